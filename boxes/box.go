@@ -1,0 +1,45 @@
+// Package boxes holds the operators, one to a file.
+//
+// A box is a deterministic function of the trains pushed into it: it reads no clock, starts no
+// goroutine, and never lets the order of a Go map show. Which rows it sends does not depend on how
+// its input was cut into trains. It sends each as soon as the watermarks prove it final, and
+// promises for each time column the greatest watermark that it can.
+package boxes
+
+import (
+	"aurora-sql/internal/train"
+)
+
+// Box is an operator with numbered input ports.
+type Box interface {
+	// Push hands it a train, which may have no rows and only move watermarks.
+	Push(port int, t *train.Train) error
+	// End says that an input is over. When the last has ended, the box sends all that it holds.
+	End(port int) error
+	// StateBytes is the memory that it holds between trains. It is cheap enough to ask after each.
+	StateBytes() int
+}
+
+// Waiter is a box that holds rows back until a watermark passes.
+type Waiter interface {
+	// Awaited is the least watermark on an input that would make it send something.
+	Awaited(port int) (watermark int64, waiting bool)
+}
+
+// Outlet is a box's connection to the rest of its query. A box that gets an error from it returns
+// that error at once, and is not used again.
+type Outlet interface {
+	// Send lends a train to whatever an output port feeds. The watermarks on every train must hold
+	// for the rows still to come, so the trains before the last of a burst repeat the old ones.
+	Send(port int, t *train.Train) error
+	// Connected reports whether an output port feeds anything.
+	Connected(port int) bool
+	// Late records that a row of the train being pushed came too late, judged by a time column.
+	Late(t *train.Train, row, timeColumn int)
+	// Reject reports a row that cannot be computed. If it returns nil, as it does in a continuous
+	// query, the box leaves the row out and goes on.
+	Reject(t *train.Train, row int, cause error) error
+	// Poll returns an error if the query is to stop. Send does the same, so only a loop that can
+	// run long without sending has to call it.
+	Poll() error
+}

@@ -1,0 +1,34 @@
+// Package catalog holds the definitions of streams and views, and what depends on what.
+//
+// Definitions are stored as metadata of the commit log, in the same commits that create and drop
+// the streams' data, so that the two agree after any crash.
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Snapshot is the catalog at one moment. It is never changed, and the zero value is empty.
+type Snapshot struct {
+	byName map[string]*Relation
+}
+
+// Lookup finds a relation of schema public, or gives nil.
+func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
+
+// All lists the relations oldest first, so that each comes after those that it uses.
+func (s *Snapshot) All() []*Relation {
+	return slices.SortedFunc(maps.Values(s.byName), func(a, b *Relation) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// With returns a snapshot in which relations are added, or replace those of the same names.
+func (s *Snapshot) With(relations ...*Relation) *Snapshot {
+	next := &Snapshot{byName: make(map[string]*Relation, len(s.byName)+len(relations))}
+	maps.Copy(next.byName, s.byName)
+	for _, r := range relations {
+		next.byName[r.Name] = r
+	}
+	return next
+}

@@ -1,0 +1,84 @@
+package graph
+
+import "aurora-sql/internal/expr"
+
+// CommitTime is the number by which a Scan asks for the hidden column _time.
+const CommitTime = -2
+
+// Scan reads a stream: live if its schema is endless, else the rows that it retains now.
+type Scan struct {
+	Stream  uint64 // its id in the catalog and the log
+	Name    string
+	Columns []int // the stream's column for each output, or CommitTime
+}
+
+// System reads one of the views that describe the server.
+type System struct {
+	Name    string // with its schema, as in aurora.queries
+	Columns []int  // the view's column for each output
+}
+
+// Values sends rows of expressions that refer to no column.
+type Values struct {
+	Rows [][]*expr.Expr
+}
+
+// Series sends each input row once for each value of generate_series, added as a last column.
+type Series struct {
+	Start, Stop, Step int
+}
+
+// The output ports of a Filter.
+const (
+	TruePort = iota
+	FalsePort
+)
+
+// Filter routes rows by a predicate. Those for which it is NULL go to neither port.
+type Filter struct {
+	Predicate *expr.Expr
+	Keep      []int // the input column for each output, so that those only tested are not copied
+}
+
+// Map computes a new row from each row. A time column can only be a bare input column.
+type Map struct {
+	Exprs []*expr.Expr
+}
+
+// Union merges inputs of the same types. Its watermarks are the least of those that have not ended.
+type Union struct{}
+
+// Restream sends its input to several boxes.
+type Restream struct{}
+
+// Output is where the result leaves the graph.
+type Output struct {
+	Time int // the result's default time column, or None
+}
+
+// Kind implements Spec.
+func (*Scan) Kind() string { return "Scan" }
+
+// Kind implements Spec.
+func (*System) Kind() string { return "Scan" }
+
+// Kind implements Spec.
+func (*Values) Kind() string { return "Values" }
+
+// Kind implements Spec.
+func (*Series) Kind() string { return "Series" }
+
+// Kind implements Spec.
+func (*Filter) Kind() string { return "Filter" }
+
+// Kind implements Spec.
+func (*Map) Kind() string { return "Map" }
+
+// Kind implements Spec.
+func (*Union) Kind() string { return "Union" }
+
+// Kind implements Spec.
+func (*Restream) Kind() string { return "Restream" }
+
+// Kind implements Spec.
+func (*Output) Kind() string { return "Output" }

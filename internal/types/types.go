@@ -1,0 +1,152 @@
+// Package types describes the SQL types and how their values are laid out in memory.
+package types
+
+import "fmt"
+
+// Kind is a type without its modifier. Its numbers are never stored; OIDs are.
+type Kind uint8
+
+// The kinds.
+const (
+	Unknown Kind = iota // a string literal, NULL or parameter that context has yet to type
+	Bool
+	Int2
+	Int4
+	Int8
+	Float4
+	Float8
+	Numeric
+	Text
+	Varchar
+	Date
+	Timestamp
+	Timestamptz
+	Interval
+)
+
+// Layout says which slice of a column holds a kind's values. Kinds share layouts so that sorting,
+// hashing, copying and storage need only one loop for each.
+type Layout uint8
+
+// The layouts.
+const (
+	Ints      Layout = iota // booleans as 0 or 1, integers, and dates and times as package datetime counts them
+	Floats                  // a real is held as the float64 of the same value
+	Decimals                // decimal.Decimal
+	Intervals               // datetime.Interval
+	Strings                 // offsets into one buffer
+)
+
+var kinds = [...]struct {
+	name, shortName string
+	oid             uint32
+	size            int16
+	layout          Layout
+}{
+	Unknown:     {"unknown", "unknown", 705, -2, Strings},
+	Bool:        {"boolean", "bool", 16, 1, Ints},
+	Int2:        {"smallint", "int2", 21, 2, Ints},
+	Int4:        {"integer", "int4", 23, 4, Ints},
+	Int8:        {"bigint", "int8", 20, 8, Ints},
+	Float4:      {"real", "float4", 700, 4, Floats},
+	Float8:      {"double precision", "float8", 701, 8, Floats},
+	Numeric:     {"numeric", "numeric", 1700, -1, Decimals},
+	Text:        {"text", "text", 25, -1, Strings},
+	Varchar:     {"character varying", "varchar", 1043, -1, Strings},
+	Date:        {"date", "date", 1082, 4, Ints},
+	Timestamp:   {"timestamp without time zone", "timestamp", 1114, 8, Ints},
+	Timestamptz: {"timestamp with time zone", "timestamptz", 1184, 8, Ints},
+	Interval:    {"interval", "interval", 1186, 16, Intervals},
+}
+
+// ByOID finds a kind by PostgreSQL's number for it.
+func ByOID(oid uint32) (Kind, bool) {
+	for k, info := range kinds {
+		if info.oid == oid {
+			return Kind(k), true
+		}
+	}
+	return Unknown, false
+}
+
+// ByName finds a kind by its name in pg_type, to which the grammar reduces other spellings.
+func ByName(name string) (Kind, bool) {
+	for k, info := range kinds {
+		if info.shortName == name {
+			return Kind(k), true
+		}
+	}
+	return Unknown, false
+}
+
+// String is the name that PostgreSQL uses in messages.
+func (k Kind) String() string { return kinds[k].name }
+
+// ShortName is the name in pg_type.
+func (k Kind) ShortName() string { return kinds[k].shortName }
+
+// OID is PostgreSQL's number for the kind.
+func (k Kind) OID() uint32 { return kinds[k].oid }
+
+// Size is the length of a binary value, or negative if that varies.
+func (k Kind) Size() int16 { return kinds[k].size }
+
+// Layout says how values are held.
+func (k Kind) Layout() Layout { return kinds[k].layout }
+
+// IsInteger is true of smallint, integer and bigint.
+func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
+
+// IsTimestamp is true of timestamps with or without time zone.
+func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
+
+// Type is the kind without a modifier.
+func (k Kind) Type() Type { return Type{Kind: k} }
+
+// Type is a kind and its modifier, as in numeric(10,2). Types are comparable.
+type Type struct {
+	Kind
+	mod int32 // PostgreSQL's typmod plus one, so that the zero value means none
+}
+
+// WithMod applies a modifier in PostgreSQL's encoding; -1 removes it.
+func (k Kind) WithMod(typmod int32) Type { return Type{Kind: k, mod: typmod + 1} }
+
+// Mod is the modifier in PostgreSQL's encoding, -1 for none.
+func (t Type) Mod() int32 { return t.mod - 1 }
+
+// headerSize is what PostgreSQL adds to the modifiers of its variable-length types.
+const headerSize = 4
+
+// NumericOf is numeric(precision, scale).
+func NumericOf(precision, scale int) Type {
+	return Numeric.WithMod(int32(precision<<16|scale&0x7ff) + headerSize)
+}
+
+// VarcharOf is varchar(length).
+func VarcharOf(length int) Type { return Varchar.WithMod(int32(length) + headerSize) }
+
+// Digits gives a numeric's declared precision and scale.
+func (t Type) Digits() (precision, scale int, ok bool) {
+	mod := int(t.Mod() - headerSize)
+	return mod >> 16, (mod&0x7ff ^ 0x400) - 0x400, t.Kind == Numeric && mod >= 0
+}
+
+// MaxLength gives a varchar's declared length in characters.
+func (t Type) MaxLength() (length int, ok bool) {
+	return int(t.Mod() - headerSize), t.Kind == Varchar && t.mod != 0
+}
+
+// String is the type as it would be declared.
+func (t Type) String() string {
+	if precision, scale, ok := t.Digits(); ok {
+		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
+	}
+	if length, ok := t.MaxLength(); ok {
+		return fmt.Sprintf("character varying(%d)", length)
+	}
+	if t.IsTimestamp() && t.mod != 0 {
+		return fmt.Sprintf("timestamp(%d)%s", t.Mod(), t.Kind.String()[len("timestamp"):])
+	}
+	return t.Kind.String()
+}
