@@ -1,0 +1,63 @@
+package window
+
+const none int32 = -1
+
+// Agenda files items, which are small numbers, under the window at which they fall due. Unlike
+// Timers it pays for order once for each window, not for each item. The zero value is empty.
+type Agenda struct {
+	windows Timers          // the first item of each window
+	tails   map[int64]int32 // the last item of each window, though that of current may be stale
+	next    []int32         // by item
+
+	// Items mostly come for the same window as the one before, which so stays out of the map.
+	current    int64
+	tail       int32
+	hasCurrent bool
+}
+
+// Add files an item that is not filed now.
+func (a *Agenda) Add(window int64, item int32) {
+	for int(item) >= len(a.next) {
+		a.next = append(a.next, none)
+	}
+	a.next[item] = none
+	if a.hasCurrent && a.current == window || a.turnTo(window) {
+		a.next[a.tail] = item
+	} else {
+		a.windows.Add(window, item)
+	}
+	a.tail = item
+}
+
+// turnTo makes a window the current one, and reports whether it has items.
+func (a *Agenda) turnTo(window int64) (found bool) {
+	if a.hasCurrent {
+		if a.tails == nil {
+			a.tails = map[int64]int32{}
+		}
+		a.tails[a.current] = a.tail
+	}
+	a.current, a.hasCurrent = window, true
+	a.tail, found = a.tails[window]
+	return found
+}
+
+// Next is the earliest window that has items, if there is one.
+func (a *Agenda) Next() (window int64, ok bool) { return a.windows.Next() }
+
+// Take removes the items of the earliest window, and appends them to a list in the order of filing.
+func (a *Agenda) Take(items []int32) []int32 {
+	window, _ := a.windows.Next()
+	delete(a.tails, window)
+	a.hasCurrent = a.hasCurrent && a.current != window
+	for item := a.windows.Pop(); item != none; item = a.next[item] {
+		items = append(items, item)
+	}
+	return items
+}
+
+// Bytes is about the memory reserved.
+func (a *Agenda) Bytes() int {
+	const mapEntry = 24
+	return a.windows.Bytes() + mapEntry*len(a.tails) + 4*cap(a.next)
+}

@@ -1,0 +1,133 @@
+// Package window holds the arithmetic of time windows and the structures that make them incremental.
+//
+// Windows are numbered along the time axis, and a row belongs to a Span of them. Rows of one key and
+// one span make a pane, which is aggregated once however many windows it is in. A pane waits in an
+// Agenda until its first window is due, then in its key's Queue until its last has gone.
+//
+// Times are int64 in any unit. A time that would not fit saturates at the nearer end.
+package window
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Hopping is a row of half-open windows of one size, one starting at every so many units of time.
+type Hopping struct {
+	size, advance int64
+	origin        int64 // the start of window 0, in [0, advance)
+}
+
+// Span is the windows numbered from First to Last. It is empty if First is the greater.
+type Span struct{ First, Last int64 }
+
+// Empty reports whether the span has no window.
+func (s Span) Empty() bool { return s.First > s.Last }
+
+// NewHopping makes the windows that start at origin plus each multiple of advance. Size and advance
+// must be positive.
+func NewHopping(size, advance, origin int64) Hopping {
+	_, origin = floorDiv(origin, advance)
+	return Hopping{size, advance, origin}
+}
+
+// Around makes the windows that reach a radius to either side, ends included, of origin plus each
+// multiple of every. The radius must be less than half the greatest int64.
+func Around(radius, every, origin int64) Hopping {
+	_, origin = floorDiv(origin, every)
+	return NewHopping(2*radius+1, every, origin-radius%every)
+}
+
+// Prefix cuts every window down to the given size, and keeps their numbers.
+func (h Hopping) Prefix(size int64) Hopping { return Hopping{size, h.advance, h.origin} }
+
+// Overlaps reports whether a time can be in more than one window.
+func (h Hopping) Overlaps() bool { return h.size > h.advance }
+
+// Start is the first instant of a window.
+func (h Hopping) Start(window int64) int64 { return h.At(window, 0) }
+
+// End is the first instant after a window.
+func (h Hopping) End(window int64) int64 { return h.At(window, h.size) }
+
+// At is the instant that lies an offset, which is not negative, after the start of a window.
+func (h Hopping) At(window, offset int64) int64 {
+	high, low := bits.Mul64(uint64(window), uint64(h.advance))
+	if window < 0 {
+		high -= uint64(h.advance)
+	}
+	low, carry := bits.Add64(low, uint64(h.origin)+uint64(offset), 0)
+	switch top := int64(high + carry); {
+	case top == int64(low)>>63:
+		return int64(low)
+	case top < 0:
+		return math.MinInt64
+	}
+	return math.MaxInt64
+}
+
+// Span gives the windows that hold a time. First is the first to end past it, even in a gap.
+func (h Hopping) Span(time int64) Span {
+	span, _, _ := h.locate(time)
+	return span
+}
+
+// locate also gives the least and the greatest time that have the same span.
+func (h Hopping) locate(time int64) (span Span, from, to int64) {
+	last, into := floorDiv(time, h.advance)
+	if into -= h.origin; into < 0 {
+		last, into = last-1, into+h.advance
+	}
+	// Each advance has two parts: in the first, one more window is still open than in the second.
+	count, edge := h.size/h.advance, h.size%h.advance
+	begin, end := edge, h.advance
+	if into < edge {
+		count, begin, end = count+1, 0, edge
+	}
+	return Span{Sub(last, count-1), last}, Sub(time, into-begin), Add(time, end-1-into)
+}
+
+// Locator finds spans without dividing for as long as the times stay in one pane.
+type Locator struct {
+	windows  Hopping
+	span     Span
+	from, to int64
+}
+
+// Locator returns a Locator for these windows.
+func (h Hopping) Locator() Locator { return Locator{windows: h, from: 1} }
+
+// Span is that of Hopping.
+func (l *Locator) Span(time int64) Span {
+	if time < l.from || time > l.to {
+		l.move(time)
+	}
+	return l.span
+}
+
+func (l *Locator) move(time int64) { l.span, l.from, l.to = l.windows.locate(time) }
+
+// floorDiv divides by a positive number so that the remainder is not negative.
+func floorDiv(a, b int64) (quotient, remainder int64) {
+	quotient, remainder = a/b, a%b
+	if remainder < 0 {
+		return quotient - 1, remainder + b
+	}
+	return quotient, remainder
+}
+
+// Add is a + b, saturating.
+func Add(a, b int64) int64 {
+	if sum := a + b; (sum > a) == (b > 0) {
+		return sum
+	}
+	return math.MaxInt64 ^ b>>63
+}
+
+// Sub is a - b, saturating.
+func Sub(a, b int64) int64 {
+	if difference := a - b; (difference < a) == (b > 0) {
+		return difference
+	}
+	return math.MinInt64 ^ b>>63
+}

@@ -1,0 +1,161 @@
+package window
+
+import "unsafe"
+
+// Slots is a store of partial aggregates.
+type Slots interface {
+	// Alloc returns an empty slot.
+	Alloc() int32
+	Free(slot int32)
+	// Merge adds the rows of from, which stays as it is, after those of into.
+	Merge(into, from int32)
+	// HoldsRows reports whether a slot is as large as the rows that went into it.
+	HoldsRows() bool
+}
+
+// Queues holds the panes of many Queue values in one flat list.
+//
+// A queue is two stacks. Each pane of the front holds the aggregate of itself and the rest of the
+// front; those of the back hold only their own, and share one total. So the aggregate of the whole
+// takes two merges, and the back is turned into the front, at one merge a pane, when the front runs
+// out. Slots that hold rows would make that quadratic in memory, so for them all panes stay in the
+// back, with no total.
+type Queues struct {
+	slots   Slots
+	stacked bool
+	panes   []pane // the first is never used, so that 0 can stand for none
+	free    int32  // linked by next
+}
+
+// Queue is the panes of one key that are in the present window, in the order in which they leave.
+// The zero value is empty.
+type Queue struct {
+	head, tail int32
+	total      int32
+	hasTotal   bool
+}
+
+type pane struct {
+	last       int64 // the last window that it is in
+	slot       int32
+	prev, next int32
+	inFront    bool
+}
+
+// NewQueues makes a home for queues whose panes are in the given slots.
+func NewQueues(slots Slots) *Queues {
+	return &Queues{slots: slots, stacked: !slots.HoldsRows(), panes: make([]pane, 1)}
+}
+
+// Empty reports whether the queue has no pane.
+func (q *Queue) Empty() bool { return q.head == 0 }
+
+// Push adds a pane that stays up to a last window, and takes over its slot. One that is to leave
+// before others, as a pane of stragglers does, may cost a step for each pane in the queue.
+func (qs *Queues) Push(q *Queue, last int64, slot int32) {
+	prev, next := q.tail, int32(0)
+	for prev != 0 && qs.panes[prev].last > last {
+		prev, next = qs.panes[prev].prev, prev
+	}
+	joins := prev != 0 && qs.panes[prev].last == last
+	inFront := qs.panes[next].inFront || joins && qs.panes[prev].inFront
+	if inFront {
+		for p := prev; p != 0; p = qs.panes[p].prev {
+			qs.slots.Merge(qs.panes[p].slot, slot)
+		}
+	} else {
+		qs.addToTotal(q, slot)
+	}
+	switch {
+	case joins && !inFront:
+		qs.slots.Merge(qs.panes[prev].slot, slot)
+	case !joins && inFront:
+		qs.slots.Merge(slot, qs.panes[next].slot)
+	}
+	if joins {
+		qs.slots.Free(slot)
+	} else {
+		qs.link(q, pane{last: last, slot: slot, prev: prev, next: next, inFront: inFront})
+	}
+}
+
+func (qs *Queues) addToTotal(q *Queue, slot int32) {
+	if !qs.stacked {
+		return
+	}
+	if !q.hasTotal {
+		q.total, q.hasTotal = qs.slots.Alloc(), true
+	}
+	qs.slots.Merge(q.total, slot)
+}
+
+func (qs *Queues) link(q *Queue, added pane) {
+	p := qs.free
+	if p == 0 {
+		p = int32(len(qs.panes))
+		qs.panes = append(qs.panes, added)
+	} else {
+		qs.free, qs.panes[p] = qs.panes[p].next, added
+	}
+	if added.prev == 0 {
+		q.head = p
+	} else {
+		qs.panes[added.prev].next = p
+	}
+	if added.next == 0 {
+		q.tail = p
+	} else {
+		qs.panes[added.next].prev = p
+	}
+}
+
+// Leave drops the panes that are in no window after the given one.
+func (qs *Queues) Leave(q *Queue, window int64) {
+	totalIsStale := false
+	for q.head != 0 && qs.panes[q.head].last <= window {
+		p := &qs.panes[q.head]
+		totalIsStale = !p.inFront
+		qs.slots.Free(p.slot)
+		q.head, p.next, qs.free = p.next, qs.free, q.head
+		qs.panes[q.head].prev = 0
+	}
+	if q.head == 0 {
+		q.tail = 0
+	}
+	if totalIsStale && q.hasTotal {
+		qs.turn(q)
+	}
+}
+
+// turn makes the back of a queue that has no front into its front.
+func (qs *Queues) turn(q *Queue) {
+	qs.slots.Free(q.total)
+	q.hasTotal = false
+	for i := q.tail; i != 0; i = qs.panes[i].prev {
+		p := &qs.panes[i]
+		p.inFront = true
+		if p.next != 0 {
+			qs.slots.Merge(p.slot, qs.panes[p.next].slot)
+		}
+	}
+}
+
+// Sum returns a new slot with the aggregate of all the panes in a queue.
+func (qs *Queues) Sum(q *Queue) int32 {
+	sum := qs.slots.Alloc()
+	if !qs.stacked {
+		for p := q.head; p != 0; p = qs.panes[p].next {
+			qs.slots.Merge(sum, qs.panes[p].slot)
+		}
+	}
+	if head := &qs.panes[q.head]; head.inFront {
+		qs.slots.Merge(sum, head.slot)
+	}
+	if q.hasTotal {
+		qs.slots.Merge(sum, q.total)
+	}
+	return sum
+}
+
+// Bytes is the memory reserved, apart from that of the slots.
+func (qs *Queues) Bytes() int { return cap(qs.panes) * int(unsafe.Sizeof(pane{})) }
