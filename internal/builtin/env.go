@@ -1,0 +1,46 @@
+package builtin
+
+import (
+	"time"
+
+	"aurora-sql/internal/datetime"
+)
+
+// Env is all that a function may know besides its arguments. Each running query has one of its
+// own, whose Now and Position the engine changes between trains.
+type Env struct {
+	// Zone is the session's time zone.
+	Zone *datetime.Zone
+	// Now is the start of the transaction or, in a continuous query, the time of the commit that is
+	// being processed.
+	Now int64
+	// Position and Seed decide what random() gives, together with the call site and the row's
+	// ordinal within the position. It therefore repeats on replay, however trains are cut.
+	Position int64
+	Seed     uint64
+	// Session is nil in a persistent query. See NeedsSession.
+	Session Session
+
+	randomSites uint64 // how many calls of random() have been bound
+}
+
+// Session is the client's connection, as functions see it.
+type Session interface {
+	Version() string
+	User() string
+	Database() string
+	Schema() string
+	BackendPID() int32
+	// Setting is the value of a run-time parameter, if there is one of that name.
+	Setting(name string) (value string, ok bool)
+	// SetConfig sets a run-time parameter, until the end of the transaction if local is true, and
+	// returns its new value.
+	SetConfig(name, value string, local bool) (string, error)
+	// CancelBackend and TerminateBackend report whether there was such a session.
+	CancelBackend(pid int32) (bool, error)
+	TerminateBackend(pid int32) (bool, error)
+	// Clock is the present time, as a timestamp.
+	Clock() int64
+	// Sleep returns early, with an error, if the statement is canceled.
+	Sleep(d time.Duration) error
+}

@@ -1,0 +1,182 @@
+// Package builtin holds the scalar functions, operators and casts, and PostgreSQL's rules for
+// choosing among them.
+//
+// Each file offers a plain table of functions, and registry.go joins the tables. The planner calls
+// Resolve to learn which overload a call means. Package eval then calls Bind, which gives the call
+// site its kernel: a loop over the rows of a train. Most kernels are a function of one row, lifted
+// by one of the helpers in lift.go; the hottest are written out.
+//
+// An error belongs to a row. The kernel makes that row NULL, records why, and goes on.
+package builtin
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+)
+
+// AnyKind stands, among declared arguments, for one that may be of any type.
+const AnyKind types.Kind = 255
+
+// Volatility says what a result depends on.
+type Volatility uint8
+
+// The volatilities, from least to most.
+const (
+	Immutable Volatility = iota // its arguments alone
+	Stable                      // also the Env
+	Volatile                    // it may differ at each call
+)
+
+// function is one overload of a function or operator, or one cast.
+type function struct {
+	name           string
+	args           []types.Kind
+	result         types.Kind
+	implementation implementation
+	volatility     Volatility
+	coercion       Coercion // of a cast: the weakest context that applies it
+	repeats        bool     // the last argument may be given any number of times, but at least once
+	seesNulls      bool     // a NULL argument does not make the result NULL
+	session        bool     // it uses Env.Session
+}
+
+// def declares a strict, immutable function or operator. A prefix operator has one argument.
+func def(name string, result types.Kind, impl implementation, args ...types.Kind) function {
+	return function{name: name, args: args, result: result, implementation: impl}
+}
+
+// castName is what casts are filed under.
+const castName = "::"
+
+// cast declares a conversion between kinds. One from a kind to itself applies the modifier of
+// c.out.Type, and runs only when there is one. Casts to and from strings need no declaration.
+func cast(from, to types.Kind, coercion Coercion, impl implementation) function {
+	f := def(castName, to, impl, from)
+	f.coercion = coercion
+	return f
+}
+
+func (f function) stable() function    { f.volatility = Stable; return f }
+func (f function) volatile() function  { f.volatility = Volatile; return f }
+func (f function) variadic() function  { f.repeats = true; return f }
+func (f function) nonStrict() function { f.seesNulls = true; return f }
+
+// inSession marks a function that uses Env.Session.
+func (f function) inSession() function {
+	f.session, f.volatility = true, max(f.volatility, Stable)
+	return f
+}
+
+// registry has the overloads of each name.
+var registry = sync.OnceValue(func() map[string][]function {
+	byName := map[string][]function{}
+	for _, f := range slices.Concat(
+		timeFunctions(),
+	) {
+		byName[f.name] = append(byName[f.name], f)
+	}
+	return byName
+})
+
+// parameters gives the declared kinds for a call with so many arguments, if that number will do.
+func (f *function) parameters(count int) ([]types.Kind, bool) {
+	if !f.repeats || count <= len(f.args) {
+		return f.args, count == len(f.args)
+	}
+	return slices.Concat(f.args, slices.Repeat(f.args[len(f.args)-1:], count-len(f.args))), true
+}
+
+// lookup finds the function of a Call node, or of a cast that takes a single step.
+func lookup(e *expr.Expr) (*function, error) {
+	if e.Op != expr.Call {
+		return lookupCast(e.Args[0].Type, e.Type, e.Op == expr.Cast)
+	}
+	overloads := registry()[e.Name]
+	for i := range overloads {
+		declared, ok := overloads[i].parameters(len(e.Args))
+		if ok && slices.EqualFunc(declared, e.Args, func(kind types.Kind, arg *expr.Expr) bool {
+			return kind == AnyKind || kind == arg.Type.Kind || kind == types.Text && arg.Type.Layout() == types.Strings
+		}) {
+			return &overloads[i], nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.InternalError, "no overload of %s takes the planned arguments", e.Name)
+}
+
+// Exists reports whether some function or operator has a name.
+func Exists(name string) bool { return len(registry()[name]) > 0 }
+
+// NodeVolatility is the volatility of what one node does, whatever its arguments.
+func NodeVolatility(e *expr.Expr) Volatility {
+	if e.Op == expr.Call || e.Op == expr.Cast || e.Op == expr.Assign {
+		if f, err := lookup(e); err == nil {
+			return f.volatility
+		}
+	}
+	return Immutable
+}
+
+// VolatilityOf is the greatest volatility in an expression.
+func VolatilityOf(e *expr.Expr) Volatility {
+	greatest := Immutable
+	e.Any(func(node *expr.Expr) bool {
+		greatest = max(greatest, NodeVolatility(node))
+		return greatest == Volatile
+	})
+	return greatest
+}
+
+// NeedsSession names a function in an expression that cannot run without Env.Session.
+func NeedsSession(e *expr.Expr) (name string, needs bool) {
+	needs = e.Any(func(node *expr.Expr) bool {
+		if node.Op != expr.Call {
+			return false
+		}
+		f, err := lookup(node)
+		if err == nil && f.session {
+			name = f.name
+		}
+		return name != ""
+	})
+	return name, needs
+}
+
+// Declaration describes an overload for the manual.
+type Declaration struct {
+	Name       string
+	Args       []string // names of types, or "any"
+	Variadic   bool     // the last argument may be repeated
+	Result     types.Kind
+	Volatility Volatility
+}
+
+// Declarations lists every overload of every function and operator, in order of name.
+func Declarations() iter.Seq[Declaration] {
+	return func(yield func(Declaration) bool) {
+		for _, name := range slices.Sorted(maps.Keys(registry())) {
+			for _, f := range registry()[name] {
+				if name != castName && !yield(f.declaration()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (f *function) declaration() Declaration {
+	d := Declaration{Name: f.name, Variadic: f.repeats, Result: f.result, Volatility: f.volatility}
+	for _, kind := range f.args {
+		name := "any"
+		if kind != AnyKind {
+			name = kind.String()
+		}
+		d.Args = append(d.Args, name)
+	}
+	return d
+}

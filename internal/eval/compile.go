@@ -1,0 +1,211 @@
+package eval
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// maxNodes bounds a program, which shared nodes in different branches could make far larger than
+// the text that it came from.
+const maxNodes = 1 << 18
+
+type compiler struct {
+	env     *Env
+	program *Program
+	root    *scope
+	nodes   int
+
+	// Expressions that always have the same value have the same number.
+	numbers map[*expr.Expr]int
+	shapes  map[shape]int
+}
+
+// scope is a set of rows for which expressions are computed. What was computed in a scope serves
+// in those inside it, whose rows are fewer.
+type scope struct {
+	outer    *scope
+	skip     *train.Bitmap // the rows that are outside it, at the time when its steps run
+	computed map[int]*operand
+}
+
+func newScope(outer *scope, skip *train.Bitmap) *scope {
+	return &scope{outer: outer, skip: skip, computed: map[int]*operand{}}
+}
+
+// shape is a node with numbers in place of its arguments.
+type shape struct {
+	op       expr.Op
+	typ      types.Type
+	index    int
+	name     string
+	value    train.Value
+	args     string
+	identity *expr.Expr // of a node that equals only itself
+}
+
+func newCompiler(env *Env) *compiler {
+	return &compiler{
+		env: env, program: &Program{}, root: newScope(nil, new(train.Bitmap)),
+		numbers: map[*expr.Expr]int{}, shapes: map[shape]int{},
+	}
+}
+
+func (c *compiler) number(e *expr.Expr) int {
+	if number, ok := c.numbers[e]; ok {
+		return number
+	}
+	var args []byte
+	for _, arg := range e.Args {
+		args = binary.AppendUvarint(args, uint64(c.number(arg)))
+	}
+	s := shape{op: e.Op, typ: e.Type, index: e.Index, name: e.Name, value: e.Value, args: string(args)}
+	if e.Op == expr.Const && e.Type.Layout() == types.Floats {
+		s.name = strconv.FormatFloat(e.Value.Float, 'x', -1, 64) // as a key, -0 would equal 0
+	}
+	if builtin.NodeVolatility(e) == builtin.Volatile {
+		s.identity = e
+	}
+	number, ok := c.shapes[s]
+	if !ok {
+		number = len(c.shapes)
+		c.shapes[s] = number
+	}
+	c.numbers[e] = number
+	return number
+}
+
+func (c *compiler) emit(s step) { c.program.steps = append(c.program.steps, s) }
+
+// compile emits the steps that compute an expression for the rows of a scope. What the operand has
+// in other rows means nothing.
+func (c *compiler) compile(e *expr.Expr, in *scope) (*operand, error) {
+	number := c.number(e)
+	for s := in; s != nil; s = s.outer {
+		if result, ok := s.computed[number]; ok {
+			return result, nil
+		}
+	}
+	if c.nodes++; c.nodes > maxNodes {
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "expression is too complex")
+	}
+	result, err := c.compileNode(e, in)
+	in.computed[number] = result
+	return result, err
+}
+
+func (c *compiler) compileNode(e *expr.Expr, in *scope) (*operand, error) {
+	switch e.Op {
+	case expr.Column:
+		column := &operand{Vector: train.NewVector(e.Type)}
+		c.program.inputs = append(c.program.inputs, input{e.Index, column})
+		return column, nil
+	case expr.Const:
+		return constant(e.Type, e.Value), nil
+	case expr.Param:
+		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", e.Index+1)
+	case expr.And, expr.Or:
+		return c.compileConnective(e, in)
+	case expr.Case:
+		return c.compileCase(e, in)
+	case expr.Coalesce:
+		return c.compileCoalesce(e, in)
+	}
+	args := make([]*operand, len(e.Args))
+	for i, arg := range e.Args {
+		var err error
+		if args[i], err = c.compile(arg, in); err != nil {
+			return nil, err
+		}
+	}
+	if e.Op == expr.Cast || e.Op == expr.Assign {
+		return c.compileCast(e, args[0], in)
+	}
+	return c.call(e, args, in)
+}
+
+func constant(t types.Type, value train.Value) *operand {
+	vector := train.NewVector(t)
+	vector.AppendValue(value)
+	return &operand{Vector: vector, Constant: true}
+}
+
+func (c *compiler) compileCast(e *expr.Expr, value *operand, in *scope) (*operand, error) {
+	for _, conversion := range builtin.CastSteps(e) {
+		var err error
+		if value, err = c.call(conversion, []*operand{value}, in); err != nil {
+			return nil, err
+		}
+	}
+	return c.relabel(value, e.Type), nil
+}
+
+// relabel gives an operand another type of the same layout, without copying its rows.
+func (c *compiler) relabel(from *operand, t types.Type) *operand {
+	if from.Type == t {
+		return from
+	}
+	if from.Constant {
+		return constant(t, from.Value(0))
+	}
+	view := train.NewVector(t)
+	c.emit(func(int) {
+		*view = *from.Vector
+		view.Type = t
+	})
+	return &operand{Vector: view}
+}
+
+// call applies a kernel: now, if that is sure to give the same for every row, or else in a step.
+func (c *compiler) call(e *expr.Expr, args []*operand, in *scope) (*operand, error) {
+	call, err := builtin.Bind(e, args, c.env)
+	if err != nil {
+		return nil, err
+	}
+	varies := slices.ContainsFunc(args, func(arg *operand) bool { return !arg.Constant })
+	if !varies && builtin.NodeVolatility(e) == builtin.Immutable && len(call.Run(1, nil)) == 0 {
+		return &operand{Vector: call.Result(), Constant: true}, nil
+	}
+	p, skip := c.program, in.skip
+	c.emit(func(rows int) {
+		for _, failure := range call.Run(rows, *skip) {
+			p.fail(failure.Row, failure.Err)
+		}
+	})
+	return &operand{Vector: call.Result()}, nil
+}
+
+// asColumn makes an operand fit to be a result, with a row for each row of the train.
+func (c *compiler) asColumn(o *operand, e *expr.Expr) *operand {
+	if o = c.relabel(o, e.Type); !o.Constant {
+		return o
+	}
+	p, column := c.program, train.NewVector(e.Type)
+	repeated := train.NewVector(e.Type) // grows to the longest train; column is its first rows
+	fitting := 0                        // how many of its rows there was room for
+	var tooLong error
+	c.emit(func(rows int) {
+		for repeated.Len() < rows {
+			if tooLong = builtin.CheckRoom(repeated.Bytes, int64(len(o.Bytes))); tooLong != nil {
+				repeated.AppendNull()
+			} else {
+				repeated.AppendRow(o.Vector, 0)
+				fitting++
+			}
+		}
+		for row := fitting; row < rows; row++ {
+			p.fail(row, tooLong)
+		}
+		nulls := append(column.Nulls[:0], repeated.Nulls...)
+		*column = *repeated
+		column.Nulls = nulls
+		column.Truncate(rows)
+	})
+	return &operand{Vector: column}
+}
