@@ -1,0 +1,244 @@
+package sqlfront
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+// relation reads the name of a relation.
+func (c *cursor) relation() (*pg.RangeVar, error) {
+	from := c.from
+	c.skipName()
+	node, err := c.parseAs("REFRESH MATERIALIZED VIEW", span{from, c.from}, "")
+	return node.GetRefreshMatViewStmt().GetRelation(), err
+}
+
+// lastRelation reads the name of a relation that ends the statement.
+func (c *cursor) lastRelation() (*pg.RangeVar, error) {
+	name, err := c.relation()
+	if err != nil {
+		return nil, err
+	}
+	return name, c.finish()
+}
+
+// objectKind reads a kind of relation, or returns "".
+func (c *cursor) objectKind() ObjectKind {
+	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table} {
+		if c.accept(strings.Fields(foldCase(string(kind)))...) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// create reads what follows CREATE in the statement s.
+func (c *cursor) create(s span) (Statement, error) {
+	orReplace := c.accept("or", "replace")
+	kind := c.objectKind()
+	if kind == "" || kind == Table {
+		return c.general(s)
+	}
+	ifNotExists := c.accept("if", "not", "exists")
+	if orReplace && ifNotExists {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "OR REPLACE and IF NOT EXISTS cannot be used together").
+			At(c.location(c.from - 3))
+	}
+	name, err := c.relation()
+	if err != nil {
+		return nil, err
+	}
+	stream := &CreateStream{Source: c.source(s), Name: name, OrReplace: orReplace, IfNotExists: ifNotExists}
+	if kind == Stream && c.find(c.span, "as") == c.to {
+		return stream, c.inputStream(stream)
+	}
+	if err := c.derivation(stream); err != nil || kind == Stream {
+		return stream, err
+	}
+	return &CreateView{
+		Source: stream.Source, Name: name, Materialized: kind == MaterializedView, OrReplace: orReplace,
+		IfNotExists: ifNotExists, Options: stream.Options, Query: stream.Query, ColumnNames: stream.ColumnNames,
+	}, nil
+}
+
+// inputStream reads (columns) or OF type, and then the options.
+func (c *cursor) inputStream(stream *CreateStream) error {
+	from := c.from
+	if c.accept("of") {
+		c.skipName()
+	} else if _, ok := c.acceptGroup(); !ok {
+		if c.at("(") {
+			c.from = c.to // never closed: the parser will find the first fault
+		} else {
+			return c.unexpected(c.from)
+		}
+	}
+	node, err := c.parseAs("CREATE TABLE stream", span{from, c.from}, "")
+	if err != nil {
+		return err
+	}
+	table := node.GetCreateStmt()
+	stream.OfType = table.OfTypename
+	definitions := c.items(span{from + 1, c.from - 1})
+	for i, element := range table.TableElts {
+		column, err := c.column(element, definitions[i])
+		if err != nil {
+			return err
+		}
+		stream.Columns = append(stream.Columns, column)
+	}
+	if stream.Options, err = c.withOptions(); err != nil {
+		return err
+	}
+	return c.finish()
+}
+
+// derivation reads [(names)] [WITH (…)] AS query, which streams and views share.
+func (c *cursor) derivation(into *CreateStream) (err error) {
+	if names, ok := c.acceptGroup(); ok {
+		node, err := c.parseAs("CREATE VIEW v", span{names.from - 1, c.from}, "AS SELECT")
+		if err != nil {
+			return err
+		}
+		for _, name := range node.GetViewStmt().Aliases {
+			into.ColumnNames = append(into.ColumnNames, name.GetString_().Sval)
+		}
+	}
+	if into.Options, err = c.withOptions(); err != nil {
+		return err
+	}
+	if !c.accept("as") {
+		return c.unexpected(c.from)
+	}
+	for i := range c.outer(c.span) {
+		switch tail := (cursor{c.parser, span{i, c.to}}); {
+		case tail.accept("with", "data") && tail.empty():
+			c.to = i
+		case tail.at("with", "no", "data"), c.key(c.to-1) == "option" && c.key(c.to-2) == "check" && tail.at("with") && i >= c.to-4:
+			return sqlerr.Unsupported("%s", strings.ToUpper(c.source(tail.span).Text)).At(c.location(i))
+		}
+	}
+	into.Query, err = c.query(c.span)
+	return err
+}
+
+// column converts the definition of a column, whose tokens are s.
+func (p *parser) column(node *pg.Node, s span) (Column, error) {
+	definition := node.GetColumnDef()
+	switch {
+	case definition == nil:
+		return Column{}, sqlerr.Unsupported("a table constraint or LIKE on a stream").At(p.location(s.from))
+	case definition.CollClause != nil, definition.Compression != "", definition.StorageName != "", definition.Fdwoptions != nil:
+		return Column{}, sqlerr.Unsupported("COLLATE, COMPRESSION, STORAGE or OPTIONS on a stream's column").At(definition.Location)
+	}
+	column := Column{Name: definition.Colname, Type: definition.TypeName, Location: definition.Location}
+	nullable := false
+	for i, node := range definition.Constraints {
+		switch constraint := node.GetConstraint(); constraint.Contype {
+		case pg.ConstrType_CONSTR_NULL:
+			nullable = true
+		case pg.ConstrType_CONSTR_NOTNULL:
+			column.NotNull = true
+		case pg.ConstrType_CONSTR_DEFAULT:
+			if column.Default != nil {
+				return column, sqlerr.New(sqlerr.SyntaxError, `multiple default values specified for column "%s"`, column.Name).
+					At(constraint.Location)
+			}
+			column.Default, column.DefaultText = constraint.RawExpr, p.defaultText(s, definition.Constraints[i+1:])
+		default:
+			return column, sqlerr.Unsupported("a constraint other than NOT NULL and DEFAULT on a stream").At(constraint.Location)
+		}
+	}
+	if nullable && column.NotNull {
+		return column, sqlerr.New(sqlerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s"`, column.Name).
+			At(column.Location)
+	}
+	return column, nil
+}
+
+// defaultText returns what stands between a column's DEFAULT and its later constraints.
+func (p *parser) defaultText(column span, later []*pg.Node) string {
+	text := span{p.find(column, "default") + 1, column.to}
+	for len(later) > 0 && p.location(text.to-1) >= later[0].GetConstraint().Location {
+		text.to--
+	}
+	return p.source(text).Text
+}
+
+func (c *cursor) alterStream(source Source) (_ Statement, err error) {
+	alter := &AlterStream{Source: source, IfExists: c.accept("if", "exists")}
+	if alter.Name, err = c.relation(); err != nil {
+		return nil, err
+	}
+	for _, action := range c.items(c.span) {
+		if err := c.alterAction(action, alter); err != nil {
+			return nil, err
+		}
+	}
+	return alter, nil
+}
+
+func (p *parser) alterAction(s span, alter *AlterStream) error {
+	if c := (cursor{p, s}); c.at("set", "(") {
+		c.from++
+		options, err := c.options()
+		if err != nil {
+			return err
+		}
+		alter.Set = append(alter.Set, options...)
+		return c.finish()
+	}
+	node, err := p.parseAs("ALTER TABLE ONLY (stream)", s, "")
+	if err != nil {
+		return err
+	}
+	commands := node.GetAlterTableStmt().GetCmds()
+	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn {
+		return sqlerr.Unsupported("this form of ALTER STREAM").
+			WithHint("ALTER STREAM takes SET (option = value) and ADD COLUMN.").At(p.location(s.from))
+	}
+	command := commands[0].GetAlterTableCmd()
+	column, err := p.column(command.Def, s)
+	alter.Add = append(alter.Add, AddColumn{Column: column, IfNotExists: command.MissingOk})
+	return err
+}
+
+func (c *cursor) dropStream(source Source) (Statement, error) {
+	drop := &DropStream{Source: source, IfExists: c.accept("if", "exists")}
+	for more := true; more; more = c.accept(",") {
+		name, err := c.relation()
+		if err != nil {
+			return nil, err
+		}
+		drop.Names = append(drop.Names, name)
+	}
+	drop.Cascade = !c.accept("restrict") && c.accept("cascade")
+	return drop, c.finish()
+}
+
+func (c *cursor) commentOnStream(source Source) (Statement, error) {
+	name, err := c.relation()
+	if err != nil {
+		return nil, err
+	}
+	node, err := c.parseAs("COMMENT ON SCHEMA stream", c.span, "")
+	return &CommentOnStream{Source: source, Name: name, Comment: node.GetCommentStmt().GetComment()}, err
+}
+
+func (c *cursor) advance(source Source) (Statement, error) {
+	if !c.accept("stream") {
+		return nil, c.unexpected(c.from)
+	}
+	name, err := c.relation()
+	if err != nil {
+		return nil, err
+	}
+	if !c.accept("to") {
+		return nil, c.unexpected(c.from)
+	}
+	to, err := c.scalar(c.span)
+	return &Advance{Source: source, Name: name, To: to}, err
+}

@@ -1,0 +1,190 @@
+package sqlfront
+
+import (
+	"errors"
+	"sort"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	pgparser "github.com/pganalyze/pg_query_go/v5/parser"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+// draft is one statement in PostgreSQL's grammar, put together from pieces.
+type draft struct {
+	*parser
+	pieces []piece
+	after  int // the token that follows the draft in the client's text
+}
+
+// piece is a run of the client's tokens, or else text that stands in for the token at from.
+type piece struct {
+	span
+	standIn string
+	offset  int32 // in the draft's text
+
+	window *Window // what the piece is the marker of, if anything
+	join   *joinMarker
+}
+
+func (p *parser) newDraft(after int) *draft { return &draft{parser: p, after: after} }
+
+// keep adds the client's tokens as they are.
+func (d *draft) keep(s span) {
+	switch last := len(d.pieces) - 1; {
+	case s.empty():
+	case last >= 0 && !d.pieces[last].empty() && d.pieces[last].to == s.from:
+		d.pieces[last].to = s.to
+	default:
+		d.pieces = append(d.pieces, piece{span: s})
+	}
+}
+
+// write adds text of our own. Any fault in it is blamed on the given token.
+func (d *draft) write(text string, blame int) *piece {
+	d.pieces = append(d.pieces, piece{span: span{blame, blame}, standIn: text})
+	return &d.pieces[len(d.pieces)-1]
+}
+
+// parseAs parses the client's tokens between two texts of our own.
+func (p *parser) parseAs(prefix string, s span, suffix string) (*pg.Node, error) {
+	d := p.newDraft(s.to)
+	if prefix != "" {
+		d.write(prefix, s.from)
+	}
+	d.keep(s)
+	if suffix != "" {
+		d.write(suffix, s.to)
+	}
+	return d.parse()
+}
+
+func (d *draft) parse() (*pg.Node, error) {
+	text := d.assemble()
+	result, err := pg.Parse(text)
+	if err != nil {
+		return nil, d.explainFailure(err, text)
+	}
+	if len(result.Stmts) != 1 {
+		return nil, d.unexpected(d.find(span{0, d.after}, ";"))
+	}
+	node := result.Stmts[0].Stmt
+	if first := d.pieces[0]; len(d.pieces) > 1 || d.location(first.from) > 0 {
+		if err := d.restore(node.ProtoReflect()); err != nil {
+			return nil, err
+		}
+	}
+	return node, nil
+}
+
+func (d *draft) assemble() string {
+	var text strings.Builder
+	for i := range d.pieces {
+		piece := &d.pieces[i]
+		if i > 0 {
+			text.WriteString(" /**/ ") // white space alone could join two strings into one
+		}
+		piece.offset = int32(text.Len())
+		text.WriteString(piece.standIn)
+		if !piece.empty() {
+			text.WriteString(d.source(piece.span).Text)
+		}
+	}
+	return text.String()
+}
+
+// pieceAt returns the piece that holds an offset in the draft's text.
+func (d *draft) pieceAt(offset int32) *piece {
+	next := sort.Search(len(d.pieces), func(i int) bool { return d.pieces[i].offset > offset })
+	return &d.pieces[max(next-1, 0)]
+}
+
+// origin turns an offset in the draft's text into one in the client's.
+func (d *draft) origin(offset int32) int32 {
+	piece := d.pieceAt(offset)
+	if piece.empty() {
+		return d.location(piece.from)
+	}
+	return d.location(piece.from) + offset - piece.offset
+}
+
+// restore takes the markers out of a tree, and points its locations into the client's text.
+func (d *draft) restore(message protoreflect.Message) (err error) {
+	switch node := message.Interface().(type) {
+	case *pg.SelectStmt:
+		err = d.claimWindow(node)
+	case *pg.JoinExpr:
+		d.claimJoin(node)
+	}
+	if field := message.Descriptor().Fields().ByName("location"); field != nil && field.Kind() == protoreflect.Int32Kind {
+		if offset := int32(message.Get(field).Int()); offset >= 0 {
+			message.Set(field, protoreflect.ValueOfInt32(d.origin(offset)))
+		}
+	}
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case err != nil || field.Message() == nil:
+		case field.IsList():
+			for i, list := 0, value.List(); i < list.Len() && err == nil; i++ {
+				err = d.restore(list.Get(i).Message())
+			}
+		default:
+			err = d.restore(value.Message())
+		}
+		return err == nil
+	})
+	return err
+}
+
+// explainFailure restates an error of PostgreSQL's parser in terms of the client's text.
+func (d *draft) explainFailure(err error, text string) error {
+	failure, ok := errors.AsType[*pgparser.Error](err)
+	if !ok {
+		return errTooDeep // protobuf's own limit: nothing else fails outside the parser
+	}
+	restated := sqlerr.New(failureCode(failure.Message), "%s", failure.Message)
+	if failure.Cursorpos <= 0 {
+		return restated
+	}
+	offset := byteOffset(text, failure.Cursorpos-1)
+	if strings.HasPrefix(failure.Message, "syntax error") {
+		if offset == len(text) {
+			return d.unexpected(d.after)
+		}
+		if piece := d.pieceAt(int32(offset)); piece.empty() {
+			return d.unexpected(piece.from)
+		}
+	}
+	return restated.At(d.origin(int32(offset)))
+}
+
+// failureCode recovers the SQLSTATE, which pg_query_go leaves out, from a message.
+func failureCode(message string) sqlerr.Code {
+	switch {
+	case strings.Contains(message, " at or near "):
+		return sqlerr.SyntaxError
+	case strings.HasPrefix(message, "frame "):
+		return sqlerr.WindowingError
+	case strings.HasPrefix(message, "invalid byte sequence"):
+		return sqlerr.CharacterNotInRepertoire
+	case strings.HasPrefix(message, "precision for type float"):
+		return sqlerr.InvalidParameterValue
+	case message == "invalid Unicode escape":
+		return sqlerr.InvalidEscapeSequence
+	case strings.Contains(message, "implemented"), strings.Contains(message, "supported"):
+		return sqlerr.FeatureNotSupported
+	}
+	return sqlerr.SyntaxError
+}
+
+func byteOffset(text string, characters int) int {
+	for offset := range text {
+		if characters == 0 {
+			return offset
+		}
+		characters--
+	}
+	return len(text)
+}

@@ -1,0 +1,137 @@
+package sqlfront
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+// joinMarker is a join that has, or may turn out to have, a streaming part. Such a join is
+// written as `a JOIN marker CROSS JOIN b ON …`, which makes the marker the leftmost table of its
+// right side whatever b is.
+type joinMarker struct {
+	Join
+	slot      int  // the piece that is kept free for the marker
+	qualified bool // its ON or USING has been seen
+	bare      bool // it has neither, so ON TRUE stands in
+}
+
+var (
+	joinKinds = map[string]JoinKind{"asof": AsOfJoin, "resample": ResampleJoin}
+	// joinEnds can follow a join, as can selectEnds.
+	joinEnds = wordSet(", where group having window join inner left right full cross natural asof resample")
+	// fromEnds cannot be within a join's condition.
+	fromEnds = wordSet(", select where having window order limit offset union intersect except")
+)
+
+// trackJoins works out, from the next keyword, which join a WITHIN would belong to.
+func (l *level) trackJoins(key string) {
+	switch last := len(l.unqualified) - 1; {
+	case (key == "on" || key == "using") && last >= 0:
+		l.latest, l.unqualified = l.unqualified[last], l.unqualified[:last]
+		l.latest.qualified = true
+	case fromEnds[key], key == "group" && l.key(l.from+1) == "by":
+		l.latest, l.unqualified = nil, nil
+	}
+}
+
+// join handles JOIN, and ASOF or RESAMPLE, which may be mere names.
+func (l *level) join() {
+	marker := &joinMarker{Join: Join{Kind: joinKinds[l.key(l.from)], Location: l.location(l.from)}}
+	c := cursor{l.parser, l.span}
+	if marker.Kind != OrdinaryJoin {
+		c.from++
+		_ = c.accept("left", "outer") || c.accept("left")
+		if !c.at("join") || !l.followsOperand(l.from) {
+			l.pass(1)
+			return
+		}
+		l.from++
+	}
+	takesCondition := l.takesCondition(c.from)
+	l.pass(c.from + 1 - l.from)
+	if l.latest = nil; !takesCondition {
+		return
+	}
+	marker.slot = len(l.pieces)
+	l.write("", c.from)
+	l.latest, l.unqualified = marker, append(l.unqualified, marker)
+	if marker.Kind != OrdinaryJoin {
+		l.mark(marker)
+	}
+	if marker.Kind == ResampleJoin {
+		l.resamples = append(l.resamples, marker)
+	}
+}
+
+var joinTypes = wordSet("inner outer left right full")
+
+// takesCondition reports whether the JOIN at i is neither CROSS nor NATURAL.
+func (p *parser) takesCondition(i int) bool {
+	for i--; joinTypes[p.key(i)]; {
+		i--
+	}
+	return p.key(i) != "cross" && p.key(i) != "natural"
+}
+
+func (l *level) mark(marker *joinMarker) {
+	slot := &l.pieces[marker.slot]
+	slot.standIn, slot.join = "marker CROSS JOIN", marker
+}
+
+// within handles WITHIN, which is ours if it comes after a join and before a duration.
+func (l *level) within() (err error) {
+	c := cursor{l.parser, span{l.from + 1, l.to}}
+	duration, ok := c.acceptDuration()
+	marker := l.latest
+	isAlias := marker != nil && !marker.qualified && (c.at("on") || c.at("using")) // within (columns)
+	if !ok || marker == nil || isAlias || !l.followsOperand(l.from) {
+		l.pass(1)
+		return nil
+	}
+	if next := l.key(c.from); !c.empty() && !joinEnds[next] && !selectEnds[next] {
+		return l.unexpected(c.from)
+	}
+	if !marker.qualified {
+		marker.bare = true
+		l.unqualified = l.unqualified[:len(l.unqualified)-1]
+		l.write("ON TRUE", l.from)
+	}
+	l.mark(marker)
+	l.latest, l.from = nil, c.from
+	marker.Within, err = l.expression(duration)
+	return err
+}
+
+func (l *level) checkResamples() error {
+	for _, marker := range l.resamples {
+		if marker.Within == nil {
+			return sqlerr.New(sqlerr.SyntaxError, "RESAMPLE JOIN requires WITHIN").
+				WithHint("Say how far apart rows may be, as in a RESAMPLE JOIN b ON a.k = b.k WITHIN '1 minute'.").
+				At(marker.Location)
+		}
+	}
+	return nil
+}
+
+// claimJoin takes the marker, if there is one, out of a join's right side.
+func (d *draft) claimJoin(join *pg.JoinExpr) {
+	for side := &join.Rarg; (*side).GetJoinExpr() != nil; side = &(*side).GetJoinExpr().Larg {
+		cross := (*side).GetJoinExpr()
+		table := cross.Larg.GetRangeVar()
+		if table == nil {
+			continue
+		}
+		if marker := d.pieceAt(table.Location).join; marker != nil {
+			*side = cross.Rarg
+			if marker.bare {
+				join.Quals = nil
+			}
+			if d.found.joins == nil {
+				d.found.joins = map[*pg.JoinExpr]*Join{}
+			}
+			d.found.joins[join] = &marker.Join
+		}
+		return
+	}
+}

@@ -1,0 +1,181 @@
+package sqlfront
+
+import pg "github.com/pganalyze/pg_query_go/v5"
+
+// Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *AlterStream,
+// *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy, *Prepare, *Explain, *Show,
+// *ShowCreate and *Plain.
+type Statement interface {
+	// SQL returns the statement as it was written, without its semicolon.
+	SQL() string
+	statement()
+}
+
+// Source is a stretch of the client's text.
+type Source struct {
+	Text     string
+	Location int32 // the byte offset at which Text starts
+}
+
+// SQL returns the text.
+func (s Source) SQL() string { return s.Text }
+
+func (Source) statement() {}
+
+// Plain is a statement to which the dialect adds nothing.
+type Plain struct {
+	Source
+	Node *pg.Node
+}
+
+// Insert is an INSERT.
+type Insert struct {
+	Source
+	Stmt *pg.InsertStmt
+	// Query holds Stmt.SelectStmt, be it a SELECT or VALUES, and is nil for DEFAULT VALUES. Its
+	// Source is that of the whole statement.
+	Query *Query
+}
+
+// Option is an item of WITH (…) or SET (…).
+type Option struct {
+	Name string
+	// Value is nil for a name alone. A bare word, such as a column's name, is a string constant.
+	Value *pg.Node
+	// Text is the value of a constant or bare word, and the source of any other expression.
+	Text     string
+	Location int32
+}
+
+// Column is the definition of a stream's column.
+type Column struct {
+	Name        string
+	Type        *pg.TypeName
+	NotNull     bool
+	Default     *pg.Node // nil if absent
+	DefaultText string   // ParseExpression reads it back
+	Location    int32
+}
+
+// CreateStream is CREATE STREAM, with one of Columns, OfType and Query.
+type CreateStream struct {
+	Source
+	Name                   *pg.RangeVar
+	OrReplace, IfNotExists bool
+	Options                []Option
+	Columns                []Column
+	OfType                 *pg.TypeName
+	Query                  *Query
+	ColumnNames            []string // given to the columns of Query
+}
+
+// CreateView is CREATE VIEW or CREATE MATERIALIZED VIEW.
+type CreateView struct {
+	Source
+	Name                                 *pg.RangeVar
+	Materialized, OrReplace, IfNotExists bool
+	Options                              []Option
+	Query                                *Query
+	ColumnNames                          []string
+}
+
+// AlterStream is ALTER STREAM with SET (…) or ADD COLUMN, or several of them.
+type AlterStream struct {
+	Source
+	Name     *pg.RangeVar
+	IfExists bool
+	Set      []Option
+	Add      []AddColumn
+}
+
+// AddColumn is ADD COLUMN.
+type AddColumn struct {
+	Column
+	IfNotExists bool
+}
+
+// DropStream is DROP STREAM.
+type DropStream struct {
+	Source
+	Names             []*pg.RangeVar
+	IfExists, Cascade bool
+}
+
+// CommentOnStream is COMMENT ON STREAM. An empty comment, like NULL, removes it.
+type CommentOnStream struct {
+	Source
+	Name    *pg.RangeVar
+	Comment string
+}
+
+// Advance is ADVANCE STREAM name TO time.
+type Advance struct {
+	Source
+	Name *pg.RangeVar
+	To   *pg.Node
+}
+
+// Declare is DECLARE … CURSOR FOR query.
+type Declare struct {
+	Source
+	Name                 string
+	Hold, Scroll, Binary bool
+	Query                *Query
+}
+
+// Fetch is FETCH or MOVE.
+type Fetch struct {
+	Source
+	Stmt    *pg.FetchStmt
+	Timeout *pg.Node // nil if absent
+}
+
+// Copy is COPY in either direction.
+type Copy struct {
+	Source
+	Stmt    *pg.CopyStmt
+	Query   *Query   // of COPY (query), else nil
+	Options []Option // Stmt.Options; the Value of a list of columns is a List, and of * an A_Star
+}
+
+// Prepare is PREPARE name [(types)] AS statement.
+type Prepare struct {
+	Source
+	Name      string
+	Types     []*pg.TypeName
+	Statement Statement
+}
+
+// ObjectKind is a kind of relation, as SQL spells it.
+type ObjectKind string
+
+// The kinds of relation.
+const (
+	Stream           ObjectKind = "STREAM"
+	View             ObjectKind = "VIEW"
+	MaterializedView ObjectKind = "MATERIALIZED VIEW"
+	Table            ObjectKind = "TABLE"
+)
+
+// Explain is EXPLAIN of a statement, or else of the persistent query with a Kind and a Name.
+type Explain struct {
+	Source
+	Analyze   bool
+	Format    string // text, json or dot
+	Statement Statement
+	Kind      ObjectKind
+	Name      *pg.RangeVar
+}
+
+// Show is SHOW STREAMS or SHOW QUERIES.
+type Show struct {
+	Source
+	What string // streams or queries
+}
+
+// ShowCreate is SHOW CREATE kind name.
+type ShowCreate struct {
+	Source
+	Kind ObjectKind
+	Name *pg.RangeVar
+}

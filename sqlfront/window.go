@@ -1,0 +1,140 @@
+package sqlfront
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+var (
+	windowKinds   = wordSet("tumble slide session xsection resample wsort")
+	windowOptions = []string{
+		"SIZE", "ADVANCE", "GAP", "UNTIL", "TIMEOUT", "EVERY", "WITHIN", "SLACK", "EARLY", "TIME ZONE", "OFFSET", "FILL",
+	}
+)
+
+// windowItem is an item of a WINDOW clause: kind (options), or PostgreSQL's name AS (…).
+type windowItem struct {
+	span
+	streaming bool
+}
+
+// windowClause holds back a WINDOW clause that has a streaming window, or that follows one.
+func (l *level) windowClause() error {
+	items, streaming := l.windowItems()
+	if len(items) == 0 || !streaming && len(l.windows) == 0 {
+		if _, ok := l.group(l.from + 2); ok {
+			return l.unexpected(l.from + 2).WithHint("The kinds of window are TUMBLE, SLIDE, SESSION, XSECTION, RESAMPLE and WSORT.")
+		}
+		l.pass(1)
+		return nil
+	}
+	l.windows = append(l.windows, items...)
+	l.from = items[len(items)-1].to
+	if next := l.key(l.from); !l.empty() && next != "group" && next != "having" && !selectEnds[next] {
+		return l.unexpected(l.from)
+	}
+	return nil
+}
+
+func (l *level) windowItems() (items []windowItem, streaming bool) {
+	for c := (cursor{l.parser, l.span}); c.accept("window") || c.accept(","); {
+		from := c.from
+		c.from++
+		named := c.accept("as")
+		if _, ok := c.acceptGroup(); !ok || !named && !windowKinds[c.key(from)] {
+			break
+		}
+		items = append(items, windowItem{span{from, c.from}, !named})
+		streaming = streaming || !named
+	}
+	return items, streaming
+}
+
+// releaseWindows writes the WINDOW clause that was held back, with an empty named window as the
+// marker of a streaming one.
+func (l *level) releaseWindows() error {
+	separator := "WINDOW"
+	for _, item := range l.windows {
+		l.write(separator, item.from-1)
+		separator = ","
+		if !item.streaming {
+			if err := l.rewrite(item.span); err != nil {
+				return err
+			}
+			continue
+		}
+		window, err := l.window(item.span)
+		if err != nil {
+			return err
+		}
+		l.write("marker AS ()", item.from).window = window
+	}
+	l.windows = nil
+	return nil
+}
+
+func (p *parser) window(s span) (*Window, error) {
+	window := &Window{Kind: WindowKind(strings.ToUpper(p.key(s.from))), Location: p.location(s.from)}
+	inside, _ := p.group(s.from + 1)
+	if inside.empty() {
+		return window, nil
+	}
+	for _, item := range p.items(inside) {
+		option, err := p.windowOption(item)
+		if err != nil {
+			return nil, err
+		}
+		if window.Option(option.Name) != nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "window option %s specified more than once", option.Name).At(option.Location)
+		}
+		window.Options = append(window.Options, option)
+	}
+	return window, nil
+}
+
+func (p *parser) windowOption(s span) (option WindowOption, err error) {
+	c := cursor{p, s}
+	option = WindowOption{Name: strings.ToUpper(p.key(s.from)), Location: p.location(s.from)}
+	if c.accept("time", "zone") {
+		option.Name = "TIME ZONE"
+	} else if !c.acceptKind(wordToken) {
+		return option, p.unexpected(s.from).WithHint("A window's options have names, as in TUMBLE (SIZE '1 minute').")
+	}
+	switch {
+	case !slices.Contains(windowOptions, option.Name):
+		return option, sqlerr.New(sqlerr.SyntaxError, `unrecognized window option "%s"`, p.text(s.from)).
+			WithHint("The options are %s.", strings.Join(windowOptions, ", ")).At(option.Location)
+	case option.Name == "EARLY":
+		return option, c.finish()
+	case (option.Name == "SIZE" || option.Name == "ADVANCE") && p.key(s.to-1) == "rows":
+		option.Rows = true
+		c.to--
+	}
+	option.Value, err = p.expression(c.span)
+	return option, err
+}
+
+// claimWindow takes the marker of a streaming window out of a SELECT.
+func (d *draft) claimWindow(stmt *pg.SelectStmt) error {
+	var named []*pg.Node
+	for _, node := range stmt.WindowClause {
+		window := d.pieceAt(node.GetWindowDef().Location).window
+		switch {
+		case window == nil:
+			named = append(named, node)
+		case d.found.windows[stmt] != nil:
+			return sqlerr.New(sqlerr.WindowingError, "a SELECT can have only one streaming window").
+				WithHint("Put the first in a subquery, and window its result.").At(window.Location)
+		case d.found.windows == nil:
+			d.found.windows = map[*pg.SelectStmt]*Window{stmt: window}
+		default:
+			d.found.windows[stmt] = window
+		}
+	}
+	stmt.WindowClause = named
+	return nil
+}
