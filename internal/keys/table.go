@@ -1,0 +1,214 @@
+package keys
+
+import (
+	"slices"
+
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// Missing is the id that Find gives for a key that is not in the table.
+const Missing int32 = -1
+
+const minSlots = 8
+
+// Table gives each distinct key an id. Ids count up from 0 in order of first appearance, except that
+// those of deleted keys are used again first, so they never depend on the hash function.
+//
+// It is an open-addressing table with linear probing, at most half full. With no columns, all rows
+// have the same key.
+type Table struct {
+	slots   []slot
+	columns []column // the keys as first seen, by id
+	hashes  []uint32 // by id
+	live    train.Bitmap
+	free    []int32
+
+	allRows   []int32 // 0, 1, 2, …
+	rowHashes []uint64
+}
+
+// slot repeats the hash so that probing past other keys, and growing, never look at the keys.
+type slot struct {
+	hash uint32
+	next int32 // the id plus one, or 0 if the slot is empty
+}
+
+// NewTable returns an empty table for keys of the given types.
+func NewTable(keyTypes []types.Type) *Table {
+	t := &Table{slots: make([]slot, minSlots), columns: make([]column, len(keyTypes))}
+	for i, keyType := range keyTypes {
+		t.columns[i].layout = keyType.Layout()
+	}
+	return t
+}
+
+// Len is the number of keys.
+func (t *Table) Len() int { return len(t.hashes) - len(t.free) }
+
+// Span is one more than the greatest id given out: the length for a slice that ids index.
+func (t *Table) Span() int { return len(t.hashes) }
+
+// Has reports whether an id belongs to a key now.
+func (t *Table) Has(id int32) bool { return t.live.Has(int(id)) }
+
+// Insert appends to ids the id of every row's key, adding the keys that are new.
+func (t *Table) Insert(ids []int32, from *train.Train, columns []int) []int32 {
+	return t.lookUp(ids, from, columns, t.firstRows(from.Len), true)
+}
+
+// InsertRows is Insert for the given rows only: it appends one id for each.
+func (t *Table) InsertRows(ids []int32, from *train.Train, columns []int, rows []int32) []int32 {
+	return t.lookUp(ids, from, columns, rows, true)
+}
+
+// Find appends to ids the id of every row's key, or Missing.
+func (t *Table) Find(ids []int32, from *train.Train, columns []int) []int32 {
+	return t.lookUp(ids, from, columns, t.firstRows(from.Len), false)
+}
+
+// FindRows is Find for the given rows only: it appends one id for each.
+func (t *Table) FindRows(ids []int32, from *train.Train, columns []int, rows []int32) []int32 {
+	return t.lookUp(ids, from, columns, rows, false)
+}
+
+func (t *Table) firstRows(n int) []int32 {
+	for len(t.allRows) < n {
+		t.allRows = append(t.allRows, int32(len(t.allRows)))
+	}
+	return t.allRows[:n]
+}
+
+func (t *Table) lookUp(ids []int32, from *train.Train, columns []int, rows []int32, insert bool) []int32 {
+	t.rowHashes = Hash(t.rowHashes[:0], from, columns, rows)
+	base := len(ids)
+	ids = slices.Grow(ids, len(rows))[:base+len(rows)]
+	found := ids[base:]
+	ints := t.plainInts(from, columns)
+	for i, row := range rows {
+		hash := uint32(t.rowHashes[i])
+		mask := uint32(len(t.slots) - 1)
+		at := hash & mask
+		for ; t.slots[at].next != 0; at = (at + 1) & mask {
+			if t.slots[at].hash != hash {
+				continue
+			}
+			id := t.slots[at].next - 1
+			if ints != nil && t.columns[0].ints[id] == ints[row] || t.equal(id, from, columns, int(row)) {
+				break
+			}
+		}
+		found[i] = t.slots[at].next - 1
+		if found[i] == Missing && insert {
+			found[i] = t.add(at, hash, from, columns, int(row))
+		}
+	}
+	return ids
+}
+
+// plainInts returns the values of a key that is one integer column with no NULL to think of.
+func (t *Table) plainInts(from *train.Train, columns []int) []int64 {
+	if len(columns) != 1 || t.columns[0].layout != types.Ints || len(t.columns[0].nulls) > 0 {
+		return nil
+	}
+	if v := from.Columns[columns[0]]; !v.MayHaveNulls() {
+		return v.Ints
+	}
+	return nil
+}
+
+func (t *Table) equal(id int32, from *train.Train, columns []int, row int) bool {
+	for i, column := range columns {
+		if !t.columns[i].equal(id, from.Columns[column], row) {
+			return false
+		}
+	}
+	return true
+}
+
+// add puts a new key in an empty slot.
+func (t *Table) add(at, hash uint32, from *train.Train, columns []int, row int) int32 {
+	id := int32(len(t.hashes))
+	if last := len(t.free) - 1; last >= 0 {
+		id, t.free = t.free[last], t.free[:last]
+	}
+	t.hashes = put(t.hashes, id, hash)
+	t.live.Add(int(id))
+	for i, column := range columns {
+		t.columns[i].set(id, from.Columns[column], row)
+	}
+	t.slots[at] = slot{hash, id + 1}
+	if 2*t.Len() > len(t.slots) {
+		t.grow()
+	}
+	return id
+}
+
+func (t *Table) grow() {
+	old := t.slots
+	t.slots = make([]slot, 2*len(old))
+	mask := uint32(len(t.slots) - 1)
+	for _, s := range old {
+		if s.next == 0 {
+			continue
+		}
+		at := s.hash & mask
+		for t.slots[at].next != 0 {
+			at = (at + 1) & mask
+		}
+		t.slots[at] = s
+	}
+}
+
+// Delete removes the key that has an id.
+func (t *Table) Delete(id int32) {
+	mask := uint32(len(t.slots) - 1)
+	hole := t.hashes[id] & mask
+	for t.slots[hole].next != id+1 {
+		hole = (hole + 1) & mask
+	}
+	// Keys that had probed past the hole move back into it, so there are no tombstones.
+	for at := (hole + 1) & mask; t.slots[at].next != 0; at = (at + 1) & mask {
+		if (at-t.slots[at].hash)&mask >= (at-hole)&mask {
+			t.slots[hole], hole = t.slots[at], at
+		}
+	}
+	t.slots[hole] = slot{}
+	for i := range t.columns {
+		t.columns[i].unset(id)
+	}
+	t.live.Remove(int(id))
+	t.free = append(t.free, id)
+}
+
+// AppendKeys appends the keys that have the given ids to one vector for each key column.
+func (t *Table) AppendKeys(to []*train.Vector, ids []int32) {
+	for i := range t.columns {
+		t.columns[i].appendTo(to[i], ids)
+	}
+}
+
+// Reset empties the table. It keeps its memory, unless far less of it was in use than it has.
+func (t *Table) Reset() {
+	if sparse := len(t.slots) > 64*max(t.Span(), minSlots); sparse {
+		t.slots, t.hashes, t.live, t.free = make([]slot, minSlots), nil, nil, nil
+		for i := range t.columns {
+			t.columns[i] = column{layout: t.columns[i].layout}
+		}
+		return
+	}
+	clear(t.slots)
+	t.hashes, t.live, t.free = t.hashes[:0], t.live[:0], t.free[:0]
+	for i := range t.columns {
+		t.columns[i].reset()
+	}
+}
+
+// Bytes is the memory that the table has reserved for keys.
+func (t *Table) Bytes() int {
+	size := footprint(t.slots) + footprint(t.hashes) + footprint(t.live) + footprint(t.free)
+	for i := range t.columns {
+		size += t.columns[i].footprint()
+	}
+	return size
+}

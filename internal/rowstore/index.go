@@ -1,0 +1,130 @@
+package rowstore
+
+import "math"
+
+// Index keeps the references of each key in order of time, ties in the order in which they were
+// added. Keys are small integers, such as a keys.Table gives. Its zero value is empty.
+//
+// Each key has a list, for walking, threaded through a splay tree, for seeking. Streams add at one
+// end, remove at the other and seek near where they last did, all of which a splay tree does in about
+// constant time; rows in any other order cost O(log n).
+type Index struct {
+	trees []tree // by key
+	nodes []node // by link
+}
+
+// link is a reference plus one, so that zeroed memory links to nothing. Node 0 is scratch.
+type link int32
+
+type tree struct{ root, first link }
+
+type node struct {
+	time              int64
+	left, right, next link
+	key               int32
+}
+
+// Add puts a reference under a key.
+func (x *Index) Add(key int32, time int64, ref Ref) {
+	added := link(ref + 1)
+	x.trees, x.nodes = Extend(x.trees, int(key)+1), Extend(x.nodes, int(added)+1)
+	t, n := &x.trees[key], node{time: time, key: key}
+	previous := link(0)
+	if t.root != 0 {
+		previous = x.splay(t, time)
+		if root := &x.nodes[t.root]; previous == t.root {
+			n.left, n.right, root.right = t.root, root.right, 0
+		} else {
+			n.left, n.right, root.left = root.left, t.root, 0
+		}
+	}
+	if previous == 0 {
+		n.next, t.first = t.first, added
+	} else {
+		n.next, x.nodes[previous].next = x.nodes[previous].next, added
+	}
+	x.nodes[added], t.root = n, added
+}
+
+// First is a key's earliest reference, or None.
+func (x *Index) First(key int32) Ref {
+	if uint(key) >= uint(len(x.trees)) {
+		return None
+	}
+	return Ref(x.trees[key].first - 1)
+}
+
+// Seek is a key's earliest reference at or after a time, or None.
+func (x *Index) Seek(key int32, time int64) Ref {
+	first := x.First(key)
+	if first == None || time == math.MinInt64 || x.Time(first) >= time {
+		return first
+	}
+	return Ref(x.nodes[x.splay(&x.trees[key], time-1)].next - 1)
+}
+
+// Next is the reference after another of the same key, or None.
+func (x *Index) Next(ref Ref) Ref { return Ref(x.nodes[ref+1].next - 1) }
+
+// Time is the time with which a reference was added.
+func (x *Index) Time(ref Ref) int64 { return x.nodes[ref+1].time }
+
+// Key is the key under which a reference was added.
+func (x *Index) Key(ref Ref) int32 { return x.nodes[ref+1].key }
+
+// RemoveFirst removes a key's earliest reference, which must exist.
+func (x *Index) RemoveFirst(key int32) {
+	t := &x.trees[key]
+	// Rotating at every other step halves the path, which keeps the cost amortized.
+	at := &t.root
+	for *at != t.first {
+		parent := &x.nodes[*at]
+		child := parent.left
+		if child == t.first {
+			at = &parent.left
+			break
+		}
+		parent.left, x.nodes[child].right = x.nodes[child].right, *at
+		*at = child
+		at = &x.nodes[child].left
+	}
+	*at, t.first = x.nodes[t.first].right, x.nodes[t.first].next
+}
+
+// Bytes is the memory that the index has reserved.
+func (x *Index) Bytes() int { return footprint(x.trees) + footprint(x.nodes) }
+
+// splay finds the gap just after the nodes at or before a time, makes a node beside that gap the
+// root, and returns the node before the gap, if any. It works top-down, hanging the nodes that it
+// passes on two trees under the scratch node.
+func (x *Index) splay(t *tree, time int64) (previous link) {
+	nodes, at := x.nodes, t.root
+	if nodes[at].right == 0 && nodes[at].time <= time {
+		return at
+	}
+	var before, after link
+	nodes[0] = node{}
+	for {
+		if nodes[at].time <= time {
+			if child := nodes[at].right; child != 0 && nodes[child].time <= time {
+				nodes[at].right, nodes[child].left, at = nodes[child].left, at, child
+			}
+			if previous = at; nodes[at].right == 0 {
+				break
+			}
+			nodes[before].right, before, at = at, at, nodes[at].right
+		} else {
+			if child := nodes[at].left; child != 0 && nodes[child].time > time {
+				nodes[at].left, nodes[child].right, at = nodes[child].right, at, child
+			}
+			if nodes[at].left == 0 {
+				break
+			}
+			nodes[after].left, after, at = at, at, nodes[at].left
+		}
+	}
+	nodes[before].right, nodes[after].left = nodes[at].left, nodes[at].right
+	nodes[at].left, nodes[at].right = nodes[0].right, nodes[0].left
+	t.root = at
+	return previous
+}

@@ -1,0 +1,92 @@
+package rowstore
+
+import (
+	"slices"
+
+	"aurora-sql/internal/train"
+)
+
+// Least is the greatest watermark that the held rows allow for one of the store's time columns: the
+// least of their times, a straggler counting as its arrival watermark. With no such row it is
+// train.FinalWatermark.
+func (s *Store) Least(column int) int64 {
+	if s.Len() == 0 {
+		return train.FinalWatermark
+	}
+	s.least.refresh(s.chunks)
+	return s.least.trees[slices.Index(s.least.columns, column)][1]
+}
+
+// leastTimes keeps a tournament over the chunks for each time column. It is brought up to date only
+// when asked, so a finite query never pays for it.
+type leastTimes struct {
+	columns []int
+	trees   [][]int64 // node i is the lesser of 2i and 2i+1, and chunk c is node leaves+c
+	leaves  int
+	stale   []int32 // chunks whose leaves are out of date
+	isStale train.Bitmap
+}
+
+func newLeastTimes(columns []int) leastTimes {
+	return leastTimes{columns: columns, trees: make([][]int64, len(columns))}
+}
+
+func (l *leastTimes) invalidate(chunk int32) {
+	if !l.isStale.Has(int(chunk)) {
+		l.isStale.Add(int(chunk))
+		l.stale = append(l.stale, chunk)
+	}
+}
+
+// forget notes that a row is gone, which matters only if it was its chunk's least.
+func (l *leastTimes) forget(chunk int32, t *train.Train, row int) {
+	if l.isStale.Has(int(chunk)) {
+		return
+	}
+	for i, column := range l.columns {
+		if allowed(t.Columns[column], row) == l.trees[i][l.leaves+int(chunk)] {
+			l.invalidate(chunk)
+		}
+	}
+}
+
+func (l *leastTimes) refresh(chunks []chunk) {
+	if len(chunks) > l.leaves {
+		l.leaves = 2 * len(chunks)
+		for i := range l.trees {
+			l.trees[i] = slices.Repeat([]int64{train.FinalWatermark}, 2*l.leaves)
+		}
+		for number := range chunks {
+			l.invalidate(int32(number))
+		}
+	}
+	for _, number := range l.stale {
+		for i, tree := range l.trees {
+			node := l.leaves + int(number)
+			tree[node] = chunks[number].least(l.columns[i])
+			for node /= 2; node > 0; node /= 2 {
+				tree[node] = min(tree[2*node], tree[2*node+1])
+			}
+		}
+		l.isStale.Remove(int(number))
+	}
+	l.stale = l.stale[:0]
+}
+
+func (c *chunk) least(column int) int64 {
+	least := train.FinalWatermark
+	for row, ref := range c.refs {
+		if ref != None {
+			least = min(least, allowed(c.rows.Columns[column], row))
+		}
+	}
+	return least
+}
+
+// allowed is the greatest watermark that may be promised before a row is sent.
+func allowed(v *train.Vector, row int) int64 {
+	if v.IsNull(row) {
+		return train.FinalWatermark
+	}
+	return max(v.Ints[row], v.Arrival(row))
+}
