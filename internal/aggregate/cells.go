@@ -1,0 +1,97 @@
+package aggregate
+
+import (
+	"bytes"
+
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// cells holds a copy of one value of any type, or NULL, for each slot. Unlike the rows of a vector,
+// they can be overwritten.
+type cells struct {
+	layout types.Layout
+	fixed  *train.Vector // all the NULLs, and the values but for strings
+	texts  texts
+}
+
+func newCells(t types.Type) *cells {
+	c := &cells{layout: t.Layout()}
+	if c.layout == types.Strings {
+		t = types.Bool.Type()
+	}
+	c.fixed = train.NewVector(t)
+	return c
+}
+
+func (c *cells) grow() {
+	c.fixed.AppendNull()
+	if c.layout == types.Strings {
+		c.texts.grow()
+	}
+}
+
+func (c *cells) reset(slot int32) {
+	c.fixed.Nulls.Add(int(slot))
+	if c.layout == types.Strings {
+		c.texts.reset(slot)
+	}
+}
+
+func (c *cells) isNull(slot int32) bool { return c.fixed.IsNull(int(slot)) }
+
+func (c *cells) set(slot int32, from *train.Vector, row int32) {
+	if from.IsNull(int(row)) {
+		c.reset(slot)
+		return
+	}
+	c.fixed.Nulls.Remove(int(slot))
+	switch c.layout {
+	case types.Ints:
+		c.fixed.Ints[slot] = from.Ints[row]
+	case types.Floats:
+		c.fixed.Floats[slot] = from.Floats[row]
+	case types.Decimals:
+		c.fixed.Decimals[slot] = from.Decimals[row]
+	case types.Intervals:
+		c.fixed.Intervals[slot] = from.Intervals[row]
+	case types.Strings:
+		c.texts.set(slot, from.Text(int(row)))
+	}
+}
+
+func (c *cells) copy(into, from int32) {
+	if c.layout != types.Strings || c.isNull(from) {
+		c.set(into, c.fixed, from)
+		return
+	}
+	c.fixed.Nulls.Remove(int(into))
+	c.texts.set(into, c.texts.of[from])
+}
+
+// compareRow orders a row and a slot, neither of them NULL.
+func (c *cells) compareRow(v *train.Vector, row, slot int32) int {
+	if c.layout == types.Strings {
+		return bytes.Compare(v.Text(int(row)), c.texts.of[slot])
+	}
+	return keys.CompareValues(v, int(row), c.fixed, int(slot))
+}
+
+// compare orders two slots, neither of them NULL.
+func (c *cells) compare(a, b int32) int {
+	if c.layout == types.Strings {
+		return bytes.Compare(c.texts.of[a], c.texts.of[b])
+	}
+	return c.compareRow(c.fixed, a, b)
+}
+
+func (c *cells) result(slot int32, out *train.Vector) error {
+	if c.layout == types.Strings && !c.isNull(slot) {
+		return appendText(out, c.texts.of[slot])
+	}
+	out.AppendRow(c.fixed, int(slot))
+	return nil
+}
+
+func (c *cells) bytes() int { return c.fixed.Footprint() + c.texts.bytes() }

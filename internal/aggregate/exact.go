@@ -1,0 +1,235 @@
+package aggregate
+
+import (
+	"cmp"
+	"math/big"
+	"math/bits"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/decimal"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// wideSum is sum(bigint) and the avg of any integers, in 128 bits.
+type wideSum struct {
+	states[wideState]
+	column  int
+	average bool
+}
+
+type wideState struct {
+	low         uint64
+	high, count int64
+}
+
+func (s *wideState) merge(other wideState) {
+	low, carry := bits.Add64(s.low, other.low, 0)
+	*s = wideState{low, s.high + other.high + int64(carry), s.count + other.count}
+}
+
+func (s *wideState) total() (decimal.Decimal, error) {
+	if s.high == int64(s.low)>>63 {
+		return decimal.FromInt(int64(s.low)), nil
+	}
+	sum := big.NewInt(s.high)
+	return decimal.FromBig(sum.Lsh(sum, 64).Add(sum, new(big.Int).SetUint64(s.low)), 0)
+}
+
+func (w *wideSum) add(b *batch) {
+	values, of := b.columns[w.column].Ints, w.of
+	for i, row := range b.rows {
+		of[b.slots[i]].merge(wideState{uint64(values[row]), values[row] >> 63, 1})
+	}
+}
+
+func (w *wideSum) merge(into, from int32) { w.of[into].merge(w.of[from]) }
+
+func (w *wideSum) result(slot int32, out *train.Vector) error {
+	sum, err := w.of[slot].total()
+	return tally{sum, err}.appendTo(out, w.of[slot].count, w.average)
+}
+
+// tally is a numeric in the middle of a computation, or the first error in it.
+type tally struct {
+	value decimal.Decimal
+	err   error
+}
+
+func whole(n int64) tally { return tally{value: decimal.FromInt(n)} }
+
+func (t tally) apply(op func(a, b decimal.Decimal) (decimal.Decimal, error), other tally) tally {
+	if t.err != nil || other.err != nil {
+		return tally{err: cmp.Or(t.err, other.err)}
+	}
+	value, err := op(t.value, other.value)
+	return tally{value, err}
+}
+
+func (t tally) plus(other tally) tally  { return t.apply(decimal.Decimal.Add, other) }
+func (t tally) minus(other tally) tally { return t.apply(decimal.Decimal.Sub, other) }
+func (t tally) times(other tally) tally { return t.apply(decimal.Decimal.Mul, other) }
+func (t tally) over(other tally) tally  { return t.apply(decimal.Decimal.Div, other) }
+
+// appendTo appends the sum or the average of count values.
+func (t tally) appendTo(out *train.Vector, count int64, average bool) error {
+	if count == 0 {
+		out.AppendNull()
+		return nil
+	}
+	if average {
+		t = t.over(whole(count))
+	}
+	if t.err == nil {
+		out.Decimals = append(out.Decimals, t.value)
+	}
+	return t.err
+}
+
+// decimalSum is sum and avg of numerics.
+type decimalSum struct {
+	states[decimalState]
+	column  int
+	average bool
+}
+
+type decimalState struct {
+	sum   tally
+	count int64
+}
+
+func (d *decimalSum) add(b *batch) {
+	values := b.columns[d.column].Decimals
+	for i, row := range b.rows {
+		s := &d.of[b.slots[i]]
+		s.count++
+		if s.sum.err == nil {
+			s.sum.value, s.sum.err = s.sum.value.Add(values[row])
+		}
+	}
+}
+
+func (d *decimalSum) merge(into, from int32) {
+	s, other := &d.of[into], &d.of[from]
+	*s = decimalState{s.sum.plus(other.sum), s.count + other.count}
+}
+
+func (d *decimalSum) result(slot int32, out *train.Vector) error {
+	return d.of[slot].sum.appendTo(out, d.of[slot].count, d.average)
+}
+
+// spread chooses among variance and standard deviation, of a sample or a population.
+type spread struct{ sample, root bool }
+
+// freedom is the divisor for so many values. With none there is no result.
+func (s spread) freedom(count int64) int64 {
+	if s.sample {
+		return max(count-1, 0)
+	}
+	return count
+}
+
+// exactSpread is the variance family over integers and numerics.
+type exactSpread struct {
+	states[squaresState]
+	column int
+	spread
+}
+
+type squaresState struct {
+	sum, squares tally
+	count        int64
+}
+
+func (s *squaresState) merge(other *squaresState) {
+	*s = squaresState{s.sum.plus(other.sum), s.squares.plus(other.squares), s.count + other.count}
+}
+
+func (e *exactSpread) add(b *batch) {
+	column := b.columns[e.column]
+	isInteger := column.Type.Layout() == types.Ints
+	for i, row := range b.rows {
+		var x tally
+		if isInteger {
+			x = whole(column.Ints[row])
+		} else {
+			x.value = column.Decimals[row]
+		}
+		e.of[b.slots[i]].merge(&squaresState{x, x.times(x), 1})
+	}
+}
+
+func (e *exactSpread) merge(into, from int32) { e.of[into].merge(&e.of[from]) }
+
+func (e *exactSpread) result(slot int32, out *train.Vector) error {
+	s := &e.of[slot]
+	n, freedom := whole(s.count), e.freedom(s.count)
+	result := n.times(s.squares).minus(s.sum.times(s.sum))
+	switch {
+	case result.err != nil || freedom == 0 || result.value.IsNaN():
+	case result.value.Sign() <= 0:
+		result = whole(0)
+	default:
+		result = result.over(n.times(whole(freedom)))
+		if e.root && result.err == nil {
+			result.value, result.err = rootAtScale(result.value)
+		}
+	}
+	return result.appendTo(out, freedom, false)
+}
+
+// rootAtScale is the square root of a number, rounded to that number's scale.
+func rootAtScale(d decimal.Decimal) (decimal.Decimal, error) {
+	// With this many further digits, rounding twice gives what rounding once would.
+	padded, err := d.Round(d.Scale() + len(d.String()) + 2)
+	if err != nil {
+		return d, err
+	}
+	root, err := padded.Sqrt()
+	if err != nil {
+		return d, err
+	}
+	return root.Round(d.Scale())
+}
+
+// intervalSum is sum and avg of intervals.
+type intervalSum struct {
+	states[intervalState]
+	column  int
+	average bool
+}
+
+type intervalState struct {
+	sum   datetime.Interval
+	count int64
+	err   error
+}
+
+func (s *intervalState) merge(other intervalState) {
+	sum, err := s.sum.Add(other.sum)
+	*s = intervalState{sum, s.count + other.count, cmp.Or(s.err, other.err, err)}
+}
+
+func (v *intervalSum) add(b *batch) {
+	values := b.columns[v.column].Intervals
+	for i, row := range b.rows {
+		v.of[b.slots[i]].merge(intervalState{sum: values[row], count: 1})
+	}
+}
+
+func (v *intervalSum) merge(into, from int32) { v.of[into].merge(v.of[from]) }
+
+func (v *intervalSum) result(slot int32, out *train.Vector) error {
+	s := v.of[slot]
+	if s.count == 0 {
+		out.AppendNull()
+		return nil
+	}
+	if v.average && s.err == nil {
+		s.sum, s.err = s.sum.Div(float64(s.count))
+	}
+	if s.err == nil {
+		out.Intervals = append(out.Intervals, s.sum)
+	}
+	return s.err
+}
