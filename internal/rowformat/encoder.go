@@ -1,0 +1,163 @@
+package rowformat
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// The types of the messages.
+const (
+	dataRow  = 'D'
+	copyData = 'd'
+)
+
+// Encoder turns the rows of one result into protocol messages, one for each row.
+type Encoder struct {
+	message   byte
+	columns   []columnEncoder
+	delimited *fieldWriter // nil if each field has its length before it
+	header    []string
+	// preamble is the binary COPY header until it is sent. Clients expect it in the same message as
+	// whatever follows it.
+	preamble string
+}
+
+type columnEncoder struct {
+	format codec.Formatter
+	// The commonest encodings are worth sparing the call to format.
+	isInt64, isString bool
+}
+
+// NewDataRowEncoder makes DataRow messages, with each column in the format that it asks for.
+func NewDataRowEncoder(columns []Column, zone *datetime.Zone) *Encoder {
+	e := &Encoder{message: dataRow}
+	for _, column := range columns {
+		e.columns = append(e.columns, newColumnEncoder(column.Type, column.Binary, zone))
+	}
+	return e
+}
+
+// NewCopyEncoder makes the CopyData messages of a COPY TO.
+func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Encoder {
+	e := &Encoder{message: copyData}
+	for _, column := range columns {
+		e.columns = append(e.columns, newColumnEncoder(column.Type, options.Format == Binary, zone))
+		if options.header {
+			e.header = append(e.header, column.Name)
+		}
+	}
+	if options.Format == Binary {
+		e.preamble = binarySignature + strings.Repeat("\x00", 8) // no flags and no extension
+	} else {
+		e.delimited = newFieldWriter(options, len(columns))
+	}
+	return e
+}
+
+func newColumnEncoder(t types.Type, isBinary bool, zone *datetime.Zone) columnEncoder {
+	isString := t.Layout() == types.Strings
+	if isBinary {
+		return columnEncoder{codec.BinaryFormatter(t), t.Layout() == types.Ints && t.Size() == 8, isString}
+	}
+	return columnEncoder{codec.TextFormatter(t, zone), false, isString}
+}
+
+// AppendHeader appends what comes before the rows, if anything does.
+func (e *Encoder) AppendHeader(dst []byte) []byte {
+	if e.delimited == nil || !e.delimited.header {
+		return dst
+	}
+	start := len(dst)
+	dst = e.begin(dst)
+	for i, name := range e.header {
+		dst = e.delimited.separate(dst, i)
+		dst = e.delimited.protect(append(dst, name...), len(dst), false)
+	}
+	return finish(append(dst, '\n'), start)
+}
+
+// AppendRows appends a message for each of the rows from start up to end.
+func (e *Encoder) AppendRows(dst []byte, t *train.Train, start, end int) []byte {
+	vectors := t.Columns[:len(e.columns)]
+	for row := start; row < end; row++ {
+		message := len(dst)
+		dst = e.begin(dst)
+		if e.delimited != nil {
+			dst = append(e.appendDelimited(dst, vectors, row), '\n')
+		} else {
+			dst = e.appendCounted(dst, vectors, row)
+		}
+		dst = finish(dst, message)
+	}
+	return dst
+}
+
+// AppendTrailer appends what comes after the rows, if anything does.
+func (e *Encoder) AppendTrailer(dst []byte) []byte {
+	if e.message != copyData || e.delimited != nil {
+		return dst
+	}
+	return finish(binary.BigEndian.AppendUint16(e.begin(dst), binaryTrailer&0xffff), len(dst))
+}
+
+// begin starts a message, whose length finish fills in.
+func (e *Encoder) begin(dst []byte) []byte {
+	dst = append(dst, e.message, 0, 0, 0, 0)
+	if e.preamble != "" {
+		dst, e.preamble = append(dst, e.preamble...), ""
+	}
+	return dst
+}
+
+func finish(dst []byte, start int) []byte {
+	binary.BigEndian.PutUint32(dst[start+1:], uint32(len(dst)-start-1))
+	return dst
+}
+
+// appendCounted writes a row as DataRow and binary COPY both have it.
+func (e *Encoder) appendCounted(dst []byte, vectors []*train.Vector, row int) []byte {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(vectors)))
+	for i, v := range vectors {
+		switch column := &e.columns[i]; {
+		case v.IsNull(row):
+			dst = binary.BigEndian.AppendUint32(dst, nullLength&0xffffffff)
+		case column.isInt64:
+			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(dst, 8), uint64(v.Ints[row]))
+		case column.isString:
+			text := v.Text(row)
+			dst = append(binary.BigEndian.AppendUint32(dst, uint32(len(text))), text...)
+		default:
+			start := len(dst)
+			dst = column.format(append(dst, 0, 0, 0, 0), v, row)
+			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+		}
+	}
+	return dst
+}
+
+func (e *Encoder) appendDelimited(dst []byte, vectors []*train.Vector, row int) []byte {
+	for i, v := range vectors {
+		dst = e.delimited.separate(dst, i)
+		if v.IsNull(row) {
+			dst = append(dst, e.delimited.null...)
+		} else {
+			dst = e.delimited.protect(e.columns[i].format(dst, v, row), len(dst), flag(e.delimited.forceQuote, i))
+		}
+	}
+	return dst
+}
+
+// AppendCSV appends one row as a line of CSV, without framing or a line ending, for people to read.
+func AppendCSV(dst []byte, t *train.Train, row int, zone *datetime.Zone) []byte {
+	columns := make([]Column, len(t.Columns))
+	for i, v := range t.Columns {
+		columns[i].Type = v.Type
+	}
+	options := Options{Format: CSV, delimiter: ',', quote: '"', escape: '"'}
+	return NewCopyEncoder(columns, options, zone).appendDelimited(dst, t.Columns, row)
+}
