@@ -74,6 +74,9 @@ func New(calls []graph.AggregateCall, input []types.Type) (*Set, error) {
 	return s, nil
 }
 
+// Calls is the number of calls.
+func (s *Set) Calls() int { return len(s.calls) }
+
 // HoldsRows reports whether a slot grows with its rows, which makes Merge cost as much as they do.
 func (s *Set) HoldsRows() bool { return s.holdsRows }
 

@@ -1,0 +1,60 @@
+package boxes
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// grid is the Resample box of WINDOW RESAMPLE: a Slide whose windows are centred on the instants of
+// the grid, with its own rule for stragglers.
+type grid struct {
+	*panes
+	upToInstant window.Locator // over the part of each window that is not after its instant
+}
+
+func newGrid(node *graph.Box, spec *graph.Grid, out Outlet) (Box, error) {
+	if spec.Every <= 0 || spec.Within < 0 || spec.Within >= math.MaxInt64/2 {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "EVERY or WITHIN is out of range")
+	}
+	windows := window.Around(spec.Within, spec.Every, spec.Origin)
+	p, err := newPanes(node, out, paneSpec{
+		time: spec.Time, windows: windows, slack: spec.Slack, startOffset: spec.Within, endOffset: spec.Within,
+		keys: spec.Keys, calls: spec.Calls,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &grid{p, windows.Prefix(spec.Within + 1).Locator()}, nil
+}
+
+func (g *grid) Push(_ int, t *train.Train) error {
+	if err := g.locate(t); err != nil {
+		return err
+	}
+	times := t.Columns[g.time]
+	if len(times.Arrivals) > 0 {
+		g.skipStragglers(t)
+	}
+	if g.set.Resamples() {
+		for _, row := range g.rows {
+			g.pivots.Ints[row] = g.upToInstant.Span(times.Ints[row]).First
+		}
+	}
+	return g.add(t)
+}
+
+func (g *grid) skipStragglers(t *train.Train) {
+	times := t.Columns[g.time]
+	isLate := func(row int32) bool { return window.Add(times.Ints[row], g.slack) < times.Arrival(int(row)) }
+	for row := range min(t.Len, len(times.Arrivals)) {
+		if !times.IsNull(row) && isLate(int32(row)) {
+			g.results.out.Late(t, row, g.time)
+		}
+	}
+	g.rows = slices.DeleteFunc(g.rows, isLate)
+}

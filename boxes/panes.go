@@ -1,0 +1,225 @@
+package boxes
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+	"aurora-sql/window"
+)
+
+// paneSpec is what Tumble, Slide and the Resample grid have in common.
+type paneSpec struct {
+	time                   int
+	windows                window.Hopping
+	slack                  int64
+	startOffset, endOffset int64 // from the start of a window to the bounds that are sent
+	keys                   []int
+	calls                  []graph.AggregateCall
+}
+
+// panes groups rows by key and by the span of windows that they count in, and sends each window when
+// the watermark closes it.
+//
+// A row is added to one pane, whatever the overlap. If windows do not overlap, a pane is a finished
+// output row. Otherwise it passes to the slider when its first window closes, by when it can get no
+// more rows. A straggler that has missed some windows has a shorter span, and so a pane of its own.
+type panes struct {
+	paneSpec
+	locator window.Locator
+	set     *aggregate.Set
+	results *resultSender
+
+	table  *keys.Table // of the keys, then as many of first, last and pivot as can differ
+	slots  []int32     // by id in table, or noSlot
+	agenda window.Agenda
+	slider *slider // nil if a pane is a whole window
+
+	// The train being pushed: which rows count and, by row, in which windows. A row's pivot is the
+	// first window whose instant is not before it, which only locf and interpolate ask.
+	rows                  []int32
+	firsts, lasts, pivots *train.Vector
+	paneKeys              train.Train
+	paneColumns           []int
+
+	ids, chunk []int32
+}
+
+const noSlot = -1
+
+func newPanes(node *graph.Box, out Outlet, spec paneSpec) (*panes, error) {
+	input := node.Input(0)
+	set, err := aggregate.New(spec.calls, input.Types())
+	if err != nil {
+		return nil, err
+	}
+	number := types.Int8.Type()
+	p := &panes{
+		paneSpec: spec, locator: spec.windows.Locator(), set: set, results: newResultSender(node.Schema, out),
+		firsts: train.NewVector(number), lasts: train.NewVector(number), pivots: train.NewVector(number),
+	}
+	for _, keyType := range columnTypes(input, spec.keys) {
+		p.paneKeys.Columns = append(p.paneKeys.Columns, train.NewVector(keyType))
+	}
+	p.paneKeys.Columns = append(p.paneKeys.Columns, p.firsts)
+	if set.Resamples() {
+		p.paneKeys.Columns = append(p.paneKeys.Columns, p.lasts, p.pivots)
+	} else if spec.windows.Overlaps() {
+		p.paneKeys.Columns = append(p.paneKeys.Columns, p.lasts)
+	}
+	for i := range p.paneKeys.Columns {
+		p.paneColumns = append(p.paneColumns, i)
+	}
+	p.table = keys.NewTable(p.paneKeys.Types())
+	if set.Resamples() || spec.windows.Overlaps() {
+		p.slider = newSlider(p)
+	}
+	return p, nil
+}
+
+// locate finds the rows of a train that are in some window, and their spans.
+func (p *panes) locate(t *train.Train) error {
+	times := t.Columns[p.time]
+	for _, v := range []*train.Vector{p.firsts, p.lasts, p.pivots} {
+		v.Ints = slices.Grow(v.Ints[:0], t.Len)[:t.Len]
+	}
+	rows, firsts, lasts := p.rows[:0], p.firsts.Ints, p.lasts.Ints
+	for row, time := range times.Ints[:t.Len] {
+		if times.IsNull(row) {
+			if err := p.results.out.Reject(t, row, errTimeIsNull); err != nil {
+				return err
+			}
+		} else if span := p.locator.Span(time); !span.Empty() {
+			rows, firsts[row], lasts[row] = append(rows, int32(row)), span.First, span.Last
+		}
+	}
+	p.rows = rows
+	return nil
+}
+
+// firstOpen is the first window that a watermark does not close.
+func (p *panes) firstOpen(watermark int64) int64 {
+	return p.windows.Span(window.Sub(watermark, p.slack)).First
+}
+
+// add puts the located rows in their panes, then sends the windows that the train's watermark closes.
+func (p *panes) add(t *train.Train) error {
+	p.findSlots(t)
+	p.set.Add(t, p.rows, p.ids)
+	watermark := t.Columns[p.time].Watermark
+	if watermark == train.NoWatermark {
+		return nil
+	}
+	open := p.firstOpen(watermark)
+	if open > math.MinInt64 {
+		if err := p.closeThrough(open - 1); err != nil {
+			return err
+		}
+	}
+	p.results.promise(len(p.keys), p.windows.At(open, p.startOffset))
+	p.results.promise(len(p.keys)+1, p.windows.At(open, p.endOffset))
+	return p.results.flush()
+}
+
+// findSlots sets ids to the slot for each located row, and opens the panes that are new.
+func (p *panes) findSlots(t *train.Train) {
+	for i, column := range p.keys {
+		p.paneKeys.Columns[i] = t.Columns[column]
+	}
+	p.paneKeys.Len = t.Len
+	p.ids = p.table.InsertRows(p.ids[:0], &p.paneKeys, p.paneColumns, p.rows)
+	for len(p.slots) < p.table.Span() {
+		p.slots = append(p.slots, noSlot)
+	}
+	for i, id := range p.ids {
+		if p.slots[id] == noSlot {
+			p.slots[id] = p.set.Alloc()
+			p.agenda.Add(p.firsts.Ints[p.rows[i]], id)
+		}
+		p.ids[i] = p.slots[id]
+	}
+}
+
+// remove forgets a pane, and hands over its slot.
+func (p *panes) remove(id int32) (slot int32) {
+	slot, p.slots[id] = p.slots[id], noSlot
+	p.table.Delete(id)
+	return slot
+}
+
+// next is the earliest window that has rows.
+func (p *panes) next() (w int64, ok bool) {
+	if p.slider != nil && p.slider.busy() {
+		return p.slider.window + 1, true
+	}
+	return p.agenda.Next()
+}
+
+func (p *panes) closeThrough(last int64) error {
+	for w, ok := p.next(); ok && w <= last; w, ok = p.next() {
+		p.ids = p.ids[:0]
+		if due, ok := p.agenda.Next(); ok && due == w {
+			p.ids = p.agenda.Take(p.ids)
+		}
+		var err error
+		if p.slider != nil {
+			err = p.slider.close(w, p.ids)
+		} else {
+			err = p.sendWindow(w, p.table, p.ids, p.remove)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendWindow sends a row for each of some keys. It frees the slots that take gives for them.
+func (p *panes) sendWindow(w int64, table *keys.Table, ids []int32, take func(id int32) (slot int32)) error {
+	columns := p.results.rows.Columns
+	starts, ends := columns[len(p.keys)], columns[len(p.keys)+1]
+	start, end := p.windows.At(w, p.startOffset), p.windows.At(w, p.endOffset)
+	cause := checkBounds(starts.Type.Kind, start, end)
+	for len(ids) > 0 {
+		n := min(len(ids), p.results.room())
+		table.AppendKeys(columns, ids[:n])
+		starts.Truncate(p.results.rows.Len) // the key of a pane ends in its window's number
+		p.chunk = p.chunk[:0]
+		for _, id := range ids[:n] {
+			starts.Ints, ends.Ints = append(starts.Ints, start), append(ends.Ints, end)
+			p.chunk = append(p.chunk, take(id))
+		}
+		if err := p.results.complete(p.set, p.chunk, cause); err != nil {
+			return err
+		}
+		for _, slot := range p.chunk {
+			p.set.Free(slot)
+		}
+		ids = ids[n:]
+	}
+	return nil
+}
+
+func (p *panes) End(int) error {
+	if err := p.closeThrough(math.MaxInt64); err != nil {
+		return err
+	}
+	return p.results.flush()
+}
+
+func (p *panes) Awaited(int) (watermark int64, waiting bool) {
+	w, waiting := p.next()
+	return window.Add(p.windows.End(w), p.slack), waiting
+}
+
+func (p *panes) StateBytes() int {
+	size := p.table.Bytes() + p.set.Bytes() + p.agenda.Bytes() + 4*cap(p.slots)
+	if p.slider != nil {
+		size += p.slider.bytes()
+	}
+	return size
+}

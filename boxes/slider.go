@@ -1,0 +1,122 @@
+package boxes
+
+import (
+	"slices"
+	"unsafe"
+
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// slider holds, for each key, the panes that are in the window being closed. A key is here only
+// while it has such panes, so each that a window visits gives a row.
+type slider struct {
+	panes  *panes
+	window int64 // the last one closed
+	table  *keys.Table
+	live   []int32      // ids, in the order in which they came
+	state  []slidingKey // by id
+	queues *window.Queues
+	// passing has the panes that the instant of a Resample has yet to reach, by pivot.
+	passing window.Agenda
+
+	admitted    *train.Train // scratch: the keys of some panes
+	ids, passed []int32
+}
+
+// slidingKey has its panes in behind, except those that locf and interpolate must know to be
+// after the window's instant.
+type slidingKey struct {
+	behind, ahead window.Queue
+	isLive        bool
+}
+
+func newSlider(p *panes) *slider {
+	paneTypes := p.paneKeys.Types()
+	return &slider{
+		panes: p, table: keys.NewTable(paneTypes[:len(p.keys)]),
+		queues: window.NewQueues(p.set), admitted: train.New(paneTypes),
+	}
+}
+
+// busy reports whether the window after the last one closed has rows.
+func (s *slider) busy() bool {
+	_, passing := s.passing.Next()
+	return passing || len(s.live) > 0
+}
+
+// close sends a window, given the panes for which it is the first.
+func (s *slider) close(w int64, due []int32) error {
+	s.window = w
+	if pivot, ok := s.passing.Next(); ok && pivot == w {
+		s.passed = s.passing.Take(s.passed[:0])
+		s.admit(s.passed)
+	}
+	for ids := range slices.Chunk(due, train.TargetRows) {
+		s.admit(ids)
+	}
+	if err := s.panes.sendWindow(w, s.table, s.live, s.sum); err != nil {
+		return err
+	}
+	s.live = slices.DeleteFunc(s.live, s.leave)
+	return nil
+}
+
+// admit moves panes to the queues of their keys.
+func (s *slider) admit(paneIDs []int32) {
+	p, width := s.panes, len(s.panes.keys)
+	s.admitted.Reset()
+	p.table.AppendKeys(s.admitted.Columns, paneIDs)
+	s.admitted.Len = len(paneIDs)
+	s.ids = s.table.Insert(s.ids[:0], s.admitted, p.paneColumns[:width])
+	for len(s.state) < s.table.Span() {
+		s.state = append(s.state, slidingKey{})
+	}
+	spans := s.admitted.Columns[width:]
+	for i, pane := range paneIDs {
+		key, last := &s.state[s.ids[i]], spans[1].Ints[i]
+		if !key.isLive {
+			key.isLive, s.live = true, append(s.live, s.ids[i])
+		}
+		switch {
+		case !p.set.Resamples() || spans[2].Ints[i] <= s.window:
+			s.queues.Push(&key.behind, last, p.remove(pane))
+		case spans[2].Ints[i] > last:
+			s.queues.Push(&key.ahead, last, p.remove(pane))
+		default:
+			pivot, twin := spans[2].Ints[i], p.set.Alloc()
+			p.set.Merge(twin, p.slots[pane])
+			s.queues.Push(&key.ahead, pivot-1, twin)
+			s.passing.Add(pivot, pane)
+		}
+	}
+}
+
+// sum returns a new slot with the whole window of a key.
+func (s *slider) sum(id int32) int32 {
+	p, key := s.panes, &s.state[id]
+	slot := s.queues.Sum(&key.behind)
+	if p.set.Resamples() {
+		ahead := s.queues.Sum(&key.ahead)
+		p.set.MergeAt(slot, ahead, p.windows.At(s.window, p.startOffset))
+		p.set.Free(ahead)
+	}
+	return slot
+}
+
+// leave drops a key's panes that end with this window, and the key itself if that was all of them.
+func (s *slider) leave(id int32) (gone bool) {
+	key := &s.state[id]
+	s.queues.Leave(&key.behind, s.window)
+	s.queues.Leave(&key.ahead, s.window)
+	if key.isLive = !key.behind.Empty() || !key.ahead.Empty(); !key.isLive {
+		s.table.Delete(id)
+	}
+	return !key.isLive
+}
+
+func (s *slider) bytes() int {
+	return s.table.Bytes() + s.queues.Bytes() + s.passing.Bytes() + 4*cap(s.live) +
+		cap(s.state)*int(unsafe.Sizeof(slidingKey{}))
+}

@@ -1,0 +1,77 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// timeWindow is the Tumble box, and the Slide box over time. It decides which windows each row
+// counts in, and leaves the rest to panes.
+type timeWindow struct {
+	*panes
+	labelled bool
+}
+
+func hopping(w graph.Windows) (window.Hopping, error) {
+	if w.Size <= 0 || w.Advance <= 0 {
+		return window.Hopping{}, sqlerr.New(sqlerr.InvalidParameterValue, "the size and advance of a window must be positive")
+	}
+	return window.NewHopping(w.Size, w.Advance, w.Origin), nil
+}
+
+func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out Outlet) (Box, error) {
+	windows, err := hopping(spec.Windows)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Labelled {
+		// Each start then behaves as a window of that one instant.
+		windows = window.NewHopping(1, 1, 0)
+	}
+	p, err := newPanes(node, out, paneSpec{
+		time: spec.Time, windows: windows, slack: spec.Slack, endOffset: spec.Windows.Size,
+		keys: spec.Keys, calls: spec.Calls,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &timeWindow{p, spec.Labelled}, nil
+}
+
+func (w *timeWindow) Push(_ int, t *train.Train) error {
+	if err := w.locate(t); err != nil {
+		return err
+	}
+	if len(t.Columns[w.time].Arrivals) > 0 {
+		w.trimStragglers(t)
+	}
+	return w.add(t)
+}
+
+// trimStragglers takes each straggler out of the windows that had closed when it arrived.
+func (w *timeWindow) trimStragglers(t *train.Train) {
+	times, lateOrigin := t.Columns[w.time], int32(-1)
+	w.rows = slices.DeleteFunc(w.rows, func(row int32) bool {
+		arrival := times.Arrival(int(row))
+		if arrival <= times.Ints[row] {
+			return false
+		}
+		open := w.firstOpen(arrival)
+		if open <= w.firsts.Ints[row] {
+			return false
+		}
+		// A Label sends a row once for each window, but it is late only once.
+		if isCopy := w.labelled && len(t.Origins) > 0; !isCopy || t.Origins[row] != lateOrigin {
+			w.results.out.Late(t, int(row), w.time)
+			if isCopy {
+				lateOrigin = t.Origins[row]
+			}
+		}
+		w.firsts.Ints[row] = open
+		return open > w.lasts.Ints[row]
+	})
+}
