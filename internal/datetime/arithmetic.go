@@ -156,7 +156,7 @@ func ComparableLocal(local int64, zone *Zone) int64 {
 }
 
 // Trunc goes back to the start of a unit of the zone's time. Weeks begin on Monday.
-func Trunc(timestamp int64, unit Unit, zone *Zone) (int64, error) {
+func Trunc(unit Unit, timestamp int64, zone *Zone) (int64, error) {
 	if !IsFinite(timestamp) {
 		return timestamp, nil
 	}
