@@ -1,0 +1,172 @@
+package commitlog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
+)
+
+const manifestName = "MANIFEST"
+
+// manifest is the state of the log at one position. All that it refers to is durable.
+type manifest struct {
+	Head     Stamp             `json:"head"`
+	Salt     []byte            `json:"salt"` // of the journal's frames that may follow
+	LastBulk int64             `json:"last_bulk"`
+	Metadata map[string][]byte `json:"metadata"`
+	Streams  []storedStream    `json:"streams"`
+}
+
+type storedStream struct {
+	ID         uint64      `json:"id"`
+	Definition *Definition `json:"definition"`
+	Segments   []segment   `json:"segments"`
+	End        *point      `json:"end"`
+
+	stream *Stream
+}
+
+// Checkpoint makes all that is visible durable without the journal, derived streams included.
+// Commits go on meanwhile.
+func (l *Log) Checkpoint() error {
+	l.checkpointing.Lock()
+	defer l.checkpointing.Unlock()
+	return l.checkpoint()
+}
+
+// checkpointIfDue frees the journal file that is not in use. If that fails, the other grows, and
+// the next commit tries again. The caller holds l.mu.
+func (l *Log) checkpointIfDue() {
+	if l.checkpointerRuns || l.closed || l.journal.needs() <= l.checkpointed {
+		return
+	}
+	l.checkpointerRuns = true
+	l.background.Go(func() {
+		_ = l.Checkpoint()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.checkpointerRuns = false
+	})
+}
+
+// checkpoint is called with l.checkpointing held.
+func (l *Log) checkpoint() error {
+	m, err := l.snapshot()
+	if err != nil {
+		return err
+	}
+	for _, stored := range m.Streams {
+		if err := l.syncSegments(stored); err != nil {
+			return err
+		}
+	}
+	if err := l.writeManifest(m); err != nil {
+		return storageError(err)
+	}
+	l.files.remove(l.garbage...)
+	l.garbage = nil
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.checkpointed = m.Head.Position
+	return nil
+}
+
+func (l *Log) snapshot() (*manifest, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: maps.Clone(l.metadata)}
+	for _, s := range l.streams.Range {
+		m.Streams = append(m.Streams, s.(*Stream).snapshot())
+	}
+	slices.SortFunc(m.Streams, func(a, b storedStream) int { return cmp.Compare(a.ID, b.ID) })
+	return m, l.failure
+}
+
+func (s *Stream) snapshot() storedStream {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stored := storedStream{ID: s.id, Definition: s.def.Load(), End: s.visible.Load(), stream: s}
+	for _, seg := range s.segments {
+		if seg.Start.Offset < stored.End.Offset {
+			stored.Segments = append(stored.Segments, seg)
+		}
+	}
+	return stored
+}
+
+func (l *Log) syncSegments(stored storedStream) error {
+	s, end := stored.stream, stored.End.Offset
+	for _, seg := range slices.Backward(stored.Segments) {
+		if end <= s.synced {
+			break
+		}
+		var syncErr error
+		err := l.files.with(s.segmentFile(seg), func(file vfs.File) error {
+			syncErr = file.Sync()
+			return nil
+		})
+		// The files of a dropped stream may be gone, but then the journal has the drop.
+		if err != nil && !s.dropped.Load() {
+			return storageError(err)
+		}
+		if err := l.synced(syncErr); err != nil {
+			return err
+		}
+		end = seg.Start.Offset
+	}
+	s.synced = stored.End.Offset
+	return nil
+}
+
+func (l *Log) writeManifest(m *manifest) error {
+	body, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	path := l.files.join(manifestName)
+	data := append(le.AppendUint32(fileHeader(), checksum(body)), body...)
+	if err := vfs.WriteFile(l.files.fs, path+".new", data); err != nil {
+		return err
+	}
+	if err := l.syncDir(); err != nil { // the segments' names must not be lost once they are listed
+		return err
+	}
+	if err := l.files.fs.Rename(path+".new", path); err != nil {
+		return err
+	}
+	return l.syncDir()
+}
+
+func readManifest(f *files) (*manifest, error) {
+	path := f.join(manifestName)
+	data, err := readVersioned(f.fs, path)
+	if err != nil {
+		return nil, err
+	}
+	if data = data[fileHeaderSize:]; len(data) < 4 || le.Uint32(data) != checksum(data[4:]) {
+		return nil, damaged(path, fileHeaderSize)
+	}
+	m := &manifest{}
+	if err := json.Unmarshal(data[4:], m); err != nil {
+		return nil, sqlerr.New(sqlerr.DataCorrupted, "file %q cannot be understood: %w", path, err)
+	}
+	return m, nil
+}
+
+// readVersioned returns the whole of a file that must exist and be of a known format.
+func readVersioned(disk vfs.FS, path string) ([]byte, error) {
+	data, err := vfs.ReadFile(disk, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, missing(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, checkFileHeader(path, data)
+}

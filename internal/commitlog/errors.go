@@ -1,0 +1,40 @@
+package commitlog
+
+import (
+	"errors"
+	"syscall"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+var (
+	errClosed     = sqlerr.New(sqlerr.AdminShutdown, "the server is shutting down")
+	errEnded      = sqlerr.New(sqlerr.InternalError, "the transaction has already ended")
+	errOutOfOrder = sqlerr.New(sqlerr.InternalError, "a derived stream was written out of order")
+	errNotInput   = sqlerr.New(sqlerr.WrongObjectType, "a derived stream takes its watermark from its query")
+	errDropped    = sqlerr.New(sqlerr.UndefinedTable, "the stream has been dropped")
+	errTrimmed    = sqlerr.New(sqlerr.SnapshotTooOld, "the rows that the query needs are no longer retained").
+			WithHint("Start from a later position, or raise the stream's retention.")
+)
+
+func damaged(path string, offset int64) error {
+	return sqlerr.New(sqlerr.DataCorrupted, "file %q is damaged at offset %d", path, offset).
+		WithHint("Restore the data directory from a backup.")
+}
+
+func missing(path string) error {
+	return sqlerr.New(sqlerr.DataCorrupted, "file %q is missing", path).
+		WithHint("Restore the data directory from a backup.")
+}
+
+// storageError gives a SQLSTATE to a failure of the file system. It lets nil, and errors that have
+// one, through.
+func storageError(err error) error {
+	if _, known := errors.AsType[*sqlerr.Error](err); known || err == nil {
+		return err
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return sqlerr.New(sqlerr.DiskFull, "could not %w", err).WithHint("Check free disk space.")
+	}
+	return sqlerr.New(sqlerr.IOError, "could not %w", err)
+}

@@ -1,0 +1,189 @@
+package commitlog
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync"
+
+	"aurora-sql/internal/vfs"
+)
+
+const (
+	segmentSuffix = ".seg"
+	bulkSuffix    = ".bulk"
+	// maxOpenFiles is exceeded only by files that are in the middle of a call.
+	maxOpenFiles = 2048
+)
+
+// fileID names a segment, by its offset in its stream, or a bulk file, by its number.
+type fileID struct {
+	stream uint64
+	number int64
+	bulk   bool
+}
+
+func (id fileID) name() string {
+	suffix := segmentSuffix
+	if id.bulk {
+		suffix = bulkSuffix
+	}
+	return fmt.Sprintf("%d-%d%s", id.stream, id.number, suffix)
+}
+
+// files shares open segments and bulk files. Nobody holds one between calls, so an idle stream or
+// reader needs no descriptor, and the space of a removed file comes back at once.
+type files struct {
+	fs  vfs.FS
+	dir string
+
+	mu     sync.Mutex
+	open   map[fileID]*handle
+	closed bool
+}
+
+type handle struct {
+	vfs.File
+	users int // the calls under way, and one more while it is in files.open
+}
+
+func (h *handle) release() {
+	if h.users--; h.users == 0 {
+		h.Close()
+	}
+}
+
+func (f *files) join(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *files) path(id fileID) string { return f.join(id.name()) }
+
+// create makes a file with nothing but its header.
+func (f *files) create(id fileID) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return errClosed
+	}
+	f.forget(id)
+	file, err := f.fs.Create(f.path(id))
+	if err != nil {
+		return err
+	}
+	if _, err := file.WriteAt(fileHeader(), 0); err != nil {
+		file.Close()
+		_ = f.fs.Remove(f.path(id)) // or else the next start does
+		return err
+	}
+	f.remember(id, file)
+	return nil
+}
+
+func (f *files) read(id fileID, dst []byte, offset int64) error {
+	return f.with(id, func(file vfs.File) error {
+		n, err := file.ReadAt(dst, offset)
+		if errors.Is(err, io.EOF) {
+			return damaged(f.path(id), offset+int64(n))
+		}
+		return err
+	})
+}
+
+func (f *files) write(id fileID, data []byte, offset int64) error {
+	return f.with(id, func(file vfs.File) error {
+		_, err := file.WriteAt(data, offset)
+		return err
+	})
+}
+
+func (f *files) with(id fileID, use func(vfs.File) error) error {
+	h, err := f.acquire(id)
+	if err != nil {
+		return err
+	}
+	err = use(h.File)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	h.release()
+	return err
+}
+
+func (f *files) acquire(id fileID) (*handle, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil, errClosed
+	}
+	h := f.open[id]
+	if h == nil {
+		file, err := f.openChecked(f.path(id))
+		if err != nil {
+			return nil, err
+		}
+		h = f.remember(id, file)
+	}
+	h.users++
+	return h, nil
+}
+
+func (f *files) openChecked(path string) (vfs.File, error) {
+	file, err := f.fs.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	header := make([]byte, fileHeaderSize)
+	n, err := file.ReadAt(header, 0)
+	if err == nil || errors.Is(err, io.EOF) {
+		err = checkFileHeader(path, header[:n])
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// remember makes room by closing a file at random, which unlike closing the oldest still does well
+// when a few too many are used in turn.
+func (f *files) remember(id fileID, file vfs.File) *handle {
+	for other := range f.open {
+		if len(f.open) < maxOpenFiles {
+			break
+		}
+		f.forget(other)
+	}
+	f.open[id] = &handle{File: file, users: 1}
+	return f.open[id]
+}
+
+func (f *files) forget(id fileID) {
+	if h := f.open[id]; h != nil {
+		delete(f.open, id)
+		h.release()
+	}
+}
+
+// remove deletes files that nothing refers to. Any that it cannot are swept up at the next start.
+func (f *files) remove(ids ...fileID) {
+	for _, id := range ids {
+		f.mu.Lock()
+		closed := f.closed
+		f.mu.Unlock()
+		if closed {
+			return
+		}
+		_ = f.fs.Remove(f.path(id))
+		f.mu.Lock()
+		f.forget(id)
+		f.mu.Unlock()
+	}
+}
+
+func (f *files) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.closed = true
+	for id := range f.open {
+		f.forget(id)
+	}
+}

@@ -1,0 +1,173 @@
+package commitlog
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
+)
+
+// Open locks a directory and recovers the log in it, or starts one. It changes nothing in a
+// directory that is of a newer format, or whose manifest or journal is damaged.
+func Open(fs vfs.FS, dir string, clk clock.Clock) (*Log, error) {
+	return open(fs, dir, clk, defaultLimits)
+}
+
+func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return nil, sqlerr.Unsupported("a big-endian processor")
+	}
+	if err := fs.MkdirAll(dir); err != nil {
+		return nil, storageError(err)
+	}
+	lock, err := fs.Lock(dir)
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.ObjectInUse, "%w", err)
+	}
+	l := &Log{
+		clock: clk, limits: limits, lock: lock, metadata: map[string][]byte{},
+		files: &files{fs: fs, dir: dir, open: map[fileID]*handle{}},
+	}
+	l.flushed.L, l.journal.limits = &l.mu, &l.limits
+	l.head.Store(&Stamp{})
+	if err := l.recover(); err != nil {
+		_ = l.release()
+		return nil, storageError(err)
+	}
+	return l, nil
+}
+
+// recover ends with a checkpoint under a new salt, which disowns whatever the journal held.
+func (l *Log) recover() error {
+	names, err := l.files.fs.List(l.files.dir)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(names, manifestName) || slices.ContainsFunc(names, isStreamFile) {
+		err = l.load()
+	} else {
+		err = l.initialize()
+	}
+	if err != nil {
+		return err
+	}
+	l.sweep(names)
+	l.journal.salt = make([]byte, saltSize)
+	rand.Read(l.journal.salt)
+	if err := l.Checkpoint(); err != nil {
+		return err
+	}
+	return l.journal.open(l.files)
+}
+
+func isStreamFile(name string) bool {
+	return strings.HasSuffix(name, segmentSuffix) || strings.HasSuffix(name, bulkSuffix)
+}
+
+func (l *Log) initialize() error {
+	for i := range l.journal.files {
+		if err := vfs.WriteFile(l.files.fs, l.files.join(journalName(i)), fileHeader()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) load() error {
+	m, err := readManifest(l.files)
+	if err != nil {
+		return err
+	}
+	frames, err := readJournal(l.files, m.Salt, m.Head.Position)
+	if err != nil {
+		return err
+	}
+	// A killed server may have left that manifest in place but not durable, and files that only the
+	// one before it lists are about to go.
+	if err := l.syncDir(); err != nil {
+		return err
+	}
+	l.restore(m)
+	for _, f := range frames {
+		if err := l.redo(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) restore(m *manifest) {
+	l.last = m.Head
+	l.head.Store(&m.Head)
+	l.lastBulk.Store(m.LastBulk)
+	maps.Copy(l.metadata, m.Metadata)
+	for _, stored := range m.Streams {
+		s := newStream(l, stored.ID, stored.Definition)
+		s.segments, s.start, s.tip, s.synced = stored.Segments, stored.End, stored.End, stored.End.Offset
+		if len(s.segments) > 0 {
+			s.start = s.segments[0].Start
+		}
+		s.visible.Store(stored.End)
+		l.streams.Store(s.id, s)
+	}
+}
+
+// redo takes a frame's commits the way that they first went.
+func (l *Log) redo(f frame) error {
+	rest := fields{data: f.commits}
+	for position := f.first; position < f.first+f.count; position++ {
+		c, ok := l.parseCommit(&rest, position)
+		if !ok {
+			return damaged(f.path, f.offset)
+		}
+		if err := l.stage(c); err != nil {
+			return err
+		}
+		l.publish(l.staged)
+		l.staged = nil
+	}
+	return nil
+}
+
+func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
+	c = &commit{stamp: Stamp{Position: position, Time: f.int()}}
+	if changes := f.sized(); len(changes) > 0 && json.Unmarshal(changes, &c.changes) != nil {
+		return nil, false
+	}
+	for range f.count(int64(len(f.data))) {
+		w := write{stream: l.Stream(uint64(f.int()))}
+		rest := memoryWindow(l.files, f.data)
+		end, err := w.entry.read(&rest, 0)
+		if err != nil || w.stream == nil {
+			return nil, false
+		}
+		end += w.entry.inline()
+		w.data, f.data = f.data[:end], f.data[end:]
+		c.writes = append(c.writes, w)
+		l.lastBulk.Store(max(l.lastBulk.Load(), w.entry.bulk))
+	}
+	return c, !f.malformed
+}
+
+// sweep deletes the files of dropped streams and of writes that were never committed. It comes
+// before the checkpoint, which on a full disk needs the room.
+func (l *Log) sweep(names []string) {
+	live := map[string]bool{}
+	for _, value := range l.streams.Range {
+		s := value.(*Stream)
+		for _, id := range s.filesOf(s.segments) {
+			live[id.name()] = true
+		}
+	}
+	for _, name := range names {
+		if isStreamFile(name) && !live[name] {
+			_ = l.files.fs.Remove(l.files.join(name)) // it is only wasted space
+		}
+	}
+}

@@ -1,0 +1,69 @@
+// Package vfs is the server's only way to the disk, so that tests can replace it with one that
+// fails and crashes.
+//
+// It promises no more than POSIX does: a file's contents are durable once the file is synced, and
+// its name, or the loss of its name, once its directory is.
+package vfs
+
+import "io"
+
+// FS is a file system. A missing file is reported as [io/fs.ErrNotExist], a full disk as
+// [syscall.ENOSPC].
+type FS interface {
+	// MkdirAll durably makes a directory and any parents that it lacks.
+	MkdirAll(dir string) error
+	// Lock claims a directory until the result is closed or the process ends.
+	Lock(dir string) (io.Closer, error)
+	// List gives the names in a directory, sorted.
+	List(dir string) ([]string, error)
+	SyncDir(dir string) error
+
+	// Create makes a file, or empties the one that is there.
+	Create(path string) (File, error)
+	// Open opens a file that exists, for reading and writing.
+	Open(path string) (File, error)
+	// Rename moves a file within its directory, atomically replacing any file of the new name.
+	Rename(from, to string) error
+	Remove(path string) error
+}
+
+// File is an open file, safe for concurrent use.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Size() (int64, error)
+	Truncate(size int64) error
+	// Sync makes the contents and the size durable. If it fails, what had been written may be lost
+	// even though it can still be read and a later Sync succeeds.
+	Sync() error
+}
+
+// ReadFile returns the whole of a file.
+func ReadFile(fs FS, path string) ([]byte, error) {
+	file, err := fs.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size, err := file.Size()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(io.NewSectionReader(file, 0, size), data)
+	return data, err
+}
+
+// WriteFile makes a file with the given contents and syncs it, but not its directory.
+func WriteFile(fs FS, path string, data []byte) error {
+	file, err := fs.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.WriteAt(data, 0); err != nil {
+		return err
+	}
+	return file.Sync()
+}
