@@ -118,7 +118,7 @@ func isDay(year, month, day int64) bool {
 
 // isClock allows a leap second and 24:00:00.
 func isClock(hour, minute, micros int64) bool {
-	return 0 <= hour && hour <= 24 && 0 <= minute && minute < 60 && 0 <= micros && micros <= Minute &&
+	return 0 <= hour && hour <= 24 && 0 <= minute && minute < 60 && 0 <= micros && micros <= Minute+Second &&
 		hour*Hour+minute*Minute+micros <= Day
 }
 

@@ -1,7 +1,11 @@
 // Package datetime is PostgreSQL's date, timestamp and interval types.
 //
 // As in PostgreSQL, a timestamp is an int64 of microseconds since 2000-01-01 00:00 (UTC if it has
-// a time zone), and a date is a number of days since then.
+// a time zone), and a date is a number of days since then. The calendar is the Gregorian one
+// throughout, and is computed here; package time only supplies the rules of named zones.
+//
+// Text is read and written as under DateStyle "ISO, MDY" and IntervalStyle "postgres". ISO forms are
+// read without allocating. Any other is cut into tokens, to which a reader then gives meaning.
 package datetime
 
 import (

@@ -131,7 +131,7 @@ const (
 func threePairs(text []byte, separator uint64) (a, b, c int64, ok bool) {
 	const separators = 0x0000ff0000ff0000
 	word := binary.LittleEndian.Uint64(text) ^ (0x3030003030003030 | separator*0x0000010000010000)
-	ok = (word|(word+0x0606060606060606))&(0xf0f0f0f0f0f0f0f0|separators) == 0
+	ok = (word|(word+0x0606000606000606))&(0xf0f0f0f0f0f0f0f0|separators) == 0
 	word = word*10 + word>>8
 	return int64(word & 0xff), int64(word >> 24 & 0xff), int64(word >> 48 & 0xff), ok
 }

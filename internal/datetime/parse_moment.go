@@ -319,6 +319,7 @@ func (r *momentReader) readWord(word string) error {
 	case "allballs":
 		r.zone = nil
 		r.mark(clockPart | zonePart)
+		r.repeated = r.repeated || r.has(specialPart)
 	case "now", "today", "tomorrow", "yesterday":
 		return r.readRelative(word)
 	default:

@@ -275,6 +275,9 @@ func (r *patternReader) date() (int64, error) {
 		year, month, day = civil(v[julianItem] - julianDay2000)
 	}
 	if v[isoWeekItem] != 0 {
+		if v[isoWeekdayItem] < 0 || v[isoWeekdayItem] > 7 {
+			return 0, errField
+		}
 		year, month, day = civil(isoYearStart(year) + (v[isoWeekItem]-1)*7 + cmp.Or(v[isoWeekdayItem], 1) - 1)
 	}
 	if v[weekItem] != 0 {

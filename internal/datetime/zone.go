@@ -183,8 +183,8 @@ func posixZone(name string) (*Zone, bool) {
 	}
 	// Package time takes such rules only as the footer of a zone file, so give it one with no history.
 	emptyZone := "TZif2" + strings.Repeat("\x00", 31) + "\x00\x00\x00\x01\x00\x00\x00\x01" + strings.Repeat("\x00", 7)
-	var err error
-	zone.rules, err = time.LoadLocationFromTZData(name, fmt.Appendf(nil, "%[1]s%[1]s\n%s\n", emptyZone, name))
+	rules, err := time.LoadLocationFromTZData(name, fmt.Appendf(nil, "%[1]s%[1]s\n%s\n", emptyZone, name))
+	zone = &Zone{name: name, rules: rules}
 	abbrev, _ := zone.at(0)
 	return zone, err == nil && abbrev != ""
 }
@@ -201,13 +201,14 @@ var abbreviations = byWord(map[int64]string{
 })
 
 func abbreviatedZone(lower string) (*Zone, bool) {
-	if minutes, ok := abbreviations[lower]; ok {
-		if minutes == 0 {
-			return nil, true
-		}
-		return &Zone{name: lower, offset: minutes * Minute}, true
+	if lower == "sgt" { // it follows the changes of its zone
+		return namedZone("Asia/Singapore")
 	}
-	return nil, false
+	minutes, ok := abbreviations[lower]
+	if minutes == 0 {
+		return nil, ok
+	}
+	return &Zone{name: lower, offset: minutes * Minute}, true
 }
 
 // byWord inverts a table whose values are lists of words.
