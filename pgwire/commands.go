@@ -1,0 +1,231 @@
+package pgwire
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+var errMalformed = sqlerr.New(sqlerr.ProtocolViolation, "invalid message format")
+
+// commands handles messages until the connection has to end, and returns why.
+func (c *conn) commands() error {
+	c.sendReady()
+	for c.life.Err() == nil {
+		if !c.in.ready() {
+			c.settle()
+		}
+		kind, body, err := c.in.next()
+		if err == nil {
+			err = c.handle(kind, body)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return context.Cause(c.life)
+}
+
+// handle returns an error only if the connection cannot go on.
+func (c *conn) handle(kind byte, body []byte) error {
+	if c.skipping && kind != msgSync && kind != msgTerminate {
+		return nil
+	}
+	switch kind {
+	case msgQuery:
+		return c.query(body)
+	case msgParse:
+		return c.parse(body)
+	case msgBind:
+		return c.bind(body)
+	case msgDescribe:
+		return c.describe(body)
+	case msgExecute:
+		return c.execute(body)
+	case msgClose:
+		return c.close(body)
+	case msgSync:
+		c.skipping = false
+		c.conclude(c.run(c.session.Sync), "")
+	case msgFlush:
+		return c.out.flush()
+	case msgFunctionCall:
+		c.conclude(sqlerr.Unsupported("the function call protocol"), "")
+	case msgTerminate:
+		return errClientLeft
+	}
+	return nil // the rest of a COPY that has failed
+}
+
+// conclude ends a message that is answered with ReadyForQuery.
+func (c *conn) conclude(err error, text string) {
+	if err != nil {
+		c.sendError(err, text)
+	}
+	c.sendReady()
+}
+
+// step runs one message of the extended protocol.
+func (c *conn) step(text string, work func(context.Context) error) error {
+	c.texts.current = text
+	err := c.run(work)
+	c.texts.current = ""
+	if err == nil {
+		return nil
+	}
+	c.sendError(err, text)
+	c.skipping = true
+	return c.out.flush() // the client's own Flush will be skipped
+}
+
+func (c *conn) query(body []byte) error {
+	var message pgproto3.Query
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	c.texts.current = message.String
+	c.conclude(c.run(func(ctx context.Context) error { return c.session.Query(ctx, message.String) }), message.String)
+	c.texts.current = ""
+	return nil
+}
+
+func (c *conn) parse(body []byte) error {
+	var message pgproto3.Parse
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	return c.step(message.Query, func(ctx context.Context) error {
+		if err := c.session.Parse(ctx, message.Name, message.Query, message.ParameterOIDs); err != nil {
+			return err
+		}
+		c.texts.statements.set(message.Name, message.Query)
+		c.out.put(&pgproto3.ParseComplete{})
+		return nil
+	})
+}
+
+func (c *conn) bind(body []byte) error {
+	var message pgproto3.Bind
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	text := c.texts.statements[message.PreparedStatement]
+	return c.step(text, func(ctx context.Context) error {
+		binding, err := newBinding(&message)
+		if err != nil {
+			return err
+		}
+		if err := c.session.Bind(ctx, binding); err != nil {
+			return err
+		}
+		c.texts.portals.set(binding.Portal, text)
+		c.out.put(&pgproto3.BindComplete{})
+		return nil
+	})
+}
+
+func newBinding(message *pgproto3.Bind) (b Binding, err error) {
+	b = Binding{Portal: message.DestinationPortal, Statement: message.PreparedStatement, Parameters: message.Parameters}
+	if b.BinaryParameters, err = binaryFormats(message.ParameterFormatCodes); err != nil {
+		return b, err
+	}
+	switch formats, parameters := len(b.BinaryParameters), len(b.Parameters); formats {
+	case parameters:
+	case 0:
+		b.BinaryParameters = make([]bool, parameters)
+	case 1:
+		b.BinaryParameters = slices.Repeat(b.BinaryParameters, parameters)
+	default:
+		return b, sqlerr.New(sqlerr.ProtocolViolation, "bind message has %d parameter formats but %d parameters", formats, parameters)
+	}
+	b.BinaryResults, err = binaryFormats(message.ResultFormatCodes)
+	return b, err
+}
+
+func binaryFormats(codes []int16) ([]bool, error) {
+	binary := make([]bool, len(codes))
+	for i, code := range codes {
+		if code != pgproto3.TextFormat && code != pgproto3.BinaryFormat {
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "unsupported format code: %d", code)
+		}
+		binary[i] = code == pgproto3.BinaryFormat
+	}
+	return binary, nil
+}
+
+// What Describe and Close can name.
+const (
+	statementObject = 'S'
+	portalObject    = 'P'
+)
+
+func (c *conn) describe(body []byte) error {
+	var message pgproto3.Describe
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	text := c.texts.statements[message.Name]
+	if message.ObjectType == portalObject {
+		text = c.texts.portals[message.Name]
+	}
+	return c.step(text, func(context.Context) error {
+		columns, err := c.describeObject(message.ObjectType, message.Name)
+		switch {
+		case err != nil:
+		case columns == nil:
+			c.out.put(&pgproto3.NoData{})
+		default:
+			c.Describe(columns)
+		}
+		return err
+	})
+}
+
+func (c *conn) describeObject(kind byte, name string) ([]Column, error) {
+	switch kind {
+	case portalObject:
+		return c.session.DescribePortal(name)
+	case statementObject:
+		parameterOIDs, columns, err := c.session.DescribeStatement(name)
+		if err == nil {
+			c.out.put(&pgproto3.ParameterDescription{ParameterOIDs: parameterOIDs})
+		}
+		return columns, err
+	}
+	return nil, sqlerr.New(sqlerr.ProtocolViolation, "invalid DESCRIBE message subtype %d", kind)
+}
+
+func (c *conn) execute(body []byte) error {
+	var message pgproto3.Execute
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	maxRows := max(int64(int32(message.MaxRows)), 0)
+	return c.step(c.texts.portals[message.Portal], func(ctx context.Context) error {
+		return c.session.Execute(ctx, message.Portal, maxRows)
+	})
+}
+
+func (c *conn) close(body []byte) error {
+	var message pgproto3.Close
+	if message.Decode(body) != nil {
+		return errMalformed
+	}
+	return c.step("", func(context.Context) error {
+		switch message.ObjectType {
+		case statementObject:
+			c.session.CloseStatement(message.Name)
+			delete(c.texts.statements, message.Name)
+		case portalObject:
+			c.session.ClosePortal(message.Name)
+			delete(c.texts.portals, message.Name)
+		default:
+			return sqlerr.New(sqlerr.ProtocolViolation, "invalid CLOSE message subtype %d", message.ObjectType)
+		}
+		c.out.put(&pgproto3.CloseComplete{})
+		return nil
+	})
+}

@@ -1,0 +1,204 @@
+package pgwire
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+const (
+	// farewellTimeout is how long a client that is being sent away has to take what is left for it.
+	farewellTimeout = 500 * time.Millisecond
+	// Closing a socket with input unread resets it, and the client may never see the last error.
+	// So input is drained first: briefly at shutdown, and for longer from a client that may be in
+	// the middle of a message that is too large.
+	shortLinger = 20 * time.Millisecond
+	longLinger  = 2 * time.Second
+)
+
+// longAgo is a deadline that interrupts a read at once.
+var longAgo = time.Unix(1, 0)
+
+// conn is one connection. Other goroutines may call only cancel and end.
+type conn struct {
+	server      *Server
+	socket      net.Conn
+	pid, secret int32
+	in          input
+	out         output
+	session     Session
+
+	skipping bool // the extended protocol has failed, and all up to Sync is ignored
+	texts    texts
+	copyIn   *copySource // of the present call, if it has started one
+	watcher  chan []byte // gives what was read ahead; nil unless watching
+
+	life    context.Context // its cause is why the connection ends
+	endLife context.CancelCauseFunc
+
+	mu         sync.Mutex
+	call       context.Context // serves call after call, until it is cancelled
+	cancelCall context.CancelCauseFunc
+	busy       bool // a cancel request would count
+	copying    bool // a cancel request has to interrupt reading
+}
+
+func newConn(server *Server, socket net.Conn) *conn {
+	var secret [4]byte
+	_, _ = rand.Read(secret[:]) // never fails
+	c := &conn{server: server, socket: socket, secret: int32(binary.BigEndian.Uint32(secret[:]))}
+	c.in.socket = socket
+	c.out = output{socket: socket, failed: func() { c.end(errClientLeft) }}
+	c.life, c.endLife = context.WithCancelCause(context.Background())
+	c.call, c.cancelCall = context.WithCancelCause(c.life)
+	return c
+}
+
+// serve runs the connection from the end of authentication.
+func (c *conn) serve(parameters map[string]string) {
+	c.mu.Lock()
+	if c.life.Err() == nil {
+		_ = c.socket.SetDeadline(time.Time{})
+	}
+	c.mu.Unlock()
+
+	c.end(c.guard(func() (err error) {
+		if c.session, err = c.server.open(c, Startup{PID: c.pid, Parameters: parameters}); err != nil {
+			return err
+		}
+		defer c.session.Close()
+		c.stopWatching()
+		return c.commands()
+	}))
+	c.stopWatching()
+	c.farewell(context.Cause(c.life))
+}
+
+// farewell tells the client, if it is still there, why the connection ends.
+func (c *conn) farewell(cause error) {
+	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	if errors.Is(cause, errClientLeft) {
+		return
+	}
+	c.out.put(report("FATAL", sqlerr.From(cause), ""))
+	if c.out.flush() != nil {
+		return
+	}
+	linger := shortLinger
+	if !errors.Is(cause, errTerminated) {
+		c.server.logger.Info("closing a connection", "pid", c.pid, "error", cause)
+		linger = longLinger
+	}
+	if socket, ok := c.socket.(interface{ CloseWrite() error }); ok && socket.CloseWrite() == nil {
+		_ = c.socket.SetReadDeadline(time.Now().Add(linger))
+		_, _ = io.Copy(io.Discard, c.socket)
+	}
+}
+
+// guard turns a panic into an error.
+func (c *conn) guard(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			c.server.logger.Error("panic", "pid", c.pid, "value", value, "stack", string(debug.Stack()))
+			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", value).
+				WithHint("This is a bug in aurora-sql. The server's log has the details.")
+		}
+	}()
+	return work()
+}
+
+// run makes a call on the session.
+func (c *conn) run(work func(context.Context) error) error {
+	c.mu.Lock()
+	c.busy = true
+	c.mu.Unlock()
+
+	err := c.guard(func() error { return work(c.call) })
+	c.stopWatching()
+	c.endCopyIn(err == nil)
+	if c.call.Err() != nil && errors.Is(err, context.Canceled) {
+		return context.Cause(c.call)
+	}
+	return err
+}
+
+// settle marks the end of what the client could mean to cancel. Until then a request holds from
+// one call to the next, so one that comes between Bind and Execute is not lost.
+func (c *conn) settle() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.busy = false
+	if c.call.Err() != nil {
+		c.call, c.cancelCall = context.WithCancelCause(c.life)
+	}
+}
+
+func (c *conn) cancel() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.busy {
+		return
+	}
+	c.cancelCall(errCanceled)
+	if c.copying {
+		_ = c.socket.SetReadDeadline(longAgo)
+	}
+}
+
+// end makes the connection's goroutine stop whatever it is doing. The first cause stays.
+func (c *conn) end(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.life.Err() == nil {
+		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	}
+	c.endLife(cause)
+	_ = c.socket.SetReadDeadline(longAgo)
+}
+
+// resumeReading undoes an interruption, unless it was for good.
+func (c *conn) resumeReading(copying bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.copying = copying
+	if c.life.Err() == nil {
+		_ = c.socket.SetReadDeadline(time.Time{})
+	}
+}
+
+// sendError reports the failure of a statement whose text is given.
+func (c *conn) sendError(err error, text string) {
+	if c.life.Err() != nil {
+		return // farewell has the last word
+	}
+	failure := sqlerr.From(err)
+	if failure.Code == sqlerr.InternalError {
+		c.server.logger.Error("internal error", "pid", c.pid, "error", err)
+	}
+	c.session.Fail()
+	c.settle()
+	c.out.put(report("ERROR", failure, text))
+}
+
+func (c *conn) sendReady() {
+	if c.life.Err() != nil {
+		return
+	}
+	c.settle()
+	status := c.session.Status()
+	if status == 'I' {
+		clear(c.texts.portals)
+	}
+	c.out.put(&pgproto3.ReadyForQuery{TxStatus: status})
+	_ = c.out.flush() // a failure ends the connection
+}

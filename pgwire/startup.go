@@ -1,0 +1,149 @@
+package pgwire
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+	wire "github.com/jeroenrinzema/psql-wire"
+	"github.com/jeroenrinzema/psql-wire/pkg/buffer"
+	wiretypes "github.com/jeroenrinzema/psql-wire/pkg/types"
+)
+
+const (
+	maxStartupSize = 10000 // as in PostgreSQL
+	startupTimeout = time.Minute
+	acceptPause    = 50 * time.Millisecond
+)
+
+type connKey struct{}
+
+// newGreeter sets up psql-wire to do start-up and cancel requests. Its command loop does not suit
+// results that never end, so ours runs in its middleware and never lets it get that far.
+func (s *Server) newGreeter() (*wire.Server, error) {
+	return wire.NewServer(nil,
+		wire.Logger(slog.New(slog.DiscardHandler)),
+		wire.MessageBufferSize(maxStartupSize),
+		wire.CancelRequest(s.cancelRequest),
+		wire.SessionAuthStrategy(authenticate),
+		wire.BackendKeyData(func(ctx context.Context) (pid, secret int32) {
+			c := ctx.Value(connKey{}).(*conn)
+			return c.pid, c.secret
+		}),
+		wire.SessionMiddleware(func(ctx context.Context) (context.Context, error) {
+			parameters := map[string]string{}
+			for name, value := range wire.ClientParameters(ctx) {
+				parameters[string(name)] = value
+			}
+			ctx.Value(connKey{}).(*conn).serve(parameters)
+			return ctx, io.EOF
+		}),
+	)
+}
+
+// authenticate trusts every client, and takes over the connection with whatever psql-wire has
+// read past the start-up message.
+func authenticate(ctx context.Context, writer *buffer.Writer, reader *buffer.Reader) (context.Context, error) {
+	c := writer.Writer.(*newcomer).conn
+	buffered := reader.Buffer.(*bufio.Reader)
+	early, _ := buffered.Peek(buffered.Buffered())
+	c.in.add(early)
+	c.out.put(&pgproto3.AuthenticationOk{})
+	return context.WithValue(ctx, connKey{}, c), c.out.flush()
+}
+
+// gate is the listener that psql-wire sees.
+type gate struct {
+	net.Listener
+	server *Server
+}
+
+// Accept outlasts failures such as running out of file descriptors.
+func (g *gate) Accept() (net.Conn, error) {
+	for {
+		socket, err := g.Listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return nil, err
+		}
+		if err != nil {
+			g.server.logger.Warn("cannot accept a connection", "error", err)
+			select {
+			case <-g.server.closing.Done():
+				return nil, net.ErrClosed
+			case <-time.After(acceptPause):
+				continue
+			}
+		}
+		_ = socket.SetDeadline(time.Now().Add(startupTimeout))
+		if c := newConn(g.server, socket); g.server.admit(c) {
+			return &newcomer{Conn: socket, conn: c}, nil
+		}
+		socket.Close()
+	}
+}
+
+// newcomer is the socket that psql-wire sees. It declines encryption itself, because psql-wire
+// drops a cancel request that follows a declined SSLRequest, and takes GSSENC requests without end.
+type newcomer struct {
+	net.Conn
+	conn       *conn
+	negotiated bool
+	unread     []byte // the start of the first packet that is for psql-wire
+}
+
+func (n *newcomer) Read(p []byte) (int, error) {
+	if !n.negotiated {
+		if err := n.negotiate(); err != nil {
+			return 0, err
+		}
+	}
+	if len(n.unread) == 0 {
+		return n.Conn.Read(p)
+	}
+	copied := copy(p, n.unread)
+	n.unread = n.unread[copied:]
+	return copied, nil
+}
+
+var errBadStartup = errors.New("invalid startup packet")
+
+func (n *newcomer) negotiate() error {
+	head := make([]byte, 8) // the length, and a version or the code of a request
+	declined := map[wiretypes.Version]bool{}
+	for {
+		if _, err := io.ReadFull(n.Conn, head[:4]); err != nil {
+			return err
+		}
+		length := int(binary.BigEndian.Uint32(head))
+		if length < len(head) || length > maxStartupSize {
+			return errBadStartup
+		}
+		if _, err := io.ReadFull(n.Conn, head[4:]); err != nil {
+			return err
+		}
+		code := wiretypes.Version(binary.BigEndian.Uint32(head[4:]))
+		if code != wiretypes.VersionSSLRequest && code != wiretypes.VersionGSSENC {
+			n.negotiated, n.unread = true, head
+			return nil
+		}
+		if declined[code] || length != len(head) {
+			return errBadStartup
+		}
+		declined[code] = true
+		if _, err := n.Write([]byte{'N'}); err != nil {
+			return err
+		}
+	}
+}
+
+// Close is the last that psql-wire does with any connection.
+func (n *newcomer) Close() error {
+	defer n.conn.server.release(n.conn)
+	return n.Conn.Close()
+}
