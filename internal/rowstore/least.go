@@ -17,6 +17,15 @@ func (s *Store) Least(column int) int64 {
 	return s.least.trees[slices.Index(s.least.columns, column)][1]
 }
 
+// MarkSent leaves rows out of Least from now on: they are kept only to be looked at.
+func (s *Store) MarkSent(refs []Ref) {
+	for _, ref := range refs {
+		at := s.places[ref]
+		s.chunks[at.chunk].sent.Add(int(at.row))
+		s.least.invalidate(at.chunk)
+	}
+}
+
 // leastTimes keeps a tournament over the chunks for each time column. It is brought up to date only
 // when asked, so a finite query never pays for it.
 type leastTimes struct {
@@ -76,7 +85,7 @@ func (l *leastTimes) refresh(chunks []chunk) {
 func (c *chunk) least(column int) int64 {
 	least := train.FinalWatermark
 	for row, ref := range c.refs {
-		if ref != None {
+		if ref != None && !c.sent.Has(row) {
 			least = min(least, allowed(c.rows.Columns[column], row))
 		}
 	}

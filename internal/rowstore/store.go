@@ -44,7 +44,8 @@ type Store struct {
 
 type chunk struct {
 	rows  *train.Train
-	refs  []Ref // for each row, None once it is freed
+	refs  []Ref        // for each row, None once it is freed
+	sent  train.Bitmap // see MarkSent
 	live  int
 	text  int // bytes in its strings
 	bytes int
@@ -163,9 +164,7 @@ func (s *Store) startChunk() {
 		s.tail, s.chunks = int32(len(s.chunks)), append(s.chunks, chunk{})
 	}
 	s.chunks[s.tail].rows = rows
-	if s.Len() > train.TargetRows {
-		s.chunks[s.tail].refs = make([]Ref, 0, train.TargetRows)
-	}
+	s.chunks[s.tail].refs = slices.Grow(s.chunks[s.tail].refs, min(s.Len(), train.TargetRows))
 }
 
 // reserveLike gives an empty train room for what a full one holds, so that it need not grow by steps.
@@ -209,10 +208,10 @@ func (s *Store) dropChunk(number int32) {
 		s.spare = c.rows
 	}
 	s.account(c, 0)
-	refs := c.refs
-	*c = chunk{}
 	if number == s.tail {
-		s.tail, c.refs = None, refs[:0] // it will be the next to be filled
+		s.tail, *c = None, chunk{refs: c.refs[:0], sent: c.sent[:0]} // it is the next to be filled
+	} else {
+		*c = chunk{}
 	}
 	s.unused = append(s.unused, number)
 	s.least.invalidate(number)
@@ -233,6 +232,11 @@ func (s *Store) compact() {
 			}
 		}
 		s.copyIn(c.rows, s.rows, refs)
+		for i, row := range s.rows {
+			if c.sent.Has(int(row)) {
+				s.MarkSent(refs[i : i+1])
+			}
+		}
 		s.dead += len(refs)
 		s.dropChunk(number)
 	}

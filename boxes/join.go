@@ -1,0 +1,215 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+	"aurora-sql/window"
+)
+
+// join is a symmetric hash join. Each row looks among the other side's held rows, by key and then by
+// time, and is held itself for as long as a row that matches it may still come.
+type join struct {
+	out     outbox
+	sides   [2]*joinSide
+	table   *keys.Table  // the keys of the held rows of both sides
+	outputs []joinColumn // for each output column
+
+	condition *eval.Predicate // or nil
+	tested    []joinColumn    // its columns
+	pairs     *train.Train    // its input
+
+	probe joinProbe
+	ids   []int32
+	refs  []rowstore.Ref
+	lone  []rowstore.Ref
+}
+
+// joinColumn says where a column is found, in a pushed train and in its side's store.
+type joinColumn struct{ port, pushed, held int }
+
+func newJoin(node *graph.Box, spec *graph.Join, out Outlet, env *eval.Env) (Box, error) {
+	j := &join{out: newOutbox(node.Schema, out)}
+	for port := range j.sides {
+		j.sides[port] = newJoinSide(port, node.Input(port), spec)
+	}
+	left := node.Input(graph.Left)
+	keyTypes := make([]types.Type, len(spec.Keys))
+	for i, key := range spec.Keys {
+		keyTypes[i] = left.Columns[key.Left].Type
+	}
+	j.table = keys.NewTable(keyTypes)
+	for _, place := range spec.Keep {
+		j.outputs = append(j.outputs, j.locate(place, len(left.Columns)))
+	}
+	if spec.Other != nil {
+		if err := j.compileCondition(node, spec, env); err != nil {
+			return nil, err
+		}
+	}
+	for port, side := range j.sides {
+		side.openStore(node.Input(port))
+	}
+	return j, nil
+}
+
+// locate finds a column by its place among the left columns followed by the right ones, and has it held.
+func (j *join) locate(place, leftWidth int) joinColumn {
+	port := graph.Left
+	if place >= leftWidth {
+		port, place = graph.Right, place-leftWidth
+	}
+	return joinColumn{port: port, pushed: place, held: j.sides[port].hold(place)}
+}
+
+// compileCondition compiles the residual condition over just the columns that it reads.
+func (j *join) compileCondition(node *graph.Box, spec *graph.Join, env *eval.Env) (err error) {
+	j.pairs = &train.Train{}
+	condition := spec.Other.Renumber(func(place int) int {
+		column := j.locate(place, len(node.Input(graph.Left).Columns))
+		if !slices.Contains(j.tested, column) {
+			j.tested = append(j.tested, column)
+			j.pairs.Columns = append(j.pairs.Columns, train.NewVector(node.Input(column.port).Columns[column.pushed].Type))
+		}
+		return slices.Index(j.tested, column)
+	})
+	j.condition, err = eval.CompilePredicate(condition, env)
+	return err
+}
+
+func (j *join) Push(port int, t *train.Train) error {
+	j.classify(port, t)
+	if err := j.match(); err != nil {
+		return err
+	}
+	j.holdRows()
+	for i, column := range t.Columns {
+		j.sides[port].watermarks[i] = column.Watermark
+	}
+	if err := j.expire(1 - port); err != nil {
+		return err
+	}
+	return j.out.finish(j.watermark)
+}
+
+func (j *join) End(port int) error {
+	own, other := j.sides[port], j.sides[1-port]
+	own.ended = true
+	for i := range own.watermarks {
+		own.watermarks[i] = train.FinalWatermark
+	}
+	if err := j.sendUnmatched(1-port, other.unmatched.PopThrough(nil, train.FinalWatermark)); err != nil {
+		return err
+	}
+	other.dropAll()
+	if own.store.Len() == 0 {
+		j.table.Reset()
+	}
+	if other.ended {
+		return j.out.flush()
+	}
+	return j.out.finish(j.watermark)
+}
+
+// holdRows stores the rows of the pushed train that may be matched later.
+func (j *join) holdRows() {
+	p := &j.probe
+	side := j.sides[p.port]
+	j.refs = side.store.Add(j.refs[:0], p.in, side.held, p.lasting)
+	for i, row := range p.lasting {
+		side.file(j.refs[i], p.keys[row], side.timeOf(p.in, row), p.matched.Has(int(row)))
+	}
+}
+
+// expire frees the rows of one side that the other's watermark has passed, and the keys left unused.
+func (j *join) expire(port int) error {
+	side, other := j.sides[port], j.sides[1-port]
+	horizon := side.horizon(other)
+	if horizon == train.NoWatermark {
+		return nil
+	}
+	j.refs = side.unmatched.PopThrough(j.refs[:0], horizon-1)
+	if err := j.sendUnmatched(port, j.refs); err != nil {
+		return err
+	}
+	j.refs = side.settled.PopThrough(j.refs, horizon-1)
+	for _, ref := range j.refs {
+		// The expired rows of a key are its first, so it does not matter which goes when.
+		key := side.index.Key(ref)
+		side.index.RemoveFirst(key)
+		if side.index.First(key) == rowstore.None && other.index.First(key) == rowstore.None {
+			j.table.Delete(key)
+		}
+	}
+	side.store.Free(j.refs)
+	return nil
+}
+
+// sendUnmatched sends those of some held rows that were never matched, with NULLs for the other side.
+func (j *join) sendUnmatched(port int, refs []rowstore.Ref) error {
+	side := j.sides[port]
+	j.lone = j.lone[:0]
+	for _, ref := range refs {
+		if !side.matched.Has(int(ref)) {
+			j.lone = append(j.lone, ref)
+		}
+	}
+	for rest := j.lone; len(rest) > 0; {
+		n := side.store.Fit(rest)
+		if err := j.makeRoom(n); err != nil {
+			return err
+		}
+		for i, column := range j.outputs {
+			to := j.out.rows.Columns[i]
+			if column.port == port {
+				side.store.GatherColumn(to, column.held, rest[:n])
+				continue
+			}
+			for range n {
+				to.AppendNull()
+			}
+		}
+		j.out.rows.Len += n
+		rest = rest[n:]
+	}
+	return nil
+}
+
+// makeRoom sends the rows so far if n more would not fit with them.
+func (j *join) makeRoom(n int) error {
+	if j.out.rows.Len+n > train.TargetRows || j.out.rows.Full() {
+		return j.out.flush()
+	}
+	return nil
+}
+
+// watermark is the greatest that can be promised for an output column.
+func (j *join) watermark(output int) int64 {
+	column := j.outputs[output]
+	side, other := j.sides[column.port], j.sides[1-column.port]
+	coming := side.watermarks[column.pushed]
+	if column.pushed == side.time && !side.outer {
+		// A row that is too early to match anything will not be sent.
+		coming = max(coming, side.earliestMatching(other.earliest()))
+	}
+	return min(coming, side.store.Least(column.held))
+}
+
+// Awaited is the watermark that would prove a row of the other input unmatched.
+func (j *join) Awaited(port int) (watermark int64, waiting bool) {
+	side := j.sides[1-port]
+	if !side.bounded() {
+		return 0, false
+	}
+	time, waiting := side.firstUnmatched()
+	return window.Add(shiftTime(time, side.high), 1), waiting
+}
+
+func (j *join) StateBytes() int {
+	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes()
+}

@@ -1,0 +1,196 @@
+package boxes
+
+import (
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+)
+
+// joinProbe is the work in progress on the train being pushed into a join.
+type joinProbe struct {
+	port int
+	in   *train.Train
+
+	rows    []int32      // those that are not late
+	lasting []int32      // those that a row still to come may match
+	passing []int32      // those that only rows already held can match
+	keys    []int32      // by row: its key's id, or keys.Missing
+	widths  []int        // for each of rows
+	matched train.Bitmap // by row, if the side is outer
+
+	// The batch: pairs that agree in key and time, and the rows to be sent alone if no pair of theirs
+	// holds. Both are in the order of the rows.
+	candidates rowPairs
+	doubtful   []int32
+	text       int // bytes in their strings
+
+	merged rowPairs
+}
+
+// rowPairs are rows of the pushed train, each with a held row of the other side or rowstore.None.
+type rowPairs struct {
+	rows []int32
+	refs []rowstore.Ref
+}
+
+func (p *rowPairs) add(row int32, ref rowstore.Ref) {
+	p.rows, p.refs = append(p.rows, row), append(p.refs, ref)
+}
+
+func (p *rowPairs) truncate(n int) { p.rows, p.refs = p.rows[:n], p.refs[:n] }
+
+// classify starts a probe: it skips the late rows, and finds the keys of those that can match.
+func (j *join) classify(port int, t *train.Train) {
+	p, side, other := &j.probe, j.sides[port], j.sides[1-port]
+	p.port, p.in = port, t
+	p.rows, p.lasting, p.passing, p.keys, p.matched = p.rows[:0], p.lasting[:0], p.passing[:0], p.keys[:0], p.matched[:0]
+	horizon := side.horizon(other)
+	for row := range int32(t.Len) {
+		p.keys = append(p.keys, keys.Missing)
+		time := side.timeOf(t, row)
+		if side.bounded() && time < t.Columns[side.time].Arrival(int(row)) && !t.Columns[side.time].IsNull(int(row)) {
+			j.out.Late(t, int(row), side.time)
+			continue
+		}
+		p.rows = append(p.rows, row)
+		switch {
+		case hasNullIn(t, side.notNull, int(row)):
+		case other.ended || time < horizon:
+			p.passing = append(p.passing, row)
+		default:
+			p.lasting = append(p.lasting, row)
+		}
+	}
+	j.ids = j.table.InsertRows(j.ids[:0], t, side.keys, p.lasting)
+	for i, row := range p.lasting {
+		p.keys[row] = j.ids[i]
+	}
+	j.ids = j.table.FindRows(j.ids[:0], t, side.keys, p.passing)
+	for i, row := range p.passing {
+		p.keys[row] = j.ids[i]
+	}
+}
+
+func hasNullIn(t *train.Train, columns []int, row int) bool {
+	for _, column := range columns {
+		if t.Columns[column].IsNull(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// match sends, in the order of the pushed rows, their matches and those that will never have one.
+func (j *join) match() error {
+	p := &j.probe
+	side, other := j.sides[p.port], j.sides[1-p.port]
+	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
+	lasting := p.lasting
+	for i, row := range p.rows {
+		time := side.timeOf(p.in, row)
+		last := shiftTime(time, side.high)
+		ref := other.index.Seek(p.keys[row], shiftTime(time, side.low))
+		for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
+			p.candidates.add(row, ref)
+			if err := j.grewBy(p.widths[i] + other.store.Width(ref)); err != nil {
+				return err
+			}
+		}
+		if len(lasting) > 0 && lasting[0] == row {
+			lasting = lasting[1:]
+		} else if side.outer && !p.matched.Has(int(row)) {
+			p.doubtful = append(p.doubtful, row)
+			if err := j.grewBy(p.widths[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return j.settleBatch()
+}
+
+// grewBy settles the batch if its newest entry, of the given width, has filled it.
+func (j *join) grewBy(width int) error {
+	p := &j.probe
+	if p.text += width; p.text < train.TargetBytes && len(p.candidates.rows)+len(p.doubtful) < train.TargetRows {
+		return nil
+	}
+	return j.settleBatch()
+}
+
+// settleBatch tests the candidates and moves what is to be sent into the outbox.
+func (j *join) settleBatch() error {
+	p := &j.probe
+	if j.condition != nil && len(p.candidates.rows) > 0 {
+		if err := j.applyCondition(); err != nil {
+			return err
+		}
+	}
+	if j.sides[p.port].outer {
+		for _, row := range p.candidates.rows {
+			p.matched.Add(int(row))
+		}
+	}
+	if other := j.sides[1-p.port]; other.outer {
+		for _, ref := range p.candidates.refs {
+			other.matched.Add(int(ref))
+		}
+	}
+	pairs := p.withUnmatched()
+	if err := j.makeRoom(len(pairs.rows)); err != nil {
+		return err
+	}
+	j.gather(j.out.rows, j.outputs, pairs)
+	p.candidates.truncate(0)
+	p.doubtful, p.text = p.doubtful[:0], 0
+	return nil
+}
+
+// applyCondition keeps the candidates for which the residual condition is true.
+func (j *join) applyCondition() error {
+	candidates := &j.probe.candidates
+	j.pairs.Reset()
+	j.gather(j.pairs, j.tested, candidates)
+	selected, failures := j.condition.Select(j.pairs)
+	for _, failure := range failures {
+		if err := j.out.Reject(j.probe.in, int(candidates.rows[failure.Row]), failure.Err); err != nil {
+			return err
+		}
+	}
+	for i, pair := range selected {
+		candidates.rows[i], candidates.refs[i] = candidates.rows[pair], candidates.refs[pair]
+	}
+	candidates.truncate(len(selected))
+	return j.out.Poll()
+}
+
+// withUnmatched is the candidates, with the doubtful rows that proved unmatched in their places.
+func (p *joinProbe) withUnmatched() *rowPairs {
+	if len(p.doubtful) == 0 {
+		return &p.candidates
+	}
+	p.merged.truncate(0)
+	next := 0
+	for _, row := range p.doubtful {
+		for ; next < len(p.candidates.rows) && p.candidates.rows[next] <= row; next++ {
+			p.merged.add(p.candidates.rows[next], p.candidates.refs[next])
+		}
+		if !p.matched.Has(int(row)) {
+			p.merged.add(row, rowstore.None)
+		}
+	}
+	p.merged.rows = append(p.merged.rows, p.candidates.rows[next:]...)
+	p.merged.refs = append(p.merged.refs, p.candidates.refs[next:]...)
+	return &p.merged
+}
+
+// gather appends some columns of the pairs to a train.
+func (j *join) gather(to *train.Train, columns []joinColumn, pairs *rowPairs) {
+	for i, column := range columns {
+		if column.port == j.probe.port {
+			to.Columns[i].AppendRows(j.probe.in.Columns[column.pushed], pairs.rows)
+		} else {
+			j.sides[column.port].store.GatherColumn(to.Columns[i], column.held, pairs.refs)
+		}
+	}
+	to.Len += len(pairs.rows)
+}

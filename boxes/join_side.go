@@ -1,0 +1,146 @@
+package boxes
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// joinSide is one input of a join, and those of its rows that the other input may yet match.
+//
+// Without a time bound, every row has time 0 and the side's watermark never moves.
+type joinSide struct {
+	keys      []int
+	notNull   []int // a row with NULL in one of these columns matches nothing
+	time      int   // the bounded column, or graph.None
+	low, high int64 // a match's time less a row's own lies between these
+	outer     bool  // its unmatched rows are wanted
+
+	watermarks []int64 // by column
+	ended      bool
+
+	held    []int // the input column for each of the store's
+	store   *rowstore.Store
+	index   rowstore.Index
+	matched train.Bitmap // by reference, if outer
+	// Rows that may have to be sent unmatched wait in one queue, and those that need only be freed in
+	// the other.
+	unmatched, settled rowstore.Queue
+}
+
+func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
+	s := &joinSide{time: graph.None, watermarks: slices.Repeat([]int64{train.NoWatermark}, len(input.Columns))}
+	s.outer = spec.Type == graph.FullJoin || spec.Type == [...]graph.JoinType{graph.LeftJoin, graph.RightJoin}[port]
+	for _, key := range spec.Keys {
+		column := [...]int{key.Left, key.Right}[port]
+		s.keys = append(s.keys, column)
+		if !key.NullsMatch {
+			s.notNull = append(s.notNull, column)
+		}
+	}
+	if bound := spec.Bound; bound != nil {
+		s.time, s.low, s.high = bound.Left, bound.Low, bound.High
+		if port == graph.Right {
+			s.time, s.low, s.high = bound.Right, window.Sub(0, bound.High), window.Sub(0, bound.Low)
+		}
+		s.notNull = append(s.notNull, s.time)
+	}
+	return s
+}
+
+// hold has an input column stored, and returns its number in the store.
+func (s *joinSide) hold(column int) int {
+	if !slices.Contains(s.held, column) {
+		s.held = append(s.held, column)
+	}
+	return slices.Index(s.held, column)
+}
+
+// openStore is called once all the columns to be held are known.
+func (s *joinSide) openStore(input graph.Schema) {
+	columns := make([]graph.Column, len(s.held))
+	for i, column := range s.held {
+		columns[i] = input.Columns[column]
+	}
+	s.store = rowstore.New(columns)
+}
+
+func (s *joinSide) bounded() bool { return s.time != graph.None }
+
+func (s *joinSide) timeOf(t *train.Train, row int32) int64 {
+	if !s.bounded() {
+		return 0
+	}
+	return t.Columns[s.time].Ints[row]
+}
+
+// watermark is that of the bounded column: no row that is not late will come before it.
+func (s *joinSide) watermark() int64 {
+	if !s.bounded() {
+		return train.NoWatermark
+	}
+	return s.watermarks[s.time]
+}
+
+// horizon is the least time of a row of this side that a row still to come on the other can match.
+func (s *joinSide) horizon(other *joinSide) int64 { return s.earliestMatching(other.watermark()) }
+
+// earliestMatching is the least time of a row of this side that matches a time of the other.
+func (s *joinSide) earliestMatching(time int64) int64 { return shiftTime(time, window.Sub(0, s.high)) }
+
+// earliest is the least time of any row, held or still to come.
+func (s *joinSide) earliest() int64 {
+	earliest := s.watermark()
+	for _, queue := range [...]*rowstore.Queue{&s.unmatched, &s.settled} {
+		if queue.Len() > 0 {
+			time, _ := queue.Peek()
+			earliest = min(earliest, time)
+		}
+	}
+	return earliest
+}
+
+// file makes a stored row findable, and has it come up when its time has passed.
+func (s *joinSide) file(ref rowstore.Ref, key int32, time int64, matched bool) {
+	s.index.Add(key, time, ref)
+	if s.outer && !matched {
+		s.matched.Remove(int(ref))
+		s.unmatched.Push(time, ref)
+	} else if s.bounded() {
+		s.settled.Push(time, ref)
+	}
+}
+
+// firstUnmatched is the time of the earliest row that is still unmatched.
+func (s *joinSide) firstUnmatched() (time int64, ok bool) {
+	for s.unmatched.Len() > 0 {
+		time, ref := s.unmatched.Peek()
+		if !s.matched.Has(int(ref)) {
+			return time, true
+		}
+		s.unmatched.Pop()
+		s.settled.Push(time, ref)
+	}
+	return 0, false
+}
+
+func (s *joinSide) dropAll() {
+	s.store.Reset()
+	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{}, nil, rowstore.Queue{}, rowstore.Queue{}
+}
+
+func (s *joinSide) bytes() int {
+	return s.store.Bytes() + s.index.Bytes() + 8*cap(s.matched) + s.unmatched.Bytes() + s.settled.Bytes()
+}
+
+// shiftTime moves a time, but not the ends of the scale, which are the infinities.
+func shiftTime(time, by int64) int64 {
+	if time == math.MinInt64 || time == math.MaxInt64 {
+		return time
+	}
+	return window.Add(time, by)
+}

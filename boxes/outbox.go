@@ -1,0 +1,56 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+// outbox is the train that a box is filling, and the watermarks that it has promised so far.
+type outbox struct {
+	Outlet
+	rows     *train.Train
+	times    []int   // the time columns, if the output is endless
+	promised []int64 // for each of them
+}
+
+func newOutbox(schema graph.Schema, out Outlet) outbox {
+	o := outbox{Outlet: out, rows: train.New(schema.Types())}
+	if schema.Endless {
+		o.times = schema.TimeColumns()
+		o.promised = slices.Repeat([]int64{train.NoWatermark}, len(o.times))
+	}
+	return o
+}
+
+// flush sends the rows so far, if there are any, under the old watermarks.
+func (o *outbox) flush() error {
+	if o.rows.Len == 0 {
+		return nil
+	}
+	return o.send()
+}
+
+// finish ends a burst: it sends the rest of the rows with new watermarks, if there is either to send.
+func (o *outbox) finish(watermark func(column int) int64) error {
+	moved := false
+	for i, column := range o.times {
+		if next := watermark(column); next > o.promised[i] {
+			o.promised[i], moved = next, true
+		}
+	}
+	if moved {
+		return o.send()
+	}
+	return o.flush()
+}
+
+func (o *outbox) send() error {
+	for i, column := range o.times {
+		o.rows.Columns[column].Watermark = o.promised[i]
+	}
+	err := o.Send(0, o.rows)
+	o.rows.Reset()
+	return err
+}

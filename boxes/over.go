@@ -1,0 +1,207 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+)
+
+// over computes window functions. Rows leave a backlog in order and join their partitions, each of
+// which sends its rows in order and keeps only those that later rows can see.
+//
+// This type has what all paces share. On its own it takes whole partitions, one after another;
+// overByOrder keeps many open at once.
+type over struct {
+	out     outbox
+	backlog *backlog
+	store   *rowstore.Store
+	order   []graph.SortKey
+
+	functions []overFunction
+	frames    []*overFrame
+	needs     overNeeds
+
+	// The rows in the outbox have their calls' columns. They get the input's when they are sent.
+	sending  []rowstore.Ref
+	text     int // bytes in their strings
+	failures []eval.RowError
+	unseen   []rowstore.Ref // rows to free after that
+}
+
+// overByPartition is an Over whose partitions are released whole: at the end, or by a watermark.
+type overByPartition struct {
+	*over
+	partitioning []graph.SortKey
+	current      overPartition
+}
+
+func newOver(node *graph.Box, spec *graph.Over, out Outlet, env *eval.Env) (Box, error) {
+	input := node.Input(0)
+	o := &over{out: newOutbox(node.Schema, out), order: spec.Order}
+	if err := o.compile(input, spec, env); err != nil {
+		return nil, err
+	}
+	if spec.Pace == graph.ByOrder && input.Endless {
+		return newOverByOrder(o, input, spec), nil
+	}
+	b := &overByPartition{over: o}
+	for _, column := range spec.Partition {
+		b.partitioning = append(b.partitioning, graph.SortKey{Column: column})
+	}
+	o.backlog = newBacklog(input, slices.Concat(b.partitioning, spec.Order), spec.Pace == graph.ByPartition, out)
+	o.backlog.waitsForTies, o.store = true, o.backlog.store
+	return b, nil
+}
+
+func (b *overByPartition) Push(_ int, t *train.Train) error {
+	b.backlog.add(t)
+	refs, err := b.backlog.release()
+	if err != nil {
+		return err
+	}
+	if err := b.sendPartitions(refs); err != nil {
+		return err
+	}
+	return b.finish()
+}
+
+func (b *overByPartition) End(int) error {
+	refs, err := b.backlog.releaseAll()
+	if err != nil {
+		return err
+	}
+	if err := b.sendPartitions(refs); err != nil {
+		return err
+	}
+	b.current = overPartition{}
+	return b.flush()
+}
+
+// sendPartitions takes rows that are sorted by partition.
+func (b *overByPartition) sendPartitions(refs []rowstore.Ref) error {
+	p := &b.current
+	for len(refs) > 0 {
+		n := 1
+		for n < len(refs) && b.tied(b.partitioning, refs[0], refs[n]) {
+			n++
+		}
+		b.open(p)
+		for _, ref := range refs[:n] {
+			b.extend(p, ref)
+		}
+		if err := b.sendRest(p); err != nil {
+			return err
+		}
+		refs = refs[n:]
+	}
+	return nil
+}
+
+func (b *overByPartition) Awaited(int) (watermark int64, waiting bool) { return b.backlog.awaited() }
+
+func (b *overByPartition) StateBytes() int { return b.bytes() + b.current.bytes() }
+
+func (o *over) tied(order []graph.SortKey, a, b rowstore.Ref) bool {
+	t, i := o.store.At(a)
+	u, j := o.store.At(b)
+	return keys.Compare(order, t, i, u, j) == 0
+}
+
+// sendRest sends the remaining rows of a partition that is complete, and closes it.
+func (o *over) sendRest(p *overPartition) error {
+	for p.sent < p.len() {
+		if err := o.sendNext(p); err != nil {
+			return err
+		}
+	}
+	o.close(p)
+	return nil
+}
+
+// sendNext computes the calls for a partition's next row, which must be final.
+func (o *over) sendNext(p *overPartition) error {
+	if len(o.sending) >= train.TargetRows || o.text >= train.TargetBytes {
+		if err := o.flush(); err != nil {
+			return err
+		}
+	}
+	row := p.at(p.sent)
+	if row.group != p.group {
+		p.group, p.groupStart = row.group, p.sent
+	}
+	for i, frame := range o.frames {
+		frame.move(o.store, p, &p.frames[i])
+		if err := frame.aggregate(o.store, p, &p.frames[i]); err != nil {
+			o.fail(err)
+		}
+	}
+	for i := range o.functions {
+		o.functions[i].compute(o.store, p)
+	}
+	o.sending, o.text = append(o.sending, row.ref), o.text+o.store.Width(row.ref)
+	for _, column := range o.needs.textResults {
+		o.text += len(column.Text(column.Len() - 1))
+	}
+	p.sent++
+	return nil
+}
+
+// fail notes the first error of the row being computed.
+func (o *over) fail(err error) {
+	if n := len(o.failures); n == 0 || o.failures[n-1].Row != len(o.sending) {
+		o.failures = append(o.failures, eval.RowError{Row: len(o.sending), Err: err})
+	}
+}
+
+// flush sends the rows computed so far, under the old watermarks.
+func (o *over) flush() error {
+	if err := o.completeRows(); err != nil {
+		return err
+	}
+	return o.out.flush()
+}
+
+// finish sends the rows computed so far, with new watermarks.
+func (o *over) finish() error {
+	if err := o.completeRows(); err != nil {
+		return err
+	}
+	return o.out.finish(o.backlog.watermark)
+}
+
+// completeRows puts the input columns beside the calls' results, and leaves out the rows that failed.
+func (o *over) completeRows() error {
+	rows := o.out.rows
+	o.store.Gather(rows, o.sending)
+	o.store.MarkSent(o.sending)
+	o.store.Free(o.unseen)
+	o.sending, o.unseen, o.text = o.sending[:0], o.unseen[:0], 0
+	if len(o.failures) == 0 {
+		return nil
+	}
+	if err := rejectAll(o.out.Outlet, rows, o.failures); err != nil {
+		return err
+	}
+	sound, start := train.New(rows.Types()), 0
+	for _, failure := range o.failures {
+		sound.AppendRange(rows, start, failure.Row)
+		start = failure.Row + 1
+	}
+	sound.AppendRange(rows, start, rows.Len)
+	rows.Reset()
+	rows.AppendRange(sound, 0, sound.Len)
+	o.failures = o.failures[:0]
+	return nil
+}
+
+func (o *over) bytes() int {
+	size := o.backlog.bytes()
+	for _, frame := range o.frames {
+		size += frame.bytes()
+	}
+	return size
+}

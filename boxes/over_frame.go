@@ -1,0 +1,168 @@
+package boxes
+
+import (
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// overFrame is a frame and the aggregates over it. Both of its ends only move forward, so a row enters
+// once and leaves once.
+type overFrame struct {
+	graph.Frame
+	start, end frameEdge
+
+	calls   []graph.AggregateCall
+	results []*train.Vector
+	set     *aggregate.Set // nil if there are no calls
+	queues  *window.Queues // nil too if no row ever leaves
+	// latest is the state whose aggregates are the last row of results, unless they have changed since.
+	latest *frameState
+}
+
+// frameState is where a frame stands in one partition.
+type frameState struct {
+	start, end int64 // the positions of its first row and the one after its last
+	left       int64 // rows before this position have left the aggregates
+	entered    int64 // and those before this one have entered them
+	total      int32 // the slot of the aggregates, if no row ever leaves
+	queue      window.Queue
+}
+
+func (f *overFrame) compile(input graph.Schema, order []graph.SortKey, env *eval.Env) (err error) {
+	f.start = newFrameEdge(f.Unit, f.Start, false, input, order, env)
+	f.end = newFrameEdge(f.Unit, f.End, true, input, order, env)
+	if len(f.calls) == 0 {
+		return nil
+	}
+	if f.set, err = aggregate.New(f.calls, input.Types()); err == nil && f.Start.Kind != graph.UnboundedPreceding {
+		f.queues = window.NewQueues(f.set)
+	}
+	return err
+}
+
+func (f *overFrame) open() frameState {
+	f.latest = nil
+	if f.set != nil && f.queues == nil {
+		return frameState{total: f.set.Alloc()}
+	}
+	return frameState{}
+}
+
+func (f *overFrame) close(state *frameState) {
+	if f.queues != nil {
+		f.queues.Leave(&state.queue, state.entered)
+	} else if f.set != nil {
+		f.set.Free(state.total)
+	}
+}
+
+// move puts the frame around a partition's next row.
+func (f *overFrame) move(store *rowstore.Store, p *overPartition, state *frameState) {
+	state.start, state.end = f.start.find(store, p, state.start), f.end.find(store, p, state.end)
+}
+
+// aggregate appends the aggregates over the frame as it stands. Those that fail are NULL.
+func (f *overFrame) aggregate(store *rowstore.Store, p *overPartition, state *frameState) error {
+	if f.set == nil {
+		return nil
+	}
+	if last := f.results[0].Len() - 1; f.latest == state && last >= 0 && state.left == state.start && state.entered >= state.end {
+		for _, result := range f.results {
+			result.AppendRow(result, last)
+		}
+		return nil
+	}
+	slot := f.catchUp(store, p, state)
+	f.latest = state
+	failures := f.set.Results([]int32{slot}, f.results)
+	if f.queues != nil {
+		f.set.Free(slot)
+	}
+	if len(failures) > 0 {
+		f.latest = nil
+		return failures[0].Err
+	}
+	return nil
+}
+
+// catchUp lets rows leave and enter, and returns a slot with the aggregates: a new one if rows can leave.
+func (f *overFrame) catchUp(store *rowstore.Store, p *overPartition, state *frameState) int32 {
+	if f.queues == nil {
+		for ; state.entered < state.end; state.entered++ {
+			t, row := store.At(p.at(state.entered).ref)
+			f.set.AddRow(state.total, t, row)
+		}
+		return state.total
+	}
+	f.queues.Leave(&state.queue, state.start-1)
+	state.left, state.entered = state.start, max(state.entered, state.start)
+	for ; state.entered < state.end; state.entered++ {
+		slot := f.set.Alloc()
+		t, row := store.At(p.at(state.entered).ref)
+		f.set.AddRow(slot, t, row)
+		f.queues.Push(&state.queue, state.entered, slot)
+	}
+	return f.queues.Sum(&state.queue)
+}
+
+// firstNeeded is the least position that the frame may look at again, pinned rows apart.
+func (f *overFrame) firstNeeded(state *frameState) int64 {
+	if f.Start.Kind == graph.UnboundedPreceding {
+		return state.end - 1
+	}
+	return min(state.start, state.end)
+}
+
+// includesPeers reports whether a row's frame is never known until all rows of its time are.
+func (f *overFrame) includesPeers() bool {
+	return f.Unit != graph.Rows && f.End.Kind >= graph.CurrentRow
+}
+
+func (f *overFrame) countsRowsAhead() bool { return f.Unit == graph.Rows && f.end.steps > 0 }
+
+// finalAt is the watermark from which no row still to come can enter the frame of a partition's next row.
+func (f *overFrame) finalAt(p *overPartition) int64 {
+	row := p.at(p.sent)
+	switch {
+	case f.End.Kind == graph.UnboundedFollowing:
+		return endOfInput
+	case f.end.reach != nil:
+		limit, _ := f.end.reach.fromInt(row.value)
+		return window.Add(limit, 1)
+	case f.Unit == graph.Rows:
+		if f.end.steps >= p.len()-p.sent {
+			return endOfInput
+		}
+	case f.end.steps > p.last().group-row.group:
+		return endOfInput
+	case f.end.steps == p.last().group-row.group:
+		return window.Add(p.last().value, 1)
+	}
+	return train.NoWatermark
+}
+
+// memory is how long after its time a row can enter the frame of a row still to come.
+func (f *overFrame) memory() int64 {
+	switch {
+	case f.Start.Kind >= graph.CurrentRow:
+		return 0
+	case f.start.reach != nil:
+		return f.start.reach.longest()
+	default:
+		return forEver
+	}
+}
+
+func (f *overFrame) bytes() (size int) {
+	if f.set != nil {
+		size = f.set.Bytes()
+	}
+	if f.queues != nil {
+		size += f.queues.Bytes()
+	}
+	return size
+}

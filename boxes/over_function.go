@@ -1,0 +1,199 @@
+package boxes
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+	"aurora-sql/window"
+)
+
+// overKind names a window function that is not an aggregate.
+type overKind uint8
+
+const (
+	rowNumberKind overKind = iota
+	rankKind
+	denseRankKind
+	percentRankKind
+	cumeDistKind
+	ntileKind
+	lagKind
+	leadKind
+	firstValueKind
+	lastValueKind
+	nthValueKind
+)
+
+var overKinds = map[string]overKind{
+	"row_number": rowNumberKind, "rank": rankKind, "dense_rank": denseRankKind,
+	"percent_rank": percentRankKind, "cume_dist": cumeDistKind, "ntile": ntileKind,
+	"lag": lagKind, "lead": leadKind,
+	"first_value": firstValueKind, "last_value": lastValueKind, "nth_value": nthValueKind,
+}
+
+// overFunction is a call of one. A lag is held as a lead, and a first_value as an nth_value.
+type overFunction struct {
+	kind   overKind
+	args   []int
+	offset int64
+	frame  int // its number in the Over, for the functions that have one
+	result *train.Vector
+}
+
+// forEver is a number of rows or a length of time that has no bound.
+const forEver = math.MaxInt64
+
+// overNeeds is what the calls of an Over need of a partition, all taken together.
+type overNeeds struct {
+	behind, ahead int64   // rows before and after the current one, apart from frames
+	pinned        []int64 // positions that stay in sight
+	peers         bool
+	memory        int64 // how long after its time a row can be seen by rows still to come
+	textResults   []*train.Vector
+}
+
+func (o *over) compile(input graph.Schema, spec *graph.Over, env *eval.Env) error {
+	for i, call := range spec.Calls {
+		result := o.out.rows.Columns[len(input.Columns)+i]
+		if result.Type.Layout() == types.Strings {
+			o.needs.textResults = append(o.needs.textResults, result)
+		}
+		if kind, ok := overKinds[call.Name]; ok {
+			if err := o.addFunction(kind, call, result); err != nil {
+				return err
+			}
+			continue
+		}
+		frame := o.frames[o.frameNumber(call.Frame)]
+		frame.calls, frame.results = append(frame.calls, call.AggregateCall), append(frame.results, result)
+	}
+	for _, frame := range o.frames {
+		if err := frame.compile(input, spec.Order, env); err != nil {
+			return err
+		}
+		o.needs.peers = o.needs.peers || frame.Unit != graph.Rows
+		o.needs.memory = max(o.needs.memory, frame.memory())
+	}
+	return nil
+}
+
+// frameNumber finds or adds a frame, so that calls with the same one share its work.
+func (o *over) frameNumber(frame graph.Frame) int {
+	same := func(a, b graph.FrameBound) bool { return a.Kind == b.Kind && a.Offset.Identical(b.Offset) }
+	number := slices.IndexFunc(o.frames, func(f *overFrame) bool {
+		return f.Unit == frame.Unit && same(f.Start, frame.Start) && same(f.End, frame.End)
+	})
+	if number < 0 {
+		number, o.frames = len(o.frames), append(o.frames, &overFrame{Frame: frame})
+	}
+	return number
+}
+
+func (o *over) addFunction(kind overKind, call graph.OverCall, result *train.Vector) error {
+	f := overFunction{kind: kind, args: call.Args, offset: call.Offset, result: result}
+	switch kind {
+	case lagKind:
+		f.kind, f.offset = leadKind, window.Sub(0, call.Offset)
+	case firstValueKind:
+		f.kind, f.offset = nthValueKind, 1
+	case cumeDistKind:
+		call.Frame = graph.Frame{Unit: graph.Range, End: graph.FrameBound{Kind: graph.CurrentRow}}
+	}
+	switch {
+	case f.kind == ntileKind && f.offset <= 0:
+		return sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
+	case f.kind == nthValueKind && f.offset <= 0:
+		return sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
+	case f.kind == nthValueKind || f.kind == lastValueKind || f.kind == cumeDistKind:
+		f.frame = o.frameNumber(call.Frame)
+	}
+	o.needs.include(f, call.Frame)
+	o.functions = append(o.functions, f)
+	return nil
+}
+
+func (n *overNeeds) include(f overFunction, frame graph.Frame) {
+	switch f.kind {
+	case rowNumberKind:
+		n.memory = forEver
+	case rankKind, denseRankKind:
+		n.peers, n.memory = true, forEver
+	case percentRankKind, cumeDistKind, ntileKind:
+		n.peers, n.memory, n.ahead = true, forEver, forEver
+	case leadKind:
+		if n.ahead = max(n.ahead, f.offset); f.offset < 0 {
+			n.behind, n.memory = max(n.behind, window.Sub(0, f.offset)), forEver
+		}
+	case nthValueKind:
+		if frame.Start.Kind == graph.UnboundedPreceding {
+			n.pinned = append(n.pinned, f.offset-1)
+		}
+	}
+}
+
+// compute appends the function's result for a partition's next row, whose frames are in place.
+func (f *overFunction) compute(store *rowstore.Store, p *overPartition) {
+	to := f.result
+	switch f.kind {
+	case rowNumberKind:
+		to.Ints = append(to.Ints, p.sent+1)
+	case rankKind:
+		to.Ints = append(to.Ints, p.groupStart+1)
+	case denseRankKind:
+		to.Ints = append(to.Ints, p.group+1)
+	case percentRankKind:
+		to.Floats = append(to.Floats, float64(p.groupStart)/float64(max(p.len()-1, 1)))
+	case cumeDistKind:
+		to.Floats = append(to.Floats, float64(p.frames[f.frame].end)/float64(p.len()))
+	case ntileKind:
+		to.Ints = append(to.Ints, tileOf(p.sent, p.len(), f.offset))
+	case leadKind:
+		if !f.pick(store, p, window.Add(p.sent, f.offset), 0, p.len()) {
+			f.fallBack(store, p)
+		}
+	case nthValueKind, lastValueKind:
+		frame := &p.frames[f.frame]
+		position := frame.end - 1
+		if f.kind == nthValueKind {
+			position = window.Add(frame.start, f.offset-1)
+		}
+		if !f.pick(store, p, position, frame.start, frame.end) {
+			to.AppendNull()
+		}
+	}
+}
+
+// pick appends the first argument at a position, if that lies from start up to end.
+func (f *overFunction) pick(store *rowstore.Store, p *overPartition, position, start, end int64) bool {
+	if position < start || position >= end {
+		return false
+	}
+	t, row := store.At(p.ref(position))
+	f.result.AppendRow(t.Columns[f.args[0]], row)
+	return true
+}
+
+// fallBack appends the default of a lag or lead.
+func (f *overFunction) fallBack(store *rowstore.Store, p *overPartition) {
+	if len(f.args) < 2 {
+		f.result.AppendNull()
+		return
+	}
+	t, row := store.At(p.ref(p.sent))
+	f.result.AppendRow(t.Columns[f.args[1]], row)
+}
+
+// tileOf deals rows into tiles, numbered from 1, of which the first are one row larger if need be.
+func tileOf(position, rows, tiles int64) int64 {
+	size, larger := rows/tiles, rows%tiles
+	if position < larger*(size+1) {
+		return position/(size+1) + 1
+	}
+	return (position-larger)/size + 1
+}

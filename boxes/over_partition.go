@@ -1,0 +1,116 @@
+package boxes
+
+import (
+	"slices"
+	"unsafe"
+
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/types"
+)
+
+// overPartition is the rows of one partition, in order. A row's position counts from the partition's
+// first row, even when that has been dropped.
+type overPartition struct {
+	rows    []overRow
+	offset  int64       // the position of rows[0]
+	dropped int64       // rows before this position are gone
+	pinned  []pinnedRow // but for these
+	sent    int64       // the position of the next row to send
+
+	group, groupStart int64 // the peer group of the row being sent, and the position of its first row
+	frames            []frameState
+}
+
+// overRow has what frames look at, so that moving them seldom needs the store.
+type overRow struct {
+	ref   rowstore.Ref
+	null  bool  // the first ordering column is NULL
+	value int64 // or else this, if it is laid out as an integer
+	group int64 // counts peer groups from 0, if any call tells them apart
+}
+
+// pinnedRow is one that first_value or nth_value sees for ever.
+type pinnedRow struct {
+	position int64
+	ref      rowstore.Ref
+}
+
+func (p *overPartition) len() int64 { return p.offset + int64(len(p.rows)) }
+
+func (p *overPartition) at(position int64) *overRow { return &p.rows[position-p.offset] }
+
+func (p *overPartition) last() *overRow { return &p.rows[len(p.rows)-1] }
+
+// ref finds a row that may be pinned.
+func (p *overPartition) ref(position int64) rowstore.Ref {
+	if position >= p.dropped {
+		return p.at(position).ref
+	}
+	return p.pinned[slices.IndexFunc(p.pinned, func(row pinnedRow) bool { return row.position == position })].ref
+}
+
+func (p *overPartition) bytes() int {
+	return cap(p.rows)*int(unsafe.Sizeof(overRow{})) + cap(p.frames)*int(unsafe.Sizeof(frameState{}))
+}
+
+// open makes a new or closed partition ready for rows.
+func (o *over) open(p *overPartition) {
+	*p = overPartition{rows: p.rows[:0], pinned: p.pinned[:0], frames: p.frames[:0]}
+	for _, frame := range o.frames {
+		p.frames = append(p.frames, frame.open())
+	}
+}
+
+// extend adds a row to the end of a partition.
+func (o *over) extend(p *overPartition, ref rowstore.Ref) {
+	row := overRow{ref: ref}
+	if len(o.order) > 0 {
+		t, i := o.store.At(ref)
+		column := t.Columns[o.order[0].Column]
+		row.null = column.IsNull(i)
+		isInt := column.Type.Layout() == types.Ints && !row.null
+		if isInt {
+			row.value = column.Ints[i]
+		}
+		if o.needs.peers && len(p.rows) > 0 {
+			last := p.last()
+			if row.group = last.group; isInt && row.value != last.value || !o.tied(o.order, last.ref, ref) {
+				row.group++
+			}
+		}
+	}
+	p.rows = append(p.rows, row)
+}
+
+// trim drops the rows that no row still to be sent can see. The last row sent always stays, to be
+// compared with the next.
+func (o *over) trim(p *overPartition) {
+	keep := p.sent - max(o.needs.behind, 1)
+	for i, frame := range o.frames {
+		keep = min(keep, frame.firstNeeded(&p.frames[i]))
+	}
+	for ; p.dropped < keep; p.dropped++ {
+		if ref := p.at(p.dropped).ref; slices.Contains(o.needs.pinned, p.dropped) {
+			p.pinned = append(p.pinned, pinnedRow{p.dropped, ref})
+		} else {
+			o.unseen = append(o.unseen, ref)
+		}
+	}
+	if gone := p.dropped - p.offset; 2*gone >= int64(len(p.rows)) {
+		p.rows, p.offset = append(p.rows[:0], p.rows[gone:]...), p.dropped
+	}
+}
+
+// close drops all that a partition holds.
+func (o *over) close(p *overPartition) {
+	for _, row := range p.rows[p.dropped-p.offset:] {
+		o.unseen = append(o.unseen, row.ref)
+	}
+	for _, row := range p.pinned {
+		o.unseen = append(o.unseen, row.ref)
+	}
+	for i, frame := range o.frames {
+		frame.close(&p.frames[i])
+	}
+	p.rows = p.rows[:0]
+}
