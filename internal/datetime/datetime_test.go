@@ -82,6 +82,22 @@ func TestJustifyingKeepsAnIntervalsLength(t *testing.T) {
 	})
 }
 
+func TestAPatternsTextDoesNotDependOnTheRowBefore(t *testing.T) {
+	zone := mustLoad(t, "Europe/Berlin")
+	clocksGoBack := FromTime(time.Date(2026, 10, 25, 1, 0, 0, 0, time.UTC))
+	for _, k := range keywords {
+		used, _ := CompilePattern(k.name)
+		instant := clocksGoBack - 2*Hour
+		for _, step := range []int64{1, -2, Second, Minute, Hour, Hour, 12 * Hour, Day, -Day} {
+			instant += step
+			fresh, _ := CompilePattern(k.name)
+			if got, want := used.AppendTimestamptz(nil, instant, zone), fresh.AppendTimestamptz(nil, instant, zone); string(got) != string(want) {
+				t.Errorf("%s at %v is %s, want %s", k.name, ToTime(instant), got, want)
+			}
+		}
+	}
+}
+
 func TestIntervalModifiers(t *testing.T) {
 	mod := func(fields, precision int32) int32 { return fields<<16 | precision }
 	const all, full = 0x7fff, 0xffff

@@ -7,8 +7,21 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-// Pattern is a compiled template of to_char, to_timestamp or to_date, such as YYYY-MM-DD.
-type Pattern struct{ steps []step }
+// Pattern is a compiled template of to_char, to_timestamp or to_date, such as YYYY-MM-DD. It
+// is not safe for concurrent use.
+type Pattern struct {
+	steps []step
+	grain int64 // the smallest length of time that it shows
+
+	// last is the latest text, and the local times that give it. Rows come nearly in order of
+	// time, so most repeat the one before.
+	last struct {
+		text       []byte
+		start, end int64
+		offset     int64
+		abbrev     string
+	}
+}
 
 // item is what a keyword of a template stands for.
 type item uint8
@@ -117,7 +130,7 @@ func CompilePattern(template string) (*Pattern, error) {
 	if len(template) > maxTemplateBytes {
 		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "date/time template is longer than %d bytes", maxTemplateBytes)
 	}
-	p := &Pattern{}
+	p := &Pattern{grain: Day}
 	for template != "" {
 		var s step
 		var prefix string
@@ -137,9 +150,23 @@ func CompilePattern(template string) (*Pattern, error) {
 		if s.ordinal, template = cutAny(template, "TH", "th", "SP"); s.ordinal == "SP" {
 			s.ordinal = ""
 		}
-		p.steps = append(p.steps, s)
+		p.steps, p.grain = append(p.steps, s), min(p.grain, s.item.grain())
 	}
 	return p, nil
+}
+
+func (i item) grain() int64 {
+	switch i {
+	case fractionItem:
+		return 1
+	case secondItem, secondOfDayItem:
+		return Second
+	case minuteItem:
+		return Minute
+	case hour12Item, hour24Item, meridiemItem:
+		return Hour
+	}
+	return Day
 }
 
 func cutAny(s string, prefixes ...string) (found, rest string) {

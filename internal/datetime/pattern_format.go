@@ -27,10 +27,16 @@ func (p *Pattern) AppendTimestamptz(dst []byte, instant int64, zone *Zone) []byt
 }
 
 func (p *Pattern) appendLocal(dst []byte, local int64, abbrev string, offset int64) []byte {
-	f := fields{abbrev: abbrev, offset: offset}
-	f.date, f.clock = split(local)
-	f.year, f.month, f.day = civil(f.date)
-	return p.append(dst, &f)
+	last := &p.last
+	if local < last.start || local >= last.end || offset != last.offset || abbrev != last.abbrev {
+		f := fields{abbrev: abbrev, offset: offset}
+		f.date, f.clock = split(local)
+		f.year, f.month, f.day = civil(f.date)
+		last.text, last.offset, last.abbrev = p.append(last.text[:0], &f), offset, abbrev
+		last.start = local - f.clock%p.grain
+		last.end = last.start + p.grain
+	}
+	return append(dst, last.text...)
 }
 
 // AppendInterval formats an interval, which has no place in the calendar.

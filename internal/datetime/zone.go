@@ -191,7 +191,7 @@ func posixZone(name string) (*Zone, bool) {
 
 // abbreviations lists those whose meaning has never changed, by minutes east of Greenwich.
 var abbreviations = byWord(map[int64]string{
-	-600: "hst taht", -540: "akst", -480: "akdt pst", -420: "mst pdt", -360: "cst mdt", -300: "act cdt cot est pet",
+	-600: "hst", -540: "akst", -480: "akdt pst", -420: "mst pdt", -360: "cst mdt", -300: "act cdt cot est pet",
 	-240: "ast bot edt", -210: "nst", -180: "adt brt uyt wgt", -150: "ndt", -120: "brst fnt uyst wgst", -60: "azot",
 	0: "azost gmt uct ut utc wet z zulu", 60: "bst cet met mez wat wetdst", 120: "cest cetdst eet ist mest mesz metdst sast",
 	180: "eat eest eetdst fet idt", 210: "irt", 240: "msd mut ret sct", 270: "aft", 300: "mvt pkt tjt uzt",
