@@ -11,6 +11,7 @@ import (
 
 var (
 	windowKinds   = wordSet("tumble slide session xsection resample wsort")
+	windowEnds    = wordSet("group having window") // can follow the clause, as can selectEnds
 	windowOptions = []string{
 		"SIZE", "ADVANCE", "GAP", "UNTIL", "TIMEOUT", "EVERY", "WITHIN", "SLACK", "EARLY", "TIME ZONE", "OFFSET", "FILL",
 	}
@@ -25,7 +26,7 @@ type windowItem struct {
 // windowClause holds back a WINDOW clause that has a streaming window, or that follows one.
 func (l *level) windowClause() error {
 	items, streaming := l.windowItems()
-	if len(items) == 0 || !streaming && len(l.windows) == 0 {
+	if len(items) == 0 || !streaming && len(l.windows) == 0 && !l.streamingWindowAt(items[len(items)-1].to) {
 		if _, ok := l.group(l.from + 2); ok {
 			return l.unexpected(l.from + 2).WithHint("The kinds of window are TUMBLE, SLIDE, SESSION, XSECTION, RESAMPLE and WSORT.")
 		}
@@ -34,14 +35,19 @@ func (l *level) windowClause() error {
 	}
 	l.windows = append(l.windows, items...)
 	l.from = items[len(items)-1].to
-	if next := l.key(l.from); !l.empty() && next != "group" && next != "having" && !selectEnds[next] {
+	if next := l.key(l.from); !l.empty() && !windowEnds[next] && !selectEnds[next] {
 		return l.unexpected(l.from)
 	}
 	return nil
 }
 
+func (p *parser) streamingWindowAt(i int) bool {
+	return p.key(i) == "window" && windowKinds[p.key(i+1)] && p.key(i+2) == "("
+}
+
 func (l *level) windowItems() (items []windowItem, streaming bool) {
-	for c := (cursor{l.parser, l.span}); c.accept("window") || c.accept(","); {
+	c := cursor{l.parser, l.span}
+	for more := c.accept("window"); more; more = c.accept(",") {
 		from := c.from
 		c.from++
 		named := c.accept("as")

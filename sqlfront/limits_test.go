@@ -1,0 +1,61 @@
+package sqlfront
+
+import (
+	"strings"
+	"testing"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+// Each chain is start, then open n times, then middle, then close n times.
+var chains = []struct{ start, open, middle, close string }{
+	{"SELECT 1", "+1", "", ""},
+	{"SELECT 1", "::int", "", ""},
+	{"SELECT 1", "+-", "1", ""},
+	{"SELECT ", "NOT ", "x", ""},
+	{"SELECT x", " IS NULL", "", ""},
+	{"SELECT x", " BETWEEN 1 AND 2 IS NULL", "", ""},
+	{"SELECT t.or", " + t.or", "", ""},
+	{"SELECT 1", " + CASE WHEN a OR b THEN 1 END", "", ""},
+	{"SELECT 1", " + f(1, 2)", "", ""},
+	{"SELECT E'a'\n'\\''", " || 'a'", "", ""},
+	{"SELECT 1, 2", " UNION SELECT 1, 2", "", ""},
+	{"SELECT 1 FROM a", " JOIN a ON a OR b", "", ""},
+	{"SELECT 1 FROM a", " ASOF JOIN a ON a OR b", "", ""},
+	{"SELECT 1 FROM a", " JOIN a", "", " ON a OR b WITHIN 1"},
+	{"SELECT ", "f(1, ", "1", ")"},
+	{"SELECT ", "(SELECT ", "1", ")"},
+	{"SELECT ARRAY", "[", "1", "]"},
+	{"SELECT ", "CASE WHEN a THEN ", "1", " END"},
+	{"", "WITH a AS (", "SELECT 1", ") SELECT 1"},
+	{"", "SELECT 1 WINDOW XSECTION (UNTIL (", "SELECT 1", "))"},
+}
+
+func TestLongChainsAreRefused(t *testing.T) {
+	for _, c := range chains {
+		build := func(n int) string {
+			return c.start + strings.Repeat(c.open, n) + c.middle + strings.Repeat(c.close, n)
+		}
+		if _, err := Parse(build(100)); err != nil {
+			t.Errorf("100 of %q: %v", c.open, err)
+		}
+		if _, err := Parse(build(30_000)); !sqlerr.Is(err, sqlerr.StatementTooComplex) {
+			t.Errorf("30,000 of %q: %v", c.open, err)
+		}
+	}
+}
+
+func TestDeepestChainIsParsed(t *testing.T) {
+	parseOne(t, "SELECT 1"+strings.Repeat("+1", maxDepth-1))
+}
+
+func TestLongListsAreNotDeep(t *testing.T) {
+	const n = maxDepth + 1
+	parseOne(t, "SELECT x IN (1"+strings.Repeat(", -1", n)+")"+strings.Repeat(" OR x = 1", n))
+}
+
+func TestTokensAreBounded(t *testing.T) {
+	if _, err := Parse("SELECT 1" + strings.Repeat(",1", maxTokens/2)); !sqlerr.Is(err, sqlerr.ProgramLimitExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
