@@ -9,11 +9,13 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// Operand is where a call finds an argument. Vector may be changed between runs, unless the
-// operand is constant: then it has a single row that stands for all.
+// Operand is where a call finds an argument.
 type Operand struct {
 	*train.Vector
+	// Constant says that the vector has a single row, which stands for all those of a train.
 	Constant bool
+	// Known says that it is also the same for every train, and is there before the first.
+	Known bool
 }
 
 // Mask turns a row's number into its index in the vector, without a branch: row & Mask().
@@ -66,7 +68,8 @@ type implementation interface{ prepare(c *Call) kernel }
 func (k kernel) prepare(*Call) kernel    { return k }
 func (p perSite) prepare(c *Call) kernel { return p(c) }
 
-// Bind prepares a Call node, or one of the nodes that CastSteps returns, to read the given operands.
+// Bind prepares a node to read the given operands. It takes Call, Not, IsNull, IsDistinct and In,
+// and what CastSteps returns.
 func Bind(e *expr.Expr, args []*Operand, env *Env) (*Call, error) {
 	f, err := lookup(e)
 	if err != nil {
@@ -83,7 +86,7 @@ func Bind(e *expr.Expr, args []*Operand, env *Env) (*Call, error) {
 // Result is the vector that every Run fills.
 func (c *Call) Result() *train.Vector { return c.out }
 
-// Run computes so many rows. Those in skip come out NULL, and so do those that fail.
+// Run computes so many rows. Those that fail come out NULL, and those in skip mean nothing.
 func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 	c.rows, c.failures = rows, c.failures[:0]
 	c.out.Reset()
@@ -119,9 +122,9 @@ func (c *Call) fail(row int, err error) {
 	c.out.Nulls.Add(row)
 }
 
-// constant gives an argument that is the same for all rows, and is not NULL.
+// constant gives an argument that is the same for all rows of all trains, and is not NULL.
 func (c *Call) constant(arg int) (train.Value, bool) {
-	if o := c.args[arg]; o.Constant && !o.IsNull(0) {
+	if o := c.args[arg]; o.Known && !o.IsNull(0) {
 		return o.Value(0), true
 	}
 	return train.Value{}, false

@@ -46,6 +46,9 @@ func lookupCast(from, to types.Type, explicit bool) (*function, error) {
 func CastSteps(e *expr.Expr) []*expr.Expr {
 	var steps []*expr.Expr
 	from, to := e.Args[0], e.Type
+	if from.Type.Kind == types.Unknown && to.Layout() != types.Strings {
+		return []*expr.Expr{e} // the modifier of an interval says how its literal is read
+	}
 	if !sameValues(from.Type.Kind, to.Kind) {
 		steps = append(steps, &expr.Expr{Op: e.Op, Type: to.Kind.Type(), Args: e.Args})
 	}

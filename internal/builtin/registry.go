@@ -77,7 +77,10 @@ func (f function) inSession() function {
 var registry = sync.OnceValue(func() map[string][]function {
 	byName := map[string][]function{}
 	for _, f := range slices.Concat(
-		timeFunctions(),
+		comparisonFunctions(), nullFunctions(), numberCasts(),
+		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
+		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
+		timeFunctions(), sessionFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}
@@ -92,8 +95,11 @@ func (f *function) parameters(count int) ([]types.Kind, bool) {
 	return slices.Concat(f.args, slices.Repeat(f.args[len(f.args)-1:], count-len(f.args))), true
 }
 
-// lookup finds the function of a Call node, or of a cast that takes a single step.
+// lookup finds the function of a node that Bind takes.
 func lookup(e *expr.Expr) (*function, error) {
+	if f, ok := testOf(e); ok {
+		return &f, nil
+	}
 	if e.Op != expr.Call {
 		return lookupCast(e.Args[0].Type, e.Type, e.Op == expr.Cast)
 	}
@@ -114,12 +120,18 @@ func Exists(name string) bool { return len(registry()[name]) > 0 }
 
 // NodeVolatility is the volatility of what one node does, whatever its arguments.
 func NodeVolatility(e *expr.Expr) Volatility {
-	if e.Op == expr.Call || e.Op == expr.Cast || e.Op == expr.Assign {
-		if f, err := lookup(e); err == nil {
-			return f.volatility
-		}
+	if e.Op != expr.Call && e.Op != expr.Cast && e.Op != expr.Assign {
+		return Immutable
 	}
-	return Immutable
+	f, err := lookup(e)
+	if err != nil {
+		return Immutable
+	}
+	zoned := func(arg *expr.Expr) bool { return arg.Type.Kind == types.Timestamptz }
+	if slices.Contains(f.args, AnyKind) && slices.ContainsFunc(e.Args, zoned) {
+		return max(f.volatility, Stable) // it may show that argument in the session's zone
+	}
+	return f.volatility
 }
 
 // VolatilityOf is the greatest volatility in an expression.

@@ -133,7 +133,7 @@ func (c *compiler) compileNode(e *expr.Expr, in *scope) (*operand, error) {
 func constant(t types.Type, value train.Value) *operand {
 	vector := train.NewVector(t)
 	vector.AppendValue(value)
-	return &operand{Vector: vector, Constant: true}
+	return &operand{Vector: vector, Constant: true, Known: true}
 }
 
 func (c *compiler) compileCast(e *expr.Expr, value *operand, in *scope) (*operand, error) {
@@ -151,7 +151,7 @@ func (c *compiler) relabel(from *operand, t types.Type) *operand {
 	if from.Type == t {
 		return from
 	}
-	if from.Constant {
+	if from.Known {
 		return constant(t, from.Value(0))
 	}
 	view := train.NewVector(t)
@@ -159,48 +159,63 @@ func (c *compiler) relabel(from *operand, t types.Type) *operand {
 		*view = *from.Vector
 		view.Type = t
 	})
-	return &operand{Vector: view}
+	return &operand{Vector: view, Constant: from.Constant}
 }
 
-// call applies a kernel: now, if that is sure to give the same for every row, or else in a step.
+// call applies a kernel as seldom as it can: once for all, once for each train, or to each row.
 func (c *compiler) call(e *expr.Expr, args []*operand, in *scope) (*operand, error) {
 	call, err := builtin.Bind(e, args, c.env)
 	if err != nil {
 		return nil, err
 	}
-	varies := slices.ContainsFunc(args, func(arg *operand) bool { return !arg.Constant })
-	if !varies && builtin.NodeVolatility(e) == builtin.Immutable && len(call.Run(1, nil)) == 0 {
-		return &operand{Vector: call.Result(), Constant: true}, nil
+	volatility := builtin.NodeVolatility(e)
+	result := &operand{Vector: call.Result(), Constant: volatility != builtin.Volatile, Known: volatility == builtin.Immutable}
+	for _, arg := range args {
+		result.Constant, result.Known = result.Constant && arg.Constant, result.Known && arg.Known
 	}
+	result.Known = result.Known && len(call.Run(1, nil)) == 0
 	p, skip := c.program, in.skip
-	c.emit(func(rows int) {
-		for _, failure := range call.Run(rows, *skip) {
-			p.fail(failure.Row, failure.Err)
-		}
-	})
-	return &operand{Vector: call.Result()}, nil
+	switch {
+	case result.Known:
+	case result.Constant:
+		c.emit(func(rows int) {
+			if failures := call.Run(1, nil); len(failures) > 0 {
+				p.failAll(rows, *skip, failures[0].Err)
+			}
+		})
+	default:
+		c.emit(func(rows int) {
+			for _, failure := range call.Run(rows, *skip) {
+				p.fail(failure.Row, failure.Err)
+			}
+		})
+	}
+	return result, nil
 }
 
 // asColumn makes an operand fit to be a result, with a row for each row of the train.
-func (c *compiler) asColumn(o *operand, e *expr.Expr) *operand {
-	if o = c.relabel(o, e.Type); !o.Constant {
+func (c *compiler) asColumn(o *operand, t types.Type) *operand {
+	if o = c.relabel(o, t); !o.Constant {
 		return o
 	}
-	p, column := c.program, train.NewVector(e.Type)
-	repeated := train.NewVector(e.Type) // grows to the longest train; column is its first rows
-	fitting := 0                        // how many of its rows there was room for
-	var tooLong error
+	p, column := c.program, train.NewVector(t)
+	repeated := train.NewVector(t) // grows to the longest train; column is its first rows
+	var firstRow []int32           // all zeros
 	c.emit(func(rows int) {
-		for repeated.Len() < rows {
-			if tooLong = builtin.CheckRoom(repeated.Bytes, int64(len(o.Bytes))); tooLong != nil {
-				repeated.AppendNull()
-			} else {
-				repeated.AppendRow(o.Vector, 0)
-				fitting++
-			}
+		if !o.Known {
+			repeated.Reset()
 		}
-		for row := fitting; row < rows; row++ {
-			p.fail(row, tooLong)
+		if missing := rows - repeated.Len(); missing > 0 {
+			if err := builtin.CheckRoom(nil, int64(len(o.Bytes))*int64(rows)); err != nil {
+				p.failAll(rows, nil, err)
+				*column = *train.NewVector(t)
+				for range rows {
+					column.AppendNull()
+				}
+				return
+			}
+			firstRow = slices.Grow(firstRow, missing)
+			repeated.AppendRows(o.Vector, firstRow[:missing])
 		}
 		nulls := append(column.Nulls[:0], repeated.Nulls...)
 		*column = *repeated

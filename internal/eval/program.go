@@ -53,7 +53,7 @@ func Compile(exprs []*expr.Expr, env *Env) (*Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.results = append(p.results, c.asColumn(result, e))
+		p.results = append(p.results, c.asColumn(result, e.Type))
 	}
 	p.columns = make([]*train.Vector, len(exprs))
 	return p, nil
@@ -85,6 +85,14 @@ func (p *Program) fail(row int, err error) {
 	if !p.failed.Has(row) {
 		p.failed.Add(row)
 		p.failures = append(p.failures, RowError{Row: row, Err: err})
+	}
+}
+
+func (p *Program) failAll(rows int, except train.Bitmap, err error) {
+	for row := range rows {
+		if !except.Has(row) {
+			p.fail(row, err)
+		}
 	}
 }
 
