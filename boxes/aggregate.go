@@ -42,7 +42,7 @@ func (g *grouper) Push(_ int, t *train.Train) error {
 	for g.set.Len() < g.groups.Len() {
 		g.set.Alloc()
 	}
-	g.rows = countTo(g.rows, t.Len)
+	g.rows = appendUpTo(g.rows[:0], t.Len)
 	g.set.Add(t, g.rows, g.slots)
 	return nil
 }

@@ -53,7 +53,7 @@ func (g *grid) skipStragglers(t *train.Train) {
 	isLate := func(row int32) bool { return window.Add(times.Ints[row], g.slack) < times.Arrival(int(row)) }
 	for row := range min(t.Len, len(times.Arrivals)) {
 		if !times.IsNull(row) && isLate(int32(row)) {
-			g.results.out.Late(t, row, g.time)
+			g.results.Late(t, row, g.time)
 		}
 	}
 	g.rows = slices.DeleteFunc(g.rows, isLate)

@@ -12,7 +12,7 @@ type labeller struct {
 	time         int
 	windows      window.Hopping
 	locator      window.Locator
-	results      *resultSender
+	out          outbox
 	starts, ends *train.Vector
 	rows         []int32 // the input row for each start and end
 }
@@ -22,12 +22,10 @@ func newLabel(node *graph.Box, spec *graph.Label, out Outlet) (Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := newResultSender(node.Schema, out)
-	bounds := results.rows.Columns[len(node.Input(0).Columns):]
-	return &labeller{
-		time: spec.Time, windows: windows, locator: windows.Locator(),
-		results: results, starts: bounds[0], ends: bounds[1],
-	}, nil
+	l := &labeller{time: spec.Time, windows: windows, locator: windows.Locator(), out: newOutbox(node.Schema, out)}
+	bounds := l.out.rows.Columns[len(node.Input(0).Columns):]
+	l.starts, l.ends = bounds[0], bounds[1]
+	return l, nil
 }
 
 func (l *labeller) Push(_ int, t *train.Train) error {
@@ -37,29 +35,32 @@ func (l *labeller) Push(_ int, t *train.Train) error {
 		}
 	}
 	l.copyRows(t)
-	for i, column := range t.Columns {
-		l.results.promise(i, column.Watermark)
-	}
-	if watermark := t.Columns[l.time].Watermark; watermark != train.NoWatermark {
-		open := l.windows.Span(watermark).First
-		l.results.promise(len(t.Columns), l.windows.Start(open))
-		l.results.promise(len(t.Columns)+1, l.windows.End(open))
-	}
-	return l.results.flush()
+	watermark := t.Columns[l.time].Watermark
+	return l.out.finish(func(column int) int64 {
+		switch {
+		case column < len(t.Columns):
+			return t.Columns[column].Watermark
+		case watermark == train.NoWatermark:
+			return watermark
+		case column == len(t.Columns):
+			return l.windows.Start(l.windows.Span(watermark).First)
+		}
+		return l.windows.End(l.windows.Span(watermark).First)
+	})
 }
 
 // label adds a row once for each of its windows.
 func (l *labeller) label(t *train.Train, row int) error {
 	times := t.Columns[l.time]
 	if times.IsNull(row) {
-		return l.results.out.Reject(t, row, errTimeIsNull)
+		return l.out.Reject(t, row, errTimeIsNull)
 	}
 	span := l.locator.Span(times.Ints[row])
 	if span.Empty() {
 		return nil
 	}
 	if err := checkBounds(times.Type.Kind, l.windows.Start(span.First), l.windows.End(span.Last)); err != nil {
-		return l.results.out.Reject(t, row, err)
+		return l.out.Reject(t, row, err)
 	}
 	open := span.First
 	if arrival := times.Arrival(row); arrival > times.Ints[row] {
@@ -74,7 +75,7 @@ func (l *labeller) label(t *train.Train, row int) error {
 		l.starts.Ints, l.ends.Ints = append(l.starts.Ints, l.windows.Start(w)), append(l.ends.Ints, l.windows.End(w))
 		if l.rows = append(l.rows, int32(row)); len(l.rows) == train.TargetRows {
 			l.copyRows(t)
-			if err := l.results.send(); err != nil {
+			if err := l.out.flush(); err != nil {
 				return err
 			}
 		}
@@ -84,7 +85,7 @@ func (l *labeller) label(t *train.Train, row int) error {
 
 // copyRows puts the input columns beside the bounds.
 func (l *labeller) copyRows(t *train.Train) {
-	out := l.results.rows
+	out := l.out.rows
 	for i, column := range t.Columns {
 		out.Columns[i].AppendRows(column, l.rows)
 	}

@@ -90,7 +90,7 @@ func (p *panes) locate(t *train.Train) error {
 	rows, firsts, lasts := p.rows[:0], p.firsts.Ints, p.lasts.Ints
 	for row, time := range times.Ints[:t.Len] {
 		if times.IsNull(row) {
-			if err := p.results.out.Reject(t, row, errTimeIsNull); err != nil {
+			if err := p.results.Reject(t, row, errTimeIsNull); err != nil {
 				return err
 			}
 		} else if span := p.locator.Span(time); !span.Empty() {
@@ -120,9 +120,15 @@ func (p *panes) add(t *train.Train) error {
 			return err
 		}
 	}
-	p.results.promise(len(p.keys), p.windows.At(open, p.startOffset))
-	p.results.promise(len(p.keys)+1, p.windows.At(open, p.endOffset))
-	return p.results.flush()
+	return p.results.finish(func(column int) int64 {
+		switch column - len(p.keys) {
+		case 0:
+			return p.windows.At(open, p.startOffset)
+		case 1:
+			return p.windows.At(open, p.endOffset)
+		}
+		return train.NoWatermark
+	})
 }
 
 // findSlots sets ids to the slot for each located row, and opens the panes that are new.

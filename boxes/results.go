@@ -2,7 +2,6 @@ package boxes
 
 import (
 	"math"
-	"slices"
 
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/datetime"
@@ -12,23 +11,16 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// resultSender gathers the rows of a grouping box into trains, and leaves out those that fail.
+// resultSender is the outbox of a grouping box. It leaves out the rows whose aggregates fail.
 type resultSender struct {
-	out        Outlet
-	rows, kept *train.Train
-	failed     train.Bitmap
-	good       []int32
-
-	// Trains carry the old watermarks until flush, which puts the new ones in their place.
-	promised, next []int64
+	outbox
+	failed train.Bitmap
+	kept   *train.Train
+	good   []int32
 }
 
 func newResultSender(schema graph.Schema, out Outlet) *resultSender {
-	none := slices.Repeat([]int64{train.NoWatermark}, len(schema.Columns))
-	return &resultSender{
-		out: out, rows: train.New(schema.Types()), kept: train.New(schema.Types()),
-		promised: none, next: slices.Clone(none),
-	}
+	return &resultSender{outbox: newOutbox(schema, out), kept: train.New(schema.Types())}
 }
 
 // room is the number of rows that the train still takes. It is never 0.
@@ -50,8 +42,14 @@ func (s *resultSender) complete(set *aggregate.Set, slots []int32, cause error) 
 			return err
 		}
 	}
+	if len(s.failed) > 0 {
+		s.dropFailed(first)
+		if err := s.Poll(); err != nil {
+			return err
+		}
+	}
 	if s.rows.Full() {
-		return s.send()
+		return s.flush()
 	}
 	return nil
 }
@@ -61,41 +59,21 @@ func (s *resultSender) reject(row int, cause error) error {
 		return nil
 	}
 	s.failed.Add(row)
-	return s.out.Reject(s.rows, row, cause)
+	return s.Reject(s.rows, row, cause)
 }
 
-// promise raises the watermark that a column is to have after the next flush.
-func (s *resultSender) promise(column int, watermark int64) {
-	s.next[column] = max(s.next[column], watermark)
-}
-
-// flush sends the remaining rows and the new watermarks, if there are any.
-func (s *resultSender) flush() error {
-	if s.rows.Len == 0 && slices.Equal(s.promised, s.next) {
-		return nil
-	}
-	copy(s.promised, s.next)
-	return s.send()
-}
-
-func (s *resultSender) send() error {
-	t := s.rows
-	if len(s.failed) > 0 {
-		s.good = s.good[:0]
-		for row := range t.Len {
-			if !s.failed.Has(row) {
-				s.good = append(s.good, int32(row))
-			}
+// dropFailed removes the failed rows, none of which is before the given one.
+func (s *resultSender) dropFailed(first int) {
+	s.good = s.good[:0]
+	for row := first; row < s.rows.Len; row++ {
+		if !s.failed.Has(row) {
+			s.good = append(s.good, int32(row))
 		}
-		s.kept.Select(t, s.good)
-		t, s.failed = s.kept, s.failed[:0]
 	}
-	for i, column := range t.Columns {
-		column.Watermark = s.promised[i]
-	}
-	err := s.out.Send(0, t)
-	s.rows.Reset()
-	return err
+	s.kept.Select(s.rows, s.good)
+	s.rows.Truncate(first)
+	s.rows.AppendRange(s.kept, 0, s.kept.Len)
+	s.failed = s.failed[:0]
 }
 
 var (
@@ -126,12 +104,4 @@ func columnTypes(schema graph.Schema, columns []int) []types.Type {
 		list[i] = schema.Columns[column].Type
 	}
 	return list
-}
-
-// countTo extends a list 0, 1, 2, … if need be, and cuts it to n numbers.
-func countTo(list []int32, n int) []int32 {
-	for len(list) < n {
-		list = append(list, int32(len(list)))
-	}
-	return list[:n]
 }

@@ -66,7 +66,7 @@ func (w *timeWindow) trimStragglers(t *train.Train) {
 		}
 		// A Label sends a row once for each window, but it is late only once.
 		if isCopy := w.labelled && len(t.Origins) > 0; !isCopy || t.Origins[row] != lateOrigin {
-			w.results.out.Late(t, int(row), w.time)
+			w.results.Late(t, int(row), w.time)
 			if isCopy {
 				lateOrigin = t.Origins[row]
 			}

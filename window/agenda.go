@@ -1,11 +1,13 @@
 package window
 
+import "aurora-sql/internal/rowstore"
+
 const none int32 = -1
 
-// Agenda files items, which are small numbers, under the window at which they fall due. Unlike
-// Timers it pays for order once for each window, not for each item. The zero value is empty.
+// Agenda files items, which are small numbers, under the window at which they fall due. It pays
+// for order once for each window, not for each item. The zero value is empty.
 type Agenda struct {
-	windows Timers          // the first item of each window
+	windows rowstore.Queue  // the first item of each window
 	tails   map[int64]int32 // the last item of each window, though that of current may be stale
 	next    []int32         // by item
 
@@ -24,7 +26,7 @@ func (a *Agenda) Add(window int64, item int32) {
 	if a.hasCurrent && a.current == window || a.turnTo(window) {
 		a.next[a.tail] = item
 	} else {
-		a.windows.Add(window, item)
+		a.windows.Push(window, item)
 	}
 	a.tail = item
 }
@@ -43,14 +45,21 @@ func (a *Agenda) turnTo(window int64) (found bool) {
 }
 
 // Next is the earliest window that has items, if there is one.
-func (a *Agenda) Next() (window int64, ok bool) { return a.windows.Next() }
+func (a *Agenda) Next() (window int64, ok bool) {
+	if a.windows.Len() == 0 {
+		return 0, false
+	}
+	window, _ = a.windows.Peek()
+	return window, true
+}
 
 // Take removes the items of the earliest window, and appends them to a list in the order of filing.
 func (a *Agenda) Take(items []int32) []int32 {
-	window, _ := a.windows.Next()
+	window, first := a.windows.Peek()
+	a.windows.Pop()
 	delete(a.tails, window)
 	a.hasCurrent = a.hasCurrent && a.current != window
-	for item := a.windows.Pop(); item != none; item = a.next[item] {
+	for item := first; item != none; item = a.next[item] {
 		items = append(items, item)
 	}
 	return items

@@ -1,0 +1,108 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// resampledRows is the right side of a RESAMPLE JOIN. Each row is aggregated into a slot of its own
+// as it arrives, and joins its key's timeline once no earlier row can come, so that timelines stay
+// sorted by appending alone.
+type resampledRows struct {
+	match      graph.Match
+	width      int64
+	set        *aggregate.Set
+	keyColumns []int
+	keys       *keys.Table
+	counts     []int32         // of rows, by key
+	store      *rowstore.Store // nil unless a condition reads the rows
+	columns    []int           // all of the input's
+	unsettled  rowstore.Queue  // of slots
+	bySlot     []unsettledRow
+	timelines  *window.Timelines
+
+	keyIDs, slots, stored []int32
+}
+
+type unsettledRow struct{ key, stored int32 }
+
+func newResampledRows(schema graph.Schema, match graph.Match, set *aggregate.Set) *resampledRows {
+	r := &resampledRows{match: match, width: window.Sub(match.Bound.High, match.Bound.Low), set: set}
+	for _, key := range match.Keys {
+		r.keyColumns = append(r.keyColumns, key.Right)
+	}
+	r.keys, r.timelines = keys.NewTable(columnTypes(schema, r.keyColumns)), window.NewTimelines(set, r.width)
+	if match.Other != nil {
+		r.store, r.columns = rowstore.New(schema.Columns), appendUpTo[int](nil, len(schema.Columns))
+	}
+	return r
+}
+
+// add takes in the given rows, and spoils that list.
+func (r *resampledRows) add(t *train.Train, rows []int32) {
+	for _, key := range r.match.Keys {
+		if column := t.Columns[key.Right]; !key.NullsMatch && column.MayHaveNulls() {
+			rows = slices.DeleteFunc(rows, func(row int32) bool { return column.IsNull(int(row)) })
+		}
+	}
+	r.keyIDs = r.keys.InsertRows(r.keyIDs[:0], t, r.keyColumns, rows)
+	r.counts = rowstore.Extend(r.counts, r.keys.Span())
+	if r.store != nil {
+		r.stored = r.store.Add(r.stored[:0], t, r.columns, rows)
+	}
+	r.slots = r.slots[:0]
+	for i, row := range rows {
+		slot := r.set.Alloc()
+		r.bySlot = rowstore.Extend(r.bySlot, int(slot)+1)
+		r.bySlot[slot].key = r.keyIDs[i]
+		if r.store != nil {
+			r.bySlot[slot].stored = r.stored[i]
+		}
+		r.counts[r.keyIDs[i]]++
+		r.unsettled.Push(t.Columns[r.match.Bound.Right].Ints[row], slot)
+		r.slots = append(r.slots, slot)
+	}
+	r.set.Add(t, rows, r.slots)
+}
+
+// settle puts the rows up to and including a time on their timelines.
+func (r *resampledRows) settle(through int64) {
+	for r.unsettled.Len() > 0 {
+		time, slot := r.unsettled.Peek()
+		if time > through {
+			return
+		}
+		r.unsettled.Pop()
+		r.timelines.Add(r.bySlot[slot].key, time, slot, r.bySlot[slot].stored)
+	}
+}
+
+// drop frees the rows before a time, but for those that could share a window with one yet to come:
+// a timeline numbers its events by those.
+func (r *resampledRows) drop(before, watermark int64) {
+	before = min(before, window.Sub(watermark, r.width))
+	r.stored = r.stored[:0]
+	for key, stored, ok := r.timelines.DropBefore(before); ok; key, stored, ok = r.timelines.DropBefore(before) {
+		r.stored = append(r.stored, stored)
+		if r.counts[key]--; r.counts[key] == 0 {
+			r.keys.Delete(key)
+		}
+	}
+	if r.store != nil {
+		r.store.Free(r.stored)
+	}
+}
+
+func (r *resampledRows) bytes() int {
+	size := r.keys.Bytes() + r.unsettled.Bytes() + r.timelines.Bytes() + 4*cap(r.counts) + 8*cap(r.bySlot)
+	if r.store != nil {
+		size += r.store.Bytes()
+	}
+	return size
+}

@@ -1,0 +1,99 @@
+package boxes
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+func drawResampleMatch(t *rapid.T) graph.Match {
+	low := rapid.Int64Range(-25, 3).Draw(t, "low")
+	match := graph.Match{Bound: &graph.TimeBound{
+		Left: timeColumn, Right: timeColumn, Low: low, High: low + rapid.Int64Range(0, 50).Draw(t, "width"),
+	}}
+	if rapid.Bool().Draw(t, "keyed") {
+		match.Keys = []graph.JoinKey{{Left: keyColumn, Right: keyColumn, NullsMatch: rapid.Bool().Draw(t, "nulls match")}}
+	}
+	if rapid.IntRange(0, 2).Draw(t, "other") == 2 {
+		match.Other = expr.NewTest(expr.Or,
+			expr.NewColumn(flagColumn, types.Bool.Type()), expr.NewColumn(streamWidth+flagColumn, types.Bool.Type()))
+	}
+	return match
+}
+
+// resampleMatches is the meaning of a match that drawResampleMatch drew.
+func resampleMatches(match graph.Match, left, right testRow) bool {
+	for _, key := range match.Keys {
+		if value := left.values[key.Left]; !value.Identical(right.values[key.Right]) || value.Null && !key.NullsMatch {
+			return false
+		}
+	}
+	apart := right.time() - left.time()
+	return !right.isLate(0) && match.Bound.Low <= apart && apart <= match.Bound.High &&
+		(match.Other == nil || left.values[flagColumn].Int+right.values[flagColumn].Int > 0)
+}
+
+// naiveResampleJoin gives the rows that are final, and the least time of the left rows still to be sent.
+func naiveResampleJoin(match graph.Match, calls naiveCallList, left, right testStream) (rows [][]train.Value, earliest int64) {
+	earliest = left.watermark
+	for _, l := range left.rows {
+		if l.isLate(0) {
+			continue
+		}
+		if l.time()+match.Bound.High >= right.watermark {
+			earliest = min(earliest, l.time())
+			continue
+		}
+		var matches []testRow
+		for _, r := range right.rows {
+			if resampleMatches(match, l, r) {
+				matches = append(matches, r)
+			}
+		}
+		rows = append(rows, calls.row(matches, l.time(), l.values...))
+	}
+	return rows, earliest
+}
+
+func TestResampleJoinMatchesRecomputation(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		endless := rapid.IntRange(0, 4).Draw(t, "endless") != 2
+		inputs := []testStream{drawStream(t, endless), drawStream(t, endless)}
+		calls := drawCalls(t, naiveResamplingCalls())
+		spec := &graph.ResampleJoin{Match: drawResampleMatch(t), Calls: calls.specs()}
+		out := newRecorder(t, calls.schema(endless, inputs[graph.Left].schema.Columns...))
+		box, err := newResampleJoin(testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), spec, out, &eval.Env{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		feed(t, box, inputs, func(seen []testStream) {
+			want, earliest := naiveResampleJoin(spec.Match, calls, seen[graph.Left], seen[graph.Right])
+			out.expectRows(want)
+			if late := countLate(0, seen...); out.late != late {
+				t.Fatalf("%d rows were late, want %d", out.late, late)
+			}
+			if got := out.watermarks[timeColumn]; endless && earliest != train.FinalWatermark && got != earliest {
+				t.Fatalf("watermark %d, want %d", got, earliest)
+			}
+			checkResampledState(t, box.(*resampleJoin), seen[graph.Right], earliest)
+		})
+	})
+}
+
+func checkResampledState(t *rapid.T, j *resampleJoin, right testStream, earliest int64) {
+	needed := 0
+	for _, r := range right.rows {
+		if r.time()-j.bound.Low >= earliest || r.time()+j.bound.High-j.bound.Low >= right.watermark {
+			needed++
+		}
+	}
+	if j.set.Len() > 2*needed || j.right.keys.Len() > needed {
+		t.Fatalf("%d slots and %d keys for %d right rows that are needed", j.set.Len(), j.right.keys.Len(), needed)
+	}
+}
