@@ -56,16 +56,15 @@ func (d Decimal) Log(base Decimal) (Decimal, error) {
 }
 
 func checkLogarithm(arguments ...Decimal) error {
-	var err error
 	for _, argument := range arguments {
 		switch argument.Sign() {
 		case -1:
 			return sqlerr.New(sqlerr.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number")
 		case 0:
-			err = sqlerr.New(sqlerr.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
+			return sqlerr.New(sqlerr.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
 		}
 	}
-	return err
+	return nil
 }
 
 // lnExponent is roughly log10(|ln d|), rounded in the way that gives PostgreSQL's scales.
@@ -162,12 +161,26 @@ func (d Decimal) powPositive(power Decimal) (Decimal, error) {
 	}
 	// Near 1, the digits of the base that count come after a run of zeros or nines.
 	extra := bitsFor(-d.lnExponent())
-	product := func(precision uint) *big.Float {
+	return exponential(d.roughLnPower(power), powLimit, max(d.Scale(), power.Scale()), func(precision uint) *big.Float {
 		x := ln(d.bigFloat(precision + extra))
 		return x.Mul(x, power.bigFloat(precision))
+	})
+}
+
+// roughLnPower is power × ln d to the eight digits from which PostgreSQL picks a scale. Their
+// rounding decides the scale of a result that is a power of ten, such as 100^0.5.
+func (d Decimal) roughLnPower(power Decimal) float64 {
+	scale := min(8-d.lnExponent(), maxScale)
+	logarithm, _ := fromBigFloat(ln(d.bigFloat(bitsFor(scale))), scale) // a logarithm is small
+	product, err := logarithm.Mul(power)
+	if err == nil {
+		product, err = product.Round(scale)
 	}
-	rough, _ := product(64).Float64()
-	return exponential(rough, powLimit, max(d.Scale(), power.Scale()), product)
+	if err != nil {
+		return math.Inf(logarithm.Sign() * power.Sign())
+	}
+	rough, _ := product.bigFloat(64).Float64()
+	return rough
 }
 
 func (d Decimal) powWhole(n int) (Decimal, error) {

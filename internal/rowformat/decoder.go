@@ -13,7 +13,6 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 )
 
 // Decoder reads the data of a COPY FROM. Set its exported fields, if at all, before the first Next.
@@ -32,6 +31,7 @@ type Decoder struct {
 	options  Options
 	zone     *datetime.Zone
 	parsers  []codec.Parser
+	loops    []tightLoop
 	stopSet  *stopSet // nil in the binary format
 
 	*workspace
@@ -49,16 +49,30 @@ type Decoder struct {
 type workspace struct {
 	in        input
 	out       *train.Train
-	spans     []span  // the fields of a run of plain lines
-	fields    []field // the fields of one line
+	vectors   []*train.Vector // those of out, and any that an earlier train had besides
+	spans     []span          // the fields of a run of plain lines
+	column    columnFields    // one column of those
+	fields    []field         // the fields of one line
 	unescaped []byte
 }
 
 var workspaces = sync.Pool{New: func() any {
-	w := &workspace{out: train.New(nil)}
+	w := new(workspace)
 	w.in.resize(bufferSize)
 	return w
 }}
+
+// prepare empties the workspace, and gives its vectors the types of the columns.
+func (w *workspace) prepare(columns []Column) {
+	w.in = input{buffer: w.in.buffer, stops: w.in.stops}
+	for i, column := range columns {
+		if i == len(w.vectors) {
+			w.vectors = append(w.vectors, new(train.Vector))
+		}
+		w.vectors[i].Type, w.vectors[i].Offsets = column.Type, w.vectors[i].Offsets[:0]
+	}
+	w.out = &train.Train{Columns: slices.Clip(w.vectors[:len(columns)])}
+}
 
 // errStarved means that the buffer does not hold the whole of the next row.
 var errStarved = errors.New("more input is needed")
@@ -71,22 +85,18 @@ func NewDecoder(source io.Reader, columns []Column, options Options, zone *datet
 		runLimit:   1,
 		wantHeader: options.header || options.Format == Binary,
 	}
-	columnTypes := make([]types.Type, len(columns))
-	for i, column := range columns {
-		columnTypes[i] = column.Type
+	for _, column := range columns {
 		if options.Format == Binary {
 			d.parsers = append(d.parsers, codec.BinaryParser(column.Type))
 		} else {
 			d.parsers = append(d.parsers, codec.ValidTextParser(column.Type, zone))
+			d.loops = append(d.loops, tightLoopFor(column.Type, options.null))
 		}
 	}
 	if options.Format != Binary {
 		d.stopSet = new(options.stopSet())
 	}
-	if !slices.Equal(d.out.Types(), columnTypes) {
-		d.out = train.New(columnTypes)
-	}
-	d.in = input{buffer: d.in.buffer, stops: d.in.stops}
+	d.prepare(columns)
 	return d
 }
 
@@ -133,7 +143,7 @@ func (d *Decoder) decode() error {
 		// What follows the marker is passed over, but the client may yet call the COPY off.
 		d.in.start = d.in.end
 		return d.outOfInput()
-	case d.in.start == d.in.end:
+	case d.in.start == d.in.end && (!d.wantHeader || !d.in.atEOF): // empty data has an empty header
 		return d.outOfInput()
 	case d.decodeRun():
 		return nil

@@ -16,9 +16,6 @@ type field struct {
 
 // decodeLine is the careful path: it takes one line, whatever is in it.
 func (d *Decoder) decodeLine() error {
-	if d.in.start == d.in.end {
-		return nil
-	}
 	line, err := d.takeLine()
 	switch {
 	case err != nil:
@@ -33,6 +30,9 @@ func (d *Decoder) decodeLine() error {
 }
 
 func (d *Decoder) checkHeader(line []byte) error {
+	if err := codec.CheckEncoding(line); err != nil {
+		return d.atLine(err, d.line)
+	}
 	if !d.options.matchHeader {
 		return nil
 	}
@@ -57,6 +57,9 @@ func (d *Decoder) checkHeader(line []byte) error {
 
 // convertLine appends a value to each column, until it meets a fault.
 func (d *Decoder) convertLine(line []byte) error {
+	if err := codec.CheckEncoding(line); err != nil {
+		return d.atLine(err, d.line)
+	}
 	count, err := d.split(line)
 	if err != nil {
 		return err
@@ -81,9 +84,6 @@ func (d *Decoder) convertLine(line []byte) error {
 
 // split counts the fields of a line, and keeps in d.fields those for which there are columns.
 func (d *Decoder) split(line []byte) (count int, err error) {
-	if err := codec.CheckEncoding(line); err != nil {
-		return 0, d.atLine(err, d.line)
-	}
 	// Unescaping never lengthens a field, so this buffer will not move.
 	d.fields, d.unescaped = d.fields[:0], slices.Grow(d.unescaped[:0], len(line))
 	for rest := line; ; rest = rest[1:] {

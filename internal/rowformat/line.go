@@ -47,7 +47,7 @@ func (d *Decoder) takeLine() ([]byte, error) {
 // findLineEnd gives the length of the next line and of its ending.
 func (d *Decoder) findLineEnd() (length, skip int, err error) {
 	data, search, csv := d.in.pending(), &d.search, d.options.Format == CSV
-	if csv && search.offset == 0 && data[0] == endMarker[0] {
+	if csv && search.offset == 0 && len(data) > 0 {
 		if err := d.checkEndMarker(data); err != nil || d.ended {
 			return 0, 0, err
 		}

@@ -1,12 +1,10 @@
 package rowformat
 
 import (
-	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
 	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 )
 
 // runFields bounds a run, so that its text is still in the nearest cache for the last column.
@@ -34,7 +32,7 @@ func (d *Decoder) decodeRun() bool {
 		}
 	}
 	for i := range d.columns {
-		good = d.convertColumn(i, d.spans[:good*width])
+		good = d.convertColumn(i, good)
 	}
 	d.in.start = d.runEnd(good)
 	d.out.Len += good
@@ -46,7 +44,7 @@ func (d *Decoder) decodeRun() bool {
 		return false
 	}
 	d.runLimit = min(2*d.runLimit, runFields)
-	return lines == limit
+	return lines == limit || d.in.start == d.in.end
 }
 
 // runEnd is the position after so many lines of the run.
@@ -124,61 +122,4 @@ func (d *Decoder) decoratedField(start, stop int) (value span, after int) {
 		return span{}, -1
 	}
 	return span{uint32(start + 1), uint32(stop)}, stop + 1
-}
-
-// convertColumn appends one column of the lines in spans. It returns how many lines come before the
-// first fault.
-func (d *Decoder) convertColumn(column int, spans []span) (lines int) {
-	buffer, width, null := d.in.buffer, len(d.columns), d.options.null
-	v, parse := d.out.Columns[column], d.parsers[column]
-	nullable := !flag(d.options.forceNotNull, column)
-	verbatim, digits := v.Type == types.Text.Type() || v.Type == types.Varchar.Type(), safeDigits(v.Type.Kind)
-	for i := column; i < len(spans); i += width {
-		text := buffer[spans[i].start:spans[i].end]
-		switch {
-		case nullable && string(text) == null:
-			if d.columns[column].NotNull {
-				return lines
-			}
-			v.AppendNull()
-		case verbatim:
-			v.Bytes = append(v.Bytes, text...)
-			v.Offsets = append(v.Offsets, uint32(len(v.Bytes)))
-		default:
-			if uint(len(text)-1) < digits {
-				if n, ok := parseDigits(text); ok {
-					v.Ints = append(v.Ints, n)
-					break
-				}
-			}
-			if parse(v, text) != nil {
-				return lines
-			}
-		}
-		lines++
-	}
-	return lines
-}
-
-// safeDigits is the most digits that parseDigits may be given for a kind.
-func safeDigits(kind types.Kind) uint {
-	if !kind.IsInteger() {
-		return 0
-	}
-	return 2 * uint(kind.Size())
-}
-
-// parseDigits reads from 1 to 16 digits, a word at a time. It relies on the buffer's padding.
-func parseDigits(text []byte) (int64, bool) {
-	const zeros, highs, sixes = 0x3030303030303030, 0xf0f0f0f0f0f0f0f0, 0x0606060606060606
-	var n, stray uint64
-	for size := (len(text)-1)%8 + 1; len(text) > 0; text, size = text[size:], 8 {
-		// The shift drops what follows the digits, and puts zeros before them.
-		word := (binary.LittleEndian.Uint64(text[:8]) ^ zeros) << (uint(8-size) * 8 % 64)
-		stray |= word | (word + sixes)
-		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-		word = (word*100 + word>>16) & 0x0000ffff0000ffff
-		n = n*1e8 + (word*10000+word>>32)&0xffffffff
-	}
-	return int64(n), stray&highs == 0
 }
