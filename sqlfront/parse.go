@@ -9,6 +9,8 @@
 package sqlfront
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/sqlerr"
@@ -90,6 +92,8 @@ func (p *parser) statement(s span) (Statement, error) {
 	c := &cursor{parser: p, span: s}
 	source := p.source(s)
 	switch {
+	case definitionVerbs[p.key(s.from)] && unbuiltObjects[p.key(s.from+1)]:
+		return nil, sqlerr.Unsupported("%s", strings.ToUpper(p.key(s.from)+" "+p.key(s.from+1))).At(source.Location)
 	case c.accept("create"):
 		return c.create(s)
 	case c.accept("alter", "stream"):
@@ -126,7 +130,11 @@ var bareTransactions = map[string]pg.TransactionStmtKind{
 	"rollback": pg.TransactionStmtKind_TRANS_STMT_ROLLBACK,
 }
 
-var queryStarts = wordSet("select with values table (")
+var (
+	queryStarts     = wordSet("select with values table (")
+	definitionVerbs = wordSet("create alter drop")
+	unbuiltObjects  = wordSet("source sink superbox")
+)
 
 var errOutsideQuery = sqlerr.Unsupported("a streaming clause outside a query")
 

@@ -287,6 +287,8 @@ var errorCases = []struct{ sql, want string }{
 	{"CREATE STREAM s (a int) WITH (x = 1, ^x = 2)", `22023 parameter "x" specified more than once`},
 	{"CREATE VIEW v AS SELECT 1 ^WITH LOCAL CHECK OPTION", "0A000 WITH LOCAL CHECK OPTION is not supported"},
 	{"ALTER STREAM s ^RENAME TO r", "0A000 this form of ALTER STREAM is not supported"},
+	{"SELECT 1 WINDOW WSORT () GROUP BY ^'a", `42601 unterminated quoted string at or near "'a"`},
+	{"^CREATE SINK k FROM s INTO STREAM r", "0A000 CREATE SINK is not supported"},
 	{"DECLARE c CURSOR^", "42601 syntax error at end of input"},
 	{"FETCH c WITH (^wait = 1)", `42601 unrecognized FETCH option "wait"`},
 	{"EXPLAIN ^EXPLAIN SELECT 1", `42601 syntax error at or near "EXPLAIN"`},

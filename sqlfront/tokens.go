@@ -36,6 +36,9 @@ func (p *parser) readTokens() (span, error) {
 		switch {
 		case t.kind == endToken, t.key == ";" && len(brackets)+blocks == 0:
 			return span{0, i}, checkDepth(p.tokens[:i])
+		case t.kind == unterminated: // on its own, it gets PostgreSQL's error and swallows nothing of ours
+			_, err := p.parseAs("", span{i, i + 1}, "")
+			return span{}, err
 		case t.key == "(" || t.key == "[":
 			brackets = append(brackets, i)
 		case (t.key == ")" || t.key == "]") && len(brackets) > 0:
