@@ -175,7 +175,7 @@ func FuzzDecoder(f *testing.F) {
 			var skipped strings.Builder
 			d := newTestDecoder(source, options)
 			d.runLimit = runLimit
-			d.OnBadRow = func(line int64, raw []byte, err error) { fmt.Fprintln(&skipped, line, raw, err) }
+			d.OnBadRow = func(line int64, raw []byte, err error) { fmt.Fprintln(&skipped, line, string(raw), err) }
 			return outcome(readAll(d)) + skipped.String()
 		}
 		got, want := decode(bytes.NewReader(data), runFields), decode(iotest.OneByteReader(bytes.NewReader(data)), 0)
