@@ -57,12 +57,17 @@ func (l *Log) recover() error {
 	if err != nil {
 		return err
 	}
-	l.sweep(names)
 	l.journal.salt = make([]byte, saltSize)
 	rand.Read(l.journal.salt)
-	if err := l.Checkpoint(); err != nil {
+	err = l.Checkpoint()
+	if sqlerr.Is(err, sqlerr.DiskFull) {
+		l.sweep(names)
+		err = l.Checkpoint()
+	}
+	if err != nil {
 		return err
 	}
+	l.sweep(names)
 	return l.journal.open(l.files)
 }
 
@@ -86,11 +91,6 @@ func (l *Log) load() error {
 	}
 	frames, err := readJournal(l.files, m.Salt, m.Head.Position)
 	if err != nil {
-		return err
-	}
-	// A killed server may have left that manifest in place but not durable, and files that only the
-	// one before it lists are about to go.
-	if err := l.syncDir(); err != nil {
 		return err
 	}
 	l.restore(m)
@@ -155,8 +155,7 @@ func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
 	return c, !f.malformed
 }
 
-// sweep deletes the files of dropped streams and of writes that were never committed. It comes
-// before the checkpoint, which on a full disk needs the room.
+// sweep deletes the files of dropped streams and of writes that were never committed.
 func (l *Log) sweep(names []string) {
 	live := map[string]bool{}
 	for _, value := range l.streams.Range {

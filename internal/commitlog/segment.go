@@ -92,7 +92,8 @@ func (s *Stream) advance(tip *point, bulk int64) {
 type skipFunc func(last Stamp, greatest int64) bool
 
 // seek finds the point before the first visible entry that is not skipped, and that entry's
-// position. If there is none, it gives the end and the position after the last.
+// position. If there is none, it gives the end and the position after the last; if it fails, the
+// same for as far as it got.
 func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
 	p, end := s.nearest(skip)
 	c := cursor{stream: s, offset: p.Offset, window: window{files: s.log.files}}
@@ -100,7 +101,7 @@ func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
 	found := point{Offset: p.Offset, Last: p.Last, Watermarks: slices.Clone(p.Watermarks)}
 	for found.Offset < end.Offset {
 		if _, err := c.next(); err != nil {
-			return nil, 0, s.explain(err, c.window.file, found.Offset)
+			return &found, found.Last.Position + 1, s.explain(err, c.window.file, found.Offset)
 		}
 		if !skip(c.entry.stamp, c.entry.greatest) {
 			return &found, c.entry.stamp.Position, nil

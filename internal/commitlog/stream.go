@@ -126,15 +126,15 @@ func (s *Stream) Watermark() int64 {
 }
 
 // WatermarkAt is a column's watermark once all commits up to and including a position are read.
-func (s *Stream) WatermarkAt(position int64, column int) (int64, error) {
-	p, _, err := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
-	if err != nil {
-		return 0, err
+//
+// It cannot fail, nor can the two searches for a position. Where they cannot read on they give an
+// earlier answer, which is safe, and leave the error to the reader that starts there.
+func (s *Stream) WatermarkAt(position int64, column int) int64 {
+	p, _, _ := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
+	if p.Last.Position > position { // it has been trimmed
+		return train.NoWatermark
 	}
-	if p.Last.Position > max(position, 0) {
-		return 0, errTrimmed
-	}
-	return s.watermark(p, column), nil
+	return s.watermark(p, column)
 }
 
 func (s *Stream) watermark(p *point, column int) int64 {
@@ -149,19 +149,19 @@ func (s *Stream) watermark(p *point, column int) int64 {
 
 // PositionAtCommitTime is the position of the first stored commit to the stream at or after t. If
 // there is none, it is the one after Last.
-func (s *Stream) PositionAtCommitTime(t int64) (int64, error) {
-	_, position, err := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
-	return position, err
+func (s *Stream) PositionAtCommitTime(t int64) int64 {
+	_, position, _ := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
+	return position
 }
 
 // PositionAtEventTime is the position of the first stored commit at or before which some row has a
 // time column at or past t, or else the one after Last. A stream with none goes by commit time.
-func (s *Stream) PositionAtEventTime(t int64) (int64, error) {
+func (s *Stream) PositionAtEventTime(t int64) int64 {
 	if len(s.def.Load().TimeColumns) == 0 {
 		return s.PositionAtCommitTime(t)
 	}
-	_, position, err := s.seek(func(_ Stamp, greatest int64) bool { return greatest < t })
-	return position, err
+	_, position, _ := s.seek(func(_ Stamp, greatest int64) bool { return greatest < t })
+	return position
 }
 
 // Subscribe has wake called after more of the stream becomes visible, or it is dropped. Wake must
