@@ -61,7 +61,7 @@ func TestAggregateRejectsOnlyTheGroupsThatOverflow(t *testing.T) {
 	}
 }
 
-func pushAndEnd(t *testing.T, box Box, rows *train.Train) {
+func pushAndEnd(t testing.TB, box Box, rows *train.Train) {
 	t.Helper()
 	if err := box.Push(0, rows); err != nil {
 		t.Fatal(err)

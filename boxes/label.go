@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -15,6 +16,11 @@ type labeller struct {
 	out          outbox
 	starts, ends *train.Vector
 	rows         []int32 // the input row for each start and end
+	width        int     // the bytes in their strings
+
+	widths     []int // by input row
+	allRows    []int32
+	allColumns []int
 }
 
 func newLabel(node *graph.Box, spec *graph.Label, out Outlet) (Box, error) {
@@ -25,10 +31,13 @@ func newLabel(node *graph.Box, spec *graph.Label, out Outlet) (Box, error) {
 	l := &labeller{time: spec.Time, windows: windows, locator: windows.Locator(), out: newOutbox(node.Schema, out)}
 	bounds := l.out.rows.Columns[len(node.Input(0).Columns):]
 	l.starts, l.ends = bounds[0], bounds[1]
+	l.allColumns = appendUpTo(l.allColumns, len(node.Input(0).Columns))
 	return l, nil
 }
 
 func (l *labeller) Push(_ int, t *train.Train) error {
+	l.allRows = appendUpTo(l.allRows[:0], t.Len)
+	l.widths = rowstore.Widths(l.widths[:0], t, l.allColumns, l.allRows)
 	for row := range t.Len {
 		if err := l.label(t, row); err != nil {
 			return err
@@ -73,7 +82,8 @@ func (l *labeller) label(t *train.Train, row int) error {
 			l.ends.SetArrival(len(l.rows), l.windows.End(open))
 		}
 		l.starts.Ints, l.ends.Ints = append(l.starts.Ints, l.windows.Start(w)), append(l.ends.Ints, l.windows.End(w))
-		if l.rows = append(l.rows, int32(row)); len(l.rows) == train.TargetRows {
+		l.rows, l.width = append(l.rows, int32(row)), l.width+l.widths[row]
+		if len(l.rows) == train.TargetRows || l.width >= train.TargetBytes {
 			l.copyRows(t)
 			if err := l.out.flush(); err != nil {
 				return err
@@ -97,5 +107,5 @@ func (l *labeller) copyRows(t *train.Train) {
 			out.Diffs = append(out.Diffs, t.Diffs[row])
 		}
 	}
-	out.Len, l.rows = len(l.rows), l.rows[:0]
+	out.Len, l.rows, l.width = len(l.rows), l.rows[:0], 0
 }

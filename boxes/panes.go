@@ -131,23 +131,44 @@ func (p *panes) add(t *train.Train) error {
 	})
 }
 
-// findSlots sets ids to the slot for each located row, and opens the panes that are new.
+// findSlots sets ids to the slot for each located row.
 func (p *panes) findSlots(t *train.Train) {
 	for i, column := range p.keys {
 		p.paneKeys.Columns[i] = t.Columns[column]
 	}
 	p.paneKeys.Len = t.Len
-	p.ids = p.table.InsertRows(p.ids[:0], &p.paneKeys, p.paneColumns, p.rows)
+	if len(p.keys) > 0 || p.set.Resamples() {
+		p.ids = p.lookUp(p.ids[:0], p.rows)
+		return
+	}
+	// With no keys, rows come in long runs of one pane, and only the first of each is looked up.
+	firsts, lasts := p.firsts.Ints, p.lasts.Ints
+	ids, previous := p.ids[:0], int32(0)
+	for i, row := range p.rows {
+		if i > 0 && firsts[row] == firsts[previous] && lasts[row] == lasts[previous] {
+			ids = append(ids, ids[i-1])
+		} else {
+			ids, previous = p.lookUp(ids, p.rows[i:i+1]), row
+		}
+	}
+	p.ids = ids
+}
+
+// lookUp appends the slot for each of some rows, and opens the panes that are new.
+func (p *panes) lookUp(slots, rows []int32) []int32 {
+	slots = p.table.InsertRows(slots, &p.paneKeys, p.paneColumns, rows)
 	for len(p.slots) < p.table.Span() {
 		p.slots = append(p.slots, noSlot)
 	}
-	for i, id := range p.ids {
+	found := slots[len(slots)-len(rows):]
+	for i, id := range found {
 		if p.slots[id] == noSlot {
 			p.slots[id] = p.set.Alloc()
-			p.agenda.Add(p.firsts.Ints[p.rows[i]], id)
+			p.agenda.Add(p.firsts.Ints[rows[i]], id)
 		}
-		p.ids[i] = p.slots[id]
+		found[i] = p.slots[id]
 	}
+	return slots
 }
 
 // remove forgets a pane, and hands over its slot.

@@ -3,6 +3,7 @@ package boxes
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -174,8 +175,24 @@ func naiveLabels(s testStream, w graph.Windows) (rows [][]train.Value) {
 	return rows
 }
 
+func TestStragglerIsLateOnceForAllItsLabels(t *testing.T) {
+	input := graph.Schema{Endless: true, Columns: boundColumns[:1]}
+	spec := &graph.TimeWindow{Windows: graph.Windows{Size: 30, Advance: 10}, Labelled: true}
+	out := newRecorder(t, graph.Schema{Endless: true, Columns: boundColumns})
+	box, err := newTimeWindow(testNode(spec, out.schema, input), spec, out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	starts := &train.Vector{Type: types.Int8.Type(), Ints: []int64{0, 10, 20}, Arrivals: []int64{20, 20}, Watermark: 20}
+	pushAndEnd(t, box, &train.Train{Columns: []*train.Vector{starts}, Len: 3, Origins: []int32{4, 4, 4}})
+	out.compare(showRows(out.rows), []string{"20 50 "})
+	if out.late != 1 {
+		t.Errorf("the row was late %d times", out.late)
+	}
+}
+
 // countInWindows makes a box that counts the rows of a lone time column.
-func countInWindows(t *testing.T, kind types.Kind, windows graph.Windows) (Box, *recorder) {
+func countInWindows(t testing.TB, kind types.Kind, windows graph.Windows) (Box, *recorder) {
 	t.Helper()
 	time := graph.Column{Type: kind.Type(), IsTime: true}
 	spec := &graph.TimeWindow{Windows: windows, Calls: []graph.AggregateCall{{Name: "count", Filter: graph.None}}}
@@ -285,4 +302,18 @@ func BenchmarkTumble(b *testing.B) {
 func BenchmarkSlide(b *testing.B) {
 	b.Run("keyed", func(b *testing.B) { benchmarkWindows(b, graph.Windows{Size: 100_000, Advance: 20_000}, []int{1}) })
 	b.Run("deep", func(b *testing.B) { benchmarkWindows(b, graph.Windows{Size: 1_000_000, Advance: 100}, nil) })
+}
+
+// BenchmarkTumbleShuffled is a finite input in which hardly two rows running share a window.
+func BenchmarkTumbleShuffled(b *testing.B) {
+	rows := train.New([]types.Type{types.Int8.Type()})
+	for _, time := range rand.New(rand.NewPCG(1, 2)).Perm(1 << 18) {
+		rows.AppendValues(train.Int(types.Int8, int64(time)))
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		box, _ := countInWindows(b, types.Int8, graph.Windows{Size: 100, Advance: 100})
+		pushAndEnd(b, box, rows)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows.Len), "ns/row")
 }
