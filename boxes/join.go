@@ -8,7 +8,6 @@ import (
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 	"aurora-sql/window"
 )
 
@@ -39,11 +38,7 @@ func newJoin(node *graph.Box, spec *graph.Join, out Outlet, env *eval.Env) (Box,
 		j.sides[port] = newJoinSide(port, node.Input(port), spec)
 	}
 	left := node.Input(graph.Left)
-	keyTypes := make([]types.Type, len(spec.Keys))
-	for i, key := range spec.Keys {
-		keyTypes[i] = left.Columns[key.Left].Type
-	}
-	j.table = keys.NewTable(keyTypes)
+	j.table = keys.NewTable(columnTypes(left, j.sides[graph.Left].keys))
 	for _, place := range spec.Keep {
 		j.outputs = append(j.outputs, j.locate(place, len(left.Columns)))
 	}

@@ -16,7 +16,7 @@ import (
 // This type has what all paces share. On its own it takes whole partitions, one after another;
 // overByOrder keeps many open at once.
 type over struct {
-	out     outbox
+	out     *resultSender
 	backlog *backlog
 	store   *rowstore.Store
 	order   []graph.SortKey
@@ -41,7 +41,7 @@ type overByPartition struct {
 
 func newOver(node *graph.Box, spec *graph.Over, out Outlet, env *eval.Env) (Box, error) {
 	input := node.Input(0)
-	o := &over{out: newOutbox(node.Schema, out), order: spec.Order}
+	o := &over{out: newResultSender(node.Schema, out), order: spec.Order}
 	if err := o.compile(input, spec, env); err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (o *over) sendNext(p *overPartition) error {
 	for i, frame := range o.frames {
 		frame.move(o.store, p, &p.frames[i])
 		if err := frame.aggregate(o.store, p, &p.frames[i]); err != nil {
-			o.fail(err)
+			o.failures = append(o.failures, eval.RowError{Row: len(o.sending), Err: err})
 		}
 	}
 	for i := range o.functions {
@@ -148,13 +148,6 @@ func (o *over) sendNext(p *overPartition) error {
 	}
 	p.sent++
 	return nil
-}
-
-// fail notes the first error of the row being computed.
-func (o *over) fail(err error) {
-	if n := len(o.failures); n == 0 || o.failures[n-1].Row != len(o.sending) {
-		o.failures = append(o.failures, eval.RowError{Row: len(o.sending), Err: err})
-	}
 }
 
 // flush sends the rows computed so far, under the old watermarks.
@@ -175,27 +168,20 @@ func (o *over) finish() error {
 
 // completeRows puts the input columns beside the calls' results, and leaves out the rows that failed.
 func (o *over) completeRows() error {
-	rows := o.out.rows
-	o.store.Gather(rows, o.sending)
+	o.store.Gather(o.out.rows, o.sending)
 	o.store.MarkSent(o.sending)
 	o.store.Free(o.unseen)
 	o.sending, o.unseen, o.text = o.sending[:0], o.unseen[:0], 0
-	if len(o.failures) == 0 {
-		return nil
-	}
-	if err := rejectAll(o.out.Outlet, rows, o.failures); err != nil {
-		return err
-	}
-	sound, start := train.New(rows.Types()), 0
 	for _, failure := range o.failures {
-		sound.AppendRange(rows, start, failure.Row)
-		start = failure.Row + 1
+		if err := o.out.reject(failure.Row, failure.Err); err != nil {
+			return err
+		}
 	}
-	sound.AppendRange(rows, start, rows.Len)
-	rows.Reset()
-	rows.AppendRange(sound, 0, sound.Len)
+	if len(o.failures) > 0 {
+		o.out.dropFailed(0)
+	}
 	o.failures = o.failures[:0]
-	return nil
+	return o.out.Poll()
 }
 
 func (o *over) bytes() int {

@@ -8,7 +8,6 @@ import (
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 	"aurora-sql/window"
 )
 
@@ -49,10 +48,7 @@ func newOverByOrder(o *over, input graph.Schema, spec *graph.Over) *overByOrder 
 	if !looksAhead && slices.ContainsFunc(o.frames, (*overFrame).includesPeers) {
 		o.backlog.waitsForTies = true
 	}
-	keyTypes := make([]types.Type, len(spec.Partition))
-	for i, column := range spec.Partition {
-		keyTypes[i] = input.Columns[column].Type
-	}
+	keyTypes := columnTypes(input, spec.Partition)
 	return &overByOrder{
 		over: o, partitionBy: spec.Partition, table: keys.NewTable(keyTypes),
 		keyRows: train.New(keyTypes), keyPlaces: appendUpTo[int](nil, len(keyTypes)),

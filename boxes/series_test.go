@@ -1,0 +1,114 @@
+package boxes
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/decimal"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+func TestSeriesMatchesRecomputation(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spec, stream := &graph.Series{Start: keyColumn, Stop: timeColumn, Step: valueColumn}, drawStream(t, true)
+		output := graph.Schema{Endless: true, Columns: append(slices.Clone(stream.schema.Columns), graph.Column{Type: types.Int8.Type()})}
+		out := newRecorder(t, output)
+		box, _ := newSeries(testNode(spec, output, stream.schema), spec, out, &eval.Env{})
+		feed(t, box, []testStream{stream}, func(seen []testStream) {
+			var want [][]train.Value
+			for _, r := range seen[0].rows {
+				start, step := r.values[keyColumn], r.values[valueColumn].Int
+				for n := start.Int; !start.Null && step != 0 && (r.time()-n)*step >= 0; n += step {
+					want = append(want, append(slices.Clone(r.values), train.Int(types.Int8, n)))
+				}
+			}
+			out.expectOrderedRows(want)
+			expectHeldBack(t, out, seen[0], nil)
+		})
+	})
+}
+
+// runSeries gives a series the arguments of one call.
+func runSeries(t *testing.T, env *eval.Env, stop error, arguments ...train.Value) (*recorder, error) {
+	var input graph.Schema
+	for _, argument := range arguments {
+		input.Columns = append(input.Columns, graph.Column{Type: argument.Type})
+	}
+	spec, output := &graph.Series{Start: 0, Stop: 1, Step: 2}, graph.Schema{Columns: append(slices.Clone(input.Columns), input.Columns[0])}
+	out := newRecorder(t, output)
+	out.stop = stop
+	box, _ := newSeries(testNode(spec, output, input), spec, out, env)
+	rows := train.New(input.Types())
+	rows.AppendValues(arguments...)
+	return out, box.Push(0, rows)
+}
+
+func TestSeriesOfEachType(t *testing.T) {
+	zone, err := datetime.LoadZone("Europe/London")
+	if err != nil {
+		t.Fatal(err)
+	}
+	integer := func(n int64) train.Value { return train.Int(types.Int8, n) }
+	numeric := func(d decimal.Decimal) train.Value { return train.Value{Type: types.Numeric.Type(), Decimal: d} }
+	day := func(kind types.Kind, n, hours int64) train.Value {
+		return train.Int(kind, n*datetime.Day+hours*datetime.Hour)
+	}
+	step := func(i datetime.Interval) train.Value { return train.Value{Type: types.Interval.Type(), Interval: i} }
+	for name, c := range map[string]struct {
+		arguments, want []train.Value
+		rejected        string
+	}{
+		"up to the greatest integer": {
+			arguments: []train.Value{integer(math.MaxInt64 - 2), integer(math.MaxInt64), integer(2)},
+			want:      []train.Value{integer(math.MaxInt64 - 2), integer(math.MaxInt64)},
+		},
+		"numeric, downward": {
+			arguments: []train.Value{numeric(decimal.FromInt(1)), numeric(decimal.FromInt(0)), numeric(decimal.New(-5, 1))},
+			want:      []train.Value{numeric(decimal.FromInt(1)), numeric(decimal.New(5, 1)), numeric(decimal.New(0, 1))},
+		},
+		"months from 31 January stay on the 29th": {
+			arguments: []train.Value{day(types.Timestamp, 30, 0), day(types.Timestamp, 100, 0), step(datetime.Interval{Months: 1})},
+			want:      []train.Value{day(types.Timestamp, 30, 0), day(types.Timestamp, 59, 0), day(types.Timestamp, 88, 0)},
+		},
+		"days over a change of the clocks": {
+			arguments: []train.Value{day(types.Timestamptz, 84, 12), day(types.Timestamptz, 86, 0), step(datetime.Interval{Days: 1})},
+			want:      []train.Value{day(types.Timestamptz, 84, 12), day(types.Timestamptz, 85, 11)},
+		},
+		"no step": {arguments: []train.Value{integer(1), integer(2), integer(0)}, rejected: "step size cannot equal zero"},
+		"NaN": {
+			arguments: []train.Value{numeric(decimal.FromInt(1)), numeric(decimal.NaN()), numeric(decimal.FromInt(1))},
+			rejected:  "stop value cannot be NaN",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			out, err := runSeries(t, &eval.Env{Zone: zone}, nil, c.arguments...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var want [][]train.Value
+			for _, value := range c.want {
+				want = append(want, append(slices.Clone(c.arguments), value))
+			}
+			out.expectOrderedRows(want)
+			if err := errors.Join(out.rejected...); (err != nil) != (c.rejected != "") || err != nil && !strings.Contains(err.Error(), c.rejected) {
+				t.Errorf("rejected %v, want %q", err, c.rejected)
+			}
+		})
+	}
+}
+
+func TestHugeSeriesStopsAfterOneTrain(t *testing.T) {
+	out, err := runSeries(t, &eval.Env{}, ErrSatisfied, train.Int(types.Int8, 1), train.Int(types.Int8, math.MaxInt64), train.Int(types.Int8, 1))
+	if !errors.Is(err, ErrSatisfied) || len(out.rows) != train.TargetRows {
+		t.Errorf("%d rows, then %v", len(out.rows), err)
+	}
+}
