@@ -38,7 +38,7 @@ func (s *scratch) add(parts ...[]byte) (c chunk) {
 		if len(part) > 0 {
 			s.parts = append(s.parts, part)
 			c.size += int64(len(part))
-			c.sum = crc32.Update(c.sum, castagnoli, s.parts[len(s.parts)-1])
+			c.sum = crc32.Update(c.sum, castagnoli, part)
 		}
 	}
 	return c
@@ -81,8 +81,8 @@ func (s *scratch) ends(offsets []uint32) []byte {
 }
 
 func (s *scratch) decimals(values []decimal.Decimal) []byte {
-	start := len(s.data)
-	data := append(s.data, smallDecimals)
+	data, start := s.data, len(s.data)
+	data = append(data, smallDecimals)
 	for _, value := range values {
 		coefficient, scale, small := value.Small()
 		if !small {

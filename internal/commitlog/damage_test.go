@@ -2,7 +2,7 @@ package commitlog
 
 import (
 	"bytes"
-	"strings"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -100,7 +100,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 			return data
 		})
 		fs.Inject(func(op, path string) error {
-			if strings.Contains("create write truncate rename remove", op) {
+			if slices.Contains([]string{"create", "write", "truncate", "rename", "remove"}, op) {
 				t.Errorf("%s %s", op, path)
 			}
 			return nil

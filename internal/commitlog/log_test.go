@@ -114,7 +114,7 @@ func TestRedefinition(t *testing.T) {
 	s := f.define(1, events)
 	f.insert(s, 10)
 	wider := events
-	wider.Columns = append(events.Columns[:2:2], types.Numeric.Type())
+	wider.Columns = []types.Type{events.Columns[0], events.Columns[1], types.Numeric.Type()}
 	f.define(1, wider)
 	rows, err := s.NewReader(1, []int{2}).Next()
 	f.must(err)
