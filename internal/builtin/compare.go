@@ -106,7 +106,7 @@ func (compare ordering[T]) best(c *Call, row, sign int, at func(*Operand, int) T
 }
 
 // membership is IN. Its constants are sorted once and searched; other members are tried in turn.
-func (compare ordering[T]) membership(at func(*Operand, int) T) perSite {
+func (compare ordering[T]) membership(at func(*Operand, int) T, contains func(sorted []T, value T) bool) perSite {
 	return func(c *Call) kernel {
 		var constants []T
 		var others []*Operand
@@ -122,13 +122,18 @@ func (compare ordering[T]) membership(at func(*Operand, int) T) perSite {
 			c.args[0].AddNullsTo(&c.out.Nulls, c.rows)
 			values, mask := argument[T](c, 0)
 			eachRow(c, func(row int) (int64, error) {
-				if _, found := slices.BinarySearchFunc(constants, values[row&mask], compare); found {
-					return 1, nil
+				if found := contains(constants, values[row&mask]); found || len(others) == 0 {
+					return truth(found), nil
 				}
 				return compare.among(values[row&mask], others, row, at)
 			})
 		}
 	}
+}
+
+func (compare ordering[T]) contains(sorted []T, value T) bool {
+	_, found := slices.BinarySearchFunc(sorted, value, compare)
+	return found
 }
 
 func (compare ordering[T]) among(value T, members []*Operand, row int, at func(*Operand, int) T) (int64, error) {
@@ -147,7 +152,7 @@ type fixedOrder[T Fixed] struct{ ordering[T] }
 
 func fixedAt[T Fixed](o *Operand, row int) T { return (*Values[T](o.Vector))[row&o.Mask()] }
 
-func (o fixedOrder[T]) membership() perSite { return o.ordering.membership(fixedAt[T]) }
+func (o fixedOrder[T]) membership() perSite { return o.ordering.membership(fixedAt[T], o.contains) }
 
 func (o fixedOrder[T]) extreme(sign int) kernel {
 	at := fixedAt[T]
@@ -158,7 +163,7 @@ func (o fixedOrder[T]) extreme(sign int) kernel {
 
 type textOrder struct{ ordering[[]byte] }
 
-func (o textOrder) membership() perSite { return o.ordering.membership((*Operand).TextAt) }
+func (o textOrder) membership() perSite { return o.ordering.membership((*Operand).TextAt, o.contains) }
 
 func (o textOrder) extreme(sign int) kernel {
 	return func(c *Call) {
@@ -186,6 +191,17 @@ func (o textOrder) comparison(wanted outcomes) kernel {
 }
 
 type intOrder struct{ fixedOrder[int64] }
+
+func (o intOrder) membership() perSite { return o.ordering.membership((*Operand).IntAt, containsInt) }
+
+// containsInt is a binary search whose branches do not depend on the value.
+func containsInt(sorted []int64, value int64) bool {
+	low := 0
+	for size := len(sorted); size > 1; size -= size / 2 {
+		low += size / 2 * int(truth(sorted[low+size/2] <= value))
+	}
+	return len(sorted) > 0 && sorted[low] == value
+}
 
 // comparison goes over all rows, NULL or not, with no branch.
 func (intOrder) comparison(wanted outcomes) kernel {

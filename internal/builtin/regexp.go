@@ -130,16 +130,16 @@ func (s *search) pattern(flagsArg int) (*pattern, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	p, err := s.compile(s.args[1].TextAt(s.row), s.textOr(flagsArg, s.row, nil))
-	if err == nil && p.global && s.name != "regexp_replace" {
+	flags := s.textOr(flagsArg, s.row, nil)
+	if slices.Contains(flags, 'g') && s.name != "regexp_replace" {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, s.name)
 	}
-	return p, err
+	return s.compile(s.args[1].TextAt(s.row), flags)
 }
 
 // locate finds the group that regexp_substr or regexp_instr asks for, and gives it as a match.
-func (s *search) locate(subject []byte, flagsArg int) (match, error) {
-	start, n, group := s.number(2, "start", 1), s.number(3, "n", 1), int(s.number(flagsArg+1, "subexpr", 0))
+func (s *search) locate(subject []byte, start, n int64, flagsArg int) (match, error) {
+	group := int(s.number(flagsArg+1, "subexpr", 0))
 	p, err := s.pattern(flagsArg)
 	if err != nil {
 		return nil, err
@@ -188,7 +188,7 @@ func regexpSubstr(c *Call) kernel {
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
 			subject := s.begin(row)
-			m, err := s.locate(subject, 4)
+			m, err := s.locate(subject, s.number(2, "start", 1), s.number(3, "n", 1), 4)
 			if m == nil {
 				return nil, cmp.Or(err, errNull)
 			}
@@ -201,11 +201,12 @@ func regexpInstr(c *Call) kernel {
 	s := newSearch(c, "regexp_instr")
 	return func(c *Call) {
 		eachRow(c, func(row int) (int64, error) {
-			subject, edge := s.begin(row), s.number(4, "endoption", 0)
+			subject := s.begin(row)
+			start, n, edge := s.number(2, "start", 1), s.number(3, "n", 1), s.number(4, "endoption", 0)
 			if edge > 1 {
 				s.refuse("endoption", edge)
 			}
-			m, err := s.locate(subject, 5)
+			m, err := s.locate(subject, start, n, 5)
 			if m == nil {
 				return 0, err
 			}

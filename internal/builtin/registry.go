@@ -80,7 +80,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		comparisonFunctions(), nullFunctions(), numberCasts(),
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
-		timeFunctions(), sessionFunctions(),
+		pictureFunctions(), timeFunctions(), sessionFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}
