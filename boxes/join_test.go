@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,7 @@ import (
 )
 
 func drawJoin(t *rapid.T) *graph.Join {
-	spec := &graph.Join{Type: graph.JoinType(rapid.IntRange(0, 3).Draw(t, "type")), Keep: appendUpTo[int](nil, 2 * streamWidth)}
+	spec := &graph.Join{Type: graph.JoinType(rapid.IntRange(0, 3).Draw(t, "type")), Keep: appendUpTo[int](nil, 2*streamWidth)}
 	for _, column := range drawGroupKeys(t) {
 		spec.Keys = append(spec.Keys, graph.JoinKey{Left: column, Right: column, NullsMatch: rapid.Bool().Draw(t, "nullsMatch")})
 	}
@@ -289,7 +290,7 @@ func expectSteadyState(t *testing.T, box Box, step func()) {
 		step()
 	}
 	warm := box.StateBytes()
-	if allocations := testing.AllocsPerRun(60, step); allocations > 8 {
+	if allocations := testing.AllocsPerRun(60, step); allocations > 4 {
 		t.Errorf("%v allocations a train", allocations)
 	}
 	if now := box.StateBytes(); now > warm*5/4 {
@@ -319,6 +320,28 @@ func BenchmarkJoin(b *testing.B) {
 			measureRows(b, 2*train.TargetRows, step)
 		})
 	}
+}
+
+// BenchmarkJoinOfHistory has one key, no watermarks and no order: only the index by time finds matches.
+func BenchmarkJoinOfHistory(b *testing.B) {
+	const trains = 200
+	spec, rows := &graph.Join{Keep: []int{idColumn}, Match: graph.Match{Bound: within(1)}}, steadyTrain("")
+	node, random := joinNode(spec, streamSchema(false), streamSchema(false)), rand.New(rand.NewPCG(1, 2))
+	measureRows(b, 2*trains*rows.Len, func() {
+		box, err := newJoin(node, spec, &discard{}, &eval.Env{})
+		for _, port := range []int{graph.Right, graph.Left} {
+			for range trains {
+				for row := range rows.Len {
+					rows.Columns[timeColumn].Ints[row] = random.Int64N(3 * trains * train.TargetRows)
+				}
+				err = errors.Join(err, box.Push(port, rows))
+			}
+			err = errors.Join(err, box.End(port))
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	})
 }
 
 func measureRows(b *testing.B, rowsPerStep int, step func()) {

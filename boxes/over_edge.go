@@ -82,11 +82,11 @@ type rangeReach struct {
 
 // aim sets the limit for a row whose value is not NULL.
 func (r *rangeReach) aim(store *rowstore.Store, current *overRow) {
-	limit, fits := r.limit, true
-	if limit.Type.Layout() == types.Ints {
+	var fits bool
+	if r.limit.Type.Layout() == types.Ints {
 		var value int64
 		value, fits = r.fromInt(current.value)
-		limit.Ints = append(limit.Ints[:0], value)
+		r.limit.Ints = append(r.limit.Ints[:0], value)
 	} else {
 		t, row := store.At(current.ref)
 		fits = r.fromOther(t.Columns[r.key.Column], row)

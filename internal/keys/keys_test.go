@@ -68,17 +68,21 @@ func drawRows(t *rapid.T, list []types.Type) (rows *train.Train, rungs [][]int) 
 	return rows, rungs
 }
 
+func expectFound(t *rapid.T, ids []int32, rungs [][]int, model map[string]int32) {
+	for row, id := range ids {
+		if want, ok := model[fmt.Sprint(rungs[row])]; ok && id != want || !ok && id != Missing {
+			t.Fatalf("found %v as %d in %v", rungs[row], id, model)
+		}
+	}
+}
+
 func TestTableAgreesWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		list, columns := drawTypes(t)
 		table, model, owners := NewTable(list), map[string]int32{}, map[int32]string{}
 		for range 8 {
 			rows, rungs := drawRows(t, list)
-			for row, id := range table.Find(nil, rows, columns) {
-				if want, ok := model[fmt.Sprint(rungs[row])]; ok && id != want || !ok && id != Missing {
-					t.Fatalf("found %v as %d in %v", rungs[row], id, model)
-				}
-			}
+			expectFound(t, table.Find(nil, rows, columns), rungs, model)
 			ids := table.Insert(nil, rows, columns)
 			for row, id := range ids {
 				key := fmt.Sprint(rungs[row])

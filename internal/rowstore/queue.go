@@ -55,7 +55,8 @@ func (q *Queue) makeRoom() {
 	if wanted := 2*len(live) + reach; wanted > cap(room) || 8*wanted < cap(room) {
 		room = make([]timed, 0, wanted+len(live)/2)
 	}
-	q.run, q.head = append(room, live...), 0
+	room = append(room, live...)
+	q.run, q.head = room, 0
 }
 
 // Peek returns the first reference and its time. The queue must not be empty.
@@ -103,7 +104,7 @@ func (q *Queue) sortAll() {
 	if len(q.heap) == 0 {
 		return
 	}
-	q.run, q.head, q.heap = append(q.heap, q.run[q.head:]...), 0, nil
+	q.run, q.head, q.heap = slices.Concat(q.run[q.head:], q.heap), 0, nil
 	slices.SortFunc(q.run, func(a, b timed) int {
 		if a.time != b.time {
 			return cmp.Compare(a.time, b.time)

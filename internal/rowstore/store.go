@@ -28,7 +28,7 @@ type Store struct {
 	chunks []chunk
 	tail   int32   // the chunk that is being filled, or None
 	unused []int32 // chunks that have no rows
-	spare  *train.Train
+	spare  chunk   // the memory of the last chunk to be dropped
 
 	places []place // by reference
 	free   []Ref
@@ -151,20 +151,20 @@ func (s *Store) account(c *chunk, bytes int) {
 }
 
 func (s *Store) startChunk() {
-	rows := s.spare
-	if s.spare = nil; rows == nil {
-		rows = train.New(s.types)
+	c := s.spare
+	if s.spare = (chunk{}); c.rows == nil {
+		c.rows = train.New(s.types)
 		if s.tail != None {
-			reserveLike(rows, s.chunks[s.tail].rows)
+			reserveLike(c.rows, s.chunks[s.tail].rows)
+			c.refs = make([]Ref, 0, train.TargetRows)
 		}
 	}
 	if last := len(s.unused) - 1; last >= 0 {
 		s.tail, s.unused = s.unused[last], s.unused[:last]
+		s.chunks[s.tail] = c
 	} else {
-		s.tail, s.chunks = int32(len(s.chunks)), append(s.chunks, chunk{})
+		s.tail, s.chunks = int32(len(s.chunks)), append(s.chunks, c)
 	}
-	s.chunks[s.tail].rows = rows
-	s.chunks[s.tail].refs = slices.Grow(s.chunks[s.tail].refs, min(s.Len(), train.TargetRows))
 }
 
 // reserveLike gives an empty train room for what a full one holds, so that it need not grow by steps.
@@ -205,13 +205,11 @@ func (s *Store) dropChunk(number int32) {
 	s.dead -= len(c.refs)
 	if c.text <= 2*train.TargetBytes {
 		c.rows.Reset()
-		s.spare = c.rows
+		s.spare = chunk{rows: c.rows, refs: c.refs[:0], sent: c.sent[:0]}
 	}
 	s.account(c, 0)
-	if number == s.tail {
-		s.tail, *c = None, chunk{refs: c.refs[:0], sent: c.sent[:0]} // it is the next to be filled
-	} else {
-		*c = chunk{}
+	if *c = (chunk{}); number == s.tail {
+		s.tail = None
 	}
 	s.unused = append(s.unused, number)
 	s.least.invalidate(number)
@@ -250,8 +248,8 @@ func (s *Store) Reset() {
 // Bytes is the memory that the store has reserved.
 func (s *Store) Bytes() int {
 	size := s.bytes + footprint(s.chunks) + footprint(s.places) + footprint(s.free)
-	if s.spare != nil {
-		size += s.spare.Footprint()
+	if s.spare.rows != nil {
+		size += s.spare.rows.Footprint()
 	}
 	return size
 }
