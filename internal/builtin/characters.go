@@ -38,6 +38,9 @@ func characterFunctions() []function {
 
 func isASCII(s []byte) bool {
 	var all uint64
+	for order := endian.LittleEndian; len(s) >= 32; s = s[32:] {
+		all |= order.Uint64(s) | order.Uint64(s[8:]) | order.Uint64(s[16:]) | order.Uint64(s[24:])
+	}
 	for ; len(s) >= 8; s = s[8:] {
 		all |= endian.LittleEndian.Uint64(s)
 	}
@@ -91,7 +94,7 @@ func lengths(c *Call) {
 	}
 }
 
-// changeCase maps a column of ASCII in one pass, flipping the 26 letters that begin at first.
+// changeCase maps a column of ASCII in one pass.
 func changeCase(first byte, mapping func(rune) rune) kernel {
 	byRow := unaryText(func(dst, s []byte) ([]byte, error) { return appendMapped(dst, s, mapping), nil })
 	return func(c *Call) {
@@ -101,18 +104,24 @@ func changeCase(first byte, mapping func(rune) rune) kernel {
 			byRow(c)
 			return
 		}
-		padded := append(append(c.out.Bytes, all...), "padding"...)
-		for rest := padded; len(rest) >= 8; rest = rest[8:] {
-			word := endian.LittleEndian.Uint64(rest)
-			fromFirst := word + uint64(0x80-first)*everyByte // sets the high bit of each byte >= first
-			letters := fromFirst &^ (fromFirst - 26*everyByte) & highBits
-			endian.LittleEndian.PutUint64(rest, word^letters>>2)
-		}
-		c.out.Bytes = padded[:len(all)]
+		c.out.Bytes = appendFlipped(c.out.Bytes, all, first)
 		for _, offset := range arg.Offsets[1:] {
 			c.out.Offsets = append(c.out.Offsets, offset-arg.Offsets[0])
 		}
 	}
+}
+
+// appendFlipped changes the case of the 26 letters that begin at first, in ASCII text.
+func appendFlipped(dst, s []byte, first byte) []byte {
+	start := len(dst)
+	dst = append(append(dst, s...), "padding"...)
+	for rest := dst[start:]; len(rest) >= 8; rest = rest[8:] {
+		word := endian.LittleEndian.Uint64(rest)
+		fromFirst := word + uint64(0x80-first)*everyByte // sets the high bit of each byte >= first
+		letters := fromFirst &^ (fromFirst - 26*everyByte) & highBits
+		endian.LittleEndian.PutUint64(rest, word^letters>>2)
+	}
+	return dst[:start+len(s)]
 }
 
 // appendMapped leaves out the characters that are mapped to a negative number.

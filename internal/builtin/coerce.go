@@ -49,11 +49,12 @@ func CastSteps(e *expr.Expr) []*expr.Expr {
 	if from.Type.Kind == types.Unknown && to.Layout() != types.Strings {
 		return []*expr.Expr{e} // the modifier of an interval says how its literal is read
 	}
+	bare := to.WithMod(-1)
 	if !sameValues(from.Type.Kind, to.Kind) {
-		steps = append(steps, &expr.Expr{Op: e.Op, Type: to.Kind.Type(), Args: e.Args})
+		steps = append(steps, &expr.Expr{Op: e.Op, Type: bare, Args: e.Args})
 	}
 	if to.Mod() >= 0 && to != from.Type {
-		converted := &expr.Expr{Op: e.Op, Type: to.Kind.Type(), Args: e.Args}
+		converted := &expr.Expr{Op: e.Op, Type: bare, Args: e.Args}
 		steps = append(steps, &expr.Expr{Op: e.Op, Type: to, Args: []*expr.Expr{converted}})
 	}
 	return steps

@@ -78,6 +78,7 @@ func compareFloats(a, b float64) int { return cmp.Compare(-b, -a) }
 // ordering compares two values, and gives -1, 0 or 1.
 type ordering[T datum] func(a, b T) int
 
+//go:noinline
 func (compare ordering[T]) comparison(wanted outcomes) kernel {
 	return func(c *Call) {
 		a, am := argument[T](c, 0)
@@ -106,6 +107,8 @@ func (compare ordering[T]) best(c *Call, row, sign int, at func(*Operand, int) T
 }
 
 // membership is IN. Its constants are sorted once and searched; other members are tried in turn.
+//
+//go:noinline
 func (compare ordering[T]) membership(at func(*Operand, int) T, contains func(sorted []T, value T) bool) perSite {
 	return func(c *Call) kernel {
 		var constants []T
@@ -175,6 +178,8 @@ func (o textOrder) extreme(sign int) kernel {
 }
 
 // comparison tests for equality by length first, which settles most rows.
+//
+//go:noinline
 func (o textOrder) comparison(wanted outcomes) kernel {
 	if wanted.test(-1) != wanted.test(1) {
 		return o.ordering.comparison(wanted)
@@ -204,6 +209,8 @@ func containsInt(sorted []int64, value int64) bool {
 }
 
 // comparison goes over all rows, NULL or not, with no branch.
+//
+//go:noinline
 func (intOrder) comparison(wanted outcomes) kernel {
 	return func(c *Call) {
 		a, am := argument[int64](c, 0)

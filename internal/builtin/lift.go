@@ -11,6 +11,9 @@ import (
 
 // The functions here lift a function of one row to a kernel. Strings are lent to it as []byte, and
 // one that gives a string appends it to dst, which already holds the rows before.
+//
+// Functions that return a hot loop are marked noinline: when the compiler inlines one it copies the
+// closure, and inlines nothing into the copy.
 
 // Fixed is the Go type of any layout but that of strings.
 type Fixed interface {
@@ -41,6 +44,8 @@ func nullary[R Fixed](f func(env *Env) R) kernel {
 }
 
 // total lifts a function that cannot fail.
+//
+//go:noinline
 func total[A datum, R Fixed](f func(A) R) kernel {
 	return func(c *Call) {
 		a, am := argument[A](c, 0)
@@ -53,6 +58,7 @@ func total[A datum, R Fixed](f func(A) R) kernel {
 	}
 }
 
+//go:noinline
 func unary[A datum, R Fixed](f func(A) (R, error)) kernel {
 	return func(c *Call) {
 		a, am := argument[A](c, 0)
@@ -69,6 +75,7 @@ func unary[A datum, R Fixed](f func(A) (R, error)) kernel {
 	}
 }
 
+//go:noinline
 func binary[A, B datum, R Fixed](f func(A, B) (R, error)) kernel {
 	return func(c *Call) {
 		a, am := argument[A](c, 0)
@@ -86,6 +93,7 @@ func binary[A, B datum, R Fixed](f func(A, B) (R, error)) kernel {
 	}
 }
 
+//go:noinline
 func ternary[A, B, C datum, R Fixed](f func(A, B, C) (R, error)) kernel {
 	return func(c *Call) {
 		x, xm := argument[A](c, 0)
@@ -109,6 +117,7 @@ func eachRow[R Fixed](c *Call, f func(row int) (R, error)) {
 	}
 }
 
+//go:noinline
 func unaryText[A datum](f func(dst []byte, a A) ([]byte, error)) kernel {
 	return func(c *Call) {
 		a, am := argument[A](c, 0)
@@ -116,6 +125,7 @@ func unaryText[A datum](f func(dst []byte, a A) ([]byte, error)) kernel {
 	}
 }
 
+//go:noinline
 func binaryText[A, B datum](f func(dst []byte, a A, b B) ([]byte, error)) kernel {
 	return func(c *Call) {
 		a, am := argument[A](c, 0)
@@ -124,6 +134,7 @@ func binaryText[A, B datum](f func(dst []byte, a A, b B) ([]byte, error)) kernel
 	}
 }
 
+//go:noinline
 func ternaryText[A, B, C datum](f func(dst []byte, a A, b B, c C) ([]byte, error)) kernel {
 	return func(c *Call) {
 		x, xm := argument[A](c, 0)

@@ -36,6 +36,8 @@ func negate(c *Call) {
 }
 
 // countArguments counts those that are NULL, or those that are not.
+//
+//go:noinline
 func countArguments(null bool) kernel {
 	return func(c *Call) {
 		out := Resize[int64](c.out, c.rows)

@@ -51,7 +51,7 @@ func (r *rewriter) readClass() bool {
 		r.out.WriteString(namedClasses[name])
 	case r.accept("[."), r.accept("[="):
 		r.fail(sqlerr.Unsupported("a collating element in a regular expression"))
-	case len(r.rest) > 1 && r.rest[0] == '\\' && strings.Contains("dswDSW", r.rest[1:2]):
+	case len(r.rest) > 1 && r.rest[0] == '\\' && classEscapes[unicode.ToLower(rune(r.rest[1]))] != "":
 		r.next()
 		c := r.next()
 		class := namedClasses[classEscapes[unicode.ToLower(c)]]

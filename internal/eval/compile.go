@@ -208,7 +208,7 @@ func (c *compiler) asColumn(o *operand, t types.Type) *operand {
 		if missing := rows - repeated.Len(); missing > 0 {
 			if err := builtin.CheckRoom(nil, int64(len(o.Bytes))*int64(rows)); err != nil {
 				p.failAll(rows, nil, err)
-				*column = *train.NewVector(t)
+				shareValues(column, train.NewVector(t))
 				for range rows {
 					column.AppendNull()
 				}
@@ -217,9 +217,7 @@ func (c *compiler) asColumn(o *operand, t types.Type) *operand {
 			firstRow = slices.Grow(firstRow, missing)
 			repeated.AppendRows(o.Vector, firstRow[:missing])
 		}
-		nulls := append(column.Nulls[:0], repeated.Nulls...)
-		*column = *repeated
-		column.Nulls = nulls
+		shareValues(column, repeated)
 		column.Truncate(rows)
 	})
 	return &operand{Vector: column}

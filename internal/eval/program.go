@@ -106,10 +106,16 @@ func (p *Program) blankFailedRows(in *train.Train) {
 		if slices.Contains(in.Columns, column) {
 			continue
 		}
-		nulls := append(p.blanked[i].Nulls[:0], column.Nulls...)
-		nulls.AddAll(p.failed)
-		p.blanked[i] = *column
-		p.blanked[i].Nulls = nulls
 		p.columns[i] = &p.blanked[i]
+		shareValues(p.columns[i], column)
+		p.columns[i].Nulls.AddAll(p.failed)
 	}
+}
+
+// shareValues makes one vector a view of another, with NULLs of its own.
+func shareValues(view, of *train.Vector) {
+	nulls := view.Nulls[:0]
+	nulls.AddAll(of.Nulls)
+	*view = *of
+	view.Nulls = nulls
 }
