@@ -7,6 +7,7 @@
 package boxes
 
 import (
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/train"
 )
 
@@ -42,4 +43,20 @@ type Outlet interface {
 	// Poll returns an error if the query is to stop. Send does the same, so only a loop that can
 	// run long without sending has to call it.
 	Poll() error
+}
+
+// stateless is embedded by the boxes that keep nothing from one train to the next.
+type stateless struct{}
+
+func (stateless) End(int) error   { return nil }
+func (stateless) StateBytes() int { return 0 }
+
+// rejectAll reports the rows of a train for which an expression failed.
+func rejectAll(out Outlet, t *train.Train, failures []eval.RowError) error {
+	for _, failure := range failures {
+		if err := out.Reject(t, int(failure.Row), failure.Err); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -24,13 +24,14 @@ func hopping(w graph.Windows) (window.Hopping, error) {
 }
 
 func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out Outlet) (Box, error) {
-	windows, err := hopping(spec.Windows)
-	if err != nil {
-		return nil, err
-	}
+	shape := spec.Windows
 	if spec.Labelled {
 		// Each start then behaves as a window of that one instant.
-		windows = window.NewHopping(1, 1, 0)
+		shape = graph.Windows{Size: 1, Advance: 1}
+	}
+	windows, err := hopping(shape)
+	if err != nil {
+		return nil, err
 	}
 	p, err := newPanes(node, out, paneSpec{
 		time: spec.Time, windows: windows, slack: spec.Slack, endOffset: spec.Windows.Size,

@@ -72,8 +72,6 @@ type Query struct {
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
-	// From has the first position that a derived stream reads of each of its inputs.
-	From map[uint64]int64 `json:"from,omitempty"`
 }
 
 // IsStream is true of input streams and derived ones.
@@ -91,4 +89,20 @@ func (r *Relation) Types() []types.Type {
 		list[i] = column.Type
 	}
 	return list
+}
+
+// TimeKind is the kind of the column that orders a stream.
+func (r *Relation) TimeKind() types.Kind {
+	if r.Time == ByCommitTime {
+		return types.Timestamptz
+	}
+	return r.Columns[r.Time].Type.Kind
+}
+
+// TimeName is the name of the column that orders a stream.
+func (r *Relation) TimeName() string {
+	if r.Time == ByCommitTime {
+		return CommitTimeName
+	}
+	return r.Columns[r.Time].Name
 }

@@ -13,6 +13,7 @@ import (
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty.
 type Snapshot struct {
 	byName map[string]*Relation
+	lastID uint64
 }
 
 // Lookup finds a relation of schema public, or gives nil.
@@ -25,10 +26,26 @@ func (s *Snapshot) All() []*Relation {
 
 // With returns a snapshot in which relations are added, or replace those of the same names.
 func (s *Snapshot) With(relations ...*Relation) *Snapshot {
-	next := &Snapshot{byName: make(map[string]*Relation, len(s.byName)+len(relations))}
+	next := &Snapshot{byName: make(map[string]*Relation, len(s.byName)+len(relations)), lastID: s.lastID}
 	maps.Copy(next.byName, s.byName)
 	for _, r := range relations {
-		next.byName[r.Name] = r
+		next.byName[r.Name], next.lastID = r, max(next.lastID, r.ID)
 	}
 	return next
+}
+
+// Dependents lists the other relations that use any of the given ones, directly or not, oldest first.
+func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
+	used := map[uint64]bool{}
+	for _, r := range relations {
+		used[r.ID] = true
+	}
+	var dependents []*Relation
+	for _, r := range s.All() {
+		if r.Query != nil && !used[r.ID] && slices.ContainsFunc(r.Query.Uses, func(id uint64) bool { return used[id] }) {
+			used[r.ID] = true
+			dependents = append(dependents, r)
+		}
+	}
+	return dependents
 }

@@ -45,3 +45,8 @@ func FromTime(t time.Time) int64 { return t.UnixMicro() + UnixEpoch }
 func ToTime(timestamp int64) time.Time {
 	return time.Unix(timestamp/Second-UnixEpoch/Second, timestamp%Second*1000).UTC()
 }
+
+// ToDuration converts a number of microseconds that is not negative, saturating.
+func ToDuration(micros int64) time.Duration {
+	return time.Duration(min(micros, math.MaxInt64/int64(time.Microsecond))) * time.Microsecond
+}

@@ -110,3 +110,41 @@ func (s Schema) TimeColumns() []int {
 	}
 	return list
 }
+
+// Arc is a connection between two boxes, by their ids.
+type Arc struct {
+	FromBox  int `json:"from_box"`
+	FromPort int `json:"from_port"`
+	ToBox    int `json:"to_box"`
+	ToPort   int `json:"to_port"`
+}
+
+// Arcs lists all the connections.
+func (g *Graph) Arcs() []Arc {
+	var arcs []Arc
+	for _, box := range g.Boxes {
+		for port, input := range box.Inputs {
+			arcs = append(arcs, Arc{FromBox: input.Box.ID, FromPort: input.Index, ToBox: box.ID, ToPort: port})
+		}
+	}
+	return arcs
+}
+
+// FinalLimit is the statement's own LIMIT, or nil if it has none.
+func (g *Graph) FinalLimit() *Box {
+	for box := g.Output().Inputs[0].Box; ; box = box.Inputs[0].Box {
+		switch box.Spec.(type) {
+		case *Limit:
+			return box
+		case *Map:
+		default:
+			return nil
+		}
+	}
+}
+
+// Ends reports whether the result comes to an end by itself.
+func (g *Graph) Ends() bool {
+	limit := g.FinalLimit()
+	return !g.Output().Schema.Endless || limit != nil && limit.Spec.(*Limit).Count != Unlimited
+}

@@ -99,3 +99,12 @@ func (o *Over) Kind() string {
 	}
 	return "Over"
 }
+
+// UsesFrame is false of the functions that look at the whole partition whatever the frame says.
+func (c *OverCall) UsesFrame() bool {
+	switch c.Name {
+	case "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead":
+		return false
+	}
+	return true
+}

@@ -88,3 +88,14 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 	c.Where = fmt.Sprintf(format, args...)
 	return &c
 }
+
+// IsIntervention is true of the codes that say a statement was stopped from outside, by a cancel, a
+// time-out or a shutdown.
+func (c Code) IsIntervention() bool { return c[:2] == "57" }
+
+// Elsewhere drops the position, for an error in some text that the client has not just sent.
+func (e *Error) Elsewhere() *Error {
+	c := *e
+	c.Offset = 0
+	return &c
+}

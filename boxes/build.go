@@ -1,0 +1,46 @@
+package boxes
+
+import (
+	"fmt"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+)
+
+// New makes the operator that a box of the graph describes. Scans and the Output have none: they
+// are where the engine connects the graph to the world.
+func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
+	switch spec := node.Spec.(type) {
+	case *graph.Values:
+		return newValues(node, spec, out, env), nil
+	case *graph.Series:
+		return newSeries(node, spec, out, env)
+	case *graph.Filter:
+		return newFilter(node, spec, out, env)
+	case *graph.Map:
+		return newMap(spec, out, env)
+	case *graph.Union:
+		return newUnion(node, out), nil
+	case *graph.Restream:
+		return restream{out: out}, nil
+	case *graph.Aggregate:
+		return newAggregate(node, spec, out)
+	case *graph.Label:
+		return newLabel(node, spec, out)
+	case *graph.TimeWindow:
+		return newTimeWindow(node, spec, out)
+	case *graph.Grid:
+		return newGrid(node, spec, out)
+	case *graph.Join:
+		return newJoin(node, spec, out, env)
+	case *graph.ResampleJoin:
+		return newResampleJoin(node, spec, out, env)
+	case *graph.Sort:
+		return newSort(node, spec, out)
+	case *graph.Limit:
+		return newLimit(node, spec, out)
+	case *graph.Over:
+		return newOver(node, spec, out, env)
+	}
+	return nil, fmt.Errorf("no operator for a %s box", node.Spec.Kind())
+}

@@ -1,0 +1,9 @@
+package graph
+
+// Meter is what has been measured of a running box.
+type Meter struct {
+	RowsIn     int64 `json:"rows_in"`
+	RowsOut    int64 `json:"rows_out"`
+	Nanos      int64 `json:"time_ns"` // spent in the box itself
+	StateBytes int64 `json:"state_bytes"`
+}
