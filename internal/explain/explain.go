@@ -1,0 +1,149 @@
+// Package explain writes a box graph out for people and tools: as a tree of text, as JSON or for Graphviz.
+package explain
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/graph"
+)
+
+// Plan is what there is to show of a query.
+type Plan struct {
+	Graph  *graph.Graph
+	Ends   bool
+	Meters []graph.Meter // by box, if it has run
+	Zone   *datetime.Zone
+}
+
+func (p Plan) verdict() string {
+	switch endless := p.Graph.Output().Schema.Endless; {
+	case endless && p.Ends:
+		return "Continuous: it ends at its LIMIT or FOR"
+	case endless:
+		return "Continuous: it never ends"
+	}
+	return "Finite: it ends"
+}
+
+// Text gives the lines of a tree with the Output at its root. A box that feeds several others is
+// written out only once.
+func (p Plan) Text() []string {
+	modifiers := Modifiers(p.Graph, p.Zone)
+	lines := []string{p.verdict()}
+	written := make([]bool, len(p.Graph.Boxes))
+	var write func(port graph.Port, indent string)
+	write = func(port graph.Port, indent string) {
+		box := port.Box
+		head := fmt.Sprintf("%s%s #%d", indent, box.Spec.Kind(), box.ID)
+		if port.Index == graph.FalsePort {
+			head += " (false port)"
+		}
+		if written[box.ID] {
+			lines = append(lines, head+", as above")
+			return
+		}
+		written[box.ID] = true
+		lines = append(lines, words(head+clause(":", oneLine(modifiers[box.ID])), p.measured(box)))
+		for _, input := range box.Inputs {
+			write(input, strings.Repeat(" ", len(indent))+"<- ")
+		}
+	}
+	write(graph.Port{Box: p.Graph.Output()}, "")
+	return lines
+}
+
+func (p Plan) measured(box *graph.Box) string {
+	if p.Meters == nil {
+		return ""
+	}
+	m := p.Meters[box.ID]
+	return fmt.Sprintf("(rows in=%d out=%d, time=%v, state=%d bytes)",
+		m.RowsIn, m.RowsOut, time.Duration(m.Nanos).Round(time.Microsecond), m.StateBytes)
+}
+
+// oneLine escapes the control characters that a name or a constant may hold.
+func oneLine(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// JSON gives one document with the boxes and the arcs.
+func (p Plan) JSON() (string, error) {
+	type column struct {
+		Name   string `json:"name"`
+		Type   string `json:"type"`
+		IsTime bool   `json:"time,omitempty"`
+	}
+	type box struct {
+		ID       int      `json:"id"`
+		Kind     string   `json:"kind"`
+		Modifier string   `json:"modifier"`
+		Columns  []column `json:"columns"`
+		*graph.Meter
+	}
+	document := struct {
+		Continuous bool        `json:"continuous"`
+		Ends       bool        `json:"ends"`
+		Boxes      []box       `json:"boxes"`
+		Arcs       []graph.Arc `json:"arcs"`
+	}{Continuous: p.Graph.Output().Schema.Endless, Ends: p.Ends, Arcs: p.Graph.Arcs()}
+	for id, modifier := range Modifiers(p.Graph, p.Zone) {
+		b := box{ID: id, Kind: p.Graph.Boxes[id].Spec.Kind(), Modifier: modifier, Columns: []column{}}
+		for _, c := range p.Graph.Boxes[id].Schema.Columns {
+			b.Columns = append(b.Columns, column{c.Name, c.Type.String(), c.IsTime})
+		}
+		if p.Meters != nil {
+			b.Meter = &p.Meters[id]
+		}
+		document.Boxes = append(document.Boxes, b)
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(document)
+	return strings.TrimSpace(text.String()), err
+}
+
+// Dot gives the source of a Graphviz drawing.
+func (p Plan) Dot() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "digraph query {\n  label=%s;\n  rankdir=LR;\n  node [shape=box];\n", dotLabel(p.verdict()))
+	for id, modifier := range Modifiers(p.Graph, p.Zone) {
+		box := p.Graph.Boxes[id]
+		fmt.Fprintf(&b, "  box%d [label=%s];\n", id, dotLabel(box.Spec.Kind(), modifier, p.measured(box)))
+	}
+	for _, arc := range p.Graph.Arcs() {
+		attributes := ""
+		if arc.FromPort == graph.FalsePort {
+			attributes = ` [label="false"]`
+		}
+		fmt.Fprintf(&b, "  box%d -> box%d%s;\n", arc.FromBox, arc.ToBox, attributes)
+	}
+	return b.String() + "}"
+}
+
+var dotEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`)
+
+func dotLabel(lines ...string) string {
+	var escaped []string
+	for _, line := range lines {
+		if line != "" {
+			escaped = append(escaped, dotEscaper.Replace(oneLine(line)))
+		}
+	}
+	return `"` + strings.Join(escaped, `\n`) + `"`
+}

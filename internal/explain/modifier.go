@@ -1,0 +1,257 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
+)
+
+// Modifiers says in one line of near-SQL what each box of a graph does.
+func Modifiers(g *graph.Graph, zone *datetime.Zone) []string {
+	modifiers := make([]string, len(g.Boxes))
+	outputs := make([][]string, len(g.Boxes))
+	for _, box := range g.Boxes {
+		d := describer{box: box, zone: zone}
+		for _, input := range box.Inputs {
+			d.inputs = append(d.inputs, outputs[input.Box.ID])
+		}
+		outputs[box.ID] = d.outputNames()
+		modifiers[box.ID] = d.modifier(outputs[box.ID])
+	}
+	return modifiers
+}
+
+// describer words one box.
+type describer struct {
+	box    *graph.Box
+	zone   *datetime.Zone
+	inputs [][]string // the names of the columns, by port
+}
+
+// maxNameLength is the longest expression that still serves as the name of its column.
+const maxNameLength = 60
+
+// outputNames calls a column that has no name of its own by what it holds.
+func (d describer) outputNames() []string {
+	names := make([]string, len(d.box.Schema.Columns))
+	for i, column := range d.box.Schema.Columns {
+		if column.Name != "" && column.Name != "?column?" {
+			names[i] = sqlfront.QuoteIdentifier(column.Name)
+		} else if names[i] = d.source(i); names[i] == "" || len(names[i]) > maxNameLength {
+			names[i] = fmt.Sprintf("#%d.%d", d.box.ID, i+1)
+		}
+	}
+	return names
+}
+
+// source says what an output column is made from, if that is easily said.
+func (d describer) source(column int) string {
+	switch spec := d.box.Spec.(type) {
+	case *graph.Map:
+		return d.expr(spec.Exprs[column], d.inputs[0])
+	case *graph.Filter:
+		return d.inputs[0][spec.Keep[column]]
+	case *graph.Join:
+		return slices.Concat(d.inputs...)[spec.Keep[column]]
+	case *graph.Aggregate:
+		return d.grouped(column, spec.Keys, spec.Calls)
+	case *graph.TimeWindow:
+		return d.grouped(column, spec.Keys, spec.Calls)
+	case *graph.Grid:
+		return d.grouped(column, spec.Keys, spec.Calls)
+	}
+	if len(d.inputs) > 0 && column < len(d.inputs[0]) {
+		return d.inputs[0][column]
+	}
+	return ""
+}
+
+func (d describer) grouped(column int, keys []int, calls []graph.AggregateCall) string {
+	if column < len(keys) {
+		return d.inputs[0][keys[column]]
+	}
+	if i := column - (len(d.box.Schema.Columns) - len(calls)); i >= 0 {
+		return call(calls[i], d.inputs[0])
+	}
+	return ""
+}
+
+func (d describer) modifier(outputs []string) string {
+	switch spec := d.box.Spec.(type) {
+	case *graph.Scan:
+		name := sqlfront.QuoteIdentifier(spec.Name)
+		if !d.box.Schema.Endless {
+			name = "history." + name
+		}
+		return name + " (" + list(outputs) + ")"
+	case *graph.System:
+		return spec.Name + " (" + list(outputs) + ")"
+	case *graph.Values:
+		return fmt.Sprintf("%d × (%s)", len(spec.Rows), list(outputs))
+	case *graph.Series:
+		return "generate_series(" + names(d.inputs[0], spec.Start, spec.Stop, spec.Step) + ")"
+	case *graph.Filter:
+		return d.expr(spec.Predicate, d.inputs[0])
+	case *graph.Map:
+		return d.selectList(spec, outputs)
+	case *graph.Aggregate:
+		return d.grouping(spec.Keys, spec.Calls)
+	case *graph.Label:
+		return "window_start, window_end " + d.windows(spec.Time, spec.Windows)
+	case *graph.TimeWindow:
+		return words(d.grouping(spec.Keys, spec.Calls), d.windows(spec.Time, spec.Windows), d.slack(spec.Time, spec.Slack))
+	case *graph.Grid:
+		return words(d.grouping(spec.Keys, spec.Calls), "ON", d.inputs[0][spec.Time], "EVERY", d.length(spec.Time, spec.Every),
+			"WITHIN", d.length(spec.Time, spec.Within), d.slack(spec.Time, spec.Slack))
+	case *graph.Join:
+		return words([...]string{"INNER", "LEFT", "RIGHT", "FULL"}[spec.Type], d.match(spec.Match))
+	case *graph.ResampleJoin:
+		return words(calls(spec.Calls, d.inputs[graph.Right]), d.match(spec.Match))
+	case *graph.Sort:
+		return d.sort(spec)
+	case *graph.Limit:
+		return words(countClause("LIMIT", spec.Count, graph.Unlimited), countClause("OFFSET", spec.Offset, 0))
+	case *graph.Over:
+		return d.over(spec)
+	case *graph.Output:
+		return list(outputs)
+	}
+	return ""
+}
+
+func (d describer) expr(e *expr.Expr, columns []string) string { return e.Format(columns, d.constant) }
+
+func (d describer) constant(value train.Value) string {
+	text := codec.Format(value, d.zone)
+	switch kind := value.Type.Kind; {
+	case value.Null:
+		return "NULL"
+	case kind == types.Bool:
+		return strconv.FormatBool(value.Int != 0)
+	case kind.IsInteger() || kind == types.Numeric || kind.Layout() == types.Floats:
+		return text
+	}
+	return sqlfront.QuoteLiteral(text)
+}
+
+func (d describer) selectList(spec *graph.Map, outputs []string) string {
+	items := make([]string, len(spec.Exprs))
+	for i, e := range spec.Exprs {
+		if items[i] = d.expr(e, d.inputs[0]); items[i] != outputs[i] {
+			items[i] += " AS " + outputs[i]
+		}
+	}
+	return list(items)
+}
+
+func (d describer) grouping(keys []int, aggregates []graph.AggregateCall) string {
+	return words(calls(aggregates, d.inputs[0]), clause("GROUP BY", names(d.inputs[0], keys...)))
+}
+
+func (d describer) windows(time int, windows graph.Windows) string {
+	text := words("ON", d.inputs[0][time], "SIZE", d.length(time, windows.Size))
+	if windows.Advance != windows.Size {
+		text += " ADVANCE " + d.length(time, windows.Advance)
+	}
+	return text
+}
+
+func (d describer) slack(time int, slack int64) string {
+	if slack == 0 {
+		return ""
+	}
+	return "SLACK " + d.length(time, slack)
+}
+
+// length writes a length of time in the units of a column of the first input.
+func (d describer) length(time int, length int64) string {
+	return Length(d.box.Input(0).Columns[time].Type.Kind, length)
+}
+
+// Length writes a length of time as a constant that suits a time column of some kind.
+func Length(kind types.Kind, length int64) string {
+	if kind.IsInteger() {
+		return strconv.FormatInt(length, 10)
+	}
+	for _, unit := range []struct {
+		name   string
+		micros int64
+	}{{"day", datetime.Day}, {"hour", datetime.Hour}, {"minute", datetime.Minute}, {"second", datetime.Second}, {"millisecond", datetime.Millisecond}} {
+		if length != 0 && length%unit.micros == 0 {
+			return quantity(length/unit.micros, unit.name)
+		}
+	}
+	if length == 0 {
+		return quantity(0, "second")
+	}
+	return quantity(length, "microsecond")
+}
+
+func quantity(count int64, unit string) string {
+	if count != 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("'%d %s'", count, unit)
+}
+
+func (d describer) match(m graph.Match) string {
+	var sides [2][]string
+	for port, prefix := range [...]string{"left.", "right."} {
+		for _, name := range d.inputs[port] {
+			sides[port] = append(sides[port], prefix+name)
+		}
+	}
+	left, right := sides[graph.Left], sides[graph.Right]
+	var terms []string
+	for _, key := range m.Keys {
+		operator := "="
+		if key.NullsMatch {
+			operator = "IS NOT DISTINCT FROM"
+		}
+		terms = append(terms, words(left[key.Left], operator, right[key.Right]))
+	}
+	if b := m.Bound; b != nil {
+		terms = append(terms, words(right[b.Right], "-", left[b.Left], "BETWEEN", d.length(b.Left, b.Low), "AND", d.length(b.Left, b.High)))
+	}
+	if m.Other != nil {
+		terms = append(terms, "("+d.expr(m.Other, slices.Concat(left, right))+")")
+	}
+	return "ON " + cmp.Or(strings.Join(terms, " AND "), "true")
+}
+
+func (d describer) sort(spec *graph.Sort) string {
+	text := words(order(spec.Keys, d.inputs[0]), countClause("LIMIT", spec.Count, graph.Unlimited))
+	if spec.Timed {
+		text = words(text, d.slack(spec.Keys[0].Column, spec.Slack))
+	}
+	return text
+}
+
+func (d describer) over(spec *graph.Over) string {
+	items := make([]string, len(spec.Calls))
+	for i, c := range spec.Calls {
+		if items[i] = call(c.AggregateCall, d.inputs[0]); c.UsesFrame() {
+			items[i] = words(items[i], [...]string{"ROWS", "RANGE", "GROUPS"}[c.Frame.Unit],
+				"BETWEEN", d.frameBound(c.Frame.Start), "AND", d.frameBound(c.Frame.End))
+		}
+	}
+	return list(items) + " OVER (" + words(clause("PARTITION BY", names(d.inputs[0], spec.Partition...)), order(spec.Order, d.inputs[0])) + ")"
+}
+
+func (d describer) frameBound(bound graph.FrameBound) string {
+	text := [...]string{"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"}[bound.Kind]
+	if bound.Kind == graph.Preceding || bound.Kind == graph.Following {
+		return words(d.constant(bound.Offset), text)
+	}
+	return text
+}

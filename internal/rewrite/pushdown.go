@@ -1,0 +1,130 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+)
+
+// pushDownPredicates tests rows before a join holds them, where that gives the same result.
+func pushDownPredicates(g *graph.Graph) {
+	p := pusher{shared: map[*graph.Box]bool{}, done: map[*graph.Box]graph.Port{}}
+	for port, count := range readers(g) {
+		p.shared[port.Box] = p.shared[port.Box] || count > 1 || port.Index > 0
+	}
+	p.descend(g.Output())
+}
+
+type pusher struct {
+	shared map[*graph.Box]bool       // boxes with several readers, into which no one reader's test may go
+	done   map[*graph.Box]graph.Port // what has taken the place of each shared box
+}
+
+// push returns a port that gives those rows of another for which all the tests are true.
+func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
+	if !p.shared[port.Box] {
+		return p.pushInto(port.Box, tests)
+	}
+	replacement, ok := p.done[port.Box]
+	if !ok {
+		replacement = p.pushInto(port.Box, nil)
+		p.done[port.Box] = replacement
+	}
+	return filtered(replacement, tests)
+}
+
+func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
+	switch spec := box.Spec.(type) {
+	case *graph.Filter:
+		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, span(0, width)) && !isVolatile(spec.Predicate) {
+			return p.push(box.Inputs[0], append(spec.Predicate.Conjuncts(), tests...))
+		}
+		p.descend(box)
+	case *graph.Map:
+		tests = p.pushIntoMap(box, spec, tests)
+	case *graph.Join:
+		tests = p.pushIntoJoin(box, spec, tests)
+	default:
+		p.descend(box)
+	}
+	return filtered(graph.Port{Box: box}, tests)
+}
+
+func (p *pusher) descend(box *graph.Box) {
+	for i, input := range box.Inputs {
+		box.Inputs[i] = p.push(input, nil)
+	}
+}
+
+// pushIntoMap returns the tests that have to stay behind the Map. Once one does, so do those after
+// it, since it may be what guards them.
+func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr) []*expr.Expr {
+	var below []*expr.Expr
+	for _, test := range tests {
+		if test.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && isComputed(spec.Exprs[e.Index]) }) {
+			break
+		}
+		below = append(below, substitute(test, spec.Exprs))
+	}
+	box.Inputs[0] = p.push(box.Inputs[0], below)
+	return tests[len(below):]
+}
+
+// pushIntoJoin moves tests that read one side only, its own and those behind it, to that side. It
+// returns the tests that have to stay behind the join.
+func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Expr) []*expr.Expr {
+	leftWidth := len(box.Input(graph.Left).Columns)
+	// A side is padded with NULLs where the other side's unmatched rows are kept.
+	keepsUnmatched := [2]bool{
+		spec.Type == graph.LeftJoin || spec.Type == graph.FullJoin,
+		spec.Type == graph.RightJoin || spec.Type == graph.FullJoin,
+	}
+	var moved [2][]*expr.Expr
+	move := func(test *expr.Expr, forbidden [2]bool) bool {
+		side, ok := onlySide(test, leftWidth)
+		if !ok || forbidden[side] || isVolatile(test) {
+			return false
+		}
+		moved[side] = append(moved[side], test.Renumber(func(column int) int { return column - side*leftWidth }))
+		return true
+	}
+
+	join := *spec
+	join.Other = expr.Conjoin(slices.DeleteFunc(spec.Other.Conjuncts(), func(test *expr.Expr) bool {
+		return move(test, keepsUnmatched)
+	}))
+	box.Spec = &join
+	padded := [2]bool{keepsUnmatched[graph.Right], keepsUnmatched[graph.Left]}
+	tests = slices.DeleteFunc(slices.Clone(tests), func(test *expr.Expr) bool {
+		return move(test.Renumber(func(column int) int { return spec.Keep[column] }), padded)
+	})
+	for side, input := range box.Inputs {
+		box.Inputs[side] = p.push(input, moved[side])
+	}
+	return tests
+}
+
+// onlySide finds the one side of a join that a test reads.
+func onlySide(test *expr.Expr, leftWidth int) (side int, ok bool) {
+	var readsLeft, readsRight bool
+	test.EachColumn(func(column int) {
+		readsLeft, readsRight = readsLeft || column < leftWidth, readsRight || column >= leftWidth
+	})
+	if readsRight {
+		return graph.Right, !readsLeft
+	}
+	return graph.Left, readsLeft
+}
+
+func filtered(input graph.Port, tests []*expr.Expr) graph.Port {
+	if len(tests) == 0 {
+		return input
+	}
+	schema := input.Box.Schema
+	filter := &graph.Filter{Predicate: expr.Conjoin(tests), Keep: span(0, len(schema.Columns))}
+	return graph.Port{Box: &graph.Box{Spec: filter, Inputs: []graph.Port{input}, Schema: schema}}
+}
+
+func isVolatile(e *expr.Expr) bool { return builtin.VolatilityOf(e) == builtin.Volatile }

@@ -1,0 +1,104 @@
+package rewrite
+
+import (
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+)
+
+// renumber copies a spec with every reference to an input column passed through a function. The
+// widths, before and after, of the left input matter to joins, which number both inputs as one.
+func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, column int) int) graph.Spec {
+	left := numbering(func(column int) int { return to(graph.Left, column) })
+	right := numbering(func(column int) int { return to(graph.Right, column) })
+	both := numbering(func(column int) int {
+		if column < oldLeftWidth {
+			return left(column)
+		}
+		return newLeftWidth + right(column-oldLeftWidth)
+	})
+
+	switch s := spec.(type) {
+	case *graph.Filter:
+		return &graph.Filter{Predicate: left.expr(s.Predicate), Keep: each(s.Keep, left)}
+	case *graph.Map:
+		return &graph.Map{Exprs: each(s.Exprs, left.expr)}
+	case *graph.Series:
+		return &graph.Series{Start: left(s.Start), Stop: left(s.Stop), Step: left(s.Step)}
+	case *graph.Aggregate:
+		return edit(s, func(s *graph.Aggregate) { s.Keys, s.Calls = each(s.Keys, left), each(s.Calls, left.call) })
+	case *graph.Label:
+		return edit(s, func(s *graph.Label) { s.Time = left(s.Time) })
+	case *graph.TimeWindow:
+		return edit(s, func(s *graph.TimeWindow) {
+			s.Time, s.Keys, s.Calls = left(s.Time), each(s.Keys, left), each(s.Calls, left.call)
+		})
+	case *graph.Grid:
+		return edit(s, func(s *graph.Grid) {
+			s.Time, s.Keys, s.Calls = left(s.Time), each(s.Keys, left), each(s.Calls, left.call)
+		})
+	case *graph.Join:
+		return edit(s, func(s *graph.Join) { s.Match, s.Keep = renumberMatch(s.Match, left, right, both), each(s.Keep, both) })
+	case *graph.ResampleJoin:
+		return &graph.ResampleJoin{Match: renumberMatch(s.Match, left, right, both), Calls: each(s.Calls, right.call)}
+	case *graph.Sort:
+		return edit(s, func(s *graph.Sort) { s.Keys = each(s.Keys, left.sortKey) })
+	case *graph.Over:
+		return edit(s, func(s *graph.Over) {
+			s.Partition, s.Order, s.Calls = each(s.Partition, left), each(s.Order, left.sortKey), each(s.Calls, left.overCall)
+		})
+	}
+	return spec
+}
+
+func renumberMatch(m graph.Match, left, right, both numbering) graph.Match {
+	m.Keys = each(m.Keys, func(key graph.JoinKey) graph.JoinKey {
+		key.Left, key.Right = left(key.Left), right(key.Right)
+		return key
+	})
+	if m.Bound != nil {
+		m.Bound = edit(m.Bound, func(b *graph.TimeBound) { b.Left, b.Right = left(b.Left), right(b.Right) })
+	}
+	if m.Other != nil {
+		m.Other = both.expr(m.Other)
+	}
+	return m
+}
+
+// numbering gives the new number of a column.
+type numbering func(column int) int
+
+func (n numbering) expr(e *expr.Expr) *expr.Expr { return e.Renumber(n) }
+
+func (n numbering) sortKey(key graph.SortKey) graph.SortKey {
+	key.Column = n(key.Column)
+	return key
+}
+
+func (n numbering) call(call graph.AggregateCall) graph.AggregateCall {
+	call.Args, call.Order = each(call.Args, n), each(call.Order, n.sortKey)
+	if call.Filter != graph.None {
+		call.Filter = n(call.Filter)
+	}
+	return call
+}
+
+func (n numbering) overCall(call graph.OverCall) graph.OverCall {
+	call.AggregateCall = n.call(call.AggregateCall)
+	return call
+}
+
+// edit returns a changed copy.
+func edit[T any](original *T, change func(*T)) *T {
+	c := *original
+	change(&c)
+	return &c
+}
+
+// each returns a copy of a list with a function applied to every element.
+func each[T any](list []T, f func(T) T) []T {
+	result := make([]T, len(list))
+	for i, element := range list {
+		result[i] = f(element)
+	}
+	return result
+}

@@ -1,0 +1,69 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// aggregateCall notes a call for its SELECT to compute, and gives the column that will hold it.
+func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
+	if b.allows&aggregates == 0 {
+		return b.invalid(sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in %s", b.clause).At(node.Location))
+	}
+	inside := b.within(b.block.rowScope).in("the arguments of an aggregate", subqueries|aggregates|resampledColumns)
+	c, result := inside.resolveAggregate(name, node)
+	var reads []int
+	for _, e := range c.inputs() {
+		reads = merged(reads, b.dependencies(e))
+	}
+	if at := slices.IndexFunc(b.block.calls, func(nested *call) bool { return slices.Contains(reads, nested.id) }); at >= 0 {
+		b.fail(sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested").At(b.block.calls[at].location))
+	}
+	calls := &b.block.calls
+	if join := b.resamplingOf(c, reads); join != nil {
+		calls = &join.calls
+	} else if len(reads) > 0 && !slices.ContainsFunc(reads, b.block.owns) {
+		b.fail(sqlerr.Unsupported("an aggregate that reads only columns of an enclosing query").At(node.Location))
+	}
+	b.spend(len(*calls))
+	if at := slices.IndexFunc(*calls, c.equal); at >= 0 && !slices.ContainsFunc(c.inputs(), isVolatile) {
+		return b.ref((*calls)[at].id)
+	}
+	c.id, *calls = b.newColumn(name, result), append(*calls, c)
+	return b.ref(c.id)
+}
+
+// resolveAggregate reads a call, with or without OVER. It has no id yet.
+func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.Type) {
+	c := &call{name: name, distinct: node.AggDistinct, location: node.Location}
+	args := mapped(node.Args, b.bind)
+	c.order = b.sortTerms(node.AggOrder, b.bindTyped)
+	if node.AggFilter != nil {
+		c.filter = b.demand(b.in("FILTER", b.allows&^aggregates).bind(node.AggFilter), types.Bool, "FILTER")
+	}
+	switch {
+	case node.AggWithinGroup:
+		b.fail(sqlerr.New(sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name).At(node.Location))
+	case name == "count" && len(args) == 0 && !node.AggStar:
+		b.fail(sqlerr.New(sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function").At(node.Location))
+	}
+	signature, err := aggregate.Resolve(name, typesOf(args))
+	if !b.check(err, node.Location) {
+		return c, types.Text.Type()
+	}
+	c.args = b.coerceEach(args, mapped(signature.Args, types.Kind.Type))
+	for i, term := range c.order {
+		isArgument := func(arg *expr.Expr) bool { return uncast(arg).Equal(uncast(term.value)) }
+		if c.distinct && !slices.ContainsFunc(c.args, isArgument) {
+			b.fail(sqlerr.New(sqlerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").
+				At(locationOf(node.AggOrder[i].GetSortBy().Node)))
+		}
+	}
+	return c, signature.Result
+}

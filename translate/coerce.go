@@ -1,0 +1,159 @@
+package translate
+
+import (
+	"math"
+	"strconv"
+
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// operand is an expression and where it stands. Its type may still be Unknown.
+type operand struct {
+	*expr.Expr
+	location int32
+}
+
+// unwritten is an operand that is not in the text.
+func unwritten(e *expr.Expr) operand { return operand{e, nowhere} }
+
+func typesOf(operands []operand) []types.Type {
+	return mapped(operands, func(o operand) types.Type { return o.Type })
+}
+
+func (b binder) literal(c *pg.A_Const) *expr.Expr {
+	switch value := c.Val.(type) {
+	case nil:
+		return null(types.Unknown.Type())
+	case *pg.A_Const_Boolval:
+		return boolean(value.Boolval.Boolval)
+	case *pg.A_Const_Ival:
+		return expr.NewConst(train.Int(types.Int4, int64(value.Ival.Ival)))
+	case *pg.A_Const_Sval:
+		return expr.NewConst(train.Value{Type: types.Unknown.Type(), Text: value.Sval.Sval})
+	case *pg.A_Const_Fval:
+		n, err := strconv.ParseInt(value.Fval.Fval, 10, 64)
+		switch {
+		case err != nil:
+			return b.parse(value.Fval.Fval, types.Numeric.Type(), c.Location)
+		case n >= math.MinInt32 && n <= math.MaxInt32:
+			return expr.NewConst(train.Int(types.Int4, n))
+		}
+		return bigint(n)
+	}
+	return b.invalid(sqlerr.Unsupported("a bit string").At(c.Location))
+}
+
+// literalContext is what the meaning of a date or a time in the text depends on.
+type literalContext struct {
+	zone *datetime.Zone
+	now  int64
+}
+
+// parse reads a literal. Unlike data, it may be 'now' or 'today'.
+func (t *translator) parse(text string, typ types.Type, location int32) *expr.Expr {
+	value, at := train.Value{Type: typ}, t.literals
+	var err error
+	switch typ.Kind {
+	case types.Date:
+		value.Int, err = datetime.ParseDateAt([]byte(text), at.zone, at.now)
+	case types.Timestamp:
+		value.Int, err = datetime.ParseTimestampAt([]byte(text), at.zone, at.now)
+	case types.Timestamptz:
+		value.Int, err = datetime.ParseTimestamptzAt([]byte(text), at.zone, at.now)
+	default:
+		value, err = codec.Parse(typ, text, at.zone)
+	}
+	if !t.check(err, location) {
+		return null(typ)
+	}
+	return expr.NewConst(value)
+}
+
+// convert changes the type of an operand by a Cast or an Assign, which is known to be allowed.
+func (t *translator) convert(o operand, to types.Type, op expr.Op) *expr.Expr {
+	e := o.Expr
+	switch {
+	case e.Type.Kind != types.Unknown:
+	case e.Op == expr.Param:
+		e = t.infer(o, to.Kind)
+	case e.Value.Null:
+		return null(to)
+	case to.Kind == types.Interval: // its modifier says what a bare number means
+		e = t.parse(e.Value.Text, to, o.location)
+	default:
+		e = t.parse(e.Value.Text, to.Kind.Type(), o.location)
+	}
+	if e.Type == to {
+		return e
+	}
+	return &expr.Expr{Op: op, Type: to, Args: []*expr.Expr{e}}
+}
+
+// coerce brings an operand to the type that resolution chose for it.
+func (t *translator) coerce(o operand, to types.Type) *expr.Expr {
+	if o.Type.Kind == to.Kind && to.Mod() < 0 {
+		return o.Expr
+	}
+	return t.convert(o, to, expr.Assign)
+}
+
+func (t *translator) coerceEach(operands []operand, to []types.Type) []*expr.Expr {
+	list := make([]*expr.Expr, len(operands))
+	for i, o := range operands {
+		list[i] = t.coerce(o, to[i])
+	}
+	return list
+}
+
+// typed takes an operand that has no context as it is, or else as text.
+func (t *translator) typed(o operand) *expr.Expr {
+	if o.Type.Kind == types.Unknown {
+		return t.coerce(o, types.Text.Type())
+	}
+	return o.Expr
+}
+
+func canCast(from, to types.Type, context builtin.Coercion) bool {
+	return from.Kind == types.Unknown || builtin.CanCast(from, to, context)
+}
+
+func (t *translator) cast(o operand, to types.Type, location int32) *expr.Expr {
+	if !canCast(o.Type, to, builtin.Explicit) {
+		return t.invalid(sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", o.Type.Kind, to.Kind).At(location))
+	}
+	return t.convert(o, to, expr.Cast)
+}
+
+// demand brings the argument of a construct to the one kind that it takes.
+func (t *translator) demand(o operand, kind types.Kind, construct string) *expr.Expr {
+	if !canCast(o.Type, kind.Type(), builtin.Assignment) {
+		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, kind, o.Type.Kind).At(o.location))
+		return null(kind.Type())
+	}
+	return t.coerce(o, kind.Type())
+}
+
+// unify brings the branches of a construct to their common type.
+func (t *translator) unify(construct string, branches []operand) ([]*expr.Expr, types.Type) {
+	list := typesOf(branches)
+	common, err := builtin.CommonType(construct, list)
+	for n := 2; err != nil; n++ {
+		if _, misfit := builtin.CommonType(construct, list[:n]); !t.check(misfit, branches[n-1].location) {
+			return mapped(branches, t.typed), types.Text.Type()
+		}
+	}
+	return mapped(branches, func(o operand) *expr.Expr {
+		if !canCast(o.Type, common, builtin.Implicit) {
+			t.fail(sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, o.Type.Kind, common.Kind).At(o.location))
+		}
+		return t.coerce(o, common)
+	}), common
+}

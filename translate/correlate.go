@@ -1,0 +1,84 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+)
+
+// A subquery that refers to an enclosing query is not run once for each row. Its relations are
+// joined to the distinct values of the columns that it refers to, their domain, at the point where
+// it first needs them. The boxes above keep those columns and group or partition by them, and the
+// result is joined back to the enclosing query on them.
+
+// expose makes a relation the source of its columns for the subqueries that are translated next.
+func (t *translator) expose(source relation) {
+	for _, id := range source.own() {
+		t.columns[id].source = &source
+	}
+}
+
+// provide adds the columns that expressions read and a relation lacks: the results of subqueries,
+// and the columns of enclosing queries.
+func (t *translator) provide(in relation, exprs ...*expr.Expr) relation {
+	pending, outer := split(without(idsIn(exprs...), in.ids), func(id int) bool { return t.columns[id].subquery != nil })
+	in = t.correlate(in, outer)
+	for _, id := range pending {
+		if !in.has(id) {
+			in = t.attach(in, id)
+		}
+	}
+	return in
+}
+
+// correlate repeats a relation for each value of those columns of enclosing queries that it lacks.
+func (t *translator) correlate(in relation, ids []int) relation {
+	for _, domain := range t.domains(in, ids) {
+		in = t.join(graph.InnerJoin, in, domain, nil, nil)
+	}
+	return in
+}
+
+// domains gives the values of the ids that a relation lacks: one relation for each of their
+// sources. Each includes what in has from that source, so that no combination is made up.
+func (t *translator) domains(in relation, ids []int) []relation {
+	var list []relation
+	for missing := without(ids, in.ids); len(missing) > 0; {
+		source := t.columns[missing[0]].source
+		if source == nil {
+			t.fail(sqlerr.Unsupported("a reference to column %q from this subquery", t.columns[missing[0]].name))
+			empty := t.oneRow()
+			source = &empty
+			*source = t.extend(empty, missing, mapped(t.refs(missing), func(e *expr.Expr) *expr.Expr { return null(e.Type) }))
+		}
+		t.looksBack(*source, "a correlated subquery")
+		list = append(list, t.distinctValues(*source, shared(slices.Concat(missing, in.outer), source.own())))
+		missing = without(missing, source.own())
+	}
+	return list
+}
+
+// distinctValues makes a domain of some columns of a relation.
+func (t *translator) distinctValues(source relation, ids []int) relation {
+	domain := t.emit(&graph.Aggregate{Keys: source.positions(ids)}, ids, nil, source)
+	domain.outer = ids
+	return t.revises(domain, "a correlated subquery", "Write it as a join with a time bound.")
+}
+
+// dependencies lists the columns that it takes to evaluate an expression, subqueries included.
+func (t *translator) dependencies(e *expr.Expr) []int {
+	var ids []int
+	for _, id := range idsIn(e) {
+		if sub := t.columns[id].subquery; sub != nil {
+			ids = merged(ids, sub.rows.outer)
+			for _, operand := range sub.operands {
+				ids = merged(ids, t.dependencies(operand))
+			}
+		} else {
+			ids = merged(ids, []int{id})
+		}
+	}
+	return ids
+}

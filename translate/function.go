@@ -1,0 +1,148 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+const maxArguments = 100
+
+func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
+	name := b.builtinName(call.Funcname, call.Location)
+	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
+	_, isWindowFunction := windowArities[name]
+	switch {
+	case len(call.Args) > maxArguments:
+		return b.invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(call.Location))
+	case call.Over != nil && (isWindowFunction || isAggregate(name)):
+		return b.windowCall(name, call)
+	case isAggregate(name):
+		return b.aggregateCall(name, call)
+	case isWindowFunction && !call.AggWithinGroup:
+		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
+	case name == seriesName:
+		b.checkPlain(name, call)
+		return b.setCall(call)
+	}
+	args := b.arguments(name, call.Args)
+	if kind, isType := types.ByName(name); isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name) {
+		b.checkPlain(name, call)
+		return b.cast(args[0], kind.Type(), call.Location)
+	}
+	result := b.function(name, call.Location, args...)
+	b.checkPlain(name, call)
+	return result
+}
+
+// isAggregate is false of single_value, which is for the planner alone.
+func isAggregate(name string) bool { return aggregate.IsAggregate(name) && name != "single_value" }
+
+// checkPlain refuses what only the call of an aggregate may have.
+func (t *translator) checkPlain(name string, call *pg.FuncCall) {
+	var extra string
+	switch {
+	case call.AggStar:
+		extra = name + "(*)"
+	case call.AggDistinct:
+		extra = "DISTINCT"
+	case call.AggWithinGroup:
+		extra = "WITHIN GROUP"
+	case len(call.AggOrder) > 0:
+		extra = "ORDER BY"
+	case call.AggFilter != nil:
+		extra = "FILTER"
+	case call.Over != nil:
+		extra = "OVER"
+	default:
+		return
+	}
+	t.fail(sqlerr.New(sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", extra, name).At(call.Location))
+}
+
+func (t *translator) function(name string, location int32, args ...operand) *expr.Expr {
+	signature, err := builtin.Resolve(name, typesOf(args))
+	if !t.check(err, location) {
+		return null(types.Unknown.Type())
+	}
+	call := expr.NewCall(signature.Name, signature.Result, t.coerceEach(args, signature.Args)...)
+	t.checkRepeatable(call, location)
+	return call
+}
+
+// parameterNames lists those of the functions that take named arguments, all of which default to 0.
+var parameterNames = map[string][]string{"make_interval": {"years", "months", "weeks", "days", "hours", "mins", "secs"}}
+
+// arguments puts named arguments in their places.
+func (b binder) arguments(function string, nodes []*pg.Node) []operand {
+	names := parameterNames[function]
+	first := slices.IndexFunc(nodes, func(node *pg.Node) bool { return node.GetNamedArgExpr() != nil })
+	if first < 0 || len(names) < len(nodes) {
+		return mapped(nodes, b.bind)
+	}
+	args := slices.Repeat([]operand{unwritten(expr.NewConst(train.Int(types.Int4, 0)))}, len(names))
+	given := make([]bool, len(names))
+	for i, node := range nodes {
+		at, value := i, node
+		if named := node.GetNamedArgExpr(); named != nil {
+			at, value = slices.Index(names, named.Name), named.Arg
+		} else if i > first {
+			b.fail(sqlerr.New(sqlerr.SyntaxError, "positional argument cannot follow named argument").At(locationOf(node)))
+		}
+		if at < 0 || given[at] {
+			b.fail(sqlerr.New(sqlerr.UndefinedFunction, "function %s does not take these named arguments", function).
+				At(locationOf(node)).WithHint("Its arguments are %s.", strings.Join(names, ", ")))
+			break
+		}
+		args[at], given[at] = b.bind(value), true
+	}
+	return args
+}
+
+func extremeName(e *pg.MinMaxExpr) string {
+	if e.Op == pg.MinMaxOp_IS_GREATEST {
+		return "greatest"
+	}
+	return "least"
+}
+
+func (b binder) extreme(e *pg.MinMaxExpr) *expr.Expr {
+	name := extremeName(e)
+	args, _ := b.unify(strings.ToUpper(name), mapped(e.Args, b.bind))
+	return b.function(name, e.Location, mapped(args, unwritten)...)
+}
+
+// valueFunctions are the functions that are written without parentheses.
+var valueFunctions = map[pg.SQLValueFunctionOp]struct{ keyword, function string }{
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "current_date"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "current_timestamp"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "current_timestamp"},
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "localtimestamp"},
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "localtimestamp"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user"},
+	pg.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user"},
+	pg.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database"},
+	pg.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema"},
+}
+
+func (b binder) valueFunction(f *pg.SQLValueFunction) *expr.Expr {
+	known, ok := valueFunctions[f.Op]
+	if !ok {
+		return b.invalid(sqlerr.Unsupported("type time").At(f.Location))
+	}
+	value := b.function(known.function, f.Location)
+	if f.Typmod < 0 {
+		return value
+	}
+	return b.cast(unwritten(value), value.Type.WithMod(min(f.Typmod, maxSecondPrecision)), f.Location)
+}

@@ -1,0 +1,161 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// Target finds a relation that is to be written to.
+func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
+	readOnly := sqlerr.New(sqlerr.WrongObjectType, `cannot write to "%s"`, name.Relname).At(name.Location)
+	if env.SystemView(name.Schemaname, name.Relname) != nil {
+		return nil, readOnly.WithDetail("It describes the server.")
+	}
+	target, err := lookup(name, env)
+	switch {
+	case err != nil:
+		return nil, err
+	case target.Query != nil:
+		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
+	case name.Schemaname == historySchema:
+		return nil, readOnly.WithHint("Write to the stream itself, without the schema history.")
+	}
+	return target, nil
+}
+
+// Default gives the value of a column that a row leaves out.
+func Default(column catalog.Column, env *Env) (*expr.Expr, error) {
+	t := newTranslator(env, fromHistory)
+	e := t.defaultOf(column)
+	return e, t.err
+}
+
+func (t *translator) defaultOf(column catalog.Column) *expr.Expr {
+	if column.Default == "" || t.failed() {
+		return null(column.Type)
+	}
+	e := null(column.Type)
+	if node, err := sqlfront.ParseExpression(column.Default); t.check(err, nowhere) {
+		e = t.assign(t.binder(nil).in("DEFAULT expressions", 0).bind(node), column)
+	}
+	if t.failed() {
+		t.err = sqlerr.From(t.err).Elsewhere()
+	}
+	return e
+}
+
+// assign converts a value for storing in a column.
+func (t *translator) assign(o operand, column catalog.Column) *expr.Expr {
+	if !canCast(o.Type, column.Type, builtin.Assignment) {
+		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column.Name, column.Type.Kind, o.Type.Kind).
+			At(o.location).WithHint("You will need to rewrite or cast the expression."))
+		return null(column.Type)
+	}
+	return t.convert(o, column.Type, expr.Assign)
+}
+
+// Insert translates the rows of an INSERT. The plan ends, and has exactly the target's columns.
+func Insert(insert *sqlfront.Insert, env *Env) (*catalog.Relation, *Plan, error) {
+	stmt := insert.Stmt
+	target, err := Target(stmt.Relation, env)
+	if err != nil {
+		return nil, nil, err
+	}
+	b := newTranslator(env, fromHistory).binder(insert.Query)
+	b.refuse(stmt.OnConflictClause != nil, "ON CONFLICT on a stream", stmt.OnConflictClause.GetLocation())
+	b.refuse(len(stmt.ReturningList) > 0, "RETURNING", nowhere)
+	b.refuse(insert.Query != nil && insert.Query.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", nowhere)
+	b.refuse(stmt.WithClause != nil && insert.Query == nil, "WITH before DEFAULT VALUES", nowhere)
+	b.defineCTEs(stmt.WithClause)
+	plan := b.finish(b.insertedRows(insertion{target, b.targetColumns(target, stmt.Cols), stmt.Cols}, stmt.SelectStmt.GetSelectStmt()))
+	return target, plan, b.err
+}
+
+// insertion says where the values of an INSERT go.
+type insertion struct {
+	target  *catalog.Relation
+	columns []int      // for each value
+	written []*pg.Node // the list that names them, if any
+}
+
+func (t *translator) targetColumns(target *catalog.Relation, nodes []*pg.Node) []int {
+	if len(nodes) == 0 {
+		return upTo(len(target.Columns))
+	}
+	var columns []int
+	for _, node := range nodes {
+		named := node.GetResTarget()
+		index := t.targetColumn(target, named)
+		if slices.Contains(columns, index) {
+			t.fail(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, named.Name).At(named.Location))
+		}
+		columns = append(columns, index)
+	}
+	return columns
+}
+
+func (t *translator) targetColumn(target *catalog.Relation, named *pg.ResTarget) int {
+	t.refuse(len(named.Indirection) > 0, "a subscript or a field selection", named.Location)
+	index := target.ColumnIndex(named.Name)
+	if index < 0 {
+		t.fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, named.Name, target.Name).At(named.Location))
+	}
+	return index
+}
+
+func (b binder) insertedRows(into insertion, stmt *pg.SelectStmt) relation {
+	ids := mapped(into.target.Columns, func(c catalog.Column) int { return b.newColumn(c.Name, c.Type) })
+	defaults := make([]*expr.Expr, len(ids))
+	complete := func(values []operand) []*expr.Expr { return b.completeRow(into, values, defaults) }
+	switch {
+	case stmt == nil:
+		return b.rowsOf(ids, [][]*expr.Expr{complete(nil)})
+	case len(stmt.ValuesLists) > 0 && stmt.WithClause == nil && stmt.SortClause == nil && stmt.LimitCount == nil && stmt.LimitOffset == nil:
+		// Each value is converted for its column by itself, with no common type between rows.
+		return b.rowsOf(ids, mapped(b.valueRows(stmt.ValuesLists, b.in("VALUES", subqueries).valueOrDefault), complete))
+	}
+	r := b.query(stmt, b.scope)
+	row := complete(mapped(r.outputs, func(o output) operand { return o.operand }))
+	return b.mapTo(b.provide(r.in, row...), ids, row)
+}
+
+// valueOrDefault gives an operand with no expression for DEFAULT.
+func (b binder) valueOrDefault(node *pg.Node) operand {
+	if keyword := node.GetSetToDefault(); keyword != nil {
+		return operand{location: keyword.Location}
+	}
+	return b.bind(node)
+}
+
+// completeRow puts values in their columns, and defaults in the rest, which it keeps for the next row.
+func (t *translator) completeRow(into insertion, values []operand, defaults []*expr.Expr) []*expr.Expr {
+	switch {
+	case len(values) > len(into.columns):
+		t.fail(sqlerr.New(sqlerr.SyntaxError, "INSERT has more expressions than target columns").At(values[len(into.columns)].location))
+	case len(values) < len(into.written):
+		t.fail(sqlerr.New(sqlerr.SyntaxError, "INSERT has more target columns than expressions").At(locationOf(into.written[len(values)])))
+	}
+	t.spend(len(defaults))
+	row := make([]*expr.Expr, len(defaults))
+	for i, value := range values {
+		if !t.failed() && value.Expr != nil {
+			row[into.columns[i]] = t.assign(value, into.target.Columns[into.columns[i]])
+		}
+	}
+	for i, column := range into.target.Columns {
+		if row[i] == nil && defaults[i] == nil {
+			defaults[i] = t.defaultOf(column)
+		}
+		if row[i] == nil {
+			row[i] = defaults[i]
+		}
+	}
+	return row
+}

@@ -1,0 +1,133 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+var joinTypes = map[pg.JoinType]graph.JoinType{
+	pg.JoinType_JOIN_INNER: graph.InnerJoin, pg.JoinType_JOIN_LEFT: graph.LeftJoin,
+	pg.JoinType_JOIN_RIGHT: graph.RightJoin, pg.JoinType_JOIN_FULL: graph.FullJoin,
+}
+
+// joinClause reads a JOIN in FROM.
+func (b binder) joinClause(node *pg.JoinExpr, lateral names) source {
+	out := b.joinSides(node, b.fromItem(node.Larg, lateral), lateral)
+	if node.Alias != nil {
+		out.names = b.alias(item{fields: out.fields}, node.Alias)
+	}
+	return out
+}
+
+func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source {
+	kind, streaming := joinTypes[node.Jointype], b.text.Join(node)
+	byName := node.IsNatural || len(node.UsingClause) > 0
+	if kind == graph.InnerJoin && streaming == nil && !byName {
+		out := b.cross(left, node.Rarg, lateral)
+		out.conditions = append(out.conditions, b.on(node, out)...)
+		return out
+	}
+	if kind == graph.InnerJoin || kind == graph.LeftJoin {
+		b.exposeAll(left.joinSet)
+		lateral = b.beside(lateral, left.names)
+	}
+	right := b.fromItem(node.Rarg, lateral)
+	out := b.crossSources(left, right)
+	conditions := b.on(node, out)
+	if byName {
+		conditions, out.names = b.using(node, left.names, right.names)
+	}
+	if kind == graph.InnerJoin && streaming == nil {
+		out.conditions = append(out.conditions, conditions...)
+		return out
+	}
+	l, r := b.close(left.joinSet), b.close(right.joinSet)
+	if streaming == nil {
+		out.joinSet = setOf(b.join(kind, l, r, conditions, nil))
+		return out
+	}
+	b.streaming = true
+	within := b.withinBound(streaming, l, r)
+	switch streaming.Kind {
+	case sqlfront.ResampleJoin:
+		return b.deferResampling(out, l, &resampling{right: r, conditions: conditions, within: within, location: streaming.Location})
+	case sqlfront.AsOfJoin:
+		b.refuse(true, "ASOF JOIN", streaming.Location)
+	case sqlfront.OrdinaryJoin:
+		out.joinSet = setOf(b.join(kind, l, r, conditions, within))
+	}
+	return out
+}
+
+func (b binder) on(node *pg.JoinExpr, sides source) []*expr.Expr {
+	b.exposeAll(sides.joinSet)
+	return b.within(b.scope.with(sides.names)).in("JOIN conditions", subqueries).terms(node.Quals, "JOIN/ON")
+}
+
+// withinBound reads WITHIN d, which bounds the distance between the sides' default time columns.
+func (b binder) withinBound(join *sqlfront.Join, left, right relation) *timeBound {
+	if join.Within == nil || !b.needTime(left, "the left side of this join", join.Location) ||
+		!b.needTime(right, "the right side of this join", join.Location) {
+		return nil
+	}
+	l, r := b.columns[left.time].typ.Kind, b.columns[right.time].typ.Kind
+	if !b.sameScale(left.time, right.time) {
+		b.fail(sqlerr.New(sqlerr.DatatypeMismatch, "time columns of types %s and %s cannot be matched", l, r).At(join.Location))
+	}
+	d := b.duration(join.Within, l, "WITHIN")
+	return &timeBound{left.time, right.time, -d, d}
+}
+
+// using reads USING or NATURAL. The columns of each pair become one, and come first.
+func (b binder) using(node *pg.JoinExpr, left, right names) ([]*expr.Expr, names) {
+	shared := stringsOf(node.UsingClause)
+	if node.IsNatural {
+		for _, f := range visible(left.fields) {
+			if len(called(visible(right.fields), f.name)) > 0 && !slices.Contains(shared, f.name) {
+				shared = append(shared, f.name)
+			}
+		}
+	}
+	var conditions []*expr.Expr
+	var common []field
+	for i, name := range shared {
+		if slices.Index(shared, name) < i {
+			b.fail(sqlerr.New(sqlerr.DuplicateColumn, "column name %q appears more than once in USING clause", name))
+		}
+		pair := []operand{b.usingColumn(left, name, "left"), b.usingColumn(right, name, "right")}
+		values, typ := b.unify("JOIN/USING", pair)
+		conditions = append(conditions, b.operator("=", nowhere, pair...))
+		value := values[0]
+		switch node.Jointype {
+		case pg.JoinType_JOIN_RIGHT:
+			value = values[1]
+		case pg.JoinType_JOIN_FULL:
+			value = &expr.Expr{Op: expr.Coalesce, Type: typ, Args: values}
+		default:
+		}
+		common = append(common, field{name: name, value: value})
+	}
+	out := b.beside(left, right)
+	if node.JoinUsingAlias != nil {
+		out = b.beside(out, names{items: []item{{name: node.JoinUsingAlias.Aliasname, fields: common}}})
+	}
+	out.fields = slices.Concat(common, slices.DeleteFunc(out.fields, func(f field) bool { return slices.Contains(shared, f.name) }))
+	return conditions, out
+}
+
+func (b binder) usingColumn(side names, name, which string) operand {
+	matches := called(side.fields, name)
+	switch len(matches) {
+	case 0:
+		return unwritten(b.invalid(sqlerr.New(sqlerr.UndefinedColumn, "column %q specified in USING clause does not exist in %s table", name, which)))
+	case 1:
+		return unwritten(b.mention(matches[0], nowhere))
+	}
+	return unwritten(b.invalid(sqlerr.New(sqlerr.AmbiguousColumn, "common column name %q appears more than once in %s table", name, which)))
+}

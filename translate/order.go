@@ -1,0 +1,171 @@
+package translate
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// sortTerm is one term of an ORDER BY.
+type sortTerm struct {
+	value                  *expr.Expr
+	descending, nullsFirst bool
+}
+
+func (s sortTerm) equal(other sortTerm) bool {
+	return s.descending == other.descending && s.nullsFirst == other.nullsFirst && s.value.Equal(other.value)
+}
+
+func sortExprs(terms []sortTerm) []*expr.Expr {
+	return mapped(terms, func(term sortTerm) *expr.Expr { return term.value })
+}
+
+func sortKeys(terms []sortTerm, in computed) []graph.SortKey {
+	return mapped(terms, func(term sortTerm) graph.SortKey {
+		return graph.SortKey{Column: in.at(term.value), Descending: term.descending, NullsFirst: term.nullsFirst}
+	})
+}
+
+// followsTime reports whether an order begins with a time column, ascending.
+func followsTime(terms []sortTerm, in relation) bool {
+	return len(terms) > 0 && !terms[0].descending && in.holdsTime(terms[0].value)
+}
+
+// sortTerms reads an ORDER BY whose expressions mean what value says.
+func (t *translator) sortTerms(nodes []*pg.Node, value func(*pg.Node) *expr.Expr) []sortTerm {
+	return mapped(nodes, func(node *pg.Node) sortTerm {
+		by := node.GetSortBy()
+		term := sortTerm{value: value(by.Node), descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}
+		if by.SortbyDir == pg.SortByDir_SORTBY_USING {
+			op := t.builtinName(by.UseOp, by.Location)
+			if term.descending = op == ">"; op != "<" && op != ">" {
+				t.fail(sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", op).At(by.Location))
+			}
+		}
+		term.nullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
+			term.descending && by.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
+		return term
+	})
+}
+
+// limit is LIMIT and OFFSET.
+type limit struct {
+	offset, count int64
+	withTies      bool
+}
+
+var noLimit = limit{count: graph.Unlimited}
+
+// end is the number of the last row that is wanted.
+func (l limit) end() int64 {
+	if l.count == graph.Unlimited || l.count > math.MaxInt64-l.offset {
+		return graph.Unlimited
+	}
+	return l.offset + l.count
+}
+
+func (b binder) limitOf(stmt *pg.SelectStmt) limit {
+	l := limit{
+		offset:   b.rowCount(stmt.LimitOffset, "OFFSET", sqlerr.InvalidRowCountInOffset, 0),
+		count:    b.rowCount(stmt.LimitCount, "LIMIT", sqlerr.InvalidRowCountInLimit, graph.Unlimited),
+		withTies: stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES,
+	}
+	if l.withTies && l.count == graph.Unlimited {
+		b.fail(sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause"))
+	}
+	return l
+}
+
+func (b binder) rowCount(node *pg.Node, clause string, negative sqlerr.Code, absent int64) int64 {
+	if node == nil {
+		return absent
+	}
+	value := b.constantOf(b.demand(b.in(clause, 0).bind(node), types.Int8, clause), node, "argument of "+clause)
+	switch {
+	case value.Null:
+		return absent
+	case value.Int < 0:
+		b.fail(sqlerr.New(negative, "%s must not be negative", clause))
+	}
+	return value.Int
+}
+
+// sortAndLimit applies ORDER BY, OFFSET and LIMIT. slack is that of a WSort.
+func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack int64) relation {
+	if l != noLimit {
+		t.looksBack(in, "a LIMIT")
+		if in.endless() && t.env.Persistent {
+			t.fail(sqlerr.Unsupported("LIMIT or OFFSET on a stream in a persistent query").
+				WithHint("Limit the queries that read it, or filter on row_number() OVER (PARTITION BY window_start ORDER BY …)."))
+		}
+	}
+	if l.withTies && l.end() != graph.Unlimited {
+		in = t.keepPlaces(in, "rank", nil, order, limit{count: l.end()})
+		l = limit{offset: l.offset, count: graph.Unlimited}
+	}
+	if len(in.outer) > 0 {
+		return t.sort(t.keepPlaces(in, "row_number", nil, order, l), order, graph.Unlimited, slack)
+	}
+	in = t.sort(in, order, l.end(), slack)
+	if l == noLimit {
+		return in
+	}
+	return t.emit(&graph.Limit{Offset: l.offset, Count: l.count}, in.ids, in.times(), in)
+}
+
+func (t *translator) sort(in relation, order []sortTerm, count, slack int64) relation {
+	if len(order) == 0 {
+		return in
+	}
+	c := t.compute(in, sortExprs(order))
+	spec := &graph.Sort{Keys: sortKeys(order, c), Count: count}
+	if spec.Timed = c.endless() && followsTime(order, c.relation); spec.Timed {
+		spec.Slack = slack
+	}
+	out := t.emit(spec, c.ids, c.times(), c.relation)
+	if spec.Timed {
+		return out
+	}
+	const what = "an ORDER BY that does not begin with the time column ascending"
+	t.looksBack(in, what)
+	return t.revises(out, what, "Order by the time column first.")
+}
+
+// keepPlaces numbers the rows of each partition with a ranking function, and keeps those within a limit.
+func (t *translator) keepPlaces(in relation, ranking string, partition []*expr.Expr, order []sortTerm, l limit) relation {
+	if l == noLimit {
+		return in
+	}
+	place := &overCall{call: t.newCall(ranking, types.Int8.Type(), nil), partition: partition, ordering: order, frame: defaultFrame}
+	var conditions []*expr.Expr
+	if l.offset > 0 {
+		conditions = append(conditions, t.apply(">", t.ref(place.id), bigint(l.offset)))
+	}
+	if l.end() != graph.Unlimited {
+		conditions = append(conditions, t.apply("<=", t.ref(place.id), bigint(l.end())))
+	}
+	return t.filter(t.over(in, []*overCall{place}), conditions...)
+}
+
+// distinctOn keeps the first row for each value of some expressions, with which the order must begin.
+func (t *translator) distinctOn(in relation, keys []*expr.Expr, order []sortTerm, location int32) relation {
+	isKey := func(term sortTerm) bool { return slices.ContainsFunc(keys, term.value.Equal) }
+	leading, rest := split(order, isKey)
+	if len(rest) > 0 {
+		leading = leading[:slices.IndexFunc(order, rest[0].equal)]
+		for _, key := range keys {
+			if !slices.ContainsFunc(sortExprs(leading), key.Equal) {
+				t.fail(sqlerr.New(sqlerr.InvalidColumnReference,
+					"SELECT DISTINCT ON expressions must match initial ORDER BY expressions").At(location))
+			}
+		}
+	}
+	t.looksBack(in, "DISTINCT ON")
+	return t.keepPlaces(in, "row_number", keys, rest, limit{count: 1})
+}

@@ -1,0 +1,73 @@
+package translate
+
+import (
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// maxParams is as many as the protocol can bind.
+const maxParams = 65535
+
+// Params are the parameters of a statement. It is translated once to learn their types, and again
+// with their values each time that it is run. A nil Params is bound, and has none.
+type Params struct {
+	types  []types.Type // while describing
+	values []train.Value
+	bound  bool
+}
+
+// Describing starts from the types that the client declared, of which any may be Unknown.
+func Describing(declared []types.Type) *Params {
+	return &Params{types: append([]types.Type(nil), declared...)}
+}
+
+// Bound holds the values to run a statement with.
+func Bound(values []train.Value) *Params { return &Params{values: values, bound: true} }
+
+// Types gives the types that were declared or inferred.
+func (p *Params) Types() ([]types.Type, error) {
+	for i, t := range p.types {
+		if t.Kind == types.Unknown {
+			return nil, sqlerr.New(sqlerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+		}
+	}
+	return p.types, nil
+}
+
+// Values gives the values, and reports whether they are bound yet.
+func (p *Params) Values() ([]train.Value, bool) {
+	if p == nil {
+		return nil, true
+	}
+	return p.values, p.bound
+}
+
+func (b binder) param(ref *pg.ParamRef) *expr.Expr {
+	p, index := b.env.Params, int(ref.Number)-1
+	values, bound := p.Values()
+	switch {
+	case index < 0 || index >= maxParams || bound && index >= len(values):
+		return b.invalid(sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", ref.Number).At(ref.Location))
+	case bound:
+		return expr.NewConst(values[index])
+	}
+	for len(p.types) <= index {
+		p.types = append(p.types, types.Type{})
+	}
+	return &expr.Expr{Op: expr.Param, Type: p.types[index], Index: index}
+}
+
+// infer gives a parameter the type that its context asks for.
+func (t *translator) infer(param operand, kind types.Kind) *expr.Expr {
+	known := &t.env.Params.types[param.Index]
+	if known.Kind != types.Unknown && known.Kind != kind {
+		t.fail(sqlerr.New(sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", param.Index+1).
+			WithDetail("%s versus %s", known.Kind, kind).At(param.location))
+	}
+	*known = kind.Type()
+	return &expr.Expr{Op: expr.Param, Type: *known, Index: param.Index}
+}

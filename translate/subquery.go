@@ -1,0 +1,165 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// subquery is a subquery in an expression. It stands there as a column, which is joined to whichever
+// relation the expression turns out to be evaluated over.
+type subquery struct {
+	kind pg.SubLinkType
+	rows relation
+	// For ANY, test compares the operands, under the ids in slots, with a row.
+	operands []*expr.Expr
+	slots    []int
+	test     *expr.Expr
+	// onlyTruth says that NULL will be taken as false.
+	onlyTruth bool
+	location  int32
+}
+
+func (b binder) subLink(link *pg.SubLink) *expr.Expr {
+	if b.allows&subqueries == 0 {
+		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", b.clause).At(link.Location))
+	}
+	rows := b.materialize(b.query(link.Subselect.GetSelectStmt(), b.scope))
+	b.looksBack(rows, "a subquery in an expression")
+	sub := &subquery{kind: link.SubLinkType, rows: rows, onlyTruth: link == b.conjunct, location: link.Location}
+	name, result := "exists", types.Bool.Type()
+	switch link.SubLinkType {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		b.subqueryNames[link] = name
+	case pg.SubLinkType_EXPR_SUBLINK:
+		if len(rows.own()) != 1 {
+			return b.invalid(sqlerr.New(sqlerr.SyntaxError, "subquery must return only one column").At(link.Location))
+		}
+		name, result = b.columns[rows.own()[0]].name, b.columns[rows.own()[0]].typ
+		b.subqueryNames[link] = name
+	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
+		b.bindTest(sub, link)
+	default:
+		return b.invalid(sqlerr.Unsupported("ARRAY (subquery)").At(link.Location))
+	}
+	id := b.newColumn(name, result)
+	b.columns[id].subquery = sub
+	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
+		sub.test, sub.onlyTruth = not(sub.test), false
+		return not(b.ref(id))
+	}
+	return b.ref(id)
+}
+
+func (b binder) bindTest(sub *subquery, link *pg.SubLink) {
+	sub.test = boolean(false)
+	left, right := b.bindRow(link.Testexpr), sub.rows.own()
+	if len(left) != len(right) {
+		amount := "many"
+		if len(right) < len(left) {
+			amount = "few"
+		}
+		b.fail(sqlerr.New(sqlerr.SyntaxError, "subquery has too %s columns", amount).At(link.Location))
+		return
+	}
+	for i, o := range left {
+		if o.Type.Kind == types.Unknown {
+			o.Expr = b.coerce(o, b.columns[right[i]].typ.Kind.Type())
+		}
+		sub.operands, sub.slots = append(sub.operands, o.Expr), append(sub.slots, b.newColumn("", o.Type))
+		left[i].Expr = b.ref(sub.slots[i])
+	}
+	op := "="
+	if len(link.OperName) > 0 {
+		op = b.builtinName(link.OperName, link.Location)
+	}
+	sub.test = b.compareRows(op, left, mapped(b.refs(right), unwritten), link.Location)
+}
+
+// attach adds the result of a subquery to each row of a relation.
+func (t *translator) attach(host relation, id int) relation {
+	sub := t.columns[id].subquery
+	if t.failed() {
+		return host
+	}
+	host = t.correlate(t.provide(host, sub.operands...), sub.rows.outer)
+	kept := host.ids
+	var result *expr.Expr
+	switch sub.kind {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		host, result = t.attachPresence(host, sub.rows, nil, nil)
+	case pg.SubLinkType_EXPR_SUBLINK:
+		value := t.ref(sub.rows.own()[0])
+		single := t.newCall("single_value", value.Type, nil, value)
+		host, result = t.attachCalls(host, sub.rows, single), t.ref(single.id)
+	default:
+		host, result = t.attachAny(t.extend(host, sub.slots, sub.operands), sub)
+	}
+	return t.mapTo(host, append(slices.Clip(kept), id), append(t.refs(kept), result))
+}
+
+// summarize groups the rows of a subquery for each value of the enclosing query that has any.
+func (t *translator) summarize(rows relation, keys []*expr.Expr, calls ...*call) computed {
+	c := t.compute(rows, slices.Concat(keys, callInputs(calls)))
+	c.relation = t.groupByKeys(c, merged(c.outer, mapped(keys, c.id)), calls)
+	return c
+}
+
+// attachCalls adds aggregates over a subquery's rows, which may be NULL where it has none.
+func (t *translator) attachCalls(host, rows relation, calls ...*call) relation {
+	return t.join(graph.LeftJoin, host, t.summarize(rows, nil, calls...).relation, nil, nil)
+}
+
+// attachPresence tests whether a subquery has a row in which keys equal the host's wanted values.
+func (t *translator) attachPresence(host, rows relation, wanted, keys []*expr.Expr) (relation, *expr.Expr) {
+	count := t.countRows(nil)
+	groups := t.summarize(rows, keys, count)
+	var conditions []*expr.Expr
+	for i, key := range keys {
+		conditions = append(conditions, t.apply("=", wanted[i], t.ref(groups.id(key))))
+	}
+	return t.join(graph.LeftJoin, host, groups.relation, conditions, nil), t.isPositive(count)
+}
+
+func (t *translator) isPositive(count *call) *expr.Expr {
+	return t.apply(">", coalesce(t.ref(count.id), bigint(0)), bigint(0))
+}
+
+// attachAny is true if some row passes the test, else NULL if the test of some row is, else false.
+func (t *translator) attachAny(host relation, sub *subquery) (relation, *expr.Expr) {
+	var wanted, keys []*expr.Expr
+	tests := sub.test.Conjuncts()
+	for _, test := range tests {
+		if key, ok := asEquality(test, relation{ids: sub.slots}, sub.rows); ok {
+			wanted, keys = append(wanted, key.left), append(keys, key.right)
+		}
+	}
+	if len(keys) < len(tests) || len(keys) > 1 && !sub.onlyTruth {
+		return t.attachEveryPair(host, sub)
+	}
+	host, found := t.attachPresence(host, sub.rows, wanted, keys)
+	if sub.onlyTruth {
+		return host, found
+	}
+	rows, nulls := t.countRows(nil), t.countRows(isNull(keys[0]))
+	unknown := expr.NewTest(expr.Or, t.isPositive(nulls), expr.NewTest(expr.And, t.isPositive(rows), isNull(wanted[0])))
+	return t.attachCalls(host, sub.rows, rows, nulls), threeValued(found, unknown)
+}
+
+// attachEveryPair tests each distinct value of the operands against each row.
+func (t *translator) attachEveryPair(host relation, sub *subquery) (relation, *expr.Expr) {
+	t.looksBack(host, "a subquery in an expression")
+	values := t.distinctValues(host, merged(sub.slots, sub.rows.outer))
+	pairs := t.join(graph.InnerJoin, values, sub.rows, []*expr.Expr{coalesce(sub.test, boolean(true))}, nil)
+	passed, notFailed := t.countRows(sub.test), t.countRows(nil)
+	return t.attachCalls(host, pairs, passed, notFailed), threeValued(t.isPositive(passed), t.isPositive(notFailed))
+}
+
+func threeValued(isTrue, elseUnknown *expr.Expr) *expr.Expr {
+	return choose(isTrue, boolean(true), choose(elseUnknown, null(types.Bool.Type()), boolean(false)))
+}

@@ -1,0 +1,93 @@
+package translate
+
+import (
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// nowhere is the location of what is not in the text.
+const nowhere int32 = -1
+
+// Views and shorthands such as BETWEEN multiply what a text says, so work is counted as it is done.
+const (
+	maxWork = 1 << 23 // in nodes of expressions
+	boxCost = 512
+)
+
+// reading says how streams are read.
+type reading bool
+
+const (
+	live        reading = false
+	fromHistory reading = true
+)
+
+// translator holds the state of one attempt at a statement.
+//
+// The first error stays in err. What is built after it is well formed but means nothing, which
+// spares every function an error result.
+type translator struct {
+	env      *Env
+	reading  reading
+	literals literalContext
+	columns  []*column
+	uses     []uint64
+	// locations says where each reference to a column stands.
+	locations map[*expr.Expr]int32
+	// subqueryNames has the output name of each EXISTS and each scalar subquery.
+	subqueryNames map[*pg.SubLink]string
+	work          int
+	err           error
+
+	streaming    bool          // the text has a streaming construct
+	pastReason   string        // the first thing in it that asks about the past
+	revision     *sqlerr.Error // the first reason why rows would be taken back
+	holdsForEver bool          // a join's state has no bound
+}
+
+func newTranslator(env *Env, r reading) *translator {
+	return &translator{
+		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
+		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{},
+	}
+}
+
+func (t *translator) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+func (t *translator) failed() bool { return t.err != nil }
+
+// check fails at a location if there is an error, and reports whether there was none.
+func (t *translator) check(err error, location int32) bool {
+	if err != nil {
+		t.fail(sqlerr.From(err).At(location))
+	}
+	return err == nil
+}
+
+// refuse fails if the text uses a feature that there is not.
+func (t *translator) refuse(used bool, feature string, location int32) {
+	if used {
+		t.fail(sqlerr.Unsupported("%s", feature).At(location))
+	}
+}
+
+func (t *translator) spend(work int) {
+	if t.work += work; t.work > maxWork && !t.failed() {
+		t.fail(sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
+			WithHint("Store a part of it with CREATE STREAM … AS or CREATE MATERIALIZED VIEW."))
+	}
+}
+
+// reuse pays for one more appearance of an expression.
+func (t *translator) reuse(e *expr.Expr) *expr.Expr {
+	if e.Any(func(*expr.Expr) bool { t.spend(1); return t.failed() }) {
+		return null(e.Type)
+	}
+	return e
+}

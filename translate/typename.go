@@ -1,0 +1,92 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
+
+// absentTypes are PostgreSQL's, and get a refusal where a misspelling gets "does not exist".
+var absentTypes = strings.Fields(`bit varbit box bpchar bytea char cidr circle inet json jsonb jsonpath line lseg macaddr
+	money name oid path point polygon regclass regnamespace regproc regrole regtype serial bigserial smallserial time timetz
+	tsquery tsvector uuid xml int4range int8range numrange daterange tsrange tstzrange`)
+
+const (
+	maxVarcharLength   = 10485760
+	maxNumericDigits   = 1000
+	maxSecondPrecision = 6
+	// An interval's modifier is a mask of its fields, and then a precision.
+	allIntervalFields     = 0x7FFF
+	fullIntervalPrecision = 0xFFFF
+)
+
+// Type resolves the name of a type.
+func Type(name *pg.TypeName) (types.Type, error) {
+	t, err := namedType(name)
+	if err != nil {
+		return t, err.At(name.Location)
+	}
+	return t, nil
+}
+
+func namedType(name *pg.TypeName) (types.Type, *sqlerr.Error) {
+	words := stringsOf(name.Names)
+	last := words[len(words)-1]
+	kind, known := types.ByName(last)
+	switch {
+	case name.Setof || name.PctType:
+		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE")
+	case len(name.ArrayBounds) > 0:
+		return types.Type{}, sqlerr.Unsupported("an array type")
+	case slices.Contains(absentTypes, last):
+		return types.Type{}, sqlerr.Unsupported("type %s", last)
+	case !known || kind == types.Unknown || len(words) > 2 || len(words) == 2 && words[0] != "pg_catalog":
+		return types.Type{}, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(words, "."))
+	case len(name.Typmods) == 0:
+		return kind.Type(), nil
+	}
+	var mods []int
+	for _, node := range name.Typmods {
+		number := node.GetAConst().GetIval()
+		if number == nil {
+			return types.Type{}, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
+		}
+		mods = append(mods, int(number.Ival))
+	}
+	return modified(kind, mods)
+}
+
+func modified(kind types.Kind, mods []int) (types.Type, *sqlerr.Error) {
+	invalid := func(format string, args ...any) (types.Type, *sqlerr.Error) {
+		return types.Type{}, sqlerr.New(sqlerr.InvalidParameterValue, format, args...)
+	}
+	switch {
+	case kind == types.Varchar && len(mods) == 1:
+		if mods[0] < 1 || mods[0] > maxVarcharLength {
+			return invalid("length for type varchar must be between 1 and %d", maxVarcharLength)
+		}
+		return types.VarcharOf(mods[0]), nil
+	case kind == types.Numeric && len(mods) <= 2:
+		precision, scale := mods[0], append(mods, 0)[1]
+		if precision < 1 || precision > maxNumericDigits {
+			return invalid("NUMERIC precision %d must be between 1 and %d", precision, maxNumericDigits)
+		}
+		if scale < -maxNumericDigits || scale > maxNumericDigits {
+			return invalid("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
+		}
+		return types.NumericOf(precision, scale), nil
+	case kind.IsTimestamp() && len(mods) == 1 && mods[0] >= 0:
+		return kind.WithMod(int32(min(mods[0], maxSecondPrecision))), nil
+	case kind == types.Interval && len(mods) == 1 && mods[0]&^allIntervalFields == 0:
+		return kind.WithMod(int32(mods[0]<<16 | fullIntervalPrecision)), nil
+	case kind == types.Interval && len(mods) == 2 && mods[0]&^allIntervalFields == 0 && mods[1] >= 0:
+		return kind.WithMod(int32(mods[0]<<16 | min(mods[1], maxSecondPrecision))), nil
+	case kind == types.Varchar || kind == types.Numeric || kind.IsTimestamp() || kind == types.Interval:
+		return invalid("invalid type modifier")
+	}
+	return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, kind.ShortName())
+}
