@@ -1,0 +1,279 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"sync/atomic"
+	"time"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+)
+
+// silenceBeforeNotice is how long a client waits on a stream that sends nothing before being told why.
+const silenceBeforeNotice = 3 * time.Second
+
+// Reader is the client for whom a cursor runs.
+type Reader struct {
+	PID int32
+	// Position is where a finite query reads, or 0 for the newest.
+	Position int64
+	// Transaction, if there is one, has writes that history is to show.
+	Transaction *Transaction
+	// System gives the present rows of a system view.
+	System func(name string) *train.Train
+	Notice func(*sqlerr.Error)
+	Warn   func(*sqlerr.Error)
+}
+
+// Cursor is a query that runs only while its client asks for rows. A slow client therefore just
+// falls behind in the log. Its boxes run in a coroutine, which Next resumes and which stops at each
+// train of the result, however many one step of input gives.
+type Cursor struct {
+	*pipeline
+	reader  Reader
+	began   moment
+	extra   map[*graph.Box][]*train.Train
+	wake    signal
+	alarm   alarm
+	release []func()
+	endAt   atomic.Int64 // the last position to read, once the time of a FOR clause is up
+
+	resume func() (*train.Train, bool)
+	yield  func(*train.Train) bool
+	ctx    context.Context // of the call to Next that is under way
+	err    error           // why the coroutine returned: io.EOF at the end of the result
+
+	warnedOfError, toldOfSilence bool
+}
+
+var errClosed = errors.New("the cursor is closed")
+
+// Open starts a query at the newest position, which it waits for derived streams to reach. It ends
+// after a limit of wall-clock time, in microseconds, unless that is 0.
+func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Reader) (*Cursor, error) {
+	c := &Cursor{reader: reader, wake: make(signal, 1)}
+	var err error
+	if c.pipeline, err = e.newPipeline(query, c, query.SQL); err != nil {
+		return nil, err
+	}
+	if err := c.start(ctx); err != nil {
+		return nil, err
+	}
+	c.endAt.Store(never)
+	c.alarm = alarm{pipeline: c.pipeline, wake: c.wake.raise}
+	resume, stop := iter.Pull(c.coroutine)
+	c.resume, c.release = resume, []func(){stop, c.alarm.cancel, c.closeReaders}
+	if c.continuous() {
+		c.release = append(c.release, c.subscribe(c.wake.raise), e.register(c.pipeline))
+	}
+	if limit > 0 {
+		c.release = append(c.release, e.clock.AfterFunc(datetime.ToDuration(limit), func() {
+			c.endAt.Store(e.log.Head().Position)
+			c.wake.raise()
+		}))
+	}
+	return c, nil
+}
+
+// start fixes what the cursor will read.
+func (c *Cursor) start(ctx context.Context) error {
+	c.began = moment{time: c.engine.now()}
+	if len(c.scans) > 0 {
+		head, err := c.engine.log.Barrier()
+		if err != nil {
+			return err
+		}
+		c.began.position = head.Position
+	}
+	if c.reader.Position > 0 && !c.continuous() {
+		c.began.position = c.reader.Position
+	}
+	for _, s := range c.scans {
+		if err := s.stream.await(ctx, c.began.position); err != nil {
+			return err
+		}
+	}
+	if limit := c.Graph.FinalLimit(); limit != nil {
+		c.gate = c.nodes[limit.ID] // it counts only the rows that are sent
+	}
+	sendFrom := int64(1)
+	switch c.Since.Kind {
+	case graph.SinceUnsaid:
+		sendFrom = c.began.position + 1
+	case graph.SincePosition:
+		sendFrom = c.Since.Position
+	}
+	if err := c.locate(c.began, sendFrom); err != nil {
+		return err
+	}
+	firstRead := c.began.position + 1
+	for _, s := range c.live {
+		firstRead = min(firstRead, s.from)
+	}
+	c.done.Store(firstRead - 1)
+	return c.gatherExtra()
+}
+
+// gatherExtra copies the rows that are not in the log, since they may change before they are read.
+func (c *Cursor) gatherExtra() (err error) {
+	c.extra = map[*graph.Box][]*train.Train{}
+	for _, box := range c.Graph.Boxes {
+		if spec, ok := box.Spec.(*graph.System); ok {
+			view := c.reader.System(spec.Name)
+			wanted := &train.Train{Len: view.Len}
+			for _, column := range spec.Columns {
+				wanted.Columns = append(wanted.Columns, view.Columns[column])
+			}
+			c.extra[box] = []*train.Train{wanted}
+		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && c.reader.Transaction != nil {
+			if c.extra[box], err = c.reader.Transaction.written(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Continuous reports whether the cursor reads a live stream.
+func (c *Cursor) Continuous() bool { return c.continuous() }
+
+// Next returns a train of one or more rows, lent until the next call, or io.EOF at the end. It
+// returns neither each time that it has dealt with all the input that it knew of; Wait then waits
+// for more. If the context ends, the cursor loses nothing and can be used again.
+func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
+	c.ctx = ctx
+	t, alive := c.resume()
+	switch {
+	case !alive:
+		return nil, c.err
+	case t == nil:
+		return nil, context.Cause(ctx)
+	}
+	return t, nil
+}
+
+// Reached reports whether Next has returned all the rows of the commits up to a position.
+func (c *Cursor) Reached(position int64) bool { return c.done.Load() >= position }
+
+// Wait waits until Next may have more, a deadline's channel is ready, or the context ends.
+func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
+	silent := make(signal, 1)
+	if !c.toldOfSilence && c.holdsRows() {
+		defer c.engine.clock.AfterFunc(silenceBeforeNotice, silent.raise)()
+	}
+	select {
+	case <-c.wake:
+	case <-deadline:
+	case <-silent:
+		c.explainSilence()
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+func (c *Cursor) holdsRows() bool {
+	for _, n := range c.nodes {
+		if n.awaited[0].Load() != train.NoWatermark || n.awaited[1].Load() != train.NoWatermark {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Cursor) explainSilence() {
+	for _, n := range c.needs() {
+		if n.due(c.engine.now()) == never {
+			c.toldOfSilence = true
+			c.reader.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `waiting for stream "%s", which is silent`, n.stream.relation.Name).
+				WithDetail("Results are held until its watermark reaches %s.", n.timeText(c.Env.Zone)).
+				WithHint("Write newer rows, give the stream an idle_timeout, or move its watermark with ADVANCE STREAM."))
+			return
+		}
+	}
+}
+
+// Close frees the cursor. It may be called again.
+func (c *Cursor) Close() {
+	for _, release := range c.release {
+		release()
+	}
+	c.release = nil
+}
+
+func (c *Cursor) coroutine(yield func(*train.Train) bool) {
+	c.yield = yield
+	c.err = c.guard(c.run)
+}
+
+func (c *Cursor) run() error {
+	c.silent = c.Since.Kind == graph.SincePosition && c.Since.Position > 1
+	if err := c.pushFinite(c.began.position, c.extra); err != nil {
+		return err
+	}
+	if err := c.openLive(); err != nil {
+		return err
+	}
+	for !c.finished() {
+		if err := c.catchUp(); err != nil {
+			return err
+		}
+		// Windows that the clock has closed are among what there is.
+		if ticked, err := c.alarm.check(); err != nil {
+			return err
+		} else if ticked {
+			if err := c.catchUp(); err != nil {
+				return err
+			}
+			c.wake.raise()
+		}
+		if c.finished() || c.Reached(c.endAt.Load()) {
+			break
+		}
+		if !c.yield(nil) {
+			return errClosed
+		}
+	}
+	return io.EOF
+}
+
+// catchUp processes the commits that have been made so far, and no later ones.
+func (c *Cursor) catchUp() error {
+	limit, err := frontier(c.live, min(c.engine.log.Head().Position, c.endAt.Load()))
+	for more := true; more && err == nil; {
+		more, err = c.step(limit)
+	}
+	return err
+}
+
+func (c *Cursor) deliver(t *train.Train) error {
+	if t.Len > 0 && !c.yield(t) {
+		return errClosed
+	}
+	return nil
+}
+
+// poll pauses the boxes where they are, if the call that they run for has been canceled.
+func (c *Cursor) poll() error {
+	for c.ctx.Err() != nil {
+		if !c.yield(nil) {
+			return errClosed
+		}
+	}
+	return nil
+}
+
+func (c *Cursor) rowFailed(cause error) {
+	if !c.warnedOfError {
+		c.warnedOfError = true
+		failure := sqlerr.From(cause)
+		c.reader.Warn(sqlerr.New(failure.Code, "a row was skipped: %s", failure.Message).
+			WithHint("The query goes on. This row and any others that fail are listed in aurora.rejects."))
+	}
+}
+
+func (c *Cursor) describe(status *QueryStatus) { status.PID = c.reader.PID }

@@ -1,0 +1,106 @@
+// Package exec runs box graphs over the commit log.
+//
+// A pipeline is one query's boxes, with its own position in the log. It merges its inputs in commit
+// order and pushes one train at a time through its boxes, depth first, so no arc has a queue: the
+// log is the queue. A Cursor is a pipeline that runs when its client asks for rows. A persistent
+// query is one that a pool of workers runs whenever it has input, and whose output is a stream.
+package exec
+
+import (
+	"log/slog"
+	"sync"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/sqlerr"
+)
+
+// Engine runs the queries of one database.
+type Engine struct {
+	log       *commitlog.Log
+	clock     clock.Clock
+	logger    *slog.Logger
+	scheduler *scheduler
+	rejects   rejectRing
+
+	mu          sync.Mutex
+	streams     map[uint64]*stream
+	queries     map[int64]*pipeline // the continuous ones
+	lastQueryID int64
+}
+
+// New starts an engine with no streams.
+func New(log *commitlog.Log, clk clock.Clock, logger *slog.Logger) *Engine {
+	return &Engine{
+		log: log, clock: clk, logger: logger, scheduler: newScheduler(),
+		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
+	}
+}
+
+// Close stops the persistent queries. All cursors must have been closed.
+func (e *Engine) Close() {
+	for _, s := range e.allStreams() {
+		if s.producer != nil {
+			s.producer.stop()
+		}
+	}
+	e.scheduler.close()
+}
+
+// Attach makes an input stream of the log known to queries.
+func (e *Engine) Attach(relation *catalog.Relation) { e.publish(e.newStream(relation)) }
+
+// Detach forgets a stream, and stops the query that feeds it if there is one.
+func (e *Engine) Detach(id uint64) {
+	e.mu.Lock()
+	s := e.streams[id]
+	delete(e.streams, id)
+	e.mu.Unlock()
+	if s != nil && s.producer != nil {
+		s.producer.stop()
+	}
+}
+
+func (e *Engine) publish(s *stream) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.streams[s.relation.ID] = s
+}
+
+// stream finds a stream that a plan names, which may have been dropped since the plan was made.
+func (e *Engine) stream(id uint64, name string) (*stream, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if s := e.streams[id]; s != nil {
+		return s, nil
+	}
+	return nil, errDropped(name)
+}
+
+func errDropped(name string) error {
+	return sqlerr.New(sqlerr.UndefinedTable, `stream "%s" has been dropped`, name)
+}
+
+func (e *Engine) allStreams() []*stream {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return sortedValues(e.streams)
+}
+
+// register lists a continuous query in Queries, until the result is called.
+func (e *Engine) register(p *pipeline) (unregister func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.lastQueryID++
+	p.id = e.lastQueryID
+	e.queries[p.id] = p
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.queries, p.id)
+	}
+}
+
+func (e *Engine) now() int64 { return datetime.FromTime(e.clock.Now()) }

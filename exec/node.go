@@ -1,0 +1,165 @@
+package exec
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"aurora-sql/boxes"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+)
+
+// node is a running box: its operator, the arcs that leave it, and its meters. It is the operator's
+// boxes.Outlet.
+type node struct {
+	pipeline   *pipeline
+	box        *graph.Box
+	operator   boxes.Box // nil for a scan
+	arcs       []arc
+	openInputs int
+	finished   bool // it has ended, or nothing downstream wants more of it
+
+	// Other goroutines read these.
+	rowsIn, rowsOut, nanos, stateBytes atomic.Int64
+	awaited                            [2]atomic.Int64 // by input port; train.NoWatermark if nothing
+}
+
+type arc struct {
+	fromPort int
+	to       *node
+	toPort   int
+}
+
+// Send implements boxes.Outlet. Once no box downstream wants more it returns boxes.ErrSatisfied,
+// which so travels upstream as far as rows are made for nobody else.
+func (n *node) Send(port int, t *train.Train) error {
+	if err := n.Poll(); err != nil {
+		return err
+	}
+	n.rowsOut.Add(int64(t.Len))
+	satisfied := true
+	for _, a := range n.arcs {
+		if a.fromPort == port {
+			if err := a.to.push(a.toPort, t); err != nil {
+				return err
+			}
+		}
+		satisfied = satisfied && a.to.finished
+	}
+	if satisfied {
+		return boxes.ErrSatisfied
+	}
+	return nil
+}
+
+// Connected implements boxes.Outlet.
+func (n *node) Connected(port int) bool {
+	for _, a := range n.arcs {
+		if a.fromPort == port {
+			return true
+		}
+	}
+	return false
+}
+
+// Late implements boxes.Outlet.
+func (n *node) Late(t *train.Train, row, timeColumn int) { n.pipeline.skipLate(t, row, timeColumn) }
+
+// Reject implements boxes.Outlet.
+func (n *node) Reject(t *train.Train, row int, cause error) error {
+	if !n.pipeline.continuous() || sqlerr.From(cause).Code.IsIntervention() {
+		return cause
+	}
+	n.pipeline.skipFailed(t, row, cause)
+	return nil
+}
+
+// Poll implements boxes.Outlet.
+func (n *node) Poll() error { return n.pipeline.host.poll() }
+
+func (n *node) push(port int, t *train.Train) error {
+	if n.finished || n == n.pipeline.gate && n.pipeline.silent {
+		return nil
+	}
+	n.rowsIn.Add(int64(t.Len))
+	caller := n.pipeline.meter.switchTo(n)
+	err := n.operator.Push(port, t)
+	n.pipeline.meter.switchTo(caller)
+	n.stateBytes.Store(int64(n.operator.StateBytes()))
+	if errors.Is(err, boxes.ErrSatisfied) {
+		return n.finish()
+	}
+	return err
+}
+
+func (n *node) end(port int) error {
+	if n.finished {
+		return nil
+	}
+	caller := n.pipeline.meter.switchTo(n)
+	err := n.operator.End(port)
+	n.pipeline.meter.switchTo(caller)
+	n.openInputs--
+	if errors.Is(err, boxes.ErrSatisfied) || err == nil && n.openInputs <= 0 {
+		return n.finish()
+	}
+	return err
+}
+
+// finish tells the boxes downstream that this one will send no more.
+func (n *node) finish() error {
+	n.finished = true
+	for _, a := range n.arcs {
+		if err := a.to.end(a.toPort); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// publishAwaited lets other goroutines see which watermarks the box waits for.
+func (n *node) publishAwaited() {
+	waiter, ok := n.operator.(boxes.Waiter)
+	for port := range n.awaited {
+		awaited := train.NoWatermark
+		if ok && !n.finished && port < len(n.box.Inputs) {
+			if watermark, waiting := waiter.Awaited(port); waiting {
+				awaited = watermark
+			}
+		}
+		n.awaited[port].Store(awaited)
+	}
+}
+
+// meter charges elapsed time to whichever box is running. It reads the machine's clock, not the
+// injected one, as no result depends on it.
+type meter struct {
+	running *node
+	since   time.Duration
+}
+
+var meterEpoch = time.Now()
+
+// switchTo starts charging a box, or nobody for nil, and returns the one that was being charged.
+func (m *meter) switchTo(n *node) (previous *node) {
+	now := time.Since(meterEpoch)
+	if m.running != nil {
+		m.running.nanos.Add(int64(now - m.since))
+	}
+	previous, m.running, m.since = m.running, n, now
+	return previous
+}
+
+// output is the operator of the Output box.
+type output struct{ pipeline *pipeline }
+
+func (o output) Push(_ int, t *train.Train) error {
+	o.pipeline.meter.switchTo(nil) // waiting for a client is no work
+	o.pipeline.output().rowsOut.Add(int64(t.Len))
+	return o.pipeline.host.deliver(t)
+}
+
+func (output) End(int) error   { return nil }
+func (output) StateBytes() int { return 0 }

@@ -1,0 +1,189 @@
+package exec
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"aurora-sql/boxes"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+)
+
+// Query is a graph that is ready to run.
+type Query struct {
+	Graph *graph.Graph
+	Env   eval.Env
+	Since graph.Since
+	SQL   string
+}
+
+// host is what runs a pipeline: a cursor or a persistent query.
+type host interface {
+	// deliver takes a train of the result.
+	deliver(t *train.Train) error
+	// poll returns an error if the pipeline is to stop.
+	poll() error
+	// rowFailed is told of each row that is skipped for an error.
+	rowFailed(cause error)
+	// describe fills in what the pipeline does not know of itself. Any goroutine may call it.
+	describe(status *QueryStatus)
+}
+
+// pipeline is the running boxes of one query. One goroutine at a time drives it.
+type pipeline struct {
+	Query
+	engine *Engine
+	host   host
+	id     int64
+	label  string // names it in aurora.rejects and the server's log
+	nodes  []*node
+	scans  []*scan
+	live   []*scan // the endless ones among the scans
+	meter  meter
+
+	// Commits before sendFrom only fill the boxes: the pipeline is silent, and what reaches the
+	// gate is dropped.
+	sendFrom int64
+	silent   bool
+	gate     *node
+
+	current *scan           // whose train is being pushed, if any's
+	stamp   commitlog.Stamp // of that train
+
+	// Other goroutines read these.
+	done                atomic.Int64 // the position up to which all input has been processed
+	lateRows, errorRows atomic.Int64
+}
+
+func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, error) {
+	p := &pipeline{Query: query, engine: e, host: h, label: label}
+	for _, box := range query.Graph.Boxes {
+		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs)}
+		p.nodes = append(p.nodes, n)
+		for port, input := range box.Inputs {
+			from := p.nodes[input.Box.ID]
+			from.arcs = append(from.arcs, arc{fromPort: input.Index, to: n, toPort: port})
+		}
+	}
+	for _, n := range p.nodes {
+		if err := p.equip(n); err != nil {
+			return nil, err
+		}
+		n.publishAwaited()
+	}
+	p.gate = p.output()
+	return p, nil
+}
+
+// equip gives a node its operator, or its stream.
+func (p *pipeline) equip(n *node) (err error) {
+	switch spec := n.box.Spec.(type) {
+	case *graph.Scan:
+		s := &scan{node: n, spec: spec}
+		s.stream, err = p.engine.stream(spec.Stream, spec.Name)
+		p.scans = append(p.scans, s)
+		if n.box.Schema.Endless {
+			p.live = append(p.live, s)
+		}
+	case *graph.System:
+	case *graph.Output:
+		n.operator = output{p}
+	default:
+		n.operator, err = boxes.New(n.box, n, &p.Env)
+	}
+	return err
+}
+
+func (p *pipeline) output() *node    { return p.nodes[len(p.nodes)-1] }
+func (p *pipeline) finished() bool   { return p.output().finished }
+func (p *pipeline) continuous() bool { return len(p.live) > 0 }
+
+// subscribe has wake called, until the result is, whenever there may be new input.
+func (p *pipeline) subscribe(wake func()) (cancel func()) {
+	cancels := make([]func(), len(p.scans))
+	for i, s := range p.scans {
+		cancels[i] = s.stream.subscribe(wake)
+	}
+	return func() {
+		for _, cancel := range cancels {
+			cancel()
+		}
+	}
+}
+
+// frontier is the last position, up to a durable one, for which all the given inputs are complete.
+func frontier(scans []*scan, head int64) (int64, error) {
+	for _, s := range scans {
+		var err error
+		if head, err = s.stream.frontier(head); err != nil {
+			return 0, err
+		}
+	}
+	return head, nil
+}
+
+// lastInput is the position of the newest commit to any live input.
+func (p *pipeline) lastInput() (position int64) {
+	for _, s := range p.live {
+		position = max(position, s.stream.stored.Last().Position)
+	}
+	return position
+}
+
+// step pushes the next train whose position is within a limit through the boxes. If there is none
+// it returns false, and the pipeline is done up to that limit.
+func (p *pipeline) step(limit int64) (bool, error) {
+	var next *scan
+	var stamp commitlog.Stamp
+	for _, s := range p.live {
+		if s.node.finished {
+			continue
+		}
+		candidate, ok, err := s.reader.Peek(limit)
+		if err != nil {
+			return false, err
+		}
+		if ok && (next == nil || precedes(candidate, stamp)) {
+			next, stamp = s, candidate
+		}
+	}
+	if next == nil || p.finished() {
+		p.done.Store(max(limit, p.done.Load()))
+		for _, n := range p.nodes {
+			n.publishAwaited()
+		}
+		return false, nil
+	}
+	p.done.Store(max(stamp.Position-1, p.done.Load()))
+	p.stamp, p.silent = stamp, stamp.Position < p.sendFrom
+	p.Env.Position, p.Env.Now = stamp.Position, stamp.Time
+	return true, next.pushNext()
+}
+
+func precedes(a, b commitlog.Stamp) bool {
+	return a.Position < b.Position || a.Position == b.Position && a.Seq < b.Seq
+}
+
+func (p *pipeline) closeReaders() {
+	for _, s := range p.scans {
+		if s.reader != nil {
+			s.reader.Close()
+			s.reader = nil
+		}
+	}
+}
+
+// guard runs a piece of the pipeline's work so that a panic in it ends this query and nothing else.
+func (p *pipeline) guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.engine.logger.Error("query panicked", "query", p.label, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = sqlerr.New(sqlerr.InternalError, "the query hit an internal error: %v", cause)
+		}
+	}()
+	return work()
+}

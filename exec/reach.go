@@ -1,0 +1,126 @@
+package exec
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/types"
+	"aurora-sql/window"
+)
+
+// reach says how far back in time the state of some boxes goes.
+type reach struct {
+	holds bool // there is any state
+	time  int64
+}
+
+// reach adds up the reaches of all the boxes before the gate. That errs on the long side, which
+// costs only a little more reading.
+func (p *pipeline) reach() (total reach, bounded bool) {
+	random := false
+	for _, n := range p.nodes[:p.gate.box.ID] {
+		if !n.box.Schema.Endless {
+			continue
+		}
+		r, ok := reachOf(n.box)
+		if !ok {
+			return reach{}, false
+		}
+		// Once for how far the box holds its watermark back, once for how far its results look.
+		total = reach{holds: total.holds || r.holds, time: sum(total.time, r.time, r.time)}
+		random = random || isRandom(n.box.Spec)
+	}
+	// random() counts the rows that it sees, so it would notice the results of half-filled boxes.
+	return total, !total.holds || !random
+}
+
+func reachOf(box *graph.Box) (r reach, bounded bool) {
+	switch spec := box.Spec.(type) {
+	case *graph.Scan, *graph.Filter, *graph.Map, *graph.Union, *graph.Restream, *graph.Series:
+		return reach{}, true
+	case *graph.Label:
+		return reach{time: sum(spec.Windows.Size, spec.Windows.Advance)}, true
+	case *graph.TimeWindow:
+		return reach{true, sum(spec.Windows.Size, spec.Windows.Advance, spec.Slack)}, true
+	case *graph.Grid:
+		return reach{true, sum(spec.Within, spec.Within, spec.Every, spec.Slack)}, true
+	case *graph.Sort:
+		return reach{true, sum(spec.Slack, 1)}, spec.Timed
+	case *graph.ResampleJoin:
+		return boundReach(spec.Bound), true
+	case *graph.Join:
+		if spec.Bound != nil {
+			return boundReach(spec.Bound), true
+		}
+		return reach{}, !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
+	case *graph.Over:
+		return overReach(spec)
+	}
+	return reach{}, false
+}
+
+func boundReach(bound *graph.TimeBound) reach {
+	magnitude := func(n int64) int64 { return max(n, window.Sub(0, n)) }
+	return reach{true, sum(magnitude(bound.Low), magnitude(bound.High), 1)}
+}
+
+// overReach is bounded only by frames that are measured in time. Any number of rows may be far apart.
+func overReach(spec *graph.Over) (r reach, bounded bool) {
+	r = reach{true, 1}
+	if spec.Pace != graph.ByOrder {
+		return r, spec.Pace == graph.ByPartition
+	}
+	for _, call := range spec.Calls {
+		if call.Frame.Unit != graph.Range || !call.UsesFrame() {
+			return r, false
+		}
+		for _, end := range []graph.FrameBound{call.Frame.Start, call.Frame.End} {
+			switch end.Kind {
+			case graph.UnboundedPreceding, graph.UnboundedFollowing:
+				return r, false
+			case graph.Preceding, graph.Following:
+				r.time = sum(r.time, longestSpan(end))
+			}
+		}
+	}
+	return r, true
+}
+
+// longestSpan allows for long months, and for days that a change of time zone stretches.
+func longestSpan(end graph.FrameBound) int64 {
+	if end.Offset.Type.Kind != types.Interval {
+		return end.Offset.Int
+	}
+	interval := end.Offset.Interval
+	days := 31*math.Abs(float64(interval.Months)) + math.Abs(float64(interval.Days))
+	if days > 0 {
+		days++
+	}
+	return sum(max(interval.Micros, 0), int64(min(days*float64(datetime.Day), math.MaxInt64/2)))
+}
+
+func isRandom(spec graph.Spec) bool {
+	volatile := func(e *expr.Expr) bool { return e != nil && builtin.VolatilityOf(e) == builtin.Volatile }
+	switch spec := spec.(type) {
+	case *graph.Filter:
+		return volatile(spec.Predicate)
+	case *graph.Map:
+		return slices.ContainsFunc(spec.Exprs, volatile)
+	case *graph.Join:
+		return volatile(spec.Other)
+	case *graph.ResampleJoin:
+		return volatile(spec.Other)
+	}
+	return false
+}
+
+func sum(lengths ...int64) (total int64) {
+	for _, length := range lengths {
+		total = window.Add(total, length)
+	}
+	return total
+}

@@ -1,0 +1,159 @@
+package exec
+
+import (
+	"errors"
+	"slices"
+
+	"aurora-sql/boxes"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+// scan feeds a pipeline from one stream.
+type scan struct {
+	node   *node
+	spec   *graph.Scan
+	stream *stream
+	from   int64 // the first position that it reads
+	reader *commitlog.Reader
+
+	// These concern the train being pushed.
+	train   train.Train
+	whole   *train.Train // with all the stream's columns, once a rejected row has needed them
+	skipped train.Bitmap // the rows already listed as late, which several boxes may find
+
+	heads []train.Vector // copies of the columns' heads, to take the watermarks off history
+}
+
+// rowNumbers serves as the Origins of every stored train that is no longer than it.
+var rowNumbers = numberRows(4 * train.TargetRows)
+
+func numberRows(count int) []int32 {
+	numbers := make([]int32, count)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
+// pushNext reads the next live train and pushes it through the boxes.
+func (s *scan) pushNext() error {
+	p := s.node.pipeline
+	p.meter.switchTo(s.node)
+	defer p.meter.switchTo(nil)
+	t, err := s.reader.Next()
+	if err != nil {
+		return err
+	}
+	s.train, s.whole, s.skipped = *t, nil, s.skipped[:0]
+	if t.Len <= len(rowNumbers) {
+		s.train.Origins = rowNumbers[:t.Len:t.Len]
+	} else {
+		s.train.Origins = numberRows(t.Len)
+	}
+	p.current = s
+	return s.node.emit(&s.train)
+}
+
+// open starts a live scan, and tells the boxes the watermarks that stood before its first position.
+func (s *scan) open() error {
+	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
+	marks := train.New(s.node.box.Schema.Types())
+	for _, column := range s.node.box.Schema.TimeColumns() {
+		marks.Columns[column].Watermark = s.stream.stored.WatermarkAt(s.from-1, s.spec.Columns[column])
+	}
+	return s.node.emit(marks)
+}
+
+// pushHistory pushes all that the stream has up to a position.
+func (s *scan) pushHistory(position int64) error {
+	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
+	for !s.node.finished {
+		if _, ok, err := s.reader.Peek(position); err != nil || !ok {
+			return err
+		}
+		t, err := s.reader.Next()
+		if err != nil {
+			return err
+		}
+		if err := s.pushPast(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pushPast pushes a stored train as history, in which no row is late.
+func (s *scan) pushPast(t *train.Train) error {
+	s.heads = slices.Grow(s.heads[:0], len(t.Columns))[:len(t.Columns)]
+	s.train = train.Train{Columns: s.train.Columns[:0], Len: t.Len}
+	for i, column := range t.Columns {
+		s.heads[i] = *column
+		s.heads[i].Watermark, s.heads[i].Arrivals = train.NoWatermark, nil
+		s.train.Columns = append(s.train.Columns, &s.heads[i])
+	}
+	return s.node.emit(&s.train)
+}
+
+// emit sends a train from a box that has no input.
+func (n *node) emit(t *train.Train) error {
+	if n.finished {
+		return nil
+	}
+	n.rowsIn.Add(int64(t.Len))
+	if err := n.Send(0, t); !errors.Is(err, boxes.ErrSatisfied) {
+		return err
+	}
+	return n.finish()
+}
+
+// pushFinite runs, one after another, the sources that end. They go before any live input, so that
+// a join has the whole of a finite side when the first endless row comes. Extra has rows, by box,
+// that are not in the log: those of system views, and a transaction's own writes.
+func (p *pipeline) pushFinite(position int64, extra map[*graph.Box][]*train.Train) error {
+	defer p.meter.switchTo(nil)
+	for _, n := range p.nodes {
+		if len(n.box.Inputs) > 0 || n.box.Schema.Endless || p.finished() {
+			continue
+		}
+		p.meter.switchTo(n)
+		if err := p.drain(n, position, extra[n.box]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) drain(n *node, position int64, extra []*train.Train) error {
+	if n.operator != nil {
+		return n.end(0)
+	}
+	push := n.emit
+	if s := p.scanAt(n.box); s != nil {
+		if err := s.pushHistory(position); err != nil {
+			return err
+		}
+		push = s.pushPast
+	}
+	for _, t := range extra {
+		if err := push(t); err != nil {
+			return err
+		}
+	}
+	if n.finished {
+		return nil
+	}
+	return n.finish()
+}
+
+// openLive starts the live scans.
+func (p *pipeline) openLive() error {
+	p.silent = true
+	for _, s := range p.live {
+		if err := s.open(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package exec
+
+import (
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// moment is when a query began: the newest position, and the time by the clock. Where the query
+// starts reading follows from it, so a persistent query finds the same place after every restart.
+type moment struct{ position, time int64 }
+
+// locate sets where each scan starts, for a query that sends the results of positions from sendFrom
+// on. Its inputs must be complete up to the later of the moment and sendFrom-1, or else the head.
+func (p *pipeline) locate(began moment, sendFrom int64) error {
+	p.sendFrom = sendFrom
+	for _, s := range p.scans {
+		s.from = s.stream.retainedFrom(began.time)
+	}
+	needed := p.lookBack(min(sendFrom-1, p.engine.log.Head().Position))
+	for i, s := range p.live {
+		switch p.Since.Kind {
+		case graph.SinceNow:
+			s.from = began.position + 1
+		case graph.SinceAgo:
+			s.from = max(s.from, s.stream.stored.PositionAtCommitTime(window.Sub(began.time, p.Since.Ago)))
+		case graph.SincePosition:
+			if err := s.checkRetained(needed[i]); err != nil {
+				return err
+			}
+		}
+		s.from = max(s.from, needed[i])
+	}
+	return nil
+}
+
+// checkRetained fails if some commit from a position on has expired.
+func (s *scan) checkRetained(position int64) error {
+	reader := s.stream.stored.NewReader(position, nil)
+	defer reader.Close()
+	_, expired, err := reader.Peek(s.from - 1)
+	if expired || sqlerr.Is(err, sqlerr.SnapshotTooOld) {
+		return sqlerr.New(sqlerr.SnapshotTooOld, `stream "%s" no longer retains what the query needs to resume`, s.spec.Name).
+			WithDetail("It needs position %d, and the history starts at %d.", position, s.from).
+			WithHint("Start again with SINCE BEGINNING, and give the stream a longer retention.")
+	}
+	return err
+}
+
+// lookBack gives, for each live scan, a position early enough that boxes filled from there send,
+// after the given position, just what they would have sent had they seen everything.
+func (p *pipeline) lookBack(position int64) []int64 {
+	from := make([]int64, len(p.live))
+	reach, bounded := p.reach()
+	if position < 1 || !bounded {
+		return fill(from, 1)
+	}
+	if !reach.holds {
+		return fill(from, position+1)
+	}
+
+	// No result still to come depends on a row further than the reach behind the least watermark.
+	least := train.FinalWatermark
+	for _, s := range p.live {
+		for _, column := range s.node.box.Schema.TimeColumns() {
+			least = min(least, s.stream.stored.WatermarkAt(position, s.spec.Columns[column]))
+		}
+	}
+	for i, s := range p.live {
+		from[i] = min(position+1, s.positionAtTime(window.Sub(least, reach.time), position))
+	}
+	return from
+}
+
+func fill(positions []int64, position int64) []int64 {
+	for i := range positions {
+		positions[i] = position
+	}
+	return positions
+}
+
+// positionAtTime gives a position before which all the scan's time columns are earlier than a time.
+func (s *scan) positionAtTime(time, position int64) int64 {
+	var byEvent, byCommit bool
+	for _, column := range s.node.box.Schema.TimeColumns() {
+		byCommit = byCommit || s.spec.Columns[column] == commitlog.CommitTime
+		byEvent = byEvent || s.spec.Columns[column] != commitlog.CommitTime
+	}
+	switch {
+	case byEvent && byCommit: // nothing bounds how far apart the two are
+		return 1
+	case byEvent:
+		return s.stream.stored.PositionAtEventTime(time)
+	case byCommit:
+		return s.stream.stored.PositionAtCommitTime(time)
+	}
+	return position + 1 // with no time column it feeds no box that holds rows for a bounded time
+}

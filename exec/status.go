@@ -1,0 +1,119 @@
+package exec
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// QueryStatus describes a running query.
+type QueryStatus struct {
+	ID      int64
+	Name    string // of a persistent query
+	PID     int32  // of a cursor's session
+	SQL     string
+	Failure string
+	// Position is the last that it has finished, and Lag how far that is behind its newest input.
+	Position, Lag       int64
+	WaitingFor          string
+	LateRows, ErrorRows int64
+	Graph               *graph.Graph
+	Meters              []graph.Meter // by box
+}
+
+// StreamStatus describes what a stream stores.
+type StreamStatus struct {
+	Relation    *catalog.Relation
+	Rows, Bytes int64
+	Watermark   train.Value // NULL if it has none yet
+}
+
+// Queries describes the persistent queries and the continuous cursors, oldest first.
+func (e *Engine) Queries(zone *datetime.Zone) []QueryStatus {
+	e.mu.Lock()
+	pipelines := sortedValues(e.queries)
+	e.mu.Unlock()
+	statuses := make([]QueryStatus, len(pipelines))
+	for i, p := range pipelines {
+		statuses[i] = p.status(zone)
+	}
+	return statuses
+}
+
+func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
+	head := p.engine.log.Head().Position
+	status := QueryStatus{
+		ID: p.id, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
+		LateRows: p.lateRows.Load(), ErrorRows: p.errorRows.Load(),
+	}
+	p.host.describe(&status)
+	status.Position = p.done.Load()
+	inputs, _ := frontier(p.live, head) // a failed input leaves the query where it is
+	if last := p.lastInput(); last > status.Position {
+		status.Lag = last - status.Position
+	} else {
+		status.Position = max(status.Position, inputs)
+		status.Lag = max(0, head-status.Position)
+	}
+	if needs := p.needs(); len(needs) > 0 {
+		oldest := slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.watermark, b.watermark) })
+		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation.Name, oldest.timeText(zone))
+	}
+	return status
+}
+
+// Meters gives what has been measured of each box.
+func (p *pipeline) Meters() []graph.Meter {
+	meters := make([]graph.Meter, len(p.nodes))
+	for i, n := range p.nodes {
+		meters[i] = graph.Meter{
+			RowsIn: n.rowsIn.Load(), RowsOut: n.rowsOut.Load(), Nanos: n.nanos.Load(), StateBytes: n.stateBytes.Load(),
+		}
+	}
+	return meters
+}
+
+// Streams describes the streams, oldest first.
+func (e *Engine) Streams() []StreamStatus {
+	var statuses []StreamStatus
+	for _, s := range e.allStreams() {
+		column, watermark := commitlog.CommitTime, e.now()
+		if s.relation.Time != catalog.ByCommitTime {
+			column = s.relation.Time
+			watermark = max(s.watermark(column), s.idleWatermark(e.now()))
+		}
+		statuses = append(statuses, StreamStatus{
+			Relation: s.relation, Rows: s.stored.Rows(), Bytes: s.stored.Bytes(),
+			Watermark: train.Value{Type: s.timeType(column), Int: watermark, Null: watermark == train.NoWatermark},
+		})
+	}
+	return statuses
+}
+
+func (s *stream) timeType(column int) types.Type {
+	if column == commitlog.CommitTime {
+		return types.Timestamptz.Type()
+	}
+	return s.relation.Columns[column].Type
+}
+
+func (n need) timeText(zone *datetime.Zone) string {
+	return codec.Format(train.Value{Type: n.stream.timeType(n.column), Int: n.watermark}, zone)
+}
+
+func sortedValues[K cmp.Ordered, V any](m map[K]V) []V {
+	values := make([]V, 0, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[key])
+	}
+	return values
+}

@@ -1,0 +1,126 @@
+package exec
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/train"
+)
+
+// Transaction gathers writes that become one commit.
+type Transaction struct {
+	engine  *Engine
+	txn     *commitlog.Txn
+	streams []*stream // those written to
+}
+
+// Savepoint is a state that a transaction can go back to.
+type Savepoint = commitlog.Savepoint
+
+// Disorder counts the rows of a commit that were out of step with a stream's time.
+type Disorder struct {
+	Stream *catalog.Relation
+	Late   int64 // behind the watermark
+	Ahead  int64 // past max_ahead
+}
+
+// Begin starts a transaction.
+func (e *Engine) Begin() *Transaction { return &Transaction{engine: e, txn: e.log.Begin()} }
+
+// Newest is the position of the newest commit that has been acknowledged.
+func (e *Engine) Newest() (int64, error) {
+	head, err := e.log.Barrier()
+	return head.Position, err
+}
+
+// Append adds rows to an input stream.
+func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.Append(s.stored, rows)
+}
+
+// Advance raises an input stream's watermark, and returns the one that it has now.
+func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) (int64, error) {
+	s, err := t.open(relation)
+	if err != nil {
+		return 0, err
+	}
+	return s.stored.Watermark(), t.txn.Advance(s.stored, watermark)
+}
+
+// Touch says that a write to a stream is under way, before its first row has come.
+func (t *Transaction) Touch(relation *catalog.Relation) error {
+	_, err := t.open(relation)
+	return err
+}
+
+func (t *Transaction) open(relation *catalog.Relation) (*stream, error) {
+	s, err := t.engine.stream(relation.ID, relation.Name)
+	if err != nil || slices.Contains(t.streams, s) {
+		return s, err
+	}
+	t.streams = append(t.streams, s)
+	return s, t.engine.beginWrite(s)
+}
+
+// Savepoint marks the present state.
+func (t *Transaction) Savepoint() Savepoint { return t.txn.Savepoint() }
+
+// RollbackTo undoes the writes since a savepoint.
+func (t *Transaction) RollbackTo(savepoint Savepoint) { t.txn.RollbackTo(savepoint) }
+
+// Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
+func (t *Transaction) Commit(durable bool) ([]Disorder, error) {
+	defer t.end()
+	receipt, err := t.txn.Commit(durable)
+	if err != nil {
+		return nil, err
+	}
+	var disorder []Disorder
+	for _, written := range receipt.Streams {
+		if written.Late > 0 || written.Ahead > 0 {
+			s := t.streams[slices.IndexFunc(t.streams, func(s *stream) bool { return s.stored == written.Stream })]
+			disorder = append(disorder, Disorder{Stream: s.relation, Late: written.Late, Ahead: written.Ahead})
+		}
+	}
+	return disorder, nil
+}
+
+// Abort discards the writes.
+func (t *Transaction) Abort() {
+	t.txn.Abort()
+	t.end()
+}
+
+func (t *Transaction) end() {
+	for _, s := range t.streams {
+		t.engine.endWrite(s)
+	}
+}
+
+// written copies the columns that a scan wants of the rows that the transaction has added.
+func (t *Transaction) written(s *scan) ([]*train.Train, error) {
+	if !slices.Contains(t.streams, s.stream) {
+		return nil, nil
+	}
+	reader := t.txn.NewReader(s.stream.stored, s.spec.Columns)
+	defer reader.Close()
+	var copies []*train.Train
+	for {
+		if _, ok, err := reader.Peek(math.MaxInt64); err != nil || !ok {
+			return copies, err
+		}
+		rows, err := reader.Next()
+		if err != nil {
+			return nil, err
+		}
+		c := train.New(rows.Types())
+		c.AppendRange(rows, 0, rows.Len)
+		copies = append(copies, c)
+	}
+}

@@ -1,0 +1,71 @@
+package database
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+func (c *change) comment(kind sqlfront.ObjectKind, name *pg.RangeVar, text string) error {
+	relation, err := c.db.Find(kind, name)
+	if err != nil {
+		return err
+	}
+	changed := *relation
+	changed.Comment = text
+	return c.update(&changed)
+}
+
+func (c *change) commentPlain(comment *pg.CommentStmt) error {
+	parts := comment.Object.GetList().GetItems()
+	if comment.Objtype == pg.ObjectType_OBJECT_COLUMN {
+		return c.commentOnColumn(parts, comment.Comment)
+	}
+	name, err := qualifiedName(parts)
+	if err != nil {
+		return err
+	}
+	return c.comment(objectKinds[comment.Objtype], name, comment.Comment)
+}
+
+func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
+	name, err := qualifiedName(parts[:len(parts)-1])
+	if err != nil {
+		return err
+	}
+	if err := checkSchema(name); err != nil {
+		return err
+	}
+	relation := c.db.Catalog().Lookup(name.Relname)
+	if relation == nil {
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
+	}
+	column := parts[len(parts)-1].GetString_().GetSval()
+	i := relation.ColumnIndex(column)
+	if i < 0 {
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, relation.Name)
+	}
+	changed := *relation
+	changed.Columns = slices.Clone(relation.Columns)
+	changed.Columns[i].Comment = text
+	return c.update(&changed)
+}
+
+// update commits a change that concerns only the catalog.
+func (c *change) update(relation *catalog.Relation) error {
+	txn := c.db.log.Begin()
+	defer txn.Abort()
+	next, err := c.db.Catalog().Put(txn, relation)
+	if err != nil {
+		return err
+	}
+	if err := c.commit(txn); err != nil {
+		return err
+	}
+	c.db.catalog.Store(next)
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package database ties the log, the catalog and the engine together. It carries out DDL, which has
+// to change all three as one, and brings them back in step when the server starts.
+package database
+
+import (
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/rewrite"
+	"aurora-sql/internal/vfs"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// sweepInterval is how often expired history is deleted from disk.
+const sweepInterval = time.Minute
+
+// Database is an open data directory.
+type Database struct {
+	Engine *exec.Engine
+
+	log     *commitlog.Log
+	clock   clock.Clock
+	logger  *slog.Logger
+	catalog atomic.Pointer[catalog.Snapshot]
+
+	mu        sync.Mutex // held to change the catalog
+	stopSweep func()     // nil once closed
+}
+
+// Open recovers a data directory, or makes one, and starts its persistent queries.
+func Open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger) (*Database, error) {
+	log, err := commitlog.Open(fs, dir, clk)
+	if err != nil {
+		return nil, err
+	}
+	db := &Database{Engine: exec.New(log, clk, logger), log: log, clock: clk, logger: logger}
+	if err := db.restore(); err != nil {
+		db.Engine.Close()
+		_ = log.Close() // the first failure says more
+		return nil, err
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.stopSweep = clk.AfterFunc(sweepInterval, db.sweep)
+	return db, nil
+}
+
+func (db *Database) restore() error {
+	snapshot, err := catalog.Load(db.log.Metadata())
+	if err != nil {
+		return err
+	}
+	db.catalog.Store(snapshot)
+	for _, relation := range snapshot.All() {
+		if err := db.start(relation); err != nil {
+			return fmt.Errorf("starting %s %q: %w", relation.Kind, relation.Name, err)
+		}
+	}
+	return nil
+}
+
+// start makes a stored relation known to the engine. A new query is translated from its stored form
+// like an old one, so that it runs now exactly as it will after a restart.
+func (db *Database) start(relation *catalog.Relation) error {
+	switch relation.Kind {
+	case catalog.Stream:
+		db.Engine.Attach(relation)
+	case catalog.DerivedStream:
+		query, err := sqlfront.ParseQuery(relation.Query.SQL)
+		if err != nil {
+			return err
+		}
+		zone, err := datetime.LoadZone(relation.Query.TimeZone)
+		if err != nil {
+			return err
+		}
+		env := eval.Env{Zone: zone, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+		plan, err := db.planPersistent(query, &env)
+		if err != nil {
+			return err
+		}
+		return db.Engine.Derive(relation, exec.Query{Graph: rewrite.Optimize(plan.Graph), Env: env, Since: plan.Since, SQL: query.SQL()})
+	}
+	return nil
+}
+
+func (db *Database) planPersistent(query *sqlfront.Query, at *eval.Env) (*translate.Plan, error) {
+	env := db.Environment(at)
+	env.Persistent = true
+	return translate.Query(query, env)
+}
+
+// Close stops the persistent queries and closes the log. All sessions must have ended.
+func (db *Database) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.stopSweep != nil {
+		db.stopSweep()
+		db.stopSweep = nil
+	}
+	db.Engine.Close()
+	return db.log.Close()
+}
+
+// Catalog is the present definitions.
+func (db *Database) Catalog() *catalog.Snapshot { return db.catalog.Load() }
+
+// Environment is what a statement needs to be translated against the present definitions.
+func (db *Database) Environment(at *eval.Env) *translate.Env {
+	return &translate.Env{Catalog: db.Catalog(), SystemView: systemViewColumns, Eval: at}
+}
+
+func (db *Database) sweep() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.stopSweep == nil {
+		return
+	}
+	if err := db.Engine.FreeExpired(); err != nil {
+		db.logger.Error("could not delete expired history", "error", err)
+	}
+	db.stopSweep = db.clock.AfterFunc(sweepInterval, db.sweep)
+}

@@ -1,0 +1,147 @@
+package database
+
+import (
+	"context"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+// Define carries out a statement of DDL, and counts the changes that it has made.
+type Define func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.Error)) (changes int, err error)
+
+// change is one statement of DDL under way. It holds the database's lock.
+type change struct {
+	db      *Database
+	at      *eval.Env
+	notice  func(*sqlerr.Error)
+	commits int
+	awaited *catalog.Relation // a persistent query that has to catch up before the statement ends
+}
+
+// Definition gives the command tag of a statement of DDL and a way to run it, or nil for any other statement.
+func (db *Database) Definition(statement sqlfront.Statement) (tag string, define Define) {
+	tag, apply := classify(statement)
+	if apply == nil {
+		return "", nil
+	}
+	return tag, func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.Error)) (int, error) {
+		// Notices wait for the lock to be free, since a client may be slow to take them.
+		var notices []*sqlerr.Error
+		c := &change{db: db, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
+		err := c.locked(zone, apply)
+		if err == nil && c.awaited != nil {
+			err = c.await(ctx)
+		}
+		if err == nil {
+			for _, n := range notices {
+				notice(n)
+			}
+		}
+		return c.commits, err
+	}
+}
+
+func classify(statement sqlfront.Statement) (tag string, apply func(*change) error) {
+	switch st := statement.(type) {
+	case *sqlfront.CreateStream:
+		return "CREATE STREAM", func(c *change) error { return c.createStream(st) }
+	case *sqlfront.CreateView:
+		return "CREATE VIEW", func(c *change) error { return c.createView(st) }
+	case *sqlfront.DropStream:
+		return "DROP STREAM", func(c *change) error { return c.drop(sqlfront.Stream, st.Names, st.IfExists, st.Cascade) }
+	case *sqlfront.CommentOnStream:
+		return "COMMENT", func(c *change) error { return c.comment(sqlfront.Stream, st.Name, st.Comment) }
+	case *sqlfront.Plain:
+		if drop := st.Node.GetDropStmt(); objectKinds[drop.GetRemoveType()] != "" {
+			return "DROP " + string(objectKinds[drop.RemoveType]), func(c *change) error { return c.dropPlain(drop) }
+		}
+		if comment := st.Node.GetCommentStmt(); objectKinds[comment.GetObjtype()] != "" || comment.GetObjtype() == pg.ObjectType_OBJECT_COLUMN {
+			return "COMMENT", func(c *change) error { return c.commentPlain(comment) }
+		}
+	}
+	return "", nil
+}
+
+var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
+	pg.ObjectType_OBJECT_VIEW:    sqlfront.View,
+	pg.ObjectType_OBJECT_MATVIEW: sqlfront.MaterializedView,
+	pg.ObjectType_OBJECT_TABLE:   sqlfront.Table,
+}
+
+func (c *change) locked(zone *datetime.Zone, apply func(*change) error) error {
+	c.db.mu.Lock()
+	defer c.db.mu.Unlock()
+	c.at = &eval.Env{Zone: zone, Now: datetime.FromTime(c.db.clock.Now())}
+	return apply(c)
+}
+
+// await waits for a new persistent query to catch up. If it cannot, the statement leaves nothing.
+func (c *change) await(ctx context.Context) error {
+	err := c.db.Engine.Await(ctx, c.awaited)
+	if err != nil {
+		c.db.mu.Lock()
+		defer c.db.mu.Unlock()
+		c.undo(c.awaited)
+	}
+	return err
+}
+
+// Find looks up a relation that has to be of some kind.
+func (db *Database) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+	if err := checkSchema(name); err != nil {
+		return nil, err
+	}
+	noun := strings.ToLower(string(kind))
+	relation := db.Catalog().Lookup(name.Relname)
+	if relation == nil {
+		return nil, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
+	}
+	if actual := objectKind(relation); actual != kind {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, name.Relname, noun).At(name.Location).
+			WithHint("It is a %s: write %s in place of %s.", relation.Kind, actual, kind)
+	}
+	return relation, nil
+}
+
+func objectKind(relation *catalog.Relation) sqlfront.ObjectKind {
+	if relation.IsStream() {
+		return sqlfront.Stream
+	}
+	return sqlfront.View
+}
+
+// checkSchema makes sure that a name is in public, the only schema that holds users' objects.
+func checkSchema(name *pg.RangeVar) error {
+	switch {
+	case name.Catalogname != "" && name.Catalogname != "aurora":
+		return sqlerr.Unsupported("a reference to another database").At(name.Location)
+	case name.Relpersistence == "t" || name.Relpersistence == "u":
+		return sqlerr.Unsupported("a temporary or unlogged relation").At(name.Location)
+	case name.Schemaname == "" || name.Schemaname == "public":
+		return nil
+	case name.Schemaname == "history" || name.Schemaname == "aurora" || name.Schemaname == "pg_catalog":
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name.Schemaname).At(name.Location).
+			WithHint("Users' objects live in schema public.")
+	}
+	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schemaname).At(name.Location)
+}
+
+// qualifiedName reads a dotted name, as DROP and COMMENT give it.
+func qualifiedName(parts []*pg.Node) (*pg.RangeVar, error) {
+	name := &pg.RangeVar{Location: -1}
+	fields := []*string{&name.Catalogname, &name.Schemaname, &name.Relname}
+	if len(parts) == 0 || len(parts) > len(fields) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "improper qualified name")
+	}
+	for i, part := range parts {
+		*fields[len(fields)-len(parts)+i] = part.GetString_().GetSval()
+	}
+	return name, nil
+}

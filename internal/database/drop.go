@@ -1,0 +1,80 @@
+package database
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+func (c *change) dropPlain(drop *pg.DropStmt) error {
+	names := make([]*pg.RangeVar, len(drop.Objects))
+	for i, object := range drop.Objects {
+		var err error
+		if names[i], err = qualifiedName(object.GetList().GetItems()); err != nil {
+			return err
+		}
+	}
+	return c.drop(objectKinds[drop.RemoveType], names, drop.MissingOk, drop.Behavior == pg.DropBehavior_DROP_CASCADE)
+}
+
+func (c *change) drop(kind sqlfront.ObjectKind, names []*pg.RangeVar, ifExists, cascade bool) error {
+	var doomed []*catalog.Relation
+	for _, name := range names {
+		relation, err := c.db.Find(kind, name)
+		switch {
+		case ifExists && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
+			c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
+		case err != nil:
+			return err
+		case !slices.Contains(doomed, relation):
+			doomed = append(doomed, relation)
+		}
+	}
+	if len(doomed) == 0 {
+		return nil
+	}
+	dependents := c.db.Catalog().Dependents(doomed...)
+	if len(dependents) > 0 && !cascade {
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", listRelations(doomed)).
+			WithDetail("It is used by %s.", listRelations(dependents)).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	if len(dependents) > 0 {
+		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", listRelations(dependents)))
+	}
+	return c.remove(append(doomed, dependents...))
+}
+
+func listRelations(relations []*catalog.Relation) string {
+	items := make([]string, len(relations))
+	for i, r := range relations {
+		items[i] = fmt.Sprintf("%s %s", r.Kind, sqlfront.QuoteIdentifier(r.Name))
+	}
+	return strings.Join(items, ", ")
+}
+
+// remove commits the end of some relations, and of their rows.
+func (c *change) remove(relations []*catalog.Relation) error {
+	txn := c.db.log.Begin()
+	defer txn.Abort()
+	next := c.db.Catalog().Delete(txn, relations)
+	for _, relation := range relations {
+		if relation.IsStream() {
+			txn.Drop(relation.ID)
+		}
+	}
+	if err := c.commit(txn); err != nil {
+		return err
+	}
+	c.db.catalog.Store(next)
+	for _, relation := range slices.Backward(relations) {
+		c.db.Engine.Detach(relation.ID)
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package database
+
+import (
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// defaultOptions are those of a stream whose time column is of some kind.
+func defaultOptions(timeKind types.Kind) catalog.Options {
+	options := catalog.Options{Retention: 7 * datetime.Day, MaxAhead: 5 * datetime.Minute}
+	if timeKind == types.Timestamp {
+		options.MaxAhead += 14 * datetime.Hour // the furthest that a local clock runs ahead of UTC
+	}
+	return options
+}
+
+// chooseEventTime settles which column, if any, orders an input stream.
+func (c *change) chooseEventTime(relation *catalog.Relation, options []sqlfront.Option) error {
+	if i := slices.IndexFunc(options, func(o sqlfront.Option) bool { return o.Name == "event_time" }); i >= 0 {
+		return setEventTime(relation, options[i])
+	}
+	var candidates []string
+	for _, column := range relation.Columns {
+		if column.Type.IsTimestamp() {
+			candidates = append(candidates, column.Name)
+		}
+	}
+	switch len(candidates) {
+	case 0:
+		return nil
+	case 1:
+		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `stream "%s" takes column "%s" as its event time`, relation.Name, candidates[0]))
+		return setEventTime(relation, sqlfront.Option{Text: candidates[0], Location: -1})
+	}
+	return sqlerr.New(sqlerr.InvalidTableDefinition, `stream "%s" has several timestamp columns: which is its event time?`, relation.Name).
+		WithDetail("They are %s.", strings.Join(candidates, ", ")).
+		WithHint("Add WITH (event_time = %s).", sqlfront.QuoteLiteral(candidates[0]))
+}
+
+func setEventTime(relation *catalog.Relation, option sqlfront.Option) error {
+	if option.Text == catalog.CommitTimeName {
+		return nil
+	}
+	i := relation.ColumnIndex(option.Text)
+	if i < 0 {
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named as event_time does not exist`, option.Text).At(option.Location)
+	}
+	column := &relation.Columns[i]
+	if !column.Type.IsTimestamp() && !column.Type.IsInteger() {
+		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s and cannot be the event time`, column.Name, column.Type).
+			At(option.Location).WithHint("An event time is a timestamp, a timestamptz or an integer.")
+	}
+	relation.Time, column.IsTime, column.NotNull = i, true, true
+	return nil
+}
+
+func (c *change) applyOptions(relation *catalog.Relation, options []sqlfront.Option) error {
+	relation.Options = defaultOptions(relation.TimeKind())
+	for i, option := range options {
+		err := c.applyOption(relation, option)
+		if slices.ContainsFunc(options[:i], func(earlier sqlfront.Option) bool { return earlier.Name == option.Name }) {
+			err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" specified more than once`, option.Name)
+		}
+		if err != nil {
+			return sqlerr.From(err).At(option.Location)
+		}
+	}
+	return nil
+}
+
+func (c *change) applyOption(relation *catalog.Relation, option sqlfront.Option) (err error) {
+	options := &relation.Options
+	switch option.Name {
+	case "retention":
+		options.Retention, err = c.positiveDuration(option)
+		return err
+	case "max_bytes", "qos_latency", "qos_loss", "qos_value":
+		return sqlerr.Unsupported("option %s", option.Name)
+	case "event_time", "slack", "idle_timeout", "max_ahead":
+		if err := checkTimeOption(relation, option.Name); err != nil {
+			return err
+		}
+	default:
+		return errUnknownOption(option).WithHint("A stream takes event_time, slack, idle_timeout, max_ahead and retention.")
+	}
+	switch option.Name {
+	case "slack":
+		options.Slack, err = c.duration(option, relation.TimeKind())
+	case "max_ahead":
+		options.MaxAhead, err = c.duration(option, types.Timestamptz)
+	case "idle_timeout":
+		if options.IdleTimeout = 0; !strings.EqualFold(option.Text, "off") {
+			options.IdleTimeout, err = c.positiveDuration(option)
+		}
+	}
+	return err
+}
+
+// checkTimeOption refuses an option that would have no effect on a stream's kind of time.
+func checkTimeOption(relation *catalog.Relation, name string) error {
+	misfit := sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" does not apply to stream "%s"`, name, relation.Name)
+	switch {
+	case relation.Kind != catalog.Stream:
+		return misfit.WithHint("A derived stream has the time column and the watermark of its query.")
+	case name == "event_time":
+	case relation.Time == catalog.ByCommitTime:
+		return misfit.WithHint("It has no event time: its rows are ordered by _time, which follows the clock.")
+	case name != "slack" && relation.TimeKind().IsInteger():
+		return misfit.WithHint("Its event time is an integer, which cannot be compared with the clock.")
+	}
+	return nil
+}
+
+func errUnknownOption(option sqlfront.Option) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized option "%s"`, option.Name).At(option.Location)
+}
+
+func (c *change) duration(option sqlfront.Option, timeKind types.Kind) (int64, error) {
+	if option.Value == nil {
+		return 0, sqlerr.New(sqlerr.SyntaxError, `option "%s" needs a value`, option.Name)
+	}
+	return translate.Duration(option.Value, timeKind, c.db.Environment(c.at))
+}
+
+func (c *change) positiveDuration(option sqlfront.Option) (int64, error) {
+	d, err := c.duration(option, types.Timestamptz)
+	if err == nil && d == 0 {
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" must be greater than zero`, option.Name)
+	}
+	return d, err
+}

@@ -1,0 +1,81 @@
+package database
+
+import (
+	"fmt"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/explain"
+	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
+)
+
+// CreateStatement writes the SQL that would make a relation again.
+func CreateStatement(relation *catalog.Relation) string {
+	name := sqlfront.QuoteIdentifier(relation.Name)
+	var columns []string
+	for _, column := range relation.Columns {
+		columns = append(columns, columnDefinition(column, relation.Query == nil))
+	}
+	sql := fmt.Sprintf("CREATE %s %s (%s)", objectKind(relation), name, strings.Join(columns, ", "))
+	if len(columns) == 0 && relation.Query != nil {
+		sql = strings.TrimSuffix(sql, " ()")
+	}
+	if options := optionList(relation); len(options) > 0 {
+		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	}
+	if relation.Query != nil {
+		sql += " AS " + relation.Query.SQL
+	}
+
+	if relation.Comment != "" {
+		sql += fmt.Sprintf(";\nCOMMENT ON %s %s IS %s", objectKind(relation), name, sqlfront.QuoteLiteral(relation.Comment))
+	}
+	for _, column := range relation.Columns {
+		if column.Comment != "" {
+			sql += fmt.Sprintf(";\nCOMMENT ON COLUMN %s.%s IS %s", name, sqlfront.QuoteIdentifier(column.Name), sqlfront.QuoteLiteral(column.Comment))
+		}
+	}
+	return sql
+}
+
+func columnDefinition(column catalog.Column, typed bool) string {
+	sql := sqlfront.QuoteIdentifier(column.Name)
+	if typed {
+		sql += " " + column.Type.String()
+	}
+	if column.NotNull && !column.IsTime {
+		sql += " NOT NULL"
+	}
+	if column.Default != "" {
+		sql += " DEFAULT " + column.Default
+	}
+	return sql
+}
+
+// optionList gives the event time, and the other options where they are not the defaults.
+func optionList(relation *catalog.Relation) []string {
+	if !relation.IsStream() {
+		return nil
+	}
+	var list []string
+	if relation.Kind == catalog.Stream {
+		list = append(list, "event_time = "+sqlfront.QuoteLiteral(relation.TimeName()))
+	}
+	options, defaults := relation.Options, defaultOptions(relation.TimeKind())
+	for _, option := range []struct {
+		name           string
+		kind           types.Kind
+		value, initial int64
+	}{
+		{"slack", relation.TimeKind(), options.Slack, defaults.Slack},
+		{"idle_timeout", types.Timestamptz, options.IdleTimeout, defaults.IdleTimeout},
+		{"max_ahead", types.Timestamptz, options.MaxAhead, defaults.MaxAhead},
+		{"retention", types.Timestamptz, options.Retention, defaults.Retention},
+	} {
+		if option.value != option.initial {
+			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
+		}
+	}
+	return list
+}

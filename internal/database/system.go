@@ -1,0 +1,115 @@
+package database
+
+import (
+	"aurora-sql/exec"
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/explain"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// systemView is one of the relations of schema aurora.
+type systemView struct {
+	columns []graph.Column
+	fill    func(rows *train.Train, engine *exec.Engine, zone *datetime.Zone)
+}
+
+func column(name string, kind types.Kind) graph.Column {
+	return graph.Column{Name: name, Type: kind.Type()}
+}
+
+var systemViews = map[string]systemView{
+	"aurora.streams": {[]graph.Column{
+		column("name", types.Text), column("kind", types.Text), column("time_column", types.Text),
+		column("rows", types.Int8), column("bytes", types.Int8), column("watermark", types.Text),
+	}, fillStreams},
+	"aurora.queries": {[]graph.Column{
+		column("id", types.Int8), column("name", types.Text), column("pid", types.Int4), column("sql", types.Text),
+		column("state", types.Text), column("position", types.Int8), column("lag", types.Int8),
+		column("waiting_for", types.Text), column("state_bytes", types.Int8), column("late_rows", types.Int8),
+		column("error_rows", types.Int8), column("shed_rows", types.Int8), column("utility", types.Float8),
+		column("last_error", types.Text),
+	}, fillQueries},
+	"aurora.boxes": {[]graph.Column{
+		column("query_id", types.Int8), column("id", types.Int4), column("kind", types.Text), column("modifier", types.Text),
+		column("rows_in", types.Int8), column("rows_out", types.Int8), column("cost_ns", types.Float8), column("state_bytes", types.Int8),
+	}, fillBoxes},
+	"aurora.arcs": {[]graph.Column{
+		column("query_id", types.Int8), column("from_box", types.Int4), column("from_port", types.Int4),
+		column("to_box", types.Int4), column("to_port", types.Int4), column("queued", types.Int8),
+	}, fillArcs},
+	"aurora.rejects": {[]graph.Column{
+		column("time", types.Timestamptz), column("relation", types.Text), column("query", types.Text),
+		column("reason", types.Text), column("detail", types.Text), column("data", types.Text),
+	}, fillRejects},
+}
+
+func systemViewColumns(schema, name string) []graph.Column {
+	return systemViews[schema+"."+name].columns
+}
+
+// ReadSystemView gives the present rows of a view of schema aurora.
+func (db *Database) ReadSystemView(name string, zone *datetime.Zone) *train.Train {
+	view := systemViews[name]
+	rows := train.New(graph.Schema{Columns: view.columns}.Types())
+	view.fill(rows, db.Engine, zone)
+	return rows
+}
+
+func number[T int | int32 | int64](n T) train.Value { return train.Value{Int: int64(n)} }
+
+func textOrNull(text string) train.Value { return train.Value{Text: text, Null: text == ""} }
+
+func fillStreams(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
+	for _, s := range engine.Streams() {
+		// Watermarks are text because each has the type of its stream's time column.
+		watermark := train.Value{Text: codec.Format(s.Watermark, zone), Null: s.Watermark.Null}
+		rows.AppendValues(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
+			number(s.Rows), number(s.Bytes), watermark)
+	}
+}
+
+func fillQueries(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
+	for _, q := range engine.Queries(zone) {
+		state, stateBytes := "running", int64(0)
+		if q.Failure != "" {
+			state = "failed"
+		}
+		for _, meter := range q.Meters {
+			stateBytes += meter.StateBytes
+		}
+		shed, utility := number(0), train.Value{Null: true} // no query says what it is worth, so none sheds
+		rows.AppendValues(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
+			train.Text(state), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
+			number(q.LateRows), number(q.ErrorRows), shed, utility, textOrNull(q.Failure))
+	}
+}
+
+func fillBoxes(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
+	for _, q := range engine.Queries(zone) {
+		for id, modifier := range explain.Modifiers(q.Graph, zone) {
+			meter := q.Meters[id]
+			costPerRow := train.Value{Float: float64(meter.Nanos) / float64(max(meter.RowsIn, 1))}
+			rows.AppendValues(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
+				number(meter.RowsIn), number(meter.RowsOut), costPerRow, number(meter.StateBytes))
+		}
+	}
+}
+
+func fillArcs(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
+	for _, q := range engine.Queries(zone) {
+		for _, arc := range q.Graph.Arcs() {
+			queued := number(0) // a train passes through all of a query's boxes before the next is read
+			rows.AppendValues(number(q.ID), number(arc.FromBox), number(arc.FromPort), number(arc.ToBox), number(arc.ToPort), queued)
+		}
+	}
+}
+
+func fillRejects(rows *train.Train, engine *exec.Engine, _ *datetime.Zone) {
+	for _, r := range engine.Rejects() {
+		rows.AppendValues(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
+			train.Text(r.Detail), train.Text(r.Data))
+	}
+}

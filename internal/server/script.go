@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"aurora-sql/internal/session"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/pgwire"
+)
+
+// Script is SQL to run before the first client is let in.
+type Script struct {
+	Name, SQL string
+}
+
+// run runs the script as one Query message. Its rows are discarded, and its notices logged.
+func (s Script) run(ctx context.Context, config session.Config, logger *slog.Logger) error {
+	runner, err := session.Open(config, scriptClient{logger}, pgwire.Startup{})
+	if err != nil {
+		return err
+	}
+	defer runner.Close()
+	if err := runner.Query(ctx, s.SQL); err != nil {
+		fault, place := sqlerr.From(err), s.Name
+		if fault.Offset > 0 {
+			place += fmt.Sprintf(":%d", 1+strings.Count(s.SQL[:min(fault.Offset-1, len(s.SQL))], "\n"))
+		}
+		return fmt.Errorf("%s: %w (SQLSTATE %s) %s", place, fault, fault.Code, fault.Hint)
+	}
+	if runner.Status() != 'I' {
+		return fmt.Errorf("%s: the script ends inside a transaction, so its rows were not committed", s.Name)
+	}
+	return nil
+}
+
+// scriptClient stands in for a connection.
+type scriptClient struct{ logger *slog.Logger }
+
+func (c scriptClient) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
+	c.logger.Info("init script", "severity", string(severity), "message", notice.Message)
+}
+
+func (scriptClient) CopyIn(int, bool) (pgwire.CopySource, error) {
+	return nil, sqlerr.Unsupported("COPY FROM STDIN in a script").WithHint("Use INSERT.")
+}
+
+// Flush is called only by a statement that is about to wait, which here could keep clients out for ever.
+func (scriptClient) Flush() error {
+	return sqlerr.Unsupported("a statement that waits for rows, in a script,").WithHint("Make it persistent with CREATE STREAM … AS.")
+}
+
+func (scriptClient) Describe([]pgwire.Column)       {}
+func (scriptClient) Send([]byte) error              { return nil }
+func (scriptClient) Complete(string)                {}
+func (scriptClient) Suspended()                     {}
+func (scriptClient) EmptyQuery()                    {}
+func (scriptClient) ReportParameter(string, string) {}
+func (scriptClient) BeginCopyOut(int, bool)         {}
+func (scriptClient) EndCopyOut()                    {}

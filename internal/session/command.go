@@ -1,0 +1,131 @@
+package session
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/pgwire"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// command is a compiled statement. It either gives rows, and has columns and open, or has run.
+type command struct {
+	statement sqlfront.Statement
+	columns   []pgwire.Column
+	open      func(ctx context.Context) (rows, error)
+	verb      string // the tag of a command that gives rows, before their number
+	uncounted bool   // its tag has no number
+
+	run func(ctx context.Context) (tag string, err error)
+}
+
+// action is a command with no rows and a fixed tag.
+func action(tag string, run func(context.Context) error) *command {
+	return &command{run: func(ctx context.Context) (string, error) { return tag, run(ctx) }}
+}
+
+// compile checks a statement and readies it to run, with no effect yet. A nil statement is the empty one.
+func (s *Session) compile(statement sqlfront.Statement, params *translate.Params) (*command, error) {
+	if statement == nil {
+		return &command{}, nil
+	}
+	if err := s.checkNotFailed(statement); err != nil {
+		return nil, err
+	}
+	cmd, err := s.dispatch(statement, params)
+	if err != nil {
+		return nil, err
+	}
+	cmd.statement = statement
+	return cmd, nil
+}
+
+func (s *Session) dispatch(statement sqlfront.Statement, params *translate.Params) (*command, error) {
+	switch st := statement.(type) {
+	case *sqlfront.Query:
+		return s.compileSelect(st, params)
+	case *sqlfront.LiteralInsert:
+		return s.compileLiteralInsert(st, params)
+	case *sqlfront.Insert:
+		return s.compileInsert(st, params)
+	case *sqlfront.Copy:
+		return s.compileCopy(st, params)
+	case *sqlfront.Advance:
+		return s.compileAdvance(st, params)
+	case *sqlfront.Declare:
+		return s.compileDeclare(st, params)
+	case *sqlfront.Fetch:
+		return s.compileFetch(st, params)
+	case *sqlfront.Prepare:
+		return s.compilePrepare(st), nil
+	case *sqlfront.Explain:
+		return s.compileExplain(st, params)
+	case *sqlfront.Show:
+		return s.compileShowAll(st)
+	case *sqlfront.ShowCreate:
+		return s.compileShowCreate(st), nil
+	case *sqlfront.Plain:
+		return s.dispatchPlain(st, params)
+	}
+	return s.compileDefinition(statement)
+}
+
+func (s *Session) dispatchPlain(statement *sqlfront.Plain, params *translate.Params) (*command, error) {
+	switch node := statement.Node.Node.(type) {
+	case *pg.Node_TransactionStmt:
+		return s.compileTransactionControl(node.TransactionStmt)
+	case *pg.Node_VariableSetStmt:
+		return s.compileSet(node.VariableSetStmt), nil
+	case *pg.Node_VariableShowStmt:
+		return s.compileShow(node.VariableShowStmt.Name)
+	case *pg.Node_ClosePortalStmt:
+		return s.compileClose(node.ClosePortalStmt.Portalname), nil
+	case *pg.Node_ExecuteStmt:
+		return s.compileExecute(node.ExecuteStmt, params)
+	case *pg.Node_DeallocateStmt:
+		return s.compileDeallocate(node.DeallocateStmt), nil
+	case *pg.Node_DiscardStmt:
+		return s.compileDiscard(node.DiscardStmt), nil
+	}
+	return s.compileDefinition(statement)
+}
+
+// compileDefinition compiles DDL, which takes effect at once, whatever becomes of the transaction.
+func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, error) {
+	tag, define := s.Database.Definition(statement)
+	if define == nil {
+		return nil, sqlerr.Unsupported("%s", commandName(statement.SQL()))
+	}
+	return action(tag, func(ctx context.Context) error {
+		if err := s.checkWritable(tag); err != nil {
+			return err
+		}
+		changed, err := define(ctx, s.settings.zone, s.notice)
+		s.txn.definitions += changed
+		return err
+	}), nil
+}
+
+var leadingWords = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*((?:create|alter|drop)\s+(?:or\s+replace\s+|materialized\s+|unique\s+|temp\w*\s+)?\w+|\w+)`)
+
+// commandName names a statement by its first words.
+func commandName(sql string) string {
+	match := leadingWords.FindStringSubmatch(sql)
+	if match == nil {
+		return "this statement"
+	}
+	return strings.ToUpper(strings.Join(strings.Fields(match[1]), " "))
+}
+
+// environment is what a statement is translated in.
+func (s *Session) environment(params *translate.Params) *translate.Env {
+	env := s.Database.Environment(&eval.Env{Zone: s.settings.zone, Now: s.begin().started, Session: functions{s}})
+	env.Params, env.History = params, s.settings.history
+	return env
+}

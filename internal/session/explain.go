@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"aurora-sql/exec"
+	"aurora-sql/internal/database"
+	"aurora-sql/internal/explain"
+	"aurora-sql/internal/rewrite"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+func (s *Session) compileExplain(statement *sqlfront.Explain, params *translate.Params) (*command, error) {
+	produce := func(context.Context) (explain.Plan, error) { return s.explainPersistent(statement) }
+	if statement.Statement != nil {
+		query, ok := statement.Statement.(*sqlfront.Query)
+		if !ok {
+			return nil, sqlerr.Unsupported("EXPLAIN of %s", commandName(statement.Statement.SQL())).
+				WithHint("EXPLAIN takes a query, or STREAM and a name.")
+		}
+		plan, err := translate.Query(query, s.environment(params))
+		if err != nil {
+			return nil, err
+		}
+		produce = func(ctx context.Context) (explain.Plan, error) {
+			if statement.Analyze {
+				return s.analyze(ctx, plan, query.SQL())
+			}
+			return explain.Plan{Graph: rewrite.Optimize(plan.Graph), Ends: ends(plan)}, nil
+		}
+	}
+	return textCommand("EXPLAIN", []string{"QUERY PLAN"}, func(ctx context.Context) ([][]string, error) {
+		plan, err := produce(ctx)
+		if err != nil {
+			return nil, err
+		}
+		plan.Zone = s.settings.zone
+		switch statement.Format {
+		case "json":
+			document, err := plan.JSON()
+			return [][]string{{document}}, err
+		case "dot":
+			return [][]string{{plan.Dot()}}, nil
+		}
+		return slices.Collect(slices.Chunk(plan.Text(), 1)), nil
+	}), nil
+}
+
+// analyze runs a query to its end and discards the rows.
+func (s *Session) analyze(ctx context.Context, plan *translate.Plan, sql string) (explain.Plan, error) {
+	if !ends(plan) {
+		return explain.Plan{}, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "EXPLAIN ANALYZE cannot wait for a query that never ends").
+			WithHint("Add a LIMIT, or a clause such as FOR '10 seconds'.")
+	}
+	result, err := s.openPlan(ctx, plan, sql)
+	if err != nil {
+		return explain.Plan{}, err
+	}
+	defer result.close()
+	_, err = s.drain(ctx, result, func(rowRange) error { return nil })
+	return explain.Plan{Graph: result.cursor.Graph, Ends: true, Meters: result.cursor.Meters()}, err
+}
+
+func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, error) {
+	relation, err := s.Database.Find(statement.Kind, statement.Name)
+	if err != nil {
+		return explain.Plan{}, err
+	}
+	queries := s.Database.Engine.Queries(s.settings.zone)
+	i := slices.IndexFunc(queries, func(q exec.QueryStatus) bool { return q.Name == relation.Name })
+	if i < 0 {
+		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
+			WithHint("Only a stream that was created AS a query has boxes of its own.")
+	}
+	plan := explain.Plan{Graph: queries[i].Graph, Ends: queries[i].Graph.Ends()}
+	if statement.Analyze {
+		plan.Meters = queries[i].Meters
+	}
+	return plan, nil
+}
+
+// compileShowAll compiles SHOW STREAMS or SHOW QUERIES, each of which reads the view of its name.
+func (s *Session) compileShowAll(show *sqlfront.Show) (*command, error) {
+	query, err := sqlfront.ParseQuery("TABLE aurora." + show.What)
+	if err != nil {
+		return nil, err
+	}
+	return s.compileQuery(query, nil)
+}
+
+func (s *Session) compileShowCreate(show *sqlfront.ShowCreate) *command {
+	return textCommand("SHOW", []string{"name", "sql"}, func(context.Context) ([][]string, error) {
+		relation, err := s.Database.Find(show.Kind, show.Name)
+		if err != nil {
+			return nil, err
+		}
+		return [][]string{{relation.Name, database.CreateStatement(relation)}}, nil
+	})
+}

@@ -1,0 +1,45 @@
+package session
+
+import (
+	"context"
+	"time"
+)
+
+// functions is the session as SQL functions see it. It implements builtin.Session.
+type functions struct{ session *Session }
+
+func (functions) Version() string  { return "PostgreSQL " + serverVersion + " (aurora-sql)" }
+func (functions) User() string     { return superuser }
+func (functions) Database() string { return databaseName }
+func (functions) Schema() string   { return "public" }
+
+func (f functions) BackendPID() int32 { return f.session.pid }
+func (f functions) Clock() int64      { return f.session.now() }
+
+func (f functions) Setting(name string) (string, bool) { return f.session.setting(name) }
+
+func (f functions) SetConfig(name, value string, local bool) (string, error) {
+	err := f.session.set(name, value, local)
+	value, _ = f.session.setting(name)
+	return value, err
+}
+
+func (f functions) CancelBackend(pid int32) (bool, error) { return f.session.Backends.Cancel(pid), nil }
+
+func (f functions) TerminateBackend(pid int32) (bool, error) {
+	return f.session.Backends.Terminate(pid), nil
+}
+
+func (f functions) Sleep(d time.Duration) error {
+	if err := f.session.client.Flush(); err != nil {
+		return err
+	}
+	passed, stop := f.session.after(d)
+	defer stop()
+	select {
+	case <-passed:
+		return nil
+	case <-f.session.statementCtx.Done():
+		return context.Cause(f.session.statementCtx)
+	}
+}

@@ -1,0 +1,213 @@
+package session
+
+import (
+	"context"
+
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/pgwire"
+	"aurora-sql/sqlfront"
+)
+
+// Query implements pgwire.Session.
+func (s *Session) Query(ctx context.Context, sql string) error {
+	s.CloseStatement("")
+	s.ClosePortal("")
+	statements, err := sqlfront.Parse(sql)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		s.client.EmptyQuery()
+		return s.commitImplicit()
+	}
+	for i, statement := range statements {
+		s.begin().block = len(statements) > 1
+		tag, err := s.runSimple(ctx, statement)
+		// The last statement is not complete until its commit is.
+		if err == nil && i == len(statements)-1 {
+			err = s.commitImplicit()
+		}
+		if err != nil {
+			return err
+		}
+		s.client.Complete(tag)
+	}
+	return nil
+}
+
+func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (tag string, err error) {
+	cmd, err := s.compile(statement, nil)
+	if err != nil {
+		return "", err
+	}
+	p := &portal{command: cmd, columns: cmd.columns, describes: true}
+	defer p.close()
+	err = s.timed(ctx, func(ctx context.Context) (err error) {
+		tag, _, err = s.run(ctx, p, unlimited)
+		return err
+	})
+	return tag, err
+}
+
+// Parse implements pgwire.Session.
+func (s *Session) Parse(_ context.Context, name, sql string, parameterOIDs []uint32) error {
+	s.begin()
+	if name == "" {
+		s.CloseStatement("")
+	}
+	statements, err := sqlfront.Parse(sql)
+	if err != nil {
+		return err
+	}
+	if len(statements) > 1 {
+		return sqlerr.New(sqlerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+	}
+	declared, err := parameterTypes(parameterOIDs)
+	if err != nil {
+		return err
+	}
+	var statement sqlfront.Statement
+	if len(statements) == 1 {
+		statement = statements[0]
+	}
+	return s.prepare(name, statement, declared)
+}
+
+// Bind implements pgwire.Session.
+func (s *Session) Bind(_ context.Context, binding pgwire.Binding) error {
+	s.begin()
+	statement, err := s.prepared(binding.Statement)
+	if err != nil {
+		return err
+	}
+	if given, wanted := len(binding.Parameters), len(statement.parameters); given != wanted {
+		return sqlerr.New(sqlerr.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
+			given, binding.Statement, wanted)
+	}
+	values, err := s.decodeParameters(statement, binding)
+	if err != nil {
+		return err
+	}
+	cmd, err := s.bind(statement, values)
+	if err != nil {
+		return err
+	}
+	columns, err := withFormats(cmd.columns, binding.BinaryResults)
+	if err != nil {
+		return err
+	}
+	if binding.Portal == "" {
+		s.ClosePortal("")
+	}
+	return s.addPortal(binding.Portal, &portal{command: cmd, columns: columns})
+}
+
+func (s *Session) decodeParameters(statement *prepared, binding pgwire.Binding) ([]train.Value, error) {
+	values := make([]train.Value, len(statement.parameters))
+	for i, data := range binding.Parameters {
+		var err error
+		switch t := statement.parameters[i]; {
+		case data == nil:
+			values[i] = train.Null(t)
+		case binding.BinaryParameters[i]:
+			values[i], err = codec.ParseBinary(t, data)
+		default:
+			values[i], err = codec.Parse(t, string(data), s.settings.zone)
+		}
+		if err != nil {
+			return nil, sqlerr.From(err).WithWhere("parameter $%d", i+1)
+		}
+	}
+	return values, nil
+}
+
+// withFormats copies the columns of a result, each in the format that the client asks for.
+func withFormats(columns []pgwire.Column, binary []bool) ([]pgwire.Column, error) {
+	if columns == nil {
+		return nil, nil
+	}
+	if len(binary) > 1 && len(binary) != len(columns) {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "bind message has %d result formats but query has %d columns",
+			len(binary), len(columns))
+	}
+	formatted := make([]pgwire.Column, len(columns))
+	for i, column := range columns {
+		column.Binary = len(binary) > 0 && binary[min(i, len(binary)-1)]
+		formatted[i] = column
+	}
+	return formatted, nil
+}
+
+// DescribeStatement implements pgwire.Session.
+func (s *Session) DescribeStatement(name string) ([]uint32, []pgwire.Column, error) {
+	statement, err := s.prepared(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	oids := make([]uint32, len(statement.parameters))
+	for i, t := range statement.parameters {
+		oids[i] = t.OID()
+	}
+	columns := statement.columns
+	if fetch, ok := statement.statement.(*sqlfront.Fetch); ok {
+		columns = s.fetchColumns(fetch) // the cursor may have been declared since
+	}
+	columns, err = withFormats(columns, nil)
+	return oids, columns, err
+}
+
+// DescribePortal implements pgwire.Session.
+func (s *Session) DescribePortal(name string) ([]pgwire.Column, error) {
+	p, err := s.portal("portal", name)
+	if err != nil {
+		return nil, err
+	}
+	return p.columns, nil
+}
+
+// Execute implements pgwire.Session.
+func (s *Session) Execute(ctx context.Context, name string, maxRows int64) error {
+	s.begin()
+	p, err := s.portal("portal", name)
+	if err != nil {
+		return err
+	}
+	if p.command.statement == nil {
+		s.client.EmptyQuery()
+		return nil
+	}
+	if err := s.checkNotFailed(p.command.statement); err != nil {
+		return err
+	}
+	if maxRows <= 0 {
+		maxRows = unlimited
+	}
+	return s.timed(ctx, func(ctx context.Context) error {
+		tag, suspended, err := s.run(ctx, p, maxRows)
+		switch {
+		case err != nil:
+			return err
+		case suspended:
+			s.client.Suspended()
+		default:
+			s.client.Complete(tag)
+		}
+		return nil
+	})
+}
+
+// CloseStatement implements pgwire.Session.
+func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
+
+// ClosePortal implements pgwire.Session.
+func (s *Session) ClosePortal(name string) {
+	if p := s.portals[name]; p != nil {
+		p.close()
+		delete(s.portals, name)
+	}
+}
+
+// Sync implements pgwire.Session.
+func (s *Session) Sync(context.Context) error { return s.commitImplicit() }

@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rewrite"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/pgwire"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// compileSelect compiles a query that stands by itself.
+func (s *Session) compileSelect(query *sqlfront.Query, params *translate.Params) (*command, error) {
+	cmd, err := s.compileQuery(query, params)
+	if err != nil || s.settings.get("application_name") != "psql" {
+		return cmd, err
+	}
+	open := cmd.open
+	cmd.open = func(ctx context.Context) (rows, error) {
+		result, err := open(ctx)
+		if err == nil && result.(*queryRows).cursor.Continuous() {
+			s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "this query is continuous, and psql shows no rows until a query ends").
+				WithHint(`Press Ctrl-C, run \set FETCH_COUNT 1, and run the query again to see rows as they come.`))
+		}
+		return result, err
+	}
+	return cmd, nil
+}
+
+func (s *Session) compileQuery(query *sqlfront.Query, params *translate.Params) (*command, error) {
+	plan, err := translate.Query(query, s.environment(params))
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]pgwire.Column, len(plan.Columns))
+	for i, column := range plan.Columns {
+		columns[i] = pgwire.Column{Name: column.Name, Type: column.Type}
+		if column.Relation != 0 {
+			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Index+1)
+		}
+	}
+	open := func(ctx context.Context) (rows, error) {
+		result, err := s.openPlan(ctx, plan, query.SQL())
+		if err != nil {
+			return nil, err
+		}
+		return result, nil
+	}
+	return &command{statement: query, columns: columns, open: open, verb: "SELECT"}, nil
+}
+
+// openPlan starts a query.
+func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string) (*queryRows, error) {
+	finite := ends(plan)
+	g := rewrite.Optimize(plan.Graph)
+	if !s.txn.explicit && s.readsOnlyCommitted(g) {
+		if err := s.commitWrites(); err != nil {
+			return nil, err
+		}
+	}
+	position, err := s.snapshot()
+	if err != nil {
+		return nil, err
+	}
+	cursor, err := s.Database.Engine.Open(ctx, exec.Query{
+		Graph: g, Since: plan.Since, SQL: sql,
+		Env: eval.Env{Zone: s.settings.zone, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}},
+	}, plan.For, exec.Reader{
+		PID: s.pid, Position: position, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
+		System: func(name string) *train.Train { return s.Database.ReadSystemView(name, s.settings.zone) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range plan.Notices {
+		s.notice(notice)
+	}
+	return &queryRows{cursor: cursor, ends: finite}, nil
+}
+
+// readsOnlyCommitted reports whether a graph reads something that cannot show uncommitted writes.
+func (s *Session) readsOnlyCommitted(g *graph.Graph) bool {
+	for _, box := range g.Boxes {
+		if scan, ok := box.Spec.(*graph.Scan); ok {
+			relation := s.Database.Catalog().Lookup(scan.Name)
+			if box.Schema.Endless || relation != nil && relation.Kind != catalog.Stream {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ends reports whether a query comes to an end by itself.
+func ends(plan *translate.Plan) bool { return plan.For > 0 || plan.Graph.Ends() }

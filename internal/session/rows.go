@@ -1,0 +1,166 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"aurora-sql/exec"
+	"aurora-sql/internal/train"
+)
+
+// rows is a result that is read a part at a time.
+type rows interface {
+	// next lends up to so many rows. It gives none if there are none for now, and io.EOF at the end.
+	next(ctx context.Context, limit int64) (rowRange, error)
+	// wait waits until there may be more, or a deadline has passed.
+	wait(ctx context.Context, deadline <-chan struct{}) error
+	// reached reports whether all the rows of the commits up to a position have been read.
+	reached(position int64) bool
+	// endless is true if only the client can end it.
+	endless() bool
+	close()
+}
+
+// rowRange is some rows of a train.
+type rowRange struct {
+	train      *train.Train
+	start, end int
+}
+
+func (r rowRange) len() int64 { return int64(r.end - r.start) }
+
+// take removes up to so many rows from the front.
+func (r *rowRange) take(limit int64) rowRange {
+	taken := rowRange{r.train, r.start, r.start + int(min(limit, r.len()))}
+	r.start = taken.end
+	return taken
+}
+
+// fixedRows is a result that is all there from the start.
+type fixedRows struct{ rest rowRange }
+
+func newFixedRows(t *train.Train) rows { return &fixedRows{rowRange{t, 0, t.Len}} }
+
+func (f *fixedRows) next(_ context.Context, limit int64) (rowRange, error) {
+	if f.rest.len() == 0 {
+		return rowRange{}, io.EOF
+	}
+	return f.rest.take(limit), nil
+}
+
+func (*fixedRows) wait(context.Context, <-chan struct{}) error { return nil }
+func (*fixedRows) reached(int64) bool                          { return true }
+func (*fixedRows) endless() bool                               { return false }
+func (*fixedRows) close()                                      {}
+
+// queryRows is the result of a query.
+type queryRows struct {
+	cursor *exec.Cursor
+	ends   bool     // it is finite, or has a LIMIT or a FOR
+	rest   rowRange // of the train that the cursor last lent
+}
+
+func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
+	if q.rest.len() == 0 {
+		t, err := q.cursor.Next(ctx)
+		if err != nil && ctx.Err() == nil {
+			q.cursor.Close() // it is over, and its portal may linger
+		}
+		if t == nil {
+			return rowRange{}, err
+		}
+		q.rest = rowRange{t, 0, t.Len}
+	}
+	return q.rest.take(limit), nil
+}
+
+func (q *queryRows) wait(ctx context.Context, deadline <-chan struct{}) error {
+	return q.cursor.Wait(ctx, deadline)
+}
+
+func (q *queryRows) reached(position int64) bool { return q.cursor.Reached(position) }
+func (q *queryRows) endless() bool               { return !q.ends }
+func (q *queryRows) close()                      { q.cursor.Close() }
+
+// patience says when a batch may be cut short. The zero value waits for all its rows.
+type patience struct {
+	limited bool
+	timeout time.Duration
+	least   int64 // rows to wait for, however long they take
+}
+
+// usualPatience is that of aurora.fetch_timeout.
+func (s *Session) usualPatience() patience {
+	return patience{limited: s.settings.fetchTimeout >= 0, timeout: s.settings.fetchTimeout, least: 1}
+}
+
+// batch is the part of a result that one FETCH or Execute takes. It ends when it has its rows, or
+// has caught up with the commits made before it and then run out of patience.
+type batch struct {
+	session       *Session
+	source        rows
+	wanted, taken int64
+	patience      patience
+	exhausted     bool // the source itself has ended
+
+	catchUpTo int64         // negative until known
+	deadline  chan struct{} // nil until it has caught up
+	stopTimer func()
+}
+
+func (s *Session) newBatch(source rows, wanted int64, patience patience) *batch {
+	return &batch{session: s, source: source, wanted: wanted, patience: patience, catchUpTo: -1}
+}
+
+func (b *batch) next(ctx context.Context, limit int64) (r rowRange, err error) {
+	if b.taken == b.wanted {
+		return r, io.EOF
+	}
+	if b.patience.limited && b.catchUpTo < 0 {
+		if b.catchUpTo, err = b.session.Database.Engine.Newest(); err != nil {
+			return r, err
+		}
+	}
+	r, err = b.source.next(ctx, min(limit, b.wanted-b.taken))
+	b.taken += r.len()
+	b.exhausted = errors.Is(err, io.EOF)
+	if err == nil && r.len() == 0 && b.outOfPatience() {
+		b.wanted = b.taken
+		return r, io.EOF
+	}
+	return r, err
+}
+
+func (b *batch) outOfPatience() bool {
+	if !b.patience.limited || !b.source.reached(b.catchUpTo) {
+		return false
+	}
+	if b.deadline == nil {
+		b.deadline, b.stopTimer = b.session.after(b.patience.timeout)
+	}
+	select {
+	case <-b.deadline:
+		return b.taken >= b.patience.least
+	default:
+		return false
+	}
+}
+
+func (b *batch) wait(ctx context.Context, deadline <-chan struct{}) error {
+	if b.deadline != nil && b.taken >= b.patience.least {
+		deadline = b.deadline
+	}
+	return b.source.wait(ctx, deadline)
+}
+
+func (b *batch) reached(position int64) bool { return b.source.reached(position) }
+func (*batch) endless() bool                 { return false }
+
+// close leaves the source open for the next batch.
+func (b *batch) close() {
+	if b.stopTimer != nil {
+		b.stopTimer()
+	}
+}

@@ -1,0 +1,111 @@
+// Package session is the SQL side of a connection: its settings, transaction, prepared statements
+// and portals.
+//
+// Every statement, by either protocol, goes the same way. It is compiled to a command, which has no
+// effect and tells what columns it will give. A portal holds the command while it runs, and pumps
+// its rows to the client.
+package session
+
+import (
+	"context"
+	"time"
+
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/database"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/pgwire"
+)
+
+// Backends lets one session stop another. Its methods report whether there is such a session.
+type Backends interface {
+	Cancel(pid int32) bool
+	Terminate(pid int32) bool
+}
+
+// Config is what all sessions share.
+type Config struct {
+	Database *database.Database
+	Clock    clock.Clock
+	Backends Backends
+}
+
+// Session implements pgwire.Session.
+type Session struct {
+	Config
+	client pgwire.Client
+	pid    int32
+
+	settings   settings // in force now
+	lasting    settings // as they will be once the transaction commits, which ends SET LOCAL
+	defaults   settings // what RESET goes back to
+	reported   map[string]string
+	statements map[string]*prepared
+	portals    map[string]*portal
+	txn        *transaction // nil between transactions
+
+	statementCtx context.Context // for the functions that wait
+	buffer       []byte          // of encoded rows
+}
+
+// Open starts a session.
+func Open(config Config, client pgwire.Client, startup pgwire.Startup) (*Session, error) {
+	initial, err := startupSettings(startup.Parameters)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{
+		Config: config, client: client, pid: startup.PID,
+		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
+		statements: map[string]*prepared{}, portals: map[string]*portal{},
+		statementCtx: context.Background(),
+	}
+	s.reportSettings()
+	return s, nil
+}
+
+// Close implements pgwire.Session.
+func (s *Session) Close() {
+	if s.txn != nil {
+		s.rollback()
+	}
+	s.closePortals(func(*portal) bool { return true })
+}
+
+var errStatementTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
+
+// timed runs a statement under statement_timeout.
+func (s *Session) timed(ctx context.Context, run func(context.Context) error) error {
+	if timeout := s.settings.statementTimeout; timeout > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		defer s.Clock.AfterFunc(timeout, func() { cancel(errStatementTimeout) })()
+	}
+	s.statementCtx = ctx
+	return run(ctx)
+}
+
+// after returns a channel that is closed once some time has passed, and a way to stop its timer.
+func (s *Session) after(d time.Duration) (passed chan struct{}, stop func()) {
+	passed = make(chan struct{})
+	if d <= 0 {
+		close(passed)
+		return passed, func() {}
+	}
+	return passed, s.Clock.AfterFunc(d, func() { close(passed) })
+}
+
+func (s *Session) now() int64 { return datetime.FromTime(s.Clock.Now()) }
+
+func (s *Session) notice(notice *sqlerr.Error) {
+	if s.settings.showsNotices {
+		s.client.Notify(pgwire.Notice, notice)
+	}
+}
+
+func (s *Session) warn(warning *sqlerr.Error) {
+	if s.settings.showsWarnings {
+		s.client.Notify(pgwire.Warning, warning)
+	}
+}

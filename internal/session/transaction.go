@@ -1,0 +1,268 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/exec"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+// transaction is the state of a transaction, explicit or not.
+type transaction struct {
+	explicit bool // it began with BEGIN
+	block    bool // it is that of a Query message with several statements
+	failed   bool
+	started  int64
+	mode     transactionMode
+	position int64 // what a repeatable read sees, once it has looked
+
+	writes      *exec.Transaction // nil until the first
+	definitions int               // DDL statements that have taken effect
+	before      settings
+	savepoints  []savepoint
+}
+
+type savepoint struct {
+	name              string
+	writes            exec.Savepoint
+	definitions       int
+	mode              transactionMode
+	settings, lasting settings
+}
+
+func (t *transaction) inBlock() bool { return t.explicit || t.block }
+
+// begin returns the transaction that is under way, starting an implicit one if none is.
+func (s *Session) begin() *transaction {
+	if s.txn == nil {
+		s.txn = &transaction{started: s.now(), mode: s.settings.defaultMode, before: s.settings}
+	}
+	return s.txn
+}
+
+// Status implements pgwire.Session.
+func (s *Session) Status() byte {
+	switch {
+	case s.txn == nil || !s.txn.explicit:
+		return 'I'
+	case s.txn.failed:
+		return 'E'
+	}
+	return 'T'
+}
+
+// Fail implements pgwire.Session.
+func (s *Session) Fail() {
+	switch {
+	case s.txn == nil:
+	case s.txn.explicit:
+		s.txn.failed = true
+	default:
+		s.rollback()
+	}
+}
+
+// checkNotFailed lets through only the statements that can end a failed transaction.
+func (s *Session) checkNotFailed(statement sqlfront.Statement) error {
+	if s.txn == nil || !s.txn.failed {
+		return nil
+	}
+	if plain, ok := statement.(*sqlfront.Plain); ok {
+		switch plain.Node.GetTransactionStmt().GetKind() {
+		case pg.TransactionStmtKind_TRANS_STMT_COMMIT, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK,
+			pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
+			return nil
+		}
+	}
+	return sqlerr.New(sqlerr.InFailedTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+}
+
+func (s *Session) checkWritable(verb string) error {
+	if s.txn.mode.readOnly {
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", verb)
+	}
+	return nil
+}
+
+// snapshot is the position at which a query reads, or 0 for the newest.
+func (s *Session) snapshot() (position int64, err error) {
+	if s.txn.mode.isolation == repeatableRead && s.txn.position == 0 {
+		s.txn.position, err = s.Database.Engine.Newest()
+	}
+	return s.txn.position, err
+}
+
+// writes is where the transaction's rows go.
+func (s *Session) writes() *exec.Transaction {
+	if s.txn.writes == nil {
+		s.txn.writes = s.Database.Engine.Begin()
+	}
+	return s.txn.writes
+}
+
+// commitWrites commits the rows written so far, and leaves the transaction open.
+func (s *Session) commitWrites() error {
+	disorder, err := s.commitQuietly()
+	for _, d := range disorder {
+		s.reportDisorder(d)
+	}
+	return err
+}
+
+func (s *Session) commitQuietly() ([]exec.Disorder, error) {
+	writes := s.txn.writes
+	if writes == nil {
+		return nil, nil
+	}
+	s.txn.writes = nil
+	return writes.Commit(s.settings.synchronous)
+}
+
+func (s *Session) commitImplicit() error {
+	if s.txn == nil || s.txn.explicit {
+		return nil
+	}
+	return s.commit()
+}
+
+func (s *Session) commit() error {
+	if err := s.commitWrites(); err != nil {
+		s.rollback()
+		return err
+	}
+	s.closePortals(func(p *portal) bool {
+		p.born = nil
+		return !p.hold
+	})
+	s.restoreSettings(s.lasting, s.lasting)
+	s.txn = nil
+	return nil
+}
+
+func (s *Session) rollback() {
+	if s.txn.writes != nil {
+		s.txn.writes.Abort()
+	}
+	s.closePortals(func(p *portal) bool { return p.born == s.txn })
+	s.restoreSettings(s.txn.before, s.txn.before)
+	s.warnOfDefinitions(0)
+	s.txn = nil
+}
+
+// warnOfDefinitions warns if more DDL has run than had at the point rolled back to.
+func (s *Session) warnOfDefinitions(then int) {
+	if s.txn.definitions > then {
+		s.warn(sqlerr.New(sqlerr.Warning, "changes to definitions are not rolled back").
+			WithDetail("CREATE, DROP and COMMENT take effect at once, also inside a transaction."))
+	}
+	s.txn.definitions = then
+}
+
+func (s *Session) compileTransactionControl(control *pg.TransactionStmt) (*command, error) {
+	switch control.Kind {
+	case pg.TransactionStmtKind_TRANS_STMT_BEGIN:
+		return action("BEGIN", func(context.Context) error { return s.beginBlock(control.Options) }), nil
+	case pg.TransactionStmtKind_TRANS_STMT_START:
+		return action("START TRANSACTION", func(context.Context) error { return s.beginBlock(control.Options) }), nil
+	case pg.TransactionStmtKind_TRANS_STMT_COMMIT:
+		return &command{run: func(context.Context) (string, error) { return s.endBlock("COMMIT", control.Chain) }}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
+		return &command{run: func(context.Context) (string, error) { return s.endBlock("ROLLBACK", control.Chain) }}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:
+		return action("SAVEPOINT", func(context.Context) error { return s.setSavepoint(control.SavepointName) }), nil
+	case pg.TransactionStmtKind_TRANS_STMT_RELEASE:
+		return action("RELEASE", func(context.Context) error { return s.release(control.SavepointName) }), nil
+	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
+		return action("ROLLBACK", func(context.Context) error { return s.rollbackTo(control.SavepointName) }), nil
+	}
+	return nil, sqlerr.Unsupported("two-phase commit")
+}
+
+func (s *Session) beginBlock(options []*pg.Node) error {
+	if s.txn.explicit {
+		s.warn(sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
+	}
+	if err := s.setTransactionMode(options, "transaction_"); err != nil {
+		return err
+	}
+	s.txn.explicit = true
+	return nil
+}
+
+func (s *Session) endBlock(verb string, chain bool) (tag string, err error) {
+	if !s.txn.explicit {
+		if chain {
+			return "", errNeedsBlock(verb + " AND CHAIN")
+		}
+		s.warn(sqlerr.New(sqlerr.NoActiveTransaction, "there is no transaction in progress"))
+	}
+	mode := s.txn.mode
+	if verb == "ROLLBACK" || s.txn.failed {
+		verb = "ROLLBACK"
+		s.rollback()
+	} else if err := s.commit(); err != nil {
+		return "", err
+	}
+	if chain {
+		s.begin().explicit, s.begin().mode = true, mode
+	}
+	return verb, nil
+}
+
+func errNeedsBlock(verb string) error {
+	return sqlerr.New(sqlerr.NoActiveTransaction, "%s can only be used in transaction blocks", verb)
+}
+
+func (s *Session) setSavepoint(name string) error {
+	if !s.txn.explicit {
+		return errNeedsBlock("SAVEPOINT")
+	}
+	s.txn.savepoints = append(s.txn.savepoints, savepoint{
+		name: name, writes: s.writes().Savepoint(), definitions: s.txn.definitions,
+		mode: s.txn.mode, settings: s.settings, lasting: s.lasting,
+	})
+	return nil
+}
+
+// findSavepoint gives the index of the newest savepoint of a name.
+func (s *Session) findSavepoint(verb, name string) (int, error) {
+	if !s.txn.explicit {
+		return 0, errNeedsBlock(verb)
+	}
+	for i, point := range slices.Backward(s.txn.savepoints) {
+		if point.name == name {
+			return i, nil
+		}
+	}
+	return 0, sqlerr.New(sqlerr.InvalidSavepoint, `savepoint "%s" does not exist`, name)
+}
+
+func (s *Session) release(name string) error {
+	i, err := s.findSavepoint("RELEASE SAVEPOINT", name)
+	if err != nil {
+		return err
+	}
+	s.txn.savepoints = s.txn.savepoints[:i]
+	for _, p := range s.portals {
+		p.depth = min(p.depth, i)
+	}
+	return nil
+}
+
+func (s *Session) rollbackTo(name string) error {
+	i, err := s.findSavepoint("ROLLBACK TO SAVEPOINT", name)
+	if err != nil {
+		return err
+	}
+	point := s.txn.savepoints[i]
+	s.txn.writes.RollbackTo(point.writes)
+	s.txn.savepoints, s.txn.mode, s.txn.failed = s.txn.savepoints[:i+1], point.mode, false
+	s.closePortals(func(p *portal) bool { return p.born == s.txn && p.depth > i })
+	s.restoreSettings(point.settings, point.lasting)
+	s.warnOfDefinitions(point.definitions)
+	return nil
+}
