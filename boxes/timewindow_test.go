@@ -286,11 +286,7 @@ func TestSteadyWindowsReuseTheirMemory(t *testing.T) {
 
 func benchmarkWindows(b *testing.B, windows graph.Windows, keys []int) {
 	_, push := steadyWindows(b, windows, keys, 16)
-	b.ReportAllocs()
-	for b.Loop() {
-		push()
-	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N*train.TargetRows), "ns/row")
+	benchmarkPush(b, push)
 }
 
 func BenchmarkTumble(b *testing.B) {

@@ -1,0 +1,20 @@
+package boxes
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/graph"
+)
+
+func TestRestreamChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		input := drawStream(t, true)
+		out := newRecorder(t, input.schema)
+		feed(t, mustBuild(t, testNode(&graph.Restream{}, input.schema, input.schema), out), []testStream{input}, func(seen []testStream) {
+			out.expectOrderedRows(seen[0].values())
+			out.expectPassedOn(timeColumn, seen[0])
+		})
+	})
+}

@@ -1,0 +1,30 @@
+package boxes
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+func TestUnionSendsEveryRowAndTheLeastWatermark(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		inputs := make([]testStream, rapid.IntRange(1, 4).Draw(t, "inputs"))
+		for port := range inputs {
+			inputs[port] = drawStream(t, rapid.IntRange(0, 3).Draw(t, "endless") > 0)
+		}
+		out := newRecorder(t, streamSchema(true))
+		node := testNode(&graph.Union{}, out.schema, slices.Repeat([]graph.Schema{out.schema}, len(inputs))...)
+		feed(t, mustBuild(t, node, out), inputs, func(seen []testStream) {
+			all := testStream{watermark: train.FinalWatermark}
+			for _, s := range seen {
+				all.rows, all.watermark = append(all.rows, s.rows...), min(all.watermark, s.watermark)
+			}
+			out.expectRows(all.values())
+			out.expectPassedOn(timeColumn, all)
+		})
+	})
+}
