@@ -188,7 +188,7 @@ func (d *Decoder) checkNotNull(raw []byte) error {
 			err := sqlerr.New(sqlerr.NotNullViolation,
 				`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, d.relation)
 			err.Table, err.Column = d.relation, column.Name
-			return d.inLine(err.WithDetail("Failing row contains (%s).", d.describeRow()), raw)
+			return d.inLine(err.WithDetail("Failing row contains (%s).", DescribeRow(d.out, d.out.Len, d.zone)), raw)
 		}
 	}
 	return nil
@@ -200,10 +200,11 @@ const (
 	contextWidth = 100
 )
 
-func (d *Decoder) describeRow() string {
-	values := make([]string, len(d.columns))
-	for i, column := range d.out.Columns {
-		values[i] = abridge([]byte(codec.Format(column.Value(d.out.Len), d.zone)), detailWidth)
+// DescribeRow lists a row's values as PostgreSQL does in the detail of an error.
+func DescribeRow(t *train.Train, row int, zone *datetime.Zone) string {
+	values := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		values[i] = abridge([]byte(codec.Format(column.Value(row), zone)), detailWidth)
 	}
 	return strings.Join(values, ", ")
 }

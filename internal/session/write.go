@@ -58,7 +58,7 @@ func (s *Session) write(target *catalog.Relation, t *train.Train) error {
 func (s *Session) errNull(target *catalog.Relation, column int, t *train.Train, row int) error {
 	name := target.Columns[column].Name
 	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, name, target.Name).
-		WithDetail("Failing row contains (%.1000s).", rowformat.AppendCSV(nil, t, row, s.settings.zone))
+		WithDetail("Failing row contains (%s).", rowformat.DescribeRow(t, row, s.settings.zone))
 	if column == target.Time {
 		err = err.WithHint("This column is the stream's event time, which every row needs.")
 	}
