@@ -1,0 +1,75 @@
+package conformance
+
+import (
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+// client is a bare connection, which shows all that the server says and in what order.
+type client struct {
+	*pgconn.HijackedConn
+	style style
+}
+
+func connect(t *testing.T, url string) *client {
+	t.Helper()
+	conn, err := pgconn.Connect(bounded(t), url)
+	check(t, err)
+	hijacked, err := conn.Hijack()
+	check(t, err)
+	return &client{HijackedConn: hijacked}
+}
+
+// connect opens a connection that lasts as long as the test.
+func (s *testServer) connect(t *testing.T) *client {
+	t.Helper()
+	c := connect(t, s.url())
+	t.Cleanup(c.close)
+	return c
+}
+
+func (c *client) close() { _ = c.Conn.Close() }
+
+func (c *client) send(t *testing.T, messages ...pgproto3.FrontendMessage) {
+	t.Helper()
+	for _, message := range messages {
+		c.Frontend.Send(message)
+	}
+	check(t, c.Conn.SetWriteDeadline(time.Now().Add(patience)))
+	check(t, c.Frontend.Flush())
+}
+
+func (c *client) receive(t *testing.T) pgproto3.BackendMessage {
+	t.Helper()
+	check(t, c.Conn.SetReadDeadline(time.Now().Add(patience)))
+	message, err := c.Frontend.Receive()
+	check(t, err)
+	return message
+}
+
+// answer transcribes what the server says until it is ready for a query, or hangs up.
+func (c *client) answer(t *testing.T) string {
+	t.Helper()
+	out := transcript{style: c.style}
+	for {
+		if last := out.add(c.receive(t)); last {
+			return out.String()
+		}
+	}
+}
+
+func (c *client) query(t *testing.T, sql string) string {
+	t.Helper()
+	c.send(t, &pgproto3.Query{String: sql})
+	return c.answer(t)
+}
+
+// copyIn sends its data unasked, which the protocol has a server drop if the statement fails.
+func (c *client) copyIn(t *testing.T, sql, data string) string {
+	t.Helper()
+	c.send(t, &pgproto3.Query{String: sql}, &pgproto3.CopyData{Data: []byte(data)}, &pgproto3.CopyDone{})
+	return c.answer(t)
+}

@@ -1,0 +1,87 @@
+//go:build unix
+
+package conformance
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// process is a running aurora-sql serve.
+type process struct {
+	*exec.Cmd
+	firstLogLine string
+	client       *client
+}
+
+var loggedAddress = regexp.MustCompile(`msg=listening address=(\S+)`)
+
+func serve(t *testing.T, binary, dataDir string, flags ...string) process {
+	t.Helper()
+	p := process{Cmd: exec.CommandContext(bounded(t), binary, append([]string{"serve", "--listen=127.0.0.1:0", "--http="}, flags...)...)}
+	p.Env = append(os.Environ(), "AURORA_DATA="+dataDir)
+	log, err := p.StderrPipe()
+	check(t, err)
+	check(t, p.Start())
+	t.Cleanup(func() { _ = p.Wait() }) // by now its context has killed it
+
+	p.firstLogLine, _ = bufio.NewReader(log).ReadString('\n')
+	address := loggedAddress.FindStringSubmatch(p.firstLogLine)
+	if address == nil {
+		t.Fatalf("the server logged %q", p.firstLogLine)
+	}
+	p.client = connect(t, urlOf(address[1]))
+	t.Cleanup(p.client.close)
+	return p
+}
+
+func TestServeCommand(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "aurora-sql")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../cmd/aurora-sql").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, output)
+	}
+
+	t.Run("logs the psql line to type", func(t *testing.T) {
+		p := serve(t, binary, t.TempDir())
+		_, port, _ := strings.Cut(p.client.Conn.RemoteAddr().String(), ":")
+		if want := "psql -h 127.0.0.1 -p " + port + " -U aurora aurora"; !strings.Contains(p.firstLogLine, want) {
+			t.Errorf("%q lacks %q", p.firstLogLine, want)
+		}
+	})
+
+	t.Run("runs the init script first", func(t *testing.T) {
+		script := filepath.Join(t.TempDir(), "init.sql")
+		check(t, os.WriteFile(script, []byte(createTicks+"; INSERT INTO ticks VALUES (1, 7);"), 0o600))
+		p := serve(t, binary, t.TempDir(), "--init", script)
+		expect(t, p.client.query(t, "SELECT v FROM history.ticks"), "v\n7\nSELECT 1\n")
+	})
+
+	t.Run("stops cleanly on SIGTERM with a query running", func(t *testing.T) {
+		p := serve(t, binary, t.TempDir())
+		follow(t, p.client)
+		check(t, p.Process.Signal(syscall.SIGTERM))
+		expect(t, p.client.answer(t), "FATAL 57P01\n")
+		p.client.close()
+		check(t, p.Wait())
+	})
+
+	t.Run("keeps what it acknowledged through SIGKILL", func(t *testing.T) {
+		dataDir := t.TempDir()
+		p := serve(t, binary, dataDir)
+		p.client.query(t, createTicks+"; CREATE STREAM sums AS SELECT window_start, sum(v) FROM ticks WINDOW TUMBLE (SIZE 10)")
+		expect(t, p.client.copyIn(t, "COPY ticks FROM STDIN CSV", "1,1\n2,2\n10,4\n"), "COPY 3\n")
+		expect(t, p.client.query(t, "BEGIN; INSERT INTO ticks VALUES (11, 100)"), "BEGIN\nINSERT 0 1\n")
+		check(t, p.Process.Kill())
+		_ = p.Wait() // it reports the signal
+
+		p = serve(t, binary, dataDir)
+		expect(t, p.client.query(t, "INSERT INTO ticks VALUES (19, 8), (20, 0)"), "INSERT 0 2\n")
+		expect(t, p.client.query(t, "SELECT sum FROM history.sums"), "sum\n3\n12\nSELECT 2\n")
+	})
+}

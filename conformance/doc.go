@@ -1,0 +1,27 @@
+// Package conformance tests the server from outside, through real clients. It has only tests.
+//
+// # Scripts
+//
+// Most cases are scripts in the format of github.com/cockroachdb/datadriven: a command, its input,
+// a line of four dashes, and the expected output. Each script gets an empty server whose clock
+// stands at 2030-01-01 12:00 UTC until the script moves it, so nothing sleeps and nothing retries.
+//
+//	sql [conn=NAME] [types]  Sends the input as one Query message. Connections open on first use.
+//	copy [conn=NAME]         The first line is a COPY FROM STDIN, and the rest is its data.
+//	send [conn=NAME]         Sends a protocol message for each line: its name, then its fields as JSON.
+//	start [conn=NAME]        Like sql, but does not wait for the answer.
+//	finish [conn=NAME]       Reads the answer to a start.
+//	clock by=5s [awaited]    Advances the clock; if awaited, only once a timer is set for just then.
+//	restart [crash]          Restarts the server; after a crash it has only what it had synced.
+//
+// The scripts in testdata/dialect cover what is ours. This records their output, which must then be
+// read as a diff and checked against docs/sql.md:
+//
+//	go test ./conformance -run TestDialect -rewrite
+//
+// Those in testdata/postgres cover what must be as in PostgreSQL 15, and are recorded from it. They
+// compare column types too, and of an error only its SQLSTATE and position. Without -rewrite this
+// checks the recordings:
+//
+//	AURORA_TEST_POSTGRES=postgres://localhost/postgres go test ./conformance -run TestRecordings -rewrite
+package conformance

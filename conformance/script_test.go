@@ -1,0 +1,150 @@
+package conformance
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+func TestDialect(t *testing.T) {
+	datadriven.Walk(t, "testdata/dialect", func(t *testing.T, path string) {
+		server := startServer(t)
+		(&script{server: server, url: server.url}).run(t, path)
+	})
+}
+
+func TestAgreesWithPostgres(t *testing.T) {
+	if flag.Lookup("rewrite").Value.String() == "true" {
+		t.Skip("only TestRecordings may write these scripts")
+	}
+	datadriven.Walk(t, "testdata/postgres", func(t *testing.T, path string) {
+		(&script{url: startServer(t).url, style: recordingStyle}).run(t, path)
+	})
+}
+
+func TestRecordings(t *testing.T) {
+	url := postgresURL(t)
+	datadriven.Walk(t, "testdata/postgres", func(t *testing.T, path string) {
+		(&script{url: func() string { return url }, style: recordingStyle}).run(t, path)
+	})
+}
+
+var recordingStyle = style{types: true, codesOnly: true}
+
+// postgresURL finds a real PostgreSQL 15, with locale C.UTF-8 and time zone UTC, or skips the test.
+func postgresURL(t *testing.T) string {
+	url := os.Getenv("AURORA_TEST_POSTGRES")
+	if url == "" {
+		t.Skip("set AURORA_TEST_POSTGRES to the URL of a PostgreSQL 15")
+	}
+	return url
+}
+
+// script runs the commands that the package comment lists.
+type script struct {
+	server  *testServer // nil if the script may only talk to it
+	url     func() string
+	style   style
+	clients map[string]*client
+}
+
+func (s *script) run(t *testing.T, path string) {
+	defer s.disconnect()
+	s.clients = map[string]*client{}
+	datadriven.RunTest(t, path, s.command)
+}
+
+func (s *script) command(t *testing.T, d *datadriven.TestData) string {
+	switch d.Cmd {
+	case "sql":
+		return s.client(t, d).query(t, d.Input)
+	case "copy":
+		sql, data, _ := strings.Cut(d.Input+"\n", "\n")
+		return s.client(t, d).copyIn(t, sql, data)
+	case "send":
+		return s.send(t, d)
+	case "start":
+		s.client(t, d).send(t, &pgproto3.Query{String: d.Input})
+	case "finish":
+		return s.client(t, d).answer(t)
+	case "clock":
+		s.advanceClock(t, d)
+	case "restart":
+		s.server.restart(t, d.HasArg("crash"))
+		s.disconnect()
+	default:
+		d.Fatalf(t, "unknown command %q", d.Cmd)
+	}
+	return ""
+}
+
+func (s *script) client(t *testing.T, d *datadriven.TestData) *client {
+	var name string
+	if d.HasArg("conn") {
+		d.ScanArgs(t, "conn", &name)
+	}
+	if s.clients[name] == nil {
+		s.clients[name] = connect(t, s.url())
+	}
+	c := s.clients[name]
+	c.style = style{types: s.style.types || d.HasArg("types"), codesOnly: s.style.codesOnly, protocol: d.Cmd == "send"}
+	return c
+}
+
+func (s *script) disconnect() {
+	for _, c := range s.clients {
+		c.close()
+	}
+	clear(s.clients)
+}
+
+func (s *script) advanceClock(t *testing.T, d *datadriven.TestData) {
+	var text string
+	d.ScanArgs(t, "by", &text)
+	by, err := time.ParseDuration(text)
+	check(t, err)
+	if d.HasArg("awaited") {
+		check(t, s.server.clock.AwaitTimer(bounded(t), by))
+	}
+	s.server.clock.Advance(by)
+}
+
+// send sends all its messages at once, then reads an answer for each Sync and Query.
+func (s *script) send(t *testing.T, d *datadriven.TestData) (output string) {
+	var messages []pgproto3.FrontendMessage
+	for line := range strings.Lines(d.Input) {
+		messages = append(messages, parseMessage(t, strings.TrimSpace(line)))
+	}
+	c := s.client(t, d)
+	c.send(t, messages...)
+	for _, message := range messages {
+		switch message.(type) {
+		case *pgproto3.Sync, *pgproto3.Query:
+			output += c.answer(t)
+		}
+	}
+	return output
+}
+
+func parseMessage(t *testing.T, line string) pgproto3.FrontendMessage {
+	name, fields, hasFields := strings.Cut(line, " ")
+	for _, message := range []pgproto3.FrontendMessage{
+		&pgproto3.Query{}, &pgproto3.Parse{}, &pgproto3.Bind{}, &pgproto3.Describe{}, &pgproto3.Execute{},
+		&pgproto3.Close{}, &pgproto3.Flush{}, &pgproto3.Sync{}, &pgproto3.CopyFail{},
+	} {
+		if messageName(message) == name {
+			if hasFields {
+				check(t, json.Unmarshal([]byte(fields), message))
+			}
+			return message
+		}
+	}
+	t.Fatalf("unknown message %q", name)
+	return nil
+}
