@@ -4,6 +4,8 @@
 // goroutine, and never lets the order of a Go map show. Which rows it sends does not depend on how
 // its input was cut into trains. It sends each as soon as the watermarks prove it final, and
 // promises for each time column the greatest watermark that it can.
+//
+// On an arc that retracts, a row is taken back only after an identical one was added.
 package boxes
 
 import (
@@ -25,6 +27,22 @@ type Box interface {
 type Waiter interface {
 	// Awaited is the least watermark on an input that would make it send something.
 	Awaited(port int) (watermark int64, waiting bool)
+}
+
+// Settler is a box that gathers what a commit changes, and sends the net effect at its end.
+type Settler interface {
+	// Settle is called, upstream boxes first, when the input is that of a whole number of commits:
+	// once before the first, and after each whose results are wanted by themselves.
+	Settle() error
+}
+
+// Timer is a box that acts at a time by the wall clock, which it knows only as that of a commit.
+type Timer interface {
+	// Deadline is when it next has something to do.
+	Deadline() (at int64, set bool)
+	// Ring is called before the first train of a commit whose time, which Env.Now then holds, is at or
+	// past the deadline. The engine makes such a commit if no other comes.
+	Ring() error
 }
 
 // Outlet is a box's connection to the rest of its query. A box that gets an error from it returns

@@ -84,8 +84,16 @@ func (n *node) push(port int, t *train.Train) error {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
+	return n.call(func() error { return n.operator.Push(port, t) })
+}
+
+// call runs a method of the operator, on the box's own meter.
+func (n *node) call(method func() error) error {
+	if n.finished {
+		return nil
+	}
 	caller := n.pipeline.meter.switchTo(n)
-	err := n.operator.Push(port, t)
+	err := method()
 	n.pipeline.meter.switchTo(caller)
 	n.stateBytes.Store(int64(n.operator.StateBytes()))
 	if errors.Is(err, boxes.ErrSatisfied) {

@@ -45,6 +45,9 @@ type pipeline struct {
 	live   []*scan // the endless ones among the scans
 	meter  meter
 
+	settlers, timers []*node
+	unsettled        bool // some input has come since the boxes last settled
+
 	// Commits before sendFrom only fill the boxes: the pipeline is silent, and what reaches the
 	// gate is dropped.
 	sendFrom int64
@@ -74,6 +77,12 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 			return nil, err
 		}
 		n.publishAwaited()
+		if _, ok := n.operator.(boxes.Settler); ok {
+			p.settlers, p.unsettled = append(p.settlers, n), true
+		}
+		if _, ok := n.operator.(boxes.Timer); ok {
+			p.timers = append(p.timers, n)
+		}
 	}
 	p.gate = p.output()
 	return p, nil
@@ -151,6 +160,11 @@ func (p *pipeline) step(limit int64) (bool, error) {
 			next, stamp = s, candidate
 		}
 	}
+	if p.unsettled && (next == nil || stamp.Position > p.stamp.Position) {
+		if err := p.settle(); err != nil {
+			return false, err
+		}
+	}
 	if next == nil || p.finished() {
 		p.done.Store(max(limit, p.done.Load()))
 		for _, n := range p.nodes {
@@ -161,7 +175,26 @@ func (p *pipeline) step(limit int64) (bool, error) {
 	p.done.Store(max(stamp.Position-1, p.done.Load()))
 	p.stamp, p.silent = stamp, stamp.Position < p.sendFrom
 	p.Env.Position, p.Env.Now = stamp.Position, stamp.Time
+	p.unsettled = true
+	for _, n := range p.timers {
+		timer := n.operator.(boxes.Timer)
+		if at, set := timer.Deadline(); set && at <= stamp.Time {
+			if err := n.call(timer.Ring); err != nil {
+				return false, err
+			}
+		}
+	}
 	return true, next.pushNext()
+}
+
+func (p *pipeline) settle() error {
+	p.unsettled = false
+	for _, n := range p.settlers {
+		if err := n.call(n.operator.(boxes.Settler).Settle); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func precedes(a, b commitlog.Stamp) bool {

@@ -46,6 +46,9 @@ type Match struct {
 // rows are not wanted: that other side is read first, so nothing is held back.
 type Join struct {
 	Type JoinType
+	// Lookup says that the right input, which retracts, is only consulted: each left row is joined to
+	// what it holds then, and is not kept. The join is inner or left, and has the left's time columns.
+	Lookup bool
 	Match
 	Keep []int // for each output, its place among the left columns followed by the right ones
 }

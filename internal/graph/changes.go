@@ -1,0 +1,19 @@
+package graph
+
+// Net sends the net changes of each commit at its end, retractions first. A row that is added and
+// taken back before the box settles is never sent.
+type Net struct{}
+
+// Expire is a moving window over the wall clock. It passes on the rows for which Time is not NULL and
+// is past now - Age, and takes each back when that is no longer so. It has no time columns.
+type Expire struct {
+	Time      int // a column of type timestamptz, which need not be a time column
+	Age       int64
+	Inclusive bool // a row stays while Time is at now - Age, too
+}
+
+// Kind implements Spec.
+func (*Net) Kind() string { return "Net" }
+
+// Kind implements Spec.
+func (*Expire) Kind() string { return "Expire" }
