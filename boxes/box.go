@@ -72,7 +72,7 @@ func (stateless) StateBytes() int { return 0 }
 // rejectAll reports the rows of a train for which an expression failed.
 func rejectAll(out Outlet, t *train.Train, failures []eval.RowError) error {
 	for _, failure := range failures {
-		if err := out.Reject(t, int(failure.Row), failure.Err); err != nil {
+		if err := out.Reject(t, failure.Row, failure.Err); err != nil {
 			return err
 		}
 	}

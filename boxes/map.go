@@ -41,7 +41,7 @@ func (m *mapper) Push(_ int, t *train.Train) error {
 func (m *mapper) sendWithout(failures []eval.RowError) error {
 	m.soundRows = m.soundRows[:0]
 	for row := range m.computed.Len {
-		if len(failures) > 0 && int(failures[0].Row) == row {
+		if len(failures) > 0 && failures[0].Row == row {
 			failures = failures[1:]
 		} else {
 			m.soundRows = append(m.soundRows, int32(row))

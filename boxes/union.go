@@ -51,14 +51,14 @@ func (u *union) End(port int) error {
 }
 
 func (u *union) send(t *train.Train) error {
-	columns := append(u.merged.Columns[:0], t.Columns...)
+	u.merged.Columns = append(u.merged.Columns[:0], t.Columns...)
 	for i := range u.times {
 		time := &u.times[i]
 		time.vector = *t.Columns[time.column]
 		time.vector.Watermark = slices.Min(time.watermarks)
-		columns[time.column] = &time.vector
+		u.merged.Columns[time.column] = &time.vector
 	}
-	u.merged = train.Train{Columns: columns, Len: t.Len, Diffs: t.Diffs, Origins: t.Origins}
+	u.merged.Len, u.merged.Diffs, u.merged.Origins = t.Len, t.Diffs, t.Origins
 	return u.out.Send(0, &u.merged)
 }
 
