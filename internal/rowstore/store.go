@@ -84,16 +84,26 @@ func (s *Store) Add(refs []Ref, from *train.Train, columns []int, rows []int32) 
 	for range rows {
 		refs = append(refs, s.newRef())
 	}
-	s.widths = Widths(s.widths[:0], from, columns, rows)
-	for i, ref := range refs[base:] {
-		s.places[ref].width = s.widths[i]
-	}
+	s.look(from, columns)
+	s.fill(refs[base:], from, columns, rows)
+	return refs
+}
+
+// look makes the view some columns of a train.
+func (s *Store) look(from *train.Train, columns []int) {
 	s.view.Columns = s.view.Columns[:0]
 	for _, column := range columns {
 		s.view.Columns = append(s.view.Columns, from.Columns[column])
 	}
-	s.copyIn(&s.view, rows, refs[base:])
-	return refs
+}
+
+// fill gives new references their rows, from the train that is in view.
+func (s *Store) fill(refs []Ref, from *train.Train, columns []int, rows []int32) {
+	s.widths = Widths(s.widths[:0], from, columns, rows)
+	for i, ref := range refs {
+		s.places[ref].width = s.widths[i]
+	}
+	s.copyIn(&s.view, rows, refs)
 }
 
 // Widths appends, for each of the given rows, the number of bytes in its strings in some columns.
