@@ -72,9 +72,17 @@ func (stateless) StateBytes() int { return 0 }
 // rejectAll reports the rows of a train for which an expression failed.
 func rejectAll(out Outlet, t *train.Train, failures []eval.RowError) error {
 	for _, failure := range failures {
-		if err := out.Reject(t, failure.Row, failure.Err); err != nil {
+		if err := rejectAdded(out, t, failure.Row, failure.Err); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// rejectAdded reports a row that fails, unless it is being taken back: it failed when added, too.
+func rejectAdded(out Outlet, t *train.Train, row int, cause error) error {
+	if t.Diff(row) < 0 {
+		return nil
+	}
+	return out.Reject(t, row, cause)
 }

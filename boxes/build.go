@@ -39,6 +39,10 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newSort(node, spec, out)
 	case *graph.Limit:
 		return newLimit(node, spec, out)
+	case *graph.Net:
+		return newNet(node, out), nil
+	case *graph.Expire:
+		return newExpire(node, spec, out, env), nil
 	case *graph.Over:
 		return newOver(node, spec, out, env)
 	}

@@ -123,6 +123,10 @@ func (d describer) modifier(outputs []string) string {
 		return words(countClause("LIMIT", spec.Count, graph.Unlimited), countClause("OFFSET", spec.Offset, 0))
 	case *graph.Over:
 		return d.over(spec)
+	case *graph.Net:
+		return "the changes of each commit"
+	case *graph.Expire:
+		return d.expire(spec)
 	case *graph.Output:
 		return list(outputs)
 	}
@@ -235,6 +239,14 @@ func (d describer) sort(spec *graph.Sort) string {
 		text = words(text, d.slack(spec.Keys[0].Column, spec.Slack))
 	}
 	return text
+}
+
+func (d describer) expire(spec *graph.Expire) string {
+	operator := ">"
+	if spec.Inclusive {
+		operator = ">="
+	}
+	return words(d.inputs[0][spec.Time], operator, "now() -", d.length(spec.Time, spec.Age))
 }
 
 func (d describer) over(spec *graph.Over) string {

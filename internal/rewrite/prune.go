@@ -73,6 +73,8 @@ func passesOn(box *graph.Box, port int) bool {
 	switch box.Spec.(type) {
 	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Series, *graph.Label, *graph.Over:
 		return true
+	case *graph.Net, *graph.Expire:
+		return true
 	case *graph.ResampleJoin:
 		return port == graph.Left
 	}

@@ -40,6 +40,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return edit(s, func(s *graph.Join) { s.Match, s.Keep = renumberMatch(s.Match, left, right, both), each(s.Keep, both) })
 	case *graph.ResampleJoin:
 		return &graph.ResampleJoin{Match: renumberMatch(s.Match, left, right, both), Calls: each(s.Calls, right.call)}
+	case *graph.Expire:
+		return edit(s, func(s *graph.Expire) { s.Time = left(s.Time) })
 	case *graph.Sort:
 		return edit(s, func(s *graph.Sort) { s.Keys = each(s.Keys, left.sortKey) })
 	case *graph.Over:
