@@ -23,6 +23,9 @@ type join struct {
 	tested    []joinColumn    // its columns
 	pairs     *train.Train    // its input
 
+	// paired is shown each batch of pairs before it is sent.
+	paired func(*rowPairs)
+
 	probe joinProbe
 	ids   []int32
 	refs  []rowstore.Ref
@@ -47,9 +50,13 @@ func newJoin(node *graph.Box, spec *graph.Join, out Outlet, env *eval.Env) (Box,
 			return nil, err
 		}
 	}
-	for port, side := range j.sides {
-		side.openStore(node.Input(port))
+	if node.Schema.Retracts || spec.Lookup {
+		return newChangeJoin(j, node, spec), nil
 	}
+	for port, side := range j.sides {
+		side.store = rowstore.New(side.heldColumns(node.Input(port)))
+	}
+	j.paired = j.markMatched
 	return j, nil
 }
 
@@ -154,7 +161,13 @@ func (j *join) sendUnmatched(port int, refs []rowstore.Ref) error {
 			j.lone = append(j.lone, ref)
 		}
 	}
-	for rest := j.lone; len(rest) > 0; {
+	return j.sendAlone(port, j.lone, added)
+}
+
+// sendAlone sends held rows with NULLs for the other side. All that is in the outbox must have the same diff.
+func (j *join) sendAlone(port int, refs []rowstore.Ref, diff int8) error {
+	side := j.sides[port]
+	for rest := refs; len(rest) > 0; {
 		n := side.store.Fit(rest)
 		if err := j.makeRoom(n); err != nil {
 			return err
@@ -170,6 +183,9 @@ func (j *join) sendUnmatched(port int, refs []rowstore.Ref) error {
 			}
 		}
 		j.out.rows.Len += n
+		for diff == takenBack && len(j.out.rows.Diffs) < j.out.rows.Len {
+			j.out.rows.Diffs = append(j.out.rows.Diffs, diff)
+		}
 		rest = rest[n:]
 	}
 	return nil

@@ -98,14 +98,23 @@ func (j *join) match() error {
 		}
 		if len(lasting) > 0 && lasting[0] == row {
 			lasting = lasting[1:]
-		} else if side.outer && !p.matched.Has(int(row)) {
-			p.doubtful = append(p.doubtful, row)
-			if err := j.grewBy(p.widths[i]); err != nil {
+		} else if side.outer {
+			if err := j.sendIfUnmatched(row, p.widths[i]); err != nil {
 				return err
 			}
 		}
 	}
 	return j.settleBatch()
+}
+
+// sendIfUnmatched has a row sent alone, unless one of its candidates proves to be a match.
+func (j *join) sendIfUnmatched(row int32, width int) error {
+	p := &j.probe
+	if p.matched.Has(int(row)) {
+		return nil
+	}
+	p.doubtful = append(p.doubtful, row)
+	return j.grewBy(width)
 }
 
 // grewBy settles the batch if its newest entry, of the given width, has filled it.
@@ -130,19 +139,29 @@ func (j *join) settleBatch() error {
 			p.matched.Add(int(row))
 		}
 	}
-	if other := j.sides[1-p.port]; other.outer {
-		for _, ref := range p.candidates.refs {
-			other.matched.Add(int(ref))
-		}
-	}
+	j.paired(&p.candidates)
 	pairs := p.withUnmatched()
 	if err := j.makeRoom(len(pairs.rows)); err != nil {
 		return err
 	}
 	j.gather(j.out.rows, j.outputs, pairs)
+	if len(p.in.Diffs) > 0 {
+		for _, row := range pairs.rows {
+			j.out.rows.Diffs = append(j.out.rows.Diffs, p.in.Diffs[row])
+		}
+	}
 	p.candidates.truncate(0)
 	p.doubtful, p.text = p.doubtful[:0], 0
 	return nil
+}
+
+// markMatched notes the held rows that need not be sent alone.
+func (j *join) markMatched(pairs *rowPairs) {
+	if other := j.sides[1-j.probe.port]; other.outer {
+		for _, ref := range pairs.refs {
+			other.matched.Add(int(ref))
+		}
+	}
 }
 
 // applyCondition keeps the candidates for which the residual condition is true.

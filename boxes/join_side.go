@@ -60,13 +60,13 @@ func (s *joinSide) hold(column int) int {
 	return slices.Index(s.held, column)
 }
 
-// openStore is called once all the columns to be held are known.
-func (s *joinSide) openStore(input graph.Schema) {
+// heldColumns describes the store, once all the columns to be held are known.
+func (s *joinSide) heldColumns(input graph.Schema) []graph.Column {
 	columns := make([]graph.Column, len(s.held))
 	for i, column := range s.held {
 		columns[i] = input.Columns[column]
 	}
-	s.store = rowstore.New(columns)
+	return columns
 }
 
 func (s *joinSide) bounded() bool { return s.time != graph.None }

@@ -1,0 +1,261 @@
+package boxes
+
+import (
+	"unsafe"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+)
+
+// changeJoin is a join with no time bound that takes rows back, or a lookup in an input that does.
+//
+// Each change is paired at once with what the other side holds. The NULL-padded forms of held rows
+// wait for the end of the commit, so a row whose match is only replaced is never padded.
+type changeJoin struct {
+	*join
+	held   [2]changeSide
+	pushed []rowstore.Ref // by row of the pushed train: where it is held, or rowstore.None
+	unused []rowstore.Ref
+	padded [2][]rowstore.Ref // to be taken back, and to be added
+}
+
+// changeSide is the distinct rows that one side holds, in a list for each key.
+type changeSide struct {
+	tally
+	lists   []rowList // by key
+	entries []joinEntry
+	// unsure has the rows that may have gained their first match or lost their last, if the side is outer.
+	unsure   []rowstore.Ref
+	isUnsure train.Bitmap
+}
+
+type rowList struct{ first, last rowstore.Ref }
+
+var emptyList = rowList{rowstore.None, rowstore.None}
+
+type joinEntry struct {
+	listed     bool
+	key        int32
+	prev, next rowstore.Ref
+	// If the side is outer, these count the standing output rows that any copy of the row is in.
+	pairs, padded int64
+}
+
+func newChangeJoin(j *join, node *graph.Box, spec *graph.Join) *changeJoin {
+	c := &changeJoin{join: j}
+	for port, side := range j.sides {
+		for _, key := range side.keys {
+			side.hold(key)
+		}
+		c.held[port].tally = tally{Set: rowstore.NewSet(side.heldColumns(node.Input(port))), columns: side.held}
+		side.store = c.held[port].Store
+	}
+	// To the left rows of a lookup, the right side is always complete.
+	j.sides[graph.Right].ended, j.paired = spec.Lookup, c.countPairs
+	return c
+}
+
+func (c *changeJoin) Push(port int, t *train.Train) error {
+	c.classify(port, t)
+	refs := c.holdChanges()
+	if err := c.matchChanges(); err != nil {
+		return err
+	}
+	c.release(port, refs)
+	for i, column := range t.Columns {
+		c.sides[port].watermarks[i] = column.Watermark
+	}
+	return c.out.finish(c.watermark)
+}
+
+// holdChanges applies the pushed train to its own side, and lends the rows that it has touched.
+func (c *changeJoin) holdChanges() []rowstore.Ref {
+	p := &c.probe
+	own := &c.held[p.port]
+	c.pushed = c.pushed[:0]
+	for range p.in.Len {
+		c.pushed = append(c.pushed, rowstore.None)
+	}
+	refs := own.find(p.in, p.lasting)
+	own.entries = rowstore.Extend(own.entries, own.Span())
+	for i, ref := range refs {
+		row := p.lasting[i]
+		c.pushed[row] = ref
+		own.counts[ref] += int64(p.in.Diff(int(row)))
+		if !own.entries[ref].listed {
+			own.link(p.keys[row], ref)
+		}
+		if c.sides[p.port].outer {
+			own.doubt(ref)
+		}
+	}
+	return refs
+}
+
+// matchChanges sends each pushed row with its matches, or alone if it has none and is not held.
+func (c *changeJoin) matchChanges() error {
+	p := &c.probe
+	side, other := c.sides[p.port], &c.held[1-p.port]
+	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
+	for i, row := range p.rows {
+		for ref := other.first(p.keys[row]); ref != rowstore.None; ref = other.entries[ref].next {
+			for range other.counts[ref] {
+				p.candidates.add(row, ref)
+				if err := c.grewBy(p.widths[i] + other.Width(ref)); err != nil {
+					return err
+				}
+			}
+		}
+		if side.outer && c.pushed[row] == rowstore.None {
+			if err := c.sendIfUnmatched(row, p.widths[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return c.settleBatch()
+}
+
+// countPairs notes, for the rows of outer sides, the pairs that are about to be sent.
+func (c *changeJoin) countPairs(pairs *rowPairs) {
+	p := &c.probe
+	if own := &c.held[p.port]; c.sides[p.port].outer {
+		for _, row := range pairs.rows {
+			if ref := c.pushed[row]; ref != rowstore.None {
+				own.entries[ref].pairs += int64(p.in.Diff(int(row)))
+			}
+		}
+	}
+	if other := &c.held[1-p.port]; c.sides[1-p.port].outer {
+		for i, ref := range pairs.refs {
+			other.entries[ref].pairs += int64(p.in.Diff(int(pairs.rows[i])))
+			other.doubt(ref)
+		}
+	}
+}
+
+// release frees those of some rows that stand neither in the input nor in the output, and their keys.
+func (c *changeJoin) release(port int, refs []rowstore.Ref) {
+	own, other := &c.held[port], &c.held[1-port]
+	c.unused = c.unused[:0]
+	for _, ref := range refs {
+		entry := own.entries[ref]
+		if !entry.listed || own.counts[ref] != 0 || entry.padded != 0 {
+			continue
+		}
+		own.unlink(ref)
+		c.unused = append(c.unused, ref)
+		if own.first(entry.key) == rowstore.None && other.first(entry.key) == rowstore.None {
+			c.table.Delete(entry.key)
+		}
+	}
+	if own.free(c.unused); own.Span() == 0 {
+		*own = changeSide{tally: own.tally}
+	}
+}
+
+func (c *changeJoin) Settle() error {
+	for port := range c.held {
+		if err := c.pad(port); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pad brings the NULL-padded rows of one side up to date.
+func (c *changeJoin) pad(port int) error {
+	own := &c.held[port]
+	surplus, missing := c.padded[0][:0], c.padded[1][:0]
+	for _, ref := range own.unsure {
+		own.isUnsure.Remove(int(ref))
+		entry, wanted := &own.entries[ref], int64(0)
+		if entry.pairs == 0 {
+			wanted = own.counts[ref]
+		}
+		for ; entry.padded > wanted; entry.padded-- {
+			surplus = append(surplus, ref)
+		}
+		for ; entry.padded < wanted; entry.padded++ {
+			missing = append(missing, ref)
+		}
+	}
+	c.padded, own.unsure = [...][]rowstore.Ref{surplus, missing}, own.unsure[:0]
+	for i, diff := range [...]int8{takenBack, added} {
+		if err := c.sendAlone(port, c.padded[i], diff); err != nil {
+			return err
+		}
+		if err := c.out.flush(); err != nil {
+			return err
+		}
+	}
+	c.release(port, surplus)
+	return nil
+}
+
+// End forgets the other side's rows, whose matches can no longer change.
+func (c *changeJoin) End(port int) error {
+	if err := c.Settle(); err != nil {
+		return err
+	}
+	c.sides[port].ended = true
+	other := &c.held[1-port]
+	other.Reset()
+	*other = changeSide{tally: tally{Set: other.Set, columns: other.columns}}
+	return nil
+}
+
+func (c *changeJoin) StateBytes() int {
+	size := c.table.Bytes()
+	for i := range c.held {
+		side := &c.held[i]
+		size += side.bytes() + 8*cap(side.lists) + cap(side.entries)*int(unsafe.Sizeof(joinEntry{})) + 4*cap(side.unsure)
+	}
+	return size
+}
+
+func (s *changeSide) first(key int32) rowstore.Ref {
+	if key == keys.Missing || int(key) >= len(s.lists) {
+		return rowstore.None
+	}
+	return s.lists[key].first
+}
+
+// link puts a row at the end of a key's list.
+func (s *changeSide) link(key int32, ref rowstore.Ref) {
+	for len(s.lists) <= int(key) {
+		s.lists = append(s.lists, emptyList)
+	}
+	list := &s.lists[key]
+	s.entries[ref] = joinEntry{listed: true, key: key, prev: list.last, next: rowstore.None}
+	if list.last == rowstore.None {
+		list.first = ref
+	} else {
+		s.entries[list.last].next = ref
+	}
+	list.last = ref
+}
+
+func (s *changeSide) unlink(ref rowstore.Ref) {
+	entry := s.entries[ref]
+	list := &s.lists[entry.key]
+	if entry.prev == rowstore.None {
+		list.first = entry.next
+	} else {
+		s.entries[entry.prev].next = entry.next
+	}
+	if entry.next == rowstore.None {
+		list.last = entry.prev
+	} else {
+		s.entries[entry.next].prev = entry.prev
+	}
+	s.entries[ref] = joinEntry{}
+}
+
+func (s *changeSide) doubt(ref rowstore.Ref) {
+	if !s.isUnsure.Has(int(ref)) {
+		s.isUnsure.Add(int(ref))
+		s.unsure = append(s.unsure, ref)
+	}
+}
