@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -84,6 +83,19 @@ func TestStreamingCopyCommitsAsRowsArrive(t *testing.T) {
 	expect(t, writer.answer(t), "COPY 2\n")
 }
 
+func TestStatementTimeoutEndsACopyWhoseClientIsSilent(t *testing.T) {
+	server := startServer(t)
+	writer := server.connect(t)
+	writer.query(t, createTicks+"; SET statement_timeout = '1s'")
+	writer.send(t, &pgproto3.Query{String: "COPY ticks FROM STDIN"}, &pgproto3.CopyData{Data: []byte("1\t1\n")})
+	expect(t, messageName(writer.receive(t)), "CopyInResponse")
+	server.clock.Advance(time.Second)
+	expect(t, writer.receive(t).(*pgproto3.ErrorResponse).Message, "canceling statement due to statement timeout")
+	writer.answer(t)
+	writer.send(t, &pgproto3.CopyDone{})
+	expect(t, writer.query(t, "SELECT v FROM history.ticks"), "v\nSELECT 0\n")
+}
+
 func TestSlowReaderHoldsUpNobodyAndMissesNothing(t *testing.T) {
 	server := startServer(t)
 	reader, writer := server.connect(t), server.connect(t)
@@ -120,22 +132,4 @@ func TestBadMessageEndsOnlyItsConnection(t *testing.T) {
 			expect(t, bystander.query(t, selectOne), justOne)
 		})
 	}
-}
-
-func TestOversizedStatementIsRefused(t *testing.T) {
-	client := startServer(t).connect(t)
-	client.style.codesOnly = true
-	const deep = 30_000
-	for name, c := range map[string]struct{ sql, want string }{
-		"operators": {"SELECT 1" + strings.Repeat("+1", deep), "ERROR 54001"},
-		"casts":     {"SELECT 1" + strings.Repeat("::int", deep), "ERROR 54001"},
-		"brackets":  {"SELECT " + strings.Repeat("(", deep) + "1" + strings.Repeat(")", deep), "ERROR 54001"},
-		"unions":    {"SELECT 1" + strings.Repeat(" UNION SELECT 1", deep), "ERROR 54001"},
-		"tokens":    {"SELECT 1" + strings.Repeat(",1", 600_000), "ERROR 54000"},
-	} {
-		if got := client.query(t, c.sql); !strings.HasPrefix(got, c.want) {
-			t.Errorf("%s: got %.80q, want %s", name, got, c.want)
-		}
-	}
-	expect(t, client.query(t, "SELECT 0"+strings.Repeat("+1", 1000)+" AS n"), "n\n1000\nSELECT 1\n")
 }

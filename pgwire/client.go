@@ -55,15 +55,14 @@ func (c *conn) Flush() error {
 	return c.out.flush()
 }
 
-func (c *conn) CopyIn(columns int, binary bool) (CopySource, error) {
+func (c *conn) CopyIn(ctx context.Context, columns int, binary bool) (CopySource, error) {
 	c.stopWatching()
 	c.endCopyIn(true)
-	c.resumeReading(true)
-	c.in.widen()
-	c.copyIn = &copySource{conn: c, call: c.call}
-	if c.call.Err() != nil {
-		return nil, context.Cause(c.call)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
+	c.in.widen()
+	c.copyIn = &copySource{conn: c, call: ctx, stopInterrupting: c.interruptReadingAfter(ctx)}
 	c.out.put(&pgproto3.CopyInResponse{OverallFormat: formatCode(binary), ColumnFormatCodes: copyFormats(columns, binary)})
 	return c.copyIn, c.out.flush()
 }

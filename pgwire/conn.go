@@ -50,7 +50,6 @@ type conn struct {
 	call       context.Context // serves call after call, until it is cancelled
 	cancelCall context.CancelCauseFunc
 	busy       bool // a cancel request would count
-	copying    bool // a cancel request has to interrupt reading
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
@@ -146,12 +145,8 @@ func (c *conn) settle() {
 func (c *conn) cancel() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.busy {
-		return
-	}
-	c.cancelCall(errCanceled)
-	if c.copying {
-		_ = c.socket.SetReadDeadline(longAgo)
+	if c.busy {
+		c.cancelCall(errCanceled)
 	}
 }
 
@@ -166,11 +161,25 @@ func (c *conn) end(cause error) {
 	_ = c.socket.SetReadDeadline(longAgo)
 }
 
+// interruptReadingAfter makes reads fail once a context has ended, until the result is called.
+func (c *conn) interruptReadingAfter(ctx context.Context) (stop func()) {
+	interrupted := make(chan struct{})
+	prevent := context.AfterFunc(ctx, func() {
+		_ = c.socket.SetReadDeadline(longAgo)
+		close(interrupted)
+	})
+	return func() {
+		if !prevent() {
+			<-interrupted
+			c.resumeReading()
+		}
+	}
+}
+
 // resumeReading undoes an interruption, unless it was for good.
-func (c *conn) resumeReading(copying bool) {
+func (c *conn) resumeReading() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.copying = copying
 	if c.life.Err() == nil {
 		_ = c.socket.SetReadDeadline(time.Time{})
 	}

@@ -14,6 +14,8 @@ type copySource struct {
 	conn *conn
 	call context.Context
 	err  error // why there is no more: io.EOF after CopyDone
+
+	stopInterrupting func()
 }
 
 // Read waits only for its first byte, and then takes as much as is buffered.
@@ -101,6 +103,6 @@ func (c *conn) endCopyIn(succeeded bool) {
 	for succeeded && c.copyIn.err == nil {
 		c.copyIn.nextMessage()
 	}
+	c.copyIn.stopInterrupting()
 	c.copyIn = nil
-	c.resumeReading(false)
 }

@@ -56,7 +56,7 @@ func (s *fakeSession) Query(ctx context.Context, sql string) error {
 			}
 		}
 	case "copy in", "copy one byte", "copy and fail":
-		return s.copyIn(sql)
+		return s.copyIn(ctx, sql)
 	case "copy out":
 		s.client.BeginCopyOut(2, true)
 		_ = s.client.Send([]byte{'d', 0, 0, 0, 5, 'x'})
@@ -69,8 +69,8 @@ func (s *fakeSession) Query(ctx context.Context, sql string) error {
 	return ctx.Err()
 }
 
-func (s *fakeSession) copyIn(sql string) error {
-	source, err := s.client.CopyIn(1, false)
+func (s *fakeSession) copyIn(ctx context.Context, sql string) error {
+	source, err := s.client.CopyIn(ctx, 1, false)
 	if err != nil {
 		return err
 	}

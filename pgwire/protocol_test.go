@@ -120,7 +120,7 @@ func socketPair(t *testing.T) (*conn, *testClient) {
 
 func TestCopyIsReadyOnlyWithData(t *testing.T) {
 	c, client := socketPair(t)
-	source, err := c.CopyIn(1, false)
+	source, err := c.CopyIn(t.Context(), 1, false)
 	if err != nil {
 		t.Fatal(err)
 	}

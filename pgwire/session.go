@@ -88,15 +88,16 @@ type Client interface {
 	// that leaves is noticed at once.
 	Flush() error
 
-	// CopyIn starts a COPY FROM STDIN. What is left unread of it is discarded.
-	CopyIn(columns int, binary bool) (CopySource, error)
+	// CopyIn starts a COPY FROM STDIN. What is left unread of it is discarded. The context is
+	// the call's, or one derived from it.
+	CopyIn(ctx context.Context, columns int, binary bool) (CopySource, error)
 	// BeginCopyOut and EndCopyOut enclose the messages of a COPY TO STDOUT.
 	BeginCopyOut(columns int, binary bool)
 	EndCopyOut()
 }
 
 // CopySource is the data of a COPY FROM STDIN. Read returns io.EOF at CopyDone, and an error at
-// CopyFail or when the call's context ends.
+// CopyFail or when its context ends.
 type CopySource interface {
 	io.Reader
 	// Ready reports whether more has arrived, so that a Read would not have to wait.

@@ -34,5 +34,5 @@ func (c *conn) stopWatching() {
 	_ = c.socket.SetReadDeadline(longAgo)
 	c.in.add(<-c.watcher)
 	c.watcher = nil
-	c.resumeReading(false)
+	c.resumeReading()
 }

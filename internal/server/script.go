@@ -43,7 +43,7 @@ func (c scriptClient) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
 	c.logger.Info("init script", "severity", string(severity), "message", notice.Message)
 }
 
-func (scriptClient) CopyIn(int, bool) (pgwire.CopySource, error) {
+func (scriptClient) CopyIn(context.Context, int, bool) (pgwire.CopySource, error) {
 	return nil, sqlerr.Unsupported("COPY FROM STDIN in a script").WithHint("Use INSERT.")
 }
 

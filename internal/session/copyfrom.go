@@ -113,7 +113,7 @@ func (l *load) run(ctx context.Context) (string, error) {
 	if err := l.begin(); err != nil {
 		return "", err
 	}
-	source, err := s.client.CopyIn(len(l.columns), l.options.Format == rowformat.Binary)
+	source, err := s.client.CopyIn(ctx, len(l.columns), l.options.Format == rowformat.Binary)
 	if err != nil {
 		return "", err
 	}
