@@ -68,6 +68,9 @@ func (t *Transaction) open(relation *catalog.Relation) (*stream, error) {
 	return s, t.engine.beginWrite(s)
 }
 
+// ForgetDropped gives up the writes to the streams that have been dropped.
+func (t *Transaction) ForgetDropped() { t.txn.ForgetDropped() }
+
 // Savepoint marks the present state.
 func (t *Transaction) Savepoint() Savepoint { return t.txn.Savepoint() }
 

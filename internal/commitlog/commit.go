@@ -47,6 +47,7 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	}
 	defer t.Abort()
 	t.releaseHeld()
+	t.discardForgotten()
 	if err := t.syncBulk(); err != nil {
 		return Receipt{}, err
 	}
@@ -141,8 +142,9 @@ func (l *Log) admit(t *Txn) error {
 		return l.failure
 	case l.closed:
 		return errClosed
-	case slices.ContainsFunc(t.spools, func(sp *spool) bool { return sp.stream.doomed }):
-		return errDropped
+	}
+	if i := slices.IndexFunc(t.spools, func(sp *spool) bool { return sp.stream.doomed }); i >= 0 {
+		return t.spools[i].stream.errDropped()
 	}
 	for i, c := range t.changes {
 		if c.Op != opDefine {

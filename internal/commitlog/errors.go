@@ -12,10 +12,13 @@ var (
 	errEnded      = sqlerr.New(sqlerr.InternalError, "the transaction has already ended")
 	errOutOfOrder = sqlerr.New(sqlerr.InternalError, "a derived stream was written out of order")
 	errNotInput   = sqlerr.New(sqlerr.WrongObjectType, "a derived stream takes its watermark from its query")
-	errDropped    = sqlerr.New(sqlerr.UndefinedTable, "the stream has been dropped")
 	errTrimmed    = sqlerr.New(sqlerr.SnapshotTooOld, "the rows that the query needs are no longer retained").
 			WithHint("Start from a later position, or raise the stream's retention.")
 )
+
+func (s *Stream) errDropped() error {
+	return sqlerr.New(sqlerr.UndefinedTable, `stream "%s" has been dropped`, s.def.Load().Name)
+}
 
 func damaged(path string, offset int64) error {
 	return sqlerr.New(sqlerr.DataCorrupted, "file %q is damaged at offset %d", path, offset).

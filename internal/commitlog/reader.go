@@ -64,7 +64,7 @@ func (s *Stream) NewReader(from int64, columns []int) *Reader {
 // It leaves the train that Next last returned as it is.
 func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 	if r.err == nil && r.stream.dropped.Load() {
-		r.err = errDropped
+		r.err = r.stream.errDropped()
 	}
 	if r.err == nil && !r.peeked {
 		r.err = r.advance()

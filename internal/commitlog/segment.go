@@ -48,7 +48,7 @@ func (s *Stream) segmentEnd(i int) *point {
 // until advance is called. The caller holds s.mu.
 func (s *Stream) write(entries []byte, position int64) error {
 	if s.dropped.Load() {
-		return errDropped
+		return s.errDropped()
 	}
 	if n := len(s.segments); n > 0 {
 		newest := s.segments[n-1]
@@ -134,7 +134,7 @@ func (s *Stream) nearest(skip skipFunc) (from, end *point) {
 func (s *Stream) explain(err error, file fileID, offset int64) error {
 	switch {
 	case s.dropped.Load():
-		return errDropped
+		return s.errDropped()
 	case offset < s.oldest().Offset:
 		return errTrimmed
 	case errors.Is(err, fs.ErrNotExist):

@@ -13,6 +13,8 @@ type spool struct {
 	buffer  *buffer // the blocks that follow those in the file
 	bulk    int64   // the file's number, or 0
 	spilled int64   // the size of the blocks in it
+
+	forgotten bool // it is to be left out of the commit
 }
 
 // tally sums up a spool's blocks.

@@ -15,6 +15,7 @@ const CommitTime = -2
 
 // Definition is what the log needs to know of a stream.
 type Definition struct {
+	Name      string       `json:"name,omitempty"` // for messages
 	Columns   []types.Type `json:"columns"`
 	EventTime int          `json:"event_time"` // a column, or negative for none
 	Slack     int64        `json:"slack"`

@@ -59,6 +59,23 @@ func (t *Txn) Define(id uint64, def Definition) {
 // Drop removes a stream and its files. Its id must not be used again.
 func (t *Txn) Drop(id uint64) { t.changes = append(t.changes, change{Op: opDrop, Stream: id}) }
 
+// ForgetDropped gives up the rows for the streams that have been dropped, which would fail the commit.
+func (t *Txn) ForgetDropped() {
+	for _, sp := range t.spools {
+		sp.forgotten = sp.stream.dropped.Load()
+	}
+}
+
+// discardForgotten has to wait for the commit, because savepoints know the spools by their places.
+func (t *Txn) discardForgotten() {
+	t.spools = slices.DeleteFunc(t.spools, func(sp *spool) bool {
+		if sp.forgotten {
+			sp.discard()
+		}
+		return sp.forgotten
+	})
+}
+
 // Empty reports whether there is nothing to commit.
 func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }
 
@@ -133,7 +150,7 @@ func (t *Txn) spoolFor(s *Stream) (*spool, error) {
 	case t.ended:
 		return nil, errEnded
 	case s.dropped.Load():
-		return nil, errDropped
+		return nil, s.errDropped()
 	}
 	sp := t.find(s)
 	if sp == nil {

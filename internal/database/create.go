@@ -205,7 +205,7 @@ func (c *change) commit(txn *commitlog.Txn) error {
 func storedAs(relation *catalog.Relation) commitlog.Definition {
 	definition := commitlog.Definition{
 		Columns: relation.Types(), EventTime: relation.Time, Slack: relation.Options.Slack, MaxAhead: -1,
-		Derived: relation.Kind == catalog.DerivedStream,
+		Derived: relation.Kind == catalog.DerivedStream, Name: relation.Name,
 	}
 	if definition.Derived {
 		for i, column := range relation.Columns {

@@ -108,6 +108,9 @@ func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, err
 		}
 		changed, err := define(ctx, s.settings.zone, s.notice)
 		s.txn.definitions += changed
+		if changed > 0 && s.txn.writes != nil && strings.HasPrefix(tag, "DROP") {
+			s.txn.writes.ForgetDropped()
+		}
 		return err
 	}), nil
 }
