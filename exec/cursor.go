@@ -211,6 +211,9 @@ func (c *Cursor) coroutine(yield func(*train.Train) bool) {
 }
 
 func (c *Cursor) run() error {
+	if limit := c.Graph.FinalLimit(); limit != nil && limit.Spec.(*graph.Limit).Count == 0 {
+		return io.EOF // the box would say so only when its first row came
+	}
 	c.silent = c.Since.Kind == graph.SincePosition && c.Since.Position > 1
 	if err := c.pushFinite(c.began.position, c.extra); err != nil {
 		return err
