@@ -53,12 +53,14 @@ type nesting struct {
 
 func (n *nesting) depth() int { return max(n.deepest, n.chain+n.inner) }
 
+func (n *nesting) endItem() { *n = nesting{isCase: n.isCase, deepest: n.depth()} }
+
 func (n *nesting) add(t token) {
 	switch {
 	case t.key == "and" && n.betweens > 0:
 		n.betweens--
 	case t.key == "," || t.key == "and" || t.key == "or" || t.key == "when":
-		*n = nesting{isCase: n.isCase, deepest: n.depth()}
+		n.endItem()
 	case t.key == "between":
 		n.betweens++
 		n.chain++
@@ -92,6 +94,7 @@ func checkDepth(tokens []token) error {
 			}
 		case t.key == "join" || t.key == "union" || t.key == "intersect" || t.key == "except":
 			links++
+			top.endItem()
 		default:
 			top.add(t)
 		}

@@ -49,6 +49,12 @@ func TestDeepestChainIsParsed(t *testing.T) {
 	parseOne(t, "SELECT 1"+strings.Repeat("+1", maxDepth-1))
 }
 
+func TestJoinOrSetOperationIsOneLevel(t *testing.T) {
+	const n = maxDepth - 20
+	parseOne(t, "SELECT 1"+strings.Repeat(" UNION ALL SELECT v + 1 FROM s", n))
+	parseOne(t, "SELECT 1 FROM s"+strings.Repeat(" LEFT JOIN t ON s.k = t.k", n))
+}
+
 func TestLongListsAreNotDeep(t *testing.T) {
 	const n = maxDepth + 1
 	parseOne(t, "SELECT x IN (1"+strings.Repeat(", -1", n)+")"+strings.Repeat(" OR x = 1", n))

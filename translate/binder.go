@@ -45,6 +45,15 @@ func (b binder) in(clause string, allows permission) binder {
 	return b
 }
 
+// conditional enters a construct that leaves some arguments unevaluated, which a set-returning
+// function cannot be.
+func (b binder) conditional(construct string) binder {
+	if b.allows&setFunctions == 0 {
+		return b
+	}
+	return b.in(construct, b.allows&^setFunctions)
+}
+
 func (b binder) within(s *scope) binder {
 	b.scope = s
 	return b
@@ -60,6 +69,8 @@ func (b binder) bind(node *pg.Node) operand {
 	if b.spend(1); b.failed() {
 		return unwritten(null(types.Unknown.Type()))
 	}
+	b.depth++
+	defer func() { b.depth-- }()
 	return operand{b.expression(node), locationOf(node)}
 }
 
@@ -68,6 +79,9 @@ func (b binder) bindTyped(node *pg.Node) *expr.Expr { return b.typed(b.bind(node
 // bindRow gives the fields of a row constructor, or else the one value.
 func (b binder) bindRow(node *pg.Node) []operand {
 	if row := node.GetRowExpr(); row != nil {
+		if len(row.Args) > maxOutputs {
+			b.fail(sqlerr.New(sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", maxOutputs).At(row.Location))
+		}
 		return mapped(row.Args, b.bind)
 	}
 	return []operand{b.bind(node)}
@@ -106,9 +120,9 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 	case *pg.Node_BooleanTest:
 		return b.booleanTest(n.BooleanTest)
 	case *pg.Node_CaseExpr:
-		return b.caseExpr(n.CaseExpr)
+		return b.conditional("CASE").caseExpr(n.CaseExpr)
 	case *pg.Node_CoalesceExpr:
-		args, common := b.unify("COALESCE", mapped(n.CoalesceExpr.Args, b.bind))
+		args, common := b.unify("COALESCE", mapped(n.CoalesceExpr.Args, b.conditional("COALESCE").bind))
 		return &expr.Expr{Op: expr.Coalesce, Type: common, Args: args}
 	case *pg.Node_MinMaxExpr:
 		return b.extreme(n.MinMaxExpr)

@@ -53,8 +53,14 @@ func (t *translator) domains(in relation, ids []int) []relation {
 			source = &empty
 			*source = t.extend(empty, missing, mapped(t.refs(missing), func(e *expr.Expr) *expr.Expr { return null(e.Type) }))
 		}
-		t.looksBack(*source, "a correlated subquery")
-		list = append(list, t.distinctValues(*source, shared(slices.Concat(missing, in.outer), source.own())))
+		if source == t.driver {
+			rows := *source
+			rows.outer = rows.ids
+			list = append(list, rows)
+		} else {
+			t.looksBack(*source, "a correlated subquery")
+			list = append(list, t.distinctValues(*source, shared(slices.Concat(missing, in.outer), source.own())))
+		}
 		missing = without(missing, source.own())
 	}
 	return list

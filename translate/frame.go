@@ -68,6 +68,7 @@ func (b binder) windowOf(def *pg.WindowDef) *overCall {
 
 func (b binder) defineWindow(def *pg.WindowDef) *overCall {
 	b = b.in("window definitions", subqueries|aggregates)
+	b.checkWidth(len(def.PartitionClause))
 	w := &overCall{partition: mapped(def.PartitionClause, b.bindTyped), ordering: b.sortTerms(def.OrderClause, b.bindTyped)}
 	if def.Refname != "" {
 		base := b.namedWindow(def.Refname, def.Location)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -40,7 +41,11 @@ func (b binder) cross(left source, node *pg.Node, earlier names) source {
 		}
 		return source{setOf(b.expand(b.close(left.joinSet), call)), b.beside(left.names, offered), left.resamplings}
 	}
-	return b.crossSources(left, b.fromItem(node, lateral))
+	left, right, applied := b.applyLateral(left, node, lateral, graph.InnerJoin)
+	if applied {
+		return left
+	}
+	return b.crossSources(left, right)
 }
 
 func (t *translator) crossSources(left, right source) source {

@@ -98,6 +98,9 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 // have. within is the bound of a WITHIN clause, or nil.
 func (t *translator) join(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) relation {
 	left, right = t.provideSides(kind, left, right, conditions)
+	if kind == graph.InnerJoin && left.isOneEmptyRow() {
+		return t.filter(right, conditions...)
+	}
 	common := shared(right.ids, left.ids)
 	if len(common) == 0 {
 		return t.joinDisjoint(kind, left, right, conditions, within)

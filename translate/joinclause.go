@@ -37,7 +37,15 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		b.exposeAll(left.joinSet)
 		lateral = b.beside(lateral, left.names)
 	}
-	right := b.fromItem(node.Rarg, lateral)
+	var right source
+	if kind == graph.LeftJoin && streaming == nil && node.Quals.GetAConst().GetBoolval().GetBoolval() {
+		var applied bool
+		if left, right, applied = b.applyLateral(left, node.Rarg, lateral, kind); applied {
+			return left
+		}
+	} else {
+		right = b.fromItem(node.Rarg, lateral)
+	}
 	out := b.crossSources(left, right)
 	conditions := b.on(node, out)
 	if byName {

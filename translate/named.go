@@ -104,9 +104,12 @@ func (t *translator) scan(stream *catalog.Relation, endless bool) relation {
 
 // expandView translates a view's text, whose literals mean what they meant when it was created.
 func (t *translator) expandView(view *catalog.Relation) relation {
+	if t.spend(len(view.Query.SQL)); t.failed() {
+		return t.oneRow()
+	}
 	query, err := sqlfront.ParseQuery(view.Query.SQL)
 	zone, zoneErr := datetime.LoadZone(view.Query.TimeZone)
-	if t.failed() || !t.check(zoneErr, nowhere) || !t.check(err, nowhere) {
+	if !t.check(zoneErr, nowhere) || !t.check(err, nowhere) {
 		return t.oneRow()
 	}
 	outer := t.literals

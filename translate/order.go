@@ -39,6 +39,7 @@ func followsTime(terms []sortTerm, in relation) bool {
 
 // sortTerms reads an ORDER BY whose expressions mean what value says.
 func (t *translator) sortTerms(nodes []*pg.Node, value func(*pg.Node) *expr.Expr) []sortTerm {
+	t.checkWidth(len(nodes))
 	return mapped(nodes, func(node *pg.Node) sortTerm {
 		by := node.GetSortBy()
 		term := sortTerm{value: value(by.Node), descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}

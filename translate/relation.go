@@ -88,7 +88,7 @@ func (t *translator) refs(ids []int) []*expr.Expr { return mapped(ids, t.ref) }
 
 // emit adds a box whose output has the given ids, some of them time columns.
 func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation) relation {
-	t.spend(boxCost + len(ids))
+	t.spend(boxCost + len(ids) + len(ids)*len(ids)/64) // lists of ids are searched from end to end
 	box := &graph.Box{Spec: spec}
 	out := relation{port: graph.Port{Box: box}, ids: ids, time: graph.None}
 	for _, in := range inputs {
@@ -106,7 +106,7 @@ func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation)
 	box.Schema.Columns = mapped(ids, func(id int) graph.Column {
 		c, isTime := t.columns[id], slices.Contains(times, id)
 		c.ordersStream = c.ordersStream || isTime && box.Schema.Endless
-		return graph.Column{Name: c.name, Type: c.typ, IsTime: isTime}
+		return graph.Column{Name: c.name, Table: c.table, Type: c.typ, IsTime: isTime}
 	})
 	return out
 }
@@ -114,6 +114,11 @@ func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation)
 // oneRow is what a SELECT without FROM reads.
 func (t *translator) oneRow() relation {
 	return t.emit(&graph.Values{Rows: [][]*expr.Expr{{}}}, nil, nil)
+}
+
+func (r relation) isOneEmptyRow() bool {
+	values, ok := r.port.Box.Spec.(*graph.Values)
+	return ok && len(values.Rows) == 1 && len(r.ids) == 0
 }
 
 // mapTo adds a Map that computes each id by an expression over the columns that in has.

@@ -120,6 +120,7 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 		}
 	}
 	k.keys = b.in("GROUP BY", subqueries).groupKeys(stmt.GroupClause)
+	b.checkWidth(max(len(k.keys), len(stmt.DistinctClause)))
 	for _, node := range stmt.DistinctClause {
 		if node.GetNode() != nil {
 			k.distinctOn = append(k.distinctOn, b.in("DISTINCT ON", anything).sortValue(node, k.outputs))

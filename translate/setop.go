@@ -82,7 +82,7 @@ func (t *translator) union(ids []int, inputs []relation, exprs [][]*expr.Expr) r
 	}
 	// A finite input with no time of its own, such as a VALUES, holds up no watermark.
 	timed, _ := split(inputs, func(in relation) bool { return in.endless() || in.time != graph.None })
-	times, _ := split(ids, func(id int) bool {
+	times, _ := split(all, func(id int) bool {
 		return len(timed) > 0 && !slices.ContainsFunc(timed, func(in relation) bool { return !in.isTime(id) })
 	})
 	return t.emit(&graph.Union{}, all, times, inputs...)

@@ -41,6 +41,9 @@ func locationOf(node *pg.Node) int32 {
 	case *pg.Node_BoolExpr:
 		return leftmost(n.BoolExpr.Args[0], n.BoolExpr.Location)
 	case *pg.Node_TypeCast:
+		if literal := n.TypeCast.Arg.GetAConst(); literal.GetSval() != nil {
+			return literal.Location // PostgreSQL makes one constant of the two
+		}
 		return earlier(leftmost(n.TypeCast.Arg, n.TypeCast.Location), n.TypeCast.TypeName.Location)
 	case *pg.Node_NullTest:
 		return locationOf(n.NullTest.Arg)

@@ -14,6 +14,10 @@ const nowhere int32 = -1
 const (
 	maxWork = 1 << 23 // in nodes of expressions
 	boxCost = 512
+	// copyCost is that of a node which the text does not spell out, and which later passes will copy.
+	copyCost = 8
+	// maxDepth bounds the stack. The parser bounds one text, but views nest texts.
+	maxDepth = 10_000
 )
 
 // reading says how streams are read.
@@ -38,9 +42,16 @@ type translator struct {
 	locations map[*expr.Expr]int32
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
 	subqueryNames map[*pg.SubLink]string
-	work          int
-	err           error
+	// driver is the stream whose rows stand in for a domain, while a LATERAL subquery is tried that way.
+	driver      *relation
+	work, depth int
+	err         error
 
+	findings
+}
+
+// findings are what decides whether a query ends, and what its client is told.
+type findings struct {
 	streaming    bool          // the text has a streaming construct
 	pastReason   string        // the first thing in it that asks about the past
 	revision     *sqlerr.Error // the first reason why rows would be taken back
@@ -78,7 +89,7 @@ func (t *translator) refuse(used bool, feature string, location int32) {
 }
 
 func (t *translator) spend(work int) {
-	if t.work += work; t.work > maxWork && !t.failed() {
+	if t.work += work; (t.work > maxWork || t.depth > maxDepth) && !t.failed() {
 		t.fail(sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithHint("Store a part of it with CREATE STREAM … AS or CREATE MATERIALIZED VIEW."))
 	}
@@ -86,7 +97,7 @@ func (t *translator) spend(work int) {
 
 // reuse pays for one more appearance of an expression.
 func (t *translator) reuse(e *expr.Expr) *expr.Expr {
-	if e.Any(func(*expr.Expr) bool { t.spend(1); return t.failed() }) {
+	if e.Any(func(*expr.Expr) bool { t.spend(copyCost); return t.failed() }) {
 		return null(e.Type)
 	}
 	return e

@@ -34,7 +34,10 @@ func (c *compiler) newSequence(in *scope) *sequence {
 // next compiles an argument for the rows that are not yet settled.
 func (s *sequence) next(e *expr.Expr) (*operand, error) {
 	result, err := s.c.compile(e, s.scope)
-	s.scope = newScope(s.scope, &s.settled)
+	// The rows only get fewer, so one scope serves all the later arguments.
+	if s.scope.skip != &s.settled {
+		s.scope = newScope(s.scope, &s.settled)
+	}
 	return result, err
 }
 
@@ -94,7 +97,7 @@ func (c *compiler) compileCase(e *expr.Expr, in *scope) (*operand, error) {
 			s.settle(b)
 			*others = complement(*others, b.rows, rows)
 		})
-		if b.value, err = c.compile(args[1], newScope(s.scope.outer, others)); err != nil {
+		if b.value, err = c.compile(args[1], newScope(s.scope, others)); err != nil {
 			return nil, err
 		}
 		branches = append(branches, b)

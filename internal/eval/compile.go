@@ -92,7 +92,9 @@ func (c *compiler) compile(e *expr.Expr, in *scope) (*operand, error) {
 			return result, nil
 		}
 	}
-	if c.nodes++; c.nodes > maxNodes {
+	if e.Op == expr.Const {
+		in = c.root
+	} else if c.nodes++; c.nodes > maxNodes {
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "expression is too complex")
 	}
 	result, err := c.compileNode(e, in)

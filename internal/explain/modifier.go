@@ -41,12 +41,20 @@ type describer struct {
 // maxNameLength is the longest expression that still serves as the name of its column.
 const maxNameLength = 60
 
-// outputNames calls a column that has no name of its own by what it holds.
+// outputNames calls a column that has no name of its own by what it holds, and tells those
+// of one name apart by their tables.
 func (d describer) outputNames() []string {
+	uses := map[string]int{}
+	for _, column := range d.box.Schema.Columns {
+		uses[column.Name]++
+	}
 	names := make([]string, len(d.box.Schema.Columns))
 	for i, column := range d.box.Schema.Columns {
 		if column.Name != "" && column.Name != "?column?" {
 			names[i] = sqlfront.QuoteIdentifier(column.Name)
+			if uses[column.Name] > 1 && column.Table != "" {
+				names[i] = sqlfront.QuoteIdentifier(column.Table) + "." + names[i]
+			}
 		} else if names[i] = d.source(i); names[i] == "" || len(names[i]) > maxNameLength {
 			names[i] = fmt.Sprintf("#%d.%d", d.box.ID, i+1)
 		}
@@ -144,6 +152,8 @@ func (d describer) constant(value train.Value) string {
 		return strconv.FormatBool(value.Int != 0)
 	case kind.IsInteger() || kind == types.Numeric || kind.Layout() == types.Floats:
 		return text
+	case kind == types.Interval && value.Interval.Months == 0 && value.Interval.Days == 0 && value.Interval.Micros%datetime.Day != 0:
+		return Length(kind, value.Interval.Micros)
 	}
 	return sqlfront.QuoteLiteral(text)
 }
@@ -202,7 +212,7 @@ func Length(kind types.Kind, length int64) string {
 }
 
 func quantity(count int64, unit string) string {
-	if count != 1 {
+	if count != 1 && count != -1 {
 		unit += "s"
 	}
 	return fmt.Sprintf("'%d %s'", count, unit)

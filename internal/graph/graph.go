@@ -47,8 +47,9 @@ type Schema struct {
 
 // Column describes one column of an arc.
 type Column struct {
-	Name string
-	Type types.Type
+	Name  string
+	Table string // the FROM item that it comes from, if any, for EXPLAIN
+	Type  types.Type
 	// IsTime marks a column whose vectors carry a watermark. On an arc that is not endless it stays
 	// at train.NoWatermark, and the end of the input does its work.
 	IsTime bool

@@ -8,6 +8,10 @@ import (
 	"aurora-sql/internal/graph"
 )
 
+// maxEffort bounds the nodes of expressions that are moved. A test is copied at each box that it
+// passes, so a long chain of subqueries would otherwise cost the square of its length.
+const maxEffort = 1 << 19
+
 // pushDownPredicates tests rows before a join holds them, where that gives the same result.
 func pushDownPredicates(g *graph.Graph) {
 	p := pusher{shared: map[*graph.Box]bool{}, done: map[*graph.Box]graph.Port{}}
@@ -20,10 +24,16 @@ func pushDownPredicates(g *graph.Graph) {
 type pusher struct {
 	shared map[*graph.Box]bool       // boxes with several readers, into which no one reader's test may go
 	done   map[*graph.Box]graph.Port // what has taken the place of each shared box
+	effort int
 }
 
 // push returns a port that gives those rows of another for which all the tests are true.
 func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
+	for _, test := range tests {
+		if test.Any(func(*expr.Expr) bool { p.effort++; return p.effort > maxEffort }) {
+			return filtered(p.push(port, nil), tests)
+		}
+	}
 	if !p.shared[port.Box] {
 		return p.pushInto(port.Box, tests)
 	}

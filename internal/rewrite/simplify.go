@@ -46,7 +46,7 @@ func isIdentity(box *graph.Box) bool {
 func fuseMaps(box *graph.Box, outer *graph.Map) {
 	below := box.Inputs[0].Box
 	inner, ok := below.Spec.(*graph.Map)
-	if !ok || computes(inner) && (computes(outer) || slices.ContainsFunc(inner.Exprs, isVolatile)) {
+	if !ok || computes(inner) && (computes(outer) || repeatsComputed(outer, inner)) {
 		return
 	}
 	fused := make([]*expr.Expr, len(outer.Exprs))
@@ -54,6 +54,20 @@ func fuseMaps(box *graph.Box, outer *graph.Map) {
 		fused[i] = substitute(e, inner.Exprs)
 	}
 	box.Spec, box.Inputs = &graph.Map{Exprs: fused}, slices.Clone(below.Inputs)
+}
+
+// repeatsComputed reports whether a Map that computes nothing has two copies of a column that is computed.
+func repeatsComputed(outer, inner *graph.Map) bool {
+	seen := make([]bool, len(inner.Exprs))
+	for _, e := range outer.Exprs {
+		if e.Op == expr.Column && isComputed(inner.Exprs[e.Index]) {
+			if seen[e.Index] {
+				return true
+			}
+			seen[e.Index] = true
+		}
+	}
+	return false
 }
 
 func computes(m *graph.Map) bool { return slices.ContainsFunc(m.Exprs, isComputed) }

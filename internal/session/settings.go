@@ -81,6 +81,8 @@ var parameters = []parameter{
 	{"extra_float_digits", "1", false, func(_ *settings, value string) (string, error) {
 		return oneOf(value, "1", "2", "3") // all of which mean the shortest exact form
 	}},
+	{"idle_in_transaction_session_timeout", "0", false, only("0", "0")},
+	{"idle_session_timeout", "0", false, only("0", "0")},
 	{"in_hot_standby", "off", true, nil},
 	{"integer_datetimes", "on", true, nil},
 	{"IntervalStyle", "postgres", true, only("postgres", "postgres")},
