@@ -4,11 +4,10 @@ import (
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
-// grouper is the Aggregate box. It frees nothing before the end, so a key's id is also its slot.
+// grouper is the Aggregate box over an input that ends. It frees nothing before the end, so a key's id is also its slot.
 type grouper struct {
 	keys        []int
 	groups      *keys.Table
@@ -20,7 +19,7 @@ type grouper struct {
 func newAggregate(node *graph.Box, spec *graph.Aggregate, out Outlet) (Box, error) {
 	input := node.Input(0)
 	if input.Endless || input.Retracts {
-		return nil, sqlerr.Unsupported("an aggregate with no window over an input that does not end")
+		return newRegrouper(node, spec, out)
 	}
 	set, err := aggregate.New(spec.Calls, input.Types())
 	if err != nil {

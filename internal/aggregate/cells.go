@@ -2,6 +2,8 @@ package aggregate
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/train"
@@ -86,12 +88,37 @@ func (c *cells) compare(a, b int32) int {
 	return c.compareRow(c.fixed, a, b)
 }
 
+// compareSpelling orders a row and a slot that are equal, and gives 0 only if they are identical.
+func (c *cells) compareSpelling(v *train.Vector, row, slot int32) int {
+	switch c.layout {
+	case types.Floats:
+		return cmp.Compare(math.Float64bits(v.Floats[row]), math.Float64bits(c.fixed.Floats[slot]))
+	case types.Decimals:
+		return cmp.Compare(v.Decimals[row].Scale(), c.fixed.Decimals[slot].Scale())
+	case types.Intervals:
+		a, b := v.Intervals[row], c.fixed.Intervals[slot]
+		return cmp.Or(cmp.Compare(a.Months, b.Months), cmp.Compare(a.Days, b.Days))
+	case types.Strings:
+		return bytes.Compare(v.Text(int(row)), c.texts.of[slot])
+	}
+	return 0
+}
+
 func (c *cells) result(slot int32, out *train.Vector) error {
 	if c.layout == types.Strings && !c.isNull(slot) {
 		return appendText(out, c.texts.of[slot])
 	}
-	out.AppendRow(c.fixed, int(slot))
+	c.appendTo(out, slot)
 	return nil
+}
+
+// appendTo is result for a column that is known to have room.
+func (c *cells) appendTo(out *train.Vector, slot int32) {
+	if c.layout == types.Strings && !c.isNull(slot) {
+		out.AppendText(c.texts.of[slot])
+	} else {
+		out.AppendRow(c.fixed, int(slot))
+	}
 }
 
 func (c *cells) bytes() int { return c.fixed.Footprint() + c.texts.bytes() }

@@ -145,16 +145,18 @@ func (s *squaresState) merge(other *squaresState) {
 	*s = squaresState{s.sum.plus(other.sum), s.squares.plus(other.squares), s.count + other.count}
 }
 
+// decimalAt reads a column of integers or numerics.
+func decimalAt(column *train.Vector, row int32) decimal.Decimal {
+	if column.Type.Kind == types.Numeric {
+		return column.Decimals[row]
+	}
+	return decimal.FromInt(column.Ints[row])
+}
+
 func (e *exactSpread) add(b *batch) {
 	column := b.columns[e.column]
-	isInteger := column.Type.Layout() == types.Ints
 	for i, row := range b.rows {
-		var x tally
-		if isInteger {
-			x = whole(column.Ints[row])
-		} else {
-			x.value = column.Decimals[row]
-		}
+		x := tally{value: decimalAt(column, row)}
 		e.of[b.slots[i]].merge(&squaresState{x, x.times(x), 1})
 	}
 }
@@ -162,16 +164,19 @@ func (e *exactSpread) add(b *batch) {
 func (e *exactSpread) merge(into, from int32) { e.of[into].merge(&e.of[from]) }
 
 func (e *exactSpread) result(slot int32, out *train.Vector) error {
-	s := &e.of[slot]
-	n, freedom := whole(s.count), e.freedom(s.count)
-	result := n.times(s.squares).minus(s.sum.times(s.sum))
+	return e.appendExact(e.of[slot], out)
+}
+
+func (s spread) appendExact(sums squaresState, out *train.Vector) error {
+	n, freedom := whole(sums.count), s.freedom(sums.count)
+	result := n.times(sums.squares).minus(sums.sum.times(sums.sum))
 	switch {
 	case result.err != nil || freedom == 0 || result.value.IsNaN():
 	case result.value.Sign() <= 0:
 		result = whole(0)
 	default:
 		result = result.over(n.times(whole(freedom)))
-		if e.root && result.err == nil {
+		if s.root && result.err == nil {
 			result.value, result.err = rootAtScale(result.value)
 		}
 	}
@@ -220,12 +225,15 @@ func (v *intervalSum) add(b *batch) {
 func (v *intervalSum) merge(into, from int32) { v.of[into].merge(v.of[from]) }
 
 func (v *intervalSum) result(slot int32, out *train.Vector) error {
-	s := v.of[slot]
+	return appendIntervals(out, v.of[slot], v.average)
+}
+
+func appendIntervals(out *train.Vector, s intervalState, average bool) error {
 	if s.count == 0 {
 		out.AppendNull()
 		return nil
 	}
-	if v.average && s.err == nil {
+	if average && s.err == nil {
 		s.sum, s.err = s.sum.Div(float64(s.count))
 	}
 	if s.err == nil {

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
@@ -13,7 +14,22 @@ type form struct {
 	args   []types.Kind
 	result types.Kind // builtin.AnyKind for the type of the first argument
 	start  func(arguments) accumulator
+	// reverse starts a state from which rows can be taken back. Without it, a mergeTree is that state.
+	reverse func(arguments) state
 	traits
+}
+
+func (f form) has(some traits) bool { return f.traits&some != 0 }
+
+// strict picks the arguments that must not be NULL.
+func (f form) strict(args []int) []int {
+	switch {
+	case f.has(seesNulls):
+		return nil
+	case f.has(nullableSecond):
+		return args[:1]
+	}
+	return args
 }
 
 type traits uint8
@@ -21,7 +37,9 @@ type traits uint8
 const (
 	seesNulls      traits = 1 << iota // otherwise rows with a NULL argument are left out
 	nullableSecond                    // only the first argument counts for that
-	ordersItself                      // it applies the call's Order, and DISTINCT changes nothing
+	ordersItself                      // it applies the call's Order
+	ignoresOrder                      // so the call's Order is dropped
+	ignoresRepeats                    // so DISTINCT is dropped
 	needsTime                         // the call's Order must be the time column
 	growsWithRows
 )
@@ -33,6 +51,34 @@ type arguments struct {
 }
 
 func (a arguments) typeOf(arg int) types.Type { return a.input[a.Args[arg]] }
+
+// narrow restates a call over a copy of only the columns that it reads, those of its Order first,
+// which come after some leading ones. It also gives the input column of each copy.
+func (a arguments) narrow(leading ...types.Type) (narrowed arguments, sources []int) {
+	narrowed = arguments{a.AggregateCall, leading}
+	place := func(source int) int {
+		if !slices.Contains(sources, source) {
+			sources, narrowed.input = append(sources, source), append(narrowed.input, a.input[source])
+		}
+		return len(leading) + slices.Index(sources, source)
+	}
+	narrowed.Order, narrowed.Args = slices.Clone(a.Order), slices.Clone(a.Args)
+	for i, key := range a.Order {
+		narrowed.Order[i].Column = place(key.Column)
+	}
+	for i, arg := range a.Args {
+		narrowed.Args[i] = place(arg)
+	}
+	return narrowed, sources
+}
+
+func upTo(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
 
 var integers = []types.Kind{types.Int2, types.Int4, types.Int8}
 
@@ -48,21 +94,20 @@ func newRegistry() registry {
 	r.addBits()
 	r.addStatistics()
 	r.addPicks()
-	r["string_agg"] = []form{{
-		[]types.Kind{types.Text, types.Text}, types.Text,
-		func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} },
-		nullableSecond | growsWithRows,
-	}}
+	r.addLists()
 	return r
 }
 
-// unary adds a form of one argument.
-func (r registry) unary(name string, arg, result types.Kind, start func(column int) accumulator) {
+// unary adds a form of one argument, and returns it for more to be said of it.
+func (r registry) unary(name string, arg, result types.Kind, start func(column int) accumulator) *form {
 	r[name] = append(r[name], form{
 		args: []types.Kind{arg}, result: result,
 		start: func(a arguments) accumulator { return start(a.Args[0]) },
 	})
+	return &r[name][len(r[name])-1]
 }
+
+func (f *form) with(t traits, reverse func(arguments) state) { f.traits, f.reverse = t, reverse }
 
 func folding(op intOp) func(int) accumulator {
 	return func(column int) accumulator { return &intFold{column: column, op: op} }
@@ -70,47 +115,62 @@ func folding(op intOp) func(int) accumulator {
 
 func (r registry) addCounts() {
 	count := func(args ...types.Kind) form {
-		return form{args: args, result: types.Int8, start: func(arguments) accumulator { return &counter{} }}
+		return form{
+			args, types.Int8, func(arguments) accumulator { return &counter{} },
+			func(arguments) state { return &netCounter{} }, ignoresOrder,
+		}
 	}
 	r["count"] = []form{count(), count(builtin.AnyKind)}
 	r["regr_count"] = []form{count(types.Float8, types.Float8)}
 }
 
 func (r registry) addSums() {
-	r.unary("sum", types.Int2, types.Int8, folding(opSum))
-	r.unary("sum", types.Int4, types.Int8, folding(opSum))
-	r.unary("sum", types.Int8, types.Numeric, func(c int) accumulator { return &wideSum{column: c} })
-	for _, kind := range integers {
-		r.unary("avg", kind, types.Numeric, func(c int) accumulator { return &wideSum{column: c, average: true} })
+	for name, average := range map[string]bool{"sum": false, "avg": true} {
+		for _, kind := range integers {
+			result, start := types.Numeric, func(c int) accumulator { return &wideSum{column: c, average: average} }
+			if !average && kind != types.Int8 {
+				result, start = types.Int8, folding(opSum)
+			}
+			r.unary(name, kind, result, start).with(ignoresOrder, func(a arguments) state {
+				return &netIntSum{wideSum{column: a.Args[0], average: average}}
+			})
+		}
+		r.unary(name, types.Numeric, types.Numeric, func(c int) accumulator { return &decimalSum{column: c, average: average} }).
+			with(ignoresOrder, func(a arguments) state {
+				return &netDecimals{column: a.Args[0], finish: func(s squaresState, out *train.Vector) error {
+					return s.sum.appendTo(out, s.count, average)
+				}}
+			})
+		r.unary(name, types.Interval, types.Interval, func(c int) accumulator { return &intervalSum{column: c, average: average} }).
+			with(ignoresOrder, func(a arguments) state { return &netIntervalSum{column: a.Args[0], average: average} })
 	}
 	for _, kind := range []types.Kind{types.Float4, types.Float8} {
 		r.unary("sum", kind, kind, func(c int) accumulator { return &floatSum{column: c, single: kind == types.Float4} })
 		r.unary("avg", kind, types.Float8, func(c int) accumulator { return &floatMoments{column: c, finish: moments.mean} })
 	}
-	for name, average := range map[string]bool{"sum": false, "avg": true} {
-		r.unary(name, types.Numeric, types.Numeric, func(c int) accumulator { return &decimalSum{column: c, average: average} })
-		r.unary(name, types.Interval, types.Interval, func(c int) accumulator { return &intervalSum{column: c, average: average} })
-	}
 }
+
+func least(a arguments) state    { return &treeEnd{newTree(a), left} }
+func greatest(a arguments) state { return &treeEnd{newTree(a), right} }
 
 func (r registry) addExtremes() {
 	for _, kind := range slices.Concat(integers, []types.Kind{types.Date, types.Timestamp, types.Timestamptz}) {
-		r.unary("min", kind, kind, folding(opMin))
-		r.unary("max", kind, kind, folding(opMax))
+		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
+		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}
 	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text} {
-		r.unary("min", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, -1} })
-		r.unary("max", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, 1} })
+		r.unary("min", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, -1} }).with(ignoresOrder, least)
+		r.unary("max", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, 1} }).with(ignoresOrder, greatest)
 	}
 }
 
 func (r registry) addBits() {
-	for name, op := range map[string]intOp{"bool_and": opAnd, "every": opAnd, "bool_or": opOr} {
-		r.unary(name, types.Bool, types.Bool, folding(op))
-	}
+	r.unary("bool_and", types.Bool, types.Bool, folding(opAnd)).with(ignoresOrder|ignoresRepeats, least)
+	r.unary("bool_or", types.Bool, types.Bool, folding(opOr)).with(ignoresOrder|ignoresRepeats, greatest)
+	r["every"] = r["bool_and"]
 	for name, op := range map[string]intOp{"bit_and": opAnd, "bit_or": opOr, "bit_xor": opXor} {
 		for _, kind := range integers {
-			r.unary(name, kind, kind, folding(op))
+			r.unary(name, kind, kind, folding(op)).with(ignoresOrder, nil)
 		}
 	}
 }
@@ -121,7 +181,8 @@ func (r registry) addStatistics() {
 		"stddev": {sample: true, root: true}, "stddev_samp": {sample: true, root: true}, "stddev_pop": {root: true},
 	} {
 		for _, kind := range slices.Concat(integers, []types.Kind{types.Numeric}) {
-			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactSpread{column: c, spread: s} })
+			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactSpread{column: c, spread: s} }).
+				with(ignoresOrder, func(a arguments) state { return &netDecimals{column: a.Args[0], squared: true, finish: s.appendExact} })
 		}
 		for _, kind := range []types.Kind{types.Float4, types.Float8} {
 			r.unary(name, kind, types.Float8, func(c int) accumulator { return &floatMoments{column: c, finish: s.finish} })
@@ -136,16 +197,26 @@ func (r registry) addStatistics() {
 }
 
 func (r registry) addPicks() {
-	pick := func(name string, kind types.Kind, t traits, start func(arguments) accumulator) {
-		r[name] = []form{{[]types.Kind{kind}, kind, start, t}}
+	const picks = ordersItself | ignoresRepeats
+	pick := func(name string, kind types.Kind, t traits, start func(arguments) accumulator, reverse func(arguments) state) {
+		r[name] = []form{{[]types.Kind{kind}, kind, start, reverse, t}}
 	}
-	pick("first", builtin.AnyKind, ordersItself, func(a arguments) accumulator { return newEndmost(a, -1) })
-	pick("last", builtin.AnyKind, ordersItself, func(a arguments) accumulator { return newEndmost(a, 1) })
-	pick("locf", builtin.AnyKind, ordersItself|needsTime, func(a arguments) accumulator { return carried{newEndmost(a, 1)} })
-	pick("interpolate", types.Float8, ordersItself|needsTime, func(a arguments) accumulator {
+	for name, sign := range map[string]int{"first": -1, "last": 1} {
+		pick(name, builtin.AnyKind, picks, func(a arguments) accumulator { return newEndmost(a, sign) },
+			func(a arguments) state { return newTreeEndmost(a, sign) })
+	}
+	pick("locf", builtin.AnyKind, picks|needsTime, func(a arguments) accumulator { return carried{newEndmost(a, 1)} }, nil)
+	pick("interpolate", types.Float8, picks|needsTime, func(a arguments) accumulator {
 		return &interpolation{value: a.Args[0], time: a.Order[0].Column}
-	})
-	pick("single_value", builtin.AnyKind, seesNulls, func(a arguments) accumulator {
-		return newOnlyValue(a.Args[0], a.typeOf(0))
-	})
+	}, nil)
+	pick("single_value", builtin.AnyKind, seesNulls, func(a arguments) accumulator { return newOnlyValue(a.Args[0], a.typeOf(0)) },
+		func(a arguments) state { return treeOnlyValue{newTree(a)} })
+}
+
+func (r registry) addLists() {
+	list := func(args []types.Kind, result types.Kind, t traits, start func(arguments) accumulator) []form {
+		return []form{{args, result, start, func(a arguments) state { return newTreeList(a, start) }, t | growsWithRows}}
+	}
+	r["string_agg"] = list([]types.Kind{types.Text, types.Text}, types.Text, nullableSecond,
+		func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })
 }

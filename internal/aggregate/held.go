@@ -10,7 +10,8 @@ import (
 )
 
 // heldRows is a call with DISTINCT or ORDER BY. It holds the rows of all slots as the keys of one
-// table, and for a result it sorts those of a slot and gives them to the plain call.
+// table. If their order matters, it sorts those of a slot for each result and gives them to the plain
+// call. Otherwise the plain call has the same slots, and gets each new row as it comes.
 type heldRows struct {
 	states[rowList]
 	table *keys.Table
@@ -20,10 +21,12 @@ type heldRows struct {
 	sources    []int // the input column for each column of a key from firstValue on
 	keyColumns []int
 	sorter     keys.Sorter
-	plain      *Set // nil for count, which needs no more than the length of a list
+	sorts      bool
+	plain      accumulator
 
-	rows        *train.Train // scratch, with the columns of a key
-	ids, places []int32
+	rows   *train.Train // scratch, with the columns of a key
+	ids    []int32
+	passed batch // what the plain call gets
 }
 
 // The columns of a held row. Under DISTINCT the arrival is always 0, so that duplicates are one key.
@@ -37,37 +40,29 @@ const unlisted = -1
 
 type rowList struct{ head, length int32 }
 
-func newHeldRows(a arguments) (*heldRows, error) {
-	h := &heldRows{distinct: a.Distinct}
-	columns := []types.Type{types.Int4.Type(), types.Int8.Type()}
-	hold := func(source int) int {
-		if !slices.Contains(h.sources, source) {
-			h.sources, columns = append(h.sources, source), append(columns, a.input[source])
-		}
-		return firstValue + slices.Index(h.sources, source)
+func newHeldRows(a arguments, f form) *heldRows {
+	narrowed, sources := a.narrow(types.Int4.Type(), types.Int8.Type())
+	h := &heldRows{
+		distinct: a.Distinct, sources: sources, keyColumns: upTo(len(narrowed.input)), sorts: f.sorts(a),
+		table: keys.NewTable(narrowed.input), rows: train.New(narrowed.input), plain: f.start(narrowed),
 	}
-	for _, key := range a.Order {
-		key.Column = hold(key.Column)
-		h.sorter.Order = append(h.sorter.Order, key)
-	}
+	h.sorter.Order = slices.Clone(narrowed.Order)
 	if !a.Distinct {
 		h.sorter.Order = append(h.sorter.Order, graph.SortKey{Column: arrivalColumn})
 	}
-	plain := graph.AggregateCall{Name: a.Name, Type: a.Type, Filter: graph.None}
-	for _, arg := range a.Args {
-		plain.Args = append(plain.Args, hold(arg))
-		h.sorter.Order = append(h.sorter.Order, graph.SortKey{Column: hold(arg)})
+	for _, arg := range narrowed.Args {
+		h.sorter.Order = append(h.sorter.Order, graph.SortKey{Column: arg})
 	}
-	for i := range columns {
-		h.keyColumns = append(h.keyColumns, i)
+	if h.passed.columns = h.rows.Columns; h.sorts {
+		h.plain.grow()
 	}
-	h.table, h.rows = keys.NewTable(columns), train.New(columns)
-	if a.Name == "count" {
-		return h, nil
+	return h
+}
+
+func (h *heldRows) grow() {
+	if h.states.grow(); !h.sorts {
+		h.plain.grow()
 	}
-	var err error
-	h.plain, err = New([]graph.AggregateCall{plain}, columns)
-	return h, err
 }
 
 func (h *heldRows) reset(slot int32) {
@@ -75,7 +70,9 @@ func (h *heldRows) reset(slot int32) {
 		h.table.Delete(id)
 		h.next[id] = unlisted
 	}
-	h.states.reset(slot)
+	if h.states.reset(slot); !h.sorts {
+		h.plain.reset(slot)
+	}
 }
 
 func (h *heldRows) list(slot int32) []int32 {
@@ -108,11 +105,16 @@ func (h *heldRows) insert() {
 	for len(h.next) < h.table.Span() {
 		h.next = append(h.next, unlisted)
 	}
+	h.passed.clear()
 	for i, id := range h.ids {
 		if h.next[id] == unlisted {
-			list := &h.of[h.rows.Columns[slotColumn].Ints[i]]
-			h.next[id], *list = list.head, rowList{id, list.length + 1}
+			slot := int32(h.rows.Columns[slotColumn].Ints[i])
+			h.next[id], h.of[slot] = h.of[slot].head, rowList{id, h.of[slot].length + 1}
+			h.passed.include(int32(i), slot)
 		}
+	}
+	if !h.sorts {
+		h.plain.add(&h.passed)
 	}
 }
 
@@ -135,24 +137,27 @@ func (h *heldRows) merge(into, from int32) {
 func (h *heldRows) At(number int32) (*train.Train, int) { return h.rows, int(number) }
 
 func (h *heldRows) result(slot int32, out *train.Vector) error {
-	if h.plain == nil {
-		out.Ints = append(out.Ints, int64(h.of[slot].length))
-		return nil
+	if !h.sorts {
+		return h.plain.result(slot, out)
 	}
 	h.load(slot)
-	only := h.plain.Alloc()
-	defer h.plain.Free(only)
-	h.places = h.places[:0]
-	for i := range h.ids {
-		h.places, h.ids[i] = append(h.places, int32(i)), only
+	h.passed.clear()
+	for row := range h.rows.Len {
+		h.passed.include(int32(row), 0)
 	}
-	if err := h.sorter.Sort(h, h.places); err != nil {
+	if err := h.sorter.Sort(h, h.passed.rows); err != nil {
 		return err
 	}
-	h.plain.Add(h.rows, h.places, h.ids)
-	return h.plain.calls[0].result(only, out)
+	return resultOf(h.plain, &h.passed, out)
+}
+
+// resultOf computes a result from scratch, in the first slot of an accumulator.
+func resultOf(plain accumulator, rows *batch, out *train.Vector) error {
+	defer plain.reset(0)
+	plain.add(rows)
+	return plain.result(0, out)
 }
 
 func (h *heldRows) bytes() int {
-	return h.states.bytes() + h.table.Bytes() + h.rows.Footprint() + 4*(cap(h.next)+cap(h.ids)+cap(h.places))
+	return h.states.bytes() + h.table.Bytes() + h.plain.bytes() + h.rows.Footprint() + 4*cap(h.next) + 12*cap(h.ids)
 }

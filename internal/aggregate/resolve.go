@@ -49,32 +49,45 @@ func chooseForm(name string, args []types.Type) (form, error) {
 	return functions[name][i], nil
 }
 
-func (s *Set) addCall(a arguments) error {
+// prepare finds the form of a call, and drops from the call what cannot change its result.
+func (a *arguments) prepare() (form, error) {
 	given := make([]types.Type, len(a.Args))
 	for i := range given {
 		given[i] = a.typeOf(i)
 	}
 	f, err := chooseForm(a.Name, given)
+	if f.has(needsTime) && len(a.Order) == 0 {
+		err = sqlerr.New(sqlerr.WindowingError, "%s needs a time column", a.Name)
+	}
+	if f.has(ignoresOrder) {
+		a.Order = nil
+	}
+	a.Distinct = a.Distinct && !f.has(ignoresRepeats)
+	return f, err
+}
+
+// sorts reports whether a call's function has to be given the rows in some order.
+func (f form) sorts(a arguments) bool {
+	return (a.Distinct || len(a.Order) > 0) && !f.has(ordersItself|ignoresOrder)
+}
+
+func (f form) accumulator(a arguments) accumulator {
+	switch {
+	case a.Distinct && a.Name == "count" && a.typeOf(0).Layout() == types.Ints:
+		return &distinctInts{column: a.Args[0]}
+	case a.Distinct || f.sorts(a):
+		return newHeldRows(a, f)
+	}
+	return f.start(a)
+}
+
+func (s *Set) addCall(a arguments) error {
+	f, err := a.prepare()
 	if err != nil {
 		return err
 	}
-	if f.traits&needsTime != 0 && len(a.Order) == 0 {
-		return sqlerr.New(sqlerr.WindowingError, "%s needs a time column", a.Name)
-	}
-	c := call{filter: a.Filter, strict: a.Args}
-	if f.traits&seesNulls != 0 {
-		c.strict = nil
-	} else if f.traits&nullableSecond != 0 {
-		c.strict = a.Args[:1]
-	}
-	holds := (a.Distinct || len(a.Order) > 0) && f.traits&ordersItself == 0
-	if !holds {
-		c.accumulator = f.start(a)
-	} else if c.accumulator, err = newHeldRows(a); err != nil {
-		return err
-	}
-	s.calls = append(s.calls, c)
-	s.holdsRows = s.holdsRows || holds || f.traits&growsWithRows != 0
-	s.resamples = s.resamples || f.traits&needsTime != 0
+	s.include(a, f, f.accumulator(a))
+	s.holdsRows = s.holdsRows || a.Distinct || f.sorts(a) || f.has(growsWithRows)
+	s.resamples = s.resamples || f.has(needsTime)
 	return nil
 }

@@ -2,65 +2,36 @@
 //
 // A Set holds the running state of a list of calls. Each group has a slot, and each call keeps its
 // states in one flat slice indexed by slot, so a train is added in one tight loop for each call.
-// States are only ever added to and merged, never subtracted from: windows that overlap share their
+// Its states are only ever added to and merged, never subtracted from: windows that overlap share their
 // work by merging, and one huge or NaN float cannot outlive the windows that it is in.
 //
-// Calls with DISTINCT or ORDER BY hold their rows, and run the plain function when asked for a result.
+// Calls whose result depends on an order hold their rows, and sort them when asked for a result.
+//
+// A Running is for groups that never close, whose results are asked for again and again and whose
+// rows may be taken back. It subtracts where that is exact, and otherwise keeps the values in a tree.
 package aggregate
 
 import (
-	"slices"
-
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
-// accumulator is the state of one call in every slot.
+// accumulator is a state whose slots can be emptied and merged.
 type accumulator interface {
-	// grow adds an empty slot.
-	grow()
+	state
 	reset(slot int32)
-	add(b *batch)
 	// merge adds the rows of from, which it leaves as it is, after those of into.
 	merge(into, from int32)
-	// result appends one row, or else returns an error.
-	result(slot int32, out *train.Vector) error
-	bytes() int
-}
-
-// batch says that rows[i] of some columns belongs to slots[i].
-type batch struct {
-	columns     []*train.Vector
-	rows, slots []int32
-	arrival     int64 // numbers rows[0] among all rows added; the others follow on
-}
-
-// call is an accumulator and the choice of the rows that it sees.
-type call struct {
-	accumulator
-	filter int   // a column that must be true, or graph.None
-	strict []int // columns that must not be NULL
 }
 
 // Set is the state of a list of calls, for any number of groups.
 type Set struct {
-	calls     []call
+	callList[accumulator]
 	holdsRows bool
 	resamples bool
-	slots     int32
 	free      []int32
-	added     int64
-
-	given, chosen batch
-	row, slot     [1]int32
-	failures      []Failure
-}
-
-// Failure is a result that could not be computed, such as a sum that overflowed.
-type Failure struct {
-	Row int // its place among the slots asked for
-	Err error
+	row, slot [1]int32
 }
 
 // New prepares calls over input columns of the given types. It has no slots yet.
@@ -73,9 +44,6 @@ func New(calls []graph.AggregateCall, input []types.Type) (*Set, error) {
 	}
 	return s, nil
 }
-
-// Calls is the number of calls.
-func (s *Set) Calls() int { return len(s.calls) }
 
 // HoldsRows reports whether a slot grows with its rows, which makes Merge cost as much as they do.
 func (s *Set) HoldsRows() bool { return s.holdsRows }
@@ -90,17 +58,14 @@ func (s *Set) Alloc() int32 {
 		s.free = s.free[:last]
 		return slot
 	}
-	for i := range s.calls {
-		s.calls[i].grow()
-	}
-	s.slots++
+	s.grow()
 	return s.slots - 1
 }
 
 // Reset empties a slot.
 func (s *Set) Reset(slot int32) {
 	for i := range s.calls {
-		s.calls[i].reset(slot)
+		s.calls[i].state.reset(slot)
 	}
 }
 
@@ -113,51 +78,16 @@ func (s *Set) Free(slot int32) {
 // Len is the number of slots in use.
 func (s *Set) Len() int { return int(s.slots) - len(s.free) }
 
-// Add adds rows[i] of a train to slots[i]. Ties in a call's Order go by the order of adding.
-func (s *Set) Add(t *train.Train, rows, slots []int32) {
-	s.given = batch{columns: t.Columns, rows: rows, slots: slots[:len(rows)], arrival: s.added}
-	s.added += int64(len(rows))
-	for i := range s.calls {
-		s.calls[i].add(s.choose(&s.calls[i]))
-	}
-}
-
 // AddRow adds one row to a slot.
 func (s *Set) AddRow(slot int32, t *train.Train, row int) {
 	s.row[0], s.slot[0] = int32(row), slot
 	s.Add(t, s.row[:], s.slot[:])
 }
 
-// choose narrows the given rows to those that a call sees, so that no accumulator tests for NULL.
-func (s *Set) choose(c *call) *batch {
-	b := &s.given
-	if c.filter != graph.None {
-		b = s.narrow(b, b.columns[c.filter], true)
-	}
-	for _, column := range c.strict {
-		if b.columns[column].MayHaveNulls() {
-			b = s.narrow(b, b.columns[column], false)
-		}
-	}
-	return b
-}
-
-// narrow keeps the rows in which a column is not NULL and, if need be, true. It may work in place.
-func (s *Set) narrow(b *batch, column *train.Vector, mustBeTrue bool) *batch {
-	rows, slots := slices.Grow(s.chosen.rows[:0], len(b.rows)), slices.Grow(s.chosen.slots[:0], len(b.rows))
-	for i, row := range b.rows {
-		if !column.IsNull(int(row)) && (!mustBeTrue || column.Ints[row] != 0) {
-			rows, slots = append(rows, row), append(slots, b.slots[i])
-		}
-	}
-	s.chosen = batch{columns: b.columns, rows: rows, slots: slots, arrival: b.arrival}
-	return &s.chosen
-}
-
 // Merge adds the rows of another slot, which stays as it is, after those of into.
 func (s *Set) Merge(into, from int32) {
 	for i := range s.calls {
-		s.calls[i].merge(into, from)
+		s.calls[i].state.merge(into, from)
 	}
 }
 
@@ -165,35 +95,13 @@ func (s *Set) Merge(into, from int32) {
 // and from those after it. Only locf and interpolate tell the two apart.
 func (s *Set) MergeAt(into, from int32, instant int64) {
 	for i := range s.calls {
-		if r, ok := s.calls[i].accumulator.(resampler); ok {
+		if r, ok := s.calls[i].state.(resampler); ok {
 			r.mergeAt(into, from, instant)
 		} else {
-			s.calls[i].merge(into, from)
+			s.calls[i].state.merge(into, from)
 		}
 	}
-}
-
-// Results appends a row for each slot to out, which has a column for each call. The slots stay as
-// they are. A result that fails is NULL, and its row is listed: once, in order, until the next call.
-func (s *Set) Results(slots []int32, out []*train.Vector) []Failure {
-	s.failures = s.failures[:0]
-	for i := range s.calls {
-		for row, slot := range slots {
-			if err := s.calls[i].result(slot, out[i]); err != nil {
-				out[i].AppendNull()
-				s.failures = append(s.failures, Failure{row, err})
-			}
-		}
-	}
-	slices.SortStableFunc(s.failures, func(a, b Failure) int { return a.Row - b.Row })
-	return slices.CompactFunc(s.failures, func(a, b Failure) bool { return a.Row == b.Row })
 }
 
 // Bytes is the memory that the slots have reserved.
-func (s *Set) Bytes() int {
-	size := 4 * cap(s.free)
-	for i := range s.calls {
-		size += s.calls[i].bytes()
-	}
-	return size
-}
+func (s *Set) Bytes() int { return 4*cap(s.free) + s.bytes() }

@@ -12,6 +12,12 @@ type states[S any] struct{ of []S }
 
 func (s *states[S]) grow() { s.of = append(s.of, *new(S)) }
 
+func (s *states[S]) extendTo(n int) {
+	for len(s.of) < n {
+		s.grow()
+	}
+}
+
 func (s *states[S]) reset(slot int32) { s.of[slot] = *new(S) }
 
 func (s *states[S]) bytes() int { return cap(s.of) * int(unsafe.Sizeof(*new(S))) }

@@ -137,6 +137,13 @@ func (t Type) MaxLength() (length int, ok bool) {
 	return int(t.Mod() - headerSize), t.Kind == Varchar && t.mod != 0
 }
 
+// HasSpellings reports whether equal values can differ, as 1.0 and 1.00 do, or 0 and -0, or a day
+// and 24 hours.
+func (t Type) HasSpellings() bool {
+	layout := t.Layout()
+	return layout == Floats || layout == Intervals || layout == Decimals && t.mod == 0
+}
+
 // String is the type as it would be declared.
 func (t Type) String() string {
 	if precision, scale, ok := t.Digits(); ok {

@@ -1,0 +1,210 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+)
+
+// regrouper is the Aggregate box over an endless input. A key's id is also its slot.
+//
+// It keeps no copy of what it has sent. Just before a group first changes in a commit, it computes
+// that group's row once more, which is the row to take back.
+type regrouper struct {
+	outbox
+	keys   []int
+	groups *keys.Table
+	calls  *aggregate.Running
+	sizes  []int64 // by slot: its number of rows
+	// respelled lists the keys that are computed like calls, before the others, because the row that
+	// began a group may go while an equal key that looks different stays.
+	respelled []int
+
+	isChanged train.Bitmap
+	changed   []changedGroup
+	before    *train.Train // the old rows of the changed groups
+
+	after               *train.Train // scratch
+	keyColumns, results []*train.Vector
+	all, slots, due     []int32
+	oldRows, newRows    []int32
+}
+
+type changedGroup struct {
+	slot int32
+	old  int32 // its row in before, or graph.None
+}
+
+func newRegrouper(node *graph.Box, spec *graph.Aggregate, out Outlet) (Box, error) {
+	input := node.Input(0)
+	keyTypes := columnTypes(input, spec.Keys)
+	g := &regrouper{
+		outbox: newOutbox(node.Schema, out), keys: spec.Keys, groups: keys.NewTable(keyTypes),
+		before: train.New(node.Schema.Types()), after: train.New(node.Schema.Types()),
+		keyColumns: train.New(keyTypes).Columns,
+	}
+	var calls []graph.AggregateCall
+	for i, keyType := range keyTypes {
+		if input.Retracts && keyType.HasSpellings() {
+			g.respelled = append(g.respelled, i)
+			calls = append(calls, graph.AggregateCall{Name: "min", Args: spec.Keys[i : i+1], Type: keyType, Filter: graph.None})
+		}
+	}
+	var err error
+	if g.calls, err = aggregate.NewRunning(append(calls, spec.Calls...), input.Types(), input.Retracts); err != nil {
+		return nil, err
+	}
+	if len(spec.Keys) == 0 {
+		g.extend(1)
+		g.isChanged.Add(0)
+		g.changed = append(g.changed, changedGroup{0, graph.None})
+	}
+	return g, nil
+}
+
+func (g *regrouper) extend(slots int) {
+	g.calls.Extend(slots)
+	g.sizes = append(g.sizes, make([]int64, max(slots-len(g.sizes), 0))...)
+}
+
+func (g *regrouper) exists(slot int32) bool { return g.sizes[slot] > 0 || len(g.keys) == 0 }
+
+func (g *regrouper) Push(_ int, t *train.Train) error {
+	if len(g.keys) == 0 {
+		g.slots = append(g.slots[:0], make([]int32, t.Len)...)
+	} else {
+		g.slots = g.groups.Insert(g.slots[:0], t, g.keys)
+		g.extend(g.groups.Span())
+	}
+	first := len(g.changed)
+	g.due = g.due[:0]
+	for row, slot := range g.slots {
+		if !g.isChanged.Has(int(slot)) {
+			g.noteChange(slot)
+		}
+		g.sizes[slot] += int64(t.Diff(row))
+	}
+	g.keepOldRows(g.changed[first:])
+	g.all = appendUpTo(g.all[:0], t.Len)
+	g.calls.Add(t, g.all, g.slots)
+	return nil
+}
+
+func (g *regrouper) noteChange(slot int32) {
+	group := changedGroup{slot, graph.None}
+	if g.exists(slot) {
+		group.old, g.due = int32(g.before.Len+len(g.due)), append(g.due, slot)
+	}
+	g.isChanged.Add(int(slot))
+	g.changed = append(g.changed, group)
+}
+
+// keepOldRows computes the rows that are due for some groups. One that fails was never sent.
+func (g *regrouper) keepOldRows(groups []changedGroup) {
+	first := g.before.Len
+	failures := g.compute(g.before, g.due)
+	for i := 0; len(failures) > 0; i++ {
+		if int(groups[i].old) == first+failures[0].Row {
+			groups[i].old, failures = graph.None, failures[1:]
+		}
+	}
+}
+
+// compute appends the present row of each slot to a train.
+func (g *regrouper) compute(to *train.Train, slots []int32) []aggregate.Failure {
+	g.results = g.results[:0]
+	for i := range g.keys {
+		if slices.Contains(g.respelled, i) {
+			g.keyColumns[i].Reset()
+			g.results = append(g.results, to.Columns[i])
+		} else {
+			g.keyColumns[i] = to.Columns[i]
+		}
+	}
+	g.groups.AppendKeys(g.keyColumns, slots)
+	g.results = append(g.results, to.Columns[len(g.keys):]...)
+	to.Len += len(slots)
+	return g.calls.Results(slots, g.results)
+}
+
+// Settle implements Settler.
+func (g *regrouper) Settle() error {
+	for groups := range slices.Chunk(g.changed, train.TargetRows/2) {
+		if err := g.revise(groups); err != nil {
+			return err
+		}
+	}
+	if g.before.Footprint() > 8*train.TargetBytes {
+		g.before = train.New(g.before.Types())
+	}
+	g.before.Reset()
+	g.changed = g.changed[:0]
+	return nil
+}
+
+// revise takes back the old rows of some groups and sends the new ones.
+func (g *regrouper) revise(groups []changedGroup) error {
+	g.due, g.oldRows, g.newRows = g.due[:0], g.oldRows[:0], g.newRows[:0]
+	for _, group := range groups {
+		if g.isChanged.Remove(int(group.slot)); g.exists(group.slot) {
+			g.due = append(g.due, group.slot)
+		} else {
+			g.groups.Delete(group.slot)
+		}
+	}
+	g.after.Reset()
+	failures, row := g.compute(g.after, g.due), -1
+	for _, group := range groups {
+		present := g.exists(group.slot)
+		if present {
+			row++
+		}
+		if present && len(failures) > 0 && failures[0].Row == row {
+			if err := g.Reject(g.after, row, failures[0].Err); err != nil {
+				return err
+			}
+			present, failures = false, failures[1:]
+		}
+		if present && group.old != graph.None && g.isAsBefore(row, group.old) {
+			continue
+		}
+		if group.old != graph.None {
+			g.oldRows = append(g.oldRows, group.old)
+		}
+		if present {
+			g.newRows = append(g.newRows, int32(row))
+		}
+	}
+	return g.sendRevisions()
+}
+
+func (g *regrouper) isAsBefore(row int, old int32) bool {
+	for i, column := range g.after.Columns {
+		if !rowstore.Identical(column, row, g.before.Columns[i], int(old)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *regrouper) sendRevisions() error {
+	g.rows.AppendRows(g.before, g.oldRows)
+	for range g.oldRows {
+		g.rows.Diffs = append(g.rows.Diffs, -1)
+	}
+	g.rows.AppendRows(g.after, g.newRows)
+	if g.rows.Len == 0 {
+		return g.Poll()
+	}
+	return g.flush()
+}
+
+func (g *regrouper) End(int) error { return g.Settle() }
+
+func (g *regrouper) StateBytes() int {
+	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + 8*(cap(g.sizes)+cap(g.changed)+cap(g.isChanged))
+}

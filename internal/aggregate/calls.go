@@ -1,0 +1,135 @@
+package aggregate
+
+import (
+	"slices"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+// state is what one call keeps, for every slot.
+type state interface {
+	// grow adds an empty slot.
+	grow()
+	add(b *batch)
+	// result appends one row, or else returns an error.
+	result(slot int32, out *train.Vector) error
+	bytes() int
+}
+
+// batch says that rows[i] of some columns belongs to slots[i].
+type batch struct {
+	columns     []*train.Vector
+	diffs       []int8 // as in a train; only reversible states look at them
+	rows, slots []int32
+	arrival     int64 // numbers rows[0] among all rows added; the others follow on
+}
+
+// diff is +1 for a row that is added and -1 for one that is taken back.
+func (b *batch) diff(row int32) int64 {
+	if len(b.diffs) == 0 {
+		return 1
+	}
+	return int64(b.diffs[row])
+}
+
+func (b *batch) clear() { b.rows, b.slots, b.diffs = b.rows[:0], b.slots[:0], b.diffs[:0] }
+
+func (b *batch) include(row, slot int32) {
+	b.rows, b.slots = append(b.rows, row), append(b.slots, slot)
+}
+
+// call is a state and the choice of the rows that it sees.
+type call[S state] struct {
+	state  S
+	filter int   // a column that must be true, or graph.None
+	strict []int // columns that must not be NULL
+}
+
+// callList is the part that a Set and a Running have in common.
+type callList[S state] struct {
+	calls []call[S]
+	slots int32
+	added int64
+
+	given, chosen batch
+	failures      []Failure
+}
+
+// Failure is a result that could not be computed, such as a sum that overflowed.
+type Failure struct {
+	Row int // its place among the slots asked for
+	Err error
+}
+
+func (s *callList[S]) include(a arguments, f form, state S) {
+	s.calls = append(s.calls, call[S]{state, a.Filter, f.strict(a.Args)})
+}
+
+func (s *callList[S]) grow() {
+	for i := range s.calls {
+		s.calls[i].state.grow()
+	}
+	s.slots++
+}
+
+// Calls is the number of calls.
+func (s *callList[S]) Calls() int { return len(s.calls) }
+
+// Add adds rows[i] of a train to slots[i]. Ties in a call's Order go by the order of adding.
+func (s *callList[S]) Add(t *train.Train, rows, slots []int32) {
+	s.given = batch{columns: t.Columns, diffs: t.Diffs, rows: rows, slots: slots[:len(rows)], arrival: s.added}
+	s.added += int64(len(rows))
+	for i := range s.calls {
+		s.calls[i].state.add(s.choose(&s.calls[i]))
+	}
+}
+
+// choose narrows the given rows to those that a call sees, so that no accumulator tests for NULL.
+func (s *callList[S]) choose(c *call[S]) *batch {
+	b := &s.given
+	if c.filter != graph.None {
+		b = s.narrow(b, b.columns[c.filter], true)
+	}
+	for _, column := range c.strict {
+		if b.columns[column].MayHaveNulls() {
+			b = s.narrow(b, b.columns[column], false)
+		}
+	}
+	return b
+}
+
+// narrow keeps the rows in which a column is not NULL and, if need be, true. It may work in place.
+func (s *callList[S]) narrow(b *batch, column *train.Vector, mustBeTrue bool) *batch {
+	rows, slots := slices.Grow(s.chosen.rows[:0], len(b.rows)), slices.Grow(s.chosen.slots[:0], len(b.rows))
+	for i, row := range b.rows {
+		if !column.IsNull(int(row)) && (!mustBeTrue || column.Ints[row] != 0) {
+			rows, slots = append(rows, row), append(slots, b.slots[i])
+		}
+	}
+	s.chosen = batch{columns: b.columns, diffs: b.diffs, rows: rows, slots: slots, arrival: b.arrival}
+	return &s.chosen
+}
+
+// Results appends a row for each slot to out, which has a column for each call. The slots stay as
+// they are. A result that fails is NULL, and its row is listed: once, in order, until the next call.
+func (s *callList[S]) Results(slots []int32, out []*train.Vector) []Failure {
+	s.failures = s.failures[:0]
+	for i := range s.calls {
+		for row, slot := range slots {
+			if err := s.calls[i].state.result(slot, out[i]); err != nil {
+				out[i].AppendNull()
+				s.failures = append(s.failures, Failure{row, err})
+			}
+		}
+	}
+	slices.SortStableFunc(s.failures, func(a, b Failure) int { return a.Row - b.Row })
+	return slices.CompactFunc(s.failures, func(a, b Failure) bool { return a.Row == b.Row })
+}
+
+func (s *callList[S]) bytes() (size int) {
+	for i := range s.calls {
+		size += s.calls[i].state.bytes()
+	}
+	return size
+}
