@@ -194,7 +194,7 @@ func (g *regrouper) isAsBefore(row int, old int32) bool {
 func (g *regrouper) sendRevisions() error {
 	g.rows.AppendRows(g.before, g.oldRows)
 	for range g.oldRows {
-		g.rows.Diffs = append(g.rows.Diffs, -1)
+		g.rows.Diffs = append(g.rows.Diffs, takenBack)
 	}
 	g.rows.AppendRows(g.after, g.newRows)
 	if g.rows.Len == 0 {
