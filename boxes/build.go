@@ -39,6 +39,8 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newSort(node, spec, out)
 	case *graph.Limit:
 		return newLimit(node, spec, out)
+	case *graph.TopN:
+		return newTopN(node, spec, out), nil
 	case *graph.Net:
 		return newNet(node, out), nil
 	case *graph.Expire:

@@ -14,7 +14,7 @@ import (
 // which sends its rows in order and keeps only those that later rows can see.
 //
 // This type has what all paces share. On its own it takes whole partitions, one after another;
-// overByOrder keeps many open at once.
+// overByOrder keeps many open at once, and overChanges revises what it has sent.
 type over struct {
 	out     *resultSender
 	backlog *backlog
@@ -48,10 +48,10 @@ func newOver(node *graph.Box, spec *graph.Over, out Outlet, env *eval.Env) (Box,
 	if spec.Pace == graph.ByOrder && input.Endless {
 		return newOverByOrder(o, input, spec), nil
 	}
-	b := &overByPartition{over: o}
-	for _, column := range spec.Partition {
-		b.partitioning = append(b.partitioning, graph.SortKey{Column: column})
+	if spec.Pace == graph.AtEnd && input.Endless {
+		return newOverChanges(o, node, spec), nil
 	}
+	b := &overByPartition{over: o, partitioning: ascending(spec.Partition)}
 	o.backlog = newBacklog(input, slices.Concat(b.partitioning, spec.Order), spec.Pace == graph.ByPartition, out)
 	o.backlog.waitsForTies, o.store = true, o.backlog.store
 	return b, nil
@@ -122,13 +122,23 @@ func (o *over) sendRest(p *overPartition) error {
 	return nil
 }
 
-// sendNext computes the calls for a partition's next row, which must be final.
+func (o *over) isFull() bool {
+	return len(o.sending) >= train.TargetRows || o.text >= train.TargetBytes
+}
+
+// sendNext sends a partition's next row, which must be final.
 func (o *over) sendNext(p *overPartition) error {
-	if len(o.sending) >= train.TargetRows || o.text >= train.TargetBytes {
+	if o.isFull() {
 		if err := o.flush(); err != nil {
 			return err
 		}
 	}
+	o.computeNext(p)
+	return nil
+}
+
+// computeNext puts the results for a partition's next row in the outbox.
+func (o *over) computeNext(p *overPartition) {
 	row := p.at(p.sent)
 	if row.group != p.group {
 		p.group, p.groupStart = row.group, p.sent
@@ -147,7 +157,6 @@ func (o *over) sendNext(p *overPartition) error {
 		o.text += len(column.Text(column.Len() - 1))
 	}
 	p.sent++
-	return nil
 }
 
 // flush sends the rows computed so far, under the old watermarks.
@@ -172,20 +181,29 @@ func (o *over) completeRows() error {
 	o.store.MarkSent(o.sending)
 	o.store.Free(o.unseen)
 	o.sending, o.unseen, o.text = o.sending[:0], o.unseen[:0], 0
+	if err := o.reportFailures(); err != nil {
+		return err
+	}
+	if len(o.out.failed) > 0 {
+		o.out.dropFailed(0)
+	}
+	return o.out.Poll()
+}
+
+// reportFailures marks the rows of the outbox that failed.
+func (o *over) reportFailures() error {
 	for _, failure := range o.failures {
 		if err := o.out.reject(failure.Row, failure.Err); err != nil {
 			return err
 		}
 	}
-	if len(o.failures) > 0 {
-		o.out.dropFailed(0)
-	}
 	o.failures = o.failures[:0]
-	return o.out.Poll()
+	return nil
 }
 
-func (o *over) bytes() int {
-	size := o.backlog.bytes()
+func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() }
+
+func (o *over) frameBytes() (size int) {
 	for _, frame := range o.frames {
 		size += frame.bytes()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/types"
 )
@@ -27,6 +28,19 @@ type overRow struct {
 	null  bool  // the first ordering column is NULL
 	value int64 // or else this, if it is laid out as an integer
 	group int64 // counts peer groups from 0, if any call tells them apart
+}
+
+// overRowOf leaves the group to its caller.
+func overRowOf(store *rowstore.Store, order []graph.SortKey, ref rowstore.Ref) overRow {
+	row := overRow{ref: ref}
+	if len(order) > 0 {
+		t, i := store.At(ref)
+		column := t.Columns[order[0].Column]
+		if row.null = column.IsNull(i); !row.null && column.Type.Layout() == types.Ints {
+			row.value = column.Ints[i]
+		}
+	}
+	return row
 }
 
 // pinnedRow is one that first_value or nth_value sees for ever.
@@ -63,20 +77,11 @@ func (o *over) open(p *overPartition) {
 
 // extend adds a row to the end of a partition.
 func (o *over) extend(p *overPartition, ref rowstore.Ref) {
-	row := overRow{ref: ref}
-	if len(o.order) > 0 {
-		t, i := o.store.At(ref)
-		column := t.Columns[o.order[0].Column]
-		row.null = column.IsNull(i)
-		isInt := column.Type.Layout() == types.Ints && !row.null
-		if isInt {
-			row.value = column.Ints[i]
-		}
-		if o.needs.peers && len(p.rows) > 0 {
-			last := p.last()
-			if row.group = last.group; isInt && row.value != last.value || !o.tied(o.order, last.ref, ref) {
-				row.group++
-			}
+	row := overRowOf(o.store, o.order, ref)
+	if o.needs.peers && len(p.rows) > 0 {
+		last := p.last()
+		if row.group = last.group; row.value != last.value || !o.tied(o.order, last.ref, ref) {
+			row.group++
 		}
 	}
 	p.rows = append(p.rows, row)
@@ -109,8 +114,12 @@ func (o *over) close(p *overPartition) {
 	for _, row := range p.pinned {
 		o.unseen = append(o.unseen, row.ref)
 	}
+	o.closeFrames(p)
+	p.rows = p.rows[:0]
+}
+
+func (o *over) closeFrames(p *overPartition) {
 	for i, frame := range o.frames {
 		frame.close(&p.frames[i])
 	}
-	p.rows = p.rows[:0]
 }

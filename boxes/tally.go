@@ -56,15 +56,18 @@ func (y *tally) bytes() int { return y.Bytes() + 8*cap(y.counts) }
 // changeSender sends held rows as changes, a train at a time.
 type changeSender struct {
 	outbox
-	store *rowstore.Store
-	refs  []rowstore.Ref // the rows whose diffs are in the outbox
-	text  int            // bytes in their strings
+	appendsOnly bool
+	store       *rowstore.Store
+	refs        []rowstore.Ref // the rows whose diffs are in the outbox
+	text        int            // bytes in their strings
 }
 
 // put sends a row so many times. It must stay in the store until the next flush.
 func (s *changeSender) put(ref rowstore.Ref, diff int8, times int64) error {
 	for range times {
-		s.refs, s.rows.Diffs = append(s.refs, ref), append(s.rows.Diffs, diff)
+		if s.refs = append(s.refs, ref); !s.appendsOnly {
+			s.rows.Diffs = append(s.rows.Diffs, diff)
+		}
 		if s.text += s.store.Width(ref); len(s.refs) < train.TargetRows && s.text < train.TargetBytes {
 			continue
 		}

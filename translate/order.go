@@ -107,11 +107,11 @@ func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack 
 		}
 	}
 	if l.withTies && l.end() != graph.Unlimited {
-		in = t.keepPlaces(in, "rank", nil, order, limit{count: l.end()})
+		in = t.keepPlaces(in, graph.Rank, nil, order, limit{count: l.end()}, orderByLimit)
 		l = limit{offset: l.offset, count: graph.Unlimited}
 	}
-	if len(in.outer) > 0 {
-		return t.sort(t.keepPlaces(in, "row_number", nil, order, l), order, graph.Unlimited, slack)
+	if len(in.outer) > 0 || in.endless() && !takesFirstRows(in, order) {
+		return t.sort(t.keepPlaces(in, graph.RowNumber, nil, order, l, orderByLimit), order, graph.Unlimited, slack)
 	}
 	in = t.sort(in, order, l.end(), slack)
 	if l == noLimit {
@@ -120,30 +120,45 @@ func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack 
 	return t.emit(&graph.Limit{Offset: l.offset, Count: l.count}, in.ids, in.times(), in)
 }
 
+const orderByLimit = "an ORDER BY and LIMIT whose first rows can be displaced"
+
+// takesFirstRows reports whether the first rows that an endless relation gives in an order stay the first.
+func takesFirstRows(in relation, order []sortTerm) bool {
+	return !in.schema().Retracts && (len(order) == 0 || followsTime(order, in))
+}
+
 func (t *translator) sort(in relation, order []sortTerm, count, slack int64) relation {
 	if len(order) == 0 {
 		return in
 	}
+	const what = "an ORDER BY that does not begin with the time column ascending"
+	if !followsTime(order, in) {
+		t.looksBack(in, what)
+	}
+	if in.endless() && !followsTime(order, in) {
+		// Such a result is only ever given as changes, which have no order.
+		if !in.schema().Retracts {
+			in = t.revises(t.emit(&graph.Net{}, in.ids, nil, in), what, "Order by the time column first.")
+		}
+		return in
+	}
 	c := t.compute(in, sortExprs(order))
-	spec := &graph.Sort{Keys: sortKeys(order, c), Count: count}
-	if spec.Timed = c.endless() && followsTime(order, c.relation); spec.Timed {
+	spec := &graph.Sort{Keys: sortKeys(order, c), Count: count, Timed: c.endless()}
+	if spec.Timed {
 		spec.Slack = slack
 	}
-	out := t.emit(spec, c.ids, c.times(), c.relation)
-	if spec.Timed {
-		return out
-	}
-	const what = "an ORDER BY that does not begin with the time column ascending"
-	t.looksBack(in, what)
-	return t.revises(out, what, "Order by the time column first.")
+	return t.emit(spec, c.ids, c.times(), c.relation)
 }
 
-// keepPlaces numbers the rows of each partition with a ranking function, and keeps those within a limit.
-func (t *translator) keepPlaces(in relation, ranking string, partition []*expr.Expr, order []sortTerm, l limit) relation {
+// keepPlaces numbers the rows of each partition with a ranking function, and keeps those within a limit,
+// as a clause asks. Package rewrite makes a TopN of the two boxes.
+func (t *translator) keepPlaces(in relation, ranking graph.Ranking, partition []*expr.Expr, order []sortTerm, l limit, clause string) relation {
 	if l == noLimit {
 		return in
 	}
-	place := &overCall{call: t.newCall(ranking, types.Int8.Type(), nil), partition: partition, ordering: order, frame: defaultFrame}
+	place := &overCall{
+		call: t.newCall(string(ranking), types.Int8.Type(), nil), partition: partition, ordering: order, frame: defaultFrame, standsFor: clause,
+	}
 	var conditions []*expr.Expr
 	if l.offset > 0 {
 		conditions = append(conditions, t.apply(">", t.ref(place.id), bigint(l.offset)))
@@ -168,5 +183,5 @@ func (t *translator) distinctOn(in relation, keys []*expr.Expr, order []sortTerm
 		}
 	}
 	t.looksBack(in, "DISTINCT ON")
-	return t.keepPlaces(in, "row_number", keys, rest, limit{count: 1})
+	return t.keepPlaces(in, graph.RowNumber, keys, rest, limit{count: 1}, "a DISTINCT ON whose first rows can be displaced")
 }

@@ -43,6 +43,9 @@ func (t *translator) overWindow(in relation, calls []*overCall) relation {
 	if spec.Pace != graph.AtEnd {
 		return out
 	}
+	if w.standsFor != "" {
+		return t.revises(out, w.standsFor, "Order by the time column ascending, or filter on row_number() OVER (PARTITION BY window_start ORDER BY …).")
+	}
 	return t.revises(out, what, "Order it by the time column with a bounded frame, or partition it by window_start.")
 }
 

@@ -18,7 +18,8 @@ type overCall struct {
 	partition []*expr.Expr
 	ordering  []sortTerm
 	frame     graph.Frame
-	offset    int64 // as in graph.OverCall
+	offset    int64  // as in graph.OverCall
+	standsFor string // the clause that it was made for, if it was not written
 }
 
 // windowArities has the forms of the functions that are not aggregates.

@@ -131,6 +131,8 @@ func (d describer) modifier(outputs []string) string {
 		return words(countClause("LIMIT", spec.Count, graph.Unlimited), countClause("OFFSET", spec.Offset, 0))
 	case *graph.Over:
 		return d.over(spec)
+	case *graph.TopN:
+		return d.topN(spec)
 	case *graph.Net:
 		return "the changes of each commit"
 	case *graph.Expire:
@@ -267,7 +269,21 @@ func (d describer) over(spec *graph.Over) string {
 				"BETWEEN", d.frameBound(c.Frame.Start), "AND", d.frameBound(c.Frame.End))
 		}
 	}
-	return list(items) + " OVER (" + words(clause("PARTITION BY", names(d.inputs[0], spec.Partition...)), order(spec.Order, d.inputs[0])) + ")"
+	return words(list(items), d.overClause(spec.Partition, spec.Order))
+}
+
+func (d describer) overClause(partition []int, keys []graph.SortKey) string {
+	return "OVER (" + words(clause("PARTITION BY", names(d.inputs[0], partition...)), order(keys, d.inputs[0])) + ")"
+}
+
+func (d describer) topN(spec *graph.TopN) string {
+	places := fmt.Sprintf("BETWEEN %d AND %d", uint64(spec.Offset)+1, spec.Last)
+	if spec.Last == graph.Unlimited {
+		places = fmt.Sprint("> ", spec.Offset)
+	} else if spec.Offset == 0 {
+		places = fmt.Sprint("<= ", spec.Last)
+	}
+	return words(string(spec.Ranking)+"()", d.overClause(spec.Partition, spec.Order), places)
 }
 
 func (d describer) frameBound(bound graph.FrameBound) string {

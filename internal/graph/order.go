@@ -5,7 +5,8 @@ import "aurora-sql/internal/train"
 // Unlimited is the count of a LIMIT ALL.
 const Unlimited = -1
 
-// Sort orders its input, ties by arrival. It is a WSort if Timed, and otherwise waits for the end.
+// Sort orders its input, ties by arrival. It is a WSort if Timed, and otherwise waits for the end,
+// so its input must have one.
 type Sort struct {
 	Keys  []SortKey
 	Timed bool  // the first key is a time column, ascending
@@ -67,7 +68,7 @@ type OverPace uint8
 
 // The paces.
 const (
-	AtEnd       OverPace = iota // when its input ends
+	AtEnd       OverPace = iota // when its input ends; if that is endless, at once, to be revised
 	ByOrder                     // the first ordering key is a time column, ascending: a Slide
 	ByPartition                 // the first partitioning column is a window bound, and its watermark has passed
 )
@@ -80,6 +81,30 @@ type Over struct {
 	Pace      OverPace
 	Calls     []OverCall
 }
+
+// Ranking is how rows are given their places: by the window function of this name.
+type Ranking string
+
+// The rankings.
+const (
+	RowNumber Ranking = "row_number"
+	Rank      Ranking = "rank"
+	DenseRank Ranking = "dense_rank"
+)
+
+// TopN is an Over of one ranking that sends only the rows whose place is past Offset and at most Last.
+// Its pace is never ByOrder.
+type TopN struct {
+	Partition    []int
+	Order        []SortKey
+	Pace         OverPace
+	Ranking      Ranking
+	Offset, Last int64 // Last may be Unlimited
+	Numbered     bool  // the place is sent, as a last column
+}
+
+// Kind implements Spec.
+func (*TopN) Kind() string { return "TopN" }
 
 // Kind implements Spec.
 func (s *Sort) Kind() string {

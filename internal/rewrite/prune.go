@@ -62,7 +62,9 @@ func narrow(box *graph.Box, wanted []int) (outputs []int, reads [][]int) {
 		}
 		reads[port] = asSet(reads[port])
 	}
-	if passesOn(box, 0) {
+	if top, ok := box.Spec.(*graph.TopN); ok && !slices.Contains(wanted, width) {
+		box.Spec, outputs = edit(top, func(s *graph.TopN) { s.Numbered = false }), reads[0]
+	} else if passesOn(box, 0) {
 		outputs = slices.Concat(reads[0], span(width, len(box.Schema.Columns)))
 	}
 	return outputs, reads
@@ -73,7 +75,7 @@ func passesOn(box *graph.Box, port int) bool {
 	switch box.Spec.(type) {
 	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Series, *graph.Label, *graph.Over:
 		return true
-	case *graph.Net, *graph.Expire:
+	case *graph.TopN, *graph.Net, *graph.Expire:
 		return true
 	case *graph.ResampleJoin:
 		return port == graph.Left

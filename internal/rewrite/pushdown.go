@@ -69,17 +69,20 @@ func (p *pusher) descend(box *graph.Box) {
 }
 
 // pushIntoMap returns the tests that have to stay behind the Map. Once one does, so do those after
-// it, since it may be what guards them.
-func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr) []*expr.Expr {
+// it that can fail, since it may be what guards them.
+func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr) (behind []*expr.Expr) {
 	var below []*expr.Expr
 	for _, test := range tests {
-		if test.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && isComputed(spec.Exprs[e.Index]) }) {
-			break
+		_, isSafe := asIntegerTest(test)
+		readsComputed := test.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && isComputed(spec.Exprs[e.Index]) })
+		if readsComputed || len(behind) > 0 && !isSafe {
+			behind = append(behind, test)
+		} else {
+			below = append(below, substitute(test, spec.Exprs))
 		}
-		below = append(below, substitute(test, spec.Exprs))
 	}
 	box.Inputs[0] = p.push(box.Inputs[0], below)
-	return tests[len(below):]
+	return behind
 }
 
 // pushIntoJoin moves tests that read one side only, its own and those behind it, to that side. It

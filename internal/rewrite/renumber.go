@@ -44,6 +44,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return edit(s, func(s *graph.Expire) { s.Time = left(s.Time) })
 	case *graph.Sort:
 		return edit(s, func(s *graph.Sort) { s.Keys = each(s.Keys, left.sortKey) })
+	case *graph.TopN:
+		return edit(s, func(s *graph.TopN) { s.Partition, s.Order = each(s.Partition, left), each(s.Order, left.sortKey) })
 	case *graph.Over:
 		return edit(s, func(s *graph.Over) {
 			s.Partition, s.Order, s.Calls = each(s.Partition, left), each(s.Order, left.sortKey), each(s.Calls, left.overCall)

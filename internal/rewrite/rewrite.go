@@ -13,6 +13,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		shareScans,
 		pushDownPredicates,
 		simplify,
+		findTopNs,
 		pairFilters,
 		pruneColumns,
 		simplify,

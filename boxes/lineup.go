@@ -1,0 +1,270 @@
+package boxes
+
+import (
+	"iter"
+	"slices"
+	"unsafe"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+)
+
+// lineup keeps the rows of each partition in order while they come and go, and remembers where they
+// did. TopN and the Over that is kept current work out their changes from it when they settle.
+type lineup struct {
+	rowstore.Forest
+	partitionBy []int
+	order       []graph.SortKey
+	placing     []graph.SortKey // the order, and whatever breaks its ties before arrival does
+	table       *keys.Table
+	lines       []line   // by key
+	members     []member // by node
+
+	store   *rowstore.Store
+	columns []int // all of the input's
+	// lent is the train being pushed. A member whose ref is negative is its row ^ref, not yet copied.
+	lent *train.Train
+	// If the input retracts, identical rows share one stored row, whose count is that of its nodes.
+	distinct *tally
+	newest   []rowstore.Node // by reference: the copy to be taken back first
+
+	touched  []rowstore.Node // those that are new, or next to where one was taken back
+	departed []rowstore.Node // those that are gone, but still shown
+	unused   []rowstore.Ref
+
+	ids, rows, emptied, positions []int32
+	refs                          []rowstore.Ref
+	spots                         []uint64
+}
+
+// line is a partition.
+type line struct {
+	rowstore.Sequence
+	changes int32 // rows added and taken back since it settled
+	groups  int32 // of peers, if a TopN needs to count them
+	queued  bool  // it waits for its window to close
+}
+
+// member is one copy of a row.
+type member struct {
+	ref     rowstore.Ref
+	key     int32
+	older   rowstore.Node // the copy before it
+	shown   int32         // 0 unless it is in the output; the rest is for the box to say
+	touched bool
+}
+
+func newLineup(node *graph.Box, partitionBy []int, order []graph.SortKey) *lineup {
+	input := node.Input(0)
+	l := &lineup{
+		partitionBy: partitionBy, order: order, placing: order,
+		table: keys.NewTable(columnTypes(input, partitionBy)), columns: appendUpTo[int](nil, len(input.Columns)),
+	}
+	if !input.Retracts {
+		l.store = rowstore.New(input.Columns)
+		return l
+	}
+	distinct := newTally(input)
+	l.distinct, l.store = &distinct, distinct.Store
+	if !hasArrivalOrder(node.Inputs[0].Box) {
+		l.placing = slices.Concat(order, ascending(l.columns))
+	}
+	return l
+}
+
+// hasArrivalOrder is false after a table, or a box that settles. The order of their rows depends on where
+// reading began, so a query that is resumed would break ties in another way unless it went by values.
+func hasArrivalOrder(box *graph.Box) bool {
+	for ; box.Schema.Retracts; box = box.Inputs[0].Box {
+		switch box.Spec.(type) {
+		case *graph.Filter, *graph.Map, *graph.Restream, *graph.Series, *graph.Label, *graph.Expire:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func ascending(columns []int) (order []graph.SortKey) {
+	for _, column := range columns {
+		order = append(order, graph.SortKey{Column: column})
+	}
+	return order
+}
+
+func (l *lineup) row(n rowstore.Node) (t *train.Train, row int) {
+	ref := l.members[n].ref
+	if ref < 0 {
+		return l.lent, int(^ref)
+	}
+	return l.store.At(ref)
+}
+
+// compare orders a row of a train and a node.
+func (l *lineup) compare(order []graph.SortKey, t *train.Train, row int, n rowstore.Node) int {
+	held, i := l.row(n)
+	return keys.Compare(order, t, row, held, i)
+}
+
+func (l *lineup) arePeers(a, b rowstore.Node) bool {
+	t, row := l.row(a)
+	return l.compare(l.order, t, row, b) == 0
+}
+
+// keysOf lends the key of each row.
+func (l *lineup) keysOf(t *train.Train) []int32 {
+	l.ids = l.table.Insert(l.ids[:0], t, l.partitionBy)
+	l.lines = rowstore.Extend(l.lines, l.table.Span())
+	return l.ids
+}
+
+// hold stores some rows, and lends their references.
+func (l *lineup) hold(t *train.Train, rows []int32) []rowstore.Ref {
+	if l.distinct == nil {
+		l.refs = l.store.Add(l.refs[:0], t, l.columns, rows)
+		return l.refs
+	}
+	refs := l.distinct.find(t, rows)
+	l.newest = rowstore.Extend(l.newest, l.store.Span())
+	return refs
+}
+
+// apply makes all the changes of a train, and lends the keys of the partitions that it has emptied.
+func (l *lineup) apply(t *train.Train) (emptied []int32) {
+	l.rows = appendUpTo(l.rows[:0], t.Len)
+	ids := l.keysOf(t)
+	for row, ref := range l.hold(t, l.rows) {
+		if t.Diff(row) == added {
+			l.add(ids[row], ref, t, row)
+		} else {
+			l.takeBack(ref)
+		}
+	}
+	l.freeUnused()
+	l.emptied = l.emptied[:0]
+	for _, key := range ids {
+		if l.lines[key].Last() == rowstore.NoNode && l.table.Has(key) {
+			l.table.Delete(key)
+			l.lines[key], l.emptied = line{}, append(l.emptied, key)
+		}
+	}
+	return l.emptied
+}
+
+// add gives a place to a row of a train.
+func (l *lineup) add(key int32, ref rowstore.Ref, t *train.Train, row int) rowstore.Node {
+	n := l.Insert(&l.lines[key].Sequence, func(other rowstore.Node) bool { return l.compare(l.placing, t, row, other) < 0 })
+	l.members = rowstore.Extend(l.members, l.Span())
+	m := &l.members[n]
+	m.ref, m.key = ref, key
+	if l.distinct != nil {
+		m.older, l.newest[ref] = l.newest[ref], n
+		l.distinct.counts[ref]++
+	}
+	l.lines[key].changes++
+	l.touch(n)
+	return n
+}
+
+func (l *lineup) takeBack(ref rowstore.Ref) {
+	n := l.newest[ref]
+	if n == rowstore.NoNode {
+		l.unused = append(l.unused, ref)
+		return
+	}
+	l.newest[ref] = l.members[n].older
+	l.lines[l.members[n].key].changes++
+	l.touch(l.Step(n, rowstore.Backward))
+	l.touch(l.Step(n, rowstore.Forward))
+	l.drop(n)
+}
+
+func (l *lineup) touch(n rowstore.Node) {
+	if m := &l.members[n]; n != rowstore.NoNode && !m.touched {
+		m.touched, l.touched = true, append(l.touched, n)
+	}
+}
+
+// drop takes a node out of its partition.
+func (l *lineup) drop(n rowstore.Node) {
+	l.Remove(&l.lines[l.members[n].key].Sequence, n)
+	if l.members[n].shown == 0 {
+		l.forget(n)
+	} else {
+		l.departed = append(l.departed, n)
+	}
+}
+
+// forget frees a dropped node. Its row stays until freeUnused.
+func (l *lineup) forget(n rowstore.Node) {
+	m := &l.members[n]
+	if m.shown = 0; m.ref >= 0 {
+		l.unused = append(l.unused, m.ref)
+	}
+	if l.distinct != nil {
+		l.distinct.counts[m.ref]--
+	}
+	l.Release(n)
+}
+
+func (l *lineup) freeUnused() {
+	if l.distinct == nil {
+		l.store.Free(l.unused)
+	} else {
+		l.distinct.freeUnused(l.unused)
+	}
+	l.unused = l.unused[:0]
+}
+
+// changed lists the partitions that have changed and still have rows, each with the positions of its
+// touched nodes in order.
+func (l *lineup) changed() iter.Seq2[int32, []int32] {
+	return func(yield func(int32, []int32) bool) {
+		l.locateTouched()
+		for rest := l.spots; len(rest) > 0; {
+			key := int32(rest[0] >> 32)
+			for l.positions = l.positions[:0]; len(rest) > 0 && int32(rest[0]>>32) == key; rest = rest[1:] {
+				l.positions = append(l.positions, int32(rest[0]))
+			}
+			if !yield(key, l.positions) {
+				return
+			}
+			l.lines[key].changes = 0
+		}
+	}
+}
+
+func (l *lineup) locateTouched() {
+	l.spots = l.spots[:0]
+	for _, n := range l.touched {
+		if l.members[n].touched = false; l.Has(n) {
+			l.spots = append(l.spots, uint64(l.members[n].key)<<32|uint64(l.Position(n)))
+		}
+	}
+	l.touched = l.touched[:0]
+	slices.Sort(l.spots)
+}
+
+// settled frees the departed rows, once they have been taken back.
+func (l *lineup) settled() {
+	for _, n := range l.departed {
+		l.forget(n)
+	}
+	l.departed = l.departed[:0]
+	l.freeUnused()
+	if l.table.Len() == 0 && l.Span() > train.TargetRows {
+		l.table.Reset()
+		l.Forest, l.lines, l.members, l.newest, l.touched, l.departed, l.spots = rowstore.Forest{}, nil, nil, nil, nil, nil, nil
+	}
+}
+
+func (l *lineup) bytes() int {
+	size := l.Bytes() + l.table.Bytes() + cap(l.lines)*int(unsafe.Sizeof(line{})) + cap(l.members)*int(unsafe.Sizeof(member{})) +
+		4*(cap(l.newest)+cap(l.touched)+cap(l.departed)) + 8*cap(l.spots)
+	if l.distinct != nil {
+		return size + l.distinct.bytes()
+	}
+	return size + l.store.Bytes()
+}

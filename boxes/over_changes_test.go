@@ -1,0 +1,55 @@
+package boxes
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+func TestOverIsKeptCurrent(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spec, calls := drawOver(t, graph.AtEnd)
+		in, node, standing := drawChurn(t, func(input graph.Schema) *graph.Box { return overNode(spec, input) })
+		out := newMirror(t, node.Schema)
+		box, err := newOver(node, spec, out, &eval.Env{})
+		succeed(t, err)
+		for range 15 {
+			in.commit(t, box)
+			want, _ := overNaively(spec, calls, standing())
+			out.expectRows(want)
+		}
+	})
+}
+
+func TestOverRecomputesOnlyNearAChange(t *testing.T) {
+	const rows = 5000
+	for name, c := range map[string]struct {
+		frame graph.Frame
+		at    int64
+	}{
+		"rows":    {trailing(graph.Rows, train.Int(types.Int8, 3)), rows / 2},
+		"range":   {trailing(graph.Range, train.Int(types.Int8, 3)), rows / 2},
+		"running": {graph.Frame{Unit: graph.Range, End: graph.FrameBound{Kind: graph.CurrentRow}}, rows - 3},
+	} {
+		spec := &graph.Over{Order: []graph.SortKey{{}}, Calls: []graph.OverCall{countOver(c.frame)}}
+		input := graph.Schema{Endless: true, Columns: []graph.Column{{Type: types.Int8.Type()}}}
+		box, err := newOver(overNode(spec, input), spec, &discard{}, &eval.Env{})
+		succeed(t, err)
+		for _, values := range [][]int{appendUpTo[int](nil, rows), {int(c.at)}} {
+			changes := train.New(input.Types())
+			for _, value := range values {
+				changes.AppendValues(train.Int(types.Int8, int64(value)))
+			}
+			succeed(t, box.Push(0, changes))
+			succeed(t, box.(Settler).Settle())
+		}
+		if loaded := len(box.(*overChanges).loaded); loaded > 2*milestoneGap {
+			t.Errorf("%s: one new row loaded %d", name, loaded)
+		}
+	}
+}
