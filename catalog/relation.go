@@ -11,9 +11,11 @@ type Kind string
 
 // The kinds of relation.
 const (
-	Stream        Kind = "stream"
-	DerivedStream Kind = "derived stream"
-	View          Kind = "view"
+	Stream           Kind = "stream"
+	DerivedStream    Kind = "derived stream"
+	View             Kind = "view"
+	Table            Kind = "table"
+	MaterializedView Kind = "materialized view"
 )
 
 // CommitTimeName is the hidden column of every stream that holds the time of a row's commit.
@@ -32,8 +34,20 @@ type Relation struct {
 	// Time is the column that orders a stream, or ByCommitTime.
 	Time    int     `json:"time"`
 	Options Options `json:"options"`
-	// Query defines a view or a derived stream.
+	// Query defines a view, a materialized view or a derived stream.
 	Query *Query `json:"query,omitempty"`
+	// Key is a table's primary key, or the columns by which a materialized view's rows are found.
+	Key     []int  `json:"key,omitempty"`
+	KeyName string `json:"key_name,omitempty"`
+	// Layout is set once the columns in the log are no longer just those above.
+	Layout *Layout `json:"layout,omitempty"`
+}
+
+// Layout says where the log has a relation's columns. A replaced query may drop or reorder them,
+// while the log only ever adds one.
+type Layout struct {
+	Stored []types.Type `json:"stored"`
+	Slots  []int        `json:"slots"` // for each column, its place among those stored
 }
 
 // Column is a column of a relation.
@@ -47,6 +61,10 @@ type Column struct {
 	IsTime bool `json:"is_time,omitempty"`
 	// Bound is set on a derived stream's column that came from window_start or window_end.
 	Bound *WindowBound `json:"bound,omitempty"`
+	// Backfill is the value, in the binary format, of the rows stored before the column was added.
+	Backfill []byte `json:"backfill,omitzero"`
+	// Earlier has the places in the log where a derived stream kept the column while it had other types.
+	Earlier []int `json:"earlier,omitempty"`
 }
 
 // WindowBound says which end of which windows a column holds.
@@ -56,12 +74,13 @@ type WindowBound struct {
 	Size   int64 `json:"size"`
 }
 
-// Options are a stream's settings. Slack is in the units of its time column, the rest in microseconds.
+// Options are a relation's settings. Slack is in the units of its time column, the rest in microseconds.
 type Options struct {
-	Slack       int64 `json:"slack,omitempty"`
-	IdleTimeout int64 `json:"idle_timeout,omitempty"` // 0 for off
-	MaxAhead    int64 `json:"max_ahead,omitempty"`
-	Retention   int64 `json:"retention,omitempty"`
+	Slack           int64 `json:"slack,omitempty"`
+	IdleTimeout     int64 `json:"idle_timeout,omitempty"` // 0 for off
+	MaxAhead        int64 `json:"max_ahead,omitempty"`
+	Retention       int64 `json:"retention,omitempty"` // of a materialized view, 0 for ever
+	ChangeRetention int64 `json:"change_retention,omitempty"`
 }
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.
@@ -69,6 +88,12 @@ type Query struct {
 	SQL      string   `json:"sql"`
 	TimeZone string   `json:"time_zone"`
 	Uses     []uint64 `json:"uses,omitempty"` // the relations that it names
+	// Columns has the names that each of them had then, so that * does not grow when they do.
+	Columns map[uint64][]string `json:"columns,omitempty"`
+	// Starts has the first position that each stream under a persistent query retained then.
+	Starts map[uint64]int64 `json:"starts,omitempty"`
+	// Replaces says that the output up to Position is that of an earlier query.
+	Replaces bool `json:"replaces,omitempty"`
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
@@ -76,6 +101,55 @@ type Query struct {
 
 // IsStream is true of input streams and derived ones.
 func (r *Relation) IsStream() bool { return r.Kind == Stream || r.Kind == DerivedStream }
+
+// HasContents is true of tables and materialized views, whose rows come and go.
+func (r *Relation) HasContents() bool { return r.Kind == Table || r.Kind == MaterializedView }
+
+// IsStored reports whether the relation has a part of the log.
+func (r *Relation) IsStored() bool { return r.Kind != View }
+
+// IsPersistent reports whether a running query feeds the relation.
+func (r *Relation) IsPersistent() bool { return r.IsStored() && r.Query != nil }
+
+// Slot is the place of a column in the log.
+func (r *Relation) Slot(column int) int {
+	if r.Layout == nil {
+		return column
+	}
+	return r.Layout.Slots[column]
+}
+
+// Slots is Slot for each of some columns.
+func (r *Relation) Slots(columns []int) []int {
+	slots := make([]int, len(columns))
+	for i, column := range columns {
+		slots[i] = r.Slot(column)
+	}
+	return slots
+}
+
+// InSlot is the column that has a place in the log, or -1 if none has any more.
+func (r *Relation) InSlot(slot int) int {
+	if r.Layout == nil {
+		return slot
+	}
+	return slices.Index(r.Layout.Slots, slot)
+}
+
+// StoredTypes lists the types of the columns in the log.
+func (r *Relation) StoredTypes() []types.Type {
+	if r.Layout == nil {
+		return r.Types()
+	}
+	return r.Layout.Stored
+}
+
+// Copy returns a definition that may be changed, columns included.
+func (r *Relation) Copy() *Relation {
+	changed := *r
+	changed.Columns = slices.Clone(r.Columns)
+	return &changed
+}
 
 // ColumnIndex finds a column by name, or gives -1.
 func (r *Relation) ColumnIndex(name string) int {

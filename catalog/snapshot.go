@@ -1,11 +1,10 @@
-// Package catalog holds the definitions of streams and views, and what depends on what.
+// Package catalog holds the definitions of streams, tables and views, and what depends on what.
 //
 // Definitions are stored as metadata of the commit log, in the same commits that create and drop
 // the streams' data, so that the two agree after any crash.
 package catalog
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 )
@@ -19,9 +18,30 @@ type Snapshot struct {
 // Lookup finds a relation of schema public, or gives nil.
 func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
 
-// All lists the relations oldest first, so that each comes after those that it uses.
+// All lists the relations oldest first, except that each comes after those that it uses.
 func (s *Snapshot) All() []*Relation {
-	return slices.SortedFunc(maps.Values(s.byName), func(a, b *Relation) int { return cmp.Compare(a.ID, b.ID) })
+	waiting := make(map[uint64]*Relation, len(s.byName))
+	for _, r := range s.byName {
+		waiting[r.ID] = r
+	}
+	all := make([]*Relation, 0, len(waiting))
+	var visit func(id uint64)
+	visit = func(id uint64) {
+		r := waiting[id]
+		if r == nil {
+			return
+		}
+		if delete(waiting, id); r.Query != nil {
+			for _, used := range r.Query.Uses {
+				visit(used)
+			}
+		}
+		all = append(all, r)
+	}
+	for _, id := range slices.Sorted(maps.Keys(waiting)) {
+		visit(id)
+	}
+	return all
 }
 
 // With returns a snapshot in which relations are added, or replace those of the same names.
@@ -34,7 +54,7 @@ func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	return next
 }
 
-// Dependents lists the other relations that use any of the given ones, directly or not, oldest first.
+// Dependents lists the other relations that use any of the given ones, directly or not, in the order of All.
 func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 	used := map[uint64]bool{}
 	for _, r := range relations {

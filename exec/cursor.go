@@ -36,7 +36,6 @@ type Reader struct {
 type Cursor struct {
 	*pipeline
 	reader  Reader
-	began   moment
 	extra   map[*graph.Box][]*train.Train
 	wake    signal
 	alarm   alarm
@@ -48,6 +47,7 @@ type Cursor struct {
 	ctx    context.Context // of the call to Next that is under way
 	err    error           // why the coroutine returned: io.EOF at the end of the result
 
+	heartbeat                    heartbeat
 	warnedOfError, toldOfSilence bool
 }
 
@@ -67,7 +67,7 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	c.endAt.Store(never)
 	c.alarm = alarm{pipeline: c.pipeline, wake: c.wake.raise}
 	resume, stop := iter.Pull(c.coroutine)
-	c.resume, c.release = resume, []func(){stop, c.alarm.cancel, c.closeReaders}
+	c.resume, c.release = resume, []func(){stop, c.alarm.cancel, c.heartbeat.cancel, c.closeReaders}
 	if c.continuous() {
 		c.release = append(c.release, c.subscribe(c.wake.raise), e.register(c.pipeline))
 	}
@@ -78,65 +78,6 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 		}))
 	}
 	return c, nil
-}
-
-// start fixes what the cursor will read.
-func (c *Cursor) start(ctx context.Context) error {
-	c.began = moment{time: c.engine.now()}
-	if len(c.scans) > 0 {
-		head, err := c.engine.log.Barrier()
-		if err != nil {
-			return err
-		}
-		c.began.position = head.Position
-	}
-	if c.reader.Position > 0 && !c.continuous() {
-		c.began.position = c.reader.Position
-	}
-	for _, s := range c.scans {
-		if err := s.stream.await(ctx, c.began.position); err != nil {
-			return err
-		}
-	}
-	if limit := c.Graph.FinalLimit(); limit != nil {
-		c.gate = c.nodes[limit.ID] // it counts only the rows that are sent
-	}
-	sendFrom := int64(1)
-	switch c.Since.Kind {
-	case graph.SinceUnsaid:
-		sendFrom = c.began.position + 1
-	case graph.SincePosition:
-		sendFrom = c.Since.Position
-	}
-	if err := c.locate(c.began, sendFrom); err != nil {
-		return err
-	}
-	firstRead := c.began.position + 1
-	for _, s := range c.live {
-		firstRead = min(firstRead, s.from)
-	}
-	c.done.Store(firstRead - 1)
-	return c.gatherExtra()
-}
-
-// gatherExtra copies the rows that are not in the log, since they may change before they are read.
-func (c *Cursor) gatherExtra() (err error) {
-	c.extra = map[*graph.Box][]*train.Train{}
-	for _, box := range c.Graph.Boxes {
-		if spec, ok := box.Spec.(*graph.System); ok {
-			view := c.reader.System(spec.Name)
-			wanted := &train.Train{Len: view.Len}
-			for _, column := range spec.Columns {
-				wanted.Columns = append(wanted.Columns, view.Columns[column])
-			}
-			c.extra[box] = []*train.Train{wanted}
-		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && c.reader.Transaction != nil {
-			if c.extra[box], err = c.reader.Transaction.written(s); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // Continuous reports whether the cursor reads a live stream.
@@ -189,7 +130,7 @@ func (c *Cursor) explainSilence() {
 	for _, n := range c.needs() {
 		if n.due(c.engine.now()) == never {
 			c.toldOfSilence = true
-			c.reader.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `waiting for stream "%s", which is silent`, n.stream.relation.Name).
+			c.reader.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `waiting for stream "%s", which is silent`, n.stream.relation().Name).
 				WithDetail("Results are held until its watermark reaches %s.", n.timeText(c.Env.Zone)).
 				WithHint("Write newer rows, give the stream an idle_timeout, or move its watermark with ADVANCE STREAM."))
 			return
@@ -214,7 +155,6 @@ func (c *Cursor) run() error {
 	if limit := c.Graph.FinalLimit(); limit != nil && limit.Spec.(*graph.Limit).Count == 0 {
 		return io.EOF // the box would say so only when its first row came
 	}
-	c.silent = c.Since.Kind == graph.SincePosition && c.Since.Position > 1
 	if err := c.pushFinite(c.began.position, c.extra); err != nil {
 		return err
 	}
@@ -233,6 +173,9 @@ func (c *Cursor) run() error {
 				return err
 			}
 			c.wake.raise()
+		}
+		if err := c.reportProgress(); err != nil {
+			return err
 		}
 		if c.finished() || c.Reached(c.endAt.Load()) {
 			break

@@ -3,7 +3,7 @@
 // A pipeline is one query's boxes, with its own position in the log. It merges its inputs in commit
 // order and pushes one train at a time through its boxes, depth first, so no arc has a queue: the
 // log is the queue. A Cursor is a pipeline that runs when its client asks for rows. A persistent
-// query is one that a pool of workers runs whenever it has input, and whose output is a stream.
+// query is one that a pool of workers runs whenever it has input, and whose output is stored.
 package exec
 
 import (
@@ -42,15 +42,27 @@ func New(log *commitlog.Log, clk clock.Clock, logger *slog.Logger) *Engine {
 // Close stops the persistent queries. All cursors must have been closed.
 func (e *Engine) Close() {
 	for _, s := range e.allStreams() {
-		if s.producer != nil {
-			s.producer.stop()
-		}
+		s.stop()
 	}
 	e.scheduler.close()
 }
 
-// Attach makes an input stream of the log known to queries.
-func (e *Engine) Attach(relation *catalog.Relation) { e.publish(e.newStream(relation)) }
+// Attach makes an input stream or a table known to queries.
+func (e *Engine) Attach(relation *catalog.Relation) { e.publish(e.define(relation)) }
+
+// Alter gives a stream new options, or more columns.
+func (e *Engine) Alter(relation *catalog.Relation) error {
+	s, err := e.stream(relation.ID, relation.Name)
+	if err != nil {
+		return err
+	}
+	s.restartSilence(e.now())
+	s.definition.Store(relation)
+	if root := s.root(); root == s { // so that the queries which wait on it look at their alarms again
+		return e.commit(func(txn *commitlog.Txn) error { return txn.Tick(s.stored) })
+	}
+	return nil
+}
 
 // Detach forgets a stream, and stops the query that feeds it if there is one.
 func (e *Engine) Detach(id uint64) {
@@ -58,15 +70,15 @@ func (e *Engine) Detach(id uint64) {
 	s := e.streams[id]
 	delete(e.streams, id)
 	e.mu.Unlock()
-	if s != nil && s.producer != nil {
-		s.producer.stop()
+	if s != nil {
+		s.stop()
 	}
 }
 
 func (e *Engine) publish(s *stream) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.streams[s.relation.ID] = s
+	e.streams[s.relation().ID] = s
 }
 
 // stream finds a stream that a plan names, which may have been dropped since the plan was made.
@@ -80,7 +92,7 @@ func (e *Engine) stream(id uint64, name string) (*stream, error) {
 }
 
 func errDropped(name string) error {
-	return sqlerr.New(sqlerr.UndefinedTable, `stream "%s" has been dropped`, name)
+	return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, name)
 }
 
 func (e *Engine) allStreams() []*stream {

@@ -19,6 +19,7 @@ type node struct {
 	operator   boxes.Box // nil for a scan
 	arcs       []arc
 	openInputs int
+	flows      bool // it descends from a stream, and not from tables alone
 	finished   bool // it has ended, or nothing downstream wants more of it
 
 	// Other goroutines read these.
@@ -80,7 +81,7 @@ func (n *node) Reject(t *train.Train, row int, cause error) error {
 func (n *node) Poll() error { return n.pipeline.host.poll() }
 
 func (n *node) push(port int, t *train.Train) error {
-	if n.finished || n == n.pipeline.gate && n.pipeline.silent {
+	if n.finished || n == n.pipeline.gate && n.pipeline.discards() {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
@@ -159,15 +160,3 @@ func (m *meter) switchTo(n *node) (previous *node) {
 	previous, m.running, m.since = m.running, n, now
 	return previous
 }
-
-// output is the operator of the Output box.
-type output struct{ pipeline *pipeline }
-
-func (o output) Push(_ int, t *train.Train) error {
-	o.pipeline.meter.switchTo(nil) // waiting for a client is no work
-	o.pipeline.output().rowsOut.Add(int64(t.Len))
-	return o.pipeline.host.deliver(t)
-}
-
-func (output) End(int) error   { return nil }
-func (output) StateBytes() int { return 0 }

@@ -25,6 +25,8 @@ type Query struct {
 type host interface {
 	// deliver takes a train of the result.
 	deliver(t *train.Train) error
+	// retainedFrom is the first position of a stream that the query is to know of.
+	retainedFrom(s *stream) int64
 	// poll returns an error if the pipeline is to stop.
 	poll() error
 	// rowFailed is told of each row that is skipped for an error.
@@ -38,6 +40,7 @@ type pipeline struct {
 	Query
 	engine *Engine
 	host   host
+	began  moment
 	id     int64
 	label  string // names it in aurora.rejects and the server's log
 	nodes  []*node
@@ -45,8 +48,8 @@ type pipeline struct {
 	live   []*scan // the endless ones among the scans
 	meter  meter
 
-	settlers, timers []*node
-	unsettled        bool // some input has come since the boxes last settled
+	result *result
+	commitState
 
 	// Commits before sendFrom only fill the boxes: the pipeline is silent, and what reaches the
 	// gate is dropped.
@@ -67,9 +70,13 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 	for _, box := range query.Graph.Boxes {
 		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs)}
 		p.nodes = append(p.nodes, n)
+		if spec, ok := box.Spec.(*graph.Scan); ok {
+			n.flows = box.Schema.Endless && spec.Contents == nil
+		}
 		for port, input := range box.Inputs {
 			from := p.nodes[input.Box.ID]
 			from.arcs = append(from.arcs, arc{fromPort: input.Index, to: n, toPort: port})
+			n.flows = n.flows || from.flows
 		}
 	}
 	for _, n := range p.nodes {
@@ -78,13 +85,13 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 		}
 		n.publishAwaited()
 		if _, ok := n.operator.(boxes.Settler); ok {
-			p.settlers, p.unsettled = append(p.settlers, n), true
+			p.settlers = append(p.settlers, n)
 		}
 		if _, ok := n.operator.(boxes.Timer); ok {
 			p.timers = append(p.timers, n)
 		}
 	}
-	p.gate = p.output()
+	p.gate, p.unsettled, p.presentAt = p.output(), true, presented
 	return p, nil
 }
 
@@ -93,14 +100,18 @@ func (p *pipeline) equip(n *node) (err error) {
 	switch spec := n.box.Spec.(type) {
 	case *graph.Scan:
 		s := &scan{node: n, spec: spec}
-		s.stream, err = p.engine.stream(spec.Stream, spec.Name)
+		if s.stream, err = p.engine.stream(spec.Stream, spec.Name); err != nil {
+			return err
+		}
+		s.planned = s.stream.relation()
 		p.scans = append(p.scans, s)
 		if n.box.Schema.Endless {
 			p.live = append(p.live, s)
 		}
 	case *graph.System:
 	case *graph.Output:
-		n.operator = output{p}
+		p.result = newResult(n, spec)
+		n.operator = p.result
 	default:
 		n.operator, err = boxes.New(n.box, n, &p.Env)
 	}
@@ -110,6 +121,19 @@ func (p *pipeline) equip(n *node) (err error) {
 func (p *pipeline) output() *node    { return p.nodes[len(p.nodes)-1] }
 func (p *pipeline) finished() bool   { return p.output().finished }
 func (p *pipeline) continuous() bool { return len(p.live) > 0 }
+
+// discards reports whether what reaches the gate is dropped.
+func (p *pipeline) discards() bool { return p.silent && p.result.gathered == nil }
+
+// root is an input of the log from which the pipeline reads, directly or not, or nil.
+func (p *pipeline) root() *stream {
+	for _, s := range p.live {
+		if root := s.stream.root(); root != nil {
+			return root
+		}
+	}
+	return nil
+}
 
 // subscribe has wake called, until the result is, whenever there may be new input.
 func (p *pipeline) subscribe(wake func()) (cancel func()) {
@@ -141,64 +165,6 @@ func (p *pipeline) lastInput() (position int64) {
 		position = max(position, s.stream.stored.Last().Position)
 	}
 	return position
-}
-
-// step pushes the next train whose position is within a limit through the boxes. If there is none
-// it returns false, and the pipeline is done up to that limit.
-func (p *pipeline) step(limit int64) (bool, error) {
-	var next *scan
-	var stamp commitlog.Stamp
-	for _, s := range p.live {
-		if s.node.finished {
-			continue
-		}
-		candidate, ok, err := s.reader.Peek(limit)
-		if err != nil {
-			return false, err
-		}
-		if ok && (next == nil || precedes(candidate, stamp)) {
-			next, stamp = s, candidate
-		}
-	}
-	if p.unsettled && (next == nil || stamp.Position > p.stamp.Position) {
-		if err := p.settle(); err != nil {
-			return false, err
-		}
-	}
-	if next == nil || p.finished() {
-		p.done.Store(max(limit, p.done.Load()))
-		for _, n := range p.nodes {
-			n.publishAwaited()
-		}
-		return false, nil
-	}
-	p.done.Store(max(stamp.Position-1, p.done.Load()))
-	p.stamp, p.silent = stamp, stamp.Position < p.sendFrom
-	p.Env.Position, p.Env.Now = stamp.Position, stamp.Time
-	p.unsettled = true
-	for _, n := range p.timers {
-		timer := n.operator.(boxes.Timer)
-		if at, set := timer.Deadline(); set && at <= stamp.Time {
-			if err := n.call(timer.Ring); err != nil {
-				return false, err
-			}
-		}
-	}
-	return true, next.pushNext()
-}
-
-func (p *pipeline) settle() error {
-	p.unsettled = false
-	for _, n := range p.settlers {
-		if err := n.call(n.operator.(boxes.Settler).Settle); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func precedes(a, b commitlog.Stamp) bool {
-	return a.Position < b.Position || a.Position == b.Position && a.Seq < b.Seq
 }
 
 func (p *pipeline) closeReaders() {

@@ -23,7 +23,7 @@ type reach struct {
 func (p *pipeline) reach() (total reach, bounded bool) {
 	random := false
 	for _, n := range p.nodes[:p.gate.box.ID] {
-		if !n.box.Schema.Endless {
+		if !n.flows {
 			continue
 		}
 		r, ok := reachOf(n.box)
@@ -56,7 +56,7 @@ func reachOf(box *graph.Box) (r reach, bounded bool) {
 		if spec.Bound != nil {
 			return boundReach(spec.Bound), true
 		}
-		return reach{}, !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
+		return reach{}, spec.Lookup || !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
 	case *graph.Over:
 		return overReach(spec)
 	}

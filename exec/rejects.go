@@ -104,7 +104,7 @@ func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
 // reject shows the whole stored row if the rejected one can be traced to it, and else what the box saw.
 func (p *pipeline) reject(reason Reason, t *train.Train, row int, detail string) {
 	reject := Reject{Query: p.label, Reason: reason, Detail: detail}
-	if s := p.current; s != nil {
+	if s := p.current; s != nil && s.reader != nil {
 		reject.Relation = s.spec.Name
 		if len(t.Origins) > 0 && s.whole == nil {
 			s.whole, _ = s.reader.Whole() // damage to a column that the query does not read is not its concern

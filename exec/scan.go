@@ -5,18 +5,27 @@ import (
 	"slices"
 
 	"aurora-sql/boxes"
+	"aurora-sql/catalog"
+	"aurora-sql/internal/codec"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/contents"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
 // scan feeds a pipeline from one stream.
 type scan struct {
-	node   *node
-	spec   *graph.Scan
-	stream *stream
-	from   int64 // the first position that it reads
-	reader *commitlog.Reader
+	node    *node
+	spec    *graph.Scan
+	stream  *stream
+	planned *catalog.Relation // the stream's definition when the query began
+	from    int64             // the first position that it reads
+	reader  *commitlog.Reader
+	next    commitlog.Stamp // of the train that Peek found
+	// rows is what a scan of contents starts with.
+	rows  contents.Overlay
+	shape contents.Shape
 
 	// These concern the train being pushed.
 	train   train.Train
@@ -53,6 +62,9 @@ func (s *scan) pushNext() error {
 		s.train.Origins = numberRows(t.Len)
 	}
 	p.current = s
+	if err := s.followDefinition(&s.train, s.reader); err != nil {
+		return err
+	}
 	return s.node.emit(&s.train)
 }
 
@@ -70,18 +82,72 @@ func (s *scan) open() error {
 func (s *scan) pushHistory(position int64) error {
 	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
 	for !s.node.finished {
-		if _, ok, err := s.reader.Peek(position); err != nil || !ok {
+		if ok, err := s.peek(position); err != nil || !ok {
 			return err
 		}
 		t, err := s.reader.Next()
 		if err != nil {
 			return err
 		}
-		if err := s.pushPast(t); err != nil {
+		stored := *t
+		if err := s.followDefinition(&stored, s.reader); err != nil {
+			return err
+		}
+		if err := s.pushPast(&stored); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// peek reports whether there is a train whose position is within a limit.
+func (s *scan) peek(limit int64) (ok bool, err error) {
+	s.next, ok, err = s.reader.Peek(limit)
+	return ok, err
+}
+
+// followDefinition allows for DDL. It gives a column that was added later than a train its default,
+// and fails if a replaced query no longer has a column that is read.
+func (s *scan) followDefinition(t *train.Train, source *commitlog.Reader) error {
+	relation := s.stream.relation()
+	for i, slot := range s.spec.Columns {
+		if slot == graph.CommitTime {
+			continue
+		}
+		column := relation.InSlot(slot)
+		if column < 0 && s.planned.InSlot(slot) < 0 {
+			continue // it is read for the rows from before the column changed its type
+		}
+		if column < 0 {
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.box.Schema.Columns[i].Name, relation.Kind, relation.Name).
+				WithDetail("Its query has been replaced.")
+		}
+		if backfill := relation.Columns[column].Backfill; backfill != nil && source.Lacks(slot) {
+			value, err := codec.ParseBinary(relation.Columns[column].Type, backfill)
+			if err != nil {
+				return err
+			}
+			t.Columns = slices.Clone(t.Columns)
+			t.Columns[i] = train.NewVector(t.Columns[i].Type)
+			for range t.Len {
+				t.Columns[i].AppendValue(value)
+			}
+		}
+	}
+	return nil
+}
+
+// pushContents pushes the rows that a table or a view had when the query began.
+func (s *scan) pushContents() error {
+	rows := s.rows.From(contents.Prefix(s.spec.Contents.Wanted))
+	s.rows = contents.Overlay{}
+	return decodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
+}
+
+// emitUnlessFinished is emit for a source that has to be told when to stop.
+func (n *node) emitUnlessFinished(t *train.Train) (more bool, err error) {
+	err = n.emit(t)
+	return !n.finished, err
 }
 
 // pushPast pushes a stored train as history, in which no row is late.
@@ -131,7 +197,11 @@ func (p *pipeline) drain(n *node, position int64, extra []*train.Train) error {
 	}
 	push := n.emit
 	if s := p.scanAt(n.box); s != nil {
-		if err := s.pushHistory(position); err != nil {
+		read := func() error { return s.pushHistory(position) }
+		if s.spec.Contents != nil {
+			read = s.pushContents
+		}
+		if err := read(); err != nil {
 			return err
 		}
 		push = s.pushPast
@@ -147,8 +217,17 @@ func (p *pipeline) drain(n *node, position int64, extra []*train.Train) error {
 	return n.finish()
 }
 
-// openLive starts the live scans.
+// openLive starts the live scans. Tables and views give their rows at once, and streams nothing new.
 func (p *pipeline) openLive() error {
+	for _, s := range p.live {
+		if s.spec.Contents != nil {
+			if err := s.pushContents(); err != nil {
+				return err
+			}
+		}
+	}
+	silent := p.silent
+	defer func() { p.silent = silent }()
 	p.silent = true
 	for _, s := range p.live {
 		if err := s.open(); err != nil {

@@ -10,17 +10,27 @@ import (
 
 // moment is when a query began: the newest position, and the time by the clock. Where the query
 // starts reading follows from it, so a persistent query finds the same place after every restart.
-type moment struct{ position, time int64 }
+type moment struct {
+	position, time int64
+	contents       int64 // the position at which it reads tables whole, before it follows their changes
+}
 
 // locate sets where each scan starts, for a query that sends the results of positions from sendFrom
 // on. Its inputs must be complete up to the later of the moment and sendFrom-1, or else the head.
-func (p *pipeline) locate(began moment, sendFrom int64) error {
+func (p *pipeline) locate(sendFrom int64) error {
+	began := p.began
 	p.sendFrom = sendFrom
 	for _, s := range p.scans {
-		s.from = s.stream.retainedFrom(began.time)
+		s.from = p.host.retainedFrom(s.stream)
 	}
 	needed := p.lookBack(min(sendFrom-1, p.engine.log.Head().Position))
 	for i, s := range p.live {
+		if s.spec.Contents != nil {
+			if err := s.followFrom(began.contents + 1); err != nil {
+				return err
+			}
+			continue
+		}
 		switch p.Since.Kind {
 		case graph.SinceNow:
 			s.from = began.position + 1
@@ -36,15 +46,29 @@ func (p *pipeline) locate(began moment, sendFrom int64) error {
 	return nil
 }
 
+// followFrom starts a live scan of contents at a position whose changes must still be kept.
+func (s *scan) followFrom(position int64) error {
+	var err error
+	if position <= s.node.pipeline.began.position {
+		err = s.checkRetained(position)
+	}
+	s.from = position
+	return err
+}
+
 // checkRetained fails if some commit from a position on has expired.
 func (s *scan) checkRetained(position int64) error {
 	reader := s.stream.stored.NewReader(position, nil)
 	defer reader.Close()
 	_, expired, err := reader.Peek(s.from - 1)
 	if expired || sqlerr.Is(err, sqlerr.SnapshotTooOld) {
-		return sqlerr.New(sqlerr.SnapshotTooOld, `stream "%s" no longer retains what the query needs to resume`, s.spec.Name).
+		hint := "Start again with SINCE BEGINNING, and give the stream a longer retention."
+		if s.spec.Contents != nil {
+			hint = "Start again without SINCE, which gives the present rows first, and consider a longer change_retention."
+		}
+		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" no longer retains what the query needs to resume`, s.stream.relation().Kind, s.spec.Name).
 			WithDetail("It needs position %d, and the history starts at %d.", position, s.from).
-			WithHint("Start again with SINCE BEGINNING, and give the stream a longer retention.")
+			WithHint("%s", hint)
 	}
 	return err
 }

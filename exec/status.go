@@ -66,7 +66,7 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 	}
 	if needs := p.needs(); len(needs) > 0 {
 		oldest := slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.watermark, b.watermark) })
-		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation.Name, oldest.timeText(zone))
+		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
 	}
 	return status
 }
@@ -86,13 +86,16 @@ func (p *pipeline) Meters() []graph.Meter {
 func (e *Engine) Streams() []StreamStatus {
 	var statuses []StreamStatus
 	for _, s := range e.allStreams() {
+		if !s.relation().IsStream() {
+			continue
+		}
 		column, watermark := commitlog.CommitTime, e.now()
-		if s.relation.Time != catalog.ByCommitTime {
-			column = s.relation.Time
+		if s.relation().Time != catalog.ByCommitTime {
+			column = s.relation().Slot(s.relation().Time)
 			watermark = max(s.watermark(column), s.idleWatermark(e.now()))
 		}
 		statuses = append(statuses, StreamStatus{
-			Relation: s.relation, Rows: s.stored.Rows(), Bytes: s.stored.Bytes(),
+			Relation: s.relation(), Rows: s.stored.Rows(), Bytes: s.stored.Bytes(),
 			Watermark: train.Value{Type: s.timeType(column), Int: watermark, Null: watermark == train.NoWatermark},
 		})
 	}
@@ -103,7 +106,7 @@ func (s *stream) timeType(column int) types.Type {
 	if column == commitlog.CommitTime {
 		return types.Timestamptz.Type()
 	}
-	return s.relation.Columns[column].Type
+	return s.relation().StoredTypes()[column]
 }
 
 func (n need) timeText(zone *datetime.Zone) string {

@@ -2,44 +2,84 @@ package exec
 
 import (
 	"context"
+	"sync/atomic"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 )
 
-// stream is a stream of the log, with what the engine adds to it.
+// stream is a part of the log, with what the engine adds to it. That of a table or a materialized
+// view is the stream of its changes.
 type stream struct {
-	relation *catalog.Relation
 	stored   *commitlog.Stream
-	producer *persistent // nil for an input stream
 	silence  silence
+	progress broadcast // of whichever query feeds it
+
+	// DDL replaces these while queries run.
+	definition atomic.Pointer[catalog.Relation]
+	query      atomic.Pointer[persistent]
+	index      atomic.Pointer[index] // if it has contents
 }
 
-func (e *Engine) newStream(relation *catalog.Relation) *stream {
-	s := &stream{relation: relation, stored: e.log.Stream(relation.ID)}
-	s.silence.since = e.now()
+func (s *stream) relation() *catalog.Relation { return s.definition.Load() }
+
+// producer is nil for what clients write to.
+func (s *stream) producer() *persistent { return s.query.Load() }
+
+// define finds or makes the stream of a relation, which is not yet known to queries if it is new.
+func (e *Engine) define(relation *catalog.Relation) *stream {
+	s, err := e.stream(relation.ID, relation.Name)
+	if err != nil {
+		s = &stream{stored: e.log.Stream(relation.ID)}
+		s.silence.since = e.now()
+	}
+	s.definition.Store(relation)
+	if relation.HasContents() {
+		if old := s.index.Swap(e.newIndex(s)); old != nil {
+			old.stop()
+		}
+	}
 	return s
+}
+
+// stop ends the work that goes on in the background.
+func (s *stream) stop() {
+	if producer := s.producer(); producer != nil {
+		producer.stop()
+		s.progress.notify()
+	}
+	if index := s.index.Load(); index != nil {
+		index.stop()
+	}
+}
+
+// root is an input from which the stream descends, or nil if it has none.
+func (s *stream) root() *stream {
+	if s.producer() == nil {
+		return s
+	}
+	return s.producer().root()
 }
 
 // frontier is the last position, up to a durable one, for which the stream has all its rows.
 func (s *stream) frontier(head int64) (int64, error) {
-	if s.producer == nil {
+	if s.producer() == nil {
 		return head, nil
 	}
-	return s.producer.frontier(head)
+	return s.producer().frontier(head)
 }
 
 // subscribe has wake called, until the result is, whenever the stream grows or its frontier moves.
 func (s *stream) subscribe(wake func()) (cancel func()) {
-	if s.producer == nil {
+	if s.producer() == nil {
 		return s.stored.Subscribe(wake)
 	}
-	return s.producer.progress.subscribe(wake)
+	return s.progress.subscribe(wake)
 }
 
 // await waits until the stream has all its rows up to a durable position.
 func (s *stream) await(ctx context.Context, position int64) error {
-	if s.producer == nil {
+	if s.producer() == nil {
 		return nil
 	}
 	moved := make(signal, 1)
@@ -56,7 +96,7 @@ func (s *stream) await(ctx context.Context, position int64) error {
 	}
 }
 
-// Await waits until a derived stream has caught up with every commit so far.
+// Await waits until a persistent query has caught up with every commit so far.
 func (e *Engine) Await(ctx context.Context, relation *catalog.Relation) error {
 	s, err := e.stream(relation.ID, relation.Name)
 	if err != nil {

@@ -18,25 +18,34 @@ import (
 
 const never = math.MaxInt64
 
+// timerGrain is the least time between ticks for a box's timers, which may be one for each row.
+const timerGrain = 100 * datetime.Millisecond
+
 // alarm makes the ticks that one pipeline needs.
 type alarm struct {
 	pipeline *pipeline
 	wake     func()
 	stop     func() // of the timer, if one is set
+	ticked   int64  // when it last made a tick
 }
 
 // check is called when the pipeline has run out of input. It commits a tick if one is due, and
 // otherwise arranges to wake the pipeline when one will be.
 func (a *alarm) check() (ticked bool, err error) {
 	a.cancel()
-	if !a.pipeline.followsClock() {
-		return false, nil
+	var needs []need
+	if a.pipeline.followsClock() {
+		needs = a.pipeline.needs()
+	}
+	if at := a.pipeline.deadline(); at != never && a.pipeline.root() != nil {
+		needs = append(needs, need{a.pipeline.root(), commitlog.CommitTime, max(at, a.ticked+timerGrain)})
 	}
 	engine := a.pipeline.engine
 	now, next := engine.now(), int64(never)
-	for _, n := range a.pipeline.needs() {
+	for _, n := range needs {
 		due := n.due(now)
 		if due <= now {
+			a.ticked = now
 			return true, engine.tick(n, now)
 		}
 		next = min(next, due)
@@ -57,8 +66,8 @@ func (a *alarm) cancel() {
 // followsClock reports whether the clock can move the watermark of any input.
 func (p *pipeline) followsClock() bool {
 	return slices.ContainsFunc(p.live, func(s *scan) bool {
-		return slices.Contains(s.spec.Columns, graph.CommitTime) || s.stream.relation.Options.IdleTimeout > 0 ||
-			s.stream.producer != nil && s.stream.producer.followsClock()
+		return slices.Contains(s.spec.Columns, graph.CommitTime) || s.stream.relation().Options.IdleTimeout > 0 ||
+			s.stream.producer() != nil && s.stream.producer().followsClock()
 	})
 }
 
@@ -108,7 +117,7 @@ type silence struct {
 func (s *stream) idleWatermark(now int64) int64 {
 	s.silence.mu.Lock()
 	defer s.silence.mu.Unlock()
-	timeout, silent := s.relation.Options.IdleTimeout, now-s.silence.since
+	timeout, silent := s.relation().Options.IdleTimeout, now-s.silence.since
 	if timeout == 0 || s.silence.writers > 0 || silent < timeout || s.stood() == train.NoWatermark {
 		return train.NoWatermark
 	}
@@ -120,7 +129,7 @@ func (s *stream) idleWatermark(now int64) int64 {
 func (s *stream) idleReaches(watermark, now int64) int64 {
 	s.silence.mu.Lock()
 	defer s.silence.mu.Unlock()
-	timeout := s.relation.Options.IdleTimeout
+	timeout := s.relation().Options.IdleTimeout
 	switch {
 	case timeout == 0 || s.stood() == train.NoWatermark:
 		return never
@@ -137,12 +146,15 @@ func (s *stream) stood() int64 {
 	return s.stored.Watermark()
 }
 
+func (s *stream) restartSilence(now int64) {
+	s.silence.mu.Lock()
+	defer s.silence.mu.Unlock()
+	s.silence.since, s.silence.running = now, false
+}
+
 // beginWrite ends a silence. The watermark that it had reached is committed first, so that whether
 // the coming rows are late does not depend on whether some query happened to ask for a tick.
 func (e *Engine) beginWrite(s *stream) error {
-	if s.relation.Options.IdleTimeout == 0 {
-		return nil
-	}
 	reached := s.idleWatermark(e.now())
 	s.silence.mu.Lock()
 	s.silence.writers++
@@ -151,11 +163,8 @@ func (e *Engine) beginWrite(s *stream) error {
 }
 
 func (e *Engine) endWrite(s *stream) {
-	if s.relation.Options.IdleTimeout == 0 {
-		return
-	}
+	s.restartSilence(e.now())
 	s.silence.mu.Lock()
 	defer s.silence.mu.Unlock()
 	s.silence.writers--
-	s.silence.since, s.silence.running = e.now(), false
 }

@@ -1,11 +1,13 @@
 package exec
 
 import (
-	"math"
+	"maps"
 	"slices"
+	"sync/atomic"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/contents"
 	"aurora-sql/internal/train"
 )
 
@@ -14,10 +16,17 @@ type Transaction struct {
 	engine  *Engine
 	txn     *commitlog.Txn
 	streams []*stream // those written to
+	tables  map[*stream]*tableChange
+	ended   chan struct{}
+	// brief says that it will end without waiting for its client.
+	brief atomic.Bool
 }
 
 // Savepoint is a state that a transaction can go back to.
-type Savepoint = commitlog.Savepoint
+type Savepoint struct {
+	log    commitlog.Savepoint
+	tables map[*stream]contents.Rows
+}
 
 // Disorder counts the rows of a commit that were out of step with a stream's time.
 type Disorder struct {
@@ -26,8 +35,12 @@ type Disorder struct {
 	Ahead  int64 // past max_ahead
 }
 
-// Begin starts a transaction.
-func (e *Engine) Begin() *Transaction { return &Transaction{engine: e, txn: e.log.Begin()} }
+// Begin starts a transaction. It is brief if it is that of a single statement.
+func (e *Engine) Begin(brief bool) *Transaction {
+	t := &Transaction{engine: e, txn: e.log.Begin()}
+	t.brief.Store(brief)
+	return t
+}
 
 // Newest is the position of the newest commit that has been acknowledged.
 func (e *Engine) Newest() (int64, error) {
@@ -69,18 +82,42 @@ func (t *Transaction) open(relation *catalog.Relation) (*stream, error) {
 }
 
 // ForgetDropped gives up the writes to the streams that have been dropped.
-func (t *Transaction) ForgetDropped() { t.txn.ForgetDropped() }
+func (t *Transaction) ForgetDropped() {
+	t.txn.ForgetDropped()
+	maps.DeleteFunc(t.tables, func(s *stream, _ *tableChange) bool { return t.engine.log.Stream(s.relation().ID) == nil })
+}
 
 // Savepoint marks the present state.
-func (t *Transaction) Savepoint() Savepoint { return t.txn.Savepoint() }
+func (t *Transaction) Savepoint() Savepoint {
+	savepoint := Savepoint{t.txn.Savepoint(), map[*stream]contents.Rows{}}
+	for s, change := range t.tables {
+		savepoint.tables[s] = change.rows.Copy()
+	}
+	return savepoint
+}
 
 // RollbackTo undoes the writes since a savepoint.
-func (t *Transaction) RollbackTo(savepoint Savepoint) { t.txn.RollbackTo(savepoint) }
+func (t *Transaction) RollbackTo(savepoint Savepoint) {
+	t.txn.RollbackTo(savepoint.log)
+	for s, change := range t.tables {
+		if then, ok := savepoint.tables[s]; ok {
+			change.rows = then.Copy()
+		} else {
+			change.rows = contents.New()
+		}
+	}
+}
 
 // Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
 func (t *Transaction) Commit(durable bool) ([]Disorder, error) {
 	defer t.end()
-	receipt, err := t.txn.Commit(durable)
+	t.brief.Store(true)
+	if err := t.appendTables(); err != nil {
+		t.txn.Abort()
+		return nil, err
+	}
+	// The next writer of a table's rows has to see these, so they cannot be left to become visible later.
+	receipt, err := t.txn.Commit(durable || len(t.tables) > 0)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +125,7 @@ func (t *Transaction) Commit(durable bool) ([]Disorder, error) {
 	for _, written := range receipt.Streams {
 		if written.Late > 0 || written.Ahead > 0 {
 			s := t.streams[slices.IndexFunc(t.streams, func(s *stream) bool { return s.stored == written.Stream })]
-			disorder = append(disorder, Disorder{Stream: s.relation, Late: written.Late, Ahead: written.Ahead})
+			disorder = append(disorder, Disorder{Stream: s.relation(), Late: written.Late, Ahead: written.Ahead})
 		}
 	}
 	return disorder, nil
@@ -104,6 +141,13 @@ func (t *Transaction) end() {
 	for _, s := range t.streams {
 		t.engine.endWrite(s)
 	}
+	for _, change := range t.tables {
+		change.index.release(change.claimed)
+	}
+	if t.ended != nil {
+		close(t.ended)
+	}
+	t.streams, t.tables, t.ended = nil, nil, nil
 }
 
 // written copies the columns that a scan wants of the rows that the transaction has added.
@@ -115,15 +159,15 @@ func (t *Transaction) written(s *scan) ([]*train.Train, error) {
 	defer reader.Close()
 	var copies []*train.Train
 	for {
-		if _, ok, err := reader.Peek(math.MaxInt64); err != nil || !ok {
-			return copies, err
-		}
 		rows, err := reader.Next()
-		if err != nil {
-			return nil, err
+		if rows == nil {
+			return copies, err
 		}
 		c := train.New(rows.Types())
 		c.AppendRange(rows, 0, rows.Len)
+		if err := s.followDefinition(c, reader); err != nil {
+			return nil, err
+		}
 		copies = append(copies, c)
 	}
 }

@@ -121,13 +121,15 @@ func closing(windows graph.Windows, isEnd bool, bound int64) int64 {
 func (t *tracer) stream(s *stream, column int, watermark int64) {
 	switch {
 	case s.watermark(column) >= watermark:
-	case s.producer == nil:
+	case s.producer() == nil:
 		t.needs = append(t.needs, need{s, column, watermark})
 	case column == commitlog.CommitTime:
 		// A tick of any input reaches a derived stream.
-		t.stream(s.producer.live[0].stream, column, watermark)
+		if root := s.root(); root != nil {
+			t.stream(root, column, watermark)
+		}
 	default:
-		t.input(s.producer.pipeline, s.producer.Graph.Output(), 0, column, watermark)
+		t.input(s.producer().pipeline, s.producer().Graph.Output(), 0, column, watermark)
 	}
 }
 

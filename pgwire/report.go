@@ -20,7 +20,8 @@ func report(severity Severity, e *sqlerr.Error, text string) *pgproto3.ErrorResp
 		Severity: string(severity), SeverityUnlocalized: string(severity),
 		Code:    string(cmp.Or(e.Code, sqlerr.SuccessfulCompletion)),
 		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
-		TableName: printable(e.Table), ColumnName: printable(e.Column), Position: int32(position),
+		TableName: printable(e.Table), ColumnName: printable(e.Column), ConstraintName: printable(e.Constraint),
+		Position: int32(position),
 	}
 }
 

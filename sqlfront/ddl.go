@@ -39,6 +39,9 @@ func (c *cursor) objectKind() ObjectKind {
 func (c *cursor) create(s span) (Statement, error) {
 	orReplace := c.accept("or", "replace")
 	kind := c.objectKind()
+	if kind == Table && !orReplace {
+		return c.createTable(s)
+	}
 	if kind == "" || kind == Table {
 		return c.general(s)
 	}
@@ -88,6 +91,9 @@ func (c *cursor) inputStream(stream *CreateStream) error {
 		if err != nil {
 			return err
 		}
+		if column.Key != nil {
+			return errKeyOnStream(column.Key)
+		}
 		stream.Columns = append(stream.Columns, column)
 	}
 	if stream.Options, err = c.withOptions(); err != nil {
@@ -130,9 +136,9 @@ func (p *parser) column(node *pg.Node, s span) (Column, error) {
 	definition := node.GetColumnDef()
 	switch {
 	case definition == nil:
-		return Column{}, sqlerr.Unsupported("a table constraint or LIKE on a stream").At(p.location(s.from))
+		return Column{}, sqlerr.Unsupported("this constraint, or LIKE,").At(p.location(s.from))
 	case definition.CollClause != nil, definition.Compression != "", definition.StorageName != "", definition.Fdwoptions != nil:
-		return Column{}, sqlerr.Unsupported("COLLATE, COMPRESSION, STORAGE or OPTIONS on a stream's column").At(definition.Location)
+		return Column{}, sqlerr.Unsupported("COLLATE, COMPRESSION, STORAGE or OPTIONS on a column").At(definition.Location)
 	}
 	column := Column{Name: definition.Colname, Type: definition.TypeName, Location: definition.Location}
 	nullable := false
@@ -148,8 +154,14 @@ func (p *parser) column(node *pg.Node, s span) (Column, error) {
 					At(constraint.Location)
 			}
 			column.Default, column.DefaultText = constraint.RawExpr, p.defaultText(s, definition.Constraints[i+1:])
+		case pg.ConstrType_CONSTR_PRIMARY:
+			var err error
+			if column.Key, err = primaryKey(constraint, column.Key); err != nil {
+				return column, err
+			}
+			column.Key.Columns = []string{column.Name}
 		default:
-			return column, sqlerr.Unsupported("a constraint other than NOT NULL and DEFAULT on a stream").At(constraint.Location)
+			return column, errConstraint(constraint)
 		}
 	}
 	if nullable && column.NotNull {
@@ -168,8 +180,13 @@ func (p *parser) defaultText(column span, later []*pg.Node) string {
 	return p.source(text).Text
 }
 
-func (c *cursor) alterStream(source Source) (_ Statement, err error) {
-	alter := &AlterStream{Source: source, IfExists: c.accept("if", "exists")}
+// alter reads what follows ALTER in the statement s.
+func (c *cursor) alter(s span) (_ Statement, err error) {
+	kind := c.objectKind()
+	if kind == "" || kind == View {
+		return c.general(s)
+	}
+	alter := &Alter{Source: c.source(s), Kind: kind, IfExists: c.accept("if", "exists")}
 	if alter.Name, err = c.relation(); err != nil {
 		return nil, err
 	}
@@ -181,7 +198,7 @@ func (c *cursor) alterStream(source Source) (_ Statement, err error) {
 	return alter, nil
 }
 
-func (p *parser) alterAction(s span, alter *AlterStream) error {
+func (p *parser) alterAction(s span, alter *Alter) error {
 	if c := (cursor{p, s}); c.at("set", "(") {
 		c.from++
 		options, err := c.options()
@@ -196,12 +213,15 @@ func (p *parser) alterAction(s span, alter *AlterStream) error {
 		return err
 	}
 	commands := node.GetAlterTableStmt().GetCmds()
-	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn {
-		return sqlerr.Unsupported("this form of ALTER STREAM").
-			WithHint("ALTER STREAM takes SET (option = value) and ADD COLUMN.").At(p.location(s.from))
+	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn || alter.Kind != Stream {
+		return sqlerr.Unsupported("this form of ALTER %s", alter.Kind).
+			WithHint("ALTER takes SET (option = value), and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
 	}
 	command := commands[0].GetAlterTableCmd()
 	column, err := p.column(command.Def, s)
+	if column.Key != nil {
+		return errKeyOnStream(column.Key)
+	}
 	alter.Add = append(alter.Add, AddColumn{Column: column, IfNotExists: command.MissingOk})
 	return err
 }

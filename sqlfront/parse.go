@@ -96,8 +96,8 @@ func (p *parser) statement(s span) (Statement, error) {
 		return nil, sqlerr.Unsupported("%s", strings.ToUpper(p.key(s.from)+" "+p.key(s.from+1))).At(source.Location)
 	case c.accept("create"):
 		return c.create(s)
-	case c.accept("alter", "stream"):
-		return c.alterStream(source)
+	case c.accept("alter"):
+		return c.alter(s)
 	case c.accept("drop", "stream"):
 		return c.dropStream(source)
 	case c.accept("comment", "on", "stream"):

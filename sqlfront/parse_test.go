@@ -192,7 +192,7 @@ func show(statement Statement) string {
 		return text + " " + showQuery(s.Query)
 	case *CreateView:
 		return fmt.Sprint("view ", s.Materialized, s.ColumnNames, showOptions(s.Options), " ", s.Query.Text)
-	case *AlterStream:
+	case *Alter:
 		return fmt.Sprint("alter ", s.IfExists, showOptions(s.Set), " ", s.Add[0].Name, " ", s.Add[0].DefaultText)
 	case *DropStream:
 		return fmt.Sprint("drop ", len(s.Names), s.IfExists, s.Cascade)

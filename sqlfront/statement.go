@@ -2,8 +2,8 @@ package sqlfront
 
 import pg "github.com/pganalyze/pg_query_go/v5"
 
-// Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *AlterStream,
-// *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy, *Prepare, *Explain, *Show,
+// Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable,
+// *Alter, *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy, *Prepare, *Explain, *Show,
 // *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -47,13 +47,14 @@ type Option struct {
 	Location int32
 }
 
-// Column is the definition of a stream's column.
+// Column is the definition of a column.
 type Column struct {
 	Name        string
 	Type        *pg.TypeName
 	NotNull     bool
-	Default     *pg.Node // nil if absent
-	DefaultText string   // ParseExpression reads it back
+	Default     *pg.Node    // nil if absent
+	DefaultText string      // ParseExpression reads it back
+	Key         *PrimaryKey // nil unless the definition has one
 	Location    int32
 }
 
@@ -79,9 +80,27 @@ type CreateView struct {
 	ColumnNames                          []string
 }
 
-// AlterStream is ALTER STREAM with SET (…) or ADD COLUMN, or several of them.
-type AlterStream struct {
+// CreateTable is CREATE TABLE.
+type CreateTable struct {
 	Source
+	Name        *pg.RangeVar
+	IfNotExists bool
+	Options     []Option
+	Columns     []Column
+	Key         *PrimaryKey // nil if absent
+}
+
+// PrimaryKey is a PRIMARY KEY constraint.
+type PrimaryKey struct {
+	Name     string // empty if it has none
+	Columns  []string
+	Location int32
+}
+
+// Alter changes a stored relation with SET (…) or ADD COLUMN, or several of them.
+type Alter struct {
+	Source
+	Kind     ObjectKind
 	Name     *pg.RangeVar
 	IfExists bool
 	Set      []Option

@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -28,10 +29,12 @@ type binder struct {
 	*translator
 	text   *sqlfront.Query // the statement, or the view that is being expanded
 	inView bool
-	scope  *scope
-	block  *block // the SELECT that collects calls, if any may be made
-	clause string
-	allows permission
+	// defined is the stored form of the text, if it has one.
+	defined *catalog.Query
+	scope   *scope
+	block   *block // the SELECT that collects calls, if any may be made
+	clause  string
+	allows  permission
 	// conjunct is the subquery, if any, that is one whole term of a condition.
 	conjunct *pg.SubLink
 }

@@ -89,7 +89,7 @@ func (t *translator) convert(o operand, to types.Type, op expr.Op) *expr.Expr {
 	case to.Kind == types.Interval: // its modifier says what a bare number means
 		e = t.parse(e.Value.Text, to, o.location)
 	default:
-		e = t.parse(e.Value.Text, to.Kind.Type(), o.location)
+		e = t.parse(e.Value.Text, to.WithMod(-1), o.location)
 	}
 	if e.Type == to {
 		return e

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/internal/expr"
@@ -13,12 +14,27 @@ import (
 // Whether a SELECT ends goes by its text. Translation notes each streaming construct, and each
 // thing over a stream that asks about the past; Query then weighs the two.
 
+func (t *translator) flows(in relation) bool { return t.flowing[in.port.Box] }
+
 // looksBack notes something that asks about the past, if a stream is under it.
 func (t *translator) looksBack(in relation, what string) {
-	if in.endless() && t.pastReason == "" {
-		t.pastReason = what
+	if !t.flows(in) || t.pastReason != nil {
+		return
 	}
+	remedy := "a window, such as WINDOW TUMBLE (SIZE '1 minute'), or EMIT CHANGES"
+	if what == aLimit || what == aTimeRange {
+		remedy = "SINCE NOW or SINCE BEGINNING"
+	}
+	t.pastReason = sqlerr.New(sqlerr.SuccessfulCompletion, "this query is answered once, from history").
+		WithDetail("It reads a stream, and has %s.", what).
+		WithHint("To make it continuous add %s. To avoid this notice read from schema history.", remedy)
 }
+
+// These ask about the past, but take no rows back.
+const (
+	aLimit     = "a LIMIT"
+	aTimeRange = "a WHERE that compares the time column with a constant"
+)
 
 // checkTimeRange notes a WHERE that compares a time column with something that names no column.
 func (t *translator) checkTimeRange(in relation, conditions []*expr.Expr) {
@@ -31,14 +47,8 @@ func (t *translator) checkTimeRange(in relation, conditions []*expr.Expr) {
 			slices.ContainsFunc(e.Args, isTime) && slices.ContainsFunc(e.Args, namesNoColumn)
 	}
 	if slices.ContainsFunc(conditions, func(e *expr.Expr) bool { return e.Any(compares) }) {
-		t.looksBack(in, "a WHERE that compares the time column with a constant")
+		t.looksBack(in, aTimeRange)
 	}
-}
-
-func answeredFromHistory(reason string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.SuccessfulCompletion, "this query is answered once, from history").
-		WithDetail("It has %s over a stream.", reason).
-		WithHint("To make it continuous add a window, such as WINDOW TUMBLE (SIZE '1 minute'), or EMIT CHANGES. To avoid this notice read from schema history.")
 }
 
 // revises marks the box that was just added as one that takes rows back, if its input is endless.
@@ -46,10 +56,8 @@ func (t *translator) revises(out relation, what, hint string) relation {
 	if !out.endless() {
 		return out
 	}
-	if t.revision == nil {
-		t.revision = sqlerr.New(sqlerr.FeatureNotSupported, "this continuous query would have to take rows back").
-			WithDetail("It has %s.", what).
-			WithHint("%s Or ask for its changes with EMIT CHANGES, or keep it current with CREATE MATERIALIZED VIEW.", hint)
+	if t.revision == nil && t.flows(out) {
+		t.revision = errRetracts(what, hint)
 	}
 	schema := &out.port.Box.Schema
 	schema.Retracts, out.time = true, graph.None
@@ -59,17 +67,25 @@ func (t *translator) revises(out relation, what, hint string) relation {
 	return out
 }
 
+func errRetracts(what, hint string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, "this continuous query would have to take rows back").WithDetail("It has %s.", what).
+		WithHint("%s Or ask for its changes with EMIT CHANGES, or keep it current with CREATE MATERIALIZED VIEW.", hint)
+}
+
 // closingClauses reads EMIT CHANGES, SINCE and FOR.
 func (b binder) closingClauses(plan *Plan, out relation) {
 	if emit := b.text.Emit; emit != nil {
-		b.refuse(true, "EMIT CHANGES", emit.Location)
+		output := plan.Graph.Output().Spec.(*graph.Output)
+		output.Changes, output.Progress = true, emit.Progress
+		plan.Columns = append(plan.Columns, Column{Name: "_diff", Type: types.Int4.Type()}, Column{Name: "_position", Type: types.Int8.Type()})
 	}
-	if out.schema().Retracts {
-		b.fail(b.revision)
+	if out.schema().Retracts && !b.emitsChanges {
+		b.fail(cmp.Or(b.revision, errRetracts("a table or a materialized view that it does not just look rows up in",
+			"Reach it from a stream by an inner or a left join.")))
 	}
 	if since := b.text.Since; since != nil {
 		plan.Since = b.since(since)
-		if !out.endless() {
+		if !out.endless() || b.env.Defines != nil && !b.flows(out) {
 			b.fail(sqlerr.New(sqlerr.WrongObjectType, "SINCE needs a query that reads a stream").At(since.Location))
 		}
 	}

@@ -39,7 +39,7 @@ func (t *translator) folded(e *expr.Expr, isUsed bool) *expr.Expr {
 
 // checkRepeatable refuses, in a persistent query, a call whose result belongs to one connection.
 func (t *translator) checkRepeatable(call *expr.Expr, location int32) {
-	if !t.env.Persistent {
+	if t.env.Defines == nil {
 		return
 	}
 	if name, needs := builtin.NeedsSession(call); needs {

@@ -91,6 +91,9 @@ func (t *translator) group(in relation, keys []*expr.Expr, calls []*call, w *win
 		c.idOf[bound] = bound.Index
 	}
 	ids := merged(c.outer, mapped(keys, c.id))
+	for _, id := range ids {
+		t.columns[id].isKey = true
+	}
 	switch {
 	case w != nil:
 		c.relation = t.groupByWindow(c, ids, calls, w)

@@ -1,12 +1,16 @@
 package translate
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -37,6 +41,21 @@ func Default(column catalog.Column, env *Env) (*expr.Expr, error) {
 	return e, t.err
 }
 
+// Backfill gives the value of a new column in the rows that are already stored.
+func Backfill(column catalog.Column, env *Env) (train.Value, error) {
+	e, err := Default(column, env)
+	switch {
+	case err != nil:
+		return train.Value{}, err
+	case isVolatile(e):
+		return train.Value{}, sqlerr.Unsupported("adding a column whose default differs from row to row")
+	}
+	return eval.Constant(e, env.Eval)
+}
+
+// CanAssign reports whether values of one type can be stored in a column of another.
+func CanAssign(from, to types.Type) bool { return canCast(from, to, builtin.Assignment) }
+
 func (t *translator) defaultOf(column catalog.Column) *expr.Expr {
 	if column.Default == "" || t.failed() {
 		return null(column.Type)
@@ -61,21 +80,23 @@ func (t *translator) assign(o operand, column catalog.Column) *expr.Expr {
 	return t.convert(o, column.Type, expr.Assign)
 }
 
-// Insert translates the rows of an INSERT. The plan ends, and has exactly the target's columns.
-func Insert(insert *sqlfront.Insert, env *Env) (*catalog.Relation, *Plan, error) {
+// Insert translates an INSERT. Its plan ends, and has exactly the target's columns.
+func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
 	stmt := insert.Stmt
 	target, err := Target(stmt.Relation, env)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	b := newTranslator(env, fromHistory).binder(insert.Query)
-	b.refuse(stmt.OnConflictClause != nil, "ON CONFLICT on a stream", stmt.OnConflictClause.GetLocation())
-	b.refuse(len(stmt.ReturningList) > 0, "RETURNING", nowhere)
-	b.refuse(insert.Query != nil && insert.Query.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", nowhere)
-	b.refuse(stmt.WithClause != nil && insert.Query == nil, "WITH before DEFAULT VALUES", nowhere)
+	b := newTranslator(env, fromHistory).binder(cmp.Or(insert.Query, &sqlfront.Query{}))
+	b.refuse(b.text.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", nowhere)
 	b.defineCTEs(stmt.WithClause)
-	plan := b.finish(b.insertedRows(insertion{target, b.targetColumns(target, stmt.Cols), stmt.Cols}, stmt.SelectStmt.GetSelectStmt()))
-	return target, plan, b.err
+	w := &Write{Target: target, Inserts: true}
+	w.Plan = b.finish(b.insertedRows(insertion{target, b.targetColumns(target, stmt.Cols), stmt.Cols}, stmt.SelectStmt.GetSelectStmt()))
+	if stmt.OnConflictClause != nil {
+		w.OnConflict = b.onConflict(stmt.OnConflictClause, target, stmt.Relation.Alias)
+	}
+	b.returning(w, stmt.ReturningList, stmt.Relation.Alias)
+	return w, b.err
 }
 
 // insertion says where the values of an INSERT go.

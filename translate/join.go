@@ -43,7 +43,7 @@ func (t *translator) joinAll(set joinSet) relation {
 	for len(rest) > 0 && !t.failed() {
 		t.spend(len(rest) * len(open))
 		next := bestLinked(out, rest, open)
-		out = t.join(graph.InnerJoin, out, rest[next], take(slices.Concat(out.ids, rest[next].ids)), nil)
+		out = t.joinWritten(graph.InnerJoin, out, rest[next], take(slices.Concat(out.ids, rest[next].ids)))
 		rest = slices.Delete(rest, next, next+1)
 	}
 	return t.filter(out, last...)
@@ -92,6 +92,32 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 		return equality{a, b, nullsMatch}, true
 	}
 	return equality{b, a, nullsMatch}, left.hasAll(inB) && right.hasAll(inA)
+}
+
+// joinWritten is a join that the text asks for. Between a stream and a table it is a lookup, whereas
+// those that stand in for subqueries are always exact.
+func (t *translator) joinWritten(kind graph.JoinType, left, right relation, conditions []*expr.Expr) relation {
+	isStream := func(r relation) bool { return t.appends(r) && len(r.outer) == 0 }
+	isTable := func(r relation) bool { return !t.flows(r) && r.schema().Retracts && len(r.outer) == 0 }
+	if isTable(left) && isStream(right) {
+		left, right, kind = right, left, mirror(kind)
+	}
+	if !isStream(left) || !isTable(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
+		return t.join(kind, left, right, conditions, nil)
+	}
+	if left, right = t.provideSides(kind, left, right, conditions); !isStream(left) || !isTable(right) {
+		return t.join(kind, left, right, conditions, nil)
+	}
+	match, left, right := t.match(left, right, conditions, nil)
+	ids := slices.Concat(left.ids, right.ids)
+	out := t.emit(&graph.Join{Type: kind, Lookup: true, Match: match, Keep: upTo(len(ids))}, ids, left.times(), left, right)
+	out.port.Box.Schema.Retracts = false
+	return out
+}
+
+// mirror is the type of the same join with its sides exchanged.
+func mirror(kind graph.JoinType) graph.JoinType {
+	return [...]graph.JoinType{graph.InnerJoin, graph.RightJoin, graph.LeftJoin, graph.FullJoin}[kind]
 }
 
 // join joins two relations on some conditions, and on the columns of enclosing queries that both
@@ -150,8 +176,7 @@ func (t *translator) provideSides(kind graph.JoinType, left, right relation, con
 func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) relation {
 	if right.endless() && !left.endless() {
 		// The right side is read first, and only a finite one can be read to its end.
-		left, right, within = right, left, within.mirrored()
-		kind = [...]graph.JoinType{graph.InnerJoin, graph.RightJoin, graph.LeftJoin, graph.FullJoin}[kind]
+		left, right, within, kind = right, left, within.mirrored(), mirror(kind)
 	}
 	match, left, right := t.match(left, right, conditions, within)
 	ids := slices.Concat(left.ids, right.ids)
@@ -164,17 +189,24 @@ func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, con
 		times = left.times()
 	}
 	out := t.emit(&graph.Join{Type: kind, Match: match, Keep: upTo(len(ids))}, ids, times, left, right)
-	switch {
-	case match.Bound != nil || !out.endless() || isLookup:
-	case kind == graph.InnerJoin:
-		t.holdsForEver = true
-	default:
-		const what = "an outer join with no time bound"
+	const what = "an outer join with no time bound"
+	ofStreams := t.flows(left) && t.flows(right)
+	keepsTable := kind != graph.InnerJoin && (kind != graph.RightJoin && !t.flows(left) || kind != graph.LeftJoin && !t.flows(right))
+	if match.Bound == nil && (ofStreams && kind != graph.InnerJoin || keepsTable) {
 		t.looksBack(out, what)
-		out = t.revises(out, what, "Bound it in time, as in ON … WITHIN '1 minute'.")
 	}
-	return out
+	if match.Bound != nil || !out.endless() || isLookup {
+		return out
+	}
+	t.holdsForEver = t.holdsForEver || t.appends(left) || t.appends(right)
+	if kind == graph.InnerJoin {
+		return out
+	}
+	return t.revises(out, what, "Bound it in time, as in ON … WITHIN '1 minute'.")
 }
+
+// appends reports whether a relation grows for as long as its streams do.
+func (t *translator) appends(r relation) bool { return r.endless() && !r.schema().Retracts }
 
 // match sorts a join's conditions into keys, a time bound and the rest. It returns the sides with
 // the keys computed.

@@ -57,7 +57,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	}
 	l, r := b.close(left.joinSet), b.close(right.joinSet)
 	if streaming == nil {
-		out.joinSet = setOf(b.join(kind, l, r, conditions, nil))
+		out.joinSet = setOf(b.joinWritten(kind, l, r, conditions))
 		return out
 	}
 	b.streaming = true

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -30,7 +31,7 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 	}
 	it := item{name: name.Relname, schema: name.Schemaname}
 	if columns := b.env.SystemView(it.schema, it.name); columns != nil {
-		b.refuse(b.env.Persistent, "a system view in a persistent query", name.Location)
+		b.refuse(b.env.Defines != nil, "a system view in a persistent query", name.Location)
 		ids := mapped(columns, func(c graph.Column) int { return b.newColumn(c.Name, c.Type) })
 		it.fields = b.fieldsOf(ids)
 		return b.emit(&graph.System{Name: it.schema + "." + it.name, Columns: upTo(len(ids))}, ids, nil), it
@@ -42,15 +43,15 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 	if it.schema == "" {
 		it.schema = publicSchema
 	}
-	if !b.inView && !slices.Contains(b.uses, stored.ID) {
-		b.uses = append(b.uses, stored.ID)
-	}
 	var rows relation
-	if stored.Kind == catalog.View {
+	switch {
+	case stored.Kind == catalog.View:
 		rows = b.expandView(stored)
-	} else {
-		b.refuse(b.env.Persistent && it.schema == historySchema, "the history of a stream in a persistent query", name.Location)
-		rows = b.scan(stored, b.reading == live && it.schema != historySchema)
+	case stored.HasContents():
+		rows = b.scanContents(stored)
+	default:
+		b.refuse(b.env.Defines != nil && it.schema == historySchema, "the history of a stream in a persistent query", name.Location)
+		rows = b.scan(stored, it.schema != historySchema)
 	}
 	it.fields = b.fieldsOf(rows.ids)
 	for i, id := range rows.ids {
@@ -58,7 +59,20 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 			b.columns[id].origin, it.fields[i].name = Origin{stored.ID, i}, stored.Columns[i].Name
 		}
 	}
+	it.fields = b.asDefined(stored, it.fields)
+	if !b.inView {
+		b.seen[stored.ID] = mapped(visible(it.fields), func(f field) string { return f.name })
+	}
 	return rows, it
+}
+
+// asDefined shows a stored query the columns that a relation had when the query was written.
+func (b binder) asDefined(stored *catalog.Relation, fields []field) []field {
+	if b.defined == nil {
+		return fields
+	}
+	hidden, shown := split(fields, func(f field) bool { return f.hidden })
+	return append(slices.Concat(mapped(b.defined.Columns[stored.ID], func(name string) []field { return called(shown, name) })...), hidden...)
 }
 
 func lookup(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
@@ -76,8 +90,8 @@ func lookup(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 	return stored, nil
 }
 
-// scan reads all the columns of a stream, and then _time.
-func (t *translator) scan(stream *catalog.Relation, endless bool) relation {
+// scan reads all the columns of a stream, and then _time. It flows unless its history was asked for.
+func (t *translator) scan(stream *catalog.Relation, flows bool) relation {
 	var ids, times []int
 	windows := map[int]int{}
 	for _, c := range stream.Columns {
@@ -91,32 +105,78 @@ func (t *translator) scan(stream *catalog.Relation, endless bool) relation {
 	}
 	commitTime := t.newColumn(catalog.CommitTimeName, types.Timestamptz.Type())
 	ids, times = append(ids, commitTime), append(times, commitTime)
-	out := t.emit(&graph.Scan{Stream: stream.ID, Name: stream.Name, Columns: append(upTo(len(stream.Columns)), graph.CommitTime)}, ids, times)
+	slots := append(stream.Slots(upTo(len(stream.Columns))), graph.CommitTime)
+	for _, c := range stream.Columns {
+		for _, slot := range c.Earlier {
+			ids, slots = append(ids, t.newColumn(c.Name, stream.StoredTypes()[slot])), append(slots, slot)
+		}
+	}
+	out := t.emit(&graph.Scan{Stream: stream.ID, Name: stream.Name, Columns: slots}, ids, times)
 	if out.time = commitTime; stream.Time != catalog.ByCommitTime {
 		out.time = ids[stream.Time]
 	}
-	out.port.Box.Schema.Endless = endless
+	out.port.Box.Schema.Endless, t.flowing[out.port.Box] = flows && t.reading == live, flows
 	for _, id := range times {
-		t.columns[id].ordersStream = endless
+		t.columns[id].ordersStream = flows
 	}
+	return t.convertEarlier(stream, out)
+}
+
+// convertEarlier makes one column of those in which a replaced query has stored it under several types.
+// A row is NULL in all of them but its own.
+func (t *translator) convertEarlier(stream *catalog.Relation, in relation) relation {
+	width := len(stream.Columns) + 1
+	ids, earlier := slices.Clone(in.ids[:width]), in.ids[width:]
+	if len(earlier) == 0 {
+		return in
+	}
+	exprs := t.refs(ids)
+	for i, c := range stream.Columns {
+		for range c.Earlier {
+			converted := t.convert(unwritten(t.ref(earlier[0])), c.Type, expr.Assign)
+			ids[i], exprs[i], earlier = t.newColumn(c.Name, c.Type), coalesce(exprs[i], converted), earlier[1:]
+		}
+	}
+	return t.mapTo(in, ids, exprs)
+}
+
+// scanContents reads a table or a materialized view.
+func (t *translator) scanContents(stored *catalog.Relation) relation {
+	ids := mapped(stored.Columns, func(c catalog.Column) int { return t.newColumn(c.Name, c.Type) })
+	key := mapped(stored.Key, func(column int) int { return ids[column] })
+	for _, id := range ids {
+		if t.columns[id].isKey = slices.Contains(key, id); stored.Kind == catalog.Table {
+			t.columns[id].tableKey = key
+		}
+	}
+	out := t.emit(&graph.Scan{
+		Stream: stored.ID, Name: stored.Name, Columns: stored.Slots(upTo(len(ids))), Contents: &graph.Contents{Key: stored.Slots(stored.Key)},
+	}, ids, nil)
+	out.port.Box.Schema.Endless, out.port.Box.Schema.Retracts = t.reading == live, t.reading == live
 	return out
 }
 
-// expandView translates a view's text, whose literals mean what they meant when it was created.
+// stored readies the translation of a stored query, whose literals mean what they did when it was written.
+func (t *translator) stored(definition *catalog.Query) binder {
+	query, err := sqlfront.ParseQuery(definition.SQL)
+	zone, zoneErr := datetime.LoadZone(definition.TimeZone)
+	if !t.check(zoneErr, nowhere) || !t.check(err, nowhere) {
+		query = &sqlfront.Query{}
+	}
+	t.literals = literalContext{zone, definition.Time}
+	b := t.binder(query)
+	b.defined = definition
+	return b
+}
+
 func (t *translator) expandView(view *catalog.Relation) relation {
 	if t.spend(len(view.Query.SQL)); t.failed() {
 		return t.oneRow()
 	}
-	query, err := sqlfront.ParseQuery(view.Query.SQL)
-	zone, zoneErr := datetime.LoadZone(view.Query.TimeZone)
-	if !t.check(zoneErr, nowhere) || !t.check(err, nowhere) {
-		return t.oneRow()
-	}
 	outer := t.literals
-	t.literals = literalContext{zone, view.Query.Time}
-	b := t.binder(query)
+	b := t.stored(view.Query)
 	b.inView = true
-	rows := t.materialize(b.query(query.Select, nil))
+	rows := t.materialize(b.query(b.text.Select, nil))
 	if t.literals = outer; t.failed() {
 		t.err = sqlerr.From(t.err).Elsewhere()
 		return t.oneRow()

@@ -100,8 +100,8 @@ func (b binder) rowCount(node *pg.Node, clause string, negative sqlerr.Code, abs
 // sortAndLimit applies ORDER BY, OFFSET and LIMIT. slack is that of a WSort.
 func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack int64) relation {
 	if l != noLimit {
-		t.looksBack(in, "a LIMIT")
-		if in.endless() && t.env.Persistent {
+		t.looksBack(in, aLimit)
+		if in.endless() && t.env.Defines != nil {
 			t.fail(sqlerr.Unsupported("LIMIT or OFFSET on a stream in a persistent query").
 				WithHint("Limit the queries that read it, or filter on row_number() OVER (PARTITION BY window_start ORDER BY …)."))
 		}

@@ -88,7 +88,7 @@ func (b binder) resolveWindowFunction(c *overCall, name string, node *pg.FuncCal
 	if !isNull {
 		c.call = &call{name: name, args: values, location: node.Location}
 	}
-	return result.Kind.Type()
+	return result.WithMod(-1)
 }
 
 func (c *overCall) sameWindow(other *overCall) bool {

@@ -41,7 +41,7 @@ func (b binder) query(stmt *pg.SelectStmt, around *scope) result {
 	if b.failed() {
 		return result{in: b.oneRow()}
 	}
-	b = binder{translator: b.translator, text: b.text, inView: b.inView, scope: &scope{parent: around}}
+	b = binder{translator: b.translator, text: b.text, inView: b.inView, defined: b.defined, scope: &scope{parent: around}}
 	b.refuse(stmt.IntoClause != nil, "SELECT INTO", stmt.IntoClause.GetRel().GetLocation())
 	b.refuse(len(stmt.LockingClause) > 0, "FOR UPDATE or FOR SHARE", nowhere)
 	b.defineCTEs(stmt.WithClause)

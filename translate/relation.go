@@ -16,8 +16,12 @@ type column struct {
 	typ    types.Type
 	origin Origin
 	bound  *catalog.WindowBound
-	// ordersStream is set once it has been a time column of an endless arc.
+	// ordersStream is set once it has been a time column of an arc that descends from a stream.
 	ordersStream bool
+	// isKey is set on a primary key's columns, and on those that rows have been grouped by.
+	isKey bool
+	// tableKey has the columns of the primary key of the table that it was read from.
+	tableKey []int
 	// source is where a correlated subquery finds its values.
 	source *relation
 	// subquery computes it, when it is first needed.
@@ -77,7 +81,8 @@ func (t *translator) newColumn(name string, typ types.Type) int {
 func (t *translator) newColumnFor(name string, e *expr.Expr) int {
 	id := t.newColumn(name, e.Type)
 	if e.Op == expr.Column {
-		t.columns[id].origin, t.columns[id].bound = t.columns[e.Index].origin, t.columns[e.Index].bound
+		c, from := t.columns[id], t.columns[e.Index]
+		c.origin, c.bound, c.isKey, c.ordersStream = from.origin, from.bound, from.isKey, from.ordersStream
 	}
 	return id
 }
@@ -94,6 +99,7 @@ func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation)
 	for _, in := range inputs {
 		box.Inputs = append(box.Inputs, in.port)
 		box.Schema.Endless = box.Schema.Endless || in.endless()
+		t.flowing[box] = t.flowing[box] || t.flows(in)
 		box.Schema.Retracts = box.Schema.Retracts || in.schema().Retracts
 		out.outer = merged(out.outer, shared(in.outer, ids))
 		if out.time == graph.None && slices.Contains(times, in.time) {
@@ -105,7 +111,7 @@ func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation)
 	}
 	box.Schema.Columns = mapped(ids, func(id int) graph.Column {
 		c, isTime := t.columns[id], slices.Contains(times, id)
-		c.ordersStream = c.ordersStream || isTime && box.Schema.Endless
+		c.ordersStream = c.ordersStream || isTime && t.flowing[box]
 		return graph.Column{Name: c.name, Table: c.table, Type: c.typ, IsTime: isTime}
 	})
 	return out
@@ -203,7 +209,6 @@ func (t *translator) rename(in relation, ids []int) relation {
 	windows := map[int]int{}
 	for _, id := range ids {
 		renamed := t.newColumnFor(t.columns[id].name, t.ref(id))
-		t.columns[renamed].ordersStream = t.columns[id].ordersStream
 		if bound := t.columns[id].bound; bound != nil {
 			setBound(t, renamed, *bound, windows, bound.Window)
 		}

@@ -87,8 +87,12 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 func (b binder) where(clause *pg.Node, set joinSet) relation {
 	b.exposeAll(set)
 	conditions := b.in("WHERE", subqueries).conditions(clause)
-	set.conditions = slices.Concat(set.conditions, conditions)
+	moving, plain := split(conditions, func(e *expr.Expr) bool { return b.emitsChanges && asMovingWindow(e) != nil })
+	set.conditions = slices.Concat(set.conditions, plain)
 	rows := b.close(set)
+	for _, condition := range moving {
+		rows = b.expire(rows, condition, clause)
+	}
 	b.checkTimeRange(rows, conditions)
 	return rows
 }
@@ -130,6 +134,7 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 
 func (b binder) groupBlock(rows relation) relation {
 	k := b.block
+	k.keys = append(k.keys, b.determinedBy(k.keys)...)
 	grouped := b.group(rows, k.keys, k.calls, k.window)
 	ungrouped := func(ref *expr.Expr) *sqlerr.Error {
 		if !k.owns(ref.Index) {

@@ -110,3 +110,18 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 	}
 	return key
 }
+
+// determinedBy lists the columns that are read after grouping, of tables whose primary keys are among the keys.
+func (b binder) determinedBy(keys []*expr.Expr) []*expr.Expr {
+	bare, _ := split(keys, func(key *expr.Expr) bool { return key.Op == expr.Column })
+	var determined []int
+	b.block.restate(func(e *expr.Expr) *expr.Expr {
+		for _, id := range b.dependencies(e) {
+			if key := b.columns[id].tableKey; len(key) > 0 && b.block.owns(id) && len(without(key, idsIn(bare...))) == 0 {
+				determined = merged(determined, []int{id})
+			}
+		}
+		return e
+	})
+	return b.refs(without(determined, idsIn(bare...)))
+}

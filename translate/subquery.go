@@ -69,7 +69,7 @@ func (b binder) bindTest(sub *subquery, link *pg.SubLink) {
 	}
 	for i, o := range left {
 		if o.Type.Kind == types.Unknown {
-			o.Expr = b.coerce(o, b.columns[right[i]].typ.Kind.Type())
+			o.Expr = b.coerce(o, b.columns[right[i]].typ.WithMod(-1))
 		}
 		sub.operands, sub.slots = append(sub.operands, o.Expr), append(sub.slots, b.newColumn("", o.Type))
 		left[i].Expr = b.ref(sub.slots[i])

@@ -6,6 +6,9 @@
 package translate
 
 import (
+	"maps"
+	"slices"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
@@ -22,7 +25,9 @@ type Env struct {
 	Eval       *eval.Env
 	Params     *Params
 	History    bool // answer from history any query that has no closing clause
-	Persistent bool // the query is to be stored, and run again after a restart
+	// Defines is the derived stream or materialized view that the query is to feed, or nil. Its Query
+	// and Layout are those of its last translation, if it has had one.
+	Defines *catalog.Relation
 }
 
 // Plan is a translated query.
@@ -32,7 +37,9 @@ type Plan struct {
 	Since   graph.Since
 	For     int64 // microseconds, or 0
 	Notices []*sqlerr.Error
-	Uses    []uint64 // the relations that the text names
+	Uses    []uint64            // the relations that the text names
+	Seen    map[uint64][]string // the names of their columns
+	Key     []int               // the columns that most likely tell its rows apart
 }
 
 // Column is a column of a result.
@@ -52,40 +59,52 @@ type Origin struct {
 
 // Query translates a SELECT. It reads streams live, unless the text asks about the past.
 func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
-	mustBeLive := env.Persistent || query.HasClosingClause()
-	if env.History && !mustBeLive {
-		return newTranslator(env, fromHistory).plan(query)
-	}
-	t := newTranslator(env, live)
-	plan, err := t.plan(query)
-	if mustBeLive || t.streaming || t.pastReason == "" {
-		return plan, err
+	if env.Defines != nil || query.HasClosingClause() {
+		return newTranslator(env, live).plan(query)
 	}
 	past := newTranslator(env, fromHistory)
 	pastPlan, pastErr := past.plan(query)
-	switch {
-	case past.streaming: // the first attempt failed before it came to the construct
-		return plan, err
-	case pastErr == nil:
-		pastPlan.Notices = append(pastPlan.Notices, answeredFromHistory(t.pastReason))
+	if env.History || pastErr == nil && !past.flowing[pastPlan.Graph.Output()] {
+		return pastPlan, pastErr
+	}
+	if past.streaming || past.pastReason == nil && pastErr == nil {
+		return newTranslator(env, live).plan(query)
+	}
+	if pastErr == nil {
+		pastPlan.Notices = append(pastPlan.Notices, past.pastReason)
 	}
 	return pastPlan, pastErr
 }
 
-func (t *translator) plan(query *sqlfront.Query) (*Plan, error) {
-	b := t.binder(query)
-	out := t.materialize(b.query(query.Select, nil))
-	plan := t.finish(out)
-	b.closingClauses(plan, out)
-	if t.failed() {
-		return nil, t.err
+// Stored translates the query of a view, a materialized view or a derived stream.
+func Stored(relation *catalog.Relation, env *Env) (*Plan, error) {
+	t := newTranslator(env, fromHistory)
+	if relation.IsPersistent() {
+		t.reading, env.Defines = live, relation
+	}
+	plan, err := t.stored(relation.Query).plan()
+	if err != nil {
+		return nil, sqlerr.From(err).Elsewhere()
 	}
 	return plan, nil
 }
 
+func (t *translator) plan(query *sqlfront.Query) (*Plan, error) { return t.binder(query).plan() }
+
+func (b binder) plan() (*Plan, error) {
+	b.emitsChanges = b.text.Emit != nil || b.env.Defines != nil && b.env.Defines.HasContents()
+	out := b.netChanges(b.retain(b.materialize(b.query(b.text.Select, nil))))
+	plan := b.finish(out)
+	if b.failed() {
+		return nil, b.err
+	}
+	b.closingClauses(plan, out)
+	return plan, b.err
+}
+
 // finish leads a relation to the output of a graph.
 func (t *translator) finish(out relation) *Plan {
-	plan := &Plan{Uses: t.uses}
+	plan := &Plan{Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen}
 	if t.failed() {
 		return plan
 	}
@@ -93,8 +112,11 @@ func (t *translator) finish(out relation) *Plan {
 		c := t.columns[id]
 		return Column{Name: c.name, Type: c.typ, Origin: c.origin, IsTime: out.isTime(id), Bound: c.bound}
 	})
+	plan.Key = t.likelyKey(out)
+	out = t.arrange(out)
 	plan.Graph = graph.New(t.emit(&graph.Output{Time: out.position(out.time)}, out.ids, out.times(), out).port.Box)
 	t.foldConstants(plan.Graph)
+	t.checkRetractions(plan.Graph)
 	if t.holdsForEver {
 		plan.Notices = append(plan.Notices, sqlerr.New(sqlerr.SuccessfulCompletion, "a join of streams with no time bound keeps every row").
 			WithHint("Its state grows for as long as the query runs. Bound it in time, as in ON … WITHIN '1 minute'."))

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -37,7 +38,9 @@ type translator struct {
 	reading  reading
 	literals literalContext
 	columns  []*column
-	uses     []uint64
+	seen     map[uint64][]string // the columns of each relation that the text names
+	// flowing has the boxes that descend from a stream, other than by way of schema history.
+	flowing map[*graph.Box]bool
 	// locations says where each reference to a column stands.
 	locations map[*expr.Expr]int32
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
@@ -53,7 +56,8 @@ type translator struct {
 // findings are what decides whether a query ends, and what its client is told.
 type findings struct {
 	streaming    bool          // the text has a streaming construct
-	pastReason   string        // the first thing in it that asks about the past
+	pastReason   *sqlerr.Error // a notice of the first thing in it that asks about the past
+	emitsChanges bool          // rows may be taken back
 	revision     *sqlerr.Error // the first reason why rows would be taken back
 	holdsForEver bool          // a join's state has no bound
 }
@@ -61,6 +65,7 @@ type findings struct {
 func newTranslator(env *Env, r reading) *translator {
 	return &translator{
 		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
+		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{},
 		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{},
 	}
 }

@@ -1,8 +1,6 @@
 package database
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
@@ -15,9 +13,9 @@ func (c *change) comment(kind sqlfront.ObjectKind, name *pg.RangeVar, text strin
 	if err != nil {
 		return err
 	}
-	changed := *relation
+	changed := relation.Copy()
 	changed.Comment = text
-	return c.update(&changed)
+	return c.update(changed)
 }
 
 func (c *change) commentPlain(comment *pg.CommentStmt) error {
@@ -49,23 +47,16 @@ func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
 	if i < 0 {
 		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, relation.Name)
 	}
-	changed := *relation
-	changed.Columns = slices.Clone(relation.Columns)
+	changed := relation.Copy()
 	changed.Columns[i].Comment = text
-	return c.update(&changed)
+	return c.update(changed)
 }
 
 // update commits a change that concerns only the catalog.
 func (c *change) update(relation *catalog.Relation) error {
-	txn := c.db.log.Begin()
-	defer txn.Abort()
-	next, err := c.db.Catalog().Put(txn, relation)
-	if err != nil {
-		return err
+	next, err := c.store(relation)
+	if err == nil {
+		c.db.catalog.Store(next)
 	}
-	if err := c.commit(txn); err != nil {
-		return err
-	}
-	c.db.catalog.Store(next)
-	return nil
+	return err
 }

@@ -1,11 +1,13 @@
 package database
 
 import (
+	"cmp"
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -17,21 +19,66 @@ const maxColumns = 1600
 
 func (c *change) createStream(st *sqlfront.CreateStream) error {
 	switch {
+	case st.Query != nil:
+		return c.createDerived(derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query})
 	case st.OrReplace:
-		return sqlerr.Unsupported("CREATE OR REPLACE STREAM")
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, "only a stream that is defined by a query can be replaced").
+			WithHint("Change an input stream with ALTER STREAM.")
 	case st.OfType != nil:
 		return sqlerr.Unsupported("CREATE STREAM OF a type").At(st.OfType.Location)
 	}
-	relation, err := c.newRelation(st.Name, st.IfNotExists)
+	relation, err := c.newRelation(catalog.Stream, st.Name, st.IfNotExists)
 	if relation == nil {
 		return err
 	}
-	if st.Query != nil {
-		return c.createDerived(relation, st)
+	if err := c.addColumns(relation, st.Columns); err != nil {
+		return err
 	}
+	if err := c.chooseEventTime(relation, st.Options); err != nil {
+		return err
+	}
+	if err := c.initOptions(relation, st.Options); err != nil {
+		return err
+	}
+	return c.add(relation)
+}
 
-	relation.Kind = catalog.Stream
-	for _, definition := range st.Columns {
+func (c *change) createTable(st *sqlfront.CreateTable) error {
+	relation, err := c.newRelation(catalog.Table, st.Name, st.IfNotExists)
+	if relation == nil {
+		return err
+	}
+	if err := c.addColumns(relation, st.Columns); err != nil {
+		return err
+	}
+	if st.Key != nil {
+		if err := setKey(relation, st.Key); err != nil {
+			return err.At(st.Key.Location)
+		}
+	}
+	if err := c.initOptions(relation, st.Options); err != nil {
+		return err
+	}
+	return c.add(relation)
+}
+
+func setKey(table *catalog.Relation, key *sqlfront.PrimaryKey) *sqlerr.Error {
+	table.KeyName = cmp.Or(key.Name, table.Name+"_pkey")
+	for _, name := range key.Columns {
+		switch i := table.ColumnIndex(name); {
+		case i < 0:
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
+		case slices.Contains(table.Key, i):
+			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in primary key constraint`, name)
+		default:
+			table.Key, table.Columns[i].NotNull = append(table.Key, i), true
+		}
+	}
+	return nil
+}
+
+func (c *change) addColumns(relation *catalog.Relation, definitions []sqlfront.Column) error {
+	for _, definition := range definitions {
 		column, err := c.column(definition)
 		if err == nil {
 			err = addColumn(relation, column)
@@ -40,22 +87,16 @@ func (c *change) createStream(st *sqlfront.CreateStream) error {
 			return sqlerr.From(err).At(definition.Location)
 		}
 	}
-	if err := c.chooseEventTime(relation, st.Options); err != nil {
-		return err
-	}
-	if err := c.applyOptions(relation, st.Options); err != nil {
-		return err
-	}
-	return c.add(relation)
+	return nil
 }
 
 // newRelation gives nil, and no error, if the name is taken and that is allowed.
-func (c *change) newRelation(name *pg.RangeVar, ifNotExists bool) (*catalog.Relation, error) {
+func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists bool) (*catalog.Relation, error) {
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}
 	if c.db.Catalog().Lookup(name.Relname) == nil {
-		return &catalog.Relation{ID: c.db.Catalog().NextID(), Name: name.Relname, Time: catalog.ByCommitTime}, nil
+		return &catalog.Relation{ID: c.db.Catalog().NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
 	}
 	if !ifNotExists {
 		return nil, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Relname)
@@ -90,107 +131,35 @@ func addColumn(relation *catalog.Relation, column catalog.Column) error {
 	return nil
 }
 
-func (c *change) createDerived(relation *catalog.Relation, st *sqlfront.CreateStream) error {
-	if st.Query.For != nil {
-		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a persistent query cannot have a FOR clause").
-			At(st.Query.For.Location).WithHint("It runs until it is dropped.")
-	}
-	plan, err := c.db.planPersistent(st.Query, c.at)
-	if err != nil {
-		return err
-	}
-	relation.Kind = catalog.DerivedStream
-	if err := c.defineAs(relation, st.Query, plan, st.ColumnNames); err != nil {
-		return err
-	}
-	if time := plan.Graph.Output().Spec.(*graph.Output).Time; time != graph.None {
-		relation.Time = time
-	}
-	if err := c.applyOptions(relation, st.Options); err != nil {
-		return err
-	}
-	if err := c.add(relation); err != nil {
-		return err
-	}
-	for _, notice := range plan.Notices {
-		c.notice(notice)
-	}
-	c.awaited = relation
-	return nil
-}
-
-func (c *change) createView(st *sqlfront.CreateView) error {
-	switch {
-	case st.Materialized:
-		return sqlerr.Unsupported("CREATE MATERIALIZED VIEW").WithHint("CREATE STREAM … AS stores the rows of a query.")
-	case st.OrReplace:
-		return sqlerr.Unsupported("CREATE OR REPLACE VIEW")
-	case len(st.Options) > 0:
-		return errUnknownOption(st.Options[0]).WithHint("A view takes no options.")
-	case st.Query.HasClosingClause():
-		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a view cannot have EMIT CHANGES, SINCE or FOR").
-			WithHint("Those clauses cover a whole statement. Write them in the query that reads the view.")
-	}
-	relation, err := c.newRelation(st.Name, st.IfNotExists)
-	if relation == nil {
-		return err
-	}
-	// Whether the view is read live is up to each query that uses it.
-	env := c.db.Environment(c.at)
-	env.History = true
-	plan, err := translate.Query(st.Query, env)
-	if err != nil {
-		return err
-	}
-	relation.Kind = catalog.View
-	if err := c.defineAs(relation, st.Query, plan, st.ColumnNames); err != nil {
-		return err
-	}
-	return c.add(relation)
-}
-
-// defineAs gives a relation the columns of a query, the first of them under other names.
-func (c *change) defineAs(relation *catalog.Relation, query *sqlfront.Query, plan *translate.Plan, names []string) error {
-	if len(names) > len(plan.Columns) {
-		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
-	}
-	for i, output := range plan.Columns {
-		column := catalog.Column{Name: output.Name, Type: output.Type, IsTime: output.IsTime, Bound: output.Bound}
-		if i < len(names) {
-			column.Name = names[i]
-		}
-		if err := addColumn(relation, column); err != nil {
-			return err
-		}
-	}
-	head, err := c.db.log.Barrier()
-	relation.Query = &catalog.Query{
-		SQL: query.SQL(), TimeZone: c.at.Zone.Name(), Uses: plan.Uses, Position: head.Position, Time: c.at.Now,
-	}
-	return err
-}
-
 // add commits a new relation, and starts it.
 func (c *change) add(relation *catalog.Relation) error {
-	txn := c.db.log.Begin()
-	defer txn.Abort()
-	if relation.IsStream() {
-		txn.Define(relation.ID, storedAs(relation))
-	}
-	next, err := c.db.Catalog().Put(txn, relation)
+	next, err := c.store(relation)
 	if err != nil {
 		return err
 	}
-	if err := c.commit(txn); err != nil {
-		return err
-	}
-	err = c.db.start(relation)
+	err = c.db.start(relation, next)
 	c.db.catalog.Store(next)
 	if err != nil {
 		c.undo(relation)
 		return sqlerr.From(err).Elsewhere()
 	}
 	return nil
+}
+
+// store commits new or changed definitions, and returns the catalog that has them.
+func (c *change) store(relations ...*catalog.Relation) (next *catalog.Snapshot, err error) {
+	txn := c.db.log.Begin()
+	defer txn.Abort()
+	next = c.db.Catalog()
+	for _, relation := range relations {
+		if relation.IsStored() {
+			txn.Define(relation.ID, storedAs(relation))
+		}
+		if next, err = next.Put(txn, relation); err != nil {
+			return nil, err
+		}
+	}
+	return next, c.commit(txn)
 }
 
 func (c *change) commit(txn *commitlog.Txn) error {
@@ -201,19 +170,24 @@ func (c *change) commit(txn *commitlog.Txn) error {
 	return err
 }
 
-// storedAs is what the log has to know of a stream.
+// storedAs is what the log has to know of a relation.
 func storedAs(relation *catalog.Relation) commitlog.Definition {
 	definition := commitlog.Definition{
-		Columns: relation.Types(), EventTime: relation.Time, Slack: relation.Options.Slack, MaxAhead: -1,
-		Derived: relation.Kind == catalog.DerivedStream, Name: relation.Name,
+		Columns: relation.StoredTypes(), EventTime: relation.Time, Slack: relation.Options.Slack, MaxAhead: -1,
+		Derived: relation.IsPersistent(), Name: relation.Name,
 	}
-	if definition.Derived {
+	if relation.Time != catalog.ByCommitTime {
+		definition.EventTime = relation.Slot(relation.Time)
+	}
+	switch {
+	case relation.Kind == catalog.DerivedStream:
 		for i, column := range relation.Columns {
 			if column.IsTime {
-				definition.TimeColumns = append(definition.TimeColumns, i)
+				definition.TimeColumns = append(definition.TimeColumns, relation.Slot(i))
 			}
 		}
-	} else if relation.TimeKind().IsTimestamp() {
+		slices.Sort(definition.TimeColumns)
+	case relation.Kind == catalog.Stream && relation.TimeKind().IsTimestamp():
 		definition.MaxAhead = relation.Options.MaxAhead
 	}
 	return definition

@@ -17,7 +17,6 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/vfs"
-	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
@@ -62,7 +61,7 @@ func (db *Database) restore() error {
 	}
 	db.catalog.Store(snapshot)
 	for _, relation := range snapshot.All() {
-		if err := db.start(relation); err != nil {
+		if err := db.start(relation, snapshot); err != nil {
 			return fmt.Errorf("starting %s %q: %w", relation.Kind, relation.Name, err)
 		}
 	}
@@ -71,33 +70,29 @@ func (db *Database) restore() error {
 
 // start makes a stored relation known to the engine. A new query is translated from its stored form
 // like an old one, so that it runs now exactly as it will after a restart.
-func (db *Database) start(relation *catalog.Relation) error {
-	switch relation.Kind {
-	case catalog.Stream:
-		db.Engine.Attach(relation)
-	case catalog.DerivedStream:
-		query, err := sqlfront.ParseQuery(relation.Query.SQL)
-		if err != nil {
-			return err
+func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) error {
+	if !relation.IsPersistent() {
+		if relation.IsStored() {
+			db.Engine.Attach(relation)
 		}
-		zone, err := datetime.LoadZone(relation.Query.TimeZone)
-		if err != nil {
-			return err
-		}
-		env := eval.Env{Zone: zone, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
-		plan, err := db.planPersistent(query, &env)
-		if err != nil {
-			return err
-		}
-		return db.Engine.Derive(relation, exec.Query{Graph: rewrite.Optimize(plan.Graph), Env: env, Since: plan.Since, SQL: query.SQL()})
+		return nil
 	}
-	return nil
+	plan, at, err := db.plan(relation, among)
+	if err != nil {
+		return err
+	}
+	return db.Engine.Derive(relation, exec.Query{Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL})
 }
 
-func (db *Database) planPersistent(query *sqlfront.Query, at *eval.Env) (*translate.Plan, error) {
-	env := db.Environment(at)
-	env.Persistent = true
-	return translate.Query(query, env)
+// plan translates a stored query, and gives what its expressions are to run in.
+func (db *Database) plan(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan, eval.Env, error) {
+	zone, err := datetime.LoadZone(relation.Query.TimeZone)
+	at := eval.Env{Zone: zone, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+	if err != nil {
+		return nil, at, err
+	}
+	plan, err := translate.Stored(relation, &translate.Env{Catalog: among, SystemView: systemViewColumns, Eval: &at})
+	return plan, at, err
 }
 
 // Close stops the persistent queries and closes the log. All sessions must have ended.

@@ -19,10 +19,12 @@ type Define func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.E
 // change is one statement of DDL under way. It holds the database's lock.
 type change struct {
 	db      *Database
+	ctx     context.Context
 	at      *eval.Env
 	notice  func(*sqlerr.Error)
 	commits int
-	awaited *catalog.Relation // a persistent query that has to catch up before the statement ends
+	awaited []*catalog.Relation // the persistent queries that have to catch up before the statement ends
+	created *catalog.Relation   // is dropped again if they do not
 }
 
 // Definition gives the command tag of a statement of DDL and a way to run it, or nil for any other statement.
@@ -34,10 +36,10 @@ func (db *Database) Definition(statement sqlfront.Statement) (tag string, define
 	return tag, func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.Error)) (int, error) {
 		// Notices wait for the lock to be free, since a client may be slow to take them.
 		var notices []*sqlerr.Error
-		c := &change{db: db, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
+		c := &change{db: db, ctx: ctx, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
 		err := c.locked(zone, apply)
-		if err == nil && c.awaited != nil {
-			err = c.await(ctx)
+		if err == nil {
+			err = c.await()
 		}
 		if err == nil {
 			for _, n := range notices {
@@ -53,7 +55,14 @@ func classify(statement sqlfront.Statement) (tag string, apply func(*change) err
 	case *sqlfront.CreateStream:
 		return "CREATE STREAM", func(c *change) error { return c.createStream(st) }
 	case *sqlfront.CreateView:
-		return "CREATE VIEW", func(c *change) error { return c.createView(st) }
+		if tag = "CREATE VIEW"; st.Materialized {
+			tag = "CREATE MATERIALIZED VIEW"
+		}
+		return tag, func(c *change) error { return c.createView(st) }
+	case *sqlfront.CreateTable:
+		return "CREATE TABLE", func(c *change) error { return c.createTable(st) }
+	case *sqlfront.Alter:
+		return "ALTER " + string(st.Kind), func(c *change) error { return c.alter(st) }
 	case *sqlfront.DropStream:
 		return "DROP STREAM", func(c *change) error { return c.drop(sqlfront.Stream, st.Names, st.IfExists, st.Cascade) }
 	case *sqlfront.CommentOnStream:
@@ -82,13 +91,15 @@ func (c *change) locked(zone *datetime.Zone, apply func(*change) error) error {
 	return apply(c)
 }
 
-// await waits for a new persistent query to catch up. If it cannot, the statement leaves nothing.
-func (c *change) await(ctx context.Context) error {
-	err := c.db.Engine.Await(ctx, c.awaited)
-	if err != nil {
+// await waits for persistent queries to catch up. If a new one cannot, the statement leaves nothing.
+func (c *change) await() (err error) {
+	for i := 0; i < len(c.awaited) && err == nil; i++ {
+		err = c.db.Engine.Await(c.ctx, c.awaited[i])
+	}
+	if err != nil && c.created != nil {
 		c.db.mu.Lock()
 		defer c.db.mu.Unlock()
-		c.undo(c.awaited)
+		c.undo(c.created)
 	}
 	return err
 }
@@ -114,7 +125,7 @@ func objectKind(relation *catalog.Relation) sqlfront.ObjectKind {
 	if relation.IsStream() {
 		return sqlfront.Stream
 	}
-	return sqlfront.View
+	return sqlfront.ObjectKind(strings.ToUpper(string(relation.Kind)))
 }
 
 // checkSchema makes sure that a name is in public, the only schema that holds users' objects.

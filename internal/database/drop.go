@@ -65,7 +65,7 @@ func (c *change) remove(relations []*catalog.Relation) error {
 	defer txn.Abort()
 	next := c.db.Catalog().Delete(txn, relations)
 	for _, relation := range relations {
-		if relation.IsStream() {
+		if relation.IsStored() {
 			txn.Drop(relation.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,11 +13,25 @@ import (
 	"aurora-sql/translate"
 )
 
-// defaultOptions are those of a stream whose time column is of some kind.
-func defaultOptions(timeKind types.Kind) catalog.Options {
-	options := catalog.Options{Retention: 7 * datetime.Day, MaxAhead: 5 * datetime.Minute}
-	if timeKind == types.Timestamp {
-		options.MaxAhead += 14 * datetime.Hour // the furthest that a local clock runs ahead of UTC
+// optionNames lists the options that each kind of relation takes.
+var optionNames = map[catalog.Kind][]string{
+	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention"},
+	catalog.DerivedStream:    {"retention"},
+	catalog.Table:            {"change_retention"},
+	catalog.MaterializedView: {"retention", "change_retention"},
+}
+
+func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
+	switch {
+	case relation.HasContents():
+		options.ChangeRetention = datetime.Hour
+	case relation.IsStream():
+		options.Retention = 7 * datetime.Day
+	}
+	if relation.Kind == catalog.Stream {
+		if options.MaxAhead = 5 * datetime.Minute; relation.TimeKind() == types.Timestamp {
+			options.MaxAhead += 14 * datetime.Hour // the furthest that a local clock runs ahead of UTC
+		}
 	}
 	return options
 }
@@ -61,10 +76,14 @@ func setEventTime(relation *catalog.Relation, option sqlfront.Option) error {
 	return nil
 }
 
-func (c *change) applyOptions(relation *catalog.Relation, options []sqlfront.Option) error {
-	relation.Options = defaultOptions(relation.TimeKind())
+func (c *change) initOptions(relation *catalog.Relation, options []sqlfront.Option) error {
+	relation.Options = defaultOptions(relation)
+	return c.setOptions(relation, options)
+}
+
+func (c *change) setOptions(relation *catalog.Relation, options []sqlfront.Option) error {
 	for i, option := range options {
-		err := c.applyOption(relation, option)
+		err := c.setOption(relation, option)
 		if slices.ContainsFunc(options[:i], func(earlier sqlfront.Option) bool { return earlier.Name == option.Name }) {
 			err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" specified more than once`, option.Name)
 		}
@@ -75,22 +94,15 @@ func (c *change) applyOptions(relation *catalog.Relation, options []sqlfront.Opt
 	return nil
 }
 
-func (c *change) applyOption(relation *catalog.Relation, option sqlfront.Option) (err error) {
-	options := &relation.Options
-	switch option.Name {
+func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (err error) {
+	if err := checkOption(relation, option.Name); err != nil {
+		return err
+	}
+	switch options := &relation.Options; option.Name {
 	case "retention":
 		options.Retention, err = c.positiveDuration(option)
-		return err
-	case "max_bytes", "qos_latency", "qos_loss", "qos_value":
-		return sqlerr.Unsupported("option %s", option.Name)
-	case "event_time", "slack", "idle_timeout", "max_ahead":
-		if err := checkTimeOption(relation, option.Name); err != nil {
-			return err
-		}
-	default:
-		return errUnknownOption(option).WithHint("A stream takes event_time, slack, idle_timeout, max_ahead and retention.")
-	}
-	switch option.Name {
+	case "change_retention":
+		options.ChangeRetention, err = c.positiveDuration(option)
 	case "slack":
 		options.Slack, err = c.duration(option, relation.TimeKind())
 	case "max_ahead":
@@ -103,23 +115,23 @@ func (c *change) applyOption(relation *catalog.Relation, option sqlfront.Option)
 	return err
 }
 
-// checkTimeOption refuses an option that would have no effect on a stream's kind of time.
-func checkTimeOption(relation *catalog.Relation, name string) error {
-	misfit := sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" does not apply to stream "%s"`, name, relation.Name)
+// checkOption refuses an option that would have no effect on a relation.
+func checkOption(relation *catalog.Relation, name string) error {
+	misfit := sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" does not apply to %s "%s"`, name, relation.Kind, relation.Name)
+	taken := optionNames[relation.Kind]
 	switch {
-	case relation.Kind != catalog.Stream:
-		return misfit.WithHint("A derived stream has the time column and the watermark of its query.")
-	case name == "event_time":
+	case name == "max_bytes" && relation.IsStream(), slices.Contains([]string{"qos_latency", "qos_loss", "qos_value"}, name):
+		return sqlerr.Unsupported("option %s", name)
+	case !slices.Contains(taken, name):
+		return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized option "%s"`, name).
+			WithHint("The options of a %s are: %s.", relation.Kind, cmp.Or(strings.Join(taken, ", "), "none"))
+	case name != "slack" && name != "idle_timeout" && name != "max_ahead":
 	case relation.Time == catalog.ByCommitTime:
 		return misfit.WithHint("It has no event time: its rows are ordered by _time, which follows the clock.")
 	case name != "slack" && relation.TimeKind().IsInteger():
 		return misfit.WithHint("Its event time is an integer, which cannot be compared with the clock.")
 	}
 	return nil
-}
-
-func errUnknownOption(option sqlfront.Option) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized option "%s"`, option.Name).At(option.Location)
 }
 
 func (c *change) duration(option sqlfront.Option, timeKind types.Kind) (int64, error) {

@@ -17,6 +17,9 @@ func CreateStatement(relation *catalog.Relation) string {
 	for _, column := range relation.Columns {
 		columns = append(columns, columnDefinition(column, relation.Query == nil))
 	}
+	if relation.KeyName != "" {
+		columns = append(columns, keyDefinition(relation))
+	}
 	sql := fmt.Sprintf("CREATE %s %s (%s)", objectKind(relation), name, strings.Join(columns, ", "))
 	if len(columns) == 0 && relation.Query != nil {
 		sql = strings.TrimSuffix(sql, " ()")
@@ -53,16 +56,21 @@ func columnDefinition(column catalog.Column, typed bool) string {
 	return sql
 }
 
+func keyDefinition(table *catalog.Relation) string {
+	var names []string
+	for _, column := range table.Key {
+		names = append(names, sqlfront.QuoteIdentifier(table.Columns[column].Name))
+	}
+	return fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(table.KeyName), strings.Join(names, ", "))
+}
+
 // optionList gives the event time, and the other options where they are not the defaults.
 func optionList(relation *catalog.Relation) []string {
-	if !relation.IsStream() {
-		return nil
-	}
 	var list []string
 	if relation.Kind == catalog.Stream {
 		list = append(list, "event_time = "+sqlfront.QuoteLiteral(relation.TimeName()))
 	}
-	options, defaults := relation.Options, defaultOptions(relation.TimeKind())
+	options, defaults := relation.Options, defaultOptions(relation)
 	for _, option := range []struct {
 		name           string
 		kind           types.Kind
@@ -72,6 +80,7 @@ func optionList(relation *catalog.Relation) []string {
 		{"idle_timeout", types.Timestamptz, options.IdleTimeout, defaults.IdleTimeout},
 		{"max_ahead", types.Timestamptz, options.MaxAhead, defaults.MaxAhead},
 		{"retention", types.Timestamptz, options.Retention, defaults.Retention},
+		{"change_retention", types.Timestamptz, options.ChangeRetention, defaults.ChangeRetention},
 	} {
 		if option.value != option.initial {
 			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))

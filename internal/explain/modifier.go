@@ -98,8 +98,11 @@ func (d describer) modifier(outputs []string) string {
 	switch spec := d.box.Spec.(type) {
 	case *graph.Scan:
 		name := sqlfront.QuoteIdentifier(spec.Name)
-		if !d.box.Schema.Endless {
+		if !d.box.Schema.Endless && spec.Contents == nil {
 			name = "history." + name
+		}
+		if spec.Contents != nil && len(spec.Contents.Wanted) > 0 {
+			name += " by key"
 		}
 		return name + " (" + list(outputs) + ")"
 	case *graph.System:

@@ -1,15 +1,28 @@
 package graph
 
-import "aurora-sql/internal/expr"
+import (
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/train"
+)
 
 // CommitTime is the number by which a Scan asks for the hidden column _time.
 const CommitTime = -2
 
-// Scan reads a stream: live if its schema is endless, else the rows that it retains now.
+// Scan reads a stored relation: live if its schema is endless, else the rows that it has now.
 type Scan struct {
 	Stream  uint64 // its id in the catalog and the log
 	Name    string
-	Columns []int // the stream's column for each output, or CommitTime
+	Columns []int // the stored column for each output, or CommitTime
+	// Contents is set for a table or a materialized view. Read live, it gives the rows that it has
+	// when the query starts, and then its changes.
+	Contents *Contents
+}
+
+// Contents is what a Scan knows of the rows of a table or a materialized view.
+type Contents struct {
+	Key []int // the stored columns by which they are found
+	// Wanted has values for the first of those. Rows with other values need not be read.
+	Wanted []train.Value
 }
 
 // System reads one of the views that describe the server.
@@ -54,6 +67,9 @@ type Restream struct{}
 // Output is where the result leaves the graph.
 type Output struct {
 	Time int // the result's default time column, or None
+	// Changes has the client sent _diff and _position after the box's columns, and Progress a row
+	// for each position that is complete.
+	Changes, Progress bool
 }
 
 // Kind implements Spec.

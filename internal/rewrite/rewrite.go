@@ -15,6 +15,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		simplify,
 		findTopNs,
 		pairFilters,
+		seekByKey,
 		pruneColumns,
 		simplify,
 		insertRestreams,

@@ -78,6 +78,16 @@ func (s *Session) dispatch(statement sqlfront.Statement, params *translate.Param
 
 func (s *Session) dispatchPlain(statement *sqlfront.Plain, params *translate.Params) (*command, error) {
 	switch node := statement.Node.Node.(type) {
+	case *pg.Node_UpdateStmt:
+		return s.compileWrite(modification{"UPDATE", statement.SQL(), func() (*translate.Write, error) {
+			return translate.Update(node.UpdateStmt, s.environment(params))
+		}})
+	case *pg.Node_DeleteStmt:
+		return s.compileWrite(modification{"DELETE", statement.SQL(), func() (*translate.Write, error) {
+			return translate.Delete(node.DeleteStmt, s.environment(params))
+		}})
+	case *pg.Node_TruncateStmt:
+		return s.compileTruncate(node.TruncateStmt), nil
 	case *pg.Node_TransactionStmt:
 		return s.compileTransactionControl(node.TransactionStmt)
 	case *pg.Node_VariableSetStmt:

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func (s *Session) compileCopy(statement *sqlfront.Copy, params *translate.Params
 	query := statement.Query
 	if query == nil {
 		var err error
-		if query, err = selectFrom(statement.Stmt); err != nil {
+		if query, err = s.selectFrom(statement.Stmt); err != nil {
 			return nil, err
 		}
 	}
@@ -46,9 +47,9 @@ func (s *Session) compileCopy(statement *sqlfront.Copy, params *translate.Params
 }
 
 // selectFrom is the query that COPY name TO stands for. Like a dump of a table, it ends.
-func selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
+func (s *Session) selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
 	if statement.Relation == nil {
-		return nil, sqlerr.Unsupported("COPY of anything but a stream or a SELECT")
+		return nil, sqlerr.Unsupported("COPY of anything but a relation or a SELECT")
 	}
 	list := "*"
 	for i, name := range columnNames(statement.Attlist) {
@@ -58,8 +59,8 @@ func selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
 			list += ", " + sqlfront.QuoteIdentifier(name)
 		}
 	}
-	schema := statement.Relation.Schemaname
-	if schema == "" || schema == "public" {
+	schema := cmp.Or(statement.Relation.Schemaname, "public")
+	if relation := s.Database.Catalog().Lookup(statement.Relation.Relname); schema == "public" && relation != nil && relation.IsStream() {
 		schema = "history"
 	}
 	return sqlfront.ParseQuery("SELECT " + list + " FROM " + sqlfront.QuoteIdentifier(schema) + "." + sqlfront.QuoteIdentifier(statement.Relation.Relname))

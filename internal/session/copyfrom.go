@@ -29,7 +29,7 @@ type load struct {
 	streaming bool
 	skipsBad  bool
 	env       *eval.Env
-	complete  *eval.Program // puts the columns in the stream's order, and adds the defaults
+	complete  *eval.Program // puts the columns in the target's order, and adds the defaults
 
 	loaded, committed, skipped int64
 	unreported                 exec.Disorder
@@ -174,11 +174,11 @@ func (l *load) write(t *train.Train) error {
 	if l.streaming {
 		l.env.Now = l.session.now() // each commit is a transaction of its own to DEFAULT now()
 	}
-	columns, failures := l.complete.Run(t)
-	if len(failures) > 0 {
-		return failures[0].Err
+	whole, err := compute(l.complete, t)
+	if err != nil {
+		return err
 	}
-	if err := l.session.write(l.target, &train.Train{Columns: columns, Len: t.Len}); err != nil {
+	if err := l.session.write(l.target, whole); err != nil {
 		return err
 	}
 	l.loaded += int64(t.Len)

@@ -19,7 +19,7 @@ func (s *Session) compileExplain(statement *sqlfront.Explain, params *translate.
 		query, ok := statement.Statement.(*sqlfront.Query)
 		if !ok {
 			return nil, sqlerr.Unsupported("EXPLAIN of %s", commandName(statement.Statement.SQL())).
-				WithHint("EXPLAIN takes a query, or STREAM and a name.")
+				WithHint("EXPLAIN takes a query, or STREAM or MATERIALIZED VIEW and a name.")
 		}
 		plan, err := translate.Query(query, s.environment(params))
 		if err != nil {
@@ -73,7 +73,7 @@ func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, 
 	i := slices.IndexFunc(queries, func(q exec.QueryStatus) bool { return q.Name == relation.Name })
 	if i < 0 {
 		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
-			WithHint("Only a stream that was created AS a query has boxes of its own.")
+			WithHint("Only a derived stream or a materialized view has boxes of its own.")
 	}
 	plan := explain.Plan{Graph: queries[i].Graph, Ends: queries[i].Graph.Ends()}
 	if statement.Analyze {

@@ -18,13 +18,10 @@ import (
 // any error included, goes the ordinary way, so the two cannot disagree.
 func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *translate.Params) (*command, error) {
 	target := s.Database.Catalog().Lookup(insert.Name.Relname)
-	if values, bound := params.Values(); bound && insert.Name.Schemaname == "" && target != nil && target.Kind == catalog.Stream {
+	if values, bound := params.Values(); bound && insert.Name.Schemaname == "" && target != nil && target.Query == nil {
 		if t := s.literalRows(insert, target, values); t != nil {
-			return &command{run: func(context.Context) (string, error) {
-				if err := s.checkWritable("INSERT"); err != nil {
-					return "", err
-				}
-				return insertTag(int64(t.Len)), s.write(target, t)
+			return &command{run: func(ctx context.Context) (string, error) {
+				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error { return s.write(target, t) })
 			}}, nil
 		}
 	}

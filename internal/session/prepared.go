@@ -93,7 +93,7 @@ func (s *Session) compileExecute(execute *pg.ExecuteStmt, params *translate.Para
 	if err != nil {
 		return nil, err
 	}
-	if _, nested := statement.statement.(*sqlfront.Plain); nested || statement.statement == nil {
+	if plain, ok := statement.statement.(*sqlfront.Plain); ok && plain.Node.GetUpdateStmt() == nil && plain.Node.GetDeleteStmt() == nil || statement.statement == nil {
 		return nil, sqlerr.Unsupported("EXECUTE of a utility statement")
 	}
 	if len(execute.Params) != len(statement.parameters) {

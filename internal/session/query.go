@@ -39,13 +39,6 @@ func (s *Session) compileQuery(query *sqlfront.Query, params *translate.Params) 
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]pgwire.Column, len(plan.Columns))
-	for i, column := range plan.Columns {
-		columns[i] = pgwire.Column{Name: column.Name, Type: column.Type}
-		if column.Relation != 0 {
-			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Index+1)
-		}
-	}
 	open := func(ctx context.Context) (rows, error) {
 		result, err := s.openPlan(ctx, plan, query.SQL())
 		if err != nil {
@@ -53,7 +46,18 @@ func (s *Session) compileQuery(query *sqlfront.Query, params *translate.Params) 
 		}
 		return result, nil
 	}
-	return &command{statement: query, columns: columns, open: open, verb: "SELECT"}, nil
+	return &command{statement: query, columns: describe(plan.Columns), open: open, verb: "SELECT"}, nil
+}
+
+func describe(results []translate.Column) []pgwire.Column {
+	columns := make([]pgwire.Column, len(results))
+	for i, column := range results {
+		columns[i] = pgwire.Column{Name: column.Name, Type: column.Type}
+		if column.Relation != 0 {
+			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Index+1)
+		}
+	}
+	return columns
 }
 
 // openPlan starts a query.
@@ -70,8 +74,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 		return nil, err
 	}
 	cursor, err := s.Database.Engine.Open(ctx, exec.Query{
-		Graph: g, Since: plan.Since, SQL: sql,
-		Env: eval.Env{Zone: s.settings.zone, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}},
+		Graph: g, Since: plan.Since, SQL: sql, Env: s.evaluation(),
 	}, plan.For, exec.Reader{
 		PID: s.pid, Position: position, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
 		System: func(name string) *train.Train { return s.Database.ReadSystemView(name, s.settings.zone) },
@@ -85,12 +88,17 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	return &queryRows{cursor: cursor, ends: finite}, nil
 }
 
+// evaluation is what a statement's expressions run in.
+func (s *Session) evaluation() eval.Env {
+	return eval.Env{Zone: s.settings.zone, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}}
+}
+
 // readsOnlyCommitted reports whether a graph reads something that cannot show uncommitted writes.
 func (s *Session) readsOnlyCommitted(g *graph.Graph) bool {
 	for _, box := range g.Boxes {
 		if scan, ok := box.Spec.(*graph.Scan); ok {
 			relation := s.Database.Catalog().Lookup(scan.Name)
-			if box.Schema.Endless || relation != nil && relation.Kind != catalog.Stream {
+			if box.Schema.Endless || relation != nil && relation.IsPersistent() {
 				return true
 			}
 		}

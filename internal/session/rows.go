@@ -39,13 +39,19 @@ func (r *rowRange) take(limit int64) rowRange {
 }
 
 // fixedRows is a result that is all there from the start.
-type fixedRows struct{ rest rowRange }
+type fixedRows struct {
+	rest  rowRange
+	later []*train.Train
+}
 
-func newFixedRows(t *train.Train) rows { return &fixedRows{rowRange{t, 0, t.Len}} }
+func newFixedRows(trains ...*train.Train) rows { return &fixedRows{later: trains} }
 
 func (f *fixedRows) next(_ context.Context, limit int64) (rowRange, error) {
-	if f.rest.len() == 0 {
-		return rowRange{}, io.EOF
+	for f.rest.len() == 0 {
+		if len(f.later) == 0 {
+			return rowRange{}, io.EOF
+		}
+		f.rest, f.later = rowRange{f.later[0], 0, f.later[0].Len}, f.later[1:]
 	}
 	return f.rest.take(limit), nil
 }

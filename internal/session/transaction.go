@@ -99,7 +99,7 @@ func (s *Session) snapshot() (position int64, err error) {
 // writes is where the transaction's rows go.
 func (s *Session) writes() *exec.Transaction {
 	if s.txn.writes == nil {
-		s.txn.writes = s.Database.Engine.Begin()
+		s.txn.writes = s.Database.Engine.Begin(!s.txn.inBlock())
 	}
 	return s.txn.writes
 }
@@ -157,7 +157,7 @@ func (s *Session) rollback() {
 func (s *Session) warnOfDefinitions(then int) {
 	if s.txn.definitions > then {
 		s.warn(sqlerr.New(sqlerr.Warning, "changes to definitions are not rolled back").
-			WithDetail("CREATE, DROP and COMMENT take effect at once, also inside a transaction."))
+			WithDetail("CREATE, ALTER, DROP and COMMENT take effect at once, also inside a transaction."))
 	}
 	s.txn.definitions = then
 }

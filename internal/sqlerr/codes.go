@@ -36,6 +36,7 @@ const (
 	InvalidBinaryRepresentation   Code = "22P03"
 	BadCopyFileFormat             Code = "22P04"
 	NotNullViolation              Code = "23502"
+	UniqueViolation               Code = "23505"
 	InvalidCursorState            Code = "24000"
 	ActiveTransaction             Code = "25001"
 	ReadOnlyTransaction           Code = "25006"

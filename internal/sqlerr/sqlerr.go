@@ -14,13 +14,14 @@ type Code string
 
 // Error is an error, a warning or a notice.
 type Error struct {
-	Code    Code
-	Message string
-	Detail  string
-	Hint    string
-	Where   string // what was being done, such as the line of a COPY
-	Table   string
-	Column  string
+	Code       Code
+	Message    string
+	Detail     string
+	Hint       string
+	Where      string // what was being done, such as the line of a COPY
+	Table      string
+	Column     string
+	Constraint string
 	// Offset is the 1-based byte offset of the fault in the text that the client sent, or 0.
 	Offset int
 

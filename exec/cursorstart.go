@@ -1,0 +1,118 @@
+package exec
+
+import (
+	"context"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// start fixes what the cursor will read.
+func (c *Cursor) start(ctx context.Context) error {
+	c.began = moment{time: c.engine.now()}
+	if len(c.scans) > 0 {
+		head, err := c.engine.log.Barrier()
+		if err != nil {
+			return err
+		}
+		c.began.position = head.Position
+	}
+	if c.reader.Position > 0 && !c.continuous() {
+		c.began.position = c.reader.Position
+	}
+	for _, s := range c.scans {
+		if err := s.stream.await(ctx, c.began.position); err != nil {
+			return err
+		}
+	}
+	if limit := c.Graph.FinalLimit(); limit != nil {
+		c.gate = c.nodes[limit.ID] // it counts only the rows that are sent
+	}
+	if err := c.locateSince(); err != nil {
+		return err
+	}
+	if err := c.takeContents(c.reader.Transaction); err != nil {
+		return err
+	}
+	firstRead := c.began.position + 1
+	for _, s := range c.live {
+		firstRead = min(firstRead, s.from)
+	}
+	c.done.Store(firstRead - 1)
+	return c.gatherExtra()
+}
+
+// locateSince decides from which position the cursor sends, and whether its present rows come first.
+func (c *Cursor) locateSince() error {
+	if !c.output().flows {
+		c.Since = c.sinceAsPosition()
+	}
+	c.began.contents = c.began.position
+	sendFrom := int64(1)
+	switch c.Since.Kind {
+	case graph.SinceUnsaid:
+		sendFrom = c.began.position + 1
+	case graph.SincePosition:
+		sendFrom = max(c.Since.Position, 1)
+		if c.continuous() {
+			c.began.contents = min(c.began.position, sendFrom-1)
+		}
+	}
+	resumes := c.Since.Kind == graph.SincePosition && sendFrom > 1
+	if !c.continuous() {
+		c.stamp.Position = c.began.position
+	}
+	if c.silent = resumes; !resumes {
+		c.presentAt = c.began.contents
+	}
+	if resumes || !c.Graph.Output().Schema.Retracts {
+		return c.locate(sendFrom)
+	}
+	if err := c.result.gather(); err != nil {
+		return err
+	}
+	err := c.locate(1)
+	c.sendFrom = sendFrom
+	return err
+}
+
+// sinceAsPosition is what SINCE means for tables and views alone, which are never read from empty:
+// only their changes from then on are wanted.
+func (c *Cursor) sinceAsPosition() graph.Since {
+	from := c.began.position + 1
+	switch c.Since.Kind {
+	case graph.SinceNow:
+	case graph.SinceAgo:
+		for _, s := range c.live {
+			if first := s.stream.stored.PositionAtCommitTime(window.Sub(c.began.time, c.Since.Ago)); first <= s.stream.stored.Last().Position {
+				from = min(from, first)
+			}
+		}
+	default:
+		return c.Since
+	}
+	return graph.Since{Kind: graph.SincePosition, Position: from}
+}
+
+func (c *Cursor) retainedFrom(s *stream) int64 { return s.retainedFrom(c.began.time) }
+
+// gatherExtra copies the rows that are not in the log, since they may change before they are read.
+func (c *Cursor) gatherExtra() (err error) {
+	c.extra = map[*graph.Box][]*train.Train{}
+	for _, box := range c.Graph.Boxes {
+		if spec, ok := box.Spec.(*graph.System); ok {
+			view := c.reader.System(spec.Name)
+			wanted := &train.Train{Len: view.Len}
+			for _, column := range spec.Columns {
+				wanted.Columns = append(wanted.Columns, view.Columns[column])
+			}
+			c.extra[box] = []*train.Train{wanted}
+		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && s.spec.Contents == nil && c.reader.Transaction != nil {
+			if c.extra[box], err = c.reader.Transaction.written(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package exec
+
+import (
+	"iter"
+	"sync"
+
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/contents"
+	"aurora-sql/internal/train"
+)
+
+// index keeps the present rows of a table or a materialized view, by following its changes in the log.
+type index struct {
+	stored      *commitlog.Stream
+	shape       contents.Shape
+	task        task
+	unsubscribe func()
+
+	mu      sync.Mutex
+	rows    contents.Rows
+	applied int64 // the position of the last change in rows
+	reader  *commitlog.Reader
+	claims  map[string]*Transaction // the keys that open transactions have written
+}
+
+func (e *Engine) newIndex(s *stream) *index {
+	relation := s.relation()
+	x := &index{
+		stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
+		rows: contents.New(), claims: map[string]*Transaction{},
+	}
+	x.reader = s.stored.NewReader(1, x.columns())
+	// Readers catch it up themselves if they must. This is so that they seldom have far to go.
+	x.task.run = func() bool {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		_ = x.catchUp(never) // the next reader meets the same error
+		return false
+	}
+	wake := func() { e.scheduler.wake(&x.task) }
+	x.unsubscribe = s.stored.Subscribe(wake)
+	wake()
+	return x
+}
+
+func (x *index) stop() { x.unsubscribe() }
+
+func (x *index) columns() []int {
+	all := make([]int, len(x.shape.Columns))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// catchUp applies the changes up to a position. The caller holds mu.
+func (x *index) catchUp(position int64) error {
+	position = min(position, x.stored.Last().Position)
+	if position <= x.applied {
+		return nil
+	}
+	if err := x.apply(x.rows, x.reader, position, +1); err != nil {
+		return err
+	}
+	x.applied = position
+	return nil
+}
+
+func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, sign int64) error {
+	for {
+		if _, ok, err := changes.Peek(through); err != nil || !ok {
+			return err
+		}
+		t, err := changes.Next()
+		if err != nil {
+			return err
+		}
+		for row := range t.Len {
+			rows.Add(x.shape.Encode(t.Columns, row), sign*int64(t.Diff(row)))
+		}
+	}
+}
+
+// rowsAt gives the rows as of a position that is complete. Where the index has gone further it undoes
+// the later changes, so that no old version of a row need be kept.
+func (x *index) rowsAt(position int64) (contents.Rows, error) {
+	x.mu.Lock()
+	err := x.catchUp(position)
+	rows, applied := x.rows.Copy(), x.applied
+	x.mu.Unlock()
+	if err != nil || applied <= position {
+		return rows, err
+	}
+	later := x.stored.NewReader(position+1, x.columns())
+	defer later.Close()
+	return rows, x.apply(rows, later, applied, -1)
+}
+
+// takeContents fixes the rows that the scans of tables and views start with. A finite scan also sees
+// what a transaction, unless that is nil, has written.
+func (p *pipeline) takeContents(txn *Transaction) error {
+	for _, s := range p.scans {
+		if s.spec.Contents == nil {
+			continue
+		}
+		index := s.stream.index.Load()
+		rows, err := index.rowsAt(p.began.contents)
+		if err != nil {
+			return err
+		}
+		s.rows, s.shape = contents.Overlay{Base: rows, Change: contents.New()}, index.shape
+		if txn != nil && txn.tables[s.stream] != nil && !s.node.box.Schema.Endless {
+			s.rows.Change = txn.tables[s.stream].rows.Copy()
+		}
+	}
+	return nil
+}
+
+// decodeRows hands over some columns of rows, a train at a time, for as long as more are wanted.
+func decodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], columns []int, consume func(*train.Train) (more bool, err error)) error {
+	t, byColumn := &train.Train{}, make([]*train.Vector, len(shape.Columns))
+	for _, column := range columns {
+		byColumn[column] = train.NewVector(shape.Columns[column])
+		t.Columns = append(t.Columns, byColumn[column])
+	}
+	for row, count := range rows {
+		for range count {
+			shape.Decode(byColumn, row)
+			if t.Len++; !t.Full() {
+				continue
+			}
+			if more, err := consume(t); err != nil || !more {
+				return err
+			}
+			t.Reset()
+		}
+	}
+	if t.Len == 0 {
+		return nil
+	}
+	_, err := consume(t)
+	return err
+}

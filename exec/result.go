@@ -1,0 +1,133 @@
+package exec
+
+import (
+	"sync/atomic"
+	"time"
+
+	"aurora-sql/boxes"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// result is the operator of the Output box.
+type result struct {
+	*node
+	spec *graph.Output
+	// gathered nets all changes while the boxes catch up, so that the present rows can be sent at once.
+	gathered boxes.Box
+
+	// These are for EMIT CHANGES.
+	changes          train.Train
+	diffs, positions *train.Vector
+	unreported       bool  // rows have been sent since the last row of progress
+	reported         int64 // the position in that
+}
+
+func newResult(n *node, spec *graph.Output) *result {
+	return &result{node: n, spec: spec, diffs: train.NewVector(types.Int4.Type()), positions: train.NewVector(types.Int8.Type()), reported: -1}
+}
+
+func (r *result) gather() (err error) {
+	net := &graph.Box{Spec: &graph.Net{}, Inputs: r.box.Inputs, Schema: r.box.Schema}
+	r.gathered, err = boxes.New(net, r, &r.pipeline.Env)
+	return err
+}
+
+func (r *result) sendGathered() error {
+	gathered := r.gathered
+	if gathered == nil {
+		return nil
+	}
+	r.gathered = nil
+	r.stateBytes.Store(0)
+	return gathered.(boxes.Settler).Settle()
+}
+
+func (r *result) Push(_ int, t *train.Train) error {
+	if r.gathered != nil {
+		return r.gathered.Push(0, t)
+	}
+	return r.Send(0, t)
+}
+
+// Send hands rows to the host. It is also where the gathered ones come out.
+func (r *result) Send(_ int, t *train.Train) error {
+	defer r.pipeline.meter.switchTo(r.pipeline.meter.switchTo(nil)) // waiting for a client is no work
+	r.rowsOut.Add(int64(t.Len))
+	if !r.spec.Changes || t.Len == 0 {
+		return r.pipeline.host.deliver(t)
+	}
+	r.diffs.Reset()
+	r.positions.Reset()
+	for row := range t.Len {
+		r.diffs.Ints, r.positions.Ints = append(r.diffs.Ints, int64(t.Diff(row))), append(r.positions.Ints, r.pipeline.stamp.Position)
+	}
+	r.changes = train.Train{Columns: append(append(r.changes.Columns[:0], t.Columns...), r.diffs, r.positions), Len: t.Len}
+	r.unreported = true
+	return r.pipeline.host.deliver(&r.changes)
+}
+
+func (*result) End(int) error { return nil }
+
+func (r *result) StateBytes() int {
+	if r.gathered == nil {
+		return 0
+	}
+	return r.gathered.StateBytes()
+}
+
+// endCommit follows the rows of a position with a row of progress.
+func (r *result) endCommit() error {
+	if !r.unreported {
+		return nil
+	}
+	return r.sendProgress(r.pipeline.stamp.Position)
+}
+
+func (r *result) sendProgress(position int64) error {
+	if !r.spec.Progress {
+		return nil
+	}
+	r.unreported, r.reported = false, position
+	progress := train.New(append(r.box.Schema.Types(), r.diffs.Type, r.positions.Type))
+	values := make([]train.Value, len(r.box.Schema.Columns))
+	for i := range values {
+		values[i].Null = true
+	}
+	progress.AppendValues(append(values, train.Int(types.Int4, 0), train.Int(types.Int8, position))...)
+	return r.pipeline.host.deliver(progress)
+}
+
+// heartbeatInterval is the longest that a client which asked for progress hears nothing.
+const heartbeatInterval = time.Second
+
+type heartbeat struct {
+	due  atomic.Bool
+	stop func() // of the timer, if one is set
+}
+
+func (h *heartbeat) cancel() {
+	if h.stop != nil {
+		h.stop()
+	}
+}
+
+// reportProgress says how far a cursor has got, if that is news or it has long been quiet.
+func (c *Cursor) reportProgress() error {
+	done := c.done.Load()
+	if !c.result.spec.Progress || c.presentAt != presented || done < c.sendFrom-1 {
+		return nil
+	}
+	isDue := c.heartbeat.due.Swap(false)
+	if isDue || c.heartbeat.stop == nil {
+		c.heartbeat.stop = c.engine.clock.AfterFunc(heartbeatInterval, func() {
+			c.heartbeat.due.Store(true)
+			c.wake.raise()
+		})
+	}
+	if !isDue && done <= c.result.reported {
+		return nil
+	}
+	return c.result.sendProgress(done)
+}

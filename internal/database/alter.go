@@ -1,0 +1,79 @@
+package database
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+func (c *change) alter(st *sqlfront.Alter) error {
+	old, err := c.db.Find(st.Kind, st.Name)
+	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
+		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	relation := old.Copy()
+	if i := slices.IndexFunc(st.Set, func(o sqlfront.Option) bool { return o.Name == "event_time" }); i >= 0 && old.IsStream() {
+		return sqlerr.New(sqlerr.InvalidParameterValue, `the event time of stream "%s" cannot be changed`, old.Name).
+			At(st.Set[i].Location).WithHint("Its history is ordered by it. Create another stream.")
+	}
+	if err := c.setOptions(relation, st.Set); err != nil {
+		return err
+	}
+	for _, added := range st.Add {
+		if err := c.extend(relation, added); err != nil {
+			return sqlerr.From(err).At(added.Location)
+		}
+	}
+	if relation.Kind == catalog.MaterializedView && relation.Options.Retention != old.Options.Retention {
+		if _, _, err := c.db.plan(relation, c.db.Catalog()); err != nil {
+			return err
+		}
+		return c.rebuild(copyWithQuery(relation)) // its retention is one of its boxes
+	}
+	next, err := c.store(relation)
+	if err != nil {
+		return err
+	}
+	defer c.db.catalog.Store(next)
+	return c.db.Engine.Alter(relation)
+}
+
+// extend adds a column to a stream. The rows that it already has take the default, as it is now.
+func (c *change) extend(stream *catalog.Relation, added sqlfront.AddColumn) error {
+	if stream.IsPersistent() {
+		return sqlerr.New(sqlerr.WrongObjectType, `the columns of stream "%s" are those of its query`, stream.Name).
+			WithHint("Change them with CREATE OR REPLACE STREAM.")
+	}
+	if stream.ColumnIndex(added.Name) >= 0 {
+		if !added.IfNotExists {
+			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, added.Name, stream.Name)
+		}
+		c.notice(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, added.Name, stream.Name))
+		return nil
+	}
+	column, err := c.column(added.Column)
+	if err != nil {
+		return err
+	}
+	value, err := translate.Backfill(column, c.db.Environment(c.at))
+	switch {
+	case err != nil:
+		return err
+	case !value.Null:
+		values := train.NewVector(column.Type)
+		values.AppendValue(value)
+		column.Backfill = codec.BinaryFormatter(column.Type)([]byte{}, values, 0)
+	case column.NotNull && c.db.log.Stream(stream.ID).Rows() > 0:
+		return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, stream.Name).
+			WithHint("Give it a DEFAULT, which the rows that the stream already has will take.")
+	}
+	return addColumn(stream, column)
+}

@@ -1,0 +1,86 @@
+package session
+
+import (
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/contents"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/rowformat"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/sqlfront"
+)
+
+// write adds rows to a stream or a table, if they all meet its constraints.
+func (s *Session) write(target *catalog.Relation, t *train.Train) error {
+	if err := s.checkConstraints(target, t); err != nil {
+		return err
+	}
+	if target.IsStream() {
+		return s.writes().Append(target, t)
+	}
+	table, err := s.writes().Table(target)
+	for row := 0; row < t.Len && err == nil; row++ {
+		err = s.insertRow(table, target, table.Encode(t.Columns, row))
+	}
+	return err
+}
+
+func (s *Session) insertRow(table *exec.Table, target *catalog.Relation, row contents.Row) error {
+	_, inserted, err := table.Insert(row)
+	if inserted || err != nil {
+		return err
+	}
+	values := train.New(target.Types())
+	table.Decode(values.Columns, row)
+	key, names := &train.Train{Len: 1}, make([]string, len(target.Key))
+	for i, column := range target.Key {
+		key.Columns, names[i] = append(key.Columns, values.Columns[column]), sqlfront.QuoteIdentifier(target.Columns[column].Name)
+	}
+	violation := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, target.KeyName).
+		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), rowformat.DescribeRow(key, 0, s.settings.zone))
+	violation.Table, violation.Constraint = target.Name, target.KeyName
+	return violation
+}
+
+func (s *Session) checkConstraints(target *catalog.Relation, t *train.Train) error {
+	for i, column := range target.Columns {
+		if values := t.Columns[i]; column.NotNull && values.MayHaveNulls() {
+			for row := range t.Len {
+				if values.IsNull(row) {
+					return s.errNull(target, i, t, row)
+				}
+			}
+		}
+	}
+	if target.Time != catalog.ByCommitTime {
+		return checkFinite(target, t.Columns[target.Time])
+	}
+	return nil
+}
+
+func (s *Session) errNull(target *catalog.Relation, column int, t *train.Train, row int) error {
+	name := target.Columns[column].Name
+	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, name, target.Name).
+		WithDetail("Failing row contains (%s).", rowformat.DescribeRow(t, row, s.settings.zone))
+	if column == target.Time {
+		err = err.WithHint("This column is the stream's event time, which every row needs.")
+	}
+	err.Table, err.Column = target.Name, name
+	return err
+}
+
+// checkFinite refuses an infinite event time, which belongs to no window.
+func checkFinite(target *catalog.Relation, times *train.Vector) error {
+	if !times.Type.IsTimestamp() {
+		return nil
+	}
+	for _, t := range times.Ints {
+		if t == datetime.Infinity || t == datetime.NegInfinity {
+			return sqlerr.New(sqlerr.DatetimeFieldOverflow, `the event time of stream "%s" cannot be infinite`, target.Name)
+		}
+	}
+	return nil
+}
