@@ -21,7 +21,7 @@ func (b binder) applyLateral(left source, node *pg.Node, lateral names, kind gra
 		return left, right, false
 	}
 	needed := right.inputs[0].outer
-	if len(needed) == 0 || !slices.ContainsFunc(left.inputs, relation.endless) ||
+	if len(needed) == 0 || !slices.ContainsFunc(left.inputs, b.flows) ||
 		slices.ContainsFunc(needed, func(id int) bool { return !left.has(id) }) {
 		return left, right, false
 	}

@@ -68,7 +68,9 @@ func appendKey(dst []byte, v *train.Vector, row int) []byte {
 	}
 }
 
-func appendInt(dst []byte, n int64) []byte { return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit) }
+func appendInt(dst []byte, n int64) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit)
+}
 
 func appendDecimal(dst []byte, d decimal.Decimal) []byte {
 	var scratch [32]byte
