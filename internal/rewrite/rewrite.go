@@ -11,6 +11,7 @@ import (
 func Optimize(g *graph.Graph) *graph.Graph {
 	for _, pass := range []func(*graph.Graph){
 		shareScans,
+		joinExtremes,
 		pushDownPredicates,
 		simplify,
 		findTopNs,
