@@ -54,8 +54,8 @@ func retractingAggregate(t *testing.T, kind types.Kind, function string) (out *m
 }
 
 func TestAGroupIsAbsentWhileItsResultFails(t *testing.T) {
-	out, _, commit := retractingAggregate(t, types.Int8, "single_value")
-	one, two := train.Int(types.Int8, 1), train.Int(types.Int8, 2)
+	out, _, commit := retractingAggregate(t, types.Float8, "sum")
+	one, two := train.Value{Type: types.Float8.Type(), Float: 1e308}, train.Value{Type: types.Float8.Type(), Float: 1.5e308}
 	commit(added, one, one)
 	commit(added, one, two)
 	if out.expectRows(nil); len(out.rejected) != 1 {

@@ -23,9 +23,9 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 	switch {
 	case len(call.Args) > maxArguments:
 		return b.invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(call.Location))
-	case call.Over != nil && (isWindowFunction || isAggregate(name)):
+	case call.Over != nil && (isWindowFunction || aggregate.IsAggregate(name)):
 		return b.windowCall(name, call)
-	case isAggregate(name):
+	case aggregate.IsAggregate(name):
 		return b.aggregateCall(name, call)
 	case isWindowFunction && !call.AggWithinGroup:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
@@ -42,9 +42,6 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 	b.checkPlain(name, call)
 	return result
 }
-
-// isAggregate is false of single_value, which is for the planner alone.
-func isAggregate(name string) bool { return aggregate.IsAggregate(name) && name != "single_value" }
 
 // checkPlain refuses what only the call of an aggregate may have.
 func (t *translator) checkPlain(name string, call *pg.FuncCall) {

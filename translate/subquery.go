@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -20,6 +21,8 @@ type subquery struct {
 	operands []*expr.Expr
 	slots    []int
 	test     *expr.Expr
+	// For a single value, calls are the two columns that it stands as: some value, and the number of rows.
+	calls []*call
 	// onlyTruth says that NULL will be taken as false.
 	onlyTruth bool
 	location  int32
@@ -32,7 +35,7 @@ func (b binder) subLink(link *pg.SubLink) *expr.Expr {
 	rows := b.materialize(b.query(link.Subselect.GetSelectStmt(), b.scope))
 	b.looksBack(rows, "a subquery in an expression")
 	sub := &subquery{kind: link.SubLinkType, rows: rows, onlyTruth: link == b.conjunct, location: link.Location}
-	name, result := "exists", types.Bool.Type()
+	const name = "exists"
 	switch link.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		b.subqueryNames[link] = name
@@ -40,20 +43,30 @@ func (b binder) subLink(link *pg.SubLink) *expr.Expr {
 		if len(rows.own()) != 1 {
 			return b.invalid(sqlerr.New(sqlerr.SyntaxError, "subquery must return only one column").At(link.Location))
 		}
-		name, result = b.columns[rows.own()[0]].name, b.columns[rows.own()[0]].typ
-		b.subqueryNames[link] = name
+		b.subqueryNames[link] = b.columns[rows.own()[0]].name
+		return b.singleValue(sub)
 	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
 		b.bindTest(sub, link)
 	default:
 		return b.invalid(sqlerr.Unsupported("ARRAY (subquery)").At(link.Location))
 	}
-	id := b.newColumn(name, result)
+	id := b.newColumn(name, types.Bool.Type())
 	b.columns[id].subquery = sub
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
 		sub.test, sub.onlyTruth = not(sub.test), false
 		return not(b.ref(id))
 	}
 	return b.ref(id)
+}
+
+// singleValue leaves the error of too many rows to the expression, so that it belongs to the rows of the
+// enclosing query that ask for the value, and to no others.
+func (t *translator) singleValue(sub *subquery) *expr.Expr {
+	column := t.ref(sub.rows.own()[0])
+	value, count := t.newCall("first", column.Type, nil, column), t.countRows(nil)
+	value.order, sub.calls = []sortTerm{{value: column}}, []*call{value, count}
+	t.columns[value.id].subquery, t.columns[count.id].subquery = sub, sub
+	return choose(expr.NewCall(builtin.AtMostOneRow, types.Bool.Type(), t.ref(count.id)), t.ref(value.id), null(column.Type))
 }
 
 func (b binder) bindTest(sub *subquery, link *pg.SubLink) {
@@ -94,9 +107,7 @@ func (t *translator) attach(host relation, id int) relation {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		host, result = t.attachPresence(host, sub.rows, nil, nil)
 	case pg.SubLinkType_EXPR_SUBLINK:
-		value := t.ref(sub.rows.own()[0])
-		single := t.newCall("single_value", value.Type, nil, value)
-		host, result = t.attachCalls(host, sub.rows, single), t.ref(single.id)
+		return t.attachCalls(host, sub.rows, sub.calls...)
 	default:
 		host, result = t.attachAny(t.extend(host, sub.slots, sub.operands), sub)
 	}

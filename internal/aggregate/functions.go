@@ -209,8 +209,6 @@ func (r registry) addPicks() {
 	pick("interpolate", types.Float8, picks|needsTime, func(a arguments) accumulator {
 		return &interpolation{value: a.Args[0], time: a.Order[0].Column}
 	}, nil)
-	pick("single_value", builtin.AnyKind, seesNulls, func(a arguments) accumulator { return newOnlyValue(a.Args[0], a.typeOf(0)) },
-		func(a arguments) state { return treeOnlyValue{newTree(a)} })
 }
 
 func (r registry) addLists() {

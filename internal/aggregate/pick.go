@@ -4,9 +4,7 @@ import (
 	"cmp"
 
 	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 )
 
 // The functions in this file give the value of one of their rows.
@@ -133,50 +131,3 @@ func (e *endmost) bytes() int {
 	}
 	return size
 }
-
-// onlyValue is single_value, which stands for a subquery used as an expression.
-type onlyValue struct {
-	rows   counter
-	value  *cells
-	column int
-}
-
-var errManyRows = sqlerr.New(sqlerr.CardinalityViolation,
-	"more than one row returned by a subquery used as an expression")
-
-func newOnlyValue(column int, t types.Type) *onlyValue {
-	return &onlyValue{value: newCells(t), column: column}
-}
-
-func (o *onlyValue) grow() {
-	o.rows.grow()
-	o.value.grow()
-}
-
-func (o *onlyValue) reset(slot int32) {
-	o.rows.reset(slot)
-	o.value.reset(slot)
-}
-
-func (o *onlyValue) add(b *batch) {
-	o.rows.add(b)
-	for i, row := range b.rows {
-		o.value.set(b.slots[i], b.columns[o.column], row)
-	}
-}
-
-func (o *onlyValue) merge(into, from int32) {
-	if o.rows.of[from] > 0 {
-		o.rows.merge(into, from)
-		o.value.copy(into, from)
-	}
-}
-
-func (o *onlyValue) result(slot int32, out *train.Vector) error {
-	if o.rows.of[slot] > 1 {
-		return errManyRows
-	}
-	return o.value.result(slot, out)
-}
-
-func (o *onlyValue) bytes() int { return o.rows.bytes() + o.value.bytes() }

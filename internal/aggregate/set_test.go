@@ -4,9 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
@@ -35,28 +33,5 @@ func TestResolve(t *testing.T) {
 		if test.code != "" && !sqlerr.Is(err, test.code) || !slices.Equal(got.Args, test.args) || got.Result != test.result {
 			t.Errorf("%s%v = %v, %v", test.name, test.given, got, err)
 		}
-	}
-}
-
-func TestSingleValue(t *testing.T) {
-	text := types.Text.Type()
-	set, err := New([]graph.AggregateCall{{Name: "single_value", Args: []int{0}, Filter: graph.None}}, []types.Type{text})
-	if err != nil {
-		t.Fatal(err)
-	}
-	input := train.New([]types.Type{text})
-	input.AppendValues(train.Text("only"))
-	input.AppendValues(train.Null(text))
-	none, one, merged, two := set.Alloc(), set.Alloc(), set.Alloc(), set.Alloc()
-	set.Add(input, []int32{0, 1, 1}, []int32{one, two, two})
-	set.Merge(merged, one)
-	set.Merge(merged, none)
-	out := train.NewVector(text)
-	failures := set.Results([]int32{none, one, merged, two}, []*train.Vector{out})
-	if !out.IsNull(0) || string(out.Text(1)) != "only" || string(out.Text(2)) != "only" {
-		t.Errorf("got %v, %v and %v", out.Value(0), out.Value(1), out.Value(2))
-	}
-	if len(failures) != 1 || failures[0].Row != 3 || !sqlerr.Is(failures[0].Err, sqlerr.CardinalityViolation) {
-		t.Errorf("two NULL rows gave the failures %v", failures)
 	}
 }

@@ -23,17 +23,6 @@ func (t *treeEnd) result(slot int32, out *train.Vector) error {
 	return t.appendValue(id, out)
 }
 
-// treeOnlyValue is single_value.
-type treeOnlyValue struct{ *tree }
-
-func (t treeOnlyValue) result(slot int32, out *train.Vector) error {
-	id := t.roots.of[slot]
-	if id != none && (t.nodes.of[id].count > 1 || t.nodes.of[id].children != [2]int32{}) {
-		return errManyRows
-	}
-	return t.appendValue(id, out)
-}
-
 // occurrence is one of the rows of a node.
 type occurrence struct {
 	node    int32

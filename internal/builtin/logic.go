@@ -2,11 +2,25 @@ package builtin
 
 import (
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
 
-func nullFunctions() []function {
+// AtMostOneRow names the function that checks the number of rows of a subquery used as an expression.
+const AtMostOneRow = "at_most_one_row"
+
+var errManyRows = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+
+func atMostOneRow(rows int64) (int64, error) {
+	if rows > 1 {
+		return 0, errManyRows
+	}
+	return truth(true), nil
+}
+
+func logicFunctions() []function {
 	return []function{
+		def(AtMostOneRow, types.Bool, unary(atMostOneRow), types.Int8),
 		def("num_nulls", types.Int4, countArguments(true), AnyKind).variadic().nonStrict(),
 		def("num_nonnulls", types.Int4, countArguments(false), AnyKind).variadic().nonStrict(),
 	}

@@ -77,7 +77,7 @@ func (f function) inSession() function {
 var registry = sync.OnceValue(func() map[string][]function {
 	byName := map[string][]function{}
 	for _, f := range slices.Concat(
-		comparisonFunctions(), nullFunctions(), numberCasts(),
+		comparisonFunctions(), logicFunctions(), numberCasts(),
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
 		pictureFunctions(), timeFunctions(), sessionFunctions(),
