@@ -101,17 +101,14 @@ func (b binder) rowCount(node *pg.Node, clause string, negative sqlerr.Code, abs
 func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack int64) relation {
 	if l != noLimit {
 		t.looksBack(in, aLimit)
-		if in.endless() && t.env.Defines != nil {
-			t.fail(sqlerr.Unsupported("LIMIT or OFFSET on a stream in a persistent query").
-				WithHint("Limit the queries that read it, or filter on row_number() OVER (PARTITION BY window_start ORDER BY …)."))
-		}
 	}
 	if l.withTies && l.end() != graph.Unlimited {
-		in = t.keepPlaces(in, graph.Rank, nil, order, limit{count: l.end()}, orderByLimit)
+		in = t.keepPlaces(in, graph.Rank, nil, order, limit{count: l.end()}, aLimitOrOffset)
 		l = limit{offset: l.offset, count: graph.Unlimited}
 	}
-	if len(in.outer) > 0 || in.endless() && !takesFirstRows(in, order) {
-		return t.sort(t.keepPlaces(in, graph.RowNumber, nil, order, l, orderByLimit), order, graph.Unlimited, slack)
+	// A Limit would end the query, which a persistent one must never do.
+	if len(in.outer) > 0 || in.endless() && (t.env.Defines != nil || !takesFirstRows(in, order)) {
+		return t.sort(t.keepPlaces(in, graph.RowNumber, nil, order, l, aLimitOrOffset), order, graph.Unlimited, slack)
 	}
 	in = t.sort(in, order, l.end(), slack)
 	if l == noLimit {
@@ -120,7 +117,7 @@ func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack 
 	return t.emit(&graph.Limit{Offset: l.offset, Count: l.count}, in.ids, in.times(), in)
 }
 
-const orderByLimit = "an ORDER BY and LIMIT whose first rows can be displaced"
+const aLimitOrOffset = "a LIMIT or OFFSET"
 
 // takesFirstRows reports whether the first rows that an endless relation gives in an order stay the first.
 func takesFirstRows(in relation, order []sortTerm) bool {
@@ -183,5 +180,5 @@ func (t *translator) distinctOn(in relation, keys []*expr.Expr, order []sortTerm
 		}
 	}
 	t.looksBack(in, "DISTINCT ON")
-	return t.keepPlaces(in, graph.RowNumber, keys, rest, limit{count: 1}, "a DISTINCT ON whose first rows can be displaced")
+	return t.keepPlaces(in, graph.RowNumber, keys, rest, limit{count: 1}, "DISTINCT ON")
 }
