@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"sync"
 	"testing"
 	"time"
 
@@ -108,4 +109,35 @@ func TestPgxBatchIsOneCommit(t *testing.T) {
 	var sum int
 	check(t, conn.QueryRow(ctx, "SELECT sum(t) FROM history.ticks").Scan(&sum))
 	expect(t, sum, 6)
+}
+
+// Statements that are transactions by themselves wait for one another, and lose no update.
+func TestConcurrentUpsertsOfOneKey(t *testing.T) {
+	server := startServer(t)
+	const writers, each = 4, 50
+	conns := make([]*pgx.Conn, writers)
+	for i := range conns {
+		var err error
+		conns[i], err = pgx.Connect(bounded(t), server.url())
+		check(t, err)
+		defer conns[i].Close(bounded(t))
+	}
+	_, err := conns[0].Exec(bounded(t), "CREATE TABLE counts (k text PRIMARY KEY, n int)")
+	check(t, err)
+	var group sync.WaitGroup
+	for _, conn := range conns {
+		group.Go(func() {
+			for range each {
+				if _, err := conn.Exec(t.Context(), "INSERT INTO counts VALUES ($1, 1) ON CONFLICT (k) DO UPDATE SET n = counts.n + 1", "a"); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	var total int
+	check(t, conns[0].QueryRow(bounded(t), "SELECT n FROM counts WHERE k = $1", "a").Scan(&total))
+	if total != writers*each {
+		t.Errorf("the count is %d, want %d", total, writers*each)
+	}
 }

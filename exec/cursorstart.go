@@ -12,6 +12,9 @@ import (
 func (c *Cursor) start(ctx context.Context) error {
 	c.began = moment{time: c.engine.now()}
 	if len(c.scans) > 0 {
+		if err := c.keepTime(ctx, map[*persistent]bool{}); err != nil {
+			return err
+		}
 		head, err := c.engine.log.Barrier()
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -61,6 +62,38 @@ func (a *alarm) cancel() {
 		a.stop()
 		a.stop = nil
 	}
+}
+
+// keepTime makes the ticks that are due to the persistent queries upstream, so that a read shows
+// what the clock has done by now, as well as the commits.
+func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) error {
+	for _, s := range p.scans {
+		q := s.stream.producer()
+		if q == nil || seen[q] {
+			continue
+		}
+		seen[q] = true
+		err := q.keepTime(ctx, seen)
+		if err == nil && (len(q.timers) > 0 || q.followsClock()) {
+			err = q.checkAlarm(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *persistent) checkAlarm(ctx context.Context) (err error) {
+	if err := q.derived.await(ctx, q.engine.log.Head().Position); err != nil {
+		return err
+	}
+	q.running.Lock()
+	defer q.running.Unlock()
+	if q.health() == nil {
+		_, err = q.alarm.check()
+	}
+	return err
 }
 
 // followsClock reports whether the clock can move the watermark of any input.

@@ -58,7 +58,7 @@ func (b binder) setCall(call *pg.FuncCall) *expr.Expr {
 	}
 	args := b.in("the arguments of "+seriesName, b.allows&^setFunctions).seriesArguments(call)
 	if b.block.series == nil {
-		b.block.series = &expansion{b.newColumn(seriesName, args[0].Type.Kind.Type()), args}
+		b.block.series = &expansion{b.newColumn(seriesName, args[0].Type.WithMod(-1)), args}
 	}
 	b.refuse(!slices.EqualFunc(args, b.block.series.args, (*expr.Expr).Equal), "a second set-returning function in a select list", call.Location)
 	return b.ref(b.block.series.id)
@@ -87,6 +87,6 @@ func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
 	if function.Alias != nil {
 		name = function.Alias.Aliasname
 	}
-	e.id = b.newColumn(name, e.args[0].Type.Kind.Type())
+	e.id = b.newColumn(name, e.args[0].Type.WithMod(-1))
 	return e, b.alias(item{name: name, fields: b.fieldsOf([]int{e.id})}, function.Alias)
 }

@@ -28,7 +28,7 @@ type window struct {
 }
 
 func (t *translator) newWindow(time int) *window {
-	typ := t.columns[time].typ.Kind.Type()
+	typ := t.columns[time].typ.WithMod(-1)
 	w := &window{kind: sqlfront.Slide, time: time, start: t.newColumn(windowStart, typ), end: t.newColumn(windowEnd, typ)}
 	if typ.IsTimestamp() {
 		w.Origin = datetime.UnixEpoch

@@ -102,7 +102,7 @@ func (d describer) modifier(outputs []string) string {
 			name = "history." + name
 		}
 		if spec.Contents != nil && len(spec.Contents.Wanted) > 0 {
-			name += " by key"
+			return name + " (" + list(outputs) + "), by key"
 		}
 		return name + " (" + list(outputs) + ")"
 	case *graph.System:
