@@ -88,6 +88,16 @@ func naiveCalls() []naiveCall {
 			}
 			return joined
 		}, textColumn, textColumn).by(byValue),
+		naiveCallOf("mode", types.Int8, func(rows []testRow, _ int64) train.Value {
+			counts, best := map[int64]int{}, rows[0].values[valueColumn]
+			for _, r := range rows {
+				value := r.values[valueColumn]
+				if counts[value.Int]++; counts[value.Int] > counts[best.Int] {
+					best = value
+				}
+			}
+			return best
+		}, valueColumn).by(byValue),
 		filtered, distinct,
 	}
 }

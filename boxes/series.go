@@ -2,7 +2,9 @@ package boxes
 
 import (
 	"cmp"
+	"slices"
 
+	"aurora-sql/internal/array"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/eval"
@@ -13,53 +15,72 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// series is generate_series. It sends each train as it fills, so a series may be of any length.
+// series is generate_series and unnest. It sends each train as it fills, so a series may be of any length.
 type series struct {
 	stateless
-	out     outbox
-	spec    *graph.Series
-	env     *eval.Env
-	columns []int         // all of the input's
-	values  *train.Vector // the last column of the output
+	out    outbox
+	spec   *graph.Series
+	env    *eval.Env
+	values *train.Vector // the column after the kept ones
 
 	in       *train.Train // the train being pushed
+	kept     train.Train  // its kept columns
 	rows     []int32      // its row for each of the values
-	width    []int        // of the row being repeated
+	ordinal  int64        // of the latest value of the row being repeated
+	width    []int        // of that row
 	text     int          // the sum of the widths of rows
-	repeated train.Train  // the output but for its last column
+	repeated train.Train  // the kept columns of the output
 }
 
 func newSeries(node *graph.Box, spec *graph.Series, out Outlet, env *eval.Env) (Box, error) {
 	s := &series{out: newOutbox(node.Schema, out), spec: spec, env: env}
-	last := len(node.Schema.Columns) - 1
-	s.columns = appendUpTo[int](nil, last)
-	s.repeated.Columns, s.values = s.out.rows.Columns[:last], s.out.rows.Columns[last]
+	s.repeated.Columns, s.values = s.out.rows.Columns[:len(spec.Keep)], s.out.rows.Columns[len(spec.Keep)]
 	return s, nil
 }
 
 func (s *series) Push(_ int, t *train.Train) error {
-	s.in = t
-	start, stop, step := t.Columns[s.spec.Start], t.Columns[s.spec.Stop], t.Columns[s.spec.Step]
+	columns := s.kept.Columns[:0]
+	for _, column := range s.spec.Keep {
+		columns = append(columns, t.Columns[column])
+	}
+	s.in, s.kept = t, *t
+	s.kept.Columns = columns
 	for row := range t.Len {
-		if start.IsNull(row) || stop.IsNull(row) || step.IsNull(row) {
+		if slices.ContainsFunc(s.spec.Args, func(arg int) bool { return t.Columns[arg].IsNull(row) }) {
 			continue
 		}
-		s.width = rowstore.Widths(s.width[:0], t, s.columns, []int32{int32(row)})
-		var err error
-		switch kind := s.values.Type.Kind; {
-		case kind == types.Numeric:
-			err = s.decimals(row, start.Decimals[row], stop.Decimals[row], step.Decimals[row])
-		case kind.IsTimestamp():
-			err = s.timestamps(row, start.Ints[row], stop.Ints[row], step.Intervals[row])
-		default:
-			err = s.integers(row, start.Ints[row], stop.Ints[row], step.Ints[row])
-		}
-		if err != nil {
+		s.width, s.ordinal = rowstore.Widths(s.width[:0], t, s.spec.Keep, []int32{int32(row)}), 0
+		if err := s.expand(row); err != nil {
 			return err
 		}
 	}
 	s.repeatInput()
-	return s.out.finish(func(column int) int64 { return t.Columns[column].Watermark })
+	return s.out.finish(func(column int) int64 { return columns[column].Watermark })
+}
+
+func (s *series) expand(row int) error {
+	columns, args := s.in.Columns, s.spec.Args
+	if s.spec.Function == graph.Unnest {
+		return s.elements(row, columns[args[0]].Text(row))
+	}
+	switch start, stop, step := columns[args[0]], columns[args[1]], columns[args[2]]; {
+	case s.values.Type.Kind == types.Numeric:
+		return s.decimals(row, start.Decimals[row], stop.Decimals[row], step.Decimals[row])
+	case s.values.Type.IsTimestamp():
+		return s.timestamps(row, start.Ints[row], stop.Ints[row], step.Intervals[row])
+	default:
+		return s.integers(row, start.Ints[row], stop.Ints[row], step.Ints[row])
+	}
+}
+
+func (s *series) elements(row int, packed []byte) error {
+	for element := range array.Elements(packed) {
+		element.AppendTo(s.values)
+		if err := s.added(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *series) integers(row int, value, stop, step int64) error {
@@ -131,7 +152,11 @@ func (s *series) rejectArgument(row int, message string) error {
 // added notes that a row has one more value, and sends the train if that fills it.
 func (s *series) added(row int) error {
 	s.rows, s.text = append(s.rows, int32(row)), s.text+s.width[0]
-	if len(s.rows) < train.TargetRows && s.text < train.TargetBytes {
+	if s.ordinal++; s.spec.Ordinality {
+		ordinals := s.out.rows.Columns[len(s.spec.Keep)+1]
+		ordinals.Ints = append(ordinals.Ints, s.ordinal)
+	}
+	if len(s.rows) < train.TargetRows && s.text+len(s.values.Bytes) < train.TargetBytes {
 		return nil
 	}
 	s.repeatInput()
@@ -140,7 +165,7 @@ func (s *series) added(row int) error {
 
 // repeatInput puts each value's input row beside it.
 func (s *series) repeatInput() {
-	s.repeated.Select(s.in, s.rows)
+	s.repeated.Select(&s.kept, s.rows)
 	s.out.rows.Len, s.out.rows.Diffs, s.out.rows.Origins = s.repeated.Len, s.repeated.Diffs, s.repeated.Origins
 	s.rows, s.text = s.rows[:0], 0
 }

@@ -19,7 +19,10 @@ import (
 
 func TestSeriesMatchesRecomputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec, stream := &graph.Series{Start: keyColumn, Stop: timeColumn, Step: valueColumn}, drawStream(t, true)
+		stream := drawStream(t, true)
+		spec := &graph.Series{
+			Function: graph.GenerateSeries, Args: []int{keyColumn, timeColumn, valueColumn}, Keep: appendUpTo[int](nil, len(stream.schema.Columns)),
+		}
 		output := graph.Schema{Endless: true, Columns: append(slices.Clone(stream.schema.Columns), graph.Column{Type: types.Int8.Type()})}
 		out := newRecorder(t, output)
 		box, _ := newSeries(testNode(spec, output, stream.schema), spec, out, &eval.Env{})
@@ -43,7 +46,8 @@ func runSeries(t *testing.T, env *eval.Env, stop error, arguments ...train.Value
 	for _, argument := range arguments {
 		input.Columns = append(input.Columns, graph.Column{Type: argument.Type})
 	}
-	spec, output := &graph.Series{Start: 0, Stop: 1, Step: 2}, graph.Schema{Columns: append(slices.Clone(input.Columns), input.Columns[0])}
+	spec := &graph.Series{Function: graph.GenerateSeries, Args: []int{0, 1, 2}, Keep: []int{0, 1, 2}}
+	output := graph.Schema{Columns: append(slices.Clone(input.Columns), input.Columns[0])}
 	out := newRecorder(t, output)
 	out.stop = stop
 	box, _ := newSeries(testNode(spec, output, input), spec, out, env)

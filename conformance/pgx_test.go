@@ -141,3 +141,28 @@ func TestConcurrentUpsertsOfOneKey(t *testing.T) {
 		t.Errorf("the count is %d, want %d", total, writers*each)
 	}
 }
+
+func TestPgxPassesArrays(t *testing.T) {
+	ctx, conn := bounded(t), connectPgx(t, startServer(t), "CREATE STREAM s (id bigint, words text[], sizes float8[])")
+	word := `a "b", {c}\`
+	words, sizes := []*string{&word, nil, new(string)}, []float64{}
+	_, err := conn.Exec(ctx, "INSERT INTO s VALUES (1, $1, $2), (2, NULL, NULL)", words, sizes)
+	check(t, err)
+	_, err = conn.CopyFrom(ctx, pgx.Identifier{"s"}, []string{"id", "words", "sizes"}, pgx.CopyFromRows([][]any{{3, words, sizes}}))
+	check(t, err)
+
+	type row struct {
+		Words []*string
+		Sizes []float64
+	}
+	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeCacheStatement, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol} {
+		rows, _ := conn.Query(ctx, "SELECT words, sizes FROM history.s WHERE id = ANY ($1)", mode, []int64{1, 3, 7})
+		got, err := pgx.CollectRows(rows, pgx.RowToStructByPos[row])
+		check(t, err)
+		if want := (row{words, sizes}); !reflect.DeepEqual(got, []row{want, want}) {
+			t.Errorf("%v: got %v, want twice %v", mode, got, want)
+		}
+	}
+	_, err = conn.Exec(ctx, "SELECT $1::int[]", [][]int32{{1}, {2}})
+	expectCode(t, err, "0A000")
+}

@@ -44,20 +44,26 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 	c := &call{name: name, distinct: node.AggDistinct, location: node.Location}
 	args := mapped(node.Args, b.bind)
 	c.order = b.sortTerms(node.AggOrder, b.bindTyped)
+	if node.AggWithinGroup {
+		args = append(args, mapped(sortExprs(c.order), unwritten)...)
+	}
 	if node.AggFilter != nil {
 		c.filter = b.demand(b.in("FILTER", b.allows&^aggregates).bind(node.AggFilter), types.Bool, "FILTER")
 	}
+	signature, err := aggregate.Resolve(name, typesOf(args))
 	switch {
-	case node.AggWithinGroup:
+	case !b.check(err, node.Location):
+		return c, types.Text.Type()
+	case aggregate.IsOrderedSet(name) && !node.AggWithinGroup:
+		b.fail(sqlerr.New(sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name).At(node.Location))
+	case node.AggWithinGroup && !aggregate.IsOrderedSet(name):
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name).At(node.Location))
 	case name == "count" && len(args) == 0 && !node.AggStar:
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function").At(node.Location))
 	}
-	signature, err := aggregate.Resolve(name, typesOf(args))
-	if !b.check(err, node.Location) {
-		return c, types.Text.Type()
+	if c.args = b.coerceEach(args, signature.Args); node.AggWithinGroup {
+		b.orderedSet(c, node)
 	}
-	c.args = b.coerceEach(args, mapped(signature.Args, types.Kind.Type))
 	for i, term := range c.order {
 		isArgument := func(arg *expr.Expr) bool { return uncast(arg).Equal(uncast(term.value)) }
 		if c.distinct && !slices.ContainsFunc(c.args, isArgument) {
@@ -66,4 +72,22 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 		}
 	}
 	return c, signature.Result
+}
+
+// orderedSet finishes a call with WITHIN GROUP, whose last argument is what that sorts.
+func (t *translator) orderedSet(c *call, node *pg.FuncCall) {
+	if len(c.order) != 1 {
+		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "%s takes one expression in WITHIN GROUP", c.name).At(node.Location))
+		return
+	}
+	c.order[0].value = c.args[len(c.args)-1]
+	t.refuse(slices.ContainsFunc(c.directArgs(), isVolatile), "a volatile direct argument of an ordered-set aggregate", node.Location)
+}
+
+// directArgs lists the arguments that must have one value for a whole group.
+func (c *call) directArgs() []*expr.Expr {
+	if !aggregate.IsOrderedSet(c.name) {
+		return nil
+	}
+	return c.args[:len(c.args)-1]
 }

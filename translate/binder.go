@@ -135,6 +135,10 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 		return b.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_SubLink:
 		return b.subLink(n.SubLink)
+	case *pg.Node_AArrayExpr:
+		return b.arrayConstructor(n.AArrayExpr)
+	case *pg.Node_AIndirection:
+		return b.subscript(n.AIndirection)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause)
 	case *pg.Node_SetToDefault:
@@ -145,10 +149,6 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 
 func describeAbsent(node *pg.Node) string {
 	switch node.Node.(type) {
-	case *pg.Node_AArrayExpr:
-		return "an array constructor"
-	case *pg.Node_AIndirection:
-		return "a subscript or a field selection"
 	case *pg.Node_RowExpr:
 		return "a row value outside a comparison"
 	case *pg.Node_GroupingFunc:
@@ -166,6 +166,9 @@ func (b binder) typeCast(cast *pg.TypeCast) *expr.Expr {
 	if err != nil {
 		return b.invalid(err)
 	}
+	if constructor := cast.Arg.GetAArrayExpr(); constructor != nil && to.IsArray() {
+		return b.castConstructor(constructor, to)
+	}
 	return b.cast(b.bind(cast.Arg), to, cast.Location)
 }
 
@@ -173,7 +176,7 @@ func (b binder) typeCast(cast *pg.TypeCast) *expr.Expr {
 func (b binder) collate(clause *pg.CollateClause) *expr.Expr {
 	e, name := b.bindTyped(clause.Arg), lastOf(stringsOf(clause.Collname))
 	switch {
-	case e.Type.Kind != types.Text && e.Type.Kind != types.Varchar:
+	case !e.Type.Element().IsString():
 		b.fail(sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", e.Type.Kind).At(clause.Location))
 	case !slices.Contains([]string{"default", "C", "POSIX", "C.utf8", "ucs_basic"}, name):
 		b.fail(sqlerr.Unsupported("collation %q", name).At(clause.Location))

@@ -27,11 +27,13 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.windowCall(name, call)
 	case aggregate.IsAggregate(name):
 		return b.aggregateCall(name, call)
-	case isWindowFunction && !call.AggWithinGroup:
+	case isWindowFunction && call.AggWithinGroup:
+		return b.invalid(sqlerr.Unsupported("%s with WITHIN GROUP", name).At(call.Location))
+	case isWindowFunction:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
-	case name == seriesName:
+	case setForms[name] != nil:
 		b.checkPlain(name, call)
-		return b.setCall(call)
+		return b.setCall(name, call)
 	}
 	args := b.arguments(name, call.Args)
 	if kind, isType := types.ByName(name); isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name) {

@@ -32,6 +32,7 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 	call := b.calledInFrom(function).GetFuncCall()
 	name := b.builtinName(call.Funcname, call.Location)
 	b.checkPlain(name, call)
+	b.refuse(function.Ordinality, "WITH ORDINALITY on "+name+"()", call.Location)
 	b.streaming = true
 	size, usage := 2, "tumble(stream, time_column, size [, offset])"
 	if name == "hop" {

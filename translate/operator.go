@@ -132,24 +132,3 @@ func (b binder) inList(op string, value []operand, nodes []*pg.Node, location in
 	}
 	return negated(anyOf(tests...), op == "<>")
 }
-
-// quantified is ANY or ALL over an array.
-func (b binder) quantified(op string, e *pg.A_Expr) *expr.Expr {
-	array := e.Rexpr.GetAArrayExpr()
-	if len(array.GetElements()) == 0 {
-		return b.invalid(sqlerr.Unsupported("ANY or ALL over anything but a subquery or ARRAY[…]").At(e.Location))
-	}
-	value := b.bind(e.Lexpr)
-	elements, _ := b.unify("ARRAY", mapped(array.Elements, b.bind))
-	tests := mapped(elements, func(element *expr.Expr) *expr.Expr {
-		test := b.operator(op, e.Location, operand{b.reuse(value.Expr), value.location}, unwritten(element))
-		if test.Type.Kind != types.Bool {
-			b.fail(sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(e.Location))
-		}
-		return test
-	})
-	if e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL {
-		return allOf(tests...)
-	}
-	return anyOf(tests...)
-}

@@ -43,6 +43,7 @@ func (b binder) windowCall(name string, node *pg.FuncCall) *expr.Expr {
 		}
 		return b.invalid(sqlerr.New(code, "window functions are not allowed in %s", b.clause).At(node.Location))
 	}
+	b.refuse(node.AggWithinGroup, "OVER with WITHIN GROUP", node.Location)
 	b.refuse(node.AggDistinct, "DISTINCT in a window function", node.Location)
 	b.refuse(len(node.AggOrder) > 0, "ORDER BY in the arguments of a window function", node.Location)
 	b = b.in("the arguments of a window function", subqueries|aggregates)

@@ -147,6 +147,11 @@ func (b binder) groupBlock(rows relation) relation {
 		}
 		return err
 	}
+	for _, c := range k.calls {
+		for _, arg := range c.directArgs() {
+			b.regroup(arg, k.keys, grouped, ungrouped) // only to check it
+		}
+	}
 	k.restate(func(e *expr.Expr) *expr.Expr {
 		b.spend(len(k.keys))
 		return b.regroup(e, k.keys, grouped, ungrouped)

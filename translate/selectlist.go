@@ -103,7 +103,7 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 			b.fail(sqlerr.New(sqlerr.WindowingError, "window functions are not allowed in GROUP BY").At(c.location))
 		}
 	}
-	b.refuse(k.series != nil && slices.Contains(reads, k.series.id), "a set-returning function in GROUP BY", locationOf(node))
+	b.refuse(k.series != nil && slices.Contains(reads, k.series.ids[0]), "a set-returning function in GROUP BY", locationOf(node))
 	if w := k.window; w != nil && !w.isBound(key) && key.Any(w.isBound) {
 		b.fail(sqlerr.New(sqlerr.GroupingError, "GROUP BY cannot compute with the bounds of its own window").At(locationOf(node)).
 			WithHint("Rows are grouped by window already, so this key can be left out."))

@@ -62,7 +62,7 @@ func (t *translator) compareCounts(stmt *pg.SelectStmt, all relation, isLeft int
 	if !stmt.All {
 		return t.filter(counted, t.apply(">", copies, bigint(0)))
 	}
-	return t.expand(counted, &expansion{t.newColumn("copy", copies.Type), []*expr.Expr{bigint(1), copies, bigint(1)}})
+	return t.expand(counted, &expansion{graph.GenerateSeries, []*expr.Expr{bigint(1), copies, bigint(1)}, []int{t.newColumn("copy", copies.Type)}})
 }
 
 // union merges relations, for each of which exprs says how to compute the ids.

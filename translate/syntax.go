@@ -51,6 +51,8 @@ func locationOf(node *pg.Node) int32 {
 		return locationOf(n.BooleanTest.Arg)
 	case *pg.Node_SubLink:
 		return leftmost(n.SubLink.Testexpr, n.SubLink.Location)
+	case *pg.Node_AIndirection:
+		return locationOf(n.AIndirection.Arg)
 	case *pg.Node_AConst:
 		return n.AConst.Location
 	case *pg.Node_ColumnRef:
@@ -99,6 +101,10 @@ func (t *translator) outputName(node *pg.Node) (name string, firm bool) {
 			return name, true
 		}
 		return "case", false
+	case *pg.Node_AIndirection:
+		return t.outputName(n.AIndirection.Arg)
+	case *pg.Node_AArrayExpr:
+		return "array", true
 	case *pg.Node_CoalesceExpr:
 		return "coalesce", true
 	case *pg.Node_MinMaxExpr:

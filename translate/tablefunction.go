@@ -13,7 +13,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
-const seriesName = "generate_series"
+// setForms has the forms of the set-returning functions.
+var setForms = map[string][][]types.Kind{graph.Unnest: {{builtin.AnyArray}}, graph.GenerateSeries: seriesForms}
 
 var seriesForms = [][]types.Kind{
 	{types.Int4, types.Int4}, {types.Int8, types.Int8}, {types.Numeric, types.Numeric},
@@ -21,53 +22,67 @@ var seriesForms = [][]types.Kind{
 	{types.Timestamp, types.Timestamp, types.Interval}, {types.Timestamptz, types.Timestamptz, types.Interval},
 }
 
-// expansion adds the column id to each row: the values of generate_series for three arguments, or
-// the one value of one.
+// expansion adds the values of a set-returning function to each row or, without a function, the
+// one value of its argument.
 type expansion struct {
-	id   int
-	args []*expr.Expr
+	function string
+	args     []*expr.Expr
+	ids      []int // of the value and, WITH ORDINALITY, of its number
+}
+
+func (e *expansion) valueType() types.Type {
+	if e.function == graph.Unnest {
+		return e.args[0].Type.Element().WithMod(-1)
+	}
+	return e.args[0].Type.WithMod(-1)
 }
 
 func (t *translator) expand(in relation, e *expansion) relation {
-	if len(e.args) == 1 {
-		return t.extend(t.provide(in, e.args...), []int{e.id}, e.args)
+	if e.function == "" {
+		return t.extend(t.provide(in, e.args...), e.ids, []*expr.Expr{e.args[0], bigint(1)}[:len(e.ids)])
 	}
 	c := t.compute(in, e.args)
-	spec := &graph.Series{Start: c.at(e.args[0]), Stop: c.at(e.args[1]), Step: c.at(e.args[2])}
-	return t.emit(spec, append(slices.Clip(c.ids), e.id), c.times(), c.relation)
+	spec := &graph.Series{Function: e.function, Args: mapped(e.args, c.at), Keep: upTo(len(c.ids)), Ordinality: len(e.ids) > 1}
+	return t.emit(spec, slices.Concat(c.ids, e.ids), c.times(), c.relation)
 }
 
-func (b binder) seriesArguments(call *pg.FuncCall) []*expr.Expr {
+// setFunction reads a call of a set-returning function. It has no ids yet.
+func (b binder) setFunction(name string, call *pg.FuncCall) *expansion {
 	args := mapped(call.Args, b.bind)
-	forms, _ := split(seriesForms, func(form []types.Kind) bool { return len(form) == len(args) })
-	chosen, err := builtin.Choose(seriesName, forms, typesOf(args))
+	b.refuse(name == graph.Unnest && len(args) > 1, "unnest of several arrays", call.Location)
+	if name == graph.Unnest && len(args) == 1 && args[0].Type.Kind == types.Unknown {
+		b.fail(sqlerr.New(sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique").At(call.Location).
+			WithHint("Cast the argument to an array type, as in $1::bigint[]."))
+	}
+	forms, _ := split(setForms[name], func(form []types.Kind) bool { return len(form) == len(args) })
+	chosen, err := builtin.Choose(name, forms, typesOf(args))
 	if !b.check(err, call.Location) {
-		return []*expr.Expr{bigint(0)}
+		return &expansion{args: []*expr.Expr{bigint(0)}}
 	}
-	values := b.coerceEach(args, mapped(forms[chosen], types.Kind.Type))
-	if len(values) == 2 {
-		values = append(values, b.coerce(unwritten(expr.NewConst(train.Int(types.Int4, 1))), forms[chosen][0].Type()))
+	wanted, _ := builtin.Instantiate(forms[chosen], types.Unknown, typesOf(args))
+	values := b.coerceEach(args, wanted)
+	if name == graph.GenerateSeries && len(values) == 2 {
+		values = append(values, b.coerce(unwritten(expr.NewConst(train.Int(types.Int4, 1))), wanted[0]))
 	}
-	return values
+	return &expansion{function: name, args: values}
 }
 
-// setCall notes a call of generate_series in a select list.
-func (b binder) setCall(call *pg.FuncCall) *expr.Expr {
+// setCall notes a call of a set-returning function in a select list.
+func (b binder) setCall(name string, call *pg.FuncCall) *expr.Expr {
 	if b.allows&setFunctions == 0 {
 		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause).At(call.Location))
 	}
-	args := b.in("the arguments of "+seriesName, b.allows&^setFunctions).seriesArguments(call)
+	e := b.in("the arguments of "+name, b.allows&^setFunctions).setFunction(name, call)
 	if b.block.series == nil {
-		b.block.series = &expansion{b.newColumn(seriesName, args[0].Type.WithMod(-1)), args}
+		e.ids, b.block.series = []int{b.newColumn(name, e.valueType())}, e
 	}
-	b.refuse(!slices.EqualFunc(args, b.block.series.args, (*expr.Expr).Equal), "a second set-returning function in a select list", call.Location)
-	return b.ref(b.block.series.id)
+	b.refuse(!slices.EqualFunc(e.args, b.block.series.args, (*expr.Expr).Equal), "a second set-returning function in a select list", call.Location)
+	return b.ref(b.block.series.ids[0])
 }
 
 func (t *translator) calledInFrom(function *pg.RangeFunction) *pg.Node {
 	call := function.Functions[0].GetList().Items[0]
 	t.refuse(len(function.Functions) > 1, "ROWS FROM", locationOf(call))
-	t.refuse(function.Ordinality, "WITH ORDINALITY", locationOf(call))
 	t.refuse(len(function.Coldeflist) > 0, "a column definition list", locationOf(call))
 	return call
 }
@@ -77,16 +92,18 @@ func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
 	node := b.calledInFrom(function)
 	b = b.in("functions in FROM", subqueries)
 	name, _ := b.outputName(node)
-	e := &expansion{}
-	if call := node.GetFuncCall(); call != nil && name == seriesName {
+	var e *expansion
+	if call := node.GetFuncCall(); call != nil && setForms[name] != nil {
 		b.checkPlain(b.builtinName(call.Funcname, call.Location), call)
-		e.args = b.seriesArguments(call)
+		e = b.setFunction(name, call)
 	} else {
-		e.args = []*expr.Expr{b.bindTyped(node)}
+		e = &expansion{args: []*expr.Expr{b.bindTyped(node)}}
 	}
 	if function.Alias != nil {
 		name = function.Alias.Aliasname
 	}
-	e.id = b.newColumn(name, e.args[0].Type.WithMod(-1))
-	return e, b.alias(item{name: name, fields: b.fieldsOf([]int{e.id})}, function.Alias)
+	if e.ids = []int{b.newColumn(name, e.valueType())}; function.Ordinality {
+		e.ids = append(e.ids, b.newColumn("ordinality", types.Int8.Type()))
+	}
+	return e, b.alias(item{name: name, fields: b.fieldsOf(e.ids)}, function.Alias)
 }

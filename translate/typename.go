@@ -30,6 +30,9 @@ func Type(name *pg.TypeName) (types.Type, error) {
 	if err != nil {
 		return t, err.At(name.Location)
 	}
+	if len(name.ArrayBounds) > 0 { // which, as in PostgreSQL, constrain nothing
+		return t.Array(), nil
+	}
 	return t, nil
 }
 
@@ -40,8 +43,6 @@ func namedType(name *pg.TypeName) (types.Type, *sqlerr.Error) {
 	switch {
 	case name.Setof || name.PctType:
 		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE")
-	case len(name.ArrayBounds) > 0:
-		return types.Type{}, sqlerr.Unsupported("an array type")
 	case slices.Contains(absentTypes, last):
 		return types.Type{}, sqlerr.Unsupported("type %s", last)
 	case !known || kind == types.Unknown || len(words) > 2 || len(words) == 2 && words[0] != "pg_catalog":

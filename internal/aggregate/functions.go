@@ -12,7 +12,7 @@ import (
 // form is one overload of a function.
 type form struct {
 	args   []types.Kind
-	result types.Kind // builtin.AnyKind for the type of the first argument
+	result types.Kind // or a stand-in, as builtin.Instantiate takes
 	start  func(arguments) accumulator
 	// reverse starts a state from which rows can be taken back. Without it, a mergeTree is that state.
 	reverse func(arguments) state
@@ -28,6 +28,8 @@ func (f form) strict(args []int) []int {
 		return nil
 	case f.has(nullableSecond):
 		return args[:1]
+	case f.has(withinGroup):
+		return args[len(args)-1:]
 	}
 	return args
 }
@@ -42,6 +44,7 @@ const (
 	ignoresRepeats                    // so DISTINCT is dropped
 	needsTime                         // the call's Order must be the time column
 	growsWithRows
+	withinGroup // it is an ordered-set aggregate
 )
 
 // arguments is a call and the types of the columns that it refers to.
@@ -95,6 +98,7 @@ func newRegistry() registry {
 	r.addStatistics()
 	r.addPicks()
 	r.addLists()
+	r.addOrderedSets()
 	return r
 }
 
@@ -153,14 +157,18 @@ func (r registry) addSums() {
 func least(a arguments) state    { return &treeEnd{newTree(a), left} }
 func greatest(a arguments) state { return &treeEnd{newTree(a), right} }
 
+func keeping(sign int) func(arguments) accumulator {
+	return func(a arguments) accumulator { return &extreme{newCells(a.typeOf(0)), a.Args[0], sign} }
+}
+
 func (r registry) addExtremes() {
 	for _, kind := range slices.Concat(integers, []types.Kind{types.Date, types.Timestamp, types.Timestamptz}) {
 		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}
-	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text} {
-		r.unary("min", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, -1} }).with(ignoresOrder, least)
-		r.unary("max", kind, kind, func(c int) accumulator { return &extreme{newCells(kind.Type()), c, 1} }).with(ignoresOrder, greatest)
+	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, builtin.AnyArray} {
+		r["min"] = append(r["min"], form{[]types.Kind{kind}, kind, keeping(-1), least, ignoresOrder})
+		r["max"] = append(r["max"], form{[]types.Kind{kind}, kind, keeping(1), greatest, ignoresOrder})
 	}
 }
 
@@ -217,4 +225,24 @@ func (r registry) addLists() {
 	}
 	r["string_agg"] = list([]types.Kind{types.Text, types.Text}, types.Text, nullableSecond,
 		func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })
+	r["array_agg"] = list([]types.Kind{builtin.AnyElement}, builtin.AnyArray, seesNulls,
+		func(a arguments) accumulator { return &lister{column: a.Args[0]} })
+}
+
+func (r registry) addOrderedSets() {
+	const ordered = withinGroup | ordersItself | growsWithRows
+	percentile := func(name string, value, values types.Kind, continuous bool) {
+		start := func(a arguments) accumulator { return newListPercentile(a, continuous) }
+		reverse := func(a arguments) state { return newTreePercentile(a, continuous) }
+		r[name] = append(r[name],
+			form{[]types.Kind{types.Float8, value}, value, start, reverse, ordered},
+			form{[]types.Kind{types.Float8.Array(), value}, values, start, reverse, ordered})
+	}
+	percentile("percentile_cont", types.Float8, types.Float8.Array(), true)
+	percentile("percentile_cont", types.Interval, types.Interval.Array(), true)
+	percentile("percentile_disc", builtin.AnyElement, builtin.AnyArray, false)
+	r["mode"] = []form{{
+		[]types.Kind{builtin.AnyKind}, builtin.AnyKind, func(a arguments) accumulator { return &listMode{newSortedList(a)} },
+		func(a arguments) state { return &treeMode{tree: newTree(a)} }, ordered,
+	}}
 }

@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"slices"
-
+	"aurora-sql/internal/array"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -10,31 +9,28 @@ import (
 
 // Signature is one form of an aggregate function.
 type Signature struct {
-	Args   []types.Kind // the kinds to which the arguments must be cast
+	Args   []types.Type // the types to which the arguments must be cast
 	Result types.Type
 }
 
 // IsAggregate reports whether a name is that of an aggregate function.
 func IsAggregate(name string) bool { return functions[name] != nil }
 
+// IsOrderedSet reports whether an aggregate takes WITHIN GROUP. What that sorts is its last argument,
+// and also the call's Order.
+func IsOrderedSet(name string) bool { return IsAggregate(name) && functions[name][0].has(withinGroup) }
+
 // Resolve chooses the form of a function for arguments of the given types; count(*) has none.
 func Resolve(name string, args []types.Type) (Signature, error) {
+	if name == "array_agg" && len(args) == 1 && args[0].IsArray() {
+		return Signature{}, array.ErrDimensions
+	}
 	f, err := chooseForm(name, args)
 	if err != nil {
 		return Signature{}, err
 	}
-	signature := Signature{Args: slices.Clone(f.args), Result: f.result.Type()}
-	if slices.Contains(f.args, builtin.AnyKind) {
-		given := args[0]
-		if given.Kind == types.Unknown {
-			given = types.Text.Type()
-		}
-		signature.Args[0] = given.Kind
-		if f.result == builtin.AnyKind {
-			signature.Result = given
-		}
-	}
-	return signature, nil
+	actual, result := builtin.Instantiate(f.args, f.result, args)
+	return Signature{actual, result}, nil
 }
 
 func chooseForm(name string, args []types.Type) (form, error) {

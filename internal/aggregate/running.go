@@ -20,7 +20,7 @@ func NewRunning(calls []graph.AggregateCall, input []types.Type, retracts bool) 
 		if err != nil {
 			return nil, err
 		}
-		if retracts || f.sorts(a) {
+		if retracts || f.sorts(a) || f.has(withinGroup) {
 			r.include(a, f, f.reversible(a))
 		} else {
 			r.include(a, f, f.accumulator(a))

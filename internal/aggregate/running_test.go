@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/array"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
@@ -34,11 +35,24 @@ var samples = map[types.Kind]string{
 	types.Interval:    "1 day|24 hours|1 mon|-3 s|0",
 }
 
+var fractions = map[types.Kind]string{types.Float8: "0|0.1|0.5|0.9|1|2", types.Float8.Array(): "{}|{0.75,NULL,0.2}"}
+
 func drawValue(t *rapid.T, kind types.Kind) train.Value {
 	if rapid.IntRange(0, 7).Draw(t, "null") == 5 {
 		return train.Null(kind.Type())
 	}
-	text := rapid.SampledFrom(strings.Split(samples[kind], "|")).Draw(t, "value")
+	if kind.IsArray() {
+		elements := train.NewVector(kind.Element().Type())
+		for range rapid.IntRange(0, 2).Draw(t, "length") {
+			elements.AppendValue(drawValue(t, kind.Element()))
+		}
+		return train.Value{Type: kind.Type(), Text: string(array.Pack(nil, elements))}
+	}
+	return drawSample(t, kind, samples[kind])
+}
+
+func drawSample(t *rapid.T, kind types.Kind, choices string) train.Value {
+	text := rapid.SampledFrom(strings.Split(choices, "|")).Draw(t, "value")
 	value, err := codec.Parse(kind.Type(), text, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -50,8 +64,11 @@ func drawValue(t *rapid.T, kind types.Kind) train.Value {
 func drawCall(t *rapid.T, name string) (call graph.AggregateCall, input []types.Type) {
 	call = graph.AggregateCall{Name: name, Filter: graph.None}
 	for i, kind := range rapid.SampledFrom(functions[name]).Draw(t, "form").args {
-		if kind == builtin.AnyKind {
-			kind = rapid.SampledFrom(slices.Sorted(maps.Keys(samples))).Draw(t, "kind")
+		switch element := rapid.SampledFrom(slices.Sorted(maps.Keys(samples))).Draw(t, "kind"); {
+		case kind == builtin.AnyArray || kind == builtin.AnyKind && rapid.Bool().Draw(t, "array"):
+			kind = element.Array()
+		case kind == builtin.AnyKind || kind == builtin.AnyElement:
+			kind = element
 		}
 		call.Args, input = append(call.Args, i), append(input, kind.Type())
 	}
@@ -65,6 +82,9 @@ func drawCall(t *rapid.T, name string) (call graph.AggregateCall, input []types.
 		if call.Distinct {
 			call.Order[0].Column = 0
 		}
+	}
+	if IsOrderedSet(name) {
+		call.Distinct, call.Order = false, []graph.SortKey{{Column: len(input) - 1, Descending: rapid.Bool().Draw(t, "reversed")}}
 	}
 	if rapid.Bool().Draw(t, "filtered") {
 		call.Filter = len(input) + 1
@@ -94,6 +114,10 @@ func checkRunning(t *rapid.T, name string) {
 		t.Fatal(err)
 	}
 	running.Extend(2)
+	var fixed []train.Value // the direct argument
+	if strings.HasPrefix(name, "percentile") {
+		fixed = append(fixed, drawSample(t, input[0].Kind, fractions[input[0].Kind]))
+	}
 	var present []slotRow
 	for range 6 {
 		changes := train.New(input)
@@ -107,6 +131,7 @@ func checkRunning(t *rapid.T, name string) {
 				for _, column := range input {
 					row.values = append(row.values, drawValue(t, column.Kind))
 				}
+				copy(row.values, fixed)
 				present = append(present, row)
 			}
 			changes.AppendValues(row.values...)
@@ -147,7 +172,11 @@ func compareWithSet(t *rapid.T, running *Running, call graph.AggregateCall, inpu
 			continue
 		}
 		// Which of several spellings stands for them all is open.
-		if hasTwoSpellings(present, slot) && (call.Distinct || !got.IsNull(0) && !want.IsNull(0) && keys.CompareValues(got, 0, want, 0) == 0) {
+		spelled := 0
+		if IsOrderedSet(call.Name) {
+			spelled = call.Order[0].Column
+		}
+		if hasTwoSpellings(present, slot, spelled) && (call.Distinct || !got.IsNull(0) && !want.IsNull(0) && keys.CompareValues(got, 0, want, 0) == 0) {
 			continue
 		}
 		t.Fatalf("%+v in slot %d: got %s, want %s", call, slot, gotText, wantText)
@@ -170,11 +199,11 @@ func cancels(present []slotRow, slot int32) bool {
 	})
 }
 
-func hasTwoSpellings(present []slotRow, slot int32) bool {
-	column := train.NewVector(present[0].values[0].Type)
+func hasTwoSpellings(present []slotRow, slot int32, arg int) bool {
+	column := train.NewVector(present[0].values[arg].Type)
 	for _, row := range present {
-		if row.slot == slot && !row.values[0].Null {
-			column.AppendValue(row.values[0])
+		if row.slot == slot && !row.values[arg].Null {
+			column.AppendValue(row.values[arg])
 		}
 	}
 	for i := range column.Len() {

@@ -12,17 +12,17 @@ func TestResolve(t *testing.T) {
 	tests := []struct {
 		name   string
 		given  []types.Type
-		args   []types.Kind
+		args   []types.Type
 		result types.Type
 		code   sqlerr.Code
 	}{
 		{name: "count", result: types.Int8.Type()},
-		{"count", []types.Type{types.Unknown.Type()}, []types.Kind{types.Text}, types.Int8.Type(), ""},
-		{"max", []types.Type{types.VarcharOf(3)}, []types.Kind{types.Text}, types.Text.Type(), ""},
-		{"max", []types.Type{types.Unknown.Type()}, []types.Kind{types.Text}, types.Text.Type(), ""},
-		{"sum", []types.Type{types.NumericOf(5, 2)}, []types.Kind{types.Numeric}, types.Numeric.Type(), ""},
-		{"last", []types.Type{types.VarcharOf(3)}, []types.Kind{types.Varchar}, types.VarcharOf(3), ""},
-		{"interpolate", []types.Type{types.Int4.Type()}, []types.Kind{types.Float8}, types.Float8.Type(), ""},
+		{"count", []types.Type{types.Unknown.Type()}, []types.Type{types.Text.Type()}, types.Int8.Type(), ""},
+		{"max", []types.Type{types.VarcharOf(3)}, []types.Type{types.Text.Type()}, types.Text.Type(), ""},
+		{"max", []types.Type{types.Unknown.Type()}, []types.Type{types.Text.Type()}, types.Text.Type(), ""},
+		{"sum", []types.Type{types.NumericOf(5, 2)}, []types.Type{types.Numeric.Type()}, types.Numeric.Type(), ""},
+		{"last", []types.Type{types.VarcharOf(3)}, []types.Type{types.VarcharOf(3)}, types.VarcharOf(3), ""},
+		{"interpolate", []types.Type{types.Int4.Type()}, []types.Type{types.Float8.Type()}, types.Float8.Type(), ""},
 		{name: "sum", given: []types.Type{types.Unknown.Type()}, code: sqlerr.AmbiguousFunction},
 		{name: "sum", given: []types.Type{types.Text.Type()}, code: sqlerr.UndefinedFunction},
 		{name: "min", given: []types.Type{types.Bool.Type()}, code: sqlerr.UndefinedFunction},

@@ -78,9 +78,13 @@ func Bind(e *expr.Expr, args []*Operand, env *Env) (*Call, error) {
 	if f.session && env.Session == nil {
 		return nil, sqlerr.Unsupported("%s() in a persistent query", f.name)
 	}
-	c := &Call{env: env, args: args, out: train.NewVector(e.Type), strict: !f.seesNulls, texts: make([][][]byte, len(args))}
+	return f.bind(e.Type, args, env), nil
+}
+
+func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {
+	c := &Call{env: env, args: args, out: train.NewVector(result), strict: !f.seesNulls, texts: make([][][]byte, len(args))}
 	c.kernel = f.implementation.prepare(c)
-	return c, nil
+	return c
 }
 
 // Result is the vector that every Run fills.

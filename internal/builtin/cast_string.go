@@ -12,7 +12,7 @@ import (
 
 // stringCast is a conversion to or from a string, which goes by the text format.
 func stringCast(from, to types.Kind, explicit bool) (f function, ok bool) {
-	fromString, toString := from.Layout() == types.Strings, to.Layout() == types.Strings
+	fromString, toString := from.IsString(), to.IsString()
 	switch {
 	case to == types.Unknown || !fromString && !toString:
 		return function{}, false
@@ -23,7 +23,7 @@ func stringCast(from, to types.Kind, explicit bool) (f function, ok bool) {
 	default:
 		f = cast(from, to, Explicit, perSite(read))
 	}
-	if from == types.Timestamptz || to == types.Timestamptz && from != types.Unknown {
+	if from.Element() == types.Timestamptz || to.Element() == types.Timestamptz && from != types.Unknown {
 		f = f.stable()
 	}
 	return f, true

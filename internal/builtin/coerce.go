@@ -28,6 +28,9 @@ func CanCast(from, to types.Type, context Coercion) bool {
 // lookupCast finds the conversion between two kinds or, if they are the same, what applies the
 // modifier.
 func lookupCast(from, to types.Type, explicit bool) (*function, error) {
+	if from.IsArray() && to.IsArray() {
+		return arrayCast(from, to, explicit)
+	}
 	casts := registry()[castName]
 	for i := range casts {
 		if casts[i].args[0] == from.Kind && casts[i].result == to.Kind {
@@ -37,7 +40,11 @@ func lookupCast(from, to types.Type, explicit bool) (*function, error) {
 	if f, ok := stringCast(from.Kind, to.Kind, explicit); ok {
 		return &f, nil
 	}
-	return nil, sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.Kind, to.Kind)
+	return nil, cannotCast(from, to)
+}
+
+func cannotCast(from, to types.Type) error {
+	return sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.Kind, to.Kind)
 }
 
 // CastSteps splits a Cast or Assign node into nodes that Bind takes, each to be applied to the
@@ -46,7 +53,7 @@ func lookupCast(from, to types.Type, explicit bool) (*function, error) {
 func CastSteps(e *expr.Expr) []*expr.Expr {
 	var steps []*expr.Expr
 	from, to := e.Args[0], e.Type
-	if from.Type.Kind == types.Unknown && to.Layout() != types.Strings {
+	if from.Type.Kind == types.Unknown && !to.IsString() {
 		return []*expr.Expr{e} // the modifier of an interval says how its literal is read
 	}
 	bare := to.WithMod(-1)
@@ -63,6 +70,9 @@ func CastSteps(e *expr.Expr) []*expr.Expr {
 // sameValues reports whether every value of one kind is, as a vector holds it, the same value of
 // another.
 func sameValues(from, to types.Kind) bool {
+	if from.IsArray() && to.IsArray() {
+		from, to = from.Element(), to.Element()
+	}
 	return from == to || from.IsInteger() && to.IsInteger() && from.Size() < to.Size() ||
-		from == types.Float4 && to == types.Float8 || from.Layout() == types.Strings && to.Layout() == types.Strings
+		from == types.Float4 && to == types.Float8 || from.IsString() && to.IsString()
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/keys"
 	"aurora-sql/internal/types"
 )
 
@@ -48,6 +49,14 @@ func comparisonFunctions() []function {
 			)
 		}
 	}
+	for name, wanted := range comparisonOperators {
+		compare := func(c *Call) kernel { return orderOf(c.args[0].Type.Kind).comparison(wanted) }
+		list = append(list, def(name, types.Bool, perSite(compare), AnyArray, AnyArray))
+	}
+	for name, sign := range map[string]int{"greatest": 1, "least": -1} {
+		extreme := func(c *Call) kernel { return orderOf(c.args[0].Type.Kind).extreme(sign) }
+		list = append(list, def(name, AnyArray, perSite(extreme), AnyArray).variadic().nonStrict())
+	}
 	return list
 }
 
@@ -69,7 +78,10 @@ func orderOf(kind types.Kind) order {
 	case types.Intervals:
 		return fixedOrder[datetime.Interval]{datetime.Interval.Compare}
 	}
-	return textOrder{bytes.Compare}
+	if kind.IsArray() {
+		return stringOrder{func(a, b []byte) int { return keys.CompareStrings(kind, a, b) }}
+	}
+	return textOrder{stringOrder{bytes.Compare}}
 }
 
 // compareFloats puts NaN above all other values, where package cmp puts it below.
@@ -164,11 +176,14 @@ func (o fixedOrder[T]) extreme(sign int) kernel {
 	}
 }
 
-type textOrder struct{ ordering[[]byte] }
+// stringOrder is that of any kind that is laid out as strings.
+type stringOrder struct{ ordering[[]byte] }
 
-func (o textOrder) membership() perSite { return o.ordering.membership((*Operand).TextAt, o.contains) }
+func (o stringOrder) membership() perSite {
+	return o.ordering.membership((*Operand).TextAt, o.contains)
+}
 
-func (o textOrder) extreme(sign int) kernel {
+func (o stringOrder) extreme(sign int) kernel {
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
 			text, err := o.best(c, row, sign, (*Operand).TextAt)
@@ -176,6 +191,8 @@ func (o textOrder) extreme(sign int) kernel {
 		})
 	}
 }
+
+type textOrder struct{ stringOrder }
 
 // comparison tests for equality by length first, which settles most rows.
 //

@@ -10,8 +10,8 @@ import (
 func concatFunctions() []function {
 	return []function{
 		def("||", text, binaryText(func(dst, a, b []byte) ([]byte, error) { return append(append(dst, a...), b...), nil }), text, text),
-		def("||", text, perSite(join), text, AnyKind),
-		def("||", text, perSite(join), AnyKind, text),
+		def("||", text, perSite(join), text, AnyElement),
+		def("||", text, perSite(join), AnyElement, text),
 		def("concat", text, concat(0), AnyKind).variadic().nonStrict(),
 		def("concat_ws", text, concat(1), text, AnyKind).variadic().nonStrict(),
 		def("format", text, perSite(format), text).nonStrict(),

@@ -16,9 +16,13 @@ const (
 	characters
 	moments
 	spans
+	arrays
 )
 
 func categoryOf(kind types.Kind) category {
+	if kind.IsArray() {
+		return arrays
+	}
 	switch kind {
 	case types.Bool:
 		return booleans
@@ -39,10 +43,6 @@ func preferred(kind types.Kind) bool {
 	return kind == types.Bool || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval
 }
 
-func coercible(from, to types.Kind) bool {
-	return to == AnyKind || CanCast(from.Type(), to.Type(), Implicit)
-}
-
 // contest narrows down the overloads that a call could mean.
 type contest struct {
 	candidates [][]types.Kind
@@ -55,7 +55,10 @@ type contest struct {
 func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
 	c := contest{candidates: candidates, args: args}
 	for i, declared := range candidates {
-		if slices.EqualFunc(args, declared, coercible) {
+		if !slices.EqualFunc(args, declared, coercible) {
+			continue
+		}
+		if _, agree := commonElement(declared, args); agree {
 			c.left = append(c.left, i)
 		}
 	}

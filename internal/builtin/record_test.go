@@ -87,7 +87,10 @@ var roles = map[string][]string{
 func recordable(d builtin.Declaration) bool {
 	temporal := func(name string) bool { return strings.Contains(name, "time") || name == "date" || name == "interval" }
 	ordering := slices.Contains([]string{"<", "=", "greatest"}, d.Name) && d.Args[0] == d.Args[len(d.Args)-1]
-	return d.Volatility == builtin.Immutable && (ordering || !slices.ContainsFunc(d.Args, temporal) && !temporal(d.Result.String())) &&
+	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") { // the conformance scripts cover arrays
+		return false
+	}
+	return d.Volatility == builtin.Immutable && (ordering || !slices.ContainsFunc(d.Args, temporal) && !temporal(d.Result)) &&
 		!slices.Contains([]string{"celsius", "fahrenheit", "pg_typeof", "similar_to_escape", "time_bucket"}, d.Name)
 }
 
@@ -106,12 +109,12 @@ func headings() (list [][]string) {
 		}
 		var variants [][]string
 		for _, standIn := range []string{"text", "bool", "int2"} {
-			shortNames["any"] = standIn
+			shortNames["any"], shortNames["anyelement"] = standIn, standIn
 			heading := []string{d.Name}
 			for _, arg := range d.Args {
 				heading = append(heading, shortNames[arg])
 			}
-			variants = append(variants, append(heading, d.Result.ShortName()))
+			variants = append(variants, append(heading, shortNames[d.Result]))
 		}
 		list = append(list, slices.CompactFunc(variants, slices.Equal)...)
 	}

@@ -20,9 +20,6 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// AnyKind stands, among declared arguments, for one that may be of any type.
-const AnyKind types.Kind = 255
-
 // Volatility says what a result depends on.
 type Volatility uint8
 
@@ -80,7 +77,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		comparisonFunctions(), logicFunctions(), numberCasts(),
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
-		pictureFunctions(), timeFunctions(), sessionFunctions(),
+		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}
@@ -103,12 +100,13 @@ func lookup(e *expr.Expr) (*function, error) {
 	if e.Op != expr.Call {
 		return lookupCast(e.Args[0].Type, e.Type, e.Op == expr.Cast)
 	}
+	if op, all, ok := e.Quantifier(); ok {
+		return quantify(op, !all, e.Args[0].Type, e.Args[1].Type)
+	}
 	overloads := registry()[e.Name]
 	for i := range overloads {
 		declared, ok := overloads[i].parameters(len(e.Args))
-		if ok && slices.EqualFunc(declared, e.Args, func(kind types.Kind, arg *expr.Expr) bool {
-			return kind == AnyKind || kind == arg.Type.Kind || kind == types.Text && arg.Type.Layout() == types.Strings
-		}) {
+		if ok && slices.EqualFunc(declared, e.Args, func(kind types.Kind, arg *expr.Expr) bool { return fits(arg.Type.Kind, kind) }) {
 			return &overloads[i], nil
 		}
 	}
@@ -127,8 +125,8 @@ func NodeVolatility(e *expr.Expr) Volatility {
 	if err != nil {
 		return Immutable
 	}
-	zoned := func(arg *expr.Expr) bool { return arg.Type.Kind == types.Timestamptz }
-	if slices.Contains(f.args, AnyKind) && slices.ContainsFunc(e.Args, zoned) {
+	zoned := func(arg *expr.Expr) bool { return arg.Type.Kind.Element() == types.Timestamptz }
+	if f.result == types.Text && slices.ContainsFunc(f.args, isPolymorphic) && slices.ContainsFunc(e.Args, zoned) {
 		return max(f.volatility, Stable) // it may show that argument in the session's zone
 	}
 	return f.volatility
@@ -162,9 +160,9 @@ func NeedsSession(e *expr.Expr) (name string, needs bool) {
 // Declaration describes an overload for the manual.
 type Declaration struct {
 	Name       string
-	Args       []string // names of types, or "any"
+	Args       []string // names of types, or of their stand-ins
 	Variadic   bool     // the last argument may be repeated
-	Result     types.Kind
+	Result     string
 	Volatility Volatility
 }
 
@@ -182,13 +180,9 @@ func Declarations() iter.Seq[Declaration] {
 }
 
 func (f *function) declaration() Declaration {
-	d := Declaration{Name: f.name, Variadic: f.repeats, Result: f.result, Volatility: f.volatility}
+	d := Declaration{Name: f.name, Variadic: f.repeats, Result: declaredName(f.result), Volatility: f.volatility}
 	for _, kind := range f.args {
-		name := "any"
-		if kind != AnyKind {
-			name = kind.String()
-		}
-		d.Args = append(d.Args, name)
+		d.Args = append(d.Args, declaredName(kind))
 	}
 	return d
 }

@@ -61,7 +61,7 @@ func ResolveOperator(op string, args []types.Type) (Signature, error) {
 }
 
 // Choose gives the index of the overload that a call of a function means. Each candidate is a list
-// of declared kinds, among which may be AnyKind.
+// of declared kinds, among which may be stand-ins such as AnyKind.
 func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, error) {
 	best := bestCandidates(candidates, kindsOf(args))
 	if len(best) == 1 {
@@ -93,18 +93,8 @@ func candidatesFor(name string, count int) (overloads []function, candidates [][
 }
 
 func (f *function) signature(declared []types.Kind, args []types.Type) Signature {
-	s := Signature{Name: f.name, Args: make([]types.Type, len(args)), Result: f.result.Type()}
-	for i, kind := range declared {
-		switch {
-		case kind == AnyKind && args[i].Kind == types.Unknown:
-			s.Args[i] = types.Text.Type()
-		case kind == AnyKind:
-			s.Args[i] = args[i]
-		default:
-			s.Args[i] = kind.Type()
-		}
-	}
-	return s
+	actual, result := Instantiate(declared, f.result, args)
+	return Signature{f.name, actual, result}
 }
 
 func kindsOf(list []types.Type) []types.Kind {

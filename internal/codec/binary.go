@@ -28,7 +28,10 @@ func checkSize(data []byte, size int) error {
 
 // BinaryParser reads the binary format.
 func BinaryParser(t types.Type) Parser {
-	if t.Layout() == types.Strings {
+	if t.IsArray() {
+		return arrayBinaryParser(t)
+	}
+	if t.IsString() {
 		return checkingEncoding(stringParser(t))
 	}
 	if t.Kind == types.Numeric {
@@ -94,6 +97,9 @@ func readInt(data []byte) int64 {
 
 // BinaryFormatter writes the binary format.
 func BinaryFormatter(t types.Type) Formatter {
+	if t.IsArray() {
+		return arrayBinaryFormatter(t)
+	}
 	switch t.Kind {
 	case types.Bool:
 		return func(dst []byte, v *train.Vector, row int) []byte { return append(dst, byte(v.Ints[row])) }

@@ -2,7 +2,8 @@
 //
 // A Parser or Formatter is chosen once for a column, and then works straight on its vector without
 // allocating. Parsers apply the type's modifier as an assignment does. Parse, ParseBinary and Format
-// do the same for a lone value, such as a literal or a parameter.
+// do the same for a lone value, such as a literal or a parameter. Those of arrays keep scratch space, so
+// none may be shared between goroutines.
 package codec
 
 import (

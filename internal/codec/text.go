@@ -16,6 +16,9 @@ func TextParser(t types.Type, zone *datetime.Zone) Parser {
 
 // ValidTextParser is TextParser for text that is known to pass CheckEncoding.
 func ValidTextParser(t types.Type, zone *datetime.Zone) Parser {
+	if t.IsArray() {
+		return arrayTextParser(t, zone)
+	}
 	switch t.Kind {
 	case types.Bool:
 		return func(dst *train.Vector, text []byte) error {
@@ -77,6 +80,9 @@ func timestampParser(t types.Type, parse func([]byte) (int64, error)) Parser {
 
 // TextFormatter writes the text format, with a timestamptz shown in the given zone.
 func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
+	if t.IsArray() {
+		return arrayTextFormatter(t, zone)
+	}
 	switch t.Kind {
 	case types.Bool:
 		return func(dst []byte, v *train.Vector, row int) []byte { return append(dst, "ft"[v.Ints[row]]) }

@@ -110,7 +110,7 @@ func (d describer) modifier(outputs []string) string {
 	case *graph.Values:
 		return fmt.Sprintf("%d × (%s)", len(spec.Rows), list(outputs))
 	case *graph.Series:
-		return "generate_series(" + names(d.inputs[0], spec.Start, spec.Stop, spec.Step) + ")"
+		return spec.Function + "(" + names(d.inputs[0], spec.Args...) + ")"
 	case *graph.Filter:
 		return d.expr(spec.Predicate, d.inputs[0])
 	case *graph.Map:

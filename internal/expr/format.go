@@ -125,6 +125,9 @@ func (p printer) choice(args []*Expr) string {
 }
 
 func (p printer) call(e *Expr) (string, precedence) {
+	if text, binds, ok := p.arraySyntax(e); ok {
+		return text, binds
+	}
 	switch {
 	case !strings.ContainsAny(e.Name, "+-*/<>=~!@#%^&|?"):
 		return e.Name + "(" + p.list(e.Args, ", ", loosest) + ")", atom

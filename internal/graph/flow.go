@@ -36,10 +36,28 @@ type Values struct {
 	Rows [][]*expr.Expr
 }
 
-// Series sends each input row once for each value of generate_series, added as a last column.
+// Series sends the kept columns of each input row once for each value of a set-returning function,
+// which is added as a column.
 type Series struct {
-	Start, Stop, Step int
+	Function   string
+	Args       []int
+	Keep       []int
+	Ordinality bool // a further column numbers each row's values from 1
 }
+
+// Added counts the columns that follow the kept ones.
+func (s *Series) Added() int {
+	if s.Ordinality {
+		return 2
+	}
+	return 1
+}
+
+// The functions of a Series.
+const (
+	GenerateSeries = "generate_series" // of a start, a stop and a step
+	Unnest         = "unnest"          // of an array
+)
 
 // The output ports of a Filter.
 const (

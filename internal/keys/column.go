@@ -40,7 +40,8 @@ func (c *column) equal(id int32, v *train.Vector, row int) bool {
 	case types.Intervals:
 		return c.intervals[id].Compare(v.Intervals[row]) == 0
 	default:
-		return bytes.Equal(c.textOf(id), v.Text(row))
+		mine, theirs := c.textOf(id), v.Text(row)
+		return bytes.Equal(mine, theirs) || v.Type.IsArray() && CompareStrings(v.Type.Kind, mine, theirs) == 0
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -40,7 +41,7 @@ func mixColumn(hashes []uint64, v *train.Vector, rows []int32) {
 		for i, row := range rows {
 			hashes[i] = mix(hashes[i], uint64(v.Ints[row]))
 		}
-	case layout == types.Strings && !v.MayHaveNulls():
+	case v.Type.IsString() && !v.MayHaveNulls():
 		for i, row := range rows {
 			hashes[i] = mix(hashes[i], xxh3.Hash(v.Text(int(row))))
 		}
@@ -64,11 +65,17 @@ func word(v *train.Vector, layout types.Layout, row int) uint64 {
 	case types.Decimals:
 		return v.Decimals[row].Hash()
 	case types.Intervals:
-		days, micros := v.Intervals[row].Normal()
-		return mix(uint64(days), uint64(micros))
-	default:
-		return xxh3.Hash(v.Text(row))
+		return intervalWord(v.Intervals[row])
 	}
+	if v.Type.IsArray() {
+		return arrayWord(v.Type.Kind.Element(), v.Text(row))
+	}
+	return xxh3.Hash(v.Text(row))
+}
+
+func intervalWord(span datetime.Interval) uint64 {
+	days, micros := span.Normal()
+	return mix(uint64(days), uint64(micros))
 }
 
 // mix folds a word into a hash. One round would leave regular keys, such as window bounds, clustered.

@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -48,7 +47,7 @@ func CompareValues(u *train.Vector, i int, v *train.Vector, j int) int {
 	case types.Intervals:
 		return u.Intervals[i].Compare(v.Intervals[j])
 	default:
-		return bytes.Compare(u.Text(i), v.Text(j))
+		return CompareStrings(u.Type.Kind, u.Text(i), v.Text(j))
 	}
 }
 
@@ -148,12 +147,12 @@ func prefixOf(key graph.SortKey, v *train.Vector, row int) (prefix uint64, whole
 		}
 		return math.MaxUint64, true
 	}
-	switch v.Type.Layout() {
-	case types.Ints:
+	switch layout := v.Type.Layout(); {
+	case layout == types.Ints:
 		prefix, whole = uint64(v.Ints[row])^1<<63, true
-	case types.Floats:
+	case layout == types.Floats:
 		prefix, whole = floatRank(v.Floats[row]), true
-	case types.Strings:
+	case v.Type.IsString():
 		var head [8]byte
 		text := v.Text(row)
 		copy(head[:7], text)

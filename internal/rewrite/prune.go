@@ -73,7 +73,7 @@ func narrow(box *graph.Box, wanted []int) (outputs []int, reads [][]int) {
 // passesOn reports whether a box's outputs begin with all the columns of an input.
 func passesOn(box *graph.Box, port int) bool {
 	switch box.Spec.(type) {
-	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Series, *graph.Label, *graph.Over:
+	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Label, *graph.Over:
 		return true
 	case *graph.TopN, *graph.Net, *graph.Expire:
 		return true
@@ -99,6 +99,10 @@ func dropOutputs(spec graph.Spec, wanted []int) (graph.Spec, []int) {
 		spec = values
 	case *graph.Filter:
 		spec = edit(s, func(s *graph.Filter) { s.Keep = pick(s.Keep, wanted) })
+	case *graph.Series:
+		kept := wanted[:position(len(s.Keep), wanted)]
+		outputs = slices.Concat(kept, span(len(s.Keep), len(s.Keep)+s.Added()))
+		spec = edit(s, func(s *graph.Series) { s.Keep = pick(s.Keep, kept) })
 	case *graph.Map:
 		spec = &graph.Map{Exprs: pick(s.Exprs, wanted)}
 	case *graph.Join:

@@ -23,7 +23,7 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 	case *graph.Map:
 		return &graph.Map{Exprs: each(s.Exprs, left.expr)}
 	case *graph.Series:
-		return &graph.Series{Start: left(s.Start), Stop: left(s.Stop), Step: left(s.Step)}
+		return edit(s, func(s *graph.Series) { s.Args, s.Keep = each(s.Args, left), each(s.Keep, left) })
 	case *graph.Aggregate:
 		return edit(s, func(s *graph.Aggregate) { s.Keys, s.Calls = each(s.Keys, left), each(s.Calls, left.call) })
 	case *graph.Label:

@@ -26,7 +26,7 @@ func tightLoopFor(t types.Type, null string) tightLoop {
 	switch {
 	case t.Mod() >= 0:
 		return nil
-	case t.Layout() == types.Strings:
+	case t.IsString():
 		return takeStrings
 	case null != "" && null[0]-'0' <= 9:
 		return nil

@@ -60,7 +60,7 @@ func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Enc
 }
 
 func newColumnEncoder(t types.Type, isBinary bool, zone *datetime.Zone) columnEncoder {
-	isString := t.Layout() == types.Strings
+	isString := t.IsString()
 	if isBinary {
 		return columnEncoder{codec.BinaryFormatter(t), t.Layout() == types.Ints && t.Size() == 8, isString}
 	}

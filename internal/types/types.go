@@ -34,35 +34,37 @@ const (
 	Floats                  // a real is held as the float64 of the same value
 	Decimals                // decimal.Decimal
 	Intervals               // datetime.Interval
-	Strings                 // offsets into one buffer
+	Strings                 // offsets into one buffer; arrays too
 )
 
-var kinds = [...]struct {
+type kindInfo struct {
 	name, shortName string
-	oid             uint32
+	oid, arrayOID   uint32
 	size            int16
 	layout          Layout
-}{
-	Unknown:     {"unknown", "unknown", 705, -2, Strings},
-	Bool:        {"boolean", "bool", 16, 1, Ints},
-	Int2:        {"smallint", "int2", 21, 2, Ints},
-	Int4:        {"integer", "int4", 23, 4, Ints},
-	Int8:        {"bigint", "int8", 20, 8, Ints},
-	Float4:      {"real", "float4", 700, 4, Floats},
-	Float8:      {"double precision", "float8", 701, 8, Floats},
-	Numeric:     {"numeric", "numeric", 1700, -1, Decimals},
-	Text:        {"text", "text", 25, -1, Strings},
-	Varchar:     {"character varying", "varchar", 1043, -1, Strings},
-	Date:        {"date", "date", 1082, 4, Ints},
-	Timestamp:   {"timestamp without time zone", "timestamp", 1114, 8, Ints},
-	Timestamptz: {"timestamp with time zone", "timestamptz", 1184, 8, Ints},
-	Interval:    {"interval", "interval", 1186, 16, Intervals},
 }
+
+var kinds = withArrays([256]kindInfo{
+	Unknown:     {"unknown", "unknown", 705, 0, -2, Strings},
+	Bool:        {"boolean", "bool", 16, 1000, 1, Ints},
+	Int2:        {"smallint", "int2", 21, 1005, 2, Ints},
+	Int4:        {"integer", "int4", 23, 1007, 4, Ints},
+	Int8:        {"bigint", "int8", 20, 1016, 8, Ints},
+	Float4:      {"real", "float4", 700, 1021, 4, Floats},
+	Float8:      {"double precision", "float8", 701, 1022, 8, Floats},
+	Numeric:     {"numeric", "numeric", 1700, 1231, -1, Decimals},
+	Text:        {"text", "text", 25, 1009, -1, Strings},
+	Varchar:     {"character varying", "varchar", 1043, 1015, -1, Strings},
+	Date:        {"date", "date", 1082, 1182, 4, Ints},
+	Timestamp:   {"timestamp without time zone", "timestamp", 1114, 1115, 8, Ints},
+	Timestamptz: {"timestamp with time zone", "timestamptz", 1184, 1185, 8, Ints},
+	Interval:    {"interval", "interval", 1186, 1187, 16, Intervals},
+})
 
 // ByOID finds a kind by PostgreSQL's number for it.
 func ByOID(oid uint32) (Kind, bool) {
 	for k, info := range kinds {
-		if info.oid == oid {
+		if info.oid == oid && oid != 0 {
 			return Kind(k), true
 		}
 	}
@@ -72,7 +74,7 @@ func ByOID(oid uint32) (Kind, bool) {
 // ByName finds a kind by its name in pg_type, to which the grammar reduces other spellings.
 func ByName(name string) (Kind, bool) {
 	for k, info := range kinds {
-		if info.shortName == name {
+		if info.shortName == name && name != "" {
 			return Kind(k), true
 		}
 	}
@@ -96,6 +98,9 @@ func (k Kind) Layout() Layout { return kinds[k].layout }
 
 // IsInteger is true of smallint, integer and bigint.
 func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
+
+// IsString is true of the kinds whose bytes are their text.
+func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Unknown }
 
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
@@ -140,12 +145,15 @@ func (t Type) MaxLength() (length int, ok bool) {
 // HasSpellings reports whether equal values can differ, as 1.0 and 1.00 do, or 0 and -0, or a day
 // and 24 hours.
 func (t Type) HasSpellings() bool {
-	layout := t.Layout()
+	layout := t.Element().Layout()
 	return layout == Floats || layout == Intervals || layout == Decimals && t.mod == 0
 }
 
 // String is the type as it would be declared.
 func (t Type) String() string {
+	if t.IsArray() {
+		return t.Element().String() + "[]"
+	}
 	if precision, scale, ok := t.Digits(); ok {
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	}
