@@ -42,10 +42,7 @@ func serve(t *testing.T, binary, dataDir string, flags ...string) process {
 }
 
 func TestServeCommand(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "aurora-sql")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../cmd/aurora-sql").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, output)
-	}
+	binary := build(t, "cmd/aurora-sql")
 
 	t.Run("logs the psql line to type", func(t *testing.T) {
 		p := serve(t, binary, t.TempDir())
