@@ -34,11 +34,12 @@ func joinArrays(c *Call) {
 	eachText(c, func(dst []byte, row int) ([]byte, error) {
 		start, err := len(dst), errNull
 		for _, arg := range c.args {
-			if !arg.Type.IsArray() {
+			switch {
+			case !arg.Type.IsArray():
 				dst = array.Append(dst, arg.Vector, row&arg.Mask())
-			} else if !arg.NullAt(row) {
+			case !arg.NullAt(row):
 				dst = append(dst, arg.TextAt(row)...)
-			} else {
+			default:
 				continue
 			}
 			if err = CheckRoom(dst[:start], int64(len(dst)-start)); err != nil {
