@@ -57,6 +57,8 @@ func reachOf(box *graph.Box) (r reach, bounded bool) {
 			return boundReach(spec.Bound), true
 		}
 		return reach{}, spec.Lookup || !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
+	case *graph.TopN:
+		return reach{true, 1}, spec.Pace == graph.ByPartition
 	case *graph.Over:
 		return overReach(spec)
 	}

@@ -15,6 +15,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		pushDownPredicates,
 		simplify,
 		findTopNs,
+		rankBeforeJoins,
 		pairFilters,
 		seekByKey,
 		pruneColumns,

@@ -27,7 +27,9 @@ func findTopNs(g *graph.Graph) {
 			test, ok := asIntegerTest(e)
 			return ok && test.column == len(ranked.Schema.Columns)-1 && test.narrow(top)
 		})
-		if len(others) < len(tests) && len(filter.Keep) == len(ranked.Schema.Columns) {
+		// Dense ranks are counted from the front at each change, which needs an end to be cheap.
+		isCheap := top.Ranking != graph.DenseRank || top.Last != graph.Unlimited
+		if isCheap && len(others) < len(tests) && len(filter.Keep) == len(ranked.Schema.Columns) {
 			ranked.Spec, replacements[box] = top, filtered(box.Inputs[0], others)
 		}
 	}
