@@ -14,7 +14,7 @@ import (
 
 func TestEndlessAggregateMatchesRecomputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		in, keys := newChurn(true, rapid.Bool().Draw(t, "retracts")), drawGroupKeys(t)
+		in, keys := newChurn(rapid.Bool().Draw(t, "retracts")), drawGroupKeys(t)
 		// Of rows that a call cannot tell apart, it is open which one is taken back, and so how ties fall.
 		calls := drawCalls(t, slices.DeleteFunc(naiveCalls(), func(c naiveCall) bool { return in.schema.Retracts && c.Order != nil }))
 		spec := &graph.Aggregate{Keys: keys, Calls: calls.specs()}

@@ -16,8 +16,8 @@ type churn struct {
 	drawn  int64
 }
 
-func newChurn(endless, retracts bool) *churn {
-	c := &churn{schema: streamSchema(endless)}
+func newChurn(retracts bool) *churn {
+	c := &churn{schema: streamSchema(true)}
 	c.schema.Retracts, c.schema.Columns[timeColumn].IsTime = retracts, false
 	return c
 }

@@ -13,7 +13,7 @@ import (
 
 func TestExpireKeepsTheRowsThatAreYoungEnough(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		in, env := newChurn(true, rapid.Bool().Draw(t, "retracts")), &eval.Env{Now: -6}
+		in, env := newChurn(rapid.Bool().Draw(t, "retracts")), &eval.Env{Now: -6}
 		spec := &graph.Expire{
 			Time: rapid.SampledFrom([]int{timeColumn, valueColumn}).Draw(t, "time"),
 			Age:  rapid.Int64Range(-2, 6).Draw(t, "age"), Inclusive: rapid.Bool().Draw(t, "inclusive"),

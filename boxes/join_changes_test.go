@@ -36,7 +36,7 @@ func TestJoinOfChangesMatchesRecomputation(t *testing.T) {
 		spec := drawJoin(t)
 		spec.Bound = nil
 		spec.Keep = rapid.SampledFrom([][]int{spec.Keep, {flagColumn, streamWidth + textColumn}, {}}).Draw(t, "keep")
-		inputs := [...]*churn{newChurn(true, true), newChurn(true, true)}
+		inputs := [...]*churn{newChurn(true), newChurn(true)}
 		node := joinNode(spec, inputs[0].schema, inputs[1].schema)
 		node.Schema.Retracts = true
 		out := newMirror(t, node.Schema)
@@ -76,7 +76,7 @@ func TestLookupSeesTheRightSideAsItStands(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		spec := drawJoin(t)
 		spec.Bound, spec.Type, spec.Lookup = nil, spec.Type%2, true
-		left, right := drawStream(t, true), newChurn(true, true)
+		left, right := drawStream(t, true), newChurn(true)
 		node := joinNode(spec, left.schema, right.schema)
 		node.Schema.Columns[timeColumn].IsTime = true
 		out := newRecorder(t, node.Schema)

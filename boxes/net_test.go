@@ -12,7 +12,7 @@ import (
 
 func TestNetSendsEachCommitsNetChanges(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		in := newChurn(true, true)
+		in := newChurn(true)
 		out := newMirror(t, in.schema)
 		box := newNet(testNode(&graph.Net{}, in.schema, in.schema), out)
 		for range 8 {

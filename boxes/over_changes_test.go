@@ -53,3 +53,27 @@ func TestOverRecomputesOnlyNearAChange(t *testing.T) {
 		}
 	}
 }
+
+func TestOverLeavesARowOutWhileItFails(t *testing.T) {
+	float := func(f float64) train.Value { return train.Value{Type: types.Float8.Type(), Float: f} }
+	sum := graph.AggregateCall{Name: "sum", Args: []int{0}, Type: types.Float8.Type(), Filter: graph.None}
+	spec := &graph.Over{Order: []graph.SortKey{{}}, Calls: []graph.OverCall{{AggregateCall: sum, Frame: trailing(graph.Rows, train.Int(types.Int8, 1))}}}
+	node := overNode(spec, graph.Schema{Endless: true, Retracts: true, Columns: []graph.Column{{Type: sum.Type}}})
+	out := newMirror(t, node.Schema)
+	box, err := newOver(node, spec, out, &eval.Env{})
+	succeed(t, err)
+	commit := func(diff int8, value float64) {
+		changes := train.New(node.Input(0).Types())
+		changes.AppendValues(float(value))
+		changes.Diffs = []int8{diff}
+		succeed(t, box.Push(0, changes))
+		succeed(t, box.(Settler).Settle())
+	}
+	commit(added, 1.5e308)
+	commit(added, 1e308)
+	if out.expectRows([][]train.Value{{float(1e308), float(1e308)}}); len(out.rejected) != 1 {
+		t.Errorf("rejected %v, want one overflow", out.rejected)
+	}
+	commit(takenBack, 1e308)
+	out.expectRows([][]train.Value{{float(1.5e308), float(1.5e308)}})
+}

@@ -48,7 +48,7 @@ func topNaively(spec *graph.TopN, seen testStream) (top [][]train.Value, held []
 
 // drawChurn gives an input to a box that is kept current. Its ties go by arrival unless it is a table's.
 func drawChurn(t *rapid.T, node func(graph.Schema) *graph.Box) (in *churn, _ *graph.Box, standing func() testStream) {
-	in = newChurn(true, rapid.IntRange(0, 2).Draw(t, "retracts") > 0)
+	in = newChurn(rapid.IntRange(0, 2).Draw(t, "retracts") > 0)
 	box, isTable := node(in.schema), in.schema.Retracts && rapid.Bool().Draw(t, "table")
 	if !isTable {
 		box.Inputs[0].Box = testNode(&graph.Expire{}, in.schema, streamSchema(true))
@@ -114,7 +114,7 @@ func steadyTopN(tb testing.TB, last int64) (Box, func()) {
 		Partition: []int{keyColumn}, Order: []graph.SortKey{{Column: timeColumn, Descending: true}},
 		Ranking: graph.RowNumber, Last: last, Numbered: true,
 	}
-	box, rows := newTopN(topNNode(spec, newChurn(true, false).schema), spec, &discard{}), steadyTrain("text")
+	box, rows := newTopN(topNNode(spec, newChurn(false).schema), spec, &discard{}), steadyTrain("text")
 	return box, func() {
 		advanceTrain(rows, func(time int64) int64 { return time % 100 })
 		succeed(tb, box.Push(0, rows))

@@ -37,6 +37,8 @@ func awaitedColumn(spec graph.Spec, port int) int {
 		return spec.Time
 	case *graph.Sort:
 		return spec.Keys[0].Column
+	case *graph.TopN:
+		return spec.Partition[0]
 	case *graph.Over:
 		if spec.Pace == graph.ByPartition {
 			return spec.Partition[0]
