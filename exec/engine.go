@@ -41,7 +41,13 @@ func New(log *commitlog.Log, clk clock.Clock, logger *slog.Logger) *Engine {
 
 // Close stops the persistent queries. All cursors must have been closed.
 func (e *Engine) Close() {
-	for _, s := range e.allStreams() {
+	streams := e.allStreams()
+	for _, s := range streams {
+		if q := s.producer(); q != nil {
+			q.stopping.Store(true) // all first, or one would take the end of its input for a failure
+		}
+	}
+	for _, s := range streams {
 		s.stop()
 	}
 	e.scheduler.close()
