@@ -53,6 +53,9 @@ type contest struct {
 // bestCandidates follows the chapter "Type Conversion" of PostgreSQL's manual. It gives no index if
 // nothing fits, and several if the call is ambiguous.
 func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
+	if exact := indexOf(candidates, args); exact >= 0 {
+		return []int{exact}
+	}
 	c := contest{candidates: candidates, args: args}
 	for i, declared := range candidates {
 		if !slices.EqualFunc(args, declared, coercible) {
