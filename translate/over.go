@@ -4,16 +4,72 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/types"
 )
 
 // over adds a column for each call, with one box for each partitioning and order.
 func (t *translator) over(in relation, calls []*overCall) relation {
-	for len(calls) > 0 {
-		var alike []*overCall
-		alike, calls = split(calls, calls[0].sameWindow)
+	// Calls that break ties by arrival go first, since a box that waits or sorts loses that order.
+	counting, _ := split(calls, func(c *overCall) bool { return followsTime(c.ordering, in) && c.countsRows() })
+	inTurn, reordering := split(byWindow(calls), func(alike []*overCall) bool {
+		return in.endless() && !slices.ContainsFunc(alike, func(c *overCall) bool { return !slices.Contains(counting, c) || !c.isPrompt() })
+	})
+	for _, alike := range inTurn {
+		in = t.overWindow(in, alike)
+	}
+	sensitive, others := split(reordering, func(alike []*overCall) bool {
+		return slices.ContainsFunc(alike, func(c *overCall) bool { return slices.Contains(counting, c) })
+	})
+	if len(sensitive) > 1 {
+		in, sensitive = t.numberArrivals(in, sensitive)
+	}
+	for _, alike := range slices.Concat(sensitive, others) {
 		in = t.overWindow(in, alike)
 	}
 	return in
+}
+
+func byWindow(calls []*overCall) (windows [][]*overCall) {
+	for len(calls) > 0 {
+		var alike []*overCall
+		alike, calls = split(calls, calls[0].sameWindow)
+		windows = append(windows, alike)
+	}
+	return windows
+}
+
+// numberArrivals adds a column by which the windows after the first can still break their ties.
+func (t *translator) numberArrivals(in relation, windows [][]*overCall) (relation, [][]*overCall) {
+	arrival := &overCall{call: t.newCall("row_number", types.Int8.Type(), nil), ordering: windows[0][0].ordering[:1]}
+	later := slices.Concat(windows[1:]...)
+	for _, c := range later {
+		if c.countsRows() {
+			c.ordering = append(slices.Clip(c.ordering), sortTerm{value: t.ref(arrival.id)})
+		}
+	}
+	return t.overWindow(in, []*overCall{arrival}), append(windows[:1], byWindow(later)...)
+}
+
+// countsRows reports whether a call's results depend on the order of tied rows.
+func (c *overCall) countsRows() bool {
+	switch c.name {
+	case "rank", "dense_rank", "percent_rank", "cume_dist":
+		return false
+	case "row_number", "ntile", "lag", "lead":
+		return true
+	}
+	return c.frame.Unit == graph.Rows
+}
+
+// isPrompt reports whether a call that is ordered by time has its result as soon as a row's turn comes.
+func (c *overCall) isPrompt() bool {
+	switch {
+	case len(c.ordering) > 1 || c.name == "ntile":
+		return false
+	case c.name == "lag" || c.name == "lead":
+		return c.offset == 0 || c.offset > 0 == (c.name == "lag")
+	}
+	return c.name == "row_number" || c.frame.Unit == graph.Rows && c.frame.End.Kind <= graph.CurrentRow
 }
 
 func (t *translator) overWindow(in relation, calls []*overCall) relation {
