@@ -108,6 +108,18 @@ func (l *lineup) compare(order []graph.SortKey, t *train.Train, row int, n rowst
 	return keys.Compare(order, t, row, held, i)
 }
 
+// goesBefore reports whether a new row belongs before a node.
+func (l *lineup) goesBefore(t *train.Train, row int, n rowstore.Node) bool {
+	held, i := l.row(n)
+	order := keys.Compare(l.placing, t, row, held, i)
+	for k := len(l.order); order == 0 && k < len(l.placing); k++ {
+		if column := l.placing[k].Column; !t.Columns[column].IsNull(row) {
+			order = keys.CompareSpellings(t.Columns[column], row, held.Columns[column], i)
+		}
+	}
+	return order < 0
+}
+
 func (l *lineup) arePeers(a, b rowstore.Node) bool {
 	t, row := l.row(a)
 	return l.compare(l.order, t, row, b) == 0
@@ -155,7 +167,7 @@ func (l *lineup) apply(t *train.Train) (emptied []int32) {
 
 // add gives a place to a row of a train.
 func (l *lineup) add(key int32, ref rowstore.Ref, t *train.Train, row int) rowstore.Node {
-	n := l.Insert(&l.lines[key].Sequence, func(other rowstore.Node) bool { return l.compare(l.placing, t, row, other) < 0 })
+	n := l.Insert(&l.lines[key].Sequence, func(other rowstore.Node) bool { return l.goesBefore(t, row, other) })
 	l.members = rowstore.Extend(l.members, l.Span())
 	m := &l.members[n]
 	m.ref, m.key = ref, key

@@ -2,8 +2,6 @@ package aggregate
 
 import (
 	"bytes"
-	"cmp"
-	"math"
 
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/train"
@@ -91,18 +89,10 @@ func (c *cells) compare(a, b int32) int {
 
 // compareSpelling orders a row and a slot that are equal, and gives 0 only if they are identical.
 func (c *cells) compareSpelling(v *train.Vector, row, slot int32) int {
-	switch c.layout {
-	case types.Floats:
-		return cmp.Compare(math.Float64bits(v.Floats[row]), math.Float64bits(c.fixed.Floats[slot]))
-	case types.Decimals:
-		return cmp.Compare(v.Decimals[row].Scale(), c.fixed.Decimals[slot].Scale())
-	case types.Intervals:
-		a, b := v.Intervals[row], c.fixed.Intervals[slot]
-		return cmp.Or(cmp.Compare(a.Months, b.Months), cmp.Compare(a.Days, b.Days))
-	case types.Strings:
+	if c.layout == types.Strings {
 		return bytes.Compare(v.Text(int(row)), c.texts.of[slot])
 	}
-	return 0
+	return keys.CompareSpellings(v, int(row), c.fixed, int(slot))
 }
 
 func (c *cells) result(slot int32, out *train.Vector) error {

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -48,6 +49,23 @@ func CompareValues(u *train.Vector, i int, v *train.Vector, j int) int {
 		return u.Intervals[i].Compare(v.Intervals[j])
 	default:
 		return CompareStrings(u.Type.Kind, u.Text(i), v.Text(j))
+	}
+}
+
+// CompareSpellings orders two equal values, such as 1.0 and 1.00, and gives 0 only if they are identical.
+func CompareSpellings(u *train.Vector, i int, v *train.Vector, j int) int {
+	switch u.Type.Layout() {
+	case types.Ints:
+		return 0
+	case types.Floats:
+		return cmp.Compare(math.Float64bits(u.Floats[i]), math.Float64bits(v.Floats[j]))
+	case types.Decimals:
+		return cmp.Compare(u.Decimals[i].Scale(), v.Decimals[j].Scale())
+	case types.Intervals:
+		a, b := u.Intervals[i], v.Intervals[j]
+		return cmp.Or(cmp.Compare(a.Months, b.Months), cmp.Compare(a.Days, b.Days))
+	default:
+		return bytes.Compare(u.Text(i), v.Text(j))
 	}
 }
 
