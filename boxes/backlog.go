@@ -53,7 +53,7 @@ func (b *backlog) timed() bool { return b.time != graph.None }
 func (b *backlog) add(t *train.Train) {
 	if !b.timed() {
 		b.rows = appendUpTo(b.rows[:0], t.Len)
-		b.addRows(t, b.rows)
+		b.hold(t, b.rows)
 		return
 	}
 	times := t.Columns[b.time]
@@ -65,8 +65,20 @@ func (b *backlog) add(t *train.Train) {
 			b.rows = append(b.rows, int32(row))
 		}
 	}
-	b.addRows(t, b.rows)
-	for i, row := range b.rows {
+	b.hold(t, b.rows)
+}
+
+// hold takes the given rows of a train.
+func (b *backlog) hold(t *train.Train, rows []int32) {
+	b.refs = b.store.Add(b.refs, t, b.columns, rows)
+	for i, column := range t.Columns {
+		b.watermarks[i] = column.Watermark
+	}
+	if !b.timed() {
+		return
+	}
+	times := t.Columns[b.time]
+	for i, row := range rows {
 		time := times.Ints[row]
 		if times.IsNull(int(row)) {
 			time = math.MaxInt64
@@ -74,13 +86,6 @@ func (b *backlog) add(t *train.Train) {
 		b.queue.Push(time, b.refs[i])
 	}
 	b.refs = b.refs[:0]
-}
-
-func (b *backlog) addRows(t *train.Train, rows []int32) {
-	b.refs = b.store.Add(b.refs, t, b.columns, rows)
-	for i, column := range t.Columns {
-		b.watermarks[i] = column.Watermark
-	}
 }
 
 // isLate is always true of a NULL time that belongs before all others.

@@ -27,12 +27,15 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newAggregate(node, spec, out)
 	case *graph.Label:
 		return newLabel(node, spec, out)
-	case *graph.TimeWindow:
-		return newTimeWindow(node, spec, out)
-	case *graph.Grid:
-		return newGrid(node, spec, out)
+	case graph.Windowed:
+		if spec.Common().Early {
+			return newEarly(node, spec, out, env)
+		}
+		return newWindowBox(node, spec, out, env)
 	case *graph.Join:
 		return newJoin(node, spec, out, env)
+	case *graph.AsOfJoin:
+		return newAsOfJoin(node, spec, out, env)
 	case *graph.ResampleJoin:
 		return newResampleJoin(node, spec, out, env)
 	case *graph.Sort:

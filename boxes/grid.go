@@ -17,15 +17,12 @@ type grid struct {
 	upToInstant window.Locator // over the part of each window that is not after its instant
 }
 
-func newGrid(node *graph.Box, spec *graph.Grid, out Outlet) (Box, error) {
+func newGrid(node *graph.Box, spec *graph.Grid, out Outlet) (windowBox, error) {
 	if spec.Every <= 0 || spec.Within < 0 || spec.Within >= math.MaxInt64/2 {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "EVERY or WITHIN is out of range")
 	}
 	windows := window.Around(spec.Within, spec.Every, spec.Origin)
-	p, err := newPanes(node, out, paneSpec{
-		time: spec.Time, windows: windows, slack: spec.Slack, startOffset: spec.Within, endOffset: spec.Within,
-		keys: spec.Keys, calls: spec.Calls,
-	})
+	p, err := newPanes(node, spec.Grouping, out, paneSpec{windows: windows, startOffset: spec.Within, endOffset: spec.Within})
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +33,7 @@ func (g *grid) Push(_ int, t *train.Train) error {
 	if err := g.locate(t); err != nil {
 		return err
 	}
-	times := t.Columns[g.time]
+	times := t.Columns[g.Time]
 	if len(times.Arrivals) > 0 {
 		g.skipStragglers(t)
 	}
@@ -49,11 +46,11 @@ func (g *grid) Push(_ int, t *train.Train) error {
 }
 
 func (g *grid) skipStragglers(t *train.Train) {
-	times := t.Columns[g.time]
-	isLate := func(row int32) bool { return window.Add(times.Ints[row], g.slack) < times.Arrival(int(row)) }
+	times := t.Columns[g.Time]
+	isLate := func(row int32) bool { return window.Add(times.Ints[row], g.Slack) < times.Arrival(int(row)) }
 	for row := range min(t.Len, len(times.Arrivals)) {
 		if !times.IsNull(row) && isLate(int32(row)) {
-			g.results.Late(t, row, g.time)
+			g.results.Late(t, row, g.Time)
 		}
 	}
 	g.rows = slices.DeleteFunc(g.rows, isLate)

@@ -37,9 +37,8 @@ func TestGridMatchesRecomputation(t *testing.T) {
 		endless := rapid.IntRange(0, 4).Draw(t, "endless") != 2
 		input, calls := drawStream(t, endless), drawCalls(t, naiveResamplingCalls())
 		spec := &graph.Grid{
-			Time: timeColumn, Every: rapid.Int64Range(1, 8).Draw(t, "every"), Within: rapid.Int64Range(0, 12).Draw(t, "within"),
-			Origin: rapid.Int64Range(-9, 9).Draw(t, "origin"), Slack: rapid.Int64Range(0, 3).Draw(t, "window slack"),
-			Keys: drawGroupKeys(t), Calls: calls.specs(),
+			Every: rapid.Int64Range(1, 8).Draw(t, "every"), Within: rapid.Int64Range(0, 12).Draw(t, "within"),
+			Origin: rapid.Int64Range(-9, 9).Draw(t, "origin"), Grouping: drawGrouping(t, calls),
 		}
 		out := newRecorder(t, calls.schema(endless, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
 		box, err := newGrid(testNode(spec, out.schema, input.schema), spec, out)

@@ -169,7 +169,7 @@ func (j *join) sendAlone(port int, refs []rowstore.Ref, diff int8) error {
 	side := j.sides[port]
 	for rest := refs; len(rest) > 0; {
 		n := side.store.Fit(rest)
-		if err := j.makeRoom(n); err != nil {
+		if err := j.out.makeRoom(n); err != nil {
 			return err
 		}
 		for i, column := range j.outputs {
@@ -187,14 +187,6 @@ func (j *join) sendAlone(port int, refs []rowstore.Ref, diff int8) error {
 			j.out.rows.Diffs = append(j.out.rows.Diffs, diff)
 		}
 		rest = rest[n:]
-	}
-	return nil
-}
-
-// makeRoom sends the rows so far if n more would not fit with them.
-func (j *join) makeRoom(n int) error {
-	if j.out.rows.Len+n > train.TargetRows || j.out.rows.Full() {
-		return j.out.flush()
 	}
 	return nil
 }

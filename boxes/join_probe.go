@@ -141,7 +141,7 @@ func (j *join) settleBatch() error {
 	}
 	j.paired(&p.candidates)
 	pairs := p.withUnmatched()
-	if err := j.makeRoom(len(pairs.rows)); err != nil {
+	if err := j.out.makeRoom(len(pairs.rows)); err != nil {
 		return err
 	}
 	j.gather(j.out.rows, j.outputs, pairs)

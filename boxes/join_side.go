@@ -53,11 +53,14 @@ func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
 }
 
 // hold has an input column stored, and returns its number in the store.
-func (s *joinSide) hold(column int) int {
-	if !slices.Contains(s.held, column) {
-		s.held = append(s.held, column)
+func (s *joinSide) hold(column int) int { return placeIn(&s.held, column) }
+
+// placeIn finds a column in a list, to which it adds it if need be.
+func placeIn(list *[]int, column int) int {
+	if !slices.Contains(*list, column) {
+		*list = append(*list, column)
 	}
-	return slices.Index(s.held, column)
+	return slices.Index(*list, column)
 }
 
 // heldColumns describes the store, once all the columns to be held are known.

@@ -37,6 +37,14 @@ func (o *outbox) flush() error {
 	return o.send()
 }
 
+// makeRoom sends the rows so far if n more would not fit with them.
+func (o *outbox) makeRoom(n int) error {
+	if o.rows.Len+n > train.TargetRows || o.rows.Full() {
+		return o.flush()
+	}
+	return nil
+}
+
 // finish ends a burst: it sends the rest of the rows with new watermarks, if there is either to send.
 func (o *outbox) finish(watermark func(column int) int64) error {
 	moved := false

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/train"
@@ -14,12 +13,8 @@ import (
 
 // paneSpec is what Tumble, Slide and the Resample grid have in common.
 type paneSpec struct {
-	time                   int
 	windows                window.Hopping
-	slack                  int64
 	startOffset, endOffset int64 // from the start of a window to the bounds that are sent
-	keys                   []int
-	calls                  []graph.AggregateCall
 }
 
 // panes groups rows by key and by the span of windows that they count in, and sends each window when
@@ -29,15 +24,16 @@ type paneSpec struct {
 // output row. Otherwise it passes to the slider when its first window closes, by when it can get no
 // more rows. A straggler that has missed some windows has a shorter span, and so a pane of its own.
 type panes struct {
+	*windowState // whose table has, after the keys, as many of first, last and pivot as can differ
 	paneSpec
 	locator window.Locator
-	set     *aggregate.Set
-	results *resultSender
 
-	table  *keys.Table // of the keys, then as many of first, last and pivot as can differ
-	slots  []int32     // by id in table, or noSlot
+	slots  []int32 // by id in table, or noSlot
 	agenda window.Agenda
-	slider *slider // nil if a pane is a whole window
+	// Each of these is nil unless it is needed.
+	slider   *slider
+	filler   *filler
+	spreader *spreader
 
 	// The train being pushed: which rows count and, by row, in which windows. A row's pivot is the
 	// first window whose instant is not before it, which only locf and interpolate ask.
@@ -51,39 +47,34 @@ type panes struct {
 
 const noSlot = -1
 
-func newPanes(node *graph.Box, out Outlet, spec paneSpec) (*panes, error) {
-	input := node.Input(0)
-	set, err := aggregate.New(spec.calls, input.Types())
+func newPanes(node *graph.Box, grouping graph.Grouping, out Outlet, spec paneSpec) (*panes, error) {
+	state, err := newWindowState(node, grouping, out)
 	if err != nil {
 		return nil, err
 	}
 	number := types.Int8.Type()
 	p := &panes{
-		paneSpec: spec, locator: spec.windows.Locator(), set: set, results: newResultSender(node.Schema, out),
+		windowState: state, paneSpec: spec, locator: spec.windows.Locator(),
 		firsts: train.NewVector(number), lasts: train.NewVector(number), pivots: train.NewVector(number),
 	}
-	for _, keyType := range columnTypes(input, spec.keys) {
-		p.paneKeys.Columns = append(p.paneKeys.Columns, train.NewVector(keyType))
-	}
-	p.paneKeys.Columns = append(p.paneKeys.Columns, p.firsts)
-	if set.Resamples() {
+	p.paneKeys.Columns = slices.Concat(train.New(columnTypes(node.Input(0), p.Keys)).Columns, []*train.Vector{p.firsts})
+	switch {
+	case p.Early:
+		p.spreader = &spreader{panes: p, keys: train.New(p.paneKeys.Types())}
+	case p.set.Resamples():
 		p.paneKeys.Columns = append(p.paneKeys.Columns, p.lasts, p.pivots)
-	} else if spec.windows.Overlaps() {
+		p.slider = newSlider(p)
+	case spec.windows.Overlaps():
 		p.paneKeys.Columns = append(p.paneKeys.Columns, p.lasts)
-	}
-	for i := range p.paneKeys.Columns {
-		p.paneColumns = append(p.paneColumns, i)
-	}
-	p.table = keys.NewTable(p.paneKeys.Types())
-	if set.Resamples() || spec.windows.Overlaps() {
 		p.slider = newSlider(p)
 	}
+	p.paneColumns, p.table = appendUpTo[int](nil, len(p.paneKeys.Columns)), keys.NewTable(p.paneKeys.Types())
 	return p, nil
 }
 
 // locate finds the rows of a train that are in some window, and their spans.
 func (p *panes) locate(t *train.Train) error {
-	times := t.Columns[p.time]
+	times := t.Columns[p.Time]
 	for _, v := range []*train.Vector{p.firsts, p.lasts, p.pivots} {
 		v.Ints = slices.Grow(v.Ints[:0], t.Len)[:t.Len]
 	}
@@ -103,14 +94,18 @@ func (p *panes) locate(t *train.Train) error {
 
 // firstOpen is the first window that a watermark does not close.
 func (p *panes) firstOpen(watermark int64) int64 {
-	return p.windows.Span(window.Sub(watermark, p.slack)).First
+	return p.windows.Span(window.Sub(watermark, p.Slack)).First
 }
 
 // add puts the located rows in their panes, then sends the windows that the train's watermark closes.
 func (p *panes) add(t *train.Train) error {
-	p.findSlots(t)
-	p.set.Add(t, p.rows, p.ids)
-	watermark := t.Columns[p.time].Watermark
+	if p.spreader == nil {
+		p.findSlots(t)
+		p.set.Add(t, p.rows, p.ids)
+	} else if err := p.spreader.add(t); err != nil {
+		return err
+	}
+	watermark := t.Columns[p.Time].Watermark
 	if watermark == train.NoWatermark {
 		return nil
 	}
@@ -121,7 +116,7 @@ func (p *panes) add(t *train.Train) error {
 		}
 	}
 	return p.results.finish(func(column int) int64 {
-		switch column - len(p.keys) {
+		switch column - len(p.Keys) {
 		case 0:
 			return p.windows.At(open, p.startOffset)
 		case 1:
@@ -133,11 +128,11 @@ func (p *panes) add(t *train.Train) error {
 
 // findSlots sets ids to the slot for each located row.
 func (p *panes) findSlots(t *train.Train) {
-	for i, column := range p.keys {
+	for i, column := range p.Keys {
 		p.paneKeys.Columns[i] = t.Columns[column]
 	}
 	p.paneKeys.Len = t.Len
-	if len(p.keys) > 0 || p.set.Resamples() {
+	if len(p.Keys) > 0 || p.set.Resamples() {
 		p.ids = p.lookUp(p.ids[:0], p.rows)
 		return
 	}
@@ -157,31 +152,53 @@ func (p *panes) findSlots(t *train.Train) {
 // lookUp appends the slot for each of some rows, and opens the panes that are new.
 func (p *panes) lookUp(slots, rows []int32) []int32 {
 	slots = p.table.InsertRows(slots, &p.paneKeys, p.paneColumns, rows)
-	for len(p.slots) < p.table.Span() {
-		p.slots = append(p.slots, noSlot)
-	}
+	p.extendSlots()
 	found := slots[len(slots)-len(rows):]
 	for i, id := range found {
 		if p.slots[id] == noSlot {
-			p.slots[id] = p.set.Alloc()
-			p.agenda.Add(p.firsts.Ints[rows[i]], id)
+			p.open(id, p.firsts.Ints[rows[i]])
 		}
 		found[i] = p.slots[id]
 	}
 	return slots
 }
 
+func (p *panes) extendSlots() {
+	for len(p.slots) < p.table.Span() {
+		p.slots = append(p.slots, noSlot)
+	}
+}
+
+// open begins a pane, given its first window.
+func (p *panes) open(id int32, first int64) {
+	p.slots[id] = p.set.Alloc()
+	p.agenda.Add(first, id)
+}
+
+// insertKeys appends the id in another table of each pane's key. It leaves the panes' keys in scratch.
+func (p *panes) insertKeys(ids []int32, table *keys.Table, scratch *train.Train, paneIDs []int32) []int32 {
+	scratch.Reset()
+	p.table.AppendKeys(scratch.Columns, paneIDs)
+	scratch.Len = len(paneIDs)
+	return table.Insert(ids, scratch, p.paneColumns[:len(p.Keys)])
+}
+
 // remove forgets a pane, and hands over its slot.
 func (p *panes) remove(id int32) (slot int32) {
 	slot, p.slots[id] = p.slots[id], noSlot
-	p.table.Delete(id)
+	if p.table.Delete(id); p.spreader != nil {
+		p.spreader.remove(slot, id)
+	}
 	return slot
 }
 
-// next is the earliest window that has rows.
+// next is the earliest window that has something to send.
 func (p *panes) next() (w int64, ok bool) {
 	if p.slider != nil && p.slider.busy() {
 		return p.slider.window + 1, true
+	}
+	if p.filler != nil && len(p.filler.live) > 0 {
+		return p.filler.window + 1, true
 	}
 	return p.agenda.Next()
 }
@@ -193,9 +210,12 @@ func (p *panes) closeThrough(last int64) error {
 			p.ids = p.agenda.Take(p.ids)
 		}
 		var err error
-		if p.slider != nil {
+		switch {
+		case p.slider != nil:
 			err = p.slider.close(w, p.ids)
-		} else {
+		case p.filler != nil:
+			err = p.filler.close(w, p.ids)
+		default:
 			err = p.sendWindow(w, p.table, p.ids, p.remove)
 		}
 		if err != nil {
@@ -205,11 +225,15 @@ func (p *panes) closeThrough(last int64) error {
 	return nil
 }
 
+func (p *panes) bounds(w int64) (start, end int64) {
+	return p.windows.At(w, p.startOffset), p.windows.At(w, p.endOffset)
+}
+
 // sendWindow sends a row for each of some keys. It frees the slots that take gives for them.
 func (p *panes) sendWindow(w int64, table *keys.Table, ids []int32, take func(id int32) (slot int32)) error {
 	columns := p.results.rows.Columns
-	starts, ends := columns[len(p.keys)], columns[len(p.keys)+1]
-	start, end := p.windows.At(w, p.startOffset), p.windows.At(w, p.endOffset)
+	starts, ends := columns[len(p.Keys)], columns[len(p.Keys)+1]
+	start, end := p.bounds(w)
 	cause := checkBounds(starts.Type.Kind, start, end)
 	for len(ids) > 0 {
 		n := min(len(ids), p.results.room())
@@ -240,13 +264,19 @@ func (p *panes) End(int) error {
 
 func (p *panes) Awaited(int) (watermark int64, waiting bool) {
 	w, waiting := p.next()
-	return window.Add(p.windows.End(w), p.slack), waiting
+	return window.Add(p.windows.End(w), p.Slack), waiting
 }
 
 func (p *panes) StateBytes() int {
-	size := p.table.Bytes() + p.set.Bytes() + p.agenda.Bytes() + 4*cap(p.slots)
+	size := p.bytes() + p.agenda.Bytes() + 4*cap(p.slots)
 	if p.slider != nil {
 		size += p.slider.bytes()
+	}
+	if p.filler != nil {
+		size += p.filler.bytes()
+	}
+	if p.spreader != nil {
+		size += p.spreader.bytes()
 	}
 	return size
 }

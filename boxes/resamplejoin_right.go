@@ -1,8 +1,6 @@
 package boxes
 
 import (
-	"slices"
-
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
@@ -21,7 +19,7 @@ type resampledRows struct {
 	keyColumns []int
 	keys       *keys.Table
 	counts     []int32         // of rows, by key
-	store      *rowstore.Store // nil unless a condition reads the rows
+	store      *rowstore.Store // nil unless a condition or an argument reads the rows
 	columns    []int           // all of the input's
 	unsettled  rowstore.Queue  // of slots
 	bySlot     []unsettledRow
@@ -32,13 +30,14 @@ type resampledRows struct {
 
 type unsettledRow struct{ key, stored int32 }
 
-func newResampledRows(schema graph.Schema, match graph.Match, set *aggregate.Set) *resampledRows {
+func newResampledRows(schema graph.Schema, spec *graph.ResampleJoin, set *aggregate.Set) *resampledRows {
+	match := spec.Match
 	r := &resampledRows{match: match, width: window.Sub(match.Bound.High, match.Bound.Low), set: set}
 	for _, key := range match.Keys {
 		r.keyColumns = append(r.keyColumns, key.Right)
 	}
 	r.keys, r.timelines = keys.NewTable(columnTypes(schema, r.keyColumns)), window.NewTimelines(set, r.width)
-	if match.Other != nil {
+	if match.Other != nil || len(spec.Arguments) > 0 {
 		r.store, r.columns = rowstore.New(schema.Columns), appendUpTo[int](nil, len(schema.Columns))
 	}
 	return r
@@ -46,11 +45,7 @@ func newResampledRows(schema graph.Schema, match graph.Match, set *aggregate.Set
 
 // add takes in the given rows, and spoils that list.
 func (r *resampledRows) add(t *train.Train, rows []int32) {
-	for _, key := range r.match.Keys {
-		if column := t.Columns[key.Right]; !key.NullsMatch && column.MayHaveNulls() {
-			rows = slices.DeleteFunc(rows, func(row int32) bool { return column.IsNull(int(row)) })
-		}
-	}
+	rows = withKeys(rows, t, r.match.Keys)
 	r.keyIDs = r.keys.InsertRows(r.keyIDs[:0], t, r.keyColumns, rows)
 	r.counts = rowstore.Extend(r.counts, r.keys.Span())
 	if r.store != nil {

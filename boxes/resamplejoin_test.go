@@ -1,6 +1,7 @@
 package boxes
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -39,20 +40,32 @@ func resampleMatches(match graph.Match, left, right testRow) bool {
 		(match.Other == nil || left.values[flagColumn].Int+right.values[flagColumn].Int > 0)
 }
 
-// naiveResampleJoin gives the rows that are final, and the least time of the left rows still to be sent.
-func naiveResampleJoin(match graph.Match, calls naiveCallList, left, right testStream) (rows [][]train.Value, earliest int64) {
+// answerable gives the left rows whose matches have all come, and the least time of those still to be sent.
+func answerable(match graph.Match, left, right testStream) (final []testRow, earliest int64) {
 	earliest = left.watermark
 	for _, l := range left.rows {
-		if l.isLate(0) {
-			continue
-		}
-		if l.time()+match.Bound.High >= right.watermark {
+		switch {
+		case l.isLate(0):
+		case l.time()+match.Bound.High >= right.watermark:
 			earliest = min(earliest, l.time())
-			continue
+		default:
+			final = append(final, l)
 		}
+	}
+	return final, earliest
+}
+
+// naiveResampleJoin gives the rows that are final, and the least time of the left rows still to be sent.
+func naiveResampleJoin(spec *graph.ResampleJoin, calls naiveCallList, left, right testStream) (rows [][]train.Value, earliest int64) {
+	final, earliest := answerable(spec.Match, left, right)
+	for _, l := range final {
 		var matches []testRow
 		for _, r := range right.rows {
-			if resampleMatches(match, l, r) {
+			if len(spec.Arguments) > 0 {
+				r.values = slices.Clone(r.values)
+				r.values[valueColumn] = l.values[valueColumn]
+			}
+			if resampleMatches(spec.Match, l, r) {
 				matches = append(matches, r)
 			}
 		}
@@ -67,13 +80,19 @@ func TestResampleJoinMatchesRecomputation(t *testing.T) {
 		inputs := []testStream{drawStream(t, endless), drawStream(t, endless)}
 		calls := drawCalls(t, naiveResamplingCalls())
 		spec := &graph.ResampleJoin{Match: drawResampleMatch(t), Calls: calls.specs()}
+		if rapid.Bool().Draw(t, "both sides") { // the arguments are the right row, but with the left one's value
+			for i, typ := range inputs[graph.Right].schema.Types() {
+				spec.Arguments = append(spec.Arguments, expr.NewColumn(streamWidth+i, typ))
+			}
+			spec.Arguments[valueColumn].Index = valueColumn
+		}
 		out := newRecorder(t, calls.schema(endless, inputs[graph.Left].schema.Columns...))
 		box, err := newResampleJoin(testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), spec, out, &eval.Env{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		feed(t, box, inputs, func(seen []testStream) {
-			want, earliest := naiveResampleJoin(spec.Match, calls, seen[graph.Left], seen[graph.Right])
+			want, earliest := naiveResampleJoin(spec, calls, seen[graph.Left], seen[graph.Right])
 			out.expectRows(want)
 			if late := countLate(0, seen...); out.late != late {
 				t.Fatalf("%d rows were late, want %d", out.late, late)

@@ -35,7 +35,7 @@ type slidingKey struct {
 func newSlider(p *panes) *slider {
 	paneTypes := p.paneKeys.Types()
 	return &slider{
-		panes: p, table: keys.NewTable(paneTypes[:len(p.keys)]),
+		panes: p, table: keys.NewTable(paneTypes[:len(p.Keys)]),
 		queues: window.NewQueues(p.set), admitted: train.New(paneTypes),
 	}
 }
@@ -65,11 +65,8 @@ func (s *slider) close(w int64, due []int32) error {
 
 // admit moves panes to the queues of their keys.
 func (s *slider) admit(paneIDs []int32) {
-	p, width := s.panes, len(s.panes.keys)
-	s.admitted.Reset()
-	p.table.AppendKeys(s.admitted.Columns, paneIDs)
-	s.admitted.Len = len(paneIDs)
-	s.ids = s.table.Insert(s.ids[:0], s.admitted, p.paneColumns[:width])
+	p, width := s.panes, len(s.panes.Keys)
+	s.ids = p.insertKeys(s.ids[:0], s.table, s.admitted, paneIDs)
 	for len(s.state) < s.table.Span() {
 		s.state = append(s.state, slidingKey{})
 	}

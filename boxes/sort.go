@@ -61,7 +61,7 @@ func (s *sorter) keepBest(t *train.Train) error {
 			}
 		}
 	}
-	b.addRows(t, s.contenders)
+	b.hold(t, s.contenders)
 	if int64(len(b.refs)/2) < s.wanted {
 		return nil
 	}

@@ -20,10 +20,10 @@ func hopping(w graph.Windows) (window.Hopping, error) {
 	if w.Size <= 0 || w.Advance <= 0 {
 		return window.Hopping{}, sqlerr.New(sqlerr.InvalidParameterValue, "the size and advance of a window must be positive")
 	}
-	return window.NewHopping(w.Size, w.Advance, w.Origin), nil
+	return window.Of(w), nil
 }
 
-func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out Outlet) (Box, error) {
+func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out Outlet) (windowBox, error) {
 	shape := spec.Windows
 	if spec.Labelled {
 		// Each start then behaves as a window of that one instant.
@@ -33,12 +33,12 @@ func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out Outlet) (Box, er
 	if err != nil {
 		return nil, err
 	}
-	p, err := newPanes(node, out, paneSpec{
-		time: spec.Time, windows: windows, slack: spec.Slack, endOffset: spec.Windows.Size,
-		keys: spec.Keys, calls: spec.Calls,
-	})
+	p, err := newPanes(node, spec.Grouping, out, paneSpec{windows: windows, endOffset: spec.Windows.Size})
 	if err != nil {
 		return nil, err
+	}
+	if spec.Fill > 0 {
+		p.filler = newFiller(p, spec.Fill)
 	}
 	return &timeWindow{p, spec.Labelled}, nil
 }
@@ -47,7 +47,7 @@ func (w *timeWindow) Push(_ int, t *train.Train) error {
 	if err := w.locate(t); err != nil {
 		return err
 	}
-	if len(t.Columns[w.time].Arrivals) > 0 {
+	if len(t.Columns[w.Time].Arrivals) > 0 {
 		w.trimStragglers(t)
 	}
 	return w.add(t)
@@ -55,7 +55,7 @@ func (w *timeWindow) Push(_ int, t *train.Train) error {
 
 // trimStragglers takes each straggler out of the windows that had closed when it arrived.
 func (w *timeWindow) trimStragglers(t *train.Train) {
-	times, lateOrigin := t.Columns[w.time], int32(-1)
+	times, lateOrigin := t.Columns[w.Time], int32(-1)
 	w.rows = slices.DeleteFunc(w.rows, func(row int32) bool {
 		arrival := times.Arrival(int(row))
 		if arrival <= times.Ints[row] {
@@ -67,7 +67,7 @@ func (w *timeWindow) trimStragglers(t *train.Train) {
 		}
 		// A Label sends a row once for each window, but it is late only once.
 		if isCopy := w.labelled && len(t.Origins) > 0; !isCopy || t.Origins[row] != lateOrigin {
-			w.results.Late(t, int(row), w.time)
+			w.results.Late(t, int(row), w.Time)
 			if isCopy {
 				lateOrigin = t.Origins[row]
 			}

@@ -29,6 +29,10 @@ func drawWindows(t *rapid.T) graph.Windows {
 	return w
 }
 
+func drawGrouping(t *rapid.T, calls naiveCallList) graph.Grouping {
+	return graph.Grouping{Time: timeColumn, Slack: rapid.Int64Range(0, 3).Draw(t, "window slack"), Keys: drawGroupKeys(t), Calls: calls.specs()}
+}
+
 // gridPoints lists the instants origin + n*step from well before a stream's rows to well after them.
 func gridPoints(s testStream, origin, step int64) (points []int64) {
 	end := int64(100)
@@ -55,13 +59,13 @@ func checkWindows(p *panes, out *recorder, calls naiveCallList, windows []naiveW
 	held, awaited := 0, int64(math.MaxInt64)
 	for _, w := range windows {
 		if w.closes <= watermark {
-			want = append(want, calls.groups(w.rows, p.keys, w.start, w.end)...)
+			want = append(want, calls.groups(w.rows, p.Keys, w.start, w.end)...)
 		} else if open = append(open, w); len(w.rows) > 0 {
 			held, awaited = held+len(w.rows), min(awaited, w.closes)
 		}
 	}
 	out.expectRows(want)
-	starts := len(p.keys)
+	starts := len(p.Keys)
 	if !slices.IsSortedFunc(out.rows, func(a, b []train.Value) int { return int(a[starts].Int - b[starts].Int) }) {
 		out.t.Fatalf("the windows are out of order")
 	}
@@ -101,8 +105,7 @@ func TestTimeWindowMatchesRecomputation(t *testing.T) {
 		endless := rapid.IntRange(0, 4).Draw(t, "endless") != 2
 		input, calls := drawStream(t, endless), drawCalls(t, naiveCalls())
 		spec := &graph.TimeWindow{
-			Time: timeColumn, Windows: drawWindows(t), Slack: rapid.Int64Range(0, 3).Draw(t, "window slack"),
-			Keys: drawGroupKeys(t), Calls: calls.specs(),
+			Grouping: drawGrouping(t, calls), Windows: drawWindows(t),
 		}
 		out := newRecorder(t, calls.schema(endless, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
 		box, err := newTimeWindow(testNode(spec, out.schema, input.schema), spec, out)
@@ -134,7 +137,7 @@ func TestLabelThenGroupingIsTheSameAsAWindow(t *testing.T) {
 		input, calls := drawStream(t, true), drawCalls(t, naiveCalls())
 		label := &graph.Label{Time: timeColumn, Windows: drawWindows(t)}
 		spec := &graph.TimeWindow{
-			Time: streamWidth, Windows: label.Windows, Labelled: true, Keys: drawGroupKeys(t), Calls: calls.specs(),
+			Grouping: graph.Grouping{Time: streamWidth, Keys: drawGroupKeys(t), Calls: calls.specs()}, Windows: label.Windows, Labelled: true,
 		}
 		labelled := newRecorder(t, graph.Schema{Endless: true, Columns: slices.Concat(input.schema.Columns, boundColumns)})
 		out := newRecorder(t, calls.schema(true, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
@@ -195,7 +198,7 @@ func TestStragglerIsLateOnceForAllItsLabels(t *testing.T) {
 func countInWindows(t testing.TB, kind types.Kind, windows graph.Windows) (Box, *recorder) {
 	t.Helper()
 	time := graph.Column{Type: kind.Type(), IsTime: true}
-	spec := &graph.TimeWindow{Windows: windows, Calls: []graph.AggregateCall{{Name: "count", Filter: graph.None}}}
+	spec := &graph.TimeWindow{Windows: windows, Grouping: graph.Grouping{Calls: []graph.AggregateCall{{Name: "count", Filter: graph.None}}}}
 	out := newRecorder(t, graph.Schema{Columns: []graph.Column{time, time, {Type: types.Int8.Type()}}})
 	box, err := newTimeWindow(testNode(spec, out.schema, graph.Schema{Columns: []graph.Column{time}}), spec, out)
 	if err != nil {
@@ -241,24 +244,29 @@ func TestEndlessBurstOfWindowsCanBeStopped(t *testing.T) {
 	}
 }
 
-// steadyWindows returns a box and a function that pushes it the next train of a stream. The stream
-// has one row for each unit of time, and its keys drift: each gets rowsPerKey rows and never returns.
+// steadyWindows returns a box and a function that pushes it the next train of a steady stream.
 func steadyWindows(tb testing.TB, windows graph.Windows, keys []int, rowsPerKey int64) (Box, func()) {
 	tb.Helper()
 	number := graph.Column{Type: types.Int8.Type()}
 	input := graph.Schema{Endless: true, Columns: []graph.Column{boundColumns[0], number}}
-	spec := &graph.TimeWindow{Windows: windows, Keys: keys, Calls: []graph.AggregateCall{
+	spec := &graph.TimeWindow{Windows: windows, Grouping: graph.Grouping{Keys: keys, Calls: []graph.AggregateCall{
 		{Name: "count", Filter: graph.None}, {Name: "max", Args: []int{1}, Filter: graph.None},
-	}}
+	}}}
 	output := graph.Schema{Columns: slices.Concat(pickColumns(input.Columns, keys), boundColumns, []graph.Column{number, number})}
 	box, err := newTimeWindow(testNode(spec, output, input), spec, &discard{})
 	if err != nil {
 		tb.Fatal(err)
 	}
+	return box, driftingPush(tb, box, input, rowsPerKey)
+}
+
+// driftingPush returns a function that pushes the next train of a stream of times and keys. The stream
+// has one row for each unit of time, and its keys drift: each gets rowsPerKey rows and never returns.
+func driftingPush(tb testing.TB, box Box, input graph.Schema, rowsPerKey int64) func() {
 	rows, now := train.New(input.Types()), int64(0)
 	times, ids := rows.Columns[0], rows.Columns[1]
 	rows.Len, times.Ints, ids.Ints = train.TargetRows, make([]int64, train.TargetRows), make([]int64, train.TargetRows)
-	return box, func() {
+	return func() {
 		base := now / rowsPerKey
 		for i := range times.Ints {
 			times.Ints[i], ids.Ints[i] = now, base+now*37&63
@@ -274,13 +282,18 @@ func steadyWindows(tb testing.TB, windows graph.Windows, keys []int, rowsPerKey 
 func TestSteadyWindowsReuseTheirMemory(t *testing.T) {
 	for _, advance := range []int64{4096, 512} {
 		box, push := steadyWindows(t, graph.Windows{Size: 4096, Advance: advance}, []int{1}, 16)
-		for range 50 {
-			push()
-		}
-		before := box.StateBytes()
-		if allocs := testing.AllocsPerRun(200, push); allocs > 0 || box.StateBytes() > before+before/10 {
-			t.Errorf("advance %d: %v allocations a train, and state went from %d to %d bytes", advance, allocs, before, box.StateBytes())
-		}
+		expectSteady(t, box, push)
+	}
+}
+
+func expectSteady(t *testing.T, box Box, push func()) {
+	t.Helper()
+	for range 50 {
+		push()
+	}
+	before := box.StateBytes()
+	if allocs := testing.AllocsPerRun(200, push); allocs > 0 || box.StateBytes() > before+before/10 {
+		t.Errorf("%v allocations a train, and state went from %d to %d bytes", allocs, before, box.StateBytes())
 	}
 }
 

@@ -38,6 +38,7 @@ func (p *pipeline) reach() (total reach, bounded bool) {
 	return total, !total.holds || !random
 }
 
+// reachOf knows no bound for a SESSION, ROWS or XSECTION window, any of which may have begun at any time.
 func reachOf(box *graph.Box) (r reach, bounded bool) {
 	switch spec := box.Spec.(type) {
 	case *graph.Scan, *graph.Filter, *graph.Map, *graph.Union, *graph.Restream, *graph.Series:
@@ -45,11 +46,17 @@ func reachOf(box *graph.Box) (r reach, bounded bool) {
 	case *graph.Label:
 		return reach{time: sum(spec.Windows.Size, spec.Windows.Advance)}, true
 	case *graph.TimeWindow:
-		return reach{true, sum(spec.Windows.Size, spec.Windows.Advance, spec.Slack)}, true
+		longest := sum(spec.Windows.Size, 1)
+		if !spec.Labelled {
+			longest = window.Of(spec.Windows).Longest()
+		}
+		return reach{true, sum(longest, longest, spec.Fill, spec.Slack)}, !spec.Early
 	case *graph.Grid:
-		return reach{true, sum(spec.Within, spec.Within, spec.Every, spec.Slack)}, true
+		return reach{true, sum(spec.Within, spec.Within, spec.Every, spec.Slack)}, !spec.Early
 	case *graph.Sort:
 		return reach{true, sum(spec.Slack, 1)}, spec.Timed
+	case *graph.AsOfJoin:
+		return boundReach(spec.Bound), spec.Bound.Low != graph.NoLowerBound
 	case *graph.ResampleJoin:
 		return boundReach(spec.Bound), true
 	case *graph.Join:
@@ -114,8 +121,10 @@ func isRandom(spec graph.Spec) bool {
 		return slices.ContainsFunc(spec.Exprs, volatile)
 	case *graph.Join:
 		return volatile(spec.Other)
-	case *graph.ResampleJoin:
+	case *graph.AsOfJoin:
 		return volatile(spec.Other)
+	case *graph.ResampleJoin:
+		return volatile(spec.Other) || slices.ContainsFunc(spec.Arguments, volatile)
 	}
 	return false
 }

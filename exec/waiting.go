@@ -31,10 +31,8 @@ func (p *pipeline) needs() []need {
 // awaitedColumn is the time column whose watermark a waiting box looks at.
 func awaitedColumn(spec graph.Spec, port int) int {
 	switch spec := spec.(type) {
-	case *graph.TimeWindow:
-		return spec.Time
-	case *graph.Grid:
-		return spec.Time
+	case graph.Windowed:
+		return spec.Common().Time
 	case *graph.Sort:
 		return spec.Keys[0].Column
 	case *graph.TopN:
@@ -46,6 +44,8 @@ func awaitedColumn(spec graph.Spec, port int) int {
 		return spec.Order[0].Column
 	case *graph.Join:
 		return [2]int{spec.Bound.Left, spec.Bound.Right}[port]
+	case *graph.AsOfJoin:
+		return spec.Bound.Right
 	case *graph.ResampleJoin:
 		return [2]int{spec.Bound.Left, spec.Bound.Right}[port]
 	}
@@ -90,6 +90,8 @@ func (t *tracer) output(p *pipeline, box *graph.Box, column int, watermark int64
 		} else {
 			t.input(p, box, graph.Right, kept-leftWidth, watermark)
 		}
+	case *graph.AsOfJoin:
+		t.input(p, box, graph.Left, spec.Keep[column], watermark)
 	case *graph.Label:
 		if width := len(box.Input(0).Columns); column >= width {
 			column, watermark = spec.Time, closing(spec.Windows, column > width, watermark)
@@ -106,6 +108,10 @@ func (t *tracer) output(p *pipeline, box *graph.Box, column int, watermark int64
 	case *graph.Grid:
 		instants := graph.Windows{Size: 1, Advance: spec.Every, Origin: spec.Origin}
 		t.input(p, box, 0, spec.Time, sum(closing(instants, false, watermark), spec.Within, spec.Slack))
+	case *graph.Session:
+		t.input(p, box, 0, spec.Time, window.Add(window.Sub(watermark, spec.Gap), spec.Slack))
+	case *graph.RowWindow:
+		t.input(p, box, 0, spec.Time, window.Add(watermark, spec.Slack))
 	default: // it passes on the columns of its first input
 		t.input(p, box, 0, column, watermark)
 	}
@@ -113,11 +119,12 @@ func (t *tracer) output(p *pipeline, box *graph.Box, column int, watermark int64
 
 // closing is the time that closes all the windows whose start, or end, is before a bound.
 func closing(windows graph.Windows, isEnd bool, bound int64) int64 {
+	hopping := window.Of(windows)
+	span := hopping.Span(window.Sub(bound, 1))
 	if isEnd {
-		bound = window.Sub(bound, windows.Size)
+		return hopping.End(window.Sub(span.First, 1))
 	}
-	hopping := window.NewHopping(windows.Size, windows.Advance, windows.Origin)
-	return hopping.End(hopping.Span(window.Sub(bound, 1)).Last)
+	return hopping.End(span.Last)
 }
 
 func (t *tracer) stream(s *stream, column int, watermark int64) {

@@ -91,13 +91,15 @@ func (b binder) count(node *pg.Node, what string) int64 {
 
 // signedDuration evaluates a length of time, in which a day is 24 hours.
 func (b binder) signedDuration(node *pg.Node, timeKind types.Kind, what string) int64 {
-	var span datetime.Interval
+	return b.lengthOf(b.span(node, timeKind, what), node, what)
+}
+
+// span evaluates an interval, or a number that stands for one where time is an integer.
+func (b binder) span(node *pg.Node, timeKind types.Kind, what string) datetime.Interval {
 	if timeKind.IsInteger() {
-		span.Micros = b.setting(node, types.Int8, what).Int
-	} else {
-		span = b.setting(node, types.Interval, what).Interval
+		return datetime.Interval{Micros: b.setting(node, types.Int8, what).Int}
 	}
-	return b.lengthOf(span, node, what)
+	return b.setting(node, types.Interval, what).Interval
 }
 
 func (t *translator) lengthOf(span datetime.Interval, node *pg.Node, what string) int64 {

@@ -82,11 +82,12 @@ func (t *translator) group(in relation, keys []*expr.Expr, calls []*call, w *win
 	if w == nil && in.label != nil && in.label.serves(keys, calls) {
 		in, w = in.label.input, in.label.window
 	}
-	var bounds []*expr.Expr
+	var bounds, closing []*expr.Expr
 	if w != nil {
 		bounds, keys = split(keys, w.isBound)
+		closing = w.closer.inputs(t)
 	}
-	c := t.compute(in, slices.Concat(keys, callInputs(calls)))
+	c := t.compute(in, slices.Concat(keys, callInputs(calls), closing))
 	for _, bound := range bounds {
 		c.idOf[bound] = bound.Index
 	}

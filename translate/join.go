@@ -214,6 +214,11 @@ func (t *translator) match(left, right relation, conditions []*expr.Expr, bound 
 	if bound != nil || left.endless() == right.endless() {
 		bound, conditions = t.findTimeBound(left, right, conditions, bound)
 	}
+	return t.matchWithin(left, right, conditions, bound)
+}
+
+// matchWithin is match for a join whose time bound, or lack of one, is settled.
+func (t *translator) matchWithin(left, right relation, conditions []*expr.Expr, bound *timeBound) (graph.Match, relation, relation) {
 	var keys []equality
 	var others []*expr.Expr
 	for _, condition := range conditions {

@@ -61,14 +61,13 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		return out
 	}
 	b.streaming = true
-	within := b.withinBound(streaming, l, r)
 	switch streaming.Kind {
 	case sqlfront.ResampleJoin:
-		return b.deferResampling(out, l, &resampling{right: r, conditions: conditions, within: within, location: streaming.Location})
+		return b.deferResampling(out, l, &resampling{right: r, conditions: conditions, within: b.withinBound(streaming, l, r), location: streaming.Location})
 	case sqlfront.AsOfJoin:
-		b.refuse(true, "ASOF JOIN", streaming.Location)
+		out.joinSet = setOf(b.asOf(kind, l, r, conditions, streaming))
 	case sqlfront.OrdinaryJoin:
-		out.joinSet = setOf(b.join(kind, l, r, conditions, within))
+		out.joinSet = setOf(b.join(kind, l, r, conditions, b.withinBound(streaming, l, r)))
 	}
 	return out
 }

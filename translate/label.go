@@ -49,17 +49,18 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 		return source{joinSet: setOf(in)}
 	}
 	w := b.newWindow(time.Index)
-	w.Size = b.positiveDuration(args[size], time.Type.Kind, "the size of a window")
-	w.Advance = b.positiveDuration(args[2], time.Type.Kind, "the advance of a window")
+	var windows graph.Windows
+	windows.Size = b.positiveDuration(args[size], time.Type.Kind, "the size of a window")
+	windows.Advance = b.positiveDuration(args[2], time.Type.Kind, "the advance of a window")
 	if len(args) > size+1 {
-		w.Origin += b.signedDuration(args[size+1], time.Type.Kind, "the offset of a window")
+		windows.Origin = b.signedDuration(args[size+1], time.Type.Kind, "the offset of a window")
 	}
-	b.markBounds(w, w.Size)
+	windows = b.setTimeWindows(w, windows).Windows
 	times := in.times()
 	if in.isTime(w.time) {
 		times = append(times, w.start, w.end)
 	}
-	out := b.emit(&graph.Label{Time: in.position(w.time), Windows: w.Windows}, slices.Concat(in.ids, []int{w.start, w.end}), times, in)
+	out := b.emit(&graph.Label{Time: in.position(w.time), Windows: windows}, slices.Concat(in.ids, []int{w.start, w.end}), times, in)
 	if in.isTime(w.time) {
 		out.label, out.time = &labelling{in, w}, w.time
 	}

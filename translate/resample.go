@@ -34,7 +34,8 @@ func (b binder) resamplingOf(c *call, reads []int) *resampling {
 	joins := b.block.resamplings
 	for _, join := range joins {
 		if slices.ContainsFunc(reads, join.right.has) {
-			b.refuse(!join.right.hasAll(reads), "an aggregate over both sides of a RESAMPLE JOIN", c.location)
+			b.refuse(slices.ContainsFunc(reads, func(id int) bool { return b.columns[id].resampledBy != nil && !join.right.has(id) }),
+				"an aggregate over the right sides of two RESAMPLE JOINs", c.location)
 			return join
 		}
 	}
@@ -57,10 +58,29 @@ func (t *translator) resample(left relation, join *resampling) relation {
 			WithHint("Put the RESAMPLE JOIN and its aggregates in a subquery."))
 		return left
 	}
-	left, right := t.provideSides(graph.LeftJoin, left, join.right, join.conditions)
+	left, right := t.provideSides(graph.LeftJoin, left, join.right, slices.Concat(join.conditions, callInputs(join.calls)))
 	t.refuse(len(right.outer) > 0, "a RESAMPLE JOIN whose right side refers to another query", join.location)
 	match, left, right := t.match(left, right, join.conditions, join.within)
-	inputs := t.compute(right, callInputs(join.calls))
-	spec := &graph.ResampleJoin{Match: match, Calls: t.lowerCalls(join.calls, inputs, true)}
-	return t.emit(spec, slices.Concat(left.ids, callIDs(join.calls)), left.times(), left, inputs.relation)
+	spec, reads := &graph.ResampleJoin{Match: match}, callInputs(join.calls)
+	var inputs computed
+	if right.hasAll(idsIn(reads...)) {
+		inputs = t.compute(right, reads)
+		right = inputs.relation
+	} else {
+		inputs, spec.Arguments = t.computeForPairs(left, right, reads)
+	}
+	spec.Calls = t.lowerCalls(join.calls, inputs, true)
+	return t.emit(spec, slices.Concat(left.ids, callIDs(join.calls)), left.times(), left, right)
+}
+
+// computeForPairs is compute for expressions that a join is to evaluate itself, for each pair of rows.
+// The right side's time goes with them.
+func (t *translator) computeForPairs(left, right relation, exprs []*expr.Expr) (computed, []*expr.Expr) {
+	c := computed{relation{ids: []int{right.time}, time: right.time}, map[*expr.Expr]int{}}
+	for _, e := range exprs {
+		c.idOf[e] = t.newColumn("", e.Type)
+		c.ids = append(c.ids, c.idOf[e])
+	}
+	pair := relation{ids: slices.Concat(left.ids, right.ids)}
+	return c, mapped(slices.Insert(exprs, 0, t.ref(right.time)), pair.localize)
 }

@@ -100,7 +100,7 @@ func (b binder) where(clause *pg.Node, set joinSet) relation {
 func (b binder) readWindow(stmt *pg.SelectStmt) {
 	if clause := b.text.Window(stmt); clause != nil {
 		w := b.windowClause(clause, b.block.rows)
-		if w != nil && w.kind == sqlfront.WSort {
+		if w != nil && clause.Kind == sqlfront.WSort {
 			b.block.slack, b.block.order = w.slack, []sortTerm{{value: b.ref(w.time)}}
 		} else {
 			b.block.window = w

@@ -28,37 +28,43 @@ const unbounded = math.MaxInt64
 // findTimeBound looks for conditions that together limit the distance between two time columns in
 // both directions, or that narrow a given bound. It returns those that the bound does not imply.
 func (t *translator) findTimeBound(left, right relation, conditions []*expr.Expr, given *timeBound) (*timeBound, []*expr.Expr) {
-	limits, exact := make([]*timeBound, len(conditions)), make([]bool, len(conditions))
-	for i, condition := range conditions {
-		limits[i], exact[i] = t.asTimeLimit(condition, left, right)
-	}
-	candidates := limits
-	if given != nil {
-		candidates = []*timeBound{given}
+	candidates := []*timeBound{given}
+	if given == nil {
+		candidates = mapped(conditions, func(condition *expr.Expr) *timeBound {
+			limit, _ := t.asTimeLimit(condition, left, right)
+			return limit
+		})
 	}
 	for _, candidate := range candidates {
-		if candidate == nil {
+		if candidate == nil || t.failed() {
 			continue
 		}
-		bound := *candidate
-		var rest []*expr.Expr
-		for i, limit := range limits {
-			applies := limit != nil && limit.left == bound.left && limit.right == bound.right
-			if applies {
-				bound.low, bound.high = max(bound.low, limit.low), min(bound.high, limit.high)
-			}
-			if !applies || !exact[i] {
-				rest = append(rest, conditions[i])
-			}
-		}
-		if bound.low > bound.high {
-			return &timeBound{bound.left, bound.right, 0, 0}, []*expr.Expr{boolean(false)}
-		}
-		if bound.low != -unbounded && bound.high != unbounded {
-			return &bound, rest
+		if bound, rest := t.narrowBound(*candidate, left, right, conditions); bound.low != -unbounded && bound.high != unbounded {
+			return bound, rest
 		}
 	}
 	return nil, conditions
+}
+
+// narrowBound applies to a bound all the conditions on its columns, and returns those that it then
+// does not imply.
+func (t *translator) narrowBound(bound timeBound, left, right relation, conditions []*expr.Expr) (*timeBound, []*expr.Expr) {
+	t.spend(len(conditions))
+	var rest []*expr.Expr
+	for _, condition := range conditions {
+		limit, exact := t.asTimeLimit(condition, left, right)
+		applies := limit != nil && limit.left == bound.left && limit.right == bound.right
+		if applies {
+			bound.low, bound.high = max(bound.low, limit.low), min(bound.high, limit.high)
+		}
+		if !applies || !exact {
+			rest = append(rest, condition)
+		}
+	}
+	if bound.low > bound.high {
+		return &timeBound{bound.left, bound.right, 0, 0}, []*expr.Expr{boolean(false)}
+	}
+	return &bound, rest
 }
 
 // asTimeLimit reads a comparison as a bound, perhaps open at one end. If that is not exact it is

@@ -4,11 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/sqlfront"
 )
 
 // The columns that a window offers.
@@ -19,21 +17,30 @@ const (
 
 // window is a way to group rows by time.
 type window struct {
-	kind       sqlfront.WindowKind
-	time       int // the column that it goes by
-	start, end int // the columns of its bounds
-	graph.Windows
-	within int64 // for RESAMPLE
-	slack  int64
+	spec       graph.Windowed // without its Grouping; nil for WINDOW WSORT
+	time       int            // the column that it goes by
+	start, end int            // the columns of its bounds
+	slack      int64
+	early      bool
+	closer     closer // of an XSECTION
 }
 
 func (t *translator) newWindow(time int) *window {
 	typ := t.columns[time].typ.WithMod(-1)
-	w := &window{kind: sqlfront.Slide, time: time, start: t.newColumn(windowStart, typ), end: t.newColumn(windowEnd, typ)}
-	if typ.IsTimestamp() {
-		w.Origin = datetime.UnixEpoch
+	return &window{time: time, start: t.newColumn(windowStart, typ), end: t.newColumn(windowEnd, typ)}
+}
+
+// setTimeWindows makes a window a time TUMBLE or SLIDE. The Origin given is the offset from the epoch.
+func (t *translator) setTimeWindows(w *window, windows graph.Windows) *graph.TimeWindow {
+	windows.Origin += windows.Epoch(t.columns[w.time].typ.Kind)
+	spec := &graph.TimeWindow{Windows: windows}
+	if w.spec = spec; windows.Calendar == nil {
+		t.markBounds(w, windows.Size)
+		return spec
 	}
-	return w
+	// Their lengths vary, so each bound names a window but does not tell the other.
+	t.columns[w.start].bound, t.columns[w.end].bound = &catalog.WindowBound{Window: w.start}, &catalog.WindowBound{Window: w.end}
+	return spec
 }
 
 // markBounds notes that each bound of a window tells the other.
@@ -56,13 +63,26 @@ func (t *translator) needTime(in relation, what string, location int32) bool {
 }
 
 func (t *translator) groupByWindow(in computed, keys []int, calls []*call, w *window) relation {
-	time, positions, lowered := in.position(w.time), in.positions(keys), t.lowerCalls(calls, in, w.kind == sqlfront.Resample)
-	var spec graph.Spec = &graph.TimeWindow{Time: time, Windows: w.Windows, Slack: w.slack, Keys: positions, Calls: lowered}
-	if w.kind == sqlfront.Resample {
-		spec = &graph.Grid{Time: time, Every: w.Advance, Within: w.within, Origin: w.Origin, Slack: w.slack, Keys: positions, Calls: lowered}
+	spec, bounds := w.spec.Clone(), []int{w.start, w.end}
+	times, inResample := bounds, false
+	switch spec := spec.(type) {
+	case *graph.Grid:
+		inResample = true
+	case *graph.Session, *graph.RowWindow:
+		times = []int{w.end}
+	case *graph.XSection:
+		times = nil
+		t.lowerCloser(spec, w.closer, in)
 	}
-	bounds := []int{w.start, w.end}
-	return t.emit(spec, slices.Concat(keys, bounds, callIDs(calls)), bounds, in.relation)
+	early := w.early && in.endless()
+	*spec.Common() = graph.Grouping{
+		Time: in.position(w.time), Slack: w.slack, Early: early, Keys: in.positions(keys), Calls: t.lowerCalls(calls, in, inResample),
+	}
+	out := t.emit(spec, slices.Concat(keys, bounds, callIDs(calls)), times, in.relation)
+	if early {
+		return t.revises(out, "a window with EARLY", "Leave out EARLY to get each window once, when it closes.")
+	}
+	return out
 }
 
 // otherBound finds the column that holds the other end of the windows that a column bounds.
@@ -96,8 +116,8 @@ func (t *translator) groupByBound(in computed, keys []int, calls []*call, bound 
 	}
 	keys = without(keys, times)
 	spec := &graph.TimeWindow{
-		Time: in.position(bound), Windows: graph.Windows{Size: size, Advance: size}, Labelled: true,
-		Keys: in.positions(keys), Calls: t.lowerCalls(calls, in, false),
+		Grouping: graph.Grouping{Time: in.position(bound), Keys: in.positions(keys), Calls: t.lowerCalls(calls, in, false)},
+		Windows:  graph.Windows{Size: size, Advance: size}, Labelled: true,
 	}
 	return t.emit(spec, slices.Concat(keys, []int{bound, end}, callIDs(calls)), times, in.relation)
 }

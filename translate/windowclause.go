@@ -4,33 +4,49 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
 )
 
 // windowForms lists the options that each kind of window needs, and those that it may have besides.
-var windowForms = map[sqlfront.WindowKind]struct{ needs, takes []string }{
-	sqlfront.Tumble:   {[]string{"SIZE"}, []string{"SLACK", "OFFSET"}},
-	sqlfront.Slide:    {[]string{"SIZE", "ADVANCE"}, []string{"SLACK"}},
-	sqlfront.Resample: {[]string{"EVERY", "WITHIN"}, []string{"SLACK"}},
-	sqlfront.WSort:    {nil, []string{"SLACK"}},
+var windowForms = map[string]struct{ needs, takes []string }{
+	"TUMBLE":         {[]string{"SIZE"}, []string{"SLACK", "EARLY", "TIME ZONE", "OFFSET", "FILL"}},
+	"SLIDE":          {[]string{"SIZE", "ADVANCE"}, []string{"SLACK", "EARLY"}},
+	"TUMBLE of ROWS": {[]string{"SIZE"}, []string{"SLACK", "EARLY"}},
+	"SLIDE of ROWS":  {[]string{"SIZE", "ADVANCE"}, []string{"SLACK", "EARLY"}},
+	"SESSION":        {[]string{"GAP"}, []string{"SLACK", "EARLY"}},
+	"XSECTION":       {nil, []string{"UNTIL", "TIMEOUT", "EARLY"}},
+	"RESAMPLE":       {[]string{"EVERY", "WITHIN"}, []string{"SLACK", "EARLY"}},
+	"WSORT":          {nil, []string{"SLACK"}},
+}
+
+func countsRows(clause *sqlfront.Window) bool {
+	size := clause.Option("SIZE")
+	return size != nil && size.Rows && (clause.Kind == sqlfront.Tumble || clause.Kind == sqlfront.Slide)
 }
 
 func (t *translator) checkOptions(clause *sqlfront.Window) {
-	form, known := windowForms[clause.Kind]
-	t.refuse(!known, "WINDOW "+string(clause.Kind), clause.Location)
+	kind := string(clause.Kind)
+	if countsRows(clause) {
+		kind += " of ROWS"
+	}
+	form := windowForms[kind]
 	allowed := slices.Concat(form.needs, form.takes)
 	for _, option := range clause.Options {
-		t.refuse(option.Rows, "a window of ROWS", option.Location)
 		if !slices.Contains(allowed, option.Name) {
-			t.fail(sqlerr.New(sqlerr.WindowingError, "option %s does not apply to WINDOW %s", option.Name, clause.Kind).
+			t.fail(sqlerr.New(sqlerr.WindowingError, "option %s does not apply to WINDOW %s", option.Name, kind).
 				At(option.Location).WithHint("It takes %s.", strings.Join(allowed, ", ")))
 		}
 	}
 	for _, name := range form.needs {
 		if clause.Option(name) == nil {
-			t.fail(sqlerr.New(sqlerr.WindowingError, "WINDOW %s needs the option %s", clause.Kind, name).At(clause.Location))
+			t.fail(sqlerr.New(sqlerr.WindowingError, "WINDOW %s needs the option %s", kind, name).At(clause.Location))
 		}
+	}
+	if advance := clause.Option("ADVANCE"); advance != nil && advance.Rows != countsRows(clause) {
+		t.fail(sqlerr.New(sqlerr.WindowingError, "SIZE and ADVANCE must both be in ROWS, or both be lengths of time").At(advance.Location))
 	}
 }
 
@@ -40,25 +56,52 @@ func (b binder) windowClause(clause *sqlfront.Window, in relation) *window {
 	if b.checkOptions(clause); b.failed() || !b.needTime(in, "WINDOW "+string(clause.Kind), clause.Location) {
 		return nil
 	}
-	w, timeKind := b.newWindow(in.time), b.columns[in.time].typ.Kind
-	w.kind = clause.Kind
-	for _, option := range clause.Options {
-		switch option.Name {
-		case "SIZE":
-			w.Size = b.positiveDuration(option.Value, timeKind, option.Name)
-		case "ADVANCE", "EVERY":
-			w.Advance = b.positiveDuration(option.Value, timeKind, option.Name)
-		case "WITHIN":
-			w.within = b.duration(option.Value, timeKind, option.Name)
-		case "SLACK":
-			w.slack = b.duration(option.Value, timeKind, option.Name)
-		case "OFFSET":
-			w.Origin += b.signedDuration(option.Value, timeKind, option.Name)
+	w, options := b.newWindow(in.time), windowOptions{b, clause, b.columns[in.time].typ.Kind}
+	w.slack, w.early = options.length("SLACK"), clause.Option("EARLY") != nil
+	switch {
+	case countsRows(clause):
+		spec := &graph.RowWindow{Size: options.rows("SIZE")}
+		if spec.Advance = spec.Size; clause.Kind == sqlfront.Slide {
+			spec.Advance = options.rows("ADVANCE")
 		}
+		w.spec = spec
+	case clause.Kind == sqlfront.Tumble:
+		b.setTimeWindows(w, options.tumbling()).Fill = options.positiveLength("FILL")
+	case clause.Kind == sqlfront.Slide:
+		b.setTimeWindows(w, graph.Windows{Size: options.positiveLength("SIZE"), Advance: options.positiveLength("ADVANCE")})
+	case clause.Kind == sqlfront.Resample:
+		w.spec = &graph.Grid{Every: options.positiveLength("EVERY"), Within: options.length("WITHIN"), Origin: graph.Windows{}.Epoch(options.timeKind)}
+		b.markBounds(w, 0)
+	case clause.Kind == sqlfront.Session:
+		w.spec = &graph.Session{Gap: options.positiveLength("GAP")}
+	case clause.Kind == sqlfront.XSection:
+		b.xsection(w, clause, in)
 	}
-	if w.kind == sqlfront.Tumble {
-		w.Advance = w.Size
-	}
-	b.markBounds(w, w.Size)
 	return w
+}
+
+// windowOptions evaluates the options of a clause. One that is absent is 0.
+type windowOptions struct {
+	binder
+	clause   *sqlfront.Window
+	timeKind types.Kind
+}
+
+func (o windowOptions) length(name string) int64 {
+	if option := o.clause.Option(name); option != nil {
+		return o.duration(option.Value, o.timeKind, name)
+	}
+	return 0
+}
+
+func (o windowOptions) positiveLength(name string) int64 {
+	if option := o.clause.Option(name); option != nil {
+		return o.positiveDuration(option.Value, o.timeKind, name)
+	}
+	return 0
+}
+
+func (o windowOptions) rows(name string) int64 {
+	value := o.clause.Option(name).Value
+	return o.positive(o.setting(value, types.Int8, name).Int, value, name)
 }

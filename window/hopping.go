@@ -10,12 +10,15 @@ package window
 import (
 	"math"
 	"math/bits"
+
+	"aurora-sql/internal/graph"
 )
 
 // Hopping is a row of half-open windows of one size, one starting at every so many units of time.
 type Hopping struct {
 	size, advance int64
-	origin        int64 // the start of window 0, in [0, advance)
+	origin        int64           // the start of window 0, in [0, advance)
+	calendar      *graph.Calendar // if not nil, what those three are measured in
 }
 
 // Span is the windows numbered from First to Last. It is empty if First is the greater.
@@ -28,7 +31,7 @@ func (s Span) Empty() bool { return s.First > s.Last }
 // must be positive.
 func NewHopping(size, advance, origin int64) Hopping {
 	_, origin = floorDiv(origin, advance)
-	return Hopping{size, advance, origin}
+	return Hopping{size: size, advance: advance, origin: origin}
 }
 
 // Around makes the windows that reach a radius to either side, ends included, of origin plus each
@@ -39,7 +42,7 @@ func Around(radius, every, origin int64) Hopping {
 }
 
 // Prefix cuts every window down to the given size, and keeps their numbers.
-func (h Hopping) Prefix(size int64) Hopping { return Hopping{size, h.advance, h.origin} }
+func (h Hopping) Prefix(size int64) Hopping { return NewHopping(size, h.advance, h.origin) }
 
 // Overlaps reports whether a time can be in more than one window.
 func (h Hopping) Overlaps() bool { return h.size > h.advance }
@@ -52,6 +55,13 @@ func (h Hopping) End(window int64) int64 { return h.At(window, h.size) }
 
 // At is the instant that lies an offset, which is not negative, after the start of a window.
 func (h Hopping) At(window, offset int64) int64 {
+	if h.calendar != nil {
+		return instantOf(h.calendar, h.count(window, offset))
+	}
+	return h.count(window, offset)
+}
+
+func (h Hopping) count(window, offset int64) int64 {
 	high, low := bits.Mul64(uint64(window), uint64(h.advance))
 	if window < 0 {
 		high -= uint64(h.advance)
@@ -68,12 +78,15 @@ func (h Hopping) At(window, offset int64) int64 {
 
 // Span gives the windows that hold a time. First is the first to end past it, even in a gap.
 func (h Hopping) Span(time int64) Span {
-	span, _, _ := h.locate(time)
+	span, _, _ := h.Locate(time)
 	return span
 }
 
-// locate also gives the least and the greatest time that have the same span.
-func (h Hopping) locate(time int64) (span Span, from, to int64) {
+// Locate is Span, and also gives the least and the greatest time that have the same span.
+func (h Hopping) Locate(time int64) (span Span, from, to int64) {
+	if h.calendar != nil {
+		return h.locateOnCalendar(time)
+	}
 	last, into := floorDiv(time, h.advance)
 	if into -= h.origin; into < 0 {
 		last, into = last-1, into+h.advance
@@ -105,7 +118,7 @@ func (l *Locator) Span(time int64) Span {
 	return l.span
 }
 
-func (l *Locator) move(time int64) { l.span, l.from, l.to = l.windows.locate(time) }
+func (l *Locator) move(time int64) { l.span, l.from, l.to = l.windows.Locate(time) }
 
 // floorDiv divides by a positive number so that the remainder is not negative.
 func floorDiv(a, b int64) (quotient, remainder int64) {

@@ -1,6 +1,9 @@
 package window
 
-import "unsafe"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Slots is a store of partial aggregates.
 type Slots interface {
@@ -155,6 +158,37 @@ func (qs *Queues) Sum(q *Queue) int32 {
 		qs.slots.Merge(sum, q.total)
 	}
 	return sum
+}
+
+// Head is the slot that came with the first pane of a queue, which must not be empty.
+func (qs *Queues) Head(q *Queue) int32 { return qs.panes[q.head].slot }
+
+// Tail is what a queue would hold once the panes before some pane had left.
+type Tail struct {
+	Last int64 // the last window of that pane
+	Head int32 // as from Queues.Head
+	Sum  int32 // as from Queues.Sum
+}
+
+// Tails gives the tail for each pane of a queue, shortest first.
+func (qs *Queues) Tails(q *Queue) iter.Seq[Tail] {
+	return func(yield func(Tail) bool) {
+		back := qs.slots.Alloc() // the panes of the back that have been passed
+		for i := q.tail; i != 0; i = qs.panes[i].prev {
+			p, sum := qs.panes[i], qs.slots.Alloc()
+			qs.slots.Merge(sum, p.slot)
+			qs.slots.Merge(sum, back)
+			if !p.inFront {
+				qs.slots.Free(back)
+				back = qs.slots.Alloc()
+				qs.slots.Merge(back, sum)
+			}
+			if !yield(Tail{p.last, p.slot, sum}) {
+				break
+			}
+		}
+		qs.slots.Free(back)
+	}
 }
 
 // Bytes is the memory reserved, apart from that of the slots.

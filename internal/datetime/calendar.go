@@ -76,6 +76,19 @@ func join(date, clock int64) (timestamp int64, ok bool) {
 	return date*Day + clock, minDate-1 <= date && date <= endTimestamp/Day
 }
 
+// MonthStart is the midnight with which a month begins, counting from January 2000. It may be out of
+// a timestamp's range, and is infinite if it is out of an int64's.
+func MonthStart(month int64) int64 {
+	const farthest = 12 * 292277
+	switch {
+	case month > farthest:
+		return Infinity
+	case month < -farthest:
+		return NegInfinity
+	}
+	return dateOf(2000+floorDiv(month, 12), floorMod(month, 12)+1, 1) * Day
+}
+
 // The two conversions below count years from March, which puts the leap day last.
 
 // dateOf numbers a day of the Gregorian calendar. Year 0 is 1 BC.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -101,6 +102,24 @@ func (z *Zone) localOffset(local int64) int64 {
 		return after
 	}
 	return before
+}
+
+// Reaches is the first instant at which the zone's clocks show a time or a later one. Unlike FromLocal
+// it never goes back as that time goes on, and it takes any number.
+func (z *Zone) Reaches(local int64) int64 {
+	const margin = 2 * maxZoneOffset
+	if local < math.MinInt64+margin || local > math.MaxInt64-margin {
+		return local
+	}
+	before, after := z.Offset(local-Day), z.Offset(local+Day)
+	switch {
+	case before == after || z.Offset(local-before) == before:
+		return local - before
+	case z.Offset(local-after) == after:
+		return local - after
+	}
+	// The clocks skipped it, so it is the instant at which they did.
+	return local - after + int64(sort.Search(int(after-before), func(i int) bool { return z.Offset(local-after+int64(i)) == after }))
 }
 
 // ToLocal converts a timestamptz to the timestamp that the zone's clocks show.

@@ -71,12 +71,12 @@ func (d describer) source(column int) string {
 		return d.inputs[0][spec.Keep[column]]
 	case *graph.Join:
 		return slices.Concat(d.inputs...)[spec.Keep[column]]
+	case *graph.AsOfJoin:
+		return slices.Concat(d.inputs...)[spec.Keep[column]]
 	case *graph.Aggregate:
 		return d.grouped(column, spec.Keys, spec.Calls)
-	case *graph.TimeWindow:
-		return d.grouped(column, spec.Keys, spec.Calls)
-	case *graph.Grid:
-		return d.grouped(column, spec.Keys, spec.Calls)
+	case graph.Windowed:
+		return d.grouped(column, spec.Common().Keys, spec.Common().Calls)
 	}
 	if len(d.inputs) > 0 && column < len(d.inputs[0]) {
 		return d.inputs[0][column]
@@ -118,16 +118,18 @@ func (d describer) modifier(outputs []string) string {
 	case *graph.Aggregate:
 		return d.grouping(spec.Keys, spec.Calls)
 	case *graph.Label:
-		return "window_start, window_end " + d.windows(spec.Time, spec.Windows)
-	case *graph.TimeWindow:
-		return words(d.grouping(spec.Keys, spec.Calls), d.windows(spec.Time, spec.Windows), d.slack(spec.Time, spec.Slack))
-	case *graph.Grid:
-		return words(d.grouping(spec.Keys, spec.Calls), "ON", d.inputs[0][spec.Time], "EVERY", d.length(spec.Time, spec.Every),
-			"WITHIN", d.length(spec.Time, spec.Within), d.slack(spec.Time, spec.Slack))
+		return words("window_start, window_end ON", d.inputs[0][spec.Time], d.windows(spec.Time, spec.Windows))
+	case graph.Windowed:
+		return d.windowed(spec)
 	case *graph.Join:
 		return words([...]string{"INNER", "LEFT", "RIGHT", "FULL"}[spec.Type], d.match(spec.Match))
 	case *graph.ResampleJoin:
-		return words(calls(spec.Calls, d.inputs[graph.Right]), d.match(spec.Match))
+		return words(calls(spec.Calls, d.resampled(spec)), d.match(spec.Match))
+	case *graph.AsOfJoin:
+		if spec.Outer {
+			return "ASOF LEFT " + d.match(spec.Match)
+		}
+		return "ASOF " + d.match(spec.Match)
 	case *graph.Sort:
 		return d.sort(spec)
 	case *graph.Limit:
@@ -177,21 +179,6 @@ func (d describer) grouping(keys []int, aggregates []graph.AggregateCall) string
 	return words(calls(aggregates, d.inputs[0]), clause("GROUP BY", names(d.inputs[0], keys...)))
 }
 
-func (d describer) windows(time int, windows graph.Windows) string {
-	text := words("ON", d.inputs[0][time], "SIZE", d.length(time, windows.Size))
-	if windows.Advance != windows.Size {
-		text += " ADVANCE " + d.length(time, windows.Advance)
-	}
-	return text
-}
-
-func (d describer) slack(time int, slack int64) string {
-	if slack == 0 {
-		return ""
-	}
-	return "SLACK " + d.length(time, slack)
-}
-
 // length writes a length of time in the units of a column of the first input.
 func (d describer) length(time int, length int64) string {
 	return Length(d.box.Input(0).Columns[time].Type.Kind, length)
@@ -223,14 +210,30 @@ func quantity(count int64, unit string) string {
 	return fmt.Sprintf("'%d %s'", count, unit)
 }
 
-func (d describer) match(m graph.Match) string {
+// sides names the columns of a join's inputs.
+func (d describer) sides() (left, right []string) {
 	var sides [2][]string
 	for port, prefix := range [...]string{"left.", "right."} {
 		for _, name := range d.inputs[port] {
 			sides[port] = append(sides[port], prefix+name)
 		}
 	}
-	left, right := sides[graph.Left], sides[graph.Right]
+	return sides[graph.Left], sides[graph.Right]
+}
+
+// resampled names the columns that the calls of a RESAMPLE JOIN read.
+func (d describer) resampled(spec *graph.ResampleJoin) (columns []string) {
+	if len(spec.Arguments) == 0 {
+		return d.inputs[graph.Right]
+	}
+	for _, argument := range spec.Arguments {
+		columns = append(columns, d.expr(argument, slices.Concat(d.sides())))
+	}
+	return columns
+}
+
+func (d describer) match(m graph.Match) string {
+	left, right := d.sides()
 	var terms []string
 	for _, key := range m.Keys {
 		operator := "="
@@ -239,7 +242,9 @@ func (d describer) match(m graph.Match) string {
 		}
 		terms = append(terms, words(left[key.Left], operator, right[key.Right]))
 	}
-	if b := m.Bound; b != nil {
+	if b := m.Bound; b != nil && b.Low == graph.NoLowerBound {
+		terms = append(terms, words(right[b.Right], "-", left[b.Left], "<=", d.length(b.Left, b.High)))
+	} else if b != nil {
 		terms = append(terms, words(right[b.Right], "-", left[b.Left], "BETWEEN", d.length(b.Left, b.Low), "AND", d.length(b.Left, b.High)))
 	}
 	if m.Other != nil {
@@ -251,7 +256,7 @@ func (d describer) match(m graph.Match) string {
 func (d describer) sort(spec *graph.Sort) string {
 	text := words(order(spec.Keys, d.inputs[0]), countClause("LIMIT", spec.Count, graph.Unlimited))
 	if spec.Timed {
-		text = words(text, d.slack(spec.Keys[0].Column, spec.Slack))
+		text = words(text, d.lengthOption("SLACK", spec.Keys[0].Column, spec.Slack))
 	}
 	return text
 }

@@ -1,6 +1,10 @@
 package graph
 
-import "aurora-sql/internal/expr"
+import (
+	"math"
+
+	"aurora-sql/internal/expr"
+)
 
 // The input ports of a join.
 const (
@@ -54,10 +58,23 @@ type Join struct {
 }
 
 // ResampleJoin sends each left row once, followed by the calls over the right rows that match it.
-// It always has a time bound. The calls' columns are numbered within the right input.
+// It always has a time bound.
 type ResampleJoin struct {
 	Match
-	Calls []AggregateCall
+	// The calls' columns are numbered within Arguments, if there are any, and else within the right input.
+	Calls     []AggregateCall
+	Arguments []*expr.Expr // over the left columns followed by the right ones
+}
+
+// NoLowerBound is the Low of an AsOfJoin that looks back without limit.
+const NoLowerBound = -math.MaxInt64
+
+// AsOfJoin pairs each left row with the latest right row that matches it, ties going to the last to
+// arrive. It always has a time bound, skips late rows, and passes on the left time columns.
+type AsOfJoin struct {
+	Match
+	Outer bool  // a left row with no match is sent too
+	Keep  []int // as in a Join
 }
 
 // Kind implements Spec.
@@ -65,3 +82,6 @@ func (*Join) Kind() string { return "Join" }
 
 // Kind implements Spec.
 func (*ResampleJoin) Kind() string { return "Resample" }
+
+// Kind implements Spec.
+func (*AsOfJoin) Kind() string { return "Join" }

@@ -107,12 +107,15 @@ func dropOutputs(spec graph.Spec, wanted []int) (graph.Spec, []int) {
 		spec = &graph.Map{Exprs: pick(s.Exprs, wanted)}
 	case *graph.Join:
 		spec = edit(s, func(s *graph.Join) { s.Keep = pick(s.Keep, wanted) })
+	case *graph.AsOfJoin:
+		spec = edit(s, func(s *graph.AsOfJoin) { s.Keep = pick(s.Keep, wanted) })
 	case *graph.Aggregate:
 		spec = edit(s, func(s *graph.Aggregate) { s.Calls, outputs = dropCalls(s.Calls, len(s.Keys), wanted) })
-	case *graph.TimeWindow:
-		spec = edit(s, func(s *graph.TimeWindow) { s.Calls, outputs = dropCalls(s.Calls, len(s.Keys)+windowBounds, wanted) })
-	case *graph.Grid:
-		spec = edit(s, func(s *graph.Grid) { s.Calls, outputs = dropCalls(s.Calls, len(s.Keys)+windowBounds, wanted) })
+	case graph.Windowed:
+		s = s.Clone()
+		g := s.Common()
+		g.Calls, outputs = dropCalls(g.Calls, len(g.Keys)+windowBounds, wanted)
+		spec = s
 	}
 	return spec, outputs
 }

@@ -28,18 +28,20 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return edit(s, func(s *graph.Aggregate) { s.Keys, s.Calls = each(s.Keys, left), each(s.Calls, left.call) })
 	case *graph.Label:
 		return edit(s, func(s *graph.Label) { s.Time = left(s.Time) })
-	case *graph.TimeWindow:
-		return edit(s, func(s *graph.TimeWindow) {
-			s.Time, s.Keys, s.Calls = left(s.Time), each(s.Keys, left), each(s.Calls, left.call)
-		})
-	case *graph.Grid:
-		return edit(s, func(s *graph.Grid) {
-			s.Time, s.Keys, s.Calls = left(s.Time), each(s.Keys, left), each(s.Calls, left.call)
-		})
+	case graph.Windowed:
+		return left.windowed(s)
 	case *graph.Join:
 		return edit(s, func(s *graph.Join) { s.Match, s.Keep = renumberMatch(s.Match, left, right, both), each(s.Keep, both) })
 	case *graph.ResampleJoin:
-		return &graph.ResampleJoin{Match: renumberMatch(s.Match, left, right, both), Calls: each(s.Calls, right.call)}
+		return edit(s, func(s *graph.ResampleJoin) {
+			if s.Match, s.Arguments = renumberMatch(s.Match, left, right, both), each(s.Arguments, both.expr); len(s.Arguments) == 0 {
+				s.Calls = each(s.Calls, right.call)
+			}
+		})
+	case *graph.AsOfJoin:
+		return edit(s, func(s *graph.AsOfJoin) {
+			s.Match, s.Keep = renumberMatch(s.Match, left, right, both), each(s.Keep, both)
+		})
 	case *graph.Expire:
 		return edit(s, func(s *graph.Expire) { s.Time = left(s.Time) })
 	case *graph.Sort:
@@ -84,6 +86,26 @@ func (n numbering) call(call graph.AggregateCall) graph.AggregateCall {
 		call.Filter = n(call.Filter)
 	}
 	return call
+}
+
+func (n numbering) windowed(spec graph.Windowed) graph.Windowed {
+	spec = spec.Clone()
+	g := spec.Common()
+	g.Time, g.Keys, g.Calls = n(g.Time), each(g.Keys, n), each(g.Calls, n.call)
+	x, ok := spec.(*graph.XSection)
+	if ok && x.Committed != graph.None {
+		x.Committed = n(x.Committed)
+	}
+	if ok && x.Until != nil {
+		x.UntilCalls = each(x.UntilCalls, n.call)
+		x.Until = x.Until.Renumber(func(column int) int {
+			if column < len(x.UntilCalls) {
+				return column
+			}
+			return len(x.UntilCalls) + n(column-len(x.UntilCalls))
+		})
+	}
+	return spec
 }
 
 func (n numbering) overCall(call graph.OverCall) graph.OverCall {

@@ -12,7 +12,9 @@ func (s *Store) Fit(refs []Ref) int {
 		if i == train.TargetRows || text >= train.TargetBytes {
 			return i
 		}
-		text += s.places[ref].width
+		if ref != None {
+			text += s.places[ref].width
+		}
 	}
 	return len(refs)
 }

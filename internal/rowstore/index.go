@@ -63,6 +63,18 @@ func (x *Index) Seek(key int32, time int64) Ref {
 	return Ref(x.nodes[x.splay(&x.trees[key], time-1)].next - 1)
 }
 
+// Around finds a key's latest reference at or before a time, and the one after it. Either may be None.
+func (x *Index) Around(key int32, time int64) (latest, next Ref) {
+	first := x.First(key)
+	if first == None {
+		return None, None
+	}
+	if latest = Ref(x.splay(&x.trees[key], time) - 1); latest == None {
+		return None, first
+	}
+	return latest, x.Next(latest)
+}
+
 // Next is the reference after another of the same key, or None.
 func (x *Index) Next(ref Ref) Ref { return Ref(x.nodes[ref+1].next - 1) }
 
@@ -75,12 +87,38 @@ func (x *Index) Key(ref Ref) int32 { return x.nodes[ref+1].key }
 // RemoveFirst removes a key's earliest reference, which must exist.
 func (x *Index) RemoveFirst(key int32) {
 	t := &x.trees[key]
+	x.unhang(&t.root, t.first)
+	t.first = x.nodes[t.first].next
+}
+
+// Remove removes a reference, which must be the earliest of those that have its key and time.
+func (x *Index) Remove(ref Ref) {
+	removed := link(ref + 1)
+	n := &x.nodes[removed]
+	t := &x.trees[n.key]
+	if t.first == removed {
+		x.RemoveFirst(n.key)
+		return
+	}
+	previous := x.splay(t, n.time-1)
+	if t.root == removed {
+		// The node before it is the last on its left, and so has no right child once it is the root there.
+		t.root = n.left
+		x.splay(t, n.time)
+		x.nodes[previous].right = n.right
+	} else {
+		x.unhang(&x.nodes[previous].right, removed)
+	}
+	x.nodes[previous].next = n.next
+}
+
+// unhang takes the first node out of a subtree.
+func (x *Index) unhang(at *link, first link) {
 	// Rotating at every other step halves the path, which keeps the cost amortized.
-	at := &t.root
-	for *at != t.first {
+	for *at != first {
 		parent := &x.nodes[*at]
 		child := parent.left
-		if child == t.first {
+		if child == first {
 			at = &parent.left
 			break
 		}
@@ -88,7 +126,7 @@ func (x *Index) RemoveFirst(key int32) {
 		*at = child
 		at = &x.nodes[child].left
 	}
-	*at, t.first = x.nodes[t.first].right, x.nodes[t.first].next
+	*at = x.nodes[first].right
 }
 
 // Bytes is the memory that the index has reserved.

@@ -118,10 +118,14 @@ func TestIndexAgreesWithSortedLists(t *testing.T) {
 	var model [3][]heldRow
 	for ref := range Ref(3000) {
 		key, time := random.Int32N(3), random.Int64N(60)+int64(ref/20)
-		if random.IntN(5) < 2 && len(model[key]) > 0 {
+		switch at, _ := slices.BinarySearchFunc(model[key], heldRow{time: time}, byTime); {
+		case random.IntN(5) == 0 && len(model[key]) > 0:
 			index.RemoveFirst(key)
 			model[key] = model[key][1:]
-		} else {
+		case random.IntN(4) == 0 && at < len(model[key]):
+			index.Remove(model[key][at].ref)
+			model[key] = slices.Delete(model[key], at, at+1)
+		default:
 			index.Add(key, time, ref)
 			model[key] = append(model[key], heldRow{ref: ref, time: time})
 			slices.SortStableFunc(model[key], byTime)
@@ -131,7 +135,12 @@ func TestIndexAgreesWithSortedLists(t *testing.T) {
 		for at := index.Seek(key, from.time); at != None; at = index.Next(at) {
 			got = append(got, at)
 		}
-		if start, _ := slices.BinarySearchFunc(model[key], from, byTime); !slices.Equal(got, refsOf(model[key][start:])) {
+		start, _ := slices.BinarySearchFunc(model[key], from, byTime)
+		around := slices.Concat([]Ref{None}, refsOf(model[key]), []Ref{None})[start:]
+		if latest, next := index.Around(key, from.time-1); latest != around[0] || next != around[1] {
+			t.Fatalf("around %d: got %d and %d, want %v", from.time-1, latest, next, around[:2])
+		}
+		if !slices.Equal(got, refsOf(model[key][start:])) {
 			t.Fatalf("from %d: got %v, want %v", from.time, got, model[key][start:])
 		}
 	}

@@ -1,0 +1,185 @@
+package boxes
+
+import (
+	"unsafe"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// rowWindows is the Tumble or Slide box over ROWS. Once rows are in order it numbers those of each key,
+// and treats the numbers as a time window does times: a row is added to one pane, whatever the overlap.
+type rowWindows struct {
+	*windowState
+	windows window.Hopping
+	backlog *backlog
+
+	counts []rowCount // by id
+	queues *window.Queues
+	starts []int64 // by slot: the time of a pane's first row
+
+	ordered          *train.Train
+	rows, ids, slots []int32
+	full             []fullPane
+	closed           []keyedWindow
+}
+
+// rowCount is how far the rows of a key have come.
+type rowCount struct {
+	seen    int64
+	latest  int64 // the time of the last
+	paneEnd int64 // the count at which the present pane is full
+	slot    int32 // of that pane; noSlot if it lies between windows
+	panes   window.Queue
+}
+
+type fullPane struct {
+	id, slot     int32
+	seen, latest int64
+}
+
+func newRowWindows(node *graph.Box, spec *graph.RowWindow, out Outlet) (windowBox, error) {
+	windows, err := hopping(graph.Windows{Size: spec.Size, Advance: spec.Advance})
+	if err != nil {
+		return nil, err
+	}
+	state, err := newWindowState(node, spec.Grouping, out)
+	if err != nil {
+		return nil, err
+	}
+	w := &rowWindows{
+		windowState: state, windows: windows, queues: window.NewQueues(state.set), ordered: train.New(node.Input(0).Types()),
+		backlog: newBacklog(node.Input(0), []graph.SortKey{{Column: spec.Time}}, true, out),
+	}
+	w.backlog.slack = spec.Slack
+	return w, nil
+}
+
+func (w *rowWindows) Push(_ int, t *train.Train) (err error) {
+	if w.rows, err = appendTimely(w.rows[:0], t, w.Time, w.Slack, w.results); err != nil {
+		return err
+	}
+	w.backlog.hold(t, w.rows)
+	if err := w.countAll(w.backlog.release()); err != nil {
+		return err
+	}
+	return w.results.finish(func(int) int64 { return window.Sub(t.Columns[w.Time].Watermark, w.Slack) })
+}
+
+func (w *rowWindows) End(int) error {
+	if err := w.countAll(w.backlog.releaseAll()); err != nil {
+		return err
+	}
+	return w.results.flush()
+}
+
+// countAll takes what the backlog has released.
+func (w *rowWindows) countAll(refs []rowstore.Ref, err error) error {
+	store := w.backlog.store
+	for rest := refs; err == nil && len(rest) > 0; rest = rest[w.ordered.Len:] {
+		w.ordered.Reset()
+		store.Gather(w.ordered, rest[:store.Fit(rest)])
+		w.fillPanes(w.ordered)
+		err = w.closePanes()
+	}
+	store.Free(refs)
+	return err
+}
+
+// fillPanes adds rows that are in order to their panes, and lists the panes that they fill.
+func (w *rowWindows) fillPanes(t *train.Train) {
+	w.ids = w.table.Insert(w.ids[:0], t, w.Keys)
+	w.touch(w.ids...)
+	w.counts = rowstore.Extend(w.counts, w.table.Span())
+	w.rows, w.slots, w.full = w.rows[:0], w.slots[:0], w.full[:0]
+	for row, id := range w.ids {
+		count := &w.counts[id]
+		if count.latest = t.Columns[w.Time].Ints[row]; count.seen == count.paneEnd {
+			w.beginPane(count)
+		}
+		if count.slot != noSlot {
+			w.rows, w.slots = append(w.rows, int32(row)), append(w.slots, count.slot)
+		}
+		if count.seen++; count.seen == count.paneEnd {
+			w.full = append(w.full, fullPane{id, count.slot, count.seen, count.latest})
+		}
+	}
+	w.set.Add(t, w.rows, w.slots)
+}
+
+func (w *rowWindows) beginPane(count *rowCount) {
+	span, _, last := w.windows.Locate(count.seen)
+	if count.paneEnd, count.slot = last+1, noSlot; !span.Empty() {
+		count.slot = w.set.Alloc()
+		w.starts = rowstore.Extend(w.starts, int(count.slot)+1)
+		w.starts[count.slot] = count.latest
+	}
+}
+
+// closePanes sends the windows that the full panes complete, and forgets the keys that are then as new.
+func (w *rowWindows) closePanes() error {
+	for i, pane := range w.full {
+		if pane.slot != noSlot {
+			w.closePane(pane)
+		}
+		// Slots that hold rows could add up to the size times the overlap, so they go out one at a time.
+		if i < len(w.full)-1 && !w.set.HoldsRows() {
+			continue
+		}
+		if err := w.send(w.closed); err != nil {
+			return err
+		}
+		if err := w.results.Poll(); err != nil {
+			return err
+		}
+		w.closed = w.closed[:0]
+	}
+	for _, pane := range w.full {
+		count := &w.counts[pane.id]
+		if !w.windows.Overlaps() && count.seen == pane.seen && w.windows.Start(w.windows.Span(pane.seen).Last) == pane.seen {
+			*count = rowCount{}
+			w.table.Delete(pane.id)
+		}
+	}
+	return nil
+}
+
+func (w *rowWindows) closePane(pane fullPane) {
+	if !w.windows.Overlaps() {
+		w.closed = append(w.closed, keyedWindow{id: pane.id, slot: pane.slot, start: w.starts[pane.slot], end: pane.latest})
+		return
+	}
+	span, panes := w.windows.Span(pane.seen-1), &w.counts[pane.id].panes
+	w.queues.Push(panes, span.Last, pane.slot)
+	if span.First >= 0 && w.windows.End(span.First) == pane.seen {
+		start := w.starts[w.queues.Head(panes)]
+		w.closed = append(w.closed, keyedWindow{id: pane.id, slot: w.queues.Sum(panes), start: start, end: pane.latest})
+		w.queues.Leave(panes, span.First)
+	}
+}
+
+// appendOpen gives the unfinished windows, without the rows whose place in the order is not yet known.
+func (w *rowWindows) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
+	count := &w.counts[id]
+	filling := count.seen < count.paneEnd && count.slot != noSlot
+	newest := int64(-1)
+	for tail := range w.queues.Tails(&count.panes) {
+		if filling {
+			w.set.Merge(tail.Sum, count.slot)
+		}
+		newest = max(newest, tail.Last)
+		windows = append(windows, keyedWindow{id: id, slot: tail.Sum, start: w.starts[tail.Head], end: count.latest})
+	}
+	if filling && w.windows.Span(count.seen-1).Last > newest {
+		windows = append(windows, keyedWindow{id: id, slot: count.slot, start: w.starts[count.slot], end: count.latest, lent: true})
+	}
+	return windows
+}
+
+func (w *rowWindows) Awaited(int) (watermark int64, waiting bool) { return w.backlog.awaited() }
+
+func (w *rowWindows) StateBytes() int {
+	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + 8*cap(w.starts) + cap(w.counts)*int(unsafe.Sizeof(rowCount{}))
+}

@@ -1,0 +1,57 @@
+package boxes
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+func naiveRowWindows(w *windowTrial, s testStream, size, advance int) (full, unfinished []naiveWindow) {
+	placed := slices.DeleteFunc(w.inTimeOrder(s), func(r testRow) bool { return r.time()+w.Slack > s.watermark })
+	for _, rows := range w.byKey(placed) {
+		for first := 0; first < len(rows); first += advance {
+			in := rows[first:min(first+size, len(rows))]
+			window := naiveWindow{start: in[0].time(), end: in[len(in)-1].time(), rows: in}
+			if len(in) == size {
+				full = append(full, window)
+			} else {
+				unfinished = append(unfinished, window)
+			}
+		}
+	}
+	return full, unfinished
+}
+
+func TestRowWindowsMatchRecomputation(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWindowTrial(t, naiveCalls())
+		size, advance := rapid.IntRange(1, 9).Draw(t, "size"), rapid.IntRange(1, 5).Draw(t, "advance")
+		w.start(&graph.RowWindow{Grouping: w.Grouping, Size: int64(size), Advance: int64(advance)}, false, true)
+		feed(t, w.box, []testStream{w.input}, func(seen []testStream) {
+			full, unfinished := naiveRowWindows(w, seen[0], size, advance)
+			w.expect(full, unfinished)
+			w.expectLate(seen[0])
+			if slots := w.inner().state().set.Len(); slots > 3*len(unfinished) {
+				t.Fatalf("%d slots for %d unfinished windows", slots, len(unfinished))
+			}
+			watermark := seen[0].watermark
+			if got := w.out.watermarks[len(w.Keys)+1]; !w.Early && watermark != train.NoWatermark && !seen[0].ended() && got != watermark-w.Slack {
+				t.Fatalf("watermark %d, want %d", got, watermark-w.Slack)
+			}
+		})
+	})
+}
+
+func TestRowWindowsForgetKeysBetweenWindows(t *testing.T) {
+	box, push := steadyKeyed(t, &graph.RowWindow{Size: 1, Advance: 1})
+	expectSteady(t, box, push)
+}
+
+func BenchmarkSlideOverRows(b *testing.B) {
+	_, push := steadyKeyed(b, &graph.RowWindow{Size: 8, Advance: 1})
+	benchmarkPush(b, push)
+}

@@ -1,0 +1,192 @@
+package boxes
+
+import (
+	"unsafe"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/train"
+	"aurora-sql/window"
+)
+
+// xsection is the XSection box. A key is in the table only while it has an open window.
+type xsection struct {
+	*windowState
+	env       *eval.Env
+	until     *untilTest // or nil
+	timeout   int64
+	committed int   // the column that stands in for the clock, or graph.None
+	now       int64 // by whichever it is
+
+	// sections is by id plus one. The open ones form a ring, oldest first, that starts and ends at 0.
+	sections []section
+
+	rows, ids, added, slots []int32
+	closed                  []keyedWindow
+}
+
+type section struct {
+	isOpen          bool
+	slot            int32
+	least, greatest int64
+	deadline        int64
+	older, newer    int32
+}
+
+func newXSection(node *graph.Box, spec *graph.XSection, out Outlet, env *eval.Env) (windowBox, error) {
+	state, err := newWindowState(node, spec.Grouping, out)
+	if err != nil {
+		return nil, err
+	}
+	x := &xsection{
+		windowState: state, env: env, timeout: spec.Timeout, committed: spec.Committed, now: train.NoWatermark,
+		sections: make([]section, 1),
+	}
+	if spec.Until != nil {
+		x.until, err = newUntilTest(spec, node.Input(0), env)
+	}
+	return x, err
+}
+
+func (x *xsection) Push(_ int, t *train.Train) error {
+	times := t.Columns[x.Time]
+	x.rows = x.rows[:0]
+	for row := range t.Len {
+		if !times.IsNull(row) {
+			x.rows = append(x.rows, int32(row))
+		} else if err := x.results.Reject(t, row, errTimeIsNull); err != nil {
+			return err
+		}
+	}
+	for rows := x.rows; len(rows) > 0; {
+		n := x.setClock(t, rows)
+		if err := x.expire(); err != nil {
+			return err
+		}
+		if err := x.add(t, rows[:n]); err != nil {
+			return err
+		}
+		rows = rows[n:]
+	}
+	return x.results.flush()
+}
+
+// setClock moves the clock to the commit of the first of some rows, and says how many come at that time.
+func (x *xsection) setClock(t *train.Train, rows []int32) (n int) {
+	if x.committed == graph.None {
+		x.now = x.env.Now
+		return len(rows)
+	}
+	commits := t.Columns[x.committed]
+	if !commits.IsNull(int(rows[0])) {
+		x.now = max(x.now, commits.Ints[rows[0]])
+	}
+	for n < len(rows) && (commits.IsNull(int(rows[n])) || commits.Ints[rows[n]] <= x.now) {
+		n++
+	}
+	return n
+}
+
+func (x *xsection) add(t *train.Train, rows []int32) error {
+	x.ids = x.table.InsertRows(x.ids[:0], t, x.Keys, rows)
+	x.touch(x.ids...)
+	x.sections = rowstore.Extend(x.sections, x.table.Span()+1)
+	x.added, x.slots = x.added[:0], x.slots[:0]
+	var verdicts []verdict
+	for i, row := range rows {
+		id, outcome := x.ids[i], staysOpen
+		if x.until != nil {
+			if len(verdicts) == 0 {
+				var err error
+				if verdicts, err = x.until.judge(t, rows[i:], x.ids[i:], x.results); err != nil {
+					return err
+				}
+			}
+			outcome, verdicts = verdicts[0], verdicts[1:]
+		}
+		if outcome == failed {
+			continue
+		}
+		x.added, x.slots = append(x.added, row), append(x.slots, x.extend(id, t.Columns[x.Time].Ints[row]))
+		if outcome == closes {
+			x.close(id)
+		}
+	}
+	x.set.Add(t, x.added, x.slots)
+	return x.sendClosed(x.ids)
+}
+
+// extend gives the slot for a row, in a window that it opens if need be.
+func (x *xsection) extend(id int32, time int64) (slot int32) {
+	ring, s := &x.sections[0], &x.sections[id+1]
+	if !s.isOpen {
+		*s = section{isOpen: true, slot: x.set.Alloc(), least: time, greatest: time, deadline: window.Add(x.now, x.timeout), older: ring.older}
+		x.sections[s.older].newer, ring.older = id+1, id+1
+	}
+	s.least, s.greatest = min(s.least, time), max(s.greatest, time)
+	return s.slot
+}
+
+func (x *xsection) close(id int32) {
+	s := &x.sections[id+1]
+	x.sections[s.older].newer, x.sections[s.newer].older, s.isOpen = s.newer, s.older, false
+	x.closed = append(x.closed, keyedWindow{id: id, slot: s.slot, start: s.least, end: s.greatest})
+	x.until.forget(id)
+}
+
+// sendClosed also forgets those of some keys that are left with no window.
+func (x *xsection) sendClosed(ids []int32) error {
+	err := x.send(x.closed)
+	x.closed = x.closed[:0]
+	for _, id := range ids {
+		if !x.sections[id+1].isOpen && x.table.Has(id) {
+			x.table.Delete(id)
+			x.until.forget(id)
+		}
+	}
+	return err
+}
+
+// expire closes the windows whose time is up.
+func (x *xsection) expire() error {
+	x.ids = x.ids[:0]
+	for at, set := x.Deadline(); set && at <= x.now; at, set = x.Deadline() {
+		id := x.sections[0].newer - 1
+		x.ids = append(x.ids, id)
+		x.close(id)
+	}
+	x.touch(x.ids...)
+	return x.sendClosed(x.ids)
+}
+
+func (x *xsection) Deadline() (at int64, set bool) {
+	oldest := x.sections[0].newer
+	return x.sections[oldest].deadline, oldest != 0 && x.timeout != 0
+}
+
+func (x *xsection) Ring() error {
+	x.now = x.env.Now
+	if err := x.expire(); err != nil {
+		return err
+	}
+	return x.results.flush()
+}
+
+// End sends the windows of history that have timed out since its last commit.
+func (x *xsection) End(int) error { return x.Ring() }
+
+func (x *xsection) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
+	s := &x.sections[id+1]
+	return append(windows, keyedWindow{id: id, slot: s.slot, start: s.least, end: s.greatest, lent: true})
+}
+
+func (*xsection) Awaited(int) (watermark int64, waiting bool) { return 0, false }
+
+func (x *xsection) StateBytes() int {
+	size := x.bytes() + cap(x.sections)*int(unsafe.Sizeof(section{}))
+	if x.until != nil {
+		size += x.until.bytes()
+	}
+	return size
+}

@@ -1,0 +1,115 @@
+package boxes
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/types"
+)
+
+// naiveUntil judges the last row of a window.
+type naiveUntil func(rows []testRow) verdict
+
+func closesIf(condition bool) verdict {
+	if condition {
+		return closes
+	}
+	return staysOpen
+}
+
+// drawUntil gives a spec its UNTIL, if any, and returns the meaning of that.
+func drawUntil(t *rapid.T, spec *graph.XSection) naiveUntil {
+	reachesThree := func(e *expr.Expr) *expr.Expr {
+		return expr.NewCall(">=", types.Bool.Type(), e, expr.NewConst(bigint(3)))
+	}
+	count := expr.NewColumn(0, types.Int8.Type())
+	counted := []graph.AggregateCall{naiveCalls()[0].AggregateCall}
+	switch rapid.IntRange(0, 3).Draw(t, "until") {
+	case 0:
+		spec.Until = expr.NewColumn(flagColumn, types.Bool.Type())
+		return func(rows []testRow) verdict { return closesIf(rows[len(rows)-1].values[flagColumn].Int != 0) }
+	case 1:
+		spec.UntilCalls, spec.Until = counted, reachesThree(count)
+		return func(rows []testRow) verdict { return closesIf(len(rows) >= 3) }
+	case 2:
+		spec.UntilCalls, spec.Until = counted, reachesThree(expr.NewCall("/", count.Type, count, expr.NewColumn(1+keyColumn, count.Type)))
+		return func(rows []testRow) verdict {
+			key := rows[len(rows)-1].values[keyColumn]
+			if !key.Null && key.Int == 0 {
+				return failed
+			}
+			return closesIf(!key.Null && int64(len(rows))/key.Int >= 3)
+		}
+	}
+	return func([]testRow) verdict { return staysOpen }
+}
+
+// naiveXSection takes the time at which each row was committed from a function.
+func naiveXSection(w *windowTrial, s testStream, until naiveUntil, timeout, now int64, committed func(testRow) int64) (closed, open []naiveWindow, failures int) {
+	bounded := func(rows []testRow) naiveWindow {
+		byTime := func(a, b testRow) int { return int(a.time() - b.time()) }
+		return naiveWindow{start: slices.MinFunc(rows, byTime).time(), end: slices.MaxFunc(rows, byTime).time(), rows: rows}
+	}
+	for _, rows := range w.byKey(s.rows) {
+		var held []testRow
+		expire := func(now int64) {
+			if len(held) > 0 && timeout != 0 && committed(held[0])+timeout <= now {
+				closed, held = append(closed, bounded(held)), nil
+			}
+		}
+		for _, r := range rows {
+			expire(committed(r))
+			switch longer := append(slices.Clip(held), r); until(longer) {
+			case failed:
+				failures++
+			case closes:
+				closed, held = append(closed, bounded(longer)), nil
+			default:
+				held = longer
+			}
+		}
+		if expire(now); len(held) > 0 {
+			open = append(open, bounded(held))
+		}
+	}
+	return closed, open, failures
+}
+
+func TestXSectionMatchesRecomputation(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWindowTrial(t, naiveCalls())
+		spec := &graph.XSection{Grouping: w.Grouping, Timeout: rapid.Int64Range(0, 9).Draw(t, "timeout"), Committed: graph.None}
+		until, live := drawUntil(t, spec), w.input.schema.Endless
+		if !live {
+			spec.Committed, w.env.Now = idColumn, int64(len(w.input.rows))+2
+		}
+		w.start(spec, false, false)
+		var commits []int64 // by row
+		feed(t, w.box, []testStream{w.input}, func(seen []testStream) {
+			for id := len(commits); id < len(seen[0].rows); id++ {
+				if commits = append(commits, int64(id)); live {
+					commits[id] = w.env.Now
+				}
+			}
+			now := int64(len(commits)) - 1
+			if timer := w.box.(Timer); live && !seen[0].ended() {
+				w.env.Now += rapid.Int64Range(0, 4).Draw(t, "pause")
+				if at, set := timer.Deadline(); set && at <= w.env.Now {
+					succeed(t, timer.Ring())
+				}
+			}
+			if live || seen[0].ended() {
+				now = w.env.Now
+			}
+			closed, open, failures := naiveXSection(w, seen[0], until, spec.Timeout, now, func(r testRow) int64 { return commits[r.values[idColumn].Int] })
+			w.expect(closed, open)
+			if s := w.inner().state(); s.set.Len() != len(open) || s.table.Len() != len(open) || len(w.out.rejected) != failures {
+				t.Fatalf("%d slots and %d keys for %d windows; %d rejects, want %d", s.set.Len(), s.table.Len(), len(open), len(w.out.rejected), failures)
+			}
+		})
+	})
+}

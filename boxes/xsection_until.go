@@ -1,0 +1,124 @@
+package boxes
+
+import (
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/train"
+)
+
+// verdict is what UNTIL makes of a row.
+type verdict uint8
+
+const (
+	staysOpen verdict = iota
+	closes
+	failed
+)
+
+// untilTest is the UNTIL of an XSection. If it has aggregates, whether one row closes its window decides
+// what the next of that key sees, so it judges at once only rows whose keys differ.
+type untilTest struct {
+	predicate *eval.Predicate
+	set       *aggregate.Set
+	slotOf    []int32 // by id, or noSlot
+
+	read   []int        // the input columns that the predicate reads
+	tested *train.Train // the calls, then those columns
+
+	inBatch       idSet
+	slots, before []int32
+	verdicts      []verdict
+}
+
+func newUntilTest(spec *graph.XSection, input graph.Schema, env *eval.Env) (u *untilTest, err error) {
+	u = &untilTest{tested: &train.Train{}}
+	if u.set, err = aggregate.New(spec.UntilCalls, input.Types()); err != nil {
+		return nil, err
+	}
+	for _, call := range spec.UntilCalls {
+		u.tested.Columns = append(u.tested.Columns, train.NewVector(call.Type))
+	}
+	u.predicate, err = eval.CompilePredicate(spec.Until.Renumber(func(column int) int {
+		if column < len(spec.UntilCalls) {
+			return column
+		}
+		return len(spec.UntilCalls) + placeIn(&u.read, column-len(spec.UntilCalls))
+	}), env)
+	u.tested.Columns = append(u.tested.Columns, train.New(columnTypes(input, u.read)).Columns...)
+	return u, err
+}
+
+// judge lends a verdict for each of as many of the first rows as it can take at once: at least one.
+func (u *untilTest) judge(t *train.Train, rows, ids []int32, out Outlet) ([]verdict, error) {
+	u.tested.Reset()
+	var uncomputed []aggregate.Failure
+	if u.set.Calls() > 0 {
+		ids = u.add(t, rows, ids)
+		rows, uncomputed = rows[:len(ids)], u.set.Results(u.slots, u.tested.Columns)
+	}
+	for i, column := range u.read {
+		u.tested.Columns[u.set.Calls()+i].AppendRows(t.Columns[column], rows)
+	}
+	u.tested.Len = len(rows)
+	u.verdicts = append(u.verdicts[:0], make([]verdict, len(rows))...)
+	selected, failures := u.predicate.Select(u.tested)
+	for _, i := range selected {
+		u.verdicts[i] = closes
+	}
+	for _, failure := range uncomputed {
+		failures = append(failures, eval.RowError{Row: failure.Row, Err: failure.Err})
+	}
+	for _, failure := range failures {
+		if u.verdicts[failure.Row] == failed {
+			continue
+		}
+		u.verdicts[failure.Row] = failed
+		if len(u.before) > 0 {
+			u.slotOf[ids[failure.Row]], u.before[failure.Row] = u.before[failure.Row], u.slots[failure.Row]
+		}
+		if err := out.Reject(t, int(rows[failure.Row]), failure.Err); err != nil {
+			return nil, err
+		}
+	}
+	for _, slot := range u.before {
+		u.set.Free(slot)
+	}
+	return u.verdicts, nil
+}
+
+// add aggregates rows until a key repeats, and returns their ids. It keeps each state as it was before,
+// for a row that fails, unless that would mean copying the rows of a window.
+func (u *untilTest) add(t *train.Train, rows, ids []int32) []int32 {
+	for n := 0; n < len(ids) && n == len(u.inBatch.list); n++ {
+		u.inBatch.add(ids[n : n+1])
+	}
+	ids = u.inBatch.take()
+	u.slots, u.before = u.slots[:0], u.before[:0]
+	for _, id := range ids {
+		for len(u.slotOf) <= int(id) {
+			u.slotOf = append(u.slotOf, noSlot)
+		}
+		if u.slotOf[id] == noSlot {
+			u.slotOf[id] = u.set.Alloc()
+		}
+		u.slots = append(u.slots, u.slotOf[id])
+		if !u.set.HoldsRows() {
+			copied := u.set.Alloc()
+			u.set.Merge(copied, u.slotOf[id])
+			u.before = append(u.before, copied)
+		}
+	}
+	u.set.Add(t, rows[:len(ids)], u.slots)
+	return ids
+}
+
+// forget drops the aggregates of a key's window. It may be called on nil.
+func (u *untilTest) forget(id int32) {
+	if u != nil && int(id) < len(u.slotOf) && u.slotOf[id] != noSlot {
+		u.set.Free(u.slotOf[id])
+		u.slotOf[id] = noSlot
+	}
+}
+
+func (u *untilTest) bytes() int { return u.set.Bytes() + 4*cap(u.slotOf) }

@@ -1,0 +1,59 @@
+package window
+
+import (
+	"sort"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/graph"
+)
+
+// averageMonth is a twelfth of the Gregorian year.
+const averageMonth = 2629746 * datetime.Second
+
+// Of makes the windows that a graph describes. On a calendar their lengths vary, and one that lies
+// wholly in an hour that the clocks skip has none.
+func Of(windows graph.Windows) Hopping {
+	h := NewHopping(windows.Size, windows.Advance, windows.Origin)
+	h.calendar = windows.Calendar
+	return h
+}
+
+// Longest is a length of time that neither a window nor the step to the next exceeds.
+func (h Hopping) Longest() int64 {
+	longest := max(h.size, h.advance)
+	if h.calendar == nil {
+		return longest
+	}
+	if h.calendar.Months {
+		longest = Hopping{advance: 31 * datetime.Day}.Start(longest)
+	}
+	return Add(longest, datetime.Day)
+}
+
+// instantOf is when a calendar first shows a count of its units.
+func instantOf(calendar *graph.Calendar, count int64) int64 {
+	if calendar.Months {
+		if count = datetime.MonthStart(count); datetime.IsFinite(count) {
+			count = Add(count, calendar.Shift)
+		}
+	}
+	return calendar.Zone.Reaches(count)
+}
+
+// locateOnCalendar guesses the window from what the clocks show. Near a change of the clocks, or the
+// end of a month, it has to search around that guess.
+func (h Hopping) locateOnCalendar(time int64) (span Span, from, to int64) {
+	count, doubt := Add(time, h.calendar.Zone.Offset(time)), 2*datetime.Day
+	if h.calendar.Months {
+		count, _ = floorDiv(Sub(count, h.calendar.Shift), averageMonth)
+		doubt = 1
+	}
+	w, _ := floorDiv(Sub(count, h.origin), h.advance)
+	if from, to = h.Start(w), h.End(w); time < from || time >= to {
+		radius := doubt/h.advance + 1
+		first := Sub(w, radius)
+		w = Add(first, int64(sort.Search(int(2*radius), func(i int) bool { return h.End(Add(first, int64(i))) > time })))
+		from, to = h.Start(w), h.End(w)
+	}
+	return Span{w, w}, from, Sub(to, 1)
+}
