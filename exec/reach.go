@@ -41,7 +41,7 @@ func (p *pipeline) reach() (total reach, bounded bool) {
 // reachOf knows no bound for a SESSION, ROWS or XSECTION window, any of which may have begun at any time.
 func reachOf(box *graph.Box) (r reach, bounded bool) {
 	switch spec := box.Spec.(type) {
-	case *graph.Scan, *graph.Filter, *graph.Map, *graph.Union, *graph.Restream, *graph.Series:
+	case *graph.Scan, *graph.Filter, *graph.Map, *graph.Union, *graph.Restream, *graph.Series, *graph.Net:
 		return reach{}, true
 	case *graph.Label:
 		return reach{time: sum(spec.Windows.Size, spec.Windows.Advance)}, true
@@ -50,9 +50,9 @@ func reachOf(box *graph.Box) (r reach, bounded bool) {
 		if !spec.Labelled {
 			longest = window.Of(spec.Windows).Longest()
 		}
-		return reach{true, sum(longest, longest, spec.Fill, spec.Slack)}, !spec.Early
+		return reach{true, sum(longest, longest, spec.Fill, spec.Slack)}, true
 	case *graph.Grid:
-		return reach{true, sum(spec.Within, spec.Within, spec.Every, spec.Slack)}, !spec.Early
+		return reach{true, sum(spec.Within, spec.Within, spec.Every, spec.Slack)}, true
 	case *graph.Sort:
 		return reach{true, sum(spec.Slack, 1)}, spec.Timed
 	case *graph.AsOfJoin:
@@ -63,7 +63,8 @@ func reachOf(box *graph.Box) (r reach, bounded bool) {
 		if spec.Bound != nil {
 			return boundReach(spec.Bound), true
 		}
-		return reach{}, spec.Lookup || !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
+		hasFiniteSide := !box.Input(graph.Left).Endless || !box.Input(graph.Right).Endless
+		return reach{}, spec.Lookup || hasFiniteSide && !box.Schema.Retracts
 	case *graph.TopN:
 		return reach{true, 1}, spec.Pace == graph.ByPartition
 	case *graph.Over:

@@ -7,7 +7,7 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// tumbling reads the SIZE, TIME ZONE and OFFSET of a time TUMBLE.
+// tumbling reads the SIZE, TIME ZONE and OFFSET of a time TUMBLE. The Origin that it gives is the offset.
 func (o windowOptions) tumbling() graph.Windows {
 	windows := graph.Windows{Calendar: o.calendar()}
 	sizeNode := o.clause.Option("SIZE").Value
@@ -23,6 +23,8 @@ func (o windowOptions) tumbling() graph.Windows {
 		windows.Origin = o.lengthOf(offset, offsetNode, "OFFSET")
 	case size.Days != 0 || size.Micros != 0:
 		o.outOfRange(sizeNode, "SIZE", "cannot mix months with shorter units")
+	case int64(size.Months) > maxDuration/(31*datetime.Day):
+		o.outOfRange(sizeNode, "SIZE", "is too long")
 	default:
 		if windows.Calendar == nil {
 			windows.Calendar = &graph.Calendar{}
