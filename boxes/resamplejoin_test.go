@@ -69,6 +69,9 @@ func naiveResampleJoin(spec *graph.ResampleJoin, calls naiveCallList, left, righ
 				matches = append(matches, r)
 			}
 		}
+		if len(spec.Arguments) > 0 {
+			slices.SortStableFunc(matches, func(a, b testRow) int { return int(a.time() - b.time()) })
+		}
 		rows = append(rows, calls.row(matches, l.time(), l.values...))
 	}
 	return rows, earliest

@@ -62,6 +62,7 @@ type Join struct {
 type ResampleJoin struct {
 	Match
 	// The calls' columns are numbered within Arguments, if there are any, and else within the right input.
+	// With Arguments, ties in a call's Order go by the right time before they go by arrival.
 	Calls     []AggregateCall
 	Arguments []*expr.Expr // over the left columns followed by the right ones
 }
