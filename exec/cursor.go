@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -41,6 +42,9 @@ type Cursor struct {
 	alarm   alarm
 	release []func()
 	endAt   atomic.Int64 // the last position to read, once the time of a FOR clause is up
+	// firstTick is the position of the first tick that it has made since Newest, or 0. A derived stream
+	// passes a tick on only when its own query has run.
+	firstTick int64
 
 	resume func() (*train.Train, bool)
 	yield  func(*train.Train) bool
@@ -98,8 +102,19 @@ func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	return t, nil
 }
 
-// Reached reports whether Next has returned all the rows of the commits up to a position.
-func (c *Cursor) Reached(position int64) bool { return c.done.Load() >= position }
+// Newest is the position up to which a read that begins now must see: that of every commit so far,
+// and of what the clock has done upstream.
+func (c *Cursor) Newest(ctx context.Context) (int64, error) {
+	c.firstTick = 0
+	if err := c.keepTime(ctx, map[*persistent]bool{}); err != nil {
+		return 0, err
+	}
+	return c.engine.Newest()
+}
+
+// Reached reports whether Next has returned all the rows of the commits up to a position, and of any
+// tick that was due to the cursor itself when Newest was called.
+func (c *Cursor) Reached(position int64) bool { return c.done.Load() >= max(position, c.firstTick) }
 
 // Wait waits until Next may have more, a deadline's channel is ready, or the context ends.
 func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
@@ -169,6 +184,7 @@ func (c *Cursor) run() error {
 		if ticked, err := c.alarm.check(); err != nil {
 			return err
 		} else if ticked {
+			c.firstTick = cmp.Or(c.firstTick, c.engine.log.Head().Position)
 			if err := c.catchUp(); err != nil {
 				return err
 			}
@@ -177,7 +193,7 @@ func (c *Cursor) run() error {
 		if err := c.reportProgress(); err != nil {
 			return err
 		}
-		if c.finished() || c.Reached(c.endAt.Load()) {
+		if c.finished() || c.done.Load() >= c.endAt.Load() {
 			break
 		}
 		if !c.yield(nil) {

@@ -12,14 +12,10 @@ import (
 func (c *Cursor) start(ctx context.Context) error {
 	c.began = moment{time: c.engine.now()}
 	if len(c.scans) > 0 {
-		if err := c.keepTime(ctx, map[*persistent]bool{}); err != nil {
+		var err error
+		if c.began.position, err = c.Newest(ctx); err != nil {
 			return err
 		}
-		head, err := c.engine.log.Barrier()
-		if err != nil {
-			return err
-		}
-		c.began.position = head.Position
 	}
 	if c.reader.Position > 0 && !c.continuous() {
 		c.began.position = c.reader.Position

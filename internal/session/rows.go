@@ -16,6 +16,8 @@ type rows interface {
 	next(ctx context.Context, limit int64) (rowRange, error)
 	// wait waits until there may be more, or a deadline has passed.
 	wait(ctx context.Context, deadline <-chan struct{}) error
+	// newest is the position that a read which begins now has to reach.
+	newest(ctx context.Context) (int64, error)
 	// reached reports whether all the rows of the commits up to a position have been read.
 	reached(position int64) bool
 	// endless is true if only the client can end it.
@@ -57,6 +59,7 @@ func (f *fixedRows) next(_ context.Context, limit int64) (rowRange, error) {
 }
 
 func (*fixedRows) wait(context.Context, <-chan struct{}) error { return nil }
+func (*fixedRows) newest(context.Context) (int64, error)       { return 0, nil }
 func (*fixedRows) reached(int64) bool                          { return true }
 func (*fixedRows) endless() bool                               { return false }
 func (*fixedRows) close()                                      {}
@@ -85,6 +88,8 @@ func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
 func (q *queryRows) wait(ctx context.Context, deadline <-chan struct{}) error {
 	return q.cursor.Wait(ctx, deadline)
 }
+
+func (q *queryRows) newest(ctx context.Context) (int64, error) { return q.cursor.Newest(ctx) }
 
 func (q *queryRows) reached(position int64) bool { return q.cursor.Reached(position) }
 func (q *queryRows) endless() bool               { return !q.ends }
@@ -125,7 +130,7 @@ func (b *batch) next(ctx context.Context, limit int64) (r rowRange, err error) {
 		return r, io.EOF
 	}
 	if b.patience.limited && b.catchUpTo < 0 {
-		if b.catchUpTo, err = b.session.Database.Engine.Newest(); err != nil {
+		if b.catchUpTo, err = b.source.newest(ctx); err != nil {
 			return r, err
 		}
 	}
@@ -160,6 +165,8 @@ func (b *batch) wait(ctx context.Context, deadline <-chan struct{}) error {
 	}
 	return b.source.wait(ctx, deadline)
 }
+
+func (b *batch) newest(ctx context.Context) (int64, error) { return b.source.newest(ctx) }
 
 func (b *batch) reached(position int64) bool { return b.source.reached(position) }
 func (*batch) endless() bool                 { return false }
