@@ -4,6 +4,7 @@ import (
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -58,6 +59,11 @@ func (g *grouper) End(int) error {
 		}
 	}
 	return g.results.flush()
+}
+
+func (g *grouper) Archive(a *state.Archive) {
+	g.groups.Archive(a)
+	g.set.Archive(a)
 }
 
 func (g *grouper) StateBytes() int { return g.groups.Bytes() + g.set.Bytes() }

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -204,6 +205,20 @@ func (g *regrouper) sendRevisions() error {
 }
 
 func (g *regrouper) End(int) error { return g.Settle() }
+
+func (g *regrouper) Archive(a *state.Archive) {
+	requireSettled(a, len(g.changed) == 0)
+	var slots *state.IDs
+	if len(g.keys) == 0 {
+		slots = a.IDs(1, nil)
+	} else {
+		slots = g.groups.Archive(a)
+	}
+	state.IntsBy(a, slots, &g.sizes)
+	if g.calls.Archive(a, slots); a.Loading() {
+		g.changed, g.isChanged = nil, nil // a new box with no keys owes its first row
+	}
+}
 
 func (g *regrouper) StateBytes() int {
 	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + 8*(cap(g.sizes)+cap(g.changed)+cap(g.isChanged))

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/internal/decimal"
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -19,8 +20,7 @@ func TestEndlessAggregateMatchesRecomputation(t *testing.T) {
 		calls := drawCalls(t, slices.DeleteFunc(naiveCalls(), func(c naiveCall) bool { return in.schema.Retracts && c.Order != nil }))
 		spec := &graph.Aggregate{Keys: keys, Calls: calls.specs()}
 		out := newMirror(t, calls.schema(true, pickColumns(in.schema.Columns, keys)...))
-		box, err := newAggregate(testNode(spec, out.schema, in.schema), spec, out)
-		succeed(t, err)
+		box := newTwins(t, testNode(spec, out.schema, in.schema), out, &eval.Env{})
 		for range 8 {
 			in.commit(t, box)
 			var rows []testRow

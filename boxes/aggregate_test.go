@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -17,10 +18,7 @@ func TestAggregateMatchesRecomputation(t *testing.T) {
 		input, keys, calls := drawStream(t, false), drawGroupKeys(t), drawCalls(t, naiveCalls())
 		spec := &graph.Aggregate{Keys: keys, Calls: calls.specs()}
 		out := newRecorder(t, calls.schema(false, pickColumns(input.schema.Columns, keys)...))
-		box, err := newAggregate(testNode(spec, out.schema, input.schema), spec, out)
-		if err != nil {
-			t.Fatal(err)
-		}
+		box := newTwins(t, testNode(spec, out.schema, input.schema), out, &eval.Env{})
 		feed(t, box, []testStream{input}, func(seen []testStream) {
 			switch {
 			case !seen[0].ended():

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -160,5 +161,11 @@ func (j *asOfJoin) send(pairs rowPairs) error {
 }
 
 func (j *asOfJoin) Awaited(port int) (watermark int64, waiting bool) { return j.left.awaited(port) }
+
+func (j *asOfJoin) Archive(a *state.Archive) {
+	j.out.archive(a)
+	j.left.archive(a)
+	j.right.archive(a)
+}
 
 func (j *asOfJoin) StateBytes() int { return j.left.bytes() + j.right.bytes() }

@@ -4,6 +4,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -105,6 +106,14 @@ func (r *asOfRows) age(id int32, oldest int64) {
 func (r *asOfRows) removeFirst(id int32) {
 	r.refs = append(r.refs, r.index.First(id))
 	r.index.RemoveFirst(id)
+}
+
+func (r *asOfRows) archive(a *state.Archive) {
+	ids, refs := r.keys.Archive(a), r.store.Archive(a)
+	r.index.Archive(a, ids, refs)
+	a.IDsBy(refs, &r.previous, refs)
+	r.unseen.Archive(a, refs)
+	r.aging.Archive(a, ids)
 }
 
 func (r *asOfRows) bytes() int {

@@ -46,8 +46,7 @@ func TestAsOfJoinMatchesRecomputation(t *testing.T) {
 		}
 		columns := pickColumns(slices.Concat(inputs[0].schema.Columns, inputs[1].schema.Columns), spec.Keep)
 		out := newRecorder(t, graph.Schema{Endless: endless, Columns: columns})
-		box, err := New(testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), out, &eval.Env{})
-		succeed(t, err)
+		box := newTwins(t, testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), out, &eval.Env{})
 		feed(t, box, inputs, func(seen []testStream) {
 			want, earliest := naiveAsOf(spec, seen[graph.Left], seen[graph.Right])
 			out.expectRows(want)
@@ -57,7 +56,7 @@ func TestAsOfJoinMatchesRecomputation(t *testing.T) {
 			if got := out.watermarks[0]; endless && earliest != train.FinalWatermark && got != earliest {
 				t.Fatalf("watermark %d, want %d", got, earliest)
 			}
-			checkAsOfState(t, box.(*asOfJoin), seen[graph.Right], earliest)
+			checkAsOfState(t, box.original.(*asOfJoin), seen[graph.Right], earliest)
 		})
 	})
 }

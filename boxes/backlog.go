@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -137,6 +138,14 @@ func (b *backlog) awaited() (watermark int64, waiting bool) {
 	}
 	time, _ := b.queue.Peek()
 	return window.Add(time, b.delay()), true
+}
+
+func (b *backlog) archive(a *state.Archive) (refs *state.IDs) {
+	state.Numbers(a, &b.watermarks)
+	refs = b.store.Archive(a)
+	b.queue.Archive(a, refs)
+	a.IDList(refs, &b.refs)
+	return refs
 }
 
 func (b *backlog) bytes() int { return b.store.Bytes() + b.queue.Bytes() + 4*cap(b.refs) }

@@ -10,6 +10,8 @@ package boxes
 
 import (
 	"aurora-sql/internal/eval"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -21,6 +23,12 @@ type Box interface {
 	End(port int) error
 	// StateBytes is the memory that it holds between trains. It is cheap enough to ask after each.
 	StateBytes() int
+	// Archive saves its state, or restores that into a box that is fresh from New for the same node. It
+	// is for between commits: after Settle, and not after the box has returned an error.
+	//
+	// A restored box goes on exactly as the saved one would. Its keys, slots and rows have other
+	// numbers, so the order of those must never show.
+	Archive(a *state.Archive)
 }
 
 // Waiter is a box that holds rows back until a watermark passes.
@@ -66,8 +74,16 @@ type Outlet interface {
 // stateless is embedded by the boxes that keep nothing from one train to the next.
 type stateless struct{}
 
-func (stateless) End(int) error   { return nil }
-func (stateless) StateBytes() int { return 0 }
+func (stateless) End(int) error          { return nil }
+func (stateless) StateBytes() int        { return 0 }
+func (stateless) Archive(*state.Archive) {}
+
+// requireSettled refuses to save a box in the middle of a commit, whose changes no archive has.
+func requireSettled(a *state.Archive, settled bool) {
+	if !settled && !a.Loading() {
+		a.Fail(sqlerr.New(sqlerr.InternalError, "a box was saved before it had settled"))
+	}
+}
 
 // rejectAll reports the rows of a train for which an expression failed.
 func rejectAll(out Outlet, t *train.Train, failures []eval.RowError) error {

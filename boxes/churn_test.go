@@ -98,11 +98,11 @@ func (m *mirror) expectNet() {
 }
 
 // commit pushes a few trains into a box of one input, and lets it settle.
-func (c *churn) commit(t *rapid.T, box Box) {
+func (c *churn) commit(t *rapid.T, box *twins) {
 	for range rapid.IntRange(0, 3).Draw(t, "trains") {
 		succeed(t, box.Push(0, c.next(t)))
 	}
-	succeed(t, box.(Settler).Settle())
+	succeed(t, box.Settle())
 }
 
 func succeed(t fataler, err error) {

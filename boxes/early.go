@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -64,7 +65,7 @@ func newEarly(node *graph.Box, spec graph.Windowed, out Outlet, env *eval.Env) (
 }
 
 func (e *early) Settle() error {
-	s := e.state()
+	s := e.common()
 	for len(e.newest) < s.table.Span() {
 		e.newest = append(e.newest, rowstore.None)
 	}
@@ -108,7 +109,7 @@ func (e *early) takeBack(ids []int32) error {
 // show sends drafts of some open windows. One that cannot be computed is left out in silence, since
 // it is reported if it still fails when it closes.
 func (e *early) show(windows []keyedWindow) error {
-	s := e.state()
+	s := e.common()
 	e.fresh.Reset()
 	failures := s.set.Results(s.lead(e.fresh, windows), e.fresh.Columns[len(e.columns)-s.set.Calls():])
 	e.fresh.Len, e.rows = len(windows), e.rows[:0]
@@ -135,6 +136,14 @@ func (e *early) End(port int) error {
 		return err
 	}
 	return e.Settle()
+}
+
+func (e *early) Archive(a *state.Archive) {
+	e.windowBox.Archive(a)
+	e.net.Archive(a)
+	ids, drafts := e.common().table.IDs(a), e.drafts.Archive(a)
+	a.IDsBy(ids, &e.newest, drafts)
+	a.IDsBy(drafts, &e.older, drafts)
 }
 
 func (e *early) StateBytes() int {

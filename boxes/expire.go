@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -116,5 +117,15 @@ func (e *expirer) Ring() error {
 }
 
 func (*expirer) End(int) error { return nil }
+
+func (e *expirer) Archive(a *state.Archive) {
+	refs := e.held.archive(a)
+	e.queue.Archive(a, refs)
+	for ref := 0; a.Restored() && ref < refs.Len(); ref++ {
+		if e.queued.Add(ref); e.held.counts[ref] != 0 {
+			e.standing++
+		}
+	}
+}
 
 func (e *expirer) StateBytes() int { return e.held.bytes() + e.queue.Bytes() + 8*cap(e.queued) }

@@ -19,7 +19,7 @@ func TestExpireKeepsTheRowsThatAreYoungEnough(t *testing.T) {
 			Age:  rapid.Int64Range(-2, 6).Draw(t, "age"), Inclusive: rapid.Bool().Draw(t, "inclusive"),
 		}
 		out := newMirror(t, in.schema)
-		box := newExpire(testNode(spec, in.schema, in.schema), spec, out, env)
+		box := newTwins(t, testNode(spec, in.schema, in.schema), out, env)
 		for range 12 {
 			env.Now += rapid.Int64Range(0, 3).Draw(t, "wait")
 			if at, set := box.Deadline(); set && at <= env.Now {
@@ -27,7 +27,8 @@ func TestExpireKeepsTheRowsThatAreYoungEnough(t *testing.T) {
 			}
 			succeed(t, box.Push(0, in.next(t)))
 			if rapid.Bool().Draw(t, "sweep") {
-				box.sweep()
+				box.original.(*expirer).sweep()
+				box.restored.(*expirer).sweep()
 			}
 			out.expectRows(slices.DeleteFunc(slices.Clone(in.rows), func(row []train.Value) bool {
 				time, edge := row[spec.Time], env.Now-spec.Age

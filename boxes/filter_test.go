@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
@@ -39,7 +40,7 @@ func TestFilterMatchesRecomputation(t *testing.T) {
 		if rapid.Bool().Draw(t, "false port") {
 			out.falsePort = newRecorder(t, output)
 		}
-		feed(t, mustBuild(t, testNode(spec, output, input.schema), out), []testStream{input}, func(seen []testStream) {
+		feed(t, newTwins(t, testNode(spec, output, input.schema), out, &eval.Env{}), []testStream{input}, func(seen []testStream) {
 			want, failed := map[bool][][]train.Value{}, 0
 			for _, r := range seen[0].rows {
 				if q, ok := naiveQuotient(r); !ok {

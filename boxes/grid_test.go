@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 )
 
@@ -41,12 +42,9 @@ func TestGridMatchesRecomputation(t *testing.T) {
 			Origin: rapid.Int64Range(-9, 9).Draw(t, "origin"), Grouping: drawGrouping(t, calls),
 		}
 		out := newRecorder(t, calls.schema(endless, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
-		box, err := newGrid(testNode(spec, out.schema, input.schema), spec, out)
-		if err != nil {
-			t.Fatal(err)
-		}
+		box := newTwins(t, testNode(spec, out.schema, input.schema), out, &eval.Env{})
 		feed(t, box, []testStream{input}, func(seen []testStream) {
-			checkWindows(box.(*grid).panes, out, calls, naiveGrid(seen[0], spec), seen[0].watermark)
+			checkWindows(box.original.(*grid).panes, out, calls, naiveGrid(seen[0], spec), seen[0].watermark)
 			if late := countLate(spec.Slack, seen...); out.late != late {
 				t.Fatalf("%d rows were late, want %d", out.late, late)
 			}

@@ -14,7 +14,8 @@ import (
 )
 
 // The harness draws disorderly streams, feeds them to a box in trains of any size, and after each
-// train lets a test compare what the box has sent with a naive recomputation.
+// train lets a test compare what the box has sent with a naive recomputation. It takes only twins, so
+// every such test also saves and restores the box.
 
 // The columns of a drawn stream.
 const (
@@ -111,7 +112,7 @@ func testNode(spec graph.Spec, output graph.Schema, inputs ...graph.Schema) *gra
 
 // feed pushes streams into a box, one to a port, interleaved and cut at random, and ends them. After
 // every Push and End it calls check with the part of each stream that the box has seen.
-func feed(t *rapid.T, box Box, streams []testStream, check func(seen []testStream)) {
+func feed(t *rapid.T, box *twins, streams []testStream, check func(seen []testStream)) {
 	seen, open := make([]testStream, len(streams)), make([]int, len(streams))
 	for port, s := range streams {
 		seen[port], open[port] = testStream{schema: s.schema, watermark: train.NoWatermark}, port
@@ -136,7 +137,7 @@ func feed(t *rapid.T, box Box, streams []testStream, check func(seen []testStrea
 }
 
 // lend pushes more rows of a stream, then spoils the train, which the box must not have kept.
-func lend(box Box, port int, s *testStream, rows []testRow) error {
+func lend(box *twins, port int, s *testStream, rows []testRow) error {
 	t := train.New(s.schema.Types())
 	for i, row := range rows {
 		t.AppendValues(row.values...)

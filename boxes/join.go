@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -211,6 +212,15 @@ func (j *join) Awaited(port int) (watermark int64, waiting bool) {
 	}
 	time, waiting := side.firstUnmatched()
 	return window.Add(shiftTime(time, side.high), 1), waiting
+}
+
+func (j *join) Archive(a *state.Archive) {
+	j.out.archive(a)
+	ids := j.table.Archive(a)
+	for _, side := range j.sides {
+		side.archiveProgress(a)
+		side.archiveRows(a, ids)
+	}
 }
 
 func (j *join) StateBytes() int {

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -206,6 +207,15 @@ func (c *changeJoin) End(port int) error {
 	return nil
 }
 
+func (c *changeJoin) Archive(a *state.Archive) {
+	c.out.archive(a)
+	ids := c.table.Archive(a)
+	for port, side := range c.sides {
+		side.archiveProgress(a)
+		c.held[port].archive(a, ids)
+	}
+}
+
 func (c *changeJoin) StateBytes() int {
 	size := c.table.Bytes()
 	for i := range c.held {
@@ -257,5 +267,24 @@ func (s *changeSide) doubt(ref rowstore.Ref) {
 	if !s.isUnsure.Has(int(ref)) {
 		s.isUnsure.Add(int(ref))
 		s.unsure = append(s.unsure, ref)
+	}
+}
+
+// archive keeps the first row of each key and the successor of each row, and links them again from those.
+func (s *changeSide) archive(a *state.Archive, ids *state.IDs) {
+	requireSettled(a, len(s.unsure) == 0)
+	refs := s.tally.archive(a)
+	state.By(a, ids, &s.lists, func(list *rowList) { a.ID(refs, &list.first) })
+	state.By(a, refs, &s.entries, func(entry *joinEntry) {
+		a.ID(refs, &entry.next)
+		state.Int(a, &entry.pairs, &entry.padded)
+	})
+	for key := 0; a.Restored() && key < len(s.lists); key++ {
+		list := &s.lists[key]
+		list.last = rowstore.None
+		for ref := list.first; ref != rowstore.None; ref = s.entries[ref].next {
+			entry := &s.entries[ref]
+			entry.listed, entry.key, entry.prev, list.last = true, int32(key), list.last, ref
+		}
 	}
 }

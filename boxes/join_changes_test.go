@@ -40,11 +40,10 @@ func TestJoinOfChangesMatchesRecomputation(t *testing.T) {
 		node := joinNode(spec, inputs[0].schema, inputs[1].schema)
 		node.Schema.Retracts = true
 		out := newMirror(t, node.Schema)
-		box, err := newJoin(node, spec, out, &eval.Env{})
-		succeed(t, err)
-		c, open := box.(*changeJoin), []int{graph.Left, graph.Right}
+		box := newTwins(t, node, out, &eval.Env{})
+		c, open := box.original.(*changeJoin), []int{graph.Left, graph.Right}
 		check := func() {
-			succeed(t, c.Settle())
+			succeed(t, box.Settle())
 			want := joinNaively(spec, []testStream{inputs[0].ended(), inputs[1].ended()}).rows
 			for i, row := range want {
 				want[i] = pickColumns(row, spec.Keep)
@@ -53,9 +52,9 @@ func TestJoinOfChangesMatchesRecomputation(t *testing.T) {
 		}
 		for range 10 {
 			port := rapid.SampledFrom(open).Draw(t, "port")
-			succeed(t, c.Push(port, inputs[port].next(t)))
+			succeed(t, box.Push(port, inputs[port].next(t)))
 			if len(open) == 2 && rapid.IntRange(0, 20).Draw(t, "end") == 7 {
-				succeed(t, c.End(port))
+				succeed(t, box.End(port))
 				open = []int{1 - port}
 			}
 			if rapid.Bool().Draw(t, "settle") {
@@ -63,7 +62,7 @@ func TestJoinOfChangesMatchesRecomputation(t *testing.T) {
 			}
 		}
 		for _, port := range open {
-			succeed(t, c.Push(port, inputs[port].clear()))
+			succeed(t, box.Push(port, inputs[port].clear()))
 			check()
 		}
 		if held := c.held[0].Len() + c.held[1].Len() + c.table.Len(); len(open) == 2 && held != 0 {
@@ -80,13 +79,13 @@ func TestLookupSeesTheRightSideAsItStands(t *testing.T) {
 		node := joinNode(spec, left.schema, right.schema)
 		node.Schema.Columns[timeColumn].IsTime = true
 		out := newRecorder(t, node.Schema)
-		box, err := newJoin(node, spec, out, &eval.Env{})
-		succeed(t, err)
+		box := newTwins(t, node, out, &eval.Env{})
 		var want [][]train.Value
 		seen := testStream{schema: left.schema}
 		for rows := range slices.Chunk(left.rows, 7) {
 			succeed(t, box.Push(graph.Right, right.next(t)))
 			succeed(t, lend(box, graph.Left, &seen, rows))
+			succeed(t, box.Settle())
 			want = append(want, joinNaively(spec, []testStream{{rows: rows, watermark: train.FinalWatermark}, right.ended()}).rows...)
 			out.expectRows(want)
 			if out.watermarks[timeColumn] != seen.watermark {

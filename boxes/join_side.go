@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -134,6 +135,19 @@ func (s *joinSide) firstUnmatched() (time int64, ok bool) {
 func (s *joinSide) dropAll() {
 	s.store.Reset()
 	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{}, nil, rowstore.Queue{}, rowstore.Queue{}
+}
+
+func (s *joinSide) archiveProgress(a *state.Archive) {
+	state.Numbers(a, &s.watermarks)
+	state.Bool(a, &s.ended)
+}
+
+func (s *joinSide) archiveRows(a *state.Archive, keys *state.IDs) {
+	refs := s.store.Archive(a)
+	s.index.Archive(a, keys, refs)
+	a.Subset(refs, &s.matched)
+	s.unmatched.Archive(a, refs)
+	s.settled.Archive(a, refs)
 }
 
 func (s *joinSide) bytes() int {

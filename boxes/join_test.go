@@ -116,11 +116,8 @@ func TestJoinMatchesRecomputation(t *testing.T) {
 		left, right := drawStream(t, rapid.Bool().Draw(t, "endless")), drawStream(t, rapid.Bool().Draw(t, "endless"))
 		node := joinNode(spec, left.schema, right.schema)
 		out := newRecorder(t, node.Schema)
-		box, err := newJoin(node, spec, out, &eval.Env{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		j := box.(*join)
+		box := newTwins(t, node, out, &eval.Env{})
+		j := box.original.(*join)
 		feed(t, box, []testStream{left, right}, func(seen []testStream) {
 			want := joinNaively(spec, seen)
 			out.expectRows(want.rows)
@@ -132,7 +129,7 @@ func TestJoinMatchesRecomputation(t *testing.T) {
 					t.Fatalf("port %d holds %d rows, want %d", port, side.store.Len(), len(want.held[port]))
 				}
 				if spec.Bound != nil && node.Schema.Endless && (!seen[0].ended() || !seen[1].ended()) {
-					checkJoinTimes(t, j, spec, port, seen, want, out.watermarks[port*streamWidth+timeColumn])
+					checkJoinTimes(t, box, spec, port, seen, want, out.watermarks[port*streamWidth+timeColumn])
 				}
 			}
 			if held := len(want.held[0]) + len(want.held[1]); j.table.Len() > held && !seen[0].ended() && !seen[1].ended() {
@@ -142,7 +139,7 @@ func TestJoinMatchesRecomputation(t *testing.T) {
 	})
 }
 
-func checkJoinTimes(t *rapid.T, j *join, spec *graph.Join, port int, seen []testStream, want naiveJoin, promised int64) {
+func checkJoinTimes(t *rapid.T, box *twins, spec *graph.Join, port int, seen []testStream, want naiveJoin, promised int64) {
 	coming := seen[port].watermark
 	if !isOuter(spec, port) {
 		coming = max(coming, shiftTime(leastOf(seen[1-port].watermark, want.held[1-port]), -lookAhead(spec, port)))
@@ -150,7 +147,7 @@ func checkJoinTimes(t *rapid.T, j *join, spec *graph.Join, port int, seen []test
 	if best := leastOf(coming, want.held[port]); promised != best {
 		t.Fatalf("port %d: the watermark is %d, want %d", port, promised, best)
 	}
-	awaited, waiting := j.Awaited(1 - port)
+	awaited, waiting := box.Awaited(1 - port)
 	if times := want.unmatched[port]; waiting != (len(times) > 0) || waiting && awaited != slices.Min(times)+lookAhead(spec, port)+1 {
 		t.Fatalf("awaits %d (%v) for unmatched rows at %v", awaited, waiting, times)
 	}
@@ -164,10 +161,7 @@ func TestJoinStreamsPastAFinishedSide(t *testing.T) {
 		node := joinNode(spec, left.schema, right.schema)
 		node.Schema.Columns[timeColumn].IsTime = true
 		out := newRecorder(t, node.Schema)
-		box, err := newJoin(node, spec, out, &eval.Env{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		box := newTwins(t, node, out, &eval.Env{})
 		if err := errors.Join(lend(box, graph.Right, &testStream{schema: right.schema}, right.rows), box.End(graph.Right)); err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package boxes
 import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -57,6 +58,8 @@ func (l *labeller) Push(_ int, t *train.Train) error {
 		return l.windows.End(l.windows.Span(watermark).First)
 	})
 }
+
+func (l *labeller) Archive(a *state.Archive) { l.out.archive(a) }
 
 // label adds a row once for each of its windows.
 func (l *labeller) label(t *train.Train, row int) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -53,5 +54,7 @@ func (l *limit) End(int) error {
 	}
 	return nil
 }
+
+func (l *limit) Archive(a *state.Archive) { state.Int(a, &l.skip, &l.wanted) }
 
 func (*limit) StateBytes() int { return 0 }

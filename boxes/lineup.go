@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -43,6 +44,7 @@ type lineup struct {
 type line struct {
 	rowstore.Sequence
 	changes int32 // rows added and taken back since it settled
+	turn    int32 // while it settles, its place from 1 among those that changed
 	groups  int32 // of peers, if a TopN needs to count them
 	queued  bool  // it waits for its window to close
 }
@@ -167,7 +169,15 @@ func (l *lineup) apply(t *train.Train) (emptied []int32) {
 
 // add gives a place to a row of a train.
 func (l *lineup) add(key int32, ref rowstore.Ref, t *train.Train, row int) rowstore.Node {
-	n := l.Insert(&l.lines[key].Sequence, func(other rowstore.Node) bool { return l.goesBefore(t, row, other) })
+	n := l.enlist(key, ref, func(other rowstore.Node) bool { return l.goesBefore(t, row, other) })
+	l.lines[key].changes++
+	l.touch(n)
+	return n
+}
+
+// enlist makes a member, before all those that it precedes.
+func (l *lineup) enlist(key int32, ref rowstore.Ref, precedes func(rowstore.Node) bool) rowstore.Node {
+	n := l.Insert(&l.lines[key].Sequence, precedes)
 	l.members = rowstore.Extend(l.members, l.Span())
 	m := &l.members[n]
 	m.ref, m.key = ref, key
@@ -175,8 +185,6 @@ func (l *lineup) add(key int32, ref rowstore.Ref, t *train.Train, row int) rowst
 		m.older, l.newest[ref] = l.newest[ref], n
 		l.distinct.counts[ref]++
 	}
-	l.lines[key].changes++
-	l.touch(n)
 	return n
 }
 
@@ -230,30 +238,38 @@ func (l *lineup) freeUnused() {
 	l.unused = l.unused[:0]
 }
 
-// changed lists the partitions that have changed and still have rows, each with the positions of its
-// touched nodes in order.
+// changed lists the partitions that have changed and still have rows, in the order in which they were
+// touched, each with the positions of its touched nodes in order.
 func (l *lineup) changed() iter.Seq2[int32, []int32] {
 	return func(yield func(int32, []int32) bool) {
 		l.locateTouched()
 		for rest := l.spots; len(rest) > 0; {
-			key := int32(rest[0] >> 32)
-			for l.positions = l.positions[:0]; len(rest) > 0 && int32(rest[0]>>32) == key; rest = rest[1:] {
+			turn := rest[0] >> 32
+			key := l.ids[turn-1]
+			for l.positions = l.positions[:0]; len(rest) > 0 && rest[0]>>32 == turn; rest = rest[1:] {
 				l.positions = append(l.positions, int32(rest[0]))
 			}
 			if !yield(key, l.positions) {
 				return
 			}
-			l.lines[key].changes = 0
+			l.lines[key].changes, l.lines[key].turn = 0, 0
 		}
 	}
 }
 
 func (l *lineup) locateTouched() {
-	l.spots = l.spots[:0]
+	l.spots, l.ids = l.spots[:0], l.ids[:0]
 	for _, n := range l.touched {
-		if l.members[n].touched = false; l.Has(n) {
-			l.spots = append(l.spots, uint64(l.members[n].key)<<32|uint64(l.Position(n)))
+		m := &l.members[n]
+		if m.touched = false; !l.Has(n) {
+			continue
 		}
+		line := &l.lines[m.key]
+		if line.turn == 0 {
+			l.ids = append(l.ids, m.key)
+			line.turn = int32(len(l.ids))
+		}
+		l.spots = append(l.spots, uint64(line.turn)<<32|uint64(l.Position(n)))
 	}
 	l.touched = l.touched[:0]
 	slices.Sort(l.spots)
@@ -270,6 +286,40 @@ func (l *lineup) settled() {
 		l.table.Reset()
 		l.Forest, l.lines, l.members, l.newest, l.touched, l.departed, l.spots = rowstore.Forest{}, nil, nil, nil, nil, nil, nil
 	}
+}
+
+// archive keeps the rows of each partition in order. Shown archives what the box knows of each.
+func (l *lineup) archive(a *state.Archive, shown func(rowstore.Node)) (ids *state.IDs) {
+	requireSettled(a, len(l.departed) == 0)
+	ids = l.table.Archive(a)
+	var refs *state.IDs
+	if l.distinct == nil {
+		refs = l.store.Archive(a)
+	} else {
+		refs = l.distinct.Archive(a)
+	}
+	if a.Loading() {
+		l.lines = make([]line, ids.Len())
+	}
+	if a.Loading() && l.distinct != nil {
+		l.newest, l.distinct.counts = make([]rowstore.Node, refs.Len()), make([]int64, refs.Len())
+	}
+	for key := range ids.All() {
+		s := &l.lines[key].Sequence
+		n := l.At(s, 0)
+		for range a.Count(int(l.Len(s))) {
+			if !a.Loading() {
+				a.ID(refs, &l.members[n].ref)
+				shown(n)
+				n = l.Step(n, rowstore.Forward)
+				continue
+			}
+			var ref rowstore.Ref
+			a.ID(refs, &ref)
+			shown(l.enlist(key, ref, func(rowstore.Node) bool { return false }))
+		}
+	}
+	return ids
 }
 
 func (l *lineup) bytes() int {

@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
@@ -24,7 +25,7 @@ var (
 func TestMapMatchesRecomputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		input, out := drawStream(t, true), newRecorder(t, graph.Schema{Endless: true, Columns: testMapColumns})
-		feed(t, mustBuild(t, testNode(testMap, out.schema, input.schema), out), []testStream{input}, func(seen []testStream) {
+		feed(t, newTwins(t, testNode(testMap, out.schema, input.schema), out, &eval.Env{}), []testStream{input}, func(seen []testStream) {
 			var want [][]train.Value
 			for _, r := range seen[0].rows {
 				if q, ok := naiveQuotient(r); ok {

@@ -3,6 +3,7 @@ package boxes
 import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -71,5 +72,7 @@ func (n *net) Settle() error {
 }
 
 func (n *net) End(int) error { return n.Settle() }
+
+func (n *net) Archive(a *state.Archive) { requireSettled(a, n.changes.Len() == 0) }
 
 func (n *net) StateBytes() int { return n.changes.bytes() + 4*(cap(n.order)+cap(n.places)) }

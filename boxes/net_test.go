@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -14,7 +15,7 @@ func TestNetSendsEachCommitsNetChanges(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := newChurn(true)
 		out := newMirror(t, in.schema)
-		box := newNet(testNode(&graph.Net{}, in.schema, in.schema), out)
+		box := newTwins(t, testNode(&graph.Net{}, in.schema, in.schema), out, &eval.Env{})
 		for range 8 {
 			in.commit(t, box)
 			out.expectRows(in.rows)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -67,3 +68,6 @@ func (o *outbox) send() error {
 	o.rows.Reset()
 	return err
 }
+
+// archive has no rows to keep, since a box sends them before it returns.
+func (o *outbox) archive(a *state.Archive) { state.Numbers(a, &o.promised) }

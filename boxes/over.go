@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -102,6 +103,11 @@ func (b *overByPartition) sendPartitions(refs []rowstore.Ref) error {
 }
 
 func (b *overByPartition) Awaited(int) (watermark int64, waiting bool) { return b.backlog.awaited() }
+
+func (b *overByPartition) Archive(a *state.Archive) {
+	b.out.archive(a)
+	b.backlog.archive(a)
+}
 
 func (b *overByPartition) StateBytes() int { return b.bytes() + b.current.bytes() }
 
@@ -199,6 +205,17 @@ func (o *over) reportFailures() error {
 	}
 	o.failures = o.failures[:0]
 	return nil
+}
+
+// archiveFrames gives the slots of each frame: nil if it has no aggregates.
+func (o *over) archiveFrames(a *state.Archive) []*state.IDs {
+	slots := make([]*state.IDs, len(o.frames))
+	for i, frame := range o.frames {
+		if frame.set != nil {
+			slots[i] = frame.set.Archive(a)
+		}
+	}
+	return slots
 }
 
 func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() }

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -205,6 +206,19 @@ func (b *overChanges) send(n rowstore.Node, diff int8) error {
 	}
 	b.changes.text += b.results.Width(m.shown - 1)
 	return b.changes.put(m.ref, diff, 1)
+}
+
+func (b *overChanges) Archive(a *state.Archive) {
+	requireSettled(a, len(b.lineup.touched) == 0)
+	results := b.results.Archive(a)
+	ids := b.lineup.archive(a, func(n rowstore.Node) {
+		m := &b.lineup.members[n]
+		ref := m.shown - 1
+		a.ID(results, &ref)
+		m.shown, b.peers = ref+1, rowstore.Extend(b.peers, int(n)+1)
+		state.Int(a, &b.peers[n].number, &b.peers[n].start)
+	})
+	b.milestones.archive(a, ids, b.archiveFrames(a))
 }
 
 func (b *overChanges) StateBytes() int {

@@ -16,8 +16,7 @@ func TestOverIsKeptCurrent(t *testing.T) {
 		spec, calls := drawOver(t, graph.AtEnd)
 		in, node, standing := drawChurn(t, func(input graph.Schema) *graph.Box { return overNode(spec, input) })
 		out := newMirror(t, node.Schema)
-		box, err := newOver(node, spec, out, &eval.Env{})
-		succeed(t, err)
+		box := newTwins(t, node, out, &eval.Env{})
 		for range 15 {
 			in.commit(t, box)
 			want, _ := overNaively(spec, calls, standing())

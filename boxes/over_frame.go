@@ -5,6 +5,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -52,32 +53,32 @@ func (f *overFrame) open() frameState {
 	return frameState{}
 }
 
-func (f *overFrame) close(state *frameState) {
+func (f *overFrame) close(at *frameState) {
 	if f.queues != nil {
-		f.queues.Leave(&state.queue, state.entered)
+		f.queues.Leave(&at.queue, at.entered)
 	} else if f.set != nil {
-		f.set.Free(state.total)
+		f.set.Free(at.total)
 	}
 }
 
 // move puts the frame around a partition's next row.
-func (f *overFrame) move(store *rowstore.Store, p *overPartition, state *frameState) {
-	state.start, state.end = f.start.find(store, p, state.start), f.end.find(store, p, state.end)
+func (f *overFrame) move(store *rowstore.Store, p *overPartition, at *frameState) {
+	at.start, at.end = f.start.find(store, p, at.start), f.end.find(store, p, at.end)
 }
 
 // aggregate appends the aggregates over the frame as it stands. Those that fail are NULL.
-func (f *overFrame) aggregate(store *rowstore.Store, p *overPartition, state *frameState) error {
+func (f *overFrame) aggregate(store *rowstore.Store, p *overPartition, at *frameState) error {
 	if f.set == nil {
 		return nil
 	}
-	if last := f.results[0].Len() - 1; f.latest == state && last >= 0 && state.left == state.start && state.entered >= state.end {
+	if last := f.results[0].Len() - 1; f.latest == at && last >= 0 && at.left == at.start && at.entered >= at.end {
 		for _, result := range f.results {
 			result.AppendRow(result, last)
 		}
 		return nil
 	}
-	slot := f.catchUp(store, p, state)
-	f.latest = state
+	slot := f.catchUp(store, p, at)
+	f.latest = at
 	failures := f.set.Results([]int32{slot}, f.results)
 	if f.queues != nil {
 		f.set.Free(slot)
@@ -90,31 +91,31 @@ func (f *overFrame) aggregate(store *rowstore.Store, p *overPartition, state *fr
 }
 
 // catchUp lets rows leave and enter, and returns a slot with the aggregates: a new one if rows can leave.
-func (f *overFrame) catchUp(store *rowstore.Store, p *overPartition, state *frameState) int32 {
+func (f *overFrame) catchUp(store *rowstore.Store, p *overPartition, at *frameState) int32 {
 	if f.queues == nil {
-		for ; state.entered < state.end; state.entered++ {
-			t, row := store.At(p.at(state.entered).ref)
-			f.set.AddRow(state.total, t, row)
+		for ; at.entered < at.end; at.entered++ {
+			t, row := store.At(p.at(at.entered).ref)
+			f.set.AddRow(at.total, t, row)
 		}
-		return state.total
+		return at.total
 	}
-	f.queues.Leave(&state.queue, state.start-1)
-	state.left, state.entered = state.start, max(state.entered, state.start)
-	for ; state.entered < state.end; state.entered++ {
+	f.queues.Leave(&at.queue, at.start-1)
+	at.left, at.entered = at.start, max(at.entered, at.start)
+	for ; at.entered < at.end; at.entered++ {
 		slot := f.set.Alloc()
-		t, row := store.At(p.at(state.entered).ref)
+		t, row := store.At(p.at(at.entered).ref)
 		f.set.AddRow(slot, t, row)
-		f.queues.Push(&state.queue, state.entered, slot)
+		f.queues.Push(&at.queue, at.entered, slot)
 	}
-	return f.queues.Sum(&state.queue)
+	return f.queues.Sum(&at.queue)
 }
 
 // firstNeeded is the least position that the frame may look at again, pinned rows apart.
-func (f *overFrame) firstNeeded(state *frameState) int64 {
+func (f *overFrame) firstNeeded(at *frameState) int64 {
 	if f.Start.Kind == graph.UnboundedPreceding {
-		return state.end - 1
+		return at.end - 1
 	}
-	return min(state.start, state.end)
+	return min(at.start, at.end)
 }
 
 // includesPeers reports whether a row's frame is never known until all rows of its time are.
@@ -154,6 +155,15 @@ func (f *overFrame) memory() int64 {
 		return f.start.reach.longest()
 	default:
 		return forEver
+	}
+}
+
+func (f *overFrame) archive(a *state.Archive, at *frameState, slots *state.IDs) {
+	state.Int(a, &at.start, &at.end, &at.left, &at.entered)
+	if f.queues != nil {
+		f.queues.Archive(a, &at.queue, slots)
+	} else if f.set != nil {
+		a.ID(slots, &at.total)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 )
 
 // milestoneGap is the least number of rows between two milestones.
@@ -72,15 +73,30 @@ func (m *milestones) pass(key int32, p *overPartition) {
 		if !frame.runs() || frame.set.HoldsRows() {
 			continue
 		}
-		stack, state, last := m.stack(key, i), &p.frames[i], int64(0)
+		stack, at, last := m.stack(key, i), &p.frames[i], int64(0)
 		if len(stack) > 0 {
 			last = int64(stack[len(stack)-1].position)
 		}
 		// One at the front would not outlast the next row, so they are set while catching up, too.
-		if state.entered-last >= milestoneGap {
+		if at.entered-last >= milestoneGap {
 			slot := frame.set.Alloc()
-			frame.set.Merge(slot, state.total)
-			m.setStack(key, i, append(stack, milestone{int32(state.entered), slot}))
+			frame.set.Merge(slot, at.total)
+			m.setStack(key, i, append(stack, milestone{int32(at.entered), slot}))
+		}
+	}
+}
+
+func (m *milestones) archive(a *state.Archive, keys *state.IDs, slots []*state.IDs) {
+	for key := range keys.All() {
+		for frame := range m.frames {
+			stack := m.stack(key, frame)
+			state.Each(a, &stack, func(stone *milestone) {
+				state.Int(a, &stone.position)
+				a.ID(slots[frame], &stone.slot)
+			})
+			if len(stack) > 0 {
+				m.setStack(key, frame, stack)
+			}
 		}
 	}
 }

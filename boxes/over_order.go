@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -76,15 +77,24 @@ func (b *overByOrder) End(int) error {
 	if err := b.advance(refs); err != nil {
 		return err
 	}
-	for key := range b.partitions {
-		if b.table.Has(int32(key)) {
-			if err := b.sendRest(&b.partitions[key].overPartition); err != nil {
-				return err
-			}
+	open := slices.DeleteFunc(appendUpTo(b.ids[:0], len(b.partitions)), func(key int32) bool { return !b.table.Has(key) })
+	sorter := keys.Sorter{Order: ascending(b.partitionBy), Poll: b.out.Poll}
+	if err := sorter.Sort(b, open); err != nil {
+		return err
+	}
+	for _, key := range open {
+		if err := b.sendRest(&b.partitions[key].overPartition); err != nil {
+			return err
 		}
 	}
+	b.table.Reset()
 	b.partitions, b.partitionBytes, b.wakes, b.expiries = nil, 0, rowstore.Queue{}, rowstore.Queue{}
 	return b.flush()
+}
+
+// At implements keys.Rows, with a row of each partition.
+func (b *overByOrder) At(key int32) (t *train.Train, row int) {
+	return b.store.At(b.partitions[key].last().ref)
 }
 
 func (b *overByOrder) watermark() int64 { return b.backlog.watermarks[b.backlog.time] }
@@ -203,6 +213,19 @@ func (b *overByOrder) Awaited(int) (watermark int64, waiting bool) {
 		watermark = due
 	}
 	return watermark, true
+}
+
+func (b *overByOrder) Archive(a *state.Archive) {
+	b.out.archive(a)
+	refs, ids, slots := b.backlog.archive(a), b.table.Archive(a), b.archiveFrames(a)
+	state.By(a, ids, &b.partitions, func(p *livePartition) {
+		b.archivePartition(a, &p.overPartition, refs, slots)
+		if state.Bool(a, &p.waking); a.Loading() {
+			b.partitionBytes += p.bytes()
+		}
+	})
+	b.wakes.Archive(a, ids)
+	b.expiries.Archive(a, ids)
 }
 
 func (b *overByOrder) StateBytes() int {

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/types"
 )
 
@@ -121,5 +122,27 @@ func (o *over) close(p *overPartition) {
 func (o *over) closeFrames(p *overPartition) {
 	for i, frame := range o.frames {
 		frame.close(&p.frames[i])
+	}
+}
+
+// archivePartition saves or restores a partition that is open. Slots is as from archiveFrames.
+func (o *over) archivePartition(a *state.Archive, p *overPartition, refs *state.IDs, slots []*state.IDs) {
+	rows := p.rows[p.dropped-p.offset:]
+	state.Int(a, &p.dropped, &p.sent, &p.group, &p.groupStart)
+	state.Each(a, &rows, func(row *overRow) {
+		if a.ID(refs, &row.ref); a.Restored() {
+			*row = overRowOf(o.store, o.order, row.ref)
+		}
+		state.Int(a, &row.group)
+	})
+	state.Each(a, &p.pinned, func(row *pinnedRow) {
+		state.Int(a, &row.position)
+		a.ID(refs, &row.ref)
+	})
+	if a.Loading() {
+		p.rows, p.offset, p.frames = rows, p.dropped, make([]frameState, len(o.frames))
+	}
+	for i, frame := range o.frames {
+		frame.archive(a, &p.frames[i], slots[i])
 	}
 }

@@ -127,10 +127,7 @@ func TestOverMatchesRecomputation(t *testing.T) {
 			stream := drawStream(t, pace != graph.AtEnd && rapid.IntRange(0, 5).Draw(t, "endless") < 5)
 			node := overNode(spec, stream.schema)
 			out := newRecorder(t, node.Schema)
-			box, err := newOver(node, spec, out, &eval.Env{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			box := newTwins(t, node, out, &eval.Env{})
 			feed(t, box, []testStream{stream}, func(seen []testStream) {
 				sent, held := overNaively(spec, calls, seen[0])
 				out.expectRows(sent)
@@ -138,13 +135,13 @@ func TestOverMatchesRecomputation(t *testing.T) {
 				if late := countLate(0, seen[0]); out.late != late {
 					t.Fatalf("%d late rows, want %d", out.late, late)
 				}
-				if awaited, waiting := box.(Waiter).Awaited(0); waiting && awaited <= seen[0].watermark {
+				if awaited, waiting := box.Awaited(0); waiting && awaited <= seen[0].watermark {
 					t.Fatalf("awaits %d at %d", awaited, seen[0].watermark)
 				}
-				if b, ok := box.(*overByPartition); ok && b.store.Len() != len(held) {
+				if b, ok := box.original.(*overByPartition); ok && b.store.Len() != len(held) {
 					t.Fatalf("holds %d rows, want %d", b.store.Len(), len(held))
 				}
-				if b, ok := box.(*overByOrder); ok && seen[0].ended() && b.store.Len() != 0 {
+				if b, ok := box.original.(*overByOrder); ok && seen[0].ended() && b.store.Len() != 0 {
 					t.Fatalf("holds %d rows after the end", b.store.Len())
 				}
 			})

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/window"
@@ -48,13 +49,13 @@ type panes struct {
 const noSlot = -1
 
 func newPanes(node *graph.Box, grouping graph.Grouping, out Outlet, spec paneSpec) (*panes, error) {
-	state, err := newWindowState(node, grouping, out)
+	common, err := newWindowState(node, grouping, out)
 	if err != nil {
 		return nil, err
 	}
 	number := types.Int8.Type()
 	p := &panes{
-		windowState: state, paneSpec: spec, locator: spec.windows.Locator(),
+		windowState: common, paneSpec: spec, locator: spec.windows.Locator(),
 		firsts: train.NewVector(number), lasts: train.NewVector(number), pivots: train.NewVector(number),
 	}
 	p.paneKeys.Columns = slices.Concat(train.New(columnTypes(node.Input(0), p.Keys)).Columns, []*train.Vector{p.firsts})
@@ -265,6 +266,21 @@ func (p *panes) End(int) error {
 func (p *panes) Awaited(int) (watermark int64, waiting bool) {
 	w, waiting := p.next()
 	return window.Add(p.windows.End(w), p.Slack), waiting
+}
+
+func (p *panes) Archive(a *state.Archive) {
+	ids, slots := p.archive(a)
+	a.IDsBy(ids, &p.slots, slots)
+	p.agenda.Archive(a, ids)
+	if p.slider != nil {
+		p.slider.archive(a, ids, slots)
+	}
+	if p.filler != nil {
+		p.filler.archive(a)
+	}
+	if p.spreader != nil {
+		p.spreader.archive(a, ids, slots)
+	}
 }
 
 func (p *panes) StateBytes() int {

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -90,6 +91,11 @@ func (p *panes) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
 		p.spreader.complete(w.slot, id)
 	}
 	return append(windows, w)
+}
+
+func (s *spreader) archive(a *state.Archive, ids, slots *state.IDs) {
+	state.IntsBy(a, ids, &s.windowOf)
+	a.IDsBy(ids, &s.ahead, slots)
 }
 
 func (s *spreader) bytes() int { return 8*cap(s.windowOf) + 4*cap(s.ahead) }

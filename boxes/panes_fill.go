@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -70,6 +71,16 @@ func (f *filler) take(id int32) (slot int32) {
 	}
 	key.hasPane = false
 	return f.panes.remove(key.pane)
+}
+
+func (f *filler) archive(a *state.Archive) {
+	state.Int(a, &f.window)
+	ids := f.table.Archive(a)
+	a.IDList(ids, &f.live)
+	state.By(a, ids, &f.state, func(key *filledKey) {
+		key.isLive = true
+		state.Int(a, &key.until)
+	})
 }
 
 func (f *filler) bytes() int { return f.table.Bytes() + 4*cap(f.live) + 16*cap(f.state) }

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/window"
@@ -213,5 +214,11 @@ func (j *resampleJoin) pollIf(wasCostly bool) error {
 }
 
 func (j *resampleJoin) Awaited(port int) (watermark int64, waiting bool) { return j.left.awaited(port) }
+
+func (j *resampleJoin) Archive(a *state.Archive) {
+	j.results.archive(a)
+	j.left.archive(a)
+	j.right.archive(a)
+}
 
 func (j *resampleJoin) StateBytes() int { return j.set.Bytes() + j.left.bytes() + j.right.bytes() }

@@ -5,6 +5,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -92,6 +93,21 @@ func (r *resampledRows) drop(before, watermark int64) {
 	if r.store != nil {
 		r.store.Free(r.stored)
 	}
+}
+
+func (r *resampledRows) archive(a *state.Archive) {
+	ids, slots := r.keys.Archive(a), r.set.Archive(a)
+	var refs *state.IDs
+	if r.store != nil {
+		refs = r.store.Archive(a)
+	}
+	state.IntsBy(a, ids, &r.counts)
+	r.unsettled.Archive(a, slots)
+	state.By(a, slots, &r.bySlot, func(row *unsettledRow) {
+		a.ID(ids, &row.key)
+		a.ID(refs, &row.stored)
+	})
+	r.timelines.Archive(a, ids, slots, refs)
 }
 
 func (r *resampledRows) bytes() int {

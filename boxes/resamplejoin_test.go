@@ -90,10 +90,7 @@ func TestResampleJoinMatchesRecomputation(t *testing.T) {
 			spec.Arguments[valueColumn].Index = valueColumn
 		}
 		out := newRecorder(t, calls.schema(endless, inputs[graph.Left].schema.Columns...))
-		box, err := newResampleJoin(testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), spec, out, &eval.Env{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		box := newTwins(t, testNode(spec, out.schema, inputs[0].schema, inputs[1].schema), out, &eval.Env{})
 		feed(t, box, inputs, func(seen []testStream) {
 			want, earliest := naiveResampleJoin(spec, calls, seen[graph.Left], seen[graph.Right])
 			out.expectRows(want)
@@ -103,7 +100,7 @@ func TestResampleJoinMatchesRecomputation(t *testing.T) {
 			if got := out.watermarks[timeColumn]; endless && earliest != train.FinalWatermark && got != earliest {
 				t.Fatalf("watermark %d, want %d", got, earliest)
 			}
-			checkResampledState(t, box.(*resampleJoin), seen[graph.Right], earliest)
+			checkResampledState(t, box.original.(*resampleJoin), seen[graph.Right], earliest)
 		})
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 )
 
@@ -12,7 +13,7 @@ func TestRestreamChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		input := drawStream(t, true)
 		out := newRecorder(t, input.schema)
-		feed(t, mustBuild(t, testNode(&graph.Restream{}, input.schema, input.schema), out), []testStream{input}, func(seen []testStream) {
+		feed(t, newTwins(t, testNode(&graph.Restream{}, input.schema, input.schema), out, &eval.Env{}), []testStream{input}, func(seen []testStream) {
 			out.expectOrderedRows(seen[0].values())
 			out.expectPassedOn(timeColumn, seen[0])
 		})

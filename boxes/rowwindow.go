@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -45,12 +46,12 @@ func newRowWindows(node *graph.Box, spec *graph.RowWindow, out Outlet) (windowBo
 	if err != nil {
 		return nil, err
 	}
-	state, err := newWindowState(node, spec.Grouping, out)
+	common, err := newWindowState(node, spec.Grouping, out)
 	if err != nil {
 		return nil, err
 	}
 	w := &rowWindows{
-		windowState: state, windows: windows, queues: window.NewQueues(state.set), ordered: train.New(node.Input(0).Types()),
+		windowState: common, windows: windows, queues: window.NewQueues(common.set), ordered: train.New(node.Input(0).Types()),
 		backlog: newBacklog(node.Input(0), []graph.SortKey{{Column: spec.Time}}, true, out),
 	}
 	w.backlog.slack = spec.Slack
@@ -179,6 +180,17 @@ func (w *rowWindows) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
 }
 
 func (w *rowWindows) Awaited(int) (watermark int64, waiting bool) { return w.backlog.awaited() }
+
+func (w *rowWindows) Archive(a *state.Archive) {
+	ids, slots := w.archive(a)
+	w.backlog.archive(a)
+	state.By(a, ids, &w.counts, func(count *rowCount) {
+		state.Int(a, &count.seen, &count.latest, &count.paneEnd)
+		a.ID(slots, &count.slot)
+		w.queues.Archive(a, &count.panes, slots)
+	})
+	state.IntsBy(a, slots, &w.starts)
+}
 
 func (w *rowWindows) StateBytes() int {
 	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + 8*cap(w.starts) + cap(w.counts)*int(unsafe.Sizeof(rowCount{}))

@@ -35,7 +35,7 @@ func TestRowWindowsMatchRecomputation(t *testing.T) {
 			full, unfinished := naiveRowWindows(w, seen[0], size, advance)
 			w.expect(full, unfinished)
 			w.expectLate(seen[0])
-			if slots := w.inner().state().set.Len(); slots > 3*len(unfinished) {
+			if slots := w.inner().common().set.Len(); slots > 3*len(unfinished) {
 				t.Fatalf("%d slots for %d unfinished windows", slots, len(unfinished))
 			}
 			watermark := seen[0].watermark

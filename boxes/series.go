@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -57,6 +58,8 @@ func (s *series) Push(_ int, t *train.Train) error {
 	s.repeatInput()
 	return s.out.finish(func(column int) int64 { return columns[column].Watermark })
 }
+
+func (s *series) Archive(a *state.Archive) { s.out.archive(a) }
 
 func (s *series) expand(row int) error {
 	columns, args := s.in.Columns, s.spec.Args

@@ -25,7 +25,7 @@ func TestSeriesMatchesRecomputation(t *testing.T) {
 		}
 		output := graph.Schema{Endless: true, Columns: append(slices.Clone(stream.schema.Columns), graph.Column{Type: types.Int8.Type()})}
 		out := newRecorder(t, output)
-		box, _ := newSeries(testNode(spec, output, stream.schema), spec, out, &eval.Env{})
+		box := newTwins(t, testNode(spec, output, stream.schema), out, &eval.Env{})
 		feed(t, box, []testStream{stream}, func(seen []testStream) {
 			var want [][]train.Value
 			for _, r := range seen[0].rows {

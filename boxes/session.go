@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -40,8 +41,8 @@ type session struct {
 }
 
 func newSessions(node *graph.Box, spec *graph.Session, out Outlet) (windowBox, error) {
-	state, err := newWindowState(node, spec.Grouping, out)
-	return &sessions{windowState: state, gap: spec.Gap}, err
+	common, err := newWindowState(node, spec.Grouping, out)
+	return &sessions{windowState: common, gap: spec.Gap}, err
 }
 
 func (s *sessions) Push(_ int, t *train.Train) (err error) {
@@ -184,6 +185,18 @@ func (s *sessions) End(int) error {
 func (s *sessions) Awaited(int) (watermark int64, waiting bool) {
 	last, waiting := s.earliest()
 	return window.Add(window.Add(last, s.gap), s.Slack), waiting
+}
+
+func (s *sessions) Archive(a *state.Archive) {
+	ids, slots := s.archive(a)
+	refs := a.IDs(len(s.open), s.unused)
+	state.Int(a, &s.begun)
+	state.By(a, refs, &s.open, func(open *session) {
+		state.Int(a, &open.first, &open.last, &open.number)
+		a.ID(slots, &open.slot)
+	})
+	s.index.Archive(a, ids, refs)
+	s.closing.Archive(a, refs)
 }
 
 func (s *sessions) StateBytes() int {

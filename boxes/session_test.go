@@ -36,7 +36,7 @@ func TestSessionsMatchRecomputation(t *testing.T) {
 			w.expect(closed, open)
 			w.expectAwaited(open)
 			w.expectLate(seen[0])
-			if slots := w.inner().state().set.Len(); slots != len(open) {
+			if slots := w.inner().common().set.Len(); slots != len(open) {
 				t.Fatalf("%d slots for %d open sessions", slots, len(open))
 			}
 			want := watermark - w.Slack + gap

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -111,6 +112,18 @@ func (s *slider) leave(id int32) (gone bool) {
 		s.table.Delete(id)
 	}
 	return !key.isLive
+}
+
+func (s *slider) archive(a *state.Archive, panes, slots *state.IDs) {
+	state.Int(a, &s.window)
+	ids := s.table.Archive(a)
+	a.IDList(ids, &s.live)
+	state.By(a, ids, &s.state, func(key *slidingKey) {
+		key.isLive = true
+		s.queues.Archive(a, &key.behind, slots)
+		s.queues.Archive(a, &key.ahead, slots)
+	})
+	s.passing.Archive(a, panes)
 }
 
 func (s *slider) bytes() int {

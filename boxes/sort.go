@@ -4,6 +4,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -105,6 +106,12 @@ func (s *sorter) send(refs []rowstore.Ref) error {
 func (s *sorter) Awaited(int) (watermark int64, waiting bool) {
 	watermark, waiting = s.backlog.awaited()
 	return watermark, waiting && s.wanted != 0
+}
+
+func (s *sorter) Archive(a *state.Archive) {
+	s.out.archive(a)
+	state.Int(a, &s.wanted)
+	a.ID(s.backlog.archive(a), &s.cutoff)
 }
 
 func (s *sorter) StateBytes() int { return s.backlog.bytes() }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 )
@@ -67,7 +68,7 @@ func TestSortMatchesRecomputation(t *testing.T) {
 		spec := &graph.Sort{Keys: drawOrder(t, keyColumn, textColumn, floatColumn), Count: rapid.Int64Range(graph.Unlimited, 9).Draw(t, "count")}
 		stream := drawStream(t, false)
 		out := newRecorder(t, stream.schema)
-		box, _ := newSort(testNode(spec, stream.schema, stream.schema), spec, out)
+		box := newTwins(t, testNode(spec, stream.schema, stream.schema), out, &eval.Env{})
 		feed(t, box, []testStream{stream}, func(seen []testStream) {
 			want := sortNaively(spec.Keys, seen[0].rows)
 			if !seen[0].ended() {
@@ -76,7 +77,7 @@ func TestSortMatchesRecomputation(t *testing.T) {
 				want = want[:min(len(want), int(spec.Count))]
 			}
 			out.expectOrderedRows(valuesOfRows(want))
-			if held := box.(*sorter).backlog.store.Len(); spec.Count != graph.Unlimited && held > 2*int(spec.Count) {
+			if held := box.original.(*sorter).backlog.store.Len(); spec.Count != graph.Unlimited && held > 2*int(spec.Count) {
 				t.Fatalf("holds %d rows for the first %d", held, spec.Count)
 			}
 		})
@@ -90,7 +91,7 @@ func TestWSortMatchesRecomputation(t *testing.T) {
 		delay := spec.Slack + int64(min(len(spec.Keys)-1, 1))
 		stream := drawStream(t, rapid.Bool().Draw(t, "endless"))
 		out := newRecorder(t, stream.schema)
-		box, _ := newSort(testNode(spec, stream.schema, stream.schema), spec, out)
+		box := newTwins(t, testNode(spec, stream.schema, stream.schema), out, &eval.Env{})
 		feed(t, box, []testStream{stream}, func(seen []testStream) {
 			rows := slices.DeleteFunc(sortNaively(spec.Keys, seen[0].rows), func(r testRow) bool { return r.isLate(spec.Slack) })
 			final := 0
@@ -100,10 +101,10 @@ func TestWSortMatchesRecomputation(t *testing.T) {
 			out.expectOrderedRows(valuesOfRows(rows[:final]))
 			held := rows[final:]
 			expectHeldBack(t, out, seen[0], held)
-			if stored := box.(*sorter).backlog.store.Len(); stored != len(held) || out.late != len(seen[0].rows)-len(rows) {
+			if stored := box.original.(*sorter).backlog.store.Len(); stored != len(held) || out.late != len(seen[0].rows)-len(rows) {
 				t.Fatalf("%d rows held and %d late, want %d and %d", stored, out.late, len(held), len(seen[0].rows)-len(rows))
 			}
-			awaited, waiting := box.(Waiter).Awaited(0)
+			awaited, waiting := box.Awaited(0)
 			if stream.schema.Endless && (waiting != (len(held) > 0) || waiting && awaited != held[0].time()+delay) {
 				t.Fatalf("awaits %d (%v)", awaited, waiting)
 			}
@@ -116,7 +117,7 @@ func TestLimitMatchesRecomputation(t *testing.T) {
 		spec := &graph.Limit{Offset: rapid.Int64Range(0, 12).Draw(t, "offset"), Count: rapid.Int64Range(graph.Unlimited, 12).Draw(t, "count")}
 		stream := drawStream(t, true)
 		out := newRecorder(t, stream.schema)
-		box, _ := newLimit(testNode(spec, stream.schema, stream.schema), spec, out)
+		box := newTwins(t, testNode(spec, stream.schema, stream.schema), out, &eval.Env{})
 		seen := testStream{schema: stream.schema, watermark: train.NoWatermark}
 		for rows := range slices.Chunk(stream.rows, rapid.IntRange(1, 9).Draw(t, "size")) {
 			err := lend(box, 0, &seen, rows)

@@ -3,6 +3,7 @@ package boxes
 import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -49,6 +50,12 @@ func (y *tally) free(refs []rowstore.Ref) {
 	if y.Free(refs); y.Span() == 0 {
 		y.counts = nil
 	}
+}
+
+func (y *tally) archive(a *state.Archive) (refs *state.IDs) {
+	refs = y.Archive(a)
+	state.IntsBy(a, refs, &y.counts)
+	return refs
 }
 
 func (y *tally) bytes() int { return y.Bytes() + 8*cap(y.counts) }

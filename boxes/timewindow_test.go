@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -108,13 +109,10 @@ func TestTimeWindowMatchesRecomputation(t *testing.T) {
 			Grouping: drawGrouping(t, calls), Windows: drawWindows(t),
 		}
 		out := newRecorder(t, calls.schema(endless, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
-		box, err := newTimeWindow(testNode(spec, out.schema, input.schema), spec, out)
-		if err != nil {
-			t.Fatal(err)
-		}
+		box := newTwins(t, testNode(spec, out.schema, input.schema), out, &eval.Env{})
 		feed(t, box, []testStream{input}, func(seen []testStream) {
 			windows, late := naiveTimeWindows(seen[0], spec)
-			checkWindows(box.(*timeWindow).panes, out, calls, windows, seen[0].watermark)
+			checkWindows(box.original.(*timeWindow).panes, out, calls, windows, seen[0].watermark)
 			if out.late != late {
 				t.Fatalf("%d rows were late, want %d", out.late, late)
 			}
@@ -125,7 +123,7 @@ func TestTimeWindowMatchesRecomputation(t *testing.T) {
 // relay is an Outlet that records what a box sends and passes it on to another.
 type relay struct {
 	*recorder
-	to Box
+	to *twins
 }
 
 func (r relay) Send(port int, t *train.Train) error {
@@ -141,14 +139,8 @@ func TestLabelThenGroupingIsTheSameAsAWindow(t *testing.T) {
 		}
 		labelled := newRecorder(t, graph.Schema{Endless: true, Columns: slices.Concat(input.schema.Columns, boundColumns)})
 		out := newRecorder(t, calls.schema(true, append(pickColumns(input.schema.Columns, spec.Keys), boundColumns...)...))
-		grouping, err := newTimeWindow(testNode(spec, out.schema, labelled.schema), spec, out)
-		if err != nil {
-			t.Fatal(err)
-		}
-		box, err := newLabel(testNode(label, labelled.schema, input.schema), label, relay{labelled, grouping})
-		if err != nil {
-			t.Fatal(err)
-		}
+		grouping := newTwins(t, testNode(spec, out.schema, labelled.schema), out, &eval.Env{})
+		box := newTwins(t, testNode(label, labelled.schema, input.schema), relay{labelled, grouping}, &eval.Env{})
 		feed(t, box, []testStream{input}, func(seen []testStream) {
 			labelled.expectOrderedRows(naiveLabels(seen[0], label.Windows))
 			windows, _ := naiveTimeWindows(seen[0], spec)

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -117,4 +118,12 @@ func (b *topN) send(n rowstore.Node, place int32, diff int8) error {
 		b.places.Ints = append(b.places.Ints, int64(place))
 	}
 	return b.out.put(b.members[n].ref, diff, 1)
+}
+
+func (b *topN) archive(a *state.Archive) (ids *state.IDs) {
+	ids = b.lineup.archive(a, func(n rowstore.Node) { state.Int(a, &b.members[n].shown) })
+	for key := range ids.All() {
+		state.Int(a, &b.lines[key].groups)
+	}
+	return ids
 }

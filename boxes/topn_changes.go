@@ -3,6 +3,7 @@ package boxes
 import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -152,6 +153,11 @@ func (b *topNChanges) show(n rowstore.Node, shown int32) (err error) {
 		b.additions = append(b.additions, n)
 	}
 	return err
+}
+
+func (b *topNChanges) Archive(a *state.Archive) {
+	requireSettled(a, len(b.touched) == 0)
+	state.By(a, b.archive(a), &b.spans, func(s *span) { state.Int(a, &s.start, &s.end) })
 }
 
 func (b *topNChanges) StateBytes() int { return b.bytes() + 8*cap(b.spans) + 4*cap(b.additions) }

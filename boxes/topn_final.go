@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -138,6 +139,15 @@ func (b *topNFinal) Awaited(int) (watermark int64, waiting bool) {
 	}
 	first, _ := b.open.Peek()
 	return window.Add(first, 1), true
+}
+
+func (b *topNFinal) Archive(a *state.Archive) {
+	b.out.archive(a)
+	state.Numbers(a, &b.watermarks)
+	b.open.Archive(a, b.archive(a))
+	for key := 0; a.Restored() && key < len(b.lines); key++ {
+		b.lines[key].queued = true
+	}
 }
 
 func (b *topNFinal) StateBytes() int { return b.bytes() + b.open.Bytes() + 4*cap(b.closing) }

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -70,12 +71,12 @@ func TestTopNIsKeptCurrent(t *testing.T) {
 		spec := drawTopN(t)
 		in, node, standing := drawChurn(t, func(input graph.Schema) *graph.Box { return topNNode(spec, input) })
 		out := newMirror(t, node.Schema)
-		box := newTopN(node, spec, out)
+		box := newTwins(t, node, out, &eval.Env{})
 		for range 15 {
 			in.commit(t, box)
 			want, _ := topNaively(spec, standing())
 			out.expectRows(want)
-			if held := box.(*topNChanges).store.Len(); !in.schema.Retracts && spec.Offset == 0 && held != len(want) {
+			if held := box.original.(*topNChanges).store.Len(); !in.schema.Retracts && spec.Offset == 0 && held != len(want) {
 				t.Fatalf("holds %d rows to show %d", held, len(want))
 			}
 		}
@@ -90,7 +91,8 @@ func TestTopNSendsEachWindowOnce(t *testing.T) {
 		}
 		node := topNNode(spec, stream.schema)
 		out := newRecorder(t, node.Schema)
-		box := newTopN(node, spec, out).(*topNFinal)
+		box := newTwins(t, node, out, &eval.Env{})
+		store := box.original.(*topNFinal).store
 		feed(t, box, []testStream{stream}, func(seen []testStream) {
 			want, held := topNaively(spec, seen[0])
 			out.expectRows(want)
@@ -98,8 +100,8 @@ func TestTopNSendsEachWindowOnce(t *testing.T) {
 				t.Fatalf("%d late rows, want %d", out.late, late)
 			}
 			needed, _ := topNaively(spec, testStream{rows: held, watermark: train.FinalWatermark})
-			if spec.Offset == 0 && box.store.Len() != len(needed) {
-				t.Fatalf("holds %d rows, want %d", box.store.Len(), len(needed))
+			if spec.Offset == 0 && store.Len() != len(needed) {
+				t.Fatalf("holds %d rows, want %d", store.Len(), len(needed))
 			}
 			if awaited, waiting := box.Awaited(0); waiting && awaited <= seen[0].watermark {
 				t.Fatalf("awaits %d at %d", awaited, seen[0].watermark)

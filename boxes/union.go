@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -60,6 +61,12 @@ func (u *union) send(t *train.Train) error {
 	}
 	u.merged.Len, u.merged.Diffs, u.merged.Origins = t.Len, t.Diffs, t.Origins
 	return u.out.Send(0, &u.merged)
+}
+
+func (u *union) Archive(a *state.Archive) {
+	for i := range u.times {
+		state.Numbers(a, &u.times[i].watermarks)
+	}
 }
 
 func (*union) StateBytes() int { return 0 }

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 )
@@ -18,7 +19,7 @@ func TestUnionSendsEveryRowAndTheLeastWatermark(t *testing.T) {
 		}
 		out := newRecorder(t, streamSchema(true))
 		node := testNode(&graph.Union{}, out.schema, slices.Repeat([]graph.Schema{out.schema}, len(inputs))...)
-		feed(t, mustBuild(t, node, out), inputs, func(seen []testStream) {
+		feed(t, newTwins(t, node, out, &eval.Env{}), inputs, func(seen []testStream) {
 			all := testStream{watermark: train.FinalWatermark}
 			for _, s := range seen {
 				all.rows, all.watermark = append(all.rows, s.rows...), min(all.watermark, s.watermark)

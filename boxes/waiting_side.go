@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -111,6 +112,13 @@ func (s *waitingSide) awaited(port int) (watermark int64, waiting bool) {
 	}
 	time, _ := s.queue.Peek()
 	return window.Add(window.Add(time, s.bound.High), 1), true
+}
+
+func (s *waitingSide) archive(a *state.Archive) {
+	state.Numbers(a, &s.watermarks)
+	state.Int(a, &s.rightWatermark)
+	state.Bool(a, &s.rightEnded)
+	s.queue.Archive(a, s.store.Archive(a))
 }
 
 func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() }

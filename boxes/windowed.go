@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -15,7 +16,7 @@ import (
 type windowBox interface {
 	Box
 	Waiter
-	state() *windowState
+	common() *windowState
 	// appendOpen appends the open windows of an id that is in the table.
 	appendOpen(windows []keyedWindow, id int32) []keyedWindow
 }
@@ -70,7 +71,7 @@ func newWindowState(node *graph.Box, grouping graph.Grouping, out Outlet) (*wind
 	return s, nil
 }
 
-func (s *windowState) state() *windowState { return s }
+func (s *windowState) common() *windowState { return s }
 
 // touch notes that the open windows of some ids change.
 func (s *windowState) touch(ids ...int32) {
@@ -120,6 +121,12 @@ func (s *windowState) free(windows []keyedWindow) {
 			s.set.Free(w.slot)
 		}
 	}
+}
+
+func (s *windowState) archive(a *state.Archive) (ids, slots *state.IDs) {
+	requireSettled(a, s.changed == nil || len(s.changed.list) == 0)
+	s.results.archive(a)
+	return s.table.Archive(a), s.set.Archive(a)
 }
 
 func (s *windowState) bytes() int { return s.table.Bytes() + s.set.Bytes() }

@@ -20,7 +20,7 @@ type windowTrial struct {
 	graph.Grouping
 	env eval.Env
 	out *mirror
-	box Box
+	box *twins
 }
 
 func drawWindowTrial(t *rapid.T, calls []naiveCall) *windowTrial {
@@ -36,19 +36,17 @@ func (w *windowTrial) start(spec graph.Windowed, startIsTime, endIsTime bool) {
 	bounds := slices.Clone(boundColumns)
 	bounds[0].IsTime, bounds[1].IsTime = startIsTime && !w.Early, endIsTime && !w.Early
 	w.out = newMirror(w.t, w.calls.schema(w.input.schema.Endless, append(pickColumns(w.input.schema.Columns, w.Keys), bounds...)...))
-	var err error
-	w.box, err = New(testNode(spec, w.out.schema, w.input.schema), w.out, &w.env)
-	succeed(w.t, err)
+	w.box = newTwins(w.t, testNode(spec, w.out.schema, w.input.schema), w.out, &w.env)
 }
 
 func (w *windowTrial) inner() windowBox {
-	switch box := w.box.(type) {
+	switch box := w.box.original.(type) {
 	case *early:
 		return box.windowBox
 	case earlyTimer:
 		return box.windowBox
 	}
-	return w.box.(windowBox)
+	return w.box.original.(windowBox)
 }
 
 // expect fails unless the rows that stand are those of the closed windows and, with EARLY, the open ones.
@@ -58,7 +56,7 @@ func (w *windowTrial) expect(closed, open []naiveWindow) {
 		if len(w.out.changed) == 0 && rapid.Bool().Draw(w.t, "commit goes on") {
 			return
 		}
-		succeed(w.t, w.box.(Settler).Settle())
+		succeed(w.t, w.box.Settle())
 		w.out.expectNet()
 		closed = slices.Concat(closed, open)
 	}
@@ -76,7 +74,7 @@ func (w *windowTrial) expectAwaited(open []naiveWindow) {
 	for _, window := range open {
 		want = min(want, window.closes)
 	}
-	if got, waiting := w.box.(Waiter).Awaited(0); waiting != (len(open) > 0) || waiting && got != want {
+	if got, waiting := w.box.Awaited(0); waiting != (len(open) > 0) || waiting && got != want {
 		w.t.Fatalf("Awaited = %d, %t, want %d for %d open windows", got, waiting, want, len(open))
 	}
 }
@@ -153,10 +151,10 @@ func TestEarlyGridMatchesRecomputation(t *testing.T) {
 // expectEmpty fails if the box still holds anything.
 func (w *windowTrial) expectEmpty() {
 	w.t.Helper()
-	if s := w.inner().state(); s.set.Len() > 0 || s.table.Len() > 0 {
+	if s := w.inner().common(); s.set.Len() > 0 || s.table.Len() > 0 {
 		w.t.Fatalf("%d slots and %d keys are left", s.set.Len(), s.table.Len())
 	}
-	if e, ok := w.box.(*early); ok && e.drafts.Len() > 0 {
+	if e, ok := w.box.original.(*early); ok && e.drafts.Len() > 0 {
 		w.t.Fatalf("%d drafts are left", e.drafts.Len())
 	}
 }
@@ -187,7 +185,7 @@ func TestFillMatchesRecomputation(t *testing.T) {
 				}
 			}
 			if w.Early {
-				succeed(t, w.box.(Settler).Settle())
+				succeed(t, w.box.Settle())
 			}
 			w.out.expectRows(want)
 			w.expectAwaited(open)

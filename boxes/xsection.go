@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -35,12 +36,12 @@ type section struct {
 }
 
 func newXSection(node *graph.Box, spec *graph.XSection, out Outlet, env *eval.Env) (windowBox, error) {
-	state, err := newWindowState(node, spec.Grouping, out)
+	common, err := newWindowState(node, spec.Grouping, out)
 	if err != nil {
 		return nil, err
 	}
 	x := &xsection{
-		windowState: state, env: env, timeout: spec.Timeout, committed: spec.Committed, now: train.NoWatermark,
+		windowState: common, env: env, timeout: spec.Timeout, committed: spec.Committed, now: train.NoWatermark,
 		sections: make([]section, 1),
 	}
 	if spec.Until != nil {
@@ -119,13 +120,20 @@ func (x *xsection) add(t *train.Train, rows []int32) error {
 
 // extend gives the slot for a row, in a window that it opens if need be.
 func (x *xsection) extend(id int32, time int64) (slot int32) {
-	ring, s := &x.sections[0], &x.sections[id+1]
+	s := &x.sections[id+1]
 	if !s.isOpen {
-		*s = section{isOpen: true, slot: x.set.Alloc(), least: time, greatest: time, deadline: window.Add(x.now, x.timeout), older: ring.older}
-		x.sections[s.older].newer, ring.older = id+1, id+1
+		*s = section{slot: x.set.Alloc(), least: time, greatest: time, deadline: window.Add(x.now, x.timeout)}
+		x.link(id)
 	}
 	s.least, s.greatest = min(s.least, time), max(s.greatest, time)
 	return s.slot
+}
+
+// link makes a key's window the newest that is open.
+func (x *xsection) link(id int32) {
+	ring, s := &x.sections[0], &x.sections[id+1]
+	s.isOpen, s.older = true, ring.older
+	x.sections[s.older].newer, ring.older = id+1, id+1
 }
 
 func (x *xsection) close(id int32) {
@@ -182,6 +190,24 @@ func (x *xsection) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
 }
 
 func (*xsection) Awaited(int) (watermark int64, waiting bool) { return 0, false }
+
+// Archive keeps the open windows oldest first.
+func (x *xsection) Archive(a *state.Archive) {
+	ids, slots := x.archive(a)
+	state.Int(a, &x.now)
+	x.sections = rowstore.Extend(x.sections, x.table.Span()+1)
+	for id, left := x.sections[0].newer-1, x.table.Len(); left > 0; id, left = x.sections[id+1].newer-1, left-1 {
+		if a.ID(ids, &id); a.Loading() {
+			x.link(id)
+		}
+		s := &x.sections[id+1]
+		a.ID(slots, &s.slot)
+		state.Int(a, &s.least, &s.greatest, &s.deadline)
+	}
+	if x.until != nil {
+		x.until.archive(a, ids)
+	}
+}
 
 func (x *xsection) StateBytes() int {
 	size := x.bytes() + cap(x.sections)*int(unsafe.Sizeof(section{}))

@@ -96,10 +96,10 @@ func TestXSectionMatchesRecomputation(t *testing.T) {
 				}
 			}
 			now := int64(len(commits)) - 1
-			if timer := w.box.(Timer); live && !seen[0].ended() {
+			if live && !seen[0].ended() {
 				w.env.Now += rapid.Int64Range(0, 4).Draw(t, "pause")
-				if at, set := timer.Deadline(); set && at <= w.env.Now {
-					succeed(t, timer.Ring())
+				if at, set := w.box.Deadline(); set && at <= w.env.Now {
+					succeed(t, w.box.Ring())
 				}
 			}
 			if live || seen[0].ended() {
@@ -107,7 +107,7 @@ func TestXSectionMatchesRecomputation(t *testing.T) {
 			}
 			closed, open, failures := naiveXSection(w, seen[0], until, spec.Timeout, now, func(r testRow) int64 { return commits[r.values[idColumn].Int] })
 			w.expect(closed, open)
-			if s := w.inner().state(); s.set.Len() != len(open) || s.table.Len() != len(open) || len(w.out.rejected) != failures {
+			if s := w.inner().common(); s.set.Len() != len(open) || s.table.Len() != len(open) || len(w.out.rejected) != failures {
 				t.Fatalf("%d slots and %d keys for %d windows; %d rejects, want %d", s.set.Len(), s.table.Len(), len(open), len(w.out.rejected), failures)
 			}
 		})

@@ -4,6 +4,7 @@ import (
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -119,6 +120,10 @@ func (u *untilTest) forget(id int32) {
 		u.set.Free(u.slotOf[id])
 		u.slotOf[id] = noSlot
 	}
+}
+
+func (u *untilTest) archive(a *state.Archive, ids *state.IDs) {
+	a.IDsBy(ids, &u.slotOf, u.set.Archive(a))
 }
 
 func (u *untilTest) bytes() int { return u.set.Bytes() + 4*cap(u.slotOf) }

@@ -1,6 +1,9 @@
 package window
 
-import "aurora-sql/internal/rowstore"
+import (
+	"aurora-sql/internal/rowstore"
+	"aurora-sql/internal/state"
+)
 
 const none int32 = -1
 
@@ -63,6 +66,25 @@ func (a *Agenda) Take(items []int32) []int32 {
 		items = append(items, item)
 	}
 	return items
+}
+
+// Archive saves the agenda, or restores it into an empty one: each window, and its items in order.
+func (a *Agenda) Archive(archive *state.Archive, items *state.IDs) {
+	windows := archive.Count(a.windows.Len())
+	for window, item := range a.windows.All() {
+		state.Int(archive, &window)
+		for archive.ID(items, &item); item != none; archive.ID(items, &item) {
+			item = a.next[item]
+		}
+	}
+	for ; archive.Restored() && windows > 0; windows-- {
+		var window int64
+		var item int32
+		state.Int(archive, &window)
+		for archive.ID(items, &item); item != none && archive.Restored(); archive.ID(items, &item) {
+			a.Add(window, item)
+		}
+	}
 }
 
 // Bytes is about the memory reserved.

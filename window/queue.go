@@ -3,6 +3,8 @@ package window
 import (
 	"iter"
 	"unsafe"
+
+	"aurora-sql/internal/state"
 )
 
 // Slots is a store of partial aggregates.
@@ -188,6 +190,25 @@ func (qs *Queues) Tails(q *Queue) iter.Seq[Tail] {
 			}
 		}
 		qs.slots.Free(back)
+	}
+}
+
+// Archive saves a queue, or restores it into an empty one.
+func (qs *Queues) Archive(a *state.Archive, q *Queue, slots *state.IDs) {
+	for at := q.head; ; at = qs.panes[at].next {
+		more := at != 0
+		if state.Bool(a, &more); !more {
+			break
+		}
+		p := qs.panes[at]
+		state.Int(a, &p.last)
+		a.ID(slots, &p.slot)
+		if state.Bool(a, &p.inFront); a.Loading() {
+			qs.link(q, pane{last: p.last, slot: p.slot, inFront: p.inFront, prev: q.tail})
+		}
+	}
+	if state.Bool(a, &q.hasTotal); q.hasTotal {
+		a.ID(slots, &q.total)
 	}
 }
 

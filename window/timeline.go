@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sort"
 	"unsafe"
+
+	"aurora-sql/internal/state"
 )
 
 // Timelines holds, for each key, events in time order, and aggregates those between any two times in
@@ -106,6 +108,22 @@ func (t *Timelines) DropBefore(time int64) (key, item int32, ok bool) {
 	return key, event.Item, true
 }
 
+// Archive saves the timelines, or restores them into empty ones. Items is nil if they are no ids.
+func (t *Timelines) Archive(a *state.Archive, keys, slots, items *state.IDs) {
+	state.By(a, keys, &t.lines, func(line *fifo[Event]) {
+		line.archive(a, func(e *Event) {
+			state.Int(a, &e.time)
+			state.Int(a, &e.number)
+			a.ID(slots, &e.Slot, &e.summary)
+			a.ID(items, &e.Item)
+		})
+		if a.Loading() {
+			t.reserved += cap(line.items)
+		}
+	})
+	t.order.archive(a, func(key *int32) { a.ID(keys, key) })
+}
+
 // Bytes is the memory reserved, apart from that of the slots.
 func (t *Timelines) Bytes() int {
 	return t.reserved*int(unsafe.Sizeof(Event{})) + cap(t.lines)*int(unsafe.Sizeof(fifo[Event]{})) + 4*cap(t.order.items)
@@ -130,5 +148,12 @@ func (f *fifo[T]) pop() {
 	const keptCapacity = 64
 	if f.head++; f.head == len(f.items) && cap(f.items) > keptCapacity {
 		*f = fifo[T]{}
+	}
+}
+
+func (f *fifo[T]) archive(a *state.Archive, item func(*T)) {
+	items := f.all()
+	if state.Each(a, &items, item); a.Loading() {
+		*f = fifo[T]{items: items}
 	}
 }

@@ -4,16 +4,19 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
-// state is what one call keeps, for every slot.
-type state interface {
+// callState is what one call keeps, for every slot.
+type callState interface {
 	// grow adds an empty slot.
 	grow()
 	add(b *batch)
 	// result appends one row, or else returns an error.
 	result(slot int32, out *train.Vector) error
+	// archive saves some slots, or restores them in place of any that there are.
+	archive(a *state.Archive, slots *state.IDs)
 	bytes() int
 }
 
@@ -40,14 +43,14 @@ func (b *batch) include(row, slot int32) {
 }
 
 // call is a state and the choice of the rows that it sees.
-type call[S state] struct {
+type call[S callState] struct {
 	state  S
 	filter int   // a column that must be true, or graph.None
 	strict []int // columns that must not be NULL
 }
 
 // callList is the part that a Set and a Running have in common.
-type callList[S state] struct {
+type callList[S callState] struct {
 	calls []call[S]
 	slots int32
 	added int64
@@ -62,8 +65,8 @@ type Failure struct {
 	Err error
 }
 
-func (s *callList[S]) include(a arguments, f form, state S) {
-	s.calls = append(s.calls, call[S]{state, a.Filter, f.strict(a.Args)})
+func (s *callList[S]) include(a arguments, f form, kept S) {
+	s.calls = append(s.calls, call[S]{kept, a.Filter, f.strict(a.Args)})
 }
 
 func (s *callList[S]) grow() {
@@ -125,6 +128,15 @@ func (s *callList[S]) Results(slots []int32, out []*train.Vector) []Failure {
 	}
 	slices.SortStableFunc(s.failures, func(a, b Failure) int { return a.Row - b.Row })
 	return slices.CompactFunc(s.failures, func(a, b Failure) bool { return a.Row == b.Row })
+}
+
+func (s *callList[S]) archive(a *state.Archive, slots *state.IDs) {
+	if state.Int(a, &s.added); a.Loading() {
+		s.slots = int32(slots.Len())
+	}
+	for i := range s.calls {
+		s.calls[i].state.archive(a, slots)
+	}
 }
 
 func (s *callList[S]) bytes() (size int) {

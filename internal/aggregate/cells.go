@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -109,6 +110,25 @@ func (c *cells) appendTo(out *train.Vector, slot int32) {
 		out.AppendText(c.texts.of[slot])
 	} else {
 		out.AppendRow(c.fixed, int(slot))
+	}
+}
+
+func (c *cells) archive(a *state.Archive, slots *state.IDs) {
+	v := c.fixed
+	a.Subset(slots, &v.Nulls)
+	switch c.layout {
+	case types.Ints:
+		state.IntsBy(a, slots, &v.Ints)
+	case types.Floats:
+		state.By(a, slots, &v.Floats, func(value *float64) { state.Float(a, value) })
+	case types.Decimals:
+		state.By(a, slots, &v.Decimals, a.Decimal)
+	case types.Intervals:
+		state.By(a, slots, &v.Intervals, a.Interval)
+	case types.Strings:
+		if c.texts.archive(a, slots); a.Loading() {
+			v.Ints = make([]int64, len(c.texts.of))
+		}
 	}
 }
 

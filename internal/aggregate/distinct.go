@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -106,12 +107,41 @@ func (d *distinctInts) result(slot int32, out *train.Vector) error {
 	return nil
 }
 
+func (d *distinctInts) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &d.of, func(s *intSet) {
+		if count := a.Count(int(s.count)); a.Loading() {
+			d.restore(a, s, count)
+			return
+		}
+		if s.count > 0 {
+			state.Int(a, &s.first)
+		}
+		for _, entry := range s.others {
+			if value := entry ^ s.first; entry != 0 {
+				state.Int(a, &value)
+			}
+		}
+	})
+}
+
+// restore makes room first, for the same reason as merge.
+func (d *distinctInts) restore(a *state.Archive, s *intSet, count int) {
+	for len(s.others) < 2*(count-1) {
+		d.enlarge(s)
+	}
+	for range count {
+		var value int64
+		state.Int(a, &value)
+		d.insert(s, value)
+	}
+}
+
 func (d *distinctInts) bytes() int { return d.states.bytes() + 8*d.reserved }
 
 // netDistinct is DISTINCT where rows are taken back. It counts the equal rows of each slot, and lets
 // the plain call have one of them for as long as any is there.
 type netDistinct struct {
-	plain   state
+	plain   callState
 	classes *keys.Table // of a slot and a row
 	counts  states[int64]
 	// spellings has the rows of each class, if equal ones can differ, as 1.0 and 1.00 do. The plain
@@ -221,6 +251,14 @@ func (d *netDistinct) respell(row, class, slot int32, diff int64) {
 }
 
 func (d *netDistinct) result(slot int32, out *train.Vector) error { return d.plain.result(slot, out) }
+
+func (d *netDistinct) archive(a *state.Archive, slots *state.IDs) {
+	d.plain.archive(a, slots)
+	classes := d.classes.ArchiveOwned(a, len(d.sources), slots)
+	if state.IntsBy(a, classes, &d.counts.of); d.spellings != nil {
+		d.spellings.archive(a, classes)
+	}
+}
 
 func (d *netDistinct) bytes() int {
 	size := d.plain.bytes() + d.classes.Bytes() + d.counts.bytes() + d.keyed.Footprint() + d.rows.Footprint()

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -36,6 +37,11 @@ func (s *wideState) total() (decimal.Decimal, error) {
 	return decimal.FromBig(sum.Lsh(sum, 64).Add(sum, new(big.Int).SetUint64(s.low)), 0)
 }
 
+func (s *wideState) archive(a *state.Archive) {
+	state.Int(a, &s.low)
+	state.Int(a, &s.high, &s.count)
+}
+
 func (w *wideSum) add(b *batch) {
 	values, of := b.columns[w.column].Ints, w.of
 	for i, row := range b.rows {
@@ -48,6 +54,10 @@ func (w *wideSum) merge(into, from int32) { w.of[into].merge(w.of[from]) }
 func (w *wideSum) result(slot int32, out *train.Vector) error {
 	sum, err := w.of[slot].total()
 	return tally{sum, err}.appendTo(out, w.of[slot].count, w.average)
+}
+
+func (w *wideSum) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &w.of, func(s *wideState) { s.archive(a) })
 }
 
 // tally is a numeric in the middle of a computation, or the first error in it.
@@ -86,6 +96,11 @@ func (t tally) appendTo(out *train.Vector, count int64, average bool) error {
 	return t.err
 }
 
+func (t *tally) archive(a *state.Archive) {
+	a.Decimal(&t.value)
+	a.Failure(&t.err)
+}
+
 // decimalSum is sum and avg of numerics.
 type decimalSum struct {
 	states[decimalState]
@@ -118,6 +133,13 @@ func (d *decimalSum) result(slot int32, out *train.Vector) error {
 	return d.of[slot].sum.appendTo(out, d.of[slot].count, d.average)
 }
 
+func (d *decimalSum) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &d.of, func(s *decimalState) {
+		s.sum.archive(a)
+		state.Int(a, &s.count)
+	})
+}
+
 // spread chooses among variance and standard deviation, of a sample or a population.
 type spread struct{ sample, root bool }
 
@@ -145,6 +167,12 @@ func (s *squaresState) merge(other *squaresState) {
 	*s = squaresState{s.sum.plus(other.sum), s.squares.plus(other.squares), s.count + other.count}
 }
 
+func (s *squaresState) archive(a *state.Archive) {
+	s.sum.archive(a)
+	s.squares.archive(a)
+	state.Int(a, &s.count)
+}
+
 // decimalAt reads a column of integers or numerics.
 func decimalAt(column *train.Vector, row int32) decimal.Decimal {
 	if column.Type.Kind == types.Numeric {
@@ -165,6 +193,10 @@ func (e *exactSpread) merge(into, from int32) { e.of[into].merge(&e.of[from]) }
 
 func (e *exactSpread) result(slot int32, out *train.Vector) error {
 	return e.appendExact(e.of[slot], out)
+}
+
+func (e *exactSpread) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &e.of, func(s *squaresState) { s.archive(a) })
 }
 
 func (s spread) appendExact(sums squaresState, out *train.Vector) error {
@@ -226,6 +258,14 @@ func (v *intervalSum) merge(into, from int32) { v.of[into].merge(v.of[from]) }
 
 func (v *intervalSum) result(slot int32, out *train.Vector) error {
 	return appendIntervals(out, v.of[slot], v.average)
+}
+
+func (v *intervalSum) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &v.of, func(s *intervalState) {
+		a.Interval(&s.sum)
+		state.Int(a, &s.count)
+		a.Failure(&s.err)
+	})
 }
 
 func appendIntervals(out *train.Vector, s intervalState, average bool) error {

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -70,6 +71,13 @@ func (f *floatSum) result(slot int32, out *train.Vector) error {
 	return appendFloat(out, s.sum, s.seen, s.overflowed)
 }
 
+func (f *floatSum) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &f.of, func(s *floatState) {
+		state.Float(a, &s.sum)
+		state.Bool(a, &s.seen, &s.overflowed)
+	})
+}
+
 // moments is the sum of some floats and that of their squared distances from the mean, which the
 // method of Youngs and Cramer keeps up without losing digits to cancellation.
 type moments struct {
@@ -103,6 +111,11 @@ func (m *moments) merge(other moments) (distance float64) {
 	m.addSquares(m.n * other.n * distance * distance / n)
 	m.n, m.sum = n, sum
 	return distance
+}
+
+func (m *moments) archive(a *state.Archive) {
+	state.Float(a, &m.n, &m.sum, &m.squares)
+	state.Bool(a, &m.overflowed)
 }
 
 // floatMoments is avg and the variance family over floats.
@@ -144,6 +157,10 @@ func (f *floatMoments) merge(into, from int32) {
 func (f *floatMoments) result(slot int32, out *train.Vector) error {
 	value, defined := f.finish(f.of[slot])
 	return appendFloat(out, value, defined, f.of[slot].overflowed)
+}
+
+func (f *floatMoments) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &f.of, func(s *moments) { s.archive(a) })
 }
 
 // regression is the functions of pairs (y, x).
@@ -213,4 +230,12 @@ func (r *regression) result(slot int32, out *train.Vector) error {
 	}
 	value, defined := r.finish(p)
 	return appendFloat(out, value, defined, p.x.overflowed || p.y.overflowed)
+}
+
+func (r *regression) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &r.of, func(s *pairs) {
+		s.x.archive(a)
+		s.y.archive(a)
+		state.Float(a, &s.products)
+	})
 }

@@ -15,7 +15,7 @@ type form struct {
 	result types.Kind // or a stand-in, as builtin.Instantiate takes
 	start  func(arguments) accumulator
 	// reverse starts a state from which rows can be taken back. Without it, a mergeTree is that state.
-	reverse func(arguments) state
+	reverse func(arguments) callState
 	traits
 }
 
@@ -111,7 +111,7 @@ func (r registry) unary(name string, arg, result types.Kind, start func(column i
 	return &r[name][len(r[name])-1]
 }
 
-func (f *form) with(t traits, reverse func(arguments) state) { f.traits, f.reverse = t, reverse }
+func (f *form) with(t traits, reverse func(arguments) callState) { f.traits, f.reverse = t, reverse }
 
 func folding(op intOp) func(int) accumulator {
 	return func(column int) accumulator { return &intFold{column: column, op: op} }
@@ -121,7 +121,7 @@ func (r registry) addCounts() {
 	count := func(args ...types.Kind) form {
 		return form{
 			args, types.Int8, func(arguments) accumulator { return &counter{} },
-			func(arguments) state { return &netCounter{} }, ignoresOrder,
+			func(arguments) callState { return &netCounter{} }, ignoresOrder,
 		}
 	}
 	r["count"] = []form{count(), count(builtin.AnyKind)}
@@ -135,18 +135,18 @@ func (r registry) addSums() {
 			if !average && kind != types.Int8 {
 				result, start = types.Int8, folding(opSum)
 			}
-			r.unary(name, kind, result, start).with(ignoresOrder, func(a arguments) state {
+			r.unary(name, kind, result, start).with(ignoresOrder, func(a arguments) callState {
 				return &netIntSum{wideSum{column: a.Args[0], average: average}}
 			})
 		}
 		r.unary(name, types.Numeric, types.Numeric, func(c int) accumulator { return &decimalSum{column: c, average: average} }).
-			with(ignoresOrder, func(a arguments) state {
+			with(ignoresOrder, func(a arguments) callState {
 				return &netDecimals{column: a.Args[0], finish: func(s squaresState, out *train.Vector) error {
 					return s.sum.appendTo(out, s.count, average)
 				}}
 			})
 		r.unary(name, types.Interval, types.Interval, func(c int) accumulator { return &intervalSum{column: c, average: average} }).
-			with(ignoresOrder, func(a arguments) state { return &netIntervalSum{column: a.Args[0], average: average} })
+			with(ignoresOrder, func(a arguments) callState { return &netIntervalSum{column: a.Args[0], average: average} })
 	}
 	for _, kind := range []types.Kind{types.Float4, types.Float8} {
 		r.unary("sum", kind, kind, func(c int) accumulator { return &floatSum{column: c, single: kind == types.Float4} })
@@ -154,8 +154,8 @@ func (r registry) addSums() {
 	}
 }
 
-func least(a arguments) state    { return &treeEnd{newTree(a), left} }
-func greatest(a arguments) state { return &treeEnd{newTree(a), right} }
+func least(a arguments) callState    { return &treeEnd{newTree(a), left} }
+func greatest(a arguments) callState { return &treeEnd{newTree(a), right} }
 
 func keeping(sign int) func(arguments) accumulator {
 	return func(a arguments) accumulator { return &extreme{newCells(a.typeOf(0)), a.Args[0], sign} }
@@ -190,7 +190,9 @@ func (r registry) addStatistics() {
 	} {
 		for _, kind := range slices.Concat(integers, []types.Kind{types.Numeric}) {
 			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactSpread{column: c, spread: s} }).
-				with(ignoresOrder, func(a arguments) state { return &netDecimals{column: a.Args[0], squared: true, finish: s.appendExact} })
+				with(ignoresOrder, func(a arguments) callState {
+					return &netDecimals{column: a.Args[0], squared: true, finish: s.appendExact}
+				})
 		}
 		for _, kind := range []types.Kind{types.Float4, types.Float8} {
 			r.unary(name, kind, types.Float8, func(c int) accumulator { return &floatMoments{column: c, finish: s.finish} })
@@ -206,12 +208,12 @@ func (r registry) addStatistics() {
 
 func (r registry) addPicks() {
 	const picks = ordersItself | ignoresRepeats
-	pick := func(name string, kind types.Kind, t traits, start func(arguments) accumulator, reverse func(arguments) state) {
+	pick := func(name string, kind types.Kind, t traits, start func(arguments) accumulator, reverse func(arguments) callState) {
 		r[name] = []form{{[]types.Kind{kind}, kind, start, reverse, t}}
 	}
 	for name, sign := range map[string]int{"first": -1, "last": 1} {
 		pick(name, builtin.AnyKind, picks, func(a arguments) accumulator { return newEndmost(a, sign) },
-			func(a arguments) state { return newTreeEndmost(a, sign) })
+			func(a arguments) callState { return newTreeEndmost(a, sign) })
 	}
 	pick("locf", builtin.AnyKind, picks|needsTime, func(a arguments) accumulator { return carried{newEndmost(a, 1)} }, nil)
 	pick("interpolate", types.Float8, picks|needsTime, func(a arguments) accumulator {
@@ -221,7 +223,7 @@ func (r registry) addPicks() {
 
 func (r registry) addLists() {
 	list := func(args []types.Kind, result types.Kind, t traits, start func(arguments) accumulator) []form {
-		return []form{{args, result, start, func(a arguments) state { return newTreeList(a, start) }, t | growsWithRows}}
+		return []form{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, t | growsWithRows}}
 	}
 	r["string_agg"] = list([]types.Kind{types.Text, types.Text}, types.Text, nullableSecond,
 		func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })
@@ -233,7 +235,7 @@ func (r registry) addOrderedSets() {
 	const ordered = withinGroup | ordersItself | growsWithRows
 	percentile := func(name string, value, values types.Kind, continuous bool) {
 		start := func(a arguments) accumulator { return newListPercentile(a, continuous) }
-		reverse := func(a arguments) state { return newTreePercentile(a, continuous) }
+		reverse := func(a arguments) callState { return newTreePercentile(a, continuous) }
 		r[name] = append(r[name],
 			form{[]types.Kind{types.Float8, value}, value, start, reverse, ordered},
 			form{[]types.Kind{types.Float8.Array(), value}, values, start, reverse, ordered})
@@ -243,6 +245,6 @@ func (r registry) addOrderedSets() {
 	percentile("percentile_disc", builtin.AnyElement, builtin.AnyArray, false)
 	r["mode"] = []form{{
 		[]types.Kind{builtin.AnyKind}, builtin.AnyKind, func(a arguments) accumulator { return &listMode{newSortedList(a)} },
-		func(a arguments) state { return &treeMode{tree: newTree(a)} }, ordered,
+		func(a arguments) callState { return &treeMode{tree: newTree(a)} }, ordered,
 	}}
 }

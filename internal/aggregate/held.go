@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -156,6 +157,18 @@ func resultOf(plain accumulator, rows *batch, out *train.Vector) error {
 	defer plain.reset(0)
 	plain.add(rows)
 	return plain.result(0, out)
+}
+
+func (h *heldRows) archive(a *state.Archive, slots *state.IDs) {
+	rows := h.table.ArchiveOwned(a, slotColumn, slots)
+	a.IDsBy(rows, &h.next, rows)
+	state.By(a, slots, &h.of, func(list *rowList) {
+		a.ID(rows, &list.head)
+		state.Int(a, &list.length)
+	})
+	if !h.sorts {
+		h.plain.archive(a, slots)
+	}
 }
 
 func (h *heldRows) bytes() int {

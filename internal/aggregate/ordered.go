@@ -4,6 +4,7 @@ import (
 	"aurora-sql/internal/array"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -97,6 +98,11 @@ func (l *listPercentile) result(slot int32, out *train.Vector) error {
 		return err
 	}
 	return l.appendResult(&l.sortedList, l.asked, slot, out)
+}
+
+func (l *listPercentile) archive(a *state.Archive, slots *state.IDs) {
+	l.sortedList.archive(a, slots)
+	l.asked.archive(a, slots)
 }
 
 func (l *listPercentile) bytes() int { return l.sortedList.bytes() + l.asked.bytes() }

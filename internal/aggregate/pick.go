@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -123,6 +124,14 @@ func (e *endmost) merge(into, from int32) {
 }
 
 func (e *endmost) result(slot int32, out *train.Vector) error { return e.value.result(slot, out) }
+
+func (e *endmost) archive(a *state.Archive, slots *state.IDs) {
+	state.IntsBy(a, slots, &e.arrivals.of)
+	e.value.archive(a, slots)
+	for _, key := range e.keys {
+		key.archive(a, slots)
+	}
+}
 
 func (e *endmost) bytes() int {
 	size := e.arrivals.bytes() + e.value.bytes()

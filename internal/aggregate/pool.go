@@ -1,5 +1,7 @@
 package aggregate
 
+import "aurora-sql/internal/state"
+
 // none is the number of no entry. Entry 0 of a pool is never given out, so zeroed links lead nowhere.
 const none int32 = 0
 
@@ -27,5 +29,8 @@ func (p *pool[T]) release(id int32) {
 	p.reset(id)
 	p.free = append(p.free, id)
 }
+
+// ids includes none, which so keeps its number.
+func (p *pool[T]) ids(a *state.Archive) *state.IDs { return a.IDs(len(p.of), p.free) }
 
 func (p *pool[T]) bytes() int { return p.states.bytes() + 4*cap(p.free) }

@@ -1,6 +1,9 @@
 package aggregate
 
-import "aurora-sql/internal/train"
+import (
+	"aurora-sql/internal/state"
+	"aurora-sql/internal/train"
+)
 
 // resampler is an accumulator whose result depends on an instant. See Set.MergeAt.
 type resampler interface {
@@ -66,4 +69,12 @@ func (p *interpolation) mergeAt(into, from int32, instant int64) {
 
 func (p *interpolation) result(slot int32, out *train.Vector) error {
 	return appendFloat(out, p.of[slot].last.value, p.of[slot].seen, false)
+}
+
+func (p *interpolation) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &p.of, func(s *ends) {
+		state.Int(a, &s.first.time, &s.last.time)
+		state.Float(a, &s.first.value, &s.last.value)
+		state.Bool(a, &s.seen)
+	})
 }

@@ -2,13 +2,14 @@ package aggregate
 
 import (
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/types"
 )
 
 // Running is the state of a list of calls, for groups that never close. The cost of a result follows
 // the changes since the last, or else the size of that result. A slot whose rows have all been taken
 // back is as good as new.
-type Running struct{ callList[state] }
+type Running struct{ callList[callState] }
 
 // NewRunning prepares calls over input columns of the given types. If the input retracts, Add takes
 // back the rows whose diffs say so.
@@ -29,7 +30,7 @@ func NewRunning(calls []graph.AggregateCall, input []types.Type, retracts bool) 
 	return r, nil
 }
 
-func (f form) reversible(a arguments) state {
+func (f form) reversible(a arguments) callState {
 	switch {
 	case a.Distinct:
 		return newNetDistinct(a, f)
@@ -45,6 +46,9 @@ func (r *Running) Extend(slots int) {
 		r.grow()
 	}
 }
+
+// Archive saves some slots, which must include all that have rows, or restores them into a new Running.
+func (r *Running) Archive(a *state.Archive, slots *state.IDs) { r.archive(a, slots) }
 
 // Bytes is the memory that the slots have reserved.
 func (r *Running) Bytes() int { return r.bytes() }

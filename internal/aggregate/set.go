@@ -13,13 +13,14 @@ package aggregate
 
 import (
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
 // accumulator is a state whose slots can be emptied and merged.
 type accumulator interface {
-	state
+	callState
 	reset(slot int32)
 	// merge adds the rows of from, which it leaves as it is, after those of into.
 	merge(into, from int32)
@@ -101,6 +102,13 @@ func (s *Set) MergeAt(into, from int32, instant int64) {
 			s.calls[i].state.merge(into, from)
 		}
 	}
+}
+
+// Archive saves the slots that are in use, or restores them into a new set.
+func (s *Set) Archive(a *state.Archive) *state.IDs {
+	slots := a.IDs(int(s.slots), s.free)
+	s.archive(a, slots)
+	return slots
 }
 
 // Bytes is the memory that the slots have reserved.

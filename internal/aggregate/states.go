@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -38,6 +39,8 @@ func (c *counter) result(slot int32, out *train.Vector) error {
 	out.Ints = append(out.Ints, c.of[slot])
 	return nil
 }
+
+func (c *counter) archive(a *state.Archive, slots *state.IDs) { state.IntsBy(a, slots, &c.of) }
 
 // intFold is the functions that combine integers two at a time, booleans being 0 and 1.
 type intFold struct {
@@ -101,6 +104,13 @@ func (f *intFold) result(slot int32, out *train.Vector) error {
 		out.AppendNull()
 	}
 	return nil
+}
+
+func (f *intFold) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &f.of, func(s *optionalInt) {
+		state.Int(a, &s.value)
+		state.Bool(a, &s.seen)
+	})
 }
 
 var errFloatOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")

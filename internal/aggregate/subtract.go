@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -79,6 +80,13 @@ func (n *netIntervalSum) result(slot int32, out *train.Vector) error {
 		return errIntervalOverflow
 	}
 	return appendIntervals(out, intervalState{sum: sum, count: s.micros.count}, n.average)
+}
+
+func (n *netIntervalSum) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &n.of, func(s *wideInterval) {
+		state.Int(a, &s.months, &s.days)
+		s.micros.archive(a)
+	})
 }
 
 // netDecimals is sum and avg of numerics, and the exact variance family. A slot has a subtotal for
@@ -161,6 +169,16 @@ func (n *netDecimals) result(slot int32, out *train.Vector) error {
 		}
 	}
 	return n.finish(total, out)
+}
+
+func (n *netDecimals) archive(a *state.Archive, slots *state.IDs) {
+	ids := n.subtotals.ids(a)
+	a.IDsBy(slots, &n.of, ids)
+	state.By(a, ids, &n.subtotals.of, func(s *subtotal) {
+		a.Decimal(&s.class)
+		s.archive(a)
+		a.ID(ids, &s.next)
+	})
 }
 
 func (n *netDecimals) bytes() int { return n.states.bytes() + n.subtotals.bytes() }

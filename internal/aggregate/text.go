@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -45,6 +46,14 @@ func (t *texts) extend(slot int32, text []byte) {
 func (t *texts) set(slot int32, text []byte) {
 	t.of[slot] = t.of[slot][:0]
 	t.extend(slot, text)
+}
+
+func (t *texts) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &t.of, func(text *[]byte) {
+		if state.Numbers(a, text); a.Loading() {
+			t.reserved += cap(*text)
+		}
+	})
 }
 
 func (t *texts) bytes() int { return t.states.bytes() + t.reserved }
@@ -114,6 +123,14 @@ func (j *joiner) result(slot int32, out *train.Vector) error {
 	}
 	out.AppendNull()
 	return nil
+}
+
+func (j *joiner) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &j.of, func(s *joinerState) {
+		state.Int(a, &s.skip)
+		state.Bool(a, &s.seen, &s.tooLong)
+	})
+	j.joined.archive(a, slots)
 }
 
 func (j *joiner) bytes() int { return j.states.bytes() + j.joined.bytes() }

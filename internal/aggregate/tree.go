@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -195,6 +196,26 @@ func (t *tree) appendValue(id int32, out *train.Vector) error {
 	return t.values[t.call.Args[0]].result(id, out)
 }
 
+// archive keeps the shape, which decides how floats are rounded, but not the summaries.
+func (t *tree) archive(a *state.Archive, slots *state.IDs) {
+	ids := t.nodes.ids(a)
+	a.IDsBy(slots, &t.roots.of, ids)
+	state.By(a, ids, &t.nodes.of, func(n *node) {
+		a.ID(ids, &n.children[left], &n.children[right])
+		state.Int(a, &n.count)
+		state.Int(a, &n.priority)
+		n.stale = n.stale || a.Loading()
+	})
+	for _, column := range t.values {
+		column.archive(a, ids)
+	}
+	if t.span = len(t.nodes.of); t.arrivals != nil {
+		for id := range ids.All() {
+			t.arrivals.archive(a, id, t.nodes.of[id].count)
+		}
+	}
+}
+
 func (t *tree) bytes() int {
 	size := t.roots.bytes() + t.nodes.bytes()
 	for _, column := range t.values {
@@ -232,4 +253,18 @@ func (a *arrivals) change(id int32, c *change) {
 		a.entries.of[queue.tail].next = entry
 	}
 	queue.tail = entry
+}
+
+// archive saves or restores the queue of a node that has so many rows.
+func (a *arrivals) archive(archive *state.Archive, id int32, rows int64) {
+	if archive.Loading() {
+		for c := (change{diff: 1}); rows > 0 && archive.Restored(); rows-- {
+			state.Int(archive, &c.arrival)
+			a.change(id, &c)
+		}
+	} else if rows > 0 {
+		for entry := a.queues.of[id].head; entry != none; entry = a.entries.of[entry].next {
+			state.Int(archive, &a.entries.of[entry].arrival)
+		}
+	}
 }

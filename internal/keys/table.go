@@ -3,6 +3,7 @@ package keys
 import (
 	"slices"
 
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -18,6 +19,7 @@ const minSlots = 8
 // It is an open-addressing table with linear probing, at most half full. With no columns, all rows
 // have the same key.
 type Table struct {
+	types   []types.Type
 	slots   []slot
 	columns []column // the keys as first seen, by id
 	hashes  []uint32 // by id
@@ -36,7 +38,7 @@ type slot struct {
 
 // NewTable returns an empty table for keys of the given types.
 func NewTable(keyTypes []types.Type) *Table {
-	t := &Table{slots: make([]slot, minSlots), columns: make([]column, len(keyTypes))}
+	t := &Table{types: keyTypes, slots: make([]slot, minSlots), columns: make([]column, len(keyTypes))}
 	for i, keyType := range keyTypes {
 		t.columns[i].layout = keyType.Layout()
 	}
@@ -202,6 +204,45 @@ func (t *Table) Reset() {
 	for i := range t.columns {
 		t.columns[i].reset()
 	}
+}
+
+// IDs archives no more than how many keys there are, for a caller that has something for each.
+func (t *Table) IDs(a *state.Archive) *state.IDs { return a.IDs(t.Span(), t.free) }
+
+// Archive saves the keys, or restores them into an empty table.
+func (t *Table) Archive(a *state.Archive) *state.IDs { return t.ArchiveOwned(a, 0, nil) }
+
+// ArchiveOwned is Archive for keys of which one column holds the ids of something else.
+func (t *Table) ArchiveOwned(a *state.Archive, column int, owners *state.IDs) *state.IDs {
+	ids, rows := t.IDs(a), train.New(t.types)
+	var columns []int
+	for i := range t.columns {
+		columns = append(columns, i)
+	}
+	var inserted []int32
+	a.Rows(ids, state.Rows{
+		Buffer: rows, Width: t.width,
+		Gather: func(batch []int32) {
+			t.AppendKeys(rows.Columns, batch)
+			rows.Len = len(batch)
+			for i := 0; owners != nil && i < rows.Len; i++ {
+				owner := &rows.Columns[column].Ints[i]
+				*owner = int64(owners.Stored(int32(*owner)))
+			}
+		},
+		Restore: func() { inserted = t.Insert(inserted[:0], rows, columns) },
+	})
+	return ids
+}
+
+// width is the number of bytes in a key's strings.
+func (t *Table) width(id int32) (bytes int) {
+	for i := range t.columns {
+		if c := &t.columns[i]; c.layout == types.Strings {
+			bytes += len(c.textOf(id))
+		}
+	}
+	return bytes
 }
 
 // Bytes is the memory that the table has reserved for keys.

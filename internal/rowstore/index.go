@@ -1,6 +1,10 @@
 package rowstore
 
-import "math"
+import (
+	"math"
+
+	"aurora-sql/internal/state"
+)
 
 // Index keeps the references of each key in order of time, ties in the order in which they were
 // added. Keys are small integers, such as a keys.Table gives. Its zero value is empty.
@@ -127,6 +131,35 @@ func (x *Index) unhang(at *link, first link) {
 		at = &x.nodes[child].left
 	}
 	*at = x.nodes[first].right
+}
+
+// Archive saves the index, or restores it into an empty one: the first reference of each key, and the
+// time and the successor of each reference.
+func (x *Index) Archive(a *state.Archive, keys, refs *state.IDs) {
+	state.By(a, keys, &x.trees, func(t *tree) { t.first.archive(a, refs) })
+	if a.Loading() {
+		x.nodes = make([]node, refs.Len()+1)
+	}
+	var previous int64
+	for ref := range refs.All() {
+		n := &x.nodes[ref+1]
+		step := n.time - previous
+		state.Int(a, &step)
+		n.next.archive(a, refs)
+		n.time, previous = previous+step, previous+step
+	}
+	for key := 0; a.Restored() && key < len(x.trees); key++ {
+		t := &x.trees[key]
+		for at := t.first; at != 0; at = x.nodes[at].next {
+			x.nodes[at].key, x.nodes[at].left, t.root = int32(key), t.root, at
+		}
+	}
+}
+
+func (l *link) archive(a *state.Archive, refs *state.IDs) {
+	ref := Ref(*l - 1)
+	a.ID(refs, &ref)
+	*l = link(ref + 1)
 }
 
 // Bytes is the memory that the index has reserved.

@@ -3,6 +3,7 @@ package rowstore
 import (
 	"slices"
 
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 )
 
@@ -23,6 +24,23 @@ func (s *Store) MarkSent(refs []Ref) {
 		at := s.places[ref]
 		s.chunks[at.chunk].sent.Add(int(at.row))
 		s.least.invalidate(at.chunk)
+	}
+}
+
+func (s *Store) archiveSent(a *state.Archive, refs *state.IDs) {
+	var sent train.Bitmap // by reference
+	for _, c := range s.chunks {
+		for row, ref := range c.refs[:min(len(c.refs), 64*len(c.sent))] {
+			if ref != None && c.sent.Has(row) {
+				sent.Add(int(ref))
+			}
+		}
+	}
+	a.Subset(refs, &sent)
+	for ref := 0; a.Restored() && ref < 64*len(sent); ref++ {
+		if sent.Has(ref) {
+			s.MarkSent([]Ref{Ref(ref)})
+		}
 	}
 }
 

@@ -2,8 +2,11 @@ package rowstore
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
+
+	"aurora-sql/internal/state"
 )
 
 // Queue gives references back in order of time, ties in the order in which they were pushed. Its
@@ -90,6 +93,44 @@ func (q *Queue) PopThrough(refs []Ref, limit int64) []Ref {
 		q.Pop()
 	}
 	return refs
+}
+
+// All lists the times and references, in no useful order.
+func (q *Queue) All() iter.Seq2[int64, Ref] {
+	return func(yield func(int64, Ref) bool) {
+		for _, part := range q.parts() {
+			for _, entry := range part {
+				if !yield(entry.time, entry.ref) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (q *Queue) parts() [2][]timed { return [...][]timed{q.run[q.head:], q.heap} }
+
+// Archive saves the queue, or restores it into an empty one. The entries are stored in any order, each
+// with its time and its turn as differences from the one before.
+func (q *Queue) Archive(a *state.Archive, refs *state.IDs) {
+	if n := a.Count(q.Len()); a.Loading() {
+		q.heap = make([]timed, n)
+	}
+	state.Int(a, &q.pushed)
+	var previous timed
+	for _, part := range q.parts() {
+		for i := range part {
+			entry := &part[i]
+			time, turn := entry.time-previous.time, entry.turn-previous.turn
+			state.Int(a, &time, &turn)
+			a.ID(refs, &entry.ref)
+			entry.time, entry.turn = previous.time+time, previous.turn+turn
+			previous = *entry
+		}
+	}
+	if a.Loading() {
+		q.sortAll()
+	}
 }
 
 // Bytes is the memory that the queue has reserved.

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -165,6 +166,9 @@ func (s *Set) Reset() {
 	s.Store.Reset()
 	s.slots, s.hashes = make([]slot, minSlots), nil
 }
+
+// Archive saves the rows, or restores them into an empty set.
+func (s *Set) Archive(a *state.Archive) *state.IDs { return s.archive(a, s.Insert) }
 
 // Bytes is the memory that the set has reserved.
 func (s *Set) Bytes() int { return s.Store.Bytes() + footprint(s.slots) + footprint(s.hashes) }

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -253,6 +254,29 @@ func (s *Store) compact() {
 // Reset drops all the rows and their memory.
 func (s *Store) Reset() {
 	*s = Store{types: s.types, tail: None, least: newLeastTimes(s.least.columns)}
+}
+
+// Archive saves the rows, or restores them into an empty store.
+func (s *Store) Archive(a *state.Archive) *state.IDs { return s.archive(a, s.Add) }
+
+func (s *Store) archive(a *state.Archive, add func([]Ref, *train.Train, []int, []int32) []Ref) *state.IDs {
+	refs, buffer := a.IDs(s.Span(), s.free), train.New(s.types)
+	columns := upTo[int](len(s.types))
+	a.Rows(refs, state.Rows{
+		Buffer: buffer, Width: s.Width,
+		Gather:  func(batch []Ref) { s.Gather(buffer, batch) },
+		Restore: func() { s.rows = add(s.rows[:0], buffer, columns, upTo[int32](buffer.Len)) },
+	})
+	s.archiveSent(a, refs)
+	return refs
+}
+
+func upTo[T int | int32](n int) []T {
+	list := make([]T, n)
+	for i := range list {
+		list[i] = T(i)
+	}
+	return list
 }
 
 // Bytes is the memory that the store has reserved.

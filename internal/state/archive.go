@@ -13,10 +13,11 @@
 package state
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"unsafe"
+
+	"aurora-sql/internal/sqlerr"
 )
 
 // Version is that of the files which this release writes.
@@ -30,9 +31,12 @@ type Archive struct {
 	version int
 }
 
-// Loading reports whether values are being restored. A type then rebuilds whatever it has left out,
-// such as a hash table's slots.
+// Loading reports whether values are being restored.
 func (a *Archive) Loading() bool { return a.loading }
+
+// Restored is Loading, but false after a failure. It tells a type to rebuild what it has left out, such
+// as a hash table's slots, from values that it can trust.
+func (a *Archive) Restored() bool { return a.loading && a.err == nil }
 
 // Version is the one under which the file was written.
 func (a *Archive) Version() int { return a.version }
@@ -67,8 +71,7 @@ func Int[T Integer](a *Archive, values ...*T) {
 		if a.loading {
 			*value = T(a.readVarint())
 		} else {
-			a.pending = binary.AppendVarint(a.pending, int64(*value))
-			a.flushIfFull()
+			a.writeVarint(int64(*value))
 		}
 	}
 }
@@ -89,9 +92,13 @@ func Bool(a *Archive, values ...*bool) {
 // Float archives floats, bit for bit.
 func Float(a *Archive, values ...*float64) {
 	for _, value := range values {
-		bits := math.Float64bits(*value)
-		if Int(a, &bits); a.loading {
-			*value = math.Float64frombits(bits)
+		if a.loading {
+			var data [8]byte
+			a.read(data[:])
+			*value = math.Float64frombits(le.Uint64(data[:]))
+		} else {
+			a.pending = le.AppendUint64(a.pending, math.Float64bits(*value))
+			a.flushIfFull()
 		}
 	}
 }
@@ -131,6 +138,24 @@ func String(a *Archive, value *string) {
 	data := []byte(*value)
 	if Numbers(a, &data); a.loading {
 		*value = string(data)
+	}
+}
+
+// Failure archives an error that is part of some state, or nil, as its code and what it says.
+func (a *Archive) Failure(err *error) {
+	failed := *err != nil
+	if Bool(a, &failed); !failed {
+		return
+	}
+	e := &sqlerr.Error{}
+	if !a.loading {
+		e = sqlerr.From(*err)
+	}
+	for _, text := range []*string{(*string)(&e.Code), &e.Message, &e.Detail, &e.Hint} {
+		String(a, text)
+	}
+	if a.loading {
+		*err = e
 	}
 }
 

@@ -95,6 +95,11 @@ func (f *frames) write(data []byte) {
 	}
 }
 
+func (f *frames) writeVarint(value int64) {
+	f.pending = binary.AppendVarint(f.pending, value)
+	f.flushIfFull()
+}
+
 func (f *frames) flushIfFull() {
 	if len(f.pending) >= frameSize {
 		f.flush()
