@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/boxes"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -69,6 +70,9 @@ func (r *result) Send(_ int, t *train.Train) error {
 }
 
 func (*result) End(int) error { return nil }
+
+// Archive has nothing to do: no checkpoint is made while rows are being gathered.
+func (*result) Archive(*state.Archive) {}
 
 func (r *result) StateBytes() int {
 	if r.gathered == nil {

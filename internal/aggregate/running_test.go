@@ -15,6 +15,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -92,12 +93,29 @@ func drawCall(t *rapid.T, name string) (call graph.AggregateCall, input []types.
 	return call, append(input, types.Int2.Type(), types.Bool.Type())
 }
 
+// drawDirect draws the direct argument, if the function has one.
+func drawDirect(t *rapid.T, name string, input []types.Type) []train.Value {
+	if !strings.HasPrefix(name, "percentile") {
+		return nil
+	}
+	return []train.Value{drawSample(t, input[0].Kind, fractions[input[0].Kind])}
+}
+
+func drawRow(t *rapid.T, input []types.Type, direct []train.Value) (values []train.Value) {
+	for _, column := range input {
+		values = append(values, drawValue(t, column.Kind))
+	}
+	copy(values, direct)
+	return values
+}
+
 type slotRow struct {
 	slot   int32
 	values []train.Value
 }
 
-// TestRunningMatchesRecomputation holds every function to a Set that is given only the present rows.
+// TestRunningMatchesRecomputation holds every function to a Set that is given only the present rows,
+// and to a copy that is saved and restored on the way.
 func TestRunningMatchesRecomputation(t *testing.T) {
 	for name, forms := range functions {
 		if !forms[0].has(needsTime) {
@@ -109,15 +127,15 @@ func TestRunningMatchesRecomputation(t *testing.T) {
 func checkRunning(t *rapid.T, name string) {
 	call, input := drawCall(t, name)
 	retracts := rapid.IntRange(0, 3).Draw(t, "retracts") < 3
-	running, err := NewRunning([]graph.AggregateCall{call}, input, retracts)
-	if err != nil {
-		t.Fatal(err)
+	build := func() *Running {
+		running, err := NewRunning([]graph.AggregateCall{call}, input, retracts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		running.Extend(2)
+		return running
 	}
-	running.Extend(2)
-	var fixed []train.Value // the direct argument
-	if strings.HasPrefix(name, "percentile") {
-		fixed = append(fixed, drawSample(t, input[0].Kind, fractions[input[0].Kind]))
-	}
+	running, restored, fixed := build(), build(), drawDirect(t, name, input)
 	var present []slotRow
 	for range 6 {
 		changes := train.New(input)
@@ -128,10 +146,7 @@ func checkRunning(t *rapid.T, name string) {
 				row, diff = rapid.SampledFrom(present).Draw(t, "row"), -1
 				present = withoutEarliest(present, row, call)
 			} else {
-				for _, column := range input {
-					row.values = append(row.values, drawValue(t, column.Kind))
-				}
-				copy(row.values, fixed)
+				row.values = drawRow(t, input, fixed)
 				present = append(present, row)
 			}
 			changes.AppendValues(row.values...)
@@ -139,6 +154,15 @@ func checkRunning(t *rapid.T, name string) {
 		}
 		running.Add(changes, rows, slots)
 		compareWithSet(t, running, call, input, present)
+
+		if restored.Add(changes, rows, slots); rapid.Bool().Draw(t, "restores") {
+			saved := restored
+			restored = build()
+			transfer(t, func(a *state.Archive) { saved.Archive(a, a.IDs(2, nil)) }, func(a *state.Archive) { restored.Archive(a, a.IDs(0, nil)) })
+		}
+		for slot := range int32(2) {
+			expectSameResult(t, call, running, slot, restored, slot)
+		}
 	}
 }
 
