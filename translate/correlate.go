@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"sync"
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
@@ -16,8 +17,31 @@ import (
 // expose makes a relation the source of its columns for the subqueries that are translated next.
 func (t *translator) expose(source relation) {
 	for _, id := range source.own() {
-		t.columns[id].source = &source
+		t.columns[id].source = func() *relation { return &source }
 	}
+}
+
+// exposeAll exposes the inputs of a join. What a stream has looked up stays after the table has lost
+// it, so the source of such a table's columns is the join itself.
+func (t *translator) exposeAll(set joinSet) {
+	looksUp, joined := slices.ContainsFunc(set.inputs, t.isStream), sync.OnceValue(func() *relation { return t.joinSoFar(set) })
+	for _, in := range set.inputs {
+		t.expose(in)
+		if looksUp && t.isTable(in) {
+			for _, id := range in.ids {
+				t.columns[id].source = joined
+			}
+		}
+	}
+}
+
+// joinSoFar has at least the rows that a set will have, whatever conditions are still to come.
+func (t *translator) joinSoFar(set joinSet) *relation {
+	inputs, _ := split(set.inputs, func(in relation) bool { return len(in.outer) == 0 })
+	ids := slices.Concat(mapped(inputs, relation.own)...)
+	conditions, _ := split(set.conditions, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 && !isVolatile(e) })
+	joined := t.joinAll(joinSet{inputs, conditions})
+	return &joined
 }
 
 // provide adds the columns that expressions read and a relation lacks: the results of subqueries,
@@ -46,8 +70,10 @@ func (t *translator) correlate(in relation, ids []int) relation {
 func (t *translator) domains(in relation, ids []int) []relation {
 	var list []relation
 	for missing := without(ids, in.ids); len(missing) > 0; {
-		source := t.columns[missing[0]].source
-		if source == nil {
+		var source *relation
+		if find := t.columns[missing[0]].source; find != nil {
+			source = find()
+		} else {
 			t.fail(sqlerr.Unsupported("a reference to column %q from this subquery", t.columns[missing[0]].name))
 			empty := t.oneRow()
 			source = &empty

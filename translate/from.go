@@ -87,12 +87,6 @@ func (s joinSet) has(id int) bool {
 	return slices.ContainsFunc(s.inputs, func(in relation) bool { return in.has(id) })
 }
 
-func (t *translator) exposeAll(set joinSet) {
-	for _, in := range set.inputs {
-		t.expose(in)
-	}
-}
-
 // close joins a set. Conditions that hold subqueries come last, when there are fewest rows.
 func (t *translator) close(set joinSet) relation {
 	var last []*expr.Expr

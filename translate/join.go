@@ -97,15 +97,13 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 // joinWritten is a join that the text asks for. Between a stream and a table it is a lookup, whereas
 // those that stand in for subqueries are always exact.
 func (t *translator) joinWritten(kind graph.JoinType, left, right relation, conditions []*expr.Expr) relation {
-	isStream := func(r relation) bool { return t.appends(r) && len(r.outer) == 0 }
-	isTable := func(r relation) bool { return !t.flows(r) && r.schema().Retracts && len(r.outer) == 0 }
-	if isTable(left) && isStream(right) {
+	if t.isTable(left) && t.isStream(right) {
 		left, right, kind = right, left, mirror(kind)
 	}
-	if !isStream(left) || !isTable(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
+	if !t.isStream(left) || !t.isTable(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
 		return t.join(kind, left, right, conditions, nil)
 	}
-	if left, right = t.provideSides(kind, left, right, conditions); !isStream(left) || !isTable(right) {
+	if left, right = t.provideSides(kind, left, right, conditions); !t.isStream(left) || !t.isTable(right) {
 		return t.join(kind, left, right, conditions, nil)
 	}
 	match, left, right := t.match(left, right, conditions, nil)
@@ -113,6 +111,13 @@ func (t *translator) joinWritten(kind graph.JoinType, left, right relation, cond
 	out := t.emit(&graph.Join{Type: kind, Lookup: true, Match: match, Keep: upTo(len(ids))}, ids, left.times(), left, right)
 	out.port.Box.Schema.Retracts = false
 	return out
+}
+
+// isStream and isTable tell the two sides of a lookup.
+func (t *translator) isStream(r relation) bool { return t.appends(r) && len(r.outer) == 0 }
+
+func (t *translator) isTable(r relation) bool {
+	return !t.flows(r) && r.schema().Retracts && len(r.outer) == 0
 }
 
 // mirror is the type of the same join with its sides exchanged.

@@ -30,6 +30,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	byName := node.IsNatural || len(node.UsingClause) > 0
 	if kind == graph.InnerJoin && streaming == nil && !byName {
 		out := b.cross(left, node.Rarg, lateral)
+		b.exposeAll(out.joinSet)
 		out.conditions = append(out.conditions, b.on(node, out)...)
 		return out
 	}
@@ -47,6 +48,8 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		right = b.fromItem(node.Rarg, lateral)
 	}
 	out := b.crossSources(left, right)
+	b.exposeAll(left.joinSet)
+	b.exposeAll(right.joinSet)
 	conditions := b.on(node, out)
 	if byName {
 		conditions, out.names = b.using(node, left.names, right.names)
@@ -73,7 +76,6 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 }
 
 func (b binder) on(node *pg.JoinExpr, sides source) []*expr.Expr {
-	b.exposeAll(sides.joinSet)
 	return b.within(b.scope.with(sides.names)).in("JOIN conditions", subqueries).terms(node.Quals, "JOIN/ON")
 }
 

@@ -49,7 +49,7 @@ func (b binder) drive(in relation, node *pg.Node, lateral names, kind graph.Join
 	// A box of its own tells these rows from those that the subquery may read from the same CTE.
 	driver, enclosing := b.extend(in, nil, nil), b.driver
 	for _, id := range driver.ids {
-		b.columns[id].source = &driver
+		b.columns[id].source = func() *relation { return &driver }
 	}
 	b.driver = &driver
 	item := b.fromItem(node, lateral)

@@ -22,8 +22,8 @@ type column struct {
 	isKey bool
 	// tableKey has the columns of the primary key of the table that it was read from.
 	tableKey []int
-	// source is where a correlated subquery finds its values.
-	source *relation
+	// source gives the relation in which a correlated subquery finds its values.
+	source func() *relation
 	// subquery computes it, when it is first needed.
 	subquery *subquery
 	// resampledBy is the RESAMPLE JOIN that has it on the right.
