@@ -143,7 +143,7 @@ func Append(packed []byte, from *train.Vector, row int) []byte {
 	case types.Ints:
 		element = binary.AppendVarint(element, from.Ints[row])
 	case types.Floats:
-		element = order.AppendUint64(element, math.Float64bits(from.Floats[row]))
+		element = order.AppendUint64(element, train.FloatBits(from.Floats[row]))
 	case types.Decimals:
 		element = from.Decimals[row].AppendBinary(element)
 	case types.Intervals:

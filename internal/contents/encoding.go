@@ -33,7 +33,7 @@ func appendValue(dst []byte, v *train.Vector, row int) []byte {
 	case types.Ints:
 		return appendInt(dst, v.Ints[row])
 	case types.Floats:
-		return appendInt(dst, int64(math.Float64bits(v.Floats[row])))
+		return appendInt(dst, int64(train.FloatBits(v.Floats[row])))
 	case types.Decimals:
 		return appendDecimal(dst, v.Decimals[row])
 	case types.Intervals:
@@ -54,10 +54,8 @@ func appendKey(dst []byte, v *train.Vector, row int) []byte {
 		f := v.Floats[row]
 		if f == 0 {
 			f = 0
-		} else if math.IsNaN(f) {
-			f = math.NaN()
 		}
-		return appendInt(append(dst, present), int64(math.Float64bits(f)))
+		return appendInt(append(dst, present), int64(train.FloatBits(f)))
 	case types.Decimals:
 		return appendDecimal(append(dst, present), v.Decimals[row].Normalize())
 	case types.Intervals:

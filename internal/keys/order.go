@@ -58,7 +58,7 @@ func CompareSpellings(u *train.Vector, i int, v *train.Vector, j int) int {
 	case types.Ints:
 		return 0
 	case types.Floats:
-		return cmp.Compare(math.Float64bits(u.Floats[i]), math.Float64bits(v.Floats[j]))
+		return cmp.Compare(train.FloatBits(u.Floats[i]), train.FloatBits(v.Floats[j]))
 	case types.Decimals:
 		return cmp.Compare(u.Decimals[i].Scale(), v.Decimals[j].Scale())
 	case types.Intervals:

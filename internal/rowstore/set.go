@@ -2,7 +2,6 @@ package rowstore
 
 import (
 	"bytes"
-	"math"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
@@ -94,7 +93,7 @@ func Identical(u *train.Vector, i int, v *train.Vector, j int) bool {
 	case types.Ints:
 		return u.Ints[i] == v.Ints[j]
 	case types.Floats:
-		return math.Float64bits(u.Floats[i]) == math.Float64bits(v.Floats[j])
+		return train.FloatBits(u.Floats[i]) == train.FloatBits(v.Floats[j])
 	case types.Decimals:
 		return u.Decimals[i].Identical(v.Decimals[j])
 	case types.Intervals:

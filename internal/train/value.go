@@ -40,8 +40,16 @@ func Bool(b bool) Value {
 // Identical reports whether two values cannot be told apart, which is more than being equal in SQL.
 func (v Value) Identical(other Value) bool {
 	return v.Type == other.Type && v.Null == other.Null && v.Int == other.Int && v.Text == other.Text &&
-		math.Float64bits(v.Float) == math.Float64bits(other.Float) &&
+		FloatBits(v.Float) == FloatBits(other.Float) &&
 		v.Decimal.Identical(other.Decimal) && v.Interval == other.Interval
+}
+
+// FloatBits is what tells floats apart. All NaNs are one, whatever arithmetic made them.
+func FloatBits(f float64) uint64 {
+	if math.IsNaN(f) {
+		return 0x7FF8 << 48
+	}
+	return math.Float64bits(f)
 }
 
 // Value copies one row out.
