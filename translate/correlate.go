@@ -38,9 +38,7 @@ func (t *translator) exposeAll(set joinSet) {
 // joinSoFar has at least the rows that a set will have, whatever conditions are still to come.
 func (t *translator) joinSoFar(set joinSet) *relation {
 	inputs, _ := split(set.inputs, func(in relation) bool { return len(in.outer) == 0 })
-	ids := slices.Concat(mapped(inputs, relation.own)...)
-	conditions, _ := split(set.conditions, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 && !isVolatile(e) })
-	joined := t.joinAll(joinSet{inputs, conditions})
+	joined, _ := t.joinPart(inputs, set.conditions)
 	return &joined
 }
 

@@ -49,6 +49,28 @@ func (t *translator) joinAll(set joinSet) relation {
 	return t.filter(out, last...)
 }
 
+// joinPart joins some inputs of a set on the conditions that need no others, and gives the rest back.
+func (t *translator) joinPart(inputs []relation, conditions []*expr.Expr) (relation, []*expr.Expr) {
+	ids := slices.Concat(mapped(inputs, relation.own)...)
+	ready, rest := split(conditions, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 && !isVolatile(e) })
+	return t.joinAll(joinSet{inputs, ready}), rest
+}
+
+// lookUpFirst joins the first n inputs of a set if they are a stream and its tables, and another stream
+// follows. Joined in any other order, the tables would be read as of that stream's commits.
+func (t *translator) lookUpFirst(set joinSet, n int) joinSet {
+	if n >= len(set.inputs) {
+		return set
+	}
+	first, rest := set.inputs[:n], set.inputs[n:]
+	streams, others := split(first, t.isStream)
+	if len(streams) != 1 || !slices.ContainsFunc(others, t.isTable) || !slices.ContainsFunc(rest, t.isStream) {
+		return set
+	}
+	joined, conditions := t.joinPart(first, set.conditions)
+	return joinSet{append([]relation{joined}, rest...), conditions}
+}
+
 // bestLinked picks the first candidate that an equality links to left, else the first that any
 // condition links, else the first.
 func bestLinked(left relation, candidates []relation, conditions []*expr.Expr) int {

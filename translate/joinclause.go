@@ -30,6 +30,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	byName := node.IsNatural || len(node.UsingClause) > 0
 	if kind == graph.InnerJoin && streaming == nil && !byName {
 		out := b.cross(left, node.Rarg, lateral)
+		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		b.exposeAll(out.joinSet)
 		out.conditions = append(out.conditions, b.on(node, out)...)
 		return out
@@ -56,6 +57,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	}
 	if kind == graph.InnerJoin && streaming == nil {
 		out.conditions = append(out.conditions, conditions...)
+		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		return out
 	}
 	l, r := b.close(left.joinSet), b.close(right.joinSet)
