@@ -11,13 +11,17 @@ import (
 func (g generator) from(n need) source {
 	g = g.part("from")
 	var s source
-	if n != onlyTables && len(g.outer) == 0 && g.percent(10) {
-		s = g.timedFrom(timed)
-	} else {
+	joins := oneOf(g.dice, 0, 0, 0, 0, 0, 1, 1, 1, 2)
+	switch roll := g.below(100); {
+	case n == onlyTables || len(g.outer) > 0 || roll < 80:
 		s = g.input(n)
-		for range oneOf(g.dice, 0, 0, 0, 0, 0, 1, 1, 1, 2) {
-			s = g.join(s, n)
-		}
+	case roll < 88:
+		s = g.lookup(timed)
+	default:
+		s, joins = g.timedFrom(timed), 0
+	}
+	for range joins {
+		s = g.join(s, n)
 	}
 	if s.time != "" && g.pace() > 0 && g.percent(15) {
 		s = g.recent(s)
