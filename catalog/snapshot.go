@@ -1,4 +1,5 @@
-// Package catalog holds the definitions of streams, tables and views, and what depends on what.
+// Package catalog holds the definitions of streams, tables and views, what depends on what, and who
+// may use them.
 //
 // Definitions are stored as metadata of the commit log, in the same commits that create and drop
 // the streams' data, so that the two agree after any crash.
@@ -7,23 +8,27 @@ package catalog
 import (
 	"maps"
 	"slices"
+
+	"aurora-sql/internal/access"
 )
 
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty.
 type Snapshot struct {
 	byName map[string]*Relation
+	byID   map[uint64]*Relation
 	lastID uint64
+	policy *access.Policy
 }
 
 // Lookup finds a relation of schema public, or gives nil.
 func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
 
+// ByID finds a relation, or gives nil.
+func (s *Snapshot) ByID(id uint64) *Relation { return s.byID[id] }
+
 // All lists the relations oldest first, except that each comes after those that it uses.
 func (s *Snapshot) All() []*Relation {
-	waiting := make(map[uint64]*Relation, len(s.byName))
-	for _, r := range s.byName {
-		waiting[r.ID] = r
-	}
+	waiting := maps.Clone(s.byID)
 	all := make([]*Relation, 0, len(waiting))
 	var visit func(id uint64)
 	visit = func(id uint64) {
@@ -46,10 +51,11 @@ func (s *Snapshot) All() []*Relation {
 
 // With returns a snapshot in which relations are added, or replace those of the same names.
 func (s *Snapshot) With(relations ...*Relation) *Snapshot {
-	next := &Snapshot{byName: make(map[string]*Relation, len(s.byName)+len(relations)), lastID: s.lastID}
+	next := &Snapshot{byName: map[string]*Relation{}, byID: map[uint64]*Relation{}, lastID: s.lastID, policy: s.policy}
 	maps.Copy(next.byName, s.byName)
+	maps.Copy(next.byID, s.byID)
 	for _, r := range relations {
-		next.byName[r.Name], next.lastID = r, max(next.lastID, r.ID)
+		next.byName[r.Name], next.byID[r.ID], next.lastID = r, r, max(next.lastID, r.ID)
 	}
 	return next
 }

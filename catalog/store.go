@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -21,14 +22,15 @@ const firstUserOID = 16384
 func OID(id uint64) uint32 { return firstUserOID + uint32(id) }
 
 // Store is where a change to the catalog is written: a transaction of the log.
-type Store interface {
-	Put(key string, value []byte)
-	Delete(key string)
-}
+type Store = access.Store
 
 // Load reads the catalog from the log's metadata.
 func Load(metadata map[string][]byte) (*Snapshot, error) {
-	s := &Snapshot{byName: map[string]*Relation{}}
+	policy, err := access.Load(metadata)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{byName: map[string]*Relation{}, byID: map[uint64]*Relation{}, policy: policy}
 	for key, value := range metadata {
 		var err error
 		if key == lastIDKey {
@@ -36,7 +38,7 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 		} else if strings.HasPrefix(key, relationPrefix) {
 			r := &Relation{}
 			err = json.Unmarshal(value, r)
-			s.byName[r.Name] = r
+			s.byName[r.Name], s.byID[r.ID] = r, r
 		}
 		if err != nil {
 			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
@@ -66,6 +68,7 @@ func (s *Snapshot) Delete(store Store, relations []*Relation) *Snapshot {
 	for _, r := range relations {
 		store.Delete(relationKey(r))
 		delete(next.byName, r.Name)
+		delete(next.byID, r.ID)
 	}
 	return next
 }

@@ -16,11 +16,18 @@ type client struct {
 
 func connect(t *testing.T, url string) *client {
 	t.Helper()
+	c, err := tryConnect(t, url)
+	check(t, err)
+	return c
+}
+
+func tryConnect(t *testing.T, url string) (*client, error) {
 	conn, err := pgconn.Connect(bounded(t), url)
-	check(t, err)
+	if err != nil {
+		return nil, err
+	}
 	hijacked, err := conn.Hijack()
-	check(t, err)
-	return &client{HijackedConn: hijacked}
+	return &client{HijackedConn: hijacked}, err
 }
 
 // connect opens a connection that lasts as long as the test.

@@ -11,8 +11,12 @@
 //	send [conn=NAME]         Sends a protocol message for each line: its name, then its fields as JSON.
 //	start [conn=NAME]        Like sql, but does not wait for the answer.
 //	finish [conn=NAME]       Reads the answer to a start.
+//	login [conn=NAME]        Connects anew, and shows why if that fails.
 //	clock by=5s [awaited]    Advances the clock; if awaited, only once a timer is set for just then.
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
+//
+// Wherever conn= may stand, so may user=NAME, which logs in as that role and also names the connection.
+// A connection that is opened takes password= and database= too.
 //
 // The scripts in testdata/dialect cover what is ours. This records their output, which must then be
 // read as a diff and checked against docs/sql.md:

@@ -1,14 +1,18 @@
 package conformance
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"flag"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/cockroachdb/datadriven"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
@@ -73,6 +77,8 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		s.client(t, d).send(t, &pgproto3.Query{String: d.Input})
 	case "finish":
 		return s.client(t, d).answer(t)
+	case "login":
+		return s.login(t, d)
 	case "clock":
 		s.advanceClock(t, d)
 	case "restart":
@@ -84,13 +90,41 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 	return ""
 }
 
-func (s *script) client(t *testing.T, d *datadriven.TestData) *client {
-	var name string
-	if d.HasArg("conn") {
-		d.ScanArgs(t, "conn", &name)
+// connection gives the name of a command's connection, and the URL by which to open it.
+func (s *script) connection(t *testing.T, d *datadriven.TestData) (name, address string) {
+	var user, password, database string
+	for key, value := range map[string]*string{"conn": &name, "user": &user, "password": &password, "database": &database} {
+		d.MaybeScanArgs(t, key, value)
 	}
+	parsed, err := url.Parse(s.url())
+	check(t, err)
+	if user != "" {
+		parsed.User = url.UserPassword(user, password)
+	}
+	parsed.Path = cmp.Or(database, parsed.Path)
+	return cmp.Or(name, user), parsed.String()
+}
+
+func (s *script) login(t *testing.T, d *datadriven.TestData) string {
+	name, address := s.connection(t, d)
+	c, err := tryConnect(t, address)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		out := transcript{style: s.style}
+		out.addReport(&pgproto3.ErrorResponse{Severity: refusal.Severity, Code: refusal.Code, Message: refusal.Message, Detail: refusal.Detail})
+		return out.String()
+	}
+	check(t, err)
+	if old := s.clients[name]; old != nil {
+		old.close()
+	}
+	s.clients[name] = c
+	return "ok\n"
+}
+
+func (s *script) client(t *testing.T, d *datadriven.TestData) *client {
+	name, address := s.connection(t, d)
 	if s.clients[name] == nil {
-		s.clients[name] = connect(t, s.url())
+		s.clients[name] = connect(t, address)
 	}
 	c := s.clients[name]
 	c.style = style{types: s.style.types || d.HasArg("types"), codesOnly: s.style.codesOnly, protocol: d.Cmd == "send"}

@@ -19,13 +19,14 @@ var startOfTests = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 // testServer is a server in this process, with its disk in memory and a manual clock.
 type testServer struct {
 	*server.Server
-	disk  *vfs.Memory
-	clock *clock.Manual
+	disk        *vfs.Memory
+	clock       *clock.Manual
+	adjustments []func(*server.Config)
 }
 
-func startServer(t *testing.T) *testServer {
+func startServer(t *testing.T, adjustments ...func(*server.Config)) *testServer {
 	t.Helper()
-	s := &testServer{disk: &vfs.Memory{}, clock: clock.NewManual(startOfTests)}
+	s := &testServer{disk: &vfs.Memory{}, clock: clock.NewManual(startOfTests), adjustments: adjustments}
 	s.start(t)
 	t.Cleanup(func() { s.stop(t) })
 	return s
@@ -34,8 +35,12 @@ func startServer(t *testing.T) *testServer {
 func (s *testServer) start(t *testing.T) {
 	t.Helper()
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	config := server.Config{DataDir: "data", Listen: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger}
+	for _, adjust := range s.adjustments {
+		adjust(&config)
+	}
 	var err error
-	s.Server, err = server.Start(t.Context(), server.Config{DataDir: "data", Listen: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger})
+	s.Server, err = server.Start(t.Context(), config)
 	check(t, err)
 }
 

@@ -132,6 +132,9 @@ func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
 	return context.Cause(ctx)
 }
 
+// Wake ends the present or the next Wait. Any goroutine may call it.
+func (c *Cursor) Wake() { c.wake.raise() }
+
 func (c *Cursor) holdsRows() bool {
 	for _, n := range c.nodes {
 		if n.awaited[0].Load() != train.NoWatermark || n.awaited[1].Load() != train.NoWatermark {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/boxes"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
@@ -19,6 +20,7 @@ type Query struct {
 	Env   eval.Env
 	Since graph.Since
 	SQL   string
+	Role  access.RoleID // for whom a cursor runs
 }
 
 // host is what runs a pipeline: a cursor or a persistent query.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
@@ -36,6 +37,8 @@ type Reject struct {
 	Reason   Reason
 	Detail   string
 	Data     string
+	Inputs   []uint64      // the relations that its data may have come from
+	Role     access.RoleID // of the cursor that skipped it
 }
 
 // rejectRing keeps the newest rejects.
@@ -103,7 +106,10 @@ func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
 
 // reject shows the whole stored row if the rejected one can be traced to it, and else what the box saw.
 func (p *pipeline) reject(reason Reason, t *train.Train, row int, detail string) {
-	reject := Reject{Query: p.label, Reason: reason, Detail: detail}
+	reject := Reject{Query: p.label, Reason: reason, Detail: detail, Role: p.Role}
+	for _, s := range p.scans {
+		reject.Inputs = append(reject.Inputs, s.spec.Stream)
+	}
 	if s := p.current; s != nil && s.reader != nil {
 		reject.Relation = s.spec.Name
 		if len(t.Origins) > 0 && s.whole == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/datetime"
@@ -18,8 +19,9 @@ import (
 // QueryStatus describes a running query.
 type QueryStatus struct {
 	ID      int64
-	Name    string // of a persistent query
-	PID     int32  // of a cursor's session
+	Name    string        // of a persistent query
+	PID     int32         // of a cursor's session
+	Role    access.RoleID // of a cursor
 	SQL     string
 	Failure string
 	// Position is the last that it has finished, and Lag how far that is behind its newest input.
@@ -52,7 +54,7 @@ func (e *Engine) Queries(zone *datetime.Zone) []QueryStatus {
 func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 	head := p.engine.log.Head().Position
 	status := QueryStatus{
-		ID: p.id, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
+		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
 		LateRows: p.lateRows.Load(), ErrorRows: p.errorRows.Load(),
 	}
 	p.host.describe(&status)

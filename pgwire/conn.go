@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/xdg-go/scram"
 
 	"aurora-sql/internal/sqlerr"
 )
@@ -32,7 +33,9 @@ var longAgo = time.Unix(1, 0)
 // conn is one connection. Other goroutines may call only cancel and end.
 type conn struct {
 	server      *Server
-	socket      net.Conn
+	socket      net.Conn // under any TLS, which in and out go through
+	binding     scram.ChannelBinding
+	startup     Startup
 	pid, secret int32
 	in          input
 	out         output
@@ -64,7 +67,7 @@ func newConn(server *Server, socket net.Conn) *conn {
 }
 
 // serve runs the connection from the end of authentication.
-func (c *conn) serve(parameters map[string]string) {
+func (c *conn) serve() {
 	c.mu.Lock()
 	if c.life.Err() == nil {
 		_ = c.socket.SetDeadline(time.Time{})
@@ -72,7 +75,7 @@ func (c *conn) serve(parameters map[string]string) {
 	c.mu.Unlock()
 
 	c.end(c.guard(func() (err error) {
-		if c.session, err = c.server.open(c, Startup{PID: c.pid, Parameters: parameters}); err != nil {
+		if c.session, err = c.server.open(c, c.startup); err != nil {
 			return err
 		}
 		defer c.session.Close()
@@ -95,7 +98,7 @@ func (c *conn) farewell(cause error) {
 	}
 	linger := shortLinger
 	if !errors.Is(cause, errTerminated) {
-		c.server.logger.Info("closing a connection", "pid", c.pid, "error", cause)
+		c.server.logger.Info("closing a connection", "pid", c.pid, "client", c.socket.RemoteAddr().String(), "error", cause)
 		linger = longLinger
 	}
 	if socket, ok := c.socket.(interface{ CloseWrite() error }); ok && socket.CloseWrite() == nil {

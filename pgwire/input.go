@@ -93,22 +93,25 @@ func (in *input) need(n int) error {
 
 // poll buffers what has already arrived, if anything has, without waiting.
 func (in *input) poll() bool {
-	socket, ok := in.socket.(syscall.Conn)
-	if !ok {
-		return false
-	}
-	raw, err := socket.SyscallConn()
-	if err != nil {
-		return false
-	}
-	read := 0
-	// A failure here will be met again by the next real read.
-	_ = raw.Read(func(fd uintptr) bool {
-		read, _ = syscall.Read(int(fd), in.room())
-		return true
-	})
-	in.buffer = in.buffer[:len(in.buffer)+max(read, 0)]
+	read := readArrived(in.socket, in.room())
+	in.buffer = in.buffer[:len(in.buffer)+read]
 	return read > 0
+}
+
+// readArrived reads without waiting. A failure here will be met again by the next real read.
+func readArrived(socket net.Conn, p []byte) (read int) {
+	switch socket := socket.(type) {
+	case *secureSocket:
+		return socket.readArrived(p)
+	case syscall.Conn:
+		if raw, err := socket.SyscallConn(); err == nil {
+			_ = raw.Read(func(fd uintptr) bool {
+				read, _ = syscall.Read(int(fd), p)
+				return true
+			})
+		}
+	}
+	return max(read, 0)
 }
 
 // header checks the buffered header of the next message, and returns its type and its body's size.

@@ -3,6 +3,7 @@ package pgwire
 import (
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
 	"log/slog"
 	"math"
 	"net"
@@ -19,14 +20,19 @@ var (
 
 // Config is what a Server needs.
 type Config struct {
-	Open   Opener
-	Logger *slog.Logger // nil for none
+	Open Opener
+	// Challenge says what a client has to prove to log in under a name.
+	Challenge   func(user string) Challenge
+	Certificate *tls.Certificate // nil for no TLS
+	Logger      *slog.Logger     // nil for none
 }
 
 // Server serves connections, each on a goroutine of its own.
 type Server struct {
-	open   Opener
-	logger *slog.Logger
+	open       Opener
+	challenge  func(user string) Challenge
+	encryption *encryption // nil for none
+	logger     *slog.Logger
 
 	closing   context.Context // ends at Shutdown
 	close     context.CancelFunc
@@ -39,7 +45,10 @@ type Server struct {
 
 // NewServer returns a server that has yet to be given a listener.
 func NewServer(config Config) *Server {
-	s := &Server{open: config.Open, logger: config.Logger, conns: map[int32]*conn{}}
+	s := &Server{
+		open: config.Open, challenge: config.Challenge, encryption: newEncryption(config.Certificate),
+		logger: config.Logger, conns: map[int32]*conn{},
+	}
 	if s.logger == nil {
 		s.logger = slog.New(slog.DiscardHandler)
 	}

@@ -18,6 +18,8 @@ type Opener func(client Client, startup Startup) (Session, error)
 type Startup struct {
 	PID        int32
 	Parameters map[string]string // as the client sent them: user, database, options and settings
+	Role       uint32            // that of the Challenge which it has met
+	Trusted    bool              // it was asked for no password
 }
 
 // Session is the SQL side of one connection. It owns prepared statements and portals, because SQL

@@ -10,7 +10,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgproto3"
 	wire "github.com/jeroenrinzema/psql-wire"
 	"github.com/jeroenrinzema/psql-wire/pkg/buffer"
 	wiretypes "github.com/jeroenrinzema/psql-wire/pkg/types"
@@ -31,31 +30,35 @@ func (s *Server) newGreeter() (*wire.Server, error) {
 		wire.Logger(slog.New(slog.DiscardHandler)),
 		wire.MessageBufferSize(maxStartupSize),
 		wire.CancelRequest(s.cancelRequest),
-		wire.SessionAuthStrategy(authenticate),
+		wire.SessionAuthStrategy(takeOver),
 		wire.BackendKeyData(func(ctx context.Context) (pid, secret int32) {
 			c := ctx.Value(connKey{}).(*conn)
 			return c.pid, c.secret
 		}),
 		wire.SessionMiddleware(func(ctx context.Context) (context.Context, error) {
-			parameters := map[string]string{}
-			for name, value := range wire.ClientParameters(ctx) {
-				parameters[string(name)] = value
-			}
-			ctx.Value(connKey{}).(*conn).serve(parameters)
+			ctx.Value(connKey{}).(*conn).serve()
 			return ctx, io.EOF
 		}),
 	)
 }
 
-// authenticate trusts every client, and takes over the connection with whatever psql-wire has
-// read past the start-up message.
-func authenticate(ctx context.Context, writer *buffer.Writer, reader *buffer.Reader) (context.Context, error) {
+// takeOver takes the connection, with whatever psql-wire has read past the start-up message, and
+// authenticates its client.
+func takeOver(ctx context.Context, writer *buffer.Writer, reader *buffer.Reader) (context.Context, error) {
 	c := writer.Writer.(*newcomer).conn
 	buffered := reader.Buffer.(*bufio.Reader)
 	early, _ := buffered.Peek(buffered.Buffered())
 	c.in.add(early)
-	c.out.put(&pgproto3.AuthenticationOk{})
-	return context.WithValue(ctx, connKey{}, c), c.out.flush()
+	parameters := map[string]string{}
+	for name, value := range wire.ClientParameters(ctx) {
+		parameters[string(name)] = value
+	}
+	err := c.guard(func() error { return c.authenticate(parameters) })
+	if err != nil {
+		c.end(err)
+		c.farewell(context.Cause(c.life))
+	}
+	return context.WithValue(ctx, connKey{}, c), err
 }
 
 // gate is the listener that psql-wire sees.
@@ -88,7 +91,7 @@ func (g *gate) Accept() (net.Conn, error) {
 	}
 }
 
-// newcomer is the socket that psql-wire sees. It declines encryption itself, because psql-wire
+// newcomer is the socket that psql-wire sees. It negotiates encryption itself, because psql-wire
 // drops a cancel request that follows a declined SSLRequest, and takes GSSENC requests without end.
 type newcomer struct {
 	net.Conn
@@ -115,7 +118,7 @@ var errBadStartup = errors.New("invalid startup packet")
 
 func (n *newcomer) negotiate() error {
 	head := make([]byte, 8) // the length, and a version or the code of a request
-	declined := map[wiretypes.Version]bool{}
+	asked := map[wiretypes.Version]bool{}
 	for {
 		if _, err := io.ReadFull(n.Conn, head[:4]); err != nil {
 			return err
@@ -132,11 +135,17 @@ func (n *newcomer) negotiate() error {
 			n.negotiated, n.unread = true, head
 			return nil
 		}
-		if declined[code] || length != len(head) {
+		if asked[code] || length != len(head) {
 			return errBadStartup
 		}
-		declined[code] = true
-		if _, err := n.Write([]byte{'N'}); err != nil {
+		asked[code] = true
+		if code == wiretypes.VersionSSLRequest && n.conn.server.encryption != nil {
+			secure, err := n.conn.encrypt()
+			if err != nil {
+				return err
+			}
+			n.Conn, asked[wiretypes.VersionGSSENC] = secure, true
+		} else if _, err := n.Write([]byte{'N'}); err != nil {
 			return err
 		}
 	}
@@ -145,5 +154,7 @@ func (n *newcomer) negotiate() error {
 // Close is the last that psql-wire does with any connection.
 func (n *newcomer) Close() error {
 	defer n.conn.server.release(n.conn)
+	// TLS takes its leave with a write, which a client that does not read would hold up.
+	defer time.AfterFunc(farewellTimeout, func() { n.conn.socket.Close() }).Stop()
 	return n.Conn.Close()
 }

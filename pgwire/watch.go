@@ -19,7 +19,7 @@ func (c *conn) watch() {
 	c.watcher = watcher
 	go func() {
 		var ahead bytes.Buffer
-		n, err := ahead.ReadFrom(io.LimitReader(c.socket, room))
+		n, err := ahead.ReadFrom(io.LimitReader(c.in.socket, room))
 		if n < room && !errors.Is(err, os.ErrDeadlineExceeded) {
 			c.end(errClientLeft)
 		}

@@ -183,12 +183,19 @@ func (p *parser) defaultText(column span, later []*pg.Node) string {
 // alter reads what follows ALTER in the statement s.
 func (c *cursor) alter(s span) (_ Statement, err error) {
 	kind := c.objectKind()
-	if kind == "" || kind == View {
+	if kind == "" {
 		return c.general(s)
 	}
 	alter := &Alter{Source: c.source(s), Kind: kind, IfExists: c.accept("if", "exists")}
 	if alter.Name, err = c.relation(); err != nil {
 		return nil, err
+	}
+	if c.accept("owner", "to") {
+		node, err := c.parseAs("ALTER SCHEMA stream OWNER TO", c.span, "")
+		return &AlterOwner{alter.Source, kind, alter.Name, alter.IfExists, node.GetAlterOwnerStmt().GetNewowner()}, err
+	}
+	if kind == View {
+		return c.general(s)
 	}
 	for _, action := range c.items(c.span) {
 		if err := c.alterAction(action, alter); err != nil {
@@ -215,7 +222,7 @@ func (p *parser) alterAction(s span, alter *Alter) error {
 	commands := node.GetAlterTableStmt().GetCmds()
 	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn || alter.Kind != Stream {
 		return sqlerr.Unsupported("this form of ALTER %s", alter.Kind).
-			WithHint("ALTER takes SET (option = value), and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
+			WithHint("ALTER takes SET (option = value) or OWNER TO, and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
 	}
 	command := commands[0].GetAlterTableCmd()
 	column, err := p.column(command.Def, s)

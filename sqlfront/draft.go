@@ -165,6 +165,8 @@ func failureCode(message string) sqlerr.Code {
 	switch {
 	case strings.Contains(message, " at or near "):
 		return sqlerr.SyntaxError
+	case strings.HasPrefix(message, "role name "), strings.HasSuffix(message, " as a role name here"):
+		return sqlerr.ReservedName
 	case strings.HasPrefix(message, "frame "):
 		return sqlerr.WindowingError
 	case strings.HasPrefix(message, "invalid byte sequence"):

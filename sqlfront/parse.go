@@ -25,7 +25,7 @@ func Parse(sql string) ([]Statement, error) {
 	for p := newParser(sql); p.lexer.end < len(sql); {
 		statement, err := p.next()
 		if err != nil {
-			return nil, err
+			return nil, discreet(err, sql)
 		}
 		if statement != nil {
 			statements = append(statements, statement)
@@ -108,6 +108,8 @@ func (p *parser) statement(s span) (Statement, error) {
 		return c.show(s)
 	case c.accept("explain"):
 		return c.explain(source)
+	case c.at("grant"), c.at("revoke"):
+		return p.grant(s)
 	case c.at("declare"):
 		return p.declare(s)
 	case c.at("fetch"), c.at("move"):

@@ -3,8 +3,8 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable,
-// *Alter, *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy, *Prepare, *Explain, *Show,
-// *ShowCreate and *Plain.
+// *Alter, *AlterOwner, *GrantOnStreams, *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy,
+// *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
 	SQL() string
@@ -105,6 +105,21 @@ type Alter struct {
 	IfExists bool
 	Set      []Option
 	Add      []AddColumn
+}
+
+// AlterOwner is ALTER kind name OWNER TO role.
+type AlterOwner struct {
+	Source
+	Kind     ObjectKind
+	Name     *pg.RangeVar
+	IfExists bool
+	Owner    *pg.RoleSpec
+}
+
+// GrantOnStreams is a GRANT or a REVOKE with ON STREAM, where Stmt has ON TABLE.
+type GrantOnStreams struct {
+	Source
+	Stmt *pg.GrantStmt
 }
 
 // AddColumn is ADD COLUMN.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
@@ -90,10 +91,16 @@ func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
 	b := newTranslator(env, fromHistory).binder(cmp.Or(insert.Query, &sqlfront.Query{}))
 	b.refuse(b.text.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", nowhere)
 	b.defineCTEs(stmt.WithClause)
-	w := &Write{Target: target, Inserts: true}
+	w := &Write{Target: target, Needs: access.Insert, Inserts: true}
 	w.Plan = b.finish(b.insertedRows(insertion{target, b.targetColumns(target, stmt.Cols), stmt.Cols}, stmt.SelectStmt.GetSelectStmt()))
 	if stmt.OnConflictClause != nil {
 		w.OnConflict = b.onConflict(stmt.OnConflictClause, target, stmt.Relation.Alias)
+		if stmt.OnConflictClause.Infer != nil { // naming the key counts as reading it
+			w.Needs |= access.Select
+		}
+		if w.OnConflict.Row != nil {
+			w.Needs |= access.Update
+		}
 	}
 	b.returning(w, stmt.ReturningList, stmt.Relation.Alias)
 	return w, b.err

@@ -37,6 +37,7 @@ type Plan struct {
 	Since   graph.Since
 	For     int64 // microseconds, or 0
 	Notices []*sqlerr.Error
+	Catalog *catalog.Snapshot   // the definitions that it was made from
 	Uses    []uint64            // the relations that the text names
 	Seen    map[uint64][]string // the names of their columns
 	Key     []int               // the columns that most likely tell its rows apart
@@ -104,7 +105,7 @@ func (b binder) plan() (*Plan, error) {
 
 // finish leads a relation to the output of a graph.
 func (t *translator) finish(out relation) *Plan {
-	plan := &Plan{Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen}
+	plan := &Plan{Catalog: t.env.Catalog, Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen}
 	if t.failed() {
 		return plan
 	}

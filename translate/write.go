@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
@@ -14,6 +15,8 @@ import (
 // Write is a translated INSERT, UPDATE or DELETE.
 type Write struct {
 	Target *catalog.Relation
+	// Needs is what the statement needs on its target. That includes SELECT if it reads a column.
+	Needs access.Privileges
 	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts.
 	Plan             *Plan
 	Deletes, Inserts bool
@@ -48,8 +51,9 @@ func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
 	}
 	b := newTranslator(env, fromHistory).binder(&sqlfront.Query{})
 	inside, rows, old := b.rowsToChange(target, stmt.Relation, stmt.WithClause, stmt.FromClause, stmt.WhereClause)
-	w := &Write{Target: target, Deletes: true, Inserts: true}
+	w := &Write{Target: target, Needs: access.Update, Deletes: true, Inserts: true}
 	w.Plan = b.planOf(rows, slices.Concat(old, inside.in("UPDATE", subqueries).assignments(target, old, stmt.TargetList)))
+	b.noteReads(w, idsIn(old...))
 	b.returning(w, stmt.ReturningList, stmt.Relation.Alias)
 	return w, b.err
 }
@@ -62,7 +66,8 @@ func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	}
 	b := newTranslator(env, fromHistory).binder(&sqlfront.Query{})
 	_, rows, old := b.rowsToChange(target, stmt.Relation, stmt.WithClause, stmt.UsingClause, stmt.WhereClause)
-	w := &Write{Target: target, Plan: b.planOf(rows, old), Deletes: true}
+	w := &Write{Target: target, Needs: access.Delete, Plan: b.planOf(rows, old), Deletes: true}
+	b.noteReads(w, idsIn(old...))
 	b.returning(w, stmt.ReturningList, stmt.Relation.Alias)
 	return w, b.err
 }
@@ -72,7 +77,21 @@ func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
 	if _, err := table(name, "TRUNCATE", env); err != nil {
 		return nil, err
 	}
-	return Delete(&pg.DeleteStmt{Relation: name}, env)
+	w, err := Delete(&pg.DeleteStmt{Relation: name}, env)
+	if err == nil {
+		w.Needs = access.Truncate
+	}
+	return w, err
+}
+
+// noteReads makes a write need SELECT if its text mentions any of some columns of its target.
+func (t *translator) noteReads(w *Write, ids []int) {
+	for ref := range t.locations {
+		if slices.Contains(ids, ref.Index) {
+			w.Needs |= access.Select
+			return
+		}
+	}
 }
 
 func (t *translator) planOf(rows relation, exprs []*expr.Expr) *Plan {
@@ -147,6 +166,7 @@ func (b binder) returning(w *Write, list []*pg.Node, alias *pg.Alias) {
 		w.Returning = append(w.Returning, relation{ids: ids}.localize(e))
 		w.Columns = append(w.Columns, Column{Name: o.name, Type: e.Type, Origin: b.columns[b.newColumnFor(o.name, e)].origin})
 	}
+	b.noteReads(w, ids)
 }
 
 func (b binder) onConflict(clause *pg.OnConflictClause, target *catalog.Relation, alias *pg.Alias) *OnConflict {

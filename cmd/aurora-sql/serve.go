@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -19,10 +20,19 @@ import (
 const shutdownGrace = 10 * time.Second
 
 type serveCommand struct {
-	Data   string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
-	Listen string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
-	HTTP   string `default:"127.0.0.1:8454" help:"Address for the health check at /healthz; empty for none."`
-	Init   string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
+	Data    string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
+	Listen  string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
+	HTTP    string `default:"127.0.0.1:8454" help:"Address for the health check at /healthz; empty for none."`
+	Init    string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
+	TLSCert string `name:"tls-cert" placeholder:"FILE" help:"PEM certificate chain, which turns on TLS."`
+	TLSKey  string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
+}
+
+// passwordVariable has no flag, since any user of the machine can read a command line.
+const passwordVariable = "AURORA_PASSWORD"
+
+func (*serveCommand) Help() string {
+	return "Set " + passwordVariable + " to give user aurora a password. Until it has one, the server listens on loopback only and trusts every client."
 }
 
 func (c *serveCommand) Run() error {
@@ -31,6 +41,14 @@ func (c *serveCommand) Run() error {
 	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
 
 	config := server.Config{DataDir: c.Data, Listen: c.Listen, HTTP: c.HTTP, FS: vfs.OS{}, Clock: clock.System{}, Logger: logger}
+	config.Password = os.Getenv(passwordVariable)
+	if c.TLSCert != "" || c.TLSKey != "" {
+		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
+		if err != nil {
+			return fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
+		}
+		config.Certificate = &certificate
+	}
 	if c.Init != "" {
 		script, err := os.ReadFile(c.Init)
 		if err != nil {

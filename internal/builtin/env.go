@@ -28,6 +28,7 @@ type Env struct {
 type Session interface {
 	Version() string
 	User() string
+	SessionUser() string
 	Database() string
 	Schema() string
 	BackendPID() int32

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *change) alter(st *sqlfront.Alter) error {
-	old, err := c.db.Find(st.Kind, st.Name)
+	old, err := c.findOwned(st.Kind, st.Name)
 	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		return nil

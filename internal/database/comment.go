@@ -9,7 +9,7 @@ import (
 )
 
 func (c *change) comment(kind sqlfront.ObjectKind, name *pg.RangeVar, text string) error {
-	relation, err := c.db.Find(kind, name)
+	relation, err := c.findOwned(kind, name)
 	if err != nil {
 		return err
 	}
@@ -41,6 +41,9 @@ func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
 	relation := c.db.Catalog().Lookup(name.Relname)
 	if relation == nil {
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
+	}
+	if err := c.checkOwner(relation); err != nil {
+		return err
 	}
 	column := parts[len(parts)-1].GetString_().GetSval()
 	i := relation.ColumnIndex(column)

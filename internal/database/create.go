@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -95,6 +96,9 @@ func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}
+	if err := c.policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
+		return nil, sqlerr.From(err).At(name.Location)
+	}
 	if c.db.Catalog().Lookup(name.Relname) == nil {
 		return &catalog.Relation{ID: c.db.Catalog().NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
 	}
@@ -133,6 +137,7 @@ func addColumn(relation *catalog.Relation, column catalog.Column) error {
 
 // add commits a new relation, and starts it.
 func (c *change) add(relation *catalog.Relation) error {
+	c.editPolicy().Adopt(relation.Object())
 	next, err := c.store(relation)
 	if err != nil {
 		return err
@@ -150,7 +155,9 @@ func (c *change) add(relation *catalog.Relation) error {
 func (c *change) store(relations ...*catalog.Relation) (next *catalog.Snapshot, err error) {
 	txn := c.db.log.Begin()
 	defer txn.Abort()
-	next = c.db.Catalog()
+	if next, err = c.withDraft(txn, c.db.Catalog()); err != nil {
+		return nil, err
+	}
 	for _, relation := range relations {
 		if relation.IsStored() {
 			txn.Define(relation.ID, storedAs(relation))

@@ -27,10 +27,11 @@ const sweepInterval = time.Minute
 type Database struct {
 	Engine *exec.Engine
 
-	log     *commitlog.Log
-	clock   clock.Clock
-	logger  *slog.Logger
-	catalog atomic.Pointer[catalog.Snapshot]
+	log      *commitlog.Log
+	clock    clock.Clock
+	logger   *slog.Logger
+	catalog  atomic.Pointer[catalog.Snapshot]
+	watchers watchers
 
 	mu        sync.Mutex // held to change the catalog
 	stopSweep func()     // nil once closed

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/sqlerr"
@@ -14,12 +15,23 @@ import (
 )
 
 // Define carries out a statement of DDL, and counts the changes that it has made.
-type Define func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.Error)) (changes int, err error)
+type Define func(ctx context.Context, caller Caller) (changes int, err error)
+
+// Caller is the session for which DDL runs.
+type Caller struct {
+	access.Identity
+	Zone   *datetime.Zone
+	Notify func(*sqlerr.Error) // takes notices and warnings
+	// Setting checks the SET or RESET of an ALTER ROLE, and gives what to store, if anything.
+	Setting func(*pg.VariableSetStmt) (*access.Setting, error)
+}
 
 // change is one statement of DDL under way. It holds the database's lock.
 type change struct {
 	db      *Database
 	ctx     context.Context
+	caller  Caller
+	draft   *access.Draft // the policy for the next commit, if it is to change
 	at      *eval.Env
 	notice  func(*sqlerr.Error)
 	commits int
@@ -33,17 +45,17 @@ func (db *Database) Definition(statement sqlfront.Statement) (tag string, define
 	if apply == nil {
 		return "", nil
 	}
-	return tag, func(ctx context.Context, zone *datetime.Zone, notice func(*sqlerr.Error)) (int, error) {
+	return tag, func(ctx context.Context, caller Caller) (int, error) {
 		// Notices wait for the lock to be free, since a client may be slow to take them.
 		var notices []*sqlerr.Error
-		c := &change{db: db, ctx: ctx, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
-		err := c.locked(zone, apply)
+		c := &change{db: db, ctx: ctx, caller: caller, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
+		err := c.locked(apply)
 		if err == nil {
 			err = c.await()
 		}
 		if err == nil {
 			for _, n := range notices {
-				notice(n)
+				caller.Notify(n)
 			}
 		}
 		return c.commits, err
@@ -75,7 +87,7 @@ func classify(statement sqlfront.Statement) (tag string, apply func(*change) err
 			return "COMMENT", func(c *change) error { return c.commentPlain(comment) }
 		}
 	}
-	return "", nil
+	return classifyAccess(statement)
 }
 
 var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
@@ -84,10 +96,14 @@ var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 	pg.ObjectType_OBJECT_TABLE:   sqlfront.Table,
 }
 
-func (c *change) locked(zone *datetime.Zone, apply func(*change) error) error {
+func (c *change) locked(apply func(*change) error) error {
+	defer c.db.watchers.notify()
 	c.db.mu.Lock()
 	defer c.db.mu.Unlock()
-	c.at = &eval.Env{Zone: zone, Now: datetime.FromTime(c.db.clock.Now())}
+	if err := c.policy().Vouch(c.caller.Identity); err != nil {
+		return err
+	}
+	c.at = &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
 	return apply(c)
 }
 

@@ -80,6 +80,9 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkReads(relation, plan.Uses); err != nil {
+		return err
+	}
 	if relation.HasContents() && plan.Since.Kind == graph.SincePosition {
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a materialized view cannot have SINCE POSITION").
 			WithHint("It would lack the rows that later changes take back. Use SINCE NOW, or SINCE d AGO.")

@@ -26,7 +26,7 @@ func (c *change) dropPlain(drop *pg.DropStmt) error {
 func (c *change) drop(kind sqlfront.ObjectKind, names []*pg.RangeVar, ifExists, cascade bool) error {
 	var doomed []*catalog.Relation
 	for _, name := range names {
-		relation, err := c.db.Find(kind, name)
+		relation, err := c.findOwned(kind, name)
 		switch {
 		case ifExists && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
 			c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
@@ -36,6 +36,11 @@ func (c *change) drop(kind sqlfront.ObjectKind, names []*pg.RangeVar, ifExists, 
 			doomed = append(doomed, relation)
 		}
 	}
+	return c.dropAll(doomed, cascade)
+}
+
+// dropAll drops relations and, with cascade, all that uses them, whoever owns it.
+func (c *change) dropAll(doomed []*catalog.Relation, cascade bool) error {
 	if len(doomed) == 0 {
 		return nil
 	}
@@ -63,13 +68,17 @@ func listRelations(relations []*catalog.Relation) string {
 func (c *change) remove(relations []*catalog.Relation) error {
 	txn := c.db.log.Begin()
 	defer txn.Abort()
-	next := c.db.Catalog().Delete(txn, relations)
 	for _, relation := range relations {
+		c.editPolicy().Forget(relation.Object())
 		if relation.IsStored() {
 			txn.Drop(relation.ID)
 		}
 	}
-	if err := c.commit(txn); err != nil {
+	next, err := c.withDraft(txn, c.db.Catalog().Delete(txn, relations))
+	if err == nil {
+		err = c.commit(txn)
+	}
+	if err != nil {
 		return err
 	}
 	c.db.catalog.Store(next)

@@ -18,6 +18,9 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, old.Name, d.kind).At(d.name.Location).
 			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)
 	}
+	if err := c.checkReplaceable(old); err != nil {
+		return err
+	}
 	relation := &catalog.Relation{ID: old.ID, Name: old.Name, Kind: old.Kind, Comment: old.Comment, Time: catalog.ByCommitTime}
 	if err := c.derive(relation, d); err != nil {
 		return err

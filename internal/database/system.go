@@ -1,7 +1,7 @@
 package database
 
 import (
-	"aurora-sql/exec"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/explain"
@@ -13,7 +13,7 @@ import (
 // systemView is one of the relations of schema aurora.
 type systemView struct {
 	columns []graph.Column
-	fill    func(rows *train.Train, engine *exec.Engine, zone *datetime.Zone)
+	fill    func(rows *train.Train, v viewer)
 }
 
 func column(name string, kind types.Kind) graph.Column {
@@ -50,11 +50,11 @@ func systemViewColumns(schema, name string) []graph.Column {
 	return systemViews[schema+"."+name].columns
 }
 
-// ReadSystemView gives the present rows of a view of schema aurora.
-func (db *Database) ReadSystemView(name string, zone *datetime.Zone) *train.Train {
+// ReadSystemView gives the present rows of a view of schema aurora, as far as a role may see them.
+func (db *Database) ReadSystemView(name string, role access.RoleID, zone *datetime.Zone) *train.Train {
 	view := systemViews[name]
 	rows := train.New(graph.Schema{Columns: view.columns}.Types())
-	view.fill(rows, db.Engine, zone)
+	view.fill(rows, viewer{db.Engine, db.Catalog(), role, zone})
 	return rows
 }
 
@@ -62,17 +62,17 @@ func number[T int | int32 | int64](n T) train.Value { return train.Value{Int: in
 
 func textOrNull(text string) train.Value { return train.Value{Text: text, Null: text == ""} }
 
-func fillStreams(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
-	for _, s := range engine.Streams() {
+func fillStreams(rows *train.Train, v viewer) {
+	for _, s := range v.streams() {
 		// Watermarks are text because each has the type of its stream's time column.
-		watermark := train.Value{Text: codec.Format(s.Watermark, zone), Null: s.Watermark.Null}
+		watermark := train.Value{Text: codec.Format(s.Watermark, v.zone), Null: s.Watermark.Null}
 		rows.AppendValues(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
 			number(s.Rows), number(s.Bytes), watermark)
 	}
 }
 
-func fillQueries(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
-	for _, q := range engine.Queries(zone) {
+func fillQueries(rows *train.Train, v viewer) {
+	for _, q := range v.queries() {
 		state, stateBytes := "running", int64(0)
 		if q.Failure != "" {
 			state = "failed"
@@ -87,9 +87,9 @@ func fillQueries(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
 	}
 }
 
-func fillBoxes(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
-	for _, q := range engine.Queries(zone) {
-		for id, modifier := range explain.Modifiers(q.Graph, zone) {
+func fillBoxes(rows *train.Train, v viewer) {
+	for _, q := range v.queriesWithGraphs() {
+		for id, modifier := range explain.Modifiers(q.Graph, v.zone) {
 			meter := q.Meters[id]
 			costPerRow := train.Value{Float: float64(meter.Nanos) / float64(max(meter.RowsIn, 1))}
 			rows.AppendValues(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
@@ -98,8 +98,8 @@ func fillBoxes(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
 	}
 }
 
-func fillArcs(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
-	for _, q := range engine.Queries(zone) {
+func fillArcs(rows *train.Train, v viewer) {
+	for _, q := range v.queriesWithGraphs() {
 		for _, arc := range q.Graph.Arcs() {
 			queued := number(0) // a train passes through all of a query's boxes before the next is read
 			rows.AppendValues(number(q.ID), number(arc.FromBox), number(arc.FromPort), number(arc.ToBox), number(arc.ToPort), queued)
@@ -107,8 +107,8 @@ func fillArcs(rows *train.Train, engine *exec.Engine, zone *datetime.Zone) {
 	}
 }
 
-func fillRejects(rows *train.Train, engine *exec.Engine, _ *datetime.Zone) {
-	for _, r := range engine.Rejects() {
+func fillRejects(rows *train.Train, v viewer) {
+	for _, r := range v.rejects() {
 		rows.AppendValues(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
 			train.Text(r.Detail), train.Text(r.Data))
 	}

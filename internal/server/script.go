@@ -18,10 +18,7 @@ type Script struct {
 
 // run runs the script as one Query message. Its rows are discarded, and its notices logged.
 func (s Script) run(ctx context.Context, config session.Config, logger *slog.Logger) error {
-	runner, err := session.Open(config, scriptClient{logger}, pgwire.Startup{})
-	if err != nil {
-		return err
-	}
+	runner := session.OpenOwn(config, scriptClient{logger})
 	defer runner.Close()
 	if err := runner.Query(ctx, s.SQL); err != nil {
 		fault, place := sqlerr.From(err), s.Name

@@ -3,13 +3,14 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
+	"aurora-sql/internal/login"
 	"aurora-sql/internal/session"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/pgwire"
@@ -17,13 +18,15 @@ import (
 
 // Config says where a server keeps its data and listens, and what it takes for the world outside.
 type Config struct {
-	DataDir string
-	Listen  string // for SQL clients
-	HTTP    string // for the health check; empty for none
-	Init    Script
-	FS      vfs.FS
-	Clock   clock.Clock
-	Logger  *slog.Logger
+	DataDir     string
+	Listen      string // for SQL clients
+	HTTP        string // for the health check; empty for none
+	Init        Script
+	Password    string           // for the first superuser; empty to leave it as it is
+	Certificate *tls.Certificate // nil for no TLS
+	FS          vfs.FS
+	Clock       clock.Clock
+	Logger      *slog.Logger
 }
 
 // Server is a running server.
@@ -42,39 +45,34 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{db: db, failed: make(chan error, 2)}
-	sessions := session.Config{Database: db, Clock: config.Clock}
+	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{}}
+	door := &login.Door{Policy: db.Policy, Clock: config.Clock}
 	s.wire = pgwire.NewServer(pgwire.Config{
-		Logger: config.Logger,
+		Logger: config.Logger, Challenge: door.Challenge, Certificate: config.Certificate,
 		Open: func(client pgwire.Client, startup pgwire.Startup) (pgwire.Session, error) {
 			return session.Open(sessions, client, startup)
 		},
 	})
 	sessions.Backends = s.wire
+	if config.Password != "" {
+		if err := db.SetPassword(config.Password); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
 	if err := config.Init.run(ctx, sessions, config.Logger); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if s.listener, err = listenOnLoopback(config.Listen); err != nil {
+	if s.listener, err = listen(config.Listen, db.Policy()); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	door.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config.HTTP, s.failed); err != nil {
+		if s.web, err = startWeb(config, door, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}
 	go func() { s.failed <- s.wire.Serve(s.listener) }()
 	return s, nil
-}
-
-// listenOnLoopback refuses other addresses, because the server asks nobody for a password.
-func listenOnLoopback(address string) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %s: %w", address, err)
-	}
-	if !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("refusing to listen on %s: the server has no passwords, so it listens on loopback only", address)
-	}
-	return net.ListenTCP("tcp", resolved)
 }
 
 // Addr is where SQL clients connect.

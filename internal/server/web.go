@@ -1,18 +1,28 @@
 package server
 
 import (
+	"crypto/tls"
 	"io"
 	"net/http"
 	"time"
+
+	"aurora-sql/internal/login"
 )
 
 // web serves the HTTP routes.
 type web struct{ http.Server }
 
-func startWeb(address string, failed chan<- error) (*web, error) {
-	listener, err := listenOnLoopback(address)
+// startWeb serves the routes. Any that tells more than that the server is up goes through door.Protect.
+func startWeb(config Config, door *login.Door, failed chan<- error) (*web, error) {
+	listener, err := listen(config.HTTP, door.Policy())
 	if err != nil {
 		return nil, err
+	}
+	if isExposed(listener) {
+		door.Exposed = true
+		if config.Certificate != nil { // basic authentication sends passwords as they are
+			listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*config.Certificate}, MinVersion: tls.VersionTLS12})
+		}
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {

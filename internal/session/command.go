@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/internal/database"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
@@ -116,7 +117,7 @@ func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, err
 		if err := s.checkWritable(tag); err != nil {
 			return err
 		}
-		changed, err := define(ctx, s.settings.zone, s.notice)
+		changed, err := define(ctx, database.Caller{Identity: s.settings.identity, Zone: s.settings.zone, Notify: s.notify, Setting: s.roleSetting})
 		s.txn.definitions += changed
 		if changed > 0 && s.txn.writes != nil && strings.HasPrefix(tag, "DROP") {
 			s.txn.writes.ForgetDropped()

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/rowformat"
@@ -24,6 +26,7 @@ const trainsPerStreamingCommit = 64
 type load struct {
 	session   *Session
 	target    *catalog.Relation
+	permit    permit
 	columns   []rowformat.Column // as they come
 	options   rowformat.Options
 	streaming bool
@@ -110,6 +113,9 @@ func (l *load) takeOwnOptions(options []sqlfront.Option) error {
 
 func (l *load) run(ctx context.Context) (string, error) {
 	s := l.session
+	l.permit = s.permitToWrite(l.target, access.Insert)
+	ctx, release := l.permit.guard(ctx)
+	defer release()
 	if err := l.begin(); err != nil {
 		return "", err
 	}
@@ -139,7 +145,7 @@ func (l *load) run(ctx context.Context) (string, error) {
 
 func (l *load) begin() error {
 	s := l.session
-	switch err := s.checkWritable("COPY FROM"); {
+	switch err := cmp.Or(s.checkWritable("COPY FROM"), l.permit.verify()); {
 	case err != nil:
 		return err
 	case !l.streaming:
@@ -171,6 +177,9 @@ func (l *load) readAll(ctx context.Context, decoder *rowformat.Decoder) error {
 }
 
 func (l *load) write(t *train.Train) error {
+	if err := l.permit.verify(); err != nil {
+		return err
+	}
 	if l.streaming {
 		l.env.Now = l.session.now() // each commit is a transaction of its own to DEFAULT now()
 	}
@@ -190,6 +199,7 @@ func (l *load) skip(_ int64, raw []byte, cause error) {
 	fault := sqlerr.From(cause)
 	l.session.Database.Engine.Reject(exec.Reject{
 		Relation: l.target.Name, Reason: exec.Malformed, Detail: fault.Message + " (" + fault.Where + ")", Data: string(raw),
+		Inputs: []uint64{l.target.ID},
 	})
 }
 

@@ -29,6 +29,10 @@ func (s *Session) compileExplain(statement *sqlfront.Explain, params *translate.
 			if statement.Analyze {
 				return s.analyze(ctx, plan, query.SQL())
 			}
+			permit := s.permitToRead(plan)
+			if err := permit.verify(); err != nil {
+				return explain.Plan{}, err
+			}
 			return explain.Plan{Graph: rewrite.Optimize(plan.Graph), Ends: ends(plan)}, nil
 		}
 	}
@@ -65,7 +69,7 @@ func (s *Session) analyze(ctx context.Context, plan *translate.Plan, sql string)
 }
 
 func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, error) {
-	relation, err := s.Database.Find(statement.Kind, statement.Name)
+	relation, err := s.inspect(statement.Kind, statement.Name)
 	if err != nil {
 		return explain.Plan{}, err
 	}
@@ -93,7 +97,7 @@ func (s *Session) compileShowAll(show *sqlfront.Show) (*command, error) {
 
 func (s *Session) compileShowCreate(show *sqlfront.ShowCreate) *command {
 	return textCommand("SHOW", []string{"name", "sql"}, func(context.Context) ([][]string, error) {
-		relation, err := s.Database.Find(show.Kind, show.Name)
+		relation, err := s.inspect(show.Kind, show.Name)
 		if err != nil {
 			return nil, err
 		}

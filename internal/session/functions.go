@@ -3,15 +3,24 @@ package session
 import (
 	"context"
 	"time"
+
+	"aurora-sql/internal/access"
 )
 
 // functions is the session as SQL functions see it. It implements builtin.Session.
 type functions struct{ session *Session }
 
 func (functions) Version() string  { return "PostgreSQL " + serverVersion + " (aurora-sql)" }
-func (functions) User() string     { return superuser }
-func (functions) Database() string { return databaseName }
+func (functions) Database() string { return access.Database.Name }
 func (functions) Schema() string   { return "public" }
+
+func (f functions) User() string {
+	return f.session.Database.Policy().Name(f.session.settings.identity.Current)
+}
+
+func (f functions) SessionUser() string {
+	return f.session.Database.Policy().Name(f.session.settings.identity.Session)
+}
 
 func (f functions) BackendPID() int32 { return f.session.pid }
 func (f functions) Clock() int64      { return f.session.now() }
@@ -24,10 +33,10 @@ func (f functions) SetConfig(name, value string, local bool) (string, error) {
 	return value, err
 }
 
-func (f functions) CancelBackend(pid int32) (bool, error) { return f.session.Backends.Cancel(pid), nil }
+func (f functions) CancelBackend(pid int32) (bool, error) { return f.session.signal(cancelSignal, pid) }
 
 func (f functions) TerminateBackend(pid int32) (bool, error) {
-	return f.session.Backends.Terminate(pid), nil
+	return f.session.signal(terminateSignal, pid)
 }
 
 func (f functions) Sleep(d time.Duration) error {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -21,7 +22,12 @@ func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *t
 	if values, bound := params.Values(); bound && insert.Name.Schemaname == "" && target != nil && target.Query == nil {
 		if t := s.literalRows(insert, target, values); t != nil {
 			return &command{run: func(ctx context.Context) (string, error) {
-				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error { return s.write(target, t) })
+				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error {
+					if err := s.checkWrite(target, access.Insert); err != nil {
+						return err
+					}
+					return s.write(target, t)
+				})
 			}}, nil
 		}
 	}

@@ -62,6 +62,10 @@ func describe(results []translate.Column) []pgwire.Column {
 
 // openPlan starts a query.
 func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string) (*queryRows, error) {
+	permit := s.permitToRead(plan)
+	if err := permit.verify(); err != nil {
+		return nil, err
+	}
 	finite := ends(plan)
 	g := rewrite.Optimize(plan.Graph)
 	if !s.txn.explicit && s.readsOnlyCommitted(g) {
@@ -74,10 +78,12 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 		return nil, err
 	}
 	cursor, err := s.Database.Engine.Open(ctx, exec.Query{
-		Graph: g, Since: plan.Since, SQL: sql, Env: s.evaluation(),
+		Graph: g, Since: plan.Since, SQL: sql, Role: permit.who.Current, Env: s.evaluation(),
 	}, plan.For, exec.Reader{
 		PID: s.pid, Position: position, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
-		System: func(name string) *train.Train { return s.Database.ReadSystemView(name, s.settings.zone) },
+		System: func(name string) *train.Train {
+			return s.Database.ReadSystemView(name, permit.who.Current, s.settings.zone)
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -85,7 +91,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	for _, notice := range plan.Notices {
 		s.notice(notice)
 	}
-	return &queryRows{cursor: cursor, ends: finite}, nil
+	return &queryRows{cursor: cursor, ends: finite, permit: permit}, nil
 }
 
 // evaluation is what a statement's expressions run in.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -66,26 +67,48 @@ func (*fixedRows) close()                                      {}
 
 // queryRows is the result of a query.
 type queryRows struct {
-	cursor *exec.Cursor
-	ends   bool     // it is finite, or has a LIMIT or a FOR
-	rest   rowRange // of the train that the cursor last lent
+	cursor  *exec.Cursor
+	ends    bool     // it is finite, or has a LIMIT or a FOR
+	rest    rowRange // of the train that the cursor last lent
+	permit  permit
+	refusal error  // why the permit has lapsed, which is for good
+	unwatch func() // nil until it first waits
 }
 
 func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
-	if q.rest.len() == 0 {
+	if q.rest.len() == 0 && q.refusal == nil {
 		t, err := q.cursor.Next(ctx)
 		if err != nil && ctx.Err() == nil {
-			q.cursor.Close() // it is over, and its portal may linger
+			q.close() // it is over, and its portal may linger
 		}
 		if t == nil {
-			return rowRange{}, err
+			return rowRange{}, cmp.Or(err, q.verify())
 		}
 		q.rest = rowRange{t, 0, t.Len}
+	}
+	// The check follows the read, so no row that was committed after a REVOKE gets out.
+	if err := q.verify(); err != nil {
+		return rowRange{}, err
 	}
 	return q.rest.take(limit), nil
 }
 
+func (q *queryRows) verify() error {
+	if q.refusal == nil {
+		if q.refusal = q.permit.verify(); q.refusal != nil {
+			q.close()
+		}
+	}
+	return q.refusal
+}
+
 func (q *queryRows) wait(ctx context.Context, deadline <-chan struct{}) error {
+	if q.unwatch == nil {
+		q.unwatch = q.permit.db.Watch(q.cursor.Wake)
+	}
+	if err := q.verify(); err != nil {
+		return err
+	}
 	return q.cursor.Wait(ctx, deadline)
 }
 
@@ -93,7 +116,12 @@ func (q *queryRows) newest(ctx context.Context) (int64, error) { return q.cursor
 
 func (q *queryRows) reached(position int64) bool { return q.cursor.Reached(position) }
 func (q *queryRows) endless() bool               { return !q.ends }
-func (q *queryRows) close()                      { q.cursor.Close() }
+
+func (q *queryRows) close() {
+	if q.cursor.Close(); q.unwatch != nil {
+		q.unwatch()
+	}
+}
 
 // patience says when a batch may be cut short. The zero value waits for all its rows.
 type patience struct {

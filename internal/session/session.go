@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/datetime"
@@ -28,6 +29,7 @@ type Config struct {
 	Database *database.Database
 	Clock    clock.Clock
 	Backends Backends
+	Roster   *Roster
 }
 
 // Session implements pgwire.Session.
@@ -48,24 +50,39 @@ type Session struct {
 	buffer       []byte          // of encoded rows
 }
 
-// Open starts a session.
+// Open starts the session of a client that has authenticated.
 func Open(config Config, client pgwire.Client, startup pgwire.Startup) (*Session, error) {
-	initial, err := startupSettings(startup.Parameters)
+	policy := config.Database.Policy()
+	initial, err := logIn(policy, client, startup)
 	if err != nil {
 		return nil, err
 	}
+	if err := config.Roster.join(startup.PID, policy.Role(initial.identity.Login)); err != nil {
+		return nil, err
+	}
+	return newSession(config, client, startup.PID, initial), nil
+}
+
+// OpenOwn starts a session for the server itself, as the first superuser. No attribute or setting of
+// that role applies, so the session can repair any of them.
+func OpenOwn(config Config, client pgwire.Client) *Session {
+	return newSession(config, client, 0, initialSettings.as(access.As(access.Founder), noRole, config.Database.Policy()))
+}
+
+func newSession(config Config, client pgwire.Client, pid int32, initial settings) *Session {
 	s := &Session{
-		Config: config, client: client, pid: startup.PID,
+		Config: config, client: client, pid: pid,
 		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
 		statements: map[string]*prepared{}, portals: map[string]*portal{},
 		statementCtx: context.Background(),
 	}
 	s.reportSettings()
-	return s, nil
+	return s
 }
 
 // Close implements pgwire.Session.
 func (s *Session) Close() {
+	defer s.Roster.leave(s.pid)
 	if s.txn != nil {
 		s.rollback()
 	}
@@ -101,6 +118,15 @@ func (s *Session) now() int64 { return datetime.FromTime(s.Clock.Now()) }
 func (s *Session) notice(notice *sqlerr.Error) {
 	if s.settings.showsNotices {
 		s.client.Notify(pgwire.Notice, notice)
+	}
+}
+
+// notify sends a warning or a notice, as its code says.
+func (s *Session) notify(message *sqlerr.Error) {
+	if message.Code.IsWarning() {
+		s.warn(message)
+	} else {
+		s.notice(message)
 	}
 }
 

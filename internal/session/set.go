@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -23,7 +24,7 @@ const (
 )
 
 // startupSettings applies the parameters of a startup message, those in its options first.
-func startupSettings(startup map[string]string) (settings, error) {
+func startupSettings(result settings, startup map[string]string, policy *access.Policy) (settings, error) {
 	pairs, err := parseOptions(startup["options"])
 	if err != nil {
 		return settings{}, err
@@ -33,9 +34,8 @@ func startupSettings(startup map[string]string) (settings, error) {
 			pairs = append(pairs, [2]string{name, startup[name]})
 		}
 	}
-	result := initialSettings
 	for _, pair := range pairs {
-		if result, err = result.with(pair[0], pair[1]); err != nil {
+		if result, err = result.assign(pair[0], pair[1], policy); err != nil {
 			return settings{}, err
 		}
 	}
@@ -77,9 +77,9 @@ func (s *Session) compileSet(set *pg.VariableSetStmt) *command {
 			}
 			return s.set(set.Name, value, set.IsLocal)
 		case pg.VariableSetKind_VAR_SET_DEFAULT, pg.VariableSetKind_VAR_RESET:
-			return s.set(set.Name, s.defaults.get(set.Name), set.IsLocal)
+			return s.set(set.Name, s.resetValue(set.Name), set.IsLocal)
 		case pg.VariableSetKind_VAR_RESET_ALL:
-			s.restoreSettings(s.defaults, s.defaults)
+			s.resetAll()
 			return nil
 		}
 		switch set.Name {
@@ -136,13 +136,13 @@ func (s *Session) set(name, value string, local bool) error {
 	if key := strings.ToLower(name); key == transactionIsolation || key == transactionReadOnly {
 		return s.setOfTransaction(key, value)
 	}
-	current, err := s.settings.with(name, value)
+	current, err := s.settings.assign(name, value, s.Database.Policy())
 	if err != nil {
 		return err
 	}
 	lasting := s.lasting
 	if !local {
-		if lasting, err = lasting.with(name, value); err != nil {
+		if lasting, err = lasting.assign(name, value, s.Database.Policy()); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
@@ -18,8 +19,6 @@ import (
 const (
 	serverVersion    = "15.0"
 	serverVersionNum = "150000"
-	superuser        = "aurora"
-	databaseName     = "aurora"
 )
 
 // settings are the run-time parameters. They are copied to be changed, so that a transaction can
@@ -27,6 +26,7 @@ const (
 type settings struct {
 	changed map[string]string // by lower-case name, in the form that SHOW gives
 
+	identity                    access.Identity
 	zone                        *datetime.Zone
 	statementTimeout            time.Duration // 0 for none
 	fetchTimeout                time.Duration // negative for none
@@ -92,11 +92,13 @@ var parameters = []parameter{
 		return formatTimeout(timeout), err
 	}},
 	{"max_identifier_length", "63", false, nil},
+	{"password_encryption", "scram-sha-256", false, only("scram-sha-256", "scram-sha-256")},
+	{roleSetting, noRole, false, nil},
 	{"search_path", `"$user", public`, false, applySearchPath},
 	{"server_encoding", "UTF8", true, nil},
 	{"server_version", serverVersion, true, nil},
 	{"server_version_num", serverVersionNum, false, nil},
-	{"session_authorization", superuser, true, nil},
+	{sessionAuthorization, access.FounderName, true, nil},
 	{"standard_conforming_strings", "on", true, only("on", "on", "true", "yes", "1")},
 	{"statement_timeout", "0", false, func(s *settings, value string) (_ string, err error) {
 		s.statementTimeout, err = parseTimeout(value)

@@ -157,7 +157,7 @@ func (s *Session) rollback() {
 func (s *Session) warnOfDefinitions(then int) {
 	if s.txn.definitions > then {
 		s.warn(sqlerr.New(sqlerr.Warning, "changes to definitions are not rolled back").
-			WithDetail("CREATE, ALTER, DROP and COMMENT take effect at once, also inside a transaction."))
+			WithDetail("CREATE, ALTER, DROP, COMMENT, GRANT and REVOKE take effect at once, also inside a transaction."))
 	}
 	s.txn.definitions = then
 }

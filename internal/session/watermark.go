@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -32,6 +33,9 @@ func (s *Session) compileAdvance(advance *sqlfront.Advance, params *translate.Pa
 	}
 	return action("ADVANCE", func(context.Context) error {
 		if err := s.checkWritable("ADVANCE"); err != nil {
+			return err
+		}
+		if err := s.checkWrite(target, access.Insert); err != nil {
 			return err
 		}
 		if to.Null {

@@ -41,7 +41,7 @@ func (s *Session) compileWrite(m modification) (*command, error) {
 				}
 			}
 			w = &writer{session: s, Write: statement}
-			return w.run(ctx, m.sql)
+			return s.withoutRow(w.run(ctx, m.sql), w.Target)
 		})
 		return w, err
 	}

@@ -29,6 +29,9 @@ type writer struct {
 }
 
 func (w *writer) run(ctx context.Context, sql string) error {
+	if err := w.session.checkWrite(w.Target, w.Needs); err != nil {
+		return err
+	}
 	source, err := w.session.openPlan(ctx, w.Plan, sql)
 	if err != nil {
 		return err

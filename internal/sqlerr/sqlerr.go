@@ -94,6 +94,9 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 // time-out or a shutdown.
 func (c Code) IsIntervention() bool { return c[:2] == "57" }
 
+// IsWarning is true of the codes that only a warning has.
+func (c Code) IsWarning() bool { return c[:2] == "01" }
+
 // Elsewhere drops the position, for an error in some text that the client has not just sent.
 func (e *Error) Elsewhere() *Error {
 	c := *e

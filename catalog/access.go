@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"cmp"
+
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/sqlerr"
+)
+
+// Policy is the roles, and the owners and privileges of the relations.
+func (s *Snapshot) Policy() *access.Policy { return cmp.Or(s.policy, access.Initial) }
+
+// PutPolicy stores a changed policy, and returns the snapshot that will hold once that commits.
+func (s *Snapshot) PutPolicy(store Store, policy *access.Policy) (*Snapshot, error) {
+	next := *s
+	next.policy = policy
+	return &next, policy.Save(store, s.Policy())
+}
+
+// Object is the relation as a policy knows it.
+func (r *Relation) Object() access.Object {
+	return access.Object{Class: access.RelationClass, ID: r.ID}
+}
+
+// Target is the relation as a policy's messages name it.
+func (r *Relation) Target() access.Target {
+	noun := r.Kind
+	if r.IsStream() {
+		noun = Stream
+	}
+	return access.Target{Object: r.Object(), Noun: string(noun), Label: r.Name}
+}
+
+// Owner is the role that owns a relation.
+func (s *Snapshot) Owner(r *Relation) access.RoleID { return s.Policy().Permissions(r.Object()).Owner }
+
+// Check makes sure that a role may name a relation, and has some privileges on it.
+func (s *Snapshot) Check(role access.RoleID, r *Relation, wanted access.Privileges) error {
+	if err := s.Policy().Check(role, access.Schema, access.Usage); err != nil {
+		return err
+	}
+	return s.check(role, r, wanted)
+}
+
+func (s *Snapshot) check(role access.RoleID, r *Relation, wanted access.Privileges) error {
+	err := s.Policy().Check(role, r.Target(), wanted)
+	if err != nil && s.byID[r.ID] == nil {
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, r.Name)
+	}
+	return err
+}
+
+// CheckRead makes sure that a role may now run a query that names some relations, and was planned in
+// an earlier snapshot. Whatever has a query of its own reads its inputs with its owner's rights.
+func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapshot) error {
+	if len(named) == 0 {
+		return nil
+	}
+	if err := s.Policy().Check(role, access.Schema, access.Usage); err != nil {
+		return err
+	}
+	return s.checkRead(role, named, planned, map[*Relation]bool{})
+}
+
+// CheckInputs makes sure that the owner of a view or a persistent query may still read all that it does.
+func (s *Snapshot) CheckInputs(r *Relation) error {
+	return s.checkRead(s.Owner(r), r.Query.Uses, s, map[*Relation]bool{})
+}
+
+func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapshot, cleared map[*Relation]bool) error {
+	for _, id := range named {
+		r, definitions := planned.byID[id], planned
+		if r == nil {
+			continue // an input of a query that has been dropped with it
+		}
+		if err := s.check(role, r, access.Select); err != nil {
+			return err
+		}
+		if r.IsStored() {
+			// A view stays as it was expanded, but stored rows come from the query that runs now. That
+			// runs on when its owner loses an input, so its rows are withheld from all but superusers.
+			if r, definitions = s.byID[id], s; r == nil || s.Policy().IsSuperuser(role) {
+				continue
+			}
+		}
+		if r.Query == nil || cleared[r] {
+			continue
+		}
+		cleared[r] = true
+		if err := s.checkRead(s.Owner(r), r.Query.Uses, definitions, cleared); err != nil {
+			if fault := sqlerr.From(err); fault.Detail == "" {
+				return fault.WithDetail(`It is read by %s "%s", with the rights of role "%s".`, r.Target().Noun, r.Name, s.Policy().Name(s.Owner(r)))
+			}
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package database
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/datetime"
+)
+
+// hiddenText stands for the text of another role's query, as in pg_stat_activity.
+const hiddenText = "<insufficient privilege>"
+
+// viewer is the engine as one role may see it in the system views.
+type viewer struct {
+	engine  *exec.Engine
+	catalog *catalog.Snapshot
+	role    access.RoleID
+	zone    *datetime.Zone
+}
+
+func (v viewer) hasRightsOf(role access.RoleID) bool {
+	return v.catalog.Policy().HasRightsOf(v.role, role)
+}
+
+// MayInspect reports whether a role may see how a relation is defined, and how its query is doing.
+func MayInspect(snapshot *catalog.Snapshot, role access.RoleID, relation *catalog.Relation) bool {
+	policy, object := snapshot.Policy(), relation.Object()
+	held, options := policy.Held(role, object)
+	return held|options != 0 || policy.HasRightsOf(role, access.ReadAllStats)
+}
+
+func (v viewer) streams() []exec.StreamStatus {
+	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !MayInspect(v.catalog, v.role, s.Relation) })
+}
+
+// queries lists them all. Of those that are not the role's business it gives only the figures, and no graph.
+func (v viewer) queries() []exec.QueryStatus {
+	queries := v.engine.Queries(v.zone)
+	for i := range queries {
+		q := &queries[i]
+		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
+		if relation := v.catalog.Lookup(q.Name); relation != nil {
+			visible = MayInspect(v.catalog, v.role, relation)
+			if q.Failure != "" && relation.Query != nil && !v.mayRead(relation.Query.Uses) { // it may quote a row
+				q.Failure = hiddenText
+			}
+		}
+		if !visible {
+			q.SQL, q.WaitingFor, q.Graph = hiddenText, "", nil
+		}
+	}
+	return queries
+}
+
+func (v viewer) queriesWithGraphs() []exec.QueryStatus {
+	return slices.DeleteFunc(v.queries(), func(q exec.QueryStatus) bool { return q.Graph == nil })
+}
+
+// rejects lists the rejected rows that were made only of what the role may read.
+func (v viewer) rejects() (visible []exec.Reject) {
+	for _, reject := range v.engine.Rejects() {
+		ownQuery := v.hasRightsOf(reject.Role)
+		if !v.mayRead(reject.Inputs) || len(reject.Inputs) == 0 && !ownQuery {
+			continue
+		}
+		if reject.Role != access.Public && !ownQuery && !v.hasRightsOf(access.ReadAllStats) {
+			reject.Query = hiddenText
+		}
+		visible = append(visible, reject)
+	}
+	return visible
+}
+
+func (v viewer) mayRead(relations []uint64) bool {
+	if v.catalog.Policy().IsSuperuser(v.role) {
+		return true
+	}
+	dropped := slices.ContainsFunc(relations, func(id uint64) bool { return v.catalog.ByID(id) == nil })
+	return !dropped && v.catalog.CheckRead(v.role, relations, v.catalog) == nil
+}

@@ -1,0 +1,60 @@
+// Package login decides who has to give a password, over SQL and over HTTP.
+package login
+
+import (
+	"net/http"
+
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/pgwire"
+)
+
+// Door lets clients in.
+type Door struct {
+	Policy func() *access.Policy
+	Clock  clock.Clock
+	// Exposed says that the server listens beyond loopback. It then trusts nobody, even if the first
+	// superuser's password is removed.
+	Exposed bool
+}
+
+func (d *Door) trusts(policy *access.Policy) bool {
+	return !d.Exposed && policy.Role(access.Founder).Password == nil
+}
+
+// Challenge says what a SQL client has to prove, and who it then is.
+func (d *Door) Challenge(user string) pgwire.Challenge {
+	policy := d.Policy()
+	if !d.trusts(policy) {
+		role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
+		return pgwire.Challenge{Role: uint32(role), Credentials: verifier.Credentials()}
+	}
+	if role, err := policy.Lookup(user); err == nil {
+		return pgwire.Challenge{Role: uint32(role.ID)}
+	}
+	return pgwire.Challenge{Role: uint32(access.Founder)}
+}
+
+// Protect keeps an HTTP route for the roles that have the rights of a group, such as
+// access.ReadAllStats. They give their names and passwords by basic authentication.
+func (d *Door) Protect(group access.RoleID, route http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		policy := d.Policy()
+		if d.trusts(policy) {
+			route.ServeHTTP(w, r)
+			return
+		}
+		user, password, given := r.BasicAuth()
+		role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
+		switch {
+		case !given || !verifier.Matches(password):
+			w.Header().Set("WWW-Authenticate", `Basic realm="aurora-sql", charset="UTF-8"`)
+			http.Error(w, "password authentication failed", http.StatusUnauthorized)
+		case policy.CheckLogin(role) != nil || !policy.HasRightsOf(role, group):
+			http.Error(w, "permission denied: the role must be able to log in, and be a member of "+policy.Name(group), http.StatusForbidden)
+		default:
+			route.ServeHTTP(w, r)
+		}
+	})
+}

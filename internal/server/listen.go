@@ -1,0 +1,23 @@
+package server
+
+import (
+	"fmt"
+	"net"
+
+	"aurora-sql/internal/access"
+)
+
+// listen refuses any address but loopback while the first superuser has no password.
+func listen(address string, policy *access.Policy) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, err)
+	}
+	if !resolved.IP.IsLoopback() && policy.Role(access.Founder).Password == nil {
+		return nil, fmt.Errorf("refusing to listen on %s, beyond loopback, while user %[2]s has no password: "+
+			"set AURORA_PASSWORD, or start on loopback and run ALTER ROLE %[2]s PASSWORD '…'", address, access.FounderName)
+	}
+	return net.ListenTCP("tcp", resolved)
+}
+
+func isExposed(listener net.Listener) bool { return !listener.Addr().(*net.TCPAddr).IP.IsLoopback() }

@@ -1,0 +1,75 @@
+package session
+
+import (
+	"sync"
+
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/sqlerr"
+)
+
+// Roster knows as whom each session has logged in. The zero value is empty.
+type Roster struct {
+	mu     sync.Mutex
+	logins map[int32]access.RoleID // by PID
+}
+
+// join adds a session, if its role may have another.
+func (r *Roster) join(pid int32, role *access.Role) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if role.ConnectionLimit != access.NoLimit && !role.Superuser {
+		others := 0
+		for _, login := range r.logins {
+			if login == role.ID {
+				others++
+			}
+		}
+		if others >= role.ConnectionLimit {
+			return sqlerr.New(sqlerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
+		}
+	}
+	if r.logins == nil {
+		r.logins = map[int32]access.RoleID{}
+	}
+	r.logins[pid] = role.ID
+	return nil
+}
+
+func (r *Roster) leave(pid int32) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.logins, pid)
+}
+
+func (r *Roster) login(pid int32) (role access.RoleID, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	role, ok = r.logins[pid]
+	return role, ok
+}
+
+// signal is a way to stop another session, with the words of its refusals.
+type signal struct {
+	send             func(Backends, int32) bool
+	verb, noun, done string
+}
+
+var (
+	cancelSignal    = signal{Backends.Cancel, "cancel", "query", "canceled"}
+	terminateSignal = signal{Backends.Terminate, "terminate", "process", "terminated"}
+)
+
+// signal reports whether there was such a session.
+func (s *Session) signal(sig signal, pid int32) (bool, error) {
+	policy, role := s.Database.Policy(), s.settings.identity.Current
+	switch other, ok := s.Roster.login(pid); {
+	case !ok:
+		return false, nil
+	case policy.IsSuperuser(other) && !policy.IsSuperuser(role):
+		return false, sqlerr.New(sqlerr.InsufficientPrivilege, "must be a superuser to %s superuser %s", sig.verb, sig.noun)
+	case !policy.HasRightsOf(role, other) && !policy.HasRightsOf(role, access.SignalBackend):
+		return false, sqlerr.New(sqlerr.InsufficientPrivilege,
+			"must be a member of the role whose %s is being %s or member of pg_signal_backend", sig.noun, sig.done)
+	}
+	return sig.send(s.Backends, pid), nil
+}

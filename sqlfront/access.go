@@ -1,0 +1,38 @@
+package sqlfront
+
+import (
+	"regexp"
+	"strings"
+
+	"aurora-sql/internal/sqlerr"
+)
+
+// grant reads a GRANT or a REVOKE, in which STREAM may stand for TABLE.
+func (p *parser) grant(s span) (Statement, error) {
+	kind := p.find(s, "on") + 1
+	if next := p.key(kind + 1); kind >= s.to || p.key(kind) != "stream" || next == "to" || next == "from" || next == "," || next == "." {
+		return p.general(s)
+	}
+	d := p.newDraft(s.to)
+	d.keep(span{s.from, kind})
+	d.write("TABLE", kind)
+	d.keep(span{kind + 1, s.to})
+	node, err := d.parse()
+	return &GrantOnStreams{Source: p.source(s), Stmt: node.GetGrantStmt()}, err
+}
+
+var passwordSigns = regexp.MustCompile(`(?i)\b(create|alter)\s+(role|user|group)\b|\bpassword\s*(e|u&)?['$]`)
+
+// MayHoldPassword reports whether a text is unfit for a log or a view. It need not be valid SQL.
+func MayHoldPassword(text string) bool { return passwordSigns.MatchString(text) }
+
+// discreet keeps a syntax error from quoting a password. After a stray quote any token may be one.
+func discreet(err error, text string) error {
+	fault := *sqlerr.From(err)
+	message, _, quotes := strings.Cut(fault.Message, " at or near ")
+	if !quotes || !MayHoldPassword(text) {
+		return err
+	}
+	fault.Message = message
+	return &fault
+}
