@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"aurora-sql/internal/types"
 )
@@ -74,12 +75,13 @@ type WindowBound struct {
 	Size   int64 `json:"size"`
 }
 
-// Options are a relation's settings. Slack is in the units of its time column, the rest in microseconds.
+// Options are a relation's settings. Slack is in the units of its time column, other times in microseconds.
 type Options struct {
 	Slack           int64 `json:"slack,omitempty"`
 	IdleTimeout     int64 `json:"idle_timeout,omitempty"` // 0 for off
 	MaxAhead        int64 `json:"max_ahead,omitempty"`
 	Retention       int64 `json:"retention,omitempty"` // of a materialized view, 0 for ever
+	MaxBytes        int64 `json:"max_bytes,omitempty"` // 0 for no cap
 	ChangeRetention int64 `json:"change_retention,omitempty"`
 }
 
@@ -92,8 +94,8 @@ type Query struct {
 	Columns map[uint64][]string `json:"columns,omitempty"`
 	// Starts has the first position that each stream under a persistent query retained then.
 	Starts map[uint64]int64 `json:"starts,omitempty"`
-	// Replaces says that the output up to Position is that of an earlier query.
-	Replaces bool `json:"replaces,omitempty"`
+	// Generation counts the queries that it has replaced, whose output is that up to Position.
+	Generation int64 `json:"generation,omitempty"`
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
@@ -101,6 +103,11 @@ type Query struct {
 
 // IsStream is true of input streams and derived ones.
 func (r *Relation) IsStream() bool { return r.Kind == Stream || r.Kind == DerivedStream }
+
+// Keyword is what statements call the relation.
+func (r *Relation) Keyword() string {
+	return strings.ToUpper(strings.TrimPrefix(string(r.Kind), "derived "))
+}
 
 // HasContents is true of tables and materialized views, whose rows come and go.
 func (r *Relation) HasContents() bool { return r.Kind == Table || r.Kind == MaterializedView }

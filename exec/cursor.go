@@ -184,9 +184,7 @@ func (c *Cursor) run() error {
 			return err
 		}
 		// Windows that the clock has closed are among what there is.
-		if ticked, err := c.alarm.check(); err != nil {
-			return err
-		} else if ticked {
+		if c.alarm.check() {
 			c.firstTick = cmp.Or(c.firstTick, c.engine.log.Head().Position)
 			if err := c.catchUp(); err != nil {
 				return err

@@ -15,6 +15,7 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/state"
 )
 
 // Engine runs the queries of one database.
@@ -24,6 +25,10 @@ type Engine struct {
 	logger    *slog.Logger
 	scheduler *scheduler
 	rejects   rejectRing
+	store     state.Store
+	upkeep    upkeep
+	laggards  laggards
+	defining  sync.Mutex
 
 	mu          sync.Mutex
 	streams     map[uint64]*stream
@@ -31,16 +36,25 @@ type Engine struct {
 	lastQueryID int64
 }
 
-// New starts an engine with no streams.
-func New(log *commitlog.Log, clk clock.Clock, logger *slog.Logger) *Engine {
+// New makes an engine with no streams, which keeps its checkpoints in a store.
+func New(log *commitlog.Log, store state.Store, clk clock.Clock, logger *slog.Logger) *Engine {
 	return &Engine{
-		log: log, clock: clk, logger: logger, scheduler: newScheduler(),
+		log: log, store: store, clock: clk, logger: logger, scheduler: newScheduler(),
+		upkeep:  upkeep{wake: make(signal, 1), cancel: func() {}},
 		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
 	}
 }
 
+// HoldDefinitions is the lock for DDL. While it is held no query is resumed, and no history deleted.
+func (e *Engine) HoldDefinitions() (release func()) {
+	e.defining.Lock()
+	return e.defining.Unlock
+}
+
 // Close stops the persistent queries. All cursors must have been closed.
 func (e *Engine) Close() {
+	e.upkeep.cancel()
+	e.upkeep.done.Wait()
 	streams := e.allStreams()
 	for _, s := range streams {
 		if q := s.producer(); q != nil {
@@ -64,6 +78,7 @@ func (e *Engine) Alter(relation *catalog.Relation) error {
 	}
 	s.restartSilence(e.now())
 	s.definition.Store(relation)
+	e.watch(s)
 	if root := s.root(); root == s { // so that the queries which wait on it look at their alarms again
 		return e.commit(func(txn *commitlog.Txn) error { return txn.Tick(s.stored) })
 	}
@@ -78,10 +93,13 @@ func (e *Engine) Detach(id uint64) {
 	e.mu.Unlock()
 	if s != nil {
 		s.stop()
+		e.upkeep.untidy.Store(true)
+		e.upkeep.wake.raise()
 	}
 }
 
 func (e *Engine) publish(s *stream) {
+	defer e.watch(s)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.streams[s.relation().ID] = s

@@ -6,11 +6,15 @@ import (
 
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
 // index keeps the present rows of a table or a materialized view, by following its changes in the log.
 type index struct {
+	checkpoint
+	engine      *Engine
+	id          uint64
 	stored      *commitlog.Stream
 	shape       contents.Shape
 	task        task
@@ -18,18 +22,18 @@ type index struct {
 
 	mu      sync.Mutex
 	rows    contents.Rows
-	applied int64 // the position of the last change in rows
-	reader  *commitlog.Reader
+	applied int64             // the position of the last change in rows
+	reader  *commitlog.Reader // nil until it is loaded
+	damage  error
 	claims  map[string]*Transaction // the keys that open transactions have written
 }
 
 func (e *Engine) newIndex(s *stream) *index {
 	relation := s.relation()
 	x := &index{
-		stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
+		engine: e, id: relation.ID, stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
 		rows: contents.New(), claims: map[string]*Transaction{},
 	}
-	x.reader = s.stored.NewReader(1, x.columns())
 	// Readers catch it up themselves if they must. This is so that they seldom have far to go.
 	x.task.run = func() bool {
 		x.mu.Lock()
@@ -54,16 +58,26 @@ func (x *index) columns() []int {
 }
 
 // catchUp applies the changes up to a position. The caller holds mu.
-func (x *index) catchUp(position int64) error {
-	position = min(position, x.stored.Last().Position)
-	if position <= x.applied {
-		return nil
+func (x *index) catchUp(position int64) (err error) {
+	if x.damage != nil {
+		return x.damage
 	}
-	if err := x.apply(x.rows, x.reader, position, +1); err != nil {
-		return err
+	if x.reader == nil {
+		err = x.load()
 	}
-	x.applied = position
-	return nil
+	if position = min(position, x.stored.Last().Position); err == nil && position > x.applied {
+		err = x.apply(x.rows, x.reader, position, +1)
+		x.applied = position
+	}
+	if err != nil { // it starts afresh next time, if there is hope
+		x.rows, x.applied, x.reader = contents.New(), 0, nil
+		if sqlerr.Is(err, sqlerr.DataCorrupted) {
+			x.damage = err
+		}
+	} else if x.isDue() {
+		x.engine.upkeep.wake.raise()
+	}
+	return err
 }
 
 func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, sign int64) error {
@@ -75,9 +89,15 @@ func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, si
 		if err != nil {
 			return err
 		}
-		for row := range t.Len {
-			rows.Add(x.shape.Encode(t.Columns, row), sign*int64(t.Diff(row)))
+		if x.add(rows, t, sign); sign > 0 {
+			x.work.Add(int64(t.Len) + rowsPerTrain)
 		}
+	}
+}
+
+func (x *index) add(rows contents.Rows, t *train.Train, sign int64) {
+	for row := range t.Len {
+		rows.Add(x.shape.Encode(t.Columns, row), sign*int64(t.Diff(row)))
 	}
 }
 

@@ -96,12 +96,14 @@ func (n *node) call(method func() error) error {
 	caller := n.pipeline.meter.switchTo(n)
 	err := method()
 	n.pipeline.meter.switchTo(caller)
-	n.stateBytes.Store(int64(n.operator.StateBytes()))
+	n.measure()
 	if errors.Is(err, boxes.ErrSatisfied) {
 		return n.finish()
 	}
 	return err
 }
+
+func (n *node) measure() { n.stateBytes.Store(int64(n.operator.StateBytes())) }
 
 func (n *node) end(port int) error {
 	if n.finished {

@@ -1,7 +1,7 @@
 package exec
 
 import (
-	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,14 +19,17 @@ const trainsPerSlice = 64
 // persistent is the query that feeds a derived stream or a materialized view.
 //
 // Its output is a function of the log, so it is stored without a sync. After a restart the query
-// fills its boxes silently and goes on from the last position of which output has survived.
+// restores its checkpoint, replays silently, and goes on from the last position of which output has survived.
 type persistent struct {
 	*pipeline
+	checkpoint
+	planned    Query // as it is translated now; a checkpoint brings a graph of its own
 	derived    *stream
 	definition *catalog.Query
 	writer     *commitlog.Writer
 	task       task
 	alarm      alarm
+	pace       pace
 	release    []func()
 
 	running     sync.Mutex // held for each slice
@@ -42,28 +45,41 @@ type persistent struct {
 }
 
 // Derive makes a derived stream or a materialized view known to queries, and runs the query that
-// feeds it. One that already feeds it must have been retired.
-func (e *Engine) Derive(relation *catalog.Relation, query Query) error {
-	q := &persistent{definition: relation.Query, marks: train.New(relation.StoredTypes())}
+// feeds it. One that already feeds it must have been retired, or have failed.
+func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
+	q := &persistent{planned: query, definition: relation.Query, marks: train.New(relation.StoredTypes())}
 	q.ceiling.Store(never)
-	var err error
-	if q.pipeline, err = e.newPipeline(query, q, relation.Name); err != nil {
-		return err
+	lost := q.restore(e, relation.ID, relation.Name)
+	if errors.Is(lost, errSuperseded) {
+		lost = nil
+	}
+	if q.pipeline == nil {
+		if q.pipeline, err = e.newPipeline(query, q, relation.Name); err != nil {
+			return err
+		}
 	}
 	q.derived = e.define(relation)
+	wake := func() { e.scheduler.wake(&q.task) }
+	q.task.run, q.alarm, q.pace.query = q.runSlice, alarm{pipeline: q.pipeline, wake: wake}, q
+
+	q.running.Lock()
+	defer q.running.Unlock()
 	if old := q.derived.query.Swap(q); old != nil {
 		old.stop()
 	}
 	q.writer = q.derived.stored.Writer()
 	if relation.IsStream() {
-		q.timeColumns = query.Graph.Output().Schema.TimeColumns()
+		q.timeColumns = q.Graph.Output().Schema.TimeColumns()
 	}
 	for _, column := range q.timeColumns {
 		q.marks.Columns[column].Watermark = q.derived.watermark(column)
 	}
-	wake := func() { e.scheduler.wake(&q.task) }
-	q.task.run, q.alarm = q.runSlice, alarm{pipeline: q.pipeline, wake: wake}
-	q.release = []func(){q.subscribe(wake), e.register(q.pipeline), q.alarm.cancel, q.closeReaders}
+	q.release = []func(){q.subscribe(wake), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
+	if err := q.checkReplayable(lost); err != nil {
+		q.fail(err)
+	} else if lost != nil {
+		e.logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.label, "error", lost)
+	}
 	e.publish(q.derived)
 	wake()
 	return nil
@@ -79,57 +95,17 @@ func (q *persistent) stop() {
 	q.release = nil
 }
 
-// Retire holds persistent queries at the newest position, which it returns, and makes their output up
-// to there durable. Unless others are then derived in their places, the caller must resume them.
-func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (position int64, resume func(), err error) {
-	var queries []*persistent
-	limit := func(ceiling int64) {
-		for _, q := range queries {
-			q.ceiling.Store(ceiling)
-			e.scheduler.wake(&q.task)
-		}
-	}
-	resume = func() { limit(never) }
-	for _, relation := range relations {
-		s, err := e.stream(relation.ID, relation.Name)
-		if err != nil {
-			return 0, resume, err
-		}
-		// No reader may be told that it has got past the position that is about to be chosen.
-		q := s.producer()
-		q.running.Lock()
-		q.ceiling.Store(q.complete.Load())
-		q.running.Unlock()
-		queries = append(queries, q)
-	}
-	if position, err = e.Newest(); err != nil {
-		return 0, resume, err
-	}
-	limit(position)
-	for _, q := range queries {
-		if err := q.derived.await(ctx, position); err != nil {
-			return 0, resume, err
-		}
-	}
-	return position, resume, e.log.Checkpoint()
-}
-
 func (q *persistent) runSlice() (more bool) {
 	q.running.Lock()
 	defer q.running.Unlock()
 	if q.health() != nil {
 		return false
 	}
-	err := q.guard(func() (err error) {
+	q.attempt(func() (err error) {
 		more, err = q.advance()
 		return err
 	})
-	if err != nil && !q.stopping.Load() {
-		q.failure.Store(sqlerr.From(err))
-		q.engine.logger.Error("persistent query failed", "query", q.label, "error", err)
-	}
-	q.derived.progress.notify()
-	return more && err == nil
+	return more && q.health() == nil
 }
 
 func (q *persistent) advance() (more bool, err error) {
@@ -138,33 +114,50 @@ func (q *persistent) advance() (more bool, err error) {
 			return false, err
 		}
 	}
-	limit, err := frontier(q.live, min(q.engine.log.Head().Position, q.ceiling.Load()))
-	if err != nil {
+	if err := q.engine.checkRoom(q.derived); err != nil {
 		return false, err
 	}
+	// While an input has failed, the query waits where it is.
+	head := q.engine.log.Head().Position
+	limit, _ := frontier(q.live, min(head, q.ceiling.Load()))
+	before := q.work.Load()
 	more = true
 	for i := 0; more && i < trainsPerSlice; i++ {
-		if more, err = q.step(limit); err != nil {
+		if more, err = q.stepAndMark(limit); err != nil {
 			return false, err
 		}
-		// A tick has to reach the derived stream's own _time even if no box passes it on.
-		if more && !q.silent && q.current.train.Len == 0 {
-			if err := q.write(q.marks); err != nil {
-				return false, err
-			}
-		}
 	}
-	if q.presentAt != presented {
+	if q.pace.update(q.work.Load()-before, more); q.presentAt != presented {
 		return more, nil
 	}
-	if err := q.writer.Complete(q.done.Load()); err != nil {
+	if q.isDue() {
+		q.engine.upkeep.wake.raise()
+	}
+	if err := q.publish(); err != nil || more || limit < head {
+		return more, err
+	}
+	return q.alarm.check(), nil
+}
+
+func (q *persistent) stepAndMark(limit int64) (more bool, err error) {
+	if more, err = q.step(limit); !more || err != nil {
 		return false, err
 	}
-	q.complete.Store(q.done.Load())
-	if more {
-		return true, nil
+	q.work.Add(int64(q.current.train.Len) + rowsPerTrain)
+	// A tick has to reach the derived stream's own _time even if no box passes it on.
+	if !q.silent && q.current.train.Len == 0 {
+		return true, q.write(q.marks)
 	}
-	return q.alarm.check()
+	return true, nil
+}
+
+// publish shows the output of the positions that are done.
+func (q *persistent) publish() error {
+	if err := q.writer.Complete(q.done.Load()); err != nil {
+		return err
+	}
+	q.complete.Store(q.done.Load())
+	return nil
 }
 
 // start readies the boxes and the readers, unless a derived input has yet to catch up.
@@ -172,12 +165,13 @@ func (q *persistent) start() (bool, error) {
 	q.began = moment{position: q.definition.Position, time: q.definition.Time, contents: q.definition.Position}
 	stored := q.derived.stored.Last().Position
 	wanted := max(q.began.position, stored)
-	if reached, err := frontier(q.scans, wanted); err != nil || reached < wanted {
-		return false, err
+	restored := q.checkpoint.position.Load() > 0
+	if reached, _ := frontier(q.scans, wanted); reached < wanted {
+		return false, nil
 	}
 	sendFrom := stored + 1
 	switch {
-	case !q.derived.relation().IsStream():
+	case !q.derived.relation().IsStream() && !restored:
 		// All that a view has at first is the change of one position, that of its CREATE.
 		if q.presentAt = q.began.position + 1; stored < q.presentAt {
 			sendFrom = 1
@@ -185,11 +179,19 @@ func (q *persistent) start() (bool, error) {
 				return false, err
 			}
 		}
-	case q.definition.Replaces:
+	case q.derived.relation().IsStream() && q.definition.Generation > 0:
 		sendFrom = wanted + 1
 	}
 	if q.Since.Kind == graph.SincePosition {
 		sendFrom = max(sendFrom, q.Since.Position)
+	}
+	if restored {
+		q.sendFrom, q.unsettled = sendFrom, false
+		for _, s := range q.live {
+			s.from = max(s.from, q.done.Load()+1)
+			s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
+		}
+		return true, nil
 	}
 	if err := q.locate(sendFrom); err != nil {
 		return false, err
@@ -208,7 +210,7 @@ func (q *persistent) start() (bool, error) {
 
 // gatherDifference has a new view send how its rows differ from those of the query that it replaces.
 func (q *persistent) gatherDifference() error {
-	if !q.definition.Replaces && !q.Graph.Output().Schema.Retracts {
+	if q.definition.Generation == 0 && !q.Graph.Output().Schema.Retracts {
 		return nil
 	}
 	index := q.derived.index.Load()
@@ -253,7 +255,11 @@ func (q *persistent) frontier(head int64) (int64, error) {
 	if q.derived.producer() != q { // it has just been replaced
 		return complete, nil
 	}
-	if err := q.health(); err != nil || complete == 0 {
+	if err := q.health(); err != nil {
+		return 0, err
+	}
+	if complete == 0 {
+		_, err := frontier(q.scans, head)
 		return 0, err
 	}
 	inputs, err := frontier(q.live, min(head, q.ceiling.Load()))
@@ -261,18 +267,6 @@ func (q *persistent) frontier(head int64) (int64, error) {
 		return complete, err
 	}
 	return max(inputs, complete), nil
-}
-
-// health says why the query does not run, if it does not.
-func (q *persistent) health() error {
-	if q.stopping.Load() {
-		return errDropped(q.label)
-	}
-	if cause := q.failure.Load(); cause != nil {
-		return sqlerr.New(cause.Code, `the query of %s "%s" has failed: %w`, q.derived.relation().Kind, q.label, cause).
-			WithHint("It starts again with the server.")
-	}
-	return nil
 }
 
 func (q *persistent) deliver(t *train.Train) error {

@@ -178,6 +178,17 @@ func (p *pipeline) closeReaders() {
 	}
 }
 
+// free gives up the memory of a pipeline that will not run again.
+func (p *pipeline) free() {
+	p.closeReaders()
+	p.result.gathered, p.settlers = nil, nil
+	for _, n := range p.nodes {
+		n.operator, n.finished = nil, true
+		n.stateBytes.Store(0)
+		n.publishAwaited()
+	}
+}
+
 // guard runs a piece of the pipeline's work so that a panic in it ends this query and nothing else.
 func (p *pipeline) guard(work func() error) (err error) {
 	defer func() {

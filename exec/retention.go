@@ -1,20 +1,29 @@
 package exec
 
 import (
-	"errors"
-
 	"aurora-sql/catalog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/window"
 )
 
+// retention is how long the log keeps the stream's commits.
+func (s *stream) retention() int64 {
+	if s.relation().HasContents() {
+		return s.relation().Options.ChangeRetention
+	}
+	return s.relation().Options.Retention
+}
+
 // retainedFrom is the first position that has not expired at a time.
 func (s *stream) retainedFrom(now int64) int64 {
-	kept := s.relation().Options.Retention
-	if s.relation().HasContents() {
-		kept = s.relation().Options.ChangeRetention
+	first := s.stored.First()
+	if limit := s.relation().Options.MaxBytes; limit > 0 {
+		first = s.stored.PositionWithin(limit)
 	}
-	return max(s.stored.First(), s.stored.PositionAtCommitTime(window.Sub(now, kept)))
+	if cutoff := window.Sub(now, s.retention()); s.stored.FirstTime() < cutoff {
+		return max(first, s.stored.PositionAtCommitTime(cutoff))
+	}
+	return first
 }
 
 // Starts gives the first position that each stream under a graph retains.
@@ -54,25 +63,4 @@ func (s *stream) hasRowsBetween(from, before int64) bool {
 			return true
 		}
 	}
-}
-
-// FreeExpired deletes expired history from disk. It spares what a restart needs: the inputs of
-// persistent queries, and the changes of tables and views. No persistent query may be created meanwhile.
-func (e *Engine) FreeExpired() error {
-	streams := e.allStreams()
-	spared := map[*stream]bool{}
-	for _, s := range streams {
-		if s.producer() != nil {
-			for _, input := range s.producer().scans {
-				spared[input.stream] = true
-			}
-		}
-	}
-	var failures []error
-	for _, s := range streams {
-		if !spared[s] && s.relation().IsStream() {
-			failures = append(failures, s.stored.Trim(s.retainedFrom(e.now())))
-		}
-	}
-	return errors.Join(failures...)
 }

@@ -33,8 +33,7 @@ func (e *Engine) define(relation *catalog.Relation) *stream {
 		s = &stream{stored: e.log.Stream(relation.ID)}
 		s.silence.since = e.now()
 	}
-	s.definition.Store(relation)
-	if relation.HasContents() {
+	if old := s.definition.Swap(relation); relation.HasContents() && old != relation {
 		if old := s.index.Swap(e.newIndex(s)); old != nil {
 			old.stop()
 		}

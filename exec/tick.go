@@ -32,7 +32,7 @@ type alarm struct {
 
 // check is called when the pipeline has run out of input. It commits a tick if one is due, and
 // otherwise arranges to wake the pipeline when one will be.
-func (a *alarm) check() (ticked bool, err error) {
+func (a *alarm) check() (ticked bool) {
 	a.cancel()
 	var needs []need
 	if a.pipeline.followsClock() {
@@ -46,15 +46,17 @@ func (a *alarm) check() (ticked bool, err error) {
 	for _, n := range needs {
 		due := n.due(now)
 		if due <= now {
-			a.ticked = now
-			return true, engine.tick(n, now)
+			if a.ticked = now; engine.tick(n, now) == nil {
+				return true
+			}
+			due = now + datetime.Second // while the log takes no writes, time stands still and reads go on
 		}
 		next = min(next, due)
 	}
 	if next != never {
 		a.stop = engine.clock.AfterFunc(datetime.ToDuration(next-now), a.wake)
 	}
-	return false, nil
+	return false
 }
 
 func (a *alarm) cancel() {
@@ -65,7 +67,7 @@ func (a *alarm) cancel() {
 }
 
 // keepTime makes the ticks that are due to the persistent queries upstream, so that a read shows
-// what the clock has done by now, as well as the commits.
+// what the clock has done by now, as well as the commits. Those that the disk had stopped get another try.
 func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) error {
 	for _, s := range p.scans {
 		q := s.stream.producer()
@@ -73,6 +75,10 @@ func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) erro
 			continue
 		}
 		seen[q] = true
+		if q.isStalled() {
+			q.revive()
+			q = s.stream.producer()
+		}
 		err := q.keepTime(ctx, seen)
 		if err == nil && (len(q.timers) > 0 || q.followsClock()) {
 			err = q.checkAlarm(ctx)
@@ -84,16 +90,16 @@ func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) erro
 	return nil
 }
 
-func (q *persistent) checkAlarm(ctx context.Context) (err error) {
+func (q *persistent) checkAlarm(ctx context.Context) error {
 	if err := q.derived.await(ctx, q.engine.log.Head().Position); err != nil {
 		return err
 	}
 	q.running.Lock()
 	defer q.running.Unlock()
 	if q.health() == nil {
-		_, err = q.alarm.check()
+		q.alarm.check()
 	}
-	return err
+	return nil
 }
 
 // followsClock reports whether the clock can move the watermark of any input.

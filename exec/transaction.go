@@ -121,6 +121,9 @@ func (t *Transaction) Commit(durable bool) ([]Disorder, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(t.streams, (*stream).isOverfull) {
+		t.engine.upkeep.wake.raise()
+	}
 	var disorder []Disorder
 	for _, written := range receipt.Streams {
 		if written.Late > 0 || written.Ahead > 0 {

@@ -197,6 +197,9 @@ func (c *cursor) alter(s span) (_ Statement, err error) {
 	if kind == View {
 		return c.general(s)
 	}
+	if alter.Resume = c.accept("resume"); alter.Resume {
+		return alter, c.finish()
+	}
 	for _, action := range c.items(c.span) {
 		if err := c.alterAction(action, alter); err != nil {
 			return nil, err
@@ -222,7 +225,7 @@ func (p *parser) alterAction(s span, alter *Alter) error {
 	commands := node.GetAlterTableStmt().GetCmds()
 	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn || alter.Kind != Stream {
 		return sqlerr.Unsupported("this form of ALTER %s", alter.Kind).
-			WithHint("ALTER takes SET (option = value) or OWNER TO, and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
+			WithHint("ALTER takes SET (option = value), OWNER TO or RESUME, and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
 	}
 	command := commands[0].GetAlterTableCmd()
 	column, err := p.column(command.Def, s)

@@ -104,6 +104,8 @@ func (p *parser) statement(s span) (Statement, error) {
 		return c.commentOnStream(source)
 	case c.accept("advance"):
 		return c.advance(source)
+	case c.accept("backup", "to", "stdout"):
+		return &Backup{source}, c.finish()
 	case c.accept("show"):
 		return c.show(s)
 	case c.accept("explain"):

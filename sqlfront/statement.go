@@ -3,8 +3,8 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable,
-// *Alter, *AlterOwner, *GrantOnStreams, *DropStream, *CommentOnStream, *Advance, *Declare, *Fetch, *Copy,
-// *Prepare, *Explain, *Show, *ShowCreate and *Plain.
+// *Alter, *AlterOwner, *GrantOnStreams, *DropStream, *CommentOnStream, *Advance, *Backup, *Declare, *Fetch,
+// *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
 	SQL() string
@@ -97,7 +97,7 @@ type PrimaryKey struct {
 	Location int32
 }
 
-// Alter changes a stored relation with SET (…) or ADD COLUMN, or several of them.
+// Alter changes a stored relation with SET (…) or ADD COLUMN, or several of them, or resumes its query.
 type Alter struct {
 	Source
 	Kind     ObjectKind
@@ -105,6 +105,7 @@ type Alter struct {
 	IfExists bool
 	Set      []Option
 	Add      []AddColumn
+	Resume   bool // stands alone
 }
 
 // AlterOwner is ALTER kind name OWNER TO role.
@@ -148,6 +149,9 @@ type Advance struct {
 	Name *pg.RangeVar
 	To   *pg.Node
 }
+
+// Backup is BACKUP TO STDOUT.
+type Backup struct{ Source }
 
 // Declare is DECLARE … CURSOR FOR query.
 type Declare struct {

@@ -5,7 +5,8 @@ import "github.com/alecthomas/kong"
 
 func main() {
 	var commands struct {
-		Serve serveCommand `cmd:"" help:"Run the server."`
+		Serve  serveCommand  `cmd:"" help:"Run the server."`
+		Backup backupCommand `cmd:"" help:"Copy the data of a running server to a directory."`
 	}
 	cli := kong.Parse(&commands,
 		kong.Name("aurora-sql"),

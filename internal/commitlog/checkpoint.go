@@ -67,9 +67,9 @@ func (l *Log) checkpoint() error {
 		}
 	}
 	if err := l.writeManifest(m); err != nil {
-		return storageError(err)
+		return vfs.Explain(err)
 	}
-	l.files.remove(l.garbage...)
+	l.files.retire(l.garbage...)
 	l.garbage = nil
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -113,7 +113,7 @@ func (l *Log) syncSegments(stored storedStream) error {
 		})
 		// The files of a dropped stream may be gone, but then the journal has the drop.
 		if err != nil && !s.dropped.Load() {
-			return storageError(err)
+			return vfs.Explain(err)
 		}
 		if err := l.synced(syncErr); err != nil {
 			return err
@@ -124,13 +124,17 @@ func (l *Log) syncSegments(stored storedStream) error {
 	return nil
 }
 
-func (l *Log) writeManifest(m *manifest) error {
+func (m *manifest) encode() ([]byte, error) {
 	body, err := json.Marshal(m)
+	return append(le.AppendUint32(fileHeader(), checksum(body)), body...), err
+}
+
+func (l *Log) writeManifest(m *manifest) error {
+	data, err := m.encode()
 	if err != nil {
 		return err
 	}
 	path := l.files.join(manifestName)
-	data := append(le.AppendUint32(fileHeader(), checksum(body)), body...)
 	if err := vfs.WriteFile(l.files.fs, path+".new", data); err != nil {
 		return err
 	}

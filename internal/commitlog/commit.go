@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
 )
 
 // Receipt describes a commit.
@@ -112,7 +113,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		w.data = record.data[start:]
 	}
 	if err := l.journal.reserve(len(record.data), l.checkpointed); err != nil {
-		return nil, storageError(err)
+		return nil, vfs.Explain(err)
 	}
 	if err := l.stage(c); err != nil {
 		return nil, err

@@ -1,9 +1,6 @@
 package commitlog
 
 import (
-	"errors"
-	"syscall"
-
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -28,16 +25,4 @@ func damaged(path string, offset int64) error {
 func missing(path string) error {
 	return sqlerr.New(sqlerr.DataCorrupted, "file %q is missing", path).
 		WithHint("Restore the data directory from a backup.")
-}
-
-// storageError gives a SQLSTATE to a failure of the file system. It lets nil, and errors that have
-// one, through.
-func storageError(err error) error {
-	if _, known := errors.AsType[*sqlerr.Error](err); known || err == nil {
-		return err
-	}
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return sqlerr.New(sqlerr.DiskFull, "could not %w", err).WithHint("Check free disk space.")
-	}
-	return sqlerr.New(sqlerr.IOError, "could not %w", err)
 }

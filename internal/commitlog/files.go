@@ -38,9 +38,11 @@ type files struct {
 	fs  vfs.FS
 	dir string
 
-	mu     sync.Mutex
-	open   map[fileID]*handle
-	closed bool
+	mu      sync.Mutex
+	open    map[fileID]*handle
+	closed  bool
+	pins    int      // the backups under way
+	retired []fileID // to be removed when there are none
 }
 
 type handle struct {
@@ -161,6 +163,29 @@ func (f *files) forget(id fileID) {
 		delete(f.open, id)
 		h.release()
 	}
+}
+
+// retire removes files that a backup may still want, once none can.
+func (f *files) retire(ids ...fileID) {
+	f.mu.Lock()
+	if f.retired, ids = append(f.retired, ids...), nil; f.pins == 0 {
+		f.retired, ids = nil, f.retired
+	}
+	f.mu.Unlock()
+	f.remove(ids...)
+}
+
+func (f *files) pin() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pins++
+}
+
+func (f *files) unpin() {
+	f.mu.Lock()
+	f.pins--
+	f.mu.Unlock()
+	f.retire()
 }
 
 // remove deletes files that nothing refers to. Any that it cannot are swept up at the next start.

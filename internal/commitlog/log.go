@@ -9,6 +9,7 @@ import (
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
 )
 
 // Stamp is a place in the log.
@@ -101,7 +102,7 @@ func (l *Log) Close() error {
 		err = l.checkpoint()
 	}
 	if err == nil {
-		err = storageError(l.journal.empty())
+		err = vfs.Explain(l.journal.empty())
 	}
 	l.mu.Lock()
 	l.failure = errClosed
@@ -122,7 +123,7 @@ func (l *Log) now() int64 { return datetime.FromTime(l.clock.Now()) }
 // l.mu.
 func (l *Log) fail(err error) {
 	if l.failure == nil {
-		l.failure = sqlerr.From(storageError(err)).
+		l.failure = sqlerr.From(vfs.Explain(err)).
 			WithHint("No more writes are taken until the server is restarted. Check the disk first.")
 	}
 }

@@ -186,7 +186,8 @@ func TestTrim(t *testing.T) {
 	slow := s.NewReader(1, []int{0, 1})
 	_, _, err := slow.Peek(math.MaxInt64)
 	f.must(err)
-	f.must(s.Trim(7))
+	s.Trim(7)
+	f.must(f.DeleteTrimmed())
 	first := s.First()
 	if first <= 2 || first > 7 || s.Rows() != 50*(12-first) || len(f.paths(bulkSuffix)) != int(12-first) {
 		t.Fatalf("%d rows are left, from position %d, in %v", s.Rows(), first, f.paths(""))
@@ -196,7 +197,8 @@ func TestTrim(t *testing.T) {
 	_, err = s.NewReader(first-1, nil).Next()
 	expectCode(t, err, sqlerr.SnapshotTooOld, "retained")
 
-	f.must(s.Trim(12))
+	s.Trim(12)
+	f.must(f.DeleteTrimmed())
 	expect(t, len(f.paths(segmentSuffix))+len(f.paths(bulkSuffix)), 0)
 	f.reopen(f.fs.Crash(nil))
 	s = f.Stream(1)
@@ -209,7 +211,9 @@ func TestTrimKeepsUpWithATrickle(t *testing.T) {
 	f := newFixture(t, defaultLimits)
 	s := f.define(1, events)
 	for i := range int64(100) {
-		f.must(s.Trim(f.insert(s, i).Position - 10))
+		if s.Trim(f.insert(s, i).Position - 10); s.Rows() > 11 {
+			s.Seal()
+		}
 	}
 	if s.Rows() < 11 || s.Rows() > 25 {
 		t.Fatalf("%d rows are kept for the sake of 11", s.Rows())

@@ -24,7 +24,7 @@ func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
 		return nil, sqlerr.Unsupported("a big-endian processor")
 	}
 	if err := fs.MkdirAll(dir); err != nil {
-		return nil, storageError(err)
+		return nil, vfs.Explain(err)
 	}
 	lock, err := fs.Lock(dir)
 	if err != nil {
@@ -38,7 +38,7 @@ func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
 	l.head.Store(&Stamp{})
 	if err := l.recover(); err != nil {
 		_ = l.release()
-		return nil, storageError(err)
+		return nil, vfs.Explain(err)
 	}
 	return l, nil
 }

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
 )
 
 // markSpacing bounds how much of the newest segment a search reads.
@@ -53,22 +54,22 @@ func (s *Stream) write(entries []byte, position int64) error {
 	if n := len(s.segments); n > 0 {
 		newest := s.segments[n-1]
 		used := s.tip.Bytes - newest.Start.Bytes
-		full := used > 0 && (s.sealed || used >= s.log.limits.segment)
+		full := used > 0 && (s.sealed || used >= s.segmentLimit())
 		if !full || position == s.tip.Last.Position {
 			err := s.log.files.write(s.segmentFile(newest), entries, fileHeaderSize+s.tip.Offset-newest.Start.Offset)
 			// A lost or damaged segment spoils its own rows, and need not stop new ones.
 			lost := errors.Is(err, fs.ErrNotExist) || sqlerr.Is(err, sqlerr.DataCorrupted)
 			if !lost || used == 0 {
-				return storageError(err)
+				return vfs.Explain(err)
 			}
 		}
 	}
 	next := segment{Start: s.tip}
 	if err := s.log.files.create(s.segmentFile(next)); err != nil {
-		return storageError(err)
+		return vfs.Explain(err)
 	}
 	s.segments, s.sealed, s.marks = append(s.segments, next), false, nil
-	return storageError(s.log.files.write(s.segmentFile(next), entries, fileHeaderSize))
+	return vfs.Explain(s.log.files.write(s.segmentFile(next), entries, fileHeaderSize))
 }
 
 // advance moves the tip over what was just written. The caller holds s.mu.
@@ -140,7 +141,7 @@ func (s *Stream) explain(err error, file fileID, offset int64) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return missing(s.log.files.path(file))
 	}
-	return storageError(err)
+	return vfs.Explain(err)
 }
 
 // cursor walks a stream's entries.
@@ -182,49 +183,4 @@ func (c *cursor) locate() error {
 	end := min(s.segmentEnd(i).Offset, s.visible.Load().Offset)
 	c.window.show(s.segmentFile(s.segments[i]), fileHeaderSize+end-s.segments[i].Start.Offset)
 	return nil
-}
-
-// Trim deletes the files that hold only positions before the given one. If it had to spare the
-// newest for its later rows, it has the next commit start another, so that a later Trim need not.
-func (s *Stream) Trim(before int64) error {
-	l := s.log
-	l.checkpointing.Lock()
-	defer l.checkpointing.Unlock()
-	_, oldest, err := s.seek(func(Stamp, int64) bool { return false })
-	// Damage to the oldest entry is no reason to keep it.
-	l.garbage = append(l.garbage, s.cut(before, err == nil && oldest < before)...)
-	if len(l.garbage) == 0 {
-		return nil
-	}
-	return l.checkpoint()
-}
-
-func (s *Stream) cut(before int64, expiring bool) []fileID {
-	s.log.mu.Lock() // no commit is between its write and its advance
-	defer s.log.mu.Unlock()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	n := 0
-	for ; n < len(s.segments); n++ {
-		end := s.segmentEnd(n)
-		if end.Last.Position >= before || end.Offset > s.visible.Load().Offset || end.Offset == s.start.Offset {
-			break
-		}
-		s.start = end
-	}
-	s.sealed = s.sealed || expiring && len(s.segments) == 1
-	cut := s.filesOf(s.segments[:n])
-	if s.segments = s.segments[n:]; len(s.segments) == 0 {
-		s.marks = nil
-	}
-	return cut
-}
-
-// discard deletes the files of a stream that has been dropped.
-func (s *Stream) discard() {
-	s.mu.Lock()
-	ids := s.filesOf(s.segments)
-	s.segments, s.marks = nil, nil
-	s.mu.Unlock()
-	s.log.files.remove(ids...)
 }

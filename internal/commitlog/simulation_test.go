@@ -105,7 +105,10 @@ func (sim *simulation) run() {
 			_ = sim.Checkpoint()
 		case 1:
 			sim.trimmed = max(sim.trimmed, sim.Head().Position-sim.random.Int64N(20))
-			_ = sim.Stream(uint64(sim.random.IntN(inputs))).Trim(sim.trimmed)
+			s := sim.Stream(uint64(sim.random.IntN(inputs)))
+			s.Trim(sim.trimmed)
+			s.Seal()
+			_ = sim.DeleteTrimmed()
 		case 2, 3:
 			sim.derive()
 		default:

@@ -49,12 +49,12 @@ func (sp *spool) spill() error {
 	if sp.bulk == 0 {
 		number := l.lastBulk.Add(1)
 		if err := l.files.create(sp.stream.bulkFile(number)); err != nil {
-			return storageError(err)
+			return vfs.Explain(err)
 		}
 		sp.bulk = number
 	}
 	if err := l.files.write(sp.stream.bulkFile(sp.bulk), sp.buffer.data, fileHeaderSize+sp.spilled); err != nil {
-		return storageError(err)
+		return vfs.Explain(err)
 	}
 	sp.spilled, sp.buffer.data = sp.size, sp.buffer.data[:0]
 	return nil
@@ -65,7 +65,7 @@ func (sp *spool) sync() error {
 	if err := sp.spill(); err != nil {
 		return err
 	}
-	return storageError(sp.stream.log.files.with(sp.stream.bulkFile(sp.bulk), func(file vfs.File) error {
+	return vfs.Explain(sp.stream.log.files.with(sp.stream.bulkFile(sp.bulk), func(file vfs.File) error {
 		if err := file.Truncate(fileHeaderSize + sp.size); err != nil { // a rollback may have left more
 			return err
 		}

@@ -19,7 +19,8 @@ type Definition struct {
 	Columns   []types.Type `json:"columns"`
 	EventTime int          `json:"event_time"` // a column, or negative for none
 	Slack     int64        `json:"slack"`
-	MaxAhead  int64        `json:"max_ahead"` // negative for no limit
+	MaxAhead  int64        `json:"max_ahead"`           // negative for no limit
+	MaxBytes  int64        `json:"max_bytes,omitempty"` // the size to which it is to be trimmed, or 0
 	// A derived stream is filled by its Writer, and stores the watermarks of its TimeColumns.
 	Derived     bool  `json:"derived"`
 	TimeColumns []int `json:"time_columns"`
@@ -65,13 +66,14 @@ func (d *Definition) admit(t *train.Train, derived bool) error {
 
 // Stream is the part of the log that one stream wrote.
 type Stream struct {
-	id      uint64
-	log     *Log
-	def     atomic.Pointer[Definition]
-	visible atomic.Pointer[point] // readers stop here
-	dropped atomic.Bool
-	doomed  bool  // its drop has a position, but may not be durable; under log.mu
-	synced  int64 // the offset up to which its segments are durable; under log.checkpointing
+	id        uint64
+	log       *Log
+	def       atomic.Pointer[Definition]
+	visible   atomic.Pointer[point] // readers stop here
+	dropped   atomic.Bool
+	firstTime atomic.Pointer[firstTime]
+	doomed    bool  // its drop has a position, but may not be durable; under log.mu
+	synced    int64 // the offset up to which its segments are durable; under log.checkpointing
 
 	mu          sync.Mutex
 	start       *point // what came before has been trimmed

@@ -19,6 +19,9 @@ func (c *change) alter(st *sqlfront.Alter) error {
 	} else if err != nil {
 		return err
 	}
+	if st.Resume {
+		return c.resume(old)
+	}
 	relation := old.Copy()
 	if i := slices.IndexFunc(st.Set, func(o sqlfront.Option) bool { return o.Name == "event_time" }); i >= 0 && old.IsStream() {
 		return sqlerr.New(sqlerr.InvalidParameterValue, `the event time of stream "%s" cannot be changed`, old.Name).
@@ -44,6 +47,19 @@ func (c *change) alter(st *sqlfront.Alter) error {
 	}
 	defer c.db.catalog.Store(next)
 	return c.db.Engine.Alter(relation)
+}
+
+// resume starts a failed query again, and has the statement wait until it has caught up.
+func (c *change) resume(relation *catalog.Relation) error {
+	if !relation.IsPersistent() {
+		return sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no query to resume`, relation.Kind, relation.Name)
+	}
+	resumed, err := c.db.Engine.Resume(relation)
+	if !resumed && err == nil {
+		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `%s "%s" has not failed, skipping`, relation.Kind, relation.Name))
+	}
+	c.awaited = []*catalog.Relation{relation}
+	return err
 }
 
 // extend adds a column to a stream. The rows that it already has take the default, as it is now.

@@ -181,7 +181,7 @@ func (c *change) commit(txn *commitlog.Txn) error {
 func storedAs(relation *catalog.Relation) commitlog.Definition {
 	definition := commitlog.Definition{
 		Columns: relation.StoredTypes(), EventTime: relation.Time, Slack: relation.Options.Slack, MaxAhead: -1,
-		Derived: relation.IsPersistent(), Name: relation.Name,
+		Derived: relation.IsPersistent(), Name: relation.Name, MaxBytes: relation.Options.MaxBytes,
 	}
 	if relation.Time != catalog.ByCommitTime {
 		definition.EventTime = relation.Slot(relation.Time)

@@ -5,9 +5,7 @@ package database
 import (
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
@@ -16,12 +14,10 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/rewrite"
+	"aurora-sql/internal/state"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/translate"
 )
-
-// sweepInterval is how often expired history is deleted from disk.
-const sweepInterval = time.Minute
 
 // Database is an open data directory.
 type Database struct {
@@ -30,11 +26,8 @@ type Database struct {
 	log      *commitlog.Log
 	clock    clock.Clock
 	logger   *slog.Logger
-	catalog  atomic.Pointer[catalog.Snapshot]
+	catalog  atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
 	watchers watchers
-
-	mu        sync.Mutex // held to change the catalog
-	stopSweep func()     // nil once closed
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
@@ -43,15 +36,13 @@ func Open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger) (*Databas
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{Engine: exec.New(log, clk, logger), log: log, clock: clk, logger: logger}
+	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, clk, logger), log: log, clock: clk, logger: logger}
 	if err := db.restore(); err != nil {
 		db.Engine.Close()
 		_ = log.Close() // the first failure says more
 		return nil, err
 	}
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	db.stopSweep = clk.AfterFunc(sweepInterval, db.sweep)
+	db.Engine.Start()
 	return db, nil
 }
 
@@ -98,12 +89,6 @@ func (db *Database) plan(relation *catalog.Relation, among *catalog.Snapshot) (*
 
 // Close stops the persistent queries and closes the log. All sessions must have ended.
 func (db *Database) Close() error {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.stopSweep != nil {
-		db.stopSweep()
-		db.stopSweep = nil
-	}
 	db.Engine.Close()
 	return db.log.Close()
 }
@@ -114,16 +99,4 @@ func (db *Database) Catalog() *catalog.Snapshot { return db.catalog.Load() }
 // Environment is what a statement needs to be translated against the present definitions.
 func (db *Database) Environment(at *eval.Env) *translate.Env {
 	return &translate.Env{Catalog: db.Catalog(), SystemView: systemViewColumns, Eval: at}
-}
-
-func (db *Database) sweep() {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.stopSweep == nil {
-		return
-	}
-	if err := db.Engine.FreeExpired(); err != nil {
-		db.logger.Error("could not delete expired history", "error", err)
-	}
-	db.stopSweep = db.clock.AfterFunc(sweepInterval, db.sweep)
 }

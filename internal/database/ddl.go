@@ -98,8 +98,7 @@ var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 
 func (c *change) locked(apply func(*change) error) error {
 	defer c.db.watchers.notify()
-	c.db.mu.Lock()
-	defer c.db.mu.Unlock()
+	defer c.db.Engine.HoldDefinitions()()
 	if err := c.policy().Vouch(c.caller.Identity); err != nil {
 		return err
 	}
@@ -113,8 +112,7 @@ func (c *change) await() (err error) {
 		err = c.db.Engine.Await(c.ctx, c.awaited[i])
 	}
 	if err != nil && c.created != nil {
-		c.db.mu.Lock()
-		defer c.db.mu.Unlock()
+		defer c.db.Engine.HoldDefinitions()()
 		c.undo(c.created)
 	}
 	return err
@@ -138,10 +136,7 @@ func (db *Database) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.
 }
 
 func objectKind(relation *catalog.Relation) sqlfront.ObjectKind {
-	if relation.IsStream() {
-		return sqlfront.Stream
-	}
-	return sqlfront.ObjectKind(strings.ToUpper(string(relation.Kind)))
+	return sqlfront.ObjectKind(relation.Keyword())
 }
 
 // checkSchema makes sure that a name is in public, the only schema that holds users' objects.

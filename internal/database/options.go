@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -15,8 +16,8 @@ import (
 
 // optionNames lists the options that each kind of relation takes.
 var optionNames = map[catalog.Kind][]string{
-	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention"},
-	catalog.DerivedStream:    {"retention"},
+	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
+	catalog.DerivedStream:    {"retention", "max_bytes"},
 	catalog.Table:            {"change_retention"},
 	catalog.MaterializedView: {"retention", "change_retention"},
 }
@@ -101,6 +102,8 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 	switch options := &relation.Options; option.Name {
 	case "retention":
 		options.Retention, err = c.positiveDuration(option)
+	case "max_bytes":
+		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":
 		options.ChangeRetention, err = c.positiveDuration(option)
 	case "slack":
@@ -120,7 +123,7 @@ func checkOption(relation *catalog.Relation, name string) error {
 	misfit := sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" does not apply to %s "%s"`, name, relation.Kind, relation.Name)
 	taken := optionNames[relation.Kind]
 	switch {
-	case name == "max_bytes" && relation.IsStream(), slices.Contains([]string{"qos_latency", "qos_loss", "qos_value"}, name):
+	case slices.Contains([]string{"qos_latency", "qos_loss", "qos_value"}, name):
 		return sqlerr.Unsupported("option %s", name)
 	case !slices.Contains(taken, name):
 		return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized option "%s"`, name).
@@ -147,4 +150,15 @@ func (c *change) positiveDuration(option sqlfront.Option) (int64, error) {
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" must be greater than zero`, option.Name)
 	}
 	return d, err
+}
+
+func maxBytes(option sqlfront.Option) (int64, error) {
+	if strings.EqualFold(option.Text, "off") {
+		return 0, nil
+	}
+	size, err := bytesize.Parse(option.Text)
+	if err == nil && size == 0 {
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" must be greater than zero`, option.Name).WithHint("Write off for no cap.")
+	}
+	return size, err
 }

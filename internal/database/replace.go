@@ -105,13 +105,13 @@ func (c *change) rebuild(relation *catalog.Relation) error {
 			return err
 		}
 	}
-	position, resume, err := c.db.Engine.Retire(c.ctx, rebuilt)
+	positions, resume, err := c.db.Engine.Retire(c.ctx, rebuilt)
 	defer resume()
 	if err != nil {
 		return err
 	}
-	for _, r := range rebuilt {
-		r.Query.Position, r.Query.Replaces = position, true
+	for i, r := range rebuilt {
+		r.Query.Position, r.Query.Generation = positions[i], before.Lookup(r.Name).Query.Generation+1
 	}
 	changed := rebuilt
 	if !relation.IsStored() {

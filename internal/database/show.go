@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/explain"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -85,6 +86,9 @@ func optionList(relation *catalog.Relation) []string {
 		if option.value != option.initial {
 			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
 		}
+	}
+	if options.MaxBytes > 0 {
+		list = append(list, "max_bytes = "+sqlfront.QuoteLiteral(bytesize.Format(options.MaxBytes)))
 	}
 	return list
 }

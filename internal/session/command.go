@@ -59,6 +59,8 @@ func (s *Session) dispatch(statement sqlfront.Statement, params *translate.Param
 		return s.compileCopy(st, params)
 	case *sqlfront.Advance:
 		return s.compileAdvance(st, params)
+	case *sqlfront.Backup:
+		return action("BACKUP", s.backup), nil
 	case *sqlfront.Declare:
 		return s.compileDeclare(st, params)
 	case *sqlfront.Fetch:
@@ -89,6 +91,8 @@ func (s *Session) dispatchPlain(statement *sqlfront.Plain, params *translate.Par
 		}})
 	case *pg.Node_TruncateStmt:
 		return s.compileTruncate(node.TruncateStmt), nil
+	case *pg.Node_CheckPointStmt:
+		return action("CHECKPOINT", s.checkpoint), nil
 	case *pg.Node_TransactionStmt:
 		return s.compileTransactionControl(node.TransactionStmt)
 	case *pg.Node_VariableSetStmt:

@@ -15,7 +15,7 @@ import (
 
 // write adds rows to a stream or a table, if they all meet its constraints.
 func (s *Session) write(target *catalog.Relation, t *train.Train) error {
-	if err := s.checkConstraints(target, t); err != nil {
+	if err := s.admit(target, t); err != nil {
 		return err
 	}
 	if target.IsStream() {
@@ -45,7 +45,8 @@ func (s *Session) insertRow(table *exec.Table, target *catalog.Relation, row con
 	return violation
 }
 
-func (s *Session) checkConstraints(target *catalog.Relation, t *train.Train) error {
+// admit checks rows that are about to be written, and waits until the queries that read them can take more.
+func (s *Session) admit(target *catalog.Relation, t *train.Train) error {
 	for i, column := range target.Columns {
 		if values := t.Columns[i]; column.NotNull && values.MayHaveNulls() {
 			for row := range t.Len {
@@ -56,9 +57,11 @@ func (s *Session) checkConstraints(target *catalog.Relation, t *train.Train) err
 		}
 	}
 	if target.Time != catalog.ByCommitTime {
-		return checkFinite(target, t.Columns[target.Time])
+		if err := checkFinite(target, t.Columns[target.Time]); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.Database.Engine.Admit(s.statementCtx, target, t.Len)
 }
 
 func (s *Session) errNull(target *catalog.Relation, column int, t *train.Train, row int) error {

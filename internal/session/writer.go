@@ -80,7 +80,7 @@ func (w *writer) take(t *train.Train) error {
 		}
 		return w.report(t)
 	}
-	err := w.session.checkConstraints(w.Target, t)
+	err := w.session.admit(w.Target, t)
 	for row := 0; row < t.Len && err == nil; row++ {
 		err = w.upsert(t, row)
 	}
@@ -101,7 +101,7 @@ func (w *writer) change(t *train.Train) error {
 	results := train.New(w.Target.Types())
 	results.AppendRows(&train.Train{Columns: t.Columns[len(t.Columns)-width:], Len: t.Len}, changed)
 	if w.Inserts {
-		if err := w.session.checkConstraints(w.Target, results); err != nil {
+		if err := w.session.admit(w.Target, results); err != nil {
 			return err
 		}
 		for row := range results.Len {
@@ -143,7 +143,7 @@ func (w *writer) resolveConflict(existing contents.Row) error {
 	if err != nil {
 		return err
 	}
-	if err := w.session.checkConstraints(w.Target, replacement); err != nil {
+	if err := w.session.admit(w.Target, replacement); err != nil {
 		return err
 	}
 	if _, err := w.table.Delete(existing); err != nil {

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// connection is how the client commands find a server.
+type connection struct {
+	DSN string `help:"The server, as a URL or as key=value pairs. The PG… variables fill in the rest; by default it is the one that serve starts."`
+}
+
+// clientDefaults stand in for libpq's, which would find a PostgreSQL.
+var clientDefaults = map[string]string{"PGHOST": "127.0.0.1", "PGPORT": "5454", "PGUSER": "aurora", "PGDATABASE": "aurora"}
+
+func (c connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	for name, value := range clientDefaults {
+		if os.Getenv(name) == "" {
+			if err := os.Setenv(name, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return pgconn.Connect(ctx, c.DSN)
+}

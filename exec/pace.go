@@ -1,0 +1,112 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/datetime"
+)
+
+const (
+	// toleratedLag is how far a persistent query may fall behind, by the times of commits, before it slows writers.
+	toleratedLag = datetime.Second
+	// maxCredit bounds the burst that writers can save up.
+	maxCredit = 1 << 20
+)
+
+// pace lets the writers upstream of a lagging query add one row for every two that it reads, so
+// that it catches up without their ever being stopped.
+type pace struct {
+	query   *persistent
+	inputs  map[*stream]bool // all that are upstream; set when it first lags
+	lagging atomic.Bool
+	credit  atomic.Int64
+}
+
+// laggards are the queries that slow writers now.
+type laggards struct {
+	mu   sync.Mutex
+	list atomic.Pointer[[]*pace] // replaced, never changed, so that a writer needs no lock
+}
+
+// update is told of each slice of the query's work.
+func (p *pace) update(rows int64, more bool) {
+	q := p.query
+	p.set(more && q.engine.log.Head().Time-q.stamp.Time > toleratedLag)
+	if p.lagging.Load() && p.credit.Load() < maxCredit {
+		p.credit.Add(rows / 2)
+	}
+}
+
+// set is called with the query's lock held.
+func (p *pace) set(lagging bool) {
+	if p.lagging.Swap(lagging) == lagging {
+		return
+	}
+	if p.credit.Store(0); p.inputs == nil {
+		p.inputs = map[*stream]bool{}
+		p.addInputs(p.query)
+	}
+	all := &p.query.engine.laggards
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	list := slices.DeleteFunc(slices.Clone(all.now()), func(other *pace) bool { return other == p })
+	if lagging {
+		list = append(list, p)
+	}
+	all.list.Store(&list)
+}
+
+func (p *pace) addInputs(q *persistent) {
+	for _, s := range q.live {
+		if !p.inputs[s.stream] {
+			if p.inputs[s.stream] = true; s.stream.producer() != nil {
+				p.addInputs(s.stream.producer())
+			}
+		}
+	}
+}
+
+func (l *laggards) now() []*pace {
+	if list := l.list.Load(); list != nil {
+		return *list
+	}
+	return nil
+}
+
+// Admit waits until some rows may be written to a stream or a table.
+func (e *Engine) Admit(ctx context.Context, relation *catalog.Relation, rows int) error {
+	laggards := e.laggards.now()
+	if len(laggards) == 0 && relation.Options.MaxBytes == 0 {
+		return nil
+	}
+	s, err := e.stream(relation.ID, relation.Name)
+	if err != nil {
+		return err
+	}
+	for _, p := range laggards {
+		if p.inputs[s] {
+			if err := p.spend(ctx, int64(rows)+rowsPerTrain); err != nil {
+				return err
+			}
+		}
+	}
+	return e.makeRoom(ctx, s)
+}
+
+func (p *pace) spend(ctx context.Context, rows int64) error {
+	moved := make(signal, 1)
+	defer p.query.derived.progress.subscribe(moved.raise)()
+	for p.lagging.Load() && p.credit.Load() <= 0 {
+		select {
+		case <-moved:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	p.credit.Add(-rows)
+	return nil
+}

@@ -1,0 +1,152 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/window"
+)
+
+// Expired rows leave history at once, but their files stay until no restart could need them.
+
+// savedPerMicrosecond keeps the checkpoints that expiry asks for to about 10 MB a second for each query.
+const savedPerMicrosecond = 10
+
+// hold is a saver's need of a stream, from some position on.
+type hold struct {
+	saver saver
+	from  int64
+}
+
+// holds lists them by stream.
+func (e *Engine) holds() map[*stream][]hold {
+	holds := map[*stream][]hold{}
+	for _, s := range e.allStreams() {
+		if x := s.index.Load(); x != nil {
+			holds[s] = append(holds[s], hold{x, x.position.Load() + 1})
+		}
+		if q := s.producer(); q != nil {
+			for _, input := range q.live {
+				holds[input.stream] = append(holds[input.stream], hold{q, q.needsFrom(input)})
+			}
+		}
+	}
+	return holds
+}
+
+// expiry is when there will next be something to delete from the stream, at the earliest.
+func (s *stream) expiry(now int64) int64 {
+	if s.isOverfull() {
+		return now
+	}
+	return window.Add(min(s.stored.TrimTime(), now), s.retention())
+}
+
+// expiredBefore is the position before which whole files have expired.
+func (s *stream) expiredBefore(now int64) int64 {
+	position := s.stored.SegmentAtCommitTime(window.Sub(now, s.retention()))
+	if limit := s.relation().Options.MaxBytes; limit > 0 {
+		return max(position, s.stored.PositionWithin(limit))
+	}
+	return position
+}
+
+func (s *stream) isOverfull() bool {
+	limit := s.relation().Options.MaxBytes
+	return limit > 0 && s.stored.PositionWithin(limit) > s.stored.First()
+}
+
+func (e *Engine) nextExpiry() int64 {
+	now, next := e.now(), int64(never)
+	for _, s := range e.allStreams() {
+		next = min(next, s.expiry(now))
+	}
+	return next
+}
+
+// freeExpired makes the checkpoints that stand between expired files and their deletion, and deletes them.
+func (e *Engine) freeExpired(ctx context.Context) error {
+	now, due := e.now(), map[saver]bool{}
+	for s, holds := range e.holds() {
+		if s.expiry(now) > now {
+			continue
+		}
+		boundary := s.expiredBefore(now)
+		for _, h := range holds {
+			last := h.saver.saved()
+			due[h.saver] = due[h.saver] || h.from < boundary && (s.isOverfull() || now-last.time.Load() >= last.size.Load()/savedPerMicrosecond)
+		}
+	}
+	return errors.Join(e.save(ctx, e.savers(func(s saver) bool { return due[s] })), e.trimAll())
+}
+
+// trimAll deletes the expired files that nothing holds. The caller holds upkeep.saving.
+func (e *Engine) trimAll() error {
+	release := e.HoldDefinitions() // a query that is being created has yet to hold its inputs
+	now, holds := e.now(), e.holds()
+	for _, s := range e.allStreams() {
+		if s.expiry(now) <= now {
+			before := s.expiredBefore(now)
+			for _, h := range holds[s] {
+				before = min(before, h.from)
+			}
+			s.stored.Trim(before)
+			if s.expiry(now) <= now {
+				s.stored.Seal()
+			}
+		}
+	}
+	release()
+	return e.log.DeleteTrimmed()
+}
+
+// makeRoom brings a stream back within its max_bytes, once its readers have got far enough.
+func (e *Engine) makeRoom(ctx context.Context, s *stream) error {
+	if !s.isOverfull() {
+		return nil
+	}
+	boundary := s.stored.PositionWithin(s.relation().Options.MaxBytes)
+	for _, q := range e.readersBefore(s, boundary) {
+		if err := q.derived.await(ctx, boundary-1); ctx.Err() != nil {
+			return err
+		} else if err != nil && !q.stopping.Load() {
+			return errFull(s, q)
+		}
+	}
+	e.upkeep.saving.Lock()
+	defer e.upkeep.saving.Unlock()
+	if err := e.freeExpired(ctx); err != nil {
+		return err
+	}
+	return e.checkRoom(s)
+}
+
+func (e *Engine) readersBefore(s *stream, position int64) (readers []*persistent) {
+	for _, h := range e.holds()[s] {
+		if q, ok := h.saver.(*persistent); ok && h.from < position {
+			readers = append(readers, q)
+		}
+	}
+	return readers
+}
+
+// checkRoom fails if a query that has failed keeps a stream over its max_bytes.
+func (e *Engine) checkRoom(s *stream) error {
+	if !s.isOverfull() {
+		return nil
+	}
+	e.upkeep.wake.raise()
+	readers := e.readersBefore(s, s.stored.PositionWithin(s.relation().Options.MaxBytes))
+	if i := slices.IndexFunc(readers, func(q *persistent) bool { return q.failure.Load() != nil }); i >= 0 {
+		return errFull(s, readers[i])
+	}
+	return nil
+}
+
+func errFull(s *stream, reader *persistent) error {
+	return sqlerr.New(sqlerr.DiskFull, `stream "%s" has reached its max_bytes, and %s "%s" has yet to read its oldest rows`,
+		s.relation().Name, reader.derived.relation().Kind, reader.label).
+		WithHint("See aurora.queries for why. Resume or drop that query, or raise max_bytes.")
+}
