@@ -14,7 +14,7 @@ type client struct {
 	style style
 }
 
-func connect(t *testing.T, url string) *client {
+func connect(t testing.TB, url string) *client {
 	t.Helper()
 	c, err := tryConnect(t, url)
 	check(t, err)
@@ -40,7 +40,7 @@ func (s *testServer) connect(t *testing.T) *client {
 
 func (c *client) close() { _ = c.Conn.Close() }
 
-func (c *client) send(t *testing.T, messages ...pgproto3.FrontendMessage) {
+func (c *client) send(t testing.TB, messages ...pgproto3.FrontendMessage) {
 	t.Helper()
 	for _, message := range messages {
 		c.Frontend.Send(message)
@@ -49,7 +49,7 @@ func (c *client) send(t *testing.T, messages ...pgproto3.FrontendMessage) {
 	check(t, c.Frontend.Flush())
 }
 
-func (c *client) receive(t *testing.T) pgproto3.BackendMessage {
+func (c *client) receive(t testing.TB) pgproto3.BackendMessage {
 	t.Helper()
 	check(t, c.Conn.SetReadDeadline(time.Now().Add(patience)))
 	message, err := c.Frontend.Receive()
@@ -58,7 +58,7 @@ func (c *client) receive(t *testing.T) pgproto3.BackendMessage {
 }
 
 // answer transcribes what the server says until it is ready for a query, or hangs up.
-func (c *client) answer(t *testing.T) string {
+func (c *client) answer(t testing.TB) string {
 	t.Helper()
 	out := transcript{style: c.style}
 	for {
@@ -68,14 +68,14 @@ func (c *client) answer(t *testing.T) string {
 	}
 }
 
-func (c *client) query(t *testing.T, sql string) string {
+func (c *client) query(t testing.TB, sql string) string {
 	t.Helper()
 	c.send(t, &pgproto3.Query{String: sql})
 	return c.answer(t)
 }
 
 // copyIn sends its data unasked, which the protocol has a server drop if the statement fails.
-func (c *client) copyIn(t *testing.T, sql, data string) string {
+func (c *client) copyIn(t testing.TB, sql, data string) string {
 	t.Helper()
 	c.send(t, &pgproto3.Query{String: sql}, &pgproto3.CopyData{Data: []byte(data)}, &pgproto3.CopyDone{})
 	return c.answer(t)

@@ -22,9 +22,9 @@ type process struct {
 
 var loggedAddress = regexp.MustCompile(`msg=listening address=(\S+)`)
 
-func serve(t *testing.T, binary, dataDir string, flags ...string) process {
+func serve(t testing.TB, binary, dataDir string, flags ...string) process {
 	t.Helper()
-	p := process{Cmd: exec.CommandContext(bounded(t), binary, append([]string{"serve", "--listen=127.0.0.1:0", "--http="}, flags...)...)}
+	p := process{Cmd: exec.CommandContext(t.Context(), binary, append([]string{"serve", "--listen=127.0.0.1:0", "--http="}, flags...)...)}
 	p.Env = append(os.Environ(), "AURORA_DATA="+dataDir)
 	log, err := p.StderrPipe()
 	check(t, err)
@@ -66,6 +66,22 @@ func TestServeCommand(t *testing.T) {
 		expect(t, p.client.answer(t), "FATAL 57P01\n")
 		p.client.close()
 		check(t, p.Wait())
+	})
+
+	t.Run("opens a backup of a server that is being written to", func(t *testing.T) {
+		p, copyDir := serve(t, binary, t.TempDir()), filepath.Join(t.TempDir(), "copy")
+		p.client.query(t, createTicks+"; CREATE TABLE last (n int); INSERT INTO last VALUES (0); CREATE MATERIALIZED VIEW n AS SELECT count(*) FROM ticks")
+		backup := exec.CommandContext(bounded(t), binary, "backup", copyDir, "--dsn", urlOf(p.client.Conn.RemoteAddr().String()))
+		write := "BEGIN; INSERT INTO ticks SELECT 1, generate_series(1, 100000); UPDATE last SET n = n + 100000; COMMIT; CHECKPOINT"
+		p.client.query(t, write)
+		done := make(chan error, 1)
+		go func() { done <- backup.Run() }()
+		for len(done) == 0 {
+			p.client.query(t, write)
+		}
+		check(t, <-done)
+		got := serve(t, binary, copyDir).client.query(t, "SELECT n > 0 AND n = count AND n = (SELECT count(*) FROM history.ticks) AS whole FROM last, n")
+		expect(t, got, "whole\nt\nSELECT 1\n")
 	})
 
 	t.Run("keeps what it acknowledged through SIGKILL", func(t *testing.T) {

@@ -13,6 +13,8 @@
 //	finish [conn=NAME]       Reads the answer to a start.
 //	login [conn=NAME]        Connects anew, and shows why if that fails.
 //	clock by=5s [awaited]    Advances the clock; if awaited, only once a timer is set for just then.
+//	disk full=GLOB           Has writes to those files fail for want of space; with no GLOB, ends that.
+//	disk list|remove|damage=GLOB  Lists files, removes them, or flips a bit in each.
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
 //
 // Wherever conn= may stand, so may user=NAME, which logs in as that role and also names the connection.

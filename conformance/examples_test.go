@@ -9,7 +9,7 @@ import (
 )
 
 // build compiles a command of this module.
-func build(t *testing.T, pkg string) (binary string) {
+func build(t testing.TB, pkg string) (binary string) {
 	t.Helper()
 	binary = filepath.Join(t.TempDir(), filepath.Base(pkg))
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../"+pkg).CombinedOutput(); err != nil {

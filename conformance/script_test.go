@@ -81,6 +81,8 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		return s.login(t, d)
 	case "clock":
 		s.advanceClock(t, d)
+	case "disk":
+		return s.server.diskCommand(t, d)
 	case "restart":
 		s.server.restart(t, d.HasArg("crash"))
 		s.disconnect()

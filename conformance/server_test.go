@@ -68,20 +68,20 @@ func (s *testServer) url() string { return urlOf(s.Addr().String()) }
 func urlOf(address string) string { return "postgres://aurora@" + address + "/aurora?sslmode=disable" }
 
 // bounded is a context that turns a hang into a failure.
-func bounded(t *testing.T) context.Context {
+func bounded(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return ctx
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func expect[T comparable](t *testing.T, got, want T) {
+func expect[T comparable](t testing.TB, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Fatalf("got:\n%v\nwant:\n%v", got, want)

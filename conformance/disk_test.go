@@ -1,0 +1,96 @@
+package conformance
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"aurora-sql/internal/vfs"
+)
+
+// diskCommand runs the script command disk.
+func (s *testServer) diskCommand(t *testing.T, d *datadriven.TestData) (output string) {
+	var action, glob string
+	if action = d.CmdArgs[0].Key; len(d.CmdArgs[0].Vals) > 0 {
+		glob = d.CmdArgs[0].Vals[0]
+	}
+	matches := func(path string) bool {
+		matched, err := filepath.Match(glob, filepath.Base(path))
+		return matched && err == nil
+	}
+	if action == "full" {
+		s.disk.Inject(func(op, path string) error {
+			if (op == "write" || op == "create") && matches(path) {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		return ""
+	}
+	names, err := s.disk.List("data")
+	check(t, err)
+	for _, name := range names {
+		switch path := filepath.Join("data", name); {
+		case !matches(name):
+		case action == "list":
+			output += offsetInName.ReplaceAllString(name, "-N.") + "\n"
+		case action == "remove":
+			check(t, s.disk.Remove(path))
+		case action == "damage":
+			data, err := vfs.ReadFile(s.disk, path)
+			check(t, err)
+			data[len(data)*3/4] ^= 1
+			check(t, vfs.WriteFile(s.disk, path, data))
+		default:
+			d.Fatalf(t, "unknown action %q", action)
+		}
+	}
+	return output
+}
+
+var offsetInName = regexp.MustCompile(`-\d+\.`)
+
+func TestMaxBytesLevelsOffAndLosesNothingUnread(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, `CREATE STREAM s (v int, pad text) WITH (max_bytes = '256 kB');
+		CREATE STREAM copied WITH (max_bytes = '128 kB') AS TABLE s;
+		CREATE MATERIALIZED VIEW n AS SELECT count(*), sum(v) FROM copied`)
+	for i := range 200 {
+		expect(t, c.copyIn(t, "COPY s FROM STDIN CSV", strings.Repeat(fmt.Sprintf("%d,%s\n", i, strings.Repeat("x", 1000)), 10)), "COPY 10\n")
+		expect(t, c.query(t, "SELECT bytes < 300 * 1024 AS fits FROM aurora.streams WHERE name = 's'"), "fits\nt\nSELECT 1\n")
+	}
+	expect(t, c.query(t, "CHECKPOINT; SELECT sum(bytes) BETWEEN 300 * 1024 AND 384 * 1024 AS fits FROM aurora.streams"), "CHECKPOINT\nfits\nt\nSELECT 1\n")
+	server.restart(t, true)
+	expect(t, server.connect(t).query(t, "TABLE n"), "count | sum\n2000  | 199000\nSELECT 1\n")
+}
+
+
+func TestCheckpointsNeedNoAsking(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, "CREATE STREAM s (v int); CREATE MATERIALIZED VIEW n AS SELECT count(*) FROM s")
+	published := make(chan struct{}, 1)
+	server.disk.Inject(func(op, path string) error {
+		if op == "rename" && strings.Contains(path, "query.state") {
+			select {
+			case published <- struct{}{}:
+			default:
+			}
+		}
+		return nil
+	})
+	c.query(t, "INSERT INTO s SELECT generate_series(1, 600000)")
+	select {
+	case <-published:
+	case <-bounded(t).Done():
+		t.Fatal("no checkpoint was made")
+	}
+	server.restart(t, true)
+	expect(t, server.connect(t).query(t, "TABLE n"), "count\n600000\nSELECT 1\n")
+}
