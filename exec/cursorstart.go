@@ -10,20 +10,13 @@ import (
 
 // start fixes what the cursor will read.
 func (c *Cursor) start(ctx context.Context) error {
-	c.began = moment{time: c.engine.now()}
-	if len(c.scans) > 0 {
-		var err error
-		if c.began.position, err = c.Newest(ctx); err != nil {
-			return err
-		}
+	err := c.awaitInputs(ctx)
+	if isOfTheDisk(err) { // which may have room again
+		c.engine.reviveStalled()
+		err = c.awaitInputs(ctx)
 	}
-	if c.reader.Position > 0 && !c.continuous() {
-		c.began.position = c.reader.Position
-	}
-	for _, s := range c.scans {
-		if err := s.stream.await(ctx, c.began.position); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	if limit := c.Graph.FinalLimit(); limit != nil {
 		c.gate = c.nodes[limit.ID] // it counts only the rows that are sent
@@ -40,6 +33,20 @@ func (c *Cursor) start(ctx context.Context) error {
 	}
 	c.done.Store(firstRead - 1)
 	return c.gatherExtra()
+}
+
+// awaitInputs chooses the moment at which the cursor begins, and waits for its inputs to reach that.
+func (c *Cursor) awaitInputs(ctx context.Context) (err error) {
+	if c.began = (moment{time: c.engine.now()}); len(c.scans) > 0 {
+		c.began.position, err = c.Newest(ctx)
+	}
+	if c.reader.Position > 0 && !c.continuous() {
+		c.began.position = c.reader.Position
+	}
+	for i := 0; i < len(c.scans) && err == nil; i++ {
+		err = c.scans[i].stream.await(ctx, c.began.position)
+	}
+	return err
 }
 
 // locateSince decides from which position the cursor sends, and whether its present rows come first.

@@ -45,7 +45,11 @@ func (q *persistent) health() error {
 // isStalled is true of a query that has failed for a reason that may pass.
 func (q *persistent) isStalled() bool {
 	cause := q.failure.Load()
-	return cause != nil && (cause.Code == sqlerr.DiskFull || cause.Code == sqlerr.IOError)
+	return cause != nil && isOfTheDisk(cause)
+}
+
+func isOfTheDisk(err error) bool {
+	return sqlerr.Is(err, sqlerr.DiskFull) || sqlerr.Is(err, sqlerr.IOError)
 }
 
 // Resume starts a failed query again, and reports whether it had failed. The caller holds the definitions.

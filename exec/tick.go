@@ -67,7 +67,7 @@ func (a *alarm) cancel() {
 }
 
 // keepTime makes the ticks that are due to the persistent queries upstream, so that a read shows
-// what the clock has done by now, as well as the commits. Those that the disk had stopped get another try.
+// what the clock has done by now, as well as the commits.
 func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) error {
 	for _, s := range p.scans {
 		q := s.stream.producer()
@@ -75,10 +75,6 @@ func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) erro
 			continue
 		}
 		seen[q] = true
-		if q.isStalled() {
-			q.revive()
-			q = s.stream.producer()
-		}
 		err := q.keepTime(ctx, seen)
 		if err == nil && (len(q.timers) > 0 || q.followsClock()) {
 			err = q.checkAlarm(ctx)

@@ -112,6 +112,9 @@ func (c *change) rebuild(relation *catalog.Relation) error {
 	}
 	for i, r := range rebuilt {
 		r.Query.Position, r.Query.Generation = positions[i], before.Lookup(r.Name).Query.Generation+1
+		for id, start := range r.Query.Starts { // what a failed query had yet to read is still there, expired or not
+			r.Query.Starts[id] = max(min(start, positions[i]+1), c.db.log.Stream(id).First())
+		}
 	}
 	changed := rebuilt
 	if !relation.IsStored() {
