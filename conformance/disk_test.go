@@ -70,7 +70,6 @@ func TestMaxBytesLevelsOffAndLosesNothingUnread(t *testing.T) {
 	expect(t, server.connect(t).query(t, "TABLE n"), "count | sum\n2000  | 199000\nSELECT 1\n")
 }
 
-
 func TestCheckpointsNeedNoAsking(t *testing.T) {
 	server := startServer(t)
 	c := server.connect(t)

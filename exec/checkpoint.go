@@ -28,14 +28,15 @@ type saver interface {
 
 // checkpoint describes the newest file of a saver.
 type checkpoint struct {
-	position, size, time atomic.Int64
-	work                 atomic.Int64 // the rows that have come since
+	covered    atomic.Int64 // the position that it is of, or 0
+	size, time atomic.Int64
+	work       atomic.Int64 // the rows that have come since
 }
 
 func (c *checkpoint) saved() *checkpoint { return c }
 
 func (c *checkpoint) note(position, size, time int64) {
-	c.position.Store(position)
+	c.covered.Store(position)
 	c.size.Store(size)
 	c.time.Store(time)
 }
@@ -57,7 +58,7 @@ func (q *persistent) draft() (d *state.Draft, position int64, err error) {
 		return nil, 0, nil
 	}
 	q.work.Store(0)
-	if position = q.done.Load(); position <= q.checkpoint.position.Load() {
+	if position = q.done.Load(); position <= q.covered.Load() {
 		return nil, 0, nil
 	}
 	err = q.guard(func() (err error) {
@@ -168,7 +169,7 @@ var errSuperseded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the checkpo
 
 // needsFrom is the first position of an input that the query would read after a restart.
 func (q *persistent) needsFrom(s *scan) int64 {
-	switch saved := q.checkpoint.position.Load(); {
+	switch saved := q.covered.Load(); {
 	case saved == 0 && s.spec.Contents == nil:
 		return q.retainedFrom(s.stream)
 	case s.spec.Contents != nil:

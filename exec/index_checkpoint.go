@@ -18,7 +18,7 @@ func (x *index) draft() (d *state.Draft, position int64, err error) {
 	if x.work.Store(0); sqlerr.Is(err, sqlerr.DataCorrupted) {
 		return nil, 0, nil // its readers are told, and it must not stop others being saved
 	}
-	if err != nil || position <= x.position.Load() {
+	if err != nil || position <= x.covered.Load() {
 		return nil, 0, err
 	}
 	d, err = x.engine.store.Draft(rowsFile(x.id), func(a *state.Archive) {

@@ -165,7 +165,7 @@ func (q *persistent) start() (bool, error) {
 	q.began = moment{position: q.definition.Position, time: q.definition.Time, contents: q.definition.Position}
 	stored := q.derived.stored.Last().Position
 	wanted := max(q.began.position, stored)
-	restored := q.checkpoint.position.Load() > 0
+	restored := q.covered.Load() > 0
 	if reached, _ := frontier(q.scans, wanted); reached < wanted {
 		return false, nil
 	}

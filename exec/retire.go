@@ -40,7 +40,7 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 		case err == nil:
 			positions = append(positions, newest)
 		case q.failure.Load() != nil:
-			positions = append(positions, max(q.complete.Load(), q.checkpoint.position.Load(), q.derived.stored.Last().Position))
+			positions = append(positions, max(q.complete.Load(), q.covered.Load(), q.derived.stored.Last().Position))
 		default:
 			return nil, resume, err
 		}

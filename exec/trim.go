@@ -25,7 +25,7 @@ func (e *Engine) holds() map[*stream][]hold {
 	holds := map[*stream][]hold{}
 	for _, s := range e.allStreams() {
 		if x := s.index.Load(); x != nil {
-			holds[s] = append(holds[s], hold{x, x.position.Load() + 1})
+			holds[s] = append(holds[s], hold{x, x.covered.Load() + 1})
 		}
 		if q := s.producer(); q != nil {
 			for _, input := range q.live {

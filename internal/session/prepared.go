@@ -82,7 +82,7 @@ func (s *Session) compilePrepare(prepare *sqlfront.Prepare) *command {
 			if err != nil {
 				return err
 			}
-			declared[i] = t.Kind.Type()
+			declared[i] = t.WithMod(-1)
 		}
 		return s.prepare(prepare.Name, prepare.Statement, declared)
 	})
