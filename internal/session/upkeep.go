@@ -6,10 +6,16 @@ import (
 	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/sqlerr"
 )
 
 // checkpoint covers the writes before it in an implicit transaction, as reading a view would.
 func (s *Session) checkpoint(ctx context.Context) error {
+	if !s.Database.Policy().HasRightsOf(s.settings.identity.Current, access.Checkpoint) {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser or have privileges of pg_checkpoint to do CHECKPOINT")
+	}
 	if !s.txn.explicit {
 		if err := s.commitWrites(); err != nil {
 			return err
@@ -20,6 +26,9 @@ func (s *Session) checkpoint(ctx context.Context) error {
 
 // backup sends a data directory as a tar archive, in the manner of COPY TO STDOUT.
 func (s *Session) backup(ctx context.Context) error {
+	if !s.Database.Policy().IsSuperuser(s.settings.identity.Current) { // it has the verifiers of passwords too
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to take a backup")
+	}
 	s.client.BeginCopyOut(1, true)
 	archive := tar.NewWriter(copyData{ctx, s})
 	err := s.Database.Engine.Backup(func(name string, size int64, contents io.Reader) error {
