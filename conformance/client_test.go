@@ -21,7 +21,7 @@ func connect(t testing.TB, url string) *client {
 	return c
 }
 
-func tryConnect(t *testing.T, url string) (*client, error) {
+func tryConnect(t testing.TB, url string) (*client, error) {
 	conn, err := pgconn.Connect(bounded(t), url)
 	if err != nil {
 		return nil, err
