@@ -221,5 +221,6 @@ func (g *regrouper) Archive(a *state.Archive) {
 }
 
 func (g *regrouper) StateBytes() int {
-	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + 8*(cap(g.sizes)+cap(g.changed)+cap(g.isChanged))
+	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + g.after.Footprint() + g.rows.Footprint() +
+		footprint(g.sizes) + footprint(g.changed) + footprint(g.isChanged)
 }

@@ -117,5 +117,5 @@ func (r *asOfRows) archive(a *state.Archive) {
 }
 
 func (r *asOfRows) bytes() int {
-	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.unseen.Bytes() + r.aging.Bytes() + 4*cap(r.previous)
+	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.unseen.Bytes() + r.aging.Bytes() + footprint(r.previous, r.ids, r.refs)
 }

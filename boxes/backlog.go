@@ -148,7 +148,9 @@ func (b *backlog) archive(a *state.Archive) (refs *state.IDs) {
 	return refs
 }
 
-func (b *backlog) bytes() int { return b.store.Bytes() + b.queue.Bytes() + 4*cap(b.refs) }
+func (b *backlog) bytes() int {
+	return b.store.Bytes() + b.queue.Bytes() + b.sorter.Bytes() + footprint(b.refs)
+}
 
 // appendUpTo appends the numbers from 0 up to n.
 func appendUpTo[T int | int32](list []T, n int) []T {

@@ -9,6 +9,8 @@
 package boxes
 
 import (
+	"unsafe"
+
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/state"
@@ -101,4 +103,12 @@ func rejectAdded(out Outlet, t *train.Train, row int, cause error) error {
 		return nil
 	}
 	return out.Reject(t, row, cause)
+}
+
+// footprint is the memory that some slices have reserved.
+func footprint[S ~[]T, T any](lists ...S) (bytes int) {
+	for _, list := range lists {
+		bytes += cap(list) * int(unsafe.Sizeof(*new(T)))
+	}
+	return bytes
 }

@@ -147,7 +147,7 @@ func (e *early) Archive(a *state.Archive) {
 }
 
 func (e *early) StateBytes() int {
-	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + 4*(cap(e.newest)+cap(e.older))
+	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + footprint(e.newest, e.older, e.refs) + footprint(e.open)
 }
 
 // idSet is a set of small numbers, in the order in which they were added.

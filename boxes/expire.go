@@ -128,4 +128,6 @@ func (e *expirer) Archive(a *state.Archive) {
 	}
 }
 
-func (e *expirer) StateBytes() int { return e.held.bytes() + e.queue.Bytes() + 8*cap(e.queued) }
+func (e *expirer) StateBytes() int {
+	return e.held.bytes() + e.queue.Bytes() + footprint(e.queued) + footprint(e.due)
+}

@@ -116,7 +116,17 @@ func (j *join) End(port int) error {
 	if other.ended {
 		return j.out.flush()
 	}
+	j.keepKeys(own.index.First)
 	return j.out.finish(j.watermark)
+}
+
+// keepKeys deletes the keys that have no first row on the one side that still holds any.
+func (j *join) keepKeys(first func(key int32) rowstore.Ref) {
+	for key := range int32(j.table.Span()) {
+		if j.table.Has(key) && first(key) == rowstore.None {
+			j.table.Delete(key)
+		}
+	}
 }
 
 // holdRows stores the rows of the pushed train that may be matched later.
@@ -224,5 +234,5 @@ func (j *join) Archive(a *state.Archive) {
 }
 
 func (j *join) StateBytes() int {
-	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes()
+	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes() + footprint(j.refs, j.lone)
 }

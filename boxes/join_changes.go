@@ -1,8 +1,6 @@
 package boxes
 
 import (
-	"unsafe"
-
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
@@ -204,6 +202,7 @@ func (c *changeJoin) End(port int) error {
 	other := &c.held[1-port]
 	other.Reset()
 	*other = changeSide{tally: tally{Set: other.Set, columns: other.columns}}
+	c.keepKeys(c.held[port].first)
 	return nil
 }
 
@@ -217,10 +216,10 @@ func (c *changeJoin) Archive(a *state.Archive) {
 }
 
 func (c *changeJoin) StateBytes() int {
-	size := c.table.Bytes()
+	size := c.table.Bytes() + footprint(c.unused, c.padded[0], c.padded[1])
 	for i := range c.held {
 		side := &c.held[i]
-		size += side.bytes() + 8*cap(side.lists) + cap(side.entries)*int(unsafe.Sizeof(joinEntry{})) + 4*cap(side.unsure)
+		size += side.bytes() + footprint(side.lists) + footprint(side.entries) + footprint(side.unsure) + footprint(side.isUnsure)
 	}
 	return size
 }

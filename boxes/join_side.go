@@ -151,7 +151,7 @@ func (s *joinSide) archiveRows(a *state.Archive, keys *state.IDs) {
 }
 
 func (s *joinSide) bytes() int {
-	return s.store.Bytes() + s.index.Bytes() + 8*cap(s.matched) + s.unmatched.Bytes() + s.settled.Bytes()
+	return s.store.Bytes() + s.index.Bytes() + footprint(s.matched) + s.unmatched.Bytes() + s.settled.Bytes()
 }
 
 // shiftTime moves a time, but not the ends of the scale, which are the infinities.

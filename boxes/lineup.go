@@ -3,7 +3,6 @@ package boxes
 import (
 	"iter"
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
@@ -323,8 +322,8 @@ func (l *lineup) archive(a *state.Archive, shown func(rowstore.Node)) (ids *stat
 }
 
 func (l *lineup) bytes() int {
-	size := l.Bytes() + l.table.Bytes() + cap(l.lines)*int(unsafe.Sizeof(line{})) + cap(l.members)*int(unsafe.Sizeof(member{})) +
-		4*(cap(l.newest)+cap(l.touched)+cap(l.departed)) + 8*cap(l.spots)
+	size := l.Bytes() + l.table.Bytes() + footprint(l.lines) + footprint(l.members) +
+		footprint(l.newest, l.touched, l.departed, l.unused, l.ids, l.positions) + footprint(l.spots)
 	if l.distinct != nil {
 		return size + l.distinct.bytes()
 	}

@@ -75,4 +75,4 @@ func (n *net) End(int) error { return n.Settle() }
 
 func (n *net) Archive(a *state.Archive) { requireSettled(a, n.changes.Len() == 0) }
 
-func (n *net) StateBytes() int { return n.changes.bytes() + 4*(cap(n.order)+cap(n.places)) }
+func (n *net) StateBytes() int { return n.changes.bytes() + footprint(n.order, n.places) }

@@ -218,7 +218,7 @@ func (o *over) archiveFrames(a *state.Archive) []*state.IDs {
 	return slots
 }
 
-func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() }
+func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() + footprint(o.unseen) }
 
 func (o *over) frameBytes() (size int) {
 	for _, frame := range o.frames {

@@ -2,7 +2,6 @@ package boxes
 
 import (
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
@@ -223,5 +222,5 @@ func (b *overChanges) Archive(a *state.Archive) {
 
 func (b *overChanges) StateBytes() int {
 	return b.lineup.bytes() + b.results.Bytes() + b.frameBytes() + b.milestones.bytes() + b.stretch.bytes() +
-		cap(b.peers)*int(unsafe.Sizeof(peerGroup{})) + 4*cap(b.loaded)
+		footprint(b.peers) + footprint(b.loaded, b.replaced) + footprint(b.spans)
 }

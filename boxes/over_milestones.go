@@ -102,5 +102,5 @@ func (m *milestones) archive(a *state.Archive, keys *state.IDs, slots []*state.I
 }
 
 func (m *milestones) bytes() int {
-	return cap(m.stacks)*int(unsafe.Sizeof([]milestone{})) + m.room*int(unsafe.Sizeof(milestone{}))
+	return footprint(m.stacks) + m.room*int(unsafe.Sizeof(milestone{}))
 }

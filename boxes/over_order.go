@@ -2,7 +2,6 @@ package boxes
 
 import (
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/keys"
@@ -164,7 +163,9 @@ func (b *overByOrder) sendFinal(key int32, end int64) error {
 			return err
 		}
 	}
+	b.partitionBytes -= p.bytes()
 	b.trim(&p.overPartition)
+	b.partitionBytes += p.bytes()
 	return nil
 }
 
@@ -230,5 +231,5 @@ func (b *overByOrder) Archive(a *state.Archive) {
 
 func (b *overByOrder) StateBytes() int {
 	return b.bytes() + b.table.Bytes() + b.wakes.Bytes() + b.expiries.Bytes() +
-		b.partitionBytes + cap(b.partitions)*int(unsafe.Sizeof(livePartition{}))
+		b.partitionBytes + footprint(b.partitions) + footprint(b.ids) + footprint(b.positions)
 }

@@ -2,7 +2,6 @@ package boxes
 
 import (
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
@@ -65,7 +64,7 @@ func (p *overPartition) ref(position int64) rowstore.Ref {
 }
 
 func (p *overPartition) bytes() int {
-	return cap(p.rows)*int(unsafe.Sizeof(overRow{})) + cap(p.frames)*int(unsafe.Sizeof(frameState{}))
+	return footprint(p.rows) + footprint(p.frames) + footprint(p.pinned)
 }
 
 // open makes a new or closed partition ready for rows.

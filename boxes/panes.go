@@ -284,7 +284,7 @@ func (p *panes) Archive(a *state.Archive) {
 }
 
 func (p *panes) StateBytes() int {
-	size := p.bytes() + p.agenda.Bytes() + 4*cap(p.slots)
+	size := p.bytes() + p.agenda.Bytes() + footprint(p.slots, p.ids)
 	if p.slider != nil {
 		size += p.slider.bytes()
 	}

@@ -98,4 +98,4 @@ func (s *spreader) archive(a *state.Archive, ids, slots *state.IDs) {
 	a.IDsBy(ids, &s.ahead, slots)
 }
 
-func (s *spreader) bytes() int { return 8*cap(s.windowOf) + 4*cap(s.ahead) }
+func (s *spreader) bytes() int { return footprint(s.windowOf) + footprint(s.ahead) }

@@ -83,4 +83,4 @@ func (f *filler) archive(a *state.Archive) {
 	})
 }
 
-func (f *filler) bytes() int { return f.table.Bytes() + 4*cap(f.live) + 16*cap(f.state) }
+func (f *filler) bytes() int { return f.table.Bytes() + footprint(f.live) + footprint(f.state) }

@@ -111,7 +111,7 @@ func (r *resampledRows) archive(a *state.Archive) {
 }
 
 func (r *resampledRows) bytes() int {
-	size := r.keys.Bytes() + r.unsettled.Bytes() + r.timelines.Bytes() + 4*cap(r.counts) + 8*cap(r.bySlot)
+	size := r.keys.Bytes() + r.unsettled.Bytes() + r.timelines.Bytes() + footprint(r.counts, r.stored) + footprint(r.bySlot)
 	if r.store != nil {
 		size += r.store.Bytes()
 	}

@@ -1,8 +1,6 @@
 package boxes
 
 import (
-	"unsafe"
-
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/state"
@@ -193,5 +191,5 @@ func (w *rowWindows) Archive(a *state.Archive) {
 }
 
 func (w *rowWindows) StateBytes() int {
-	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + 8*cap(w.starts) + cap(w.counts)*int(unsafe.Sizeof(rowCount{}))
+	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + footprint(w.starts) + footprint(w.counts)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
@@ -200,5 +199,5 @@ func (s *sessions) Archive(a *state.Archive) {
 }
 
 func (s *sessions) StateBytes() int {
-	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + 4*cap(s.unused) + cap(s.open)*int(unsafe.Sizeof(session{}))
+	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + footprint(s.unused, s.due) + footprint(s.open)
 }

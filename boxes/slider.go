@@ -2,7 +2,6 @@ package boxes
 
 import (
 	"slices"
-	"unsafe"
 
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/state"
@@ -52,7 +51,9 @@ func (s *slider) close(w int64, due []int32) error {
 	s.window = w
 	if pivot, ok := s.passing.Next(); ok && pivot == w {
 		s.passed = s.passing.Take(s.passed[:0])
-		s.admit(s.passed)
+		for ids := range slices.Chunk(s.passed, train.TargetRows) {
+			s.admit(ids)
+		}
 	}
 	for ids := range slices.Chunk(due, train.TargetRows) {
 		s.admit(ids)
@@ -127,6 +128,6 @@ func (s *slider) archive(a *state.Archive, panes, slots *state.IDs) {
 }
 
 func (s *slider) bytes() int {
-	return s.table.Bytes() + s.queues.Bytes() + s.passing.Bytes() + 4*cap(s.live) +
-		cap(s.state)*int(unsafe.Sizeof(slidingKey{}))
+	return s.table.Bytes() + s.queues.Bytes() + s.passing.Bytes() + footprint(s.live, s.passed) +
+		footprint(s.state)
 }

@@ -58,7 +58,7 @@ func (y *tally) archive(a *state.Archive) (refs *state.IDs) {
 	return refs
 }
 
-func (y *tally) bytes() int { return y.Bytes() + 8*cap(y.counts) }
+func (y *tally) bytes() int { return y.Bytes() + footprint(y.counts) }
 
 // changeSender sends held rows as changes, a train at a time.
 type changeSender struct {

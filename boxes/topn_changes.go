@@ -160,4 +160,6 @@ func (b *topNChanges) Archive(a *state.Archive) {
 	state.By(a, b.archive(a), &b.spans, func(s *span) { state.Int(a, &s.start, &s.end) })
 }
 
-func (b *topNChanges) StateBytes() int { return b.bytes() + 8*cap(b.spans) + 4*cap(b.additions) }
+func (b *topNChanges) StateBytes() int {
+	return b.bytes() + footprint(b.spans) + footprint(b.additions)
+}

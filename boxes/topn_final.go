@@ -150,4 +150,6 @@ func (b *topNFinal) Archive(a *state.Archive) {
 	}
 }
 
-func (b *topNFinal) StateBytes() int { return b.bytes() + b.open.Bytes() + 4*cap(b.closing) }
+func (b *topNFinal) StateBytes() int {
+	return b.bytes() + b.open.Bytes() + b.sorter.Bytes() + footprint(b.closing)
+}

@@ -121,7 +121,7 @@ func (s *waitingSide) archive(a *state.Archive) {
 	s.queue.Archive(a, s.store.Archive(a))
 }
 
-func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() }
+func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() + footprint(s.refs) }
 
 // pairUp makes a train hold some ready rows, each followed by a stored right row.
 func (s *waitingSide) pairUp(to *train.Train, pairs *rowPairs, right *rowstore.Store) {

@@ -129,7 +129,13 @@ func (s *windowState) archive(a *state.Archive) (ids, slots *state.IDs) {
 	return s.table.Archive(a), s.set.Archive(a)
 }
 
-func (s *windowState) bytes() int { return s.table.Bytes() + s.set.Bytes() }
+func (s *windowState) bytes() int {
+	size := s.table.Bytes() + s.set.Bytes() + s.results.rows.Footprint()
+	if s.changed != nil {
+		size += footprint(s.changed.has) + footprint(s.changed.list)
+	}
+	return size
+}
 
 // appendTimely appends the rows of a train that have a time and are not late, and reports the others.
 func appendTimely(rows []int32, t *train.Train, time int, slack int64, out Outlet) ([]int32, error) {

@@ -1,8 +1,6 @@
 package boxes
 
 import (
-	"unsafe"
-
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
@@ -210,7 +208,7 @@ func (x *xsection) Archive(a *state.Archive) {
 }
 
 func (x *xsection) StateBytes() int {
-	size := x.bytes() + cap(x.sections)*int(unsafe.Sizeof(section{}))
+	size := x.bytes() + footprint(x.sections) + footprint(x.ids) + footprint(x.closed)
 	if x.until != nil {
 		size += x.until.bytes()
 	}

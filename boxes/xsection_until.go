@@ -126,4 +126,4 @@ func (u *untilTest) archive(a *state.Archive, ids *state.IDs) {
 	a.IDsBy(ids, &u.slotOf, u.set.Archive(a))
 }
 
-func (u *untilTest) bytes() int { return u.set.Bytes() + 4*cap(u.slotOf) }
+func (u *untilTest) bytes() int { return u.set.Bytes() + footprint(u.slotOf) }

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"bytes"
 
+	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
@@ -16,6 +17,7 @@ type cells struct {
 	layout types.Layout
 	fixed  *train.Vector // all the NULLs, and the values but for strings
 	texts  texts
+	digits int // bytes that the decimals point to
 }
 
 func newCells(t types.Type) *cells {
@@ -38,6 +40,8 @@ func (c *cells) reset(slot int32) {
 	c.fixed.Nulls.Add(int(slot))
 	if c.layout == types.Strings {
 		c.texts.reset(slot)
+	} else if c.digits > 0 {
+		c.setDecimal(slot, decimal.Decimal{})
 	}
 }
 
@@ -55,12 +59,17 @@ func (c *cells) set(slot int32, from *train.Vector, row int32) {
 	case types.Floats:
 		c.fixed.Floats[slot] = from.Floats[row]
 	case types.Decimals:
-		c.fixed.Decimals[slot] = from.Decimals[row]
+		c.setDecimal(slot, from.Decimals[row])
 	case types.Intervals:
 		c.fixed.Intervals[slot] = from.Intervals[row]
 	case types.Strings:
 		c.texts.set(slot, from.Text(int(row)))
 	}
+}
+
+func (c *cells) setDecimal(slot int32, value decimal.Decimal) {
+	c.digits += value.Footprint() - c.fixed.Decimals[slot].Footprint()
+	c.fixed.Decimals[slot] = value
 }
 
 func (c *cells) copy(into, from int32) {
@@ -122,7 +131,11 @@ func (c *cells) archive(a *state.Archive, slots *state.IDs) {
 	case types.Floats:
 		state.By(a, slots, &v.Floats, func(value *float64) { state.Float(a, value) })
 	case types.Decimals:
-		state.By(a, slots, &v.Decimals, a.Decimal)
+		state.By(a, slots, &v.Decimals, func(value *decimal.Decimal) {
+			if a.Decimal(value); a.Loading() {
+				c.digits += value.Footprint()
+			}
+		})
 	case types.Intervals:
 		state.By(a, slots, &v.Intervals, a.Interval)
 	case types.Strings:
@@ -132,4 +145,4 @@ func (c *cells) archive(a *state.Archive, slots *state.IDs) {
 	}
 }
 
-func (c *cells) bytes() int { return c.fixed.Footprint() + c.texts.bytes() }
+func (c *cells) bytes() int { return c.fixed.Footprint() + c.texts.bytes() + c.digits }

@@ -101,9 +101,32 @@ func (t *tally) archive(a *state.Archive) {
 	a.Failure(&t.err)
 }
 
+// tallies is states for an S that has numerics, whose digits can take any amount of memory.
+type tallies[S interface{ digits() int }] struct {
+	states[S]
+	digits int
+}
+
+func (t *tallies[S]) set(slot int32, s S) {
+	t.digits += s.digits() - t.of[slot].digits()
+	t.of[slot] = s
+}
+
+func (t *tallies[S]) reset(slot int32) { t.set(slot, *new(S)) }
+
+func (t *tallies[S]) archiveEach(a *state.Archive, slots *state.IDs, item func(*S)) {
+	state.By(a, slots, &t.of, func(s *S) {
+		if item(s); a.Loading() {
+			t.digits += (*s).digits()
+		}
+	})
+}
+
+func (t *tallies[S]) bytes() int { return t.states.bytes() + t.digits }
+
 // decimalSum is sum and avg of numerics.
 type decimalSum struct {
-	states[decimalState]
+	tallies[decimalState]
 	column  int
 	average bool
 }
@@ -113,20 +136,24 @@ type decimalState struct {
 	count int64
 }
 
+func (s decimalState) digits() int { return s.sum.value.Footprint() }
+
 func (d *decimalSum) add(b *batch) {
 	values := b.columns[d.column].Decimals
 	for i, row := range b.rows {
 		s := &d.of[b.slots[i]]
 		s.count++
 		if s.sum.err == nil {
+			before := s.sum.value.Footprint()
 			s.sum.value, s.sum.err = s.sum.value.Add(values[row])
+			d.digits += s.sum.value.Footprint() - before
 		}
 	}
 }
 
 func (d *decimalSum) merge(into, from int32) {
 	s, other := &d.of[into], &d.of[from]
-	*s = decimalState{s.sum.plus(other.sum), s.count + other.count}
+	d.set(into, decimalState{s.sum.plus(other.sum), s.count + other.count})
 }
 
 func (d *decimalSum) result(slot int32, out *train.Vector) error {
@@ -134,7 +161,7 @@ func (d *decimalSum) result(slot int32, out *train.Vector) error {
 }
 
 func (d *decimalSum) archive(a *state.Archive, slots *state.IDs) {
-	state.By(a, slots, &d.of, func(s *decimalState) {
+	d.archiveEach(a, slots, func(s *decimalState) {
 		s.sum.archive(a)
 		state.Int(a, &s.count)
 	})
@@ -153,7 +180,7 @@ func (s spread) freedom(count int64) int64 {
 
 // exactSpread is the variance family over integers and numerics.
 type exactSpread struct {
-	states[squaresState]
+	tallies[squaresState]
 	column int
 	spread
 }
@@ -162,6 +189,8 @@ type squaresState struct {
 	sum, squares tally
 	count        int64
 }
+
+func (s squaresState) digits() int { return s.sum.value.Footprint() + s.squares.value.Footprint() }
 
 func (s *squaresState) merge(other *squaresState) {
 	*s = squaresState{s.sum.plus(other.sum), s.squares.plus(other.squares), s.count + other.count}
@@ -185,18 +214,24 @@ func (e *exactSpread) add(b *batch) {
 	column := b.columns[e.column]
 	for i, row := range b.rows {
 		x := tally{value: decimalAt(column, row)}
-		e.of[b.slots[i]].merge(&squaresState{x, x.times(x), 1})
+		e.include(b.slots[i], &squaresState{x, x.times(x), 1})
 	}
 }
 
-func (e *exactSpread) merge(into, from int32) { e.of[into].merge(&e.of[from]) }
+func (e *exactSpread) include(slot int32, other *squaresState) {
+	s := e.of[slot]
+	s.merge(other)
+	e.set(slot, s)
+}
+
+func (e *exactSpread) merge(into, from int32) { e.include(into, &e.of[from]) }
 
 func (e *exactSpread) result(slot int32, out *train.Vector) error {
 	return e.appendExact(e.of[slot], out)
 }
 
 func (e *exactSpread) archive(a *state.Archive, slots *state.IDs) {
-	state.By(a, slots, &e.of, func(s *squaresState) { s.archive(a) })
+	e.archiveEach(a, slots, func(s *squaresState) { s.archive(a) })
 }
 
 func (s spread) appendExact(sums squaresState, out *train.Vector) error {

@@ -172,5 +172,5 @@ func (h *heldRows) archive(a *state.Archive, slots *state.IDs) {
 }
 
 func (h *heldRows) bytes() int {
-	return h.states.bytes() + h.table.Bytes() + h.plain.bytes() + h.rows.Footprint() + 4*cap(h.next) + 12*cap(h.ids)
+	return h.states.bytes() + h.table.Bytes() + h.plain.bytes() + h.rows.Footprint() + h.sorter.Bytes() + 4*cap(h.next) + 12*cap(h.ids)
 }

@@ -94,6 +94,7 @@ func (n *netIntervalSum) archive(a *state.Archive, slots *state.IDs) {
 type netDecimals struct {
 	states[int32] // the first subtotal
 	subtotals     pool[subtotal]
+	digits        int // bytes that their numerics point to
 	column        int
 	squared       bool
 	finish        func(squaresState, *train.Vector) error
@@ -133,12 +134,16 @@ func (n *netDecimals) add(b *batch) {
 		slot, x := b.slots[i], decimalAt(b.columns[n.column], row)
 		id, previous := n.subtotalOf(slot, classOf(x))
 		s := &n.subtotals.of[id]
+		if s.count != 0 {
+			n.digits -= s.digits() + s.class.Footprint()
+		}
 		if s.class.Sign() == 0 {
 			n.repeat(&s.squaresState, x, b.diff(row))
 		} else {
 			s.count += b.diff(row)
 		}
 		if s.count != 0 {
+			n.digits += s.digits() + s.class.Footprint()
 			continue
 		}
 		if previous == none {
@@ -177,8 +182,10 @@ func (n *netDecimals) archive(a *state.Archive, slots *state.IDs) {
 	state.By(a, ids, &n.subtotals.of, func(s *subtotal) {
 		a.Decimal(&s.class)
 		s.archive(a)
-		a.ID(ids, &s.next)
+		if a.ID(ids, &s.next); a.Loading() {
+			n.digits += s.digits() + s.class.Footprint()
+		}
 	})
 }
 
-func (n *netDecimals) bytes() int { return n.states.bytes() + n.subtotals.bytes() }
+func (n *netDecimals) bytes() int { return n.states.bytes() + n.subtotals.bytes() + n.digits }

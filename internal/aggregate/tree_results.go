@@ -106,7 +106,9 @@ func (t *treeList) result(slot int32, out *train.Vector) error {
 	return resultOf(t.plain, &t.passed, out)
 }
 
-func (t *treeList) bytes() int { return t.tree.bytes() + t.listed.bytes() + t.rows.Footprint() }
+func (t *treeList) bytes() int {
+	return t.tree.bytes() + t.plain.bytes() + t.listed.bytes() + t.rows.Footprint() + 8*cap(t.passed.rows)
+}
 
 // mergeTree is any function of numbers that cannot be subtracted. Each node has a slot of the plain
 // call with all of its subtree, so a change costs one merge for each level.

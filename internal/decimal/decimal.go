@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"unsafe"
 
 	"aurora-sql/internal/sqlerr"
 )
@@ -65,6 +66,14 @@ func wrap(coefficient *big.Int, scale int) Decimal {
 		return New(coefficient.Int64(), scale)
 	}
 	return Decimal{scale: int32(scale), large: coefficient}
+}
+
+// Footprint is the memory that the number has outside itself: none, if its digits fit an int64.
+func (d Decimal) Footprint() int {
+	if d.large == nil {
+		return 0
+	}
+	return int(unsafe.Sizeof(*d.large)) + bits.UintSize/8*cap(d.large.Bits())
 }
 
 // Small gives the parts of a finite number whose coefficient fits an int64.

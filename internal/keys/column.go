@@ -21,6 +21,7 @@ type column struct {
 	intervals []datetime.Interval
 	spans     []span
 	text      []byte
+	digits    int // bytes that the decimals point to
 	garbage   int // bytes of text that no span covers
 }
 
@@ -59,6 +60,7 @@ func (c *column) set(id int32, v *train.Vector, row int) {
 		c.floats = put(c.floats, id, v.Floats[row])
 	case types.Decimals:
 		c.decimals = put(c.decimals, id, v.Decimals[row])
+		c.digits += v.Decimals[row].Footprint()
 	case types.Intervals:
 		c.intervals = put(c.intervals, id, v.Intervals[row])
 	case types.Strings:
@@ -70,6 +72,9 @@ func (c *column) set(id int32, v *train.Vector, row int) {
 
 func (c *column) unset(id int32) {
 	c.nulls.Remove(int(id))
+	if c.layout == types.Decimals {
+		c.digits, c.decimals[id] = c.digits-c.decimals[id].Footprint(), decimal.Decimal{}
+	}
 	if c.layout != types.Strings {
 		return
 	}
@@ -108,13 +113,14 @@ func (c *column) appendTo(to *train.Vector, ids []int32) {
 
 func (c *column) reset() {
 	c.nulls, c.ints, c.floats = c.nulls[:0], c.ints[:0], c.floats[:0]
-	c.decimals, c.intervals = c.decimals[:0], c.intervals[:0]
+	clear(c.decimals)
+	c.decimals, c.digits, c.intervals = c.decimals[:0], 0, c.intervals[:0]
 	c.spans, c.text, c.garbage = c.spans[:0], c.text[:0], 0
 }
 
 func (c *column) footprint() int {
 	return footprint(c.nulls) + footprint(c.ints) + footprint(c.floats) + footprint(c.decimals) +
-		footprint(c.intervals) + footprint(c.spans) + footprint(c.text)
+		footprint(c.intervals) + footprint(c.spans) + footprint(c.text) + c.digits
 }
 
 // put sets an entry that is in the slice or just past its end. It doubles a full slice, since

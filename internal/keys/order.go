@@ -112,6 +112,9 @@ func (s *Sorter) Sort(rows Rows, numbers []int32) error {
 	return s.err
 }
 
+// Bytes is the memory that the sorter has kept.
+func (s *Sorter) Bytes() int { return footprint(s.entries) }
+
 // sortBy orders entries that are tied on all earlier keys.
 func (s *Sorter) sortBy(order []graph.SortKey, rows Rows, entries []sortEntry) {
 	exact := true

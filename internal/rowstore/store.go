@@ -44,12 +44,13 @@ type Store struct {
 }
 
 type chunk struct {
-	rows  *train.Train
-	refs  []Ref        // for each row, None once it is freed
-	sent  train.Bitmap // see MarkSent
-	live  int
-	text  int // bytes in its strings
-	bytes int
+	rows   *train.Train
+	refs   []Ref        // for each row, None once it is freed
+	sent   train.Bitmap // see MarkSent
+	live   int
+	text   int // bytes in its strings
+	digits int // bytes that its decimals point to
+	bytes  int
 }
 
 type place struct {
@@ -148,13 +149,23 @@ func (s *Store) copyIn(from *train.Train, rows []int32, refs []Ref) {
 		}
 		c.rows.AppendRows(from, rows[:n])
 		c.live += n
-		s.account(c, c.rows.Footprint()+footprint(c.refs))
+		c.countDigits(c.rows.Len - n)
+		s.account(c, c.rows.Footprint()+footprint(c.refs)+c.digits)
 		s.least.invalidate(s.tail)
 		rows, refs = rows[n:], refs[n:]
 	}
 }
 
 func (c *chunk) full() bool { return len(c.refs) >= train.TargetRows || c.text >= train.TargetBytes }
+
+// countDigits notes the large numerics from a row on.
+func (c *chunk) countDigits(first int) {
+	for _, column := range c.rows.Columns {
+		for row := first; row < len(column.Decimals); row++ {
+			c.digits += column.Decimals[row].Footprint()
+		}
+	}
+}
 
 func (s *Store) account(c *chunk, bytes int) {
 	s.bytes += bytes - c.bytes
