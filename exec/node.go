@@ -22,6 +22,9 @@ type node struct {
 	flows      bool // it descends from a stream, and not from tables alone
 	finished   bool // it has ended, or nothing downstream wants more of it
 
+	shrinkAt int64 // when its memory is next looked at, or 0
+	dense    int64 // the memory that it had when shrinking it did little good, or 0
+
 	// Other goroutines read these.
 	rowsIn, rowsOut, nanos, stateBytes atomic.Int64
 	awaited                            [2]atomic.Int64 // by input port; train.NoWatermark if nothing

@@ -100,6 +100,9 @@ func (p *pipeline) completeUpTo(position int64) error {
 			return err
 		}
 	}
+	for _, n := range p.nodes {
+		n.shrink()
+	}
 	p.inCommit = false
 	p.done.Store(max(position, p.done.Load()))
 	return p.result.endCommit()

@@ -164,7 +164,7 @@ func Each[S ~[]T, T any](a *Archive, list *S, item func(*T)) {
 	if n := a.Count(len(*list)); a.loading {
 		*list = make(S, n)
 	}
-	for i := range *list {
+	for i := 0; i < len(*list) && a.err == nil; i++ {
 		item(&(*list)[i])
 	}
 }

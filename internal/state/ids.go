@@ -95,7 +95,7 @@ func By[S ~[]T, T any](a *Archive, ids *IDs, list *S, item func(*T)) {
 		*list = make(S, n)
 	}
 	items := *list
-	for i := range min(len(items), int(ids.span)) {
+	for i := 0; i < min(len(items), int(ids.span)) && a.err == nil; i++ {
 		if !ids.free.Has(i) {
 			item(&items[i])
 		}
@@ -140,7 +140,9 @@ func (a *Archive) Rows(ids *IDs, rows Rows) {
 		if left == 0 || len(batch) == train.TargetRows || text >= train.TargetBytes {
 			rows.Buffer.Reset()
 			rows.Gather(batch)
-			a.Train(rows.Buffer)
+			if a.Train(rows.Buffer); a.err != nil {
+				return
+			}
 			batch, text = batch[:0], 0
 		}
 	}

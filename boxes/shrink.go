@@ -1,0 +1,35 @@
+package boxes
+
+import (
+	"bytes"
+	"errors"
+
+	"aurora-sql/internal/state"
+)
+
+// sparseness is how many times the size of its archive a box's memory must be to count as mostly
+// unused. An archive has no indexes and no spare room, so even that of a full box is much the smaller.
+const sparseness = 32
+
+// Shrink moves the state of a box into one that is fresh from New, if most of its memory is left over
+// from a peak, and reports whether it did. It is for the same moments as Archive.
+func Shrink(box, fresh Box) bool {
+	size := &quota{left: box.StateBytes() / sparseness}
+	if state.Save(size, box.Archive) != nil {
+		return false
+	}
+	var file bytes.Buffer
+	return state.Save(&file, box.Archive) == nil && state.Load(&file, int64(file.Len()), "memory", fresh.Archive) == nil
+}
+
+// quota is an io.Writer that only counts.
+type quota struct{ left int }
+
+var errOverQuota = errors.New("the archive is too large")
+
+func (q *quota) Write(data []byte) (int, error) {
+	if q.left -= len(data); q.left < 0 {
+		return 0, errOverQuota
+	}
+	return len(data), nil
+}

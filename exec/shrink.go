@@ -1,0 +1,36 @@
+package exec
+
+import (
+	"aurora-sql/boxes"
+	"aurora-sql/internal/datetime"
+)
+
+const (
+	// shrinkFloor is the memory that a box may keep, however little of it is in use.
+	shrinkFloor = 4 << 20
+	// Looking at a box costs in proportion to its memory, so that waits a minute for each so many bytes.
+	shrinkBytesPerMinute = 256 << 20
+)
+
+// shrink gives back, now and then, the memory that a box has left over from a peak. It is for the end
+// of a commit.
+func (n *node) shrink() {
+	size := n.stateBytes.Load()
+	if size < max(shrinkFloor, 2*n.dense) || n.finished || n == n.pipeline.output() {
+		n.shrinkAt = 0
+		return
+	}
+	now, due := n.pipeline.engine.now(), n.shrinkAt
+	if now < due {
+		return
+	}
+	if n.shrinkAt = now + (1+size/shrinkBytesPerMinute)*datetime.Minute; due == 0 {
+		return
+	}
+	if fresh, err := boxes.New(n.box, n, &n.pipeline.Env); err == nil && boxes.Shrink(n.operator, fresh) {
+		n.operator, n.dense = fresh, 0
+		if n.stateBytes.Store(int64(fresh.StateBytes())); n.stateBytes.Load() > size/2 {
+			n.dense = size
+		}
+	}
+}
