@@ -29,7 +29,7 @@ func (n *node) shrink() {
 	}
 	if fresh, err := boxes.New(n.box, n, &n.pipeline.Env); err == nil && boxes.Shrink(n.operator, fresh) {
 		n.operator, n.dense = fresh, 0
-		if n.stateBytes.Store(int64(fresh.StateBytes())); n.stateBytes.Load() > size/2 {
+		if n.measure(); n.stateBytes.Load() > size/2 {
 			n.dense = size
 		}
 	}
