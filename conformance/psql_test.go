@@ -3,16 +3,23 @@ package conformance
 import (
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 )
 
 // psql runs a script, and returns all that it prints.
 func psql(t *testing.T, server *testServer, script string) string {
 	t.Helper()
+	return psqlAt(t, server.url(), script)
+}
+
+func psqlAt(t *testing.T, url, script string) string {
+	t.Helper()
 	if _, err := exec.LookPath("psql"); err != nil {
 		t.Skip("psql is not installed")
 	}
-	command := exec.CommandContext(bounded(t), "psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1", server.url())
+	command := exec.CommandContext(bounded(t), "psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1", url)
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from any terminal
 	command.Stdin = strings.NewReader(script)
 	output, err := command.CombinedOutput()
 	if err != nil {

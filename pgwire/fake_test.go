@@ -157,7 +157,7 @@ func startServer(t testing.TB) *testServer { return startServerOn(t, listen(t)) 
 
 func startServerOn(t testing.TB, listener net.Listener) *testServer {
 	s := &testServer{t: t, address: listener.Addr().String(), release: make(chan struct{}), closed: make(chan struct{}, 100)}
-	s.Server = NewServer(Config{Challenge: func(string) Challenge { return Challenge{} }, Open: func(client Client, startup Startup) (Session, error) {
+	s.Server = NewServer(Config{Challenge: challengeGuarded, Open: func(client Client, startup Startup) (Session, error) {
 		if startup.Parameters["user"] != "aurora" {
 			return nil, sqlerr.New(sqlerr.InvalidAuthorization, "no such user")
 		}

@@ -1,0 +1,99 @@
+package conformance
+
+import (
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/server"
+	"aurora-sql/internal/vfs"
+)
+
+func (s *testServer) urlAs(user, password string) string {
+	return fmt.Sprintf("postgres://%s:%s@127.0.0.1:%d/aurora?sslmode=disable", user, password, s.Addr().Port)
+}
+
+// connectAs opens a connection that lasts as long as the test.
+func (s *testServer) connectAs(t *testing.T, user, password string) *client {
+	t.Helper()
+	c := connect(t, s.urlAs(user, password))
+	t.Cleanup(c.close)
+	return c
+}
+
+func TestLosingAPrivilegeStopsWhatIsWaiting(t *testing.T) {
+	for _, loss := range []string{"REVOKE ALL ON ticks FROM staff", "REVOKE staff FROM ann", "DROP ROLE ann", "ALTER ROLE ann NOINHERIT"} {
+		t.Run(loss, func(t *testing.T) {
+			server := startServer(t)
+			admin := server.connect(t)
+			admin.query(t, createTicks+"; CREATE USER ann; CREATE ROLE staff ROLE ann; GRANT ALL ON ticks TO staff")
+			reader, fetcher, writer := server.connectAs(t, "ann", ""), server.connectAs(t, "ann", ""), server.connectAs(t, "ann", "")
+
+			reader.send(t, &pgproto3.Query{String: "SELECT v FROM ticks"})
+			expect(t, messageName(reader.receive(t)), "RowDescription")
+			writer.send(t, &pgproto3.Query{String: "COPY ticks FROM STDIN WITH (streaming)"}, &pgproto3.CopyData{Data: []byte("1\t1\n")})
+			expect(t, messageName(reader.receive(t)), "DataRow")
+			fetcher.query(t, "DECLARE c CURSOR WITH HOLD FOR SELECT v FROM ticks")
+			fetcher.send(t, &pgproto3.Query{String: "FETCH 1 FROM c WITH (timeout = '1 hour')"})
+			check(t, server.clock.AwaitTimer(bounded(t), time.Hour))
+
+			admin.query(t, loss)
+			for _, c := range []*client{reader, fetcher, writer} {
+				c.style.codesOnly = true
+				expect(t, c.answer(t), "ERROR 42501\n")
+			}
+			expect(t, admin.query(t, "SELECT v FROM history.ticks"), "v\n1\nSELECT 1\n")
+		})
+	}
+}
+
+// startFailure is why a server does not start.
+func startFailure(t *testing.T, config server.Config) string {
+	t.Helper()
+	config.DataDir, config.FS, config.Clock = "data", &vfs.Memory{}, clock.NewManual(startOfTests)
+	config.Logger = slog.New(slog.DiscardHandler)
+	s, err := server.Start(t.Context(), config)
+	if err == nil {
+		check(t, s.Shutdown(t.Context()))
+		t.Fatal("the server started")
+	}
+	return err.Error()
+}
+
+func TestListeningBeyondLoopbackNeedsAPassword(t *testing.T) {
+	for _, config := range []server.Config{{Listen: ":0"}, {Listen: "0.0.0.0:0"}, {Listen: "127.0.0.1:0", HTTP: "0.0.0.0:0"}} {
+		if message := startFailure(t, config); !strings.Contains(message, "AURORA_PASSWORD") {
+			t.Errorf("%+v: %s", config, message)
+		}
+	}
+}
+
+func TestRemovingThePasswordDoesNotOpenAnExposedServer(t *testing.T) {
+	password := rand.Text()
+	s := startServer(t, func(config *server.Config) { config.Listen, config.Password = "0.0.0.0:0", password })
+	expect(t, s.connectAs(t, "aurora", password).query(t, "ALTER ROLE aurora PASSWORD NULL"), "ALTER ROLE\n")
+	for _, user := range []string{"aurora", "stranger"} {
+		_, err := tryConnect(t, s.urlAs(user, password))
+		expectCode(t, err, "28P01")
+	}
+	s.restart(t, true) // which sets it again
+	expect(t, s.connectAs(t, "aurora", password).query(t, selectOne), justOne)
+}
+
+func TestInitScriptErrorsQuoteNoPassword(t *testing.T) {
+	for _, sql := range []string{
+		"CREATE USER ann PASSWORD hunter2", "CREATE USER ann PASSWORD 'hunter2", "CREATE USER ann PASSWORD 2hunter2",
+		"CREATE USER ann PASSWORD 'a' 'hunter2'", "SELECT 'a;\nALTER ROLE aurora PASSWORD 'hunter2'; --'", "CREATE USER aurora PASSWORD 'hunter2'",
+	} {
+		message := startFailure(t, server.Config{Listen: "127.0.0.1:0", Init: server.Script{Name: "init.sql", SQL: sql}})
+		if !strings.HasPrefix(message, "init.sql") || strings.Contains(message, "hunter2") {
+			t.Errorf("%s: %s", sql, message)
+		}
+	}
+}
