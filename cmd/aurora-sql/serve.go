@@ -42,7 +42,10 @@ func (c *serveCommand) Run() error {
 
 	config := server.Config{DataDir: c.Data, Listen: c.Listen, HTTP: c.HTTP, FS: vfs.OS{}, Clock: clock.System{}, Logger: logger}
 	config.Password = os.Getenv(passwordVariable)
-	if c.TLSCert != "" || c.TLSKey != "" {
+	if (c.TLSCert == "") != (c.TLSKey == "") {
+		return errors.New("TLS needs both --tls-cert and --tls-key")
+	}
+	if c.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
 		if err != nil {
 			return fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
