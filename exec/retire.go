@@ -39,7 +39,7 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 		switch err := q.derived.await(ctx, newest); {
 		case err == nil:
 			positions = append(positions, newest)
-		case q.failure.Load() != nil:
+		case q.failure.Load() != nil && !q.isStalled():
 			positions = append(positions, max(q.complete.Load(), q.covered.Load(), q.derived.stored.Last().Position))
 		default:
 			return nil, resume, err

@@ -106,8 +106,8 @@ func (t *translator) sortAndLimit(in relation, order []sortTerm, l limit, slack 
 		in = t.keepPlaces(in, graph.Rank, nil, order, limit{count: l.end()}, aLimitOrOffset)
 		l = limit{offset: l.offset, count: graph.Unlimited}
 	}
-	// A Limit would end the query, which a persistent one must never do.
-	if len(in.outer) > 0 || in.endless() && (t.env.Defines != nil || !takesFirstRows(in, order)) {
+	// A Limit would end the query, and with it whatever keeps a materialized view current.
+	if len(in.outer) > 0 || in.endless() && (t.env.Defines != nil && t.emitsChanges || !takesFirstRows(in, order)) {
 		return t.sort(t.keepPlaces(in, graph.RowNumber, nil, order, l, aLimitOrOffset), order, graph.Unlimited, slack)
 	}
 	in = t.sort(in, order, l.end(), slack)

@@ -2,6 +2,7 @@ package commitlog
 
 import (
 	"hash/crc32"
+	"slices"
 	"sync"
 
 	"aurora-sql/internal/decimal"
@@ -151,7 +152,7 @@ func readStrings(v *train.Vector, values []byte, rows int) (ok bool) {
 	v.Bytes, v.Offsets = values[:size], resized(v.Offsets, rows+1)
 	v.Offsets[0] = 0
 	copy(bytesOf(v.Offsets[1:]), values[size:])
-	return int(v.Offsets[rows]) == size
+	return int(v.Offsets[rows]) == size && slices.IsSorted(v.Offsets)
 }
 
 func readDecimals(v *train.Vector, values []byte, rows int) (ok bool) {
