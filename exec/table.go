@@ -47,9 +47,10 @@ func (t *Transaction) Table(relation *catalog.Relation) (*Table, error) {
 	return &Table{tableChange: change, Shape: change.index.shape, txn: t, name: relation.Name, before: change.rows.Copy()}, nil
 }
 
-// Insert adds a row, unless one has its primary key. It then returns that one.
+// Insert adds a row, unless one has its primary key. It then returns that one, and claims nothing.
 func (t *Table) Insert(row contents.Row) (existing contents.Row, inserted bool, err error) {
 	if len(t.Key) > 0 {
+		claims := len(t.claimed)
 		inserted = true
 		err = t.withClaim(row.Key(), func(present contents.Overlay) {
 			for existing = range present.From(row.Key()) {
@@ -57,6 +58,7 @@ func (t *Table) Insert(row contents.Row) (existing contents.Row, inserted bool, 
 			}
 		})
 		if err != nil || !inserted {
+			t.releaseAfter(claims)
 			return existing, false, err
 		}
 	}
@@ -97,12 +99,14 @@ func (t *Table) withClaim(key string, look func(contents.Overlay)) error {
 	return nil
 }
 
-func (x *index) release(keys []string) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	for _, key := range keys {
-		delete(x.claims, key)
+// releaseAfter gives up all the claims but the first so many.
+func (c *tableChange) releaseAfter(kept int) {
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	for _, key := range c.claimed[kept:] {
+		delete(c.index.claims, key)
 	}
+	c.claimed = c.claimed[:kept]
 }
 
 // passingConflict is the cause of a conflict with a transaction that has ended, or is about to.

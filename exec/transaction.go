@@ -25,7 +25,7 @@ type Transaction struct {
 // Savepoint is a state that a transaction can go back to.
 type Savepoint struct {
 	log    commitlog.Savepoint
-	tables map[*stream]contents.Rows
+	tables map[*stream]tableChange
 }
 
 // Disorder counts the rows of a commit that were out of step with a stream's time.
@@ -89,9 +89,9 @@ func (t *Transaction) ForgetDropped() {
 
 // Savepoint marks the present state.
 func (t *Transaction) Savepoint() Savepoint {
-	savepoint := Savepoint{t.txn.Savepoint(), map[*stream]contents.Rows{}}
+	savepoint := Savepoint{t.txn.Savepoint(), map[*stream]tableChange{}}
 	for s, change := range t.tables {
-		savepoint.tables[s] = change.rows.Copy()
+		savepoint.tables[s] = tableChange{rows: change.rows.Copy(), claimed: change.claimed}
 	}
 	return savepoint
 }
@@ -100,11 +100,11 @@ func (t *Transaction) Savepoint() Savepoint {
 func (t *Transaction) RollbackTo(savepoint Savepoint) {
 	t.txn.RollbackTo(savepoint.log)
 	for s, change := range t.tables {
-		if then, ok := savepoint.tables[s]; ok {
-			change.rows = then.Copy()
-		} else {
-			change.rows = contents.New()
+		then, written := savepoint.tables[s]
+		if change.rows = contents.New(); written {
+			change.rows = then.rows.Copy()
 		}
+		change.releaseAfter(len(then.claimed))
 	}
 }
 
@@ -145,7 +145,7 @@ func (t *Transaction) end() {
 		t.engine.endWrite(s)
 	}
 	for _, change := range t.tables {
-		change.index.release(change.claimed)
+		change.releaseAfter(0)
 	}
 	if t.ended != nil {
 		close(t.ended)

@@ -61,8 +61,19 @@ func (s *Session) Fail() {
 	case s.txn == nil:
 	case s.txn.explicit:
 		s.txn.failed = true
+		s.txn.dropFailedWrites()
 	default:
 		s.rollback()
+	}
+}
+
+// dropFailedWrites undoes what can no longer be committed, so that it stands in no other writer's way.
+func (t *transaction) dropFailedWrites() {
+	if n := len(t.savepoints); n > 0 {
+		t.writes.RollbackTo(t.savepoints[n-1].writes)
+	} else if t.writes != nil {
+		t.writes.Abort()
+		t.writes = nil
 	}
 }
 
