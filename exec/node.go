@@ -19,8 +19,9 @@ type node struct {
 	operator   boxes.Box // nil for a scan
 	arcs       []arc
 	openInputs int
-	flows      bool // it descends from a stream, and not from tables alone
-	finished   bool // it has ended, or nothing downstream wants more of it
+	flows      bool           // it descends from a stream, and not from tables alone
+	finished   bool           // it has ended, or nothing downstream wants more of it
+	partners   []*partnerKeys // of a join whose right input says which keys to read on its left
 
 	shrinkAt int64 // when its memory is next looked at, or 0
 	dense    int64 // the memory that it had when shrinking it did little good, or 0
@@ -88,6 +89,11 @@ func (n *node) push(port int, t *train.Train) error {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
+	if port == graph.Right {
+		for _, keys := range n.partners {
+			keys.gather(t)
+		}
+	}
 	return n.call(func() error { return n.operator.Push(port, t) })
 }
 

@@ -106,6 +106,9 @@ func (p *pipeline) equip(n *node) (err error) {
 			return err
 		}
 		s.planned = s.stream.relation()
+		if spec.Contents != nil {
+			s.watchPartners()
+		}
 		p.scans = append(p.scans, s)
 		if n.box.Schema.Endless {
 			p.live = append(p.live, s)

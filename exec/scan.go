@@ -24,8 +24,9 @@ type scan struct {
 	reader  *commitlog.Reader
 	next    commitlog.Stamp // of the train that Peek found
 	// rows is what a scan of contents starts with.
-	rows  contents.Overlay
-	shape contents.Shape
+	rows     contents.Overlay
+	shape    contents.Shape
+	partners []*partnerKeys // by column of the key, where a join chooses its values
 
 	// These concern the train being pushed.
 	train   train.Train
@@ -139,7 +140,7 @@ func (s *scan) followDefinition(t *train.Train, source *commitlog.Reader) error 
 
 // pushContents pushes the rows that a table or a view had when the query began.
 func (s *scan) pushContents() error {
-	rows := s.rows.From(contents.Prefix(s.spec.Contents.Wanted))
+	rows := s.rows.From(s.prefixes()...)
 	s.rows = contents.Overlay{}
 	return decodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
 }

@@ -93,5 +93,10 @@ func (t *translator) close(set joinSet) relation {
 	last, set.conditions = split(set.conditions, func(e *expr.Expr) bool {
 		return slices.ContainsFunc(idsIn(e), func(id int) bool { return t.columns[id].subquery != nil })
 	})
+	for _, condition := range last {
+		if condition.Op == expr.Column {
+			t.columns[condition.Index].subquery.required = true
+		}
+	}
 	return t.filter(t.joinAll(set), last...)
 }

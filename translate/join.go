@@ -120,7 +120,7 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 // those that stand in for subqueries are always exact.
 func (t *translator) joinWritten(kind graph.JoinType, left, right relation, conditions []*expr.Expr) relation {
 	if t.isTable(left) && t.isStream(right) {
-		left, right, kind = right, left, mirror(kind)
+		left, right, kind = right, left, kind.Mirrored()
 	}
 	if !t.isStream(left) || !t.isTable(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
 		return t.join(kind, left, right, conditions, nil)
@@ -140,11 +140,6 @@ func (t *translator) isStream(r relation) bool { return t.appends(r) && len(r.ou
 
 func (t *translator) isTable(r relation) bool {
 	return !t.flows(r) && r.schema().Retracts && len(r.outer) == 0
-}
-
-// mirror is the type of the same join with its sides exchanged.
-func mirror(kind graph.JoinType) graph.JoinType {
-	return [...]graph.JoinType{graph.InnerJoin, graph.RightJoin, graph.LeftJoin, graph.FullJoin}[kind]
 }
 
 // join joins two relations on some conditions, and on the columns of enclosing queries that both
@@ -203,7 +198,7 @@ func (t *translator) provideSides(kind graph.JoinType, left, right relation, con
 func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) relation {
 	if right.endless() && !left.endless() {
 		// The right side is read first, and only a finite one can be read to its end.
-		left, right, within, kind = right, left, within.mirrored(), mirror(kind)
+		left, right, within, kind = right, left, within.mirrored(), kind.Mirrored()
 	}
 	match, left, right := t.match(left, right, conditions, within)
 	ids := slices.Concat(left.ids, right.ids)

@@ -25,7 +25,9 @@ type subquery struct {
 	calls []*call
 	// onlyTruth says that NULL will be taken as false.
 	onlyTruth bool
-	location  int32
+	// required says that the rows for which it is not true will be dropped.
+	required bool
+	location int32
 }
 
 func (b binder) subLink(link *pg.SubLink) *expr.Expr {
@@ -105,7 +107,7 @@ func (t *translator) attach(host relation, id int) relation {
 	var result *expr.Expr
 	switch sub.kind {
 	case pg.SubLinkType_EXISTS_SUBLINK:
-		host, result = t.attachPresence(host, sub.rows, nil, nil)
+		host, result = t.attachPresence(host, sub, nil, nil)
 	case pg.SubLinkType_EXPR_SUBLINK:
 		return t.attachCalls(host, sub.rows, sub.calls...)
 	default:
@@ -127,14 +129,18 @@ func (t *translator) attachCalls(host, rows relation, calls ...*call) relation {
 }
 
 // attachPresence tests whether a subquery has a row in which keys equal the host's wanted values.
-func (t *translator) attachPresence(host, rows relation, wanted, keys []*expr.Expr) (relation, *expr.Expr) {
+func (t *translator) attachPresence(host relation, sub *subquery, wanted, keys []*expr.Expr) (relation, *expr.Expr) {
 	count := t.countRows(nil)
-	groups := t.summarize(rows, keys, count)
+	groups := t.summarize(sub.rows, keys, count)
 	var conditions []*expr.Expr
 	for i, key := range keys {
 		conditions = append(conditions, t.apply("=", wanted[i], t.ref(groups.id(key))))
 	}
-	return t.join(graph.LeftJoin, host, groups.relation, conditions, nil), t.isPositive(count)
+	kind := graph.LeftJoin
+	if sub.required && !host.endless() && !groups.endless() {
+		kind = graph.InnerJoin // which lets the host be read by key
+	}
+	return t.join(kind, host, groups.relation, conditions, nil), t.isPositive(count)
 }
 
 func (t *translator) isPositive(count *call) *expr.Expr {
@@ -153,7 +159,7 @@ func (t *translator) attachAny(host relation, sub *subquery) (relation, *expr.Ex
 	if len(keys) < len(tests) || len(keys) > 1 && !sub.onlyTruth {
 		return t.attachEveryPair(host, sub)
 	}
-	host, found := t.attachPresence(host, sub.rows, wanted, keys)
+	host, found := t.attachPresence(host, sub, wanted, keys)
 	if sub.onlyTruth {
 		return host, found
 	}

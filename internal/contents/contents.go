@@ -58,16 +58,8 @@ func (s Shape) Decode(dst []*train.Vector, row Row) {
 	}
 }
 
-// Prefix is how the keys begin whose first columns have the given values.
-func Prefix(values []train.Value) string {
-	var data []byte
-	for _, value := range values {
-		v := train.NewVector(value.Type)
-		v.AppendValue(value)
-		data = appendKey(data, v, 0)
-	}
-	return string(data)
-}
+// KeyPart is what a value adds to a key, of which the parts of its first columns are thus a prefix.
+func KeyPart(v *train.Vector, row int) string { return string(appendKey(nil, v, row)) }
 
 // Rows is a multiset of rows. A count may be negative, so it also serves for a change to one.
 // Any number of goroutines may read it, as long as none changes or copies it.
@@ -119,23 +111,26 @@ func (r Rows) From(prefix string) iter.Seq2[Row, int64] {
 // Overlay is some rows as they are after a change, which has not been applied to them.
 type Overlay struct{ Base, Change Rows }
 
-// From lists, in order and with their counts, the rows that are present and whose keys have a prefix.
-func (o Overlay) From(prefix string) iter.Seq2[Row, int64] {
+// From lists, in order and with their counts, the rows that are present and whose keys have one of some
+// prefixes. Those must be in order, and none may begin another.
+func (o Overlay) From(prefixes ...string) iter.Seq2[Row, int64] {
 	return func(yield func(Row, int64) bool) {
-		base, change := o.Base.seek(prefix), o.Change.seek(prefix)
-		for base.valid || change.valid {
-			var next entry
-			switch {
-			case !change.valid || base.valid && base.data < change.data:
-				next = base.take()
-			case !base.valid || change.data < base.data:
-				next = change.take()
-			default:
-				next = base.take()
-				next.count += change.take().count
-			}
-			if next.count > 0 && !yield(next.Row, next.count) {
-				return
+		for _, prefix := range prefixes {
+			base, change := o.Base.seek(prefix), o.Change.seek(prefix)
+			for base.valid || change.valid {
+				var next entry
+				switch {
+				case !change.valid || base.valid && base.data < change.data:
+					next = base.take()
+				case !base.valid || change.data < base.data:
+					next = change.take()
+				default:
+					next = base.take()
+					next.count += change.take().count
+				}
+				if next.count > 0 && !yield(next.Row, next.count) {
+					return
+				}
 			}
 		}
 	}

@@ -43,7 +43,9 @@ func TestOverlayAgreesWithAMap(t *testing.T) {
 		want, got := maps.Clone(model), map[pair]int64{}
 		maps.DeleteFunc(want, func(other pair, count int64) bool { return other.text != p.text || count == 0 })
 		last := int64(math.MinInt64)
-		for row, count := range overlay.From(Prefix([]train.Value{train.Text(p.text)})) {
+		wanted := train.NewVector(types.Text.Type())
+		wanted.AppendValue(train.Text(p.text))
+		for row, count := range overlay.From(KeyPart(wanted, 0)) {
 			out := train.New(pairs.Columns)
 			pairs.Decode(out.Columns, row)
 			found := pair{string(out.Columns[0].Text(0)), out.Columns[1].Ints[0]}

@@ -22,7 +22,14 @@ type Scan struct {
 type Contents struct {
 	Key []int // the stored columns by which they are found
 	// Wanted has values for the first of those. Rows with other values need not be read.
-	Wanted []train.Value
+	Wanted []*Want
+}
+
+// Want is the values that one column of a key may have: some constants, or else those that come to a
+// Join in a column of its right input.
+type Want struct {
+	Values       []train.Value
+	Join, Column int
 }
 
 // System reads one of the views that describe the server.

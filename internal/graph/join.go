@@ -23,6 +23,11 @@ const (
 	FullJoin
 )
 
+// Mirrored is the type of the same join with its sides exchanged.
+func (t JoinType) Mirrored() JoinType {
+	return [...]JoinType{InnerJoin, RightJoin, LeftJoin, FullJoin}[t]
+}
+
 // JoinKey equates two columns of one layout.
 type JoinKey struct {
 	Left, Right int
@@ -55,6 +60,11 @@ type Join struct {
 	Lookup bool
 	Match
 	Keep []int // for each output, its place among the left columns followed by the right ones
+}
+
+// KeepsUnmatched reports whether the rows of a side are sent even without a match.
+func (j *Join) KeepsUnmatched(side int) bool {
+	return j.Type == FullJoin || j.Type == [...]JoinType{Left: LeftJoin, Right: RightJoin}[side]
 }
 
 // ResampleJoin sends each left row once, followed by the calls over the right rows that match it.

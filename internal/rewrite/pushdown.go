@@ -90,10 +90,7 @@ func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr
 func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Expr) []*expr.Expr {
 	leftWidth := len(box.Input(graph.Left).Columns)
 	// A side is padded with NULLs where the other side's unmatched rows are kept.
-	keepsUnmatched := [2]bool{
-		spec.Type == graph.LeftJoin || spec.Type == graph.FullJoin,
-		spec.Type == graph.RightJoin || spec.Type == graph.FullJoin,
-	}
+	keepsUnmatched := [2]bool{spec.KeepsUnmatched(graph.Left), spec.KeepsUnmatched(graph.Right)}
 	var moved [2][]*expr.Expr
 	move := func(test *expr.Expr, forbidden [2]bool) bool {
 		side, ok := onlySide(test, leftWidth)

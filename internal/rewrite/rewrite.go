@@ -17,10 +17,10 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		findTopNs,
 		rankBeforeJoins,
 		pairFilters,
-		seekByKey,
 		pruneColumns,
 		simplify,
 		insertRestreams,
+		seekByKey,
 	} {
 		pass(g)
 		g = graph.New(g.Output())
