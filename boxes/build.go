@@ -46,6 +46,8 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newTopN(node, spec, out), nil
 	case *graph.Net:
 		return newNet(node, out), nil
+	case *graph.Transient:
+		return newTransient(node, spec, out), nil
 	case *graph.Expire:
 		return newExpire(node, spec, out, env), nil
 	case *graph.Over:

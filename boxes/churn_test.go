@@ -18,7 +18,8 @@ type churn struct {
 
 func newChurn(retracts bool) *churn {
 	c := &churn{schema: streamSchema(true)}
-	c.schema.Retracts, c.schema.Columns[timeColumn].IsTime = retracts, false
+	c.schema.Retracts = retracts
+	c.schema.Columns[timeColumn].IsTime = false
 	return c
 }
 

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,7 @@ type node struct {
 	arcs       []arc
 	openInputs int
 	flows      bool           // it descends from a stream, and not from tables alone
+	transient  bool           // it descends from a stream only by way of a Transient
 	finished   bool           // it has ended, or nothing downstream wants more of it
 	partners   []*partnerKeys // of a join whose right input says which keys to read on its left
 
@@ -35,6 +37,17 @@ type arc struct {
 	fromPort int
 	to       *node
 	toPort   int
+}
+
+// connect adds an arc, once the box has all its own inputs.
+func (n *node) connect(a arc) {
+	if _, isTransient := a.to.box.Spec.(*graph.Transient); isTransient {
+		n.arcs = slices.Insert(n.arcs, 0, a)
+		return
+	}
+	_, isTransient := n.box.Spec.(*graph.Transient)
+	n.arcs, a.to.flows = append(n.arcs, a), a.to.flows || n.flows
+	a.to.transient = !a.to.flows && (a.to.transient || n.transient || isTransient)
 }
 
 // Send implements boxes.Outlet. Once no box downstream wants more it returns boxes.ErrSatisfied,
@@ -93,8 +106,18 @@ func (n *node) push(port int, t *train.Train) error {
 		for _, keys := range n.partners {
 			keys.gather(t)
 		}
+	} else if err := n.readySubquery(); err != nil {
+		return err
 	}
 	return n.call(func() error { return n.operator.Push(port, t) })
+}
+
+// readySubquery has the right side of a lookup answer for the train that is coming on the left.
+func (n *node) readySubquery() error {
+	if len(n.box.Inputs) <= graph.Right || !n.flows || !n.pipeline.nodes[n.box.Inputs[graph.Right].Box.ID].transient {
+		return nil
+	}
+	return n.pipeline.settle(func(n *node) bool { return n.transient })
 }
 
 // call runs a method of the operator, on the box's own meter.

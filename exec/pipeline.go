@@ -77,8 +77,7 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 		}
 		for port, input := range box.Inputs {
 			from := p.nodes[input.Box.ID]
-			from.arcs = append(from.arcs, arc{fromPort: input.Index, to: n, toPort: port})
-			n.flows = n.flows || from.flows
+			from.connect(arc{fromPort: input.Index, to: n, toPort: port})
 		}
 	}
 	for _, n := range p.nodes {

@@ -27,7 +27,6 @@ func (b binder) asOf(kind graph.JoinType, left, right relation, conditions []*ex
 		conditions = append(conditions, b.operator("=", nowhere, unwritten(expr.Conjoin(onLeft)), unwritten(present)))
 	}
 	match, left, right := b.matchWithin(left, right, conditions, bound)
-	b.holdsForEver = b.holdsForEver || match.Other != nil && bound.low == -unbounded && right.endless()
 	ids := slices.Concat(left.ids, right.ids)
 	return b.emit(&graph.AsOfJoin{Match: match, Outer: kind == graph.LeftJoin, Keep: upTo(len(ids))}, ids, left.times(), left, right)
 }

@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -21,17 +22,12 @@ func (t *translator) netChanges(out relation) relation {
 	return t.emit(&graph.Net{}, out.ids, nil, out)
 }
 
-var clockFunctions = []string{"now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "localtimestamp", "current_date"}
-
-func readsClock(e *expr.Expr) bool {
-	return e.Any(func(node *expr.Expr) bool {
-		return node.Op == expr.Call && (slices.Contains(clockFunctions, node.Name) || node.Name == "age" && len(node.Args) == 1)
-	})
-}
-
 // checkRetractions refuses an expression that would give a row one value when it is added and
 // another when it is taken back.
 func (t *translator) checkRetractions(g *graph.Graph) {
+	if g.Output().Schema.Retracts && !t.emitsChanges {
+		return // there is more amiss than that
+	}
 	for _, box := range g.Boxes {
 		var exprs []*expr.Expr
 		switch spec := box.Spec.(type) {
@@ -42,7 +38,7 @@ func (t *translator) checkRetractions(g *graph.Graph) {
 		case *graph.Join:
 			exprs = spec.Other.Conjuncts()
 		}
-		if box.Schema.Retracts && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return readsClock(e) || isVolatile(e) }) && t.emitsChanges {
+		if box.Schema.Retracts && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
 			t.fail(sqlerr.Unsupported("now() or random() over rows that can be taken back").
 				WithHint("Call it in the query that reads the result. WHERE ts > now() - interval '…' is allowed, and is a moving window."))
 		}
@@ -57,9 +53,13 @@ type movingWindow struct {
 	inclusive bool
 }
 
+func (t *translator) isMovingWindow(condition *expr.Expr) bool {
+	return t.emitsChanges && asMovingWindow(condition) != nil
+}
+
 // asMovingWindow reads a comparison of sums, however its terms are arranged, or gives nil.
 func asMovingWindow(condition *expr.Expr) *movingWindow {
-	if !isComparison(condition) || condition.Name == "=" || condition.Name == "<>" || !readsClock(condition) {
+	if !isComparison(condition) || condition.Name == "=" || condition.Name == "<>" || !builtin.ReadsClock(condition) {
 		return nil
 	}
 	w, clocks, times := &movingWindow{inclusive: len(condition.Name) == 2}, 0, 0
@@ -68,13 +68,13 @@ func asMovingWindow(condition *expr.Expr) *movingWindow {
 	add = func(e *expr.Expr, plus bool) bool {
 		inner := uncast(e)
 		switch {
-		case namesNoColumn(e) && !readsClock(e) && plus:
+		case namesNoColumn(e) && !builtin.ReadsClock(e) && plus:
 			w.added = append(w.added, e)
 			return e.Type.Kind == types.Interval
-		case namesNoColumn(e) && !readsClock(e):
+		case namesNoColumn(e) && !builtin.ReadsClock(e):
 			w.deducted = append(w.deducted, e)
 			return e.Type.Kind == types.Interval
-		case !readsClock(e):
+		case !builtin.ReadsClock(e):
 			w.time, times = e, times+1
 			return plus && (e.Type.IsTimestamp() || e.Type.Kind == types.Date)
 		case e.Op == expr.Call && len(e.Args) == 2 && (e.Name == "+" || e.Name == "-"):

@@ -82,7 +82,6 @@ func (t *translator) domains(in relation, ids []int) []relation {
 			rows.outer = rows.ids
 			list = append(list, rows)
 		} else {
-			t.looksBack(*source, "a correlated subquery")
 			list = append(list, t.distinctValues(*source, shared(slices.Concat(missing, in.outer), source.own())))
 		}
 		missing = without(missing, source.own())
@@ -90,11 +89,59 @@ func (t *translator) domains(in relation, ids []int) []relation {
 	return list
 }
 
+// domain is what is known of a box that gives the distinct values of some columns.
+type domain struct {
+	ids      []int
+	ofStream bool
+	host     *graph.Box // whose trains it follows, once it serves a lookup
+}
+
 // distinctValues makes a domain of some columns of a relation.
 func (t *translator) distinctValues(source relation, ids []int) relation {
-	domain := t.emit(&graph.Aggregate{Keys: source.positions(ids)}, ids, nil, source)
-	domain.outer = ids
-	return t.revises(domain, "a correlated subquery", "Write it as a join with a time bound.")
+	values := t.emit(&graph.Aggregate{Keys: source.positions(ids)}, ids, nil, source)
+	values.outer = ids
+	// To refer to a stream's row is not to read the stream.
+	t.flowing[values.port.Box], t.domainAt[values.port.Box] = false, &domain{ids: ids, ofStream: t.flows(source)}
+	return t.revises(values, "a correlated subquery", "Write it as a join with a time bound.")
+}
+
+// domainsOf lists the wanted domains from which a subquery descends.
+func (t *translator) domainsOf(rows relation, wanted func(*domain) bool) (domains []*graph.Box) {
+	seen := map[*graph.Box]bool{}
+	for open := []*graph.Box{rows.port.Box}; len(open) > 0; open = open[1:] {
+		box := open[0]
+		switch {
+		case seen[box]:
+		case t.domainAt[box] != nil && wanted(t.domainAt[box]):
+			domains = append(domains, box)
+		default:
+			open = append(open, mapped(box.Inputs, func(input graph.Port) *graph.Box { return input.Box })...)
+		}
+		seen[box] = true
+	}
+	t.spend(len(seen))
+	return domains
+}
+
+// drawFrom gives a domain another source.
+func drawFrom(domain *graph.Box, source relation, ids []int) {
+	domain.Spec, domain.Inputs = &graph.Aggregate{Keys: source.positions(ids)}, []graph.Port{source.port}
+}
+
+// narrowDomains has the subqueries of some conditions answer for just the rows that those will test. They
+// were translated before it was known what else filters these.
+func (t *translator) narrowDomains(rows relation, conditions []*expr.Expr) {
+	for _, id := range idsIn(conditions...) {
+		sub := t.columns[id].subquery
+		if sub == nil || rows.has(id) || rows.endless() || len(rows.outer) > 0 || len(sub.rows.outer) == 0 {
+			continue
+		}
+		for _, box := range t.domainsOf(sub.rows, func(*domain) bool { return true }) {
+			if ids := t.domainAt[box].ids; rows.hasAll(ids) && len(without(ids, sub.rows.outer)) == 0 {
+				drawFrom(box, rows, ids)
+			}
+		}
+	}
 }
 
 // dependencies lists the columns that it takes to evaluate an expression, subqueries included.

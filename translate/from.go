@@ -98,5 +98,7 @@ func (t *translator) close(set joinSet) relation {
 			t.columns[condition.Index].subquery.required = true
 		}
 	}
-	return t.filter(t.joinAll(set), last...)
+	rows := t.joinAll(set)
+	t.narrowDomains(rows, last)
+	return t.filter(rows, last...)
 }

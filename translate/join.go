@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -37,7 +38,14 @@ func (t *translator) joinAll(set joinSet) relation {
 		return ready
 	}
 	for i, in := range inputs {
-		inputs[i] = t.filter(in, take(in.ids)...)
+		own := take(in.ids)
+		if in.schema().Retracts {
+			// now() is the time of the row that looks these up, so it is left to the join.
+			var timed []*expr.Expr
+			timed, own = split(own, builtin.ReadsClock)
+			open = append(open, timed...)
+		}
+		inputs[i] = t.filter(in, own...)
 	}
 	out, rest := inputs[0], inputs[1:]
 	for len(rest) > 0 && !t.failed() {
@@ -116,8 +124,8 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 	return equality{b, a, nullsMatch}, left.hasAll(inB) && right.hasAll(inA)
 }
 
-// joinWritten is a join that the text asks for. Between a stream and a table it is a lookup, whereas
-// those that stand in for subqueries are always exact.
+// joinWritten is a join that the text asks for. Between a stream and a table it is always a lookup,
+// whereas those that stand in for subqueries are exact where rows may be taken back.
 func (t *translator) joinWritten(kind graph.JoinType, left, right relation, conditions []*expr.Expr) relation {
 	if t.isTable(left) && t.isStream(right) {
 		left, right, kind = right, left, kind.Mirrored()
@@ -128,11 +136,7 @@ func (t *translator) joinWritten(kind graph.JoinType, left, right relation, cond
 	if left, right = t.provideSides(kind, left, right, conditions); !t.isStream(left) || !t.isTable(right) {
 		return t.join(kind, left, right, conditions, nil)
 	}
-	match, left, right := t.match(left, right, conditions, nil)
-	ids := slices.Concat(left.ids, right.ids)
-	out := t.emit(&graph.Join{Type: kind, Lookup: true, Match: match, Keep: upTo(len(ids))}, ids, left.times(), left, right)
-	out.port.Box.Schema.Retracts = false
-	return out
+	return t.lookUp(kind, left, right, conditions)
 }
 
 // isStream and isTable tell the two sides of a lookup.
@@ -196,6 +200,9 @@ func (t *translator) provideSides(kind graph.JoinType, left, right relation, con
 }
 
 func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) relation {
+	if within == nil && t.tryLookup(kind, left, right) {
+		return t.lookUp(kind, left, right, conditions)
+	}
 	if right.endless() && !left.endless() {
 		// The right side is read first, and only a finite one can be read to its end.
 		left, right, within, kind = right, left, within.mirrored(), kind.Mirrored()
@@ -220,7 +227,6 @@ func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, con
 	if match.Bound != nil || !out.endless() || isLookup {
 		return out
 	}
-	t.holdsForEver = t.holdsForEver || t.appends(left) || t.appends(right)
 	if kind == graph.InnerJoin {
 		return out
 	}

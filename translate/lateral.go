@@ -59,7 +59,8 @@ func (b binder) drive(in relation, node *pg.Node, lateral names, kind graph.Join
 	if out.outer = nil; out.isTime(in.time) {
 		out.time = in.time
 	}
-	return out, item.names, out.hasAll(in.ids) && isRowByRow(out.port.Box, driver.port.Box, kind == graph.LeftJoin)
+	isLookup := b.looksUp && out.schema().Retracts && !in.schema().Retracts
+	return out, item.names, !isLookup && out.hasAll(in.ids) && isRowByRow(out.port.Box, driver.port.Box, kind == graph.LeftJoin)
 }
 
 // isRowByRow reports whether each row of a result comes from one row of a driver, whatever its

@@ -76,7 +76,12 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 	if k.isGrouped || len(k.calls) > 0 || len(k.having) > 0 && len(k.resamplings) == 0 {
 		rows = b.groupBlock(rows)
 	}
-	rows = b.over(b.filter(rows, k.having...), k.overs)
+	moving, plain := split(k.having, func(e *expr.Expr) bool { return rows.schema().Retracts && b.isMovingWindow(e) })
+	rows = b.filter(rows, plain...)
+	for _, condition := range moving {
+		rows = b.expire(rows, condition, stmt.HavingClause)
+	}
+	rows = b.over(rows, k.overs)
 	if k.series != nil {
 		rows = b.expand(rows, k.series)
 	}
@@ -87,7 +92,7 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 func (b binder) where(clause *pg.Node, set joinSet) relation {
 	b.exposeAll(set)
 	conditions := b.in("WHERE", subqueries).conditions(clause)
-	moving, plain := split(conditions, func(e *expr.Expr) bool { return b.emitsChanges && asMovingWindow(e) != nil })
+	moving, plain := split(conditions, b.isMovingWindow)
 	set.conditions = slices.Concat(set.conditions, plain)
 	rows := b.close(set)
 	for _, condition := range moving {

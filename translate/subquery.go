@@ -170,7 +170,6 @@ func (t *translator) attachAny(host relation, sub *subquery) (relation, *expr.Ex
 
 // attachEveryPair tests each distinct value of the operands against each row.
 func (t *translator) attachEveryPair(host relation, sub *subquery) (relation, *expr.Expr) {
-	t.looksBack(host, "a subquery in an expression")
 	values := t.distinctValues(host, merged(sub.slots, sub.rows.outer))
 	pairs := t.join(graph.InnerJoin, values, sub.rows, []*expr.Expr{coalesce(sub.test, boolean(true))}, nil)
 	passed, notFailed := t.countRows(sub.test), t.countRows(nil)

@@ -35,12 +35,13 @@ type Plan struct {
 	Graph   *graph.Graph
 	Columns []Column
 	Since   graph.Since
-	For     int64 // microseconds, or 0
-	Notices []*sqlerr.Error
+	For     int64               // microseconds, or 0
 	Catalog *catalog.Snapshot   // the definitions that it was made from
 	Uses    []uint64            // the relations that the text names
 	Seen    map[uint64][]string // the names of their columns
 	Key     []int               // the columns that most likely tell its rows apart
+
+	pastReason *sqlerr.Error // why it is answered from history, if its client should be told
 }
 
 // Column is a column of a result.
@@ -61,39 +62,65 @@ type Origin struct {
 // Query translates a SELECT. It reads streams live, unless the text asks about the past.
 func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
 	if env.Defines != nil || query.HasClosingClause() {
-		return newTranslator(env, live).plan(query)
+		plan, _, err := continuous(env, func(t *translator) binder { return t.binder(query) })
+		return plan, err
 	}
 	past := newTranslator(env, fromHistory)
-	pastPlan, pastErr := past.plan(query)
+	pastPlan, pastErr := past.binder(query).plan()
 	if env.History || pastErr == nil && !past.flowing[pastPlan.Graph.Output()] {
 		return pastPlan, pastErr
 	}
-	if past.streaming || past.pastReason == nil && pastErr == nil {
-		return newTranslator(env, live).plan(query)
+	reason := past.pastReason
+	if past.streaming || reason == nil && pastErr == nil {
+		// A join with no time bound loses its time columns only when it is live.
+		plan, found, err := continuous(env, func(t *translator) binder { return t.binder(query) })
+		if reason = found.pastReason; past.streaming || reason == nil {
+			return plan, err
+		}
 	}
 	if pastErr == nil {
-		pastPlan.Notices = append(pastPlan.Notices, past.pastReason)
+		pastPlan.pastReason = reason
 	}
 	return pastPlan, pastErr
 }
 
-// Stored translates the query of a view, a materialized view or a derived stream.
-func Stored(relation *catalog.Relation, env *Env) (*Plan, error) {
-	t := newTranslator(env, fromHistory)
-	if relation.IsPersistent() {
-		t.reading, env.Defines = live, relation
+// continuous translates a query that reads its streams live. A subquery over tables is exact if the
+// result may change and the rest of the query allows, and else a lookup.
+func continuous(env *Env, open func(*translator) binder) (*Plan, findings, error) {
+	b := open(newTranslator(env, live))
+	b.looksUp = !b.mayRetract()
+	plan, err := b.plan()
+	if err != nil && !b.looksUp {
+		again := open(newTranslator(env, live))
+		again.looksUp = true
+		if plan, err := again.plan(); err == nil {
+			return plan, again.findings, nil
+		}
 	}
-	plan, err := t.stored(relation.Query).plan()
+	return plan, b.findings, err
+}
+
+// Stored translates the query of a view, a materialized view or a derived stream.
+func Stored(relation *catalog.Relation, env *Env) (plan *Plan, err error) {
+	open := func(t *translator) binder { return t.stored(relation.Query) }
+	if relation.IsPersistent() {
+		env.Defines = relation
+		plan, _, err = continuous(env, open)
+	} else {
+		plan, err = open(newTranslator(env, fromHistory)).plan()
+	}
 	if err != nil {
 		return nil, sqlerr.From(err).Elsewhere()
 	}
 	return plan, nil
 }
 
-func (t *translator) plan(query *sqlfront.Query) (*Plan, error) { return t.binder(query).plan() }
+func (b binder) mayRetract() bool {
+	return b.text.Emit != nil || b.env.Defines != nil && b.env.Defines.HasContents()
+}
 
 func (b binder) plan() (*Plan, error) {
-	b.emitsChanges = b.text.Emit != nil || b.env.Defines != nil && b.env.Defines.HasContents()
+	b.emitsChanges = b.mayRetract()
 	out := b.netChanges(b.retain(b.materialize(b.query(b.text.Select, nil))))
 	plan := b.finish(out)
 	if b.failed() {
@@ -118,9 +145,5 @@ func (t *translator) finish(out relation) *Plan {
 	plan.Graph = graph.New(t.emit(&graph.Output{Time: out.position(out.time)}, out.ids, out.times(), out).port.Box)
 	t.foldConstants(plan.Graph)
 	t.checkRetractions(plan.Graph)
-	if t.holdsForEver {
-		plan.Notices = append(plan.Notices, sqlerr.New(sqlerr.SuccessfulCompletion, "a join of streams with no time bound keeps every row").
-			WithHint("Its state grows for as long as the query runs. Bound it in time, as in ON … WITHIN '1 minute'."))
-	}
 	return plan
 }

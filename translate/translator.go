@@ -46,7 +46,10 @@ type translator struct {
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
 	subqueryNames map[*pg.SubLink]string
 	// driver is the stream whose rows stand in for a domain, while a LATERAL subquery is tried that way.
-	driver      *relation
+	driver *relation
+	// looksUp makes lookups of the subqueries by which a stream reads tables.
+	looksUp     bool
+	domainAt    map[*graph.Box]*domain
 	work, depth int
 	err         error
 
@@ -59,13 +62,12 @@ type findings struct {
 	pastReason   *sqlerr.Error // a notice of the first thing in it that asks about the past
 	emitsChanges bool          // rows may be taken back
 	revision     *sqlerr.Error // the first reason why rows would be taken back
-	holdsForEver bool          // a join's state has no bound
 }
 
 func newTranslator(env *Env, r reading) *translator {
 	return &translator{
 		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
-		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{},
+		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{}, domainAt: map[*graph.Box]*domain{},
 		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{},
 	}
 }

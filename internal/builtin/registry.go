@@ -142,6 +142,15 @@ func VolatilityOf(e *expr.Expr) Volatility {
 	return greatest
 }
 
+var clockReaders = []string{"now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "localtimestamp", "current_date"}
+
+// ReadsClock reports whether an expression depends on the present time.
+func ReadsClock(e *expr.Expr) bool {
+	return e.Any(func(node *expr.Expr) bool {
+		return node.Op == expr.Call && (slices.Contains(clockReaders, node.Name) || node.Name == "age" && len(node.Args) == 1)
+	})
+}
+
 // NeedsSession names a function in an expression that cannot run without Env.Session.
 func NeedsSession(e *expr.Expr) (name string, needs bool) {
 	needs = e.Any(func(node *expr.Expr) bool {

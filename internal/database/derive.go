@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -94,7 +95,8 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	if !relation.IsStored() {
 		return nil
 	}
-	for _, notice := range plan.Notices {
+	plan.Graph = rewrite.Optimize(plan.Graph)
+	for _, notice := range plan.Notices(plan.Graph) {
 		c.notice(notice)
 	}
 	if relation.Query.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil {

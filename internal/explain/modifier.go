@@ -122,7 +122,11 @@ func (d describer) modifier(outputs []string) string {
 	case graph.Windowed:
 		return d.windowed(spec)
 	case *graph.Join:
-		return words([...]string{"INNER", "LEFT", "RIGHT", "FULL"}[spec.Type], d.match(spec.Match))
+		kind := [...]string{"INNER", "LEFT", "RIGHT", "FULL"}[spec.Type]
+		if spec.Lookup {
+			kind += " LOOKUP"
+		}
+		return words(kind, d.match(spec.Match))
 	case *graph.ResampleJoin:
 		return words(calls(spec.Calls, d.resampled(spec)), d.match(spec.Match))
 	case *graph.AsOfJoin:
@@ -140,6 +144,8 @@ func (d describer) modifier(outputs []string) string {
 		return d.topN(spec)
 	case *graph.Net:
 		return "the changes of each commit"
+	case *graph.Transient:
+		return list(outputs) + " of the rows being looked up"
 	case *graph.Expire:
 		return d.expire(spec)
 	case *graph.Output:
@@ -159,8 +165,8 @@ func (d describer) constant(value train.Value) string {
 		return strconv.FormatBool(value.Int != 0)
 	case kind.IsInteger() || kind == types.Numeric || kind.Layout() == types.Floats:
 		return text
-	case kind == types.Interval && value.Interval.Months == 0 && value.Interval.Days == 0 && value.Interval.Micros%datetime.Day != 0:
-		return Length(kind, value.Interval.Micros)
+	case kind == types.Interval:
+		return interval(value.Interval)
 	}
 	return sqlfront.QuoteLiteral(text)
 }
@@ -182,32 +188,6 @@ func (d describer) grouping(keys []int, aggregates []graph.AggregateCall) string
 // length writes a length of time in the units of a column of the first input.
 func (d describer) length(time int, length int64) string {
 	return Length(d.box.Input(0).Columns[time].Type.Kind, length)
-}
-
-// Length writes a length of time as a constant that suits a time column of some kind.
-func Length(kind types.Kind, length int64) string {
-	if kind.IsInteger() {
-		return strconv.FormatInt(length, 10)
-	}
-	for _, unit := range []struct {
-		name   string
-		micros int64
-	}{{"day", datetime.Day}, {"hour", datetime.Hour}, {"minute", datetime.Minute}, {"second", datetime.Second}, {"millisecond", datetime.Millisecond}} {
-		if length != 0 && length%unit.micros == 0 {
-			return quantity(length/unit.micros, unit.name)
-		}
-	}
-	if length == 0 {
-		return quantity(0, "second")
-	}
-	return quantity(length, "microsecond")
-}
-
-func quantity(count int64, unit string) string {
-	if count != 1 && count != -1 {
-		unit += "s"
-	}
-	return fmt.Sprintf("'%d %s'", count, unit)
 }
 
 // sides names the columns of a join's inputs.

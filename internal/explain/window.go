@@ -44,14 +44,14 @@ func (d describer) windows(time int, windows graph.Windows) string {
 	if calendar != nil && calendar.Months {
 		var offset string
 		if origin != 0 {
-			offset = quantity(origin, "month")
+			offset = months(origin)
 		}
 		if shift := Length(types.Interval, calendar.Shift); calendar.Shift != 0 && offset != "" {
 			offset += " + " + shift
 		} else if calendar.Shift != 0 {
 			offset = shift
 		}
-		return words("SIZE", quantity(windows.Size, "month"), timeZone(calendar), clause("OFFSET", offset))
+		return words("SIZE", months(windows.Size), timeZone(calendar), clause("OFFSET", offset))
 	}
 	text := "SIZE " + d.length(time, windows.Size)
 	if windows.Advance != windows.Size {

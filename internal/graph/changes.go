@@ -12,6 +12,15 @@ type Expire struct {
 	Inclusive bool // a row stays while Time is at now - Age, too
 }
 
+// Transient adds the rows of each train, and takes them back before the next and at the end of the commit.
+// It feeds the right side of a lookup whose left side has the same trains, and gets each before that does.
+type Transient struct {
+	Keep []int // the input column for each output
+}
+
+// Kind implements Spec.
+func (*Transient) Kind() string { return "Transient" }
+
 // Kind implements Spec.
 func (*Net) Kind() string { return "Net" }
 

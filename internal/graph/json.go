@@ -15,7 +15,7 @@ import (
 var specTypes = typesByName(
 	&Aggregate{}, &AsOfJoin{}, &Expire{}, &Filter{}, &Grid{}, &Join{}, &Label{}, &Limit{}, &Map{}, &Net{},
 	&Output{}, &Over{}, &ResampleJoin{}, &Restream{}, &RowWindow{}, &Scan{}, &Series{}, &Session{}, &Sort{},
-	&System{}, &TimeWindow{}, &TopN{}, &Union{}, &Values{}, &XSection{},
+	&System{}, &TimeWindow{}, &TopN{}, &Transient{}, &Union{}, &Values{}, &XSection{},
 )
 
 func typesByName(specs ...Spec) map[string]reflect.Type {

@@ -99,6 +99,8 @@ func dropOutputs(spec graph.Spec, wanted []int) (graph.Spec, []int) {
 		spec = values
 	case *graph.Filter:
 		spec = edit(s, func(s *graph.Filter) { s.Keep = pick(s.Keep, wanted) })
+	case *graph.Transient:
+		spec = &graph.Transient{Keep: pick(s.Keep, wanted)}
 	case *graph.Series:
 		kept := wanted[:position(len(s.Keep), wanted)]
 		outputs = slices.Concat(kept, span(len(s.Keep), len(s.Keep)+s.Added()))

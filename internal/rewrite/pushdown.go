@@ -94,7 +94,7 @@ func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Ex
 	var moved [2][]*expr.Expr
 	move := func(test *expr.Expr, forbidden [2]bool) bool {
 		side, ok := onlySide(test, leftWidth)
-		if !ok || forbidden[side] || isVolatile(test) {
+		if !ok || forbidden[side] || isVolatile(test) || box.Input(side).Retracts && builtin.ReadsClock(test) {
 			return false
 		}
 		moved[side] = append(moved[side], test.Renumber(func(column int) int { return column - side*leftWidth }))

@@ -20,6 +20,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 	switch s := spec.(type) {
 	case *graph.Filter:
 		return &graph.Filter{Predicate: left.expr(s.Predicate), Keep: each(s.Keep, left)}
+	case *graph.Transient:
+		return &graph.Transient{Keep: each(s.Keep, left)}
 	case *graph.Map:
 		return &graph.Map{Exprs: each(s.Exprs, left.expr)}
 	case *graph.Series:

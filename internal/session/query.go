@@ -88,7 +88,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	if err != nil {
 		return nil, err
 	}
-	for _, notice := range plan.Notices {
+	for _, notice := range plan.Notices(g) {
 		s.notice(notice)
 	}
 	return &queryRows{cursor: cursor, ends: finite, permit: permit}, nil
