@@ -22,6 +22,12 @@ const (
 	Timestamp
 	Timestamptz
 	Interval
+	Time
+	Bpchar // character(n), held with its padding
+	Bytea
+	UUID  // 16 bytes
+	JSON  // the text as it was given
+	JSONB // packed as package jsonb describes
 )
 
 // Layout says which slice of a column holds a kind's values. Kinds share layouts so that sorting,
@@ -59,6 +65,12 @@ var kinds = withArrays([256]kindInfo{
 	Timestamp:   {"timestamp without time zone", "timestamp", 1114, 1115, 8, Ints},
 	Timestamptz: {"timestamp with time zone", "timestamptz", 1184, 1185, 8, Ints},
 	Interval:    {"interval", "interval", 1186, 1187, 16, Intervals},
+	Time:        {"time without time zone", "time", 1083, 1183, 8, Ints},
+	Bpchar:      {"character", "bpchar", 1042, 1014, -1, Strings},
+	Bytea:       {"bytea", "bytea", 17, 1001, -1, Strings},
+	UUID:        {"uuid", "uuid", 2950, 2951, 16, Strings},
+	JSON:        {"json", "json", 114, 199, -1, Strings},
+	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, Strings},
 })
 
 // ByOID finds a kind by PostgreSQL's number for it.
