@@ -55,11 +55,21 @@ func TestQueryCanBeFoundAndCanceledInSQL(t *testing.T) {
 	expect(t, admin.query(t, "SELECT pid FROM aurora.queries"), "pid\nSELECT 0\n")
 }
 
-func TestClientIsToldOfASilentStream(t *testing.T) {
+const countTicks = "SELECT count(*) FROM ticks WINDOW TUMBLE (SIZE 10)"
+
+func TestClientIsToldOfASilentStream(t *testing.T) { expectSilenceNotice(t, countTicks) }
+
+func TestClientOfADerivedStreamIsToldOfASilentInput(t *testing.T) {
+	expectSilenceNotice(t, "SELECT * FROM counts")
+}
+
+func expectSilenceNotice(t *testing.T, query string) {
+	t.Helper()
 	server := startServer(t)
 	reader := server.connect(t)
 	reader.query(t, createTicks+"; INSERT INTO ticks VALUES (1, 1)")
-	reader.send(t, &pgproto3.Query{String: "SELECT count(*) FROM ticks WINDOW TUMBLE (SIZE 10)"})
+	reader.query(t, "CREATE STREAM counts AS "+countTicks)
+	reader.send(t, &pgproto3.Query{String: query})
 	expect(t, messageName(reader.receive(t)), "RowDescription")
 
 	const silence = 3 * time.Second

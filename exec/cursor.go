@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -119,7 +120,7 @@ func (c *Cursor) Reached(position int64) bool { return c.done.Load() >= max(posi
 // Wait waits until Next may have more, a deadline's channel is ready, or the context ends.
 func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
 	silent := make(signal, 1)
-	if !c.toldOfSilence && c.holdsRows() {
+	if !c.toldOfSilence && slices.ContainsFunc(c.withSources(), (*pipeline).holdsRows) {
 		defer c.engine.clock.AfterFunc(silenceBeforeNotice, silent.raise)()
 	}
 	select {
@@ -135,17 +136,12 @@ func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
 // Wake ends the present or the next Wait. Any goroutine may call it.
 func (c *Cursor) Wake() { c.wake.raise() }
 
-func (c *Cursor) holdsRows() bool {
-	for _, n := range c.nodes {
-		if n.awaited[0].Load() != train.NoWatermark || n.awaited[1].Load() != train.NoWatermark {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *Cursor) explainSilence() {
-	for _, n := range c.needs() {
+	var needs []need
+	for _, p := range c.withSources() {
+		needs = append(needs, p.needs()...)
+	}
+	for _, n := range needs {
 		if n.due(c.engine.now()) == never {
 			c.toldOfSilence = true
 			c.reader.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `waiting for stream "%s", which is silent`, n.stream.relation().Name).

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
@@ -26,6 +28,25 @@ func (p *pipeline) needs() []need {
 		}
 	}
 	return t.needs
+}
+
+func (p *pipeline) holdsRows() bool {
+	return slices.ContainsFunc(p.nodes, func(n *node) bool {
+		return n.awaited[0].Load() != train.NoWatermark || n.awaited[1].Load() != train.NoWatermark
+	})
+}
+
+// withSources lists a pipeline, and those of the derived streams that it reads, directly or not.
+func (p *pipeline) withSources() []*pipeline {
+	all := []*pipeline{p}
+	for i := 0; i < len(all); i++ {
+		for _, s := range all[i].live {
+			if source := s.stream.producer(); source != nil && s.node.flows && !slices.Contains(all, source.pipeline) {
+				all = append(all, source.pipeline)
+			}
+		}
+	}
+	return all
 }
 
 // awaitedColumn is the time column whose watermark a waiting box looks at.
