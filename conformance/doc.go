@@ -16,8 +16,11 @@
 //	disk full=GLOB           Has writes to those files fail for want of space; with no GLOB, ends that.
 //	disk list|remove|damage=GLOB  Lists files, removes them, or flips a bit in each.
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
+//	                         With memory=SIZE or connections=N, it has that limit from then on.
+//	http path=/metrics       Shows the status, and the lines of the body that begin with a line of the input.
 //
 // Wherever conn= may stand, so may user=NAME, which logs in as that role and also names the connection.
+// With brief, an error is shown without its detail and hint.
 // A connection that is opened takes password= and database= too.
 //
 // The scripts in testdata/dialect cover what is ours. This records their output, which must then be

@@ -83,7 +83,10 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		s.advanceClock(t, d)
 	case "disk":
 		return s.server.diskCommand(t, d)
+	case "http":
+		return s.server.httpCommand(t, d)
 	case "restart":
+		s.server.takeLimits(t, d)
 		s.server.restart(t, d.HasArg("crash"))
 		s.disconnect()
 	default:
@@ -129,7 +132,7 @@ func (s *script) client(t *testing.T, d *datadriven.TestData) *client {
 		s.clients[name] = connect(t, address)
 	}
 	c := s.clients[name]
-	c.style = style{types: s.style.types || d.HasArg("types"), codesOnly: s.style.codesOnly, protocol: d.Cmd == "send"}
+	c.style = style{types: s.style.types || d.HasArg("types"), codesOnly: s.style.codesOnly, brief: d.HasArg("brief"), protocol: d.Cmd == "send"}
 	return c
 }
 

@@ -35,7 +35,7 @@ func startServer(t *testing.T, adjustments ...func(*server.Config)) *testServer 
 func (s *testServer) start(t *testing.T) {
 	t.Helper()
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	config := server.Config{DataDir: "data", Listen: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger}
+	config := server.Config{DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger}
 	for _, adjust := range s.adjustments {
 		adjust(&config)
 	}

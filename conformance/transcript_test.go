@@ -14,6 +14,7 @@ import (
 type style struct {
 	types     bool // the types of columns
 	codesOnly bool // of an error or a notice, none of the wording
+	brief     bool // of those, only the message
 	protocol  bool // also the messages that say nothing of the result
 }
 
@@ -96,7 +97,7 @@ func (out *transcript) addReport(report *pgproto3.ErrorResponse) {
 	}
 	out.printf("%s: %s", head, report.Message)
 	for _, field := range [][2]string{{"DETAIL", report.Detail}, {"HINT", report.Hint}, {"CONTEXT", report.Where}} {
-		if field[1] != "" {
+		if field[1] != "" && !out.style.brief {
 			out.printf("%s: %s", field[0], field[1])
 		}
 	}

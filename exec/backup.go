@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"io"
 	"maps"
 	"slices"
@@ -10,12 +11,14 @@ import (
 )
 
 // Backup sends the files of a data directory that has every commit acknowledged so far. Nothing waits for it.
-func (e *Engine) Backup(send commitlog.SendFile) error {
+func (e *Engine) Backup(ctx context.Context, send commitlog.SendFile) error {
 	if _, err := e.Newest(); err != nil {
 		return err
 	}
 	// With no trim between the two, the log has all that follows each checkpoint.
-	e.upkeep.saving.Lock()
+	if err := e.upkeep.saving.acquire(ctx); err != nil {
+		return err
+	}
 	files, err := e.store.Open()
 	log := e.log.Backup()
 	e.upkeep.saving.Unlock()

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"encoding/json"
 	"strconv"
 	"sync/atomic"
@@ -22,7 +23,7 @@ const (
 // saver is memory that a restart would otherwise have to rebuild from the log: a query's boxes, or an index.
 type saver interface {
 	// draft writes it out as of some position, or gives nil if there is nothing new.
-	draft() (d *state.Draft, position int64, err error)
+	draft(ctx context.Context) (d *state.Draft, position int64, err error)
 	saved() *checkpoint
 }
 
@@ -48,13 +49,18 @@ func (c *checkpoint) isDue() bool {
 func queryFile(id uint64) string { return strconv.FormatUint(id, 10) + "-query" }
 func rowsFile(id uint64) string  { return strconv.FormatUint(id, 10) + "-rows" }
 
-func (q *persistent) draft() (d *state.Draft, position int64, err error) {
-	q.running.Lock()
-	defer q.running.Unlock()
-	if q.health() != nil || !q.started || q.presentAt != presented {
-		return nil, 0, nil
+func (q *persistent) draft(ctx context.Context) (d *state.Draft, position int64, err error) {
+	isReady := func() bool { return q.health() == nil && q.started && q.presentAt == presented }
+	err = q.pause(ctx, func() {
+		if isReady() {
+			q.attempt(q.finishCommit)
+		}
+	})
+	if err != nil {
+		return nil, 0, context.Cause(ctx) // one that spins keeps the checkpoint that it has
 	}
-	if q.attempt(q.finishCommit); q.health() != nil {
+	defer q.running.Unlock()
+	if !isReady() {
 		return nil, 0, nil
 	}
 	q.work.Store(0)
@@ -152,13 +158,15 @@ func (q *persistent) restore(e *Engine, id uint64, name string) (err error) {
 			p.archive(a)
 		}
 	})
-	if err != nil || p == nil {
+	if p == nil {
+		return err
+	} else if err != nil {
+		p.discard()
 		return err
 	}
 	for _, n := range p.nodes {
-		if n.publishAwaited(); n.operator != nil {
-			n.measure()
-		}
+		n.publishAwaited()
+		_ = n.measure() // a refusal stands, in p.halted
 	}
 	q.pipeline = p
 	q.note(p.done.Load(), size, e.now())

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,7 +39,7 @@ type Reader struct {
 type Cursor struct {
 	*pipeline
 	reader  Reader
-	extra   map[*graph.Box][]*train.Train
+	system  map[*graph.Box]*train.Train // the rows of system views
 	wake    signal
 	alarm   alarm
 	release []func()
@@ -47,10 +48,13 @@ type Cursor struct {
 	// passes a tick on only when its own query has run.
 	firstTick int64
 
-	resume func() (*train.Train, bool)
-	yield  func(*train.Train) bool
-	ctx    context.Context // of the call to Next that is under way
-	err    error           // why the coroutine returned: io.EOF at the end of the result
+	running  sync.Mutex // held against an eviction
+	evicting bool
+	stop     func()
+	resume   func() (*train.Train, bool)
+	yield    func(*train.Train) bool
+	ctx      context.Context // of the call to Next that is under way
+	err      error           // why the coroutine returned: io.EOF at the end of the result
 
 	heartbeat                    heartbeat
 	warnedOfError, toldOfSilence bool
@@ -62,17 +66,20 @@ var errClosed = errors.New("the cursor is closed")
 // after a limit of wall-clock time, in microseconds, unless that is 0.
 func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Reader) (*Cursor, error) {
 	c := &Cursor{reader: reader, wake: make(signal, 1)}
+	c.running.Lock()
+	defer c.running.Unlock()
 	var err error
 	if c.pipeline, err = e.newPipeline(query, c, query.SQL); err != nil {
 		return nil, err
 	}
 	if err := c.start(ctx); err != nil {
+		c.discard()
 		return nil, err
 	}
 	c.endAt.Store(never)
 	c.alarm = alarm{pipeline: c.pipeline, wake: c.wake.raise}
-	resume, stop := iter.Pull(c.coroutine)
-	c.resume, c.release = resume, []func(){stop, c.alarm.cancel, c.heartbeat.cancel, c.closeReaders}
+	c.resume, c.stop = iter.Pull(c.coroutine)
+	c.release = []func(){c.stop, c.alarm.cancel, c.heartbeat.cancel, c.discard}
 	if c.continuous() {
 		c.release = append(c.release, c.subscribe(c.wake.raise), e.register(c.pipeline))
 	}
@@ -92,10 +99,13 @@ func (c *Cursor) Continuous() bool { return c.continuous() }
 // returns neither each time that it has dealt with all the input that it knew of; Wait then waits
 // for more. If the context ends, the cursor loses nothing and can be used again.
 func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
+	c.running.Lock()
+	defer c.running.Unlock()
 	c.ctx = ctx
 	t, alive := c.resume()
 	switch {
 	case !alive:
+		c.discard()
 		return nil, c.err
 	case t == nil:
 		return nil, context.Cause(ctx)
@@ -154,14 +164,22 @@ func (c *Cursor) explainSilence() {
 
 // Close frees the cursor. It may be called again.
 func (c *Cursor) Close() {
+	c.running.Lock()
+	defer c.running.Unlock()
 	for _, release := range c.release {
 		release()
 	}
-	c.release = nil
+	c.release, c.err = nil, cmp.Or(c.err, errClosed)
 }
 
 func (c *Cursor) coroutine(yield func(*train.Train) bool) {
-	c.yield = yield
+	c.yield = func(t *train.Train) bool {
+		resumed := yield(t)
+		if !resumed && c.evicting {
+			panic(eviction{})
+		}
+		return resumed
+	}
 	c.err = c.guard(c.run)
 }
 
@@ -169,7 +187,10 @@ func (c *Cursor) run() error {
 	if limit := c.Graph.FinalLimit(); limit != nil && limit.Spec.(*graph.Limit).Count == 0 {
 		return io.EOF // the box would say so only when its first row came
 	}
-	if err := c.pushFinite(c.began.position, c.extra); err != nil {
+	if err := c.output().measure(); err != nil {
+		return err
+	}
+	if err := c.pushFinite(c.began.position, c.system); err != nil {
 		return err
 	}
 	if err := c.openLive(); err != nil {

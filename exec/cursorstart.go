@@ -12,7 +12,7 @@ import (
 func (c *Cursor) start(ctx context.Context) error {
 	err := c.awaitInputs(ctx)
 	if isOfTheDisk(err) { // which may have room again
-		c.engine.reviveStalled()
+		c.engine.reviveStalled(ctx)
 		err = c.awaitInputs(ctx)
 	}
 	if err != nil {
@@ -32,7 +32,8 @@ func (c *Cursor) start(ctx context.Context) error {
 		firstRead = min(firstRead, s.from)
 	}
 	c.done.Store(firstRead - 1)
-	return c.gatherExtra()
+	c.gatherExtra()
+	return nil
 }
 
 // awaitInputs chooses the moment at which the cursor begins, and waits for its inputs to reach that.
@@ -103,9 +104,9 @@ func (c *Cursor) sinceAsPosition() graph.Since {
 
 func (c *Cursor) retainedFrom(s *stream) int64 { return s.retainedFrom(c.began.time) }
 
-// gatherExtra copies the rows that are not in the log, since they may change before they are read.
-func (c *Cursor) gatherExtra() (err error) {
-	c.extra = map[*graph.Box][]*train.Train{}
+// gatherExtra fixes the rows that are not in the log, since they may change before they are read.
+func (c *Cursor) gatherExtra() {
+	c.system = map[*graph.Box]*train.Train{}
 	for _, box := range c.Graph.Boxes {
 		if spec, ok := box.Spec.(*graph.System); ok {
 			view := c.reader.System(spec.Name)
@@ -113,12 +114,11 @@ func (c *Cursor) gatherExtra() (err error) {
 			for _, column := range spec.Columns {
 				wanted.Columns = append(wanted.Columns, view.Columns[column])
 			}
-			c.extra[box] = []*train.Train{wanted}
+			c.system[box] = wanted
+			c.nodes[box.ID].scratch += int64(wanted.Footprint())
+			_ = c.nodes[box.ID].measure() // a refusal stands, and is met by the first fetch
 		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && s.spec.Contents == nil && c.reader.Transaction != nil {
-			if c.extra[box], err = c.reader.Transaction.written(s); err != nil {
-				return err
-			}
+			s.written = c.reader.Transaction.written(s)
 		}
 	}
-	return nil
 }

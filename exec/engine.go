@@ -7,6 +7,7 @@
 package exec
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 
@@ -14,12 +15,15 @@ import (
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/state"
 )
 
 // Engine runs the queries of one database.
 type Engine struct {
+	Memory *memory.Budget
+
 	log       *commitlog.Log
 	clock     clock.Clock
 	logger    *slog.Logger
@@ -28,7 +32,8 @@ type Engine struct {
 	store     state.Store
 	upkeep    upkeep
 	laggards  laggards
-	defining  sync.Mutex
+	spins     broadcast // of a persistent query that has begun to spin
+	defining  lock
 
 	mu          sync.Mutex
 	streams     map[uint64]*stream
@@ -37,18 +42,17 @@ type Engine struct {
 }
 
 // New makes an engine with no streams, which keeps its checkpoints in a store.
-func New(log *commitlog.Log, store state.Store, clk clock.Clock, logger *slog.Logger) *Engine {
+func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) *Engine {
 	return &Engine{
-		log: log, store: store, clock: clk, logger: logger, scheduler: newScheduler(),
-		upkeep:  upkeep{wake: make(signal, 1), cancel: func() {}},
+		Memory: budget, log: log, store: store, clock: clk, logger: logger, scheduler: newScheduler(),
+		defining: make(lock, 1), upkeep: upkeep{saving: make(lock, 1), wake: make(signal, 1), cancel: func() {}},
 		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
 	}
 }
 
 // HoldDefinitions is the lock for DDL. While it is held no query is resumed, and no history deleted.
-func (e *Engine) HoldDefinitions() (release func()) {
-	e.defining.Lock()
-	return e.defining.Unlock
+func (e *Engine) HoldDefinitions(ctx context.Context) (release func(), err error) {
+	return e.defining.Unlock, e.defining.acquire(ctx)
 }
 
 // Close stops the persistent queries. All cursors must have been closed.
@@ -140,3 +144,9 @@ func (e *Engine) register(p *pipeline) (unregister func()) {
 }
 
 func (e *Engine) now() int64 { return datetime.FromTime(e.clock.Now()) }
+
+// Health says why the log takes no writes, if it does not.
+func (e *Engine) Health() error { return e.log.Health() }
+
+// Commits counts the commits that the log has ever had.
+func (e *Engine) Commits() int64 { return e.log.Head().Position }

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"context"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/sqlerr"
 )
@@ -13,6 +15,7 @@ func (q *persistent) attempt(work func() error) {
 	if err := q.guard(work); err != nil && !q.stopping.Load() {
 		q.fail(err)
 	}
+	q.beginTrain()
 	q.derived.progress.notify()
 }
 
@@ -55,15 +58,21 @@ func isOfTheDisk(err error) bool {
 // Resume starts a failed query again, and reports whether it had failed. The caller holds the definitions.
 func (e *Engine) Resume(relation *catalog.Relation) (bool, error) {
 	s, err := e.stream(relation.ID, relation.Name)
-	if err != nil || s.producer().failure.Load() == nil {
+	if err != nil {
 		return false, err
+	}
+	if x := s.index.Load(); s.producer().failure.Load() == nil && (x == nil || x.overflow.Load() == nil) {
+		return false, nil
 	}
 	return true, e.Derive(s.relation(), s.producer().planned)
 }
 
 // revive starts a stalled query again, unless somebody else has.
-func (q *persistent) revive() {
-	defer q.engine.HoldDefinitions()()
+func (q *persistent) revive(ctx context.Context) {
+	if q.engine.defining.acquire(ctx) != nil {
+		return
+	}
+	defer q.engine.defining.Unlock()
 	if q.derived.producer() == q && !q.stopping.Load() {
 		if _, err := q.engine.Resume(q.derived.relation()); err != nil {
 			q.engine.logger.Error("could not resume a persistent query", "query", q.label, "error", err)
@@ -72,11 +81,11 @@ func (q *persistent) revive() {
 }
 
 // reviveStalled reports whether there were any.
-func (e *Engine) reviveStalled() (found bool) {
+func (e *Engine) reviveStalled(ctx context.Context) (found bool) {
 	for _, s := range e.allStreams() {
 		if q := s.producer(); q != nil && q.isStalled() {
 			found = true
-			q.revive()
+			q.revive(ctx)
 		}
 	}
 	return found

@@ -3,9 +3,11 @@ package exec
 import (
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
@@ -15,39 +17,63 @@ type index struct {
 	checkpoint
 	engine      *Engine
 	id          uint64
+	stream      *stream
 	stored      *commitlog.Stream
 	shape       contents.Shape
 	task        task
 	unsubscribe func()
+	overflow    atomic.Pointer[sqlerr.Error] // set for good once a view has outgrown the memory
 
 	mu      sync.Mutex
 	rows    contents.Rows
 	applied int64             // the position of the last change in rows
 	reader  *commitlog.Reader // nil until it is loaded
 	damage  error
+	account *memory.Account // of a view
+	pinned  int64           // what is counted of a table
+	stopped bool
 	claims  map[string]*Transaction // the keys that open transactions have written
 }
 
 func (e *Engine) newIndex(s *stream) *index {
 	relation := s.relation()
 	x := &index{
-		engine: e, id: relation.ID, stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
+		engine: e, id: relation.ID, stream: s, stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
 		rows: contents.New(), claims: map[string]*Transaction{},
 	}
 	// Readers catch it up themselves if they must. This is so that they seldom have far to go.
 	x.task.run = func() bool {
 		x.mu.Lock()
 		defer x.mu.Unlock()
-		_ = x.catchUp(never) // the next reader meets the same error
+		if !x.stopped {
+			_ = x.catchUp(never) // the next reader meets the same error
+		}
 		return false
 	}
 	wake := func() { e.scheduler.wake(&x.task) }
+	if relation.IsPersistent() {
+		x.account = e.Memory.Open(wake)
+	}
 	x.unsubscribe = s.stored.Subscribe(wake)
 	wake()
 	return x
 }
 
-func (x *index) stop() { x.unsubscribe() }
+// stop gives back the index's share of the memory. A statement that is under way may still read it.
+func (x *index) stop() {
+	x.unsubscribe()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.stopped = true
+	x.uncount()
+}
+
+func (x *index) uncount() {
+	if x.engine.Memory.Pin(-x.pinned); x.account != nil {
+		x.account.Release()
+	}
+	x.pinned = 0
+}
 
 func (x *index) columns() []int {
 	all := make([]int, len(x.shape.Columns))
@@ -62,7 +88,7 @@ func (x *index) catchUp(position int64) (err error) {
 	if x.damage != nil {
 		return x.damage
 	}
-	if x.reader == nil {
+	if err = x.measure(); err == nil && x.reader == nil {
 		err = x.load()
 	}
 	if position = min(position, x.stored.Last().Position); err == nil && position > x.applied {
@@ -71,6 +97,7 @@ func (x *index) catchUp(position int64) (err error) {
 	}
 	if err != nil { // it starts afresh next time, if there is hope
 		x.rows, x.applied, x.reader = contents.New(), 0, nil
+		x.uncount()
 		if sqlerr.Is(err, sqlerr.DataCorrupted) {
 			x.damage = err
 		}
@@ -91,6 +118,9 @@ func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, si
 		}
 		if x.add(rows, t, sign); sign > 0 {
 			x.work.Add(int64(t.Len) + rowsPerTrain)
+			if err := x.measure(); err != nil {
+				return err
+			}
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"context"
+
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/state"
@@ -10,12 +12,12 @@ import (
 // The checkpoint of an index is a position, a number of columns, and the rows as trains. It knows
 // nothing of the key, which a replaced query may change.
 
-func (x *index) draft() (d *state.Draft, position int64, err error) {
+func (x *index) draft(context.Context) (d *state.Draft, position int64, err error) {
 	x.mu.Lock()
 	err = x.catchUp(never)
 	rows, position := x.rows.Copy(), x.applied
 	x.mu.Unlock()
-	if x.work.Store(0); sqlerr.Is(err, sqlerr.DataCorrupted) {
+	if x.work.Store(0); sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.OutOfMemory) {
 		return nil, 0, nil // its readers are told, and it must not stop others being saved
 	}
 	if err != nil || position <= x.covered.Load() {
@@ -42,6 +44,8 @@ func (x *index) load() error {
 		x.rows, x.applied = contents.New(), 0
 	}
 	switch {
+	case x.overflow.Load() != nil:
+		return x.overflow.Load()
 	case x.stored.First() <= x.applied+1:
 		x.reader = x.stored.NewReader(x.applied+1, x.columns())
 		x.note(x.applied, size, x.engine.now())
@@ -73,5 +77,6 @@ func (x *index) restore(a *state.Archive) {
 		}
 		t.Len = stored.Len
 		x.add(x.rows, t, +1)
+		a.Fail(x.measure())
 	}
 }

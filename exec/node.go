@@ -25,6 +25,8 @@ type node struct {
 	finished   bool           // it has ended, or nothing downstream wants more of it
 	partners   []*partnerKeys // of a join whose right input says which keys to read on its left
 
+	polls    int
+	scratch  int64 // the large results of its expressions
 	shrinkAt int64 // when its memory is next looked at, or 0
 	dense    int64 // the memory that it had when shrinking it did little good, or 0
 
@@ -87,6 +89,9 @@ func (n *node) Late(t *train.Train, row, timeColumn int) { n.pipeline.skipLate(t
 
 // Reject implements boxes.Outlet.
 func (n *node) Reject(t *train.Train, row int, cause error) error {
+	if n.pipeline.halted != nil {
+		return n.pipeline.halted
+	}
 	if !n.pipeline.continuous() || sqlerr.From(cause).Code.IsIntervention() {
 		return cause
 	}
@@ -94,8 +99,16 @@ func (n *node) Reject(t *train.Train, row int, cause error) error {
 	return nil
 }
 
-// Poll implements boxes.Outlet.
-func (n *node) Poll() error { return n.pipeline.host.poll() }
+// Poll implements boxes.Outlet. Now and then it measures the box, which may be growing within one call.
+func (n *node) Poll() error {
+	const pollsPerMeasure = 16
+	if n.polls++; n.polls%pollsPerMeasure == 0 || n.pipeline.halted != nil {
+		if err := n.measure(); err != nil {
+			return err
+		}
+	}
+	return n.pipeline.host.poll()
+}
 
 func (n *node) push(port int, t *train.Train) error {
 	if n.finished || n == n.pipeline.gate && n.pipeline.discards() {
@@ -128,14 +141,14 @@ func (n *node) call(method func() error) error {
 	caller := n.pipeline.meter.switchTo(n)
 	err := method()
 	n.pipeline.meter.switchTo(caller)
-	n.measure()
-	if errors.Is(err, boxes.ErrSatisfied) {
+	switch {
+	case err == nil:
+		return n.measure()
+	case errors.Is(err, boxes.ErrSatisfied):
 		return n.finish()
 	}
 	return err
 }
-
-func (n *node) measure() { n.stateBytes.Store(int64(n.operator.StateBytes())) }
 
 func (n *node) end(port int) error {
 	if n.finished {

@@ -1,10 +1,11 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
+	"time"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
@@ -23,6 +24,7 @@ const trainsPerSlice = 64
 type persistent struct {
 	*pipeline
 	checkpoint
+	spin
 	planned    Query // as it is translated now; a checkpoint brings a graph of its own
 	derived    *stream
 	definition *catalog.Query
@@ -32,7 +34,7 @@ type persistent struct {
 	pace       pace
 	release    []func()
 
-	running     sync.Mutex // held for each slice
+	running     lock // held for each slice
 	started     bool
 	marks       *train.Train // no rows, and the watermarks last stored
 	timeColumns []int
@@ -40,6 +42,7 @@ type persistent struct {
 	// Other goroutines use these.
 	ceiling  atomic.Int64 // the last position that is its to process, if it is being replaced
 	complete atomic.Int64 // the position up to which all output is visible
+	launched atomic.Bool
 	stopping atomic.Bool
 	failure  atomic.Pointer[sqlerr.Error]
 }
@@ -47,7 +50,7 @@ type persistent struct {
 // Derive makes a derived stream or a materialized view known to queries, and runs the query that
 // feeds it. One that already feeds it must have been retired, or have failed.
 func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
-	q := &persistent{planned: query, definition: relation.Query, marks: train.New(relation.StoredTypes())}
+	q := &persistent{planned: query, running: make(lock, 1), definition: relation.Query, marks: train.New(relation.StoredTypes())}
 	q.ceiling.Store(never)
 	lost := q.restore(e, relation.ID, relation.Name)
 	if errors.Is(lost, errSuperseded) {
@@ -75,12 +78,13 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 		q.marks.Columns[column].Watermark = q.derived.watermark(column)
 	}
 	q.release = []func(){q.subscribe(wake), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
-	if err := q.checkReplayable(lost); err != nil {
+	if err := cmp.Or(q.halted, q.checkReplayable(lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
 		e.logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.label, "error", lost)
 	}
 	e.publish(q.derived)
+	q.launched.Store(true)
 	wake()
 	return nil
 }
@@ -96,7 +100,10 @@ func (q *persistent) stop() {
 }
 
 func (q *persistent) runSlice() (more bool) {
-	q.running.Lock()
+	if !q.running.try() { // a checkpoint has it, and may for long
+		q.engine.scheduler.setAside(&q.task)
+		q.running.Lock()
+	}
 	defer q.running.Unlock()
 	if q.health() != nil {
 		return false
@@ -109,6 +116,9 @@ func (q *persistent) runSlice() (more bool) {
 }
 
 func (q *persistent) advance() (more bool, err error) {
+	if err := q.checkMemory(); err != nil {
+		return false, err
+	}
 	if !q.started {
 		if q.started, err = q.start(); !q.started || err != nil {
 			return false, err
@@ -122,7 +132,8 @@ func (q *persistent) advance() (more bool, err error) {
 	limit, _ := frontier(q.live, min(head, q.ceiling.Load()))
 	before := q.work.Load()
 	more = true
-	for i := 0; more && i < trainsPerSlice; i++ {
+	// The meter has read the clock for each box already.
+	for i, end := 0, time.Since(meterEpoch)+sliceTime; more && i < trainsPerSlice && q.meter.since < end; i++ {
 		if more, err = q.stepAndMark(limit); err != nil {
 			return false, err
 		}
@@ -140,6 +151,7 @@ func (q *persistent) advance() (more bool, err error) {
 }
 
 func (q *persistent) stepAndMark(limit int64) (more bool, err error) {
+	q.beginTrain()
 	if more, err = q.step(limit); !more || err != nil {
 		return false, err
 	}
@@ -308,13 +320,6 @@ func (q *persistent) write(t *train.Train) error {
 		stamp = commitlog.Stamp{Position: first, Time: q.began.time}
 	}
 	return q.writer.Write(stamp, t)
-}
-
-func (q *persistent) poll() error {
-	if q.stopping.Load() {
-		return errDropped(q.label)
-	}
-	return nil
 }
 
 func (*persistent) rowFailed(error) {}

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/boxes"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/contents"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -31,6 +32,8 @@ type host interface {
 	retainedFrom(s *stream) int64
 	// poll returns an error if the pipeline is to stop.
 	poll() error
+	// evict sees to it that the pipeline soon fails for want of memory. Any goroutine may call it.
+	evict()
 	// rowFailed is told of each row that is skipped for an error.
 	rowFailed(cause error)
 	// describe fills in what the pipeline does not know of itself. Any goroutine may call it.
@@ -49,6 +52,8 @@ type pipeline struct {
 	scans  []*scan
 	live   []*scan // the endless ones among the scans
 	meter  meter
+	footprint
+	building *node // the last to be given its operator
 
 	result *result
 	commitState
@@ -69,6 +74,7 @@ type pipeline struct {
 
 func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, error) {
 	p := &pipeline{Query: query, engine: e, host: h, label: label}
+	p.account, p.Env.Supervisor = e.Memory.Open(h.evict), supervisor{p}
 	for _, box := range query.Graph.Boxes {
 		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs)}
 		p.nodes = append(p.nodes, n)
@@ -81,7 +87,9 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 		}
 	}
 	for _, n := range p.nodes {
+		p.building = n
 		if err := p.equip(n); err != nil {
+			p.account.Release()
 			return nil, err
 		}
 		n.publishAwaited()
@@ -177,24 +185,39 @@ func (p *pipeline) closeReaders() {
 			s.reader.Close()
 			s.reader = nil
 		}
+		if s.written != nil {
+			s.written.Close()
+			s.written = nil
+		}
 	}
 }
 
-// free gives up the memory of a pipeline that will not run again.
-func (p *pipeline) free() {
+// discard gives up the memory of a pipeline that will not run again. Its meters stay.
+func (p *pipeline) discard() {
 	p.closeReaders()
 	p.result.gathered, p.settlers = nil, nil
+	for _, s := range p.scans {
+		s.rows = contents.Overlay{}
+	}
 	for _, n := range p.nodes {
 		n.operator, n.finished = nil, true
-		n.stateBytes.Store(0)
 		n.publishAwaited()
+	}
+	p.account.Release()
+}
+
+// free is discard for a pipeline that stays on the list of queries.
+func (p *pipeline) free() {
+	p.discard()
+	for _, n := range p.nodes {
+		n.stateBytes.Store(0)
 	}
 }
 
 // guard runs a piece of the pipeline's work so that a panic in it ends this query and nothing else.
 func (p *pipeline) guard(work func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		if cause := recover(); cause != nil && cause != (eviction{}) {
 			p.engine.logger.Error("query panicked", "query", p.label, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			err = sqlerr.New(sqlerr.InternalError, "the query hit an internal error: %v", cause)
 		}

@@ -41,8 +41,10 @@ func (r *result) sendGathered() error {
 		return nil
 	}
 	r.gathered = nil
-	r.stateBytes.Store(0)
-	return gathered.(boxes.Settler).Settle()
+	if err := gathered.(boxes.Settler).Settle(); err != nil {
+		return err
+	}
+	return r.measure()
 }
 
 func (r *result) Push(_ int, t *train.Train) error {

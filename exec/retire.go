@@ -25,7 +25,9 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 		}
 		// No reader may be told that it has got past the position that is about to be chosen.
 		q := s.producer()
-		q.running.Lock()
+		if err := q.pause(ctx, func() {}); err != nil {
+			return nil, resume, err
+		}
 		q.ceiling.Store(q.complete.Load())
 		q.running.Unlock()
 		queries = append(queries, q)
@@ -36,7 +38,7 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 	}
 	limit(newest)
 	for _, q := range queries {
-		switch err := q.derived.await(ctx, newest); {
+		switch err := q.awaitUnlessSpinning(ctx, newest); {
 		case err == nil:
 			positions = append(positions, newest)
 		case q.failure.Load() != nil && !q.isStalled():

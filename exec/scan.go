@@ -22,7 +22,8 @@ type scan struct {
 	planned *catalog.Relation // the stream's definition when the query began
 	from    int64             // the first position that it reads
 	reader  *commitlog.Reader
-	next    commitlog.Stamp // of the train that Peek found
+	written *commitlog.Reader // of a transaction's own rows, which follow the history
+	next    commitlog.Stamp   // of the train that Peek found
 	// rows is what a scan of contents starts with.
 	rows     contents.Overlay
 	shape    contents.Shape
@@ -82,6 +83,15 @@ func (s *scan) open() error {
 // pushHistory pushes all that the stream has up to a position.
 func (s *scan) pushHistory(position int64) error {
 	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
+	if err := s.pushUpTo(position); err != nil || s.written == nil {
+		return err
+	}
+	s.reader.Close()
+	s.reader, s.written = s.written, nil
+	return s.pushUpTo(never)
+}
+
+func (s *scan) pushUpTo(position int64) error {
 	for !s.node.finished {
 		if ok, err := s.peek(position); err != nil || !ok {
 			return err
@@ -176,44 +186,34 @@ func (n *node) emit(t *train.Train) error {
 }
 
 // pushFinite runs, one after another, the sources that end. They go before any live input, so that
-// a join has the whole of a finite side when the first endless row comes. Extra has rows, by box,
-// that are not in the log: those of system views, and a transaction's own writes.
-func (p *pipeline) pushFinite(position int64, extra map[*graph.Box][]*train.Train) error {
+// a join has the whole of a finite side when the first endless row comes. System has the rows of system views.
+func (p *pipeline) pushFinite(position int64, system map[*graph.Box]*train.Train) error {
 	defer p.meter.switchTo(nil)
 	for _, n := range p.nodes {
 		if len(n.box.Inputs) > 0 || n.box.Schema.Endless || p.finished() {
 			continue
 		}
 		p.meter.switchTo(n)
-		if err := p.drain(n, position, extra[n.box]); err != nil {
+		if err := p.drain(n, position, system[n.box]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *pipeline) drain(n *node, position int64, extra []*train.Train) error {
-	if n.operator != nil {
+func (p *pipeline) drain(n *node, position int64, system *train.Train) (err error) {
+	switch s := p.scanAt(n.box); {
+	case n.operator != nil:
 		return n.end(0)
+	case s == nil:
+		err = n.emit(system)
+	case s.spec.Contents != nil:
+		err = s.pushContents()
+	default:
+		err = s.pushHistory(position)
 	}
-	push := n.emit
-	if s := p.scanAt(n.box); s != nil {
-		read := func() error { return s.pushHistory(position) }
-		if s.spec.Contents != nil {
-			read = s.pushContents
-		}
-		if err := read(); err != nil {
-			return err
-		}
-		push = s.pushPast
-	}
-	for _, t := range extra {
-		if err := push(t); err != nil {
-			return err
-		}
-	}
-	if n.finished {
-		return nil
+	if err != nil || n.finished {
+		return err
 	}
 	return n.finish()
 }

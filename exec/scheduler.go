@@ -13,6 +13,7 @@ type task struct {
 	// These are guarded by the scheduler's mutex.
 	queued, running bool
 	woken           bool // while it was running
+	aside           bool // another worker has taken the place of the one that runs it
 }
 
 // scheduler runs the tasks that have work, in turn, on one worker for each processor. A task with
@@ -69,6 +70,20 @@ func (s *scheduler) work() {
 		if more || t.woken {
 			s.enqueue(t)
 		}
+		if t.aside {
+			t.aside = false
+			return
+		}
+	}
+}
+
+// setAside leaves a long slice the worker that it has, and starts another for the rest of the tasks.
+func (s *scheduler) setAside(t *task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t.running && !t.aside && !s.closed {
+		t.aside = true
+		s.workers.Go(s.work)
 	}
 }
 

@@ -27,10 +27,14 @@ func (n *node) shrink() {
 	if n.shrinkAt = now + (1+size/shrinkBytesPerMinute)*datetime.Minute; due == 0 {
 		return
 	}
+	scratch := n.scratch
+	n.scratch, n.pipeline.building = 0, n
 	if fresh, err := boxes.New(n.box, n, &n.pipeline.Env); err == nil && boxes.Shrink(n.operator, fresh) {
 		n.operator, n.dense = fresh, 0
-		if n.measure(); n.stateBytes.Load() > size/2 {
+		if n.measure() == nil && n.stateBytes.Load() > size/2 {
 			n.dense = size
 		}
+	} else {
+		n.scratch = scratch
 	}
 }

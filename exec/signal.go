@@ -1,6 +1,9 @@
 package exec
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // signal is a channel of capacity one that says "look again". Raising it never blocks.
 type signal chan struct{}
@@ -37,5 +40,29 @@ func (b *broadcast) notify() {
 	defer b.mu.Unlock()
 	for wake := range b.subscribers {
 		(*wake)()
+	}
+}
+
+// lock is a mutex that one can give up waiting for. It is a channel of capacity one.
+type lock chan struct{}
+
+func (l lock) Lock()   { l <- struct{}{} }
+func (l lock) Unlock() { <-l }
+
+func (l lock) acquire(ctx context.Context) error {
+	select {
+	case l <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (l lock) try() bool {
+	select {
+	case l <- struct{}{}:
+		return true
+	default:
+		return false
 	}
 }

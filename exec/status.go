@@ -26,6 +26,7 @@ type QueryStatus struct {
 	Failure string
 	// Position is the last that it has finished, and Lag how far that is behind its newest input.
 	Position, Lag       int64
+	Delay               int64 // the age of the oldest commit that it has yet to finish
 	WaitingFor          string
 	LateRows, ErrorRows int64
 	Graph               *graph.Graph
@@ -34,9 +35,10 @@ type QueryStatus struct {
 
 // StreamStatus describes what a stream stores.
 type StreamStatus struct {
-	Relation    *catalog.Relation
-	Rows, Bytes int64
-	Watermark   train.Value // NULL if it has none yet
+	Relation            *catalog.Relation
+	Rows, Bytes         int64
+	RowsEver, BytesEver int64       // with those that have expired
+	Watermark           train.Value // NULL if it has none yet
 }
 
 // Queries describes the persistent queries and the continuous cursors, oldest first.
@@ -61,7 +63,7 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 	status.Position = p.done.Load()
 	inputs, _ := frontier(p.live, head) // a failed input leaves the query where it is
 	if last := p.lastInput(); last > status.Position {
-		status.Lag = last - status.Position
+		status.Lag, status.Delay = last-status.Position, p.engine.now()-p.firstTimeAfter(status.Position)
 	} else {
 		status.Position = max(status.Position, inputs)
 		status.Lag = max(0, head-status.Position)
@@ -71,6 +73,19 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
 	}
 	return status
+}
+
+// firstTimeAfter is the time of the first commit to any live input after a position, or else now.
+func (p *pipeline) firstTimeAfter(position int64) int64 {
+	first := p.engine.now()
+	for _, s := range p.live {
+		reader := s.stream.stored.NewReader(max(position+1, s.stream.stored.First()), nil)
+		if stamp, ok, _ := reader.Peek(never); ok { // the scan itself will meet any error
+			first = min(first, stamp.Time)
+		}
+		reader.Close()
+	}
+	return first
 }
 
 // Meters gives what has been measured of each box.
@@ -96,8 +111,9 @@ func (e *Engine) Streams() []StreamStatus {
 			column = s.relation().Slot(s.relation().Time)
 			watermark = max(s.watermark(column), s.idleWatermark(e.now()))
 		}
+		rows, bytes := s.stored.Written()
 		statuses = append(statuses, StreamStatus{
-			Relation: s.relation(), Rows: s.stored.Rows(), Bytes: s.stored.Bytes(),
+			Relation: s.relation(), Rows: s.stored.Rows(), Bytes: s.stored.Bytes(), RowsEver: rows, BytesEver: bytes,
 			Watermark: train.Value{Type: s.timeType(column), Int: watermark, Null: watermark == train.NoWatermark},
 		})
 	}

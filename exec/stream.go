@@ -33,7 +33,7 @@ func (e *Engine) define(relation *catalog.Relation) *stream {
 		s = &stream{stored: e.log.Stream(relation.ID)}
 		s.silence.since = e.now()
 	}
-	if old := s.definition.Swap(relation); relation.HasContents() && old != relation {
+	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.index.Load().overflow.Load() != nil) {
 		if old := s.index.Swap(e.newIndex(s)); old != nil {
 			old.stop()
 		}
@@ -95,11 +95,15 @@ func (s *stream) await(ctx context.Context, position int64) error {
 	}
 }
 
-// Await waits until a persistent query has caught up with every commit so far.
+// Await waits until a persistent query, and the index of its view, have caught up with every commit so far.
 func (e *Engine) Await(ctx context.Context, relation *catalog.Relation) error {
 	s, err := e.stream(relation.ID, relation.Name)
 	if err != nil {
 		return err
 	}
-	return s.await(ctx, e.log.Head().Position)
+	head := e.log.Head().Position
+	if err = s.await(ctx, head); err == nil && relation.HasContents() {
+		_, err = s.index.Load().rowsAt(head)
+	}
+	return err
 }

@@ -38,7 +38,7 @@ func (t *Transaction) Table(relation *catalog.Relation) (*Table, error) {
 		return nil, err
 	}
 	if t.tables == nil {
-		t.tables, t.ended = map[*stream]*tableChange{}, make(chan struct{})
+		t.tables, t.ended, t.account = map[*stream]*tableChange{}, make(chan struct{}), t.engine.Memory.Open(nil)
 	}
 	if t.tables[s] == nil {
 		t.tables[s] = &tableChange{index: s.index.Load(), rows: contents.New()}
@@ -63,7 +63,7 @@ func (t *Table) Insert(row contents.Row) (existing contents.Row, inserted bool, 
 		}
 	}
 	t.rows.Add(row, +1)
-	return existing, true, nil
+	return existing, true, t.txn.bill(row.Size())
 }
 
 // Delete removes a row that the statement has read, unless the statement has removed it already.
@@ -77,7 +77,7 @@ func (t *Table) Delete(row contents.Row) (deleted bool, err error) {
 	case t.rows.Count(row) >= t.before.Count(row):
 		return false, t.conflict(nil)
 	}
-	return deleted, nil
+	return deleted, t.txn.bill(row.Size())
 }
 
 // withClaim claims a key, and then shows the newest rows, among which those of that key can no longer change.
@@ -107,6 +107,21 @@ func (c *tableChange) releaseAfter(kept int) {
 		delete(c.index.claims, key)
 	}
 	c.claimed = c.claimed[:kept]
+}
+
+// end gives up the claims. If the table may have grown much, that is counted before its writer can add more.
+func (c *tableChange) end() {
+	many := len(c.claimed) > train.TargetRows
+	if c.releaseAfter(0); !many && c.rows.Growth() < billingStep {
+		return
+	}
+	x := c.index
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.claims) == 0 {
+		x.claims = map[string]*Transaction{} // a map never shrinks
+	}
+	_ = x.catchUp(never) // the next reader meets the same error
 }
 
 // passingConflict is the cause of a conflict with a transaction that has ended, or is about to.
@@ -142,6 +157,12 @@ func IsPassing(err error) (wait func(context.Context) error, passing bool) {
 
 // appendTables adds the net change of each table to the commit, retractions first.
 func (t *Transaction) appendTables() error {
+	if t.tables == nil {
+		return nil
+	}
+	if err := t.measure(); err != nil {
+		return err
+	}
 	for s, change := range t.tables {
 		for _, diff := range []int8{-1, +1} {
 			rows := func(yield func(contents.Row, int64) bool) {

@@ -90,7 +90,9 @@ func (q *persistent) checkAlarm(ctx context.Context) error {
 	if err := q.derived.await(ctx, q.engine.log.Head().Position); err != nil {
 		return err
 	}
-	q.running.Lock()
+	if err := q.running.acquire(ctx); err != nil {
+		return err
+	}
 	defer q.running.Unlock()
 	if q.health() == nil {
 		q.alarm.check()

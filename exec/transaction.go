@@ -8,16 +8,19 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/train"
 )
 
 // Transaction gathers writes that become one commit.
 type Transaction struct {
-	engine  *Engine
-	txn     *commitlog.Txn
-	streams []*stream // those written to
-	tables  map[*stream]*tableChange
-	ended   chan struct{}
+	engine   *Engine
+	txn      *commitlog.Txn
+	streams  []*stream // those written to
+	tables   map[*stream]*tableChange
+	ended    chan struct{}
+	account  *memory.Account // for the changes to tables
+	unbilled int
 	// brief says that it will end without waiting for its client.
 	brief atomic.Bool
 }
@@ -106,6 +109,9 @@ func (t *Transaction) RollbackTo(savepoint Savepoint) {
 		}
 		change.releaseAfter(len(then.claimed))
 	}
+	if t.tables != nil {
+		_ = t.measure() // it can only have shrunk
+	}
 }
 
 // Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
@@ -144,8 +150,11 @@ func (t *Transaction) end() {
 	for _, s := range t.streams {
 		t.engine.endWrite(s)
 	}
+	if t.account != nil {
+		t.account.Release()
+	}
 	for _, change := range t.tables {
-		change.releaseAfter(0)
+		change.end()
 	}
 	if t.ended != nil {
 		close(t.ended)
@@ -153,24 +162,10 @@ func (t *Transaction) end() {
 	t.streams, t.tables, t.ended = nil, nil, nil
 }
 
-// written copies the columns that a scan wants of the rows that the transaction has added.
-func (t *Transaction) written(s *scan) ([]*train.Train, error) {
+// written reads the rows that the transaction has so far added to a scan's stream, or is nil.
+func (t *Transaction) written(s *scan) *commitlog.Reader {
 	if !slices.Contains(t.streams, s.stream) {
-		return nil, nil
+		return nil
 	}
-	reader := t.txn.NewReader(s.stream.stored, s.spec.Columns)
-	defer reader.Close()
-	var copies []*train.Train
-	for {
-		rows, err := reader.Next()
-		if rows == nil {
-			return copies, err
-		}
-		c := train.New(rows.Types())
-		c.AppendRange(rows, 0, rows.Len)
-		if err := s.followDefinition(c, reader); err != nil {
-			return nil, err
-		}
-		copies = append(copies, c)
-	}
+	return t.txn.NewReader(s.stream.stored, s.spec.Columns)
 }

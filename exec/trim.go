@@ -79,12 +79,15 @@ func (e *Engine) freeExpired(ctx context.Context) error {
 			due[h.saver] = due[h.saver] || h.from < boundary && (s.isOverfull() || now-last.time.Load() >= last.size.Load()/savedPerMicrosecond)
 		}
 	}
-	return errors.Join(e.save(ctx, e.savers(func(s saver) bool { return due[s] })), e.trimAll())
+	return errors.Join(e.save(ctx, e.savers(func(s saver) bool { return due[s] })), e.trimAll(ctx))
 }
 
 // trimAll deletes the expired files that nothing holds. The caller holds upkeep.saving.
-func (e *Engine) trimAll() error {
-	release := e.HoldDefinitions() // a query that is being created has yet to hold its inputs
+func (e *Engine) trimAll(ctx context.Context) error {
+	release, err := e.HoldDefinitions(ctx) // a query that is being created has yet to hold its inputs
+	if err != nil {
+		return err
+	}
 	now, holds := e.now(), e.holds()
 	for _, s := range e.allStreams() {
 		if s.expiry(now) <= now {
@@ -115,7 +118,9 @@ func (e *Engine) makeRoom(ctx context.Context, s *stream) error {
 			return errFull(s, q)
 		}
 	}
-	e.upkeep.saving.Lock()
+	if err := e.upkeep.saving.acquire(ctx); err != nil {
+		return err
+	}
 	defer e.upkeep.saving.Unlock()
 	if err := e.freeExpired(ctx); err != nil {
 		return err

@@ -22,7 +22,7 @@ const (
 // what has expired, and starts again the queries that the disk had stopped. It sleeps unless there is some.
 type upkeep struct {
 	// saving is held to change the files of state or to trim the log, and is taken before Engine.defining.
-	saving sync.Mutex
+	saving lock
 	wake   signal
 	next   atomic.Int64 // when it will wake by itself
 	untidy atomic.Bool  // there may be files that belong to nothing
@@ -55,13 +55,15 @@ func (e *Engine) watch(s *stream) {
 
 // keepUp does one round, and says when the next is due.
 func (e *Engine) keepUp(ctx context.Context) (next int64) {
-	e.upkeep.saving.Lock()
+	if e.upkeep.saving.acquire(ctx) != nil {
+		return never
+	}
 	defer e.upkeep.saving.Unlock()
 	err := errors.Join(e.tidy(), e.freeExpired(ctx), e.save(ctx, e.savers(func(s saver) bool { return s.saved().isDue() })))
 	if err != nil && ctx.Err() == nil {
 		e.logger.Error("upkeep failed, and will be tried again", "error", err)
 	}
-	if stalled := e.reviveStalled(); stalled || err != nil {
+	if stalled := e.reviveStalled(ctx); stalled || err != nil {
 		return 0
 	}
 	return e.nextExpiry()
@@ -90,12 +92,16 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 		return err
 	}
 	for _, s := range e.allStreams() {
-		_ = s.await(ctx, head) // a query that has failed keeps the checkpoint that it has
+		if q := s.producer(); q != nil {
+			_ = q.awaitUnlessSpinning(ctx, head) // one that has failed, or spins, keeps the checkpoint that it has
+		}
 	}
-	e.upkeep.saving.Lock()
+	if err := e.upkeep.saving.acquire(ctx); err != nil {
+		return err
+	}
 	defer e.upkeep.saving.Unlock()
 	// Trimming comes first too, because on a full disk it makes the room.
-	err = errors.Join(e.tidy(), e.trimAll(), e.save(ctx, e.savers(func(saver) bool { return true })), e.trimAll())
+	err = errors.Join(e.tidy(), e.trimAll(ctx), e.save(ctx, e.savers(func(saver) bool { return true })), e.trimAll(ctx))
 	if err != nil {
 		return err
 	}
@@ -118,6 +124,9 @@ func (e *Engine) savers(wanted func(saver) bool) (list []saver) {
 func (e *Engine) save(ctx context.Context, savers []saver) (err error) {
 	for batch := range slices.Chunk(savers, draftsAtOnce) {
 		if failure := e.saveBatch(ctx, batch); failure != nil {
+			if ctx.Err() != nil {
+				return failure
+			}
 			e.upkeep.failures.Add(1)
 			err = failure
 		}
@@ -132,7 +141,7 @@ func (e *Engine) saveBatch(ctx context.Context, savers []saver) (failure error) 
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		d, position, err := s.draft()
+		d, position, err := s.draft(ctx)
 		if err != nil {
 			failure = err
 		} else if d != nil {

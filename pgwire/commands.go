@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -19,9 +20,12 @@ func (c *conn) commands() error {
 			c.settle()
 		}
 		kind, body, err := c.in.next()
-		if err == nil {
+		if c.endIdling(); err == nil {
 			err = c.handle(kind, body)
+		} else if tooLarge, ok := errors.AsType[unaffordable](err); ok {
+			err = c.refuse(kind, tooLarge)
 		}
+		c.in.account.Release()
 		if err != nil {
 			return err
 		}
@@ -58,6 +62,19 @@ func (c *conn) handle(kind byte, body []byte) error {
 		return errClientLeft
 	}
 	return nil // the rest of a COPY that has failed
+}
+
+// refuse answers a message that there is no memory for.
+func (c *conn) refuse(kind byte, size unaffordable) error {
+	err := c.server.memory.Refuse("a message from the client", int64(size)).WithHint("Send it in parts, or load the rows with COPY.")
+	switch {
+	case c.skipping:
+	case kind == msgQuery:
+		c.conclude(err, "")
+	default:
+		return c.step("", func(context.Context) error { return err })
+	}
+	return nil
 }
 
 // conclude ends a message that is answered with ReadyForQuery.

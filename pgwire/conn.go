@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"container/list"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -41,10 +42,12 @@ type conn struct {
 	out         output
 	session     Session
 
-	skipping bool // the extended protocol has failed, and all up to Sync is ignored
-	texts    texts
-	copyIn   *copySource // of the present call, if it has started one
-	watcher  chan []byte // gives what was read ahead; nil unless watching
+	skipping   bool // the extended protocol has failed, and all up to Sync is ignored
+	texts      texts
+	stopIdling func()        // nil unless the session has a timer on its client's silence
+	arrival    *list.Element // its place among the server's newcomers, whose lock guards it
+	copyIn     *copySource   // of the present call, if it has started one
+	watcher    chan []byte   // gives what was read ahead; nil unless watching
 
 	life    context.Context // its cause is why the connection ends
 	endLife context.CancelCauseFunc
@@ -59,7 +62,7 @@ func newConn(server *Server, socket net.Conn) *conn {
 	var secret [4]byte
 	_, _ = rand.Read(secret[:]) // never fails
 	c := &conn{server: server, socket: socket, secret: int32(binary.BigEndian.Uint32(secret[:]))}
-	c.in.socket = socket
+	c.in.socket, c.in.account = socket, server.memory.Open(nil)
 	c.out = output{socket: socket, failed: func() { c.end(errClientLeft) }}
 	c.life, c.endLife = context.WithCancelCause(context.Background())
 	c.call, c.cancelCall = context.WithCancelCause(c.life)
@@ -79,6 +82,9 @@ func (c *conn) serve() {
 			return err
 		}
 		defer c.session.Close()
+		defer c.in.account.Release()
+		defer c.endIdling()
+		c.server.welcome(c)
 		c.stopWatching()
 		return c.commands()
 	}))
@@ -211,6 +217,14 @@ func (c *conn) sendReady() {
 	if status == 'I' {
 		clear(c.texts.portals)
 	}
+	c.stopIdling = c.session.Idle(c.end)
 	c.out.put(&pgproto3.ReadyForQuery{TxStatus: status})
 	_ = c.out.flush() // a failure ends the connection
+}
+
+func (c *conn) endIdling() {
+	if c.stopIdling != nil {
+		c.stopIdling()
+		c.stopIdling = nil
+	}
 }

@@ -120,6 +120,7 @@ func (s *fakeSession) CloseStatement(name string) { delete(s.statements, name) }
 func (s *fakeSession) ClosePortal(name string)    { delete(s.portals, name) }
 func (s *fakeSession) Sync(context.Context) error { return nil }
 func (s *fakeSession) Fail()                      { s.client.ReportParameter("failed", "yes") }
+func (*fakeSession) Idle(func(error)) func()      { return nil }
 func (s *fakeSession) Status() byte               { return 'I' }
 func (s *fakeSession) Close()                     { s.server.closed <- struct{}{} }
 

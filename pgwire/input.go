@@ -1,12 +1,14 @@
 package pgwire
 
 import (
+	"cmp"
 	"encoding/binary"
 	"net"
 	"slices"
 	"strings"
 	"syscall"
 
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -39,9 +41,10 @@ const (
 
 // input frames a client's messages. A read that is interrupted loses nothing, and can be repeated.
 type input struct {
-	socket net.Conn
-	buffer []byte // what has arrived, of which the first taken bytes are done with
-	taken  int
+	socket  net.Conn
+	account *memory.Account // for a large message, while it is handled
+	buffer  []byte          // what has arrived, of which the first taken bytes are done with
+	taken   int
 	// copyLeft is how much of a CopyData message is still to be taken. These are never held whole.
 	copyLeft int
 }
@@ -142,13 +145,8 @@ func (in *input) ready() bool {
 // next returns the next message, whose body is valid until the next read. The body of CopyData is
 // left for readCopy, and what that has not taken is dropped here.
 func (in *input) next() (kind byte, body []byte, err error) {
-	for in.copyLeft > 0 {
-		if err := in.need(1); err != nil {
-			return 0, nil, err
-		}
-		dropped := min(in.copyLeft, len(in.buffered()))
-		in.taken += dropped
-		in.copyLeft -= dropped
+	if err := in.drop(); err != nil {
+		return 0, nil, err
 	}
 	if err := in.need(headerSize); err != nil {
 		return 0, nil, err
@@ -160,12 +158,35 @@ func (in *input) next() (kind byte, body []byte, err error) {
 	if kind == msgCopyData {
 		in.copyLeft, size = size, 0
 	}
+	// It will be in the buffer, and decoded.
+	if size > maxIdleSize && !in.account.Hold(2*int64(size)) {
+		in.taken, in.copyLeft = in.taken+headerSize, size
+		return kind, nil, cmp.Or(in.drop(), error(unaffordable(size)))
+	}
 	if err := in.need(headerSize + size); err != nil {
 		return 0, nil, err
 	}
 	body = in.buffered()[headerSize : headerSize+size]
 	in.taken += headerSize + size
 	return kind, body, nil
+}
+
+// unaffordable is the size of a message that next has dropped for want of memory.
+type unaffordable int
+
+func (unaffordable) Error() string { return "out of memory for a message" }
+
+// drop passes over the rest of a message that is not held whole.
+func (in *input) drop() error {
+	for in.copyLeft > 0 {
+		if err := in.need(1); err != nil {
+			return err
+		}
+		dropped := min(in.copyLeft, len(in.buffered()))
+		in.taken += dropped
+		in.copyLeft -= dropped
+	}
+	return nil
 }
 
 // readCopy reads from the body of a CopyData message, of which some must be left. Large reads

@@ -1,6 +1,8 @@
 package pgwire
 
 import (
+	"cmp"
+	"container/list"
 	"context"
 	"crypto/subtle"
 	"crypto/tls"
@@ -9,12 +11,14 @@ import (
 	"net"
 	"sync"
 
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 )
 
 var (
 	errCanceled   = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
 	errTerminated = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
+	errCrowdedOut = sqlerr.New(sqlerr.TooManyConnections, "too many clients are connecting at once")
 	errClientLeft = sqlerr.New(sqlerr.ConnectionFailure, "connection to client lost")
 )
 
@@ -25,22 +29,29 @@ type Config struct {
 	Challenge   func(user string) Challenge
 	Certificate *tls.Certificate // nil for no TLS
 	Logger      *slog.Logger     // nil for none
+	Memory      *memory.Budget   // nil for no limit
+	// MaxNewcomers bounds the connections that have no session yet, unless it is 0. The oldest gives way
+	// to a new one, so that sockets which stay silent keep nobody out.
+	MaxNewcomers int
 }
 
 // Server serves connections, each on a goroutine of its own.
 type Server struct {
-	open       Opener
-	challenge  func(user string) Challenge
-	encryption *encryption // nil for none
-	logger     *slog.Logger
+	open         Opener
+	challenge    func(user string) Challenge
+	encryption   *encryption // nil for none
+	logger       *slog.Logger
+	memory       *memory.Budget
+	maxNewcomers int
 
 	closing   context.Context // ends at Shutdown
 	close     context.CancelFunc
 	connected sync.WaitGroup
 
-	mu      sync.Mutex
-	conns   map[int32]*conn
-	lastPID int32
+	mu        sync.Mutex
+	conns     map[int32]*conn
+	newcomers list.List // of *conn, oldest first
+	lastPID   int32
 }
 
 // NewServer returns a server that has yet to be given a listener.
@@ -48,6 +59,7 @@ func NewServer(config Config) *Server {
 	s := &Server{
 		open: config.Open, challenge: config.Challenge, encryption: newEncryption(config.Certificate),
 		logger: config.Logger, conns: map[int32]*conn{},
+		memory: cmp.Or(config.Memory, memory.NewBudget(0)), maxNewcomers: cmp.Or(config.MaxNewcomers, math.MaxInt),
 	}
 	if s.logger == nil {
 		s.logger = slog.New(slog.DiscardHandler)
@@ -133,9 +145,19 @@ func (s *Server) admit(c *conn) bool {
 		s.lastPID = s.lastPID%math.MaxInt32 + 1
 		c.pid = s.lastPID
 	}
-	s.conns[c.pid] = c
+	if s.newcomers.Len() >= s.maxNewcomers {
+		s.newcomers.Remove(s.newcomers.Front()).(*conn).end(errCrowdedOut)
+	}
+	s.conns[c.pid], c.arrival = c, s.newcomers.PushBack(c)
 	s.connected.Add(1)
 	return true
+}
+
+// welcome is told of a connection whose session has opened.
+func (s *Server) welcome(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.newcomers.Remove(c.arrival)
 }
 
 func (s *Server) release(c *conn) {
@@ -143,6 +165,7 @@ func (s *Server) release(c *conn) {
 	defer s.mu.Unlock()
 	if s.conns[c.pid] == c {
 		delete(s.conns, c.pid)
+		s.newcomers.Remove(c.arrival)
 		s.connected.Done()
 	}
 }

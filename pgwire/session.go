@@ -45,6 +45,9 @@ type Session interface {
 	Fail()
 	// Status is 'I' when idle, 'T' in a transaction and 'E' in a failed one.
 	Status() byte
+	// Idle is called as the session begins to wait for its client, and the result, unless nil, when
+	// a message has come. In between, any goroutine may end the connection.
+	Idle(end func(cause error)) (stop func())
 	Close()
 }
 

@@ -13,6 +13,8 @@ const (
 	// maxLiterals bounds the values that the LiteralInserts of one text hold.
 	maxLiterals     = 4_000_000
 	maxLiteralWidth = 1600
+	// These are about what a token, and a value, take by the time that they are planned.
+	bytesPerToken, bytesPerLiteral = 400, 48
 	// maxDepth keeps the C parser, which recurses unchecked, well inside its stack, and the tree
 	// inside protobuf's limit of 10,000 nested messages, at two to a level.
 	maxDepth = 4000

@@ -17,12 +17,19 @@ import (
 )
 
 // Parse reads any number of statements, separated by semicolons.
-func Parse(sql string) ([]Statement, error) {
+func Parse(sql string) ([]Statement, error) { return ParseWithin(sql, nil) }
+
+// ParseWithin is Parse that asks for the memory of each statement, and stops if that is refused.
+func ParseWithin(sql string, take func(bytes int) error) ([]Statement, error) {
 	if err := checkEncoding(sql); err != nil {
 		return nil, err
 	}
 	var statements []Statement
-	for p := newParser(sql); p.lexer.end < len(sql); {
+	p := newParser(sql)
+	if take != nil {
+		p.take = take
+	}
+	for p.lexer.end < len(sql) {
 		statement, err := p.next()
 		if err != nil {
 			return nil, discreet(err, sql)
@@ -62,10 +69,11 @@ type parser struct {
 	found  constructs // in the present statement
 
 	tokensLeft, literalsLeft int
+	take                     func(bytes int) error
 }
 
 func newParser(text string) *parser {
-	return &parser{lexer: lexer{text: text}, tokensLeft: maxTokens, literalsLeft: maxLiterals}
+	return &parser{lexer: lexer{text: text}, tokensLeft: maxTokens, literalsLeft: maxLiterals, take: func(int) error { return nil }}
 }
 
 // next reads a statement, which is nil if it is empty.
@@ -75,7 +83,7 @@ func (p *parser) next() (Statement, error) {
 	if insert := reader.insert(p.literalsLeft); insert != nil {
 		p.lexer = reader.lexer
 		p.literalsLeft -= len(insert.Values) + len(insert.Columns) + overhead
-		return insert, nil
+		return insert, p.take((len(insert.Values) + overhead) * bytesPerLiteral)
 	}
 	return p.nextInFull()
 }
@@ -83,6 +91,9 @@ func (p *parser) next() (Statement, error) {
 func (p *parser) nextInFull() (Statement, error) {
 	all, err := p.readTokens()
 	if err != nil || all.empty() {
+		return nil, err
+	}
+	if err := p.take(len(p.tokens) * bytesPerToken); err != nil {
 		return nil, err
 	}
 	return p.statement(all)

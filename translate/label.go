@@ -56,6 +56,7 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 		windows.Origin = b.signedDuration(args[size+1], time.Type.Kind, "the offset of a window")
 	}
 	windows = b.setTimeWindows(w, windows).Windows
+	b.checkFanOut(w, call.Location)
 	times := in.times()
 	if in.isTime(w.time) {
 		times = append(times, w.start, w.end)

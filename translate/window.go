@@ -43,6 +43,26 @@ func (t *translator) setTimeWindows(w *window, windows graph.Windows) *graph.Tim
 	return spec
 }
 
+// maxWindowsPerRow is three years' worth of seconds.
+const maxWindowsPerRow = 100_000_000
+
+// checkFanOut refuses windows of which one row would give rise to too many.
+func (t *translator) checkFanOut(w *window, location int32) {
+	var length, step int64
+	switch spec := w.spec.(type) {
+	case *graph.TimeWindow:
+		if length, step = max(spec.Windows.Size, spec.Fill), spec.Windows.Advance; spec.Windows.Calendar != nil && spec.Windows.Calendar.Months {
+			return
+		}
+	case *graph.Grid:
+		length, step = 2*spec.Within, spec.Every
+	}
+	if step > 0 && length/step > maxWindowsPerRow {
+		t.fail(sqlerr.New(sqlerr.ProgramLimitExceeded, "each row would give rise to %d windows, and the limit is %d", length/step, maxWindowsPerRow).
+			At(location).WithHint("Put the windows further apart, or have them reach less far."))
+	}
+}
+
 // markBounds notes that each bound of a window tells the other.
 func (t *translator) markBounds(w *window, size int64) {
 	t.columns[w.start].bound = &catalog.WindowBound{Window: w.start, Size: size}

@@ -77,6 +77,7 @@ func (b binder) windowClause(clause *sqlfront.Window, in relation) *window {
 	case clause.Kind == sqlfront.XSection:
 		b.xsection(w, clause, in)
 	}
+	b.checkFanOut(w, clause.Location)
 	return w
 }
 

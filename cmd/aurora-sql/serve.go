@@ -5,12 +5,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
+	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/server"
 	"aurora-sql/internal/vfs"
@@ -20,12 +20,15 @@ import (
 const shutdownGrace = 10 * time.Second
 
 type serveCommand struct {
-	Data    string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
-	Listen  string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
-	HTTP    string `default:"127.0.0.1:8454" help:"Address for the health check at /healthz; empty for none."`
-	Init    string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
-	TLSCert string `name:"tls-cert" placeholder:"FILE" help:"PEM certificate chain, which turns on TLS."`
-	TLSKey  string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
+	Data           string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
+	Listen         string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
+	HTTP           string `default:"127.0.0.1:8454" help:"Address for /healthz and /metrics; empty for none."`
+	Init           string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
+	TLSCert        string `name:"tls-cert" placeholder:"FILE" help:"PEM certificate chain, which turns on TLS."`
+	TLSKey         string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
+	Memory         string `placeholder:"SIZE" help:"Most memory to use, such as 8GB (default 80% of the machine or control group)."`
+	MaxConnections uint16 `default:"5000" help:"Most sessions at once. Superusers may have a few more."`
+	logging
 }
 
 // passwordVariable has no flag, since any user of the machine can read a command line.
@@ -38,10 +41,17 @@ func (*serveCommand) Help() string {
 func (c *serveCommand) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	logger := c.logger()
+	memory, err := limitMemory(c.Memory)
+	if err != nil {
+		return err
+	}
+	if c.MaxConnections == 0 {
+		return errors.New("--max-connections must be at least 1")
+	}
 
 	config := server.Config{DataDir: c.Data, Listen: c.Listen, HTTP: c.HTTP, FS: vfs.OS{}, Clock: clock.System{}, Logger: logger}
-	config.Password = os.Getenv(passwordVariable)
+	config.Password, config.Memory, config.MaxConnections = os.Getenv(passwordVariable), memory, int(c.MaxConnections)
 	if (c.TLSCert == "") != (c.TLSKey == "") {
 		return errors.New("TLS needs both --tls-cert and --tls-key")
 	}
@@ -63,7 +73,7 @@ func (c *serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	logger.Info("listening", "address", s.Addr().String(), "data", c.Data,
+	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory),
 		"connect", fmt.Sprintf("psql -h %s -p %d -U aurora aurora", s.Addr().IP, s.Addr().Port))
 
 	select {

@@ -49,6 +49,7 @@ type Call struct {
 	kernel kernel
 	strict bool
 
+	supervision
 	rows     int
 	failures []RowError
 	texts    [][][]byte // for each string argument, its rows as slices
@@ -100,7 +101,11 @@ func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 			arg.AddNullsTo(&c.out.Nulls, rows)
 		}
 	}
+	c.plan()
 	c.kernel(c)
+	if cap(c.out.Bytes) > c.billed+billingStep {
+		c.stopFrom(0, c.bill(cap(c.out.Bytes)))
+	}
 	return c.failures
 }
 

@@ -20,8 +20,18 @@ type Env struct {
 	Seed     uint64
 	// Session is nil in a persistent query. See NeedsSession.
 	Session Session
+	// Supervisor may be nil.
+	Supervisor Supervisor
 
 	randomSites uint64 // how many calls of random() have been bound
+}
+
+// Supervisor can stop a costly expression. An error from it fails all the rows that are left.
+type Supervisor interface {
+	// Poll is called between rows that may each take long.
+	Poll() error
+	// Grow is told when the memory of results, which is kept from train to train, has grown by much.
+	Grow(bytes int) error
 }
 
 // Session is the client's connection, as functions see it.

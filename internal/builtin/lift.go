@@ -64,6 +64,9 @@ func unary[A datum, R Fixed](f func(A) (R, error)) kernel {
 		a, am := argument[A](c, 0)
 		out := Resize[R](c.out, c.rows)
 		for row := range out {
+			if row == c.pollAt {
+				c.poll(row)
+			}
 			if c.skips(row) {
 				continue
 			}
@@ -82,6 +85,9 @@ func binary[A, B datum, R Fixed](f func(A, B) (R, error)) kernel {
 		b, bm := argument[B](c, 1)
 		out := Resize[R](c.out, c.rows)
 		for row := range out {
+			if row == c.pollAt {
+				c.poll(row)
+			}
 			if c.skips(row) {
 				continue
 			}
@@ -107,6 +113,9 @@ func ternary[A, B, C datum, R Fixed](f func(A, B, C) (R, error)) kernel {
 func eachRow[R Fixed](c *Call, f func(row int) (R, error)) {
 	out := Resize[R](c.out, c.rows)
 	for row := range out {
+		if row == c.pollAt {
+			c.poll(row)
+		}
 		if c.skips(row) {
 			continue
 		}
@@ -148,6 +157,12 @@ func ternaryText[A, B, C datum](f func(dst []byte, a A, b B, c C) ([]byte, error
 func eachText(c *Call, f func(dst []byte, row int) ([]byte, error)) {
 	text, offsets := c.out.Bytes, c.out.Offsets
 	for row := range c.rows {
+		if row == c.pollAt {
+			c.poll(row)
+		}
+		if cap(text) > c.billed+billingStep {
+			c.stopFrom(row, c.bill(cap(text)))
+		}
 		if !c.skips(row) {
 			longer, err := f(text, row)
 			if err == nil {

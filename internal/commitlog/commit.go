@@ -50,11 +50,11 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	t.releaseHeld()
 	t.discardForgotten()
 	if err := t.syncBulk(); err != nil {
-		return Receipt{}, err
+		return Receipt{}, t.log.noteFull(err)
 	}
 	c, err := t.log.submit(t, durable || len(t.changes) > 0)
 	if err != nil {
-		return Receipt{}, err
+		return Receipt{}, t.log.noteFull(err)
 	}
 	receipt := Receipt{Stamp: c.stamp, Streams: make([]Written, len(t.spools))}
 	for i, sp := range t.spools {

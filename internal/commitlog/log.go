@@ -3,6 +3,7 @@ package commitlog
 import (
 	"errors"
 	"io"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -42,6 +43,8 @@ type Log struct {
 	lastBulk     atomic.Int64
 	streams      sync.Map // of *Stream by id; changed under mu
 	background   sync.WaitGroup
+	wasFull      atomic.Bool
+	probing      sync.Mutex
 
 	checkpointing sync.Mutex
 	garbage       []fileID // trimmed, but still in the manifest
@@ -74,6 +77,32 @@ func (l *Log) Barrier() (Stamp, error) {
 		}
 	}
 	return l.Head(), nil
+}
+
+// Health says why the log takes no writes, if it does not: it has stopped for good, or the disk is still full.
+func (l *Log) Health() error {
+	l.mu.Lock()
+	err := l.failure
+	l.mu.Unlock()
+	if err != nil || !l.wasFull.Load() {
+		return err
+	}
+	// Nobody may be writing to a server that is known to be full, so it has to look for itself.
+	l.probing.Lock()
+	defer l.probing.Unlock()
+	probe := filepath.Join(l.files.dir, "PROBE")
+	err = vfs.Explain(vfs.WriteFile(l.files.fs, probe, make([]byte, l.limits.inline)))
+	_ = l.files.fs.Remove(probe) // the next probe overwrites it
+	l.wasFull.Store(err != nil)
+	return err
+}
+
+// noteFull remembers if a write has failed for want of space.
+func (l *Log) noteFull(err error) error {
+	if err != nil && sqlerr.Is(err, sqlerr.DiskFull) {
+		l.wasFull.Store(true)
+	}
+	return err
 }
 
 // Stream finds a stream whose definition has been committed, or returns nil.

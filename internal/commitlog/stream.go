@@ -113,6 +113,12 @@ func (s *Stream) Bytes() int64 {
 	return s.visible.Load().Bytes - start.Bytes
 }
 
+// Written counts all that the stream has ever been given.
+func (s *Stream) Written() (rows, bytes int64) {
+	end := s.visible.Load()
+	return end.Rows, end.Bytes
+}
+
 func (s *Stream) oldest() *point {
 	s.mu.Lock()
 	defer s.mu.Unlock()

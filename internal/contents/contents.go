@@ -32,6 +32,12 @@ func (r Row) Key() string {
 	return r.data[:r.keyLen]
 }
 
+// entryOverhead is what a row takes beside its data: its place in a node that is half full, and rounding.
+const entryOverhead = 72
+
+// Size is the memory that the row takes in Rows.
+func (r Row) Size() int { return len(r.data) + entryOverhead }
+
 // Encode encodes a row of some columns, which are the shape's.
 func (s Shape) Encode(columns []*train.Vector, row int) Row {
 	var scratch [256]byte
@@ -63,7 +69,20 @@ func KeyPart(v *train.Vector, row int) string { return string(appendKey(nil, v, 
 
 // Rows is a multiset of rows. A count may be negative, so it also serves for a change to one.
 // Any number of goroutines may read it, as long as none changes or copies it.
-type Rows struct{ tree *btree.BTreeG[entry] }
+type Rows struct {
+	tree *btree.BTreeG[entry]
+	size *size
+}
+
+// size is the memory of the rows whose counts are positive, and negative.
+type size struct{ added, removed int64 }
+
+func (s *size) of(count int64) *int64 {
+	if count < 0 {
+		return &s.removed
+	}
+	return &s.added
+}
 
 type entry struct {
 	Row
@@ -72,11 +91,17 @@ type entry struct {
 
 // New returns an empty multiset.
 func New() Rows {
-	return Rows{btree.NewBTreeGOptions(func(a, b entry) bool { return a.data < b.data }, btree.Options{NoLocks: true})}
+	return Rows{btree.NewBTreeGOptions(func(a, b entry) bool { return a.data < b.data }, btree.Options{NoLocks: true}), new(size)}
 }
 
 // Copy takes constant time: the two share their memory until either is changed.
-func (r Rows) Copy() Rows { return Rows{r.tree.Copy()} }
+func (r Rows) Copy() Rows { return Rows{r.tree.Copy(), new(*r.size)} }
+
+// Bytes is the memory that it takes, whether shared or not.
+func (r Rows) Bytes() int64 { return r.size.added + r.size.removed }
+
+// Growth is how much more memory some rows would take after this change.
+func (r Rows) Growth() int64 { return r.size.added - r.size.removed }
 
 // Empty reports whether every count is zero.
 func (r Rows) Empty() bool { return r.tree.Len() == 0 }
@@ -84,6 +109,12 @@ func (r Rows) Empty() bool { return r.tree.Len() == 0 }
 // Add changes the count of a row.
 func (r Rows) Add(row Row, diff int64) {
 	old, existed := r.tree.Set(entry{row, diff})
+	if existed {
+		*r.size.of(old.count) -= int64(row.Size())
+	}
+	if old.count+diff != 0 {
+		*r.size.of(old.count + diff) += int64(row.Size())
+	}
 	switch {
 	case !existed:
 	case old.count+diff == 0:

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/vfs"
@@ -31,12 +32,12 @@ type Database struct {
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
-func Open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger) (*Database, error) {
+func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) (*Database, error) {
 	log, err := commitlog.Open(fs, dir, clk)
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, clk, logger), log: log, clock: clk, logger: logger}
+	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger), log: log, clock: clk, logger: logger}
 	if err := db.restore(); err != nil {
 		db.Engine.Close()
 		_ = log.Close() // the first failure says more

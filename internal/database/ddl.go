@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"strings"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -20,8 +21,9 @@ type Define func(ctx context.Context, caller Caller) (changes int, err error)
 // Caller is the session for which DDL runs.
 type Caller struct {
 	access.Identity
-	Zone   *datetime.Zone
-	Notify func(*sqlerr.Error) // takes notices and warnings
+	Zone        *datetime.Zone
+	LockTimeout time.Duration       // 0 for none
+	Notify      func(*sqlerr.Error) // takes notices and warnings
 	// Setting checks the SET or RESET of an ALTER ROLE, and gives what to store, if anything.
 	Setting func(*pg.VariableSetStmt) (*access.Setting, error)
 }
@@ -98,12 +100,27 @@ var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 
 func (c *change) locked(apply func(*change) error) error {
 	defer c.db.watchers.notify()
-	defer c.db.Engine.HoldDefinitions()()
+	release, err := c.lock()
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := c.policy().Vouch(c.caller.Identity); err != nil {
 		return err
 	}
 	c.at = &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
 	return apply(c)
+}
+
+var errLockTimeout = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
+
+func (c *change) lock() (release func(), err error) {
+	ctx, cancel := context.WithCancelCause(c.ctx)
+	defer cancel(nil)
+	if timeout := c.caller.LockTimeout; timeout > 0 {
+		defer c.db.clock.AfterFunc(timeout, func() { cancel(errLockTimeout) })()
+	}
+	return c.db.Engine.HoldDefinitions(ctx)
 }
 
 // await waits for persistent queries to catch up. If a new one cannot, the statement leaves nothing.
@@ -112,7 +129,8 @@ func (c *change) await() (err error) {
 		err = c.db.Engine.Await(c.ctx, c.awaited[i])
 	}
 	if err != nil && c.created != nil {
-		defer c.db.Engine.HoldDefinitions()()
+		release, _ := c.db.Engine.HoldDefinitions(context.Background()) // a cancel may be why it is undone
+		defer release()
 		c.undo(c.created)
 	}
 	return err

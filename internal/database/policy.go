@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -110,7 +111,7 @@ func (db *Database) SetPassword(password string) error {
 	if old := db.Policy().Role(access.Founder).Password; old != nil && old.Matches(password) {
 		return nil
 	}
-	c := &change{db: db, caller: Caller{Identity: access.As(access.Founder)}, notice: func(*sqlerr.Error) {}}
+	c := &change{db: db, ctx: context.Background(), caller: Caller{Identity: access.As(access.Founder)}, notice: func(*sqlerr.Error) {}}
 	return c.locked(editing(func(_ *change, d *access.Draft, password string) error {
 		return d.AlterRole(access.Founder, access.Attributes{Password: &password})
 	}, password))

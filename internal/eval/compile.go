@@ -200,7 +200,7 @@ func (c *compiler) asColumn(o *operand, t types.Type) *operand {
 	if o = c.relabel(o, t); !o.Constant {
 		return o
 	}
-	p, column := c.program, train.NewVector(t)
+	p, env, column := c.program, c.env, train.NewVector(t)
 	repeated := train.NewVector(t) // grows to the longest train; column is its first rows
 	var firstRow []int32           // all zeros
 	c.emit(func(rows int) {
@@ -208,7 +208,12 @@ func (c *compiler) asColumn(o *operand, t types.Type) *operand {
 			repeated.Reset()
 		}
 		if missing := rows - repeated.Len(); missing > 0 {
-			if err := builtin.CheckRoom(nil, int64(len(o.Bytes))*int64(rows)); err != nil {
+			size := len(o.Bytes) * rows
+			err := builtin.CheckRoom(nil, int64(size))
+			if more := size - cap(repeated.Bytes); err == nil && more > train.TargetBytes {
+				err = env.Grow(more)
+			}
+			if err != nil {
 				p.failAll(rows, nil, err)
 				shareValues(column, train.NewVector(t))
 				for range rows {

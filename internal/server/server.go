@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,22 +12,31 @@ import (
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/login"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/session"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/pgwire"
 )
 
+// DefaultMaxConnections is the usual limit on sessions.
+const DefaultMaxConnections = 5000
+
+// minNewcomers is how many clients may always be logging in at once.
+const minNewcomers = 128
+
 // Config says where a server keeps its data and listens, and what it takes for the world outside.
 type Config struct {
-	DataDir     string
-	Listen      string // for SQL clients
-	HTTP        string // for the health check; empty for none
-	Init        Script
-	Password    string           // for the first superuser; empty to leave it as it is
-	Certificate *tls.Certificate // nil for no TLS
-	FS          vfs.FS
-	Clock       clock.Clock
-	Logger      *slog.Logger
+	DataDir        string
+	Listen         string // for SQL clients
+	HTTP           string // for the health check and the metrics; empty for none
+	Init           Script
+	Password       string           // for the first superuser; empty to leave it as it is
+	Certificate    *tls.Certificate // nil for no TLS
+	Memory         int64            // in bytes; 0 for no limit
+	MaxConnections int              // 0 for DefaultMaxConnections
+	FS             vfs.FS
+	Clock          clock.Clock
+	Logger         *slog.Logger
 }
 
 // Server is a running server.
@@ -40,15 +50,16 @@ type Server struct {
 
 // Start opens the data directory, runs the init script and begins to accept clients.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	db, err := database.Open(config.FS, config.DataDir, config.Clock, config.Logger)
+	db, err := database.Open(config.FS, config.DataDir, memory.NewBudget(config.Memory), config.Clock, config.Logger)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{db: db, failed: make(chan error, 2)}
-	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{}}
+	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{Limit: cmp.Or(config.MaxConnections, DefaultMaxConnections)}}
 	door := &login.Door{Policy: db.Policy, Clock: config.Clock}
 	s.wire = pgwire.NewServer(pgwire.Config{
 		Logger: config.Logger, Challenge: door.Challenge, Certificate: config.Certificate,
+		Memory: db.Engine.Memory, MaxNewcomers: max(sessions.Roster.Limit, minNewcomers),
 		Open: func(client pgwire.Client, startup pgwire.Startup) (pgwire.Session, error) {
 			return session.Open(sessions, client, startup)
 		},
@@ -67,7 +78,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	door.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config, door, s.failed); err != nil {
+		if s.web, err = startWeb(config, door, metrics{db.Engine, sessions.Roster, config.Clock}, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}
@@ -77,6 +88,14 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 
 // Addr is where SQL clients connect.
 func (s *Server) Addr() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// HTTPAddr is where the HTTP routes are served, or nil.
+func (s *Server) HTTPAddr() net.Addr {
+	if s.web == nil {
+		return nil
+	}
+	return s.web.address
+}
 
 // Failed receives if the server stops accepting clients by itself.
 func (s *Server) Failed() <-chan error { return s.failed }

@@ -56,6 +56,9 @@ func (s *Session) admit(target *catalog.Relation, t *train.Train) error {
 			}
 		}
 	}
+	if err := checkRowSizes(t, 0, t.Len); err != nil {
+		return err
+	}
 	if target.Time != catalog.ByCommitTime {
 		if err := checkFinite(target, t.Columns[target.Time]); err != nil {
 			return err

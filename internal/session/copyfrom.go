@@ -35,6 +35,7 @@ type load struct {
 	complete  *eval.Program // puts the columns in the target's order, and adds the defaults
 
 	loaded, committed, skipped int64
+	buffers                    int // the memory that has been counted
 	unreported                 exec.Disorder
 	reportedDisorder           bool
 }
@@ -179,6 +180,13 @@ func (l *load) readAll(ctx context.Context, decoder *rowformat.Decoder) error {
 func (l *load) write(t *train.Train) error {
 	if err := l.permit.verify(); err != nil {
 		return err
+	}
+	// Rows are in memory as they came, as a train, and as a block.
+	if more := 3*t.Footprint() - l.buffers; more > 0 && l.buffers+more > train.TargetBytes {
+		if err := l.session.take(more, "the rows that COPY is reading"); err != nil {
+			return err
+		}
+		l.buffers += more
 	}
 	if l.streaming {
 		l.env.Now = l.session.now() // each commit is a transaction of its own to DEFAULT now()

@@ -32,7 +32,7 @@ func (s *Session) compileDeclare(declare *sqlfront.Declare, params *translate.Pa
 				WithHint("Run BEGIN first, or declare the cursor WITH HOLD.")
 		}
 		cursor := &portal{command: query, columns: columns, hold: declare.Hold}
-		if err := cursor.start(ctx); err != nil {
+		if err := s.start(ctx, cursor); err != nil {
 			return err
 		}
 		if err := s.addPortal(declare.Name, cursor); err != nil {
@@ -101,7 +101,7 @@ func (s *Session) openFetch(ctx context.Context, name string, count int64, patie
 	if _, isQuery := cursor.command.statement.(*sqlfront.Query); !isQuery {
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `portal "%s" is not a query`, name)
 	}
-	if err := cursor.start(ctx); err != nil {
+	if err := s.start(ctx, cursor); err != nil {
 		return nil, err
 	}
 	if count == unlimited && !patient.limited && cursor.rows.endless() {

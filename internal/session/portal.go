@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
 	"aurora-sql/pgwire"
 )
 
@@ -30,6 +31,7 @@ type portal struct {
 	born  *transaction
 	depth int
 
+	bytes   int64 // of the session's memory
 	started bool
 	rows    rows
 }
@@ -40,10 +42,13 @@ func (p *portal) close() {
 	}
 }
 
-// start opens the portal's rows, unless it has.
-func (p *portal) start(ctx context.Context) (err error) {
-	if p.rows == nil {
-		p.rows, err = p.command.open(ctx)
+// start opens a portal's rows, unless it has.
+func (s *Session) start(ctx context.Context, p *portal) (err error) {
+	if p.rows != nil {
+		return nil
+	}
+	if p.rows, err = p.command.open(ctx); s.txn.writes != nil {
+		p.depth = len(s.txn.savepoints) // it may read rows that going back to an earlier savepoint would erase
 	}
 	return err
 }
@@ -60,7 +65,10 @@ func (s *Session) addPortal(name string, p *portal) error {
 	if s.portals[name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
-	p.born, p.depth = s.txn, len(s.txn.savepoints)
+	if len(s.portals) >= maxPortals && name != "" {
+		return errTooMany("cursors and portals", maxPortals, "CLOSE those that are no longer needed.")
+	}
+	p.born, p.depth, p.bytes = s.txn, len(s.txn.savepoints), s.keep()
 	s.portals[name] = p
 	return nil
 }
@@ -84,7 +92,7 @@ func (s *Session) run(ctx context.Context, p *portal, maxRows int64) (tag string
 		return tag, false, err
 	}
 
-	if err := p.start(ctx); err != nil {
+	if err := s.start(ctx, p); err != nil {
 		return "", false, err
 	}
 	if p.describes {
@@ -111,8 +119,17 @@ func (s *Session) pump(ctx context.Context, source rows, encoder *rowformat.Enco
 		}
 	}()
 	return s.drain(ctx, source, func(r rowRange) error {
-		s.buffer = encoder.AppendRows(s.buffer[:0], r.train, r.start, r.end)
-		return s.client.Send(s.buffer)
+		step := r.len()
+		if textBytes(r.train, r.start, r.end) > 4*train.TargetBytes {
+			step = 1 // so that long rows are not all copied at once
+		}
+		err := checkRowSizes(r.train, r.start, r.end)
+		for err == nil && r.len() > 0 {
+			part := r.take(step)
+			s.buffer = encoder.AppendRows(s.buffer[:0], part.train, part.start, part.end)
+			err = s.client.Send(s.buffer)
+		}
+		return err
 	})
 }
 

@@ -20,6 +20,7 @@ type prepared struct {
 	statement  sqlfront.Statement // nil if the text was empty
 	parameters []types.Type
 	columns    []pgwire.Column
+	bytes      int64
 }
 
 func parameterTypes(oids []uint32) ([]types.Type, error) {
@@ -38,6 +39,9 @@ func (s *Session) prepare(name string, statement sqlfront.Statement, declared []
 	if s.statements[name] != nil {
 		return sqlerr.New(sqlerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
+	if len(s.statements) >= maxStatements && name != "" {
+		return errTooMany("prepared statements", maxStatements, "DEALLOCATE those that are no longer needed.")
+	}
 	params := translate.Describing(declared)
 	cmd, err := s.compile(statement, params)
 	if err != nil {
@@ -47,7 +51,7 @@ func (s *Session) prepare(name string, statement sqlfront.Statement, declared []
 	if err != nil {
 		return err
 	}
-	s.statements[name] = &prepared{statement: statement, parameters: inferred, columns: cmd.columns}
+	s.statements[name] = &prepared{statement: statement, parameters: inferred, columns: cmd.columns, bytes: s.keep()}
 	return nil
 }
 

@@ -14,7 +14,8 @@ import (
 func (s *Session) Query(ctx context.Context, sql string) error {
 	s.CloseStatement("")
 	s.ClosePortal("")
-	statements, err := sqlfront.Parse(sql)
+	defer s.giveBack(0)
+	statements, err := s.parse(ctx, sql)
 	if err != nil {
 		return err
 	}
@@ -37,14 +38,25 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 	return nil
 }
 
-func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (tag string, err error) {
-	cmd, err := s.compile(statement, nil)
-	if err != nil {
-		return "", err
+func (s *Session) parse(ctx context.Context, sql string) ([]sqlfront.Statement, error) {
+	s.statementCtx = ctx
+	if err := s.takeForSyntax(len(sql)); err != nil {
+		return nil, err
 	}
-	p := &portal{command: cmd, columns: cmd.columns, describes: true}
-	defer p.close()
-	err = s.timed(ctx, func(ctx context.Context) (err error) {
+	return sqlfront.ParseWithin(sql, s.takeForSyntax)
+}
+
+func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (tag string, err error) {
+	if ctx.Err() != nil { // between the statements of a long script
+		return "", context.Cause(ctx)
+	}
+	err = s.timed(ctx, func(ctx context.Context) error {
+		cmd, err := s.compile(statement, nil)
+		if err != nil {
+			return err
+		}
+		p := &portal{command: cmd, columns: cmd.columns, describes: true}
+		defer p.close()
 		tag, _, err = s.run(ctx, p, unlimited)
 		return err
 	})
@@ -52,12 +64,13 @@ func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (
 }
 
 // Parse implements pgwire.Session.
-func (s *Session) Parse(_ context.Context, name, sql string, parameterOIDs []uint32) error {
+func (s *Session) Parse(ctx context.Context, name, sql string, parameterOIDs []uint32) error {
 	s.begin()
 	if name == "" {
 		s.CloseStatement("")
 	}
-	statements, err := sqlfront.Parse(sql)
+	defer s.giveBack(0)
+	statements, err := s.parse(ctx, sql)
 	if err != nil {
 		return err
 	}
@@ -76,8 +89,10 @@ func (s *Session) Parse(_ context.Context, name, sql string, parameterOIDs []uin
 }
 
 // Bind implements pgwire.Session.
-func (s *Session) Bind(_ context.Context, binding pgwire.Binding) error {
+func (s *Session) Bind(ctx context.Context, binding pgwire.Binding) error {
 	s.begin()
+	s.statementCtx = ctx
+	defer s.giveBack(0)
 	statement, err := s.prepared(binding.Statement)
 	if err != nil {
 		return err
@@ -85,6 +100,13 @@ func (s *Session) Bind(_ context.Context, binding pgwire.Binding) error {
 	if given, wanted := len(binding.Parameters), len(statement.parameters); given != wanted {
 		return sqlerr.New(sqlerr.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
 			given, binding.Statement, wanted)
+	}
+	size := int(statement.bytes) // a plan is about as large as its syntax tree
+	for _, data := range binding.Parameters {
+		size += len(data)
+	}
+	if err := s.take(size, "the statement's plan and parameters"); err != nil {
+		return err
 	}
 	values, err := s.decodeParameters(statement, binding)
 	if err != nil {
@@ -185,7 +207,11 @@ func (s *Session) Execute(ctx context.Context, name string, maxRows int64) error
 		maxRows = unlimited
 	}
 	return s.timed(ctx, func(ctx context.Context) error {
+		opened := p.rows != nil
 		tag, suspended, err := s.run(ctx, p, maxRows)
+		if suspended && !opened { // it may hold the rows of RETURNING
+			p.bytes += s.keep()
+		}
 		switch {
 		case err != nil:
 			return err
@@ -199,15 +225,24 @@ func (s *Session) Execute(ctx context.Context, name string, maxRows int64) error
 }
 
 // CloseStatement implements pgwire.Session.
-func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
+func (s *Session) CloseStatement(name string) {
+	if statement := s.statements[name]; statement != nil {
+		s.kept -= statement.bytes
+		delete(s.statements, name)
+	}
+}
 
 // ClosePortal implements pgwire.Session.
 func (s *Session) ClosePortal(name string) {
 	if p := s.portals[name]; p != nil {
 		p.close()
+		s.kept -= p.bytes
 		delete(s.portals, name)
 	}
 }
 
 // Sync implements pgwire.Session.
-func (s *Session) Sync(context.Context) error { return s.commitImplicit() }
+func (s *Session) Sync(context.Context) error {
+	defer s.giveBack(0)
+	return s.commitImplicit()
+}

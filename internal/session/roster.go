@@ -7,16 +7,27 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-// Roster knows as whom each session has logged in. The zero value is empty.
+// reservedConnections is how many sessions beyond the limit superusers may have.
+const reservedConnections = 5
+
+// Roster knows as whom each session has logged in.
 type Roster struct {
-	mu     sync.Mutex
-	logins map[int32]access.RoleID // by PID
+	Limit int // on the number of sessions
+
+	mu      sync.Mutex
+	logins  map[int32]access.RoleID // by PID
+	refused int64
 }
 
 // join adds a session, if its role may have another.
 func (r *Roster) join(pid int32, role *access.Role) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if len(r.logins) >= r.Limit && (!role.Superuser || len(r.logins) >= r.Limit+reservedConnections) {
+		r.refused++
+		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already").
+			WithHint("Close some connections, or raise --max-connections.")
+	}
 	if role.ConnectionLimit != access.NoLimit && !role.Superuser {
 		others := 0
 		for _, login := range r.logins {
@@ -25,6 +36,7 @@ func (r *Roster) join(pid int32, role *access.Role) error {
 			}
 		}
 		if others >= role.ConnectionLimit {
+			r.refused++
 			return sqlerr.New(sqlerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
 		}
 	}
@@ -33,6 +45,13 @@ func (r *Roster) join(pid int32, role *access.Role) error {
 	}
 	r.logins[pid] = role.ID
 	return nil
+}
+
+// Count gives the number of sessions, and of the logins that have been refused as too many.
+func (r *Roster) Count() (sessions int, refused int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.logins), r.refused
 }
 
 func (r *Roster) leave(pid int32) {

@@ -46,6 +46,7 @@ type Session struct {
 	portals    map[string]*portal
 	txn        *transaction // nil between transactions
 
+	holdings
 	statementCtx context.Context // for the functions that wait
 	buffer       []byte          // of encoded rows
 }
@@ -74,7 +75,7 @@ func newSession(config Config, client pgwire.Client, pid int32, initial settings
 		Config: config, client: client, pid: pid,
 		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
 		statements: map[string]*prepared{}, portals: map[string]*portal{},
-		statementCtx: context.Background(),
+		statementCtx: context.Background(), holdings: holdings{account: config.Database.Engine.Memory.Open(nil)},
 	}
 	s.reportSettings()
 	return s
@@ -83,6 +84,7 @@ func newSession(config Config, client pgwire.Client, pid int32, initial settings
 // Close implements pgwire.Session.
 func (s *Session) Close() {
 	defer s.Roster.leave(s.pid)
+	defer s.account.Release()
 	if s.txn != nil {
 		s.rollback()
 	}
@@ -99,6 +101,7 @@ func (s *Session) timed(ctx context.Context, run func(context.Context) error) er
 		defer cancel(nil)
 		defer s.Clock.AfterFunc(timeout, func() { cancel(errStatementTimeout) })()
 	}
+	defer s.giveBack(s.passing)
 	s.statementCtx = ctx
 	return run(ctx)
 }

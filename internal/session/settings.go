@@ -26,14 +26,15 @@ const (
 type settings struct {
 	changed map[string]string // by lower-case name, in the form that SHOW gives
 
-	identity                    access.Identity
-	zone                        *datetime.Zone
-	statementTimeout            time.Duration // 0 for none
-	fetchTimeout                time.Duration // negative for none
-	history                     bool
-	synchronous                 bool
-	showsNotices, showsWarnings bool
-	defaultMode                 transactionMode
+	identity                                           access.Identity
+	zone                                               *datetime.Zone
+	statementTimeout                                   time.Duration // 0 for none
+	lockTimeout, idleTimeout, idleInTransactionTimeout time.Duration // likewise
+	fetchTimeout                                       time.Duration // negative for none
+	history                                            bool
+	synchronous                                        bool
+	showsNotices, showsWarnings                        bool
+	defaultMode                                        transactionMode
 }
 
 type transactionMode struct {
@@ -81,16 +82,13 @@ var parameters = []parameter{
 	{"extra_float_digits", "1", false, func(_ *settings, value string) (string, error) {
 		return oneOf(value, "1", "2", "3") // all of which mean the shortest exact form
 	}},
-	{"idle_in_transaction_session_timeout", "0", false, only("0", "0")},
-	{"idle_session_timeout", "0", false, only("0", "0")},
+	{"idle_in_transaction_session_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.idleInTransactionTimeout })},
+	{"idle_session_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.idleTimeout })},
 	{"in_hot_standby", "off", true, nil},
 	{"integer_datetimes", "on", true, nil},
 	{"IntervalStyle", "postgres", true, only("postgres", "postgres")},
 	{"is_superuser", "on", true, nil},
-	{"lock_timeout", "0", false, func(_ *settings, value string) (string, error) {
-		timeout, err := parseTimeout(value) // no statement waits for a lock, so any limit is kept
-		return formatTimeout(timeout), err
-	}},
+	{"lock_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.lockTimeout })},
 	{"max_identifier_length", "63", false, nil},
 	{"password_encryption", "scram-sha-256", false, only("scram-sha-256", "scram-sha-256")},
 	{roleSetting, noRole, false, nil},
@@ -100,10 +98,7 @@ var parameters = []parameter{
 	{"server_version_num", serverVersionNum, false, nil},
 	{sessionAuthorization, access.FounderName, true, nil},
 	{"standard_conforming_strings", "on", true, only("on", "on", "true", "yes", "1")},
-	{"statement_timeout", "0", false, func(s *settings, value string) (_ string, err error) {
-		s.statementTimeout, err = parseTimeout(value)
-		return formatTimeout(s.statementTimeout), err
-	}},
+	{"statement_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.statementTimeout })},
 	{"synchronous_commit", "on", false, applySynchronous},
 	{"TimeZone", "UTC", true, func(s *settings, value string) (_ string, err error) {
 		if s.zone, err = datetime.LoadZone(value); err != nil {
@@ -290,4 +285,12 @@ func formatTimeout(timeout time.Duration) string {
 		}
 	}
 	return strconv.FormatInt(timeout.Milliseconds(), 10) + "ms"
+}
+
+// timeout is the apply of a setting that is a length of time.
+func timeout(field func(*settings) *time.Duration) func(*settings, string) (string, error) {
+	return func(s *settings, value string) (_ string, err error) {
+		*field(s), err = parseTimeout(value)
+		return formatTimeout(*field(s)), err
+	}
 }

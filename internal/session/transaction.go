@@ -232,6 +232,9 @@ func (s *Session) setSavepoint(name string) error {
 	if !s.txn.explicit {
 		return errNeedsBlock("SAVEPOINT")
 	}
+	if len(s.txn.savepoints) >= maxSavepoints {
+		return errTooMany("savepoints", maxSavepoints, "RELEASE those that are no longer needed.")
+	}
 	s.txn.savepoints = append(s.txn.savepoints, savepoint{
 		name: name, writes: s.writes().Savepoint(), definitions: s.txn.definitions,
 		mode: s.txn.mode, settings: s.settings, lasting: s.lasting,

@@ -31,7 +31,7 @@ func (s *Session) backup(ctx context.Context) error {
 	}
 	s.client.BeginCopyOut(1, true)
 	archive := tar.NewWriter(copyData{ctx, s})
-	err := s.Database.Engine.Backup(func(name string, size int64, contents io.Reader) error {
+	err := s.Database.Engine.Backup(ctx, func(name string, size int64, contents io.Reader) error {
 		if err := archive.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: s.Clock.Now()}); err != nil {
 			return err
 		}

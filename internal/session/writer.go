@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"aurora-sql/exec"
@@ -44,6 +45,9 @@ func (w *writer) run(ctx context.Context, sql string) error {
 		return err
 	}
 	for _, row := range w.updated {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		if err := w.session.insertRow(w.table, w.Target, row); err != nil {
 			return err
 		}
@@ -80,7 +84,8 @@ func (w *writer) take(t *train.Train) error {
 		}
 		return w.report(t)
 	}
-	err := w.session.admit(w.Target, t)
+	const bytesPerKey = 48 // in upserted
+	err := cmp.Or(w.session.admit(w.Target, t), w.session.take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
 	for row := 0; row < t.Len && err == nil; row++ {
 		err = w.upsert(t, row)
 	}
@@ -104,8 +109,13 @@ func (w *writer) change(t *train.Train) error {
 		if err := w.session.admit(w.Target, results); err != nil {
 			return err
 		}
+		size := 0
 		for row := range results.Len {
 			w.updated = append(w.updated, w.table.Encode(results.Columns, row))
+			size += w.updated[len(w.updated)-1].Size()
+		}
+		if err := w.session.take(size, "the new rows of UPDATE"); err != nil {
+			return err
 		}
 	}
 	return w.report(results)
@@ -169,8 +179,10 @@ func (w *writer) report(t *train.Train) error {
 	if len(w.returned) == 0 || w.returned[len(w.returned)-1].Full() {
 		w.returned = append(w.returned, train.New(results.Types()))
 	}
-	w.returned[len(w.returned)-1].AppendRange(results, 0, results.Len)
-	return nil
+	last := w.returned[len(w.returned)-1]
+	before := last.Footprint()
+	last.AppendRange(results, 0, results.Len)
+	return w.session.take(last.Footprint()-before, "the rows of RETURNING")
 }
 
 // compute runs a program in which no row may fail. The result is lent until it runs again.

@@ -1,0 +1,59 @@
+package builtin
+
+import "aurora-sql/internal/types"
+
+const (
+	// billingStep is the growth of a result that is worth telling the Supervisor.
+	billingStep = 256 << 10
+	// longText is the size of a train's strings from which one row may take long.
+	longText = 1 << 20
+	// numericStride is the rows between two polls of a function of numerics, any of which may be huge.
+	numericStride = 32
+)
+
+// supervision is when a call next turns to its Supervisor. Calls that cannot take long never do.
+type supervision struct {
+	pollAt, stride int // the row before which it polls, or -1, and the rows until it does again
+	billed         int
+}
+
+func (c *Call) plan() {
+	if c.pollAt, c.stride = -1, 0; c.env == nil || c.env.Supervisor == nil {
+		return
+	}
+	if c.out.Type.Layout() == types.Decimals {
+		c.pollAt, c.stride = 0, numericStride
+	}
+	for _, arg := range c.args {
+		if len(arg.Bytes) > longText || arg.Constant && len(arg.Bytes)*c.rows > longText {
+			c.pollAt, c.stride = 0, 1
+		}
+	}
+}
+
+func (c *Call) poll(row int) {
+	c.pollAt += c.stride
+	c.stopFrom(row, c.env.Supervisor.Poll())
+}
+
+func (c *Call) bill(size int) error {
+	more := size - c.billed
+	c.billed = size
+	return c.env.Grow(more)
+}
+
+// Grow tells the Supervisor, if there is one.
+func (e *Env) Grow(bytes int) error {
+	if e == nil || e.Supervisor == nil {
+		return nil
+	}
+	return e.Supervisor.Grow(bytes)
+}
+
+// stopFrom fails a row and all after it, if there is an error.
+func (c *Call) stopFrom(row int, err error) {
+	for ; err != nil && row < c.rows; row++ {
+		c.pollAt = -1
+		c.fail(row, err)
+	}
+}

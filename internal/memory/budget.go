@@ -1,0 +1,169 @@
+// Package memory shares one budget among all that can grow with the data.
+//
+// Each user has an Account, and tells it how much it holds after each train. An account reserves in
+// steps, so that nearly every such call compares two numbers and touches nothing shared. When the
+// budget is spent the largest account pays: it is refused if it is the one asking, and is otherwise evicted.
+package memory
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"aurora-sql/internal/bytesize"
+	"aurora-sql/internal/sqlerr"
+)
+
+const (
+	// grain is the least step in which an account reserves.
+	grain = 16 << 10
+	// small is the size up to which an account is never evicted, and may overdraw the budget. So an
+	// operator can always look, and drop something.
+	small = 256 << 10
+	// minOverdraft is the least by which the budget may be overdrawn, however low it is.
+	minOverdraft = 8 << 20
+)
+
+// Budget is an amount of memory, and who has it.
+type Budget struct {
+	size, limit  int64
+	used, pinned atomic.Int64
+	refusals     atomic.Int64
+
+	mu        sync.Mutex
+	evictable map[*Account]int64 // what each has reserved, if that is not small
+}
+
+// NewBudget makes the budget of a process that may take so many bytes, or any number for 0. The
+// accounts get half. The rest is for garbage, for the moment at which a slice is copied, and for
+// the buffers that nobody counts.
+func NewBudget(size int64) *Budget {
+	b := &Budget{size: size, limit: size / 2, evictable: map[*Account]int64{}}
+	if size == 0 {
+		b.limit = math.MaxInt64 / 4
+	}
+	return b
+}
+
+// Status describes a budget.
+type Status struct {
+	Limit, Used int64
+	Pinned      int64 // the part of Used that is tables
+	Refusals    int64 // evictions included
+}
+
+// Status describes the budget as it is now.
+func (b *Budget) Status() Status {
+	return Status{Limit: b.limit, Used: b.used.Load(), Pinned: b.pinned.Load(), Refusals: b.refusals.Load()}
+}
+
+// Pin counts more, or less, memory that can be neither refused nor evicted.
+func (b *Budget) Pin(bytes int64) {
+	if bytes == 0 {
+		return
+	}
+	b.pinned.Add(bytes)
+	if b.used.Add(bytes) > b.limit && bytes > 0 {
+		b.evictLargerThan(0, nil)
+	}
+}
+
+// MayPin reports whether pinning so much more would leave a quarter of the budget to everything else.
+func (b *Budget) MayPin(bytes int64) bool { return b.pinned.Load()+bytes <= b.limit-b.limit/4 }
+
+// Refuse is the error for something that needs more than there is.
+func (b *Budget) Refuse(what string, bytes int64) *sqlerr.Error {
+	b.refusals.Add(1)
+	return sqlerr.New(sqlerr.OutOfMemory, "out of memory in %s", what).
+		WithDetail("It had come to %s. The server runs with --memory %s, of which half is for state and buffers, and tables take %s.",
+			rounded(bytes), rounded(b.size), rounded(b.pinned.Load()))
+}
+
+func rounded(bytes int64) string {
+	if bytes < 10<<20 {
+		return bytesize.Format((bytes + 1<<10 - 1) &^ (1<<10 - 1))
+	}
+	return bytesize.Format(bytes &^ (1<<20 - 1))
+}
+
+// evictLargerThan evicts, largest first, until the budget holds once the evicted have let go. It
+// reports whether it got that far.
+func (b *Budget) evictLargerThan(size int64, asker *Account) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for {
+		excess, victim, largest := b.used.Load()-b.limit, (*Account)(nil), size
+		for a, reserved := range b.evictable {
+			if a.Evicted() {
+				excess -= reserved
+			} else if reserved > largest && a != asker {
+				victim, largest = a, reserved
+			}
+		}
+		if excess <= 0 || victim == nil {
+			return excess <= 0
+		}
+		victim.evicted.Store(true)
+		victim.evict()
+	}
+}
+
+// Account is one user's share of a budget. One goroutine at a time may use it.
+type Account struct {
+	budget   *Budget
+	reserved int64
+	evict    func()
+	evicted  atomic.Bool
+}
+
+// Open starts an empty account. If evict is not nil, the account may be evicted. Evict is then called
+// once, on any goroutine. Without blocking, it must see to it that the account is soon released.
+func (b *Budget) Open(evict func()) *Account { return &Account{budget: b, evict: evict} }
+
+// Evicted reports whether the account has been told to let go. Any goroutine may call it.
+func (a *Account) Evicted() bool { return a.evicted.Load() }
+
+// Hold says how much the user now has, or is about to take, and reports whether it may.
+func (a *Account) Hold(bytes int64) bool {
+	if bytes > a.reserved || bytes+2*step(bytes) < a.reserved {
+		return a.reserve(bytes+step(bytes)) && !a.Evicted()
+	}
+	return !a.Evicted()
+}
+
+func step(bytes int64) int64 { return max(grain, bytes/64) }
+
+// Release gives everything back. Unless it was evicted, the account can be used again.
+func (a *Account) Release() {
+	if a.reserved > 0 {
+		a.reserve(0)
+	}
+}
+
+func (a *Account) reserve(bytes int64) bool {
+	b, more := a.budget, bytes-a.reserved
+	if more > 0 && a.Evicted() {
+		return false
+	}
+	if used := b.used.Add(more); more > 0 && used > b.limit {
+		// Nobody waits for the evicted to let go, which one that runs on the asker's goroutine never would.
+		granted := b.evictLargerThan(bytes, a) || bytes <= small
+		if !granted || used > b.limit+max(b.limit/4, minOverdraft) {
+			b.used.Add(-more)
+			return false
+		}
+	}
+	if a.evict != nil && max(bytes, a.reserved) > small {
+		b.list(a, bytes)
+	}
+	a.reserved = bytes
+	return true
+}
+
+func (b *Budget) list(a *Account, reserved int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.evictable[a] = reserved; reserved <= small {
+		delete(b.evictable, a)
+	}
+}

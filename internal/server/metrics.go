@@ -1,0 +1,144 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"aurora-sql/exec"
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/session"
+)
+
+// maxNamed bounds the streams, and the queries, that have series of their own. The newer ones share the name "".
+const maxNamed = 1000
+
+// metrics reads the engine's own meters when it is scraped, so that it costs nothing in between.
+type metrics struct {
+	engine *exec.Engine
+	roster *session.Roster
+	clock  clock.Clock
+}
+
+func (m metrics) handler() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(m, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "aurora"}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})
+}
+
+// Describe implements prometheus.Collector. To describe nothing leaves the metrics to describe themselves.
+func (metrics) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (m metrics) Collect(out chan<- prometheus.Metric) {
+	s := scrape{}
+	m.collectServer(s)
+	m.collectStreams(s)
+	m.collectQueries(s)
+	for key, value := range s {
+		var labels prometheus.Labels
+		if key.label != "" {
+			labels = prometheus.Labels{key.label: key.labelValue}
+		}
+		kind := prometheus.GaugeValue
+		if strings.HasSuffix(key.name, "_total") {
+			kind = prometheus.CounterValue
+		}
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("aurora_"+key.name, key.help, nil, labels), kind, value)
+	}
+}
+
+// scrape is the value of each series.
+type scrape map[series]float64
+
+type series struct{ name, help, label, labelValue string }
+
+// subject is the series of one stream or query, or with no label those of the server.
+type subject struct {
+	scrape       scrape
+	label, value string
+}
+
+func (s scrape) about(label, name string, rank int) subject {
+	if rank >= maxNamed {
+		name = ""
+	}
+	return subject{s, label, strings.ToValidUTF8(name, "?")}
+}
+
+func (s subject) add(name string, value int64, help string) {
+	s.scrape[series{name, help, s.label, s.value}] += float64(value)
+}
+
+// delay keeps the greatest of some times in microseconds.
+func (s subject) delay(name string, value int64, help string) {
+	key := series{name, help, s.label, s.value}
+	s.scrape[key] = max(s.scrape[key], float64(value)/float64(datetime.Second))
+}
+
+func count(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (m metrics) collectServer(s scrape) {
+	server, memory, checkpoints := subject{scrape: s}, m.engine.Memory.Status(), m.engine.Checkpoints()
+	sessions, refused := m.roster.Count()
+	server.add("healthy", count(m.engine.Health() == nil), "1 if the log takes writes.")
+	server.add("commits_total", m.engine.Commits(), "Commits in the life of the data directory.")
+	server.add("connections", int64(sessions), "Open sessions.")
+	server.add("connections_limit", int64(m.roster.Limit), "The most sessions that there may be.")
+	server.add("connections_refused_total", refused, "Logins refused because there were too many.")
+	server.add("memory_limit_bytes", memory.Limit, "The budget for state, tables and buffers.")
+	server.add("memory_used_bytes", memory.Used, "The part of the budget that is in use.")
+	server.add("memory_tables_bytes", memory.Pinned, "The part of the budget that tables take.")
+	server.add("memory_refusals_total", memory.Refusals, "Statements and queries that have failed for want of memory.")
+	server.add("checkpoints_total", checkpoints.Count, "Files of state written.")
+	server.add("checkpoint_bytes_total", checkpoints.Bytes, "Bytes of state written.")
+	server.add("checkpoint_failures_total", checkpoints.Failures, "Rounds of checkpoints that failed.")
+}
+
+func (m metrics) collectStreams(s scrape) {
+	now := datetime.FromTime(m.clock.Now())
+	for i, status := range m.engine.Streams() {
+		stream := s.about("stream", status.Relation.Name, i)
+		stream.add("stream_rows_total", status.RowsEver, "Rows written to the stream.")
+		stream.add("stream_bytes_total", status.BytesEver, "Bytes written to the stream.")
+		stream.add("stream_retained_rows", status.Rows, "Rows that the stream has on disk.")
+		stream.add("stream_retained_bytes", status.Bytes, "Bytes that the stream has on disk.")
+		if mark := status.Watermark; !mark.Null && mark.Type.IsTimestamp() {
+			stream.delay("stream_watermark_delay_seconds", now-min(mark.Int, now), "How far the stream's watermark is behind the clock.")
+		}
+	}
+}
+
+func (m metrics) collectQueries(s scrape) {
+	var persistent, cursors, failed int64
+	for _, status := range m.engine.Queries(nil) {
+		if status.Name == "" {
+			cursors++
+			continue
+		}
+		query := s.about("query", status.Name, int(persistent))
+		persistent, failed = persistent+1, failed+count(status.Failure != "")
+		query.add("query_failed", count(status.Failure != ""), "1 if the persistent query has failed.")
+		query.add("query_lag_commits", status.Lag, "How many positions the query is behind its newest input.")
+		query.delay("query_lag_seconds", status.Delay, "The age of the oldest commit that the query has yet to finish.")
+		query.add("query_late_rows_total", status.LateRows, "Rows skipped because they were late.")
+		query.add("query_error_rows_total", status.ErrorRows, "Rows skipped because an expression failed.")
+		query.add("query_rows_total", status.Meters[len(status.Meters)-1].RowsOut, "Rows that the query has sent.")
+		for _, meter := range status.Meters {
+			query.add("query_state_bytes", meter.StateBytes, "The memory of the query's boxes.")
+		}
+	}
+	server := subject{scrape: s}
+	server.add("persistent_queries", persistent, "Derived streams and materialized views.")
+	server.add("failed_queries", failed, "Persistent queries that have failed.")
+	server.add("continuous_cursors", cursors, "Clients' continuous queries.")
+}
