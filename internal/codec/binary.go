@@ -31,6 +31,9 @@ func BinaryParser(t types.Type) Parser {
 	if t.IsArray() {
 		return arrayBinaryParser(t)
 	}
+	if parse := catalogBinaryParser(t.Kind); parse != nil {
+		return parse
+	}
 	if t.IsString() {
 		return checkingEncoding(stringParser(t))
 	}
@@ -99,6 +102,9 @@ func readInt(data []byte) int64 {
 func BinaryFormatter(t types.Type) Formatter {
 	if t.IsArray() {
 		return arrayBinaryFormatter(t)
+	}
+	if format := catalogBinaryFormatter(t.Kind); format != nil {
+		return format
 	}
 	switch t.Kind {
 	case types.Bool:

@@ -19,6 +19,9 @@ func ValidTextParser(t types.Type, zone *datetime.Zone) Parser {
 	if t.IsArray() {
 		return arrayTextParser(t, zone)
 	}
+	if parse := catalogTextParser(t.Kind); parse != nil {
+		return parse
+	}
 	switch t.Kind {
 	case types.Bool:
 		return func(dst *train.Vector, text []byte) error {
@@ -82,6 +85,9 @@ func timestampParser(t types.Type, parse func([]byte) (int64, error)) Parser {
 func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	if t.IsArray() {
 		return arrayTextFormatter(t, zone)
+	}
+	if format := catalogTextFormatter(t.Kind); format != nil {
+		return format
 	}
 	switch t.Kind {
 	case types.Bool:

@@ -24,7 +24,7 @@ type tightLoop func(v *train.Vector, fields *columnFields) (taken int)
 // tightLoopFor may return nil. The loops for numbers do not look for NULL, so it must not pass for one.
 func tightLoopFor(t types.Type, null string) tightLoop {
 	switch {
-	case t.Mod() >= 0:
+	case t.Mod() >= 0 || t.Kind == types.Name:
 		return nil
 	case t.IsString():
 		return takeStrings

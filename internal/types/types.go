@@ -28,6 +28,22 @@ const (
 	UUID  // 16 bytes
 	JSON  // the text as it was given
 	JSONB // packed as package jsonb describes
+
+	// The system catalogs are made of these.
+	OID
+	XID
+	Name
+	Char // "char": one byte, or none
+	Int2Vector
+	OIDVector
+	ACLItem  // as it is shown
+	NodeTree // an expression or a query, in SQL
+	RegClass
+	RegType
+	RegProc
+	RegProcedure
+	RegNamespace
+	RegRole
 )
 
 // Layout says which slice of a column holds a kind's values. Kinds share layouts so that sorting,
@@ -71,6 +87,21 @@ var kinds = withArrays([256]kindInfo{
 	UUID:        {"uuid", "uuid", 2950, 2951, 16, Strings},
 	JSON:        {"json", "json", 114, 199, -1, Strings},
 	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, Strings},
+
+	OID:          {"oid", "oid", 26, 1028, 4, Ints},
+	XID:          {"xid", "xid", 28, 1011, 4, Ints},
+	Name:         {"name", "name", 19, 1003, 64, Strings},
+	Char:         {`"char"`, "char", 18, 1002, 1, Strings},
+	Int2Vector:   {"int2vector", "int2vector", 22, 1006, -1, Strings},
+	OIDVector:    {"oidvector", "oidvector", 30, 1013, -1, Strings},
+	ACLItem:      {"aclitem", "aclitem", 1033, 1034, 12, Strings},
+	NodeTree:     {"pg_node_tree", "pg_node_tree", 194, 0, -1, Strings},
+	RegClass:     {"regclass", "regclass", 2205, 2210, 4, Strings},
+	RegType:      {"regtype", "regtype", 2206, 2211, 4, Strings},
+	RegProc:      {"regproc", "regproc", 24, 1008, 4, Strings},
+	RegProcedure: {"regprocedure", "regprocedure", 2202, 2207, 4, Strings},
+	RegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4, Strings},
+	RegRole:      {"regrole", "regrole", 4096, 4097, 4, Strings},
 })
 
 // ByOID finds a kind by PostgreSQL's number for it.
@@ -112,7 +143,7 @@ func (k Kind) Layout() Layout { return kinds[k].layout }
 func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
 
 // IsString is true of the kinds whose bytes are their text.
-func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Unknown }
+func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Name || k == Unknown }
 
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
