@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
@@ -10,6 +11,9 @@ import (
 
 // start fixes what the cursor will read.
 func (c *Cursor) start(ctx context.Context) error {
+	if err := c.recordStartTime(); err != nil {
+		return err
+	}
 	err := c.awaitInputs(ctx)
 	if isOfTheDisk(err) { // which may have room again
 		c.engine.reviveStalled(ctx)
@@ -24,6 +28,7 @@ func (c *Cursor) start(ctx context.Context) error {
 	if err := c.locateSince(); err != nil {
 		return err
 	}
+	c.setClockToInputs()
 	if err := c.takeContents(c.reader.Transaction); err != nil {
 		return err
 	}
@@ -34,6 +39,30 @@ func (c *Cursor) start(ctx context.Context) error {
 	c.done.Store(firstRead - 1)
 	c.gatherExtra()
 	return nil
+}
+
+// recordStartTime makes a tick if what a new cursor sends first depends on the clock, so that one
+// which resumes it can find that time in the log.
+func (c *Cursor) recordStartTime() error {
+	if len(c.timers) == 0 || c.root() == nil || c.Since.Kind == graph.SincePosition {
+		return nil
+	}
+	return c.engine.tick(need{stream: c.root(), column: commitlog.CommitTime}, c.engine.now())
+}
+
+// setClockToInputs has timers begin at the time of the last commit that is taken as read. Replaying
+// does not bring them there, since a table's earlier commits, ticks included, come as its contents.
+func (c *Cursor) setClockToInputs() {
+	if len(c.timers) == 0 {
+		return
+	}
+	last := train.NoWatermark
+	for _, s := range c.live {
+		last = max(last, s.stream.stored.WatermarkAt(c.began.contents, commitlog.CommitTime))
+	}
+	if last != train.NoWatermark {
+		c.began.time, c.Env.Now, c.presentAt = last, last, c.began.contents
+	}
 }
 
 // awaitInputs chooses the moment at which the cursor begins, and waits for its inputs to reach that.
