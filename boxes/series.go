@@ -1,41 +1,56 @@
 package boxes
 
 import (
-	"cmp"
-	"slices"
-
-	"aurora-sql/internal/array"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
-// series is generate_series and unnest. It sends each train as it fills, so a series may be of any length.
+// series runs set-returning functions. It sends each train as it fills, so a set may be of any size.
 type series struct {
 	stateless
-	out    outbox
-	spec   *graph.Series
-	env    *eval.Env
-	values *train.Vector // the column after the kept ones
+	out      outbox
+	spec     *graph.Series
+	calls    []seriesCall
+	operands []builtin.Operand // one for each input column
+	values   []*train.Vector   // the columns of all the calls
 
-	in       *train.Train // the train being pushed
-	kept     train.Train  // its kept columns
-	rows     []int32      // its row for each of the values
-	ordinal  int64        // of the latest value of the row being repeated
-	width    []int        // of that row
-	text     int          // the sum of the widths of rows
-	repeated train.Train  // the kept columns of the output
+	kept     train.Train // the kept columns of the train being pushed
+	rows     []int32     // its row for each row of the output
+	width    []int       // of the row being repeated
+	text     int         // the sum of the widths of rows
+	repeated train.Train // the kept columns of the output
+}
+
+type seriesCall struct {
+	*builtin.SetCall
+	done bool // with the row being repeated
 }
 
 func newSeries(node *graph.Box, spec *graph.Series, out Outlet, env *eval.Env) (Box, error) {
-	s := &series{out: newOutbox(node.Schema, out), spec: spec, env: env}
-	s.repeated.Columns, s.values = s.out.rows.Columns[:len(spec.Keep)], s.out.rows.Columns[len(spec.Keep)]
+	s := &series{out: newOutbox(node.Schema, out), spec: spec}
+	for _, t := range node.Input(0).Types() {
+		s.operands = append(s.operands, builtin.Operand{Vector: train.NewVector(t)})
+	}
+	added := s.out.rows.Columns[len(spec.Keep):]
+	s.repeated.Columns = s.out.rows.Columns[:len(spec.Keep)]
+	for _, call := range spec.Calls {
+		args := make([]*builtin.Operand, len(call.Args))
+		for i, column := range call.Args {
+			args[i] = &s.operands[column]
+		}
+		columns := added[len(s.values):][:len(call.Columns)]
+		bound, err := builtin.BindSet(call.Function, args, call.Columns, columns, env)
+		if err != nil {
+			return nil, err
+		}
+		s.calls, s.values = append(s.calls, seriesCall{SetCall: bound}), append(s.values, columns...)
+	}
 	return s, nil
 }
 
@@ -44,14 +59,13 @@ func (s *series) Push(_ int, t *train.Train) error {
 	for _, column := range s.spec.Keep {
 		columns = append(columns, t.Columns[column])
 	}
-	s.in, s.kept = t, *t
+	s.kept = *t
 	s.kept.Columns = columns
+	for i := range s.operands {
+		s.operands[i].Vector = t.Columns[i]
+	}
 	for row := range t.Len {
-		if slices.ContainsFunc(s.spec.Args, func(arg int) bool { return t.Columns[arg].IsNull(row) }) {
-			continue
-		}
-		s.width, s.ordinal = rowstore.Widths(s.width[:0], t, s.spec.Keep, []int32{int32(row)}), 0
-		if err := s.expand(row); err != nil {
+		if err := s.expand(t, row); err != nil {
 			return err
 		}
 	}
@@ -61,112 +75,71 @@ func (s *series) Push(_ int, t *train.Train) error {
 
 func (s *series) Archive(a *state.Archive) { s.out.archive(a) }
 
-func (s *series) expand(row int) error {
-	columns, args := s.in.Columns, s.spec.Args
-	if s.spec.Function == graph.Unnest {
-		return s.elements(row, columns[args[0]].Text(row))
+// expand sends what one row gives. If a function fails, the rows before that stand.
+func (s *series) expand(t *train.Train, row int) error {
+	s.width = rowstore.Widths(s.width[:0], t, s.spec.Keep, []int32{int32(row)})
+	for i := range s.calls {
+		s.calls[i].done = false
 	}
-	switch start, stop, step := columns[args[0]], columns[args[1]], columns[args[2]]; {
-	case s.values.Type.Kind == types.Numeric:
-		return s.decimals(row, start.Decimals[row], stop.Decimals[row], step.Decimals[row])
-	case s.values.Type.IsTimestamp():
-		return s.timestamps(row, start.Ints[row], stop.Ints[row], step.Intervals[row])
-	default:
-		return s.integers(row, start.Ints[row], stop.Ints[row], step.Ints[row])
-	}
-}
-
-func (s *series) elements(row int, packed []byte) error {
-	for element := range array.Elements(packed) {
-		element.AppendTo(s.values)
-		if err := s.added(row); err != nil {
+	for given := 0; ; {
+		room := min(train.TargetRows-len(s.rows), (train.TargetBytes-s.text)/max(s.width[0], 1)+1)
+		n, failure := s.fill(row, given, room)
+		if n+given == 0 && failure == nil && s.spec.KeepsAll {
+			return s.added(row, 1)
+		}
+		if s.spec.Ordinality {
+			ordinals := s.out.rows.Columns[len(s.out.rows.Columns)-1]
+			for i := range n {
+				ordinals.Ints = append(ordinals.Ints, int64(given+i+1))
+			}
+		}
+		switch err := s.added(row, n); {
+		case err == nil && failure != nil:
+			return s.out.Reject(t, row, failure)
+		case err != nil || n < room:
 			return err
 		}
+		given += n
 	}
-	return nil
 }
 
-func (s *series) integers(row int, value, stop, step int64) error {
-	direction := cmp.Compare(step, 0)
-	if direction == 0 {
-		return s.rejectArgument(row, "step size cannot equal zero")
-	}
-	for cmp.Compare(value, stop) != direction {
-		s.values.Ints = append(s.values.Ints, value)
-		if err := s.added(row); err != nil {
-			return err
+// fill advances the calls in step, as far as the longest goes or the first to fail.
+func (s *series) fill(row, given, room int) (longest int, failure error) {
+	for i := range s.calls {
+		if call := &s.calls[i]; !call.done && room > 0 {
+			n, err := call.Fill(row, given, room)
+			if call.done, longest = n < room, max(longest, n); err != nil {
+				room, longest, failure = n, n, err
+			}
 		}
-		if overflows := cmp.Compare(value+step, value) != direction; overflows {
-			break
-		}
-		value += step
 	}
-	return nil
+	return longest, failure
 }
 
-func (s *series) timestamps(row int, value, stop int64, step datetime.Interval) error {
-	direction := step.Compare(datetime.Interval{})
-	if direction == 0 {
-		return s.rejectArgument(row, "step size cannot equal zero")
+// added notes n more rows for a row of the input, and sends the train if they fill it.
+func (s *series) added(row, n int) error {
+	for range n {
+		s.rows = append(s.rows, int32(row))
 	}
-	zone := zoneOf(s.values.Type, s.env)
-	for cmp.Compare(value, stop) != direction {
-		next, err := datetime.Add(value, step, zone)
-		if err != nil {
-			return s.out.Reject(s.in, row, err)
+	s.text += n * s.width[0]
+	size := s.text
+	for _, v := range s.out.rows.Columns[len(s.spec.Keep):] {
+		if v.Len() > len(s.rows) {
+			v.Truncate(len(s.rows))
 		}
-		s.values.Ints, value = append(s.values.Ints, value), next
-		if err := s.added(row); err != nil {
-			return err
+		for v.Len() < len(s.rows) {
+			v.AppendNull()
 		}
+		size += len(v.Bytes)
 	}
-	return nil
-}
-
-func (s *series) decimals(row int, value, stop, step decimal.Decimal) error {
-	names := [...]string{"start value", "stop value", "step size"}
-	for i, argument := range [...]decimal.Decimal{value, stop, step} {
-		if argument.IsNaN() {
-			return s.rejectArgument(row, names[i]+" cannot be NaN")
-		} else if argument.IsInf() {
-			return s.rejectArgument(row, names[i]+" cannot be infinity")
-		}
-	}
-	if step.Sign() == 0 {
-		return s.rejectArgument(row, "step size cannot equal zero")
-	}
-	for value.Compare(stop) != step.Sign() {
-		s.values.Decimals = append(s.values.Decimals, value)
-		err := s.added(row)
-		if err != nil {
-			return err
-		}
-		if value, err = value.Add(step); err != nil {
-			return s.out.Reject(s.in, row, err)
-		}
-	}
-	return nil
-}
-
-func (s *series) rejectArgument(row int, message string) error {
-	return s.out.Reject(s.in, row, sqlerr.New(sqlerr.InvalidParameterValue, "%s", message))
-}
-
-// added notes that a row has one more value, and sends the train if that fills it.
-func (s *series) added(row int) error {
-	s.rows, s.text = append(s.rows, int32(row)), s.text+s.width[0]
-	if s.ordinal++; s.spec.Ordinality {
-		ordinals := s.out.rows.Columns[len(s.spec.Keep)+1]
-		ordinals.Ints = append(ordinals.Ints, s.ordinal)
-	}
-	if len(s.rows) < train.TargetRows && s.text+len(s.values.Bytes) < train.TargetBytes {
+	if len(s.rows) < train.TargetRows && size < train.TargetBytes {
 		return nil
 	}
 	s.repeatInput()
 	return s.out.flush()
 }
 
-// repeatInput puts each value's input row beside it.
+// repeatInput puts its input row beside each row of the functions.
 func (s *series) repeatInput() {
 	s.repeated.Select(&s.kept, s.rows)
 	s.out.rows.Len, s.out.rows.Diffs, s.out.rows.Origins = s.repeated.Len, s.repeated.Diffs, s.repeated.Origins

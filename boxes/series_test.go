@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/eval"
@@ -17,21 +18,40 @@ import (
 	"aurora-sql/internal/types"
 )
 
+func generateSeries(args ...int) []graph.SeriesCall {
+	return []graph.SeriesCall{{Function: builtin.GenerateSeries, Args: args, Columns: []string{""}}}
+}
+
 func TestSeriesMatchesRecomputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		stream := drawStream(t, true)
 		spec := &graph.Series{
-			Function: graph.GenerateSeries, Args: []int{keyColumn, timeColumn, valueColumn}, Keep: appendUpTo[int](nil, len(stream.schema.Columns)),
+			Calls: slices.Concat(generateSeries(keyColumn, timeColumn, keyColumn), generateSeries(idColumn, timeColumn)),
+			Keep:  appendUpTo[int](nil, len(stream.schema.Columns)), Ordinality: true, KeepsAll: rapid.Bool().Draw(t, "keeps all"),
 		}
-		output := graph.Schema{Endless: true, Columns: append(slices.Clone(stream.schema.Columns), graph.Column{Type: types.Int8.Type()})}
+		output := graph.Schema{Endless: true, Columns: slices.Concat(stream.schema.Columns, slices.Repeat([]graph.Column{{Type: types.Int8.Type()}}, 3))}
 		out := newRecorder(t, output)
 		box := newTwins(t, testNode(spec, output, stream.schema), out, &eval.Env{})
 		feed(t, box, []testStream{stream}, func(seen []testStream) {
 			var want [][]train.Value
 			for _, r := range seen[0].rows {
-				start, step := r.values[keyColumn], r.values[valueColumn].Int
-				for n := start.Int; !start.Null && step != 0 && (r.time()-n)*step >= 0; n += step {
-					want = append(want, append(slices.Clone(r.values), train.Int(types.Int8, n)))
+				var first, second []train.Value
+				for key, n := r.values[keyColumn], int64(1); key.Int > 0 && !key.Null && key.Int*n <= r.time(); n++ {
+					first = append(first, train.Int(types.Int8, key.Int*n))
+				}
+				for n := r.values[idColumn].Int; n <= r.time(); n++ {
+					second = append(second, train.Int(types.Int8, n))
+				}
+				if key := r.values[keyColumn]; !key.Null && key.Int == 0 {
+					continue // a step of 0 is an error
+				}
+				null, count := train.Null(types.Int8.Type()), max(len(first), len(second))
+				if count == 0 && spec.KeepsAll {
+					want = append(want, append(slices.Clone(r.values), null, null, null))
+				}
+				for i := range count {
+					first, second = append(first, null), append(second, null)
+					want = append(want, append(slices.Clone(r.values), first[i], second[i], train.Int(types.Int8, int64(i+1))))
 				}
 			}
 			out.expectOrderedRows(want)
@@ -46,7 +66,7 @@ func runSeries(t *testing.T, env *eval.Env, stop error, arguments ...train.Value
 	for _, argument := range arguments {
 		input.Columns = append(input.Columns, graph.Column{Type: argument.Type})
 	}
-	spec := &graph.Series{Function: graph.GenerateSeries, Args: []int{0, 1, 2}, Keep: []int{0, 1, 2}}
+	spec := &graph.Series{Calls: generateSeries(0, 1, 2), Keep: []int{0, 1, 2}}
 	output := graph.Schema{Columns: append(slices.Clone(input.Columns), input.Columns[0])}
 	out := newRecorder(t, output)
 	out.stop = stop

@@ -44,15 +44,15 @@ func (b binder) castConstructor(node *pg.A_ArrayExpr, to types.Type) *expr.Expr 
 }
 
 // subscript reads a[i] and a[i:j].
-func (b binder) subscript(node *pg.A_Indirection) *expr.Expr {
-	list, indices := b.bind(node.Arg), node.Indirection[0].GetAIndices()
+func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
+	indices := steps[0].GetAIndices()
 	switch {
 	case indices == nil:
-		return b.invalid(sqlerr.Unsupported("a field selection").At(list.location))
+		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", list.Type.Kind).At(list.location))
 	case !list.Type.IsArray():
 		return b.invalid(sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting",
 			list.Type.Kind).At(list.location))
-	case len(node.Indirection) > 1:
+	case len(steps) > 1:
 		return b.invalid(array.ErrDimensions.At(list.location))
 	case indices.IsSlice:
 		return expr.NewCall(expr.SliceName, list.Type, list.Expr, b.arrayIndex(indices.Lidx, 1), b.arrayIndex(indices.Uidx, math.MaxInt32))

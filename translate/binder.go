@@ -68,7 +68,9 @@ func (t *translator) invalid(err error) *expr.Expr {
 	return null(types.Unknown.Type())
 }
 
-func (b binder) bind(node *pg.Node) operand {
+func (b binder) bind(node *pg.Node) operand { return b.notRecord(b.bindAny(node)) }
+
+func (b binder) bindAny(node *pg.Node) operand {
 	if b.spend(1); b.failed() {
 		return unwritten(null(types.Unknown.Type()))
 	}
@@ -138,7 +140,7 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 	case *pg.Node_AArrayExpr:
 		return b.arrayConstructor(n.AArrayExpr)
 	case *pg.Node_AIndirection:
-		return b.subscript(n.AIndirection)
+		return b.indirection(n.AIndirection)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause)
 	case *pg.Node_SetToDefault:

@@ -118,7 +118,7 @@ func (t *translator) typed(o operand) *expr.Expr {
 	if o.Type.Kind == types.Unknown {
 		return t.coerce(o, types.Text.Type())
 	}
-	return o.Expr
+	return t.notRecord(o).Expr
 }
 
 func canCast(from, to types.Type, context builtin.Coercion) bool {

@@ -34,18 +34,23 @@ func (b binder) cross(left source, node *pg.Node, earlier names) source {
 	b.exposeAll(left.joinSet)
 	lateral := b.beside(earlier, left.names)
 	if function := node.GetRangeFunction(); function != nil && !isLabelling(function) {
-		// Its values can be added to each row as that comes, with no join.
-		call, offered := b.within(b.scope.with(lateral)).tableFunction(function)
-		if !slices.ContainsFunc(idsIn(call.args...), left.has) {
-			return b.crossSources(left, source{joinSet: setOf(b.expand(b.oneRow(), call)), names: offered})
-		}
-		return source{setOf(b.expand(b.close(left.joinSet), call)), b.beside(left.names, offered), left.resamplings}
+		return b.applyFunction(left, function, lateral, false)
 	}
 	left, right, applied := b.applyLateral(left, node, lateral, graph.InnerJoin)
 	if applied {
 		return left
 	}
 	return b.crossSources(left, right)
+}
+
+// applyFunction adds the rows of a function to each row of a source as that comes, with no join.
+func (b binder) applyFunction(left source, function *pg.RangeFunction, lateral names, keepsAll bool) source {
+	call, offered := b.within(b.scope.with(lateral)).tableFunction(function)
+	reads := slices.Concat(mapped(call.args(), b.dependencies)...)
+	if call.keepsAll = keepsAll; !keepsAll && !slices.ContainsFunc(reads, left.has) {
+		return b.crossSources(left, source{joinSet: setOf(b.expand(b.oneRow(), call)), names: offered})
+	}
+	return source{setOf(b.expand(b.close(left.joinSet), call)), b.beside(left.names, offered), left.resamplings}
 }
 
 func (t *translator) crossSources(left, right source) source {
@@ -65,7 +70,7 @@ func (b binder) fromItem(node *pg.Node, lateral names) source {
 		if n.RangeSubselect.Lateral {
 			around = around.with(lateral)
 		}
-		rows := b.materialize(b.query(n.RangeSubselect.Subquery.GetSelectStmt(), around))
+		rows := b.materializeInner(b.query(n.RangeSubselect.Subquery.GetSelectStmt(), around))
 		it := item{name: "unnamed_subquery", fields: b.fieldsOf(rows.own())}
 		return source{joinSet: setOf(rows), names: b.alias(it, n.RangeSubselect.Alias)}
 	case *pg.Node_RangeFunction:

@@ -18,11 +18,12 @@ const maxArguments = 100
 
 func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 	name := b.builtinName(call.Funcname, call.Location)
-	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
 	_, isWindowFunction := windowArities[name]
 	switch {
 	case len(call.Args) > maxArguments:
 		return b.invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(call.Location))
+	case call.FuncVariadic && (isWindowFunction || aggregate.IsAggregate(name)):
+		return b.invalid(sqlerr.Unsupported("VARIADIC").At(call.Location))
 	case call.Over != nil && (isWindowFunction || aggregate.IsAggregate(name)):
 		return b.windowCall(name, call)
 	case aggregate.IsAggregate(name):
@@ -31,10 +32,15 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.invalid(sqlerr.Unsupported("%s with WITHIN GROUP", name).At(call.Location))
 	case isWindowFunction:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
-	case setForms[name] != nil:
-		b.checkPlain(name, call)
-		return b.setCall(name, call)
+	case builtin.ReturnsSet(name):
+		return b.selectSet(name, call)
 	}
+	return b.plainCall(name, call)
+}
+
+// plainCall resolves the call of a function that is neither an aggregate nor a window function.
+func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
+	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
 	args := b.arguments(name, call.Args)
 	if kind, isType := types.ByName(name); isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name) {
 		b.checkPlain(name, call)

@@ -41,6 +41,9 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	}
 	var right source
 	if kind == graph.LeftJoin && streaming == nil && node.Quals.GetAConst().GetBoolval().GetBoolval() {
+		if function := node.Rarg.GetRangeFunction(); function != nil && !isLabelling(function) {
+			return b.applyFunction(left, function, lateral, true)
+		}
 		var applied bool
 		if left, right, applied = b.applyLateral(left, node.Rarg, lateral, kind); applied {
 			return left

@@ -29,7 +29,8 @@ func isLabelling(function *pg.RangeFunction) bool {
 
 // labelled reads tumble(s, ts, size) or hop(s, ts, advance, size), either with an offset to follow.
 func (b binder) labelled(function *pg.RangeFunction) source {
-	call := b.calledInFrom(function).GetFuncCall()
+	call := function.Functions[0].GetList().Items[0].GetFuncCall()
+	b.refuse(function.IsRowsfrom || len(function.Coldeflist) > 0, "ROWS FROM or a column definition list with a window function", call.Location)
 	name := b.builtinName(call.Funcname, call.Location)
 	b.checkPlain(name, call)
 	b.refuse(function.Ordinality, "WITH ORDINALITY on "+name+"()", call.Location)

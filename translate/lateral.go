@@ -78,8 +78,10 @@ func isRowByRow(result, driver *graph.Box, keepsAll bool) bool {
 			driven[box] = true
 		case *graph.Union:
 			driven[box] = len(inputs) == len(box.Inputs)
-		case *graph.Filter, *graph.Series:
+		case *graph.Filter:
 			driven[box] = !keepsAll
+		case *graph.Series:
+			driven[box] = !keepsAll || spec.KeepsAll
 		case *graph.Join:
 			driven[box] = len(inputs) == 1 &&
 				(spec.Type == graph.InnerJoin && !keepsAll || spec.Type == graph.LeftJoin && isDriven(box.Inputs[graph.Left]))

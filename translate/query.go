@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
@@ -18,11 +19,25 @@ const maxOutputs = 1664
 type result struct {
 	in      relation
 	outputs []output
+	order   []sortTerm // over in
 }
 
 // materialize computes the outputs. They are the own columns of the relation, in order.
 func (t *translator) materialize(r result) relation {
-	exprs := mapped(r.outputs, func(o output) *expr.Expr { return t.typed(o.operand) })
+	for _, o := range r.outputs {
+		t.notRecord(o.operand)
+	}
+	return t.materializeInner(r)
+}
+
+// materializeInner is for a result that the statement goes on to select from, which may hold records.
+func (t *translator) materializeInner(r result) relation {
+	exprs := mapped(r.outputs, func(o output) *expr.Expr {
+		if o.Type.Kind == types.Record {
+			return o.Expr
+		}
+		return t.typed(o.operand)
+	})
 	in := t.provide(r.in, exprs...)
 	ids := make([]int, len(exprs))
 	for i, e := range exprs {
@@ -33,7 +48,7 @@ func (t *translator) materialize(r result) relation {
 
 // resultOf is the result that has the own columns of a relation.
 func (t *translator) resultOf(rows relation) result {
-	return result{rows, mapped(rows.own(), func(id int) output { return output{t.columns[id].name, unwritten(t.ref(id))} })}
+	return result{in: rows, outputs: mapped(rows.own(), func(id int) output { return output{t.columns[id].name, unwritten(t.ref(id))} })}
 }
 
 // query reads a SELECT, a VALUES or a set operation that can see the given names.
@@ -75,7 +90,7 @@ func (b binder) defineCTEs(with *pg.WithClause) {
 		for i, name := range stringsOf(cte.Aliascolnames) {
 			r.outputs[i].name = name
 		}
-		b.scope.ctes[cte.Ctename] = b.materialize(r)
+		b.scope.ctes[cte.Ctename] = b.materializeInner(r)
 	}
 }
 
@@ -91,7 +106,7 @@ func (b binder) orderResult(stmt *pg.SelectStmt, rows relation) result {
 		}
 		return e
 	})
-	r.in = b.sortAndLimit(rows, order, b.limitOf(stmt), 0)
+	r.in, r.order = b.sortAndLimit(rows, order, b.limitOf(stmt), 0), order
 	return r
 }
 

@@ -20,6 +20,8 @@ type column struct {
 	ordersStream bool
 	// isKey is set on a primary key's columns, and on those that rows have been grouped by.
 	isKey bool
+	// isOrdinal is set on the column that numbers the rows of a set-returning function.
+	isOrdinal bool
 	// tableKey has the columns of the primary key of the table that it was read from.
 	tableKey []int
 	// source gives the relation in which a correlated subquery finds its values.

@@ -23,7 +23,7 @@ type block struct {
 	calls   []*call
 	overs   []*overCall
 	windows []namedWindow
-	series  *expansion
+	sets    []*setCall
 
 	outputs    []output
 	keys       []*expr.Expr
@@ -47,8 +47,8 @@ func (k *block) restate(with func(*expr.Expr) *expr.Expr) {
 	for _, over := range k.overs {
 		over.restate(with)
 	}
-	if k.series != nil {
-		k.series.args = mapped(k.series.args, with)
+	for _, set := range k.sets {
+		set.args = mapped(set.args, with)
 	}
 }
 
@@ -66,7 +66,7 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 	b.readClauses(stmt, from.names)
 	limit := b.limitOf(stmt)
 	if b.failed() {
-		return result{k.rows, k.outputs}
+		return result{in: k.rows, outputs: k.outputs}
 	}
 
 	rows := k.rows
@@ -82,11 +82,9 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 		rows = b.expire(rows, condition, stmt.HavingClause)
 	}
 	rows = b.over(rows, k.overs)
-	if k.series != nil {
-		rows = b.expand(rows, k.series)
-	}
+	rows = b.expandNested(rows, k.sets)
 	rows = b.sortAndLimit(b.distinct(stmt, rows), k.order, limit, k.slack)
-	return result{rows, k.outputs}
+	return result{rows, k.outputs, k.order}
 }
 
 func (b binder) where(clause *pg.Node, set joinSet) relation {
@@ -128,7 +126,7 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 				At(locationOf(stmt.SortClause[0].GetSortBy().Node)))
 		}
 	}
-	k.keys = b.in("GROUP BY", subqueries).groupKeys(stmt.GroupClause)
+	k.keys = b.in("GROUP BY", subqueries|setFunctions).groupKeys(stmt.GroupClause)
 	b.checkWidth(max(len(k.keys), len(stmt.DistinctClause)))
 	for _, node := range stmt.DistinctClause {
 		if node.GetNode() != nil {
@@ -139,6 +137,9 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 
 func (b binder) groupBlock(rows relation) relation {
 	k := b.block
+	var keySets []*setCall
+	keySets, k.sets = setCallsIn(k.sets, k.keys)
+	rows, k.rows.ids = b.expandNested(rows, keySets), merged(k.rows.ids, setIDs(keySets))
 	k.keys = append(k.keys, b.determinedBy(k.keys)...)
 	grouped := b.group(rows, k.keys, k.calls, k.window)
 	ungrouped := func(ref *expr.Expr) *sqlerr.Error {

@@ -15,8 +15,10 @@ func (b binder) selectList(targets []*pg.Node, from names) []output {
 		target := node.GetResTarget()
 		if ref := target.Val.GetColumnRef(); isStar(ref) {
 			outputs = append(outputs, b.star(ref, from)...)
+		} else if fields, ok := b.starOfRecord(target.Val.GetAIndirection()); ok {
+			outputs = append(outputs, fields...)
 		} else {
-			o := output{target.Name, b.bind(target.Val)}
+			o := output{target.Name, b.bindAny(target.Val)}
 			if o.name == "" {
 				o.name, _ = b.outputName(target.Val)
 			}
@@ -92,7 +94,8 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 	if key == nil {
 		key = b.bindTyped(node)
 	}
-	reads := idsIn(key)
+	sets, _ := setCallsIn(k.sets, []*expr.Expr{key})
+	reads := idsIn(append((&expansion{calls: sets}).args(), key)...)
 	for _, c := range k.calls {
 		if slices.Contains(reads, c.id) {
 			b.fail(sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(c.location))
@@ -103,7 +106,6 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 			b.fail(sqlerr.New(sqlerr.WindowingError, "window functions are not allowed in GROUP BY").At(c.location))
 		}
 	}
-	b.refuse(k.series != nil && slices.Contains(reads, k.series.ids[0]), "a set-returning function in GROUP BY", locationOf(node))
 	if w := k.window; w != nil && !w.isBound(key) && key.Any(w.isBound) {
 		b.fail(sqlerr.New(sqlerr.GroupingError, "GROUP BY cannot compute with the bounds of its own window").At(locationOf(node)).
 			WithHint("Rows are grouped by window already, so this key can be left out."))

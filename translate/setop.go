@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -62,7 +63,8 @@ func (t *translator) compareCounts(stmt *pg.SelectStmt, all relation, isLeft int
 	if !stmt.All {
 		return t.filter(counted, t.apply(">", copies, bigint(0)))
 	}
-	return t.expand(counted, &expansion{graph.GenerateSeries, []*expr.Expr{bigint(1), copies, bigint(1)}, []int{t.newColumn("copy", copies.Type)}})
+	series := t.function(builtin.GenerateSeries, nowhere, unwritten(bigint(1)), unwritten(copies))
+	return t.expand(counted, t.newExpansion(t.newSetCall(series, nil, nowhere)))
 }
 
 // union merges relations, for each of which exprs says how to compute the ids.

@@ -3,10 +3,12 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/internal/array"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -34,7 +36,12 @@ func (b binder) subLink(link *pg.SubLink) *expr.Expr {
 	if b.allows&subqueries == 0 {
 		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "cannot use subquery in %s", b.clause).At(link.Location))
 	}
-	rows := b.materialize(b.query(link.Subselect.GetSelectStmt(), b.scope))
+	r := b.query(link.Subselect.GetSelectStmt(), b.scope)
+	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
+		b.subqueryNames[link] = "array"
+		return b.arrayOfRows(r, link.Location)
+	}
+	rows := b.materialize(r)
 	b.looksBack(rows, "a subquery in an expression")
 	sub := &subquery{kind: link.SubLinkType, rows: rows, onlyTruth: link == b.conjunct, location: link.Location}
 	const name = "exists"
@@ -50,7 +57,7 @@ func (b binder) subLink(link *pg.SubLink) *expr.Expr {
 	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
 		b.bindTest(sub, link)
 	default:
-		return b.invalid(sqlerr.Unsupported("ARRAY (subquery)").At(link.Location))
+		return b.invalid(sqlerr.Unsupported("this kind of subquery").At(link.Location))
 	}
 	id := b.newColumn(name, types.Bool.Type())
 	b.columns[id].subquery = sub
@@ -69,6 +76,29 @@ func (t *translator) singleValue(sub *subquery) *expr.Expr {
 	value.order, sub.calls = []sortTerm{{value: column}}, []*call{value, count}
 	t.columns[value.id].subquery, t.columns[count.id].subquery = sub, sub
 	return choose(expr.NewCall(builtin.AtMostOneRow, types.Bool.Type(), t.ref(count.id)), t.ref(value.id), null(column.Type))
+}
+
+// arrayOfRows is ARRAY (subquery). Where ORDER BY leaves it open, the rows of a set-returning
+// function keep their order, also in a result that is revised.
+func (t *translator) arrayOfRows(r result, location int32) *expr.Expr {
+	if len(r.outputs) != 1 {
+		return t.invalid(sqlerr.New(sqlerr.SyntaxError, "subquery must return only one column").At(location))
+	}
+	element := t.typed(r.outputs[0].operand)
+	if element.Type.IsArray() {
+		return t.invalid(array.ErrDimensions.At(location))
+	}
+	all := t.newCall("array_agg", element.Type.Array(), nil, element)
+	all.order = slices.Clip(r.order)
+	for _, id := range r.in.own() {
+		if t.columns[id].isOrdinal {
+			all.order = append(all.order, sortTerm{value: t.ref(id)})
+		}
+	}
+	rows := t.provide(r.in, all.inputs()...)
+	t.looksBack(rows, "a subquery in an expression")
+	t.columns[all.id].subquery = &subquery{kind: pg.SubLinkType_EXPR_SUBLINK, rows: rows, calls: []*call{all}, location: location}
+	return coalesce(t.ref(all.id), expr.NewConst(train.Value{Type: element.Type.Array()}))
 }
 
 func (b binder) bindTest(sub *subquery, link *pg.SubLink) {

@@ -14,10 +14,13 @@ func stringsOf(nodes []*pg.Node) []string {
 	return mapped(nodes, func(node *pg.Node) string { return node.GetString_().GetSval() })
 }
 
-// builtinName is the name of a function or operator, all of which are in schema pg_catalog.
+// builtinName is the name of a function or operator, all of which are in a system schema.
 func (t *translator) builtinName(nodes []*pg.Node, location int32) string {
-	words := stringsOf(nodes)
-	if len(words) > 2 || len(words) == 2 && words[0] != "pg_catalog" {
+	words, schema := stringsOf(nodes), "pg_catalog"
+	if strings.HasPrefix(lastOf(words), "_pg_") {
+		schema = "information_schema"
+	}
+	if len(words) > 2 || len(words) == 2 && words[0] != schema {
 		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "function or operator %s does not exist", strings.Join(words, ".")).At(location))
 	}
 	return words[len(words)-1]
@@ -102,6 +105,9 @@ func (t *translator) outputName(node *pg.Node) (name string, firm bool) {
 		}
 		return "case", false
 	case *pg.Node_AIndirection:
+		if field := n.AIndirection.Indirection[0].GetString_(); field != nil {
+			return field.Sval, true
+		}
 		return t.outputName(n.AIndirection.Arg)
 	case *pg.Node_AArrayExpr:
 		return "array", true

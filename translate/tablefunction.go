@@ -1,109 +1,88 @@
 package translate
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
-// setForms has the forms of the set-returning functions.
-var setForms = map[string][][]types.Kind{graph.Unnest: {{builtin.AnyArray}}, graph.GenerateSeries: seriesForms}
-
-var seriesForms = [][]types.Kind{
-	{types.Int4, types.Int4}, {types.Int8, types.Int8}, {types.Numeric, types.Numeric},
-	{types.Int4, types.Int4, types.Int4}, {types.Int8, types.Int8, types.Int8}, {types.Numeric, types.Numeric, types.Numeric},
-	{types.Timestamp, types.Timestamp, types.Interval}, {types.Timestamptz, types.Timestamptz, types.Interval},
-}
-
-// expansion adds the values of a set-returning function to each row or, without a function, the
-// one value of its argument.
-type expansion struct {
-	function string
-	args     []*expr.Expr
-	ids      []int // of the value and, WITH ORDINALITY, of its number
-}
-
-func (e *expansion) valueType() types.Type {
-	if e.function == graph.Unnest {
-		return e.args[0].Type.Element().WithMod(-1)
-	}
-	return e.args[0].Type.WithMod(-1)
-}
-
-func (t *translator) expand(in relation, e *expansion) relation {
-	if e.function == "" {
-		return t.extend(t.provide(in, e.args...), e.ids, []*expr.Expr{e.args[0], bigint(1)}[:len(e.ids)])
-	}
-	c := t.compute(in, e.args)
-	spec := &graph.Series{Function: e.function, Args: mapped(e.args, c.at), Keep: upTo(len(c.ids)), Ordinality: len(e.ids) > 1}
-	return t.emit(spec, slices.Concat(c.ids, e.ids), c.times(), c.relation)
-}
-
-// setFunction reads a call of a set-returning function. It has no ids yet.
-func (b binder) setFunction(name string, call *pg.FuncCall) *expansion {
-	args := mapped(call.Args, b.bind)
-	b.refuse(name == graph.Unnest && len(args) > 1, "unnest of several arrays", call.Location)
-	if name == graph.Unnest && len(args) == 1 && args[0].Type.Kind == types.Unknown {
-		b.fail(sqlerr.New(sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique").At(call.Location).
-			WithHint("Cast the argument to an array type, as in $1::bigint[]."))
-	}
-	forms, _ := split(setForms[name], func(form []types.Kind) bool { return len(form) == len(args) })
-	chosen, err := builtin.Choose(name, forms, typesOf(args))
-	if !b.check(err, call.Location) {
-		return &expansion{args: []*expr.Expr{bigint(0)}}
-	}
-	wanted, _ := builtin.Instantiate(forms[chosen], types.Unknown, typesOf(args))
-	values := b.coerceEach(args, wanted)
-	if name == graph.GenerateSeries && len(values) == 2 {
-		values = append(values, b.coerce(unwritten(expr.NewConst(train.Int(types.Int4, 1))), wanted[0]))
-	}
-	return &expansion{function: name, args: values}
-}
-
-// setCall notes a call of a set-returning function in a select list.
-func (b binder) setCall(name string, call *pg.FuncCall) *expr.Expr {
-	if b.allows&setFunctions == 0 {
-		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause).At(call.Location))
-	}
-	e := b.in("the arguments of "+name, b.allows&^setFunctions).setFunction(name, call)
-	if b.block.series == nil {
-		e.ids, b.block.series = []int{b.newColumn(name, e.valueType())}, e
-	}
-	b.refuse(!slices.EqualFunc(e.args, b.block.series.args, (*expr.Expr).Equal), "a second set-returning function in a select list", call.Location)
-	return b.ref(b.block.series.ids[0])
-}
-
-func (t *translator) calledInFrom(function *pg.RangeFunction) *pg.Node {
-	call := function.Functions[0].GetList().Items[0]
-	t.refuse(len(function.Functions) > 1, "ROWS FROM", locationOf(call))
-	t.refuse(len(function.Coldeflist) > 0, "a column definition list", locationOf(call))
-	return call
-}
-
-// tableFunction reads a function in FROM.
+// tableFunction reads a function in FROM, or the several of ROWS FROM.
 func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
-	node := b.calledInFrom(function)
 	b = b.in("functions in FROM", subqueries)
-	name, _ := b.outputName(node)
-	var e *expansion
-	if call := node.GetFuncCall(); call != nil && setForms[name] != nil {
-		b.checkPlain(b.builtinName(call.Funcname, call.Location), call)
-		e = b.setFunction(name, call)
-	} else {
-		e = &expansion{args: []*expr.Expr{b.bindTyped(node)}}
+	var calls []*setCall
+	var callNames []string
+	for _, listed := range function.Functions {
+		node, definitions := listed.GetList().Items[0], listed.GetList().Items[1].GetList().GetItems()
+		if len(function.Coldeflist) > 0 {
+			if len(definitions) > 0 || len(function.Functions) > 1 || function.Ordinality {
+				b.fail(sqlerr.New(sqlerr.SyntaxError, "this column definition list must follow its function inside ROWS FROM()").
+					At(locationOf(function.Coldeflist[0])))
+			}
+			definitions = function.Coldeflist
+		}
+		location := locationOf(node)
+		if len(definitions) > 0 {
+			location = locationOf(definitions[0])
+		}
+		for _, call := range b.callsInFrom(node) {
+			name, _ := b.outputName(node)
+			calls, callNames = append(calls, b.newSetCall(call, b.definedColumns(definitions), location)), append(callNames, name)
+		}
 	}
-	if function.Alias != nil {
-		name = function.Alias.Aliasname
+	for i, c := range calls {
+		if len(calls) == 1 && function.Alias != nil {
+			callNames[i] = function.Alias.Aliasname
+		}
+		b.columns[c.ids[0]].name = cmp.Or(c.names[0], callNames[i])
 	}
-	if e.ids = []int{b.newColumn(name, e.valueType())}; function.Ordinality {
-		e.ids = append(e.ids, b.newColumn("ordinality", types.Int8.Type()))
+	e, ids := b.newExpansion(calls...), setIDs(calls)
+	if b.checkWidth(len(ids)); function.Ordinality {
+		ids = append(ids, e.ordinal)
 	}
-	return e, b.alias(item{name: name, fields: b.fieldsOf(e.ids)}, function.Alias)
+	offered := b.alias(item{name: callNames[0], fields: b.fieldsOf(ids)}, function.Alias)
+	if it := &offered.items[0]; len(calls) == 1 && !calls[0].isRecord && !function.Ordinality && it.fields[0].name != it.name {
+		// The name of a function that gives one value stands for that value.
+		offered.fields = append(slices.Clip(offered.fields), field{name: it.name, value: it.fields[0].value, hidden: true})
+	}
+	return e, offered
+}
+
+// callsInFrom resolves one function in FROM. unnest(a, b) is short for unnest(a), unnest(b).
+func (b binder) callsInFrom(node *pg.Node) []*expr.Expr {
+	call := node.GetFuncCall()
+	if call == nil {
+		return []*expr.Expr{b.bindTyped(node)}
+	}
+	switch name := b.builtinName(call.Funcname, call.Location); {
+	case name == builtin.Unnest && len(call.Args) > 1 && len(call.Funcname) == 1:
+		b.checkPlain(name, call)
+		return mapped(call.Args, func(arg *pg.Node) *expr.Expr { return b.function(name, call.Location, b.bind(arg)) })
+	case builtin.ReturnsSet(name):
+		return []*expr.Expr{b.plainCall(name, call)}
+	}
+	return []*expr.Expr{b.bindTyped(node)}
+}
+
+// definedColumns reads a column definition list.
+func (t *translator) definedColumns(nodes []*pg.Node) []builtin.Column {
+	if t.checkWidth(len(nodes)); t.failed() {
+		return nil
+	}
+	var columns []builtin.Column
+	for _, node := range nodes {
+		definition := node.GetColumnDef()
+		typ, err := Type(definition.TypeName)
+		t.check(err, definition.TypeName.Location)
+		t.refuse(definition.CollClause != nil, "COLLATE in a column definition list", definition.Location)
+		if slices.ContainsFunc(columns, func(c builtin.Column) bool { return c.Name == definition.Colname }) {
+			t.fail(sqlerr.New(sqlerr.DuplicateColumn, "column name %q specified more than once", definition.Colname))
+		}
+		columns = append(columns, builtin.Column{Name: definition.Colname, Type: typ})
+	}
+	return columns
 }

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -45,6 +46,8 @@ type translator struct {
 	locations map[*expr.Expr]int32
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
 	subqueryNames map[*pg.SubLink]string
+	// shapes has the fields of each type of record.
+	shapes [][]builtin.Column
 	// driver is the stream whose rows stand in for a domain, while a LATERAL subquery is tried that way.
 	driver *relation
 	// looksUp makes lookups of the subqueries by which a stream reads tables.

@@ -11,7 +11,7 @@ import (
 )
 
 // absentTypes are PostgreSQL's, and get a refusal where a misspelling gets "does not exist".
-var absentTypes = strings.Fields(`bit varbit box bpchar bytea char cidr circle inet json jsonb jsonpath line lseg macaddr
+var absentTypes = strings.Fields(`record bit varbit box bpchar bytea char cidr circle inet json jsonb jsonpath line lseg macaddr
 	money name oid path point polygon regclass regnamespace regproc regrole regtype serial bigserial smallserial time timetz
 	tsquery tsvector uuid xml int4range int8range numrange daterange tsrange tstzrange`)
 

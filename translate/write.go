@@ -95,7 +95,7 @@ func (t *translator) noteReads(w *Write, ids []int) {
 }
 
 func (t *translator) planOf(rows relation, exprs []*expr.Expr) *Plan {
-	return t.finish(t.materialize(result{rows, mapped(exprs, func(e *expr.Expr) output { return output{operand: unwritten(e)} })}))
+	return t.finish(t.materialize(result{in: rows, outputs: mapped(exprs, func(e *expr.Expr) output { return output{operand: unwritten(e)} })}))
 }
 
 // rowsToChange reads the clauses that UPDATE and DELETE share. old is the target's columns.

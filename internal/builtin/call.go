@@ -72,14 +72,20 @@ func (p perSite) prepare(c *Call) kernel { return p(c) }
 // Bind prepares a node to read the given operands. It takes Call, Not, IsNull, IsDistinct and In,
 // and what CastSteps returns.
 func Bind(e *expr.Expr, args []*Operand, env *Env) (*Call, error) {
-	f, err := lookup(e)
+	f, err := lookupIn(e, env)
 	if err != nil {
 		return nil, err
 	}
-	if f.session && env.Session == nil {
+	return f.bind(e.Type, args, env), nil
+}
+
+// lookupIn finds the function of a node, if it can run in an Env.
+func lookupIn(e *expr.Expr, env *Env) (*function, error) {
+	f, err := lookup(e)
+	if err == nil && f.session && env.Session == nil {
 		return nil, sqlerr.Unsupported("%s() in a persistent query", f.name)
 	}
-	return f.bind(e.Type, args, env), nil
+	return f, err
 }
 
 func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {

@@ -41,6 +41,7 @@ type function struct {
 	repeats        bool     // the last argument may be given any number of times, but at least once
 	seesNulls      bool     // a NULL argument does not make the result NULL
 	session        bool     // it uses Env.Session
+	columns        []Column // of a set-returning function, if they have names
 }
 
 // def declares a strict, immutable function or operator. A prefix operator has one argument.
@@ -78,6 +79,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
 		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
+		seriesFunctions(), recordFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -29,6 +30,10 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 	chosen, err := Choose(name, candidates, args)
 	if err != nil {
 		return Signature{}, err
+	}
+	if name == Unnest && args[0].Kind == types.Unknown { // PostgreSQL has others, for types that are absent here
+		return Signature{}, sqlerr.New(sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique").
+			WithHint("Cast the argument to an array type, as in $1::bigint[].")
 	}
 	return overloads[chosen].signature(candidates[chosen], args), nil
 }
@@ -81,7 +86,7 @@ func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, err
 }
 
 func candidatesFor(name string, count int) (overloads []function, candidates [][]types.Kind) {
-	if name == castName {
+	if name == castName || name == expr.RowName || name == expr.FieldName {
 		return nil, nil
 	}
 	for _, f := range registry()[name] {

@@ -110,7 +110,11 @@ func (d describer) modifier(outputs []string) string {
 	case *graph.Values:
 		return fmt.Sprintf("%d × (%s)", len(spec.Rows), list(outputs))
 	case *graph.Series:
-		return spec.Function + "(" + names(d.inputs[0], spec.Args...) + ")"
+		calls := make([]string, len(spec.Calls))
+		for i, call := range spec.Calls {
+			calls[i] = call.Function + "(" + names(d.inputs[0], call.Args...) + ")"
+		}
+		return strings.Join(calls, ", ")
 	case *graph.Filter:
 		return d.expr(spec.Predicate, d.inputs[0])
 	case *graph.Map:

@@ -2,11 +2,13 @@ package expr
 
 import "strings"
 
-// The names of the Calls that stand for the syntax of arrays.
+// The names of the Calls that stand for the syntax of arrays and records.
 const (
 	ArrayName     = "ARRAY[]" // of the elements
 	SubscriptName = "[]"      // of an array and a position
 	SliceName     = "[:]"     // of an array, and its first and last position to keep
+	RowName       = "ROW"     // of the fields of a record
+	FieldName     = "."       // of a record and the position of a field
 )
 
 // Quantified names the Call that applies an operator to a value and ANY or ALL elements of an array.

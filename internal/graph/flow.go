@@ -43,28 +43,29 @@ type Values struct {
 	Rows [][]*expr.Expr
 }
 
-// Series sends the kept columns of each input row once for each value of a set-returning function,
-// which is added as a column.
+// Series sends the kept columns of each input row once for each row of some set-returning functions,
+// whose columns are added. They advance in step, and give NULLs once they have run out.
 type Series struct {
-	Function   string
-	Args       []int
+	Calls      []SeriesCall
 	Keep       []int
-	Ordinality bool // a further column numbers each row's values from 1
+	Ordinality bool // a further column numbers each row's repeats from 1
+	KeepsAll   bool // a row for which they give nothing is sent once, with NULLs
 }
 
-// Added counts the columns that follow the kept ones.
-func (s *Series) Added() int {
-	if s.Ordinality {
-		return 2
+// SeriesCall is a function of a Series. One with no name gives its argument, once.
+type SeriesCall struct {
+	Function string
+	Args     []int
+	Columns  []string // the function's names for them
+}
+
+// Values counts the columns of the calls.
+func (s *Series) Values() (n int) {
+	for _, call := range s.Calls {
+		n += len(call.Columns)
 	}
-	return 1
+	return n
 }
-
-// The functions of a Series.
-const (
-	GenerateSeries = "generate_series" // of a start, a stop and a step
-	Unnest         = "unnest"          // of an array
-)
 
 // The output ports of a Filter.
 const (

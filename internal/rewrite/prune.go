@@ -103,8 +103,9 @@ func dropOutputs(spec graph.Spec, wanted []int) (graph.Spec, []int) {
 		spec = &graph.Transient{Keep: pick(s.Keep, wanted)}
 	case *graph.Series:
 		kept := wanted[:position(len(s.Keep), wanted)]
-		outputs = slices.Concat(kept, span(len(s.Keep), len(s.Keep)+s.Added()))
-		spec = edit(s, func(s *graph.Series) { s.Keep = pick(s.Keep, kept) })
+		ordinal := len(s.Keep) + s.Values()
+		outputs = slices.Concat(kept, span(len(s.Keep), ordinal), wanted[position(ordinal, wanted):])
+		spec = edit(s, func(s *graph.Series) { s.Keep, s.Ordinality = pick(s.Keep, kept), slices.Contains(wanted, ordinal) })
 	case *graph.Map:
 		spec = &graph.Map{Exprs: pick(s.Exprs, wanted)}
 	case *graph.Join:

@@ -25,7 +25,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 	case *graph.Map:
 		return &graph.Map{Exprs: each(s.Exprs, left.expr)}
 	case *graph.Series:
-		return edit(s, func(s *graph.Series) { s.Args, s.Keep = each(s.Args, left), each(s.Keep, left) })
+		call := func(c graph.SeriesCall) graph.SeriesCall { c.Args = each(c.Args, left); return c }
+		return edit(s, func(s *graph.Series) { s.Calls, s.Keep = each(s.Calls, call), each(s.Keep, left) })
 	case *graph.Aggregate:
 		return edit(s, func(s *graph.Aggregate) { s.Keys, s.Calls = each(s.Keys, left), each(s.Calls, left.call) })
 	case *graph.Label:

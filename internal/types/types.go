@@ -44,6 +44,7 @@ const (
 	RegProcedure
 	RegNamespace
 	RegRole
+	Record // the columns of a function, on their way to a field selection; never shown or stored in a relation
 )
 
 // Layout says which slice of a column holds a kind's values. Kinds share layouts so that sorting,
@@ -102,6 +103,7 @@ var kinds = withArrays([256]kindInfo{
 	RegProcedure: {"regprocedure", "regprocedure", 2202, 2207, 4, Strings},
 	RegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4, Strings},
 	RegRole:      {"regrole", "regrole", 4096, 4097, 4, Strings},
+	Record:       {"record", "record", 2249, 0, -1, Strings},
 })
 
 // ByOID finds a kind by PostgreSQL's number for it.
