@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"slices"
 
 	"aurora-sql/internal/expr"
@@ -67,10 +68,10 @@ func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
 }
 
 // seekPartners has the left side of a join read only the keys of the right, which is read first. Where
-// it is the left that has few rows, the two change places.
+// it is the left that has few rows, the two change places, unless a scan already counts on the right.
 func (s *seeker) seekPartners(box *graph.Box) {
 	left, right := box.Inputs[graph.Left].Box, box.Inputs[graph.Right].Box
-	if s.few[left] && !s.few[right] {
+	if s.few[left] && !s.few[right] && !slices.Contains(slices.Collect(maps.Values(s.partners)), box) {
 		if contents, _ := s.keyedByJoin(box, graph.Right); contents != nil {
 			exchangeSides(box)
 		}
