@@ -24,7 +24,7 @@ func limitMemory(flag string) (size int64, err error) {
 		if !known {
 			available = assumedMemory
 		}
-		size = available / 5 * 4 &^ (1<<20 - 1)
+		size = available / 4 * 3 &^ (1<<20 - 1)
 	} else if size, err = bytesize.Parse(flag); err != nil || size < 1<<20 {
 		return 0, fmt.Errorf("--memory %q is not a size of 1MB or more, such as 512MB or 8GB", flag)
 	}

@@ -26,7 +26,7 @@ type serveCommand struct {
 	Init           string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
 	TLSCert        string `name:"tls-cert" placeholder:"FILE" help:"PEM certificate chain, which turns on TLS."`
 	TLSKey         string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
-	Memory         string `placeholder:"SIZE" help:"Most memory to use, such as 8GB (default 80% of the machine or control group)."`
+	Memory         string `placeholder:"SIZE" help:"Most memory to use, such as 8GB (default 75% of the machine or control group)."`
 	MaxConnections uint16 `default:"5000" help:"Most sessions at once. Superusers may have a few more."`
 	logging
 }

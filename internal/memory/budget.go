@@ -7,6 +7,8 @@ package memory
 
 import (
 	"math"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -157,7 +159,19 @@ func (a *Account) reserve(bytes int64) bool {
 		b.list(a, bytes)
 	}
 	a.reserved = bytes
+	b.hurryCollector(more)
 	return true
+}
+
+// hurryCollector follows a leap in one account. A leap up is a large slice that has been copied, and
+// the collector might not get to the old one before the next copy is made.
+func (b *Budget) hurryCollector(more int64) {
+	switch leap := max(b.limit/16, minOverdraft); {
+	case more > leap:
+		runtime.GC()
+	case -more > 8*leap:
+		go debug.FreeOSMemory()
+	}
 }
 
 func (b *Budget) list(a *Account, reserved int64) {
