@@ -46,7 +46,8 @@ func (a *alarm) check() (ticked bool) {
 	for _, n := range needs {
 		due := n.due(now)
 		if due <= now {
-			if a.ticked = now; engine.tick(n, now) == nil {
+			if engine.tick(n, now) == nil {
+				a.ticked = now
 				return true
 			}
 			due = now + datetime.Second // while the log takes no writes, time stands still and reads go on

@@ -50,7 +50,7 @@ type fault struct {
 
 func TestRecoveryAgreesWithATwinThatNeverFails(t *testing.T) {
 	tally := map[string]int{}
-	for seed := *firstSeed; seed < *firstSeed+uint64(*schedules); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+uint64(*schedules) && tally["failures"] < 5; seed++ {
 		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			s := &simulation{
@@ -60,7 +60,7 @@ func TestRecoveryAgreesWithATwinThatNeverFails(t *testing.T) {
 			s.run()
 		})
 		if !passed {
-			break
+			tally["failures"]++
 		}
 	}
 	t.Log(tally)
