@@ -48,11 +48,12 @@ var sinceKinds = map[string]SinceKind{"beginning": SinceBeginning, "now": SinceN
 
 func (p *parser) readClosing(clause closing, query *Query) (err error) {
 	location := p.location(clause.from)
+	end := location + int32(len(p.source(clause.span).Text))
 	switch word := p.key(clause.from); {
 	case word == "emit" && query.Emit == nil:
-		query.Emit = &Emit{Progress: p.key(clause.to-1) == "progress", Location: location}
+		query.Emit = &Emit{Progress: p.key(clause.to-1) == "progress", Location: location, End: end}
 	case word == "since" && query.Since == nil:
-		query.Since = &Since{Kind: SinceAgo, Location: location}
+		query.Since = &Since{Kind: SinceAgo, Location: location, End: end}
 		if kind, ok := sinceKinds[p.key(clause.from+1)]; ok {
 			query.Since.Kind = kind
 		}

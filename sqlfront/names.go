@@ -44,6 +44,17 @@ func QuoteIdentifier(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// IsReserved reports whether a word cannot name a column without quotes.
+func IsReserved(word string) bool { return reservedWords[word] }
+
+// QuoteColumn is QuoteIdentifier for a place where only a column can stand, so that a name such as time needs no quotes.
+func QuoteColumn(name string) string {
+	if columnWords[name] {
+		return name
+	}
+	return QuoteIdentifier(name)
+}
+
 // QuoteLiteral writes a string constant, as PostgreSQL's quote_literal does.
 func QuoteLiteral(text string) string {
 	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"

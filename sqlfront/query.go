@@ -35,8 +35,8 @@ func (q *Query) HasClosingClause() bool { return q.Emit != nil || q.Since != nil
 
 // Emit is EMIT CHANGES [WITH PROGRESS].
 type Emit struct {
-	Progress bool
-	Location int32
+	Progress      bool
+	Location, End int32
 }
 
 // SinceKind says where a query's input starts.
@@ -52,9 +52,9 @@ const (
 
 // Since is a SINCE clause.
 type Since struct {
-	Kind     SinceKind
-	Value    *pg.Node // the duration of SinceAgo or the position of SincePosition
-	Location int32
+	Kind          SinceKind
+	Value         *pg.Node // the duration of SinceAgo or the position of SincePosition
+	Location, End int32
 }
 
 // For is FOR d.

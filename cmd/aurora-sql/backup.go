@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -21,9 +19,15 @@ type backupCommand struct {
 	connection
 }
 
-func (c *backupCommand) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func (*backupCommand) Help() string {
+	return `Writers go on meanwhile. It takes a superuser.
+
+Example:
+
+  aurora-sql backup /backups/aurora-monday`
+}
+
+func (c *backupCommand) Run(ctx context.Context) error {
 	if entries, _ := os.ReadDir(c.Dir); len(entries) > 0 {
 		return fmt.Errorf("directory %s is not empty", c.Dir)
 	}

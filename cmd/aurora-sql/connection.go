@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -23,5 +24,23 @@ func (c connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
 			}
 		}
 	}
-	return pgconn.Connect(ctx, c.DSN)
+	config, err := pgconn.ParseConfig(c.DSN)
+	if err != nil {
+		return nil, err
+	}
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", notice.Severity, notice.Message)
+		explain((*pgconn.PgError)(notice))
+	}
+	return pgconn.ConnectConfig(ctx, config)
+}
+
+// explain prints what the server has said besides its message.
+func explain(report *pgconn.PgError) {
+	if report.Detail != "" {
+		fmt.Fprintln(os.Stderr, "DETAIL:", report.Detail)
+	}
+	if report.Hint != "" {
+		fmt.Fprintln(os.Stderr, "HINT:", report.Hint)
+	}
 }

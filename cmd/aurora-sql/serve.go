@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"aurora-sql/internal/bytesize"
@@ -38,9 +36,7 @@ func (*serveCommand) Help() string {
 	return "Set " + passwordVariable + " to give user aurora a password. Until it has one, the server listens on loopback only and trusts every client."
 }
 
-func (c *serveCommand) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func (c *serveCommand) Run(ctx context.Context) error {
 	logger := c.logger()
 	memory, err := limitMemory(c.Memory)
 	if err != nil {
@@ -80,7 +76,6 @@ func (c *serveCommand) Run() error {
 	case <-ctx.Done():
 	case err = <-s.Failed():
 	}
-	stop() // a second signal ends the process at once
 	logger.Info("shutting down")
 	grace, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 	defer cancel()

@@ -1,0 +1,202 @@
+package load
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/tabular"
+	"aurora-sql/sqlfront"
+)
+
+// inferred is a column of a new stream.
+type inferred struct {
+	*column
+	sqlName, sqlType string
+}
+
+// infer writes the statement that makes a stream for the input, and names the column for each of the input's.
+func (j *job) infer() (ddl string, err error) {
+	if err := j.checkForUnits(); err != nil {
+		return "", err
+	}
+	var columns []*inferred
+	var taken []string
+	types := maps.Clone(j.Types)
+	for i, c := range j.survey.columns {
+		if j.leavesOut(c) {
+			continue
+		}
+		name := cmp.Or(j.renamed(c.name), foldName(c.name, i, taken))
+		sqlType := cmp.Or(take(types, name), take(types, c.name))
+		if sqlType == "" {
+			if sqlType, err = j.typeOf(c, name); err != nil {
+				return "", err
+			}
+		}
+		taken, columns, j.targets[c] = append(taken, name), append(columns, &inferred{c, name, sqlType}), name
+	}
+	for name := range types {
+		return "", tabular.Faultf("--type names %q, which is not a column of the input", name)
+	}
+	options, err := j.timeOptions(columns)
+	definitions := make([]string, len(columns))
+	for i, c := range columns {
+		definitions[i] = "  " + sqlfront.QuoteColumn(c.sqlName) + " " + c.sqlType
+	}
+	return fmt.Sprintf("CREATE STREAM %s (\n%s\n)%s", j.relation, strings.Join(definitions, ",\n"), options), err
+}
+
+// take removes the entry for a name, however that is spelled.
+func take(entries map[string]string, name string) string {
+	for key, value := range entries {
+		if nameKey(key) == nameKey(name) {
+			delete(entries, key)
+			return value
+		}
+	}
+	return ""
+}
+
+// checkForUnits stops at a first row that alone keeps columns from being numbers or times.
+func (j *job) checkForUnits() error {
+	s := j.survey
+	if j.layout.IsJSON || s.records < 3 || len(j.Types) > 0 || slices.ContainsFunc(s.first.Cells, func(cell tabular.Cell) bool { return isData(cell.Text) }) {
+		return nil
+	}
+	for _, c := range s.columns {
+		for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {
+			if r.misfit != nil && r.misfit.place == s.first.Place && r.fits == c.values-1 && r.fits > 1 {
+				return tabular.Faultf("%s, column %q: %q is unlike the values below it: if that line has units, pass --skip-lines %d; if it is data, pass --type %s=text",
+					r.misfit.place, c.name, r.misfit.text, r.misfit.place.Number, foldName(c.name, 0, nil))
+			}
+		}
+	}
+	return nil
+}
+
+func (j *job) typeOf(c *column, name string) (string, error) {
+	switch {
+	case c.values == 0:
+		return "text", nil
+	case c.nested > 0:
+		return "jsonb", nil
+	case c.booleans == c.values:
+		return "boolean", nil
+	case c.times.fitsAll() && c.hasClock:
+		return "timestamptz", nil
+	case c.times.fitsAll():
+		return "date", nil
+	case c.numbers.fitsAll() && c.codes == 0:
+		return j.typeOfNumbers(c, name)
+	}
+	for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {
+		if r.misfit != nil && r.fits*2 > c.values {
+			j.note("Column %s is text, because %s has %q. If that means no value, pass it as --null.", name, r.misfit.place, r.misfit.text)
+		}
+	}
+	return "text", nil
+}
+
+func (j *job) typeOfNumbers(c *column, name string) (string, error) {
+	convention, err := j.survey.convention(c, j.layout.Delimiter, false)
+	if err != nil {
+		return "", err
+	}
+	isTime := j.isEventTime(c, name) || timeRank(name) < len(timeNames) && (j.Epoch == "" || timeRank(name) <= 1)
+	if e := j.survey.epoch(c, convention); isTime && e != nil {
+		j.note("Column %s is read as times, in %s. Pass --type %s=bigint if it is not.", name, e.name, name)
+		return "timestamptz", nil
+	}
+	if timeRank(name) <= 1 && c.least[convention] > 20000 && c.greatest[convention] < 80000 {
+		j.note("Column %s has numbers. If they are a spreadsheet's dates, pass --epoch spreadsheet.", name)
+	}
+	sqlType := c.numberTypes[convention].name()
+	if sqlType == "bigint" && !j.input.complete && !j.isEventTime(c, name) {
+		return "numeric", nil // those still to come may have decimals
+	}
+	return sqlType, nil
+}
+
+func (j *job) isEventTime(c *column, name string) bool {
+	return j.EventTime != "" && (nameKey(j.EventTime) == nameKey(name) || nameKey(j.EventTime) == nameKey(c.name))
+}
+
+// timeOptions chooses the event time, and a slack under which no row is late.
+func (j *job) timeOptions(columns []*inferred) (string, error) {
+	candidates := slices.DeleteFunc(slices.Clone(columns), func(c *inferred) bool {
+		if j.EventTime != "" {
+			return !j.isEventTime(c.column, c.sqlName)
+		}
+		return c.sqlType != "date" && !strings.HasPrefix(c.sqlType, "timestamp") || c.values < j.survey.records
+	})
+	switch {
+	case j.EventTime == "_time", len(candidates) == 0 && j.EventTime == "":
+		j.note("The stream has no event time, so it is ordered by arrival.")
+		return " WITH (event_time = '_time')", nil
+	case len(candidates) == 0:
+		return "", tabular.Faultf("--event-time names %q, which is not a column of the input", j.EventTime)
+	}
+	time := slices.MinFunc(candidates, func(a, b *inferred) int {
+		return cmp.Or(compareBool(a.sqlType == "date", b.sqlType == "date"), cmp.Compare(timeRank(a.sqlName), timeRank(b.sqlName)),
+			cmp.Compare(j.disorder(a), j.disorder(b)))
+	})
+	if len(candidates) > 1 {
+		j.note("Column %s is the event time. Pass --event-time for another.", time.sqlName)
+	}
+	if time.sqlType == "date" {
+		time.sqlType = "timestamptz"
+	}
+	options, slack := " WITH (event_time = "+sqlfront.QuoteLiteral(time.sqlName), j.Slack
+	if behind := j.disorder(time); slack == "" && behind > 0 {
+		slack = roundSlack(behind, strings.HasPrefix(time.sqlType, "timestamp"))
+		j.note("Rows are out of order, so the stream has a slack of %s: no row is late, and windows wait that long. Pass --slack for another.", slack)
+	}
+	if slack != "" {
+		options += ", slack = " + sqlfront.QuoteLiteral(slack)
+	}
+	return options + ")", nil
+}
+
+func compareBool(a, b bool) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) }
+
+// disorder is in microseconds, or in the units of an integer.
+func (j *job) disorder(c *inferred) float64 {
+	if order, err := j.survey.dateOrder(c.column); err == nil && c.times.fitsAll() {
+		return c.timeOrder[order%2].furthest
+	}
+	convention := c.numbers.best()
+	behind := c.numberOrder[convention].furthest
+	if e := j.survey.epoch(c.column, convention); e != nil && strings.HasPrefix(c.sqlType, "timestamp") {
+		if e.micros == nil {
+			return 0 // digits give no distances
+		}
+		unit, _ := e.micros.Float64()
+		return behind * unit
+	}
+	return behind
+}
+
+func roundSlack(behind float64, isTime bool) string {
+	if !isTime {
+		return fmt.Sprintf("%.0f", math.Ceil(behind))
+	}
+	size, unit := datetime.Second, "second"
+	for _, larger := range []struct {
+		size int64
+		unit string
+	}{{datetime.Minute, "minute"}, {datetime.Hour, "hour"}, {datetime.Day, "day"}} {
+		if behind >= 2*float64(larger.size) {
+			size, unit = larger.size, larger.unit
+		}
+	}
+	count := math.Ceil(behind / float64(size))
+	if count > 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("%.0f %s", count, unit)
+}

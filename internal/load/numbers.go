@@ -1,0 +1,117 @@
+package load
+
+import (
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The two ways to write a number, as indexes.
+const (
+	decimalPoint = iota // 1,234.5
+	decimalComma        // 1.234,5
+)
+
+var numberForms = [2]*regexp.Regexp{
+	regexp.MustCompile(`^[+-]?((\d+|[1-9]\d{0,2}([, '’_]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$`),
+	regexp.MustCompile(`^[+-]?((\d+|[1-9]\d{0,2}([. '’_]\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d{1,3})?$`),
+}
+
+var toStandard = [2]*strings.Replacer{
+	strings.NewReplacer(",", "", " ", "", "'", "", "’", "", "_", ""),
+	strings.NewReplacer(".", "", " ", "", "'", "", "’", "", "_", "", ",", "."),
+}
+
+var notFinite = map[string]string{
+	"nan": "NaN", "inf": "Infinity", "+inf": "Infinity", "infinity": "Infinity", "-inf": "-Infinity", "-infinity": "-Infinity",
+}
+
+// readNumber gives a number as PostgreSQL reads it, if the text is one under a convention.
+func readNumber(text string, convention int) (string, bool) {
+	if isDigits(text) {
+		return text, true
+	}
+	if whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), "."); convention == decimalPoint && isDigits(whole) && isDigits(fraction) {
+		return text, true
+	}
+	text = plainForm(text)
+	if !numberForms[convention].MatchString(text) {
+		word, ok := notFinite[strings.ToLower(text)]
+		return word, ok
+	}
+	return toStandard[convention].Replace(text), true
+}
+
+// plainForm has ASCII for full-width digits, no-break spaces and a typographer's minus.
+func plainForm(text string) string {
+	if strings.IndexFunc(text, func(r rune) bool { return r > '~' }) < 0 {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '−':
+			return '-'
+		case r >= '！' && r <= '～', r == '\u00a0', r == '\u202f', r == '\u2009':
+			return []rune(norm.NFKC.String(string(r)))[0]
+		}
+		return r
+	}, text)
+}
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}
+
+// wholeNumber writes 12.0 or 1.2e1 as 12, and leaves any other number as it is.
+func wholeNumber(number string) string {
+	if strings.ContainsAny(number, ".eE") {
+		if exact, ok := new(big.Rat).SetString(number); ok && exact.IsInt() {
+			return exact.Num().String()
+		}
+	}
+	return number
+}
+
+// numberType is the narrowest type that holds some numbers without loss.
+type numberType struct{ fractions, beyondFloat, beyondInteger bool }
+
+func (t *numberType) add(number string) {
+	if _, err := strconv.ParseInt(number, 10, 64); err == nil {
+		t.beyondFloat = t.beyondFloat || len(number) > 15
+		return
+	}
+	isWhole := isDigits(strings.TrimLeft(number, "+-"))
+	t.fractions, t.beyondInteger = t.fractions || !isWhole, t.beyondInteger || isWhole
+	// A double keeps 15 digits, and was the source of any number that has up to 17.
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	_, err := strconv.ParseFloat(number, 64)
+	t.beyondFloat = t.beyondFloat || err != nil || len(strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")) > 17
+}
+
+func (t numberType) name() string {
+	switch {
+	case t.beyondInteger, t.fractions && t.beyondFloat:
+		return "numeric"
+	case t.fractions:
+		return "double precision"
+	}
+	return "bigint"
+}
+
+// isCode is true of digits that would lose a leading zero as a number, such as a postal code.
+func isCode(text string) bool { return len(text) > 1 && text[0] == '0' && isDigits(text) }
+
+var booleans = map[string]string{"true": "t", "false": "f", "yes": "t", "no": "f"}
+
+// blanks are what people write for a number, a time or a boolean that is missing.
+var blanks = map[string]bool{"": true, "na": true, "n/a": true, "#n/a": true, "null": true, "none": true, "nil": true, "nat": true, "-": true}
+
+func isBlank(text string) bool { return len(text) <= len("null") && blanks[strings.ToLower(text)] }

@@ -1,0 +1,150 @@
+package tabular
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sampledRows is how many show the separator and the header.
+const sampledRows = 100
+
+// delimiters come in the order that settles a tie: a comma is the likeliest to be part of a value.
+var delimiters = []rune{'\t', ';', '|', ','}
+
+// excelHint is the line by which Excel is told the separator.
+var excelHint = regexp.MustCompile(`^"?sep=(.)"?[\r\n]`)
+
+type row struct {
+	line   int
+	fields []string
+}
+
+// distinct counts the different values, which for a header is all of them.
+func (r row) distinct() int {
+	return len(slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(r.fields), isEmpty)))))
+}
+
+func (r row) count(which func(string) bool) (n int) {
+	for _, field := range r.fields {
+		if field != "" && which(field) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r row) filled() int { return r.count(func(string) bool { return true }) }
+
+func isEmpty(field string) bool { return field == "" }
+
+// sample gives the first rows that are not blank, up to any fault, which is met again when they are read.
+func (l *Layout) sample(text []byte, delimiter rune) (rows []row, err error) {
+	s := splitter{in: bufio.NewReader(bytes.NewReader(text)), delimiter: delimiter}
+	for len(rows) < sampledRows {
+		fields, line, err := s.next()
+		if err != nil {
+			return rows, err
+		}
+		if r := (row{line, slices.Clone(fields)}); r.filled() > 0 && line >= l.HeaderLine && !slices.Contains(l.SkipLines, line) {
+			rows = append(rows, r)
+		}
+	}
+	return rows, nil
+}
+
+func (l *Layout) findTable(text []byte, complete bool, hints Hints) error {
+	if end := bytes.LastIndexAny(text, "\r\n"); !complete && end >= 0 {
+		text = text[:end+1]
+	}
+	if hint := excelHint.FindSubmatch(text); hint != nil {
+		l.Delimiter, l.SkipLines = []rune(string(hint[1]))[0], append(slices.Clone(l.SkipLines), 1)
+	}
+	if l.Delimiter == 0 {
+		l.Delimiter = l.likeliestDelimiter(text, hints)
+	}
+	rows, err := l.sample(text, l.Delimiter)
+	if len(rows) == 0 {
+		return fmt.Errorf("no header was found: %w", Fault{err})
+	}
+	header := 0
+	if l.HeaderLine == 0 && !l.NoHeader {
+		if header = findHeader(rows, hints); header < 0 {
+			return Faultf("line %d looks like data, so there seems to be no header: pass --no-header, or say where it is with --header-line", rows[0].line)
+		}
+	}
+	if l.NoHeader {
+		l.HeaderLine, l.names = 0, make([]string, len(rows[0].fields))
+		return nil
+	}
+	if l.HeaderLine, l.names = rows[header].line, rows[header].fields; header > 0 {
+		l.Notes = append(l.Notes, fmt.Sprintf("Line %d is the header, and those above it are left out.", l.HeaderLine))
+	}
+	return nil
+}
+
+// likeliestDelimiter is the one that cuts the most rows into the same number of fields.
+func (l *Layout) likeliestDelimiter(text []byte, hints Hints) rune {
+	best, bestScore := ',', 0
+	for _, delimiter := range delimiters {
+		rows, _ := l.sample(text, delimiter)
+		widths := map[int]int{}
+		for _, r := range rows {
+			widths[len(r.fields)]++
+		}
+		header := 0
+		if l.HeaderLine == 0 && !l.NoHeader {
+			header = findHeader(rows, hints)
+		}
+		if len(rows) == 0 {
+			continue
+		}
+		// With one column, a comma can only be a decimal one.
+		if width := len(rows[max(header, 0)].fields); width == 1 && delimiter == ',' && bestScore == 0 && widths[1] < len(rows) {
+			return ';'
+		} else if width > 1 && widths[width] > bestScore {
+			best, bestScore = delimiter, widths[width]
+		}
+	}
+	return best
+}
+
+// findHeader picks the row that names the most known columns. Failing that, it is the one with the most
+// different words above the first full row of data, and there is none if no row is above that.
+func findHeader(rows []row, hints Hints) (header int) {
+	width, known := 0, 0
+	for i, r := range rows {
+		if width = max(width, r.filled()); r.count(hints.IsColumn) > known {
+			header, known = i, r.count(hints.IsColumn)
+		}
+	}
+	if known > 0 {
+		return header
+	}
+	header = -1
+	for i, r := range rows {
+		switch hasData := r.count(hints.IsData) > 0; {
+		case hasData && (r.filled() == width || header >= 0 && rows[header].filled() >= width-1 && rows[header].filled() > 1):
+			return plausible(rows, header, width)
+		case hasData, strings.HasPrefix(r.fields[0], "#") && r.filled() < width:
+		case header < 0 || r.distinct() > rows[header].distinct() && (rows[header].filled() < width || i == header+1 && startsData(rows, i+1, hints)):
+			header = i
+		}
+	}
+	return header
+}
+
+func startsData(rows []row, i int, hints Hints) bool {
+	return i < len(rows) && rows[i].count(hints.IsData) > 0
+}
+
+// plausible turns down a title that stands right above the data.
+func plausible(rows []row, header, width int) int {
+	if header >= 0 && width > 2 && rows[header].filled() == 1 {
+		return -1
+	}
+	return header
+}
