@@ -1,0 +1,196 @@
+package conformance
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"aurora-sql/internal/load"
+	"aurora-sql/internal/tabular"
+)
+
+const (
+	cleanFile = "shop,at,price,n\nZoë,2026-01-02 10:00:00,1234.5,1000\n\"b, c\",2026-01-13 10:00:00,,2\n"
+	cleanDDL  = "CREATE STREAM s (\n  shop text,\n  at timestamptz,\n  price double precision,\n  n bigint\n) WITH (event_time = 'at');\n"
+	cleanRows = "Zoë\t2026-01-02 10:00:00+00\t1234.5\t1000\nb, c\t2026-01-13 10:00:00+00\t\\N\t2\nCOPY 2\n"
+	readBack  = "COPY s (shop, at, price, n) TO STDOUT"
+)
+
+func fileOf(text string) load.Source {
+	return load.Source{Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+}
+
+// load loads into stream s, and gives all that it prints.
+func (s *testServer) load(ctx context.Context, source load.Source, options load.Options) (printed string, err error) {
+	conn, err := pgconn.Connect(ctx, s.url())
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close(ctx)
+	var out strings.Builder
+	options.Relation, options.Clock, options.Out, options.Err = "s", s.clock, &out, &out
+	_, err = load.Run(ctx, conn, source, &options)
+	return out.String(), err
+}
+
+func TestLoadGivesTheSameRowsHoweverAFileIsSaved(t *testing.T) {
+	encoded := func(e encoding.Encoding) string {
+		text, err := e.NewEncoder().String(cleanFile)
+		check(t, err)
+		return text
+	}
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, err := io.WriteString(zipper, cleanFile)
+	check(t, errors.Join(err, zipper.Close()))
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanFile) }
+	dated := func(first, second string) string {
+		return with("2026-01-02 10:00:00", first, "2026-01-13 10:00:00", second)
+	}
+	const objects = `{"shop":"Zo\u00eb","at":"2026-01-02T11:00:00+01:00","price":1234.5,"n":1000},{"n":2,"shop":"b, c","at":"2026-01-13T10:00:00Z"}`
+
+	server := startServer(t)
+	c := server.connect(t)
+	for name, text := range map[string]string{
+		"clean": cleanFile, "BOM": "\ufeff" + cleanFile, "gzip": zipped.String(), "decomposed": with("ë", "e\u0308"),
+		"UTF-16":             encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+		"UTF-16 with no BOM": encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+		"Windows-1252":       encoded(charmap.Windows1252),
+		"CRLF":               with("\n", "\r\n"), "CR": with("\n", "\r"), "no last line end": strings.TrimSpace(cleanFile),
+		"empty rows":      with("1000\n", "1000\n\n  \n,,,\n"),
+		"title":           "Sales,,,\nExported,2026-02-01\n\n" + cleanFile,
+		"two-row header":  "where,,what,\n" + cleanFile,
+		"totals":          cleanFile + "Total,,1234.5,1002\n",
+		"spaces and case": with("shop,at,price,n", " Shop , AT,Price ,N", ",1000", " , 1000 ", ",,", ",n/a,"),
+		"end separators":  with("\n", ",\n"),
+		"tabs":            with(`"b, c"`, "b, c", ",", "\t"),
+		"semicolons":      with(`"b, c"`, "b, c", "1234.5", "1.234,5", "1000", "1.000", ",", ";"),
+		"Excel's hint":    "sep=|\n" + with(`"b, c"`, "b, c", ",", "|"),
+		"thousands":       with("1234.5", `"1,234.5"`, "1000", `"1,000"`),
+		"day first":       dated("02/01/2026 10:00", "13/01/2026 10:00"),
+		"month first":     dated("1/2/26 10:00 AM", "1/13/26 10:00 AM"),
+		"dots":            dated("02.01.2026 10:00:00", "13.01.2026 10:00:00"),
+		"month names":     dated(`"Jan 2nd, 2026 10:00"`, "13/Jan/2026:11:00:00 +0100"),
+		"seconds":         dated("1767348000", "1768298400.0"),
+		"milliseconds":    dated("1767348000000", "1768298400000"),
+		"JSON":            "[" + objects + "]",
+		"JSON lines":      strings.Replace(objects, "},{", "}\n{", 1),
+		"JSON wrapped":    `{"count":2,"data":[` + objects + `],"next":null}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.query(t, "DROP STREAM IF EXISTS s")
+			printed, err := server.load(bounded(t), fileOf(text), load.Options{Create: true})
+			check(t, err)
+			if !strings.HasSuffix(printed, cleanDDL) {
+				t.Errorf("it printed\n%s", printed)
+			}
+			expect(t, c.query(t, readBack), cleanRows)
+
+			c.query(t, "DROP STREAM s; CREATE STREAM s (n int, price numeric, at timestamptz, shop text)")
+			_, err = server.load(bounded(t), fileOf(text), load.Options{})
+			check(t, err)
+			expect(t, c.query(t, readBack), cleanRows)
+		})
+	}
+}
+
+func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	for _, test := range []struct {
+		text, message string
+		settled       load.Options
+		rows          string
+	}{
+		{"day,v\n01/02/2026,1\n03/02/2026,2\n", "--date-order", load.Options{DateOrder: "dmy"}, "2026-02-01 00:00:00+00\t1\n2026-02-03 00:00:00+00\t2\n"},
+		{"k;v\na;1.234\n", "--decimal", load.Options{Decimal: "comma"}, "a\t1234\n"},
+		{"1,2\n3,4\n", "--no-header", load.Options{Options: tabular.Options{NoHeader: true}}, "1\t2\n3\t4\n"},
+		{"k,v\nname,kg\na,1\nb,2\n", "--skip-lines 2", load.Options{Options: tabular.Options{SkipLines: []int{2}}}, "a\t1\nb\t2\n"},
+		{"k,v\na,1\nb\n", "line 3 has only 1", load.Options{Options: tabular.Options{PadRows: true}}, "a\t1\nb\t\\N\n"},
+		{"k,v\n\xcf\xf0\xe8\xe2\xe5\xf2,1\n", "--encoding", load.Options{Encoding: "windows-1251"}, "Привет\t1\n"},
+		{text: "k,v\na,1\n\"b,2\nc,3\n", message: "line 3: a quote is never closed"},
+		{text: "k,v\na,1\nb,2,3\n", message: "line 3 has 3 fields"},
+		{text: "k,v\na,1\n\nb\x00,2\n", message: "line 4"},
+		{text: `[{"k":1},{"k":2}`, message: "cut short"},
+		{text: `{"k":1,"k":2}`, message: "twice"},
+		{text: " \n", message: "empty"},
+	} {
+		t.Run(test.message, func(t *testing.T) {
+			c.query(t, "DROP STREAM IF EXISTS s")
+			_, err := server.load(bounded(t), fileOf(test.text), load.Options{Create: true})
+			if _, isFault := errors.AsType[tabular.Fault](err); !isFault || !strings.Contains(err.Error(), test.message) {
+				t.Fatalf("the error is %v", err)
+			}
+			expect(t, c.query(t, "SELECT name FROM aurora.streams"), "name\nSELECT 0\n")
+			if test.settled.Create = true; test.rows != "" {
+				_, err = server.load(bounded(t), fileOf(test.text), test.settled)
+				check(t, err)
+				rows, _, _ := strings.Cut(c.query(t, "COPY s TO STDOUT"), "COPY ")
+				expect(t, rows, test.rows)
+			}
+		})
+	}
+
+	c.query(t, "DROP STREAM IF EXISTS s; CREATE STREAM s (day date, v smallint)")
+	for text, message := range map[string]string{
+		"Title\n\nday,v\n2026-01-01,1\n\n2026-01-02,99999\n": "line 6, column v",
+		"day,v\n2026-01-01 10:00,1\n":                        "time of day",
+		"day,v\n46023,1\n":                                   "--epoch",
+		"day,value\n2026-01-01,1\n":                          "--rename",
+	} {
+		if _, err := server.load(bounded(t), fileOf(text), load.Options{}); err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+	expect(t, c.query(t, "COPY s TO STDOUT"), "COPY 0\n")
+}
+
+func TestLoadInfersNamesTypesAndSlack(t *testing.T) {
+	printed, err := startServer(t).load(bounded(t), fileOf(`Order,Temp (°C),temp c,ZIP,2nd,ok,big,Updated,Time,day
+1,1.5,1,01234,a,true,12345678901234567890,2026-01-01 00:00,2026-01-01 10:03:30,2026-01-01
+2,2,x,12345,b,FALSE,1,2026-01-01 00:00,2026-01-01 10:00:00,2026-01-01
+`), load.Options{Create: true, DryRun: true})
+	check(t, err)
+	_, ddl, _ := strings.Cut(printed, "CREATE STREAM s ")
+	expect(t, strings.Join(strings.Fields(ddl), " "), "( order_ bigint, temp_c double precision, temp_c_2 text, zip text, _2nd text, ok boolean, "+
+		"big numeric, updated timestamptz, time timestamptz, day date ) WITH (event_time = 'time', slack = '4 minutes');")
+}
+
+func TestLoadCommitsAPipeAsItComesAndReplaysByTheClock(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, "CREATE STREAM s (ts timestamptz, v int); DECLARE c CURSOR WITH HOLD FOR SELECT v FROM s")
+	next := func(want string) { expect(t, c.query(t, "FETCH 1 c"), "v\n"+want+"\nFETCH 1\n") }
+	pass := func(d time.Duration) {
+		check(t, server.clock.AwaitTimer(bounded(t), d))
+		server.clock.Advance(d)
+	}
+	pipe, writer := io.Pipe()
+	write := func(text string) {
+		_, err := io.WriteString(writer, text)
+		check(t, err)
+	}
+	done := make(chan error, 1)
+	go func() {
+		_, err := server.load(t.Context(), load.Source{IsPipe: true, Open: func() (io.ReadCloser, error) { return pipe, nil }}, load.Options{Replay: 60})
+		done <- err
+	}()
+	write("ts,v\n2026-01-01 10:00,1\n2026-01-01 10:")
+	pass(500 * time.Millisecond)
+	next("1")
+	write("07,2\n")
+	pass(7 * time.Second)
+	next("2")
+	check(t, writer.Close())
+	check(t, <-done)
+}
