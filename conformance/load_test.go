@@ -113,6 +113,7 @@ func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
 		rows          string
 	}{
 		{"day,v\n01/02/2026,1\n03/02/2026,2\n", "--date-order", load.Options{DateOrder: "dmy"}, "2026-02-01 00:00:00+00\t1\n2026-02-03 00:00:00+00\t2\n"},
+		{"date\n46023.5\n", "--epoch", load.Options{Epoch: "spreadsheet"}, "2026-01-01 12:00:00+00\n"},
 		{"k;v\na;1.234\n", "--decimal", load.Options{Decimal: "comma"}, "a\t1234\n"},
 		{"1,2\n3,4\n", "--no-header", load.Options{Options: tabular.Options{NoHeader: true}}, "1\t2\n3\t4\n"},
 		{"k,v\nname,kg\na,1\nb,2\n", "--skip-lines 2", load.Options{Options: tabular.Options{SkipLines: []int{2}}}, "a\t1\nb\t2\n"},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -51,7 +52,7 @@ func main() {
 		kong.Name("aurora-sql"),
 		kong.Description(description),
 		kong.Vars{"version": "aurora-sql " + version()},
-		kong.DefaultEnvars("AURORA"),
+		kong.PostBuild(nameVariables),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Exit(func(code int) { os.Exit(min(code, exitUsage)) }),
 	)
@@ -59,6 +60,19 @@ func main() {
 		report(err)
 		os.Exit(exitCode(ctx, err))
 	}
+}
+
+// nameVariables gives each of the server's flags an AURORA_… variable. The others differ from run to run.
+func nameVariables(cli *kong.Kong) error {
+	for _, command := range cli.Model.Children {
+		for _, flag := range command.Flags {
+			if command.Name == "serve" || flag.Name == "dsn" {
+				flag.Envs = []string{"AURORA_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
+				flag.Tag.Envs = flag.Envs
+			}
+		}
+	}
+	return nil
 }
 
 func version() string {

@@ -107,13 +107,14 @@ func (j *job) typeOfNumbers(c *column, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	isTime := j.isEventTime(c, name) || timeRank(name) < len(timeNames) && (j.Epoch == "" || timeRank(name) <= 1)
+	isTime := j.isEventTime(c, name) || timeRank(name) < len(timeNames)
 	if e := j.survey.epoch(c, convention); isTime && e != nil {
 		j.note("Column %s is read as times, in %s. Pass --type %s=bigint if it is not.", name, e.name, name)
 		return "timestamptz", nil
 	}
-	if timeRank(name) <= 1 && c.least[convention] > 20000 && c.greatest[convention] < 80000 {
-		j.note("Column %s has numbers. If they are a spreadsheet's dates, pass --epoch spreadsheet.", name)
+	// These are the days of the years 2000 to 2050. A column called time may well have such numbers for other reasons.
+	if isTime && c.least[convention] >= 36526 && c.greatest[convention] < 54789 && (strings.Contains(name, "date") || name == "day" || c.numberTypes[convention].fractions) {
+		return "", tabular.Faultf("column %q could have a spreadsheet's dates: pass --epoch spreadsheet if so, and --type %s=numeric if not", c.name, name)
 	}
 	sqlType := c.numberTypes[convention].name()
 	if sqlType == "bigint" && !j.input.complete && !j.isEventTime(c, name) {

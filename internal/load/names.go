@@ -53,8 +53,8 @@ func foldName(name string, place int, taken []string) string {
 var timeNames = []*regexp.Regexp{
 	regexp.MustCompile(`^(event_?time|ts|time|timestamp|date_?time|t)$`),
 	regexp.MustCompile(`^(date|day)$|timestamp|epoch|unix|(^|_)(time|ts|date)(_|$)|time$`),
-	regexp.MustCompile(`created|(^|_)at$`),
-	regexp.MustCompile(`updated|modified`),
+	regexp.MustCompile(`^created$|(^|_)at$|_on$`),
+	regexp.MustCompile(`(updated|modified)$`),
 }
 
 // timeRank is len(timeNames) for a name that says nothing of time.

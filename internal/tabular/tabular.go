@@ -90,7 +90,7 @@ type Fault struct{ error }
 // Faultf makes a Fault.
 func Faultf(format string, args ...any) error { return Fault{fmt.Errorf(format, args...)} }
 
-var startOfJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]]|//|/\*)`)
+var startOfJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]]|//|/\*|\x60+\w*\s*[{[])`)
 
 // Detect looks at the start of some text. If that is not all of it, its last record may be cut short.
 func Detect(sample []byte, complete bool, options Options, hints Hints) (*Layout, error) {
