@@ -34,6 +34,12 @@ func (r *Relation) Target() access.Target {
 // Owner is the role that owns a relation.
 func (s *Snapshot) Owner(r *Relation) access.RoleID { return s.Policy().Permissions(r.Object()).Owner }
 
+// MayInspect reports whether a role may see how a relation is defined, and how its query is doing.
+func (s *Snapshot) MayInspect(role access.RoleID, r *Relation) bool {
+	held, options := s.Policy().Held(role, r.Object())
+	return held|options != 0 || s.Policy().HasRightsOf(role, access.ReadAllStats)
+}
+
 // Check makes sure that a role may name a relation, and has some privileges on it.
 func (s *Snapshot) Check(role access.RoleID, r *Relation, wanted access.Privileges) error {
 	if err := s.Policy().Check(role, access.Schema, access.Usage); err != nil {

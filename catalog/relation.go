@@ -22,6 +22,9 @@ const (
 // CommitTimeName is the hidden column of every stream that holds the time of a row's commit.
 const CommitTimeName = "_time"
 
+// TableOIDName is the hidden column of each table of pg_catalog that holds the table's OID.
+const TableOIDName = "tableoid"
+
 // ByCommitTime is the Time of a stream that has no event time.
 const ByCommitTime = -1
 
@@ -89,6 +92,7 @@ type Options struct {
 type Query struct {
 	SQL      string   `json:"sql"`
 	TimeZone string   `json:"time_zone"`
+	Path     Path     `json:"path,omitzero"`
 	Uses     []uint64 `json:"uses,omitempty"` // the relations that it names
 	// Columns has the names that each of them had then, so that * does not grow when they do.
 	Columns map[uint64][]string `json:"columns,omitempty"`

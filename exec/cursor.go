@@ -28,7 +28,7 @@ type Reader struct {
 	// Transaction, if there is one, has writes that history is to show.
 	Transaction *Transaction
 	// System gives the present rows of a system view.
-	System func(name string) *train.Train
+	System func(*graph.System) []*train.Train
 	Notice func(*sqlerr.Error)
 	Warn   func(*sqlerr.Error)
 }
@@ -39,7 +39,7 @@ type Reader struct {
 type Cursor struct {
 	*pipeline
 	reader  Reader
-	system  map[*graph.Box]*train.Train // the rows of system views
+	system  map[*graph.Box][]*train.Train // the rows of system views
 	wake    signal
 	alarm   alarm
 	release []func()

@@ -135,16 +135,13 @@ func (c *Cursor) retainedFrom(s *stream) int64 { return s.retainedFrom(c.began.t
 
 // gatherExtra fixes the rows that are not in the log, since they may change before they are read.
 func (c *Cursor) gatherExtra() {
-	c.system = map[*graph.Box]*train.Train{}
+	c.system = map[*graph.Box][]*train.Train{}
 	for _, box := range c.Graph.Boxes {
 		if spec, ok := box.Spec.(*graph.System); ok {
-			view := c.reader.System(spec.Name)
-			wanted := &train.Train{Len: view.Len}
-			for _, column := range spec.Columns {
-				wanted.Columns = append(wanted.Columns, view.Columns[column])
+			c.system[box] = c.reader.System(spec)
+			for _, t := range c.system[box] {
+				c.nodes[box.ID].scratch += int64(t.Footprint())
 			}
-			c.system[box] = wanted
-			c.nodes[box.ID].scratch += int64(wanted.Footprint())
 			_ = c.nodes[box.ID].measure() // a refusal stands, and is met by the first fetch
 		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && s.spec.Contents == nil && c.reader.Transaction != nil {
 			s.written = c.reader.Transaction.written(s)

@@ -187,7 +187,7 @@ func (n *node) emit(t *train.Train) error {
 
 // pushFinite runs, one after another, the sources that end. They go before any live input, so that
 // a join has the whole of a finite side when the first endless row comes. System has the rows of system views.
-func (p *pipeline) pushFinite(position int64, system map[*graph.Box]*train.Train) error {
+func (p *pipeline) pushFinite(position int64, system map[*graph.Box][]*train.Train) error {
 	defer p.meter.switchTo(nil)
 	for _, n := range p.nodes {
 		if len(n.box.Inputs) > 0 || n.box.Schema.Endless || p.finished() {
@@ -201,12 +201,14 @@ func (p *pipeline) pushFinite(position int64, system map[*graph.Box]*train.Train
 	return nil
 }
 
-func (p *pipeline) drain(n *node, position int64, system *train.Train) (err error) {
+func (p *pipeline) drain(n *node, position int64, system []*train.Train) (err error) {
 	switch s := p.scanAt(n.box); {
 	case n.operator != nil:
 		return n.end(0)
 	case s == nil:
-		err = n.emit(system)
+		for i := 0; i < len(system) && err == nil && !n.finished; i++ {
+			err = n.emit(system[i])
+		}
 	case s.spec.Contents != nil:
 		err = s.pushContents()
 	default:

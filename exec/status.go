@@ -120,6 +120,15 @@ func (e *Engine) Streams() []StreamStatus {
 	return statuses
 }
 
+// Size is the bytes that a relation has in the log.
+func (e *Engine) Size(relation *catalog.Relation) int64 {
+	s, err := e.stream(relation.ID, relation.Name)
+	if err != nil {
+		return 0 // it is a view, or has been dropped
+	}
+	return s.stored.Bytes()
+}
+
 func (s *stream) timeType(column int) types.Type {
 	if column == commitlog.CommitTime {
 		return types.Timestamptz.Type()

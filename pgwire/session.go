@@ -5,6 +5,7 @@ package pgwire
 import (
 	"context"
 	"io"
+	"net"
 
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -17,6 +18,7 @@ type Opener func(client Client, startup Startup) (Session, error)
 // Startup is what is known of a connection when its session opens.
 type Startup struct {
 	PID        int32
+	Address    net.Addr
 	Parameters map[string]string // as the client sent them: user, database, options and settings
 	Role       uint32            // that of the Challenge which it has met
 	Trusted    bool              // it was asked for no password

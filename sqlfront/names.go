@@ -1,6 +1,9 @@
 package sqlfront
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // maxNameLength is where PostgreSQL cuts a name short, in bytes.
 const maxNameLength = 63
@@ -81,4 +84,22 @@ func unquote(quoted string) string {
 		return body
 	}
 	return strings.ReplaceAll(body, quote+quote, quote)
+}
+
+var leadingName = regexp.MustCompile(`^\s*("(?:[^"]|"")+"|[^\s".,][^\s.,]*)\s*`)
+
+// SplitNames reads names with a separator between them, as in a qualified name or a search path.
+func SplitNames(text, separator string) (names []string, ok bool) {
+	for more := strings.TrimSpace(text) != ""; more; text, more = strings.CutPrefix(text, separator) {
+		match := leadingName.FindStringSubmatch(text)
+		if match == nil {
+			return nil, false
+		}
+		name := foldCase(match[1])
+		if name[0] == '"' {
+			name = unquote(match[1])
+		}
+		names, text = append(names, strings.ToValidUTF8(name[:min(len(name), maxNameLength)], "")), text[len(match[0]):]
+	}
+	return names, strings.TrimSpace(text) == ""
 }

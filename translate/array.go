@@ -49,6 +49,8 @@ func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
 	switch {
 	case indices == nil:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", list.Type.Kind).At(list.location))
+	case list.Type.IsVector() && len(steps) == 1:
+		return b.subscriptVector(list, indices)
 	case !list.Type.IsArray():
 		return b.invalid(sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting",
 			list.Type.Kind).At(list.location))
@@ -58,6 +60,18 @@ func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
 		return expr.NewCall(expr.SliceName, list.Type, list.Expr, b.arrayIndex(indices.Lidx, 1), b.arrayIndex(indices.Uidx, math.MaxInt32))
 	}
 	return expr.NewCall(expr.SubscriptName, list.Type.Element(), list.Expr, b.arrayIndex(indices.Uidx, 0))
+}
+
+// subscriptVector reads the subscripts of an int2vector or an oidvector, which count from 0.
+func (b binder) subscriptVector(vector operand, indices *pg.A_Indices) *expr.Expr {
+	list := b.coerce(vector, vector.Type.AsArray().Type())
+	index := func(node *pg.Node, omitted int64) *expr.Expr {
+		return b.apply("+", b.arrayIndex(node, omitted), b.arrayIndex(nil, 1))
+	}
+	if indices.IsSlice {
+		return expr.NewCall(expr.SliceName, list.Type, list, index(indices.Lidx, 0), index(indices.Uidx, math.MaxInt32-1))
+	}
+	return expr.NewCall(expr.SubscriptName, list.Type.Element(), list, index(indices.Uidx, 0))
 }
 
 func (b binder) arrayIndex(node *pg.Node, omitted int64) *expr.Expr {
@@ -70,6 +84,9 @@ func (b binder) arrayIndex(node *pg.Node, omitted int64) *expr.Expr {
 // quantified is ANY or ALL over an array.
 func (b binder) quantified(op string, e *pg.A_Expr) *expr.Expr {
 	value, list, all := b.bind(e.Lexpr), b.bind(e.Rexpr), e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	if list.Type.IsVector() {
+		list.Expr = b.coerce(list, list.Type.AsArray().Type())
+	}
 	if !list.Type.IsArray() && list.Type.Kind != types.Unknown {
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(e.Location))
 	}

@@ -59,6 +59,9 @@ type literalContext struct {
 
 // parse reads a literal. Unlike data, it may be 'now' or 'today'.
 func (t *translator) parse(text string, typ types.Type, location int32) *expr.Expr {
+	if typ.Element().IsReference() {
+		return t.parseReference(text, typ, location)
+	}
 	value, at := train.Value{Type: typ}, t.literals
 	var err error
 	switch typ.Kind {
@@ -94,7 +97,11 @@ func (t *translator) convert(o operand, to types.Type, op expr.Op) *expr.Expr {
 	if e.Type == to {
 		return e
 	}
-	return &expr.Expr{Op: op, Type: to, Args: []*expr.Expr{e}}
+	e = &expr.Expr{Op: op, Type: to, Args: []*expr.Expr{e}}
+	if to.Element().IsReference() {
+		t.checkRepeatable(e, o.location)
+	}
+	return e
 }
 
 // coerce brings an operand to the type that resolution chose for it.

@@ -20,17 +20,18 @@ import (
 // Target finds a relation that is to be written to.
 func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 	readOnly := sqlerr.New(sqlerr.WrongObjectType, `cannot write to "%s"`, name.Relname).At(name.Location)
-	if env.SystemView(name.Schemaname, name.Relname) != nil {
+	schema := Qualify(name, env)
+	if env.SystemView(schema, name.Relname) != nil {
 		return nil, readOnly.WithDetail("It describes the server.")
 	}
-	target, err := lookup(name, env)
+	target, err := lookup(name, schema, env)
 	switch {
 	case err != nil:
 		return nil, err
 	case target.Query != nil:
 		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
-	case name.Schemaname == historySchema:
-		return nil, readOnly.WithHint("Write to the stream itself, without the schema history.")
+	case schema == catalog.HistorySchema:
+		return nil, readOnly.WithHint("Write to the stream itself, in schema public.")
 	}
 	return target, nil
 }

@@ -14,12 +14,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
-// The schemas that hold users' relations.
-const (
-	publicSchema  = "public"
-	historySchema = "history"
-)
-
 // named reads the relation that a name stands for.
 func (b binder) named(name *pg.RangeVar) (relation, item) {
 	b.refuse(name.Catalogname != "" && name.Catalogname != "aurora", "a reference to another database", name.Location)
@@ -29,19 +23,18 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 			return rows, item{name: name.Relname, fields: b.fieldsOf(rows.own())}
 		}
 	}
-	it := item{name: name.Relname, schema: name.Schemaname}
+	it := item{name: name.Relname, schema: qualify(name, b.env, b.searchPath())}
 	if columns := b.env.SystemView(it.schema, it.name); columns != nil {
 		b.refuse(b.env.Defines != nil, "a system view in a persistent query", name.Location)
 		ids := mapped(columns, func(c graph.Column) int { return b.newColumn(c.Name, c.Type) })
 		it.fields = b.fieldsOf(ids)
+		last := &it.fields[len(ids)-1]
+		last.hidden = last.name == catalog.TableOIDName
 		return b.emit(&graph.System{Name: it.schema + "." + it.name, Columns: upTo(len(ids))}, ids, nil), it
 	}
-	stored, err := lookup(name, b.env)
+	stored, err := lookup(name, it.schema, b.env)
 	if !b.check(err, name.Location) {
 		return b.oneRow(), it
-	}
-	if it.schema == "" {
-		it.schema = publicSchema
 	}
 	var rows relation
 	switch {
@@ -50,8 +43,8 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 	case stored.HasContents():
 		rows = b.scanContents(stored)
 	default:
-		b.refuse(b.env.Defines != nil && it.schema == historySchema, "the history of a stream in a persistent query", name.Location)
-		rows = b.scan(stored, it.schema != historySchema)
+		b.refuse(b.env.Defines != nil && it.schema == catalog.HistorySchema, "the history of a stream in a persistent query", name.Location)
+		rows = b.scan(stored, it.schema != catalog.HistorySchema)
 	}
 	it.fields = b.fieldsOf(rows.ids)
 	for i, id := range rows.ids {
@@ -75,16 +68,17 @@ func (b binder) asDefined(stored *catalog.Relation, fields []field) []field {
 	return append(slices.Concat(mapped(b.defined.Columns[stored.ID], func(name string) []field { return called(shown, name) })...), hidden...)
 }
 
-func lookup(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
+// lookup finds a user's relation in the schema that qualify has given.
+func lookup(name *pg.RangeVar, schema string, env *Env) (*catalog.Relation, error) {
 	stored, written := env.Catalog.Lookup(name.Relname), name.Relname
 	if name.Schemaname != "" {
 		written = name.Schemaname + "." + written
 	}
 	missing := sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written).At(name.Location)
 	switch {
-	case stored == nil || !slices.Contains([]string{"", publicSchema, historySchema}, name.Schemaname):
+	case stored == nil || schema != catalog.PublicSchema && schema != catalog.HistorySchema:
 		return nil, missing
-	case name.Schemaname == historySchema && !stored.IsStream():
+	case schema == catalog.HistorySchema && !stored.IsStream():
 		return nil, missing.WithHint(`Only a stream has a history, and "%s" is a %s.`, stored.Name, stored.Kind)
 	}
 	return stored, nil

@@ -73,6 +73,9 @@ func (t *translator) beside(left, right names) names {
 
 // itemNamed finds the item that the qualifier of a column names.
 func (b binder) itemNamed(qualifier []string, location int32) item {
+	if len(qualifier) == 3 && qualifier[0] == "aurora" { // the database
+		qualifier = qualifier[1:]
+	}
 	name := lastOf(qualifier)
 	for s := b.scope; s != nil && len(qualifier) <= 2; s = s.parent {
 		matches, _ := split(s.items, func(it item) bool { return it.name == name && (len(qualifier) == 1 || it.schema == qualifier[0]) })

@@ -22,6 +22,7 @@ type Env struct {
 	Catalog *catalog.Snapshot
 	// SystemView gives the columns of a view that describes the server, or nil if there is none.
 	SystemView func(schema, name string) []graph.Column
+	Path       catalog.Path
 	Eval       *eval.Env
 	Params     *Params
 	History    bool // answer from history any query that has no closing clause

@@ -11,9 +11,9 @@ import (
 )
 
 // absentTypes are PostgreSQL's, and get a refusal where a misspelling gets "does not exist".
-var absentTypes = strings.Fields(`record bit varbit box bpchar bytea char cidr circle inet json jsonb jsonpath line lseg macaddr
-	money name oid path point polygon regclass regnamespace regproc regrole regtype serial bigserial smallserial time timetz
-	tsquery tsvector uuid xml int4range int8range numrange daterange tsrange tstzrange`)
+var absentTypes = strings.Fields(`record bit varbit box bpchar bytea cidr circle inet json jsonb jsonpath line lseg macaddr
+	money path point polygon serial bigserial smallserial time timetz
+	tsquery tsvector uuid xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
 
 const (
 	maxVarcharLength   = 10485760
@@ -31,6 +31,9 @@ func Type(name *pg.TypeName) (types.Type, error) {
 		return t, err.At(name.Location)
 	}
 	if len(name.ArrayBounds) > 0 { // which, as in PostgreSQL, constrain nothing
+		if t.Array().OID() == 0 {
+			return t, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", t).At(name.Location)
+		}
 		return t.Array(), nil
 	}
 	return t, nil

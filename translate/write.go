@@ -102,7 +102,7 @@ func (t *translator) planOf(rows relation, exprs []*expr.Expr) *Plan {
 func (b binder) rowsToChange(target *catalog.Relation, name *pg.RangeVar, with *pg.WithClause, others []*pg.Node, where *pg.Node) (inside binder, rows relation, old []*expr.Expr) {
 	b.defineCTEs(with)
 	table := b.scanContents(target)
-	from := source{joinSet: setOf(table), names: b.alias(item{target.Name, publicSchema, b.fieldsOf(table.ids)}, name.Alias)}
+	from := source{joinSet: setOf(table), names: b.alias(item{target.Name, catalog.PublicSchema, b.fieldsOf(table.ids)}, name.Alias)}
 	if len(others) > 0 {
 		from = b.crossSources(from, b.from(others))
 	}
@@ -153,7 +153,7 @@ func (t *translator) oneRowOf(target *catalog.Relation, alias *pg.Alias) ([]int,
 	for i, id := range ids {
 		t.columns[id].origin = Origin{target.ID, i}
 	}
-	return ids, t.alias(item{target.Name, publicSchema, t.fieldsOf(ids)}, alias)
+	return ids, t.alias(item{target.Name, catalog.PublicSchema, t.fieldsOf(ids)}, alias)
 }
 
 func (b binder) returning(w *Write, list []*pg.Node, alias *pg.Alias) {

@@ -58,19 +58,30 @@ func (c Class) All() Privileges {
 	return Insert | Select | Update | Delete | Truncate | References | Trigger
 }
 
+// Name is that of a single privilege, in lower case.
+func (p Privileges) Name() string { return privilegeNames[bits.TrailingZeros16(uint16(p))] }
+
+// PrivilegeNamed finds a privilege by its lower-case name, or gives none.
+func PrivilegeNamed(name string) Privileges {
+	if name == "temp" {
+		return Temporary
+	}
+	if bit := slices.Index(privilegeNames, name); bit >= 0 {
+		return 1 << bit
+	}
+	return 0
+}
+
 // Privilege finds a privilege of the class by its lower-case name.
 func (c Class) Privilege(name string) (Privileges, error) {
-	if name == "temp" {
-		name = "temporary"
-	}
-	bit := slices.Index(privilegeNames, name)
-	if bit < 0 {
+	privilege := PrivilegeNamed(name)
+	if privilege == 0 {
 		return 0, sqlerr.New(sqlerr.SyntaxError, `unrecognized privilege type "%s"`, name)
 	}
-	if c.All()&(1<<bit) == 0 {
-		return 0, sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.ToUpper(name), c)
+	if c.All()&privilege == 0 {
+		return 0, sqlerr.New(sqlerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.ToUpper(privilege.Name()), c)
 	}
-	return 1 << bit, nil
+	return privilege, nil
 }
 
 // Object is something that has an owner and privileges. It has an id or a name.

@@ -162,7 +162,7 @@ func keeping(sign int) func(arguments) accumulator {
 }
 
 func (r registry) addExtremes() {
-	for _, kind := range slices.Concat(integers, []types.Kind{types.Date, types.Timestamp, types.Timestamptz}) {
+	for _, kind := range slices.Concat(integers, []types.Kind{types.OID, types.Date, types.Timestamp, types.Timestamptz}) {
 		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}

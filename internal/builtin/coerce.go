@@ -74,5 +74,5 @@ func sameValues(from, to types.Kind) bool {
 		from, to = from.Element(), to.Element()
 	}
 	return from == to || from.IsInteger() && to.IsInteger() && from.Size() < to.Size() ||
-		from == types.Float4 && to == types.Float8 || from.IsString() && to.IsString()
+		from == types.Float4 && to == types.Float8 || from.IsString() && to.IsString() && to != types.Name
 }

@@ -31,6 +31,7 @@ var comparisonOperators = map[string]outcomes{
 var comparableFamilies = [][]types.Kind{
 	{types.Bool}, integerKinds, floatKinds, {types.Numeric}, {types.Text},
 	{types.Date}, {types.Timestamp}, {types.Timestamptz}, {types.Interval},
+	{types.OID}, {types.XID}, {types.Char}, {types.ACLItem},
 }
 
 func comparisonFunctions() []function {

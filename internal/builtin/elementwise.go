@@ -28,7 +28,7 @@ func arrayCast(from, to types.Type, explicit bool) (*function, error) {
 			})
 		}
 	}))
-	f.volatility = inner.volatility
+	f.volatility, f.session = inner.volatility, inner.session
 	return &f, nil
 }
 

@@ -40,7 +40,7 @@ type Session interface {
 	User() string
 	SessionUser() string
 	Database() string
-	Schema() string
+	Catalog() Catalog
 	BackendPID() int32
 	// Setting is the value of a run-time parameter, if there is one of that name.
 	Setting(name string) (value string, ok bool)

@@ -17,18 +17,25 @@ const (
 	moments
 	spans
 	arrays
+	internals
 )
 
 func categoryOf(kind types.Kind) category {
-	if kind.IsArray() {
+	if kind.AsArray().IsArray() {
 		return arrays
+	}
+	if kind == types.OID || kind.IsReference() {
+		return numbers
+	}
+	if kind == types.Char || kind == types.NodeTree {
+		return internals
 	}
 	switch kind {
 	case types.Bool:
 		return booleans
 	case types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric:
 		return numbers
-	case types.Text, types.Varchar:
+	case types.Name, types.Text, types.Varchar:
 		return characters
 	case types.Date, types.Timestamp, types.Timestamptz:
 		return moments
@@ -40,7 +47,7 @@ func categoryOf(kind types.Kind) category {
 
 // preferred is true of the kind in each category that wins a tie.
 func preferred(kind types.Kind) bool {
-	return kind == types.Bool || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval
+	return kind == types.Bool || kind == types.OID || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval
 }
 
 // contest narrows down the overloads that a call could mean.

@@ -18,7 +18,7 @@ func isPolymorphic(kind types.Kind) bool { return kind >= AnyArray }
 
 func coercible(from, to types.Kind) bool {
 	if isPolymorphic(to) {
-		return from == types.Unknown || fits(from, to)
+		return from == types.Unknown || fits(from, to) || to == AnyArray && from.IsVector()
 	}
 	return CanCast(from.Type(), to.Type(), Implicit)
 }
@@ -40,8 +40,10 @@ func fits(arg, declared types.Kind) bool {
 func commonElement(declared, args []types.Kind) (element types.Kind, ok bool) {
 	var list []types.Type
 	for i, kind := range declared {
-		if kind == AnyElement || kind == AnyArray {
+		if kind == AnyElement {
 			list = append(list, args[i].Element().Type())
+		} else if kind == AnyArray {
+			list = append(list, args[i].AsArray().Element().Type())
 		}
 	}
 	common, err := CommonType("", list)

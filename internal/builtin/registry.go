@@ -10,6 +10,7 @@
 package builtin
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -80,6 +81,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
 		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
 		seriesFunctions(), recordFunctions(),
+		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}
@@ -156,12 +158,12 @@ func ReadsClock(e *expr.Expr) bool {
 // NeedsSession names a function in an expression that cannot run without Env.Session.
 func NeedsSession(e *expr.Expr) (name string, needs bool) {
 	needs = e.Any(func(node *expr.Expr) bool {
-		if node.Op != expr.Call {
+		if node.Op != expr.Call && node.Op != expr.Cast && node.Op != expr.Assign {
 			return false
 		}
 		f, err := lookup(node)
 		if err == nil && f.session {
-			name = f.name
+			name = cmp.Or(node.Name, node.Type.ShortName())
 		}
 		return name != ""
 	})
@@ -170,11 +172,17 @@ func NeedsSession(e *expr.Expr) (name string, needs bool) {
 
 // Declaration describes an overload for the manual.
 type Declaration struct {
-	Name       string
-	Args       []string // names of types, or of their stand-ins
-	Variadic   bool     // the last argument may be repeated
-	Result     string
-	Volatility Volatility
+	Name                  string
+	Args                  []string // names of types, or of their stand-ins
+	Variadic              bool     // the last argument may be repeated
+	Result                string
+	Volatility            Volatility
+	ReturnsSet, SeesNulls bool
+}
+
+// Declare describes an overload of a function that is not of this package.
+func Declare(name string, result types.Kind, args ...types.Kind) Declaration {
+	return (&function{name: name, args: args, result: result}).declaration()
 }
 
 // Declarations lists every overload of every function and operator, in order of name.
@@ -192,6 +200,7 @@ func Declarations() iter.Seq[Declaration] {
 
 func (f *function) declaration() Declaration {
 	d := Declaration{Name: f.name, Variadic: f.repeats, Result: declaredName(f.result), Volatility: f.volatility}
+	d.ReturnsSet, d.SeesNulls = f.returnsSet(), f.seesNulls
 	for _, kind := range f.args {
 		d.Args = append(d.Args, declaredName(kind))
 	}

@@ -11,10 +11,9 @@ import (
 func sessionFunctions() []function {
 	list := []function{
 		def("version", text, sessionText(Session.Version)),
-		def("current_user", text, sessionText(Session.User)),
-		def("session_user", text, sessionText(Session.SessionUser)),
-		def("current_database", text, sessionText(Session.Database)),
-		def("current_schema", text, sessionText(Session.Schema)),
+		def("current_user", types.Name, sessionText(Session.User)),
+		def("session_user", types.Name, sessionText(Session.SessionUser)),
+		def("current_database", types.Name, sessionText(Session.Database)),
 		def("pg_backend_pid", types.Int4, nullary(func(env *Env) int64 { return int64(env.Session.BackendPID()) })),
 		def("current_setting", text, kernel(currentSetting), text),
 		def("current_setting", text, kernel(currentSetting), text, types.Bool),

@@ -96,6 +96,9 @@ func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}
+	if err := c.checkCreationSchema(name); err != nil {
+		return nil, err
+	}
 	if err := c.policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
 		return nil, sqlerr.From(err).At(name.Location)
 	}
@@ -107,6 +110,19 @@ func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	}
 	c.notice(sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Relname))
 	return nil, nil
+}
+
+// checkCreationSchema refuses a name without a schema unless the search path begins with public.
+func (c *change) checkCreationSchema(name *pg.RangeVar) error {
+	const hint = "Write public.%s, or put public first in search_path."
+	switch path := c.caller.Path.Listed(); {
+	case name.Schemaname != "":
+	case len(path) == 0:
+		return sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(name.Location).WithHint(hint, name.Relname)
+	case path[0] != catalog.PublicSchema:
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", path[0]).At(name.Location).WithHint(hint, name.Relname)
+	}
+	return nil
 }
 
 func (c *change) column(definition sqlfront.Column) (column catalog.Column, err error) {
@@ -128,6 +144,8 @@ func addColumn(relation *catalog.Relation, column catalog.Column) error {
 	case column.Name == catalog.CommitTimeName && relation.IsStream():
 		return sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name).
 			WithHint("Every stream has a hidden column of that name. Give this one another.")
+	case column.Type.Element().IsReference() && relation.IsStored():
+		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
 	case len(relation.Columns) == maxColumns:
 		return sqlerr.New(sqlerr.TooManyColumns, "a relation can have at most %d columns", maxColumns)
 	}

@@ -14,6 +14,7 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/memory"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/vfs"
@@ -28,6 +29,7 @@ type Database struct {
 	clock    clock.Clock
 	logger   *slog.Logger
 	catalog  atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
+	index    atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
 	watchers watchers
 }
 

@@ -21,6 +21,7 @@ type Define func(ctx context.Context, caller Caller) (changes int, err error)
 // Caller is the session for which DDL runs.
 type Caller struct {
 	access.Identity
+	Path        catalog.Path
 	Zone        *datetime.Zone
 	LockTimeout time.Duration       // 0 for none
 	Notify      func(*sqlerr.Error) // takes notices and warnings
@@ -166,7 +167,7 @@ func checkSchema(name *pg.RangeVar) error {
 		return sqlerr.Unsupported("a temporary or unlogged relation").At(name.Location)
 	case name.Schemaname == "" || name.Schemaname == "public":
 		return nil
-	case name.Schemaname == "history" || name.Schemaname == "aurora" || name.Schemaname == "pg_catalog":
+	case len(catalog.NewPath([]string{name.Schemaname})) > 0:
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name.Schemaname).At(name.Location).
 			WithHint("Users' objects live in schema public.")
 	}

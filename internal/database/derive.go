@@ -73,6 +73,7 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 		return err
 	}
 	env := c.db.Environment(c.at)
+	env.Path = c.caller.Path
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
 		env.Defines = relation
@@ -91,7 +92,7 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	if err := takeColumns(relation, plan, d.columnNames); err != nil {
 		return err
 	}
-	relation.Query = &catalog.Query{SQL: d.query.SQL(), TimeZone: c.at.Zone.Name(), Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen}
+	relation.Query = &catalog.Query{SQL: d.query.SQL(), TimeZone: c.at.Zone.Name(), Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen}
 	if !relation.IsStored() {
 		return nil
 	}

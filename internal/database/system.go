@@ -1,11 +1,12 @@
 package database
 
 import (
-	"aurora-sql/internal/access"
+	"aurora-sql/catalog"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/explain"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -47,15 +48,28 @@ var systemViews = map[string]systemView{
 }
 
 func systemViewColumns(schema, name string) []graph.Column {
+	if schema != catalog.AuroraSchema {
+		return pgcatalog.Columns(schema, name)
+	}
 	return systemViews[schema+"."+name].columns
 }
 
-// ReadSystemView gives the present rows of a view of schema aurora, as far as a role may see them.
-func (db *Database) ReadSystemView(name string, role access.RoleID, zone *datetime.Zone) *train.Train {
-	view := systemViews[name]
-	rows := train.New(graph.Schema{Columns: view.columns}.Types())
-	view.fill(rows, viewer{db.Engine, db.Catalog(), role, zone})
-	return rows
+// SystemReader returns the function that gives a query the present rows of the views that describe the
+// server, as far as a session may see them.
+func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone *datetime.Zone) func(*graph.System) []*train.Train {
+	return func(scan *graph.System) []*train.Train {
+		view, ok := systemViews[scan.Name]
+		if !ok {
+			return as.Read(scan, query)
+		}
+		rows := train.New(graph.Schema{Columns: view.columns}.Types())
+		view.fill(rows, viewer{db.Engine, as.Snapshot, as.Role, zone})
+		wanted := &train.Train{Len: rows.Len}
+		for _, column := range scan.Columns {
+			wanted.Columns = append(wanted.Columns, rows.Columns[column])
+		}
+		return []*train.Train{wanted}
+	}
 }
 
 func number[T int | int32 | int64](n T) train.Value { return train.Value{Int: int64(n)} }

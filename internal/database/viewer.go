@@ -7,10 +7,8 @@ import (
 	"aurora-sql/exec"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/pgcatalog"
 )
-
-// hiddenText stands for the text of another role's query, as in pg_stat_activity.
-const hiddenText = "<insufficient privilege>"
 
 // viewer is the engine as one role may see it in the system views.
 type viewer struct {
@@ -24,15 +22,8 @@ func (v viewer) hasRightsOf(role access.RoleID) bool {
 	return v.catalog.Policy().HasRightsOf(v.role, role)
 }
 
-// MayInspect reports whether a role may see how a relation is defined, and how its query is doing.
-func MayInspect(snapshot *catalog.Snapshot, role access.RoleID, relation *catalog.Relation) bool {
-	policy, object := snapshot.Policy(), relation.Object()
-	held, options := policy.Held(role, object)
-	return held|options != 0 || policy.HasRightsOf(role, access.ReadAllStats)
-}
-
 func (v viewer) streams() []exec.StreamStatus {
-	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !MayInspect(v.catalog, v.role, s.Relation) })
+	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !v.catalog.MayInspect(v.role, s.Relation) })
 }
 
 // queries lists them all. Of those that are not the role's business it gives only the figures, and no graph.
@@ -42,13 +33,13 @@ func (v viewer) queries() []exec.QueryStatus {
 		q := &queries[i]
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
 		if relation := v.catalog.Lookup(q.Name); relation != nil {
-			visible = MayInspect(v.catalog, v.role, relation)
+			visible = v.catalog.MayInspect(v.role, relation)
 			if q.Failure != "" && relation.Query != nil && !v.mayRead(relation.Query.Uses) { // it may quote a row
-				q.Failure = hiddenText
+				q.Failure = pgcatalog.HiddenText
 			}
 		}
 		if !visible {
-			q.SQL, q.WaitingFor, q.Graph = hiddenText, "", nil
+			q.SQL, q.WaitingFor, q.Graph = pgcatalog.HiddenText, "", nil
 		}
 	}
 	return queries
@@ -66,7 +57,7 @@ func (v viewer) rejects() (visible []exec.Reject) {
 			continue
 		}
 		if reject.Role != access.Public && !ownQuery && !v.hasRightsOf(access.ReadAllStats) {
-			reject.Query = hiddenText
+			reject.Query = pgcatalog.HiddenText
 		}
 		visible = append(visible, reject)
 	}

@@ -121,7 +121,10 @@ func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, err
 		if err := s.checkWritable(tag); err != nil {
 			return err
 		}
-		changed, err := define(ctx, database.Caller{Identity: s.settings.identity, Zone: s.settings.zone, LockTimeout: s.settings.lockTimeout, Notify: s.notify, Setting: s.roleSetting})
+		changed, err := define(ctx, database.Caller{
+			Identity: s.settings.identity, Path: s.settings.path, Zone: s.settings.zone, LockTimeout: s.settings.lockTimeout,
+			Notify: s.notify, Setting: s.roleSetting,
+		})
 		s.txn.definitions += changed
 		if changed > 0 && s.txn.writes != nil && strings.HasPrefix(tag, "DROP") {
 			s.txn.writes.ForgetDropped()
@@ -144,6 +147,6 @@ func commandName(sql string) string {
 // environment is what a statement is translated in.
 func (s *Session) environment(params *translate.Params) *translate.Env {
 	env := s.Database.Environment(&eval.Env{Zone: s.settings.zone, Now: s.begin().started, Session: functions{s}, Supervisor: functions{s}})
-	env.Params, env.History = params, s.settings.history
+	env.Params, env.History, env.Path = params, s.settings.history, s.settings.path
 	return env
 }

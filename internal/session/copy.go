@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
@@ -59,7 +60,7 @@ func (s *Session) selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
 			list += ", " + sqlfront.QuoteIdentifier(name)
 		}
 	}
-	schema := cmp.Or(statement.Relation.Schemaname, "public")
+	schema := cmp.Or(translate.Qualify(statement.Relation, s.environment(nil)), catalog.PublicSchema)
 	if relation := s.Database.Catalog().Lookup(statement.Relation.Relname); schema == "public" && relation != nil && relation.IsStream() {
 		schema = "history"
 	}

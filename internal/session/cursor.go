@@ -31,7 +31,7 @@ func (s *Session) compileDeclare(declare *sqlfront.Declare, params *translate.Pa
 			return sqlerr.New(sqlerr.NoActiveTransaction, "DECLARE CURSOR can only be used in transaction blocks").
 				WithHint("Run BEGIN first, or declare the cursor WITH HOLD.")
 		}
-		cursor := &portal{command: query, columns: columns, hold: declare.Hold}
+		cursor := &portal{command: query, columns: columns, hold: declare.Hold, sql: declare.SQL(), binary: declare.Binary}
 		if err := s.start(ctx, cursor); err != nil {
 			return err
 		}

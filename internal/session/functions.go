@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/builtin"
 )
 
 // functions is the session as SQL functions see it. It implements builtin.Session.
@@ -12,7 +13,8 @@ type functions struct{ session *Session }
 
 func (functions) Version() string  { return "PostgreSQL " + serverVersion + " (aurora-sql)" }
 func (functions) Database() string { return access.Database.Name }
-func (functions) Schema() string   { return "public" }
+
+func (f functions) Catalog() builtin.Catalog { return f.session.catalog() }
 
 func (f functions) User() string {
 	return f.session.Database.Policy().Name(f.session.settings.identity.Current)

@@ -14,10 +14,11 @@ import (
 	"aurora-sql/pgwire"
 )
 
-// These two settings say who the session is. RESET ALL leaves them alone.
+// These settings say who the session is. RESET ALL leaves them alone.
 const (
 	roleSetting          = "role"
 	sessionAuthorization = "session_authorization"
+	isSuperuser          = "is_superuser"
 	noRole               = "none"
 )
 
@@ -75,7 +76,7 @@ func (s settings) as(who access.Identity, role string, policy *access.Policy) se
 	changed := map[string]string{}
 	maps.Copy(changed, s.changed)
 	changed[roleSetting], changed[sessionAuthorization] = role, policy.Name(who.Session)
-	changed["is_superuser"] = onOff(policy.IsSuperuser(who.Current))
+	changed[isSuperuser] = onOff(policy.IsSuperuser(who.Current))
 	s.identity, s.changed = who, changed
 	return s
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
@@ -15,11 +18,16 @@ import (
 	"aurora-sql/translate"
 )
 
+// isPlainName reports whether a name has no schema, and can mean only a relation of public.
+func (s *Session) isPlainName(name *pg.RangeVar) bool {
+	return name.Schemaname == "" && s.settings.path == nil && !strings.HasPrefix(name.Relname, "pg_")
+}
+
 // compileLiteralInsert parses constants straight into their columns. Whatever is not that simple,
 // any error included, goes the ordinary way, so the two cannot disagree.
 func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *translate.Params) (*command, error) {
 	target := s.Database.Catalog().Lookup(insert.Name.Relname)
-	if values, bound := params.Values(); bound && insert.Name.Schemaname == "" && target != nil && target.Query == nil {
+	if values, bound := params.Values(); bound && s.isPlainName(insert.Name) && target != nil && target.Query == nil {
 		if t := s.literalRows(insert, target, values); t != nil {
 			return &command{run: func(ctx context.Context) (string, error) {
 				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error {

@@ -94,7 +94,7 @@ func (s *Session) inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 		return nil, err
 	}
 	relation, err := s.Database.Find(kind, name)
-	if err == nil && !database.MayInspect(now, s.settings.identity.Current, relation) {
+	if err == nil && !now.MayInspect(s.settings.identity.Current, relation) {
 		return nil, relation.Target().Denied()
 	}
 	return relation, err

@@ -31,7 +31,12 @@ type portal struct {
 	born  *transaction
 	depth int
 
-	bytes   int64 // of the session's memory
+	bytes int64 // of the session's memory
+	// These are for pg_cursors.
+	sql     string
+	binary  bool
+	created int64
+
 	started bool
 	rows    rows
 }
@@ -68,7 +73,7 @@ func (s *Session) addPortal(name string, p *portal) error {
 	if len(s.portals) >= maxPortals && name != "" {
 		return errTooMany("cursors and portals", maxPortals, "CLOSE those that are no longer needed.")
 	}
-	p.born, p.depth, p.bytes = s.txn, len(s.txn.savepoints), s.keep()
+	p.born, p.depth, p.bytes, p.created = s.txn, len(s.txn.savepoints), s.keep(), s.now()
 	s.portals[name] = p
 	return nil
 }

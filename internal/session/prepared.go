@@ -21,6 +21,11 @@ type prepared struct {
 	parameters []types.Type
 	columns    []pgwire.Column
 	bytes      int64
+
+	// These are for pg_prepared_statements.
+	sql            string
+	fromSQL        bool
+	created, plans int64
 }
 
 func parameterTypes(oids []uint32) ([]types.Type, error) {
@@ -35,7 +40,7 @@ func parameterTypes(oids []uint32) ([]types.Type, error) {
 	return declared, nil
 }
 
-func (s *Session) prepare(name string, statement sqlfront.Statement, declared []types.Type) error {
+func (s *Session) prepare(name string, p *prepared, declared []types.Type) error {
 	if s.statements[name] != nil {
 		return sqlerr.New(sqlerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
@@ -43,7 +48,7 @@ func (s *Session) prepare(name string, statement sqlfront.Statement, declared []
 		return errTooMany("prepared statements", maxStatements, "DEALLOCATE those that are no longer needed.")
 	}
 	params := translate.Describing(declared)
-	cmd, err := s.compile(statement, params)
+	cmd, err := s.compile(p.statement, params)
 	if err != nil {
 		return err
 	}
@@ -51,7 +56,8 @@ func (s *Session) prepare(name string, statement sqlfront.Statement, declared []
 	if err != nil {
 		return err
 	}
-	s.statements[name] = &prepared{statement: statement, parameters: inferred, columns: cmd.columns, bytes: s.keep()}
+	p.parameters, p.columns, p.bytes, p.created = inferred, cmd.columns, s.keep(), s.now()
+	s.statements[name] = p
 	return nil
 }
 
@@ -67,6 +73,7 @@ func (s *Session) prepared(name string) (*prepared, error) {
 
 // bind compiles a prepared statement with values for its parameters.
 func (s *Session) bind(statement *prepared, values []train.Value) (*command, error) {
+	statement.plans++
 	cmd, err := s.compile(statement.statement, translate.Bound(values))
 	if err != nil {
 		return nil, err
@@ -88,7 +95,7 @@ func (s *Session) compilePrepare(prepare *sqlfront.Prepare) *command {
 			}
 			declared[i] = t.WithMod(-1)
 		}
-		return s.prepare(prepare.Name, prepare.Statement, declared)
+		return s.prepare(prepare.Name, &prepared{statement: prepare.Statement, sql: prepare.SQL(), fromSQL: true}, declared)
 	})
 }
 

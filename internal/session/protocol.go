@@ -8,10 +8,13 @@ import (
 	"aurora-sql/internal/train"
 	"aurora-sql/pgwire"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // Query implements pgwire.Session.
 func (s *Session) Query(ctx context.Context, sql string) error {
+	s.showActive(sql)
+	defer s.showIdle()
 	s.CloseStatement("")
 	s.ClosePortal("")
 	defer s.giveBack(0)
@@ -66,6 +69,7 @@ func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (
 // Parse implements pgwire.Session.
 func (s *Session) Parse(ctx context.Context, name, sql string, parameterOIDs []uint32) error {
 	s.begin()
+	s.showActive(sql)
 	if name == "" {
 		s.CloseStatement("")
 	}
@@ -85,7 +89,7 @@ func (s *Session) Parse(ctx context.Context, name, sql string, parameterOIDs []u
 	if len(statements) == 1 {
 		statement = statements[0]
 	}
-	return s.prepare(name, statement, declared)
+	return s.prepare(name, &prepared{statement: statement, sql: sql}, declared)
 }
 
 // Bind implements pgwire.Session.
@@ -123,7 +127,7 @@ func (s *Session) Bind(ctx context.Context, binding pgwire.Binding) error {
 	if binding.Portal == "" {
 		s.ClosePortal("")
 	}
-	return s.addPortal(binding.Portal, &portal{command: cmd, columns: columns})
+	return s.addPortal(binding.Portal, &portal{command: cmd, columns: columns, sql: statement.sql})
 }
 
 func (s *Session) decodeParameters(statement *prepared, binding pgwire.Binding) ([]train.Value, error) {
@@ -133,6 +137,8 @@ func (s *Session) decodeParameters(statement *prepared, binding pgwire.Binding) 
 		switch t := statement.parameters[i]; {
 		case data == nil:
 			values[i] = train.Null(t)
+		case t.Element().IsReference():
+			values[i], err = translate.Reference(t, data, binding.BinaryParameters[i], s.environment(nil))
 		case binding.BinaryParameters[i]:
 			values[i], err = codec.ParseBinary(t, data)
 		default:
@@ -196,6 +202,7 @@ func (s *Session) Execute(ctx context.Context, name string, maxRows int64) error
 	if err != nil {
 		return err
 	}
+	s.showActive(p.sql)
 	if p.command.statement == nil {
 		s.client.EmptyQuery()
 		return nil
@@ -243,6 +250,7 @@ func (s *Session) ClosePortal(name string) {
 
 // Sync implements pgwire.Session.
 func (s *Session) Sync(context.Context) error {
+	defer s.showIdle()
 	defer s.giveBack(0)
 	return s.commitImplicit()
 }

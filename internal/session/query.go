@@ -10,7 +10,6 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
 	"aurora-sql/pgwire"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -81,9 +80,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 		Graph: g, Since: plan.Since, SQL: sql, Role: permit.who.Current, Env: s.evaluation(),
 	}, plan.For, exec.Reader{
 		PID: s.pid, Position: position, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
-		System: func(name string) *train.Train {
-			return s.Database.ReadSystemView(name, permit.who.Current, s.settings.zone)
-		},
+		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),
 	})
 	if err != nil {
 		return nil, err

@@ -4,23 +4,24 @@ import (
 	"sync"
 
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/sqlerr"
 )
 
 // reservedConnections is how many sessions beyond the limit superusers may have.
 const reservedConnections = 5
 
-// Roster knows as whom each session has logged in.
+// Roster knows as whom each session has logged in, and what it is doing.
 type Roster struct {
 	Limit int // on the number of sessions
 
 	mu      sync.Mutex
-	logins  map[int32]access.RoleID // by PID
+	logins  map[int32]*activity // by PID
 	refused int64
 }
 
 // join adds a session, if its role may have another.
-func (r *Roster) join(pid int32, role *access.Role) error {
+func (r *Roster) join(session *activity, role *access.Role) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.logins) >= r.Limit && (!role.Superuser || len(r.logins) >= r.Limit+reservedConnections) {
@@ -31,7 +32,7 @@ func (r *Roster) join(pid int32, role *access.Role) error {
 	if role.ConnectionLimit != access.NoLimit && !role.Superuser {
 		others := 0
 		for _, login := range r.logins {
-			if login == role.ID {
+			if login.Role == role.ID {
 				others++
 			}
 		}
@@ -41,9 +42,9 @@ func (r *Roster) join(pid int32, role *access.Role) error {
 		}
 	}
 	if r.logins == nil {
-		r.logins = map[int32]access.RoleID{}
+		r.logins = map[int32]*activity{}
 	}
-	r.logins[pid] = role.ID
+	r.logins[session.PID] = session
 	return nil
 }
 
@@ -63,8 +64,19 @@ func (r *Roster) leave(pid int32) {
 func (r *Roster) login(pid int32) (role access.RoleID, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	role, ok = r.logins[pid]
-	return role, ok
+	if session := r.logins[pid]; session != nil {
+		return session.Role, true
+	}
+	return 0, false
+}
+
+func (r *Roster) backends() (list []pgcatalog.Backend) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, session := range r.logins {
+		list = append(list, session.read())
+	}
+	return list
 }
 
 // signal is a way to stop another session, with the words of its refusals.

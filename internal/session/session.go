@@ -8,12 +8,14 @@ package session
 
 import (
 	"context"
+	"net"
 	"time"
 
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
 )
@@ -35,8 +37,9 @@ type Config struct {
 // Session implements pgwire.Session.
 type Session struct {
 	Config
-	client pgwire.Client
-	pid    int32
+	client   pgwire.Client
+	pid      int32
+	activity *activity
 
 	settings   settings // in force now
 	lasting    settings // as they will be once the transaction commits, which ends SET LOCAL
@@ -58,21 +61,26 @@ func Open(config Config, client pgwire.Client, startup pgwire.Startup) (*Session
 	if err != nil {
 		return nil, err
 	}
-	if err := config.Roster.join(startup.PID, policy.Role(initial.identity.Login)); err != nil {
+	now := datetime.FromTime(config.Clock.Now())
+	shown := &activity{Backend: pgcatalog.Backend{PID: startup.PID, Role: initial.identity.Login, State: "idle", Started: now, StateChanged: now}}
+	if address, ok := startup.Address.(*net.TCPAddr); ok {
+		shown.Address = address.AddrPort()
+	}
+	if err := config.Roster.join(shown, policy.Role(initial.identity.Login)); err != nil {
 		return nil, err
 	}
-	return newSession(config, client, startup.PID, initial), nil
+	return newSession(config, client, shown, initial), nil
 }
 
 // OpenOwn starts a session for the server itself, as the first superuser. No attribute or setting of
 // that role applies, so the session can repair any of them.
 func OpenOwn(config Config, client pgwire.Client) *Session {
-	return newSession(config, client, 0, initialSettings.as(access.As(access.Founder), noRole, config.Database.Policy()))
+	return newSession(config, client, &activity{}, initialSettings.as(access.As(access.Founder), noRole, config.Database.Policy()))
 }
 
-func newSession(config Config, client pgwire.Client, pid int32, initial settings) *Session {
+func newSession(config Config, client pgwire.Client, shown *activity, initial settings) *Session {
 	s := &Session{
-		Config: config, client: client, pid: pid,
+		Config: config, client: client, pid: shown.PID, activity: shown,
 		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
 		statements: map[string]*prepared{}, portals: map[string]*portal{},
 		statementCtx: context.Background(), holdings: holdings{account: config.Database.Engine.Memory.Open(nil)},

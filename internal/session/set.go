@@ -17,10 +17,13 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// These two belong to the transaction, not to the settings.
+const maxConnections = "max_connections"
+
+// These belong to the transaction, not to the settings.
 const (
-	transactionIsolation = "transaction_isolation"
-	transactionReadOnly  = "transaction_read_only"
+	transactionDeferrable = "transaction_deferrable"
+	transactionIsolation  = "transaction_isolation"
+	transactionReadOnly   = "transaction_read_only"
 )
 
 // startupSettings applies the parameters of a startup message, those in its options first.
@@ -173,6 +176,8 @@ func (s *Session) setting(name string) (string, bool) {
 		return s.begin().mode.isolation, true
 	case transactionReadOnly:
 		return onOff(s.begin().mode.readOnly), true
+	case maxConnections:
+		return strconv.Itoa(s.Roster.Limit), true
 	}
 	return s.settings.lookup(name)
 }
@@ -187,6 +192,7 @@ func (s *Session) restoreSettings(current, lasting settings) {
 }
 
 func (s *Session) reportSettings() {
+	s.showApplication()
 	for _, p := range parameters {
 		value := s.settings.get(p.name)
 		if last, ok := s.reported[p.name]; p.reported && (!ok || last != value) {
@@ -198,9 +204,11 @@ func (s *Session) reportSettings() {
 
 func (s *Session) compileShow(name string) (*command, error) {
 	if name == "all" {
-		return textCommand("SHOW", []string{"name", "setting"}, func(context.Context) (lines [][]string, _ error) {
+		return textCommand("SHOW", []string{"name", "setting", "description"}, func(context.Context) (lines [][]string, _ error) {
 			for _, p := range parameters {
-				lines = append(lines, []string{p.name, s.settings.get(p.name)})
+				if value, _ := s.setting(p.name); p.isListed() {
+					lines = append(lines, []string{p.name, value, p.description})
+				}
 			}
 			return lines, nil
 		}), nil

@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
 )
 
 // What the server says of itself. Clients choose their catalog queries by the version.
@@ -27,6 +29,7 @@ type settings struct {
 	changed map[string]string // by lower-case name, in the form that SHOW gives
 
 	identity                                           access.Identity
+	path                                               catalog.Path
 	zone                                               *datetime.Zone
 	statementTimeout                                   time.Duration // 0 for none
 	lockTimeout, idleTimeout, idleInTransactionTimeout time.Duration // likewise
@@ -46,67 +49,6 @@ const (
 	readCommitted  = "read committed"
 	repeatableRead = "repeatable read"
 )
-
-// parameter describes one setting.
-type parameter struct {
-	name, initial string
-	reported      bool // the client is told of every change
-	// apply checks a value, acts on it, and returns it as SHOW will give it. It is nil if the
-	// setting cannot be changed.
-	apply func(s *settings, value string) (string, error)
-}
-
-var parameters = []parameter{
-	{"application_name", "", true, func(_ *settings, value string) (string, error) { return value, nil }},
-	{"aurora.fetch_timeout", "off", false, applyFetchTimeout},
-	{"aurora.streams", "continuous", false, func(s *settings, value string) (shown string, err error) {
-		shown, err = oneOf(value, "continuous", "history")
-		s.history = shown == "history"
-		return shown, err
-	}},
-	{"client_encoding", "UTF8", true, applyEncoding},
-	{"client_min_messages", "notice", false, func(s *settings, value string) (shown string, err error) {
-		shown, err = oneOf(value, "debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "notice", "warning", "error")
-		s.showsWarnings, s.showsNotices = shown != "error", shown != "error" && shown != "warning"
-		return shown, err
-	}},
-	{"DateStyle", "ISO, MDY", true, only("ISO, MDY", "iso", "mdy", "us")},
-	{"default_transaction_isolation", readCommitted, false, func(s *settings, value string) (_ string, err error) {
-		s.defaultMode.isolation, err = parseIsolation(value)
-		return s.defaultMode.isolation, err
-	}},
-	{"default_transaction_read_only", "off", true, func(s *settings, value string) (_ string, err error) {
-		s.defaultMode.readOnly, err = parseBool(value)
-		return onOff(s.defaultMode.readOnly), err
-	}},
-	{"extra_float_digits", "1", false, func(_ *settings, value string) (string, error) {
-		return oneOf(value, "1", "2", "3") // all of which mean the shortest exact form
-	}},
-	{"idle_in_transaction_session_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.idleInTransactionTimeout })},
-	{"idle_session_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.idleTimeout })},
-	{"in_hot_standby", "off", true, nil},
-	{"integer_datetimes", "on", true, nil},
-	{"IntervalStyle", "postgres", true, only("postgres", "postgres")},
-	{"is_superuser", "on", true, nil},
-	{"lock_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.lockTimeout })},
-	{"max_identifier_length", "63", false, nil},
-	{"password_encryption", "scram-sha-256", false, only("scram-sha-256", "scram-sha-256")},
-	{roleSetting, noRole, false, nil},
-	{"search_path", `"$user", public`, false, applySearchPath},
-	{"server_encoding", "UTF8", true, nil},
-	{"server_version", serverVersion, true, nil},
-	{"server_version_num", serverVersionNum, false, nil},
-	{sessionAuthorization, access.FounderName, true, nil},
-	{"standard_conforming_strings", "on", true, only("on", "on", "true", "yes", "1")},
-	{"statement_timeout", "0", false, timeout(func(s *settings) *time.Duration { return &s.statementTimeout })},
-	{"synchronous_commit", "on", false, applySynchronous},
-	{"TimeZone", "UTC", true, func(s *settings, value string) (_ string, err error) {
-		if s.zone, err = datetime.LoadZone(value); err != nil {
-			return "", errInvalidValue
-		}
-		return s.zone.Name(), nil
-	}},
-}
 
 var initialSettings = settings{
 	fetchTimeout: -1, synchronous: true, showsNotices: true, showsWarnings: true,
@@ -182,18 +124,6 @@ func oneOf(value string, choices ...string) (string, error) {
 	return "", errInvalidValue.WithHint("Available values: %s.", strings.Join(choices, ", "))
 }
 
-// only makes a setting that has one supported value, which any list of the given words spells.
-func only(shown string, words ...string) func(*settings, string) (string, error) {
-	return func(_ *settings, value string) (string, error) {
-		for word := range strings.SplitSeq(strings.ToLower(value), ",") {
-			if !slices.Contains(words, strings.TrimSpace(word)) {
-				return "", errUnsupportedValue.WithHint("The only supported value is %s.", shown)
-			}
-		}
-		return shown, nil
-	}
-}
-
 func applyEncoding(_ *settings, value string) (string, error) {
 	switch strings.NewReplacer("-", "", "_", "", "'", "").Replace(strings.ToUpper(value)) {
 	case "UTF8", "UNICODE":
@@ -204,15 +134,12 @@ func applyEncoding(_ *settings, value string) (string, error) {
 	return "", errUnsupportedValue.WithHint("Set the client's encoding to UTF8.")
 }
 
-func applySearchPath(_ *settings, value string) (string, error) {
-	var schemas []string
-	for schema := range strings.SplitSeq(value, ",") {
-		schemas = append(schemas, strings.Trim(schema, ` "`))
+func applySearchPath(s *settings, value string) (string, error) {
+	schemas, ok := sqlfront.SplitNames(value, ",")
+	if !ok && value != `""` {
+		return "", errInvalidValue.WithDetail("List syntax is invalid.")
 	}
-	// Schemas that do not exist are passed over, as in PostgreSQL.
-	if !slices.Contains(schemas, "public") || slices.Contains(schemas, "history") || slices.Contains(schemas, "aurora") {
-		return "", errUnsupportedValue.WithHint("Names are looked up in schema public. To read history by default, SET aurora.streams = 'history'.")
-	}
+	s.path = catalog.NewPath(schemas)
 	return value, nil
 }
 
@@ -285,12 +212,4 @@ func formatTimeout(timeout time.Duration) string {
 		}
 	}
 	return strconv.FormatInt(timeout.Milliseconds(), 10) + "ms"
-}
-
-// timeout is the apply of a setting that is a length of time.
-func timeout(field func(*settings) *time.Duration) func(*settings, string) (string, error) {
-	return func(s *settings, value string) (_ string, err error) {
-		*field(s), err = parseTimeout(value)
-		return formatTimeout(*field(s)), err
-	}
 }

@@ -57,6 +57,7 @@ func (s *Session) Status() byte {
 
 // Fail implements pgwire.Session.
 func (s *Session) Fail() {
+	defer s.showIdle()
 	switch {
 	case s.txn == nil:
 	case s.txn.explicit:

@@ -42,6 +42,7 @@ const (
 	RegType
 	RegProc
 	RegProcedure
+	RegOperator
 	RegNamespace
 	RegRole
 	Record // the columns of a function, on their way to a field selection; never shown or stored in a relation
@@ -101,6 +102,7 @@ var kinds = withArrays([256]kindInfo{
 	RegType:      {"regtype", "regtype", 2206, 2211, 4, Strings},
 	RegProc:      {"regproc", "regproc", 24, 1008, 4, Strings},
 	RegProcedure: {"regprocedure", "regprocedure", 2202, 2207, 4, Strings},
+	RegOperator:  {"regoperator", "regoperator", 2204, 2209, 4, Strings},
 	RegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4, Strings},
 	RegRole:      {"regrole", "regrole", 4096, 4097, 4, Strings},
 	Record:       {"record", "record", 2249, 0, -1, Strings},

@@ -1,0 +1,33 @@
+package database
+
+import (
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/pgcatalog"
+)
+
+// Index describes the present definitions in PostgreSQL's terms.
+func (db *Database) Index() *pgcatalog.Index {
+	index := db.index.Load()
+	if snapshot := db.Catalog(); index == nil || index.Snapshot != snapshot {
+		server := &pgcatalog.Server{Views: map[string][]graph.Column{}, Options: storageOptions, Size: db.Engine.Size}
+		for name, view := range systemViews {
+			server.Views[strings.TrimPrefix(name, catalog.AuroraSchema+".")] = view.columns
+		}
+		index = pgcatalog.NewIndex(snapshot, server)
+		db.index.Store(index)
+	}
+	return index
+}
+
+// storageOptions gives a relation's options as pg_class has them.
+func storageOptions(relation *catalog.Relation) []string {
+	options := optionList(relation)
+	for i, option := range options {
+		name, value, _ := strings.Cut(option, " = ")
+		options[i] = name + "=" + strings.ReplaceAll(strings.Trim(value, "'"), "''", "'")
+	}
+	return options
+}
