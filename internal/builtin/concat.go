@@ -19,7 +19,6 @@ func concatFunctions() []function {
 		def("quote_ident", text, unaryText(func(dst, s []byte) ([]byte, error) { return expr.AppendIdentifier(dst, s), nil }), text),
 		def("quote_literal", text, perSite(quote), AnyKind),
 		def("quote_nullable", text, perSite(quote), AnyKind).nonStrict(),
-		def("pg_typeof", text, kernel(typeOf), AnyKind).nonStrict(),
 	}
 }
 
@@ -110,9 +109,4 @@ func appendLiteral(dst, s []byte) []byte {
 		dst = append(dst, b)
 	}
 	return append(dst, '\'')
-}
-
-func typeOf(c *Call) {
-	name := c.args[0].Type.Kind.String()
-	eachText(c, func(dst []byte, _ int) ([]byte, error) { return append(dst, name...), nil })
 }

@@ -25,7 +25,7 @@ func oidFunctions() []function {
 		cast(types.NodeTree, text, Implicit, perSite(show)),
 		cast(types.Char, types.Int4, Explicit, total(charCode)),
 		cast(types.Int4, types.Char, Explicit, unaryText(charOfCode)),
-		def("pg_typeof", types.RegType, kernel(argumentType), AnyKind).nonStrict().stable(),
+		def("pg_typeof", types.RegType, kernel(typeOf), AnyKind).nonStrict(),
 	}
 	for _, from := range []types.Kind{text, types.Varchar} {
 		list = append(list, cast(from, types.Name, Implicit, perSite(read)), cast(from, types.Char, Assignment, perSite(read)))
@@ -100,7 +100,7 @@ func vectorBound(bound func(packed []byte) int64) kernel {
 	})
 }
 
-func argumentType(c *Call) {
+func typeOf(c *Call) {
 	kind := c.args[0].Type.Kind
 	eachText(c, func(dst []byte, _ int) ([]byte, error) {
 		return codec.AppendReference(dst, kind.OID(), kind.String()), nil
