@@ -26,6 +26,7 @@ var samples = map[types.Kind]string{
 	types.Int2:        "0|1|-3|32767|-32768",
 	types.Int4:        "0|1|6|-3|2147483647",
 	types.Int8:        "0|1|-3|9223372036854775807|-9223372036854775808",
+	types.OID:         "0|1|4294967295",
 	types.Float4:      "0|1|2.5|-3|NaN",
 	types.Float8:      "0|-0|1|2.5|-3|7|1e20|NaN|Infinity",
 	types.Numeric:     "0|1|1.0|1.00|-2.5|0.00000000000000000000001|1e30|NaN|Infinity|-Infinity",

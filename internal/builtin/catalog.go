@@ -111,6 +111,9 @@ func absentObjectFunctions() []function {
 	for object := range strings.FieldsSeq("conversion opclass opfamily statistics_obj ts_config ts_dict ts_parser ts_template") {
 		list = append(list, def("pg_"+object+"_is_visible", boolean, null, oid))
 	}
+	for i, f := range list {
+		list[i] = f.stable()
+	}
 	return list
 }
 

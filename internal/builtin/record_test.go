@@ -87,6 +87,10 @@ var roles = map[string][]string{
 func recordable(d builtin.Declaration) bool {
 	temporal := func(name string) bool { return strings.Contains(name, "time") || name == "date" || name == "interval" }
 	ordering := slices.Contains([]string{"<", "=", "greatest"}, d.Name) && d.Args[0] == d.Args[len(d.Args)-1]
+	ofCatalog := func(name string) bool { kind, _ := types.ByName(strings.Trim(name, `"`)); return kind.Element() >= types.OID }
+	if slices.ContainsFunc(d.Args, ofCatalog) || strings.HasPrefix(d.Name, "pg_") { // the conformance scripts cover them
+		return false
+	}
 	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") { // the conformance scripts cover arrays
 		return false
 	}
