@@ -42,7 +42,13 @@ func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
 // resolveAggregate reads a call, with or without OVER. It has no id yet.
 func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.Type) {
 	c := &call{name: name, distinct: node.AggDistinct, location: node.Location}
-	args := mapped(node.Args, b.bind)
+	args := mapped(node.Args, b.argumentBinder(name))
+	for _, arg := range args {
+		b.refuse(c.distinct && isJSONRow(arg.Expr), "DISTINCT on whole rows in an aggregate", arg.location)
+		if c.distinct {
+			b.needEquality(arg.Type, "equality", arg.location)
+		}
+	}
 	c.order = b.sortTerms(node.AggOrder, b.bindTyped)
 	if node.AggWithinGroup {
 		args = append(args, mapped(sortExprs(c.order), unwritten)...)
@@ -71,6 +77,7 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 				At(locationOf(node.AggOrder[i].GetSortBy().Node)))
 		}
 	}
+	b.adaptJSONAggregate(c)
 	return c, signature.Result
 }
 

@@ -47,6 +47,8 @@ func (b binder) castConstructor(node *pg.A_ArrayExpr, to types.Type) *expr.Expr 
 func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
 	indices := steps[0].GetAIndices()
 	switch {
+	case list.Type.Kind == types.JSONB:
+		return b.jsonbSubscript(list, steps)
 	case indices == nil:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", list.Type.Kind).At(list.location))
 	case list.Type.IsVector() && len(steps) == 1:

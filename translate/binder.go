@@ -37,6 +37,8 @@ type binder struct {
 	allows  permission
 	// conjunct is the subquery, if any, that is one whole term of a condition.
 	conjunct *pg.SubLink
+	// gathersRows says that the call at hand is an array_agg whose result is made JSON.
+	gathersRows bool
 }
 
 func (t *translator) binder(text *sqlfront.Query) binder {
@@ -178,7 +180,7 @@ func (b binder) typeCast(cast *pg.TypeCast) *expr.Expr {
 func (b binder) collate(clause *pg.CollateClause) *expr.Expr {
 	e, name := b.bindTyped(clause.Arg), lastOf(stringsOf(clause.Collname))
 	switch {
-	case !e.Type.Element().IsString():
+	case !e.Type.Element().IsString() && e.Type.Kind.Element() != types.Bpchar:
 		b.fail(sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", e.Type.Kind).At(clause.Location))
 	case !slices.Contains([]string{"default", "C", "POSIX", "C.utf8", "ucs_basic"}, name):
 		b.fail(sqlerr.Unsupported("collation %q", name).At(clause.Location))

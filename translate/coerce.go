@@ -67,6 +67,8 @@ func (t *translator) parse(text string, typ types.Type, location int32) *expr.Ex
 	switch typ.Kind {
 	case types.Date:
 		value.Int, err = datetime.ParseDateAt([]byte(text), at.zone, at.now)
+	case types.Time:
+		value.Int, err = datetime.ParseTimeAt([]byte(text), at.zone, at.now)
 	case types.Timestamp:
 		value.Int, err = datetime.ParseTimestampAt([]byte(text), at.zone, at.now)
 	case types.Timestamptz:
@@ -163,4 +165,12 @@ func (t *translator) unify(construct string, branches []operand) ([]*expr.Expr, 
 		}
 		return t.coerce(o, common)
 	}), common
+}
+
+// needEquality refuses a type that has to be compared and cannot be. purpose is "equality" or "ordering".
+func (t *translator) needEquality(typ types.Type, purpose string, location int32) {
+	if !typ.HasEquality() {
+		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", purpose, typ.Kind).
+			At(location).WithHint("Cast it to jsonb."))
+	}
 }

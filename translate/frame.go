@@ -70,6 +70,9 @@ func (b binder) defineWindow(def *pg.WindowDef) *overCall {
 	b = b.in("window definitions", subqueries|aggregates)
 	b.checkWidth(len(def.PartitionClause))
 	w := &overCall{partition: mapped(def.PartitionClause, b.bindTyped), ordering: b.sortTerms(def.OrderClause, b.bindTyped)}
+	for i, key := range w.partition {
+		b.needEquality(key.Type, "equality", locationOf(def.PartitionClause[i]))
+	}
 	if def.Refname != "" {
 		base := b.namedWindow(def.Refname, def.Location)
 		misuse := func(format string) { b.fail(sqlerr.New(sqlerr.WindowingError, format, def.Refname).At(def.Location)) }

@@ -42,6 +42,10 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
 	args := b.arguments(name, call.Args)
+	if name == "row_to_json" {
+		b.checkPlain(name, call)
+		return b.rowToJSON(args, call.Location)
+	}
 	if kind, isType := types.ByName(name); isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name) {
 		b.checkPlain(name, call)
 		return b.cast(args[0], kind.Type(), call.Location)
@@ -91,7 +95,7 @@ func (b binder) arguments(function string, nodes []*pg.Node) []operand {
 	names := parameterNames[function]
 	first := slices.IndexFunc(nodes, func(node *pg.Node) bool { return node.GetNamedArgExpr() != nil })
 	if first < 0 || len(names) < len(nodes) {
-		return mapped(nodes, b.bind)
+		return mapped(nodes, b.argumentBinder(function))
 	}
 	args := slices.Repeat([]operand{unwritten(expr.NewConst(train.Int(types.Int4, 0)))}, len(names))
 	given := make([]bool, len(names))
@@ -132,6 +136,8 @@ var valueFunctions = map[pg.SQLValueFunctionOp]struct{ keyword, function string 
 	pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "current_timestamp"},
 	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "localtimestamp"},
 	pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "localtimestamp"},
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "localtime"},
+	pg.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "localtime"},
 	pg.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user"},
 	pg.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user"},
 	pg.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user"},
@@ -143,7 +149,7 @@ var valueFunctions = map[pg.SQLValueFunctionOp]struct{ keyword, function string 
 func (b binder) valueFunction(f *pg.SQLValueFunction) *expr.Expr {
 	known, ok := valueFunctions[f.Op]
 	if !ok {
-		return b.invalid(sqlerr.Unsupported("type time").At(f.Location))
+		return b.invalid(sqlerr.Unsupported("type time with time zone").At(f.Location))
 	}
 	value := b.function(known.function, f.Location)
 	if f.Typmod < 0 {

@@ -18,7 +18,15 @@ var joinTypes = map[pg.JoinType]graph.JoinType{
 
 // joinClause reads a JOIN in FROM.
 func (b binder) joinClause(node *pg.JoinExpr, lateral names) source {
-	out := b.joinSides(node, b.fromItem(node.Larg, lateral), lateral)
+	left := b.fromItem(node.Larg, lateral)
+	out := b.joinSides(node, left, lateral)
+	for i := range out.items {
+		whole := pg.JoinType_JOIN_RIGHT // the join that keeps each row of this item's side
+		if i < len(left.items) {
+			whole = pg.JoinType_JOIN_LEFT
+		}
+		out.items[i].optional = out.items[i].optional || node.Jointype != pg.JoinType_JOIN_INNER && node.Jointype != whole
+	}
 	if node.Alias != nil {
 		out.names = b.alias(item{fields: out.fields}, node.Alias)
 	}
@@ -62,6 +70,11 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		out.conditions = append(out.conditions, conditions...)
 		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		return out
+	}
+	if kind == graph.LeftJoin {
+		findWitnesses(out.items[len(left.items):], conditions)
+	} else if kind == graph.RightJoin {
+		findWitnesses(out.items[:len(left.items)], conditions)
 	}
 	l, r := b.close(left.joinSet), b.close(right.joinSet)
 	if streaming == nil {

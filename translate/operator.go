@@ -37,7 +37,11 @@ func (t *translator) operator(op string, location int32, args ...operand) *expr.
 	if !t.check(err, location) {
 		return expr.NewCall(op, types.Bool.Type(), mapped(args, t.typed)...)
 	}
-	return expr.NewCall(signature.Name, signature.Result, t.coerceEach(args, signature.Args)...)
+	call := expr.NewCall(signature.Name, signature.Result, t.coerceEach(args, signature.Args)...)
+	if isComparison(call) {
+		t.needEquality(call.Args[0].Type, "equality", nowhere)
+	}
+	return call
 }
 
 // apply applies an operator for the planner's own use.
@@ -122,7 +126,7 @@ func (b binder) inList(op string, value []operand, nodes []*pg.Node, location in
 	var tests []*expr.Expr
 	constants, others := split(items, func(item []operand) bool { return len(item) == 1 && namesNoColumn(item[0].Expr) })
 	if all := slices.Concat(value, slices.Concat(constants...)); len(value) == 1 && len(constants) > 1 {
-		if _, err := builtin.CommonType("IN", typesOf(all)); err == nil {
+		if _, err := builtin.CommonType("IN", typesOf(all)); err == nil && value[0].Type.HasEquality() {
 			args, _ := b.unify("IN", all)
 			tests, items = append(tests, expr.NewTest(expr.In, args...)), others
 		}

@@ -43,6 +43,7 @@ func (t *translator) sortTerms(nodes []*pg.Node, value func(*pg.Node) *expr.Expr
 	return mapped(nodes, func(node *pg.Node) sortTerm {
 		by := node.GetSortBy()
 		term := sortTerm{value: value(by.Node), descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}
+		t.needEquality(term.value.Type, "ordering", locationOf(by.Node))
 		if by.SortbyDir == pg.SortByDir_SORTBY_USING {
 			op := t.builtinName(by.UseOp, by.Location)
 			if term.descending = op == ">"; op != "<" && op != ">" {

@@ -23,6 +23,10 @@ type item struct {
 	name   string
 	schema string // if it may be qualified by one
 	fields []field
+	// An optional item is on a side of an outer join that may have no row. Its witness, if one is known,
+	// is a column that is NULL just then.
+	optional bool
+	witness  *expr.Expr
 }
 
 // names are what a FROM clause, or a part of one, offers.

@@ -131,6 +131,7 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 	for _, node := range stmt.DistinctClause {
 		if node.GetNode() != nil {
 			k.distinctOn = append(k.distinctOn, b.in("DISTINCT ON", anything).sortValue(node, k.outputs))
+			b.needEquality(k.distinctOn[len(k.distinctOn)-1].Type, "equality", locationOf(node))
 		}
 	}
 }
@@ -173,6 +174,7 @@ func (b binder) distinct(stmt *pg.SelectStmt, rows relation) relation {
 	for i, o := range k.outputs {
 		if isPlain {
 			k.outputs[i].Expr = b.typed(o.operand)
+			b.needEquality(o.Type, "equality", o.location)
 		}
 		values = append(values, k.outputs[i].Expr)
 	}

@@ -94,6 +94,7 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 	if key == nil {
 		key = b.bindTyped(node)
 	}
+	b.needEquality(key.Type, "equality", locationOf(node))
 	sets, _ := setCallsIn(k.sets, []*expr.Expr{key})
 	reads := idsIn(append((&expansion{calls: sets}).args(), key)...)
 	for _, c := range k.calls {

@@ -29,6 +29,9 @@ func (b binder) setOperation(stmt *pg.SelectStmt) relation {
 	inputs, exprs := []relation{left.in, right.in}, make([][]*expr.Expr, 2)
 	for i, o := range left.outputs {
 		pair, common := b.unify(word, []operand{o.operand, right.outputs[i].operand})
+		if stmt.Op != pg.SetOperation_SETOP_UNION || !stmt.All {
+			b.needEquality(common, "equality", o.location)
+		}
 		ids, exprs[0], exprs[1] = append(ids, b.newColumn(o.name, common)), append(exprs[0], pair[0]), append(exprs[1], pair[1])
 	}
 	if stmt.Op == pg.SetOperation_SETOP_UNION {

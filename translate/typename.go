@@ -11,9 +11,9 @@ import (
 )
 
 // absentTypes are PostgreSQL's, and get a refusal where a misspelling gets "does not exist".
-var absentTypes = strings.Fields(`record bit varbit box bpchar bytea cidr circle inet json jsonb jsonpath line lseg macaddr
-	money path point polygon serial bigserial smallserial time timetz
-	tsquery tsvector uuid xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
+var absentTypes = strings.Fields(`record bit varbit box cidr circle inet jsonpath line lseg macaddr
+	money path point polygon serial bigserial smallserial timetz
+	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
 
 const (
 	maxVarcharLength   = 10485760
@@ -68,12 +68,13 @@ func modified(kind types.Kind, mods []int) (types.Type, *sqlerr.Error) {
 	invalid := func(format string, args ...any) (types.Type, *sqlerr.Error) {
 		return types.Type{}, sqlerr.New(sqlerr.InvalidParameterValue, format, args...)
 	}
+	isText, isTime := kind == types.Varchar || kind == types.Bpchar, kind.IsTimestamp() || kind == types.Time
 	switch {
-	case kind == types.Varchar && len(mods) == 1:
+	case isText && len(mods) == 1:
 		if mods[0] < 1 || mods[0] > maxVarcharLength {
-			return invalid("length for type varchar must be between 1 and %d", maxVarcharLength)
+			return invalid("length for type %s must be between 1 and %d", kind, maxVarcharLength)
 		}
-		return types.VarcharOf(mods[0]), nil
+		return kind.WithLength(mods[0]), nil
 	case kind == types.Numeric && len(mods) <= 2:
 		precision, scale := mods[0], append(mods, 0)[1]
 		if precision < 1 || precision > maxNumericDigits {
@@ -83,13 +84,13 @@ func modified(kind types.Kind, mods []int) (types.Type, *sqlerr.Error) {
 			return invalid("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
 		}
 		return types.NumericOf(precision, scale), nil
-	case kind.IsTimestamp() && len(mods) == 1 && mods[0] >= 0:
+	case isTime && len(mods) == 1 && mods[0] >= 0:
 		return kind.WithMod(int32(min(mods[0], maxSecondPrecision))), nil
 	case kind == types.Interval && len(mods) == 1 && mods[0]&^allIntervalFields == 0:
 		return kind.WithMod(int32(mods[0]<<16 | fullIntervalPrecision)), nil
 	case kind == types.Interval && len(mods) == 2 && mods[0]&^allIntervalFields == 0 && mods[1] >= 0:
 		return kind.WithMod(int32(mods[0]<<16 | min(mods[1], maxSecondPrecision))), nil
-	case kind == types.Varchar || kind == types.Numeric || kind.IsTimestamp() || kind == types.Interval:
+	case isText || kind == types.Numeric || isTime || kind == types.Interval:
 		return invalid("invalid type modifier")
 	}
 	return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, kind.ShortName())

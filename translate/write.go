@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -102,7 +103,7 @@ func (t *translator) planOf(rows relation, exprs []*expr.Expr) *Plan {
 func (b binder) rowsToChange(target *catalog.Relation, name *pg.RangeVar, with *pg.WithClause, others []*pg.Node, where *pg.Node) (inside binder, rows relation, old []*expr.Expr) {
 	b.defineCTEs(with)
 	table := b.scanContents(target)
-	from := source{joinSet: setOf(table), names: b.alias(item{target.Name, catalog.PublicSchema, b.fieldsOf(table.ids)}, name.Alias)}
+	from := source{joinSet: setOf(table), names: b.alias(item{name: target.Name, schema: catalog.PublicSchema, fields: b.fieldsOf(table.ids)}, name.Alias)}
 	if len(others) > 0 {
 		from = b.crossSources(from, b.from(others))
 	}
@@ -117,6 +118,13 @@ func (b binder) assignments(target *catalog.Relation, old []*expr.Expr, list []*
 	row := slices.Clone(old)
 	for _, node := range list {
 		named := node.GetResTarget()
+		if column := target.ColumnIndex(named.Name); len(named.Indirection) > 0 && column >= 0 && old[column].Type.Kind == types.JSONB {
+			if row[column] != old[column] && row[column].Name != expr.JSONBAssignName {
+				b.fail(errAssignedTwice(named.Name))
+			}
+			row[column] = b.jsonbAssignment(row[column], named, b.assign(b.bind(named.Val), target.Columns[column]))
+			continue
+		}
 		column, value := b.targetColumn(target, named), named.Val
 		if multiple := value.GetMultiAssignRef(); multiple != nil {
 			value = b.fieldAssigned(multiple)
@@ -125,7 +133,7 @@ func (b binder) assignments(target *catalog.Relation, old []*expr.Expr, list []*
 			break
 		}
 		if row[column] != old[column] {
-			b.fail(sqlerr.New(sqlerr.SyntaxError, `multiple assignments to same column "%s"`, named.Name))
+			b.fail(errAssignedTwice(named.Name))
 		}
 		if o := b.valueOrDefault(value); o.Expr != nil {
 			row[column] = b.assign(o, target.Columns[column])
@@ -134,6 +142,10 @@ func (b binder) assignments(target *catalog.Relation, old []*expr.Expr, list []*
 		}
 	}
 	return row
+}
+
+func errAssignedTwice(column string) error {
+	return sqlerr.New(sqlerr.SyntaxError, `multiple assignments to same column "%s"`, column)
 }
 
 // fieldAssigned picks one value of SET (a, b) = (x, y).
@@ -153,7 +165,7 @@ func (t *translator) oneRowOf(target *catalog.Relation, alias *pg.Alias) ([]int,
 	for i, id := range ids {
 		t.columns[id].origin = Origin{target.ID, i}
 	}
-	return ids, t.alias(item{target.Name, catalog.PublicSchema, t.fieldsOf(ids)}, alias)
+	return ids, t.alias(item{name: target.Name, schema: catalog.PublicSchema, fields: t.fieldsOf(ids)}, alias)
 }
 
 func (b binder) returning(w *Write, list []*pg.Node, alias *pg.Alias) {

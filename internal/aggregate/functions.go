@@ -98,6 +98,7 @@ func newRegistry() registry {
 	r.addStatistics()
 	r.addPicks()
 	r.addLists()
+	r.addJSON()
 	r.addOrderedSets()
 	return r
 }
@@ -162,11 +163,11 @@ func keeping(sign int) func(arguments) accumulator {
 }
 
 func (r registry) addExtremes() {
-	for _, kind := range slices.Concat(integers, []types.Kind{types.OID, types.Date, types.Timestamp, types.Timestamptz}) {
+	for _, kind := range slices.Concat(integers, []types.Kind{types.OID, types.Date, types.Time, types.Timestamp, types.Timestamptz}) {
 		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}
-	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, builtin.AnyArray} {
+	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, types.Bpchar, builtin.AnyArray} {
 		r["min"] = append(r["min"], form{[]types.Kind{kind}, kind, keeping(-1), least, ignoresOrder})
 		r["max"] = append(r["max"], form{[]types.Kind{kind}, kind, keeping(1), greatest, ignoresOrder})
 	}
@@ -225,8 +226,10 @@ func (r registry) addLists() {
 	list := func(args []types.Kind, result types.Kind, t traits, start func(arguments) accumulator) []form {
 		return []form{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, t | growsWithRows}}
 	}
-	r["string_agg"] = list([]types.Kind{types.Text, types.Text}, types.Text, nullableSecond,
-		func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })
+	for _, kind := range []types.Kind{types.Text, types.Bytea} {
+		r["string_agg"] = append(r["string_agg"], list([]types.Kind{kind, kind}, kind, nullableSecond,
+			func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })...)
+	}
 	r["array_agg"] = list([]types.Kind{builtin.AnyElement}, builtin.AnyArray, seesNulls,
 		func(a arguments) accumulator { return &lister{column: a.Args[0]} })
 }

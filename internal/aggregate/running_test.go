@@ -35,6 +35,11 @@ var samples = map[types.Kind]string{
 	types.Timestamp:   "2020-01-01|1999-12-31",
 	types.Timestamptz: "2020-01-01 00:00Z|1999-12-31 00:00Z",
 	types.Interval:    "1 day|24 hours|1 mon|-3 s|0",
+	types.Time:        "00:00|10:30|24:00",
+	types.Bpchar:      "|a|a |b",
+	types.Bytea:       `|a|\x00`,
+	types.JSON:        `1|"a"|[1, 2]`,
+	types.JSONB:       `1|1.0|[]|null|{"a": 1}|{"a": 1.0}`,
 }
 
 var fractions = map[types.Kind]string{types.Float8: "0|0.1|0.5|0.9|1|2", types.Float8.Array(): "{}|{0.75,NULL,0.2}"}

@@ -32,6 +32,7 @@ var allKinds = []types.Kind{
 
 var modifiedTypes = map[string]types.Type{
 	"numeric(4,2)": types.NumericOf(4, 2), "numeric(3,-1)": types.NumericOf(3, -1), "varchar(2)": types.VarcharOf(2),
+	"char(3)": types.Bpchar.WithLength(3),
 }
 
 func namedTypes(names []string) []types.Type {

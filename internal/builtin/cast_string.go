@@ -1,18 +1,16 @@
 package builtin
 
 import (
-	"bytes"
 	"strconv"
 
 	"aurora-sql/internal/codec"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
 // stringCast is a conversion to or from a string, which goes by the text format.
 func stringCast(from, to types.Kind, explicit bool) (f function, ok bool) {
-	fromString, toString := from.IsString(), to.IsString()
+	fromString, toString := from.IsString() || from == types.Bpchar, to.IsString() || to == types.Bpchar
 	switch {
 	case to == types.Unknown || !fromString && !toString:
 		return function{}, false
@@ -58,17 +56,9 @@ func read(c *Call) kernel {
 	}
 }
 
-// limitLength applies the modifier of a varchar. Unless the cast is explicit, only spaces may be lost.
+// limitLength applies the modifier of a varchar or a character.
 func limitLength(explicit bool) perSite {
 	return func(c *Call) kernel {
-		length, _ := c.out.Type.MaxLength()
-		tooLong := sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", c.out.Type)
-		return unaryText(func(dst, s []byte) ([]byte, error) {
-			end := advance(s, int64(length))
-			if !explicit && len(bytes.TrimLeft(s[end:], " ")) > 0 {
-				return nil, tooLong
-			}
-			return append(dst, s[:end]...), nil
-		})
+		return unaryText(func(dst, s []byte) ([]byte, error) { return codec.AppendFitted(dst, s, c.out.Type, explicit) })
 	}
 }

@@ -24,7 +24,7 @@ func characterFunctions() []function {
 		def("length", types.Int4, kernel(lengths), text),
 		def("char_length", types.Int4, kernel(lengths), text),
 		def("character_length", types.Int4, kernel(lengths), text),
-		def("octet_length", types.Int4, total(func(s []byte) int64 { return int64(len(s)) }), text),
+		def("octet_length", types.Int4, total(byteCount), text),
 		def("bit_length", types.Int4, total(func(s []byte) int64 { return 8 * int64(len(s)) }), text),
 		def("lower", text, changeCase('A', unicode.ToLower), text),
 		def("upper", text, changeCase('a', unicode.ToUpper), text),

@@ -53,7 +53,7 @@ func cannotCast(from, to types.Type) error {
 func CastSteps(e *expr.Expr) []*expr.Expr {
 	var steps []*expr.Expr
 	from, to := e.Args[0], e.Type
-	if from.Type.Kind == types.Unknown && !to.IsString() {
+	if from.Type.Kind == types.Unknown && !to.IsString() && to.Kind != types.Bpchar {
 		return []*expr.Expr{e} // the modifier of an interval says how its literal is read
 	}
 	bare := to.WithMod(-1)
@@ -74,5 +74,5 @@ func sameValues(from, to types.Kind) bool {
 		from, to = from.Element(), to.Element()
 	}
 	return from == to || from.IsInteger() && to.IsInteger() && from.Size() < to.Size() ||
-		from == types.Float4 && to == types.Float8 || from.IsString() && to.IsString() && to != types.Name
+		from == types.Float4 && to == types.Float8 || from.IsString() && (to.IsString() && to != types.Name || to == types.Bpchar)
 }

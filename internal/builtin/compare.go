@@ -32,6 +32,7 @@ var comparableFamilies = [][]types.Kind{
 	{types.Bool}, integerKinds, floatKinds, {types.Numeric}, {types.Text},
 	{types.Date}, {types.Timestamp}, {types.Timestamptz}, {types.Interval},
 	{types.OID}, {types.XID}, {types.Char}, {types.ACLItem},
+	{types.Time}, {types.Bpchar}, {types.Bytea}, {types.UUID}, {types.JSONB},
 }
 
 func comparisonFunctions() []function {
@@ -79,7 +80,7 @@ func orderOf(kind types.Kind) order {
 	case types.Intervals:
 		return fixedOrder[datetime.Interval]{datetime.Interval.Compare}
 	}
-	if kind.IsArray() {
+	if !keys.IsBytewise(kind) {
 		return stringOrder{func(a, b []byte) int { return keys.CompareStrings(kind, a, b) }}
 	}
 	return textOrder{stringOrder{bytes.Compare}}

@@ -18,6 +18,7 @@ const (
 	spans
 	arrays
 	internals
+	others // what PostgreSQL calls user-defined
 )
 
 func categoryOf(kind types.Kind) category {
@@ -35,12 +36,14 @@ func categoryOf(kind types.Kind) category {
 		return booleans
 	case types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric:
 		return numbers
-	case types.Name, types.Text, types.Varchar:
+	case types.Name, types.Text, types.Bpchar, types.Varchar:
 		return characters
-	case types.Date, types.Timestamp, types.Timestamptz:
+	case types.Date, types.Time, types.Timestamp, types.Timestamptz:
 		return moments
 	case types.Interval:
 		return spans
+	case types.Bytea, types.UUID, types.JSON, types.JSONB:
+		return others
 	}
 	return noCategory
 }

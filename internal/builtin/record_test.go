@@ -27,6 +27,11 @@ var (
 // foreignType is recorded where PostgreSQL's choice depends on a type that does not exist here.
 const foreignType = "-"
 
+var documents = []string{
+	"null", "true", "1", "1.00", "-2.5", "40000", `"a"`, `"q\"\n"`, "[]", "{}", "[1]", `["a", null, [1.0, 2]]`, `[0, {"a": 1, "b": null}]`,
+	`{"a": 1}`, `{"a": 1.0, "b": null}`, `{"b": "x", "a": [1, {"b": 2}]}`, `{"a": {"b": [10, 20]}, "": []}`,
+}
+
 // samples has the values that arguments are drawn from, by type or by name and position.
 var samples = map[string][]string{
 	"bool": {"t", "f"},
@@ -44,15 +49,29 @@ var samples = map[string][]string{
 	"timestamp":   {"2026-03-01 10:00:00.5", "1999-12-31", "-infinity"},
 	"timestamptz": {"2026-03-01 10:00+05:30", "2026-03-01 04:30Z", "epoch"},
 	"interval":    {"1 day", "24 hours", "1 month", "-5 seconds"},
+	"time":        {"00:00", "24:00", "10:30:15.25", "23:59:59.999999"},
 
-	"count":    {"0", "1", "1", "2", "2", "3", "5", "9", "-1", "-2"},
-	"spelling": {"1", " 42 ", "-7", "4x", "", "2.5", "1e3", "40000", "t", "off", "NaN", "ab  ", "päy"},
-	"like":     {"%", "a%", "%c", "%b%", "_", "a_c%", "%_b_", "p_y", "A%C", `a\%`, `a\`, "%a%b%c", "%_%_", "", "%Ä_", "%b_a%", "abcabc"},
-	"escape":   {"", "#", `\`, "ab"},
-	"similar":  {"%b%", "(a|x)%", "a.c%", "[a-c]+", `%#"b_#"%`, `a*#"%#"c`, "p_y", "a{1,2}b"},
-	"flags":    {"", "i", "n", "x", "g", "gi", "q", "z"},
-	"template": {"", "X", `<\1>`, `\2\1`, `\&\&`, `\\`, `\q\`},
-	"subject":  {"", "abcabc", "a1b22 c333", "ab\ncd", "id=42&k=v", "Päy Ä9", "aaa", "a.c {x}"},
+	"bpchar": {"", " ", "ab", "ab  ", "ab\t", "päy "},
+	"bytea":  {"", "a", "ab", `\x00`, `\x61625c00ff`, `\x6162616263`, `a%`, `%b_`, `\xc3a4`, `\x80`},
+	"uuid":   {"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", "00000000-0000-0000-0000-00000000000f"},
+	"json":   append(documents, `{"a": "\u0000"}`, ` {"a":{"b":1}, "a" : {"c": 2}} `, `{"\u0061": "\u00e4\/", "": 1e2}`),
+	"jsonb":  documents,
+	"_text":  {"{}", "{a}", "{b}", "{a,b}", "{a,0}", "{a,b,-1}", "{0}", "{-1}", "{1,a}", "{9}", "{-9}", "{a,NULL}", "{x,y}", `{""}`},
+
+	"key":       {"a", "a", "b", "", "x", "0"},
+	"treatment": {"use_json_null", "delete_key", "return_target", "raise_exception", "x"},
+	"coding":    {"hex", "BASE64", "escape", "x"},
+	"coded":     {"", "61 62", "6", "YWI=", "YQ==YQ==", "Y Q\n==", "=", "YWJ", `a\\\001`, `\9`, "ä"},
+	"utf8":      {"UTF8"},
+	"charset":   {"UTF8", "latin1", "win-1252"},
+	"count":     {"0", "1", "1", "2", "2", "3", "5", "9", "-1", "-2"},
+	"spelling":  {"1", " 42 ", "-7", "4x", "", "2.5", "1e3", "40000", "t", "off", "NaN", "ab  ", "päy"},
+	"like":      {"%", "a%", "%c", "%b%", "_", "a_c%", "%_b_", "p_y", "A%C", `a\%`, `a\`, "%a%b%c", "%_%_", "", "%Ä_", "%b_a%", "abcabc"},
+	"escape":    {"", "#", `\`, "ab"},
+	"similar":   {"%b%", "(a|x)%", "a.c%", "[a-c]+", `%#"b_#"%`, `a*#"%#"c`, "p_y", "a{1,2}b"},
+	"flags":     {"", "i", "n", "x", "g", "gi", "q", "z"},
+	"template":  {"", "X", `<\1>`, `\2\1`, `\&\&`, `\\`, `\q\`},
+	"subject":   {"", "abcabc", "a1b22 c333", "ab\ncd", "id=42&k=v", "Päy Ä9", "aaa", "a.c {x}"},
 	"regexp": {
 		"", "b*", "a|ab|abc", `\d+`, `(a)(b)?`, "^a", "c$", "^.", "b.c", `\w+`, `\s`, `[^a-c]+`, `[[:alpha:]]+`, `[\d\W]`, "a+?",
 		`(&|^)k=([^&]*)`, `=(.*?)(&|$)`, "(?i)ä", "a{2}", "a{1,}", "{x", `[]a]`, `[a-]`, `\.`, `\u00e4`, `\Aa`, "a b", "***=a.c",
@@ -80,28 +99,45 @@ var roles = map[string][]string{
 	"format": {"format"}, "repeat": {"", "count"}, "lpad": {"", "count"}, "rpad": {"", "count"}, "factorial": {"count"},
 	"round": {"", "count"}, "trunc": {"", "count"}, "split_part": {"", "", "count"}, "overlay": {"", "", "count", "count"},
 	"^ numeric numeric": {"", "count"}, "pow numeric numeric": {"", "count"}, "power numeric numeric": {"", "count"},
+	"-> json text": {"", "key"}, "->> json text": {"", "key"}, "-> jsonb text": {"", "key"}, "->> jsonb text": {"", "key"},
+	"->": {"", "count"}, "->>": {"", "count"}, "?": {"", "key"}, "- jsonb text": {"", "key"}, "- jsonb int4": {"", "count"},
+	"json_extract_path": {"", "key", "key"}, "jsonb_extract_path_text": {"", "key", "key"},
+	"#>": {"", ""}, "#>>": {"", ""}, "#-": {"", ""}, "@>": {"", ""}, "jsonb_set": {"", ""}, "jsonb_insert": {"", ""},
+	"jsonb_set_lax": {"", "", "", "", "treatment"}, "encode": {"", "coding"}, "decode": {"coded", "coding"},
+	"convert_to": {"", "charset"}, "convert_from": {"", "charset"}, "convert": {"", "charset", "utf8"},
+	"~~ bytea bytea": {"", ""}, "!~~ bytea bytea": nil, "like_escape bytea bytea": nil,
+	"get_byte": {"", "count"}, "get_bit": {"", "count"}, "set_byte": {"", "count"}, "set_bit": {"", "count", "count"},
+
 	"to_char": {"", "picture"}, ":: text": {"spelling"}, "~ int2": nil, "~ int4": nil, "~ int8": nil,
 }
 
 // recordable leaves out what PostgreSQL lacks or shows otherwise, and what needs a clock or a session.
 func recordable(d builtin.Declaration) bool {
-	temporal := func(name string) bool { return strings.Contains(name, "time") || name == "date" || name == "interval" }
+	temporal := func(name string) bool {
+		return strings.Contains(name, "timestamp") || name == "date" || name == "interval"
+	}
 	ordering := slices.Contains([]string{"<", "=", "greatest"}, d.Name) && d.Args[0] == d.Args[len(d.Args)-1]
-	ofCatalog := func(name string) bool { kind, _ := types.ByName(strings.Trim(name, `"`)); return kind.Element() >= types.OID }
+	ofCatalog := func(name string) bool {
+		kind, _ := types.ByName(strings.Trim(name, `"`))
+		return kind.Element() >= types.OID
+	}
 	if slices.ContainsFunc(d.Args, ofCatalog) || strings.HasPrefix(d.Name, "pg_") { // the conformance scripts cover them
 		return false
 	}
 	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") { // the conformance scripts cover arrays
 		return false
 	}
+	if builtin.ReturnsSet(d.Name) || d.Name != strings.ToLower(d.Name) || d.Name == "." { // and these, and the planner's own
+		return false
+	}
 	return d.Volatility == builtin.Immutable && (ordering || !slices.ContainsFunc(d.Args, temporal) && !temporal(d.Result)) &&
-		!slices.Contains([]string{"celsius", "fahrenheit", "pg_typeof", "similar_to_escape", "time_bucket"}, d.Name)
+		!slices.Contains([]string{"celsius", "fahrenheit", "pg_typeof", "similar_to_escape", "time_bucket", "at_most_one_row", "extract"}, d.Name)
 }
 
 // headings lists the calls to record, each as a name, its arguments and its result.
 func headings() (list [][]string) {
 	shortNames := map[string]string{}
-	for kind := types.Bool; kind <= types.Interval; kind++ {
+	for _, kind := range types.All() {
 		shortNames[kind.String()] = kind.ShortName()
 	}
 	for d := range builtin.Declarations() {
@@ -133,7 +169,10 @@ func headings() (list [][]string) {
 			}
 		}
 	}
-	return list
+	for _, to := range strings.Fields("bool int2 int8 float4 float8 numeric text json") {
+		list = append(list, []string{"::", "jsonb", to})
+	}
+	return append(list, []string{"::", "json", "jsonb"}, []string{"::", "bpchar", "text"})
 }
 
 func spell(name string, args []string) string {

@@ -82,6 +82,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
 		seriesFunctions(), recordFunctions(),
 		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
+		jsonFunctions(), byteaFunctions(), paddedFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}

@@ -14,7 +14,7 @@ func timeFunctions() []function {
 	return slices.Concat(
 		clockFunctions(), timeCasts(), timeComparisons(), dateOperators(), intervalOperators(),
 		timestampOperators(types.Timestamp), timestampOperators(types.Timestamptz),
-		zoneFunctions(), timeConstructors(), timeFieldFunctions(), bucketFunctions(), timeTextFunctions(),
+		zoneFunctions(), timeConstructors(), timeFieldFunctions(), bucketFunctions(), timeTextFunctions(), timeOfDayFunctions(),
 	)
 }
 
@@ -49,10 +49,6 @@ func clockFunctions() []function {
 func today(env *Env) int64 { return datetime.ToDate(env.Now, env.Zone) }
 
 func timeCasts() []function {
-	round := perSite(func(c *Call) kernel {
-		precision := c.out.Type.Mod()
-		return total(func(timestamp int64) int64 { return datetime.RoundTimestamp(timestamp, precision) })
-	})
 	list := []function{
 		cast(types.Timestamp, types.Timestamptz, Implicit, perSite(func(c *Call) kernel {
 			return unary(func(local int64) (int64, error) { return c.env.Zone.FromLocal(local) })
@@ -72,7 +68,7 @@ func timeCasts() []function {
 			return unary(func(date int64) (int64, error) { return datetime.FromDate(date, c.zoneFor(kind)) })
 		})
 		list = append(list,
-			cast(kind, kind, Implicit, round),
+			cast(kind, kind, Implicit, perSite(roundSeconds)),
 			cast(types.Date, kind, Implicit, fromDate).zonedIf(kind),
 			cast(kind, types.Date, Assignment, toDate).zonedIf(kind),
 			def("date", types.Date, toDate, kind).zonedIf(kind),

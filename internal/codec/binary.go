@@ -34,10 +34,14 @@ func BinaryParser(t types.Type) Parser {
 	if parse := catalogBinaryParser(t.Kind); parse != nil {
 		return parse
 	}
-	if t.IsString() {
-		return checkingEncoding(stringParser(t))
-	}
-	if t.Kind == types.Numeric {
+	switch {
+	case t.IsString() || t.Kind == types.Bpchar || t.Kind == types.JSON:
+		return TextParser(t, nil)
+	case t.Kind == types.Bytea:
+		return takeBytes
+	case t.Kind == types.JSONB:
+		return jsonbBinaryParser()
+	case t.Kind == types.Numeric:
 		return numericParser(t, func(data []byte) (decimal.Decimal, error) {
 			if err := checkSize(data, decimal.WireSize(data)); err != nil {
 				return decimal.Decimal{}, err
@@ -76,6 +80,13 @@ func fixedSizeParser(t types.Type) Parser {
 			timestamp := readInt(data)
 			return timestamp, datetime.CheckTimestamp(timestamp)
 		})
+	case types.Time:
+		return timestampParser(t, func(data []byte) (int64, error) {
+			clock := readInt(data)
+			return clock, datetime.CheckTime(clock)
+		})
+	case types.UUID:
+		return takeBytes
 	case types.Interval:
 		return func(dst *train.Vector, data []byte) error {
 			days, months := int32(readInt(data[8:12])), int32(readInt(data[12:]))
@@ -117,7 +128,7 @@ func BinaryFormatter(t types.Type) Formatter {
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			return binary.BigEndian.AppendUint32(dst, uint32(v.Ints[row]))
 		}
-	case types.Int8, types.Timestamp, types.Timestamptz:
+	case types.Int8, types.Time, types.Timestamp, types.Timestamptz:
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			return binary.BigEndian.AppendUint64(dst, uint64(v.Ints[row]))
 		}
@@ -133,6 +144,10 @@ func BinaryFormatter(t types.Type) Formatter {
 		return func(dst []byte, v *train.Vector, row int) []byte { return v.Decimals[row].AppendWire(dst) }
 	case types.Interval:
 		return appendInterval
+	case types.JSONB:
+		return func(dst []byte, v *train.Vector, row int) []byte {
+			return appendJSONB(append(dst, jsonbVersion), v, row)
+		}
 	default:
 		return appendString
 	}

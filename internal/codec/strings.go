@@ -40,24 +40,53 @@ func checkingEncoding(parse Parser) Parser {
 	}
 }
 
-func stringParser(t types.Type) Parser {
-	limit, limited := t.MaxLength()
+// stringsParser makes a Parser of a function that appends the bytes of a value.
+func stringsParser(parse func(dst, text []byte) ([]byte, error)) Parser {
 	return func(dst *train.Vector, text []byte) error {
-		if limited && len(text) > limit {
-			end := 0
-			for range limit {
-				_, size := utf8.DecodeRune(text[end:])
-				end += size
-			}
-			// The standard lets spaces, and only spaces, be dropped to make a value fit.
-			if len(bytes.TrimLeft(text[end:], " ")) > 0 {
-				return sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", t)
-			}
-			text = text[:end]
+		longer, err := parse(dst.Bytes, text)
+		if err == nil {
+			dst.Bytes = longer
+			dst.EndText()
 		}
-		dst.AppendText(text)
-		return nil
+		return err
 	}
+}
+
+func stringParser(t types.Type) Parser {
+	if _, limited := t.MaxLength(); !limited {
+		return takeBytes
+	}
+	return stringsParser(func(dst, text []byte) ([]byte, error) { return AppendFitted(dst, text, t, false) })
+}
+
+// maxPaddedBytes bounds a column to which padding is added, since a short text can ask for much.
+const maxPaddedBytes = 256 << 20
+
+// AppendFitted brings a text to the declared length of a varchar or a character. The standard lets
+// spaces be dropped to make it fit, and other characters only in an explicit cast.
+func AppendFitted(dst, text []byte, t types.Type, explicit bool) ([]byte, error) {
+	missing, _ := t.MaxLength()
+	if t.Kind != types.Bpchar && len(text) <= missing {
+		return append(dst, text...), nil
+	}
+	end := 0
+	for ; missing > 0 && end < len(text); missing-- {
+		_, size := utf8.DecodeRune(text[end:])
+		end += size
+	}
+	switch dst = append(dst, text[:end]...); {
+	case !explicit && len(bytes.TrimLeft(text[end:], " ")) > 0:
+		return nil, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", t)
+	case t.Kind != types.Bpchar:
+		return dst, nil
+	case missing > 0 && len(dst)+missing > maxPaddedBytes:
+		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "values of type %s are too large", t).
+			WithDetail("Those of one batch of rows may take %d MB.", maxPaddedBytes>>20)
+	}
+	for range missing {
+		dst = append(dst, ' ')
+	}
+	return dst, nil
 }
 
 func appendString(dst []byte, v *train.Vector, row int) []byte { return append(dst, v.Text(row)...) }

@@ -54,6 +54,16 @@ func ValidTextParser(t types.Type, zone *datetime.Zone) Parser {
 			interval, err := datetime.ParseIntervalMod(text, t.Mod())
 			return store(&dst.Intervals, interval, err)
 		}
+	case types.Time:
+		return timestampParser(t, datetime.ParseTime)
+	case types.Bytea:
+		return stringsParser(parseBytea)
+	case types.UUID:
+		return stringsParser(parseUUID)
+	case types.JSON:
+		return jsonParser()
+	case types.JSONB:
+		return jsonbParser()
 	default:
 		return stringParser(t)
 	}
@@ -111,6 +121,14 @@ func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			return datetime.AppendInterval(dst, v.Intervals[row])
 		}
+	case types.Time:
+		return func(dst []byte, v *train.Vector, row int) []byte { return datetime.AppendTime(dst, v.Ints[row]) }
+	case types.Bytea:
+		return appendBytea
+	case types.UUID:
+		return appendUUID
+	case types.JSONB:
+		return appendJSONB
 	default:
 		return appendString
 	}

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
+	"aurora-sql/internal/keys"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -61,9 +62,13 @@ func appendKey(dst []byte, v *train.Vector, row int) []byte {
 	case types.Intervals:
 		days, micros := v.Intervals[row].Normal()
 		return appendInt(appendInt(append(dst, present), days), micros)
-	default:
-		return appendValue(dst, v, row)
+	case types.Strings:
+		if !keys.IsBytewise(v.Type.Kind) {
+			var scratch [128]byte
+			return appendText(append(dst, present), keys.AppendIdentity(scratch[:0], v.Type.Kind, v.Text(row)))
+		}
 	}
+	return appendValue(dst, v, row)
 }
 
 func appendInt(dst []byte, n int64) []byte {

@@ -71,6 +71,8 @@ func setKey(table *catalog.Relation, key *sqlfront.PrimaryKey) *sqlerr.Error {
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
 		case slices.Contains(table.Key, i):
 			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in primary key constraint`, name)
+		case !table.Columns[i].Type.HasEquality():
+			return sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a primary key", table.Columns[i].Type).WithHint("Use jsonb.")
 		default:
 			table.Key, table.Columns[i].NotNull = append(table.Key, i), true
 		}

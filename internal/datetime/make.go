@@ -20,11 +20,11 @@ func MakeDate(year, month, day int64) (int64, error) {
 
 // MakeTimestamp puts a time of day on a date.
 func MakeTimestamp(date, hour, minute int64, seconds float64, zone *Zone) (int64, error) {
-	micros := math.RoundToEven(seconds * 1e6)
-	if !(math.Abs(micros) <= float64(Minute)) || !isClock(hour, minute, int64(micros)) {
-		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02g", hour, minute, seconds)
+	clock, err := MakeTime(hour, minute, seconds)
+	if err != nil {
+		return 0, err
 	}
-	return instantOf(date, hour*Hour+minute*Minute+int64(micros), zone)
+	return instantOf(date, clock, zone)
 }
 
 // MakeInterval builds an interval from 32-bit fields and seconds.

@@ -11,6 +11,15 @@ const (
 	FieldName     = "."       // of a record and the position of a field
 )
 
+// The names of the Calls that stand for the syntax of JSON.
+const (
+	// JSONRowName makes json of a row. Its arguments are whether to give each field a line, which is
+	// NULL if the row is, and then the name and the value of each field.
+	JSONRowName = "JSON_ROW"
+	// JSONBAssignName is jsonb_set as SET column[subscript] = value means it.
+	JSONBAssignName = "JSONB_ASSIGN"
+)
+
 // Quantified names the Call that applies an operator to a value and ANY or ALL elements of an array.
 func Quantified(op string, all bool) string {
 	if all {

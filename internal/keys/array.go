@@ -1,22 +1,11 @@
 package keys
 
 import (
-	"bytes"
 	"cmp"
-
-	"github.com/zeebo/xxh3"
 
 	"aurora-sql/internal/array"
 	"aurora-sql/internal/types"
 )
-
-// CompareStrings orders two values of a kind that is laid out as strings, ascending.
-func CompareStrings(kind types.Kind, a, b []byte) int {
-	if kind.IsArray() {
-		return compareArrays(kind.Element(), a, b)
-	}
-	return bytes.Compare(a, b)
-}
 
 // compareArrays goes element by element. NULL is the greatest, and equals itself.
 func compareArrays(kind types.Kind, a, b []byte) int {
@@ -50,7 +39,7 @@ func compareElements(kind types.Kind, a, b array.Element) int {
 	case types.Intervals:
 		return a.Interval().Compare(b.Interval())
 	default:
-		return bytes.Compare(a, b)
+		return CompareStrings(kind, a, b)
 	}
 }
 
@@ -73,6 +62,6 @@ func elementWord(kind types.Kind, e array.Element) uint64 {
 	case types.Intervals:
 		return intervalWord(e.Interval())
 	default:
-		return xxh3.Hash(e)
+		return stringWord(kind, e)
 	}
 }

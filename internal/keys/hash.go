@@ -67,10 +67,7 @@ func word(v *train.Vector, layout types.Layout, row int) uint64 {
 	case types.Intervals:
 		return intervalWord(v.Intervals[row])
 	}
-	if v.Type.IsArray() {
-		return arrayWord(v.Type.Kind.Element(), v.Text(row))
-	}
-	return xxh3.Hash(v.Text(row))
+	return stringWord(v.Type.Kind, v.Text(row))
 }
 
 func intervalWord(span datetime.Interval) uint64 {

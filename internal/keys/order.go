@@ -173,7 +173,7 @@ func prefixOf(key graph.SortKey, v *train.Vector, row int) (prefix uint64, whole
 		prefix, whole = uint64(v.Ints[row])^1<<63, true
 	case layout == types.Floats:
 		prefix, whole = floatRank(v.Floats[row]), true
-	case v.Type.IsString():
+	case layout == types.Strings && IsBytewise(v.Type.Kind):
 		var head [8]byte
 		text := v.Text(row)
 		copy(head[:7], text)

@@ -210,5 +210,5 @@ func keyColumn(e *expr.Expr) int {
 // heldAlike reports whether equal values of two kinds have the same key.
 func heldAlike(a, b types.Kind) bool {
 	isText := func(k types.Kind) bool { return k == types.Text || k == types.Varchar }
-	return a == b && a.Layout() != types.Strings || a.IsInteger() && b.IsInteger() || isText(a) && isText(b)
+	return a == b && !a.IsArray() || a.IsInteger() && b.IsInteger() || isText(a) && isText(b)
 }

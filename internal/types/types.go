@@ -1,7 +1,10 @@
 // Package types describes the SQL types and how their values are laid out in memory.
 package types
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Kind is a type without its modifier. Its numbers are never stored; OIDs are.
 type Kind uint8
@@ -149,6 +152,12 @@ func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
 // IsString is true of the kinds whose bytes are their text.
 func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Name || k == Unknown }
 
+// IsJSON is true of json and jsonb.
+func (k Kind) IsJSON() bool { return k == JSON || k == JSONB }
+
+// HasEquality is false of json and its arrays, which SQL can neither compare nor sort.
+func (k Kind) HasEquality() bool { return k.Element() != JSON }
+
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
 
@@ -176,7 +185,10 @@ func NumericOf(precision, scale int) Type {
 }
 
 // VarcharOf is varchar(length).
-func VarcharOf(length int) Type { return Varchar.WithMod(int32(length) + headerSize) }
+func VarcharOf(length int) Type { return Varchar.WithLength(length) }
+
+// WithLength applies the modifier of a varchar or a character.
+func (k Kind) WithLength(length int) Type { return k.WithMod(int32(length) + headerSize) }
 
 // Digits gives a numeric's declared precision and scale.
 func (t Type) Digits() (precision, scale int, ok bool) {
@@ -184,16 +196,16 @@ func (t Type) Digits() (precision, scale int, ok bool) {
 	return mod >> 16, (mod&0x7ff ^ 0x400) - 0x400, t.Kind == Numeric && mod >= 0
 }
 
-// MaxLength gives a varchar's declared length in characters.
+// MaxLength gives the declared length of a varchar or a character.
 func (t Type) MaxLength() (length int, ok bool) {
-	return int(t.Mod() - headerSize), t.Kind == Varchar && t.mod != 0
+	return int(t.Mod() - headerSize), (t.Kind == Varchar || t.Kind == Bpchar) && t.mod != 0
 }
 
 // HasSpellings reports whether equal values can differ, as 1.0 and 1.00 do, or 0 and -0, or a day
 // and 24 hours.
 func (t Type) HasSpellings() bool {
-	layout := t.Element().Layout()
-	return layout == Floats || layout == Intervals || layout == Decimals && t.mod == 0
+	kind := t.Kind.Element()
+	return kind.Layout() == Floats || kind == Interval || kind == JSONB || (kind == Numeric || kind == Bpchar) && t.mod == 0
 }
 
 // String is the type as it would be declared.
@@ -205,10 +217,10 @@ func (t Type) String() string {
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	}
 	if length, ok := t.MaxLength(); ok {
-		return fmt.Sprintf("character varying(%d)", length)
+		return fmt.Sprintf("%s(%d)", t.Kind, length)
 	}
-	if t.IsTimestamp() && t.mod != 0 {
-		return fmt.Sprintf("timestamp(%d)%s", t.Mod(), t.Kind.String()[len("timestamp"):])
+	if (t.IsTimestamp() || t.Kind == Time) && t.mod != 0 {
+		return strings.Replace(t.Kind.String(), " ", fmt.Sprintf("(%d) ", t.Mod()), 1)
 	}
 	return t.Kind.String()
 }
