@@ -56,6 +56,8 @@ func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 		tests = p.pushIntoMap(box, spec, tests)
 	case *graph.Join:
 		tests = p.pushIntoJoin(box, spec, tests)
+	case *graph.Series:
+		tests = p.pushIntoSeries(box, spec, tests)
 	default:
 		p.descend(box)
 	}
@@ -79,6 +81,22 @@ func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr
 			behind = append(behind, test)
 		} else {
 			below = append(below, substitute(test, spec.Exprs))
+		}
+	}
+	box.Inputs[0] = p.push(box.Inputs[0], below)
+	return behind
+}
+
+// pushIntoSeries returns the tests that have to stay behind the Series. The others spare its functions
+// the rows that they would fail on, as in WHERE jsonb_typeof(j) = 'array'.
+func (p *pusher) pushIntoSeries(box *graph.Box, spec *graph.Series, tests []*expr.Expr) (behind []*expr.Expr) {
+	var below []*expr.Expr
+	for _, test := range tests {
+		side, ok := onlySide(test, len(spec.Keep))
+		if !ok || side != graph.Left || isVolatile(test) || box.Input(0).Retracts && builtin.ReadsClock(test) {
+			behind = append(behind, test)
+		} else {
+			below = append(below, test.Renumber(func(column int) int { return spec.Keep[column] }))
 		}
 	}
 	box.Inputs[0] = p.push(box.Inputs[0], below)
