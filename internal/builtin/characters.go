@@ -156,13 +156,16 @@ func reverse(dst, s []byte) ([]byte, error) {
 	return dst, nil
 }
 
-func translate(*Call) kernel {
+func translate(c *Call) kernel {
 	toRunes := func(s string) ([]rune, error) { return []rune(s), nil }
 	sources, targets := memo(toRunes), memo(toRunes)
 	return ternaryText(func(dst, s, fromText, toText []byte) ([]byte, error) {
 		from, _ := sources(fromText)
 		to, _ := targets(toText)
-		return appendMapped(dst, s, func(r rune) rune {
+		dst = appendMapped(dst, s, func(r rune) rune {
+			if c.spend(len(from)) != nil {
+				return -1
+			}
 			switch i := slices.Index(from, r); {
 			case i < 0:
 				return r
@@ -170,7 +173,8 @@ func translate(*Call) kernel {
 				return to[i]
 			}
 			return -1
-		}), nil
+		})
+		return dst, c.stopped
 	})
 }
 

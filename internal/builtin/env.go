@@ -28,7 +28,7 @@ type Env struct {
 
 // Supervisor can stop a costly expression. An error from it fails all the rows that are left.
 type Supervisor interface {
-	// Poll is called between rows that may each take long.
+	// Poll is called between rows that may each take long, and within the longest.
 	Poll() error
 	// Grow is told when the memory of results, which is kept from train to train, has grown by much.
 	Grow(bytes int) error

@@ -38,7 +38,7 @@ var (
 )
 
 func like(ignoreCase, wanted bool) perSite {
-	return func(*Call) kernel {
+	return func(c *Call) kernel {
 		compile := memo(func(source string) (*likePattern, error) {
 			if ignoreCase {
 				source = strings.ToLower(source)
@@ -52,11 +52,11 @@ func like(ignoreCase, wanted bool) perSite {
 				s = lowered
 			}
 			pattern, _ := compile(source)
-			matched := pattern.matches(s)
+			matched := pattern.matches(c, s)
 			if matched && pattern.dangling {
 				return 0, errDanglingEscape
 			}
-			return truth(matched == wanted), nil
+			return truth(matched == wanted), c.stopped
 		})
 	}
 }
@@ -105,14 +105,14 @@ func compileLike(source string) *likePattern {
 }
 
 // matches never backtracks: the earliest place for each segment leaves the most for those after it.
-func (p *likePattern) matches(s []byte) bool {
+func (p *likePattern) matches(c *Call, s []byte) bool {
 	s, ok := p.segments[0].cutPrefix(s)
 	if !ok || len(p.segments) == 1 {
 		return ok && len(s) == 0
 	}
 	last := p.segments[len(p.segments)-1]
 	for _, middle := range p.segments[1 : len(p.segments)-1] {
-		if s, ok = middle.cutThrough(s); !ok {
+		if s, ok = middle.cutThrough(c, s); !ok {
 			return false
 		}
 	}
@@ -141,12 +141,12 @@ func (g segment) cutPrefix(s []byte) (rest []byte, ok bool) {
 }
 
 // cutThrough gives what follows the first occurrence of the segment.
-func (g segment) cutThrough(s []byte) (rest []byte, ok bool) {
+func (g segment) cutThrough(c *Call, s []byte) (rest []byte, ok bool) {
 	if g.plain {
 		_, rest, ok = bytes.Cut(s, g.text)
 		return rest, ok
 	}
-	for ; len(s) > 0 && !ok; s = s[advance(s, 1):] {
+	for ; len(s) > 0 && !ok && c.spend(len(g.text)) == nil; s = s[advance(s, 1):] {
 		rest, ok = g.cutPrefix(s)
 	}
 	return rest, ok

@@ -43,3 +43,38 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+// impatient is a supervisor that stops whatever polls it.
+type impatient struct{}
+
+func (impatient) Poll() error    { return sqlerr.New(sqlerr.QueryCanceled, "stopped") }
+func (impatient) Grow(int) error { return nil }
+
+func TestOneLongCallCanBeStopped(t *testing.T) {
+	many := strings.Repeat
+	subject := many("a", 100_000)
+	for _, c := range []struct {
+		name   string
+		result types.Kind
+		args   []string
+		want   train.Value
+	}{
+		{"~~", types.Bool, []string{subject + "b", "%" + many("_", 50) + "b%"}, train.Value{Int: 1}},
+		{"~", types.Bool, []string{subject + "b", "^.*(ac|b){200}|ab$"}, train.Value{Int: 1}},
+		{"regexp_count", types.Int4, []string{subject[:1000], "a|a.*b"}, train.Value{Int: 1000}},
+		{"regexp_replace", types.Text, []string{"é" + subject + "éb", "(x){250}|(.)a+", `[\2]`, "g"}, train.Text("[é]éb")},
+		{"translate", types.Text, []string{subject + "c", many("b", 50) + "a", ""}, train.Text("c")},
+		{"btrim", types.Text, []string{subject + "cé", many("é", 50) + "a"}, train.Text("c")},
+	} {
+		e := expr.NewCall(c.name, c.result.Type())
+		for _, arg := range c.args {
+			e.Args = append(e.Args, expr.NewConst(train.Text(arg)))
+		}
+		if _, err := eval.Constant(e, &eval.Env{Supervisor: impatient{}}); !sqlerr.Is(err, sqlerr.QueryCanceled) {
+			t.Errorf("%s: got %v, want it to be stopped", c.name, err)
+		}
+		if got, err := eval.Constant(e, &eval.Env{}); err != nil || got.Int != c.want.Int || got.Text != c.want.Text {
+			t.Errorf("%s: got %v, %v; want %v", c.name, got, err, c.want)
+		}
+	}
+}

@@ -41,12 +41,18 @@ func withOptional(required int, f function) []function {
 }
 
 func (p *pattern) matches(s []byte, wanted bool) (int64, error) {
-	return truth(p.first.Match(s) == wanted), p.suits(s)
+	var matched bool
+	if slow := p.readerOf(s); slow != nil {
+		matched = p.first.MatchReader(slow)
+	} else {
+		matched = p.first.Match(s)
+	}
+	return truth(matched == wanted), cmp.Or(p.call.stopped, p.suits(s))
 }
 
 func matchOperator(flags string, wanted bool) perSite {
-	return func(*Call) kernel {
-		compile := memo(func(source string) (*pattern, error) { return compilePattern(source, flags) })
+	return func(c *Call) kernel {
+		compile := memo(func(source string) (*pattern, error) { return compilePattern(c, source, flags) })
 		return binary(func(s, source []byte) (int64, error) {
 			p, err := compile(source)
 			if err != nil {
@@ -57,8 +63,8 @@ func matchOperator(flags string, wanted bool) perSite {
 	}
 }
 
-func substringByRegexp(*Call) kernel {
-	compile := patternCache()
+func substringByRegexp(c *Call) kernel {
+	compile := patternCache(c)
 	return binaryText(func(dst, s, source []byte) ([]byte, error) {
 		p, err := compile(source, nil)
 		if err != nil {
@@ -68,8 +74,8 @@ func substringByRegexp(*Call) kernel {
 	})
 }
 
-func substringBySimilar(*Call) kernel {
-	compile := patternCache()
+func substringBySimilar(c *Call) kernel {
+	compile := patternCache(c)
 	var source []byte
 	return ternaryText(func(dst, s, similar, escape []byte) (_ []byte, err error) {
 		if source, err = similarToRegexp(source[:0], similar, escape); err != nil {
@@ -104,7 +110,7 @@ type search struct {
 }
 
 func newSearch(c *Call, name string) *search {
-	return &search{Call: c, name: name, compile: patternCache()}
+	return &search{Call: c, name: name, compile: patternCache(c)}
 }
 
 // begin moves to a row, and gives the string to be searched.

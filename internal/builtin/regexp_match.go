@@ -23,9 +23,11 @@ type pattern struct {
 	locatable  bool           // Go finds the same match as PostgreSQL, and not just whether there is one
 	first      *regexp.Regexp // searches from the start of a string
 	later      *regexp.Regexp // takes a character of context first, and has the match as group 1
+	call       *Call
+	size       int // about the most steps that a search takes for each character
 }
 
-func compilePattern(source, flags string) (*pattern, error) {
+func compilePattern(c *Call, source, flags string) (*pattern, error) {
 	var options regexpOptions
 	if err := options.set(flags); err != nil {
 		return nil, err
@@ -34,7 +36,7 @@ func compilePattern(source, flags string) (*pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pattern{global: r.global, boundaries: r.boundaries, locatable: true}
+	p := &pattern{global: r.global, boundaries: r.boundaries, locatable: true, call: c}
 	rewritten := r.out.String()
 	if p.first, err = regexp.Compile(rewritten); err != nil {
 		return nil, explainSyntaxError(err)
@@ -42,8 +44,8 @@ func compilePattern(source, flags string) (*pattern, error) {
 	if p.later, err = regexp.Compile("(?s:.)(" + rewritten + ")"); err != nil {
 		return nil, explainSyntaxError(err)
 	}
-	if r.shortest {
-		tree, _ := syntax.Parse(rewritten, syntax.Perl) // it has just compiled
+	tree, _ := syntax.Parse(rewritten, syntax.Perl) // it has just compiled
+	if p.size = sizeOf(tree); r.shortest {
 		p.locatable = endsAtEnd(tree) || triesShortestFirst(tree)
 	} else {
 		p.first.Longest()
@@ -74,10 +76,10 @@ func triesShortestFirst(tree *syntax.Regexp) bool {
 }
 
 // patternCache is memo for a pattern and its flags.
-func patternCache() func(source, flags []byte) (*pattern, error) {
+func patternCache(c *Call) func(source, flags []byte) (*pattern, error) {
 	compile := memo(func(key string) (*pattern, error) {
 		flags, source, _ := bytes.Cut([]byte(key), []byte{0})
-		return compilePattern(string(source), string(flags))
+		return compilePattern(c, string(source), string(flags))
 	})
 	var key []byte
 	return func(source, flags []byte) (*pattern, error) {
@@ -118,8 +120,8 @@ func (p *pattern) eachMatch(s []byte, start int64, visit func(match) bool) error
 	}
 	for from := advance(s, start-1); ; {
 		m := p.find(s, from)
-		if m == nil || !visit(m) || m[0] == len(s) {
-			return nil
+		if p.call.stopped != nil || m == nil || !visit(m) || m[0] == len(s) {
+			return p.call.stopped
 		}
 		if from = m[1]; m[0] == m[1] {
 			from += advance(s[from:], 1)
@@ -129,10 +131,10 @@ func (p *pattern) eachMatch(s []byte, start int64, visit func(match) bool) error
 
 func (p *pattern) find(s []byte, from int) match {
 	if from == 0 {
-		return p.first.FindSubmatchIndex(s)
+		return p.search(p.first, s)
 	}
 	_, context := utf8.DecodeLastRune(s[:from])
-	m := p.later.FindSubmatchIndex(s[from-context:])
+	m := p.search(p.later, s[from-context:])
 	if m == nil {
 		return nil
 	}

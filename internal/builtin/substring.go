@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -38,7 +37,7 @@ func substringFunctions() []function {
 			def(name, text, ternaryText(substring), text, integer, integer),
 		)
 	}
-	for name, trim := range map[string]func([]byte, string) []byte{"btrim": bytes.Trim, "ltrim": bytes.TrimLeft, "rtrim": bytes.TrimRight} {
+	for name, trim := range map[string]func([]byte, func(rune) bool) []byte{"btrim": bytes.TrimFunc, "ltrim": bytes.TrimLeftFunc, "rtrim": bytes.TrimRightFunc} {
 		list = append(list, def(name, text, trimming(trim), text), def(name, text, trimming(trim), text, text))
 	}
 	for name, before := range map[string]bool{"lpad": true, "rpad": false} {
@@ -193,11 +192,14 @@ func repeat(dst, s []byte, times int64) ([]byte, error) {
 	return dst, nil
 }
 
-func trimming(trim func(s []byte, cutset string) []byte) kernel {
+func trimming(trim func([]byte, func(rune) bool) []byte) kernel {
 	return func(c *Call) {
+		var cutset []byte
+		isCut := func(r rune) bool { return c.spend(len(cutset)) == nil && bytes.ContainsRune(cutset, r) }
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
-			cutset := c.textOr(1, row, space)
-			return append(dst, trim(c.args[0].TextAt(row), unsafe.String(unsafe.SliceData(cutset), len(cutset)))...), nil
+			cutset = c.textOr(1, row, space)
+			kept := trim(c.args[0].TextAt(row), isCut)
+			return append(dst, kept...), c.stopped
 		})
 	}
 }
