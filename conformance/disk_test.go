@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/datadriven"
 
@@ -92,4 +93,39 @@ func TestCheckpointsNeedNoAsking(t *testing.T) {
 	}
 	server.restart(t, true)
 	expect(t, server.connect(t).query(t, "TABLE n"), "count\n600000\nSELECT 1\n")
+}
+
+func TestAFullDiskCanBeEmptiedFromWithin(t *testing.T) {
+	for _, remedy := range []string{"DROP STREAM old CASCADE", "ALTER STREAM old SET (retention = '1 second')"} {
+		server := startServer(t)
+		c := server.connect(t)
+		c.query(t, `CREATE STREAM s (v int); CREATE MATERIALIZED VIEW n AS SELECT count(*) FROM s;
+			CREATE STREAM old (pad text); CREATE MATERIALIZED VIEW seen AS SELECT count(*) FROM old`)
+		c.query(t, "INSERT INTO old SELECT repeat('x', 1000) FROM generate_series(1, 3000)")
+		c.query(t, "INSERT INTO s VALUES (0); TABLE seen")
+		server.restart(t, true) // which leaves the journal no room
+		c = server.connect(t)
+		c.query(t, "TABLE n; TABLE seen")
+		server.disk.LeaveRoom(0)
+		for range 2 {
+			expect(t, c.query(t, "INSERT INTO s VALUES (1)")[:11], "ERROR 53100")
+		}
+		if answer := c.query(t, remedy); strings.Contains(answer, "ERROR") {
+			t.Fatal(answer)
+		}
+		server.clock.Advance(time.Minute)
+		c.query(t, "CHECKPOINT")
+		expect(t, c.query(t, "INSERT INTO s VALUES (2)"), "INSERT 0 1\n")
+		expect(t, c.query(t, "TABLE n"), "count\n2\nSELECT 1\n")
+	}
+}
+
+func TestAViewKeepsUpWithTheCommitThatFillsTheDisk(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, "CREATE STREAM s (v int); CREATE MATERIALIZED VIEW wide AS SELECT repeat('x', v) AS pad FROM s")
+	server.disk.LeaveRoom(1000)
+	expect(t, c.query(t, "INSERT INTO s VALUES (50000)"), "INSERT 0 1\n")
+	expect(t, c.query(t, "SELECT length(pad) FROM wide"), "length\n50000\nSELECT 1\n")
+	expect(t, c.query(t, "INSERT INTO s VALUES (1)")[:11], "ERROR 53100")
 }

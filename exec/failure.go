@@ -21,7 +21,9 @@ func (q *persistent) attempt(work func() error) {
 
 func (q *persistent) fail(cause error) {
 	q.failure.Store(sqlerr.From(cause))
-	q.engine.logger.Error("persistent query failed", "query", q.label, "error", cause)
+	if q.engine.log.Stream(q.derived.relation().ID) != nil { // or else it has been dropped, with its input
+		q.engine.logger.Error("persistent query failed", "query", q.label, "error", cause)
+	}
 	q.alarm.cancel()
 	q.free()
 	q.pace.set(false)

@@ -79,7 +79,8 @@ func (e *Engine) freeExpired(ctx context.Context) error {
 			due[h.saver] = due[h.saver] || h.from < boundary && (s.isOverfull() || now-last.time.Load() >= last.size.Load()/savedPerMicrosecond)
 		}
 	}
-	return errors.Join(e.save(ctx, e.savers(func(s saver) bool { return due[s] })), e.trimAll(ctx))
+	saveDue := func() error { return e.save(ctx, e.savers(func(s saver) bool { return due[s] })) }
+	return errors.Join(e.log.Freeing(saveDue), e.trimAll(ctx))
 }
 
 // trimAll deletes the expired files that nothing holds. The caller holds upkeep.saving.

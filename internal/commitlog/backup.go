@@ -2,7 +2,9 @@ package commitlog
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 
 	"aurora-sql/internal/vfs"
 )
@@ -46,14 +48,22 @@ func (b *Backup) SendStreams(send SendFile) error {
 
 // sendFile sends the whole of a bulk file, or so much of a segment.
 func (b *Backup) sendFile(send SendFile, id fileID, size int64) error {
-	return vfs.Explain(b.log.files.with(id, func(file vfs.File) (err error) {
-		if id.bulk {
-			if size, err = file.Size(); err != nil {
-				return err
-			}
+	path := b.log.files.path(id)
+	err := b.log.files.with(id, func(file vfs.File) error {
+		switch actual, err := file.Size(); {
+		case err != nil:
+			return err
+		case id.bulk:
+			size = actual
+		case actual < size:
+			return damaged(path, actual)
 		}
 		return send(id.name(), size, io.NewSectionReader(file, 0, size))
-	}))
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return missing(path)
+	}
+	return vfs.Explain(err)
 }
 
 // SendManifest sends the files that make the others a log. They go last, so that half a backup cannot be opened.

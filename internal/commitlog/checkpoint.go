@@ -66,11 +66,16 @@ func (l *Log) checkpoint() error {
 			return err
 		}
 	}
-	if err := l.writeManifest(m); err != nil {
+	data, err := m.encode()
+	if err == nil {
+		err = l.writeManifest(data)
+	}
+	if err != nil {
 		return vfs.Explain(err)
 	}
 	l.files.retire(l.garbage...)
 	l.garbage = nil
+	l.reserve.cover(len(data))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.checkpointed = m.Head.Position
@@ -129,11 +134,7 @@ func (m *manifest) encode() ([]byte, error) {
 	return append(le.AppendUint32(fileHeader(), checksum(body)), body...), err
 }
 
-func (l *Log) writeManifest(m *manifest) error {
-	data, err := m.encode()
-	if err != nil {
-		return err
-	}
+func (l *Log) writeManifest(data []byte) error {
 	path := l.files.join(manifestName)
 	if err := vfs.WriteFile(l.files.fs, path+".new", data); err != nil {
 		return err

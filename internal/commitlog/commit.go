@@ -1,7 +1,9 @@
 package commitlog
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -27,6 +29,7 @@ type commit struct {
 	stamp   Stamp
 	changes []change
 	writes  []write
+	undone  error // why it lost that place
 }
 
 // write is a commit's entry for one stream.
@@ -49,12 +52,9 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	defer t.Abort()
 	t.releaseHeld()
 	t.discardForgotten()
-	if err := t.syncBulk(); err != nil {
-		return Receipt{}, t.log.noteFull(err)
-	}
-	c, err := t.log.submit(t, durable || len(t.changes) > 0)
+	c, err := t.store(durable || len(t.changes) > 0)
 	if err != nil {
-		return Receipt{}, t.log.noteFull(err)
+		return Receipt{}, t.log.reserve.noteFull(err)
 	}
 	receipt := Receipt{Stamp: c.stamp, Streams: make([]Written, len(t.spools))}
 	for i, sp := range t.spools {
@@ -63,6 +63,28 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	}
 	t.spools, t.changes = nil, nil
 	return receipt, nil
+}
+
+// store lets a transaction have as much of a full disk as it deserves.
+func (t *Txn) store(wait bool) (c *commit, err error) {
+	l := t.log
+	submit := func() (err error) {
+		if err = t.syncBulk(); err == nil {
+			c, err = l.submit(t, wait)
+		}
+		return err
+	}
+	switch {
+	case slices.ContainsFunc(t.spools, func(sp *spool) bool { return sp.rows > 0 }):
+		if err = l.reserve.regain(); err == nil {
+			err = submit()
+		}
+	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, or a new retention
+		err = l.Freeing(submit)
+	default:
+		err = submit()
+	}
+	return c, err
 }
 
 func (t *Txn) syncBulk() error {
@@ -123,7 +145,8 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		sp.bulk = 0 // the file is now the log's
 	}
 	if wait || l.journal.backlog() > l.limits.backlog {
-		return c, l.await(c.stamp.Position)
+		err := l.await(c.stamp.Position)
+		return c, cmp.Or(c.undone, err)
 	}
 	l.acknowledged.Store(c.stamp.Position)
 	l.flushSoon()
@@ -186,7 +209,7 @@ func (l *Log) stage(c *commit) error {
 		w := &c.writes[i]
 		w.stream.mu.Lock()
 		w.end = w.stream.tip.after(&w.entry, len(w.data))
-		w.stream.advance(w.end, w.entry.bulk)
+		w.stream.advance(w.end)
 		w.stream.mu.Unlock()
 	}
 	for _, change := range c.changes {
@@ -199,9 +222,9 @@ func (l *Log) stage(c *commit) error {
 	return nil
 }
 
-// await returns once a position is durable. The caller holds l.mu, which it lets go meanwhile.
+// await returns once a position is durable, or undone. The caller holds l.mu, which it lets go meanwhile.
 func (l *Log) await(position int64) error {
-	for l.Head().Position < position {
+	for l.Head().Position < min(position, l.last.Position) {
 		switch {
 		case l.failure != nil:
 			return l.failure
@@ -240,6 +263,12 @@ func (l *Log) flush() {
 	l.mu.Lock()
 	l.flushing = false
 	l.flushed.Broadcast()
+	if lost, ok := errors.AsType[unwritten](err); ok {
+		if err = lost.error; l.acknowledged.Load() <= l.Head().Position { // one that did not wait cannot be told
+			l.undo(frame, group, err)
+			return
+		}
+	}
 	if err != nil {
 		l.fail(err)
 		return
@@ -262,6 +291,9 @@ func (l *Log) publish(group []*commit) (touched []*Stream) {
 	head := l.Head().Position
 	for _, c := range group {
 		for _, w := range c.writes {
+			if w.entry.bulk != 0 {
+				w.stream.listBulk(w.entry.bulk, w.end)
+			}
 			if w.stream.visible.Swap(w.end).Last.Position <= head {
 				touched = append(touched, w.stream)
 			}

@@ -41,6 +41,7 @@ func TestEveryDamagedByteIsReported(t *testing.T) {
 	f.insert(s, upTo(40)...)
 	f.must(f.Close())
 	expect(t, len(f.paths(bulkSuffix)), 1)
+	f.must(f.fs.Remove(testDir + "/" + reserveName)) // its bytes mean nothing
 	for _, path := range f.paths("") {
 		data, err := vfs.ReadFile(f.fs, path)
 		f.must(err)

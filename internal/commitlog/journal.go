@@ -108,13 +108,14 @@ func (j *journal) add(position int64, record []byte) {
 // take hands over the frame that has been gathered.
 func (j *journal) take() outgoingFrame {
 	file := j.files[j.active]
-	out := outgoingFrame{file.File, j.offset, j.salt, j.pending, j.first, file.last - j.first + 1}
+	out := outgoingFrame{file.File, j.active, j.offset, j.salt, j.pending, j.first, file.last - j.first + 1}
 	j.offset, j.pending = j.offset+int64(j.backlog()), nil
 	return out
 }
 
 type outgoingFrame struct {
 	file         vfs.File
+	index        int // of the file
 	offset       int64
 	salt         []byte
 	buffer       *buffer
@@ -127,7 +128,7 @@ func (f outgoingFrame) write() error {
 	defer f.buffer.release()
 	data := f.buffer.data
 	if _, err := f.file.WriteAt(finishFrame(data, f.salt, f.first, f.count), f.offset); err != nil {
-		return err
+		return f.retract(err)
 	}
 	if err := f.file.Sync(); err != nil {
 		return err

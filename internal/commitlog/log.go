@@ -3,7 +3,6 @@ package commitlog
 import (
 	"errors"
 	"io"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -43,8 +42,7 @@ type Log struct {
 	lastBulk     atomic.Int64
 	streams      sync.Map // of *Stream by id; changed under mu
 	background   sync.WaitGroup
-	wasFull      atomic.Bool
-	probing      sync.Mutex
+	reserve      reserve
 
 	checkpointing sync.Mutex
 	garbage       []fileID // trimmed, but still in the manifest
@@ -84,25 +82,10 @@ func (l *Log) Health() error {
 	l.mu.Lock()
 	err := l.failure
 	l.mu.Unlock()
-	if err != nil || !l.wasFull.Load() {
+	if err != nil {
 		return err
 	}
-	// Nobody may be writing to a server that is known to be full, so it has to look for itself.
-	l.probing.Lock()
-	defer l.probing.Unlock()
-	probe := filepath.Join(l.files.dir, "PROBE")
-	err = vfs.Explain(vfs.WriteFile(l.files.fs, probe, make([]byte, l.limits.inline)))
-	_ = l.files.fs.Remove(probe) // the next probe overwrites it
-	l.wasFull.Store(err != nil)
-	return err
-}
-
-// noteFull remembers if a write has failed for want of space.
-func (l *Log) noteFull(err error) error {
-	if err != nil && sqlerr.Is(err, sqlerr.DiskFull) {
-		l.wasFull.Store(true)
-	}
-	return err
+	return l.reserve.regain() // nobody may be writing to a server that is known to be full
 }
 
 // Stream finds a stream whose definition has been committed, or returns nil.

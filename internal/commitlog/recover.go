@@ -35,6 +35,7 @@ func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
 		files: &files{fs: fs, dir: dir, open: map[fileID]*handle{}},
 	}
 	l.flushed.L, l.journal.limits = &l.mu, &l.limits
+	l.reserve.files, l.reserve.step = l.files, int64(limits.write)
 	l.head.Store(&Stamp{})
 	if err := l.recover(); err != nil {
 		_ = l.release()
@@ -62,7 +63,7 @@ func (l *Log) recover() error {
 	err = l.Checkpoint()
 	if sqlerr.Is(err, sqlerr.DiskFull) {
 		l.sweep(names)
-		err = l.Checkpoint()
+		err = l.Freeing(l.Checkpoint)
 	}
 	if err != nil {
 		return err

@@ -73,12 +73,8 @@ func (s *Stream) write(entries []byte, position int64) error {
 }
 
 // advance moves the tip over what was just written. The caller holds s.mu.
-func (s *Stream) advance(tip *point, bulk int64) {
-	newest := &s.segments[len(s.segments)-1]
-	if bulk != 0 {
-		newest.Bulk = append(newest.Bulk, bulk)
-	}
-	marked := newest.Start
+func (s *Stream) advance(tip *point) {
+	marked := s.segments[len(s.segments)-1].Start
 	if len(s.marks) > 0 {
 		marked = s.marks[len(s.marks)-1]
 	}
@@ -86,6 +82,14 @@ func (s *Stream) advance(tip *point, bulk int64) {
 		s.marks = append(s.marks, tip)
 	}
 	s.tip = tip
+}
+
+// listBulk gives a file to the segment of the entry that names it, which ends at a point.
+func (s *Stream) listBulk(number int64, end *point) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].Start.Offset >= end.Offset }) - 1
+	s.segments[i].Bulk = append(s.segments[i].Bulk, number)
 }
 
 // skipFunc says whether a search passes over an entry, given its stamp and the greatest time so

@@ -39,7 +39,7 @@ func (sp *spool) add(b *block, rows *train.Train) {
 func (sp *spool) spillIfFull() error {
 	limits, size := &sp.stream.log.limits, len(sp.buffer.data)
 	if size >= limits.inline || sp.bulk != 0 && size >= limits.write {
-		return sp.stream.log.noteFull(sp.spill())
+		return sp.stream.log.reserve.noteFull(sp.spill())
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ func (l *Log) DeleteTrimmed() error {
 	if len(l.garbage) == 0 {
 		return nil
 	}
-	return l.checkpoint()
+	return l.Freeing(l.checkpoint)
 }
 
 // discard deletes the files of a stream that has been dropped.

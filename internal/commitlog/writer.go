@@ -28,13 +28,7 @@ func (s *Stream) Writer() *Writer {
 	defer s.mu.Unlock()
 	end := s.visible.Load()
 	if s.def.Load().Derived {
-		keep := len(s.segments)
-		for keep > 0 && s.segments[keep-1].Start.Offset >= end.Offset {
-			keep--
-		}
-		s.log.files.remove(s.filesOf(s.segments[keep:])...)
-		s.segments, s.tip = s.segments[:keep], end
-		s.marks = slices.DeleteFunc(s.marks, func(p *point) bool { return p.Offset > end.Offset })
+		s.discardUnseen()
 	}
 	return &Writer{stream: s, stored: end.Last.Position, tip: end}
 }
@@ -92,10 +86,14 @@ func (w *Writer) flush() error {
 	s := w.stream
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.write(w.buffer.data, w.opens); err != nil {
+	err := s.log.reserve.noteFull(s.write(w.buffer.data, w.opens))
+	if isFull(err) { // noting that has made some room
+		err = s.write(w.buffer.data, w.opens)
+	}
+	if err != nil {
 		return err
 	}
-	s.advance(w.tip, 0)
+	s.advance(w.tip)
 	w.buffer.release()
 	w.buffer = nil
 	return nil

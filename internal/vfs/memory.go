@@ -19,6 +19,7 @@ type Memory struct {
 	changes []nameChange      // what has happened to them since
 	locked  map[string]bool
 	fault   func(op, path string) error
+	limit   int // of all files together, if it is not 0
 }
 
 // nameChange atomically removes one name and sets another. Either may be empty.
@@ -41,6 +42,20 @@ func (m *Memory) Inject(fault func(op, path string) error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.fault = fault
+}
+
+// LeaveRoom has writes fail once they would take the files more than so many bytes past their present size.
+func (m *Memory) LeaveRoom(bytes int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.limit = m.used() + bytes
+}
+
+func (m *Memory) used() (bytes int) {
+	for _, node := range m.names {
+		bytes += len(node.data)
+	}
+	return bytes
 }
 
 // FailCalls makes count calls fail with err, beginning with the nth from now.

@@ -3,6 +3,7 @@ package vfs
 import (
 	"io"
 	"slices"
+	"syscall"
 )
 
 // sectorSize is the grain at which a crash tears writes. It is finer than any disk's, so that
@@ -74,9 +75,13 @@ func (f memoryFile) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (f memoryFile) WriteAt(p []byte, offset int64) (n int, err error) {
-	err = f.call("write", func() {
+	err = f.fs.call("write", f.path, func() error {
+		if growth := int(offset) + len(p) - len(f.node.data); f.fs.limit > 0 && growth > 0 && f.fs.used()+growth > f.fs.limit {
+			return syscall.ENOSPC
+		}
 		f.node.change(edit{offset: int(offset), data: slices.Clone(p)})
 		n = len(p)
+		return nil
 	})
 	return n, err
 }
