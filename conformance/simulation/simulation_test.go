@@ -44,8 +44,6 @@ type simulation struct {
 type fault struct {
 	kind   string
 	struck atomic.Bool
-	// hitJournal may mean that room which had been set aside was missing, as on a copy-on-write file system.
-	hitJournal atomic.Bool
 }
 
 func TestRecoveryAgreesWithATwinThatNeverFails(t *testing.T) {
@@ -108,7 +106,6 @@ func (s *simulation) arm(calls int) {
 		if wait--; wait >= 0 || f.kind != "crash" && wait < -lasts || f.kind == "full disk" && op != "write" && op != "create" {
 			return nil
 		}
-		f.hitJournal.CompareAndSwap(false, strings.Contains(path, "journal"))
 		if f.struck.Store(true); f.kind == "full disk" {
 			return syscall.ENOSPC
 		}
@@ -136,7 +133,7 @@ func (s *simulation) disarm() {
 // recover does what an operator would. A full disk needs nothing, and an I/O error at most a restart.
 func (s *simulation) recover() {
 	f := s.fault
-	if s.disarm(); f.kind != "I/O error" && !f.hitJournal.Load() {
+	if s.disarm(); f.kind != "I/O error" {
 		return
 	}
 	if _, failure := s.faulty.run("CHECKPOINT"); failure != nil {
