@@ -1,14 +1,12 @@
 package translate
 
 import (
-	"slices"
 	"strings"
 
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -41,6 +39,9 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 // plainCall resolves the call of a function that is neither an aggregate nor a window function.
 func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
+	if isPopulate(name) {
+		return b.invalid(refusePopulate(name, call.Location))
+	}
 	args := b.arguments(name, call.Args)
 	if name == "row_to_json" {
 		b.checkPlain(name, call)
@@ -85,35 +86,6 @@ func (t *translator) function(name string, location int32, args ...operand) *exp
 	call := expr.NewCall(signature.Name, signature.Result, t.coerceEach(args, signature.Args)...)
 	t.checkRepeatable(call, location)
 	return call
-}
-
-// parameterNames lists those of the functions that take named arguments, all of which default to 0.
-var parameterNames = map[string][]string{"make_interval": {"years", "months", "weeks", "days", "hours", "mins", "secs"}}
-
-// arguments puts named arguments in their places.
-func (b binder) arguments(function string, nodes []*pg.Node) []operand {
-	names := parameterNames[function]
-	first := slices.IndexFunc(nodes, func(node *pg.Node) bool { return node.GetNamedArgExpr() != nil })
-	if first < 0 || len(names) < len(nodes) {
-		return mapped(nodes, b.argumentBinder(function))
-	}
-	args := slices.Repeat([]operand{unwritten(expr.NewConst(train.Int(types.Int4, 0)))}, len(names))
-	given := make([]bool, len(names))
-	for i, node := range nodes {
-		at, value := i, node
-		if named := node.GetNamedArgExpr(); named != nil {
-			at, value = slices.Index(names, named.Name), named.Arg
-		} else if i > first {
-			b.fail(sqlerr.New(sqlerr.SyntaxError, "positional argument cannot follow named argument").At(locationOf(node)))
-		}
-		if at < 0 || given[at] {
-			b.fail(sqlerr.New(sqlerr.UndefinedFunction, "function %s does not take these named arguments", function).
-				At(locationOf(node)).WithHint("Its arguments are %s.", strings.Join(names, ", ")))
-			break
-		}
-		args[at], given[at] = b.bind(value), true
-	}
-	return args
 }
 
 func extremeName(e *pg.MinMaxExpr) string {

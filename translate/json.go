@@ -3,10 +3,12 @@ package translate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
-	"aurora-sql/internal/jsonb"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -46,11 +48,7 @@ func (b binder) argumentBinder(function string) func(*pg.Node) operand {
 // bindForJSON is bind, but that a row is read as json, also in ARRAY[…] and array_agg.
 func (b binder) bindForJSON(node *pg.Node) operand {
 	if fields, present, ok := b.rowFields(node); ok {
-		args := []*expr.Expr{choose(present, boolean(false), null(types.Bool.Type()))}
-		for _, f := range fields {
-			args = append(args, expr.NewConst(train.Text(f.name)), b.typed(f.operand))
-		}
-		return operand{expr.NewCall(expr.JSONRowName, types.JSON.Type(), args...), locationOf(node)}
+		return operand{b.jsonRow(fields, present), locationOf(node)}
 	}
 	if list := node.GetAArrayExpr(); len(list.GetElements()) > 0 && list.Elements[0].GetRowExpr() != nil {
 		elements, common := b.unify("ARRAY", mapped(list.Elements, b.bindForJSON))
@@ -58,7 +56,19 @@ func (b binder) bindForJSON(node *pg.Node) operand {
 	}
 	call := node.GetFuncCall()
 	b.gathersRows = call != nil && lastOf(stringsOf(call.Funcname)) == "array_agg"
-	return b.bind(node)
+	o := b.bindAny(node)
+	if fields := b.recordFields(o.Expr); fields != nil {
+		o.Expr = b.jsonRow(mapped(fields, func(f field) output { return output{f.name, unwritten(b.reuse(f.value))} }), not(expr.NewTest(expr.IsNull, o.Expr)))
+	}
+	return b.notRecord(o)
+}
+
+func (t *translator) jsonRow(fields []output, present *expr.Expr) *expr.Expr {
+	args := []*expr.Expr{choose(present, boolean(false), null(types.Bool.Type()))}
+	for _, f := range fields {
+		args = append(args, expr.NewConst(train.Text(f.name)), t.typed(t.notRecord(f.operand)))
+	}
+	return expr.NewCall(expr.JSONRowName, types.JSON.Type(), args...)
 }
 
 func isJSONRow(e *expr.Expr) bool { return e.Op == expr.Call && e.Name == expr.JSONRowName }
@@ -169,44 +179,34 @@ func (t *translator) adaptJSONAggregate(c *call) {
 	}
 }
 
-// jsonbPath reads the subscripts of a jsonb, and says whether the first is a number.
-func (b binder) jsonbPath(subscripts []*pg.Node, location int32) (path *expr.Expr, startsWithIndex bool) {
-	var steps []*expr.Expr
-	for i, node := range subscripts {
-		indices := node.GetAIndices()
-		if indices == nil {
-			b.fail(sqlerr.New(sqlerr.WrongObjectType, "type jsonb is not composite").At(location))
-			break
-		}
-		if indices.IsSlice {
-			if bounds := slices.DeleteFunc([]*pg.Node{indices.Uidx, indices.Lidx}, func(n *pg.Node) bool { return n == nil }); len(bounds) > 0 {
-				location = locationOf(bounds[0])
-			}
-			b.fail(sqlerr.New(sqlerr.DatatypeMismatch, "jsonb subscript does not support slices").At(location))
-			break
-		}
-		step := b.bind(indices.Uidx)
-		isIndex := step.Type.Kind == types.Int2 || step.Type.Kind == types.Int4
-		if !isIndex && !step.Type.IsString() && step.Type.Kind != types.Bpchar {
-			b.fail(sqlerr.New(sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Kind).At(step.location).
-				WithHint("jsonb subscript must be coercible to either integer or text."))
-		}
-		steps, startsWithIndex = append(steps, b.coerce(step, types.Text.Type())), startsWithIndex || isIndex && i == 0
-	}
-	return expr.NewCall(expr.ArrayName, types.Text.Array().Type(), steps...), startsWithIndex
+func isPopulate(function string) bool {
+	return slices.Contains([]string{"json_populate_record", "json_populate_recordset", "jsonb_populate_record", "jsonb_populate_recordset"}, function)
 }
 
-func (b binder) jsonbSubscript(value operand, subscripts []*pg.Node) *expr.Expr {
-	path, _ := b.jsonbPath(subscripts, value.location)
-	return b.apply("#>", value.Expr, path)
+func refusePopulate(function string, location int32) error {
+	return sqlerr.Unsupported("this use of %s", function).At(location).
+		WithHint("Call it in FROM, outside a view, with NULL::some_table as its first argument. Or use %s with a column list.", toRecord(function))
 }
 
-// jsonbAssignment is what SET column[subscript] = value makes of the old value of the column.
-func (b binder) jsonbAssignment(old *expr.Expr, target *pg.ResTarget, value *expr.Expr) *expr.Expr {
-	path, startsWithIndex := b.jsonbPath(target.Indirection, target.Location)
-	empty := jsonb.EmptyObject
-	if startsWithIndex {
-		empty = jsonb.EmptyArray
+func toRecord(populate string) string { return strings.Replace(populate, "populate", "to", 1) }
+
+// populateCall reads json_populate_record(NULL::relation, value) and its like as json_to_record with
+// the columns of that relation. It gives nil for any other node.
+func (b binder) populateCall(node *pg.Node) *setCall {
+	call := node.GetFuncCall()
+	if len(call.GetArgs()) != 2 || !call.Args[0].GetTypeCast().GetArg().GetAConst().GetIsnull() {
+		return nil
 	}
-	return expr.NewCall(expr.JSONBAssignName, old.Type, coalesce(old, expr.NewConst(train.Value{Type: old.Type, Text: string(empty)})), path, value)
+	function, typeName := b.builtinName(call.Funcname, call.Location), call.Args[0].GetTypeCast().TypeName
+	words := stringsOf(typeName.Names)
+	relation := b.env.Catalog.Lookup(lastOf(words))
+	isPlain := len(typeName.ArrayBounds)+len(typeName.Typmods) == 0 && (len(words) == 1 || len(words) == 2 && words[0] == catalog.PublicSchema)
+	// A stored query would come to depend on a relation that it does not read.
+	if !isPopulate(function) || relation == nil || !isPlain || b.env.Stores {
+		return nil
+	}
+	b.checkPlain(function, call)
+	value := b.function(toRecord(function), call.Location, b.bind(call.Args[1]))
+	columns := mapped(relation.Columns, func(c catalog.Column) builtin.Column { return builtin.Column{Name: c.Name, Type: c.Type} })
+	return b.newSetCall(value, columns, call.Location)
 }

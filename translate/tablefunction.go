@@ -29,8 +29,13 @@ func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
 		if len(definitions) > 0 {
 			location = locationOf(definitions[0])
 		}
+		name, _ := b.outputName(node)
+		if c := b.populateCall(node); c != nil {
+			b.refuse(len(definitions) > 0, "a column definition list for "+name, location)
+			calls, callNames = append(calls, c), append(callNames, name)
+			continue
+		}
 		for _, call := range b.callsInFrom(node) {
-			name, _ := b.outputName(node)
 			calls, callNames = append(calls, b.newSetCall(call, b.definedColumns(definitions), location)), append(callNames, name)
 		}
 	}

@@ -26,6 +26,7 @@ type Env struct {
 	Eval       *eval.Env
 	Params     *Params
 	History    bool // answer from history any query that has no closing clause
+	Stores     bool // the query is being given to a view of any kind, or to a derived stream
 	// Defines is the derived stream or materialized view that the query is to feed, or nil. Its Query
 	// and Layout are those of its last translation, if it has had one.
 	Defines *catalog.Relation

@@ -19,7 +19,7 @@ func jsonFunctions() []function {
 		def("json_array_length", types.Int4, unary(func(v []byte) (int64, error) { return jsonArrayLength(jsontext.Trim(v)) }), json),
 		def("json_strip_nulls", json, perSite(stripTextNulls), json),
 	}
-	return slices.Concat(list, extractors(json, extractFromText), jsonbFunctions(), jsonbEditors(), jsonConstructors(), jsonSetFunctions())
+	return slices.Concat(list, extractors(json, extractFromText), jsonbFunctions(), jsonbEditors(), jsonConstructors(), jsonSetFunctions(), jsonPathFunctions())
 }
 
 // jsonValue is a value of json or of jsonb, or nil for none.

@@ -28,7 +28,7 @@ func jsonSetFunctions() []function {
 			members("_object_keys", text, jsontext.Object),
 			members("_array_elements", kind, jsontext.Array).column("value", kind),
 			members("_array_elements_text", text, jsontext.Array).column("value", text),
-			defSet(kind.ShortName()+"_to_record", types.Record, toRecords(false), kind).stable(),
+			defSet(kind.ShortName()+"_to_record", types.Record, toRecords(false), kind).stable().nonStrict(),
 			defSet(kind.ShortName()+"_to_recordset", types.Record, toRecords(true), kind).stable(),
 		)
 	}
@@ -114,6 +114,9 @@ func toRecords(many bool) setSite {
 		var parser jsontext.Parser
 		var scratch []byte
 		return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+			if s.args[0].NullAt(row) { // in FROM, a function that is not of a set gives a row all the same
+				return r.read(jsontext.Value("{}"), out)
+			}
 			scratch = show(scratch[:0], s.args[0].Vector, row&s.args[0].Mask())
 			if err := parser.Decodable(scratch); err != nil {
 				return err

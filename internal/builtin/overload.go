@@ -42,7 +42,7 @@ func categoryOf(kind types.Kind) category {
 		return moments
 	case types.Interval:
 		return spans
-	case types.Bytea, types.UUID, types.JSON, types.JSONB:
+	case types.Bytea, types.UUID, types.JSON, types.JSONB, types.JSONPath:
 		return others
 	}
 	return noCategory

@@ -39,8 +39,8 @@ func BinaryParser(t types.Type) Parser {
 		return TextParser(t, nil)
 	case t.Kind == types.Bytea:
 		return takeBytes
-	case t.Kind == types.JSONB:
-		return jsonbBinaryParser()
+	case t.Kind == types.JSONB || t.Kind == types.JSONPath:
+		return versionedParser(t)
 	case t.Kind == types.Numeric:
 		return numericParser(t, func(data []byte) (decimal.Decimal, error) {
 			if err := checkSize(data, decimal.WireSize(data)); err != nil {
@@ -144,10 +144,9 @@ func BinaryFormatter(t types.Type) Formatter {
 		return func(dst []byte, v *train.Vector, row int) []byte { return v.Decimals[row].AppendWire(dst) }
 	case types.Interval:
 		return appendInterval
-	case types.JSONB:
-		return func(dst []byte, v *train.Vector, row int) []byte {
-			return appendJSONB(append(dst, jsonbVersion), v, row)
-		}
+	case types.JSONB, types.JSONPath:
+		format := TextFormatter(t, nil)
+		return func(dst []byte, v *train.Vector, row int) []byte { return format(append(dst, jsonbVersion), v, row) }
 	default:
 		return appendString
 	}

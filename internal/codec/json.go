@@ -7,13 +7,14 @@ import (
 	"aurora-sql/internal/array"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/jsonb"
+	"aurora-sql/internal/jsonpath"
 	"aurora-sql/internal/jsontext"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
-// jsonbVersion comes before the text in the binary format of jsonb.
+// jsonbVersion comes before the text in the binary formats of jsonb and jsonpath.
 const jsonbVersion = 1
 
 func jsonParser() Parser {
@@ -32,14 +33,14 @@ func jsonbParser() Parser {
 	return stringsParser(builder.Parse)
 }
 
-func jsonbBinaryParser() Parser {
-	parse := checkingEncoding(jsonbParser())
+func versionedParser(t types.Type) Parser {
+	parse := TextParser(t, nil)
 	return func(dst *train.Vector, data []byte) error {
 		switch {
 		case len(data) == 0:
 			return errTooShort
 		case data[0] != jsonbVersion:
-			return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number %d", data[0])
+			return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported %s version number %d", t, data[0])
 		}
 		return parse(dst, data[1:])
 	}
@@ -47,6 +48,16 @@ func jsonbBinaryParser() Parser {
 
 func appendJSONB(dst []byte, v *train.Vector, row int) []byte {
 	return jsonb.Value(v.Text(row)).AppendJSON(dst)
+}
+
+func parseJSONPath(dst, text []byte) ([]byte, error) {
+	_, err := jsonpath.Parse(string(text))
+	return append(dst, text...), err
+}
+
+func appendJSONPath(dst []byte, v *train.Vector, row int) []byte {
+	path, _ := jsonpath.Parse(string(v.Text(row))) // as it did on the way in
+	return path.AppendText(dst)
 }
 
 // JSONFormatter writes what to_json gives. Unlike other formatters, it takes NULL.

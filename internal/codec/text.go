@@ -64,6 +64,8 @@ func ValidTextParser(t types.Type, zone *datetime.Zone) Parser {
 		return jsonParser()
 	case types.JSONB:
 		return jsonbParser()
+	case types.JSONPath:
+		return stringsParser(parseJSONPath)
 	default:
 		return stringParser(t)
 	}
@@ -129,6 +131,8 @@ func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 		return appendUUID
 	case types.JSONB:
 		return appendJSONB
+	case types.JSONPath:
+		return appendJSONPath
 	default:
 		return appendString
 	}

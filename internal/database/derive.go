@@ -73,7 +73,7 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 		return err
 	}
 	env := c.db.Environment(c.at)
-	env.Path = c.caller.Path
+	env.Path, env.Stores = c.caller.Path, true
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
 		env.Defines = relation

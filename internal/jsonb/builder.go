@@ -35,15 +35,12 @@ type Builder struct {
 // frame says where a container begins, in out and in ends.
 type frame struct{ start, first int }
 
-// Start begins a value at the end of dst.
-func (b *Builder) Start(dst []byte) { b.out, b.ends, b.open = dst, b.ends[:0], b.open[:0] }
-
-// Finish gives the buffer with the value.
-func (b *Builder) Finish() []byte { return b.out }
+// start begins a value at the end of dst.
+func (b *Builder) start(dst []byte) { b.out, b.ends, b.open = dst, b.ends[:0], b.open[:0] }
 
 // Parse appends the value that a text spells.
 func (b *Builder) Parse(dst, text []byte) ([]byte, error) {
-	b.Start(dst)
+	b.start(dst)
 	err := b.parser.Parse(text, b)
 	return b.out, err
 }
@@ -55,8 +52,8 @@ func (b *Builder) tag(t jsontext.Type, width int) {
 	b.endItem()
 }
 
-// Add adds a value that is already packed.
-func (b *Builder) Add(v Value) { b.Key(v) }
+// add adds a value that is already packed.
+func (b *Builder) add(v Value) { b.Key(v) }
 
 // Null adds a null.
 func (b *Builder) Null() { b.tag(jsontext.Null, 0) }
@@ -155,6 +152,6 @@ func (b *Builder) sortFields(f frame) {
 	b.out, b.ends = b.out[:f.start], b.ends[:f.first]
 	for _, i := range b.order {
 		b.Key(b.unsorted[bounds[i]-f.start : bounds[i+1]-f.start])
-		b.Add(b.unsorted[bounds[i+1]-f.start : bounds[i+2]-f.start])
+		b.add(b.unsorted[bounds[i+1]-f.start : bounds[i+2]-f.start])
 	}
 }

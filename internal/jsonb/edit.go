@@ -18,7 +18,7 @@ func invalid(format string, args ...any) *sqlerr.Error {
 func (b *Builder) addItems(v Value, start, end int) {
 	it := v.items()
 	for i := start; i < min(end, it.count); i++ {
-		b.Add(it.at(i))
+		b.add(it.at(i))
 	}
 }
 
@@ -28,7 +28,7 @@ func (b *Builder) Concat(dst []byte, left, right Value) ([]byte, error) {
 	if left.Type() == jsontext.Object && right.Type() == jsontext.Object {
 		result = jsontext.Object
 	}
-	b.Start(dst)
+	b.start(dst)
 	b.Open()
 	for _, v := range [...]Value{left, right} {
 		switch {
@@ -37,10 +37,26 @@ func (b *Builder) Concat(dst []byte, left, right Value) ([]byte, error) {
 		case v.depth() == jsontext.MaxDepth:
 			return nil, jsontext.ErrTooDeep
 		default:
-			b.Add(v)
+			b.add(v)
 		}
 	}
 	b.close(result)
+	return b.out, nil
+}
+
+// Array makes one of some values.
+func (b *Builder) Array(dst []byte, elements []Value) ([]byte, error) {
+	b.start(dst)
+	b.Open()
+	for _, v := range elements {
+		if v.depth() == jsontext.MaxDepth {
+			return nil, jsontext.ErrTooDeep
+		}
+		if b.add(v); len(b.out) > maxBytes {
+			return nil, errTooLarge
+		}
+	}
+	b.CloseArray()
 	return b.out, nil
 }
 
@@ -49,17 +65,17 @@ func (b *Builder) Without(dst []byte, v Value, names [][]byte) ([]byte, error) {
 	if v.Type().IsScalar() {
 		return nil, invalid("cannot delete from scalar")
 	}
-	b.Start(dst)
+	b.start(dst)
 	b.Open()
 	for i := range v.Len() {
 		key, value := v.Member(i)
 		if v.Type() == jsontext.Array {
 			if !slices.ContainsFunc(names, func(name []byte) bool { return name != nil && value.isString(name) }) {
-				b.Add(value)
+				b.add(value)
 			}
 		} else if !slices.ContainsFunc(names, func(name []byte) bool { return name != nil && bytes.Equal(name, key) }) {
 			b.Key(key)
-			b.Add(value)
+			b.add(value)
 		}
 	}
 	b.close(v.Type())
@@ -78,7 +94,7 @@ func (b *Builder) WithoutElement(dst []byte, v Value, index int) ([]byte, error)
 	case index < 0:
 		index += v.Len()
 	}
-	b.Start(dst)
+	b.start(dst)
 	b.Open()
 	b.addItems(v, 0, index)
 	b.addItems(v, index+1, v.Len())
@@ -88,14 +104,14 @@ func (b *Builder) WithoutElement(dst []byte, v Value, index int) ([]byte, error)
 
 // WithoutNulls drops the fields that are null, at any depth.
 func (b *Builder) WithoutNulls(dst []byte, v Value) []byte {
-	b.Start(dst)
+	b.start(dst)
 	b.addWithoutNulls(v)
 	return b.out
 }
 
 func (b *Builder) addWithoutNulls(v Value) {
 	if v.Type().IsScalar() {
-		b.Add(v)
+		b.add(v)
 		return
 	}
 	b.Open()

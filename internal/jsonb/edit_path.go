@@ -42,7 +42,7 @@ func (b *Builder) Apply(dst []byte, v Value, e Edit) ([]byte, error) {
 	case e.Action != Delete && len(e.Path)+e.Value.depth() > jsontext.MaxDepth:
 		return nil, jsontext.ErrTooDeep
 	}
-	b.Start(dst)
+	b.start(dst)
 	err := b.edit(v, &e, 0)
 	return b.out, err
 }
@@ -50,7 +50,7 @@ func (b *Builder) Apply(dst []byte, v Value, e Edit) ([]byte, error) {
 // edit adds what a value becomes, to which so many steps have led. It is nil if Assign has to make it.
 func (b *Builder) edit(v Value, e *Edit, level int) error {
 	if level == len(e.Path) {
-		b.Add(e.Value)
+		b.add(e.Value)
 		return nil
 	}
 	index, isIndex := jsontext.ParseIndex(e.Path[level])
@@ -70,7 +70,7 @@ func (b *Builder) edit(v Value, e *Edit, level int) error {
 	case e.Action == Assign:
 		return invalid("cannot replace existing key").WithDetail("The path assumes key is a composite object, but it is a scalar value.")
 	}
-	b.Add(v)
+	b.add(v)
 	return nil
 }
 
@@ -91,7 +91,7 @@ func (b *Builder) editObject(v Value, e *Edit, level int) error {
 	for i := range v.Len() {
 		if key, value := v.Member(i); !bytes.Equal(key, name) {
 			b.Key(key)
-			b.Add(value)
+			b.add(value)
 		}
 	}
 	if old == nil && e.adds(level) || old != nil && (!isLast || e.Action != Delete) {

@@ -30,12 +30,17 @@ type Value []byte
 
 const typeBits = 3
 
-// Values that have nothing in them.
+// The values that need no building.
 var (
 	Null        = Value{byte(jsontext.Null)}
+	False       = Value{0, byte(jsontext.Boolean)}
+	True        = Value{1, byte(jsontext.Boolean)}
 	EmptyArray  = Value{0, byte(jsontext.Array) | 1<<typeBits}
 	EmptyObject = Value{0, byte(jsontext.Object) | 1<<typeBits}
 )
+
+// Scalar packs a string, or the text of a numeric. It may reuse the text's memory.
+func Scalar(t jsontext.Type, text []byte) Value { return append(text, byte(t)) }
 
 // Type is read from the tag.
 func (v Value) Type() jsontext.Type { return jsontext.Type(v[len(v)-1] & (1<<typeBits - 1)) }

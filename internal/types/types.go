@@ -28,9 +28,10 @@ const (
 	Time
 	Bpchar // character(n), held with its padding
 	Bytea
-	UUID  // 16 bytes
-	JSON  // the text as it was given
-	JSONB // packed as package jsonb describes
+	UUID     // 16 bytes
+	JSON     // the text as it was given
+	JSONB    // packed as package jsonb describes
+	JSONPath // the text as it was given, which its text format does not always mean
 
 	// The system catalogs are made of these.
 	OID
@@ -92,6 +93,7 @@ var kinds = withArrays([256]kindInfo{
 	UUID:        {"uuid", "uuid", 2950, 2951, 16, Strings},
 	JSON:        {"json", "json", 114, 199, -1, Strings},
 	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, Strings},
+	JSONPath:    {"jsonpath", "jsonpath", 4072, 4073, -1, Strings},
 
 	OID:          {"oid", "oid", 26, 1028, 4, Ints},
 	XID:          {"xid", "xid", 28, 1011, 4, Ints},
@@ -155,8 +157,8 @@ func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Name ||
 // IsJSON is true of json and jsonb.
 func (k Kind) IsJSON() bool { return k == JSON || k == JSONB }
 
-// HasEquality is false of json and its arrays, which SQL can neither compare nor sort.
-func (k Kind) HasEquality() bool { return k.Element() != JSON }
+// HasEquality is false of json, jsonpath and their arrays, which SQL can neither compare nor sort.
+func (k Kind) HasEquality() bool { return k.Element() != JSON && k.Element() != JSONPath }
 
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
