@@ -17,6 +17,8 @@ const (
 	View             Kind = "view"
 	Table            Kind = "table"
 	MaterializedView Kind = "materialized view"
+	Source           Kind = "source"
+	Sink             Kind = "sink"
 )
 
 // CommitTimeName is the hidden column of every stream that holds the time of a row's commit.
@@ -45,6 +47,8 @@ type Relation struct {
 	KeyName string `json:"key_name,omitempty"`
 	// Layout is set once the columns in the log are no longer just those above.
 	Layout *Layout `json:"layout,omitempty"`
+	// Connector is set on a source or a sink.
+	Connector *Connector `json:"connector,omitempty"`
 }
 
 // Layout says where the log has a relation's columns. A replaced query may drop or reorder them,
@@ -117,7 +121,7 @@ func (r *Relation) Keyword() string {
 func (r *Relation) HasContents() bool { return r.Kind == Table || r.Kind == MaterializedView }
 
 // IsStored reports whether the relation has a part of the log.
-func (r *Relation) IsStored() bool { return r.Kind != View }
+func (r *Relation) IsStored() bool { return r.Kind != View && !r.IsConnector() }
 
 // IsPersistent reports whether a running query feeds the relation.
 func (r *Relation) IsPersistent() bool { return r.IsStored() && r.Query != nil }

@@ -133,17 +133,28 @@ func (s *scan) followDefinition(t *train.Train, source *commitlog.Reader) error 
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.box.Schema.Columns[i].Name, relation.Kind, relation.Name).
 				WithDetail("Its query has been replaced.")
 		}
-		if backfill := relation.Columns[column].Backfill; backfill != nil && source.Lacks(slot) {
-			value, err := codec.ParseBinary(relation.Columns[column].Type, backfill)
-			if err != nil {
+		if source.Lacks(slot) {
+			if err := backfill(t, i, relation.Columns[column]); err != nil {
 				return err
 			}
-			t.Columns = slices.Clone(t.Columns)
-			t.Columns[i] = train.NewVector(t.Columns[i].Type)
-			for range t.Len {
-				t.Columns[i].AppendValue(value)
-			}
 		}
+	}
+	return nil
+}
+
+// backfill gives a train that was stored before a column was added the default that the column had then.
+func backfill(t *train.Train, at int, column catalog.Column) error {
+	if column.Backfill == nil {
+		return nil
+	}
+	value, err := codec.ParseBinary(column.Type, column.Backfill)
+	if err != nil {
+		return err
+	}
+	t.Columns = slices.Clone(t.Columns)
+	t.Columns[at] = train.NewVector(t.Columns[at].Type)
+	for range t.Len {
+		t.Columns[at].AppendValue(value)
 	}
 	return nil
 }

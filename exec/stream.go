@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"aurora-sql/catalog"
@@ -11,9 +12,10 @@ import (
 // stream is a part of the log, with what the engine adds to it. That of a table or a materialized
 // view is the stream of its changes.
 type stream struct {
-	stored   *commitlog.Stream
-	silence  silence
-	progress broadcast // of whichever query feeds it
+	stored    *commitlog.Stream
+	silence   silence
+	progress  broadcast // of whichever query feeds it
+	bookmarks sync.Map  // the keys are those of its sinks
 
 	// DDL replaces these while queries run.
 	definition atomic.Pointer[catalog.Relation]

@@ -60,6 +60,9 @@ func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) erro
 	return t.txn.Append(s.stored, rows)
 }
 
+// Put sets a key of the log's metadata.
+func (t *Transaction) Put(key string, value []byte) { t.txn.Put(key, value) }
+
 // Advance raises an input stream's watermark, and returns the one that it has now.
 func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) (int64, error) {
 	s, err := t.open(relation)

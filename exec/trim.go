@@ -92,7 +92,7 @@ func (e *Engine) trimAll(ctx context.Context) error {
 	now, holds := e.now(), e.holds()
 	for _, s := range e.allStreams() {
 		if s.expiry(now) <= now {
-			before := s.expiredBefore(now)
+			before := s.unreadBySinks(s.expiredBefore(now))
 			for _, h := range holds[s] {
 				before = min(before, h.from)
 			}
@@ -138,17 +138,18 @@ func (e *Engine) readersBefore(s *stream, position int64) (readers []*persistent
 	return readers
 }
 
-// checkRoom fails if a query that has failed keeps a stream over its max_bytes.
+// checkRoom fails if a query that has failed, or a sink that has stopped, keeps a stream over its max_bytes.
 func (e *Engine) checkRoom(s *stream) error {
 	if !s.isOverfull() {
 		return nil
 	}
 	e.upkeep.wake.raise()
-	readers := e.readersBefore(s, s.stored.PositionWithin(s.relation().Options.MaxBytes))
+	boundary := s.stored.PositionWithin(s.relation().Options.MaxBytes)
+	readers := e.readersBefore(s, boundary)
 	if i := slices.IndexFunc(readers, func(q *persistent) bool { return q.failure.Load() != nil }); i >= 0 {
 		return errFull(s, readers[i])
 	}
-	return nil
+	return s.checkSinks(boundary)
 }
 
 func errFull(s *stream, reader *persistent) error {

@@ -27,7 +27,7 @@ func (c *cursor) lastRelation() (*pg.RangeVar, error) {
 
 // objectKind reads a kind of relation, or returns "".
 func (c *cursor) objectKind() ObjectKind {
-	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table} {
+	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink} {
 		if c.accept(strings.Fields(foldCase(string(kind)))...) {
 			return kind
 		}
@@ -53,6 +53,10 @@ func (c *cursor) create(s span) (Statement, error) {
 	name, err := c.relation()
 	if err != nil {
 		return nil, err
+	}
+	if kind.IsConnector() {
+		connector := &CreateConnector{Source: c.source(s), Kind: kind, Name: name, OrReplace: orReplace, IfNotExists: ifNotExists}
+		return connector, c.connector(connector)
 	}
 	stream := &CreateStream{Source: c.source(s), Name: name, OrReplace: orReplace, IfNotExists: ifNotExists}
 	if kind == Stream && c.find(c.span, "as") == c.to {
@@ -197,6 +201,9 @@ func (c *cursor) alter(s span) (_ Statement, err error) {
 	if kind == View {
 		return c.general(s)
 	}
+	if kind.IsConnector() {
+		return alter, c.alterConnector(alter)
+	}
 	if alter.Resume = c.accept("resume"); alter.Resume {
 		return alter, c.finish()
 	}
@@ -236,8 +243,8 @@ func (p *parser) alterAction(s span, alter *Alter) error {
 	return err
 }
 
-func (c *cursor) dropStream(source Source) (Statement, error) {
-	drop := &DropStream{Source: source, IfExists: c.accept("if", "exists")}
+func (c *cursor) drop(source Source) (Statement, error) {
+	drop := &Drop{Source: source, Kind: c.objectKind(), IfExists: c.accept("if", "exists")}
 	for more := true; more; more = c.accept(",") {
 		name, err := c.relation()
 		if err != nil {
@@ -249,13 +256,14 @@ func (c *cursor) dropStream(source Source) (Statement, error) {
 	return drop, c.finish()
 }
 
-func (c *cursor) commentOnStream(source Source) (Statement, error) {
+func (c *cursor) comment(source Source) (Statement, error) {
+	kind := c.objectKind()
 	name, err := c.relation()
 	if err != nil {
 		return nil, err
 	}
 	node, err := c.parseAs("COMMENT ON SCHEMA stream", c.span, "")
-	return &CommentOnStream{Source: source, Name: name, Comment: node.GetCommentStmt().GetComment()}, err
+	return &Comment{Source: source, Kind: kind, Name: name, Comment: node.GetCommentStmt().GetComment()}, err
 }
 
 func (c *cursor) advance(source Source) (Statement, error) {

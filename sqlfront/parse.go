@@ -109,10 +109,10 @@ func (p *parser) statement(s span) (Statement, error) {
 		return c.create(s)
 	case c.accept("alter"):
 		return c.alter(s)
-	case c.accept("drop", "stream"):
-		return c.dropStream(source)
-	case c.accept("comment", "on", "stream"):
-		return c.commentOnStream(source)
+	case ownObjects[p.key(s.from+1)] && c.accept("drop"):
+		return c.drop(source)
+	case ownObjects[p.key(s.from+2)] && c.accept("comment", "on"):
+		return c.comment(source)
 	case c.accept("advance"):
 		return c.advance(source)
 	case c.accept("backup", "to", "stdout"):
@@ -148,7 +148,8 @@ var bareTransactions = map[string]pg.TransactionStmtKind{
 var (
 	queryStarts     = wordSet("select with values table (")
 	definitionVerbs = wordSet("create alter drop")
-	unbuiltObjects  = wordSet("source sink superbox")
+	unbuiltObjects  = wordSet("superbox")
+	ownObjects      = wordSet("stream source sink")
 )
 
 var errOutsideQuery = sqlerr.Unsupported("a streaming clause outside a query")

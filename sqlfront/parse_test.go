@@ -194,9 +194,9 @@ func show(statement Statement) string {
 		return fmt.Sprint("view ", s.Materialized, s.ColumnNames, showOptions(s.Options), " ", s.Query.Text)
 	case *Alter:
 		return fmt.Sprint("alter ", s.IfExists, showOptions(s.Set), " ", s.Add[0].Name, " ", s.Add[0].DefaultText)
-	case *DropStream:
+	case *Drop:
 		return fmt.Sprint("drop ", len(s.Names), s.IfExists, s.Cascade)
-	case *CommentOnStream:
+	case *Comment:
 		return "comment " + s.Name.Schemaname + " " + s.Comment
 	case *Advance:
 		return "advance " + s.Name.Relname + showValue(s.To)
@@ -288,7 +288,7 @@ var errorCases = []struct{ sql, want string }{
 	{"CREATE VIEW v AS SELECT 1 ^WITH LOCAL CHECK OPTION", "0A000 WITH LOCAL CHECK OPTION is not supported"},
 	{"ALTER STREAM s ^RENAME TO r", "0A000 this form of ALTER STREAM is not supported"},
 	{"SELECT 1 WINDOW WSORT () GROUP BY ^'a", `42601 unterminated quoted string at or near "'a"`},
-	{"^CREATE SINK k FROM s INTO STREAM r", "0A000 CREATE SINK is not supported"},
+	{"CREATE SINK k FROM s INTO ^kafka", "0A000 a sink of kind kafka is not supported"},
 	{"DECLARE c CURSOR^", "42601 syntax error at end of input"},
 	{"FETCH c WITH (^wait = 1)", `42601 unrecognized FETCH option "wait"`},
 	{"EXPLAIN ^EXPLAIN SELECT 1", `42601 syntax error at or near "EXPLAIN"`},

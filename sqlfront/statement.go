@@ -2,8 +2,8 @@ package sqlfront
 
 import pg "github.com/pganalyze/pg_query_go/v5"
 
-// Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable,
-// *Alter, *AlterOwner, *GrantOnStreams, *DropStream, *CommentOnStream, *Advance, *Backup, *Declare, *Fetch,
+// Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
+// *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -106,6 +106,7 @@ type Alter struct {
 	Set      []Option
 	Add      []AddColumn
 	Resume   bool // stands alone
+	Pause    bool // of a source or a sink; stands alone
 }
 
 // AlterOwner is ALTER kind name OWNER TO role.
@@ -129,16 +130,18 @@ type AddColumn struct {
 	IfNotExists bool
 }
 
-// DropStream is DROP STREAM.
-type DropStream struct {
+// Drop is the DROP of a kind of object that PostgreSQL lacks.
+type Drop struct {
 	Source
+	Kind              ObjectKind
 	Names             []*pg.RangeVar
 	IfExists, Cascade bool
 }
 
-// CommentOnStream is COMMENT ON STREAM. An empty comment, like NULL, removes it.
-type CommentOnStream struct {
+// Comment is COMMENT ON a kind of object that PostgreSQL lacks. An empty comment, like NULL, removes it.
+type Comment struct {
 	Source
+	Kind    ObjectKind
 	Name    *pg.RangeVar
 	Comment string
 }
@@ -193,6 +196,8 @@ const (
 	View             ObjectKind = "VIEW"
 	MaterializedView ObjectKind = "MATERIALIZED VIEW"
 	Table            ObjectKind = "TABLE"
+	DataSource       ObjectKind = "SOURCE"
+	DataSink         ObjectKind = "SINK"
 )
 
 // Explain is EXPLAIN of a statement, or else of the persistent query with a Kind and a Name.

@@ -79,6 +79,9 @@ func (t *translator) checkPlain(name string, call *pg.FuncCall) {
 }
 
 func (t *translator) function(name string, location int32, args ...operand) *expr.Expr {
+	if value := t.drawn(name, location, args); value != nil {
+		return value
+	}
 	signature, err := builtin.Resolve(name, typesOf(args))
 	if !t.check(err, location) {
 		return null(types.Unknown.Type())

@@ -78,6 +78,9 @@ func lookup(name *pg.RangeVar, schema string, env *Env) (*catalog.Relation, erro
 	switch {
 	case stored == nil || schema != catalog.PublicSchema && schema != catalog.HistorySchema:
 		return nil, missing
+	case stored.IsConnector():
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
+			WithHint(`It writes to stream "%s".`, stored.Connector.Into)
 	case schema == catalog.HistorySchema && !stored.IsStream():
 		return nil, missing.WithHint(`Only a stream has a history, and "%s" is a %s.`, stored.Name, stored.Kind)
 	}

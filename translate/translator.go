@@ -50,6 +50,8 @@ type translator struct {
 	shapes [][]builtin.Column
 	// driver is the stream whose rows stand in for a domain, while a LATERAL subquery is tried that way.
 	driver *relation
+	// generation is set in the SELECT list of a generator.
+	generation *generation
 	// looksUp makes lookups of the subqueries by which a stream reads tables.
 	looksUp     bool
 	domainAt    map[*graph.Box]*domain

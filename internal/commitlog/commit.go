@@ -155,8 +155,9 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 
 // admit checks a transaction against those before it. The caller holds l.mu.
 func (l *Log) admit(t *Txn) error {
-	// Changes are checked against the visible state, so earlier ones must have reached it.
-	for len(t.changes) > 0 && l.lastChange > l.Head().Position {
+	// Changes to streams are checked against the visible state, so earlier ones must have reached it.
+	// Those to metadata are not checked, and share a sync as rows do.
+	for slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position {
 		if err := l.await(l.lastChange); err != nil {
 			return err
 		}
@@ -213,7 +214,9 @@ func (l *Log) stage(c *commit) error {
 		w.stream.mu.Unlock()
 	}
 	for _, change := range c.changes {
-		l.lastChange = c.stamp.Position
+		if change.isToStream() {
+			l.lastChange = c.stamp.Position
+		}
 		if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
 			s.doomed = true
 		}

@@ -53,7 +53,7 @@ type Log struct {
 	journal          journal
 	staged           []*commit // those in the frame that the journal is gathering
 	last             Stamp     // the newest commit, durable or not
-	lastChange       int64     // the position of the newest with changes
+	lastChange       int64     // the position of the newest that defines or drops a stream
 	checkpointed     int64     // the manifest's position
 	flushing         bool
 	flusherRuns      bool

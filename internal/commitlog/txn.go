@@ -39,6 +39,8 @@ const (
 	opDrop   = "drop"
 )
 
+func (c change) isToStream() bool { return c.Op == opDefine || c.Op == opDrop }
+
 // Begin starts a transaction, which must end with Commit or Abort.
 func (l *Log) Begin() *Txn { return &Txn{log: l} }
 

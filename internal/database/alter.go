@@ -19,6 +19,9 @@ func (c *change) alter(st *sqlfront.Alter) error {
 	} else if err != nil {
 		return err
 	}
+	if old.IsConnector() {
+		return c.alterConnector(old, st)
+	}
 	if st.Resume {
 		return c.resume(old)
 	}
@@ -34,6 +37,9 @@ func (c *change) alter(st *sqlfront.Alter) error {
 		if err := c.extend(relation, added); err != nil {
 			return sqlerr.From(err).At(added.Location)
 		}
+	}
+	if err := checkConnectors(relation, c.db.Catalog()); err != nil {
+		return err
 	}
 	if relation.Kind == catalog.MaterializedView && relation.Options.Retention != old.Options.Retention {
 		if _, _, err := c.db.plan(relation, c.db.Catalog()); err != nil {

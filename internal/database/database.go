@@ -11,6 +11,7 @@ import (
 	"aurora-sql/exec"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/memory"
@@ -25,12 +26,13 @@ import (
 type Database struct {
 	Engine *exec.Engine
 
-	log      *commitlog.Log
-	clock    clock.Clock
-	logger   *slog.Logger
-	catalog  atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
-	index    atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
-	watchers watchers
+	log        *commitlog.Log
+	clock      clock.Clock
+	logger     *slog.Logger
+	catalog    atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
+	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
+	watchers   watchers
+	connectors connector.Set
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
@@ -45,6 +47,8 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 		_ = log.Close() // the first failure says more
 		return nil, err
 	}
+	db.connectors.Host = connector.Host{Engine: db.Engine, Clock: clk, Logger: logger, Plan: planAsOwner, Metadata: log.Metadata}
+	db.connectors.Start(db.Catalog()) // before the upkeep, which could delete what a sink has yet to read
 	db.Engine.Start()
 	return db, nil
 }
@@ -90,8 +94,9 @@ func (db *Database) plan(relation *catalog.Relation, among *catalog.Snapshot) (*
 	return plan, at, err
 }
 
-// Close stops the persistent queries and closes the log. All sessions must have ended.
+// Close stops the connectors and the persistent queries, and closes the log. All sessions must have ended.
 func (db *Database) Close() error {
+	db.connectors.Halt()
 	db.Engine.Close()
 	return db.log.Close()
 }

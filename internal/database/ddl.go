@@ -78,10 +78,12 @@ func classify(statement sqlfront.Statement) (tag string, apply func(*change) err
 		return "CREATE TABLE", func(c *change) error { return c.createTable(st) }
 	case *sqlfront.Alter:
 		return "ALTER " + string(st.Kind), func(c *change) error { return c.alter(st) }
-	case *sqlfront.DropStream:
-		return "DROP STREAM", func(c *change) error { return c.drop(sqlfront.Stream, st.Names, st.IfExists, st.Cascade) }
-	case *sqlfront.CommentOnStream:
-		return "COMMENT", func(c *change) error { return c.comment(sqlfront.Stream, st.Name, st.Comment) }
+	case *sqlfront.CreateConnector:
+		return "CREATE " + string(st.Kind), func(c *change) error { return c.createConnector(st) }
+	case *sqlfront.Drop:
+		return "DROP " + string(st.Kind), func(c *change) error { return c.drop(st.Kind, st.Names, st.IfExists, st.Cascade) }
+	case *sqlfront.Comment:
+		return "COMMENT", func(c *change) error { return c.comment(st.Kind, st.Name, st.Comment) }
 	case *sqlfront.Plain:
 		if drop := st.Node.GetDropStmt(); objectKinds[drop.GetRemoveType()] != "" {
 			return "DROP " + string(objectKinds[drop.RemoveType]), func(c *change) error { return c.dropPlain(drop) }
@@ -110,6 +112,8 @@ func (c *change) locked(apply func(*change) error) error {
 		return err
 	}
 	c.at = &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
+	c.db.connectors.Halt()
+	defer func() { c.db.connectors.Start(c.db.Catalog()) }()
 	return apply(c)
 }
 

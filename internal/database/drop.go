@@ -72,6 +72,8 @@ func (c *change) remove(relations []*catalog.Relation) error {
 		c.editPolicy().Forget(relation.Object())
 		if relation.IsStored() {
 			txn.Drop(relation.ID)
+		} else if relation.IsConnector() {
+			c.db.connectors.Forget(txn, relation.ID)
 		}
 	}
 	next, err := c.withDraft(txn, c.db.Catalog().Delete(txn, relations))

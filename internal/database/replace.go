@@ -152,6 +152,9 @@ func (c *change) affected(relation *catalog.Relation) (rebuilt []*catalog.Relati
 	}
 	before, after := c.db.Catalog(), c.db.Catalog().With(relation)
 	for _, dependent := range after.Dependents(relation) {
+		if dependent.IsConnector() {
+			continue
+		}
 		was, _, err := c.db.plan(dependent, before)
 		if err != nil {
 			return nil, err
@@ -174,7 +177,7 @@ func (c *change) affected(relation *catalog.Relation) (rebuilt []*catalog.Relati
 		}
 		rebuilt = append(rebuilt, again)
 	}
-	return rebuilt, nil
+	return rebuilt, checkConnectors(relation, before)
 }
 
 func sameColumn(a, b translate.Column) bool {

@@ -13,6 +13,9 @@ import (
 
 // CreateStatement writes the SQL that would make a relation again.
 func CreateStatement(relation *catalog.Relation) string {
+	if relation.IsConnector() {
+		return connectorStatement(relation)
+	}
 	name := sqlfront.QuoteIdentifier(relation.Name)
 	var columns []string
 	for _, column := range relation.Columns {

@@ -45,6 +45,10 @@ var systemViews = map[string]systemView{
 		column("time", types.Timestamptz), column("relation", types.Text), column("query", types.Text),
 		column("reason", types.Text), column("detail", types.Text), column("data", types.Text),
 	}, fillRejects},
+	"aurora.connectors": {[]graph.Column{
+		column("name", types.Text), column("kind", types.Text), column("state", types.Text), column("rows", types.Int8),
+		column("lag", types.Int8), column("last_error", types.Text), column("error_rows", types.Int8),
+	}, fillConnectors},
 }
 
 func systemViewColumns(schema, name string) []graph.Column {
@@ -63,7 +67,7 @@ func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone
 			return as.Read(scan, query)
 		}
 		rows := train.New(graph.Schema{Columns: view.columns}.Types())
-		view.fill(rows, viewer{db.Engine, as.Snapshot, as.Role, zone})
+		view.fill(rows, viewer{db.Engine, &db.connectors, as.Snapshot, as.Role, zone})
 		wanted := &train.Train{Len: rows.Len}
 		for _, column := range scan.Columns {
 			wanted.Columns = append(wanted.Columns, rows.Columns[column])
@@ -125,5 +129,13 @@ func fillRejects(rows *train.Train, v viewer) {
 	for _, r := range v.rejects() {
 		rows.AppendValues(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
 			train.Text(r.Detail), train.Text(r.Data))
+	}
+}
+
+func fillConnectors(rows *train.Train, v viewer) {
+	for _, c := range v.sourcesAndSinks() {
+		kind := string(c.Relation.Connector.Driver) + " " + string(c.Relation.Kind)
+		rows.AppendValues(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
+			number(c.Lag), textOrNull(c.LastError), number(c.Skipped))
 	}
 }

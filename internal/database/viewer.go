@@ -6,16 +6,18 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/pgcatalog"
 )
 
 // viewer is the engine as one role may see it in the system views.
 type viewer struct {
-	engine  *exec.Engine
-	catalog *catalog.Snapshot
-	role    access.RoleID
-	zone    *datetime.Zone
+	engine     *exec.Engine
+	connectors *connector.Set
+	catalog    *catalog.Snapshot
+	role       access.RoleID
+	zone       *datetime.Zone
 }
 
 func (v viewer) hasRightsOf(role access.RoleID) bool {
@@ -47,6 +49,18 @@ func (v viewer) queries() []exec.QueryStatus {
 
 func (v viewer) queriesWithGraphs() []exec.QueryStatus {
 	return slices.DeleteFunc(v.queries(), func(q exec.QueryStatus) bool { return q.Graph == nil })
+}
+
+// sourcesAndSinks lists them all, without the errors that are not the role's business or may quote a row that it may not read.
+func (v viewer) sourcesAndSinks() []connector.Status {
+	list := v.connectors.Status()
+	for i, c := range list {
+		reads := connectorReads(c.Relation, v.catalog.Lookup(c.Relation.Connector.Into))
+		if c.LastError != "" && (!v.catalog.MayInspect(v.role, c.Relation) || !v.mayRead(reads)) {
+			list[i].LastError = pgcatalog.HiddenText
+		}
+	}
+	return list
 }
 
 // rejects lists the rejected rows that were made only of what the role may read.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"aurora-sql/internal/builtin"
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/graph"
 )
 
@@ -103,7 +103,9 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 		classes = append(classes, &class{firstAuroraViewOID + uint32(i), catalog.AuroraSchema, name, viewKind, columns, nil})
 	}
 	for _, relation := range snapshot.All() {
-		classes = append(classes, classesOf(relation)...)
+		if !relation.IsConnector() {
+			classes = append(classes, classesOf(relation)...)
+		}
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
 	o := &objects{classes, make(map[uint32]*class, len(classes)), make(map[qualifiedName]*class, len(classes))}

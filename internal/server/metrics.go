@@ -10,6 +10,7 @@ import (
 
 	"aurora-sql/exec"
 	"aurora-sql/internal/clock"
+	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/session"
 )
@@ -19,9 +20,10 @@ const maxNamed = 1000
 
 // metrics reads the engine's own meters when it is scraped, so that it costs nothing in between.
 type metrics struct {
-	engine *exec.Engine
-	roster *session.Roster
-	clock  clock.Clock
+	engine     *exec.Engine
+	connectors func() []connector.Status
+	roster     *session.Roster
+	clock      clock.Clock
 }
 
 func (m metrics) handler() http.Handler {
@@ -39,6 +41,7 @@ func (m metrics) Collect(out chan<- prometheus.Metric) {
 	m.collectServer(s)
 	m.collectStreams(s)
 	m.collectQueries(s)
+	m.collectConnectors(s)
 	for key, value := range s {
 		var labels prometheus.Labels
 		if key.label != "" {
@@ -115,6 +118,17 @@ func (m metrics) collectStreams(s scrape) {
 		if mark := status.Watermark; !mark.Null && mark.Type.IsTimestamp() {
 			stream.delay("stream_watermark_delay_seconds", now-min(mark.Int, now), "How far the stream's watermark is behind the clock.")
 		}
+	}
+}
+
+func (m metrics) collectConnectors(s scrape) {
+	for i, status := range m.connectors() {
+		c := s.about("connector", status.Relation.Name, i)
+		c.add("connector_rows_total", status.Rows, "Rows that the source or sink has written.")
+		c.add("connector_error_rows_total", status.Skipped, "Rows that it has skipped because of an error.")
+		c.add("connector_lag", status.Lag, "Overdue rows for a generator, unread positions for a sink.")
+		c.add("connector_failed", count(status.State == connector.Failed), "1 if its last step failed.")
+		c.add("connector_paused", count(status.State == connector.Paused), "1 if it is paused.")
 	}
 }
 

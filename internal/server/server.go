@@ -78,7 +78,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	door.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config, door, metrics{db.Engine, sessions.Roster, config.Clock}, s.failed); err != nil {
+		if s.web, err = startWeb(config, door, metrics{db.Engine, db.Connectors, sessions.Roster, config.Clock}, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}

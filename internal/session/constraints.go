@@ -5,8 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/internal/constraint"
 	"aurora-sql/internal/contents"
-	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -47,46 +47,8 @@ func (s *Session) insertRow(table *exec.Table, target *catalog.Relation, row con
 
 // admit checks rows that are about to be written, and waits until the queries that read them can take more.
 func (s *Session) admit(target *catalog.Relation, t *train.Train) error {
-	for i, column := range target.Columns {
-		if values := t.Columns[i]; column.NotNull && values.MayHaveNulls() {
-			for row := range t.Len {
-				if values.IsNull(row) {
-					return s.errNull(target, i, t, row)
-				}
-			}
-		}
-	}
-	if err := checkRowSizes(t, 0, t.Len); err != nil {
+	if err := constraint.Check(target, t, 0, t.Len, s.settings.zone); err != nil {
 		return err
 	}
-	if target.Time != catalog.ByCommitTime {
-		if err := checkFinite(target, t.Columns[target.Time]); err != nil {
-			return err
-		}
-	}
 	return s.Database.Engine.Admit(s.statementCtx, target, t.Len)
-}
-
-func (s *Session) errNull(target *catalog.Relation, column int, t *train.Train, row int) error {
-	name := target.Columns[column].Name
-	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, name, target.Name).
-		WithDetail("Failing row contains (%s).", rowformat.DescribeRow(t, row, s.settings.zone))
-	if column == target.Time {
-		err = err.WithHint("This column is the stream's event time, which every row needs.")
-	}
-	err.Table, err.Column = target.Name, name
-	return err
-}
-
-// checkFinite refuses an infinite event time, which belongs to no window.
-func checkFinite(target *catalog.Relation, times *train.Vector) error {
-	if !times.Type.IsTimestamp() {
-		return nil
-	}
-	for _, t := range times.Ints {
-		if t == datetime.Infinity || t == datetime.NegInfinity {
-			return sqlerr.New(sqlerr.DatetimeFieldOverflow, `the event time of stream "%s" cannot be infinite`, target.Name)
-		}
-	}
-	return nil
 }

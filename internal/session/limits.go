@@ -5,7 +5,6 @@ import (
 
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
 )
 
 // What one session may have open.
@@ -14,9 +13,6 @@ const (
 	maxStatements = 100_000
 	maxSavepoints = 100_000
 )
-
-// maxRowBytes bounds the strings of a row that is stored or sent.
-const maxRowBytes = 256 << 20
 
 func errTooMany(what string, limit int, hint string) error {
 	return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d %s", limit, what).WithHint("%s", hint)
@@ -58,28 +54,6 @@ func (s *Session) takeForSyntax(bytes int) error { return s.take(bytes, "the sta
 func (f functions) Poll() error { return context.Cause(f.session.statementCtx) }
 
 func (f functions) Grow(bytes int) error { return f.session.take(bytes, "the value of an expression") }
-
-// textBytes is the size of the strings in some rows.
-func textBytes(t *train.Train, start, end int) (bytes int) {
-	for _, column := range t.Columns {
-		if len(column.Bytes) > 0 {
-			bytes += int(column.Offsets[end] - column.Offsets[start])
-		}
-	}
-	return bytes
-}
-
-func checkRowSizes(t *train.Train, start, end int) error {
-	if textBytes(t, start, end) <= maxRowBytes {
-		return nil
-	}
-	for row := start; row < end; row++ {
-		if size := textBytes(t, row, row+1); size > maxRowBytes {
-			return sqlerr.New(sqlerr.ProgramLimitExceeded, "row is too big: size %d, maximum size %d", size, maxRowBytes)
-		}
-	}
-	return nil
-}
 
 var (
 	errIdle              = sqlerr.New(sqlerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 
+	"aurora-sql/internal/constraint"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -125,10 +126,10 @@ func (s *Session) pump(ctx context.Context, source rows, encoder *rowformat.Enco
 	}()
 	return s.drain(ctx, source, func(r rowRange) error {
 		step := r.len()
-		if textBytes(r.train, r.start, r.end) > 4*train.TargetBytes {
+		if constraint.TextBytes(r.train, r.start, r.end) > 4*train.TargetBytes {
 			step = 1 // so that long rows are not all copied at once
 		}
-		err := checkRowSizes(r.train, r.start, r.end)
+		err := constraint.CheckSizes(r.train, r.start, r.end)
 		for err == nil && r.len() > 0 {
 			part := r.take(step)
 			s.buffer = encoder.AppendRows(s.buffer[:0], part.train, part.start, part.end)

@@ -1,0 +1,59 @@
+package catalog
+
+// Connector is what a source or a sink has besides a name. Its relation has no columns and no rows.
+// That relation's Query lists the streams that it uses, and has a generator's SELECT.
+type Connector struct {
+	Driver Driver `json:"driver"`
+	From   string `json:"from,omitempty"` // the stream that it reads
+	Into   string `json:"into,omitempty"` // the stream that it writes
+	Paused bool   `json:"paused,omitempty"`
+
+	Generator Generator `json:"generator,omitzero"`
+}
+
+// Driver says what is at a connector's other end. The values are stored.
+type Driver string
+
+// The drivers.
+const (
+	GeneratorDriver Driver = "generator"
+	StreamDriver    Driver = "stream"
+)
+
+// Generator is the options of a source that makes up its rows.
+type Generator struct {
+	Rate     float64  `json:"rate"` // rows a second
+	Arrivals Arrivals `json:"arrivals"`
+	// Variance is that of the gap between two rows, where the mean gap is 1.
+	Variance float64 `json:"variance,omitempty"`
+	Rows     int64   `json:"rows,omitempty"` // 0 for no end
+	Sources  int64   `json:"sources"`
+	Seed     int64   `json:"seed"`
+}
+
+// Arrivals is a distribution of the gaps between rows. The values are stored.
+type Arrivals string
+
+// The distributions.
+const (
+	Periodic Arrivals = "periodic"
+	Poisson  Arrivals = "poisson"
+	Normal   Arrivals = "normal"
+	Uniform  Arrivals = "uniform"
+)
+
+// TakesVariance is false of the distributions whose variance follows from their mean.
+func (a Arrivals) TakesVariance() bool { return a == Normal || a == Uniform }
+
+// IsConnector is true of sources and sinks.
+func (r *Relation) IsConnector() bool { return r.Connector != nil }
+
+// Connectors lists the sources and sinks, in no order.
+func (s *Snapshot) Connectors() (list []*Relation) {
+	for _, r := range s.byID {
+		if r.IsConnector() {
+			list = append(list, r)
+		}
+	}
+	return list
+}

@@ -1,0 +1,165 @@
+package connector
+
+import (
+	"context"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/memory"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/translate"
+)
+
+const (
+	// stepInterval is how often a busy source commits, and about the longest that a step gathers rows.
+	stepInterval = 10 * datetime.Millisecond
+	retryAfter   = datetime.Second
+)
+
+// run is a connector's work under one version of the catalog. It has no goroutine of its own: its
+// steps are taken in the clock's callbacks, so a manual clock returns with the rows committed.
+type run struct {
+	connector *connector
+	host      *Host
+	relation  *catalog.Relation
+	target    *catalog.Relation
+	among     *catalog.Snapshot
+	ctx       context.Context
+	cancel    context.CancelFunc
+	woken     atomic.Bool // a call of work has yet to begin
+
+	mu        sync.Mutex // held while it works
+	stopTimer func()
+	feed      feed // nil until it has been opened; the rest goes with it
+	plan      *translate.Feed
+	env       eval.Env
+	row       *eval.Program
+	account   *memory.Account
+	held      int64
+	refusal   error // of memory
+}
+
+func newRun(c *connector, relation *catalog.Relation, among *catalog.Snapshot) *run {
+	r := &run{connector: c, host: c.host, relation: relation, target: among.Lookup(relation.Connector.Into), among: among}
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.stopTimer, r.account = func() {}, c.host.Engine.Memory.Open(nil)
+	return r
+}
+
+// begin schedules the first step. It keeps to the last run's plan, so that a flood of DDL cannot put it off for ever.
+func (r *run) begin() {
+	c := r.connector
+	if r.relation.Kind == catalog.Sink {
+		r.wake()
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sleepUntil(min(c.wakeAt, r.host.now()+stepInterval))
+}
+
+func (r *run) sleepUntil(time int64) {
+	if r.connector.wakeAt = time; time != never {
+		r.stopTimer = r.host.Clock.AfterFunc(datetime.ToDuration(time-r.host.now()), r.work)
+	}
+}
+
+// wake asks for a step, and does not block.
+func (r *run) wake() {
+	if !r.woken.Swap(true) {
+		go r.work()
+	}
+}
+
+// work takes the steps that are due.
+func (r *run) work() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.woken.Store(false)
+	r.stopTimer()
+	for r.ctx.Err() == nil {
+		next, err := r.attempt()
+		if err != nil && r.ctx.Err() == nil {
+			r.closeFeed()
+			r.connector.fail(err)
+			next = r.host.now() + retryAfter
+		}
+		if next > r.host.now() && r.ctx.Err() == nil {
+			r.sleepUntil(next)
+			return
+		}
+	}
+}
+
+func (r *run) attempt() (next int64, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.host.Logger.Error("a connector panicked", "connector", r.relation.Name, "cause", cause, "stack", string(debug.Stack()))
+			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
+		}
+	}()
+	if r.feed == nil {
+		if err := r.openFeed(); err != nil {
+			return 0, err
+		}
+	}
+	s := newStep(r)
+	defer s.txn.Abort()
+	if next, err = r.feed.fill(s); err != nil {
+		return 0, err
+	}
+	if err := s.commit(); err != nil {
+		return 0, err
+	}
+	r.feed.settle(s.progress)
+	r.connector.advance(s)
+	return next, nil
+}
+
+func (r *run) openFeed() (err error) {
+	if r.plan, r.env, err = r.host.Plan(r.relation, r.among); err != nil {
+		return err
+	}
+	r.env.Supervisor = r
+	if r.row, err = eval.Compile(r.plan.Row, &r.env); err != nil {
+		return err
+	}
+	r.feed, err = r.connector.driver.open(r)
+	return err
+}
+
+func (r *run) closeFeed() {
+	if r.feed != nil {
+		r.feed.close()
+	}
+	r.account.Release()
+	r.feed, r.row, r.held, r.refusal = nil, nil, 0, nil
+}
+
+// end waits for a run that has been canceled.
+func (r *run) end() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stopTimer()
+	r.closeFeed()
+}
+
+// Poll implements builtin.Supervisor.
+func (r *run) Poll() error {
+	if r.refusal != nil {
+		return r.refusal
+	}
+	return r.ctx.Err()
+}
+
+// Grow implements builtin.Supervisor.
+func (r *run) Grow(bytes int) error {
+	if r.held += int64(bytes); !r.account.Hold(r.held) {
+		r.refusal = r.host.Engine.Memory.Refuse("the rows of a "+string(r.relation.Kind), r.held)
+	}
+	return r.refusal
+}

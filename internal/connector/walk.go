@@ -1,0 +1,76 @@
+package connector
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
+	"aurora-sql/translate"
+)
+
+// pageSources is how many sources' places are stored in one record. Sources take turns, so a step
+// stores about as many places as it has rows, however many sources there are.
+const pageSources = 64
+
+var errWalk = sqlerr.New(sqlerr.InvalidParameterValue, "random_walk needs finite arguments, with low no greater than high")
+
+// walk is one call of random_walk.
+type walk struct {
+	ordinal int
+	args    *eval.Program
+	places  []float64 // for each source; NaN before its first row
+	moved   []bool    // for each page, since it was saved
+}
+
+func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) *walk {
+	pages := int(sources+pageSources-1) / pageSources
+	w := &walk{ordinal, args, slices.Repeat([]float64{math.NaN()}, pages*pageSources), make([]bool, pages)}
+	for page := range pages {
+		_, _ = binary.Decode(saved[w.record(page)], binary.LittleEndian, w.page(page)) // with no record it has yet to start
+	}
+	return w
+}
+
+func (w *walk) record(page int) string { return fmt.Sprintf("walk/%d/%d", w.ordinal, page) }
+
+func (w *walk) page(page int) []float64 { return w.places[page*pageSources:][:pageSources] }
+
+func (w *walk) save(into records) {
+	for page, moved := range w.moved {
+		if moved {
+			into[w.record(page)], _ = binary.Append(nil, binary.LittleEndian, w.page(page)) // floats always encode
+		}
+	}
+	clear(w.moved)
+}
+
+// advance moves each row's source by up to a step either way. It bounces off the bounds.
+func (w *walk) advance(inputs *train.Train, d die, out *train.Vector) (failures []eval.RowError) {
+	args, failures := w.args.Run(inputs)
+	numbers, sources := inputs.Columns[translate.DrawNumber].Ints, inputs.Columns[translate.DrawSource].Ints
+	for row := range inputs.Len {
+		if args[0].IsNull(row) || args[1].IsNull(row) || args[2].IsNull(row) || args[3].IsNull(row) {
+			out.AppendNull()
+			continue
+		}
+		place, step, low, high := args[0].Floats[row], args[1].Floats[row], args[2].Floats[row], args[3].Floats[row]
+		if sum := place + step + (high - low); low > high || math.IsNaN(sum) || math.IsInf(sum, 0) {
+			failures = append(failures, eval.RowError{Row: row, Err: errWalk})
+			out.AppendNull()
+			continue
+		}
+		source := sources[row] - 1
+		if last := w.places[source]; !math.IsNaN(last) {
+			place = last + step*d.either(numbers[row])
+			place += 2 * (max(low-place, 0) - max(place-high, 0))
+		}
+		place = min(max(place, low), high)
+		w.places[source], w.moved[source/pageSources] = place, true
+		out.Floats = append(out.Floats, place)
+	}
+	return failures
+}
