@@ -71,10 +71,12 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		return out
 	}
-	if kind == graph.LeftJoin {
+	switch kind {
+	case graph.LeftJoin:
 		findWitnesses(out.items[len(left.items):], conditions)
-	} else if kind == graph.RightJoin {
+	case graph.RightJoin:
 		findWitnesses(out.items[:len(left.items)], conditions)
+	default:
 	}
 	l, r := b.close(left.joinSet), b.close(right.joinSet)
 	if streaming == nil {

@@ -153,16 +153,17 @@ func textObjectWriter(c *Call) jsonWriter {
 	return func(dst []byte, row int) ([]byte, error) {
 		names := c.args[0].TextAt(row)
 		count, values := array.Len(names), &names
-		if len(c.args) > 1 {
+		switch {
+		case len(c.args) > 1:
 			second := c.args[1].TextAt(row)
 			if values = &second; (len(second) == 0) != (count == 0) {
 				return nil, sqlerr.New(sqlerr.ArraySubscriptError, "wrong number of array subscripts")
 			} else if array.Len(second) != count {
 				return nil, sqlerr.New(sqlerr.ArraySubscriptError, "mismatched array dimensions")
 			}
-		} else if count%2 != 0 {
+		case count%2 != 0:
 			return nil, sqlerr.New(sqlerr.ArraySubscriptError, "array must have even number of elements")
-		} else {
+		default:
 			count /= 2
 		}
 		return appendMembers(dst, "{}", ", ", int(count), func(dst []byte, _ int) ([]byte, error) {
