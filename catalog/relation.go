@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/qos"
 	"aurora-sql/internal/types"
 )
 
@@ -84,12 +85,13 @@ type WindowBound struct {
 
 // Options are a relation's settings. Slack is in the units of its time column, other times in microseconds.
 type Options struct {
-	Slack           int64 `json:"slack,omitempty"`
-	IdleTimeout     int64 `json:"idle_timeout,omitempty"` // 0 for off
-	MaxAhead        int64 `json:"max_ahead,omitempty"`
-	Retention       int64 `json:"retention,omitempty"` // of a materialized view, 0 for ever
-	MaxBytes        int64 `json:"max_bytes,omitempty"` // 0 for no cap
-	ChangeRetention int64 `json:"change_retention,omitempty"`
+	Slack           int64    `json:"slack,omitempty"`
+	IdleTimeout     int64    `json:"idle_timeout,omitempty"` // 0 for off
+	MaxAhead        int64    `json:"max_ahead,omitempty"`
+	Retention       int64    `json:"retention,omitempty"` // of a materialized view, 0 for ever
+	MaxBytes        int64    `json:"max_bytes,omitempty"` // 0 for no cap
+	Quality         qos.Spec `json:"quality,omitzero"`
+	ChangeRetention int64    `json:"change_retention,omitempty"`
 }
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.

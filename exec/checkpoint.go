@@ -72,6 +72,7 @@ func (q *persistent) draft(ctx context.Context) (d *state.Draft, position int64,
 			state.Int(a, &q.definition.Generation)
 			archiveGraph(a, q.Graph)
 			q.archive(a)
+			q.archiveDrops(a, q.pipeline)
 		})
 		return err
 	})
@@ -156,6 +157,7 @@ func (q *persistent) restore(e *Engine, id uint64, name string) (err error) {
 		}
 		if a.Err() == nil {
 			p.archive(a)
+			q.archiveDrops(a, p)
 		}
 	})
 	if p == nil {

@@ -247,6 +247,8 @@ func (c *Cursor) poll() error {
 	return nil
 }
 
+func (*Cursor) beginCommit(int64) {}
+
 func (c *Cursor) rowFailed(cause error) {
 	if !c.warnedOfError {
 		c.warnedOfError = true

@@ -31,6 +31,8 @@ type Engine struct {
 	rejects   rejectRing
 	store     state.Store
 	upkeep    upkeep
+	shedder   shedder
+	ledgers   sync.Map // of []decision, by ledger
 	laggards  laggards
 	spins     broadcast // of a persistent query that has begun to spin
 	defining  lock
@@ -43,11 +45,14 @@ type Engine struct {
 
 // New makes an engine with no streams, which keeps its checkpoints in a store.
 func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) *Engine {
-	return &Engine{
-		Memory: budget, log: log, store: store, clock: clk, logger: logger, scheduler: newScheduler(),
+	e := &Engine{
+		Memory: budget, log: log, store: store, clock: clk, logger: logger,
 		defining: make(lock, 1), upkeep: upkeep{saving: make(lock, 1), wake: make(signal, 1), cancel: func() {}},
 		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
 	}
+	e.scheduler = newScheduler(e.now)
+	e.loadLedgers()
+	return e
 }
 
 // HoldDefinitions is the lock for DDL. While it is held no query is resumed, and no history deleted.
@@ -57,6 +62,7 @@ func (e *Engine) HoldDefinitions(ctx context.Context) (release func(), err error
 
 // Close stops the persistent queries. All cursors must have been closed.
 func (e *Engine) Close() {
+	e.shedder.close()
 	e.upkeep.cancel()
 	e.upkeep.done.Wait()
 	streams := e.allStreams()

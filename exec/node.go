@@ -20,10 +20,11 @@ type node struct {
 	operator   boxes.Box // nil for a scan
 	arcs       []arc
 	openInputs int
-	flows      bool           // it descends from a stream, and not from tables alone
-	transient  bool           // it descends from a stream only by way of a Transient
-	finished   bool           // it has ended, or nothing downstream wants more of it
-	partners   []*partnerKeys // of a join whose right input says which keys to read on its left
+	flows      bool                              // it descends from a stream, and not from tables alone
+	transient  bool                              // it descends from a stream only by way of a Transient
+	finished   bool                              // it has ended, or nothing downstream wants more of it
+	partners   []*partnerKeys                    // of a join whose right input says which keys to read on its left
+	drops      []func(*train.Train) *train.Train // by input port, if any has a Drop box
 
 	polls    int
 	scratch  int64 // the large results of its expressions
@@ -111,6 +112,9 @@ func (n *node) Poll() error {
 }
 
 func (n *node) push(port int, t *train.Train) error {
+	if n.drops != nil && n.drops[port] != nil {
+		t = n.drops[port](t)
+	}
 	if n.finished || n == n.pipeline.gate && n.pipeline.discards() {
 		return nil
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	// toleratedLag is how far a persistent query may fall behind, by the times of commits, before it slows writers.
 	toleratedLag = datetime.Second
+	// toleratedLossyLag is for one that may shed. It gets that far behind only if what it cannot shed is too much.
+	toleratedLossyLag = datetime.Minute
 	// maxCredit bounds the burst that writers can save up.
 	maxCredit = 1 << 20
 )
@@ -35,7 +37,11 @@ type laggards struct {
 // update is told of each slice of the query's work.
 func (p *pace) update(rows int64, more bool) {
 	q := p.query
-	p.set(more && q.engine.log.Head().Time-q.stamp.Time > toleratedLag)
+	tolerated := toleratedLag
+	if len(q.quality().Loss) > 0 {
+		tolerated = toleratedLossyLag
+	}
+	p.set(more && q.engine.log.Head().Time-q.stamp.Time > tolerated)
 	if p.lagging.Load() && p.credit.Load() < maxCredit {
 		p.credit.Add(rows / 2)
 	}

@@ -25,6 +25,8 @@ type persistent struct {
 	*pipeline
 	checkpoint
 	spin
+	service
+	drops      drops
 	planned    Query // as it is translated now; a checkpoint brings a graph of its own
 	derived    *stream
 	definition *catalog.Query
@@ -57,6 +59,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 		lost = nil
 	}
 	if q.pipeline == nil {
+		q.drops = drops{}
 		if q.pipeline, err = e.newPipeline(query, q, relation.Name); err != nil {
 			return err
 		}
@@ -65,11 +68,15 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 	wake := func() { e.scheduler.wake(&q.task) }
 	q.task.run, q.alarm, q.pace.query = q.runSlice, alarm{pipeline: q.pipeline, wake: wake}, q
 
+	q.task.urgency = q.urgency
 	q.running.Lock()
 	defer q.running.Unlock()
 	if old := q.derived.query.Swap(q); old != nil {
 		old.stop()
+		e.upkeep.untidy.Store(true)
 	}
+	q.drops.recorded, q.drops.settled = e.decisions(q.ledger()), e.log.Head().Position
+	q.hasShed = len(q.drops.recorded) > 0
 	q.writer = q.derived.stored.Writer()
 	if relation.IsStream() {
 		q.timeColumns = q.Graph.Output().Schema.TimeColumns()
@@ -130,14 +137,21 @@ func (q *persistent) advance() (more bool, err error) {
 	// While an input has failed, the query waits where it is.
 	head := q.engine.log.Head().Position
 	limit, _ := frontier(q.live, min(head, q.ceiling.Load()))
-	before := q.work.Load()
+	before, first := q.work.Load(), int64(0)
 	more = true
 	// The meter has read the clock for each box already.
 	for i, end := 0, time.Since(meterEpoch)+sliceTime; more && i < trainsPerSlice && q.meter.since < end; i++ {
 		if more, err = q.stepAndMark(limit); err != nil {
 			return false, err
 		}
+		if i == 0 && more {
+			first = q.stamp.Time
+		}
 	}
+	if !more && !q.inCommit {
+		q.beginCommit(q.done.Load() + 1) // so that an idle query takes its Drop boxes out
+	}
+	q.served(first, more)
 	if q.pace.update(q.work.Load()-before, more); q.presentAt != presented {
 		return more, nil
 	}
@@ -329,4 +343,5 @@ func (q *persistent) describe(status *QueryStatus) {
 	if cause := q.failure.Load(); cause != nil {
 		status.Failure = cause.Message
 	}
+	q.describeService(status)
 }

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/qos"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
@@ -22,6 +23,9 @@ type Query struct {
 	Since graph.Since
 	SQL   string
 	Role  access.RoleID // for whom a cursor runs
+	// Value is the utility of a persistent query's rows by ValueColumn, which is graph.None if it has none.
+	Value       qos.Curve
+	ValueColumn int
 }
 
 // host is what runs a pipeline: a cursor or a persistent query.
@@ -34,6 +38,8 @@ type host interface {
 	poll() error
 	// evict sees to it that the pipeline soon fails for want of memory. Any goroutine may call it.
 	evict()
+	// beginCommit is called before the first train of each position.
+	beginCommit(position int64)
 	// rowFailed is told of each row that is skipped for an error.
 	rowFailed(cause error)
 	// describe fills in what the pipeline does not know of itself. Any goroutine may call it.
@@ -63,6 +69,7 @@ type pipeline struct {
 	sendFrom int64
 	silent   bool
 	gate     *node
+	hasShed  bool // it has dropped rows, and which depends on all that came before
 
 	current *scan           // whose train is being pushed, if any's
 	stamp   commitlog.Stamp // of that train
@@ -177,6 +184,13 @@ func (p *pipeline) lastInput() (position int64) {
 		position = max(position, s.stream.stored.Last().Position)
 	}
 	return position
+}
+
+func (p *pipeline) lastInputTime() (time int64) {
+	for _, s := range p.live {
+		time = max(time, s.stream.stored.Last().Time)
+	}
+	return time
 }
 
 func (p *pipeline) closeReaders() {

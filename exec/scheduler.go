@@ -2,32 +2,45 @@ package exec
 
 import (
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // task is work that is done a slice at a time, by one worker at a time.
 type task struct {
 	// run does a slice, and reports whether more is ready.
 	run func() (more bool)
+	// urgency is how fast it is losing utility, given when it was queued. It is asked only while the task is rated.
+	urgency func(now, queued int64) float64
+	rated   atomic.Bool
 
 	// These are guarded by the scheduler's mutex.
+	ticket          int64 // its place in the order of arrival
+	since           int64 // when it was queued, if it is rated
 	queued, running bool
 	woken           bool // while it was running
 	aside           bool // another worker has taken the place of the one that runs it
 }
 
-// scheduler runs the tasks that have work, in turn, on one worker for each processor. A task with
-// none costs nothing.
+// overtakes is how many urgent tasks may go before the one that has waited longest, so that none starves.
+const overtakes = 3
+
+// scheduler runs the tasks that have work on one worker for each processor: first those that are
+// losing utility fastest, and otherwise in turn. A task with no work costs nothing.
 type scheduler struct {
-	mu      sync.Mutex
-	ready   sync.Cond
-	queue   []*task
-	closed  bool
-	workers sync.WaitGroup
+	mu           sync.Mutex
+	ready        sync.Cond
+	now          func() int64
+	plain, rated []*task // each in order of arrival
+	tickets      int64
+	overtaken    int
+	closed       bool
+	workers      sync.WaitGroup
 }
 
-func newScheduler() *scheduler {
-	s := &scheduler{}
+func newScheduler(now func() int64) *scheduler {
+	s := &scheduler{now: now}
 	s.ready.L = &s.mu
 	for range runtime.GOMAXPROCS(0) {
 		s.workers.Go(s.work)
@@ -47,21 +60,54 @@ func (s *scheduler) wake(t *task) {
 }
 
 func (s *scheduler) enqueue(t *task) {
-	t.queued = true
-	s.queue = append(s.queue, t)
+	s.tickets++
+	if t.queued, t.ticket = true, s.tickets; t.rated.Load() {
+		t.since, s.rated = s.now(), append(s.rated, t)
+	} else {
+		s.plain = append(s.plain, t)
+	}
 	s.ready.Signal()
+}
+
+// take removes the task that is to run next, or gives nil.
+func (s *scheduler) take() (t *task) {
+	urgent := s.mostUrgent()
+	switch {
+	case urgent >= 0 && s.overtaken < overtakes:
+		s.overtaken++
+		t = s.rated[urgent]
+		s.rated = slices.Delete(s.rated, urgent, urgent+1)
+	case len(s.plain) > 0 && (len(s.rated) == 0 || s.plain[0].ticket < s.rated[0].ticket):
+		t, s.plain[0], s.plain, s.overtaken = s.plain[0], nil, s.plain[1:], 0
+	case len(s.rated) > 0:
+		t, s.rated[0], s.rated, s.overtaken = s.rated[0], nil, s.rated[1:], 0
+	}
+	return t
+}
+
+// mostUrgent is -1 if no task is losing utility.
+func (s *scheduler) mostUrgent() (index int) {
+	if len(s.rated) == 0 {
+		return -1
+	}
+	index, greatest, now := -1, 0.0, s.now()
+	for i, t := range s.rated {
+		if urgency := t.urgency(now, t.since); urgency > greatest {
+			index, greatest = i, urgency
+		}
+	}
+	return index
 }
 
 func (s *scheduler) work() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for !s.closed {
-		if len(s.queue) == 0 {
+		t := s.take()
+		if t == nil {
 			s.ready.Wait()
 			continue
 		}
-		t := s.queue[0]
-		s.queue[0], s.queue = nil, s.queue[1:]
 		t.queued, t.running, t.woken = false, true, false
 		s.mu.Unlock()
 		more := t.run()

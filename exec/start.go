@@ -78,7 +78,7 @@ func (s *scan) checkRetained(position int64) error {
 func (p *pipeline) lookBack(position int64) []int64 {
 	from := make([]int64, len(p.live))
 	reach, bounded := p.reach()
-	if position < 1 || !bounded {
+	if position < 1 || !bounded || p.hasShed {
 		return fill(from, 1)
 	}
 	if !reach.holds {

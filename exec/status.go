@@ -27,6 +27,10 @@ type QueryStatus struct {
 	// Position is the last that it has finished, and Lag how far that is behind its newest input.
 	Position, Lag       int64
 	Delay               int64 // the age of the oldest commit that it has yet to finish
+	OutputDelay         int64 // that, or the delay of its latest output if that is greater
+	Utility             float64
+	HasUtility          bool
+	ShedRows            int64
 	WaitingFor          string
 	LateRows, ErrorRows int64
 	Graph               *graph.Graph
@@ -59,7 +63,6 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
 		LateRows: p.lateRows.Load(), ErrorRows: p.errorRows.Load(),
 	}
-	p.host.describe(&status)
 	status.Position = p.done.Load()
 	inputs, _ := frontier(p.live, head) // a failed input leaves the query where it is
 	if last := p.lastInput(); last > status.Position {
@@ -72,8 +75,15 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		oldest := slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.watermark, b.watermark) })
 		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
 	}
+	for _, s := range p.live {
+		status.Meters[s.node.box.ID].Queued = s.queued()
+	}
+	p.host.describe(&status)
 	return status
 }
+
+// queued counts the rows of the commits that a scan has yet to finish. Any goroutine may call it.
+func (s *scan) queued() int64 { return s.stream.stored.RowsAfter(s.node.pipeline.done.Load()) }
 
 // firstTimeAfter is the time of the first commit to any live input after a position, or else now.
 func (p *pipeline) firstTimeAfter(position int64) int64 {

@@ -37,6 +37,7 @@ func (p *pipeline) step(limit int64) (bool, error) {
 		if err := p.completeUpTo(next.next.Position - 1); err != nil {
 			return false, err
 		}
+		p.host.beginCommit(next.next.Position)
 	}
 	p.stamp, p.silent = next.next, next.next.Position < p.sendFrom
 	p.Env.Position, p.Env.Now = p.stamp.Position, p.stamp.Time

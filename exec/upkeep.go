@@ -177,7 +177,7 @@ func (e *Engine) tidy() error {
 	for _, s := range e.allStreams() {
 		wanted[queryFile(s.relation().ID)], wanted[rowsFile(s.relation().ID)] = true, true
 	}
-	err := e.store.Tidy(func(name string) bool { return wanted[name] })
+	err := errors.Join(e.store.Tidy(func(name string) bool { return wanted[name] }), e.tidyLedgers())
 	if err != nil {
 		e.upkeep.untidy.Store(true)
 	}

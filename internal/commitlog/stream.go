@@ -107,6 +107,12 @@ func (s *Stream) Rows() int64 {
 	return s.visible.Load().Rows - start.Rows
 }
 
+// RowsAfter counts those of the later positions.
+func (s *Stream) RowsAfter(position int64) int64 {
+	p, _, _ := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
+	return s.visible.Load().Rows - p.Rows
+}
+
 // Bytes is the space that they take.
 func (s *Stream) Bytes() int64 {
 	start := s.oldest()

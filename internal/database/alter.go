@@ -41,11 +41,17 @@ func (c *change) alter(st *sqlfront.Alter) error {
 	if err := checkConnectors(relation, c.db.Catalog()); err != nil {
 		return err
 	}
-	if relation.Kind == catalog.MaterializedView && relation.Options.Retention != old.Options.Retention {
-		if _, _, err := c.db.plan(relation, c.db.Catalog()); err != nil {
+	if relation.IsPersistent() {
+		plan, _, err := c.db.plan(relation, c.db.Catalog())
+		if err == nil {
+			err = c.checkQuality(relation, plan)
+		}
+		if err != nil {
 			return err
 		}
-		return c.rebuild(copyWithQuery(relation)) // its retention is one of its boxes
+		if changesBoxes(old, relation) {
+			return c.rebuild(copyWithQuery(relation))
+		}
 	}
 	next, err := c.store(relation)
 	if err != nil {
@@ -53,6 +59,13 @@ func (c *change) alter(st *sqlfront.Alter) error {
 	}
 	defer c.db.catalog.Store(next)
 	return c.db.Engine.Alter(relation)
+}
+
+// changesBoxes is true of a view's retention, which is one, and of qos_value, on which the place and the
+// state of a Drop box depend.
+func changesBoxes(old, relation *catalog.Relation) bool {
+	was, is := old.Options, relation.Options
+	return relation.HasContents() && was.Retention != is.Retention || was.Quality.Column != is.Quality.Column || !slices.Equal(was.Quality.Value, is.Quality.Value)
 }
 
 // resume starts a failed query again, and has the statement wait until it has caught up.

@@ -80,7 +80,10 @@ func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) e
 	if err != nil {
 		return err
 	}
-	return db.Engine.Derive(relation, exec.Query{Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL})
+	return db.Engine.Derive(relation, exec.Query{
+		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL,
+		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
+	})
 }
 
 // plan translates a stored query, and gives what its expressions are to run in.

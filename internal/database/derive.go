@@ -103,6 +103,9 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	if relation.Query.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil {
 		return err
 	}
+	if err := c.checkQuality(relation, plan); err != nil {
+		return err
+	}
 	relation.Query.Position, err = c.db.Engine.Newest()
 	return err
 }

@@ -17,9 +17,9 @@ import (
 // optionNames lists the options that each kind of relation takes.
 var optionNames = map[catalog.Kind][]string{
 	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
-	catalog.DerivedStream:    {"retention", "max_bytes"},
+	catalog.DerivedStream:    {"retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
 	catalog.Table:            {"change_retention"},
-	catalog.MaterializedView: {"retention", "change_retention"},
+	catalog.MaterializedView: {"retention", "change_retention", "qos_latency", "qos_loss", "qos_value"},
 }
 
 func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
@@ -102,6 +102,8 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 	switch options := &relation.Options; option.Name {
 	case "retention":
 		options.Retention, err = c.positiveDuration(option)
+	case "qos_latency", "qos_loss", "qos_value":
+		err = options.Quality.Set(option.Name, option.Text)
 	case "max_bytes":
 		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":
@@ -123,8 +125,6 @@ func checkOption(relation *catalog.Relation, name string) error {
 	misfit := sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" does not apply to %s "%s"`, name, relation.Kind, relation.Name)
 	taken := optionNames[relation.Kind]
 	switch {
-	case slices.Contains([]string{"qos_latency", "qos_loss", "qos_value"}, name):
-		return sqlerr.Unsupported("option %s", name)
 	case !slices.Contains(taken, name):
 		return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized option "%s"`, name).
 			WithHint("The options of a %s are: %s.", relation.Kind, cmp.Or(strings.Join(taken, ", "), "none"))

@@ -90,6 +90,9 @@ func optionList(relation *catalog.Relation) []string {
 			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
 		}
 	}
+	for _, option := range options.Quality.Options() {
+		list = append(list, option[0]+" = "+sqlfront.QuoteLiteral(option[1]))
+	}
 	if options.MaxBytes > 0 {
 		list = append(list, "max_bytes = "+sqlfront.QuoteLiteral(bytesize.Format(options.MaxBytes)))
 	}

@@ -31,11 +31,12 @@ var systemViews = map[string]systemView{
 		column("state", types.Text), column("position", types.Int8), column("lag", types.Int8),
 		column("waiting_for", types.Text), column("state_bytes", types.Int8), column("late_rows", types.Int8),
 		column("error_rows", types.Int8), column("shed_rows", types.Int8), column("utility", types.Float8),
-		column("last_error", types.Text),
+		column("last_error", types.Text), column("delay", types.Interval),
 	}, fillQueries},
 	"aurora.boxes": {[]graph.Column{
 		column("query_id", types.Int8), column("id", types.Int4), column("kind", types.Text), column("modifier", types.Text),
 		column("rows_in", types.Int8), column("rows_out", types.Int8), column("cost_ns", types.Float8), column("state_bytes", types.Int8),
+		column("selectivity", types.Float8),
 	}, fillBoxes},
 	"aurora.arcs": {[]graph.Column{
 		column("query_id", types.Int8), column("from_box", types.Int4), column("from_port", types.Int4),
@@ -98,10 +99,11 @@ func fillQueries(rows *train.Train, v viewer) {
 		for _, meter := range q.Meters {
 			stateBytes += meter.StateBytes
 		}
-		shed, utility := number(0), train.Value{Null: true} // no query says what it is worth, so none sheds
+		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
+		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
 		rows.AppendValues(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
 			train.Text(state), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
-			number(q.LateRows), number(q.ErrorRows), shed, utility, textOrNull(q.Failure))
+			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(q.Failure), delay)
 	}
 }
 
@@ -111,7 +113,8 @@ func fillBoxes(rows *train.Train, v viewer) {
 			meter := q.Meters[id]
 			costPerRow := train.Value{Float: float64(meter.Nanos) / float64(max(meter.RowsIn, 1))}
 			rows.AppendValues(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
-				number(meter.RowsIn), number(meter.RowsOut), costPerRow, number(meter.StateBytes))
+				number(meter.RowsIn), number(meter.RowsOut), costPerRow, number(meter.StateBytes),
+				train.Value{Float: float64(meter.RowsOut) / float64(max(meter.RowsIn, 1)), Null: meter.RowsIn == 0})
 		}
 	}
 }
@@ -119,7 +122,7 @@ func fillBoxes(rows *train.Train, v viewer) {
 func fillArcs(rows *train.Train, v viewer) {
 	for _, q := range v.queriesWithGraphs() {
 		for _, arc := range q.Graph.Arcs() {
-			queued := number(0) // a train passes through all of a query's boxes before the next is read
+			queued := number(q.Meters[arc.FromBox].Queued)
 			rows.AppendValues(number(q.ID), number(arc.FromBox), number(arc.FromPort), number(arc.ToBox), number(arc.ToPort), queued)
 		}
 	}

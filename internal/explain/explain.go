@@ -15,10 +15,18 @@ import (
 
 // Plan is what there is to show of a query.
 type Plan struct {
-	Graph  *graph.Graph
-	Ends   bool
-	Meters []graph.Meter // by box, if it has run
-	Zone   *datetime.Zone
+	Graph   *graph.Graph
+	Ends    bool
+	Meters  []graph.Meter // by box, if it has run
+	Zone    *datetime.Zone
+	Service *Service // of a persistent query that has run
+}
+
+// Service is how well an output is being served.
+type Service struct {
+	DelayMicros int64    `json:"delay_us"`
+	ShedRows    int64    `json:"shed_rows"`
+	Utility     *float64 `json:"utility,omitempty"`
 }
 
 func (p Plan) verdict() string {
@@ -55,6 +63,12 @@ func (p Plan) Text() []string {
 		}
 	}
 	write(graph.Port{Box: p.Graph.Output()}, "")
+	if s := p.Service; s != nil {
+		lines = append(lines, fmt.Sprintf("Delay: %v, rows shed: %d", datetime.ToDuration(s.DelayMicros), s.ShedRows))
+		if s.Utility != nil {
+			lines[len(lines)-1] += fmt.Sprintf(", utility: %.2f", *s.Utility)
+		}
+	}
 	return lines
 }
 
@@ -63,8 +77,14 @@ func (p Plan) measured(box *graph.Box) string {
 		return ""
 	}
 	m := p.Meters[box.ID]
-	return fmt.Sprintf("(rows in=%d out=%d, time=%v, state=%d bytes)",
-		m.RowsIn, m.RowsOut, time.Duration(m.Nanos).Round(time.Microsecond), m.StateBytes)
+	text := fmt.Sprintf("(rows in=%d out=%d, time=%v, state=%d bytes", m.RowsIn, m.RowsOut, time.Duration(m.Nanos).Round(time.Microsecond), m.StateBytes)
+	if m.RowsIn > 0 {
+		text += fmt.Sprintf(", cost=%v a row, selectivity=%.3g", time.Duration(m.Nanos/m.RowsIn), float64(m.RowsOut)/float64(m.RowsIn))
+	}
+	if m.Queued > 0 {
+		text += fmt.Sprintf(", queued=%d", m.Queued)
+	}
+	return text + ")"
 }
 
 // oneLine escapes the control characters that a name or a constant may hold.
@@ -99,7 +119,8 @@ func (p Plan) JSON() (string, error) {
 		Ends       bool        `json:"ends"`
 		Boxes      []box       `json:"boxes"`
 		Arcs       []graph.Arc `json:"arcs"`
-	}{Continuous: p.Graph.Output().Schema.Endless, Ends: p.Ends, Arcs: p.Graph.Arcs()}
+		*Service
+	}{Service: p.Service, Continuous: p.Graph.Output().Schema.Endless, Ends: p.Ends, Arcs: p.Graph.Arcs()}
 	for id, modifier := range Modifiers(p.Graph, p.Zone) {
 		b := box{ID: id, Kind: p.Graph.Boxes[id].Spec.Kind(), Modifier: modifier, Columns: []column{}}
 		for _, c := range p.Graph.Boxes[id].Schema.Columns {

@@ -96,6 +96,15 @@ func (d describer) grouped(column int, keys []int, calls []graph.AggregateCall) 
 
 func (d describer) modifier(outputs []string) string {
 	switch spec := d.box.Spec.(type) {
+	case *graph.Shed:
+		what := "rows, at random"
+		if spec.Windows {
+			what = "windows"
+		}
+		if spec.Value != graph.None {
+			what = strings.TrimSuffix(what, ", at random") + ", by the value of " + outputs[spec.Value]
+		}
+		return fmt.Sprintf("sheds %.1f%% of %s", 100*(1-spec.Keep), what)
 	case *graph.Scan:
 		name := sqlfront.QuoteIdentifier(spec.Name)
 		if !d.box.Schema.Endless && spec.Contents == nil {

@@ -87,6 +87,16 @@ type Map struct {
 // Union merges inputs of the same types. Its watermarks are the least of those that have not ended.
 type Union struct{}
 
+// Shed is a Drop box that the shedder has put in. It is only ever shown: the engine keeps it outside the graph.
+type Shed struct {
+	Keep    float64 // the share of rows
+	Windows bool    // it drops whole windows
+	Value   int     // the column by which the least useful go first, or None
+}
+
+// Kind implements Spec.
+func (*Shed) Kind() string { return "Drop" }
+
 // Restream sends its input to several boxes.
 type Restream struct{}
 

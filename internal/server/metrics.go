@@ -83,6 +83,14 @@ func (s subject) delay(name string, value int64, help string) {
 	s.scrape[key] = max(s.scrape[key], float64(value)/float64(datetime.Second))
 }
 
+// least keeps the least of some values.
+func (s subject) least(name string, value float64, help string) {
+	key := series{name, help, s.label, s.value}
+	if old, found := s.scrape[key]; !found || value < old {
+		s.scrape[key] = value
+	}
+}
+
 func count(condition bool) int64 {
 	if condition {
 		return 1
@@ -147,7 +155,14 @@ func (m metrics) collectQueries(s scrape) {
 		query.add("query_late_rows_total", status.LateRows, "Rows skipped because they were late.")
 		query.add("query_error_rows_total", status.ErrorRows, "Rows skipped because an expression failed.")
 		query.add("query_rows_total", status.Meters[len(status.Meters)-1].RowsOut, "Rows that the query has sent.")
+		query.add("query_shed_rows_total", status.ShedRows, "Rows dropped under overload.")
+		query.delay("query_output_delay_seconds", status.OutputDelay, "The time from a commit to the query's output for it.")
+		if status.HasUtility {
+			query.least("query_utility", status.Utility, "What the output is worth now, by its qos options.")
+		}
 		for _, meter := range status.Meters {
+			query.add("query_queued_rows", meter.Queued, "Rows that wait for the query.")
+			query.add("query_busy_nanoseconds_total", meter.Nanos, "Time spent in the query's boxes.")
 			query.add("query_state_bytes", meter.StateBytes, "The memory of the query's boxes.")
 		}
 	}

@@ -80,8 +80,11 @@ func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, 
 			WithHint("Only a derived stream or a materialized view has boxes of its own.")
 	}
 	plan := explain.Plan{Graph: queries[i].Graph, Ends: queries[i].Graph.Ends()}
-	if statement.Analyze {
-		plan.Meters = queries[i].Meters
+	if q := queries[i]; statement.Analyze {
+		plan.Meters, plan.Service = q.Meters, &explain.Service{DelayMicros: q.OutputDelay, ShedRows: q.ShedRows}
+		if q.HasUtility {
+			plan.Service.Utility = &q.Utility
+		}
 	}
 	return plan, nil
 }
