@@ -22,6 +22,10 @@ type decision struct {
 	Keeps   []float64 `json:"keeps"`   // the shares that those were meant to keep
 }
 
+func (d *decision) dropsAny() bool {
+	return d != nil && slices.ContainsFunc(d.Cutoffs, func(cutoff float64) bool { return cutoff > 0 })
+}
+
 // drops is the Drop boxes of a persistent query, which stand on arcs of its graph and are not part of it.
 type drops struct {
 	droppers atomic.Pointer[[]*qos.Dropper] // nil until the query may shed
@@ -127,7 +131,7 @@ func (q *persistent) record(next decision) {
 // withDrops is a query's graph and meters with the Drop boxes that are at work.
 func (d *drops) withDrops(g *graph.Graph, meters []graph.Meter) (*graph.Graph, []graph.Meter) {
 	now := d.inForce.Load()
-	if now == nil || !slices.ContainsFunc(now.Cutoffs, func(cutoff float64) bool { return cutoff > 0 }) {
+	if !now.dropsAny() {
 		return g, meters
 	}
 	copies, measured := make([]*graph.Box, len(g.Boxes)), map[*graph.Box]graph.Meter{}

@@ -30,9 +30,9 @@ func (q *persistent) served(first int64, more bool) {
 	q.task.rated.Store(len(quality.Latency) > 0)
 	if len(quality.Loss) > 0 {
 		q.install(q.pipeline)
-		if first != 0 {
-			q.engine.rouse()
-		}
+	}
+	if len(quality.Loss) > 0 && first != 0 || q.drops.inForce.Load().dropsAny() {
+		q.engine.rouse()
 	}
 }
 

@@ -20,7 +20,7 @@ type reading struct {
 func main() {
 	db := sqlx.MustConnect("pgx", "postgres://aurora@127.0.0.1:"+cmp.Or(os.Getenv("PGPORT"), "5454")+"/aurora")
 	db.MustExec("CREATE STREAM IF NOT EXISTS temps (sensor text, temp float8)")
-	_, err := db.NamedExec("INSERT INTO temps VALUES (:sensor, :temp)", []reading{{"attic", 20.5}, {"cellar", 11.5}, {"attic", 21.5}})
+	_, err := db.NamedExec("INSERT INTO temps (sensor, temp) VALUES (:sensor, :temp)", []reading{{"attic", 20.5}, {"cellar", 11.5}, {"attic", 21.5}})
 	if err == nil {
 		err = follow(db)
 	}
