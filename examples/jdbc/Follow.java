@@ -20,7 +20,7 @@ public class Follow {
 
             // The driver hands over rows before the end only with a fetch size, inside a transaction.
             // The setting lets a batch be short, so that rows need not wait for 99 others.
-            db.createStatement().execute("SET aurora.fetch_timeout = '100 ms'");
+            db.createStatement().execute("SET aurora.fetch_timeout = 0");
             db.setAutoCommit(false);
             try (PreparedStatement query = db.prepareStatement("SELECT sensor, temp FROM temps WHERE temp > ? SINCE BEGINNING")) {
                 query.setDouble(1, 15);
