@@ -20,10 +20,24 @@ func (s *stream) retainedFrom(now int64) int64 {
 	if limit := s.relation().Options.MaxBytes; limit > 0 {
 		first = s.stored.PositionWithin(limit)
 	}
-	if cutoff := window.Sub(now, s.retention()); s.stored.FirstTime() < cutoff {
-		return max(first, s.stored.PositionAtCommitTime(cutoff))
+	return max(first, s.positionAt(window.Sub(now, s.retention())))
+}
+
+// positionAt is the first position, at or after a time, that the stream has or is yet to be given.
+func (s *stream) positionAt(time int64) int64 {
+	last := s.stored.Last()
+	switch q := s.producer(); {
+	case last.Time >= time && s.stored.FirstTime() >= time:
+		return s.stored.First()
+	case last.Time >= time || q == nil || len(q.live) == 0:
+		return s.stored.PositionAtCommitTime(time)
+	default: // its query may have yet to write rows that are already older
+		position := int64(never)
+		for _, input := range q.live {
+			position = min(position, input.stream.positionAt(time))
+		}
+		return max(position, last.Position+1)
 	}
-	return first
 }
 
 // Starts gives the first position that each stream under a graph retains.
