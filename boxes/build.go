@@ -15,6 +15,8 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newValues(node, spec, out, env), nil
 	case *graph.Series:
 		return newSeries(node, spec, out, env)
+	case *graph.Loop:
+		return newLoop(node, spec, out, env), nil
 	case *graph.Filter:
 		return newFilter(node, spec, out, env)
 	case *graph.Map:

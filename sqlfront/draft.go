@@ -149,6 +149,9 @@ func (d *draft) explainFailure(err error, text string) error {
 		return restated
 	}
 	offset := byteOffset(text, failure.Cursorpos-1)
+	if restated.Code == sqlerr.InvalidEscapeSequence && !strings.HasPrefix(strings.ToLower(text[offset:]), `\u`) {
+		restated = sqlerr.New(sqlerr.SyntaxError, "%s", failure.Message) // it is in U&'…', not in E'…'
+	}
 	if strings.HasPrefix(failure.Message, "syntax error") {
 		if offset == len(text) {
 			return d.unexpected(d.after)

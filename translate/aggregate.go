@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -17,7 +18,19 @@ func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
 		return b.invalid(sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in %s", b.clause).At(node.Location))
 	}
 	inside := b.within(b.block.rowScope).in("the arguments of an aggregate", subqueries|aggregates|resampledColumns)
+	if !aggregate.IsAggregate(name) {
+		return inside.hypothetical(name, node)
+	}
 	c, result := inside.resolveAggregate(name, node)
+	value := b.noteCall(c, result)
+	if len(c.direct) == 0 || c.direct[0].Type.Kind != types.Float8 {
+		return value
+	}
+	// A percentile that has no rows has never seen its fraction, which must be valid all the same.
+	return coalesce(value, choose(expr.NewCall(builtin.ValidFraction, types.Bool.Type(), b.reuse(c.direct[0])), null(result), null(result)))
+}
+
+func (b binder) noteCall(c *call, result types.Type) *expr.Expr {
 	var reads []int
 	for _, e := range c.inputs() {
 		reads = merged(reads, b.dependencies(e))
@@ -29,13 +42,13 @@ func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
 	if join := b.resamplingOf(c, reads); join != nil {
 		calls = &join.calls
 	} else if len(reads) > 0 && !slices.ContainsFunc(reads, b.block.owns) {
-		b.fail(sqlerr.Unsupported("an aggregate that reads only columns of an enclosing query").At(node.Location))
+		b.fail(sqlerr.Unsupported("an aggregate that reads only columns of an enclosing query").At(c.location))
 	}
 	b.spend(len(*calls))
 	if at := slices.IndexFunc(*calls, c.equal); at >= 0 && !slices.ContainsFunc(c.inputs(), isVolatile) {
 		return b.ref((*calls)[at].id)
 	}
-	c.id, *calls = b.newColumn(name, result), append(*calls, c)
+	c.id, *calls = b.newColumn(c.name, result), append(*calls, c)
 	return b.ref(c.id)
 }
 
@@ -87,14 +100,6 @@ func (t *translator) orderedSet(c *call, node *pg.FuncCall) {
 		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "%s takes one expression in WITHIN GROUP", c.name).At(node.Location))
 		return
 	}
-	c.order[0].value = c.args[len(c.args)-1]
-	t.refuse(slices.ContainsFunc(c.directArgs(), isVolatile), "a volatile direct argument of an ordered-set aggregate", node.Location)
-}
-
-// directArgs lists the arguments that must have one value for a whole group.
-func (c *call) directArgs() []*expr.Expr {
-	if !aggregate.IsOrderedSet(c.name) {
-		return nil
-	}
-	return c.args[:len(c.args)-1]
+	c.order[0].value, c.direct = c.args[len(c.args)-1], c.args[:len(c.args)-1]
+	t.refuse(slices.ContainsFunc(c.direct, isVolatile), "a volatile direct argument of an ordered-set aggregate", node.Location)
 }

@@ -137,6 +137,8 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 		return b.funcCall(n.FuncCall)
 	case *pg.Node_SqlvalueFunction:
 		return b.valueFunction(n.SqlvalueFunction)
+	case *pg.Node_GroupingFunc:
+		return b.groupingCall(n.GroupingFunc)
 	case *pg.Node_SubLink:
 		return b.subLink(n.SubLink)
 	case *pg.Node_AArrayExpr:
@@ -155,8 +157,6 @@ func describeAbsent(node *pg.Node) string {
 	switch node.Node.(type) {
 	case *pg.Node_RowExpr:
 		return "a row value outside a comparison"
-	case *pg.Node_GroupingFunc:
-		return "GROUPING"
 	case *pg.Node_NamedArgExpr:
 		return "a named argument"
 	case *pg.Node_XmlExpr, *pg.Node_XmlSerialize:

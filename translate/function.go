@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/aggregate"
@@ -26,8 +27,8 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.windowCall(name, call)
 	case aggregate.IsAggregate(name):
 		return b.aggregateCall(name, call)
-	case isWindowFunction && call.AggWithinGroup:
-		return b.invalid(sqlerr.Unsupported("%s with WITHIN GROUP", name).At(call.Location))
+	case slices.Contains(hypotheticals, name) && call.AggWithinGroup:
+		return b.aggregateCall(name, call)
 	case isWindowFunction:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
 	case builtin.ReturnsSet(name):
@@ -38,11 +39,13 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 
 // plainCall resolves the call of a function that is neither an aggregate nor a window function.
 func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
-	b.refuse(call.FuncVariadic, "VARIADIC", call.Location)
 	if isPopulate(name) {
 		return b.invalid(refusePopulate(name, call.Location))
 	}
 	args := b.arguments(name, call.Args)
+	if call.FuncVariadic {
+		args = b.spread(name, args, call.Location)
+	}
 	if name == "row_to_json" {
 		b.checkPlain(name, call)
 		return b.rowToJSON(args, call.Location)
@@ -54,6 +57,26 @@ func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	result := b.function(name, call.Location, args...)
 	b.checkPlain(name, call)
 	return result
+}
+
+// spread replaces the array after VARIADIC by its elements, which must be known in number.
+func (t *translator) spread(name string, args []operand, location int32) []operand {
+	list := args[len(args)-1]
+	elements := t.constantElements(list.Expr)
+	if list.Op == expr.Call && list.Name == expr.ArrayName {
+		elements = list.Args
+	}
+	switch {
+	case !builtin.IsVariadic(name, len(args)):
+		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "function %s takes no VARIADIC argument in this place", name).At(location))
+	case !list.Type.IsArray() && list.Type.Kind != types.Unknown:
+		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, "VARIADIC argument must be an array").At(list.location))
+	case len(elements) == 0 || !list.Type.IsArray():
+		t.fail(sqlerr.Unsupported("VARIADIC with anything but ARRAY[…] or a constant array that has elements").At(list.location))
+	default:
+		return append(args[:len(args)-1], mapped(elements, func(e *expr.Expr) operand { return operand{e, list.location} })...)
+	}
+	return args
 }
 
 // checkPlain refuses what only the call of an aggregate may have.

@@ -17,6 +17,7 @@ type call struct {
 	distinct bool
 	filter   *expr.Expr // or nil
 	order    []sortTerm
+	direct   []*expr.Expr // what must have one value for a whole group
 	location int32
 }
 
@@ -36,6 +37,15 @@ func (c *call) inputs() []*expr.Expr {
 		list = append(list, c.filter)
 	}
 	return list
+}
+
+// restated is a copy whose inputs are replaced.
+func (c *call) restated(with func(*expr.Expr) *expr.Expr) *call {
+	copied := *c
+	if copied.args, copied.order = mapped(c.args, with), restated(c.order, with); c.filter != nil {
+		copied.filter = with(c.filter)
+	}
+	return &copied
 }
 
 func (c *call) equal(other *call) bool {

@@ -20,6 +20,9 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 	for s := b.scope; s != nil && name.Schemaname == ""; s = s.parent {
 		if cte, ok := s.ctes[name.Relname]; ok {
 			rows := b.rename(cte, cte.own())
+			for _, id := range rows.own() {
+				_, b.columns[id].isRecursive = cte.port.Box.Spec.(*graph.Feed)
+			}
 			return rows, item{name: name.Relname, fields: b.fieldsOf(rows.own())}
 		}
 	}

@@ -71,9 +71,8 @@ func (b binder) query(stmt *pg.SelectStmt, around *scope) result {
 
 // defineCTEs adds a WITH clause to the binder's scope. Each is computed once, however often it is read.
 func (b binder) defineCTEs(with *pg.WithClause) {
-	b.refuse(with.GetRecursive(), "WITH RECURSIVE", with.GetLocation())
 	b.scope.ctes = map[string]relation{}
-	for _, node := range with.GetCtes() {
+	for i, node := range with.GetCtes() {
 		cte := node.GetCommonTableExpr()
 		stmt := cte.Ctequery.GetSelectStmt()
 		b.refuse(stmt == nil, "a statement that writes in WITH", cte.Location)
@@ -81,17 +80,25 @@ func (b binder) defineCTEs(with *pg.WithClause) {
 		if _, taken := b.scope.ctes[cte.Ctename]; taken {
 			b.fail(sqlerr.New(sqlerr.DuplicateAlias, "WITH query name %q specified more than once", cte.Ctename).At(cte.Location))
 		}
-		r := b.query(stmt, b.scope)
-		if len(cte.Aliascolnames) > len(r.outputs) {
-			b.fail(sqlerr.New(sqlerr.InvalidColumnReference, "WITH query %q has %d columns available but %d columns specified",
-				cte.Ctename, len(r.outputs), len(cte.Aliascolnames)).At(cte.Location))
-			return
+		if with.Recursive && !b.failed() && b.isRecursive(cte, with.Ctes[i+1:]) {
+			b.scope.ctes[cte.Ctename] = b.recursion(cte)
+		} else {
+			b.scope.ctes[cte.Ctename] = b.materializeInner(b.renamed(b.query(stmt, b.scope), cte))
 		}
-		for i, name := range stringsOf(cte.Aliascolnames) {
-			r.outputs[i].name = name
-		}
-		b.scope.ctes[cte.Ctename] = b.materializeInner(r)
 	}
+}
+
+// renamed gives a result the names that a WITH query has for its columns.
+func (t *translator) renamed(r result, cte *pg.CommonTableExpr) result {
+	if len(cte.Aliascolnames) > len(r.outputs) {
+		t.fail(sqlerr.New(sqlerr.InvalidColumnReference, "WITH query %q has %d columns available but %d columns specified",
+			cte.Ctename, len(r.outputs), len(cte.Aliascolnames)).At(cte.Location))
+		return r
+	}
+	for i, name := range stringsOf(cte.Aliascolnames) {
+		r.outputs[i].name = name
+	}
+	return r
 }
 
 // orderResult applies the ORDER BY and LIMIT of a VALUES or a set operation.

@@ -22,6 +22,8 @@ type column struct {
 	isKey bool
 	// isOrdinal is set on the column that numbers the rows of a set-returning function.
 	isOrdinal bool
+	// isRecursive is set where a recursive term reads the rows of the round before.
+	isRecursive bool
 	// tableKey has the columns of the primary key of the table that it was read from.
 	tableKey []int
 	// source gives the relation in which a correlated subquery finds its values.

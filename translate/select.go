@@ -25,6 +25,9 @@ type block struct {
 	windows []namedWindow
 	sets    []*setCall
 
+	groupings    []groupingCall
+	groupingSets []groupingSet
+
 	outputs    []output
 	keys       []*expr.Expr
 	having     []*expr.Expr
@@ -64,6 +67,7 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 	}
 	k.isGrouped = k.window != nil || len(stmt.GroupClause) > 0
 	b.readClauses(stmt, from.names)
+	b.checkNoAggregates()
 	limit := b.limitOf(stmt)
 	if b.failed() {
 		return result{in: k.rows, outputs: k.outputs}
@@ -73,7 +77,7 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 	for _, join := range k.resamplings {
 		rows = b.resample(rows, join)
 	}
-	if k.isGrouped || len(k.calls) > 0 || len(k.having) > 0 && len(k.resamplings) == 0 {
+	if k.isGrouped || len(k.calls)+len(k.groupings) > 0 || len(k.having) > 0 && len(k.resamplings) == 0 {
 		rows = b.groupBlock(rows)
 	}
 	moving, plain := split(k.having, func(e *expr.Expr) bool { return rows.schema().Retracts && b.isMovingWindow(e) })
@@ -126,7 +130,7 @@ func (b binder) readClauses(stmt *pg.SelectStmt, from names) {
 				At(locationOf(stmt.SortClause[0].GetSortBy().Node)))
 		}
 	}
-	k.keys = b.in("GROUP BY", subqueries|setFunctions).groupKeys(stmt.GroupClause)
+	b.in("GROUP BY", subqueries|setFunctions).readGroupBy(stmt)
 	b.checkWidth(max(len(k.keys), len(stmt.DistinctClause)))
 	for _, node := range stmt.DistinctClause {
 		if node.GetNode() != nil {
@@ -141,12 +145,18 @@ func (b binder) groupBlock(rows relation) relation {
 	var keySets []*setCall
 	keySets, k.sets = setCallsIn(k.sets, k.keys)
 	rows, k.rows.ids = b.expandNested(rows, keySets), merged(k.rows.ids, setIDs(keySets))
-	k.keys = append(k.keys, b.determinedBy(k.keys)...)
-	grouped := b.group(rows, k.keys, k.calls, k.window)
+	for _, key := range b.determinedBy(k.commonKeys()) {
+		for i, set := range k.groupingSets {
+			k.groupingSets[i] = append(slices.Clip(set), len(k.keys))
+		}
+		k.keys = append(k.keys, key)
+	}
+	grouped := b.groupBySets(rows)
 	ungrouped := func(ref *expr.Expr) *sqlerr.Error {
 		if !k.owns(ref.Index) {
 			return nil
 		}
+		b.refuse(slices.ContainsFunc(k.keys, ref.Equal), "a subquery that reads a key which only some grouping sets have", nowhere)
 		err := sqlerr.New(sqlerr.GroupingError, `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`,
 			b.qualifiedName(ref.Index))
 		if location, ok := b.locations[ref]; ok {
@@ -155,7 +165,7 @@ func (b binder) groupBlock(rows relation) relation {
 		return err
 	}
 	for _, c := range k.calls {
-		for _, arg := range c.directArgs() {
+		for _, arg := range c.direct {
 			b.regroup(arg, k.keys, grouped, ungrouped) // only to check it
 		}
 	}

@@ -69,22 +69,7 @@ func (b binder) sortValue(node *pg.Node, outputs []output) *expr.Expr {
 	return b.bindTyped(node)
 }
 
-// groupKeys reads GROUP BY, in which the name of an input comes first.
-func (b binder) groupKeys(nodes []*pg.Node) []*expr.Expr {
-	var keys []*expr.Expr
-	for _, node := range nodes {
-		switch set, row := node.GetGroupingSet(), node.GetRowExpr(); {
-		case set != nil:
-			b.refuse(set.Kind != pg.GroupingSetKind_GROUPING_SET_EMPTY, "GROUPING SETS, ROLLUP or CUBE", set.Location)
-		case row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST:
-			keys = append(keys, b.groupKeys(row.Args)...)
-		default:
-			keys = append(keys, b.groupKey(node))
-		}
-	}
-	return keys
-}
-
+// groupKey reads a term of GROUP BY, in which the name of an input comes first.
 func (b binder) groupKey(node *pg.Node) *expr.Expr {
 	k := b.block
 	var key *expr.Expr
@@ -101,6 +86,9 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 		if slices.Contains(reads, c.id) {
 			b.fail(sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(c.location))
 		}
+	}
+	if slices.ContainsFunc(k.groupings, func(g groupingCall) bool { return slices.Contains(reads, g.id) }) {
+		b.fail(sqlerr.New(sqlerr.GroupingError, "grouping operations are not allowed in GROUP BY").At(locationOf(node)))
 	}
 	for _, c := range k.overs {
 		if slices.Contains(reads, c.id) {

@@ -14,8 +14,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
+func setOperator(stmt *pg.SelectStmt) string { return strings.TrimPrefix(stmt.Op.String(), "SETOP_") }
+
 func (b binder) setOperation(stmt *pg.SelectStmt) relation {
-	word := strings.TrimPrefix(stmt.Op.String(), "SETOP_")
+	word := setOperator(stmt)
 	left, right := b.query(stmt.Larg, b.scope), b.query(stmt.Rarg, b.scope)
 	if len(left.outputs) != len(right.outputs) {
 		err := sqlerr.New(sqlerr.SyntaxError, "each %s query must have the same number of columns", word)

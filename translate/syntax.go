@@ -111,6 +111,8 @@ func (t *translator) outputName(node *pg.Node) (name string, firm bool) {
 		return t.outputName(n.AIndirection.Arg)
 	case *pg.Node_AArrayExpr:
 		return "array", true
+	case *pg.Node_GroupingFunc:
+		return "grouping", true
 	case *pg.Node_CoalesceExpr:
 		return "coalesce", true
 	case *pg.Node_MinMaxExpr:

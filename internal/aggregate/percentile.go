@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"aurora-sql/internal/array"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -56,8 +56,8 @@ func (p *percentiles) appendResult(values ranking, asked *cells, cell int32, out
 }
 
 func (p *percentiles) appendOne(values ranking, fraction float64, out *train.Vector) error {
-	if fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
-		return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+	if err := builtin.CheckFraction(fraction); err != nil {
+		return err
 	}
 	if !p.continuous {
 		return values.appendAt(max(int64(math.Ceil(fraction*float64(values.size())))-1, 0), out)

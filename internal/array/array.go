@@ -124,6 +124,14 @@ func Unpack(to *train.Vector, packed []byte) {
 	}
 }
 
+// AppendText adds an element that is laid out as a string.
+func AppendText(packed, text []byte) []byte {
+	return append(binary.AppendUvarint(packed, uint64(len(text))+1), text...)
+}
+
+// AppendNull adds a NULL element.
+func AppendNull(packed []byte) []byte { return append(packed, 0) }
+
 // Pack adds all the rows of a column to an array.
 func Pack(packed []byte, from *train.Vector) []byte {
 	for row := range from.Len() {

@@ -11,7 +11,7 @@ import (
 func arrayFunctions() []function {
 	const anArray, anElement, integer = AnyArray, AnyElement, types.Int4
 	list := []function{
-		def(expr.ArrayName, anArray, kernel(joinArrays), anElement).variadic().nonStrict(),
+		def(expr.ArrayName, anArray, kernel(joinArrays), anElement).variadic().nonStrict().compatible(),
 		def(expr.SubscriptName, anElement, kernel(subscript), anArray, integer),
 		def(expr.SliceName, anArray, ternaryText(slice), anArray, integer, integer),
 		def("cardinality", integer, total(array.Len), anArray),
@@ -24,7 +24,9 @@ func arrayFunctions() []function {
 	for name, args := range map[string][]types.Kind{
 		"array_cat": {anArray, anArray}, "array_append": {anArray, anElement}, "array_prepend": {anElement, anArray},
 	} {
-		list = append(list, def(name, anArray, kernel(joinArrays), args...).nonStrict(), def("||", anArray, kernel(joinArrays), args...).nonStrict())
+		for _, name := range []string{name, "||"} {
+			list = append(list, def(name, anArray, kernel(joinArrays), args...).nonStrict().compatible())
+		}
 	}
 	return list
 }

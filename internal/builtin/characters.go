@@ -199,3 +199,12 @@ func character(dst []byte, code int64) ([]byte, error) {
 	}
 	return utf8.AppendRune(dst, rune(code)), nil
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func flagIf(on bool, text string) string {
+	if on {
+		return text
+	}
+	return ""
+}

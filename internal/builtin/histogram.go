@@ -14,7 +14,19 @@ func histogramFunctions() []function {
 	return []function{
 		def("width_bucket", types.Int4, kernel(floats.run), types.Float8, types.Float8, types.Float8, types.Int4),
 		def("width_bucket", types.Int4, kernel(numerics.run), types.Numeric, types.Numeric, types.Numeric, types.Int4),
+		def(ValidFraction, types.Bool, unary(func(fraction float64) (int64, error) { return 1, CheckFraction(fraction) }), types.Float8),
 	}
+}
+
+// ValidFraction names the planner's function that fails for what is no argument of a percentile.
+const ValidFraction = "valid_fraction"
+
+// CheckFraction refuses a percentile that does not exist.
+func CheckFraction(fraction float64) error {
+	if fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+	}
+	return nil
 }
 
 // histogram is width_bucket for one type of number.

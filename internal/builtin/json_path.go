@@ -50,10 +50,10 @@ func newPathCall(c *Call, isOperator bool) *pathCall {
 // pathMatcher is like_regex. It keeps the patterns that it has compiled, up to a number.
 func pathMatcher(c *Call) func(text []byte, source, flags string) (bool, error) {
 	const kept = 64
-	compiled := map[[2]string]*pattern{}
+	compiled := map[[2]string]pattern{}
 	return func(text []byte, source, flags string) (_ bool, err error) {
 		key := [2]string{source, flags}
-		if compiled[key] == nil {
+		if compiled[key].Pattern == nil {
 			if len(compiled) == kept {
 				clear(compiled)
 			}
@@ -67,7 +67,7 @@ func pathMatcher(c *Call) func(text []byte, source, flags string) (bool, error) 
 }
 
 // compileXQueryPattern respells the flags: s lets a dot match a newline, and m lets ^ and $.
-func compileXQueryPattern(c *Call, source, flags string) (*pattern, error) {
+func compileXQueryPattern(c *Call, source, flags string) (pattern, error) {
 	has := func(flag string) int64 { return truth(strings.Contains(flags, flag)) }
 	if has("q") != 0 {
 		source = regexp.QuoteMeta(source)

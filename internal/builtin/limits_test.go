@@ -24,11 +24,9 @@ func TestRefusals(t *testing.T) {
 		{"lpad", []train.Value{s("ab"), billion}, huge},
 		{"replace", []train.Value{long, s("a"), long}, huge},
 		{"format", []train.Value{s("%*s"), billion, s("a")}, huge},
-		{"~", []train.Value{s("aa"), s(`(a)\1`)}, unsupported},
-		{"~", []train.Value{s("ab"), s(`a(?=b)`)}, unsupported},
-		{"~", []train.Value{s("äb"), s(`\yb`)}, unsupported},
-		{"substring", []train.Value{s("a12"), s(`.*?\d+`)}, unsupported},
-		{"to_char", []train.Value{billion, s("RN")}, unsupported},
+		{"~", []train.Value{s(strings.Repeat("a", 301) + "b"), s(`^(a*)(a*)(a*)(a*)\1\2\3\4b`)}, huge},
+		{"~", []train.Value{s("a"), s(strings.Repeat("(", 1000) + strings.Repeat(")", 1000))}, sqlerr.InvalidRegularExpression},
+		{"to_char", []train.Value{billion, s("9RN")}, unsupported},
 		{"version", nil, unsupported},
 	} {
 		e := expr.NewCall(c.name, types.Text.Type())

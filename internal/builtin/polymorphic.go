@@ -1,8 +1,10 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
 
@@ -48,6 +50,32 @@ func commonElement(declared, args []types.Kind) (element types.Kind, ok bool) {
 	}
 	common, err := CommonType("", list)
 	return common.Kind, err == nil && !slices.ContainsFunc(list, func(t types.Type) bool { return !coercible(t.Kind, common.Kind) })
+}
+
+// arraysAgree reports whether the arguments for AnyArray are all of one kind, where they have any.
+func arraysAgree(declared []types.Kind, args []types.Type) bool {
+	first := types.Unknown
+	for i, kind := range declared {
+		if kind == AnyArray && args[i].Kind != types.Unknown {
+			if first = cmp.Or(first, args[i].Kind); first != args[i].Kind {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+var errIndeterminate = sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown").
+	WithHint("Cast the argument, as in '{1,2}'::integer[].")
+
+// isIndeterminate reports whether a call involves AnyArray, and has no argument that says of what.
+func isIndeterminate(declared []types.Kind, result types.Kind, args []types.Type) bool {
+	for i, kind := range declared {
+		if (kind == AnyArray || kind == AnyElement) && args[i].Kind != types.Unknown {
+			return false
+		}
+	}
+	return result == AnyArray || slices.Contains(declared, AnyArray)
 }
 
 // Instantiate gives the types of the arguments and of the result in a call of the overload that was

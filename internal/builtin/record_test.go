@@ -76,12 +76,19 @@ var samples = map[string][]string{
 		"", "b*", "a|ab|abc", `\d+`, `(a)(b)?`, "^a", "c$", "^.", "b.c", `\w+`, `\s`, `[^a-c]+`, `[[:alpha:]]+`, `[\d\W]`, "a+?",
 		`(&|^)k=([^&]*)`, `=(.*?)(&|$)`, "(?i)ä", "a{2}", "a{1,}", "{x", `[]a]`, `[a-]`, `\.`, `\u00e4`, `\Aa`, "a b", "***=a.c",
 		"(", "a)", "[a", "*a", "a**", `\q`, "[c-a]", "a{3,1}", "[[:foo:]]", "(x)?a", `^(.*?)(\d+)(.*)\Z`,
+		`(.)\1`, `(\w+).*\1`, `(a)\2`, `a(?=b)`, `(?<!a)\w`, `(?<=\d)\d+`, `\m\w`, `\w\M`, `\y`, `.*?\d+`, `(a|ab)(c|bc)?`, `(\w\w?)+`, `(a*)*`,
 	},
 	"picture": {
 		"9999", "FM9,999.00", "0000.99", "FM990.099", "FM9.99", "9G999D99", "S9999.9", "9999S", "9999MI", "SG99", "9999PR", "FM9999PR",
 		"PL999", "$9,999.99", `"n="999%`, ".99", "L99", "9.9.9", "99999999999999999999.999",
+		"FM999th", "FM999.", "9.99EEEE", `"a\"b"9`, "9.9V9",
 	},
-	"format": {"%s", "%s and %s", "%I.%L", "%2$s %1$s %s", "%5s|%-5s|", "%*s", "%-*2$L|", "100%%", "%", "%d", "%0$s", "%1$7I", "%*1s"},
+	"amount":  {"1,234.5", "-12", "12-", "<12>", " 12.345", "$1,200.00", "12th", "", "x"},
+	"degrees": {"0", "30", "45", "60", "90", "-135", "180", "720", "0.5", "-1", "17.3", "NaN", "Infinity"},
+	"name":    {"a.B", ` "x ""y" . z`, "a.", "a(b)", `""`, "1a", "ä$1"},
+	"unicode": {`d\0061t\+000061`, `\u00e4\U0001F600`, `\d83d\de00`, `\d83d`, `\\`, `\12`, `\0000`, "a\u0308", "ä\ufb01"},
+	"form":    {"NFC", "nfd", "NFKC", "NFKD", "x"},
+	"format":  {"%s", "%s and %s", "%I.%L", "%2$s %1$s %s", "%5s|%-5s|", "%*s", "%-*2$L|", "100%%", "%", "%d", "%0$s", "%1$7I", "%*1s"},
 }
 
 // roles names the samples for the arguments that need something other than those of their type.
@@ -95,6 +102,11 @@ var roles = map[string][]string{
 	"regexp_instr":                       {"subject", "regexp", "count", "count", "count", "flags", "count"},
 	"regexp_replace":                     {"subject", "regexp", "template", "count", "count", "flags"},
 	"regexp_replace text text text text": {"subject", "regexp", "template", "flags"},
+
+	"regexp_match": {"subject", "regexp", "flags"}, "regexp_split_to_array": {"subject", "regexp", "flags"},
+	"to_number": {"amount", "picture"}, "parse_ident": {"name"}, "string_to_array": {"", "", ""},
+	"unistr": {"unicode"}, "normalize": {"unicode", "form"}, "is_normalized": {"unicode", "form"},
+	"sind": {"degrees"}, "cosd": {"degrees"}, "tand": {"degrees"}, "cotd": {"degrees"}, "asind": {"degrees"}, "acosd": {"degrees"},
 
 	"format": {"format"}, "repeat": {"", "count"}, "lpad": {"", "count"}, "rpad": {"", "count"}, "factorial": {"count"},
 	"round": {"", "count"}, "trunc": {"", "count"}, "split_part": {"", "", "count"}, "overlay": {"", "", "count", "count"},
@@ -127,7 +139,7 @@ func recordable(d builtin.Declaration) bool {
 	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") { // the conformance scripts cover arrays
 		return false
 	}
-	if builtin.ReturnsSet(d.Name) || d.Name != strings.ToLower(d.Name) || d.Name == "." { // and these, and the planner's own
+	if d.ReturnsSet || d.Internal || d.Name != strings.ToLower(d.Name) { // and these, and the planner's own
 		return false
 	}
 	return d.Volatility == builtin.Immutable && (ordering || !slices.ContainsFunc(d.Args, temporal) && !temporal(d.Result)) &&
@@ -177,8 +189,8 @@ func headings() (list [][]string) {
 
 func spell(name string, args []string) string {
 	switch {
-	case name == "position":
-		name = `"position"`
+	case name == "position" || name == "normalize":
+		name = `"` + name + `"`
 	case isOperator(name) && len(args) == 1:
 		return name + " " + args[0]
 	case isOperator(name):

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"aurora-sql/internal/regex"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -40,19 +41,14 @@ func withOptional(required int, f function) []function {
 	return list
 }
 
-func (p *pattern) matches(s []byte, wanted bool) (int64, error) {
-	var matched bool
-	if slow := p.readerOf(s); slow != nil {
-		matched = p.first.MatchReader(slow)
-	} else {
-		matched = p.first.Match(s)
-	}
-	return truth(matched == wanted), cmp.Or(p.call.stopped, p.suits(s))
+func (p pattern) matches(s []byte, wanted bool) (int64, error) {
+	found, err := p.Matches(s)
+	return truth(found == wanted), err
 }
 
 func matchOperator(flags string, wanted bool) perSite {
 	return func(c *Call) kernel {
-		compile := memo(func(source string) (*pattern, error) { return compilePattern(c, source, flags) })
+		compile := memo(func(source string) (pattern, error) { return compilePattern(c, source, flags) })
 		return binary(func(s, source []byte) (int64, error) {
 			p, err := compile(source)
 			if err != nil {
@@ -90,9 +86,9 @@ func substringBySimilar(c *Call) kernel {
 }
 
 // appendFirstGroup appends the whole match if the pattern has no group.
-func (p *pattern) appendFirstGroup(dst, s []byte) ([]byte, error) {
+func (p pattern) appendFirstGroup(dst, s []byte) ([]byte, error) {
 	m, err := p.nth(s, 1, 1)
-	found, ok := m.group(s, min(p.first.NumSubexp(), 1))
+	found, ok := m.Group(s, min(p.Groups(), 1))
 	if !ok {
 		return nil, cmp.Or(err, errNull)
 	}
@@ -104,7 +100,7 @@ func (p *pattern) appendFirstGroup(dst, s []byte) ([]byte, error) {
 type search struct {
 	*Call
 	name    string
-	compile func(source, flags []byte) (*pattern, error)
+	compile func(source, flags []byte) (pattern, error)
 	row     int
 	err     error
 }
@@ -132,29 +128,29 @@ func (s *search) number(arg int, name string, least int64) int64 {
 	return n
 }
 
-func (s *search) pattern(flagsArg int) (*pattern, error) {
+func (s *search) pattern(flagsArg int) (pattern, error) {
 	if s.err != nil {
-		return nil, s.err
+		return pattern{}, s.err
 	}
 	flags := s.textOr(flagsArg, s.row, nil)
 	if slices.Contains(flags, 'g') && s.name != "regexp_replace" {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, s.name)
+		return pattern{}, errNotGlobal(s.name)
 	}
 	return s.compile(s.args[1].TextAt(s.row), flags)
 }
 
 // locate finds the group that regexp_substr or regexp_instr asks for, and gives it as a match.
-func (s *search) locate(subject []byte, start, n int64, flagsArg int) (match, error) {
+func (s *search) locate(subject []byte, start, n int64, flagsArg int) (regex.Match, error) {
 	group := int(s.number(flagsArg+1, "subexpr", 0))
 	p, err := s.pattern(flagsArg)
 	if err != nil {
 		return nil, err
 	}
-	if group == 1 && p.first.NumSubexp() == 0 {
+	if group == 1 && p.Groups() == 0 {
 		group = 0
 	}
 	m, err := p.nth(subject, start, n)
-	if _, ok := m.group(subject, group); !ok {
+	if _, ok := m.Group(subject, group); !ok {
 		return nil, err
 	}
 	return m[2*group:], nil
@@ -183,7 +179,7 @@ func regexpCount(c *Call) kernel {
 			if err != nil {
 				return 0, err
 			}
-			err = p.eachMatch(subject, start, func(match) bool { count++; return true })
+			err = p.eachMatch(subject, start, func(regex.Match) bool { count++; return true })
 			return count, err
 		})
 	}
@@ -239,7 +235,7 @@ func regexpReplace(flagsArg int) perSite {
 				if err != nil {
 					return nil, err
 				}
-				if p.global && len(c.args) <= 4 {
+				if p.Global() && len(c.args) <= 4 {
 					n = 0
 				}
 				return p.replace(dst, subject, c.args[2].TextAt(row), start, n)
@@ -248,15 +244,15 @@ func regexpReplace(flagsArg int) perSite {
 	}
 }
 
-func (p *pattern) replace(dst, s, template []byte, start, n int64) ([]byte, error) {
+func (p pattern) replace(dst, s, template []byte, start, n int64) ([]byte, error) {
 	var copied int
 	var seen int64
 	var tooLong error
-	err := p.eachMatch(s, start, func(m match) bool {
+	err := p.eachMatch(s, start, func(m regex.Match) bool {
 		if seen++; seen < n {
 			return true
 		}
-		dst, tooLong = m.expand(append(dst, s[copied:m[0]]...), s, template)
+		dst, tooLong = expand(append(dst, s[copied:m[0]]...), s, template, m)
 		copied = m[1]
 		return n == 0 && tooLong == nil
 	})
@@ -264,7 +260,7 @@ func (p *pattern) replace(dst, s, template []byte, start, n int64) ([]byte, erro
 }
 
 // expand appends a template, in which \1 to \9 stand for groups and \& for the whole match.
-func (m match) expand(dst, s, template []byte) ([]byte, error) {
+func expand(dst, s, template []byte, m regex.Match) ([]byte, error) {
 	for {
 		literal, rest, found := bytes.Cut(template, backslash)
 		dst = append(dst, literal...)
@@ -278,7 +274,7 @@ func (m match) expand(dst, s, template []byte) ([]byte, error) {
 		case rest[0] == '&':
 			piece, rest = s[m[0]:m[1]], rest[1:]
 		case '1' <= rest[0] && rest[0] <= '9':
-			piece, _ = m.group(s, int(rest[0]-'0'))
+			piece, _ = m.Group(s, int(rest[0]-'0'))
 			rest = rest[1:]
 		}
 		if err := CheckRoom(dst, int64(len(piece))); err != nil {

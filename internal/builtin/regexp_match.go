@@ -2,157 +2,156 @@ package builtin
 
 import (
 	"bytes"
-	"regexp"
-	"regexp/syntax"
+	"cmp"
 	"slices"
-	"unicode/utf8"
 
+	"aurora-sql/internal/array"
+	"aurora-sql/internal/regex"
 	"aurora-sql/internal/sqlerr"
-)
-
-var (
-	errWordEdge  = sqlerr.Unsupported("looking for the edge of a word in text that is not ASCII")
-	errMixedLazy = sqlerr.Unsupported("taking the match of a non-greedy regular expression that also has greedy parts").
-			WithHint("Make every quantifier non-greedy, or end the expression with $.")
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
 )
 
 // pattern is a compiled regular expression.
-type pattern struct {
-	global     bool
-	boundaries bool
-	locatable  bool           // Go finds the same match as PostgreSQL, and not just whether there is one
-	first      *regexp.Regexp // searches from the start of a string
-	later      *regexp.Regexp // takes a character of context first, and has the match as group 1
-	call       *Call
-	size       int // about the most steps that a search takes for each character
-}
+type pattern struct{ *regex.Pattern }
 
-func compilePattern(c *Call, source, flags string) (*pattern, error) {
-	var options regexpOptions
-	if err := options.set(flags); err != nil {
-		return nil, err
-	}
-	r, err := rewriteRegexp(source, options)
-	if err != nil {
-		return nil, err
-	}
-	p := &pattern{global: r.global, boundaries: r.boundaries, locatable: true, call: c}
-	rewritten := r.out.String()
-	if p.first, err = regexp.Compile(rewritten); err != nil {
-		return nil, explainSyntaxError(err)
-	}
-	if p.later, err = regexp.Compile("(?s:.)(" + rewritten + ")"); err != nil {
-		return nil, explainSyntaxError(err)
-	}
-	tree, _ := syntax.Parse(rewritten, syntax.Perl) // it has just compiled
-	if p.size = sizeOf(tree); r.shortest {
-		p.locatable = endsAtEnd(tree) || triesShortestFirst(tree)
-	} else {
-		p.first.Longest()
-		p.later.Longest()
-	}
-	return p, nil
-}
-
-func endsAtEnd(tree *syntax.Regexp) bool {
-	if tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture {
-		return endsAtEnd(tree.Sub[len(tree.Sub)-1])
-	}
-	return tree.Op == syntax.OpEndText
-}
-
-func triesShortestFirst(tree *syntax.Regexp) bool {
-	switch tree.Op {
-	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpRepeat:
-		if tree.Flags&syntax.NonGreedy == 0 && (tree.Op != syntax.OpRepeat || tree.Min != tree.Max) {
-			return false
-		}
-	case syntax.OpAlternate:
-		return !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool {
-			return len(sub.Sub) > 0 || sub.Op == syntax.OpEmptyMatch
-		})
-	}
-	return !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !triesShortestFirst(sub) })
+func compilePattern(c *Call, source, flags string) (pattern, error) {
+	p, err := regex.Compile(source, flags, c.spend)
+	return pattern{p}, err
 }
 
 // patternCache is memo for a pattern and its flags.
-func patternCache(c *Call) func(source, flags []byte) (*pattern, error) {
-	compile := memo(func(key string) (*pattern, error) {
+func patternCache(c *Call) func(source, flags []byte) (pattern, error) {
+	compile := memo(func(key string) (pattern, error) {
 		flags, source, _ := bytes.Cut([]byte(key), []byte{0})
 		return compilePattern(c, string(source), string(flags))
 	})
 	var key []byte
-	return func(source, flags []byte) (*pattern, error) {
+	return func(source, flags []byte) (pattern, error) {
 		key = append(append(append(key[:0], flags...), 0), source...)
 		return compile(key)
 	}
 }
 
-// suits refuses a string in which Go would see other words than PostgreSQL does.
-func (p *pattern) suits(s []byte) error {
-	if p.boundaries && !isASCII(s) {
-		return errWordEdge
-	}
-	return nil
-}
-
-// match has the start and end of the whole match and then of each group, or -1 for those that took no part.
-type match []int
-
-func (m match) group(s []byte, n int) (text []byte, ok bool) {
-	if 2*n >= len(m) || m[2*n] < 0 {
-		return nil, false
-	}
-	return s[m[2*n]:m[2*n+1]], true
-}
-
 // eachMatch visits the matches from a character on, counted from 1, until visit returns false.
-// Unlike Go's FindAll, it finds an empty match straight after another match.
-func (p *pattern) eachMatch(s []byte, start int64, visit func(match) bool) error {
-	if err := p.suits(s); err != nil {
-		return err
-	}
-	if !p.locatable {
-		return errMixedLazy
-	}
+func (p pattern) eachMatch(s []byte, start int64, visit func(regex.Match) bool) error {
 	if start > 1 && start > length(s)+1 {
 		return nil
 	}
-	for from := advance(s, start-1); ; {
-		m := p.find(s, from)
-		if p.call.stopped != nil || m == nil || !visit(m) || m[0] == len(s) {
-			return p.call.stopped
-		}
-		if from = m[1]; m[0] == m[1] {
-			from += advance(s[from:], 1)
-		}
-	}
-}
-
-func (p *pattern) find(s []byte, from int) match {
-	if from == 0 {
-		return p.search(p.first, s)
-	}
-	_, context := utf8.DecodeLastRune(s[:from])
-	m := p.search(p.later, s[from-context:])
-	if m == nil {
-		return nil
-	}
-	for i := range m {
-		if m[i] >= 0 {
-			m[i] += from - context
-		}
-	}
-	return m[2:]
+	return p.Each(s, advance(s, start-1), visit)
 }
 
 // nth gives a match, counted from 1, or nil.
-func (p *pattern) nth(s []byte, start, n int64) (found match, err error) {
-	err = p.eachMatch(s, start, func(m match) bool {
+func (p pattern) nth(s []byte, start, n int64) (found regex.Match, err error) {
+	err = p.eachMatch(s, start, func(m regex.Match) bool {
 		if n--; n == 0 {
 			found = m
 		}
 		return n > 0
 	})
 	return found, err
+}
+
+func errNotGlobal(function string) error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, function)
+}
+
+// regexpListFunctions lists those that give arrays or sets.
+func regexpListFunctions() (list []function) {
+	texts := types.Text.Array()
+	for _, f := range []function{
+		def("regexp_match", texts, perSite(regexpMatch), text, text, text),
+		defSet("regexp_matches", texts, regexpMatches, text, text, text),
+		def("regexp_split_to_array", texts, piecesToArray(regexpSplit("regexp_split_to_array")), text, text, text),
+		defSet("regexp_split_to_table", text, piecesToTable(regexpSplit("regexp_split_to_table")), text, text, text),
+	} {
+		list = append(list, withOptional(2, f)...)
+	}
+	return list
+}
+
+// appendGroups appends the array of a match's groups, or of the whole match if there are none.
+func (p pattern) appendGroups(dst, s []byte, m regex.Match) ([]byte, error) {
+	start := len(dst)
+	for group := min(p.Groups(), 1); group <= p.Groups(); group++ {
+		if found, ok := m.Group(s, group); ok {
+			dst = array.AppendText(dst, found)
+		} else {
+			dst = array.AppendNull(dst)
+		}
+		if err := CheckRoom(dst[:start], int64(len(dst)-start)); err != nil {
+			return dst[:start], err
+		}
+	}
+	return dst, nil
+}
+
+func regexpMatch(c *Call) kernel {
+	s := newSearch(c, "regexp_match")
+	return func(c *Call) {
+		eachText(c, func(dst []byte, row int) ([]byte, error) {
+			subject := s.begin(row)
+			p, err := s.pattern(2)
+			if err != nil {
+				return nil, err
+			}
+			m, err := p.nth(subject, 1, 1)
+			if m == nil {
+				return nil, cmp.Or(err, errNull)
+			}
+			return p.appendGroups(dst, subject, m)
+		})
+	}
+}
+
+func flagsAt(args []*Operand, row int) []byte {
+	if len(args) > 2 {
+		return args[2].TextAt(row)
+	}
+	return nil
+}
+
+func regexpMatches(s *SetCall) generator {
+	compile := patternCache(s.meter())
+	return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+		subject := s.args[0].TextAt(row)
+		p, err := compile(s.args[1].TextAt(row), flagsAt(s.args, row))
+		if err != nil {
+			return err
+		}
+		var tooLong error
+		err = p.Each(subject, 0, func(m regex.Match) bool {
+			out[0].Bytes, tooLong = p.appendGroups(out[0].Bytes, subject, m)
+			out[0].EndText()
+			return p.Global() && tooLong == nil
+		})
+		return cmp.Or(err, tooLong)
+	})(s)
+}
+
+// regexpSplit ignores an empty match at either end of the string, or straight after another match.
+func regexpSplit(name string) func(*Call) splitter {
+	return func(c *Call) splitter {
+		compile := patternCache(c)
+		return func(args []*Operand, row int, pieces *train.Vector) error {
+			subject, flags := args[0].TextAt(row), flagsAt(args, row)
+			if slices.Contains(flags, 'g') {
+				return errNotGlobal(name)
+			}
+			p, err := compile(args[1].TextAt(row), flags)
+			if err != nil {
+				return err
+			}
+			taken := 0
+			err = p.Each(subject, 0, func(m regex.Match) bool {
+				if m[0] < len(subject) && m[1] > taken {
+					pieces.AppendText(subject[taken:m[0]])
+					taken = m[1]
+				}
+				return true
+			})
+			pieces.AppendText(subject[taken:])
+			return err
+		}
+	}
 }

@@ -11,8 +11,6 @@ package builtin
 
 import (
 	"cmp"
-	"iter"
-	"maps"
 	"slices"
 	"sync"
 
@@ -42,6 +40,7 @@ type function struct {
 	repeats        bool     // the last argument may be given any number of times, but at least once
 	seesNulls      bool     // a NULL argument does not make the result NULL
 	session        bool     // it uses Env.Session
+	converts       bool     // its AnyElement and AnyArray arguments need only have a common type
 	columns        []Column // of a set-returning function, if they have names
 }
 
@@ -66,6 +65,9 @@ func (f function) volatile() function  { f.volatility = Volatile; return f }
 func (f function) variadic() function  { f.repeats = true; return f }
 func (f function) nonStrict() function { f.seesNulls = true; return f }
 
+// compatible marks a function whose stand-ins are PostgreSQL's anycompatible, and not its anyelement.
+func (f function) compatible() function { f.converts = true; return f }
+
 // inSession marks a function that uses Env.Session.
 func (f function) inSession() function {
 	f.session, f.volatility = true, max(f.volatility, Stable)
@@ -80,7 +82,8 @@ var registry = sync.OnceValue(func() map[string][]function {
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
 		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
-		seriesFunctions(), recordFunctions(),
+		seriesFunctions(), recordFunctions(), regexpListFunctions(), splitFunctions(), unicodeFunctions(), degreeFunctions(),
+		arraySearchFunctions(), arrayShapeFunctions(), overlapFunctions(),
 		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
 		jsonFunctions(), byteaFunctions(), paddedFunctions(),
 	) {
@@ -120,6 +123,11 @@ func lookup(e *expr.Expr) (*function, error) {
 
 // Exists reports whether some function or operator has a name.
 func Exists(name string) bool { return len(registry()[name]) > 0 }
+
+// IsVariadic reports whether a function takes any number of arguments from a place on, counted from 1.
+func IsVariadic(name string, place int) bool {
+	return slices.ContainsFunc(registry()[name], func(f function) bool { return f.repeats && len(f.args) == place })
+}
 
 // NodeVolatility is the volatility of what one node does, whatever its arguments.
 func NodeVolatility(e *expr.Expr) Volatility {
@@ -169,41 +177,4 @@ func NeedsSession(e *expr.Expr) (name string, needs bool) {
 		return name != ""
 	})
 	return name, needs
-}
-
-// Declaration describes an overload for the manual.
-type Declaration struct {
-	Name                  string
-	Args                  []string // names of types, or of their stand-ins
-	Variadic              bool     // the last argument may be repeated
-	Result                string
-	Volatility            Volatility
-	ReturnsSet, SeesNulls bool
-}
-
-// Declare describes an overload of a function that is not of this package.
-func Declare(name string, result types.Kind, args ...types.Kind) Declaration {
-	return (&function{name: name, args: args, result: result}).declaration()
-}
-
-// Declarations lists every overload of every function and operator, in order of name.
-func Declarations() iter.Seq[Declaration] {
-	return func(yield func(Declaration) bool) {
-		for _, name := range slices.Sorted(maps.Keys(registry())) {
-			for _, f := range registry()[name] {
-				if name != castName && !yield(f.declaration()) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (f *function) declaration() Declaration {
-	d := Declaration{Name: f.name, Variadic: f.repeats, Result: declaredName(f.result), Volatility: f.volatility}
-	d.ReturnsSet, d.SeesNulls = f.returnsSet(), f.seesNulls
-	for _, kind := range f.args {
-		d.Args = append(d.Args, declaredName(kind))
-	}
-	return d
 }

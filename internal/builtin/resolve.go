@@ -26,7 +26,7 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 		}
 		return Signature{name, slices.Repeat([]types.Type{common}, len(args)), common}, nil
 	}
-	overloads, candidates := candidatesFor(name, len(args))
+	overloads, candidates := candidatesFor(name, args)
 	chosen, err := Choose(name, candidates, args)
 	if err != nil {
 		return Signature{}, err
@@ -35,22 +35,22 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 		return Signature{}, sqlerr.New(sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique").
 			WithHint("Cast the argument to an array type, as in $1::bigint[].")
 	}
-	return overloads[chosen].signature(candidates[chosen], args), nil
+	return overloads[chosen].signature(candidates[chosen], args)
 }
 
 // ResolveOperator chooses the operator that has the given operands: two, or one if it is a prefix.
 func ResolveOperator(op string, args []types.Type) (Signature, error) {
-	overloads, candidates := candidatesFor(op, len(args))
+	overloads, candidates := candidatesFor(op, args)
 	kinds := kindsOf(args)
 	if len(kinds) == 2 && (kinds[0] == types.Unknown) != (kinds[1] == types.Unknown) {
 		known := max(kinds[0], kinds[1])
 		if i := indexOf(candidates, []types.Kind{known, known}); i >= 0 {
-			return overloads[i].signature(candidates[i], args), nil
+			return overloads[i].signature(candidates[i], args)
 		}
 	}
 	best := bestCandidates(candidates, kinds)
 	if len(best) == 1 {
-		return overloads[best[0]].signature(candidates[best[0]], args), nil
+		return overloads[best[0]].signature(candidates[best[0]], args)
 	}
 	call := op + " " + kinds[len(kinds)-1].String()
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
@@ -85,21 +85,24 @@ func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, err
 		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
 }
 
-func candidatesFor(name string, count int) (overloads []function, candidates [][]types.Kind) {
+func candidatesFor(name string, args []types.Type) (overloads []function, candidates [][]types.Kind) {
 	if name == castName || name == expr.RowName || name == expr.FieldName {
 		return nil, nil
 	}
 	for _, f := range registry()[name] {
-		if declared, ok := f.parameters(count); ok {
+		if declared, ok := f.parameters(len(args)); ok && (f.converts || arraysAgree(declared, args)) {
 			overloads, candidates = append(overloads, f), append(candidates, declared)
 		}
 	}
 	return overloads, candidates
 }
 
-func (f *function) signature(declared []types.Kind, args []types.Type) Signature {
+func (f *function) signature(declared []types.Kind, args []types.Type) (Signature, error) {
 	actual, result := Instantiate(declared, f.result, args)
-	return Signature{f.name, actual, result}
+	if !f.converts && isIndeterminate(declared, f.result, args) {
+		return Signature{}, errIndeterminate
+	}
+	return Signature{f.name, actual, result}, nil
 }
 
 func kindsOf(list []types.Type) []types.Kind {

@@ -128,9 +128,9 @@ func decimalSeries(*SetCall) generator {
 			value, err = start, checkDecimalSeries(start, stop, step)
 		}
 		for ; err == nil && n < room && value.Compare(stop) != step.Sign(); n++ {
-			next, err := value.Add(step)
-			if err != nil {
-				return n, err
+			next, overflow := value.Add(step)
+			if overflow != nil {
+				next = decimal.Inf(step.Sign())
 			}
 			s.out[0].Decimals, value = append(s.out[0].Decimals, value), next
 		}

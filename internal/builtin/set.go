@@ -112,6 +112,9 @@ func (s *SetCall) Fill(row, given, room int) (int, error) {
 	return s.generator(s, row, room)
 }
 
+// meter gives a Call that is good only for counting work, with spend.
+func (s *SetCall) meter() *Call { return &Call{env: s.env} }
+
 func oneRow(s *SetCall, row, _ int) (int, error) {
 	if s.given > 0 {
 		return 0, nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aurora-sql/internal/sqlerr"
 )
 
 // ParseInterval reads an interval in PostgreSQL's, the SQL standard's or ISO 8601's notation.
@@ -194,11 +196,12 @@ type isoHalf struct {
 	designators string
 	units       []Unit
 	separator   string
+	packed      int // the length of the form without separators
 }
 
 var (
-	isoDateHalf = isoHalf{"YMDW", []Unit{Years, Months, Days, Weeks}, "-"}
-	isoTimeHalf = isoHalf{"HMS", []Unit{Hours, Minutes, Seconds}, ":"}
+	isoDateHalf = isoHalf{"YMDW", []Unit{Years, Months, Days, Weeks}, "-", len("00010203")}
+	isoTimeHalf = isoHalf{"HMS", []Unit{Hours, Minutes, Seconds}, ":", len("040506")}
 )
 
 func (r *intervalReader) readISO(text string) error {
@@ -215,8 +218,10 @@ func (r *intervalReader) readISO(text string) error {
 func (r *intervalReader) readISOHalf(s string, half isoHalf) error {
 	if s != "" && !strings.ContainsAny(s, half.designators) {
 		fields := strings.SplitN(s, half.separator, 3)
-		if len(fields) == 1 && skip(s, 0, digits+"-") >= len("040506") {
-			return errSyntax // the form without separators is not read
+		if length := skip(s, 0, digits); len(fields) == 1 && length == len(s) && length == half.packed {
+			fields = []string{s[:length-4], s[length-4 : length-2], s[length-2:]}
+		} else if len(fields) == 1 && skip(s, 0, digits+"-") >= len("040506") {
+			return sqlerr.Unsupported("this ISO 8601 form of an interval")
 		}
 		for i, field := range fields {
 			if err := r.addISO(field, half.units[i]); err != nil {

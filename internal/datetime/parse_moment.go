@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -93,6 +94,9 @@ func (r *momentReader) read(t token) error {
 	switch {
 	case label == 'j' && t.kind == numberToken:
 		return r.readJulianDay(t.text)
+	case label == 'j' && t.kind == dateToken && strings.Contains(t.text, "-"):
+		minus := strings.IndexByte(t.text, '-')
+		return cmp.Or(r.readJulianDay(t.text[:minus]), r.readOffset(t.text[minus:]))
 	case label == 'j', label == 't' && (t.kind == wordToken || t.kind == signedToken):
 		return errSyntax
 	case label == 't' && t.kind == numberToken:
@@ -307,6 +311,8 @@ func (r *momentReader) readWord(word string) error {
 		r.label, r.repeated = 't', !r.has(dateParts)
 	case "j", "jd", "julian":
 		r.label = 'j'
+	case "y":
+		return sqlerr.Unsupported("a date with labelled fields, such as Y2026M03D01")
 	case "epoch":
 		r.epoch = true
 		r.mark(specialPart)

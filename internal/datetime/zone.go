@@ -19,8 +19,8 @@ type Zone struct {
 	name  string
 	rules *time.Location // nil if the offset is fixed
 
-	offset int64 // microseconds east of Greenwich
-	abbrev string
+	offset int64  // microseconds east of Greenwich
+	abbrev string // with rules, the one of their abbreviations that the zone stands for, if any
 }
 
 // maxZoneOffset bounds a made-up zone, which keeps local times well inside an int64.
@@ -87,7 +87,13 @@ func (z *Zone) at(instant int64) (abbrev string, offset int64) {
 	case z.rules == nil:
 		return z.abbrev, z.offset
 	}
-	abbrev, seconds := ToTime(instant).In(z.rules).Zone()
+	t := ToTime(instant).In(z.rules)
+	abbrev, seconds := t.Zone()
+	if z.abbrev != "" {
+		if meant, ok := offsetOfAbbreviation(z.abbrev, t); ok {
+			abbrev, seconds = z.abbrev, meant
+		}
+	}
 	return abbrev, int64(seconds) * Second
 }
 
@@ -96,6 +102,10 @@ func (z *Zone) at(instant int64) (abbrev string, offset int64) {
 func (z *Zone) localOffset(local int64) int64 {
 	if z == nil || z.rules == nil {
 		return z.Offset(local)
+	}
+	if z.abbrev != "" {
+		whole := Zone{rules: z.rules}
+		return z.Offset(local - whole.localOffset(local))
 	}
 	before, after := z.Offset(local-Day), z.Offset(local+Day)
 	if before == after || z.Offset(local-after) == after {
@@ -206,28 +216,6 @@ func posixZone(name string) (*Zone, bool) {
 	zone = &Zone{name: name, rules: rules}
 	abbrev, _ := zone.at(0)
 	return zone, err == nil && abbrev != ""
-}
-
-// abbreviations lists those whose meaning has never changed, by minutes east of Greenwich.
-var abbreviations = byWord(map[int64]string{
-	-600: "hst", -540: "akst", -480: "akdt pst", -420: "mst pdt", -360: "cst mdt", -300: "act cdt cot est pet",
-	-240: "ast bot edt", -210: "nst", -180: "adt brt uyt wgt", -150: "ndt", -120: "brst fnt uyst wgst", -60: "azot",
-	0: "azost gmt uct ut utc wet z zulu", 60: "bst cet met mez wat wetdst", 120: "cest cetdst eet ist mest mesz metdst sast",
-	180: "eat eest eetdst fet idt", 210: "irt", 240: "msd mut ret sct", 270: "aft", 300: "mvt pkt tjt uzt",
-	345: "npt", 360: "almt bdt btt pkst", 390: "mmt", 420: "ict wast", 480: "awst bnt cct hkt myt pht", 540: "jst kst",
-	570: "acst cast", 600: "aest kdt pgt", 630: "acdt lhst", 660: "aedt", 720: "fjt nzst nzt", 765: "chast", 780: "nzdt",
-	825: "chadt",
-})
-
-func abbreviatedZone(lower string) (*Zone, bool) {
-	if lower == "sgt" { // it follows the changes of its zone
-		return namedZone("Asia/Singapore")
-	}
-	minutes, ok := abbreviations[lower]
-	if minutes == 0 {
-		return nil, ok
-	}
-	return &Zone{name: lower, offset: minutes * Minute}, true
 }
 
 // byWord inverts a table whose values are lists of words.

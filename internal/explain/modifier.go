@@ -118,6 +118,15 @@ func (d describer) modifier(outputs []string) string {
 		return spec.Name + " (" + list(outputs) + ")"
 	case *graph.Values:
 		return fmt.Sprintf("%d × (%s)", len(spec.Rows), list(outputs))
+	case *graph.Loop:
+		var kinds []string
+		for _, box := range spec.Step.Boxes[:len(spec.Step.Boxes)-1] {
+			kinds = append(kinds, box.Spec.Kind())
+		}
+		if spec.Distinct {
+			return "UNION (" + list(kinds) + ")"
+		}
+		return "UNION ALL (" + list(kinds) + ")"
 	case *graph.Series:
 		calls := make([]string, len(spec.Calls))
 		for i, call := range spec.Calls {

@@ -91,6 +91,10 @@ func dropOutputs(spec graph.Spec, wanted []int) (graph.Spec, []int) {
 		spec = edit(s, func(s *graph.Scan) { s.Columns = pick(s.Columns, wanted) })
 	case *graph.System:
 		spec = edit(s, func(s *graph.System) { s.Columns = pick(s.Columns, wanted) })
+	case *graph.Feed:
+		spec = edit(s, func(s *graph.Feed) { s.Columns = pick(s.Columns, wanted) })
+	case *graph.Loop:
+		outputs = span(0, len(s.Args[0]))
 	case *graph.Values:
 		values := &graph.Values{}
 		for _, row := range s.Rows {

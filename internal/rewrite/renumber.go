@@ -27,6 +27,12 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 	case *graph.Series:
 		call := func(c graph.SeriesCall) graph.SeriesCall { c.Args = each(c.Args, left); return c }
 		return edit(s, func(s *graph.Series) { s.Calls, s.Keep = each(s.Calls, call), each(s.Keep, left) })
+	case *graph.Loop:
+		args := make([][]int, len(s.Args))
+		for port := range args {
+			args[port] = each(s.Args[port], func(column int) int { return to(port, column) })
+		}
+		return edit(s, func(s *graph.Loop) { s.Args = args })
 	case *graph.Aggregate:
 		return edit(s, func(s *graph.Aggregate) { s.Keys, s.Calls = each(s.Keys, left), each(s.Calls, left.call) })
 	case *graph.Label:

@@ -10,6 +10,7 @@ import (
 // Optimize applies every rewrite, and uses up the graph that it is given.
 func Optimize(g *graph.Graph) *graph.Graph {
 	for _, pass := range []func(*graph.Graph){
+		optimizeLoops,
 		shareScans,
 		joinExtremes,
 		pushDownPredicates,

@@ -1,0 +1,68 @@
+package datetime
+
+import (
+	"strings"
+	"time"
+)
+
+// abbreviations lists those whose meaning has never changed, by minutes east of Greenwich.
+var abbreviations = byWord(map[int64]string{
+	-600: "hst taht", -570: "mart", -540: "akst gamt", -480: "akdt pst", -420: "mst pdt", -360: "cst galt mdt",
+	-300: "act cdt cot est pet", -240: "amt ast bot edt", -210: "nft nst", -180: "adt bra brt clst gft pmst pyst uyt wgt",
+	-150: "ndt", -120: "brst fnt pmdt uyst wgst", -60: "azot egt fnst", 0: "azost egst gmt uct ut utc wet z zulu",
+	60: "bst cet met mez wat wetdst", 120: "bdst cest cetdst eet ist mest mesz metdst sast", 180: "eat eest eetdst fet idt",
+	210: "irt", 240: "msd mut ret sct", 270: "aft", 300: "must mvt pkt tft tjt uzt", 345: "npt",
+	360: "almt bdt btt kgst pkst uzst xjt yekst", 390: "mmt", 420: "almst cxt ict wast",
+	480: "awst bnt bort cct hkt myt pht wadt", 525: "acwst", 540: "awsst jayt jst kst pwt ulast wdt", 570: "acst cast",
+	600: "aest chut ddut kdt ligt mpt pgt trut yapt", 630: "acdt acsst cadt lhst sadt", 660: "aedt aesst pont vut",
+	720: "fjt gilt mht nzst nzt tvt wakt wft", 765: "chast", 780: "fjst nzdt tot", 825: "chadt",
+})
+
+// followers lists those that follow the changes of a zone.
+var followers = byWord(map[string]string{
+	"America/Argentina/Buenos_Aires": "art arst", "America/Asuncion": "pyt", "America/Caracas": "vet",
+	"America/Guyana": "gyt", "America/Santiago": "clt", "Antarctica/Davis": "davt", "Antarctica/Mawson": "mawt",
+	"Asia/Anadyr": "anast anat", "Asia/Ashgabat": "tmt", "Asia/Baku": "azst azt", "Asia/Bishkek": "kgt",
+	"Asia/Colombo": "lkt", "Asia/Irkutsk": "irkst irkt", "Asia/Kamchatka": "petst pett", "Asia/Krasnoyarsk": "krast krat",
+	"Asia/Magadan": "magst magt", "Asia/Novosibirsk": "novst novt", "Asia/Omsk": "omsst omst", "Asia/Singapore": "sgt",
+	"Asia/Tbilisi": "gest get", "Asia/Ulaanbaatar": "ulat", "Asia/Vladivostok": "vlast vlat", "Asia/Yakutsk": "yakst yakt",
+	"Asia/Yekaterinburg": "yekt", "Asia/Yerevan": "amst", "Atlantic/Stanley": "fkst fkt", "Australia/Lord_Howe": "lhdt",
+	"Europe/Moscow": "msk", "Europe/Volgograd": "volt", "Indian/Chagos": "iot", "Pacific/Easter": "easst east",
+	"Pacific/Fakaofo": "tkt", "Pacific/Kiritimati": "lint", "Pacific/Kosrae": "kost", "Pacific/Niue": "nut",
+	"Pacific/Rarotonga": "ckt",
+})
+
+func abbreviatedZone(lower string) (*Zone, bool) {
+	if name, follows := followers[lower]; follows {
+		zone, ok := namedZone(name)
+		if ok {
+			zone = &Zone{name: lower, rules: zone.rules, abbrev: strings.ToUpper(lower)}
+		}
+		return zone, ok
+	}
+	minutes, ok := abbreviations[lower]
+	if minutes == 0 {
+		return nil, ok
+	}
+	return &Zone{name: lower, offset: minutes * Minute}, true
+}
+
+// offsetOfAbbreviation is what a zone last meant by an abbreviation, or else what it first did.
+func offsetOfAbbreviation(abbrev string, at time.Time) (seconds int, ok bool) {
+	const maxChanges = 300 // more than any zone has made, and rules for the future never end
+	for _, forward := range [...]bool{false, true} {
+		for t, i := at, 0; i < maxChanges; i++ {
+			if name, seconds := t.Zone(); name == abbrev {
+				return seconds, true
+			}
+			start, end := t.ZoneBounds()
+			if t = start.Add(-time.Second); forward {
+				start, t = end, end
+			}
+			if start.IsZero() {
+				break
+			}
+		}
+	}
+	return 0, false
+}
