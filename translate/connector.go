@@ -89,6 +89,10 @@ func (b binder) checkSelectListOnly() {
 
 // rowFor gives values to the first columns of a stream, and defaults to the rest.
 func (t *translator) rowFor(target *catalog.Relation, values []operand) []*expr.Expr {
+	if len(values) > len(target.Columns) {
+		t.fail(sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of stream "%s"`, len(values), len(target.Columns), target.Name).
+			At(values[len(target.Columns)].location))
+	}
 	row := t.completeRow(insertion{target: target, columns: upTo(len(target.Columns))}, values, make([]*expr.Expr, len(target.Columns)))
 	for _, column := range target.Columns[min(len(values), len(row)):] {
 		if column.NotNull && column.Default == "" {
@@ -179,11 +183,7 @@ func Sink(sink *catalog.Relation, env *Env) (*Feed, error) {
 		}
 		values = append(values, value)
 	}
-	into := env.Catalog.Lookup(sink.Connector.Into)
-	if len(values) > len(into.Columns) {
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, `stream "%s" has more columns than stream "%s"`, from.Name, into.Name)
-	}
-	row := t.rowFor(into, values)
+	row := t.rowFor(env.Catalog.Lookup(sink.Connector.Into), values)
 	if t.failed() {
 		return nil, t.err
 	}

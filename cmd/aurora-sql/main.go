@@ -31,6 +31,7 @@ const description = `A streaming SQL server that speaks the PostgreSQL protocol.
 
 Examples:
 
+  aurora-sql demo
   aurora-sql serve
   aurora-sql load --create readings readings.csv
   aurora-sql tail "SELECT sensor, avg(temp) FROM readings GROUP BY sensor WINDOW TUMBLE (SIZE '1 minute')"
@@ -40,6 +41,7 @@ Exit codes: 0 success, 2 wrong usage, 3 no connection, 4 input that is wrong or 
 func main() {
 	var commands struct {
 		Version kong.VersionFlag `help:"Print the version."`
+		Demo    demoCommand      `cmd:"" help:"Run a throwaway server with live data, and print what to try."`
 		Serve   serveCommand     `cmd:"" help:"Run the server."`
 		Load    loadCommand      `cmd:"" help:"Load CSV, TSV or JSON into a stream."`
 		Tail    tailCommand      `cmd:"" help:"Print the rows of a query as they come."`

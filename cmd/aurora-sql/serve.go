@@ -17,10 +17,15 @@ import (
 // shutdownGrace is how long sessions get to notice that the server is stopping.
 const shutdownGrace = 10 * time.Second
 
+// addresses is the flags that say where a server listens.
+type addresses struct {
+	Listen string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
+	HTTP   string `default:"127.0.0.1:8454" help:"Address for /healthz and /metrics; empty for none."`
+}
+
 type serveCommand struct {
-	Data           string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
-	Listen         string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
-	HTTP           string `default:"127.0.0.1:8454" help:"Address for /healthz and /metrics; empty for none."`
+	Data string `default:"./aurora-data" placeholder:"DIR" help:"Data directory, made if missing (default ${default})."`
+	addresses
 	Init           string `placeholder:"FILE.sql" help:"SQL script to run at each start."`
 	TLSCert        string `name:"tls-cert" placeholder:"FILE" help:"PEM certificate chain, which turns on TLS."`
 	TLSKey         string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
@@ -37,6 +42,19 @@ func (*serveCommand) Help() string {
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
+	script := server.Script{Name: c.Init}
+	if c.Init != "" {
+		text, err := os.ReadFile(c.Init)
+		if err != nil {
+			return err
+		}
+		script.SQL = string(text)
+	}
+	return c.run(ctx, script, func(string) {})
+}
+
+// run serves until the context ends. Once clients can connect, it hands ready the command for that.
+func (c *serveCommand) run(ctx context.Context, script server.Script, ready func(psql string)) error {
 	logger := c.logger()
 	memory, err := limitMemory(c.Memory)
 	if err != nil {
@@ -58,19 +76,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		}
 		config.Certificate = &certificate
 	}
-	if c.Init != "" {
-		script, err := os.ReadFile(c.Init)
-		if err != nil {
-			return err
-		}
-		config.Init = server.Script{Name: c.Init, SQL: string(script)}
-	}
+	config.Init = script
 	s, err := server.Start(ctx, config)
 	if err != nil {
 		return err
 	}
-	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory),
-		"connect", fmt.Sprintf("psql -h %s -p %d -U aurora aurora", s.Addr().IP, s.Addr().Port))
+	psql := fmt.Sprintf("psql -h %s -p %d -U aurora aurora", s.Addr().IP, s.Addr().Port)
+	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory), "connect", psql)
+	ready(psql)
 
 	select {
 	case <-ctx.Done():

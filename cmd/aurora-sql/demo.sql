@@ -1,0 +1,19 @@
+CREATE STREAM readings (sensor text, ts timestamptz, temp float8) WITH (event_time = ts, retention = '10 minutes');
+
+CREATE SOURCE sensors INTO readings FROM generator WITH (rate = 100, sources = 5, arrivals = 'poisson') AS
+SELECT (ARRAY['attic', 'boiler', 'cellar', 'garage', 'kitchen'])[source], now(),
+       round((random_walk(20, 0.2, 10, 30) + CASE source WHEN 2 THEN 45 ELSE 0 END + random_exponential(1))::numeric, 1);
+
+CREATE STREAM averages WITH (retention = '10 minutes') AS
+SELECT sensor, window_start, count(*) AS readings, round(avg(temp)::numeric, 1) AS temp
+FROM readings
+GROUP BY sensor
+WINDOW TUMBLE (SIZE '1 second');
+
+CREATE STREAM hot WITH (retention = '10 minutes') AS
+SELECT sensor, ts, temp FROM readings WHERE temp > 50;
+
+CREATE MATERIALIZED VIEW latest AS
+SELECT sensor, last(temp) AS temp, min(temp) AS low, max(temp) AS high, count(*) AS readings
+FROM readings
+GROUP BY sensor;

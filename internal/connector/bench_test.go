@@ -1,0 +1,44 @@
+package connector_test
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	"aurora-sql/internal/access"
+	"aurora-sql/internal/clock"
+	"aurora-sql/internal/database"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/memory"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/vfs"
+	"aurora-sql/sqlfront"
+)
+
+// BenchmarkGenerator makes commits of 10,000 rows, each synced to a real disk, as fast as it can.
+func BenchmarkGenerator(b *testing.B) {
+	check := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	manual := clock.NewManual(time.Now())
+	db, err := database.Open(vfs.OS{}, b.TempDir(), memory.NewBudget(0), manual, slog.Default())
+	check(err)
+	defer func() { check(db.Close()) }()
+	zone, err := datetime.LoadZone("UTC")
+	check(err)
+	statements, err := sqlfront.Parse(`CREATE STREAM readings (sensor text, ts timestamptz, temp float8);
+		CREATE SOURCE g INTO readings FROM generator WITH (rate = 1000000, sources = 100, arrivals = 'poisson')
+		AS SELECT 's' || source, now(), random_walk(20, 0.5, 0, 40)`)
+	check(err)
+	for _, statement := range statements {
+		_, define := db.Definition(statement)
+		_, err := define(b.Context(), database.Caller{Identity: access.As(access.Founder), Zone: zone, Notify: func(*sqlerr.Error) {}})
+		check(err)
+	}
+	for b.Loop() {
+		manual.Advance(10 * time.Millisecond)
+	}
+	b.ReportMetric(float64(db.Connectors()[0].Rows)/b.Elapsed().Seconds(), "rows/s")
+}
