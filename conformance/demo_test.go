@@ -35,6 +35,7 @@ func TestDemoRunsTheLinesThatItPrints(t *testing.T) {
 		"an average":        `^kitchen\|20\S+ \S+\|\d+\|[\d.]+$`,
 		"a sliding maximum": `^20\S+ \S+\|[\d.]+$`,
 		"the view":          `^boiler(\|[\d.]+){4}$`,
+		"its worth":         `qos_loss`,
 		"the boxes":         `Filter`,
 		"the source":        `^sensors\|running\|\d{3,}$`,
 	} {

@@ -33,7 +33,8 @@ Then paste:
     \unset FETCH_COUNT
     -- A materialized view is right at every commit.
     SELECT * FROM latest ORDER BY sensor;
-    -- Look at a query's boxes, and turn up the load.
+    -- This query says what its rows are worth, in case of overload. See its boxes, and turn up the load.
+    SHOW CREATE STREAM hot;
     EXPLAIN STREAM hot;
     ALTER SOURCE sensors SET (rate = 10000);
     SELECT name, state, rows FROM aurora.connectors;

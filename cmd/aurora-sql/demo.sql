@@ -10,7 +10,9 @@ FROM readings
 GROUP BY sensor
 WINDOW TUMBLE (SIZE '1 second');
 
-CREATE STREAM hot WITH (retention = '10 minutes') AS
+CREATE STREAM hot WITH (
+  retention = '10 minutes', qos_latency = '0 ms:1, 200 ms:1, 2 s:0', qos_loss = '100:1, 50:0.8, 0:0', qos_value = 'temp 50:0.1, 80:1'
+) AS
 SELECT sensor, ts, temp FROM readings WHERE temp > 50;
 
 CREATE MATERIALIZED VIEW latest AS
