@@ -26,7 +26,7 @@ func newAggregate(node *graph.Box, spec *graph.Aggregate, out Outlet) (Box, erro
 	if err != nil {
 		return nil, err
 	}
-	if len(spec.Keys) == 0 {
+	if set.NeverMerge(); len(spec.Keys) == 0 {
 		set.Alloc()
 	}
 	groups := keys.NewTable(columnTypes(input, spec.Keys))

@@ -19,6 +19,8 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newLoop(node, spec, out, env), nil
 	case *graph.Filter:
 		return newFilter(node, spec, out, env)
+	case *graph.Sample:
+		return newSample(node, spec, out, env), nil
 	case *graph.Map:
 		return newMap(spec, out, env)
 	case *graph.Union:

@@ -37,7 +37,7 @@ func (s *Snapshot) Owner(r *Relation) access.RoleID { return s.Policy().Permissi
 // MayInspect reports whether a role may see how a relation is defined, and how its query is doing.
 func (s *Snapshot) MayInspect(role access.RoleID, r *Relation) bool {
 	held, options := s.Policy().Held(role, r.Object())
-	return held|options != 0 || s.Policy().HasRightsOf(role, access.ReadAllStats)
+	return held|options != 0 || r.Routine != nil || r.Kind == RowType || s.Policy().HasRightsOf(role, access.ReadAllStats)
 }
 
 // Check makes sure that a role may name a relation, and has some privileges on it.
@@ -78,6 +78,9 @@ func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapsh
 		r, definitions := planned.byID[id], planned
 		if r == nil {
 			continue // an input of a query that has been dropped with it
+		}
+		if r.Routine != nil || r.Kind == RowType {
+			continue // these read nothing, and are for all to use
 		}
 		if err := s.check(role, r, access.Select); err != nil {
 			return err

@@ -50,6 +50,26 @@ type Relation struct {
 	Layout *Layout `json:"layout,omitempty"`
 	// Connector is set on a source or a sink.
 	Connector *Connector `json:"connector,omitempty"`
+	// RowType is the type that a stream was created OF.
+	RowType *Reference `json:"row_type,omitempty"`
+	Routine *Routine   `json:"routine,omitempty"`
+}
+
+// Reference names another object.
+type Reference struct {
+	ID   uint64 `json:"id"`
+	Name string `json:"name"`
+}
+
+// uses lists the objects that it depends on directly.
+func (r *Relation) uses() []uint64 {
+	switch {
+	case r.Query != nil:
+		return r.Query.Uses
+	case r.RowType != nil:
+		return []uint64{r.RowType.ID}
+	}
+	return nil
 }
 
 // Layout says where the log has a relation's columns. A replaced query may drop or reorder them,
@@ -123,7 +143,7 @@ func (r *Relation) Keyword() string {
 func (r *Relation) HasContents() bool { return r.Kind == Table || r.Kind == MaterializedView }
 
 // IsStored reports whether the relation has a part of the log.
-func (r *Relation) IsStored() bool { return r.Kind != View && !r.IsConnector() }
+func (r *Relation) IsStored() bool { return r.IsStream() || r.HasContents() }
 
 // IsPersistent reports whether a running query feeds the relation.
 func (r *Relation) IsPersistent() bool { return r.IsStored() && r.Query != nil }

@@ -14,10 +14,11 @@ import (
 
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty.
 type Snapshot struct {
-	byName map[string]*Relation
-	byID   map[uint64]*Relation
-	lastID uint64
-	policy *access.Policy
+	byName   map[string]*Relation
+	byID     map[uint64]*Relation
+	routines map[string][]*Relation
+	lastID   uint64
+	policy   *access.Policy
 }
 
 // Lookup finds a relation of schema public, or gives nil.
@@ -27,7 +28,10 @@ func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
 func (s *Snapshot) ByID(id uint64) *Relation { return s.byID[id] }
 
 // All lists the relations oldest first, except that each comes after those that it uses.
-func (s *Snapshot) All() []*Relation {
+func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.ordered(), (*Relation).IsBlock) }
+
+// ordered is All with the building blocks.
+func (s *Snapshot) ordered() []*Relation {
 	waiting := maps.Clone(s.byID)
 	all := make([]*Relation, 0, len(waiting))
 	var visit func(id uint64)
@@ -36,10 +40,9 @@ func (s *Snapshot) All() []*Relation {
 		if r == nil {
 			return
 		}
-		if delete(waiting, id); r.Query != nil {
-			for _, used := range r.Query.Uses {
-				visit(used)
-			}
+		delete(waiting, id)
+		for _, used := range r.uses() {
+			visit(used)
 		}
 		all = append(all, r)
 	}
@@ -57,7 +60,7 @@ func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	for _, r := range relations {
 		next.byName[r.Name], next.byID[r.ID], next.lastID = r, r, max(next.lastID, r.ID)
 	}
-	return next
+	return next.indexed()
 }
 
 // Dependents lists the other relations that use any of the given ones, directly or not, in the order of All.
@@ -67,8 +70,8 @@ func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 		used[r.ID] = true
 	}
 	var dependents []*Relation
-	for _, r := range s.All() {
-		if r.Query != nil && !used[r.ID] && slices.ContainsFunc(r.Query.Uses, func(id uint64) bool { return used[id] }) {
+	for _, r := range s.ordered() {
+		if !used[r.ID] && slices.ContainsFunc(r.uses(), func(id uint64) bool { return used[id] }) {
 			used[r.ID] = true
 			dependents = append(dependents, r)
 		}

@@ -44,7 +44,7 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
 		}
 	}
-	return s, nil
+	return s.indexed(), nil
 }
 
 // NextID is the id for a new relation. No id is used twice.
@@ -70,7 +70,7 @@ func (s *Snapshot) Delete(store Store, relations []*Relation) *Snapshot {
 		delete(next.byName, r.Name)
 		delete(next.byID, r.ID)
 	}
-	return next
+	return next.indexed()
 }
 
 func relationKey(r *Relation) string { return relationPrefix + strconv.FormatUint(r.ID, 10) }

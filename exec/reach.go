@@ -41,7 +41,7 @@ func (p *pipeline) reach() (total reach, bounded bool) {
 // reachOf knows no bound for a SESSION, ROWS or XSECTION window, any of which may have begun at any time.
 func reachOf(box *graph.Box) (r reach, bounded bool) {
 	switch spec := box.Spec.(type) {
-	case *graph.Scan, *graph.Filter, *graph.Map, *graph.Union, *graph.Restream, *graph.Series, *graph.Net:
+	case *graph.Scan, *graph.Filter, *graph.Sample, *graph.Map, *graph.Union, *graph.Restream, *graph.Series, *graph.Net:
 		return reach{}, true
 	case *graph.Label:
 		return reach{time: sum(spec.Windows.Size, spec.Windows.Advance)}, true
@@ -118,6 +118,8 @@ func isRandom(spec graph.Spec) bool {
 	switch spec := spec.(type) {
 	case *graph.Filter:
 		return volatile(spec.Predicate)
+	case *graph.Sample:
+		return len(spec.By) == 0
 	case *graph.Map:
 		return slices.ContainsFunc(spec.Exprs, volatile)
 	case *graph.Join:

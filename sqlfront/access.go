@@ -7,10 +7,10 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-// grant reads a GRANT or a REVOKE, in which STREAM may stand for TABLE.
+// grant reads a GRANT or a REVOKE, in which STREAM or SUPERBOX may stand for TABLE.
 func (p *parser) grant(s span) (Statement, error) {
 	kind := p.find(s, "on") + 1
-	if next := p.key(kind + 1); kind >= s.to || p.key(kind) != "stream" || next == "to" || next == "from" || next == "," || next == "." {
+	if next := p.key(kind + 1); kind >= s.to || p.key(kind) != "stream" && p.key(kind) != "superbox" || next == "to" || next == "from" || next == "," || next == "." {
 		return p.general(s)
 	}
 	d := p.newDraft(s.to)
@@ -18,7 +18,7 @@ func (p *parser) grant(s span) (Statement, error) {
 	d.write("TABLE", kind)
 	d.keep(span{kind + 1, s.to})
 	node, err := d.parse()
-	return &GrantOnStreams{Source: p.source(s), Stmt: node.GetGrantStmt()}, err
+	return &GrantOnStreams{Source: p.source(s), Kind: ObjectKind(strings.ToUpper(p.key(kind))), Stmt: node.GetGrantStmt()}, err
 }
 
 var passwordSigns = regexp.MustCompile(`(?i)\b(create|alter)\s+(role|user|group)\b|\bpassword\s*(e|u&)?['$]`)

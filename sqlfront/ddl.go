@@ -27,7 +27,7 @@ func (c *cursor) lastRelation() (*pg.RangeVar, error) {
 
 // objectKind reads a kind of relation, or returns "".
 func (c *cursor) objectKind() ObjectKind {
-	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink} {
+	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink, Superbox} {
 		if c.accept(strings.Fields(foldCase(string(kind)))...) {
 			return kind
 		}
@@ -38,6 +38,9 @@ func (c *cursor) objectKind() ObjectKind {
 // create reads what follows CREATE in the statement s.
 func (c *cursor) create(s span) (Statement, error) {
 	orReplace := c.accept("or", "replace")
+	if kind := c.blockKind(); kind != "" {
+		return c.createBlock(s, kind, orReplace)
+	}
 	kind := c.objectKind()
 	if kind == Table && !orReplace {
 		return c.createTable(s)
@@ -45,10 +48,9 @@ func (c *cursor) create(s span) (Statement, error) {
 	if kind == "" || kind == Table {
 		return c.general(s)
 	}
-	ifNotExists := c.accept("if", "not", "exists")
-	if orReplace && ifNotExists {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "OR REPLACE and IF NOT EXISTS cannot be used together").
-			At(c.location(c.from - 3))
+	ifNotExists, err := c.ifNotExists(orReplace)
+	if err != nil {
+		return nil, err
 	}
 	name, err := c.relation()
 	if err != nil {
@@ -69,6 +71,15 @@ func (c *cursor) create(s span) (Statement, error) {
 		Source: stream.Source, Name: name, Materialized: kind == MaterializedView, OrReplace: orReplace,
 		IfNotExists: ifNotExists, Options: stream.Options, Query: stream.Query, ColumnNames: stream.ColumnNames,
 	}, nil
+}
+
+func (c *cursor) ifNotExists(orReplace bool) (bool, error) {
+	found := c.accept("if", "not", "exists")
+	if orReplace && found {
+		return false, sqlerr.New(sqlerr.SyntaxError, "OR REPLACE and IF NOT EXISTS cannot be used together").
+			At(c.location(c.from - 3))
+	}
+	return found, nil
 }
 
 // inputStream reads (columns) or OF type, and then the options.
@@ -197,6 +208,9 @@ func (c *cursor) alter(s span) (_ Statement, err error) {
 	if c.accept("owner", "to") {
 		node, err := c.parseAs("ALTER SCHEMA stream OWNER TO", c.span, "")
 		return &AlterOwner{alter.Source, kind, alter.Name, alter.IfExists, node.GetAlterOwnerStmt().GetNewowner()}, err
+	}
+	if kind == Superbox {
+		return nil, sqlerr.Unsupported("this form of ALTER SUPERBOX").At(c.location(c.from)).WithHint("Use CREATE OR REPLACE SUPERBOX.")
 	}
 	if kind == View {
 		return c.general(s)

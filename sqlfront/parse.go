@@ -9,8 +9,6 @@
 package sqlfront
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/sqlerr"
@@ -103,8 +101,6 @@ func (p *parser) statement(s span) (Statement, error) {
 	c := &cursor{parser: p, span: s}
 	source := p.source(s)
 	switch {
-	case definitionVerbs[p.key(s.from)] && unbuiltObjects[p.key(s.from+1)]:
-		return nil, sqlerr.Unsupported("%s", strings.ToUpper(p.key(s.from)+" "+p.key(s.from+1))).At(source.Location)
 	case c.accept("create"):
 		return c.create(s)
 	case c.accept("alter"):
@@ -146,10 +142,8 @@ var bareTransactions = map[string]pg.TransactionStmtKind{
 }
 
 var (
-	queryStarts     = wordSet("select with values table (")
-	definitionVerbs = wordSet("create alter drop")
-	unbuiltObjects  = wordSet("superbox")
-	ownObjects      = wordSet("stream source sink")
+	queryStarts = wordSet("select with values table (")
+	ownObjects  = wordSet("stream source sink superbox")
 )
 
 var errOutsideQuery = sqlerr.Unsupported("a streaming clause outside a query")

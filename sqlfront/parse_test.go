@@ -249,7 +249,7 @@ var statementCases = []struct{ sql, want string }{
 	{"SHOW CREATE MATERIALIZED VIEW v", "show MATERIALIZED VIEW v"},
 	{"SHOW datestyle", "plain SHOW datestyle"},
 	{"commit", "plain COMMIT"},
-	{"CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT 1; END", "plain CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT 1; END"},
+	{"CREATE PROCEDURE f() BEGIN ATOMIC SELECT 1; END", "plain CREATE PROCEDURE f() BEGIN ATOMIC SELECT 1; END"},
 }
 
 func TestStatements(t *testing.T) {

@@ -3,7 +3,7 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
-// *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
+// *CreateBlock, *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -118,9 +118,10 @@ type AlterOwner struct {
 	Owner    *pg.RoleSpec
 }
 
-// GrantOnStreams is a GRANT or a REVOKE with ON STREAM, where Stmt has ON TABLE.
+// GrantOnStreams is a GRANT or a REVOKE with ON STREAM or ON SUPERBOX, where Stmt has ON TABLE.
 type GrantOnStreams struct {
 	Source
+	Kind ObjectKind
 	Stmt *pg.GrantStmt
 }
 

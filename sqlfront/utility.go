@@ -167,7 +167,10 @@ func (c *cursor) show(s span) (Statement, error) {
 	if c.accept("create") {
 		kind := c.objectKind()
 		if kind == "" {
-			return nil, c.unexpected(c.from).WithHint("SHOW CREATE takes STREAM, VIEW, MATERIALIZED VIEW, TABLE, SOURCE or SINK, and a name.")
+			kind = c.blockKind()
+		}
+		if kind == "" {
+			return nil, c.unexpected(c.from).WithHint("SHOW CREATE takes a kind of object, such as STREAM or FUNCTION, and a name.")
 		}
 		name, err := c.lastRelation()
 		return &ShowCreate{Source: c.source(s), Kind: kind, Name: name}, err

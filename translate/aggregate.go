@@ -69,7 +69,7 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 	if node.AggFilter != nil {
 		c.filter = b.demand(b.in("FILTER", b.allows&^aggregates).bind(node.AggFilter), types.Bool, "FILTER")
 	}
-	signature, err := aggregate.Resolve(name, typesOf(args))
+	signature, err := b.aggregateSignature(c, node, typesOf(args))
 	switch {
 	case !b.check(err, node.Location):
 		return c, types.Text.Type()
@@ -77,8 +77,10 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name).At(node.Location))
 	case node.AggWithinGroup && !aggregate.IsOrderedSet(name):
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name).At(node.Location))
-	case name == "count" && len(args) == 0 && !node.AggStar:
-		b.fail(sqlerr.New(sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function").At(node.Location))
+	case name == "approx_percentile" && c.fold == nil && (!namesNoColumn(args[1].Expr) || isVolatile(args[1].Expr)):
+		b.fail(sqlerr.New(sqlerr.InvalidColumnReference, "the fraction of approx_percentile must be the same for all rows").At(args[1].location))
+	case len(args) == 0 && !node.AggStar:
+		b.fail(sqlerr.New(sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name).At(node.Location))
 	}
 	if c.args = b.coerceEach(args, signature.Args); node.AggWithinGroup {
 		b.orderedSet(c, node)
@@ -89,6 +91,9 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 			b.fail(sqlerr.New(sqlerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").
 				At(locationOf(node.AggOrder[i].GetSortBy().Node)))
 		}
+	}
+	if c.fold != nil && len(c.args) == 0 {
+		c.args = []*expr.Expr{boolean(true)} // a fold counts its rows by their arguments
 	}
 	b.adaptJSONAggregate(c)
 	return c, signature.Result

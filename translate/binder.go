@@ -39,6 +39,8 @@ type binder struct {
 	conjunct *pg.SubLink
 	// gathersRows says that the call at hand is an array_agg whose result is made JSON.
 	gathersRows bool
+	// positional has what $1, $2 and so on mean in the body of a function.
+	positional []*expr.Expr
 }
 
 func (t *translator) binder(text *sqlfront.Query) binder {
@@ -140,6 +142,7 @@ func (b binder) expression(node *pg.Node) *expr.Expr {
 	case *pg.Node_GroupingFunc:
 		return b.groupingCall(n.GroupingFunc)
 	case *pg.Node_SubLink:
+		b.refuse(b.clause == inFunction, "a subquery in a function", n.SubLink.Location)
 		return b.subLink(n.SubLink)
 	case *pg.Node_AArrayExpr:
 		return b.arrayConstructor(n.AArrayExpr)

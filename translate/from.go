@@ -33,7 +33,7 @@ func (b binder) from(nodes []*pg.Node) source {
 func (b binder) cross(left source, node *pg.Node, earlier names) source {
 	b.exposeAll(left.joinSet)
 	lateral := b.beside(earlier, left.names)
-	if function := node.GetRangeFunction(); function != nil && !isLabelling(function) {
+	if function := node.GetRangeFunction(); function != nil && !b.takesRelations(function) {
 		return b.applyFunction(left, function, lateral, false)
 	}
 	left, right, applied := b.applyLateral(left, node, lateral, graph.InnerJoin)
@@ -77,12 +77,15 @@ func (b binder) fromItem(node *pg.Node, lateral names) source {
 		if isLabelling(n.RangeFunction) {
 			return b.labelled(n.RangeFunction)
 		}
+		if stored := b.superboxNamed(n.RangeFunction); stored != nil {
+			return b.superbox(stored, n.RangeFunction)
+		}
 		call, offered := b.within(b.scope.with(lateral)).tableFunction(n.RangeFunction)
 		return source{joinSet: setOf(b.expand(b.oneRow(), call)), names: offered}
 	case *pg.Node_JoinExpr:
 		return b.joinClause(n.JoinExpr, lateral)
 	case *pg.Node_RangeTableSample:
-		b.refuse(true, "TABLESAMPLE", n.RangeTableSample.Location)
+		return b.sampled(n.RangeTableSample)
 	}
 	b.fail(sqlerr.Unsupported("this kind of FROM item").At(locationOf(node)))
 	return source{joinSet: setOf(b.oneRow())}

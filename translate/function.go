@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
@@ -16,16 +17,25 @@ import (
 const maxArguments = 100
 
 func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
-	name := b.builtinName(call.Funcname, call.Location)
+	name := lastOf(stringsOf(call.Funcname))
+	functions, isUsers := b.routines(call.Funcname, catalog.Function), len(b.routines(call.Funcname, catalog.Aggregate)) > 0
+	if len(functions) == 0 && !isUsers {
+		b.builtinName(call.Funcname, call.Location)
+	}
 	_, isWindowFunction := windowArities[name]
+	isAggregate := isUsers || aggregate.IsAggregate(name)
 	switch {
 	case len(call.Args) > maxArguments:
 		return b.invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(call.Location))
-	case call.FuncVariadic && (isWindowFunction || aggregate.IsAggregate(name)):
+	case len(functions) > 0:
+		return b.userCall(functions, call)
+	case b.clause == inFunction && (isAggregate || isWindowFunction || builtin.ReturnsSet(name)):
+		return b.invalid(errFunctionBody.At(call.Location))
+	case call.FuncVariadic && (isWindowFunction || isAggregate):
 		return b.invalid(sqlerr.Unsupported("VARIADIC").At(call.Location))
-	case call.Over != nil && (isWindowFunction || aggregate.IsAggregate(name)):
+	case call.Over != nil && (isWindowFunction || isAggregate):
 		return b.windowCall(name, call)
-	case aggregate.IsAggregate(name):
+	case isAggregate:
 		return b.aggregateCall(name, call)
 	case slices.Contains(hypotheticals, name) && call.AggWithinGroup:
 		return b.aggregateCall(name, call)
@@ -35,6 +45,13 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.selectSet(name, call)
 	}
 	return b.plainCall(name, call)
+}
+
+// IsReserved is true of the names whose calls have rules of their own, and which users cannot overload.
+func IsReserved(name string) bool {
+	_, takesRows := rowTakers[name]
+	return takesRows || windowArities[name] != nil || parameters[name] != "" || builtin.ReturnsSet(name) ||
+		aggregate.IsOrderedSet(name) || slices.Contains([]string{"tumble", "hop", "locf", "interpolate"}, name)
 }
 
 // plainCall resolves the call of a function that is neither an aggregate nor a window function.

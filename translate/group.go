@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
@@ -19,6 +20,9 @@ type call struct {
 	order    []sortTerm
 	direct   []*expr.Expr // what must have one value for a whole group
 	location int32
+	// routine and fold are set for a user's aggregate.
+	routine *catalog.Relation
+	fold    *graph.Fold
 }
 
 // newCall builds an aggregate for the planner's own use.
@@ -49,7 +53,7 @@ func (c *call) restated(with func(*expr.Expr) *expr.Expr) *call {
 }
 
 func (c *call) equal(other *call) bool {
-	return c.name == other.name && c.distinct == other.distinct && len(c.args) == len(other.args) &&
+	return c.name == other.name && c.routine == other.routine && c.distinct == other.distinct && len(c.args) == len(other.args) &&
 		slices.EqualFunc(c.order, other.order, sortTerm.equal) && slices.EqualFunc(c.inputs(), other.inputs(), (*expr.Expr).Equal)
 }
 
@@ -63,12 +67,13 @@ func callIDs(calls []*call) []int { return mapped(calls, func(c *call) int { ret
 func (t *translator) lowerCall(c *call, in computed, inResample bool) graph.AggregateCall {
 	lowered := graph.AggregateCall{
 		Name: c.name, Args: mapped(c.args, in.at), Type: t.columns[c.id].typ,
-		Distinct: c.distinct, Filter: graph.None, Order: sortKeys(c.order, in),
+		Distinct: c.distinct, Filter: graph.None, Order: sortKeys(c.order, in), Fold: c.fold,
 	}
 	if c.filter != nil {
 		lowered.Filter = in.at(c.filter)
 	}
 	switch {
+	case c.fold != nil:
 	case c.resamples() && !inResample:
 		t.fail(sqlerr.New(sqlerr.WindowingError, "%s is allowed only in a Resample", c.name).At(c.location).
 			WithHint("Use it with WINDOW RESAMPLE (EVERY …, WITHIN …) or a RESAMPLE JOIN."))

@@ -58,13 +58,15 @@ func Backfill(column catalog.Column, env *Env) (train.Value, error) {
 // CanAssign reports whether values of one type can be stored in a column of another.
 func CanAssign(from, to types.Type) bool { return canCast(from, to, builtin.Assignment) }
 
+const inDefault = "DEFAULT expressions"
+
 func (t *translator) defaultOf(column catalog.Column) *expr.Expr {
 	if column.Default == "" || t.failed() {
 		return null(column.Type)
 	}
 	e := null(column.Type)
 	if node, err := sqlfront.ParseExpression(column.Default); t.check(err, nowhere) {
-		e = t.assign(t.binder(nil).in("DEFAULT expressions", 0).bind(node), column)
+		e = t.assign(t.binder(nil).in(inDefault, 0).bind(node), column)
 	}
 	if t.failed() {
 		t.err = sqlerr.From(t.err).Elsewhere()

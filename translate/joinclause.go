@@ -49,7 +49,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	}
 	var right source
 	if kind == graph.LeftJoin && streaming == nil && node.Quals.GetAConst().GetBoolval().GetBoolval() {
-		if function := node.Rarg.GetRangeFunction(); function != nil && !isLabelling(function) {
+		if function := node.Rarg.GetRangeFunction(); function != nil && !b.takesRelations(function) {
 			return b.applyFunction(left, function, lateral, true)
 		}
 		var applied bool

@@ -23,13 +23,13 @@ func (l *labelling) serves(keys []*expr.Expr, calls []*call) bool {
 }
 
 func isLabelling(function *pg.RangeFunction) bool {
-	name := stringsOf(function.Functions[0].GetList().Items[0].GetFuncCall().GetFuncname())
+	name := stringsOf(firstCall(function).GetFuncname())
 	return len(name) == 1 && (name[0] == "tumble" || name[0] == "hop")
 }
 
 // labelled reads tumble(s, ts, size) or hop(s, ts, advance, size), either with an offset to follow.
 func (b binder) labelled(function *pg.RangeFunction) source {
-	call := function.Functions[0].GetList().Items[0].GetFuncCall()
+	call := firstCall(function)
 	b.refuse(function.IsRowsfrom || len(function.Coldeflist) > 0, "ROWS FROM or a column definition list with a window function", call.Location)
 	name := b.builtinName(call.Funcname, call.Location)
 	b.checkPlain(name, call)

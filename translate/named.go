@@ -23,7 +23,13 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 			for _, id := range rows.own() {
 				_, b.columns[id].isRecursive = cte.port.Box.Spec.(*graph.Feed)
 			}
-			return rows, item{name: name.Relname, fields: b.fieldsOf(rows.own())}
+			fields := b.fieldsOf(rows.own())
+			if width, isPort := s.portWidths[name.Relname]; isPort {
+				for i := width; i < len(fields); i++ {
+					fields[i].hidden = true
+				}
+			}
+			return rows, item{name: name.Relname, fields: fields}
 		}
 	}
 	it := item{name: name.Relname, schema: qualify(name, b.env, b.searchPath())}
@@ -84,6 +90,8 @@ func lookup(name *pg.RangeVar, schema string, env *Env) (*catalog.Relation, erro
 	case stored.IsConnector():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
 			WithHint(`It writes to stream "%s".`, stored.Connector.Into)
+	case stored.IsBlock():
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, not a relation`, stored.Name, stored.Kind).At(name.Location)
 	case schema == catalog.HistorySchema && !stored.IsStream():
 		return nil, missing.WithHint(`Only a stream has a history, and "%s" is a %s.`, stored.Name, stored.Kind)
 	}
@@ -159,10 +167,15 @@ func (t *translator) scanContents(stored *catalog.Relation) relation {
 // stored readies the translation of a stored query, whose literals mean what they did when it was written.
 func (t *translator) stored(definition *catalog.Query) binder {
 	query, err := sqlfront.ParseQuery(definition.SQL)
-	zone, zoneErr := datetime.LoadZone(definition.TimeZone)
-	if !t.check(zoneErr, nowhere) || !t.check(err, nowhere) {
+	if !t.check(err, nowhere) {
 		query = &sqlfront.Query{}
 	}
+	return t.reopen(definition, query)
+}
+
+func (t *translator) reopen(definition *catalog.Query, query *sqlfront.Query) binder {
+	zone, err := datetime.LoadZone(definition.TimeZone)
+	t.check(err, nowhere)
 	t.literals = literalContext{zone, definition.Time}
 	b := t.binder(query)
 	b.defined = definition

@@ -3,7 +3,6 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
@@ -49,7 +48,7 @@ func (b binder) windowCall(name string, node *pg.FuncCall) *expr.Expr {
 	b = b.in("the arguments of a window function", subqueries|aggregates)
 	c := b.windowOf(node.Over)
 	var result types.Type
-	if aggregate.IsAggregate(name) {
+	if windowArities[name] == nil {
 		c.call, result = b.resolveAggregate(name, node)
 	} else if result = b.resolveWindowFunction(c, name, node); c.call == nil {
 		return null(result)

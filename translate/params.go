@@ -50,6 +50,8 @@ func (b binder) param(ref *pg.ParamRef) *expr.Expr {
 	p, index := b.env.Params, int(ref.Number)-1
 	values, bound := p.Values()
 	switch {
+	case index >= 0 && index < len(b.positional):
+		return b.positional[index]
 	case index < 0 || index >= maxParams || bound && index >= len(values):
 		return b.invalid(sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", ref.Number).At(ref.Location))
 	case bound:

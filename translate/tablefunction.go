@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
@@ -60,7 +61,7 @@ func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
 // callsInFrom resolves one function in FROM. unnest(a, b) is short for unnest(a), unnest(b).
 func (b binder) callsInFrom(node *pg.Node) []*expr.Expr {
 	call := node.GetFuncCall()
-	if call == nil {
+	if call == nil || len(b.routines(call.Funcname, catalog.Function)) > 0 {
 		return []*expr.Expr{b.bindTyped(node)}
 	}
 	switch name := b.builtinName(call.Funcname, call.Location); {

@@ -102,12 +102,14 @@ func continuous(env *Env, open func(*translator) binder) (*Plan, findings, error
 	return plan, b.findings, err
 }
 
-// Stored translates the query of a view, a materialized view or a derived stream.
+// Stored translates the query of a view, a materialized view or a derived stream, or checks a block.
 func Stored(relation *catalog.Relation, env *Env) (plan *Plan, err error) {
 	open := func(t *translator) binder { return t.stored(relation.Query) }
 	if relation.IsPersistent() {
 		env.Defines = relation
 		plan, _, err = continuous(env, open)
+	} else if relation.IsBlock() {
+		plan, err = storedBlock(relation, env)
 	} else {
 		plan, err = open(newTranslator(env, fromHistory)).plan()
 	}

@@ -53,8 +53,12 @@ type translator struct {
 	// generation is set in the SELECT list of a generator.
 	generation *generation
 	// looksUp makes lookups of the subqueries by which a stream reads tables.
-	looksUp     bool
-	domainAt    map[*graph.Box]*domain
+	looksUp  bool
+	domainAt map[*graph.Box]*domain
+	// inlined has the body of each user's function that has been called, over its arguments as columns.
+	inlined     map[uint64]*expr.Expr
+	samples     uint64 // counts TABLESAMPLE clauses
+	bindings    int    // counts the arguments that are bound by an expr.Let
 	work, depth int
 	err         error
 
@@ -73,7 +77,7 @@ func newTranslator(env *Env, r reading) *translator {
 	return &translator{
 		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
 		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{}, domainAt: map[*graph.Box]*domain{},
-		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{},
+		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{}, inlined: map[uint64]*expr.Expr{},
 	}
 }
 

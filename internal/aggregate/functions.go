@@ -100,6 +100,7 @@ func newRegistry() registry {
 	r.addLists()
 	r.addJSON()
 	r.addOrderedSets()
+	r.addSketches()
 	return r
 }
 
@@ -249,5 +250,19 @@ func (r registry) addOrderedSets() {
 	r["mode"] = []form{{
 		[]types.Kind{builtin.AnyKind}, builtin.AnyKind, func(a arguments) accumulator { return &listMode{newSortedList(a)} },
 		func(a arguments) callState { return &treeMode{tree: newTree(a)} }, ordered,
+	}}
+}
+
+func (r registry) addSketches() {
+	count := r["count"][1] // nothing can be taken out of a HyperLogLog, so rows that retract are counted exactly
+	r.unary("approx_count_distinct", builtin.AnyKind, types.Int8, func(c int) accumulator { return &cardinality{column: []int{c}} }).
+		with(ignoresOrder|ignoresRepeats, func(a arguments) callState {
+			a.Name = "count"
+			return newNetDistinct(a, count)
+		})
+	r["approx_percentile"] = []form{{
+		[]types.Kind{types.Float8, types.Float8}, types.Float8,
+		func(a arguments) accumulator { return &quantiles{value: a.Args[0], fraction: a.Args[1]} },
+		func(a arguments) callState { return &quantiles{value: a.Args[0], fraction: a.Args[1], retracts: true} }, ignoresOrder,
 	}}
 }

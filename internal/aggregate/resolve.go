@@ -47,6 +47,9 @@ func chooseForm(name string, args []types.Type) (form, error) {
 
 // prepare finds the form of a call, and drops from the call what cannot change its result.
 func (a *arguments) prepare() (form, error) {
+	if a.Fold != nil {
+		return foldForm(*a)
+	}
 	given := make([]types.Type, len(a.Args))
 	for i := range given {
 		given[i] = a.typeOf(i)
@@ -69,7 +72,7 @@ func (f form) sorts(a arguments) bool {
 
 func (f form) accumulator(a arguments) accumulator {
 	switch {
-	case a.Distinct && a.Name == "count" && a.typeOf(0).Layout() == types.Ints:
+	case a.Distinct && a.Name == "count" && a.Fold == nil && a.typeOf(0).Layout() == types.Ints:
 		return &distinctInts{column: a.Args[0]}
 	case a.Distinct || f.sorts(a):
 		return newHeldRows(a, f)

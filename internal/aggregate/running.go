@@ -25,6 +25,7 @@ func NewRunning(calls []graph.AggregateCall, input []types.Type, retracts bool) 
 			r.include(a, f, f.reversible(a))
 		} else {
 			r.include(a, f, f.accumulator(a))
+			neverMerged(r.calls[len(r.calls)-1].state)
 		}
 	}
 	return r, nil

@@ -99,8 +99,11 @@ func drawCall(t *rapid.T, name string) (call graph.AggregateCall, input []types.
 	return call, append(input, types.Int2.Type(), types.Bool.Type())
 }
 
-// drawDirect draws the direct argument, if the function has one.
+// drawDirect draws the direct argument, if the function has one. A zero value stands for any other.
 func drawDirect(t *rapid.T, name string, input []types.Type) []train.Value {
+	if name == "approx_percentile" {
+		return []train.Value{{}, drawSample(t, types.Float8, "0|0.3|0.5|1|2")}
+	}
 	if !strings.HasPrefix(name, "percentile") {
 		return nil
 	}
@@ -111,7 +114,11 @@ func drawRow(t *rapid.T, input []types.Type, direct []train.Value) (values []tra
 	for _, column := range input {
 		values = append(values, drawValue(t, column.Kind))
 	}
-	copy(values, direct)
+	for i, value := range direct {
+		if value.Type.Kind != types.Unknown {
+			values[i] = value
+		}
+	}
 	return values
 }
 

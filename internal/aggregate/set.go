@@ -49,6 +49,13 @@ func New(calls []graph.AggregateCall, input []types.Type) (*Set, error) {
 // HoldsRows reports whether a slot grows with its rows, which makes Merge cost as much as they do.
 func (s *Set) HoldsRows() bool { return s.holdsRows }
 
+// NeverMerge promises that no slot will be merged, which spares some calls the holding of their rows.
+func (s *Set) NeverMerge() {
+	for i := range s.calls {
+		neverMerged(s.calls[i].state)
+	}
+}
+
 // Resamples reports whether a call is locf or interpolate, whose slots are put together by MergeAt.
 func (s *Set) Resamples() bool { return s.resamples }
 

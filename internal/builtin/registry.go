@@ -145,6 +145,12 @@ func NodeVolatility(e *expr.Expr) Volatility {
 	return f.volatility
 }
 
+// IsStrict reports whether a call gives NULL for any argument that is.
+func IsStrict(call *expr.Expr) bool {
+	f, err := lookup(call)
+	return err == nil && !f.seesNulls
+}
+
 // VolatilityOf is the greatest volatility in an expression.
 func VolatilityOf(e *expr.Expr) Volatility {
 	greatest := Immutable

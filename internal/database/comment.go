@@ -19,11 +19,10 @@ func (c *change) comment(kind sqlfront.ObjectKind, name *pg.RangeVar, text strin
 }
 
 func (c *change) commentPlain(comment *pg.CommentStmt) error {
-	parts := comment.Object.GetList().GetItems()
 	if comment.Objtype == pg.ObjectType_OBJECT_COLUMN {
-		return c.commentOnColumn(parts, comment.Comment)
+		return c.commentOnColumn(comment.Object.GetList().GetItems(), comment.Comment)
 	}
-	name, err := qualifiedName(parts)
+	name, err := c.db.objectName(comment.Object)
 	if err != nil {
 		return err
 	}
@@ -31,7 +30,7 @@ func (c *change) commentPlain(comment *pg.CommentStmt) error {
 }
 
 func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
-	name, err := qualifiedName(parts[:len(parts)-1])
+	name, err := sqlfront.QualifiedName(parts[:len(parts)-1])
 	if err != nil {
 		return err
 	}

@@ -25,14 +25,15 @@ func (c *change) createStream(st *sqlfront.CreateStream) error {
 	case st.OrReplace:
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "only a stream that is defined by a query can be replaced").
 			WithHint("Change an input stream with ALTER STREAM.")
-	case st.OfType != nil:
-		return sqlerr.Unsupported("CREATE STREAM OF a type").At(st.OfType.Location)
 	}
 	relation, err := c.newRelation(catalog.Stream, st.Name, st.IfNotExists)
 	if relation == nil {
 		return err
 	}
 	if err := c.addColumns(relation, st.Columns); err != nil {
+		return err
+	}
+	if err := c.takeRowType(relation, st); err != nil {
 		return err
 	}
 	if err := c.chooseEventTime(relation, st.Options); err != nil {
@@ -95,14 +96,8 @@ func (c *change) addColumns(relation *catalog.Relation, definitions []sqlfront.C
 
 // newRelation gives nil, and no error, if the name is taken and that is allowed.
 func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists bool) (*catalog.Relation, error) {
-	if err := checkSchema(name); err != nil {
+	if err := c.checkCreation(name); err != nil {
 		return nil, err
-	}
-	if err := c.checkCreationSchema(name); err != nil {
-		return nil, err
-	}
-	if err := c.policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
-		return nil, sqlerr.From(err).At(name.Location)
 	}
 	if c.db.Catalog().Lookup(name.Relname) == nil {
 		return &catalog.Relation{ID: c.db.Catalog().NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
@@ -112,6 +107,20 @@ func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	}
 	c.notice(sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Relname))
 	return nil, nil
+}
+
+// checkCreation makes sure that the caller may create something in the schema of a name.
+func (c *change) checkCreation(name *pg.RangeVar) error {
+	if err := checkSchema(name); err != nil {
+		return err
+	}
+	if err := c.checkCreationSchema(name); err != nil {
+		return err
+	}
+	if err := c.policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
+		return sqlerr.From(err).At(name.Location)
+	}
+	return nil
 }
 
 // checkCreationSchema refuses a name without a schema unless the search path begins with public.

@@ -76,6 +76,8 @@ func classify(statement sqlfront.Statement) (tag string, apply func(*change) err
 		return tag, func(c *change) error { return c.createView(st) }
 	case *sqlfront.CreateTable:
 		return "CREATE TABLE", func(c *change) error { return c.createTable(st) }
+	case *sqlfront.CreateBlock:
+		return "CREATE " + string(st.Kind), func(c *change) error { return c.createBlock(st) }
 	case *sqlfront.Alter:
 		return "ALTER " + string(st.Kind), func(c *change) error { return c.alter(st) }
 	case *sqlfront.CreateConnector:
@@ -96,9 +98,12 @@ func classify(statement sqlfront.Statement) (tag string, apply func(*change) err
 }
 
 var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
-	pg.ObjectType_OBJECT_VIEW:    sqlfront.View,
-	pg.ObjectType_OBJECT_MATVIEW: sqlfront.MaterializedView,
-	pg.ObjectType_OBJECT_TABLE:   sqlfront.Table,
+	pg.ObjectType_OBJECT_VIEW:      sqlfront.View,
+	pg.ObjectType_OBJECT_MATVIEW:   sqlfront.MaterializedView,
+	pg.ObjectType_OBJECT_TABLE:     sqlfront.Table,
+	pg.ObjectType_OBJECT_TYPE:      sqlfront.RowType,
+	pg.ObjectType_OBJECT_FUNCTION:  sqlfront.Function,
+	pg.ObjectType_OBJECT_AGGREGATE: sqlfront.Aggregate,
 }
 
 func (c *change) locked(apply func(*change) error) error {
@@ -149,7 +154,7 @@ func (db *Database) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.
 	noun := strings.ToLower(string(kind))
 	relation := db.Catalog().Lookup(name.Relname)
 	if relation == nil {
-		return nil, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
+		return nil, sqlerr.New(missingCode(kind), `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
 	}
 	if actual := objectKind(relation); actual != kind {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, name.Relname, noun).At(name.Location).
@@ -176,17 +181,4 @@ func checkSchema(name *pg.RangeVar) error {
 			WithHint("Users' objects live in schema public.")
 	}
 	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schemaname).At(name.Location)
-}
-
-// qualifiedName reads a dotted name, as DROP and COMMENT give it.
-func qualifiedName(parts []*pg.Node) (*pg.RangeVar, error) {
-	name := &pg.RangeVar{Location: -1}
-	fields := []*string{&name.Catalogname, &name.Schemaname, &name.Relname}
-	if len(parts) == 0 || len(parts) > len(fields) {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper qualified name")
-	}
-	for i, part := range parts {
-		*fields[len(fields)-len(parts)+i] = part.GetString_().GetSval()
-	}
-	return name, nil
 }

@@ -16,7 +16,7 @@ func (c *change) dropPlain(drop *pg.DropStmt) error {
 	names := make([]*pg.RangeVar, len(drop.Objects))
 	for i, object := range drop.Objects {
 		var err error
-		if names[i], err = qualifiedName(object.GetList().GetItems()); err != nil {
+		if names[i], err = c.db.objectName(object); err != nil {
 			return err
 		}
 	}
@@ -28,7 +28,7 @@ func (c *change) drop(kind sqlfront.ObjectKind, names []*pg.RangeVar, ifExists, 
 	for _, name := range names {
 		relation, err := c.findOwned(kind, name)
 		switch {
-		case ifExists && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
+		case ifExists && (sqlerr.Is(err, missingCode(kind)) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
 			c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		case err != nil:
 			return err
@@ -59,7 +59,7 @@ func (c *change) dropAll(doomed []*catalog.Relation, cascade bool) error {
 func listRelations(relations []*catalog.Relation) string {
 	items := make([]string, len(relations))
 	for i, r := range relations {
-		items[i] = fmt.Sprintf("%s %s", r.Kind, sqlfront.QuoteIdentifier(r.Name))
+		items[i] = fmt.Sprintf("%s %s", r.Kind, quotedName(r))
 	}
 	return strings.Join(items, ", ")
 }

@@ -54,7 +54,7 @@ func (c *change) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.O
 	}
 	relation, err := c.db.findLoosely(kind, object.GetRangeVar())
 	if sqlerr.Is(err, sqlerr.WrongObjectType) {
-		return nil, sqlerr.From(err).WithHint("Leave out the word STREAM.")
+		return nil, sqlerr.From(err).WithHint("Leave out the word %s.", kind)
 	} else if err != nil {
 		return nil, err
 	}

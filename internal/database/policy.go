@@ -23,7 +23,7 @@ func classifyAccess(statement sqlfront.Statement) (tag string, apply func(*chang
 	case *sqlfront.AlterOwner:
 		return "ALTER " + string(st.Kind), editing((*change).alterOwner, st)
 	case *sqlfront.GrantOnStreams:
-		return grantTag(st.Stmt.IsGrant), granting(st.Stmt, sqlfront.Stream)
+		return grantTag(st.Stmt.IsGrant), granting(st.Stmt, st.Kind)
 	case *sqlfront.Plain:
 		return classifyPlainAccess(st.Node)
 	}
@@ -47,6 +47,10 @@ func classifyPlainAccess(node *pg.Node) (tag string, apply func(*change) error) 
 	case *pg.Node_RenameStmt:
 		if node.RenameStmt.RenameType == pg.ObjectType_OBJECT_ROLE {
 			return "ALTER ROLE", editing((*change).renameRole, node.RenameStmt)
+		}
+	case *pg.Node_AlterOwnerStmt:
+		if kind := objectKinds[node.AlterOwnerStmt.ObjectType]; kind != "" {
+			return "ALTER " + string(kind), func(c *change) error { return c.alterRoutineOwner(node.AlterOwnerStmt) }
 		}
 	case *pg.Node_DropRoleStmt:
 		return "DROP ROLE", editing((*change).dropRoles, node.DropRoleStmt)

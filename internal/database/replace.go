@@ -25,11 +25,8 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 	if err := c.derive(relation, d); err != nil {
 		return err
 	}
-	for _, r := range append(c.db.Catalog().Dependents(old), old) {
-		if slices.Contains(relation.Query.Uses, r.ID) {
-			return sqlerr.New(sqlerr.InvalidObjectDefinition, `%s "%s" would depend on itself`, old.Kind, old.Name).
-				WithDetail("Its new query reads %s.", listRelations([]*catalog.Relation{r}))
-		}
+	if err := c.checkAcyclic(old, relation); err != nil {
+		return err
 	}
 	for i, column := range relation.Columns {
 		if j := old.ColumnIndex(column.Name); j >= 0 {
@@ -42,6 +39,16 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 		}
 	}
 	return c.rebuild(relation)
+}
+
+func (c *change) checkAcyclic(old, relation *catalog.Relation) error {
+	for _, r := range append(c.db.Catalog().Dependents(old), old) {
+		if slices.Contains(relation.Query.Uses, r.ID) {
+			return sqlerr.New(sqlerr.InvalidObjectDefinition, `%s "%s" would depend on itself`, old.Kind, old.Name).
+				WithDetail("Its new query reads %s.", listRelations([]*catalog.Relation{r}))
+		}
+	}
+	return nil
 }
 
 // layOut finds a place in the log for each column: the one that it had, if it keeps its name and type.
@@ -152,6 +159,10 @@ func (c *change) affected(relation *catalog.Relation) (rebuilt []*catalog.Relati
 	}
 	before, after := c.db.Catalog(), c.db.Catalog().With(relation)
 	for _, dependent := range after.Dependents(relation) {
+		if dependent.Kind == catalog.Source && relation.Routine != nil && c.db.calls(dependent, relation) {
+			return nil, sqlerr.New(sqlerr.ObjectInUse, `cannot replace %s "%s", because source "%s" uses it`, relation.Kind, relation.Name, dependent.Name).
+				WithHint("Drop the source first.")
+		}
 		if dependent.IsConnector() {
 			continue
 		}

@@ -16,25 +16,7 @@ func CreateStatement(relation *catalog.Relation) string {
 	if relation.IsConnector() {
 		return connectorStatement(relation)
 	}
-	name := sqlfront.QuoteIdentifier(relation.Name)
-	var columns []string
-	for _, column := range relation.Columns {
-		columns = append(columns, columnDefinition(column, relation.Query == nil))
-	}
-	if relation.KeyName != "" {
-		columns = append(columns, keyDefinition(relation))
-	}
-	sql := fmt.Sprintf("CREATE %s %s (%s)", objectKind(relation), name, strings.Join(columns, ", "))
-	if len(columns) == 0 && relation.Query != nil {
-		sql = strings.TrimSuffix(sql, " ()")
-	}
-	if options := optionList(relation); len(options) > 0 {
-		sql += " WITH (" + strings.Join(options, ", ") + ")"
-	}
-	if relation.Query != nil {
-		sql += " AS " + relation.Query.SQL
-	}
-
+	name, sql := quotedName(relation), definitionOf(relation)
 	if relation.Comment != "" {
 		sql += fmt.Sprintf(";\nCOMMENT ON %s %s IS %s", objectKind(relation), name, sqlfront.QuoteLiteral(relation.Comment))
 	}
@@ -42,6 +24,48 @@ func CreateStatement(relation *catalog.Relation) string {
 		if column.Comment != "" {
 			sql += fmt.Sprintf(";\nCOMMENT ON COLUMN %s.%s IS %s", name, sqlfront.QuoteIdentifier(column.Name), sqlfront.QuoteLiteral(column.Comment))
 		}
+	}
+	return sql
+}
+
+func quotedName(relation *catalog.Relation) string {
+	if relation.Routine == nil {
+		return sqlfront.QuoteIdentifier(relation.Name)
+	}
+	parameters := strings.TrimPrefix(relation.Name, relation.Routine.Name)
+	if parameters == "()" && relation.Kind == catalog.Aggregate {
+		parameters = "(*)"
+	}
+	return sqlfront.QuoteIdentifier(relation.Routine.Name) + parameters
+}
+
+func definitionOf(relation *catalog.Relation) string {
+	if relation.IsBlock() && relation.Query != nil {
+		return relation.Query.SQL
+	}
+	name := quotedName(relation)
+	var columns []string
+	for _, column := range relation.Columns {
+		columns = append(columns, columnDefinition(column, relation.Query == nil))
+	}
+	if relation.KeyName != "" {
+		columns = append(columns, keyDefinition(relation))
+	}
+	if relation.Kind == catalog.RowType {
+		return fmt.Sprintf("CREATE TYPE %s AS (%s)", name, strings.Join(columns, ", "))
+	}
+	sql := fmt.Sprintf("CREATE %s %s (%s)", objectKind(relation), name, strings.Join(columns, ", "))
+	if len(columns) == 0 && relation.Query != nil {
+		sql = strings.TrimSuffix(sql, " ()")
+	}
+	if relation.RowType != nil {
+		sql = fmt.Sprintf("CREATE STREAM %s OF %s", name, sqlfront.QuoteIdentifier(relation.RowType.Name))
+	}
+	if options := optionList(relation); len(options) > 0 {
+		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	}
+	if relation.Query != nil {
+		sql += " AS " + relation.Query.SQL
 	}
 	return sql
 }

@@ -112,6 +112,14 @@ func (c *compiler) compileNode(e *expr.Expr, in *scope) (*operand, error) {
 		return constant(e.Type, e.Value), nil
 	case expr.Param:
 		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%d", e.Index+1)
+	case expr.Let:
+		value, err := c.compile(e.Args[0], in)
+		if err != nil {
+			return nil, err
+		}
+		inside := newScope(in, in.skip)
+		inside.computed[c.number(&expr.Expr{Op: expr.Bound, Type: e.Args[0].Type, Index: e.Index})] = value
+		return c.compile(e.Args[1], inside)
 	case expr.And, expr.Or:
 		return c.compileConnective(e, in)
 	case expr.Case:

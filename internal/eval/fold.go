@@ -52,7 +52,7 @@ type folded struct {
 }
 
 func (f *folder) fold(e *expr.Expr) folded {
-	if e.Op == expr.Column || e.Op == expr.Const || e.Op == expr.Param {
+	if e.Op == expr.Column || e.Op == expr.Const || e.Op == expr.Param || e.Op == expr.Bound {
 		return folded{Expr: e}
 	}
 	result, ok := f.done[e]

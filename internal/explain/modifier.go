@@ -166,6 +166,8 @@ func (d describer) modifier(outputs []string) string {
 		return d.topN(spec)
 	case *graph.Net:
 		return "the changes of each commit"
+	case *graph.Sample:
+		return fmt.Sprintf("keep %g%%", spec.Percent)
 	case *graph.Transient:
 		return list(outputs) + " of the rows being looked up"
 	case *graph.Expire:

@@ -29,6 +29,8 @@ const (
 	In                   // Args[0] among the rest, all of one kind
 	Case                 // condition, result, condition, result, …, and last the ELSE
 	Coalesce             // any number of arguments
+	Let                  // Args[1], in which each Bound of this Index is Args[0], evaluated once
+	Bound                // see Let
 )
 
 // Expr is a node of an expression. It is never changed once built, so nodes may be shared.

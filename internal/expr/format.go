@@ -96,6 +96,10 @@ func (p printer) render(e *Expr) (string, precedence) {
 		return p.test(e, "")
 	case Case:
 		return p.choice(e.Args), atom
+	case Let:
+		return fmt.Sprintf("(%s WITH @%d = %s)", p.operand(e.Args[1], loosest), e.Index, p.operand(e.Args[0], loosest)), atom
+	case Bound:
+		return fmt.Sprintf("@%d", e.Index), atom
 	case Coalesce:
 		return "coalesce(" + p.list(e.Args, ", ", loosest) + ")", atom
 	}

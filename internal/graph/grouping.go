@@ -1,6 +1,10 @@
 package graph
 
-import "aurora-sql/internal/types"
+import (
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
 
 // AggregateCall is one aggregate function over input columns that have its declared kinds.
 type AggregateCall struct {
@@ -10,6 +14,19 @@ type AggregateCall struct {
 	Distinct bool
 	Filter   int       // a boolean column, or None
 	Order    []SortKey // ties go by arrival
+	Fold     *Fold     `json:",omitzero"` // nil unless a user has defined the aggregate
+}
+
+// Fold is a user's aggregate. Its expressions read the state as column 0, and the arguments after it.
+type Fold struct {
+	Initial     train.Value
+	Step, Final *expr.Expr
+	// Strict leaves out the rows that have a NULL argument. If Initial is NULL, the first argument of the
+	// first other row takes its place.
+	Strict bool
+	// TimeZone and Now are what the expressions run with.
+	TimeZone string
+	Now      int64
 }
 
 // Aggregate groups all its input. It sends the keys, then the calls. With no keys it sends exactly

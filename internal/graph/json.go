@@ -15,7 +15,7 @@ import (
 var specTypes = typesByName(
 	&Aggregate{}, &AsOfJoin{}, &Expire{}, &Feed{}, &Filter{}, &Grid{}, &Join{}, &Label{}, &Limit{}, &Loop{}, &Map{}, &Net{},
 	&Output{}, &Over{}, &ResampleJoin{}, &Restream{}, &RowWindow{}, &Scan{}, &Series{}, &Session{}, &Sort{},
-	&System{}, &TimeWindow{}, &TopN{}, &Transient{}, &Union{}, &Values{}, &XSection{},
+	&System{}, &TimeWindow{}, &TopN{}, &Transient{}, &Union{}, &Values{}, &XSection{}, &Sample{},
 )
 
 func typesByName(specs ...Spec) map[string]reflect.Type {

@@ -133,7 +133,7 @@ type dependency struct {
 	kind      string
 }
 
-func dependenciesOf(_ *Catalog, r *class) []dependency {
+func dependenciesOf(c *Catalog, r *class) []dependency {
 	const normal, automatic, internal = "n", "a", "i"
 	if r.relation == nil {
 		return nil
@@ -157,8 +157,9 @@ func dependenciesOf(_ *Catalog, r *class) []dependency {
 		list = append(list, user)
 	}
 	for _, id := range r.relation.Query.Uses {
-		user.on, user.kind = catalog.OID(id), normal
-		list = append(list, user)
+		if user.on, user.kind = catalog.OID(id), normal; c.class(user.on) != nil {
+			list = append(list, user)
+		}
 	}
 	return list
 }
@@ -182,6 +183,11 @@ func (c *Catalog) descriptions() (list []description) {
 			if text := r.comment(column); text != "" {
 				list = append(list, description{"pg_class", r.oid, column, text})
 			}
+		}
+	}
+	for _, r := range c.Snapshot.AllRoutines() {
+		if r.Comment != "" {
+			list = append(list, description{"pg_proc", catalog.OID(r.ID), 0, r.Comment})
 		}
 	}
 	return list

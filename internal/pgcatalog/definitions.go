@@ -63,6 +63,9 @@ func (c *Catalog) Comment(of string, oid uint32, column int) (text string, ok bo
 	if r := c.class(oid); r != nil && (of == "" || of == "pg_class") {
 		text = r.comment(column)
 	}
+	if f := c.function(oid); f != nil && f.defined != nil && column == 0 && (of == "" || of == "pg_proc") {
+		text = f.defined.Comment
+	}
 	for _, n := range namespaces {
 		if n.oid == oid && (of == "" || of == "pg_namespace") {
 			text = n.comment

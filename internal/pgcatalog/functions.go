@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
@@ -25,10 +26,11 @@ const (
 // function is an overload of a function or an operator. Its OID holds for one version of the server.
 type function struct {
 	builtin.Declaration
-	oid    uint32
-	kind   string
-	args   []*pgType
-	result *pgType
+	oid     uint32
+	kind    string
+	args    []*pgType
+	result  *pgType
+	defined *catalog.Relation // if it is a user's
 }
 
 var noReference = string(codec.AppendReference(nil, 0, "-"))
@@ -44,7 +46,7 @@ var allFunctions = sync.OnceValue(func() (list []*function) {
 		return typesByOID()[anyOID]
 	}
 	add := func(kind string, d builtin.Declaration) {
-		list = append(list, &function{d, firstOID + uint32(len(list)), kind, mapped(d.Args, declared), declared(d.Result)})
+		list = append(list, &function{d, firstOID + uint32(len(list)), kind, mapped(d.Args, declared), declared(d.Result), nil})
 	}
 	for d := range builtin.Declarations() {
 		switch {
@@ -129,8 +131,7 @@ func (f *function) argumentList() string {
 }
 
 func functionsOfKind(kinds ...string) func(*Catalog) []*function {
-	all := func(*Catalog) []*function { return allFunctions() }
-	return where(all, func(_ *Catalog, f *function) bool { return slices.Contains(kinds, f.kind) })
+	return where((*Catalog).functions, func(_ *Catalog, f *function) bool { return slices.Contains(kinds, f.kind) })
 }
 
 func functionSources() map[string]source {
@@ -140,7 +141,7 @@ func functionSources() map[string]source {
 	last := func(f *function) uint32 { return f.args[len(f.args)-1].oid }
 	return map[string]source{
 		"pg_proc": list(functionsOfKind(plainFunction, aggregateFunction, windowFunction), fields[*function]{
-			"oid": oid, "proname": name, "prosrc": name, "prorettype": result,
+			"oid": oid, "proname": name, "prorettype": result,
 			"prokind":     func(_ *Catalog, f *function) any { return f.kind },
 			"proretset":   func(_ *Catalog, f *function) any { return f.ReturnsSet },
 			"proisstrict": func(_ *Catalog, f *function) any { return f.kind == plainFunction && !f.SeesNulls },
@@ -153,7 +154,7 @@ func functionSources() map[string]source {
 				}
 				return 0
 			},
-		}.with(constants{"pronamespace": systemOID, "proowner": access.Founder, "prolang": internalOID, "procost": 1.0, "proparallel": "s"})),
+		}.plus(userFunctionFields()).with(constants{"procost": 1.0, "proparallel": "s"})),
 		"pg_aggregate": list(functionsOfKind(aggregateFunction), fields[*function]{
 			"aggfnoid":         func(_ *Catalog, f *function) any { return f.reference() },
 			"aggkind":          func(_ *Catalog, f *function) any { return choose(aggregate.IsOrderedSet(f.Name), "o", "n") },
@@ -169,12 +170,15 @@ func functionSources() map[string]source {
 }
 
 // FunctionArguments implements builtin.Catalog.
-func (*Catalog) FunctionArguments(oid uint32) (string, bool) {
-	f := functionByOID(oid)
+func (c *Catalog) FunctionArguments(oid uint32) (string, bool) {
+	f := c.function(oid)
 	if f == nil {
 		return "", false
 	}
 	names := mapped(f.args, func(t *pgType) string { return t.longName })
+	for i, p := range f.routine().Parameters {
+		names[i] = spell(p, names[i])
+	}
 	if f.Variadic {
 		names[len(names)-1] = "VARIADIC " + names[len(names)-1]
 	}
@@ -182,8 +186,8 @@ func (*Catalog) FunctionArguments(oid uint32) (string, bool) {
 }
 
 // FunctionResult implements builtin.Catalog.
-func (*Catalog) FunctionResult(oid uint32) (string, bool) {
-	f := functionByOID(oid)
+func (c *Catalog) FunctionResult(oid uint32) (string, bool) {
+	f := c.function(oid)
 	if f == nil {
 		return "", false
 	}
@@ -192,9 +196,12 @@ func (*Catalog) FunctionResult(oid uint32) (string, bool) {
 
 // FunctionDefinition implements builtin.Catalog.
 func (c *Catalog) FunctionDefinition(oid uint32) (string, bool) {
-	f := functionByOID(oid)
+	f := c.function(oid)
 	if f == nil || f.kind == aggregateFunction {
 		return "", false
+	}
+	if f.defined != nil {
+		return f.defined.Query.SQL, true
 	}
 	arguments, _ := c.FunctionArguments(oid)
 	result, _ := c.FunctionResult(oid)

@@ -64,14 +64,17 @@ func informationSources() map[string]source {
 			naming("view", func(u usage) *class { return u.view }).plus(naming("table", func(u usage) *class { return u.input }))),
 		"columns": list(within(described, attributesOf), columnFields()),
 		"routines": list(functionsOfKind(plainFunction, aggregateFunction, windowFunction), specificFields(func(f *function) *function { return f }).plus(fields[*function]{
-			"routine_name":     func(_ *Catalog, f *function) any { return f.Name },
-			"routine_type":     func(_ *Catalog, f *function) any { return when("FUNCTION", f.kind == plainFunction) },
-			"data_type":        func(_ *Catalog, f *function) any { return f.result.standardName() },
-			"type_udt_name":    func(_ *Catalog, f *function) any { return f.result.name },
-			"is_deterministic": func(_ *Catalog, f *function) any { return yesOrNo(f.Volatility == 0) },
+			"routine_name":      func(_ *Catalog, f *function) any { return f.Name },
+			"routine_schema":    func(_ *Catalog, f *function) any { return f.schema() },
+			"routine_body":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), "SQL", "EXTERNAL") },
+			"external_language": func(_ *Catalog, f *function) any { return choose(f.isSQL(), "SQL", "INTERNAL") },
+			"routine_type":      func(_ *Catalog, f *function) any { return when("FUNCTION", f.kind == plainFunction) },
+			"data_type":         func(_ *Catalog, f *function) any { return f.result.standardName() },
+			"type_udt_name":     func(_ *Catalog, f *function) any { return f.result.name },
+			"is_deterministic":  func(_ *Catalog, f *function) any { return yesOrNo(f.Volatility == 0) },
 		}).with(constants{
-			"routine_catalog": access.Database.Name, "routine_schema": catalog.SystemSchema, "type_udt_catalog": access.Database.Name,
-			"type_udt_schema": catalog.SystemSchema, "routine_body": "EXTERNAL", "external_language": "INTERNAL", "security_type": "INVOKER",
+			"routine_catalog": access.Database.Name, "type_udt_catalog": access.Database.Name,
+			"type_udt_schema": catalog.SystemSchema, "security_type": "INVOKER",
 		})),
 		"parameters": list(within(functionsOfKind(plainFunction, aggregateFunction, windowFunction), parametersOf),
 			specificFields(func(p parameter) *function { return p.of }).plus(fields[parameter]{
@@ -86,8 +89,9 @@ func (t *pgType) standardName() string { return choose(t.category() == "A", "ARR
 
 func specificFields[T any](of func(T) *function) fields[T] {
 	return fields[T]{
-		"specific_name": func(_ *Catalog, thing T) any { return of(thing).Name + "_" + strconv.Itoa(int(of(thing).oid)) },
-	}.with(constants{"specific_catalog": access.Database.Name, "specific_schema": catalog.SystemSchema})
+		"specific_name":   func(_ *Catalog, thing T) any { return of(thing).Name + "_" + strconv.Itoa(int(of(thing).oid)) },
+		"specific_schema": func(_ *Catalog, thing T) any { return of(thing).schema() },
+	}.with(constants{"specific_catalog": access.Database.Name})
 }
 
 type parameter struct {
@@ -106,7 +110,7 @@ type usage struct{ view, input *class }
 
 func ownedInputsOf(c *Catalog, view *class) (list []usage) {
 	for _, id := range view.relation.Query.Uses {
-		if input := c.class(catalog.OID(id)); c.policy.Owns(c.Role, input.object()) {
+		if input := c.class(catalog.OID(id)); input != nil && c.policy.Owns(c.Role, input.object()) {
 			list = append(list, usage{view, input})
 		}
 	}

@@ -58,11 +58,11 @@ func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
 			return t.longName, true
 		}
 	case types.RegProc:
-		if f := functionByOID(oid); f != nil {
-			return choose(len(functionsByName()[f.Name]) > 1, catalog.SystemSchema+".", "") + sqlfront.QuoteIdentifier(f.Name), true
+		if f := c.function(oid); f != nil {
+			return choose(len(functionsByName()[f.Name])+len(c.Snapshot.Routines(f.Name)) > 1, f.schema()+".", "") + sqlfront.QuoteIdentifier(f.Name), true
 		}
 	case types.RegProcedure:
-		if f := functionByOID(oid); f != nil {
+		if f := c.function(oid); f != nil {
 			return sqlfront.QuoteIdentifier(f.Name) + "(" + f.argumentList() + ")", true
 		}
 	case types.RegOperator:
@@ -88,7 +88,7 @@ func (c *Catalog) Find(sort types.Kind, text string) (uint32, error) {
 	case types.RegType:
 		return findType(text)
 	case types.RegProcedure:
-		return findOverload(text)
+		return c.findOverload(text)
 	case types.RegOperator:
 		return 0, sqlerr.Unsupported("finding an operator by name")
 	}
@@ -99,7 +99,7 @@ func (c *Catalog) Find(sort types.Kind, text string) (uint32, error) {
 	case sort == types.RegClass:
 		return c.findClass(words)
 	case sort == types.RegProc:
-		return findFunction(words, text)
+		return c.findFunction(words, text)
 	case len(words) > 1:
 		return 0, errNameSyntax
 	case sort == types.RegNamespace:
@@ -158,9 +158,8 @@ func errNoFunction(text string) error {
 	return sqlerr.New(sqlerr.UndefinedFunction, `function "%s" does not exist`, text)
 }
 
-func findFunction(words []string, text string) (uint32, error) {
-	name, err := builtinName(words)
-	switch overloads := functionsByName()[name]; {
+func (c *Catalog) findFunction(words []string, text string) (uint32, error) {
+	switch overloads, err := c.functionsNamed(words); {
 	case err != nil:
 		return 0, err
 	case len(overloads) == 0:
@@ -210,7 +209,7 @@ func typeWritten(written *pg.TypeName) (uint32, error) {
 	return 0, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(words, "."))
 }
 
-func findOverload(text string) (uint32, error) {
+func (c *Catalog) findOverload(text string) (uint32, error) {
 	node, err := parseOne("DROP ROUTINE " + text)
 	if err != nil || node.GetObjectWithArgs().ArgsUnspecified {
 		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a name and a list of types in parentheses")
@@ -223,8 +222,8 @@ func findOverload(text string) (uint32, error) {
 		}
 		args = append(args, typesByOID()[oid])
 	}
-	name, err := builtinName(wordsOf(node.GetObjectWithArgs().Objname))
-	for _, f := range functionsByName()[name] {
+	overloads, err := c.functionsNamed(wordsOf(node.GetObjectWithArgs().Objname))
+	for _, f := range overloads {
 		if slices.Equal(f.args, args) {
 			return f.oid, err
 		}

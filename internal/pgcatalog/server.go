@@ -41,7 +41,10 @@ func serverSources() map[string]source {
 			"numbackends": func(c *Catalog, _ *access.Permissions) any { return len(c.Session.Backends()) },
 		}.with(constants{"datid": databaseOID, "datname": access.Database.Name})),
 		"pg_tablespace": fixedRows(constants{"oid": tablespaceOID, "spcname": "pg_default", "spcowner": access.Founder}),
-		"pg_language":   fixedRows(constants{"oid": internalOID, "lanname": "internal", "lanowner": access.Founder}),
+		"pg_language": fixedRows(
+			constants{"oid": internalOID, "lanname": "internal", "lanowner": access.Founder},
+			constants{"oid": sqlOID, "lanname": "sql", "lanowner": access.Founder},
+		),
 		"pg_am": fixedRows(
 			constants{"oid": heapOID, "amname": "heap", "amtype": "t"},
 			constants{"oid": btreeOID, "amname": "btree", "amtype": "i"},

@@ -75,7 +75,7 @@ func passesOn(box *graph.Box, port int) bool {
 	switch box.Spec.(type) {
 	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Label, *graph.Over:
 		return true
-	case *graph.TopN, *graph.Net, *graph.Expire:
+	case *graph.TopN, *graph.Net, *graph.Expire, *graph.Sample:
 		return true
 	case *graph.ResampleJoin:
 		return port == graph.Left

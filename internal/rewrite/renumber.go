@@ -22,6 +22,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return &graph.Filter{Predicate: left.expr(s.Predicate), Keep: each(s.Keep, left)}
 	case *graph.Transient:
 		return &graph.Transient{Keep: each(s.Keep, left)}
+	case *graph.Sample:
+		return edit(s, func(s *graph.Sample) { s.By = each(s.By, left) })
 	case *graph.Map:
 		return &graph.Map{Exprs: each(s.Exprs, left.expr)}
 	case *graph.Series:

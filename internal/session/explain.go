@@ -99,11 +99,14 @@ func (s *Session) compileShowAll(show *sqlfront.Show) (*command, error) {
 }
 
 func (s *Session) compileShowCreate(show *sqlfront.ShowCreate) *command {
-	return textCommand("SHOW", []string{"name", "sql"}, func(context.Context) ([][]string, error) {
-		relation, err := s.inspect(show.Kind, show.Name)
-		if err != nil {
-			return nil, err
+	return textCommand("SHOW", []string{"name", "sql"}, func(context.Context) (rows [][]string, _ error) {
+		for _, name := range s.Database.Overloads(show.Kind, show.Name) {
+			relation, err := s.inspect(show.Kind, name)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, []string{relation.Name, database.CreateStatement(relation)})
 		}
-		return [][]string{{relation.Name, database.CreateStatement(relation)}}, nil
+		return rows, nil
 	})
 }

@@ -27,7 +27,7 @@ func (s *Session) isPlainName(name *pg.RangeVar) bool {
 // any error included, goes the ordinary way, so the two cannot disagree.
 func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *translate.Params) (*command, error) {
 	target := s.Database.Catalog().Lookup(insert.Name.Relname)
-	if values, bound := params.Values(); bound && s.isPlainName(insert.Name) && target != nil && target.Query == nil {
+	if values, bound := params.Values(); bound && s.isPlainName(insert.Name) && target != nil && target.Query == nil && target.IsStored() {
 		if t := s.literalRows(insert, target, values); t != nil {
 			return &command{run: func(ctx context.Context) (string, error) {
 				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error {

@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/types"
+)
+
+// The kinds of building block. A block has no rows, but is stored, owned and depended on like a relation.
+const (
+	RowType   Kind = "type"
+	Superbox  Kind = "superbox"
+	Function  Kind = "function"
+	Aggregate Kind = "aggregate"
+)
+
+// Routine is how a function or an aggregate is called. The Name of its Relation is its signature.
+type Routine struct {
+	Name       string      `json:"name"`
+	Parameters []Parameter `json:"parameters,omitempty"`
+	Result     types.Type  `json:"result"`
+	Strict     bool        `json:"strict,omitempty"`
+	Volatility string      `json:"volatility,omitempty"` // as declared
+	Body       string      `json:"body,omitempty"`       // of a function, as written
+}
+
+// Parameter is a parameter of a routine.
+type Parameter struct {
+	Name    string     `json:"name,omitempty"`
+	Type    types.Type `json:"type"`
+	Default string     `json:"default,omitempty"` // an expression in SQL
+}
+
+// Signature tells a routine from the others of its name.
+func (r *Routine) Signature() string {
+	names := make([]string, len(r.Parameters))
+	for i, p := range r.Parameters {
+		names[i] = p.Type.String()
+	}
+	return r.Name + "(" + strings.Join(names, ",") + ")"
+}
+
+// IsBlock is true of row types, superboxes, functions and aggregates. The Query of all but the first is
+// the whole statement that made them.
+func (r *Relation) IsBlock() bool { return r.Kind == RowType || r.Kind == Superbox || r.Routine != nil }
+
+// Routines lists the functions or the aggregates of a name, oldest first.
+func (s *Snapshot) Routines(name string) []*Relation { return s.routines[name] }
+
+// AllRoutines lists all the functions and aggregates.
+func (s *Snapshot) AllRoutines() []*Relation {
+	return slices.DeleteFunc(s.ordered(), func(r *Relation) bool { return r.Routine == nil })
+}
+
+// indexed finishes a new snapshot.
+func (s *Snapshot) indexed() *Snapshot {
+	s.routines = map[string][]*Relation{}
+	for _, r := range s.byID {
+		if r.Routine != nil {
+			s.routines[r.Routine.Name] = append(s.routines[r.Routine.Name], r)
+		}
+	}
+	for _, overloads := range s.routines {
+		slices.SortFunc(overloads, func(a, b *Relation) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	return s
+}

@@ -1,0 +1,173 @@
+package database
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/aggregate"
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+var blockKinds = map[sqlfront.ObjectKind]catalog.Kind{
+	sqlfront.Superbox: catalog.Superbox, sqlfront.Function: catalog.Function, sqlfront.Aggregate: catalog.Aggregate,
+}
+
+func (c *change) createBlock(st *sqlfront.CreateBlock) error {
+	if err := c.checkCreation(st.Name); err != nil {
+		return err
+	}
+	if st.Kind == sqlfront.RowType {
+		return c.createRowType(st)
+	}
+	env := c.db.Environment(c.at)
+	env.Path = c.caller.Path
+	plan, routine, err := translate.Block(st, env)
+	if err != nil {
+		return err
+	}
+	block := &catalog.Relation{
+		ID: c.db.Catalog().NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
+		Query: &catalog.Query{SQL: st.SQL(), TimeZone: c.at.Zone.Name(), Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen},
+	}
+	if routine != nil {
+		block.Name = routine.Signature()
+	}
+	for _, output := range plan.Columns {
+		if err := addColumn(block, catalog.Column{Name: output.Name, Type: output.Type}); err != nil {
+			return err
+		}
+	}
+	old := c.db.Catalog().Lookup(block.Name)
+	if old != nil && st.OrReplace {
+		return c.replaceBlock(old, block)
+	}
+	if old != nil {
+		code := sqlerr.DuplicateFunction
+		if routine == nil {
+			code = sqlerr.DuplicateTable
+		}
+		return c.taken(code, old, st.IfNotExists)
+	}
+	if err := c.checkCallable(block, st.Name.Relname); err != nil {
+		return err
+	}
+	if err := c.checkReads(block, plan.Uses); err != nil {
+		return err
+	}
+	return c.add(block)
+}
+
+// taken reports that a name is in use.
+func (c *change) taken(code sqlerr.Code, by *catalog.Relation, ifNotExists bool) error {
+	if !ifNotExists {
+		return sqlerr.New(code, `%s "%s" already exists`, by.Kind, by.Name)
+	}
+	c.notice(sqlerr.New(code, `%s "%s" already exists, skipping`, by.Kind, by.Name))
+	return nil
+}
+
+// checkCallable keeps to one kind of thing for each name that is called, since that decides how the
+// arguments are read.
+func (c *change) checkCallable(block *catalog.Relation, name string) error {
+	var other catalog.Kind
+	switch routines, named := c.db.Catalog().Routines(name), c.db.Catalog().Lookup(name); {
+	case len(routines) > 0:
+		other = routines[0].Kind
+	case named != nil && named.Kind == catalog.Superbox:
+		other = named.Kind
+	case translate.IsReserved(name):
+		other = "built-in function"
+	case aggregate.IsAggregate(name):
+		other = catalog.Aggregate
+	case builtin.Exists(name):
+		other = catalog.Function
+	}
+	if other != "" && other != block.Kind {
+		return sqlerr.Unsupported("giving %s %s the name of another kind of routine", block.Kind, name).
+			WithHint("The name belongs to: %s. Choose another.", other)
+	}
+	return nil
+}
+
+// replaceBlock rebuilds the persistent queries whose boxes the new definition changes.
+func (c *change) replaceBlock(old, block *catalog.Relation) error {
+	if old.Kind != block.Kind {
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot replace %s "%s" with a definition of another kind`, old.Kind, old.Name)
+	}
+	if err := c.checkReplaceable(old); err != nil {
+		return err
+	}
+	if old.Routine != nil {
+		if err := checkSameCalls(old.Routine, block.Routine); err != nil {
+			return err.WithHint("Use DROP %s %s first.", old.Keyword(), old.Name)
+		}
+	}
+	block.ID, block.Comment = old.ID, old.Comment
+	if err := c.checkReads(block, block.Query.Uses); err != nil {
+		return err
+	}
+	if err := c.checkAcyclic(old, block); err != nil {
+		return err
+	}
+	return c.rebuild(block)
+}
+
+// checkSameCalls makes sure that each call of the old routine is one of the new.
+func checkSameCalls(old, routine *catalog.Routine) *sqlerr.Error {
+	if old.Result != routine.Result {
+		return sqlerr.New(sqlerr.InvalidFunctionDefinition, "cannot change return type of existing function")
+	}
+	for i, p := range old.Parameters {
+		if p.Name != "" && p.Name != routine.Parameters[i].Name {
+			return sqlerr.New(sqlerr.InvalidFunctionDefinition, `cannot change name of input parameter "%s"`, p.Name)
+		}
+		if p.Default != "" && routine.Parameters[i].Default == "" {
+			return sqlerr.New(sqlerr.InvalidFunctionDefinition, "cannot remove parameter defaults from existing function")
+		}
+	}
+	return nil
+}
+
+func (c *change) createRowType(st *sqlfront.CreateBlock) (err error) {
+	if old := c.db.Catalog().Lookup(st.Name.Relname); old != nil {
+		return c.taken(sqlerr.DuplicateObject, old, st.IfNotExists)
+	}
+	if _, builtIn := types.ByName(st.Name.Relname); builtIn {
+		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, st.Name.Relname)
+	}
+	rowType := &catalog.Relation{ID: c.db.Catalog().NextID(), Name: st.Name.Relname, Kind: catalog.RowType, Time: catalog.ByCommitTime}
+	if rowType.Columns, err = translate.RowColumns(st.Columns); err != nil {
+		return err
+	}
+	return c.add(rowType)
+}
+
+// takeRowType gives a stream the columns of the type that it is OF, if any.
+func (c *change) takeRowType(stream *catalog.Relation, st *sqlfront.CreateStream) error {
+	if st.OfType == nil {
+		return nil
+	}
+	rowType, err := translate.RowType(st.OfType, c.db.Catalog())
+	if err != nil {
+		return err
+	}
+	stream.RowType = &catalog.Reference{ID: rowType.ID, Name: rowType.Name}
+	for _, column := range rowType.Columns {
+		if err := addColumn(stream, catalog.Column{Name: column.Name, Type: column.Type}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// calls reports whether the text of something leads to a routine, directly or through other routines.
+func (db *Database) calls(user, routine *catalog.Relation) bool {
+	now := db.Catalog()
+	return slices.ContainsFunc(append(now.Dependents(routine), routine), func(r *catalog.Relation) bool {
+		return r.Routine != nil && slices.Contains(user.Query.Uses, r.ID)
+	})
+}
