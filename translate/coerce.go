@@ -84,7 +84,7 @@ func (t *translator) parse(text string, typ types.Type, location int32) *expr.Ex
 
 // convert changes the type of an operand by a Cast or an Assign, which is known to be allowed.
 func (t *translator) convert(o operand, to types.Type, op expr.Op) *expr.Expr {
-	e := o.Expr
+	e := t.notRecord(o).Expr
 	switch {
 	case e.Type.Kind != types.Unknown:
 	case e.Op == expr.Param:

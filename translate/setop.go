@@ -30,7 +30,7 @@ func (b binder) setOperation(stmt *pg.SelectStmt) relation {
 	var ids []int
 	inputs, exprs := []relation{left.in, right.in}, make([][]*expr.Expr, 2)
 	for i, o := range left.outputs {
-		pair, common := b.unify(word, []operand{o.operand, right.outputs[i].operand})
+		pair, common := b.unify(word, []operand{b.notRecord(o.operand), b.notRecord(right.outputs[i].operand)})
 		if stmt.Op != pg.SetOperation_SETOP_UNION || !stmt.All {
 			b.needEquality(common, "equality", o.location)
 		}

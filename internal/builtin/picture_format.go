@@ -215,8 +215,8 @@ func (p *picture) draw(dst, plain []byte) ([]byte, error) {
 		case !f.overflows && isPoint && len(f.fraction) == 0, isDigit && !p.compact && place >= f.end:
 			return dst, nil // PostgreSQL's result ends where the number's text does
 		case m.symbol == "TH" && !f.negative && (!f.overflows || p.whole == 0) && !p.point:
-			if !f.finite || f.overflows {
-				return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `"%s" is not a number`, cmp.Or(flagIf(f.overflows, "."), string(f.whole)))
+			if err := f.checkOrdinal(); err != nil {
+				return nil, err
 			}
 			dst = append(dst, m.inCase(ordinalSuffix(f.whole))...)
 		case isPoint:
@@ -258,6 +258,14 @@ func (p *picture) signs(negative bool, blank string) (before, inPlace, after str
 		return either("<", blank), "", either(">", blank)
 	}
 	return either("-", blank), "", ""
+}
+
+// checkOrdinal refuses TH for what has no digits.
+func (f *figure) checkOrdinal() error {
+	if f.finite && !f.overflows {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InvalidTextRepresentation, `"%s" is not a number`, cmp.Or(flagIf(f.overflows, "."), string(f.whole)))
 }
 
 // ordinalSuffix takes the digits of a whole number.

@@ -6,6 +6,8 @@ import (
 )
 
 // abbreviations lists those whose meaning has never changed, by minutes east of Greenwich.
+//
+//nolint:misspell // one is Tahiti's
 var abbreviations = byWord(map[int64]string{
 	-600: "hst taht", -570: "mart", -540: "akst gamt", -480: "akdt pst", -420: "mst pdt", -360: "cst galt mdt",
 	-300: "act cdt cot est pet", -240: "amt ast bot edt", -210: "nft nst", -180: "adt bra brt clst gft pmst pyst uyt wgt",
