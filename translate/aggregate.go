@@ -18,7 +18,7 @@ func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
 		return b.invalid(sqlerr.New(sqlerr.GroupingError, "aggregate functions are not allowed in %s", b.clause).At(node.Location))
 	}
 	inside := b.within(b.block.rowScope).in("the arguments of an aggregate", subqueries|aggregates|resampledColumns)
-	if !aggregate.IsAggregate(name) {
+	if windowArities[name] != nil {
 		return inside.hypothetical(name, node)
 	}
 	c, result := inside.resolveAggregate(name, node)

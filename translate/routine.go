@@ -79,6 +79,12 @@ func (b binder) chooseRoutine(overloads []*catalog.Relation, rival []types.Type,
 	if !b.check(err, location) || fitting[chosen] == nil {
 		return nil
 	}
+	for i, kinds := range candidates { // defaults and names can make two overloads alike
+		if i != chosen && slices.Equal(kinds, candidates[chosen]) {
+			b.fail(sqlerr.New(sqlerr.AmbiguousFunction, "function %s is not unique", overloads[0].Routine.Name).At(location).
+				WithDetail("The call fits both %s and %s.", fitting[chosen].Name, fitting[i].Name))
+		}
+	}
 	b.use(fitting[chosen])
 	return fitting[chosen]
 }
