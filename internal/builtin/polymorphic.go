@@ -42,9 +42,10 @@ func fits(arg, declared types.Kind) bool {
 func commonElement(declared, args []types.Kind) (element types.Kind, ok bool) {
 	var list []types.Type
 	for i, kind := range declared {
-		if kind == AnyElement {
+		switch kind {
+		case AnyElement:
 			list = append(list, args[i].Element().Type())
-		} else if kind == AnyArray {
+		case AnyArray:
 			list = append(list, args[i].AsArray().Element().Type())
 		}
 	}
