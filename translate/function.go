@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/codec"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -66,6 +67,11 @@ func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	if name == "row_to_json" {
 		b.checkPlain(name, call)
 		return b.rowToJSON(args, call.Location)
+	}
+	if name == "pg_typeof" && len(args) == 1 && args[0].Type.Kind == types.Unknown && args[0].Op == expr.Const {
+		b.checkPlain(name, call)
+		unknown := codec.AppendReference(nil, types.Unknown.OID(), types.Unknown.String())
+		return expr.NewConst(train.Value{Type: types.RegType.Type(), Text: string(unknown)})
 	}
 	if kind, isType := types.ByName(name); isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name) {
 		b.checkPlain(name, call)

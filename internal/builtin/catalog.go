@@ -21,6 +21,7 @@ type Catalog interface {
 	// FormatType takes a modifier of -1 for none, or NoModifier if it is not known.
 	FormatType(oid uint32, modifier int64) string
 	RoleName(oid uint32) (name string, ok bool)
+	Started() int64 // when the server did
 
 	ViewDefinition(oid uint32) (sql string, ok bool)
 	RuleDefinition(oid uint32) (sql string, ok bool)
@@ -50,6 +51,8 @@ func catalogFunctions() []function {
 	list := []function{
 		def("current_schema", name, kernel(currentSchema)),
 		def("current_schemas", name.Array(), kernel(currentSchemas), boolean),
+		def("pg_client_encoding", name, sessionText(clientEncoding)),
+		def("pg_postmaster_start_time", types.Timestamptz, nullary(func(env *Env) int64 { return env.Session.Catalog().Started() })),
 		def("format_type", text, kernel(formatType), oid, integer).nonStrict(),
 		def("pg_get_userbyid", name, describing(roleNameOrUnknown), oid),
 		def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), oid, integer),
@@ -96,6 +99,7 @@ func absentObjectFunctions() []function {
 		def("pg_stat_get_numscans", types.Int8, null, oid),
 		def("pg_tablespace_location", text, fixed(train.Text("")), oid),
 		def("pg_relation_is_publishable", boolean, no, types.RegClass),
+		def("pg_advisory_unlock_all", text, fixed(train.Text(""))), // with which pools reset a session
 		def("pg_is_in_recovery", boolean, no),
 		def("pg_is_other_temp_schema", boolean, no, oid),
 		def("pg_my_temp_schema", oid, fixed(train.Int(oid, 0))),
@@ -121,6 +125,11 @@ const utf8Encoding = 6
 
 // encodings has those that a client may use, under PostgreSQL's numbers.
 var encodings = map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}
+
+func clientEncoding(s Session) string {
+	encoding, _ := s.Setting("client_encoding")
+	return encoding
+}
 
 func encodingNumber(name []byte) int64 {
 	for number, known := range encodings {

@@ -30,6 +30,9 @@ func oidFunctions() []function {
 	for _, from := range []types.Kind{text, types.Varchar} {
 		list = append(list, cast(from, types.Name, Implicit, perSite(read)), cast(from, types.Char, Assignment, perSite(read)))
 	}
+	list = append(list, cast(types.Bpchar, types.Name, Implicit, unaryText(func(dst, s []byte) ([]byte, error) {
+		return append(dst, bytes.TrimRight(codec.ClipName(s), " ")...), nil
+	})))
 	for _, from := range integerKinds {
 		list = append(list, cast(from, types.OID, Implicit, unary(func(n int64) (int64, error) { return integerOID(from, n) })))
 	}

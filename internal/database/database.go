@@ -28,6 +28,7 @@ type Database struct {
 
 	log        *commitlog.Log
 	clock      clock.Clock
+	started    int64
 	logger     *slog.Logger
 	catalog    atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
 	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
@@ -41,7 +42,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger), log: log, clock: clk, logger: logger}
+	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
 	if err := db.restore(); err != nil {
 		db.Engine.Close()
 		_ = log.Close() // the first failure says more

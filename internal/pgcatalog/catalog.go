@@ -14,8 +14,9 @@ import (
 	"aurora-sql/internal/graph"
 )
 
-// Server is what is known of relations besides their definitions.
+// Server is what is known besides the definitions.
 type Server struct {
+	Started int64 // a timestamp
 	// Views has the columns of the views of schema aurora, by name.
 	Views map[string][]graph.Column
 	// Options lists those that a relation was given, as name=value.

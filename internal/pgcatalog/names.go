@@ -171,9 +171,9 @@ func (c *Catalog) findFunction(words []string, text string) (uint32, error) {
 	}
 }
 
-// parseOne has the parser read a name that it knows only as a part of some statement.
+// parseOne has the parser read a name that it knows only as a part of a DROP.
 func parseOne(statement string) (*pg.Node, error) {
-	statements, err := sqlfront.Parse(statement)
+	statements, err := sqlfront.Parse(statement + "\nRESTRICT")
 	if err != nil {
 		return nil, sqlerr.From(err).Elsewhere()
 	}

@@ -51,3 +51,6 @@ func serverSources() map[string]source {
 		),
 	}
 }
+
+// Started implements builtin.Catalog.
+func (c *Catalog) Started() int64 { return c.server.Started }

@@ -105,6 +105,8 @@ func (s *Session) dispatchPlain(statement *sqlfront.Plain, params *translate.Par
 		return s.compileExecute(node.ExecuteStmt, params)
 	case *pg.Node_DeallocateStmt:
 		return s.compileDeallocate(node.DeallocateStmt), nil
+	case *pg.Node_UnlistenStmt: // no session listens, but pools send this to reset one
+		return action("UNLISTEN", func(context.Context) error { return nil }), nil
 	case *pg.Node_DiscardStmt:
 		return s.compileDiscard(node.DiscardStmt), nil
 	}

@@ -200,7 +200,7 @@ func (t Type) Digits() (precision, scale int, ok bool) {
 
 // MaxLength gives the declared length of a varchar or a character.
 func (t Type) MaxLength() (length int, ok bool) {
-	return int(t.Mod() - headerSize), (t.Kind == Varchar || t.Kind == Bpchar) && t.mod != 0
+	return int(t.Mod() - headerSize), (t.Kind == Varchar || t.Kind == Bpchar) && t.Mod() > headerSize
 }
 
 // HasSpellings reports whether equal values can differ, as 1.0 and 1.00 do, or 0 and -0, or a day
@@ -223,6 +223,9 @@ func (t Type) String() string {
 	}
 	if (t.IsTimestamp() || t.Kind == Time) && t.mod != 0 {
 		return strings.Replace(t.Kind.String(), " ", fmt.Sprintf("(%d) ", t.Mod()), 1)
+	}
+	if t.Kind == Interval && t.mod != 0 {
+		return t.Kind.String() + intervalQualifier(t.Mod())
 	}
 	return t.Kind.String()
 }
