@@ -77,6 +77,8 @@ func jsonFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	switch kind := t.Kind; {
 	case kind.IsArray():
 		return JSONArrayFormatter(t, zone, ",")
+	case kind.IsVector():
+		return JSONArrayFormatter(kind.AsArray().Type(), zone, ",")
 	case kind.IsJSON() || kind.IsInteger():
 		return format
 	case kind == types.Bool:
