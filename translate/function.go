@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"

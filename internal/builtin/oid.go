@@ -25,6 +25,8 @@ func oidFunctions() []function {
 		cast(types.NodeTree, text, Implicit, perSite(show)),
 		cast(types.Char, types.Int4, Explicit, total(charCode)),
 		cast(types.Int4, types.Char, Explicit, unaryText(charOfCode)),
+		cast(types.RegProc, types.RegProcedure, Implicit, kernel(renameReference)).inSession(),
+		cast(types.RegProcedure, types.RegProc, Implicit, kernel(renameReference)).inSession(),
 		def("pg_typeof", types.RegType, kernel(typeOf), AnyKind).nonStrict(),
 	}
 	for _, from := range []types.Kind{text, types.Varchar} {
@@ -126,6 +128,13 @@ func nameOID(c *Call) {
 	eachText(c, func(dst []byte, row int) ([]byte, error) {
 		oid, err := integerOID(c.args[0].Type.Kind, c.args[0].IntAt(row))
 		return appendReference(dst, catalog, c.out.Type.Kind, uint32(oid)), err
+	})
+}
+
+func renameReference(c *Call) {
+	catalog := c.env.Session.Catalog()
+	eachText(c, func(dst []byte, row int) ([]byte, error) {
+		return appendReference(dst, catalog, c.out.Type.Kind, codec.ReferenceOID(c.args[0].TextAt(row))), nil
 	})
 }
 

@@ -1,11 +1,11 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
@@ -39,20 +39,14 @@ func (f *function) reference() string { return string(codec.AppendReference(nil,
 
 var allFunctions = sync.OnceValue(func() (list []*function) {
 	const firstOID = 7000
-	declared := func(name string) *pgType {
-		if t := typeNamed(name); t != nil {
-			return t
-		}
-		return typesByOID()[anyOID]
-	}
 	add := func(kind string, d builtin.Declaration) {
-		list = append(list, &function{d, firstOID + uint32(len(list)), kind, mapped(d.Args, declared), declared(d.Result), nil})
+		list = append(list, &function{d, firstOID + uint32(len(list)), kind, mapped(d.Args, typeNamed), resultType(d.Result), nil})
 	}
 	for d := range builtin.Declarations() {
 		switch {
 		case strings.Trim(d.Name, "+-*/<>=~!@#%^&|`?") == "":
 			add(operator, d)
-		case !strings.ContainsFunc(d.Name, func(r rune) bool { return r != '_' && !unicode.IsLower(r) && !unicode.IsDigit(r) }):
+		case !d.Internal:
 			add(plainFunction, d)
 		}
 	}
@@ -67,6 +61,14 @@ var allFunctions = sync.OnceValue(func() (list []*function) {
 	}
 	return list
 })
+
+// resultType reads the name of a type, or a list of columns in parentheses.
+func resultType(declared string) *pgType {
+	if columns, ok := strings.CutPrefix(declared, "("); ok {
+		_, declared, _ = strings.Cut(strings.TrimSuffix(columns, ")"), " ")
+	}
+	return cmp.Or(typeNamed(declared), typesByOID()[types.Record.OID()])
+}
 
 var windowFunctions = func() (list []builtin.Declaration) {
 	const value, integer = "anyelement", "integer"
