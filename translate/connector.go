@@ -44,10 +44,7 @@ const (
 )
 
 // generation collects the draws of a generator's SELECT list.
-type generation struct {
-	inputs relation
-	draws  []Draw
-}
+type generation struct{ draws []Draw }
 
 // Generator translates the SELECT of a source. With no query it takes the stored one.
 func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Feed, error) {
@@ -70,7 +67,7 @@ func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Feed
 	if t.failed() {
 		return nil, t.err
 	}
-	return &Feed{Row: mapped(row, t.generation.inputs.localize), Draws: t.generation.draws, Uses: slices.Sorted(maps.Keys(t.seen))}, nil
+	return &Feed{Row: mapped(row, overDraws), Draws: t.generation.draws, Uses: slices.Sorted(maps.Keys(t.seen))}, nil
 }
 
 func (b binder) checkSelectListOnly() {
@@ -104,12 +101,24 @@ func (t *translator) rowFor(target *catalog.Relation, values []operand) []*expr.
 }
 
 func (t *translator) draw(kind DrawKind, typ types.Kind, args ...*expr.Expr) *expr.Expr {
-	g, id := t.generation, t.newColumn("", typ.Type())
-	if t.spend(len(g.draws)); !t.failed() {
-		g.draws = append(g.draws, Draw{kind, typ.Type(), mapped(args, g.inputs.localize)})
-	}
-	g.inputs.ids = append(g.inputs.ids, id)
-	return t.ref(id)
+	g := t.generation
+	g.draws = append(g.draws, Draw{kind, typ.Type(), mapped(args, overDraws)})
+	return g.ref(len(g.draws) - 1)
+}
+
+// ref stands for a draw. It is no column yet, because in the body of a function those are its arguments.
+func (g *generation) ref(draw int) *expr.Expr {
+	return &expr.Expr{Op: expr.Param, Type: g.draws[draw].Type, Index: draw}
+}
+
+// overDraws makes columns of the references to draws.
+func overDraws(e *expr.Expr) *expr.Expr {
+	return e.Replace(func(node *expr.Expr) *expr.Expr {
+		if node.Op != expr.Param {
+			return nil
+		}
+		return expr.NewColumn(node.Index, node.Type)
+	})
 }
 
 var (
@@ -131,7 +140,7 @@ func (t *translator) drawn(name string, location int32, args []operand) *expr.Ex
 		return nil
 	}
 	if kind, ok := clockTypes[name]; ok && len(args) == 0 {
-		return t.cast(unwritten(t.ref(t.generation.inputs.ids[DrawTime])), kind.Type(), location)
+		return t.cast(unwritten(t.generation.ref(int(DrawTime))), kind.Type(), location)
 	}
 	parameters, ok := drawParameters[name]
 	if !ok {

@@ -142,7 +142,7 @@ func (b binder) inline(function *catalog.Relation, args []*expr.Expr) *expr.Expr
 	if b.failed() {
 		return null(function.Routine.Result)
 	}
-	if body = b.reuse(body); !isVolatile(body) { // each call has a random() of its own
+	if body = b.reuse(body); !isVolatile(body) && b.generation == nil { // each call has a random() of its own
 		b.inlined[function.ID] = body
 	}
 	standIns := slices.Clone(args)
