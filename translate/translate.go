@@ -105,12 +105,13 @@ func continuous(env *Env, open func(*translator) binder) (*Plan, findings, error
 // Stored translates the query of a view, a materialized view or a derived stream, or checks a block.
 func Stored(relation *catalog.Relation, env *Env) (plan *Plan, err error) {
 	open := func(t *translator) binder { return t.stored(relation.Query) }
-	if relation.IsPersistent() {
+	switch {
+	case relation.IsPersistent():
 		env.Defines = relation
 		plan, _, err = continuous(env, open)
-	} else if relation.IsBlock() {
+	case relation.IsBlock():
 		plan, err = storedBlock(relation, env)
-	} else {
+	default:
 		plan, err = open(newTranslator(env, fromHistory)).plan()
 	}
 	if err != nil {
