@@ -15,28 +15,39 @@ func (s *stream) retention() int64 {
 }
 
 // retainedFrom is the first position that has not expired at a time.
+// If the log cannot be read it gives an earlier one, and leaves the error to the reader that starts there.
 func (s *stream) retainedFrom(now int64) int64 {
+	position, _ := s.seekRetained(now)
+	return position
+}
+
+func (s *stream) seekRetained(now int64) (int64, error) {
 	first := s.stored.First()
 	if limit := s.relation().Options.MaxBytes; limit > 0 {
 		first = s.stored.PositionWithin(limit)
 	}
-	return max(first, s.positionAt(window.Sub(now, s.retention())))
+	position, err := s.positionAt(window.Sub(now, s.retention()))
+	return max(first, position), err
 }
 
 // positionAt is the first position, at or after a time, that the stream has or is yet to be given.
-func (s *stream) positionAt(time int64) int64 {
+func (s *stream) positionAt(time int64) (int64, error) {
 	last := s.stored.Last()
 	switch q := s.producer(); {
 	case last.Time >= time && s.stored.FirstTime() >= time:
-		return s.stored.First()
+		return s.stored.First(), nil
 	case last.Time >= time || q == nil || len(q.live) == 0:
-		return s.stored.PositionAtCommitTime(time)
+		return s.stored.SeekCommitTime(time)
 	default: // its query may have yet to write rows that are already older
 		position := int64(never)
 		for _, input := range q.live {
-			position = min(position, input.stream.positionAt(time))
+			first, err := input.stream.positionAt(time)
+			if err != nil {
+				return last.Position + 1, err
+			}
+			position = min(position, first)
 		}
-		return max(position, last.Position+1)
+		return max(position, last.Position+1), nil
 	}
 }
 
@@ -46,10 +57,12 @@ func (e *Engine) Starts(g *graph.Graph) (map[uint64]int64, error) {
 	for _, box := range g.Boxes {
 		if spec, ok := box.Spec.(*graph.Scan); ok && spec.Contents == nil {
 			s, err := e.stream(spec.Stream, spec.Name)
+			if err == nil {
+				starts[spec.Stream], err = s.seekRetained(e.now())
+			}
 			if err != nil {
 				return nil, err
 			}
-			starts[spec.Stream] = s.retainedFrom(e.now())
 		}
 	}
 	return starts, nil

@@ -165,8 +165,14 @@ func (s *Stream) watermark(p *point, column int) int64 {
 // PositionAtCommitTime is the position of the first stored commit to the stream at or after t. If
 // there is none, it is the one after Last.
 func (s *Stream) PositionAtCommitTime(t int64) int64 {
-	_, position, _ := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
+	position, _ := s.SeekCommitTime(t)
 	return position
+}
+
+// SeekCommitTime is PositionAtCommitTime, with the reason if its answer is too early.
+func (s *Stream) SeekCommitTime(t int64) (int64, error) {
+	_, position, err := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
+	return position, err
 }
 
 // PositionAtEventTime is the position of the first stored commit at or before which some row has a

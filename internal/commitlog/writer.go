@@ -56,7 +56,7 @@ func (w *Writer) write(stamp Stamp, t *train.Train) error {
 		w.ends = append(w.ends, w.tip)
 	}
 	// A segment can start only with a write that starts a position, so there must be such writes.
-	if w.buffer != nil && (len(w.buffer.data) >= w.stream.log.limits.write || w.midway && !continues) {
+	if w.buffer != nil && (len(w.buffer.data) >= min(w.stream.log.limits.write, int(w.stream.segmentLimit())) || w.midway && !continues) {
 		if err := w.flush(); err != nil {
 			return err
 		}
