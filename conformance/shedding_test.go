@@ -72,7 +72,8 @@ func TestSheddingLosesRowsButMakesNoneWrong(t *testing.T) {
 			overload(t, server, c, 205)
 			holds("bool_and(" + test.kept + ") IS NOT FALSE FROM history.lossy WHERE ts > 300")
 			holds("shed_rows > 2000 AND utility < 1 FROM aurora.queries WHERE name = 'lossy'")
-			if plan := ask("EXPLAIN STREAM lossy"); !strings.Contains(plan, "% of "+test.drop+"\n") || strings.Contains(plan[strings.Index(plan, "Drop"):], "md5") {
+			plan := ask("EXPLAIN STREAM lossy")
+			if _, upstream, found := strings.Cut(plan, "% of "+test.drop+"\n"); !found || strings.Contains(upstream, "md5") {
 				t.Fatalf("the plan is\n%s", plan)
 			}
 

@@ -102,7 +102,7 @@ func (s *simulation) arm(calls int) {
 	f := &fault{kind: []string{"crash", "crash", "I/O error", "full disk"}[s.random.IntN(4)]}
 	wait, lasts := s.random.IntN(calls), 1+s.random.IntN(4)
 	s.fault = f
-	s.faulty.disk.Inject(func(op, path string) error {
+	s.faulty.disk.Inject(func(op, _ string) error {
 		if wait--; wait >= 0 || f.kind != "crash" && wait < -lasts || f.kind == "full disk" && op != "write" && op != "create" {
 			return nil
 		}

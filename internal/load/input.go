@@ -34,7 +34,7 @@ type input struct {
 	rest     *pump
 }
 
-func (in *input) open() (text io.Reader, close func() error, err error) {
+func (in *input) open() (text io.Reader, closeFile func() error, err error) {
 	raw, err := in.source.Open()
 	if err != nil {
 		return nil, nil, err
