@@ -102,3 +102,18 @@ func TestSheddingLosesRowsButMakesNoneWrong(t *testing.T) {
 		})
 	}
 }
+
+func TestSheddingEndsAsSoonAsItIsForbidden(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, sheddingSchema)
+	c.query(t, "CREATE STREAM lossy WITH ("+sheddable+") AS SELECT ts, "+costly+" FROM s")
+	writeRows(t, c, 0, 205)
+	expect(t, c.query(t, "SELECT count(*) FROM history.lossy"), "count\n205\nSELECT 1\n")
+	overload(t, server, c, 205)
+	expect(t, c.query(t, "SELECT count(*) < 2000 AS shed FROM history.lossy"), "shed\nt\nSELECT 1\n")
+
+	expect(t, c.query(t, "ALTER STREAM lossy SET (qos_loss = off)"), "ALTER STREAM\n")
+	writeRows(t, c, 5000, 200)
+	expect(t, c.query(t, "SELECT count(*) FROM history.lossy WHERE ts >= 5000"), "count\n200\nSELECT 1\n")
+}

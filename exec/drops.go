@@ -22,6 +22,10 @@ type decision struct {
 	Keeps   []float64 `json:"keeps"`   // the shares that those were meant to keep
 }
 
+func keepAll(sites int) *decision {
+	return &decision{Cutoffs: make([]float64, sites), Keeps: slices.Repeat([]float64{1}, sites)}
+}
+
 func (d *decision) dropsAny() bool {
 	return d != nil && slices.ContainsFunc(d.Cutoffs, func(cutoff float64) bool { return cutoff > 0 })
 }
@@ -76,7 +80,7 @@ func (q *persistent) archiveDrops(a *state.Archive, p *pipeline) {
 		return
 	}
 	q.install(p)
-	d := decision{Cutoffs: make([]float64, len(q.drops.sites())), Keeps: slices.Repeat([]float64{1}, len(q.drops.sites()))}
+	d := *keepAll(len(q.drops.sites()))
 	if now := q.drops.inForce.Load(); now != nil {
 		d = *now
 	}
@@ -92,9 +96,10 @@ func (q *persistent) archiveDrops(a *state.Archive, p *pipeline) {
 // beginCommit puts in force the decisions that apply to a position, whose first train is about to come.
 func (q *persistent) beginCommit(position int64) {
 	d := &q.drops
-	if wanted := d.wanted.Load(); wanted != nil && position > d.settled {
-		d.wanted.CompareAndSwap(wanted, nil)
-		q.record(decision{position, wanted.Cutoffs, wanted.Keeps})
+	if position > d.settled {
+		if next := q.nextDecision(); next != nil {
+			q.record(decision{position, next.Cutoffs, next.Keeps})
+		}
 	}
 	for ; d.applied < len(d.recorded) && d.recorded[d.applied].From <= position; d.applied++ {
 		next := d.recorded[d.applied]
@@ -104,6 +109,26 @@ func (q *persistent) beginCommit(position int64) {
 		}
 		d.inForce.Store(&next)
 	}
+}
+
+// nextDecision takes what the shedder wants, if anything. A query whose qos_loss is gone stops dropping at once.
+func (q *persistent) nextDecision() *decision {
+	d := &q.drops
+	wanted := d.wanted.Load()
+	if wanted != nil {
+		d.wanted.CompareAndSwap(wanted, nil)
+	}
+	var last *decision
+	if len(d.recorded) > 0 {
+		last = &d.recorded[len(d.recorded)-1]
+	}
+	switch {
+	case wanted == nil && last == nil, len(q.quality().Loss) > 0:
+		return wanted
+	case last.dropsAny():
+		return keepAll(len(last.Cutoffs))
+	}
+	return nil
 }
 
 // record makes a decision durable before any output depends on it. If that fails, the old one stands.
