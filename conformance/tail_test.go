@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -33,6 +34,7 @@ func TestTailFormats(t *testing.T) {
 func TestTailResumesAfterACrash(t *testing.T) {
 	for query, want := range map[string][2]string{
 		"SELECT v FROM s SINCE BEGINNING -- all": {"v\n1\n", "2\n"},
+		"SELECT v FROM s SINCE '1 hour' AGO":     {"v\n1\n", "2\n"},
 		"total":                                  {"sum,_diff,_position\n1,1,3\n", "1,-1,4\n3,1,4\n"},
 	} {
 		server := startServer(t)
@@ -62,5 +64,32 @@ func TestTailResumesAfterACrash(t *testing.T) {
 		stop()
 		rest, _ := io.ReadAll(lines)
 		expect(t, string(rest), "")
+	}
+}
+
+func TestTailDoesNotResumeATotalThatBeganPartWay(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, "CREATE STREAM s (ts bigint, v int) WITH (event_time = ts); INSERT INTO s VALUES (1, 100)")
+	server.clock.Advance(2 * time.Hour)
+	c.query(t, "INSERT INTO s VALUES (2, 1); ADVANCE STREAM s TO 3")
+	connections := 0
+	printed, out := io.Pipe()
+	go func() {
+		out.CloseWithError(tail.Run(bounded(t), tail.Options{
+			Query: "SELECT sum(v) OVER (ORDER BY ts) FROM s SINCE '1 hour' AGO", Format: "csv", Clock: clock.System{}, Out: out, Err: out,
+			Connect: func(ctx context.Context) (*pgconn.PgConn, error) {
+				connections++
+				return pgconn.Connect(ctx, server.url())
+			},
+		}))
+	}()
+	first := make([]byte, len("sum\n1\n"))
+	_, err := io.ReadFull(printed, first)
+	check(t, err)
+	expect(t, string(first), "sum\n1\n")
+	server.restart(t, true)
+	if rest, err := io.ReadAll(printed); err == nil || len(rest) > 0 || connections != 1 {
+		t.Errorf("after %d connections it printed %q, and ended with %v", connections, rest, err)
 	}
 }

@@ -38,6 +38,14 @@ func (p *pipeline) reach() (total reach, bounded bool) {
 	return total, !total.holds || !random
 }
 
+// Remembers reports whether a continuous query's results may depend on rows of any age, and so on where it began to read.
+func Remembers(g *graph.Graph) bool {
+	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
+		_, bounded := reachOf(box)
+		return !bounded && box.Schema.Endless && box != g.Output()
+	})
+}
+
 // reachOf knows no bound for a SESSION, ROWS or XSECTION window, any of which may have begun at any time.
 func reachOf(box *graph.Box) (r reach, bounded bool) {
 	switch spec := box.Spec.(type) {

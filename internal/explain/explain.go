@@ -15,11 +15,12 @@ import (
 
 // Plan is what there is to show of a query.
 type Plan struct {
-	Graph   *graph.Graph
-	Ends    bool
-	Meters  []graph.Meter // by box, if it has run
-	Zone    *datetime.Zone
-	Service *Service // of a persistent query that has run
+	Graph     *graph.Graph
+	Ends      bool
+	Remembers bool          // its results may depend on rows of any age
+	Meters    []graph.Meter // by box, if it has run
+	Zone      *datetime.Zone
+	Service   *Service // of a persistent query that has run
 }
 
 // Service is how well an output is being served.
@@ -117,10 +118,11 @@ func (p Plan) JSON() (string, error) {
 	document := struct {
 		Continuous bool        `json:"continuous"`
 		Ends       bool        `json:"ends"`
+		Remembers  bool        `json:"remembers,omitempty"`
 		Boxes      []box       `json:"boxes"`
 		Arcs       []graph.Arc `json:"arcs"`
 		*Service
-	}{Service: p.Service, Continuous: p.Graph.Output().Schema.Endless, Ends: p.Ends, Arcs: p.Graph.Arcs()}
+	}{Service: p.Service, Continuous: p.Graph.Output().Schema.Endless, Ends: p.Ends, Remembers: p.Remembers, Arcs: p.Graph.Arcs()}
 	for id, modifier := range Modifiers(p.Graph, p.Zone) {
 		b := box{ID: id, Kind: p.Graph.Boxes[id].Spec.Kind(), Modifier: modifier, Columns: []column{}}
 		for _, c := range p.Graph.Boxes[id].Schema.Columns {

@@ -33,7 +33,8 @@ func (s *Session) compileExplain(statement *sqlfront.Explain, params *translate.
 			if err := permit.verify(); err != nil {
 				return explain.Plan{}, err
 			}
-			return explain.Plan{Graph: rewrite.Optimize(plan.Graph), Ends: ends(plan)}, nil
+			g := rewrite.Optimize(plan.Graph)
+			return explain.Plan{Graph: g, Ends: ends(plan), Remembers: exec.Remembers(g)}, nil
 		}
 	}
 	return textCommand("EXPLAIN", []string{"QUERY PLAN"}, func(ctx context.Context) ([][]string, error) {

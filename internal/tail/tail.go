@@ -110,17 +110,17 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	if err != nil {
 		return nil //nolint:nilerr // the server says it better, or runs it if it is another kind of statement
 	}
-	ends, err := explain(ctx, conn, f.sql)
+	plan, err := explain(ctx, conn, f.sql)
 	changes := query.Emit != nil
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == string(sqlerr.FeatureNotSupported) || named && ends {
-		if stillEnds, other := explain(ctx, conn, f.sql+"\nEMIT CHANGES"); other == nil && !stillEnds {
-			ends, changes, err = false, true, nil
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == string(sqlerr.FeatureNotSupported) || named && plan.Ends {
+		if ofChanges, other := explain(ctx, conn, f.sql+"\nEMIT CHANGES"); other == nil && !ofChanges.Ends {
+			plan, changes, err = ofChanges, true, nil
 		}
 	}
-	if f.follows = !ends && err == nil && (query.Emit == nil || !query.Emit.Progress); f.follows {
+	if f.follows = !plan.Ends && err == nil && (query.Emit == nil || !query.Emit.Progress); f.follows {
 		f.strip(query)
-		// Changes that began from nothing, some time ago, are not those that a later position would give.
-		f.resumable = !changes || query.Since == nil || query.Since.Kind == sqlfront.SinceBeginning || query.Since.Kind == sqlfront.SincePosition
+		// Changes or running totals that began from nothing, some time ago, are not those that a later position would give.
+		f.resumable = !changes && !plan.Remembers || query.Since == nil || query.Since.Kind == sqlfront.SinceBeginning || query.Since.Kind == sqlfront.SincePosition
 		if changes {
 			f.shown = 2
 		}
@@ -128,14 +128,16 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-func explain(ctx context.Context, conn *pgconn.PgConn, sql string) (ends bool, err error) {
+// verdict is the part of a plan that matters here.
+type verdict struct{ Ends, Remembers bool }
+
+func explain(ctx context.Context, conn *pgconn.PgConn, sql string) (plan verdict, err error) {
 	result := conn.ExecParams(ctx, "EXPLAIN (FORMAT json) "+sql, nil, nil, nil, nil).Read()
 	if result.Err != nil {
-		return false, result.Err
+		return plan, result.Err
 	}
-	var plan struct{ Ends bool }
 	err = json.Unmarshal(result.Rows[0][0], &plan)
-	return plan.Ends, err
+	return plan, err
 }
 
 // strip blanks out the closing clauses that each connection supplies for itself.
