@@ -2,9 +2,11 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -83,6 +85,12 @@ func TestLoadGivesTheSameRowsHoweverAFileIsSaved(t *testing.T) {
 		"month names":     dated(`"Jan 2nd, 2026 10:00"`, "13/Jan/2026:11:00:00 +0100"),
 		"seconds":         dated("1767348000", "1768298400.0"),
 		"milliseconds":    dated("1767348000000", "1768298400000"),
+		"stamps":          dated("20260102100000", "20260113100000"),
+		"minute stamps":   dated("202601021000", "202601131000"),
+		"hour stamps":     dated("2026010210", "2026011310"),
+		"east of GMT":     dated("2026-01-02 12:00 UTC+2", "Tue Jan 13 2026 11:00:00 GMT+0100 (Central European Standard Time)"),
+		"offset and zone": dated("2026-01-02 11:00:00 +0100 CET", "2026-01-13T11:00+01:00[Europe/Paris]"),
+		"joined files":    "\ufeff" + with("1000\n", "1000\n\ufeffshop,at,price,n\n"),
 		"JSON":            "[" + objects + "]",
 		"JSON lines":      strings.Replace(objects, "},{", "}\n{", 1),
 		"JSON wrapped":    `{"count":2,"data":[` + objects + `],"next":null}`,
@@ -124,6 +132,7 @@ func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
 		{text: "k,v\na,1\n\nb\x00,2\n", message: "line 4"},
 		{text: `[{"k":1},{"k":2}`, message: "cut short"},
 		{text: `{"k":1,"k":2}`, message: "twice"},
+		{text: "[{},{}]", message: "no column"},
 		{text: " \n", message: "empty"},
 	} {
 		t.Run(test.message, func(t *testing.T) {
@@ -154,6 +163,72 @@ func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
 		}
 	}
 	expect(t, c.query(t, "COPY s TO STDOUT"), "COPY 0\n")
+}
+
+func TestLoadKeepsToItsFlagsAndToTheValues(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	headless := tabular.Options{NoHeader: true}
+	for _, test := range []struct {
+		columns, text string
+		options       load.Options
+		printed, rows string
+	}{
+		{"day date", "day\n01.02.2026\n", load.Options{}, "", "2026-02-01\n"},
+		{"day date", "day\n01.02.2026\n", load.Options{DateOrder: "mdy"}, "", "2026-01-02\n"},
+		{"at timestamptz", "at\n2026019999\n", load.Options{}, "", "2034-03-15 07:19:59+00\n"},
+		{"k int, id uuid, t time, a int[]", "k,id,t,a\n1,NULL,n/a,NA\n", load.Options{}, "", "1\t\\N\t\\N\t\\N\n"},
+		{"a int, b int", "1,2,3\n", load.Options{Options: headless, Ignore: []string{"column_2"}}, "", "1\t3\n"},
+		{"", "1,2\n", load.Options{Options: headless, Rename: map[string]string{"column_2": "b"}}, "b bigint", "1\t2\n"},
+		{"", "phone,change\n+4917012345678,+5\n", load.Options{}, "phone text", "+4917012345678\t5\n"},
+		{"", "date\n20260201\n20260129\n", load.Options{}, "slack = '3 days'", "2026-02-01 00:00:00+00\n2026-01-29 00:00:00+00\n"},
+		{"", "k,v\na,1\n#b\n", load.Options{}, `start with "#"`, "a\t1\n"},
+	} {
+		c.query(t, "DROP STREAM IF EXISTS s")
+		if test.options.Create = test.columns == ""; !test.options.Create {
+			c.query(t, "CREATE STREAM s ("+test.columns+")")
+		}
+		printed, err := server.load(bounded(t), fileOf(test.text), test.options)
+		rows, _, _ := strings.Cut(c.query(t, "COPY s TO STDOUT"), "COPY ")
+		if err != nil || rows != test.rows || !strings.Contains(printed, test.printed) {
+			t.Errorf("%q gives %q and the error %v, and prints\n%s", test.text, rows, err, printed)
+		}
+	}
+}
+
+func TestLoadLearnsFromAPipeWhatItsSampleDidNotShow(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	for _, test := range []struct{ sample, rest, said, rows string }{
+		{"day,v\n01/01/2026,1\n", "01/02/2026,2\n", "--date-order", "2026-01-01\t1\n"},
+		{"day,v\n01/01/2026,1\n", "01/13/2026,2\n02/01/2026,3\n", "", "2026-01-01\t1\n2026-01-13\t2\n2026-02-01\t3\n"},
+		{"day;v\n;1\n", ";1.234\n", "--decimal", "\\N\t1\n"},
+		{"day;v\n;1\n", "20260102;2,5\n;1.234\n", "", "\\N\t1\n2026-01-02\t2.5\n\\N\t1234\n"},
+		{"day,v\n,1\n", "Total,1\n", "--keep-totals", "\\N\t1\n"},
+		{`{"v":1}` + "\n", `{"v":2,"day":"2026-01-02"}{"v":3}`, "", "\\N\t1\n2026-01-02\t2\n\\N\t3\n"},
+		{`{"v":1}` + "\n", `{"v":2,"other":1}`, "--ignore", "\\N\t1\n"},
+	} {
+		c.query(t, "DROP STREAM IF EXISTS s; CREATE STREAM s (day date, v numeric)")
+		c.query(t, "DECLARE c CURSOR WITH HOLD FOR SELECT v FROM s")
+		pipe, writer := io.Pipe()
+		said := make(chan string, 1)
+		go func() {
+			printed, err := server.load(t.Context(), load.Source{IsPipe: true, Open: func() (io.ReadCloser, error) { return pipe, nil }}, load.Options{})
+			said <- fmt.Sprint(printed, err)
+		}()
+		_, err := io.WriteString(writer, test.sample)
+		check(t, errors.Join(err, server.clock.AwaitTimer(bounded(t), 500*time.Millisecond)))
+		server.clock.Advance(500 * time.Millisecond)
+		expect(t, c.query(t, "FETCH 1 c"), "v\n1\nFETCH 1\n")
+		c.query(t, "CLOSE c")
+		_, err = io.WriteString(writer, test.rest)
+		check(t, errors.Join(err, writer.Close()))
+		message := <-said
+		rows, _, _ := strings.Cut(c.query(t, "COPY s TO STDOUT"), "COPY ")
+		if rows != test.rows || !strings.Contains(message, cmp.Or(test.said, "<nil>")) {
+			t.Errorf("%q gives %q, and says %s", test.sample+test.rest, rows, message)
+		}
+	}
 }
 
 func TestLoadInfersNamesTypesAndSlack(t *testing.T) {

@@ -22,18 +22,18 @@ type converter func(cell tabular.Cell) (string, error)
 // converterFor settles how the values of a column are read.
 func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
 	switch name := kind.ShortName(); {
-	case kind == types.Bool:
-		return typed(func(text string, _ tabular.Kind) (string, error) { return text, nil }), nil
-	case kind.IsInteger(), kind == types.Numeric, kind == types.Float4, kind == types.Float8:
+	case isNumber(kind):
 		convention, err := j.survey.convention(c, j.layout.Delimiter, kind.IsInteger())
 		return typed(numberConverter(convention, kind.IsInteger())), err
-	case kind.IsTimestamp(), kind == types.Date:
+	case isTime(kind):
 		convert, err := j.timeConverter(c, kind)
 		return typed(convert), err
 	case name == "json" || name == "jsonb":
 		return toJSON, nil
 	case kind.IsArray():
-		return toArray, nil
+		return typed(toArray), nil
+	case !kind.IsString() && name != "bytea":
+		return typed(func(text string, _ tabular.Kind) (string, error) { return text, nil }), nil
 	}
 	return func(cell tabular.Cell) (string, error) {
 		if strings.Contains(cell.Text, "\x00") {
@@ -42,6 +42,12 @@ func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
 		return norm.NFC.String(cell.Text), nil
 	}, nil
 }
+
+func isNumber(kind types.Kind) bool {
+	return kind.IsInteger() || kind == types.Numeric || kind == types.Float4 || kind == types.Float8
+}
+
+func isTime(kind types.Kind) bool { return kind.IsTimestamp() || kind == types.Date }
 
 // typed takes the spaces off a value, and a word such as n/a for NULL.
 func typed(convert func(text string, kind tabular.Kind) (string, error)) converter {
@@ -128,12 +134,12 @@ func toJSON(cell tabular.Cell) (string, error) {
 }
 
 // toArray takes PostgreSQL's form, or JSON's.
-func toArray(cell tabular.Cell) (string, error) {
-	if !strings.HasPrefix(cell.Text, "[") {
-		return cell.Text, nil
+func toArray(array string, _ tabular.Kind) (string, error) {
+	if !strings.HasPrefix(array, "[") {
+		return array, nil
 	}
 	var items []json.RawMessage
-	if err := json.Unmarshal([]byte(cell.Text), &items); err != nil {
+	if err := json.Unmarshal([]byte(array), &items); err != nil {
 		return "", errors.New("is not an array")
 	}
 	elements := make([]string, len(items))

@@ -21,6 +21,9 @@ type inferred struct {
 
 // infer writes the statement that makes a stream for the input, and names the column for each of the input's.
 func (j *job) infer() (ddl string, err error) {
+	if !slices.ContainsFunc(j.survey.columns, func(c *column) bool { return !j.leavesOut(c) }) {
+		return "", errNoColumns
+	}
 	if err := j.checkForUnits(); err != nil {
 		return "", err
 	}
@@ -87,10 +90,12 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 		return "jsonb", nil
 	case c.booleans == c.values:
 		return "boolean", nil
-	case c.times.fitsAll() && c.hasClock:
-		return "timestamptz", nil
 	case c.times.fitsAll():
-		return "date", nil
+		_, err := j.survey.dateOrder(c)
+		if c.hasClock {
+			return "timestamptz", err
+		}
+		return "date", err
 	case c.numbers.fitsAll() && c.codes == 0:
 		return j.typeOfNumbers(c, name)
 	}
@@ -107,13 +112,13 @@ func (j *job) typeOfNumbers(c *column, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	isTime := j.isEventTime(c, name) || timeRank(name) < len(timeNames)
-	if e := j.survey.epoch(c, convention); isTime && e != nil {
+	namesTime := j.isEventTime(c, name) || timeRank(name) < len(timeNames)
+	if e := j.survey.epoch(c, convention); namesTime && e != nil {
 		j.note("Column %s is read as times, in %s. Pass --type %s=bigint if it is not.", name, e.name, name)
 		return "timestamptz", nil
 	}
 	// These are the days of the years 2000 to 2050. A column called time may well have such numbers for other reasons.
-	if isTime && c.least[convention] >= 36526 && c.greatest[convention] < 54789 && (strings.Contains(name, "date") || name == "day" || c.numberTypes[convention].fractions) {
+	if namesTime && c.least[convention] >= 36526 && c.greatest[convention] < 54789 && (strings.Contains(name, "date") || name == "day" || c.numberTypes[convention].fractions) {
 		return "", tabular.Faultf("column %q could have a spreadsheet's dates: pass --epoch spreadsheet if so, and --type %s=numeric if not", c.name, name)
 	}
 	sqlType := c.numberTypes[convention].name()
@@ -174,7 +179,7 @@ func (j *job) disorder(c *inferred) float64 {
 	behind := c.numberOrder[convention].furthest
 	if e := j.survey.epoch(c.column, convention); e != nil && strings.HasPrefix(c.sqlType, "timestamp") {
 		if e.micros == nil {
-			return 0 // digits give no distances
+			return c.stampOrder.furthest
 		}
 		unit, _ := e.micros.Float64()
 		return behind * unit
@@ -182,8 +187,8 @@ func (j *job) disorder(c *inferred) float64 {
 	return behind
 }
 
-func roundSlack(behind float64, isTime bool) string {
-	if !isTime {
+func roundSlack(behind float64, inMicros bool) string {
+	if !inMicros {
 		return fmt.Sprintf("%.0f", math.Ceil(behind))
 	}
 	size, unit := datetime.Second, "second"

@@ -51,6 +51,7 @@ type job struct {
 	existing []pgconn.FieldDescription
 	input    *input
 	layout   *tabular.Layout
+	noted    int // how many of the layout's notes have been printed
 	survey   *survey
 	targets  map[*column]string // the relation's column for each of the input's that is loaded
 }
@@ -139,7 +140,7 @@ func (j *job) renamed(name string) string {
 }
 
 func (j *job) leavesOut(c *column) bool {
-	return c.name == "" && c.values == 0 && !j.NoHeader || j.ignores(c.name)
+	return c.name == "" && c.values == 0 || j.ignores(c.name)
 }
 
 func (j *job) ignores(name string) bool {
@@ -160,10 +161,15 @@ func (j *job) study(ctx context.Context) error {
 	}
 	j.survey = &survey{options: j.Options, zone: zone}
 	err = j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.layout.Read(text)) })
-	for _, note := range j.layout.Notes {
-		j.note("%s", note)
-	}
+	j.noteLayout()
 	return err
+}
+
+// noteLayout tells what has been left out since it was last called.
+func (j *job) noteLayout() {
+	for ; j.noted < len(j.layout.Notes); j.noted++ {
+		j.note("%s", j.layout.Notes[j.noted])
+	}
 }
 
 // match pairs the input's columns with those of a relation that exists.
@@ -183,8 +189,8 @@ func (j *job) match() error {
 		if i < 0 || filledBy[i] != nil && !j.layout.IsJSON {
 			i = j.columnFor(folded[len(folded)-1])
 		}
-		if j.NoHeader && place < len(j.existing) {
-			i = place
+		if j.NoHeader && j.renamed(c.name) == "" && len(folded) <= len(j.existing) {
+			i = len(folded) - 1
 		}
 		switch {
 		case i < 0:

@@ -106,8 +106,10 @@ func (t numberType) name() string {
 	return "bigint"
 }
 
-// isCode is true of digits that would lose a leading zero as a number, such as a postal code.
-func isCode(text string) bool { return len(text) > 1 && text[0] == '0' && isDigits(text) }
+// isCode is true of digits that would lose their start as a number, such as a postal code or a telephone's.
+func isCode(text string) bool {
+	return len(text) > 1 && isDigits(text[1:]) && (text[0] == '0' || text[0] == '+' && len(text) > 8)
+}
 
 var booleans = map[string]string{"true": "t", "false": "f", "yes": "t", "no": "f"}
 

@@ -59,6 +59,9 @@ func (c *choice) best() int {
 
 func (c *choice) fitsAll() bool { return c.readings[c.best()].misfit == nil }
 
+// isOpen is true while no value has told the readings apart.
+func (c *choice) isOpen() bool { return c.differs == nil && c.readings[0].fits == c.readings[1].fits }
+
 // disorder is how far a value has fallen behind the greatest before it.
 type disorder struct {
 	greatest, furthest float64
@@ -80,6 +83,8 @@ type column struct {
 	numbers, times           choice
 	numberTypes              [2]numberType
 	numberOrder, timeOrder   [2]disorder
+	stamps                   int // numbers whose digits are a date
+	stampOrder               disorder
 	least, greatest          [2]float64
 	hasClock                 bool
 }
@@ -96,9 +101,7 @@ type survey struct {
 func (s *survey) read(in tabular.Reader) error {
 	for {
 		record, err := in.Next()
-		for _, name := range in.Names()[len(s.columns):] {
-			s.columns = append(s.columns, &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}})
-		}
+		s.extend(in.Names())
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -112,6 +115,13 @@ func (s *survey) read(in tabular.Reader) error {
 				s.add(s.columns[i], cell, record.Place)
 			}
 		}
+	}
+}
+
+// extend adds the columns that it has not met before.
+func (s *survey) extend(names []string) {
+	for _, name := range names[len(s.columns):] {
+		s.columns = append(s.columns, &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}})
 	}
 }
 
@@ -138,6 +148,19 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	}
 	if c.values-c.times.readings[c.times.best()].fits < enoughMisfits {
 		s.addTime(c, e)
+	}
+	if c.values-c.stamps < enoughMisfits && c.numbers.fitsAll() {
+		s.addStamp(c, e.text)
+	}
+}
+
+func (s *survey) addStamp(c *column, text string) {
+	if number, ok := readNumber(text, c.numbers.best()); ok {
+		spelled, _ := spellStamp(number)
+		if instant, err := datetime.ParseTimestamptz([]byte(spelled), s.zone); err == nil {
+			c.stamps++
+			c.stampOrder.add(float64(instant))
+		}
 	}
 }
 
@@ -167,7 +190,7 @@ func (s *survey) addTime(c *column, e example) {
 	for order := range instants {
 		effective := order
 		if s.options.DateOrder != "" {
-			effective = slices.Index(dateOrders, s.options.DateOrder)
+			effective = dateOrders[s.options.DateOrder]
 		}
 		var spelled string
 		spelled, instants[order], fits[order] = readTime(e.text, effective, s.zone)
@@ -216,7 +239,7 @@ func (s *survey) convention(c *column, delimiter rune, whole bool) (int, error) 
 
 func (s *survey) dateOrder(c *column) (int, error) {
 	if s.options.DateOrder != "" {
-		return slices.Index(dateOrders, s.options.DateOrder), nil
+		return dateOrders[s.options.DateOrder], nil
 	}
 	if order := s.settle(c, func(c *column) *choice { return &c.times }); order >= 0 {
 		return order, nil
@@ -230,7 +253,9 @@ func (s *survey) epoch(c *column, convention int) *epoch {
 	if s.options.Epoch != "" {
 		return findEpoch(func(e epoch) bool { return e.name == s.options.Epoch })
 	}
-	return findEpoch(func(e epoch) bool { return e.low <= c.least[convention] && c.greatest[convention] <= e.high })
+	return findEpoch(func(e epoch) bool {
+		return e.low <= c.least[convention] && c.greatest[convention] <= e.high && (e.micros != nil || 2*c.stamps > c.values)
+	})
 }
 
 func isData(text string) bool {

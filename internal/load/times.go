@@ -10,14 +10,15 @@ import (
 	"aurora-sql/internal/datetime"
 )
 
-// The two orders of a date that ends with its year, as indexes. A third, ymd, is never guessed.
+// The orders of a date whose year is unclear. The first two are also indexes, and the rest are never guessed.
 const (
-	dayFirst = iota
-	monthFirst
+	dayFirst   = iota
+	monthFirst // unless the date has dots, which hardly anybody writes so
 	yearFirst
+	monthAlwaysFirst
 )
 
-var dateOrders = []string{"dmy", "mdy", "ymd"}
+var dateOrders = map[string]int{"dmy": dayFirst, "mdy": monthAlwaysFirst, "ymd": yearFirst}
 
 var (
 	yearLeads   = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b\.?|^(\d{4})-(\d\d)-(\d\d)T`)
@@ -27,12 +28,25 @@ var (
 	ordinal     = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
 	logClock    = regexp.MustCompile(`^(\d\d/\w{3}/\d{4}):`)
 	commaInTime = regexp.MustCompile(`(:\d\d:\d\d),(\d)`)
+	fromUTC     = regexp.MustCompile(`(?i)([\d ])(?:GMT|UTC) ?([+-]\d)`)
+	zoneRemark  = regexp.MustCompile(`(:\d\d(?:\.\d+)? *(?:[+-]\d\d:?\d\d|Z)) *(?:\(.*\)|\[.*\]|[A-Z]{3,5})$`)
 )
+
+// plainOffset writes GMT+2 as +2, since to PostgreSQL it is two hours west. It drops a zone's name after its offset.
+func plainOffset(text string) string {
+	if strings.ContainsAny(text, "GUgu") {
+		text = fromUTC.ReplaceAllString(text, "$1 $2")
+	}
+	if !strings.HasSuffix(text, "Z") && strings.TrimRight(text, "0123456789") == text {
+		text = zoneRemark.ReplaceAllString(text, "$1")
+	}
+	return text
+}
 
 // spellDate gives a date, with any time after it, in a form that PostgreSQL can read in only one way.
 // It takes less than PostgreSQL does, to which 1.2.3 and "epoch" are dates.
 func spellDate(text string, order int) (string, bool) {
-	if len(text) >= 10 && text[4] == '-' && text[7] == '-' && isDigits(text[:4]) && !strings.Contains(text, ",") {
+	if text = plainOffset(text); len(text) >= 10 && text[4] == '-' && text[7] == '-' && isDigits(text[:4]) && !strings.Contains(text, ",") {
 		return text, true
 	}
 	text = commaInTime.ReplaceAllString(plainForm(text), "$1.$2")
@@ -52,11 +66,11 @@ func spellDate(text string, order int) (string, bool) {
 		return iso(p[0], p[1], p[2], rest), true
 	}
 	if match := yearUnclear.FindStringSubmatch(text); match != nil {
-		dotted := match[1] == "" // which nobody writes with the month first
+		dotted := match[1] == ""
 		switch rest, p := text[len(match[0]):], parts(match); {
 		case order == yearFirst:
 			return iso(p[0], p[1], p[2], rest), len(p[0]) == 2 && len(p[2]) == 2
-		case order == dayFirst || dotted:
+		case order == dayFirst, order == monthFirst && dotted:
 			return iso(p[2], p[1], p[0], rest), true
 		default:
 			return iso(p[2], p[0], p[1], rest), true
@@ -88,14 +102,17 @@ const (
 )
 
 var epochs = []epoch{
+	// Stamps, to the day, hour, minute or second. Some have the size of a count, so their digits must also fit a calendar.
+	{"digits", nil, 0, 19000101, 22000101},
+	{"digits", nil, 0, 19000101e2, 22000101e2},
+	{"digits", nil, 0, 19000101e4, 22000101e4},
+	{"digits", nil, 0, 19000101e6, 22000101e6},
 	{"seconds", big.NewRat(1e6, 1), datetime.UnixEpoch, earliestSecond, latestSecond},
 	{"milliseconds", big.NewRat(1e3, 1), datetime.UnixEpoch, earliestSecond * 1e3, latestSecond * 1e3},
 	{"microseconds", big.NewRat(1, 1), datetime.UnixEpoch, earliestSecond * 1e6, latestSecond * 1e6},
 	{"nanoseconds", big.NewRat(1, 1e3), datetime.UnixEpoch, earliestSecond * 1e9, latestSecond * 1e9},
 	// Days since the end of 1899, on the local clock. They are too much like other numbers to be guessed.
 	{"spreadsheet", big.NewRat(datetime.Day, 1), datetime.UnixEpoch - 25569*datetime.Day, 1, 0},
-	{"digits", nil, 0, 19000101, 22000101},
-	{"digits", nil, 0, 19000101e6, 22000101e6},
 }
 
 func findEpoch(matches func(epoch) bool) *epoch {
@@ -107,11 +124,8 @@ func findEpoch(matches func(epoch) bool) *epoch {
 
 // spell writes a number as the time that it counts.
 func (e *epoch) spell(number string) (string, bool) {
-	if number = wholeNumber(number); e.micros == nil { // as in 20240131 or 20240131235959
-		if len(number) == 14 {
-			return number[:8] + "T" + number[8:], isDigits(number)
-		}
-		return number, len(number) == 8
+	if e.micros == nil {
+		return spellStamp(number)
 	}
 	count, ok := new(big.Rat).SetString(number)
 	if !ok {
@@ -126,6 +140,16 @@ func (e *epoch) spell(number string) (string, bool) {
 		return string(datetime.AppendTimestamp(nil, datetime.RoundTimestamp(instant, 3))), true
 	}
 	return string(datetime.AppendTimestamptz(nil, instant, utc)), true
+}
+
+// spellStamp takes a number such as 20240131, with any of the hour, minute and second after it.
+func spellStamp(number string) (string, bool) {
+	const day, full = len("20240131"), len("20240131235959")
+	digits := wholeNumber(number)
+	if len(digits) < day || len(digits) > full || len(digits)%2 != 0 || !isDigits(digits) {
+		return "", false
+	}
+	return digits[:day] + "T" + digits[day:] + strings.Repeat("0", full-len(digits)), true
 }
 
 var utc = datetime.FixedZone(0)

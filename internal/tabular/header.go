@@ -78,6 +78,9 @@ func (l *Layout) findTable(text []byte, complete bool, hints Hints) error {
 	}
 	if l.NoHeader {
 		l.HeaderLine, l.names = 0, make([]string, len(rows[0].fields))
+		for i := range l.names {
+			l.names[i] = fmt.Sprint("column_", i+1)
+		}
 		return nil
 	}
 	if l.HeaderLine, l.names = rows[header].line, rows[header].fields; header > 0 {

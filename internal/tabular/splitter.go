@@ -62,7 +62,7 @@ func (s *splitter) readField(line int) (field string, end rune, err error) {
 			return s.readQuoted(line)
 		case len(s.field) > maxRecord:
 			return "", 0, Faultf("line %d is longer than 64 MiB", line)
-		case len(s.field) > 0 || !unicode.IsSpace(end):
+		case len(s.field) > 0 || !unicode.IsSpace(end) && end != '\ufeff': // each of some joined files may have a BOM
 			s.field = utf8.AppendRune(s.field, end)
 		}
 	}

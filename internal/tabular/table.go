@@ -66,7 +66,13 @@ func (t *tableReader) nextRow() (row, error) {
 			return r, err
 		}
 		isComment := len(fields) < len(t.names) && (strings.HasPrefix(fields[0], "#") || fields[0] == "```" || fields[0] == "\x1a")
-		if line > t.HeaderLine && r.filled() > 0 && !isComment && !slices.Contains(t.SkipLines, line) && !slices.Equal(fields, t.names) {
+		switch {
+		case line <= t.HeaderLine, r.filled() == 0, slices.Contains(t.SkipLines, line):
+		case isComment:
+			t.note(fmt.Sprintf("Short lines that start with %.1q are left out.", fields[0]))
+		case slices.Equal(fields, t.names):
+			t.note("Lines that repeat the header are left out.")
+		default:
 			return r, nil
 		}
 	}
@@ -74,7 +80,7 @@ func (t *tableReader) nextRow() (row, error) {
 
 func (t *tableReader) record(r row) (Record, error) {
 	place, named := Place{r.line, true}, len(t.names)
-	for named > 0 && t.names[named-1] == "" && !t.NoHeader {
+	for named > 0 && t.names[named-1] == "" {
 		named-- // a separator at the end of the header
 	}
 	if extra := (row{fields: r.fields[min(len(r.fields), len(t.names)):]}); extra.filled() > 0 {

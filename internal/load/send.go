@@ -1,0 +1,207 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/tabular"
+	"aurora-sql/internal/types"
+)
+
+var errNoColumns = tabular.Faultf("the input has no column to load")
+
+// field is a column of the COPY.
+type field struct {
+	source  int // its place in the input
+	name    string
+	kind    types.Kind
+	convert converter
+}
+
+// sender converts records and writes them to a COPY.
+type sender struct {
+	*job
+	fields    []field
+	surveyed  int // how many columns the survey found
+	copying   *copying
+	stop      func() // ends the reading
+	committed int64
+
+	pacedBy   int // a field, for a replay
+	firstTime int64
+	began     time.Time
+}
+
+func (j *job) copy(ctx context.Context) (int64, error) {
+	defer j.noteLayout()
+	s := &sender{job: j, surveyed: len(j.survey.columns), pacedBy: -1}
+	if err := s.plan(ctx); err != nil || j.input.complete && j.survey.records == 0 {
+		return 0, err
+	}
+	if len(s.fields) == 0 {
+		return 0, errNoColumns
+	}
+	sending, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.stop = func() {
+		if cancel(); j.input.rest != nil {
+			j.input.rest.stop()
+		}
+	}
+	s.copying = j.startCopy(ctx, s.fields, s.stop)
+	fault := j.input.read(false, func() { s.copying.flush() }, func(text io.Reader) error { return s.send(sending, j.layout.Read(text)) })
+	if j.isStreaming() && ctx.Err() != nil {
+		fault = nil // an interrupt is how such a load ends
+	}
+	rows, err := s.copying.end(fault)
+	return s.committed + rows, err
+}
+
+func (s *sender) plan(ctx context.Context) error {
+	for i, c := range s.survey.columns {
+		if _, loaded := s.targets[c]; loaded {
+			if err := s.addField(i); err != nil {
+				return err
+			}
+		}
+	}
+	if s.Replay == 0 {
+		return nil
+	}
+	result := s.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(s.relation)}, nil, nil, nil).Read()
+	for i, f := range s.fields {
+		if len(result.Rows) == 1 && string(result.Rows[0][0]) == f.name && f.kind.IsTimestamp() {
+			s.pacedBy = i
+			return nil
+		}
+	}
+	return errors.Join(result.Err, tabular.Faultf("--replay needs a stream whose event time is a timestamp of the input"))
+}
+
+func (s *sender) addField(source int) error {
+	c := s.survey.columns[source]
+	kind := s.kindOf(s.targets[c])
+	convert, err := s.converterFor(c, kind)
+	s.fields = append(s.fields, field{source, s.targets[c], kind, convert})
+	return err
+}
+
+func (s *sender) send(ctx context.Context, in tabular.Reader) error {
+	var values []string
+	for s.copying.err == nil && ctx.Err() == nil {
+		record, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && !s.input.complete {
+			err = s.reconsider(ctx, record, in.Names())
+		}
+		if err == nil {
+			values, err = s.convert(record, values[:0])
+		}
+		if err != nil {
+			return err
+		}
+		if s.pacedBy >= 0 && !s.DryRun && !s.pace(ctx, values[s.pacedBy]) {
+			break
+		}
+		s.copying.write(values, record.Place)
+	}
+	return errors.Join(s.copying.err, context.Cause(ctx))
+}
+
+// reconsider goes on with the survey of a pipe, for what its sample did not show.
+func (s *sender) reconsider(ctx context.Context, record tabular.Record, names []string) (err error) {
+	s.survey.extend(names)
+	for i := s.surveyed; i < len(record.Cells); i++ {
+		if c := s.survey.columns[i]; s.targets[c] == "" && !s.isNull(record.Cells[i]) && !s.ignores(c.name) {
+			if err := s.admit(ctx, i, record.Place); err != nil {
+				return err
+			}
+		}
+	}
+	for i, f := range s.fields {
+		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.couldSettle(c, f.kind, record.Cells[f.source]) {
+			s.survey.add(c, record.Cells[f.source], record.Place)
+			if s.fields[i].convert, err = s.converterFor(c, f.kind); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// couldSettle is true of a value that may be the first to show how its column is written.
+func (s *sender) couldSettle(c *column, kind types.Kind, cell tabular.Cell) bool {
+	switch {
+	case s.isNull(cell):
+		return false
+	case isNumber(kind):
+		return c.numbers.isOpen() && cell.Kind != tabular.Number && strings.ContainsAny(plainForm(cell.Text), ".,")
+	case isTime(kind):
+		return c.values == 0 || s.DateOrder == "" && c.times.isOpen() && yearUnclear.MatchString(plainForm(strings.TrimSpace(cell.Text)))
+	}
+	return false
+}
+
+// admit goes on in a new COPY, which has a key that the first records lacked.
+func (s *sender) admit(ctx context.Context, source int, place tabular.Place) error {
+	c := s.survey.columns[source]
+	i := s.columnFor(c.name)
+	if i < 0 || slices.ContainsFunc(s.fields, func(f field) bool { return f.name == s.existing[i].Name }) {
+		return tabular.Faultf("%s has the key %q, for which %s has no column of its own: add one and load again from there, or pass --ignore", place, c.name, s.relation)
+	}
+	s.targets[c] = s.existing[i].Name
+	if err := s.addField(source); err != nil {
+		return err
+	}
+	rows, err := s.copying.end(nil)
+	if err == nil {
+		s.committed, s.copying = s.committed+rows, s.startCopy(ctx, s.fields, s.stop)
+	}
+	return err
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+func (s *sender) convert(record tabular.Record, values []string) ([]string, error) {
+	for i, f := range s.fields {
+		if values = append(values, `\N`); f.source >= len(record.Cells) || s.isNull(record.Cells[f.source]) {
+			continue
+		}
+		value, err := f.convert(record.Cells[f.source])
+		if err != nil {
+			return nil, tabular.Faultf("%s, column %q: %.200q %w", record.Place, s.survey.columns[f.source].name, record.Cells[f.source].Text, err)
+		}
+		if value != "" || f.kind.IsString() {
+			values[i] = escapes.Replace(value)
+		}
+	}
+	return values, nil
+}
+
+// pace waits until a row of a replay is due, and reports whether to go on.
+func (s *sender) pace(ctx context.Context, value string) bool {
+	instant, err := datetime.ParseTimestamptz([]byte(value), utc)
+	if err != nil {
+		return true // it is NULL, which the server will refuse
+	}
+	if s.began.IsZero() {
+		s.began, s.firstTime = s.Clock.Now(), instant
+	}
+	if wait := datetime.ToDuration(int64(float64(instant-s.firstTime)/s.Replay)) - s.Clock.Now().Sub(s.began); wait > 0 {
+		s.copying.flush()
+		due := make(chan struct{})
+		defer s.Clock.AfterFunc(wait, func() { close(due) })()
+		select {
+		case <-due:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}
