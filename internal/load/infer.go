@@ -96,7 +96,7 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 			return "timestamptz", err
 		}
 		return "date", err
-	case c.numbers.fitsAll() && c.codes == 0:
+	case c.numbers.fitsAll() && c.codes == 0 && c.addresses < c.values:
 		return j.typeOfNumbers(c, name)
 	}
 	for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"math/big"
+	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -109,6 +110,14 @@ func (t numberType) name() string {
 // isCode is true of digits that would lose their start as a number, such as a postal code or a telephone's.
 func isCode(text string) bool {
 	return len(text) > 1 && isDigits(text[1:]) && (text[0] == '0' || text[0] == '+' && len(text) > 8)
+}
+
+func isAddress(text string) bool {
+	if strings.Count(text, ".") != 3 {
+		return false
+	}
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 var booleans = map[string]string{"true": "t", "false": "f", "yes": "t", "no": "f"}

@@ -83,6 +83,7 @@ type column struct {
 	numbers, times           choice
 	numberTypes              [2]numberType
 	numberOrder, timeOrder   [2]disorder
+	addresses                int // of IPv4, which may look like thousands
 	stamps                   int // numbers whose digits are a date
 	stampOrder               disorder
 	least, greatest          [2]float64
@@ -142,6 +143,8 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 		c.booleans++
 	case isCode(e.text):
 		c.codes++
+	case isAddress(e.text):
+		c.addresses++
 	}
 	if c.values-c.numbers.readings[c.numbers.best()].fits < enoughMisfits {
 		c.addNumber(e, cell.Kind)
@@ -212,7 +215,7 @@ func (s *survey) settle(c *column, of func(*column) *choice) int {
 	}
 	var shown [2]bool
 	for _, other := range s.columns {
-		if only := of(other).only(); only >= 0 {
+		if only := of(other).only(); only >= 0 && other.addresses < other.values {
 			shown[only] = true
 		}
 	}

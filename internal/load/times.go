@@ -24,6 +24,7 @@ var (
 	yearLeads   = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b\.?|^(\d{4})-(\d\d)-(\d\d)T`)
 	yearUnclear = regexp.MustCompile(`^(?:(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)|(\d\d?)\. ?(\d\d?)\. ?(\d{4})|(\d\d)\.(\d\d)\.(\d\d))(?:$|,? +|T)`)
 	monthNamed  = regexp.MustCompile(`(?i)^([a-z]{3,9},? )?(\d\d?[-/ .]+[a-z]{3,9}[-/ .,]+\d\d|[a-z]{3,9}\.? +\d\d?(st|nd|rd|th)?\b.*\d{4})`)
+	namedInside = regexp.MustCompile(`^\d\d[-/ .][A-Za-z]{3,9}[-/ .]\d\d\b`)
 	compact     = regexp.MustCompile(`^\d{8}T\d{4}`)
 	ordinal     = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
 	logClock    = regexp.MustCompile(`^(\d\d/\w{3}/\d{4}):`)
@@ -54,12 +55,7 @@ func spellDate(text string, order int) (string, bool) {
 		return slices.DeleteFunc(match[1:], func(part string) bool { return part == "" })
 	}
 	iso := func(year, month, day, rest string) string {
-		if len(year) == 2 && year < "70" {
-			year = "20" + year
-		} else if len(year) == 2 {
-			year = "19" + year
-		}
-		return strings.TrimSpace(fmt.Sprintf("%s-%02s-%02s %s", year, month, day, strings.TrimPrefix(rest, ",")))
+		return strings.TrimSpace(fmt.Sprintf("%s-%02s-%02s %s", withCentury(year), month, day, strings.TrimPrefix(rest, ",")))
 	}
 	if match := yearLeads.FindStringSubmatch(text); match != nil {
 		rest, p := text[len(match[0]):], parts(match)
@@ -76,7 +72,20 @@ func spellDate(text string, order int) (string, bool) {
 			return iso(p[2], p[0], p[1], rest), true
 		}
 	}
+	if order == yearFirst && namedInside.MatchString(text) {
+		return withCentury(text[:2]) + text[2:], true
+	}
 	return logClock.ReplaceAllString(ordinal.ReplaceAllString(text, "$1"), "$1 "), monthNamed.MatchString(text) || compact.MatchString(text)
+}
+
+func withCentury(year string) string {
+	switch {
+	case len(year) != 2:
+		return year
+	case year < "70":
+		return "20" + year
+	}
+	return "19" + year
 }
 
 // readTime gives the instant that some text stands for.

@@ -39,6 +39,11 @@ func (r row) count(which func(string) bool) (n int) {
 
 func (r row) filled() int { return r.count(func(string) bool { return true }) }
 
+// spans is true of a row that names every column, except perhaps a first one of labels.
+func (r row) spans(width int) bool {
+	return r.filled() == width || width > 2 && r.filled() == width-1 && r.fields[0] == ""
+}
+
 func isEmpty(field string) bool { return field == "" }
 
 // sample gives the first rows that are not blank, up to any fault, which is met again when they are read.
@@ -133,7 +138,7 @@ func findHeader(rows []row, hints Hints) (header int) {
 		case hasData && (r.filled() == width || header >= 0 && rows[header].filled() >= width-1 && rows[header].filled() > 1):
 			return plausible(rows, header, width)
 		case hasData, strings.HasPrefix(r.fields[0], "#") && r.filled() < width:
-		case header < 0 || r.distinct() > rows[header].distinct() && (rows[header].filled() < width || i == header+1 && startsData(rows, i+1, hints)):
+		case header < 0 || r.distinct() > rows[header].distinct() && (!rows[header].spans(width) || i == header+1 && startsData(rows, i+1, hints)):
 			header = i
 		}
 	}

@@ -2,7 +2,9 @@ package tabular
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode"
@@ -54,6 +56,11 @@ func (s *splitter) next() (fields []string, line int, err error) {
 
 func (s *splitter) readField(line int) (field string, end rune, err error) {
 	s.field = s.field[:0]
+	return s.readRest(line)
+}
+
+// readRest adds to the field until that ends.
+func (s *splitter) readRest(line int) (field string, end rune, err error) {
 	for {
 		switch end, err = s.read(); {
 		case err != nil || end == s.delimiter || end == '\n':
@@ -83,8 +90,14 @@ func (s *splitter) readQuoted(line int) (field string, end rune, err error) {
 		}
 		s.field = utf8.AppendRune(s.field, end)
 	}
+	var gap []byte
 	for ; err == nil && end != s.delimiter && end != '\n'; end, err = s.read() {
-		if !unicode.IsSpace(end) {
+		switch gap = utf8.AppendRune(gap, end); {
+		case unicode.IsSpace(end) && len(gap) <= maxRecord:
+		case s.delimiter == '\t' && !bytes.ContainsAny(s.field, "\t\n\""): // much TSV has no quoting, so the quotes were text
+			s.field = fmt.Appendf(nil, `"%s"%s`, s.field, gap)
+			return s.readRest(line)
+		default:
 			return "", 0, Faultf(`line %d: text follows a closing quote; write a quote inside quotes as ""`, s.line+1)
 		}
 	}
