@@ -26,7 +26,7 @@ func TestOversizedStatementIsRefused(t *testing.T) {
 		"brackets":   {"SELECT " + strings.Repeat("(", deep) + "1" + strings.Repeat(")", deep), "ERROR 54001"},
 		"unions":     {"SELECT 1" + strings.Repeat(" UNION SELECT 1", deep), "ERROR 54001"},
 		"sort keys":  {"SELECT 1 ORDER BY 1" + strings.Repeat(",1", deep), "ERROR 54011"},
-		"group keys": {"SELECT 1 GROUP BY 1" + strings.Repeat(",1", deep), "ERROR 54011"},
+		"group keys": {"SELECT 1 FROM generate_series(1, 2) i GROUP BY i" + numbered(2000, ", i + #"), "ERROR 54011"},
 		"row":        {"SELECT (1" + strings.Repeat(",1", deep) + ") IS NULL", "ERROR 54011"},
 		"wide chain": {"WITH c0 AS (SELECT 0" + numbered(1600, ", # AS a#") + ")" + numbered(5000, ", c# AS (TABLE c@)") + " TABLE c5000", "ERROR 54001"},
 		"tokens":     {"SELECT 1" + strings.Repeat(",1", 600_000), "ERROR 54000"},

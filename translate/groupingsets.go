@@ -89,6 +89,7 @@ func (b binder) groupKeys(node *pg.Node) (set groupingSet) {
 	at := slices.IndexFunc(k.keys, key.Equal)
 	if at < 0 {
 		at, k.keys = len(k.keys), append(k.keys, key)
+		b.checkWidth(len(k.keys))
 	}
 	return groupingSet{at}
 }
