@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -145,7 +146,7 @@ func (est *estimate) updateSites(fade float64, flows []float64) {
 	q, droppers := est.query, est.query.drops.sites()
 	if len(est.sites) != len(droppers) {
 		est.sites, est.keeps = make([]siteEstimate, len(droppers)), slices.Repeat([]float64{1}, len(droppers))
-		if now := q.drops.inForce.Load(); now != nil {
+		if now := cmp.Or(q.drops.wanted.Load(), q.drops.inForce.Load()); now != nil {
 			copy(est.keeps, now.Keeps)
 		}
 	}
