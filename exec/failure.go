@@ -27,6 +27,7 @@ func (q *persistent) fail(cause error) {
 	q.alarm.cancel()
 	q.free()
 	q.pace.set(false)
+	q.derived.progress.notify() // it may never run a slice, and somebody may be waiting for one
 	q.engine.upkeep.wake.raise()
 }
 

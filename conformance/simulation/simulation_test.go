@@ -163,6 +163,11 @@ func (s *simulation) attempt(sql string, tookEffect func() bool) bool {
 	s.t.Log(sql)
 	s.tally["statements"]++
 	_, failure := s.faulty.run(sql)
+	if failure != nil && failure.Message == "the disk is full" && (s.fault == nil || !s.fault.struck.Load()) {
+		// Rows are refused while the upkeep still has the reserve on loan. A checkpoint waits for that to end.
+		_, _ = s.faulty.run("CHECKPOINT") // the next fault may strike it
+		_, failure = s.faulty.run(sql)
+	}
 	switch {
 	case failure == nil:
 		return true
