@@ -130,13 +130,14 @@ func (s *simulation) disarm() {
 	}
 }
 
-// recover does what an operator would. A full disk needs nothing, and an I/O error at most a restart.
+// recover does what an operator would. Only a crash, or an I/O error that stays, takes a restart.
 func (s *simulation) recover() {
-	f := s.fault
-	if s.disarm(); f.kind != "I/O error" {
+	kind := s.fault.kind
+	if s.disarm(); kind == "crash" {
 		return
 	}
-	if _, failure := s.faulty.run("CHECKPOINT"); failure != nil {
+	// This also waits for the upkeep to give back the reserve, until when rows and ticks are refused.
+	if _, failure := s.faulty.run("CHECKPOINT"); failure != nil && kind == "I/O error" {
 		s.restart()
 	}
 }
@@ -163,11 +164,6 @@ func (s *simulation) attempt(sql string, tookEffect func() bool) bool {
 	s.t.Log(sql)
 	s.tally["statements"]++
 	_, failure := s.faulty.run(sql)
-	if failure != nil && failure.Message == "the disk is full" && (s.fault == nil || !s.fault.struck.Load()) {
-		// Rows are refused while the upkeep still has the reserve on loan. A checkpoint waits for that to end.
-		_, _ = s.faulty.run("CHECKPOINT") // the next fault may strike it
-		_, failure = s.faulty.run(sql)
-	}
 	switch {
 	case failure == nil:
 		return true
