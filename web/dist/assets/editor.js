@@ -1,0 +1,1 @@
+import{n as e,t}from"./libraries.js";var n=e(),r=t(),i=document.getElementById(`root`);i&&n.createRoot(i).render(r.jsx(`h1`,{children:`aurora-sql`}));
