@@ -23,7 +23,7 @@ type converter func(cell tabular.Cell) (string, error)
 func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
 	switch name := kind.ShortName(); {
 	case isNumber(kind):
-		convention, err := j.survey.convention(c, j.layout.Delimiter, kind.IsInteger())
+		convention, err := j.survey.convention(c, kind.IsInteger())
 		return typed(numberConverter(convention, kind.IsInteger())), err
 	case isTime(kind):
 		convert, err := j.timeConverter(c, kind)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/tabular"
 	"aurora-sql/sqlfront"
 )
@@ -96,7 +94,10 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 			return "timestamptz", err
 		}
 		return "date", err
-	case c.numbers.fitsAll() && c.codes == 0 && c.addresses < c.values:
+	case c.numbers.fitsAll() && c.hasCodes():
+		j.note("Column %s is text, because its values look like codes with an E in them. Pass --type %s=float8 if they are numbers.", name, name)
+		return "text", nil
+	case c.numbers.fitsAll() && c.codes == 0 && c.addresses < c.values && c.debits < c.values:
 		return j.typeOfNumbers(c, name)
 	}
 	for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {
@@ -108,7 +109,12 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 }
 
 func (j *job) typeOfNumbers(c *column, name string) (string, error) {
-	convention, err := j.survey.convention(c, j.layout.Delimiter, false)
+	if c.mayHaveLists() {
+		if lists, err := j.holdsLists(c, name); lists || err != nil {
+			return "text", err
+		}
+	}
+	convention, err := j.survey.convention(c, false)
 	if err != nil {
 		return "", err
 	}
@@ -149,7 +155,7 @@ func (j *job) timeOptions(columns []*inferred) (string, error) {
 	}
 	time := slices.MinFunc(candidates, func(a, b *inferred) int {
 		return cmp.Or(compareBool(a.sqlType == "date", b.sqlType == "date"), cmp.Compare(timeRank(a.sqlName), timeRank(b.sqlName)),
-			cmp.Compare(j.disorder(a), j.disorder(b)))
+			cmp.Compare(j.disorder(a).furthest, j.disorder(b).furthest))
 	})
 	if len(candidates) > 1 {
 		j.note("Column %s is the event time. Pass --event-time for another.", time.sqlName)
@@ -158,9 +164,10 @@ func (j *job) timeOptions(columns []*inferred) (string, error) {
 		time.sqlType = "timestamptz"
 	}
 	options, slack := " WITH (event_time = "+sqlfront.QuoteLiteral(time.sqlName), j.Slack
-	if behind := j.disorder(time); slack == "" && behind > 0 {
-		slack = roundSlack(behind, strings.HasPrefix(time.sqlType, "timestamp"))
-		j.note("Rows are out of order, so the stream has a slack of %s: no row is late, and windows wait that long. Pass --slack for another.", slack)
+	if d := j.disorder(time); slack == "" && d.furthest > 0 {
+		slack = roundSlack(d.furthest, strings.HasPrefix(time.sqlType, "timestamp"))
+		j.note("Rows are out of order, most of all %s after %s, so the stream has a slack of %s: no row is late, and windows wait that long. Pass --slack for another.",
+			d.behind, d.ahead, slack)
 	}
 	if slack != "" {
 		options += ", slack = " + sqlfront.QuoteLiteral(slack)
@@ -169,40 +176,3 @@ func (j *job) timeOptions(columns []*inferred) (string, error) {
 }
 
 func compareBool(a, b bool) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) }
-
-// disorder is in microseconds, or in the units of an integer.
-func (j *job) disorder(c *inferred) float64 {
-	if order, err := j.survey.dateOrder(c.column); err == nil && c.times.fitsAll() {
-		return c.timeOrder[order%2].furthest
-	}
-	convention := c.numbers.best()
-	behind := c.numberOrder[convention].furthest
-	if e := j.survey.epoch(c.column, convention); e != nil && strings.HasPrefix(c.sqlType, "timestamp") {
-		if e.micros == nil {
-			return c.stampOrder.furthest
-		}
-		unit, _ := e.micros.Float64()
-		return behind * unit
-	}
-	return behind
-}
-
-func roundSlack(behind float64, inMicros bool) string {
-	if !inMicros {
-		return fmt.Sprintf("%.0f", math.Ceil(behind))
-	}
-	size, unit := datetime.Second, "second"
-	for _, larger := range []struct {
-		size int64
-		unit string
-	}{{datetime.Minute, "minute"}, {datetime.Hour, "hour"}, {datetime.Day, "day"}} {
-		if behind >= 2*float64(larger.size) {
-			size, unit = larger.size, larger.unit
-		}
-	}
-	count := math.Ceil(behind / float64(size))
-	if count > 1 {
-		unit += "s"
-	}
-	return fmt.Sprintf("%.0f %s", count, unit)
-}

@@ -159,14 +159,17 @@ func (j *job) study(ctx context.Context) error {
 	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.Options.Options, hints); err != nil {
 		return err
 	}
-	j.survey = &survey{options: j.Options, zone: zone}
+	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
 	err = j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.layout.Read(text)) })
 	j.noteLayout()
 	return err
 }
 
-// noteLayout tells what has been left out since it was last called.
+// noteLayout tells what has been assumed or left out since it was last called.
 func (j *job) noteLayout() {
+	if note := j.input.assumption.Load(); note != nil && !slices.Contains(j.layout.Notes, *note) {
+		j.layout.Notes = append(j.layout.Notes, *note)
+	}
 	for ; j.noted < len(j.layout.Notes); j.noted++ {
 		j.note("%s", j.layout.Notes[j.noted])
 	}

@@ -39,11 +39,22 @@ func readNumber(text string, convention int) (string, bool) {
 		return text, true
 	}
 	text = plainForm(text)
+	if amount, ok := cutDebit(text); ok {
+		text = "-" + amount
+	}
 	if !numberForms[convention].MatchString(text) {
 		word, ok := notFinite[strings.ToLower(text)]
 		return word, ok
 	}
 	return toStandard[convention].Replace(text), true
+}
+
+// cutDebit takes off what accountants write for a minus: brackets, or one at the end.
+func cutDebit(text string) (amount string, ok bool) {
+	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
+		return text[1 : len(text)-1], true
+	}
+	return strings.CutSuffix(text, "-")
 }
 
 // plainForm has ASCII for full-width digits, no-break spaces and a typographer's minus.

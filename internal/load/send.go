@@ -54,7 +54,7 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 		}
 	}
 	s.copying = j.startCopy(ctx, s.fields, s.stop)
-	fault := j.input.read(false, func() { s.copying.flush() }, func(text io.Reader) error { return s.send(sending, j.layout.Read(text)) })
+	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.layout.Read(text)) })
 	if j.isStreaming() && ctx.Err() != nil {
 		fault = nil // an interrupt is how such a load ends
 	}
@@ -62,7 +62,15 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 	return s.committed + rows, err
 }
 
+func (s *sender) idle() {
+	s.copying.flush()
+	s.noteLayout()
+}
+
 func (s *sender) plan(ctx context.Context) error {
+	for c, name := range s.targets {
+		c.declared = new(s.kindOf(name))
+	}
 	for i, c := range s.survey.columns {
 		if _, loaded := s.targets[c]; loaded {
 			if err := s.addField(i); err != nil {
@@ -86,6 +94,9 @@ func (s *sender) plan(ctx context.Context) error {
 func (s *sender) addField(source int) error {
 	c := s.survey.columns[source]
 	kind := s.kindOf(s.targets[c])
+	if c.debit != nil && isNumber(kind) && c.numbers.fitsAll() {
+		s.note("In column %s, numbers written like %q (%s) are read as negative.", s.targets[c], c.debit.text, c.debit.place)
+	}
 	convert, err := s.converterFor(c, kind)
 	s.fields = append(s.fields, field{source, s.targets[c], kind, convert})
 	return err

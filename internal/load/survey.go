@@ -10,6 +10,7 @@ import (
 
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/tabular"
+	"aurora-sql/internal/types"
 )
 
 // example is a value that a message can point to.
@@ -62,19 +63,6 @@ func (c *choice) fitsAll() bool { return c.readings[c.best()].misfit == nil }
 // isOpen is true while no value has told the readings apart.
 func (c *choice) isOpen() bool { return c.differs == nil && c.readings[0].fits == c.readings[1].fits }
 
-// disorder is how far a value has fallen behind the greatest before it.
-type disorder struct {
-	greatest, furthest float64
-	started            bool
-}
-
-func (d *disorder) add(value float64) {
-	if !d.started || value > d.greatest {
-		d.greatest, d.started = value, true
-	}
-	d.furthest = max(d.furthest, d.greatest-value)
-}
-
 // column is what the survey has found of one column of the input.
 type column struct {
 	name                     string // as written
@@ -85,18 +73,23 @@ type column struct {
 	numberOrder, timeOrder   [2]disorder
 	addresses                int // of IPv4, which may look like thousands
 	stamps                   int // numbers whose digits are a date
-	stampOrder               disorder
-	least, greatest          [2]float64
-	hasClock                 bool
+	stampOrder, epochOrder   disorder
+	digits                   int // values that have nothing else
+	lookalikes
+	declared        *types.Kind // in the relation, once that is known
+	least, greatest [2]float64
+	hasClock        bool
 }
 
 // survey is one pass over the input, or over as much of it as there is.
 type survey struct {
-	options *Options
-	zone    *datetime.Zone
-	columns []*column
-	records int
-	first   tabular.Record
+	options   *Options
+	zone      *datetime.Zone
+	delimiter rune
+	horizon   float64 // the last instant that can move a watermark
+	columns   []*column
+	records   int
+	first     tabular.Record
 }
 
 func (s *survey) read(in tabular.Reader) error {
@@ -152,22 +145,34 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	if c.values-c.times.readings[c.times.best()].fits < enoughMisfits {
 		s.addTime(c, e)
 	}
-	if c.values-c.stamps < enoughMisfits && c.numbers.fitsAll() {
-		s.addStamp(c, e.text)
+	if c.numbers.fitsAll() {
+		s.addCount(c, e)
 	}
 }
 
-func (s *survey) addStamp(c *column, text string) {
-	if number, ok := readNumber(text, c.numbers.best()); ok {
+// addCount takes a number for a time, which it may turn out to be.
+func (s *survey) addCount(c *column, e example) {
+	number, ok := readNumber(e.text, c.numbers.best())
+	value, _ := strconv.ParseFloat(number, 64)
+	if unit := s.epochOf(value, value, false); ok && unit != nil && unit.micros != nil {
+		micros, _ := unit.micros.Float64()
+		c.epochOrder.add(float64(unit.origin)+value*micros, s.horizon, e.place)
+	}
+	if ok && c.values-c.stamps < enoughMisfits {
 		spelled, _ := spellStamp(number)
 		if instant, err := datetime.ParseTimestamptz([]byte(spelled), s.zone); err == nil {
 			c.stamps++
-			c.stampOrder.add(float64(instant))
+			c.stampOrder.add(float64(instant), s.horizon, e.place)
 		}
 	}
 }
 
 func (c *column) addNumber(e example, kind tabular.Kind) {
+	if isDigits(e.text) {
+		c.digits++
+	} else if kind != tabular.Number {
+		c.addLookalike(e)
+	}
 	var read [2]string
 	for convention := range read {
 		number, ok := e.text, true
@@ -177,7 +182,7 @@ func (c *column) addNumber(e example, kind tabular.Kind) {
 		if c.numbers.readings[convention].add(ok, e); ok {
 			value, _ := strconv.ParseFloat(number, 64)
 			c.numberTypes[convention].add(number)
-			c.numberOrder[convention].add(value)
+			c.numberOrder[convention].add(value, math.Inf(1), e.place)
 			c.least[convention], c.greatest[convention] = min(c.least[convention], value), max(c.greatest[convention], value)
 			read[convention] = number
 		}
@@ -198,7 +203,7 @@ func (s *survey) addTime(c *column, e example) {
 		var spelled string
 		spelled, instants[order], fits[order] = readTime(e.text, effective, s.zone)
 		if c.times.readings[order].add(fits[order], e); fits[order] {
-			c.timeOrder[order].add(float64(instants[order]))
+			c.timeOrder[order].add(float64(instants[order]), s.horizon, e.place)
 			c.hasClock = c.hasClock || strings.Contains(spelled, ":") || compact.MatchString(spelled)
 		}
 	}
@@ -207,64 +212,11 @@ func (s *survey) addTime(c *column, e example) {
 	}
 }
 
-// settle picks a reading for a column. If its own values allow both, the other columns may show the
-// file's habit. It gives -1 if they do not.
-func (s *survey) settle(c *column, of func(*column) *choice) int {
-	if own := of(c); own.differs == nil || own.readings[0].fits != own.readings[1].fits {
-		return own.best()
-	}
-	var shown [2]bool
-	for _, other := range s.columns {
-		if only := of(other).only(); only >= 0 && other.addresses < other.values {
-			shown[only] = true
-		}
-	}
-	if shown[0] == shown[1] {
-		return -1
-	}
-	return slices.Index(shown[:], true)
-}
-
-func (s *survey) convention(c *column, delimiter rune, whole bool) (int, error) {
-	if s.options.Decimal != "" {
-		return slices.Index([]string{"point", "comma"}, s.options.Decimal), nil
-	}
-	convention := s.settle(c, func(c *column) *choice { return &c.numbers })
-	switch hasComma := convention < 0 && strings.Contains(c.numbers.differs.text, ","); {
-	case convention >= 0:
-		return convention, nil
-	case hasComma && whole, !hasComma && (delimiter == ',' || delimiter == 0):
-		return decimalPoint, nil
-	}
-	return 0, tabular.Faultf("%s, column %q: %q could have decimals or thousands, and nothing in the input says which: pass --decimal point or --decimal comma",
-		c.numbers.differs.place, c.name, c.numbers.differs.text)
-}
-
-func (s *survey) dateOrder(c *column) (int, error) {
-	if s.options.DateOrder != "" {
-		return dateOrders[s.options.DateOrder], nil
-	}
-	if order := s.settle(c, func(c *column) *choice { return &c.times }); order >= 0 {
-		return order, nil
-	}
-	return 0, tabular.Faultf("%s, column %q: %q could have the day or the month first, and no date in the input says which: pass --date-order dmy or --date-order mdy",
-		c.times.differs.place, c.name, c.times.differs.text)
-}
-
-// epoch recognizes how a column of numbers counts time, or gives nil.
-func (s *survey) epoch(c *column, convention int) *epoch {
-	if s.options.Epoch != "" {
-		return findEpoch(func(e epoch) bool { return e.name == s.options.Epoch })
-	}
-	return findEpoch(func(e epoch) bool {
-		return e.low <= c.least[convention] && c.greatest[convention] <= e.high && (e.micros != nil || 2*c.stamps > c.values)
-	})
-}
-
 func isData(text string) bool {
 	_, point := readNumber(text, decimalPoint)
 	_, comma := readNumber(text, decimalComma)
 	_, _, dmy := readTime(text, dayFirst, utc)
 	_, _, mdy := readTime(text, monthFirst, utc)
-	return (point || comma) && notFinite[strings.ToLower(text)] == "" || dmy || mdy
+	_, isDebit := cutDebit(text)
+	return (point || comma) && !isDebit && notFinite[strings.ToLower(text)] == "" || dmy || mdy
 }

@@ -7,43 +7,68 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
 
-// Decode undoes gzip, and turns bytes into UTF-8. With no encoding named it knows UTF-8, UTF-16 and Windows-1252.
-func Decode(raw io.Reader, encoding string) (io.Reader, error) {
+var (
+	littleEndian = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	bigEndian    = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+)
+
+// marks are the byte order marks, each before any that it starts with.
+var marks = []struct {
+	bytes, name string
+	encoding    encoding.Encoding
+}{
+	{"\xef\xbb\xbf", "UTF-8", unicode.UTF8},
+	{"\xff\xfe\x00\x00", "UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{"\xff\xfe", "UTF-16", littleEndian},
+	{"\xfe\xff", "UTF-16", bigEndian},
+}
+
+// Decode undoes gzip, and turns bytes into UTF-8. With no encoding named it knows Unicode's, and otherwise
+// assumes Windows-1252, of which its reader tells by calling note.
+func Decode(raw io.Reader, name string, note func(string)) (io.Reader, error) {
 	in := bufio.NewReader(raw)
 	start, _ := in.Peek(2) // an input that short is reported when it is read
+	startsWith := func(prefix string) bool { return string(start) == prefix[:2] && hasPrefix(in, prefix) }
 	switch {
-	case bytes.Equal(start, []byte{0x1f, 0x8b}):
+	case startsWith("\x1f\x8b"):
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
 			return nil, Fault{err}
 		}
-		return Decode(unzipped, encoding)
-	case bytes.Equal(start, []byte{0xd0, 0xcf}), bytes.Equal(start, []byte("PK")) && hasPrefix(in, "PK\x03\x04"):
+		return Decode(unzipped, name, note)
+	case startsWith("\xd0\xcf\x11\xe0"), startsWith("PK\x03\x04"):
 		return nil, Faultf("this is a spreadsheet or a zip archive, not text: save it as CSV")
 	}
-	var fallback transform.Transformer = &western{}
-	switch {
-	case encoding != "":
-		named, err := htmlindex.Get(encoding)
-		if err != nil {
-			return nil, Faultf("--encoding %s is not known", encoding)
+	for _, mark := range marks {
+		if startsWith(mark.bytes) {
+			_, _ = in.Discard(len(mark.bytes)) // they are buffered
+			return decodeStrictly(in, mark.encoding, mark.name), nil
 		}
-		fallback = named.NewDecoder()
-	case len(start) == 2 && start[1] == 0:
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(start) == 2 && start[0] == 0:
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(start) == 2 && start[0] == 0xef && hasPrefix(in, "\ufeff"):
-		_, _ = in.Discard(len("\ufeff")) // here, so that what follows is still checked
-		return transform.NewReader(in, &western{sawUTF8: true}), nil
 	}
-	return transform.NewReader(in, unicode.BOMOverride(fallback)), nil
+	switch {
+	case name != "":
+		named, _ := htmlindex.Get(name)
+		if named == nil {
+			named, _ = ianaindex.IANA.Encoding(name) // which has those of DOS
+		}
+		if named == nil {
+			return nil, Faultf("--encoding %s is not known", name)
+		}
+		return decodeStrictly(in, named, name), nil
+	case len(start) == 2 && start[1] == 0:
+		return decodeStrictly(in, littleEndian, "UTF-16"), nil
+	case len(start) == 2 && start[0] == 0:
+		return decodeStrictly(in, bigEndian, "UTF-16"), nil
+	}
+	return transform.NewReader(in, &western{note: note}), nil
 }
 
 func hasPrefix(in *bufio.Reader, prefix string) bool {
@@ -51,43 +76,32 @@ func hasPrefix(in *bufio.Reader, prefix string) bool {
 	return string(start) == prefix
 }
 
-// western reads UTF-8 or Windows-1252, whichever the first byte past ASCII shows it to be, and holds
-// the rest to that.
-type western struct {
-	transform.NopResetter
-	sawUTF8, saw1252 bool
-	lines            int
-	run              int // of bytes past ASCII
+var replacement = []byte(string(utf8.RuneError))
+
+// strict fails where a decoder would put U+FFFD in place of bytes that it cannot read.
+type strict struct {
+	transform.Transformer
+	name    string
+	genuine []byte // U+FFFD itself, if the encoding has it
+	lines   int
 }
 
-// longestAccentedRun is more than Western languages have. Other alphabets have little else.
-const longestAccentedRun = 3
+func decodeStrictly(in io.Reader, e encoding.Encoding, name string) io.Reader {
+	genuine, _ := e.NewEncoder().Bytes(replacement)
+	return transform.NewReader(in, &strict{Transformer: e.NewDecoder(), name: name, genuine: genuine})
+}
 
-func (w *western) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	for read < len(src) {
-		if len(dst)-written < utf8.UTFMax {
-			return written, read, transform.ErrShortDst
-		}
-		if c := src[read]; c < utf8.RuneSelf {
-			if dst[written], w.run = c, 0; c == '\n' {
-				w.lines++
-			}
-			written, read = written+1, read+1
-			continue
-		}
-		if !atEOF && !utf8.FullRune(src[read:]) {
-			return written, read, transform.ErrShortSrc
-		}
-		r, size := utf8.DecodeRune(src[read:])
-		if size == 1 {
-			r, w.saw1252, w.run = charmap.Windows1252.DecodeByte(src[read]), true, w.run+1
-		} else {
-			w.sawUTF8 = true
-		}
-		if w.sawUTF8 && w.saw1252 || w.run > longestAccentedRun || r == utf8.RuneError && size == 1 {
-			return written, read, Faultf("line %d: the text is neither UTF-8 nor Windows-1252 throughout; name its encoding with --encoding", w.lines+1)
-		}
-		written, read = written+utf8.EncodeRune(dst[written:], r), read+size
+func (s *strict) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	written, read, err = s.Transformer.Transform(dst, src, atEOF)
+	replaced := bytes.Count(dst[:written], replacement)
+	if len(s.genuine) > 0 {
+		replaced -= bytes.Count(src[:read], s.genuine)
 	}
-	return written, read, nil
+	if replaced > 0 {
+		written = bytes.Index(dst, replacement)
+	}
+	if s.lines += bytes.Count(dst[:written], []byte("\n")); replaced > 0 {
+		err = Faultf("line %d has bytes that are not %s: the file is damaged, or needs another --encoding", s.lines+1, s.name)
+	}
+	return written, read, err
 }

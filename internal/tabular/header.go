@@ -77,7 +77,10 @@ func (l *Layout) findTable(text []byte, complete bool, hints Hints) error {
 	}
 	header := 0
 	if l.HeaderLine == 0 && !l.NoHeader {
-		if header = findHeader(rows, hints); header < 0 {
+		var rival int
+		if header, rival = findHeader(rows, hints); rival >= 0 {
+			return Faultf("the header could be line %d, or line %d with names of groups above it: pass --header-line", rows[rival].line, rows[header].line)
+		} else if header < 0 {
 			return Faultf("line %d looks like data, so there seems to be no header: pass --no-header, or say where it is with --header-line", rows[0].line)
 		}
 	}
@@ -105,7 +108,7 @@ func (l *Layout) likeliestDelimiter(text []byte, hints Hints) rune {
 		}
 		header := 0
 		if l.HeaderLine == 0 && !l.NoHeader {
-			header = findHeader(rows, hints)
+			header, _ = findHeader(rows, hints)
 		}
 		if len(rows) == 0 {
 			continue
@@ -121,8 +124,9 @@ func (l *Layout) likeliestDelimiter(text []byte, hints Hints) rune {
 }
 
 // findHeader picks the row that names the most known columns. Failing that, it is the one with the most
-// different words above the first full row of data, and there is none if no row is above that.
-func findHeader(rows []row, hints Hints) (header int) {
+// different words above the first full row of data, and there is none if no row is above that. A rival,
+// if it is not -1, is a row above the header that is as likely to be it.
+func findHeader(rows []row, hints Hints) (header, rival int) {
 	width, known := 0, 0
 	for i, r := range rows {
 		if width = max(width, r.filled()); r.count(hints.IsColumn) > known {
@@ -130,19 +134,35 @@ func findHeader(rows []row, hints Hints) (header int) {
 		}
 	}
 	if known > 0 {
-		return header
+		return header, -1
 	}
-	header = -1
+	header, rival = -1, -1
 	for i, r := range rows {
 		switch hasData := r.count(hints.IsData) > 0; {
 		case hasData && (r.filled() == width || header >= 0 && rows[header].filled() >= width-1 && rows[header].filled() > 1):
-			return plausible(rows, header, width)
+			return plausible(rows, header, width), rival
 		case hasData, strings.HasPrefix(r.fields[0], "#") && r.filled() < width:
-		case header < 0 || r.distinct() > rows[header].distinct() && (!rows[header].spans(width) || i == header+1 && startsData(rows, i+1, hints)):
+		case header < 0:
 			header = i
+		case r.distinct() > rows[header].distinct():
+			above, overData := rows[header], startsData(rows, i+1, hints)
+			switch isNext := r.line == above.line+1; {
+			case above.isTitle(width), !above.spans(width) && (overData || !isNext):
+				header, rival = i, -1
+			case !above.spans(width), i == header+1 && overData && above.mayNameGroups():
+				header, rival = i, header
+			}
 		}
 	}
-	return header
+	return header, rival
+}
+
+// isTitle is true of a row that leaves half the columns unnamed, or has one text in all of them.
+func (r row) isTitle(width int) bool { return 2*r.filled() <= width || width > 2 && r.distinct() == 1 }
+
+// mayNameGroups is true unless a name comes again after another.
+func (r row) mayNameGroups() bool {
+	return len(slices.Compact(slices.DeleteFunc(slices.Clone(r.fields), isEmpty))) == r.distinct()
 }
 
 func startsData(rows []row, i int, hints Hints) bool {

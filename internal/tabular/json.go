@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unicode/utf8"
 )
 
 // member is a key of an object, with its value as written.
@@ -18,6 +20,8 @@ type member struct {
 // findWrapper looks for a document that is one object around one array of objects, as APIs give.
 // A long sample that ends inside such an array is taken for one too.
 func (l *Layout) findWrapper(sample []byte, complete bool, hints Hints) {
+	isLong := len(sample) > 1<<20
+	sample, _ = io.ReadAll(l.asJSON(bytes.NewReader(sample))) // a fault is met again when the records are read
 	in := json.NewDecoder(bytes.NewReader(sample))
 	if open, _ := in.Token(); open != json.Delim('{') {
 		return
@@ -31,7 +35,7 @@ func (l *Layout) findWrapper(sample []byte, complete bool, hints Hints) {
 			arrays = append(arrays, name)
 		}
 		if in.Decode(new(json.RawMessage)) != nil {
-			complete = complete || len(sample) > 1<<20
+			complete = complete || isLong
 			break
 		}
 	}
@@ -66,7 +70,7 @@ func (j *jsonReader) Next() (Record, error) {
 	var syntax *json.SyntaxError
 	switch {
 	case errors.As(err, &syntax):
-		return Record{}, Faultf("%s is not valid JSON, which has no comments, trailing commas or NaN: %w", place, err)
+		return Record{}, Faultf("%s is not valid JSON: %w", place, err)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF) && j.inArray:
 		return Record{}, Faultf("the JSON is cut short at %s", place)
 	case err != nil:
@@ -206,6 +210,9 @@ func (j *jsonReader) set(m member) error {
 		cell.Kind = String
 		if err := json.Unmarshal(m.value, &cell.Text); err != nil {
 			return err
+		}
+		if strings.ContainsRune(cell.Text, utf8.RuneError) && !bytes.Contains(m.value, replacement) && !bytes.Contains(bytes.ToLower(m.value), []byte(`\ufffd`)) {
+			return fmt.Errorf("the value of %q has half of a surrogate pair", m.key)
 		}
 	}
 	j.cells[place] = cell

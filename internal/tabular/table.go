@@ -70,6 +70,8 @@ func (t *tableReader) nextRow() (row, error) {
 		case line <= t.HeaderLine, r.filled() == 0, slices.Contains(t.SkipLines, line):
 		case isComment:
 			t.note(fmt.Sprintf("Short lines that start with %.1q are left out.", fields[0]))
+		case line == t.HeaderLine+1 && !t.NoHeader && len(t.names) > 1 && r.count(isDashes) == r.filled():
+			t.note(fmt.Sprintf("Line %d has only dashes, and is left out.", line))
 		case slices.Equal(fields, t.names):
 			t.note("Lines that repeat the header are left out.")
 		default:
@@ -77,6 +79,8 @@ func (t *tableReader) nextRow() (row, error) {
 		}
 	}
 }
+
+func isDashes(field string) bool { return strings.Trim(field, "-–—") == "" }
 
 func (t *tableReader) record(r row) (Record, error) {
 	place, named := Place{r.line, true}, len(t.names)

@@ -71,7 +71,7 @@ type Reader interface {
 type Layout struct {
 	Options
 	IsJSON bool
-	// Notes say what will be left out.
+	// Notes say what will be left out, or read with some liberty.
 	Notes []string
 
 	names   []string
@@ -90,7 +90,7 @@ type Fault struct{ error }
 // Faultf makes a Fault.
 func Faultf(format string, args ...any) error { return Fault{fmt.Errorf(format, args...)} }
 
-var startOfJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]]|//|/\*|\x60+\w*\s*[{[])`)
+var startOfJSON = regexp.MustCompile(`^\s*(\{\s*["}/]|\[\s*[{\]/]|//|/\*|\x60+\w*\s*[{[])`)
 
 // Detect looks at the start of some text. If that is not all of it, its last record may be cut short.
 func Detect(sample []byte, complete bool, options Options, hints Hints) (*Layout, error) {
@@ -111,7 +111,7 @@ func Detect(sample []byte, complete bool, options Options, hints Hints) (*Layout
 // Read reads the whole text from its start.
 func (l *Layout) Read(text io.Reader) Reader {
 	if l.IsJSON {
-		return newJSONReader(text, l.wrapper)
+		return newJSONReader(l.asJSON(text), l.wrapper)
 	}
 	return &tableReader{Layout: l, splitter: splitter{in: bufio.NewReaderSize(text, 64<<10), delimiter: l.Delimiter}}
 }
