@@ -99,7 +99,7 @@ func SplitNames(text, separator string) (names []string, ok bool) {
 		if name[0] == '"' {
 			name = unquote(match[1])
 		}
-		names, text = append(names, strings.ToValidUTF8(name[:min(len(name), maxNameLength)], "")), text[len(match[0]):]
+		names, text = append(names, TruncateName(name, 0)), text[len(match[0]):]
 	}
 	return names, strings.TrimSpace(text) == ""
 }

@@ -31,6 +31,8 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(call.Location))
 	case len(functions) > 0:
 		return b.userCall(functions, call)
+	case name == KeepTime && !isUsers:
+		return b.invalid(errKeepTime.At(call.Location))
 	case b.clause == inFunction && (isAggregate || isWindowFunction || builtin.ReturnsSet(name)):
 		return b.invalid(errFunctionBody.At(call.Location))
 	case call.FuncVariadic && (isWindowFunction || isAggregate):
@@ -53,7 +55,7 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 func IsReserved(name string) bool {
 	_, takesRows := rowTakers[name]
 	return takesRows || windowArities[name] != nil || parameters[name] != "" || builtin.ReturnsSet(name) ||
-		aggregate.IsOrderedSet(name) || slices.Contains([]string{"tumble", "hop", "locf", "interpolate"}, name)
+		aggregate.IsOrderedSet(name) || slices.Contains([]string{"tumble", "hop", "locf", "interpolate", KeepTime}, name)
 }
 
 // plainCall resolves the call of a function that is neither an aggregate nor a window function.

@@ -24,10 +24,8 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 				_, b.columns[id].isRecursive = cte.port.Box.Spec.(*graph.Feed)
 			}
 			fields := b.fieldsOf(rows.own())
-			if width, isPort := s.portWidths[name.Relname]; isPort {
-				for i := width; i < len(fields); i++ {
-					fields[i].hidden = true
-				}
+			if width, hides := s.widths[name.Relname]; hides {
+				hideFrom(fields, width)
 			}
 			return rows, item{name: name.Relname, fields: fields}
 		}

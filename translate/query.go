@@ -71,7 +71,7 @@ func (b binder) query(stmt *pg.SelectStmt, around *scope) result {
 
 // defineCTEs adds a WITH clause to the binder's scope. Each is computed once, however often it is read.
 func (b binder) defineCTEs(with *pg.WithClause) {
-	b.scope.ctes = map[string]relation{}
+	b.scope.ctes, b.scope.widths = map[string]relation{}, map[string]int{}
 	for i, node := range with.GetCtes() {
 		cte := node.GetCommonTableExpr()
 		stmt := cte.Ctequery.GetSelectStmt()
@@ -83,7 +83,8 @@ func (b binder) defineCTEs(with *pg.WithClause) {
 		if with.Recursive && !b.failed() && b.isRecursive(cte, with.Ctes[i+1:]) {
 			b.scope.ctes[cte.Ctename] = b.recursion(cte)
 		} else {
-			b.scope.ctes[cte.Ctename] = b.materializeInner(b.renamed(b.query(stmt, b.scope), cte))
+			r, width := b.queryKeepingTime(stmt, b.scope)
+			b.scope.ctes[cte.Ctename], b.scope.widths[cte.Ctename] = b.materializeInner(b.renamed(r, cte)), width
 		}
 	}
 }

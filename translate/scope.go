@@ -40,8 +40,8 @@ type scope struct {
 	parent *scope
 	names
 	ctes map[string]relation
-	// portWidths says how many columns show, of the ctes that are the ports of a superbox.
-	portWidths map[string]int
+	// widths says how many columns show, of the ctes that have hidden ones.
+	widths map[string]int
 }
 
 func (s *scope) with(n names) *scope { return &scope{parent: s, names: n} }

@@ -13,7 +13,9 @@ func (b binder) selectList(targets []*pg.Node, from names) []output {
 	var outputs []output
 	for _, node := range targets {
 		target := node.GetResTarget()
-		if ref := target.Val.GetColumnRef(); isStar(ref) {
+		if _, keeps := b.keptBy[target]; keeps {
+			outputs = b.keepTime(target, outputs, from)
+		} else if ref := target.Val.GetColumnRef(); isStar(ref) {
 			outputs = append(outputs, b.star(ref, from)...)
 		} else if fields, ok := b.starOfRecord(target.Val.GetAIndirection()); ok {
 			outputs = append(outputs, fields...)

@@ -99,10 +99,10 @@ func checkSuperbox(block *sqlfront.CreateBlock, open func() binder) (_ *Plan, fi
 			}
 			around.fields = append(around.fields, field{name: s.Name, value: &expr.Expr{Op: expr.Param, Type: s.typ, Index: len(around.fields)}})
 		}
-		out := b.superboxBody(block, around)
+		out, width := b.superboxBody(block, around)
 		if first = cmp.Or(first, b.err); !b.failed() {
 			plan := b.blockPlan()
-			plan.Columns = mapped(out.own(), func(id int) Column { return Column{Name: b.columns[id].name, Type: b.columns[id].typ} })
+			plan.Columns = mapped(out.own()[:width], func(id int) Column { return Column{Name: b.columns[id].name, Type: b.columns[id].typ} })
 			return plan, nil
 		}
 	}
@@ -120,17 +120,19 @@ func madeUpStream(columns []catalog.Column, ordersStream func(types.Kind) bool) 
 }
 
 func newSuperboxScope() *scope {
-	return &scope{ctes: map[string]relation{}, portWidths: map[string]int{}}
+	return &scope{ctes: map[string]relation{}, widths: map[string]int{}}
 }
 
 // plug connects rows to a port. Their columns beyond the port's own are hidden.
 func (s *scope) plug(port socket, rows relation) {
-	s.ctes[port.Name], s.portWidths[port.Name] = rows, len(port.columns)
+	s.ctes[port.Name], s.widths[port.Name] = rows, len(port.columns)
 }
 
-func (b binder) superboxBody(block *sqlfront.CreateBlock, around *scope) relation {
+// superboxBody also gives the number of columns that show.
+func (b binder) superboxBody(block *sqlfront.CreateBlock, around *scope) (relation, int) {
 	around.items = []item{{name: block.Name.Relname, fields: around.fields}}
-	return b.materialize(b.query(block.Query.Select, around))
+	r, width := b.queryKeepingTime(block.Query.Select, around)
+	return b.materialize(r), width
 }
 
 // superboxNamed gives the superbox that a function in FROM means, or nil.
@@ -176,16 +178,16 @@ func (b binder) superbox(stored *catalog.Relation, function *pg.RangeFunction) s
 			around.fields = append(around.fields, field{name: s.Name, value: b.scalarArgument(s, nodes[i])})
 		}
 	}
-	rows := b.oneRow()
+	rows, width := b.oneRow(), 0
 	b.inBlock(stored, func(inside binder, block *sqlfront.CreateBlock) {
 		for _, at := range without(upTo(len(sockets)), places) {
 			around.fields = append(around.fields, field{name: sockets[at].Name, value: inside.scalarArgument(sockets[at], sockets[at].Default)})
 		}
-		rows = inside.superboxBody(block, around)
+		rows, width = inside.superboxBody(block, around)
 	})
-	it := item{name: stored.Name, fields: b.asDefined(stored, b.fieldsOf(rows.own()))}
+	it := item{name: stored.Name, fields: b.asDefined(stored, hideFrom(b.fieldsOf(rows.own()), width))}
 	if !b.inView {
-		b.seen[stored.ID] = mapped(it.fields, func(f field) string { return f.name })
+		b.seen[stored.ID] = mapped(visible(it.fields), func(f field) string { return f.name })
 	}
 	return source{joinSet: setOf(rows), names: b.alias(it, function.Alias)}
 }

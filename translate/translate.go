@@ -141,14 +141,18 @@ func (t *translator) finish(out relation) *Plan {
 	if t.failed() {
 		return plan
 	}
-	plan.Columns = mapped(out.ids, func(id int) Column {
-		c := t.columns[id]
-		return Column{Name: c.name, Type: c.typ, Origin: c.origin, IsTime: out.isTime(id), Bound: c.bound}
-	})
+	plan.Columns = t.resultColumns(out)
 	plan.Key = t.likelyKey(out)
 	out = t.arrange(out)
 	plan.Graph = graph.New(t.emit(&graph.Output{Time: out.position(out.time)}, out.ids, out.times(), out).port.Box)
 	t.foldConstants(plan.Graph)
 	t.checkRetractions(plan.Graph)
 	return plan
+}
+
+func (t *translator) resultColumns(out relation) []Column {
+	return mapped(out.ids, func(id int) Column {
+		c := t.columns[id]
+		return Column{Name: c.name, Type: c.typ, Origin: c.origin, IsTime: out.isTime(id), Bound: c.bound}
+	})
 }

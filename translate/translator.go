@@ -46,6 +46,8 @@ type translator struct {
 	locations map[*expr.Expr]int32
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
 	subqueryNames map[*pg.SubLink]string
+	// keptBy has the number of hidden columns that each keep_time() has added.
+	keptBy map[*pg.ResTarget]int
 	// shapes has the fields of each type of record.
 	shapes [][]builtin.Column
 	// driver is the stream whose rows stand in for a domain, while a LATERAL subquery is tried that way.
@@ -78,6 +80,7 @@ func newTranslator(env *Env, r reading) *translator {
 		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
 		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{}, domainAt: map[*graph.Box]*domain{},
 		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{}, inlined: map[uint64]*expr.Expr{},
+		keptBy: map[*pg.ResTarget]int{},
 	}
 }
 

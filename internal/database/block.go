@@ -23,11 +23,37 @@ func (c *change) createBlock(st *sqlfront.CreateBlock) error {
 	if st.Kind == sqlfront.RowType {
 		return c.createRowType(st)
 	}
+	block, err := c.describeBlock(st)
+	if err != nil {
+		return err
+	}
+	old := c.db.Catalog().Lookup(block.Name)
+	if old != nil && st.OrReplace {
+		return c.replaceBlock(old, block)
+	}
+	if old != nil {
+		code := sqlerr.DuplicateFunction
+		if block.Routine == nil {
+			code = sqlerr.DuplicateTable
+		}
+		return c.taken(code, old, st.IfNotExists)
+	}
+	if err := c.checkCallable(block, st.Name.Relname); err != nil {
+		return err
+	}
+	if err := c.checkReads(block, block.Query.Uses); err != nil {
+		return err
+	}
+	return c.add(block)
+}
+
+// describeBlock checks a superbox or a routine, and gives its definition.
+func (c *change) describeBlock(st *sqlfront.CreateBlock) (*catalog.Relation, error) {
 	env := c.db.Environment(c.at)
 	env.Path = c.caller.Path
 	plan, routine, err := translate.Block(st, env)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	block := &catalog.Relation{
 		ID: c.db.Catalog().NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
@@ -38,27 +64,10 @@ func (c *change) createBlock(st *sqlfront.CreateBlock) error {
 	}
 	for _, output := range plan.Columns {
 		if err := addColumn(block, catalog.Column{Name: output.Name, Type: output.Type}); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	old := c.db.Catalog().Lookup(block.Name)
-	if old != nil && st.OrReplace {
-		return c.replaceBlock(old, block)
-	}
-	if old != nil {
-		code := sqlerr.DuplicateFunction
-		if routine == nil {
-			code = sqlerr.DuplicateTable
-		}
-		return c.taken(code, old, st.IfNotExists)
-	}
-	if err := c.checkCallable(block, st.Name.Relname); err != nil {
-		return err
-	}
-	if err := c.checkReads(block, plan.Uses); err != nil {
-		return err
-	}
-	return c.add(block)
+	return block, nil
 }
 
 // taken reports that a name is in use.

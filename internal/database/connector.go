@@ -18,14 +18,15 @@ import (
 // maxConnectors bounds what each statement of DDL has to halt and start.
 const maxConnectors = 1000
 
+var connectorKinds = map[sqlfront.ObjectKind]catalog.Kind{sqlfront.DataSource: catalog.Source, sqlfront.DataSink: catalog.Sink}
+
 // Connectors describes the sources and sinks.
 func (db *Database) Connectors() []connector.Status { return db.connectors.Status() }
 
 func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
 	relation, old := &catalog.Relation{}, c.db.Catalog().Lookup(st.Name.Relname)
 	if !st.OrReplace || old == nil {
-		kind := map[sqlfront.ObjectKind]catalog.Kind{sqlfront.DataSource: catalog.Source, sqlfront.DataSink: catalog.Sink}[st.Kind]
-		if relation, err = c.newRelation(kind, st.Name, st.IfNotExists); relation == nil {
+		if relation, err = c.newRelation(connectorKinds[st.Kind], st.Name, st.IfNotExists); relation == nil {
 			return err
 		}
 		if len(c.db.Catalog().Connectors()) >= maxConnectors {
@@ -35,6 +36,17 @@ func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
 		return err
 	}
 	relation = relation.Copy()
+	if err := c.describeConnector(relation, old, st); err != nil {
+		return err
+	}
+	if old != nil {
+		return c.update(relation)
+	}
+	return c.add(relation)
+}
+
+// describeConnector gives a source or a sink its definition. old is the one that it replaces, or nil.
+func (c *change) describeConnector(relation, old *catalog.Relation, st *sqlfront.CreateConnector) error {
 	into, err := c.inputStream(st.Into)
 	if err != nil {
 		return err
@@ -53,13 +65,7 @@ func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
 	if old != nil {
 		owner = c.db.Catalog().Owner(old)
 	}
-	if err := checkConnectorRights(relation, owner, c.db.Catalog()); err != nil {
-		return err
-	}
-	if old != nil {
-		return c.update(relation)
-	}
-	return c.add(relation)
+	return checkConnectorRights(relation, owner, c.db.Catalog())
 }
 
 func (c *change) inputStream(name *pg.RangeVar) (*catalog.Relation, error) {
@@ -104,12 +110,13 @@ func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConn
 	if err := c.setConnectorOptions(sink, st.Options); err != nil {
 		return err
 	}
-	start, err := c.db.Engine.RetainedFrom(from)
-	if err != nil {
-		return err
-	}
+	var start int64
 	if old != nil {
 		start = old.Query.Starts[from.ID]
+	} else if !c.foreseen {
+		if start, err = c.db.Engine.RetainedFrom(from); err != nil {
+			return err
+		}
 	}
 	q := sink.Query
 	q.Uses, q.Starts, q.Columns = append(q.Uses, from.ID), map[uint64]int64{from.ID: start}, map[uint64][]string{}

@@ -117,7 +117,7 @@ func connectorStatement(relation *catalog.Relation) string {
 	object := relation.Keyword() + " " + quote(relation.Name)
 	sql := fmt.Sprintf("CREATE %s FROM %s INTO STREAM %s", object, quote(c.From), quote(c.Into))
 	if relation.Kind == catalog.Source {
-		sql = fmt.Sprintf("CREATE %s INTO %s FROM generator WITH (%s) AS %s", object, quote(c.Into), generatorOptions(c.Generator), relation.Query.SQL)
+		sql = fmt.Sprintf("CREATE %s INTO %s FROM generator WITH (%s) AS %s", object, quote(c.Into), strings.Join(generatorOptions(c.Generator), ", "), relation.Query.SQL)
 	}
 	if c.Paused {
 		sql += ";\nALTER " + object + " PAUSE"
@@ -128,13 +128,13 @@ func connectorStatement(relation *catalog.Relation) string {
 	return sql
 }
 
-func generatorOptions(g catalog.Generator) string {
-	list := fmt.Sprintf("rate = %s, arrivals = '%s'", strconv.FormatFloat(g.Rate, 'f', -1, 64), g.Arrivals)
+func generatorOptions(g catalog.Generator) []string {
+	list := []string{"rate = " + strconv.FormatFloat(g.Rate, 'f', -1, 64), fmt.Sprintf("arrivals = '%s'", g.Arrivals)}
 	if g.Arrivals.TakesVariance() {
-		list += fmt.Sprintf(", variance = %v", g.Variance)
+		list = append(list, fmt.Sprint("variance = ", g.Variance))
 	}
 	if g.Rows > 0 {
-		list += fmt.Sprintf(", rows = %d", g.Rows)
+		list = append(list, fmt.Sprint("rows = ", g.Rows))
 	}
-	return list + fmt.Sprintf(", sources = %d, seed = %d", g.Sources, g.Seed)
+	return append(list, fmt.Sprint("sources = ", g.Sources), fmt.Sprint("seed = ", g.Seed))
 }

@@ -21,7 +21,7 @@ const maxColumns = 1600
 func (c *change) createStream(st *sqlfront.CreateStream) error {
 	switch {
 	case st.Query != nil:
-		return c.createDerived(derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query})
+		return c.createDerived(streamDerivation(st))
 	case st.OrReplace:
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "only a stream that is defined by a query can be replaced").
 			WithHint("Change an input stream with ALTER STREAM.")
@@ -30,6 +30,14 @@ func (c *change) createStream(st *sqlfront.CreateStream) error {
 	if relation == nil {
 		return err
 	}
+	if err := c.describeStream(relation, st); err != nil {
+		return err
+	}
+	return c.add(relation)
+}
+
+// describeStream gives an input stream its columns and options.
+func (c *change) describeStream(relation *catalog.Relation, st *sqlfront.CreateStream) error {
 	if err := c.addColumns(relation, st.Columns); err != nil {
 		return err
 	}
@@ -39,10 +47,7 @@ func (c *change) createStream(st *sqlfront.CreateStream) error {
 	if err := c.chooseEventTime(relation, st.Options); err != nil {
 		return err
 	}
-	if err := c.initOptions(relation, st.Options); err != nil {
-		return err
-	}
-	return c.add(relation)
+	return c.initOptions(relation, st.Options)
 }
 
 func (c *change) createTable(st *sqlfront.CreateTable) error {

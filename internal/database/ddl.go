@@ -31,15 +31,16 @@ type Caller struct {
 
 // change is one statement of DDL under way. It holds the database's lock.
 type change struct {
-	db      *Database
-	ctx     context.Context
-	caller  Caller
-	draft   *access.Draft // the policy for the next commit, if it is to change
-	at      *eval.Env
-	notice  func(*sqlerr.Error)
-	commits int
-	awaited []*catalog.Relation // the persistent queries that have to catch up before the statement ends
-	created *catalog.Relation   // is dropped again if they do not
+	db       *Database
+	ctx      context.Context
+	caller   Caller
+	draft    *access.Draft // the policy for the next commit, if it is to change
+	at       *eval.Env
+	notice   func(*sqlerr.Error)
+	commits  int
+	foreseen bool                // it belongs to a Forecast, whose database has only a catalog
+	awaited  []*catalog.Relation // the persistent queries that have to catch up before the statement ends
+	created  *catalog.Relation   // is dropped again if they do not
 }
 
 // Definition gives the command tag of a statement of DDL and a way to run it, or nil for any other statement.

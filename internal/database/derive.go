@@ -21,12 +21,20 @@ type derivation struct {
 	query                  *sqlfront.Query
 }
 
-func (c *change) createView(st *sqlfront.CreateView) error {
+func streamDerivation(st *sqlfront.CreateStream) derivation {
+	return derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+}
+
+func viewDerivation(st *sqlfront.CreateView) derivation {
 	kind := catalog.View
 	if st.Materialized {
 		kind = catalog.MaterializedView
 	}
-	return c.createDerived(derivation{kind, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query})
+	return derivation{kind, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+}
+
+func (c *change) createView(st *sqlfront.CreateView) error {
+	return c.createDerived(viewDerivation(st))
 }
 
 func (c *change) createDerived(d derivation) error {
@@ -67,10 +75,10 @@ func (d derivation) checkClosingClauses() error {
 	return nil
 }
 
-// derive gives a relation its query, and the columns and options that go with it.
-func (c *change) derive(relation *catalog.Relation, d derivation) error {
+// describeDerived gives a relation its query, and the columns and options that go with it.
+func (c *change) describeDerived(relation *catalog.Relation, d derivation) (*translate.Plan, error) {
 	if err := c.initOptions(relation, d.options); err != nil {
-		return err
+		return nil, err
 	}
 	env := c.db.Environment(c.at)
 	env.Path, env.Stores = c.caller.Path, true
@@ -80,21 +88,27 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	}
 	plan, err := translate.Query(d.query, env)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := c.checkReads(relation, plan.Uses); err != nil {
-		return err
+		return nil, err
 	}
 	if relation.HasContents() && plan.Since.Kind == graph.SincePosition {
-		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a materialized view cannot have SINCE POSITION").
+		return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "a materialized view cannot have SINCE POSITION").
 			WithHint("It would lack the rows that later changes take back. Use SINCE NOW, or SINCE d AGO.")
 	}
 	if err := takeColumns(relation, plan, d.columnNames); err != nil {
-		return err
+		return nil, err
 	}
 	relation.Query = &catalog.Query{SQL: d.query.SQL(), TimeZone: c.at.Zone.Name(), Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen}
-	if !relation.IsStored() {
-		return nil
+	return plan, nil
+}
+
+// derive is describeDerived for a relation that is about to be stored.
+func (c *change) derive(relation *catalog.Relation, d derivation) error {
+	plan, err := c.describeDerived(relation, d)
+	if err != nil || !relation.IsStored() {
+		return err
 	}
 	plan.Graph = rewrite.Optimize(plan.Graph)
 	for _, notice := range plan.Notices(plan.Graph) {

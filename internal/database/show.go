@@ -2,6 +2,7 @@ package database
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aurora-sql/catalog"
@@ -16,7 +17,7 @@ func CreateStatement(relation *catalog.Relation) string {
 	if relation.IsConnector() {
 		return connectorStatement(relation)
 	}
-	name, sql := quotedName(relation), definitionOf(relation)
+	name, sql := quotedName(relation), DefinitionOf(relation)
 	if relation.Comment != "" {
 		sql += fmt.Sprintf(";\nCOMMENT ON %s %s IS %s", objectKind(relation), name, sqlfront.QuoteLiteral(relation.Comment))
 	}
@@ -39,7 +40,8 @@ func quotedName(relation *catalog.Relation) string {
 	return sqlfront.QuoteIdentifier(relation.Routine.Name) + parameters
 }
 
-func definitionOf(relation *catalog.Relation) string {
+// DefinitionOf is CreateStatement without comments, for anything but a source or a sink.
+func DefinitionOf(relation *catalog.Relation) string {
 	if relation.IsBlock() && relation.Query != nil {
 		return relation.Query.SQL
 	}
@@ -98,26 +100,60 @@ func optionList(relation *catalog.Relation) []string {
 	if relation.Kind == catalog.Stream {
 		list = append(list, "event_time = "+sqlfront.QuoteLiteral(relation.TimeName()))
 	}
-	options, defaults := relation.Options, defaultOptions(relation)
+	return append(list, changedOptions(relation, defaultOptions(relation))...)
+}
+
+// OptionChanges lists what ALTER … SET needs to give a relation or a source the options of another.
+func OptionChanges(old, relation *catalog.Relation) []string {
+	if !relation.IsConnector() {
+		return changedOptions(relation, old.Options)
+	}
+	was, is := old.Connector.Generator, relation.Connector.Generator
+	list := slices.DeleteFunc(generatorOptions(is), func(option string) bool { return slices.Contains(generatorOptions(was), option) })
+	if was.Rows > 0 && is.Rows == 0 {
+		list = append(list, "rows = off")
+	}
+	return list
+}
+
+// changedOptions writes the options of a relation that differ from some others.
+func changedOptions(relation *catalog.Relation, from catalog.Options) (list []string) {
+	options := relation.Options
 	for _, option := range []struct {
 		name           string
 		kind           types.Kind
 		value, initial int64
 	}{
-		{"slack", relation.TimeKind(), options.Slack, defaults.Slack},
-		{"idle_timeout", types.Timestamptz, options.IdleTimeout, defaults.IdleTimeout},
-		{"max_ahead", types.Timestamptz, options.MaxAhead, defaults.MaxAhead},
-		{"retention", types.Timestamptz, options.Retention, defaults.Retention},
-		{"change_retention", types.Timestamptz, options.ChangeRetention, defaults.ChangeRetention},
+		{"slack", relation.TimeKind(), options.Slack, from.Slack},
+		{"idle_timeout", types.Timestamptz, options.IdleTimeout, from.IdleTimeout},
+		{"max_ahead", types.Timestamptz, options.MaxAhead, from.MaxAhead},
+		{"retention", types.Timestamptz, options.Retention, from.Retention},
+		{"change_retention", types.Timestamptz, options.ChangeRetention, from.ChangeRetention},
 	} {
-		if option.value != option.initial {
+		switch {
+		case option.value == option.initial:
+		case option.value == 0 && option.name == "idle_timeout":
+			list = append(list, "idle_timeout = off")
+		default:
 			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
 		}
 	}
-	for _, option := range options.Quality.Options() {
-		list = append(list, option[0]+" = "+sqlfront.QuoteLiteral(option[1]))
+	was, is := from.Quality.Options(), options.Quality.Options()
+	for _, option := range is {
+		if !slices.Contains(was, option) {
+			list = append(list, option[0]+" = "+sqlfront.QuoteLiteral(option[1]))
+		}
 	}
-	if options.MaxBytes > 0 {
+	for _, option := range was {
+		if !slices.ContainsFunc(is, func(other [2]string) bool { return other[0] == option[0] }) {
+			list = append(list, option[0]+" = off")
+		}
+	}
+	switch options.MaxBytes {
+	case from.MaxBytes:
+	case 0:
+		list = append(list, "max_bytes = off")
+	default:
 		list = append(list, "max_bytes = "+sqlfront.QuoteLiteral(bytesize.Format(options.MaxBytes)))
 	}
 	return list

@@ -1,0 +1,121 @@
+package database
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// Forecast is the catalog as it would be after some definitions. It takes no lock and changes nothing.
+// Unlike DDL, it lets a definition take the place of an older one whoever owns or uses that.
+type Forecast struct {
+	Before *catalog.Snapshot // the definitions that it began with
+
+	sketch catalog.Sketch
+	change *change
+}
+
+// Forecast begins with the present definitions.
+func (db *Database) Forecast(caller Caller) *Forecast {
+	before, ignore := db.Catalog(), func(*sqlerr.Error) {}
+	c := &change{
+		db: &Database{}, caller: caller, notice: ignore, foreseen: true, draft: before.Policy().Edit(caller.Identity, ignore),
+		at: &eval.Env{Zone: caller.Zone, Now: datetime.FromTime(db.clock.Now())},
+	}
+	f := &Forecast{Before: before, sketch: before.Sketch(c.draft.Policy), change: c}
+	c.db.catalog.Store(f.sketch.Snapshot)
+	return f
+}
+
+// Environment is what a statement needs to be translated against the forecast, as that goes on.
+func (f *Forecast) Environment() *translate.Env {
+	env := f.change.db.Environment(f.change.at)
+	env.Path = f.change.caller.Path
+	return env
+}
+
+// CheckRead makes sure that the caller may read some relations.
+func (f *Forecast) CheckRead(named []uint64) error {
+	return f.sketch.CheckRead(f.change.caller.Current, named, f.sketch.Snapshot)
+}
+
+// Define adds what a CREATE of a stream, a view, a superbox, a source or a sink would make.
+func (f *Forecast) Define(statement sqlfront.Statement) (relation *catalog.Relation, err error) {
+	switch st := statement.(type) {
+	case *sqlfront.CreateStream:
+		if st.Query != nil {
+			return f.derived(streamDerivation(st))
+		}
+		return f.define(catalog.Stream, st.Name, func(stream, _ *catalog.Relation) error { return f.change.describeStream(stream, st) })
+	case *sqlfront.CreateView:
+		return f.derived(viewDerivation(st))
+	case *sqlfront.CreateConnector:
+		return f.define(connectorKinds[st.Kind], st.Name, func(connector, old *catalog.Relation) error {
+			return f.change.describeConnector(connector, old, st)
+		})
+	case *sqlfront.CreateBlock:
+		if st.Kind == sqlfront.Superbox {
+			return f.superbox(st)
+		}
+	}
+	return nil, sqlerr.Unsupported("anything but a query, or the CREATE of a stream, a view, a superbox, a source or a sink")
+}
+
+func (f *Forecast) derived(d derivation) (*catalog.Relation, error) {
+	if err := d.checkClosingClauses(); err != nil {
+		return nil, err
+	}
+	return f.define(d.kind, d.name, func(relation, _ *catalog.Relation) error {
+		plan, err := f.change.describeDerived(relation, d)
+		if err != nil {
+			return err
+		}
+		return f.change.checkQuality(relation, plan)
+	})
+}
+
+func (f *Forecast) superbox(st *sqlfront.CreateBlock) (*catalog.Relation, error) {
+	return f.define(catalog.Superbox, st.Name, func(superbox, _ *catalog.Relation) error {
+		block, err := f.change.describeBlock(st)
+		if err != nil {
+			return err
+		}
+		superbox.Columns, superbox.Query = block.Columns, block.Query
+		return f.change.checkCallable(superbox, superbox.Name)
+	})
+}
+
+func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(relation, old *catalog.Relation) error) (*catalog.Relation, error) {
+	if err := checkSchema(name); err != nil {
+		return nil, err
+	}
+	relation, old := &catalog.Relation{ID: f.sketch.NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(name.Relname)
+	if old != nil && old.Kind != kind {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" exists, and is not a %s`, old.Name, kind).At(name.Location).
+			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)
+	} else if old != nil {
+		relation.ID = old.ID
+	}
+	if err := describe(relation, old); err != nil {
+		return nil, err
+	}
+	if relation.Query != nil && !relation.IsConnector() {
+		if err := f.CheckRead(relation.Query.Uses); err != nil {
+			return nil, err
+		}
+	}
+	if old == nil {
+		f.change.draft.Adopt(relation.Object())
+	} else if !old.IsStored() && !old.IsConnector() { // it is expanded where it is used, which must end
+		if err := f.change.checkAcyclic(old, relation); err != nil {
+			return nil, err
+		}
+	}
+	f.sketch.Add(relation)
+	return relation, nil
+}
