@@ -58,9 +58,9 @@ func TestOneLongCallCanBeStopped(t *testing.T) {
 		want   train.Value
 	}{
 		{"~~", types.Bool, []string{subject + "b", "%" + many("_", 50) + "b%"}, train.Value{Int: 1}},
-		{"~", types.Bool, []string{subject + "b", "^.*(ac|b){200}|ab$"}, train.Value{Int: 1}},
+		{"~", types.Bool, []string{many(subject, 3) + "b", "^.*(ac|b){200}|ab$"}, train.Value{Int: 1}},
 		{"regexp_count", types.Int4, []string{subject[:1000], "a|a.*b"}, train.Value{Int: 1000}},
-		{"regexp_replace", types.Text, []string{"é" + subject + "éb", "(x){250}|(.)a+", `[\2]`, "g"}, train.Text("[é]éb")},
+		{"regexp_replace", types.Text, []string{"é" + many(subject, 3) + "éb", "(x){250}|(.)a+", `[\2]`, "g"}, train.Text("[é]éb")},
 		{"translate", types.Text, []string{subject + "c", many("b", 50) + "a", ""}, train.Text("c")},
 		{"btrim", types.Text, []string{subject + "cé", many("é", 50) + "a"}, train.Text("c")},
 	} {

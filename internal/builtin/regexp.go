@@ -60,14 +60,16 @@ func matchOperator(flags string, wanted bool) perSite {
 }
 
 func substringByRegexp(c *Call) kernel {
-	compile := patternCache(c)
-	return binaryText(func(dst, s, source []byte) ([]byte, error) {
-		p, err := compile(source, nil)
-		if err != nil {
-			return nil, err
-		}
-		return p.appendFirstGroup(dst, s)
-	})
+	compile := memo(func(source string) (pattern, error) { return compilePattern(c, source, "") })
+	return func(c *Call) {
+		eachText(c, func(dst []byte, row int) ([]byte, error) {
+			p, err := compile(c.args[1].TextAt(row))
+			if err != nil {
+				return nil, err
+			}
+			return p.appendFirstGroup(dst, c.args[0].TextAt(row))
+		})
+	}
 }
 
 func substringBySimilar(c *Call) kernel {
@@ -87,7 +89,7 @@ func substringBySimilar(c *Call) kernel {
 
 // appendFirstGroup appends the whole match if the pattern has no group.
 func (p pattern) appendFirstGroup(dst, s []byte) ([]byte, error) {
-	m, err := p.nth(s, 1, 1)
+	m, err := p.First(s)
 	found, ok := m.Group(s, min(p.Groups(), 1))
 	if !ok {
 		return nil, cmp.Or(err, errNull)

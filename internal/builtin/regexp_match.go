@@ -95,7 +95,7 @@ func regexpMatch(c *Call) kernel {
 			if err != nil {
 				return nil, err
 			}
-			m, err := p.nth(subject, 1, 1)
+			m, err := p.First(subject)
 			if m == nil {
 				return nil, cmp.Or(err, errNull)
 			}

@@ -24,6 +24,9 @@ func inOrder(ends places, prefers preference) iter.Seq[int] {
 func endsAt(ends places, end int) bool { return len(ends) > 0 && ends[len(ends)-1] == end }
 
 func (m *matcher) spans(n *node, start, end int) bool {
+	if m.pattern.regular {
+		return m.scan(n, forward, start, end, longest, nil) == end
+	}
 	return endsAt(m.reach(n, places{start}, end), end)
 }
 
@@ -73,6 +76,10 @@ func (m *matcher) divideSequence(subs []*node, start, end int) bool {
 	if len(subs) == 1 {
 		return m.divide(subs[0], start, end)
 	}
+	if m.pattern.regular {
+		middle := m.middle(subs[0], subs[1], start, end)
+		return middle != nowhere && m.divide(subs[0], start, middle) && m.divide(subs[1], middle, end)
+	}
 	for middle := range inOrder(m.reach(subs[0], places{start}, end), subs[0].prefers) {
 		if m.spans(subs[1], middle, end) && m.divide(subs[0], start, middle) {
 			if m.divide(subs[1], middle, end) {
@@ -90,6 +97,8 @@ func (m *matcher) divideRepetition(n *node, start, end int) bool {
 		return true
 	case sub.op == reference:
 		return m.repeatsGroup(sub.group, n.min, n.max, start, end)
+	case n.max == 1 && start < end && m.pattern.regular:
+		return m.divide(sub, start, end)
 	case n.min > 0 && !sub.has(refers):
 		// Only the last round captures, and those before it take their share together.
 		for middle := range inOrder(m.repeat(sub, n.min-1, max(n.max-1, unbounded), places{start}, end), n.prefers) {

@@ -25,21 +25,21 @@ var (
 func (r *parser) readConstraint() *node {
 	switch {
 	case r.lineAnchors && r.accept("^"):
-		return &node{op: constraint, source: lineStart}
+		return &node{op: constraint, source: lineStart, traits: constrains}
 	case r.lineAnchors && r.accept("$"):
-		return &node{op: constraint, source: lineEnd}
+		return &node{op: constraint, source: lineEnd, traits: constrains}
 	case r.accept("^"), r.accept(`\A`):
-		return &node{op: constraint, source: textStart}
+		return &node{op: constraint, source: textStart, traits: constrains}
 	case r.accept("$"), r.accept(`\Z`):
-		return &node{op: constraint, source: textEnd}
+		return &node{op: constraint, source: textEnd, traits: constrains}
 	case r.accept("[[:<:]]"):
-		return &node{op: constraint, source: wordStart, traits: looksAround}
+		return &node{op: constraint, source: wordStart, traits: constrains}
 	case r.accept("[[:>:]]"):
-		return &node{op: constraint, source: wordEnd, traits: looksAround}
+		return &node{op: constraint, source: wordEnd, traits: constrains}
 	}
 	for _, source := range [...]string{wordStart, wordEnd, wordEdge, noEdge} {
 		if r.accept(source) {
-			return &node{op: constraint, source: source, traits: looksAround}
+			return &node{op: constraint, source: source, traits: constrains}
 		}
 	}
 	for _, opening := range [...]string{"(?=", "(?!", "(?<=", "(?<!"} {

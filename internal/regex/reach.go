@@ -14,17 +14,23 @@ type matcher struct {
 	subject    []byte
 	pattern    *Pattern
 	budget     int              // the steps that are left; once it is negative, nothing matches
+	stopped    error            // by the Meter
 	depth      int              // of calls of reach
 	loose      bool             // constraints hold everywhere
 	lookbehind map[*node]places // where the sub of each can end
 	groups     Match
+
+	scanned, wasted       int   // the bytes that were read by the last scan, and by all from false starts
+	swept                 bool  // starts has all the starts that are left
+	starts, lefts, rights marks // kept for their memory
 }
 
 const maxDepth = 100_000 // references can nest a pattern deeper than its text does
 
 func (m *matcher) spend(steps int) bool {
-	if m.budget -= steps; m.pattern.stops(steps) {
-		m.budget = -1
+	m.budget -= steps
+	if err := m.pattern.meter(steps); err != nil {
+		m.budget, m.stopped = -1, err
 	}
 	return m.budget >= 0
 }
@@ -81,11 +87,8 @@ func (m *matcher) keep(from places, move func(at int) (int, bool)) (to places) {
 
 // step passes over one character, if that is in a node's set.
 func (m *matcher) step(n *node, at, limit int) (next int, ok bool) {
-	if n.set == nil {
-		n.set = append(charSet{}, setOf(n.source)...)
-	}
 	c, size := utf8.DecodeRune(m.subject[at:])
-	return at + size, at < limit && n.set.has(c)
+	return at + size, at < limit && n.characters().has(c)
 }
 
 func (m *matcher) repeat(n *node, least, most int, from places, limit int) places {
@@ -126,27 +129,14 @@ func (m *matcher) everywhere(from int) places {
 }
 
 func (m *matcher) holds(n *node, at int) bool {
-	switch s := m.subject; {
-	case n.op == ahead:
-		return len(m.reach(n.subs[0], places{at}, len(s))) > 0 != n.negated
-	case n.op == behind:
+	switch n.op {
+	case ahead:
+		return len(m.reach(n.subs[0], places{at}, len(m.subject))) > 0 != n.negated
+	case behind:
 		_, found := slices.BinarySearch(m.endsOf(n), at)
 		return found != n.negated
-	case n.source == textStart, n.source == lineStart:
-		return at == 0 || n.source == lineStart && s[at-1] == '\n'
-	case n.source == textEnd, n.source == lineEnd:
-		return at == len(s) || n.source == lineEnd && s[at] == '\n'
 	}
-	previous, _ := utf8.DecodeLastRune(m.subject[:at])
-	next, _ := utf8.DecodeRune(m.subject[at:])
-	before, after := wordCharacters().has(previous), wordCharacters().has(next)
-	switch n.source {
-	case wordStart:
-		return !before && after
-	case wordEnd:
-		return before && !after
-	}
-	return before != after == (n.source == wordEdge)
+	return n.holdsBetween(sideBefore(m.subject, at), sideAfter(m.subject, at))
 }
 
 func (m *matcher) endsOf(lookbehind *node) places {
@@ -164,7 +154,10 @@ func (m *matcher) endsOf(lookbehind *node) places {
 func (m *matcher) search(root *node, from int) bool {
 	const patience = 1 << 14 // then one pass tells whether any start will do
 	budget, hopeful := m.budget, false
-	for start := from; m.budget >= 0; {
+	for start, last := from, nowhere; m.budget >= 0; start++ {
+		if start, last = m.pattern.clues.nextStart(m.subject, start, last); start == nowhere {
+			break
+		}
 		for end := range inOrder(m.reach(root, places{start}, len(m.subject)), root.prefers) {
 			if m.divide(root, start, end) {
 				m.groups[0], m.groups[1] = start, end
@@ -175,10 +168,6 @@ func (m *matcher) search(root *node, from int) bool {
 			if hopeful = len(m.reach(root, m.everywhere(start), len(m.subject))) > 0; !hopeful {
 				break
 			}
-		}
-		_, size := utf8.DecodeRune(m.subject[start:])
-		if start += size; size == 0 {
-			break
 		}
 	}
 	return false

@@ -4,16 +4,14 @@
 // whole pattern, and then each part of it from left to right, takes the longest text that it can, or
 // the shortest if its first quantifier is not greedy.
 //
-// Package regexp, which takes linear time, does as much of the work as gives the same answer. The
-// rest falls to a matcher that gives up after a number of steps.
+// A pattern with neither back references nor lookaround is regular. Deterministic automata find its
+// matches, and share them among its groups, in linear time and with no allocation. The rest, and the
+// rounds of a repeated group, fall to a matcher that gives up after a number of steps.
 package regex
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
-	"strings"
-	"unicode/utf8"
+	"math"
 
 	"aurora-sql/internal/sqlerr"
 )
@@ -29,17 +27,21 @@ const (
 var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression takes too long to match").
 	WithHint("Back references, lookaround, non-greedy quantifiers and repeated groups cost the most.")
 
-// Pattern is a compiled regular expression, for one goroutine.
+// A Meter is told of the steps that matching takes, and stops that by returning an error.
+type Meter func(steps int) error
+
+// Pattern is a compiled regular expression, for one search at a time.
 type Pattern struct {
 	options
 	root    *node
 	groups  int
 	meter   Meter
-	stopped error // what the meter last returned
-	size    int   // about the most steps that package regexp takes for each character
-	// These are nil if package regexp cannot match the pattern.
-	first *regexp.Regexp // searches from the start of a string
-	later *regexp.Regexp // takes a character of context first, and has the match as group 1
+	clues   clues
+	matcher matcher
+
+	regular, constrained bool
+	automated            []*node // those that have automata
+	automatonBytes       int
 }
 
 // Compile reads a pattern under flags such as "gi".
@@ -53,18 +55,9 @@ func Compile(source, flags string, meter Meter) (*Pattern, error) {
 		return nil, r.err
 	}
 	p := &Pattern{options: r.options, root: root, groups: len(r.groups), meter: meter}
-	if root.has(looksAround) || r.referred {
-		return p, nil
-	}
-	var rendered strings.Builder
-	root.render(&rendered)
-	if later, err := regexp.Compile("(?s:.)(" + rendered.String() + ")"); err == nil {
-		later.Longest()
-		if p.first, err = regexp.Compile(rendered.String()); err == nil {
-			p.first.Longest()
-			p.later, p.size = later, root.size()
-		}
-	}
+	p.regular = !root.has(looksAround) && !r.referred && root.size() <= maxInstructions
+	p.constrained, p.clues = root.has(constrains), cluesOf(root)
+	p.matcher = matcher{pattern: p, groups: make(Match, 2*p.groups+2)}
 	return p, nil
 }
 
@@ -75,6 +68,7 @@ func (p *Pattern) Groups() int { return p.groups }
 func (p *Pattern) Global() bool { return p.global }
 
 // Match has the start and end of the whole match and then of each group, or -1 for those that took no part.
+// It is lent until the pattern searches again.
 type Match []int
 
 // Group gives the text of a group, or with 0 that of the whole match.
@@ -87,29 +81,25 @@ func (m Match) Group(subject []byte, n int) (text []byte, ok bool) {
 
 // Matches reports whether there is a match.
 func (p *Pattern) Matches(subject []byte) (bool, error) {
-	if p.first != nil {
-		if slow := p.readerOf(subject); slow != nil {
-			found := p.first.MatchReader(slow)
-			return found, p.stopped
-		}
-		return p.first.Match(subject), nil
+	if !p.regular {
+		found, err := p.First(subject)
+		return found != nil, err
 	}
-	found := false
-	err := p.Each(subject, 0, func(Match) bool { found = true; return false })
-	return found, err
+	m := p.begin(subject)
+	_, end := m.locate(0, shortest)
+	return end != nowhere, m.stopped
 }
+
+// First gives the first match, or nil.
+func (p *Pattern) First(subject []byte) (Match, error) { return p.begin(subject).find(0) }
 
 // Each visits the matches from an offset on, until visit returns false. Unlike Go's FindAll, it finds
 // an empty match straight after another match.
 func (p *Pattern) Each(subject []byte, from int, visit func(Match) bool) error {
-	m := matcher{pattern: p, subject: subject, budget: min(baseSteps+stepsPerByte*len(subject), maxSteps)}
-	for {
-		found := p.find(&m, from)
-		if p.stopped != nil || m.budget < 0 {
-			return cmp.Or[error](p.stopped, errTooLong)
-		}
+	for m := p.begin(subject); ; {
+		found, err := m.find(from)
 		if found == nil || !visit(found) || found[0] == len(subject) {
-			return nil
+			return err
 		}
 		if from = found[1]; found[0] == from {
 			from += prefixLength(subject[from:], 1)
@@ -117,37 +107,45 @@ func (p *Pattern) Each(subject []byte, from int, visit func(Match) bool) error {
 	}
 }
 
-func (p *Pattern) find(m *matcher, from int) Match {
-	var found Match
-	if p.first != nil && p.root.prefers != shortest {
-		// Where only single characters repeat, and all greedily, Go shares the text out as PostgreSQL does.
-		if found = p.findLongest(m.subject, from); found == nil || p.groups == 0 || !p.root.has(branches|lazy) {
-			return found
-		}
+func (p *Pattern) begin(subject []byte) *matcher {
+	m := &p.matcher
+	m.subject, m.stopped, m.lookbehind, m.wasted, m.swept = subject, nil, nil, 0, false
+	if m.budget = math.MaxInt; !p.regular {
+		m.budget = m.allowance()
 	}
-	m.groups = slices.Repeat(Match{-1}, 2*p.groups+2)
-	if found != nil {
-		copy(m.groups, found[:2])
-		m.divide(p.root, found[0], found[1])
-	} else if !m.search(p.root, from) {
-		return nil
-	}
-	return m.groups
+	return m
 }
 
-func (p *Pattern) findLongest(subject []byte, from int) Match {
-	if from == 0 {
-		return p.search(p.first, subject)
+func (m *matcher) allowance() int { return min(baseSteps+stepsPerByte*len(m.subject), maxSteps) }
+
+func (m *matcher) find(from int) (Match, error) {
+	for i := range m.groups {
+		m.groups[i] = nowhere
 	}
-	_, context := utf8.DecodeLastRune(subject[:from])
-	found := p.search(p.later, subject[from-context:])
-	if found == nil {
-		return nil
+	var found bool
+	if m.pattern.regular {
+		found = m.searchRegular(m.pattern.root, from)
+	} else {
+		found = m.search(m.pattern.root, from)
 	}
-	for i := range found {
-		if found[i] >= 0 {
-			found[i] += from - context
-		}
+	switch {
+	case m.budget < 0:
+		return nil, cmp.Or[error](m.stopped, errTooLong)
+	case !found:
+		return nil, nil
 	}
-	return found[2:]
+	return m.groups, nil
+}
+
+// searchRegular is search for a regular pattern, of which only repeated groups can take long.
+func (m *matcher) searchRegular(root *node, from int) bool {
+	m.budget = math.MaxInt
+	if m.groups[0], m.groups[1] = m.locate(from, root.prefers); m.groups[1] == nowhere {
+		return false
+	}
+	if root.has(branches) {
+		m.budget = min(m.budget, m.allowance())
+	}
+	m.divide(root, m.groups[0], m.groups[1])
+	return true
 }

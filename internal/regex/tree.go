@@ -1,10 +1,6 @@
 package regex
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 type op uint8
 
@@ -40,6 +36,7 @@ type node struct {
 	min, max int
 	negated  bool // of ahead and behind
 	prefers  preference
+	automata [courses]*automaton // those that have been needed
 
 	traits // its own, and those of all that is inside it
 }
@@ -49,8 +46,9 @@ type traits uint8
 const (
 	captures traits = 1 << iota
 	refers
-	looksAround // which includes looking for the edge of a word
-	branches    // it has alternatives, or repeats more than a character
+	looksAround
+	constrains
+	branches // it has alternatives, or repeats more than a character
 	lazy
 	greedy
 )
@@ -66,6 +64,14 @@ func newNode(op op, own traits, subs ...*node) *node {
 		}
 	}
 	return n
+}
+
+// characters is the set of a character.
+func (n *node) characters() charSet {
+	if n.set == nil {
+		n.set = append(charSet{}, setOf(n.source)...)
+	}
+	return n.set
 }
 
 // divisible reports whether it matters how a node's match is shared among its parts.
@@ -92,27 +98,6 @@ func newSequence(atoms []*node) *node {
 		all = newNode(sequence, 0, part, all)
 	}
 	return all
-}
-
-// render writes a pattern that neither refers nor looks around for package regexp.
-func (n *node) render(out *strings.Builder) {
-	open, separator, end := "", "", ""
-	switch n.op {
-	case alternation:
-		open, separator, end = "(?:", "|", ")"
-	case capture:
-		open, end = "(", ")"
-	case repetition:
-		open, end = "(?:", fmt.Sprintf("){%d,%s}", n.min, textIf(n.max != unbounded, fmt.Sprint(n.max)))
-	default:
-		open = n.source
-	}
-	out.WriteString(open)
-	for i, sub := range n.subs {
-		out.WriteString(textIf(i > 0, separator))
-		sub.render(out)
-	}
-	out.WriteString(end)
 }
 
 func textIf(on bool, text string) string {

@@ -1,0 +1,200 @@
+package regex
+
+import (
+	"encoding/binary"
+	"slices"
+	"unicode/utf8"
+)
+
+// course is the way in which an automaton reads the subject.
+type course uint8
+
+const (
+	forward  course = iota
+	backward        // from the end of a match to its start
+	sweeping        // backward, for matches that end anywhere
+	courses
+)
+
+// automaton is the deterministic form of a node's program. Its states are made as subjects lead to them.
+type automaton struct {
+	pattern *Pattern
+	course  course
+	program program
+	entry   int32
+
+	states  []state
+	numbers map[string]move // of the states
+	starts  [sides]move
+	ascii   []move // a row for each state
+	others  map[departure]move
+
+	visited []bool // by instruction, while a move is worked out
+}
+
+// state is the instructions that are under way, and the side of the character that was read last.
+type state struct {
+	threads []int32
+	behind  side
+}
+
+// move is what reading a character does: the offset of the next state's row, with flags in the low bits.
+type move uint32
+
+const (
+	unknown move = 0
+	known   move = 1 << 0
+	matched move = 1 << 1 // a match ends before the character, which constraints have to see first
+	stuck   move = 1 << 2 // no match ends after it
+
+	rowLength = utf8.RuneSelf
+)
+
+func (m move) row() int { return int(m &^ (rowLength - 1)) }
+
+// The end of the subject is read as a NUL would be. That is never in a string.
+const endOfText = 0
+
+type departure struct {
+	row       int32
+	character rune
+}
+
+// maxAutomatonBytes is about the most that the automata of a pattern keep. Past it, they start afresh.
+const maxAutomatonBytes = 4 << 20
+
+func (p *Pattern) automatonOf(n *node, c course) *automaton {
+	if a := n.automata[c]; a != nil {
+		return a
+	}
+	return p.newAutomaton(n, c)
+}
+
+func (p *Pattern) newAutomaton(n *node, c course) *automaton {
+	if p.automatonBytes > maxAutomatonBytes {
+		p.dropAutomata(nil)
+	}
+	a := &automaton{pattern: p, course: c, program: program{accept: {}}, numbers: map[string]move{}, others: map[departure]move{}}
+	a.entry = a.program.compile(n, accept, c != forward)
+	a.visited = make([]bool, len(a.program))
+	p.automatonBytes += 17 * len(a.program)
+	p.matcher.spend(len(a.program))
+	n.automata[c], p.automated = a, append(p.automated, n)
+	return a
+}
+
+// dropAutomata forgets them all, but for the program of one that is in use.
+func (p *Pattern) dropAutomata(inUse *automaton) {
+	p.automatonBytes = 0
+	p.automated = slices.DeleteFunc(p.automated, func(n *node) bool {
+		for c, a := range n.automata {
+			if a != inUse {
+				n.automata[c] = nil
+			}
+		}
+		return n.automata == [courses]*automaton{}
+	})
+	if a := inUse; a != nil {
+		a.states, a.ascii, a.starts = a.states[:0], a.ascii[:0], [sides]move{}
+		clear(a.numbers)
+		clear(a.others)
+	}
+}
+
+// start is the move into the first state, for a place with a side behind it.
+func (a *automaton) start(behind side) move {
+	if a.starts[behind] == unknown {
+		a.starts[behind] = a.enter(state{[]int32{a.entry}, behind})
+	}
+	return a.starts[behind]
+}
+
+func (a *automaton) enter(s state) move {
+	if len(s.threads) == 0 {
+		return known | stuck
+	}
+	key := []byte{byte(s.behind)}
+	for _, thread := range s.threads {
+		key = binary.AppendUvarint(key, uint64(thread))
+	}
+	m, ok := a.numbers[string(key)]
+	if !ok {
+		m = move(len(a.ascii)) | known
+		a.numbers[string(key)], a.states, a.ascii = m, append(a.states, s), append(a.ascii, make([]move, rowLength)...)
+		a.pattern.automatonBytes += 4*rowLength + 4*cap(s.threads) + len(key)
+	}
+	return m
+}
+
+// read gives the move from a state on any character.
+func (a *automaton) read(row int, c rune) (m move) {
+	if c < rowLength {
+		m = a.ascii[row+int(c)]
+	} else {
+		m = a.others[departure{int32(row), c}]
+	}
+	if m != unknown {
+		return m
+	}
+	from := a.states[row/rowLength]
+	if a.pattern.automatonBytes > maxAutomatonBytes {
+		a.pattern.dropAutomata(a)
+		row = a.enter(from).row()
+	}
+	if m = a.follow(from, c); c < rowLength {
+		a.ascii[row+int(c)] = m
+	} else {
+		a.others[departure{int32(row), c}] = m
+		a.pattern.automatonBytes += 32
+	}
+	return m
+}
+
+// follow takes the threads of a state through their forks and constraints, and then over a character.
+func (a *automaton) follow(from state, c rune) (flags move) {
+	to := state{behind: sideOf(c)}
+	if c == endOfText {
+		to.behind = textSide
+	}
+	before, after := from.behind, to.behind
+	if a.course != forward {
+		before, after = after, before
+	}
+	reached := make([]int32, 0, 2*len(from.threads))
+	visit := func(at int32) {
+		if !a.visited[at] {
+			a.visited[at], reached = true, append(reached, at)
+		}
+	}
+	for _, thread := range from.threads {
+		visit(thread)
+	}
+	for done := 0; done < len(reached); done++ {
+		switch i := a.program[reached[done]]; {
+		case reached[done] == accept:
+			flags = matched
+		case i.test == nil:
+			visit(i.next)
+			visit(i.other)
+		case i.test.op == constraint:
+			if i.test.holdsBetween(before, after) {
+				visit(i.next)
+			}
+		case i.test.characters().has(c):
+			to.threads = append(to.threads, i.next)
+		}
+	}
+	for _, at := range reached {
+		a.visited[at] = false
+	}
+	if a.course == sweeping {
+		to.threads = append(to.threads, a.entry)
+	}
+	if !a.pattern.constrained {
+		to.behind = otherSide
+	}
+	slices.Sort(to.threads)
+	to.threads = slices.Compact(to.threads)
+	a.pattern.matcher.spend(callCost + len(reached))
+	return a.enter(to) | flags
+}
