@@ -51,7 +51,7 @@ func (s *Snapshot) Routines(name string) []*Relation { return s.routines[name] }
 
 // AllRoutines lists all the functions and aggregates.
 func (s *Snapshot) AllRoutines() []*Relation {
-	return slices.DeleteFunc(s.ordered(), func(r *Relation) bool { return r.Routine == nil })
+	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return r.Routine == nil })
 }
 
 // indexed finishes a new snapshot.

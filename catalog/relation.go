@@ -61,8 +61,8 @@ type Reference struct {
 	Name string `json:"name"`
 }
 
-// uses lists the objects that it depends on directly.
-func (r *Relation) uses() []uint64 {
+// Uses lists the objects that it depends on directly.
+func (r *Relation) Uses() []uint64 {
 	switch {
 	case r.Query != nil:
 		return r.Query.Uses

@@ -28,10 +28,10 @@ func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
 func (s *Snapshot) ByID(id uint64) *Relation { return s.byID[id] }
 
 // All lists the relations oldest first, except that each comes after those that it uses.
-func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.ordered(), (*Relation).IsBlock) }
+func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.Objects(), (*Relation).IsBlock) }
 
-// ordered is All with the building blocks.
-func (s *Snapshot) ordered() []*Relation {
+// Objects is All with the building blocks.
+func (s *Snapshot) Objects() []*Relation {
 	waiting := maps.Clone(s.byID)
 	all := make([]*Relation, 0, len(waiting))
 	var visit func(id uint64)
@@ -41,7 +41,7 @@ func (s *Snapshot) ordered() []*Relation {
 			return
 		}
 		delete(waiting, id)
-		for _, used := range r.uses() {
+		for _, used := range r.Uses() {
 			visit(used)
 		}
 		all = append(all, r)
@@ -70,8 +70,8 @@ func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 		used[r.ID] = true
 	}
 	var dependents []*Relation
-	for _, r := range s.ordered() {
-		if !used[r.ID] && slices.ContainsFunc(r.uses(), func(id uint64) bool { return used[id] }) {
+	for _, r := range s.Objects() {
+		if !used[r.ID] && slices.ContainsFunc(r.Uses(), func(id uint64) bool { return used[id] }) {
 			used[r.ID] = true
 			dependents = append(dependents, r)
 		}

@@ -23,6 +23,8 @@ type Query struct {
 	Since graph.Since
 	SQL   string
 	Role  access.RoleID // for whom a cursor runs
+	// Echo says that it repeats part of another query, which lists the rows that both reject.
+	Echo bool
 	// Value is the utility of a persistent query's rows by ValueColumn, which is graph.None if it has none.
 	Value       qos.Curve
 	ValueColumn int

@@ -106,6 +106,9 @@ func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
 
 // reject shows the whole stored row if the rejected one can be traced to it, and else what the box saw.
 func (p *pipeline) reject(reason Reason, t *train.Train, row int, detail string) {
+	if p.Echo {
+		return
+	}
 	reject := Reject{Query: p.label, Reason: reason, Detail: detail, Role: p.Role}
 	for _, s := range p.scans {
 		reject.Inputs = append(reject.Inputs, s.spec.Stream)

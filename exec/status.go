@@ -37,6 +37,14 @@ type QueryStatus struct {
 	Meters              []graph.Meter // by box
 }
 
+// State is the word that users see.
+func (q *QueryStatus) State() string {
+	if q.Failure != "" {
+		return "failed"
+	}
+	return "running"
+}
+
 // StreamStatus describes what a stream stores.
 type StreamStatus struct {
 	Relation            *catalog.Relation

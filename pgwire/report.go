@@ -12,16 +12,12 @@ import (
 
 // report is an error or a notice about the given text, as the protocol has it.
 func report(severity Severity, e *sqlerr.Error, text string) *pgproto3.ErrorResponse {
-	position := e.Offset // the protocol counts characters
-	if position > 0 && position <= len(text)+1 {
-		position = utf8.RuneCountInString(text[:position-1]) + 1
-	}
 	return &pgproto3.ErrorResponse{
 		Severity: string(severity), SeverityUnlocalized: string(severity),
 		Code:    string(cmp.Or(e.Code, sqlerr.SuccessfulCompletion)),
 		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
 		TableName: printable(e.Table), ColumnName: printable(e.Column), ConstraintName: printable(e.Constraint),
-		Position: int32(position),
+		Position: int32(e.Position(text)),
 	}
 }
 

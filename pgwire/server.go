@@ -50,6 +50,7 @@ type Server struct {
 
 	mu        sync.Mutex
 	conns     map[int32]*conn
+	guests    map[int32]context.CancelCauseFunc
 	newcomers list.List // of *conn, oldest first
 	lastPID   int32
 }
@@ -58,7 +59,7 @@ type Server struct {
 func NewServer(config Config) *Server {
 	s := &Server{
 		open: config.Open, challenge: config.Challenge, encryption: newEncryption(config.Certificate),
-		logger: config.Logger, conns: map[int32]*conn{},
+		logger: config.Logger, conns: map[int32]*conn{}, guests: map[int32]context.CancelCauseFunc{},
 		memory: cmp.Or(config.Memory, memory.NewBudget(0)), maxNewcomers: cmp.Or(config.MaxNewcomers, math.MaxInt),
 	}
 	if s.logger == nil {
@@ -109,7 +110,7 @@ func (s *Server) Cancel(pid int32) bool {
 	if c != nil {
 		c.cancel()
 	}
-	return c != nil
+	return c != nil || s.stopGuest(pid, errCanceled)
 }
 
 // Terminate ends a connection, without waiting. It reports whether there was such a connection.
@@ -118,7 +119,7 @@ func (s *Server) Terminate(pid int32) bool {
 	if c != nil {
 		c.end(errTerminated)
 	}
-	return c != nil
+	return c != nil || s.stopGuest(pid, errTerminated)
 }
 
 func (s *Server) cancelRequest(_ context.Context, pid, secret int32) error {
@@ -141,10 +142,7 @@ func (s *Server) admit(c *conn) bool {
 	if s.closing.Err() != nil {
 		return false
 	}
-	for c.pid == 0 || s.conns[c.pid] != nil {
-		s.lastPID = s.lastPID%math.MaxInt32 + 1
-		c.pid = s.lastPID
-	}
+	c.pid = s.freePID()
 	if s.newcomers.Len() >= s.maxNewcomers {
 		s.newcomers.Remove(s.newcomers.Front()).(*conn).end(errCrowdedOut)
 	}

@@ -16,6 +16,11 @@ type Keyword struct {
 	IsBareLabel bool
 }
 
+// OwnWords is the words of our own statements and clauses that are not keywords of PostgreSQL's.
+var OwnWords = strings.Fields(`
+	advance ago asof backup beginning changes early emit every fill gap generator pause progress queries resample resume
+	since sink size slack slide source stream streams superbox timeout tumble wsort xsection`)
+
 var wordsThatNeedAs = wordSet(`
 	array as char character create day except fetch filter for from grant group having hour
 	intersect into isnull limit minute month notnull offset on order over overlaps precision

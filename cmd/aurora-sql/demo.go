@@ -55,5 +55,10 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	serve := serveCommand{Data: dir, addresses: c.addresses, MaxConnections: server.DefaultMaxConnections, logging: logging{LogLevel: slog.LevelWarn}}
-	return serve.run(ctx, server.Script{Name: "demo.sql", SQL: demoScript}, func(psql string) { fmt.Printf(demoTour, psql) })
+	return serve.run(ctx, server.Script{Name: "demo.sql", SQL: demoScript}, func(psql, editor string) {
+		if editor != "" {
+			fmt.Printf("The editor is at %s\n\n", editor)
+		}
+		fmt.Printf(demoTour, psql)
+	})
 }

@@ -19,8 +19,9 @@ const shutdownGrace = 10 * time.Second
 
 // addresses is the flags that say where a server listens.
 type addresses struct {
-	Listen string `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
-	HTTP   string `default:"127.0.0.1:8454" help:"Address for /healthz and /metrics; empty for none."`
+	Listen    string   `default:"127.0.0.1:5454" help:"Address for PostgreSQL clients."`
+	HTTP      string   `default:"127.0.0.1:8454" help:"Address for the editor, its API, /healthz and /metrics; empty for none."`
+	HTTPHosts []string `name:"http-hosts" placeholder:"NAME" help:"Host names under which browsers reach the editor, such as a proxy's."`
 }
 
 type serveCommand struct {
@@ -50,11 +51,11 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		}
 		script.SQL = string(text)
 	}
-	return c.run(ctx, script, func(string) {})
+	return c.run(ctx, script, func(_, _ string) {})
 }
 
-// run serves until the context ends. Once clients can connect, it hands ready the command for that.
-func (c *serveCommand) run(ctx context.Context, script server.Script, ready func(psql string)) error {
+// run serves until the context ends. Once clients can connect, it hands ready the command for that, and the editor's address.
+func (c *serveCommand) run(ctx context.Context, script server.Script, ready func(psql, editor string)) error {
 	logger := c.logger()
 	memory, err := limitMemory(c.Memory)
 	if err != nil {
@@ -64,7 +65,7 @@ func (c *serveCommand) run(ctx context.Context, script server.Script, ready func
 		return errors.New("--max-connections must be at least 1")
 	}
 
-	config := server.Config{DataDir: c.Data, Listen: c.Listen, HTTP: c.HTTP, FS: vfs.OS{}, Clock: clock.System{}, Logger: logger}
+	config := server.Config{DataDir: c.Data, Listen: c.Listen, HTTP: c.HTTP, HTTPHosts: c.HTTPHosts, FS: vfs.OS{}, Clock: clock.System{}, Logger: logger}
 	config.Password, config.Memory, config.MaxConnections = os.Getenv(passwordVariable), memory, int(c.MaxConnections)
 	if (c.TLSCert == "") != (c.TLSKey == "") {
 		return errors.New("TLS needs both --tls-cert and --tls-key")
@@ -82,8 +83,8 @@ func (c *serveCommand) run(ctx context.Context, script server.Script, ready func
 		return err
 	}
 	psql := fmt.Sprintf("psql -h %s -p %d -U aurora aurora", s.Addr().IP, s.Addr().Port)
-	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory), "connect", psql)
-	ready(psql)
+	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory), "connect", psql, "editor", s.EditorURL())
+	ready(psql, s.EditorURL())
 
 	select {
 	case <-ctx.Done():

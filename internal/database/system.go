@@ -14,7 +14,7 @@ import (
 // systemView is one of the relations of schema aurora.
 type systemView struct {
 	columns []graph.Column
-	fill    func(rows *train.Train, v viewer)
+	fill    func(rows *train.Train, v Viewer)
 }
 
 func column(name string, kind types.Kind) graph.Column {
@@ -68,7 +68,7 @@ func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone
 			return as.Read(scan, query)
 		}
 		rows := train.New(graph.Schema{Columns: view.columns}.Types())
-		view.fill(rows, viewer{db.Engine, &db.connectors, as.Snapshot, as.Role, zone})
+		view.fill(rows, db.Viewer(as.Snapshot, as.Role, zone))
 		wanted := &train.Train{Len: rows.Len}
 		for _, column := range scan.Columns {
 			wanted.Columns = append(wanted.Columns, rows.Columns[column])
@@ -81,35 +81,32 @@ func number[T int | int32 | int64](n T) train.Value { return train.Value{Int: in
 
 func textOrNull(text string) train.Value { return train.Value{Text: text, Null: text == ""} }
 
-func fillStreams(rows *train.Train, v viewer) {
-	for _, s := range v.streams() {
+func fillStreams(rows *train.Train, v Viewer) {
+	for _, s := range v.Streams() {
 		// Watermarks are text because each has the type of its stream's time column.
-		watermark := train.Value{Text: codec.Format(s.Watermark, v.zone), Null: s.Watermark.Null}
+		watermark := train.Value{Text: codec.Format(s.Watermark, v.Zone), Null: s.Watermark.Null}
 		rows.AppendValues(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
 			number(s.Rows), number(s.Bytes), watermark)
 	}
 }
 
-func fillQueries(rows *train.Train, v viewer) {
-	for _, q := range v.queries() {
-		state, stateBytes := "running", int64(0)
-		if q.Failure != "" {
-			state = "failed"
-		}
+func fillQueries(rows *train.Train, v Viewer) {
+	for _, q := range v.Queries() {
+		stateBytes := int64(0)
 		for _, meter := range q.Meters {
 			stateBytes += meter.StateBytes
 		}
 		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
 		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
 		rows.AppendValues(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
-			train.Text(state), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
+			train.Text(q.State()), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
 			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(q.Failure), delay)
 	}
 }
 
-func fillBoxes(rows *train.Train, v viewer) {
+func fillBoxes(rows *train.Train, v Viewer) {
 	for _, q := range v.queriesWithGraphs() {
-		for id, modifier := range explain.Modifiers(q.Graph, v.zone) {
+		for id, modifier := range explain.Modifiers(q.Graph, v.Zone) {
 			meter := q.Meters[id]
 			costPerRow := train.Value{Float: float64(meter.Nanos) / float64(max(meter.RowsIn, 1))}
 			rows.AppendValues(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
@@ -119,7 +116,7 @@ func fillBoxes(rows *train.Train, v viewer) {
 	}
 }
 
-func fillArcs(rows *train.Train, v viewer) {
+func fillArcs(rows *train.Train, v Viewer) {
 	for _, q := range v.queriesWithGraphs() {
 		for _, arc := range q.Graph.Arcs() {
 			queued := number(q.Meters[arc.FromBox].Queued)
@@ -128,15 +125,15 @@ func fillArcs(rows *train.Train, v viewer) {
 	}
 }
 
-func fillRejects(rows *train.Train, v viewer) {
-	for _, r := range v.rejects() {
+func fillRejects(rows *train.Train, v Viewer) {
+	for _, r := range v.Rejects() {
 		rows.AppendValues(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
 			train.Text(r.Detail), train.Text(r.Data))
 	}
 }
 
-func fillConnectors(rows *train.Train, v viewer) {
-	for _, c := range v.sourcesAndSinks() {
+func fillConnectors(rows *train.Train, v Viewer) {
+	for _, c := range v.Connectors() {
 		kind := string(c.Relation.Connector.Driver) + " " + string(c.Relation.Kind)
 		rows.AppendValues(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
 			number(c.Lag), textOrNull(c.LastError), number(c.Skipped))

@@ -11,32 +11,49 @@ import (
 	"aurora-sql/internal/pgcatalog"
 )
 
-// viewer is the engine as one role may see it in the system views.
-type viewer struct {
+// Viewer is the engine as one role may see it in the system views.
+type Viewer struct {
+	Catalog *catalog.Snapshot
+	Role    access.RoleID
+	Zone    *datetime.Zone
+
 	engine     *exec.Engine
 	connectors *connector.Set
-	catalog    *catalog.Snapshot
-	role       access.RoleID
-	zone       *datetime.Zone
 }
 
-func (v viewer) hasRightsOf(role access.RoleID) bool {
-	return v.catalog.Policy().HasRightsOf(v.role, role)
+// Viewer looks at the engine with the privileges that a role has in some catalog.
+func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) Viewer {
+	return Viewer{among, role, zone, db.Engine, &db.connectors}
 }
 
-func (v viewer) streams() []exec.StreamStatus {
-	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !v.catalog.MayInspect(v.role, s.Relation) })
+// CheckViews makes sure that the role may read some system views, which are named with their schemas.
+func (v Viewer) CheckViews(names ...string) error {
+	for _, name := range names {
+		if err := v.Catalog.Policy().Check(v.Role, access.SystemView(name), access.Select); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// queries lists them all. Of those that are not the role's business it gives only the figures, and no graph.
-func (v viewer) queries() []exec.QueryStatus {
-	queries := v.engine.Queries(v.zone)
+func (v Viewer) hasRightsOf(role access.RoleID) bool {
+	return v.Catalog.Policy().HasRightsOf(v.Role, role)
+}
+
+// Streams lists those that the role may inspect.
+func (v Viewer) Streams() []exec.StreamStatus {
+	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !v.Catalog.MayInspect(v.Role, s.Relation) })
+}
+
+// Queries lists them all. Of those that are not the role's business it gives only the figures, and no graph.
+func (v Viewer) Queries() []exec.QueryStatus {
+	queries := v.engine.Queries(v.Zone)
 	for i := range queries {
 		q := &queries[i]
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
-		if relation := v.catalog.Lookup(q.Name); relation != nil {
-			visible = v.catalog.MayInspect(v.role, relation)
-			if q.Failure != "" && relation.Query != nil && !v.mayRead(relation.Query.Uses) { // it may quote a row
+		if relation := v.Catalog.Lookup(q.Name); relation != nil {
+			visible = v.Catalog.MayInspect(v.Role, relation)
+			if q.Failure != "" && relation.Query != nil && !v.MayRead(relation.Query.Uses) { // it may quote a row
 				q.Failure = pgcatalog.HiddenText
 			}
 		}
@@ -47,27 +64,27 @@ func (v viewer) queries() []exec.QueryStatus {
 	return queries
 }
 
-func (v viewer) queriesWithGraphs() []exec.QueryStatus {
-	return slices.DeleteFunc(v.queries(), func(q exec.QueryStatus) bool { return q.Graph == nil })
+func (v Viewer) queriesWithGraphs() []exec.QueryStatus {
+	return slices.DeleteFunc(v.Queries(), func(q exec.QueryStatus) bool { return q.Graph == nil })
 }
 
-// sourcesAndSinks lists them all, without the errors that are not the role's business or may quote a row that it may not read.
-func (v viewer) sourcesAndSinks() []connector.Status {
+// Connectors lists them all, without the errors that are not the role's business or may quote a row that it may not read.
+func (v Viewer) Connectors() []connector.Status {
 	list := v.connectors.Status()
 	for i, c := range list {
-		reads := connectorReads(c.Relation, v.catalog.Lookup(c.Relation.Connector.Into))
-		if c.LastError != "" && (!v.catalog.MayInspect(v.role, c.Relation) || !v.mayRead(reads)) {
+		reads := connectorReads(c.Relation, v.Catalog.Lookup(c.Relation.Connector.Into))
+		if c.LastError != "" && (!v.Catalog.MayInspect(v.Role, c.Relation) || !v.MayRead(reads)) {
 			list[i].LastError = pgcatalog.HiddenText
 		}
 	}
 	return list
 }
 
-// rejects lists the rejected rows that were made only of what the role may read.
-func (v viewer) rejects() (visible []exec.Reject) {
+// Rejects lists the rejected rows that were made only of what the role may read.
+func (v Viewer) Rejects() (visible []exec.Reject) {
 	for _, reject := range v.engine.Rejects() {
 		ownQuery := v.hasRightsOf(reject.Role)
-		if !v.mayRead(reject.Inputs) || len(reject.Inputs) == 0 && !ownQuery {
+		if !v.MayRead(reject.Inputs) || len(reject.Inputs) == 0 && !ownQuery {
 			continue
 		}
 		if reject.Role != access.Public && !ownQuery && !v.hasRightsOf(access.ReadAllStats) {
@@ -78,10 +95,11 @@ func (v viewer) rejects() (visible []exec.Reject) {
 	return visible
 }
 
-func (v viewer) mayRead(relations []uint64) bool {
-	if v.catalog.Policy().IsSuperuser(v.role) {
+// MayRead reports whether the role may select from all of some relations.
+func (v Viewer) MayRead(relations []uint64) bool {
+	if v.Catalog.Policy().IsSuperuser(v.Role) {
 		return true
 	}
-	dropped := slices.ContainsFunc(relations, func(id uint64) bool { return v.catalog.ByID(id) == nil })
-	return !dropped && v.catalog.CheckRead(v.role, relations, v.catalog) == nil
+	dropped := slices.ContainsFunc(relations, func(id uint64) bool { return v.Catalog.ByID(id) == nil })
+	return !dropped && v.Catalog.CheckRead(v.Role, relations, v.Catalog) == nil
 }

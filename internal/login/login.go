@@ -7,8 +7,12 @@ import (
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
 )
+
+// BasicChallenge asks a client of HTTP for a name and a password.
+const BasicChallenge = `Basic realm="aurora-sql", charset="UTF-8"`
 
 // Door lets clients in.
 type Door struct {
@@ -30,10 +34,7 @@ func (d *Door) Challenge(user string) pgwire.Challenge {
 		role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
 		return pgwire.Challenge{Role: uint32(role), Credentials: verifier.Credentials()}
 	}
-	if role, err := policy.Lookup(user); err == nil {
-		return pgwire.Challenge{Role: uint32(role.ID)}
-	}
-	return pgwire.Challenge{Role: uint32(access.Founder)}
+	return pgwire.Challenge{Role: uint32(trustedRole(policy, user))}
 }
 
 // Protect keeps an HTTP route for the roles that have the rights of a group, such as
@@ -46,12 +47,11 @@ func (d *Door) Protect(group access.RoleID, route http.Handler) http.Handler {
 			return
 		}
 		user, password, given := r.BasicAuth()
-		role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
-		switch {
-		case !given || !verifier.Matches(password):
-			w.Header().Set("WWW-Authenticate", `Basic realm="aurora-sql", charset="UTF-8"`)
+		switch pass, err := d.Admit(user, password); {
+		case !given || sqlerr.Is(err, sqlerr.InvalidPassword):
+			w.Header().Set("WWW-Authenticate", BasicChallenge)
 			http.Error(w, "password authentication failed", http.StatusUnauthorized)
-		case policy.CheckLogin(role) != nil || !policy.HasRightsOf(role, group):
+		case err != nil || !policy.HasRightsOf(pass.Role, group):
 			http.Error(w, "permission denied: the role must be able to log in, and be a member of "+policy.Name(group), http.StatusForbidden)
 		default:
 			route.ServeHTTP(w, r)

@@ -18,7 +18,7 @@ type Script struct {
 
 // run runs the script as one Query message. Its rows are discarded, and its notices logged.
 func (s Script) run(ctx context.Context, config session.Config, logger *slog.Logger) error {
-	runner := session.OpenOwn(config, scriptClient{logger})
+	runner := session.OpenOwn(config, scriptClient{logger: logger})
 	defer runner.Close()
 	if err := runner.Query(ctx, s.SQL); err != nil {
 		fault, place := sqlerr.From(err), s.Name
@@ -34,7 +34,10 @@ func (s Script) run(ctx context.Context, config session.Config, logger *slog.Log
 }
 
 // scriptClient stands in for a connection.
-type scriptClient struct{ logger *slog.Logger }
+type scriptClient struct {
+	pgwire.Deaf
+	logger *slog.Logger
+}
 
 func (c scriptClient) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
 	c.logger.Info("init script", "severity", string(severity), "message", notice.Message)
@@ -48,12 +51,3 @@ func (scriptClient) CopyIn(context.Context, int, bool) (pgwire.CopySource, error
 func (scriptClient) Flush() error {
 	return sqlerr.Unsupported("a statement that waits for rows, in a script,").WithHint("Make it persistent with CREATE STREAM … AS.")
 }
-
-func (scriptClient) Describe([]pgwire.Column)       {}
-func (scriptClient) Send([]byte) error              { return nil }
-func (scriptClient) Complete(string)                {}
-func (scriptClient) Suspended()                     {}
-func (scriptClient) EmptyQuery()                    {}
-func (scriptClient) ReportParameter(string, string) {}
-func (scriptClient) BeginCopyOut(int, bool)         {}
-func (scriptClient) EndCopyOut()                    {}

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 
+	"aurora-sql/internal/api"
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/login"
@@ -27,8 +28,9 @@ const minNewcomers = 128
 // Config says where a server keeps its data and listens, and what it takes for the world outside.
 type Config struct {
 	DataDir        string
-	Listen         string // for SQL clients
-	HTTP           string // for the health check and the metrics; empty for none
+	Listen         string   // for SQL clients
+	HTTP           string   // for the editor, the API, the health check and the metrics; empty for none
+	HTTPHosts      []string // the names under which browsers reach that
 	Init           Script
 	Password       string           // for the first superuser; empty to leave it as it is
 	Certificate    *tls.Certificate // nil for no TLS
@@ -44,7 +46,7 @@ type Server struct {
 	db       *database.Database
 	wire     *pgwire.Server
 	listener net.Listener
-	web      *web
+	web      *webServer
 	failed   chan error
 }
 
@@ -78,7 +80,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	door.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config, door, metrics{db.Engine, db.Connectors, sessions.Roster, config.Clock}, s.failed); err != nil {
+		if s.web, err = startWeb(config, api.Config{Sessions: sessions, Wire: s.wire, Door: door}, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}
@@ -97,16 +99,25 @@ func (s *Server) HTTPAddr() net.Addr {
 	return s.web.address
 }
 
+// EditorURL is where a browser on this machine finds the editor, or empty.
+func (s *Server) EditorURL() string {
+	if s.web == nil {
+		return ""
+	}
+	return s.web.url()
+}
+
 // Failed receives if the server stops accepting clients by itself.
 func (s *Server) Failed() <-chan error { return s.failed }
 
 // Shutdown ends all sessions and closes the data directory.
 func (s *Server) Shutdown(ctx context.Context) error {
+	err := s.wire.Shutdown(ctx) // first, so that the sessions of the API can say why they end
 	var webErr error
 	if s.web != nil {
 		webErr = s.web.Close()
 	}
-	if err := s.wire.Shutdown(ctx); err != nil {
+	if err != nil {
 		// A session still runs, so the log stays open. Nothing acknowledged depends on closing it.
 		return errors.Join(webErr, err)
 	}

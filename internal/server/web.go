@@ -9,18 +9,44 @@ import (
 	"time"
 
 	"aurora-sql/internal/access"
-	"aurora-sql/internal/login"
+	"aurora-sql/internal/api"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/web"
 )
 
-// web serves the HTTP routes.
-type web struct {
+// webServer serves the HTTP routes.
+type webServer struct {
 	http.Server
 	address net.Addr
+	scheme  string
 }
 
-// startWeb serves the routes. Any that tells more than that the server is up goes through door.Protect.
-func startWeb(config Config, door *login.Door, m metrics, failed chan<- error) (*web, error) {
+func (w *webServer) url() string {
+	address := *w.address.(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return w.scheme + "://" + address.String() + "/"
+}
+
+// siteOf gathers the names that the server has been given.
+func siteOf(config Config) api.Site {
+	site := api.Site{Hosts: append([]string{config.HTTP}, config.HTTPHosts...)}
+	if config.Certificate != nil {
+		site.Certificate = config.Certificate.Leaf
+	}
+	return site
+}
+
+// startWeb serves the routes. Any that tells more than that the server is up asks who the client is.
+func startWeb(config Config, parts api.Config, failed chan<- error) (*webServer, error) {
+	parts.Site, parts.Page, parts.Logger = siteOf(config), web.Bundle(), config.Logger
+	editor, err := api.New(parts)
+	if err != nil {
+		return nil, err
+	}
+	door, db, scheme := parts.Door, parts.Sessions.Database, "http"
+	m := metrics{db.Engine, db.Connectors, parts.Sessions.Roster, config.Clock}
 	listener, err := listen(config.HTTP, door.Policy())
 	if err != nil {
 		return nil, err
@@ -28,10 +54,12 @@ func startWeb(config Config, door *login.Door, m metrics, failed chan<- error) (
 	if isExposed(listener) {
 		door.Exposed = true
 		if config.Certificate != nil { // basic authentication sends passwords as they are
+			scheme = "https"
 			listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*config.Certificate}, MinVersion: tls.VersionTLS12})
 		}
 	}
 	routes := http.NewServeMux()
+	routes.Handle("/", editor)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := m.engine.Health(); err != nil { // the message would tell anyone the paths of files
 			http.Error(w, "the log takes no writes: SQLSTATE "+string(sqlerr.From(err).Code), http.StatusServiceUnavailable)
@@ -40,7 +68,7 @@ func startWeb(config Config, door *login.Door, m metrics, failed chan<- error) (
 		_, _ = io.WriteString(w, "ok\n") // a client that has left needs no answer
 	})
 	routes.Handle("GET /metrics", door.Protect(access.ReadAllStats, m.handler()))
-	w := &web{address: listener.Addr(), Server: http.Server{
+	w := &webServer{address: listener.Addr(), scheme: scheme, Server: http.Server{
 		Handler: routes, ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelInfo),
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 	}}

@@ -123,16 +123,19 @@ func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, err
 		if err := s.checkWritable(tag); err != nil {
 			return err
 		}
-		changed, err := define(ctx, database.Caller{
-			Identity: s.settings.identity, Path: s.settings.path, Zone: s.settings.zone, LockTimeout: s.settings.lockTimeout,
-			Notify: s.notify, Setting: s.roleSetting,
-		})
+		changed, err := define(ctx, s.caller())
 		s.txn.definitions += changed
 		if changed > 0 && s.txn.writes != nil && strings.HasPrefix(tag, "DROP") {
 			s.txn.writes.ForgetDropped()
 		}
 		return err
 	}), nil
+}
+
+func (s *Session) caller() database.Caller {
+	caller := s.settings.caller()
+	caller.Notify, caller.Setting = s.notify, s.roleSetting
+	return caller
 }
 
 var leadingWords = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*((?:create|alter|drop)\s+(?:or\s+replace\s+|materialized\s+|unique\s+|temp\w*\s+)?\w+|\w+)`)

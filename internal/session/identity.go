@@ -24,7 +24,7 @@ const (
 
 // logIn gives the settings with which an authenticated client starts: those of every role, then those
 // of its own, then those that it asks for.
-func logIn(policy *access.Policy, client pgwire.Client, startup pgwire.Startup) (settings, error) {
+func logIn(policy *access.Policy, startup pgwire.Startup, warn func(*sqlerr.Error)) (settings, error) {
 	role := access.RoleID(startup.Role)
 	if err := policy.CheckLogin(role); err != nil {
 		return settings{}, err
@@ -37,12 +37,22 @@ func logIn(policy *access.Policy, client pgwire.Client, startup pgwire.Startup) 
 	initial := initialSettings.as(access.As(role), noRole, policy)
 	for _, setting := range slices.Concat(policy.Settings(access.Public), policy.Settings(role)) {
 		if changed, err := initial.assign(setting.Name, setting.Value, policy); err != nil {
-			client.Notify(pgwire.Warning, sqlerr.From(err)) // it was valid when it was stored
+			warn(sqlerr.From(err)) // it was valid when it was stored
 		} else {
 			initial = changed
 		}
 	}
 	return startupSettings(initial, startup.Parameters, policy)
+}
+
+// CallerFor is the identity, search path and time zone with which a role's sessions start.
+func CallerFor(policy *access.Policy, role access.RoleID) (database.Caller, error) {
+	initial, err := logIn(policy, pgwire.Startup{Role: uint32(role), Trusted: true}, func(*sqlerr.Error) {})
+	return initial.caller(), err
+}
+
+func (s settings) caller() database.Caller {
+	return database.Caller{Identity: s.identity, Path: s.path, Zone: s.zone, LockTimeout: s.lockTimeout}
 }
 
 // assign is with, and also takes the settings that depend on the roles.

@@ -76,12 +76,11 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	if err != nil {
 		return nil, err
 	}
+	reader := s.reader(plan)
+	reader.Position = position
 	cursor, err := s.Database.Engine.Open(ctx, exec.Query{
 		Graph: g, Since: plan.Since, SQL: sql, Role: permit.who.Current, Env: s.evaluation(),
-	}, plan.For, exec.Reader{
-		PID: s.pid, Position: position, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
-		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),
-	})
+	}, plan.For, reader)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +88,14 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 		s.notice(notice)
 	}
 	return &queryRows{cursor: cursor, ends: finite, permit: permit}, nil
+}
+
+// reader is the session as a cursor knows it.
+func (s *Session) reader(plan *translate.Plan) exec.Reader {
+	return exec.Reader{
+		PID: s.pid, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
+		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),
+	}
 }
 
 // evaluation is what a statement's expressions run in.

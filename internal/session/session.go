@@ -57,7 +57,7 @@ type Session struct {
 // Open starts the session of a client that has authenticated.
 func Open(config Config, client pgwire.Client, startup pgwire.Startup) (*Session, error) {
 	policy := config.Database.Policy()
-	initial, err := logIn(policy, client, startup)
+	initial, err := logIn(policy, startup, func(warning *sqlerr.Error) { client.Notify(pgwire.Warning, warning) })
 	if err != nil {
 		return nil, err
 	}

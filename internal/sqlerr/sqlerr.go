@@ -7,6 +7,7 @@ package sqlerr
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 )
 
 // Code is a SQLSTATE.
@@ -56,6 +57,14 @@ func Is(err error, code Code) bool {
 func (e *Error) Error() string { return e.Message }
 
 func (e *Error) Unwrap() error { return e.cause }
+
+// Position is the Offset as clients count it, in the characters of their text.
+func (e *Error) Position(text string) int {
+	if e.Offset > 0 && e.Offset <= len(text)+1 {
+		return utf8.RuneCountInString(text[:e.Offset-1]) + 1
+	}
+	return e.Offset
+}
 
 // The methods below return a copy, so that an Error may be a shared package-level value.
 

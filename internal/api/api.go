@@ -1,0 +1,76 @@
+// Package api serves the editor and the HTTP API that it uses, which docs/api.md describes.
+//
+// A request passes the checks of its Host and Origin, is matched to a route, and is given a role. Its
+// handler returns what to answer with. Whatever runs SQL does so in an ordinary session of that role.
+package api
+
+import (
+	"io/fs"
+	"log/slog"
+	"net/http"
+
+	"aurora-sql/internal/database"
+	"aurora-sql/internal/login"
+	"aurora-sql/internal/network"
+	"aurora-sql/internal/session"
+	"aurora-sql/pgwire"
+)
+
+// Config is what the API works with.
+type Config struct {
+	Sessions session.Config
+	Wire     *pgwire.Server // gives sessions their PIDs, and ends them at shutdown
+	Door     *login.Door
+	Site     Site
+	Page     fs.FS // the editor's files
+	Logger   *slog.Logger
+}
+
+type service struct {
+	Config
+	db      *database.Database
+	tickets *login.Tickets
+	monitor *network.Monitor
+	streams streams
+}
+
+// handler returns the body of its answer, or nil for none.
+type handler func(*request) (any, error)
+
+// New returns the handler of the editor and the API.
+func New(config Config) (http.Handler, error) {
+	s := &service{
+		Config: config, db: config.Sessions.Database, tickets: &login.Tickets{Door: config.Door}, monitor: network.NewMonitor(config.Sessions.Clock),
+	}
+	s.db.Watch(s.tickets.Sweep)
+	page, err := newPage(config.Page)
+	if err != nil {
+		return nil, err
+	}
+	site := http.NewServeMux()
+	site.Handle("/api/", s.Site.sameOrigin(s.routes()))
+	site.Handle("/", page)
+	return secured(s.Site.knownHost(site)), nil
+}
+
+func (s *service) routes() http.Handler {
+	routes := &router{service: s}
+	routes.open("POST /session", s.logIn)
+	routes.open("DELETE /session", s.logOut)
+	routes.add("GET /session", s.whoAmI)
+
+	routes.add("GET /network", s.shape)
+	routes.add("GET /network/figures", s.figures)
+	routes.add("GET /network/boxes", s.boxes)
+	routes.add("GET /rejects", s.rejects)
+	routes.add("GET /catalog", s.catalog)
+	routes.add("GET /language", language)
+	routes.add("POST /sql", s.sql)
+	routes.add("POST /rows", s.rows)
+
+	routes.add("GET /kinds", kinds)
+	routes.add("POST /open", s.open)
+	routes.add("POST /check", s.check)
+	routes.add("POST /plan", s.plan)
+	return routes
+}

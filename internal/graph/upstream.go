@@ -1,0 +1,47 @@
+package graph
+
+import "slices"
+
+// Upstream is a graph whose result is the rows that leave a port, with their changes if they can be taken
+// back. It leaves out the shedder's Drop boxes. The original may be running: the two share their specs.
+func Upstream(port Port) *Graph {
+	copies := map[*Box]*Box{}
+	var copyOf func(Port) Port
+	copyOf = func(p Port) Port {
+		if _, isShed := p.Box.Spec.(*Shed); isShed {
+			return copyOf(p.Box.Inputs[0])
+		}
+		if copies[p.Box] == nil {
+			box := &Box{Spec: withoutJoins(p.Box.Spec), Schema: p.Box.Schema}
+			for _, input := range p.Box.Inputs {
+				box.Inputs = append(box.Inputs, copyOf(input))
+			}
+			copies[p.Box] = box
+		}
+		return Port{copies[p.Box], p.Index}
+	}
+	schema := port.Box.Schema
+	return New(&Box{Spec: &Output{Time: None, Changes: schema.Retracts}, Inputs: []Port{copyOf(port)}, Schema: schema})
+}
+
+// withoutJoins frees a Scan of the keys that it takes from a Join, which it knows by id.
+func withoutJoins(spec Spec) Spec {
+	scan, ok := spec.(*Scan)
+	if !ok || scan.Contents == nil {
+		return spec
+	}
+	plain := *scan
+	plain.Contents = &Contents{Key: scan.Contents.Key}
+	return &plain
+}
+
+// Scanned lists the stored relations that the graph reads, in order of id.
+func (g *Graph) Scanned() (ids []uint64) {
+	for _, box := range g.Boxes {
+		if scan, ok := box.Spec.(*Scan); ok {
+			ids = append(ids, scan.Stream)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"context"
+
+	"aurora-sql/exec"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/rewrite"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
+	"aurora-sql/pgwire"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// Probe is a place in the running network whose rows a client wants to see.
+type Probe struct {
+	Label string // stands for its SQL
+	// The place is a Relation or, if that is empty, a Port of a query that runs in some Zone.
+	Relation string
+	Port     graph.Port
+	Zone     *datetime.Zone // nil for the session's
+	// Backlog is how many rows of input from the past are to show in the result.
+	Backlog int64
+}
+
+// Follow sends the rows of a probe, as Query does those of a continuous SELECT.
+func (s *Session) Follow(ctx context.Context, probe Probe) error {
+	s.showActive(probe.Label)
+	defer s.showIdle()
+	s.begin()
+	err := s.timed(ctx, func(ctx context.Context) error {
+		plan, err := s.planProbe(probe)
+		if err != nil {
+			return err
+		}
+		open := func(ctx context.Context) (rows, error) { return s.openProbe(ctx, probe, plan) }
+		p := &portal{command: &command{open: open, verb: "SELECT"}, columns: probeColumns(plan.Graph), describes: true}
+		defer p.close()
+		tag, _, err := s.run(ctx, p, unlimited)
+		if err == nil {
+			s.client.Complete(tag)
+		}
+		return err
+	})
+	if err != nil {
+		return sqlerr.From(err).Elsewhere()
+	}
+	return s.commitImplicit()
+}
+
+func (s *Session) planProbe(probe Probe) (*translate.Plan, error) {
+	if probe.Relation == "" {
+		// An inner arc may have rows that a view withholds, so the rights of no view's owner count.
+		g := graph.Upstream(probe.Port)
+		return &translate.Plan{Graph: g, Uses: g.Scanned(), Catalog: s.Database.Catalog()}, nil
+	}
+	query, err := sqlfront.ParseQuery("SELECT * FROM public." + sqlfront.QuoteIdentifier(probe.Relation) + " EMIT CHANGES")
+	if err != nil {
+		return nil, err
+	}
+	plan, err := translate.Query(query, s.environment(nil))
+	if err != nil {
+		return nil, err
+	}
+	plan.Graph = rewrite.Optimize(plan.Graph)
+	output := plan.Graph.Output()
+	output.Spec.(*graph.Output).Changes = output.Schema.Retracts
+	return plan, nil
+}
+
+func probeColumns(g *graph.Graph) []pgwire.Column {
+	columns := []pgwire.Column{}
+	for _, column := range g.Output().Schema.Columns {
+		columns = append(columns, pgwire.Column{Name: column.Name, Type: column.Type})
+	}
+	if g.Output().Schema.Retracts {
+		columns = append(columns, pgwire.Column{Name: "_diff", Type: types.Int4.Type()}, pgwire.Column{Name: "_position", Type: types.Int8.Type()})
+	}
+	return columns
+}
+
+func (s *Session) openProbe(ctx context.Context, probe Probe, plan *translate.Plan) (rows, error) {
+	permit := s.permitToRead(plan)
+	if err := permit.verify(); err != nil {
+		return nil, err
+	}
+	engine := s.Database.Engine
+	query := exec.Query{
+		Graph: plan.Graph, Since: engine.Recent(plan.Graph, probe.Backlog), SQL: probe.Label, Role: permit.who.Current,
+		Env: s.evaluation(), Echo: probe.Relation == "",
+	}
+	if probe.Zone != nil {
+		query.Env.Zone = probe.Zone
+	}
+	cursor, err := engine.Open(ctx, query, 0, s.reader(plan))
+	if sqlerr.Is(err, sqlerr.SnapshotTooOld) { // what would fill its boxes has expired
+		query.Since = graph.Since{Kind: graph.SinceBeginning}
+		cursor, err = engine.Open(ctx, query, 0, s.reader(plan))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &queryRows{cursor: cursor, ends: ends(plan), permit: permit}, nil
+}
