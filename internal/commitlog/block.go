@@ -43,28 +43,33 @@ func (c *chunk) parse(f *fields, offset, end int64) int64 {
 	return offset + c.size
 }
 
-// appendTo encodes a train, keeping the arrival watermarks of the listed columns. The differences
-// in the header may wrap round; they make the usual values short.
+// appendTo encodes a train, keeping the arrival watermarks of the listed columns.
 func (b *block) appendTo(dst []byte, t *train.Train, withArrivals []int) []byte {
-	dst, start := beginHeader(dst)
-	s := b.span
-	dst = appendInts(dst, int64(b.seq), int64(t.Len), noHorizon-b.horizon,
-		s.least, s.lead-s.least, int64(s.disorder), s.advance-train.NoWatermark, int64(len(t.Columns)))
+	b.encode(t, withArrivals, func(part []byte) { dst = append(dst, part...) })
+	return dst
+}
 
+// encode lends the parts of a block, in order. The differences in the header may wrap round; they
+// make the usual values short.
+func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)) {
 	// The chunks' sizes come before them, so they are measured first and copied afterwards.
 	scratch := scratchBuffers.Get().(*scratch)
 	defer scratch.release()
+	header, start := beginHeader(scratch.header[:0])
+	s := b.span
+	header = appendInts(header, int64(b.seq), int64(t.Len), noHorizon-b.horizon,
+		s.least, s.lead-s.least, int64(s.disorder), s.advance-train.NoWatermark, int64(len(t.Columns)))
 	diffs := scratch.add(bytesOf(t.Diffs))
-	dst = diffs.appendTo(dst)
+	header = diffs.appendTo(header)
 	for i, column := range t.Columns {
 		c := scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
-		dst = c.appendTo(dst)
+		header = c.appendTo(header)
 	}
-	dst = endHeader(dst, start)
+	scratch.header = endHeader(header, start)
+	put(scratch.header)
 	for _, part := range scratch.parts {
-		dst = append(dst, part...)
+		put(part)
 	}
-	return dst
 }
 
 // read loads the header of a block that must end by end, and returns where it does end.

@@ -21,8 +21,9 @@ const (
 // scratch gathers the pieces of a block. Most are the train's own memory; those that had to be
 // converted are in data.
 type scratch struct {
-	parts [][]byte
-	data  []byte
+	header []byte
+	parts  [][]byte
+	data   []byte
 }
 
 var scratchBuffers = sync.Pool{New: func() any { return new(scratch) }}

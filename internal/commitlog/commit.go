@@ -59,7 +59,7 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	receipt := Receipt{Stamp: c.stamp, Streams: make([]Written, len(t.spools))}
 	for i, sp := range t.spools {
 		receipt.Streams[i] = Written{Stream: sp.stream, Late: sp.countLate(c.writes[i].entry), Ahead: sp.ahead}
-		sp.buffer.release()
+		sp.release()
 	}
 	t.spools, t.changes = nil, nil
 	return receipt, nil

@@ -35,8 +35,9 @@ func (id fileID) name() string {
 // files shares open segments and bulk files. Nobody holds one between calls, so an idle stream or
 // reader needs no descriptor, and the space of a removed file comes back at once.
 type files struct {
-	fs  vfs.FS
-	dir string
+	fs    vfs.FS
+	dir   string
+	cache pageCache
 
 	mu      sync.Mutex
 	open    map[fileID]*handle
@@ -198,6 +199,7 @@ func (f *files) remove(ids ...fileID) {
 			return
 		}
 		_ = f.fs.Remove(f.path(id))
+		f.cache.forget(id)
 		f.mu.Lock()
 		f.forget(id)
 		f.mu.Unlock()

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 const testDir = "/data"
 
 // tinyLimits bring bulk files, new segments and checkpoints within reach of a few rows.
-var tinyLimits = limits{inline: 600, write: 256, backlog: 1000, journal: 1500, segment: 2000}
+var tinyLimits = limits{inline: 600, write: 256, page: 192, backlog: 1000, journal: 1500, segment: 2000}
 
 // events have a time and a label.
 var events = Definition{Columns: []types.Type{types.Timestamptz.Type(), types.Text.Type()}, MaxAhead: -1}

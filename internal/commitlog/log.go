@@ -23,12 +23,13 @@ type Stamp struct {
 type limits struct {
 	inline  int   // a transaction with this much for a stream writes a bulk file
 	write   int   // this much is gathered for one write to a file
+	page    int   // a bulk file is written, and cached, in parts of this size
 	backlog int   // with this much unsynced, every commit waits
 	journal int64 // a journal file this long is left for the other
 	segment int64 // a segment this long, with its bulk files, is left for a new one
 }
 
-var defaultLimits = limits{inline: 1 << 20, write: 256 << 10, backlog: 2 << 20, journal: 8 << 20, segment: 32 << 20}
+var defaultLimits = limits{inline: 1 << 20, write: 256 << 10, page: 1 << 20, backlog: 2 << 20, journal: 8 << 20, segment: 32 << 20}
 
 // Log is an open data directory. Its locks are taken in the order checkpointing, mu, Stream.mu.
 type Log struct {

@@ -25,6 +25,7 @@ type Reader struct {
 	cursor    cursor
 	current   int64  // the offset of the cursor's entry in the stream
 	bulk      window // on the entry's bulk file
+	lastBulk  int64  // the newest bulk file when the reader began
 	body      *window
 	at, end   int64 // the entry's unread blocks, in body
 	watermark int64 // an input's, before them
@@ -49,8 +50,8 @@ func (s *Stream) NewReader(from int64, columns []int) *Reader {
 	r := &Reader{
 		stream: s, def: s.def.Load(), columns: slices.Clone(columns), from: max(from, 1),
 		cursor: cursor{stream: s, window: window{files: s.log.files}},
-		bulk:   window{files: s.log.files},
-		next:   new(placedBlock), last: new(placedBlock),
+		bulk:   window{files: s.log.files}, lastBulk: s.log.lastBulk.Load(),
+		next: new(placedBlock), last: new(placedBlock),
 	}
 	for _, column := range columns {
 		if column != CommitTime && (column < 0 || column >= len(r.def.Columns)) {
@@ -120,6 +121,7 @@ func (r *Reader) enter(offset int64) {
 	if e.bulk != 0 {
 		r.body, offset = &r.bulk, fileHeaderSize
 		r.bulk.show(r.stream.bulkFile(e.bulk), offset+e.size)
+		r.bulk.follows = e.bulk > r.lastBulk && !r.private
 	}
 	r.at, r.end, r.watermark = offset, offset+e.size, e.before
 }

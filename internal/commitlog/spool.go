@@ -9,10 +9,10 @@ import (
 // bulk file, where they stay for good.
 type spool struct {
 	tally
-	stream  *Stream
-	buffer  *buffer // the blocks that follow those in the file
-	bulk    int64   // the file's number, or 0
-	spilled int64   // the size of the blocks in it
+	stream *Stream
+	buffer *buffer     // the blocks, until there is a file
+	bulk   int64       // the file's number, or 0
+	writer *bulkWriter // of the file, if there is one
 
 	forgotten bool // it is to be left out of the commit
 }
@@ -31,62 +31,56 @@ func newSpool(s *Stream) *spool {
 }
 
 func (sp *spool) add(b *block, rows *train.Train) {
-	sp.buffer.data = b.appendTo(sp.buffer.data, rows, nil)
-	sp.size, sp.rows = sp.spilled+int64(len(sp.buffer.data)), sp.rows+int64(rows.Len)
-	sp.seq, sp.span = b.seq, sp.span.then(b.span)
+	b.encode(rows, nil, func(part []byte) {
+		if sp.size += int64(len(part)); sp.writer != nil {
+			sp.writer.append(part)
+		} else {
+			sp.buffer.data = append(sp.buffer.data, part...)
+		}
+	})
+	sp.rows, sp.seq, sp.span = sp.rows+int64(rows.Len), b.seq, sp.span.then(b.span)
 }
 
 func (sp *spool) spillIfFull() error {
-	limits, size := &sp.stream.log.limits, len(sp.buffer.data)
-	if size >= limits.inline || sp.bulk != 0 && size >= limits.write {
-		return sp.stream.log.reserve.noteFull(sp.spill())
+	l := sp.stream.log
+	if sp.writer == nil && len(sp.buffer.data) < l.limits.inline {
+		return nil
 	}
-	return nil
+	return l.reserve.noteFull(vfs.Explain(sp.spill()))
 }
 
-func (sp *spool) spill() error {
-	l := sp.stream.log
-	if sp.bulk == 0 {
+func (sp *spool) spill() (err error) {
+	if l := sp.stream.log; sp.writer == nil {
 		number := l.lastBulk.Add(1)
-		if err := l.files.create(sp.stream.bulkFile(number)); err != nil {
-			return vfs.Explain(err)
+		if sp.writer, err = newBulkWriter(l.files, sp.stream.bulkFile(number)); err != nil {
+			return err
 		}
-		sp.bulk = number
+		sp.writer.append(sp.buffer.data)
+		sp.bulk, sp.buffer.data = number, sp.buffer.data[:0]
 	}
-	if err := l.files.write(sp.stream.bulkFile(sp.bulk), sp.buffer.data, fileHeaderSize+sp.spilled); err != nil {
-		return vfs.Explain(err)
-	}
-	sp.spilled, sp.buffer.data = sp.size, sp.buffer.data[:0]
-	return nil
+	return sp.writer.writeBehind()
 }
 
 // sync makes the contents of the bulk file durable.
-func (sp *spool) sync() error {
-	if err := sp.spill(); err != nil {
-		return err
-	}
-	return vfs.Explain(sp.stream.log.files.with(sp.stream.bulkFile(sp.bulk), func(file vfs.File) error {
-		if err := file.Truncate(fileHeaderSize + sp.size); err != nil { // a rollback may have left more
-			return err
-		}
-		return file.Sync()
-	}))
-}
+func (sp *spool) sync() error { return vfs.Explain(sp.writer.finish()) }
 
 func (sp *spool) rewind(to tally) {
-	sp.tally, sp.spilled = to, min(sp.spilled, to.size)
-	sp.buffer.data = sp.buffer.data[:to.size-sp.spilled]
-	// What failed may have been a full disk, which should not stay full until the transaction ends.
-	if sp.bulk != 0 {
-		_ = sp.stream.log.files.with(sp.stream.bulkFile(sp.bulk), func(file vfs.File) error {
-			return file.Truncate(fileHeaderSize + sp.spilled)
-		})
+	if sp.tally = to; sp.writer != nil {
+		sp.writer.rewind(fileHeaderSize + to.size)
+	} else {
+		sp.buffer.data = sp.buffer.data[:to.size]
+	}
+}
+
+// release gives up the spool's memory.
+func (sp *spool) release() {
+	if sp.buffer.release(); sp.writer != nil {
+		sp.writer.close()
 	}
 }
 
 func (sp *spool) discard() {
-	sp.buffer.release()
-	if sp.bulk != 0 {
+	if sp.release(); sp.bulk != 0 {
 		sp.stream.log.files.remove(sp.stream.bulkFile(sp.bulk))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/train"
+	"aurora-sql/internal/vfs"
 )
 
 // Txn gathers the writes of one commit, in bounded memory however many they are. Nothing of it is
@@ -240,8 +241,8 @@ func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
 		sp = newSpool(s)
 	}
 	var err error
-	if sp.bulk != 0 {
-		err = sp.spill()
+	if sp.writer != nil {
+		err = vfs.Explain(sp.writer.flush())
 	}
 	head := t.log.Head()
 	e := sp.entry(Stamp{Position: head.Position + 1, Time: max(head.Time, t.log.now())}, s.visible.Load())

@@ -15,6 +15,8 @@ type window struct {
 	files *files
 	file  fileID
 	end   int64 // nothing from here on may be read
+	// follows says that the reader was there before the file.
+	follows bool
 
 	base   int64 // where data starts
 	data   []byte
@@ -51,13 +53,20 @@ func (w *window) holds(offset int64, size int) bool {
 func (w *window) fetch(dst []byte, offset int64, sum uint32) error {
 	if w.holds(offset, len(dst)) {
 		copy(dst, w.data[offset-w.base:])
-	} else if err := w.files.read(w.file, dst, offset); err != nil {
+	} else if fresh, err := w.read(dst, offset); err != nil || fresh {
 		return err
 	}
 	if checksum(dst) != sum {
 		return w.damaged(offset)
 	}
 	return nil
+}
+
+func (w *window) read(dst []byte, offset int64) (fresh bool, err error) {
+	if w.file.bulk {
+		return w.files.readBulk(w.file, dst, offset, w.follows)
+	}
+	return false, w.files.read(w.file, dst, offset)
 }
 
 // view lends some bytes. After a long jump it reads little ahead, since another is likely.
@@ -74,7 +83,7 @@ func (w *window) view(offset int64, size int) ([]byte, error) {
 			w.buffer = windowBuffers.Get().(*[windowSize]byte)
 		}
 		w.base, w.data = offset, w.buffer[:min(int64(ahead), w.end-offset)]
-		if err := w.files.read(w.file, w.data, offset); err != nil {
+		if _, err := w.read(w.data, offset); err != nil {
 			w.data = nil
 			return nil, err
 		}

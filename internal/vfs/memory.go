@@ -202,6 +202,9 @@ func (m *Memory) Open(path string) (file File, err error) {
 	return file, err
 }
 
+// OpenDirect implements FS.
+func (m *Memory) OpenDirect(path string) (File, error) { return m.Open(path) }
+
 // Rename implements FS.
 func (m *Memory) Rename(from, to string) error {
 	return m.callOn("rename", from, func(node *inode) { m.change(nameChange{filepath.Dir(to), from, to, node}) })

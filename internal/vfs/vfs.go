@@ -5,7 +5,10 @@
 // its name, or the loss of its name, once its directory is.
 package vfs
 
-import "io"
+import (
+	"io"
+	"unsafe"
+)
 
 // FS is a file system. A missing file is reported as [io/fs.ErrNotExist], a full disk as
 // [syscall.ENOSPC].
@@ -22,6 +25,9 @@ type FS interface {
 	Create(path string) (File, error)
 	// Open opens a file that exists, for reading and writing.
 	Open(path string) (File, error)
+	// OpenDirect is Open for a file whose reads and writes go round the system's cache, if they can.
+	// For that, their offsets, lengths and memory must be multiples of Alignment.
+	OpenDirect(path string) (File, error)
 	// Rename moves a file within its directory, atomically replacing any file of the new name.
 	Rename(from, to string) error
 	Remove(path string) error
@@ -37,6 +43,16 @@ type File interface {
 	// Sync makes the contents and the size durable. If it fails, what had been written may be lost
 	// even though it can still be read and a later Sync succeeds.
 	Sync() error
+}
+
+// Alignment is the grain of direct reads and writes.
+const Alignment = 4096
+
+// Aligned returns memory that is fit for direct reads and writes.
+func Aligned(size int) []byte {
+	room := make([]byte, size+Alignment)
+	skip := -uintptr(unsafe.Pointer(&room[0])) % Alignment
+	return room[skip:][:size:size]
 }
 
 // ReadFile returns the whole of a file.
