@@ -9,12 +9,17 @@ import (
 	"aurora-sql/internal/types"
 )
 
-// columnFields are the fields of one column in a run: every stride-th span, from the first.
+// columnFields are some fields of one column of a run.
 type columnFields struct {
 	buffer []byte
-	spans  []span
-	stride int
+	bounds []uint32 // from those of the first field
+	step   int
+	count  int
 	null   string
+}
+
+func (f *columnFields) at(i int) (start, end uint32) {
+	return f.bounds[i*f.step] + 1, f.bounds[i*f.step+1]
 }
 
 // A tightLoop appends fields for as long as they are of its type's usual form, and says how many it
@@ -41,18 +46,20 @@ func tightLoopFor(t types.Type, null string) tightLoop {
 // convertColumn appends one column of the first lines of the run. It returns how many of them come
 // before the first fault.
 func (d *Decoder) convertColumn(column, lines int) int {
-	width, v, loop := len(d.columns), d.out.Columns[column], d.loops[column]
-	nullable := !flag(d.options.forceNotNull, column)
-	d.column = columnFields{buffer: d.in.buffer, stride: width, null: d.options.null}
+	v, loop, nullable := d.out.Columns[column], d.loops[column], !flag(d.options.forceNotNull, column)
+	fields := &d.column
+	*fields = columnFields{buffer: d.in.buffer, step: d.run.lineStep, null: d.options.null}
 	for line := 0; line < lines; line++ {
+		fields.bounds, fields.count = d.run.bounds[line*fields.step+column*d.run.columnStep:], lines-line
+		taken := 0
 		if loop != nil {
-			d.column.spans = d.spans[line*width+column : lines*width]
-			if line += loop(v, &d.column); line == lines {
-				break
-			}
+			taken = loop(v, fields)
 		}
-		field := d.spans[line*width+column]
-		switch text := d.in.buffer[field.start:field.end]; {
+		if line += taken; line == lines {
+			break
+		}
+		start, end := fields.at(taken)
+		switch text := d.in.buffer[start:end]; {
 		case !nullable || string(text) != d.options.null:
 			if d.parsers[column](v, text) != nil {
 				return line
@@ -67,41 +74,59 @@ func (d *Decoder) convertColumn(column, lines int) int {
 }
 
 func takeStrings(v *train.Vector, fields *columnFields) (taken int) {
-	bytes, offsets := v.Bytes, v.Offsets
-	for i := 0; i < len(fields.spans); i += fields.stride {
-		text := fields.buffer[fields.spans[i].start:fields.spans[i].end]
+	first, _ := fields.at(0)
+	_, last := fields.at(fields.count - 1)
+	v.Bytes, v.Offsets = slices.Grow(v.Bytes, int(last-first)+overrun), slices.Grow(v.Offsets, fields.count)
+	ends := v.Offsets[len(v.Offsets):][:fields.count]
+	taken = copyStrings(v.Bytes[:cap(v.Bytes)], len(v.Bytes), ends, fields)
+	v.Offsets = v.Offsets[:len(v.Offsets)+taken]
+	v.Bytes = v.Bytes[:v.Offsets[len(v.Offsets)-1]]
+	return taken
+}
+
+// overrun is how far copyStrings may read and write past the end of a string.
+const overrun = 32
+
+// copyStringsPortable copies fields to a place, and notes where each ends, until one is NULL.
+func copyStringsPortable(to []byte, at int, ends []uint32, fields *columnFields) (taken int) {
+	for ; taken < len(ends); taken++ {
+		start, end := fields.at(taken)
+		text := fields.buffer[start:end]
 		if string(text) == fields.null {
 			break
 		}
-		bytes = append(bytes, text...)
-		offsets = append(offsets, uint32(len(bytes)))
+		at += copy(to[at:], text)
+		ends[taken] = uint32(at)
 	}
-	taken = len(offsets) - len(v.Offsets)
-	v.Bytes, v.Offsets = bytes, offsets
 	return taken
 }
 
 // spareInts is room after a column's integers for one from each field.
 func spareInts(v *train.Vector, fields *columnFields) []int64 {
-	count := (len(fields.spans) + fields.stride - 1) / fields.stride
-	v.Ints = slices.Grow(v.Ints, count)
-	return v.Ints[len(v.Ints):][:count]
+	v.Ints = slices.Grow(v.Ints, fields.count)
+	return v.Ints[len(v.Ints):][:fields.count]
 }
 
 // takeIntegers takes unsigned numbers that are too short to overflow.
 func takeIntegers(v *train.Vector, fields *columnFields) (taken int) {
-	values, safeDigits := spareInts(v, fields), 2*uint32(v.Type.Size())
+	taken = parseDigits(spareInts(v, fields), 2*uint32(v.Type.Size()), fields)
+	v.Ints = v.Ints[:len(v.Ints)+taken]
+	return taken
+}
+
+// parseDigitsPortable reads fields until one is not digits, from one to a limit of at most 16.
+func parseDigitsPortable(values []int64, limit uint32, fields *columnFields) (taken int) {
 	for ; taken < len(values); taken++ {
-		field := fields.spans[taken*fields.stride]
-		size := field.end - field.start
-		if size-1 >= safeDigits {
+		start, end := fields.at(taken)
+		size := end - start
+		if size-1 >= limit {
 			break
 		}
 		head := (size-1)%8 + 1
-		n, ok := digitsValue(leadingDigits(fields.word(field.start), head))
+		n, ok := digitsValue(leadingDigits(fields.word(start), head))
 		if size > 8 && ok {
 			var tail uint64
-			tail, ok = digitsValue(fields.word(field.start+head) ^ zeroDigits)
+			tail, ok = digitsValue(fields.word(start+head) ^ zeroDigits)
 			n = n*1e8 + tail
 		}
 		if !ok {
@@ -109,7 +134,6 @@ func takeIntegers(v *train.Vector, fields *columnFields) (taken int) {
 		}
 		values[taken] = int64(n)
 	}
-	v.Ints = v.Ints[:len(v.Ints)+taken]
 	return taken
 }
 
@@ -121,25 +145,25 @@ func takeTimestamps(v *train.Vector, fields *columnFields) (taken int) {
 	var known [3]uint64 // the text of second, in overlapping words; no field starts with a NUL
 	var second int64
 	for ; taken < len(values); taken++ {
-		field := fields.spans[taken*fields.stride]
-		point := field.start + wholeSize
-		if field.end < point || field.end > point+1+fractionDigits {
+		start, end := fields.at(taken)
+		text, size := (*[wholeSize + 1 + 8]byte)(fields.buffer[start:]), end-start
+		if size-wholeSize > 1+fractionDigits {
 			break
 		}
-		a, b, c := fields.word(field.start), fields.word(field.start+8), fields.word(point-8)
+		a, b, c := le.Uint64(text[:]), le.Uint64(text[8:]), le.Uint64(text[wholeSize-8:])
 		if a != known[0] || b != known[1] || c != known[2] {
 			var ok bool
-			if second, ok = parseSecond(fields.buffer[field.start:point]); !ok {
+			if second, ok = parseSecond(text[:wholeSize]); !ok {
 				break
 			}
 			known = [3]uint64{a, b, c}
 		}
 		values[taken] = second
-		if field.end > point {
+		if size > wholeSize {
 			// Between two leading zeros and as many trailing ones as it takes, the digits count microseconds.
-			digits := field.end - point - 1
-			micros, ok := digitsValue(leadingDigits(fields.word(point+1), digits) >> (8 * (fractionDigits - digits) % 64))
-			if !ok || digits == 0 || fields.buffer[point] != '.' {
+			digits := size - wholeSize - 1
+			micros, ok := digitsValue(leadingDigits(le.Uint64(text[wholeSize+1:]), digits) >> (8 * (fractionDigits - digits) % 64))
+			if !ok || digits == 0 || text[wholeSize] != '.' {
 				break
 			}
 			values[taken] += int64(micros)
@@ -163,8 +187,10 @@ func parseSecond(text []byte) (int64, bool) {
 
 // word is the eight bytes at a position, the first lowest. Near the end it relies on the padding.
 func (f *columnFields) word(position uint32) uint64 {
-	return binary.LittleEndian.Uint64(f.buffer[position : int(position)+8])
+	return le.Uint64(f.buffer[position : int(position)+8])
 }
+
+var le = binary.LittleEndian
 
 const zeroDigits = 0x3030303030303030
 

@@ -50,9 +50,11 @@ type workspace struct {
 	in        input
 	out       *train.Train
 	vectors   []*train.Vector // those of out, and any that an earlier train had besides
-	spans     []span          // the fields of a run of plain lines
-	column    columnFields    // one column of those
-	fields    []field         // the fields of one line
+	stops     []uint32        // the positions of those ahead, after that of the last one taken
+	bounds    []uint32        // two for each field of a run that has quotes
+	run       run
+	column    columnFields // one column of the run
+	fields    []field      // the fields of one line
 	unescaped []byte
 }
 

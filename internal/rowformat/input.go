@@ -24,6 +24,7 @@ type input struct {
 	buffer     []byte
 	start, end int
 	stops      []uint64 // a bit for each byte of the buffer, if the format has stops
+	isASCII    bool     // no byte of it needs its encoding checked
 	atEOF      bool
 }
 
@@ -55,7 +56,7 @@ func (in *input) fill(source io.Reader, set *stopSet) error {
 	in.buffer[in.end] = 0
 	if set != nil {
 		first := unmarked / blockSize
-		markStops(in.stops[first:in.end/blockSize+1], in.buffer[first*blockSize:], set)
+		in.isASCII = markStops(in.stops[first:in.end/blockSize+1], in.buffer[first*blockSize:], set) && (first == 0 || in.isASCII)
 	}
 	if in.atEOF = errors.Is(err, io.EOF); in.atEOF {
 		return nil

@@ -53,8 +53,7 @@ func (d *Decoder) findLineEnd() (length, skip int, err error) {
 		}
 	}
 	for {
-		stop, _ := stopsFrom(d.in.stops, d.in.start+search.offset).next(d.in.stops)
-		search.offset = stop - d.in.start
+		search.offset = nextStop(d.in.stops, d.in.start+search.offset) - d.in.start
 		rest := data[search.offset:]
 		if len(rest) == 0 {
 			if d.in.atEOF {

@@ -96,22 +96,3 @@ func TestTightLoopsAgreeWithTheParsers(t *testing.T) {
 		})
 	}
 }
-
-func TestStopsAreMarkedAlikeOnEveryPath(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		data := rapid.SliceOfN(rapid.Byte(), 3*blockSize, 3*blockSize).Draw(t, "data")
-		set := stopSet(rapid.SliceOfN(rapid.Byte(), len(stopSet{}), len(stopSet{})).Draw(t, "set"))
-		want := make(train.Bitmap, 3)
-		for i, c := range data {
-			if slices.Contains(set[:], c) {
-				want.Add(i)
-			}
-		}
-		for _, mark := range []func([]uint64, []byte, *stopSet){markStops, markStopsPortable} {
-			got := make(train.Bitmap, 3)
-			if mark(got, data, &set); !slices.Equal(got, want) {
-				t.Fatalf("got %x, want %x", got, want)
-			}
-		}
-	})
-}

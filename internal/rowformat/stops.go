@@ -18,18 +18,20 @@ func (o *Options) stopSet() stopSet {
 	return stopSet{0, '\n', '\r', o.delimiter, '\\', '\\'}
 }
 
-// markStopsPortable sets a bit for each byte of data that is in the set. Data has a whole block
-// for each word of the bitmap.
-func markStopsPortable(bitmap []uint64, data []byte, set *stopSet) {
+// markStopsPortable sets a bit for each byte of data that is in the set, and reports whether all are
+// ASCII. Data has a whole block for each word of the bitmap.
+func markStopsPortable(bitmap []uint64, data []byte, set *stopSet) (isASCII bool) {
 	const (
 		ones   = 0x0101010101010101
 		low7   = 0x7f * ones
 		gather = 0x0102040810204080 // moves the low bit of each byte into the top byte
 	)
+	var all uint64
 	for i := range bitmap {
 		var marks uint64
 		for offset := 0; offset < blockSize; offset += 8 {
 			word := binary.LittleEndian.Uint64(data[i*blockSize+offset:])
+			all |= word
 			differs := ^uint64(0) // in the top bit of each byte
 			for _, stop := range set {
 				x := word ^ uint64(stop)*ones
@@ -39,24 +41,30 @@ func markStopsPortable(bitmap []uint64, data []byte, set *stopSet) {
 		}
 		bitmap[i] = marks
 	}
+	return all&^low7 == 0
 }
 
-// stopCursor walks the set bits of a bitmap.
-type stopCursor struct {
-	word int
-	left uint64 // the bits of that word that are yet to come
-}
-
-func stopsFrom(bitmap []uint64, position int) stopCursor {
-	return stopCursor{position / blockSize, bitmap[position/blockSize] & (^uint64(0) << (position % blockSize))}
-}
-
-// next gives the position of the next stop, and the cursor after it. There must be one: the input
-// ends with a sentinel.
-func (c stopCursor) next(bitmap []uint64) (int, stopCursor) {
-	for c.left == 0 {
-		c.word++
-		c.left = bitmap[c.word]
+// listStopsPortable lists the positions of the set bits from one position on. It takes whole words
+// for as long as the list has room for any word.
+func listStopsPortable(list []uint32, bitmap []uint64, from int) (count int) {
+	mask := ^uint64(0) << (from % blockSize)
+	for word := from / blockSize; word < len(bitmap) && count+blockSize <= len(list); word++ {
+		for left := bitmap[word] & mask; left != 0; left &= left - 1 {
+			list[count] = uint32(word*blockSize + bits.TrailingZeros64(left))
+			count++
+		}
+		mask = ^uint64(0)
 	}
-	return c.word*blockSize + bits.TrailingZeros64(c.left), stopCursor{c.word, c.left & (c.left - 1)}
+	return count
+}
+
+// nextStop is the first set bit at or after a position. There must be one: the input ends with a sentinel.
+func nextStop(bitmap []uint64, position int) int {
+	word := position / blockSize
+	left := bitmap[word] & (^uint64(0) << (position % blockSize))
+	for left == 0 {
+		word++
+		left = bitmap[word]
+	}
+	return word*blockSize + bits.TrailingZeros64(left)
 }

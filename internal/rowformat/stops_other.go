@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package rowformat
-
-func markStops(bitmap []uint64, data []byte, set *stopSet) { markStopsPortable(bitmap, data, set) }
