@@ -42,11 +42,52 @@ func (b *batch) include(row, slot int32) {
 	b.rows, b.slots = append(b.rows, row), append(b.slots, slot)
 }
 
+// keepTrue makes b the rows of another batch in which a column is true. It writes every row down and
+// moves on only after a match, so that there is no branch to mispredict.
+func (b *batch) keepTrue(from *batch, column *train.Vector) {
+	rows, slots := b.roomFor(from)
+	count, values, given := 0, column.Ints, from.slots[:len(from.rows)]
+	for i, row := range from.rows {
+		rows[count], slots[count] = row, given[i]
+		count += int(values[row] & 1)
+	}
+	if *b = from.with(rows[:count], slots[:count]); column.MayHaveNulls() {
+		b.keepNotNull(b, column)
+	}
+}
+
+// keepNotNull is keepTrue for the rows in which a column is not NULL. It may work in place.
+func (b *batch) keepNotNull(from *batch, column *train.Vector) {
+	rows, slots := b.roomFor(from)
+	count := 0
+	for i, row := range from.rows {
+		if rows[count], slots[count] = row, from.slots[i]; !column.IsNull(int(row)) {
+			count++
+		}
+	}
+	*b = from.with(rows[:count], slots[:count])
+}
+
+func (b *batch) roomFor(other *batch) (rows, slots []int32) {
+	n := len(other.rows)
+	return slices.Grow(b.rows[:0], n)[:n], slices.Grow(b.slots[:0], n)[:n]
+}
+
+func (b *batch) with(rows, slots []int32) batch {
+	return batch{columns: b.columns, diffs: b.diffs, rows: rows, slots: slots, arrival: b.arrival}
+}
+
 // call is a state and the choice of the rows that it sees.
 type call[S callState] struct {
 	state  S
-	filter int   // a column that must be true, or graph.None
+	filter int   // its index among the filters, or graph.None
 	strict []int // columns that must not be NULL
+}
+
+// filter is the rows in which a column is true, which are picked once for all the calls that want them.
+type filter struct {
+	column int
+	passed batch
 }
 
 // callList is the part that a Set and a Running have in common.
@@ -55,6 +96,7 @@ type callList[S callState] struct {
 	slots int32
 	added int64
 
+	filters       []filter
 	given, chosen batch
 	failures      []Failure
 }
@@ -66,7 +108,13 @@ type Failure struct {
 }
 
 func (s *callList[S]) include(a arguments, f form, kept S) {
-	s.calls = append(s.calls, call[S]{kept, a.Filter, f.strict(a.Args)})
+	at := graph.None
+	if a.Filter != graph.None {
+		if at = slices.IndexFunc(s.filters, func(f filter) bool { return f.column == a.Filter }); at < 0 {
+			at, s.filters = len(s.filters), append(s.filters, filter{column: a.Filter})
+		}
+	}
+	s.calls = append(s.calls, call[S]{kept, at, f.strict(a.Args)})
 }
 
 func (s *callList[S]) grow() {
@@ -83,6 +131,10 @@ func (s *callList[S]) Calls() int { return len(s.calls) }
 func (s *callList[S]) Add(t *train.Train, rows, slots []int32) {
 	s.given = batch{columns: t.Columns, diffs: t.Diffs, rows: rows, slots: slots[:len(rows)], arrival: s.added}
 	s.added += int64(len(rows))
+	for i := range s.filters {
+		f := &s.filters[i]
+		f.passed.keepTrue(&s.given, t.Columns[f.column])
+	}
 	for i := range s.calls {
 		s.calls[i].state.add(s.choose(&s.calls[i]))
 	}
@@ -92,26 +144,15 @@ func (s *callList[S]) Add(t *train.Train, rows, slots []int32) {
 func (s *callList[S]) choose(c *call[S]) *batch {
 	b := &s.given
 	if c.filter != graph.None {
-		b = s.narrow(b, b.columns[c.filter], true)
+		b = &s.filters[c.filter].passed
 	}
 	for _, column := range c.strict {
 		if b.columns[column].MayHaveNulls() {
-			b = s.narrow(b, b.columns[column], false)
+			s.chosen.keepNotNull(b, b.columns[column])
+			b = &s.chosen
 		}
 	}
 	return b
-}
-
-// narrow keeps the rows in which a column is not NULL and, if need be, true. It may work in place.
-func (s *callList[S]) narrow(b *batch, column *train.Vector, mustBeTrue bool) *batch {
-	rows, slots := slices.Grow(s.chosen.rows[:0], len(b.rows)), slices.Grow(s.chosen.slots[:0], len(b.rows))
-	for i, row := range b.rows {
-		if !column.IsNull(int(row)) && (!mustBeTrue || column.Ints[row] != 0) {
-			rows, slots = append(rows, row), append(slots, b.slots[i])
-		}
-	}
-	s.chosen = batch{columns: b.columns, diffs: b.diffs, rows: rows, slots: slots, arrival: b.arrival}
-	return &s.chosen
 }
 
 // Results appends a row for each slot to out, which has a column for each call. The slots stay as
