@@ -76,7 +76,7 @@ func orderOf(kind types.Kind) order {
 	case types.Floats:
 		return fixedOrder[float64]{compareFloats}
 	case types.Decimals:
-		return fixedOrder[number]{number.Compare}
+		return numericOrder{fixedOrder[number]{number.Compare}}
 	case types.Intervals:
 		return fixedOrder[datetime.Interval]{datetime.Interval.Compare}
 	}

@@ -15,6 +15,8 @@ func numericFunctions() []function {
 	list := []function{
 		def("round", numeric, binary(func(d number, scale int64) (number, error) { return d.Round(int(scale)) }), numeric, types.Int4),
 		def("trunc", numeric, binary(func(d number, scale int64) (number, error) { return d.Trunc(int(scale)) }), numeric, types.Int4),
+		def("+", numeric, addNumerics(1, number.Add), numeric, numeric),
+		def("-", numeric, addNumerics(-1, number.Sub), numeric, numeric),
 		def("*", numeric, kernel(multiplyNumerics), numeric, numeric),
 		def("scale", types.Int4, unary(scaleOf), numeric),
 		def("min_scale", types.Int4, unary(func(d number) (int64, error) { return scaleOf(d.Normalize()) }), numeric),
@@ -32,8 +34,7 @@ func numericFunctions() []function {
 		list = append(list, def(name, numeric, k, numeric))
 	}
 	for name, f := range map[string]func(a, b number) (number, error){
-		"+": number.Add, "-": number.Sub, "/": number.Div,
-		"%": number.Mod, "mod": number.Mod, "div": number.DivTrunc,
+		"/": number.Div, "%": number.Mod, "mod": number.Mod, "div": number.DivTrunc,
 		"^": number.Pow, "pow": number.Pow, "power": number.Pow,
 		"log": func(base, d number) (number, error) { return d.Log(base) },
 		"gcd": numericGCD, "lcm": numericLCM,
@@ -41,26 +42,6 @@ func numericFunctions() []function {
 		list = append(list, def(name, numeric, binary(f), numeric, numeric))
 	}
 	return list
-}
-
-// multiplyNumerics does the commonest case, a short product of short factors, without a call.
-func multiplyNumerics(c *Call) {
-	const shortScale = 100
-	a, am := argument[number](c, 0)
-	b, bm := argument[number](c, 1)
-	out := Resize[number](c.out, c.rows)
-	for row := range out {
-		x, xScale, xSmall := a[row&am].Small()
-		y, yScale, ySmall := b[row&bm].Small()
-		if xSmall && ySmall && x == int64(int32(x)) && y == int64(int32(y)) && xScale+yScale <= shortScale {
-			out[row] = decimal.New(x*y, xScale+yScale)
-		} else if !c.skips(row) {
-			var err error
-			if out[row], err = a[row&am].Mul(b[row&bm]); err != nil {
-				c.fail(row, err)
-			}
-		}
-	}
 }
 
 func scaleOf(d number) (int64, error) {

@@ -2,7 +2,7 @@
 //
 // A Parser or Formatter is chosen once for a column, and then works straight on its vector without
 // allocating. Parsers apply the type's modifier as an assignment does. Parse, ParseBinary and Format
-// do the same for a lone value, such as a literal or a parameter. Those of arrays keep scratch space, so
+// do the same for a lone value, such as a literal or a parameter. Some keep scratch space, so
 // none may be shared between goroutines.
 package codec
 
@@ -15,7 +15,7 @@ import (
 // Parser appends to dst the value that data spells. If it fails, it leaves dst as it was.
 type Parser func(dst *train.Vector, data []byte) error
 
-// Formatter appends to dst a row of v that is not NULL.
+// Formatter appends to dst a row of v that is not NULL. It may overwrite the spare capacity of dst.
 type Formatter func(dst []byte, v *train.Vector, row int) []byte
 
 // Parse reads a value in the text format.

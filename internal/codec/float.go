@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"strconv"
 
+	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -28,6 +29,15 @@ func floatFormatOf(kind types.Kind) floatFormat {
 // append writes the fewest digits that can only mean f.
 func (format floatFormat) append(dst []byte, f float64) []byte {
 	size := math.Abs(f)
+	// No two decimals of 15 digits mean the same double, so one that gives f back is its shortest.
+	if format.bitSize == 64 && size >= format.plainFrom && size < 1e9 {
+		if millionths := int64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
+			if f < 0 {
+				dst = append(dst, '-')
+			}
+			return decimal.AppendFraction(decimal.AppendInt(dst, millionths/1e6), uint64(millionths%1e6))
+		}
+	}
 	switch {
 	case math.IsInf(f, 1):
 		return append(dst, "Infinity"...)

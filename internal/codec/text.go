@@ -1,8 +1,6 @@
 package codec
 
 import (
-	"strconv"
-
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/train"
@@ -105,7 +103,7 @@ func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	case types.Bool:
 		return func(dst []byte, v *train.Vector, row int) []byte { return append(dst, "ft"[v.Ints[row]]) }
 	case types.Int2, types.Int4, types.Int8:
-		return func(dst []byte, v *train.Vector, row int) []byte { return strconv.AppendInt(dst, v.Ints[row], 10) }
+		return func(dst []byte, v *train.Vector, row int) []byte { return decimal.AppendInt(dst, v.Ints[row]) }
 	case types.Float4, types.Float8:
 		format := floatFormatOf(t.Kind)
 		return func(dst []byte, v *train.Vector, row int) []byte { return format.append(dst, v.Floats[row]) }
@@ -114,11 +112,9 @@ func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	case types.Date:
 		return func(dst []byte, v *train.Vector, row int) []byte { return datetime.AppendDate(dst, v.Ints[row]) }
 	case types.Timestamp:
-		return func(dst []byte, v *train.Vector, row int) []byte { return datetime.AppendTimestamp(dst, v.Ints[row]) }
+		return timestampFormatter(datetime.AppendTimestamp)
 	case types.Timestamptz:
-		return func(dst []byte, v *train.Vector, row int) []byte {
-			return datetime.AppendTimestamptz(dst, v.Ints[row], zone)
-		}
+		return timestampFormatter(func(dst []byte, instant int64) []byte { return datetime.AppendTimestamptz(dst, instant, zone) })
 	case types.Interval:
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			return datetime.AppendInterval(dst, v.Intervals[row])

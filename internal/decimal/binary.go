@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"aurora-sql/internal/sqlerr"
@@ -25,6 +26,9 @@ const (
 
 // AppendWire appends the number in the protocol's binary format.
 func (d Decimal) AppendWire(dst []byte) []byte {
+	if d.isSmall() && d.coefficient != 0 {
+		return d.appendSmallWire(dst)
+	}
 	switch d {
 	case NaN():
 		return appendWireHeader(dst, 0, 0, wireNaN, 0)
@@ -58,6 +62,36 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 		dst = binary.BigEndian.AppendUint16(dst, group)
 	}
 	return dst
+}
+
+// appendSmallWire finds the groups by arithmetic, four to a word.
+func (d Decimal) appendSmallWire(dst []byte) []byte {
+	padding := -int(d.scale) & (groupDigits - 1)
+	var upper uint64
+	carry, lower := bits.Mul64(magnitude(d.coefficient), powers[padding])
+	if carry != 0 || lower >= 1e16 {
+		upper, lower = bits.Div64(carry, lower, 1e16)
+		upper = fourGroups(upper)
+	}
+	lower = fourGroups(lower)
+	places := 4 // the groups that the two words have room for
+	if upper == 0 {
+		upper, lower = lower, 0
+	} else {
+		places = 8
+	}
+	unused := uint(bits.LeadingZeros64(upper)) &^ 15
+	upper, lower = upper<<unused|lower>>(64-unused), lower<<unused
+	weight := places - 1 - int(unused/16) - (int(d.scale)+padding)/groupDigits
+	sign := int(d.coefficient>>63) & wireNegative
+	if lower == 0 {
+		groups := 4 - bits.TrailingZeros64(upper)/16
+		dst = appendWireHeader(dst, groups, weight, sign, int(d.scale))
+		return binary.BigEndian.AppendUint64(dst, upper)[:len(dst)+2*groups]
+	}
+	groups := 8 - bits.TrailingZeros64(lower)/16
+	dst = appendWireHeader(dst, groups, weight, sign, int(d.scale))
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, upper), lower)[:len(dst)+2*groups]
 }
 
 func appendWireHeader(dst []byte, groups, weight, sign, scale int) []byte {

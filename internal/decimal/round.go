@@ -75,3 +75,11 @@ func (d Decimal) Int64() (n int64, ok bool) {
 }
 
 func (d Decimal) isWhole() bool { return d.Normalize().Scale() == 0 }
+
+// Widen gives the same value with a greater scale, if it is then still small. Otherwise it gives d.
+func (d Decimal) Widen(scale int) Decimal {
+	if widened, _, scale, ok := alignSmall(d, New(0, scale)); ok {
+		return New(widened, scale)
+	}
+	return d
+}

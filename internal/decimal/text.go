@@ -133,7 +133,7 @@ func (d Decimal) appendDigits(dst []byte) []byte {
 	if d.large != nil {
 		return new(big.Int).Abs(d.large).Append(dst, 10)
 	}
-	return strconv.AppendUint(dst, magnitude(d.coefficient), 10)
+	return appendPadded(dst, magnitude(d.coefficient), 1)
 }
 
 // AppendText appends the number as PostgreSQL shows it.
@@ -146,6 +146,10 @@ func (d Decimal) AppendText(dst []byte) []byte {
 	}
 	if d.IsInf() {
 		return append(dst, "Infinity"...)
+	}
+	if size := magnitude(d.coefficient); d.large == nil && d.scale > 0 && d.scale <= smallDigits {
+		dst = append(appendPadded(dst, size/powers[d.scale], 1), '.')
+		return appendPadded(dst, size%powers[d.scale], int(d.scale))
 	}
 	start := len(dst)
 	dst = d.appendDigits(dst)
