@@ -87,6 +87,8 @@ func (q *persistent) finishCommit() error {
 		case err != nil:
 		case next == nil || next.next.Position > q.stamp.Position:
 			err = q.completeUpTo(q.stamp.Position)
+		case next.starved:
+			next.leave()
 		default:
 			_, err = q.stepAndMark(q.limit)
 		}
@@ -94,8 +96,23 @@ func (q *persistent) finishCommit() error {
 			return err
 		}
 	}
+	q.passOver()
 	defer q.engine.scheduler.wake(&q.task)
 	return q.publish()
+}
+
+// passOver takes a query that sleeps past the commits that it has not been woken for.
+func (q *persistent) passOver() {
+	reached, err := q.frontier(min(q.lastInput(), q.engine.log.Head().Position))
+	if err != nil || reached <= q.done.Load() {
+		return
+	}
+	q.done.Store(reached)
+	for _, s := range q.live {
+		if m, d := s.sleeper(); m != nil {
+			m.count(d.rows)
+		}
+	}
 }
 
 func archiveGraph(a *state.Archive, g *graph.Graph) {

@@ -81,11 +81,12 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	c.resume, c.stop = iter.Pull(c.coroutine)
 	c.release = []func(){c.stop, c.alarm.cancel, c.heartbeat.cancel, c.discard}
 	if c.continuous() {
-		c.release = append(c.release, c.subscribe(c.wake.raise), e.register(c.pipeline))
+		c.release = append(c.release, c.subscribe(c.wake.raise, false), e.register(c.pipeline))
 	}
 	if limit > 0 {
 		c.release = append(c.release, e.clock.AfterFunc(datetime.ToDuration(limit), func() {
 			c.endAt.Store(e.log.Head().Position)
+			c.demand(c.endAt.Load())
 			c.wake.raise()
 		}))
 	}
@@ -120,7 +121,9 @@ func (c *Cursor) Newest(ctx context.Context) (int64, error) {
 	if err := c.keepTime(ctx, map[*persistent]bool{}); err != nil {
 		return 0, err
 	}
-	return c.engine.Newest()
+	position, err := c.engine.Newest()
+	c.demand(position)
+	return position, err
 }
 
 // Reached reports whether Next has returned all the rows of the commits up to a position, and of any
@@ -214,7 +217,7 @@ func (c *Cursor) run() error {
 		if c.finished() || c.done.Load() >= c.endAt.Load() {
 			break
 		}
-		if !c.yield(nil) {
+		if c.rest(false); !c.yield(nil) {
 			return errClosed
 		}
 	}
@@ -248,6 +251,11 @@ func (c *Cursor) poll() error {
 }
 
 func (*Cursor) beginCommit(int64) {}
+
+// mayShare is false of a cursor that reports on every commit.
+func (c *Cursor) mayShare() bool { return !c.result.spec.Progress }
+
+func (*Cursor) storedMarks() ([]int, *train.Train) { return nil, nil }
 
 func (c *Cursor) rowFailed(cause error) {
 	if !c.warnedOfError {

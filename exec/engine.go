@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/clock"
@@ -37,6 +38,10 @@ type Engine struct {
 	spins     broadcast // of a persistent query that has begun to spin
 	defining  lock
 
+	batchBytes int64        // the most that a feed reads in a turn
+	batched    atomic.Int64 // the size of the batches that members hold
+	started    atomic.Bool
+
 	mu          sync.Mutex
 	streams     map[uint64]*stream
 	queries     map[int64]*pipeline // the continuous ones
@@ -50,7 +55,7 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 		defining: make(lock, 1), upkeep: upkeep{saving: make(lock, 1), wake: make(signal, 1), cancel: func() {}},
 		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
 	}
-	e.scheduler = newScheduler(e.now)
+	e.scheduler, e.batchBytes = newScheduler(e.now), batchBytes(budget.Status().Limit)
 	e.loadLedgers()
 	return e
 }

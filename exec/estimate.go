@@ -75,14 +75,15 @@ func (est *estimate) update(now int64, seconds float64) {
 	fresh := est.arrived.add(q.arrived(), fade)
 	est.seconds = est.seconds*fade + seconds
 	var waiting int64
+	position := q.position()
 	for _, s := range q.live {
-		waiting += s.queued()
+		waiting += s.stream.stored.RowsAfter(position)
 	}
 	if est.quiet, est.delay = est.quiet+1, 0; fresh > 0 || waiting > 0 {
 		est.quiet = 0
 	}
 	if waiting > 0 {
-		est.delay = now - q.firstTimeAfter(q.done.Load())
+		est.delay = now - q.firstTimeAfter(position)
 	}
 	est.measureBoxes(fade)
 

@@ -19,10 +19,12 @@ const (
 	maxCredit = 1 << 20
 )
 
-// pace lets the writers upstream of a lagging query add one row for every two that it reads, so
+// pace lets the writers upstream of a lagging query, or feed, add one row for every two that it reads, so
 // that it catches up without their ever being stopped.
 type pace struct {
-	query   *persistent
+	engine  *Engine
+	reads   []*stream
+	moved   *broadcast       // after each slice of the work
 	inputs  map[*stream]bool // all that are upstream; set when it first lags
 	lagging atomic.Bool
 	credit  atomic.Int64
@@ -34,29 +36,33 @@ type laggards struct {
 	list atomic.Pointer[[]*pace] // replaced, never changed, so that a writer needs no lock
 }
 
-// update is told of each slice of the query's work.
-func (p *pace) update(rows int64, more bool) {
-	q := p.query
+// lags reports whether a query that has more input is too far behind.
+func (q *persistent) lags() bool {
 	tolerated := toleratedLag
 	if len(q.quality().Loss) > 0 {
 		tolerated = toleratedLossyLag
 	}
-	p.set(more && q.engine.log.Head().Time-q.stamp.Time > tolerated)
+	return q.engine.log.Head().Time-q.stamp.Time > tolerated
+}
+
+// update is told of each slice of the work.
+func (p *pace) update(rows int64, lagging bool) {
+	p.set(lagging)
 	if p.lagging.Load() && p.credit.Load() < maxCredit {
 		p.credit.Add(rows / 2)
 	}
 }
 
-// set is called with the query's lock held.
+// set is called by one goroutine at a time.
 func (p *pace) set(lagging bool) {
 	if p.lagging.Swap(lagging) == lagging {
 		return
 	}
 	if p.credit.Store(0); p.inputs == nil {
 		p.inputs = map[*stream]bool{}
-		p.addInputs(p.query)
+		p.addInputs(p.reads)
 	}
-	all := &p.query.engine.laggards
+	all := &p.engine.laggards
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	list := slices.DeleteFunc(slices.Clone(all.now()), func(other *pace) bool { return other == p })
@@ -66,11 +72,11 @@ func (p *pace) set(lagging bool) {
 	all.list.Store(&list)
 }
 
-func (p *pace) addInputs(q *persistent) {
-	for _, s := range q.live {
-		if !p.inputs[s.stream] {
-			if p.inputs[s.stream] = true; s.stream.producer() != nil {
-				p.addInputs(s.stream.producer())
+func (p *pace) addInputs(streams []*stream) {
+	for _, s := range streams {
+		if !p.inputs[s] {
+			if p.inputs[s] = true; s.producer() != nil {
+				p.addInputs(s.producer().inputs())
 			}
 		}
 	}
@@ -105,7 +111,7 @@ func (e *Engine) Admit(ctx context.Context, relation *catalog.Relation, rows int
 
 func (p *pace) spend(ctx context.Context, rows int64) error {
 	moved := make(signal, 1)
-	defer p.query.derived.progress.subscribe(moved.raise)()
+	defer p.moved.subscribe(moved.raise)()
 	for p.lagging.Load() && p.credit.Load() <= 0 {
 		select {
 		case <-moved:

@@ -36,7 +36,7 @@ func laggingQuery(t *testing.T) *persistent {
 		e.streams[id].definition.Store(&catalog.Relation{ID: id})
 	}
 	q := &persistent{pipeline: &pipeline{engine: e, live: []*scan{{stream: e.streams[1]}}}, derived: e.streams[0]}
-	q.pace.query, q.stamp.Time = q, log.Head().Time-toleratedLag-1
+	q.pace, q.stamp.Time = pace{engine: e, reads: q.inputs(), moved: &q.derived.progress}, log.Head().Time-toleratedLag-1
 	return q
 }
 
@@ -52,7 +52,7 @@ func TestWritersGetHalfOfWhatALaggingQueryReads(t *testing.T) {
 			}
 		}
 		work := func(rows int64, more bool) {
-			q.pace.update(rows, more)
+			q.pace.update(rows, more && q.lags())
 			q.derived.progress.notify()
 		}
 		expect := func(when string, count int, want error) {

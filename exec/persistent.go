@@ -38,6 +38,7 @@ type persistent struct {
 
 	running     lock // held for each slice
 	started     bool
+	replays     bool         // it was there when the server started
 	marks       *train.Train // no rows, and the watermarks last stored
 	timeColumns []int
 
@@ -66,9 +67,8 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 	}
 	q.derived = e.define(relation)
 	wake := func() { e.scheduler.wake(&q.task) }
-	q.task.run, q.alarm, q.pace.query = q.runSlice, alarm{pipeline: q.pipeline, wake: wake}, q
-
-	q.task.urgency = q.urgency
+	q.task.run, q.task.urgency, q.alarm = q.runSlice, q.urgency, alarm{pipeline: q.pipeline, wake: wake}
+	q.pace, q.pacesWriters, q.replays = pace{engine: e, reads: q.inputs(), moved: &q.derived.progress}, true, !e.started.Load()
 	q.running.Lock()
 	defer q.running.Unlock()
 	if old := q.derived.query.Swap(q); old != nil {
@@ -84,7 +84,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 	for _, column := range q.timeColumns {
 		q.marks.Columns[column].Watermark = q.derived.watermark(column)
 	}
-	q.release = []func(){q.subscribe(wake), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
+	q.release = []func(){q.subscribe(wake, relation.IsStream()), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
 	if err := cmp.Or(q.halted, q.checkReplayable(lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
@@ -130,17 +130,21 @@ func (q *persistent) advance() (more bool, err error) {
 		if q.started, err = q.start(); !q.started || err != nil {
 			return false, err
 		}
+		for i := 0; q.replays && i < len(q.live); i++ {
+			q.live[i].join(1, true)
+		}
 	}
 	if err := q.engine.checkRoom(q.derived); err != nil {
 		return false, err
 	}
 	// While an input has failed, the query waits where it is.
 	head := q.engine.log.Head().Position
-	limit, _ := frontier(q.live, min(head, q.ceiling.Load()))
+	limit, failed := frontier(q.live, min(head, q.ceiling.Load()))
 	before, first := q.work.Load(), int64(0)
 	more = true
-	// The meter has read the clock for each box already.
-	for i, end := 0, time.Since(meterEpoch)+sliceTime; more && i < trainsPerSlice && q.meter.since < end; i++ {
+	// The meter has read the clock for each box already. A feed expects a member to finish a batch in a slice.
+	shares := q.shares()
+	for i, end := 0, time.Since(meterEpoch)+sliceTime; more && (shares || i < trainsPerSlice) && q.meter.since < end; i++ {
 		if more, err = q.stepAndMark(limit); err != nil {
 			return false, err
 		}
@@ -152,16 +156,17 @@ func (q *persistent) advance() (more bool, err error) {
 		q.beginCommit(q.done.Load() + 1) // so that an idle query takes its Drop boxes out
 	}
 	q.served(first, more)
-	if q.pace.update(q.work.Load()-before, more); q.presentAt != presented {
+	if q.pace.update(q.work.Load()-before, more && q.lags()); q.presentAt != presented {
 		return more, nil
 	}
 	if q.isDue() {
 		q.engine.upkeep.wake.raise()
 	}
-	if err := q.publish(); err != nil || more || limit < head {
+	if err := q.publish(); err != nil || more || failed != nil {
 		return more, err
 	}
-	return q.alarm.check(), nil
+	q.rest(limit < head && (len(q.timers) > 0 || q.followsClock())) // its alarm has yet to be set
+	return limit == head && q.alarm.check(), nil
 }
 
 func (q *persistent) stepAndMark(limit int64) (more bool, err error) {
@@ -171,7 +176,7 @@ func (q *persistent) stepAndMark(limit int64) (more bool, err error) {
 	}
 	q.work.Add(int64(q.current.train.Len) + rowsPerTrain)
 	// A tick has to reach the derived stream's own _time even if no box passes it on.
-	if !q.silent && q.current.train.Len == 0 {
+	if !q.silent && q.current.isTick {
 		return true, q.write(q.marks)
 	}
 	return true, nil
@@ -289,10 +294,13 @@ func (q *persistent) frontier(head int64) (int64, error) {
 		return 0, err
 	}
 	inputs, err := frontier(q.live, min(head, q.ceiling.Load()))
-	if err != nil || q.lastInput() > complete {
-		return complete, err
+	if err == nil {
+		complete = q.clearUpTo(complete, inputs)
 	}
-	return max(inputs, complete), nil
+	if complete < head {
+		q.demand(head) // whoever asks may wait to be told of its progress
+	}
+	return complete, err
 }
 
 func (q *persistent) deliver(t *train.Train) error {
@@ -330,6 +338,9 @@ func keepPromise(t *train.Train, column int, watermark int64) *train.Train {
 
 func (q *persistent) write(t *train.Train) error {
 	stamp := q.stamp
+	if q.merges {
+		stamp = runOf(stamp)
+	}
 	if first := q.began.position + 1; !q.derived.relation().IsStream() && stamp.Position < first {
 		stamp = commitlog.Stamp{Position: first, Time: q.began.time}
 	}
@@ -337,6 +348,8 @@ func (q *persistent) write(t *train.Train) error {
 }
 
 func (*persistent) rowFailed(error) {}
+
+func (q *persistent) storedMarks() ([]int, *train.Train) { return q.timeColumns, q.marks }
 
 func (q *persistent) describe(status *QueryStatus) {
 	status.Name = q.label

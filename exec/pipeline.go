@@ -44,6 +44,10 @@ type host interface {
 	beginCommit(position int64)
 	// rowFailed is told of each row that is skipped for an error.
 	rowFailed(cause error)
+	// mayShare reports whether the pipeline may read from feeds.
+	mayShare() bool
+	// storedMarks has the watermarks that the host has stored of the result, or is nil if it stores none.
+	storedMarks() (columns []int, marks *train.Train)
 	// describe fills in what the pipeline does not know of itself. Any goroutine may call it.
 	describe(status *QueryStatus)
 }
@@ -65,6 +69,7 @@ type pipeline struct {
 
 	result *result
 	commitState
+	sharing
 
 	// Commits before sendFrom only fill the boxes: the pipeline is silent, and what reaches the
 	// gate is dropped.
@@ -156,19 +161,6 @@ func (p *pipeline) root() *stream {
 	return nil
 }
 
-// subscribe has wake called, until the result is, whenever there may be new input.
-func (p *pipeline) subscribe(wake func()) (cancel func()) {
-	cancels := make([]func(), len(p.scans))
-	for i, s := range p.scans {
-		cancels[i] = s.stream.subscribe(wake)
-	}
-	return func() {
-		for _, cancel := range cancels {
-			cancel()
-		}
-	}
-}
-
 // frontier is the last position, up to a durable one, for which all the given inputs are complete.
 func frontier(scans []*scan, head int64) (int64, error) {
 	for _, s := range scans {
@@ -188,16 +180,17 @@ func (p *pipeline) lastInput() (position int64) {
 	return position
 }
 
-func (p *pipeline) lastInputTime() (time int64) {
+func (p *pipeline) inputs() (streams []*stream) {
 	for _, s := range p.live {
-		time = max(time, s.stream.stored.Last().Time)
+		streams = append(streams, s.stream)
 	}
-	return time
+	return streams
 }
 
 func (p *pipeline) closeReaders() {
+	p.current = nil
 	for _, s := range p.scans {
-		if s.reader != nil {
+		if s.quit(); s.reader != nil {
 			s.reader.Close()
 			s.reader = nil
 		}

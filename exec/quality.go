@@ -11,12 +11,19 @@ const lostScale = 1 << 20
 
 // service is how well a persistent query's output is being served.
 type service struct {
-	oldest atomic.Int64 // the time of the commit that it had got to when it last stopped with input left, or 0
-	delay  atomic.Int64 // that of its latest output
-	lost   atomic.Int64 // the part of its value that is being shed
+	oldest     atomic.Int64 // the time of the commit that it had got to when it last stopped with input left, or 0
+	delay      atomic.Int64 // that of its latest output
+	lastWorked atomic.Int64 // the time of the last commit that it had to run for
+	lost       atomic.Int64 // the part of its value that is being shed
 }
 
 func (q *persistent) quality() qos.Spec { return q.derived.relation().Options.Quality }
+
+// mayShare is false of a query that must not wait for a feed's turn, or whose Drop boxes have to see every row.
+func (q *persistent) mayShare() bool {
+	quality := q.quality()
+	return len(quality.Latency)+len(quality.Loss) == 0 && !q.hasShed && q.drops.droppers.Load() == nil
+}
 
 // served is told of each slice, and the time of the first commit that it worked on, if any.
 func (q *persistent) served(first int64, more bool) {
@@ -24,11 +31,12 @@ func (q *persistent) served(first int64, more bool) {
 		q.oldest.Store(q.stamp.Time)
 	}
 	if first != 0 {
+		q.lastWorked.Store(q.stamp.Time)
 		q.delay.Store(max(0, q.engine.now()-first))
 	}
 	quality := q.quality()
 	q.task.rated.Store(len(quality.Latency) > 0)
-	if len(quality.Loss) > 0 {
+	if q.unshare(); len(quality.Loss) > 0 && !q.shares() {
 		q.install(q.pipeline)
 	}
 	if len(quality.Loss) > 0 && first != 0 || q.drops.inForce.Load().dropsAny() {

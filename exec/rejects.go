@@ -113,13 +113,12 @@ func (p *pipeline) reject(reason Reason, t *train.Train, row int, detail string)
 	for _, s := range p.scans {
 		reject.Inputs = append(reject.Inputs, s.spec.Stream)
 	}
-	if s := p.current; s != nil && s.reader != nil {
+	if s := p.current; s != nil {
 		reject.Relation = s.spec.Name
-		if len(t.Origins) > 0 && s.whole == nil {
-			s.whole, _ = s.reader.Whole() // damage to a column that the query does not read is not its concern
-		}
-		if len(t.Origins) > 0 && s.whole != nil {
-			t, row = s.whole, int(t.Origins[row])
+		if len(t.Origins) > 0 {
+			if whole, at := s.whole(int(t.Origins[row])); whole != nil {
+				t, row = whole, at
+			}
 		}
 	}
 	reject.Data = string(rowformat.AppendCSV(nil, t, row, p.Env.Zone))

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -21,17 +22,18 @@ type scan struct {
 	stream  *stream
 	planned *catalog.Relation // the stream's definition when the query began
 	from    int64             // the first position that it reads
-	reader  *commitlog.Reader
+	reader  *commitlog.Reader // nil while a feed serves it
 	written *commitlog.Reader // of a transaction's own rows, which follow the history
 	next    commitlog.Stamp   // of the train that Peek found
 	// rows is what a scan of contents starts with.
 	rows     contents.Overlay
 	shape    contents.Shape
 	partners []*partnerKeys // by column of the key, where a join chooses its values
+	scanSharing
 
 	// These concern the train being pushed.
+	isTick  bool // it was stored with no rows
 	train   train.Train
-	whole   *train.Train // with all the stream's columns, once a rejected row has needed them
 	skipped train.Bitmap // the rows already listed as late, which several boxes may find
 
 	heads []train.Vector // copies of the columns' heads, to take the watermarks off history
@@ -53,21 +55,40 @@ func (s *scan) pushNext() error {
 	p := s.node.pipeline
 	p.meter.switchTo(s.node)
 	defer p.meter.switchTo(nil)
-	t, err := s.reader.Next()
-	if err != nil {
+	if err := s.read(); err != nil {
 		return err
 	}
-	s.train, s.whole, s.skipped = *t, nil, s.skipped[:0]
+	t := &s.train
+	s.skipped = s.skipped[:0]
 	if t.Len <= len(rowNumbers) {
 		s.train.Origins = rowNumbers[:t.Len:t.Len]
 	} else {
 		s.train.Origins = numberRows(t.Len)
 	}
 	p.current = s
-	if err := s.followDefinition(&s.train, s.reader); err != nil {
-		return err
+	s.noteWatermarks(t)
+	return s.node.emit(t)
+}
+
+// read takes the train that peek has found.
+func (s *scan) read() (err error) {
+	if s.reader == nil {
+		t, isTick := s.member.Load().next()
+		s.train, s.isTick = *t, isTick
+	} else if s.train, err = s.stream.next(s.reader, s.spec.Columns); err == nil {
+		s.isTick = s.train.Len == 0
 	}
-	return s.node.emit(&s.train)
+	return cmp.Or(err, s.checkColumns())
+}
+
+// whole finds a row of the train being pushed, with all the stream's columns. It gives nil if it
+// cannot: damage to a column that the query does not read is not its concern.
+func (s *scan) whole(row int) (*train.Train, int) {
+	if s.reader == nil {
+		return s.member.Load().whole(row)
+	}
+	t, _ := s.reader.Whole()
+	return t, row
 }
 
 // open starts a live scan, and tells the boxes the watermarks that stood before its first position.
@@ -96,12 +117,8 @@ func (s *scan) pushUpTo(position int64) error {
 		if ok, err := s.peek(position); err != nil || !ok {
 			return err
 		}
-		t, err := s.reader.Next()
-		if err != nil {
-			return err
-		}
-		stored := *t
-		if err := s.followDefinition(&stored, s.reader); err != nil {
+		stored, err := s.stream.next(s.reader, s.spec.Columns)
+		if err := cmp.Or(err, s.checkColumns()); err != nil {
 			return err
 		}
 		if err := s.pushPast(&stored); err != nil {
@@ -113,30 +130,37 @@ func (s *scan) pushUpTo(position int64) error {
 
 // peek reports whether there is a train whose position is within a limit.
 func (s *scan) peek(limit int64) (ok bool, err error) {
-	s.next, ok, err = s.reader.Peek(limit)
-	return ok, err
+	m := s.member.Load()
+	if s.starved = false; m == nil {
+		s.next, ok, err = s.reader.Peek(limit)
+		return ok, err
+	}
+	if s.reader != nil { // it reads by itself what the feed had begun before it joined
+		if s.next, ok, err = s.reader.Peek(min(limit, m.from-1)); ok || err != nil || limit < m.from-1 {
+			return ok, err
+		}
+		s.reader.Close()
+		s.reader = nil
+	}
+	ok, expelled := m.peek(limit)
+	if expelled {
+		s.leave()
+		return s.peek(limit)
+	}
+	return ok, nil
 }
 
-// followDefinition allows for DDL. It gives a column that was added later than a train its default,
-// and fails if a replaced query no longer has a column that is read.
-func (s *scan) followDefinition(t *train.Train, source *commitlog.Reader) error {
+// checkColumns fails if a replaced query no longer has a column that is read. One that it never had
+// is read for the rows from before the column changed its type.
+func (s *scan) checkColumns() error {
 	relation := s.stream.relation()
+	if relation == s.planned {
+		return nil
+	}
 	for i, slot := range s.spec.Columns {
-		if slot == graph.CommitTime {
-			continue
-		}
-		column := relation.InSlot(slot)
-		if column < 0 && s.planned.InSlot(slot) < 0 {
-			continue // it is read for the rows from before the column changed its type
-		}
-		if column < 0 {
+		if slot != graph.CommitTime && relation.InSlot(slot) < 0 && s.planned.InSlot(slot) >= 0 {
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.box.Schema.Columns[i].Name, relation.Kind, relation.Name).
 				WithDetail("Its query has been replaced.")
-		}
-		if source.Lacks(slot) {
-			if err := backfill(t, i, relation.Columns[column]); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

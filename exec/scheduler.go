@@ -42,10 +42,13 @@ type scheduler struct {
 func newScheduler(now func() int64) *scheduler {
 	s := &scheduler{now: now}
 	s.ready.L = &s.mu
+	return s
+}
+
+func (s *scheduler) start() {
 	for range runtime.GOMAXPROCS(0) {
 		s.workers.Go(s.work)
 	}
-	return s
 }
 
 // wake makes sure that a task runs at least once from now on.

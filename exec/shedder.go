@@ -63,7 +63,7 @@ func (e *Engine) shedRound() {
 			continue
 		}
 		est := s.estimates[q]
-		if est == nil && len(q.quality().Loss) == 0 && q.drops.sites() == nil && q.lastInputTime() < now-quietRounds*shedInterval && q.lastInput() <= q.done.Load() {
+		if est == nil && len(q.quality().Loss) == 0 && q.drops.sites() == nil && q.lastWorked.Load() < now-quietRounds*shedInterval && q.lastInput() <= q.position() {
 			continue // idle
 		}
 		if est == nil {

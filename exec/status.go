@@ -71,12 +71,10 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
 		LateRows: p.lateRows.Load(), ErrorRows: p.errorRows.Load(),
 	}
-	status.Position = p.done.Load()
-	inputs, _ := frontier(p.live, head) // a failed input leaves the query where it is
+	status.Position = p.position()
 	if last := p.lastInput(); last > status.Position {
 		status.Lag, status.Delay = last-status.Position, p.engine.now()-p.firstTimeAfter(status.Position)
 	} else {
-		status.Position = max(status.Position, inputs)
 		status.Lag = max(0, head-status.Position)
 	}
 	if needs := p.needs(); len(needs) > 0 {
@@ -84,14 +82,11 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
 	}
 	for _, s := range p.live {
-		status.Meters[s.node.box.ID].Queued = s.queued()
+		status.Meters[s.node.box.ID].Queued = s.stream.stored.RowsAfter(status.Position)
 	}
 	p.host.describe(&status)
 	return status
 }
-
-// queued counts the rows of the commits that a scan has yet to finish. Any goroutine may call it.
-func (s *scan) queued() int64 { return s.stream.stored.RowsAfter(s.node.pipeline.done.Load()) }
 
 // firstTimeAfter is the time of the first commit to any live input after a position, or else now.
 func (p *pipeline) firstTimeAfter(position int64) int64 {
@@ -112,6 +107,13 @@ func (p *pipeline) Meters() []graph.Meter {
 	for i, n := range p.nodes {
 		meters[i] = graph.Meter{
 			RowsIn: n.rowsIn.Load(), RowsOut: n.rowsOut.Load(), Nanos: n.nanos.Load(), StateBytes: n.stateBytes.Load(),
+		}
+	}
+	for _, s := range p.live {
+		if m, d := s.sleeper(); m != nil && s.key != nil {
+			passed, scanned := max(0, d.rows-m.counted.Load()), &meters[s.node.box.ID]
+			scanned.RowsIn, scanned.RowsOut = scanned.RowsIn+passed, scanned.RowsOut+passed
+			meters[s.node.arcs[0].to.box.ID].RowsIn += passed
 		}
 	}
 	return meters

@@ -19,15 +19,19 @@ type commitState struct {
 }
 
 // step pushes the next train whose position is within a limit through the boxes. If there is none
-// it returns false, and the pipeline is done up to that limit.
+// it returns false, and the pipeline is done up to that limit, or else waits for a feed.
 func (p *pipeline) step(limit int64) (bool, error) {
 	p.limit = max(p.limit, limit)
 	next, err := p.nextScan()
 	if err != nil {
 		return false, err
 	}
-	if next == nil {
-		err := p.completeUpTo(p.limit)
+	if next == nil || next.starved {
+		if next == nil {
+			err = p.completeUpTo(p.limit)
+		} else if next.next.Position > p.stamp.Position {
+			err = p.completeUpTo(next.next.Position - 1)
+		}
 		for _, n := range p.nodes {
 			n.publishAwaited()
 		}

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/train"
 )
 
 // stream is a part of the log, with what the engine adds to it. That of a table or a materialized
@@ -14,7 +15,8 @@ import (
 type stream struct {
 	stored    *commitlog.Stream
 	silence   silence
-	progress  broadcast // of whichever query feeds it
+	feed      feed
+	progress  broadcast // of its writers, or of whichever query feeds it
 	bookmarks sync.Map  // the keys are those of its sinks
 
 	// DDL replaces these while queries run.
@@ -34,6 +36,10 @@ func (e *Engine) define(relation *catalog.Relation) *stream {
 	if err != nil {
 		s = &stream{stored: e.log.Stream(relation.ID)}
 		s.silence.since = e.now()
+		s.feed.init(e, s)
+		if !relation.IsPersistent() {
+			s.stored.Subscribe(s.progress.notify)
+		}
 	}
 	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.index.Load().overflow.Load() != nil) {
 		if old := s.index.Swap(e.newIndex(s)); old != nil {
@@ -71,11 +77,21 @@ func (s *stream) frontier(head int64) (int64, error) {
 }
 
 // subscribe has wake called, until the result is, whenever the stream grows or its frontier moves.
-func (s *stream) subscribe(wake func()) (cancel func()) {
-	if s.producer() == nil {
-		return s.stored.Subscribe(wake)
+func (s *stream) subscribe(wake func()) (cancel func()) { return s.progress.subscribe(wake) }
+
+// next reads a train of some columns, and gives those that were added later their defaults.
+func (s *stream) next(reader *commitlog.Reader, slots []int) (train.Train, error) {
+	stored, err := reader.Next()
+	if err != nil {
+		return train.Train{}, err
 	}
-	return s.progress.subscribe(wake)
+	t, relation := *stored, s.relation()
+	for i, slot := range slots {
+		if column := relation.InSlot(slot); column >= 0 && reader.Lacks(slot) && err == nil {
+			err = backfill(&t, i, relation.Columns[column])
+		}
+	}
+	return t, err
 }
 
 // await waits until the stream has all its rows up to a durable position.

@@ -114,17 +114,9 @@ func (t *Tap) Read(take func(*train.Train) error, enough func() bool) (done int6
 }
 
 func (t *Tap) pass(take func(*train.Train) error) error {
-	stored, err := t.reader.Next()
-	if err != nil || stored.Len == 0 {
+	rows, err := t.bookmark.stream.next(t.reader, t.slots)
+	if err != nil || rows.Len == 0 {
 		return err
-	}
-	rows, relation := *stored, t.bookmark.stream.relation()
-	for i, slot := range t.slots {
-		if column := relation.InSlot(slot); column >= 0 && t.reader.Lacks(slot) {
-			if err := backfill(&rows, i, relation.Columns[column]); err != nil {
-				return err
-			}
-		}
 	}
 	return take(&rows)
 }

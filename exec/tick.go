@@ -52,6 +52,10 @@ func (a *alarm) check() (ticked bool) {
 			}
 			due = now + datetime.Second // while the log takes no writes, time stands still and reads go on
 		}
+		if due != never && n.column != commitlog.CommitTime && a.pipeline.shares() {
+			// Rows that do not wake it may bring the time forward, but to no earlier than this.
+			due = min(due, window.Add(now, n.stream.relation().Options.IdleTimeout))
+		}
 		next = min(next, due)
 	}
 	if next != never {

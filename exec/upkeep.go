@@ -32,8 +32,11 @@ type upkeep struct {
 	checkpoints, failures, savedBytes atomic.Int64
 }
 
-// Start begins the upkeep, once every relation is known.
+// Start runs the queries and the upkeep, once every relation is known. The queries have all been queued
+// by then, so those that replay one stream find each other before its feed has its first turn.
 func (e *Engine) Start() {
+	e.started.Store(true)
+	e.scheduler.start()
 	ctx, cancel := context.WithCancel(context.Background())
 	e.upkeep.cancel = cancel
 	e.upkeep.untidy.Store(true)

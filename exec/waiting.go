@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"aurora-sql/boxes"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
@@ -26,6 +27,28 @@ func (p *pipeline) needs() []need {
 				t.input(p, n.box, port, awaitedColumn(n.box.Spec, port), watermark)
 			}
 		}
+	}
+	return t.needs
+}
+
+// ownNeeds traces what the boxes of a linear pipeline wait for now, and the next promise that its host
+// would store, no further than its own scan. The result is lent until the next call.
+func (p *pipeline) ownNeeds() []need {
+	t := &p.tracer
+	if t.needs, t.local = t.needs[:0], true; !p.linear {
+		return nil
+	}
+	for _, n := range p.nodes {
+		waiter, ok := n.operator.(boxes.Waiter)
+		for port := 0; ok && !n.finished && port < len(n.box.Inputs); port++ {
+			if watermark, waiting := waiter.Awaited(port); waiting {
+				t.input(p, n.box, port, awaitedColumn(n.box.Spec, port), watermark)
+			}
+		}
+	}
+	columns, marks := p.host.storedMarks()
+	for _, column := range columns {
+		t.input(p, p.Graph.Output(), 0, column, min(marks.Columns[column].Watermark, never-1)+1)
 	}
 	return t.needs
 }
@@ -77,7 +100,8 @@ func awaitedColumn(spec graph.Spec, port int) int {
 // further, but that box then waits for something itself, which is traced in its turn.
 type tracer struct {
 	needs []need
-	seen  map[traced]bool
+	seen  map[traced]bool // nil where no two paths meet
+	local bool            // it stops at the pipeline's own scans
 }
 
 type traced struct {
@@ -88,7 +112,9 @@ type traced struct {
 func (t *tracer) input(p *pipeline, box *graph.Box, port, column int, watermark int64) {
 	from := box.Inputs[port].Box
 	if key := (traced{from, column}); from.Schema.Endless && column != graph.None && !t.seen[key] {
-		t.seen[key] = true
+		if t.seen != nil {
+			t.seen[key] = true
+		}
 		t.output(p, from, column, watermark)
 	}
 }
@@ -150,8 +176,8 @@ func closing(windows graph.Windows, isEnd bool, bound int64) int64 {
 
 func (t *tracer) stream(s *stream, column int, watermark int64) {
 	switch {
-	case s.watermark(column) >= watermark:
-	case s.producer() == nil:
+	case !t.local && s.watermark(column) >= watermark:
+	case t.local || s.producer() == nil:
 		t.needs = append(t.needs, need{s, column, watermark})
 	case column == commitlog.CommitTime:
 		// A tick of any input reaches a derived stream.

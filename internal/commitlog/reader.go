@@ -39,7 +39,7 @@ type Reader struct {
 type placedBlock struct {
 	block
 	file          fileID
-	entry         int64
+	entry, start  int64
 	stamp         Stamp
 	before, slack int64
 	watermarks    []int64
@@ -108,7 +108,7 @@ func (r *Reader) advance() error {
 	if err != nil {
 		return r.stream.explain(err, r.body.file, r.current)
 	}
-	b.file, b.entry, b.stamp = r.body.file, r.current, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
+	b.file, b.entry, b.start, b.stamp = r.body.file, r.current, r.at, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
 	b.before, b.slack, b.watermarks = r.watermark, e.slack, append(b.watermarks[:0], e.watermarks...)
 	r.at, r.watermark, r.peeked = end, b.span.after(r.watermark, e.slack), true
 	return nil
@@ -179,6 +179,9 @@ func (r *Reader) Close() {
 	r.rest()
 	r.out, r.err = nil, errClosed
 }
+
+// NewTrain makes an empty train of the columns that the reader gives.
+func (r *Reader) NewTrain() *train.Train { return r.newTrain(r.columns) }
 
 func (r *Reader) newTrain(columns []int) *train.Train {
 	list := make([]types.Type, len(columns))

@@ -21,6 +21,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		pruneColumns,
 		simplify,
 		insertRestreams,
+		demandFirst,
 		seekByKey,
 	} {
 		pass(g)

@@ -1,0 +1,123 @@
+package exec
+
+import (
+	"slices"
+	"sort"
+	"sync/atomic"
+	"unsafe"
+
+	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/train"
+)
+
+// batch is some trains of a stream, of any number of commits, decoded end to end. Once dealt it does not change.
+type batch struct {
+	feed       *feed
+	slots      []int // the stored column for each of its own
+	rows       *train.Train
+	trains     []batchedTrain
+	watermarks [][]int64 // by column, after each train
+	ticks      []int     // the trains with no rows
+	ids        []int32   // by row, in the index that is sorting it
+	sorted     []int32   // for each index in turn, the rows of each key
+
+	bytes                   int64
+	rowsBefore, bytesBefore int64 // in the feed's earlier batches
+	holders                 atomic.Int64
+}
+
+type batchedTrain struct {
+	stamp      commitlog.Stamp
+	place      commitlog.Place
+	start, end int32 // its rows
+	lastOfRun  int32 // see runOf
+}
+
+// trainsPerRun is how many trains of a commit a member may take as one, if its query cannot tell.
+const trainsPerRun = 64
+
+// runOf is the stamp that all the trains of a run have in common.
+func runOf(stamp commitlog.Stamp) commitlog.Stamp {
+	stamp.Seq -= stamp.Seq % trainsPerRun
+	return stamp
+}
+
+// newBatch gives an empty batch, which the caller holds.
+func (f *feed) newBatch(d *dealt) *batch {
+	b, _ := f.batches.Get().(*batch)
+	if b == nil || !slices.Equal(b.slots, f.slots) {
+		b = &batch{feed: f, slots: f.slots, rows: f.reader.NewTrain(), watermarks: make([][]int64, len(f.slots))}
+	}
+	b.rows.Reset()
+	for i := range b.watermarks {
+		b.watermarks[i] = b.watermarks[i][:0]
+	}
+	b.trains, b.ticks, b.sorted = b.trains[:0], b.ticks[:0], b.sorted[:0]
+	b.bytes, b.rowsBefore, b.bytesBefore = 0, d.rows, d.bytes
+	b.holders.Store(1)
+	return b
+}
+
+func (b *batch) release() {
+	if b.holders.Add(-1) == 0 {
+		b.feed.engine.batched.Add(-b.bytes)
+		b.feed.batches.Put(b)
+	}
+}
+
+// take adds the train that a reader has just found.
+func (b *batch) take(reader *commitlog.Reader, stamp commitlog.Stamp, place commitlog.Place) error {
+	t, err := b.feed.stream.next(reader, b.slots)
+	if err != nil {
+		return err
+	}
+	if t.Len == 0 {
+		b.ticks = append(b.ticks, len(b.trains))
+	}
+	b.trains = append(b.trains, batchedTrain{stamp: stamp, place: place, start: int32(b.rows.Len), end: int32(b.rows.Len + t.Len)})
+	b.rows.AppendRange(&t, 0, t.Len)
+	for i, column := range t.Columns {
+		b.watermarks[i] = append(b.watermarks[i], column.Watermark)
+		b.bytes += int64(len(column.Bytes) + 8*(t.Len+1))
+	}
+	b.bytes += int64(unsafe.Sizeof(batchedTrain{})) + 4*int64(t.Len)
+	return nil
+}
+
+// markRuns is called once the batch has all its trains. A tick is a run by itself.
+func (b *batch) markRuns() {
+	for i := len(b.trains) - 1; i >= 0; i-- {
+		t := &b.trains[i]
+		t.lastOfRun = int32(i)
+		if i+1 < len(b.trains) {
+			if next := &b.trains[i+1]; t.start < t.end && next.start < next.end && runOf(t.stamp) == runOf(next.stamp) {
+				t.lastOfRun = next.lastOfRun
+			}
+		}
+	}
+}
+
+func (b *batch) work() int64 { return int64(b.rows.Len + rowsPerTrain*len(b.trains)) }
+
+func (b *batch) column(slot int) int { return slices.Index(b.slots, slot) }
+
+// watermark is that after a train.
+func (b *batch) watermark(slot, index int) int64 {
+	if slot == clockSlot {
+		return b.trains[index].stamp.Time
+	}
+	return b.watermarks[b.column(slot)][index]
+}
+
+// search finds the first train, from one index up to another, of which a test holds. It must hold of all later ones.
+func (b *batch) search(from, to int, holds func(index int) bool) int {
+	return from + sort.Search(to-from, func(i int) bool { return holds(from + i) })
+}
+
+// rowsUpTo counts the feed's rows before a train, or before the end.
+func (b *batch) rowsUpTo(index int) int64 {
+	if index == len(b.trains) {
+		return b.rowsBefore + int64(b.rows.Len)
+	}
+	return b.rowsBefore + int64(b.trains[index].start)
+}
