@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"time"
+
+	"aurora-sql/bench/internal/process"
 )
 
 var (
@@ -41,15 +41,11 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "overload")
+	binary, remove, err := process.Build(ctx)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "aurora-sql")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/aurora-sql").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
+	defer remove()
 	capacity, err := measureCapacity(ctx, binary)
 	if err != nil {
 		return err

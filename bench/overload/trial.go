@@ -30,7 +30,7 @@ func appendRow(data []byte, at time.Time, key int, value float64) []byte {
 }
 
 func (s *server) write(ctx context.Context, rows []byte) error {
-	_, err := s.conn.PgConn().CopyFrom(ctx, strings.NewReader(string(rows)), "COPY events FROM STDIN")
+	_, err := s.Conn.PgConn().CopyFrom(ctx, strings.NewReader(string(rows)), "COPY events FROM STDIN")
 	return err
 }
 
@@ -40,7 +40,7 @@ func measureCapacity(ctx context.Context, binary string) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer s.stop()
+	defer s.Stop()
 	const rows = 150_000
 	random, now := rand.New(rand.NewPCG(1, 1)), time.Now()
 	var data []byte
@@ -50,7 +50,7 @@ func measureCapacity(ctx context.Context, binary string) (float64, error) {
 	began := time.Now()
 	err = s.write(ctx, data)
 	for i := 0; i < len(outputs) && err == nil; i++ {
-		_, err = s.conn.Exec(ctx, "SELECT FROM history."+outputs[i].name+" LIMIT 1")
+		_, err = s.Conn.Exec(ctx, "SELECT FROM history."+outputs[i].name+" LIMIT 1")
 	}
 	return rows / time.Since(began).Seconds(), err
 }
@@ -95,7 +95,7 @@ func runTrial(ctx context.Context, binary string, p policy, load, capacity float
 	if err != nil {
 		return nil, err
 	}
-	defer s.stop()
+	defer s.Stop()
 	t := &trial{server: s, began: time.Now().Truncate(100 * time.Millisecond).Add(400 * time.Millisecond)}
 	ctx, cancel := context.WithDeadline(ctx, t.began.Add(*duration+grace))
 	defer cancel()
@@ -152,7 +152,7 @@ func (t *trial) offer(ctx context.Context, rate, keep float64) error {
 		}
 		data = data[:0]
 	}
-	_, err := t.conn.Exec(ctx, "ADVANCE STREAM events TO $1", t.began.Add(*duration))
+	_, err := t.Conn.Exec(ctx, "ADVANCE STREAM events TO $1", t.began.Add(*duration))
 	return unlessOver(ctx, err)
 }
 

@@ -1,0 +1,102 @@
+// Command writes measures small durable writes beside PostgreSQL's: how soon a row reaches another
+// client, and how many INSERTs pgbench gets through. It needs PostgreSQL's programs. Run it from the
+// project's root, on a machine that is doing nothing else:
+//
+//	go run ./bench/writes
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"slices"
+	"time"
+
+	"aurora-sql/bench/internal/process"
+)
+
+var (
+	seconds = flag.Int("seconds", 5, "how long each run of pgbench lasts")
+	rounds  = flag.Int("rounds", 3, "how often the two servers take turns; the median counts")
+)
+
+// contender is a server with an empty relation s, which has no index.
+type contender struct {
+	*process.Server
+	isPostgres bool
+}
+
+// trial gives one figure.
+type trial struct {
+	name, format string
+	run          func(context.Context, contender) (float64, error)
+}
+
+func main() {
+	flag.Parse()
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) error {
+	binary, remove, err := process.Build(ctx)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	ours, err := process.Aurora(ctx, binary)
+	if err != nil {
+		return err
+	}
+	defer ours.Stop()
+	theirs, err := process.Postgres(ctx)
+	if err != nil {
+		return err
+	}
+	defer theirs.Stop()
+
+	fmt.Print("| Trial | aurora-sql | PostgreSQL | Ratio |\n|---|---|---|---|\n")
+	for _, t := range slices.Concat(latencyTrials(), rateTrials()) {
+		var figures [2][]float64
+		for range *rounds {
+			for i, c := range []contender{{ours, false}, {theirs, true}} {
+				figure, err := c.attempt(ctx, t)
+				if err != nil {
+					return fmt.Errorf("%s: %w", t.name, err)
+				}
+				figures[i] = append(figures[i], figure)
+			}
+		}
+		a, b := quantile(figures[0], 0.5), quantile(figures[1], 0.5)
+		fmt.Printf("| %s | "+t.format+" | "+t.format+" | %.2f |\n", t.name, a, b, a/b)
+	}
+	return nil
+}
+
+// attempt leaves the server nothing to write out while the other has its turn.
+func (c contender) attempt(ctx context.Context, t trial) (float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(*seconds)*time.Second+2*time.Minute)
+	defer cancel()
+	kind := "STREAM"
+	if c.isPostgres {
+		kind = "TABLE"
+	}
+	if _, err := c.Conn.Exec(ctx, "CREATE "+kind+" s (k text, ts timestamptz, v int)"); err != nil {
+		return 0, err
+	}
+	figure, err := t.run(ctx, c)
+	if err == nil {
+		_, err = c.Conn.Exec(ctx, "DROP "+kind+" s")
+	}
+	if err == nil {
+		_, err = c.Conn.Exec(ctx, "CHECKPOINT")
+	}
+	return figure, err
+}
+
+func quantile(values []float64, q float64) float64 {
+	slices.Sort(values)
+	return values[int(q*float64(len(values)))]
+}
