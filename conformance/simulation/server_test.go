@@ -30,10 +30,11 @@ type machine struct {
 	clock  *clock.Manual
 	server *server.Server
 	conn   *pgconn.PgConn
+	adjust []func(*server.Config)
 }
 
-func newMachine(t *testing.T, disk *vfs.Memory, now time.Time) *machine {
-	m := &machine{t: t, disk: disk, clock: clock.NewManual(now)}
+func newMachine(t *testing.T, disk *vfs.Memory, now time.Time, adjust ...func(*server.Config)) *machine {
+	m := &machine{t: t, disk: disk, clock: clock.NewManual(now), adjust: adjust}
 	t.Cleanup(m.stop)
 	check(t, m.start())
 	return m
@@ -41,6 +42,9 @@ func newMachine(t *testing.T, disk *vfs.Memory, now time.Time) *machine {
 
 func (m *machine) start() (err error) {
 	config := server.Config{DataDir: dataDir, Listen: "127.0.0.1:0", FS: m.disk, Clock: m.clock, Logger: slog.New(slog.DiscardHandler)}
+	for _, adjust := range m.adjust {
+		adjust(&config)
+	}
 	if m.server, err = server.Start(m.t.Context(), config); err != nil {
 		return err
 	}
