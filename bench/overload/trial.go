@@ -157,7 +157,7 @@ func (t *trial) offer(ctx context.Context, rate, keep float64) error {
 }
 
 func (t *trial) listen(ctx context.Context, o output, counts *tally) error {
-	conn, err := pgx.Connect(ctx, t.url)
+	conn, err := pgx.Connect(ctx, t.URL)
 	if err != nil {
 		return err
 	}
