@@ -160,7 +160,13 @@ func least(a arguments) callState    { return &treeEnd{newTree(a), left} }
 func greatest(a arguments) callState { return &treeEnd{newTree(a), right} }
 
 func keeping(sign int) func(arguments) accumulator {
-	return func(a arguments) accumulator { return &extreme{newCells(a.typeOf(0)), a.Args[0], sign} }
+	return func(a arguments) accumulator {
+		e := extreme{newCells(a.typeOf(0)), a.Args[0], sign}
+		if e.layout == types.Floats {
+			return &floatExtreme{e}
+		}
+		return &e
+	}
 }
 
 func (r registry) addExtremes() {

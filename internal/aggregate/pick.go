@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"cmp"
+	"math"
 
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/state"
@@ -30,6 +31,36 @@ func (e *extreme) add(b *batch) {
 func (e *extreme) merge(into, from int32) {
 	if !e.isNull(from) && (e.isNull(into) || e.sign*e.compare(from, into) >= 0) {
 		e.copy(into, from)
+	}
+}
+
+// floatExtreme is extreme for floats, with the comparison written out. NaN is the greatest.
+type floatExtreme struct{ extreme }
+
+func (e *floatExtreme) offer(slot int32, value float64) {
+	held := &e.fixed.Floats[slot]
+	low, high := *held, value
+	if e.sign < 0 {
+		low, high = high, low
+	}
+	if e.isNull(slot) {
+		*held = value
+		e.fixed.Nulls.Remove(int(slot))
+	} else if low <= high || math.IsNaN(high) {
+		*held = value
+	}
+}
+
+func (e *floatExtreme) add(b *batch) {
+	values := b.columns[e.column].Floats
+	for i, row := range b.rows {
+		e.offer(b.slots[i], values[row])
+	}
+}
+
+func (e *floatExtreme) merge(into, from int32) {
+	if !e.isNull(from) {
+		e.offer(into, e.fixed.Floats[from])
 	}
 }
 

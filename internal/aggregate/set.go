@@ -32,6 +32,7 @@ type Set struct {
 	holdsRows bool
 	resamples bool
 	free      []int32
+	steps     []step
 	row, slot [1]int32
 }
 
@@ -71,11 +72,7 @@ func (s *Set) Alloc() int32 {
 }
 
 // Reset empties a slot.
-func (s *Set) Reset(slot int32) {
-	for i := range s.calls {
-		s.calls[i].state.reset(slot)
-	}
-}
+func (s *Set) Reset(slot int32) { s.putOff(step{slot, emptiness}) }
 
 // Free gives a slot back, for Alloc to use again.
 func (s *Set) Free(slot int32) {
@@ -86,6 +83,18 @@ func (s *Set) Free(slot int32) {
 // Len is the number of slots in use.
 func (s *Set) Len() int { return int(s.slots) - len(s.free) }
 
+// Add adds rows[i] of a train to slots[i]. Ties in a call's Order go by the order of adding.
+func (s *Set) Add(t *train.Train, rows, slots []int32) {
+	s.takeSteps()
+	s.callList.Add(t, rows, slots)
+}
+
+// Results appends a row for each slot to out, and lists those that fail, as a Running does.
+func (s *Set) Results(slots []int32, out []*train.Vector) []Failure {
+	s.takeSteps()
+	return s.callList.Results(slots, out)
+}
+
 // AddRow adds one row to a slot.
 func (s *Set) AddRow(slot int32, t *train.Train, row int) {
 	s.row[0], s.slot[0] = int32(row), slot
@@ -93,15 +102,12 @@ func (s *Set) AddRow(slot int32, t *train.Train, row int) {
 }
 
 // Merge adds the rows of another slot, which stays as it is, after those of into.
-func (s *Set) Merge(into, from int32) {
-	for i := range s.calls {
-		s.calls[i].state.merge(into, from)
-	}
-}
+func (s *Set) Merge(into, from int32) { s.putOff(step{into, from}) }
 
 // MergeAt is the last Merge before the result for an instant: into has the rows at or before it,
 // and from those after it. Only locf and interpolate tell the two apart.
 func (s *Set) MergeAt(into, from int32, instant int64) {
+	s.takeSteps()
 	for i := range s.calls {
 		if r, ok := s.calls[i].state.(resampler); ok {
 			r.mergeAt(into, from, instant)
@@ -113,10 +119,14 @@ func (s *Set) MergeAt(into, from int32, instant int64) {
 
 // Archive saves the slots that are in use, or restores them into a new set.
 func (s *Set) Archive(a *state.Archive) *state.IDs {
+	s.takeSteps()
 	slots := a.IDs(int(s.slots), s.free)
 	s.archive(a, slots)
 	return slots
 }
 
 // Bytes is the memory that the slots have reserved.
-func (s *Set) Bytes() int { return 4*cap(s.free) + s.bytes() }
+func (s *Set) Bytes() int {
+	s.takeSteps()
+	return 4*cap(s.free) + s.bytes()
+}
