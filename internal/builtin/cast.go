@@ -11,9 +11,9 @@ import (
 func numberCasts() []function {
 	const numeric = types.Numeric
 	list := []function{
-		cast(types.Bool, types.Int4, Explicit, total(identity[int64])),
+		cast(types.Bool, types.Int4, Explicit, kernel(unchanged[int64])),
 		cast(types.Int4, types.Bool, Explicit, total(func(n int64) int64 { return truth(n != 0) })),
-		cast(types.Float4, types.Float8, Implicit, total(identity[float64])),
+		cast(types.Float4, types.Float8, Implicit, kernel(unchanged[float64])),
 		cast(types.Float8, types.Float4, Assignment, unary(toReal)),
 		cast(types.Float4, numeric, Assignment, total(func(x float64) number { return decimal.FromFloat(x, 32) })),
 		cast(types.Float8, numeric, Assignment, total(func(x float64) number { return decimal.FromFloat(x, 64) })),
@@ -33,13 +33,22 @@ func numberCasts() []function {
 		)
 		for _, from := range integerKinds {
 			if from < k {
-				list = append(list, cast(from, k, Implicit, total(identity[int64])))
+				list = append(list, cast(from, k, Implicit, kernel(unchanged[int64])))
 			} else if from > k {
 				list = append(list, cast(from, k, Assignment, unary(w.fit)))
 			}
 		}
 	}
 	return list
+}
+
+// unchanged is a cast between kinds that vectors hold alike.
+func unchanged[T int64 | float64](c *Call) {
+	values, mask := argument[T](c, 0)
+	out := Resize[T](c.out, c.rows)
+	for row := range out {
+		out[row] = values[row&mask]
+	}
 }
 
 func integersToFloats(c *Call) {

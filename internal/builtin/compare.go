@@ -3,7 +3,6 @@ package builtin
 import (
 	"bytes"
 	"cmp"
-	"math"
 	"slices"
 
 	"aurora-sql/internal/datetime"
@@ -191,75 +190,5 @@ func (o stringOrder) extreme(sign int) kernel {
 			text, err := o.best(c, row, sign, (*Operand).TextAt)
 			return append(dst, text...), err
 		})
-	}
-}
-
-type textOrder struct{ stringOrder }
-
-// comparison tests for equality by length first, which settles most rows.
-//
-//go:noinline
-func (o textOrder) comparison(wanted outcomes) kernel {
-	if wanted.test(-1) != wanted.test(1) {
-		return o.ordering.comparison(wanted)
-	}
-	unequal := wanted.test(1)
-	return func(c *Call) {
-		a, b := c.args[0], c.args[1]
-		am, bm := a.Mask(), b.Mask()
-		out := Resize[int64](c.out, c.rows)
-		for row := range out {
-			out[row] = truth(bytes.Equal(a.Text(row&am), b.Text(row&bm))) ^ unequal
-		}
-	}
-}
-
-type intOrder struct{ fixedOrder[int64] }
-
-func (o intOrder) membership() perSite { return o.ordering.membership((*Operand).IntAt, containsInt) }
-
-// containsInt is a binary search whose branches do not depend on the value.
-func containsInt(sorted []int64, value int64) bool {
-	low := 0
-	for size := len(sorted); size > 1; size -= size / 2 {
-		low += size / 2 * int(truth(sorted[low+size/2] <= value))
-	}
-	return len(sorted) > 0 && sorted[low] == value
-}
-
-// comparison goes over all rows, NULL or not, with no branch.
-//
-//go:noinline
-func (intOrder) comparison(wanted outcomes) kernel {
-	return func(c *Call) {
-		a, am := argument[int64](c, 0)
-		b, bm := argument[int64](c, 1)
-		out := Resize[int64](c.out, c.rows)
-		if am != 0 && bm == 0 {
-			compareWithConstant(out, a, b[0], wanted)
-			return
-		}
-		for row := range out {
-			x, y := a[row&am], b[row&bm]
-			out[row] = wanted.test(int(truth(x > y) - truth(x < y)))
-		}
-	}
-}
-
-// compareWithConstant turns any of the operators into one test of whether a value is in a range.
-func compareWithConstant(out, values []int64, constant int64, wanted outcomes) {
-	var negate int64
-	if wanted&equal == 0 {
-		wanted, negate = ^wanted, 1
-	}
-	low, high := constant, constant
-	if wanted&less != 0 {
-		low = math.MinInt64
-	}
-	if wanted&greater != 0 {
-		high = math.MaxInt64
-	}
-	for row, x := range values[:len(out)] {
-		out[row] = truth(uint64(x-low) <= uint64(high-low)) ^ negate
 	}
 }

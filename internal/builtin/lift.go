@@ -189,8 +189,11 @@ var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too l
 	WithDetail("A computed string may take %d MB, and those of one batch of rows %d MB.", maxValueBytes>>20, maxColumnBytes>>20)
 
 // CheckRoom returns an error if a string of so many bytes may not be added to a column's bytes.
-func CheckRoom(column []byte, size int64) error {
-	if size > maxValueBytes || int64(len(column))+size > maxColumnBytes {
+func CheckRoom(column []byte, size int64) error { return CheckRoomAfter(int64(len(column)), size) }
+
+// CheckRoomAfter is CheckRoom for a column that is to have so many bytes.
+func CheckRoomAfter(used, size int64) error {
+	if size > maxValueBytes || used+size > maxColumnBytes {
 		return errTooLong
 	}
 	return nil

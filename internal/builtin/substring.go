@@ -50,7 +50,6 @@ var (
 	space = []byte(" ")
 
 	errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
-	errFieldZero      = sqlerr.New(sqlerr.InvalidParameterValue, "field position must not be zero")
 )
 
 // textOr is a string argument that may have been left out.
@@ -115,42 +114,6 @@ func overlay(c *Call) {
 		}
 		return suffix(append(append(dst, s[:advance(s, start-1)]...), insert...), s, end)
 	})
-}
-
-func splitParts(c *Call) {
-	s, delimiter, n := c.args[0], c.args[1], c.args[2]
-	eachText(c, func(dst []byte, row int) ([]byte, error) {
-		if n.IntAt(row) == 0 {
-			return nil, errFieldZero
-		}
-		return append(dst, field(s.TextAt(row), delimiter.TextAt(row), n.IntAt(row))...), nil
-	})
-}
-
-// field counts from 1, or back from -1.
-func field(s, delimiter []byte, n int64) []byte {
-	if len(delimiter) == 0 {
-		if n == 1 || n == -1 {
-			return s
-		}
-		return nil
-	}
-	if n < 0 {
-		n += int64(bytes.Count(s, delimiter)) + 2
-	}
-	for ; n > 0; n-- {
-		end := index(s, delimiter)
-		switch {
-		case end < 0 && n == 1:
-			return s
-		case end < 0:
-			return nil
-		case n == 1:
-			return s[:end]
-		}
-		s = s[end+len(delimiter):]
-	}
-	return nil
 }
 
 // index is bytes.Index, with its commonest case one call shorter.

@@ -208,3 +208,6 @@ func (p *Pattern) addLiterals(template string) (rest string) {
 func isSeparator(c byte) bool {
 	return ' ' <= c && c <= '~' && !isLetter(c) && !isDigit(c) || strings.IndexByte(spaces, c) >= 0
 }
+
+// Grain is the smallest length of time that the pattern shows, or a day.
+func (p *Pattern) Grain() int64 { return p.grain }

@@ -145,7 +145,6 @@ func (s *sequence) settle(b *branch) {
 // merge gives each row the value of its branch, or NULL if it has none.
 func (c *compiler) merge(t types.Type, branches []*branch) *operand {
 	p, out := c.program, train.NewVector(t)
-	var sources []int32
 	c.emit(func(rows int) {
 		out.Reset()
 		out.Nulls = complement(out.Nulls, nil, rows)
@@ -164,8 +163,7 @@ func (c *compiler) merge(t types.Type, branches []*branch) *operand {
 		case types.Intervals:
 			scatter[datetime.Interval](out, branches, rows)
 		case types.Strings:
-			sources = branchOfEachRow(sources, branches, rows)
-			p.gatherTexts(out, branches, sources)
+			p.gatherTexts(out, branches, rows)
 		}
 	})
 	return &operand{Vector: out}
@@ -178,38 +176,47 @@ func scatter[T builtin.Fixed](out *train.Vector, branches []*branch, rows int) {
 			continue // its value may be an untyped NULL
 		}
 		from, mask := *builtin.Values[T](b.value.Vector), b.value.Mask()
-		for i, word := range b.rows {
-			for ; word != 0; word &= word - 1 {
-				row := 64*i + bits.TrailingZeros64(word)
-				to[row] = from[row&mask]
+		for row := range b.eachRow {
+			to[row] = from[row&mask]
+		}
+	}
+}
+
+// eachRow visits the rows of a branch in order.
+func (b *branch) eachRow(yield func(row int) bool) {
+	for i, word := range b.rows {
+		for ; word != 0; word &= word - 1 {
+			if !yield(64*i + bits.TrailingZeros64(word)) {
+				return
 			}
 		}
 	}
 }
 
-func branchOfEachRow(sources []int32, branches []*branch, rows int) []int32 {
-	sources = slices.Grow(sources[:0], rows)[:rows]
-	for source, b := range branches {
-		for i, word := range b.rows {
-			for ; word != 0; word &= word - 1 {
-				sources[64*i+bits.TrailingZeros64(word)] = int32(source)
-			}
+// gatherTexts lays the rows out first. It can then copy a branch at a time, whose texts tend to be alike.
+func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int) {
+	offsets := append(out.Offsets[:0], make([]uint32, rows+1)...)
+	for _, b := range branches {
+		from, mask := b.value.Offsets, b.value.Mask()
+		for row := range b.eachRow {
+			offsets[row+1] = from[row&mask+1] - from[row&mask]
 		}
 	}
-	return sources
-}
-
-func (p *Program) gatherTexts(out *train.Vector, branches []*branch, sources []int32) {
-	for row, source := range sources {
-		if !out.IsNull(row) {
-			text := branches[source].value.TextAt(row)
-			if err := builtin.CheckRoom(out.Bytes, int64(len(text))); err != nil {
-				p.fail(row, err)
-				out.Nulls.Add(row)
-			} else {
-				out.Bytes = append(out.Bytes, text...)
-			}
+	var size int64
+	for row, length := range offsets[1:] {
+		if err := builtin.CheckRoomAfter(size, int64(length)); err != nil {
+			p.fail(row, err)
+			out.Nulls.Add(row)
+		} else {
+			size += int64(length)
 		}
-		out.EndText()
+		offsets[row+1] = uint32(size)
+	}
+	out.Offsets, out.Bytes = offsets, slices.Grow(out.Bytes, int(size))[:size]
+	for _, b := range branches {
+		from, mask := b.value.Vector, b.value.Mask()
+		for row := range b.eachRow {
+			copy(out.Text(row), from.Text(row&mask))
+		}
 	}
 }

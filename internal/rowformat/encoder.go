@@ -2,6 +2,7 @@ package rowformat
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/codec"
@@ -25,12 +26,6 @@ type Encoder struct {
 	// preamble is the binary COPY header until it is sent. Clients expect it in the same message as
 	// whatever follows it.
 	preamble string
-}
-
-type columnEncoder struct {
-	format codec.Formatter
-	// The commonest encodings are worth sparing the call to format.
-	isInt64, isString bool
 }
 
 // NewDataRowEncoder makes DataRow messages, with each column in the format that it asks for.
@@ -60,11 +55,17 @@ func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Enc
 }
 
 func newColumnEncoder(t types.Type, isBinary bool, zone *datetime.Zone) columnEncoder {
-	isString := t.IsString()
-	if isBinary {
-		return columnEncoder{codec.BinaryFormatter(t), t.Layout() == types.Ints && t.Size() == 8, isString}
+	switch {
+	case t.IsString():
+		return columnEncoder{codec.TextFormatter(t, zone), asString}
+	case !isBinary:
+		return columnEncoder{codec.TextFormatter(t, zone), formatted}
+	case t.Layout() == types.Ints && t.Size() == 8:
+		return columnEncoder{encoding: asInt64}
+	case t.Kind == types.Int4 || t.Kind == types.Date:
+		return columnEncoder{encoding: asInt32}
 	}
-	return columnEncoder{codec.TextFormatter(t, zone), false, isString}
+	return columnEncoder{codec.BinaryFormatter(t), formatted}
 }
 
 // AppendHeader appends what comes before the rows, if anything does.
@@ -83,16 +84,17 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 
 // AppendRows appends a message for each of the rows from start up to end.
 func (e *Encoder) AppendRows(dst []byte, t *train.Train, start, end int) []byte {
-	vectors := t.Columns[:len(e.columns)]
+	if e.preamble != "" && start < end {
+		message := len(dst)
+		dst = slices.Insert(e.appendCounted(dst, t, start, start+1), message+frameSize, []byte(e.preamble)...)
+		dst, start, e.preamble = finish(dst, message), start+1, ""
+	}
+	if e.delimited == nil {
+		return e.appendCounted(dst, t, start, end)
+	}
 	for row := start; row < end; row++ {
 		message := len(dst)
-		dst = e.begin(dst)
-		if e.delimited != nil {
-			dst = append(e.appendDelimited(dst, vectors, row), '\n')
-		} else {
-			dst = e.appendCounted(dst, vectors, row)
-		}
-		dst = finish(dst, message)
+		dst = finish(append(e.appendDelimited(e.begin(dst), t.Columns[:len(e.columns)], row), '\n'), message)
 	}
 	return dst
 }
@@ -116,27 +118,6 @@ func (e *Encoder) begin(dst []byte) []byte {
 
 func finish(dst []byte, start int) []byte {
 	binary.BigEndian.PutUint32(dst[start+1:], uint32(len(dst)-start-1))
-	return dst
-}
-
-// appendCounted writes a row as DataRow and binary COPY both have it.
-func (e *Encoder) appendCounted(dst []byte, vectors []*train.Vector, row int) []byte {
-	dst = binary.BigEndian.AppendUint16(dst, uint16(len(vectors)))
-	for i, v := range vectors {
-		switch column := &e.columns[i]; {
-		case v.IsNull(row):
-			dst = binary.BigEndian.AppendUint32(dst, nullLength&0xffffffff)
-		case column.isInt64:
-			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(dst, 8), uint64(v.Ints[row]))
-		case column.isString:
-			text := v.Text(row)
-			dst = append(binary.BigEndian.AppendUint32(dst, uint32(len(text))), text...)
-		default:
-			start := len(dst)
-			dst = column.format(append(dst, 0, 0, 0, 0), v, row)
-			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
-		}
-	}
 	return dst
 }
 
