@@ -10,11 +10,11 @@ import (
 // Policy is the roles, and the owners and privileges of the relations.
 func (s *Snapshot) Policy() *access.Policy { return cmp.Or(s.policy, access.Initial) }
 
-// PutPolicy stores a changed policy, and returns the snapshot that will hold once that commits.
-func (s *Snapshot) PutPolicy(store Store, policy *access.Policy) (*Snapshot, error) {
+// WithPolicy returns a snapshot that has another policy.
+func (s *Snapshot) WithPolicy(policy *access.Policy) *Snapshot {
 	next := *s
 	next.policy = policy
-	return &next, policy.Save(store, s.Policy())
+	return &next
 }
 
 // Object is the relation as a policy knows it.

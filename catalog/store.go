@@ -50,27 +50,22 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 // NextID is the id for a new relation. No id is used twice.
 func (s *Snapshot) NextID() uint64 { return s.lastID + 1 }
 
-// Put stores a new or changed relation, and returns the snapshot that will hold once that commits.
-func (s *Snapshot) Put(store Store, r *Relation) (*Snapshot, error) {
-	value, err := json.Marshal(r)
-	if err != nil {
-		return nil, err
+// Save writes what differs from an earlier snapshot: the relations that Since gives, and the policy.
+func (s *Snapshot) Save(store Store, before *Snapshot, changed, dropped []*Relation) error {
+	for _, r := range changed {
+		value, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		store.Put(relationKey(r), value)
 	}
-	next := s.With(r)
-	store.Put(relationKey(r), value)
-	store.Put(lastIDKey, strconv.AppendUint(nil, next.lastID, 10))
-	return next, nil
-}
-
-// Delete removes relations, and returns the snapshot that will hold once that commits.
-func (s *Snapshot) Delete(store Store, relations []*Relation) *Snapshot {
-	next := s.With()
-	for _, r := range relations {
+	for _, r := range dropped {
 		store.Delete(relationKey(r))
-		delete(next.byName, r.Name)
-		delete(next.byID, r.ID)
 	}
-	return next.indexed()
+	if s.lastID != before.lastID {
+		store.Put(lastIDKey, strconv.AppendUint(nil, s.lastID, 10))
+	}
+	return s.Policy().Save(store, before.Policy())
 }
 
 func relationKey(r *Relation) string { return relationPrefix + strconv.FormatUint(r.ID, 10) }

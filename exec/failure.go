@@ -12,7 +12,10 @@ import (
 
 // attempt does some of the query's work. The caller holds q.running.
 func (q *persistent) attempt(work func() error) {
-	if err := q.guard(work); err != nil && !q.stopping.Load() {
+	err := q.guard(work)
+	// The commit that replaces a query may also drop its input, a moment before the query is stopped.
+	superseded := q.ceiling.Load() != never && sqlerr.Is(err, sqlerr.UndefinedTable)
+	if err != nil && !q.stopping.Load() && !superseded {
 		q.fail(err)
 	}
 	q.beginTrain()

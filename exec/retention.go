@@ -51,16 +51,15 @@ func (s *stream) positionAt(time int64) (int64, error) {
 	}
 }
 
-// Starts gives the first position that each stream under a graph retains.
+// Starts gives the first position that each stream under a graph retains, or will once it is created.
 func (e *Engine) Starts(g *graph.Graph) (map[uint64]int64, error) {
 	starts := map[uint64]int64{}
 	for _, box := range g.Boxes {
 		if spec, ok := box.Spec.(*graph.Scan); ok && spec.Contents == nil {
 			s, err := e.stream(spec.Stream, spec.Name)
-			if err == nil {
-				starts[spec.Stream], err = s.seekRetained(e.now())
-			}
 			if err != nil {
+				starts[spec.Stream] = 1
+			} else if starts[spec.Stream], err = s.seekRetained(e.now()); err != nil {
 				return nil, err
 			}
 		}

@@ -126,7 +126,8 @@ func (d *Draft) RenameRole(id RoleID, name string) error {
 }
 
 // DropRole removes a role and its memberships. describe names a relation that stands in the way.
-func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) string) error {
+// release lets go of what the role has outside the policy, and lists what stands in the way there.
+func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) string, release func(RoleID) (obstacles []string)) error {
 	if err := d.checkManages(false, "drop"); err != nil {
 		return err
 	}
@@ -148,7 +149,7 @@ func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) st
 	if role.ID < firstUserRole {
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", name)
 	}
-	if lines := d.dependencies(role.ID, describe); len(lines) > 0 {
+	if lines := append(d.dependencies(role.ID, describe), slices.Sorted(slices.Values(release(role.ID)))...); len(lines) > 0 {
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, name).
 			WithDetail("%s", strings.Join(lines, "\n")).WithHint("Use REASSIGN OWNED and DROP OWNED first.")
 	}

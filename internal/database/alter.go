@@ -38,11 +38,11 @@ func (c *change) alter(st *sqlfront.Alter) error {
 			return sqlerr.From(err).At(added.Location)
 		}
 	}
-	if err := checkConnectors(relation, c.db.Catalog()); err != nil {
+	if err := c.checkConnectors(relation); err != nil {
 		return err
 	}
 	if relation.IsPersistent() {
-		plan, _, err := c.db.plan(relation, c.db.Catalog())
+		plan, _, err := planStored(relation, c.catalog)
 		if err == nil {
 			err = c.checkQuality(relation, plan)
 		}
@@ -53,12 +53,9 @@ func (c *change) alter(st *sqlfront.Alter) error {
 			return c.rebuild(copyWithQuery(relation))
 		}
 	}
-	next, err := c.store(relation)
-	if err != nil {
-		return err
-	}
-	defer c.db.catalog.Store(next)
-	return c.db.Engine.Alter(relation)
+	c.put(relation)
+	c.affect(relation, altered)
+	return nil
 }
 
 // changesBoxes is true of a view's retention, which is one, and of qos_value, on which the place and the
@@ -73,12 +70,8 @@ func (c *change) resume(relation *catalog.Relation) error {
 	if !relation.IsPersistent() {
 		return sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no query to resume`, relation.Kind, relation.Name)
 	}
-	resumed, err := c.db.Engine.Resume(relation)
-	if !resumed && err == nil {
-		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `%s "%s" has not failed, skipping`, relation.Kind, relation.Name))
-	}
-	c.awaited = []*catalog.Relation{relation}
-	return err
+	c.affect(relation, resumed)
+	return nil
 }
 
 // extend adds a column to a stream. The rows that it already has take the default, as it is now.
@@ -98,15 +91,15 @@ func (c *change) extend(stream *catalog.Relation, added sqlfront.AddColumn) erro
 	if err != nil {
 		return err
 	}
-	value, err := translate.Backfill(column, c.db.Environment(c.at))
-	switch {
+	value, err := translate.Backfill(column, c.environment())
+	switch stored := c.db.log.Stream(stream.ID); {
 	case err != nil:
 		return err
 	case !value.Null:
 		values := train.NewVector(column.Type)
 		values.AppendValue(value)
 		column.Backfill = codec.BinaryFormatter(column.Type)([]byte{}, values, 0)
-	case column.NotNull && c.db.log.Stream(stream.ID).Rows() > 0:
+	case column.NotNull && stored != nil && stored.Rows() > 0:
 		return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, stream.Name).
 			WithHint("Give it a DEFAULT, which the rows that the stream already has will take.")
 	}

@@ -27,7 +27,7 @@ func (c *change) createBlock(st *sqlfront.CreateBlock) error {
 	if err != nil {
 		return err
 	}
-	old := c.db.Catalog().Lookup(block.Name)
+	old := c.catalog.Lookup(block.Name)
 	if old != nil && st.OrReplace {
 		return c.replaceBlock(old, block)
 	}
@@ -44,19 +44,20 @@ func (c *change) createBlock(st *sqlfront.CreateBlock) error {
 	if err := c.checkReads(block, block.Query.Uses); err != nil {
 		return err
 	}
-	return c.add(block)
+	c.add(block)
+	return nil
 }
 
 // describeBlock checks a superbox or a routine, and gives its definition.
 func (c *change) describeBlock(st *sqlfront.CreateBlock) (*catalog.Relation, error) {
-	env := c.db.Environment(c.at)
+	env := c.environment()
 	env.Path = c.caller.Path
 	plan, routine, err := translate.Block(st, env)
 	if err != nil {
 		return nil, err
 	}
 	block := &catalog.Relation{
-		ID: c.db.Catalog().NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
+		ID: c.catalog.NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
 		Query: &catalog.Query{SQL: st.SQL(), TimeZone: c.at.Zone.Name(), Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen},
 	}
 	if routine != nil {
@@ -83,7 +84,7 @@ func (c *change) taken(code sqlerr.Code, by *catalog.Relation, ifNotExists bool)
 // arguments are read.
 func (c *change) checkCallable(block *catalog.Relation, name string) error {
 	var other catalog.Kind
-	switch routines, named := c.db.Catalog().Routines(name), c.db.Catalog().Lookup(name); {
+	switch routines, named := c.catalog.Routines(name), c.catalog.Lookup(name); {
 	case len(routines) > 0:
 		other = routines[0].Kind
 	case named != nil && named.Kind == catalog.Superbox:
@@ -142,17 +143,18 @@ func checkSameCalls(old, routine *catalog.Routine) *sqlerr.Error {
 }
 
 func (c *change) createRowType(st *sqlfront.CreateBlock) (err error) {
-	if old := c.db.Catalog().Lookup(st.Name.Relname); old != nil {
+	if old := c.catalog.Lookup(st.Name.Relname); old != nil {
 		return c.taken(sqlerr.DuplicateObject, old, st.IfNotExists)
 	}
 	if _, builtIn := types.ByName(st.Name.Relname); builtIn {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, st.Name.Relname)
 	}
-	rowType := &catalog.Relation{ID: c.db.Catalog().NextID(), Name: st.Name.Relname, Kind: catalog.RowType, Time: catalog.ByCommitTime}
+	rowType := &catalog.Relation{ID: c.catalog.NextID(), Name: st.Name.Relname, Kind: catalog.RowType, Time: catalog.ByCommitTime}
 	if rowType.Columns, err = translate.RowColumns(st.Columns); err != nil {
 		return err
 	}
-	return c.add(rowType)
+	c.add(rowType)
+	return nil
 }
 
 // takeRowType gives a stream the columns of the type that it is OF, if any.
@@ -160,7 +162,7 @@ func (c *change) takeRowType(stream *catalog.Relation, st *sqlfront.CreateStream
 	if st.OfType == nil {
 		return nil
 	}
-	rowType, err := translate.RowType(st.OfType, c.db.Catalog())
+	rowType, err := translate.RowType(st.OfType, c.catalog)
 	if err != nil {
 		return err
 	}
@@ -174,8 +176,8 @@ func (c *change) takeRowType(stream *catalog.Relation, st *sqlfront.CreateStream
 }
 
 // calls reports whether the text of something leads to a routine, directly or through other routines.
-func (db *Database) calls(user, routine *catalog.Relation) bool {
-	now := db.Catalog()
+func (c *change) calls(user, routine *catalog.Relation) bool {
+	now := c.catalog
 	return slices.ContainsFunc(append(now.Dependents(routine), routine), func(r *catalog.Relation) bool {
 		return r.Routine != nil && slices.Contains(user.Query.Uses, r.ID)
 	})

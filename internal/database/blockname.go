@@ -11,7 +11,7 @@ import (
 
 // objectName reads what a DROP, a COMMENT or an OWNER TO of PostgreSQL's grammar names. The name of a
 // routine is its signature.
-func (db *Database) objectName(object *pg.Node) (*pg.RangeVar, error) {
+func (c *change) objectName(object *pg.Node) (*pg.RangeVar, error) {
 	if name := object.GetTypeName(); name != nil {
 		return sqlfront.QualifiedName(name.Names)
 	}
@@ -31,7 +31,7 @@ func (db *Database) objectName(object *pg.Node) (*pg.RangeVar, error) {
 		}
 		routine.Parameters = append(routine.Parameters, catalog.Parameter{Type: typ.WithMod(-1)})
 	}
-	if overloads := db.Catalog().Routines(name.Relname); call.ArgsUnspecified && len(overloads) > 1 {
+	if overloads := c.catalog.Routines(name.Relname); call.ArgsUnspecified && len(overloads) > 1 {
 		return nil, sqlerr.New(sqlerr.AmbiguousFunction, `function name "%s" is not unique`, name.Relname).
 			WithHint("Specify the argument list to select the function unambiguously.")
 	} else if call.ArgsUnspecified && len(overloads) == 1 {
@@ -53,7 +53,7 @@ func missingCode(kind sqlfront.ObjectKind) sqlerr.Code {
 }
 
 func (c *change) alterRoutineOwner(st *pg.AlterOwnerStmt) error {
-	name, err := c.db.objectName(st.Object)
+	name, err := c.objectName(st.Object)
 	if err != nil {
 		return err
 	}

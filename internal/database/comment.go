@@ -3,7 +3,6 @@ package database
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/catalog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -15,14 +14,15 @@ func (c *change) comment(kind sqlfront.ObjectKind, name *pg.RangeVar, text strin
 	}
 	changed := relation.Copy()
 	changed.Comment = text
-	return c.update(changed)
+	c.put(changed)
+	return nil
 }
 
 func (c *change) commentPlain(comment *pg.CommentStmt) error {
 	if comment.Objtype == pg.ObjectType_OBJECT_COLUMN {
 		return c.commentOnColumn(comment.Object.GetList().GetItems(), comment.Comment)
 	}
-	name, err := c.db.objectName(comment.Object)
+	name, err := c.objectName(comment.Object)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
 	if err := checkSchema(name); err != nil {
 		return err
 	}
-	relation := c.db.Catalog().Lookup(name.Relname)
+	relation := c.catalog.Lookup(name.Relname)
 	if relation == nil {
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
 	}
@@ -51,14 +51,6 @@ func (c *change) commentOnColumn(parts []*pg.Node, text string) error {
 	}
 	changed := relation.Copy()
 	changed.Columns[i].Comment = text
-	return c.update(changed)
-}
-
-// update commits a change that concerns only the catalog.
-func (c *change) update(relation *catalog.Relation) error {
-	next, err := c.store(relation)
-	if err == nil {
-		c.db.catalog.Store(next)
-	}
-	return err
+	c.put(changed)
+	return nil
 }

@@ -24,12 +24,12 @@ var connectorKinds = map[sqlfront.ObjectKind]catalog.Kind{sqlfront.DataSource: c
 func (db *Database) Connectors() []connector.Status { return db.connectors.Status() }
 
 func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
-	relation, old := &catalog.Relation{}, c.db.Catalog().Lookup(st.Name.Relname)
+	relation, old := &catalog.Relation{}, c.catalog.Lookup(st.Name.Relname)
 	if !st.OrReplace || old == nil {
 		if relation, err = c.newRelation(connectorKinds[st.Kind], st.Name, st.IfNotExists); relation == nil {
 			return err
 		}
-		if len(c.db.Catalog().Connectors()) >= maxConnectors {
+		if len(c.catalog.Connectors()) >= maxConnectors {
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "there can be at most %d sources and sinks", maxConnectors)
 		}
 	} else if relation, err = c.findOwned(st.Kind, st.Name); err != nil {
@@ -39,10 +39,12 @@ func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
 	if err := c.describeConnector(relation, old, st); err != nil {
 		return err
 	}
-	if old != nil {
-		return c.update(relation)
+	if c.mend(relation); old != nil {
+		c.put(relation)
+	} else {
+		c.add(relation)
 	}
-	return c.add(relation)
+	return nil
 }
 
 // describeConnector gives a source or a sink its definition. old is the one that it replaces, or nil.
@@ -63,16 +65,16 @@ func (c *change) describeConnector(relation, old *catalog.Relation, st *sqlfront
 	}
 	owner := c.caller.Current
 	if old != nil {
-		owner = c.db.Catalog().Owner(old)
+		owner = c.catalog.Owner(old)
 	}
-	return checkConnectorRights(relation, owner, c.db.Catalog())
+	return checkConnectorRights(relation, owner, c.catalog)
 }
 
 func (c *change) inputStream(name *pg.RangeVar) (*catalog.Relation, error) {
-	if _, err := c.db.Find(sqlfront.Stream, name); err != nil {
+	if _, err := find(c.catalog, sqlfront.Stream, name); err != nil {
 		return nil, sqlerr.From(err).WithHint("A source or a sink writes to a stream that was made by CREATE STREAM with a list of columns.")
 	}
-	return translate.Target(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: name.Relname, Location: name.Location}, c.db.Environment(c.at))
+	return translate.Target(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: name.Relname, Location: name.Location}, c.environment())
 }
 
 func (c *change) defineSource(source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
@@ -84,7 +86,7 @@ func (c *change) defineSource(source, old *catalog.Relation, st *sqlfront.Create
 	if err := c.setConnectorOptions(source, st.Options); err != nil {
 		return err
 	}
-	env := c.db.Environment(c.at)
+	env := c.environment()
 	env.Path = c.caller.Path
 	feed, err := translate.Generator(source, st.Query, env)
 	if err != nil {
@@ -95,7 +97,7 @@ func (c *change) defineSource(source, old *catalog.Relation, st *sqlfront.Create
 }
 
 func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConnector) error {
-	from, err := c.db.Find(sqlfront.Stream, st.From)
+	from, err := find(c.catalog, sqlfront.Stream, st.From)
 	switch {
 	case err != nil:
 		return sqlerr.From(err).WithHint("A sink reads a stream. Make one with CREATE STREAM … AS.")
@@ -110,10 +112,10 @@ func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConn
 	if err := c.setConnectorOptions(sink, st.Options); err != nil {
 		return err
 	}
-	var start int64
+	start := int64(1)
 	if old != nil {
 		start = old.Query.Starts[from.ID]
-	} else if !c.foreseen {
+	} else if !c.isNew(from) {
 		if start, err = c.db.Engine.RetainedFrom(from); err != nil {
 			return err
 		}
@@ -123,7 +125,7 @@ func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConn
 	for _, column := range from.Columns {
 		q.Columns[from.ID] = append(q.Columns[from.ID], column.Name)
 	}
-	_, _, err = planConnector(sink, c.db.Catalog())
+	_, _, err = planConnector(sink, c.catalog)
 	return err
 }
 
@@ -134,11 +136,12 @@ func (c *change) alterConnector(old *catalog.Relation, st *sqlfront.Alter) error
 		return err
 	}
 	if changed.Generator.Sources > old.Connector.Generator.Sources {
-		if _, _, err := planConnector(relation, c.db.Catalog()); err != nil {
+		if _, _, err := planConnector(relation, c.catalog); err != nil {
 			return err
 		}
 	}
-	return c.update(relation)
+	c.put(relation)
+	return nil
 }
 
 // planConnector translates a stored source or sink, and gives what its expressions are to run in.
@@ -147,7 +150,7 @@ func planConnector(relation *catalog.Relation, among *catalog.Snapshot) (feed *t
 	if at.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
 		return nil, at, err
 	}
-	env := &translate.Env{Catalog: among, SystemView: systemViewColumns, Eval: &at}
+	env := environment(among, &at)
 	if relation.Kind == catalog.Sink {
 		feed, err = translate.Sink(relation, env)
 	} else if feed, err = translate.Generator(relation, nil, env); err == nil {
@@ -181,16 +184,17 @@ func connectorReads(relation, into *catalog.Relation) []uint64 {
 }
 
 // checkConnectors makes sure that the sources and sinks which use a changed relation would still work.
-func checkConnectors(changed *catalog.Relation, before *catalog.Snapshot) error {
-	after := before.With(changed)
+func (c *change) checkConnectors(changed *catalog.Relation) error {
+	after := c.catalog.With(changed)
 	for _, user := range after.Dependents(changed) {
 		if !user.IsConnector() {
 			continue
 		}
+		c.mend(user)
 		if _, _, err := planConnector(user, after); err != nil {
-			cause := sqlerr.From(err)
-			return sqlerr.New(cause.Code, `cannot change %s "%s", because of %s "%s": %s`, changed.Kind, changed.Name, user.Kind, user.Name, cause.Message).
-				WithHint("Replace or drop that first.")
+			if err := c.tolerate(user, nil, errBreaks("change", changed, user, err)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -86,7 +86,7 @@ func numberOption[T int64 | float64](c *change, option sqlfront.Option, least, m
 	if _, isFloat := any(least).(float64); isFloat {
 		kind = types.Float8
 	}
-	value, err := translate.Constant(option.Value, kind.Type(), c.db.Environment(c.at))
+	value, err := translate.Constant(option.Value, kind.Type(), c.environment())
 	n := T(value.Int)
 	if kind == types.Float8 {
 		n = T(value.Float)

@@ -8,7 +8,6 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
-	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -33,7 +32,8 @@ func (c *change) createStream(st *sqlfront.CreateStream) error {
 	if err := c.describeStream(relation, st); err != nil {
 		return err
 	}
-	return c.add(relation)
+	c.add(relation)
+	return nil
 }
 
 // describeStream gives an input stream its columns and options.
@@ -66,7 +66,8 @@ func (c *change) createTable(st *sqlfront.CreateTable) error {
 	if err := c.initOptions(relation, st.Options); err != nil {
 		return err
 	}
-	return c.add(relation)
+	c.add(relation)
+	return nil
 }
 
 func setKey(table *catalog.Relation, key *sqlfront.PrimaryKey) *sqlerr.Error {
@@ -104,8 +105,8 @@ func (c *change) newRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	if err := c.checkCreation(name); err != nil {
 		return nil, err
 	}
-	if c.db.Catalog().Lookup(name.Relname) == nil {
-		return &catalog.Relation{ID: c.db.Catalog().NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
+	if c.catalog.Lookup(name.Relname) == nil {
+		return &catalog.Relation{ID: c.catalog.NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
 	}
 	if !ifNotExists {
 		return nil, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Relname)
@@ -149,7 +150,7 @@ func (c *change) column(definition sqlfront.Column) (column catalog.Column, err 
 	if column.Type.Kind == types.Unknown {
 		return column, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type unknown`, column.Name)
 	}
-	_, err = translate.Default(column, c.db.Environment(c.at))
+	_, err = translate.Default(column, c.environment())
 	return column, err
 }
 
@@ -167,82 +168,4 @@ func addColumn(relation *catalog.Relation, column catalog.Column) error {
 	}
 	relation.Columns = append(relation.Columns, column)
 	return nil
-}
-
-// add commits a new relation, and starts it.
-func (c *change) add(relation *catalog.Relation) error {
-	c.editPolicy().Adopt(relation.Object())
-	next, err := c.store(relation)
-	if err != nil {
-		return err
-	}
-	err = c.db.start(relation, next)
-	c.db.catalog.Store(next)
-	if err != nil {
-		c.undo(relation)
-		return sqlerr.From(err).Elsewhere()
-	}
-	return nil
-}
-
-// store commits new or changed definitions, and returns the catalog that has them.
-func (c *change) store(relations ...*catalog.Relation) (next *catalog.Snapshot, err error) {
-	txn := c.db.log.Begin()
-	defer txn.Abort()
-	if next, err = c.withDraft(txn, c.db.Catalog()); err != nil {
-		return nil, err
-	}
-	for _, relation := range relations {
-		if relation.IsStored() {
-			txn.Define(relation.ID, storedAs(relation))
-		}
-		if next, err = next.Put(txn, relation); err != nil {
-			return nil, err
-		}
-	}
-	return next, c.commit(txn)
-}
-
-func (c *change) commit(txn *commitlog.Txn) error {
-	_, err := txn.Commit(true)
-	if err == nil {
-		c.commits++
-	}
-	return err
-}
-
-// storedAs is what the log has to know of a relation.
-func storedAs(relation *catalog.Relation) commitlog.Definition {
-	definition := commitlog.Definition{
-		Columns: relation.StoredTypes(), EventTime: relation.Time, Slack: relation.Options.Slack, MaxAhead: -1,
-		Derived: relation.IsPersistent(), Name: relation.Name, MaxBytes: relation.Options.MaxBytes,
-	}
-	if relation.Time != catalog.ByCommitTime {
-		definition.EventTime = relation.Slot(relation.Time)
-	}
-	switch {
-	case relation.Kind == catalog.DerivedStream:
-		for i, column := range relation.Columns {
-			if column.IsTime {
-				definition.TimeColumns = append(definition.TimeColumns, relation.Slot(i))
-			}
-		}
-		slices.Sort(definition.TimeColumns)
-	case relation.Kind == catalog.Stream && relation.TimeKind().IsTimestamp():
-		definition.MaxAhead = relation.Options.MaxAhead
-	}
-	return definition
-}
-
-// undo drops the relation that a failed statement has made, unless something has come to use it.
-func (c *change) undo(relation *catalog.Relation) {
-	now := c.db.Catalog()
-	if r := now.Lookup(relation.Name); r == nil || r.ID != relation.ID || len(now.Dependents(r)) > 0 {
-		return
-	}
-	if err := c.remove([]*catalog.Relation{relation}); err != nil {
-		c.db.logger.Error("could not drop a query that failed to start", "query", relation.Name, "error", err)
-		return
-	}
-	c.commits = 0
 }

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/document"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/pgcatalog"
@@ -24,7 +25,8 @@ import (
 
 // Database is an open data directory.
 type Database struct {
-	Engine *exec.Engine
+	Engine    *exec.Engine
+	Documents *document.Store
 
 	log        *commitlog.Log
 	clock      clock.Clock
@@ -55,8 +57,12 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 }
 
 func (db *Database) restore() error {
-	snapshot, err := catalog.Load(db.log.Metadata())
+	metadata := db.log.Metadata()
+	snapshot, err := catalog.Load(metadata)
 	if err != nil {
+		return err
+	}
+	if db.Documents, err = document.Load(metadata); err != nil {
 		return err
 	}
 	db.catalog.Store(snapshot)
@@ -68,8 +74,7 @@ func (db *Database) restore() error {
 	return nil
 }
 
-// start makes a stored relation known to the engine. A new query is translated from its stored form
-// like an old one, so that it runs now exactly as it will after a restart.
+// start makes a stored relation known to the engine.
 func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) error {
 	if !relation.IsPersistent() {
 		if relation.IsStored() {
@@ -77,24 +82,34 @@ func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) e
 		}
 		return nil
 	}
-	plan, at, err := db.plan(relation, among)
+	query, err := queryOf(relation, among)
 	if err != nil {
 		return err
 	}
-	return db.Engine.Derive(relation, exec.Query{
-		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL,
-		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
-	})
+	return db.Engine.Derive(relation, query)
 }
 
-// plan translates a stored query, and gives what its expressions are to run in.
-func (db *Database) plan(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan, eval.Env, error) {
+// queryOf readies a persistent query. A new one is translated from its stored form like an old one, so
+// that it runs now exactly as it will after a restart.
+func queryOf(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, error) {
+	plan, at, err := planStored(relation, among)
+	if err != nil {
+		return exec.Query{}, err
+	}
+	return exec.Query{
+		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL,
+		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
+	}, nil
+}
+
+// planStored translates a stored query, and gives what its expressions are to run in.
+func planStored(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan, eval.Env, error) {
 	zone, err := datetime.LoadZone(relation.Query.TimeZone)
 	at := eval.Env{Zone: zone, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
 	if err != nil {
 		return nil, at, err
 	}
-	plan, err := translate.Stored(relation, &translate.Env{Catalog: among, SystemView: systemViewColumns, Eval: &at})
+	plan, err := translate.Stored(relation, environment(among, &at))
 	return plan, at, err
 }
 
@@ -110,5 +125,9 @@ func (db *Database) Catalog() *catalog.Snapshot { return db.catalog.Load() }
 
 // Environment is what a statement needs to be translated against the present definitions.
 func (db *Database) Environment(at *eval.Env) *translate.Env {
-	return &translate.Env{Catalog: db.Catalog(), SystemView: systemViewColumns, Eval: at}
+	return environment(db.Catalog(), at)
+}
+
+func environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {
+	return &translate.Env{Catalog: among, SystemView: systemViewColumns, Eval: at}
 }

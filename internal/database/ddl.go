@@ -10,7 +10,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -29,20 +28,6 @@ type Caller struct {
 	Setting func(*pg.VariableSetStmt) (*access.Setting, error)
 }
 
-// change is one statement of DDL under way. It holds the database's lock.
-type change struct {
-	db       *Database
-	ctx      context.Context
-	caller   Caller
-	draft    *access.Draft // the policy for the next commit, if it is to change
-	at       *eval.Env
-	notice   func(*sqlerr.Error)
-	commits  int
-	foreseen bool                // it belongs to a Forecast, whose database has only a catalog
-	awaited  []*catalog.Relation // the persistent queries that have to catch up before the statement ends
-	created  *catalog.Relation   // is dropped again if they do not
-}
-
 // Definition gives the command tag of a statement of DDL and a way to run it, or nil for any other statement.
 func (db *Database) Definition(statement sqlfront.Statement) (tag string, define Define) {
 	tag, apply := classify(statement)
@@ -50,20 +35,36 @@ func (db *Database) Definition(statement sqlfront.Statement) (tag string, define
 		return "", nil
 	}
 	return tag, func(ctx context.Context, caller Caller) (int, error) {
-		// Notices wait for the lock to be free, since a client may be slow to take them.
-		var notices []*sqlerr.Error
-		c := &change{db: db, ctx: ctx, caller: caller, notice: func(n *sqlerr.Error) { notices = append(notices, n) }}
-		err := c.locked(apply)
-		if err == nil {
-			err = c.await()
+		c := db.newChange(ctx, caller)
+		err := c.run(apply)
+		for i := 0; i < len(c.awaited) && err == nil; i++ {
+			err = db.Engine.Await(ctx, c.awaited[i])
 		}
 		if err == nil {
-			for _, n := range notices {
-				caller.Notify(n)
-			}
+			c.sendNotices()
+		} else if len(c.awaited) == 1 && c.isNew(c.awaited[0]) && db.undo(c.awaited[0]) {
+			return 0, err
 		}
-		return c.commits, err
+		if !c.committed {
+			return 0, err
+		}
+		return 1, err
 	}
+}
+
+// undo drops a new query that could not catch up, unless something has come to use it, and reports whether it did.
+func (db *Database) undo(relation *catalog.Relation) bool {
+	c := db.ownChange()
+	err := c.run(func(c *change) error {
+		if r := c.catalog.ByID(relation.ID); r != nil && len(c.catalog.Dependents(r)) == 0 {
+			c.remove([]*catalog.Relation{r})
+		}
+		return nil
+	})
+	if err != nil {
+		db.logger.Error("could not drop a query that failed to start", "query", relation.Name, "error", err)
+	}
+	return c.committed
 }
 
 func classify(statement sqlfront.Statement) (tag string, apply func(*change) error) {
@@ -107,53 +108,17 @@ var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 	pg.ObjectType_OBJECT_AGGREGATE: sqlfront.Aggregate,
 }
 
-func (c *change) locked(apply func(*change) error) error {
-	defer c.db.watchers.notify()
-	release, err := c.lock()
-	if err != nil {
-		return err
-	}
-	defer release()
-	if err := c.policy().Vouch(c.caller.Identity); err != nil {
-		return err
-	}
-	c.at = &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
-	c.db.connectors.Halt()
-	defer func() { c.db.connectors.Start(c.db.Catalog()) }()
-	return apply(c)
-}
-
-var errLockTimeout = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
-
-func (c *change) lock() (release func(), err error) {
-	ctx, cancel := context.WithCancelCause(c.ctx)
-	defer cancel(nil)
-	if timeout := c.caller.LockTimeout; timeout > 0 {
-		defer c.db.clock.AfterFunc(timeout, func() { cancel(errLockTimeout) })()
-	}
-	return c.db.Engine.HoldDefinitions(ctx)
-}
-
-// await waits for persistent queries to catch up. If a new one cannot, the statement leaves nothing.
-func (c *change) await() (err error) {
-	for i := 0; i < len(c.awaited) && err == nil; i++ {
-		err = c.db.Engine.Await(c.ctx, c.awaited[i])
-	}
-	if err != nil && c.created != nil {
-		release, _ := c.db.Engine.HoldDefinitions(context.Background()) // a cancel may be why it is undone
-		defer release()
-		c.undo(c.created)
-	}
-	return err
-}
-
 // Find looks up a relation that has to be of some kind.
 func (db *Database) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+	return find(db.Catalog(), kind, name)
+}
+
+func find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}
 	noun := strings.ToLower(string(kind))
-	relation := db.Catalog().Lookup(name.Relname)
+	relation := among.Lookup(name.Relname)
 	if relation == nil {
 		return nil, sqlerr.New(missingCode(kind), `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
 	}

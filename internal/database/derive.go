@@ -41,7 +41,7 @@ func (c *change) createDerived(d derivation) error {
 	if err := d.checkClosingClauses(); err != nil {
 		return err
 	}
-	if old := c.db.Catalog().Lookup(d.name.Relname); old != nil && d.orReplace && checkSchema(d.name) == nil {
+	if old := c.catalog.Lookup(d.name.Relname); old != nil && d.orReplace && checkSchema(d.name) == nil {
 		return c.replace(old, d)
 	}
 	relation, err := c.newRelation(d.kind, d.name, d.ifNotExists)
@@ -51,10 +51,7 @@ func (c *change) createDerived(d derivation) error {
 	if err := c.derive(relation, d); err != nil {
 		return err
 	}
-	if err := c.add(relation); err != nil || !relation.IsPersistent() {
-		return err
-	}
-	c.awaited, c.created = []*catalog.Relation{relation}, relation
+	c.add(relation)
 	return nil
 }
 
@@ -80,7 +77,7 @@ func (c *change) describeDerived(relation *catalog.Relation, d derivation) (*tra
 	if err := c.initOptions(relation, d.options); err != nil {
 		return nil, err
 	}
-	env := c.db.Environment(c.at)
+	env := c.environment()
 	env.Path, env.Stores = c.caller.Path, true
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
@@ -117,11 +114,7 @@ func (c *change) derive(relation *catalog.Relation, d derivation) error {
 	if relation.Query.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil {
 		return err
 	}
-	if err := c.checkQuality(relation, plan); err != nil {
-		return err
-	}
-	relation.Query.Position, err = c.db.Engine.Newest()
-	return err
+	return c.checkQuality(relation, plan)
 }
 
 // takeColumns gives a relation the columns of a query, the first of them under other names.

@@ -16,7 +16,7 @@ func (c *change) dropPlain(drop *pg.DropStmt) error {
 	names := make([]*pg.RangeVar, len(drop.Objects))
 	for i, object := range drop.Objects {
 		var err error
-		if names[i], err = c.db.objectName(object); err != nil {
+		if names[i], err = c.objectName(object); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (c *change) dropAll(doomed []*catalog.Relation, cascade bool) error {
 	if len(doomed) == 0 {
 		return nil
 	}
-	dependents := c.db.Catalog().Dependents(doomed...)
+	dependents := c.catalog.Dependents(doomed...)
 	if len(dependents) > 0 && !cascade {
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", listRelations(doomed)).
 			WithDetail("It is used by %s.", listRelations(dependents)).
@@ -53,7 +53,8 @@ func (c *change) dropAll(doomed []*catalog.Relation, cascade bool) error {
 	if len(dependents) > 0 {
 		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", listRelations(dependents)))
 	}
-	return c.remove(append(doomed, dependents...))
+	c.remove(append(doomed, dependents...))
+	return nil
 }
 
 func listRelations(relations []*catalog.Relation) string {
@@ -62,30 +63,4 @@ func listRelations(relations []*catalog.Relation) string {
 		items[i] = fmt.Sprintf("%s %s", r.Kind, quotedName(r))
 	}
 	return strings.Join(items, ", ")
-}
-
-// remove commits the end of some relations, and of their rows.
-func (c *change) remove(relations []*catalog.Relation) error {
-	txn := c.db.log.Begin()
-	defer txn.Abort()
-	for _, relation := range relations {
-		c.editPolicy().Forget(relation.Object())
-		if relation.IsStored() {
-			txn.Drop(relation.ID)
-		} else if relation.IsConnector() {
-			c.db.connectors.Forget(txn, relation.ID)
-		}
-	}
-	next, err := c.withDraft(txn, c.db.Catalog().Delete(txn, relations))
-	if err == nil {
-		err = c.commit(txn)
-	}
-	if err != nil {
-		return err
-	}
-	c.db.catalog.Store(next)
-	for _, relation := range slices.Backward(relations) {
-		c.db.Engine.Detach(relation.ID)
-	}
-	return nil
 }

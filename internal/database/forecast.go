@@ -1,11 +1,11 @@
 package database
 
 import (
+	"context"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -22,19 +22,16 @@ type Forecast struct {
 
 // Forecast begins with the present definitions.
 func (db *Database) Forecast(caller Caller) *Forecast {
-	before, ignore := db.Catalog(), func(*sqlerr.Error) {}
-	c := &change{
-		db: &Database{}, caller: caller, notice: ignore, foreseen: true, draft: before.Policy().Edit(caller.Identity, ignore),
-		at: &eval.Env{Zone: caller.Zone, Now: datetime.FromTime(db.clock.Now())},
-	}
-	f := &Forecast{Before: before, sketch: before.Sketch(c.draft.Policy), change: c}
-	c.db.catalog.Store(f.sketch.Snapshot)
+	c := db.newChange(context.Background(), caller)
+	defer c.begin()()
+	f := &Forecast{Before: c.before, sketch: c.before.Sketch(c.editPolicy().Policy), change: c}
+	c.catalog = f.sketch.Snapshot
 	return f
 }
 
 // Environment is what a statement needs to be translated against the forecast, as that goes on.
 func (f *Forecast) Environment() *translate.Env {
-	env := f.change.db.Environment(f.change.at)
+	env := f.change.environment()
 	env.Path = f.change.caller.Path
 	return env
 }

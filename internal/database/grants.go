@@ -43,7 +43,7 @@ func (c *change) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.O
 	case st.Objtype == pg.ObjectType_OBJECT_SCHEMA:
 		return []access.Target{access.Schema}, checkGrantSchema(word)
 	case st.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
-		for _, relation := range c.db.Catalog().All() {
+		for _, relation := range c.catalog.All() {
 			targets = append(targets, relation.Target())
 		}
 		return targets, checkGrantSchema(word)
@@ -52,7 +52,7 @@ func (c *change) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.O
 	case kind == sqlfront.Table && systemViewColumns(name.Schemaname, name.Relname) != nil:
 		return []access.Target{access.SystemView(name.Schemaname + "." + name.Relname)}, nil
 	}
-	relation, err := c.db.findLoosely(kind, object.GetRangeVar())
+	relation, err := c.findLoosely(kind, object.GetRangeVar())
 	if sqlerr.Is(err, sqlerr.WrongObjectType) {
 		return nil, sqlerr.From(err).WithHint("Leave out the word %s.", kind)
 	} else if err != nil {

@@ -141,7 +141,7 @@ func (c *change) duration(option sqlfront.Option, timeKind types.Kind) (int64, e
 	if option.Value == nil {
 		return 0, sqlerr.New(sqlerr.SyntaxError, `option "%s" needs a value`, option.Name)
 	}
-	return translate.Duration(option.Value, timeKind, c.db.Environment(c.at))
+	return translate.Duration(option.Value, timeKind, c.environment())
 }
 
 func (c *change) positiveDuration(option sqlfront.Option) (int64, error) {

@@ -13,7 +13,7 @@ import (
 
 // findOwned finds a relation that the caller is to change.
 func (c *change) findOwned(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	relation, err := c.db.Find(kind, name)
+	relation, err := find(c.catalog, kind, name)
 	if err != nil {
 		return nil, err
 	}
@@ -28,18 +28,18 @@ func (c *change) checkOwner(relation *catalog.Relation) error {
 }
 
 // findLoosely is Find, except that TABLE stands for any relation, as in PostgreSQL's GRANT and OWNER TO.
-func (db *Database) findLoosely(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	if relation := db.Catalog().Lookup(name.Relname); kind == sqlfront.Table && relation != nil {
+func (c *change) findLoosely(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+	if relation := c.catalog.Lookup(name.Relname); kind == sqlfront.Table && relation != nil {
 		kind = objectKind(relation)
 	} else if kind == sqlfront.Table {
 		kind = "RELATION" // for the message
 	}
-	return db.Find(kind, name)
+	return find(c.catalog, kind, name)
 }
 
 // checkReads makes sure that the owner of a relation, which may be new, may read what its query names.
 func (c *change) checkReads(relation *catalog.Relation, named []uint64) error {
-	now, owner := c.db.Catalog(), c.caller.Current
+	now, owner := c.catalog, c.caller.Current
 	if now.ByID(relation.ID) != nil {
 		owner = now.Owner(relation)
 	}
@@ -54,7 +54,7 @@ func (c *change) checkReplaceable(old *catalog.Relation) error {
 	if err := c.policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
 		return err
 	}
-	now := c.db.Catalog()
+	now := c.catalog
 	if c.policy().IsSuperuser(c.caller.Current) || !slices.ContainsFunc(append(now.Dependents(old), old), (*catalog.Relation).IsStored) {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (c *change) checkReplaceable(old *catalog.Relation) error {
 }
 
 func (c *change) alterOwner(d *access.Draft, st *sqlfront.AlterOwner) error {
-	relation, err := c.db.findLoosely(st.Kind, st.Name)
+	relation, err := c.findLoosely(st.Kind, st.Name)
 	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
 		c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		return nil
@@ -81,15 +81,20 @@ func (c *change) reassignOwned(d *access.Draft, st *pg.ReassignOwnedStmt) error 
 	if err != nil {
 		return err
 	}
-	return c.eachRole(st.Roles, func(role access.RoleID) error { return d.Reassign(role, heir) })
+	return c.eachRole(st.Roles, func(role access.RoleID) error {
+		c.editDocuments().Reassign(role, heir)
+		return d.Reassign(role, heir)
+	})
 }
 
 func (c *change) dropOwned(d *access.Draft, st *pg.DropOwnedStmt) error {
 	var doomed []*catalog.Relation
+	var roles []access.RoleID
 	err := c.eachRole(st.Roles, func(role access.RoleID) error {
+		roles = append(roles, role)
 		owned, err := d.Disown(role)
 		for _, id := range owned {
-			if relation := c.db.Catalog().ByID(id); !slices.Contains(doomed, relation) {
+			if relation := c.catalog.ByID(id); !slices.Contains(doomed, relation) {
 				doomed = append(doomed, relation)
 			}
 		}
@@ -98,5 +103,9 @@ func (c *change) dropOwned(d *access.Draft, st *pg.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	return c.dropAll(doomed, st.Behavior == pg.DropBehavior_DROP_CASCADE)
+	cascade := st.Behavior == pg.DropBehavior_DROP_CASCADE
+	if err := c.editDocuments().Disown(roles, cascade); err != nil {
+		return err
+	}
+	return c.dropAll(doomed, cascade)
 }

@@ -1,21 +1,18 @@
 package database
 
 import (
-	"context"
 	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 )
 
 // Policy is the present roles and privileges.
 func (db *Database) Policy() *access.Policy { return db.Catalog().Policy() }
 
-func (c *change) policy() *access.Policy { return c.db.Policy() }
+func (c *change) policy() *access.Policy { return c.catalog.Policy() }
 
 // classifyAccess is classify for the statements about roles, owners and privileges.
 func classifyAccess(statement sqlfront.Statement) (tag string, apply func(*change) error) {
@@ -79,21 +76,16 @@ func granting(st *pg.GrantStmt, kind sqlfront.ObjectKind) func(*change) error {
 	return editing(func(c *change, d *access.Draft, st *pg.GrantStmt) error { return c.grant(d, st, kind) }, st)
 }
 
-// editing makes a change of an edit to the policy, which it commits unless the edit has.
+// editing makes a change of an edit to the policy.
 func editing[S any](edit func(*change, *access.Draft, S) error, statement S) func(*change) error {
 	return func(c *change) error {
-		if err := edit(c, c.editPolicy(), statement); err != nil || c.draft == nil {
-			return err
-		}
-		next, err := c.store()
-		if err == nil {
-			c.db.catalog.Store(next)
-		}
+		err := edit(c, c.editPolicy(), statement)
+		c.put()
 		return err
 	}
 }
 
-// editPolicy gives the policy that the change's next commit will store.
+// editPolicy gives the policy that the next put will stage.
 func (c *change) editPolicy() *access.Draft {
 	if c.draft == nil {
 		c.draft = c.policy().Edit(c.caller.Identity, c.notice)
@@ -101,22 +93,12 @@ func (c *change) editPolicy() *access.Draft {
 	return c.draft
 }
 
-// withDraft adds the edited policy, if there is one, to a commit.
-func (c *change) withDraft(store catalog.Store, next *catalog.Snapshot) (*catalog.Snapshot, error) {
-	draft := c.draft
-	if c.draft = nil; draft == nil {
-		return next, nil
-	}
-	return next.PutPolicy(store, draft.Policy)
-}
-
 // SetPassword gives the first superuser a password, unless it has just that one.
 func (db *Database) SetPassword(password string) error {
 	if old := db.Policy().Role(access.Founder).Password; old != nil && old.Matches(password) {
 		return nil
 	}
-	c := &change{db: db, ctx: context.Background(), caller: Caller{Identity: access.As(access.Founder)}, notice: func(*sqlerr.Error) {}}
-	return c.locked(editing(func(_ *change, d *access.Draft, password string) error {
+	return db.ownChange().run(editing(func(_ *change, d *access.Draft, password string) error {
 		return d.AlterRole(access.Founder, access.Attributes{Password: &password})
 	}, password))
 }

@@ -1,7 +1,7 @@
 package database
 
 import (
-	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -42,7 +42,7 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 }
 
 func (c *change) checkAcyclic(old, relation *catalog.Relation) error {
-	for _, r := range append(c.db.Catalog().Dependents(old), old) {
+	for _, r := range append(c.catalog.Dependents(old), old) {
 		if slices.Contains(relation.Query.Uses, r.ID) {
 			return sqlerr.New(sqlerr.InvalidObjectDefinition, `%s "%s" would depend on itself`, old.Kind, old.Name).
 				WithDetail("Its new query reads %s.", listRelations([]*catalog.Relation{r}))
@@ -94,53 +94,32 @@ func checkHistory(relation, old *catalog.Relation) error {
 	return nil
 }
 
-// rebuild switches to a new definition, at one position. So do the persistent queries downstream whose
-// boxes it changes, since after a restart they would have those boxes anyway.
+// rebuild stages a new definition, to which the commit switches at one position. So do the persistent
+// queries downstream whose boxes it changes, since after a restart they would have those boxes anyway.
 func (c *change) rebuild(relation *catalog.Relation) error {
-	before := c.db.Catalog()
-	rebuilt, err := c.affected(relation)
+	c.mend(relation)
+	queries, err := c.affected(relation)
 	if err != nil {
 		return err
 	}
 	if relation.IsStream() {
-		if err := checkHistory(relation, before.Lookup(relation.Name)); err != nil {
+		if err := checkHistory(relation, c.catalog.ByID(relation.ID)); err != nil {
 			return err
 		}
 	}
-	for _, r := range rebuilt {
-		if err := c.checkRebuildable(before.Lookup(r.Name)); err != nil {
+	for _, r := range queries {
+		if err := c.checkRebuildable(c.before.ByID(r.ID)); err != nil {
 			return err
 		}
+		c.affect(r, rebuilt)
 	}
-	positions, resume, err := c.db.Engine.Retire(c.ctx, rebuilt)
-	defer resume()
-	if err != nil {
-		return err
-	}
-	for i, r := range rebuilt {
-		r.Query.Position, r.Query.Generation = positions[i], before.Lookup(r.Name).Query.Generation+1
-		for id, start := range r.Query.Starts { // what a failed query had yet to read is still there, expired or not
-			r.Query.Starts[id] = max(min(start, positions[i]+1), c.db.log.Stream(id).First())
-		}
-	}
-	changed := rebuilt
-	if !relation.IsStored() {
-		changed = append([]*catalog.Relation{relation}, rebuilt...)
-	}
-	next, err := c.store(changed...)
-	if err != nil {
-		return err
-	}
-	for _, r := range rebuilt {
-		err = errors.Join(err, c.db.start(r, next))
-	}
-	c.db.catalog.Store(next)
-	c.awaited = rebuilt
-	return err
+	c.put(append(queries, relation)...)
+	return nil
 }
 
+// checkRebuildable takes nil for a query that has yet to run.
 func (c *change) checkRebuildable(old *catalog.Relation) error {
-	if !old.HasContents() {
+	if old == nil || !old.HasContents() {
 		return nil
 	}
 	if input := c.db.Engine.ExpiredInput(old); input != "" {
@@ -153,42 +132,56 @@ func (c *change) checkRebuildable(old *catalog.Relation) error {
 
 // affected checks all that is downstream of a changed relation. It returns new definitions for the
 // persistent queries that have to be rebuilt, upstream first.
-func (c *change) affected(relation *catalog.Relation) (rebuilt []*catalog.Relation, err error) {
+func (c *change) affected(relation *catalog.Relation) (queries []*catalog.Relation, err error) {
 	if relation.IsPersistent() {
-		rebuilt = append(rebuilt, relation)
+		queries = append(queries, relation)
 	}
-	before, after := c.db.Catalog(), c.db.Catalog().With(relation)
+	after := c.catalog.With(relation)
 	for _, dependent := range after.Dependents(relation) {
-		if dependent.Kind == catalog.Source && relation.Routine != nil && c.db.calls(dependent, relation) {
+		if dependent.Kind == catalog.Source && relation.Routine != nil && c.calls(dependent, relation) {
 			return nil, sqlerr.New(sqlerr.ObjectInUse, `cannot replace %s "%s", because source "%s" uses it`, relation.Kind, relation.Name, dependent.Name).
 				WithHint("Drop the source first.")
 		}
 		if dependent.IsConnector() {
 			continue
 		}
-		was, _, err := c.db.plan(dependent, before)
+		again, err := c.replan(dependent, relation, after)
 		if err != nil {
 			return nil, err
+		} else if again != nil {
+			queries = append(queries, again)
 		}
-		is, _, err := c.db.plan(dependent, after)
-		if err == nil && !slices.EqualFunc(was.Columns, is.Columns, sameColumn) {
-			err = sqlerr.New(sqlerr.InvalidTableDefinition, "its columns would change")
-		}
-		if err != nil {
-			cause := sqlerr.From(err)
-			return nil, sqlerr.New(cause.Code, `cannot replace %s "%s", because of %s "%s": %s`, relation.Kind, relation.Name, dependent.Kind, dependent.Name, cause.Message).
-				WithHint("Replace or drop that first.")
-		}
-		if !dependent.IsPersistent() || reflect.DeepEqual(workOf(was), workOf(is)) {
-			continue
-		}
-		again := copyWithQuery(dependent)
-		if again.Query.Starts, err = c.db.Engine.Starts(is.Graph); err != nil {
-			return nil, err
-		}
-		rebuilt = append(rebuilt, again)
 	}
-	return rebuilt, checkConnectors(relation, before)
+	return queries, c.checkConnectors(relation)
+}
+
+// replan checks something that is downstream of a changed relation, and gives its new definition if it has to be rebuilt.
+func (c *change) replan(dependent, changed *catalog.Relation, after *catalog.Snapshot) (_ *catalog.Relation, err error) {
+	was := c.broken[dependent.ID].was
+	if was == nil {
+		if was, _, err = planStored(dependent, c.catalog); err != nil {
+			return nil, err
+		}
+	}
+	is, _, err := planStored(dependent, after)
+	if err == nil && !slices.EqualFunc(was.Columns, is.Columns, sameColumn) {
+		err = sqlerr.New(sqlerr.InvalidTableDefinition, "its columns would change")
+	}
+	if err != nil {
+		return nil, c.tolerate(dependent, was, errBreaks("replace", changed, dependent, err))
+	}
+	if c.mend(dependent); !dependent.IsPersistent() || reflect.DeepEqual(workOf(was), workOf(is)) {
+		return nil, nil
+	}
+	again := copyWithQuery(dependent)
+	again.Query.Starts, err = c.db.Engine.Starts(is.Graph)
+	return again, err
+}
+
+func errBreaks(verb string, changed, user *catalog.Relation, err error) error {
+	cause := sqlerr.From(err)
+	return sqlerr.New(cause.Code, `cannot %s %s "%s", because of %s "%s": %s`, verb, changed.Kind, changed.Name, user.Kind, user.Name, cause.Message).
+		WithHint("Replace or drop that first.")
 }
 
 func sameColumn(a, b translate.Column) bool {
@@ -208,6 +201,6 @@ func workOf(plan *translate.Plan) *graph.Graph {
 
 func copyWithQuery(relation *catalog.Relation) *catalog.Relation {
 	changed, query := relation.Copy(), *relation.Query
-	changed.Query = &query
+	changed.Query, query.Starts = &query, maps.Clone(query.Starts)
 	return changed
 }

@@ -170,14 +170,14 @@ func (c *change) renameRole(d *access.Draft, st *pg.RenameStmt) error {
 
 func (c *change) dropRoles(d *access.Draft, st *pg.DropRoleStmt) error {
 	describe := func(id uint64) string {
-		target := c.db.Catalog().ByID(id).Target()
+		target := c.catalog.ByID(id).Target()
 		return target.Noun + " " + target.Label
 	}
 	for _, node := range st.Roles {
 		if node.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "cannot use special role specifier in DROP ROLE")
 		}
-		if err := d.DropRole(node.GetRoleSpec().Rolename, st.MissingOk, describe); err != nil {
+		if err := d.DropRole(node.GetRoleSpec().Rolename, st.MissingOk, describe, c.editDocuments().Release); err != nil {
 			return err
 		}
 	}
