@@ -1,6 +1,10 @@
 package api
 
 import (
+	"maps"
+	"slices"
+
+	"aurora-sql/internal/drafts"
 	"aurora-sql/internal/drawing"
 	"aurora-sql/internal/sqlerr"
 )
@@ -40,7 +44,15 @@ func (s *service) open(r *request) (any, error) {
 // submission is a drawing as a client sends it.
 type submission struct {
 	drawing.Drawing
-	Draft uint64 `json:"draft"`
+	Draft drafts.Number `json:"draft"`
+}
+
+// complete adds what the draft has, and says why the role may not read some of that, by sheet.
+func (s *service) complete(r *request, given *submission) (hidden map[string]error, err error) {
+	if given.Draft == "" {
+		return nil, nil
+	}
+	return s.desk(r).Complete(given.Draft, &given.Drawing)
 }
 
 func (s *service) check(r *request) (any, error) {
@@ -48,14 +60,36 @@ func (s *service) check(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	return drawing.Check(s.drawingEnv(r), &given.Drawing), nil
+	hidden, err := s.complete(r, &given)
+	if err != nil {
+		return nil, err
+	}
+	report := drawing.Check(s.drawingEnv(r), &given.Drawing)
+	maps.DeleteFunc(report.Boxes, func(sheet string, _ map[string]*drawing.BoxReport) bool { return hidden[sheet] != nil })
+	report.Errors = slices.DeleteFunc(report.Errors, func(p drawing.Problem) bool { return hidden[p.Sheet] != nil })
+	return report, nil
 }
 
-func (s *service) plan(r *request) (any, error) {
-	var given submission
+// completeReadable is for the routes whose answers spell out every box.
+func (s *service) completeReadable(r *request, given *submission) error {
+	hidden, err := s.complete(r, given)
+	if len(hidden) > 0 {
+		return hidden[slices.Min(slices.Collect(maps.Keys(hidden)))]
+	}
+	return err
+}
+
+func (s *service) selectAt(r *request) (any, error) {
+	var given struct {
+		submission
+		At drawing.Port `json:"at"`
+	}
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	statements, err := drawing.Plan(s.drawingEnv(r), &given.Drawing)
-	return object{"statements": append([]drawing.Statement{}, statements...)}, err
+	if err := s.completeReadable(r, &given.submission); err != nil {
+		return nil, err
+	}
+	sql, err := drawing.Select(s.drawingEnv(r), &given.Drawing, given.At)
+	return object{"sql": sql}, err
 }

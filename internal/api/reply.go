@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"aurora-sql/internal/drafts"
 	"aurora-sql/internal/drawing"
 	"aurora-sql/internal/login"
 	"aurora-sql/internal/sqlerr"
@@ -77,8 +78,10 @@ func describe(e *sqlerr.Error, text string) message {
 type failure struct {
 	status int // 0 for the one that goes with its code
 
-	Fault     message `json:"error"`
-	Statement *int    `json:"statement,omitempty"`
+	Fault      message             `json:"error"`
+	Statement  *int                `json:"statement,omitempty"` // the index of the one that failed
+	Statements []drawing.Statement `json:"statements,omitempty"`
+	Conflicts  []drafts.Conflict   `json:"conflicts,omitempty"`
 }
 
 func (f *failure) Error() string { return f.Fault.Message }

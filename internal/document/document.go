@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"aurora-sql/internal/access"
@@ -122,6 +123,12 @@ func (d *Document) Copy() *Document {
 // maxContents bounds the JSON of one document.
 const maxContents = 8 << 20
 
+// compressors are each far larger than most documents.
+var compressors = sync.Pool{New: func() any {
+	w, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	return w
+}}
+
 // SetBody gives a document contents.
 func (d *Document) SetBody(contents any) error {
 	text, err := json.Marshal(contents)
@@ -132,8 +139,10 @@ func (d *Document) SetBody(contents any) error {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, `%s "%s" is larger than %s`, d.Kind, d.Name, bytesize.Format(maxContents))
 	}
 	var body bytes.Buffer
-	w, _ := flate.NewWriter(&body, flate.DefaultCompression) // the level is valid, and a buffer takes every write
-	_, _ = w.Write(text)
+	w := compressors.Get().(*flate.Writer)
+	defer compressors.Put(w)
+	w.Reset(&body)
+	_, _ = w.Write(text) // a buffer takes every write
 	err = w.Close()
 	d.body = body.Bytes()
 	return err

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"errors"
+	"slices"
+
+	"aurora-sql/internal/database"
+	"aurora-sql/internal/drawing"
+	"aurora-sql/internal/session"
+	"aurora-sql/internal/sqlerr"
+)
+
+// maxPlannings is how often a drawing is planned, if other DDL keeps coming in between.
+const maxPlannings = 5
+
+var errPlanChanged = sqlerr.New(sqlerr.SerializationFailure, "the plan has changed since it was shown").
+	WithHint("Nothing was deployed. Plan again, and look at the new statements.")
+
+type deployment struct {
+	Statements []drawing.Statement `json:"statements"`
+	Notices    []message           `json:"notices"`
+}
+
+func (s *service) plan(r *request) (any, error) {
+	var given submission
+	if err := r.decode(largeBody, &given); err != nil {
+		return nil, err
+	}
+	return s.planAndRun(r, &given, (*session.Session).Rehearse, func([]string) bool { return true })
+}
+
+func (s *service) deploy(r *request) (any, error) {
+	var given struct {
+		submission
+		Statements []string `json:"statements"`
+	}
+	if err := r.decode(largeBody, &given); err != nil {
+		return nil, err
+	}
+	return s.planAndRun(r, &given.submission, (*session.Session).Apply, func(planned []string) bool { return slices.Equal(planned, given.Statements) })
+}
+
+// planAndRun runs a drawing's statements, if they are approved, against the very catalog for which they were planned.
+func (s *service) planAndRun(r *request, given *submission, run batchRunner, approve func([]string) bool) (*deployment, error) {
+	if err := s.completeReadable(r, given); err != nil {
+		return nil, err
+	}
+	for range maxPlannings {
+		basis := s.db.Catalog()
+		planned, err := drawing.Plan(s.drawingEnv(r), &given.Drawing)
+		if err != nil {
+			return nil, err
+		}
+		statements := make([]string, len(planned))
+		for i, statement := range planned {
+			statements[i] = statement.SQL
+		}
+		if !approve(statements) {
+			return nil, errPlanChanged
+		}
+		notices, err := s.runBatch(r, run, statements, basis)
+		if failed, ok := errors.AsType[*failure](err); ok && failed.Statement != nil {
+			culprit := planned[*failed.Statement]
+			failed.Fault.Sheet, failed.Fault.Box, failed.Statements = culprit.Sheet, culprit.Box, planned
+		}
+		if !errors.Is(err, database.ErrOvertaken) {
+			return &deployment{append([]drawing.Statement{}, planned...), notices}, err
+		}
+	}
+	return nil, database.ErrOvertaken
+}
