@@ -153,7 +153,7 @@ func (j *asOfJoin) send(pairs rowPairs) error {
 		if place < len(left) {
 			j.out.rows.Columns[i].AppendRows(left[place], pairs.rows)
 		} else {
-			j.right.store.GatherColumn(j.out.rows.Columns[i], place-len(left), pairs.refs)
+			j.right.store.Locate(pairs.refs).AppendColumn(j.out.rows.Columns[i], place-len(left))
 		}
 	}
 	j.out.rows.Len += len(pairs.rows)

@@ -183,10 +183,11 @@ func (j *join) sendAlone(port int, refs []rowstore.Ref, diff int8) error {
 		if err := j.out.makeRoom(n); err != nil {
 			return err
 		}
+		held := side.store.Locate(rest[:n])
 		for i, column := range j.outputs {
 			to := j.out.rows.Columns[i]
 			if column.port == port {
-				side.store.GatherColumn(to, column.held, rest[:n])
+				held.AppendColumn(to, column.held)
 				continue
 			}
 			for range n {

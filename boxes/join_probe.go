@@ -1,6 +1,8 @@
 package boxes
 
 import (
+	"slices"
+
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/train"
@@ -44,9 +46,15 @@ func (j *join) classify(port int, t *train.Train) {
 	p, side, other := &j.probe, j.sides[port], j.sides[1-port]
 	p.port, p.in = port, t
 	p.rows, p.lasting, p.passing, p.keys, p.matched = p.rows[:0], p.lasting[:0], p.passing[:0], p.keys[:0], p.matched[:0]
+	p.keys = slices.Grow(p.keys, t.Len)[:t.Len]
 	horizon := side.horizon(other)
+	if !other.ended && side.allLast(t, horizon) {
+		p.rows = appendUpTo(p.rows, t.Len)
+		p.lasting, p.keys = append(p.lasting, p.rows...), j.table.Insert(p.keys[:0], t, side.keys)
+		return
+	}
 	for row := range int32(t.Len) {
-		p.keys = append(p.keys, keys.Missing)
+		p.keys[row] = keys.Missing
 		time := side.timeOf(t, row)
 		if side.bounded() && time < t.Columns[side.time].Arrival(int(row)) && !t.Columns[side.time].IsNull(int(row)) {
 			j.out.Late(t, int(row), side.time)
@@ -84,12 +92,17 @@ func hasNullIn(t *train.Train, columns []int, row int) bool {
 func (j *join) match() error {
 	p := &j.probe
 	side, other := j.sides[p.port], j.sides[1-p.port]
+	if other.store.Len() == 0 && !side.outer {
+		return nil
+	}
 	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
 	lasting := p.lasting
 	for i, row := range p.rows {
-		time := side.timeOf(p.in, row)
-		last := shiftTime(time, side.high)
-		ref := other.index.Seek(p.keys[row], shiftTime(time, side.low))
+		ref, last := other.index.First(p.keys[row]), int64(0)
+		if ref != rowstore.None && side.bounded() {
+			time := side.timeOf(p.in, row)
+			ref, last = other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
+		}
 		for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
 			p.candidates.add(row, ref)
 			if err := j.grewBy(p.widths[i] + other.store.Width(ref)); err != nil {
@@ -204,11 +217,12 @@ func (p *joinProbe) withUnmatched() *rowPairs {
 
 // gather appends some columns of the pairs to a train.
 func (j *join) gather(to *train.Train, columns []joinColumn, pairs *rowPairs) {
+	held := j.sides[1-j.probe.port].store.Locate(pairs.refs)
 	for i, column := range columns {
 		if column.port == j.probe.port {
 			to.Columns[i].AppendRows(j.probe.in.Columns[column.pushed], pairs.rows)
 		} else {
-			j.sides[column.port].store.GatherColumn(to.Columns[i], column.held, pairs.refs)
+			held.AppendColumn(to.Columns[i], column.held)
 		}
 	}
 	to.Len += len(pairs.rows)

@@ -50,6 +50,7 @@ func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
 		}
 		s.notNull = append(s.notNull, s.time)
 	}
+	s.index.Timeless = !s.bounded()
 	return s
 }
 
@@ -80,6 +81,14 @@ func (s *joinSide) timeOf(t *train.Train, row int32) int64 {
 		return 0
 	}
 	return t.Columns[s.time].Ints[row]
+}
+
+// allLast is a quick way to see that no row of a train is late, has a NULL that matters or is before a horizon.
+func (s *joinSide) allLast(t *train.Train, horizon int64) bool {
+	if t.Len == 0 || slices.ContainsFunc(s.notNull, func(column int) bool { return t.Columns[column].MayHaveNulls() }) {
+		return false
+	}
+	return !s.bounded() || len(t.Columns[s.time].Arrivals) == 0 && slices.Min(t.Columns[s.time].Ints[:t.Len]) >= horizon
 }
 
 // watermark is that of the bounded column: no row that is not late will come before it.
@@ -134,7 +143,7 @@ func (s *joinSide) firstUnmatched() (time int64, ok bool) {
 
 func (s *joinSide) dropAll() {
 	s.store.Reset()
-	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{}, nil, rowstore.Queue{}, rowstore.Queue{}
+	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{Timeless: !s.bounded()}, nil, rowstore.Queue{}, rowstore.Queue{}
 }
 
 func (s *joinSide) archiveProgress(a *state.Archive) {

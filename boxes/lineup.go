@@ -125,6 +125,12 @@ func (l *lineup) arePeers(a, b rowstore.Node) bool {
 	return l.compare(l.order, t, row, b) == 0
 }
 
+func (l *lineup) areIdentical(a, b rowstore.Node) bool {
+	t, i := l.row(a)
+	u, j := l.row(b)
+	return !slices.ContainsFunc(l.columns, func(c int) bool { return !rowstore.Identical(t.Columns[c], i, u.Columns[c], j) })
+}
+
 // keysOf lends the key of each row.
 func (l *lineup) keysOf(t *train.Train) []int32 {
 	l.ids = l.table.Insert(l.ids[:0], t, l.partitionBy)

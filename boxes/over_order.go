@@ -128,7 +128,7 @@ func (b *overByOrder) distribute(refs []rowstore.Ref) {
 		b.keyRows.Reset()
 		b.keyRows.Len = b.store.Fit(rest)
 		for i, column := range b.partitionBy {
-			b.store.GatherColumn(b.keyRows.Columns[i], column, rest[:b.keyRows.Len])
+			b.store.Locate(rest[:b.keyRows.Len]).AppendColumn(b.keyRows.Columns[i], column)
 		}
 		b.ids = b.table.Insert(b.ids, b.keyRows, b.keyPlaces)
 	}

@@ -1,6 +1,8 @@
 package boxes
 
 import (
+	"slices"
+
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/state"
@@ -9,10 +11,19 @@ import (
 
 // topNChanges is a TopN that is kept current. A member's shown is the place with which it was sent, or 1
 // if places are not sent.
+//
+// If the input does not retract and there is no offset, it sends just what a Net after it would.
 type topNChanges struct {
 	*topN
-	spans     []span // by key: the positions that were shown when it last settled
-	additions []rowstore.Node
+	spans                  []span // by key: the positions that were shown when it last settled
+	withdrawals, additions []showing
+	twins                  []rowstore.Node
+}
+
+// showing is a row in the output, with its place.
+type showing struct {
+	node  rowstore.Node
+	place int32
 }
 
 // span is the positions from start up to end.
@@ -31,54 +42,75 @@ func (b *topNChanges) Push(_ int, t *train.Train) error {
 }
 
 func (b *topNChanges) Settle() error {
+	b.spans, b.withdrawals, b.additions = rowstore.Extend(b.spans, len(b.lines)), b.withdrawals[:0], b.additions[:0]
 	for _, n := range b.departed {
-		if err := b.send(n, b.members[n].shown, takenBack); err != nil {
-			return err
-		}
+		b.withdrawals = append(b.withdrawals, showing{n, b.members[n].shown})
 	}
-	b.spans, b.additions = rowstore.Extend(b.spans, len(b.lines)), b.additions[:0]
 	for key, touched := range b.changed() {
-		if err := b.revise(key, touched); err != nil {
-			return err
-		}
+		b.revise(key, touched)
 	}
-	for _, n := range b.additions {
-		if err := b.send(n, b.members[n].shown, added); err != nil {
-			return err
-		}
+	if b.places != nil && b.ranking == graph.RowNumber && b.distinct == nil {
+		b.cancelTwins()
 	}
-	if err := b.out.flush(); err != nil {
+	if err := b.sendAll(b.withdrawals, takenBack); err != nil {
+		return err
+	}
+	if err := b.sendAll(b.additions, added); err != nil {
 		return err
 	}
 	b.settled()
 	return nil
 }
 
+// cancelTwins leaves out the changes where a row has moved into the place of an identical one.
+func (b *topNChanges) cancelTwins() {
+	b.twins = b.twins[:0]
+	b.withdrawals = slices.DeleteFunc(b.withdrawals, func(old showing) bool {
+		heir := b.At(&b.lines[b.members[old.node].key].Sequence, old.place-1)
+		if heir == rowstore.NoNode || !b.arePeers(old.node, heir) || !b.areIdentical(old.node, heir) {
+			return false
+		}
+		b.twins = append(b.twins, heir)
+		return true
+	})
+	if slices.Sort(b.twins); len(b.twins) > 0 {
+		b.additions = slices.DeleteFunc(b.additions, func(s showing) bool {
+			_, isTwin := slices.BinarySearch(b.twins, s.node)
+			return isTwin
+		})
+	}
+}
+
+func (b *topNChanges) sendAll(list []showing, diff int8) error {
+	for _, s := range list {
+		if err := b.send(s.node, s.place, diff); err != nil {
+			return err
+		}
+	}
+	return b.out.flush()
+}
+
 func (b *topNChanges) End(int) error { return b.Settle() }
 
 // revise looks at the rows of a partition that can have come into view, left it or changed their place.
 // No row has moved by more positions than there were changes.
-func (b *topNChanges) revise(key int32, touched []int32) error {
+func (b *topNChanges) revise(key int32, touched []int32) {
 	s, moved := &b.lines[key].Sequence, b.lines[key].changes
 	was, now := b.spans[key], span{b.countUpTo(s, b.offset), b.countUpTo(s, b.last)}
 	b.spans[key] = now
 	atStart := span{min(was.start, now.start) - moved, max(was.start, now.start) + moved}
 	atEnd := span{min(was.end, now.end) - moved, max(was.end, now.end) + moved}
 	if b.places != nil || atStart.end >= atEnd.start {
-		return b.review(s, span{max(atStart.start, touched[0]), atEnd.end}, now)
+		b.review(s, span{max(atStart.start, touched[0]), atEnd.end}, now)
+		return
 	}
-	if err := b.review(s, atStart, now); err != nil {
-		return err
-	}
+	b.review(s, atStart, now)
 	for _, position := range touched {
-		if position < atStart.end || position >= atEnd.start {
-			continue
-		}
-		if err := b.review(s, span{position, position + 1}, now); err != nil {
-			return err
+		if position >= atStart.end && position < atEnd.start {
+			b.review(s, span{position, position + 1}, now)
 		}
 	}
-	return b.review(s, atEnd, now)
+	b.review(s, atEnd, now)
 }
 
 // countUpTo counts the rows whose place is at most the given one.
@@ -118,8 +150,8 @@ func (b *topNChanges) placeAt(s *rowstore.Sequence, position int32) (place int32
 	}
 }
 
-// review takes back the rows at some positions that are wrongly shown, and lists those to be added.
-func (b *topNChanges) review(s *rowstore.Sequence, positions, wanted span) error {
+// review lists the changes to the rows at some positions that are wrongly shown.
+func (b *topNChanges) review(s *rowstore.Sequence, positions, wanted span) {
 	position, place, previous := max(positions.start, 0), int32(1), rowstore.NoNode
 	for n := b.At(s, position); n != rowstore.NoNode && position < positions.end; position++ {
 		switch {
@@ -133,26 +165,22 @@ func (b *topNChanges) review(s *rowstore.Sequence, positions, wanted span) error
 		if position < wanted.start || position >= wanted.end {
 			shown = 0
 		}
-		if err := b.show(n, shown); err != nil {
-			return err
-		}
+		b.show(n, shown)
 		previous, n = n, b.Step(n, rowstore.Forward)
 	}
-	return nil
 }
 
-func (b *topNChanges) show(n rowstore.Node, shown int32) (err error) {
+func (b *topNChanges) show(n rowstore.Node, shown int32) {
 	m := &b.members[n]
 	if m.shown == shown {
-		return nil
+		return
 	}
 	if m.shown != 0 {
-		err = b.send(n, m.shown, takenBack)
+		b.withdrawals = append(b.withdrawals, showing{n, m.shown})
 	}
 	if m.shown = shown; shown != 0 {
-		b.additions = append(b.additions, n)
+		b.additions = append(b.additions, showing{n, shown})
 	}
-	return err
 }
 
 func (b *topNChanges) Archive(a *state.Archive) {
@@ -161,5 +189,5 @@ func (b *topNChanges) Archive(a *state.Archive) {
 }
 
 func (b *topNChanges) StateBytes() int {
-	return b.bytes() + footprint(b.spans) + footprint(b.additions)
+	return b.bytes() + footprint(b.spans) + footprint(b.withdrawals, b.additions)
 }

@@ -130,7 +130,7 @@ func (s *waitingSide) pairUp(to *train.Train, pairs *rowPairs, right *rowstore.S
 		to.Columns[i].AppendRows(column, pairs.rows)
 	}
 	for i, column := range to.Columns[len(s.ready.Columns):] {
-		right.GatherColumn(column, i, pairs.refs)
+		right.Locate(pairs.refs).AppendColumn(column, i)
 	}
 	to.Len = len(pairs.rows)
 }

@@ -31,6 +31,9 @@ func limitMemory(flag string) (size int64, err error) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(size-size/8, leastHeap)) // the program's text and the C parser are outside it
 	}
+	if os.Getenv("GOGC") == "" {
+		memory.PaceCollector()
+	}
 	return size, nil
 }
 

@@ -11,6 +11,9 @@ import (
 // Missing is the id that Find gives for a key that is not in the table.
 const Missing int32 = -1
 
+// refuted stands for an id that had a row's hash but not its key.
+const refuted int32 = -2
+
 const minSlots = 8
 
 // Table gives each distinct key an id. Ids count up from 0 in order of first appearance, except that
@@ -81,42 +84,49 @@ func (t *Table) firstRows(n int) []int32 {
 	return t.allRows[:n]
 }
 
+// lookUp first guesses each row's id from its hash alone, and checks the guesses a column at a time. Those
+// loops are tight, and their cache misses overlap. Only new keys and collisions are then taken one by one.
 func (t *Table) lookUp(ids []int32, from *train.Train, columns []int, rows []int32, insert bool) []int32 {
 	t.rowHashes = Hash(t.rowHashes[:0], from, columns, rows)
 	base := len(ids)
 	ids = slices.Grow(ids, len(rows))[:base+len(rows)]
 	found := ids[base:]
-	ints := t.plainInts(from, columns)
-	for i, row := range rows {
-		hash := uint32(t.rowHashes[i])
-		mask := uint32(len(t.slots) - 1)
-		at := hash & mask
-		for ; t.slots[at].next != 0; at = (at + 1) & mask {
-			if t.slots[at].hash != hash {
-				continue
-			}
-			id := t.slots[at].next - 1
-			if ints != nil && t.columns[0].ints[id] == ints[row] || t.equal(id, from, columns, int(row)) {
-				break
-			}
-		}
-		found[i] = t.slots[at].next - 1
-		if found[i] == Missing && insert {
-			found[i] = t.add(at, hash, from, columns, int(row))
+	t.guess(found)
+	for i, column := range columns {
+		t.columns[i].refute(found, from.Columns[column], rows)
+	}
+	for i, id := range found {
+		if id == refuted || id == Missing && insert {
+			found[i] = t.probe(uint32(t.rowHashes[i]), from, columns, int(rows[i]), insert)
 		}
 	}
 	return ids
 }
 
-// plainInts returns the values of a key that is one integer column with no NULL to think of.
-func (t *Table) plainInts(from *train.Train, columns []int) []int64 {
-	if len(columns) != 1 || t.columns[0].layout != types.Ints || len(t.columns[0].nulls) > 0 {
-		return nil
+// guess finds, for each of rowHashes, the first key that has it.
+func (t *Table) guess(ids []int32) {
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	for i, hash := range t.rowHashes[:len(ids)] {
+		at := uint32(hash) & mask
+		for slots[at].hash != uint32(hash) && slots[at].next != 0 {
+			at = (at + 1) & mask
+		}
+		ids[i] = slots[at].next - 1
 	}
-	if v := from.Columns[columns[0]]; !v.MayHaveNulls() {
-		return v.Ints
+}
+
+func (t *Table) probe(hash uint32, from *train.Train, columns []int, row int, insert bool) int32 {
+	mask := uint32(len(t.slots) - 1)
+	at := hash & mask
+	for ; t.slots[at].next != 0; at = (at + 1) & mask {
+		if s := t.slots[at]; s.hash == hash && t.equal(s.next-1, from, columns, row) {
+			return s.next - 1
+		}
 	}
-	return nil
+	if !insert {
+		return Missing
+	}
+	return t.add(at, hash, from, columns, row)
 }
 
 func (t *Table) equal(id int32, from *train.Train, columns []int, row int) bool {

@@ -20,6 +20,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		pairFilters,
 		pruneColumns,
 		simplify,
+		dropNeedlessNets,
 		insertRestreams,
 		demandFirst,
 		seekByKey,

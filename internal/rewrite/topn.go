@@ -94,3 +94,18 @@ func (t integerTest) narrow(top *graph.TopN) bool {
 	}
 	return true
 }
+
+// dropNeedlessNets removes each Net whose input is already what it would send.
+func dropNeedlessNets(g *graph.Graph) {
+	replacements := map[*graph.Box]graph.Port{}
+	for _, box := range g.Boxes {
+		if _, ok := box.Spec.(*graph.Net); !ok {
+			continue
+		}
+		source := box.Inputs[0].Box
+		if top, ok := source.Spec.(*graph.TopN); ok && top.Offset == 0 && !source.Input(0).Retracts {
+			replacements[box] = box.Inputs[0]
+		}
+	}
+	redirect(g, replacements)
+}

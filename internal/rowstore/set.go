@@ -20,8 +20,8 @@ type Set struct {
 	hashes []uint32 // by reference
 
 	rowHashes []uint64
-	newRows   []int32
-	newRefs   []Ref
+	addedRows []int32
+	addedRefs []Ref
 }
 
 type slot struct {
@@ -41,7 +41,7 @@ func NewSet(columns []graph.Column) *Set {
 func (s *Set) Insert(refs []Ref, from *train.Train, columns []int, rows []int32) []Ref {
 	s.rowHashes = keys.Hash(s.rowHashes[:0], from, columns, rows)
 	s.look(from, columns)
-	s.newRows, s.newRefs = s.newRows[:0], s.newRefs[:0]
+	s.addedRows, s.addedRefs = s.addedRows[:0], s.addedRefs[:0]
 	s.reserve(s.Len() + len(rows))
 	for i, row := range rows {
 		hash := uint32(s.rowHashes[i])
@@ -51,11 +51,11 @@ func (s *Set) Insert(refs []Ref, from *train.Train, columns []int, rows []int32)
 			s.places[ref] = place{chunk: None, row: row}
 			s.hashes = Extend(s.hashes, int(ref)+1)
 			s.hashes[ref], *at = hash, slot{hash, link(ref + 1)}
-			s.newRows, s.newRefs = append(s.newRows, row), append(s.newRefs, ref)
+			s.addedRows, s.addedRefs = append(s.addedRows, row), append(s.addedRefs, ref)
 		}
 		refs = append(refs, Ref(at.link-1))
 	}
-	s.fill(s.newRefs, from, columns, s.newRows)
+	s.fill(s.addedRefs, from, columns, s.addedRows)
 	return refs
 }
 

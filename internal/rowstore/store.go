@@ -7,6 +7,7 @@
 package rowstore
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -38,9 +39,10 @@ type Store struct {
 
 	least leastTimes
 
-	view   train.Train
-	widths []int
-	rows   []int32
+	view    train.Train
+	located Located
+	widths  []int
+	rows    []int32
 }
 
 type chunk struct {
@@ -55,7 +57,7 @@ type chunk struct {
 
 type place struct {
 	chunk, row int32
-	width      int
+	width      uint32
 }
 
 // New returns an empty store for rows of the given columns.
@@ -77,15 +79,13 @@ func (s *Store) At(ref Ref) (t *train.Train, row int) {
 }
 
 // Width is the number of bytes in a row's strings.
-func (s *Store) Width(ref Ref) int { return s.places[ref].width }
+func (s *Store) Width(ref Ref) int { return int(s.places[ref].width) }
 
 // Add copies the given rows of a train and appends their references to refs. Columns has the train's
 // column for each of the store's.
 func (s *Store) Add(refs []Ref, from *train.Train, columns []int, rows []int32) []Ref {
 	base := len(refs)
-	for range rows {
-		refs = append(refs, s.newRef())
-	}
+	refs = s.newRefs(refs, len(rows))
 	s.look(from, columns)
 	s.fill(refs[base:], from, columns, rows)
 	return refs
@@ -103,7 +103,7 @@ func (s *Store) look(from *train.Train, columns []int) {
 func (s *Store) fill(refs []Ref, from *train.Train, columns []int, rows []int32) {
 	s.widths = Widths(s.widths[:0], from, columns, rows)
 	for i, ref := range refs {
-		s.places[ref].width = s.widths[i]
+		s.places[ref].width = uint32(min(s.widths[i], math.MaxInt32))
 	}
 	s.copyIn(&s.view, rows, refs)
 }
@@ -122,6 +122,19 @@ func Widths(widths []int, t *train.Train, columns []int, rows []int32) []int {
 		}
 	}
 	return widths
+}
+
+// newRefs appends so many unused references.
+func (s *Store) newRefs(refs []Ref, count int) []Ref {
+	for ; count > 0 && len(s.free) > 0; count-- {
+		refs = append(refs, s.newRef())
+	}
+	first := len(s.places)
+	s.places = Extend(s.places, first+count)
+	for i := range count {
+		refs = append(refs, Ref(first+i))
+	}
+	return refs
 }
 
 func (s *Store) newRef() Ref {
@@ -145,7 +158,7 @@ func (s *Store) copyIn(from *train.Train, rows []int32, refs []Ref) {
 		for ; n < len(rows) && !c.full(); n++ {
 			at := &s.places[refs[n]]
 			at.chunk, at.row = s.tail, int32(len(c.refs))
-			c.refs, c.text = append(c.refs, refs[n]), c.text+at.width
+			c.refs, c.text = append(c.refs, refs[n]), c.text+int(at.width)
 		}
 		c.rows.AppendRows(from, rows[:n])
 		c.live += n
@@ -197,7 +210,7 @@ func reserveLike(t, full *train.Train) {
 		v.Decimals = slices.Grow(v.Decimals, len(like.Decimals))
 		v.Intervals = slices.Grow(v.Intervals, len(like.Intervals))
 		v.Offsets = slices.Grow(v.Offsets, len(like.Offsets))
-		v.Bytes = slices.Grow(v.Bytes, min(len(like.Bytes)+len(like.Bytes)/16, train.TargetBytes))
+		v.Bytes = slices.Grow(v.Bytes, min(len(like.Bytes)+len(like.Bytes)/32, train.TargetBytes))
 	}
 }
 
