@@ -47,7 +47,7 @@ linters:
             - pkg: aurora-sql/pgwire
             - pkg: aurora-sql/internal/commitlog
         boxes:
-          files: ["**/boxes/*.go", "**/window/*.go"]
+          files: ["**/boxes/*.go", "**/window/*.go", "**/internal/parallel/*.go"]
           deny:
             - pkg: aurora-sql/sqlfront
             - pkg: aurora-sql/translate

@@ -75,24 +75,32 @@ func (g *regrouper) extend(slots int) {
 func (g *regrouper) exists(slot int32) bool { return g.sizes[slot] > 0 || len(g.keys) == 0 }
 
 func (g *regrouper) Push(_ int, t *train.Train) error {
+	g.all = appendUpTo(g.all[:0], t.Len)
+	g.PushRows(t, g.all)
+	return nil
+}
+
+// Keys implements Keyed.
+func (g *regrouper) Keys() []int { return g.keys }
+
+// PushRows implements Keyed.
+func (g *regrouper) PushRows(t *train.Train, rows []int32) {
 	if len(g.keys) == 0 {
-		g.slots = append(g.slots[:0], make([]int32, t.Len)...)
+		g.slots = append(g.slots[:0], make([]int32, len(rows))...)
 	} else {
-		g.slots = g.groups.Insert(g.slots[:0], t, g.keys)
+		g.slots = g.groups.InsertRows(g.slots[:0], t, g.keys, rows)
 		g.extend(g.groups.Span())
 	}
 	first := len(g.changed)
 	g.due = g.due[:0]
-	for row, slot := range g.slots {
+	for i, slot := range g.slots {
 		if !g.isChanged.Has(int(slot)) {
 			g.noteChange(slot)
 		}
-		g.sizes[slot] += int64(t.Diff(row))
+		g.sizes[slot] += int64(t.Diff(int(rows[i])))
 	}
 	g.keepOldRows(g.changed[first:])
-	g.all = appendUpTo(g.all[:0], t.Len)
-	g.calls.Add(t, g.all, g.slots)
-	return nil
+	g.calls.Add(t, rows, g.slots)
 }
 
 func (g *regrouper) noteChange(slot int32) {
@@ -207,7 +215,7 @@ func (g *regrouper) sendRevisions() error {
 func (g *regrouper) End(int) error { return g.Settle() }
 
 func (g *regrouper) Archive(a *state.Archive) {
-	requireSettled(a, len(g.changed) == 0)
+	RequireSettled(a, len(g.changed) == 0)
 	var slots *state.IDs
 	if len(g.keys) == 0 {
 		slots = a.IDs(1, nil)

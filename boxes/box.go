@@ -46,6 +46,17 @@ type Settler interface {
 	Settle() error
 }
 
+// Keyed is a Settler of one input that treats each key by itself, and uses its outlet only while it settles.
+// Copies of it can therefore share the keys out.
+type Keyed interface {
+	Box
+	Settler
+	// Keys lists the columns of the key.
+	Keys() []int
+	// PushRows is Push for some of a train's rows.
+	PushRows(t *train.Train, rows []int32)
+}
+
 // Timer is a box that acts at a time by the wall clock, which it knows only as that of a commit.
 type Timer interface {
 	// Deadline is when it next has something to do.
@@ -80,8 +91,8 @@ func (stateless) End(int) error          { return nil }
 func (stateless) StateBytes() int        { return 0 }
 func (stateless) Archive(*state.Archive) {}
 
-// requireSettled refuses to save a box in the middle of a commit, whose changes no archive has.
-func requireSettled(a *state.Archive, settled bool) {
+// RequireSettled refuses to save a box in the middle of a commit, whose changes no archive has.
+func RequireSettled(a *state.Archive, settled bool) {
 	if !settled && !a.Loading() {
 		a.Fail(sqlerr.New(sqlerr.InternalError, "a box was saved before it had settled"))
 	}

@@ -271,7 +271,7 @@ func (s *changeSide) doubt(ref rowstore.Ref) {
 
 // archive keeps the first row of each key and the successor of each row, and links them again from those.
 func (s *changeSide) archive(a *state.Archive, ids *state.IDs) {
-	requireSettled(a, len(s.unsure) == 0)
+	RequireSettled(a, len(s.unsure) == 0)
 	refs := s.tally.archive(a)
 	state.By(a, ids, &s.lists, func(list *rowList) { a.ID(refs, &list.first) })
 	state.By(a, refs, &s.entries, func(entry *joinEntry) {

@@ -131,9 +131,15 @@ func (l *lineup) areIdentical(a, b rowstore.Node) bool {
 	return !slices.ContainsFunc(l.columns, func(c int) bool { return !rowstore.Identical(t.Columns[c], i, u.Columns[c], j) })
 }
 
-// keysOf lends the key of each row.
-func (l *lineup) keysOf(t *train.Train) []int32 {
-	l.ids = l.table.Insert(l.ids[:0], t, l.partitionBy)
+// allOf lends the numbers of a train's rows.
+func (l *lineup) allOf(t *train.Train) []int32 {
+	l.rows = appendUpTo(l.rows[:0], t.Len)
+	return l.rows
+}
+
+// keysOf lends the key of each of some rows.
+func (l *lineup) keysOf(t *train.Train, rows []int32) []int32 {
+	l.ids = l.table.InsertRows(l.ids[:0], t, l.partitionBy, rows)
 	l.lines = rowstore.Extend(l.lines, l.table.Span())
 	return l.ids
 }
@@ -149,13 +155,12 @@ func (l *lineup) hold(t *train.Train, rows []int32) []rowstore.Ref {
 	return refs
 }
 
-// apply makes all the changes of a train, and lends the keys of the partitions that it has emptied.
-func (l *lineup) apply(t *train.Train) (emptied []int32) {
-	l.rows = appendUpTo(l.rows[:0], t.Len)
-	ids := l.keysOf(t)
-	for row, ref := range l.hold(t, l.rows) {
-		if t.Diff(row) == added {
-			l.add(ids[row], ref, t, row)
+// apply makes some of the changes of a train, and lends the keys of the partitions that it has emptied.
+func (l *lineup) apply(t *train.Train, rows []int32) (emptied []int32) {
+	ids := l.keysOf(t, rows)
+	for i, ref := range l.hold(t, rows) {
+		if row := int(rows[i]); t.Diff(row) == added {
+			l.add(ids[i], ref, t, row)
 		} else {
 			l.takeBack(ref)
 		}

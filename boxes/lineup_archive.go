@@ -7,7 +7,7 @@ import (
 
 // archive keeps the rows of each partition in order. Shown archives what the box knows of each.
 func (l *lineup) archive(a *state.Archive, shown func(rowstore.Node)) (ids *state.IDs) {
-	requireSettled(a, len(l.departed) == 0)
+	RequireSettled(a, len(l.departed) == 0)
 	ids = l.table.Archive(a)
 	var refs *state.IDs
 	if l.distinct == nil {

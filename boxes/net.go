@@ -73,6 +73,6 @@ func (n *net) Settle() error {
 
 func (n *net) End(int) error { return n.Settle() }
 
-func (n *net) Archive(a *state.Archive) { requireSettled(a, n.changes.Len() == 0) }
+func (n *net) Archive(a *state.Archive) { RequireSettled(a, n.changes.Len() == 0) }
 
 func (n *net) StateBytes() int { return n.changes.bytes() + footprint(n.order, n.places) }

@@ -50,7 +50,7 @@ func newOverChanges(o *over, node *graph.Box, spec *graph.Over) *overChanges {
 }
 
 func (b *overChanges) Push(_ int, t *train.Train) error {
-	for _, key := range b.lineup.apply(t) {
+	for _, key := range b.lineup.apply(t, b.lineup.allOf(t)) {
 		b.milestones.dropPast(key, 0)
 	}
 	return nil
@@ -208,7 +208,7 @@ func (b *overChanges) send(n rowstore.Node, diff int8) error {
 }
 
 func (b *overChanges) Archive(a *state.Archive) {
-	requireSettled(a, len(b.lineup.touched) == 0)
+	RequireSettled(a, len(b.lineup.touched) == 0)
 	results := b.results.Archive(a)
 	ids := b.lineup.archive(a, func(n rowstore.Node) {
 		m := &b.lineup.members[n]

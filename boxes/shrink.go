@@ -14,12 +14,19 @@ const sparseness = 32
 // Shrink moves the state of a box into one that is fresh from New, if most of its memory is left over
 // from a peak, and reports whether it did. It is for the same moments as Archive.
 func Shrink(box, fresh Box) bool {
-	size := &quota{left: box.StateBytes() / sparseness}
-	if state.Save(size, box.Archive) != nil {
-		return false
-	}
+	return FitsIn(box, box.StateBytes()/sparseness) && Clone(box, fresh) == nil
+}
+
+// FitsIn reports whether the archive of a box takes no more than so many bytes.
+func FitsIn(box Box, bytes int) bool { return state.Save(&quota{left: bytes}, box.Archive) == nil }
+
+// Clone copies the state of a box into one that is fresh from New.
+func Clone(box, fresh Box) error {
 	var file bytes.Buffer
-	return state.Save(&file, box.Archive) == nil && state.Load(&file, int64(file.Len()), "memory", fresh.Archive) == nil
+	if err := state.Save(&file, box.Archive); err != nil {
+		return err
+	}
+	return state.Load(&file, int64(file.Len()), "memory", fresh.Archive)
 }
 
 // quota is an io.Writer that only counts.

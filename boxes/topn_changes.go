@@ -30,15 +30,22 @@ type showing struct {
 type span struct{ start, end int32 }
 
 func (b *topNChanges) Push(_ int, t *train.Train) error {
+	b.PushRows(t, b.allOf(t))
+	return nil
+}
+
+// Keys implements Keyed.
+func (b *topNChanges) Keys() []int { return b.partitionBy }
+
+// PushRows implements Keyed.
+func (b *topNChanges) PushRows(t *train.Train, rows []int32) {
 	switch {
 	case b.last <= b.offset:
 	case b.distinct == nil:
-		b.rows = appendUpTo(b.rows[:0], t.Len)
-		b.keepBest(t, b.rows, b.keysOf(t))
+		b.keepBest(t, rows, b.keysOf(t, rows))
 	default:
-		b.apply(t)
+		b.apply(t, rows)
 	}
-	return nil
 }
 
 func (b *topNChanges) Settle() error {
@@ -184,7 +191,7 @@ func (b *topNChanges) show(n rowstore.Node, shown int32) {
 }
 
 func (b *topNChanges) Archive(a *state.Archive) {
-	requireSettled(a, len(b.touched) == 0)
+	RequireSettled(a, len(b.touched) == 0)
 	state.By(a, b.archive(a), &b.spans, func(s *span) { state.Int(a, &s.start, &s.end) })
 }
 

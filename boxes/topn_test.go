@@ -76,6 +76,9 @@ func TestTopNIsKeptCurrent(t *testing.T) {
 			in.commit(t, box)
 			want, _ := topNaively(spec, standing())
 			out.expectRows(want)
+			if !in.schema.Retracts && spec.Offset == 0 {
+				out.expectNet()
+			}
 			if held := box.original.(*topNChanges).store.Len(); !in.schema.Retracts && spec.Offset == 0 && held != len(want) {
 				t.Fatalf("holds %d rows to show %d", held, len(want))
 			}

@@ -44,6 +44,6 @@ func (b *transient) Settle() error {
 
 func (b *transient) End(int) error { return b.Settle() }
 
-func (b *transient) Archive(a *state.Archive) { requireSettled(a, b.standing.Len == 0) }
+func (b *transient) Archive(a *state.Archive) { RequireSettled(a, b.standing.Len == 0) }
 
 func (b *transient) StateBytes() int { return b.standing.Footprint() }

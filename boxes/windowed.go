@@ -124,7 +124,7 @@ func (s *windowState) free(windows []keyedWindow) {
 }
 
 func (s *windowState) archive(a *state.Archive) (ids, slots *state.IDs) {
-	requireSettled(a, s.changed == nil || len(s.changed.list) == 0)
+	RequireSettled(a, s.changed == nil || len(s.changed.list) == 0)
 	s.results.archive(a)
 	return s.table.Archive(a), s.set.Archive(a)
 }

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/parallel"
 	"aurora-sql/internal/qos"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -139,7 +140,7 @@ func (p *pipeline) equip(n *node) (err error) {
 		p.result = newResult(n, spec)
 		n.operator = p.result
 	default:
-		n.operator, err = boxes.New(n.box, n, &p.Env)
+		n.operator, err = parallel.New(n.box, n, &p.Env)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"aurora-sql/boxes"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/parallel"
 )
 
 const (
@@ -29,7 +30,7 @@ func (n *node) shrink() {
 	}
 	scratch := n.scratch
 	n.scratch, n.pipeline.building = 0, n
-	if fresh, err := boxes.New(n.box, n, &n.pipeline.Env); err == nil && boxes.Shrink(n.operator, fresh) {
+	if fresh, err := parallel.New(n.box, n, &n.pipeline.Env); err == nil && boxes.Shrink(n.operator, fresh) {
 		n.operator, n.dense = fresh, 0
 		if n.measure() == nil && n.stateBytes.Load() > size/2 {
 			n.dense = size

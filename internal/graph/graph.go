@@ -24,6 +24,8 @@ type Box struct {
 	Spec   Spec
 	Inputs []Port
 	Schema Schema // of each of its outputs
+	// Divisible lets the box run in parts, each with a share of its keys. Its state is then stored as theirs.
+	Divisible bool
 }
 
 // Port is an output of a box. Only a Filter has more than one.

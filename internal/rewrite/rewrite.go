@@ -24,6 +24,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		insertRestreams,
 		demandFirst,
 		seekByKey,
+		markDivisible,
 	} {
 		pass(g)
 		g = graph.New(g.Output())
