@@ -11,6 +11,7 @@ import (
 type Outline struct {
 	With      []WithQuery
 	Recursive bool
+	Body      string // all that follows WITH
 
 	// It has Branches, or is a SELECT, or else is Opaque, as VALUES is. One branch is a query in parentheses.
 	Branches []string
@@ -38,6 +39,7 @@ type WithQuery struct {
 	Name    string
 	Columns []string
 	Query   string
+	Text    string // all of it
 }
 
 // Target is an item of a select list.
@@ -76,6 +78,7 @@ func OutlineOf(query string) *Outline {
 		c.outlineWith(o)
 	}
 	body := span{c.from, s.to}
+	o.Body = p.written(body)
 	var operators []int
 	for i := p.nextClause(body); i < body.to; i = p.nextClause(span{i + 1, body.to}) {
 		if key := p.key(i); key == "union" || key == "intersect" || key == "except" {
@@ -83,6 +86,7 @@ func OutlineOf(query string) *Outline {
 		} else if selectEnds[key] {
 			p.outlineClauses(o, span{i, s.to})
 			body.to = i
+			break
 		}
 	}
 	switch inside, isGroup := p.group(body.from); {
@@ -130,12 +134,12 @@ func (c *cursor) acceptNames() (names []string) {
 func (c *cursor) outlineWith(o *Outline) {
 	o.Recursive = c.name(c.from+1) != "" && c.key(c.from+1) != "as" && c.accept("recursive")
 	for more := true; more; more = c.accept(",") {
-		with := WithQuery{Name: c.name(c.from)}
+		with, from := WithQuery{Name: c.name(c.from)}, c.from
 		c.from++
 		with.Columns = c.acceptNames()
 		c.from = c.find(c.span, "(")
 		inside, _ := c.acceptGroup()
-		with.Query = c.written(inside)
+		with.Query, with.Text = c.written(inside), c.written(span{from, c.from})
 		o.With = append(o.With, with)
 	}
 }

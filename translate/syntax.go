@@ -84,6 +84,12 @@ func earlier(a, b int32) int32 {
 
 const anonymous = "?column?"
 
+// OutputName is what an expression that has no alias is called, unless a subquery decides that.
+func OutputName(node *pg.Node) string {
+	name, _ := (&translator{}).outputName(node)
+	return name
+}
+
 // outputName is what PostgreSQL calls a column that has no alias. A name that is not firm gives way
 // to that of a cast or a CASE around it.
 func (t *translator) outputName(node *pg.Node) (name string, firm bool) {

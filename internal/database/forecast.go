@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -35,6 +36,9 @@ func (f *Forecast) Environment() *translate.Env {
 	env.Path = f.change.caller.Path
 	return env
 }
+
+// Lookup finds a relation, or gives nil.
+func (f *Forecast) Lookup(name string) *catalog.Relation { return f.sketch.Lookup(name) }
 
 // CheckRead makes sure that the caller may read some relations.
 func (f *Forecast) CheckRead(named []uint64) error {
@@ -108,7 +112,7 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	}
 	if old == nil {
 		f.change.draft.Adopt(relation.Object())
-	} else if !old.IsStored() && !old.IsConnector() { // it is expanded where it is used, which must end
+	} else if !old.IsStored() && !old.IsConnector() && !slices.Equal(old.Query.Uses, relation.Query.Uses) { // its expansion must end
 		if err := f.change.checkAcyclic(old, relation); err != nil {
 			return nil, err
 		}

@@ -48,7 +48,7 @@ func DefinitionOf(relation *catalog.Relation) string {
 	name := quotedName(relation)
 	var columns []string
 	for _, column := range relation.Columns {
-		columns = append(columns, columnDefinition(column, relation.Query == nil))
+		columns = append(columns, ColumnDefinition(column, relation.Query == nil))
 	}
 	if relation.KeyName != "" {
 		columns = append(columns, keyDefinition(relation))
@@ -72,7 +72,8 @@ func DefinitionOf(relation *catalog.Relation) string {
 	return sql
 }
 
-func columnDefinition(column catalog.Column, typed bool) string {
+// ColumnDefinition writes a column as CREATE lists it, with its type or without.
+func ColumnDefinition(column catalog.Column, typed bool) string {
 	sql := sqlfront.QuoteIdentifier(column.Name)
 	if typed {
 		sql += " " + column.Type.String()

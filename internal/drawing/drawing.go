@@ -3,6 +3,7 @@ package drawing
 import (
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
 )
 
 // Env is the database that a drawing is for, and who asks. Of Caller, only the identity, the path and
@@ -14,20 +15,61 @@ type Env struct {
 
 // Open draws a query, or a script that creates streams, views, superboxes, sources and sinks. Its boxes
 // have no positions. An error is a *sqlerr.Error, with an offset into the text.
-func Open(env Env, sql string) (*Drawing, error) { return nil, sqlerr.Unsupported("opening SQL") }
+func Open(env Env, sql string) (*Drawing, error) {
+	statements, err := sqlfront.Parse(sql)
+	if err != nil {
+		return nil, err
+	}
+	return newChecker(env).open(statements, nil)
+}
 
-// OpenRelations draws the definitions of some relations and, if upstream, of all that they read.
+// OpenRelations draws the definitions of some relations, with their superboxes and, if upstream, all that they read.
 func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
-	return nil, sqlerr.Unsupported("opening a relation")
+	c := newChecker(env)
+	statements, tables, err := c.definitionsOf(names, upstream)
+	if err != nil {
+		return nil, err
+	}
+	d, err := c.open(statements, tables)
+	if err != nil {
+		return nil, sqlerr.From(err).Elsewhere()
+	}
+	return d, nil
 }
 
 // Check types every box. It takes any drawing, however malformed.
-func Check(env Env, d *Drawing) *Report { return &Report{} }
+func Check(env Env, d *Drawing) *Report { return check(env, d).result() }
 
 // Plan gives the statements that make the database agree with a drawing, in order, and none if it does
 // already. If something that would be deployed is not ready, the error is a *Problem.
-func Plan(env Env, d *Drawing) ([]Statement, error) { return nil, sqlerr.Unsupported("planning") }
+func Plan(env Env, d *Drawing) ([]Statement, error) {
+	c := check(env, d)
+	if p := c.obstacle(); p != nil {
+		return nil, p
+	}
+	return c.plan()
+}
 
 // Select writes the SELECT that gives the rows at an output port of the root sheet, or those of an
 // output box. The streams and the superboxes that it reads have to be deployed. An error is a *Problem.
-func Select(env Env, d *Drawing, at Port) (string, error) { return "", sqlerr.Unsupported("planning") }
+func Select(env Env, d *Drawing, port Port) (string, error) {
+	c := check(env, d)
+	n := c.root.byID[port.Box]
+	if n == nil {
+		return "", c.root.problem("", sqlerr.New(sqlerr.UndefinedObject, `box "%s" does not exist`, port.Box))
+	}
+	if n.blocker != nil {
+		return "", n.blocker
+	}
+	end := source{at(n.results, port.Port), n, port.Port}
+	if n.Kind == Output || n.Kind == Sink {
+		end = n.sources[0]
+	} else if end.result == nil {
+		return "", n.problem("", sqlerr.New(sqlerr.UndefinedObject, "the box has no output port %d", port.Port))
+	}
+	t := c.newText(n)
+	if c.writeQuery(t, end); len(t.problems) > 0 {
+		return "", t.problems[0]
+	}
+	return t.String(), nil
+}

@@ -1,6 +1,10 @@
 package drawing
 
-import "slices"
+import (
+	"slices"
+
+	"aurora-sql/sqlfront"
+)
 
 // Kind says what sort of thing a box does.
 type Kind string
@@ -56,11 +60,47 @@ type KindInfo struct {
 // Kinds lists the kinds of box, in the order of a toolbox.
 func Kinds() []KindInfo { return slices.Clone(kinds) }
 
+// info describes a kind, or gives nil if there is no such.
+func (k Kind) info() *KindInfo {
+	if i := slices.IndexFunc(kinds, func(info KindInfo) bool { return info.Kind == k }); i >= 0 {
+		return &kinds[i]
+	}
+	return nil
+}
+
+// windowKinds has the word after WINDOW for each kind of box that aggregates windows.
+var windowKinds = map[Kind]sqlfront.WindowKind{
+	Tumble: sqlfront.Tumble, Slide: sqlfront.Slide, Session: sqlfront.Session, XSection: sqlfront.XSection, Grid: sqlfront.Resample,
+}
+
+// windowOption is a field of a modifier, by its names in SQL and in JSON.
+type windowOption struct {
+	word, field string
+	value       *string
+}
+
+func (m *Modifier) windowOptions() []windowOption {
+	return []windowOption{
+		{"SIZE", "size", &m.Size}, {"ADVANCE", "advance", &m.Advance}, {"GAP", "gap", &m.Gap}, {"UNTIL", "until", &m.Until},
+		{"TIMEOUT", "timeout", &m.Timeout}, {"EVERY", "every", &m.Every}, {"WITHIN", "within", &m.Within}, {"SLACK", "slack", &m.Slack},
+		{"TIME ZONE", "time_zone", &m.TimeZone}, {"OFFSET", "offset", &m.Offset}, {"FILL", "fill", &m.Fill},
+	}
+}
+
+// expressions lists the fragments that may name a column or hold a subquery.
+func (m *Modifier) expressions() []string {
+	list := slices.Concat(m.Keys, m.Order, []string{m.Predicate, m.Having, m.Until, m.On, m.SQL})
+	for _, column := range m.Columns {
+		list = append(list, column.Expression)
+	}
+	return slices.DeleteFunc(list, func(text string) bool { return text == "" })
+}
+
 var kinds = func() []KindInfo {
 	none, in, out, two := []string{}, []string{"in"}, []string{"out"}, []string{"left", "right"}
 	list := func(fields ...string) []string { return append([]string{}, fields...) }
 	window := func(options ...string) []string {
-		return append(options, "keys", "columns", "having", "order", "aliases")
+		return append(options, "keys", "columns", "having", "aliases")
 	}
 	const ends, rows, windows, joins, sets, nesting = "Ends", "Rows", "Windows", "Joins", "Whole results", "Superboxes"
 	return []KindInfo{
@@ -89,7 +129,7 @@ var kinds = func() []KindInfo {
 			window("every", "within", "slack", "early"), list("every", "within")},
 		{Over, "Over", windows, "Computes for each row from the rows around it.", in, out, false,
 			list("keys", "order", "frame", "keep", "columns", "aliases"), list("columns")},
-		{WSort, "WSort", windows, "Puts rows in order.", in, out, false, list("order", "slack", "columns", "aliases"), nil},
+		{WSort, "WSort", windows, "Puts rows in order.", in, out, false, list("order", "slack", "aliases"), nil},
 
 		{Join, "Join", joins, "Pairs the rows of two inputs.", two, out, false,
 			list("type", "asof", "aliases", "on", "using", "within", "columns"), nil},
@@ -98,9 +138,9 @@ var kinds = func() []KindInfo {
 
 		{Aggregate, "Aggregate", sets, "Keeps totals for each key, over all time.", in, out, false, window(), nil},
 		{Distinct, "Distinct", sets, "Leaves out duplicates, or keeps the first row of each key.", in, out, false,
-			list("keys", "order", "columns", "aliases"), nil},
+			list("keys", "order", "aliases"), nil},
 		{TopN, "Top N", sets, "Keeps the first rows in some order.", in, out, false,
-			list("order", "limit", "skip", "with_ties", "columns", "aliases"), nil},
+			list("order", "limit", "skip", "with_ties", "aliases"), nil},
 		{Intersect, "Intersect", sets, "Keeps the rows that both inputs have.", two, out, false, list("all"), nil},
 		{Except, "Except", sets, "Keeps the rows that only the left input has.", two, out, false, list("all"), nil},
 		{SQL, "SQL", sets, "Any SELECT over its inputs.", none, out, true, list("aliases", "sql"), list("sql")},

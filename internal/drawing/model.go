@@ -33,7 +33,8 @@ type Arc struct {
 	ID   string `json:"id"`
 	From Port   `json:"from"`
 	To   Port   `json:"to"`
-	// Name makes it a connection point: a derived stream of that name, which the far end reads.
+	// Name makes it a connection point: a derived stream of that name, which the far end reads. An
+	// output of the same name on the same port is that stream, and gives it its options.
 	Name string `json:"name,omitempty"`
 }
 
