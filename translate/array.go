@@ -51,7 +51,7 @@ func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
 		return b.jsonbSubscript(list, steps)
 	case indices == nil:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", list.Type.Kind).At(list.location))
-	case list.Type.IsVector() && len(steps) == 1:
+	case (list.Type.IsVector() || vectorUnder(list.Expr) != nil) && len(steps) == 1:
 		return b.subscriptVector(list, indices)
 	case !list.Type.IsArray():
 		return b.invalid(sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting",
@@ -66,7 +66,7 @@ func (b binder) subscript(list operand, steps []*pg.Node) *expr.Expr {
 
 // subscriptVector reads the subscripts of an int2vector or an oidvector, which count from 0.
 func (b binder) subscriptVector(vector operand, indices *pg.A_Indices) *expr.Expr {
-	list := b.coerce(vector, vector.Type.AsArray().Type())
+	list := fromOne(b.coerce(vector, vector.Type.AsArray().Type()))
 	index := func(node *pg.Node, omitted int64) *expr.Expr {
 		return b.apply("+", b.arrayIndex(node, omitted), b.arrayIndex(nil, 1))
 	}
@@ -102,7 +102,7 @@ func (b binder) quantified(op string, e *pg.A_Expr) *expr.Expr {
 	case signature.Args[1].IsArray():
 		return b.invalid(sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", signature.Args[1].Kind).At(e.Location))
 	}
-	left, right := b.coerce(value, signature.Args[0]), b.coerce(list, signature.Args[1].Array())
+	left, right := b.coerce(value, signature.Args[0]), fromOne(b.coerce(list, signature.Args[1].Array()))
 	if members := b.constantElements(right); len(members) > 0 && (op == "=" && !all || op == "<>" && all) {
 		// IN searches its constants, where ANY would try each.
 		if first := members[0].Type.Kind; left.Type.Kind == first || left.Type.IsInteger() && first.IsInteger() {

@@ -173,6 +173,7 @@ func (b binder) typeCast(cast *pg.TypeCast) *expr.Expr {
 	if err != nil {
 		return b.invalid(err)
 	}
+	b.refuse(cast.Arg.GetAArrayExpr() != nil && to.IsVector(), "a cast of an array to "+to.String(), cast.Location)
 	if constructor := cast.Arg.GetAArrayExpr(); constructor != nil && to.IsArray() {
 		return b.castConstructor(constructor, to)
 	}

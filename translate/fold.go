@@ -1,11 +1,14 @@
 package translate
 
 import (
+	"slices"
+
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
 )
 
 // foldConstants computes what is the same for every row. An error in that fails the statement, unless
@@ -14,20 +17,28 @@ func (t *translator) foldConstants(g *graph.Graph) {
 	if _, bound := t.env.Params.Values(); !bound {
 		return
 	}
+	// PostgreSQL takes the columns of a lone row for constants, which may rule a branch out.
+	inBranches := t.env.Defines == nil && !slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
+		values, ok := box.Spec.(*graph.Values)
+		return ok && len(values.Rows) == 1
+	})
 	for _, box := range g.Boxes {
 		switch spec := box.Spec.(type) {
 		case *graph.Filter:
-			spec.Predicate = t.folded(spec.Predicate, true)
+			spec.Predicate = t.folded(spec.Predicate, true, inBranches)
 		case *graph.Map:
 			for i, e := range spec.Exprs {
-				spec.Exprs[i] = t.folded(e, box == g.Output().Inputs[0].Box)
+				spec.Exprs[i] = t.folded(e, box == g.Output().Inputs[0].Box, inBranches)
 			}
 		}
 	}
 }
 
-func (t *translator) folded(e *expr.Expr, isUsed bool) *expr.Expr {
+func (t *translator) folded(e *expr.Expr, isUsed, inBranches bool) *expr.Expr {
 	result, err := eval.Fold(e, t.env.Eval)
+	if err == nil && isUsed && inBranches {
+		err = t.failedConstant(result)
+	}
 	if err == nil {
 		return result
 	}
@@ -35,6 +46,31 @@ func (t *translator) folded(e *expr.Expr, isUsed bool) *expr.Expr {
 		t.fail(err)
 	}
 	return e
+}
+
+// failedConstant gives the error of a constant that folding has left in a branch. PostgreSQL reports it
+// even if no row takes that branch.
+func (t *translator) failedConstant(e *expr.Expr) (err error) {
+	varies := func(arg *expr.Expr) bool { return arg.Op != expr.Const }
+	e.Any(func(node *expr.Expr) bool {
+		if isFoldedByPostgres(node) && !slices.ContainsFunc(node.Args, varies) {
+			_, err = eval.Constant(node, t.env.Eval)
+		}
+		return err != nil
+	})
+	return err
+}
+
+// isFoldedByPostgres is false of the planner's own checks, and of reading a time or an array, which is not immutable there.
+func isFoldedByPostgres(e *expr.Expr) bool {
+	switch to := e.Type; {
+	case builtin.NodeVolatility(e) != builtin.Immutable:
+		return false
+	case e.Op == expr.Cast || e.Op == expr.Assign:
+		isTime := to.IsTimestamp() || to.Kind == types.Date || to.Kind == types.Time || to.Kind == types.Interval
+		return !e.Args[0].Type.IsString() || !isTime && !to.IsArray()
+	}
+	return e.Op == expr.Call && e.Name != builtin.ValidFraction && e.Name != builtin.AtMostOneRow
 }
 
 // checkRepeatable refuses, in a persistent query, a call whose result belongs to one connection.

@@ -45,6 +45,8 @@ func (b binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.aggregateCall(name, call)
 	case isWindowFunction:
 		return b.invalid(sqlerr.New(sqlerr.WrongObjectType, "window function %s requires an OVER clause", name).At(call.Location))
+	case isPopulate(name):
+		return b.populateValue(name, call)
 	case builtin.ReturnsSet(name):
 		return b.selectSet(name, call)
 	}
@@ -60,12 +62,13 @@ func IsReserved(name string) bool {
 
 // plainCall resolves the call of a function that is neither an aggregate nor a window function.
 func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
-	if isPopulate(name) {
-		return b.invalid(refusePopulate(name, call.Location))
-	}
 	args := b.arguments(name, call.Args)
 	if call.FuncVariadic {
-		args = b.spread(name, args, call.Location)
+		var isNull bool
+		if args, isNull = b.spread(name, args, call.Location); isNull {
+			b.checkPlain(name, call)
+			return null(b.function(name, call.Location, args...).Type)
+		}
 	}
 	if name == "row_to_json" {
 		b.checkPlain(name, call)
@@ -85,10 +88,11 @@ func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	return result
 }
 
-// spread replaces the array after VARIADIC by its elements, which must be known in number.
-func (t *translator) spread(name string, args []operand, location int32) []operand {
+// spread replaces the array after VARIADIC by its elements, which must be known in number. A NULL
+// array makes the result NULL, except that of format.
+func (t *translator) spread(name string, args []operand, location int32) (_ []operand, isNull bool) {
 	list := args[len(args)-1]
-	elements := t.constantElements(list.Expr)
+	elements, isKnown := t.constantElements(list.Expr), list.Op == expr.Const
 	if list.Op == expr.Call && list.Name == expr.ArrayName {
 		elements = list.Args
 	}
@@ -97,12 +101,18 @@ func (t *translator) spread(name string, args []operand, location int32) []opera
 		t.fail(sqlerr.New(sqlerr.UndefinedFunction, "function %s takes no VARIADIC argument in this place", name).At(location))
 	case !list.Type.IsArray() && list.Type.Kind != types.Unknown:
 		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, "VARIADIC argument must be an array").At(list.location))
-	case len(elements) == 0 || !list.Type.IsArray():
-		t.fail(sqlerr.Unsupported("VARIADIC with anything but ARRAY[…] or a constant array that has elements").At(list.location))
+	case len(elements) == 0 && !isKnown || !list.Type.IsArray():
+		t.fail(sqlerr.Unsupported("VARIADIC with anything but ARRAY[…] or a constant array").At(list.location))
+	case isKnown && list.Value.Null && name != "format":
+		return append(args[:len(args)-1], unwritten(null(list.Type.Element()))), true
+	case len(elements) == 0 && strings.HasPrefix(name, "concat"): // which needs an argument, and leaves out NULLs
+		return append(args[:len(args)-1], unwritten(null(types.Text.Type()))), false
+	case len(elements) == 0 && strings.Contains(name, "extract_path"):
+		t.fail(sqlerr.Unsupported("an empty path after VARIADIC").At(list.location))
 	default:
-		return append(args[:len(args)-1], mapped(elements, func(e *expr.Expr) operand { return operand{e, list.location} })...)
+		return append(args[:len(args)-1], mapped(elements, func(e *expr.Expr) operand { return operand{e, list.location} })...), false
 	}
-	return args
+	return args, false
 }
 
 // checkPlain refuses what only the call of an aggregate may have.
@@ -137,7 +147,7 @@ func (t *translator) function(name string, location int32, args ...operand) *exp
 	}
 	call := expr.NewCall(signature.Name, signature.Result, t.coerceEach(args, signature.Args)...)
 	t.checkRepeatable(call, location)
-	return call
+	return t.adaptToVectors(call)
 }
 
 func extremeName(e *pg.MinMaxExpr) string {

@@ -3,11 +3,8 @@ package translate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"aurora-sql/catalog"
 	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -157,17 +154,20 @@ func (t *translator) rowToJSON(args []operand, location int32) *expr.Expr {
 	return expr.NewCall(row.Name, row.Type, append([]*expr.Expr{pretty}, row.Args[1:]...)...)
 }
 
-// adaptJSONAggregate does for one what it cannot do itself: tell rows from json, and show a timestamptz.
+// adaptJSONAggregate does for one what it cannot do itself: tell rows from json, and show a value as the session does.
 func (t *translator) adaptJSONAggregate(c *call) {
 	if _, isJSON := rowTakers[c.name]; !isJSON {
 		return
 	}
-	byLine := c.name == "json_agg" && (isJSONRow(c.args[0]) || c.args[0].Type.Kind == types.Timestamptz.Array())
-	if slices.ContainsFunc(c.args, func(arg *expr.Expr) bool { return arg.Type.Kind.Element() == types.Timestamptz }) && c.distinct {
+	goesBySession := func(arg *expr.Expr) bool {
+		return arg.Type.Kind.Element() == types.Timestamptz || t.env.Eval.Style.Affects(arg.Type)
+	}
+	byLine := c.name == "json_agg" && (isJSONRow(c.args[0]) || c.args[0].Type.IsArray() && goesBySession(c.args[0]))
+	if slices.ContainsFunc(c.args, goesBySession) && c.distinct {
 		c.order = append(c.order, mapped(c.args, func(arg *expr.Expr) sortTerm { return sortTerm{value: t.reuse(arg)} })...)
 	}
 	for i, arg := range c.args {
-		if arg.Type.Kind.Element() != types.Timestamptz {
+		if !goesBySession(arg) {
 			continue
 		}
 		if c.args[i] = t.function("to_json", nowhere, unwritten(arg)); i < len(c.args)-1 && !arg.Type.IsArray() {
@@ -177,36 +177,4 @@ func (t *translator) adaptJSONAggregate(c *call) {
 	if byLine {
 		c.name = aggregate.JSONRowsName
 	}
-}
-
-func isPopulate(function string) bool {
-	return slices.Contains([]string{"json_populate_record", "json_populate_recordset", "jsonb_populate_record", "jsonb_populate_recordset"}, function)
-}
-
-func refusePopulate(function string, location int32) error {
-	return sqlerr.Unsupported("this use of %s", function).At(location).
-		WithHint("Call it in FROM, outside a view, with NULL::some_table as its first argument. Or use %s with a column list.", toRecord(function))
-}
-
-func toRecord(populate string) string { return strings.Replace(populate, "populate", "to", 1) }
-
-// populateCall reads json_populate_record(NULL::relation, value) and its like as json_to_record with
-// the columns of that relation. It gives nil for any other node.
-func (b binder) populateCall(node *pg.Node) *setCall {
-	call := node.GetFuncCall()
-	if len(call.GetArgs()) != 2 || !call.Args[0].GetTypeCast().GetArg().GetAConst().GetIsnull() {
-		return nil
-	}
-	function, typeName := b.builtinName(call.Funcname, call.Location), call.Args[0].GetTypeCast().TypeName
-	words := stringsOf(typeName.Names)
-	relation := b.env.Catalog.Lookup(lastOf(words))
-	isPlain := len(typeName.ArrayBounds)+len(typeName.Typmods) == 0 && (len(words) == 1 || len(words) == 2 && words[0] == catalog.PublicSchema)
-	// A stored query would come to depend on a relation that it does not read.
-	if !isPopulate(function) || relation == nil || !isPlain || b.env.Stores {
-		return nil
-	}
-	b.checkPlain(function, call)
-	value := b.function(toRecord(function), call.Location, b.bind(call.Args[1]))
-	columns := mapped(relation.Columns, func(c catalog.Column) builtin.Column { return builtin.Column{Name: c.Name, Type: c.Type} })
-	return b.newSetCall(value, columns, call.Location)
 }

@@ -33,6 +33,7 @@ func (b binder) operatorExpr(e *pg.A_Expr) *expr.Expr {
 }
 
 func (t *translator) operator(op string, location int32, args ...operand) *expr.Expr {
+	args = t.readAsNames(op, args)
 	signature, err := builtin.ResolveOperator(op, typesOf(args))
 	if !t.check(err, location) {
 		return expr.NewCall(op, types.Bool.Type(), mapped(args, t.typed)...)
@@ -41,7 +42,22 @@ func (t *translator) operator(op string, location int32, args ...operand) *expr.
 	if isComparison(call) {
 		t.needEquality(call.Args[0].Type, "equality", nowhere)
 	}
-	return call
+	return t.adaptToVectors(call)
+}
+
+// readAsNames gives a literal the type of a name that it is compared with, which cuts it to that length.
+// The comparison itself is that of text.
+func (t *translator) readAsNames(op string, args []operand) []operand {
+	isName := func(o operand) bool { return o.Type.Kind == types.Name }
+	if !slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, op) || !slices.ContainsFunc(args, isName) {
+		return args
+	}
+	return mapped(args, func(o operand) operand {
+		if o.Type.Kind == types.Unknown {
+			o.Expr = t.coerce(o, types.Name.Type())
+		}
+		return o
+	})
 }
 
 // apply applies an operator for the planner's own use.

@@ -109,17 +109,22 @@ func (t *translator) newSetCall(call *expr.Expr, defined []builtin.Column, locat
 	return c
 }
 
-// selectSet notes a call of a set-returning function in a select list, and gives its value.
+// selectSet reads a call of a set-returning function in a select list.
 func (b binder) selectSet(name string, node *pg.FuncCall) *expr.Expr {
-	if b.allows&setFunctions == 0 {
-		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause).At(node.Location))
-	}
 	call := b.plainCall(name, node)
 	b.refuse(call.Type.Kind == types.Record && len(builtin.SetColumns(call)) == 0, name+" outside FROM", node.Location)
-	c, k := b.newSetCall(call, nil, node.Location), b.block
+	return b.noteSet(call, nil, node.Location)
+}
+
+// noteSet has the select list run a resolved call, and gives its value.
+func (b binder) noteSet(call *expr.Expr, defined []builtin.Column, location int32) *expr.Expr {
+	if b.allows&setFunctions == 0 {
+		return b.invalid(sqlerr.New(sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause).At(location))
+	}
+	c, k := b.newSetCall(call, defined, location), b.block
 	b.spend(len(k.sets))
 	same := func(other *setCall) bool {
-		return other.function == name && slices.EqualFunc(other.args, c.args, (*expr.Expr).Equal) && !slices.ContainsFunc(c.args, isVolatile)
+		return other.function == call.Name && slices.EqualFunc(other.args, c.args, (*expr.Expr).Equal) && !slices.ContainsFunc(c.args, isVolatile)
 	}
 	if at := slices.IndexFunc(k.sets, same); at >= 0 {
 		c = k.sets[at]

@@ -31,8 +31,7 @@ func (b binder) tableFunction(function *pg.RangeFunction) (*expansion, names) {
 			location = locationOf(definitions[0])
 		}
 		name, _ := b.outputName(node)
-		if c := b.populateCall(node); c != nil {
-			b.refuse(len(definitions) > 0, "a column definition list for "+name, location)
+		if c := b.populateInFrom(node, b.definedColumns(definitions), location); c != nil {
 			calls, callNames = append(calls, c), append(callNames, name)
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // absentTypes are PostgreSQL's, and get a refusal where a misspelling gets "does not exist".
-var absentTypes = strings.Fields(`record bit varbit box cidr circle inet line lseg macaddr
+var absentTypes = strings.Fields(`record void bit varbit box cidr circle inet line lseg macaddr
 	money path point polygon serial bigserial smallserial timetz
 	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
 

@@ -81,7 +81,7 @@ func (d *decimalSum) add(b *batch) {
 		s.count++
 		if s.sum.err == nil {
 			before := s.sum.value.Footprint()
-			s.sum.value, s.sum.err = s.sum.value.Add(values[row])
+			s.sum.value = s.sum.value.AddWide(values[row])
 			d.digits += s.sum.value.Footprint() - before
 		}
 	}

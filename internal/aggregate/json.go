@@ -54,7 +54,7 @@ func newJSONJoiner(a arguments, kind types.Kind) *jsonJoiner {
 	return &jsonJoiner{
 		joiner: joiner{value: a.Args[last]}, kind: kind, key: a.Args[0], isObject: last > 0,
 		byLine: last == 0 && (a.Name == JSONRowsName || a.typeOf(0).IsArray()),
-		format: codec.JSONFormatter(a.typeOf(last), nil), keyText: codec.JSONKeyFormatter(a.typeOf(0), nil),
+		format: codec.Style{}.JSONFormatter(a.typeOf(last), nil), keyText: codec.Style{}.JSONKeyFormatter(a.typeOf(0), nil),
 	}
 }
 

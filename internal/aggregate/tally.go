@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/train"
 )
 
-// tally is a numeric in the middle of a computation, or the first error in it.
+// tally is a numeric in the middle of a computation, or the first error in it. It may pass the limits of the type on the way.
 type tally struct {
 	value decimal.Decimal
 	err   error
@@ -16,24 +16,30 @@ type tally struct {
 
 func whole(n int64) tally { return tally{value: decimal.FromInt(n)} }
 
-func (t tally) apply(op func(a, b decimal.Decimal) (decimal.Decimal, error), other tally) tally {
+func (t tally) over(other tally) tally {
 	if t.err != nil || other.err != nil {
 		return tally{err: cmp.Or(t.err, other.err)}
 	}
-	value, err := op(t.value, other.value)
+	value, err := t.value.Div(other.value)
 	return tally{value, err}
 }
 
-func (t tally) plus(other tally) tally  { return t.apply(decimal.Decimal.Add, other) }
-func (t tally) minus(other tally) tally { return t.apply(decimal.Decimal.Sub, other) }
-func (t tally) times(other tally) tally { return t.apply(decimal.Decimal.Mul, other) }
-func (t tally) over(other tally) tally  { return t.apply(decimal.Decimal.Div, other) }
+func (t tally) plus(other tally) tally {
+	return tally{t.value.AddWide(other.value), cmp.Or(t.err, other.err)}
+}
+func (t tally) minus(other tally) tally { return t.plus(tally{other.value.Neg(), other.err}) }
+func (t tally) times(other tally) tally {
+	return tally{t.value.MulWide(other.value), cmp.Or(t.err, other.err)}
+}
 
 // appendTo appends the sum or the average of count values.
 func (t tally) appendTo(out *train.Vector, count int64, average bool) error {
 	if count == 0 {
 		out.AppendNull()
 		return nil
+	}
+	if t.err == nil {
+		t.value, t.err = t.value.Narrow()
 	}
 	if average {
 		t = t.over(whole(count))

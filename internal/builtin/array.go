@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"aurora-sql/internal/array"
-	"aurora-sql/internal/codec"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -90,7 +89,7 @@ func upperBound(packed []byte, dimension int64) (int64, error) {
 // arrayToString leaves NULLs out, unless a third argument says how to show them.
 func arrayToString(c *Call) kernel {
 	elements := train.NewVector(c.args[0].Type.Element())
-	format := codec.TextFormatter(elements.Type, c.env.Zone)
+	format := c.env.Style.TextFormatter(elements.Type, c.env.Zone)
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
 			if c.args[0].NullAt(row) || c.args[1].NullAt(row) {

@@ -32,7 +32,7 @@ func castFormatter(t types.Type, env *Env) codec.Formatter {
 	if t.Kind == types.Bool {
 		return func(dst []byte, v *train.Vector, row int) []byte { return strconv.AppendBool(dst, v.Ints[row] != 0) }
 	}
-	return codec.TextFormatter(t, env.Zone)
+	return env.Style.TextFormatter(t, env.Zone)
 }
 
 func show(c *Call) kernel {

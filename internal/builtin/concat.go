@@ -39,7 +39,7 @@ func asCast(c *Call, arg int) shown {
 func asOutput(c *Call, first int) []shown {
 	var list []shown
 	for _, arg := range c.args[first:] {
-		list = append(list, shown{arg, codec.TextFormatter(arg.Type, c.env.Zone)})
+		list = append(list, shown{arg, c.env.Style.TextFormatter(arg.Type, c.env.Zone)})
 	}
 	return list
 }

@@ -23,7 +23,7 @@ type Declaration struct {
 
 var internalNames = []string{
 	expr.ArrayName, expr.SubscriptName, expr.SliceName, expr.RowName, expr.FieldName, expr.JSONRowName, expr.JSONBAssignName,
-	AtMostOneRow, ValidFraction,
+	expr.VectorElementsName, expr.PopulateName, expr.PopulateRowName, expr.PopulateRowsName, AtMostOneRow, ValidFraction,
 }
 
 // Declare describes a function that is registered elsewhere.

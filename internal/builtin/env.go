@@ -3,6 +3,7 @@ package builtin
 import (
 	"time"
 
+	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 )
 
@@ -11,6 +12,8 @@ import (
 type Env struct {
 	// Zone is the session's time zone.
 	Zone *datetime.Zone
+	// Style is how the session has values written. A persistent query has the default.
+	Style codec.Style
 	// Now is the start of the transaction or, in a continuous query, the time of the commit that is
 	// being processed.
 	Now int64

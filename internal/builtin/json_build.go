@@ -62,7 +62,7 @@ func writing(prepare func(c *Call) jsonWriter) perSite {
 func asJSON(c *Call) []shown {
 	list := make([]shown, len(c.args))
 	for i, arg := range c.args {
-		list[i] = shown{arg, codec.JSONFormatter(arg.Type, c.env.Zone)}
+		list[i] = shown{arg, c.env.Style.JSONFormatter(arg.Type, c.env.Zone)}
 	}
 	return list
 }
@@ -75,7 +75,7 @@ func valueWriter(c *Call) jsonWriter {
 const prettySeparator = ",\n "
 
 func arrayWriter(c *Call) jsonWriter {
-	plain, pretty := asJSON(c)[0], shown{c.args[0], codec.JSONArrayFormatter(c.args[0].Type, c.env.Zone, prettySeparator)}
+	plain, pretty := asJSON(c)[0], shown{c.args[0], c.env.Style.JSONArrayFormatter(c.args[0].Type, c.env.Zone, prettySeparator)}
 	return func(dst []byte, row int) ([]byte, error) {
 		if len(c.args) > 1 && c.args[1].IntAt(row) != 0 {
 			return pretty.appendRow(dst, row), nil
@@ -126,7 +126,7 @@ func listWriter(c *Call) jsonWriter {
 func objectWriter(c *Call) jsonWriter {
 	args := asJSON(c)
 	for i := 0; i < len(args); i += 2 {
-		args[i].format = codec.JSONKeyFormatter(args[i].Type, c.env.Zone)
+		args[i].format = c.env.Style.JSONKeyFormatter(args[i].Type, c.env.Zone)
 	}
 	return func(dst []byte, row int) ([]byte, error) {
 		if len(args)%2 != 0 {

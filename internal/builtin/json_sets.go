@@ -1,9 +1,6 @@
 package builtin
 
 import (
-	"aurora-sql/internal/array"
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/jsonb"
 	"aurora-sql/internal/jsontext"
 	"aurora-sql/internal/sqlerr"
@@ -28,9 +25,8 @@ func jsonSetFunctions() []function {
 			members("_object_keys", text, jsontext.Object),
 			members("_array_elements", kind, jsontext.Array).column("value", kind),
 			members("_array_elements_text", text, jsontext.Array).column("value", text),
-			defSet(kind.ShortName()+"_to_record", types.Record, toRecords(false), kind).stable().nonStrict(),
-			defSet(kind.ShortName()+"_to_recordset", types.Record, toRecords(true), kind).stable(),
 		)
+		list = append(list, jsonRecordFunctions(kind)...)
 	}
 	return list
 }
@@ -101,100 +97,4 @@ func packedMembers(function string, of jsontext.Type) setSite {
 		}
 		return nil
 	})
-}
-
-// toRecords gives a row for an object, or if many for each object of an array.
-func toRecords(many bool) setSite {
-	return func(s *SetCall) generator {
-		r := recordReader{function: s.args[0].Type.ShortName() + "_to_record"}
-		for _, column := range s.columns {
-			r.names, r.readers = append(r.names, []byte(column.Name)), append(r.readers, newFieldReader(column.Type, s.env.Zone))
-		}
-		show := codec.TextFormatter(s.args[0].Type, nil)
-		var parser jsontext.Parser
-		var scratch []byte
-		return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
-			if s.args[0].NullAt(row) { // in FROM, a function that is not of a set gives a row all the same
-				return r.read(jsontext.Value("{}"), out)
-			}
-			scratch = show(scratch[:0], s.args[0].Vector, row&s.args[0].Mask())
-			if err := parser.Decodable(scratch); err != nil {
-				return err
-			}
-			if many {
-				return r.readAll(jsontext.Trim(scratch), out)
-			}
-			return r.read(jsontext.Trim(scratch), out)
-		})(s)
-	}
-}
-
-type recordReader struct {
-	function string
-	names    [][]byte
-	readers  []fieldReader
-}
-
-func (r *recordReader) readAll(list jsontext.Value, out []*train.Vector) error {
-	if err := checkContainer(r.function+"set", list.Type(), jsontext.Array); err != nil {
-		return err
-	}
-	for _, object := range list.Members() {
-		if object.Type() != jsontext.Object {
-			return sqlerr.New(sqlerr.InvalidParameterValue, "argument of %sset must be an array of objects", r.function)
-		}
-		if err := r.read(object, out); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *recordReader) read(object jsontext.Value, out []*train.Vector) error {
-	err := checkContainer(r.function, object.Type(), jsontext.Object)
-	for i := 0; err == nil && i < len(out); i++ {
-		if err = r.readers[i](out[i], object.Field(r.names[i])); err == nil {
-			err = CheckRoom(out[i].Bytes, 0)
-		}
-	}
-	return err
-}
-
-// A fieldReader converts a value, or nil, to the type of a column, and appends it.
-type fieldReader func(out *train.Vector, value jsontext.Value) error
-
-func newFieldReader(t types.Type, zone *datetime.Zone) fieldReader {
-	parse := codec.ValidTextParser(t, zone)
-	var readElement fieldReader
-	if t.IsArray() {
-		readElement = newFieldReader(t.Element(), zone)
-	}
-	elements := train.NewVector(t.Element())
-	var scratch []byte
-	return func(out *train.Vector, value jsontext.Value) error {
-		switch {
-		case value == nil || value.Type() == jsontext.Null:
-			out.AppendNull()
-			return nil
-		case t.IsJSON():
-			return parse(out, value)
-		case !t.IsArray() || value.Type() == jsontext.String:
-			scratch = value.AppendText(scratch[:0])
-			return parse(out, scratch)
-		case value.Type() != jsontext.Array:
-			return sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
-		}
-		if first := value.Element(0); first != nil && first.Type() == jsontext.Array {
-			return array.ErrDimensions
-		}
-		elements.Reset()
-		for _, element := range value.Members() {
-			if err := readElement(elements, element); err != nil {
-				return err
-			}
-		}
-		out.Bytes = array.Pack(out.Bytes, elements)
-		out.EndText()
-		return nil
-	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/internal/array"
 	"aurora-sql/internal/codec"
+	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -40,7 +41,8 @@ func oidFunctions() []function {
 	}
 	for _, vector := range []types.Kind{types.Int2Vector, types.OIDVector} {
 		list = append(list,
-			cast(vector, vector.AsArray(), Implicit, same),
+			cast(vector, vector.AsArray(), Implicit, unaryText(refuseVector)),
+			def(expr.VectorElementsName, vector.AsArray(), same, vector),
 			def("array_lower", types.Int4, vectorBound(func([]byte) int64 { return 0 }), vector, types.Int4),
 			def("array_upper", types.Int4, vectorBound(func(packed []byte) int64 { return array.Len(packed) - 1 }), vector, types.Int4),
 		)
@@ -94,6 +96,11 @@ func charOfCode(dst []byte, code int64) ([]byte, error) {
 		return dst, nil
 	}
 	return append(dst, byte(code)), nil
+}
+
+func refuseVector(_, _ []byte) ([]byte, error) {
+	return nil, sqlerr.Unsupported("this use of an int2vector or an oidvector as an array").
+		WithHint("ARRAY(SELECT unnest(v)) gives one that counts from 1.")
 }
 
 func vectorBound(bound func(packed []byte) int64) kernel {

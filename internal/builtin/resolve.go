@@ -85,8 +85,11 @@ func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, err
 		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
 }
 
+// unresolvable are the functions whose arguments only the planner can get right.
+var unresolvable = []string{expr.RowName, expr.FieldName, expr.PopulateName, expr.PopulateRowName, expr.PopulateRowsName}
+
 func candidatesFor(name string, args []types.Type) (overloads []function, candidates [][]types.Kind) {
-	if name == castName || name == expr.RowName || name == expr.FieldName {
+	if name == castName || slices.Contains(unresolvable, name) {
 		return nil, nil
 	}
 	for _, f := range registry()[name] {

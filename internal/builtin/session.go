@@ -21,7 +21,7 @@ func sessionFunctions() []function {
 		def("pg_cancel_backend", types.Bool, signalBackend(Session.CancelBackend), types.Int4).volatile(),
 		def("pg_terminate_backend", types.Bool, signalBackend(Session.TerminateBackend), types.Int4).volatile(),
 		def("clock_timestamp", types.Timestamptz, kernel(readClock)).volatile(),
-		def("pg_sleep", text, kernel(sleep), types.Float8).volatile(), // an empty string is how void is shown
+		def("pg_sleep", types.Void, kernel(sleep), types.Float8).volatile(),
 	}
 	for i, f := range list {
 		list[i] = f.inSession()

@@ -3,9 +3,12 @@ package builtin
 import (
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
+	"strings"
 
 	"aurora-sql/internal/codec"
+	"aurora-sql/internal/decimal"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -27,6 +30,8 @@ func prettySizeFunctions() []function {
 	return []function{
 		def("pg_size_pretty", text, unaryText(func(dst []byte, n int64) ([]byte, error) { return appendSize(dst, big.NewInt(n)), nil }), types.Int8),
 		def("pg_size_pretty", text, unaryText(numericSize), types.Numeric),
+		def("pg_size_bytes", types.Int8, unary(sizeInBytes), text),
+		def("pg_column_size", types.Int4, kernel(columnSize), AnyKind),
 	}
 }
 
@@ -66,6 +71,43 @@ func tablespaceSize(c *Call) {
 	})
 }
 
+// columnSize answers for the types whose size does not depend on how PostgreSQL stores a value.
+func columnSize(c *Call) {
+	kind := c.args[0].Type.Kind
+	eachRow(c, func(int) (int64, error) {
+		if kind.Size() < 0 {
+			return 0, sqlerr.Unsupported("pg_column_size of type %s", kind).WithHint("Values are not stored one by one. octet_length gives the length of a string.")
+		}
+		return int64(kind.Size()), nil
+	})
+}
+
+var (
+	sizeUnits   = []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
+	writtenSize = regexp.MustCompile(`(?s)^\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(.*?)\s*$`)
+)
+
+func sizeInBytes(written []byte) (int64, error) {
+	invalid := sqlerr.New(sqlerr.InvalidParameterValue, `invalid size: "%s"`, written)
+	parts := writtenSize.FindSubmatch(written)
+	if parts == nil {
+		return 0, invalid
+	}
+	size, err := decimal.Parse(parts[1])
+	if err != nil {
+		return 0, err
+	}
+	power := slices.IndexFunc(sizeUnits, func(unit string) bool { return len(parts[2]) == 0 || strings.EqualFold(unit, string(parts[2])) })
+	if power < 0 {
+		return 0, invalid.WithDetail(`Invalid size unit: "%s".`, parts[2]).WithHint("Valid units are %s.", strings.Join(sizeUnits, ", "))
+	}
+	if size, err = size.Mul(decimal.FromInt(1 << (10 * power))); err != nil {
+		return 0, err
+	}
+	n, fits := size.Int64()
+	return widthOf(types.Int8).fitIf(fits, n)
+}
+
 // unitLimit is the number of one unit from which a size is shown in the next.
 const unitLimit = 10 * 1024
 
@@ -90,7 +132,7 @@ func appendSize(dst []byte, size *big.Int) []byte {
 	if size.CmpAbs(big.NewInt(unitLimit)) < 0 {
 		return fmt.Appendf(dst, "%d bytes", size)
 	}
-	units, halves := []string{"kB", "MB", "GB", "TB", "PB"}, new(big.Int).Quo(size, big.NewInt(512))
+	units, halves := sizeUnits[1:], new(big.Int).Quo(size, big.NewInt(512))
 	for ; len(units) > 1 && halves.CmpAbs(big.NewInt(2*unitLimit-1)) >= 0; units = units[1:] {
 		halves.Quo(halves, big.NewInt(1024))
 	}

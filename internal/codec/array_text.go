@@ -152,8 +152,8 @@ func (s *arrayScanner) field() error {
 	return nil
 }
 
-func arrayTextFormatter(t types.Type, zone *datetime.Zone) Formatter {
-	format, elements := TextFormatter(t.Element(), zone), train.NewVector(t.Element())
+func arrayTextFormatter(t types.Type, format Formatter) Formatter {
+	elements := train.NewVector(t.Element())
 	var text []byte
 	return func(dst []byte, v *train.Vector, row int) []byte {
 		array.Unpack(elements, v.Text(row))

@@ -15,15 +15,16 @@ import (
 type floatFormat struct {
 	bitSize      int
 	mantissaBits int
+	sureDigits   int
 	// Numbers from plainFrom up to plainBelow are shown without an exponent.
 	plainFrom, plainBelow float64
 }
 
 func floatFormatOf(kind types.Kind) floatFormat {
 	if kind == types.Float4 {
-		return floatFormat{bitSize: 32, mantissaBits: 24, plainFrom: float64(float32(1e-4)), plainBelow: 1e6}
+		return floatFormat{bitSize: 32, mantissaBits: 24, sureDigits: 6, plainFrom: float64(float32(1e-4)), plainBelow: 1e6}
 	}
-	return floatFormat{bitSize: 64, mantissaBits: 53, plainFrom: 1e-4, plainBelow: 1e15}
+	return floatFormat{bitSize: 64, mantissaBits: 53, sureDigits: 15, plainFrom: 1e-4, plainBelow: 1e15}
 }
 
 // append writes the fewest digits that can only mean f.

@@ -61,8 +61,8 @@ func appendJSONPath(dst []byte, v *train.Vector, row int) []byte {
 }
 
 // JSONFormatter writes what to_json gives. Unlike other formatters, it takes NULL.
-func JSONFormatter(t types.Type, zone *datetime.Zone) Formatter {
-	format := jsonFormatter(t, zone)
+func (s Style) JSONFormatter(t types.Type, zone *datetime.Zone) Formatter {
+	format := s.jsonFormatter(t, zone)
 	return func(dst []byte, v *train.Vector, row int) []byte {
 		if v.IsNull(row) {
 			return append(dst, "null"...)
@@ -71,14 +71,14 @@ func JSONFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	}
 }
 
-func jsonFormatter(t types.Type, zone *datetime.Zone) Formatter {
-	format := TextFormatter(t, zone)
+func (s Style) jsonFormatter(t types.Type, zone *datetime.Zone) Formatter {
+	format := s.TextFormatter(t, zone)
 	var text []byte
 	switch kind := t.Kind; {
 	case kind.IsArray():
-		return JSONArrayFormatter(t, zone, ",")
+		return s.JSONArrayFormatter(t, zone, ",")
 	case kind.IsVector():
-		return JSONArrayFormatter(kind.AsArray().Type(), zone, ",")
+		return s.JSONArrayFormatter(kind.AsArray().Type(), zone, ",")
 	case kind.IsJSON() || kind.IsInteger():
 		return format
 	case kind == types.Bool:
@@ -116,8 +116,8 @@ func appendISOTimestamp(dst, text []byte) []byte {
 }
 
 // JSONArrayFormatter writes an array as JSON, with a separator between its elements.
-func JSONArrayFormatter(t types.Type, zone *datetime.Zone, separator string) Formatter {
-	format, elements := JSONFormatter(t.Element(), zone), train.NewVector(t.Element())
+func (s Style) JSONArrayFormatter(t types.Type, zone *datetime.Zone, separator string) Formatter {
+	format, elements := s.JSONFormatter(t.Element(), zone), train.NewVector(t.Element())
 	return func(dst []byte, v *train.Vector, row int) []byte {
 		array.Unpack(elements, v.Text(row))
 		dst = append(dst, '[')
@@ -135,11 +135,11 @@ func JSONArrayFormatter(t types.Type, zone *datetime.Zone, separator string) For
 var ErrJSONKey = sqlerr.New(sqlerr.InvalidParameterValue, "key value must be scalar, not array, composite, or json")
 
 // JSONKeyFormatter writes a value as the key of an object. It is nil for arrays and JSON.
-func JSONKeyFormatter(t types.Type, zone *datetime.Zone) Formatter {
+func (s Style) JSONKeyFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	if t.IsArray() || t.IsJSON() {
 		return nil
 	}
-	format := jsonFormatter(t, zone)
+	format := s.jsonFormatter(t, zone)
 	return func(dst []byte, v *train.Vector, row int) []byte {
 		start := len(dst)
 		if dst = format(append(dst, '"'), v, row); dst[start+1] == '"' {

@@ -94,7 +94,7 @@ func timestampParser(t types.Type, parse func([]byte) (int64, error)) Parser {
 // TextFormatter writes the text format, with a timestamptz shown in the given zone.
 func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	if t.IsArray() {
-		return arrayTextFormatter(t, zone)
+		return arrayTextFormatter(t, TextFormatter(t.Element(), zone))
 	}
 	if format := catalogTextFormatter(t.Kind); format != nil {
 		return format

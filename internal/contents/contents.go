@@ -74,8 +74,8 @@ type Rows struct {
 	size *size
 }
 
-// size is the memory of the rows whose counts are positive, and negative.
-type size struct{ added, removed int64 }
+// size is the memory of the rows whose counts are positive, and negative, and the sum of the counts.
+type size struct{ added, removed, rows int64 }
 
 func (s *size) of(count int64) *int64 {
 	if count < 0 {
@@ -103,11 +103,15 @@ func (r Rows) Bytes() int64 { return r.size.added + r.size.removed }
 // Growth is how much more memory some rows would take after this change.
 func (r Rows) Growth() int64 { return r.size.added - r.size.removed }
 
+// Len is the sum of the counts.
+func (r Rows) Len() int64 { return r.size.rows }
+
 // Empty reports whether every count is zero.
 func (r Rows) Empty() bool { return r.tree.Len() == 0 }
 
 // Add changes the count of a row.
 func (r Rows) Add(row Row, diff int64) {
+	r.size.rows += diff
 	old, existed := r.tree.Set(entry{row, diff})
 	if existed {
 		*r.size.of(old.count) -= int64(row.Size())

@@ -161,6 +161,8 @@ func addColumn(relation *catalog.Relation, column catalog.Column) error {
 	case column.Name == catalog.CommitTimeName && relation.IsStream():
 		return sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name).
 			WithHint("Every stream has a hidden column of that name. Give this one another.")
+	case column.Type.Kind == types.Void:
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
 	case column.Type.Element().IsReference() && relation.IsStored():
 		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
 	case len(relation.Columns) == maxColumns:

@@ -12,7 +12,10 @@ import (
 func (db *Database) Index() *pgcatalog.Index {
 	index := db.index.Load()
 	if snapshot := db.Catalog(); index == nil || index.Snapshot != snapshot {
-		server := &pgcatalog.Server{Started: db.started, Views: map[string][]graph.Column{}, Options: storageOptions, Size: db.Engine.Size}
+		server := &pgcatalog.Server{
+			Started: db.started, Views: map[string][]graph.Column{}, Options: storageOptions,
+			Size: db.Engine.Size, Rows: db.Engine.Rows, RowsEver: db.Engine.RowsEver,
+		}
 		for name, view := range systemViews {
 			server.Views[strings.TrimPrefix(name, catalog.AuroraSchema+".")] = view.columns
 		}

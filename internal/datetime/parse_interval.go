@@ -217,7 +217,8 @@ func (r *intervalReader) readISO(text string) error {
 
 func (r *intervalReader) readISOHalf(s string, half isoHalf) error {
 	if s != "" && !strings.ContainsAny(s, half.designators) {
-		fields := strings.SplitN(s, half.separator, 3)
+		fields := strings.SplitN(s[1:], half.separator, 3) // the first may have a sign
+		fields[0] = s[:1] + fields[0]
 		if length := skip(s, 0, digits); len(fields) == 1 && length == len(s) && length == half.packed {
 			fields = []string{s[:length-4], s[length-4 : length-2], s[length-2:]}
 		} else if len(fields) == 1 && skip(s, 0, digits+"-") >= len("040506") {

@@ -88,12 +88,10 @@ func (z *Zone) at(instant int64) (abbrev string, offset int64) {
 		return z.abbrev, z.offset
 	}
 	t := ToTime(instant).In(z.rules)
-	abbrev, seconds := t.Zone()
 	if z.abbrev != "" {
-		if meant, ok := offsetOfAbbreviation(z.abbrev, t); ok {
-			abbrev, seconds = z.abbrev, meant
-		}
+		t = z.inUse(t)
 	}
+	abbrev, seconds := t.Zone()
 	return abbrev, int64(seconds) * Second
 }
 

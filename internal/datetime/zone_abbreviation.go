@@ -20,6 +20,11 @@ var abbreviations = byWord(map[int64]string{
 	720: "fjt gilt mht nzst nzt tvt wakt wft", 765: "chast", 780: "fjst nzdt tot", 825: "chadt",
 })
 
+// summerAbbreviations are those of them that mean daylight saving time.
+var summerAbbreviations = strings.Fields(`acdt acsst adt aedt aesst akdt almst awsst azost bdst brst bst cadt cdt cest cetdst chadt clst edt eest eetdst
+	egst fjst fnst idt kdt kgst mdt mest mesz metdst msd must ndt nzdt pdt pkst pmdt pyst sadt ulast uyst uzst
+	wadt wdt wetdst wgst yekst`)
+
 // followers lists those that follow the changes of a zone.
 var followers = byWord(map[string]string{
 	"America/Argentina/Buenos_Aires": "art arst", "America/Asuncion": "pyt", "America/Caracas": "vet",
@@ -49,13 +54,14 @@ func abbreviatedZone(lower string) (*Zone, bool) {
 	return &Zone{name: lower, offset: minutes * Minute}, true
 }
 
-// offsetOfAbbreviation is what a zone last meant by an abbreviation, or else what it first did.
-func offsetOfAbbreviation(abbrev string, at time.Time) (seconds int, ok bool) {
+// inUse is the last time up to a given one at which the zone used its abbreviation, or else the first
+// after it, or else the given one.
+func (z *Zone) inUse(at time.Time) time.Time {
 	const maxChanges = 300 // more than any zone has made, and rules for the future never end
 	for _, forward := range [...]bool{false, true} {
 		for t, i := at, 0; i < maxChanges; i++ {
-			if name, seconds := t.Zone(); name == abbrev {
-				return seconds, true
+			if name, _ := t.Zone(); name == z.abbrev {
+				return t
 			}
 			start, end := t.ZoneBounds()
 			if t = start.Add(-time.Second); forward {
@@ -66,5 +72,5 @@ func offsetOfAbbreviation(abbrev string, at time.Time) (seconds int, ok bool) {
 			}
 		}
 	}
-	return 0, false
+	return at
 }

@@ -65,6 +65,33 @@ func (d Decimal) Mul(other Decimal) (Decimal, error) {
 	return FromBig(product, scale)
 }
 
+// AddWide is Add for a running total, which may pass the limits of the type. So may the result of
+// MulWide, which is never rounded. Div and Narrow bring a number back within them.
+func (d Decimal) AddWide(other Decimal) Decimal {
+	if sum, err := d.Add(other); err == nil {
+		return sum
+	}
+	a, b, scale := alignBig(d, other)
+	return wrap(new(big.Int).Add(a, b), scale)
+}
+
+// MulWide is the exact product. See AddWide.
+func (d Decimal) MulWide(other Decimal) Decimal {
+	product, err := d.Mul(other)
+	if err == nil && d.scale+other.scale <= maxScale {
+		return product
+	}
+	return wrap(new(big.Int).Mul(d.big(), other.big()), int(d.scale+other.scale))
+}
+
+// Narrow fails if a wide number is past the limits of the type.
+func (d Decimal) Narrow() (Decimal, error) {
+	if d.large == nil && d.scale <= maxScale {
+		return d, nil
+	}
+	return FromBig(d.big(), d.Scale())
+}
+
 // Div is the quotient, rounded to at least 16 significant digits.
 func (d Decimal) Div(divisor Decimal) (Decimal, error) {
 	return d.divide(divisor, quotientScale(d, divisor), nearest)

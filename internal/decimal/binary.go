@@ -167,7 +167,7 @@ var errDamaged = sqlerr.New(sqlerr.DataCorrupted, "stored numeric value is damag
 func Decode(data []byte) (d Decimal, rest []byte, err error) {
 	head, n := binary.Varint(data)
 	value, m := binary.Varint(data[max(n, 0):])
-	if n <= 0 || m <= 0 || head>>1 < specialScale || head>>1 > maxScale {
+	if n <= 0 || m <= 0 || head>>1 < specialScale || head>>1 > 2*maxScale { // a square may be wide
 		return Decimal{}, nil, errDamaged
 	}
 	d, rest = New(value, int(head>>1)), data[n+m:]

@@ -4,11 +4,12 @@ import "strings"
 
 // The names of the Calls that stand for the syntax of arrays and records.
 const (
-	ArrayName     = "ARRAY[]" // of the elements
-	SubscriptName = "[]"      // of an array and a position
-	SliceName     = "[:]"     // of an array, and its first and last position to keep
-	RowName       = "ROW"     // of the fields of a record
-	FieldName     = "."       // of a record and the position of a field
+	ArrayName          = "ARRAY[]"         // of the elements
+	SubscriptName      = "[]"              // of an array and a position
+	SliceName          = "[:]"             // of an array, and its first and last position to keep
+	RowName            = "ROW"             // of the fields of a record
+	VectorElementsName = "VECTOR_ELEMENTS" // of an int2vector or an oidvector: an array that counts from 1
+	FieldName          = "."               // of a record and the position of a field
 )
 
 // The names of the Calls that stand for the syntax of JSON.
@@ -18,6 +19,11 @@ const (
 	JSONRowName = "JSON_ROW"
 	// JSONBAssignName is jsonb_set as SET column[subscript] = value means it.
 	JSONBAssignName = "JSONB_ASSIGN"
+	// PopulateName takes a document, and then the name and the default of each field of a record.
+	PopulateName = "JSON_POPULATE"
+	// PopulateRowName gives those fields as a set of one row, and PopulateRowsName a row for each object of an array.
+	PopulateRowName  = "JSON_POPULATE_ROW"
+	PopulateRowsName = "JSON_POPULATE_ROWS"
 )
 
 // Quantified names the Call that applies an operator to a value and ANY or ALL elements of an array.

@@ -23,6 +23,9 @@ type Server struct {
 	Options func(*catalog.Relation) []string
 	// Size is the bytes that a relation has on disk.
 	Size func(*catalog.Relation) int64
+	// Rows counts those that a relation has, and RowsEver those that a stream has had.
+	Rows     func(*catalog.Relation) (count int64, ok bool)
+	RowsEver func(*catalog.Relation) int64
 }
 
 // Index is the objects of one snapshot under their OIDs. It may be shared, and is built when first needed.

@@ -9,8 +9,7 @@ import (
 const maxColumns = 2048
 
 func classSources() map[string]source {
-	tables, stored := classesOfKind(tableKind), classesOfKind(tableKind, materializedKind)
-	statistics := fields[*class]{"relid": classNumber, "schemaname": classSchema, "relname": className}
+	tables := classesOfKind(tableKind)
 	return map[string]source{
 		"pg_class":     list((*Catalog).classes, classFields()),
 		"pg_attribute": list(within((*Catalog).classes, attributesOf), attributeFields()),
@@ -49,9 +48,6 @@ func classSources() map[string]source {
 		"pg_matviews": list(classesOfKind(materializedKind), fields[*class]{
 			"schemaname": classSchema, "matviewname": className, "matviewowner": classOwnerName, "definition": classDefinition,
 		}.with(constants{"hasindexes": false, "ispopulated": true})),
-		// Scans and writes are not counted for each relation, so the figures are NULL.
-		"pg_stat_all_tables":  list(stored, statistics),
-		"pg_stat_user_tables": list(where(stored, isUsers), statistics),
 	}
 }
 

@@ -35,8 +35,10 @@ func keySources() map[string]source {
 			"schemaname": classSchema, "tablename": className, "indexname": keyName,
 			"indexdef": func(c *Catalog, r *class) any { return when(c.IndexDefinition(r.oid+indexOffset, 0)) },
 		}),
-		"pg_stat_all_indexes":  statistics,
-		"pg_stat_user_indexes": statistics,
+		"pg_stat_all_indexes":    statistics,
+		"pg_stat_user_indexes":   statistics,
+		"pg_statio_all_indexes":  statistics,
+		"pg_statio_user_indexes": statistics,
 	}
 }
 

@@ -67,7 +67,10 @@ func Columns(schema, name string) []graph.Column {
 var sources = sync.OnceValue(func() map[string]source {
 	byName := map[string]source{}
 	for schema, groups := range map[string][]map[string]source{
-		catalog.SystemSchema:      {classSources(), keySources(), typeSources(), functionSources(), roleSources(), serverSources(), sessionSources()},
+		catalog.SystemSchema: {
+			classSources(), keySources(), typeSources(), functionSources(), roleSources(), serverSources(), sessionSources(),
+			statisticsSources(), zoneSources(),
+		},
 		catalog.InformationSchema: {informationSources(), constraintSources(), grantSources()},
 	} {
 		for _, group := range groups {

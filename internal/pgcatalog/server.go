@@ -37,9 +37,6 @@ func serverSources() map[string]source {
 			"oid": databaseOID, "datname": access.Database.Name, "encoding": utf8Encoding, "datlocprovider": "c", "datallowconn": true,
 			"datconnlimit": access.NoLimit, "dattablespace": tablespaceOID, "datcollate": Locale, "datctype": Locale,
 		})),
-		"pg_stat_database": list(theDatabase, fields[*access.Permissions]{
-			"numbackends": func(c *Catalog, _ *access.Permissions) any { return len(c.Session.Backends()) },
-		}.with(constants{"datid": databaseOID, "datname": access.Database.Name})),
 		"pg_tablespace": fixedRows(constants{"oid": tablespaceOID, "spcname": "pg_default", "spcowner": access.Founder}),
 		"pg_language": fixedRows(
 			constants{"oid": internalOID, "lanname": "internal", "lanowner": access.Founder},

@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"net/netip"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/types"
@@ -15,6 +16,9 @@ type Session interface {
 	Settings() []Setting
 	Statements() []Statement
 	Cursors() []Cursor
+	Totals() Totals
+	WritesTo(table *catalog.Relation) Writes // since the server started
+	Now() int64
 }
 
 // Backend is what a session is doing. Its times are timestamps, or 0 for none.

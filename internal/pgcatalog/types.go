@@ -28,7 +28,7 @@ const (
 var allTypes = sync.OnceValue(func() []*pgType {
 	list := []*pgType{
 		{cstringOID, "cstring", "cstring", -2, types.Unknown}, {anyOID, "any", `"any"`, 4, types.Unknown},
-		{2277, "anyarray", "anyarray", -1, types.Unknown}, {2278, "void", "void", 4, types.Unknown},
+		{2277, "anyarray", "anyarray", -1, types.Unknown},
 		{2279, "trigger", "trigger", 4, types.Unknown}, {internalTypeOID, "internal", "internal", 8, types.Unknown},
 		{2283, "anyelement", "anyelement", 4, types.Unknown},
 	}
@@ -55,7 +55,9 @@ func typeNamed(name string) *pgType {
 	return nil
 }
 
-func (t *pgType) isPseudo() bool { return t.kind == types.Unknown || t.kind == types.Record }
+func (t *pgType) isPseudo() bool {
+	return t.kind == types.Unknown || t.kind == types.Record || t.kind == types.Void
+}
 
 func (t *pgType) isByValue() bool { return t.size > 0 && t.size <= 8 }
 

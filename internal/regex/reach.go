@@ -159,7 +159,7 @@ func (m *matcher) search(root *node, from int) bool {
 			break
 		}
 		for end := range inOrder(m.reach(root, places{start}, len(m.subject)), root.prefers) {
-			if m.divide(root, start, end) {
+			if m.divide(root, start, end) && (start < len(m.subject) || !root.has(refers) || m.triesEnd(root, from)) {
 				m.groups[0], m.groups[1] = start, end
 				return true
 			}
@@ -171,4 +171,19 @@ func (m *matcher) search(root *node, from int) bool {
 		}
 	}
 	return false
+}
+
+// triesEnd reports whether PostgreSQL looks for an empty match at the very end, having found none before.
+// With back references it searches in stretches, each up to the first place where a match might end, and
+// never begins a stretch at the end.
+func (m *matcher) triesEnd(root *node, from int) bool {
+	for {
+		ends := m.reach(root, m.everywhere(from), len(m.subject))
+		if len(ends) == 0 || ends[0] == len(m.subject) {
+			return true
+		}
+		if from = ends[0] + prefixLength(m.subject[ends[0]:], 1); from == len(m.subject) {
+			return false
+		}
+	}
 }

@@ -32,7 +32,7 @@ type Encoder struct {
 func NewDataRowEncoder(columns []Column, zone *datetime.Zone) *Encoder {
 	e := &Encoder{message: dataRow}
 	for _, column := range columns {
-		e.columns = append(e.columns, newColumnEncoder(column.Type, column.Binary, zone))
+		e.columns = append(e.columns, newColumnEncoder(column, column.Binary, zone))
 	}
 	return e
 }
@@ -41,7 +41,7 @@ func NewDataRowEncoder(columns []Column, zone *datetime.Zone) *Encoder {
 func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Encoder {
 	e := &Encoder{message: copyData}
 	for _, column := range columns {
-		e.columns = append(e.columns, newColumnEncoder(column.Type, options.Format == Binary, zone))
+		e.columns = append(e.columns, newColumnEncoder(column, options.Format == Binary, zone))
 		if options.header {
 			e.header = append(e.header, column.Name)
 		}
@@ -54,18 +54,18 @@ func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Enc
 	return e
 }
 
-func newColumnEncoder(t types.Type, isBinary bool, zone *datetime.Zone) columnEncoder {
-	switch {
+func newColumnEncoder(column Column, isBinary bool, zone *datetime.Zone) columnEncoder {
+	switch t := column.Type; {
 	case t.IsString():
 		return columnEncoder{codec.TextFormatter(t, zone), asString}
 	case !isBinary:
-		return columnEncoder{codec.TextFormatter(t, zone), formatted}
+		return columnEncoder{column.Style.TextFormatter(t, zone), formatted}
 	case t.Layout() == types.Ints && t.Size() == 8:
 		return columnEncoder{encoding: asInt64}
 	case t.Kind == types.Int4 || t.Kind == types.Date:
 		return columnEncoder{encoding: asInt32}
 	}
-	return columnEncoder{codec.BinaryFormatter(t), formatted}
+	return columnEncoder{codec.BinaryFormatter(column.Type), formatted}
 }
 
 // AppendHeader appends what comes before the rows, if anything does.

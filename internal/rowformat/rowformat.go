@@ -10,14 +10,18 @@
 // knows all of the format's rules and errors.
 package rowformat
 
-import "aurora-sql/internal/types"
+import (
+	"aurora-sql/internal/codec"
+	"aurora-sql/internal/types"
+)
 
 // Column describes a column of the rows.
 type Column struct {
 	Name    string
 	Type    types.Type
-	NotNull bool // a Decoder refuses NULL
-	Binary  bool // a DataRow has the value in the binary format
+	NotNull bool        // a Decoder refuses NULL
+	Binary  bool        // a DataRow has the value in the binary format
+	Style   codec.Style // of an Encoder's text
 }
 
 // The parts of the binary COPY format.

@@ -68,6 +68,8 @@ func (s *Session) catalog() *pgcatalog.Catalog {
 // introspection implements pgcatalog.Session.
 type introspection struct{ *Session }
 
+func (s introspection) Now() int64 { return s.now() }
+
 func (s introspection) Backends() []pgcatalog.Backend {
 	list := s.Roster.backends()
 	slices.SortFunc(list, func(a, b pgcatalog.Backend) int { return cmp.Compare(a.PID, b.PID) })

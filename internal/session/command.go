@@ -151,7 +151,7 @@ func commandName(sql string) string {
 
 // environment is what a statement is translated in.
 func (s *Session) environment(params *translate.Params) *translate.Env {
-	env := s.Database.Environment(&eval.Env{Zone: s.settings.zone, Now: s.begin().started, Session: functions{s}, Supervisor: functions{s}})
+	env := s.Database.Environment(&eval.Env{Zone: s.settings.zone, Style: s.settings.style, Now: s.begin().started, Session: functions{s}, Supervisor: functions{s}})
 	env.Params, env.History, env.Path = params, s.settings.history, s.settings.path
 	return env
 }

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/exec"
 	"aurora-sql/internal/constraint"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -18,7 +19,7 @@ func (s *Session) write(target *catalog.Relation, t *train.Train) error {
 	if err := s.admit(target, t); err != nil {
 		return err
 	}
-	if target.IsStream() {
+	if s.count(target, pgcatalog.Writes{Inserted: int64(t.Len)}); target.IsStream() {
 		return s.writes().Append(target, t)
 	}
 	table, err := s.writes().Table(target)

@@ -39,12 +39,11 @@ func (s *Session) compileCopy(statement *sqlfront.Copy, params *translate.Params
 	} else if err != nil {
 		return nil, err
 	}
-	columns := wireColumns(source.columns)
-	options, err := rowformat.ParseOptions(formatOptions(statement.Options), rowformat.To, columns)
+	options, err := rowformat.ParseOptions(formatOptions(statement.Options), rowformat.To, s.wireColumns(source.columns))
 	if err != nil {
 		return nil, err
 	}
-	return &command{run: func(ctx context.Context) (string, error) { return s.copyTo(ctx, source, columns, options) }}, nil
+	return &command{run: func(ctx context.Context) (string, error) { return s.copyTo(ctx, source, options) }}, nil
 }
 
 // selectFrom is the query that COPY name TO stands for. Like a dump of a table, it ends.
@@ -67,12 +66,13 @@ func (s *Session) selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
 	return sqlfront.ParseQuery("SELECT " + list + " FROM " + sqlfront.QuoteIdentifier(schema) + "." + sqlfront.QuoteIdentifier(statement.Relation.Relname))
 }
 
-func (s *Session) copyTo(ctx context.Context, source *command, columns []rowformat.Column, options rowformat.Options) (string, error) {
+func (s *Session) copyTo(ctx context.Context, source *command, options rowformat.Options) (string, error) {
 	result, err := source.open(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer result.close()
+	columns := s.wireColumns(source.columns)
 	encoder := rowformat.NewCopyEncoder(columns, options, s.settings.zone)
 	s.client.BeginCopyOut(len(columns), options.Format == rowformat.Binary)
 	if err := s.client.Send(encoder.AppendHeader(nil)); err != nil {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,10 @@ type parameter struct {
 	// setting cannot be changed.
 	apply func(s *settings, value string) (string, error)
 
-	reported  bool     // the client is told of every change
-	isTimeout bool     // pg_settings has it in milliseconds
-	choices   []string // of an enumeration
+	reported bool // the client is told of every change
+	isReal   bool
+	unit     string   // in which pg_settings has it
+	choices  []string // of an enumeration
 }
 
 func free(name, initial, description string, apply func(*settings, string) (string, error)) parameter {
@@ -71,7 +73,7 @@ func timeout(name, description string, field func(*settings) *time.Duration) par
 		*field(s), err = parseTimeout(value)
 		return formatTimeout(*field(s)), err
 	})
-	p.isTimeout = true
+	p.unit = "ms"
 	return p
 }
 
@@ -81,21 +83,22 @@ func locale(name, description string) parameter {
 
 var messageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "notice", "warning", "error"}
 
-var parameters = []parameter{
+var parameters = slices.SortedFunc(slices.Values(slices.Concat(generalParameters, styleParameters, tuningParameters())),
+	func(a, b parameter) int { return cmp.Compare(strings.ToLower(a.name), strings.ToLower(b.name)) })
+
+var generalParameters = []parameter{
 	free("application_name", "", "The name under which the session is listed.",
 		func(_ *settings, value string) (string, error) { return value, nil }).report(),
 	single("array_nulls", "on", "Whether NULL in the text of an array is a null."),
 	free("aurora.fetch_timeout", "off", "How long a fetch waits before it returns a short batch.", applyFetchTimeout),
 	enumeration("aurora.streams", "continuous", "How a SELECT without a closing clause reads streams.", []string{"continuous", "history"},
 		func(s *settings, value string) { s.history = value == "history" }),
-	single("bytea_output", "hex", "How bytea is shown."),
 	moot("check_function_bodies", "on", "Whether the bodies of functions are checked when they are created."),
 	free("client_encoding", "UTF8", "The client's character set.", applyEncoding).report(),
 	enumeration("client_min_messages", "notice", "The least severe messages that the client is sent.", messageLevels,
 		func(s *settings, value string) {
 			s.showsWarnings, s.showsNotices = value != "error", value != "error" && value != "warning"
 		}),
-	single("DateStyle", "ISO, MDY", "How dates are shown, and the order of their fields in input.", "iso", "mdy", "us").report(),
 	single("default_table_access_method", "heap", "How new tables are stored."),
 	single("default_tablespace", "", "Where new relations are stored.", "pg_default"),
 	moot("default_transaction_deferrable", "off", "Whether a serializable transaction waits for a safe snapshot."),
@@ -110,17 +113,13 @@ var parameters = []parameter{
 			return onOff(s.defaultMode.readOnly), err
 		}).report(),
 	moot("escape_string_warning", "on", "Whether a backslash that escapes in a plain string draws a warning."),
-	free("extra_float_digits", "1", "How floats are shown: each value means the shortest exact form.",
-		func(_ *settings, value string) (string, error) { return oneOf(value, "1", "2", "3") }),
 	timeout("idle_in_transaction_session_timeout", "How long a session may be idle in a transaction.",
 		func(s *settings) *time.Duration { return &s.idleInTransactionTimeout }),
 	timeout("idle_session_timeout", "How long a session may be idle outside a transaction.",
 		func(s *settings) *time.Duration { return &s.idleTimeout }),
 	preset("in_hot_standby", "off", "Whether the server is a standby.").report(),
 	preset("integer_datetimes", "on", "Whether times are integers in the binary format.").report(),
-	single("IntervalStyle", "postgres", "How intervals are shown.").report(),
 	preset(isSuperuser, "on", "Whether the current role is a superuser.").report(),
-	single("jit", "off", "Whether queries are compiled to machine code."),
 	preset("lc_collate", pgcatalog.Locale, "The locale that orders text."),
 	preset("lc_ctype", pgcatalog.Locale, "The locale that classifies characters."),
 	locale("lc_messages", "The locale of messages."),
@@ -153,6 +152,9 @@ var parameters = []parameter{
 	preset(transactionDeferrable, "off", "Whether this transaction has waited for a safe snapshot."),
 	free(transactionIsolation, readCommitted, "The isolation level of this transaction.", ofTransaction),
 	free(transactionReadOnly, "off", "Whether this transaction is read-only.", ofTransaction),
+	single("session_replication_role", "origin", "Which triggers fire."),
+	single("timezone_abbreviations", "Default", "The set of abbreviations that input may have."),
+	single("default_with_oids", "off", "Whether new tables have a column of OIDs."),
 	single("transform_null_equals", "off", "Whether = NULL means IS NULL."),
 	single("xmloption", "content", "How XML is parsed."),
 }
@@ -172,7 +174,9 @@ func (p *parameter) typeName() string {
 	switch {
 	case p.choices != nil:
 		return "enum"
-	case notNumber == nil:
+	case p.isReal:
+		return "real"
+	case notNumber == nil || p.unit != "":
 		return "integer"
 	case (p.initial == "on" || p.initial == "off") && p.name != "aurora.fetch_timeout":
 		return "bool"
@@ -190,8 +194,8 @@ func (s introspection) Settings() (list []pgcatalog.Setting) {
 		if setting.Fixed {
 			setting.Initial, setting.Reset = value, value
 		}
-		if p.isTimeout {
-			setting.Unit, setting.Value, setting.Reset = "ms", milliseconds(setting.Value), milliseconds(setting.Reset)
+		if setting.Unit = p.unit; p.unit != "" {
+			setting.Value, setting.Initial, setting.Reset = p.inUnits(setting.Value), p.inUnits(setting.Initial), p.inUnits(setting.Reset)
 		}
 		if p.isListed() {
 			list = append(list, setting)
@@ -200,7 +204,12 @@ func (s introspection) Settings() (list []pgcatalog.Setting) {
 	return list
 }
 
-func milliseconds(shown string) string {
-	timeout, _ := parseTimeout(shown) // formatTimeout wrote it
-	return strconv.FormatInt(timeout.Milliseconds(), 10)
+// inUnits takes a value that apply has given, and so has checked.
+func (p *parameter) inUnits(shown string) string {
+	if p.unit == "ms" {
+		timeout, _ := parseTimeout(shown)
+		return strconv.FormatInt(timeout.Milliseconds(), 10)
+	}
+	n, _ := parseQuantity(shown, p.unit, 0, math.MaxInt32)
+	return strconv.FormatInt(n, 10)
 }

@@ -110,7 +110,7 @@ func (s *Session) run(ctx context.Context, p *portal, maxRows int64) (tag string
 	}
 	batch := s.newBatch(p.rows, maxRows, patience)
 	defer batch.close()
-	sent, err := s.pump(ctx, batch, rowformat.NewDataRowEncoder(wireColumns(p.columns), s.settings.zone))
+	sent, err := s.pump(ctx, batch, rowformat.NewDataRowEncoder(s.wireColumns(p.columns), s.settings.zone))
 	if err != nil || p.command.uncounted {
 		return p.command.verb, err == nil && !batch.exhausted, err
 	}
@@ -161,10 +161,10 @@ func (s *Session) drain(ctx context.Context, source rows, consume func(rowRange)
 	}
 }
 
-func wireColumns(columns []pgwire.Column) []rowformat.Column {
+func (s *Session) wireColumns(columns []pgwire.Column) []rowformat.Column {
 	converted := make([]rowformat.Column, len(columns))
 	for i, column := range columns {
-		converted[i] = rowformat.Column{Name: column.Name, Type: column.Type, Binary: column.Binary}
+		converted[i] = rowformat.Column{Name: column.Name, Type: column.Type, Binary: column.Binary, Style: s.settings.style}
 	}
 	return converted
 }

@@ -100,7 +100,7 @@ func (s *Session) reader(plan *translate.Plan) exec.Reader {
 
 // evaluation is what a statement's expressions run in.
 func (s *Session) evaluation() eval.Env {
-	return eval.Env{Zone: s.settings.zone, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}, Supervisor: functions{s}}
+	return eval.Env{Zone: s.settings.zone, Style: s.settings.style, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}, Supervisor: functions{s}}
 }
 
 // readsOnlyCommitted reports whether a graph reads something that cannot show uncommitted writes.

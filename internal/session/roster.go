@@ -15,6 +15,8 @@ const reservedConnections = 5
 type Roster struct {
 	Limit int // on the number of sessions
 
+	statistics statistics
+
 	mu      sync.Mutex
 	logins  map[int32]*activity // by PID
 	refused int64
@@ -45,6 +47,7 @@ func (r *Roster) join(session *activity, role *access.Role) error {
 		r.logins = map[int32]*activity{}
 	}
 	r.logins[session.PID] = session
+	r.statistics.sessions.Add(1)
 	return nil
 }
 

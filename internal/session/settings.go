@@ -31,6 +31,7 @@ type settings struct {
 	identity                                           access.Identity
 	path                                               catalog.Path
 	zone                                               *datetime.Zone
+	style                                              codec.Style
 	statementTimeout                                   time.Duration // 0 for none
 	lockTimeout, idleTimeout, idleInTransactionTimeout time.Duration // likewise
 	fetchTimeout                                       time.Duration // negative for none

@@ -151,6 +151,7 @@ func (s *Session) commit() error {
 		return !p.hold
 	})
 	s.restoreSettings(s.lasting, s.lasting)
+	s.Roster.statistics.commits.Add(1)
 	s.txn = nil
 	return nil
 }
@@ -162,6 +163,7 @@ func (s *Session) rollback() {
 	s.closePortals(func(p *portal) bool { return p.born == s.txn })
 	s.restoreSettings(s.txn.before, s.txn.before)
 	s.warnOfDefinitions(0)
+	s.Roster.statistics.rollbacks.Add(1)
 	s.txn = nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/translate"
@@ -105,7 +106,10 @@ func (w *writer) change(t *train.Train) error {
 	}
 	results := train.New(w.Target.Types())
 	results.AppendRows(&train.Train{Columns: t.Columns[len(t.Columns)-width:], Len: t.Len}, changed)
-	if w.Inserts {
+	if !w.Inserts {
+		w.session.count(w.Target, pgcatalog.Writes{Deleted: int64(results.Len)})
+	} else {
+		w.session.count(w.Target, pgcatalog.Writes{Updated: int64(results.Len)})
 		if err := w.session.admit(w.Target, results); err != nil {
 			return err
 		}
@@ -133,6 +137,7 @@ func (w *writer) upsert(t *train.Train, row int) error {
 	w.table.Decode(w.conflict.Columns[width:], proposed)
 	if inserted {
 		w.upserted[proposed.Key()] = true
+		w.session.count(w.Target, pgcatalog.Writes{Inserted: 1})
 		return w.report(&train.Train{Columns: w.conflict.Columns[width:], Len: 1})
 	}
 	if w.upserted[proposed.Key()] {
@@ -164,6 +169,7 @@ func (w *writer) resolveConflict(existing contents.Row) error {
 		return err
 	}
 	w.upserted[row.Key()] = true
+	w.session.count(w.Target, pgcatalog.Writes{Updated: 1})
 	return w.report(replacement)
 }
 

@@ -49,6 +49,7 @@ const (
 	RegOperator
 	RegNamespace
 	RegRole
+	Void   // what a function gives that gives nothing; held as an empty string
 	Record // the columns of a function, on their way to a field selection; never shown or stored in a relation
 )
 
@@ -110,6 +111,7 @@ var kinds = withArrays([256]kindInfo{
 	RegOperator:  {"regoperator", "regoperator", 2204, 2209, 4, Strings},
 	RegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4, Strings},
 	RegRole:      {"regrole", "regrole", 4096, 4097, 4, Strings},
+	Void:         {"void", "void", 2278, 0, 4, Strings},
 	Record:       {"record", "record", 2249, 0, -1, Strings},
 })
 
@@ -157,8 +159,8 @@ func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Name ||
 // IsJSON is true of json and jsonb.
 func (k Kind) IsJSON() bool { return k == JSON || k == JSONB }
 
-// HasEquality is false of json, jsonpath and their arrays, which SQL can neither compare nor sort.
-func (k Kind) HasEquality() bool { return k.Element() != JSON && k.Element() != JSONPath }
+// HasEquality is false of void, json, jsonpath and their arrays, which SQL can neither compare nor sort.
+func (k Kind) HasEquality() bool { return k != Void && k.Element() != JSON && k.Element() != JSONPath }
 
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
