@@ -1,13 +1,22 @@
 package api_test
 
 import (
+	"archive/tar"
+	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"path"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"aurora-sql/internal/vfs"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const team = "CREATE ROLE ann LOGIN; CREATE ROLE bob LOGIN; CREATE ROLE eve LOGIN; CREATE ROLE team ROLE ann, bob;"
@@ -46,6 +55,23 @@ func granting(role, level string) object {
 	return object{"grants": []object{{"role": role, "level": level}}}
 }
 
+func (s *site) restoreFromBackup() {
+	conn, err := pgconn.Connect(s.t.Context(), "postgres://aurora@"+s.server.Addr().String()+"/aurora?sslmode=disable")
+	check(s.t, err)
+	var backup bytes.Buffer
+	_, err = conn.CopyTo(s.t.Context(), &backup, "BACKUP TO STDOUT")
+	check(s.t, errors.Join(err, conn.Close(s.t.Context())))
+	s.stop()
+	s.disk = &vfs.Memory{}
+	files := tar.NewReader(&backup)
+	for file, err := files.Next(); !errors.Is(err, io.EOF); file, err = files.Next() {
+		check(s.t, err)
+		data, err := io.ReadAll(files)
+		check(s.t, errors.Join(err, vfs.WriteFile(s.disk, path.Join(s.config.DataDir, file.Name), data)))
+	}
+	s.boot()
+}
+
 func TestDraftsSurvive(t *testing.T) {
 	s := start(t, team)
 	a := s.as("ann", "")
@@ -68,6 +94,8 @@ func TestDraftsSurvive(t *testing.T) {
 	expect(t, stored(), want)
 	s.run("CHECKPOINT")
 	s.crash()
+	expect(t, stored(), want)
+	s.restoreFromBackup()
 	expect(t, stored(), want)
 	a.refused("404 42704", "GET "+gone, nil)
 	a.must("DELETE /palette/"+item.at("id").String(), nil)

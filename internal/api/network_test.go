@@ -176,6 +176,12 @@ func TestGrantsHold(t *testing.T) {
 	s.run("REVOKE SELECT ON readings FROM ann; INSERT INTO readings VALUES ('a', 30, 30)")
 	scan.expect("error 42501")
 
+	s.run("GRANT SELECT ON readings TO ann")
+	scan = a.follow("POST /rows", object{"node": a.node("hot"), "box": 0, "recent": 0})
+	scan.expect("columns [sensor ts temp]")
+	s.run("REVOKE SELECT ON hot FROM ann")
+	scan.expect("error 42501")
+
 	s.run("REVOKE SELECT ON aurora.queries, aurora.rejects FROM PUBLIC")
 	a.refused("403 42501", "GET /network", nil)
 	a.refused("403 42501", "GET /rejects", nil)

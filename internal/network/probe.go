@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/session"
@@ -26,9 +27,10 @@ type Place struct {
 type Probe struct {
 	session.Probe
 	within *catalog.Relation // the persistent query that has the port, if one does
+	role   access.RoleID
 }
 
-// Check makes sure that the probe still shows what is running.
+// Check makes sure that the probe still shows what is running, to a role that may inspect that.
 func (p Probe) Check(now *catalog.Snapshot) error {
 	if p.within == nil {
 		return nil
@@ -36,6 +38,8 @@ func (p Probe) Check(now *catalog.Snapshot) error {
 	switch is := now.ByID(p.within.ID); {
 	case is == nil:
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, p.within.Name)
+	case !now.MayInspect(p.role, is):
+		return is.Target().Denied()
 	case is.Query.Generation != p.within.Query.Generation:
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `the query of "%s" has been replaced`, p.within.Name).WithHint("Choose an arc of the new one.")
 	}
@@ -68,7 +72,7 @@ func (v *View) Probe(at Place, recent int64) (Probe, error) {
 	if isResult && relation != nil {
 		return v.probeRelation(v.rowsOf(relation), recent), nil
 	}
-	probe := Probe{session.Probe{Port: port, Backlog: backlog(q, port.Box, recent)}, relation}
+	probe := Probe{session.Probe{Port: port, Backlog: backlog(q, port.Box, recent)}, relation, v.Role}
 	probe.Label = fmt.Sprintf("-- the rows that leave box %d of query %d", port.Box.ID, q.ID)
 	if relation != nil {
 		if probe.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
