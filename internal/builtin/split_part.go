@@ -27,16 +27,10 @@ func splitParts(c *Call) {
 
 // splitColumn takes from every row, NULL or not, what follows so many delimiters of one byte.
 func splitColumn(out, in *train.Vector, delimiter byte, skipped int) {
-	const short = 16 // bytes, which are copied without a call
 	text, all := out.Bytes, in.Bytes
 	for row, rowEnd := range in.Offsets[1:] {
 		start, end := fieldAfter(all, int(in.Offsets[row]), int(rowEnd), delimiter, skipped)
-		if end-start <= short && start+short <= len(all) && len(text)+short <= cap(text) {
-			*(*[short]byte)(text[len(text) : len(text)+short]) = [short]byte(all[start:])
-			text = text[:len(text)+end-start]
-		} else {
-			text = append(text, all[start:end]...)
-		}
+		text = train.AppendPart(text, all, start, end)
 		out.Offsets = append(out.Offsets, uint32(len(text)))
 	}
 	out.Bytes = text

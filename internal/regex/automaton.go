@@ -36,6 +36,9 @@ type automaton struct {
 type state struct {
 	threads []int32
 	behind  side
+
+	literal []byte // that alone can come next, if the moves into the state are forced
+	beyond  move   // on all of it
 }
 
 // move is what reading a character does: the offset of the next state's row, with flags in the low bits.
@@ -46,6 +49,7 @@ const (
 	known   move = 1 << 0
 	matched move = 1 << 1 // a match ends before the character, which constraints have to see first
 	stuck   move = 1 << 2 // no match ends after it
+	forced  move = 1 << 3 // only a literal can follow it, which is quicker compared than read
 
 	rowLength = utf8.RuneSelf
 )
@@ -104,7 +108,7 @@ func (p *Pattern) dropAutomata(inUse *automaton) {
 // start is the move into the first state, for a place with a side behind it.
 func (a *automaton) start(behind side) move {
 	if a.starts[behind] == unknown {
-		a.starts[behind] = a.enter(state{[]int32{a.entry}, behind})
+		a.starts[behind] = a.enter(state{threads: []int32{a.entry}, behind: behind})
 	}
 	return a.starts[behind]
 }
@@ -119,11 +123,39 @@ func (a *automaton) enter(s state) move {
 	}
 	m, ok := a.numbers[string(key)]
 	if !ok {
-		m = move(len(a.ascii)) | known
+		m = a.force(&s) | known
+		m |= move(len(a.ascii))
 		a.numbers[string(key)], a.states, a.ascii = m, append(a.states, s), append(a.ascii, make([]move, rowLength)...)
-		a.pattern.automatonBytes += 4*rowLength + 4*cap(s.threads) + len(key)
+		a.pattern.automatonBytes += 4*rowLength + 4*cap(s.threads) + len(key) + len(s.literal)
 	}
 	return m
+}
+
+// force gives a state its literal, if it has one that is worth it.
+func (a *automaton) force(s *state) move {
+	const least, most = 4, 64
+	if a.course != forward || len(s.threads) > 1 {
+		return 0
+	}
+	var literal []byte
+	end := state{threads: []int32{s.threads[0]}}
+	for i := a.program[s.threads[0]]; i.test != nil; i = a.program[i.next] {
+		c, ok := i.test.onlyCharacter()
+		if !ok {
+			break
+		}
+		if literal, end.threads[0] = utf8.AppendRune(literal, c), i.next; len(literal) > most {
+			return 0 // each state along it would have a copy
+		}
+		if a.pattern.constrained {
+			end.behind = sideOf(c)
+		}
+	}
+	if len(literal) < least {
+		return 0
+	}
+	s.literal, s.beyond = literal, a.enter(end)
+	return forced
 }
 
 // read gives the move from a state on any character.

@@ -81,7 +81,14 @@ func (n *node) onlyCharacter() (rune, bool) {
 	return n.set[0], n.set[0] == n.set[1]
 }
 
-func (n *node) width() (w width) {
+func (n *node) width() width {
+	if n.measured == nil {
+		n.measured = new(n.measure())
+	}
+	return *n.measured
+}
+
+func (n *node) measure() (w width) {
 	switch n.op {
 	case character:
 		if set := n.characters(); len(set) > 0 && set[len(set)-1] < utf8.RuneSelf {

@@ -13,7 +13,8 @@ type places []int
 type matcher struct {
 	subject    []byte
 	pattern    *Pattern
-	budget     int              // the steps that are left; once it is negative, nothing matches
+	budget     int // the steps that are left; once it is negative, nothing matches
+	unreported int
 	stopped    error            // by the Meter
 	depth      int              // of calls of reach
 	loose      bool             // constraints hold everywhere
@@ -27,12 +28,22 @@ type matcher struct {
 
 const maxDepth = 100_000 // references can nest a pattern deeper than its text does
 
+// stepsPerReport is the work that is worth telling the Meter.
+const stepsPerReport = 1 << 10
+
 func (m *matcher) spend(steps int) bool {
 	m.budget -= steps
-	if err := m.pattern.meter(steps); err != nil {
-		m.budget, m.stopped = -1, err
+	if m.unreported += steps; m.unreported >= stepsPerReport {
+		m.report()
 	}
 	return m.budget >= 0
+}
+
+func (m *matcher) report() {
+	if err := m.pattern.meter(m.unreported); err != nil {
+		m.budget, m.stopped = -1, err
+	}
+	m.unreported = 0
 }
 
 // reach gives the places, up to a limit, at which a node can end if it starts at one of some others.

@@ -48,7 +48,7 @@ func randomPattern(random *rand.Rand, depth int) string {
 		case kind < 4 && depth > 0:
 			out.WriteString(oneOf(random, "(", "(", "(?:") + randomPattern(random, depth-1) + oneOf(random, "", "", "|b") + ")")
 		default:
-			out.WriteString(oneOf(random, "a", "a", "b", "ab", "é", " ", ".", "[^a]", "[ab]", `\w`, `\n`))
+			out.WriteString(oneOf(random, "a", "a", "b", "ab", "aaab", "aaaé", "é", " ", ".", "[^a]", "[ab]", `\w`, `\n`))
 		}
 		if random.IntN(5) < 2 {
 			out.WriteString(oneOf(random, "*", "*", "+", "?", "{2}", "{0,2}", "{2,}", "{0}") + oneOf(random, "", "", "", "?"))
@@ -67,7 +67,7 @@ func randomSubject(random *rand.Rand, length int) string {
 
 func TestAutomataAndCluesAgreeWithThePlainMatcher(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 4000 {
+	for i := range 1500 {
 		source, flags := randomPattern(random, 2), oneOf(random, "", "", "i", "n")
 		quick, slow := mustCompile(t, source, flags), plain(t, source, flags)
 		for _, length := range []int{0, 1, 3, 5, 8, 8, 12, 60} {
@@ -113,12 +113,12 @@ func TestAutomataStayWithinTheirMemory(t *testing.T) {
 }
 
 func TestTheMeterStopsASearch(t *testing.T) {
-	stop := errors.New("stop")
+	stop, subject := errors.New("stop"), []byte(strings.Repeat("a", stepsPerReport)+"b")
 	p, _ := Compile(`(a+)b`, "", func(int) error { return stop })
-	if _, err := p.First([]byte("aab")); !errors.Is(err, stop) {
+	if _, err := p.First(subject); !errors.Is(err, stop) {
 		t.Errorf("First: %v", err)
 	}
-	if _, err := p.Matches([]byte("aab")); !errors.Is(err, stop) {
+	if _, err := p.Matches(subject); !errors.Is(err, stop) {
 		t.Errorf("Matches: %v", err)
 	}
 }

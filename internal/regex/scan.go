@@ -1,8 +1,7 @@
 package regex
 
 import (
-	"math/bits"
-	"slices"
+	"bytes"
 	"unicode/utf8"
 )
 
@@ -20,15 +19,21 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 		behind = sideBefore(s, from)
 	}
 	found = nowhere
-	at, row, table := from, a.start(behind).row(), a.ascii
-	for {
-		next, size := unknown, 1
+	at, entered := from, a.start(behind)
+	for table := a.ascii; ; {
+		if entered&forced != 0 {
+			state := &a.states[entered.row()/rowLength]
+			if !bytes.HasPrefix(s[at:limit], state.literal) {
+				break
+			}
+			at, entered = at+len(state.literal), state.beyond
+		}
+		row, next, size := entered.row(), unknown, 1
+		if c == forward {
+			at, row = glide(table, s[:limit], at, row)
+		}
 		if i := at - lag; uint(i) < uint(len(s)) && s[i] < rowLength {
 			next = table[row+int(s[i])]
-		}
-		if next&(known|matched|stuck) == known && at != limit {
-			at, row = at+step, next.row()
-			continue
 		}
 		if next == unknown {
 			if next, size = a.readAt(row, s, at); m.budget < 0 {
@@ -40,11 +45,8 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 			if found = at; prefers == shortest {
 				break
 			}
-			// While the state stays the same, no look-up has to wait for the one before.
-			if size == 1 && next&stuck == 0 && next.row() == row {
-				for i := at - lag + step; at != limit && uint(i) < uint(len(s)) && s[i] < rowLength && table[row+int(s[i])] == next; i += step {
-					at += step
-				}
+			if size == 1 && next&stuck == 0 {
+				at = linger(table[next.row():], s, at, limit, step, lag, next)
 			}
 			if ends != nil {
 				ends.add(min(found, at), max(found, at))
@@ -54,11 +56,34 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 		if at == limit || next&stuck != 0 {
 			break
 		}
-		at, row = at+step*size, next.row()
+		at, entered = at+step*size, next
 	}
 	m.scanned = (at-from)*step + 1
 	m.spend(m.scanned)
 	return found
+}
+
+// glide reads forward for as long as there is nothing to do but follow the table.
+//
+//go:noinline
+func glide(table []move, s []byte, at, row int) (int, int) {
+	entered := move(row) | known
+	for ; at < len(s) && s[at] < rowLength; at++ {
+		next := table[int(s[at])-int(known)+int(entered)]
+		if next%rowLength != known {
+			break
+		}
+		entered = next
+	}
+	return at, entered.row()
+}
+
+// linger passes the characters that repeat a move, for which no look-up has to wait for the one before.
+func linger(row []move, s []byte, at, limit, step, lag int, same move) int {
+	for i := at - lag + step; at != limit && uint(i) < uint(len(s)) && s[i] < rowLength && row[s[i]] == same; i += step {
+		at += step
+	}
+	return at
 }
 
 // readAt gives the move on the character that comes next at a place, and that character's size.
@@ -71,53 +96,6 @@ func (a *automaton) readAt(row int, s []byte, at int) (move, int) {
 		c = endOfText
 	}
 	return a.read(row, c), size
-}
-
-// marks is a set of places within a stretch of the subject.
-type marks struct {
-	origin, count int
-	words         []uint64
-}
-
-func (k *marks) reset(start, end int) *marks {
-	length := (end-start)/64 + 1
-	k.origin, k.count, k.words = start, 0, slices.Grow(k.words[:0], length)[:length]
-	clear(k.words)
-	return k
-}
-
-// add marks the places from first to last.
-func (k *marks) add(first, last int) {
-	k.count += last - first + 1
-	for at, end := uint(first-k.origin), uint(last-k.origin+1); at < end; at = (at | 63) + 1 {
-		k.words[at/64] |= ^uint64(0) >> (64 - min(end-at, 64)) << (at % 64)
-	}
-}
-
-// keepOnly takes another set of the same stretch.
-func (k *marks) keepOnly(other *marks) {
-	for i, word := range other.words {
-		k.words[i] &= word
-	}
-}
-
-// first gives the first mark from a place on.
-func (k *marks) first(from int) int {
-	for at := uint(from - k.origin); at/64 < uint(len(k.words)); at = (at | 63) + 1 {
-		if word := k.words[at/64] >> (at % 64); word != 0 {
-			return k.origin + int(at) + bits.TrailingZeros64(word)
-		}
-	}
-	return nowhere
-}
-
-func (k *marks) last() int {
-	for i, word := range slices.Backward(k.words) {
-		if word != 0 {
-			return k.origin + 64*i + bits.Len64(word) - 1
-		}
-	}
-	return nowhere
 }
 
 // locate gives the span of the first match from a place on. It tries the starts that the clues leave.
@@ -148,6 +126,12 @@ func (m *matcher) locate(from int, prefers preference) (start, end int) {
 
 // middle gives the place at which two nodes that span some text meet, as the first prefers.
 func (m *matcher) middle(left, right *node, start, end int) int {
+	if w := left.width(); w.least == w.most {
+		return start + w.least
+	}
+	if w := right.width(); w.least == w.most {
+		return end - w.least
+	}
 	at := m.scan(left, forward, start, end, longest, m.lefts.reset(start, end))
 	if m.lefts.count > 1 {
 		m.scan(right, backward, end, start, longest, m.rights.reset(start, end))

@@ -36,7 +36,9 @@ type node struct {
 	min, max int
 	negated  bool // of ahead and behind
 	prefers  preference
-	automata [courses]*automaton // those that have been needed
+	// These are made when they are first needed.
+	measured *width
+	automata [courses]*automaton
 
 	traits // its own, and those of all that is inside it
 }

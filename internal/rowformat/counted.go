@@ -28,48 +28,48 @@ const (
 type columnEncoder struct {
 	format   codec.Formatter
 	encoding encoding
+	// This is a copy, only for as long as rows are being encoded. The loop then has no pointer to follow.
+	train.Vector
 }
 
-// shortText is how much of a string is copied without a call. The excess is overwritten by what follows.
-const shortText = 16
-
 // fieldRoom is the most that a field overwrites, apart from a longer string or what a formatter appends.
-const fieldRoom = lengthSize + shortText
+const fieldRoom = lengthSize + train.ShortText
 
 // appendCounted writes rows as DataRow and binary COPY both have them, into room that it reserves first.
 func (e *Encoder) appendCounted(dst []byte, t *train.Train, start, end int) []byte {
-	vectors := t.Columns[:len(e.columns)]
-	room := (frameSize+countSize+len(vectors)*(lengthSize+8))*(end-start) + fieldRoom
-	for i, v := range vectors {
-		if e.columns[i].encoding == asString {
-			room += int(v.Offsets[end] - v.Offsets[start])
+	columns := e.columns
+	room := (frameSize+countSize+len(columns)*(lengthSize+8))*(end-start) + fieldRoom
+	for i := range columns {
+		c := &columns[i]
+		if c.Vector = *t.Columns[i]; c.encoding == asString {
+			room += int(c.Offsets[end] - c.Offsets[start])
 		}
 	}
 	at, out := len(dst), reserve(dst, room)
 	for row := start; row < end; row++ {
 		message := at
 		at += frameSize + countSize
-		for i, v := range vectors {
-			c, field, length := &e.columns[i], (*[fieldRoom]byte)(out[at:]), 8
+		for i := range columns {
+			c, field, length := &columns[i], (*[fieldRoom]byte)(out[at:at+fieldRoom:at+fieldRoom]), 8
 			switch {
-			case v.IsNull(row):
+			case c.IsNull(row):
 				binary.BigEndian.PutUint32(field[:], nullLength&0xffffffff)
 				at += lengthSize
 				continue
 			case c.encoding == asInt64:
-				binary.BigEndian.PutUint64(field[lengthSize:], uint64(v.Ints[row]))
+				binary.BigEndian.PutUint64(field[lengthSize:], uint64(c.Ints[row]))
 			case c.encoding == asString:
-				from := int(v.Offsets[row])
-				if length = int(v.Offsets[row+1]) - from; length <= shortText && from+shortText <= len(v.Bytes) {
-					*(*[shortText]byte)(field[lengthSize:]) = [shortText]byte(v.Bytes[from:])
+				from := int(c.Offsets[row])
+				if length = int(c.Offsets[row+1]) - from; length <= train.ShortText && from+train.ShortText <= len(c.Bytes) {
+					*(*[train.ShortText]byte)(field[lengthSize:]) = [train.ShortText]byte(c.Bytes[from : from+train.ShortText : from+train.ShortText])
 				} else {
-					copy(out[at+lengthSize:], v.Bytes[from:from+length])
+					copy(out[at+lengthSize:], c.Bytes[from:from+length])
 				}
 			case c.encoding == asInt32:
 				length = 4
-				binary.BigEndian.PutUint32(field[lengthSize:], uint32(v.Ints[row]))
+				binary.BigEndian.PutUint32(field[lengthSize:], uint32(c.Ints[row]))
 			default:
-				longer := c.format(out[:at+lengthSize], v, row)
+				longer := c.format(out[:at+lengthSize], &c.Vector, row)
 				length, out = len(longer)-at-lengthSize, reserve(longer, room)
 				field = (*[fieldRoom]byte)(out[at:])
 			}
@@ -79,7 +79,10 @@ func (e *Encoder) appendCounted(dst []byte, t *train.Train, start, end int) []by
 		head := (*[frameSize + countSize]byte)(out[message:])
 		head[0] = e.message
 		binary.BigEndian.PutUint32(head[1:], uint32(at-message-1))
-		binary.BigEndian.PutUint16(head[frameSize:], uint16(len(e.columns)))
+		binary.BigEndian.PutUint16(head[frameSize:], uint16(len(columns)))
+	}
+	for i := range columns {
+		columns[i].Vector = train.Vector{}
 	}
 	return out[:at]
 }

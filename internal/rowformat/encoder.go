@@ -57,15 +57,15 @@ func NewCopyEncoder(columns []Column, options Options, zone *datetime.Zone) *Enc
 func newColumnEncoder(column Column, isBinary bool, zone *datetime.Zone) columnEncoder {
 	switch t := column.Type; {
 	case t.IsString():
-		return columnEncoder{codec.TextFormatter(t, zone), asString}
+		return columnEncoder{format: codec.TextFormatter(t, zone), encoding: asString}
 	case !isBinary:
-		return columnEncoder{column.Style.TextFormatter(t, zone), formatted}
+		return columnEncoder{format: column.Style.TextFormatter(t, zone), encoding: formatted}
 	case t.Layout() == types.Ints && t.Size() == 8:
 		return columnEncoder{encoding: asInt64}
 	case t.Kind == types.Int4 || t.Kind == types.Date:
 		return columnEncoder{encoding: asInt32}
 	}
-	return columnEncoder{codec.BinaryFormatter(column.Type), formatted}
+	return columnEncoder{format: codec.BinaryFormatter(column.Type), encoding: formatted}
 }
 
 // AppendHeader appends what comes before the rows, if anything does.

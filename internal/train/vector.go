@@ -174,18 +174,6 @@ func (v *Vector) AppendRange(from *Vector, start, end int) {
 	}
 }
 
-func (v *Vector) appendTextRange(from *Vector, start, end int) {
-	if start == end {
-		return
-	}
-	shift := uint32(len(v.Bytes)) - from.Offsets[start]
-	v.Bytes = append(v.Bytes, from.Bytes[from.Offsets[start]:from.Offsets[end]]...)
-	for _, offset := range from.Offsets[start+1 : end] {
-		v.Offsets = append(v.Offsets, offset+shift)
-	}
-	v.EndText()
-}
-
 // AppendRows copies the given rows, in the given order.
 func (v *Vector) AppendRows(from *Vector, rows []int32) {
 	base := v.Len()
@@ -213,9 +201,7 @@ func (v *Vector) AppendRows(from *Vector, rows []int32) {
 	case types.Intervals:
 		v.Intervals = gather(v.Intervals, from.Intervals, rows)
 	case types.Strings:
-		for _, row := range rows {
-			v.AppendText(from.Text(int(row)))
-		}
+		v.appendTextRows(from, rows)
 	}
 }
 
