@@ -5,8 +5,8 @@ package aggregate
 type step struct{ into, from int32 }
 
 const (
-	emptiness int32 = -1 // the from of a step that empties
-	maxSteps        = 1024
+	emptiness = -1 // the from of a step that empties
+	maxSteps  = 1024
 )
 
 func (s *Set) putOff(next step) {

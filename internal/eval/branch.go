@@ -195,7 +195,8 @@ func (b *branch) eachRow(yield func(row int) bool) {
 
 // gatherTexts lays the rows out first. It can then copy a branch at a time, whose texts tend to be alike.
 func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int) {
-	offsets := append(out.Offsets[:0], make([]uint32, rows+1)...)
+	offsets := slices.Grow(out.Offsets[:0], rows+1)[:rows+1]
+	clear(offsets)
 	for _, b := range branches {
 		from, mask := b.value.Offsets, b.value.Mask()
 		for row := range b.eachRow {

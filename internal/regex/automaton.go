@@ -105,8 +105,16 @@ func (p *Pattern) dropAutomata(inUse *automaton) {
 	}
 }
 
-// start is the move into the first state, for a place with a side behind it.
-func (a *automaton) start(behind side) move {
+// startAt is the move into the first state, for a place in a subject.
+func (a *automaton) startAt(s []byte, at int) move {
+	behind := otherSide
+	switch {
+	case !a.pattern.constrained:
+	case a.course == forward:
+		behind = sideBefore(s, at)
+	default:
+		behind = sideAfter(s, at)
+	}
 	if a.starts[behind] == unknown {
 		a.starts[behind] = a.enter(state{threads: []int32{a.entry}, behind: behind})
 	}

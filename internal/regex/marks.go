@@ -18,8 +18,11 @@ func (k *marks) reset(start, end int) *marks {
 	return k
 }
 
-// add marks the places from first to last.
+// add marks the places from first to last, unless there is no set.
 func (k *marks) add(first, last int) {
+	if k == nil {
+		return
+	}
 	k.count += last - first + 1
 	for at, end := uint(first-k.origin), uint(last-k.origin+1); at < end; at = (at | 63) + 1 {
 		k.words[at/64] |= ^uint64(0) >> (64 - min(end-at, 64)) << (at % 64)

@@ -11,15 +11,12 @@ const nowhere = -1
 // at which one ends, or the first if the shortest is preferred, and notes them all in ends, if there is one.
 func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, ends *marks) (found int) {
 	a, s := m.pattern.automatonOf(n, c), m.subject
-	step, lag, behind := 1, 0, otherSide // the next byte is s[at-lag]
-	switch {
-	case c != forward:
-		step, lag, behind = -1, 1, sideAfter(s, from)
-	case m.pattern.constrained:
-		behind = sideBefore(s, from)
+	at, entered := from, a.startAt(s, from)
+	step, lag := 1, 0 // the next byte is s[at-lag]
+	if c != forward {
+		step, lag = -1, 1
 	}
 	found = nowhere
-	at, entered := from, a.start(behind)
 	for table := a.ascii; ; {
 		if entered&forced != 0 {
 			state := &a.states[entered.row()/rowLength]
@@ -48,9 +45,7 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 			if size == 1 && next&stuck == 0 {
 				at = linger(table[next.row():], s, at, limit, step, lag, next)
 			}
-			if ends != nil {
-				ends.add(min(found, at), max(found, at))
-			}
+			ends.add(min(found, at), max(found, at))
 			found = at
 		}
 		if at == limit || next&stuck != 0 {
