@@ -4,6 +4,9 @@ package conformance
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,6 +69,23 @@ func TestServeCommand(t *testing.T) {
 		expect(t, p.client.answer(t), "FATAL 57P01\n")
 		p.client.close()
 		check(t, p.Wait())
+	})
+
+	t.Run("completes a CPU profile as it stops", func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "cpu.prof")
+		p := serve(t, binary, t.TempDir(), "--cpu-profile", path)
+		p.client.close()
+		check(t, p.Process.Signal(syscall.SIGTERM))
+		check(t, p.Wait())
+		packed, err := os.ReadFile(path)
+		check(t, err)
+		unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+		check(t, err)
+		profile, err := io.ReadAll(unpacked)
+		check(t, err)
+		if !bytes.Contains(profile, []byte("nanoseconds")) {
+			t.Errorf("%q is no CPU profile", profile)
+		}
 	})
 
 	t.Run("opens a backup of a server that is being written to", func(t *testing.T) {

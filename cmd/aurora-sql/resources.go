@@ -1,10 +1,13 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"runtime/pprof"
 
 	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/memory"
@@ -35,6 +38,22 @@ func limitMemory(flag string) (size int64, err error) {
 		memory.PaceCollector()
 	}
 	return size, nil
+}
+
+// profileCPU samples the process until finish, which completes the file.
+func profileCPU(path string) (finish func() error, err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	out := bufio.NewWriter(file) // keeps the error of a failed write, which pprof drops
+	if err := pprof.StartCPUProfile(out); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() error {
+		pprof.StopCPUProfile()
+		return errors.Join(out.Flush(), file.Close())
+	}, nil
 }
 
 // logging is the flags of the server's log, which goes to standard error.

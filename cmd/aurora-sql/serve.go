@@ -32,6 +32,7 @@ type serveCommand struct {
 	TLSKey         string `name:"tls-key" placeholder:"FILE" help:"PEM private key of the certificate."`
 	Memory         string `placeholder:"SIZE" help:"Most memory to use, such as 8GB (default 75% of the machine or control group)."`
 	MaxConnections uint16 `default:"5000" help:"Most sessions at once. Superusers may have a few more."`
+	CPUProfile     string `name:"cpu-profile" placeholder:"FILE" help:"Profile the whole run for go tool pprof. The file is complete once the server has shut down."`
 	logging
 }
 
@@ -42,7 +43,7 @@ func (*serveCommand) Help() string {
 	return "Set " + passwordVariable + " to give user aurora a password. Until it has one, the server listens on loopback only and trusts every client."
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context) (err error) {
 	script := server.Script{Name: c.Init}
 	if c.Init != "" {
 		text, err := os.ReadFile(c.Init)
@@ -50,6 +51,13 @@ func (c *serveCommand) Run(ctx context.Context) error {
 			return err
 		}
 		script.SQL = string(text)
+	}
+	if c.CPUProfile != "" {
+		finish, failure := profileCPU(c.CPUProfile)
+		if failure != nil {
+			return fmt.Errorf("cannot use --cpu-profile: %w", failure)
+		}
+		defer func() { err = errors.Join(err, finish()) }()
 	}
 	return c.run(ctx, script, func(_, _ string) {})
 }
