@@ -52,29 +52,36 @@ func Output(command *exec.Cmd) (string, error) {
 	return string(output), nil
 }
 
-// Aurora starts a binary on a new data directory.
-func Aurora(ctx context.Context, binary string) (*Server, error) {
+// Aurora starts a binary on a new data directory, with any further flags of serve.
+func Aurora(ctx context.Context, binary string, flags ...string) (*Server, error) {
 	return launch(ctx, "aurora", syscall.SIGKILL, func(dir, port string) (func() *exec.Cmd, error) {
 		return func() *exec.Cmd {
-			return exec.Command(binary, "serve", "--data", dir, "--listen", "127.0.0.1:"+port, "--http=")
+			return exec.Command(binary, append([]string{"serve", "--data", dir, "--listen", "127.0.0.1:" + port, "--http="}, flags...)...)
 		}, nil
 	})
 }
 
+// FreePort finds a port of the loopback interface on which nothing listens.
+func FreePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
+
 // launch prepares a server in a new directory, and starts it.
 func launch(ctx context.Context, database string, halt os.Signal, prepare func(dir, port string) (func() *exec.Cmd, error)) (s *Server, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	listener.Close()
 	s = &Server{URL: "postgres://aurora@127.0.0.1:" + port + "/" + database + "?sslmode=disable", halt: halt}
 	if s.dir, err = os.MkdirTemp("", "bench-data"); err != nil {
 		return nil, err
 	}
 	if s.command, err = prepare(s.dir, port); err == nil {
-		err = s.start(ctx)
+		err = s.start(ctx, s.command())
 	}
 	if err != nil {
 		s.Stop()
@@ -83,8 +90,8 @@ func launch(ctx context.Context, database string, halt os.Signal, prepare func(d
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context) (err error) {
-	command, log, exited := s.command(), &strings.Builder{}, make(chan struct{})
+func (s *Server) start(ctx context.Context, command *exec.Cmd) (err error) {
+	log, exited := &strings.Builder{}, make(chan struct{})
 	command.Stderr = log
 	if err := command.Start(); err != nil {
 		return err
@@ -116,7 +123,25 @@ func (s *Server) kill() {
 // Crash kills the server, and starts it again on the same data.
 func (s *Server) Crash(ctx context.Context) error {
 	s.kill()
-	return s.start(ctx)
+	return s.start(ctx, s.command())
+}
+
+// CrashOnto is Crash, after which aurora-sql has only the CPUs of a list such as "0,1". It needs taskset.
+func (s *Server) CrashOnto(ctx context.Context, cpus string) error {
+	s.kill()
+	return s.start(ctx, exec.Command("taskset", append([]string{"--cpu-list", cpus}, s.command().Args...)...))
+}
+
+// Shutdown has the server end in good order, and waits for that.
+func (s *Server) Shutdown() error {
+	if err := s.running.Process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	<-s.exited
+	if state := s.running.ProcessState; !state.Success() {
+		return fmt.Errorf("the server has ended with %s: %s", state, s.running.Stderr)
+	}
+	return nil
 }
 
 // Stop kills the server, and deletes its data.

@@ -3,36 +3,58 @@ package process
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// Usage is what a server's own process has taken.
+// Usage is what a process has taken, without its children.
 type Usage struct {
-	CPU time.Duration
-	MiB int // resident, without the files that it has mapped
+	CPU     time.Duration // user and system, with that of threads that have ended
+	MiB     int           // resident, without the files that it has mapped
+	PeakMiB int           // the most that was ever resident, with those files
 }
 
 // Usage needs Linux.
-func (s *Server) Usage() (u Usage, err error) {
-	dir := fmt.Sprint("/proc/", s.running.Process.Pid)
-	status, err := os.ReadFile(dir + "/status")
+func (s *Server) Usage() (Usage, error) { return UsageOf(s.running.Process.Pid) }
+
+// UsageOf needs Linux.
+func UsageOf(pid int) (u Usage, err error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return u, err
 	}
-	_, resident, _ := strings.Cut(string(status), "RssAnon:")
-	if _, err := fmt.Sscan(resident, &u.MiB); err != nil {
-		return u, err
-	}
-	u.MiB /= 1024
-	threads, err := filepath.Glob(dir + "/task/*/schedstat")
-	for _, thread := range threads {
-		var ran time.Duration
-		if text, err := os.ReadFile(thread); err == nil { // or else it has just ended
-			_, _ = fmt.Sscan(string(text), &ran)
+	for field, size := range map[string]*int{"RssAnon:": &u.MiB, "VmHWM:": &u.PeakMiB} {
+		_, kib, _ := strings.Cut(string(status), field)
+		if _, err := fmt.Sscan(kib, size); err != nil {
+			return u, fmt.Errorf("reading %s %w", field, err)
 		}
-		u.CPU += ran
+		*size /= 1024
 	}
+	var ran unix.Timespec
+	err = unix.ClockGettime(int32(^pid<<3|2), &ran) // the clock that clock_getcpuclockid(3) names
+	u.CPU = time.Duration(ran.Nano())
 	return u, err
+}
+
+// Cost is what a piece of work has taken of a process.
+type Cost struct {
+	CPU, Elapsed time.Duration
+	PeakMiB      int // since the process began
+}
+
+// Measure does some work, and reads a process's usage before and after.
+func Measure(usage func() (Usage, error), work func() error) (Cost, error) {
+	before, err := usage()
+	if err != nil {
+		return Cost{}, err
+	}
+	began := time.Now()
+	if err := work(); err != nil {
+		return Cost{}, err
+	}
+	elapsed := time.Since(began)
+	after, err := usage()
+	return Cost{CPU: after.CPU - before.CPU, Elapsed: elapsed, PeakMiB: after.PeakMiB}, err
 }
