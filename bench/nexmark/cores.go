@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"aurora-sql/bench/internal/process"
 )
 
-// coreRounds is how often one core and two take turns; the median counts.
-const coreRounds = 3
+// rounds is how often a replay is timed; the median counts.
+const rounds = 3
 
 // replay runs a query over the stored commits, with no client at work, and leaves nothing behind.
 type replay func(server, context.Context, query) (process.Cost, error)
@@ -59,7 +60,7 @@ func (s server) takeTurns(ctx context.Context, r replay, q query, few, many stri
 		return onFew, onMany, err
 	}
 	var runs [2][]process.Cost
-	for range coreRounds {
+	for range rounds {
 		for i, list := range []string{few, many} {
 			cost, err := s.replayOn(ctx, list, r, q)
 			if err != nil {
@@ -68,7 +69,8 @@ func (s server) takeTurns(ctx context.Context, r replay, q query, few, many stri
 			runs[i] = append(runs[i], cost)
 		}
 	}
-	return median(runs[0]), median(runs[1]), nil
+	elapsed := func(c process.Cost) time.Duration { return c.Elapsed }
+	return median(runs[0], elapsed), median(runs[1], elapsed), nil
 }
 
 func (s server) replayOn(ctx context.Context, cpus string, r replay, q query) (process.Cost, error) {
@@ -101,7 +103,7 @@ func (s server) replayToClient(ctx context.Context, q query) (process.Cost, erro
 	})
 }
 
-func median(runs []process.Cost) process.Cost {
-	slices.SortFunc(runs, func(a, b process.Cost) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
+func median(runs []process.Cost, by func(process.Cost) time.Duration) process.Cost {
+	slices.SortFunc(runs, func(a, b process.Cost) int { return cmp.Compare(by(a), by(b)) })
 	return runs[len(runs)/2]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"time"
 
 	"aurora-sql/bench/internal/process"
 )
@@ -44,14 +45,20 @@ func measureAndReplay(ctx context.Context, binary string, q query, batches iter.
 		return live, stored, err
 	}
 	defer s.Stop()
-	if live, err = s.measure(ctx, q, batches); err == nil {
-		err = s.exec(ctx, "CHECKPOINT")
+	if live, err = s.measure(ctx, q, batches); err != nil {
+		return live, stored, err
 	}
-	if err == nil {
-		err = s.Crash(ctx)
+	if err := s.exec(ctx, "CHECKPOINT"); err != nil {
+		return live, stored, err
 	}
-	if err == nil {
-		stored, err = s.replayToClient(ctx, q)
+	runs := make([]process.Cost, rounds)
+	for i := range runs {
+		if err := s.Crash(ctx); err != nil {
+			return live, stored, err
+		}
+		if runs[i], err = s.replayToClient(ctx, q); err != nil {
+			return live, stored, err
+		}
 	}
-	return live, stored, err
+	return live, median(runs, func(c process.Cost) time.Duration { return c.CPU }), nil
 }
