@@ -86,13 +86,18 @@ func (j *join) compileCondition(node *graph.Box, spec *graph.Join, env *eval.Env
 }
 
 func (j *join) Push(port int, t *train.Train) error {
+	side := j.sides[port]
+	j.fileMatching(j.sides[1-port], t, side.keys)
+	if j.probe.defers = side.mayDefer(t.Len); !j.probe.defers {
+		j.fileAll(side)
+	}
 	j.classify(port, t)
 	if err := j.match(); err != nil {
 		return err
 	}
 	j.holdRows()
 	for i, column := range t.Columns {
-		j.sides[port].watermarks[i] = column.Watermark
+		side.watermarks[i] = column.Watermark
 	}
 	if err := j.expire(1 - port); err != nil {
 		return err
@@ -103,6 +108,7 @@ func (j *join) Push(port int, t *train.Train) error {
 func (j *join) End(port int) error {
 	own, other := j.sides[port], j.sides[1-port]
 	own.ended = true
+	j.fileAll(own)
 	for i := range own.watermarks {
 		own.watermarks[i] = train.FinalWatermark
 	}
@@ -133,6 +139,11 @@ func (j *join) keepKeys(first func(key int32) rowstore.Ref) {
 func (j *join) holdRows() {
 	p := &j.probe
 	side := j.sides[p.port]
+	if p.defers {
+		side.deferRows(p.in, p.lasting)
+		j.fileBatches(side, len(side.deferred.batches)-maxDeferredBatches, train.NoWatermark)
+		return
+	}
 	j.refs = side.store.Add(j.refs[:0], p.in, side.held, p.lasting)
 	for i, row := range p.lasting {
 		side.file(j.refs[i], p.keys[row], side.timeOf(p.in, row), p.matched.Has(int(row)))
@@ -146,6 +157,7 @@ func (j *join) expire(port int) error {
 	if horizon == train.NoWatermark {
 		return nil
 	}
+	j.expireDeferred(side, horizon)
 	j.refs = side.unmatched.PopThrough(j.refs[:0], horizon-1)
 	if err := j.sendUnmatched(port, j.refs); err != nil {
 		return err
@@ -212,7 +224,7 @@ func (j *join) watermark(output int) int64 {
 		// A row that is too early to match anything will not be sent.
 		coming = max(coming, side.earliestMatching(other.earliest()))
 	}
-	return min(coming, side.store.Least(column.held))
+	return min(coming, side.store.Least(column.held), side.deferred.leastOf(column.pushed))
 }
 
 // Awaited is the watermark that would prove a row of the other input unmatched.
@@ -227,6 +239,9 @@ func (j *join) Awaited(port int) (watermark int64, waiting bool) {
 
 func (j *join) Archive(a *state.Archive) {
 	j.out.archive(a)
+	for _, side := range j.sides {
+		j.fileAll(side)
+	}
 	ids := j.table.Archive(a)
 	for _, side := range j.sides {
 		side.archiveProgress(a)

@@ -10,8 +10,9 @@ import (
 
 // joinProbe is the work in progress on the train being pushed into a join.
 type joinProbe struct {
-	port int
-	in   *train.Train
+	port   int
+	in     *train.Train
+	defers bool // its rows will not be filed yet
 
 	rows    []int32      // those that are not late
 	lasting []int32      // those that a row still to come may match
@@ -47,10 +48,13 @@ func (j *join) classify(port int, t *train.Train) {
 	p.port, p.in = port, t
 	p.rows, p.lasting, p.passing, p.keys, p.matched = p.rows[:0], p.lasting[:0], p.passing[:0], p.keys[:0], p.matched[:0]
 	p.keys = slices.Grow(p.keys, t.Len)[:t.Len]
-	horizon := side.horizon(other)
+	horizon, lookUp := side.horizon(other), j.table.InsertRows
+	if p.defers {
+		lookUp = j.table.FindRows
+	}
 	if !other.ended && side.allLast(t, horizon) {
 		p.rows = appendUpTo(p.rows, t.Len)
-		p.lasting, p.keys = append(p.lasting, p.rows...), j.table.Insert(p.keys[:0], t, side.keys)
+		p.lasting, p.keys = append(p.lasting, p.rows...), lookUp(p.keys[:0], t, side.keys, p.rows)
 		return
 	}
 	for row := range int32(t.Len) {
@@ -69,7 +73,7 @@ func (j *join) classify(port int, t *train.Train) {
 			p.lasting = append(p.lasting, row)
 		}
 	}
-	j.ids = j.table.InsertRows(j.ids[:0], t, side.keys, p.lasting)
+	j.ids = lookUp(j.ids[:0], t, side.keys, p.lasting)
 	for i, row := range p.lasting {
 		p.keys[row] = j.ids[i]
 	}

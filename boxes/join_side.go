@@ -21,8 +21,9 @@ type joinSide struct {
 	low, high int64 // a match's time less a row's own lies between these
 	outer     bool  // its unmatched rows are wanted
 
-	watermarks []int64 // by column
-	ended      bool
+	timeColumns []int
+	watermarks  []int64 // by column
+	ended       bool
 
 	held    []int // the input column for each of the store's
 	store   *rowstore.Store
@@ -31,10 +32,11 @@ type joinSide struct {
 	// Rows that may have to be sent unmatched wait in one queue, and those that need only be freed in
 	// the other.
 	unmatched, settled rowstore.Queue
+	deferred           deferredRows
 }
 
 func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
-	s := &joinSide{time: graph.None, watermarks: slices.Repeat([]int64{train.NoWatermark}, len(input.Columns))}
+	s := &joinSide{time: graph.None, timeColumns: input.TimeColumns(), watermarks: slices.Repeat([]int64{train.NoWatermark}, len(input.Columns))}
 	s.outer = spec.Type == graph.FullJoin || spec.Type == [...]graph.JoinType{graph.LeftJoin, graph.RightJoin}[port]
 	for _, key := range spec.Keys {
 		column := [...]int{key.Left, key.Right}[port]
@@ -50,7 +52,7 @@ func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
 		}
 		s.notNull = append(s.notNull, s.time)
 	}
-	s.index.Timeless = !s.bounded()
+	s.index.Timeless, s.deferred.batchRows = !s.bounded(), train.TargetRows
 	return s
 }
 
@@ -107,7 +109,7 @@ func (s *joinSide) earliestMatching(time int64) int64 { return shiftTime(time, w
 
 // earliest is the least time of any row, held or still to come.
 func (s *joinSide) earliest() int64 {
-	earliest := s.watermark()
+	earliest := min(s.watermark(), s.deferred.earliestTime())
 	for _, queue := range [...]*rowstore.Queue{&s.unmatched, &s.settled} {
 		if queue.Len() > 0 {
 			time, _ := queue.Peek()
@@ -143,6 +145,7 @@ func (s *joinSide) firstUnmatched() (time int64, ok bool) {
 
 func (s *joinSide) dropAll() {
 	s.store.Reset()
+	s.deferred = deferredRows{}
 	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{Timeless: !s.bounded()}, nil, rowstore.Queue{}, rowstore.Queue{}
 }
 
@@ -160,7 +163,7 @@ func (s *joinSide) archiveRows(a *state.Archive, keys *state.IDs) {
 }
 
 func (s *joinSide) bytes() int {
-	return s.store.Bytes() + s.index.Bytes() + footprint(s.matched) + s.unmatched.Bytes() + s.settled.Bytes()
+	return s.store.Bytes() + s.index.Bytes() + footprint(s.matched) + s.unmatched.Bytes() + s.settled.Bytes() + s.deferred.bytes
 }
 
 // shiftTime moves a time, but not the ends of the scale, which are the infinities.

@@ -118,6 +118,10 @@ func TestJoinMatchesRecomputation(t *testing.T) {
 		out := newRecorder(t, node.Schema)
 		box := newTwins(t, node, out, &eval.Env{})
 		j := box.original.(*join)
+		for _, side := range j.sides {
+			side.deferred.batchRows = rapid.SampledFrom([]int{1, 4, 1000}).Draw(t, "batch")
+			side.deferred.loss = maxLoss - rapid.SampledFrom([]int{1000, 5, -1}).Draw(t, "credit")
+		}
 		feed(t, box, []testStream{left, right}, func(seen []testStream) {
 			want := joinNaively(spec, seen)
 			out.expectRows(want.rows)
@@ -125,8 +129,12 @@ func TestJoinMatchesRecomputation(t *testing.T) {
 				t.Fatalf("%d late rows, want %d", out.late, want.late)
 			}
 			for port, side := range j.sides {
-				if side.store.Len() != len(want.held[port]) {
-					t.Fatalf("port %d holds %d rows, want %d", port, side.store.Len(), len(want.held[port]))
+				held := side.store.Len()
+				for _, batch := range side.deferred.batches {
+					held += batch.unfiled
+				}
+				if held != len(want.held[port]) {
+					t.Fatalf("port %d holds %d rows, want %d", port, held, len(want.held[port]))
 				}
 				if spec.Bound != nil && node.Schema.Endless && (!seen[0].ended() || !seen[1].ended()) {
 					checkJoinTimes(t, box, spec, port, seen, want, out.watermarks[port*streamWidth+timeColumn])

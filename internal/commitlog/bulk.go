@@ -117,7 +117,7 @@ func (w *bulkWriter) finish() error {
 // rewind goes back to an earlier length of the file.
 func (w *bulkWriter) rewind(size int64) {
 	_ = w.wait() // pages that failed are still here
-	cache := &w.files.cache
+	cache := w.files.cache
 	for last := len(w.full) - 1; last >= 0 && w.tail.offset > size; last-- {
 		cache.release(w.tail)
 		w.tail, w.full = w.full[last], w.full[:last]

@@ -37,7 +37,7 @@ func (id fileID) name() string {
 type files struct {
 	fs    vfs.FS
 	dir   string
-	cache pageCache
+	cache *pageCache
 
 	mu      sync.Mutex
 	open    map[fileID]*handle

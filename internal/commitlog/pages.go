@@ -10,8 +10,12 @@ import (
 	"aurora-sql/internal/vfs"
 )
 
-// cachedPages is enough for a reader that is a few large commits behind its writer.
-const cachedPages = 32
+const (
+	// maxCachedPages is enough for a reader that is a few large commits behind its writer.
+	maxCachedPages = 32
+	// workingPages is what a writer or two have in hand besides.
+	workingPages = 4
+)
 
 // page is an aligned part of a bulk file, in memory. Once it is in the cache it does not change.
 type page struct {
@@ -20,13 +24,17 @@ type page struct {
 	data   []byte
 	fresh  bool // it came from its writer and not from the disk, so it needs no checking
 	users  atomic.Int32
+	pooled bool
 }
 
 // pageCache has the pages that were last written or read. Bulk files go round the system's cache,
 // since filling that costs more than all the rest of a COPY, and most rows are read once, at once.
 type pageCache struct {
 	pageSize int
-	spare    sync.Pool
+	capacity int
+	fill     sync.Once
+	spare    chan *page // of a pool that is all in one piece of memory, which a disk takes in fewer requests
+	extra    sync.Pool
 
 	mu    sync.Mutex
 	pages []*page // the oldest first
@@ -34,11 +42,33 @@ type pageCache struct {
 	unread map[fileID]int64
 }
 
+func newPageCache(pageSize int) *pageCache {
+	return &pageCache{
+		pageSize: pageSize, capacity: maxCachedPages, unread: map[fileID]int64{},
+		extra: sync.Pool{New: func() any { return &page{data: vfs.Aligned(pageSize)} }},
+	}
+}
+
+// LimitCache has the log keep about so many bytes of new rows in memory, if that is less than usual. It
+// is for before the log is used.
+func (l *Log) LimitCache(bytes int64) {
+	c := l.files.cache
+	c.capacity = int(min(max(bytes/int64(c.pageSize), 1), maxCachedPages))
+}
+
 // newPage gives an empty page, which the caller must release.
 func (c *pageCache) newPage(file fileID, offset int64) *page {
-	p, _ := c.spare.Get().(*page)
-	if p == nil {
-		p = &page{data: vfs.Aligned(c.pageSize)}
+	c.fill.Do(func() {
+		c.spare = make(chan *page, c.capacity+workingPages)
+		for data := range slices.Chunk(vfs.Aligned(cap(c.spare)*c.pageSize), c.pageSize) {
+			c.spare <- &page{data: data, pooled: true}
+		}
+	})
+	var p *page
+	select {
+	case p = <-c.spare:
+	default:
+		p = c.extra.Get().(*page)
 	}
 	p.file, p.offset, p.data, p.fresh = file, offset, p.data[:0], true
 	p.users.Store(1)
@@ -47,8 +77,12 @@ func (c *pageCache) newPage(file fileID, offset int64) *page {
 
 func (c *pageCache) release(pages ...*page) {
 	for _, p := range pages {
-		if p.users.Add(-1) == 0 {
-			c.spare.Put(p)
+		switch {
+		case p.users.Add(-1) > 0:
+		case p.pooled:
+			c.spare <- p
+		default:
+			c.extra.Put(p)
 		}
 	}
 }
@@ -57,7 +91,7 @@ func (c *pageCache) add(p *page) {
 	p.users.Add(1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.pages) == cachedPages {
+	if len(c.pages) == c.capacity {
 		c.release(c.pages[0])
 		c.pages = slices.Delete(c.pages, 0, 1)
 	}

@@ -32,7 +32,7 @@ func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
 	}
 	l := &Log{
 		clock: clk, limits: limits, lock: lock, metadata: map[string][]byte{},
-		files: &files{fs: fs, dir: dir, open: map[fileID]*handle{}, cache: pageCache{pageSize: limits.page, unread: map[fileID]int64{}}},
+		files: &files{fs: fs, dir: dir, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
 	}
 	l.flushed.L, l.journal.limits = &l.mu, &l.limits
 	l.reserve.files, l.reserve.step = l.files, int64(limits.write)

@@ -44,6 +44,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 	if err != nil {
 		return nil, err
 	}
+	log.LimitCache(budget.Status().Limit / 16)
 	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
 	if err := db.restore(); err != nil {
 		db.Engine.Close()

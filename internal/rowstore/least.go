@@ -71,7 +71,7 @@ func (l *leastTimes) forget(chunk int32, t *train.Train, row int) {
 		return
 	}
 	for i, column := range l.columns {
-		if allowed(t.Columns[column], row) == l.trees[i][l.leaves+int(chunk)] {
+		if t.Columns[column].Allowed(row) == l.trees[i][l.leaves+int(chunk)] {
 			l.invalidate(chunk)
 		}
 	}
@@ -104,16 +104,8 @@ func (c *chunk) least(column int) int64 {
 	least := train.FinalWatermark
 	for row, ref := range c.refs {
 		if ref != None && !c.sent.Has(row) {
-			least = min(least, allowed(c.rows.Columns[column], row))
+			least = min(least, c.rows.Columns[column].Allowed(row))
 		}
 	}
 	return least
-}
-
-// allowed is the greatest watermark that may be promised before a row is sent.
-func allowed(v *train.Vector, row int) int64 {
-	if v.IsNull(row) {
-		return train.FinalWatermark
-	}
-	return max(v.Ints[row], v.Arrival(row))
 }

@@ -86,6 +86,14 @@ func (v *Vector) Arrival(row int) int64 {
 	return NoWatermark
 }
 
+// Allowed is the greatest watermark that may be promised before a row is sent.
+func (v *Vector) Allowed(row int) int64 {
+	if v.IsNull(row) {
+		return FinalWatermark
+	}
+	return max(v.Ints[row], v.Arrival(row))
+}
+
 // SetArrival marks a row as a straggler.
 func (v *Vector) SetArrival(row int, watermark int64) {
 	for len(v.Arrivals) <= row {

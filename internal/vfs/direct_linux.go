@@ -41,3 +41,11 @@ func (f directFile) transfer(call func([]byte, int64) (int, error), p []byte, of
 	}
 	return call(p, offset)
 }
+
+// preferHugePages makes a large transfer a few pieces of physical memory, and not one for each 4 KiB.
+func preferHugePages(memory []byte) {
+	const hugePage = 2 << 20
+	if len(memory) >= 2*hugePage {
+		_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // it is only advice
+	}
+}

@@ -52,7 +52,9 @@ const Alignment = 4096
 func Aligned(size int) []byte {
 	room := make([]byte, size+Alignment)
 	skip := -uintptr(unsafe.Pointer(&room[0])) % Alignment
-	return room[skip:][:size:size]
+	room = room[skip:][:size:size]
+	preferHugePages(room)
+	return room
 }
 
 // ReadFile returns the whole of a file.

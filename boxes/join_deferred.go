@@ -1,0 +1,207 @@
+package boxes
+
+import (
+	"slices"
+
+	"aurora-sql/internal/keys"
+	"aurora-sql/internal/train"
+)
+
+// deferredRows are the newest rows of a join's side, not yet stored or indexed. When the other side seldom
+// has a row, as when a stream is joined to its own windows, nearly all of them expire unmatched, and it is far
+// cheaper to look through their hashes for each train that does come.
+//
+// Nothing that the join sends depends on which rows are deferred. The rows of one key are filed in the order
+// in which they came, and no batch is left partly expired.
+type deferredRows struct {
+	batchRows      int
+	batches, spare []*deferredBatch
+	least          []int64 // by input column, if it is a time column: see rowstore.Store.Least
+	earliest       int64   // of the bounded column
+	bytes          int
+
+	// loss is the rows that had to be filed after all, less those that did not. Once it is too great, rows
+	// are filed as they come until pause has run out.
+	loss, pause int
+
+	wanted train.Bitmap // by hash
+	hashes []uint64
+	rows   []int32
+}
+
+type deferredBatch struct {
+	rows             *train.Train
+	hashes           []uint16
+	filed            train.Bitmap
+	unfiled, scans   int
+	least            []int64
+	earliest, latest int64
+}
+
+const (
+	// These bound the time that a train of the other side can take.
+	maxDeferredBatches, maxScans = 512, 32
+	maxLoss, pauseRows           = 8 * train.TargetRows, 1024 * train.TargetRows
+)
+
+// mayDefer is asked once for each train.
+func (s *joinSide) mayDefer(rows int) bool {
+	d := &s.deferred
+	if d.loss > maxLoss {
+		d.loss, d.pause = 0, pauseRows
+	}
+	d.pause = max(d.pause-rows, 0)
+	return d.pause == 0 && s.bounded() && !s.outer && len(s.keys) > 0
+}
+
+func (s *joinSide) deferRows(t *train.Train, rows []int32) {
+	if len(rows) == 0 {
+		return
+	}
+	d := &s.deferred
+	b := d.openBatch(t)
+	first, footprint := b.rows.Len, b.rows.Footprint()
+	if len(rows) == t.Len {
+		b.rows.AppendRange(t, 0, t.Len)
+	} else {
+		b.rows.AppendRows(t, rows)
+	}
+	d.hashes = keys.Hash(d.hashes[:0], t, s.keys, rows)
+	for _, hash := range d.hashes {
+		b.hashes = append(b.hashes, uint16(hash))
+	}
+	times := b.rows.Columns[s.time].Ints[first:]
+	b.earliest, b.latest = min(b.earliest, slices.Min(times)), max(b.latest, slices.Max(times))
+	for _, column := range s.timeColumns {
+		for v, row := b.rows.Columns[column], first; row < b.rows.Len; row++ {
+			b.least[column] = min(b.least[column], v.Allowed(row))
+		}
+	}
+	b.unfiled, d.bytes = b.unfiled+len(rows), d.bytes+b.rows.Footprint()-footprint
+	d.include(b)
+}
+
+// openBatch gives a batch that has room for more rows.
+func (d *deferredRows) openBatch(like *train.Train) (b *deferredBatch) {
+	if last := len(d.batches) - 1; last >= 0 && d.batches[last].rows.Len+like.Len <= d.batchRows && !d.batches[last].rows.Full() {
+		return d.batches[last]
+	}
+	if last := len(d.spare) - 1; last >= 0 {
+		b, d.spare = d.spare[last], d.spare[:last]
+	} else {
+		b = &deferredBatch{rows: train.New(like.Types()), least: make([]int64, len(like.Columns))}
+		d.bytes += b.rows.Footprint()
+	}
+	b.rows.Reset()
+	*b = deferredBatch{
+		rows: b.rows, hashes: b.hashes[:0], filed: b.filed[:0], least: b.least,
+		earliest: train.FinalWatermark, latest: train.NoWatermark,
+	}
+	for i := range b.least {
+		b.least[i] = train.FinalWatermark
+	}
+	d.batches = append(d.batches, b)
+	return b
+}
+
+func (d *deferredRows) include(b *deferredBatch) {
+	if b == d.batches[0] {
+		d.earliest, d.least = b.earliest, append(d.least[:0], b.least...)
+	}
+	d.earliest = min(d.earliest, b.earliest)
+	for i := range d.least {
+		d.least[i] = min(d.least[i], b.least[i])
+	}
+}
+
+// leastOf and earliestTime give train.FinalWatermark if there are no rows.
+func (d *deferredRows) leastOf(column int) int64 {
+	if len(d.batches) == 0 {
+		return train.FinalWatermark
+	}
+	return d.least[column]
+}
+
+func (d *deferredRows) earliestTime() int64 {
+	if len(d.batches) == 0 {
+		return train.FinalWatermark
+	}
+	return d.earliest
+}
+
+// fileMatching files the deferred rows of a side that may have the keys of a train of the other side.
+func (j *join) fileMatching(side *joinSide, t *train.Train, columns []int) {
+	d := &side.deferred
+	if len(d.batches) == 0 || t.Len == 0 {
+		return
+	}
+	d.rows = appendUpTo(d.rows[:0], t.Len)
+	d.hashes, d.wanted = keys.Hash(d.hashes[:0], t, columns, d.rows), append(d.wanted[:0], make(train.Bitmap, 1<<16/64)...)
+	for _, hash := range d.hashes {
+		d.wanted.Add(int(uint16(hash)))
+	}
+	worn := 0
+	for i, b := range d.batches {
+		j.fileSome(side, b, d.wanted)
+		if b.scans++; b.scans > maxScans {
+			worn = i + 1
+		}
+	}
+	j.fileBatches(side, worn, train.NoWatermark)
+}
+
+// fileSome files the rows of a batch whose hashes are wanted, or all for nil.
+func (j *join) fileSome(side *joinSide, b *deferredBatch, wanted train.Bitmap) {
+	d := &side.deferred
+	d.rows = d.rows[:0]
+	for row, hash := range b.hashes {
+		if (wanted == nil || wanted.Has(int(hash))) && !b.filed.Has(row) {
+			d.rows = append(d.rows, int32(row))
+			b.filed.Add(row)
+		}
+	}
+	if len(d.rows) == 0 {
+		return
+	}
+	j.ids = j.table.InsertRows(j.ids[:0], b.rows, side.keys, d.rows)
+	j.refs = side.store.Add(j.refs[:0], b.rows, side.held, d.rows)
+	for i, row := range d.rows {
+		side.file(j.refs[i], j.ids[i], side.timeOf(b.rows, row), false)
+	}
+	b.unfiled, d.loss = b.unfiled-len(d.rows), d.loss+len(d.rows)
+}
+
+// fileBatches is done with the oldest batches. Those that are wholly before a horizon are just dropped.
+func (j *join) fileBatches(side *joinSide, count int, horizon int64) {
+	d := &side.deferred
+	if count <= 0 {
+		return
+	}
+	for _, b := range d.batches[:count] {
+		if b.latest >= horizon {
+			j.fileSome(side, b, nil)
+		}
+		d.loss = max(d.loss-b.unfiled, -pauseRows)
+	}
+	d.spare, d.batches = append(d.spare, d.batches[:count]...), slices.Delete(d.batches, 0, count)
+	for _, b := range d.batches {
+		d.include(b)
+	}
+}
+
+func (j *join) fileAll(side *joinSide) {
+	j.fileBatches(side, len(side.deferred.batches), train.NoWatermark)
+}
+
+// expireDeferred leaves no deferred row before a horizon.
+func (j *join) expireDeferred(side *joinSide, horizon int64) {
+	d := &side.deferred
+	if d.earliestTime() >= horizon {
+		return
+	}
+	count := len(d.batches)
+	for d.batches[count-1].earliest >= horizon {
+		count--
+	}
+	j.fileBatches(side, count, horizon)
+}
