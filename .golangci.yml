@@ -62,6 +62,14 @@ linters:
             - pkg: aurora-sql/sqlfront
             - pkg: aurora-sql/translate
             - pkg: aurora-sql/pgwire
+        drawing:
+          files: ["**/internal/drawing/*.go"]
+          deny:
+            - pkg: aurora-sql/pgwire
+            - pkg: aurora-sql/exec
+            - pkg: aurora-sql/internal/session
+            - pkg: aurora-sql/internal/api
+            - pkg: aurora-sql/internal/drafts
         catalog:
           files: ["**/catalog/*.go"]
           deny:

@@ -28,6 +28,8 @@
 //
 //	go test ./conformance -run TestDialect -rewrite
 //
+// TestScriptsRedrawn runs them all again, with each query taken to the editor's boxes and back.
+//
 // Those in testdata/postgres cover what must be as in PostgreSQL 15, and are recorded from it. They
 // compare column types too, and of an error only its SQLSTATE and position. Without -rewrite this
 // checks the recordings:

@@ -83,7 +83,7 @@ func startSubject(t *testing.T, disk *vfs.Memory, now time.Time) *subject {
 	t.Helper()
 	manual := clock.NewManual(now)
 	s, err := server.Start(t.Context(), server.Config{
-		DataDir: "data", Listen: "127.0.0.1:0", FS: disk, Clock: manual,
+		DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: disk, Clock: manual,
 		Logger: slog.New(slog.NewTextHandler(complaints{t}, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 	check(t, err)

@@ -4,6 +4,8 @@ import (
 	"flag"
 	"testing"
 	"time"
+
+	"aurora-sql/internal/drawing/drawingtest"
 )
 
 var (
@@ -14,26 +16,28 @@ var (
 	perSymptom = flag.Int("reports", 1, "how many failures with the same symptom to shrink")
 )
 
-func TestAgainstPostgres(t *testing.T) {
+func TestAgainstPostgres(t *testing.T) { askingPostgres(t, *queryCount, nil) }
+
+func askingPostgres(t *testing.T, count int, drawn *drawingtest.Tally) {
 	url := findPostgres(t)
 	if url == "" {
 		t.Log("PostgreSQL is not installed, so the modes are held only to each other")
-		runTrials(t, nil, *queryCount)
+		runTrials(t, nil, count, drawn)
 		return
 	}
 	o := &oracle{connection: connect(t, url)}
 	defer o.close()
-	runTrials(t, o, *queryCount)
+	runTrials(t, o, count, drawn)
 }
 
-func TestModesAgree(t *testing.T) { runTrials(t, nil, 2*queriesPerTrial) }
+func TestModesAgree(t *testing.T) { runTrials(t, nil, 2*queriesPerTrial, nil) }
 
-func runTrials(t *testing.T, o *oracle, count int) {
+func runTrials(t *testing.T, o *oracle, count int, drawn *drawingtest.Tally) {
 	failures := map[string]int{}
 	var tested, withRows, withOracle int
 	for seed := *firstSeed; tested < count; seed++ {
 		tr := randomTrial(seed)
-		if *onlyQuery != "" {
+		if tr.drawn = drawn; *onlyQuery != "" {
 			tr.watches, count = filtered(tr.watches, func(w watch) bool { return w.name == *onlyQuery }), 0
 		}
 		for _, w := range tr.run(t, o).watchers {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"aurora-sql/internal/drawing/drawingtest"
 	"aurora-sql/internal/vfs"
 )
 
@@ -32,6 +33,8 @@ type trial struct {
 	commits []commit
 	watches []watch
 	crashAt int // the commit before which the server crashes and restarts, or 0
+	// drawn counts boxes, if each query is to be sent as the SQL of those that it opens as.
+	drawn *drawingtest.Tally
 }
 
 // watch is a query, and how and when it is read.

@@ -13,7 +13,8 @@ import (
 type watcher struct {
 	watch
 	run     *run
-	last    int // the last commit
+	last    int    // the last commit
+	sent    string // the query as the server gets it
 	answers map[question]result
 	fetched map[mode]result // all that each cursor has sent
 	// beforeMidway is what the early cursor held when the midway one opened.
@@ -42,7 +43,7 @@ func newWatcher(r *run, w watch) *watcher {
 			return true
 		}
 	})
-	return &watcher{watch: w, run: r, last: len(r.commits) - 1, answers: map[question]result{}, fetched: map[mode]result{}}
+	return &watcher{watch: w, run: r, sent: ours(w.sql), last: len(r.commits) - 1, answers: map[question]result{}, fetched: map[mode]result{}}
 }
 
 var objectNames = map[mode]string{
@@ -72,6 +73,9 @@ func (w *watcher) after(commit int) error {
 			if _, err := w.run.send(statement); err != nil {
 				return err
 			}
+		}
+		if err := w.redraw(); err != nil {
+			return err
 		}
 		starting = []mode{earlyCursor, earlyView, derivedStream}
 	case w.midway:
@@ -127,14 +131,14 @@ func (w *watcher) create(verb string, m mode) error {
 	if m == derivedStream {
 		object = " STREAM "
 	}
-	_, err := w.run.send(verb + object + w.object(m) + " AS " + ours(w.sql))
+	_, err := w.run.send(verb + object + w.object(m) + " AS " + w.sent)
 	return err
 }
 
 func (w *watcher) replace(m mode) error { return w.create("CREATE OR REPLACE", m) }
 
 func (w *watcher) declare(m mode, since string) error {
-	sql := "DECLARE " + w.object(m) + " CURSOR WITH HOLD FOR " + ours(w.sql) + since
+	sql := "DECLARE " + w.object(m) + " CURSOR WITH HOLD FOR " + w.sent + since
 	if w.changes {
 		sql += " EMIT CHANGES"
 	}
@@ -159,7 +163,7 @@ func (w *watcher) read(m mode) (result, error) {
 	case derivedStream:
 		return w.run.send("SELECT * FROM history." + w.object(m))
 	case history:
-		return w.run.send("SET aurora.streams = 'history'; " + ours(w.sql) + "; RESET aurora.streams")
+		return w.run.send("SET aurora.streams = 'history'; " + w.sent + "; RESET aurora.streams")
 	default:
 		if _, err := w.fetch(m); err != nil {
 			return result{}, err

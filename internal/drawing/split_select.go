@@ -146,6 +146,8 @@ func (p *selectSplit) settled() (view, error) {
 // overInputs restates an arrangement for the rows before the select list, if it can be.
 func (p *selectSplit) overInputs(a arrangement) (arrangement, bool) {
 	ok := p.kind == Map && !p.returnsSets && p.o.From.Kind != sqlfront.ResampleJoin && (!p.o.Distinct || p.o.DistinctOn != nil)
+	// A subquery is a join, which would not keep the order.
+	ok = ok && (a.order == nil && !a.isWSort || !mentionsIn(mapped(p.o.Targets, func(t sqlfront.Target) string { return t.Expression })...).hasQuery())
 	hasStar := slices.ContainsFunc(p.o.Targets, isStarTarget)
 	return a.restated(func(term string) string {
 		number, err := strconv.Atoi(term)
