@@ -260,7 +260,7 @@ func (s selection) distinct() {
 		s.write(")")
 	}
 	s.selectList(true, nil)
-	if s.from(); len(s.Order) == 0 {
+	if s.from(); len(s.Order) == 0 || s.parse(sqlfront.OrderingForm, item("order", 0), s.Order[0], 0) == nil {
 		return
 	}
 	s.line("ORDER BY ")
