@@ -98,7 +98,7 @@ func (c *checker) claimNames(l *layer) {
 	for _, n := range l.nodes {
 		for _, name := range n.defines() {
 			if c.definers[name] != nil || c.superboxes[name] != nil {
-				c.fail(n.problem("name", errDefinedTwice(name)))
+				c.stop(n, n.problem("name", errDefinedTwice(name)))
 			} else if name != "" {
 				c.definers[name] = n
 			}
@@ -145,8 +145,8 @@ func (c *checker) fail(p *Problem) *Problem {
 // stop records the problems that keep a node from being typed or defined, and reports whether there are any.
 func (c *checker) stop(n *node, problems ...*Problem) bool {
 	for _, p := range problems {
-		c.fail(p)
-		n.blocker = cmp.Or(n.blocker, p)
+		recorded := c.fail(p)
+		n.blocker = cmp.Or(n.blocker, recorded)
 	}
 	return len(problems) > 0
 }
@@ -154,7 +154,7 @@ func (c *checker) stop(n *node, problems ...*Problem) bool {
 func (c *checker) failArc(k *link, err *sqlerr.Error) {
 	p := k.to.problem("", err)
 	p.Arc = k.ID
-	c.fail(p)
+	c.stop(k.to, p)
 }
 
 func (c *checker) failSheet(l *layer, arc string, err *sqlerr.Error) {

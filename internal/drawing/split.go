@@ -75,11 +75,13 @@ func (s *scope) binds(ref reference) bool {
 // takeBack removes the boxes after the first few.
 func (s *splitter) takeBack(count int) {
 	for _, n := range s.layer.nodes[count:] {
-		if n.Kind == Input {
+		switch n.Kind {
+		case Input:
 			delete(s.inputs, [2]string{n.Modifier.Schema, n.Name})
-		} else if n.Kind == Filter {
+		case Filter:
 			read := n.sources[0].key()
 			s.filters[read] = slices.DeleteFunc(s.filters[read], func(other *node) bool { return other == n })
+		default:
 		}
 	}
 	s.layer.nodes = s.layer.nodes[:count]

@@ -39,7 +39,7 @@ func (s *splitter) splitSelect(in *scope, o *sqlfront.Outline, hints []translate
 		return out, err
 	}
 	p := &selectSplit{splitter: s, in: in, o: o}
-	if p.classify(); s.grain >= wholeSelects && !(p.isBare() && o.Where == "" && arrangementOf(o).isEmpty()) {
+	if p.classify(); s.grain >= wholeSelects && (!p.isBare() || o.Where != "" || !arrangementOf(o).isEmpty()) {
 		return out, errIndivisible
 	}
 	if p.rows, err = s.from(in, o); err != nil {
@@ -160,7 +160,7 @@ func (p *selectSplit) overInputs(a arrangement) (arrangement, bool) {
 		if number == 0 {
 			// A term that repeats an output is that output, even if it is random().
 			ok = ok && (isColumn(term) || !slices.ContainsFunc(p.o.Targets, func(t sqlfront.Target) bool { return sameText(t.Expression, term) })) &&
-				!(hasStar && p.o.From.Left != nil && loneName(term) != "")
+				(!hasStar || p.o.From.Left == nil || loneName(term) == "")
 			return term
 		}
 		term = at(p.o.Targets, number-1).Expression

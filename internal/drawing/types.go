@@ -103,11 +103,12 @@ func (c *checker) plug(n *node, count int) (typed bool) {
 	for i := range count {
 		k, rowType := at(n.inputs, i), at(n.PortTypes, i)
 		var s source
-		if k != nil {
+		switch {
+		case k != nil:
 			s = c.follow(k)
-		} else if n.Kind == Union && rowType == "" && (len(n.sources) > 0 || i < count-1) {
+		case n.Kind == Union && rowType == "" && (len(n.sources) > 0 || i < count-1):
 			continue // it merges as many as it has
-		} else {
+		default:
 			s.result = c.madeUp(n, item("port_types", i), rowType)
 			n.blocker = cmp.Or(n.blocker, n.problem("", sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `nothing is plugged into an input of %s "%s"`, n.Kind, n.label(0))))
 		}
