@@ -8,10 +8,10 @@ import (
 
 const ann = "CREATE ROLE ann LOGIN PASSWORD 'secret';"
 
-func (s *site) loggedIn(user, password string) *client {
+func (s *site) annsBrowser(password string) *client {
 	s.t.Helper()
 	b := s.browser()
-	b.must("POST /session", object{"user": user, "password": password})
+	b.must("POST /session", object{"user": "ann", "password": password})
 	return b
 }
 
@@ -40,7 +40,7 @@ func TestLogIn(t *testing.T) {
 
 func TestPasswordless(t *testing.T) {
 	s := start(t, ann+"CREATE STREAM s (n int)")
-	anybody, chosen := s.browser(), s.loggedIn("ann", "")
+	anybody, chosen := s.browser(), s.annsBrowser("")
 	expect(t, anybody.must("GET /session", nil), "map[passwordless:true role:aurora superuser:true]")
 	expect(t, chosen.must("GET /session", nil).at("role"), "ann")
 	rows := anybody.follow("POST /rows", object{"relation": "s"})
@@ -63,13 +63,13 @@ func TestSessionsEnd(t *testing.T) {
 		"too old":      func(s *site, _ *client) { s.clock.Advance(7 * 24 * time.Hour) },
 		"too many": func(s *site, _ *client) {
 			for range 32 {
-				s.loggedIn("ann", "secret")
+				s.annsBrowser("secret")
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, ann, withPassword)
-			b := s.loggedIn("ann", "secret")
+			b := s.annsBrowser("secret")
 			s.run("ALTER ROLE ann CONNECTION LIMIT 5")
 			sleeper := b.follow("POST /sql", object{"sql": "SELECT pg_sleep(1e6)"})
 			sleeper.expect("columns [pg_sleep]")
@@ -82,7 +82,7 @@ func TestSessionsEnd(t *testing.T) {
 
 func TestIdleSessionExpires(t *testing.T) {
 	s := start(t, ann, withPassword)
-	b := s.loggedIn("ann", "secret")
+	b := s.annsBrowser("secret")
 	for range 3 {
 		s.clock.Advance(12*time.Hour - time.Second)
 		b.must("GET /session", nil)

@@ -41,15 +41,19 @@ func (db *Database) Apply(ctx context.Context, caller Caller, batch Batch) error
 	} else if err != nil {
 		c.warn(err)
 	}
+	c.awaitEach()
+	c.sendNotices()
+	return nil
+}
+
+func (c *change) awaitEach() {
 	for _, r := range c.awaited {
-		if err := db.Engine.Await(ctx, r); err != nil {
-			if c.warn(err); ctx.Err() != nil {
-				break
+		if err := c.db.Engine.Await(c.ctx, r); err != nil {
+			if c.warn(err); c.ctx.Err() != nil {
+				return
 			}
 		}
 	}
-	c.sendNotices()
-	return nil
 }
 
 func (c *change) warn(err error) {
