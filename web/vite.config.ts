@@ -5,6 +5,8 @@ export default defineConfig({
   build: {
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
+    // The first to have light-dark(), on which both themes rest.
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {

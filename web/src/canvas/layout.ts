@@ -1,0 +1,67 @@
+import { Graph, layout as dagre } from '@dagrejs/dagre';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Sized {
+  id: string;
+  width: number;
+  height: number;
+}
+
+export type Link = readonly [from: string, to: string];
+
+const columnGap = 56;
+const rowGap = 22;
+/** Beyond these, dagre would hold up the page. */
+const mostForDagre = { nodes: 150, links: 250 };
+
+/** Places nodes from left to right, and gives the top left corner of each. */
+export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
+  if (nodes.length > mostForDagre.nodes || links.length > mostForDagre.links) return inColumns(nodes, links);
+  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: columnGap, nodesep: rowGap, edgesep: 12 });
+  for (const { id, width, height } of nodes) graph.setNode(id, { width, height });
+  for (const [from, to] of links) if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {});
+  dagre(graph);
+  return new Map(
+    nodes.map(({ id, width, height }) => {
+      const centre = graph.node(id) as Point;
+      return [id, { x: Math.round(centre.x - width / 2), y: Math.round(centre.y - height / 2) }];
+    }),
+  );
+}
+
+/** A plainer layout, in linear time: each node right of all its inputs, and no higher than the last of them. */
+function inColumns(nodes: Sized[], links: Link[]): Map<string, Point> {
+  const pitch = nodes.reduce((widest, { width }) => Math.max(widest, width), 0) + columnGap;
+  const entries = new Map(nodes.map((node) => [node.id, { node, waiting: 0, column: 0, top: 0, next: [] as string[] }]));
+  for (const [from, to] of links) {
+    const [source, target] = [entries.get(from), entries.get(to)];
+    if (!source || !target) continue;
+    source.next.push(to);
+    target.waiting++;
+  }
+  const places = new Map<string, Point>();
+  const bottoms: number[] = [];
+  const all = [...entries.values()];
+  // Nodes on a cycle never stop waiting, so they start after the true roots.
+  for (const start of [...all.filter(({ waiting }) => waiting === 0), ...all]) {
+    const stack = [start];
+    for (let entry = stack.pop(); entry; entry = stack.pop()) {
+      if (places.has(entry.node.id)) continue;
+      const y = Math.max(entry.top, bottoms[entry.column] ?? 0);
+      places.set(entry.node.id, { x: entry.column * pitch, y });
+      bottoms[entry.column] = y + entry.node.height + rowGap;
+      for (const id of entry.next.toReversed()) {
+        const target = entries.get(id);
+        if (!target) continue;
+        target.column = Math.max(target.column, entry.column + 1);
+        target.top = y;
+        if (--target.waiting === 0) stack.push(target);
+      }
+    }
+  }
+  return places;
+}

@@ -1,0 +1,115 @@
+import { Activity, CircleCheck, Rocket } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { refreshCatalog } from '../api/catalog';
+import { ApiError, problemOf, request } from '../api/client';
+import type { Notice } from '../api/types';
+import type { DrawingProblem, Statement } from '../drawing/model';
+import { navigate } from '../shell/route';
+import { SqlEditor } from '../sql/SqlEditor';
+import { Button } from '../ui/Button';
+import { Dialog } from '../ui/Dialog';
+import { count, plural } from '../ui/format';
+import { Badge, Empty, Note, Notices, Pending, ProblemNote } from '../ui/Note';
+import { goTo, useEditor } from './store';
+import { drawingBody } from './useUpkeep';
+
+const tones = { create: 'good', replace: 'warn', alter: 'info', drop: 'bad' } as Record<string, 'good' | 'warn' | 'info' | 'bad'>;
+const mostListed = 12;
+
+/** Shows the SQL that a deployment would run, and then runs exactly that. */
+export function DeployDialog({ onClose }: { onClose: () => void }) {
+  const [drawing] = useState(drawingBody);
+  const [plan, setPlan] = useState<Statement[]>();
+  const [planned, setPlanned] = useState(0);
+  const [problem, setProblem] = useState<DrawingProblem>();
+  const [busy, setBusy] = useState(false);
+  const [notices, setNotices] = useState<Notice[]>();
+
+  useEffect(() => {
+    const stop = new AbortController();
+    request<{ statements: Statement[] | null }>('POST', '/plan', drawing, stop.signal).then(
+      ({ statements }) => setPlan(statements ?? []),
+      (error) => setProblem(problemOf(error)),
+    );
+    return () => stop.abort();
+  }, [drawing, planned]);
+
+  const deploy = async (statements: Statement[]) => {
+    setBusy(true);
+    setProblem(undefined);
+    try {
+      const answer = await request<{ notices: Notice[] | null }>('POST', '/deploy', {
+        ...drawing,
+        statements: statements.map(({ sql }) => sql),
+      });
+      await refreshCatalog();
+      useEditor.setState(({ deployments }) => ({ deployments: deployments + 1 }));
+      setNotices(answer.notices ?? []);
+    } catch (error) {
+      setProblem(problemOf(error));
+      if (error instanceof ApiError && error.problem.code === '40001') {
+        setPlan(undefined);
+        setPlanned(planned + 1);
+      }
+    }
+    setBusy(false);
+  };
+
+  const deployed = notices !== undefined;
+  const last = plan?.findLast(({ kind, action }) => action !== 'drop' && (kind === 'stream' || kind.endsWith('view')));
+  const jump = ({ sheet, arc, box }: DrawingProblem) => {
+    goTo(sheet || drawing.root, arc || box);
+    onClose();
+  };
+  const footer = (
+    <>
+      {!deployed && plan?.length ? (
+        <small className="spacer">{plural(plan.length, 'statement')}, applied together or not at all</small>
+      ) : undefined}
+      {problem?.box && <Button onClick={() => jump(problem)}>Go to the box</Button>}
+      <Button onClick={onClose}>{deployed || !plan?.length ? 'Done' : 'Cancel'}</Button>
+      {deployed ? (
+        <Button look="primary" icon={Activity} autoFocus onClick={() => navigate('network', ...(last ? [last.name] : []))}>
+          Watch it run
+        </Button>
+      ) : (
+        <Button look="primary" icon={Rocket} disabled={busy || !plan?.length} onClick={() => void deploy(plan ?? [])}>
+          {busy ? 'Deploying…' : 'Deploy'}
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Dialog title="Deploy" wide onClose={onClose} footer={footer}>
+      <ProblemNote problem={problem} />
+      {deployed && <Note tone="good">Deployed.</Note>}
+      <Notices notices={notices?.slice(0, mostListed) ?? []} />
+      {plan ? <Plan statements={plan} /> : !problem && <Pending />}
+    </Dialog>
+  );
+}
+
+function Plan({ statements }: { statements: Statement[] }) {
+  if (statements.length === 0) {
+    return (
+      <Empty icon={CircleCheck} title="Nothing to deploy">
+        <p>Every output of this draft is running as it is drawn. Boxes that lead to no output are left out.</p>
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className="plan-steps">
+        {statements.slice(0, mostListed).map(({ action, kind, name }, i) => (
+          <Badge key={i} tone={tones[action]}>
+            <span className="clip">
+              {action} {kind} {name}
+            </span>
+          </Badge>
+        ))}
+        {statements.length > mostListed && <Badge>and {count(statements.length - mostListed)} more</Badge>}
+      </div>
+      <SqlEditor label="SQL to be run" size="block" value={statements.map(({ sql }) => `${sql};`).join('\n\n')} />
+    </>
+  );
+}
