@@ -10,6 +10,7 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
+      onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
       // Fixed names, and the libraries apart from our code, keep the committed bundle's changes small.
       output: {
         entryFileNames: 'assets/editor.js',

@@ -132,6 +132,7 @@ var vocabulary = sync.OnceValue(func() object {
 	for _, keyword := range sqlfront.Keywords() {
 		keywords = append(keywords, keyword.Word)
 	}
+	reserved := slices.DeleteFunc(slices.Clone(keywords), func(word string) bool { return !sqlfront.IsReserved(word) })
 	var typeNames []string
 	for _, kind := range types.All() {
 		if !kind.IsArray() && !kind.IsReference() && !kind.IsVector() && kind != types.Unknown {
@@ -139,7 +140,7 @@ var vocabulary = sync.OnceValue(func() object {
 		}
 	}
 	return object{
-		"keywords": sortedSet(keywords), "types": sortedSet(typeNames),
+		"keywords": sortedSet(keywords), "reserved": sortedSet(reserved), "types": sortedSet(typeNames),
 		"functions": callable(builtin.Declarations()), "aggregates": callable(aggregate.Declarations()),
 	}
 })

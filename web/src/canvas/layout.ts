@@ -9,12 +9,16 @@ export interface Sized {
   id: string;
   width: number;
   height: number;
+  /** An output, which lines up with the others on the right. */
+  last?: boolean;
 }
 
 export type Link = readonly [from: string, to: string];
 
 const columnGap = 56;
-const rowGap = 22;
+const rowGap = 26;
+/** An unseen node that draws the outputs to itself. */
+const end = '\0end';
 /** Beyond these, dagre would hold up the page. */
 const mostForDagre = { nodes: 150, links: 250 };
 
@@ -24,6 +28,8 @@ export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: columnGap, nodesep: rowGap, edgesep: 12 });
   for (const { id, width, height } of nodes) graph.setNode(id, { width, height });
   for (const [from, to] of links) if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {});
+  graph.setNode(end, { width: 0, height: 0 });
+  for (const { id, last } of nodes) if (last) graph.setEdge(id, end, { weight: 2 });
   dagre(graph);
   return new Map(
     nodes.map(({ id, width, height }) => {

@@ -15,7 +15,12 @@ export function arrange(drawing: Drawing, sheet: Sheet, kinds: Kinds, chosen: (b
   const ports = portsIn(drawing, sheet, kinds);
   const top = sheet.boxes.reduce((lowest, box) => (chosen(box) ? lowest : Math.max(lowest, (box.y ?? 0) + pitch.y)), 0);
   const places = layOut(
-    loose.map((box) => ({ id: box.id, width: boxWidth, height: heightFor(ports(box), boxHeight) })),
+    loose.map((box) => ({
+      id: box.id,
+      width: boxWidth,
+      height: heightFor(ports(box), boxHeight),
+      last: box.kind === 'output' || box.kind === 'outlet',
+    })),
     sheet.arcs.toSorted((a, b) => a.from.port - b.from.port || a.to.port - b.to.port).map(({ from, to }) => [from.box, to.box]),
   );
   const boxes = sheet.boxes.map((box) => {

@@ -1,12 +1,12 @@
 import { Hourglass, Pause, Play, RotateCw } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { connectionLost, useConnection } from '../api/client';
-import type { Column, Row } from '../api/types';
+import type { Column } from '../api/types';
 import { Button } from '../ui/Button';
-import { plural } from '../ui/format';
+import { count, plural } from '../ui/format';
 import { Empty, Pending, ProblemNote } from '../ui/Note';
 import { runFeed } from './feed';
-import { emptyResult, hasChanges, netRows, type Feed } from './result';
+import { emptyResult, hasChanges, mostRows, presentRows, type Feed, type Result } from './result';
 import { RowChart } from './RowChart';
 import { RowTable } from './RowTable';
 
@@ -39,7 +39,8 @@ export function LiveRows({ tap }: { tap: Tap }) {
     };
   }, [request, paused, lost, attempt]);
 
-  const { columns, rows, received } = feed.results[0] ?? emptyResult;
+  const result = feed.results[0] ?? emptyResult;
+  const { columns, rows, received } = result;
   const again = (
     <Button look="quiet" icon={RotateCw} onClick={() => (paused ? setPaused(false) : setAttempt(attempt + 1))}>
       Read again
@@ -54,12 +55,12 @@ export function LiveRows({ tap }: { tap: Tap }) {
             <ProblemNote problem={feed.problem} />
           </div>
         )}
-        {columns && received > 0 && <LatestRows columns={columns} rows={rows} />}
+        {columns && received > 0 && <LatestRows columns={columns} result={result} />}
         {received === 0 && <Empty icon={Hourglass} title={feed.running ? 'Waiting for rows' : 'No rows'} />}
         <footer className="rows-footer">
           {feed.running && !paused && <i className="live-dot" />}
           {columns && hasChanges(columns)
-            ? `The present rows, after ${plural(received, 'change')}`
+            ? `${result.present.size < mostRows ? 'The' : `${count(mostRows)} of the`} present rows, after ${plural(received, 'change')}`
             : `${plural(received, 'row')}, newest first`}
           <span className="spacer" />
           {feed.running ? (
@@ -78,11 +79,11 @@ export function LiveRows({ tap }: { tap: Tap }) {
 
 const collator = new Intl.Collator('en', { numeric: true });
 
-function LatestRows({ columns, rows }: { columns: Column[]; rows: Row[] }) {
+function LatestRows({ columns, result }: { columns: Column[]; result: Result }) {
   const changes = hasChanges(columns);
   const shown = useMemo(
-    () => (changes ? netRows(rows).sort((a, b) => collator.compare(a[0] ?? '', b[0] ?? '')) : rows.toReversed()),
-    [rows, changes],
+    () => (changes ? presentRows(result).sort((a, b) => collator.compare(a[0] ?? '', b[0] ?? '')) : result.rows.toReversed()),
+    [result, changes],
   );
   return <RowTable columns={changes ? columns.slice(0, -2) : columns} rows={shown} />;
 }

@@ -7,6 +7,8 @@ export interface Result {
   rows: Row[];
   /** How many have come, kept or not. */
   received: number;
+  /** If the rows are changes: what they add up to, without _diff and _position. */
+  present: ReadonlyMap<string, { row: Row; copies: number }>;
   notices: Notice[];
   /** The command tag, once it has ended. */
   complete?: string;
@@ -23,7 +25,7 @@ const mostCharacters = 20_000_000;
 const mostNotices = 50;
 const mostResults = 200;
 
-export const emptyResult: Result = { rows: [], received: 0, notices: [] };
+export const emptyResult: Result = { rows: [], received: 0, present: new Map(), notices: [] };
 
 /** The last of some rows that fit the bounds on their number and their size. */
 function newest(rows: Row[]): Row[] {
@@ -35,7 +37,8 @@ function newest(rows: Row[]): Row[] {
 }
 
 function withRows(result: Result, rows: Row[]): Result {
-  return { ...result, rows: newest(result.rows.concat(rows)), received: result.received + rows.length };
+  const present = hasChanges(result.columns ?? []) ? applyChanges(result.present, rows) : result.present;
+  return { ...result, present, rows: newest(result.rows.concat(rows)), received: result.received + rows.length };
 }
 
 function extend(result: Result, line: Line): Result {
@@ -59,16 +62,21 @@ export function addLine(results: Result[], line: Line): Result[] {
 
 export const hasChanges = (columns: Column[]) => columns.at(-2)?.name === '_diff' && columns.at(-1)?.name === '_position';
 
-/** The rows that some changes have added and not yet taken back, without _diff and _position. */
-export function netRows(changes: Row[]): Row[] {
-  const held = new Map<string, Row[]>();
+/** Applies changes to the rows that are present. Rows that find no room are left out, as are their retractions. */
+function applyChanges(before: Result['present'], changes: Row[]): Result['present'] {
+  const present = new Map(before);
   for (const change of changes) {
     const row = change.slice(0, -2);
     const key = JSON.stringify(row);
-    const copies = held.get(key) ?? [];
-    if (change.at(-2) === '1') copies.push(row);
-    if (change.at(-2) === '-1') copies.pop();
-    held.set(key, copies);
+    const copies = (present.get(key)?.copies ?? 0) + Number(change.at(-2));
+    if (!(copies > 0)) present.delete(key);
+    else if (present.size < mostRows || present.has(key)) present.set(key, { row, copies });
   }
-  return [...held.values()].flat();
+  return present;
+}
+
+export function presentRows({ present }: Result): Row[] {
+  const rows: Row[] = [];
+  for (const { row, copies } of present.values()) rows.push(...Array<Row>(Math.min(copies, mostRows - rows.length)).fill(row));
+  return rows;
 }

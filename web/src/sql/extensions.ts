@@ -17,6 +17,11 @@ const colours = HighlightStyle.define([
   { tag: tags.comment, color: 'var(--muted)', fontStyle: 'italic' },
 ]);
 
+/** Keywords that are more often met as the names of columns. */
+const usuallyNames = new Set(
+  'temp name value key level input data type label location version year month day hour minute second'.split(' '),
+);
+
 const dialects = new WeakMap<Language, Extension>();
 
 /** Colours the server's own words. */
@@ -27,7 +32,7 @@ export function dialect(language: Language): Extension {
   const { extension } = SQLDialect.define({
     ...PostgreSQL.spec,
     doubleDollarQuotedStrings: true,
-    keywords: words(language.keywords),
+    keywords: words(language.keywords.filter((word) => !usuallyNames.has(word))),
     types: words(language.types.filter((type) => !type.includes(' '))),
     builtin: words(language.aggregates),
   });

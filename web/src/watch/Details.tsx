@@ -13,11 +13,11 @@ type Entry = [label: string, value: string | undefined | false];
 
 function nodeEntries(node: NetworkNode, figures: Figures): Entry[] {
   const isQuery = Boolean(node.boxes);
-  const { rows = 0, queued = 0, lag = 0, delay_ms = 0, state_bytes = 0, late_rows = 0, error_rows = 0, shed_rows = 0 } = figures;
+  const { rows, queued = 0, lag = 0, delay_ms = 0, state_bytes = 0, late_rows = 0, error_rows = 0, shed_rows = 0 } = figures;
   return [
     ['Rate in', isQuery && rate(figures.rate_in)],
     [isQuery ? 'Rate out' : 'Rate', rate(figures.rate)],
-    ['Rows', count(rows)],
+    ['Rows', rows !== undefined && count(rows)],
     ['Stored', figures.bytes !== undefined && bytes(figures.bytes)],
     ['Queued rows', isQuery && count(queued)],
     ['Lag, in commits', isQuery && count(lag)],

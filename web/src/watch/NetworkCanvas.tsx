@@ -11,7 +11,12 @@ const nodeTypes = { piece: PieceCard };
 const edgeTypes = { wire: WireLine };
 const mostAnimated = 40;
 
-const sized = ({ id, box, ports }: Piece) => ({ id, width: box ? 150 : 200, height: heightFor(ports, box ? 66 : 72) });
+const sized = ({ id, node, box, ports }: Piece) => ({
+  id,
+  width: box ? 160 : 200,
+  height: heightFor(ports, box ? 68 : 72),
+  last: Boolean(node?.boxes) && ports.outputs.length === 0,
+});
 
 function label({ node, box, fold }: Piece): string {
   if (fold) return `${fold.hidden} more`;

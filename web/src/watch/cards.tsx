@@ -91,7 +91,7 @@ function NodeCard({ node, ports }: { node: NetworkNode; ports: Ports }) {
               <span className="clip">{timeOfDay(watermark)}</span>
             </span>
           ) : (
-            <span>{brief(figures.rows ?? 0)} rows</span>
+            figures.rows && <span>{brief(figures.rows)} rows</span>
           )}
         </div>
       )}
