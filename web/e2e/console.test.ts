@@ -29,11 +29,11 @@ test('an error has its place and its hint', async () => {
   const server = await startServer();
   await server.sql('CREATE TABLE readings (temp float8)');
   const page = await visit(server, 'console');
-  await field(page, 'SQL').fill(`SELECT '🌡',\n  tem FROM readings`);
+  await field(page, 'SQL').fill(`SELECT '🌡',\n  nosuch(temp) FROM readings`);
   await button(page, 'Run').click();
   await see(page.getByRole('alert'), 'line 2, column 3');
-  await see(page.getByRole('alert'), /Hint: .*temp/);
-  expect(await page.locator('.sql-error').innerText()).toBe('tem');
+  await see(page.getByRole('alert'), /Hint: No function/);
+  expect(await page.locator('.sql-error').innerText()).toBe('nosuch');
 });
 
 test('a flood of rows is bounded, and can be stopped', async () => {

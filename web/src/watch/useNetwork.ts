@@ -6,7 +6,10 @@ import { useRepeat } from '../api/usePoll';
 import { fold, type Opened } from './fold';
 
 /** The figures of the nodes on show. Each card subscribes to its own, so a new round moves nothing else. */
-export const useLive = create(() => ({ figures: {} as Record<string, Figures>, queries: new Map<string, RunningQuery>() }));
+export const useLive = create<{ figures: Record<string, Figures>; queries: Map<string, RunningQuery> }>(() => ({
+  figures: {},
+  queries: new Map(),
+}));
 
 /** Up to this many boxes in all, queries start out open. */
 const mostOpenAtFirst = 30;
