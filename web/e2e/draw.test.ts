@@ -175,6 +175,14 @@ test('a running query is edited, and its utility is dragged', async () => {
 
   await card(page, 'filter warm').click();
   await type(page, 'Predicate', 'temp > 60');
+  await tab(page, 'Rows').click();
+  await see(page, 'Waiting for rows');
+  await expect
+    .poll(async () => {
+      await server.sql(`INSERT INTO readings VALUES ('warm', now(), 55), ('boiler', now(), 65)`);
+      return [...new Set((await tableRows(page)).map(([sensor]) => sensor))];
+    })
+    .toEqual(['boiler']);
   expect(await deploy(page)).toMatch(/^CREATE OR REPLACE STREAM hot/);
 });
 

@@ -1,16 +1,17 @@
-import { ChevronDown, ChevronUp, CircleAlert, CircleCheck, Table2 } from 'lucide-react';
+import { ChevronDown, ChevronUp, CircleAlert, CircleCheck } from 'lucide-react';
 import { useMemo } from 'react';
-import { useCatalog } from '../api/catalog';
+
 import { pathTo } from '../drawing/basics';
 import type { Drawing, DrawingProblem } from '../drawing/model';
-import { LiveRows } from '../rows/LiveRows';
+
 import { IconButton } from '../ui/Button';
 import { Dock } from '../ui/Dock';
 import { plural } from '../ui/format';
 import { Badge, Empty } from '../ui/Note';
 import { Tabs } from '../ui/Tabs';
 import { VirtualList } from '../ui/VirtualList';
-import { currentSheet, goTo, selectedBoxes, useEditor, type Editor } from './store';
+import { SelectedRows } from './SelectedRows';
+import { goTo, useEditor } from './store';
 
 const tabs = ['Errors', 'Rows'] as const;
 export type DockTab = (typeof tabs)[number];
@@ -60,26 +61,6 @@ function Errors({ errors }: { errors: DrawingProblem[] }) {
   );
 }
 
-/** The relation that the selection stands for: an input's, an output's, or that of an arc to or from one or with a name. */
-function selectedRelation(state: Editor): string | undefined {
-  const { boxes, arcs } = currentSheet(state);
-  const arc = arcs.find(({ id }) => state.selection.has(id));
-  const candidates = arc ? boxes.filter(({ id }) => id === arc.from.box || id === arc.to.box) : selectedBoxes(state);
-  return arc?.name ?? candidates.find(({ kind }) => kind === 'input' || kind === 'output')?.name;
-}
-
-function Rows() {
-  const relation = useEditor(selectedRelation);
-  const deployment = useEditor((state) => state.deployments);
-  const deployed = useCatalog(({ relations }) => relations.some(({ name }) => name === relation));
-  if (relation && deployed) return <LiveRows key={`${deployment} ${relation}`} tap={{ relation }} />;
-  return (
-    <Empty icon={Table2} title={relation ? 'This is not deployed yet' : 'Select an input, an output or a connection point'}>
-      <p>The rows on every other arc of a running query are under Network.</p>
-    </Empty>
-  );
-}
-
 const noErrors: DrawingProblem[] = [];
 
 /** With no tab, it is shut. */
@@ -104,7 +85,7 @@ export function EditorDock({ tab, onTab }: { tab?: DockTab; onTab: (tab?: DockTa
   );
   return (
     <Dock label="Errors and rows" height={250} header={header}>
-      {tab && (tab === 'Errors' ? <Errors errors={errors} /> : <Rows />)}
+      {tab && (tab === 'Errors' ? <Errors errors={errors} /> : <SelectedRows />)}
     </Dock>
   );
 }

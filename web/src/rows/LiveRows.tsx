@@ -10,8 +10,10 @@ import { emptyResult, hasChanges, mostRows, presentRows, type Feed, type Result 
 import { RowChart } from './RowChart';
 import { RowTable } from './RowTable';
 
-/** Where to listen: see POST /rows. */
-export type Tap = { node: string; box?: number; port?: number } | { relation: string };
+/** Where to listen, as for POST /rows, or else a query to run. */
+export type Tap = { node: string; box?: number; port?: number } | { relation: string } | { sql: string };
+
+const deployFirst = 'A trial can use only the streams and the superboxes that are deployed.';
 
 const starting: Feed = { results: [], running: true };
 
@@ -21,6 +23,7 @@ export function LiveRows({ tap }: { tap: Tap }) {
   const [paused, setPaused] = useState(false);
   const [attempt, setAttempt] = useState(0);
   const lost = useConnection((connection) => connection.lost);
+  const route = 'sql' in tap ? '/sql' : '/rows';
   const request = JSON.stringify(tap);
 
   useEffect(() => {
@@ -28,7 +31,7 @@ export function LiveRows({ tap }: { tap: Tap }) {
     const stop = new AbortController();
     let retry: number | undefined;
     setFeed(starting);
-    void runFeed('/rows', JSON.parse(request), stop.signal, (latest) => {
+    void runFeed(route, JSON.parse(request), stop.signal, (latest) => {
       if (stop.signal.aborted) return;
       setFeed(latest);
       if (latest.problem === connectionLost) retry = window.setTimeout(() => setAttempt((n) => n + 1), 1000);
@@ -37,7 +40,7 @@ export function LiveRows({ tap }: { tap: Tap }) {
       stop.abort();
       clearTimeout(retry);
     };
-  }, [request, paused, lost, attempt]);
+  }, [route, request, paused, lost, attempt]);
 
   const result = feed.results[0] ?? emptyResult;
   const { columns, rows, received } = result;
@@ -52,7 +55,11 @@ export function LiveRows({ tap }: { tap: Tap }) {
       <div className="fill">
         {feed.problem && (
           <div className="banner">
-            <ProblemNote problem={feed.problem} />
+            <ProblemNote
+              problem={
+                route === '/sql' && feed.problem.code?.startsWith('42') ? { hint: deployFirst, ...feed.problem } : feed.problem
+              }
+            />
           </div>
         )}
         {columns && received > 0 && <LatestRows columns={columns} result={result} />}
