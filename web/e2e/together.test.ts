@@ -7,8 +7,8 @@ import { startServer } from './support/server';
 const network = `
   CREATE SUPERBOX low (input STREAM (v int)) AS WITH least AS (SELECT * FROM input WHERE v > 1) SELECT * FROM least;
   CREATE SUPERBOX high (input STREAM (v int)) AS WITH most AS (SELECT * FROM input WHERE v < 9) SELECT * FROM most;
-  CREATE STREAM above AS SELECT * FROM low(s);
-  CREATE STREAM below AS SELECT * FROM high(s);`;
+  CREATE STREAM above AS WITH low AS (SELECT * FROM low(s)) SELECT * FROM low;
+  CREATE STREAM below AS WITH high AS (SELECT * FROM high(s)) SELECT * FROM high;`;
 
 const leave = (page: Page) => button(field(page, 'Where this sheet is'), 'plant').click();
 

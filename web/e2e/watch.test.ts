@@ -66,8 +66,11 @@ test('the network runs from left to right, and shows the rows of an output, an a
 
   await tab(page, 'Details').click();
   await see(field(page, 'Definition'), 'GROUP BY sensor');
-  await button(page, 'Collapse queries').click();
+  await Promise.all([page.waitForResponse('**/layouts/network'), button(page, 'Collapse queries').click()]);
   await card(page, 'Filter of hot').waitFor({ state: 'detached' });
+  await page.reload();
+  await button(page, 'Show the boxes of hot').click();
+  await card(page, 'Filter of hot').waitFor();
 });
 
 test('late rows are one click away', async () => {

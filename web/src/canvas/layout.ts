@@ -13,7 +13,12 @@ export interface Sized {
   last?: boolean;
 }
 
-export type Link = readonly [from: string, to: string];
+export interface Link {
+  from: string;
+  fromPort: number;
+  to: string;
+  toPort: number;
+}
 
 const columnGap = 56;
 const rowGap = 26;
@@ -27,23 +32,44 @@ export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
   if (nodes.length > mostForDagre.nodes || links.length > mostForDagre.links) return inColumns(nodes, links);
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: columnGap, nodesep: rowGap, edgesep: 12 });
   for (const { id, width, height } of nodes) graph.setNode(id, { width, height });
-  for (const [from, to] of links) if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {});
+  const outputs = new Set(nodes.filter(({ last }) => last).map(({ id }) => id));
+  // By these weights, it is only the arc into an output that is stretched.
+  for (const { from, to } of links)
+    if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, { weight: outputs.has(to) ? 1 : 4 });
   graph.setNode(end, { width: 0, height: 0 });
-  for (const { id, last } of nodes) if (last) graph.setEdge(id, end, { weight: 2 });
+  for (const id of outputs) graph.setEdge(id, end, { weight: 2 });
   dagre(graph);
+  const centre = (id: string) => (graph.node(id) as Point | undefined) ?? { x: 0, y: 0 };
+  // Dagre knows nothing of ports, so the picture is turned over if that uncrosses them.
+  const upsideDown = portAgreement(links, (id) => centre(id).y) < 0;
   return new Map(
     nodes.map(({ id, width, height }) => {
-      const centre = graph.node(id) as Point;
-      return [id, { x: Math.round(centre.x - width / 2), y: Math.round(centre.y - height / 2) }];
+      const { x, y } = centre(id);
+      return [
+        id,
+        { x: Math.round(x - width / 2), y: Math.round((upsideDown ? (graph.graph().height ?? 0) - y : y) - height / 2) },
+      ];
     }),
   );
+}
+
+/** How many more pairs of arcs at one node are in the order of their ports than are crossed. */
+function portAgreement(links: Link[], y: (id: string) => number): number {
+  let agreement = 0;
+  for (const a of links) {
+    for (const b of links) {
+      if (a.to === b.to && a.toPort < b.toPort) agreement += Math.sign(y(b.from) - y(a.from));
+      if (a.from === b.from && a.fromPort < b.fromPort) agreement += Math.sign(y(b.to) - y(a.to));
+    }
+  }
+  return agreement;
 }
 
 /** A plainer layout, in linear time: each node right of all its inputs, and no higher than the last of them. */
 function inColumns(nodes: Sized[], links: Link[]): Map<string, Point> {
   const pitch = nodes.reduce((widest, { width }) => Math.max(widest, width), 0) + columnGap;
   const entries = new Map(nodes.map((node) => [node.id, { node, waiting: 0, column: 0, top: 0, next: [] as string[] }]));
-  for (const [from, to] of links) {
+  for (const { from, to } of links) {
     const [source, target] = [entries.get(from), entries.get(to)];
     if (!source || !target) continue;
     source.next.push(to);

@@ -1,4 +1,5 @@
 import { useReactFlow, useViewportStore, type Node } from '@xyflow/react';
+import { useEffect, useRef } from 'react';
 
 const margin = { x: 36, y: 56 };
 /** Below this zoom, text cannot be read. */
@@ -52,4 +53,17 @@ export function useCamera() {
   }
 
   return { fit, reveal, ready: flow.viewportInitialized && width > 0, size: `${width} ${height}` };
+}
+
+/** Keeps the middle of the view in the middle when a panel takes some of its height. */
+export function useSteadyCentre() {
+  const flow = useReactFlow();
+  const height = useViewportStore((view) => view.height);
+  const before = useRef(0);
+  useEffect(() => {
+    const view = flow.getViewport();
+    if (before.current > 0 && height !== before.current)
+      void flow.setViewport({ ...view, y: view.y + (height - before.current) / 2 });
+    before.current = height;
+  }, [flow, height]);
 }

@@ -21,7 +21,7 @@ export function arrange(drawing: Drawing, sheet: Sheet, kinds: Kinds, chosen: (b
       height: heightFor(ports(box), boxHeight),
       last: box.kind === 'output' || box.kind === 'outlet',
     })),
-    sheet.arcs.toSorted((a, b) => a.from.port - b.from.port || a.to.port - b.to.port).map(({ from, to }) => [from.box, to.box]),
+    sheet.arcs.map(({ from, to }) => ({ from: from.box, fromPort: from.port, to: to.box, toPort: to.port })),
   );
   const boxes = sheet.boxes.map((box) => {
     const place = places.get(box.id);

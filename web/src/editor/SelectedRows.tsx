@@ -44,5 +44,5 @@ function Trial({ box, port }: Port) {
     return () => stop.abort();
   }, [box, port, report]);
   if (answer.sql === undefined) return <Pending problem={answer.problem} />;
-  return <LiveRows key={`${deployments} ${answer.sql}`} tap={{ sql: answer.sql }} />;
+  return <LiveRows key={`${deployments} ${answer.sql}`} tap={{ sql: answer.sql }} remark="a trial, on deployed inputs" />;
 }

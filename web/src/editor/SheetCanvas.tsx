@@ -4,7 +4,7 @@ import { useEffect, useEffectEvent, useMemo, useState, type DragEvent } from 're
 import { Canvas } from '../canvas/Canvas';
 import { cardNode, heightFor } from '../canvas/Card';
 import type { Point } from '../canvas/layout';
-import { useCamera } from '../canvas/useCamera';
+import { useCamera, useSteadyCentre } from '../canvas/useCamera';
 import { connect } from '../drawing/arcs';
 import { boxHeight, boxWidth } from '../drawing/placing';
 import { portsIn } from '../drawing/ports';
@@ -86,6 +86,7 @@ export function SheetCanvas() {
   const [dragged, setDragged] = useState(nowhere);
   const { nodes, edges } = useElements(dragged);
 
+  useSteadyCentre();
   const camera = useCamera();
   const sheetId = useEditor((state) => currentSheet(state).id);
   const reveal = useEditor((state) => state.reveal);

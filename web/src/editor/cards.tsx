@@ -2,6 +2,7 @@ import type { Edge, EdgeProps, Node, NodeProps } from '@xyflow/react';
 import { Lock, Radio } from 'lucide-react';
 import { ArcLine } from '../canvas/ArcLine';
 import { Card, type Ports } from '../canvas/Card';
+import { innerSheet } from '../drawing/basics';
 import type { Box } from '../drawing/model';
 import { classes } from '../ui/format';
 import { Badge } from '../ui/Note';
@@ -16,12 +17,13 @@ export function BoxCard({ data: { box, ports }, isConnectable }: NodeProps<BoxNo
   const report = useEditor((state) => reportsOn(state)?.[box.id]);
   const title = useEditor((state) => state.kinds.get(box.kind)?.title ?? box.kind);
   const locked = useEditor((state) => box.modifier.sheet !== undefined && !mayEdit(state, box.modifier.sheet));
+  const uses = useEditor((state) => innerSheet(state.drawing, box)?.name ?? box.modifier.superbox ?? box.name);
   const text = summary(box, report);
   return (
     <Card
       kind={box.kind}
       title={box.name || 'unnamed'}
-      subtitle={box.modifier.generator ? `${title}, generated` : title}
+      subtitle={box.modifier.generator ? `${title}, generated` : uses === box.name ? title : uses}
       ports={ports}
       connectable={isConnectable}
       className={classes(report?.state ?? 'untyped', box.kind === 'superbox' && 'stacked')}

@@ -17,13 +17,14 @@ export function summary({ kind, modifier: m }: Box, report?: BoxReport): string 
   const candidates = [
     m.predicate,
     m.on,
+    m.using?.length && `using ${m.using.join(', ')}`,
     window,
     m.percent && `${m.percent}%`,
     m.limit && `first ${m.limit}`,
     columns.join(', '),
     m.order?.join(', '),
-    m.using?.join(', '),
+
     m.sql,
   ];
-  return candidates.find(Boolean)?.slice(0, 200) ?? '';
+  return String(candidates.find(Boolean) ?? '').slice(0, 200);
 }

@@ -6,7 +6,7 @@ import { brief } from '../ui/format';
 import { addPoint, movePoint, scaleFor, type Bounds, type Scale } from './utility';
 
 const size = { width: 288, height: 112 };
-const area = { left: 22, right: 276, top: 9, bottom: 92 };
+const area = { left: 24, right: 276, top: 9, bottom: 92 };
 const finest = 1e-6;
 
 interface Props extends Bounds {
@@ -64,7 +64,7 @@ export function UtilityGraph({ name, axis, points: given, onChange, ...bounds }:
           return (
             <g key={share}>
               <line x1={area.left} x2={area.right} y1={up(share)} y2={up(share)} />
-              <text x={area.left - 7} y={up(share) + 3} textAnchor="end">
+              <text x={area.left - 11} y={up(share) + 3} textAnchor="end">
                 {share === 0.5 ? '' : share}
               </text>
               <text x={across(x)} y={size.height - 5} textAnchor="middle">

@@ -13,12 +13,10 @@ import { RowTable } from './RowTable';
 /** Where to listen, as for POST /rows, or else a query to run. */
 export type Tap = { node: string; box?: number; port?: number } | { relation: string } | { sql: string };
 
-const deployFirst = 'A trial can use only the streams and the superboxes that are deployed.';
-
 const starting: Feed = { results: [], running: true };
 
 /** The rows that pass a place in the running network, as a table and a chart. */
-export function LiveRows({ tap }: { tap: Tap }) {
+export function LiveRows({ tap, remark }: { tap: Tap; remark?: string }) {
   const [feed, setFeed] = useState(starting);
   const [paused, setPaused] = useState(false);
   const [attempt, setAttempt] = useState(0);
@@ -55,11 +53,7 @@ export function LiveRows({ tap }: { tap: Tap }) {
       <div className="fill">
         {feed.problem && (
           <div className="banner">
-            <ProblemNote
-              problem={
-                route === '/sql' && feed.problem.code?.startsWith('42') ? { hint: deployFirst, ...feed.problem } : feed.problem
-              }
-            />
+            <ProblemNote problem={feed.problem} />
           </div>
         )}
         {columns && received > 0 && <LatestRows columns={columns} result={result} />}
@@ -69,7 +63,7 @@ export function LiveRows({ tap }: { tap: Tap }) {
           {columns && hasChanges(columns)
             ? `${result.present.size < mostRows ? 'The' : `${count(mostRows)} of the`} present rows, after ${plural(received, 'change')}`
             : `${plural(received, 'row')}, newest first`}
-          <span className="spacer" />
+          <span className="spacer clip">{remark && `· ${remark}`}</span>
           {feed.running ? (
             <Button look="quiet" icon={paused ? Play : Pause} onClick={() => setPaused(!paused)}>
               {paused ? 'Resume' : 'Pause'}

@@ -59,7 +59,24 @@ const errorMark = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/** Left to type over coloured text by itself, Chromium adds a style attribute, which the security policy refuses. */
+const typeOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const selection = document.getSelection();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+    if (event.inputType !== 'insertText' || event.data === null || !range || range.collapsed) return false;
+    const { main } = view.state.selection;
+    // The editor's own selection can reach beyond what is drawn, but may not have caught up with the browser's.
+    const from = main.empty ? view.posAtDOM(range.startContainer, range.startOffset) : main.from;
+    const to = main.empty ? view.posAtDOM(range.endContainer, range.endOffset) : main.to;
+    const insert = view.state.toText(event.data);
+    view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: 'input.type' });
+    return true;
+  },
+});
+
 export const appearance: Extension = [
+  typeOver,
   EditorView.cspNonce.of(nonce),
   EditorView.lineWrapping,
   syntaxHighlighting(colours),

@@ -35,10 +35,7 @@ export function NetworkCanvas({ picture, selected, onSelect, children }: Props) 
   const placed = useMemo(() => {
     const pieces = new Map(picture.pieces.map((piece) => [piece.id, piece]));
     const forward = picture.wires.filter(({ from }) => pieces.get(from)?.node?.kind !== 'sink');
-    const places = layOut(
-      picture.pieces.map(sized),
-      forward.map(({ from, to }) => [from, to]),
-    );
+    const places = layOut(picture.pieces.map(sized), forward);
     const nodes = picture.pieces.map((piece): PieceNode => {
       const node = cardNode(sized(piece), places.get(piece.id) ?? { x: 0, y: 0 }, 'piece', { piece, ports: piece.ports });
       return { ...node, ariaLabel: label(piece) };

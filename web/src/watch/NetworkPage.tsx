@@ -16,6 +16,7 @@ import { NetworkCanvas } from './NetworkCanvas';
 import { draw, nodeCard, type Picture } from './picture';
 import { dockHeight, SubjectDock, type SubjectTab } from './SubjectDock';
 import { useLive, useNetwork } from './useNetwork';
+import { useToggled } from './useToggled';
 import { Welcome } from './Welcome';
 import './watch.css';
 
@@ -51,7 +52,7 @@ function census(nodes: NetworkNode[]): string {
 /** The running network. `name` is that of a node to start at. */
 export function NetworkPage({ name }: { name?: string }) {
   const [times, setTimes] = useState<ReadonlyMap<string, number>>(new Map());
-  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [toggled, toggle] = useToggled();
   const [selected, setSelected] = useState<string>();
   const [tab, setTab] = useState<SubjectTab>('Rows');
   const { all, sought, folded, open, problem } = useNetwork(name, times, toggled);
@@ -68,13 +69,13 @@ export function NetworkPage({ name }: { name?: string }) {
 
   const actions = useMemo(
     () => ({
-      toggle: (node: string, on: boolean) => setToggled((before) => new Map(before).set(node, on)),
+      toggle: (node: NetworkNode, on: boolean) => toggle([node], on),
       showRejects: (node: NetworkNode) => {
         setSelected(nodeCard(node.id));
         setTab('Late and rejected');
       },
     }),
-    [],
+    [toggle],
   );
   const select = (id?: string) => {
     const parent = picture.pieces.find((piece) => piece.id === id)?.fold?.parent;
@@ -99,10 +100,7 @@ export function NetworkPage({ name }: { name?: string }) {
               <small>{census(all)}</small>
             </Panel>
             <Panel position="top-right" className="row network-tools">
-              <Button
-                icon={anyOpen ? ChevronsRightLeft : ChevronsLeftRight}
-                onClick={() => setToggled(new Map(folded.nodes.map(({ id }) => [id, !anyOpen])))}
-              >
+              <Button icon={anyOpen ? ChevronsRightLeft : ChevronsLeftRight} onClick={() => toggle(folded.nodes, !anyOpen)}>
                 {anyOpen ? 'Collapse queries' : 'Show boxes'}
               </Button>
               <Button icon={TriangleAlert} onClick={() => setSelected(allRejects)}>

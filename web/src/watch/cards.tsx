@@ -14,7 +14,7 @@ export type PieceNode = Node<{ piece: Piece; ports: Ports }>;
 export type WireEdge = Edge<{ wire: Wire; source?: Piece; animate: boolean }>;
 
 export const CardActions = createContext<
-  { toggle: (node: string, open: boolean) => void; showRejects: (node: NetworkNode) => void } | undefined
+  { toggle: (node: NetworkNode, open: boolean) => void; showRejects: (node: NetworkNode) => void } | undefined
 >(undefined);
 
 const none: Figures = {};
@@ -64,7 +64,7 @@ function NodeCard({ node, ports }: { node: NetworkNode; ports: Ports }) {
     <IconButton
       icon={open ? ChevronsRightLeft : ChevronsLeftRight}
       label={`${open ? 'Hide' : 'Show'} the boxes of ${node.name}`}
-      onClick={only(() => actions?.toggle(node.id, !open))}
+      onClick={only(() => actions?.toggle(node, !open))}
     />
   ) : undefined;
   const rejected = (figures.late_rows ?? 0) + (figures.error_rows ?? 0);

@@ -1,5 +1,6 @@
 import type { NetworkNode, RunningBox, RunningQuery } from '../api/types';
 import type { Ports } from '../canvas/Card';
+import type { Link } from '../canvas/layout';
 import type { Fold, Folded } from './fold';
 
 /** What a card stands for: a node, a box of that node's query, or a fold. */
@@ -8,12 +9,8 @@ export type Subject =
 
 export type Piece = Subject & { id: string; ports: Ports };
 
-export interface Wire {
+export interface Wire extends Link {
   id: string;
-  from: string;
-  fromPort: number;
-  to: string;
-  toPort: number;
   /** The Scan that it stands for, whose queue it shows. */
   scan?: { node: string; box: number };
 }

@@ -36,7 +36,9 @@ export function useNetwork(soughtName: string | undefined, times: Opened['times'
   const open = useMemo(() => {
     const persistent = (node: NetworkNode) => node.kind !== 'cursor';
     const small = all.filter(persistent).reduce((sum, node) => sum + (node.boxes ?? 0), 0) <= mostOpenAtFirst;
-    return folded.nodes.filter((node) => node.boxes && (toggled.get(node.id) ?? (small && persistent(node)))).map(({ id }) => id);
+    return folded.nodes
+      .filter((node) => node.boxes && (toggled.get(node.name) ?? (small && persistent(node))))
+      .map(({ id }) => id);
   }, [all, folded, toggled]);
 
   const ids = folded.nodes.map(({ id }) => id);
