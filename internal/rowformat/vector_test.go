@@ -71,7 +71,7 @@ func TestFieldsAreTakenAlikeOnEveryPath(t *testing.T) {
 		for i, copyAll := range []func([]byte, int, []uint32, *columnFields) int{copyStrings, copyStringsPortable} {
 			to, ends := make([]byte, len(fields.buffer)), make([]uint32, 1+fields.count)
 			ends = ends[:1+copyAll(to, 3, ends[1:], &fields)]
-			copies[i] = fmt.Sprint(ends, to[:ends[len(ends)-1]])
+			copies[i] = fmt.Sprintf("%v %q", ends, to[:ends[len(ends)-1]])
 		}
 		if copies[0] != copies[1] {
 			t.Fatalf("got the strings %s, want %s", copies[0], copies[1])
