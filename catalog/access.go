@@ -50,7 +50,7 @@ func (s *Snapshot) Check(role access.RoleID, r *Relation, wanted access.Privileg
 
 func (s *Snapshot) check(role access.RoleID, r *Relation, wanted access.Privileges) error {
 	err := s.Policy().Check(role, r.Target(), wanted)
-	if err != nil && s.byID[r.ID] == nil {
+	if err != nil && s.ByID(r.ID) == nil {
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, r.Name)
 	}
 	return err
@@ -75,7 +75,7 @@ func (s *Snapshot) CheckInputs(r *Relation) error {
 
 func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapshot, cleared map[*Relation]bool) error {
 	for _, id := range named {
-		r, definitions := planned.byID[id], planned
+		r, definitions := planned.ByID(id), planned
 		if r == nil {
 			continue // an input of a query that has been dropped with it
 		}
@@ -88,7 +88,7 @@ func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapsh
 		if r.IsStored() {
 			// A view stays as it was expanded, but stored rows come from the query that runs now. That
 			// runs on when its owner loses an input, so its rows are withheld from all but superusers.
-			if r, definitions = s.byID[id], s; r == nil || s.Policy().IsSuperuser(role) {
+			if r, definitions = s.ByID(id), s; r == nil || s.Policy().IsSuperuser(role) {
 				continue
 			}
 		}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -47,23 +46,12 @@ func (r *Routine) Signature() string {
 func (r *Relation) IsBlock() bool { return r.Kind == RowType || r.Kind == Superbox || r.Routine != nil }
 
 // Routines lists the functions or the aggregates of a name, oldest first.
-func (s *Snapshot) Routines(name string) []*Relation { return s.routines[name] }
+func (s *Snapshot) Routines(name string) []*Relation {
+	overloads, _ := s.routines.Get(name)
+	return overloads
+}
 
 // AllRoutines lists all the functions and aggregates.
 func (s *Snapshot) AllRoutines() []*Relation {
 	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return r.Routine == nil })
-}
-
-// indexed finishes a new snapshot.
-func (s *Snapshot) indexed() *Snapshot {
-	s.routines = map[string][]*Relation{}
-	for _, r := range s.byID {
-		if r.Routine != nil {
-			s.routines[r.Routine.Name] = append(s.routines[r.Routine.Name], r)
-		}
-	}
-	for _, overloads := range s.routines {
-		slices.SortFunc(overloads, func(a, b *Relation) int { return cmp.Compare(a.ID, b.ID) })
-	}
-	return s
 }

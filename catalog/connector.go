@@ -48,12 +48,10 @@ func (a Arrivals) TakesVariance() bool { return a == Normal || a == Uniform }
 // IsConnector is true of sources and sinks.
 func (r *Relation) IsConnector() bool { return r.Connector != nil }
 
-// Connectors lists the sources and sinks, in no order.
+// Connectors lists the sources and sinks, oldest first.
 func (s *Snapshot) Connectors() (list []*Relation) {
-	for _, r := range s.byID {
-		if r.IsConnector() {
-			list = append(list, r)
-		}
+	for _, k := range s.connectors.Values() {
+		list = append(list, k.relation)
 	}
 	return list
 }

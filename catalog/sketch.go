@@ -15,5 +15,5 @@ func (s *Snapshot) Sketch(policy *access.Policy) Sketch {
 
 // Add adds or replaces anything but a routine.
 func (s Sketch) Add(r *Relation) {
-	s.byName[r.Name], s.byID[r.ID], s.lastID = r, r, max(s.lastID, r.ID)
+	s.add(r)
 }

@@ -6,49 +6,63 @@
 package catalog
 
 import (
-	"maps"
+	"cmp"
 	"slices"
+
+	"github.com/tidwall/btree"
 
 	"aurora-sql/internal/access"
 )
 
-// Snapshot is the catalog at one moment. It is never changed, and the zero value is empty.
+// Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares
+// most of its trees with the snapshot before, so DDL costs little more in a large catalog.
 type Snapshot struct {
-	byName   map[string]*Relation
-	byID     map[uint64]*Relation
-	routines map[string][]*Relation
-	lastID   uint64
-	policy   *access.Policy
+	byName     btree.Map[string, kept]
+	byID       btree.Map[uint64, kept]
+	connectors btree.Map[uint64, kept]
+	routines   btree.Map[string, []*Relation]
+	edits      *edit
+	lastID     uint64
+	policy     *access.Policy
 }
 
+// kept hides a relation's Copy method, which a tree would call as it copied a node.
+type kept struct{ relation *Relation }
+
 // Lookup finds a relation of schema public, or gives nil.
-func (s *Snapshot) Lookup(name string) *Relation { return s.byName[name] }
+func (s *Snapshot) Lookup(name string) *Relation {
+	k, _ := s.byName.Get(name)
+	return k.relation
+}
 
 // ByID finds a relation, or gives nil.
-func (s *Snapshot) ByID(id uint64) *Relation { return s.byID[id] }
+func (s *Snapshot) ByID(id uint64) *Relation {
+	k, _ := s.byID.Get(id)
+	return k.relation
+}
 
 // All lists the relations oldest first, except that each comes after those that it uses.
 func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.Objects(), (*Relation).IsBlock) }
 
 // Objects is All with the building blocks.
-func (s *Snapshot) Objects() []*Relation { return inOrder(maps.Clone(s.byID)) }
+func (s *Snapshot) Objects() []*Relation { return s.inOrder(s.byID.Keys()) }
 
-// inOrder uses up a set of relations.
-func inOrder(waiting map[uint64]*Relation) []*Relation {
-	all := make([]*Relation, 0, len(waiting))
+// inOrder lists some relations, whose ids ascend, and all that they use.
+func (s *Snapshot) inOrder(ids []uint64) []*Relation {
+	all, listed := make([]*Relation, 0, len(ids)), map[uint64]bool{}
 	var visit func(id uint64)
 	visit = func(id uint64) {
-		r := waiting[id]
-		if r == nil {
+		r := s.ByID(id)
+		if r == nil || listed[id] {
 			return
 		}
-		delete(waiting, id)
+		listed[id] = true
 		for _, used := range r.Uses() {
 			visit(used)
 		}
 		all = append(all, r)
 	}
-	for _, id := range slices.Sorted(maps.Keys(waiting)) {
+	for _, id := range ids {
 		visit(id)
 	}
 	return all
@@ -56,44 +70,52 @@ func inOrder(waiting map[uint64]*Relation) []*Relation {
 
 // With returns a snapshot in which relations are added, or replace those of the same names.
 func (s *Snapshot) With(relations ...*Relation) *Snapshot {
-	next := &Snapshot{byName: map[string]*Relation{}, byID: map[uint64]*Relation{}, lastID: s.lastID, policy: s.policy}
-	maps.Copy(next.byName, s.byName)
-	maps.Copy(next.byID, s.byID)
+	next := *s // first, since Copy writes to its receiver
+	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
 	for _, r := range relations {
-		next.byName[r.Name], next.byID[r.ID], next.lastID = r, r, max(next.lastID, r.ID)
+		next.add(r)
 	}
-	return next.indexed()
+	return &next
+}
+
+// add and remove are for a snapshot that is still being made.
+func (s *Snapshot) add(r *Relation) {
+	if old := s.ByID(r.ID); old != nil {
+		s.remove(old)
+	}
+	s.noteEdit(r.ID)
+	s.byName.Set(r.Name, kept{r})
+	s.byID.Set(r.ID, kept{r})
+	if s.lastID = max(s.lastID, r.ID); r.IsConnector() {
+		s.connectors.Set(r.ID, kept{r})
+	}
+	if r.Routine != nil {
+		overloads := append(slices.Clone(s.Routines(r.Routine.Name)), r)
+		slices.SortFunc(overloads, func(a, b *Relation) int { return cmp.Compare(a.ID, b.ID) })
+		s.routines.Set(r.Routine.Name, overloads)
+	}
+}
+
+func (s *Snapshot) remove(r *Relation) {
+	s.noteEdit(r.ID)
+	s.byName.Delete(r.Name)
+	s.byID.Delete(r.ID)
+	if s.connectors.Delete(r.ID); r.Routine == nil {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Routines(r.Routine.Name)), func(other *Relation) bool { return other.ID == r.ID })
+	if s.routines.Delete(r.Routine.Name); len(others) > 0 {
+		s.routines.Set(r.Routine.Name, others)
+	}
 }
 
 // Without returns a snapshot that lacks some relations.
 func (s *Snapshot) Without(relations []*Relation) *Snapshot {
 	next := s.With()
 	for _, r := range relations {
-		delete(next.byName, r.Name)
-		delete(next.byID, r.ID)
+		next.remove(r)
 	}
-	return next.indexed()
-}
-
-// Since lists the relations that are new or changed since an earlier snapshot, and those that are gone.
-// Each comes after those that it uses, directly or not.
-func (s *Snapshot) Since(before *Snapshot) (changed, dropped []*Relation) {
-	return s.where(func(r *Relation) bool { return before.byID[r.ID] != r }), before.where(func(r *Relation) bool { return s.byID[r.ID] == nil })
-}
-
-// where is a part of Objects, and orders no more than that part and what it uses.
-func (s *Snapshot) where(wanted func(*Relation) bool) []*Relation {
-	var found []*Relation
-	for _, r := range s.byID {
-		if wanted(r) {
-			found = append(found, r)
-		}
-	}
-	involved := s.Upstream(found)
-	for _, r := range found {
-		involved[r.ID] = r
-	}
-	return slices.DeleteFunc(inOrder(involved), func(r *Relation) bool { return !wanted(r) })
+	return next
 }
 
 // Upstream gives, by id, all that some relations use, directly or not.
@@ -101,7 +123,7 @@ func (s *Snapshot) Upstream(relations []*Relation) map[uint64]*Relation {
 	used := map[uint64]*Relation{}
 	for queue := slices.Clone(relations); len(queue) > 0; queue = queue[1:] {
 		for _, id := range queue[0].Uses() {
-			if r := s.byID[id]; r != nil && used[id] == nil {
+			if r := s.ByID(id); r != nil && used[id] == nil {
 				used[id], queue = r, append(queue, r)
 			}
 		}

@@ -30,7 +30,7 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{byName: map[string]*Relation{}, byID: map[uint64]*Relation{}, policy: policy}
+	s := &Snapshot{policy: policy}
 	for key, value := range metadata {
 		var err error
 		if key == lastIDKey {
@@ -38,13 +38,13 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 		} else if strings.HasPrefix(key, relationPrefix) {
 			r := &Relation{}
 			err = json.Unmarshal(value, r)
-			s.byName[r.Name], s.byID[r.ID] = r, r
+			s.add(r)
 		}
 		if err != nil {
 			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
 		}
 	}
-	return s.indexed(), nil
+	return s, nil
 }
 
 // NextID is the id for a new relation. No id is used twice.

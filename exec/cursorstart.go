@@ -6,7 +6,6 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/train"
-	"aurora-sql/window"
 )
 
 // start fixes what the cursor will read.
@@ -121,7 +120,7 @@ func (c *Cursor) sinceAsPosition() graph.Since {
 	case graph.SinceNow:
 	case graph.SinceAgo:
 		for _, s := range c.live {
-			if first := s.stream.stored.PositionAtCommitTime(window.Sub(c.began.time, c.Since.Ago)); first <= s.stream.stored.Last().Position {
+			if first := s.firstSinceAgo(); first <= s.stream.stored.Last().Position {
 				from = min(from, first)
 			}
 		}

@@ -70,20 +70,20 @@ func (p *pipeline) arrived() (rows int64) {
 	return rows
 }
 
-func (est *estimate) update(now int64, seconds float64) {
+func (est *estimate) update(now int64, seconds float64, known backlogs) {
 	q, fade := est.query, math.Exp(-seconds/memorySeconds)
 	fresh := est.arrived.add(q.arrived(), fade)
 	est.seconds = est.seconds*fade + seconds
 	var waiting int64
 	position := q.position()
+	est.delay = 0
 	for _, s := range q.live {
-		waiting += s.stream.stored.RowsAfter(position)
+		if b := known.after(s.stream, position); b.rows > 0 {
+			waiting, est.delay = waiting+b.rows, max(est.delay, b.age(now))
+		}
 	}
-	if est.quiet, est.delay = est.quiet+1, 0; fresh > 0 || waiting > 0 {
+	if est.quiet++; fresh > 0 || waiting > 0 {
 		est.quiet = 0
-	}
-	if waiting > 0 {
-		est.delay = now - q.firstTimeAfter(position)
 	}
 	est.measureBoxes(fade)
 

@@ -75,13 +75,27 @@ func (b *batch) take(reader *commitlog.Reader, stamp commitlog.Stamp, place comm
 		b.ticks = append(b.ticks, len(b.trains))
 	}
 	b.trains = append(b.trains, batchedTrain{stamp: stamp, place: place, start: int32(b.rows.Len), end: int32(b.rows.Len + t.Len)})
-	b.rows.AppendRange(&t, 0, t.Len)
 	for i, column := range t.Columns {
+		makeRoom(b.rows.Columns[i], column)
 		b.watermarks[i] = append(b.watermarks[i], column.Watermark)
 		b.bytes += int64(len(column.Bytes) + 8*(t.Len+1))
 	}
+	b.rows.AppendRange(&t, 0, t.Len)
 	b.bytes += int64(unsafe.Sizeof(batchedTrain{})) + 4*int64(t.Len)
 	return nil
+}
+
+// makeRoom doubles a column that cannot take another, since append's smaller steps would copy it many times.
+func makeRoom(v, more *train.Vector) {
+	v.Ints, v.Floats, v.Decimals = doubled(v.Ints, more.Ints), doubled(v.Floats, more.Floats), doubled(v.Decimals, more.Decimals)
+	v.Offsets, v.Bytes = doubled(v.Offsets, more.Offsets), doubled(v.Bytes, more.Bytes)
+}
+
+func doubled[T any](list, more []T) []T {
+	if needed := len(list) + len(more); needed > cap(list) {
+		return append(make([]T, 0, max(needed, 2*cap(list))), list...)
+	}
+	return list
 }
 
 // markRuns is called once the batch has all its trains. A tick is a run by itself.
@@ -112,6 +126,14 @@ func (b *batch) watermark(slot, index int) int64 {
 // search finds the first train, from one index up to another, of which a test holds. It must hold of all later ones.
 func (b *batch) search(from, to int, holds func(index int) bool) int {
 	return from + sort.Search(to-from, func(i int) bool { return holds(from + i) })
+}
+
+// nextTick is the first train from an index on that has no rows, or else the end.
+func (b *batch) nextTick(from int) int {
+	if i, _ := slices.BinarySearch(b.ticks, from); i < len(b.ticks) {
+		return b.ticks[i]
+	}
+	return len(b.trains)
 }
 
 // rowsUpTo counts the feed's rows before a train, or before the end.

@@ -114,7 +114,7 @@ func (x *keyIndex) sort(b *batch) {
 		x.spans[id] = rowSpan{}
 	}
 	x.found = x.found[:0]
-	b.ids = b.ids[:0]
+	b.ids = slices.Grow(b.ids[:0], b.rows.Len)
 	var rows [train.TargetRows]int32
 	for start := 0; start < b.rows.Len; start += len(rows) {
 		some := rows[:min(len(rows), b.rows.Len-start)]

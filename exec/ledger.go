@@ -22,14 +22,17 @@ func (l ledger) key(from int64) string { return fmt.Sprintf(ledgerKey, l.relatio
 func (q *persistent) ledger() ledger { return ledger{q.derived.relation().ID, q.definition.Generation} }
 
 func (e *Engine) loadLedgers() {
+	ledgers := map[ledger][]decision{}
 	for key, value := range e.log.Metadata() {
 		var l ledger
 		var d decision
 		if _, err := fmt.Sscanf(key, ledgerKey, &l.relation, &l.generation, &d.From); err == nil && json.Unmarshal(value, &d) == nil {
-			all := append(e.decisions(l), d)
-			slices.SortFunc(all, func(a, b decision) int { return cmp.Compare(a.From, b.From) })
-			e.ledgers.Store(l, all)
+			ledgers[l] = append(ledgers[l], d)
 		}
+	}
+	for l, all := range ledgers {
+		slices.SortFunc(all, func(a, b decision) int { return cmp.Compare(a.From, b.From) })
+		e.ledgers.Store(l, all)
 	}
 }
 

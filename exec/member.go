@@ -115,7 +115,7 @@ func (m *member) peek(limit int64) (ok, expelled bool) {
 		if s.next = p.batch.trains[p.at].stamp; s.next.Position > limit {
 			return false, false
 		}
-		if m.take(p); p.at == len(p.batch.trains) {
+		if m.take(p, limit); p.at == len(p.batch.trains) {
 			m.pop()
 		}
 		return true, false
@@ -148,9 +148,7 @@ func (m *member) skip(p *parcel) {
 	if len(p.rows) > 0 {
 		end = b.search(p.at, end, func(i int) bool { return b.trains[i].end > p.rows[0] })
 	}
-	if i, _ := slices.BinarySearch(b.ticks, p.at); i < len(b.ticks) {
-		end = min(end, b.ticks[i])
-	}
+	end = min(end, b.nextTick(p.at))
 	// Within a run, the rows will bring a later watermark with them.
 	if end > p.at && (!m.scan.merges || end > int(b.trains[p.at].lastOfRun)) {
 		for _, wanted := range m.scan.marks() {
@@ -161,15 +159,29 @@ func (m *member) skip(p *parcel) {
 	m.count(b.rowsUpTo(p.at))
 }
 
-// take copies the scan's part of the next train, or of the rest of its run.
-func (m *member) take(p *parcel) {
-	b, s, last := p.batch, m.scan, p.at
-	if s.merges {
-		last = int(b.trains[p.at].lastOfRun)
-		if len(p.rows) > train.TargetRows {
-			last = b.search(p.at, last, func(i int) bool { return b.trains[i].end >= p.rows[train.TargetRows] })
+// lastToTake is the last of the trains that may be taken as one with the next.
+func (m *member) lastToTake(p *parcel, limit int64) int {
+	b, s := p.batch, m.scan
+	if !s.merges {
+		return p.at
+	}
+	last := int(b.trains[p.at].lastOfRun)
+	if last+1 < len(b.trains) {
+		if closing, through, ok := s.absorbs(limit); ok {
+			last = max(last, b.search(p.at, b.nextTick(p.at), func(i int) bool {
+				return b.trains[i].stamp.Position > through || b.watermark(closing.slot, i) >= closing.watermark
+			})-1)
 		}
 	}
+	if len(p.rows) > train.TargetRows {
+		last = b.search(p.at, last, func(i int) bool { return b.trains[i].end >= p.rows[train.TargetRows] })
+	}
+	return last
+}
+
+// take copies the scan's part of the next train, and of those that may go with it.
+func (m *member) take(p *parcel, limit int64) {
+	b, s, last := p.batch, m.scan, m.lastToTake(p, limit)
 	if m.out == nil {
 		m.out = train.New(s.node.box.Schema.Types())
 	}
@@ -189,6 +201,7 @@ func (m *member) take(p *parcel) {
 	} else {
 		m.out.AppendRows(&stored, m.picked)
 	}
+	s.next = b.trains[last].stamp
 	m.source = provenance{place: b.trains[p.at].place, start: start, end: end}
 	m.peeked, m.through, p.at = true, b.rowsUpTo(last+1), last+1
 }

@@ -22,12 +22,8 @@ func (s *stream) retainedFrom(now int64) int64 {
 }
 
 func (s *stream) seekRetained(now int64) (int64, error) {
-	first := s.stored.First()
-	if limit := s.relation().Options.MaxBytes; limit > 0 {
-		first = s.stored.PositionWithin(limit)
-	}
 	position, err := s.positionAt(window.Sub(now, s.retention()))
-	return max(first, position), err
+	return max(s.withinMaxBytes(), position), err
 }
 
 // positionAt is the first position, at or after a time, that the stream has or is yet to be given.

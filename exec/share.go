@@ -3,9 +3,6 @@ package exec
 import (
 	"slices"
 	"sync/atomic"
-
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
 )
 
 // minFollowers is how many live scans a stream has before they share a feed. For fewer, the feed's
@@ -32,8 +29,9 @@ type scanSharing struct {
 	unsubscribe func()   // nil while it is a member
 	key         *scanKey // nil if it wants every train
 	merges      bool
-	starved     bool // the train that peek found has yet to be dealt
-	seen        []mark
+	absorber    *absorber
+	starved     bool   // the train that peek found has yet to be dealt
+	seen        []mark // the watermark that it last pushed, for each time column
 	awaited     []mark
 }
 
@@ -46,11 +44,13 @@ func (p *pipeline) subscribe(wake func(), ordered bool) (cancel func()) {
 		s.unsubscribe = s.stream.subscribe(wake)
 	}
 	for _, s := range p.live {
+		s.stream.followers.Store(s, nil)
 		s.stream.feed.followers.Add(1)
 	}
 	return func() {
 		for _, s := range p.live {
 			s.quit()
+			s.stream.followers.Delete(s)
 			s.stream.feed.followers.Add(-1)
 		}
 		for _, s := range p.scans {
@@ -63,70 +63,6 @@ func (s *scan) stopWaking() {
 	if s.unsubscribe != nil {
 		s.unsubscribe()
 		s.unsubscribe = nil
-	}
-}
-
-func (p *pipeline) findKeys(ordered bool) {
-	// Only a scan's own trains may move a deadline, or it would pass over the train at which that falls.
-	if len(p.timers) > 0 && (len(p.live) > 1 || len(p.settlers) > 0) {
-		return
-	}
-	streams, windowed := 0, false
-	p.linear = true
-	for _, n := range p.nodes {
-		if _, ok := n.box.Spec.(graph.Windowed); ok && n.flows {
-			windowed = true
-		}
-		if n.flows && len(n.box.Inputs) == 0 {
-			streams++
-		}
-		p.linear = p.linear && streams <= 1 && (!n.flows || len(n.arcs) <= 1)
-	}
-	for _, s := range p.live {
-		if s.key = s.findKey(); s.key == nil {
-			continue
-		}
-		s.merges = p.linear && s.node.flows && (windowed || !ordered)
-		p.merges = p.merges || s.merges
-		for _, column := range s.node.box.Schema.TimeColumns() {
-			s.seen = append(s.seen, mark{s.spec.Columns[column], train.NoWatermark})
-		}
-	}
-}
-
-// marks lists the least watermarks, and the least time of commit, that could make the boxes send
-// anything or promise more. They are lent until the next call.
-func (s *scan) marks() []mark {
-	p := s.node.pipeline
-	if s.awaited = s.awaited[:0]; s.key == nil {
-		return nil
-	}
-	needs := p.ownNeeds()
-	for _, seen := range s.seen {
-		least := min(seen.watermark, never-1) + 1
-		if p.linear {
-			needed := int64(never)
-			for _, n := range needs {
-				if n.column == seen.slot {
-					needed = min(needed, n.watermark)
-				}
-			}
-			least = max(least, needed)
-		}
-		if least != never {
-			s.awaited = append(s.awaited, mark{seen.slot, least})
-		}
-	}
-	if at := p.deadline(); at != never {
-		s.awaited = append(s.awaited, mark{clockSlot, at})
-	}
-	return s.awaited
-}
-
-// noteWatermarks is told of each train that a scan with a key pushes.
-func (s *scan) noteWatermarks(t *train.Train) {
-	for i, seen := range s.seen {
-		s.seen[i].watermark = t.Columns[slices.Index(s.spec.Columns, seen.slot)].Watermark
 	}
 }
 

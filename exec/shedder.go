@@ -57,6 +57,7 @@ func (e *Engine) shedRound() {
 	seconds := float64(max(now-s.last, shedInterval)) / float64(datetime.Second)
 	estimates, busy, strained := map[*persistent]*estimate{}, false, false
 	var loads []*qos.Load
+	known := backlogs{}
 	for _, stream := range e.allStreams() {
 		q := stream.producer()
 		if q == nil || q.health() != nil {
@@ -69,7 +70,7 @@ func (e *Engine) shedRound() {
 		if est == nil {
 			est = newEstimate(q)
 		}
-		est.update(now, seconds)
+		est.update(now, seconds, known)
 		estimates[q], loads = est, append(loads, &est.load)
 		busy = busy || len(q.quality().Loss) > 0 && est.quiet < quietRounds || est.isDropping()
 		// Estimates alone start no shedding: some output has to be feeling the load.

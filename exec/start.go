@@ -35,7 +35,7 @@ func (p *pipeline) locate(sendFrom int64) error {
 		case graph.SinceNow:
 			s.from = began.position + 1
 		case graph.SinceAgo:
-			s.from = max(s.from, s.stream.stored.PositionAtCommitTime(window.Sub(began.time, p.Since.Ago)))
+			s.from = max(s.from, s.firstSinceAgo())
 		case graph.SincePosition:
 			if err := s.checkRetained(needed[i]); err != nil {
 				return err
@@ -44,6 +44,14 @@ func (p *pipeline) locate(sendFrom int64) error {
 		s.from = max(s.from, needed[i])
 	}
 	return nil
+}
+
+// firstSinceAgo is the first position within the query's SINCE d AGO. If the log cannot be read it gives
+// an earlier one, and leaves the error to the reader that starts there.
+func (s *scan) firstSinceAgo() int64 {
+	p := s.node.pipeline
+	position, _ := s.stream.positionAt(window.Sub(p.began.time, p.Since.Ago))
+	return position
 }
 
 // followFrom starts a live scan of contents at a position whose changes must still be kept.

@@ -59,13 +59,14 @@ func (e *Engine) Queries(zone *datetime.Zone) []QueryStatus {
 	pipelines := sortedValues(e.queries)
 	e.mu.Unlock()
 	statuses := make([]QueryStatus, len(pipelines))
+	known := backlogs{}
 	for i, p := range pipelines {
-		statuses[i] = p.status(zone)
+		statuses[i] = p.status(zone, known)
 	}
 	return statuses
 }
 
-func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
+func (p *pipeline) status(zone *datetime.Zone, known backlogs) QueryStatus {
 	head := p.engine.log.Head().Position
 	status := QueryStatus{
 		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
@@ -73,7 +74,7 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 	}
 	status.Position = p.position()
 	if last := p.lastInput(); last > status.Position {
-		status.Lag, status.Delay = last-status.Position, p.engine.now()-p.firstTimeAfter(status.Position)
+		status.Lag = last - status.Position
 	} else {
 		status.Lag = max(0, head-status.Position)
 	}
@@ -82,23 +83,44 @@ func (p *pipeline) status(zone *datetime.Zone) QueryStatus {
 		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
 	}
 	for _, s := range p.live {
-		status.Meters[s.node.box.ID].Queued = s.stream.stored.RowsAfter(status.Position)
+		waiting := known.after(s.stream, status.Position)
+		status.Meters[s.node.box.ID].Queued, status.Delay = waiting.rows, max(status.Delay, waiting.age(p.engine.now()))
 	}
 	p.host.describe(&status)
 	return status
 }
 
-// firstTimeAfter is the time of the first commit to any live input after a position, or else now.
-func (p *pipeline) firstTimeAfter(position int64) int64 {
-	first := p.engine.now()
-	for _, s := range p.live {
-		reader := s.stream.stored.NewReader(max(position+1, s.stream.stored.First()), nil)
-		if stamp, ok, _ := reader.Peek(never); ok { // the scan itself will meet any error
-			first = min(first, stamp.Time)
-		}
-		reader.Close()
+// backlog is what a stream has after some position.
+type backlog struct {
+	rows  int64
+	since int64 // the time of the first commit, or never
+}
+
+func (b backlog) age(now int64) int64 { return now - min(b.since, now) }
+
+// backlogs saves looking in the log again for each of the many queries that stand at one position.
+type backlogs map[streamPosition]backlog
+
+type streamPosition struct {
+	stream   *stream
+	position int64
+}
+
+func (known backlogs) after(s *stream, position int64) backlog {
+	if s.stored.Last().Position <= position {
+		return backlog{since: never}
 	}
-	return first
+	b, ok := known[streamPosition{s, position}]
+	if !ok {
+		b = backlog{s.stored.RowsAfter(position), never}
+		reader := s.stored.NewReader(max(position+1, s.stored.First()), nil)
+		defer reader.Close()
+		if stamp, ok, _ := reader.Peek(never); ok { // the scan itself will meet any error
+			b.since = stamp.Time
+		}
+		known[streamPosition{s, position}] = b
+	}
+	return b
 }
 
 // Meters gives what has been measured of each box.

@@ -17,6 +17,7 @@ type stream struct {
 	silence   silence
 	feed      feed
 	progress  broadcast // of its writers, or of whichever query feeds it
+	followers sync.Map  // the keys are its live scans
 	bookmarks sync.Map  // the keys are those of its sinks
 
 	// DDL replaces these while queries run.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,16 +47,19 @@ func (s *stream) expiry(now int64) int64 {
 
 // expiredBefore is the position before which whole files have expired.
 func (s *stream) expiredBefore(now int64) int64 {
-	position := s.stored.SegmentAtCommitTime(window.Sub(now, s.retention()))
+	return max(s.stored.SegmentAtCommitTime(window.Sub(now, s.retention())), s.withinMaxBytes())
+}
+
+// withinMaxBytes is the first position that max_bytes leaves the stream.
+func (s *stream) withinMaxBytes() int64 {
 	if limit := s.relation().Options.MaxBytes; limit > 0 {
-		return max(position, s.stored.PositionWithin(limit))
+		return s.stored.PositionWithin(limit)
 	}
-	return position
+	return s.stored.First()
 }
 
 func (s *stream) isOverfull() bool {
-	limit := s.relation().Options.MaxBytes
-	return limit > 0 && s.stored.PositionWithin(limit) > s.stored.First()
+	return s.relation().Options.MaxBytes > 0 && s.withinMaxBytes() > s.stored.First()
 }
 
 func (e *Engine) nextExpiry() int64 {
@@ -111,8 +115,8 @@ func (e *Engine) makeRoom(ctx context.Context, s *stream) error {
 	if !s.isOverfull() {
 		return nil
 	}
-	boundary := s.stored.PositionWithin(s.relation().Options.MaxBytes)
-	for _, q := range e.readersBefore(s, boundary) {
+	boundary := s.withinMaxBytes()
+	for _, q := range s.readersBefore(boundary) {
 		if err := q.derived.await(ctx, boundary-1); ctx.Err() != nil {
 			return err
 		} else if err != nil && !q.stopping.Load() {
@@ -129,12 +133,15 @@ func (e *Engine) makeRoom(ctx context.Context, s *stream) error {
 	return e.checkRoom(s)
 }
 
-func (e *Engine) readersBefore(s *stream, position int64) (readers []*persistent) {
-	for _, h := range e.holds()[s] {
-		if q, ok := h.saver.(*persistent); ok && h.from < position {
+// readersBefore lists the persistent queries that hold some of the stream before a position, oldest first.
+func (s *stream) readersBefore(position int64) (readers []*persistent) {
+	for key := range s.followers.Range {
+		input := key.(*scan)
+		if q, ok := input.node.pipeline.host.(*persistent); ok && q.launched.Load() && q.needsFrom(input) < position {
 			readers = append(readers, q)
 		}
 	}
+	slices.SortFunc(readers, func(a, b *persistent) int { return cmp.Compare(a.derived.relation().ID, b.derived.relation().ID) })
 	return readers
 }
 
@@ -144,8 +151,8 @@ func (e *Engine) checkRoom(s *stream) error {
 		return nil
 	}
 	e.upkeep.wake.raise()
-	boundary := s.stored.PositionWithin(s.relation().Options.MaxBytes)
-	readers := e.readersBefore(s, boundary)
+	boundary := s.withinMaxBytes()
+	readers := s.readersBefore(boundary)
 	if i := slices.IndexFunc(readers, func(q *persistent) bool { return q.failure.Load() != nil }); i >= 0 {
 		return errFull(s, readers[i])
 	}

@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,8 +13,8 @@ import (
 const (
 	// upkeepGrain is the least time between two rounds that the clock alone brings about.
 	upkeepGrain = 1500 * datetime.Millisecond
-	// draftsAtOnce bounds the open files of a round.
-	draftsAtOnce = 256
+	// draftBytes is how much disk the drafts of a round take before they replace their older versions.
+	draftBytes = 64 << 20
 )
 
 // upkeep is the work that keeps restarts short and the disk level: it makes checkpoints, deletes
@@ -125,8 +124,8 @@ func (e *Engine) savers(wanted func(saver) bool) (list []saver) {
 
 // save makes checkpoints. The caller holds upkeep.saving.
 func (e *Engine) save(ctx context.Context, savers []saver) (err error) {
-	for batch := range slices.Chunk(savers, draftsAtOnce) {
-		if failure := e.saveBatch(ctx, batch); failure != nil {
+	for len(savers) > 0 {
+		if failure := e.saveSome(ctx, &savers); failure != nil {
 			if ctx.Err() != nil {
 				return failure
 			}
@@ -137,18 +136,23 @@ func (e *Engine) save(ctx context.Context, savers []saver) (err error) {
 	return err
 }
 
-func (e *Engine) saveBatch(ctx context.Context, savers []saver) (failure error) {
+// saveSome takes savers off the front of a list. They share one checkpoint of the log, which costs in
+// proportion to the whole catalog.
+func (e *Engine) saveSome(ctx context.Context, savers *[]saver) (failure error) {
 	var drafts []*state.Draft
 	var published []func()
-	for _, s := range savers {
+	for size := int64(0); len(*savers) > 0 && size < draftBytes; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		s := (*savers)[0]
+		*savers = (*savers)[1:]
 		d, position, err := s.draft(ctx)
 		if err != nil {
 			failure = err
 		} else if d != nil {
 			defer d.Discard()
+			size += d.Size
 			drafts, published = append(drafts, d), append(published, func() {
 				s.saved().note(position, d.Size, e.now())
 				e.upkeep.checkpoints.Add(1)

@@ -158,12 +158,12 @@ func (n *network) compare() {
 			"FETCH ALL FROM c WITH (timeout = '0 s')", "CLOSE c")
 		statuses = append(statuses, fmt.Sprintf("SELECT waiting_for FROM aurora.queries WHERE name = '@_%d'", i),
 			fmt.Sprintf("SELECT watermark, rows FROM aurora.streams WHERE name = '@_%d'", i))
-		if !n.crashed { // a replay counts only what it has not stored
+		if !n.crashed { // where a replay begins depends on how much output has survived
 			statuses = append(statuses, fmt.Sprintf("SELECT late_rows, error_rows FROM aurora.queries WHERE name = '@_%d'", i),
-				fmt.Sprintf("SELECT relation, reason, detail, data FROM aurora.rejects WHERE query = '@_%d'", i))
-		}
-		statuses = append(statuses, fmt.Sprintf(`SELECT b.id, rows_in, rows_out FROM aurora.boxes b JOIN aurora.queries q ON q.id = query_id
+				fmt.Sprintf("SELECT relation, reason, detail, data FROM aurora.rejects WHERE query = '@_%d'", i),
+				fmt.Sprintf(`SELECT b.id, rows_in, rows_out FROM aurora.boxes b JOIN aurora.queries q ON q.id = query_id
 			WHERE name = '@_%d' AND kind = 'Filter' AND sql NOT LIKE '%%LIMIT%%'`, i))
+		}
 	}
 	n.agreeOn(changes...)
 	n.agreeOn(statuses...)

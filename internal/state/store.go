@@ -51,7 +51,6 @@ type Draft struct {
 	Size  int64
 	store Store
 	name  string
-	file  vfs.File
 }
 
 // Draft writes a file without waiting for the disk.
@@ -60,7 +59,8 @@ func (s Store) Draft(name string, visit func(*Archive)) (*Draft, error) {
 	if err != nil {
 		return nil, vfs.Explain(err)
 	}
-	d := &Draft{store: s, name: name, file: file}
+	defer file.Close()
+	d := &Draft{store: s, name: name}
 	if err = Save(io.NewOffsetWriter(file, 0), visit); err == nil {
 		d.Size, err = file.Size()
 	}
@@ -73,15 +73,23 @@ func (s Store) Draft(name string, visit func(*Archive)) (*Draft, error) {
 
 // Discard removes a draft, unless it has been published.
 func (d *Draft) Discard() {
-	d.file.Close()
 	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // or else Tidy does
+}
+
+func (d *Draft) sync() error {
+	file, err := d.store.FS.Open(d.store.path(d.name + draftSuffix))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return file.Sync()
 }
 
 // Publish makes drafts durable, each in the place of its older version. If it fails, or the machine
 // does, each file is whole in one version or the other.
 func (s Store) Publish(drafts []*Draft) error {
 	for _, d := range drafts {
-		if err := d.file.Sync(); err != nil {
+		if err := d.sync(); err != nil {
 			return vfs.Explain(err)
 		}
 		if err := s.FS.Rename(s.path(d.name+draftSuffix), s.path(d.name+suffix)); err != nil {
