@@ -1,6 +1,7 @@
 package sqlfront
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -150,6 +151,9 @@ func (r *literalReader) row(s *LiteralInsert) bool {
 		value, ok := r.literal()
 		if width++; !ok || width > maxLiteralWidth {
 			return false
+		}
+		if len(s.Values) == cap(s.Values) { // append's smaller steps would copy a long list many times
+			s.Values = slices.Grow(s.Values, max(len(s.Values), 4))
 		}
 		s.Values = append(s.Values, value)
 		r.advance()

@@ -25,7 +25,7 @@ func Demands(predicate *expr.Expr) (demands []Demand) {
 		if mayFail(conjunct) {
 			// AND goes on past a NULL.
 			for i, d := range demands {
-				demands[i].Values = append(d.Values, train.Null(d.Values[0].Type))
+				demands[i].Values = append(demands[i].Values, train.Null(d.Values[0].Type))
 			}
 			break
 		}
@@ -85,7 +85,8 @@ func mayFail(e *expr.Expr) bool {
 			return !slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Name)
 		case expr.Cast, expr.Assign:
 			from, to := e.Args[0].Type.Kind, e.Type
-			return !(from.IsInteger() && to.IsInteger() && from.Size() <= to.Kind.Size() || from == types.Varchar && to == types.Text.Type())
+			widens := from.IsInteger() && to.IsInteger() && from.Size() <= to.Kind.Size() || from == types.Varchar && to == types.Text.Type()
+			return !widens
 		}
 		return true
 	})

@@ -11,7 +11,10 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/codec"
+	"aurora-sql/internal/eval"
+	"aurora-sql/internal/expr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -29,14 +32,7 @@ func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *t
 	target := s.Database.Catalog().Lookup(insert.Name.Relname)
 	if values, bound := params.Values(); bound && s.isPlainName(insert.Name) && target != nil && target.Query == nil && target.IsStored() {
 		if t := s.literalRows(insert, target, values); t != nil {
-			return &command{run: func(ctx context.Context) (string, error) {
-				return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error {
-					if err := s.checkWrite(target, access.Insert); err != nil {
-						return err
-					}
-					return s.write(target, t)
-				})
-			}}, nil
+			return s.insertCommand(target, t), nil
 		}
 	}
 	full, err := insert.Full()
@@ -46,29 +42,39 @@ func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *t
 	return s.compileInsert(full, params)
 }
 
+// insertCommand writes rows that are already made.
+func (s *Session) insertCommand(target *catalog.Relation, t *train.Train) *command {
+	return &command{run: func(ctx context.Context) (string, error) {
+		return insertVerb + " " + strconv.Itoa(t.Len), s.attempt(ctx, "INSERT", func() error {
+			if err := s.checkWrite(target, access.Insert); err != nil {
+				return err
+			}
+			return s.withoutRow(s.write(target, t), target)
+		})
+	}}
+}
+
 // literalRows gives nil if it cannot make the rows.
 func (s *Session) literalRows(insert *sqlfront.LiteralInsert, target *catalog.Relation, params []train.Value) *train.Train {
 	t := train.New(target.Types())
 	t.Len = len(insert.Values) / insert.Width
-	used := 0
+	used, env, text := 0, s.evaluation(), []byte(nil)
 	for i, column := range target.Columns {
 		place := i
 		if insert.Columns != nil {
 			place = slices.Index(insert.Columns, column.Name)
 		}
 		if place < 0 || place >= insert.Width {
-			if column.Default != "" {
+			if !s.appendDefaults(t.Columns[i], column, t.Len, &env) {
 				return nil
-			}
-			for range t.Len {
-				t.Columns[i].AppendNull()
 			}
 			continue
 		}
 		used++
 		parse := codec.ValidTextParser(column.Type, s.settings.zone)
 		for ; place < len(insert.Values); place += insert.Width {
-			if !appendLiteral(t.Columns[i], insert.Values[place], parse, params) {
+			literal := insert.Values[place]
+			if text = append(text[:0], literal.Text...); !appendLiteral(t.Columns[i], literal.Kind, text, parse, params) {
 				return nil
 			}
 		}
@@ -79,15 +85,40 @@ func (s *Session) literalRows(insert *sqlfront.LiteralInsert, target *catalog.Re
 	return t
 }
 
+// appendDefaults fills a column that is left out, and reports whether it could.
+func (s *Session) appendDefaults(to *train.Vector, column catalog.Column, rows int, env *eval.Env) bool {
+	if column.Default == "" {
+		for range rows {
+			to.AppendNull()
+		}
+		return true
+	}
+	value, err := translate.Default(column, s.environment(nil))
+	if _, needs := builtin.NeedsSession(value); err != nil || needs {
+		return false
+	}
+	program, err := eval.Compile([]*expr.Expr{value}, env)
+	for done := 0; done < rows && err == nil; done += train.TargetRows {
+		var t *train.Train
+		if t, err = compute(program, &train.Train{Len: min(rows-done, train.TargetRows)}); err == nil {
+			err = s.take(len(t.Columns[0].Bytes), "the default values")
+		}
+		if err == nil {
+			to.AppendRange(t.Columns[0], 0, t.Len)
+		}
+	}
+	return err == nil
+}
+
 // appendLiteral reports whether the literal's text means in this column what its cast would.
-func appendLiteral(column *train.Vector, literal sqlfront.Literal, parse codec.Parser, params []train.Value) bool {
+func appendLiteral(column *train.Vector, form sqlfront.LiteralKind, text []byte, parse codec.Parser, params []train.Value) bool {
 	kind := column.Type.Kind
-	switch literal.Kind {
+	switch form {
 	case sqlfront.NullLiteral:
 		column.AppendNull()
 		return true
 	case sqlfront.ParameterLiteral:
-		number, err := strconv.Atoi(literal.Text)
+		number, err := strconv.Atoi(string(text))
 		return err == nil && number >= 1 && number <= len(params) && appendParameter(column, params[number-1])
 	case sqlfront.BooleanLiteral:
 		if kind != types.Bool {
@@ -98,7 +129,7 @@ func appendLiteral(column *train.Vector, literal sqlfront.Literal, parse codec.P
 			return false
 		}
 	}
-	if parse(column, []byte(literal.Text)) != nil {
+	if parse(column, text) != nil {
 		return false
 	}
 	// A number is a numeric first, which has no negative zero.

@@ -15,12 +15,14 @@ import (
 )
 
 // prepared is a statement whose parameters and columns are known. It is compiled afresh for each
-// set of values, since a parameter may be a window's size, on which the whole plan depends.
+// set of values, since a parameter may be a window's size, on which the whole plan depends. Only
+// an INSERT of VALUES keeps a template.
 type prepared struct {
 	statement  sqlfront.Statement // nil if the text was empty
 	parameters []types.Type
 	columns    []pgwire.Column
 	bytes      int64
+	template   *template
 
 	// These are for pg_prepared_statements.
 	sql            string
@@ -74,6 +76,9 @@ func (s *Session) prepared(name string) (*prepared, error) {
 // bind compiles a prepared statement with values for its parameters.
 func (s *Session) bind(statement *prepared, values []train.Value) (*command, error) {
 	statement.plans++
+	if cmd := s.bindInsert(statement, values); cmd != nil {
+		return cmd, nil
+	}
 	cmd, err := s.compile(statement.statement, translate.Bound(values))
 	if err != nil {
 		return nil, err
@@ -148,7 +153,7 @@ func (s *Session) deallocateAll() {
 
 func (s *Session) compileDiscard(discard *pg.DiscardStmt) *command {
 	if discard.Target != pg.DiscardMode_DISCARD_ALL {
-		// No plan is cached, and there are no sequences or temporary objects.
+		// No cached plan can be stale, and there are no sequences or temporary objects.
 		return action("DISCARD "+discard.Target.String()[len("DISCARD_"):], func(context.Context) error { return nil })
 	}
 	return action("DISCARD ALL", func(context.Context) error {

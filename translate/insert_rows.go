@@ -1,0 +1,53 @@
+package translate
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
+	"aurora-sql/internal/types"
+	"aurora-sql/sqlfront"
+)
+
+// InsertRows translates a plain INSERT … VALUES once for all values of its parameters. It gives an
+// expression for each column of each row in turn, in which parameter $1 is column 0, and so on. They
+// hold for as long as the catalog, the search path and the time zone stay. For any other statement,
+// and for one with an error, it gives nil.
+func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*catalog.Relation, []*expr.Expr) {
+	env.Params = Describing(parameters)
+	target, values := insertedValues(insert, &env)
+	// A constant such as 'today' is read as the statement is translated.
+	later := *env.Eval
+	later.Now += 400*datetime.Day + datetime.Second + 1
+	env.Eval = &later
+	if _, again := insertedValues(insert, &env); !slices.EqualFunc(values, again, (*expr.Expr).Equal) {
+		return nil, nil
+	}
+	for i, e := range values {
+		if _, needs := builtin.NeedsSession(e); needs {
+			return nil, nil
+		}
+		values[i] = e.Replace(func(node *expr.Expr) *expr.Expr {
+			if node.Op != expr.Param {
+				return nil
+			}
+			return expr.NewColumn(node.Index, node.Type)
+		})
+	}
+	return target, values
+}
+
+func insertedValues(insert *sqlfront.Insert, env *Env) (*catalog.Relation, []*expr.Expr) {
+	w, err := Insert(insert, env)
+	if err != nil || w.OnConflict != nil || w.Returning != nil || len(insert.Stmt.SelectStmt.GetSelectStmt().GetValuesLists()) == 0 {
+		return nil, nil
+	}
+	boxes := w.Plan.Graph.Boxes
+	if values, ok := boxes[0].Spec.(*graph.Values); ok && len(boxes) == 2 {
+		return w.Target, slices.Concat(values.Rows...)
+	}
+	return nil, nil
+}
