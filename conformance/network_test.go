@@ -67,6 +67,19 @@ func TestACommitDoesNotRunTheQueriesThatItDoesNotConcern(t *testing.T) {
 	expect(t, n.run("SELECT * FROM q19 UNION ALL SELECT * FROM q2 ORDER BY 1"), "[[1] [51]]")
 }
 
+func TestReadsOfACrowdOfViewsSeeEveryWrite(t *testing.T) {
+	n := startNetwork(t, "slack = '0 s'")
+	const crowd = 600
+	for k := range crowd {
+		n.run("CREATE MATERIALIZED VIEW c%d AS SELECT count(*) FROM s WHERE k = %[1]d SINCE NOW", k)
+	}
+	for round := 1; round <= 5; round++ {
+		n.put(0, crowd, "00:00")
+		n.put(0, crowd, "00:00")
+		expect(t, n.run("SELECT * FROM c%d", 100*round), fmt.Sprintf("[[%d]]", 2*round))
+	}
+}
+
 func TestSilenceClosesTheWindowsOfQueriesThatSleep(t *testing.T) {
 	n := startNetwork(t, "idle_timeout = '5 seconds'")
 	reader := n.connect(t)

@@ -25,6 +25,7 @@ type feed struct {
 	followers atomic.Int64 // the live scans of the stream, members or not
 	dealt     atomic.Pointer[dealt]
 	batches   sync.Pool
+	lull      lull
 
 	reading     sync.Mutex // held for a turn, and to join or quit
 	members     map[*member]bool
@@ -156,11 +157,11 @@ func (f *feed) closeReader() {
 func (f *feed) turn() (more bool) {
 	f.reading.Lock()
 	defer f.reading.Unlock()
-	if len(f.members) == 0 {
+	if len(f.members) == 0 || f.inLull() {
 		return false
 	}
 	defer f.turns.notify()
-	head := f.engine.log.Head()
+	head, before := f.engine.log.Head(), f.dealt.Load().last
 	b, after, more, err := f.read(head.Position)
 	if err != nil || f.stream.relation().Query != f.query {
 		for m := range f.members {
@@ -170,7 +171,9 @@ func (f *feed) turn() (more bool) {
 		return false
 	}
 	f.pace.update(b.work(), more && f.pacing > 0 && head.Time-after.next.Time > toleratedLag)
-	f.deal(b, after)
+	if f.deal(b, after); !more && after.last > before {
+		f.beginLull(len(f.woken))
+	}
 	return more
 }
 

@@ -10,7 +10,7 @@ import (
 const (
 	// maxBatchBytes is large so that, when the members cannot keep up, each has several commits to work on
 	// while its boxes are in the processor's cache.
-	maxBatchBytes = 8 << 20
+	maxBatchBytes = 16 << 20
 	// batchesBehind is how many full batches a member may have yet to read, and batchesInAll how many all feeds may hold.
 	batchesBehind, batchesInAll = 3, 8
 )

@@ -141,6 +141,7 @@ func (p *pipeline) demand(position int64) {
 	for _, s := range p.live {
 		if m := s.member.Load(); m != nil {
 			m.rouse()
+			m.feed.hurry()
 		}
 	}
 }
