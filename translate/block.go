@@ -81,7 +81,7 @@ func (t *translator) openBlock(stored *catalog.Relation) (binder, *sqlfront.Crea
 
 // inBlock translates a part of a stored block, apart from all the names around its use.
 func (b binder) inBlock(stored *catalog.Relation, translate func(inside binder, block *sqlfront.CreateBlock)) {
-	if b.spend(boxCost + len(stored.Query.SQL)); b.failed() {
+	if b.spendBox(len(stored.Query.SQL)); b.failed() {
 		return
 	}
 	outer := b.literals

@@ -67,7 +67,7 @@ func mentionsOf(name string, tree protoreflect.Message, within string) (found []
 func (t *translator) isRecursive(cte *pg.CommonTableExpr, later []*pg.Node) bool {
 	stmt := cte.Ctequery.GetSelectStmt()
 	for _, node := range later {
-		if t.spend(boxCost); t.failed() {
+		if t.spendBox(0); t.failed() {
 			return false
 		}
 		for _, m := range mentionsOf(node.GetCommonTableExpr().Ctename, stmt.ProtoReflect(), "") {

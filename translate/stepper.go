@@ -48,7 +48,7 @@ type Step struct {
 // Type translates a step. Even if that fails, it lists the relations that the text has named.
 func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 	t := s.t
-	t.err, t.work, t.seen, t.findings = nil, 0, map[uint64][]string{}, findings{emitsChanges: step.MayRetract}
+	t.err, t.work, t.boxes, t.seen, t.findings = nil, 0, 0, map[uint64][]string{}, findings{emitsChanges: step.MayRetract}
 	around := newSuperboxScope()
 	for name, input := range step.Inputs {
 		around.ctes[name], around.widths[name] = input.rows, input.Width
@@ -67,6 +67,12 @@ func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 		rows.Volatile = isVolatile(filter.Predicate)
 	}
 	return rows, uses, nil
+}
+
+// Size is about how many bytes the last step has built.
+func (s *Stepper) Size() int {
+	const boxSize, nodeSize = 1 << 10, 128
+	return s.t.boxes*boxSize + (s.t.work-s.t.boxes*boxCost)*nodeSize
 }
 
 // Port makes up a stream. It is ordered by the column of the given name, else by the first timestamp,

@@ -62,6 +62,7 @@ type translator struct {
 	samples     uint64 // counts TABLESAMPLE clauses
 	bindings    int    // counts the arguments that are bound by an expr.Let
 	work, depth int
+	boxes       int // how many of boxCost the work includes
 	err         error
 
 	findings
@@ -112,6 +113,12 @@ func (t *translator) spend(work int) {
 		t.fail(sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithHint("Store a part of it with CREATE STREAM … AS or CREATE MATERIALIZED VIEW."))
 	}
+}
+
+// spendBox pays for a box, and for some work besides.
+func (t *translator) spendBox(work int) {
+	t.boxes++
+	t.spend(boxCost + work)
 }
 
 // reuse pays for one more appearance of an expression.

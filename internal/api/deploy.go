@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"aurora-sql/internal/database"
+	"aurora-sql/internal/drafts"
 	"aurora-sql/internal/drawing"
 	"aurora-sql/internal/session"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/pgwire"
 )
 
 // maxPlannings is how often a drawing is planned, if other DDL keeps coming in between.
@@ -37,7 +39,14 @@ func (s *service) deploy(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	return s.planAndRun(r, &given.submission, (*session.Session).Apply, func(planned []string) bool { return slices.Equal(planned, given.Statements) })
+	done, err := s.planAndRun(r, &given.submission, (*session.Session).Apply, func(planned []string) bool { return slices.Equal(planned, given.Statements) })
+	if err != nil || given.Draft == "" {
+		return done, err
+	}
+	if err := s.desk(r).NoteDeployment(given.Draft, &given.Drawing); err != nil {
+		done.Notices = append(done.Notices, warning(sqlerr.New(sqlerr.Warning, "the drawing is deployed, but its draft has no record of that: %w", err)))
+	}
+	return done, nil
 }
 
 // planAndRun runs a drawing's statements, if they are approved, against the very catalog for which they were planned.
@@ -45,9 +54,14 @@ func (s *service) planAndRun(r *request, given *submission, run batchRunner, app
 	if err := s.completeReadable(r, given); err != nil {
 		return nil, err
 	}
+	earlier, err := s.earlier(r, given.Draft)
+	if err != nil {
+		return nil, err
+	}
 	for range maxPlannings {
-		basis := s.db.Catalog()
-		planned, err := drawing.Plan(s.drawingEnv(r), &given.Drawing)
+		basis, env, warnings := s.db.Catalog(), s.drawingEnv(r), []message{}
+		env.Caller.Notify = func(notice *sqlerr.Error) { warnings = append(warnings, warning(notice)) }
+		planned, err := drawing.Plan(env, &given.Drawing, earlier...)
 		if err != nil {
 			return nil, err
 		}
@@ -64,8 +78,21 @@ func (s *service) planAndRun(r *request, given *submission, run batchRunner, app
 			failed.Fault.Sheet, failed.Fault.Box, failed.Statements = culprit.Sheet, culprit.Box, planned
 		}
 		if !errors.Is(err, database.ErrOvertaken) {
-			return &deployment{append([]drawing.Statement{}, planned...), notices}, err
+			return &deployment{append([]drawing.Statement{}, planned...), append(warnings, notices...)}, err
 		}
 	}
 	return nil, database.ErrOvertaken
+}
+
+func (s *service) earlier(r *request, draft drafts.Number) ([]uint64, error) {
+	if draft == "" {
+		return nil, nil
+	}
+	return s.desk(r).Defined(draft)
+}
+
+func warning(notice *sqlerr.Error) message {
+	described := describe(notice, "")
+	described.Severity = string(pgwire.Warning)
+	return described
 }

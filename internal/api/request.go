@@ -28,8 +28,14 @@ const (
 	largeBody = 16 << 20 // for SQL and drawings
 )
 
-// decodedSize is about how many bytes a byte of JSON comes to while it is worked on.
-const decodedSize = 8
+// About how many bytes JSON comes to while it is worked on. An object counts apart, since {} can stand for a whole box.
+const (
+	decodedByte   = 8
+	decodedObject = 512
+)
+
+// maxObjects bounds those of a body. A box and its arc are five.
+const maxObjects = 500_000
 
 // request is a request and its answer.
 type request struct {
@@ -37,6 +43,7 @@ type request struct {
 	w      http.ResponseWriter
 	memory *memory.Budget
 	held   *memory.Account
+	body   int64 // the bytes that are held for it
 
 	pass   login.Pass
 	ticket *login.Ticket // nil unless it came with a cookie
@@ -99,12 +106,15 @@ func (r *request) decode(limit int64, into any) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the body is larger than %s", bytesize.Format(limit))
 	}
-	switch size := decodedSize * int64(len(data)); {
+	objects, hasNUL := survey(data)
+	switch r.body = int64(len(data))*decodedByte + objects*decodedObject; {
 	case err != nil:
 		return sqlerr.New(sqlerr.ProtocolViolation, "cannot read the body: %w", err)
-	case !r.held.Hold(size):
-		return r.memory.Refuse("the body of a request", size)
-	case !utf8.Valid(data) || hasNUL(data):
+	case objects > maxObjects:
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the body has more than %d objects", maxObjects)
+	case !r.held.Hold(r.body):
+		return r.memory.Refuse("the body of a request", r.body)
+	case !utf8.Valid(data) || hasNUL:
 		return sqlerr.New(sqlerr.CharacterNotInRepertoire, "the body must be UTF-8, with no NUL character")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -118,18 +128,30 @@ func (r *request) decode(limit int64, into any) error {
 	return nil
 }
 
-// hasNUL looks in JSON for the one character that no text of PostgreSQL's can hold.
-func hasNUL(data []byte) bool {
-	for {
-		_, escape, found := bytes.Cut(data, []byte(`\`))
-		if !found || len(escape) == 0 {
-			return false
+// survey counts the objects in JSON, with the nulls that can stand for them, and looks for the one
+// character that no text of PostgreSQL's can hold.
+func survey(data []byte) (objects int64, hasNUL bool) {
+	inString := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+			hasNUL = hasNUL || bytes.HasPrefix(data[i:], []byte("u0000"))
+		case !inString && (c == '{' || c == 'n'):
+			objects++
 		}
-		if bytes.HasPrefix(escape, []byte("u0000")) {
-			return true
-		}
-		data = escape[1:]
 	}
+	return objects, hasNUL
+}
+
+// allow lets work go on while the client waits for it, and there is memory for what it has built.
+func (r *request) allow(bytes int64) error {
+	if !r.held.Hold(r.body + bytes) {
+		return r.memory.Refuse("a drawing", r.body+bytes)
+	}
+	return context.Cause(r.Context())
 }
 
 // parameters gives those of the URL, which must be among some names.

@@ -2,6 +2,8 @@ package database
 
 import (
 	"context"
+	"maps"
+	"reflect"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -43,6 +45,22 @@ func (f *Forecast) Lookup(name string) *catalog.Relation { return f.sketch.Looku
 // CheckRead makes sure that the caller may read some relations.
 func (f *Forecast) CheckRead(named []uint64) error {
 	return f.sketch.CheckRead(f.change.caller.Current, named, f.sketch.Snapshot)
+}
+
+// Outgrown reports whether a stored query would do other work if it were written now, as is the fresh
+// one. It knows only the columns that its inputs had at the time, and those may have changed.
+func (f *Forecast) Outgrown(stored, fresh *catalog.Relation) bool {
+	if maps.EqualFunc(stored.Query.Columns, fresh.Query.Columns, slices.Equal) {
+		return false
+	}
+	if stored.IsBlock() {
+		return true // it has no work of its own to compare
+	}
+	again := copyWithQuery(stored)
+	again.Query.Columns = fresh.Query.Columns
+	was, _, errWas := planStored(stored, f.sketch.Snapshot)
+	is, _, errIs := planStored(again, f.sketch.Snapshot)
+	return errWas != nil || errIs != nil || !reflect.DeepEqual(workOf(was), workOf(is))
 }
 
 // Define adds what a CREATE of a stream, a view, a superbox, a source or a sink would make.

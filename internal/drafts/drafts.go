@@ -48,6 +48,8 @@ type Number = json.Number
 type draftBody struct {
 	Root    string     `json:"root"`
 	Deleted []deletion `json:"deleted,omitempty"` // the latest, oldest first
+	// Defined has the IDs of the relations that it stood for when it was made, or last deployed.
+	Defined []uint64 `json:"defined,omitempty"`
 }
 
 var draftsFolder = document.Folder{Kind: document.Draft}
@@ -143,7 +145,7 @@ func (d Desk) Create(name string, drawn drawing.Drawing) (*Draft, error) {
 	for _, sheet := range drawn.Sheets {
 		save.Sheets = append(save.Sheets, Revision{Sheet: sheet})
 	}
-	o := &opened{draftBody: draftBody{Root: drawn.Root}, role: d.Who.Current}
+	o := &opened{draftBody: draftBody{Root: drawn.Root, Defined: drawing.Defined(&drawn, d.Database.Catalog())}, role: d.Who.Current}
 	err := d.edit(func(change *document.Change, policy *access.Policy) error {
 		o.Document, o.policy = d.stamp(d.newDocument(draftsFolder, change.NewKey(), name), policy), policy
 		if err := o.putDraft(change); err != nil {

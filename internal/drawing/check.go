@@ -22,6 +22,7 @@ type checker struct {
 	steppers  [2]*translate.Stepper // by tense
 	fragments fragmentCache
 
+	rootID string
 	root   *layer
 	layers []*layer
 	byID   map[string]*layer
@@ -30,9 +31,9 @@ type checker struct {
 	superboxes map[string]*layer
 
 	definitions []definition // each after those that it uses
-	written     int          // counts the boxes in their statements
 	problems    []*Problem
 	fatal       *Problem // the first that belongs to no box
+	effort
 }
 
 // typing is what the checker finds out about a node.
@@ -67,6 +68,7 @@ func newChecker(env Env) *checker {
 // check goes through a whole drawing.
 func check(env Env, d *Drawing) *checker {
 	c := newChecker(env)
+	c.rootID = d.Root
 	for i := range d.Sheets {
 		if sheet := &d.Sheets[i]; c.byID[sheet.ID] != nil {
 			c.failSheet(c.byID[sheet.ID], "", sqlerr.New(sqlerr.DuplicateObject, `two sheets have the ID "%s"`, sheet.ID))
@@ -129,11 +131,17 @@ func (b *Box) definesStream() bool {
 	return b.Kind == Input && (len(b.Modifier.Fields) > 0 || b.Modifier.RowType != "")
 }
 
+// maxProblems bounds those that are reported of one box.
+const maxProblems = 20
+
 // fail records a problem, once.
 func (c *checker) fail(p *Problem) *Problem {
+	if !c.spend(p.size()) {
+		return c.fatal
+	}
 	if l := c.byID[p.Sheet]; l != nil && l.byID[p.Box] != nil {
 		n := l.byID[p.Box]
-		if slices.Contains(n.report.Errors, *p) {
+		if len(n.report.Errors) == maxProblems || slices.Contains(n.report.Errors, *p) {
 			return p
 		}
 		n.report.State, n.report.Errors, n.blocker = Wrong, append(n.report.Errors, *p), cmp.Or(n.blocker, p)
@@ -176,6 +184,9 @@ func (c *checker) visit(n *node) {
 	}
 	n.progress = underWay
 	defer func() { n.progress = finished }()
+	if !c.spendOn(n, boxSize) {
+		return
+	}
 	info := n.Kind.info()
 	if info == nil {
 		c.stop(n, n.problem("", sqlerr.New(sqlerr.UndefinedObject, `unrecognized kind of box "%s"`, n.Kind)))
@@ -189,15 +200,21 @@ func (c *checker) visit(n *node) {
 	case info.Variadic:
 		inputs = min(maxPorts, max(inputs, len(n.inputs), len(n.Modifier.Aliases)))
 	}
+	if !c.spendOn(n, inputs*portSize+n.signature.size()) {
+		return
+	}
 	n.report.Outputs = make([][]Attribute, outputs)
 	typed := c.plug(n, inputs)
-	if c.stop(n, n.checkFields(info)...) || n.report.State == Wrong {
+	if c.stop(n, n.checkFields(info)...) || n.report.State == Wrong || !c.spendOn(n, 0) {
 		return
 	}
 	if c.typeBox(n, typed) && n.report.State != Wrong {
 		n.report.State = Ready
 	}
 }
+
+// maxItems bounds a list in a modifier.
+const maxItems = 10_000
 
 // checkFields holds a box to the fields that its kind takes, and to its place.
 func (n *node) checkFields(info *KindInfo) (problems []*Problem) {
@@ -219,6 +236,8 @@ func (n *node) checkFields(info *KindInfo) (problems []*Problem) {
 			fail(field, `this %s needs its "%s"`, info.Title, field)
 		case !empty && !slices.Contains(info.Fields, field):
 			fail(field, `"%s" does not apply to a box of kind %s`, field, n.Kind)
+		case modifier.Field(i).Kind() == reflect.Slice && modifier.Field(i).Len() > maxItems:
+			fail(field, `"%s" has more than %d items`, field, maxItems)
 		}
 	}
 	return problems

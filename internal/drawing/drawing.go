@@ -11,6 +11,8 @@ import (
 type Env struct {
 	Database *database.Database
 	Caller   database.Caller
+	// Allow, unless it is nil, is told often how many bytes the work has come to. An error ends the work.
+	Allow func(bytes int64) error
 }
 
 // Open draws a query, or a script that creates streams, views, superboxes, sources and sinks. Its boxes
@@ -41,13 +43,14 @@ func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
 func Check(env Env, d *Drawing) *Report { return check(env, d).result() }
 
 // Plan gives the statements that make the database agree with a drawing, in order, and none if it does
-// already. If something that would be deployed is not ready, the error is a *Problem.
-func Plan(env Env, d *Drawing) ([]Statement, error) {
+// already. If something that would be deployed is not ready, the error is a *Problem. Earlier is what
+// Defined gave for an earlier form of the drawing: the caller is notified of any of it that is left behind.
+func Plan(env Env, d *Drawing, earlier ...uint64) ([]Statement, error) {
 	c := check(env, d)
 	if p := c.obstacle(); p != nil {
 		return nil, p
 	}
-	return c.plan()
+	return c.plan(earlier)
 }
 
 // Select writes the SELECT that gives the rows at an output port of the root sheet, or those of an

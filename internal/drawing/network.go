@@ -121,7 +121,7 @@ func (c *checker) connect(l *layer, arc *Arc) {
 		c.failArc(k, errNoPort)
 	case at(k.to.inputs, arc.To.Port) != nil:
 		c.failArc(k, sqlerr.New(sqlerr.InvalidObjectDefinition, "two arcs lead to one input").WithHint("Merge them with a Union."))
-	default:
+	case c.spendOn(k.to, max(0, arc.To.Port+1-len(k.to.inputs))*portSize):
 		k.to.inputs = padded(k.to.inputs, arc.To.Port+1)
 		k.to.inputs[arc.To.Port], k.from.readers = k, append(k.from.readers, k)
 	}

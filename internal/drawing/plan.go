@@ -33,11 +33,14 @@ func (c *checker) obstacle() *Problem {
 
 // plan compares the definitions with the catalog. Connectors come last, so that no row is made before
 // what is to read it.
-func (c *checker) plan() ([]Statement, error) {
-	statements, connectors := []Statement{}, []Statement{}
+func (c *checker) plan(earlier []uint64) ([]Statement, error) {
+	drops, warnings := c.leftovers(earlier)
+	statements, connectors := append([]Statement{}, drops...), []Statement{}
 	for _, d := range c.definitions {
 		changes, problem := c.changes(d)
 		switch {
+		case !c.spend(0):
+			return nil, c.fatal
 		case problem != nil:
 			return nil, problem
 		case d.relation.IsConnector():
@@ -45,6 +48,9 @@ func (c *checker) plan() ([]Statement, error) {
 		default:
 			statements = append(statements, changes...)
 		}
+	}
+	for _, warning := range warnings {
+		c.env.Caller.Notify(warning)
 	}
 	return append(statements, connectors...), nil
 }
@@ -70,7 +76,6 @@ func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
 			if list, problem = d.addedColumns(old); problem != nil {
 				return nil, problem
 			}
-			list = append(list, c.removedGenerator(d)...)
 		}
 		if options := database.OptionChanges(old, d.relation); len(options) > 0 {
 			list = append(list, d.alter("SET ("+strings.Join(options, ", ")+")"))
@@ -94,7 +99,7 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 	case old.IsConnector():
 		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(old.Query.SQL, is.Query.SQL)
 	}
-	return sameColumns(old.Columns, is.Columns) && (sameText(old.Query.SQL, is.Query.SQL) || c.drawAlike(old, is))
+	return sameColumns(old.Columns, is.Columns) && (sameText(old.Query.SQL, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
 }
 
 // drawAlike reports whether two definitions open as the same boxes, so that a query which was written
@@ -151,14 +156,4 @@ func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Pr
 		list = append(list, d.alter("ADD COLUMN "+database.ColumnDefinition(column, true)))
 	}
 	return list, nil
-}
-
-// removedGenerator drops the source that the drawing once gave a stream.
-func (c *checker) removedGenerator(stream definition) []Statement {
-	name := defaultGenerator(stream.relation.Name)
-	source := c.forecast.Before.Lookup(name)
-	if source == nil || source.Kind != catalog.Source || source.Connector.Into != stream.relation.Name || c.definers[name] != nil {
-		return nil
-	}
-	return []Statement{definition{relation: source, node: stream.node}.statement("drop", "DROP SOURCE "+quote(name))}
 }

@@ -1,7 +1,6 @@
 package drawing
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -195,19 +194,17 @@ func (t *text) since() {
 	}
 }
 
-// maxWritten bounds the boxes in all the statements of a drawing. One that feeds many outputs is in each.
-const maxWritten = 200_000
-
 // writeQuery adds the query for the input of a box to a text.
 func (c *checker) writeQuery(t *text, end source) {
-	if c.written > maxWritten {
-		c.fatal = cmp.Or(c.fatal, t.node.problem("", sqlerr.New(sqlerr.StatementTooComplex, "the drawing would deploy as more than %d boxes", maxWritten).
-			WithHint("A box is repeated for each output that it feeds. Name the arcs at which they branch.")))
+	q := newQuery(t, end)
+	for _, step := range q.steps {
+		c.written += int64(step.size)
+	}
+	if !c.spend(0) {
 		t.problems = append(t.problems, c.fatal)
 		return
 	}
-	q := newQuery(t, end)
-	c.written += len(q.steps)
 	q.writeSteps()
 	q.closingClauses(t.node)
+	c.spend(len(t.sql))
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"aurora-sql/internal/drawing"
+	"aurora-sql/internal/sqlerr"
 )
 
 // chains draws so many boxes, as chains of filters and maps that each end in an output.
@@ -33,6 +34,41 @@ func TestLongChainIsOneStatement(t *testing.T) {
 	check(t, err)
 	if len(statements) != 2 || strings.Count(statements[1].SQL, " AS (") != 999 {
 		t.Errorf("got %d statements, want the input's and one with a WITH query for each box", len(statements))
+	}
+}
+
+// TestWorkEndsAtAnyPoint stops each service at each of the times that it asks to go on.
+func TestWorkEndsAtAnyPoint(t *testing.T) {
+	const script = `CREATE STREAM s (ts timestamptz, v int);
+		CREATE SUPERBOX big (i STREAM (ts timestamptz, v int)) AS SELECT * FROM i WHERE v > 1;
+		CREATE STREAM point AS SELECT * FROM big(s) UNION ALL SELECT ts, 0 FROM s;
+		CREATE MATERIALIZED VIEW total AS SELECT sum(v) FROM point;
+		CREATE SINK back FROM point INTO STREAM s`
+	env := as(t, openDatabase(t), "aurora")
+	d, err := drawing.Open(env, script)
+	check(t, err)
+	stop := sqlerr.New(sqlerr.QueryCanceled, "stopped")
+	for name, service := range map[string]func() error{
+		"open": func() error { _, err := drawing.Open(env, script); return err },
+		"plan": func() error { _, err := drawing.Plan(env, d); return err },
+	} {
+		for allowed := 0; ; allowed++ {
+			asked := 0
+			env.Allow = func(int64) error {
+				if asked++; asked > allowed {
+					return stop
+				}
+				return nil
+			}
+			err := service()
+			if asked <= allowed {
+				check(t, err)
+				break
+			}
+			if err == nil || err.Error() != stop.Error() {
+				t.Fatalf("%s, stopped after %d steps: got %v", name, allowed, err)
+			}
+		}
 	}
 }
 

@@ -25,7 +25,9 @@ type script struct {
 func (c *checker) open(statements []sqlfront.Statement, tables []string) (*Drawing, error) {
 	s := &script{inputs: mapped(tables, func(name string) *Box { return &Box{Kind: Input, Name: name} })}
 	for _, statement := range statements {
-		if err := c.read(s, statement); err != nil {
+		if err := c.read(s, statement); !c.spend(boxSize) {
+			return nil, c.halt
+		} else if err != nil {
 			return nil, err
 		}
 	}

@@ -147,7 +147,7 @@ func (c *checker) typeSuperbox(n *node, inputsTyped bool) {
 	}
 	n.results = make([]*result, len(n.signature.outputs))
 	for port := range n.results {
-		if l := n.signature.layer; l == nil || l.outlets[port].blocker == nil {
+		if l := n.signature.layer; (l == nil || l.outlets[port].blocker == nil) && c.spendOn(n, n.signature.size()) {
 			n.results[port] = c.typeSelect(n, port, inputsTyped)
 		}
 	}

@@ -24,6 +24,7 @@ type result struct {
 	typeIn func(tense int) (*translate.Rows, error)
 	rows   [2]*translate.Rows
 	errs   [2]error
+	size   int // of what the translator has built for its box, in bytes
 }
 
 func (r *result) in(tense int) (*translate.Rows, error) {
@@ -112,7 +113,7 @@ func (c *checker) plug(n *node, count int) (typed bool) {
 			s.result = c.madeUp(n, item("port_types", i), rowType)
 			n.blocker = cmp.Or(n.blocker, n.problem("", sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `nothing is plugged into an input of %s "%s"`, n.Kind, n.label(0))))
 		}
-		if n.sources, typed = append(n.sources, s), typed && s.result != nil; s.result != nil {
+		if n.sources, typed = append(n.sources, s), typed && s.result != nil; s.result != nil && c.spendOn(n, len(s.Columns)*columnSize) {
 			n.report.Inputs[i] = s.attributes()
 		}
 	}
@@ -146,6 +147,9 @@ func (c *checker) madeUp(n *node, field, rowType string) *result {
 		c.stop(n, n.problem(field, sqlerr.New(sqlerr.UndefinedObject, `row type "%s" does not exist`, rowType)))
 		return nil
 	}
+	if !c.spendOn(n, len(found.Columns)*columnSize) {
+		return nil
+	}
 	return c.port(found.Columns, "")
 }
 
@@ -176,7 +180,7 @@ func (c *checker) typeBox(n *node, inputsTyped bool) bool {
 		}
 	}
 	for i, r := range n.results {
-		if r != nil {
+		if r != nil && c.spendOn(n, len(r.Columns)*columnSize) {
 			n.report.Outputs[i] = r.attributes()
 			n.report.Endless, n.report.Retracts = n.report.Endless || r.Endless, n.report.Retracts || r.Retracts
 		}
@@ -269,12 +273,16 @@ func (c *checker) needAll(n *node) bool {
 
 // step has the translator type a SELECT.
 func (c *checker) step(n *node, t *text, bound map[string]*result) *result {
+	r := &result{size: len(t.sql) * textSize}
+	if !c.spendOn(n, r.size) {
+		return nil
+	}
 	query, err := sqlfront.ParseQuery(t.String())
 	step := translate.Step{
 		Query: query, Superbox: n.layer.Name, Parameters: n.layer.parameters,
 		MayRetract: n.Kind == Expire || n.Kind != Filter && !n.feedsStream,
 	}
-	r := &result{typeIn: func(tense int) (_ *translate.Rows, err error) {
+	r.typeIn = func(tense int) (_ *translate.Rows, err error) {
 		step.Inputs = make(map[string]*translate.Rows, len(bound))
 		for name, input := range bound {
 			if step.Inputs[name], err = input.in(tense); err != nil {
@@ -282,11 +290,15 @@ func (c *checker) step(n *node, t *text, bound map[string]*result) *result {
 			}
 		}
 		rows, uses, err := c.steppers[tense].Type(step)
+		size := c.steppers[tense].Size()
+		if r.size += size; !c.spend(size) {
+			return nil, c.halt
+		}
 		if refusal := c.forecast.CheckRead(uses); refusal != nil {
 			return nil, refusal
 		}
 		return rows, err
-	}}
+	}
 	if err == nil {
 		err = r.settle(n.feedsStored)
 	}
