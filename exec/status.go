@@ -59,14 +59,15 @@ func (e *Engine) Queries(zone *datetime.Zone) []QueryStatus {
 	pipelines := sortedValues(e.queries)
 	e.mu.Unlock()
 	statuses := make([]QueryStatus, len(pipelines))
-	known := backlogs{}
+	known, texts := backlogs{}, map[need]string{}
 	for i, p := range pipelines {
-		statuses[i] = p.status(zone, known)
+		statuses[i] = p.status(zone, known, texts)
 	}
 	return statuses
 }
 
-func (p *pipeline) status(zone *datetime.Zone, known backlogs) QueryStatus {
+// status shares with those of other queries what is in the log, and the texts of needs.
+func (p *pipeline) status(zone *datetime.Zone, known backlogs, texts map[need]string) QueryStatus {
 	head := p.engine.log.Head().Position
 	status := QueryStatus{
 		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
@@ -80,7 +81,10 @@ func (p *pipeline) status(zone *datetime.Zone, known backlogs) QueryStatus {
 	}
 	if needs := p.needs(); len(needs) > 0 {
 		oldest := slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.watermark, b.watermark) })
-		status.WaitingFor = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
+		if texts[oldest] == "" {
+			texts[oldest] = fmt.Sprintf("%s to reach %s", oldest.stream.relation().Name, oldest.timeText(zone))
+		}
+		status.WaitingFor = texts[oldest]
 	}
 	for _, s := range p.live {
 		waiting := known.after(s.stream, status.Position)

@@ -23,7 +23,9 @@ func (p *pipeline) needs() []need {
 	for _, n := range p.nodes {
 		for port := range n.awaited {
 			if watermark := n.awaited[port].Load(); watermark != train.NoWatermark {
-				t.seen = map[traced]bool{}
+				if !p.linear || slices.ContainsFunc(p.live, func(s *scan) bool { return s.stream.producer() != nil }) {
+					t.seen = map[traced]bool{}
+				}
 				t.input(p, n.box, port, awaitedColumn(n.box.Spec, port), watermark)
 			}
 		}
