@@ -40,8 +40,8 @@ export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
   for (const id of outputs) graph.setEdge(id, end, { weight: 2 });
   dagre(graph);
   const centre = (id: string) => (graph.node(id) as Point | undefined) ?? { x: 0, y: 0 };
-  // Dagre knows nothing of ports, so the picture is turned over if that uncrosses them.
-  const upsideDown = portAgreement(links, (id) => centre(id).y) < 0;
+  // Dagre knows nothing of ports, and puts the first branch lowest, so the picture is turned over unless that crosses more arcs.
+  const upsideDown = portAgreement(links, (id) => centre(id).y) <= 0;
   return new Map(
     nodes.map(({ id, width, height }) => {
       const { x, y } = centre(id);

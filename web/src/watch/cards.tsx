@@ -25,7 +25,7 @@ export const useBox = (node?: string, box?: number) =>
 export function PieceCard({ data: { piece } }: NodeProps<PieceNode>) {
   if (piece.fold) {
     const title = `${count(piece.fold.hidden)} more`;
-    return <Card kind="more" className="stacked" title={title} subtitle="Click to show some, or search" ports={piece.ports} />;
+    return <Card kind="more" className="stacked" title={title} subtitle="Click, or search" ports={piece.ports} />;
   }
   return piece.box ? <BoxCard {...piece} box={piece.box} /> : <NodeCard {...piece} />;
 }
