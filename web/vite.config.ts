@@ -7,6 +7,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The first to have light-dark(), on which both themes rest.
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    license: { fileName: 'assets/licenses.md' },
     modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {

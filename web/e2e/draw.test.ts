@@ -215,3 +215,31 @@ test('unsaved work outlasts a reload', async () => {
   await saved(page);
   await see(await visit(server, page.url().split('#/')[1]), 'temp > 99');
 });
+
+test('every kind in the toolbox has a form, and an untouched one can be saved', async () => {
+  const page = await visit(await startServer(), 'drafts');
+  await button(page, 'New draft').click();
+  const tools = page.locator('.toolbox button');
+  await tools.first().waitFor();
+  const titles = await tools.allInnerTexts();
+  expect(titles).toEqual(
+    expect.arrayContaining([
+      'Filter',
+      'Map',
+      'Union',
+      'WSort',
+      'Tumble',
+      'XSection',
+      'Slide',
+      'Join',
+      'Resample',
+      'Drop',
+      'Restream',
+    ]),
+  );
+  for (const title of titles) {
+    await clickTool(page, title);
+    await inspector(page).getByRole('heading', { name: title, exact: true }).waitFor();
+  }
+  await saved(page);
+});

@@ -8,6 +8,7 @@ import {
   Columns3,
   CopyMinus,
   Dices,
+  Diff,
   Eye,
   Filter,
   Fingerprint,
@@ -64,6 +65,7 @@ const families: Record<string, Record<string, LucideIcon>> = {
   pink: { join: GitMerge, resample: Blend },
   violet: {
     aggregate: Sigma,
+    net: Diff,
     distinct: Fingerprint,
     topn: ListOrdered,
     limit: ListOrdered,

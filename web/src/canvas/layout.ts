@@ -1,4 +1,4 @@
-import { Graph, layout as dagre } from '@dagrejs/dagre';
+import { Graph, layout as dagre, type GraphLabel } from '@dagrejs/dagre';
 
 export interface Point {
   x: number;
@@ -41,14 +41,12 @@ export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
   dagre(graph);
   const centre = (id: string) => (graph.node(id) as Point | undefined) ?? { x: 0, y: 0 };
   // Dagre knows nothing of ports, and puts the first branch lowest, so the picture is turned over unless that crosses more arcs.
+  const { height: bottom = 0 } = graph.graph() as GraphLabel;
   const upsideDown = portAgreement(links, (id) => centre(id).y) <= 0;
   return new Map(
     nodes.map(({ id, width, height }) => {
       const { x, y } = centre(id);
-      return [
-        id,
-        { x: Math.round(x - width / 2), y: Math.round((upsideDown ? (graph.graph().height ?? 0) - y : y) - height / 2) },
-      ];
+      return [id, { x: Math.round(x - width / 2), y: Math.round((upsideDown ? bottom - y : y) - height / 2) }];
     }),
   );
 }

@@ -64,9 +64,6 @@ const parts: Record<string, Part> = {
   'over.columns': columns('avg(temp) OVER w', 'The window that is set up here is called w.'),
   'join.columns': columns('a.temp', 'With none: all those of both sides.'),
   'resample.columns': columns('avg(b.temp)', 'Those of the right side go inside aggregates.'),
-  ...Object.fromEntries(
-    ['wsort', 'distinct', 'topn'].map((kind) => [`${kind}.columns`, columns('temp', 'With none: all the incoming ones.')]),
-  ),
   keys: keys('Group by'),
   'over.keys': keys('Partition by'),
   'distinct.keys': keys('Distinct on'),
@@ -123,7 +120,7 @@ const seldomUsed = ['aliases', 'having', 'slack', 'early', 'time_zone', 'offset'
 
 /** The fields that the server lists for a kind, with those that are seldom used folded away. */
 export function ModifierForm({ form, kind }: { form: Form; kind: KindInfo }) {
-  const isExtra = (field: string) => seldomUsed.includes(field) || (field === 'order' && kind.fields.includes('having'));
+  const isExtra = (field: string) => seldomUsed.includes(field);
   const isSet = (field: string) => [(form.modifier as Record<string, unknown>)[field]].flat().some(Boolean);
   const controls = (fields: string[]) =>
     fields.map((field) => <Fragment key={field}>{(parts[`${kind.kind}.${field}`] ?? parts[field])?.(form)}</Fragment>);

@@ -28,7 +28,7 @@ export function Plugs({ box, portsOf }: { box: Box; portsOf: (box: Box) => BoxPo
       ? []
       : portsOf(other).outputs.map((name, port, all): Choice => [
           encode({ box: other.id, port }),
-          all.length > 1 ? `${other.name} (${name})` : other.name,
+          all.length > 1 ? `${other.name} (${name})` : other.name || 'unnamed',
         ]),
   );
   const plug = (choice: string, to: Port) => {

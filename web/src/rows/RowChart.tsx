@@ -81,7 +81,7 @@ function Plot({ series, time }: { series: Series; time: boolean }) {
         ...size(),
         legend: { show: false },
         cursor: { show: false },
-        padding: [8, 24, 0, 0],
+        padding: [8, 36, 0, 0],
         scales: { x: { time } },
         axes: [
           { ...axis, size: 24, space: 90, ...(time && { values: clock }) },
