@@ -167,3 +167,16 @@ func TestAPreparedInsertFollowsItsStream(t *testing.T) {
 	check(t, err)
 	expectCode(t, insert(0), "42501")
 }
+
+func TestAPreparedInsertFollowsTheStyleOfItsSession(t *testing.T) {
+	conn := connectPgx(t, startServer(t), "CREATE TABLE t (n int, v text)")
+	for n, setting := range []string{"", "", "SET intervalstyle = iso_8601", "SET bytea_output = escape", "SET extra_float_digits = -13"} {
+		_, err := conn.Exec(bounded(t), setting)
+		check(t, err)
+		_, err = conn.Exec(bounded(t), "INSERT INTO t VALUES ($1, concat_ws(' ', interval '1 day', 'a'::bytea, 0.125::float8 + $1::int))", n)
+		check(t, err)
+	}
+	var rows string
+	check(t, conn.QueryRow(bounded(t), "SELECT string_agg(v, ', ' ORDER BY n) FROM t").Scan(&rows))
+	expect(t, rows, `1 day \x61 0.125, 1 day \x61 1.125, P1D \x61 2.125, P1D a 3.125, P1D a 4.1`)
+}

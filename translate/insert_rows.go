@@ -14,8 +14,8 @@ import (
 
 // InsertRows translates a plain INSERT … VALUES once for all values of its parameters. It gives an
 // expression for each column of each row in turn, in which parameter $1 is column 0, and so on. They
-// hold for as long as the catalog, the search path and the time zone stay. For any other statement,
-// and for one with an error, it gives nil.
+// hold for as long as the catalog, the search path, the time zone and the style stay. For any other
+// statement, and for one with an error, it gives nil.
 func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*catalog.Relation, []*expr.Expr) {
 	env.Params = Describing(parameters)
 	target, values := insertedValues(insert, &env)
