@@ -235,6 +235,18 @@ func TestAFailureAfterTheEndMarkerStillCounts(t *testing.T) {
 	}
 }
 
+func TestTheEndMarkerIsNotTwoFieldsWhateverTheDelimiter(t *testing.T) {
+	columns := []Column{{Name: "a", Type: types.Text.Type()}, {Name: "b", Type: types.Text.Type()}}
+	for _, delimiter := range []string{".", `\`} {
+		line := "a" + delimiter + "b\n"
+		options := mustParse("format=csv delimiter="+delimiter, From, columns)
+		rows, err := readAll(NewDecoder(strings.NewReader(line+line+"\\.\n"+line), columns, options, nil, "s"))
+		if err != nil || rows.Len != 2 {
+			t.Errorf("delimiter %s: got %d rows and %v, want the 2 before the marker", delimiter, rows.Len, err)
+		}
+	}
+}
+
 func TestLinesMayBeLongButAreBounded(t *testing.T) {
 	long := strings.Repeat("x", 3*bufferSize)
 	if got := outcome(readAll(newTestDecoder(strings.NewReader("1,a\n2,"+long+"\n3,b"), "format=csv"))); got != "1|a\n2|"+long+"\n3|b\n" {

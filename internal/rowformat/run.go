@@ -3,6 +3,7 @@ package rowformat
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"aurora-sql/internal/train"
@@ -78,10 +79,11 @@ func (d *Decoder) splitBare(limit int) bool {
 		stops = stops[:len(stops)-1]
 	}
 	lines := min(limit, (len(stops)-1)/step)
+	mayBeMarker := width == 1 || width == 2 && strings.IndexByte(endMarker, d.options.delimiter) >= 0
 	for at := step; at <= lines*step; at += step {
 		end := stops[at]
 		if buffer[end] != '\n' || len(ending) > 1 && (end == 0 || buffer[end-1] != '\r') ||
-			width == 1 && d.isAtEndMarker(stops[at-step]+1) {
+			mayBeMarker && d.isAtEndMarker(stops[at-step]+1) {
 			return false
 		}
 	}
