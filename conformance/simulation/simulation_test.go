@@ -208,6 +208,11 @@ func (s *simulation) define() {
 	if len(before) > 0 && strings.HasSuffix(before[0], sql[strings.Index(sql+" AS ", " AS "):]) && !drops {
 		return // a probe could not tell the new query from the old
 	}
+	if exists && !drops {
+		// A read makes the ticks that are due. They could otherwise reach either the old query or the new.
+		s.attempt(q.read(name), nil)
+		s.twin.must(q.read(name))
+	}
 	changed := func() bool {
 		after, _ := s.faulty.run(show)
 		return !slices.Equal(before, after)
