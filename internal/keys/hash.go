@@ -24,6 +24,7 @@ const (
 )
 
 // Hash appends a hash of the given columns for each of the given rows. Equal keys hash alike.
+// The values must not change, since the stored state of a divided box is shared out by them.
 func Hash(hashes []uint64, t *train.Train, columns []int, rows []int32) []uint64 {
 	base := len(hashes)
 	hashes = slices.Grow(hashes, len(rows))[:base+len(rows)]

@@ -45,6 +45,7 @@ func (b *batch) size() int {
 }
 
 // share deals the rows out by the top bits of their keys' hashes. Tables use the bottom ones.
+// Checkpoints depend on which part has which key.
 func (d *divided) share(b *batch) {
 	all := b.shares[0][:0]
 	for row := range int32(b.rows.Len) {

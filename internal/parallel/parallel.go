@@ -2,8 +2,8 @@
 //
 // A box starts whole. The first large commit divides it, unless it already holds much. From then on the rows of a
 // large commit are handed to the parts in batches, which they take while the boxes upstream make the next.
-// Small commits use no other goroutine. Nothing here depends on timing or on the number of cores, so a replay
-// sends the same rows in the same order.
+// A small commit that concerns one part uses no other goroutine. Nothing here depends on timing or on the
+// number of cores, so a replay sends the same rows in the same order.
 package parallel
 
 import (
@@ -25,7 +25,7 @@ type limits struct {
 	cloned int
 }
 
-var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * train.TargetBytes, cloned: 4 << 20}
+var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * train.TargetBytes, cloned: 512 << 10}
 
 // divided is a boxes.Keyed that may be in parts.
 type divided struct {

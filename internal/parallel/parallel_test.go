@@ -158,6 +158,21 @@ func manyKeys() *train.Train {
 	return rows
 }
 
+func TestALargeCommitDoesNotMultiplyMuchState(t *testing.T) {
+	box, rows := newDivided(t, greatest(false), &recorder{}, defaultLimits), train.New(input.Types())
+	for i := range int64(64 * train.TargetRows) {
+		if rows.AppendValues(train.Text(fmt.Sprint(i)), train.Int(types.Int8, i), train.Int(types.Int8, i)); rows.Full() {
+			succeed(t, errors.Join(box.Push(0, rows), box.Settle()))
+			rows.Reset()
+		}
+	}
+	before := box.StateBytes()
+	succeed(t, errors.Join(box.Push(0, manyKeys()), box.Settle()))
+	if after := box.StateBytes(); after > before*3/2 {
+		t.Errorf("with no new key, the state went from %d bytes to %d", before, after)
+	}
+}
+
 func TestAFailedOutletStopsEveryPart(t *testing.T) {
 	out := &recorder{failAt: 1}
 	box := newDivided(t, topTwo(false), out, defaultLimits)
