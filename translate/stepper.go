@@ -35,6 +35,13 @@ type Rows struct {
 	rows relation
 }
 
+// Outline is the type alone, which keeps nothing of its Stepper alive and cannot be the input of a step.
+func (r *Rows) Outline() *Rows {
+	outline := *r
+	outline.rows = relation{}
+	return &outline
+}
+
 // Step is a query and the names around it.
 type Step struct {
 	Query  *sqlfront.Query

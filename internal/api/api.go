@@ -10,6 +10,7 @@ import (
 	"net/http"
 
 	"aurora-sql/internal/database"
+	"aurora-sql/internal/drawing"
 	"aurora-sql/internal/login"
 	"aurora-sql/internal/network"
 	"aurora-sql/internal/session"
@@ -32,6 +33,7 @@ type service struct {
 	tickets *login.Tickets
 	monitor *network.Monitor
 	streams streams
+	memo    drawing.Memo
 }
 
 // handler returns the body of its answer, or nil for none.

@@ -12,7 +12,7 @@ import (
 func kinds(*request) (any, error) { return object{"kinds": drawing.Kinds()}, nil }
 
 func (s *service) drawingEnv(r *request) drawing.Env {
-	return drawing.Env{Database: s.db, Caller: r.caller, Allow: r.allow}
+	return drawing.Env{Database: s.db, Caller: r.caller, Memo: &s.memo, Allow: r.allow}
 }
 
 func (s *service) open(r *request) (any, error) {

@@ -113,12 +113,10 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}
-	relation, old := &catalog.Relation{ID: f.sketch.NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(name.Relname)
+	relation, old := &catalog.Relation{ID: f.IDFor(name.Relname), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(name.Relname)
 	if old != nil && old.Kind != kind {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" exists, and is not a %s`, old.Name, kind).At(name.Location).
 			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)
-	} else if old != nil {
-		relation.ID = old.ID
 	}
 	if err := describe(relation, old); err != nil {
 		return nil, err
@@ -128,13 +126,40 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 			return nil, err
 		}
 	}
-	if old == nil {
-		f.change.draft.Adopt(relation.Object())
-	} else if !old.IsStored() && !old.IsConnector() && !slices.Equal(old.Query.Uses, relation.Query.Uses) { // its expansion must end
+	if old != nil && !old.IsStored() && !old.IsConnector() && !slices.Equal(old.Query.Uses, relation.Query.Uses) { // its expansion must end
 		if err := f.change.checkAcyclic(old, relation); err != nil {
 			return nil, err
 		}
 	}
-	f.sketch.Add(relation)
+	f.Add(relation)
 	return relation, nil
+}
+
+// IDFor gives the ID that a definition of some name would have.
+func (f *Forecast) IDFor(name string) uint64 {
+	if old := f.Lookup(name); old != nil {
+		return old.ID
+	}
+	return f.sketch.NextID()
+}
+
+// Add adds what Define has given, to this forecast or to one that agreed with it so far.
+func (f *Forecast) Add(relation *catalog.Relation) {
+	if f.Lookup(relation.Name) == nil {
+		f.change.draft.Adopt(relation.Object())
+	}
+	f.sketch.Add(relation)
+}
+
+// Expanded gives some relations, and all that is read in translating those that are not stored.
+func (f *Forecast) Expanded(ids []uint64) (relations []*catalog.Relation) {
+	seen := map[uint64]bool{}
+	for ids = slices.Clip(ids); len(ids) > 0; ids = ids[1:] {
+		if r := f.sketch.ByID(ids[0]); r != nil && !seen[r.ID] {
+			if relations, seen[r.ID] = append(relations, r), true; r.Query != nil && !r.IsStored() {
+				ids = append(ids, r.Query.Uses...)
+			}
+		}
+	}
+	return relations
 }

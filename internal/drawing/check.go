@@ -20,7 +20,8 @@ type checker struct {
 	env       Env
 	forecast  *database.Forecast
 	steppers  [2]*translate.Stepper // by tense
-	fragments fragmentCache
+	fragments map[fragmentKey]parsedFragment
+	memo      *Memo
 
 	rootID string
 	root   *layer
@@ -54,7 +55,7 @@ type typing struct {
 
 func newChecker(env Env) *checker {
 	c := &checker{
-		env: env, forecast: env.Database.Forecast(env.Caller), fragments: fragmentCache{},
+		env: env, forecast: env.Database.Forecast(env.Caller), fragments: map[fragmentKey]parsedFragment{},
 		byID: map[string]*layer{}, definers: map[string]*node{}, superboxes: map[string]*layer{},
 	}
 	for tense := range c.steppers {
@@ -66,9 +67,9 @@ func newChecker(env Env) *checker {
 }
 
 // check goes through a whole drawing.
-func check(env Env, d *Drawing) *checker {
+func check(env Env, d *Drawing, memo *Memo) *checker {
 	c := newChecker(env)
-	c.rootID = d.Root
+	c.rootID, c.memo = d.Root, memo
 	for i := range d.Sheets {
 		if sheet := &d.Sheets[i]; c.byID[sheet.ID] != nil {
 			c.failSheet(c.byID[sheet.ID], "", sqlerr.New(sqlerr.DuplicateObject, `two sheets have the ID "%s"`, sheet.ID))
@@ -287,7 +288,7 @@ func (c *checker) isSuperbox(name string) bool {
 	return c.superboxes[name] != nil || isSuperbox(c.lookup(name))
 }
 
-func (c *checker) newText(n *node) *text { return &text{fragments: c.fragments, node: n} }
+func (c *checker) newText(n *node) *text { return &text{checker: c, node: n} }
 
 func (c *checker) result() *Report {
 	report := &Report{Boxes: map[string]map[string]*BoxReport{}, Errors: make([]Problem, len(c.problems))}

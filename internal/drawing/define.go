@@ -22,16 +22,12 @@ type definition struct {
 }
 
 // define adds the CREATE in a text to the forecast, and reports whether it could.
-func (c *checker) define(t *text) bool {
+func (c *checker) define(name string, t *text) bool {
 	n := t.node
 	if c.stop(n, t.problems...) {
 		return false
 	}
-	statements, err := sqlfront.Parse(t.String())
-	var relation *catalog.Relation
-	if err == nil {
-		relation, err = c.forecast.Define(statements[0])
-	}
+	relation, err := c.foresee(name, t.String())
 	if err != nil {
 		return !c.stop(n, t.blame(err, n))
 	}
@@ -55,7 +51,7 @@ func (c *checker) defineInput(n *node) {
 			t.write(" OF")
 		}
 		t.rowType()
-		if t.options("options", m.Options); !c.define(t) {
+		if t.options("options", m.Options); !c.define(n.Name, t) {
 			return
 		}
 	case len(m.Options) > 0:
@@ -139,12 +135,13 @@ func (t *text) options(field string, values map[string]string, more ...option) {
 func defaultGenerator(stream string) string { return suffixed(stream, "generator") }
 
 func (c *checker) defineGenerator(n *node, g *Generator) {
-	t := c.create(n, "SOURCE", "generator.name", cmp.Or(g.Name, defaultGenerator(n.Name)))
+	name := cmp.Or(g.Name, defaultGenerator(n.Name))
+	t := c.create(n, "SOURCE", "generator.name", name)
 	t.write(" INTO ", quote(n.Name), " FROM generator")
 	t.options("generator.options", g.Options)
 	t.write(" AS\nSELECT ")
 	t.fragmentList(sqlfront.TargetForm, "generator.expressions", g.Expressions)
-	c.define(t)
+	c.define(name, t)
 }
 
 // microsecondsPerMillisecond converts the delays of a drawing to those of the catalog.
@@ -188,7 +185,7 @@ func (c *checker) defineOutput(n *node) bool {
 	t := c.create(n, strings.ToUpper(string(n.report.As)), "name", n.Name)
 	t.options("options", m.Options, m.QoS.options()...)
 	t.write(" AS\n")
-	if c.writeQuery(t, rows); c.define(t) && n.isPoint {
+	if c.writeQuery(t, rows); c.define(n.Name, t) && n.isPoint {
 		c.typeRelation(n)
 	}
 	return n.blocker == nil
@@ -236,5 +233,5 @@ func (c *checker) defineSink(n *node) bool {
 	t := c.create(n, "SINK", "name", n.Name)
 	t.write(" FROM ", quote(from.node.Name), " INTO STREAM ")
 	t.name("into", n.Modifier.Into)
-	return c.define(t)
+	return c.define(n.Name, t)
 }

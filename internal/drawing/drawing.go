@@ -11,6 +11,7 @@ import (
 type Env struct {
 	Database *database.Database
 	Caller   database.Caller
+	Memo     *Memo // speeds up Check, and may be nil. What is deployed never rests on it.
 	// Allow, unless it is nil, is told often how many bytes the work has come to. An error ends the work.
 	Allow func(bytes int64) error
 }
@@ -40,13 +41,13 @@ func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
 }
 
 // Check types every box. It takes any drawing, however malformed.
-func Check(env Env, d *Drawing) *Report { return check(env, d).result() }
+func Check(env Env, d *Drawing) *Report { return check(env, d, env.Memo).result() }
 
 // Plan gives the statements that make the database agree with a drawing, in order, and none if it does
 // already. If something that would be deployed is not ready, the error is a *Problem. Earlier is what
 // Defined gave for an earlier form of the drawing: the caller is notified of any of it that is left behind.
 func Plan(env Env, d *Drawing, earlier ...uint64) ([]Statement, error) {
-	c := check(env, d)
+	c := check(env, d, nil)
 	if p := c.obstacle(); p != nil {
 		return nil, p
 	}
@@ -56,7 +57,7 @@ func Plan(env Env, d *Drawing, earlier ...uint64) ([]Statement, error) {
 // Select writes the SELECT that gives the rows at an output port of the root sheet, or those of an
 // output box. The streams and the superboxes that it reads have to be deployed. An error is a *Problem.
 func Select(env Env, d *Drawing, port Port) (string, error) {
-	c := check(env, d)
+	c := check(env, d, nil)
 	n := c.root.byID[port.Box]
 	if n == nil {
 		return "", c.root.problem("", sqlerr.New(sqlerr.UndefinedObject, `box "%s" does not exist`, port.Box))

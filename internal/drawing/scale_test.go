@@ -72,6 +72,19 @@ func TestWorkEndsAtAnyPoint(t *testing.T) {
 	}
 }
 
+// BenchmarkCheckAfterEdit changes one box of 10,000 each time.
+func BenchmarkCheckAfterEdit(b *testing.B) {
+	env, d := as(b, openDatabase(b), "aurora"), chains(b, 10_000, 10)
+	env.Memo = &drawing.Memo{}
+	drawing.Check(env, d)
+	for i := 0; b.Loop(); i++ {
+		d.Sheets[0].Boxes[5005].Modifier.Predicate = fmt.Sprint("v < ", i)
+		if report := drawing.Check(env, d); len(report.Errors) > 0 {
+			b.Fatal(report.Errors[0])
+		}
+	}
+}
+
 func BenchmarkCheck(b *testing.B) {
 	env := as(b, openDatabase(b), "aurora")
 	for _, size := range [][2]int{{100, 10}, {1000, 10}, {10_000, 10}, {2000, 2000}} {

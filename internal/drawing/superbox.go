@@ -309,5 +309,5 @@ func (c *checker) defineOutlet(n *node, port outlet) {
 	if c.writeQuery(t, n.sources[0]); len(l.outlets) > 1 || port.name != soleOutlet {
 		t.write(" AS ", quote(port.name))
 	}
-	c.define(t)
+	c.define(port.superbox, t)
 }

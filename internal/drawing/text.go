@@ -14,12 +14,12 @@ import (
 
 // text is SQL that is being written, and that remembers which box and field each part came from.
 type text struct {
-	fragments fragmentCache
-	sql       []byte
-	marks     []mark
-	node      *node // whose fields are being written
-	indent    string
-	problems  []*Problem
+	checker  *checker
+	sql      []byte
+	marks    []mark
+	node     *node // whose fields are being written
+	indent   string
+	problems []*Problem
 }
 
 // mark is a stretch of a text.
@@ -28,19 +28,6 @@ type mark struct {
 	node       *node
 	field      string
 	before     *string // what the field has ahead of the stretch, if that is copied from it
-}
-
-// fragmentCache spares a second parse of what is typed a box at a time, and then written again.
-type fragmentCache map[fragmentKey]parsedFragment
-
-type fragmentKey struct {
-	form sqlfront.Form
-	text string
-}
-
-type parsedFragment struct {
-	*sqlfront.Fragment
-	err error
 }
 
 func (t *text) String() string { return string(t.sql) }
@@ -92,12 +79,7 @@ func (t *text) parse(form sqlfront.Form, field, value string, offset int) *sqlfr
 		t.fail(field, sqlerr.New(sqlerr.SyntaxError, "an expression is needed"))
 		return nil
 	}
-	key := fragmentKey{form, value[offset:]}
-	parsed, ok := t.fragments[key]
-	if !ok {
-		parsed.Fragment, parsed.err = sqlfront.ParseFragment(form, key.text)
-		t.fragments[key] = parsed
-	}
+	parsed := t.checker.parseFragment(form, value[offset:])
 	if parsed.err == nil {
 		return parsed.Fragment
 	}

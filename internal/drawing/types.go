@@ -11,54 +11,6 @@ import (
 	"aurora-sql/translate"
 )
 
-// The tenses in which rows are typed. A view or a bare query may make sense over history alone.
-const (
-	live = iota
-	past
-)
-
-// result is the rows at an output port.
-type result struct {
-	*translate.Rows // live, if they can be
-	// typeIn works out the type in a tense. It is asked once for each, and for the past only if need be.
-	typeIn func(tense int) (*translate.Rows, error)
-	rows   [2]*translate.Rows
-	errs   [2]error
-	size   int // of what the translator has built for its box, in bytes
-}
-
-func (r *result) in(tense int) (*translate.Rows, error) {
-	if r.rows[tense] == nil && r.errs[tense] == nil {
-		r.rows[tense], r.errs[tense] = r.typeIn(tense)
-	}
-	return r.rows[tense], r.errs[tense]
-}
-
-// settle types the rows live or, if they need not be, from history.
-func (r *result) settle(mustBeLive bool) (err error) {
-	if r.Rows, err = r.in(live); err != nil && !mustBeLive {
-		r.Rows, err = r.in(past)
-	}
-	return err
-}
-
-func (r *result) visible() []translate.Column { return r.Columns[:r.Width] }
-
-func (r *result) hasHidden() bool { return r.Width < len(r.Columns) }
-
-// hidesTime reports whether SELECT * would lose the time column.
-func (r *result) hidesTime() bool { return r.Time >= r.Width }
-
-func (r *result) attributes() []Attribute {
-	list := []Attribute{}
-	for i, c := range r.Columns {
-		if c.Name != "" {
-			list = append(list, Attribute{Name: c.Name, Type: c.Type.String(), IsTime: c.IsTime && (i < r.Width || i == r.Time), Hidden: i >= r.Width})
-		}
-	}
-	return list
-}
-
 // source is what is plugged into an input: an output port, or the stream that stores it.
 type source struct {
 	*result
@@ -151,12 +103,6 @@ func (c *checker) madeUp(n *node, field, rowType string) *result {
 		return nil
 	}
 	return c.port(found.Columns, "")
-}
-
-func (c *checker) port(columns []catalog.Column, time string) *result {
-	r := &result{typeIn: func(tense int) (*translate.Rows, error) { return c.steppers[tense].Port(columns, time), nil }}
-	r.Rows, _ = r.in(live)
-	return r
 }
 
 // typeBox gives a box its results, and reports whether it is ready.
@@ -269,44 +215,6 @@ func (c *checker) needAll(n *node) bool {
 		}
 	}
 	return true
-}
-
-// step has the translator type a SELECT.
-func (c *checker) step(n *node, t *text, bound map[string]*result) *result {
-	r := &result{size: len(t.sql) * textSize}
-	if !c.spendOn(n, r.size) {
-		return nil
-	}
-	query, err := sqlfront.ParseQuery(t.String())
-	step := translate.Step{
-		Query: query, Superbox: n.layer.Name, Parameters: n.layer.parameters,
-		MayRetract: n.Kind == Expire || n.Kind != Filter && !n.feedsStream,
-	}
-	r.typeIn = func(tense int) (_ *translate.Rows, err error) {
-		step.Inputs = make(map[string]*translate.Rows, len(bound))
-		for name, input := range bound {
-			if step.Inputs[name], err = input.in(tense); err != nil {
-				return nil, sqlerr.From(err).Elsewhere()
-			}
-		}
-		rows, uses, err := c.steppers[tense].Type(step)
-		size := c.steppers[tense].Size()
-		if r.size += size; !c.spend(size) {
-			return nil, c.halt
-		}
-		if refusal := c.forecast.CheckRead(uses); refusal != nil {
-			return nil, refusal
-		}
-		return rows, err
-	}
-	if err == nil {
-		err = r.settle(n.feedsStored)
-	}
-	if err != nil {
-		c.stop(n, t.blame(err, n))
-		return nil
-	}
-	return r
 }
 
 // typeRelation gives an input or a connection point the type of the relation that it names.
