@@ -14,7 +14,7 @@ import (
 // systemView is one of the relations of schema aurora.
 type systemView struct {
 	columns []graph.Column
-	fill    func(rows *train.Train, v Viewer)
+	fill    func(rows *systemRows, v Viewer)
 }
 
 func column(name string, kind types.Kind) graph.Column {
@@ -67,30 +67,42 @@ func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone
 		if !ok {
 			return as.Read(scan, query)
 		}
-		rows := train.New(graph.Schema{Columns: view.columns}.Types())
-		view.fill(rows, db.Viewer(as.Snapshot, as.Role, zone))
-		wanted := &train.Train{Len: rows.Len}
+		rows := &systemRows{wanted: scan.Columns}
 		for _, column := range scan.Columns {
-			wanted.Columns = append(wanted.Columns, rows.Columns[column])
+			rows.Columns = append(rows.Columns, train.NewVector(view.columns[column].Type))
 		}
-		return []*train.Train{wanted}
+		view.fill(rows, db.Viewer(as.Snapshot, as.Role, zone))
+		return []*train.Train{&rows.Train}
 	}
+}
+
+// systemRows keeps only the columns that a query reads.
+type systemRows struct {
+	train.Train
+	wanted []int
+}
+
+func (r *systemRows) add(values ...train.Value) {
+	for i, column := range r.wanted {
+		r.Columns[i].AppendValue(values[column])
+	}
+	r.Len++
 }
 
 func number[T int | int32 | int64](n T) train.Value { return train.Value{Int: int64(n)} }
 
 func textOrNull(text string) train.Value { return train.Value{Text: text, Null: text == ""} }
 
-func fillStreams(rows *train.Train, v Viewer) {
+func fillStreams(rows *systemRows, v Viewer) {
 	for _, s := range v.Streams() {
 		// Watermarks are text because each has the type of its stream's time column.
 		watermark := train.Value{Text: codec.Format(s.Watermark, v.Zone), Null: s.Watermark.Null}
-		rows.AppendValues(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
+		rows.add(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
 			number(s.Rows), number(s.Bytes), watermark)
 	}
 }
 
-func fillQueries(rows *train.Train, v Viewer) {
+func fillQueries(rows *systemRows, v Viewer) {
 	for _, q := range v.Queries() {
 		stateBytes := int64(0)
 		for _, meter := range q.Meters {
@@ -98,44 +110,44 @@ func fillQueries(rows *train.Train, v Viewer) {
 		}
 		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
 		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
-		rows.AppendValues(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
+		rows.add(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
 			train.Text(q.State()), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
 			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(q.Failure), delay)
 	}
 }
 
-func fillBoxes(rows *train.Train, v Viewer) {
+func fillBoxes(rows *systemRows, v Viewer) {
 	for _, q := range v.queriesWithGraphs() {
 		for id, modifier := range explain.Modifiers(q.Graph, v.Zone) {
 			meter := q.Meters[id]
 			costPerRow := train.Value{Float: float64(meter.Nanos) / float64(max(meter.RowsIn, 1))}
-			rows.AppendValues(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
+			rows.add(number(q.ID), number(id), train.Text(q.Graph.Boxes[id].Spec.Kind()), train.Text(modifier),
 				number(meter.RowsIn), number(meter.RowsOut), costPerRow, number(meter.StateBytes),
 				train.Value{Float: float64(meter.RowsOut) / float64(max(meter.RowsIn, 1)), Null: meter.RowsIn == 0})
 		}
 	}
 }
 
-func fillArcs(rows *train.Train, v Viewer) {
+func fillArcs(rows *systemRows, v Viewer) {
 	for _, q := range v.queriesWithGraphs() {
 		for _, arc := range q.Graph.Arcs() {
 			queued := number(q.Meters[arc.FromBox].Queued)
-			rows.AppendValues(number(q.ID), number(arc.FromBox), number(arc.FromPort), number(arc.ToBox), number(arc.ToPort), queued)
+			rows.add(number(q.ID), number(arc.FromBox), number(arc.FromPort), number(arc.ToBox), number(arc.ToPort), queued)
 		}
 	}
 }
 
-func fillRejects(rows *train.Train, v Viewer) {
+func fillRejects(rows *systemRows, v Viewer) {
 	for _, r := range v.Rejects() {
-		rows.AppendValues(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
+		rows.add(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
 			train.Text(r.Detail), train.Text(r.Data))
 	}
 }
 
-func fillConnectors(rows *train.Train, v Viewer) {
+func fillConnectors(rows *systemRows, v Viewer) {
 	for _, c := range v.Connectors() {
 		kind := string(c.Relation.Connector.Driver) + " " + string(c.Relation.Kind)
-		rows.AppendValues(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
+		rows.add(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
 			number(c.Lag), textOrNull(c.LastError), number(c.Skipped))
 	}
 }
