@@ -199,6 +199,10 @@ test('a named arc keeps history, from which a new branch starts', async () => {
   await clickTool(page, 'Output');
   expect(await deploy(page)).toMatch(/^CREATE STREAM result/);
   expect(await server.sql('SELECT sensor FROM history.result')).toEqual([['boiler']]);
+
+  await type(page, 'Name', 'renamed');
+  await button(page, 'Deploy…').click();
+  await see(dialog(page), 'stream "result" is no longer in the drawing, and keeps running');
 });
 
 test('unsaved work outlasts a reload', async () => {

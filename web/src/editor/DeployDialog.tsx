@@ -10,7 +10,7 @@ import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { count, plural } from '../ui/format';
 import { Badge, Empty, Note, Notices, Pending, ProblemNote } from '../ui/Note';
-import { goTo, useEditor } from './store';
+import { editor, goTo, useEditor } from './store';
 import { drawingBody } from './useUpkeep';
 
 const tones = { create: 'good', replace: 'warn', alter: 'info', drop: 'bad' } as Record<string, 'good' | 'warn' | 'info' | 'bad'>;
@@ -18,17 +18,22 @@ const mostListed = 12;
 
 /** Shows the SQL that a deployment would run, and then runs exactly that. */
 export function DeployDialog({ onClose }: { onClose: () => void }) {
-  const [drawing] = useState(drawingBody);
+  // The draft remembers what it has deployed, and so what a plan leaves behind.
+  const [drawing] = useState(() => ({ ...drawingBody(), draft: Number(editor().id) }));
   const [plan, setPlan] = useState<Statement[]>();
   const [planned, setPlanned] = useState(0);
   const [problem, setProblem] = useState<DrawingProblem>();
   const [busy, setBusy] = useState(false);
-  const [notices, setNotices] = useState<Notice[]>();
+  const [notices, setNotices] = useState<Notice[]>([]);
+  const [deployed, setDeployed] = useState(false);
 
   useEffect(() => {
     const stop = new AbortController();
-    request<{ statements: Statement[] | null }>('POST', '/plan', drawing, stop.signal).then(
-      ({ statements }) => setPlan(statements ?? []),
+    request<{ statements: Statement[]; notices: Notice[] }>('POST', '/plan', drawing, stop.signal).then(
+      (answer) => {
+        setPlan(answer.statements);
+        setNotices(answer.notices);
+      },
       (error) => setProblem(problemOf(error)),
     );
     return () => stop.abort();
@@ -45,6 +50,7 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
       await refreshCatalog();
       useEditor.setState(({ deployments }) => ({ deployments: deployments + 1 }));
       setNotices(answer.notices ?? []);
+      setDeployed(true);
     } catch (error) {
       setProblem(problemOf(error));
       if (error instanceof ApiError && error.problem.code === '40001') {
@@ -55,7 +61,6 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
     setBusy(false);
   };
 
-  const deployed = notices !== undefined;
   const last = plan?.findLast(({ kind, action }) => action !== 'drop' && (kind === 'stream' || kind.endsWith('view')));
   const jump = ({ sheet, arc, box }: DrawingProblem) => {
     goTo(sheet || drawing.root, arc || box);
@@ -83,7 +88,7 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
     <Dialog title="Deploy" wide onClose={onClose} footer={footer}>
       <ProblemNote problem={problem} />
       {deployed && <Note tone="good">Deployed.</Note>}
-      <Notices notices={notices?.slice(0, mostListed) ?? []} />
+      <Notices notices={notices.slice(0, mostListed)} />
       {plan ? <Plan statements={plan} /> : !problem && <Pending />}
     </Dialog>
   );
