@@ -61,7 +61,7 @@ func (r *redrawing) command(t *testing.T, d *datadriven.TestData) string {
 	}
 	// A query may need what the command has yet to create, or is about to drop.
 	selects := make([]string, len(statements))
-	r.redraw(t, d, statements, selects)
+	_ = r.redraw(t, d, statements, selects) // what is refused now is tried again below
 	want := r.written.command(t, d)
 	r.setsPath = r.setsPath || strings.Contains(d.Input, "search_path")
 	if err := r.redraw(t, d, statements, selects); err != nil && !strings.Contains(want, "ERROR") && !r.setsPath {

@@ -104,17 +104,18 @@ func (c *cursor) fromItem() *FromItem {
 	own := &cursor{c.parser, span{c.from, c.itemEnd()}}
 	item := &FromItem{Text: c.written(own.span)}
 	c.from = own.to
-	if inside, ok := own.acceptGroup(); ok && c.isQuery(inside) {
+	switch inside, ok := own.acceptGroup(); {
+	case ok && c.isQuery(inside):
 		item.Subquery = c.written(inside)
-	} else if ok {
+	case ok:
 		nested := &cursor{c.parser, inside}
 		if item = nested.joinedItems(); !nested.empty() || !own.empty() {
 			return nil
 		}
 		return item
-	} else if own.at("lateral") || own.at("rows", "from") {
+	case own.at("lateral") || own.at("rows", "from"):
 		return nil
-	} else {
+	default:
 		own.relationOrCall(item)
 	}
 	item.Opaque = own.accept("with", "ordinality")

@@ -2,7 +2,10 @@ package api_test
 
 import (
 	"fmt"
+	"maps"
+	"net/http"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -92,4 +95,28 @@ func TestDraftOfWhatRunsAlready(t *testing.T) {
 	renamed := s.opened("CREATE STREAM new AS SELECT n FROM s")
 	renamed["draft"] = s.must("POST /drafts", drawn).at("id").value
 	expect(t, s.deploy(renamed), `[create] [new] [stream "old" is no longer in the drawing, and keeps running]`)
+}
+
+// Of deployments that race, each is applied whole or refused, so the two ends of an arc always agree.
+func TestDeploymentsRace(t *testing.T) {
+	s := start(t, counted+"INSERT INTO s VALUES (1)")
+	var racers sync.WaitGroup
+	for i := range 4 {
+		drawn := s.opened(fmt.Sprintf("CREATE STREAM point AS SELECT n AS c%d FROM s; CREATE VIEW result AS SELECT c%[1]d FROM point", i))
+		racers.Go(func() {
+			for range 5 {
+				request := maps.Clone(drawn)
+				request["statements"] = s.ask("POST /plan", drawn).at("statements.*.sql").value
+				if a := s.ask("POST /deploy", request); a.status != http.StatusOK && a.at("error.code").String() != "40001" {
+					t.Errorf("got %d %s", a.status, a.text)
+				}
+				relations := s.ask("GET /catalog", nil).at("relations")
+				if point, result := relations.at("name=point.columns"), relations.at("name=result.columns"); point.String() != result.String() {
+					t.Errorf("the arc has the columns %s at one end, and %s at the other", point, result)
+				}
+				s.ask("POST /check", drawn)
+			}
+		})
+	}
+	racers.Wait()
 }
