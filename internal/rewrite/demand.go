@@ -85,7 +85,7 @@ func mayFail(e *expr.Expr) bool {
 			return !slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Name)
 		case expr.Cast, expr.Assign:
 			from, to := e.Args[0].Type.Kind, e.Type
-			widens := from.IsInteger() && to.IsInteger() && from.Size() <= to.Kind.Size() || from == types.Varchar && to == types.Text.Type()
+			widens := from.IsInteger() && to.IsInteger() && from.Size() <= to.Size() || from == types.Varchar && to == types.Text.Type()
 			return !widens
 		}
 		return true
