@@ -94,7 +94,7 @@ func (s server) replayIntoView(ctx context.Context, q query) (process.Cost, erro
 
 func (s server) replayToClient(ctx context.Context, q query) (process.Cost, error) {
 	return process.Measure(s.Usage, func() error {
-		reader, err := s.subscribe(ctx, q.continuous()+" SINCE BEGINNING", dropBytes)
+		reader, err := s.subscribe(ctx, q.continuous()+" SINCE POSITION 1", dropBytes)
 		if err != nil {
 			return err
 		}
