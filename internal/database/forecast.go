@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -82,7 +83,8 @@ func (f *Forecast) Define(statement sqlfront.Statement) (relation *catalog.Relat
 			return f.superbox(st)
 		}
 	}
-	return nil, sqlerr.Unsupported("anything but a query, or the CREATE of a stream, a view, a superbox, a source or a sink")
+	return nil, sqlerr.New(sqlerr.FeatureNotSupported, "this statement cannot be drawn: %.60s", strings.Join(strings.Fields(statement.SQL()), " ")).
+		WithHint("Run it first, and open the rest. A drawing holds queries, and the CREATE of streams, views, superboxes, sources and sinks.")
 }
 
 func (f *Forecast) derived(d derivation) (*catalog.Relation, error) {
