@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { button, card, field, see, tableRows, visit } from './support/browser';
+import { deploy } from './support/editor';
 import { startServer } from './support/server';
 
 const cursors = `SELECT count(*) FROM aurora.queries WHERE pid IS NOT NULL AND sql LIKE '%FROM readings%' AND sql NOT LIKE '%aurora.queries%'`;
@@ -62,4 +63,10 @@ test('a query opens as a graph', async () => {
   await expect
     .poll(() => page.locator('.card:has([aria-label=Ready]) small').allInnerTexts())
     .toEqual(['Input', 'Filter', 'Tumble', 'Output']);
+
+  await button(page, 'Deploy…').click();
+  await see(page, '"result" is a bare query');
+  await button(page, 'Go to the box').click();
+  await field(page, 'Deploy as').selectOption('stream');
+  expect(await deploy(page)).toMatch(/^CREATE STREAM result/);
 });

@@ -205,6 +205,41 @@ test('a named arc keeps history, from which a new branch starts', async () => {
   await see(dialog(page), 'stream "result" is no longer in the drawing, and keeps running');
 });
 
+test('new outputs and superboxes do not take the names of deployed ones', async () => {
+  const server = await startServer();
+  await server.sql(`${readings}
+    CREATE SUPERBOX superbox (input STREAM (temp float8)) AS SELECT * FROM input;
+    CREATE STREAM result AS SELECT * FROM readings`);
+  const page = await visit(server, 'drafts');
+  await button(page, 'New draft').click();
+  await clickTool(page, 'Input');
+  await type(page, 'Name', 'readings');
+  await expectState(page, 'input readings', 'Ready');
+  await clickTool(page, 'Map');
+  await button(page, 'Group').click();
+  await clickTool(page, 'Output');
+  expect(await deploy(page)).toMatch(/^CREATE SUPERBOX superbox2[^]*CREATE STREAM result2/);
+});
+
+test('boxes are put on the arcs of a running query, by a click and by a drop', async () => {
+  const server = await startServer();
+  await server.sql(readings + hot);
+  const page = await visit(server, await draftOf(server, hot));
+  await expectState(page, 'output hot', 'Ready');
+  await clickArc(page, 'warm', 'hot');
+  await clickTool(page, 'Filter');
+  await type(page, 'Predicate', 'temp < 90');
+  await button(page, 'Fit to the window').click();
+  await button(page.locator('.toolbox'), 'Map').hover();
+  await page.mouse.down();
+  await page.mouse.move(...(await centre(field(page, 'Arc from readings to warm'))), { steps: 4 });
+  await page.mouse.up();
+  await expectState(page, 'map map', 'Ready');
+  await button(page, 'Deploy…').click();
+  await see(dialog(page), 'This replaces what is now deployed as "hot".');
+  expect(await field(page, 'SQL to be run').innerText()).toMatch(/FROM readings[^]*FROM map[^]*FROM warm\s+WHERE temp < 90/);
+});
+
 test('unsaved work outlasts a reload', async () => {
   const server = await startServer();
   await server.sql(readings);

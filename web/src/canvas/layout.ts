@@ -18,10 +18,13 @@ export interface Link {
   fromPort: number;
   to: string;
   toPort: number;
+  labelled?: boolean;
 }
 
 const columnGap = 56;
+const labelWidth = 48;
 const rowGap = 26;
+const partGap = 40;
 /** An unseen node that draws the outputs to itself. */
 const end = '\0end';
 /** Beyond these, dagre would hold up the page. */
@@ -30,12 +33,44 @@ const mostForDagre = { nodes: 150, links: 250 };
 /** Places nodes from left to right, and gives the top left corner of each. */
 export function layOut(nodes: Sized[], links: Link[]): Map<string, Point> {
   if (nodes.length > mostForDagre.nodes || links.length > mostForDagre.links) return inColumns(nodes, links);
+  // Laid out together, networks that share nothing would be interleaved, and seem to feed each other.
+  const places = new Map<string, Point>();
+  let top = 0;
+  for (const part of connectedParts(nodes, links)) {
+    const members = nodes.filter(({ id }) => part.has(id));
+    const within = inLayers(
+      members,
+      links.filter(({ from }) => part.has(from)),
+    );
+    const highest = Math.min(...[...within.values()].map(({ y }) => y));
+    for (const [id, { x, y }] of within) places.set(id, { x, y: y - highest + top });
+    top = Math.max(...members.map(({ id, height }) => (places.get(id)?.y ?? 0) + height)) + partGap;
+  }
+  return places;
+}
+
+function connectedParts(nodes: Sized[], links: Link[]): Set<string>[] {
+  const parts: Set<string>[] = [];
+  for (const { id } of nodes) {
+    if (parts.some((part) => part.has(id))) continue;
+    const part = new Set([id]);
+    for (const member of part) for (const { from, to } of links) if (from === member || to === member) part.add(from).add(to);
+    parts.push(part);
+  }
+  return parts;
+}
+
+function inLayers(nodes: Sized[], links: Link[]): Map<string, Point> {
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: columnGap, nodesep: rowGap, edgesep: 12 });
   for (const { id, width, height } of nodes) graph.setNode(id, { width, height });
   const outputs = new Set(nodes.filter(({ last }) => last).map(({ id }) => id));
   // By these weights, it is only the arc into an output that is stretched.
-  for (const { from, to } of links)
-    if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, { weight: outputs.has(to) ? 1 : 4 });
+  for (const { from, to, labelled } of links)
+    if (graph.hasNode(from) && graph.hasNode(to))
+      graph.setEdge(from, to, {
+        weight: outputs.has(to) ? 1 : 4,
+        ...(labelled && { width: labelWidth, height: 1, labelpos: 'c' }),
+      });
   graph.setNode(end, { width: 0, height: 0 });
   for (const id of outputs) graph.setEdge(id, end, { weight: 2 });
   dagre(graph);

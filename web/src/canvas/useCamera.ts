@@ -1,5 +1,5 @@
 import { useReactFlow, useViewportStore, type Node } from '@xyflow/react';
-import { useEffect, useRef } from 'react';
+import { useEffect, useEffectEvent, useRef } from 'react';
 
 const margin = { x: 36, y: 56 };
 /** Below this zoom, text cannot be read. */
@@ -55,15 +55,19 @@ export function useCamera() {
   return { fit, reveal, ready: flow.viewportInitialized && width > 0, size: `${width} ${height}` };
 }
 
-/** Keeps the middle of the view in the middle when a panel takes some of its height. */
-export function useSteadyCentre() {
+/** Keeps the middle of the view in the middle when a panel takes some of its height, but not by pushing the top nodes out. */
+export function useSteadyCentre(nodes: Node[]) {
   const flow = useReactFlow();
   const height = useViewportStore((view) => view.height);
   const before = useRef(0);
-  useEffect(() => {
+  const shift = useEffectEvent((by: number) => {
     const view = flow.getViewport();
-    if (before.current > 0 && height !== before.current)
-      void flow.setViewport({ ...view, y: view.y + (height - before.current) / 2 });
+    const top = bounds(nodes).top * view.zoom + view.y;
+    const room = top < 0 ? Infinity : Math.max(0, top - margin.y / 2);
+    void flow.setViewport({ ...view, y: view.y + Math.max(by, -room) });
+  });
+  useEffect(() => {
+    if (before.current > 0 && height !== before.current) shift((height - before.current) / 2);
     before.current = height;
-  }, [flow, height]);
+  }, [height]);
 }

@@ -31,6 +31,12 @@ export function replug(sheet: Sheet, from: Port | undefined, to: Port): Sheet {
   return from ? connect(unplugged, from, to) : unplugged;
 }
 
+/** Leads an arc through a box. A connection point stays before it, and so keeps the rows that it had. */
+export function splice(sheet: Sheet, arc: Arc, box: string): Sheet {
+  const port = { box, port: 0 };
+  return { ...sheet, arcs: [...sheet.arcs.filter(({ id }) => id !== arc.id), { ...arc, to: port }, newArc(port, arc.to)] };
+}
+
 /** Removes boxes and arcs by their ids. The boxes that they fed keep their modifiers. */
 export function remove(sheet: Sheet, ids: ReadonlySet<string>): Sheet {
   return {

@@ -15,6 +15,7 @@ const modifiers: Record<string, Modifier> = {
   session: { gap: '30 seconds' },
   grid: { every: '1 second', within: '1 second' },
   resample: { within: '1 second', columns: count },
+  sql: { sql: 'SELECT * FROM input' },
   topn: { limit: '10' },
 };
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { connect, remove } from './arcs';
-import { innerSheet, pathTo, Refusal, sheetOf, withBox, withSheets } from './basics';
+import { connect, nameArc, remove, splice } from './arcs';
+import { cornerOf, innerSheet, pathTo, Refusal, sheetOf, withBox, withSheets } from './basics';
 import { copy, paste } from './clip';
 import { group, ungroup } from './group';
 import { forget, noHistory, record, travel } from './history';
-import type { Box, Drawing, Kinds, Sheet } from './model';
-import { placed } from './placing';
+import type { Arc, Box, Drawing, Kinds, Sheet } from './model';
+import { freePlace, makeRoom, pitch, placed } from './placing';
 import { portsIn } from './ports';
 import { movePort, settle } from './settle';
 
@@ -65,6 +65,8 @@ const ungrouped = (drawing: Drawing, name: string) =>
   settle(drawing, ungroup(drawing, 'root', named(root(drawing), name).id).drawing);
 const changed = (drawing: Drawing, sheet: Sheet) => settle(drawing, withSheets(drawing, sheet));
 
+const withPoint = (drawing: Drawing, arc: string, name: string) => withSheets(drawing, nameArc(root(drawing), arc, name));
+
 const forked = drawingOf(
   'input>filter',
   'input>join.1',
@@ -96,6 +98,14 @@ describe('arcs', () => {
     const after = remove(sheet, new Set(['map']));
     expect(arcsOf(after)).toEqual(['map2>join']);
     expect(named(after, 'map2')).toBe(named(sheet, 'map2'));
+  });
+
+  test('a box is put on an arc, after its connection point, and what follows makes room', () => {
+    const before = root(withPoint(drawingOf('input>map', 'map>output', 'filter>map2'), 'input>map', 'tap'));
+    const x = named(before, 'map').x ?? NaN;
+    const after = splice(makeRoom(before, 'map', x), before.arcs[0] as Arc, 'filter');
+    expect(arcsOf(after)).toEqual(['filter>map', 'filter>map2', 'input>filter as tap', 'map>output']);
+    expect(['map', 'output', 'map2'].map((name) => named(after, name).x)).toEqual([x + pitch.x, x + 2 * pitch.x, x]);
   });
 
   test('a union always has a spare input, and closes its gaps', () => {
@@ -157,6 +167,19 @@ describe('superboxes', () => {
     expect(arcsOf(root(ungrouped(grouped(drawing, 'map'), 'superbox')))).toEqual(arcsOf(root(drawing)));
   });
 
+  test('a group with a connection point inside it is refused', () => {
+    expect(() => grouped(withPoint(forked, 'filter>map', 'tap'), 'filter', 'map')).toThrow('"tap" cannot be inside');
+  });
+
+  test('ungrouped boxes do not take the names of their new neighbours', () => {
+    const drawing = grouped(drawingOf('map>filter'), 'map');
+    const clashing = withSheets(
+      drawing,
+      withBox(root(drawing), 'filter', (box) => ({ ...box, name: 'map' })),
+    );
+    expect(arcsOf(root(ungrouped(clashing, 'superbox')))).toEqual(['map2>map']);
+  });
+
   test('they nest, and a deleted one takes its sheets with it', () => {
     const drawing = grouped(grouped(forked, 'filter'), 'superbox', 'map');
     const innermost = inside(drawing, 'superbox', inside(drawing, 'superbox2'));
@@ -190,6 +213,41 @@ describe('copy and paste', () => {
     expect(arcsOf(root(pasted.drawing))).toEqual(['input>map', 'input>map2', 'map2>output3', 'map>output', 'map>output2']);
     expect(new Set(root(pasted.drawing).boxes.map(({ id }) => id)).size).toBe(7);
     expect(pasted.selection).toHaveLength(3);
+  });
+
+  const everything = (drawing: Drawing) => copy(drawing, 'root', new Set(root(drawing).boxes.map(({ id }) => id)));
+  const origin = { x: 0, y: 0 };
+
+  test('a stream has one new name in the copy, and that is not a reserved one', () => {
+    const drawing = withPoint(drawingOf('input>map', 'map>output', 'map>filter'), 'map>filter', 'output');
+    const after = paste(drawing, 'root', everything(drawing), origin, ['output2']).drawing;
+    expect(arcsOf(root(after))).toEqual(expect.arrayContaining(['map2>filter2 as output3', 'map2>output3']));
+  });
+
+  test('the copy of an input that defines its stream only reads it', () => {
+    const plain = drawingOf('input>map');
+    const modifier = { fields: [{ name: 'v', type: 'int' }], generator: { expressions: ['n'] }, since: 'BEGINNING' };
+    const drawing = withSheets(
+      plain,
+      withBox(root(plain), 'input', (box) => ({ ...box, modifier })),
+    );
+    const pastedInto = (target: Drawing) =>
+      root(paste(target, 'root', everything(drawing), origin).drawing).boxes.at(-2)?.modifier;
+    expect(pastedInto(drawing)).toEqual({ since: 'BEGINNING' });
+    expect(pastedInto(drawingOf('map>output'))).toEqual(modifier);
+  });
+
+  test('a superbox takes no outputs, and no connection points', () => {
+    const drawing = grouped(withPoint(forked, 'filter>map', 'tap'), 'map2');
+    const { id } = inside(drawing, 'superbox');
+    expect(() => paste(drawing, id, everything(drawing), origin)).toThrow('belong on the top sheet');
+    const after = paste(drawing, id, copy(drawing, 'root', new Set(['filter', 'map'])), origin).drawing;
+    expect(arcsOf(sheetOf(after, id))).toContain('filter>map');
+  });
+
+  test('there is a place for a copy of many boxes that is clear of them all', () => {
+    const { boxes } = root(forked);
+    expect(freePlace(root(forked), cornerOf(boxes), boxes).y).toBe(Math.max(...boxes.map(({ y = 0 }) => y)) + pitch.y);
   });
 
   test('a superbox is copied to its full depth, even into itself', () => {

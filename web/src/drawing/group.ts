@@ -47,11 +47,24 @@ function portColumn(kind: 'inlet' | 'outlet', x: number, y: number, names: Set<s
 }
 
 /** Moves boxes into a new superbox, which has a port for each arc that crosses its edge and for each loose end. */
-export function group(drawing: Drawing, sheetId: string, ids: ReadonlySet<string>, kinds: Kinds): Edited {
+export function group(
+  drawing: Drawing,
+  sheetId: string,
+  ids: ReadonlySet<string>,
+  kinds: Kinds,
+  reserved: Iterable<string> = [],
+): Edited {
   const sheet = sheetOf(drawing, sheetId);
   const members = sheet.boxes.filter((box) => ids.has(box.id) && isGroupable(box));
   if (members.length === 0) throw new Refusal('Select the boxes to group.', 'Inputs, outputs and ports stay outside a superbox.');
   const inside = new Set(members.map(({ id }) => id));
+  const point = sheet.arcs.find(({ from, to, name }) => name && inside.has(from.box) && inside.has(to.box));
+  if (point) {
+    throw new Refusal(
+      `The connection point "${point.name}" cannot be inside a superbox.`,
+      'Group the boxes on each side of it separately, or clear its name.',
+    );
+  }
   const leaving = sheet.arcs.filter(({ from, to }) => inside.has(from.box) && !inside.has(to.box));
   if (
     [
@@ -103,7 +116,7 @@ export function group(drawing: Drawing, sheetId: string, ids: ReadonlySet<string
 
   // The boxes may name their old sheet's parameters, so those are handed on.
   const { parameters } = sheet;
-  const name = takeName('superbox', namesOf(drawing.sheets.values()));
+  const name = takeName('superbox', new Set([...namesOf(drawing.sheets.values()), ...reserved]));
   const contents: Sheet = {
     id: newId(),
     name,
@@ -155,8 +168,13 @@ export function ungroup(drawing: Drawing, sheetId: string, id: string): Edited {
 
   const corner = cornerOf(members);
   const { x = 0, y = 0 } = superbox;
-  const copies = members.map((box) => ({ ...shifted(box, x - corner.x, y - corner.y), id: fresh.get(box.id) ?? box.id }));
   const others = sheet.boxes.filter((box) => box !== superbox);
+  const names = namesOf(others);
+  const copies = members.map((box) => ({
+    ...shifted(box, x - corner.x, y - corner.y),
+    id: fresh.get(box.id) ?? box.id,
+    name: box.kind === 'input' ? box.name : takeName(box.name, names),
+  }));
   const isRight = (box: Box) => (box.x ?? 0) > x + pitch.x / 2;
   const overlap = copies.reduce((most, box) => Math.max(most, box.x ?? 0), x) + pitch.x - cornerOf(others.filter(isRight)).x;
   const boxes = [...others.map((box) => (overlap > 0 && isRight(box) ? shifted(box, overlap, 0) : box)), ...copies];

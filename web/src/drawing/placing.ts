@@ -1,5 +1,7 @@
 import { heightFor } from '../canvas/Card';
 import { layOut, type Point } from '../canvas/layout';
+import { downstream } from './arcs';
+import { cornerOf, shifted } from './basics';
 import type { Box, Drawing, Kinds, Sheet } from './model';
 import { portsIn } from './ports';
 
@@ -19,9 +21,15 @@ export function arrange(drawing: Drawing, sheet: Sheet, kinds: Kinds, chosen: (b
       id: box.id,
       width: boxWidth,
       height: heightFor(ports(box), boxHeight),
-      last: box.kind === 'output' || box.kind === 'outlet',
+      last: box.kind === 'outlet',
     })),
-    sheet.arcs.map(({ from, to }) => ({ from: from.box, fromPort: from.port, to: to.box, toPort: to.port })),
+    sheet.arcs.map(({ from, to, name }) => ({
+      from: from.box,
+      fromPort: from.port,
+      to: to.box,
+      toPort: to.port,
+      labelled: Boolean(name),
+    })),
   );
   const boxes = sheet.boxes.map((box) => {
     const place = places.get(box.id);
@@ -38,9 +46,22 @@ export function placed(root: string, received: Sheet[], kinds: Kinds): Drawing {
   return { root, sheets: new Map(sheets.map((sheet) => [sheet.id, arrange(drawing, sheet, kinds, unplaced)])) };
 }
 
-/** The first place, from a point downwards, where a new box covers no other. */
-export function freePlace(sheet: Sheet, { x, y }: Point): Point {
-  const column = sheet.boxes.filter((box) => Math.abs((box.x ?? 0) - x) < boxWidth).map((box) => box.y ?? 0);
-  for (const top of column.sort((a, b) => a - b)) if (Math.abs(top - y) < pitch.y) y = top + pitch.y;
+/** The first place, from a point downwards, where a new box, or some boxes as they are arranged, cover no other. */
+export function freePlace(sheet: Sheet, { x, y }: Point, boxes: Box[] = []): Point {
+  const corner = cornerOf(boxes);
+  const span = (axis: 'x' | 'y') => boxes.reduce((most, box) => Math.max(most, (box[axis] ?? 0) - corner[axis]), 0);
+  const [width, height] = [span('x'), span('y')];
+  const tops = sheet.boxes
+    .filter(({ x: left = 0 }) => left > x - boxWidth && left < x + width + boxWidth)
+    .map((box) => box.y ?? 0);
+  for (const top of tops.sort((a, b) => a - b)) if (top > y - pitch.y && top < y + height + pitch.y) y = top + pitch.y;
   return { x: Math.round(x), y: Math.round(y) };
+}
+
+/** Moves a box, and all that its rows reach, to the right of a new box at `x`. */
+export function makeRoom(sheet: Sheet, id: string, x: number): Sheet {
+  const lack = x + pitch.x - (sheet.boxes.find((box) => box.id === id)?.x ?? 0);
+  if (lack <= 0) return sheet;
+  const moved = downstream(sheet.arcs, [id]);
+  return { ...sheet, boxes: sheet.boxes.map((box) => (moved.has(box.id) ? shifted(box, lack, 0) : box)) };
 }

@@ -1,9 +1,9 @@
-import { Activity, CircleCheck, Rocket } from 'lucide-react';
+import { Activity, CircleCheck, Flag, Rocket } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { refreshCatalog } from '../api/catalog';
 import { ApiError, problemOf, request } from '../api/client';
 import type { Notice } from '../api/types';
-import type { DrawingProblem, Statement } from '../drawing/model';
+import type { Box, DrawingProblem, Statement } from '../drawing/model';
 import { navigate } from '../shell/route';
 import { SqlEditor } from '../sql/SqlEditor';
 import { Button } from '../ui/Button';
@@ -62,7 +62,10 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
   };
 
   const last = plan?.findLast(({ kind, action }) => action !== 'drop' && (kind === 'stream' || kind.endsWith('view')));
-  const jump = ({ sheet, arc, box }: DrawingProblem) => {
+  const ends = drawing.sheets.flatMap(({ boxes }) => boxes).filter(({ kind }) => kind === 'output' || kind === 'sink');
+  const bare = ends.find(({ modifier }) => modifier.as === 'query');
+  const culprit = problem ?? (plan?.length === 0 ? { box: bare?.id } : undefined);
+  const jump = ({ sheet, arc, box }: Partial<DrawingProblem>) => {
     goTo(sheet || drawing.root, arc || box);
     onClose();
   };
@@ -71,8 +74,8 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
       {!deployed && plan?.length ? (
         <small className="spacer">{plural(plan.length, 'statement')}, applied together or not at all</small>
       ) : undefined}
-      {problem?.box && <Button onClick={() => jump(problem)}>Go to the box</Button>}
-      <Button onClick={onClose}>{deployed || !plan?.length ? 'Done' : 'Cancel'}</Button>
+      {culprit?.box && <Button onClick={() => jump(culprit)}>Go to the box</Button>}
+      <Button onClick={onClose}>{deployed || plan?.length === 0 ? 'Done' : 'Cancel'}</Button>
       {deployed ? (
         <Button look="primary" icon={Activity} autoFocus onClick={() => navigate('network', ...(last ? [last.name] : []))}>
           Watch it run
@@ -88,20 +91,41 @@ export function DeployDialog({ onClose }: { onClose: () => void }) {
     <Dialog title="Deploy" wide onClose={onClose} footer={footer}>
       <ProblemNote problem={problem} />
       {deployed && <Note tone="good">Deployed.</Note>}
+      {!deployed && plan && <Replacements statements={plan} />}
       <Notices notices={notices.slice(0, mostListed)} />
-      {plan ? <Plan statements={plan} /> : !problem && <Pending />}
+      {plan ? plan.length > 0 ? <Plan statements={plan} /> : <NoPlan ends={ends} bare={bare} /> : !problem && <Pending />}
     </Dialog>
   );
 }
 
+/** A name is all that ties a box to what is running, so a clash with someone else's would look like any other change. */
+function Replacements({ statements }: { statements: Statement[] }) {
+  const replaced = statements.filter(({ action }) => action === 'replace');
+  if (replaced.length === 0) return null;
+  const names = replaced.slice(0, mostListed).map(({ name }) => `"${name}"`);
+  return (
+    <Note tone="warn">
+      This replaces what is now deployed as {names.join(', ')}
+      {replaced.length > mostListed && ' and more'}.
+      {replaced.some(({ kind }) => kind === 'superbox') &&
+        ' Every query that uses a superbox changes with it, in this draft or not.'}
+    </Note>
+  );
+}
+
+function NoPlan({ ends, bare }: { ends: Box[]; bare?: Box }) {
+  let reason = 'Every output of this draft is running as it is drawn. Boxes that lead to no output are left out.';
+  if (ends.length === 0) reason = 'This draft has no output yet. End a branch in an Output box.';
+  if (bare)
+    reason = `"${bare.name}" is a bare query. To keep it running, choose a stream or a view under "Deploy as" in its form.`;
+  return (
+    <Empty icon={bare || ends.length === 0 ? Flag : CircleCheck} title="Nothing to deploy">
+      <p>{reason}</p>
+    </Empty>
+  );
+}
+
 function Plan({ statements }: { statements: Statement[] }) {
-  if (statements.length === 0) {
-    return (
-      <Empty icon={CircleCheck} title="Nothing to deploy">
-        <p>Every output of this draft is running as it is drawn. Boxes that lead to no output are left out.</p>
-      </Empty>
-    );
-  }
   return (
     <>
       <div className="plan-steps">

@@ -1,10 +1,11 @@
 import { ReactFlowProvider } from '@xyflow/react';
+import { PanelLeftClose, PanelLeftOpen } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState } from 'react';
 import { problemOf, useConnection } from '../api/client';
 import type { Problem } from '../api/types';
 import type { Conflict } from '../drafts/api';
 import { Inspector } from '../forms/Inspector';
-import { Button } from '../ui/Button';
+import { Button, IconButton } from '../ui/Button';
 import { Note, Pending, ProblemNote } from '../ui/Note';
 import { Tabs } from '../ui/Tabs';
 import { useShortcuts } from '../ui/useShortcuts';
@@ -46,27 +47,41 @@ const sideTabs = ['Toolbox', 'Tree', 'Palette'] as const;
 function Workspace() {
   const [side, setSide] = useState<(typeof sideTabs)[number]>('Toolbox');
   const [dock, setDock] = useState<DockTab>();
-  useShortcuts({ '/': () => setSide('Tree') });
+  const [wide, setWide] = useState(false);
+  const anySelected = useEditor((state) => state.selection.size > 0);
+  const find = () => {
+    setWide(false);
+    setSide('Tree');
+  };
+  useShortcuts({ '/': find });
   return (
     <main className="fill editor">
-      <Toolbar />
+      <Toolbar>
+        <IconButton
+          icon={wide ? PanelLeftOpen : PanelLeftClose}
+          label={wide ? 'Show the side panels' : 'Hide the side panels'}
+          onClick={() => setWide(!wide)}
+        />
+      </Toolbar>
       <Banners />
       <div className="workspace">
-        <aside className="side" aria-label="Boxes">
-          <div className="bar">
-            <Tabs tabs={sideTabs} current={side} onChange={setSide} />
-          </div>
-          {side === 'Toolbox' && <Toolbox />}
-          {side === 'Tree' && <Tree />}
-          {side === 'Palette' && <Palette />}
-        </aside>
+        {!wide && (
+          <aside className="side" aria-label="Boxes">
+            <div className="bar">
+              <Tabs tabs={sideTabs} current={side} onChange={setSide} />
+            </div>
+            {side === 'Toolbox' && <Toolbox />}
+            {side === 'Tree' && <Tree />}
+            {side === 'Palette' && <Palette />}
+          </aside>
+        )}
         <div className="fill">
           <ReactFlowProvider>
-            <SheetCanvas />
+            <SheetCanvas wide={wide} />
           </ReactFlowProvider>
           <EditorDock tab={dock} onTab={setDock} />
         </div>
-        <Inspector />
+        {(!wide || anySelected) && <Inspector />}
       </div>
     </main>
   );

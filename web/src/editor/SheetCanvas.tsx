@@ -1,6 +1,6 @@
 import { useReactFlow, type Connection, type EdgeChange, type NodeChange } from '@xyflow/react';
 import { MousePointerClick } from 'lucide-react';
-import { useEffect, useEffectEvent, useMemo, useState, type DragEvent } from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, useState, type DragEvent } from 'react';
 import { Canvas } from '../canvas/Canvas';
 import { cardNode, heightFor } from '../canvas/Card';
 import type { Point } from '../canvas/layout';
@@ -9,8 +9,9 @@ import { connect } from '../drawing/arcs';
 import { boxHeight, boxWidth } from '../drawing/placing';
 import { portsIn } from '../drawing/ports';
 import { Empty } from '../ui/Note';
+import { addAt, addOn } from './adding';
 import { BoxCard, DrawnArc, type ArcEdge, type BoxNode } from './cards';
-import { addAt, openSuperbox } from './commands';
+import { openSuperbox } from './commands';
 import { carriesBoxes, droppedClip } from './dragging';
 import { currentSheet, editor, editSheet, mayEdit, reportsOn, select, useEditor } from './store';
 
@@ -79,14 +80,15 @@ function drawArc({ source, sourceHandle, target, targetHandle }: Connection) {
   editSheet((sheet) => connect(sheet, { box: source, port: Number(sourceHandle) }, { box: target, port: Number(targetHandle) }));
 }
 
-export function SheetCanvas() {
+/** `wide` is whether the side panels are away. */
+export function SheetCanvas({ wide }: { wide: boolean }) {
   const flow = useReactFlow();
   const editable = useEditor((state) => mayEdit(state));
   // A drag reaches the drawing only when it ends.
   const [dragged, setDragged] = useState(nowhere);
   const { nodes, edges } = useElements(dragged);
 
-  useSteadyCentre();
+  useSteadyCentre(nodes);
   const camera = useCamera();
   const sheetId = useEditor((state) => currentSheet(state).id);
   const reveal = useEditor((state) => state.reveal);
@@ -100,6 +102,13 @@ export function SheetCanvas() {
     if (reveal.box) show(reveal.box);
     else fit();
   }, [camera.ready, reveal]);
+  // The room that the panels give or take is known only once the canvas has been measured again.
+  const fittedWide = useRef(wide);
+  const refit = useEffectEvent(() => {
+    if (fittedWide.current !== wide) fit();
+    fittedWide.current = wide;
+  });
+  useEffect(() => refit(), [camera.size]);
 
   const changeNodes = (changes: NodeChange[]) => {
     changeSelection(changes);
@@ -120,6 +129,9 @@ export function SheetCanvas() {
   const drop = (event: DragEvent) => {
     if (!carriesBoxes(event)) return;
     event.preventDefault();
+    const under = (event.target as Element).closest<SVGElement>('.react-flow__edge')?.dataset.id;
+    const arc = currentSheet(editor()).arcs.find(({ id }) => id === under);
+    if (arc) return addOn(droppedClip(event), arc);
     const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
     addAt(droppedClip(event), { x: Math.round(x - boxWidth / 2), y: Math.round(y - boxHeight / 2) });
   };

@@ -12,7 +12,7 @@ import {
   Users,
   WandSparkles,
 } from 'lucide-react';
-import { Fragment, useState } from 'react';
+import { Fragment, useState, type ReactNode } from 'react';
 import { innerSheet, pathTo } from '../drawing/basics';
 import { isGroupable } from '../drawing/group';
 import { Button, IconButton } from '../ui/Button';
@@ -47,7 +47,7 @@ function SaveState({ state }: { state: Editor }) {
   return <Badge>Saving…</Badge>;
 }
 
-export function Toolbar() {
+export function Toolbar({ children }: { children: ReactNode }) {
   const state = useEditor();
   const [dialog, setDialog] = useState<'deploy' | 'share' | 'row types'>();
   const { drawing, history, name } = state;
@@ -86,6 +86,7 @@ export function Toolbar() {
 
   return (
     <div className="bar">
+      {children}
       <nav className="row trail" aria-label="Where this sheet is">
         {trail.map((step, i) => (
           <Fragment key={step.id}>

@@ -1,59 +1,14 @@
+import { deployedNames } from '../api/catalog';
 import { currentRole } from '../api/session';
-import type { Point } from '../canvas/layout';
-import { connect, remove } from '../drawing/arcs';
+import { remove } from '../drawing/arcs';
 import { cornerOf, innerSheet, Refusal, sheetOf, withSheets } from '../drawing/basics';
-import { copy, paste, type Clip } from '../drawing/clip';
+import { catalogNamesOf, copy, type Clip } from '../drawing/clip';
 import { group, ungroup } from '../drawing/group';
 import type { Box } from '../drawing/model';
-import { arrange, freePlace, pitch } from '../drawing/placing';
-import { portsIn } from '../drawing/ports';
+import { arrange, freePlace } from '../drawing/placing';
 import { recall, remember } from '../ui/storage';
-import {
-  accessTo,
-  attempt,
-  currentSheet,
-  edit,
-  editor,
-  editSheet,
-  goTo,
-  reportsOn,
-  select,
-  selectedBoxes,
-  useEditor,
-} from './store';
-
-function revealSelection() {
-  const [box] = editor().selection;
-  if (box) useEditor.setState({ reveal: { box } });
-}
-
-export const addAt = (clip: Clip, at: Point) => edit((drawing, sheet) => paste(drawing, sheet.id, clip, at));
-
-/** Adds a box after the selected one, plugged into it, or else under the others. */
-export function addNext(clip: Clip) {
-  const state = editor();
-  const [last, ...more] = selectedBoxes(state);
-  edit((drawing, sheet) => {
-    const ports = portsIn(drawing, sheet, state.kinds, reportsOn(state));
-    const takesInput = clip.boxes[0]?.kind !== 'input' && clip.boxes[0]?.kind !== 'inlet';
-    const follows = takesInput && last && more.length === 0 && ports(last).outputs.length > 0;
-    const start = sheet.boxes.length > 0 ? cornerOf(sheet.boxes) : { x: 48, y: 96 };
-    const pasted = paste(
-      drawing,
-      sheet.id,
-      clip,
-      freePlace(sheet, follows ? { x: (last.x ?? 0) + pitch.x, y: last.y ?? 0 } : start),
-    );
-    const after = sheetOf(pasted.drawing, sheet.id);
-    const added = after.boxes.at(-1);
-    if (!follows || !added || portsIn(pasted.drawing, after, state.kinds)(added).inputs.length === 0) return pasted;
-    return {
-      ...pasted,
-      drawing: withSheets(pasted.drawing, connect(after, { box: last.id, port: 0 }, { box: added.id, port: 0 })),
-    };
-  });
-  revealSelection();
-}
+import { addAt, revealSelection } from './adding';
+import { accessTo, attempt, currentSheet, edit, editor, editSheet, goTo, select, selectedBoxes, useEditor } from './store';
 
 export function selectionClip(): Clip {
   const state = editor();
@@ -71,7 +26,11 @@ export function copySelection(): boolean {
 }
 
 function pasteNear(clip: Clip | undefined) {
-  if (clip?.boxes.length && addAt(clip, freePlace(currentSheet(editor()), cornerOf(clip.boxes)))) revealSelection();
+  if (!clip?.boxes.length) return;
+  // What is cut and pasted is still the thing that was deployed, and keeps its name.
+  const own = catalogNamesOf(clip);
+  const reserved = deployedNames().filter((name) => !own.has(name));
+  if (addAt(clip, freePlace(currentSheet(editor()), cornerOf(clip.boxes), clip.boxes), reserved)) revealSelection();
 }
 
 export const pasteClipboard = () => pasteNear(recall<Clip>('localStorage', clipboardKey()));
@@ -89,7 +48,8 @@ export function cutSelection() {
 
 export const selectAll = () => select(currentSheet(editor()).boxes.map(({ id }) => id));
 
-export const groupSelection = () => edit((drawing, sheet) => group(drawing, sheet.id, editor().selection, editor().kinds));
+export const groupSelection = () =>
+  edit((drawing, sheet) => group(drawing, sheet.id, editor().selection, editor().kinds, deployedNames()));
 
 export function ungroupSelection() {
   edit((drawing, sheet) => {

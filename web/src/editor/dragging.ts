@@ -1,6 +1,6 @@
 import type { DragEvent } from 'react';
 import type { Clip } from '../drawing/clip';
-import { addNext } from './commands';
+import { addNext } from './adding';
 
 const format = 'application/x-aurora-sql-boxes';
 

@@ -3,7 +3,8 @@ import { nameArc } from '../drawing/arcs';
 import { clipOf } from '../drawing/blanks';
 import type { Arc } from '../drawing/model';
 import { freePlace, pitch } from '../drawing/placing';
-import { addAt, deleteSelection } from '../editor/commands';
+import { addAt } from '../editor/adding';
+import { deleteSelection } from '../editor/commands';
 import { currentSheet, editSheet, mayEdit, reportsOn, useEditor } from '../editor/store';
 import { ColumnList } from '../rows/ColumnList';
 import { Button, IconButton } from '../ui/Button';
@@ -14,6 +15,7 @@ export function ArcPanel({ arc }: { arc: Arc }) {
   const state = useEditor();
   const sheet = currentSheet(state);
   const editable = mayEdit(state);
+  const nameable = sheet.id === state.drawing.root || arc.name !== undefined;
   const columns = reportsOn(state)?.[arc.from.box]?.outputs?.[arc.from.port];
   const errors = state.report?.errors?.filter((error) => error.sheet === sheet.id && error.arc === arc.id);
   const attach = (name: string) => {
@@ -23,17 +25,20 @@ export function ArcPanel({ arc }: { arc: Arc }) {
   const corner = <IconButton icon={Trash2} label="Delete the arc" keys="Delete" disabled={!editable} onClick={deleteSelection} />;
   return (
     <Panel kind="derived stream" title={arc.name ? 'Connection point' : 'Arc'} corner={corner} errors={errors}>
-      <fieldset className="stack" disabled={!editable}>
-        <TextField
-          label="Name"
-          help="A name makes it a connection point: a derived stream that keeps its history, so that new branches can attach to it at any time."
-          value={arc.name}
-          onChange={(name) => editSheet((current) => nameArc(current, arc.id, name), { key: `${arc.id} name` })}
-        />
-        <Button icon={GitBranchPlus} disabled={!arc.name} onClick={() => attach(arc.name ?? '')}>
-          Attach a branch from history
-        </Button>
-      </fieldset>
+      {editable && <small>Click a tool to put a box on this arc.</small>}
+      {nameable && (
+        <fieldset className="stack" disabled={!editable}>
+          <TextField
+            label="Name"
+            help="A name makes it a connection point: a derived stream that keeps its history, so that new branches can attach to it at any time."
+            value={arc.name}
+            onChange={(name) => editSheet((current) => nameArc(current, arc.id, name), { key: `${arc.id} name` })}
+          />
+          <Button icon={GitBranchPlus} disabled={!arc.name} onClick={() => attach(arc.name ?? '')}>
+            Attach a branch from history
+          </Button>
+        </fieldset>
+      )}
       {columns && (
         <Section title="Columns">
           <ColumnList columns={columns.filter(({ hidden }) => !hidden)} />

@@ -15,7 +15,8 @@ export function useShortcuts(actions: Record<string, () => void>, whileTyping: s
     const action = actions[keys];
     if (!action || event.defaultPrevented || document.querySelector('dialog[open]')) return;
     if (isTyping(event) && !whileTyping.includes(keys)) return;
-    event.preventDefault();
+    // The browser goes on to copy any text that is marked, such as an error's.
+    if (keys !== 'mod+c') event.preventDefault();
     action();
   });
   useEffect(() => {
