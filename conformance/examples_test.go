@@ -16,7 +16,7 @@ import (
 func build(t testing.TB, pkg string) (binary string) {
 	t.Helper()
 	binary = filepath.Join(t.TempDir(), filepath.Base(pkg))
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../"+pkg).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-pgo=off", "-o", binary, "../"+pkg).CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	return binary

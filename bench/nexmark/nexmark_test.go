@@ -11,6 +11,7 @@ import (
 
 	"aurora-sql/bench/internal/process"
 	"aurora-sql/bench/nexmark/flink"
+	_ "aurora-sql/internal/server" // so that it is compiled before the test builds it, and not a second time beside that
 )
 
 func check(t *testing.T, err error) {
@@ -72,6 +73,7 @@ func TestEveryQueryRuns(t *testing.T) {
 		t.Skip("the benchmark needs Linux")
 	}
 	t.Chdir("../..")
+	t.Setenv("GOFLAGS", "-pgo=off")
 	binary, remove, err := process.Build(t.Context())
 	check(t, err)
 	defer remove()
