@@ -24,9 +24,9 @@ func (p *pipeline) needs() []need {
 		for port := range n.awaited {
 			if watermark := n.awaited[port].Load(); watermark != train.NoWatermark {
 				if !p.linear || slices.ContainsFunc(p.live, func(s *scan) bool { return s.stream.producer() != nil }) {
-					t.seen = map[traced]bool{}
+					t.seen = map[traced]int64{}
 				}
-				t.input(p, n.box, port, awaitedColumn(n.box.Spec, port), watermark)
+				t.input(p, n.box, port, n.timeColumn(port), watermark)
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func (p *pipeline) ownNeeds() []need {
 		waiter, ok := n.operator.(boxes.Waiter)
 		for port := 0; ok && !n.finished && port < len(n.box.Inputs); port++ {
 			if watermark, waiting := waiter.Awaited(port); waiting {
-				t.input(p, n.box, port, awaitedColumn(n.box.Spec, port), watermark)
+				t.input(p, n.box, port, n.timeColumn(port), watermark)
 			}
 		}
 	}
@@ -63,47 +63,26 @@ func (p *pipeline) holdsRows() bool {
 
 // withSources lists a pipeline, and those of the derived streams that it reads, directly or not.
 func (p *pipeline) withSources() []*pipeline {
-	all := []*pipeline{p}
+	all, seen := []*pipeline{p}, map[*persistent]bool{}
 	for i := 0; i < len(all); i++ {
 		for _, s := range all[i].live {
-			if source := s.stream.producer(); source != nil && s.node.flows && !slices.Contains(all, source.pipeline) {
-				all = append(all, source.pipeline)
+			if source := s.stream.producer(); source != nil && s.node.flows && !seen[source] {
+				all, seen[source] = append(all, source.pipeline), true
 			}
 		}
 	}
 	return all
 }
 
-// awaitedColumn is the time column whose watermark a waiting box looks at.
-func awaitedColumn(spec graph.Spec, port int) int {
-	switch spec := spec.(type) {
-	case graph.Windowed:
-		return spec.Common().Time
-	case *graph.Sort:
-		return spec.Keys[0].Column
-	case *graph.TopN:
-		return spec.Partition[0]
-	case *graph.Over:
-		if spec.Pace == graph.ByPartition {
-			return spec.Partition[0]
-		}
-		return spec.Order[0].Column
-	case *graph.Join:
-		return [2]int{spec.Bound.Left, spec.Bound.Right}[port]
-	case *graph.AsOfJoin:
-		return spec.Bound.Right
-	case *graph.ResampleJoin:
-		return [2]int{spec.Bound.Left, spec.Bound.Right}[port]
-	}
-	return graph.None
-}
+// timeColumn is the column of an input whose watermark a waiting box looks at.
+func (n *node) timeColumn(port int) int { return n.box.Spec.(graph.Timed).TimeColumn(port) }
 
 // tracer follows a wanted watermark upstream. Rows that a box on the way holds back may delay it
 // further, but that box then waits for something itself, which is traced in its turn.
 type tracer struct {
 	needs []need
-	seen  map[traced]bool // nil where no two paths meet
-	local bool            // it stops at the pipeline's own scans
+	seen  map[traced]int64 // the greatest watermark wanted of each column; nil where no two paths meet
+	local bool             // it stops at the pipeline's own scans
 }
 
 type traced struct {
@@ -113,56 +92,25 @@ type traced struct {
 
 func (t *tracer) input(p *pipeline, box *graph.Box, port, column int, watermark int64) {
 	from := box.Inputs[port].Box
-	if key := (traced{from, column}); from.Schema.Endless && column != graph.None && !t.seen[key] {
-		if t.seen != nil {
-			t.seen[key] = true
-		}
-		t.output(p, from, column, watermark)
+	if !from.Schema.Endless || column == graph.None {
+		return
 	}
-}
-
-func (t *tracer) output(p *pipeline, box *graph.Box, column int, watermark int64) {
-	switch spec := box.Spec.(type) {
-	case *graph.Scan:
-		t.stream(p.scanAt(box).stream, spec.Columns[column], watermark)
-	case *graph.Filter:
-		t.input(p, box, 0, spec.Keep[column], watermark)
-	case *graph.Map:
-		t.input(p, box, 0, spec.Exprs[column].Index, watermark)
-	case *graph.Union:
-		for port := range box.Inputs {
-			t.input(p, box, port, column, watermark)
+	if t.seen != nil {
+		if wanted, ok := t.seen[traced{from, column}]; ok && wanted >= watermark {
+			return
 		}
-	case *graph.Join:
-		if kept, leftWidth := spec.Keep[column], len(box.Input(graph.Left).Columns); kept < leftWidth {
-			t.input(p, box, graph.Left, kept, watermark)
-		} else {
-			t.input(p, box, graph.Right, kept-leftWidth, watermark)
+		t.seen[traced{from, column}] = watermark
+	}
+	if scan, ok := from.Spec.(*graph.Scan); ok {
+		t.stream(p.scanAt(from).stream, scan.Columns[column], watermark)
+		return
+	}
+	for _, origin := range from.Spec.Origins(from, column) {
+		wanted := watermark
+		if origin.Windows != nil {
+			wanted = closing(*origin.Windows, origin.IsEnd, wanted)
 		}
-	case *graph.AsOfJoin:
-		t.input(p, box, graph.Left, spec.Keep[column], watermark)
-	case *graph.Label:
-		if width := len(box.Input(0).Columns); column >= width {
-			column, watermark = spec.Time, closing(spec.Windows, column > width, watermark)
-		}
-		t.input(p, box, 0, column, watermark)
-	case *graph.TimeWindow:
-		isEnd := column > len(spec.Keys)
-		if !spec.Labelled {
-			watermark = closing(spec.Windows, isEnd, watermark)
-		} else if isEnd {
-			watermark = window.Sub(watermark, spec.Windows.Size)
-		}
-		t.input(p, box, 0, spec.Time, window.Add(watermark, spec.Slack))
-	case *graph.Grid:
-		instants := graph.Windows{Size: 1, Advance: spec.Every, Origin: spec.Origin}
-		t.input(p, box, 0, spec.Time, sum(closing(instants, false, watermark), spec.Within, spec.Slack))
-	case *graph.Session:
-		t.input(p, box, 0, spec.Time, window.Add(window.Sub(watermark, spec.Gap), spec.Slack))
-	case *graph.RowWindow:
-		t.input(p, box, 0, spec.Time, window.Add(watermark, spec.Slack))
-	default: // it passes on the columns of its first input
-		t.input(p, box, 0, column, watermark)
+		t.input(p, from, origin.Port, origin.Column, window.Add(wanted, origin.Lag))
 	}
 }
 

@@ -38,6 +38,9 @@ type Port struct {
 type Spec interface {
 	// Kind is the box's name for users.
 	Kind() string
+	// Origins lists the input columns from which an output column of the box comes. It has none if the
+	// box computes the column or reads it from elsewhere, and only a Scan's can then be a time column.
+	Origins(box *Box, column int) []Origin
 }
 
 // Schema is what the planner knows of the rows on an arc.

@@ -63,8 +63,12 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return edit(s, func(s *graph.Over) {
 			s.Partition, s.Order, s.Calls = each(s.Partition, left), each(s.Order, left.sortKey), each(s.Calls, left.overCall)
 		})
+	case *graph.Union, *graph.Output, *graph.Limit, *graph.Net, *graph.Restream:
+		return spec // these name no input column
 	}
-	return spec
+	// To leave a box as it is would have it read the wrong columns. A new kind of box belongs here,
+	// and in either passesOn or dropOutputs.
+	panic("rewrite: the columns of a " + spec.Kind() + " box cannot be renumbered")
 }
 
 func renumberMatch(m graph.Match, left, right, both numbering) graph.Match {

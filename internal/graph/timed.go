@@ -1,0 +1,44 @@
+package graph
+
+// Timed is a box that may hold rows until a watermark passes. The spec of every operator
+// that waits has to be Timed.
+type Timed interface {
+	Spec
+	// TimeColumn is the column of an input by whose watermark the box goes, or None.
+	TimeColumn(port int) int
+}
+
+// TimeColumn implements Timed.
+func (g *Grouping) TimeColumn(int) int { return g.Time }
+
+// TimeColumn implements Timed, for all the joins.
+func (m *Match) TimeColumn(port int) int {
+	if m.Bound == nil {
+		return None
+	}
+	return [...]int{Left: m.Bound.Left, Right: m.Bound.Right}[port]
+}
+
+// TimeColumn implements Timed.
+func (s *Sort) TimeColumn(int) int {
+	if !s.Timed {
+		return None
+	}
+	return s.Keys[0].Column
+}
+
+// TimeColumn implements Timed.
+func (o *Over) TimeColumn(int) int { return o.Pace.timeColumn(o.Partition, o.Order) }
+
+// TimeColumn implements Timed.
+func (t *TopN) TimeColumn(int) int { return t.Pace.timeColumn(t.Partition, t.Order) }
+
+func (p OverPace) timeColumn(partition []int, order []SortKey) int {
+	switch p {
+	case ByOrder:
+		return order[0].Column
+	case ByPartition:
+		return partition[0]
+	}
+	return None
+}
