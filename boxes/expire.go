@@ -1,10 +1,9 @@
 package boxes
 
 import (
-	"math"
-
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
@@ -16,7 +15,8 @@ type expirer struct {
 	out  changeSender
 	env  *eval.Env
 	time int
-	life int64 // a row goes when the clock is this far past its time
+	box  int
+	life retention.Period // a row goes when the clock is this far past its time
 
 	held tally
 	// queue has every held row by when it goes. One that the input has taken back stays until then, or
@@ -31,19 +31,29 @@ type expirer struct {
 }
 
 func newExpire(node *graph.Box, spec *graph.Expire, out Outlet, env *eval.Env) *expirer {
-	e := &expirer{env: env, time: spec.Time, life: spec.Age, held: newTally(node.Schema), passed: train.New(node.Schema.Types())}
-	if spec.Inclusive {
-		e.life = window.Add(e.life, 1)
+	e := &expirer{env: env, time: spec.Time, box: node.ID, held: newTally(node.Schema), passed: train.New(node.Schema.Types())}
+	if e.life = (retention.Period{Months: spec.Months, Micros: spec.Age}); spec.Inclusive {
+		e.life.Micros = window.Add(spec.Age, 1)
 	}
 	e.out = changeSender{outbox: newOutbox(node.Schema, out), store: e.held.Store}
 	return e
 }
 
+func (e *expirer) holds() retention.Holds {
+	if e.env.Holds == nil {
+		return nil
+	}
+	return e.env.Holds(e.box)
+}
+
+// now is the time by which rows go.
+func (e *expirer) now() int64 { return e.holds().Clock(e.life, e.env.Now) }
+
 func (e *expirer) Push(_ int, t *train.Train) error {
-	times := t.Columns[e.time]
+	times, now := t.Columns[e.time], e.now()
 	e.rows = e.rows[:0]
 	for row, time := range times.Ints {
-		if !times.IsNull(row) && shiftTime(time, e.life) > e.env.Now {
+		if !times.IsNull(row) && e.life.After(time) > now {
 			e.rows = append(e.rows, int32(row))
 		}
 	}
@@ -54,7 +64,7 @@ func (e *expirer) Push(_ int, t *train.Train) error {
 		row, count := int(e.rows[i]), &e.held.counts[ref]
 		if !e.queued.Has(int(ref)) {
 			e.queued.Add(int(ref))
-			e.queue.Push(shiftTime(times.Ints[row], e.life), ref)
+			e.queue.Push(e.life.After(times.Ints[row]), ref)
 		}
 		if *count == 0 {
 			e.standing++
@@ -96,11 +106,11 @@ func (e *expirer) Deadline() (at int64, set bool) {
 		return 0, false
 	}
 	at, _ = e.queue.Peek()
-	return at, at != math.MaxInt64
+	return e.holds().Reaches(e.life, at, e.env.Now), at != retention.Never
 }
 
 func (e *expirer) Ring() error {
-	e.due = e.queue.PopThrough(e.due[:0], e.env.Now)
+	e.due = e.queue.PopThrough(e.due[:0], e.now())
 	for _, ref := range e.due {
 		if e.held.counts[ref] != 0 {
 			e.standing--

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aurora-sql/internal/qos"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/types"
 )
 
@@ -105,13 +106,13 @@ type WindowBound struct {
 
 // Options are a relation's settings. Slack is in the units of its time column, other times in microseconds.
 type Options struct {
-	Slack           int64    `json:"slack,omitempty"`
-	IdleTimeout     int64    `json:"idle_timeout,omitempty"` // 0 for off
-	MaxAhead        int64    `json:"max_ahead,omitempty"`
-	Retention       int64    `json:"retention,omitempty"` // of a materialized view, 0 for ever
-	MaxBytes        int64    `json:"max_bytes,omitempty"` // 0 for no cap
-	Quality         qos.Spec `json:"quality,omitzero"`
-	ChangeRetention int64    `json:"change_retention,omitempty"`
+	Slack           int64            `json:"slack,omitempty"`
+	IdleTimeout     int64            `json:"idle_timeout,omitempty"` // 0 for off
+	MaxAhead        int64            `json:"max_ahead,omitempty"`
+	Retention       retention.Period `json:"retention,omitzero"`
+	MaxBytes        int64            `json:"max_bytes,omitempty"` // 0 for no cap
+	Quality         qos.Spec         `json:"quality,omitzero"`
+	ChangeRetention retention.Period `json:"change_retention,omitzero"`
 }
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.

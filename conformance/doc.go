@@ -18,6 +18,8 @@
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
 //	                         With memory=SIZE or connections=N, it has that limit from then on.
 //	http path=/metrics       Shows the status, and the lines of the body that begin with a line of the input.
+//	log                      Shows the lines logged since the last log that contain a line of the input.
+//	upgrade                  Restarts on a directory in which the last release has run the input.
 //
 // Wherever conn= may stand, so may user=NAME, which logs in as that role and also names the connection.
 // With brief, an error is shown without its detail and hint.
@@ -29,6 +31,11 @@
 //	go test ./conformance -run TestDialect -rewrite
 //
 // TestScriptsRedrawn runs them all again, with each query taken to the editor's boxes and back.
+//
+// Those in testdata/upgrade begin with the command upgrade, whose directory is kept in testdata/released
+// under the script's name. This has the binary of release 9c42469 write it, by the real clock:
+//
+//	AURORA_TEST_RELEASE=/path/to/aurora-sql go test ./conformance -run TestUpgrade/NAME -rewrite
 //
 // Those in testdata/postgres cover what must be as in PostgreSQL 15, and are recorded from it. They
 // compare column types too, and of an error only its SQLSTATE and position. Without -rewrite this

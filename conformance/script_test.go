@@ -85,6 +85,11 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		return s.server.diskCommand(t, d)
 	case "http":
 		return s.server.httpCommand(t, d)
+	case "log":
+		return s.server.log.command(d)
+	case "upgrade":
+		s.disconnect()
+		s.server.upgradeCommand(t, d)
 	case "restart":
 		s.server.takeLimits(t, d)
 		s.server.restart(t, d.HasArg("crash"))

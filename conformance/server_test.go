@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"log/slog"
 	"testing"
 	"time"
 
@@ -21,6 +20,7 @@ type testServer struct {
 	*server.Server
 	disk        *vfs.Memory
 	clock       *clock.Manual
+	log         serverLog
 	adjustments []func(*server.Config)
 }
 
@@ -34,7 +34,7 @@ func startServer(t *testing.T, adjustments ...func(*server.Config)) *testServer 
 
 func (s *testServer) start(t *testing.T) {
 	t.Helper()
-	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	logger := s.log.logger(t)
 	config := server.Config{DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger}
 	for _, adjust := range s.adjustments {
 		adjust(&config)

@@ -19,7 +19,7 @@ import (
 // laggingQuery reads stream 1, and does only the work that a test says it has. Stream 2 is not its input.
 func laggingQuery(t *testing.T) *persistent {
 	disk, clk := &vfs.Memory{}, clock.NewManual(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
-	log, err := commitlog.Open(disk, "data", clk)
+	log, err := commitlog.Open(disk, "data", clk, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,16 +3,19 @@ package exec
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/graph"
-	"aurora-sql/window"
+	"aurora-sql/internal/retention"
 )
 
 // retention is how long the log keeps the stream's commits.
-func (s *stream) retention() int64 {
+func (s *stream) retention() retention.Period {
 	if s.relation().HasContents() {
 		return s.relation().Options.ChangeRetention
 	}
 	return s.relation().Options.Retention
 }
+
+// oldestKept is the earliest time of a commit that has not expired.
+func (s *stream) oldestKept(now int64) int64 { return s.stored.Holds().Oldest(s.retention(), now) }
 
 // retainedFrom is the first position that has not expired at a time.
 // If the log cannot be read it gives an earlier one, and leaves the error to the reader that starts there.
@@ -22,7 +25,7 @@ func (s *stream) retainedFrom(now int64) int64 {
 }
 
 func (s *stream) seekRetained(now int64) (int64, error) {
-	position, err := s.positionAt(window.Sub(now, s.retention()))
+	position, err := s.positionAt(s.oldestKept(now))
 	return max(s.withinMaxBytes(), position), err
 }
 

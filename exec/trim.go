@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/window"
 )
 
 // Expired rows leave history at once, but their files stay until no restart could need them.
@@ -42,12 +41,12 @@ func (s *stream) expiry(now int64) int64 {
 	if s.isOverfull() {
 		return now
 	}
-	return window.Add(min(s.stored.TrimTime(), now), s.retention())
+	return s.stored.Holds().Expiry(s.retention(), min(s.stored.TrimTime(), now), now)
 }
 
 // expiredBefore is the position before which whole files have expired.
 func (s *stream) expiredBefore(now int64) int64 {
-	return max(s.stored.SegmentAtCommitTime(window.Sub(now, s.retention())), s.withinMaxBytes())
+	return max(s.stored.SegmentAtCommitTime(s.oldestKept(now)), s.withinMaxBytes())
 }
 
 // withinMaxBytes is the first position that max_bytes leaves the stream.

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
+	"aurora-sql/internal/retention"
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
@@ -118,7 +119,7 @@ func (t *translator) expireBy(in relation, time *expr.Expr, spec *graph.Expire) 
 // retain applies the retention of a materialized view.
 func (t *translator) retain(out relation) relation {
 	view := t.env.Defines
-	if view == nil || !view.HasContents() || view.Options.Retention == 0 || t.failed() {
+	if view == nil || !view.HasContents() || view.Options.Retention == retention.Off || t.failed() {
 		return out
 	}
 	time := out.time
@@ -130,7 +131,8 @@ func (t *translator) retain(out relation) relation {
 			WithHint("Select a stream's event time or window_start, of a timestamp type."))
 		return out
 	}
-	return t.mapTo(t.expireBy(out, t.ref(time), &graph.Expire{Age: view.Options.Retention}), out.ids, t.refs(out.ids))
+	period := view.Options.Retention
+	return t.mapTo(t.expireBy(out, t.ref(time), &graph.Expire{Age: period.Micros, Months: period.Months}), out.ids, t.refs(out.ids))
 }
 
 // likelyKey chooses the columns by which the rows of a result are best found: what they are grouped

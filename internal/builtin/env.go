@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/retention"
 )
 
 // Env is all that a function may know besides its arguments. Each running query has one of its
@@ -25,6 +26,8 @@ type Env struct {
 	Session Session
 	// Supervisor may be nil.
 	Supervisor Supervisor
+	// Holds gives what keeps an Expire box from taking rows back after a restore. It may be nil.
+	Holds func(box int) retention.Holds
 
 	randomSites uint64 // how many calls of random() have been bound
 }

@@ -70,7 +70,7 @@ func (b *Backup) sendFile(send SendFile, id fileID, size int64) error {
 func (b *Backup) SendManifest(send SendFile) error {
 	data, err := b.manifest.encode()
 	for i := 0; i < len(b.log.journal.files) && err == nil; i++ {
-		err = send(journalName(i), fileHeaderSize, bytes.NewReader(fileHeader()))
+		err = send(journalName(i), fileHeaderSize, bytes.NewReader(fileHeader(b.manifest.format)))
 	}
 	if err != nil {
 		return err

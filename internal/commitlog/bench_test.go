@@ -15,7 +15,7 @@ const benchRowSize = 8 + 4 + 188
 func onDisk(b *testing.B) (*fixture, *Stream) {
 	f := &fixture{t: b}
 	var err error
-	f.Log, err = Open(vfs.OS{}, b.TempDir(), clock.System{})
+	f.Log, err = Open(vfs.OS{}, b.TempDir(), clock.System{}, quiet)
 	f.must(err)
 	b.Cleanup(func() { f.must(f.Close()) })
 	b.ReportAllocs()

@@ -24,7 +24,7 @@ func newBulkWriter(files *files, id fileID) (*bulkWriter, error) {
 		return nil, err
 	}
 	w := &bulkWriter{files: files, id: id, outcome: make(chan error, 1), tail: files.cache.newPage(id, 0)}
-	w.append(fileHeader())
+	w.append(fileHeader(Format))
 	return w, nil
 }
 

@@ -16,7 +16,7 @@ func withRealPages(t *testing.T) (f *fixture, dir string) {
 	limits := tinyLimits
 	limits.page, dir = 2*vfs.Alignment, t.TempDir()
 	f = &fixture{t: t, clock: new(testClock)}
-	l, err := open(vfs.OS{}, dir, f.clock, limits)
+	l, err := open(vfs.OS{}, dir, f.clock, quiet, limits)
 	f.must(err)
 	f.Log = l
 	t.Cleanup(func() { f.must(l.Close()) })

@@ -21,6 +21,8 @@ type manifest struct {
 	LastBulk int64             `json:"last_bulk"`
 	Metadata map[string][]byte `json:"metadata"`
 	Streams  []storedStream    `json:"streams"`
+
+	format int
 }
 
 type storedStream struct {
@@ -85,7 +87,7 @@ func (l *Log) checkpoint() error {
 func (l *Log) snapshot() (*manifest, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: maps.Clone(l.metadata)}
+	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: maps.Clone(l.metadata), format: l.files.format}
 	for _, s := range l.streams.Range {
 		m.Streams = append(m.Streams, s.(*Stream).snapshot())
 	}
@@ -131,7 +133,7 @@ func (l *Log) syncSegments(stored storedStream) error {
 
 func (m *manifest) encode() ([]byte, error) {
 	body, err := json.Marshal(m)
-	return append(le.AppendUint32(fileHeader(), checksum(body)), body...), err
+	return append(le.AppendUint32(fileHeader(m.format), checksum(body)), body...), err
 }
 
 func (l *Log) writeManifest(data []byte) error {
@@ -154,10 +156,10 @@ func readManifest(f *files) (*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	m := &manifest{format: formatOf(data)}
 	if data = data[fileHeaderSize:]; len(data) < 4 || le.Uint32(data) != checksum(data[4:]) {
 		return nil, damaged(path, fileHeaderSize)
 	}
-	m := &manifest{}
 	if err := json.Unmarshal(data[4:], m); err != nil {
 		return nil, sqlerr.New(sqlerr.DataCorrupted, "file %q cannot be understood: %w", path, err)
 	}

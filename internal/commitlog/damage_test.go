@@ -25,7 +25,7 @@ func flip(offset int) func([]byte) []byte {
 }
 
 func readBack(fs vfs.FS) ([]int64, error) {
-	l, err := open(fs, testDir, clock.System{}, tinyLimits)
+	l, err := open(fs, testDir, clock.System{}, quiet, tinyLimits)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	f.insert(f.define(1, events), 1)
 	for _, name := range []string{manifestName, journalName(1)} {
 		fs := f.edited(testDir+"/"+name, func(data []byte) []byte {
-			le.PutUint32(data[8:], formatVersion+1)
+			le.PutUint32(data[8:], Format+1)
 			le.PutUint32(data[12:], checksum(data[:12]))
 			return data
 		})

@@ -9,8 +9,10 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
+// Format is the version of all that this release stores, the meaning of the metadata included.
+const Format = 2
+
 const (
-	formatVersion  = 1
 	fileMagic      = "AURORLOG"
 	fileHeaderSize = 16 // the magic, the version and their checksum
 	prefixSize     = 8  // before the fields of an entry or a block: their checksum and length
@@ -23,19 +25,21 @@ var (
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
 
-func fileHeader() []byte {
-	header := le.AppendUint32([]byte(fileMagic), formatVersion)
+func fileHeader(format int) []byte {
+	header := le.AppendUint32([]byte(fileMagic), uint32(format))
 	return le.AppendUint32(header, checksum(header))
 }
+
+func formatOf(header []byte) int { return int(le.Uint32(header[len(fileMagic):])) }
 
 // checkFileHeader looks at the start of a file's contents.
 func checkFileHeader(path string, data []byte) error {
 	if len(data) < fileHeaderSize || string(data[:8]) != fileMagic || le.Uint32(data[12:]) != checksum(data[:12]) {
 		return damaged(path, 0)
 	}
-	if version := le.Uint32(data[8:]); version > formatVersion {
+	if version := formatOf(data); version > Format {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
-			"file %q has format %d, which is newer than this server's format %d", path, version, formatVersion).
+			"file %q has format %d, which is newer than this server's format %d", path, version, Format).
 			WithHint("Run the release that wrote it, or a later one.")
 	}
 	return nil

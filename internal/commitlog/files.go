@@ -38,6 +38,8 @@ type files struct {
 	fs    vfs.FS
 	dir   string
 	cache *pageCache
+	// format is that of the directory. Only Txn.Upgrade changes it, before the log is shared.
+	format int
 
 	mu      sync.Mutex
 	open    map[fileID]*handle
@@ -73,7 +75,7 @@ func (f *files) create(id fileID) error {
 	if err != nil {
 		return err
 	}
-	if _, err := file.WriteAt(fileHeader(), 0); err != nil {
+	if _, err := file.WriteAt(fileHeader(f.format), 0); err != nil {
 		file.Close()
 		_ = f.fs.Remove(f.path(id)) // or else the next start does
 		return err

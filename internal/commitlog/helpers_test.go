@@ -2,6 +2,7 @@ package commitlog
 
 import (
 	"fmt"
+	"log/slog"
 	"math"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const testDir = "/data"
+
+var quiet = slog.New(slog.DiscardHandler)
 
 // tinyLimits bring bulk files, new segments and checkpoints within reach of a few rows.
 var tinyLimits = limits{inline: 600, write: 256, page: 192, backlog: 1000, journal: 1500, segment: 2000}
@@ -66,7 +69,7 @@ func (f *fixture) reopen(fs *vfs.Memory) {
 	if f.Log != nil {
 		_ = f.Close() // it may have been made to fail
 	}
-	l, err := open(fs, testDir, f.clock, f.limits)
+	l, err := open(fs, testDir, f.clock, quiet, f.limits)
 	f.must(err)
 	f.Log, f.fs = l, fs
 }

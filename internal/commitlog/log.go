@@ -3,6 +3,7 @@ package commitlog
 import (
 	"errors"
 	"io"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -34,6 +35,7 @@ var defaultLimits = limits{inline: 1 << 20, write: 256 << 10, page: 1 << 20, bac
 // Log is an open data directory. Its locks are taken in the order checkpointing, mu, Stream.mu.
 type Log struct {
 	clock  clock.Clock
+	logger *slog.Logger
 	limits limits
 	files  *files
 	lock   io.Closer

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -15,11 +16,11 @@ import (
 
 // Open locks a directory and recovers the log in it, or starts one. It changes nothing in a
 // directory that is of a newer format, or whose manifest or journal is damaged.
-func Open(fs vfs.FS, dir string, clk clock.Clock) (*Log, error) {
-	return open(fs, dir, clk, defaultLimits)
+func Open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger) (*Log, error) {
+	return open(fs, dir, clk, logger, defaultLimits)
 }
 
-func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
+func open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger, limits limits) (*Log, error) {
 	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
 		return nil, sqlerr.Unsupported("a big-endian processor")
 	}
@@ -31,8 +32,8 @@ func open(fs vfs.FS, dir string, clk clock.Clock, limits limits) (*Log, error) {
 		return nil, sqlerr.New(sqlerr.ObjectInUse, "%w", err)
 	}
 	l := &Log{
-		clock: clk, limits: limits, lock: lock, metadata: map[string][]byte{},
-		files: &files{fs: fs, dir: dir, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
+		clock: clk, logger: logger, limits: limits, lock: lock, metadata: map[string][]byte{},
+		files: &files{fs: fs, dir: dir, format: Format, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
 	}
 	l.flushed.L, l.journal.limits = &l.mu, &l.limits
 	l.reserve.files, l.reserve.step = l.files, int64(limits.write)
@@ -78,7 +79,7 @@ func isStreamFile(name string) bool {
 
 func (l *Log) initialize() error {
 	for i := range l.journal.files {
-		if err := vfs.WriteFile(l.files.fs, l.files.join(journalName(i)), fileHeader()); err != nil {
+		if err := vfs.WriteFile(l.files.fs, l.files.join(journalName(i)), fileHeader(Format)); err != nil {
 			return err
 		}
 	}
@@ -104,7 +105,7 @@ func (l *Log) load() error {
 }
 
 func (l *Log) restore(m *manifest) {
-	l.last = m.Head
+	l.files.format, l.last = m.format, m.Head
 	l.head.Store(&m.Head)
 	l.lastBulk.Store(m.LastBulk)
 	maps.Copy(l.metadata, m.Metadata)

@@ -215,7 +215,7 @@ func (sim *simulation) recover() {
 		sim.fs = sim.fs.Crash(sim.random)
 	}
 	sim.injectFault(60)
-	if l, err := open(sim.fs, testDir, sim.clock, tinyLimits); err == nil {
+	if l, err := open(sim.fs, testDir, sim.clock, quiet, tinyLimits); err == nil {
 		_ = l.Close()
 	}
 	sim.reopen(sim.fs.Crash(sim.random))

@@ -19,6 +19,7 @@ import (
 	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/state"
+	"aurora-sql/internal/upgrade"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/translate"
 )
@@ -40,8 +41,12 @@ type Database struct {
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
 func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) (*Database, error) {
-	log, err := commitlog.Open(fs, dir, clk)
+	log, err := commitlog.Open(fs, dir, clk, logger)
 	if err != nil {
+		return nil, err
+	}
+	if err := upgrade.Run(log, storedAs, logger); err != nil {
+		_ = log.Close() // the first failure says more
 		return nil, err
 	}
 	log.LimitCache(budget.Status().Limit / 16)

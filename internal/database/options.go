@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -23,11 +24,8 @@ var optionNames = map[catalog.Kind][]string{
 }
 
 func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
-	switch {
-	case relation.HasContents():
-		options.ChangeRetention = datetime.Hour
-	case relation.IsStream():
-		options.Retention = 7 * datetime.Day
+	if relation.HasContents() {
+		options.ChangeRetention = retention.Period{Micros: datetime.Hour}
 	}
 	if relation.Kind == catalog.Stream {
 		if options.MaxAhead = 5 * datetime.Minute; relation.TimeKind() == types.Timestamp {
@@ -101,13 +99,13 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 	}
 	switch options := &relation.Options; option.Name {
 	case "retention":
-		options.Retention, err = c.positiveDuration(option)
+		options.Retention, err = c.retention(option)
 	case "qos_latency", "qos_loss", "qos_value":
 		err = options.Quality.Set(option.Name, option.Text)
 	case "max_bytes":
 		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":
-		options.ChangeRetention, err = c.positiveDuration(option)
+		options.ChangeRetention, err = c.retention(option)
 	case "slack":
 		options.Slack, err = c.duration(option, relation.TimeKind())
 	case "max_ahead":
@@ -139,7 +137,7 @@ func checkOption(relation *catalog.Relation, name string) error {
 
 func (c *change) duration(option sqlfront.Option, timeKind types.Kind) (int64, error) {
 	if option.Value == nil {
-		return 0, sqlerr.New(sqlerr.SyntaxError, `option "%s" needs a value`, option.Name)
+		return 0, errNoValue(option)
 	}
 	return translate.Duration(option.Value, timeKind, c.environment())
 }
@@ -150,6 +148,20 @@ func (c *change) positiveDuration(option sqlfront.Option) (int64, error) {
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" must be greater than zero`, option.Name)
 	}
 	return d, err
+}
+
+func (c *change) retention(option sqlfront.Option) (retention.Period, error) {
+	switch {
+	case option.Value == nil:
+		return retention.Off, errNoValue(option)
+	case strings.EqualFold(option.Text, "off"):
+		return retention.Off, nil
+	}
+	return translate.Retention(option.Value, option.Name, c.environment())
+}
+
+func errNoValue(option sqlfront.Option) error {
+	return sqlerr.New(sqlerr.SyntaxError, `option "%s" needs a value`, option.Name)
 }
 
 func maxBytes(option sqlfront.Option) (int64, error) {

@@ -128,8 +128,6 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 		{"slack", relation.TimeKind(), options.Slack, from.Slack},
 		{"idle_timeout", types.Timestamptz, options.IdleTimeout, from.IdleTimeout},
 		{"max_ahead", types.Timestamptz, options.MaxAhead, from.MaxAhead},
-		{"retention", types.Timestamptz, options.Retention, from.Retention},
-		{"change_retention", types.Timestamptz, options.ChangeRetention, from.ChangeRetention},
 	} {
 		switch {
 		case option.value == option.initial:
@@ -138,6 +136,12 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 		default:
 			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
 		}
+	}
+	if options.Retention != from.Retention {
+		list = append(list, "retention = "+explain.Retention(options.Retention))
+	}
+	if options.ChangeRetention != from.ChangeRetention {
+		list = append(list, "change_retention = "+explain.Retention(options.ChangeRetention))
 	}
 	was, is := from.Quality.Options(), options.Quality.Options()
 	for _, option := range is {

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/explain"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/pgcatalog"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
@@ -24,7 +25,7 @@ func column(name string, kind types.Kind) graph.Column {
 var systemViews = map[string]systemView{
 	"aurora.streams": {[]graph.Column{
 		column("name", types.Text), column("kind", types.Text), column("time_column", types.Text),
-		column("rows", types.Int8), column("bytes", types.Int8), column("watermark", types.Text),
+		column("rows", types.Int8), column("bytes", types.Int8), column("watermark", types.Text), column("retention", types.Interval),
 	}, fillStreams},
 	"aurora.queries": {[]graph.Column{
 		column("id", types.Int8), column("name", types.Text), column("pid", types.Int4), column("sql", types.Text),
@@ -97,8 +98,9 @@ func fillStreams(rows *systemRows, v Viewer) {
 	for _, s := range v.Streams() {
 		// Watermarks are text because each has the type of its stream's time column.
 		watermark := train.Value{Text: codec.Format(s.Watermark, v.Zone), Null: s.Watermark.Null}
+		period := s.Relation.Options.Retention
 		rows.add(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
-			number(s.Rows), number(s.Bytes), watermark)
+			number(s.Rows), number(s.Bytes), watermark, train.Value{Interval: period.Interval(), Null: period == retention.Off})
 	}
 }
 

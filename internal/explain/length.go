@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/types"
 )
 
@@ -16,6 +17,19 @@ func Length(kind types.Kind, length int64) string {
 		return "'" + quantity(length/datetime.Day, "day") + "'"
 	}
 	return interval(datetime.Interval{Micros: length})
+}
+
+// Retention writes a period as the value of an option.
+func Retention(period retention.Period) string {
+	switch {
+	case period == retention.Off:
+		return "off"
+	case period.Months == 0:
+		return Length(types.Timestamptz, period.Micros)
+	case period.Months%12 == 0 && period.Micros == 0:
+		return "'" + quantity(int64(period.Months/12), "year") + "'"
+	}
+	return interval(period.Interval())
 }
 
 func months(count int64) string { return "'" + quantity(count, "month") + "'" }

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -270,7 +271,11 @@ func (d describer) expire(spec *graph.Expire) string {
 	if spec.Inclusive {
 		operator = ">="
 	}
-	return words(d.inputs[0][spec.Time], operator, "now() -", d.length(spec.Time, spec.Age))
+	age := d.length(spec.Time, spec.Age)
+	if spec.Months != 0 {
+		age = Retention(retention.Period{Months: spec.Months, Micros: spec.Age})
+	}
+	return words(d.inputs[0][spec.Time], operator, "now() -", age)
 }
 
 func (d describer) over(spec *graph.Over) string {

@@ -9,7 +9,8 @@ type Net struct{}
 type Expire struct {
 	Time      int // a column of type timestamptz, which need not be a time column
 	Age       int64
-	Inclusive bool // a row stays while Time is at now - Age, too
+	Months    int32 `json:",omitempty"` // of the calendar, which add to Age
+	Inclusive bool  // a row stays while Time is at now - Age, too
 }
 
 // Transient adds the rows of each train, and takes them back before the next and at the end of the commit.

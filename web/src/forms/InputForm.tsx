@@ -16,7 +16,7 @@ const streamOptions = {
   slack: '0 seconds',
   idle_timeout: 'off',
   max_ahead: '5 minutes',
-  retention: '7 days',
+  retention: 'for ever',
   max_bytes: 'no cap',
 };
 

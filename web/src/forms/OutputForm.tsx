@@ -72,7 +72,7 @@ export function OutputForm({ form }: { form: Form }) {
           usual={
             storage === 'materialized view'
               ? { retention: 'for ever', change_retention: '1 hour' }
-              : { retention: '7 days', max_bytes: 'no cap' }
+              : { retention: 'for ever', max_bytes: 'no cap' }
           }
         />
         {(as === 'query' || emit) && (

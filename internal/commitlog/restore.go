@@ -1,0 +1,6 @@
+package commitlog
+
+import "aurora-sql/internal/retention"
+
+// Holds lists the times during which a restore keeps the stream's rows from expiring.
+func (s *Stream) Holds() retention.Holds { return nil }

@@ -1,0 +1,27 @@
+package commitlog
+
+// Format is the format of the directory. An older one stays until Txn.Upgrade raises it, so that the
+// release which wrote the directory can still open it if the upgrade fails.
+func (l *Log) Format() int { return l.files.format }
+
+// Upgrade ends a transaction that brings the metadata and the definitions to the present format. It must
+// come before any other use of the log, and takes no position.
+//
+// The changes and the new format are stored by the one rename of the manifest, so a crash leaves both or neither.
+func (t *Txn) Upgrade() error {
+	defer t.Abort()
+	l := t.log
+	l.mu.Lock()
+	err := l.admit(t)
+	if err == nil {
+		for _, c := range t.changes {
+			l.apply(c)
+		}
+		l.files.format = Format
+	}
+	l.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return l.Freeing(l.Checkpoint)
+}
