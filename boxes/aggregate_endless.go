@@ -28,6 +28,8 @@ type regrouper struct {
 	isChanged train.Bitmap
 	changed   []changedGroup
 	before    *train.Train // the old rows of the changed groups
+	// failed has the causes of those that failed, and so were never sent, by their rows in before.
+	failed failureMap
 
 	after               *train.Train // scratch
 	keyColumns, results []*train.Vector
@@ -91,7 +93,6 @@ func (g *regrouper) PushRows(t *train.Train, rows []int32) {
 		g.slots = g.groups.InsertRows(g.slots[:0], t, g.keys, rows)
 		g.extend(g.groups.Span())
 	}
-	first := len(g.changed)
 	g.due = g.due[:0]
 	for i, slot := range g.slots {
 		if !g.isChanged.Has(int(slot)) {
@@ -99,7 +100,7 @@ func (g *regrouper) PushRows(t *train.Train, rows []int32) {
 		}
 		g.sizes[slot] += int64(t.Diff(int(rows[i])))
 	}
-	g.keepOldRows(g.changed[first:])
+	g.keepOldRows()
 	g.calls.Add(t, rows, g.slots)
 }
 
@@ -112,14 +113,11 @@ func (g *regrouper) noteChange(slot int32) {
 	g.changed = append(g.changed, group)
 }
 
-// keepOldRows computes the rows that are due for some groups. One that fails was never sent.
-func (g *regrouper) keepOldRows(groups []changedGroup) {
+// keepOldRows computes the rows that are due.
+func (g *regrouper) keepOldRows() {
 	first := g.before.Len
-	failures := g.compute(g.before, g.due)
-	for i := 0; len(failures) > 0; i++ {
-		if int(groups[i].old) == first+failures[0].Row {
-			groups[i].old, failures = graph.None, failures[1:]
-		}
+	for _, failure := range g.compute(g.before, g.due) {
+		g.failed.set(int32(first+failure.Row), failure.Err)
 	}
 }
 
@@ -151,12 +149,15 @@ func (g *regrouper) Settle() error {
 		g.before = train.New(g.before.Types())
 	}
 	g.before.Reset()
-	g.changed = g.changed[:0]
+	g.changed, g.failed = g.changed[:0], nil
 	return nil
 }
 
 // revise takes back the old rows of some groups and sends the new ones.
 func (g *regrouper) revise(groups []changedGroup) error {
+	if err := g.retractFailures(groups); err != nil {
+		return err
+	}
 	g.due, g.oldRows, g.newRows = g.due[:0], g.oldRows[:0], g.newRows[:0]
 	for _, group := range groups {
 		if g.isChanged.Remove(int(group.slot)); g.exists(group.slot) {
@@ -189,6 +190,19 @@ func (g *regrouper) revise(groups []changedGroup) error {
 		}
 	}
 	return g.sendRevisions()
+}
+
+// retractFailures takes back the failures that some groups had, in place of their old rows.
+func (g *regrouper) retractFailures(groups []changedGroup) error {
+	for i := 0; len(g.failed) > 0 && i < len(groups); i++ {
+		if old := groups[i].old; g.failed[old] != nil {
+			groups[i].old = graph.None
+			if err := retractFailure(g.Outlet, g.before, int(old), g.failed[old]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (g *regrouper) isAsBefore(row int, old int32) bool {
@@ -230,5 +244,5 @@ func (g *regrouper) Archive(a *state.Archive) {
 
 func (g *regrouper) StateBytes() int {
 	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + g.after.Footprint() + g.rows.Footprint() +
-		footprint(g.sizes) + footprint(g.changed) + footprint(g.isChanged)
+		footprint(g.sizes) + footprint(g.changed) + footprint(g.isChanged) + g.failed.bytes()
 }

@@ -77,7 +77,8 @@ type Outlet interface {
 	// Late records that a row of the train being pushed came too late, judged by a time column.
 	Late(t *train.Train, row, timeColumn int)
 	// Reject reports a row that cannot be computed. If it returns nil, as it does in a continuous
-	// query, the box leaves the row out and goes on.
+	// query, the box leaves the row out and goes on. When the failure ends, the box reports the same
+	// values and cause again, in a row that is taken back.
 	Reject(t *train.Train, row int, cause error) error
 	// Poll returns an error if the query is to stop. Send does the same, so only a loop that can
 	// run long without sending has to call it.
@@ -101,19 +102,19 @@ func RequireSettled(a *state.Archive, settled bool) {
 // rejectAll reports the rows of a train for which an expression failed.
 func rejectAll(out Outlet, t *train.Train, failures []eval.RowError) error {
 	for _, failure := range failures {
-		if err := rejectAdded(out, t, failure.Row, failure.Err); err != nil {
+		if err := out.Reject(t, failure.Row, failure.Err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// rejectAdded reports a row that fails, unless it is being taken back: it failed when added, too.
-func rejectAdded(out Outlet, t *train.Train, row int, cause error) error {
-	if t.Diff(row) < 0 {
-		return nil
-	}
-	return out.Reject(t, row, cause)
+// retractFailure reports that a row which the box has rejected is gone, or no longer fails in that way.
+func retractFailure(out Outlet, t *train.Train, row int, cause error) error {
+	gone := train.New(t.Types())
+	gone.AppendRange(t, row, row+1)
+	gone.Diffs = []int8{takenBack}
+	return out.Reject(gone, 0, cause)
 }
 
 // footprint is the memory that some slices have reserved.

@@ -21,6 +21,7 @@ type early struct {
 	columns []int          // all of the output's
 	newest  []rowstore.Ref // by id: one of its drafts, or rowstore.None
 	older   []rowstore.Ref // by draft: the next of the same id
+	failed  failureMap     // by draft, for those that were rejected and not sent
 	stale   changeSender
 
 	open        []keyedWindow
@@ -95,7 +96,7 @@ func (e *early) takeBack(ids []int32) error {
 	for _, id := range ids {
 		for ref := e.newest[id]; ref != rowstore.None; ref = e.older[ref] {
 			e.refs = append(e.refs, ref)
-			if err := e.stale.put(ref, takenBack, 1); err != nil {
+			if err := e.takeBackDraft(ref); err != nil {
 				return err
 			}
 		}
@@ -106,27 +107,34 @@ func (e *early) takeBack(ids []int32) error {
 	return err
 }
 
-// show sends drafts of some open windows. One that cannot be computed is left out in silence, since
-// it is reported if it still fails when it closes.
+func (e *early) takeBackDraft(ref rowstore.Ref) error {
+	if e.failed[ref] != nil {
+		return e.failed.retract(e.stale.Outlet, ref, e.drafts, ref)
+	}
+	return e.stale.put(ref, takenBack, 1)
+}
+
+// show sends drafts of some open windows, and rejects those that cannot be computed.
 func (e *early) show(windows []keyedWindow) error {
 	s := e.common()
 	e.fresh.Reset()
 	failures := s.set.Results(s.lead(e.fresh, windows), e.fresh.Columns[len(e.columns)-s.set.Calls():])
-	e.fresh.Len, e.rows = len(windows), e.rows[:0]
+	e.fresh.Len, e.rows = len(windows), appendUpTo(e.rows[:0], len(windows))
+	e.refs = e.drafts.Add(e.refs[:0], e.fresh, e.columns, e.rows)
+	e.older, e.rows = rowstore.Extend(e.older, e.drafts.Span()), e.rows[:0]
 	for row, w := range windows {
+		ref, cause := e.refs[row], s.checkBounds(w)
+		e.older[ref], e.newest[w.id] = e.newest[w.id], ref
 		if len(failures) > 0 && failures[0].Row == row {
-			failures = failures[1:]
-		} else if s.checkBounds(w) == nil {
+			cause, failures = failures[0].Err, failures[1:]
+		}
+		if cause == nil {
 			e.rows = append(e.rows, int32(row))
+		} else if err := e.failed.reject(e.stale.Outlet, ref, e.drafts, ref, cause); err != nil {
+			return err
 		}
 	}
 	s.free(windows)
-	e.refs = e.drafts.Add(e.refs[:0], e.fresh, e.columns, e.rows)
-	e.older = rowstore.Extend(e.older, e.drafts.Span())
-	for i, ref := range e.refs {
-		id := windows[e.rows[i]].id
-		e.older[ref], e.newest[id] = e.newest[id], ref
-	}
 	e.kept.Select(e.fresh, e.rows)
 	return e.stale.Send(0, e.kept)
 }
@@ -144,10 +152,13 @@ func (e *early) Archive(a *state.Archive) {
 	ids, drafts := e.common().table.IDs(a), e.drafts.Archive(a)
 	a.IDsBy(ids, &e.newest, drafts)
 	a.IDsBy(drafts, &e.older, drafts)
+	for ref := range drafts.All() {
+		e.failed.archive(a, ref)
+	}
 }
 
 func (e *early) StateBytes() int {
-	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + footprint(e.newest, e.older, e.refs) + footprint(e.open)
+	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + footprint(e.newest, e.older, e.refs) + footprint(e.open) + e.failed.bytes()
 }
 
 // idSet is a set of small numbers, in the order in which they were added.

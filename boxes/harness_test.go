@@ -224,8 +224,17 @@ func (r *recorder) Connected(port int) bool { return port == 0 }
 
 func (r *recorder) Late(*train.Train, int, int) { r.late++ }
 
-func (r *recorder) Reject(_ *train.Train, _ int, cause error) error {
-	r.rejected = append(r.rejected, cause)
+// Reject keeps the failures that stand.
+func (r *recorder) Reject(t *train.Train, row int, cause error) error {
+	if t.Diff(row) > 0 {
+		r.rejected = append(r.rejected, cause)
+		return nil
+	}
+	i := slices.IndexFunc(r.rejected, func(err error) bool { return err.Error() == cause.Error() })
+	if i < 0 {
+		r.t.Fatalf("a failure that was never reported is taken back: %v", cause)
+	}
+	r.rejected = slices.Delete(r.rejected, i, i+1)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package boxes
 import (
 	"slices"
 
+	"aurora-sql/internal/eval"
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/rowstore"
 	"aurora-sql/internal/train"
@@ -187,16 +188,29 @@ func (j *join) applyCondition() error {
 	j.pairs.Reset()
 	j.gather(j.pairs, j.tested, candidates)
 	selected, failures := j.condition.Select(j.pairs)
-	for _, failure := range failures {
-		if err := j.out.Reject(j.probe.in, int(candidates.rows[failure.Row]), failure.Err); err != nil {
-			return err
-		}
+	if err := j.rejectPairs(failures); err != nil {
+		return err
 	}
 	for i, pair := range selected {
 		candidates.rows[i], candidates.refs[i] = candidates.rows[pair], candidates.refs[pair]
 	}
 	candidates.truncate(len(selected))
 	return j.out.Poll()
+}
+
+// rejectPairs reports the candidates for which the condition failed. It shows the pair and not the pushed
+// row, since either of the two rows may be the one that takes the failure back.
+func (j *join) rejectPairs(failures []eval.RowError) error {
+	if len(failures) == 0 {
+		return nil
+	}
+	in := j.probe.in
+	for _, row := range j.probe.candidates.rows {
+		if j.pairs.Diffs = append(j.pairs.Diffs, in.Diff(int(row))); len(in.Origins) > 0 {
+			j.pairs.Origins = append(j.pairs.Origins, in.Origins[row])
+		}
+	}
+	return rejectAll(j.out.Outlet, j.pairs, failures)
 }
 
 // withUnmatched is the candidates, with the doubtful rows that proved unmatched in their places.

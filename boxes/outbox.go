@@ -25,11 +25,6 @@ func newOutbox(schema graph.Schema, out Outlet) outbox {
 	return o
 }
 
-// Reject reports a failing row only when it is added.
-func (o *outbox) Reject(t *train.Train, row int, cause error) error {
-	return rejectAdded(o.Outlet, t, row, cause)
-}
-
 // flush sends the rows so far, if there are any, under the old watermarks.
 func (o *outbox) flush() error {
 	if o.rows.Len == 0 {

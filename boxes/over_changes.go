@@ -13,7 +13,7 @@ import (
 // have affected as a part of a partition, computes it as the other paces do, and sends what differs.
 //
 // The outbox of the embedded over only collects results. A member's shown is one more than the
-// reference of the results with which it was sent.
+// reference of the results with which it was sent, or shownAsFailed.
 type overChanges struct {
 	*over
 	lineup  *lineup
@@ -22,6 +22,7 @@ type overChanges struct {
 	results *rowstore.Store
 	calls   []int // their columns in the output
 
+	failed     failureMap  // by node
 	peers      []peerGroup // by node
 	milestones milestones
 
@@ -33,6 +34,9 @@ type overChanges struct {
 	refs     []rowstore.Ref
 	replaced []rowstore.Ref
 }
+
+// shownAsFailed marks a member that has been rejected.
+const shownAsFailed = -1
 
 // peerGroup is where a row stood when it was last computed.
 type peerGroup struct{ number, start int32 }
@@ -142,16 +146,13 @@ func (b *overChanges) sendDifferences() error {
 	}
 	b.differ = b.differ[:0]
 	for row, n := range b.computed {
-		failed := b.out.failed.Has(row)
-		if !failed && b.isShown(n, row) {
+		if b.out.failed.Has(row) || b.isShown(n, row) {
 			continue
 		}
 		if err := b.hide(n); err != nil {
 			return err
 		}
-		if !failed {
-			b.differ = append(b.differ, int32(row))
-		}
+		b.differ = append(b.differ, int32(row))
 	}
 	b.results.Free(b.replaced)
 	b.refs = b.results.Add(b.refs[:0], b.out.rows, b.calls, b.differ)
@@ -169,7 +170,7 @@ func (b *overChanges) sendDifferences() error {
 // isShown reports whether a node was last sent with the results in a row of the outbox.
 func (b *overChanges) isShown(n rowstore.Node, row int) bool {
 	shown := b.lineup.members[n].shown
-	if shown == 0 {
+	if shown == 0 || shown == shownAsFailed {
 		return false
 	}
 	t, i := b.results.At(shown - 1)
@@ -178,19 +179,36 @@ func (b *overChanges) isShown(n rowstore.Node, row int) bool {
 	})
 }
 
+// rejectFailures marks the rows of the outbox that failed, and reports each in place of what it showed before.
 func (b *overChanges) rejectFailures() error {
-	if len(b.failures) == 0 {
-		return nil
+	for _, failure := range b.failures {
+		if b.out.failed.Has(failure.Row) {
+			continue
+		}
+		b.out.failed.Add(failure.Row)
+		n := b.computed[failure.Row]
+		if err := b.hide(n); err != nil {
+			return err
+		}
+		m := &b.lineup.members[n]
+		m.shown = shownAsFailed
+		if err := b.failed.reject(b.out.Outlet, n, b.store, m.ref, failure.Err); err != nil {
+			return err
+		}
 	}
-	b.store.Gather(b.out.rows, b.sending)
-	return b.reportFailures()
+	b.failures = b.failures[:0]
+	return nil
 }
 
-// hide takes a node's row back, if it is shown.
+// hide takes back a node's row or its failure, if either is shown.
 func (b *overChanges) hide(n rowstore.Node) error {
 	m := &b.lineup.members[n]
-	if m.shown == 0 {
+	switch m.shown {
+	case 0:
 		return nil
+	case shownAsFailed:
+		m.shown = 0
+		return b.failed.retract(b.out.Outlet, n, b.store, m.ref)
 	}
 	err := b.send(n, takenBack)
 	b.replaced, m.shown = append(b.replaced, m.shown-1), 0
@@ -212,15 +230,18 @@ func (b *overChanges) Archive(a *state.Archive) {
 	results := b.results.Archive(a)
 	ids := b.lineup.archive(a, func(n rowstore.Node) {
 		m := &b.lineup.members[n]
-		ref := m.shown - 1
+		ref := max(m.shown-1, rowstore.None)
 		a.ID(results, &ref)
 		m.shown, b.peers = ref+1, rowstore.Extend(b.peers, int(n)+1)
 		state.Int(a, &b.peers[n].number, &b.peers[n].start)
+		if b.failed.archive(a, n) {
+			m.shown = shownAsFailed
+		}
 	})
 	b.milestones.archive(a, ids, b.archiveFrames(a))
 }
 
 func (b *overChanges) StateBytes() int {
-	return b.lineup.bytes() + b.results.Bytes() + b.frameBytes() + b.milestones.bytes() + b.stretch.bytes() +
+	return b.lineup.bytes() + b.results.Bytes() + b.frameBytes() + b.milestones.bytes() + b.stretch.bytes() + b.failed.bytes() +
 		footprint(b.peers) + footprint(b.loaded, b.replaced) + footprint(b.spans)
 }

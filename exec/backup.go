@@ -15,6 +15,7 @@ func (e *Engine) Backup(ctx context.Context, send commitlog.SendFile) error {
 	if _, err := e.Newest(); err != nil {
 		return err
 	}
+	e.SaveRejects()
 	// With no trim between the two, the log has all that follows each checkpoint.
 	if err := e.upkeep.saving.acquire(ctx); err != nil {
 		return err

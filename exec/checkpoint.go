@@ -73,6 +73,9 @@ func (q *persistent) draft(ctx context.Context) (d *state.Draft, position int64,
 			archiveGraph(a, q.Graph)
 			q.archive(a)
 			q.archiveDrops(a, q.pipeline)
+			if q.archiveFailing(a) {
+				q.spans.archive(a)
+			}
 		})
 		return err
 	})
@@ -175,6 +178,9 @@ func (q *persistent) restore(e *Engine, id uint64, name string) (err error) {
 		if a.Err() == nil {
 			p.archive(a)
 			q.archiveDrops(a, p)
+			if p.archiveFailing(a) {
+				q.spans.archive(a)
+			}
 		}
 	})
 	if p == nil {

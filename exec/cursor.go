@@ -29,8 +29,10 @@ type Reader struct {
 	Transaction *Transaction
 	// System gives the present rows of a system view.
 	System func(*graph.System) []*train.Train
-	Notice func(*sqlerr.Error)
-	Warn   func(*sqlerr.Error)
+	// MayRead reports whether the client may see the rows of some relations.
+	MayRead func(relations []uint64) bool
+	Notice  func(*sqlerr.Error)
+	Warn    func(*sqlerr.Error)
 }
 
 // Cursor is a query that runs only while its client asks for rows. A slow client therefore just
@@ -69,6 +71,7 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	c.running.Lock()
 	defer c.running.Unlock()
 	var err error
+	query.keepsFailures = query.Graph.Output().Spec.(*graph.Output).Changes && !query.Echo
 	if c.pipeline, err = e.newPipeline(query, c, query.SQL); err != nil {
 		return nil, err
 	}
@@ -227,8 +230,15 @@ func (c *Cursor) run() error {
 // catchUp processes the commits that have been made so far, and no later ones.
 func (c *Cursor) catchUp() error {
 	limit, err := frontier(c.live, min(c.engine.log.Head().Position, c.endAt.Load()))
+	if err != nil {
+		return err
+	}
+	limit, failure := c.soundUpTo(limit)
 	for more := true; more && err == nil; {
 		more, err = c.step(limit)
+	}
+	if err == nil && c.done.Load() >= limit && !c.finished() {
+		return failure
 	}
 	return err
 }
@@ -266,4 +276,6 @@ func (c *Cursor) rowFailed(cause error) {
 	}
 }
 
-func (c *Cursor) describe(status *QueryStatus) { status.PID = c.reader.PID }
+func (c *Cursor) describe(status *QueryStatus) {
+	status.PID, status.SkipsErrors = c.reader.PID, !c.keepsFailures
+}

@@ -27,6 +27,9 @@ func (c *Cursor) start(ctx context.Context) error {
 	if err := c.locateSince(); err != nil {
 		return err
 	}
+	if err := c.checkViews(); err != nil {
+		return err
+	}
 	c.setClockToInputs()
 	if err := c.takeContents(c.reader.Transaction); err != nil {
 		return err

@@ -29,7 +29,7 @@ type Engine struct {
 	clock     clock.Clock
 	logger    *slog.Logger
 	scheduler *scheduler
-	rejects   rejectRing
+	rejects   rejectList
 	store     state.Store
 	upkeep    upkeep
 	shedder   shedder
@@ -57,6 +57,7 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 	}
 	e.scheduler, e.batchBytes = newScheduler(e.now), batchBytes(budget.Status().Limit)
 	e.loadLedgers()
+	e.rejects.load(e)
 	return e
 }
 
@@ -80,6 +81,7 @@ func (e *Engine) Close() {
 		s.stop()
 	}
 	e.scheduler.close()
+	e.rejects.close()
 }
 
 // Attach makes an input stream or a table known to queries.
@@ -94,7 +96,8 @@ func (e *Engine) Alter(relation *catalog.Relation) error {
 	s.restartSilence(e.now())
 	s.definition.Store(relation)
 	e.watch(s)
-	if root := s.root(); root == s { // so that the queries which wait on it look at their alarms again
+	s.alertReaders(e.log.Head().Position, map[*stream]bool{}) // on_error may have changed
+	if root := s.root(); root == s {                          // so that the queries which wait on it look at their alarms again
 		return e.commit(func(txn *commitlog.Txn) error { return txn.Tick(s.stored) })
 	}
 	return nil

@@ -232,6 +232,7 @@ type provenance struct {
 	// These are for rejected rows.
 	reader   *commitlog.Reader
 	from, to int32 // the rows of the train that it is on
+	position int64 // of that train
 }
 
 // whole finds a row of the train that was last lent in the log, with all the stream's columns. It gives nil if it cannot.
@@ -245,11 +246,12 @@ func (m *member) whole(row int) (*train.Train, int) {
 		p.reader, p.from, p.to = m.feed.stream.stored.NewReaderAt(p.place, nil), p.start, p.start
 	}
 	for p.to <= wanted {
+		stamp, _, _ := p.reader.Peek(never)
 		t, _ := p.reader.Next()
 		if t == nil {
 			return nil, 0
 		}
-		p.from, p.to = p.to, p.to+int32(t.Len)
+		p.from, p.to, p.position = p.to, p.to+int32(t.Len), stamp.Position
 	}
 	t, _ := p.reader.Whole()
 	return t, int(wanted - p.from)

@@ -28,7 +28,7 @@ func (n *node) measure() error {
 		n.stateBytes.Store(size)
 		p.bytes += size - before
 	}
-	if p.halted == nil && !p.account.Hold(p.bytes+boxOverhead*int64(len(p.nodes))) {
+	if p.halted == nil && !p.account.Hold(p.bytes+p.failing.bytes()+boxOverhead*int64(len(p.nodes))) {
 		p.halted = p.errOutOfMemory()
 	}
 	return p.halted

@@ -24,7 +24,10 @@ type node struct {
 	transient  bool                              // it descends from a stream only by way of a Transient
 	finished   bool                              // it has ended, or nothing downstream wants more of it
 	partners   []*partnerKeys                    // of a join whose right input says which keys to read on its left
+	lookup     *lookupSide                       // of a lookup join, if anything there can fail
 	drops      []func(*train.Train) *train.Train // by input port, if any has a Drop box
+
+	failingRows int64 // those that it has rejected and not taken back, if the pipeline counts them
 
 	polls    int
 	scratch  int64 // the large results of its expressions
@@ -90,14 +93,22 @@ func (n *node) Late(t *train.Train, row, timeColumn int) { n.pipeline.skipLate(t
 
 // Reject implements boxes.Outlet.
 func (n *node) Reject(t *train.Train, row int, cause error) error {
-	if n.pipeline.halted != nil {
-		return n.pipeline.halted
-	}
-	if !n.pipeline.continuous() || sqlerr.From(cause).Code.IsIntervention() {
+	p := n.pipeline
+	switch {
+	case p.halted != nil:
+		return p.halted
+	case sqlerr.From(cause).Code.IsIntervention():
 		return cause
+	case t.Diff(row) < 0:
+	case !p.continuous():
+		return cause
+	default:
+		p.skipFailed(t, row, cause)
 	}
-	n.pipeline.skipFailed(t, row, cause)
-	return nil
+	if p.failing == nil {
+		return nil
+	}
+	return n.countFailure(t, row, cause)
 }
 
 // Poll implements boxes.Outlet. Now and then it measures the box, which may be growing within one call.
@@ -125,6 +136,10 @@ func (n *node) push(port int, t *train.Train) error {
 		}
 	} else if err := n.readySubquery(); err != nil {
 		return err
+	} else if n.lookup != nil && t.Len > 0 {
+		if t, err = n.vetLookup(t); err != nil {
+			return err
+		}
 	}
 	return n.call(func() error { return n.operator.Push(port, t) })
 }

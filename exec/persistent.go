@@ -27,6 +27,7 @@ type persistent struct {
 	spin
 	service
 	drops      drops
+	spans      failingSpans
 	planned    Query // as it is translated now; a checkpoint brings a graph of its own
 	derived    *stream
 	definition *catalog.Query
@@ -53,6 +54,7 @@ type persistent struct {
 // Derive makes a derived stream or a materialized view known to queries, and runs the query that
 // feeds it. One that already feeds it must have been retired, or have failed.
 func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
+	query.keepsFailures = relation.HasContents()
 	q := &persistent{planned: query, running: make(lock, 1), definition: relation.Query, marks: train.New(relation.StoredTypes())}
 	q.ceiling.Store(never)
 	lost := q.restore(e, relation.ID, relation.Name)
@@ -60,12 +62,15 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 		lost = nil
 	}
 	if q.pipeline == nil {
-		q.drops = drops{}
+		q.drops, q.spans.spans = drops{}, nil
 		if q.pipeline, err = e.newPipeline(query, q, relation.Name); err != nil {
 			return err
 		}
 	}
 	q.derived = e.define(relation)
+	if old := q.derived.producer(); old != nil && q.covered.Load() == 0 {
+		q.spans.inherit(&old.spans, q.definition.Position)
+	}
 	wake := func() { e.scheduler.wake(&q.task) }
 	q.task.run, q.task.urgency, q.alarm = q.runSlice, q.urgency, alarm{pipeline: q.pipeline, wake: wake}
 	q.pace, q.pacesWriters, q.replays = pace{engine: e, reads: q.inputs(), moved: &q.derived.progress}, true, !e.started.Load()
@@ -201,6 +206,7 @@ func (q *persistent) start() (bool, error) {
 		return false, nil
 	}
 	sendFrom := stored + 1
+	q.outputFrom = 1
 	switch {
 	case !q.derived.relation().IsStream() && !restored:
 		// All that a view has at first is the change of one position, that of its CREATE.
@@ -211,10 +217,10 @@ func (q *persistent) start() (bool, error) {
 			}
 		}
 	case q.derived.relation().IsStream() && q.definition.Generation > 0:
-		sendFrom = wanted + 1
+		sendFrom, q.outputFrom = wanted+1, q.began.position+1
 	}
 	if q.Since.Kind == graph.SincePosition {
-		sendFrom = max(sendFrom, q.Since.Position)
+		sendFrom, q.outputFrom = max(sendFrom, q.Since.Position), max(q.outputFrom, q.Since.Position)
 	}
 	if restored {
 		q.sendFrom, q.unsettled = sendFrom, false
@@ -224,9 +230,11 @@ func (q *persistent) start() (bool, error) {
 		}
 		return true, nil
 	}
-	if err := q.locate(sendFrom); err != nil {
+	// It replays all that it read the first time, since the rows that failed are not in its output.
+	if err := q.locate(q.outputFrom); err != nil {
 		return false, err
 	}
+	q.sendFrom = sendFrom
 	if err := q.takeContents(nil); err != nil {
 		return false, err
 	}
@@ -356,5 +364,6 @@ func (q *persistent) describe(status *QueryStatus) {
 	if cause := q.failure.Load(); cause != nil {
 		status.Failure = cause.Message
 	}
+	q.describeFailing(status)
 	q.describeService(status)
 }

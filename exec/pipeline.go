@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"fmt"
-	"runtime/debug"
 	"sync/atomic"
 
 	"aurora-sql/boxes"
@@ -13,7 +11,6 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/parallel"
 	"aurora-sql/internal/qos"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
@@ -29,6 +26,9 @@ type Query struct {
 	// Value is the utility of a persistent query's rows by ValueColumn, which is graph.None if it has none.
 	Value       qos.Curve
 	ValueColumn int
+
+	// keepsFailures says that the query counts its failing rows, where others just skip them.
+	keepsFailures bool
 }
 
 // host is what runs a pipeline: a cursor or a persistent query.
@@ -45,6 +45,12 @@ type host interface {
 	beginCommit(position int64)
 	// rowFailed is told of each row that is skipped for an error.
 	rowFailed(cause error)
+	// rejectStamp gives the time and the serial of the row that has just been counted as rejected.
+	rejectStamp() (time int64, serial rejectSerial)
+	// holdOutput is called when the failing rows change.
+	holdOutput() error
+	// showFailing is called when the failing rows are those of a position.
+	showFailing(position int64) error
 	// mayShare reports whether the pipeline may read from feeds.
 	mayShare() bool
 	// storedMarks has the watermarks that the host has stored of the result, or is nil if it stores none.
@@ -68,7 +74,8 @@ type pipeline struct {
 	footprint
 	building *node // the last to be given its operator
 
-	result *result
+	result  *result
+	failing *failingRows // nil unless it counts them
 	commitState
 	sharing
 
@@ -77,7 +84,9 @@ type pipeline struct {
 	sendFrom int64
 	silent   bool
 	gate     *node
-	hasShed  bool // it has dropped rows, and which depends on all that came before
+	// outputFrom is the sendFrom that a persistent query had when it first ran. It is 0 for a cursor.
+	outputFrom int64
+	hasShed    bool // it has dropped rows, and which depends on all that came before
 
 	current *scan           // whose train is being pushed, if any's
 	stamp   commitlog.Stamp // of that train
@@ -108,12 +117,16 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 			return nil, err
 		}
 		n.publishAwaited()
+		n.lookup = n.findLookupSide()
 		if _, ok := n.operator.(boxes.Settler); ok {
 			p.settlers = append(p.settlers, n)
 		}
 		if _, ok := n.operator.(boxes.Timer); ok {
 			p.timers = append(p.timers, n)
 		}
+	}
+	if query.keepsFailures {
+		p.failing = &failingRows{}
 	}
 	p.gate, p.unsettled, p.presentAt = p.output(), true, presented
 	return p, nil
@@ -222,15 +235,4 @@ func (p *pipeline) free() {
 	for _, n := range p.nodes {
 		n.stateBytes.Store(0)
 	}
-}
-
-// guard runs a piece of the pipeline's work so that a panic in it ends this query and nothing else.
-func (p *pipeline) guard(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil && cause != (eviction{}) {
-			p.engine.logger.Error("query panicked", "query", p.label, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			err = sqlerr.New(sqlerr.InternalError, "the query hit an internal error: %v", cause)
-		}
-	}()
-	return work()
 }

@@ -2,21 +2,13 @@ package exec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
-)
-
-// So many rejected rows are kept, and so much of the text of each.
-const (
-	maxRejects    = 10_000
-	maxRejectText = 8 << 10
 )
 
 // Reason says why a row was rejected.
@@ -41,45 +33,30 @@ type Reject struct {
 	Role     access.RoleID // of the cursor that skipped it
 }
 
-// rejectRing keeps the newest rejects.
-type rejectRing struct {
-	mu      sync.Mutex
-	rejects []Reject
-	oldest  int
-}
-
 // Reject records a rejected row, at the present time.
 func (e *Engine) Reject(reject Reject) {
-	reject.Time, reject.Detail, reject.Data = e.now(), excerpt(reject.Detail), excerpt(reject.Data)
-	r := &e.rejects
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.rejects) < maxRejects {
-		r.rejects = append(r.rejects, reject)
-		return
-	}
-	r.rejects[r.oldest] = reject
-	r.oldest = (r.oldest + 1) % maxRejects
-}
-
-// Rejects lists the newest rejected rows, oldest first.
-func (e *Engine) Rejects() []Reject {
-	r := &e.rejects
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Concat(r.rejects[r.oldest:], r.rejects[:r.oldest])
+	reject.Time = e.now()
+	e.rejects.add(reject, rejectSerial{})
 }
 
 // excerpt makes any bytes into text of bounded length.
-func excerpt(text string) string {
-	if len(text) > maxRejectText {
-		text = text[:maxRejectText] + "…"
+func excerpt(text string, limit int) string {
+	if len(text) > limit {
+		text = text[:limit] + "…"
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
+// countsRejects is false while the pipeline only fills its boxes with what came before its output began.
+func (p *pipeline) countsRejects() bool {
+	if p.outputFrom > 0 {
+		return p.stamp.Position >= p.outputFrom
+	}
+	return !p.silent
+}
+
 func (p *pipeline) skipLate(t *train.Train, row, timeColumn int) {
-	if p.silent {
+	if !p.countsRejects() {
 		return
 	}
 	if len(t.Origins) > 0 {
@@ -96,8 +73,9 @@ func (p *pipeline) skipLate(t *train.Train, row, timeColumn int) {
 		codec.Format(times.Value(row), p.Env.Zone), codec.Format(watermark, p.Env.Zone)))
 }
 
+// skipFailed lists a failing row, unless it is a cursor's that ends with the error.
 func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
-	if !p.silent {
+	if _, isCursor := p.host.(*Cursor); p.countsRejects() && (!isCursor || !p.keepsFailures) {
 		p.errorRows.Add(1)
 		p.reject(Failed, t, row, sqlerr.From(cause).Message)
 		p.host.rowFailed(cause)
@@ -106,21 +84,33 @@ func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
 
 // reject shows the whole stored row if the rejected one can be traced to it, and else what the box saw.
 func (p *pipeline) reject(reason Reason, t *train.Train, row int, detail string) {
-	if p.Echo {
+	time, serial := p.host.rejectStamp()
+	if p.Echo || p.engine.rejects.has(serial) {
 		return
 	}
-	reject := Reject{Query: p.label, Reason: reason, Detail: detail, Role: p.Role}
-	for _, s := range p.scans {
-		reject.Inputs = append(reject.Inputs, s.spec.Stream)
+	reject := Reject{Time: time, Query: p.label, Reason: reason, Detail: detail, Role: p.Role, Inputs: p.scanned()}
+	if p.current != nil {
+		reject.Relation = p.current.spec.Name
 	}
-	if s := p.current; s != nil {
-		reject.Relation = s.spec.Name
-		if len(t.Origins) > 0 {
-			if whole, at := s.whole(int(t.Origins[row])); whole != nil {
-				t, row = whole, at
-			}
-		}
+	if whole, at := p.trace(t, row); whole != nil {
+		t, row = whole, at
 	}
 	reject.Data = string(rowformat.AppendCSV(nil, t, row, p.Env.Zone))
-	p.engine.Reject(reject)
+	p.engine.rejects.add(reject, serial)
+}
+
+// trace finds the stored row from which a row comes, or gives nil.
+func (p *pipeline) trace(t *train.Train, row int) (*train.Train, int) {
+	if p.current == nil || len(t.Origins) == 0 {
+		return nil, 0
+	}
+	return p.current.whole(int(t.Origins[row]))
+}
+
+func (c *Cursor) rejectStamp() (int64, rejectSerial) { return c.engine.now(), rejectSerial{} }
+
+// rejectStamp depends on the log alone, so that a replay gives each reject the same again.
+func (q *persistent) rejectStamp() (int64, rejectSerial) {
+	serial := rejectSerial{q.derived.relation().ID, q.definition.Generation, q.lateRows.Load() + q.errorRows.Load()}
+	return max(q.stamp.Time, q.definition.Time), serial
 }

@@ -17,6 +17,8 @@ type result struct {
 	spec *graph.Output
 	// gathered nets all changes while the boxes catch up, so that the present rows can be sent at once.
 	gathered boxes.Box
+	// held says that it gathers only until the end of a commit in which a row has failed.
+	held bool
 
 	// These are for EMIT CHANGES.
 	changes          train.Train
@@ -40,7 +42,7 @@ func (r *result) sendGathered() error {
 	if gathered == nil {
 		return nil
 	}
-	r.gathered = nil
+	r.gathered, r.held = nil, false
 	if err := gathered.(boxes.Settler).Settle(); err != nil {
 		return err
 	}
@@ -71,7 +73,12 @@ func (r *result) Send(_ int, t *train.Train) error {
 	return r.pipeline.host.deliver(&r.changes)
 }
 
-func (*result) End(int) error { return nil }
+func (r *result) End(int) error {
+	if r.held {
+		return r.pipeline.endCommit(r.pipeline.stamp.Position)
+	}
+	return nil
+}
 
 // Archive has nothing to do: no checkpoint is made while rows are being gathered.
 func (*result) Archive(*state.Archive) {}

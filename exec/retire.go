@@ -47,5 +47,6 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 			return nil, resume, err
 		}
 	}
+	e.SaveRejects() // no replay will find those of a query that has been replaced
 	return positions, resume, e.log.Checkpoint()
 }

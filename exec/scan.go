@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
 
 	"aurora-sql/boxes"
@@ -34,7 +35,8 @@ type scan struct {
 	// These concern the train being pushed.
 	isTick  bool // it was stored with no rows
 	train   train.Train
-	skipped train.Bitmap // the rows already listed as late, which several boxes may find
+	present []contents.Row // its rows, if it is of the contents that a continuous query starts with
+	skipped train.Bitmap   // the rows already listed as late, which several boxes may find
 
 	heads []train.Vector // copies of the columns' heads, to take the watermarks off history
 }
@@ -50,6 +52,13 @@ func numberRows(count int) []int32 {
 	return numbers
 }
 
+func origins(rows int) []int32 {
+	if rows <= len(rowNumbers) {
+		return rowNumbers[:rows:rows]
+	}
+	return numberRows(rows)
+}
+
 // pushNext reads the next live train and pushes it through the boxes.
 func (s *scan) pushNext() error {
 	p := s.node.pipeline
@@ -60,12 +69,7 @@ func (s *scan) pushNext() error {
 	}
 	t := &s.train
 	s.skipped = s.skipped[:0]
-	if t.Len <= len(rowNumbers) {
-		s.train.Origins = rowNumbers[:t.Len:t.Len]
-	} else {
-		s.train.Origins = numberRows(t.Len)
-	}
-	p.current = s
+	t.Origins, p.current = origins(t.Len), s
 	s.noteWatermarks(t)
 	return s.node.emit(t)
 }
@@ -84,11 +88,25 @@ func (s *scan) read() (err error) {
 // whole finds a row of the train being pushed, with all the stream's columns. It gives nil if it
 // cannot: damage to a column that the query does not read is not its concern.
 func (s *scan) whole(row int) (*train.Train, int) {
+	if len(s.present) > 0 {
+		t := train.New(s.shape.Columns)
+		s.shape.Decode(t.Columns, s.present[row])
+		t.Len = 1
+		return t, 0
+	}
 	if s.reader == nil {
 		return s.member.Load().whole(row)
 	}
 	t, _ := s.reader.Whole()
 	return t, row
+}
+
+// tracedPosition is that of the row which whole last found, if it may be earlier than its train's, and else 0.
+func (s *scan) tracedPosition() int64 {
+	if m := s.member.Load(); m != nil && s.reader == nil && len(s.present) == 0 {
+		return m.source.position
+	}
+	return 0
 }
 
 // open starts a live scan, and tells the boxes the watermarks that stood before its first position.
@@ -187,7 +205,30 @@ func backfill(t *train.Train, at int, column catalog.Column) error {
 func (s *scan) pushContents() error {
 	rows := s.rows.From(s.prefixes()...)
 	s.rows = contents.Overlay{}
+	if s.node.box.Schema.Endless {
+		return s.pushTraceable(rows)
+	}
 	return decodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
+}
+
+// pushTraceable pushes rows of contents so that one which fails can be shown whole.
+func (s *scan) pushTraceable(rows iter.Seq2[contents.Row, int64]) error {
+	p := s.node.pipeline
+	defer func() { p.current, s.present = nil, nil }()
+	noted := func(yield func(contents.Row, int64) bool) {
+		for row, count := range rows {
+			for range count {
+				if s.present = append(s.present, row); !yield(row, 1) {
+					return
+				}
+			}
+		}
+	}
+	return decodeRows(s.shape, noted, s.spec.Columns, func(t *train.Train) (bool, error) {
+		defer func() { t.Origins, s.present = nil, s.present[:0] }()
+		t.Origins, p.current = origins(t.Len), s
+		return s.node.emitUnlessFinished(t)
+	})
 }
 
 // emitUnlessFinished is emit for a source that has to be told when to stop.

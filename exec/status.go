@@ -24,6 +24,10 @@ type QueryStatus struct {
 	Role    access.RoleID // of a cursor
 	SQL     string
 	Failure string
+	// SkipsErrors says that its readers get the sound rows while some fail. If not, RowFailure is what they get.
+	SkipsErrors bool
+	RowFailure  string
+	FailingRows int64 // those that fail now, if it counts them
 	// Position is the last that it has finished, and Lag how far that is behind its newest input.
 	Position, Lag       int64
 	Delay               int64 // the age of the oldest commit that it has yet to finish
@@ -43,6 +47,14 @@ func (q *QueryStatus) State() string {
 		return "failed"
 	}
 	return "running"
+}
+
+// OnError is what the query does about a row that fails, in the words of that option.
+func (q *QueryStatus) OnError() string {
+	if q.SkipsErrors {
+		return "skip"
+	}
+	return "fail"
 }
 
 // StreamStatus describes what a stream stores.
@@ -72,6 +84,9 @@ func (p *pipeline) status(zone *datetime.Zone, known backlogs, texts map[need]st
 	status := QueryStatus{
 		ID: p.id, Role: p.Role, SQL: p.SQL, Graph: p.Graph, Meters: p.Meters(),
 		LateRows: p.lateRows.Load(), ErrorRows: p.errorRows.Load(),
+	}
+	if p.failing != nil {
+		status.FailingRows = p.failing.count.Load()
 	}
 	status.Position = p.position()
 	if last := p.lastInput(); last > status.Position {

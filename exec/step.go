@@ -105,6 +105,9 @@ func (p *pipeline) completeUpTo(position int64) error {
 			return err
 		}
 	}
+	if err := p.endCommit(position); err != nil {
+		return err
+	}
 	for _, n := range p.nodes {
 		n.shrink()
 	}
@@ -113,7 +116,7 @@ func (p *pipeline) completeUpTo(position int64) error {
 	return p.result.endCommit()
 }
 
-// present lets time catch up with the start of the query, and sends the rows that have been gathered.
+// present lets time catch up with the start of the query.
 func (p *pipeline) present() error {
 	p.Env.Now = max(p.Env.Now, p.began.time)
 	if p.presentAt > p.stamp.Position {
@@ -123,10 +126,7 @@ func (p *pipeline) present() error {
 	if err := p.ring(); err != nil {
 		return err
 	}
-	if err := p.settle(everyBox); err != nil {
-		return err
-	}
-	return p.result.sendGathered()
+	return p.settle(everyBox)
 }
 
 func everyBox(*node) bool { return true }

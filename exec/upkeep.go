@@ -103,7 +103,7 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 	}
 	defer e.upkeep.saving.Unlock()
 	// Trimming comes first too, because on a full disk it makes the room.
-	err = errors.Join(e.tidy(), e.trimAll(ctx), e.save(ctx, e.savers(func(saver) bool { return true })), e.trimAll(ctx))
+	err = errors.Join(e.tidy(), e.trimAll(ctx), e.save(ctx, e.savers(func(saver) bool { return true })), e.rejects.save(), e.trimAll(ctx))
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (e *Engine) saveSome(ctx context.Context, savers *[]saver) (failure error) 
 		return failure
 	}
 	// State must never be ahead of the output that a crash would leave.
-	if err := e.log.Checkpoint(); err != nil {
+	if err := errors.Join(e.log.Checkpoint(), e.rejects.save()); err != nil {
 		return err
 	}
 	if err := e.store.Publish(drafts); err != nil {
@@ -180,7 +180,9 @@ func (e *Engine) tidy() error {
 	if !e.upkeep.untidy.Swap(false) {
 		return nil
 	}
-	wanted := map[string]bool{}
+	e.rejects.saving.Lock() // or its draft would be removed
+	defer e.rejects.saving.Unlock()
+	wanted := map[string]bool{rejectsFile: true}
 	for _, s := range e.allStreams() {
 		wanted[queryFile(s.relation().ID)], wanted[rowsFile(s.relation().ID)] = true, true
 	}

@@ -21,7 +21,10 @@ import (
 )
 
 // Version is that of the files which this release writes.
-const Version = 1
+const Version = 2
+
+// WithFailingRows is the first version in which queries and boxes keep the rows that fail.
+const WithFailingRows = 2
 
 // Archive is a file that is being saved or restored. After its first failure it restores only zeros
 // and empty lists, so callers need not check for one.
