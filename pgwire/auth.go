@@ -21,6 +21,7 @@ const (
 type Challenge struct {
 	Role        uint32                   // who it then is, even if the name changes hands meanwhile
 	Credentials *scram.StoredCredentials // nil if it is trusted
+	Refusal     error                    // if not nil, why it cannot be let in at all
 }
 
 var errMalformedSCRAM = sqlerr.New(sqlerr.ProtocolViolation, "malformed SCRAM message")
@@ -31,7 +32,13 @@ func (c *conn) authenticate(parameters map[string]string) error {
 	if user == "" {
 		return sqlerr.New(sqlerr.InvalidAuthorization, "no user name specified in startup packet")
 	}
+	if err := c.checkEncryption(); err != nil {
+		return err
+	}
 	challenge := c.server.challenge(user)
+	if challenge.Refusal != nil {
+		return challenge.Refusal
+	}
 	if challenge.Credentials != nil {
 		if err := c.exchangeSCRAM(user, *challenge.Credentials); err != nil {
 			return err

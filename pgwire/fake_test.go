@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -157,8 +158,12 @@ func listen(t testing.TB) net.Listener {
 func startServer(t testing.TB) *testServer { return startServerOn(t, listen(t)) }
 
 func startServerOn(t testing.TB, listener net.Listener) *testServer {
+	return startServerWith(t, listener, nil)
+}
+
+func startServerWith(t testing.TB, listener net.Listener, certificate *tls.Certificate) *testServer {
 	s := &testServer{t: t, address: listener.Addr().String(), release: make(chan struct{}), closed: make(chan struct{}, 100)}
-	s.Server = NewServer(Config{Challenge: challengeGuarded, Open: func(client Client, startup Startup) (Session, error) {
+	s.Server = NewServer(Config{Challenge: challengeGuarded, Certificate: certificate, Open: func(client Client, startup Startup) (Session, error) {
 		if startup.Parameters["user"] != "aurora" {
 			return nil, sqlerr.New(sqlerr.InvalidAuthorization, "no such user")
 		}

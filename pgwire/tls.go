@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/xdg-go/scram"
+
+	"aurora-sql/internal/sqlerr"
 )
 
 // encryption is a server's means of TLS.
@@ -37,6 +39,18 @@ func (c *conn) encrypt() (net.Conn, error) {
 	secure := &secureSocket{tls.Server(carrier, c.server.encryption.config), carrier}
 	c.in.socket, c.out.socket, c.binding = secure, secure, c.server.encryption.binding
 	return secure, secure.Handshake()
+}
+
+// checkEncryption refuses plain text from another machine if the server has a certificate. It does not
+// apply to cancel requests, which libpq sends in plain text even for a session that has TLS.
+func (c *conn) checkEncryption() error {
+	_, encrypted := c.in.socket.(*secureSocket)
+	peer, isTCP := c.socket.RemoteAddr().(*net.TCPAddr)
+	if c.server.encryption == nil || encrypted || isTCP && peer.IP.IsLoopback() {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InvalidAuthorization, "this server takes connections from other machines only with TLS").
+		WithHint("Connect with sslmode=verify-full or sslmode=require.")
 }
 
 // secureSocket is a TLS connection that can be read without waiting.

@@ -74,11 +74,9 @@ func parseVerifier(text string) *Verifier {
 }
 
 func hash(password string, salt []byte, rounds int) (*Verifier, error) {
-	client, err := scram.SHA256.NewClient("", password, "")
-	if err != nil { // what SASLprep refuses is used as it is, as libpq does
-		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
-			return nil, err
-		}
+	client, err := scram.SHA256.NewClientUnprepped("", PreparePassword(password), "")
+	if err != nil {
+		return nil, err
 	}
 	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: rounds})
 	return &Verifier{Iterations: rounds, Salt: salt, StoredKey: keys.StoredKey, ServerKey: keys.ServerKey}, err
@@ -113,6 +111,16 @@ func (p *Policy) Challenge(user string, now int64) (RoleID, *Verifier) {
 		return Public, decoy
 	}
 	return role.ID, role.Password
+}
+
+// HasUserRoles reports whether any role exists besides those that every server has.
+func (p *Policy) HasUserRoles() bool {
+	for id := range p.roles {
+		if id >= firstUserRole {
+			return true
+		}
+	}
+	return false
 }
 
 // CheckLogin makes sure that a role, once it has authenticated, may use the database.

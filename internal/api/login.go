@@ -18,17 +18,32 @@ type identity struct {
 
 // authenticate finds as whom a request acts.
 func (s *service) authenticate(r *request) (err error) {
-	if user, password, given := r.BasicAuth(); given {
-		r.pass, err = s.Door.Admit(user, password)
-	} else if r.ticket = s.tickets.Find(r.secret()); r.ticket != nil {
-		r.pass = r.ticket.Pass
-	} else if r.pass, err = s.Door.Anonymous(); err != nil && r.secret() != "" {
-		err = login.ErrEnded
-	}
-	if err == nil {
+	if r.pass, err = s.passOf(r); err == nil {
 		r.caller, err = session.CallerFor(s.db.Policy(), r.pass.Role)
 	}
 	return err
+}
+
+// passOf goes by the cookie alone for a request of the editor's. A browser that was once asked for a
+// password at /metrics repeats it with every request, even after its user has logged out or changed roles.
+func (s *service) passOf(r *request) (login.Pass, error) {
+	if r.ticket = s.tickets.Find(r.secret()); r.ticket != nil {
+		return r.ticket.Pass, nil
+	}
+	if user, password, given := r.BasicAuth(); given && !r.isFromPage() {
+		return s.Door.Admit(user, password)
+	}
+	pass, err := s.Door.Anonymous()
+	if r.secret() != "" && (err != nil || s.db.Policy().HasUserRoles()) { // a role whose log-in has ended does not become the superuser
+		return login.Pass{}, login.ErrEnded
+	}
+	return pass, err
+}
+
+// isFromPage tells a browser from a script that only calls itself one, as PowerShell does. Under our
+// Referrer-Policy, a browser names the page in each request.
+func (r *request) isFromPage() bool {
+	return fromBrowser(r.Request) && (r.Referer() != "" || r.Header.Get("Origin") != "" || r.Header.Get("Sec-Fetch-Site") != "")
 }
 
 func (s *service) whoAmI(r *request) (any, error) {

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +51,28 @@ func TestPasswordless(t *testing.T) {
 	rows.expect("error 28000")
 	anybody.refused("401 28000", "GET /session", nil)
 	chosen.refused("401 28000", "GET /session", nil)
+}
+
+func TestUnknownAndDroppedRolesDoNotBecomeTheSuperuser(t *testing.T) {
+	s := start(t, ann+"CREATE USER bob")
+	s.as("anne", "").refused("401 28000", "GET /session", nil)
+	s.browser().refused("401 28000", "POST /session", object{"user": "anne"})
+	b := s.annsBrowser("")
+	s.run("DROP ROLE ann")
+	b.refused("401 28000", "GET /session", nil)
+}
+
+func TestBrowsersCachedPasswordIsIgnored(t *testing.T) {
+	s := start(t, ann+"CREATE USER monitor PASSWORD 'cached'", withPassword)
+	cached := "Basic " + base64.StdEncoding.EncodeToString([]byte("monitor:cached"))
+	for header, value := range map[string]string{"Referer": "http://localhost/", "Sec-Fetch-Site": "same-origin"} {
+		b := s.annsBrowser("secret").with("Authorization", cached).with(header, value)
+		expect(t, b.must("GET /session", nil).at("role"), "ann")
+		b.must("DELETE /session", nil)
+		b.refused("401 28000", "GET /session", nil)
+	}
+	powerShell := s.browser().with("Authorization", cached)
+	expect(t, powerShell.must("GET /session", nil).at("role"), "monitor")
 }
 
 func TestSessionsEnd(t *testing.T) {

@@ -34,7 +34,8 @@ func (d *Door) Challenge(user string) pgwire.Challenge {
 		role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
 		return pgwire.Challenge{Role: uint32(role), Credentials: verifier.Credentials()}
 	}
-	return pgwire.Challenge{Role: uint32(trustedRole(policy, user))}
+	role, err := trustedRole(policy, user)
+	return pgwire.Challenge{Role: uint32(role), Refusal: err}
 }
 
 // Protect keeps an HTTP route for the roles that have the rights of a group, such as

@@ -29,14 +29,18 @@ func (d *Door) Anonymous() (Pass, error) {
 // Admit checks a name and a plain password.
 func (d *Door) Admit(user, password string) (Pass, error) {
 	policy := d.Policy()
-	pass := Pass{Role: trustedRole(policy, user)}
-	if !d.trusts(policy) {
-		pass.Role, pass.verifier = policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
-		if !pass.verifier.Matches(password) {
-			return Pass{}, sqlerr.New(sqlerr.InvalidPassword, `password authentication failed for user "%s"`, user)
+	if d.trusts(policy) {
+		role, err := trustedRole(policy, user)
+		if err != nil {
+			return Pass{}, err
 		}
+		return Pass{Role: role}, policy.CheckLogin(role)
 	}
-	return pass, policy.CheckLogin(pass.Role)
+	role, verifier := policy.Challenge(user, datetime.FromTime(d.Clock.Now()))
+	if !verifier.Matches(password) {
+		return Pass{}, sqlerr.New(sqlerr.InvalidPassword, `password authentication failed for user "%s"`, user)
+	}
+	return Pass{role, verifier}, policy.CheckLogin(role)
 }
 
 // Honours reports whether a pass is still good.
@@ -52,10 +56,16 @@ func (d *Door) Honours(pass Pass) bool {
 	return role.Password == pass.verifier && (role.ValidUntil == nil || *role.ValidUntil >= datetime.FromTime(d.Clock.Now()))
 }
 
-// trustedRole takes any unknown name for the first superuser's.
-func trustedRole(policy *access.Policy, user string) access.RoleID {
+// trustedRole finds the role of a client that is asked for no password. On a new server any name stands
+// for the first superuser, so that a bare psql connects. Once there are other roles, an unknown name may
+// be a misspelled or dropped one of theirs, which must not gain every right.
+func trustedRole(policy *access.Policy, user string) (access.RoleID, error) {
 	if role, err := policy.Lookup(user); err == nil {
-		return role.ID
+		return role.ID, nil
 	}
-	return access.Founder
+	if policy.HasUserRoles() {
+		return access.Public, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user).
+			WithHint(`Name a role that does, such as "%s".`, access.FounderName)
+	}
+	return access.Founder, nil
 }
