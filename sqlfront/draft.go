@@ -63,7 +63,7 @@ func (p *parser) parseAs(prefix string, s span, suffix string) (*pg.Node, error)
 
 func (d *draft) parse() (*pg.Node, error) {
 	text := d.assemble()
-	result, err := pg.Parse(text)
+	result, err := parseInC(text, d.depth)
 	if err != nil {
 		return nil, d.explainFailure(err, text)
 	}
@@ -140,6 +140,9 @@ func (d *draft) restore(message protoreflect.Message) (err error) {
 
 // explainFailure restates an error of PostgreSQL's parser in terms of the client's text.
 func (d *draft) explainFailure(err error, text string) error {
+	if sqlerr.Is(err, sqlerr.OutOfMemory) {
+		return err
+	}
 	failure, ok := errors.AsType[*pgparser.Error](err)
 	if !ok {
 		return errTooDeep // protobuf's own limit: nothing else fails outside the parser

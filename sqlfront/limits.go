@@ -4,6 +4,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/cstack"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -15,9 +18,11 @@ const (
 	maxLiteralWidth = 1600
 	// These are about what a token, and a value, take by the time that they are planned.
 	bytesPerToken, bytesPerLiteral = 400, 48
-	// maxDepth keeps the C parser, which recurses unchecked, well inside its stack, and the tree
-	// inside protobuf's limit of 10,000 nested messages, at two to a level.
+	// maxDepth keeps the C parser, which recurses unchecked, well inside a stack of cstack.Size, and
+	// the tree inside protobuf's limit of 10,000 nested messages, at two to a level.
 	maxDepth = 4000
+	// shallowDepth is how deep a tree may be for the C parser to run on any thread's stack.
+	shallowDepth = 48
 	// bracketDepth is the most levels that a pair of brackets adds to a tree.
 	bracketDepth = 3
 )
@@ -73,8 +78,8 @@ func (n *nesting) add(t token) {
 	}
 }
 
-// checkDepth bounds the depth of a statement's tree from its tokens, before C sees it.
-func checkDepth(tokens []token) error {
+// measureDepth bounds the depth of a statement's tree from its tokens, before C sees it.
+func measureDepth(tokens []token) (int, error) {
 	open := make([]nesting, 1, 8)
 	leave := func() (wasCase bool) {
 		left, outer := open[len(open)-1], &open[len(open)-2]
@@ -101,14 +106,27 @@ func checkDepth(tokens []token) error {
 			top.add(t)
 		}
 		if links+open[len(open)-1].depth()+(len(open)-1)*bracketDepth > maxDepth {
-			return errTooDeep.At(t.start)
+			return 0, errTooDeep.At(t.start)
 		}
 	}
 	for len(open) > 1 {
 		leave()
 	}
 	if links+open[0].depth() > maxDepth {
-		return errTooDeep
+		return 0, errTooDeep
 	}
-	return nil
+	return links + open[0].depth(), nil
+}
+
+// parseInC runs PostgreSQL's parser on a stack that is large enough for a tree of the given depth.
+func parseInC(text string, depth int) (*pg.ParseResult, error) {
+	if depth <= shallowDepth {
+		return pg.Parse(text)
+	}
+	var result *pg.ParseResult
+	var err error
+	if failure := cstack.Run(func() { result, err = pg.Parse(text) }); failure != nil {
+		return nil, sqlerr.New(sqlerr.OutOfMemory, "%w", failure)
+	}
+	return result, err
 }

@@ -1,6 +1,8 @@
 package sqlfront
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -47,6 +49,24 @@ func TestLongChainsAreRefused(t *testing.T) {
 
 func TestDeepestChainIsParsed(t *testing.T) {
 	parseOne(t, "SELECT 1"+strings.Repeat("+1", maxDepth-1))
+}
+
+func TestChainsOnBothSidesOfShallowAreParsed(t *testing.T) {
+	for _, c := range chains {
+		for n := 1; n < 400; n += 1 + n/shallowDepth*n {
+			parseOne(t, c.start+strings.Repeat(c.open, n)+c.middle+strings.Repeat(c.close, n))
+		}
+	}
+}
+
+func TestParserDoesNotDependOnTheStackOfItsEnvironment(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("there is no shell")
+	}
+	child := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -s 128 && exec "$0" -test.run 'SidesOfShallow|DeepestChain'`, os.Args[0])
+	if output, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%.2000s", err, output)
+	}
 }
 
 func TestJoinOrSetOperationIsOneLevel(t *testing.T) {

@@ -65,6 +65,7 @@ type parser struct {
 	lexer  lexer
 	tokens []token    // of the present statement; the last is its semicolon or the end of the text
 	found  constructs // in the present statement
+	depth  int        // a bound on that of the present statement's tree
 
 	tokensLeft, literalsLeft int
 	take                     func(bytes int) error

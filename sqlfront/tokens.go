@@ -35,7 +35,8 @@ func (p *parser) readTokens() (span, error) {
 		p.tokens = append(p.tokens, t)
 		switch {
 		case t.kind == endToken, t.key == ";" && len(brackets)+blocks == 0:
-			return span{0, i}, checkDepth(p.tokens[:i])
+			p.depth, err = measureDepth(p.tokens[:i])
+			return span{0, i}, err
 		case t.kind == unterminated: // on its own, it gets PostgreSQL's error and swallows nothing of ours
 			_, err := p.parseAs("", span{i, i + 1}, "")
 			return span{}, err
