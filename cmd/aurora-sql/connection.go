@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"aurora-sql/internal/access"
 )
 
 // connection is how the client commands find a server.
@@ -28,8 +30,9 @@ func (c connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.Password = access.PreparePassword(config.Password) // the driver normalizes less than the server and libpq do
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", notice.Severity, notice.Message)
+		fmt.Fprintf(stderr, "%s: %s\n", notice.Severity, notice.Message)
 		explain((*pgconn.PgError)(notice))
 	}
 	return pgconn.ConnectConfig(ctx, config)
@@ -38,9 +41,9 @@ func (c connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
 // explain prints what the server has said besides its message.
 func explain(report *pgconn.PgError) {
 	if report.Detail != "" {
-		fmt.Fprintln(os.Stderr, "DETAIL:", report.Detail)
+		fmt.Fprintln(stderr, "DETAIL:", report.Detail)
 	}
 	if report.Hint != "" {
-		fmt.Fprintln(os.Stderr, "HINT:", report.Hint)
+		fmt.Fprintln(stderr, "HINT:", report.Hint)
 	}
 }

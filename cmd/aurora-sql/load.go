@@ -89,10 +89,10 @@ func (c *loadCommand) Run(ctx context.Context) error {
 		Options: layout, Relation: c.Stream, Create: c.Create, DryRun: c.DryRun, Replay: c.Replay,
 		Encoding: c.Encoding, Decimal: c.Decimal, DateOrder: c.DateOrder, Epoch: c.Epoch, TimeZone: c.TimeZone,
 		EventTime: c.EventTime, Slack: c.Slack, Types: c.Type, Rename: c.Rename, Null: c.Null, Ignore: c.Ignore,
-		Clock: clock.System{}, Out: os.Stdout, Err: os.Stderr,
+		Clock: clock.System{}, Out: stdout, Err: stderr,
 	})
 	if !c.DryRun && (err == nil || rows > 0) {
-		fmt.Fprintf(os.Stderr, "Rows loaded into %s: %d\n", c.Stream, rows)
+		fmt.Fprintf(stderr, "Rows loaded into %s: %d\n", c.Stream, rows)
 	}
 	return err
 }

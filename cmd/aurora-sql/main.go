@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"aurora-sql/internal/tabular"
+	"aurora-sql/internal/terminal"
 )
 
 // The exit codes.
@@ -26,6 +27,9 @@ const (
 	exitRefused     = 5
 	exitInterrupted = 130
 )
+
+// Messages and the log quote users' text, so all that the commands print goes through these.
+var stdout, stderr = terminal.Writer{Out: os.Stdout}, terminal.Writer{Out: os.Stderr}
 
 const description = `A streaming SQL server that speaks the PostgreSQL protocol.
 
@@ -85,7 +89,7 @@ func version() string {
 }
 
 func report(err error) {
-	fmt.Fprintln(os.Stderr, "aurora-sql:", err)
+	fmt.Fprintln(stderr, "aurora-sql:", err)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		explain(refusal)
 	}

@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
+
+	"golang.org/x/term"
 
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/tail"
@@ -25,7 +28,11 @@ Examples:
 }
 
 func (c *tailCommand) Run(ctx context.Context) error {
-	err := tail.Run(ctx, tail.Options{Query: c.Query, Format: c.Format, Connect: c.connect, Clock: clock.System{}, Out: os.Stdout, Err: os.Stderr})
+	var out io.Writer = os.Stdout // a program that reads CSV needs the values exactly
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		out = stdout
+	}
+	err := tail.Run(ctx, tail.Options{Query: c.Query, Format: c.Format, Connect: c.connect, Clock: clock.System{}, Out: out, Err: stderr})
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}

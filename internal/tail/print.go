@@ -1,16 +1,17 @@
 package tail
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/rivo/uniseg"
+
+	"aurora-sql/internal/terminal"
 )
 
 // value is in PostgreSQL's text format.
@@ -45,9 +46,10 @@ func newPrinter(format string, fields []pgconn.FieldDescription) *printer {
 }
 
 func (p *printer) print(out io.Writer, rows [][]value) error {
-	w := bufio.NewWriter(out)
+	w := new(bytes.Buffer)
 	switch p.format {
 	case "json":
+		out = terminal.Writer{Out: out} // JSON itself escapes only some control characters
 		for _, row := range rows {
 			p.object(w, row)
 		}
@@ -61,15 +63,16 @@ func (p *printer) print(out io.Writer, rows [][]value) error {
 	default:
 		p.table(w, rows)
 	}
-	return w.Flush()
+	_, err := w.WriteTo(out)
+	return err
 }
 
-func writeLine(w *bufio.Writer, row []value, separator string, field func(int, value) string) {
+func writeLine(w *bytes.Buffer, row []value, separator string, field func(int, value) string) {
 	fields := make([]string, len(row))
 	for i, v := range row {
 		fields[i] = field(i, v)
 	}
-	_, _ = w.WriteString(strings.TrimRight(strings.Join(fields, separator), " ") + "\n") // Flush gives any error
+	w.WriteString(strings.TrimRight(strings.Join(fields, separator), " ") + "\n")
 }
 
 // csvField quotes an empty string, as COPY does, to tell it from NULL.
@@ -88,7 +91,7 @@ func (p *printer) isNumber(column int) bool {
 	return false
 }
 
-func (p *printer) object(w *bufio.Writer, row []value) {
+func (p *printer) object(w *bytes.Buffer, row []value) {
 	members := make([]string, len(row))
 	for i, v := range row {
 		text := jsonString(v.text)
@@ -104,7 +107,7 @@ func (p *printer) object(w *bufio.Writer, row []value) {
 		}
 		members[i] = jsonString(p.names[i].text) + ":" + text
 	}
-	_, _ = w.WriteString("{" + strings.Join(members, ",") + "}\n") // Flush gives any error
+	w.WriteString("{" + strings.Join(members, ",") + "}\n")
 }
 
 func jsonString(text string) string {
@@ -116,13 +119,13 @@ func jsonString(text string) string {
 }
 
 // table takes its widths from the first rows, so its header waits for them.
-func (p *printer) table(w *bufio.Writer, rows [][]value) {
+func (p *printer) table(w *bytes.Buffer, rows [][]value) {
 	if len(rows) == 0 {
 		return
 	}
 	for _, row := range append(rows[:len(rows):len(rows)], p.names) {
 		for i := range row {
-			row[i].text = printable(row[i].text)
+			row[i].text = terminal.Line(row[i].text)
 			p.widths[i] = max(p.widths[i], uniseg.StringWidth(row[i].text))
 		}
 	}
@@ -141,20 +144,4 @@ func (p *printer) table(w *bufio.Writer, rows [][]value) {
 	for _, row := range rows {
 		writeLine(w, row, " | ", padded)
 	}
-}
-
-// printable keeps a value on one line, and from giving orders to the terminal.
-func printable(text string) string {
-	if !strings.ContainsFunc(text, unicode.IsControl) {
-		return text
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
 }
