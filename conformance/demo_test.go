@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-func TestDemoRunsTheLinesThatItPrints(t *testing.T) {
+func TestDemoTourCanBePastedIntoPsql(t *testing.T) {
 	binary, scratch := build(t, "cmd/aurora-sql"), t.TempDir()
 	demo := exec.CommandContext(t.Context(), binary, "demo", "--listen=127.0.0.1:0", "--http=")
 	demo.Env, demo.Stderr = append(os.Environ(), "TMPDIR="+scratch), t.Output()
@@ -30,7 +30,17 @@ func TestDemoRunsTheLinesThatItPrints(t *testing.T) {
 		t.Fatal("the demo printed nothing to type")
 	}
 	address := regexp.MustCompile(`^psql -h (\S+) -p (\d+) -U aurora aurora$`).ReplaceAllString(lines[0], "$1:$2")
-	got := psqlAt(t, urlOf(address), strings.Join(lines[1:], "\n"))
+	eachPsql(t, func(t *testing.T, psql string) {
+		checkTour(t, openPsql(t, psql, urlOf(address)).run(strings.Join(lines[1:], "\n")+"\n"))
+	})
+
+	expect(t, countFiles(t, scratch), 1)
+	check(t, demo.Process.Signal(os.Interrupt))
+	check(t, demo.Wait())
+	expect(t, countFiles(t, scratch), 0)
+}
+
+func checkTour(t *testing.T, got string) {
 	for what, pattern := range map[string]string{
 		"an average":        `^kitchen\|20\S+ \S+\|\d+\|[\d.]+$`,
 		"a sliding maximum": `^20\S+ \S+\|[\d.]+$`,
@@ -43,11 +53,6 @@ func TestDemoRunsTheLinesThatItPrints(t *testing.T) {
 			t.Errorf("%s is missing from:\n%s", what, got)
 		}
 	}
-
-	expect(t, countFiles(t, scratch), 1)
-	check(t, demo.Process.Signal(os.Interrupt))
-	check(t, demo.Wait())
-	expect(t, countFiles(t, scratch), 0)
 }
 
 func countFiles(t *testing.T, dir string) int {

@@ -16,7 +16,8 @@ import (
 //go:embed demo.sql
 var demoScript string
 
-// demoTour takes the psql command. Its indented lines can be pasted all at once.
+// demoTour takes the psql command. Its indented lines can be pasted all at once. A terminal hands psql
+// a paste as one line, so each of psql's own commands has to be ended by \\.
 const demoTour = `Five simulated sensors are writing 100 rows a second to the stream "readings", and the queries
 "averages", "hot" and "latest" are running on it. In another terminal:
 
@@ -25,12 +26,12 @@ const demoTour = `Five simulated sensors are writing 100 rows a second to the st
 Then paste:
 
     -- Have psql print rows as they come.
-    \set FETCH_COUNT 1
+    \set FETCH_COUNT 1 \pset pager off \\
     -- A query on a stream runs on. Without FOR, until Ctrl-C.
     SELECT * FROM averages FOR '3 seconds';
     -- A window of your own.
     SELECT window_end, max(temp) FROM readings WINDOW SLIDE (SIZE '5 seconds', ADVANCE '1 second') FOR '3 seconds';
-    \unset FETCH_COUNT
+    \unset FETCH_COUNT \\
     -- A materialized view is right at every commit.
     SELECT * FROM latest ORDER BY sensor;
     -- This query says what its rows are worth, in case of overload. See its boxes, and turn up the load.

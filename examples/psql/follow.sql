@@ -5,7 +5,7 @@
 CREATE STREAM IF NOT EXISTS temps (sensor text, temp float8);
 INSERT INTO temps VALUES ('attic', 20.5), ('cellar', 11.5), ('attic', 21.5);
 
--- At the prompt, \set FETCH_COUNT 1 does this for every SELECT, and Ctrl-C stops it.
+-- At the prompt, \set FETCH_COUNT 1 \pset pager off does this for every SELECT, and Ctrl-C stops it.
 BEGIN;
 DECLARE warm CURSOR FOR SELECT sensor, temp FROM temps WHERE temp > 15 SINCE BEGINNING;
 FETCH 2 FROM warm;
