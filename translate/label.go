@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
@@ -50,13 +51,7 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 		return source{joinSet: setOf(in)}
 	}
 	w := b.newWindow(time.Index)
-	var windows graph.Windows
-	windows.Size = b.positiveDuration(args[size], time.Type.Kind, "the size of a window")
-	windows.Advance = b.positiveDuration(args[2], time.Type.Kind, "the advance of a window")
-	if len(args) > size+1 {
-		windows.Origin = b.signedDuration(args[size+1], time.Type.Kind, "the offset of a window")
-	}
-	windows = b.setTimeWindows(w, windows).Windows
+	windows := b.setTimeWindows(w, b.labelledWindows(name, time.Type.Kind, args[2:])).Windows
 	b.checkFanOut(w, call.Location)
 	times := in.times()
 	if in.isTime(w.time) {
@@ -74,6 +69,20 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 		offered.items = append(offered.items, item{name: name, schema: it.name, fields: it.fields})
 	}
 	return source{joinSet: setOf(out), names: offered}
+}
+
+// labelledWindows reads the arguments of tumble() or hop() that follow the time column.
+func (b binder) labelledWindows(function string, timeKind types.Kind, args []*pg.Node) graph.Windows {
+	const size, advance, offset = "the size of a window", "the advance of a window", "the offset of a window"
+	args = append(slices.Clip(args), nil) // in case the offset is left out
+	if function == "tumble" {
+		return b.tumblingWindows(timeKind, nil, lengthArgument{args[0], size}, lengthArgument{args[1], offset})
+	}
+	windows := graph.Windows{Size: b.positiveDuration(args[1], timeKind, size), Advance: b.positiveDuration(args[0], timeKind, advance)}
+	if args[2] != nil {
+		windows.Origin = b.signedDuration(args[2], timeKind, offset)
+	}
+	return windows
 }
 
 func (t *translator) checkWindowable(in relation, time operand, function string) {

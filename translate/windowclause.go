@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -13,7 +14,7 @@ import (
 // windowForms lists the options that each kind of window needs, and those that it may have besides.
 var windowForms = map[string]struct{ needs, takes []string }{
 	"TUMBLE":         {[]string{"SIZE"}, []string{"SLACK", "EARLY", "TIME ZONE", "OFFSET", "FILL"}},
-	"SLIDE":          {[]string{"SIZE", "ADVANCE"}, []string{"SLACK", "EARLY"}},
+	"SLIDE":          {[]string{"SIZE", "ADVANCE"}, []string{"SLACK", "EARLY", "OFFSET"}},
 	"TUMBLE of ROWS": {[]string{"SIZE"}, []string{"SLACK", "EARLY"}},
 	"SLIDE of ROWS":  {[]string{"SIZE", "ADVANCE"}, []string{"SLACK", "EARLY"}},
 	"SESSION":        {[]string{"GAP"}, []string{"SLACK", "EARLY"}},
@@ -68,9 +69,12 @@ func (b binder) windowClause(clause *sqlfront.Window, in relation) *window {
 	case clause.Kind == sqlfront.Tumble:
 		b.setTimeWindows(w, options.tumbling()).Fill = options.positiveLength("FILL")
 	case clause.Kind == sqlfront.Slide:
-		b.setTimeWindows(w, graph.Windows{Size: options.positiveLength("SIZE"), Advance: options.positiveLength("ADVANCE")})
+		b.setTimeWindows(w, options.sliding())
 	case clause.Kind == sqlfront.Resample:
-		w.spec = &graph.Grid{Every: options.positiveLength("EVERY"), Within: options.length("WITHIN"), Origin: graph.Windows{}.Epoch(options.timeKind)}
+		grid := &graph.Grid{Every: options.positiveLength("EVERY"), Within: options.length("WITHIN")}
+		if w.spec = grid; options.timeKind.IsTimestamp() {
+			grid.Origin = datetime.UnixEpoch
+		}
 		b.markBounds(w, 0)
 	case clause.Kind == sqlfront.Session:
 		w.spec = &graph.Session{Gap: options.positiveLength("GAP")}

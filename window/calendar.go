@@ -11,10 +11,13 @@ import (
 const averageMonth = 2629746 * datetime.Second
 
 // Of makes the windows that a graph describes. On a calendar their lengths vary, and one that lies
-// wholly in an hour that the clocks skip has none.
+// wholly in a time that the clocks skip has none.
 func Of(windows graph.Windows) Hopping {
 	h := NewHopping(windows.Size, windows.Advance, windows.Origin)
-	h.calendar = windows.Calendar
+	if h.calendar = windows.Calendar; h.calendar != nil && h.calendar.Steady {
+		periods := datetime.PeriodsOf(h.calendar.Zone, windows.Size, windows.Origin)
+		h.periods = &periods
+	}
 	return h
 }
 
@@ -23,6 +26,9 @@ func (h Hopping) Longest() int64 {
 	longest := max(h.size, h.advance)
 	if h.calendar == nil {
 		return longest
+	}
+	if h.calendar.Steady {
+		return 2 * longest
 	}
 	if h.calendar.Months {
 		longest = Hopping{advance: 31 * datetime.Day}.Start(longest)

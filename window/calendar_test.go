@@ -56,6 +56,7 @@ func TestCalendarWindowsLeaveNoGaps(t *testing.T) {
 		zone, location := drawZone(t)
 		size := rapid.SampledFrom([]int64{1, 3, 7 * datetime.Minute, datetime.Hour, 6 * datetime.Hour, 7 * datetime.Day}).Draw(t, "size")
 		calendar := &graph.Calendar{Zone: zone, Months: size <= 3 && rapid.Bool().Draw(t, "months"), Shift: rapid.Int64Range(-40, 40).Draw(t, "shift") * datetime.Day}
+		calendar.Steady = !calendar.Months && size < datetime.Day && rapid.Bool().Draw(t, "steady")
 		h := Of(graph.Windows{Size: size, Advance: size, Origin: rapid.Int64().Draw(t, "origin"), Calendar: calendar})
 		at := datetime.FromTime(drawNearChange(t, location))
 		span, from, to := h.Locate(at)
@@ -65,6 +66,25 @@ func TestCalendarWindowsLeaveNoGaps(t *testing.T) {
 		}
 		if least, greatest := h.Span(math.MinInt64).First, h.Span(math.MaxInt64).First; least > w || greatest < w {
 			t.Fatalf("the ends of time are in windows %d and %d, and %d in %d", least, greatest, at, w)
+		}
+	})
+}
+
+func TestShortWindowsKeepTheirLengthWhenTheClocksChange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		zone, location := drawZone(t)
+		size := rapid.SampledFrom([]int64{10, 45, 60, 120, 360, 480}).Draw(t, "minutes") * datetime.Minute
+		h := Of(graph.Windows{Size: size, Advance: size, Calendar: &graph.Calendar{Zone: zone, Steady: true}})
+		change, _ := drawNearChange(t, location).ZoneBounds()
+		if change.Year() < 2011 || location.String() == "Pacific/Apia" {
+			return
+		}
+		at := datetime.FromTime(change)
+		if _, from, to := h.Locate(at); to+1-from != size {
+			t.Fatalf("at %v the window runs from %v to %v", change, datetime.ToTime(from), datetime.ToTime(to+1))
+		}
+		if _, from, _ := h.Locate(at + 3*datetime.Day); (from+zone.Offset(from))%size != 0 {
+			t.Fatalf("three days after %v a window starts at %v", change, datetime.ToTime(from).In(location))
 		}
 	})
 }

@@ -11,14 +11,16 @@ import (
 	"math"
 	"math/bits"
 
+	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/graph"
 )
 
 // Hopping is a row of half-open windows of one size, one starting at every so many units of time.
 type Hopping struct {
 	size, advance int64
-	origin        int64           // the start of window 0, in [0, advance)
-	calendar      *graph.Calendar // if not nil, what those three are measured in
+	origin        int64             // the start of window 0, in [0, advance)
+	calendar      *graph.Calendar   // if not nil, what those three are measured in
+	periods       *datetime.Periods // if not nil, the windows, in place of all the above
 }
 
 // Span is the windows numbered from First to Last. It is empty if First is the greater.
@@ -55,7 +57,10 @@ func (h Hopping) End(window int64) int64 { return h.At(window, h.size) }
 
 // At is the instant that lies an offset, which is not negative, after the start of a window.
 func (h Hopping) At(window, offset int64) int64 {
-	if h.calendar != nil {
+	switch {
+	case h.periods != nil:
+		return Add(h.periods.Start(Add(window, offset/h.size)), offset%h.size)
+	case h.calendar != nil:
 		return instantOf(h.calendar, h.count(window, offset))
 	}
 	return h.count(window, offset)
@@ -84,7 +89,11 @@ func (h Hopping) Span(time int64) Span {
 
 // Locate is Span, and also gives the least and the greatest time that have the same span.
 func (h Hopping) Locate(time int64) (span Span, from, to int64) {
-	if h.calendar != nil {
+	switch {
+	case h.periods != nil:
+		w := h.periods.Holding(time)
+		return Span{w, w}, h.Start(w), Sub(h.End(w), 1)
+	case h.calendar != nil:
 		return h.locateOnCalendar(time)
 	}
 	last, into := floorDiv(time, h.advance)

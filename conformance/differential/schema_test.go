@@ -122,12 +122,15 @@ func (s timescale) pace() time.Duration {
 	return ticksPerCommit * s.tick
 }
 
-// floor is the last multiple of size, shifted by offset, that is not after a time.
-func (s timescale) floor(time string, size, offset int) string {
+// The dates from which windows, and the instants of a grid, are counted.
+const windowOrigin, gridOrigin = "2000-01-03", "1970-01-01"
+
+// floor is the last multiple of size from a date or from 0, shifted by offset, that is not after a time.
+func (s timescale) floor(time, date string, size, offset int) string {
 	if s.tick == 0 {
 		return fmt.Sprintf("(%[1]s - ((%[1]s - %[3]d) %% %[2]d + %[2]d) %% %[2]d)", time, size, offset)
 	}
-	return fmt.Sprintf("date_bin(%s, %s, 'epoch'::%s + %s)", s.span(size), time, s.typeName, s.span(offset))
+	return fmt.Sprintf("date_bin(%s, %s, '%s'::%s + %s)", s.span(size), time, date, s.typeName, s.span(offset))
 }
 
 // number is an exact number that grows evenly with a time.

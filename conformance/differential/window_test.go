@@ -83,7 +83,7 @@ func (g generator) options(name string, in windowInput, options ...string) strin
 // hops is a FROM item that has the bounds of each window that holds a time.
 func (g generator) hops(time string, size, advance, offset int) string {
 	return fmt.Sprintf("LATERAL (SELECT w AS window_start, w + %[1]s AS window_end FROM (SELECT %[2]s - n * %[3]s AS w FROM generate_series(0, %[4]d) AS n) AS starts WHERE w + %[1]s > %[5]s) AS bounds",
-		g.span(size), g.floor(time, advance, offset), g.span(advance), size/advance, time)
+		g.span(size), g.floor(time, windowOrigin, advance, offset), g.span(advance), size/advance, time)
 }
 
 // byBounds completes a time TUMBLE or SLIDE. A row counts in the windows that were open when it came.
@@ -168,7 +168,7 @@ func (g generator) session(in windowInput) windowing {
 func (g generator) grid(in windowInput) windowing {
 	every, within := g.between(1, 5), g.below(4)
 	rows := fmt.Sprintf("SELECT *, window_start AS window_end FROM %s, LATERAL (SELECT %s + n * %s AS window_start FROM generate_series(-%d, %[4]d) AS n) AS grid WHERE %s",
-		in.rows, g.floor(in.time, every, 0), g.span(every), within/every+1,
+		in.rows, g.floor(in.time, gridOrigin, every, 0), g.span(every), within/every+1,
 		allOf(in.punctual(in.slack), fmt.Sprintf("%s BETWEEN window_start - %s AND window_start + %[2]s", in.time, g.span(within))))
 	w := windowing{clause: g.options("RESAMPLE", in, "EVERY "+g.span(every), "WITHIN "+g.span(within)), rows: rows, times: bothBounds, centre: "window_start"}
 	return g.closed(w, in, "+ "+g.span(within)+" <")

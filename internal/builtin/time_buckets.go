@@ -51,6 +51,7 @@ func bucketWithOffset(width datetime.Interval, timestamp int64, offset datetime.
 	return datetime.Add(timestamp, offset, nil)
 }
 
+// bucketInZone gives the start of the window of a TUMBLE with a TIME ZONE.
 func bucketInZone(*Call) kernel {
 	lookup := memo(datetime.LookupZone)
 	return ternary(func(width datetime.Interval, instant int64, name []byte) (int64, error) {
@@ -58,14 +59,7 @@ func bucketInZone(*Call) kernel {
 		if err != nil {
 			return 0, err
 		}
-		local, err := zone.ToLocal(instant)
-		if err != nil {
-			return 0, err
-		}
-		if local, err = bucketTimestamp(width, local); err != nil {
-			return 0, err
-		}
-		return zone.FromLocal(local)
+		return zone.Bucket(width, instant)
 	})
 }
 

@@ -200,12 +200,15 @@ func Bin(stride Interval, timestamp, origin int64) (int64, error) {
 	return Add(timestamp, Interval{Micros: -floorMod(since, step)}, nil)
 }
 
+// FirstMonday is 2000-01-03, from which buckets and windows are counted, as in TimescaleDB.
+const FirstMonday = 2 * Day
+
 // BucketOrigin is where buckets are counted from by default: a Monday, or for months, a January.
 func BucketOrigin(width Interval) int64 {
 	if width.Months != 0 {
 		return 0
 	}
-	return 2 * Day
+	return FirstMonday
 }
 
 // Bucket is Bin that also takes a width of whole months. Those begin on the first, whatever the origin's day.

@@ -121,7 +121,7 @@ var kinds = func() []KindInfo {
 		{Tumble, "Tumble", windows, "Aggregates windows that follow each other.", in, out, false,
 			window("size", "slack", "early", "time_zone", "offset", "fill"), list("size")},
 		{Slide, "Slide", windows, "Aggregates windows that overlap.", in, out, false,
-			window("size", "advance", "slack", "early"), list("size", "advance")},
+			window("size", "advance", "slack", "early", "offset"), list("size", "advance")},
 		{Session, "Session", windows, "Aggregates each burst of rows.", in, out, false, window("gap", "slack", "early"), list("gap")},
 		{XSection, "XSection", windows, "Aggregates rows until a predicate holds or time runs out.", in, out, false,
 			window("until", "timeout", "early"), nil},

@@ -86,7 +86,7 @@ func (s *splitter) labelsToWindow(in *scope, o *sqlfront.Outline) error {
 	isBound := func(key string) bool { return loneName(key) == "window_start" || loneName(key) == "window_end" }
 	options := []string{"SIZE", "OFFSET"}
 	if call.Name == "hop" {
-		options = []string{"ADVANCE", "SIZE"}
+		options = []string{"ADVANCE", "SIZE", "OFFSET"}
 	}
 	time := last(sqlfront.Tokens(call.Arguments[1])).Name
 	if call.Opaque || call.Columns != nil || o.Window != "" || len(call.Arguments) > 2+len(options) || at(rows.Columns, rows.Time).Name != time ||

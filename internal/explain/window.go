@@ -41,6 +41,9 @@ func (d describer) shape(spec graph.Windowed) string {
 
 func (d describer) windows(time int, windows graph.Windows) string {
 	calendar, origin := windows.Calendar, windows.Origin-windows.Epoch(d.box.Input(0).Columns[time].Type.Kind)
+	if origin%windows.Advance == 0 {
+		origin = 0
+	}
 	if calendar != nil && calendar.Months {
 		var offset string
 		if origin != 0 {

@@ -21,19 +21,18 @@ type Calendar struct {
 	// Shift after the midnight of its first day.
 	Months bool
 	Shift  int64
+	// Steady says instead that the windows, which are shorter than a day, keep their length when the
+	// clocks change: see datetime.Periods.
+	Steady bool `json:",omitzero"`
 }
 
-// Epoch is the Origin of windows that no OFFSET has shifted, over a time column of some kind.
+// Epoch is the Origin of windows that no OFFSET has shifted, over a time column of some kind. It is
+// the origin of time_bucket.
 func (w Windows) Epoch(time types.Kind) int64 {
-	switch {
-	case !time.IsTimestamp():
+	if !time.IsTimestamp() || w.Calendar != nil && w.Calendar.Months {
 		return 0
-	case w.Calendar != nil && w.Calendar.Months:
-		return -30 * 12 // January 1970
-	case w.Calendar != nil && w.Size%(7*datetime.Day) == 0:
-		return datetime.UnixEpoch - 3*datetime.Day // the Monday before
 	}
-	return datetime.UnixEpoch
+	return datetime.FirstMonday
 }
 
 // Label is tumble() or hop() in FROM. It sends each row once for each of its windows, with
