@@ -26,11 +26,17 @@ type Zone struct {
 // maxZoneOffset bounds a made-up zone, which keeps local times well inside an int64.
 const maxZoneOffset = 168 * Hour
 
-// LoadZone finds a zone as SET TimeZone does: by its IANA name in any case, as a number of hours
-// east of Greenwich, or in POSIX's notation, where offsets count westwards.
+// LoadZone finds a zone as SET TimeZone does: by its IANA name in any case, as a number of hours or an
+// INTERVAL '…' east of Greenwich, or in POSIX's notation, where offsets count westwards.
 func LoadZone(name string) (*Zone, error) {
-	if hours, err := strconv.ParseFloat(name, 64); err == nil && math.Abs(hours) < float64(maxZoneOffset/Hour) {
+	if hours, err := strconv.ParseFloat(strings.TrimLeft(name, " "), 64); err == nil && math.Abs(hours) < float64(maxZoneOffset/Hour) {
 		return FixedZone(int64(hours*3600) * Second), nil
+	}
+	if parts := intervalName.FindStringSubmatch(name); parts != nil {
+		offset, err := ParseInterval([]byte(parts[1]))
+		if err == nil && offset.Months == 0 && offset.Days == 0 && -maxZoneOffset < offset.Micros && offset.Micros < maxZoneOffset {
+			return FixedZone(offset.Micros / Second * Second), nil
+		}
 	}
 	if zone, ok := namedZone(name); ok {
 		return zone, nil
@@ -150,10 +156,17 @@ func (z *Zone) FromLocal(local int64) (int64, error) {
 var ianaZones sync.Map
 
 var (
-	ianaName  = regexp.MustCompile(`^[a-z][a-z0-9_+-]*(/[a-z][a-z0-9_+-]*){0,2}$`)
-	ianaWord  = regexp.MustCompile(`[a-z]+`)
-	posixName = regexp.MustCompile(`^([A-Z/_]*|<[^<>]*>)([+-]?)(\d{1,3})(?::([0-5]?\d))?(?::([0-5]?\d))?` +
-		`([A-Z]{3,}(?:[+-]?1?\d(?::[0-5]\d)?)?(?:(?:,M(?:[1-9]|1[0-2])\.[1-5]\.[0-6](?:/1?\d(?::[0-5]\d){0,2})?){2})?)?$`)
+	intervalName = regexp.MustCompile(`^(?i:interval)\s*'([^']*)'$`)
+	ianaName     = regexp.MustCompile(`^[a-z][a-z0-9_+-]*(/[a-z][a-z0-9_+-]*){0,2}$`)
+	ianaWord     = regexp.MustCompile(`[a-z]+`)
+	posixName    = regexp.MustCompile(`^([A-Z/_]*|<[^<>]*>)([+-]?)(\d{1,3})(?::([0-5]?\d))?(?::([0-5]?\d))?` +
+		`((?:[A-Z]{3,}|<[^<>]+>)(?:[+-]?1?\d(?::[0-5]\d)?)?(?:(?:,` + posixDay + `(?:/` + posixTime + `)?){2})?)?$`)
+)
+
+// A POSIX rule names a day by its month, week and weekday, or by its number with or without leap days.
+const (
+	posixDay  = `(?:M(?:[1-9]|1[0-2])\.[1-5]\.[0-6]|J?\d{1,3})`
+	posixTime = `[+-]?\d{1,3}(?::[0-5]\d){0,2}`
 )
 
 // oddWords are those in IANA names that are not simply capitalized.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,11 +11,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/pgwire"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 const maxConnections = "max_connections"
@@ -99,8 +102,8 @@ func (s *Session) compileSet(set *pg.VariableSetStmt) *command {
 func settingText(set *pg.VariableSetStmt) (string, error) {
 	words := make([]string, len(set.Args))
 	for i, arg := range set.Args {
-		if cast := arg.GetTypeCast(); cast != nil { // INTERVAL '…'
-			arg = cast.Arg
+		if cast := arg.GetTypeCast(); cast != nil {
+			return intervalText(cast)
 		}
 		switch value := arg.GetAConst().GetVal().(type) {
 		case *pg.A_Const_Ival:
@@ -116,6 +119,17 @@ func settingText(set *pg.VariableSetStmt) (string, error) {
 		}
 	}
 	return strings.Join(words, ", "), nil
+}
+
+// intervalText is the value of SET TIME ZONE INTERVAL '…'. It keeps the keyword, because a zone that is
+// just '+02:00' is in POSIX's notation, and has the opposite sign.
+func intervalText(cast *pg.TypeCast) (string, error) {
+	typ, err := translate.Type(cast.TypeName)
+	if err != nil {
+		return "", err
+	}
+	offset, err := datetime.ParseIntervalMod([]byte(cast.Arg.GetAConst().GetSval().GetSval()), typ.Mod())
+	return fmt.Sprintf("INTERVAL '%s'", offset), err
 }
 
 // setTransactionMode applies the options of BEGIN, or the like, to the settings with a prefix.
