@@ -25,13 +25,28 @@ func (t *translator) foldConstants(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		switch spec := box.Spec.(type) {
 		case *graph.Filter:
-			spec.Predicate = t.folded(spec.Predicate, true, inBranches)
+			spec.Predicate = neverTrueIfNull(t.folded(spec.Predicate, true, inBranches))
+		case *graph.Join:
+			if spec.Other != nil {
+				spec.Other = neverTrueIfNull(t.folded(spec.Other, false, false))
+			}
 		case *graph.Map:
 			for i, e := range spec.Exprs {
 				spec.Exprs[i] = t.folded(e, box == g.Output().Inputs[0].Box, inBranches)
 			}
 		}
 	}
+}
+
+// neverTrueIfNull reduces a condition that has a NULL among its conjuncts to that NULL, so that no row
+// evaluates the others.
+func neverTrueIfNull(condition *expr.Expr) *expr.Expr {
+	for _, conjunct := range condition.Conjuncts() {
+		if conjunct.Op == expr.Const && conjunct.Value.Null {
+			return conjunct
+		}
+	}
+	return condition
 }
 
 func (t *translator) folded(e *expr.Expr, isUsed, inBranches bool) *expr.Expr {

@@ -29,8 +29,8 @@ func Constant(e *expr.Expr, env *Env) (train.Value, error) {
 }
 
 // Fold replaces the immutable parts of an expression that read no column by their values, and
-// drops the arguments of AND, OR, CASE and COALESCE that constants rule out. It returns an error
-// that every row would meet; one in an argument that a row may not evaluate is left for run time.
+// drops the arguments of AND, OR, CASE, COALESCE and strict calls that constants rule out. It returns an
+// error that every row would meet; one in an argument that a row may not evaluate is left for run time.
 func Fold(e *expr.Expr, env *Env) (*expr.Expr, error) {
 	f := folder{env: env, done: map[*expr.Expr]folded{}}
 	result := f.fold(e)
@@ -79,6 +79,9 @@ func (f *folder) foldNode(e *expr.Expr) folded {
 	e = withArgs(e, args)
 	if i := slices.IndexFunc(args, func(arg folded) bool { return arg.err != nil }); i >= 0 {
 		return folded{e, args[i].err}
+	}
+	if slices.ContainsFunc(args, folded.isNull) && e.Op != expr.Let && builtin.IsStrict(e) {
+		return folded{Expr: expr.NewConst(train.Null(e.Type))}
 	}
 	varies := slices.ContainsFunc(args, func(arg folded) bool { return arg.Op != expr.Const })
 	if varies || builtin.NodeVolatility(e) != builtin.Immutable {
