@@ -55,6 +55,10 @@ func (a *arguments) prepare() (form, error) {
 		given[i] = a.typeOf(i)
 	}
 	f, err := chooseForm(a.Name, given)
+	if err != nil && a.Name == "min" {
+		// SQL has min for only some types, but a box uses it to choose among equal keys of any type.
+		f, err = form{[]types.Kind{builtin.AnyKind}, builtin.AnyKind, keeping(-1), least, ignoresOrder}, nil
+	}
 	if f.has(needsTime) && len(a.Order) == 0 {
 		err = sqlerr.New(sqlerr.WindowingError, "%s needs a time column", a.Name)
 	}
