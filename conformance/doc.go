@@ -18,6 +18,8 @@
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
 //	                         With memory=SIZE or connections=N, it has that limit from then on.
 //	http path=/metrics       Shows the status, and the lines of the body that begin with a line of the input.
+//	backup                   Takes a backup, and shows why if that fails.
+//	restore                  Restarts on a new disk that has the last backup.
 //	log                      Shows the lines logged since the last log that contain a line of the input.
 //	upgrade                  Restarts on a directory in which the last release has run the input.
 //

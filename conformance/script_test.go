@@ -90,6 +90,11 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 	case "upgrade":
 		s.disconnect()
 		s.server.upgradeCommand(t, d)
+	case "backup":
+		return s.server.backupCommand(t)
+	case "restore":
+		s.disconnect()
+		s.server.restoreCommand(t)
 	case "restart":
 		s.server.takeLimits(t, d)
 		s.server.restart(t, d.HasArg("crash"))

@@ -21,6 +21,7 @@ type testServer struct {
 	disk        *vfs.Memory
 	clock       *clock.Manual
 	log         serverLog
+	backup      map[string][]byte // the files of the last one, by name
 	adjustments []func(*server.Config)
 }
 

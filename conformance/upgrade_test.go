@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
-
-	"aurora-sql/internal/vfs"
 )
 
 func TestUpgrade(t *testing.T) {
@@ -28,17 +26,14 @@ func (s *testServer) upgradeCommand(t *testing.T, d *datadriven.TestData) {
 	if binary := os.Getenv("AURORA_TEST_RELEASE"); binary != "" {
 		runRelease(t, binary, dir, d.Input)
 	}
-	s.stop(t)
-	s.disk = &vfs.Memory{}
 	entries, err := os.ReadDir(dir)
 	check(t, err)
+	files := map[string][]byte{}
 	for _, entry := range entries {
-		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
 		check(t, err)
-		check(t, vfs.WriteFile(s.disk, filepath.Join("data", entry.Name()), data))
 	}
-	check(t, s.disk.SyncDir("data"))
-	s.start(t)
+	s.restartOn(t, files)
 }
 
 // runRelease has an earlier release write a new directory. Each line of the script is a message.

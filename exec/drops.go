@@ -20,6 +20,8 @@ type decision struct {
 	From    int64     `json:"from"`
 	Cutoffs []float64 `json:"cutoffs"` // by site
 	Keeps   []float64 `json:"keeps"`   // the shares that those were meant to keep
+
+	unreadable error // why its stored form could not be read
 }
 
 func keepAll(sites int) *decision {
@@ -98,7 +100,7 @@ func (q *persistent) beginCommit(position int64) {
 	d := &q.drops
 	if position > d.settled {
 		if next := q.nextDecision(); next != nil {
-			q.record(decision{position, next.Cutoffs, next.Keeps})
+			q.record(decision{From: position, Cutoffs: next.Cutoffs, Keeps: next.Keeps})
 		}
 	}
 	for ; d.applied < len(d.recorded) && d.recorded[d.applied].From <= position; d.applied++ {

@@ -47,6 +47,9 @@ func (x *index) load() error {
 	case x.overflow.Load() != nil:
 		return x.overflow.Load()
 	case x.stored.First() <= x.applied+1:
+		if err != nil {
+			x.engine.logger.Warn("a checkpoint cannot be read, so its rows are rebuilt from the log", "error", err)
+		}
 		x.reader = x.stored.NewReader(x.applied+1, x.columns())
 		x.note(x.applied, size, x.engine.now())
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/sqlerr"
 )
 
 // ledger names the decisions of one query, which are kept as metadata of the log.
@@ -26,9 +27,13 @@ func (e *Engine) loadLedgers() {
 	for key, value := range e.log.Metadata() {
 		var l ledger
 		var d decision
-		if _, err := fmt.Sscanf(key, ledgerKey, &l.relation, &l.generation, &d.From); err == nil && json.Unmarshal(value, &d) == nil {
-			ledgers[l] = append(ledgers[l], d)
+		if _, err := fmt.Sscanf(key, ledgerKey, &l.relation, &l.generation, &d.From); err != nil {
+			continue // the key is not that of a decision
 		}
+		if err := json.Unmarshal(value, &d); err != nil {
+			d.unreadable = sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
+		}
+		ledgers[l] = append(ledgers[l], d)
 	}
 	for l, all := range ledgers {
 		slices.SortFunc(all, func(a, b decision) int { return cmp.Compare(a.From, b.From) })
@@ -40,6 +45,16 @@ func (e *Engine) decisions(l ledger) []decision {
 	found, _ := e.ledgers.Load(l)
 	all, _ := found.([]decision)
 	return all
+}
+
+// checkDecisions fails if one is unreadable. Without it a replay would drop other rows than the query did.
+func (q *persistent) checkDecisions() error {
+	for _, d := range q.drops.recorded {
+		if d.unreadable != nil {
+			return d.unreadable
+		}
+	}
+	return nil
 }
 
 // tidyLedgers deletes those of queries that have been dropped or replaced.

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
@@ -55,6 +56,7 @@ type persistent struct {
 // feeds it. One that already feeds it must have been retired, or have failed.
 func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 	query.keepsFailures = relation.HasContents()
+	query.expiresRows = relation.HasContents() && relation.Options.Retention != retention.Off
 	q := &persistent{planned: query, running: make(lock, 1), definition: relation.Query, marks: train.New(relation.StoredTypes())}
 	q.ceiling.Store(never)
 	lost := q.restore(e, relation.ID, relation.Name)
@@ -90,7 +92,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 		q.marks.Columns[column].Watermark = q.derived.watermark(column)
 	}
 	q.release = []func(){q.subscribe(wake, relation.IsStream()), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
-	if err := cmp.Or(q.halted, q.checkReplayable(lost)); err != nil {
+	if err := cmp.Or(q.halted, q.checkDecisions(), q.checkReplayable(lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
 		e.logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.label, "error", lost)

@@ -26,6 +26,8 @@ type Query struct {
 	// Value is the utility of a persistent query's rows by ValueColumn, which is graph.None if it has none.
 	Value       qos.Curve
 	ValueColumn int
+	// expiresRows says that its last Expire box is the retention of a materialized view.
+	expiresRows bool
 
 	// keepsFailures says that the query counts its failing rows, where others just skip them.
 	keepsFailures bool
@@ -99,6 +101,7 @@ type pipeline struct {
 func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, error) {
 	p := &pipeline{Query: query, engine: e, host: h, label: label}
 	p.account, p.Env.Supervisor = e.Memory.Open(h.evict), supervisor{p}
+	p.Env.Holds = e.holdsOn(query)
 	for _, box := range query.Graph.Boxes {
 		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs)}
 		p.nodes = append(p.nodes, n)

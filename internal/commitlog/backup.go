@@ -2,9 +2,7 @@ package commitlog
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"io/fs"
 
 	"aurora-sql/internal/vfs"
 )
@@ -28,42 +26,25 @@ func (l *Log) Backup() *Backup {
 // Close lets go of the files.
 func (b *Backup) Close() { b.log.files.unpin() }
 
-// SendStreams sends the files that hold rows.
+// SendStreams sends the files that hold rows, each once all its checksums have been verified.
 func (b *Backup) SendStreams(send SendFile) error {
+	v := newVerifier(b.log.files)
+	defer v.release()
 	for _, stored := range b.manifest.Streams {
 		for i, seg := range stored.Segments {
 			end := stored.End
 			if i+1 < len(stored.Segments) {
 				end = stored.Segments[i+1].Start
 			}
-			for _, id := range stored.stream.filesOf([]segment{seg}) {
-				if err := b.sendFile(send, id, fileHeaderSize+end.Offset-seg.Start.Offset); err != nil {
-					return err
-				}
+			err := v.segment(stored.stream.segmentFile(seg), fileHeaderSize+end.Offset-seg.Start.Offset, func(id fileID, size int64) error {
+				return b.log.files.with(id, func(file vfs.File) error { return send(id.name(), size, io.NewSectionReader(file, 0, size)) })
+			})
+			if err != nil {
+				return vfs.Explain(err)
 			}
 		}
 	}
 	return nil
-}
-
-// sendFile sends the whole of a bulk file, or so much of a segment.
-func (b *Backup) sendFile(send SendFile, id fileID, size int64) error {
-	path := b.log.files.path(id)
-	err := b.log.files.with(id, func(file vfs.File) error {
-		switch actual, err := file.Size(); {
-		case err != nil:
-			return err
-		case id.bulk:
-			size = actual
-		case actual < size:
-			return damaged(path, actual)
-		}
-		return send(id.name(), size, io.NewSectionReader(file, 0, size))
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return missing(path)
-	}
-	return vfs.Explain(err)
 }
 
 // SendManifest sends the files that make the others a log. They go last, so that half a backup cannot be opened.

@@ -13,9 +13,11 @@ import (
 const (
 	segmentSuffix = ".seg"
 	bulkSuffix    = ".bulk"
-	// maxOpenFiles is exceeded only by files that are in the middle of a call.
-	maxOpenFiles = 2048
 )
+
+// MaxOpenFiles is how many segments and bulk files a log keeps open. Only files that are in the middle
+// of a call exceed it.
+func MaxOpenFiles(fs vfs.FS) int { return min(2048, fs.MaxOpenFiles()/4) }
 
 // fileID names a segment, by its offset in its stream, or a bulk file, by its number.
 type fileID struct {
@@ -151,8 +153,9 @@ func (f *files) openChecked(path string) (vfs.File, error) {
 // remember makes room by closing a file at random, which unlike closing the oldest still does well
 // when a few too many are used in turn.
 func (f *files) remember(id fileID, file vfs.File) *handle {
+	limit := MaxOpenFiles(f.fs)
 	for other := range f.open {
-		if len(f.open) < maxOpenFiles {
+		if len(f.open) < limit {
 			break
 		}
 		f.forget(other)

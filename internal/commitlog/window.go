@@ -17,6 +17,8 @@ type window struct {
 	end   int64 // nothing from here on may be read
 	// follows says that the reader was there before the file.
 	follows bool
+	// uncached has a bulk file read from the disk even if its pages are in memory.
+	uncached bool
 
 	base   int64 // where data starts
 	data   []byte
@@ -63,7 +65,7 @@ func (w *window) fetch(dst []byte, offset int64, sum uint32) error {
 }
 
 func (w *window) read(dst []byte, offset int64) (fresh bool, err error) {
-	if w.file.bulk {
+	if w.file.bulk && !w.uncached {
 		return w.files.readBulk(w.file, dst, offset, w.follows)
 	}
 	return false, w.files.read(w.file, dst, offset)

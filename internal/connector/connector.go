@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"encoding/json"
 	"maps"
 	"math"
 	"sync"
@@ -63,10 +62,12 @@ type Status struct {
 
 // connector is what outlasts the runs of a source or a sink.
 type connector struct {
-	host   *Host
-	run    *run
-	saved  records // as committed; belongs to the run
-	wakeAt int64   // when the next step is due; belongs to the run
+	host  *Host
+	run   *run
+	saved records // as committed; belongs to the run
+	// unreadable is why its progress is not known. It then takes no step, which could repeat rows.
+	unreadable error
+	wakeAt     int64 // when the next step is due; belongs to the run
 
 	mu        sync.Mutex
 	relation  *catalog.Relation
@@ -80,7 +81,7 @@ func (c *connector) start(relation *catalog.Relation, among *catalog.Snapshot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.relation == nil {
-		_ = json.Unmarshal(c.saved[progressRecord], &c.progress) // a new connector has none
+		c.progress, c.unreadable = c.saved.progress()
 	}
 	if c.relation == nil || *c.relation.Connector != *relation.Connector {
 		old := c.driver

@@ -1,8 +1,11 @@
 package connector
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
+
+	"aurora-sql/internal/sqlerr"
 )
 
 // progress is how far a connector has got.
@@ -21,6 +24,21 @@ type progress struct {
 type records map[string][]byte
 
 const progressRecord = "progress"
+
+// progress is zero for a connector that has yet to take a step.
+func (r records) progress() (at progress, err error) {
+	if record, found := r[progressRecord]; found {
+		if err := json.Unmarshal(record, &at); err != nil {
+			return progress{}, errUnreadable(progressRecord, err)
+		}
+	}
+	return at, nil
+}
+
+func errUnreadable(name string, cause error) error {
+	return sqlerr.New(sqlerr.DataCorrupted, "cannot read the connector's record %q: %w", name, cause).
+		WithHint("Restore the data directory from a backup, or drop the connector and create it again.")
+}
 
 func recordKey(id uint64, name string) string {
 	return "connector/" + strconv.FormatUint(id, 10) + "/" + name

@@ -121,6 +121,9 @@ func (r *run) attempt() (next int64, err error) {
 }
 
 func (r *run) openFeed() (err error) {
+	if r.connector.unreadable != nil {
+		return r.connector.unreadable
+	}
 	if r.plan, r.env, err = r.host.Plan(r.relation, r.among); err != nil {
 		return err
 	}

@@ -26,13 +26,17 @@ type walk struct {
 	moved   []bool    // for each page, since it was saved
 }
 
-func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) *walk {
+func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) (*walk, error) {
 	pages := int(sources+pageSources-1) / pageSources
 	w := &walk{ordinal, args, slices.Repeat([]float64{math.NaN()}, pages*pageSources), make([]bool, pages)}
 	for page := range pages {
-		_, _ = binary.Decode(saved[w.record(page)], binary.LittleEndian, w.page(page)) // with no record it has yet to start
+		if record, started := saved[w.record(page)]; started {
+			if _, err := binary.Decode(record, binary.LittleEndian, w.page(page)); err != nil {
+				return nil, errUnreadable(w.record(page), err)
+			}
+		}
 	}
-	return w
+	return w, nil
 }
 
 func (w *walk) record(page int) string { return fmt.Sprintf("walk/%d/%d", w.ordinal, page) }

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/session"
+	"aurora-sql/internal/vfs"
 )
 
 // maxNamed bounds the streams, and the queries, that have series of their own. The newer ones share the name "".
@@ -24,6 +25,8 @@ type metrics struct {
 	connectors func() []connector.Status
 	roster     *session.Roster
 	clock      clock.Clock
+	fs         vfs.FS
+	dataDir    string
 }
 
 func (m metrics) handler() http.Handler {
@@ -113,6 +116,10 @@ func (m metrics) collectServer(s scrape) {
 	server.add("checkpoints_total", checkpoints.Count, "Files of state written.")
 	server.add("checkpoint_bytes_total", checkpoints.Bytes, "Bytes of state written.")
 	server.add("checkpoint_failures_total", checkpoints.Failures, "Rounds of checkpoints that failed.")
+	if free, size, err := m.fs.Space(m.dataDir); err == nil { // a series that is absent is truer than a zero
+		server.add("disk_free_bytes", free, "The space that is left on the data directory's disk.")
+		server.add("disk_size_bytes", size, "The size of the data directory's disk.")
+	}
 }
 
 func (m metrics) collectStreams(s scrape) {

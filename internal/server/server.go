@@ -2,7 +2,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -21,9 +20,6 @@ import (
 
 // DefaultMaxConnections is the usual limit on sessions.
 const DefaultMaxConnections = 5000
-
-// minNewcomers is how many clients may always be logging in at once.
-const minNewcomers = 128
 
 // Config says where a server keeps its data and listens, and what it takes for the world outside.
 type Config struct {
@@ -57,11 +53,12 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{db: db, failed: make(chan error, 2)}
-	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{Limit: cmp.Or(config.MaxConnections, DefaultMaxConnections)}}
+	sockets := allotSockets(config)
+	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{Limit: sockets.sessions}}
 	door := &login.Door{Policy: db.Policy, Clock: config.Clock}
 	s.wire = pgwire.NewServer(pgwire.Config{
 		Logger: config.Logger, Challenge: door.Challenge, Certificate: config.Certificate,
-		Memory: db.Engine.Memory, MaxNewcomers: max(sessions.Roster.Limit, minNewcomers),
+		Memory: db.Engine.Memory, MaxNewcomers: sockets.newcomers,
 		Open: func(client pgwire.Client, startup pgwire.Startup) (pgwire.Session, error) {
 			return session.Open(sessions, client, startup)
 		},
@@ -80,7 +77,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	door.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config, api.Config{Sessions: sessions, Wire: s.wire, Door: door}, s.failed); err != nil {
+		if s.web, err = startWeb(config, api.Config{Sessions: sessions, Wire: s.wire, Door: door}, sockets.http, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}

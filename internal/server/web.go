@@ -39,14 +39,14 @@ func siteOf(config Config) api.Site {
 }
 
 // startWeb serves the routes. Any that tells more than that the server is up asks who the client is.
-func startWeb(config Config, parts api.Config, failed chan<- error) (*webServer, error) {
+func startWeb(config Config, parts api.Config, maxConnections int, failed chan<- error) (*webServer, error) {
 	parts.Site, parts.Page, parts.Logger = siteOf(config), web.Bundle(), config.Logger
 	editor, err := api.New(parts)
 	if err != nil {
 		return nil, err
 	}
 	door, db, scheme := parts.Door, parts.Sessions.Database, "http"
-	m := metrics{db.Engine, db.Connectors, parts.Sessions.Roster, config.Clock}
+	m := metrics{db.Engine, db.Connectors, parts.Sessions.Roster, config.Clock, config.FS, config.DataDir}
 	listener, err := listen(config.HTTP, door.Policy())
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func startWeb(config Config, parts api.Config, failed chan<- error) (*webServer,
 	})
 	routes.Handle("GET /metrics", door.Protect(access.ReadAllStats, m.handler()))
 	w := &webServer{address: listener.Addr(), scheme: scheme, Server: http.Server{
-		Handler: routes, ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelInfo),
+		Handler: routes, ConnState: limitHTTP(maxConnections), ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelInfo),
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 	}}
 	go func() { failed <- w.Serve(listener) }()

@@ -82,6 +82,18 @@ func (a *Archive) End() error {
 	return a.err
 }
 
+// Verify checks all the frames of a file, whatever they hold.
+func Verify(in io.Reader, size int64, name string) error {
+	a := Begin(in, size, name)
+	for a.err == nil {
+		if a.fill(); len(a.pending) == 0 {
+			break
+		}
+	}
+	a.Check(a.next == size)
+	return a.err
+}
+
 func (f *frames) damaged() error {
 	return sqlerr.New(sqlerr.DataCorrupted, "file %q is damaged at offset %d", f.name, f.offset).
 		WithHint("Restore the data directory from a backup.")

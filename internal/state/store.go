@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/sqlerr"
@@ -110,18 +112,58 @@ func (s Store) Tidy(wanted func(name string) bool) error {
 	return vfs.Explain(err)
 }
 
-// Open opens every file as it is now, by its name in the directory. The caller closes them, even if it fails.
-func (s Store) Open() (map[string]vfs.File, error) {
+// Copy is the files of a store as they were at one moment.
+type Copy struct {
+	store Store
+	files map[string]vfs.File // by their names in the directory
+}
+
+// Copy opens every file as it is now. It fails if one that is required is missing.
+func (s Store) Copy(required []string) (*Copy, error) {
 	names, err := s.FS.List(s.Dir)
-	files := map[string]vfs.File{}
+	if err != nil {
+		return nil, vfs.Explain(err)
+	}
+	c := &Copy{s, map[string]vfs.File{}}
 	for _, name := range names {
 		if strings.HasSuffix(name, suffix) {
 			file, err := s.FS.Open(s.path(name))
 			if err != nil {
-				return files, vfs.Explain(err)
+				c.Close()
+				return nil, vfs.Explain(err)
 			}
-			files[name] = file
+			c.files[name] = file
 		}
 	}
-	return files, vfs.Explain(err)
+	for _, name := range required {
+		if c.files[name+suffix] == nil {
+			c.Close()
+			return nil, s.ErrMissing(name)
+		}
+	}
+	return c, nil
+}
+
+// Send hands over each file, once its checksums have been verified.
+func (c *Copy) Send(send func(name string, size int64, contents io.Reader) error) error {
+	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+		size, err := c.files[name].Size()
+		if err == nil {
+			err = Verify(io.NewSectionReader(c.files[name], 0, size), size, c.store.path(name))
+		}
+		if err == nil {
+			err = send(name, size, io.NewSectionReader(c.files[name], 0, size))
+		}
+		if err != nil {
+			return vfs.Explain(err)
+		}
+	}
+	return nil
+}
+
+// Close closes the files.
+func (c *Copy) Close() {
+	for _, file := range c.files {
+		file.Close()
+	}
 }

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"maps"
@@ -13,6 +14,9 @@ import (
 // Memory is a file system for tests, which can fail any call and can show what a loss of power
 // would leave. Its zero value is empty and ready for use.
 type Memory struct {
+	// OpenFiles is what MaxOpenFiles gives, unless it is 0.
+	OpenFiles int
+
 	mu      sync.Mutex
 	names   map[string]*inode
 	durable map[string]*inode // the names as of each directory's last sync
@@ -183,11 +187,22 @@ func (m *Memory) SyncDir(dir string) error {
 	})
 }
 
+// Space implements FS. The disk has a terabyte, unless LeaveRoom has been called.
+func (m *Memory) Space(string) (free, size int64, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	size = cmp.Or(int64(m.limit), 1<<40)
+	return max(size-int64(m.used()), 0), size, nil
+}
+
+// MaxOpenFiles implements FS.
+func (m *Memory) MaxOpenFiles() int { return cmp.Or(m.OpenFiles, 1<<20) }
+
 // Create implements FS.
 func (m *Memory) Create(path string) (file File, err error) {
 	err = m.call("create", path, func() error {
 		if m.names[path] == nil {
-			m.change(nameChange{dir: filepath.Dir(path), added: path, node: &inode{}})
+			m.change(nameChange{dir: filepath.Dir(path), added: path, node: &inode{number: lastInode.Add(1)}})
 		}
 		m.names[path].change(edit{truncate: true})
 		file = memoryFile{m, path, m.names[path]}

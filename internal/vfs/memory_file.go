@@ -3,6 +3,8 @@ package vfs
 import (
 	"io"
 	"slices"
+	"strconv"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -10,7 +12,11 @@ import (
 // small writes tear too.
 const sectorSize = 64
 
+// lastInode numbers the files of all disks, so that a copy on another disk is another file.
+var lastInode atomic.Int64
+
 type inode struct {
+	number  int64
 	data    []byte
 	durable []byte
 	edits   []edit // what has happened to durable since the last sync
@@ -53,7 +59,7 @@ func (n *inode) crash(survives func() bool) *inode {
 			e.offset, e.data = e.offset+size, e.data[size:]
 		}
 	}
-	return &inode{data: data, durable: slices.Clone(data)}
+	return &inode{number: n.number, data: data, durable: slices.Clone(data)}
 }
 
 type memoryFile struct {
@@ -90,6 +96,8 @@ func (f memoryFile) Size() (size int64, err error) {
 	err = f.call("size", func() { size = int64(len(f.node.data)) })
 	return size, err
 }
+
+func (f memoryFile) Identity() (string, error) { return strconv.FormatInt(f.node.number, 10), nil }
 
 func (f memoryFile) Truncate(size int64) error {
 	return f.call("truncate", func() { f.node.change(edit{offset: int(size), truncate: true}) })

@@ -3,8 +3,8 @@ package vfs
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -28,23 +28,24 @@ func (o OS) MkdirAll(dir string) error {
 	return o.SyncDir(parent)
 }
 
-// Lock implements FS. It locks the directory itself, and so leaves no trace in it.
-func (OS) Lock(dir string) (io.Closer, error) {
-	file, err := os.Open(dir)
-	if err != nil {
-		return nil, err
+// Space implements FS.
+func (OS) Space(dir string) (free, size int64, err error) {
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(dir, &disk); err != nil {
+		return 0, 0, &fs.PathError{Op: "statfs", Path: dir, Err: err}
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		file.Close()
-		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, inUse(dir)
-		}
-		return nil, &fs.PathError{Op: "lock", Path: dir, Err: err}
-	}
-	return file, nil
+	return int64(disk.Bavail * uint64(disk.Bsize)), int64(disk.Blocks * uint64(disk.Bsize)), nil
 }
 
-func inUse(dir string) error { return fmt.Errorf("directory %q is in use by another server", dir) }
+// MaxOpenFiles implements FS. Go has already raised the soft limit as far as it can.
+func (OS) MaxOpenFiles() int {
+	const usual = 1024
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
+		return usual
+	}
+	return int(min(limit.Cur, math.MaxInt32))
+}
 
 // List implements FS.
 func (OS) List(dir string) ([]string, error) {
@@ -94,4 +95,13 @@ func (f osFile) Size() (int64, error) {
 		return 0, err
 	}
 	return info.Size(), nil
+}
+
+// inode is an Identity for want of a better one. A new file may be given the number of one that was deleted.
+func (f osFile) inode() (string, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino), nil
 }

@@ -20,6 +20,10 @@ type FS interface {
 	// List gives the names in a directory, sorted.
 	List(dir string) ([]string, error)
 	SyncDir(dir string) error
+	// Space gives the bytes that can still be written to a directory's disk, and the size of that disk.
+	Space(dir string) (free, size int64, err error)
+	// MaxOpenFiles is how many files and sockets the process may have open at once.
+	MaxOpenFiles() int
 
 	// Create makes a file, or empties the one that is there.
 	Create(path string) (File, error)
@@ -33,12 +37,17 @@ type FS interface {
 	Remove(path string) error
 }
 
+// LockName is the empty file that Lock leaves in a directory.
+const LockName = "LOCK"
+
 // File is an open file, safe for concurrent use.
 type File interface {
 	io.ReaderAt
 	io.WriterAt
 	io.Closer
 	Size() (int64, error)
+	// Identity tells the file from its copies. Writing to it or renaming it makes no difference.
+	Identity() (string, error)
 	Truncate(size int64) error
 	// Sync makes the contents and the size durable. If it fails, what had been written may be lost
 	// even though it can still be read and a later Sync succeeds.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ func TestBothBehaveAlike(t *testing.T) {
 		must(t, err)
 		names, err := disk.List(dir)
 		must(t, err)
+		names = slices.DeleteFunc(names, func(name string) bool { return name == LockName })
 		if string(data) != "ab\x00z" || !slices.Equal(names, []string{"new"}) {
 			t.Errorf("%T: read %q from %v", disk, data, names)
 		}
@@ -92,5 +94,44 @@ func TestAFailedSyncCannotBeMadeGood(t *testing.T) {
 	must(t, file.Sync())
 	if data, err := ReadFile(disk.Crash(nil), "/d/f"); err != nil || len(data) > 0 {
 		t.Errorf("the crash left %q, %v", data, err)
+	}
+}
+
+// NFS shares only the lock on the file, and the last release takes only that on the directory.
+func TestEitherLockKeepsASecondServerOut(t *testing.T) {
+	dir := t.TempDir()
+	for _, path := range []string{dir, filepath.Join(dir, LockName)} {
+		lock, err := OS{}.Lock(dir)
+		must(t, err)
+		other, err := os.Open(path)
+		must(t, err)
+		if err := flock(other); !errors.Is(err, syscall.EWOULDBLOCK) {
+			t.Errorf("locking %s gave %v", path, err)
+		}
+		must(t, errors.Join(lock.Close(), flock(other)))
+		if _, err := (OS{}).Lock(dir); err == nil || !strings.Contains(err.Error(), "in use") {
+			t.Errorf("with %s locked, got %v", path, err)
+		}
+		must(t, other.Close())
+	}
+}
+
+func TestAFileKeepsItsIdentityAndACopyHasAnother(t *testing.T) {
+	for _, disk := range []FS{OS{}, new(Memory)} {
+		dir := t.TempDir()
+		identity := func(name string) string {
+			file, err := disk.Open(dir + name)
+			must(t, err)
+			defer file.Close()
+			id, err := file.Identity()
+			must(t, err)
+			return id
+		}
+		must(t, WriteFile(disk, dir+"/a", []byte("x")))
+		before := identity("/a")
+		must(t, errors.Join(disk.Rename(dir+"/a", dir+"/b"), WriteFile(disk, dir+"/a", []byte("x"))))
+		if identity("/b") != before || identity("/a") == before {
+			t.Errorf("%T: %s became %s, and its copy is %s", disk, before, identity("/b"), identity("/a"))
+		}
 	}
 }
