@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/guard"
 )
 
 // feed reads a stream once for the many scans that follow it, its members. It takes turns with the
@@ -130,20 +132,28 @@ func (f *feed) expel(m *member) {
 	if !f.members[m] {
 		return
 	}
-	delete(f.members, m)
 	f.enlist(m, -1)
+	f.dismiss(m)
+	if delete(f.members, m); len(f.members) == 0 {
+		f.stopReading()
+	}
+}
+
+func (f *feed) dismiss(m *member) {
 	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.alarms.set(m, nil)
 	f.dropAwake(m)
 	m.asleep.Store(false)
 	m.abandon(f.dealt.Load())
-	f.mu.Unlock()
-	if len(f.members) == 0 {
-		f.unsubscribe()
-		f.closeReader()
-		f.pace.set(false)
-		f.turns.notify()
-	}
+}
+
+// stopReading is for a feed that has lost its last member.
+func (f *feed) stopReading() {
+	f.unsubscribe()
+	f.closeReader()
+	f.pace.set(false)
+	f.turns.notify()
 }
 
 func (f *feed) closeReader() {
@@ -161,20 +171,50 @@ func (f *feed) turn() (more bool) {
 		return false
 	}
 	defer f.turns.notify()
+	err := guard.Run(f.engine.logger, "a shared scan", func() (err error) {
+		more, err = f.dealNext()
+		return err
+	})
+	if err != nil {
+		f.disband()
+	}
+	return more
+}
+
+var errReplaced = errors.New("the stream's query has been replaced")
+
+func (f *feed) dealNext() (more bool, err error) {
 	head, before := f.engine.log.Head(), f.dealt.Load().last
 	b, after, more, err := f.read(head.Position)
-	if err != nil || f.stream.relation().Query != f.query {
-		for m := range f.members {
-			f.expel(m)
-			m.wake()
-		}
-		return false
+	if err != nil {
+		return false, err
+	}
+	if f.stream.relation().Query != f.query {
+		return false, errReplaced
 	}
 	f.pace.update(b.work(), more && f.pacing > 0 && head.Time-after.next.Time > toleratedLag)
 	if f.deal(b, after); !more && after.last > before {
 		f.beginLull(len(f.woken))
 	}
-	return more
+	return more, nil
+}
+
+// disband expels all the members. It throws the indexes and the alarms away whole, since a panic may have
+// left them half changed. The caller holds reading.
+func (f *feed) disband() {
+	f.mu.Lock()
+	members := f.members
+	for m := range members {
+		m.seat = 0
+		m.asleep.Store(false)
+		m.abandon(f.dealt.Load())
+	}
+	f.members, f.indexes, f.awake, f.alarms, f.pacing = nil, nil, nil, alarms{}, 0
+	f.mu.Unlock()
+	f.stopReading()
+	for m := range members {
+		m.wake()
+	}
 }
 
 // read decodes the trains that are complete, or as many as make a batch.

@@ -26,9 +26,22 @@ func (f *feed) deal(b *batch, after *dealt) {
 	for _, x := range f.indexes {
 		x.sort(b)
 	}
+	behind := f.handOut(b, after, backlog)
+	b.release()
+	for _, m := range behind {
+		f.expel(m)
+	}
+	f.countReplay(after)
+	for _, m := range f.woken {
+		m.wake()
+	}
+	clear(f.woken)
+}
 
+// handOut gives the members that now have more than a backlog to read.
+func (f *feed) handOut(b *batch, after *dealt, backlog int64) (behind []*member) {
 	f.mu.Lock()
-	var behind []*member
+	defer f.mu.Unlock()
 	if len(b.trains) > 0 {
 		f.wakeFor(b)
 		b.holders.Add(int64(len(f.awake)))
@@ -40,17 +53,7 @@ func (f *feed) deal(b *batch, after *dealt) {
 	}
 	f.dealt.Store(after)
 	f.woken = append(f.woken[:0], f.awake...)
-	f.mu.Unlock()
-
-	b.release()
-	for _, m := range behind {
-		f.expel(m)
-	}
-	f.countReplay(after)
-	for _, m := range f.woken {
-		m.wake()
-	}
-	clear(f.woken)
+	return behind
 }
 
 // wakeFor wakes the members whom a batch concerns. The caller holds mu.

@@ -3,6 +3,7 @@ package exec
 import (
 	"fmt"
 
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 )
@@ -69,7 +70,7 @@ func (s supervisor) Grow(bytes int) error {
 // evict frees a cursor for the sake of other queries, whether its client is fetching or not. A
 // running one sees that for itself.
 func (c *Cursor) evict() {
-	go func() {
+	go guard.Do(c.engine.logger, c.label, func() {
 		c.running.Lock()
 		defer c.running.Unlock()
 		if c.err == nil && c.stop != nil {
@@ -80,12 +81,12 @@ func (c *Cursor) evict() {
 			c.free()
 			c.wake.raise()
 		}
-	}()
+	})
 }
 
 // eviction is the panic that unwinds an evicted cursor. Were its boxes to return in the usual way
 // they would reuse the train that is on loan to the session, which may be reading it.
-type eviction struct{}
+type eviction = guard.Unwind
 
 func (q *persistent) evict() {
 	if q.launched.Load() { // or else it is about to run anyway
@@ -155,7 +156,7 @@ func (t *Transaction) measure() error {
 	switch budget := t.engine.Memory; {
 	case growth > 0 && !budget.MayPin(growth):
 		err = budget.Refuse(fmt.Sprintf(`table "%s"`, largest.relation().Name), budget.Status().Pinned+growth).
-			WithHint("Tables are kept in memory, and together may fill three quarters of that half. Delete rows, use a stream, or raise --memory.")
+			WithHint("Tables are kept in memory, and together may fill three quarters of that half, if persistent queries leave so much. Delete rows, use a stream, or raise --memory.")
 	case !t.account.Hold(held) && largest != nil:
 		err = budget.Refuse(fmt.Sprintf(`the transaction's changes to table "%s"`, largest.relation().Name), held).
 			WithHint("Change fewer rows in one transaction, or raise --memory.")

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/state"
 )
 
@@ -83,7 +84,7 @@ func (e *Engine) Rejects() []Reject {
 
 // SaveRejects makes the rejects so far durable. If it cannot it logs why, and the next checkpoint tries again.
 func (e *Engine) SaveRejects() {
-	if err := e.guard("saving aurora.rejects", e.rejects.save); err != nil {
+	if err := guard.Run(e.logger, "saving aurora.rejects", e.rejects.save); err != nil {
 		e.logger.Error("could not save aurora.rejects", "error", err)
 	}
 }

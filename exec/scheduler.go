@@ -1,10 +1,13 @@
 package exec
 
 import (
+	"log/slog"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"aurora-sql/internal/guard"
 )
 
 // task is work that is done a slice at a time, by one worker at a time.
@@ -32,6 +35,7 @@ type scheduler struct {
 	mu           sync.Mutex
 	ready        sync.Cond
 	now          func() int64
+	logger       *slog.Logger
 	plain, rated []*task // each in order of arrival
 	tickets      int64
 	overtaken    int
@@ -95,7 +99,8 @@ func (s *scheduler) mostUrgent() (index int) {
 	}
 	index, greatest, now := -1, 0.0, s.now()
 	for i, t := range s.rated {
-		if urgency := t.urgency(now, t.since); urgency > greatest {
+		var urgency float64
+		if guard.Do(s.logger, "rating a task", func() { urgency = t.urgency(now, t.since) }); urgency > greatest {
 			index, greatest = i, urgency
 		}
 	}
@@ -113,7 +118,8 @@ func (s *scheduler) work() {
 		}
 		t.queued, t.running, t.woken = false, true, false
 		s.mu.Unlock()
-		more := t.run()
+		var more bool
+		guard.Do(s.logger, "a task", func() { more = t.run() }) // a last resort: each task tells its own readers
 		s.mu.Lock()
 		t.running = false
 		if more || t.woken {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/qos"
 )
 
@@ -43,7 +44,17 @@ func (s *shedder) close() {
 	}
 }
 
+// shedRound leaves the queries dropping what they were if it panics. The next input starts it afresh.
 func (e *Engine) shedRound() {
+	if s := &e.shedder; !guard.Do(e.logger, "the shedder", e.planShedding) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.estimates = nil
+		s.awake.Store(false)
+	}
+}
+
+func (e *Engine) planShedding() {
 	s := &e.shedder
 	s.mu.Lock()
 	defer s.mu.Unlock()

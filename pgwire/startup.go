@@ -102,7 +102,7 @@ type newcomer struct {
 
 func (n *newcomer) Read(p []byte) (int, error) {
 	if !n.negotiated {
-		if err := n.negotiate(); err != nil {
+		if err := n.conn.guard(n.negotiate); err != nil {
 			return 0, err
 		}
 	}

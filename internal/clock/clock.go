@@ -1,7 +1,11 @@
 // Package clock is the server's only source of wall-clock time, so that tests can replace it.
 package clock
 
-import "time"
+import (
+	"time"
+
+	"aurora-sql/internal/guard"
+)
 
 // Clock tells the time and runs timers.
 type Clock interface {
@@ -18,6 +22,6 @@ func (System) Now() time.Time { return time.Now() }
 
 // AfterFunc implements Clock.
 func (System) AfterFunc(d time.Duration, f func()) (stop func()) {
-	timer := time.AfterFunc(d, f)
+	timer := time.AfterFunc(d, func() { guard.Do(nil, "a timer", f) })
 	return func() { timer.Stop() }
 }
