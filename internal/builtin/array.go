@@ -43,7 +43,7 @@ func joinArrays(c *Call) {
 			default:
 				continue
 			}
-			if err = CheckRoom(dst[:start], int64(len(dst)-start)); err != nil {
+			if err = c.reserve(dst[:start], int64(len(dst)-start)); err != nil {
 				break
 			}
 		}
@@ -59,7 +59,7 @@ func subscript(c *Call) {
 				element, _ = array.Next(rest)
 			}
 		}
-		if err := CheckRoom(c.out.Bytes, int64(len(element))); err != nil {
+		if err := c.reserve(c.out.Bytes, int64(len(element))); err != nil {
 			c.fail(row, err)
 			element = nil
 		}
@@ -99,7 +99,7 @@ func arrayToString(c *Call) kernel {
 			showsNulls := len(c.args) > 2 && !c.args[2].NullAt(row)
 			var before []byte
 			for i := range elements.Len() {
-				if err := CheckRoom(dst, int64(len(before))); err != nil {
+				if err := c.reserve(dst, int64(len(before))); err != nil {
 					return nil, err
 				}
 				if !elements.IsNull(i) {

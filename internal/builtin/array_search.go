@@ -145,7 +145,7 @@ func arrayReplace(c *Call) kernel {
 					dst = array.Append(dst, list.Vector, i)
 				} else if len(c.args) > 2 {
 					dst = array.Append(dst, c.args[2].Vector, row&c.args[2].Mask())
-					err = CheckRoom(dst[:start], int64(len(dst)-start))
+					err = c.reserve(dst[:start], int64(len(dst)-start))
 				}
 			}
 			return dst, err

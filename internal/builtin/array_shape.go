@@ -45,7 +45,7 @@ func fillArray(c *Call) {
 			return nil, err
 		}
 		element = array.Append(element[:0], c.args[0].Vector, row&c.args[0].Mask())
-		return repeat(dst, element, length)
+		return c.repeat(dst, element, length)
 	})
 }
 

@@ -48,6 +48,8 @@ type Call struct {
 	out    *train.Vector
 	kernel kernel
 	strict bool
+	// expands says that it may take several times the memory of its arguments.
+	expands bool
 
 	supervision
 	rows     int
@@ -90,7 +92,7 @@ func lookupIn(e *expr.Expr, env *Env) (*function, error) {
 
 func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {
 	c := &Call{env: env, args: args, out: train.NewVector(result), strict: !f.seesNulls, texts: make([][][]byte, len(args))}
-	c.kernel = f.implementation.prepare(c)
+	c.kernel, c.expands = f.implementation.prepare(c), f.expands(result, args)
 	return c
 }
 
@@ -108,11 +110,24 @@ func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 		}
 	}
 	c.plan()
-	c.kernel(c)
-	if cap(c.out.Bytes) > c.billed+billingStep {
-		c.stopFrom(0, c.bill(cap(c.out.Bytes)))
+	if c.expands {
+		c.runExpanding()
+	} else {
+		c.kernel(c)
 	}
+	c.stopFrom(0, c.bill(c.out.Footprint()))
 	return c.failures
+}
+
+// runExpanding sets memory aside while the kernel runs. If there is none, the kernel finds that every row has failed.
+func (c *Call) runExpanding() {
+	if working := workingBytes(c.args); working > 0 {
+		err := c.env.Grow(working)
+		if c.stopFrom(0, err); err == nil {
+			defer func() { c.stopFrom(0, c.env.Grow(-working)) }()
+		}
+	}
+	c.kernel(c)
 }
 
 // AddNullsTo adds to a set those of the first so many rows for which the operand is NULL.

@@ -46,6 +46,9 @@ func read(c *Call) kernel {
 	arg, parse := c.args[0], codec.ValidTextParser(c.out.Type, c.env.Zone)
 	return func(c *Call) {
 		for row := range c.rows {
+			if cap(c.out.Bytes) > c.billed+billingStep {
+				c.stopFrom(row, c.bill(cap(c.out.Bytes)))
+			}
 			if c.skips(row) {
 				c.out.AppendNull()
 			} else if err := parse(c.out, arg.TextAt(row)); err != nil {

@@ -58,24 +58,24 @@ func concat(first int) perSite {
 		return func(c *Call) {
 			eachText(c, func(dst []byte, row int) ([]byte, error) {
 				if first == 0 {
-					return appendParts(dst, parts, nil, row)
+					return c.appendParts(dst, parts, nil, row)
 				}
 				if c.args[0].NullAt(row) {
 					return nil, errNull
 				}
-				return appendParts(dst, parts, c.args[0].TextAt(row), row)
+				return c.appendParts(dst, parts, c.args[0].TextAt(row), row)
 			})
 		}
 	}
 }
 
-func appendParts(dst []byte, parts []shown, separator []byte, row int) ([]byte, error) {
+func (c *Call) appendParts(dst []byte, parts []shown, separator []byte, row int) ([]byte, error) {
 	var before []byte
 	for _, part := range parts {
 		if part.NullAt(row) {
 			continue
 		}
-		if err := CheckRoom(dst, int64(len(before))); err != nil {
+		if err := c.reserve(dst, int64(len(before))); err != nil {
 			return nil, err
 		}
 		dst, before = part.appendRow(append(dst, before...), row), separator

@@ -24,6 +24,7 @@ var (
 
 // formatter is the function format. A specifier is %[position$][-][width | * | *position$]type.
 type formatter struct {
+	call *Call
 	args []shown
 
 	row           int
@@ -34,7 +35,7 @@ type formatter struct {
 }
 
 func format(c *Call) kernel {
-	f := &formatter{args: asOutput(c, 1)}
+	f := &formatter{call: c, args: asOutput(c, 1)}
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
 			if c.args[0].NullAt(row) {
@@ -154,9 +155,9 @@ func (f *formatter) appendSpecifier(dst []byte) []byte {
 	default:
 		f.quoted, f.plain = f.plain, f.quoted
 	}
-	if f.fail(CheckRoom(dst, int64(len(f.quoted)))); f.err != nil {
+	if f.fail(f.call.reserve(dst, int64(len(f.quoted)))); f.err != nil {
 		return dst
 	}
-	dst, f.err = pad(dst, f.quoted, max(width, -width), space, width > 0)
+	dst, f.err = f.call.pad(dst, f.quoted, max(width, -width), space, width > 0)
 	return dst
 }

@@ -85,7 +85,7 @@ func arrayWriter(c *Call) jsonWriter {
 }
 
 // appendMembers writes an array or an object. add writes the ith member.
-func appendMembers(dst []byte, brackets, separator string, count int, add func(dst []byte, i int) ([]byte, error)) (_ []byte, err error) {
+func (c *Call) appendMembers(dst []byte, brackets, separator string, count int, add func(dst []byte, i int) ([]byte, error)) (_ []byte, err error) {
 	dst = append(dst, brackets[0])
 	for i := range count {
 		if i > 0 {
@@ -94,7 +94,7 @@ func appendMembers(dst []byte, brackets, separator string, count int, add func(d
 		if dst, err = add(dst, i); err != nil {
 			return nil, err
 		}
-		if err := CheckRoom(dst, 0); err != nil {
+		if err := c.reserve(dst, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +110,7 @@ func rowWriter(c *Call) jsonWriter {
 		} else if c.args[0].IntAt(row) != 0 {
 			separator = prettySeparator
 		}
-		return appendMembers(dst, "{}", separator, len(fields)/2, func(dst []byte, i int) ([]byte, error) {
+		return c.appendMembers(dst, "{}", separator, len(fields)/2, func(dst []byte, i int) ([]byte, error) {
 			return fields[2*i+1].appendRow(append(fields[2*i].appendRow(dst, row), ':'), row), nil
 		})
 	}
@@ -119,7 +119,7 @@ func rowWriter(c *Call) jsonWriter {
 func listWriter(c *Call) jsonWriter {
 	values := asJSON(c)
 	return func(dst []byte, row int) ([]byte, error) {
-		return appendMembers(dst, "[]", ", ", len(values), func(dst []byte, i int) ([]byte, error) { return values[i].appendRow(dst, row), nil })
+		return c.appendMembers(dst, "[]", ", ", len(values), func(dst []byte, i int) ([]byte, error) { return values[i].appendRow(dst, row), nil })
 	}
 }
 
@@ -133,7 +133,7 @@ func objectWriter(c *Call) jsonWriter {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "argument list must have even number of elements").
 				WithHint("The arguments of %s_build_object() must consist of alternating keys and values.", c.out.Type)
 		}
-		return appendMembers(dst, "{}", ", ", len(args)/2, func(dst []byte, i int) ([]byte, error) {
+		return c.appendMembers(dst, "{}", ", ", len(args)/2, func(dst []byte, i int) ([]byte, error) {
 			switch key := args[2*i]; {
 			case key.NullAt(row) && c.out.Type.Kind == types.JSONB:
 				return nil, sqlerr.New(sqlerr.InvalidParameterValue, "argument %d: key must not be null", 2*i+1)
@@ -166,7 +166,7 @@ func textObjectWriter(c *Call) jsonWriter {
 		default:
 			count /= 2
 		}
-		return appendMembers(dst, "{}", ", ", int(count), func(dst []byte, _ int) ([]byte, error) {
+		return c.appendMembers(dst, "{}", ", ", int(count), func(dst []byte, _ int) ([]byte, error) {
 			var name, value array.Element
 			if name, names = array.Next(names); name == nil {
 				return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")

@@ -36,7 +36,7 @@ func jsonPathFunctions() []function {
 
 // pathCall is a call site of one of them.
 type pathCall struct {
-	args       []*Operand
+	*Call
 	isOperator bool
 	parse      func(source []byte) (*jsonpath.Path, error)
 	runner     jsonpath.Runner
@@ -44,7 +44,7 @@ type pathCall struct {
 }
 
 func newPathCall(c *Call, isOperator bool) *pathCall {
-	return &pathCall{args: c.args, isOperator: isOperator, parse: memo(jsonpath.Parse), runner: jsonpath.Runner{Matches: pathMatcher(c)}}
+	return &pathCall{Call: c, isOperator: isOperator, parse: memo(jsonpath.Parse), runner: jsonpath.Runner{Matches: pathMatcher(c)}}
 }
 
 // pathMatcher is like_regex. It keeps the patterns that it has compiled, up to a number.
@@ -135,6 +135,13 @@ func (p *pathCall) first(dst []byte, items []jsonb.Value) ([]byte, error) {
 }
 
 func (p *pathCall) array(dst []byte, items []jsonb.Value) ([]byte, error) {
+	size := 0
+	for _, item := range items {
+		size += len(item)
+	}
+	if err := p.reserve(dst, int64(size)); err != nil {
+		return nil, err
+	}
 	return p.builder.Array(dst, items)
 }
 
@@ -161,11 +168,12 @@ func pathValue(finish func(p *pathCall, dst []byte, items []jsonb.Value) ([]byte
 }
 
 func pathRows(s *SetCall) generator {
-	p := newPathCall(&Call{env: s.env, args: s.args}, false)
+	c := &Call{env: s.env, args: s.args}
+	p := newPathCall(c, false)
 	return atOnce(func(_ *SetCall, row int, out []*train.Vector) error {
 		items, err := p.query(row)
 		for i := 0; err == nil && i < len(items); i++ {
-			if err = CheckRoom(out[0].Bytes, int64(len(items[i]))); err == nil {
+			if err = c.reserve(out[0].Bytes, int64(len(items[i]))); err == nil {
 				out[0].AppendText(items[i])
 			}
 		}

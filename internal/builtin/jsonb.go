@@ -21,7 +21,7 @@ func jsonbFunctions() []function {
 			return append(dst, jsonb.Value(v).Type().String()...), nil
 		}), packed),
 		def("jsonb_array_length", types.Int4, unary(func(v []byte) (int64, error) { return jsonArrayLength(jsonb.Value(v)) }), packed),
-		def("jsonb_pretty", text, unaryText(func(dst, v []byte) ([]byte, error) { return jsonb.Value(v).AppendPretty(dst) }), packed),
+		def("jsonb_pretty", text, perSite(prettyJSONB), packed),
 		def("<@", types.Bool, commuted(contains), packed, packed),
 		def("jsonb_contained", types.Bool, commuted(contains), packed, packed),
 	}
@@ -105,4 +105,13 @@ func cannotCastJSONB(from jsontext.Type, to types.Kind) error {
 		name = "numeric"
 	}
 	return sqlerr.New(sqlerr.InvalidParameterValue, "cannot cast jsonb %s to type %s", name, to)
+}
+
+func prettyJSONB(c *Call) kernel {
+	return unaryText(func(dst, v []byte) ([]byte, error) {
+		if err := c.reserve(dst, int64(len(v))+jsonb.Value(v).Indentation()); err != nil {
+			return nil, err
+		}
+		return jsonb.Value(v).AppendPretty(dst), nil
+	})
 }

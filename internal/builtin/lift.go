@@ -6,7 +6,6 @@ import (
 
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/decimal"
-	"aurora-sql/internal/sqlerr"
 )
 
 // The functions here lift a function of one row to a kernel. Strings are lent to it as []byte, and
@@ -177,26 +176,6 @@ func eachText(c *Call, f func(dst []byte, row int) ([]byte, error)) {
 		offsets = append(offsets, uint32(len(text)))
 	}
 	c.out.Bytes, c.out.Offsets = text, offsets
-}
-
-// The most that a function may make, for one value and for one column of a train.
-const (
-	maxValueBytes  = 128 << 20
-	maxColumnBytes = 256 << 20
-)
-
-var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large").
-	WithDetail("A computed string may take %d MB, and those of one batch of rows %d MB.", maxValueBytes>>20, maxColumnBytes>>20)
-
-// CheckRoom returns an error if a string of so many bytes may not be added to a column's bytes.
-func CheckRoom(column []byte, size int64) error { return CheckRoomAfter(int64(len(column)), size) }
-
-// CheckRoomAfter is CheckRoom for a column that is to have so many bytes.
-func CheckRoomAfter(used, size int64) error {
-	if size > maxValueBytes || used+size > maxColumnBytes {
-		return errTooLong
-	}
-	return nil
 }
 
 // memo remembers what was made from the last string that it was given, such as a pattern or the

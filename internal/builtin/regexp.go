@@ -240,13 +240,13 @@ func regexpReplace(flagsArg int) perSite {
 				if p.Global() && len(c.args) <= 4 {
 					n = 0
 				}
-				return p.replace(dst, subject, c.args[2].TextAt(row), start, n)
+				return p.replace(c, dst, subject, c.args[2].TextAt(row), start, n)
 			})
 		}
 	}
 }
 
-func (p pattern) replace(dst, s, template []byte, start, n int64) ([]byte, error) {
+func (p pattern) replace(c *Call, dst, s, template []byte, start, n int64) ([]byte, error) {
 	var copied int
 	var seen int64
 	var tooLong error
@@ -254,7 +254,7 @@ func (p pattern) replace(dst, s, template []byte, start, n int64) ([]byte, error
 		if seen++; seen < n {
 			return true
 		}
-		dst, tooLong = expand(append(dst, s[copied:m[0]]...), s, template, m)
+		dst, tooLong = c.expand(append(dst, s[copied:m[0]]...), s, template, m)
 		copied = m[1]
 		return n == 0 && tooLong == nil
 	})
@@ -262,14 +262,14 @@ func (p pattern) replace(dst, s, template []byte, start, n int64) ([]byte, error
 }
 
 // expand appends a template, in which \1 to \9 stand for groups and \& for the whole match.
-func expand(dst, s, template []byte, m regex.Match) ([]byte, error) {
+func (c *Call) expand(dst, s, template []byte, m regex.Match) ([]byte, error) {
 	for {
 		literal, rest, found := bytes.Cut(template, backslash)
 		dst = append(dst, literal...)
 		piece := backslash
 		switch {
 		case !found:
-			return dst, CheckRoom(dst, 0)
+			return dst, c.reserve(dst, 0)
 		case len(rest) == 0:
 		case rest[0] == '\\':
 			rest = rest[1:]
@@ -279,7 +279,7 @@ func expand(dst, s, template []byte, m regex.Match) ([]byte, error) {
 			piece, _ = m.Group(s, int(rest[0]-'0'))
 			rest = rest[1:]
 		}
-		if err := CheckRoom(dst, int64(len(piece))); err != nil {
+		if err := c.reserve(dst, int64(len(piece))); err != nil {
 			return nil, err
 		}
 		dst, template = append(dst, piece...), rest

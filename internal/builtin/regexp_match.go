@@ -71,7 +71,7 @@ func regexpListFunctions() (list []function) {
 }
 
 // appendGroups appends the array of a match's groups, or of the whole match if there are none.
-func (p pattern) appendGroups(dst, s []byte, m regex.Match) ([]byte, error) {
+func (p pattern) appendGroups(c *Call, dst, s []byte, m regex.Match) ([]byte, error) {
 	start := len(dst)
 	for group := min(p.Groups(), 1); group <= p.Groups(); group++ {
 		if found, ok := m.Group(s, group); ok {
@@ -79,7 +79,7 @@ func (p pattern) appendGroups(dst, s []byte, m regex.Match) ([]byte, error) {
 		} else {
 			dst = array.AppendNull(dst)
 		}
-		if err := CheckRoom(dst[:start], int64(len(dst)-start)); err != nil {
+		if err := c.reserve(dst[:start], int64(len(dst)-start)); err != nil {
 			return dst[:start], err
 		}
 	}
@@ -99,7 +99,7 @@ func regexpMatch(c *Call) kernel {
 			if m == nil {
 				return nil, cmp.Or(err, errNull)
 			}
-			return p.appendGroups(dst, subject, m)
+			return p.appendGroups(c, dst, subject, m)
 		})
 	}
 }
@@ -112,7 +112,8 @@ func flagsAt(args []*Operand, row int) []byte {
 }
 
 func regexpMatches(s *SetCall) generator {
-	compile := patternCache(s.meter())
+	c := s.meter()
+	compile := patternCache(c)
 	return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
 		subject := s.args[0].TextAt(row)
 		p, err := compile(s.args[1].TextAt(row), flagsAt(s.args, row))
@@ -121,7 +122,7 @@ func regexpMatches(s *SetCall) generator {
 		}
 		var tooLong error
 		err = p.Each(subject, 0, func(m regex.Match) bool {
-			out[0].Bytes, tooLong = p.appendGroups(out[0].Bytes, subject, m)
+			out[0].Bytes, tooLong = p.appendGroups(c, out[0].Bytes, subject, m)
 			out[0].EndText()
 			return p.Global() && tooLong == nil
 		})

@@ -112,7 +112,7 @@ func (s *SetCall) Fill(row, given, room int) (int, error) {
 	return s.generator(s, row, room)
 }
 
-// meter gives a Call that is good only for counting work, with spend.
+// meter gives a Call that is good only for counting work and memory, with spend and reserve.
 func (s *SetCall) meter() *Call { return &Call{env: s.env} }
 
 func oneRow(s *SetCall, row, _ int) (int, error) {
@@ -126,10 +126,10 @@ func oneRow(s *SetCall, row, _ int) (int, error) {
 // allRows appends to out, which has a vector for each column, all that one row of s.args gives.
 type allRows func(s *SetCall, row int, out []*train.Vector) error
 
-// atOnce lifts a function whose result is never much larger than its arguments.
+// atOnce lifts a function whose result is at most a few times as large as its arguments, unless it reserves more.
 func atOnce(f allRows) setSite {
 	return func(s *SetCall) generator {
-		held := make([]*train.Vector, len(s.out))
+		held, meter := make([]*train.Vector, len(s.out)), s.meter()
 		for i, v := range s.out {
 			held[i] = train.NewVector(v.Type)
 		}
@@ -137,6 +137,9 @@ func atOnce(f allRows) setSite {
 			if s.given == 0 {
 				for _, v := range held {
 					v.Reset()
+				}
+				if err := meter.bill(workingBytes(s.args)); err != nil {
+					return 0, err
 				}
 				if err := f(s, row, held); err != nil {
 					return 0, err

@@ -23,8 +23,8 @@ func substringFunctions() []function {
 		def("starts_with", types.Bool, startsWith, text, text),
 		def("^@", types.Bool, startsWith, text, text),
 		def("split_part", text, kernel(splitParts), text, text, integer),
-		def("replace", text, ternaryText(replace), text, text, text),
-		def("repeat", text, binaryText(repeat), text, integer),
+		def("replace", text, perSite(func(c *Call) kernel { return ternaryText(c.replace) }), text, text, text),
+		def("repeat", text, perSite(func(c *Call) kernel { return binaryText(c.repeat) }), text, integer),
 		def("overlay", text, kernel(overlay), text, text, integer),
 		def("overlay", text, kernel(overlay), text, text, integer, integer),
 		def("md5", text, unaryText(digest), text),
@@ -124,12 +124,12 @@ func index(s, sought []byte) int {
 	return bytes.Index(s, sought)
 }
 
-func replace(dst, s, from, to []byte) ([]byte, error) {
+func (c *Call) replace(dst, s, from, to []byte) ([]byte, error) {
 	if len(from) == 0 {
 		return append(dst, s...), nil
 	}
 	if growth := int64(len(to) - len(from)); growth > 0 {
-		if err := CheckRoom(dst, int64(len(s))+growth*int64(bytes.Count(s, from))); err != nil {
+		if err := c.reserve(dst, int64(len(s))+growth*int64(bytes.Count(s, from))); err != nil {
 			return nil, err
 		}
 	}
@@ -142,9 +142,9 @@ func replace(dst, s, from, to []byte) ([]byte, error) {
 	}
 }
 
-func repeat(dst, s []byte, times int64) ([]byte, error) {
+func (c *Call) repeat(dst, s []byte, times int64) ([]byte, error) {
 	size := int64(len(s)) * max(times, 0)
-	if err := CheckRoom(dst, size); err != nil || size == 0 {
+	if err := c.reserve(dst, size); err != nil || size == 0 {
 		return dst, err
 	}
 	start, end := len(dst), len(dst)+int(size)
@@ -171,13 +171,13 @@ func padding(before bool) kernel {
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) {
 			s, width := c.args[0].TextAt(row), c.args[1].IntAt(row)
-			return pad(dst, s[:advance(s, width)], width, c.textOr(2, row, space), before)
+			return c.pad(dst, s[:advance(s, width)], width, c.textOr(2, row, space), before)
 		})
 	}
 }
 
 // pad brings a string up to a width.
-func pad(dst, s []byte, width int64, fill []byte, before bool) ([]byte, error) {
+func (c *Call) pad(dst, s []byte, width int64, fill []byte, before bool) ([]byte, error) {
 	missing := width - length(s)
 	if missing <= 0 || len(fill) == 0 {
 		return append(dst, s...), nil
@@ -186,7 +186,7 @@ func pad(dst, s []byte, width int64, fill []byte, before bool) ([]byte, error) {
 		dst, s = append(dst, s...), nil
 	}
 	period := length(fill)
-	dst, err := repeat(dst, fill, missing/period)
+	dst, err := c.repeat(dst, fill, missing/period)
 	return append(append(dst, fill[:advance(fill, missing%period)]...), s...), err
 }
 

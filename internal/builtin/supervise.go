@@ -3,8 +3,6 @@ package builtin
 import "aurora-sql/internal/types"
 
 const (
-	// billingStep is the growth of a result that is worth telling the Supervisor.
-	billingStep = 256 << 10
 	// longText is the size of a train's strings from which one row may take long.
 	longText = 1 << 20
 	// numericStride is the rows between two polls of a function of numerics, any of which may be huge.
@@ -52,20 +50,6 @@ func (c *Call) pollWithinRow() {
 	if c.steps = 0; c.stopped == nil && c.env != nil && c.env.Supervisor != nil {
 		c.stopped = c.env.Supervisor.Poll()
 	}
-}
-
-func (c *Call) bill(size int) error {
-	more := size - c.billed
-	c.billed = size
-	return c.env.Grow(more)
-}
-
-// Grow tells the Supervisor, if there is one.
-func (e *Env) Grow(bytes int) error {
-	if e == nil || e.Supervisor == nil {
-		return nil
-	}
-	return e.Supervisor.Grow(bytes)
 }
 
 // stopFrom fails a row and all after it, if there is an error.

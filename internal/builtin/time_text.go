@@ -38,7 +38,7 @@ func timestampsToChar(format timeFormat[int64], period int64) perSite {
 			}
 			text, err := format(c.out.Bytes, values[0], pattern, c.env.Zone)
 			if err == nil {
-				c.out.Bytes, err = repeat(text[:0], text, int64(c.rows))
+				c.out.Bytes, err = c.repeat(text[:0], text, int64(c.rows))
 			}
 			if err != nil {
 				byRow(c)

@@ -163,7 +163,7 @@ func (c *compiler) merge(t types.Type, branches []*branch) *operand {
 		case types.Intervals:
 			scatter[datetime.Interval](out, branches, rows)
 		case types.Strings:
-			p.gatherTexts(out, branches, rows)
+			p.gatherTexts(out, branches, rows, c.env)
 		}
 	})
 	return &operand{Vector: out}
@@ -194,7 +194,7 @@ func (b *branch) eachRow(yield func(row int) bool) {
 }
 
 // gatherTexts lays the rows out first. It can then copy a branch at a time, whose texts tend to be alike.
-func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int) {
+func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int, env *Env) {
 	offsets := slices.Grow(out.Offsets[:0], rows+1)[:rows+1]
 	clear(offsets)
 	for _, b := range branches {
@@ -212,6 +212,13 @@ func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int) {
 			size += int64(length)
 		}
 		offsets[row+1] = uint32(size)
+	}
+	if more := int(size) - cap(out.Bytes); more > 0 {
+		if err := env.Grow(more); err != nil {
+			p.failAll(rows, nil, err)
+			clear(offsets)
+			size = 0
+		}
 	}
 	out.Offsets, out.Bytes = offsets, slices.Grow(out.Bytes, int(size))[:size]
 	for _, b := range branches {

@@ -12,12 +12,15 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-// maxBytes bounds a column while a value is being added to it. A few bytes of text, such as
-// 1e100000, can stand for very many.
-const maxBytes = 256 << 20
+const (
+	// maxBytes bounds a column while a value is being added to it.
+	maxBytes = 256 << 20
+	// maxExpansion bounds what its exponents add to one value, since a few bytes such as 1e100000 stand for very many.
+	maxExpansion = 8 << 20
+)
 
 var errTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "jsonb value is too large").
-	WithDetail("The values of one batch of rows may take %d MB.", maxBytes>>20)
+	WithDetail("The values of one batch of rows may take %d MB, and exponents may add %d MB to each.", maxBytes>>20, maxExpansion>>20)
 
 // Builder appends values to a buffer, and keeps its scratch memory from one to the next. It is a
 // jsontext.Sink, and the zero value is ready for use.
@@ -26,6 +29,8 @@ type Builder struct {
 	ends   []int   // in out, of the items of the open containers
 	open   []frame // those containers
 	parser jsontext.Parser
+	// expansion is how much longer the numbers of the value are than they were written.
+	expansion int
 
 	order    []int // scratch for sorting an object
 	unsorted []byte
@@ -36,7 +41,9 @@ type Builder struct {
 type frame struct{ start, first int }
 
 // start begins a value at the end of dst.
-func (b *Builder) start(dst []byte) { b.out, b.ends, b.open = dst, b.ends[:0], b.open[:0] }
+func (b *Builder) start(dst []byte) {
+	b.out, b.ends, b.open, b.expansion = dst, b.ends[:0], b.open[:0], 0
+}
 
 // Parse appends the value that a text spells.
 func (b *Builder) Parse(dst, text []byte) ([]byte, error) {
@@ -76,12 +83,24 @@ func (b *Builder) String(text []byte) {
 func (b *Builder) Number(text []byte) error {
 	if isNumericText(text) {
 		b.out = append(b.out, text...)
-	} else if d, err := decimal.Parse(text); err != nil {
+	} else if err := b.spellOut(text); err != nil {
 		return err
-	} else if b.out = d.AppendText(b.out); len(b.out) > maxBytes {
-		return errTooLarge
 	}
 	b.tag(jsontext.Number, 0)
+	return nil
+}
+
+// spellOut writes a number as a numeric would show it.
+func (b *Builder) spellOut(text []byte) error {
+	d, err := decimal.Parse(text)
+	if err != nil {
+		return err
+	}
+	start := len(b.out)
+	b.out = d.AppendText(b.out)
+	if b.expansion += len(b.out) - start - len(text); b.expansion > maxExpansion || len(b.out) > maxBytes {
+		return errTooLarge
+	}
 	return nil
 }
 

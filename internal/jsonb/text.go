@@ -38,11 +38,23 @@ func (v Value) AppendText(dst []byte) []byte {
 }
 
 // AppendPretty writes a line for each member.
-func (v Value) AppendPretty(dst []byte) ([]byte, error) {
-	if dst = v.appendIndented(dst, 0); len(dst) > maxBytes {
-		return nil, errTooLarge
+func (v Value) AppendPretty(dst []byte) []byte { return v.appendIndented(dst, 0) }
+
+const indent = "    "
+
+// Indentation counts the spaces with which AppendPretty begins its lines. They can far outnumber the value's own bytes.
+func (v Value) Indentation() int64 { return int64(len(indent)) * v.indents(0) }
+
+func (v Value) indents(depth int64) int64 {
+	if v.Type().IsScalar() {
+		return 0
 	}
-	return dst, nil
+	count := depth
+	for i := range v.Len() {
+		_, value := v.Member(i)
+		count += depth + 1 + value.indents(depth+1)
+	}
+	return count
 }
 
 func (v Value) appendIndented(dst []byte, depth int) []byte {
@@ -50,7 +62,7 @@ func (v Value) appendIndented(dst []byte, depth int) []byte {
 		return v.AppendJSON(dst)
 	}
 	dst = append(dst, v.brackets()[0])
-	for i := 0; i < v.Len() && len(dst) <= maxBytes; i++ {
+	for i := range v.Len() {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
@@ -63,7 +75,7 @@ func (v Value) appendIndented(dst []byte, depth int) []byte {
 func appendLine(dst []byte, depth int) []byte {
 	dst = append(dst, '\n')
 	for range depth {
-		dst = append(dst, "    "...)
+		dst = append(dst, indent...)
 	}
 	return dst
 }

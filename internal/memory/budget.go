@@ -3,6 +3,9 @@
 // Each user has an Account, and tells it how much it holds after each train. An account reserves in
 // steps, so that nearly every such call compares two numbers and touches nothing shared. When the
 // budget is spent the largest account pays: it is refused if it is the one asking, and is otherwise evicted.
+//
+// Ad hoc work pays first. Persistent accounts, which are those of persistent queries and of views' rows,
+// compete only with each other and with tables, as if ad hoc work took nothing.
 package memory
 
 import (
@@ -30,6 +33,8 @@ const (
 type Budget struct {
 	size, limit  int64
 	used, pinned atomic.Int64
+	persistent   atomic.Int64 // the part of used that persistent accounts have
+	smallAdHoc   atomic.Int64 // the part that small ad hoc accounts have
 	refusals     atomic.Int64
 
 	mu        sync.Mutex
@@ -66,12 +71,16 @@ func (b *Budget) Pin(bytes int64) {
 	}
 	b.pinned.Add(bytes)
 	if b.used.Add(bytes) > b.limit && bytes > 0 {
-		b.evictLargerThan(0, nil)
+		b.evictPersistent(0, nil)
+		b.evictAdHoc(0, nil)
 	}
 }
 
-// MayPin reports whether pinning so much more would leave a quarter of the budget to everything else.
-func (b *Budget) MayPin(bytes int64) bool { return b.pinned.Load()+bytes <= b.limit-b.limit/4 }
+// MayPin reports whether pinning so much more would leave a quarter of the budget to everything else, and
+// to the persistent accounts what they have.
+func (b *Budget) MayPin(bytes int64) bool {
+	return b.pinned.Load()+bytes <= b.limit-max(b.limit/4, b.persistent.Load())
+}
 
 // Refuse is the error for something that needs more than there is.
 func (b *Budget) Refuse(what string, bytes int64) *sqlerr.Error {
@@ -88,17 +97,31 @@ func rounded(bytes int64) string {
 	return bytesize.Format(bytes &^ (1<<20 - 1))
 }
 
-// evictLargerThan evicts, largest first, until the budget holds once the evicted have let go. It
-// reports whether it got that far.
-func (b *Budget) evictLargerThan(size int64, asker *Account) bool {
+// overdrawn is the most that may be in use while the evicted have yet to let go, or for the sake of small accounts.
+func (b *Budget) overdrawn() int64 { return b.limit + max(b.limit/4, minOverdraft) }
+
+// lasting is what would be in use if all ad hoc work ended.
+func (b *Budget) lasting() int64 { return b.pinned.Load() + b.persistent.Load() }
+
+func (b *Budget) evictAdHoc(size int64, asker *Account) bool {
+	return b.evictLargerThan(size, asker, false, b.used.Load)
+}
+
+func (b *Budget) evictPersistent(size int64, asker *Account) bool {
+	return b.evictLargerThan(size, asker, true, b.lasting)
+}
+
+// evictLargerThan evicts accounts of one class, largest first, until some measure of use is within the
+// budget once the evicted have let go. It reports whether it got that far.
+func (b *Budget) evictLargerThan(size int64, asker *Account, persistent bool, use func() int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
-		excess, victim, largest := b.used.Load()-b.limit, (*Account)(nil), size
+		excess, victim, largest := use()-b.limit, (*Account)(nil), size
 		for a, reserved := range b.evictable {
-			if a.Evicted() {
+			if a.Evicted() && (a.isPersistent || !persistent) {
 				excess -= reserved
-			} else if reserved > largest && a != asker {
+			} else if a.isPersistent == persistent && reserved > largest && a != asker {
 				victim, largest = a, reserved
 			}
 		}
@@ -110,17 +133,38 @@ func (b *Budget) evictLargerThan(size int64, asker *Account) bool {
 	}
 }
 
+// makeRoom decides whether an account may have a size that takes the budget past its limit. Nobody waits for
+// the evicted to let go, which one that runs on the asker's goroutine never would.
+func (b *Budget) makeRoom(a *Account, size int64) bool {
+	if !a.isPersistent {
+		fits := (b.evictAdHoc(size, a) || size <= small) && b.used.Load() <= b.overdrawn()
+		return fits || size <= small && b.smallAdHoc.Load() <= minOverdraft
+	}
+	if !b.evictPersistent(size, a) && size > small || b.lasting() > b.overdrawn() {
+		return false
+	}
+	b.evictAdHoc(0, nil) // what cannot be evicted, such as a transaction, is refused when it next grows
+	return true
+}
+
 // Account is one user's share of a budget. One goroutine at a time may use it.
 type Account struct {
 	budget   *Budget
 	reserved int64
 	evict    func()
 	evicted  atomic.Bool
+	// isPersistent says that it never gives way to ad hoc work.
+	isPersistent bool
 }
 
-// Open starts an empty account. If evict is not nil, the account may be evicted. Evict is then called
+// Open starts an empty account for ad hoc work. If evict is not nil, the account may be evicted. Evict is then called
 // once, on any goroutine. Without blocking, it must see to it that the account is soon released.
 func (b *Budget) Open(evict func()) *Account { return &Account{budget: b, evict: evict} }
+
+// OpenPersistent is Open for work that outlasts any session.
+func (b *Budget) OpenPersistent(evict func()) *Account {
+	return &Account{budget: b, evict: evict, isPersistent: true}
+}
 
 // Evicted reports whether the account has been told to let go. Any goroutine may call it.
 func (a *Account) Evicted() bool { return a.evicted.Load() }
@@ -147,13 +191,9 @@ func (a *Account) reserve(bytes int64) bool {
 	if more > 0 && a.Evicted() {
 		return false
 	}
-	if used := b.used.Add(more); more > 0 && used > b.limit {
-		// Nobody waits for the evicted to let go, which one that runs on the asker's goroutine never would.
-		granted := b.evictLargerThan(bytes, a) || bytes <= small
-		if !granted || used > b.limit+max(b.limit/4, minOverdraft) {
-			b.used.Add(-more)
-			return false
-		}
+	if a.move(a.reserved, bytes) > b.limit && more > 0 && !b.makeRoom(a, bytes) {
+		a.move(bytes, a.reserved)
+		return false
 	}
 	if a.evict != nil && max(bytes, a.reserved) > small {
 		b.list(a, bytes)
@@ -161,6 +201,24 @@ func (a *Account) reserve(bytes int64) bool {
 	a.reserved = bytes
 	b.hurryCollector(more)
 	return true
+}
+
+// move counts the account as one size in place of another, and gives all that is then in use.
+func (a *Account) move(from, to int64) (used int64) {
+	b := a.budget
+	if a.isPersistent {
+		b.persistent.Add(to - from)
+	} else {
+		b.smallAdHoc.Add(ifSmall(to) - ifSmall(from))
+	}
+	return b.used.Add(to - from)
+}
+
+func ifSmall(size int64) int64 {
+	if size > small {
+		return 0
+	}
+	return size
 }
 
 // hurryCollector follows a leap in one account. A leap up is a large slice that has been copied, and

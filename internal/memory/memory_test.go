@@ -71,3 +71,24 @@ func TestAvailable(t *testing.T) {
 		t.Error("found an amount where there are no files")
 	}
 }
+
+func TestAdHocWorkPaysFirst(t *testing.T) {
+	b := NewBudget(200 * megabyte)
+	view := b.OpenPersistent(func() { t.Error("the view was evicted") })
+	cursor, transaction := b.Open(func() {}), b.Open(nil)
+	if !view.Hold(60*megabyte) || !cursor.Hold(5*megabyte) || !transaction.Hold(30*megabyte) {
+		t.Fatal("refused within the budget")
+	}
+	if b.Open(func() {}).Hold(20*megabyte) || b.MayPin(50*megabyte) {
+		t.Error("a query or a table was given the view's memory")
+	}
+	if !view.Hold(97*megabyte) || !cursor.Evicted() {
+		t.Error("the view must grow to the whole budget, and the smaller cursor go")
+	}
+	if transaction.Hold(32*megabyte) || !b.Open(nil).Hold(10<<10) {
+		t.Error("the transaction must grow no more, and a small statement still run")
+	}
+	if view.Hold(110 * megabyte) {
+		t.Error("the view outgrew the budget")
+	}
+}
