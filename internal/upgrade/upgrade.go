@@ -20,6 +20,7 @@ type step func(*catalog.Snapshot, *slog.Logger) (*catalog.Snapshot, error)
 // steps run in this order.
 var steps = []step{
 	keepRows,
+	keepAlignment,
 }
 
 // Run upgrades a log that has just been opened, unless it has the present format. It stores all or nothing.
