@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/state"
 )
 
@@ -42,7 +43,9 @@ func (e *Engine) Start() {
 	e.upkeep.done.Go(func() {
 		for ctx.Err() == nil {
 			e.upkeep.next.Store(never)
-			e.upkeep.next.Store(e.keepUp(ctx))
+			var next int64 // after a panic it stays 0, as after any failure
+			guard.Do(e.logger, "the upkeep", func() { next = e.keepUp(ctx) })
+			e.upkeep.next.Store(next)
 			e.pause(ctx, e.upkeep.next.Load())
 		}
 	})

@@ -3,6 +3,7 @@ package commitlog
 import (
 	"slices"
 
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/vfs"
 )
 
@@ -48,7 +49,7 @@ func (w *bulkWriter) writeBehind() error {
 	}
 	pages := slices.Clone(w.full)
 	w.writing = len(pages)
-	go func() { w.outcome <- w.write(pages...) }()
+	go func() { w.outcome <- guard.Run(nil, "writing a bulk file", func() error { return w.write(pages...) }) }()
 	return nil
 }
 

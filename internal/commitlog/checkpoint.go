@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/vfs"
 )
@@ -50,7 +51,7 @@ func (l *Log) checkpointIfDue() {
 	}
 	l.checkpointerRuns = true
 	l.background.Go(func() {
-		_ = l.Checkpoint()
+		_ = guard.Run(nil, "a checkpoint of the log", l.Checkpoint)
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.checkpointerRuns = false

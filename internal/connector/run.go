@@ -2,15 +2,14 @@ package connector
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/eval"
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/translate"
 )
 
@@ -46,7 +45,7 @@ type run struct {
 func newRun(c *connector, relation *catalog.Relation, among *catalog.Snapshot) *run {
 	r := &run{connector: c, host: c.host, relation: relation, target: among.Lookup(relation.Connector.Into), among: among}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.stopTimer, r.account = func() {}, c.host.Engine.Memory.Open(nil)
+	r.stopTimer, r.account = func() {}, c.host.Engine.Memory.OpenPersistent(nil)
 	return r
 }
 
@@ -71,7 +70,7 @@ func (r *run) sleepUntil(time int64) {
 // wake asks for a step, and does not block.
 func (r *run) wake() {
 	if !r.woken.Swap(true) {
-		go r.work()
+		go guard.Do(r.host.Logger, r.relation.Name, r.work)
 	}
 }
 
@@ -82,7 +81,11 @@ func (r *run) work() {
 	r.woken.Store(false)
 	r.stopTimer()
 	for r.ctx.Err() == nil {
-		next, err := r.attempt()
+		var next int64
+		err := guard.Run(r.host.Logger, r.relation.Name, func() (err error) {
+			next, err = r.attempt()
+			return err
+		})
 		if err != nil && r.ctx.Err() == nil {
 			r.closeFeed()
 			r.connector.fail(err)
@@ -96,12 +99,6 @@ func (r *run) work() {
 }
 
 func (r *run) attempt() (next int64, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.host.Logger.Error("a connector panicked", "connector", r.relation.Name, "cause", cause, "stack", string(debug.Stack()))
-			err = sqlerr.New(sqlerr.InternalError, "internal error: %v", cause)
-		}
-	}()
 	if r.feed == nil {
 		if err := r.openFeed(); err != nil {
 			return 0, err

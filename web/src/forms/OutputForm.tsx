@@ -71,7 +71,7 @@ export function OutputForm({ form }: { form: Form }) {
           form={form}
           usual={
             storage === 'materialized view'
-              ? { retention: 'for ever', change_retention: '1 hour' }
+              ? { retention: 'for ever', change_retention: '1 hour', on_error: 'fail' }
               : { retention: 'for ever', max_bytes: 'no cap' }
           }
         />
