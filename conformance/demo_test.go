@@ -34,6 +34,10 @@ func TestDemoTourCanBePastedIntoPsql(t *testing.T) {
 		checkTour(t, openPsql(t, psql, urlOf(address)).run(strings.Join(lines[1:], "\n")+"\n"))
 	})
 
+	c := connect(t, urlOf(address))
+	expect(t, c.query(t, "SELECT name FROM aurora.streams WHERE retention IS NOT NULL ORDER BY 1"), "name\naverages\nhot\nreadings\nSELECT 3\n")
+	c.close()
+
 	expect(t, countFiles(t, scratch), 1)
 	check(t, demo.Process.Signal(os.Interrupt))
 	check(t, demo.Wait())

@@ -1,3 +1,4 @@
+-- A stream keeps its rows unless it says otherwise, and the demo must not fill the disk.
 CREATE STREAM readings (sensor text, ts timestamptz, temp float8) WITH (event_time = ts, retention = '10 minutes');
 
 CREATE SOURCE sensors INTO readings FROM generator WITH (rate = 100, sources = 5, arrivals = 'poisson') AS
@@ -15,7 +16,7 @@ CREATE STREAM hot WITH (
 ) AS
 SELECT sensor, ts, temp FROM readings WHERE temp > 50;
 
-CREATE MATERIALIZED VIEW latest AS
+CREATE MATERIALIZED VIEW latest WITH (change_retention = '10 minutes') AS
 SELECT sensor, last(temp) AS temp, min(temp) AS low, max(temp) AS high, count(*) AS readings
 FROM readings
 GROUP BY sensor;
