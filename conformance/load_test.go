@@ -14,7 +14,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"aurora-sql/internal/load"
@@ -65,38 +64,34 @@ func TestLoadGivesTheSameRowsHoweverAFileIsSaved(t *testing.T) {
 	c := server.connect(t)
 	for name, text := range map[string]string{
 		"clean": cleanFile, "BOM": "\ufeff" + cleanFile, "gzip": zipped.String(), "decomposed": with("ë", "e\u0308"),
-		"UTF-16":             encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"UTF-16 with no BOM": encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-		"Windows-1252":       encoded(charmap.Windows1252),
-		"CRLF":               with("\n", "\r\n"), "CR": with("\n", "\r"), "no last line end": strings.TrimSpace(cleanFile),
-		"empty rows":         with("1000\n", "1000\n\n  \n,,,\n"),
-		"title":              "Sales,,,\nExported,2026-02-01\n\n" + cleanFile,
-		"two-row header":     "where,,what,\n" + cleanFile,
-		"dashes for units":   with(",n\n", ",n\n,,-,-\n"),
-		"totals":             cleanFile + "Total,,1234.5,1002\n",
-		"spaces and case":    with("shop,at,price,n", " Shop , AT,Price ,N", ",1000", " , 1000 ", ",,", ",n/a,"),
-		"end separators":     with("\n", ",\n"),
-		"tabs":               with(`"b, c"`, "b, c", ",", "\t"),
-		"semicolons":         with(`"b, c"`, "b, c", "1234.5", "1.234,5", "1000", "1.000", ",", ";"),
-		"Excel's hint":       "sep=|\n" + with(`"b, c"`, "b, c", ",", "|"),
-		"thousands":          with("1234.5", `"1,234.5"`, "1000", `"1,000"`),
-		"day first":          dated("02/01/2026 10:00", "13/01/2026 10:00"),
-		"month first":        dated("1/2/26 10:00 AM", "1/13/26 10:00 AM"),
-		"dots":               dated("02.01.2026 10:00:00", "13.01.2026 10:00:00"),
-		"month names":        dated(`"Jan 2nd, 2026 10:00"`, "13/Jan/2026:11:00:00 +0100"),
-		"seconds":            dated("1767348000", "1768298400.0"),
-		"milliseconds":       dated("1767348000000", "1768298400000"),
-		"stamps":             dated("20260102100000", "20260113100000"),
-		"minute stamps":      dated("202601021000", "202601131000"),
-		"hour stamps":        dated("2026010210", "2026011310"),
-		"east of GMT":        dated("2026-01-02 12:00 UTC+2", "Tue Jan 13 2026 11:00:00 GMT+0100 (Central European Standard Time)"),
-		"offset and zone":    dated("2026-01-02 11:00:00 +0100 CET", "2026-01-13T11:00+01:00[Europe/Paris]"),
-		"joined files":       "\ufeff" + with("1000\n", "1000\n\ufeffshop,at,price,n\n"),
-		"JSON":               "[" + objects + "]",
-		"JSON lines":         strings.Replace(objects, "},{", "}\n{", 1),
-		"JSON with comments": "// exported\n[ /* a, \"b */\n" + strings.ReplaceAll(objects, "}", ", // c\n}") + ",\n]",
-		"JSON with NaN":      "[" + strings.Replace(objects, `"n":2`, `"price":NaN,"n":2`, 1) + "]",
-		"JSON wrapped":       `{"count":2,"data":[` + objects + `],"next":null}`,
+		"UTF-16": encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+		"CRLF":   with("\n", "\r\n"), "CR": with("\n", "\r"), "no last line end": strings.TrimSpace(cleanFile),
+		"empty rows":       with("1000\n", "1000\n\n  \n,,,\n"),
+		"title":            "Sales,,,\nExported,2026-02-01\n\n" + cleanFile,
+		"two-row header":   "where,,what,\n" + cleanFile,
+		"dashes for units": with(",n\n", ",n\n,,-,-\n"),
+		"totals":           cleanFile + "Total,,1234.5,1002\n",
+		"spaces and case":  with("shop,at,price,n", " Shop , AT,Price ,N", ",1000", " , 1000 ", ",,", ",n/a,"),
+		"end separators":   with("\n", ",\n"),
+		"tabs":             with(`"b, c"`, "b, c", ",", "\t"),
+		"semicolons":       with(`"b, c"`, "b, c", "1234.5", "1.234,5", "1000", "1.000", ",", ";"),
+		"Excel's hint":     "sep=|\n" + with(`"b, c"`, "b, c", ",", "|"),
+		"thousands":        with("1234.5", `"1,234.5"`, "1000", `"1,000"`),
+		"day first":        dated("02/01/2026 10:00", "13/01/2026 10:00"),
+		"month first":      dated("1/2/26 10:00 AM", "1/13/26 10:00 AM"),
+		"dots":             dated("02.01.2026 10:00:00", "13.01.2026 10:00:00"),
+		"month names":      dated(`"Jan 2nd, 2026 10:00"`, "13/Jan/2026:11:00:00 +0100"),
+		"seconds":          dated("1767348000", "1768298400.0"),
+		"milliseconds":     dated("1767348000000", "1768298400000"),
+		"stamps":           dated("20260102100000", "20260113100000"),
+		"minute stamps":    dated("202601021000", "202601131000"),
+		"hour stamps":      dated("2026010210", "2026011310"),
+		"east of GMT":      dated("2026-01-02 12:00 UTC+2", "Tue Jan 13 2026 11:00:00 GMT+0100 (Central European Standard Time)"),
+		"offset and zone":  dated("2026-01-02 11:00:00 +0100 CET", "2026-01-13T11:00+01:00[Europe/Paris]"),
+		"joined files":     "\ufeff" + with("1000\n", "1000\n\ufeffshop,at,price,n\n"),
+		"JSON":             "[" + objects + "]",
+		"JSON lines":       strings.Replace(objects, "},{", "}\n{", 1),
+		"JSON wrapped":     `{"count":2,"data":[` + objects + `],"next":null}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.query(t, "DROP STREAM IF EXISTS s")
@@ -130,15 +125,30 @@ func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
 		{"k,v\nname,kg\na,1\nb,2\n", "--skip-lines 2", load.Options{Options: tabular.Options{SkipLines: []int{2}}}, "a\t1\nb\t2\n"},
 		{"k,v\na,1\nb\n", "line 3 has only 1", load.Options{Options: tabular.Options{PadRows: true}}, "a\t1\nb\t\\N\n"},
 		{"k,v\n\xcf\xf0\xe8\xe2\xe5\xf2,1\n", "--encoding", load.Options{Encoding: "windows-1251"}, "Привет\t1\n"},
-		{"k\nWroc\xb3aw\n", `"Wroc³aw"`, load.Options{Encoding: "windows-1250"}, "Wrocław\n"},
-		{"k\nDvo\xf8\xe1k", `"Dvoøák"`, load.Options{Encoding: "windows-1250"}, "Dvořák\n"},
-		{"k\nM\x9fller\n", `"MŸller"`, load.Options{Encoding: "macintosh"}, "Müller\n"},
-		{"k\nK\x84se\n", `"K„se"`, load.Options{Encoding: "cp850"}, "Käse\n"},
-		{"k,v\n\"1,2\",1.250\n", "a number or a list", load.Options{Types: map[string]string{"k": "text"}}, "1,2\t1.25\n"},
-		{"k\tv\n1,2\t1.250\n", "decimals or thousands", load.Options{Decimal: "point"}, "1,2\t1.25\n"},
+		{"k\nZo\xeb\nMc\xc9voy\n", "line 2 has bytes that are not UTF-8", load.Options{Encoding: "windows-1252"}, "Zoë\nMcÉvoy\n"},
+		{"Stra\xdfe\na\n", "line 1 has bytes that are not UTF-8", load.Options{Encoding: "latin1"}, "a\n"},
+		{"{\"k\":\"Zo\xeb\"}", "--encoding", load.Options{Encoding: "latin1"}, "Zoë\n"},
+		{"k\x00\n\x00a\x00", "--encoding utf-16le", load.Options{Encoding: "utf-16le"}, "a\n"},
+		{"k,v\na,1\nb,2\nTotal,3\n", "--skip-lines 4", load.Options{Options: tabular.Options{KeepTotals: true}}, "a\t1\nb\t2\nTotal\t3\n"},
+		{"v,w\n1,1\nTotal,7\n", "--keep-totals", load.Options{Options: tabular.Options{SkipLines: []int{3}}}, "1\t1\n"},
+		{"day,time\n2026-01-02,10:00\n2026-01-03,\n", "--event-time day", load.Options{EventTime: "day"}, "2026-01-02 00:00:00+00\t10:00\n2026-01-03 00:00:00+00\t\\N\n"},
+		{"at\n2026-01-02 10:00 IST\n", "--time-zone", load.Options{TimeZone: "Asia/Kolkata"}, "2026-01-02 04:30:00+00\n"},
+		{"k\nErd\xf5s\nWroc\xb3aw\n", "--encoding", load.Options{Encoding: "windows-1250"}, "Erdős\nWrocław\n"},
+		{"k\nM\x9fller\n", "--encoding", load.Options{Encoding: "macintosh"}, "Müller\n"},
+		{"k\nK\x84se\n", "--encoding", load.Options{Encoding: "cp850"}, "Käse\n"},
+		{"k,v\n\"1,2\",1.250\n", "a number or a list", load.Options{Types: map[string]string{"k": "text"}}, "1,2\t1.250\n"},
+		{"k\tv\n1,2\t1.250\n", "decimals or thousands", load.Options{Decimal: "point"}, "1,2\t1.250\n"},
 		{"k,v,v\na,b,c\nd,1,e\n", "line 1, or line 2", load.Options{Options: tabular.Options{HeaderLine: 1}}, "a\tb\tc\nd\t1\te\n"},
 		{text: "\ufeffk\na\n\xff\n", message: "line 3 has bytes that are not UTF-8"},
-		{text: "\xff\xfek\x00\n\x00\x00\xd8a\x00", message: "line 2 has bytes that are not UTF-16"},
+		{text: "PAR1\x15\x04\x15", message: "Parquet"},
+		{text: "Obj\x01\x04\x14avro", message: "Avro"},
+		{text: "PK\x03\x04\x14", message: "xlsx"},
+		{text: "\x28\xb5\x2f\xfd\x04", message: "zstd"},
+		{text: "<?xml version=\"1.0\"?>\n<a/>", message: "XML"},
+		{text: `[{"k":1},]`, message: "trailing commas"},
+		{text: `{"k":NaN}`, message: "NaN"},
+		{text: "k,v\n\"a\"b,1\n", message: "line 2: text or a space follows"},
+		{text: "k,v\n5\",\"a\nb,1\n", message: "line 2: a value has a quote"},
 		{text: `{"k":"\ud800"}`, message: "surrogate"},
 		{text: `[{"k":[1,,]}]`, message: "not valid JSON"},
 		{text: `{"k":1} /* {"k":2}`, message: "comment"},
@@ -196,12 +206,22 @@ func TestLoadKeepsToItsFlagsAndToTheValues(t *testing.T) {
 		{"a int, b int", "1,2,3\n", load.Options{Options: headless, Ignore: []string{"column_2"}}, "", "1\t3\n"},
 		{"", "1,2\n", load.Options{Options: headless, Rename: map[string]string{"column_2": "b"}}, "b bigint", "1\t2\n"},
 		{"day date", "day\n26-Jan-02\n", load.Options{DateOrder: "ymd"}, "", "2026-01-02\n"},
-		{"", "ip,v\n192.168.100.200,1.250\n", load.Options{}, "ip text", "192.168.100.200\t1.25\n"},
+		{"", "ip,v\n192.168.100.200,1.250\n", load.Options{}, "ip text", "192.168.100.200\t1.250\n"},
 		{"", ",name,city\nx,Bob,Paris\n", load.Options{}, "city text", "x\tBob\tParis\n"},
 		{"", "k\tv\n\"Hi\" she said\t1\n\"a\"\t2\n", load.Options{}, "", "\"Hi\" she said\t1\na\t2\n"},
 		{"", "phone,change\n+4917012345678,+5\n", load.Options{}, "phone text", "+4917012345678\t5\n"},
 		{"", "date\n20260201\n20260129\n", load.Options{}, "slack = '3 days'", "2026-02-01 00:00:00+00\n2026-01-29 00:00:00+00\n"},
-		{"", "k\nZo\xeb\n\xa35 \xbfQu\xe9? m\xb3 l\x92\xe9t\xe9 c\x9cur S\xe3o 5\xb5m\n", load.Options{}, `Windows-1252, in which line 2 has "Zoë"`, "Zoë\n£5 ¿Qué? m³ l’été cœur São 5µm\n"},
+		{"", "k\nMcÉvoy\nErdős\n\u2126\nk\n", load.Options{}, "", "McÉvoy\nErdős\n\u2126\nk\n"},
+		{"", "ORCID,v\na,1\n", load.Options{}, "", "a\t1\n"},
+		{"", "k,v\r\n\r\n\"a\r\nb\n\nc\",\"d\re\"\r\n\" f \",5\" disk\r\n", load.Options{}, "", `a\r\nb\n\nc` + "\t" + `d\re` + "\n f \t5\" disk\n"},
+		{"", "k,v,w\n\"\",\"\\N\",\\N\n", load.Options{}, "", "\t" + `\\N` + "\t" + `\N` + "\n"},
+		{"", "k\n1.1\n1.9\n1.10\n", load.Options{}, "k text", "1.1\n1.9\n1.10\n"},
+		{"", "version\n2026.1.10\n", load.Options{}, "version text", "2026.1.10\n"},
+		{"", "app version\n1.0\n1.2\n", load.Options{}, "app_version text", "1.0\n1.2\n"},
+		{"", "price,v\n1.10,0.12345678901234567\n2.25,1\n", load.Options{}, "price numeric,\n  v numeric", "1.10\t0.12345678901234567\n2.25\t1\n"},
+		{"", "v\n0.30000000000000004\n20.0\n", load.Options{}, "v double", "0.30000000000000004\n20\n"},
+		{"", "firm,v\nShell,1\nBP,2\nTotal,4\n", load.Options{}, "", "Shell\t1\nBP\t2\nTotal\t4\n"},
+		{"", "firm,v,city\nShell,1,a\nBP,2,b\nTotal,3,c\n", load.Options{}, "", "Shell\t1\ta\nBP\t2\tb\nTotal\t3\tc\n"},
 		{"", "k\n\ufffd\n", load.Options{Encoding: "utf-8"}, "", "\ufffd\n"},
 		{"", "a,b,c\n1E3,12E3,1e3\n2E4,1234,5\n", load.Options{}, "look like codes", "1E3\t12E3\t1000\n2E4\t1234\t5\n"},
 		{"", "k,v\n\"1,2\",2.5\n", load.Options{}, "k text", "1,2\t2.5\n"},
@@ -211,7 +231,6 @@ func TestLoadKeepsToItsFlagsAndToTheValues(t *testing.T) {
 		{"", "day\n2026-01-04\n2999-01-01\n2026-01-01\n", load.Options{}, "line 4 after line 2, so the stream has a slack of 3 days",
 			"2026-01-04 00:00:00+00\n2999-01-01 00:00:00+00\n2026-01-01 00:00:00+00\n"},
 		{"", "ts\n1767348005\n4102444800\n1767348000\n", load.Options{}, "slack = '5 seconds'", "2026-01-02 10:00:05+00\n2100-01-01 00:00:00+00\n2026-01-02 10:00:00+00\n"},
-		{"", `{"k":"a, // \\\"NaN\\","v":-Infinity},`, load.Options{}, "v double", `a, // \\"NaN\\` + "\t-Infinity\n"},
 		{"", "k,v,w\n(1),2.5,3-\n(2),(1.25),4\n", load.Options{}, `like "(1.25)" (line 3) are read as negative`, "(1)\t2.5\t-3\n(2)\t-1.25\t4\n"},
 		{"", "k,v\na,1\n#b\n", load.Options{}, `start with "#"`, "a\t1\n"},
 	} {
@@ -235,7 +254,7 @@ func TestLoadLearnsFromAPipeWhatItsSampleDidNotShow(t *testing.T) {
 		{"day,v\n01/01/2026,1\n", "01/13/2026,2\n02/01/2026,3\n", "", "2026-01-01\t1\n2026-01-13\t2\n2026-02-01\t3\n"},
 		{"day;v\n;1\n", ";1.234\n", "--decimal", "\\N\t1\n"},
 		{"day;v\n;1\n", "20260102;2,5\n;1.234\n", "", "\\N\t1\n2026-01-02\t2.5\n\\N\t1234\n"},
-		{"day,v\n,1\n", "Total,1\n", "--keep-totals", "\\N\t1\n"},
+		{"day,v\n,1\n", "Total,1\n", "is not a date", "\\N\t1\n"},
 		{`{"v":1}` + "\n", `{"v":2,"day":"2026-01-02"}{"v":3}`, "", "\\N\t1\n2026-01-02\t2\n\\N\t3\n"},
 		{`{"v":1}` + "\n", `{"v":2,"other":1}`, "--ignore", "\\N\t1\n"},
 	} {
@@ -300,4 +319,36 @@ func TestLoadCommitsAPipeAsItComesAndReplaysByTheClock(t *testing.T) {
 	next("2")
 	check(t, writer.Close())
 	check(t, <-done)
+}
+
+func TestLoadSetsTheBadRowsOfAPipeAside(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	for _, test := range []struct{ header, sample, bad, last string }{
+		{"at,v\n", "2026-01-01,1\n", "2026-01-02,x\n2026-01-02,99999\n,3\n2026-01-02\n\"a\"b,4\n2026-01-02,\xff\n", "2026-01-03,2\n"},
+		{"", `{"at":"2026-01-01","v":1}` + "\n", `{"at":"2026-01` + "\nOops\n[1]\n" + `{"at":"never"}` + "\n" + `{"at":"2026-01-02","new":1}` + "\n", `{"at":"2026-01-03","v":2}`},
+	} {
+		c.query(t, "DROP STREAM IF EXISTS s; CREATE STREAM s (at timestamptz, v smallint)")
+		c.query(t, "DECLARE c CURSOR WITH HOLD FOR SELECT v FROM s")
+		var header, aside string
+		options := load.Options{Rejects: func(named, record []byte) error {
+			header, aside = string(named), aside+string(record)
+			return nil
+		}}
+		pipe, writer := io.Pipe()
+		done := make(chan error, 1)
+		go func() {
+			_, err := server.load(t.Context(), load.Source{IsPipe: true, Open: func() (io.ReadCloser, error) { return pipe, nil }}, options)
+			done <- errors.Join(err, pipe.Close())
+		}()
+		early, late, _ := strings.Cut(test.bad, "\n")
+		_, err := io.WriteString(writer, test.header+test.sample+early+"\n")
+		check(t, errors.Join(err, server.clock.AwaitTimer(bounded(t), 500*time.Millisecond)))
+		server.clock.Advance(500 * time.Millisecond)
+		expect(t, c.query(t, "FETCH 1 c; CLOSE c"), "v\n1\nFETCH 1\nCLOSE CURSOR\n")
+		_, err = io.WriteString(writer, late+test.last)
+		check(t, errors.Join(err, writer.Close(), <-done))
+		expect(t, c.query(t, "COPY s (v) TO STDOUT"), "1\n2\nCOPY 2\n")
+		expect(t, header+aside, test.header+test.bad)
+	}
 }

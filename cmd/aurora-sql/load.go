@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
@@ -20,30 +22,32 @@ type loadCommand struct {
 	Stream string `arg:"" help:"The stream, or a table."`
 	File   string `arg:"" optional:"" default:"-" help:"CSV, TSV, JSON or JSON lines, perhaps gzipped. Without one, or with -, standard input."`
 
-	Create bool    `help:"Make the stream if it is missing, with types inferred from the input, and print its DDL."`
-	DryRun bool    `help:"Read the input and print any DDL, but change nothing."`
-	Replay float64 `placeholder:"SPEED" help:"Send rows at the pace of their times: 1 as recorded, 60 a minute each second."`
+	Create  bool    `help:"Make the stream if it is missing, with types inferred from the input, and print its DDL."`
+	DryRun  bool    `help:"Read the input and print any DDL, but change nothing."`
+	Replay  float64 `placeholder:"SPEED" help:"Send rows at the pace of their times: 1 as recorded, 60 a minute each second."`
+	Rejects string  `placeholder:"FILE" help:"Set bad rows aside in this file, as they were written, and go on. Without it, a bad row stops the load."`
 	connection
 
-	EventTime string            `group:"With --create" placeholder:"COLUMN" help:"The column that orders the stream, or _time for arrival."`
+	EventTime string            `group:"With --create" placeholder:"COLUMN" help:"The column that orders the stream, DATE,TIME for two that do so together, or _time for arrival."`
 	Slack     string            `group:"With --create" placeholder:"DURATION" help:"How far out of order rows may come. By default, as far as they do."`
 	Type      map[string]string `group:"With --create" placeholder:"COLUMN=TYPE" help:"The type of a column."`
 
-	Format     string            `group:"Where a guess will not do" enum:",csv,tsv,json" default:"" placeholder:"csv|tsv|json" help:"The kind of input."`
-	Encoding   string            `group:"Where a guess will not do" placeholder:"NAME" help:"Such as windows-1251 or shift_jis. UTF-8, UTF-16 and Windows-1252 are recognized."`
-	Delimiter  string            `group:"Where a guess will not do" placeholder:"CHAR" help:"What stands between fields."`
-	HeaderLine int               `group:"Where a guess will not do" placeholder:"N" xor:"header" help:"The line that names the columns."`
-	NoHeader   bool              `group:"Where a guess will not do" xor:"header" help:"No line does: the columns are in the stream's order."`
-	SkipLines  []int             `group:"Where a guess will not do" placeholder:"N" help:"Lines to leave out."`
-	PadRows    bool              `group:"Where a guess will not do" help:"Take the fields that a short line lacks to be empty."`
-	KeepTotals bool              `group:"Where a guess will not do" help:"Load a last line that starts with Total."`
-	Decimal    string            `group:"Where a guess will not do" enum:",point,comma" default:"" placeholder:"point|comma" help:"What stands before decimals."`
-	DateOrder  string            `group:"Where a guess will not do" enum:",dmy,mdy,ymd" default:"" placeholder:"dmy|mdy|ymd" help:"The order in a date such as 01/02/2026."`
-	Epoch      string            `group:"Where a guess will not do" enum:",seconds,milliseconds,microseconds,nanoseconds,spreadsheet" default:"" placeholder:"UNIT" help:"What a number in place of a time counts: seconds, milliseconds, microseconds or nanoseconds since 1970, or spreadsheet days."`
-	TimeZone   string            `group:"Where a guess will not do" placeholder:"ZONE" help:"That of times with no offset. By default the session's, which is UTC."`
-	Null       []string          `group:"Where a guess will not do" sep:"none" placeholder:"TEXT" help:"A value that stands for NULL."`
-	Rename     map[string]string `group:"Where a guess will not do" placeholder:"FROM=TO" help:"The stream's name for a column of the input."`
-	Ignore     []string          `group:"Where a guess will not do" placeholder:"COLUMN" help:"Columns of the input to leave out."`
+	Format       string            `group:"Where a guess will not do" enum:",csv,tsv,json" default:"" placeholder:"csv|tsv|json" help:"The kind of input."`
+	Encoding     string            `group:"Where a guess will not do" placeholder:"NAME" help:"Such as windows-1252 or shift_jis. By default UTF-8, or what a byte order mark says."`
+	Delimiter    string            `group:"Where a guess will not do" placeholder:"CHAR" help:"What stands between fields."`
+	HeaderLine   int               `group:"Where a guess will not do" placeholder:"N" xor:"header" help:"The line that names the columns."`
+	NoHeader     bool              `group:"Where a guess will not do" xor:"header" help:"No line does: the columns are in the stream's order."`
+	SkipLines    []int             `group:"Where a guess will not do" placeholder:"N" help:"Lines to leave out."`
+	PadRows      bool              `group:"Where a guess will not do" help:"Take the fields that a short line lacks to be empty."`
+	KeepTotals   bool              `group:"Where a guess will not do" help:"Load a last line that starts with Total, even if it has the sums of the others."`
+	Decimal      string            `group:"Where a guess will not do" enum:",point,comma" default:"" placeholder:"point|comma" help:"What stands before decimals."`
+	DateOrder    string            `group:"Where a guess will not do" enum:",dmy,mdy,ymd" default:"" placeholder:"dmy|mdy|ymd" help:"The order in a date such as 01/02/2026."`
+	Epoch        string            `group:"Where a guess will not do" enum:",seconds,milliseconds,microseconds,nanoseconds,spreadsheet" default:"" placeholder:"UNIT" help:"What a number in place of a time counts: seconds, milliseconds, microseconds or nanoseconds since 1970, or spreadsheet days."`
+	TimeZone     string            `group:"Where a guess will not do" placeholder:"ZONE" help:"That of times with no offset, which also decides what IST and CST mean. By default the session's, which is UTC."`
+	RepeatedHour string            `group:"Where a guess will not do" enum:",first,second" default:"" placeholder:"first|second" help:"Which is meant by a time that happens twice when the clocks go back. By default the order of the rows decides."`
+	Null         []string          `group:"Where a guess will not do" sep:"none" placeholder:"TEXT" help:"A value that stands for NULL."`
+	Rename       map[string]string `group:"Where a guess will not do" placeholder:"FROM=TO" help:"The stream's name for a column of the input."`
+	Ignore       []string          `group:"Where a guess will not do" placeholder:"COLUMN" help:"Columns of the input to leave out."`
 }
 
 func (*loadCommand) Help() string {
@@ -53,7 +57,7 @@ Examples:
 
   aurora-sql load --create readings readings.csv
   aurora-sql load --replay 60 trades trades.json.gz
-  tail -f events.jsonl | aurora-sql load events`
+  tail -f events.jsonl | aurora-sql load --rejects bad.jsonl events`
 }
 
 func (c *loadCommand) Validate() error {
@@ -63,12 +67,22 @@ func (c *loadCommand) Validate() error {
 	switch {
 	case utf8.RuneCountInString(c.Delimiter) > 1:
 		return errors.New("--delimiter takes one character")
+	case strings.ContainsAny(c.Delimiter, "\"\r\n"):
+		return errors.New("--delimiter cannot be a quote or a line end")
+	case c.Rejects != "" && isSameFile(c.Rejects, c.File):
+		return errors.New("--rejects names the file that is being loaded")
 	case !(c.Replay >= 0):
 		return errors.New("--replay takes a speed greater than zero")
 	case !c.Create && (c.EventTime != "" || c.Slack != "" || len(c.Type) > 0):
 		return errors.New("--event-time, --slack and --type need --create")
 	}
 	return nil
+}
+
+func isSameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func (c *loadCommand) Run(ctx context.Context) error {
@@ -85,16 +99,34 @@ func (c *loadCommand) Run(ctx context.Context) error {
 	if c.Delimiter != "" {
 		layout.Delimiter, _ = utf8.DecodeRuneInString(c.Delimiter)
 	}
-	rows, err := load.Run(ctx, conn, source, &load.Options{
+	options := &load.Options{
 		Options: layout, Relation: c.Stream, Create: c.Create, DryRun: c.DryRun, Replay: c.Replay,
-		Encoding: c.Encoding, Decimal: c.Decimal, DateOrder: c.DateOrder, Epoch: c.Epoch, TimeZone: c.TimeZone,
+		Encoding: c.Encoding, Decimal: c.Decimal, DateOrder: c.DateOrder, Epoch: c.Epoch, TimeZone: c.TimeZone, RepeatedHour: c.RepeatedHour,
 		EventTime: c.EventTime, Slack: c.Slack, Types: c.Type, Rename: c.Rename, Null: c.Null, Ignore: c.Ignore,
 		Clock: clock.System{}, Out: stdout, Err: stderr,
-	})
+	}
+	if c.Rejects != "" {
+		options.Rejects = c.setAside
+	}
+	rows, err := load.Run(ctx, conn, source, options)
 	if !c.DryRun && (err == nil || rows > 0) {
 		fmt.Fprintf(stderr, "Rows loaded into %s: %d\n", c.Stream, rows)
 	}
 	return err
+}
+
+// setAside adds a record to the file of rejects, below the header if it is the first. The file is opened
+// each time, so it can be moved away while a pipe is being loaded.
+func (c *loadCommand) setAside(header, record []byte) error {
+	file, err := os.OpenFile(c.Rejects, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		record = slices.Concat(header, record)
+	}
+	_, err = file.Write(record)
+	return errors.Join(err, file.Close())
 }
 
 func (c *loadCommand) source() (_ load.Source, err error) {

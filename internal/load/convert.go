@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -17,7 +18,7 @@ import (
 
 // converter writes a cell as the server reads its column. An empty result with no error is NULL,
 // except in text.
-type converter func(cell tabular.Cell) (string, error)
+type converter func(cell tabular.Cell, place tabular.Place) (string, error)
 
 // converterFor settles how the values of a column are read.
 func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
@@ -33,14 +34,30 @@ func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
 	case kind.IsArray():
 		return typed(toArray), nil
 	case !kind.IsString() && name != "bytea":
-		return typed(func(text string, _ tabular.Kind) (string, error) { return text, nil }), nil
+		return typed(func(cell tabular.Cell, _ tabular.Place) (string, error) { return cell.Text, nil }), nil
 	}
-	return func(cell tabular.Cell) (string, error) {
-		if strings.Contains(cell.Text, "\x00") {
-			return "", errors.New("has a NUL character, which text cannot hold")
+	return toText, nil
+}
+
+// toText joins accents to their letters, which macOS stores apart, and changes nothing else.
+func toText(cell tabular.Cell, _ tabular.Place) (string, error) {
+	if strings.Contains(cell.Text, "\x00") {
+		return "", errors.New("has a NUL character, which text cannot hold")
+	}
+	if norm.NFC.QuickSpanString(cell.Text) == len(cell.Text) {
+		return cell.Text, nil
+	}
+	var text strings.Builder
+	for rest := cell.Text; rest != ""; {
+		letter := rest[:norm.NFC.NextBoundaryInString(rest, true)]
+		if composed := norm.NFC.String(letter); utf8.RuneCountInString(composed) < utf8.RuneCountInString(letter) {
+			text.WriteString(composed)
+		} else {
+			text.WriteString(letter) // NFC would also replace characters, such as the ohm sign by an omega
 		}
-		return norm.NFC.String(cell.Text), nil
-	}, nil
+		rest = rest[len(letter):]
+	}
+	return text.String(), nil
 }
 
 func isNumber(kind types.Kind) bool {
@@ -50,20 +67,20 @@ func isNumber(kind types.Kind) bool {
 func isTime(kind types.Kind) bool { return kind.IsTimestamp() || kind == types.Date }
 
 // typed takes the spaces off a value, and a word such as n/a for NULL.
-func typed(convert func(text string, kind tabular.Kind) (string, error)) converter {
-	return func(cell tabular.Cell) (string, error) {
-		if text := strings.TrimSpace(cell.Text); !isBlank(text) {
-			return convert(text, cell.Kind)
+func typed(convert converter) converter {
+	return func(cell tabular.Cell, place tabular.Place) (string, error) {
+		if cell.Text = strings.TrimSpace(cell.Text); !isBlank(cell.Text) {
+			return convert(cell, place)
 		}
 		return "", nil
 	}
 }
 
-func numberConverter(convention int, whole bool) func(string, tabular.Kind) (string, error) {
-	return func(text string, kind tabular.Kind) (string, error) {
-		number, ok := text, kind == tabular.Number
+func numberConverter(convention int, whole bool) converter {
+	return func(cell tabular.Cell, _ tabular.Place) (string, error) {
+		number, ok := cell.Text, cell.Kind == tabular.Number
 		if !ok {
-			number, ok = readNumber(text, convention)
+			number, ok = readNumber(cell.Text, convention)
 		}
 		switch {
 		case !ok:
@@ -75,37 +92,53 @@ func numberConverter(convention int, whole bool) func(string, tabular.Kind) (str
 	}
 }
 
-func (j *job) timeConverter(c *column, kind types.Kind) (func(string, tabular.Kind) (string, error), error) {
-	order, err := j.survey.dateOrder(c)
-	spell := func(text string, _ tabular.Kind) (string, bool) { return spellDate(text, order) }
-	if convention := c.numbers.best(); c.values > 0 && c.numbers.fitsAll() {
-		e := j.survey.epoch(c, convention)
-		if e == nil {
-			return nil, tabular.Faultf("column %q has numbers for times, and their size does not say what they count: pass --epoch seconds, milliseconds, microseconds, nanoseconds or spreadsheet", c.name)
-		}
-		number := numberConverter(convention, false)
-		spell = func(text string, kind tabular.Kind) (string, bool) {
-			count, err := number(text, kind)
-			if value, _ := strconv.ParseFloat(count, 64); err != nil || j.Epoch == "" && (value < e.low || value > e.high) {
-				return "", false
-			}
-			return e.spell(count)
-		}
+func (j *job) timeConverter(c *column, kind types.Kind) (converter, error) {
+	spell, err := j.timeSpeller(c)
+	if c.sent == nil {
+		c.sent = new(j.survey.newRepeatedHour())
 	}
-	return func(text string, cellKind tabular.Kind) (string, error) {
-		spelled, ok := spell(text, cellKind)
+	return func(cell tabular.Cell, place tabular.Place) (string, error) {
+		spelled, ok := spell(cell)
+		spelled, unclear := withOffset(spelled, j.survey.zone)
 		instant, err := datetime.ParseTimestamptz([]byte(spelled), j.survey.zone)
-		if !ok || err != nil {
+		switch {
+		case !ok || err != nil:
 			return "", errors.New("is not a date or time like the others: see --date-order, --epoch and --null")
+		case unclear != nil:
+			return "", unclear
+		case kind != types.Timestamptz:
+			return j.writeLocalTime(spelled, instant, kind)
 		}
-		return j.writeTime(spelled, instant, kind)
+		if instant, ok = c.sent.place(spelled, instant, example{place, cell.Text}); !ok {
+			return "", c.sent.ambiguity()
+		}
+		return string(datetime.AppendTimestamptz(nil, instant, utc)), nil
 	}, err
 }
 
-func (j *job) writeTime(spelled string, instant int64, kind types.Kind) (string, error) {
-	if kind == types.Timestamptz {
-		return string(datetime.AppendTimestamptz(nil, instant, utc)), nil
+// timeSpeller settles whether a column has dates or counts of time, and how those are written.
+func (j *job) timeSpeller(c *column) (func(tabular.Cell) (string, bool), error) {
+	convention := c.numbers.best()
+	if 2*c.numbers.readings[convention].fits <= c.values {
+		order, err := j.survey.dateOrder(c)
+		return func(cell tabular.Cell) (string, bool) { return spellDate(cell.Text, order) }, err
 	}
+	e := j.survey.epoch(c, convention)
+	if e == nil {
+		return nil, tabular.Faultf("column %q has numbers for times, and their size does not say what they count: pass --epoch seconds, milliseconds, microseconds, nanoseconds or spreadsheet", c.name)
+	}
+	number := numberConverter(convention, false)
+	return func(cell tabular.Cell) (string, bool) {
+		count, err := number(cell, tabular.Place{})
+		if value, _ := strconv.ParseFloat(count, 64); err != nil || j.Epoch == "" && (value < e.low || value > e.high) {
+			return "", false
+		}
+		return e.spell(count)
+	}, nil
+}
+
+// writeLocalTime writes a value for a timestamp or a date.
+func (j *job) writeLocalTime(spelled string, instant int64, kind types.Kind) (string, error) {
 	// The server would drop an offset, and so misplace the time.
 	zone := j.survey.zone
 	if inUTC, _ := datetime.ParseTimestamptz([]byte(spelled), utc); !hasOffset(spelled, inUTC) {
@@ -125,7 +158,7 @@ func hasOffset(spelled string, inUTC int64) bool {
 	return instant == inUTC
 }
 
-func toJSON(cell tabular.Cell) (string, error) {
+func toJSON(cell tabular.Cell, _ tabular.Place) (string, error) {
 	if cell.Kind != tabular.String {
 		return cell.Text, nil
 	}
@@ -134,7 +167,8 @@ func toJSON(cell tabular.Cell) (string, error) {
 }
 
 // toArray takes PostgreSQL's form, or JSON's.
-func toArray(array string, _ tabular.Kind) (string, error) {
+func toArray(cell tabular.Cell, _ tabular.Place) (string, error) {
+	array := cell.Text
 	if !strings.HasPrefix(array, "[") {
 		return array, nil
 	}

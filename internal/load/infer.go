@@ -88,6 +88,8 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 		return "jsonb", nil
 	case c.booleans == c.values:
 		return "boolean", nil
+	case c.times.fitsAll() && !c.hasClock && strings.HasSuffix(name, "version"): // such as 2026.1.10
+		return "text", nil
 	case c.times.fitsAll():
 		_, err := j.survey.dateOrder(c)
 		if c.hasClock {
@@ -109,6 +111,9 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 }
 
 func (j *job) typeOfNumbers(c *column, name string) (string, error) {
+	if j.holdsVersions(c, name) {
+		return "text", nil
+	}
 	if c.mayHaveLists() {
 		if lists, err := j.holdsLists(c, name); lists || err != nil {
 			return "text", err
@@ -128,8 +133,8 @@ func (j *job) typeOfNumbers(c *column, name string) (string, error) {
 		return "", tabular.Faultf("column %q could have a spreadsheet's dates: pass --epoch spreadsheet if so, and --type %s=numeric if not", c.name, name)
 	}
 	sqlType := c.numberTypes[convention].name()
-	if sqlType == "bigint" && !j.input.complete && !j.isEventTime(c, name) {
-		return "numeric", nil // those still to come may have decimals
+	if !j.input.complete && !j.isEventTime(c, name) {
+		return "numeric", nil // those still to come may have more digits
 	}
 	return sqlType, nil
 }
@@ -157,6 +162,14 @@ func (j *job) timeOptions(columns []*inferred) (string, error) {
 		return cmp.Or(compareBool(a.sqlType == "date", b.sqlType == "date"), cmp.Compare(timeRank(a.sqlName), timeRank(b.sqlName)),
 			cmp.Compare(j.disorder(a).furthest, j.disorder(b).furthest))
 	})
+	if joined := columns[len(columns)-1]; j.splitTime != nil {
+		if !slices.Contains(candidates, joined) {
+			names := j.splitTime.names
+			return "", tabular.Faultf("some rows have no time in columns %q and %q together: mend them, or pass --event-time %s to go by that column",
+				names[j.splitTime.date], names[j.splitTime.clock], time.sqlName)
+		}
+		time = joined
+	}
 	if len(candidates) > 1 {
 		j.note("Column %s is the event time. Pass --event-time for another.", time.sqlName)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"aurora-sql/internal/clock"
@@ -27,13 +26,12 @@ type Source struct {
 
 // input reads a source twice: a file from its start again, and a pipe as a sample and then the rest.
 type input struct {
-	source     Source
-	encoding   string
-	sample     []byte
-	ended      bool // within the sample
-	complete   bool // all of it can be read before any is loaded
-	rest       *pump
-	assumption atomic.Pointer[string] // about the encoding, which the pump may be the one to make
+	source   Source
+	encoding tabular.Encoding
+	sample   []byte
+	ended    bool // within the sample
+	complete bool // all of it can be read before any is loaded
+	rest     *pump
 }
 
 func (in *input) open() (text io.Reader, closeFile func() error, err error) {
@@ -41,7 +39,7 @@ func (in *input) open() (text io.Reader, closeFile func() error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if text, err = tabular.Decode(raw, in.encoding, func(note string) { in.assumption.Store(&note) }); err != nil {
+	if text, err = in.encoding.Decode(raw); err != nil {
 		return nil, nil, errors.Join(err, raw.Close())
 	}
 	return text, raw.Close, nil

@@ -31,9 +31,12 @@ type Options struct {
 	Create, DryRun                                bool
 	Replay                                        float64 // times as fast as the recording, or 0
 	Encoding, Decimal, DateOrder, Epoch, TimeZone string
-	EventTime, Slack                              string
+	EventTime, Slack, RepeatedHour                string
 	Types, Rename                                 map[string]string // by column
 	Null, Ignore                                  []string
+
+	// Rejects, if it is set, takes each bad record, and the load goes on. The header is nil for an input without one.
+	Rejects func(header, record []byte) error
 
 	Clock    clock.Clock
 	Out, Err io.Writer // for the DDL; for notes
@@ -46,21 +49,26 @@ func (o *Options) isNull(cell tabular.Cell) bool {
 // job is one load under way.
 type job struct {
 	*Options
-	conn     *pgconn.PgConn
-	relation string // as SQL
-	existing []pgconn.FieldDescription
-	input    *input
-	layout   *tabular.Layout
-	noted    int // how many of the layout's notes have been printed
-	survey   *survey
-	targets  map[*column]string // the relation's column for each of the input's that is loaded
+	conn      *pgconn.PgConn
+	relation  string // as SQL
+	existing  []pgconn.FieldDescription
+	input     *input
+	layout    *tabular.Layout
+	noted     int // how many of the layout's notes have been printed
+	survey    *survey
+	splitTime *splitTime         // nil for none
+	targets   map[*column]string // the relation's column for each of the input's that is loaded
 }
 
 // Run loads a source, and says how many rows it has committed.
 func Run(ctx context.Context, conn *pgconn.PgConn, source Source, options *Options) (rows int64, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	j := &job{Options: options, conn: conn, relation: relationName(options.Relation), input: &input{source: source, encoding: options.Encoding}, targets: map[*column]string{}}
+	encoding, err := tabular.EncodingNamed(options.Encoding)
+	if err != nil {
+		return 0, err
+	}
+	j := &job{Options: options, conn: conn, relation: relationName(options.Relation), input: &input{source: source, encoding: encoding}, targets: map[*column]string{}}
 	missing := j.describe(ctx)
 	if missing != nil && (!options.Create || !hasCode(missing, sqlerr.UndefinedTable)) {
 		return 0, missing
@@ -156,20 +164,48 @@ func (j *job) study(ctx context.Context) error {
 		return err
 	}
 	hints := tabular.Hints{IsData: isData, IsColumn: func(name string) bool { return j.columnFor(name) >= 0 }}
-	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.Options.Options, hints); err != nil {
+	j.GoOn = j.Rejects != nil
+	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.input.encoding, j.Options.Options, hints); err != nil {
 		return err
 	}
-	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
-	err = j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.layout.Read(text)) })
-	j.noteLayout()
-	return err
+	defer j.noteLayout()
+	if err := j.takeSurvey(zone); err != nil {
+		return err
+	}
+	if totals := j.survey.totals; totals.Number > 0 {
+		j.note("Line %d has totals, and is left out. Pass --keep-totals if it is data.", totals.Number)
+		j.layout.SkipLines = append(slices.Clip(j.layout.SkipLines), totals.Number)
+	}
+	if j.splitTime, err = j.findSplitTime(ctx); j.splitTime == nil {
+		return err
+	}
+	return j.takeSurvey(zone)
 }
 
-// noteLayout tells what has been assumed or left out since it was last called.
-func (j *job) noteLayout() {
-	if note := j.input.assumption.Load(); note != nil && !slices.Contains(j.layout.Notes, *note) {
-		j.layout.Notes = append(j.layout.Notes, *note)
+func (j *job) takeSurvey(zone *datetime.Zone) error {
+	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
+	return j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.records(text)) })
+}
+
+// records reads the input from its start.
+func (j *job) records(text io.Reader) tabular.Reader {
+	if j.splitTime == nil {
+		return j.layout.Read(text)
 	}
+	return &splitTimeReader{Reader: j.layout.Read(text), splitTime: j.splitTime, options: j.Options}
+}
+
+// eventTime names the relation's, or is empty if it has none.
+func (j *job) eventTime(ctx context.Context) (string, error) {
+	result := j.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(j.relation)}, nil, nil, nil).Read()
+	if len(result.Rows) == 0 {
+		return "", result.Err
+	}
+	return string(result.Rows[0][0]), result.Err
+}
+
+// noteLayout tells what has been left out since it was last called.
+func (j *job) noteLayout() {
 	for ; j.noted < len(j.layout.Notes); j.noted++ {
 		j.note("%s", j.layout.Notes[j.noted])
 	}
@@ -183,7 +219,7 @@ func (j *job) match() error {
 	var unknown, unfilled, folded []string
 	filledBy := map[int]*column{}
 	for place, c := range j.survey.columns {
-		if j.leavesOut(c) {
+		if j.leavesOut(c) || j.absorbs(place) {
 			continue
 		}
 		// The name that --create would have given it tells apart columns that are called the same.
@@ -224,8 +260,10 @@ func (j *job) reportUnmatched(unknown, unfilled string) error {
 	return nil
 }
 
-func (j *job) kindOf(name string) types.Kind {
-	i := slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return f.Name == name })
-	kind, _ := types.ByOID(j.existing[i].DataTypeOID)
-	return kind
+func (j *job) kindOf(name string) types.Kind { return j.declaredType(name).Kind }
+
+func (j *job) declaredType(name string) types.Type {
+	field := j.existing[slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return f.Name == name })]
+	kind, _ := types.ByOID(field.DataTypeOID)
+	return kind.WithMod(field.TypeModifier)
 }

@@ -102,10 +102,24 @@ func (t *numberType) add(number string) {
 	}
 	isWhole := isDigits(strings.TrimLeft(number, "+-"))
 	t.fractions, t.beyondInteger = t.fractions || !isWhole, t.beyondInteger || isWhole
-	// A double keeps 15 digits, and was the source of any number that has up to 17.
-	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
-	_, err := strconv.ParseFloat(number, 64)
-	t.beyondFloat = t.beyondFloat || err != nil || len(strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")) > 17
+	t.beyondFloat = t.beyondFloat || !survivesAsFloat(number)
+}
+
+// survivesAsFloat is true if a double would give back every digit of a number, the last 0 of 1.10 included.
+func survivesAsFloat(number string) bool {
+	const safeDigits, mostDigits = 15, 17
+	mantissa, _, hasExponent := strings.Cut(strings.ToLower(number), "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	value, err := strconv.ParseFloat(number, 64)
+	digits := strings.Trim(whole+fraction, "+-0")
+	if err != nil || len(digits) > mostDigits || !hasExponent && len(fraction) > 1 && strings.HasSuffix(fraction, "0") {
+		return false
+	}
+	if len(digits) <= safeDigits {
+		return true
+	}
+	back, _, _ := strings.Cut(strconv.FormatFloat(value, 'e', len(digits)-1, 64), "e")
+	return strings.Trim(strings.Replace(back, ".", "", 1), "-") == digits
 }
 
 func (t numberType) name() string {

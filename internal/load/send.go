@@ -19,7 +19,7 @@ var errNoColumns = tabular.Faultf("the input has no column to load")
 type field struct {
 	source  int // its place in the input
 	name    string
-	kind    types.Kind
+	sqlType types.Type
 	convert converter
 }
 
@@ -31,6 +31,8 @@ type sender struct {
 	copying   *copying
 	stop      func() // ends the reading
 	committed int64
+	rejected  int
+	required  map[string]bool // the columns that refuse NULL, if bad rows are set aside
 
 	pacedBy   int // a field, for a replay
 	firstTime int64
@@ -40,7 +42,7 @@ type sender struct {
 func (j *job) copy(ctx context.Context) (int64, error) {
 	defer j.noteLayout()
 	s := &sender{job: j, surveyed: len(j.survey.columns), pacedBy: -1}
-	if err := s.plan(ctx); err != nil || j.input.complete && j.survey.records == 0 {
+	if err := s.plan(ctx); err != nil || j.input.complete && j.survey.records+j.survey.bad == 0 {
 		return 0, err
 	}
 	if len(s.fields) == 0 {
@@ -54,11 +56,14 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 		}
 	}
 	s.copying = j.startCopy(ctx, s.fields, s.stop)
-	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.layout.Read(text)) })
+	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.records(text)) })
 	if j.isStreaming() && ctx.Err() != nil {
 		fault = nil // an interrupt is how such a load ends
 	}
 	rows, err := s.copying.end(fault)
+	if s.rejected > 0 {
+		j.note("Rows set aside: %d", s.rejected)
+	}
 	return s.committed + rows, err
 }
 
@@ -78,17 +83,22 @@ func (s *sender) plan(ctx context.Context) error {
 			}
 		}
 	}
+	if s.Rejects != nil {
+		if err := s.findRequired(ctx); err != nil {
+			return err
+		}
+	}
 	if s.Replay == 0 {
 		return nil
 	}
-	result := s.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(s.relation)}, nil, nil, nil).Read()
+	eventTime, err := s.eventTime(ctx)
 	for i, f := range s.fields {
-		if len(result.Rows) == 1 && string(result.Rows[0][0]) == f.name && f.kind.IsTimestamp() {
+		if f.name == eventTime && f.sqlType.IsTimestamp() {
 			s.pacedBy = i
 			return nil
 		}
 	}
-	return errors.Join(result.Err, tabular.Faultf("--replay needs a stream whose event time is a timestamp of the input"))
+	return errors.Join(err, tabular.Faultf("--replay needs a stream whose event time is a timestamp of the input"))
 }
 
 func (s *sender) addField(source int) error {
@@ -98,7 +108,7 @@ func (s *sender) addField(source int) error {
 		s.note("In column %s, numbers written like %q (%s) are read as negative.", s.targets[c], c.debit.text, c.debit.place)
 	}
 	convert, err := s.converterFor(c, kind)
-	s.fields = append(s.fields, field{source, s.targets[c], kind, convert})
+	s.fields = append(s.fields, field{source, s.targets[c], s.declaredType(s.targets[c]), convert})
 	return err
 }
 
@@ -107,13 +117,18 @@ func (s *sender) send(ctx context.Context, in tabular.Reader) error {
 	for s.copying.err == nil && ctx.Err() == nil {
 		record, err := in.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return s.checkRepeatedHours()
 		}
 		if err == nil && !s.input.complete {
 			err = s.reconsider(ctx, record, in.Names())
 		}
 		if err == nil {
 			values, err = s.convert(record, values[:0])
+		}
+		if s.canSetAside(err) {
+			if err = s.setAside(in.Raw(), err); err == nil {
+				continue
+			}
 		}
 		if err != nil {
 			return err
@@ -124,6 +139,19 @@ func (s *sender) send(ctx context.Context, in tabular.Reader) error {
 		s.copying.write(values, record.Place)
 	}
 	return errors.Join(s.copying.err, context.Cause(ctx))
+}
+
+// checkRepeatedHours fails a load that has guessed at a time. The rows of an open pipe are committed by
+// then, in their order.
+func (s *sender) checkRepeatedHours() error {
+	for _, c := range s.survey.columns {
+		if c.sent != nil && !s.isStreaming() {
+			if err := c.sent.finish(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // reconsider goes on with the survey of a pipe, for what its sample did not show.
@@ -137,9 +165,9 @@ func (s *sender) reconsider(ctx context.Context, record tabular.Record, names []
 		}
 	}
 	for i, f := range s.fields {
-		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.couldSettle(c, f.kind, record.Cells[f.source]) {
+		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.couldSettle(c, f.sqlType.Kind, record.Cells[f.source]) {
 			s.survey.add(c, record.Cells[f.source], record.Place)
-			if s.fields[i].convert, err = s.converterFor(c, f.kind); err != nil {
+			if s.fields[i].convert, err = s.converterFor(c, f.sqlType.Kind); err != nil {
 				return err
 			}
 		}
@@ -165,7 +193,8 @@ func (s *sender) admit(ctx context.Context, source int, place tabular.Place) err
 	c := s.survey.columns[source]
 	i := s.columnFor(c.name)
 	if i < 0 || slices.ContainsFunc(s.fields, func(f field) bool { return f.name == s.existing[i].Name }) {
-		return tabular.Faultf("%s has the key %q, for which %s has no column of its own: add one and load again from there, or pass --ignore", place, c.name, s.relation)
+		return tabular.BadRecord{Fault: tabular.Faultf("%s has the key %q, for which %s has no column of its own: add one and load again from there, or pass --ignore",
+			place, c.name, s.relation)}
 	}
 	s.targets[c] = s.existing[i].Name
 	if err := s.addField(source); err != nil {
@@ -181,19 +210,34 @@ func (s *sender) admit(ctx context.Context, source int, place tabular.Place) err
 var escapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
 
 func (s *sender) convert(record tabular.Record, values []string) ([]string, error) {
-	for i, f := range s.fields {
-		if values = append(values, `\N`); f.source >= len(record.Cells) || s.isNull(record.Cells[f.source]) {
-			continue
+	for _, f := range s.fields {
+		var cell tabular.Cell
+		if f.source < len(record.Cells) {
+			cell = record.Cells[f.source]
 		}
-		value, err := f.convert(record.Cells[f.source])
+		value, err := s.convertCell(f, cell, record.Place)
 		if err != nil {
-			return nil, tabular.Faultf("%s, column %q: %.200q %w", record.Place, s.survey.columns[f.source].name, record.Cells[f.source].Text, err)
+			return nil, tabular.BadRecord{Fault: tabular.Faultf("%s, column %q: %.200q %w", record.Place, s.survey.columns[f.source].name, cell.Text, err)}
 		}
-		if value != "" || f.kind.IsString() {
-			values[i] = escapes.Replace(value)
-		}
+		values = append(values, value)
 	}
 	return values, nil
+}
+
+// convertCell gives a value in the text format of COPY.
+func (s *sender) convertCell(f field, cell tabular.Cell, place tabular.Place) (value string, err error) {
+	isNull := s.isNull(cell)
+	if !isNull {
+		value, err = f.convert(cell, place)
+		isNull = value == "" && !f.sqlType.IsString()
+	}
+	if err == nil && s.Rejects != nil {
+		err = s.vet(f, value, isNull)
+	}
+	if isNull {
+		return `\N`, err
+	}
+	return escapes.Replace(value), err
 }
 
 // pace waits until a row of a replay is due, and reports whether to go on.

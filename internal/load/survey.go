@@ -75,39 +75,61 @@ type column struct {
 	stamps                   int // numbers whose digits are a date
 	stampOrder, epochOrder   disorder
 	digits                   int // values that have nothing else
+	versions                 versions
+	hours                    [2]repeatedHour // for timeOrder
+	sent                     *repeatedHour   // for the times as they are sent, once they are
 	lookalikes
-	declared        *types.Kind // in the relation, once that is known
-	least, greatest [2]float64
-	hasClock        bool
+	halves
+	declared              *types.Kind // in the relation, once that is known
+	least, greatest, sums [2]float64
+	hasClock              bool
 }
 
 // survey is one pass over the input, or over as much of it as there is.
 type survey struct {
-	options   *Options
-	zone      *datetime.Zone
-	delimiter rune
-	horizon   float64 // the last instant that can move a watermark
-	columns   []*column
-	records   int
-	first     tabular.Record
+	options      *Options
+	zone         *datetime.Zone
+	delimiter    rune
+	horizon      float64 // the last instant that can move a watermark
+	columns      []*column
+	records, bad int
+	totals       tabular.Place // of a last line that is left out, if any
+	first        tabular.Record
 }
 
 func (s *survey) read(in tabular.Reader) error {
+	var held *tabular.Record // starts with Total, and is judged if it turns out to be the last
 	for {
 		record, err := in.Next()
-		s.extend(in.Names())
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if s.records++; s.records == 1 {
-			s.first = tabular.Record{Place: record.Place, Cells: slices.Clone(record.Cells)}
-		}
-		for i, cell := range record.Cells {
-			if !s.options.isNull(cell) {
-				s.add(s.columns[i], cell, record.Place)
+		if s.extend(in.Names()); held != nil {
+			if errors.Is(err, io.EOF) {
+				return s.judgeLastLine(*held)
 			}
+			s.addRecord(*held)
+			held = nil
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case s.options.canSetAside(err):
+			s.bad++
+		case err != nil:
+			return err
+		case s.labelOfTotals(record) >= 0:
+			held = &tabular.Record{Place: record.Place, Cells: slices.Clone(record.Cells)}
+		default:
+			s.addRecord(record)
+		}
+	}
+}
+
+func (s *survey) addRecord(record tabular.Record) {
+	if s.records++; s.records == 1 {
+		s.first = tabular.Record{Place: record.Place, Cells: slices.Clone(record.Cells)}
+	}
+	for i, cell := range record.Cells {
+		if !s.options.isNull(cell) {
+			s.add(s.columns[i], cell, record.Place)
 		}
 	}
 }
@@ -115,8 +137,13 @@ func (s *survey) read(in tabular.Reader) error {
 // extend adds the columns that it has not met before.
 func (s *survey) extend(names []string) {
 	for _, name := range names[len(s.columns):] {
-		s.columns = append(s.columns, &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}})
+		hour := s.newRepeatedHour()
+		s.columns = append(s.columns, &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}, hours: [2]repeatedHour{hour, hour}})
 	}
+}
+
+func (s *survey) newRepeatedHour() repeatedHour {
+	return repeatedHour{zone: s.zone, forced: s.options.RepeatedHour}
 }
 
 // enoughMisfits is where a column has shown itself to be text, after which it is not parsed again.
@@ -138,6 +165,9 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 		c.codes++
 	case isAddress(e.text):
 		c.addresses++
+	}
+	if c.values-c.clocks-c.sixDigitClocks-c.midnights < enoughMisfits {
+		c.addHalf(e.text)
 	}
 	if c.values-c.numbers.readings[c.numbers.best()].fits < enoughMisfits {
 		c.addNumber(e, cell.Kind)
@@ -168,6 +198,9 @@ func (s *survey) addCount(c *column, e example) {
 }
 
 func (c *column) addNumber(e example, kind tabular.Kind) {
+	if kind != tabular.Number {
+		c.versions.add(e.text)
+	}
 	if isDigits(e.text) {
 		c.digits++
 	} else if kind != tabular.Number {
@@ -184,7 +217,7 @@ func (c *column) addNumber(e example, kind tabular.Kind) {
 			c.numberTypes[convention].add(number)
 			c.numberOrder[convention].add(value, math.Inf(1), e.place)
 			c.least[convention], c.greatest[convention] = min(c.least[convention], value), max(c.greatest[convention], value)
-			read[convention] = number
+			read[convention], c.sums[convention] = number, c.sums[convention]+value
 		}
 	}
 	if read[0] != read[1] && read[0] != "" && read[1] != "" && c.numbers.differs == nil {
@@ -203,8 +236,9 @@ func (s *survey) addTime(c *column, e example) {
 		var spelled string
 		spelled, instants[order], fits[order] = readTime(e.text, effective, s.zone)
 		if c.times.readings[order].add(fits[order], e); fits[order] {
-			c.timeOrder[order].add(float64(instants[order]), s.horizon, e.place)
-			c.hasClock = c.hasClock || strings.Contains(spelled, ":") || compact.MatchString(spelled)
+			placed, _ := c.hours[order].place(spelled, instants[order], e)
+			c.timeOrder[order].add(float64(placed), s.horizon, e.place)
+			c.hasClock = c.hasClock || hasClock(spelled)
 		}
 	}
 	if fits[0] && fits[1] && instants[0] != instants[1] && c.times.differs == nil {

@@ -93,8 +93,13 @@ func readTime(text string, order int, zone *datetime.Zone) (spelled string, inst
 	if spelled, ok = spellDate(text, order); !ok {
 		return "", 0, false
 	}
+	spelled, _ = withOffset(spelled, zone) // it is a time even if its zone is unclear, which is reported when it is converted
 	instant, err := datetime.ParseTimestamptz([]byte(spelled), zone)
 	return spelled, instant, err == nil
+}
+
+func hasClock(spelled string) bool {
+	return strings.Contains(spelled, ":") || compact.MatchString(spelled)
 }
 
 // epoch is a way to count time in a number.

@@ -1,8 +1,9 @@
 package tabular
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,11 +18,6 @@ var delimiters = []rune{'\t', ';', '|', ','}
 
 // excelHint is the line by which Excel is told the separator.
 var excelHint = regexp.MustCompile(`^"?sep=(.)"?[\r\n]`)
-
-type row struct {
-	line   int
-	fields []string
-}
 
 // distinct counts the different values, which for a header is all of them.
 func (r row) distinct() int {
@@ -46,19 +42,32 @@ func (r row) spans(width int) bool {
 
 func isEmpty(field string) bool { return field == "" }
 
-// sample gives the first rows that are not blank, up to any fault, which is met again when they are read.
-func (l *Layout) sample(text []byte, delimiter rune) (rows []row, err error) {
-	s := splitter{in: bufio.NewReader(bytes.NewReader(text)), delimiter: delimiter}
-	for len(rows) < sampledRows {
-		fields, line, err := s.next()
-		if err != nil {
-			return rows, err
-		}
-		if r := (row{line, slices.Clone(fields)}); r.filled() > 0 && line >= l.HeaderLine && !slices.Contains(l.SkipLines, line) {
-			rows = append(rows, r)
+// sampled is a row of the sample, with its text.
+type sampled struct {
+	row
+	raw []byte
+}
+
+// sample gives the first rows that are not blank. It passes over bad ones, which are met again when the
+// rows are read, and gives the first such fault.
+func (l *Layout) sample(text []byte, delimiter rune) (rows []sampled, fault error) {
+	in := newCSVReader(bytes.NewReader(text), delimiter)
+	for bad := 0; len(rows)+bad < sampledRows; {
+		switch r, err := in.next(); {
+		case err != nil:
+			if _, isBad := errors.AsType[BadRecord](err); !isBad {
+				return rows, cmp.Or(fault, err)
+			}
+			if r.line >= l.HeaderLine && !slices.Contains(l.SkipLines, r.line) {
+				if bad, fault = bad+1, cmp.Or(fault, err); len(rows) == 0 { // it may be the header
+					return nil, fault
+				}
+			}
+		case r.filled() > 0 && r.line >= l.HeaderLine && !slices.Contains(l.SkipLines, r.line):
+			rows = append(rows, sampled{r.clone(), bytes.Clone(in.source.raw)})
 		}
 	}
-	return rows, nil
+	return rows, fault
 }
 
 func (l *Layout) findTable(text []byte, complete bool, hints Hints) error {
@@ -91,10 +100,10 @@ func (l *Layout) findTable(text []byte, complete bool, hints Hints) error {
 		}
 		return nil
 	}
-	if l.HeaderLine, l.names = rows[header].line, rows[header].fields; header > 0 {
+	if l.HeaderLine, l.names, l.header = rows[header].line, rows[header].fields, rows[header].raw; header > 0 {
 		l.Notes = append(l.Notes, fmt.Sprintf("Line %d is the header, and those above it are left out.", l.HeaderLine))
 	}
-	return nil
+	return l.encoding.check(l.header, Place{l.HeaderLine, true})
 }
 
 // likeliestDelimiter is the one that cuts the most rows into the same number of fields.
@@ -126,7 +135,7 @@ func (l *Layout) likeliestDelimiter(text []byte, hints Hints) rune {
 // findHeader picks the row that names the most known columns. Failing that, it is the one with the most
 // different words above the first full row of data, and there is none if no row is above that. A rival,
 // if it is not -1, is a row above the header that is as likely to be it.
-func findHeader(rows []row, hints Hints) (header, rival int) {
+func findHeader(rows []sampled, hints Hints) (header, rival int) {
 	width, known := 0, 0
 	for i, r := range rows {
 		if width = max(width, r.filled()); r.count(hints.IsColumn) > known {
@@ -165,12 +174,12 @@ func (r row) mayNameGroups() bool {
 	return len(slices.Compact(slices.DeleteFunc(slices.Clone(r.fields), isEmpty))) == r.distinct()
 }
 
-func startsData(rows []row, i int, hints Hints) bool {
+func startsData(rows []sampled, i int, hints Hints) bool {
 	return i < len(rows) && rows[i].count(hints.IsData) > 0
 }
 
 // plausible turns down a title that stands right above the data.
-func plausible(rows []row, header, width int) int {
+func plausible(rows []sampled, header, width int) int {
 	if header >= 0 && width > 2 && rows[header].filled() == 1 {
 		return -1
 	}

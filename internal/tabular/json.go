@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,7 +22,6 @@ type member struct {
 // A long sample that ends inside such an array is taken for one too.
 func (l *Layout) findWrapper(sample []byte, complete bool, hints Hints) {
 	isLong := len(sample) > 1<<20
-	sample, _ = io.ReadAll(l.asJSON(bytes.NewReader(sample))) // a fault is met again when the records are read
 	in := json.NewDecoder(bytes.NewReader(sample))
 	if open, _ := in.Token(); open != json.Delim('{') {
 		return
@@ -47,43 +47,125 @@ func (l *Layout) findWrapper(sample []byte, complete bool, hints Hints) {
 
 // jsonReader reads objects that follow one another, or stand in arrays.
 type jsonReader struct {
-	in      *json.Decoder
-	wrapper string // until it has been entered
-	wrapped bool
-	inArray bool
-	names   []string
-	places  map[string]int
-	cells   []Cell
-	seen    []bool
-	count   int
+	in       *json.Decoder // nil if each line is read by itself
+	lines    *lines
+	line     []byte   // the latest
+	members  []member // of the latest object
+	encoding Encoding
+	wrapper  string // until it has been entered
+	wrapped  bool
+	inArray  bool
+	names    []string
+	places   map[string]int
+	cells    []Cell
+	seen     []bool
+	count    int
 }
 
-func newJSONReader(text io.Reader, wrapper string) *jsonReader {
-	return &jsonReader{in: json.NewDecoder(bufio.NewReaderSize(text, 64<<10)), wrapper: wrapper, places: map[string]int{}}
+func newJSONReader(text io.Reader, l *Layout) *jsonReader {
+	j := &jsonReader{wrapper: l.wrapper, encoding: l.encoding, places: map[string]int{}}
+	if l.byLine {
+		j.lines = newLines(text)
+	} else {
+		j.in = json.NewDecoder(bufio.NewReaderSize(text, 64<<10))
+	}
+	return j
+}
+
+// isJSONLines is true of text that is no array, and has a line that is a whole object and is not indented.
+func isJSONLines(sample []byte) bool {
+	for line := range bytes.Lines(sample) {
+		if line[0] == '{' && json.Valid(line) {
+			return !bytes.HasPrefix(bytes.TrimSpace(sample), []byte("["))
+		}
+	}
+	return false
 }
 
 func (j *jsonReader) Names() []string { return j.names }
 
+func (j *jsonReader) Raw() []byte {
+	if j.lines != nil {
+		return j.line
+	}
+	written := make([][]byte, len(j.members))
+	for i, m := range j.members {
+		key, _ := json.Marshal(m.key) // a string cannot fail
+		written[i] = fmt.Appendf(key, ":%s", m.value)
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(written, []byte(",")))
+}
+
 func (j *jsonReader) Next() (Record, error) {
-	place := Place{Number: j.count + 1}
-	members, err := j.nextObject()
-	var syntax *json.SyntaxError
-	switch {
-	case errors.As(err, &syntax):
-		return Record{}, Faultf("%s is not valid JSON: %w", place, err)
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF) && j.inArray:
-		return Record{}, Faultf("the JSON is cut short at %s", place)
-	case err != nil:
+	next := j.nextInText
+	if j.lines != nil {
+		next = j.nextLine
+	}
+	place, err := next()
+	if err != nil {
 		return Record{}, err
 	}
-	j.count++
+	for _, m := range j.members {
+		if err := j.encoding.check(m.value, place); err != nil {
+			return Record{}, BadRecord{err}
+		}
+		if strings.ContainsRune(m.key, utf8.RuneError) { // which the decoder has put for a bad byte
+			return Record{}, badRecordf("%s has a key that is not UTF-8: name the input's encoding with --encoding", place)
+		}
+	}
 	j.cells, j.seen = j.cells[:0], j.seen[:0]
-	for _, m := range unwrapFeature(members) {
+	for _, m := range unwrapFeature(j.members) {
 		if err := j.set(m); err != nil {
-			return Record{}, Faultf("%s: %w", place, err)
+			return Record{}, badRecordf("%s: %w", place, err)
 		}
 	}
 	return Record{place, j.cells}, nil
+}
+
+func (j *jsonReader) nextInText() (place Place, err error) {
+	place = Place{Number: j.count + 1}
+	j.members, err = j.nextObject()
+	switch _, isSyntax := errors.AsType[*json.SyntaxError](err); {
+	case isSyntax:
+		return place, syntaxFault(place, err)
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF) && j.inArray:
+		return place, Faultf("the JSON is cut short at %s", place)
+	}
+	j.count++
+	return place, err
+}
+
+func (j *jsonReader) nextLine() (place Place, err error) {
+	for j.line = nil; len(bytes.TrimSpace(j.line)) == 0; {
+		if j.line, err = j.lines.next(); err != nil {
+			return place, err
+		}
+	}
+	place = Place{j.lines.count, true}
+	if err := json.Unmarshal(j.line, new(json.RawMessage)); err != nil {
+		return place, BadRecord{syntaxFault(place, err)}
+	}
+	in := json.NewDecoder(bytes.NewReader(j.line))
+	if open, _ := in.Token(); open != json.Delim('{') {
+		return place, badRecordf("%s is not a JSON object", place)
+	}
+	j.members, err = readMembers(in)
+	return place, err
+}
+
+var strayCharacter = regexp.MustCompile(`^invalid character '\\?(.)' (looking for|in numeric)`)
+
+// lacking has what people and Python write for JSON, by the character at which that goes wrong.
+var lacking = map[string]string{
+	"/": "comments", "#": "comments", "`": "code fences", "'": "single quotes", "N": "NaN or None", "I": "Infinity",
+	"]": "trailing commas", "}": "trailing commas", ",": "commas outside its arrays and objects, or two in a row",
+}
+
+func syntaxFault(place Place, err error) error {
+	if match := strayCharacter.FindStringSubmatch(err.Error()); match != nil && lacking[match[1]] != "" {
+		return Faultf("%s is not valid JSON, which has no %s: %w", place, lacking[match[1]], err)
+	}
+	return Faultf("%s is not valid JSON: %w", place, err)
 }
 
 func (j *jsonReader) nextObject() ([]member, error) {

@@ -1,13 +1,13 @@
 // Package tabular reads rows from CSV, TSV and JSON, as people and their spreadsheets save them. It
-// finds the encoding, the separator and the header. What the values mean is package load's concern.
+// finds the separator and the header. What the values mean is package load's concern.
 package tabular
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 )
 
 // Options overrule what would be guessed. The zero value guesses everything.
@@ -19,6 +19,8 @@ type Options struct {
 	SkipLines  []int
 	PadRows    bool
 	KeepTotals bool
+	// GoOn says that the caller reads on after a BadRecord. JSON lines are then read one by one.
+	GoOn bool
 }
 
 // Kind says how a value was written.
@@ -65,6 +67,8 @@ type Reader interface {
 	Next() (Record, error)
 	// Names are those of the columns so far, as written. JSON may add to them at any record.
 	Names() []string
+	// Raw lends the record that Next has just given or refused, as it was written.
+	Raw() []byte
 }
 
 // Layout is what a sample has shown of a file, and so how to read it.
@@ -74,8 +78,20 @@ type Layout struct {
 	// Notes say what will be left out, or read with some liberty.
 	Notes []string
 
-	names   []string
-	wrapper string // the member of a JSON document that holds the records
+	encoding Encoding
+	names    []string
+	header   []byte
+	wrapper  string // the member of a JSON document that holds the records
+	byLine   bool   // each line is one JSON object
+}
+
+// Header is the line that names the columns, as it was written, or nil if there is none.
+func (l *Layout) Header() []byte { return l.header }
+
+func (l *Layout) note(text string) {
+	if !slices.Contains(l.Notes, text) {
+		l.Notes = append(l.Notes, text)
+	}
 }
 
 // Hints are what the caller knows that helps to find the header.
@@ -90,16 +106,34 @@ type Fault struct{ error }
 // Faultf makes a Fault.
 func Faultf(format string, args ...any) error { return Fault{fmt.Errorf(format, args...)} }
 
+// BadRecord is a Fault of one record, after which a Reader can go on.
+type BadRecord struct{ Fault error }
+
+func (b BadRecord) Error() string { return b.Fault.Error() }
+
+func (b BadRecord) Unwrap() error { return b.Fault }
+
+func badRecordf(format string, args ...any) error { return BadRecord{Faultf(format, args...)} }
+
+var startOfMarkup = regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|table)`)
+
+// startOfJSON also takes a comment or a code fence, so that the error is about those.
 var startOfJSON = regexp.MustCompile(`^\s*(\{\s*["}/]|\[\s*[{\]/]|//|/\*|\x60+\w*\s*[{[])`)
 
 // Detect looks at the start of some text. If that is not all of it, its last record may be cut short.
-func Detect(sample []byte, complete bool, options Options, hints Hints) (*Layout, error) {
-	if len(bytes.TrimSpace(sample)) == 0 {
+func Detect(sample []byte, complete bool, encoding Encoding, options Options, hints Hints) (*Layout, error) {
+	switch {
+	case len(bytes.TrimSpace(sample)) == 0:
 		return nil, Faultf("the input is empty")
+	case slices.Contains(sample[:min(len(sample), 2)], 0), bytes.Count(sample, []byte{0}) > len(sample)/4:
+		return nil, Faultf("the input has NUL bytes, so it is binary or in UTF-16: for that, pass --encoding utf-16le or --encoding utf-16be")
+	case options.Format == "" && startOfMarkup.Match(sample):
+		return nil, Faultf("the input is XML or HTML: %s", export)
 	}
-	l := &Layout{Options: options, IsJSON: options.Format == "json" || options.Format == "" && startOfJSON.Match(sample)}
+	l := &Layout{Options: options, encoding: encoding, IsJSON: options.Format == "json" || options.Format == "" && startOfJSON.Match(sample)}
 	if l.IsJSON {
 		l.findWrapper(sample, complete, hints)
+		l.byLine = l.GoOn && l.wrapper == "" && isJSONLines(sample)
 		return l, nil
 	}
 	if l.Format == "tsv" && l.Delimiter == 0 {
@@ -111,7 +145,7 @@ func Detect(sample []byte, complete bool, options Options, hints Hints) (*Layout
 // Read reads the whole text from its start.
 func (l *Layout) Read(text io.Reader) Reader {
 	if l.IsJSON {
-		return newJSONReader(l.asJSON(text), l.wrapper)
+		return newJSONReader(text, l)
 	}
-	return &tableReader{Layout: l, splitter: splitter{in: bufio.NewReaderSize(text, 64<<10), delimiter: l.Delimiter}}
+	return &tableReader{Layout: l, in: newCSVReader(text, l.Delimiter)}
 }
