@@ -48,7 +48,8 @@ type Relation struct {
 	Key     []int  `json:"key,omitempty"`
 	KeyName string `json:"key_name,omitempty"`
 	// Layout is set once the columns in the log are no longer just those above.
-	Layout *Layout `json:"layout,omitempty"`
+	Layout *Layout        `json:"layout,omitempty"`
+	Former []FormerColumn `json:"former,omitempty"`
 	// Connector is set on a source or a sink.
 	Connector *Connector `json:"connector,omitempty"`
 	// RowType is the type that a stream was created OF.
@@ -130,6 +131,12 @@ type Query struct {
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
+	// Contents is the position of that commit itself, if it also changed tables. The query starts with those changes.
+	Contents int64 `json:"contents,omitempty"`
+	// Rebuilt says that its SINCE NOW was said of an earlier generation, and that Starts has what it meant.
+	Rebuilt  bool      `json:"rebuilt,omitempty"`
+	Handover *Handover `json:"handover,omitempty"`
+	Kept     *Kept     `json:"kept,omitempty"`
 }
 
 // IsStream is true of input streams and derived ones.

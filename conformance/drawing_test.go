@@ -44,7 +44,7 @@ func newScript(t *testing.T) *script {
 type redrawing struct {
 	written, drawn     *script
 	continuous, finite *drawingtest.Tally
-	setsPath           bool // a session may see names that the API, which has the role's path, does not
+	seesOtherNames     bool // a session has a search path or uncommitted definitions, and the API has neither
 }
 
 var (
@@ -63,8 +63,8 @@ func (r *redrawing) command(t *testing.T, d *datadriven.TestData) string {
 	selects := make([]string, len(statements))
 	_ = r.redraw(t, d, statements, selects) // what is refused now is tried again below
 	want := r.written.command(t, d)
-	r.setsPath = r.setsPath || strings.Contains(d.Input, "search_path")
-	if err := r.redraw(t, d, statements, selects); err != nil && !strings.Contains(want, "ERROR") && !r.setsPath {
+	r.seesOtherNames = r.seesOtherNames || strings.Contains(d.Input, "search_path") || strings.Contains(d.Input, "BEGIN;") && strings.Contains(d.Input, "CREATE")
+	if err := r.redraw(t, d, statements, selects); err != nil && !strings.Contains(want, "ERROR") && !r.seesOtherNames {
 		t.Errorf("%s: a query that runs does not open: %v", d.Pos, err)
 	}
 	redrawn := *d

@@ -97,11 +97,11 @@ func TestSpinningQueriesHoldNothingUp(t *testing.T) {
 	c.style.codesOnly = true
 	c.query(t, "CREATE STREAM s (n int8); CREATE MATERIALIZED VIEW calm AS SELECT count(*) FROM s")
 	const spin = "MATERIALIZED VIEW spin# AS SELECT count(*) FROM s, generate_series(1, n) i;"
-	expect(t, c.query(t, numbered(runtime.GOMAXPROCS(0)+1, "CREATE "+spin)+"INSERT INTO s VALUES (1e18)"),
-		strings.Repeat("CREATE MATERIALIZED VIEW\n", runtime.GOMAXPROCS(0)+1)+"INSERT 0 1\n")
+	expect(t, c.query(t, numbered(runtime.GOMAXPROCS(0)+1, "CREATE "+spin)), strings.Repeat("CREATE MATERIALIZED VIEW\n", runtime.GOMAXPROCS(0)+1))
+	expect(t, c.query(t, "INSERT INTO s VALUES (1e18)"), "INSERT 0 1\n")
 	expect(t, c.query(t, "TABLE calm"), "count\n1\nSELECT 1\n")
 	expect(t, c.query(t, "CHECKPOINT"), "CHECKPOINT\n")
-	expect(t, c.query(t, numbered(1, "CREATE OR REPLACE "+spin)), "ERROR 55006\n")
+	expect(t, c.query(t, numbered(1, "CREATE OR REPLACE "+strings.Replace(spin, "(*)", "(i)", 1))), "ERROR 55006\n")
 	expect(t, c.query(t, "DROP MATERIALIZED VIEW spin1"), "DROP MATERIALIZED VIEW\n")
 }
 

@@ -35,7 +35,7 @@ func TestTailResumesAfterACrash(t *testing.T) {
 	for query, want := range map[string][2]string{
 		"SELECT v FROM s SINCE BEGINNING -- all": {"v\n1\n", "2\n"},
 		"SELECT v FROM s SINCE '1 hour' AGO":     {"v\n1\n", "2\n"},
-		"total":                                  {"sum,_diff,_position\n1,1,3\n", "1,-1,4\n3,1,4\n"},
+		"total":                                  {"sum,_diff,_position\n1,1,1\n", "1,-1,2\n3,1,2\n"},
 	} {
 		server := startServer(t)
 		server.connect(t).query(t, "CREATE STREAM s (v int); CREATE MATERIALIZED VIEW total AS SELECT sum(v) FROM s; INSERT INTO s VALUES (1)")

@@ -72,6 +72,13 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	defer c.running.Unlock()
 	var err error
 	query.keepsFailures = query.Graph.Output().Spec.(*graph.Output).Changes && !query.Echo
+	if txn := reader.Transaction; txn != nil && !query.Graph.IsContinuous() {
+		query.overlay = &overlay{txn: txn}
+	} else if txn != nil {
+		if err := txn.checkContinuous(query.Graph); err != nil {
+			return nil, err
+		}
+	}
 	if c.pipeline, err = e.newPipeline(query, c, query.SQL); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,10 @@ func (c *Cursor) start(ctx context.Context) error {
 		return err
 	}
 	c.setClockToInputs()
-	if err := c.takeContents(c.reader.Transaction); err != nil {
+	if err := c.overlay.compute(ctx, c.scans, c.began.position); err != nil {
+		return err
+	}
+	if err := c.takeContents(); err != nil {
 		return err
 	}
 	firstRead := c.began.position + 1
@@ -145,7 +148,7 @@ func (c *Cursor) gatherExtra() {
 				c.nodes[box.ID].scratch += int64(t.Footprint())
 			}
 			_ = c.nodes[box.ID].measure() // a refusal stands, and is met by the first fetch
-		} else if s := c.scanAt(box); s != nil && !box.Schema.Endless && s.spec.Contents == nil && c.reader.Transaction != nil {
+		} else if s := c.scanAt(box); s != nil && c.overlay != nil {
 			s.written = c.reader.Transaction.written(s)
 		}
 	}

@@ -45,7 +45,9 @@ func (q *persistent) health() error {
 	}
 	relation := q.derived.relation()
 	err := sqlerr.New(cause.Code, `the query of %s "%s" has failed: %w`, relation.Kind, q.label, cause)
-	if err.Detail = cause.Detail; q.isStalled() {
+	if err.Detail = cause.Detail; q.planned.Invalid != nil {
+		return err.WithHint("Its stored text is no longer accepted. Give it another with CREATE OR REPLACE %s, or drop it.", relation.Keyword())
+	} else if q.isStalled() {
 		return err.WithHint("It goes on by itself when it can.")
 	}
 	return err.WithHint("Once the cause is gone, ALTER %s … RESUME goes on from its last checkpoint.", relation.Keyword())

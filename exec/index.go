@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/memory"
@@ -38,7 +39,7 @@ type index struct {
 func (e *Engine) newIndex(s *stream) *index {
 	relation := s.relation()
 	x := &index{
-		engine: e, id: relation.ID, stream: s, stored: s.stored, shape: contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)},
+		engine: e, id: relation.ID, stream: s, stored: s.stored, shape: shapeOf(relation),
 		rows: contents.New(), claims: map[string]*Transaction{},
 	}
 	// Readers catch it up themselves if they must. This is so that they seldom have far to go.
@@ -57,6 +58,10 @@ func (e *Engine) newIndex(s *stream) *index {
 	x.unsubscribe = s.stored.Subscribe(wake)
 	wake()
 	return x
+}
+
+func shapeOf(relation *catalog.Relation) contents.Shape {
+	return contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)}
 }
 
 // stop gives back the index's share of the memory. A statement that is under way may still read it.
@@ -146,21 +151,25 @@ func (x *index) rowsAt(position int64) (contents.Rows, error) {
 	return rows, x.apply(rows, later, applied, -1)
 }
 
-// takeContents fixes the rows that the scans of tables and views start with. A finite scan also sees
-// what a transaction, unless that is nil, has written.
-func (p *pipeline) takeContents(txn *Transaction) error {
+// takeContents fixes the rows that the scans of tables and views start with. They include what a transaction
+// has written, unless that is to come as a change.
+func (p *pipeline) takeContents() (err error) {
 	for _, s := range p.scans {
 		if s.spec.Contents == nil {
 			continue
 		}
-		index := s.stream.index.Load()
-		rows, err := index.rowsAt(p.began.contents)
-		if err != nil {
-			return err
+		s.rows = contents.Overlay{Base: contents.New(), Change: contents.New()}
+		if s.stream.private {
+			s.shape = shapeOf(s.stream.relation())
+		} else {
+			index := s.stream.index.Load()
+			if s.rows.Base, err = index.rowsAt(p.began.contents); err != nil {
+				return err
+			}
+			s.shape = index.shape
 		}
-		s.rows, s.shape = contents.Overlay{Base: rows, Change: contents.New()}, index.shape
-		if txn != nil && txn.tables[s.stream] != nil && !s.node.box.Schema.Endless {
-			s.rows.Change = txn.tables[s.stream].rows.Copy()
+		if p.overlay != nil && !p.followsWrites {
+			s.rows.Change = p.overlay.change(s)
 		}
 	}
 	return nil

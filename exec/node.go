@@ -26,6 +26,7 @@ type node struct {
 	partners   []*partnerKeys                    // of a join whose right input says which keys to read on its left
 	lookup     *lookupSide                       // of a lookup join, if anything there can fail
 	drops      []func(*train.Train) *train.Train // by input port, if any has a Drop box
+	cutter     *cutter                           // of a window box that takes over from another
 
 	failingRows int64 // those that it has rejected and not taken back, if the pipeline counts them
 
@@ -52,7 +53,7 @@ func (n *node) connect(a arc) {
 		return
 	}
 	_, isTransient := n.box.Spec.(*graph.Transient)
-	n.arcs, a.to.flows = append(n.arcs, a), a.to.flows || n.flows
+	n.arcs = append(n.arcs, a)
 	a.to.transient = !a.to.flows && (a.to.transient || n.transient || isTransient)
 }
 
@@ -61,6 +62,9 @@ func (n *node) connect(a arc) {
 func (n *node) Send(port int, t *train.Train) error {
 	if err := n.Poll(); err != nil {
 		return err
+	}
+	if n.cutter != nil {
+		t = n.cutter.output(t)
 	}
 	n.rowsOut.Add(int64(t.Len))
 	satisfied := true
@@ -125,6 +129,9 @@ func (n *node) Poll() error {
 func (n *node) push(port int, t *train.Train) error {
 	if n.drops != nil && n.drops[port] != nil {
 		t = n.drops[port](t)
+	}
+	if n.cutter != nil {
+		t = n.cutter.input(t)
 	}
 	if n.finished || n == n.pipeline.gate && n.pipeline.discards() {
 		return nil

@@ -92,7 +92,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 		q.marks.Columns[column].Watermark = q.derived.watermark(column)
 	}
 	q.release = []func(){q.subscribe(wake, relation.IsStream()), e.register(q.pipeline), q.alarm.cancel, q.free, func() { q.pace.set(false) }}
-	if err := cmp.Or(q.halted, q.checkDecisions(), q.checkReplayable(lost)); err != nil {
+	if err := cmp.Or(query.Invalid, q.halted, q.checkDecisions(), q.checkReplayable(lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
 		e.logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.label, "error", lost)
@@ -200,11 +200,11 @@ func (q *persistent) publish() error {
 
 // start readies the boxes and the readers, unless a derived input has yet to catch up.
 func (q *persistent) start() (bool, error) {
-	q.began = moment{position: q.definition.Position, time: q.definition.Time, contents: q.definition.Position}
+	q.began = moment{position: q.definition.Position, time: q.definition.Time, contents: q.definition.ContentsAt()}
 	stored := q.derived.stored.Last().Position
 	wanted := max(q.began.position, stored)
 	restored := q.covered.Load() > 0
-	if reached, _ := frontier(q.scans, wanted); reached < wanted {
+	if reached, _ := frontier(q.scans, max(wanted, q.began.contents)); reached < max(wanted, q.began.contents) {
 		return false, nil
 	}
 	sendFrom := stored + 1
@@ -219,13 +219,18 @@ func (q *persistent) start() (bool, error) {
 			}
 		}
 	case q.derived.relation().IsStream() && q.definition.Generation > 0:
-		sendFrom, q.outputFrom = wanted+1, q.began.position+1
+		if sendFrom, q.outputFrom = wanted+1, q.began.position+1; q.awaitsHandover() && !restored {
+			q.presentAt = q.began.position + 1 // windows may be due at the switch itself
+		}
 	}
 	if q.Since.Kind == graph.SincePosition {
 		sendFrom, q.outputFrom = max(sendFrom, q.Since.Position), max(q.outputFrom, q.Since.Position)
 	}
 	if restored {
 		q.sendFrom, q.unsettled = sendFrom, false
+		for _, c := range q.cutters {
+			c.switched = true
+		}
 		for _, s := range q.live {
 			s.from = max(s.from, q.done.Load()+1)
 			s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
@@ -237,13 +242,17 @@ func (q *persistent) start() (bool, error) {
 		return false, err
 	}
 	q.sendFrom = sendFrom
-	if err := q.takeContents(nil); err != nil {
+	if err := q.takeContents(); err != nil {
 		return false, err
 	}
 
 	// What the finite inputs give by themselves is stored before all else, at the first position.
 	q.stamp, q.silent = commitlog.Stamp{Position: 1, Time: q.earliestInput()}, sendFrom > 1
-	if err := q.pushFinite(q.began.position, nil); err != nil {
+	kept, err := q.keptRows(q.derived.relation())
+	if err == nil {
+		err = q.pushFinite(q.began.position, kept)
+	}
+	if err != nil {
 		return false, err
 	}
 	return true, q.openLive()
@@ -329,12 +338,12 @@ func (q *persistent) deliver(t *train.Train) error {
 	return q.write(t)
 }
 
-// keepPromise raises a column's watermark to one that an earlier query has stored. Rows behind it
+// keepPromise raises a column's watermark to at least one that an earlier query has stored. Rows behind it
 // become stragglers.
 func keepPromise(t *train.Train, column int, watermark int64) *train.Train {
 	times := train.NewVector(t.Columns[column].Type)
 	times.AppendRange(t.Columns[column], 0, t.Len)
-	times.Watermark = watermark
+	times.Watermark = max(watermark, t.Columns[column].Watermark)
 	for row, time := range times.Ints {
 		if time < watermark && times.Arrival(row) < watermark {
 			times.SetArrival(row, watermark)

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/boxes"
+	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
@@ -29,6 +30,15 @@ type Query struct {
 	// expiresRows says that its last Expire box is the retention of a materialized view.
 	expiresRows bool
 
+	// Handover is set if a persistent query takes over the windows of one that it replaces.
+	Handover *catalog.Handover
+	// Invalid says why a stored query cannot run. Its graph then only names its inputs.
+	Invalid error
+
+	// overlay is set if the query is to see the writes of a transaction. With followsWrites they come as
+	// one more commit, and otherwise the tables and views have them from the start.
+	overlay       *overlay
+	followsWrites bool
 	// keepsFailures says that the query counts its failing rows, where others just skip them.
 	keepsFailures bool
 }
@@ -102,12 +112,10 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 	p := &pipeline{Query: query, engine: e, host: h, label: label}
 	p.account, p.Env.Supervisor = e.Memory.Open(h.evict), supervisor{p}
 	p.Env.Holds = e.holdsOn(query)
+	flows := flowing(query.Graph)
 	for _, box := range query.Graph.Boxes {
-		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs)}
+		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs), flows: flows[box.ID]}
 		p.nodes = append(p.nodes, n)
-		if spec, ok := box.Spec.(*graph.Scan); ok {
-			n.flows = box.Schema.Endless && spec.Contents == nil
-		}
 		for port, input := range box.Inputs {
 			from := p.nodes[input.Box.ID]
 			from.connect(arc{fromPort: input.Index, to: n, toPort: port})
@@ -131,6 +139,7 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 	if query.keepsFailures {
 		p.failing = &failingRows{}
 	}
+	p.installCuts()
 	p.gate, p.unsettled, p.presentAt = p.output(), true, presented
 	return p, nil
 }
@@ -140,7 +149,12 @@ func (p *pipeline) equip(n *node) (err error) {
 	switch spec := n.box.Spec.(type) {
 	case *graph.Scan:
 		s := &scan{node: n, spec: spec}
-		if s.stream, err = p.engine.stream(spec.Stream, spec.Name); err != nil {
+		if p.overlay != nil {
+			err = p.overlay.bind(s, p.followsWrites)
+		} else {
+			s.stream, err = p.engine.stream(spec.Stream, spec.Name)
+		}
+		if err != nil {
 			return err
 		}
 		s.planned = s.stream.relation()

@@ -22,7 +22,7 @@ func (q *persistent) quality() qos.Spec { return q.derived.relation().Options.Qu
 // mayShare is false of a query that must not wait for a feed's turn, or whose Drop boxes have to see every row.
 func (q *persistent) mayShare() bool {
 	quality := q.quality()
-	return len(quality.Latency)+len(quality.Loss) == 0 && !q.hasShed && q.drops.droppers.Load() == nil
+	return len(quality.Latency)+len(quality.Loss) == 0 && !q.hasShed && !q.awaitsHandover() && q.drops.droppers.Load() == nil
 }
 
 // served is told of each slice, and the time of the first commit that it worked on, if any.

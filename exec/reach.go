@@ -18,24 +18,39 @@ type reach struct {
 	time  int64
 }
 
-// reach adds up the reaches of all the boxes before the gate. That errs on the long side, which
+// reachBefore adds up the reaches of all the boxes before one. That errs on the long side, which
 // costs only a little more reading.
-func (p *pipeline) reach() (total reach, bounded bool) {
-	random := false
-	for _, n := range p.nodes[:p.gate.box.ID] {
-		if !n.flows {
+func reachBefore(g *graph.Graph, gate *graph.Box) (total reach, bounded bool) {
+	random, flows := false, flowing(g)
+	for _, box := range g.Boxes[:gate.ID] {
+		if !flows[box.ID] {
 			continue
 		}
-		r, ok := reachOf(n.box)
+		r, ok := reachOf(box)
 		if !ok {
 			return reach{}, false
 		}
 		// Once for how far the box holds its watermark back, once for how far its results look.
 		total = reach{holds: total.holds || r.holds, time: sum(total.time, r.time, r.time)}
-		random = random || isRandom(n.box.Spec)
+		random = random || isRandom(box.Spec)
 	}
 	// random() counts the rows that it sees, so it would notice the results of half-filled boxes.
 	return total, !total.holds || !random
+}
+
+// flowing says of each box whether it descends from a live stream, other than by way of a Transient.
+func flowing(g *graph.Graph) []bool {
+	flows := make([]bool, len(g.Boxes))
+	for _, box := range g.Boxes {
+		switch spec := box.Spec.(type) {
+		case *graph.Scan:
+			flows[box.ID] = box.Schema.Endless && spec.Contents == nil
+		case *graph.Transient:
+		default:
+			flows[box.ID] = slices.ContainsFunc(box.Inputs, func(input graph.Port) bool { return flows[input.Box.ID] })
+		}
+	}
+	return flows
 }
 
 // Remembers reports whether a continuous query's results may depend on rows of any age, and so on where it began to read.

@@ -26,6 +26,11 @@ type scan struct {
 	reader  *commitlog.Reader // nil while a feed serves it
 	written *commitlog.Reader // of a transaction's own rows, which follow the history
 	next    commitlog.Stamp   // of the train that Peek found
+	// These are set where its transaction has changed the definition, or will add output of a query.
+	redefined *catalog.Relation
+	stored    commitlog.Definition
+	pending   *pending
+
 	// rows is what a scan of contents starts with.
 	rows     contents.Overlay
 	shape    contents.Shape
@@ -79,10 +84,21 @@ func (s *scan) read() (err error) {
 	if s.reader == nil {
 		t, isTick := s.member.Load().next()
 		s.train, s.isTick = *t, isTick
-	} else if s.train, err = s.stream.next(s.reader, s.spec.Columns); err == nil {
+	} else if s.train, err = s.nextFrom(s.reader); err == nil {
 		s.isTick = s.train.Len == 0
 	}
 	return cmp.Or(err, s.checkColumns())
+}
+
+func (s *scan) newReader() *commitlog.Reader {
+	if s.redefined != nil {
+		return s.stream.stored.NewReaderAs(s.stored, s.from, s.spec.Columns)
+	}
+	return s.stream.stored.NewReader(s.from, s.spec.Columns)
+}
+
+func (s *scan) nextFrom(reader *commitlog.Reader) (train.Train, error) {
+	return nextTrain(reader, s.spec.Columns, cmp.Or(s.redefined, s.stream.relation()))
 }
 
 // whole finds a row of the train being pushed, with all the stream's columns. It gives nil if it
@@ -111,7 +127,7 @@ func (s *scan) tracedPosition() int64 {
 
 // open starts a live scan, and tells the boxes the watermarks that stood before its first position.
 func (s *scan) open() error {
-	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
+	s.reader = s.newReader()
 	marks := train.New(s.node.box.Schema.Types())
 	for _, column := range s.node.box.Schema.TimeColumns() {
 		marks.Columns[column].Watermark = s.stream.stored.WatermarkAt(s.from-1, s.spec.Columns[column])
@@ -121,9 +137,12 @@ func (s *scan) open() error {
 
 // pushHistory pushes all that the stream has up to a position.
 func (s *scan) pushHistory(position int64) error {
-	s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)
-	if err := s.pushUpTo(position); err != nil || s.written == nil {
+	s.reader = s.newReader()
+	if err := s.pushUpTo(position); err != nil {
 		return err
+	}
+	if s.written == nil {
+		return s.emitPending(s.node.pipeline.began.time, s.pushPast)
 	}
 	s.reader.Close()
 	s.reader, s.written = s.written, nil
@@ -135,7 +154,7 @@ func (s *scan) pushUpTo(position int64) error {
 		if ok, err := s.peek(position); err != nil || !ok {
 			return err
 		}
-		stored, err := s.stream.next(s.reader, s.spec.Columns)
+		stored, err := s.nextFrom(s.reader)
 		if err := cmp.Or(err, s.checkColumns()); err != nil {
 			return err
 		}
@@ -172,7 +191,7 @@ func (s *scan) peek(limit int64) (ok bool, err error) {
 // is read for the rows from before the column changed its type.
 func (s *scan) checkColumns() error {
 	relation := s.stream.relation()
-	if relation == s.planned {
+	if relation == s.planned || s.redefined != nil {
 		return nil
 	}
 	for i, slot := range s.spec.Columns {

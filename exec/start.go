@@ -4,7 +4,6 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
 
@@ -84,9 +83,14 @@ func (s *scan) checkRetained(position int64) error {
 // lookBack gives, for each live scan, a position early enough that boxes filled from there send,
 // after the given position, just what they would have sent had they seen everything.
 func (p *pipeline) lookBack(position int64) []int64 {
-	from := make([]int64, len(p.live))
-	reach, bounded := p.reach()
-	if position < 1 || !bounded || p.hasShed {
+	reach, bounded := reachBefore(p.Graph, p.gate.box)
+	return lookBack(p.live, reach, bounded && !p.hasShed, position, p.earliestCut())
+}
+
+// lookBack takes the least watermark that any box has, if that may be earlier than those of the scans.
+func lookBack(live []*scan, reach reach, bounded bool, position, least int64) []int64 {
+	from := make([]int64, len(live))
+	if position < 1 || !bounded {
 		return fill(from, 1)
 	}
 	if !reach.holds {
@@ -94,13 +98,12 @@ func (p *pipeline) lookBack(position int64) []int64 {
 	}
 
 	// No result still to come depends on a row further than the reach behind the least watermark.
-	least := train.FinalWatermark
-	for _, s := range p.live {
+	for _, s := range live {
 		for _, column := range s.node.box.Schema.TimeColumns() {
 			least = min(least, s.stream.stored.WatermarkAt(position, s.spec.Columns[column]))
 		}
 	}
-	for i, s := range p.live {
+	for i, s := range live {
 		from[i] = min(position+1, s.positionAtTime(window.Sub(least, reach.time), position))
 	}
 	return from

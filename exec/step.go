@@ -2,6 +2,7 @@ package exec
 
 import (
 	"aurora-sql/boxes"
+	"aurora-sql/internal/commitlog"
 )
 
 // presented is the presentAt of a pipeline that is past that position, or has none.
@@ -10,6 +11,7 @@ const presented = -1
 // commitState is how far a pipeline is with the commit of its stamp.
 type commitState struct {
 	settlers, timers []*node
+	cutters          []*cutter
 	limit            int64 // the greatest that a step has been given
 	inCommit         bool  // more trains of it may come
 	unsettled        bool  // some input has come since the boxes last settled
@@ -43,16 +45,26 @@ func (p *pipeline) step(limit int64) (bool, error) {
 		}
 		p.host.beginCommit(next.next.Position)
 	}
-	p.stamp, p.silent = next.next, next.next.Position < p.sendFrom
-	p.Env.Position, p.Env.Now = p.stamp.Position, p.stamp.Time
-	p.inCommit, p.unsettled = true, true
-	if err := p.ring(); err != nil {
-		return false, err
-	}
-	if err := p.readyLookups(next); err != nil {
+	if err := p.ready(next, next.next); err != nil {
 		return false, err
 	}
 	return true, next.pushNext()
+}
+
+// ready does all that is due before a scan's train with some stamp.
+func (p *pipeline) ready(next *scan, stamp commitlog.Stamp) error {
+	p.stamp, p.silent = stamp, stamp.Position < p.sendFrom
+	p.Env.Position, p.Env.Now = stamp.Position, stamp.Time
+	p.inCommit, p.unsettled = true, true
+	if stamp.Position > p.began.position {
+		if err := p.handOver(); err != nil {
+			return err
+		}
+	}
+	if err := p.ring(); err != nil {
+		return err
+	}
+	return p.readyLookups(next)
 }
 
 // nextScan finds the scan whose train comes next, or gives nil.
@@ -118,11 +130,16 @@ func (p *pipeline) completeUpTo(position int64) error {
 
 // present lets time catch up with the start of the query.
 func (p *pipeline) present() error {
-	p.Env.Now = max(p.Env.Now, p.began.time)
+	if p.Env.Now = max(p.Env.Now, p.began.time); p.Handover != nil {
+		p.Env.Now = max(p.Env.Now, p.Handover.Time)
+	}
 	if p.presentAt > p.stamp.Position {
 		p.stamp.Position, p.stamp.Time = p.presentAt, p.Env.Now
 	}
 	p.presentAt, p.silent = presented, p.stamp.Position < p.sendFrom
+	if err := p.handOver(); err != nil {
+		return err
+	}
 	if err := p.ring(); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 // view is the stream of its changes.
 type stream struct {
 	stored    *commitlog.Stream
+	private   bool // a transaction has made it for itself, and the engine does not list it
 	silence   silence
 	feed      feed
 	progress  broadcast // of its writers, or of whichever query feeds it
@@ -82,11 +83,15 @@ func (s *stream) subscribe(wake func()) (cancel func()) { return s.progress.subs
 
 // next reads a train of some columns, and gives those that were added later their defaults.
 func (s *stream) next(reader *commitlog.Reader, slots []int) (train.Train, error) {
+	return nextTrain(reader, slots, s.relation())
+}
+
+func nextTrain(reader *commitlog.Reader, slots []int, relation *catalog.Relation) (train.Train, error) {
 	stored, err := reader.Next()
 	if err != nil {
 		return train.Train{}, err
 	}
-	t, relation := *stored, s.relation()
+	t := *stored
 	for i, slot := range slots {
 		if column := relation.InSlot(slot); column >= 0 && reader.Lacks(slot) && err == nil {
 			err = backfill(&t, i, relation.Columns[column])

@@ -33,7 +33,8 @@ type Table struct {
 
 // Table readies a statement to write to a table.
 func (t *Transaction) Table(relation *catalog.Relation) (*Table, error) {
-	s, err := t.engine.stream(relation.ID, relation.Name)
+	t.noteWrite(relation)
+	s, err := t.stream(relation.ID, relation.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func (c *tableChange) releaseAfter(kept int) {
 // end gives up the claims. If the table may have grown much, that is counted before its writer can add more.
 func (c *tableChange) end() {
 	many := len(c.claimed) > train.TargetRows
-	if c.releaseAfter(0); !many && c.rows.Growth() < billingStep {
+	if c.releaseAfter(0); !many && c.rows.Growth() < billingStep || c.index.stream.private {
 		return
 	}
 	x := c.index
@@ -164,23 +165,32 @@ func (t *Transaction) appendTables() error {
 		return err
 	}
 	for s, change := range t.tables {
-		for _, diff := range []int8{-1, +1} {
-			rows := func(yield func(contents.Row, int64) bool) {
-				for row, count := range change.rows.From("") {
-					if count *= int64(diff); count > 0 && !yield(row, count) {
-						return
-					}
+		x := change.index
+		if err := emitChange(x.shape, change.rows, x.columns(), +1, func(rows *train.Train) error { return t.txn.Append(s.stored, rows) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emitChange hands over some columns of a change to a table, times a sign, retractions first.
+func emitChange(shape contents.Shape, change contents.Rows, columns []int, sign int64, emit func(*train.Train) error) error {
+	for _, diff := range []int8{-1, +1} {
+		rows := func(yield func(contents.Row, int64) bool) {
+			for row, count := range change.From("") {
+				if count *= sign * int64(diff); count > 0 && !yield(row, count) {
+					return
 				}
 			}
-			err := decodeRows(change.index.shape, rows, change.index.columns(), func(rows *train.Train) (bool, error) {
-				if diff < 0 {
-					rows.Diffs = slices.Repeat([]int8{diff}, rows.Len)
-				}
-				return true, t.txn.Append(s.stored, rows)
-			})
-			if err != nil {
-				return err
+		}
+		err := decodeRows(shape, rows, columns, func(rows *train.Train) (bool, error) {
+			if diff < 0 {
+				rows.Diffs = slices.Repeat([]int8{diff}, rows.Len)
 			}
+			return true, emit(rows)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -14,6 +13,12 @@ import (
 
 // Transaction gathers writes that become one commit.
 type Transaction struct {
+	// Definitions is nil unless the transaction has DDL.
+	Definitions Definitions
+	staged      map[uint64]*stream // those that it has created or changed, and used
+	recent      map[uint64]bool    // the relations that it has written to in the present message
+	copied      map[*stream]int64  // the position at which it has read each source of its writes
+
 	engine   *Engine
 	txn      *commitlog.Txn
 	streams  []*stream // those written to
@@ -79,18 +84,25 @@ func (t *Transaction) Touch(relation *catalog.Relation) error {
 }
 
 func (t *Transaction) open(relation *catalog.Relation) (*stream, error) {
-	s, err := t.engine.stream(relation.ID, relation.Name)
+	t.noteWrite(relation)
+	s, err := t.stream(relation.ID, relation.Name)
 	if err != nil || slices.Contains(t.streams, s) {
 		return s, err
 	}
-	t.streams = append(t.streams, s)
+	if t.streams = append(t.streams, s); s.private {
+		return s, nil
+	}
 	return s, t.engine.beginWrite(s)
 }
 
-// ForgetDropped gives up the writes to the streams that have been dropped.
-func (t *Transaction) ForgetDropped() {
-	t.txn.ForgetDropped()
-	maps.DeleteFunc(t.tables, func(s *stream, _ *tableChange) bool { return t.engine.log.Stream(s.relation().ID) == nil })
+// EndMessage is called between the client's messages. Views show only the writes of the present one.
+func (t *Transaction) EndMessage() { clear(t.recent) }
+
+func (t *Transaction) noteWrite(relation *catalog.Relation) {
+	if t.recent == nil {
+		t.recent = map[uint64]bool{}
+	}
+	t.recent[relation.ID] = true
 }
 
 // Savepoint marks the present state.
@@ -118,10 +130,17 @@ func (t *Transaction) RollbackTo(savepoint Savepoint) {
 }
 
 // Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
-func (t *Transaction) Commit(durable bool) ([]Disorder, error) {
+func (t *Transaction) Commit(durable bool) ([]Disorder, error) { return t.commit(durable, nil) }
+
+// commit calls complete, unless that is nil, once all the rows have been added.
+func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, error) {
 	defer t.end()
 	t.brief.Store(true)
-	if err := t.appendTables(); err != nil {
+	err := t.appendTables()
+	if err == nil && complete != nil {
+		err = complete()
+	}
+	if err != nil {
 		t.txn.Abort()
 		return nil, err
 	}
@@ -167,7 +186,7 @@ func (t *Transaction) end() {
 
 // written reads the rows that the transaction has so far added to a scan's stream, or is nil.
 func (t *Transaction) written(s *scan) *commitlog.Reader {
-	if !slices.Contains(t.streams, s.stream) {
+	if s.spec.Contents != nil || !slices.Contains(t.streams, s.stream) {
 		return nil
 	}
 	return t.txn.NewReader(s.stream.stored, s.spec.Columns)

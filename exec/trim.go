@@ -28,6 +28,9 @@ func (e *Engine) holds() map[*stream][]hold {
 			holds[s] = append(holds[s], hold{x, x.covered.Load() + 1})
 		}
 		if q := s.producer(); q != nil {
+			if q.definition.Kept != nil && q.covered.Load() == 0 { // it finds the rows that it keeps by undoing its own changes
+				holds[s] = append(holds[s], hold{q, q.definition.Position + 1})
+			}
 			for _, input := range q.live {
 				holds[input.stream] = append(holds[input.stream], hold{q, q.needsFrom(input)})
 			}

@@ -126,7 +126,7 @@ func (b binder) mayRetract() bool {
 
 func (b binder) plan() (*Plan, error) {
 	b.emitsChanges = b.mayRetract()
-	out := b.netChanges(b.retain(b.materialize(b.query(b.text.Select, nil))))
+	out := b.netChanges(b.retain(b.keep(b.materialize(b.query(b.text.Select, nil)))))
 	plan := b.finish(out)
 	if b.failed() {
 		return nil, b.err

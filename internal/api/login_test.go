@@ -78,7 +78,7 @@ func TestBrowsersCachedPasswordIsIgnored(t *testing.T) {
 func TestSessionsEnd(t *testing.T) {
 	for name, end := range map[string]func(*site, *client){
 		"dropped":      func(s *site, _ *client) { s.run("DROP ROLE ann;" + ann) },
-		"no login":     func(s *site, _ *client) { s.run("ALTER ROLE ann NOLOGIN; ALTER ROLE ann LOGIN") },
+		"no login":     func(s *site, _ *client) { s.run("BEGIN; ALTER ROLE ann NOLOGIN; COMMIT; ALTER ROLE ann LOGIN") },
 		"new password": func(s *site, _ *client) { s.run("ALTER ROLE ann PASSWORD 'other'") },
 		"no connect":   func(s *site, _ *client) { s.run("REVOKE CONNECT ON DATABASE aurora FROM PUBLIC") },
 		"invalid":      func(s *site, _ *client) { s.run("ALTER ROLE ann VALID UNTIL '2029-01-01'") },

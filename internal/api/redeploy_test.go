@@ -35,7 +35,7 @@ func TestColumnsChangeAtBothEndsOfAnArc(t *testing.T) {
 		"removed": {
 			before: point + "CREATE STREAM copy AS SELECT * FROM point; CREATE MATERIALIZED VIEW result AS SELECT sum(old) FROM copy",
 			after:  "CREATE STREAM point AS SELECT n FROM s; CREATE STREAM copy AS SELECT * FROM point; CREATE MATERIALIZED VIEW result AS SELECT sum(n) FROM copy",
-			done:   "[replace replace replace] [point copy result] []", rows: "[[6]]",
+			done:   "[replace replace replace] [point copy result] [stream \"point\" no longer has column \"old\" stream \"copy\" no longer has column \"old\"]", rows: "[[6]]",
 		},
 		"named only inside a superbox": {
 			before: point + "CREATE SUPERBOX top (i STREAM (old int)) AS SELECT max(old) FROM i; CREATE MATERIALIZED VIEW result AS SELECT * FROM top(point)",

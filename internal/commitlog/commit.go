@@ -51,7 +51,6 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	}
 	defer t.Abort()
 	t.releaseHeld()
-	t.discardForgotten()
 	c, err := t.store(durable || len(t.changes) > 0)
 	if err != nil {
 		return Receipt{}, t.log.reserve.noteFull(err)
@@ -141,6 +140,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		return nil, err
 	}
 	l.journal.add(c.stamp.Position, record.data)
+	l.endTurn(t)
 	for _, sp := range t.spools {
 		sp.bulk = 0 // the file is now the log's
 	}
@@ -157,7 +157,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 func (l *Log) admit(t *Txn) error {
 	// Changes to streams are checked against the visible state, so earlier ones must have reached it.
 	// Those to metadata are not checked, and share a sync as rows do.
-	for slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position {
+	for l.awaitTurn(t); slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position; l.awaitTurn(t) {
 		if err := l.await(l.lastChange); err != nil {
 			return err
 		}
@@ -167,9 +167,11 @@ func (l *Log) admit(t *Txn) error {
 		return l.failure
 	case l.closed:
 		return errClosed
+	case t.reserved != 0 && t.reserved != l.last.Position+1: // it was undone, and is being tried again
+		return errStillFull
 	}
-	if i := slices.IndexFunc(t.spools, func(sp *spool) bool { return sp.stream.doomed }); i >= 0 {
-		return t.spools[i].stream.errDropped()
+	if err := t.checkRows(); err != nil {
+		return err
 	}
 	for i, c := range t.changes {
 		if c.Op != opDefine {
@@ -219,6 +221,8 @@ func (l *Log) stage(c *commit) error {
 		}
 		if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
 			s.doomed = true
+		} else if change.Op == opDefine && s != nil {
+			s.redefined = change.Definition
 		}
 	}
 	l.last, l.staged = c.stamp, append(l.staged, c)
@@ -319,6 +323,8 @@ func (l *Log) apply(c change) (dropped *Stream) {
 		l.metadata[c.Key] = c.Value
 	case c.Op == opDelete:
 		delete(l.metadata, c.Key)
+	case c.Op == opDefine && s == nil && c.created != nil:
+		l.streams.Store(c.Stream, c.created)
 	case c.Op == opDefine && s == nil:
 		l.streams.Store(c.Stream, newStream(l, c.Stream, c.Definition))
 	case c.Op == opDefine:

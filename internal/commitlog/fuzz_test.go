@@ -29,7 +29,7 @@ func FuzzSegmentHeaders(f *testing.F) {
 		w := memoryWindow(fix.files, data)
 		var e entry
 		body, err := e.read(&w, 0)
-		for r := s.privateReader(e, data[body:], []int{0, 1}); err == nil; {
+		for r := s.privateReader(s.def.Load(), e, data[body:], []int{0, 1}); err == nil; {
 			var rows *train.Train
 			// Rows of no stored columns cost no bytes, so only a checksum stands against a huge number.
 			if _, _, err = r.Peek(math.MaxInt64); err != nil || !r.peeked || r.next.rows > 1<<16 {

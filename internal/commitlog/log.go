@@ -57,6 +57,7 @@ type Log struct {
 	staged           []*commit // those in the frame that the journal is gathering
 	last             Stamp     // the newest commit, durable or not
 	lastChange       int64     // the position of the newest that defines or drops a stream
+	next             *Txn      // the transaction that has reserved the next position, or nil
 	checkpointed     int64     // the manifest's position
 	flushing         bool
 	flusherRuns      bool

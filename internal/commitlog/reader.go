@@ -47,8 +47,17 @@ type placedBlock struct {
 
 // NewReader reads the trains of a position and all later ones. The columns may include CommitTime.
 func (s *Stream) NewReader(from int64, columns []int) *Reader {
+	return s.newReader(s.def.Load(), from, columns)
+}
+
+// NewReaderAs is NewReader under a definition that has more columns, and has yet to be committed.
+func (s *Stream) NewReaderAs(def Definition, from int64, columns []int) *Reader {
+	return s.newReader(def.normalized(), from, columns)
+}
+
+func (s *Stream) newReader(def *Definition, from int64, columns []int) *Reader {
 	r := &Reader{
-		stream: s, def: s.def.Load(), columns: slices.Clone(columns), from: max(from, 1),
+		stream: s, def: def, columns: slices.Clone(columns), from: max(from, 1),
 		cursor: cursor{stream: s, window: window{files: s.log.files}},
 		bulk:   window{files: s.log.files}, lastBulk: s.log.lastBulk.Load(),
 		next: new(placedBlock), last: new(placedBlock),
@@ -244,8 +253,8 @@ func (r *Reader) decodeColumn(v *train.Vector, column int, w *window) error {
 }
 
 // privateReader reads an entry that need not be visible, given the blocks that are not in bulk.
-func (s *Stream) privateReader(e entry, blocks []byte, columns []int) *Reader {
-	r := s.NewReader(0, columns)
+func (s *Stream) privateReader(def *Definition, e entry, blocks []byte, columns []int) *Reader {
+	r := s.newReader(def, 0, columns)
 	r.placed, r.private, r.current = true, true, math.MaxInt64
 	r.cursor.entry, r.cursor.window = e, memoryWindow(s.log.files, blocks)
 	r.enter(0)

@@ -143,7 +143,7 @@ func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
 		return nil, false
 	}
 	for range f.count(int64(len(f.data))) {
-		w := write{stream: l.Stream(uint64(f.int()))}
+		w := write{stream: l.streamFor(c, uint64(f.int()))}
 		rest := memoryWindow(l.files, f.data)
 		end, err := w.entry.read(&rest, 0)
 		if err != nil || w.stream == nil {

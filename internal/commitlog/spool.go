@@ -1,6 +1,8 @@
 package commitlog
 
 import (
+	"cmp"
+
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/vfs"
 )
@@ -13,8 +15,8 @@ type spool struct {
 	buffer *buffer     // the blocks, until there is a file
 	bulk   int64       // the file's number, or 0
 	writer *bulkWriter // of the file, if there is one
-
-	forgotten bool // it is to be left out of the commit
+	draft  *Definition // the stream's, if the transaction redefines it
+	synced bool
 }
 
 // tally sums up a spool's blocks.
@@ -24,10 +26,11 @@ type tally struct {
 	span       span
 	greatest   int64
 	ahead      int64
+	columns    int // the fewest that any of its rows has
 }
 
-func newSpool(s *Stream) *spool {
-	return &spool{stream: s, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark}}
+func newSpool(s *Stream, draft *Definition) *spool {
+	return &spool{stream: s, draft: draft, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark}}
 }
 
 func (sp *spool) add(b *block, rows *train.Train) {
@@ -38,6 +41,9 @@ func (sp *spool) add(b *block, rows *train.Train) {
 			sp.buffer.data = append(sp.buffer.data, part...)
 		}
 	})
+	if rows.Len > 0 && (sp.rows == 0 || len(rows.Columns) < sp.columns) {
+		sp.columns = len(rows.Columns)
+	}
 	sp.rows, sp.seq, sp.span = sp.rows+int64(rows.Len), b.seq, sp.span.then(b.span)
 }
 
@@ -61,8 +67,17 @@ func (sp *spool) spill() (err error) {
 	return sp.writer.writeBehind()
 }
 
-// sync makes the contents of the bulk file durable.
-func (sp *spool) sync() error { return vfs.Explain(sp.writer.finish()) }
+// sync makes the contents of the bulk file durable, unless they are. No block may be added afterwards.
+func (sp *spool) sync() (err error) {
+	if !sp.synced {
+		err = vfs.Explain(sp.writer.finish())
+		sp.synced = err == nil
+	}
+	return err
+}
+
+// definition is the one that the blocks are committed under.
+func (sp *spool) definition() *Definition { return cmp.Or(sp.draft, sp.stream.def.Load()) }
 
 func (sp *spool) rewind(to tally) {
 	if sp.tally = to; sp.writer != nil {
@@ -90,7 +105,7 @@ func (sp *spool) entry(stamp Stamp, at *point) entry {
 	stamp.Seq = sp.seq
 	e := entry{
 		stamp: stamp, rows: sp.rows, size: sp.size, bulk: sp.bulk,
-		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, slack: sp.stream.def.Load().Slack,
+		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, slack: sp.definition().Slack,
 	}
 	if len(at.Watermarks) > 0 {
 		e.before = at.Watermarks[0]
@@ -105,7 +120,7 @@ func (sp *spool) countLate(e entry) (late int64) {
 	if len(e.watermarks) == 0 || !sp.span.mayStraggle(e.before, e.slack) {
 		return 0
 	}
-	r := sp.stream.privateReader(e, sp.buffer.data, sp.stream.def.Load().TimeColumns)
+	r := sp.stream.privateReader(sp.definition(), e, sp.buffer.data, sp.definition().TimeColumns)
 	defer r.Close()
 	for t, _ := r.Next(); t != nil; t, _ = r.Next() {
 		for _, arrival := range t.Columns[0].Arrivals {

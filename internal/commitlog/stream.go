@@ -21,9 +21,16 @@ type Definition struct {
 	Slack     int64        `json:"slack"`
 	MaxAhead  int64        `json:"max_ahead"`           // negative for no limit
 	MaxBytes  int64        `json:"max_bytes,omitempty"` // the size to which it is to be trimmed, or 0
+	Required  Required     `json:"required,omitzero"`
 	// A derived stream is filled by its Writer, and stores the watermarks of its TimeColumns.
 	Derived     bool  `json:"derived"`
 	TimeColumns []int `json:"time_columns"`
+}
+
+// Required is the last column that no row may be committed without.
+type Required struct {
+	Columns int    `json:"columns"` // how many there are up to it, itself included
+	Name    string `json:"name"`
 }
 
 // normalized is a private copy, in which TimeColumns is set for an input too.
@@ -72,8 +79,9 @@ type Stream struct {
 	visible   atomic.Pointer[point] // readers stop here
 	dropped   atomic.Bool
 	firstTime atomic.Pointer[firstTime]
-	doomed    bool  // its drop has a position, but may not be durable; under log.mu
-	synced    int64 // the offset up to which its segments are durable; under log.checkpointing
+	doomed    bool        // its drop has a position, but may not be durable; under log.mu
+	redefined *Definition // the newest that has a position, durable or not; under log.mu
+	synced    int64       // the offset up to which its segments are durable; under log.checkpointing
 
 	mu          sync.Mutex
 	start       *point // what came before has been trimmed
@@ -162,27 +170,34 @@ func (s *Stream) watermark(p *point, column int) int64 {
 	return train.NoWatermark
 }
 
-// PositionAtCommitTime is the position of the first stored commit to the stream at or after t. If
-// there is none, it is the one after Last.
+// PositionAtCommitTime is the position of the first commit to the stream at or after t. If there is
+// none, it is the one after Last. If that commit has been trimmed, it is a position that has been too.
 func (s *Stream) PositionAtCommitTime(t int64) int64 {
-	position, _ := s.SeekCommitTime(t)
+	return s.positionAfter(func(last Stamp, _ int64) bool { return last.Time < t })
+}
+
+// positionAfter is the position of the first commit that is not skipped, or else the last that has been trimmed.
+func (s *Stream) positionAfter(skip skipFunc) int64 {
+	if start := s.oldest(); start.Offset > 0 && !skip(start.Last, start.Greatest) {
+		return start.Last.Position
+	}
+	_, position, _ := s.seek(skip)
 	return position
 }
 
-// SeekCommitTime is PositionAtCommitTime, with the reason if its answer is too early.
+// SeekCommitTime is PositionAtCommitTime among the stored commits, with the reason if its answer is too early.
 func (s *Stream) SeekCommitTime(t int64) (int64, error) {
 	_, position, err := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
 	return position, err
 }
 
-// PositionAtEventTime is the position of the first stored commit at or before which some row has a
-// time column at or past t, or else the one after Last. A stream with none goes by commit time.
+// PositionAtEventTime is the position of the first commit at or before which some row has a time
+// column at or past t, as PositionAtCommitTime gives it. A stream with none goes by commit time.
 func (s *Stream) PositionAtEventTime(t int64) int64 {
 	if len(s.def.Load().TimeColumns) == 0 {
 		return s.PositionAtCommitTime(t)
 	}
-	_, position, _ := s.seek(func(_ Stamp, greatest int64) bool { return greatest < t })
-	return position
+	return s.positionAfter(func(_ Stamp, greatest int64) bool { return greatest < t })
 }
 
 // Subscribe has wake called after more of the stream becomes visible, or it is dropped. Wake must

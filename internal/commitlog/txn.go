@@ -9,14 +9,16 @@ import (
 )
 
 // Txn gathers the writes of one commit, in bounded memory however many they are. Nothing of it is
-// seen until Commit. Its changes to definitions take effect after its rows. A method that fails
+// seen until Commit. A method that fails
 // leaves it fit only for RollbackTo or Abort.
 type Txn struct {
-	log     *Log
-	changes []change
-	spools  []*spool
-	seq     int // of the next block
-	ended   bool
+	log      *Log
+	changes  []change
+	spools   []*spool
+	seq      int // of the next block
+	ended    bool
+	drafts   map[*Stream]*Definition // the streams that it creates or redefines
+	reserved int64                   // the position that Reserve has promised it, or 0
 
 	// A run of small appends to one stream is gathered into one block. The first is not held back,
 	// since it is usually the only one.
@@ -31,6 +33,8 @@ type change struct {
 	Value      []byte      `json:"value,omitempty"`
 	Stream     uint64      `json:"stream,omitempty"`
 	Definition *Definition `json:"definition,omitempty"`
+
+	created *Stream // what a define adds to the log, if the commit has rows for it
 }
 
 const (
@@ -53,38 +57,12 @@ func (t *Txn) Put(key string, value []byte) {
 // Delete removes a key of the metadata.
 func (t *Txn) Delete(key string) { t.changes = append(t.changes, change{Op: opDelete, Key: key}) }
 
-// Define creates a stream, or gives one new options or more columns at the end. Rows that are
-// already stored keep their watermarks, and have NULL in the new columns.
-func (t *Txn) Define(id uint64, def Definition) {
-	t.changes = append(t.changes, change{Op: opDefine, Stream: id, Definition: def.normalized()})
-}
-
-// Drop removes a stream and its files. Its id must not be used again.
-func (t *Txn) Drop(id uint64) { t.changes = append(t.changes, change{Op: opDrop, Stream: id}) }
-
-// ForgetDropped gives up the rows for the streams that have been dropped, which would fail the commit.
-func (t *Txn) ForgetDropped() {
-	for _, sp := range t.spools {
-		sp.forgotten = sp.stream.dropped.Load()
-	}
-}
-
-// discardForgotten has to wait for the commit, because savepoints know the spools by their places.
-func (t *Txn) discardForgotten() {
-	t.spools = slices.DeleteFunc(t.spools, func(sp *spool) bool {
-		if sp.forgotten {
-			sp.discard()
-		}
-		return sp.forgotten
-	})
-}
-
 // Empty reports whether there is nothing to commit.
 func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }
 
 // Append adds rows, with their diffs, to an input stream. It does not keep the train.
 func (t *Txn) Append(s *Stream, rows *train.Train) error {
-	def := s.def.Load()
+	def := t.definition(s)
 	if err := def.admit(rows, false); err != nil || rows.Len == 0 {
 		return err
 	}
@@ -157,7 +135,7 @@ func (t *Txn) spoolFor(s *Stream) (*spool, error) {
 	}
 	sp := t.find(s)
 	if sp == nil {
-		sp = newSpool(s)
+		sp = newSpool(s, t.drafts[s])
 		t.spools = append(t.spools, sp)
 	}
 	return sp, nil
@@ -230,6 +208,8 @@ func (t *Txn) RollbackTo(mark Savepoint) {
 func (t *Txn) Abort() {
 	t.RollbackTo(Savepoint{})
 	t.ended = true
+	t.leaveTurn()
+	t.endDrafts()
 }
 
 // NewReader reads the rows that the transaction has so far added to a stream, as if they were
@@ -238,7 +218,7 @@ func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
 	t.releaseHeld()
 	sp := t.find(s)
 	if sp == nil {
-		sp = newSpool(s)
+		sp = newSpool(s, t.drafts[s])
 	}
 	var err error
 	if sp.writer != nil {
@@ -246,7 +226,7 @@ func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
 	}
 	head := t.log.Head()
 	e := sp.entry(Stamp{Position: head.Position + 1, Time: max(head.Time, t.log.now())}, s.visible.Load())
-	r := s.privateReader(e, slices.Clone(sp.buffer.data), columns)
+	r := s.privateReader(t.definition(s), e, slices.Clone(sp.buffer.data), columns)
 	if err != nil {
 		r.err = err
 	}

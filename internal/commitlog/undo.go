@@ -42,6 +42,8 @@ func (l *Log) undo(frame outgoingFrame, group []*commit, cause error) {
 		for _, change := range c.changes {
 			if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
 				s.doomed = false
+			} else if change.Op == opDefine && s != nil {
+				s.redefined = nil
 			}
 		}
 	}

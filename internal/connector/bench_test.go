@@ -32,11 +32,8 @@ func BenchmarkGenerator(b *testing.B) {
 		CREATE SOURCE g INTO readings FROM generator WITH (rate = 1000000, sources = 100, arrivals = 'poisson')
 		AS SELECT 's' || source, now(), random_walk(20, 0.5, 0, 40)`)
 	check(err)
-	for _, statement := range statements {
-		_, define := db.Definition(statement)
-		_, err := define(b.Context(), database.Caller{Identity: access.As(access.Founder), Zone: zone, Notify: func(*sqlerr.Error) {}})
-		check(err)
-	}
+	caller := database.Caller{Identity: access.As(access.Founder), Zone: zone, Notify: func(*sqlerr.Error) {}}
+	check(db.Apply(b.Context(), caller, database.Batch{Statements: statements}))
 	for b.Loop() {
 		manual.Advance(10 * time.Millisecond)
 	}

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"reflect"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -38,6 +39,21 @@ func (c *change) alter(st *sqlfront.Alter) error {
 			return sqlerr.From(err).At(added.Location)
 		}
 	}
+	return c.putAltered(old, relation)
+}
+
+// changeOptions gives a relation some options, unless it has them.
+func (c *change) changeOptions(old *catalog.Relation, options catalog.Options) error {
+	if reflect.DeepEqual(old.Options, options) {
+		return nil
+	}
+	relation := old.Copy()
+	relation.Options = options
+	return c.putAltered(old, relation)
+}
+
+// putAltered stages new options or columns.
+func (c *change) putAltered(old, relation *catalog.Relation) error {
 	if err := c.checkConnectors(relation); err != nil {
 		return err
 	}
@@ -50,7 +66,10 @@ func (c *change) alter(st *sqlfront.Alter) error {
 			return err
 		}
 		if changesBoxes(old, relation) {
-			return c.rebuild(copyWithQuery(relation))
+			if relation, err = c.restart(relation, plan); err != nil {
+				return err
+			}
+			return c.redefine(relation, rebuilt)
 		}
 	}
 	c.put(relation)
@@ -92,16 +111,27 @@ func (c *change) extend(stream *catalog.Relation, added sqlfront.AddColumn) erro
 		return err
 	}
 	value, err := translate.Backfill(column, c.environment())
-	switch stored := c.db.log.Stream(stream.ID); {
+	switch {
 	case err != nil:
 		return err
 	case !value.Null:
 		values := train.NewVector(column.Type)
 		values.AppendValue(value)
 		column.Backfill = codec.BinaryFormatter(column.Type)([]byte{}, values, 0)
-	case column.NotNull && stored != nil && stored.Rows() > 0:
-		return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, stream.Name).
-			WithHint("Give it a DEFAULT, which the rows that the stream already has will take.")
+	case column.NotNull:
+		if err := c.checkEmpty(stream, column); err != nil {
+			return err
+		}
+		c.checks = append(c.checks, func() error { return c.checkEmpty(stream, column) })
 	}
 	return addColumn(stream, column)
+}
+
+// checkEmpty makes sure that no stored row would be NULL in a new column.
+func (c *change) checkEmpty(stream *catalog.Relation, column catalog.Column) error {
+	if stored := c.db.log.Stream(stream.ID); stored == nil || stored.Rows() == 0 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, stream.Name).
+		WithHint("Give it a DEFAULT, which the rows that the stream already has will take.")
 }

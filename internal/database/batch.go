@@ -36,24 +36,23 @@ func (e *StatementError) Unwrap() error { return e.Err }
 // stays, so a query that then fails is reported by a warning.
 func (db *Database) Apply(ctx context.Context, caller Caller, batch Batch) error {
 	c := db.newChange(ctx, caller)
-	if err := c.run(batch.stage); err != nil && !c.committed {
+	err := c.run(batch.stage)
+	if err != nil && !c.committed {
 		return err
-	} else if err != nil {
+	}
+	if err := cmp.Or(err, c.await()); err != nil {
 		c.warn(err)
 	}
-	c.awaitEach()
 	c.sendNotices()
 	return nil
 }
 
-func (c *change) awaitEach() {
-	for _, r := range c.awaited {
-		if err := c.db.Engine.Await(c.ctx, r); err != nil {
-			if c.warn(err); c.ctx.Err() != nil {
-				return
-			}
-		}
+// await waits for the queries that have been started or resumed, and gives the first failure.
+func (c *change) await() (first error) {
+	for i := 0; i < len(c.awaited) && (first == nil || c.ctx.Err() == nil); i++ {
+		first = cmp.Or(first, c.db.Engine.Await(c.ctx, c.awaited[i]))
 	}
+	return first
 }
 
 func (c *change) warn(err error) {
@@ -64,7 +63,8 @@ func (c *change) warn(err error) {
 // Rehearse finds the faults of a batch, and its notices. It changes nothing, and holds nobody up.
 func (db *Database) Rehearse(ctx context.Context, caller Caller, batch Batch) error {
 	c := db.newChange(ctx, caller)
-	defer c.begin()()
+	c.begin(db.Catalog())
+	defer c.pause()
 	if err := batch.stage(c); err != nil {
 		return err
 	}
@@ -75,6 +75,9 @@ func (db *Database) Rehearse(ctx context.Context, caller Caller, batch Batch) er
 func (b Batch) stage(c *change) error {
 	if b.Basis != nil && b.Basis != c.before {
 		return ErrOvertaken
+	}
+	if err := c.policy().Vouch(c.caller.Identity); err != nil {
+		return err
 	}
 	for i, statement := range b.Statements {
 		c.statement, c.more = i, i < len(b.Statements)-1

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"regexp"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -116,6 +117,9 @@ func (c *change) replaceBlock(old, block *catalog.Relation) error {
 			return err.WithHint("Use DROP %s %s first.", old.Keyword(), old.Name)
 		}
 	}
+	if sameBlock(old, block) {
+		return nil
+	}
 	block.ID, block.Comment = old.ID, old.Comment
 	if err := c.checkReads(block, block.Query.Uses); err != nil {
 		return err
@@ -123,7 +127,16 @@ func (c *change) replaceBlock(old, block *catalog.Relation) error {
 	if err := c.checkAcyclic(old, block); err != nil {
 		return err
 	}
-	return c.rebuild(block)
+	return c.redefine(block, 0)
+}
+
+var orReplace = regexp.MustCompile(`(?i)^CREATE\s+OR\s+REPLACE`)
+
+// sameBlock compares the statements that made two blocks, only the second of which need say OR REPLACE.
+func sameBlock(old, block *catalog.Relation) bool {
+	was, is := *old.Query, *block.Query
+	was.SQL, is.SQL = orReplace.ReplaceAllString(was.SQL, "CREATE"), orReplace.ReplaceAllString(is.SQL, "CREATE")
+	return sameText(&was, &is) && slices.EqualFunc(old.Columns, block.Columns, func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type })
 }
 
 // checkSameCalls makes sure that each call of the old routine is one of the new.

@@ -61,8 +61,8 @@ func (c *change) alterRoutineOwner(st *pg.AlterOwnerStmt) error {
 }
 
 // Overloads gives the signatures of the routines that a name stands for, or else just that name.
-func (db *Database) Overloads(kind sqlfront.ObjectKind, name *pg.RangeVar) (names []*pg.RangeVar) {
-	routines := db.Catalog().Routines(name.Relname)
+func Overloads(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (names []*pg.RangeVar) {
+	routines := among.Routines(name.Relname)
 	if len(routines) == 0 || kind != sqlfront.Function && kind != sqlfront.Aggregate {
 		return []*pg.RangeVar{name}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/document"
@@ -27,7 +28,12 @@ type change struct {
 	documents       *document.Change // nil unless a statement concerns them
 	effects         map[uint64]effect
 	pending
+	ids *relationIDs // nil unless what is staged may be committed
+	// checks concern stored rows. They run again at the commit, when no other can come between.
+	checks []func() error
 
+	writes    *exec.Transaction // the rows that go into the same commit, or nil
+	disorder  []exec.Disorder
 	committed bool
 	awaited   []*catalog.Relation // the persistent queries that have to catch up before it ends
 }
@@ -50,15 +56,28 @@ func (db *Database) ownChange() *change {
 	return db.newChange(context.Background(), Caller{Identity: access.As(access.Founder)})
 }
 
-// begin starts staging from the present definitions. The result lets go of what staging has taken.
-func (c *change) begin() (end func()) {
-	c.before = c.db.Catalog()
-	c.catalog, c.at = c.before, &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
-	return func() {
-		if c.documents != nil {
-			c.documents.End()
-		}
+// begin starts staging from some definitions.
+func (c *change) begin(before *catalog.Snapshot) {
+	c.before, c.catalog, c.at = before, before, &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
+}
+
+// pause lets go of what staging has locked.
+func (c *change) pause() {
+	if c.documents != nil {
+		c.documents.End()
 	}
+}
+
+// replay stages a statement of a transaction, for the first time or again.
+func (c *change) replay(st *statement) error {
+	c.caller, c.at, c.ids = st.caller, &eval.Env{Zone: st.caller.Zone, Now: st.now}, &relationIDs{allotted: &st.ids}
+	if err := c.policy().Vouch(st.caller.Identity); err != nil {
+		return err
+	}
+	if c.policy().Name(st.caller.Current) != st.role {
+		return errConcurrentDDL(`Another transaction has created or renamed a role, so "%s" is no longer the current one.`, st.role)
+	}
+	return st.stage(c)
 }
 
 // run stages some work and commits it, under the database's lock.
@@ -71,10 +90,9 @@ func (c *change) run(stage func(*change) error) error {
 	defer release()
 	c.db.connectors.Halt()
 	defer func() { c.db.connectors.Start(c.db.Catalog()) }()
-	defer c.begin()()
-	if err := c.policy().Vouch(c.caller.Identity); err != nil {
-		return err
-	}
+	c.begin(c.db.Catalog())
+	defer c.pause()
+	c.ids = &relationIDs{allotted: new([]uint64)}
 	if err := stage(c); err != nil {
 		return err
 	}
@@ -101,13 +119,21 @@ func (c *change) sendNotices() {
 }
 
 // environment is what a statement needs to be translated against the staged definitions.
-func (c *change) environment() *translate.Env { return environment(c.catalog, c.at) }
+func (c *change) environment() *translate.Env { return Environment(c.catalog, c.at) }
 
 // isNew is true of a relation that the change has made.
 func (c *change) isNew(r *catalog.Relation) bool { return c.before.ByID(r.ID) == nil }
 
+// starts is true of a relation that the change gives a persistent query, its first or another.
+func (c *change) starts(r *catalog.Relation) bool {
+	return r.IsPersistent() && (c.isNew(r) || c.effects[r.ID] == rebuilt)
+}
+
 // add stages a new relation.
 func (c *change) add(relation *catalog.Relation) {
+	if c.ids != nil {
+		relation.ID = c.ids.next(c.db, relation.ID)
+	}
 	c.editPolicy().Adopt(relation.Object())
 	c.put(relation)
 }

@@ -15,22 +15,25 @@ import (
 // Whatever may fail comes before that commit.
 func (c *change) commit() error {
 	changed, dropped := c.catalog.Since(c.before)
-	starting := slices.DeleteFunc(slices.Clone(changed), func(r *catalog.Relation) bool {
-		return !r.IsPersistent() || !c.isNew(r) && c.effects[r.ID] != rebuilt
-	})
-	queries := map[uint64]exec.Query{}
+	starting := slices.DeleteFunc(slices.Clone(changed), func(r *catalog.Relation) bool { return !c.starts(r) })
+	queries := map[uint64]*exec.Query{}
 	for _, r := range starting {
 		query, err := queryOf(r, c.catalog)
 		if err == nil {
 			err = exec.Vet(query)
 		}
-		if queries[r.ID] = query; err != nil {
+		if queries[r.ID] = &query; err != nil {
 			return sqlerr.From(err).Elsewhere()
 		}
 	}
 	resume, err := c.position(starting)
 	defer resume()
-	if err == nil && c.catalog != c.before {
+	for i := 0; i < len(starting) && err == nil; i++ {
+		if r := starting[i]; !c.isNew(r) {
+			err = c.handOver(r, queries[r.ID], r.Query.Position)
+		}
+	}
+	if err == nil && (c.catalog != c.before || c.writes != nil) {
 		err = c.store(changed, dropped)
 	}
 	if err != nil {
@@ -40,8 +43,8 @@ func (c *change) commit() error {
 	c.awaited = starting
 	for _, r := range changed {
 		switch {
-		case queries[r.ID].Graph != nil:
-			err = errors.Join(err, c.db.Engine.Derive(r, queries[r.ID]))
+		case queries[r.ID] != nil:
+			err = errors.Join(err, c.db.Engine.Derive(r, *queries[r.ID]))
 		case r.IsStored() && c.isNew(r):
 			c.db.Engine.Attach(r)
 		case r.IsStored() && c.effects[r.ID] != 0:
@@ -55,9 +58,32 @@ func (c *change) commit() error {
 	return errors.Join(err, c.resumeFailed())
 }
 
-func (c *change) store(changed, dropped []*catalog.Relation) error {
-	txn := c.db.log.Begin()
-	defer txn.Abort()
+// store makes the commit, with the transaction's rows if it has any.
+func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
+	writes := c.writes
+	if writes == nil {
+		writes = c.db.Engine.Begin(true)
+	}
+	c.disorder, err = writes.CommitWith(func(txn *commitlog.Txn, position int64) error {
+		for _, check := range c.checks {
+			if err := check(); err != nil {
+				return err
+			}
+		}
+		for _, r := range changed {
+			if c.starts(r) && writes.ChangesTables() {
+				r.Query.Contents = position
+			}
+		}
+		return c.write(txn, changed, dropped)
+	})
+	if c.committed = err == nil; c.committed && c.documents != nil {
+		c.documents.Publish()
+	}
+	return err
+}
+
+func (c *change) write(txn *commitlog.Txn, changed, dropped []*catalog.Relation) error {
 	for _, r := range changed {
 		if r.IsStored() {
 			txn.Define(r.ID, storedAs(r))
@@ -70,21 +96,10 @@ func (c *change) store(changed, dropped []*catalog.Relation) error {
 			c.db.connectors.Forget(txn, r.ID)
 		}
 	}
-	if err := c.catalog.Save(txn, c.before, changed, dropped); err != nil {
+	if err := c.catalog.Save(txn, c.before, changed, dropped); err != nil || c.documents == nil {
 		return err
 	}
-	if c.documents != nil {
-		if err := c.documents.Write(txn); err != nil {
-			return err
-		}
-	}
-	if _, err := txn.Commit(true); err != nil {
-		return err
-	}
-	if c.committed = true; c.documents != nil {
-		c.documents.Publish()
-	}
-	return nil
+	return c.documents.Write(txn)
 }
 
 // position says where in the log some persistent queries begin. Those that replace others all do so at
@@ -177,6 +192,11 @@ func storedAs(relation *catalog.Relation) commitlog.Definition {
 	}
 	if relation.Time != catalog.ByCommitTime {
 		definition.EventTime = relation.Slot(relation.Time)
+	}
+	for i, column := range relation.Columns {
+		if relation.Kind == catalog.Stream && column.NotNull && column.Backfill == nil {
+			definition.Required = commitlog.Required{Columns: i + 1, Name: column.Name}
+		}
 	}
 	switch {
 	case relation.Kind == catalog.DerivedStream:

@@ -39,10 +39,11 @@ func (c *change) createConnector(st *sqlfront.CreateConnector) (err error) {
 	if err := c.describeConnector(relation, old, st); err != nil {
 		return err
 	}
-	if c.mend(relation); old != nil {
-		c.put(relation)
-	} else {
+	switch c.mend(relation); {
+	case old == nil:
 		c.add(relation)
+	case *old.Connector != *relation.Connector || !sameText(old.Query, relation.Query):
+		c.put(relation)
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (c *change) describeConnector(relation, old *catalog.Relation, st *sqlfront
 }
 
 func (c *change) inputStream(name *pg.RangeVar) (*catalog.Relation, error) {
-	if _, err := find(c.catalog, sqlfront.Stream, name); err != nil {
+	if _, err := Find(c.catalog, sqlfront.Stream, name); err != nil {
 		return nil, sqlerr.From(err).WithHint("A source or a sink writes to a stream that was made by CREATE STREAM with a list of columns.")
 	}
 	return translate.Target(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: name.Relname, Location: name.Location}, c.environment())
@@ -97,7 +98,7 @@ func (c *change) defineSource(source, old *catalog.Relation, st *sqlfront.Create
 }
 
 func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConnector) error {
-	from, err := find(c.catalog, sqlfront.Stream, st.From)
+	from, err := Find(c.catalog, sqlfront.Stream, st.From)
 	switch {
 	case err != nil:
 		return sqlerr.From(err).WithHint("A sink reads a stream. Make one with CREATE STREAM … AS.")
@@ -150,7 +151,7 @@ func planConnector(relation *catalog.Relation, among *catalog.Snapshot) (feed *t
 	if at.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
 		return nil, at, err
 	}
-	env := environment(among, &at)
+	env := Environment(among, &at)
 	if relation.Kind == catalog.Sink {
 		feed, err = translate.Sink(relation, env)
 	} else if feed, err = translate.Generator(relation, nil, env); err == nil {

@@ -35,6 +35,7 @@ type Database struct {
 	logger     *slog.Logger
 	catalog    atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
 	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
+	lastID     atomic.Uint64                    // the highest given to a relation since the start, committed or not
 	watchers   watchers
 	connectors connector.Set
 }
@@ -89,10 +90,13 @@ func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) e
 		return nil
 	}
 	query, err := queryOf(relation, among)
-	if err != nil {
-		return err
+	if err == nil {
+		err = db.Engine.Derive(relation, query)
 	}
-	return db.Engine.Derive(relation, query)
+	if err != nil {
+		return db.startInvalid(relation, among, err)
+	}
+	return nil
 }
 
 // queryOf readies a persistent query. A new one is translated from its stored form like an old one, so
@@ -103,7 +107,7 @@ func queryOf(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, e
 		return exec.Query{}, err
 	}
 	return exec.Query{
-		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: plan.Since, SQL: relation.Query.SQL,
+		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: sinceOf(relation, plan), Handover: relation.Query.Handover, SQL: relation.Query.SQL,
 		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
 	}, nil
 }
@@ -115,7 +119,7 @@ func planStored(relation *catalog.Relation, among *catalog.Snapshot) (*translate
 	if err != nil {
 		return nil, at, err
 	}
-	plan, err := translate.Stored(relation, environment(among, &at))
+	plan, err := translate.Stored(relation, Environment(among, &at))
 	return plan, at, err
 }
 
@@ -129,11 +133,7 @@ func (db *Database) Close() error {
 // Catalog is the present definitions.
 func (db *Database) Catalog() *catalog.Snapshot { return db.catalog.Load() }
 
-// Environment is what a statement needs to be translated against the present definitions.
-func (db *Database) Environment(at *eval.Env) *translate.Env {
-	return environment(db.Catalog(), at)
-}
-
-func environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {
+// Environment is what a statement needs to be translated against some definitions.
+func Environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {
 	return &translate.Env{Catalog: among, SystemView: systemViewColumns, Eval: at}
 }

@@ -1,7 +1,6 @@
 package database
 
 import (
-	"context"
 	"strings"
 	"time"
 
@@ -14,9 +13,6 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// Define carries out a statement of DDL, and counts the changes that it has made.
-type Define func(ctx context.Context, caller Caller) (changes int, err error)
-
 // Caller is the session for which DDL runs.
 type Caller struct {
 	access.Identity
@@ -25,31 +21,13 @@ type Caller struct {
 	LockTimeout time.Duration       // 0 for none
 	Notify      func(*sqlerr.Error) // takes notices and warnings
 	// Setting checks the SET or RESET of an ALTER ROLE, and gives what to store, if anything.
-	Setting func(*pg.VariableSetStmt) (*access.Setting, error)
+	Setting func(*pg.VariableSetStmt, *access.Policy) (*access.Setting, error)
 }
 
-// Definition gives the command tag of a statement of DDL and a way to run it, or nil for any other statement.
-func (db *Database) Definition(statement sqlfront.Statement) (tag string, define Define) {
-	tag, apply := classify(statement)
-	if apply == nil {
-		return "", nil
-	}
-	return tag, func(ctx context.Context, caller Caller) (int, error) {
-		c := db.newChange(ctx, caller)
-		err := c.run(apply)
-		for i := 0; i < len(c.awaited) && err == nil; i++ {
-			err = db.Engine.Await(ctx, c.awaited[i])
-		}
-		if err == nil {
-			c.sendNotices()
-		} else if len(c.awaited) == 1 && c.isNew(c.awaited[0]) && db.undo(c.awaited[0]) {
-			return 0, err
-		}
-		if !c.committed {
-			return 0, err
-		}
-		return 1, err
-	}
+// Tag gives the command tag of a statement of DDL, or "" for any other statement.
+func Tag(statement sqlfront.Statement) string {
+	tag, _ := classify(statement)
+	return tag
 }
 
 // undo drops a new query that could not catch up, unless something has come to use it, and reports whether it did.
@@ -109,11 +87,7 @@ var objectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 }
 
 // Find looks up a relation that has to be of some kind.
-func (db *Database) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	return find(db.Catalog(), kind, name)
-}
-
-func find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+func Find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
 	if err := checkSchema(name); err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (c *change) createDerived(d derivation) error {
 	if relation == nil {
 		return err
 	}
-	if err := c.derive(relation, d); err != nil {
+	if _, err := c.derive(relation, d); err != nil {
 		return err
 	}
 	c.add(relation)
@@ -102,19 +102,19 @@ func (c *change) describeDerived(relation *catalog.Relation, d derivation) (*tra
 }
 
 // derive is describeDerived for a relation that is about to be stored.
-func (c *change) derive(relation *catalog.Relation, d derivation) error {
+func (c *change) derive(relation *catalog.Relation, d derivation) (*translate.Plan, error) {
 	plan, err := c.describeDerived(relation, d)
 	if err != nil || !relation.IsStored() {
-		return err
+		return plan, err
 	}
 	plan.Graph = rewrite.Optimize(plan.Graph)
 	for _, notice := range plan.Notices(plan.Graph) {
 		c.notice(notice)
 	}
 	if relation.Query.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil {
-		return err
+		return nil, err
 	}
-	return c.checkQuality(relation, plan)
+	return plan, c.checkQuality(relation, plan)
 }
 
 // takeColumns gives a relation the columns of a query, the first of them under other names.

@@ -12,17 +12,21 @@ import (
 func (db *Database) Index() *pgcatalog.Index {
 	index := db.index.Load()
 	if snapshot := db.Catalog(); index == nil || index.Snapshot != snapshot {
-		server := &pgcatalog.Server{
-			Started: db.started, Views: map[string][]graph.Column{}, Options: storageOptions,
-			Size: db.Engine.Size, Rows: db.Engine.Rows, RowsEver: db.Engine.RowsEver,
-		}
-		for name, view := range systemViews {
-			server.Views[strings.TrimPrefix(name, catalog.AuroraSchema+".")] = view.columns
-		}
-		index = pgcatalog.NewIndex(snapshot, server)
+		index = db.newIndex(snapshot)
 		db.index.Store(index)
 	}
 	return index
+}
+
+func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
+	server := &pgcatalog.Server{
+		Started: db.started, Views: map[string][]graph.Column{}, Options: storageOptions,
+		Size: db.Engine.Size, Rows: db.Engine.Rows, RowsEver: db.Engine.RowsEver,
+	}
+	for name, view := range systemViews {
+		server.Views[strings.TrimPrefix(name, catalog.AuroraSchema+".")] = view.columns
+	}
+	return pgcatalog.NewIndex(snapshot, server)
 }
 
 // storageOptions gives a relation's options as pg_class has them.

@@ -32,10 +32,11 @@ func (db *Database) EditDocuments(author access.Identity, edit func(*document.Ch
 	return nil
 }
 
-// editDocuments gives the documents that the change's commit will store, and keeps other edits out until then.
+// editDocuments gives the documents that the change's commit will store, and keeps other edits out until it pauses.
 func (c *change) editDocuments() *document.Change {
 	if c.documents == nil {
 		c.documents = c.db.Documents.Begin()
 	}
+	c.documents.Resume()
 	return c.documents
 }

@@ -27,7 +27,7 @@ type Forecast struct {
 // Forecast begins with the present definitions.
 func (db *Database) Forecast(caller Caller) *Forecast {
 	c := db.newChange(context.Background(), caller)
-	defer c.begin()()
+	c.begin(db.Catalog())
 	f := &Forecast{Before: c.before, sketch: c.before.Sketch(c.editPolicy().Policy), change: c}
 	c.catalog = f.sketch.Snapshot
 	return f

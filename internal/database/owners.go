@@ -13,7 +13,7 @@ import (
 
 // findOwned finds a relation that the caller is to change.
 func (c *change) findOwned(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	relation, err := find(c.catalog, kind, name)
+	relation, err := Find(c.catalog, kind, name)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (c *change) findLoosely(kind sqlfront.ObjectKind, name *pg.RangeVar) (*cata
 	} else if kind == sqlfront.Table {
 		kind = "RELATION" // for the message
 	}
-	return find(c.catalog, kind, name)
+	return Find(c.catalog, kind, name)
 }
 
 // checkReads makes sure that the owner of a relation, which may be new, may read what its query names.

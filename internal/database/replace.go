@@ -12,7 +12,7 @@ import (
 	"aurora-sql/translate"
 )
 
-// replace gives a relation another query.
+// replace gives a relation another query. One that would do the same work keeps running, with its state.
 func (c *change) replace(old *catalog.Relation, d derivation) error {
 	if old.Kind != d.kind {
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, old.Name, d.kind).At(d.name.Location).
@@ -22,23 +22,61 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 		return err
 	}
 	relation := &catalog.Relation{ID: old.ID, Name: old.Name, Kind: old.Kind, Comment: old.Comment, Time: catalog.ByCommitTime}
-	if err := c.derive(relation, d); err != nil {
+	is, err := c.derive(relation, d)
+	if err == nil {
+		err = c.checkAcyclic(old, relation)
+	}
+	if err != nil {
 		return err
 	}
-	if err := c.checkAcyclic(old, relation); err != nil {
+	was, _, invalid := planStored(old, c.catalog)
+	if invalid == nil && sameText(old.Query, relation.Query) && slices.EqualFunc(old.Columns, relation.Columns, sameName) {
+		return c.changeOptions(old, relation.Options)
+	}
+	if invalid == nil {
+		was.Graph = rewrite.Optimize(was.Graph)
+	}
+	all := old.WithFormer()
+	from := predecessors(relation, all, is, was)
+	for i, j := range from {
+		if j >= 0 {
+			relation.Columns[i].Comment = all.Columns[j].Comment
+		}
+	}
+	if !relation.IsStored() {
+		return c.redefine(relation, 0)
+	}
+	if err := layOut(relation, all, from); err != nil {
 		return err
 	}
-	for i, column := range relation.Columns {
-		if j := old.ColumnIndex(column.Name); j >= 0 {
-			relation.Columns[i].Comment = old.Columns[j].Comment
-		}
+	c.tellOfFormer(relation, old)
+	if invalid == nil && c.continues(old, relation, was) {
+		q := *old.Query
+		q.SQL, q.Path, q.Uses, q.Columns = relation.Query.SQL, relation.Query.Path, relation.Query.Uses, relation.Query.Columns
+		relation.Query = &q
+		return c.redefine(relation, altered)
 	}
-	if relation.IsStored() {
-		if err := layOut(relation, old); err != nil {
-			return err
-		}
+	if err := c.keepClosed(relation, is); err != nil {
+		return err
 	}
-	return c.rebuild(relation)
+	return c.redefine(relation, rebuilt)
+}
+
+// sameText reports whether two stored queries are written alike, and their names stand for the same things.
+func sameText(a, b *catalog.Query) bool {
+	return a.SQL == b.SQL && a.TimeZone == b.TimeZone && slices.Equal(a.Path, b.Path) && slices.Equal(a.Uses, b.Uses) &&
+		maps.EqualFunc(a.Columns, b.Columns, slices.Equal)
+}
+
+func sameName(a, b catalog.Column) bool { return a.Name == b.Name }
+
+// continues reports whether a new definition has the boxes of the old one, and so can keep their state.
+func (c *change) continues(old, relation *catalog.Relation, was *translate.Plan) bool {
+	same := copyWithQuery(relation)
+	same.Query.Kept = old.Query.Kept
+	is, _, err := planStored(same, c.catalog)
+	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && was.Since == is.Since && slices.Equal(old.Key, relation.Key) &&
+		!changesBoxes(old, relation) && reflect.DeepEqual(unnamed(was.Graph), workOf(is))
 }
 
 func (c *change) checkAcyclic(old, relation *catalog.Relation) error {
@@ -51,52 +89,10 @@ func (c *change) checkAcyclic(old, relation *catalog.Relation) error {
 	return nil
 }
 
-// layOut finds a place in the log for each column: the one that it had, if it keeps its name and type.
-func layOut(relation, old *catalog.Relation) error {
-	layout := &catalog.Layout{Stored: slices.Clone(old.StoredTypes())}
-	for i := range relation.Columns {
-		column := &relation.Columns[i]
-		j := old.ColumnIndex(column.Name)
-		if j >= 0 && old.Columns[j].Type == column.Type {
-			layout.Slots, column.Earlier = append(layout.Slots, old.Slot(j)), old.Columns[j].Earlier
-			continue
-		}
-		if j >= 0 && relation.IsStream() {
-			column.Earlier = append(slices.Clone(old.Columns[j].Earlier), old.Slot(j))
-		}
-		layout.Slots, layout.Stored = append(layout.Slots, len(layout.Stored)), append(layout.Stored, column.Type)
-	}
-	if relation.Layout = layout; len(layout.Stored) > maxStoredColumns {
-		return sqlerr.New(sqlerr.TooManyColumns, `%s "%s" has had more than %d different columns`, old.Kind, old.Name, maxStoredColumns).
-			WithHint("Drop it and create it again.")
-	}
-	return nil
-}
-
-// maxStoredColumns bounds the columns that a relation has, together with those that it has had.
-const maxStoredColumns = 2 * maxColumns
-
-// checkHistory makes sure that the rows which a stream already has can be read under its new definition.
-func checkHistory(relation, old *catalog.Relation) error {
-	before, after := storedAs(old), storedAs(relation)
-	if before.EventTime != after.EventTime || !slices.Equal(before.TimeColumns, after.TimeColumns) {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change the time columns of stream "%s"`, old.Name).
-			WithHint("Its history is ordered by them. Keep their names and types, or drop the stream first.")
-	}
-	for _, column := range relation.Columns {
-		for _, slot := range column.Earlier {
-			if was := after.Columns[slot]; !translate.CanAssign(was, column.Type) {
-				return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change the type of column "%s" from %s to %s`, column.Name, was, column.Type).
-					WithHint("The rows that the stream already has cannot be converted. Give the column another name.")
-			}
-		}
-	}
-	return nil
-}
-
-// rebuild stages a new definition, to which the commit switches at one position. So do the persistent
-// queries downstream whose boxes it changes, since after a restart they would have those boxes anyway.
-func (c *change) rebuild(relation *catalog.Relation) error {
+// redefine stages a new definition, and what the engine has to do about it. The commit switches to it at one
+// position. So do the persistent queries downstream whose boxes it changes, since after a restart they would
+// have those boxes anyway.
+func (c *change) redefine(relation *catalog.Relation, e effect) error {
 	c.mend(relation)
 	queries, err := c.affected(relation)
 	if err != nil {
@@ -107,25 +103,15 @@ func (c *change) rebuild(relation *catalog.Relation) error {
 			return err
 		}
 	}
+	c.put(append(queries, relation)...)
+	if c.affect(relation, e); e == rebuilt {
+		queries = slices.Insert(queries, 0, relation)
+	}
 	for _, r := range queries {
-		if err := c.checkRebuildable(c.before.ByID(r.ID)); err != nil {
+		if err := c.checkRestart(r); err != nil {
 			return err
 		}
 		c.affect(r, rebuilt)
-	}
-	c.put(append(queries, relation)...)
-	return nil
-}
-
-// checkRebuildable takes nil for a query that has yet to run.
-func (c *change) checkRebuildable(old *catalog.Relation) error {
-	if old == nil || !old.HasContents() {
-		return nil
-	}
-	if input := c.db.Engine.ExpiredInput(old); input != "" {
-		return sqlerr.New(sqlerr.SnapshotTooOld, `materialized view "%s" cannot be rebuilt`, old.Name).
-			WithDetail(`Rows that it has read from stream "%s" have expired.`, input).
-			WithHint("Drop it and create it again, to start from the rows that are retained.")
 	}
 	return nil
 }
@@ -133,9 +119,6 @@ func (c *change) checkRebuildable(old *catalog.Relation) error {
 // affected checks all that is downstream of a changed relation. It returns new definitions for the
 // persistent queries that have to be rebuilt, upstream first.
 func (c *change) affected(relation *catalog.Relation) (queries []*catalog.Relation, err error) {
-	if relation.IsPersistent() {
-		queries = append(queries, relation)
-	}
 	after := c.catalog.With(relation)
 	for _, dependent := range after.Dependents(relation) {
 		if dependent.Kind == catalog.Source && relation.Routine != nil && c.calls(dependent, relation) {
@@ -160,7 +143,7 @@ func (c *change) replan(dependent, changed *catalog.Relation, after *catalog.Sna
 	was := c.broken[dependent.ID].was
 	if was == nil {
 		if was, _, err = planStored(dependent, c.catalog); err != nil {
-			return nil, err
+			return nil, nil //nolint:nilerr // it is broken already, and must not keep its inputs from being changed
 		}
 	}
 	is, _, err := planStored(dependent, after)
@@ -173,9 +156,7 @@ func (c *change) replan(dependent, changed *catalog.Relation, after *catalog.Sna
 	if c.mend(dependent); !dependent.IsPersistent() || reflect.DeepEqual(workOf(was), workOf(is)) {
 		return nil, nil
 	}
-	again := copyWithQuery(dependent)
-	again.Query.Starts, err = c.db.Engine.Starts(is.Graph)
-	return again, err
+	return c.restart(dependent, is)
 }
 
 func errBreaks(verb string, changed, user *catalog.Relation, err error) error {
@@ -188,15 +169,23 @@ func sameColumn(a, b translate.Column) bool {
 	return a.Type == b.Type && a.IsTime == b.IsTime
 }
 
-// workOf is what a plan runs, less the hints that make no difference to its rows.
+// workOf is what a plan runs.
 func workOf(plan *translate.Plan) *graph.Graph {
 	plan.Graph = rewrite.Optimize(plan.Graph)
-	for _, box := range plan.Graph.Boxes {
+	return unnamed(plan.Graph)
+}
+
+// unnamed takes off a graph the names and hints that make no difference to its rows.
+func unnamed(g *graph.Graph) *graph.Graph {
+	for _, box := range g.Boxes {
+		for i := range box.Schema.Columns {
+			box.Schema.Columns[i].Name, box.Schema.Columns[i].Table = "", ""
+		}
 		if scan, ok := box.Spec.(*graph.Scan); ok && scan.Contents != nil {
 			scan.Contents = &graph.Contents{}
 		}
 	}
-	return plan.Graph
+	return g
 }
 
 func copyWithQuery(relation *catalog.Relation) *catalog.Relation {

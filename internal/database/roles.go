@@ -206,7 +206,7 @@ func (c *change) setForRole(d *access.Draft, spec *pg.RoleSpec, database string,
 		*settings = nil
 		return nil
 	}
-	setting, err := c.caller.Setting(set)
+	setting, err := c.caller.Setting(set, d.Policy)
 	*settings = slices.DeleteFunc(*settings, func(s access.Setting) bool { return strings.EqualFold(s.Name, set.Name) })
 	if setting != nil {
 		*settings = append(*settings, *setting)

@@ -99,16 +99,31 @@ type Change struct {
 	store   *Store
 	pending map[Address]*Document // nil to delete
 	last    uint64
+	locked  bool
 }
 
 // Begin starts a change, which must be ended.
 func (s *Store) Begin() *Change {
 	s.changing.Lock()
-	return &Change{s, map[Address]*Document{}, s.last}
+	return &Change{s, map[Address]*Document{}, s.last, true}
 }
 
-// End lets the next change begin.
-func (c *Change) End() { c.store.changing.Unlock() }
+// End lets the next change begin. It may be called again.
+func (c *Change) End() {
+	if c.locked {
+		c.locked = false
+		c.store.changing.Unlock()
+	}
+}
+
+// Resume goes on with a change that has been ended. Others may have come between, so it can be used to
+// check statements but must not be written.
+func (c *Change) Resume() {
+	if !c.locked {
+		c.store.changing.Lock()
+		c.locked = true
+	}
+}
 
 // NewKey gives a number that has never been a key.
 func (c *Change) NewKey() string {

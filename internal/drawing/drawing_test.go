@@ -143,8 +143,7 @@ func define(t testing.TB, env drawing.Env, sql string) error {
 	statements, err := sqlfront.Parse(sql)
 	check(t, err)
 	for _, statement := range statements {
-		_, run := env.Database.Definition(statement)
-		if _, err := run(t.Context(), env.Caller); err != nil {
+		if err := env.Database.Apply(t.Context(), env.Caller, database.Batch{Statements: []sqlfront.Statement{statement}}); err != nil {
 			return err
 		}
 	}

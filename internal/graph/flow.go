@@ -38,6 +38,15 @@ type System struct {
 	Columns []int  // the view's column for each output
 }
 
+// KeptRows names the System box by which a replaced view reads the rows that it keeps from before.
+const KeptRows = "the rows kept from before"
+
+// GivesKeptRows is true of that box.
+func (b *Box) GivesKeptRows() bool {
+	system, ok := b.Spec.(*System)
+	return ok && system.Name == KeptRows
+}
+
 // Values sends rows of expressions that refer to no column.
 type Values struct {
 	Rows [][]*expr.Expr

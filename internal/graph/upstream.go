@@ -13,6 +13,9 @@ func Upstream(port Port) *Graph {
 		}
 		if copies[p.Box] == nil {
 			box := &Box{Spec: withoutJoins(p.Box.Spec), Schema: p.Box.Schema}
+			if p.Box.GivesKeptRows() { // only the view's own query has them
+				box.Spec = &Values{}
+			}
 			for _, input := range p.Box.Inputs {
 				box.Inputs = append(box.Inputs, copyOf(input))
 			}
@@ -44,4 +47,17 @@ func (g *Graph) Scanned() (ids []uint64) {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
+}
+
+// LooksUp reports whether any row is joined to a table as that was at the row's own commit.
+func (g *Graph) LooksUp() bool {
+	return slices.ContainsFunc(g.Boxes, func(box *Box) bool {
+		join, ok := box.Spec.(*Join)
+		return ok && join.Lookup
+	})
+}
+
+// IsContinuous reports whether the graph follows any relation as it changes.
+func (g *Graph) IsContinuous() bool {
+	return slices.ContainsFunc(g.Boxes, func(box *Box) bool { return box.Schema.Endless })
 }

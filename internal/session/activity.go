@@ -62,7 +62,11 @@ func (s *Session) showApplication() {
 
 // catalog is the system catalogs as the session sees them.
 func (s *Session) catalog() *pgcatalog.Catalog {
-	return &pgcatalog.Catalog{Index: s.Database.Index(), Role: s.settings.identity.Current, Path: s.settings.path, Session: introspection{s}}
+	index := s.Database.Index
+	if staged := s.staged(); staged != nil {
+		index = staged.Index
+	}
+	return &pgcatalog.Catalog{Index: index(), Role: s.settings.identity.Current, Path: s.settings.path, Session: introspection{s}}
 }
 
 // introspection implements pgcatalog.Session.

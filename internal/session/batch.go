@@ -24,7 +24,7 @@ func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.S
 	defer s.showIdle()
 	defer s.giveBack(0)
 	s.begin()
-	defer s.rollback() // it has no writes, and DDL stays
+	defer s.rollback() // the batch commits by itself
 	if err := s.checkWritable("DDL"); err != nil {
 		return err
 	}

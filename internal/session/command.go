@@ -9,7 +9,6 @@ import (
 
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/eval"
-	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -38,6 +37,11 @@ func (s *Session) compile(statement sqlfront.Statement, params *translate.Params
 	}
 	if err := s.checkNotFailed(statement); err != nil {
 		return nil, err
+	}
+	if !endsTransaction(statement) {
+		if err := s.checkDefinitions(); err != nil {
+			return nil, err
+		}
 	}
 	cmd, err := s.dispatch(statement, params)
 	if err != nil {
@@ -113,31 +117,6 @@ func (s *Session) dispatchPlain(statement *sqlfront.Plain, params *translate.Par
 	return s.compileDefinition(statement)
 }
 
-// compileDefinition compiles DDL, which takes effect at once, whatever becomes of the transaction.
-func (s *Session) compileDefinition(statement sqlfront.Statement) (*command, error) {
-	tag, define := s.Database.Definition(statement)
-	if define == nil {
-		return nil, sqlerr.Unsupported("%s", commandName(statement.SQL()))
-	}
-	return action(tag, func(ctx context.Context) error {
-		if err := s.checkWritable(tag); err != nil {
-			return err
-		}
-		changed, err := define(ctx, s.caller())
-		s.txn.definitions += changed
-		if changed > 0 && s.txn.writes != nil && strings.HasPrefix(tag, "DROP") {
-			s.txn.writes.ForgetDropped()
-		}
-		return err
-	}), nil
-}
-
-func (s *Session) caller() database.Caller {
-	caller := s.settings.caller()
-	caller.Notify, caller.Setting = s.notify, s.roleSetting
-	return caller
-}
-
 var leadingWords = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*((?:create|alter|drop)\s+(?:or\s+replace\s+|materialized\s+|unique\s+|temp\w*\s+)?\w+|\w+)`)
 
 // commandName names a statement by its first words.
@@ -151,7 +130,7 @@ func commandName(sql string) string {
 
 // environment is what a statement is translated in.
 func (s *Session) environment(params *translate.Params) *translate.Env {
-	env := s.Database.Environment(&eval.Env{Zone: s.settings.zone, Style: s.settings.style, Now: s.begin().started, Session: functions{s}, Supervisor: functions{s}})
+	env := database.Environment(s.definitions(), &eval.Env{Zone: s.settings.zone, Style: s.settings.style, Now: s.begin().started, Session: functions{s}, Supervisor: functions{s}})
 	env.Params, env.History, env.Path = params, s.settings.history, s.settings.path
 	return env
 }

@@ -51,5 +51,5 @@ func (s *Session) admit(target *catalog.Relation, t *train.Train) error {
 	if err := constraint.Check(target, t, 0, t.Len, s.settings.zone); err != nil {
 		return err
 	}
-	return s.Database.Engine.Admit(s.statementCtx, target, t.Len)
+	return s.writes().Admit(s.statementCtx, target, t.Len)
 }

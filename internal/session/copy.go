@@ -60,7 +60,7 @@ func (s *Session) selectFrom(statement *pg.CopyStmt) (*sqlfront.Query, error) {
 		}
 	}
 	schema := cmp.Or(translate.Qualify(statement.Relation, s.environment(nil)), catalog.PublicSchema)
-	if relation := s.Database.Catalog().Lookup(statement.Relation.Relname); schema == "public" && relation != nil && relation.IsStream() {
+	if relation := s.definitions().Lookup(statement.Relation.Relname); schema == "public" && relation != nil && relation.IsStream() {
 		schema = "history"
 	}
 	return sqlfront.ParseQuery("SELECT " + list + " FROM " + sqlfront.QuoteIdentifier(schema) + "." + sqlfront.QuoteIdentifier(statement.Relation.Relname))

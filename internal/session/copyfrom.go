@@ -154,8 +154,11 @@ func (l *load) begin() error {
 	case s.txn.explicit:
 		return sqlerr.New(sqlerr.ActiveTransaction, "a streaming COPY cannot run inside a transaction block").
 			WithHint("It commits as rows arrive. Turn on autocommit, or leave out the option streaming.")
+	case s.txn.writes != nil || s.staged() != nil:
+		return sqlerr.New(sqlerr.ActiveTransaction, "a streaming COPY cannot follow other changes in one message").
+			WithHint("It commits as rows arrive, and a message is all or nothing. Send it by itself.")
 	}
-	return s.commitWrites()
+	return nil
 }
 
 func (l *load) readAll(ctx context.Context, decoder *rowformat.Decoder) error {
@@ -214,7 +217,7 @@ func (l *load) skip(_ int64, raw []byte, cause error) {
 // commit makes the rows so far visible. Only the first disorder is reported at once: a client that
 // is sending may not be reading, and a notice for each commit would in time block it.
 func (l *load) commit() error {
-	disorder, err := l.session.commitQuietly()
+	disorder, err := l.session.commitQuietly(l.session.statementCtx)
 	if err != nil {
 		l.loaded = l.committed
 		return err

@@ -108,7 +108,7 @@ func (s *Session) openFetch(ctx context.Context, name string, count int64, patie
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cursor "%s" is continuous, so fetching all of it would never end`, name).
 			WithHint("Fetch a number of rows, or add WITH (timeout = '1 second').")
 	}
-	return s.newBatch(cursor.rows, count, patient), nil
+	return s.newBatch(cursor, count, patient), nil
 }
 
 func (s *Session) compileClose(name string) *command {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/explain"
@@ -74,6 +75,13 @@ func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, 
 	if err != nil {
 		return explain.Plan{}, err
 	}
+	if staged := s.staged(); staged != nil {
+		if query, isNew, err := staged.NewQuery(relation); err != nil {
+			return explain.Plan{}, err
+		} else if isNew {
+			return explainStaged(query, relation, statement.Analyze)
+		}
+	}
 	queries := s.Database.Engine.Queries(s.settings.zone)
 	i := slices.IndexFunc(queries, func(q exec.QueryStatus) bool { return q.Name == relation.Name })
 	if i < 0 {
@@ -90,6 +98,15 @@ func (s *Session) explainPersistent(statement *sqlfront.Explain) (explain.Plan, 
 	return plan, nil
 }
 
+// explainStaged shows a query that will start when the transaction commits.
+func explainStaged(query exec.Query, relation *catalog.Relation, analyze bool) (explain.Plan, error) {
+	if analyze {
+		return explain.Plan{}, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `the query of %s "%s" has yet to run`, relation.Kind, relation.Name).
+			WithHint("It starts when this transaction commits.")
+	}
+	return explain.Plan{Graph: query.Graph, Ends: query.Graph.Ends()}, nil
+}
+
 // compileShowAll compiles SHOW STREAMS or SHOW QUERIES, each of which reads the view of its name.
 func (s *Session) compileShowAll(show *sqlfront.Show) (*command, error) {
 	query, err := sqlfront.ParseQuery("TABLE aurora." + show.What)
@@ -101,7 +118,7 @@ func (s *Session) compileShowAll(show *sqlfront.Show) (*command, error) {
 
 func (s *Session) compileShowCreate(show *sqlfront.ShowCreate) *command {
 	return textCommand("SHOW", []string{"name", "sql"}, func(context.Context) (rows [][]string, _ error) {
-		for _, name := range s.Database.Overloads(show.Kind, show.Name) {
+		for _, name := range database.Overloads(s.definitions(), show.Kind, show.Name) {
 			relation, err := s.inspect(show.Kind, name)
 			if err != nil {
 				return nil, err

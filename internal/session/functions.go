@@ -17,11 +17,11 @@ func (functions) Database() string { return access.Database.Name }
 func (f functions) Catalog() builtin.Catalog { return f.session.catalog() }
 
 func (f functions) User() string {
-	return f.session.Database.Policy().Name(f.session.settings.identity.Current)
+	return f.session.policy().Name(f.session.settings.identity.Current)
 }
 
 func (f functions) SessionUser() string {
-	return f.session.Database.Policy().Name(f.session.settings.identity.Session)
+	return f.session.policy().Name(f.session.settings.identity.Session)
 }
 
 func (f functions) BackendPID() int32 { return f.session.pid }

@@ -94,20 +94,20 @@ func (s settings) as(who access.Identity, role string, policy *access.Policy) se
 // resetValue is what RESET gives a setting.
 func (s *Session) resetValue(name string) string {
 	if strings.EqualFold(name, sessionAuthorization) {
-		return s.Database.Policy().Name(s.settings.identity.Login) // it may have been renamed
+		return s.policy().Name(s.settings.identity.Login) // it may have been renamed
 	}
 	return s.defaults.get(name)
 }
 
 func (s *Session) resetAll() {
 	reset := func(old settings) settings {
-		return s.defaults.as(old.identity, old.get(roleSetting), s.Database.Policy())
+		return s.defaults.as(old.identity, old.get(roleSetting), s.policy())
 	}
 	s.restoreSettings(reset(s.settings), reset(s.lasting))
 }
 
 // roleSetting checks the SET or RESET of an ALTER ROLE. It gives what to store, which for RESET is nil.
-func (s *Session) roleSetting(set *pg.VariableSetStmt) (_ *access.Setting, err error) {
+func (s settings) roleSetting(set *pg.VariableSetStmt, policy *access.Policy) (_ *access.Setting, err error) {
 	setting := &access.Setting{Name: set.Name}
 	if p := findParameter(set.Name); p != nil {
 		setting.Name = p.name
@@ -118,12 +118,12 @@ func (s *Session) roleSetting(set *pg.VariableSetStmt) (_ *access.Setting, err e
 			return nil, err
 		}
 	case pg.VariableSetKind_VAR_SET_CURRENT:
-		setting.Value = s.settings.get(set.Name)
+		setting.Value = s.get(set.Name)
 	case pg.VariableSetKind_VAR_SET_MULTI:
 		return nil, sqlerr.Unsupported("this form of SET")
 	default:
 		return nil, nil
 	}
-	_, err = s.settings.assign(setting.Name, setting.Value, s.Database.Policy())
+	_, err = s.assign(setting.Name, setting.Value, policy)
 	return setting, err
 }

@@ -29,7 +29,7 @@ func (s *Session) isPlainName(name *pg.RangeVar) bool {
 // compileLiteralInsert parses constants straight into their columns. Whatever is not that simple,
 // any error included, goes the ordinary way, so the two cannot disagree.
 func (s *Session) compileLiteralInsert(insert *sqlfront.LiteralInsert, params *translate.Params) (*command, error) {
-	target := s.Database.Catalog().Lookup(insert.Name.Relname)
+	target := s.definitions().Lookup(insert.Name.Relname)
 	if values, bound := params.Values(); bound && s.isPlainName(insert.Name) && target != nil && target.Query == nil && target.IsStored() {
 		if t := s.literalRows(insert, target, values); t != nil {
 			return s.insertCommand(target, t), nil

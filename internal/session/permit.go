@@ -17,8 +17,9 @@ import (
 // permit is what a statement needs for as long as it runs. It is checked again whenever the catalog
 // has changed, so that REVOKE stops a query that would otherwise never end.
 type permit struct {
-	db  *database.Database
-	who access.Identity
+	db     *database.Database
+	staged *database.Transaction // the DDL that came before it in its transaction, or nil
+	who    access.Identity
 
 	plan *translate.Plan // what it reads, or nil
 	// target is what it writes with some privileges, or nil.
@@ -29,11 +30,11 @@ type permit struct {
 }
 
 func (s *Session) permitToRead(plan *translate.Plan) permit {
-	return permit{db: s.Database, who: s.settings.identity, plan: plan}
+	return permit{db: s.Database, staged: s.staged(), who: s.settings.identity, plan: plan}
 }
 
 func (s *Session) permitToWrite(target *catalog.Relation, privileges access.Privileges) permit {
-	return permit{db: s.Database, who: s.settings.identity, target: target, privileges: privileges}
+	return permit{db: s.Database, staged: s.staged(), who: s.settings.identity, target: target, privileges: privileges}
 }
 
 // checkWrite is for a write that is over at once.
@@ -45,6 +46,9 @@ func (s *Session) checkWrite(target *catalog.Relation, privileges access.Privile
 // verify costs one comparison while the catalog stays the same.
 func (p *permit) verify() error {
 	now := p.db.Catalog()
+	if p.staged != nil {
+		now = p.staged.Catalog()
+	}
 	if now == p.checked {
 		return nil
 	}
@@ -77,6 +81,9 @@ func (p *permit) check(now *catalog.Snapshot) error {
 func (p *permit) guard(ctx context.Context) (guarded context.Context, release func()) {
 	guarded, cancel := context.WithCancelCause(ctx)
 	unwatch := p.db.Watch(func() {
+		if p.staged != nil { // only the session may look at that, and it does before each write
+			return
+		}
 		if err := p.check(p.db.Catalog()); err != nil {
 			cancel(err)
 		}
@@ -89,11 +96,11 @@ func (p *permit) guard(ctx context.Context) (guarded context.Context, release fu
 
 // inspect finds a relation whose definition the session is to see.
 func (s *Session) inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	now := s.Database.Catalog()
+	now := s.definitions()
 	if err := now.Policy().Vouch(s.settings.identity); err != nil {
 		return nil, err
 	}
-	relation, err := s.Database.Find(kind, name)
+	relation, err := database.Find(now, kind, name)
 	if err == nil && !now.MayInspect(s.settings.identity.Current, relation) {
 		return nil, relation.Target().Denied()
 	}
@@ -103,7 +110,7 @@ func (s *Session) inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 // withoutRow keeps the violation of a constraint from quoting a row to a role that may not read it.
 func (s *Session) withoutRow(err error, target *catalog.Relation) error {
 	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation)
-	if violation && !s.Database.Policy().Has(s.settings.identity.Current, target.Object(), access.Select) {
+	if violation && !s.policy().Has(s.settings.identity.Current, target.Object(), access.Select) {
 		return sqlerr.From(err).WithDetail("")
 	}
 	return err

@@ -40,6 +40,7 @@ type portal struct {
 
 	started bool
 	rows    rows
+	broken  bool // a fetch has failed after it had taken rows, which its client will have thrown away
 }
 
 func (p *portal) close() {
@@ -50,6 +51,10 @@ func (p *portal) close() {
 
 // start opens a portal's rows, unless it has.
 func (s *Session) start(ctx context.Context, p *portal) (err error) {
+	if p.broken {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the cursor cannot go on, because an earlier fetch failed after it had taken rows").
+			WithHint("Declare it again. To wait only so long for rows, use FETCH … WITH (timeout = '1 second') and not statement_timeout.")
+	}
 	if p.rows != nil {
 		return nil
 	}
@@ -108,7 +113,7 @@ func (s *Session) run(ctx context.Context, p *portal, maxRows int64) (tag string
 	if maxRows != unlimited {
 		patience = s.usualPatience()
 	}
-	batch := s.newBatch(p.rows, maxRows, patience)
+	batch := s.newBatch(p, maxRows, patience)
 	defer batch.close()
 	sent, err := s.pump(ctx, batch, rowformat.NewDataRowEncoder(s.wireColumns(p.columns), s.settings.zone))
 	if err != nil || p.command.uncounted {

@@ -47,14 +47,14 @@ func (s *Session) Follow(ctx context.Context, probe Probe) error {
 	if err != nil {
 		return sqlerr.From(err).Elsewhere()
 	}
-	return s.commitImplicit()
+	return s.commitImplicit(ctx)
 }
 
 func (s *Session) planProbe(probe Probe) (*translate.Plan, error) {
 	if probe.Relation == "" {
 		// An inner arc may have rows that a view withholds, so the rights of no view's owner count.
 		g := graph.Upstream(probe.Port)
-		return &translate.Plan{Graph: g, Uses: g.Scanned(), Catalog: s.Database.Catalog()}, nil
+		return &translate.Plan{Graph: g, Uses: g.Scanned(), Catalog: s.definitions()}, nil
 	}
 	query, err := sqlfront.ParseQuery("SELECT * FROM public." + sqlfront.QuoteIdentifier(probe.Relation) + " EMIT CHANGES")
 	if err != nil {

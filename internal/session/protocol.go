@@ -15,6 +15,7 @@ import (
 func (s *Session) Query(ctx context.Context, sql string) error {
 	s.showActive(sql)
 	defer s.showIdle()
+	defer s.endMessage()
 	s.CloseStatement("")
 	s.ClosePortal("")
 	defer s.giveBack(0)
@@ -24,14 +25,14 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 	}
 	if len(statements) == 0 {
 		s.client.EmptyQuery()
-		return s.commitImplicit()
+		return s.commitImplicit(ctx)
 	}
 	for i, statement := range statements {
 		s.begin().block = len(statements) > 1
 		tag, err := s.runSimple(ctx, statement)
 		// The last statement is not complete until its commit is.
 		if err == nil && i == len(statements)-1 {
-			err = s.commitImplicit()
+			err = s.commitImplicit(ctx)
 		}
 		if err != nil {
 			return err
@@ -249,8 +250,16 @@ func (s *Session) ClosePortal(name string) {
 }
 
 // Sync implements pgwire.Session.
-func (s *Session) Sync(context.Context) error {
+func (s *Session) Sync(ctx context.Context) error {
+	defer s.endMessage()
 	defer s.showIdle()
 	defer s.giveBack(0)
-	return s.commitImplicit()
+	return s.commitImplicit(ctx)
+}
+
+// endMessage follows a Query message, or the messages up to a Sync.
+func (s *Session) endMessage() {
+	if s.txn != nil && s.txn.writes != nil {
+		s.txn.writes.EndMessage()
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
@@ -67,8 +66,9 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	}
 	finite := ends(plan)
 	g := rewrite.Optimize(plan.Graph)
-	if !s.txn.explicit && s.readsOnlyCommitted(g) {
-		if err := s.commitWrites(); err != nil {
+	// A continuous query follows the log, and so can see only what has been committed.
+	if !s.txn.explicit && g.IsContinuous() {
+		if err := s.commitSoFar(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -92,6 +92,9 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 
 // reader is the session as a cursor knows it.
 func (s *Session) reader(plan *translate.Plan) exec.Reader {
+	if s.staged() != nil && len(plan.Uses) > 0 {
+		s.writes() // it is the way to the relations that the transaction has defined
+	}
 	return exec.Reader{
 		PID: s.pid, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
 		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),
@@ -101,19 +104,6 @@ func (s *Session) reader(plan *translate.Plan) exec.Reader {
 // evaluation is what a statement's expressions run in.
 func (s *Session) evaluation() eval.Env {
 	return eval.Env{Zone: s.settings.zone, Style: s.settings.style, Now: s.txn.started, Seed: rand.Uint64(), Session: functions{s}, Supervisor: functions{s}}
-}
-
-// readsOnlyCommitted reports whether a graph reads something that cannot show uncommitted writes.
-func (s *Session) readsOnlyCommitted(g *graph.Graph) bool {
-	for _, box := range g.Boxes {
-		if scan, ok := box.Spec.(*graph.Scan); ok {
-			relation := s.Database.Catalog().Lookup(scan.Name)
-			if box.Schema.Endless || relation != nil && relation.IsPersistent() {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // ends reports whether a query comes to an end by itself.

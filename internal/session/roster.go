@@ -95,7 +95,7 @@ var (
 
 // signal reports whether there was such a session.
 func (s *Session) signal(sig signal, pid int32) (bool, error) {
-	policy, role := s.Database.Policy(), s.settings.identity.Current
+	policy, role := s.policy(), s.settings.identity.Current
 	switch other, ok := s.Roster.login(pid); {
 	case !ok:
 		return false, nil

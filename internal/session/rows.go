@@ -139,21 +139,24 @@ func (s *Session) usualPatience() patience {
 // has caught up with the commits made before it and then run out of patience.
 type batch struct {
 	session       *Session
+	portal        *portal
 	source        rows
 	wanted, taken int64
 	patience      patience
 	exhausted     bool // the source itself has ended
+	ended         bool // it has said so itself, and so all its rows have been dealt with
 
 	catchUpTo int64         // negative until known
 	deadline  chan struct{} // nil until it has caught up
 	stopTimer func()
 }
 
-func (s *Session) newBatch(source rows, wanted int64, patience patience) *batch {
-	return &batch{session: s, source: source, wanted: wanted, patience: patience, catchUpTo: -1}
+func (s *Session) newBatch(p *portal, wanted int64, patience patience) *batch {
+	return &batch{session: s, portal: p, source: p.rows, wanted: wanted, patience: patience, catchUpTo: -1}
 }
 
 func (b *batch) next(ctx context.Context, limit int64) (r rowRange, err error) {
+	defer func() { b.ended = errors.Is(err, io.EOF) }()
 	if b.taken == b.wanted {
 		return r, io.EOF
 	}
@@ -199,9 +202,13 @@ func (b *batch) newest(ctx context.Context) (int64, error) { return b.source.new
 func (b *batch) reached(position int64) bool { return b.source.reached(position) }
 func (*batch) endless() bool                 { return false }
 
-// close leaves the source open for the next batch.
+// close leaves the source open for the next batch, unless that would skip the rows of this one.
 func (b *batch) close() {
 	if b.stopTimer != nil {
 		b.stopTimer()
+	}
+	if !b.ended && b.taken > 0 {
+		b.portal.broken = true
+		b.portal.close()
 	}
 }

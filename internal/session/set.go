@@ -153,13 +153,13 @@ func (s *Session) set(name, value string, local bool) error {
 	if key := strings.ToLower(name); key == transactionIsolation || key == transactionReadOnly {
 		return s.setOfTransaction(key, value)
 	}
-	current, err := s.settings.assign(name, value, s.Database.Policy())
+	current, err := s.settings.assign(name, value, s.policy())
 	if err != nil {
 		return err
 	}
 	lasting := s.lasting
 	if !local {
-		if lasting, err = lasting.assign(name, value, s.Database.Policy()); err != nil {
+		if lasting, err = lasting.assign(name, value, s.policy()); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (s *Session) bindInsert(statement *prepared, values []train.Value) *command
 }
 
 func (t *template) isCurrent(s *Session) bool {
-	return t != nil && t.catalog == s.Database.Catalog() && slices.Equal(t.path, s.settings.path) &&
+	return t != nil && t.catalog == s.definitions() && slices.Equal(t.path, s.settings.path) &&
 		t.env.Zone == s.settings.zone && t.env.Style == s.settings.style
 }
 

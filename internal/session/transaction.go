@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/exec"
+	"aurora-sql/internal/database"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -20,8 +21,8 @@ type transaction struct {
 	mode     transactionMode
 	position int64 // what a repeatable read sees, once it has looked
 
-	writes      *exec.Transaction // nil until the first
-	definitions int               // DDL statements that have taken effect
+	writes      *exec.Transaction     // nil until the first
+	definitions *database.Transaction // nil until the first statement of DDL
 	before      settings
 	savepoints  []savepoint
 }
@@ -29,7 +30,7 @@ type transaction struct {
 type savepoint struct {
 	name              string
 	writes            exec.Savepoint
-	definitions       int
+	definitions       int // how many statements of DDL it follows
 	mode              transactionMode
 	settings, lasting settings
 }
@@ -80,17 +81,18 @@ func (t *transaction) dropFailedWrites() {
 
 // checkNotFailed lets through only the statements that can end a failed transaction.
 func (s *Session) checkNotFailed(statement sqlfront.Statement) error {
-	if s.txn == nil || !s.txn.failed {
+	if s.txn == nil || !s.txn.failed || endsTransaction(statement) {
 		return nil
 	}
-	if plain, ok := statement.(*sqlfront.Plain); ok {
-		switch plain.Node.GetTransactionStmt().GetKind() {
-		case pg.TransactionStmtKind_TRANS_STMT_COMMIT, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK,
-			pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
-			return nil
-		}
-	}
 	return sqlerr.New(sqlerr.InFailedTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+}
+
+// endsTransaction is true of COMMIT, ROLLBACK and ROLLBACK TO.
+func endsTransaction(statement sqlfront.Statement) bool {
+	plain, ok := statement.(*sqlfront.Plain)
+	return ok && slices.Contains([]pg.TransactionStmtKind{
+		pg.TransactionStmtKind_TRANS_STMT_COMMIT, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK, pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO,
+	}, plain.Node.GetTransactionStmt().GetKind())
 }
 
 func (s *Session) checkWritable(verb string) error {
@@ -112,37 +114,44 @@ func (s *Session) snapshot() (position int64, err error) {
 func (s *Session) writes() *exec.Transaction {
 	if s.txn.writes == nil {
 		s.txn.writes = s.Database.Engine.Begin(!s.txn.inBlock())
+		s.txn.showDefinitions()
 	}
 	return s.txn.writes
 }
 
-// commitWrites commits the rows written so far, and leaves the transaction open.
-func (s *Session) commitWrites() error {
-	disorder, err := s.commitQuietly()
+// commitSoFar commits the rows and the definitions so far, and leaves the transaction open.
+func (s *Session) commitSoFar(ctx context.Context) error {
+	disorder, err := s.commitQuietly(ctx)
 	for _, d := range disorder {
 		s.reportDisorder(d)
 	}
 	return err
 }
 
-func (s *Session) commitQuietly() ([]exec.Disorder, error) {
-	writes := s.txn.writes
-	if writes == nil {
-		return nil, nil
+func (s *Session) commitQuietly(ctx context.Context) ([]exec.Disorder, error) {
+	writes, definitions := s.txn.writes, s.staged()
+	s.txn.writes, s.txn.definitions = nil, nil
+	switch {
+	case definitions != nil:
+		return definitions.Commit(ctx, s.caller(), writes)
+	case writes != nil:
+		return writes.Commit(s.settings.synchronous)
 	}
-	s.txn.writes = nil
-	return writes.Commit(s.settings.synchronous)
+	return nil, nil
 }
 
-func (s *Session) commitImplicit() error {
+func (s *Session) commitImplicit(ctx context.Context) error {
 	if s.txn == nil || s.txn.explicit {
 		return nil
 	}
-	return s.commit()
+	if s.staged() != nil { // it waits for its queries to catch up
+		return s.timed(ctx, s.commit)
+	}
+	return s.commit(ctx)
 }
 
-func (s *Session) commit() error {
-	if err := s.commitWrites(); err != nil {
+func (s *Session) commit(ctx context.Context) error {
+	if err := s.commitSoFar(ctx); err != nil {
 		s.rollback()
 		return err
 	}
@@ -160,20 +169,11 @@ func (s *Session) rollback() {
 	if s.txn.writes != nil {
 		s.txn.writes.Abort()
 	}
+	s.txn.rollBackDDL(0)
 	s.closePortals(func(p *portal) bool { return p.born == s.txn })
 	s.restoreSettings(s.txn.before, s.txn.before)
-	s.warnOfDefinitions(0)
 	s.Roster.statistics.rollbacks.Add(1)
 	s.txn = nil
-}
-
-// warnOfDefinitions warns if more DDL has run than had at the point rolled back to.
-func (s *Session) warnOfDefinitions(then int) {
-	if s.txn.definitions > then {
-		s.warn(sqlerr.New(sqlerr.Warning, "changes to definitions are not rolled back").
-			WithDetail("CREATE, ALTER, DROP, COMMENT, GRANT and REVOKE take effect at once, also inside a transaction."))
-	}
-	s.txn.definitions = then
 }
 
 func (s *Session) compileTransactionControl(control *pg.TransactionStmt) (*command, error) {
@@ -183,9 +183,9 @@ func (s *Session) compileTransactionControl(control *pg.TransactionStmt) (*comma
 	case pg.TransactionStmtKind_TRANS_STMT_START:
 		return action("START TRANSACTION", func(context.Context) error { return s.beginBlock(control.Options) }), nil
 	case pg.TransactionStmtKind_TRANS_STMT_COMMIT:
-		return &command{run: func(context.Context) (string, error) { return s.endBlock("COMMIT", control.Chain) }}, nil
+		return &command{run: func(ctx context.Context) (string, error) { return s.endBlock(ctx, "COMMIT", control.Chain) }}, nil
 	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
-		return &command{run: func(context.Context) (string, error) { return s.endBlock("ROLLBACK", control.Chain) }}, nil
+		return &command{run: func(ctx context.Context) (string, error) { return s.endBlock(ctx, "ROLLBACK", control.Chain) }}, nil
 	case pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:
 		return action("SAVEPOINT", func(context.Context) error { return s.setSavepoint(control.SavepointName) }), nil
 	case pg.TransactionStmtKind_TRANS_STMT_RELEASE:
@@ -207,7 +207,7 @@ func (s *Session) beginBlock(options []*pg.Node) error {
 	return nil
 }
 
-func (s *Session) endBlock(verb string, chain bool) (tag string, err error) {
+func (s *Session) endBlock(ctx context.Context, verb string, chain bool) (tag string, err error) {
 	if !s.txn.explicit {
 		if chain {
 			return "", errNeedsBlock(verb + " AND CHAIN")
@@ -218,7 +218,7 @@ func (s *Session) endBlock(verb string, chain bool) (tag string, err error) {
 	if verb == "ROLLBACK" || s.txn.failed {
 		verb = "ROLLBACK"
 		s.rollback()
-	} else if err := s.commit(); err != nil {
+	} else if err := s.commit(ctx); err != nil {
 		return "", err
 	}
 	if chain {
@@ -239,7 +239,7 @@ func (s *Session) setSavepoint(name string) error {
 		return errTooMany("savepoints", maxSavepoints, "RELEASE those that are no longer needed.")
 	}
 	s.txn.savepoints = append(s.txn.savepoints, savepoint{
-		name: name, writes: s.writes().Savepoint(), definitions: s.txn.definitions,
+		name: name, writes: s.writes().Savepoint(), definitions: s.txn.statementsOfDDL(),
 		mode: s.txn.mode, settings: s.settings, lasting: s.lasting,
 	})
 	return nil
@@ -277,9 +277,9 @@ func (s *Session) rollbackTo(name string) error {
 	}
 	point := s.txn.savepoints[i]
 	s.txn.writes.RollbackTo(point.writes)
+	s.txn.rollBackDDL(point.definitions)
 	s.txn.savepoints, s.txn.mode, s.txn.failed = s.txn.savepoints[:i+1], point.mode, false
 	s.closePortals(func(p *portal) bool { return p.born == s.txn && p.depth > i })
 	s.restoreSettings(point.settings, point.lasting)
-	s.warnOfDefinitions(point.definitions)
 	return nil
 }

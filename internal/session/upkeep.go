@@ -11,22 +11,16 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-// checkpoint covers the writes before it in an implicit transaction, as reading a view would.
 func (s *Session) checkpoint(ctx context.Context) error {
-	if !s.Database.Policy().HasRightsOf(s.settings.identity.Current, access.Checkpoint) {
+	if !s.policy().HasRightsOf(s.settings.identity.Current, access.Checkpoint) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser or have privileges of pg_checkpoint to do CHECKPOINT")
-	}
-	if !s.txn.explicit {
-		if err := s.commitWrites(); err != nil {
-			return err
-		}
 	}
 	return s.Database.Engine.Checkpoint(ctx)
 }
 
 // backup sends a data directory as a tar archive, in the manner of COPY TO STDOUT.
 func (s *Session) backup(ctx context.Context) error {
-	if !s.Database.Policy().IsSuperuser(s.settings.identity.Current) { // it has the verifiers of passwords too
+	if !s.policy().IsSuperuser(s.settings.identity.Current) { // it has the verifiers of passwords too
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to take a backup")
 	}
 	s.client.BeginCopyOut(1, true)

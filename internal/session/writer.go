@@ -45,6 +45,9 @@ func (w *writer) run(ctx context.Context, sql string) error {
 	if _, err := w.session.drain(ctx, source, func(r rowRange) error { return w.take(r.train) }); err != nil {
 		return err
 	}
+	if txn := w.session.txn; txn.writes != nil {
+		txn.writes.NoteSources(source.cursor, w.Target)
+	}
 	for _, row := range w.updated {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
