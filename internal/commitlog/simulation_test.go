@@ -140,6 +140,10 @@ func (sim *simulation) transact() bool {
 	d.position++
 	txn := sim.Begin()
 	defer txn.Abort()
+	redefines := sim.random.IntN(6) == 0
+	if redefines { // the commit's own rows go by the new slack
+		d.inputs[0].slack = sim.random.Int64N(40)
+	}
 	for range 1 + sim.random.IntN(3) {
 		mark, before := txn.Savepoint(), d
 		if err := sim.statement(txn, &d); err != nil || sim.random.IntN(6) == 0 {
@@ -150,8 +154,8 @@ func (sim *simulation) transact() bool {
 	if own, err := drain(txn.NewReader(sim.Stream(0), []int{0, 1})); err == nil {
 		expectSlice(sim.t, timesOf(own), timesOf(since(d.inputs[0].rows, d.position)))
 	}
-	if sim.random.IntN(6) == 0 {
-		sim.redefine(txn, &d)
+	if redefines && sim.redefine(txn, &d) != nil {
+		return true
 	}
 	durable := sim.random.IntN(3) > 0
 	receipt, err := txn.Commit(durable)
@@ -197,13 +201,14 @@ func (sim *simulation) statement(txn *Txn, d *draft) error {
 	return nil
 }
 
-func (sim *simulation) redefine(txn *Txn, d *draft) {
-	d.inputs[0].slack = sim.random.Int64N(40)
+func (sim *simulation) redefine(txn *Txn, d *draft) error {
 	txn.Define(0, Definition{Columns: events.Columns, Slack: d.inputs[0].slack, MaxAhead: maxAhead})
 	txn.Drop(d.scratch)
 	d.scratch++
+	err := txn.Append(txn.Draft(d.scratch, events), eventsAt(upTo(sim.random.IntN(60))...))
 	txn.Define(d.scratch, events)
 	txn.Put("scratch", fmt.Append(nil, d.scratch))
+	return err
 }
 
 // recover loses power, or only the process, and then interrupts a first try at recovery too.
