@@ -65,6 +65,9 @@ func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)
 		c := scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
 		header = c.appendTo(header)
 	}
+	if s.takesBack {
+		header = appendInts(header, 1)
+	}
 	scratch.header = endHeader(header, start)
 	put(scratch.header)
 	for _, part := range scratch.parts {
@@ -88,6 +91,7 @@ func (b *block) read(w *window, offset, end int64) (int64, error) {
 	for i := range b.columns {
 		next = b.columns[i].parse(&f, next, end)
 	}
+	b.span.takesBack = len(f.data) > 0 && f.count(1) == 1
 	if f.malformed || b.diffs.size != 0 && b.diffs.size != int64(b.rows) {
 		return 0, w.damaged(offset)
 	}

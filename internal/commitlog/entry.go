@@ -14,15 +14,23 @@ type entry struct {
 	bulk       int64   // the number of the file that has them, or 0 if they follow the header
 	greatest   int64   // the greatest time in this entry or any before it
 	before     int64   // an input's watermark before the first row
-	slack      int64   // and its slack at the time
+	rule               // by which its rows move that
+	owed       int64   // how much further they would have, with all earlier rows, but for the ceiling
 	watermarks []int64 // of each time column, after the last row
 }
+
+// ceilingFollows stands where the slack would, which is never negative.
+const ceilingFollows = -1
 
 // appendTo stores times as differences, which may wrap round, to keep them short.
 func (e *entry) appendTo(dst []byte) []byte {
 	dst, start := beginHeader(dst)
 	dst = appendInts(dst, e.stamp.Position, e.stamp.Time, int64(e.stamp.Seq), e.rows, e.size, e.bulk,
-		e.greatest, e.greatest-e.before, e.slack, int64(len(e.watermarks)))
+		e.greatest, e.greatest-e.before)
+	if e.ceiling != noCeiling {
+		dst = appendInts(dst, ceilingFollows, e.stamp.Time-e.ceiling, e.owed)
+	}
+	dst = appendInts(dst, e.slack, int64(len(e.watermarks)))
 	for _, watermark := range e.watermarks {
 		dst = appendInts(dst, e.greatest-watermark)
 	}
@@ -38,7 +46,13 @@ func (e *entry) read(w *window, offset int64) (int64, error) {
 	f := fields{data: data}
 	e.stamp = Stamp{Position: f.int(), Time: f.int(), Seq: int(f.int())}
 	e.rows, e.size, e.bulk, e.greatest = f.int(), f.count(math.MaxInt64/2), f.int(), f.int()
-	e.before, e.slack = e.greatest-f.int(), f.count(math.MaxInt64)
+	e.before, e.slack, e.ceiling, e.owed = e.greatest-f.int(), f.int(), noCeiling, 0
+	if e.slack == ceilingFollows {
+		e.ceiling, e.owed, e.slack = e.stamp.Time-f.int(), f.count(math.MaxInt64), f.int()
+	}
+	if e.slack < 0 {
+		f.fail()
+	}
 	e.watermarks = resized(e.watermarks, int(f.count(int64(len(data)))))
 	for i := range e.watermarks {
 		e.watermarks[i] = e.greatest - f.int()
@@ -66,6 +80,7 @@ type point struct {
 	Bytes      int64   `json:"bytes"` // Offset, and the blocks in bulk files too
 	Greatest   int64   `json:"greatest"`
 	Watermarks []int64 `json:"watermarks"`
+	Owed       int64   `json:"owed,omitempty"` // to an input's watermark: see ceiling.go
 }
 
 // after is the point that follows an entry, which takes up length bytes of its segment.
@@ -76,6 +91,6 @@ func (p *point) after(e *entry, length int) *point {
 	}
 	return &point{
 		Offset: p.Offset + int64(length), Last: e.stamp, Rows: p.Rows + e.rows,
-		Bytes: p.Bytes + int64(length) + e.size - e.inline(), Greatest: e.greatest, Watermarks: watermarks,
+		Bytes: p.Bytes + int64(length) + e.size - e.inline(), Greatest: e.greatest, Watermarks: watermarks, Owed: e.owed,
 	}
 }

@@ -38,11 +38,12 @@ type Reader struct {
 // placedBlock is a block with what its entry and the blocks before it say of it.
 type placedBlock struct {
 	block
-	file          fileID
-	entry, start  int64
-	stamp         Stamp
-	before, slack int64
-	watermarks    []int64
+	file         fileID
+	entry, start int64
+	stamp        Stamp
+	before       int64
+	rule         rule
+	watermarks   []int64
 }
 
 // NewReader reads the trains of a position and all later ones. The columns may include CommitTime.
@@ -118,8 +119,8 @@ func (r *Reader) advance() error {
 		return r.stream.explain(err, r.body.file, r.current)
 	}
 	b.file, b.entry, b.start, b.stamp = r.body.file, r.current, r.at, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
-	b.before, b.slack, b.watermarks = r.watermark, e.slack, append(b.watermarks[:0], e.watermarks...)
-	r.at, r.watermark, r.peeked = end, b.span.after(r.watermark, e.slack), true
+	b.before, b.rule, b.watermarks = r.watermark, e.rule, append(b.watermarks[:0], e.watermarks...)
+	r.at, r.watermark, r.peeked = end, b.span.after(r.watermark, e.rule), true
 	return nil
 }
 
@@ -244,9 +245,9 @@ func (r *Reader) decodeColumn(v *train.Vector, column int, w *window) error {
 	case r.def.Derived:
 		v.Watermark = b.watermarks[i]
 	default:
-		v.Watermark = b.span.after(b.before, b.slack)
-		if b.span.mayStraggle(b.before, b.slack) {
-			markStragglers(v, b.before, b.slack, b.horizon)
+		v.Watermark = b.span.after(b.before, b.rule)
+		if b.span.mayStraggle(b.before, b.rule) {
+			markStragglers(v, b.before, b.rule, b.horizon)
 		}
 	}
 	return nil

@@ -25,12 +25,13 @@ type tally struct {
 	seq        int // of the last
 	span       span
 	greatest   int64
+	reached    int64 // the watermark from which the next row steps, if the stream has a MaxStep
 	ahead      int64
 	columns    int // the fewest that any of its rows has
 }
 
 func newSpool(s *Stream, draft *Definition) *spool {
-	return &spool{stream: s, draft: draft, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark}}
+	return &spool{stream: s, draft: draft, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark, reached: train.NoWatermark}}
 }
 
 func (sp *spool) add(b *block, rows *train.Train) {
@@ -105,11 +106,10 @@ func (sp *spool) entry(stamp Stamp, at *point) entry {
 	stamp.Seq = sp.seq
 	e := entry{
 		stamp: stamp, rows: sp.rows, size: sp.size, bulk: sp.bulk,
-		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, slack: sp.definition().Slack,
+		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, rule: rule{sp.definition().Slack, noCeiling},
 	}
 	if len(at.Watermarks) > 0 {
-		e.before = at.Watermarks[0]
-		e.watermarks = []int64{sp.span.after(e.before, e.slack)}
+		sp.setWatermarks(&e, at)
 	}
 	return e
 }
@@ -117,7 +117,7 @@ func (sp *spool) entry(stamp Stamp, at *point) entry {
 // countLate reads back the event times, if any may have arrived behind the watermark. The commit
 // stands whatever happens here, so a failure only cuts the count short.
 func (sp *spool) countLate(e entry) (late int64) {
-	if len(e.watermarks) == 0 || !sp.span.mayStraggle(e.before, e.slack) {
+	if len(e.watermarks) == 0 || !sp.span.mayStraggle(e.before, e.rule) {
 		return 0
 	}
 	r := sp.stream.privateReader(sp.definition(), e, sp.buffer.data, sp.definition().TimeColumns)

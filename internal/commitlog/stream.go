@@ -22,6 +22,11 @@ type Definition struct {
 	MaxAhead  int64        `json:"max_ahead"`           // negative for no limit
 	MaxBytes  int64        `json:"max_bytes,omitempty"` // the size to which it is to be trimmed, or 0
 	Required  Required     `json:"required,omitzero"`
+	// MaxStep is the furthest that one row may move the watermark, 0 for no limit, or ProportionalStep.
+	MaxStep int64 `json:"max_step,omitempty"`
+	// BehindClock keeps the watermark behind the clock, by Slack and ClockMargin together.
+	BehindClock bool  `json:"behind_clock,omitempty"`
+	ClockMargin int64 `json:"clock_margin,omitempty"`
 	// A derived stream is filled by its Writer, and stores the watermarks of its TimeColumns.
 	Derived     bool  `json:"derived"`
 	TimeColumns []int `json:"time_columns"`
@@ -153,6 +158,9 @@ func (s *Stream) Watermark() int64 {
 // It cannot fail, nor can the two searches for a position. Where they cannot read on they give an
 // earlier answer, which is safe, and leave the error to the reader that starts there.
 func (s *Stream) WatermarkAt(position int64, column int) int64 {
+	if end := s.visible.Load(); end.Last.Position <= position {
+		return s.watermark(end, column)
+	}
 	p, _, _ := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
 	if p.Last.Position > position { // it has been trimmed
 		return train.NoWatermark

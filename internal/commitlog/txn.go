@@ -1,7 +1,6 @@
 package commitlog
 
 import (
-	"math"
 	"slices"
 
 	"aurora-sql/internal/train"
@@ -70,10 +69,19 @@ func (t *Txn) Append(s *Stream, rows *train.Train) error {
 	if err != nil {
 		return err
 	}
+	if def.MaxStep != 0 {
+		t.appendInSteps(sp, def, rows)
+	} else {
+		t.appendRun(sp, def, rows, t.clockHorizon(def))
+	}
+	return sp.spillIfFull()
+}
+
+// appendRun adds rows that have one horizon.
+func (t *Txn) appendRun(sp *spool, def *Definition, rows *train.Train, horizon int64) {
 	b := block{span: emptySpan, horizon: noHorizon}
 	var ahead int64
 	if def.EventTime >= 0 {
-		horizon := t.horizon(def)
 		var greatest int64
 		b.span, greatest, ahead = measure(rows.Columns[def.EventTime], horizon)
 		sp.greatest, sp.ahead = max(sp.greatest, greatest), sp.ahead+ahead
@@ -87,19 +95,17 @@ func (t *Txn) Append(s *Stream, rows *train.Train) error {
 		t.releaseHeld()
 		t.encode(sp, &b, rows)
 	}
-	return sp.spillIfFull()
-}
-
-// horizon is the latest time that may move a stream's watermark now.
-func (t *Txn) horizon(def *Definition) int64 {
-	if def.MaxAhead < 0 {
-		return noHorizon
-	}
-	return min(t.log.now(), math.MaxInt64-def.MaxAhead) + def.MaxAhead
 }
 
 // Advance adds a train of no rows that raises an input stream's watermark, unless it is higher.
 func (t *Txn) Advance(s *Stream, watermark int64) error {
+	mark := emptySpan
+	mark.advance = watermark
+	return t.addMark(s, mark)
+}
+
+// addMark adds a train of no rows that acts on the watermark.
+func (t *Txn) addMark(s *Stream, mark span) error {
 	if s.def.Load().Derived {
 		return errNotInput
 	}
@@ -107,10 +113,9 @@ func (t *Txn) Advance(s *Stream, watermark int64) error {
 	if err != nil {
 		return err
 	}
-	b := block{span: emptySpan, horizon: noHorizon}
-	b.span.advance = watermark
 	t.releaseHeld()
-	t.encode(sp, &b, &train.Train{})
+	t.encode(sp, &block{span: mark, horizon: noHorizon}, &train.Train{})
+	sp.reached = mark.after(sp.reached, rule{})
 	return sp.spillIfFull()
 }
 

@@ -56,3 +56,57 @@ func TestWatermarksAtTheEndsOfTheScale(t *testing.T) {
 	f.reopen(f.fs.Crash(nil))
 	expect(t, f.Stream(1).Watermark(), math.MaxInt64-10)
 }
+
+// TestCeilingsAndStepsIgnoreGrouping is like TestWatermarksIgnoreGrouping for a watermark that is kept behind
+// the clock or to a greatest step, and is sometimes set by hand. Ticks and crashes must change nothing.
+func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		f := newFixture(t, tinyLimits)
+		def := Definition{Columns: events.Columns, Slack: random.Int64N(10), MaxAhead: -1}
+		if seed%2 == 0 {
+			def.BehindClock, def.ClockMargin = true, random.Int64N(10)
+		} else {
+			def.MaxStep = 1 + random.Int64N(30)
+		}
+		f.define(1, def)
+		watermark, earned := train.NoWatermark, train.NoWatermark
+		var want []row
+		for range 12 {
+			if f.clock.now.Add(random.Int64N(10)); random.IntN(3) == 0 {
+				f.commit(func(txn *Txn) { f.must(txn.Tick(f.Stream(1))) })
+			}
+			now := f.clock.now.Add(random.Int64N(10))
+			watermark = max(watermark, min(earned, def.Ceiling(now)))
+			f.commit(func(txn *Txn) {
+				for range 1 + random.IntN(4) {
+					if random.IntN(10) == 0 {
+						watermark = now - random.Int64N(30)
+						earned = watermark
+						f.must(txn.TakeBack(f.Stream(1), watermark))
+					}
+					times := make([]int64, 1+random.IntN(8))
+					for i := range times {
+						times[i] = now + random.Int64N(80) - 30
+						arrival := train.NoWatermark
+						if times[i] < watermark {
+							arrival = watermark
+						} else if def.MaxStep == 0 || watermark == train.NoWatermark || times[i]-def.Slack-watermark <= def.MaxStep {
+							earned = max(earned, times[i]-def.Slack)
+							watermark = max(watermark, min(earned, def.Ceiling(now)))
+						}
+						want = append(want, row{f.Head().Position + 1, times[i], arrival})
+					}
+					f.must(txn.Append(f.Stream(1), eventsAt(times...)))
+				}
+			})
+			if random.IntN(4) == 0 {
+				f.reopen(f.fs.Crash(nil))
+			}
+			expect(t, f.Stream(1).Watermark(), watermark)
+		}
+		rows, err := drain(f.Stream(1).NewReader(1, []int{0, 1}))
+		f.must(err)
+		expectSlice(t, rows, want)
+	}
+}

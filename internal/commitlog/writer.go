@@ -75,7 +75,7 @@ func (w *Writer) write(stamp Stamp, t *train.Train) error {
 		_, greatest, _ := measure(t.Columns[column], noHorizon)
 		e.greatest, e.watermarks = max(e.greatest, greatest), append(e.watermarks, t.Columns[column].Watermark)
 	}
-	e.before = e.greatest // unused, and shortest so
+	e.before, e.ceiling = e.greatest, noCeiling // unused, and shortest so
 	start := len(w.buffer.data)
 	w.buffer.data = append(e.appendTo(w.buffer.data), body.data...)
 	w.tip = w.tip.after(e, len(w.buffer.data)-start)
