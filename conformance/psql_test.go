@@ -41,10 +41,3 @@ t,v
 SELECT window_start, sum(v) FROM ticks WINDOW TUMBLE (SIZE 10) SINCE BEGINNING LIMIT 2;`)
 	expect(t, output, "0|3\n10|4\n")
 }
-
-func TestPsqlIsToldHowToSeeAContinuousQuery(t *testing.T) {
-	output := psql(t, startServer(t), createTicks+"; INSERT INTO ticks VALUES (1, 7); SELECT v FROM ticks SINCE BEGINNING LIMIT 1;")
-	if !strings.Contains(output, `\set FETCH_COUNT 1`) || !strings.HasSuffix(output, "\n7\n") {
-		t.Errorf("psql printed:\n%s", output)
-	}
-}

@@ -45,7 +45,7 @@ func (s *screen) await(done func() bool) {
 	for buffer := make([]byte, 4096); !done(); {
 		n, err := s.tty.Read(buffer)
 		s.text += string(buffer[:n])
-		if err != nil || strings.Contains(s.text, pagerMark) || strings.Contains(s.text, "ERROR:  ") { // psql writes two spaces
+		if err != nil || strings.Contains(s.text, pagerMark) || s.shows("ERROR:  ")() && !s.shows("^C")() { // psql writes two spaces
 			s.t.Fatalf("the screen shows (%v):\n%s", err, s.text)
 		}
 	}
@@ -83,6 +83,13 @@ func (s *screen) paste(text string) {
 	check(s.t, err)
 }
 
+// interrupt presses Ctrl-C, and waits for the next prompt.
+func (s *screen) interrupt() {
+	_, err := s.tty.WriteString("\x03")
+	check(s.t, err)
+	s.await(s.shows(awaitsInput))
+}
+
 // run pastes text, and gives what is printed before the next prompt.
 func (s *screen) run(text string) string {
 	s.t.Helper()
@@ -118,6 +125,23 @@ func TestDocumentsCanBePastedIntoPsql(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPsqlIsAdvisedOnceHowToSeeAContinuousQuery(t *testing.T) {
+	eachPsql(t, func(t *testing.T, psql string) {
+		const query, advice = "SELECT v * 111 FROM ticks SINCE BEGINNING", `\set FETCH_COUNT 1 \pset pager off`
+		s := openPsql(t, psql, startServer(t).url())
+		expect(t, strings.Contains(s.run(createTicks+"; INSERT INTO ticks VALUES (1, 7);"+query+" LIMIT 1;"), "HINT:  If no rows"), false)
+
+		s.paste(query + ";")
+		s.await(s.shows(advice))
+		s.interrupt()
+
+		s.run(advice)
+		s.paste(query + ";")
+		s.await(s.shows("777"))
+		expect(t, s.shows("FETCH_COUNT")(), false)
+	})
 }
 
 func TestCommandsShowEscapeCodesAndDoNotSendThem(t *testing.T) {

@@ -23,9 +23,11 @@ func (s *Session) compileSelect(query *sqlfront.Query, params *translate.Params)
 	open := cmd.open
 	cmd.open = func(ctx context.Context) (rows, error) {
 		result, err := open(ctx)
-		if err == nil && result.(*queryRows).cursor.Continuous() {
-			s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "this query is continuous, and psql shows no rows until a query ends").
-				WithHint(`Press Ctrl-C, run \set FETCH_COUNT 1, and run the query again to see rows as they come.`))
+		if err == nil && !result.(*queryRows).ends && !s.advisedPsql {
+			// From version 17 psql sends the same messages with FETCH_COUNT as without, so the advice has to suit both.
+			s.advisedPsql = true
+			s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "this query is continuous, and runs until Ctrl-C").
+				WithHint(`If no rows appear, psql may be holding them back. It prints them as they come after \set FETCH_COUNT 1 \pset pager off`))
 		}
 		return result, err
 	}

@@ -52,6 +52,7 @@ type Session struct {
 	holdings
 	statementCtx context.Context // for the functions that wait
 	buffer       []byte          // of encoded rows
+	advisedPsql  bool            // it has been told how to see the rows of a continuous query
 }
 
 // Open starts the session of a client that has authenticated.
