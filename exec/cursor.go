@@ -73,7 +73,7 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	var err error
 	query.keepsFailures = query.Graph.Output().Spec.(*graph.Output).Changes && !query.Echo
 	if txn := reader.Transaction; txn != nil && !query.Graph.IsContinuous() {
-		query.overlay = &overlay{txn: txn}
+		query.overlay = &overlay{mayRead: c.mayRead, txn: txn}
 	} else if txn != nil {
 		if err := txn.checkContinuous(query.Graph); err != nil {
 			return nil, err
@@ -226,6 +226,9 @@ func (c *Cursor) run() error {
 		}
 		if c.finished() || c.done.Load() >= c.endAt.Load() {
 			break
+		}
+		if err := c.uncountReaders(); err != nil {
+			return err
 		}
 		if c.rest(false); !c.yield(nil) {
 			return errClosed

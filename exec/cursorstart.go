@@ -110,7 +110,9 @@ func (c *Cursor) locateSince() error {
 	if resumes || !c.Graph.Output().Schema.Retracts {
 		return c.locate(sendFrom)
 	}
-	if err := c.result.gather(); err != nil {
+	if !c.needsNetting() {
+		c.sendPresentDirectly()
+	} else if err := c.result.gather(); err != nil {
 		return err
 	}
 	err := c.locate(1)

@@ -67,7 +67,7 @@ func (n *node) vetLookup(t *train.Train) (*train.Train, error) {
 func (n *node) lookupFailure() error {
 	p := n.pipeline
 	position := max(p.stamp.Position, p.began.contents)
-	if f := firstFailure(n.lookup.views, position, position); f != nil {
+	if f := p.firstFailure(n.lookup.views, position, position); f != nil {
 		return sqlerr.New(f.failure.code, `materialized view "%s" had a failing row when it was looked up`, f.view.Name)
 	}
 	if slices.ContainsFunc(n.lookup.nodes, func(n *node) bool { return n.failingRows > 0 }) {

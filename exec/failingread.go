@@ -8,6 +8,8 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
+const mendingHint = "Change or delete the row, or replace the view's query. ALTER MATERIALIZED VIEW … SET (on_error = 'skip') leaves such rows out."
+
 // describe is the error for a failure in a view. A message may quote a value, so a role that may not
 // read the row gets the message only if that never does.
 func (f *rowFailure) describe(view string, mayRead bool) *sqlerr.Error {
@@ -38,12 +40,12 @@ func (c *Cursor) errFailingView(f *viewFailure) error {
 	if f.until != never {
 		return err.WithHint("The view had this row at position %d. Read it again from the present.", max(f.from, c.began.contents))
 	}
-	return err.WithHint("Change or delete the row, or replace the view's query. ALTER MATERIALIZED VIEW … SET (on_error = 'skip') leaves such rows out.")
+	return err.WithHint(mendingHint)
 }
 
 // checkViews fails if a view that the cursor reads is failing where the cursor begins.
 func (c *Cursor) checkViews() error {
-	if f := firstFailure(c.scans, c.began.contents, c.began.contents); f != nil {
+	if f := c.firstFailure(c.scans, c.began.contents, c.began.contents); f != nil {
 		return c.errFailingView(f)
 	}
 	return nil
@@ -51,7 +53,7 @@ func (c *Cursor) checkViews() error {
 
 // soundUpTo lowers a position to the last before a view that the cursor follows fails, and gives the error that comes next.
 func (c *Cursor) soundUpTo(limit int64) (int64, error) {
-	f := firstFailure(c.live, min(max(c.done.Load(), c.began.contents), limit), limit)
+	f := c.firstFailure(c.live, min(max(c.done.Load(), c.began.contents), limit), limit)
 	if f == nil {
 		return limit, nil
 	}
@@ -60,6 +62,9 @@ func (c *Cursor) soundUpTo(limit int64) (int64, error) {
 
 // holdOutput keeps back the rest of the commit's rows, since the failure may yet be taken back within it.
 func (c *Cursor) holdOutput() error {
+	if c.direct { // nothing is being taken back
+		return c.showFailing(c.began.contents)
+	}
 	if c.silent || c.result.gathered != nil {
 		return nil
 	}

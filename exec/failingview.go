@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"sync"
@@ -133,12 +134,12 @@ type viewFailure struct {
 
 // firstFailure finds the earliest failure, from one position through another, that a query would read by
 // way of some scans: that of a view whose on_error is 'fail', or of such a view beneath one. It gives nil for none.
-func firstFailure(scans []*scan, from, through int64) (first *viewFailure) {
+func (p *pipeline) firstFailure(scans []*scan, from, through int64) (first *viewFailure) {
 	var seen map[*persistent]bool
 	for open := [][]*scan{scans}; len(open) > 0; open = open[1:] {
 		for _, s := range open[0] {
 			q := s.stream.producer()
-			if q == nil || s.spec.Contents == nil || seen[q] {
+			if q == nil || s.spec.Contents == nil || seen[q] || s.pending != nil && s.pending.whole { // a preview finds its own
 				continue
 			}
 			if seen == nil {
@@ -146,6 +147,9 @@ func firstFailure(scans []*scan, from, through int64) (first *viewFailure) {
 			}
 			seen[q], open = true, append(open, q.scans)
 			view := s.stream.relation()
+			if p.overlay != nil {
+				view = cmp.Or(p.overlay.txn.redefined(view.ID), view)
+			}
 			if span, found := q.spans.first(from, through); found && !skipsErrors(view) && (first == nil || span.from < first.from) {
 				first = &viewFailure{span, view}
 			}

@@ -12,6 +12,7 @@ import (
 
 // attempt does some of the query's work. The caller holds q.running.
 func (q *persistent) attempt(work func() error) {
+	defer q.derived.progress.notify()
 	err := q.guard(work)
 	// The commit that replaces a query may also drop its input, a moment before the query is stopped.
 	superseded := q.ceiling.Load() != never && sqlerr.Is(err, sqlerr.UndefinedTable)
@@ -19,7 +20,6 @@ func (q *persistent) attempt(work func() error) {
 		q.fail(err)
 	}
 	q.beginTrain()
-	q.derived.progress.notify()
 }
 
 func (q *persistent) fail(cause error) {

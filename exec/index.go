@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -23,6 +24,8 @@ type index struct {
 	shape       contents.Shape
 	task        task
 	unsubscribe func()
+	snapshots   snapshots
+	changes     atomic.Int64                 // the rows that it has taken
 	overflow    atomic.Pointer[sqlerr.Error] // set for good once a view has outgrown the memory
 
 	mu      sync.Mutex
@@ -40,7 +43,7 @@ func (e *Engine) newIndex(s *stream) *index {
 	relation := s.relation()
 	x := &index{
 		engine: e, id: relation.ID, stream: s, stored: s.stored, shape: shapeOf(relation),
-		rows: contents.New(), claims: map[string]*Transaction{},
+		rows: contents.New(), claims: map[string]*Transaction{}, snapshots: snapshots{byID: map[snapshotID]*snapshot{}},
 	}
 	// Readers catch it up themselves if they must. This is so that they seldom have far to go.
 	x.task.run = func() bool {
@@ -53,7 +56,7 @@ func (e *Engine) newIndex(s *stream) *index {
 	}
 	wake := func() { e.scheduler.wake(&x.task) }
 	if relation.IsPersistent() {
-		x.account = e.Memory.Open(wake)
+		x.account = e.Memory.OpenPersistent(wake)
 	}
 	x.unsubscribe = s.stored.Subscribe(wake)
 	wake()
@@ -93,13 +96,7 @@ func (x *index) catchUp(position int64) (err error) {
 	if x.damage != nil {
 		return x.damage
 	}
-	if err = x.measure(); err == nil && x.reader == nil {
-		err = x.load()
-	}
-	if position = min(position, x.stored.Last().Position); err == nil && position > x.applied {
-		err = x.apply(x.rows, x.reader, position, +1)
-		x.applied = position
-	}
+	err = guard.Run(x.engine.logger, x.stream.relation().Name, func() error { return x.advance(position) })
 	if err != nil { // it starts afresh next time, if there is hope
 		x.rows, x.applied, x.reader = contents.New(), 0, nil
 		x.uncount()
@@ -108,6 +105,17 @@ func (x *index) catchUp(position int64) (err error) {
 		}
 	} else if x.isDue() {
 		x.engine.upkeep.wake.raise()
+	}
+	return err
+}
+
+func (x *index) advance(position int64) (err error) {
+	if err = x.measure(); err == nil && x.reader == nil {
+		err = x.load()
+	}
+	if position = min(position, x.stored.Last().Position); err == nil && position > x.applied {
+		err = x.apply(x.rows, x.reader, position, +1)
+		x.applied = position
 	}
 	return err
 }
@@ -121,7 +129,8 @@ func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, si
 		if err != nil {
 			return err
 		}
-		if x.add(rows, t, sign); sign > 0 {
+		if removed := x.add(rows, t, sign); sign > 0 {
+			x.age(int64(t.Len), removed)
 			x.work.Add(int64(t.Len) + rowsPerTrain)
 			if err := x.measure(); err != nil {
 				return err
@@ -130,10 +139,15 @@ func (x *index) apply(rows contents.Rows, changes *commitlog.Reader, through, si
 	}
 }
 
-func (x *index) add(rows contents.Rows, t *train.Train, sign int64) {
-	for row := range t.Len {
-		rows.Add(x.shape.Encode(t.Columns, row), sign*int64(t.Diff(row)))
+// add gives the size of the rows that the train takes back.
+func (x *index) add(rows contents.Rows, t *train.Train, sign int64) (removed int64) {
+	for i := range t.Len {
+		row := x.shape.Encode(t.Columns, i)
+		if rows.Add(row, sign*int64(t.Diff(i))); t.Diff(i) < 0 {
+			removed += int64(row.Size())
+		}
 	}
+	return removed
 }
 
 // rowsAt gives the rows as of a position that is complete. Where the index has gone further it undoes
@@ -167,6 +181,9 @@ func (p *pipeline) takeContents() (err error) {
 				return err
 			}
 			s.shape = index.shape
+			if c, ok := p.host.(*Cursor); ok {
+				s.unhold = index.hold(s, c, s.rows.Base)
+			}
 		}
 		if p.overlay != nil && !p.followsWrites {
 			s.rows.Change = p.overlay.change(s)

@@ -37,13 +37,13 @@ func (n *node) measure() error {
 
 // errOutOfMemory names the largest box.
 func (p *pipeline) errOutOfMemory() error {
-	largest := p.output()
+	largest, size := p.output(), func(n *node) int64 { return n.stateBytes.Load() + n.sent }
 	for _, n := range p.nodes {
-		if n.stateBytes.Load() > largest.stateBytes.Load() {
+		if size(n) > size(largest) {
 			largest = n
 		}
 	}
-	return p.engine.Memory.Refuse(fmt.Sprintf("box %d (%s)", largest.box.ID, largest.box.Spec.Kind()), largest.stateBytes.Load()).
+	return p.engine.Memory.Refuse(fmt.Sprintf("box %d (%s)", largest.box.ID, largest.box.Spec.Kind()), size(largest)).
 		WithHint("EXPLAIN shows the boxes. Have the query hold fewer rows or groups, as a window or a time bound does, or raise --memory.")
 }
 
@@ -69,12 +69,14 @@ func (s supervisor) Grow(bytes int) error {
 
 // evict frees a cursor for the sake of other queries, whether its client is fetching or not. A
 // running one sees that for itself.
-func (c *Cursor) evict() {
+func (c *Cursor) evict() { c.evictFor(func() error { return c.errOutOfMemory() }) }
+
+func (c *Cursor) evictFor(explain func() error) {
 	go guard.Do(c.engine.logger, c.label, func() {
 		c.running.Lock()
 		defer c.running.Unlock()
 		if c.err == nil && c.stop != nil {
-			cause := c.errOutOfMemory()
+			cause := explain()
 			c.evicting = true
 			c.stop()
 			c.err = cause

@@ -31,9 +31,11 @@ type node struct {
 	failingRows int64 // those that it has rejected and not taken back, if the pipeline counts them
 
 	polls    int
-	scratch  int64 // the large results of its expressions
-	shrinkAt int64 // when its memory is next looked at, or 0
-	dense    int64 // the memory that it had when shrinking it did little good, or 0
+	scratch  int64        // the large results of its expressions
+	sent     int64        // the train that it keeps, if that is counted
+	input    *train.Train // the one being pushed into it
+	shrinkAt int64        // when its memory is next looked at, or 0
+	dense    int64        // the memory that it had when shrinking it did little good, or 0
 
 	// Other goroutines read these.
 	rowsIn, rowsOut, nanos, stateBytes atomic.Int64
@@ -67,6 +69,11 @@ func (n *node) Send(port int, t *train.Train) error {
 		t = n.cutter.output(t)
 	}
 	n.rowsOut.Add(int64(t.Len))
+	if n.pipeline.adHoc {
+		if err := n.countSent(t); err != nil {
+			return err
+		}
+	}
 	satisfied := true
 	for _, a := range n.arcs {
 		if a.fromPort == port {
@@ -148,7 +155,13 @@ func (n *node) push(port int, t *train.Train) error {
 			return err
 		}
 	}
-	return n.call(func() error { return n.operator.Push(port, t) })
+	if n.passesThrough() {
+		return n.call(func() error { return n.Send(0, t) })
+	}
+	n.input = t
+	err := n.call(func() error { return n.operator.Push(port, t) })
+	n.input = nil
+	return err
 }
 
 // readySubquery has the right side of a lookup answer for the train that is coming on the left.

@@ -17,7 +17,8 @@ import (
 // at hand. Those of a derived stream or a view are found by a preview of its query.
 type overlay struct {
 	txn     *Transaction
-	pending map[uint64]*pending // by relation; nil for one that the transaction does not affect
+	mayRead func(relations []uint64) bool // for the row in an error
+	pending map[uint64]*pending           // by relation; nil for one that the transaction does not affect
 }
 
 // pending is what the commit of a transaction will do to a derived stream or a materialized view.

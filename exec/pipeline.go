@@ -7,7 +7,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/parallel"
@@ -76,6 +75,7 @@ type pipeline struct {
 	Query
 	engine *Engine
 	host   host
+	adHoc  bool // it runs for a session
 	began  moment
 	id     int64
 	label  string // names it in aurora.rejects and the server's log
@@ -98,7 +98,9 @@ type pipeline struct {
 	gate     *node
 	// outputFrom is the sendFrom that a persistent query had when it first ran. It is 0 for a cursor.
 	outputFrom int64
-	hasShed    bool // it has dropped rows, and which depends on all that came before
+	// direct says that it is sending its present rows without netting them.
+	direct  bool
+	hasShed bool // it has dropped rows, and which depends on all that came before
 
 	current *scan           // whose train is being pushed, if any's
 	stamp   commitlog.Stamp // of that train
@@ -110,7 +112,11 @@ type pipeline struct {
 
 func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, error) {
 	p := &pipeline{Query: query, engine: e, host: h, label: label}
-	p.account, p.Env.Supervisor = e.Memory.Open(h.evict), supervisor{p}
+	open := e.Memory.OpenPersistent
+	if _, isPersistent := h.(*persistent); !isPersistent {
+		p.adHoc, open = true, e.Memory.Open
+	}
+	p.account, p.Env.Supervisor = open(h.evict), supervisor{p}
 	p.Env.Holds = e.holdsOn(query)
 	flows := flowing(query.Graph)
 	for _, box := range query.Graph.Boxes {
@@ -237,7 +243,7 @@ func (p *pipeline) discard() {
 	p.closeReaders()
 	p.result.gathered, p.settlers = nil, nil
 	for _, s := range p.scans {
-		s.rows = contents.Overlay{}
+		s.dropContents()
 	}
 	for _, n := range p.nodes {
 		n.operator, n.finished = nil, true

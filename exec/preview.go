@@ -95,8 +95,8 @@ func (v *preview) findStart(sendFrom, position int64) error {
 			return err
 		}
 	}
-	if f := firstFailure(v.scans, position, position); f != nil && v.relation.HasContents() {
-		return f.failure.describe(f.view.Name, false)
+	if f := v.firstFailure(v.scans, position, position); f != nil && v.relation.HasContents() {
+		return f.failure.describe(f.view.Name, v.mayRead(f.inputs)).WithHint(mendingHint)
 	}
 	if v.Since.Kind == graph.SincePosition {
 		sendFrom = max(sendFrom, v.Since.Position)
@@ -158,7 +158,11 @@ func (v *preview) pushWrites(position int64) error {
 	if err := v.completeUpTo(position); err != nil || v.failing == nil || v.failing.example() == nil {
 		return err
 	}
-	return v.failing.example().describe(v.label, false).WithHint("Change or delete the row, or give the view on_error = 'skip'.")
+	return v.failing.example().describe(v.label, v.mayRead(v.scanned())).WithHint(mendingHint)
+}
+
+func (v *preview) mayRead(relations []uint64) bool {
+	return v.overlay != nil && v.overlay.mayRead(relations)
 }
 
 func (v *preview) emitWrites(s *scan, stamp commitlog.Stamp, emit func(*train.Train) error) error {

@@ -75,7 +75,7 @@ func (p *pipeline) skipLate(t *train.Train, row, timeColumn int) {
 
 // skipFailed lists a failing row, unless it is a cursor's that ends with the error.
 func (p *pipeline) skipFailed(t *train.Train, row int, cause error) {
-	if _, isCursor := p.host.(*Cursor); p.countsRejects() && (!isCursor || !p.keepsFailures) {
+	if p.countsRejects() && (!p.adHoc || !p.keepsFailures) {
 		p.errorRows.Add(1)
 		p.reject(Failed, t, row, sqlerr.From(cause).Message)
 		p.host.rowFailed(cause)

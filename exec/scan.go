@@ -33,6 +33,7 @@ type scan struct {
 
 	// rows is what a scan of contents starts with.
 	rows     contents.Overlay
+	unhold   func() // ends the counting of those rows, or is nil
 	shape    contents.Shape
 	partners []*partnerKeys // by column of the key, where a join chooses its values
 	scanSharing
@@ -223,11 +224,18 @@ func backfill(t *train.Train, at int, column catalog.Column) error {
 // pushContents pushes the rows that a table or a view had when the query began.
 func (s *scan) pushContents() error {
 	rows := s.rows.From(s.prefixes()...)
-	s.rows = contents.Overlay{}
+	defer s.dropContents()
 	if s.node.box.Schema.Endless {
 		return s.pushTraceable(rows)
 	}
 	return decodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
+}
+
+func (s *scan) dropContents() {
+	if s.rows = (contents.Overlay{}); s.unhold != nil {
+		s.unhold()
+		s.unhold = nil
+	}
 }
 
 // pushTraceable pushes rows of contents so that one which fails can be shown whole.
@@ -324,6 +332,7 @@ func (p *pipeline) openLive() error {
 			}
 		}
 	}
+	p.direct = false
 	silent := p.silent
 	defer func() { p.silent = silent }()
 	p.silent = true

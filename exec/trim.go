@@ -95,6 +95,12 @@ func (e *Engine) trimAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	e.trimUnheld(release)
+	return e.log.DeleteTrimmed()
+}
+
+func (e *Engine) trimUnheld(releaseDefinitions func()) {
+	defer releaseDefinitions()
 	now, holds := e.now(), e.holds()
 	for _, s := range e.allStreams() {
 		if s.expiry(now) <= now {
@@ -108,8 +114,6 @@ func (e *Engine) trimAll(ctx context.Context) error {
 			}
 		}
 	}
-	release()
-	return e.log.DeleteTrimmed()
 }
 
 // makeRoom brings a stream back within its max_bytes, once its readers have got far enough.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"aurora-sql/internal/guard"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/vfs"
 )
@@ -254,7 +255,10 @@ func (l *Log) flushSoon() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		for l.failure == nil && l.Head().Position < l.acknowledged.Load() {
-			_ = l.await(l.acknowledged.Load()) // the failure is kept for the next commit or Barrier
+			// A failure is kept for the next commit or Barrier. After a panic, nobody knows what is durable.
+			if err := guard.Run(nil, "flushing the journal", func() error { return l.await(l.acknowledged.Load()) }); sqlerr.Is(err, sqlerr.InternalError) {
+				l.fail(err)
+			}
 		}
 		l.flusherRuns = false
 	})
@@ -266,7 +270,7 @@ func (l *Log) flush() {
 	group, frame := l.staged, l.journal.take()
 	l.staged, l.flushing = nil, true
 	l.mu.Unlock()
-	err := frame.write()
+	err := guard.Run(nil, "writing the journal", frame.write)
 	l.mu.Lock()
 	l.flushing = false
 	l.flushed.Broadcast()
