@@ -103,9 +103,6 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	return c, nil
 }
 
-// Continuous reports whether the cursor reads a live stream.
-func (c *Cursor) Continuous() bool { return c.continuous() }
-
 // Next returns a train of one or more rows, lent until the next call, or io.EOF at the end. It
 // returns neither each time that it has dealt with all the input that it knew of; Wait then waits
 // for more. If the context ends, the cursor loses nothing and can be used again.
