@@ -4,14 +4,24 @@ import "slices"
 
 // What a persistent query has to know of the one that it has replaced.
 
-// Handover says how far the windows of the old query had got at the switch, so that the new one sends each
-// of the rest and none again.
+// Handover says how far the old query had got at the switch, so that the new one sends all the rest and nothing again.
 type Handover struct {
 	Time int64 `json:"time"` // of the switch, by the clock
 	// Cuts has one for each window box of the new query, upstream first, as far as the old query had any.
 	Cuts []Cut `json:"cuts"`
 	// Closed is the event time by which the windows that the old query's last such box had closed all end.
 	Closed int64 `json:"closed"`
+	// Rows is set in place of those two if the queries have no windows, but hold rows back.
+	Rows *RowCut `json:"rows,omitempty"`
+}
+
+// RowCut says how to tell the rows that the old query has sent.
+type RowCut struct {
+	Stream uint64 `json:"stream"`
+	// Watermark is the stream's. No row of an earlier time was still to come.
+	Watermark int64 `json:"watermark"`
+	// Slots has the places in the log of its time column, and then of the others that both queries copy from their input.
+	Slots []int `json:"slots"`
 }
 
 // Cut is where one window box takes over.

@@ -145,6 +145,7 @@ func (p *pipeline) archive(a *state.Archive) {
 			n.operator.Archive(a)
 		}
 	}
+	p.archiveCutters(a)
 }
 
 func archiveAtomic(a *state.Archive, values ...*atomic.Int64) {

@@ -26,7 +26,7 @@ type node struct {
 	partners   []*partnerKeys                    // of a join whose right input says which keys to read on its left
 	lookup     *lookupSide                       // of a lookup join, if anything there can fail
 	drops      []func(*train.Train) *train.Train // by input port, if any has a Drop box
-	cutter     *cutter                           // of a window box that takes over from another
+	cutter     cutter                            // if its query takes over from another
 
 	failingRows int64 // those that it has rejected and not taken back, if the pipeline counts them
 

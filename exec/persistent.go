@@ -228,9 +228,6 @@ func (q *persistent) start() (bool, error) {
 	}
 	if restored {
 		q.sendFrom, q.unsettled = sendFrom, false
-		for _, c := range q.cutters {
-			c.switched = true
-		}
 		for _, s := range q.live {
 			s.from = max(s.from, q.done.Load()+1)
 			s.reader = s.stream.stored.NewReader(s.from, s.spec.Columns)

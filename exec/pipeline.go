@@ -145,7 +145,7 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 	if query.keepsFailures {
 		p.failing = &failingRows{}
 	}
-	p.installCuts()
+	p.installCutters()
 	p.gate, p.unsettled, p.presentAt = p.output(), true, presented
 	return p, nil
 }

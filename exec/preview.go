@@ -38,7 +38,7 @@ func (o *overlay) preview(ctx context.Context, p *pending, position int64) error
 	e := o.txn.engine
 	var err error
 	if p.starts && !p.whole || p.starts && p.relation.Query.Kept != nil {
-		if query.Handover, err = e.Handover(ctx, p.relation, query.Graph, position); err != nil {
+		if query.Handover, err = e.Handover(ctx, p.relation, query, position); err != nil {
 			return err
 		}
 	}

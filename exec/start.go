@@ -93,7 +93,7 @@ func lookBack(live []*scan, reach reach, bounded bool, position, least int64) []
 	if position < 1 || !bounded {
 		return fill(from, 1)
 	}
-	if !reach.holds {
+	if !reach.holds && least == never {
 		return fill(from, position+1)
 	}
 

@@ -11,11 +11,11 @@ const presented = -1
 // commitState is how far a pipeline is with the commit of its stamp.
 type commitState struct {
 	settlers, timers []*node
-	cutters          []*cutter
-	limit            int64 // the greatest that a step has been given
-	inCommit         bool  // more trains of it may come
-	unsettled        bool  // some input has come since the boxes last settled
-	tablesChanged    bool  // some of it from a table or a view, which no stream's row has yet looked up
+	takeover
+	limit         int64 // the greatest that a step has been given
+	inCommit      bool  // more trains of it may come
+	unsettled     bool  // some input has come since the boxes last settled
+	tablesChanged bool  // some of it from a table or a view, which no stream's row has yet looked up
 	// presentAt is the position at which the boxes have caught up with the start of the query.
 	presentAt int64
 }

@@ -141,7 +141,7 @@ func windowBound(plan *translate.Plan) int {
 // handOver tells a query where to take over from the one that it replaces, which has stopped at a position.
 func (c *change) handOver(relation *catalog.Relation, query *exec.Query, position int64) (err error) {
 	if relation.IsStream() || relation.Query.Kept != nil {
-		relation.Query.Handover, err = c.db.Engine.Handover(c.ctx, relation, query.Graph, position)
+		relation.Query.Handover, err = c.db.Engine.Handover(c.ctx, relation, *query, position)
 		query.Handover = relation.Query.Handover
 	}
 	return err

@@ -112,3 +112,16 @@ func (t lineageTracer) call(call AggregateCall) Lineage {
 	}
 	return combine(fmt.Sprint("call ", call.Name, call.Distinct, len(call.Args)), parts...)
 }
+
+// Copies reports whether a column of the result is that of an input, unchanged.
+func (g *Graph) Copies(column int) bool {
+	box := g.Output()
+	for len(box.Inputs) > 0 {
+		origins := box.Spec.Origins(box, column)
+		if len(origins) == 0 {
+			return false
+		}
+		box, column = box.Inputs[origins[0].Port].Box, origins[0].Column
+	}
+	return true
+}
