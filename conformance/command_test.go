@@ -19,8 +19,8 @@ import (
 // process is a running aurora-sql serve.
 type process struct {
 	*exec.Cmd
-	firstLogLine string
-	client       *client
+	logLine string // the one that says where it listens
+	client  *client
 }
 
 var loggedAddress = regexp.MustCompile(`msg=listening address=(\S+)`)
@@ -34,10 +34,12 @@ func serve(t testing.TB, binary, dataDir string, flags ...string) process {
 	check(t, p.Start())
 	t.Cleanup(func() { _ = p.Wait() }) // by now its context has killed it
 
-	p.firstLogLine, _ = bufio.NewReader(log).ReadString('\n')
-	address := loggedAddress.FindStringSubmatch(p.firstLogLine)
+	for lines := bufio.NewScanner(log); !loggedAddress.MatchString(p.logLine) && lines.Scan(); {
+		p.logLine = lines.Text()
+	}
+	address := loggedAddress.FindStringSubmatch(p.logLine)
 	if address == nil {
-		t.Fatalf("the server logged %q", p.firstLogLine)
+		t.Fatalf("the server logged %q", p.logLine)
 	}
 	p.client = connect(t, urlOf(address[1]))
 	t.Cleanup(p.client.close)
@@ -50,8 +52,8 @@ func TestServeCommand(t *testing.T) {
 	t.Run("logs the psql line to type", func(t *testing.T) {
 		p := serve(t, binary, t.TempDir())
 		_, port, _ := strings.Cut(p.client.Conn.RemoteAddr().String(), ":")
-		if want := "psql -h 127.0.0.1 -p " + port + " -U aurora aurora"; !strings.Contains(p.firstLogLine, want) {
-			t.Errorf("%q lacks %q", p.firstLogLine, want)
+		if want := "psql -h 127.0.0.1 -p " + port + " -U aurora aurora"; !strings.Contains(p.logLine, want) {
+			t.Errorf("%q lacks %q", p.logLine, want)
 		}
 	})
 

@@ -163,4 +163,4 @@ func (e *Engine) now() int64 { return datetime.FromTime(e.clock.Now()) }
 func (e *Engine) Health() error { return e.log.Health() }
 
 // Commits counts the commits that the log has ever had.
-func (e *Engine) Commits() int64 { return e.log.Head().Position }
+func (e *Engine) Commits() int64 { return e.log.CommitsBetween(0, e.log.Head().Position) }

@@ -90,9 +90,9 @@ func (p *pipeline) status(zone *datetime.Zone, known backlogs, texts map[need]st
 	}
 	status.Position = p.position()
 	if last := p.lastInput(); last > status.Position {
-		status.Lag = last - status.Position
+		status.Lag = p.engine.log.CommitsBetween(status.Position, last)
 	} else {
-		status.Lag = max(0, head-status.Position)
+		status.Lag = p.engine.log.CommitsBetween(status.Position, head)
 	}
 	if needs := p.needs(); len(needs) > 0 {
 		oldest := slices.MinFunc(needs, func(a, b need) int { return cmp.Compare(a.watermark, b.watermark) })

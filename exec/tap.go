@@ -50,7 +50,7 @@ func (b *Bookmark) Move(done int64) {
 func (b *Bookmark) SetStalled(stalled bool) { b.stalled.Store(stalled) }
 
 // Lag is how many positions the stream's newest rows are ahead.
-func (b *Bookmark) Lag() int64 { return max(b.stream.stored.Last().Position-b.done.Load(), 0) }
+func (b *Bookmark) Lag() int64 { return b.stream.stored.CommitsBehind(b.done.Load()) }
 
 // Release removes the bookmark.
 func (b *Bookmark) Release() { b.stream.bookmarks.Delete(b) }

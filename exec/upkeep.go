@@ -201,5 +201,5 @@ type CheckpointStatus struct{ Count, Bytes, Failures int64 }
 
 // Checkpoints describes the checkpoints so far.
 func (e *Engine) Checkpoints() CheckpointStatus {
-	return CheckpointStatus{e.upkeep.checkpoints.Load(), e.upkeep.savedBytes.Load(), e.upkeep.failures.Load()}
+	return CheckpointStatus{e.upkeep.checkpoints.Load(), e.upkeep.savedBytes.Load(), e.upkeep.failures.Load() + e.log.CheckpointFailures()}
 }

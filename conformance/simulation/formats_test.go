@@ -74,6 +74,7 @@ func loadDisk(t *testing.T, dir string) *vfs.Memory {
 		check(t, err)
 		check(t, vfs.WriteFile(disk, filepath.Join(dataDir, entry.Name()), data))
 	}
+	check(t, vfs.WriteFile(disk, filepath.Join(dataDir, "RESERVE"), nil)) // or it would be taken for a backup, in which nothing expires
 	return disk
 }
 

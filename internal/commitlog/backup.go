@@ -20,6 +20,7 @@ type SendFile func(name string, size int64, contents io.Reader) error
 func (l *Log) Backup() *Backup {
 	l.files.pin()
 	m, _ := l.snapshot() // a log that takes no more writes is all the more worth copying
+	m.File = "backup"
 	return &Backup{l, m}
 }
 

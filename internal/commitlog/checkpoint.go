@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/guard"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/vfs"
 )
@@ -22,8 +23,14 @@ type manifest struct {
 	LastBulk int64             `json:"last_bulk"`
 	Metadata map[string][]byte `json:"metadata"`
 	Streams  []storedStream    `json:"streams"`
+	Gaps     []gap             `json:"gaps,omitempty"`
+	Holds    retention.Holds   `json:"holds,omitempty"`
+	Written  int64             `json:"written"` // the time
+	// File is the Identity of the file that it was written to. If it is found in another, the directory is a copy.
+	File string `json:"file"`
 
-	format int
+	format  int
+	foundIn string // the Identity of the file that it was read from
 }
 
 type storedStream struct {
@@ -51,12 +58,21 @@ func (l *Log) checkpointIfDue() {
 	}
 	l.checkpointerRuns = true
 	l.background.Go(func() {
-		_ = guard.Run(nil, "a checkpoint of the log", l.Checkpoint)
+		err := guard.Run(l.logger, "a checkpoint of the log", l.Checkpoint)
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.checkpointerRuns = false
+		if l.checkpointerRuns = false; err != nil {
+			l.checkpointFailures.Add(1)
+			if !l.checkpointerFails {
+				l.logger.Error("a checkpoint of the log failed, so the journal grows until one succeeds", "error", err)
+			}
+		}
+		l.checkpointerFails = err != nil
 	})
 }
+
+// CheckpointFailures counts the checkpoints that the log has begun by itself, and that have failed.
+func (l *Log) CheckpointFailures() int64 { return l.checkpointFailures.Load() }
 
 // checkpoint is called with l.checkpointing held.
 func (l *Log) checkpoint() error {
@@ -69,16 +85,13 @@ func (l *Log) checkpoint() error {
 			return err
 		}
 	}
-	data, err := m.encode()
-	if err == nil {
-		err = l.writeManifest(data)
-	}
+	size, err := l.writeManifest(m)
 	if err != nil {
 		return vfs.Explain(err)
 	}
 	l.files.retire(l.garbage...)
 	l.garbage = nil
-	l.reserve.cover(len(data))
+	l.reserve.cover(size)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.checkpointed = m.Head.Position
@@ -89,6 +102,7 @@ func (l *Log) snapshot() (*manifest, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: maps.Clone(l.metadata), format: l.files.format}
+	m.Gaps, m.Holds, m.Written = l.gaps, l.Holds(), l.now()
 	for _, s := range l.streams.Range {
 		m.Streams = append(m.Streams, s.(*Stream).snapshot())
 	}
@@ -137,18 +151,45 @@ func (m *manifest) encode() ([]byte, error) {
 	return append(le.AppendUint32(fileHeader(m.format), checksum(body)), body...), err
 }
 
-func (l *Log) writeManifest(data []byte) error {
+func (l *Log) writeManifest(m *manifest) (size int, err error) {
 	path := l.files.join(manifestName)
-	if err := vfs.WriteFile(l.files.fs, path+".new", data); err != nil {
-		return err
+	if size, err = m.writeTo(l.files.fs, path+".new"); err != nil {
+		return 0, err
 	}
 	if err := l.syncDir(); err != nil { // the segments' names must not be lost once they are listed
-		return err
+		return 0, err
 	}
 	if err := l.files.fs.Rename(path+".new", path); err != nil {
-		return err
+		return 0, err
 	}
-	return l.syncDir()
+	return size, l.syncDir()
+}
+
+func (m *manifest) writeTo(disk vfs.FS, path string) (size int, err error) {
+	file, err := disk.Create(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	if m.File, err = file.Identity(); err != nil {
+		return 0, err
+	}
+	data, err := m.encode()
+	if err != nil {
+		return 0, err
+	}
+	if _, err := file.WriteAt(data, 0); err != nil {
+		return 0, err
+	}
+	return len(data), file.Sync()
+}
+
+// isCopy reports whether the manifest was read from a backup or a copy of its directory, which has some files.
+func (m *manifest) isCopy(names []string) bool {
+	if m.File == "" { // all that can be told is that a backup has no reserve
+		return !slices.Contains(names, reserveName)
+	}
+	return m.File != m.foundIn
 }
 
 func readManifest(f *files) (*manifest, error) {
@@ -157,7 +198,15 @@ func readManifest(f *files) (*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	file, err := f.fs.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
 	m := &manifest{format: formatOf(data)}
+	if m.foundIn, err = file.Identity(); err != nil {
+		return nil, err
+	}
 	if data = data[fileHeaderSize:]; len(data) < 4 || le.Uint32(data) != checksum(data[4:]) {
 		return nil, damaged(path, fileHeaderSize)
 	}

@@ -129,6 +129,9 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 	for i, sp := range t.spools {
 		w := &c.writes[i]
 		w.stream, w.entry = sp.stream, sp.entry(c.stamp, sp.stream.tip)
+		if w.entry.peers = int64(len(t.spools) - 1); len(changes) > 0 {
+			w.entry.peers = withChanges
+		}
 		record.data = appendInts(record.data, int64(sp.stream.id))
 		start := len(record.data)
 		record.data = append(w.entry.appendTo(record.data), sp.buffer.data...)
@@ -138,6 +141,11 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		return nil, vfs.Explain(err)
 	}
 	if err := l.stage(c); err != nil {
+		for _, w := range c.writes {
+			w.stream.mu.Lock()
+			w.stream.eraseFailed(w.stream.tip)
+			w.stream.mu.Unlock()
+		}
 		return nil, err
 	}
 	l.journal.add(c.stamp.Position, record.data)
@@ -301,6 +309,7 @@ func (l *Log) flush() {
 func (l *Log) publish(group []*commit) (touched []*Stream) {
 	head := l.Head().Position
 	for _, c := range group {
+		l.resumeRetention(c)
 		for _, w := range c.writes {
 			if w.entry.bulk != 0 {
 				w.stream.listBulk(w.entry.bulk, w.end)

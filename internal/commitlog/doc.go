@@ -10,8 +10,8 @@
 //
 // A checkpoint syncs the segments and then replaces the manifest, which lists them. It runs beside
 // the writers, and frees one of the journal's two files to be written over. Recovery takes the
-// manifest, redoes the journal's later commits and makes a checkpoint, so its work does not depend
-// on how much is stored.
+// manifest, redoes the journal's later commits and any further ones that the segments have whole, and
+// makes a checkpoint, so its work does not depend on how much is stored.
 //
 // A derived stream has the same segments, but is filled by a [Writer] and bypasses the journal.
 // A crash takes it back to the last checkpoint, from where its query computes the rest again.

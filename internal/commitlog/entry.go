@@ -17,7 +17,12 @@ type entry struct {
 	rule               // by which its rows move that
 	owed       int64   // how much further they would have, with all earlier rows, but for the ceiling
 	watermarks []int64 // of each time column, after the last row
+	// peers is how many other entries an input's commit has, or withChanges. Recovery uses it: see tails.
+	peers int64
 }
+
+// withChanges is the peers of an entry whose commit also has changes, which only the journal holds.
+const withChanges = -1
 
 // ceilingFollows stands where the slack would, which is never negative.
 const ceilingFollows = -1
@@ -33,6 +38,9 @@ func (e *entry) appendTo(dst []byte) []byte {
 	dst = appendInts(dst, e.slack, int64(len(e.watermarks)))
 	for _, watermark := range e.watermarks {
 		dst = appendInts(dst, e.greatest-watermark)
+	}
+	if e.peers != 0 {
+		dst = appendInts(dst, e.peers)
 	}
 	return endHeader(dst, start)
 }
@@ -56,6 +64,9 @@ func (e *entry) read(w *window, offset int64) (int64, error) {
 	e.watermarks = resized(e.watermarks, int(f.count(int64(len(data)))))
 	for i := range e.watermarks {
 		e.watermarks[i] = e.greatest - f.int()
+	}
+	if e.peers = 0; len(f.data) > 0 {
+		e.peers = f.int()
 	}
 	if f.malformed || e.inline() > w.end-end {
 		return 0, w.damaged(offset)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"sync"
 
@@ -37,11 +39,14 @@ func (id fileID) name() string {
 // files shares open segments and bulk files. Nobody holds one between calls, so an idle stream or
 // reader needs no descriptor, and the space of a removed file comes back at once.
 type files struct {
-	fs    vfs.FS
-	dir   string
-	cache *pageCache
+	fs     vfs.FS
+	dir    string
+	cache  *pageCache
+	logger *slog.Logger
 	// format is that of the directory. Only Txn.Upgrade changes it, before the log is shared.
 	format int
+	// recovering has create keep the contents of a file that exists, which may hold the only copy of a commit.
+	recovering bool
 
 	mu      sync.Mutex
 	open    map[fileID]*handle
@@ -73,13 +78,22 @@ func (f *files) create(id fileID) error {
 		return errClosed
 	}
 	f.forget(id)
-	file, err := f.fs.Create(f.path(id))
+	var file vfs.File
+	err := fs.ErrNotExist
+	if f.recovering {
+		file, err = f.fs.Open(f.path(id))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err = f.fs.Create(f.path(id))
+	}
 	if err != nil {
 		return err
 	}
 	if _, err := file.WriteAt(fileHeader(f.format), 0); err != nil {
 		file.Close()
-		_ = f.fs.Remove(f.path(id)) // or else the next start does
+		if !f.recovering {
+			f.delete(id.name())
+		}
 		return err
 	}
 	f.remember(id, file)
@@ -203,11 +217,18 @@ func (f *files) remove(ids ...fileID) {
 		if closed {
 			return
 		}
-		_ = f.fs.Remove(f.path(id))
+		f.delete(id.name())
 		f.cache.forget(id)
 		f.mu.Lock()
 		f.forget(id)
 		f.mu.Unlock()
+	}
+}
+
+// delete only logs a failure, which wastes space until the next start.
+func (f *files) delete(name string) {
+	if err := f.fs.Remove(f.join(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.logger.Warn("cannot delete a file that is no longer needed", "error", err)
 	}
 }
 

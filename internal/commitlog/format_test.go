@@ -46,6 +46,7 @@ func TestEveryStoredFormatOpens(t *testing.T) {
 	for _, stored := range []string{"testdata/format-1"} {
 		f, dir := &fixture{t: t}, t.TempDir()
 		f.must(os.CopyFS(dir, os.DirFS(stored)))
+		f.must(os.WriteFile(filepath.Join(dir, reserveName), nil, 0o600)) // or it would be taken for a backup
 		l, err := Open(vfs.OS{}, dir, new(testClock), quiet)
 		f.must(err)
 		expect(t, l.Head(), Stamp{Position: 6, Time: 1000})

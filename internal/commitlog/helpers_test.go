@@ -48,6 +48,7 @@ type fixture struct {
 	fs     *vfs.Memory
 	clock  *testClock
 	limits limits
+	logged strings.Builder
 }
 
 func newFixture(t testing.TB, limits limits) *fixture {
@@ -69,7 +70,7 @@ func (f *fixture) reopen(fs *vfs.Memory) {
 	if f.Log != nil {
 		_ = f.Close() // it may have been made to fail
 	}
-	l, err := open(fs, testDir, f.clock, quiet, f.limits)
+	l, err := open(fs, testDir, f.clock, slog.New(slog.NewTextHandler(&f.logged, nil)), f.limits)
 	f.must(err)
 	f.Log, f.fs = l, fs
 }

@@ -15,6 +15,9 @@ const (
 	frameHeaderSize = 32
 )
 
+// firstFrame leaves room, after the file's header, for a size that the file is known to have reached.
+const firstFrame = fileHeaderSize + 12
+
 // journal makes commits durable. Its two files are filled with zeros ahead of need and written
 // over in turn, so that a sync has only data to flush and a full disk is met before a commit has a
 // position. It is guarded by Log.mu.
@@ -31,8 +34,9 @@ type journal struct {
 
 type journalFile struct {
 	vfs.File
-	size int64
-	last int64 // the newest position in it
+	size  int64
+	noted int64 // the size that is written in it
+	last  int64 // the newest position in it
 }
 
 func journalName(i int) string { return fmt.Sprintf("journal-%d", i) }
@@ -46,7 +50,7 @@ func (j *journal) open(f *files) error {
 		}
 		j.files[i] = journalFile{File: file, size: fileHeaderSize}
 	}
-	j.offset = fileHeaderSize
+	j.offset = firstFrame
 	return j.empty()
 }
 
@@ -81,7 +85,7 @@ func (j *journal) needs() int64 { return j.files[1-j.active].last }
 // reserve makes room for a commit, given the position of the last checkpoint.
 func (j *journal) reserve(size int, checkpointed int64) error {
 	if j.pending == nil && j.offset >= j.limits.journal && j.needs() <= checkpointed {
-		j.active, j.offset = 1-j.active, fileHeaderSize
+		j.active, j.offset = 1-j.active, firstFrame
 	}
 	file := &j.files[j.active]
 	end := j.offset + int64(max(j.backlog(), frameHeaderSize)+size+frameHeaderSize)
@@ -107,8 +111,11 @@ func (j *journal) add(position int64, record []byte) {
 
 // take hands over the frame that has been gathered.
 func (j *journal) take() outgoingFrame {
-	file := j.files[j.active]
-	out := outgoingFrame{file.File, j.active, j.offset, j.salt, j.pending, j.first, file.last - j.first + 1}
+	file := &j.files[j.active]
+	out := outgoingFrame{file.File, j.active, j.offset, j.salt, j.pending, j.first, file.last - j.first + 1, 0}
+	if file.size > file.noted {
+		out.grownTo, file.noted = file.size, file.size
+	}
 	j.offset, j.pending = j.offset+int64(j.backlog()), nil
 	return out
 }
@@ -120,6 +127,7 @@ type outgoingFrame struct {
 	salt         []byte
 	buffer       *buffer
 	first, count int64
+	grownTo      int64 // the file's size, if that has yet to be noted
 }
 
 // write makes the frame durable. It then adds an empty frame, for the next to overwrite, whose
@@ -133,8 +141,35 @@ func (f outgoingFrame) write() error {
 	if err := f.file.Sync(); err != nil {
 		return err
 	}
-	// The commits are safe with or without it.
+	// The commits are safe with or without what follows.
+	if f.grownTo > 0 {
+		_, _ = f.file.WriteAt(sizeNote(f.grownTo, f.salt), fileHeaderSize)
+	}
 	_, _ = f.file.WriteAt(finishFrame(data[:frameHeaderSize], f.salt, f.first+f.count, 0), f.offset+int64(len(data)))
+	return nil
+}
+
+// sizeNote is written only once the size is durable, so a file that is shorter has been cut by something else.
+func sizeNote(size int64, salt []byte) []byte {
+	note := le.AppendUint64(nil, uint64(size))
+	return le.AppendUint32(note, checksum(slices.Concat(salt, note)))
+}
+
+// cutJournal describes a file of the journal that is shorter than it was.
+type cutJournal struct {
+	path    string
+	was, is int64
+}
+
+// findCut gives nil if a file is as long as its note says, or has no note.
+func findCut(path string, data, salt []byte) *cutJournal {
+	if len(data) < firstFrame {
+		return nil
+	}
+	note := data[fileHeaderSize:firstFrame]
+	if size := int64(le.Uint64(note)); size > int64(len(data)) && bytes.Equal(note, sizeNote(size, salt)) {
+		return &cutJournal{path, size, int64(len(data))}
+	}
 	return nil
 }
 
@@ -177,36 +212,43 @@ func findFrames(path string, data, salt []byte) (frames []frame) {
 
 // readJournal returns, in order, the frames that follow a checkpoint. A frame is written only once
 // the one before is synced, so a gap is damage, while a frame that is bad and last was torn.
-func readJournal(f *files, salt []byte, checkpointed int64) ([]frame, error) {
+// It also reports a file that has been cut short, unless the cut took no frame.
+func readJournal(f *files, salt []byte, checkpointed int64) (frames []frame, cut *cutJournal, err error) {
 	var found []frame
+	var cuts []*cutJournal
 	for i := range 2 {
 		path := f.join(journalName(i))
 		data, err := readVersioned(f.fs, path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		found = append(found, findFrames(path, data, salt)...)
+		found, cuts = append(found, findFrames(path, data, salt)...), append(cuts, findCut(path, data, salt))
 	}
 	slices.SortFunc(found, func(a, b frame) int { return int(a.first - b.first) })
-	var frames []frame
 	next := checkpointed + 1
 	for _, candidate := range found {
 		switch {
 		case candidate.first > next:
-			return nil, gapBefore(candidate, found)
+			return nil, nil, gapBefore(candidate, found)
 		case candidate.first == next && candidate.count > 0:
 			frames, next = append(frames, candidate), next+candidate.count
 		}
 	}
-	return frames, nil
+	for _, c := range cuts {
+		// The empty frame would have been overwritten by any that followed.
+		if c != nil && !slices.ContainsFunc(found, func(f frame) bool { return f.path == c.path && f.first == next }) {
+			cut = c
+		}
+	}
+	return frames, cut, nil
 }
 
 // gapBefore places the damage that hides the frame before a given one.
 func gapBefore(after frame, found []frame) error {
-	at := frame{path: after.path, offset: fileHeaderSize}
+	at := frame{path: after.path, offset: firstFrame}
 	for _, f := range found {
 		sameFile := f.path == after.path && f.offset < after.offset
-		if f.count > 0 && f.first < after.first && (sameFile || after.offset == fileHeaderSize) {
+		if f.count > 0 && f.first < after.first && (sameFile || after.offset <= firstFrame) {
 			at = frame{path: f.path, offset: f.end()}
 		}
 	}

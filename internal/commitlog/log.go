@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/vfs"
 )
@@ -46,24 +47,29 @@ type Log struct {
 	streams      sync.Map // of *Stream by id; changed under mu
 	background   sync.WaitGroup
 	reserve      reserve
+	gaps         []gap                           // only recovery changes them
+	holds        atomic.Pointer[retention.Holds] // changed under mu
+
+	checkpointFailures atomic.Int64
 
 	checkpointing sync.Mutex
 	garbage       []fileID // trimmed, but still in the manifest
 
-	mu               sync.Mutex
-	flushed          sync.Cond
-	metadata         map[string][]byte
-	journal          journal
-	staged           []*commit // those in the frame that the journal is gathering
-	last             Stamp     // the newest commit, durable or not
-	lastChange       int64     // the position of the newest that defines or drops a stream
-	next             *Txn      // the transaction that has reserved the next position, or nil
-	checkpointed     int64     // the manifest's position
-	flushing         bool
-	flusherRuns      bool
-	checkpointerRuns bool
-	closed           bool
-	failure          error // once set, nothing more is made durable
+	mu                sync.Mutex
+	flushed           sync.Cond
+	metadata          map[string][]byte
+	journal           journal
+	staged            []*commit // those in the frame that the journal is gathering
+	last              Stamp     // the newest commit, durable or not
+	lastChange        int64     // the position of the newest that defines or drops a stream
+	next              *Txn      // the transaction that has reserved the next position, or nil
+	checkpointed      int64     // the manifest's position
+	flushing          bool
+	flusherRuns       bool
+	checkpointerRuns  bool
+	checkpointerFails bool // its last try did, and has been logged
+	closed            bool
+	failure           error // once set, nothing more is made durable
 }
 
 // Head is the stamp of the newest durable commit.
@@ -141,6 +147,7 @@ func (l *Log) fail(err error) {
 	if l.failure == nil {
 		l.failure = sqlerr.From(vfs.Explain(err)).
 			WithHint("No more writes are taken until the server is restarted. Check the disk first.")
+		l.logger.Error("the log takes no more writes until the server is restarted", "error", err)
 	}
 }
 

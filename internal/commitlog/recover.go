@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"aurora-sql/internal/clock"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/vfs"
 )
 
 // Open locks a directory and recovers the log in it, or starts one. It changes nothing in a
-// directory that is of a newer format, or whose manifest or journal is damaged.
+// directory that is of a newer format, and deletes nothing from one whose manifest or journal is damaged.
 func Open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger) (*Log, error) {
 	return open(fs, dir, clk, logger, defaultLimits)
 }
@@ -33,11 +34,12 @@ func open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger, limits li
 	}
 	l := &Log{
 		clock: clk, logger: logger, limits: limits, lock: lock, metadata: map[string][]byte{},
-		files: &files{fs: fs, dir: dir, format: Format, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
+		files: &files{fs: fs, dir: dir, logger: logger, format: Format, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
 	}
 	l.flushed.L, l.journal.limits = &l.mu, &l.limits
 	l.reserve.files, l.reserve.step = l.files, int64(limits.write)
 	l.head.Store(&Stamp{})
+	l.holds.Store(new(retention.Holds))
 	if err := l.recover(); err != nil {
 		_ = l.release()
 		return nil, vfs.Explain(err)
@@ -51,8 +53,9 @@ func (l *Log) recover() error {
 	if err != nil {
 		return err
 	}
+	leftOver := &tails{}
 	if slices.Contains(names, manifestName) || slices.ContainsFunc(names, isStreamFile) {
-		err = l.load()
+		leftOver, err = l.load(names)
 	} else {
 		err = l.initialize()
 	}
@@ -65,6 +68,9 @@ func (l *Log) recover() error {
 	if sqlerr.Is(err, sqlerr.DiskFull) {
 		l.sweep(names)
 		err = l.Freeing(l.Checkpoint)
+	}
+	if err == nil {
+		err = leftOver.erase(l)
 	}
 	if err != nil {
 		return err
@@ -86,27 +92,45 @@ func (l *Log) initialize() error {
 	return nil
 }
 
-func (l *Log) load() error {
+// load brings the log to its last commit, and gives the tails that are still to be erased.
+func (l *Log) load(names []string) (*tails, error) {
 	m, err := readManifest(l.files)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	frames, err := readJournal(l.files, m.Salt, m.Head.Position)
+	frames, cut, err := readJournal(l.files, m.Salt, m.Head.Position)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	l.restore(m)
+	l.files.recovering = true
+	defer func() { l.files.recovering = false }()
 	for _, f := range frames {
 		if err := l.redo(f); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	t, err := l.readTails(names)
+	if err == nil {
+		err = l.salvage(t, cut, names)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.isCopy(names) {
+		l.noteRestore(m.Written)
+	}
+	if m.isCopy(names) || cut != nil { // readers may have seen later positions
+		l.startTimeline()
+	}
+	return t, nil
 }
 
 func (l *Log) restore(m *manifest) {
 	l.files.format, l.last = m.format, m.Head
+	l.journal.salt, l.gaps = m.Salt, m.Gaps
 	l.head.Store(&m.Head)
+	l.holds.Store(&m.Holds)
 	l.lastBulk.Store(m.LastBulk)
 	maps.Copy(l.metadata, m.Metadata)
 	for _, stored := range m.Streams {
@@ -128,12 +152,22 @@ func (l *Log) redo(f frame) error {
 		if !ok {
 			return damaged(f.path, f.offset)
 		}
-		if err := l.stage(c); err != nil {
+		if err := l.redoCommit(c); err != nil {
 			return err
 		}
-		l.publish(l.staged)
-		l.staged = nil
 	}
+	return nil
+}
+
+func (l *Log) redoCommit(c *commit) error {
+	if err := l.stage(c); err != nil {
+		return err
+	}
+	for _, w := range c.writes {
+		l.lastBulk.Store(max(l.lastBulk.Load(), w.entry.bulk))
+	}
+	l.publish(l.staged)
+	l.staged = nil
 	return nil
 }
 
@@ -152,7 +186,6 @@ func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
 		end += w.entry.inline()
 		w.data, f.data = f.data[:end], f.data[end:]
 		c.writes = append(c.writes, w)
-		l.lastBulk.Store(max(l.lastBulk.Load(), w.entry.bulk))
 	}
 	return c, !f.malformed
 }
@@ -167,8 +200,8 @@ func (l *Log) sweep(names []string) {
 		}
 	}
 	for _, name := range names {
-		if isStreamFile(name) && !live[name] {
-			_ = l.files.fs.Remove(l.files.join(name)) // it is only wasted space
+		if isStreamFile(name) && !live[name] || name == acceptLossName {
+			l.files.delete(name)
 		}
 	}
 }

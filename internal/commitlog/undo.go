@@ -2,6 +2,7 @@ package commitlog
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"aurora-sql/internal/vfs"
@@ -30,15 +31,16 @@ func (f outgoingFrame) retract(cause error) error {
 // undo fails the commits of a frame that was not written, and those staged since. The caller holds l.mu.
 func (l *Log) undo(frame outgoingFrame, group []*commit, cause error) {
 	for _, c := range append(group, l.staged...) {
-		c.undone = cause
 		for _, w := range c.writes {
 			w.stream.mu.Lock()
+			w.stream.eraseFailed(w.stream.visible.Load())
 			w.stream.discardUnseen()
 			w.stream.mu.Unlock()
 			if w.entry.bulk != 0 {
 				l.files.remove(w.stream.bulkFile(w.entry.bulk))
 			}
 		}
+		c.undone = cmp.Or(l.failure, cause)
 		for _, change := range c.changes {
 			if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
 				s.doomed = false

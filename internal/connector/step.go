@@ -28,7 +28,7 @@ type step struct {
 
 func newStep(r *run) *step {
 	s := &step{run: r, txn: r.host.Engine.Begin(true), began: r.host.now(), progress: r.connector.progress, records: records{}}
-	r.env.Now, r.env.Position = s.began, r.host.Engine.Commits()
+	r.env.Now, r.env.Position = s.began, r.host.Engine.Head()
 	return s
 }
 
