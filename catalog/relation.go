@@ -39,6 +39,8 @@ type Relation struct {
 	Kind    Kind     `json:"kind"`
 	Columns []Column `json:"columns"`
 	Comment string   `json:"comment,omitempty"`
+	// Defined is the position of the commit that created it, or that last broke with the definition before: see Continues.
+	Defined int64 `json:"defined,omitempty"`
 	// Time is the column that orders a stream, or ByCommitTime.
 	Time    int     `json:"time"`
 	Options Options `json:"options"`

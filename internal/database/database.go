@@ -34,6 +34,7 @@ type Database struct {
 	started    int64
 	logger     *slog.Logger
 	catalog    atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
+	upcoming   atomic.Pointer[catalog.Snapshot] // the one that is being committed, or nil
 	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
 	lastID     atomic.Uint64                    // the highest given to a relation since the start, committed or not
 	watchers   watchers

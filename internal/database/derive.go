@@ -48,7 +48,11 @@ func (c *change) createDerived(d derivation) error {
 	if relation == nil {
 		return err
 	}
-	if _, err := c.derive(relation, d); err != nil {
+	plan, err := c.derive(relation, d)
+	if err == nil {
+		err = c.db.CheckResume(plan)
+	}
+	if err != nil {
 		return err
 	}
 	c.add(relation)

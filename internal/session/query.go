@@ -74,6 +74,9 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 			return nil, err
 		}
 	}
+	if err := s.Database.CheckResume(plan); err != nil {
+		return nil, err
+	}
 	position, err := s.snapshot()
 	if err != nil {
 		return nil, err
@@ -89,7 +92,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	for _, notice := range plan.Notices(g) {
 		s.notice(notice)
 	}
-	return &queryRows{cursor: cursor, ends: finite, permit: permit}, nil
+	return &queryRows{cursor: cursor, ends: finite, permit: permit, showsPositions: showsPositions(plan)}, nil
 }
 
 // reader is the session as a cursor knows it.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/train"
 )
@@ -73,6 +74,9 @@ type queryRows struct {
 	permit  permit
 	refusal error  // why the permit has lapsed, which is for good
 	unwatch func() // nil until it first waits
+
+	showsPositions bool
+	followed       *catalog.Snapshot // the last in which its plain views were unchanged
 }
 
 func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
@@ -95,7 +99,7 @@ func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
 
 func (q *queryRows) verify() error {
 	if q.refusal == nil {
-		if q.refusal = q.permit.verify(); q.refusal != nil {
+		if q.refusal = cmp.Or(q.permit.verify(), q.checkFollowed()); q.refusal != nil {
 			q.close()
 		}
 	}
