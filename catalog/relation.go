@@ -115,6 +115,7 @@ type Options struct {
 	Retention       retention.Period `json:"retention,omitzero"`
 	MaxBytes        int64            `json:"max_bytes,omitempty"` // 0 for no cap
 	Quality         qos.Spec         `json:"quality,omitzero"`
+	Lookups         Lookups          `json:"lookups,omitempty"`
 	ChangeRetention retention.Period `json:"change_retention,omitzero"`
 }
 

@@ -16,7 +16,7 @@ SELECT source, now(), CASE
   WHEN source = 2 AND extract(second FROM now()) >= 20 THEN random_exponential(12)
   ELSE random_normal(random_walk(65, 0.2, 55, 75), 6) END;
 
--- A join to a table looks each row up as it comes, so a new limit applies from then on.
+-- In a derived stream, a join to a table looks each row up as it comes, so a new limit applies from then on.
 CREATE STREAM IF NOT EXISTS flow WITH (retention = '1 day') AS
 SELECT window_start, name, count(*) AS cars, round(avg(kmh)) AS kmh, avg(kmh) < speed_limit / 3 AS jammed
 FROM passes JOIN segments ON id = segment

@@ -163,7 +163,7 @@ func (d *drops) withDrops(g *graph.Graph, meters []graph.Meter) (*graph.Graph, [
 	}
 	copies, measured := make([]*graph.Box, len(g.Boxes)), map[*graph.Box]graph.Meter{}
 	for id, box := range g.Boxes {
-		copies[id] = &graph.Box{Spec: box.Spec, Schema: box.Schema}
+		copies[id] = &graph.Box{Spec: box.Spec, Schema: box.Schema, Barrier: box.Barrier}
 		for _, input := range box.Inputs {
 			copies[id].Inputs = append(copies[id].Inputs, graph.Port{Box: copies[input.Box.ID], Index: input.Index})
 		}
@@ -173,6 +173,7 @@ func (d *drops) withDrops(g *graph.Graph, meters []graph.Meter) (*graph.Graph, [
 		for _, arc := range dropper.Arcs {
 			if input := &copies[arc.Box.ID].Inputs[arc.Port]; now.Cutoffs[i] > 0 {
 				drop := &graph.Box{Spec: &graph.Shed{Keep: now.Keeps[i], Windows: dropper.Gate != nil, Value: arc.Value}, Inputs: []graph.Port{*input}, Schema: input.Box.Schema}
+				drop.Barrier = input.Box.Barrier
 				*input, measured[drop] = graph.Port{Box: drop}, graph.Meter{RowsIn: dropper.Offered.Load(), RowsOut: dropper.Passed.Load()}
 			}
 		}

@@ -15,7 +15,7 @@ func (e *Engine) holdsOn(query Query) func(box int) retention.Holds {
 	for _, last := range slices.Backward(query.Graph.Boxes) {
 		if _, ok := last.Spec.(*graph.Expire); ok {
 			return func(box int) retention.Holds {
-				if box != last.ID {
+				if box != last.ID && !query.Graph.Boxes[box].Spec.(*graph.Expire).IsCopy {
 					return nil
 				}
 				return e.log.Holds()

@@ -17,9 +17,9 @@ type joinMarker struct {
 }
 
 var (
-	joinKinds = map[string]JoinKind{"asof": AsOfJoin, "resample": ResampleJoin}
+	joinKinds = map[string]JoinKind{"asof": AsOfJoin, "resample": ResampleJoin, "lookup": LookupJoin}
 	// joinEnds can follow a join, as can selectEnds.
-	joinEnds = wordSet(", where group having window join inner left right full cross natural asof resample")
+	joinEnds = wordSet(", where group having window join inner left right full cross natural asof resample lookup")
 	// fromEnds cannot be within a join's condition.
 	fromEnds = wordSet(", select where having window order limit offset union intersect except")
 )
@@ -35,14 +35,23 @@ func (l *level) trackJoins(key string) {
 	}
 }
 
-// join handles JOIN, and ASOF or RESAMPLE, which may be mere names.
+// joinKindAt reports whether token i is the ASOF, RESAMPLE or LOOKUP of a join and not a mere name.
+// It also gives the index of that join's JOIN.
+func (p *parser) joinKindAt(i int) (join int, ok bool) {
+	kind, isOurs := joinKinds[p.key(i)]
+	c := cursor{p, span{i + 1, len(p.tokens)}}
+	_ = c.accept("left", "outer") || c.accept("left") || kind == LookupJoin && c.accept("inner")
+	isMisplaced := kind == LookupJoin && joinTypes[p.key(i-1)]
+	return c.from, isOurs && !isMisplaced && c.at("join") && p.followsOperand(i) && p.takesCondition(i)
+}
+
+// join handles JOIN, and the words that may say its kind.
 func (l *level) join() {
 	marker := &joinMarker{Join: Join{Kind: joinKinds[l.key(l.from)], Location: l.location(l.from)}}
 	c := cursor{l.parser, l.span}
 	if marker.Kind != OrdinaryJoin {
-		c.from++
-		_ = c.accept("left", "outer") || c.accept("left")
-		if !c.at("join") || !l.followsOperand(l.from) {
+		var isKeyword bool
+		if c.from, isKeyword = l.joinKindAt(l.from); !isKeyword {
 			l.pass(1)
 			return
 		}

@@ -44,7 +44,7 @@ func (c *cursor) joinedItems() *FromItem {
 			switch key := c.key(c.from); key {
 			case "natural", "cross":
 				join.Natural, takesCondition = key == "natural", false
-			case "asof", "resample":
+			case "asof", "resample", "lookup":
 				join.Kind = joinKinds[key]
 			case "left", "right", "full":
 				join.Type = key
@@ -59,8 +59,8 @@ func (c *cursor) joinedItems() *FromItem {
 }
 
 func (c *cursor) joinStartsAt(i int) bool {
-	if _, isOurs := joinKinds[c.key(i)]; isOurs && c.followsOperand(i) {
-		i++
+	if join, ok := c.joinKindAt(i); ok {
+		i = join
 	}
 	for joinTypes[c.key(i)] || c.key(i) == "natural" || c.key(i) == "cross" {
 		i++

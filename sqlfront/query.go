@@ -112,11 +112,12 @@ const (
 	OrdinaryJoin JoinKind = iota // has WITHIN only
 	AsOfJoin
 	ResampleJoin // always has WITHIN
+	LookupJoin
 )
 
 // Join is the streaming part of a join. If the join has no ON, its JoinExpr has no Quals.
 type Join struct {
 	Kind     JoinKind
 	Within   *pg.Node // nil if absent
-	Location int32    // of ASOF, RESAMPLE or else JOIN
+	Location int32    // of ASOF, RESAMPLE, LOOKUP or else JOIN
 }

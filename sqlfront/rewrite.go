@@ -63,7 +63,7 @@ func (l *level) step() error {
 		return l.brackets()
 	case "window":
 		return l.windowClause()
-	case "asof", "resample", "join":
+	case "asof", "resample", "lookup", "join":
 		l.join()
 	case "within":
 		return l.within()

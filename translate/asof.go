@@ -13,6 +13,11 @@ import (
 func (b binder) asOf(kind graph.JoinType, left, right relation, conditions []*expr.Expr, join *sqlfront.Join) relation {
 	left, right = b.provideSides(graph.LeftJoin, left, right, conditions)
 	b.refuse(len(right.outer) > 0, "an ASOF JOIN whose right side refers to another query", join.Location)
+	stream := b.unjoin(left)
+	b.needsFinalRows = b.needsFinalRows || stream.joined != nil
+	if left = stream.relation; b.mayBeJoined(left) || b.mayBeJoined(right) || !b.admitsAll(stream, conditions) {
+		b.fail(errNeedsFinalRows("an ASOF JOIN").At(join.Location))
+	}
 	bound, conditions := b.asOfBound(left, right, conditions, join)
 	if b.failed() {
 		return left
@@ -28,7 +33,8 @@ func (b binder) asOf(kind graph.JoinType, left, right relation, conditions []*ex
 	}
 	match, left, right := b.matchWithin(left, right, conditions, bound)
 	ids := slices.Concat(left.ids, right.ids)
-	return b.emit(&graph.AsOfJoin{Match: match, Outer: kind == graph.LeftJoin, Keep: upTo(len(ids))}, ids, left.times(), left, right)
+	spec := &graph.AsOfJoin{Match: match, Outer: kind == graph.LeftJoin, Keep: upTo(len(ids))}
+	return b.rejoin(stream, b.emit(spec, ids, left.times(), left, right))
 }
 
 // asOfBound finds the first inequality that says how late a right row may be. That names the time

@@ -24,7 +24,8 @@ func (t *translator) expose(source relation) {
 // exposeAll exposes the inputs of a join. What a stream has looked up stays after the table has lost
 // it, so the source of such a table's columns is the join itself.
 func (t *translator) exposeAll(set joinSet) {
-	looksUp, joined := slices.ContainsFunc(set.inputs, t.isStream), sync.OnceValue(func() *relation { return t.joinSoFar(set) })
+	looksUp := t.looksUpJoins() && slices.ContainsFunc(set.inputs, t.isStream)
+	joined := sync.OnceValue(func() *relation { return t.joinSoFar(set) })
 	for _, in := range set.inputs {
 		t.expose(in)
 		if looksUp && t.isTable(in) {

@@ -80,7 +80,7 @@ func (t *translator) lowerCall(c *call, in computed, inResample bool) graph.Aggr
 	case c.resamples() && (c.distinct || len(c.order) > 0):
 		t.fail(sqlerr.New(sqlerr.WindowingError, "%s takes neither DISTINCT nor ORDER BY", c.name).At(c.location))
 	case c.resamples() || (c.name == "first" || c.name == "last") && len(c.order) == 0:
-		if t.needTime(in.relation, c.name+"()", c.location) {
+		if in.relation = t.withStreamTime(in.relation); t.needTime(in.relation, c.name+"()", c.location) {
 			lowered.Order = []graph.SortKey{{Column: in.position(in.time)}}
 		}
 	}
@@ -132,7 +132,7 @@ func (t *translator) groupByKeys(in computed, keys []int, calls []*call) relatio
 		what = "DISTINCT or GROUP BY"
 	}
 	t.looksBack(in.relation, what)
-	if bound, ok := t.windowBoundAmong(in.relation, keys); ok && in.endless() {
+	if bound, ok := t.windowBoundAmong(t.streamTimes(in.relation), keys); ok && in.endless() {
 		return t.groupByBound(in, keys, calls, bound)
 	}
 	var times []int

@@ -67,7 +67,7 @@ func (t *translator) joinPart(inputs []relation, conditions []*expr.Expr) (relat
 // lookUpFirst joins the first n inputs of a set if they are a stream and its tables, and another stream
 // follows. Joined in any other order, the tables would be read as of that stream's commits.
 func (t *translator) lookUpFirst(set joinSet, n int) joinSet {
-	if n >= len(set.inputs) {
+	if n >= len(set.inputs) || !t.looksUpJoins() {
 		return set
 	}
 	first, rest := set.inputs[:n], set.inputs[n:]
@@ -124,9 +124,12 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 	return equality{b, a, nullsMatch}, left.hasAll(inB) && right.hasAll(inA)
 }
 
-// joinWritten is a join that the text asks for. Between a stream and a table it is always a lookup,
-// whereas those that stand in for subqueries are exact where rows may be taken back.
+// joinWritten is a join that the text asks for. It may be a lookup even where those that stand in for
+// subqueries are not.
 func (t *translator) joinWritten(kind graph.JoinType, left, right relation, conditions []*expr.Expr) relation {
+	if !t.looksUpJoins() {
+		return t.join(kind, left, right, conditions, nil)
+	}
 	if t.isTable(left) && t.isStream(right) {
 		left, right, kind = right, left, kind.Mirrored()
 	}
@@ -203,11 +206,19 @@ func (t *translator) joinDisjoint(kind graph.JoinType, left, right relation, con
 	if within == nil && t.tryLookup(kind, left, right) {
 		return t.lookUp(kind, left, right, conditions)
 	}
+	if out, ok := t.joinStreamsFirst(kind, left, right, conditions, within); ok {
+		return out
+	}
+	if within != nil && (left.schema().Retracts || right.schema().Retracts) {
+		t.fail(errNeedsFinalRows("a join with WITHIN"))
+		return left
+	}
 	if right.endless() && !left.endless() {
 		// The right side is read first, and only a finite one can be read to its end.
 		left, right, within, kind = right, left, within.mirrored(), kind.Mirrored()
 	}
 	match, left, right := t.match(left, right, conditions, within)
+	t.noteExactJoin(left, right)
 	ids := slices.Concat(left.ids, right.ids)
 	isLookup := !right.endless() && (kind == graph.InnerJoin || kind == graph.LeftJoin)
 	var times []int

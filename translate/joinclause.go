@@ -35,8 +35,10 @@ func (b binder) joinClause(node *pg.JoinExpr, lateral names) source {
 
 func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source {
 	kind, streaming := joinTypes[node.Jointype], b.text.Join(node)
-	byName := node.IsNatural || len(node.UsingClause) > 0
-	if kind == graph.InnerJoin && streaming == nil && !byName {
+	if streaming != nil && streaming.Kind == sqlfront.LookupJoin {
+		return b.lookupJoin(node, left, lateral, streaming)
+	}
+	if kind == graph.InnerJoin && streaming == nil && !joinsByName(node) {
 		out := b.cross(left, node.Rarg, lateral)
 		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		b.exposeAll(out.joinSet)
@@ -59,24 +61,11 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 	} else {
 		right = b.fromItem(node.Rarg, lateral)
 	}
-	out := b.crossSources(left, right)
-	b.exposeAll(left.joinSet)
-	b.exposeAll(right.joinSet)
-	conditions := b.on(node, out)
-	if byName {
-		conditions, out.names = b.using(node, left.names, right.names)
-	}
+	out, conditions := b.joinConditions(node, left, right)
 	if kind == graph.InnerJoin && streaming == nil {
 		out.conditions = append(out.conditions, conditions...)
 		out.joinSet = b.lookUpFirst(out.joinSet, len(left.inputs))
 		return out
-	}
-	switch kind {
-	case graph.LeftJoin:
-		findWitnesses(out.items[len(left.items):], conditions)
-	case graph.RightJoin:
-		findWitnesses(out.items[:len(left.items)], conditions)
-	default:
 	}
 	l, r := b.close(left.joinSet), b.close(right.joinSet)
 	if streaming == nil {
@@ -89,10 +78,31 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		return b.deferResampling(out, l, &resampling{right: r, conditions: conditions, within: b.withinBound(streaming, l, r), location: streaming.Location})
 	case sqlfront.AsOfJoin:
 		out.joinSet = setOf(b.asOf(kind, l, r, conditions, streaming))
-	case sqlfront.OrdinaryJoin:
+	default:
 		out.joinSet = setOf(b.join(kind, l, r, conditions, b.withinBound(streaming, l, r)))
 	}
 	return out
+}
+
+func joinsByName(node *pg.JoinExpr) bool { return node.IsNatural || len(node.UsingClause) > 0 }
+
+// joinConditions reads ON, USING or NATURAL. It also gives the two sides as one source, not yet joined.
+func (b binder) joinConditions(node *pg.JoinExpr, left, right source) (source, []*expr.Expr) {
+	out := b.crossSources(left, right)
+	b.exposeAll(left.joinSet)
+	b.exposeAll(right.joinSet)
+	conditions := b.on(node, out)
+	if joinsByName(node) {
+		conditions, out.names = b.using(node, left.names, right.names)
+	}
+	switch node.Jointype {
+	case pg.JoinType_JOIN_LEFT:
+		findWitnesses(out.items[len(left.items):], conditions)
+	case pg.JoinType_JOIN_RIGHT:
+		findWitnesses(out.items[:len(left.items)], conditions)
+	default:
+	}
+	return out, conditions
 }
 
 func (b binder) on(node *pg.JoinExpr, sides source) []*expr.Expr {
@@ -101,7 +111,11 @@ func (b binder) on(node *pg.JoinExpr, sides source) []*expr.Expr {
 
 // withinBound reads WITHIN d, which bounds the distance between the sides' default time columns.
 func (b binder) withinBound(join *sqlfront.Join, left, right relation) *timeBound {
-	if join.Within == nil || !b.needTime(left, "the left side of this join", join.Location) ||
+	if join.Within == nil {
+		return nil
+	}
+	left, right = b.withStreamTime(left), b.withStreamTime(right)
+	if !b.needTime(left, "the left side of this join", join.Location) ||
 		!b.needTime(right, "the right side of this join", join.Location) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -62,11 +63,12 @@ func (b binder) keepTimeCalls(stmt *pg.SelectStmt) []*pg.ResTarget {
 // keepTime adds _time to some outputs, and the input's hidden time column unless they have a time.
 func (b binder) keepTime(call *pg.ResTarget, outputs []output, from names) []output {
 	rows, width := b.block.rows, len(outputs)
-	hasTime := slices.ContainsFunc(outputs, func(o output) bool { return rows.holdsTime(o.Expr) })
+	times, time := b.streamTimes(rows), b.defaultTime(rows)
+	hasTime := slices.ContainsFunc(outputs, func(o output) bool { return o.Op == expr.Column && slices.Contains(times, o.Index) })
 	committed := called(from.fields, catalog.CommitTimeName)
 	takesCommitted := len(committed) == 1 && !slices.ContainsFunc(outputs, func(o output) bool { return o.name == catalog.CommitTimeName })
 	for _, f := range from.fields {
-		isDefault := !hasTime && rows.holdsTime(f.value) && f.value.Index == rows.time
+		isDefault := !hasTime && f.value.Op == expr.Column && f.value.Index == time
 		if f.hidden && (isDefault || takesCommitted && f.value == committed[0].value) {
 			outputs = append(outputs, output{f.name, operand{b.mention(f, call.Location), call.Location}})
 		}

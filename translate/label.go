@@ -47,6 +47,11 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 	}
 	in, it := b.named(relationNamed(args[0]))
 	time := b.within(&scope{names: names{[]item{it}, it.fields}}).bind(args[1])
+	stream := unjoined{relation: in}
+	if time.Op == expr.Column && slices.Contains(b.streamTimes(in), time.Index) {
+		stream = b.unjoin(in)
+		in = stream.relation
+	}
 	if b.checkWindowable(in, time, name); b.failed() {
 		return source{joinSet: setOf(in)}
 	}
@@ -68,7 +73,7 @@ func (b binder) labelled(function *pg.RangeFunction) source {
 	if function.Alias == nil && it.name != name {
 		offered.items = append(offered.items, item{name: name, schema: it.name, fields: it.fields})
 	}
-	return source{joinSet: setOf(out), names: offered}
+	return source{joinSet: setOf(b.rejoin(stream, out)), names: offered}
 }
 
 // labelledWindows reads the arguments of tumble() or hop() that follow the time column.

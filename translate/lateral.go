@@ -59,7 +59,7 @@ func (b binder) drive(in relation, node *pg.Node, lateral names, kind graph.Join
 	if out.outer = nil; out.isTime(in.time) {
 		out.time = in.time
 	}
-	isLookup := b.looksUp && out.schema().Retracts && !in.schema().Retracts
+	isLookup := b.looksUpSubqueries() && out.schema().Retracts && !in.schema().Retracts
 	return out, item.names, !isLookup && out.hasAll(in.ids) && isRowByRow(out.port.Box, driver.port.Box, kind == graph.LeftJoin)
 }
 

@@ -3,16 +3,51 @@ package translate
 import (
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
+	"aurora-sql/sqlfront"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
 )
+
+func (t *translator) looksUpJoins() bool { return t.lookups != catalog.NoLookups }
+
+func (t *translator) looksUpSubqueries() bool { return t.lookups == catalog.AllLookups }
+
+// lookupJoin reads a LOOKUP JOIN. The subqueries of its right side and of its condition are lookups too.
+// Over history it is a plain join, since only the present rows of a table are kept.
+func (b binder) lookupJoin(node *pg.JoinExpr, left source, lateral names, join *sqlfront.Join) source {
+	b.refuse(join.Within != nil, "WITHIN in a LOOKUP JOIN", join.Location)
+	b.exposeAll(left.joinSet)
+	left.joinSet = setOf(b.close(left.joinSet))
+	b.exposeAll(left.joinSet)
+
+	defer func(enclosing catalog.Lookups) { b.lookups = enclosing }(b.lookups)
+	b.lookups = catalog.AllLookups
+	right := b.fromItem(node.Rarg, b.beside(lateral, left.names))
+	out, conditions := b.joinConditions(node, left, right)
+	stream, table := b.unjoin(left.inputs[0]), b.close(right.joinSet)
+	// A LATERAL subquery would see rows that a barrier hides.
+	if !b.admitsAll(stream, slices.Concat(conditions, b.refs(table.outer))) || len(table.outer) > 0 && b.isHidden(stream) {
+		b.fail(errNeedsFinalRows("a LOOKUP JOIN").At(join.Location))
+	}
+	rows := b.joinWritten(joinTypes[node.Jointype], stream.relation, table, conditions)
+	if b.reading == live && (b.flows(table) || rows.schema().Retracts) {
+		b.fail(sqlerr.New(sqlerr.WrongObjectType, "LOOKUP JOIN needs a stream on its left, and a table or a materialized view on its right").
+			At(join.Location).WithHint("Write the stream first. Rows that can be taken back cannot look anything up, so join those with a plain JOIN."))
+	}
+	out.joinSet = setOf(b.rejoin(stream, rows))
+	return out
+}
 
 // A subquery over tables can serve a stream as a lookup, whatever it is made of. Its domains are then
 // not all the values that the stream has ever had, but those of the train that is about to look it up.
 
 // tryLookup readies the right side of a join to be looked up by the left, and reports whether it can be.
 func (t *translator) tryLookup(kind graph.JoinType, left, right relation) bool {
-	if !t.looksUp || !t.isStream(left) || !right.schema().Retracts || t.flows(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
+	if !t.looksUpSubqueries() || !t.isStream(left) || !right.schema().Retracts || t.flows(right) || kind != graph.InnerJoin && kind != graph.LeftJoin {
 		return false
 	}
 	domains := t.domainsOf(right, func(d *domain) bool { return d.ofStream })

@@ -187,7 +187,7 @@ func (t *translator) expandView(view *catalog.Relation) relation {
 	outer := t.literals
 	b := t.stored(view.Query)
 	b.inView = true
-	rows := t.materialize(b.query(b.text.Select, nil))
+	rows := t.behindBarrier(view, func() relation { return t.materialize(b.query(b.text.Select, nil)) })
 	if t.literals = outer; t.failed() {
 		t.err = sqlerr.From(t.err).Elsewhere()
 		return t.oneRow()

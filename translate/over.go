@@ -81,7 +81,7 @@ func (t *translator) overWindow(in relation, calls []*overCall) relation {
 		return graph.OverCall{AggregateCall: t.lowerCall(o.call, c, false), Frame: o.frame, Offset: o.offset}
 	})}
 	inOrder := followsTime(w.ordering, c.relation)
-	bound, isWindowed := t.windowBoundAmong(c.relation, partition)
+	bound, isWindowed := t.windowBoundAmong(c.times(), partition)
 	switch {
 	case !c.endless():
 	case inOrder && !slices.ContainsFunc(spec.Calls, needsWholePartition):

@@ -98,7 +98,7 @@ func (t *translator) refs(ids []int) []*expr.Expr { return mapped(ids, t.ref) }
 // emit adds a box whose output has the given ids, some of them time columns.
 func (t *translator) emit(spec graph.Spec, ids, times []int, inputs ...relation) relation {
 	t.spendBox(len(ids) + len(ids)*len(ids)/64) // lists of ids are searched from end to end
-	box := &graph.Box{Spec: spec}
+	box := &graph.Box{Spec: spec, Barrier: t.barrier}
 	out := relation{port: graph.Port{Box: box}, ids: ids, time: graph.None}
 	for _, in := range inputs {
 		box.Inputs = append(box.Inputs, in.port)

@@ -53,6 +53,12 @@ func (t *translator) resample(left relation, join *resampling) relation {
 	if t.failed() {
 		return left
 	}
+	stream := t.unjoin(left)
+	t.needsFinalRows = t.needsFinalRows || stream.joined != nil
+	if left = stream.relation; t.mayBeJoined(join.right) || t.isHidden(stream) || !t.admitsAll(stream, slices.Concat(join.conditions, callInputs(join.calls))) {
+		t.fail(errNeedsFinalRows("a RESAMPLE JOIN").At(join.location))
+		return left
+	}
 	if !left.isTime(join.within.left) {
 		t.fail(sqlerr.Unsupported("a RESAMPLE JOIN followed by a join with no time bound").At(join.location).
 			WithHint("Put the RESAMPLE JOIN and its aggregates in a subquery."))
@@ -70,7 +76,7 @@ func (t *translator) resample(left relation, join *resampling) relation {
 		inputs, spec.Arguments = t.computeForPairs(left, right, reads)
 	}
 	spec.Calls = t.lowerCalls(join.calls, inputs, true)
-	return t.emit(spec, slices.Concat(left.ids, callIDs(join.calls)), left.times(), left, right)
+	return t.rejoin(stream, t.emit(spec, slices.Concat(left.ids, callIDs(join.calls)), left.times(), left, right))
 }
 
 // computeForPairs is compute for expressions that a join is to evaluate itself, for each pair of rows.

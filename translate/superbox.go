@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -175,7 +176,9 @@ func (b binder) superbox(stored *catalog.Relation, function *pg.RangeFunction) s
 		if s := sockets[at]; s.IsPort {
 			around.plug(s, b.portArgument(s, nodes[i], stored.Name))
 		} else {
-			around.fields = append(around.fields, field{name: s.Name, value: b.scalarArgument(s, nodes[i])})
+			value := b.scalarArgument(s, nodes[i])
+			b.checkArgument(stored, value)
+			around.fields = append(around.fields, field{name: s.Name, value: value})
 		}
 	}
 	rows, width := b.oneRow(), 0
@@ -183,7 +186,10 @@ func (b binder) superbox(stored *catalog.Relation, function *pg.RangeFunction) s
 		for _, at := range without(upTo(len(sockets)), places) {
 			around.fields = append(around.fields, field{name: sockets[at].Name, value: inside.scalarArgument(sockets[at], sockets[at].Default)})
 		}
-		rows, width = inside.superboxBody(block, around)
+		rows = b.behindBarrier(stored, func() (body relation) {
+			body, width = inside.superboxBody(block, around)
+			return body
+		})
 	})
 	it := item{name: stored.Name, fields: b.asDefined(stored, hideFrom(b.fieldsOf(rows.own()), width))}
 	if !b.inView {
@@ -245,8 +251,8 @@ func (b binder) portArgument(port socket, node *pg.Node, superbox string) relati
 	if committed := called(from.fields, catalog.CommitTimeName); len(committed) == 1 {
 		pass(catalog.CommitTimeName, committed[0].value)
 	}
-	if in.isTime(in.time) && !slices.ContainsFunc(values, b.ref(in.time).Equal) {
-		pass("", b.ref(in.time))
+	if time := b.defaultTime(in); time != graph.None && !slices.ContainsFunc(values, b.ref(time).Equal) {
+		pass("", b.ref(time))
 	}
 	return b.mapTo(in, slices.Concat(ids, in.outer), slices.Concat(values, b.refs(in.outer)))
 }

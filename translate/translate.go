@@ -86,19 +86,15 @@ func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
 	return pastPlan, pastErr
 }
 
-// continuous translates a query that reads its streams live. A subquery over tables is exact if the
-// result may change and the rest of the query allows, and else a lookup.
+// continuous translates a query that reads its streams live. It looks tables up if it cannot take rows back.
 func continuous(env *Env, open func(*translator) binder) (*Plan, findings, error) {
 	b := open(newTranslator(env, live))
-	b.looksUp = !b.mayRetract()
-	plan, err := b.plan()
-	if err != nil && !b.looksUp {
-		again := open(newTranslator(env, live))
-		again.looksUp = true
-		if plan, err := again.plan(); err == nil {
-			return plan, again.findings, nil
-		}
+	if !b.mayRetract() {
+		b.lookups = catalog.AllLookups
+	} else if env.Defines != nil {
+		b.lookups = env.Defines.Options.Lookups
 	}
+	plan, err := b.plan()
 	return plan, b.findings, err
 }
 

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
@@ -54,8 +55,12 @@ type translator struct {
 	driver *relation
 	// generation is set in the SELECT list of a generator.
 	generation *generation
-	// looksUp makes lookups of the subqueries by which a stream reads tables.
-	looksUp  bool
+	// lookups says which of the ways by which a stream reads tables are not exact.
+	lookups catalog.Lookups
+	// joinedStreams has the boxes whose rows go into an exact join to a table, with the place of their default time column.
+	joinedStreams map[*graph.Box]int
+	// barrier is the Barrier of the boxes that are being added.
+	barrier  uint64
 	domainAt map[*graph.Box]*domain
 	// inlined has the body of each user's function that has been called, over its arguments as columns.
 	inlined     map[uint64]*expr.Expr
@@ -74,6 +79,8 @@ type findings struct {
 	pastReason   *sqlerr.Error // a notice of the first thing in it that asks about the past
 	emitsChanges bool          // rows may be taken back
 	revision     *sqlerr.Error // the first reason why rows would be taken back
+	// needsFinalRows says that something which needs a watermark follows an exact join to a table.
+	needsFinalRows bool
 }
 
 func newTranslator(env *Env, r reading) *translator {
@@ -81,7 +88,7 @@ func newTranslator(env *Env, r reading) *translator {
 		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
 		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{}, domainAt: map[*graph.Box]*domain{},
 		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{}, inlined: map[uint64]*expr.Expr{},
-		keptBy: map[*pg.ResTarget]int{},
+		keptBy: map[*pg.ResTarget]int{}, joinedStreams: map[*graph.Box]int{},
 	}
 }
 

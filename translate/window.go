@@ -23,11 +23,12 @@ type window struct {
 	slack      int64
 	early      bool
 	closer     closer // of an XSECTION
+	location   int32
 }
 
 func (t *translator) newWindow(time int) *window {
 	typ := t.columns[time].typ.WithMod(-1)
-	return &window{time: time, start: t.newColumn(windowStart, typ), end: t.newColumn(windowEnd, typ)}
+	return &window{location: nowhere, time: time, start: t.newColumn(windowStart, typ), end: t.newColumn(windowEnd, typ)}
 }
 
 // setTimeWindows makes a window a time TUMBLE or SLIDE. The Origin given is the offset from the epoch.
@@ -75,7 +76,11 @@ func (w *window) isBound(e *expr.Expr) bool {
 
 // needTime fails unless a relation has a time column.
 func (t *translator) needTime(in relation, what string, location int32) bool {
-	if in.time == graph.None {
+	switch {
+	case in.time != graph.None:
+	case t.mayBeJoined(in):
+		t.fail(errNeedsFinalRows(what).At(location))
+	default:
 		t.fail(sqlerr.New(sqlerr.WindowingError, "%s needs an input with a time column", what).At(location).
 			WithHint("A subquery must select the time column of its stream unchanged. A join with no time bound, and a result that is revised, have none."))
 	}
@@ -98,7 +103,7 @@ func (t *translator) groupByWindow(in computed, keys []int, calls []*call, w *wi
 	*spec.Common() = graph.Grouping{
 		Time: in.position(w.time), Slack: w.slack, Early: early, Keys: in.positions(keys), Calls: t.lowerCalls(calls, in, inResample),
 	}
-	out := t.emit(spec, slices.Concat(keys, bounds, callIDs(calls)), times, in.relation)
+	out := t.windowFirst(t.emit(spec, slices.Concat(keys, bounds, callIDs(calls)), times, in.relation), w.location)
 	if early {
 		return t.revises(out, "a window with EARLY", "Leave out EARLY to get each window once, when it closes.")
 	}
@@ -117,9 +122,9 @@ func (t *translator) otherBound(in relation, id int) (int, bool) {
 	return 0, false
 }
 
-// windowBoundAmong finds a window bound that has a watermark, and prefers a start to an end.
-func (t *translator) windowBoundAmong(in relation, ids []int) (int, bool) {
-	bounds, _ := split(ids, func(id int) bool { return t.columns[id].bound != nil && in.isTime(id) })
+// windowBoundAmong finds a window bound that is one of some time columns, and prefers a start to an end.
+func (t *translator) windowBoundAmong(times, ids []int) (int, bool) {
+	bounds, _ := split(ids, func(id int) bool { return t.columns[id].bound != nil && slices.Contains(times, id) })
 	if len(bounds) == 0 {
 		return 0, false
 	}
@@ -139,5 +144,5 @@ func (t *translator) groupByBound(in computed, keys []int, calls []*call, bound 
 		Grouping: graph.Grouping{Time: in.position(bound), Keys: in.positions(keys), Calls: t.lowerCalls(calls, in, false)},
 		Windows:  graph.Windows{Size: size, Advance: size}, Labelled: true,
 	}
-	return t.emit(spec, slices.Concat(keys, []int{bound, end}, callIDs(calls)), times, in.relation)
+	return t.windowFirst(t.emit(spec, slices.Concat(keys, []int{bound, end}, callIDs(calls)), times, in.relation), nowhere)
 }

@@ -53,12 +53,14 @@ func (t *translator) checkOptions(clause *sqlfront.Window) {
 
 // windowClause reads WINDOW kind (options) over a relation. It gives nil if that fails.
 func (b binder) windowClause(clause *sqlfront.Window, in relation) *window {
-	b.streaming = true
+	if b.streaming = true; clause.Kind != sqlfront.WSort {
+		in = b.withStreamTime(in)
+	}
 	if b.checkOptions(clause); b.failed() || !b.needTime(in, "WINDOW "+string(clause.Kind), clause.Location) {
 		return nil
 	}
 	w, options := b.newWindow(in.time), windowOptions{b, clause, b.columns[in.time].typ.Kind}
-	w.slack, w.early = options.length("SLACK"), clause.Option("EARLY") != nil
+	w.slack, w.early, w.location = options.length("SLACK"), clause.Option("EARLY") != nil, clause.Location
 	switch {
 	case countsRows(clause):
 		spec := &graph.RowWindow{Size: options.rows("SIZE")}

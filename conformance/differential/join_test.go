@@ -99,14 +99,33 @@ func (g generator) lookup(need) source {
 	right := inner.input(onlyTables)
 	joinType := oneOf(g.dice, "JOIN", "LEFT JOIN")
 	on := " ON " + g.on(joinType, left, right)
-	from := left.from + " " + joinType + " " + right.from + on
-	if g.percent(20) {
-		from = right.from + map[string]string{"JOIN": " JOIN ", "LEFT JOIN": " RIGHT JOIN "}[joinType] + left.from + on
-	}
+	from := left.from + " LOOKUP " + joinType + " " + right.from + on
 	s := g.joined(left, right, either(from, left.from+" "+joinType+" LATERAL "+g.restricted(right, "")+on))
 	s.timing, s.final, s.revised = left.timing, true, false
 	s.arrival = ""
 	return s
+}
+
+// exactly joins a stream to tables as they are now. What follows may still go by the stream's time.
+func (g generator) exactly(left source) source {
+	g = g.part("exact")
+	right, joinType := g.input(onlyTables), oneOf(g.dice, "JOIN", "LEFT JOIN")
+	s := g.joined(left, right, left.from+" "+joinType+" "+right.from+" ON "+g.on(joinType, left, right))
+	s.where, s.timing, s.final = left.where, left.timing, false
+	s.arrival = ""
+	return s
+}
+
+// boundedAfterExact has a join with a time bound follow an exact one.
+func (g generator) boundedAfterExact() source {
+	stream, right := g.input(timed), g.input(timed)
+	left, joinType := g.exactly(stream), oneOf(g.dice, "JOIN", "LEFT JOIN")
+	condition := g.link(stream.columns, right.columns)
+	if joinType == "JOIN" {
+		condition = g.link(left.columns, right.columns)
+	}
+	g.waits = g.waits || joinType != "JOIN"
+	return g.joined(left, right, fmt.Sprintf("%s %s %s ON %s%s", g.onTime(left, ""), joinType, g.onTime(right, ""), condition, g.timeBound(left, right)))
 }
 
 // restricted is a FROM item with the rows of a source that meet a condition.

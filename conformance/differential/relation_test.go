@@ -25,9 +25,7 @@ type flow struct {
 }
 
 func (f flow) with(other flow, rows float64) flow {
-	stream := f.stream || other.stream
-	revises := func(side flow) bool { return side.revised && side.stream == stream } // a stream may only look a table up
-	return flow{stream, f.final && other.final, revises(f) || revises(other), rows}
+	return flow{f.stream || other.stream, f.final && other.final, f.revised || other.revised, rows}
 }
 
 func (f flow) revising() flow { return flow{stream: f.stream, revised: true, rows: f.rows} }

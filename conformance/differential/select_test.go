@@ -15,8 +15,10 @@ func (g generator) from(n need) source {
 	switch roll := g.below(100); {
 	case n == onlyTables || len(g.outer) > 0 || roll < 80:
 		s = g.input(n)
-	case roll < 88:
+	case roll < 86:
 		s = g.lookup(timed)
+	case roll < 89:
+		s = g.boundedAfterExact()
 	default:
 		s, joins = g.timedFrom(timed), 0
 	}
@@ -58,17 +60,14 @@ func (g generator) scopeOf(s *source, n need) scope {
 }
 
 // partner prepares for a relation that is to be combined with another. A stream that meets a table
-// may look it up, and then which of the table's versions it sees is known only in a plain lookup.
+// is not final, and so is read only where the join is exact.
 func (g generator) partner(of flow, n need) (generator, need) {
 	switch {
 	case n == onlyTables:
 		return g, n
 	case of.revised && of.stream:
 		return g, anything
-	case !of.stream:
-		return g, onlyTables
-	case g.percent(25):
-		g.unknowable = true
+	case !of.stream && len(g.outer) > 0, g.percent(50):
 		return g, onlyTables
 	}
 	return g, someStream

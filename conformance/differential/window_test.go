@@ -40,10 +40,17 @@ func (g generator) window(n need) relation {
 		inputNeed = inArrival
 	}
 	s := g.windowable(inputNeed)
+	isExact := n < timed && which < 3 && g.percent(40) // only the first three kinds can follow any exact join
+	if isExact {
+		s = g.exactly(s)
+	}
 	keys := g.keys(s.columns, 0, 2)
 	in := g.windowInput(s, keys, oneOf(g.dice, 0, 0, 0, 1, 3))
 	in.mayBeOpen = n < timed
 	w := kinds[which](g.part("window"), in)
+	if isExact {
+		w.times = nil
+	}
 
 	values, having := g.summary(keys, group{s.columns, s.timing, w.counts, w.centre})
 	r := g.selectWindows(w, values, s.flow)

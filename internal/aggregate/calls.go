@@ -82,6 +82,7 @@ type call[S callState] struct {
 	state  S
 	filter int   // its index among the filters, or graph.None
 	strict []int // columns that must not be NULL
+	silent bool  // a result that fails is only NULL
 }
 
 // filter is the rows in which a column is true, which are picked once for all the calls that want them.
@@ -114,7 +115,7 @@ func (s *callList[S]) include(a arguments, f form, kept S) {
 			at, s.filters = len(s.filters), append(s.filters, filter{column: a.Filter})
 		}
 	}
-	s.calls = append(s.calls, call[S]{kept, at, f.strict(a.Args)})
+	s.calls = append(s.calls, call[S]{kept, at, f.strict(a.Args), a.NullOnOverflow})
 }
 
 func (s *callList[S]) grow() {
@@ -163,7 +164,9 @@ func (s *callList[S]) Results(slots []int32, out []*train.Vector) []Failure {
 		for row, slot := range slots {
 			if err := s.calls[i].state.result(slot, out[i]); err != nil {
 				out[i].AppendNull()
-				s.failures = append(s.failures, Failure{row, err})
+				if !s.calls[i].silent {
+					s.failures = append(s.failures, Failure{row, err})
+				}
 			}
 		}
 	}

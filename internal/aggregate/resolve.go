@@ -50,6 +50,9 @@ func (a *arguments) prepare() (form, error) {
 	if a.Fold != nil {
 		return foldForm(*a)
 	}
+	if a.Merges {
+		return mergingForm(*a), nil
+	}
 	given := make([]types.Type, len(a.Args))
 	for i := range given {
 		given[i] = a.typeOf(i)

@@ -14,7 +14,7 @@ const plant = `
 	CREATE VIEW warm AS SELECT * FROM readings WHERE temp > 10;
 	CREATE STREAM hot WITH (qos_latency = '0 ms:1, 2 s:0') AS SELECT sensor, ts, temp * 2 AS doubled FROM warm;
 	CREATE STREAM peaks AS SELECT window_start, max(temp) + 1 AS peak FROM readings WINDOW TUMBLE (SIZE 10);
-	CREATE MATERIALIZED VIEW totals AS SELECT room, count(*) + 0 AS n FROM hot JOIN rooms USING (sensor) GROUP BY room;
+	CREATE MATERIALIZED VIEW totals AS SELECT room, count(*) + 0 AS n FROM hot LOOKUP JOIN rooms USING (sensor) GROUP BY room;
 	CREATE SOURCE feed INTO readings FROM generator WITH (rate = 1) AS SELECT 'a', n, 0;
 	ALTER SOURCE feed PAUSE;`
 

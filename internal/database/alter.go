@@ -77,11 +77,12 @@ func (c *change) putAltered(old, relation *catalog.Relation) error {
 	return nil
 }
 
-// changesBoxes is true of a view's retention, which is one, and of qos_value, on which the place and the
+// changesBoxes is true of a view's lookups, of its retention, which is a box, and of qos_value, on which the place and the
 // state of a Drop box depend.
 func changesBoxes(old, relation *catalog.Relation) bool {
 	was, is := old.Options, relation.Options
-	return relation.HasContents() && was.Retention != is.Retention || was.Quality.Column != is.Quality.Column || !slices.Equal(was.Quality.Value, is.Quality.Value)
+	return was.Lookups != is.Lookups || relation.HasContents() && was.Retention != is.Retention ||
+		was.Quality.Column != is.Quality.Column || !slices.Equal(was.Quality.Value, is.Quality.Value)
 }
 
 // resume starts a failed query again, and has the statement wait until it has caught up.

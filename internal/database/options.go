@@ -20,7 +20,7 @@ var optionNames = map[catalog.Kind][]string{
 	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
 	catalog.DerivedStream:    {"retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
 	catalog.Table:            {"change_retention"},
-	catalog.MaterializedView: {"retention", "change_retention", "qos_latency", "qos_loss", "qos_value"},
+	catalog.MaterializedView: {"lookups", "retention", "change_retention", "qos_latency", "qos_loss", "qos_value"},
 }
 
 func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
@@ -102,6 +102,8 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 		options.Retention, err = c.retention(option)
 	case "qos_latency", "qos_loss", "qos_value":
 		err = options.Quality.Set(option.Name, option.Text)
+	case "lookups":
+		options.Lookups, err = parseLookups(option)
 	case "max_bytes":
 		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":

@@ -143,6 +143,9 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 	if options.ChangeRetention != from.ChangeRetention {
 		list = append(list, "change_retention = "+explain.Retention(options.ChangeRetention))
 	}
+	if options.Lookups != from.Lookups {
+		list = append(list, showLookups(options.Lookups))
+	}
 	was, is := from.Quality.Options(), options.Quality.Options()
 	for _, option := range is {
 		if !slices.Contains(was, option) {

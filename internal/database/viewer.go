@@ -50,6 +50,7 @@ func (v Viewer) Queries() []exec.QueryStatus {
 	queries := v.engine.Queries(v.Zone)
 	for i := range queries {
 		q := &queries[i]
+		q.Meters = v.Meters(q.Graph, q.Meters)
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
 		if relation := v.Catalog.Lookup(q.Name); relation != nil {
 			visible = v.Catalog.MayInspect(v.Role, relation)

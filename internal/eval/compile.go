@@ -126,6 +126,8 @@ func (c *compiler) compileNode(e *expr.Expr, in *scope) (*operand, error) {
 		return c.compileCase(e, in)
 	case expr.Coalesce:
 		return c.compileCoalesce(e, in)
+	case expr.Try:
+		return c.compileTry(e, in)
 	}
 	args := make([]*operand, len(e.Args))
 	for i, arg := range e.Args {

@@ -78,6 +78,9 @@ func (p Plan) measured(box *graph.Box) string {
 		return ""
 	}
 	m := p.Meters[box.ID]
+	if m.Withheld {
+		return "(behind a security barrier)"
+	}
 	text := fmt.Sprintf("(rows in=%d out=%d, time=%v, state=%d bytes", m.RowsIn, m.RowsOut, time.Duration(m.Nanos).Round(time.Microsecond), m.StateBytes)
 	if m.RowsIn > 0 {
 		text += fmt.Sprintf(", cost=%v a row, selectivity=%.3g", time.Duration(m.Nanos/m.RowsIn), float64(m.RowsOut)/float64(m.RowsIn))

@@ -31,6 +31,7 @@ const (
 	Coalesce             // any number of arguments
 	Let                  // Args[1], in which each Bound of this Index is Args[0], evaluated once
 	Bound                // see Let
+	Try                  // Args[0], or NULL where that fails
 )
 
 // Expr is a node of an expression. It is never changed once built, so nodes may be shared.

@@ -100,6 +100,8 @@ func (p printer) render(e *Expr) (string, precedence) {
 		return fmt.Sprintf("(%s WITH @%d = %s)", p.operand(e.Args[1], loosest), e.Index, p.operand(e.Args[0], loosest)), atom
 	case Bound:
 		return fmt.Sprintf("@%d", e.Index), atom
+	case Try:
+		return "try(" + p.operand(e.Args[0], loosest) + ")", atom
 	case Coalesce:
 		return "coalesce(" + p.list(e.Args, ", ", loosest) + ")", atom
 	}

@@ -11,6 +11,7 @@ type Expire struct {
 	Age       int64
 	Months    int32 `json:",omitempty"` // of the calendar, which add to Age
 	Inclusive bool  // a row stays while Time is at now - Age, too
+	IsCopy    bool  `json:",omitzero"` // it repeats a view's retention before a join
 }
 
 // Transient adds the rows of each train, and takes them back before the next and at the end of the commit.

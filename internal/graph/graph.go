@@ -26,6 +26,8 @@ type Box struct {
 	Schema Schema // of each of its outputs
 	// Divisible lets the box run in parts, each with a share of its keys. Its state is then stored as theirs.
 	Divisible bool
+	// Barrier is the view or superbox of which the box is a part, if that hides rows from the query's author, or 0.
+	Barrier uint64
 }
 
 // Port is an output of a box. Only a Filter has more than one.

@@ -15,6 +15,11 @@ type AggregateCall struct {
 	Filter   int       // a boolean column, or None
 	Order    []SortKey // ties go by arrival
 	Fold     *Fold     `json:",omitzero"` // nil unless a user has defined the aggregate
+	// NullOnOverflow has a partial sum give NULL instead of failing. The error is for those who use it to raise.
+	NullOnOverflow bool `json:",omitzero"`
+	// Merges says that each row of a variance or a standard deviation stands for a group of values. Its Args are
+	// their count, their sum, and the sum of their squares if they are exact or else their var_pop.
+	Merges bool `json:",omitzero"`
 }
 
 // Fold is a user's aggregate. Its expressions read the state as column 0, and the arguments after it.

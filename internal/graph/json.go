@@ -32,14 +32,15 @@ type storedBox struct {
 	Spec      json.RawMessage
 	Inputs    [][2]int // the box, and its port
 	Schema    Schema
-	Divisible bool `json:",omitzero"`
+	Divisible bool   `json:",omitzero"`
+	Barrier   uint64 `json:",omitzero"`
 }
 
 // MarshalJSON gives the form in which a graph is stored.
 func (g *Graph) MarshalJSON() (_ []byte, err error) {
 	stored := make([]storedBox, len(g.Boxes))
 	for i, box := range g.Boxes {
-		stored[i] = storedBox{Type: reflect.TypeOf(box.Spec).Elem().Name(), Schema: box.Schema, Divisible: box.Divisible}
+		stored[i] = storedBox{Type: reflect.TypeOf(box.Spec).Elem().Name(), Schema: box.Schema, Divisible: box.Divisible, Barrier: box.Barrier}
 		if specTypes[stored[i].Type] == nil {
 			return nil, fmt.Errorf("a box of type %s cannot be stored", stored[i].Type)
 		}
@@ -64,7 +65,7 @@ func (g *Graph) UnmarshalJSON(data []byte) error {
 		if specTypes[s.Type] == nil {
 			return fmt.Errorf("box %d has the unknown type %q", id, s.Type)
 		}
-		box := &Box{ID: id, Spec: reflect.New(specTypes[s.Type]).Interface().(Spec), Schema: s.Schema, Divisible: s.Divisible}
+		box := &Box{ID: id, Spec: reflect.New(specTypes[s.Type]).Interface().(Spec), Schema: s.Schema, Divisible: s.Divisible, Barrier: s.Barrier}
 		decoder := json.NewDecoder(bytes.NewReader(s.Spec))
 		decoder.DisallowUnknownFields() // a field that has been renamed must not pass for one that is zero
 		if err := decoder.Decode(box.Spec); err != nil {

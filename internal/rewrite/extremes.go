@@ -27,7 +27,7 @@ func joinExtremes(g *graph.Graph) {
 		}
 		schema := box.Schema
 		schema.Columns = slices.Concat(pick(schema.Columns, over.Partition), schema.Columns[width:])
-		grouped := &graph.Box{Spec: groups, Inputs: slices.Clone(box.Inputs), Schema: schema}
+		grouped := &graph.Box{Spec: groups, Inputs: slices.Clone(box.Inputs), Schema: schema, Barrier: box.Barrier}
 		box.Spec, box.Inputs = join, []graph.Port{box.Inputs[0], {Box: grouped}}
 	}
 }

@@ -27,6 +27,21 @@ type pusher struct {
 	effort int
 }
 
+// pushFrom is push for an input of a box. Only tests that cannot fail go through a security barrier. The others
+// get a Filter of their own: in one with the view's tests they would see the rows for which those are NULL.
+func (p *pusher) pushFrom(box *graph.Box, port int, tests []*expr.Expr) graph.Port {
+	input := box.Inputs[port]
+	if !crossesBarrier(box, input.Box) {
+		return p.push(input, tests)
+	}
+	leaky, leakproof := partition(tests, mayFail)
+	out := filtered(p.push(input, leakproof), leaky)
+	if len(leaky) > 0 {
+		out.Box.Barrier = box.Barrier
+	}
+	return out
+}
+
 // push returns a port that gives those rows of another for which all the tests are true.
 func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
 	for _, test := range tests {
@@ -49,7 +64,7 @@ func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 	switch spec := box.Spec.(type) {
 	case *graph.Filter:
 		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, span(0, width)) && !isVolatile(spec.Predicate) {
-			return p.push(box.Inputs[0], append(spec.Predicate.Conjuncts(), tests...))
+			return p.pushFrom(box, 0, append(spec.Predicate.Conjuncts(), tests...))
 		}
 		p.descend(box)
 	case *graph.Map:
@@ -58,6 +73,8 @@ func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 		tests = p.pushIntoJoin(box, spec, tests)
 	case *graph.Series:
 		tests = p.pushIntoSeries(box, spec, tests)
+	case *graph.Net:
+		tests = p.pushIntoNet(box, tests)
 	default:
 		p.descend(box)
 	}
@@ -83,7 +100,14 @@ func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr
 			below = append(below, substitute(test, spec.Exprs))
 		}
 	}
-	box.Inputs[0] = p.push(box.Inputs[0], below)
+	box.Inputs[0] = p.pushFrom(box, 0, below)
+	return behind
+}
+
+// pushIntoNet returns the tests that have to stay behind the Net, which spares them the rows that cancel out.
+func (p *pusher) pushIntoNet(box *graph.Box, tests []*expr.Expr) []*expr.Expr {
+	behind, below := partition(tests, mayFail)
+	box.Inputs[0] = p.pushFrom(box, 0, below)
 	return behind
 }
 
@@ -99,7 +123,7 @@ func (p *pusher) pushIntoSeries(box *graph.Box, spec *graph.Series, tests []*exp
 			below = append(below, test.Renumber(func(column int) int { return spec.Keep[column] }))
 		}
 	}
-	box.Inputs[0] = p.push(box.Inputs[0], below)
+	box.Inputs[0] = p.pushFrom(box, 0, below)
 	return behind
 }
 
@@ -126,12 +150,29 @@ func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Ex
 	box.Spec = &join
 	padded := [2]bool{keepsUnmatched[graph.Right], keepsUnmatched[graph.Left]}
 	tests = slices.DeleteFunc(slices.Clone(tests), func(test *expr.Expr) bool {
-		return move(test.Renumber(func(column int) int { return spec.Keep[column] }), padded)
+		test = test.Renumber(func(column int) int { return spec.Keep[column] })
+		return move(test, padded) || addLookupKey(&join, test, leftWidth)
 	})
-	for side, input := range box.Inputs {
-		box.Inputs[side] = p.push(input, moved[side])
+	for side := range box.Inputs {
+		box.Inputs[side] = p.pushFrom(box, side, moved[side])
 	}
 	return tests
+}
+
+// addLookupKey makes a key of a test behind an inner lookup, if it equates a column of each side. The translator
+// does that for other joins, but has made a LOOKUP JOIN before it reads WHERE.
+func addLookupKey(join *graph.Join, test *expr.Expr, leftWidth int) bool {
+	if !join.Lookup || join.Type != graph.InnerJoin || test.Op != expr.Call || test.Name != "=" {
+		return false
+	}
+	a, b := test.Args[0], test.Args[1]
+	left, right := min(a.Index, b.Index), max(a.Index, b.Index)-leftWidth
+	isAlike := a.Type.Kind == b.Type.Kind || a.Type.IsInteger() && b.Type.IsInteger()
+	if a.Op != expr.Column || b.Op != expr.Column || !isAlike || left >= leftWidth || right < 0 {
+		return false
+	}
+	join.Keys = append(slices.Clip(join.Keys), graph.JoinKey{Left: left, Right: right})
+	return true
 }
 
 // onlySide finds the one side of a join that a test reads.
@@ -152,7 +193,7 @@ func filtered(input graph.Port, tests []*expr.Expr) graph.Port {
 	}
 	schema := input.Box.Schema
 	filter := &graph.Filter{Predicate: expr.Conjoin(tests), Keep: span(0, len(schema.Columns))}
-	return graph.Port{Box: &graph.Box{Spec: filter, Inputs: []graph.Port{input}, Schema: schema}}
+	return graph.Port{Box: &graph.Box{Spec: filter, Inputs: []graph.Port{input}, Schema: schema, Barrier: input.Box.Barrier}}
 }
 
 func isVolatile(e *expr.Expr) bool { return builtin.VolatilityOf(e) == builtin.Volatile }

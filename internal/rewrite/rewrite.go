@@ -14,6 +14,8 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		shareScans,
 		joinExtremes,
 		pushDownPredicates,
+		aggregateFirst,
+		expireBeforeJoins,
 		simplify,
 		findTopNs,
 		rankBeforeJoins,
@@ -62,7 +64,7 @@ func project(input graph.Port, columns []int) graph.Port {
 	for i, column := range columns {
 		exprs[i] = expr.NewColumn(column, schema.Columns[i].Type)
 	}
-	return graph.Port{Box: &graph.Box{Spec: &graph.Map{Exprs: exprs}, Inputs: []graph.Port{input}, Schema: schema}}
+	return graph.Port{Box: &graph.Box{Spec: &graph.Map{Exprs: exprs}, Inputs: []graph.Port{input}, Schema: schema, Barrier: input.Box.Barrier}}
 }
 
 func pick[T any](list []T, indexes []int) []T {

@@ -57,7 +57,7 @@ func (s *seeker) visit(box *graph.Box) {
 
 func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
 	for _, column := range slices.Backward(columnsOf(filter.Predicate)) {
-		if contents := s.keyedBy(box.Inputs[0].Box, column); contents != nil {
+		if contents := s.keyedBy(box, box.Inputs[0].Box, column); contents != nil {
 			if values := demandedOf(column, filter.Predicate); values != nil {
 				s.want(contents, &graph.Want{Values: values})
 				s.visit(box)
@@ -95,7 +95,7 @@ func (s *seeker) want(contents *graph.Contents, want *graph.Want) {
 func (s *seeker) keyedByJoin(box *graph.Box, side int) (*graph.Contents, graph.JoinKey) {
 	join := box.Spec.(*graph.Join)
 	for _, key := range join.Keys {
-		if contents := s.keyedBy(box.Inputs[side].Box, [...]int{key.Left, key.Right}[side]); contents != nil && !join.KeepsUnmatched(side) {
+		if contents := s.keyedBy(box, box.Inputs[side].Box, [...]int{key.Left, key.Right}[side]); contents != nil && !join.KeepsUnmatched(side) {
 			return contents, key
 		}
 	}
@@ -103,9 +103,9 @@ func (s *seeker) keyedByJoin(box *graph.Box, side int) (*graph.Contents, graph.J
 }
 
 // keyedBy follows a column to a scan, if it is the next of that one's key, and if to leave out the rows
-// with some value there would only take the rows with that value from the box.
-func (s *seeker) keyedBy(box *graph.Box, column int) *graph.Contents {
-	for s.readers[box] == 1 {
+// with some value there would only take the rows with that value from the box. The values are chooser's.
+func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
+	for s.readers[box] == 1 && !wouldReveal(chooser, box) {
 		port := graph.Left
 		switch spec := box.Spec.(type) {
 		case *graph.Scan:
@@ -114,6 +114,7 @@ func (s *seeker) keyedBy(box *graph.Box, column int) *graph.Contents {
 				return nil
 			}
 			return c
+		case *graph.Net:
 		case *graph.Filter:
 			column = spec.Keep[column]
 		case *graph.Map:

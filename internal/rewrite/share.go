@@ -70,7 +70,7 @@ func insertRestreams(g *graph.Graph) {
 				continue
 			}
 			if restreams[input] == nil {
-				restreams[input] = &graph.Box{Spec: &graph.Restream{}, Inputs: []graph.Port{input}, Schema: input.Box.Schema}
+				restreams[input] = &graph.Box{Spec: &graph.Restream{}, Inputs: []graph.Port{input}, Schema: input.Box.Schema, Barrier: input.Box.Barrier}
 			}
 			box.Inputs[i] = graph.Port{Box: restreams[input]}
 		}

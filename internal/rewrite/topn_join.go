@@ -25,9 +25,7 @@ func rankBeforeJoins(g *graph.Graph) {
 		for side, input := range source.Box.Inputs {
 			schema := input.Box.Schema
 			if early := topOfSide(top, origins, source.Box, side); early != nil && schema.Endless && !schema.Retracts {
-				schema.Retracts = true
-				schema.Columns = each(schema.Columns, func(c graph.Column) graph.Column { c.IsTime = false; return c })
-				source.Box.Inputs[side] = graph.Port{Box: &graph.Box{Spec: early, Inputs: []graph.Port{input}, Schema: schema}}
+				source.Box.Inputs[side] = graph.Port{Box: &graph.Box{Spec: early, Inputs: []graph.Port{input}, Schema: revised(schema), Barrier: source.Box.Barrier}}
 			}
 		}
 	}

@@ -43,7 +43,9 @@ func (s *Session) compileExplain(statement *sqlfront.Explain, params *translate.
 		if err != nil {
 			return nil, err
 		}
-		plan.Zone = s.settings.zone
+		if plan.Zone = s.settings.zone; plan.Meters != nil {
+			plan.Meters = s.Database.Viewer(s.Database.Catalog(), s.settings.identity.Current, plan.Zone).Meters(plan.Graph, plan.Meters)
+		}
 		switch statement.Format {
 		case "json":
 			document, err := plan.JSON()

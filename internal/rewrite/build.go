@@ -1,0 +1,70 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/internal/expr"
+	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
+)
+
+// Shorthands for building expressions, and for lists.
+
+var (
+	bigint  = types.Int8.Type()
+	numeric = types.Numeric.Type()
+	float8  = types.Float8.Type()
+)
+
+func null(t types.Type) *expr.Expr { return expr.NewConst(train.Null(t)) }
+
+func boolean(value bool) *expr.Expr { return expr.NewConst(train.Bool(value)) }
+
+func integer(value int64) *expr.Expr { return expr.NewConst(train.Int(types.Int8, value)) }
+
+func literal(text string, kind types.Kind) *expr.Expr {
+	return cast(expr.NewConst(train.Text(text)), kind.Type())
+}
+
+func cast(e *expr.Expr, to types.Type) *expr.Expr {
+	if e.Type == to {
+		return e
+	}
+	return &expr.Expr{Op: expr.Cast, Type: to, Args: []*expr.Expr{e}}
+}
+
+func isNull(e *expr.Expr) *expr.Expr { return expr.NewTest(expr.IsNull, e) }
+
+func isNotNull(e *expr.Expr) *expr.Expr { return expr.NewTest(expr.Not, isNull(e)) }
+
+func isPositive(count *expr.Expr) *expr.Expr {
+	return expr.NewCall(">", types.Bool.Type(), count, integer(0))
+}
+
+func try(e *expr.Expr) *expr.Expr {
+	return &expr.Expr{Op: expr.Try, Type: e.Type, Args: []*expr.Expr{e}}
+}
+
+func coalesce(args ...*expr.Expr) *expr.Expr {
+	return &expr.Expr{Op: expr.Coalesce, Type: args[0].Type, Args: args}
+}
+
+func choose(condition, then, otherwise *expr.Expr) *expr.Expr {
+	return &expr.Expr{Op: expr.Case, Type: otherwise.Type, Args: []*expr.Expr{condition, then, otherwise}}
+}
+
+func all[T any](list []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
+}
+
+// partition sorts a list into the items that pass a test and the rest.
+func partition[T any](list []T, test func(T) bool) (passed, rest []T) {
+	for _, item := range list {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return passed, rest
+}
