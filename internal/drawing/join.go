@@ -18,10 +18,16 @@ func (s selection) join() {
 		s.fail("type", sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized type of join "%s"`, s.Type).WithHint("It is inner, left, right or full."))
 	case s.AsOf && words != "" && words != "LEFT ":
 		s.fail("type", sqlerr.New(sqlerr.SyntaxError, "an ASOF join is inner or left"))
+	case s.Lookup && words != "" && words != "LEFT ":
+		s.fail("type", sqlerr.New(sqlerr.SyntaxError, "a LOOKUP join is inner or left"))
+	case s.Lookup && s.AsOf:
+		s.fail("lookup", sqlerr.New(sqlerr.SyntaxError, "a join cannot be both LOOKUP and ASOF"))
 	case hasOn && len(s.Using) > 0:
 		s.fail("using", sqlerr.New(sqlerr.SyntaxError, "a join cannot have both ON and USING"))
 	case s.AsOf:
 		words = "ASOF " + words
+	case s.Lookup:
+		words = "LOOKUP " + words
 	case s.node.Kind == Resample:
 		words = "RESAMPLE "
 	case words == "" && !hasOn && !hasWithin && len(s.Using) == 0:

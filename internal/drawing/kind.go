@@ -132,7 +132,7 @@ var kinds = func() []KindInfo {
 		{WSort, "WSort", windows, "Puts rows in order.", in, out, false, list("order", "slack", "aliases"), nil},
 
 		{Join, "Join", joins, "Pairs the rows of two inputs.", two, out, false,
-			list("type", "asof", "aliases", "on", "using", "within", "columns"), nil},
+			list("type", "lookup", "asof", "aliases", "on", "using", "within", "columns"), nil},
 		{Resample, "Resample", joins, "Gives a row for each on the left, from those nearby on the right.", two, out, false,
 			list("aliases", "on", "using", "within", "columns"), list("within", "columns")},
 

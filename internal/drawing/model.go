@@ -99,11 +99,12 @@ type Modifier struct {
 	Offset   string `json:"offset,omitempty"`
 	Fill     string `json:"fill,omitempty"`
 
-	Type  string   `json:"type,omitempty"` // of a join: inner (the default), left, right or full
-	AsOf  bool     `json:"asof,omitempty"`
-	On    string   `json:"on,omitempty"`
-	Using []string `json:"using,omitempty"` // names of columns, in place of On
-	All   bool     `json:"all,omitempty"`   // an intersect or an except counts duplicates
+	Type   string   `json:"type,omitempty"` // of a join: inner (the default), left, right or full
+	AsOf   bool     `json:"asof,omitempty"`
+	Lookup bool     `json:"lookup,omitempty"`
+	On     string   `json:"on,omitempty"`
+	Using  []string `json:"using,omitempty"` // names of columns, in place of On
+	All    bool     `json:"all,omitempty"`   // an intersect or an except counts duplicates
 
 	Percent string `json:"percent,omitempty"` // of the rows that a drop keeps
 	Seed    string `json:"seed,omitempty"`

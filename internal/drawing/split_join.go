@@ -35,7 +35,7 @@ func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (v
 		later = append(later, "*")
 	}
 	box := &Box{Kind: Join, Modifier: Modifier{AsOf: item.Kind == sqlfront.AsOfJoin, Within: item.Within, Using: item.Using}}
-	if item.Kind == sqlfront.ResampleJoin {
+	if box.Modifier.Lookup = item.Kind == sqlfront.LookupJoin; item.Kind == sqlfront.ResampleJoin {
 		box.Kind = Resample
 	} else if item.Type != "inner" {
 		box.Modifier.Type = item.Type
@@ -64,7 +64,7 @@ func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (v
 	if slices.Equal(box.Modifier.Aliases, []string{"a", "b"}) {
 		box.Modifier.Aliases = nil
 	}
-	if !strings.EqualFold(on, "true") || item.Type == "inner" && item.Within == "" {
+	if !strings.EqualFold(on, "true") || item.Type == "inner" && item.Within == "" && !box.Modifier.Lookup {
 		box.Modifier.On = rows.restate(on)
 	}
 	rows.merge(box.Modifier.Using)

@@ -75,7 +75,7 @@ export type TextKey =
   | 'emit'
   | 'for'
   | 'into';
-export type FlagKey = 'keep' | 'with_ties' | 'early' | 'asof' | 'all';
+export type FlagKey = 'keep' | 'with_ties' | 'early' | 'lookup' | 'asof' | 'all';
 export type ListKey = 'aliases' | 'keys' | 'order' | 'using';
 
 export interface Modifier extends Partial<Record<TextKey, string> & Record<FlagKey, boolean> & Record<ListKey, string[]>> {

@@ -93,6 +93,7 @@ const parts: Record<string, Part> = {
       onChange={(type) => form.set({ type })}
     />
   ),
+  lookup: flag('lookup', 'Lookup: the table as it is when a row arrives'),
   asof: flag('asof', 'As of: only the latest match'),
   on: expression('on', 'On', 'a.id = b.id'),
   using: (form) => (
