@@ -19,6 +19,8 @@ type step func(*catalog.Snapshot, *slog.Logger) (*catalog.Snapshot, error)
 
 // steps run in this order.
 var steps = []step{
+	quoteLookup,
+	keepLookups,
 	keepRows,
 	keepAlignment,
 }
