@@ -295,6 +295,11 @@ func (q *persistent) earliestInput() int64 {
 // frontier is the last position, up to a durable one, whose output is all visible. A query with no
 // input waiting is as far as its inputs are, without having had to run.
 func (q *persistent) frontier(head int64) (int64, error) {
+	var f frontiers
+	return q.frontierGiven(&f, head)
+}
+
+func (q *persistent) frontierGiven(f *frontiers, head int64) (int64, error) {
 	complete := q.complete.Load()
 	if complete >= head {
 		return head, nil
@@ -306,10 +311,10 @@ func (q *persistent) frontier(head int64) (int64, error) {
 		return 0, err
 	}
 	if complete == 0 {
-		_, err := frontier(q.scans, head)
+		_, err := f.ofScans(q.scans, head)
 		return 0, err
 	}
-	inputs, err := frontier(q.live, min(head, q.ceiling.Load()))
+	inputs, err := f.ofScans(q.live, min(head, q.ceiling.Load()))
 	if err == nil {
 		complete = q.clearUpTo(complete, inputs)
 	}

@@ -188,27 +188,6 @@ func (p *pipeline) continuous() bool { return len(p.live) > 0 }
 // discards reports whether what reaches the gate is dropped.
 func (p *pipeline) discards() bool { return p.silent && p.result.gathered == nil }
 
-// root is an input of the log from which the pipeline reads, directly or not, or nil.
-func (p *pipeline) root() *stream {
-	for _, s := range p.live {
-		if root := s.stream.root(); root != nil {
-			return root
-		}
-	}
-	return nil
-}
-
-// frontier is the last position, up to a durable one, for which all the given inputs are complete.
-func frontier(scans []*scan, head int64) (int64, error) {
-	for _, s := range scans {
-		var err error
-		if head, err = s.stream.frontier(head); err != nil {
-			return 0, err
-		}
-	}
-	return head, nil
-}
-
 // lastInput is the position of the newest commit to any live input.
 func (p *pipeline) lastInput() (position int64) {
 	for _, s := range p.live {

@@ -32,6 +32,15 @@ func (s *stream) seekRetained(now int64) (int64, error) {
 
 // positionAt is the first position, at or after a time, that the stream has or is yet to be given.
 func (s *stream) positionAt(time int64) (int64, error) {
+	return s.positionGiven(map[*stream]int64{}, time)
+}
+
+// positionGiven is positionAt, given the answers for the streams that other paths have led to.
+func (s *stream) positionGiven(known map[*stream]int64, time int64) (position int64, err error) {
+	if position, ok := known[s]; ok {
+		return position, nil
+	}
+	defer func() { known[s] = position }()
 	last := s.stored.Last()
 	switch q := s.producer(); {
 	case last.Time >= time && s.stored.FirstTime() >= time:
@@ -39,9 +48,9 @@ func (s *stream) positionAt(time int64) (int64, error) {
 	case last.Time >= time || q == nil || len(q.live) == 0:
 		return s.stored.SeekCommitTime(time)
 	default: // its query may have yet to write rows that are already older
-		position := int64(never)
+		position = never
 		for _, input := range q.live {
-			first, err := input.stream.positionAt(time)
+			first, err := input.stream.positionGiven(known, time)
 			if err != nil {
 				return last.Position + 1, err
 			}
