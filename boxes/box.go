@@ -85,6 +85,13 @@ type Outlet interface {
 	Poll() error
 }
 
+// Retreat is an Outlet of a query whose inputs' watermarks can be taken back. The engine sees to it that
+// a box's input never goes back over rows that the box has sent.
+type Retreat interface {
+	// TakesBack reports whether the train being pushed lowers a watermark. Only then does the box lower its own.
+	TakesBack() bool
+}
+
 // stateless is embedded by the boxes that keep nothing from one train to the next.
 type stateless struct{}
 

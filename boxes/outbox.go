@@ -45,7 +45,7 @@ func (o *outbox) makeRoom(n int) error {
 func (o *outbox) finish(watermark func(column int) int64) error {
 	moved := false
 	for i, column := range o.times {
-		if next := watermark(column); next > o.promised[i] {
+		if next := watermark(column); next > o.promised[i] || next < o.promised[i] && o.takesBack() {
 			o.promised[i], moved = next, true
 		}
 	}
@@ -53,6 +53,11 @@ func (o *outbox) finish(watermark func(column int) int64) error {
 		return o.send()
 	}
 	return o.flush()
+}
+
+func (o *outbox) takesBack() bool {
+	retreat, ok := o.Outlet.(Retreat)
+	return ok && retreat.TakesBack()
 }
 
 func (o *outbox) send() error {

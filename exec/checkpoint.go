@@ -144,6 +144,7 @@ func (p *pipeline) archive(a *state.Archive) {
 		if n.operator != nil && !n.finished {
 			n.operator.Archive(a)
 		}
+		n.archiveFences(a)
 	}
 	p.archiveCutters(a)
 }

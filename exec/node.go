@@ -25,6 +25,7 @@ type node struct {
 	finished   bool                              // it has ended, or nothing downstream wants more of it
 	partners   []*partnerKeys                    // of a join whose right input says which keys to read on its left
 	lookup     *lookupSide                       // of a lookup join, if anything there can fail
+	fences     []fence                           // by input port, if it waits on time
 	drops      []func(*train.Train) *train.Train // by input port, if any has a Drop box
 	cutter     cutter                            // if its query takes over from another
 
@@ -144,6 +145,9 @@ func (n *node) push(port int, t *train.Train) error {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
+	if n.fences != nil {
+		t = n.passFence(port, t)
+	}
 	if port == graph.Right {
 		for _, keys := range n.partners {
 			keys.gather(t)

@@ -328,7 +328,7 @@ func (q *persistent) deliver(t *train.Train) error {
 	changed := t.Len > 0
 	for _, i := range q.timeColumns {
 		switch mark := q.marks.Columns[i]; {
-		case t.Columns[i].Watermark > mark.Watermark:
+		case t.Columns[i].Watermark > mark.Watermark, t.Columns[i].Watermark < mark.Watermark && q.takingBack:
 			mark.Watermark, changed = t.Columns[i].Watermark, true
 		case t.Columns[i].Watermark < mark.Watermark:
 			t = keepPromise(t, i, mark.Watermark)

@@ -102,8 +102,9 @@ type pipeline struct {
 	direct  bool
 	hasShed bool // it has dropped rows, and which depends on all that came before
 
-	current *scan           // whose train is being pushed, if any's
-	stamp   commitlog.Stamp // of that train
+	current    *scan           // whose train is being pushed, if any's
+	stamp      commitlog.Stamp // of that train
+	takingBack bool            // that train lowers a watermark
 
 	// Other goroutines read these.
 	done                atomic.Int64 // the position up to which all input has been processed
@@ -135,6 +136,7 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 		}
 		n.publishAwaited()
 		n.lookup = n.findLookupSide()
+		n.addFences()
 		if _, ok := n.operator.(boxes.Settler); ok {
 			p.settlers = append(p.settlers, n)
 		}

@@ -37,6 +37,8 @@ type scan struct {
 	shape    contents.Shape
 	partners []*partnerKeys // by column of the key, where a join chooses its values
 	scanSharing
+	timeColumns []int
+	promised    []int64 // the last watermark of each
 
 	// These concern the train being pushed.
 	isTick  bool // it was stored with no rows
@@ -77,6 +79,8 @@ func (s *scan) pushNext() error {
 	s.skipped = s.skipped[:0]
 	t.Origins, p.current = origins(t.Len), s
 	s.noteWatermarks(t)
+	p.takingBack = s.takesBack(t)
+	defer func() { p.takingBack = false }()
 	return s.node.emit(t)
 }
 

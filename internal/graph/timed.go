@@ -42,3 +42,15 @@ func (p OverPace) timeColumn(partition []int, order []SortKey) int {
 	}
 	return None
 }
+
+// Reach is how much later than a row of the other input a row of this one can be, and still match it.
+// It is 0 where an AsOfJoin looks back without limit, since that keeps the latest row for ever.
+func (m *Match) Reach(port int) int64 {
+	switch {
+	case port == Right:
+		return m.Bound.High
+	case m.Bound.Low == NoLowerBound:
+		return 0
+	}
+	return -m.Bound.Low
+}

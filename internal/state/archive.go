@@ -26,6 +26,9 @@ const Version = 2
 // WithFailingRows is the first version in which queries and boxes keep the rows that fail.
 const WithFailingRows = 2
 
+// WithFences is the first in which queries keep what lets their watermarks be taken back.
+const WithFences = 2
+
 // Archive is a file that is being saved or restored. After its first failure it restores only zeros
 // and empty lists, so callers need not check for one.
 type Archive struct {
