@@ -40,6 +40,7 @@ func newJoin(node *graph.Box, spec *graph.Join, out Outlet, env *eval.Env) (Box,
 	j := &join{out: newOutbox(node.Schema, out)}
 	for port := range j.sides {
 		j.sides[port] = newJoinSide(port, node.Input(port), spec)
+		j.sides[port].deferred.tune(env.Tuning.DeferredJoins)
 	}
 	left := node.Input(graph.Left)
 	j.table = keys.NewTable(columnTypes(left, j.sides[graph.Left].keys))

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/keys"
 	"aurora-sql/internal/train"
+	"aurora-sql/internal/tuning"
 )
 
 // deferredRows are the newest rows of a join's side, not yet stored or indexed. When the other side seldom
@@ -14,6 +15,7 @@ import (
 // Nothing that the join sends depends on which rows are deferred. The rows of one key are filed in the order
 // in which they came, and no batch is left partly expired.
 type deferredRows struct {
+	mode           tuning.Mode
 	batchRows      int
 	batches, spare []*deferredBatch
 	least          []int64 // by input column, if it is a time column: see rowstore.Store.Least
@@ -44,14 +46,21 @@ const (
 	maxLoss, pauseRows           = 8 * train.TargetRows, 1024 * train.TargetRows
 )
 
+// tune sets the mode. Where deferring is forced the batches are tiny, so that a few rows make many.
+func (d *deferredRows) tune(mode tuning.Mode) {
+	if d.mode = mode; mode == tuning.Always {
+		d.batchRows = 2
+	}
+}
+
 // mayDefer is asked once for each train.
 func (s *joinSide) mayDefer(rows int) bool {
 	d := &s.deferred
-	if d.loss > maxLoss {
+	if d.loss > maxLoss && d.mode != tuning.Always {
 		d.loss, d.pause = 0, pauseRows
 	}
 	d.pause = max(d.pause-rows, 0)
-	return d.pause == 0 && s.bounded() && !s.outer && len(s.keys) > 0
+	return d.mode != tuning.Never && d.pause == 0 && s.bounded() && !s.outer && len(s.keys) > 0
 }
 
 func (s *joinSide) deferRows(t *train.Train, rows []int32) {

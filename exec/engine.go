@@ -19,6 +19,7 @@ import (
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/state"
+	"aurora-sql/internal/tuning"
 )
 
 // Engine runs the queries of one database.
@@ -28,6 +29,7 @@ type Engine struct {
 	log       *commitlog.Log
 	clock     clock.Clock
 	logger    *slog.Logger
+	tuning    tuning.Options
 	scheduler *scheduler
 	rejects   rejectList
 	store     state.Store
@@ -49,9 +51,9 @@ type Engine struct {
 }
 
 // New makes an engine with no streams, which keeps its checkpoints in a store.
-func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) *Engine {
+func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger, tuned tuning.Options) *Engine {
 	e := &Engine{
-		Memory: budget, log: log, store: store, clock: clk, logger: logger,
+		Memory: budget, log: log, store: store, clock: clk, logger: logger, tuning: tuned,
 		defining: make(lock, 1), upkeep: upkeep{saving: make(lock, 1), wake: make(signal, 1), cancel: func() {}},
 		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
 	}

@@ -120,6 +120,7 @@ func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, erro
 	p.account, p.Env.Supervisor = open(h.evict), supervisor{p}
 	p.Env.Holds = e.holdsOn(query)
 	flows := flowing(query.Graph)
+	p.Env.Tuning = e.tuning
 	for _, box := range query.Graph.Boxes {
 		n := &node{pipeline: p, box: box, openInputs: len(box.Inputs), flows: flows[box.ID]}
 		p.nodes = append(p.nodes, n)

@@ -3,6 +3,8 @@ package exec
 import (
 	"slices"
 	"sync/atomic"
+
+	"aurora-sql/internal/tuning"
 )
 
 // minFollowers is how many live scans a stream has before they share a feed. For fewer, the feed's
@@ -66,10 +68,15 @@ func (s *scan) stopWaking() {
 	}
 }
 
+func (f *feed) isWorthSharing() bool {
+	mode := f.engine.tuning.SharedScans
+	return mode == tuning.Always || mode == tuning.WhenItPays && f.followers.Load() >= minFollowers
+}
+
 // join makes the scan a member of its stream's feed, if that is worth it. It has read all before a position.
 func (s *scan) join(from int64, replays bool) {
 	p, f := s.node.pipeline, &s.stream.feed
-	if f.followers.Load() < minFollowers || s.node.finished || p.finished() || !p.host.mayShare() {
+	if !f.isWorthSharing() || s.node.finished || p.finished() || !p.host.mayShare() {
 		return
 	}
 	m := &member{feed: f, scan: s, wake: p.wake}

@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/server"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -79,11 +80,11 @@ func (c complaints) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func startSubject(t *testing.T, disk *vfs.Memory, now time.Time) *subject {
+func startSubject(t *testing.T, disk *vfs.Memory, now time.Time, tuned tuning.Options) *subject {
 	t.Helper()
 	manual := clock.NewManual(now)
 	s, err := server.Start(t.Context(), server.Config{
-		DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: disk, Clock: manual,
+		DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: disk, Clock: manual, Tuning: tuned,
 		Logger: slog.New(slog.NewTextHandler(complaints{t}, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 	check(t, err)

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/drawing/drawingtest"
+	"aurora-sql/internal/tuning"
 )
 
 var (
@@ -16,28 +16,32 @@ var (
 	perSymptom = flag.Int("reports", 1, "how many failures with the same symptom to shrink")
 )
 
-func TestAgainstPostgres(t *testing.T) { askingPostgres(t, *queryCount, nil) }
+func TestAgainstPostgres(t *testing.T) {
+	for name, mode := range map[string]tuning.Mode{"usual": tuning.WhenItPays, "on": tuning.Always, "off": tuning.Never} {
+		t.Run(name, func(t *testing.T) { askingPostgres(t, *queryCount, setup{tuning: tuning.All(mode)}) })
+	}
+}
 
-func askingPostgres(t *testing.T, count int, drawn *drawingtest.Tally) {
+func askingPostgres(t *testing.T, count int, how setup) {
 	url := findPostgres(t)
 	if url == "" {
 		t.Log("PostgreSQL is not installed, so the modes are held only to each other")
-		runTrials(t, nil, count, drawn)
+		runTrials(t, nil, count, how)
 		return
 	}
 	o := &oracle{connection: connect(t, url)}
 	defer o.close()
-	runTrials(t, o, count, drawn)
+	runTrials(t, o, count, how)
 }
 
-func TestModesAgree(t *testing.T) { runTrials(t, nil, 2*queriesPerTrial, nil) }
+func TestModesAgree(t *testing.T) { runTrials(t, nil, 2*queriesPerTrial, setup{}) }
 
-func runTrials(t *testing.T, o *oracle, count int, drawn *drawingtest.Tally) {
+func runTrials(t *testing.T, o *oracle, count int, how setup) {
 	failures := map[string]int{}
 	var tested, withRows, withOracle int
 	for seed := *firstSeed; tested < count; seed++ {
 		tr := randomTrial(seed)
-		if tr.drawn = drawn; *onlyQuery != "" {
+		if tr.setup = how; *onlyQuery != "" {
 			tr.watches, count = filtered(tr.watches, func(w watch) bool { return w.name == *onlyQuery }), 0
 		}
 		for _, w := range tr.run(t, o).watchers {

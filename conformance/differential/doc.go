@@ -17,6 +17,7 @@
 //	go test ./conformance/differential -seed 238 -only q47  # one query again
 //	GOGC=400 go test ./conformance/differential -run Postgres -seed 1000 -queries 100000 -timeout 0 -v
 //
+// TestAgainstPostgres runs its trials three times: as usual, and with the engine's shortcuts forced on and off.
 // TestRedrawn sends each query as the SQL of the boxes that the editor opens it as.
 //
 // PostgreSQL is the one that AURORA_TEST_POSTGRES names, in which only temporary tables are made, or

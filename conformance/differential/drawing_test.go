@@ -9,7 +9,7 @@ import (
 
 func TestRedrawn(t *testing.T) {
 	var tally drawingtest.Tally
-	askingPostgres(t, *queryCount/3, &tally)
+	askingPostgres(t, *queryCount/3, setup{drawn: &tally})
 	t.Log(&tally)
 }
 

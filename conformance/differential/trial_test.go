@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"aurora-sql/internal/drawing/drawingtest"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 )
 
@@ -33,6 +34,12 @@ type trial struct {
 	commits []commit
 	watches []watch
 	crashAt int // the commit before which the server crashes and restarts, or 0
+	setup
+}
+
+// setup is how a trial is run. It changes no result.
+type setup struct {
+	tuning tuning.Options
 	// drawn counts boxes, if each query is to be sent as the SQL of those that it opens as.
 	drawn *drawingtest.Tally
 }
@@ -84,7 +91,7 @@ type run struct {
 }
 
 func (tr trial) run(t *testing.T, o *oracle) *run {
-	r := &run{trial: tr, subject: startSubject(t, &vfs.Memory{}, startOfTrial), oracle: o}
+	r := &run{trial: tr, subject: startSubject(t, &vfs.Memory{}, startOfTrial, tr.tuning), oracle: o}
 	defer func() { r.subject.stop(t) }()
 	if o != nil {
 		check(t, o.load(tr.schema, tr.commits))
@@ -115,7 +122,7 @@ func (tr trial) run(t *testing.T, o *oracle) *run {
 func (r *run) crash(t *testing.T) {
 	disk := r.subject.disk.Crash(nil)
 	r.subject.stop(t)
-	r.subject, r.script = startSubject(t, disk, r.subject.clock.Now()), append(r.script, "-- The server crashes and restarts")
+	r.subject, r.script = startSubject(t, disk, r.subject.clock.Now(), r.tuning), append(r.script, "-- The server crashes and restarts")
 	for _, w := range r.watchers {
 		w.modes = filtered(w.modes, func(m mode) bool { return m != earlyCursor && m != midwayCursor && m != resumedCursor })
 	}

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/retention"
+	"aurora-sql/internal/tuning"
 )
 
 // Env is all that a function may know besides its arguments. Each running query has one of its
@@ -24,6 +25,8 @@ type Env struct {
 	Seed     uint64
 	// Session is nil in a persistent query. See NeedsSession.
 	Session Session
+	// Tuning is for the boxes.
+	Tuning tuning.Options
 	// Supervisor may be nil.
 	Supervisor Supervisor
 	// Holds gives what keeps an Expire box from taking rows back after a restore. It may be nil.

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/sqlfront"
 )
@@ -23,7 +24,7 @@ func BenchmarkGenerator(b *testing.B) {
 		}
 	}
 	manual := clock.NewManual(time.Now())
-	db, err := database.Open(vfs.OS{}, b.TempDir(), memory.NewBudget(0), manual, slog.Default())
+	db, err := database.Open(vfs.OS{}, b.TempDir(), memory.NewBudget(0), manual, slog.Default(), tuning.Options{})
 	check(err)
 	defer func() { check(db.Close()) }()
 	zone, err := datetime.LoadZone("UTC")

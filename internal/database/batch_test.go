@@ -19,6 +19,7 @@ import (
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/session"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/pgwire"
 )
@@ -54,7 +55,7 @@ func (u *user) Send(messages []byte) error {
 func open(t *testing.T, disk *vfs.Memory, budget int64) *user {
 	t.Helper()
 	clk := clock.NewManual(time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC))
-	db, err := database.Open(disk, "data", memory.NewBudget(budget), clk, slog.New(slog.DiscardHandler))
+	db, err := database.Open(disk, "data", memory.NewBudget(budget), clk, slog.New(slog.DiscardHandler), tuning.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,7 @@ import (
 	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/state"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/upgrade"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/translate"
@@ -42,7 +43,7 @@ type Database struct {
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
-func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger *slog.Logger) (*Database, error) {
+func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger *slog.Logger, tuned tuning.Options) (*Database, error) {
 	log, err := commitlog.Open(fs, dir, clk, logger)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 		return nil, err
 	}
 	log.LimitCache(budget.Status().Limit / 16)
-	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
+	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger, tuned), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
 	if err := db.restore(); err != nil {
 		db.Engine.Close()
 		_ = log.Close() // the first failure says more

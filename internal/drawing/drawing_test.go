@@ -17,6 +17,7 @@ import (
 	"aurora-sql/internal/drawing"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/sqlfront"
 )
@@ -125,7 +126,7 @@ func scriptOf(statements []drawing.Statement) (sql string) {
 
 func openDatabase(t testing.TB) *database.Database {
 	now := clock.NewManual(time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC))
-	db, err := database.Open(&vfs.Memory{}, "data", memory.NewBudget(1<<30), now, slog.New(slog.DiscardHandler))
+	db, err := database.Open(&vfs.Memory{}, "data", memory.NewBudget(1<<30), now, slog.New(slog.DiscardHandler), tuning.Options{})
 	check(t, err)
 	t.Cleanup(func() { check(t, db.Close()) })
 	return db

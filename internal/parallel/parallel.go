@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/state"
 	"aurora-sql/internal/train"
+	"aurora-sql/internal/tuning"
 )
 
 // partCount is a power of two. More would not help, since reading the input and sending the result stay on one core.
@@ -48,6 +49,12 @@ func New(node *graph.Box, out boxes.Outlet, env *eval.Env) (boxes.Box, error) {
 		return boxes.New(node, out, env)
 	}
 	d := &divided{limits: defaultLimits, node: node, out: out, env: env}
+	switch env.Tuning.DividedBoxes {
+	case tuning.Always:
+		d.batchRows = 1
+	case tuning.Never:
+		d.cloned = 0 // the box keeps its stored form, in which it is one part
+	}
 	first, err := d.newPart()
 	d.parts = []*part{first}
 	return d, err

@@ -14,6 +14,7 @@ import (
 	"aurora-sql/internal/login"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/session"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 	"aurora-sql/pgwire"
 )
@@ -32,6 +33,7 @@ type Config struct {
 	Certificate    *tls.Certificate // nil for no TLS
 	Memory         int64            // in bytes; 0 for no limit
 	MaxConnections int              // 0 for DefaultMaxConnections
+	Tuning         tuning.Options
 	FS             vfs.FS
 	Clock          clock.Clock
 	Logger         *slog.Logger
@@ -48,7 +50,7 @@ type Server struct {
 
 // Start opens the data directory, runs the init script and begins to accept clients.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	db, err := database.Open(config.FS, config.DataDir, memory.NewBudget(config.Memory), config.Clock, config.Logger)
+	db, err := database.Open(config.FS, config.DataDir, memory.NewBudget(config.Memory), config.Clock, config.Logger, config.Tuning)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,25 @@
+// Package tuning says when the engine takes its shortcuts.
+//
+// Each shortcut starts at a threshold that small inputs never reach, and must not change any result.
+// Tests force them on and off to show that.
+package tuning
+
+// Mode says when a shortcut is taken.
+type Mode uint8
+
+// The modes.
+const (
+	WhenItPays Mode = iota
+	Always
+	Never
+)
+
+// Options has a mode for each shortcut. The zero value is what a server normally runs with.
+type Options struct {
+	SharedScans   Mode // the scans of one stream read from one feed
+	DividedBoxes  Mode // a keyed box runs in parts
+	DeferredJoins Mode // a join puts off indexing its rows
+}
+
+// All gives every shortcut the same mode.
+func All(mode Mode) Options { return Options{mode, mode, mode} }
