@@ -36,7 +36,7 @@ func (c *change) checkQuality(relation *catalog.Relation, plan *translate.Plan) 
 	if len(quality.Loss) > 0 && len(qos.Sites(rewrite.Optimize(plan.Graph), graph.None)) == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, `option "qos_loss" does not apply to %s "%s"`, relation.Kind, relation.Name).
 			WithDetail("Its query revises its rows, so dropping any of its input would make them wrong.").
-			WithHint("Give it a window, or have it read a derived stream that has qos_loss.")
+			WithHint("Give it a window, and LOOKUP JOIN for any table, or have it read a derived stream that has qos_loss.")
 	}
 	return nil
 }
