@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,12 +19,20 @@ import (
 )
 
 // backupCommand runs the script command backup.
-func (s *testServer) backupCommand(t *testing.T) string {
+func (s *testServer) backupCommand(t *testing.T) string { return s.takeBackup(t, func() {}) }
+
+// takeBackup calls a function when the first bytes have come.
+func (s *testServer) takeBackup(t *testing.T, meanwhile func()) string {
 	conn, err := pgconn.Connect(bounded(t), s.url())
 	check(t, err)
 	defer conn.Close(bounded(t))
 	var sent bytes.Buffer
-	_, err = conn.CopyTo(bounded(t), &sent, "BACKUP TO STDOUT")
+	meanwhile = sync.OnceFunc(meanwhile)
+	receive := writerFunc(func(data []byte) (int, error) {
+		meanwhile()
+		return sent.Write(data)
+	})
+	_, err = conn.CopyTo(bounded(t), receive, "BACKUP TO STDOUT")
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return "ERROR " + failure.Code + ": " + failure.Message + "\n"
 	}
@@ -112,4 +121,20 @@ func TestAQueryWithAnUnreadableDecisionToShedFails(t *testing.T) {
 	c := s.connect(t)
 	c.style.codesOnly = true
 	expect(t, c.query(t, "TABLE history.d"), "ERROR XX001\n")
+}
+
+func TestABackupKeepsTheStatesThatItBeganWith(t *testing.T) {
+	s := startServer(t)
+	c := s.connect(t)
+	// The first state is too large for the sockets' buffers, so the backup has to wait for its client.
+	c.query(t, `CREATE TABLE large (v text); CREATE STREAM s (v int);
+		CREATE MATERIALIZED VIEW n AS SELECT count(*) FROM s; CREATE MATERIALIZED VIEW gone AS SELECT sum(v) FROM s`)
+	c.query(t, "INSERT INTO large SELECT lpad(i::text, 1000) FROM generate_series(1, 20000) i; INSERT INTO s VALUES (7)")
+	c.query(t, "CHECKPOINT")
+	expect(t, s.takeBackup(t, func() {
+		c.query(t, "INSERT INTO s VALUES (8); DROP MATERIALIZED VIEW gone")
+		expect(t, c.query(t, "CHECKPOINT"), "CHECKPOINT\n")
+	}), "")
+	s.restoreCommand(t)
+	expect(t, s.connect(t).query(t, "SELECT * FROM n, gone"), "count | sum\n1     | 7\nSELECT 1\n")
 }

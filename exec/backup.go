@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/state"
 )
 
 // Backup sends the files of a data directory that has every commit acknowledged so far. Nothing waits for it.
@@ -18,20 +19,30 @@ func (e *Engine) Backup(ctx context.Context, send commitlog.SendFile) error {
 		return err
 	}
 	files, err := e.store.Copy(e.savedFiles())
-	log := e.log.Backup()
-	e.upkeep.saving.Unlock()
-	defer log.Close()
 	if err != nil {
+		e.upkeep.saving.Unlock()
 		return err
 	}
 	defer files.Close()
+	e.upkeep.backups.Store(files, nil)
+	defer e.upkeep.backups.Delete(files)
+	log := e.log.Backup()
+	defer log.Close()
+	e.upkeep.saving.Unlock()
+	if err := files.Send(send); err != nil { // first, so that few of them change meanwhile
+		return err
+	}
 	if err := log.SendStreams(send); err != nil {
 		return err
 	}
-	if err := files.Send(send); err != nil {
-		return err
-	}
 	return log.SendManifest(send)
+}
+
+// preserve lets the backups under way keep a file of state that is about to be replaced or removed.
+func (e *Engine) preserve(name string) {
+	for files := range e.upkeep.backups.Range {
+		files.(*state.Copy).Preserve(name)
+	}
 }
 
 // savedFiles names the files of state that a restart would count on.

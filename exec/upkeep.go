@@ -22,12 +22,13 @@ const (
 // what has expired, and starts again the queries that the disk had stopped. It sleeps unless there is some.
 type upkeep struct {
 	// saving is held to change the files of state or to trim the log, and is taken before Engine.defining.
-	saving lock
-	wake   signal
-	next   atomic.Int64 // when it will wake by itself
-	untidy atomic.Bool  // there may be files that belong to nothing
-	cancel context.CancelFunc
-	done   sync.WaitGroup
+	saving  lock
+	wake    signal
+	next    atomic.Int64 // when it will wake by itself
+	untidy  atomic.Bool  // there may be files that belong to nothing
+	backups sync.Map     // the keys are the *state.Copy of each that is under way
+	cancel  context.CancelFunc
+	done    sync.WaitGroup
 
 	checkpoints, failures, savedBytes atomic.Int64
 }
@@ -170,6 +171,9 @@ func (e *Engine) saveSome(ctx context.Context, savers *[]saver) (failure error) 
 	if err := errors.Join(e.log.Checkpoint(), e.rejects.save()); err != nil {
 		return err
 	}
+	for _, d := range drafts {
+		e.preserve(d.Name())
+	}
 	if err := e.store.Publish(drafts); err != nil {
 		return err
 	}
@@ -189,7 +193,13 @@ func (e *Engine) tidy() error {
 	for _, s := range e.allStreams() {
 		wanted[queryFile(s.relation().ID)], wanted[rowsFile(s.relation().ID)] = true, true
 	}
-	err := errors.Join(e.store.Tidy(func(name string) bool { return wanted[name] }), e.tidyLedgers())
+	keep := func(name string) bool {
+		if !wanted[name] {
+			e.preserve(name)
+		}
+		return wanted[name]
+	}
+	err := errors.Join(e.store.Tidy(keep), e.tidyLedgers())
 	if err != nil {
 		e.upkeep.untidy.Store(true)
 	}

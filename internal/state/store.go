@@ -4,9 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"aurora-sql/internal/sqlerr"
@@ -73,6 +71,9 @@ func (s Store) Draft(name string, visit func(*Archive)) (*Draft, error) {
 	return d, nil
 }
 
+// Name is that of the file which it is to replace.
+func (d *Draft) Name() string { return d.name }
+
 // Discard removes a draft, unless it has been published.
 func (d *Draft) Discard() {
 	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // or else Tidy does
@@ -110,60 +111,4 @@ func (s Store) Tidy(wanted func(name string) bool) error {
 		}
 	}
 	return vfs.Explain(err)
-}
-
-// Copy is the files of a store as they were at one moment.
-type Copy struct {
-	store Store
-	files map[string]vfs.File // by their names in the directory
-}
-
-// Copy opens every file as it is now. It fails if one that is required is missing.
-func (s Store) Copy(required []string) (*Copy, error) {
-	names, err := s.FS.List(s.Dir)
-	if err != nil {
-		return nil, vfs.Explain(err)
-	}
-	c := &Copy{s, map[string]vfs.File{}}
-	for _, name := range names {
-		if strings.HasSuffix(name, suffix) {
-			file, err := s.FS.Open(s.path(name))
-			if err != nil {
-				c.Close()
-				return nil, vfs.Explain(err)
-			}
-			c.files[name] = file
-		}
-	}
-	for _, name := range required {
-		if c.files[name+suffix] == nil {
-			c.Close()
-			return nil, s.ErrMissing(name)
-		}
-	}
-	return c, nil
-}
-
-// Send hands over each file, once its checksums have been verified.
-func (c *Copy) Send(send func(name string, size int64, contents io.Reader) error) error {
-	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		size, err := c.files[name].Size()
-		if err == nil {
-			err = Verify(io.NewSectionReader(c.files[name], 0, size), size, c.store.path(name))
-		}
-		if err == nil {
-			err = send(name, size, io.NewSectionReader(c.files[name], 0, size))
-		}
-		if err != nil {
-			return vfs.Explain(err)
-		}
-	}
-	return nil
-}
-
-// Close closes the files.
-func (c *Copy) Close() {
-	for _, file := range c.files {
-		file.Close()
-	}
 }
