@@ -117,6 +117,16 @@ type Options struct {
 	Quality         qos.Spec         `json:"quality,omitzero"`
 	Lookups         Lookups          `json:"lookups,omitempty"`
 	ChangeRetention retention.Period `json:"change_retention,omitzero"`
+	// SkipErrors has a materialized view give its sound rows while others fail, and not the error.
+	SkipErrors bool `json:"skip_errors,omitempty"`
+}
+
+// OnError is SkipErrors as the option on_error spells it.
+func (o Options) OnError() string {
+	if o.SkipErrors {
+		return "skip"
+	}
+	return "fail"
 }
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.

@@ -55,6 +55,8 @@ type failingRows struct {
 	examples []rowFailure // some of them, the oldest first
 	// stuck is the failure of the first row that looked up something which was failing. Nothing takes that row back.
 	stuck []rowFailure
+	// presumed says that it began empty at a checkpoint which had counted no error, but may have missed some.
+	presumed bool
 
 	changed bool         // since the last commit ended
 	since   int64        // the position of the first change
@@ -62,6 +64,9 @@ type failingRows struct {
 }
 
 func (r *failingRows) add(f rowFailure, diff int8) {
+	if r.presumed && diff < 0 && r.all.Len() == 0 {
+		return
+	}
 	r.all.Add(f.key(), int64(diff))
 	if diff < 0 {
 		r.examples = slices.DeleteFunc(r.examples, func(e rowFailure) bool {
@@ -153,16 +158,20 @@ func (p *pipeline) scanned() (ids []uint64) {
 	return ids
 }
 
-// archiveFailing reports whether the archive has the failing rows. If it has not, they stay unknown.
+// archiveFailing reports whether the archive has the failing rows.
 func (p *pipeline) archiveFailing(a *state.Archive) (known bool) {
 	if a.Version() >= state.WithFailingRows {
 		known = p.failing != nil
 		state.Bool(a, &known)
+	} else if p.failing != nil && p.errorRows.Load() == 0 {
+		p.failing.presumed = true
+		return false
 	}
 	if !known || !a.Check(p.failing != nil) {
 		p.failing = nil
 		return false
 	}
+	state.Bool(a, &p.failing.presumed)
 	p.failing.all.Archive(a)
 	state.Each(a, &p.failing.examples, func(f *rowFailure) { f.archive(a) })
 	state.Each(a, &p.failing.stuck, func(f *rowFailure) { f.archive(a) })

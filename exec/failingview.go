@@ -150,7 +150,7 @@ func (p *pipeline) firstFailure(scans []*scan, from, through int64) (first *view
 			if p.overlay != nil {
 				view = cmp.Or(p.overlay.txn.redefined(view.ID), view)
 			}
-			if span, found := q.spans.first(from, through); found && !skipsErrors(view) && (first == nil || span.from < first.from) {
+			if span, found := q.spans.first(from, through); found && !view.Options.SkipErrors && (first == nil || span.from < first.from) {
 				first = &viewFailure{span, view}
 			}
 		}
@@ -158,21 +158,23 @@ func (p *pipeline) firstFailure(scans []*scan, from, through int64) (first *view
 	return first
 }
 
-// KnowsFailingRows is false of a view whose state comes from a checkpoint that did not count them. Only a
-// rebuild can then tell whether any of its rows fail.
+// KnowsFailingRows is false of a view that has to be rebuilt to tell whether any of its rows fail, because
+// its state comes from a checkpoint that did not count them. If that had seen none fail, and a rebuild is
+// not possible, it is taken at its word.
 func (e *Engine) KnowsFailingRows(relation *catalog.Relation) bool {
 	s, err := e.stream(relation.ID, relation.Name)
-	return err != nil || s.producer() == nil || s.producer().failing != nil
+	if err != nil || s.producer() == nil {
+		return true
+	}
+	failing := s.producer().failing
+	return failing != nil && (!failing.presumed || e.ExpiredInput(relation, s.producer().planned, relation.Query.Starts) != "")
 }
 
 func (q *persistent) describeFailing(status *QueryStatus) {
 	view := q.derived.relation()
-	if status.SkipsErrors = skipsErrors(view); !status.SkipsErrors {
+	if status.SkipsErrors = view.IsStream() || view.Options.SkipErrors; !status.SkipsErrors {
 		if span, found := q.spans.first(never-1, never); found {
 			status.RowFailure = span.failure.describe(view.Name, true).Message
 		}
 	}
 }
-
-// skipsErrors is true of every persistent query that has no on_error to say otherwise.
-func skipsErrors(*catalog.Relation) bool { return true }

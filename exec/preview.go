@@ -34,7 +34,7 @@ func (e *Engine) newPreview(ctx context.Context, query Query, relation *catalog.
 // preview finds what the transaction will do to a relation.
 func (o *overlay) preview(ctx context.Context, p *pending, position int64) error {
 	query := p.query
-	query.overlay, query.followsWrites, query.keepsFailures = o, !p.starts, p.relation.HasContents() && !skipsErrors(p.relation)
+	query.overlay, query.followsWrites, query.keepsFailures = o, !p.starts, p.relation.HasContents() && !p.relation.Options.SkipErrors
 	e := o.txn.engine
 	var err error
 	if p.starts && !p.whole || p.starts && p.relation.Query.Kept != nil {

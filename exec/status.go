@@ -50,12 +50,7 @@ func (q *QueryStatus) State() string {
 }
 
 // OnError is what the query does about a row that fails, in the words of that option.
-func (q *QueryStatus) OnError() string {
-	if q.SkipsErrors {
-		return "skip"
-	}
-	return "fail"
-}
+func (q *QueryStatus) OnError() string { return catalog.Options{SkipErrors: q.SkipsErrors}.OnError() }
 
 // StreamStatus describes what a stream stores.
 type StreamStatus struct {

@@ -130,15 +130,15 @@ func drawFrom(domain *graph.Box, source relation, ids []int) {
 }
 
 // narrowDomains has the subqueries of some conditions answer for just the rows that those will test. They
-// were translated before it was known what else filters these.
+// were translated before it was known what else filters these, and must not fail for a row that is filtered out.
 func (t *translator) narrowDomains(rows relation, conditions []*expr.Expr) {
 	for _, id := range idsIn(conditions...) {
 		sub := t.columns[id].subquery
-		if sub == nil || rows.has(id) || rows.endless() || len(rows.outer) > 0 || len(sub.rows.outer) == 0 {
+		if sub == nil || rows.has(id) || t.looksUpSubqueries() && t.flows(rows) || len(rows.outer) > 0 || len(sub.rows.outer) == 0 {
 			continue
 		}
 		for _, box := range t.domainsOf(sub.rows, func(*domain) bool { return true }) {
-			if ids := t.domainAt[box].ids; rows.hasAll(ids) && len(without(ids, sub.rows.outer)) == 0 {
+			if ids := t.domainAt[box].ids; box.Schema.Endless == rows.endless() && rows.hasAll(ids) && len(without(ids, sub.rows.outer)) == 0 {
 				drawFrom(box, rows, ids)
 			}
 		}

@@ -65,7 +65,8 @@ func (c *change) putAltered(old, relation *catalog.Relation) error {
 		if err != nil {
 			return err
 		}
-		if changesBoxes(old, relation) {
+		beginsToFail := old.Options.SkipErrors && !relation.Options.SkipErrors
+		if changesBoxes(old, relation) || beginsToFail && !c.db.Engine.KnowsFailingRows(old) {
 			if relation, err = c.restart(relation, plan); err != nil {
 				return err
 			}

@@ -20,7 +20,7 @@ var optionNames = map[catalog.Kind][]string{
 	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
 	catalog.DerivedStream:    {"retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
 	catalog.Table:            {"change_retention"},
-	catalog.MaterializedView: {"lookups", "retention", "change_retention", "qos_latency", "qos_loss", "qos_value"},
+	catalog.MaterializedView: {"lookups", "retention", "change_retention", "on_error", "qos_latency", "qos_loss", "qos_value"},
 }
 
 func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
@@ -104,6 +104,8 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 		err = options.Quality.Set(option.Name, option.Text)
 	case "lookups":
 		options.Lookups, err = parseLookups(option)
+	case "on_error":
+		options.SkipErrors, err = skipsErrors(option)
 	case "max_bytes":
 		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":
@@ -164,6 +166,14 @@ func (c *change) retention(option sqlfront.Option) (retention.Period, error) {
 
 func errNoValue(option sqlfront.Option) error {
 	return sqlerr.New(sqlerr.SyntaxError, `option "%s" needs a value`, option.Name)
+}
+
+func skipsErrors(option sqlfront.Option) (bool, error) {
+	if skips := strings.EqualFold(option.Text, "skip"); skips || strings.EqualFold(option.Text, "fail") {
+		return skips, nil
+	}
+	return false, sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for option "%s": "%s"`, option.Name, option.Text).
+		WithHint("It is 'fail' or 'skip'.")
 }
 
 func maxBytes(option sqlfront.Option) (int64, error) {

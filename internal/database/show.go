@@ -146,6 +146,9 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 	if options.Lookups != from.Lookups {
 		list = append(list, showLookups(options.Lookups))
 	}
+	if options.SkipErrors != from.SkipErrors {
+		list = append(list, "on_error = "+sqlfront.QuoteLiteral(options.OnError()))
+	}
 	was, is := from.Quality.Options(), options.Quality.Options()
 	for _, option := range is {
 		if !slices.Contains(was, option) {

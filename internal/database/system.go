@@ -1,6 +1,8 @@
 package database
 
 import (
+	"cmp"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
@@ -32,7 +34,8 @@ var systemViews = map[string]systemView{
 		column("state", types.Text), column("position", types.Int8), column("lag", types.Int8),
 		column("waiting_for", types.Text), column("state_bytes", types.Int8), column("late_rows", types.Int8),
 		column("error_rows", types.Int8), column("shed_rows", types.Int8), column("utility", types.Float8),
-		column("last_error", types.Text), column("delay", types.Interval),
+		column("last_error", types.Text), column("delay", types.Interval), column("on_error", types.Text),
+		column("failing_rows", types.Int8),
 	}, fillQueries},
 	"aurora.boxes": {[]graph.Column{
 		column("query_id", types.Int8), column("id", types.Int4), column("kind", types.Text), column("modifier", types.Text),
@@ -110,11 +113,15 @@ func fillQueries(rows *systemRows, v Viewer) {
 		for _, meter := range q.Meters {
 			stateBytes += meter.StateBytes
 		}
+		if q.RowFailure != "" && (q.Graph == nil || !v.MayRead(q.Graph.Scanned())) { // it may quote a row
+			q.RowFailure = pgcatalog.HiddenText
+		}
 		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
 		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
 		rows.add(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
 			train.Text(q.State()), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
-			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(q.Failure), delay)
+			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(cmp.Or(q.Failure, q.RowFailure)), delay,
+			train.Text(q.OnError()), number(q.FailingRows))
 	}
 }
 

@@ -161,6 +161,8 @@ func (m metrics) collectQueries(s scrape) {
 		query.delay("query_lag_seconds", status.Delay, "The age of the oldest commit that the query has yet to finish.")
 		query.add("query_late_rows_total", status.LateRows, "Rows skipped because they were late.")
 		query.add("query_error_rows_total", status.ErrorRows, "Rows skipped because an expression failed.")
+		query.add("query_failing_rows", status.FailingRows, "Rows of the materialized view that fail now.")
+		query.add("query_unreadable", count(status.RowFailure != ""), "1 if a failing row makes reads of the view fail, as on_error asks.")
 		query.add("query_rows_total", status.Meters[len(status.Meters)-1].RowsOut, "Rows that the query has sent.")
 		query.add("query_shed_rows_total", status.ShedRows, "Rows dropped under overload.")
 		query.delay("query_output_delay_seconds", status.OutputDelay, "The time from a commit to the query's output for it.")

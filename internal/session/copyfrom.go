@@ -138,6 +138,7 @@ func (l *load) run(ctx context.Context) (string, error) {
 		err = l.endStreaming(err)
 	}
 	if err == nil && l.skipped > 0 {
+		s.Database.Engine.SaveRejects() // they are all that is left of those lines
 		s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "skipped %s that could not be read", countRows(l.skipped)).
 			WithHint("They are listed in aurora.rejects."))
 	}
