@@ -107,11 +107,15 @@ type WindowBound struct {
 	Size   int64 `json:"size"`
 }
 
-// Options are a relation's settings. Slack is in the units of its time column, other times in microseconds.
+// Options are a relation's settings. Slack and MaxAhead are in the units of its time column, other times in microseconds.
 type Options struct {
-	Slack           int64            `json:"slack,omitempty"`
-	IdleTimeout     int64            `json:"idle_timeout,omitempty"` // 0 for off
-	MaxAhead        int64            `json:"max_ahead,omitempty"`
+	Slack       int64  `json:"slack,omitempty"`
+	HasSlack    bool   `json:"has_slack,omitempty"`    // it was declared, if only as 0
+	IdleTimeout int64  `json:"idle_timeout,omitempty"` // 0 for off
+	IdleZone    string `json:"idle_zone,omitempty"`    // whose clocks an idle timestamp column goes by, until its first row
+	MaxAhead    int64  `json:"max_ahead,omitempty"`    // or NoMaxAhead, or ProportionalMaxAhead
+	// ChoseCommitTime says that a derived stream was declared to go by _time, whatever other times it has.
+	ChoseCommitTime bool             `json:"chose_commit_time,omitempty"`
 	Retention       retention.Period `json:"retention,omitzero"`
 	MaxBytes        int64            `json:"max_bytes,omitempty"` // 0 for no cap
 	Quality         qos.Spec         `json:"quality,omitzero"`
@@ -128,6 +132,13 @@ func (o Options) OnError() string {
 	}
 	return "fail"
 }
+
+// The values of MaxAhead that are not lengths of time.
+const (
+	NoMaxAhead = -1
+	// ProportionalMaxAhead is the default where time is an integer. The step depends on the size of the watermark.
+	ProportionalMaxAhead = -2
+)
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.
 type Query struct {

@@ -172,7 +172,7 @@ func (q *persistent) advance() (more bool, err error) {
 	if err := q.publish(); err != nil || more || failed != nil {
 		return more, err
 	}
-	q.rest(limit < head && (len(q.timers) > 0 || q.followsClock())) // its alarm has yet to be set
+	q.rest(limit < head && (len(q.timers) > 0 || q.awaitsClock())) // its alarm has yet to be set
 	return limit == head && q.alarm.check(), nil
 }
 

@@ -165,7 +165,9 @@ func (e *Engine) Streams() []StreamStatus {
 		column, watermark := commitlog.CommitTime, e.now()
 		if s.relation().Time != catalog.ByCommitTime {
 			column = s.relation().Slot(s.relation().Time)
-			watermark = max(s.watermark(column), s.idleWatermark(e.now()))
+			if watermark = s.watermark(column); s.relation().Kind == catalog.Stream {
+				watermark = s.presentWatermark(e.now())
+			}
 		}
 		rows, bytes := s.stored.Written()
 		statuses = append(statuses, StreamStatus{

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/datetime"
@@ -13,13 +12,14 @@ import (
 	"aurora-sql/window"
 )
 
-// Two kinds of watermark follow the clock: that of _time, and that of a stream which has been silent
-// for its idle_timeout. Boxes never read the clock, so the passing of time has to be a commit. Such a
-// tick is made only when some box waits for it.
+// Three kinds of watermark follow the clock: that of _time, that of a stream whose rows have earned more
+// than the clock yet allows, and that of a stream which has been silent for its idle_timeout. Boxes never
+// read the clock, so the passing of time has to be a commit. Such a tick is made only when some box waits for it.
 
 const never = math.MaxInt64
 
-// timerGrain is the least time between ticks for a box's timers, which may be one for each row.
+// timerGrain is the least time between ticks for what may be awaited once for each row: a box's timers, and
+// a watermark that catches up with the clock.
 const timerGrain = 100 * datetime.Millisecond
 
 // alarm makes the ticks that one pipeline needs.
@@ -35,7 +35,7 @@ type alarm struct {
 func (a *alarm) check() (ticked bool) {
 	a.cancel()
 	var needs []need
-	if a.pipeline.followsClock() {
+	if a.pipeline.awaitsClock() {
 		needs = a.pipeline.needs()
 	}
 	if at := a.pipeline.deadline(); at != never && a.pipeline.root() != nil {
@@ -52,9 +52,9 @@ func (a *alarm) check() (ticked bool) {
 			}
 			due = now + datetime.Second // while the log takes no writes, time stands still and reads go on
 		}
-		if due != never && n.column != commitlog.CommitTime && a.pipeline.shares() {
+		if timeout := n.stream.relation().Options.IdleTimeout; timeout > 0 && n.column != commitlog.CommitTime && a.pipeline.shares() {
 			// Rows that do not wake it may bring the time forward, but to no earlier than this.
-			due = min(due, window.Add(now, n.stream.relation().Options.IdleTimeout))
+			due = min(due, window.Add(now, timeout))
 		}
 		next = min(next, due)
 	}
@@ -81,7 +81,7 @@ func (p *pipeline) keepTime(ctx context.Context, seen map[*persistent]bool) erro
 		}
 		seen[q] = true
 		err := q.keepTime(ctx, seen)
-		if err == nil && (len(q.timers) > 0 || q.followsClock()) {
+		if err == nil && (len(q.timers) > 0 || q.isMovedByClock()) {
 			err = q.checkAlarm(ctx)
 		}
 		if err != nil {
@@ -105,33 +105,58 @@ func (q *persistent) checkAlarm(ctx context.Context) error {
 	return nil
 }
 
-// followsClock reports whether the clock can move the watermark of any input.
-func (p *pipeline) followsClock() bool {
-	return slices.ContainsFunc(p.live, func(s *scan) bool {
-		return slices.Contains(s.spec.Columns, graph.CommitTime) || s.stream.relation().Options.IdleTimeout > 0 ||
-			s.stream.producer() != nil && s.stream.producer().followsClock()
+// awaitsClock reports whether a box waits for a watermark, and the clock could move that of any input.
+func (p *pipeline) awaitsClock() bool {
+	return p.holdsRows() && p.followsClock(func(s *commitlog.Stream) bool {
+		_, hasCeiling := s.CeilingReaches(0)
+		return hasCeiling
 	})
 }
 
-// due is the time at which the clock alone will have met the need.
+// isMovedByClock reports whether the clock is moving the watermark of any input now.
+func (p *pipeline) isMovedByClock() bool { return p.followsClock((*commitlog.Stream).IsHeldBack) }
+
+func (p *pipeline) followsClock(catchesUp func(*commitlog.Stream) bool) bool {
+	for s := range p.upstream() {
+		if slices.Contains(s.spec.Columns, graph.CommitTime) || s.stream.relation().Options.IdleTimeout > 0 || catchesUp(s.stream.stored) {
+			return true
+		}
+	}
+	return false
+}
+
+// due is the time at which the clock alone will have met the need, or an earlier one at which to ask again.
 func (n need) due(now int64) int64 {
 	if n.column == commitlog.CommitTime {
 		return n.watermark
 	}
-	return n.stream.idleReaches(n.watermark, now)
+	return min(n.stream.idleReaches(n.watermark, now), n.stream.catchesUpTo(n.watermark, now))
+}
+
+// catchesUpTo is when the clock lets the stream's rows take its watermark to a time. Until then it does not
+// ask whether any has: the row that does need not wake the query that waits.
+func (s *stream) catchesUpTo(watermark, now int64) int64 {
+	at, hasCeiling := s.stored.CeilingReaches(watermark)
+	if !hasCeiling || at <= now && s.stored.WatermarkBy(now) < watermark {
+		return never
+	}
+	return max(at, s.silence.ticked.Load()+timerGrain)
 }
 
 func (e *Engine) tick(n need, now int64) error {
-	if n.column == commitlog.CommitTime {
-		return e.commit(func(txn *commitlog.Txn) error { return txn.Tick(n.stream.stored) })
+	reached := train.NoWatermark
+	if n.column != commitlog.CommitTime {
+		reached = n.stream.idleWatermark(now)
 	}
-	return e.advance(n.stream, n.stream.idleWatermark(now))
+	err := e.advance(n.stream, reached)
+	if err == nil && n.column != commitlog.CommitTime {
+		n.stream.silence.ticked.Store(now)
+	}
+	return err
 }
 
+// advance commits a tick that also raises a stream's watermark, unless that is higher.
 func (e *Engine) advance(s *stream, watermark int64) error {
-	if watermark == train.NoWatermark {
-		return nil
-	}
 	return e.commit(func(txn *commitlog.Txn) error { return txn.Advance(s.stored, watermark) })
 }
 
@@ -143,70 +168,4 @@ func (e *Engine) commit(write func(*commitlog.Txn) error) error {
 	}
 	_, err := txn.Commit(true)
 	return err
-}
-
-// silence is how long nobody has written to a stream that has an idle_timeout.
-type silence struct {
-	mu      sync.Mutex
-	writers int   // writes under way
-	since   int64 // when the last one ended, or the server started
-	// Ticks move the stored watermark, so the one that the silence began with is kept here.
-	running bool
-	stood   int64
-}
-
-// idleWatermark is where silence has taken the watermark by now, or train.NoWatermark.
-func (s *stream) idleWatermark(now int64) int64 {
-	s.silence.mu.Lock()
-	defer s.silence.mu.Unlock()
-	timeout, silent := s.relation().Options.IdleTimeout, now-s.silence.since
-	if timeout == 0 || s.silence.writers > 0 || silent < timeout || s.stood() == train.NoWatermark {
-		return train.NoWatermark
-	}
-	s.silence.stood, s.silence.running = s.stood(), true
-	return window.Add(s.silence.stood, silent)
-}
-
-// idleReaches is when silence will have taken the watermark to a time.
-func (s *stream) idleReaches(watermark, now int64) int64 {
-	s.silence.mu.Lock()
-	defer s.silence.mu.Unlock()
-	timeout := s.relation().Options.IdleTimeout
-	switch {
-	case timeout == 0 || s.stood() == train.NoWatermark:
-		return never
-	case s.silence.writers > 0:
-		return window.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
-	}
-	return window.Add(s.silence.since, max(timeout, window.Sub(watermark, s.stood())))
-}
-
-func (s *stream) stood() int64 {
-	if s.silence.running {
-		return s.silence.stood
-	}
-	return s.stored.Watermark()
-}
-
-func (s *stream) restartSilence(now int64) {
-	s.silence.mu.Lock()
-	defer s.silence.mu.Unlock()
-	s.silence.since, s.silence.running = now, false
-}
-
-// beginWrite ends a silence. The watermark that it had reached is committed first, so that whether
-// the coming rows are late does not depend on whether some query happened to ask for a tick.
-func (e *Engine) beginWrite(s *stream) error {
-	reached := s.idleWatermark(e.now())
-	s.silence.mu.Lock()
-	s.silence.writers++
-	s.silence.mu.Unlock()
-	return e.advance(s, reached)
-}
-
-func (e *Engine) endWrite(s *stream) {
-	s.restartSilence(e.now())
-	s.silence.mu.Lock()
-	defer s.silence.mu.Unlock()
-	s.silence.writers--
 }

@@ -68,13 +68,33 @@ func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) erro
 // Put sets a key of the log's metadata.
 func (t *Transaction) Put(key string, value []byte) { t.txn.Put(key, value) }
 
-// Advance raises an input stream's watermark, and returns the one that it has now.
-func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) (int64, error) {
+// Watermark gives an input stream's watermark as the transaction sees it, and the furthest that max_ahead
+// lets that step.
+func (t *Transaction) Watermark(relation *catalog.Relation) (stands, furthest int64, err error) {
 	s, err := t.open(relation)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return s.stored.Watermark(), t.txn.Advance(s.stored, watermark)
+	stands = t.txn.Watermark(s.stored)
+	return stands, t.txn.Furthest(s.stored, stands), nil
+}
+
+// Advance raises an input stream's watermark, unless it is higher.
+func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.Advance(s.stored, watermark)
+}
+
+// TakeBack lowers an input stream's watermark.
+func (t *Transaction) TakeBack(relation *catalog.Relation, watermark int64) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.TakeBack(s.stored, watermark)
 }
 
 // Touch says that a write to a stream is under way, before its first row has come.

@@ -208,8 +208,8 @@ func storedAs(relation *catalog.Relation) commitlog.Definition {
 			}
 		}
 		slices.Sort(definition.TimeColumns)
-	case relation.Kind == catalog.Stream && relation.TimeKind().IsTimestamp():
-		definition.MaxAhead = relation.Options.MaxAhead
+	case relation.Kind == catalog.Stream && relation.Time != catalog.ByCommitTime:
+		limitWatermark(&definition, relation)
 	}
 	return definition
 }

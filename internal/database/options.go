@@ -18,7 +18,7 @@ import (
 // optionNames lists the options that each kind of relation takes.
 var optionNames = map[catalog.Kind][]string{
 	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
-	catalog.DerivedStream:    {"retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
+	catalog.DerivedStream:    {"event_time", "retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
 	catalog.Table:            {"change_retention"},
 	catalog.MaterializedView: {"lookups", "retention", "change_retention", "on_error", "qos_latency", "qos_loss", "qos_value"},
 }
@@ -28,9 +28,7 @@ func defaultOptions(relation *catalog.Relation) (options catalog.Options) {
 		options.ChangeRetention = retention.Period{Micros: datetime.Hour}
 	}
 	if relation.Kind == catalog.Stream {
-		if options.MaxAhead = 5 * datetime.Minute; relation.TimeKind() == types.Timestamp {
-			options.MaxAhead += 14 * datetime.Hour // the furthest that a local clock runs ahead of UTC
-		}
+		options.MaxAhead = defaultMaxAhead(relation.TimeKind())
 	}
 	return options
 }
@@ -110,14 +108,8 @@ func (c *change) setOption(relation *catalog.Relation, option sqlfront.Option) (
 		options.MaxBytes, err = maxBytes(option)
 	case "change_retention":
 		options.ChangeRetention, err = c.retention(option)
-	case "slack":
-		options.Slack, err = c.duration(option, relation.TimeKind())
-	case "max_ahead":
-		options.MaxAhead, err = c.duration(option, types.Timestamptz)
-	case "idle_timeout":
-		if options.IdleTimeout = 0; !strings.EqualFold(option.Text, "off") {
-			options.IdleTimeout, err = c.positiveDuration(option)
-		}
+	case "event_time", "slack", "idle_timeout", "max_ahead":
+		err = c.setTimeOption(relation, option)
 	}
 	return err
 }
@@ -133,7 +125,7 @@ func checkOption(relation *catalog.Relation, name string) error {
 	case name != "slack" && name != "idle_timeout" && name != "max_ahead":
 	case relation.Time == catalog.ByCommitTime:
 		return misfit.WithHint("It has no event time: its rows are ordered by _time, which follows the clock.")
-	case name != "slack" && relation.TimeKind().IsInteger():
+	case name == "idle_timeout" && relation.TimeKind().IsInteger():
 		return misfit.WithHint("Its event time is an integer, which cannot be compared with the clock.")
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/bytesize"
 	"aurora-sql/internal/explain"
-	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
 )
 
@@ -120,23 +119,7 @@ func OptionChanges(old, relation *catalog.Relation) []string {
 // changedOptions writes the options of a relation that differ from some others.
 func changedOptions(relation *catalog.Relation, from catalog.Options) (list []string) {
 	options := relation.Options
-	for _, option := range []struct {
-		name           string
-		kind           types.Kind
-		value, initial int64
-	}{
-		{"slack", relation.TimeKind(), options.Slack, from.Slack},
-		{"idle_timeout", types.Timestamptz, options.IdleTimeout, from.IdleTimeout},
-		{"max_ahead", types.Timestamptz, options.MaxAhead, from.MaxAhead},
-	} {
-		switch {
-		case option.value == option.initial:
-		case option.value == 0 && option.name == "idle_timeout":
-			list = append(list, "idle_timeout = off")
-		default:
-			list = append(list, option.name+" = "+explain.Length(option.kind, option.value))
-		}
-	}
+	list = changedTimeOptions(relation, from)
 	if options.Retention != from.Retention {
 		list = append(list, "retention = "+explain.Retention(options.Retention))
 	}

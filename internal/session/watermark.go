@@ -8,8 +8,10 @@ import (
 	"aurora-sql/exec"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/codec"
+	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
+	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -41,13 +43,39 @@ func (s *Session) compileAdvance(advance *sqlfront.Advance, params *translate.Pa
 		if to.Null {
 			return sqlerr.New(sqlerr.NullValueNotAllowed, "a watermark cannot be NULL")
 		}
-		stood, err := s.writes().Advance(target, to.Int)
-		if err == nil && stood > to.Int {
-			s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" stays at %s, since it never goes back`,
-				target.Name, codec.Format(train.Value{Type: to.Type, Int: stood}, s.settings.zone)))
-		}
-		return err
+		return s.advance(target, to)
 	}), nil
+}
+
+// advance moves a watermark. A move that could make the rows of other writers late, or undo what they have
+// done, is for the stream's owner.
+func (s *Session) advance(target *catalog.Relation, to train.Value) error {
+	stands, furthest, err := s.writes().Watermark(target)
+	if err != nil {
+		return err
+	}
+	text := func(watermark int64) string {
+		return codec.Format(train.Value{Type: to.Type, Int: watermark}, s.settings.zone)
+	}
+	limit := "further than max_ahead"
+	if now := datetime.FromTime(s.Clock.Now()); to.Type.IsTimestamp() {
+		if furthest, limit = now, "past the clock"; to.Type.Kind == types.Timestamp {
+			furthest += s.settings.zone.Offset(now)
+		}
+	}
+	switch isOwner := s.environment(nil).Catalog.Policy().Owns(s.settings.identity.Current, target.Object()); {
+	case to.Int < stands && isOwner:
+		s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" goes back from %s`, target.Name, text(stands)).
+			WithDetail("Windows that have been sent stay closed."))
+		return s.writes().TakeBack(target, to.Int)
+	case to.Int < stands:
+		s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" stays at %s`, target.Name, text(stands)).
+			WithDetail("Only the stream's owner can take it back."))
+	case to.Int > max(furthest, stands) && !isOwner:
+		return sqlerr.New(sqlerr.InsufficientPrivilege, `must be owner of stream %s to advance it %s`, target.Name, limit).
+			WithDetail("Others can advance it as far as %s.", text(furthest))
+	}
+	return s.writes().Advance(target, to.Int)
 }
 
 // reportDisorder tells a writer of the rows that were out of step with their stream's time.
@@ -57,7 +85,13 @@ func (s *Session) reportDisorder(d exec.Disorder) {
 			WithDetail("Late rows are stored, but windows that have closed skip them.").
 			WithHint("Give the stream a slack as long as its rows can be out of order."))
 	}
-	if d.Ahead > 0 {
+	switch {
+	case d.Ahead == 0:
+	case d.Stream.TimeKind().IsInteger():
+		s.warn(sqlerr.New(sqlerr.Warning, `%s of stream "%s" dated too far ahead of its watermark`, countRows(d.Ahead), d.Stream.Name).
+			WithDetail("Such rows are stored, but do not move the watermark.").
+			WithHint("Check the writer's unit of time. If the gap is real, cross it with ADVANCE STREAM, or give the stream a longer max_ahead."))
+	default:
 		s.warn(sqlerr.New(sqlerr.Warning, `%s of stream "%s" dated too far ahead of the server's clock`, countRows(d.Ahead), d.Stream.Name).
 			WithDetail("Such rows are stored, but do not move the watermark.").
 			WithHint("Check the writer's clock and time zone, or give the stream a longer max_ahead."))
