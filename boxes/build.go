@@ -52,6 +52,8 @@ func New(node *graph.Box, out Outlet, env *eval.Env) (Box, error) {
 		return newNet(node, out), nil
 	case *graph.Transient:
 		return newTransient(node, spec, out), nil
+	case *graph.Clock:
+		return newClock(node, spec, out, env)
 	case *graph.Expire:
 		return newExpire(node, spec, out, env), nil
 	case *graph.Over:

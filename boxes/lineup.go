@@ -79,7 +79,7 @@ func newLineup(node *graph.Box, partitionBy []int, order []graph.SortKey) *lineu
 func hasArrivalOrder(box *graph.Box) bool {
 	for ; box.Schema.Retracts; box = box.Inputs[0].Box {
 		switch box.Spec.(type) {
-		case *graph.Filter, *graph.Sample, *graph.Map, *graph.Restream, *graph.Series, *graph.Label, *graph.Expire:
+		case *graph.Filter, *graph.Sample, *graph.Map, *graph.Restream, *graph.Series, *graph.Label, *graph.Expire, *graph.Clock:
 		default:
 			return false
 		}

@@ -80,11 +80,11 @@ func (t *translator) openBlock(stored *catalog.Relation) (binder, *sqlfront.Crea
 }
 
 // inBlock translates a part of a stored block, apart from all the names around its use.
-func (b binder) inBlock(stored *catalog.Relation, translate func(inside binder, block *sqlfront.CreateBlock)) {
+func (b binder) inBlock(stored *catalog.Relation, location int32, translate func(inside binder, block *sqlfront.CreateBlock)) {
 	if b.spendBox(len(stored.Query.SQL)); b.failed() {
 		return
 	}
-	outer := b.literals
+	outer := b.enter(Mention{b.place(location), stored})
 	inside, block := b.openBlock(stored)
 	if inside.inView = true; !b.failed() {
 		b.depth += blockDepth

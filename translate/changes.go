@@ -6,11 +6,9 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
-
-	"aurora-sql/internal/retention"
-	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
 // What concerns results that are kept current.
@@ -30,83 +28,14 @@ func (t *translator) checkRetractions(g *graph.Graph) {
 		return // there is more amiss than that
 	}
 	for _, box := range g.Boxes {
-		var exprs []*expr.Expr
-		switch spec := box.Spec.(type) {
-		case *graph.Filter:
-			exprs = spec.Predicate.Conjuncts()
-		case *graph.Map:
-			exprs = spec.Exprs
-		case *graph.Join:
-			exprs = spec.Other.Conjuncts()
+		if _, isClock := box.Spec.(*graph.Clock); isClock || !box.Schema.Retracts {
+			continue
 		}
-		if box.Schema.Retracts && slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
-			t.fail(sqlerr.Unsupported("now() or random() over rows that can be taken back").
-				WithHint("Call it in the query that reads the result. WHERE ts > now() - interval '…' is allowed, and is a moving window."))
+		if slices.ContainsFunc(box.Exprs(), func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
+			t.fail(sqlerr.Unsupported("the time of a commit, or random(), over rows that can be taken back").
+				WithHint("Call it in the query that reads the result, or on a stream's rows before they are grouped or joined."))
 		}
 	}
-}
-
-// movingWindow is a condition that says time > now() - age, or >=.
-type movingWindow struct {
-	time      *expr.Expr
-	added     []*expr.Expr // the intervals that make up the age
-	deducted  []*expr.Expr
-	inclusive bool
-}
-
-func (t *translator) isMovingWindow(condition *expr.Expr) bool {
-	return t.emitsChanges && asMovingWindow(condition) != nil
-}
-
-// asMovingWindow reads a comparison of sums, however its terms are arranged, or gives nil.
-func asMovingWindow(condition *expr.Expr) *movingWindow {
-	if !isComparison(condition) || condition.Name == "=" || condition.Name == "<>" || !builtin.ReadsClock(condition) {
-		return nil
-	}
-	w, clocks, times := &movingWindow{inclusive: len(condition.Name) == 2}, 0, 0
-	// The form wanted is: time - now() + age > 0.
-	var add func(e *expr.Expr, plus bool) bool
-	add = func(e *expr.Expr, plus bool) bool {
-		inner := uncast(e)
-		switch {
-		case namesNoColumn(e) && !builtin.ReadsClock(e) && plus:
-			w.added = append(w.added, e)
-			return e.Type.Kind == types.Interval
-		case namesNoColumn(e) && !builtin.ReadsClock(e):
-			w.deducted = append(w.deducted, e)
-			return e.Type.Kind == types.Interval
-		case !builtin.ReadsClock(e):
-			w.time, times = e, times+1
-			return plus && (e.Type.IsTimestamp() || e.Type.Kind == types.Date)
-		case e.Op == expr.Call && len(e.Args) == 2 && (e.Name == "+" || e.Name == "-"):
-			return add(e.Args[0], plus) && add(e.Args[1], plus == (e.Name == "+"))
-		}
-		clocks++
-		return !plus && inner.Op == expr.Call && len(inner.Args) == 0 && inner.Type.IsTimestamp() && e.Type.IsTimestamp()
-	}
-	greater := condition.Name[0] == '>'
-	if !add(condition.Args[0], greater) || !add(condition.Args[1], !greater) || clocks != 1 || times != 1 {
-		return nil
-	}
-	return w
-}
-
-// expire keeps the rows that are inside a moving window.
-func (t *translator) expire(in relation, condition *expr.Expr, where *pg.Node) relation {
-	if !in.endless() {
-		return t.filter(in, condition)
-	}
-	w := asMovingWindow(condition)
-	length := func(terms []*expr.Expr) (sum int64) {
-		const what = "the length of a moving window"
-		for _, term := range terms {
-			if sum += t.lengthOf(t.constantOf(term, where, what).Interval, where, what); max(sum, -sum) > maxDuration {
-				t.outOfRange(where, what, "is too long")
-			}
-		}
-		return sum
-	}
-	return t.expireBy(in, w.time, &graph.Expire{Age: length(w.added) - length(w.deducted), Inclusive: w.inclusive})
 }
 
 func (t *translator) expireBy(in relation, time *expr.Expr, spec *graph.Expire) relation {

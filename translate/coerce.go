@@ -51,8 +51,9 @@ func (b binder) literal(c *pg.A_Const) *expr.Expr {
 	return b.invalid(sqlerr.Unsupported("a bit string").At(c.Location))
 }
 
-// literalContext is what the meaning of a date or a time in the text depends on.
-type literalContext struct {
+// textContext says which text is being read, and what the meaning of a date or a time in it depends on.
+type textContext struct {
+	via  []Mention // the views and blocks that lead to it from the statement
 	zone *datetime.Zone
 	now  int64
 }
@@ -79,7 +80,7 @@ func (t *translator) parse(text string, typ types.Type, location int32) *expr.Ex
 	if !t.check(err, location) {
 		return null(typ)
 	}
-	return expr.NewConst(value)
+	return t.timeLiteral(text, expr.NewConst(value), location)
 }
 
 // convert changes the type of an operand by a Cast or an Assign, which is known to be allowed.

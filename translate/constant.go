@@ -52,6 +52,7 @@ func (t *translator) constantOf(e *expr.Expr, node *pg.Node, what string) train.
 	if !namesNoColumn(e) {
 		t.fail(sqlerr.New(sqlerr.InvalidColumnReference, "%s must not contain variables", what).At(locationOf(node)))
 	}
+	t.checkNotFrozen(e)
 	value, known, err := t.fold(e)
 	if t.check(err, nowhere) && known {
 		return value

@@ -83,6 +83,7 @@ func (b binder) closingClauses(plan *Plan, out relation) {
 		b.fail(cmp.Or(b.revision, errRetracts("a table or a materialized view that it does not just look rows up in",
 			"Reach it from a stream by an inner or a left join.")))
 	}
+	b.emitsChanges = false // SINCE and FOR are evaluated once, so now() in them is the start of the query
 	if since := b.text.Since; since != nil {
 		plan.Since = b.since(since)
 		if !out.endless() || b.env.Defines != nil && !b.flows(out) {

@@ -214,6 +214,7 @@ func (t *translator) windowFirst(out relation, location int32) relation {
 		return stored.Kind == catalog.Table && len(stored.Key) > 0
 	}
 	if !rewrite.WindowFirst(out.port.Box, hasPrimaryKey) {
+		t.checkNotByClock(relation{port: out.port.Box.Inputs[0]}, "a window", location)
 		t.fail(errNeedsFinalRows("this window").At(location).
 			WithDetail("A change to the table would move rows from one window to another. " +
 				"That cannot happen if the rows are grouped by the key of the join, and the aggregates read only the stream."))

@@ -30,6 +30,9 @@ func (t *translator) foldConstants(g *graph.Graph) {
 			if spec.Other != nil {
 				spec.Other = neverTrueIfNull(t.folded(spec.Other, false, false))
 			}
+		case *graph.Clock:
+			spec.Comparisons = mapped(spec.Comparisons, func(e *expr.Expr) *expr.Expr { return t.folded(e, false, false) })
+			spec.Comparisons = slices.DeleteFunc(spec.Comparisons, func(e *expr.Expr) bool { return !e.Any(builtin.IsPresent) })
 		case *graph.Map:
 			for i, e := range spec.Exprs {
 				spec.Exprs[i] = t.folded(e, box == g.Output().Inputs[0].Box, inBranches)
@@ -47,6 +50,11 @@ func neverTrueIfNull(condition *expr.Expr) *expr.Expr {
 		}
 	}
 	return condition
+}
+
+// hasNullOperand reports whether a constant NULL makes an expression NULL, so that it will be folded.
+func hasNullOperand(e *expr.Expr) bool {
+	return e.Op == expr.Const && e.Value.Null || e.Op == expr.Call && slices.ContainsFunc(e.Args, hasNullOperand) && builtin.IsStrict(e)
 }
 
 func (t *translator) folded(e *expr.Expr, isUsed, inBranches bool) *expr.Expr {

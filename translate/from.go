@@ -70,7 +70,7 @@ func (b binder) fromItem(node *pg.Node, lateral names) source {
 		if n.RangeSubselect.Lateral {
 			around = around.with(lateral)
 		}
-		rows := b.materializeInner(b.query(n.RangeSubselect.Subquery.GetSelectStmt(), around))
+		rows := b.materializeFrom(b.query(n.RangeSubselect.Subquery.GetSelectStmt(), around))
 		it := item{name: "unnamed_subquery", fields: b.fieldsOf(rows.own())}
 		return source{joinSet: setOf(rows), names: b.alias(it, n.RangeSubselect.Alias)}
 	case *pg.Node_RangeFunction:
@@ -106,7 +106,8 @@ func (t *translator) close(set joinSet) relation {
 			t.columns[condition.Index].subquery.required = true
 		}
 	}
+	set, timed := t.clockAfterJoins(set)
 	rows := t.joinAll(set)
 	t.narrowDomains(rows, last)
-	return t.filter(rows, last...)
+	return t.filter(rows, slices.Concat(last, timed)...)
 }

@@ -85,7 +85,7 @@ func (b binder) plainCall(name string, call *pg.FuncCall) *expr.Expr {
 	}
 	result := b.function(name, call.Location, args...)
 	b.checkPlain(name, call)
-	return result
+	return b.noteReading(result, b.place(call.Location))
 }
 
 // spread replaces the array after VARIADIC by its elements, which must be known in number. A NULL
@@ -185,7 +185,7 @@ func (b binder) valueFunction(f *pg.SQLValueFunction) *expr.Expr {
 	if !ok {
 		return b.invalid(sqlerr.Unsupported("type time with time zone").At(f.Location))
 	}
-	value := b.function(known.function, f.Location)
+	value := b.noteReading(b.function(known.function, f.Location), b.place(f.Location))
 	if f.Typmod < 0 {
 		return value
 	}

@@ -40,9 +40,9 @@ func (t *translator) joinAll(set joinSet) relation {
 	for i, in := range inputs {
 		own := take(in.ids)
 		if in.schema().Retracts {
-			// now() is the time of the row that looks these up, so it is left to the join.
+			// The time of a commit is that of the row that looks these up, so it is left to the join.
 			var timed []*expr.Expr
-			timed, own = split(own, builtin.ReadsClock)
+			timed, own = split(own, func(e *expr.Expr) bool { return builtin.ReadsClock(e) && !t.followsClock(e) })
 			open = append(open, timed...)
 		}
 		inputs[i] = t.filter(in, own...)
@@ -116,7 +116,7 @@ func asEquality(condition *expr.Expr, left, right relation) (equality, bool) {
 	comparable := a.Type.Kind == b.Type.Kind || a.Type.IsInteger() && b.Type.IsInteger()
 	inA, inB := idsIn(a), idsIn(b)
 	switch {
-	case !comparable || len(inA) == 0 || len(inB) == 0 || isVolatile(condition):
+	case !comparable || len(inA) == 0 || len(inB) == 0 || isVolatile(condition) || hasNullOperand(condition):
 		return equality{}, false
 	case left.hasAll(inA) && right.hasAll(inB):
 		return equality{a, b, nullsMatch}, true
@@ -153,6 +153,9 @@ func (t *translator) isTable(r relation) bool {
 // have. within is the bound of a WITHIN clause, or nil.
 func (t *translator) join(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) relation {
 	left, right = t.provideSides(kind, left, right, conditions)
+	if out, ok := t.joinByClock(kind, left, right, conditions, within); ok {
+		return out
+	}
 	if kind == graph.InnerJoin && left.isOneEmptyRow() {
 		return t.filter(right, conditions...)
 	}

@@ -29,16 +29,19 @@ func (b binder) lookupJoin(node *pg.JoinExpr, left source, lateral names, join *
 	right := b.fromItem(node.Rarg, b.beside(lateral, left.names))
 	out, conditions := b.joinConditions(node, left, right)
 	stream, table := b.unjoin(left.inputs[0]), b.close(right.joinSet)
+	b.checkNotByClock(stream.relation, "a LOOKUP JOIN", join.Location)
 	// A LATERAL subquery would see rows that a barrier hides.
 	if !b.admitsAll(stream, slices.Concat(conditions, b.refs(table.outer))) || len(table.outer) > 0 && b.isHidden(stream) {
 		b.fail(errNeedsFinalRows("a LOOKUP JOIN").At(join.Location))
 	}
+	// The present is no part of what is looked up, so a comparison with it filters the result.
+	timed, conditions := split(conditions, func(e *expr.Expr) bool { return node.Jointype == pg.JoinType_JOIN_INNER && b.followsClock(e) })
 	rows := b.joinWritten(joinTypes[node.Jointype], stream.relation, table, conditions)
 	if b.reading == live && (b.flows(table) || rows.schema().Retracts) {
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "LOOKUP JOIN needs a stream on its left, and a table or a materialized view on its right").
 			At(join.Location).WithHint("Write the stream first. Rows that can be taken back cannot look anything up, so join those with a plain JOIN."))
 	}
-	out.joinSet = setOf(b.rejoin(stream, rows))
+	out.joinSet = joinSet{[]relation{b.rejoin(stream, rows)}, timed}
 	return out
 }
 

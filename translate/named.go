@@ -46,7 +46,7 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 	var rows relation
 	switch {
 	case stored.Kind == catalog.View:
-		rows = b.expandView(stored)
+		rows = b.expandView(stored, name.Location)
 	case stored.HasContents():
 		rows = b.scanContents(stored)
 	default:
@@ -174,20 +174,20 @@ func (t *translator) stored(definition *catalog.Query) binder {
 func (t *translator) reopen(definition *catalog.Query, query *sqlfront.Query) binder {
 	zone, err := datetime.LoadZone(definition.TimeZone)
 	t.check(err, nowhere)
-	t.literals = literalContext{zone, definition.Time}
+	t.literals.zone, t.literals.now = zone, definition.Time
 	b := t.binder(query)
 	b.defined = definition
 	return b
 }
 
-func (t *translator) expandView(view *catalog.Relation) relation {
+func (t *translator) expandView(view *catalog.Relation, location int32) relation {
 	if t.spend(len(view.Query.SQL)); t.failed() {
 		return t.oneRow()
 	}
-	outer := t.literals
+	outer := t.enter(Mention{Place{Location: location}, view})
 	b := t.stored(view.Query)
 	b.inView = true
-	rows := t.behindBarrier(view, func() relation { return t.materialize(b.query(b.text.Select, nil)) })
+	rows := t.behindBarrier(view, func() relation { return t.materializeView(b.query(b.text.Select, nil)) })
 	if t.literals = outer; t.failed() {
 		t.err = sqlerr.From(t.err).Elsewhere()
 		return t.oneRow()

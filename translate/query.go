@@ -84,7 +84,7 @@ func (b binder) defineCTEs(with *pg.WithClause) {
 			b.scope.ctes[cte.Ctename] = b.recursion(cte)
 		} else {
 			r, width := b.queryKeepingTime(stmt, b.scope)
-			b.scope.ctes[cte.Ctename], b.scope.widths[cte.Ctename] = b.materializeInner(b.renamed(r, cte)), width
+			b.scope.ctes[cte.Ctename], b.scope.widths[cte.Ctename] = b.materializeFrom(b.renamed(r, cte)), width
 		}
 	}
 }

@@ -28,6 +28,10 @@ type column struct {
 	tableKey []int
 	// source gives the relation in which a correlated subquery finds its values.
 	source func() *relation
+	// formula is what its name stands for, if it has not been computed. See materializeFrom.
+	formula *expr.Expr
+	// isOperand is set on a column that is only there for a formula to read.
+	isOperand bool
 	// subquery computes it, when it is first needed.
 	subquery *subquery
 	// resampledBy is the RESAMPLE JOIN that has it on the right.
@@ -133,6 +137,7 @@ func (r relation) isOneEmptyRow() bool {
 
 // mapTo adds a Map that computes each id by an expression over the columns that in has.
 func (t *translator) mapTo(in relation, ids []int, exprs []*expr.Expr) relation {
+	in, exprs = t.withClock(in, exprs)
 	var times []int
 	for i, e := range exprs {
 		switch {
@@ -198,6 +203,9 @@ func (t *translator) filter(in relation, conditions ...*expr.Expr) relation {
 	if len(conditions) == 0 {
 		return in
 	}
+	if slices.ContainsFunc(conditions, t.followsClock) {
+		return t.filterByClock(in, conditions)
+	}
 	in = t.provide(in, conditions...)
 	predicate := expr.Conjoin(conditions)
 	out := t.emit(&graph.Filter{Predicate: in.localize(predicate), Keep: upTo(len(in.ids))}, in.ids, in.times(), in)
@@ -213,6 +221,7 @@ func (t *translator) rename(in relation, ids []int) relation {
 	windows := map[int]int{}
 	for _, id := range ids {
 		renamed := t.newColumnFor(t.columns[id].name, t.ref(id))
+		t.columns[renamed].formula, t.columns[renamed].isOperand = t.columns[id].formula, t.columns[id].isOperand
 		if bound := t.columns[id].bound; bound != nil {
 			setBound(t, renamed, *bound, windows, bound.Window)
 		}

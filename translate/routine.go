@@ -111,7 +111,7 @@ func (b binder) userCall(overloads []*catalog.Relation, call *pg.FuncCall) *expr
 	}
 	function := b.chooseRoutine(overloads, rival, names, typesOf(args), call.Location)
 	if b.checkPlain(name, call); function == nil {
-		return b.function(name, call.Location, args...)
+		return b.noteReading(b.function(name, call.Location, args...), b.place(call.Location))
 	}
 	parameters := function.Routine.Parameters
 	values := make([]*expr.Expr, len(parameters))
@@ -120,13 +120,13 @@ func (b binder) userCall(overloads []*catalog.Relation, call *pg.FuncCall) *expr
 		values[at] = b.coerce(args[i], parameters[at].Type)
 	}
 	if len(places) < len(values) {
-		b.inBlock(function, func(inside binder, block *sqlfront.CreateBlock) {
+		b.inBlock(function, call.Location, func(inside binder, block *sqlfront.CreateBlock) {
 			for _, at := range without(upTo(len(values)), places) {
 				values[at] = inside.parameterDefault(block.Parameters[at], parameters[at].Type)
 			}
 		})
 	}
-	return b.inline(function, values)
+	return b.inline(function, values, call.Location)
 }
 
 func (b binder) parameterDefault(p sqlfront.Parameter, typ types.Type) *expr.Expr {
@@ -134,15 +134,15 @@ func (b binder) parameterDefault(p sqlfront.Parameter, typ types.Type) *expr.Exp
 }
 
 // inline gives the body of a function for some arguments. One that is volatile is evaluated once.
-func (b binder) inline(function *catalog.Relation, args []*expr.Expr) *expr.Expr {
+func (b binder) inline(function *catalog.Relation, args []*expr.Expr, location int32) *expr.Expr {
 	body := b.inlined[function.ID]
 	if body == nil {
-		b.inBlock(function, func(inside binder, block *sqlfront.CreateBlock) { body = inside.functionBody(block, function.Routine) })
+		b.inBlock(function, location, func(inside binder, block *sqlfront.CreateBlock) { body = inside.functionBody(block, function.Routine) })
 	}
 	if b.failed() {
 		return null(function.Routine.Result)
 	}
-	if body = b.reuse(body); !isVolatile(body) && b.generation == nil { // each call has a random() of its own
+	if body = b.reuse(body); !isVolatile(body) && b.generation == nil && b.survey == nil { // each call has a random() of its own
 		b.inlined[function.ID] = body
 	}
 	standIns := slices.Clone(args)

@@ -47,7 +47,13 @@ type scope struct {
 func (s *scope) with(n names) *scope { return &scope{parent: s, names: n} }
 
 func (t *translator) fieldsOf(ids []int) []field {
-	return mapped(ids, func(id int) field { return field{name: t.columns[id].name, value: t.ref(id)} })
+	return mapped(ids, func(id int) field {
+		c := t.columns[id]
+		if c.formula != nil {
+			return field{name: c.name, value: t.reuse(c.formula).Renumber(func(place int) int { return ids[place] })}
+		}
+		return field{name: c.name, value: t.ref(id), hidden: c.isOperand}
+	})
 }
 
 func visible(fields []field) []field {

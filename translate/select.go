@@ -80,12 +80,8 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 	if k.isGrouped || len(k.calls)+len(k.groupings) > 0 || len(k.having) > 0 && len(k.resamplings) == 0 {
 		rows = b.groupBlock(rows)
 	}
-	moving, plain := split(k.having, func(e *expr.Expr) bool { return rows.schema().Retracts && b.isMovingWindow(e) })
-	rows = b.filter(rows, plain...)
-	for _, condition := range moving {
-		rows = b.expire(rows, condition, stmt.HavingClause)
-	}
-	rows = b.over(rows, k.overs)
+	b.noteConditions(k.having, rows.schema().Retracts)
+	rows = b.over(b.filter(rows, k.having...), k.overs)
 	rows = b.expandNested(rows, k.sets)
 	rows = b.sortAndLimit(b.distinct(stmt, rows), k.order, limit, k.slack)
 	return result{rows, k.outputs, k.order}
@@ -94,12 +90,9 @@ func (b binder) selectBlock(stmt *pg.SelectStmt) result {
 func (b binder) where(clause *pg.Node, set joinSet) relation {
 	b.exposeAll(set)
 	conditions := b.in("WHERE", subqueries).conditions(clause)
-	moving, plain := split(conditions, b.isMovingWindow)
-	set.conditions = slices.Concat(set.conditions, plain)
+	set.conditions = slices.Concat(set.conditions, conditions)
 	rows := b.close(set)
-	for _, condition := range moving {
-		rows = b.expire(rows, condition, clause)
-	}
+	b.noteConditions(conditions, rows.endless())
 	b.checkTimeRange(rows, conditions)
 	return rows
 }

@@ -41,6 +41,11 @@ func (b binder) subLink(link *pg.SubLink) *expr.Expr {
 		b.subqueryNames[link] = "array"
 		return b.arrayOfRows(r, link.Location)
 	}
+	isLoneValue := link.SubLinkType == pg.SubLinkType_EXPR_SUBLINK && r.in.isOneEmptyRow() && len(r.outputs) == 1
+	if isLoneValue && b.mayBeCompared(r.outputs[0].Expr) && namesNoColumn(r.outputs[0].Expr) {
+		b.subqueryNames[link] = r.outputs[0].name
+		return r.outputs[0].Expr
+	}
 	rows := b.materialize(r)
 	b.looksBack(rows, "a subquery in an expression")
 	sub := &subquery{kind: link.SubLinkType, rows: rows, onlyTruth: link == b.conjunct, location: link.Location}
@@ -116,14 +121,24 @@ func (b binder) bindTest(sub *subquery, link *pg.SubLink) {
 		if o.Type.Kind == types.Unknown {
 			o.Expr = b.coerce(o, b.columns[right[i]].typ.WithMod(-1))
 		}
-		sub.operands, sub.slots = append(sub.operands, o.Expr), append(sub.slots, b.newColumn("", o.Type))
-		left[i].Expr = b.ref(sub.slots[i])
+		if b.mayBeCompared(o.Expr) {
+			left[i].Expr = o.Renumber(func(id int) int { return b.slotFor(sub, b.ref(id)) })
+		} else {
+			left[i].Expr = b.ref(b.slotFor(sub, o.Expr))
+		}
 	}
 	op := "="
 	if len(link.OperName) > 0 {
 		op = b.builtinName(link.OperName, link.Location)
 	}
 	sub.test = b.compareRows(op, left, mapped(b.refs(right), unwritten), link.Location)
+}
+
+// slotFor makes an expression an operand of a subquery's test, and gives the id under which the test reads it.
+func (t *translator) slotFor(sub *subquery, operand *expr.Expr) int {
+	slot := t.newColumn("", operand.Type)
+	sub.operands, sub.slots = append(sub.operands, operand), append(sub.slots, slot)
+	return slot
 }
 
 // attach adds the result of a subquery to each row of a relation.

@@ -133,7 +133,7 @@ func (s *scope) plug(port socket, rows relation) {
 func (b binder) superboxBody(block *sqlfront.CreateBlock, around *scope) (relation, int) {
 	around.items = []item{{name: block.Name.Relname, fields: around.fields}}
 	r, width := b.queryKeepingTime(block.Query.Select, around)
-	return b.materialize(r), width
+	return b.materializeView(r), width
 }
 
 // superboxNamed gives the superbox that a function in FROM means, or nil.
@@ -164,7 +164,7 @@ func (b binder) superbox(stored *catalog.Relation, function *pg.RangeFunction) s
 		"ROWS FROM, WITH ORDINALITY, VARIADIC or a column definition list with a superbox", call.Location)
 	b.checkPlain(stored.Name, call)
 	var sockets []socket
-	b.inBlock(stored, func(inside binder, block *sqlfront.CreateBlock) { sockets = inside.sockets(block) })
+	b.inBlock(stored, call.Location, func(inside binder, block *sqlfront.CreateBlock) { sockets = inside.sockets(block) })
 	given, nodes := b.argumentNames(call.Args)
 	places, ok := placeArguments(mapped(sockets, func(s socket) catalog.Parameter { return catalog.Parameter{Name: s.Name, Default: s.DefaultText} }), given)
 	if !ok {
@@ -182,7 +182,7 @@ func (b binder) superbox(stored *catalog.Relation, function *pg.RangeFunction) s
 		}
 	}
 	rows, width := b.oneRow(), 0
-	b.inBlock(stored, func(inside binder, block *sqlfront.CreateBlock) {
+	b.inBlock(stored, call.Location, func(inside binder, block *sqlfront.CreateBlock) {
 		for _, at := range without(upTo(len(sockets)), places) {
 			around.fields = append(around.fields, field{name: sockets[at].Name, value: inside.scalarArgument(sockets[at], sockets[at].Default)})
 		}

@@ -141,6 +141,7 @@ func (t *translator) finish(out relation) *Plan {
 	plan.Key = t.likelyKey(out)
 	out = t.arrange(out)
 	plan.Graph = graph.New(t.emit(&graph.Output{Time: out.position(out.time)}, out.ids, out.times(), out).port.Box)
+	t.checkClock(plan.Graph)
 	t.foldConstants(plan.Graph)
 	t.checkRetractions(plan.Graph)
 	return plan

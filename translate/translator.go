@@ -38,12 +38,12 @@ const (
 type translator struct {
 	env      *Env
 	reading  reading
-	literals literalContext
+	literals textContext
 	columns  []*column
 	seen     map[uint64][]string // the columns of each relation that the text names
 	// flowing has the boxes that descend from a stream, other than by way of schema history.
 	flowing map[*graph.Box]bool
-	// locations says where each reference to a column stands.
+	// locations says where each reference to a column, and each call of now() or its like, stands.
 	locations map[*expr.Expr]int32
 	// subqueryNames has the output name of each EXISTS and each scalar subquery.
 	subqueryNames map[*pg.SubLink]string
@@ -62,6 +62,8 @@ type translator struct {
 	// barrier is the Barrier of the boxes that are being added.
 	barrier  uint64
 	domainAt map[*graph.Box]*domain
+	// survey is set if the query is only being read for its uses of the clock.
+	survey *Survey
 	// inlined has the body of each user's function that has been called, over its arguments as columns.
 	inlined     map[uint64]*expr.Expr
 	samples     uint64 // counts TABLESAMPLE clauses
@@ -85,7 +87,7 @@ type findings struct {
 
 func newTranslator(env *Env, r reading) *translator {
 	return &translator{
-		env: env, reading: r, literals: literalContext{env.Eval.Zone, env.Eval.Now},
+		env: env, reading: r, literals: textContext{zone: env.Eval.Zone, now: env.Eval.Now},
 		seen: map[uint64][]string{}, flowing: map[*graph.Box]bool{}, domainAt: map[*graph.Box]*domain{},
 		locations: map[*expr.Expr]int32{}, subqueryNames: map[*pg.SubLink]string{}, inlined: map[uint64]*expr.Expr{},
 		keptBy: map[*pg.ResTarget]int{}, joinedStreams: map[*graph.Box]int{},

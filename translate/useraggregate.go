@@ -34,8 +34,10 @@ func (b binder) aggregateSignature(c *call, node *pg.FuncCall, args []types.Type
 	if chosen == nil {
 		return signature, b.err
 	}
-	b.inBlock(chosen, func(inside binder, block *sqlfront.CreateBlock) { c.fold, _ = inside.foldOf(block, chosen.Routine) })
-	c.routine = chosen
+	b.inBlock(chosen, node.Location, func(inside binder, block *sqlfront.CreateBlock) { c.fold, _ = inside.foldOf(block, chosen.Routine) })
+	if c.routine = chosen; !b.failed() {
+		b.checkNotFrozen(c.fold.Step, c.fold.Final)
+	}
 	return aggregate.Signature{Args: parameterTypes(chosen.Routine), Result: chosen.Routine.Result}, b.err
 }
 
@@ -56,10 +58,10 @@ func (b binder) foldOf(block *sqlfront.CreateBlock, routine *catalog.Routine) (*
 		fold.Initial.Type = stateType
 	}
 	sfunc := b.optionName(options["sfunc"])
-	fold.Step, fold.Strict = b.supportFunction(sfunc.Names, append([]types.Type{stateType}, args...))
+	fold.Step, fold.Strict = b.supportFunction(sfunc, append([]types.Type{stateType}, args...))
 	fold.Final = expr.NewColumn(0, stateType)
 	if final := options["finalfunc"]; final != nil {
-		fold.Final, _ = b.supportFunction(b.optionName(final).Names, []types.Type{stateType})
+		fold.Final, _ = b.supportFunction(b.optionName(final), []types.Type{stateType})
 	}
 	switch {
 	case fold.Step.Type.Kind != stateType.Kind:
@@ -117,8 +119,8 @@ func optionText(node *pg.Node) string {
 }
 
 // supportFunction applies an aggregate's function to columns of some types, which it must take as they are.
-func (b binder) supportFunction(name []*pg.Node, columns []types.Type) (call *expr.Expr, strict bool) {
-	args := make([]operand, len(columns))
+func (b binder) supportFunction(written *pg.TypeName, columns []types.Type) (call *expr.Expr, strict bool) {
+	name, args := written.Names, make([]operand, len(columns))
 	for i, typ := range columns {
 		args[i] = unwritten(expr.NewColumn(i, typ))
 	}
@@ -131,7 +133,7 @@ func (b binder) supportFunction(name []*pg.Node, columns []types.Type) (call *ex
 	if function != nil {
 		function = b.env.Catalog.ByID(function.ID)
 		taken = parameterTypes(function.Routine)
-		call, strict = b.inline(function, b.coerceEach(args, taken)), function.Routine.Strict
+		call, strict = b.inline(function, b.coerceEach(args, taken), written.Location), function.Routine.Strict
 	} else {
 		call, taken, strict = b.builtinSupport(b.builtinName(name, nowhere), args)
 	}

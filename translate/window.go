@@ -76,6 +76,9 @@ func (w *window) isBound(e *expr.Expr) bool {
 
 // needTime fails unless a relation has a time column.
 func (t *translator) needTime(in relation, what string, location int32) bool {
+	if in.time == graph.None {
+		t.checkNotByClock(in, what, location)
+	}
 	switch {
 	case in.time != graph.None:
 	case t.mayBeJoined(in):

@@ -24,6 +24,7 @@ type Declaration struct {
 var internalNames = []string{
 	expr.ArrayName, expr.SubscriptName, expr.SliceName, expr.RowName, expr.FieldName, expr.JSONRowName, expr.JSONBAssignName,
 	expr.VectorElementsName, expr.PopulateName, expr.PopulateRowName, expr.PopulateRowsName, AtMostOneRow, ValidFraction,
+	LeastResult, GreatestResult,
 }
 
 // Declare describes a function that is registered elsewhere.

@@ -161,14 +161,23 @@ func VolatilityOf(e *expr.Expr) Volatility {
 	return greatest
 }
 
-var clockReaders = []string{"now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "localtimestamp", "current_date"}
+// CommitTime names the function that gives Env.Now even where now() is the present.
+const CommitTime = "commit_time"
 
-// ReadsClock reports whether an expression depends on the present time.
-func ReadsClock(e *expr.Expr) bool {
-	return e.Any(func(node *expr.Expr) bool {
-		return node.Op == expr.Call && (slices.Contains(clockReaders, node.Name) || node.Name == "age" && len(node.Args) == 1)
-	})
+var presentNames = []string{"now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "localtimestamp", "localtime", "current_date"}
+
+// IsPresent reports whether a node is a call of now() or its like.
+func IsPresent(node *expr.Expr) bool {
+	return node.Op == expr.Call && (slices.Contains(presentNames, node.Name) || node.Name == "age" && len(node.Args) == 1)
 }
+
+// ReadsCommitTime reports whether an expression calls commit_time().
+func ReadsCommitTime(e *expr.Expr) bool {
+	return e.Any(func(node *expr.Expr) bool { return node.Op == expr.Call && node.Name == CommitTime })
+}
+
+// ReadsClock reports whether an expression depends on Env.Now.
+func ReadsClock(e *expr.Expr) bool { return e.Any(IsPresent) || ReadsCommitTime(e) }
 
 // NeedsSession names a function in an expression that cannot run without Env.Session.
 func NeedsSession(e *expr.Expr) (name string, needs bool) {

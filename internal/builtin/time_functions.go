@@ -15,6 +15,7 @@ func timeFunctions() []function {
 		clockFunctions(), timeCasts(), timeComparisons(), dateOperators(), intervalOperators(),
 		timestampOperators(types.Timestamp), timestampOperators(types.Timestamptz),
 		zoneFunctions(), timeConstructors(), timeFieldFunctions(), bucketFunctions(), timeTextFunctions(), timeOfDayFunctions(),
+		timeRangeFunctions(),
 	)
 }
 
@@ -41,6 +42,7 @@ func clockFunctions() []function {
 		def("current_timestamp", types.Timestamptz, now).stable(),
 		def("transaction_timestamp", types.Timestamptz, now).stable(),
 		def("statement_timestamp", types.Timestamptz, now).stable(),
+		def(CommitTime, types.Timestamptz, now).stable(),
 		def("current_date", types.Date, nullary(today)).stable(),
 		def("localtimestamp", types.Timestamp, nullary(func(env *Env) int64 { return env.Now + env.Zone.Offset(env.Now) })).stable(),
 	}

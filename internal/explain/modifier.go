@@ -171,6 +171,12 @@ func (d describer) modifier(outputs []string) string {
 		return fmt.Sprintf("keep %g%%", spec.Percent)
 	case *graph.Transient:
 		return list(outputs) + " of the rows being looked up"
+	case *graph.Clock:
+		var comparisons []string
+		for _, comparison := range spec.Comparisons {
+			comparisons = append(comparisons, d.expr(comparison, d.inputs[0]))
+		}
+		return list(comparisons)
 	case *graph.Expire:
 		return d.expire(spec)
 	case *graph.Output:

@@ -13,7 +13,7 @@ import (
 
 // specTypes finds a spec by its stored name.
 var specTypes = typesByName(
-	&Aggregate{}, &AsOfJoin{}, &Expire{}, &Feed{}, &Filter{}, &Grid{}, &Join{}, &Label{}, &Limit{}, &Loop{}, &Map{}, &Net{},
+	&Aggregate{}, &AsOfJoin{}, &Clock{}, &Expire{}, &Feed{}, &Filter{}, &Grid{}, &Join{}, &Label{}, &Limit{}, &Loop{}, &Map{}, &Net{},
 	&Output{}, &Over{}, &ResampleJoin{}, &Restream{}, &RowWindow{}, &Scan{}, &Series{}, &Session{}, &Sort{},
 	&System{}, &TimeWindow{}, &TopN{}, &Transient{}, &Union{}, &Values{}, &XSection{}, &Sample{},
 )

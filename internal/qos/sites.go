@@ -112,7 +112,7 @@ func passesRows(box *graph.Box) (ports []int, source func(column int) int) {
 		return first(append([]int{}, spec.Keep...))
 	case *graph.AsOfJoin:
 		return first(append([]int{}, spec.Keep...))
-	case *graph.Label, *graph.Net, *graph.Expire, *graph.ResampleJoin:
+	case *graph.Label, *graph.Net, *graph.Expire, *graph.Clock, *graph.ResampleJoin:
 		return first(nil)
 	case *graph.Sort:
 		if spec.Count == graph.Unlimited {

@@ -52,6 +52,9 @@ func narrow(box *graph.Box, wanted []int) (outputs []int, reads [][]int) {
 	}
 	reads = make([][]int, len(box.Inputs))
 	width := len(box.Input(0).Columns)
+	if _, ok := box.Spec.(*graph.Clock); ok && !slices.Contains(wanted, width) {
+		box.Spec = &graph.Clock{}
+	}
 	renumber(box.Spec, width, width, func(port, column int) int {
 		reads[port] = append(reads[port], column)
 		return column
@@ -75,7 +78,7 @@ func passesOn(box *graph.Box, port int) bool {
 	switch box.Spec.(type) {
 	case *graph.Union, *graph.Output, *graph.Sort, *graph.Limit, *graph.Label, *graph.Over:
 		return true
-	case *graph.TopN, *graph.Net, *graph.Expire, *graph.Sample:
+	case *graph.TopN, *graph.Net, *graph.Expire, *graph.Clock, *graph.Sample:
 		return true
 	case *graph.ResampleJoin:
 		return port == graph.Left

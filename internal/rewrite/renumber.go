@@ -53,6 +53,8 @@ func renumber(spec graph.Spec, oldLeftWidth, newLeftWidth int, to func(port, col
 		return edit(s, func(s *graph.AsOfJoin) {
 			s.Match, s.Keep = renumberMatch(s.Match, left, right, both), each(s.Keep, both)
 		})
+	case *graph.Clock:
+		return &graph.Clock{Comparisons: each(s.Comparisons, left.expr)}
 	case *graph.Expire:
 		return edit(s, func(s *graph.Expire) { s.Time = left(s.Time) })
 	case *graph.Sort:
