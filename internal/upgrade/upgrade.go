@@ -20,6 +20,7 @@ type step func(*catalog.Snapshot, *slog.Logger) (*catalog.Snapshot, error)
 // steps run in this order.
 var steps = []step{
 	quoteLookup,
+	writeOutClock,
 	keepLookups,
 	keepRows,
 	keepAlignment,
