@@ -9,21 +9,23 @@ import (
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/pgcatalog"
+	"aurora-sql/internal/train"
 )
 
-// Viewer is the engine as one role may see it in the system views.
+// Viewer is the engine as one role may see it in the system views. The catalog may be a transaction's own.
 type Viewer struct {
 	Catalog *catalog.Snapshot
 	Role    access.RoleID
 	Zone    *datetime.Zone
 
+	committed  *catalog.Snapshot
 	engine     *exec.Engine
 	connectors *connector.Set
 }
 
 // Viewer looks at the engine with the privileges that a role has in some catalog.
 func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) Viewer {
-	return Viewer{among, role, zone, db.Engine, &db.connectors}
+	return Viewer{among, role, zone, db.Catalog(), db.Engine, &db.connectors}
 }
 
 // CheckViews makes sure that the role may read some system views, which are named with their schemas.
@@ -41,18 +43,38 @@ func (v Viewer) hasRightsOf(role access.RoleID) bool {
 }
 
 // Streams lists those that the role may inspect.
-func (v Viewer) Streams() []exec.StreamStatus {
-	return slices.DeleteFunc(v.engine.Streams(), func(s exec.StreamStatus) bool { return !v.Catalog.MayInspect(v.Role, s.Relation) })
+func (v Viewer) Streams() (visible []exec.StreamStatus) {
+	streams := v.engine.Streams()
+	changed, _ := v.Catalog.Since(v.committed)
+	for _, r := range changed {
+		if r.IsStream() && !slices.ContainsFunc(streams, func(s exec.StreamStatus) bool { return s.Relation.ID == r.ID }) {
+			streams = append(streams, exec.StreamStatus{Relation: r, Watermark: train.Null(r.TimeKind().Type())})
+		}
+	}
+	for _, s := range streams {
+		if s.Relation = v.Catalog.ByID(s.Relation.ID); s.Relation != nil && v.Catalog.MayInspect(v.Role, s.Relation) {
+			visible = append(visible, s)
+		}
+	}
+	return visible
+}
+
+// relationOf finds the relation that a persistent query feeds, or gives nil if the catalog lacks it.
+func (v Viewer) relationOf(q exec.QueryStatus) *catalog.Relation {
+	if running := v.committed.Lookup(q.Name); running != nil { // the transaction may have given its name to another
+		return v.Catalog.ByID(running.ID)
+	}
+	return nil
 }
 
 // Queries lists them all. Of those that are not the role's business it gives only the figures, and no graph.
 func (v Viewer) Queries() []exec.QueryStatus {
-	queries := v.engine.Queries(v.Zone)
+	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q exec.QueryStatus) bool { return q.Name != "" && v.relationOf(q) == nil })
 	for i := range queries {
 		q := &queries[i]
 		q.Meters = v.Meters(q.Graph, q.Meters)
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
-		if relation := v.Catalog.Lookup(q.Name); relation != nil {
+		if relation := v.relationOf(*q); relation != nil {
 			visible = v.Catalog.MayInspect(v.Role, relation)
 			if q.Failure != "" && relation.Query != nil && !v.MayRead(relation.Query.Uses) { // it may quote a row
 				q.Failure = pgcatalog.HiddenText
@@ -71,8 +93,11 @@ func (v Viewer) queriesWithGraphs() []exec.QueryStatus {
 
 // Connectors lists them all, without the errors that are not the role's business or may quote a row that it may not read.
 func (v Viewer) Connectors() []connector.Status {
-	list := v.connectors.Status()
+	list := slices.DeleteFunc(v.connectors.Status(), func(c connector.Status) bool { return v.Catalog.ByID(c.Relation.ID) == nil })
 	for i, c := range list {
+		if v.Catalog.ByID(c.Relation.ID).Connector.Paused {
+			list[i].State = connector.Paused
+		}
 		reads := connectorReads(c.Relation, v.Catalog.Lookup(c.Relation.Connector.Into))
 		if c.LastError != "" && (!v.Catalog.MayInspect(v.Role, c.Relation) || !v.MayRead(reads)) {
 			list[i].LastError = pgcatalog.HiddenText
