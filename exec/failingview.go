@@ -160,14 +160,14 @@ func (p *pipeline) firstFailure(scans []*scan, from, through int64) (first *view
 
 // KnowsFailingRows is false of a view that has to be rebuilt to tell whether any of its rows fail, because
 // its state comes from a checkpoint that did not count them. If that had seen none fail, and a rebuild is
-// not possible, it is taken at its word.
+// not possible or would make its lookups anew, it is taken at its word.
 func (e *Engine) KnowsFailingRows(relation *catalog.Relation) bool {
 	s, err := e.stream(relation.ID, relation.Name)
 	if err != nil || s.producer() == nil {
 		return true
 	}
-	failing := s.producer().failing
-	return failing != nil && (!failing.presumed || e.ExpiredInput(relation, s.producer().planned, relation.Query.Starts) != "")
+	q := s.producer()
+	return q.failing != nil && (!q.failing.presumed || q.Graph.LooksUp() || e.ExpiredInput(relation, q.planned, relation.Query.Starts) != "")
 }
 
 func (q *persistent) describeFailing(status *QueryStatus) {

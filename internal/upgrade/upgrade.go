@@ -24,6 +24,7 @@ var steps = []step{
 	keepLookups,
 	keepRows,
 	keepAlignment,
+	skipFailingRows,
 }
 
 // Run upgrades a log that has just been opened, unless it has the present format. It stores all or nothing.
