@@ -43,6 +43,7 @@ type persistent struct {
 	replays     bool         // it was there when the server started
 	marks       *train.Train // no rows, and the watermarks last stored
 	timeColumns []int
+	tickedAt    int64 // the position of the last tick that it has stored
 
 	// Other goroutines use these.
 	ceiling  atomic.Int64 // the last position that is its to process, if it is being replaced
@@ -182,8 +183,10 @@ func (q *persistent) stepAndMark(limit int64) (more bool, err error) {
 		return false, err
 	}
 	q.work.Add(int64(q.current.train.Len) + rowsPerTrain)
-	// A tick has to reach the derived stream's own _time even if no box passes it on.
-	if !q.silent && q.current.isTick {
+	// A tick has to reach the derived stream's own _time even if no box passes it on. It is stored once for each
+	// commit, however many inputs bring it, or the ticks would double with each layer of views.
+	if !q.silent && q.current.isTick && q.tickedAt != q.stamp.Position {
+		q.tickedAt = q.stamp.Position
 		return true, q.write(q.marks)
 	}
 	return true, nil
