@@ -32,8 +32,11 @@ func (t *translator) checkRetractions(g *graph.Graph) {
 			continue
 		}
 		if slices.ContainsFunc(box.Exprs(), func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
-			t.fail(sqlerr.Unsupported("the time of a commit, or random(), over rows that can be taken back").
-				WithHint("Call it in the query that reads the result, or on a stream's rows before they are grouped or joined."))
+			hint := "Call it in the query that reads the result, or on a stream's rows before they are grouped or joined."
+			if len(t.joinedStreams) > 0 {
+				hint += " " + lookupHint
+			}
+			t.fail(sqlerr.Unsupported("the time of a commit, or random(), over rows that can be taken back").WithHint("%s", hint))
 		}
 	}
 }

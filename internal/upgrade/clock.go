@@ -110,8 +110,10 @@ func (c *clockMigration) migrate(view *catalog.Relation, readings []translate.Re
 	if err != nil || !readsClockInStep(plan.Graph) {
 		return general, err
 	}
-	// In a subquery, _time could be a column of the query around it, which would add a join.
-	if plain, other, err := say(catalog.CommitTimeName); err == nil && len(other.Graph.Boxes) == len(plan.Graph.Boxes) {
+	// In a subquery, _time could be a column of the query around it, which would add a join. It would also hide
+	// from keepLookups that the view's subqueries had to be lookups.
+	plain, other, err := say(catalog.CommitTimeName)
+	if err == nil && len(other.Graph.Boxes) == len(plan.Graph.Boxes) && lookupsOf(plain, c.snapshot) == lookupsOf(general, c.snapshot) {
 		return plain, nil
 	}
 	return general, nil

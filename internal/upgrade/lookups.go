@@ -43,10 +43,7 @@ func withLookupsWritten(old *catalog.Relation, snapshot *catalog.Snapshot) *cata
 		view.Query, query.SQL, view.Options.Lookups = &query, sql, lookups
 		return view
 	}
-	sql, had := old.Query.SQL, catalog.JoinLookups
-	if translate.NeedsFinalRows(variant(sql, had), environmentOf(old, snapshot)) {
-		had = catalog.AllLookups
-	}
+	sql, had := old.Query.SQL, lookupsOf(old, snapshot)
 	want, ok := shapeOf(variant(sql, had), snapshot)
 	isSame := func(sql string, lookups catalog.Lookups) bool {
 		shape, ok := shapeOf(variant(sql, lookups), snapshot)
@@ -63,6 +60,15 @@ func withLookupsWritten(old *catalog.Relation, snapshot *catalog.Snapshot) *cata
 		}
 	}
 	return variant(sql, had)
+}
+
+// lookupsOf says what a view looked up in format 1.
+func lookupsOf(view *catalog.Relation, snapshot *catalog.Snapshot) catalog.Lookups {
+	view = view.Copy()
+	if view.Options.Lookups = catalog.JoinLookups; translate.NeedsFinalRows(view, environmentOf(view, snapshot)) {
+		return catalog.AllLookups
+	}
+	return catalog.JoinLookups
 }
 
 // shapeOf sums up the boxes of a view that hold state, and how they are connected.
