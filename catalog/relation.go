@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/internal/codec"
 	"aurora-sql/internal/qos"
 	"aurora-sql/internal/retention"
 	"aurora-sql/internal/types"
@@ -142,10 +143,11 @@ const (
 
 // Query is a stored SELECT, with all that it takes to translate it to the same graph again.
 type Query struct {
-	SQL      string   `json:"sql"`
-	TimeZone string   `json:"time_zone"`
-	Path     Path     `json:"path,omitzero"`
-	Uses     []uint64 `json:"uses,omitempty"` // the relations that it names
+	SQL      string      `json:"sql"`
+	TimeZone string      `json:"time_zone"`
+	Style    codec.Style `json:"style,omitzero"` // in which a persistent query or a source casts values to text
+	Path     Path        `json:"path,omitzero"`
+	Uses     []uint64    `json:"uses,omitempty"` // the relations that it names
 	// Columns has the names that each of them had then, so that * does not grow when they do.
 	Columns map[uint64][]string `json:"columns,omitempty"`
 	// Starts has the first position that each stream under a persistent query retained then.

@@ -58,7 +58,7 @@ func hasNullOperand(e *expr.Expr) bool {
 }
 
 func (t *translator) folded(e *expr.Expr, isUsed, inBranches bool) *expr.Expr {
-	result, err := eval.Fold(e, t.env.Eval)
+	result, err := eval.Fold(t.withSessionFixed(e), t.env.Eval)
 	if err == nil && isUsed && inBranches {
 		err = t.failedConstant(result)
 	}
@@ -69,6 +69,23 @@ func (t *translator) folded(e *expr.Expr, isUsed, inBranches bool) *expr.Expr {
 		t.fail(err)
 	}
 	return e
+}
+
+// withSessionFixed gives calls such as current_setting('name') the values that they have when an EMIT CHANGES starts.
+// Its session may change them while it runs, and a row must be taken back just as it was added.
+func (t *translator) withSessionFixed(e *expr.Expr) *expr.Expr {
+	if _, needsSession := builtin.NeedsSession(e); !needsSession || !t.emitsChanges {
+		return e
+	}
+	return e.Replace(func(node *expr.Expr) *expr.Expr {
+		if builtin.NodeVolatility(node) != builtin.Stable || !namesNoColumn(node) || isVolatile(node) || builtin.ReadsClock(node) {
+			return nil
+		}
+		if value, err := eval.Constant(node, t.env.Eval); err == nil {
+			return expr.NewConst(value)
+		}
+		return nil // the rows that evaluate it get the error
+	})
 }
 
 // failedConstant gives the error of a constant that folding has left in a branch. PostgreSQL reports it

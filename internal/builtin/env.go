@@ -14,7 +14,7 @@ import (
 type Env struct {
 	// Zone is the session's time zone.
 	Zone *datetime.Zone
-	// Style is how the session has values written. A persistent query has the default.
+	// Style is how the session has values written. A persistent query has that of the session that made it.
 	Style codec.Style
 	// Now is the start of the transaction or, in a continuous query, the time of the commit that is
 	// being processed.

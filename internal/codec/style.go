@@ -10,12 +10,13 @@ import (
 )
 
 // Style has a session's choices of how values are written as text. Its zero value is PostgreSQL's default.
+// It is stored with a persistent query.
 type Style struct {
-	EscapesBytea bool
-	Intervals    datetime.IntervalStyle
+	EscapesBytea bool                   `json:"escapes_bytea,omitzero"`
+	Intervals    datetime.IntervalStyle `json:"intervals,omitzero"`
 	// RoundsFloats gives them the digits that their type is sure to keep, plus ExtraDigits, which is at most 0.
-	RoundsFloats bool
-	ExtraDigits  int
+	RoundsFloats bool `json:"rounds_floats,omitzero"`
+	ExtraDigits  int  `json:"extra_digits,omitzero"`
 }
 
 // Affects reports whether a type is written otherwise than by default.

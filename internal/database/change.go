@@ -58,7 +58,7 @@ func (db *Database) ownChange() *change {
 
 // begin starts staging from some definitions.
 func (c *change) begin(before *catalog.Snapshot) {
-	c.before, c.catalog, c.at = before, before, &eval.Env{Zone: c.caller.Zone, Now: datetime.FromTime(c.db.clock.Now())}
+	c.before, c.catalog, c.at = before, before, &eval.Env{Zone: c.caller.Zone, Style: c.caller.Style, Now: datetime.FromTime(c.db.clock.Now())}
 }
 
 // pause lets go of what staging has locked.
@@ -70,7 +70,7 @@ func (c *change) pause() {
 
 // replay stages a statement of a transaction, for the first time or again.
 func (c *change) replay(st *statement) error {
-	c.caller, c.at, c.ids = st.caller, &eval.Env{Zone: st.caller.Zone, Now: st.now}, &relationIDs{allotted: &st.ids}
+	c.caller, c.at, c.ids = st.caller, &eval.Env{Zone: st.caller.Zone, Style: st.caller.Style, Now: st.now}, &relationIDs{allotted: &st.ids}
 	if err := c.policy().Vouch(st.caller.Identity); err != nil {
 		return err
 	}

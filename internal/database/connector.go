@@ -55,7 +55,7 @@ func (c *change) describeConnector(relation, old *catalog.Relation, st *sqlfront
 		return err
 	}
 	relation.Connector = &catalog.Connector{Into: into.Name, Paused: old != nil && old.Connector.Paused}
-	relation.Query = &catalog.Query{TimeZone: c.at.Zone.Name(), Path: c.caller.Path, Time: c.at.Now, Uses: []uint64{into.ID}}
+	relation.Query = &catalog.Query{TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: c.caller.Path, Time: c.at.Now, Uses: []uint64{into.ID}}
 	if st.Kind == sqlfront.DataSource {
 		err = c.defineSource(relation, old, st)
 	} else {
@@ -147,7 +147,7 @@ func (c *change) alterConnector(old *catalog.Relation, st *sqlfront.Alter) error
 
 // planConnector translates a stored source or sink, and gives what its expressions are to run in.
 func planConnector(relation *catalog.Relation, among *catalog.Snapshot) (feed *translate.Feed, at eval.Env, err error) {
-	at = eval.Env{Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+	at = eval.Env{Style: relation.Query.Style, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
 	if at.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
 		return nil, at, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
+	"aurora-sql/internal/codec"
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
@@ -18,6 +19,7 @@ type Caller struct {
 	access.Identity
 	Path        catalog.Path
 	Zone        *datetime.Zone
+	Style       codec.Style
 	LockTimeout time.Duration       // 0 for none
 	Notify      func(*sqlerr.Error) // takes notices and warnings
 	// Setting checks the SET or RESET of an ALTER ROLE, and gives what to store, if anything.

@@ -101,7 +101,9 @@ func (c *change) describeDerived(relation *catalog.Relation, d derivation) (*tra
 	if err := takeColumns(relation, plan, d.columnNames); err != nil {
 		return nil, err
 	}
-	relation.Query = &catalog.Query{SQL: d.query.SQL(), TimeZone: c.at.Zone.Name(), Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen}
+	relation.Query = &catalog.Query{
+		SQL: d.query.SQL(), TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: env.Path, Time: c.at.Now, Uses: plan.Uses, Columns: plan.Seen,
+	}
 	return plan, nil
 }
 

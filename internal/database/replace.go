@@ -64,7 +64,7 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 
 // sameText reports whether two stored queries are written alike, and their names stand for the same things.
 func sameText(a, b *catalog.Query) bool {
-	return a.SQL == b.SQL && a.TimeZone == b.TimeZone && slices.Equal(a.Path, b.Path) && slices.Equal(a.Uses, b.Uses) &&
+	return a.SQL == b.SQL && a.TimeZone == b.TimeZone && a.Style == b.Style && slices.Equal(a.Path, b.Path) && slices.Equal(a.Uses, b.Uses) &&
 		maps.EqualFunc(a.Columns, b.Columns, slices.Equal)
 }
 
@@ -75,7 +75,8 @@ func (c *change) continues(old, relation *catalog.Relation, was *translate.Plan)
 	same := copyWithQuery(relation)
 	same.Query.Kept = old.Query.Kept
 	is, _, err := planStored(same, c.catalog)
-	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && was.Since == is.Since && slices.Equal(old.Key, relation.Key) &&
+	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && old.Query.Style == relation.Query.Style &&
+		was.Since == is.Since && slices.Equal(old.Key, relation.Key) &&
 		!changesBoxes(old, relation) && reflect.DeepEqual(unnamed(was.Graph), workOf(is))
 }
 

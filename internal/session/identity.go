@@ -52,7 +52,7 @@ func CallerFor(policy *access.Policy, role access.RoleID) (database.Caller, erro
 }
 
 func (s settings) caller() database.Caller {
-	return database.Caller{Identity: s.identity, Path: s.path, Zone: s.zone, LockTimeout: s.lockTimeout}
+	return database.Caller{Identity: s.identity, Path: s.path, Zone: s.zone, Style: s.style, LockTimeout: s.lockTimeout}
 }
 
 // assign is with, and also takes the settings that depend on the roles.
