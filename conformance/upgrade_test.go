@@ -19,6 +19,13 @@ func TestUpgrade(t *testing.T) {
 	})
 }
 
+func TestNothingExpiresInABackupOfTheLastRelease(t *testing.T) {
+	s, files := startServer(t), readFiles(t, "testdata/released/retention")
+	delete(files, "RESERVE") // which a backup does not have
+	s.restartOn(t, files)
+	expect(t, s.connect(t).query(t, "TABLE history.daily"), "v\n2\nSELECT 1\n")
+}
+
 // upgradeCommand runs the script command upgrade.
 func (s *testServer) upgradeCommand(t *testing.T, d *datadriven.TestData) {
 	name, _, _ := strings.Cut(filepath.Base(d.Pos), ":")
@@ -26,6 +33,10 @@ func (s *testServer) upgradeCommand(t *testing.T, d *datadriven.TestData) {
 	if binary := os.Getenv("AURORA_TEST_RELEASE"); binary != "" {
 		runRelease(t, binary, dir, d.Input)
 	}
+	s.restartOn(t, readFiles(t, dir))
+}
+
+func readFiles(t *testing.T, dir string) map[string][]byte {
 	entries, err := os.ReadDir(dir)
 	check(t, err)
 	files := map[string][]byte{}
@@ -33,7 +44,7 @@ func (s *testServer) upgradeCommand(t *testing.T, d *datadriven.TestData) {
 		files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
 		check(t, err)
 	}
-	s.restartOn(t, files)
+	return files
 }
 
 // runRelease has an earlier release write a new directory. Each line of the script is a message.

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/memory"
 	"aurora-sql/internal/state"
+	"aurora-sql/internal/tuning"
 	"aurora-sql/internal/vfs"
 )
 
@@ -23,7 +24,7 @@ func laggingQuery(t *testing.T) *persistent {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := New(log, state.Store{FS: disk, Dir: "data"}, memory.NewBudget(0), clk, slog.New(slog.DiscardHandler))
+	e := New(log, state.Store{FS: disk, Dir: "data"}, memory.NewBudget(0), clk, slog.New(slog.DiscardHandler), tuning.Options{})
 	t.Cleanup(func() {
 		e.Close()
 		log.Close()

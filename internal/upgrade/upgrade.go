@@ -23,6 +23,7 @@ var steps = []step{
 	writeOutClock,
 	keepLookups,
 	keepRows,
+	dateQueries,
 	keepAlignment,
 	skipFailingRows,
 }
