@@ -52,6 +52,7 @@ type Cursor struct {
 
 	running  sync.Mutex // held against an eviction
 	evicting bool
+	lent     *train.Train
 	stop     func()
 	resume   func() (*train.Train, bool)
 	yield    func(*train.Train) bool
@@ -109,7 +110,7 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	c.running.Lock()
 	defer c.running.Unlock()
-	c.ctx = ctx
+	c.ctx, c.lent = ctx, nil
 	t, alive := c.resume()
 	switch {
 	case !alive:
@@ -118,7 +119,15 @@ func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	case t == nil:
 		return nil, context.Cause(ctx)
 	}
-	return t, nil
+	c.lent = new(*t) // an eviction clears the original
+	return c.lent, nil
+}
+
+// Lent is the train that Next last returned, or nil if the cursor has since been closed or evicted.
+func (c *Cursor) Lent() *train.Train {
+	c.running.Lock()
+	defer c.running.Unlock()
+	return c.lent
 }
 
 // Newest is the position up to which a read that begins now must see: that of every commit so far,
@@ -179,7 +188,7 @@ func (c *Cursor) Close() {
 	for _, release := range c.release {
 		release()
 	}
-	c.release, c.err = nil, cmp.Or(c.err, errClosed)
+	c.release, c.lent, c.system, c.err = nil, nil, nil, cmp.Or(c.err, errClosed)
 }
 
 func (c *Cursor) coroutine(yield func(*train.Train) bool) {

@@ -79,7 +79,7 @@ func (c *Cursor) evictFor(explain func() error) {
 			cause := explain()
 			c.evicting = true
 			c.stop()
-			c.err = cause
+			c.err, c.lent, c.system = cause, nil, nil
 			c.free()
 			c.wake.raise()
 		}

@@ -223,12 +223,13 @@ func (p *pipeline) closeReaders() {
 // discard gives up the memory of a pipeline that will not run again. Its meters stay.
 func (p *pipeline) discard() {
 	p.closeReaders()
-	p.result.gathered, p.settlers = nil, nil
+	p.result.gathered, p.result.changes, p.settlers = nil, train.Train{}, nil
 	for _, s := range p.scans {
 		s.dropContents()
+		s.train, s.heads = train.Train{}, nil
 	}
 	for _, n := range p.nodes {
-		n.operator, n.finished = nil, true
+		n.operator, n.input, n.finished = nil, nil, true
 		n.publishAwaited()
 	}
 	p.account.Release()

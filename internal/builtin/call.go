@@ -48,8 +48,8 @@ type Call struct {
 	out    *train.Vector
 	kernel kernel
 	strict bool
-	// expands says that it may take several times the memory of its arguments.
-	expands bool
+	// expansion is how many times the memory of its arguments it may take, or 0 if about as much.
+	expansion int
 
 	supervision
 	rows     int
@@ -92,7 +92,7 @@ func lookupIn(e *expr.Expr, env *Env) (*function, error) {
 
 func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {
 	c := &Call{env: env, args: args, out: train.NewVector(result), strict: !f.seesNulls, texts: make([][][]byte, len(args))}
-	c.kernel, c.expands = f.implementation.prepare(c), f.expands(result, args)
+	c.kernel, c.expansion = f.implementation.prepare(c), f.expansion(result, args)
 	return c
 }
 
@@ -110,18 +110,18 @@ func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 		}
 	}
 	c.plan()
-	if c.expands {
+	if c.expansion > 0 {
 		c.runExpanding()
 	} else {
 		c.kernel(c)
 	}
-	c.stopFrom(0, c.bill(c.out.Footprint()))
+	c.stopFrom(0, c.bill(footprint(c.out)))
 	return c.failures
 }
 
 // runExpanding sets memory aside while the kernel runs. If there is none, the kernel finds that every row has failed.
 func (c *Call) runExpanding() {
-	if working := workingBytes(c.args); working > 0 {
+	if working := workingBytes(c.args, c.expansion); working > 0 {
 		err := c.env.Grow(working)
 		if c.stopFrom(0, err); err == nil {
 			defer func() { c.stopFrom(0, c.env.Grow(-working)) }()

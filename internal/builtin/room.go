@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 )
 
@@ -12,7 +13,7 @@ import (
 // arguments, and are counted once they are made. One that can be far larger is counted first:
 //
 //   - If its size is a product of its arguments, as that of repeat is, the function calls reserve as it goes.
-//   - If it is at most some multiple of them, the function is listed in expands.
+//   - If it is at most some multiple of them, that is its expansion.
 
 const (
 	// The most that a function may make, for one value and for one column of a train.
@@ -20,8 +21,8 @@ const (
 	maxColumnBytes = 256 << 20
 	// billingStep is the growth of a result that is worth telling the Supervisor.
 	billingStep = 4 << 10
-	// expansion is about how many times its arguments a function that expands may take while it runs.
-	expansion = 6
+	// usualExpansion is that of escaping a control character.
+	usualExpansion = 6
 )
 
 var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large").
@@ -43,7 +44,11 @@ func (c *Call) reserve(column []byte, size int64) error {
 	if err := CheckRoom(column, size); err != nil {
 		return err
 	}
-	return c.bill(max(cap(column), len(column)+int(size)))
+	needed := max(cap(column), len(column)+int(size))
+	if len(column) > 4*longText { // it is copied each time that it grows
+		needed += len(column)
+	}
+	return c.bill(needed)
 }
 
 // bill counts the result as so many bytes, unless it is already counted as about that or more.
@@ -56,22 +61,35 @@ func (c *Call) bill(size int) error {
 	return c.env.Grow(more)
 }
 
-// expands reports whether a function escapes, splits, parses or unpacks its arguments.
-func (f *function) expands(result types.Type, args []*Operand) bool {
+// footprint includes the digits of long numerics, which lie outside the vector.
+func footprint(v *train.Vector) int {
+	size := v.Footprint()
+	for _, d := range v.Decimals {
+		size += d.Footprint()
+	}
+	return size
+}
+
+// expansion is about how many times the size of its arguments a function may take while it runs, if it
+// escapes, splits, parses or unpacks them, and otherwise 0.
+func (f *function) expansion(result types.Type, args []*Operand) int {
 	takes := func(test func(types.Type) bool) bool {
 		return slices.ContainsFunc(args, func(arg *Operand) bool { return arg.Vector != nil && test(arg.Type) })
 	}
+	isJSON := result.Kind == types.JSON || result.Kind == types.JSONB
 	switch {
-	case result.IsArray() || takes(types.Type.IsArray):
-		return true
-	case result.Kind == types.JSON || result.Kind == types.JSONB:
-		return !takes(func(t types.Type) bool { return t.Kind == result.Kind }) || strings.Contains(f.name, "_build_")
+	case f.name == "normalize", takes(func(t types.Type) bool { return t.IsArray() && t.Element().Layout() != types.Strings }):
+		return 3 * usualExpansion // one character may become 18, and a NULL of one byte a whole value
+	case result.IsArray(), takes(types.Type.IsArray),
+		isJSON && (strings.Contains(f.name, "_build_") || !takes(func(t types.Type) bool { return t.Kind == result.Kind })),
+		slices.Contains([]string{"encode", "translate", "quote_ident", "quote_literal", "quote_nullable"}, f.name):
+		return usualExpansion
 	}
-	return slices.Contains([]string{"encode", "normalize", "translate", "quote_ident", "quote_literal", "quote_nullable"}, f.name)
+	return 0
 }
 
-// workingBytes is the memory to set aside while a function that expands runs, or 0 if that is too little to matter.
-func workingBytes(args []*Operand) (size int) {
+// workingBytes is the memory to set aside while a function runs, or 0 if its arguments are too small to matter.
+func workingBytes(args []*Operand, expansion int) (size int) {
 	for _, arg := range args {
 		size += len(arg.Bytes)
 	}

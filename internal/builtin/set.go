@@ -138,7 +138,7 @@ func atOnce(f allRows) setSite {
 				for _, v := range held {
 					v.Reset()
 				}
-				if err := meter.bill(workingBytes(s.args)); err != nil {
+				if err := meter.bill(workingBytes(s.args, usualExpansion)); err != nil {
 					return 0, err
 				}
 				if err := f(s, row, held); err != nil {

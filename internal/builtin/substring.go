@@ -129,9 +129,11 @@ func (c *Call) replace(dst, s, from, to []byte) ([]byte, error) {
 		return append(dst, s...), nil
 	}
 	if growth := int64(len(to) - len(from)); growth > 0 {
-		if err := c.reserve(dst, int64(len(s))+growth*int64(bytes.Count(s, from))); err != nil {
+		size := int64(len(s)) + growth*int64(bytes.Count(s, from))
+		if err := c.reserve(dst, size); err != nil {
 			return nil, err
 		}
+		dst = slices.Grow(dst, int(size))
 	}
 	for {
 		i := index(s, from)

@@ -13,6 +13,15 @@ import (
 
 const arraySpaces = " \t\n\r\v\f"
 
+// A few bytes of an element, such as 1e100000 or a char(1000000), can stand for very many.
+const (
+	maxArrayExpansion = 8 << 20
+	maxNumericRatio   = 8 // more than any number takes for each digit that is written out
+)
+
+var errArrayExpands = sqlerr.New(sqlerr.ProgramLimitExceeded, "array is too large").
+	WithDetail("Exponents and padding may add %d MB to one array.", maxArrayExpansion>>20)
+
 func skipSpaces(text []byte) []byte { return bytes.TrimLeft(text, arraySpaces) }
 
 func isNullWord(text []byte) bool { return bytes.EqualFold(text, []byte("NULL")) }
@@ -31,11 +40,18 @@ func arrayTextParser(t types.Type, zone *datetime.Zone) Parser {
 			return err
 		}
 		elements.Reset()
+		digits := 0
 		for i := range s.fields.Len() {
 			if s.fields.IsNull(i) {
 				elements.AppendNull()
 			} else if err := parse(elements, s.fields.Text(i)); err != nil {
 				return err
+			}
+			if len(elements.Decimals) > 0 {
+				digits += elements.Decimals[i].Footprint()
+			}
+			if digits+len(elements.Bytes) > len(text)*maxNumericRatio+maxArrayExpansion {
+				return errArrayExpands
 			}
 		}
 		appendArray(dst, elements)

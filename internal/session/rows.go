@@ -69,8 +69,8 @@ func (*fixedRows) close()                                      {}
 // queryRows is the result of a query.
 type queryRows struct {
 	cursor  *exec.Cursor
-	ends    bool     // it is finite, or has a LIMIT or a FOR
-	rest    rowRange // of the train that the cursor last lent
+	ends    bool // it is finite, or has a LIMIT or a FOR
+	taken   int  // rows of the train that the cursor last lent, to which it keeps no pointer, so that an eviction frees it
 	permit  permit
 	refusal error  // why the permit has lapsed, which is for good
 	unwatch func() // nil until it first waits
@@ -80,21 +80,25 @@ type queryRows struct {
 }
 
 func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
-	if q.rest.len() == 0 && q.refusal == nil {
-		t, err := q.cursor.Next(ctx)
-		if err != nil && ctx.Err() == nil {
+	t := q.cursor.Lent()
+	if (t == nil || q.taken == t.Len) && q.refusal == nil {
+		var err error
+		if t, err = q.cursor.Next(ctx); err != nil && ctx.Err() == nil {
 			q.close() // it is over, and its portal may linger
 		}
 		if t == nil {
 			return rowRange{}, cmp.Or(err, q.verify())
 		}
-		q.rest = rowRange{t, 0, t.Len}
+		q.taken = 0
 	}
 	// The check follows the read, so no row that was committed after a REVOKE gets out.
 	if err := q.verify(); err != nil {
 		return rowRange{}, err
 	}
-	return q.rest.take(limit), nil
+	rest := rowRange{t, q.taken, t.Len}
+	taken := rest.take(limit)
+	q.taken = taken.end
+	return taken, nil
 }
 
 func (q *queryRows) verify() error {
