@@ -133,7 +133,7 @@ func (p *parser) items(s span) []span {
 
 // leadIns are the keywords after which a name or an expression has to come.
 var leadIns = wordSet(`as select distinct from join lateral only table where on and or not by having
-	case when then else limit offset like ilike between to collate collation over`)
+	case when then else limit offset like ilike between to collate collation`)
 
 // followsOperand reports whether what comes before token i could be complete. If it is not, a word
 // of the dialect at i is just a name.
@@ -141,6 +141,9 @@ func (p *parser) followsOperand(i int) bool {
 	before := p.token(i - 1)
 	if before.kind == symbolToken {
 		return before.key == ")" || before.key == "]" || before.key == "*" && p.key(i-2) == "."
+	}
+	if before.key == "over" {
+		return p.key(i-2) != ")" // only after a call is it the keyword
 	}
 	return before.kind != endToken && (!leadIns[before.key] || p.key(i-2) == "as" && before.key != "select" && before.key != "table")
 }
