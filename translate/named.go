@@ -49,9 +49,11 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 		rows = b.expandView(stored, name.Location)
 	case stored.HasContents():
 		rows = b.scanContents(stored)
+	case it.schema == catalog.HistorySchema:
+		b.refuse(b.env.Defines != nil, "the history of a stream in a persistent query", name.Location)
+		rows = b.scan(stored.WithFormer(), false)
 	default:
-		b.refuse(b.env.Defines != nil && it.schema == catalog.HistorySchema, "the history of a stream in a persistent query", name.Location)
-		rows = b.scan(stored, it.schema != catalog.HistorySchema)
+		rows = b.scan(stored, true)
 	}
 	it.fields = b.fieldsOf(rows.ids)
 	for i, id := range rows.ids {
