@@ -62,6 +62,7 @@ func (b binder) named(name *pg.RangeVar) (relation, item) {
 		}
 	}
 	it.fields = b.asDefined(stored, it.fields)
+	b.doubtCommitTime(stored, rows, it.fields)
 	if !b.inView {
 		b.seen[stored.ID] = mapped(visible(it.fields), func(f field) string { return f.name })
 	}

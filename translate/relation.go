@@ -18,6 +18,8 @@ type column struct {
 	bound  *catalog.WindowBound
 	// ordersStream is set once it has been a time column of an arc that descends from a stream.
 	ordersStream bool
+	// doubt is set on a _time that another column could be taken for.
+	doubt *timeDoubt
 	// isKey is set on a primary key's columns, and on those that rows have been grouped by.
 	isKey bool
 	// isOrdinal is set on the column that numbers the rows of a set-returning function.
@@ -91,6 +93,7 @@ func (t *translator) newColumnFor(name string, e *expr.Expr) int {
 	if e.Op == expr.Column {
 		c, from := t.columns[id], t.columns[e.Index]
 		c.origin, c.bound, c.isKey, c.ordersStream = from.origin, from.bound, from.isKey, from.ordersStream
+		c.doubt = from.doubt
 	}
 	return id
 }

@@ -119,6 +119,7 @@ func (b binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	case 0:
 		return b.invalid(b.undefinedColumn(words).At(ref.Location))
 	case 1:
+		b.noteNamed(matches[0].value)
 		return b.mention(matches[0], ref.Location)
 	}
 	return b.invalid(sqlerr.New(sqlerr.AmbiguousColumn, "column reference %q is ambiguous", name).At(ref.Location))

@@ -81,6 +81,7 @@ func (t *translator) needTime(in relation, what string, location int32) bool {
 	}
 	switch {
 	case in.time != graph.None:
+		t.checkUndoubted(in, what, location)
 	case t.mayBeJoined(in):
 		t.fail(errNeedsFinalRows(what).At(location))
 	default:

@@ -140,7 +140,7 @@ func takeColumns(relation *catalog.Relation, plan *translate.Plan, names []strin
 			return err
 		}
 	}
-	if time := plan.Graph.Output().Spec.(*graph.Output).Time; relation.IsStream() && time != graph.None {
+	if time := plan.Graph.Output().Spec.(*graph.Output).Time; relation.IsStream() && time != graph.None && !relation.Options.ChoseCommitTime {
 		relation.Time = time
 	}
 	if relation.HasContents() {

@@ -19,6 +19,8 @@ type step func(*catalog.Snapshot, *slog.Logger) (*catalog.Snapshot, error)
 
 // steps run in this order.
 var steps = []step{
+	declareSlack,
+	chooseCommitTime, // before any step that translates a query
 	quoteLookup,
 	writeOutClock,
 	keepLookups,
