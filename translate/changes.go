@@ -28,10 +28,11 @@ func (t *translator) checkRetractions(g *graph.Graph) {
 		return // there is more amiss than that
 	}
 	for _, box := range g.Boxes {
-		if _, isClock := box.Spec.(*graph.Clock); isClock || !box.Schema.Retracts {
+		switch box.Spec.(type) {
+		case *graph.Clock, *graph.XSection: // these take back the rows that they hold, and compute nothing anew
 			continue
 		}
-		if slices.ContainsFunc(box.Exprs(), func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
+		if box.Schema.Retracts && slices.ContainsFunc(box.Exprs(), func(e *expr.Expr) bool { return builtin.ReadsClock(e) || isVolatile(e) }) {
 			hint := "Call it in the query that reads the result, or on a stream's rows before they are grouped or joined."
 			if len(t.joinedStreams) > 0 {
 				hint += " " + lookupHint
@@ -45,7 +46,7 @@ func (t *translator) expireBy(in relation, time *expr.Expr, spec *graph.Expire) 
 	instant := t.coerce(unwritten(time), types.Timestamptz.Type())
 	c := t.compute(in, []*expr.Expr{instant})
 	spec.Time = c.at(instant)
-	return t.revises(t.emit(spec, c.ids, nil, c.relation), "a moving window", "Use a time window, such as WINDOW SLIDE.")
+	return t.revises(t.emit(spec, c.ids, nil, c.relation), "a retention", "Leave the option out.")
 }
 
 // retain applies the retention of a materialized view.

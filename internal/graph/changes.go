@@ -4,13 +4,13 @@ package graph
 // taken back before the box settles is never sent.
 type Net struct{}
 
-// Expire is a moving window over the wall clock. It passes on the rows for which Time is not NULL and
+// Expire applies the retention of a materialized view. It passes on the rows for which Time is not NULL and
 // is past now - Age, and takes each back when that is no longer so. It has no time columns.
 type Expire struct {
 	Time      int // a column of type timestamptz, which need not be a time column
 	Age       int64
 	Months    int32 `json:",omitempty"` // of the calendar, which add to Age
-	Inclusive bool  // a row stays while Time is at now - Age, too
+	Inclusive bool  // a row stays while Time is at now - Age, too; set only in graphs from checkpoints
 	IsCopy    bool  `json:",omitzero"` // it repeats a view's retention before a join
 }
 

@@ -1,7 +1,7 @@
 // Package graph is a query as plain data: boxes, the arcs between their ports, and what the planner
 // knows of each arc. The engine and EXPLAIN read this one form.
 //
-// Only Filter, Map, Values and the conditions of joins hold expressions. Other boxes name input
+// Only Filter, Map, Values, Clock and the conditions of joins hold expressions. Other boxes name input
 // columns by number, and the planner puts a Map before them where it must. A length of time is a
 // count of the time column's own units: microseconds for a timestamp.
 package graph
