@@ -18,7 +18,7 @@ var (
 )
 
 func TestDocumentsRunAsWritten(t *testing.T) {
-	for _, path := range []string{"README.md", "docs/tutorial.md", "docs/time.md", "docs/access.md", "docs/building-blocks.md", "docs/connectors.md", "docs/bi.md"} {
+	for _, path := range []string{"README.md", "docs/tutorial.md", "docs/time.md", "docs/now.md", "docs/access.md", "docs/building-blocks.md", "docs/connectors.md", "docs/bi.md"} {
 		t.Run(path, func(t *testing.T) {
 			text, err := os.ReadFile("../" + path)
 			check(t, err)
