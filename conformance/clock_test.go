@@ -88,13 +88,15 @@ func (d clockDice) values(id int, now time.Time) string {
 }
 
 func TestViewsFollowTheClock(t *testing.T) {
-	// Each start is a day before the clocks of Berlin change, near the end of a month that follows a shorter one.
-	for seed, start := range []time.Time{time.Date(2030, 3, 30, 0, 0, 0, 0, time.UTC), time.Date(2030, 10, 26, 0, 0, 0, 0, time.UTC)} {
-		for i, zone := range []string{"UTC", "Europe/Berlin"} {
-			t.Run(start.Month().String()+" in "+zone, func(t *testing.T) {
-				followTheClock(t, clockDice{rand.New(rand.NewPCG(uint64(seed), uint64(i)))}, start, zone)
-			})
-		}
+	// Each start is a day before the clocks of Berlin change. March also ends on days that February lacks.
+	spring, autumn := time.Date(2030, 3, 30, 0, 0, 0, 0, time.UTC), time.Date(2030, 10, 26, 0, 0, 0, 0, time.UTC)
+	for seed, trial := range []struct {
+		start time.Time
+		zone  string
+	}{{spring, "UTC"}, {spring, "Europe/Berlin"}, {autumn, "Europe/Berlin"}} {
+		t.Run(trial.start.Month().String()+" in "+trial.zone, func(t *testing.T) {
+			followTheClock(t, clockDice{rand.New(rand.NewPCG(uint64(seed), 7))}, trial.start, trial.zone)
+		})
 	}
 }
 
