@@ -111,6 +111,7 @@ func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	c.running.Lock()
 	defer c.running.Unlock()
 	c.ctx, c.lent = ctx, nil
+	c.checkSnapshots()
 	t, alive := c.resume()
 	switch {
 	case !alive:

@@ -182,7 +182,7 @@ func (p *pipeline) takeContents() (err error) {
 			}
 			s.shape = index.shape
 			if c, ok := p.host.(*Cursor); ok {
-				s.unhold = index.hold(s, c, s.rows.Base)
+				s.snapshot = index.hold(s, c, s.rows.Base)
 			}
 		}
 		if p.overlay != nil && !p.followsWrites {

@@ -76,14 +76,18 @@ func (c *Cursor) evictFor(explain func() error) {
 		c.running.Lock()
 		defer c.running.Unlock()
 		if c.err == nil && c.stop != nil {
-			cause := explain()
-			c.evicting = true
-			c.stop()
-			c.err, c.lent, c.system = cause, nil, nil
-			c.free()
-			c.wake.raise()
+			c.giveWay(explain())
 		}
 	})
+}
+
+// giveWay ends the cursor and frees its memory. The caller holds c.running.
+func (c *Cursor) giveWay(cause error) {
+	c.evicting = true
+	c.stop()
+	c.err, c.lent, c.system = cause, nil, nil
+	c.free()
+	c.wake.raise()
 }
 
 // eviction is the panic that unwinds an evicted cursor. Were its boxes to return in the usual way

@@ -33,7 +33,7 @@ type scan struct {
 
 	// rows is what a scan of contents starts with.
 	rows     contents.Overlay
-	unhold   func() // ends the counting of those rows, or is nil
+	snapshot *snapshot // which counts those rows, if they are a cursor's
 	shape    contents.Shape
 	partners []*partnerKeys // by column of the key, where a join chooses its values
 	scanSharing
@@ -236,9 +236,9 @@ func (s *scan) pushContents() error {
 }
 
 func (s *scan) dropContents() {
-	if s.rows = (contents.Overlay{}); s.unhold != nil {
-		s.unhold()
-		s.unhold = nil
+	if s.rows = (contents.Overlay{}); s.snapshot != nil {
+		s.snapshot.release(s)
+		s.snapshot = nil
 	}
 }
 

@@ -3,10 +3,12 @@ package exec
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/guard"
 	"aurora-sql/internal/memory"
+	"aurora-sql/internal/sqlerr"
 )
 
 // A cursor's copy of an index costs nothing at first, as the two share their memory. Each later change
@@ -20,11 +22,16 @@ const (
 
 // snapshot counts the old memory that the cursors which began at one state of an index keep alive.
 type snapshot struct {
-	account          *memory.Account
+	index   *index
+	id      snapshotID
+	account *memory.Account
+	// evicted is why its cursors have to give way, once they have to.
+	evicted atomic.Pointer[sqlerr.Error]
+
+	// These are guarded by the lock of the index's snapshots.
 	cursors          map[*scan]*Cursor
-	rows, bytes      int64 // of the whole
+	rows             int64
 	changes, removed int64 // the rows that have changed since, and the bytes of those that are gone
-	refused          bool
 }
 
 // snapshots are those of one index. Their lock is taken after the index's.
@@ -36,25 +43,27 @@ type snapshots struct {
 // snapshotID tells apart the states of an index. Two readers between which nothing changed have the same.
 type snapshotID struct{ changes, bytes int64 }
 
-// hold counts the rows that a scan starts with, until the result is called.
-func (x *index) hold(s *scan, c *Cursor, rows contents.Rows) (release func()) {
+// hold counts the rows that a cursor's scan starts with, until they are released.
+func (x *index) hold(s *scan, c *Cursor, rows contents.Rows) *snapshot {
 	all, id := &x.snapshots, snapshotID{x.changes.Load(), rows.Bytes()}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	held := all.byID[id]
 	if held == nil {
-		held = &snapshot{cursors: map[*scan]*Cursor{}, rows: rows.Len(), bytes: rows.Bytes()}
-		held.account = x.engine.Memory.Open(func() { x.evictReaders(held) })
-		all.byID[id] = held
+		held = &snapshot{index: x, id: id, cursors: map[*scan]*Cursor{}, rows: rows.Len()}
+		held.account, all.byID[id] = x.engine.Memory.Open(held.evict), held
 	}
 	held.cursors[s] = c
-	return func() {
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		if delete(held.cursors, s); len(held.cursors) == 0 {
-			held.account.Release()
-			delete(all.byID, id)
-		}
+	return held
+}
+
+func (held *snapshot) release(s *scan) {
+	all := &held.index.snapshots
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if delete(held.cursors, s); len(held.cursors) == 0 {
+		held.account.Release()
+		delete(all.byID, held.id)
 	}
 }
 
@@ -65,28 +74,33 @@ func (x *index) age(changes, removed int64) {
 	defer x.snapshots.mu.Unlock()
 	for _, held := range x.snapshots.byID {
 		held.changes, held.removed = held.changes+changes, held.removed+removed
-		if !held.refused && !held.account.Evicted() && !held.account.Hold(held.size()) {
-			held.refused = true
-			x.evictReaders(held)
+		size := min(min(held.changes*nodeBytes, held.rows*slotBytes)+held.removed, held.id.bytes)
+		if held.evicted.Load() == nil && !held.account.Hold(size) {
+			held.evict()
 		}
 	}
 }
 
-func (s *snapshot) size() int64 {
-	return min(min(s.changes*nodeBytes, s.rows*slotBytes)+s.removed, s.bytes)
-}
-
-// evictReaders does not block.
-func (x *index) evictReaders(held *snapshot) {
+// evict does not block. Any goroutine may call it.
+func (held *snapshot) evict() {
+	x := held.index
+	cause := x.engine.Memory.Refuse(fmt.Sprintf(`the cursor's old rows of "%s"`, x.stream.relation().Name), held.id.bytes).
+		WithHint("The rows have changed much since the cursor was opened. Fetch them sooner, or raise --memory.")
+	held.evicted.Store(cause)
 	go guard.Do(x.engine.logger, "evicting a snapshot", func() {
 		x.snapshots.mu.Lock()
 		defer x.snapshots.mu.Unlock()
-		what, size := fmt.Sprintf(`the cursor's old rows of "%s"`, x.stream.relation().Name), held.size()
 		for _, c := range held.cursors {
-			c.evictFor(func() error {
-				return x.engine.Memory.Refuse(what, size).
-					WithHint("The rows have changed much since the cursor was opened. Fetch them sooner, or raise --memory.")
-			})
+			c.evictFor(func() error { return cause })
 		}
 	})
+}
+
+// checkSnapshots ends a cursor that is fetched from before an eviction has reached it. The caller holds c.running.
+func (c *Cursor) checkSnapshots() {
+	for _, s := range c.scans {
+		if s.snapshot != nil && s.snapshot.evicted.Load() != nil && c.err == nil {
+			c.giveWay(s.snapshot.evicted.Load())
+		}
+	}
 }

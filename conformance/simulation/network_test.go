@@ -89,7 +89,12 @@ func (n *network) create() {
 		columns = "k, v, _time"
 	}
 	query = fmt.Sprintf("WITH i AS (SELECT %s FROM %s WHERE %s) %s", columns, input, demand, query)
-	n.must(fmt.Sprintf("CREATE %s shared_%d AS %s; CREATE %[1]s alone_%[2]d WITH (qos_latency = '0 s:1, 1 h:0') AS %[3]s", kind, len(n.kinds), query))
+	option := "retention = off"
+	if kind == "MATERIALIZED VIEW" {
+		option = "on_error = 'skip'" // some rows divide by zero, and the others are to be compared
+	}
+	n.must(fmt.Sprintf("CREATE %s shared_%d WITH (%s) AS %s; CREATE %[1]s alone_%[2]d WITH (%[3]s, qos_latency = '0 s:1, 1 h:0') AS %[4]s",
+		kind, len(n.kinds), option, query))
 	n.t.Logf("%d: %s %s", len(n.kinds), kind, query)
 	n.kinds, n.since = append(n.kinds, kind), append(n.since, n.must("SELECT max(position) + 1 FROM aurora.queries")[0])
 }
