@@ -73,6 +73,7 @@ func (b binder) joinSides(node *pg.JoinExpr, left source, lateral names) source 
 		return out
 	}
 	b.streaming = true
+	b.refuse(streaming.Kind != sqlfront.OrdinaryJoin && kind != graph.InnerJoin && kind != graph.LeftJoin, "a RIGHT or FULL join with ASOF or RESAMPLE", streaming.Location)
 	switch streaming.Kind {
 	case sqlfront.ResampleJoin:
 		return b.deferResampling(out, l, &resampling{right: r, conditions: conditions, within: b.withinBound(streaming, l, r), location: streaming.Location})
