@@ -54,6 +54,7 @@ type dealt struct {
 	next              commitlog.Stamp // no later than that of the train at the place
 	last              int64           // the position of the train before it
 	rows, bytes, work int64           // of all the batches so far
+	watermarks        []mark          // after those
 }
 
 func (f *feed) init(e *Engine, s *stream) {
@@ -248,6 +249,7 @@ func (f *feed) read(head int64) (b *batch, after *dealt, more bool, err error) {
 		d.last = next.Position
 	}
 	b.markRuns()
+	d.watermarks = b.lastWatermarks()
 	d.rows, d.bytes, d.work = d.rows+int64(b.rows.Len), d.bytes+b.bytes, d.work+b.work()
 	return b, &d, more, nil
 }

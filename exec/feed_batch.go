@@ -17,6 +17,7 @@ type batch struct {
 	rows       *train.Train
 	trains     []batchedTrain
 	watermarks [][]int64 // by column, after each train
+	earlier    []mark    // the watermarks before the first train, as far as they are known
 	ticks      []int     // the trains with no rows
 	ids        []int32   // by row, in the index that is sorting it
 	sorted     []int32   // for each index in turn, the rows of each key
@@ -54,6 +55,7 @@ func (f *feed) newBatch(d *dealt) *batch {
 	}
 	b.trains, b.ticks, b.sorted = b.trains[:0], b.ticks[:0], b.sorted[:0]
 	b.bytes, b.rowsBefore, b.bytesBefore = 0, d.rows, d.bytes
+	b.earlier = d.watermarks
 	b.holders.Store(1)
 	return b
 }
@@ -121,6 +123,40 @@ func (b *batch) watermark(slot, index int) int64 {
 		return b.trains[index].stamp.Time
 	}
 	return b.watermarks[b.column(slot)][index]
+}
+
+// peak is the greater of a column's watermarks before and after a train.
+func (b *batch) peak(column, index int) int64 {
+	before := train.NoWatermark
+	if index > 0 {
+		before = b.watermarks[column][index-1]
+	} else if i := slices.IndexFunc(b.earlier, func(m mark) bool { return m.slot == b.slots[column] }); i >= 0 {
+		before = b.earlier[i].watermark
+	}
+	return max(before, b.watermarks[column][index])
+}
+
+// takesBack reports whether a train lowers a watermark.
+func (b *batch) takesBack(index int) bool {
+	for column, watermarks := range b.watermarks {
+		if b.peak(column, index) > watermarks[index] {
+			return true
+		}
+	}
+	return false
+}
+
+// lastWatermarks lists those that stand after the batch.
+func (b *batch) lastWatermarks() (marks []mark) {
+	if len(b.trains) == 0 {
+		return b.earlier
+	}
+	for column, slot := range b.slots {
+		if watermark := b.watermarks[column][len(b.trains)-1]; watermark != train.NoWatermark {
+			marks = append(marks, mark{slot, watermark})
+		}
+	}
+	return marks
 }
 
 // search finds the first train, from one index up to another, of which a test holds. It must hold of all later ones.

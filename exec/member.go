@@ -46,6 +46,8 @@ type member struct {
 type parcel struct {
 	batch *batch
 	at    int // the next train
+	// sawPeak says that the scan has been shown the watermarks which that train takes back.
+	sawPeak bool
 	selection
 }
 
@@ -189,12 +191,18 @@ func (m *member) take(p *parcel, limit int64) {
 	taken, _ := slices.BinarySearch(p.rows, end)
 	m.picked, p.rows = append(m.picked[:0], p.rows[:taken]...), p.rows[taken:]
 
+	// How far a box goes back depends on how far the watermark had got, in trains that the scan may have passed over.
+	p.sawPeak = !p.sawPeak && s.key != nil && start == end && b.takesBack(last)
+
 	var columns [8]*train.Vector
 	stored := train.Train{Columns: columns[:0], Len: b.rows.Len, Diffs: b.rows.Diffs}
 	m.out.Reset()
 	for i, slot := range s.spec.Columns {
 		column := b.column(slot)
 		stored.Columns, m.out.Columns[i].Watermark = append(stored.Columns, b.rows.Columns[column]), b.watermarks[column][last]
+		if p.sawPeak {
+			m.out.Columns[i].Watermark = b.peak(column, last)
+		}
 	}
 	if s.key == nil {
 		m.out.AppendRange(&stored, int(start), int(end))
@@ -204,6 +212,9 @@ func (m *member) take(p *parcel, limit int64) {
 	s.next = b.trains[last].stamp
 	m.source = provenance{place: b.trains[p.at].place, start: start, end: end}
 	m.peeked, m.through, p.at = true, b.rowsUpTo(last+1), last+1
+	if p.sawPeak {
+		p.at = last // the train itself comes next
+	}
 }
 
 // next lends the train that peek has found.

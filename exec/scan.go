@@ -38,7 +38,7 @@ type scan struct {
 	partners []*partnerKeys // by column of the key, where a join chooses its values
 	scanSharing
 	timeColumns []int
-	promised    []int64 // the last watermark of each
+	promised    []int64 // the last watermark of each, or nil if they are to be recalled
 
 	// These concern the train being pushed.
 	isTick  bool // it was stored with no rows
@@ -79,6 +79,11 @@ func (s *scan) pushNext() error {
 	s.skipped = s.skipped[:0]
 	t.Origins, p.current = origins(t.Len), s
 	s.noteWatermarks(t)
+	if s.promised == nil {
+		if err := s.recallWatermarks(t); err != nil {
+			return err
+		}
+	}
 	p.takingBack = s.takesBack(t)
 	defer func() { p.takingBack = false }()
 	return s.node.emit(t)

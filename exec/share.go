@@ -103,6 +103,9 @@ func (s *scan) leave() {
 		m.count(m.resumeAt)
 		s.reader = s.stream.stored.NewReaderAt(m.resume, s.spec.Columns)
 	}
+	if !p.inCommit {
+		s.promised = nil
+	}
 	s.starved, s.unsubscribe = false, s.stream.subscribe(p.wake)
 	p.wake()
 }

@@ -131,18 +131,28 @@ func (n *node) TakesBack() bool { return n.pipeline.takingBack }
 
 // takesBack notes the watermarks of the train that a live scan has read, and reports whether any is lower than before.
 func (s *scan) takesBack(t *train.Train) (lower bool) {
-	if s.promised == nil {
-		s.timeColumns = s.node.box.Schema.TimeColumns()
-		s.promised = make([]int64, len(s.timeColumns))
-		for i, column := range s.timeColumns {
-			s.promised[i] = s.stream.stored.WatermarkAt(s.from-1, s.spec.Columns[column])
-		}
-	}
 	for i, column := range s.timeColumns {
 		watermark := t.Columns[column].Watermark
 		lower, s.promised[i] = lower || watermark < s.promised[i], watermark
 	}
 	return lower
+}
+
+// recallWatermarks finds those that stood before a train, for a scan that has just started or has left its feed.
+// If the train takes one back, the boxes are shown it first: the scan may have passed over the train that raised it.
+func (s *scan) recallWatermarks(t *train.Train) error {
+	s.timeColumns = s.node.box.Schema.TimeColumns()
+	s.promised = make([]int64, len(s.timeColumns))
+	marks, lower := train.New(t.Types()), false
+	for i, column := range s.timeColumns {
+		s.promised[i] = s.stream.stored.WatermarkAt(s.node.pipeline.stamp.Position-1, s.spec.Columns[column])
+		marks.Columns[column].Watermark = s.promised[i]
+		lower = lower || t.Columns[column].Watermark < s.promised[i]
+	}
+	if !lower {
+		return nil
+	}
+	return s.node.emit(marks)
 }
 
 func (n *node) archiveFences(a *state.Archive) {
