@@ -159,6 +159,8 @@ type Query struct {
 	Time     int64 `json:"time"`
 	// Contents is the position of that commit itself, if it also changed tables. The query starts with those changes.
 	Contents int64 `json:"contents,omitempty"`
+	// LookedUp has the positions from which it follows the tables that an earlier generation had looked rows up in.
+	LookedUp map[uint64]int64 `json:"looked_up,omitempty"`
 	// Rebuilt says that its SINCE NOW was said of an earlier generation, and that Starts has what it meant.
 	Rebuilt  bool      `json:"rebuilt,omitempty"`
 	Handover *Handover `json:"handover,omitempty"`

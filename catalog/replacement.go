@@ -7,7 +7,7 @@ import "slices"
 // Handover says how far the old query had got at the switch, so that the new one sends all the rest and nothing again.
 type Handover struct {
 	Time int64 `json:"time"` // of the switch, by the clock
-	// Cuts has one for each window box of the new query, upstream first, as far as the old query had any.
+	// Cuts has one for each window box of the new query, upstream first.
 	Cuts []Cut `json:"cuts"`
 	// Closed is the event time by which the windows that the old query's last such box had closed all end.
 	Closed int64 `json:"closed"`
@@ -67,3 +67,11 @@ func (r *Relation) WithFormer() *Relation {
 
 // ContentsAt is the position at which a persistent query reads tables and views whole, before it follows their changes.
 func (q *Query) ContentsAt() int64 { return max(q.Position, q.Contents) }
+
+// LookedUpFrom is ContentsAt for one table, which a query that replaces another may follow from earlier on.
+func (q *Query) LookedUpFrom(table uint64) int64 {
+	if position, earlier := q.LookedUp[table]; earlier {
+		return position
+	}
+	return q.ContentsAt()
+}

@@ -208,7 +208,7 @@ func (q *persistent) needsFrom(s *scan) int64 {
 	case saved == 0 && s.spec.Contents == nil:
 		return q.retainedFrom(s.stream)
 	case s.spec.Contents != nil:
-		return max(saved, q.definition.Position) + 1
+		return max(saved, min(q.definition.Position, q.definition.LookedUpFrom(s.spec.Stream))) + 1
 	default:
 		return saved + 1
 	}

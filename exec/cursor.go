@@ -74,7 +74,9 @@ func (e *Engine) Open(ctx context.Context, query Query, limit int64, reader Read
 	var err error
 	query.keepsFailures = query.Graph.Output().Spec.(*graph.Output).Changes && !query.Echo
 	if txn := reader.Transaction; txn != nil && !query.Graph.IsContinuous() {
-		query.overlay = &overlay{mayRead: c.mayRead, txn: txn}
+		if query.overlay, err = newOverlay(txn, query.Graph, c.mayRead); err != nil {
+			return nil, err
+		}
 	} else if txn != nil {
 		if err := txn.checkContinuous(query.Graph); err != nil {
 			return nil, err

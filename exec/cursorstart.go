@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
@@ -79,7 +80,9 @@ func (c *Cursor) awaitInputs(ctx context.Context) (err error) {
 		c.began.position = c.reader.Position
 	}
 	for i := 0; i < len(c.scans) && err == nil; i++ {
-		err = c.scans[i].stream.await(ctx, c.began.position)
+		if err = c.scans[i].stream.await(ctx, c.began.position); err == nil && c.reader.Position > 0 {
+			err = c.scans[i].checkSnapshot()
+		}
 	}
 	return err
 }
@@ -154,4 +157,14 @@ func (c *Cursor) gatherExtra() {
 			s.written = c.reader.Transaction.written(s)
 		}
 	}
+}
+
+// checkSnapshot refuses to read a view at a position from before its query began, where it has no rows or another query's.
+func (s *scan) checkSnapshot() error {
+	p, view := s.node.pipeline, s.stream.relation()
+	if !view.IsPersistent() || !view.HasContents() || s.stream.private || p.continuous() || p.began.position > view.Query.Position {
+		return nil
+	}
+	return sqlerr.New(sqlerr.SerializationFailure, `materialized view "%s" was created or replaced after this transaction took its snapshot`, view.Name).
+		WithHint("Run the transaction again.")
 }

@@ -167,7 +167,7 @@ func (e *Engine) KnowsFailingRows(relation *catalog.Relation) bool {
 		return true
 	}
 	q := s.producer()
-	return q.failing != nil && (!q.failing.presumed || q.Graph.LooksUp() || e.ExpiredInput(relation, q.planned, relation.Query.Starts) != "")
+	return q.failing != nil && (!q.failing.presumed || len(q.Graph.LookedUp()) > 0 || e.PlanReplay(relation, q.planned, relation.Query.Starts, nil).Expired != "")
 }
 
 func (q *persistent) describeFailing(status *QueryStatus) {

@@ -38,8 +38,8 @@ func (e *Engine) Handover(ctx context.Context, relation *catalog.Relation, next 
 		return nil, err
 	}
 	q := s.producer()
-	was, is := windowings(q.planned.Graph), windowings(next.Graph)
-	h := &catalog.Handover{Time: e.log.Head().Time, Rows: rowCutOf(s, relation, q.planned, next, position)}
+	was, is := windowings(q.Graph), windowings(next.Graph)
+	h := &catalog.Handover{Time: e.log.Head().Time, Rows: rowCutOf(s, relation, q.Query, next, position)}
 	if h.Rows != nil {
 		return h, nil
 	}
@@ -51,17 +51,22 @@ func (e *Engine) Handover(ctx context.Context, relation *catalog.Relation, next 
 			return nil, err
 		}
 	}
+	closed, err := q.watermarksInto(ctx, was, position)
+	if err != nil {
+		return nil, err
+	}
 	for i, old := range was {
-		watermark, err := q.watermarkInto(ctx, old, position)
-		if err != nil {
-			return nil, err
+		if closed[i] != train.NoWatermark {
+			closed[i] = old.closedBy(closed[i])
 		}
-		if h.Closed = watermark; watermark != train.NoWatermark {
-			h.Closed = old.closedBy(watermark)
+	}
+	h.Closed = closed[len(was)-1]
+	for i, j := range predecessors(is, was) {
+		cut := catalog.Cut{Watermark: train.NoWatermark, Sent: train.NoWatermark}
+		if j >= 0 {
+			cut = is[i].takeOver(was[j], closed[j])
 		}
-		if i < len(is) {
-			h.Cuts = append(h.Cuts, is[i].takeOver(old, h.Closed))
-		}
+		h.Cuts = append(h.Cuts, cut)
 	}
 	return h, nil
 }

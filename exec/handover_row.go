@@ -65,14 +65,14 @@ func (*rowCutter) output(t *train.Train) *train.Train { return t }
 
 func (c *rowCutter) input(t *train.Train) *train.Train {
 	times := t.Columns[c.Slots[0]]
-	switch c.seen = max(c.seen, times.Watermark); {
+	switch c.seen = times.Watermark; {
 	case !c.node.pipeline.switched:
 		if rows := slices.DeleteFunc(numberRows(t.Len), func(row int32) bool { return times.Ints[row] < c.Watermark }); len(rows) > 0 {
 			kept := selectRows(t, rows)
 			c.replayed, c.node.scratch = append(c.replayed, kept), c.node.scratch+int64(kept.Footprint())
 		}
 	case len(c.stored) > 0:
-		if t = c.unsent(t); times.Watermark > c.latest && c.replayed == nil {
+		if t = c.unsent(t); c.seen > c.latest && c.replayed == nil {
 			c.forget()
 		}
 	}
@@ -135,12 +135,13 @@ func (c *rowCutter) close() error {
 
 // release sends the rows that the old query was still holding.
 func (c *rowCutter) release() error {
+	seen := c.seen
 	for _, t := range c.replayed {
 		if err := c.node.push(0, t); err != nil {
 			return err
 		}
 	}
-	if c.replayed = nil; c.seen > c.latest || !holdsRowsBack(c.node.pipeline.Graph) {
+	if c.replayed = nil; seen > c.latest || !holdsRowsBack(c.node.pipeline.Graph) {
 		c.forget()
 	}
 	return nil

@@ -22,15 +22,16 @@ type windowing struct {
 	box    *graph.Box
 	column int
 	slack  int64
+	depth  int            // how many other window boxes lie between it and the output
 	wait   int64          // how far the end is from the rows: the gap of a session, or the WITHIN of a resample
 	labels *graph.Windows // if its input has the start of each row's window in place of a time
 }
 
 // windowings lists the window boxes of a graph that follow a stream, upstream first.
 func windowings(g *graph.Graph) (list []windowing) {
-	flows := flowing(g)
-	for _, box := range g.Boxes {
-		w := windowing{box: box, column: graph.None}
+	flows, depths := flowing(g), make([]int, len(g.Boxes))
+	for _, box := range slices.Backward(g.Boxes) {
+		w := windowing{box: box, column: graph.None, depth: depths[box.ID]}
 		switch spec := box.Spec.(type) {
 		case *graph.TimeWindow:
 			if w.column, w.slack = spec.Time, spec.Slack; spec.Labelled {
@@ -47,9 +48,50 @@ func windowings(g *graph.Graph) (list []windowing) {
 		}
 		if w.column != graph.None && flows[box.ID] {
 			list = append(list, w)
+			w.depth++
+		}
+		for _, input := range box.Inputs {
+			depths[input.Box.ID] = max(depths[input.Box.ID], w.depth)
 		}
 	}
+	slices.Reverse(list)
 	return list
+}
+
+// predecessors gives, for each window box of a new query, the one of the old that it takes over from, or -1. That is
+// equally far from the output and, for choice, reads the same streams and has the same windows.
+func predecessors(is, was []windowing) []int {
+	sameStreams := func(a, b windowing) bool { return slices.Equal(a.streams(), b.streams()) }
+	from := slices.Repeat([]int{-1}, len(is))
+	for _, alike := range []func(a, b windowing) bool{
+		func(a, b windowing) bool { return sameStreams(a, b) && reflect.DeepEqual(a.shape(), b.shape()) },
+		sameStreams,
+		func(a, b windowing) bool { return a.isAlone(is) && b.isAlone(was) },
+	} {
+		for i, w := range is {
+			for j := 0; j < len(was) && from[i] < 0; j++ {
+				if w.depth == was[j].depth && !slices.Contains(from, j) && alike(w, was[j]) {
+					from[i] = j
+				}
+			}
+		}
+	}
+	return from
+}
+
+func (w windowing) streams() []uint64 { return graph.Upstream(w.box.Inputs[0]).Scanned() }
+
+// shape is what sets the bounds of its windows.
+func (w windowing) shape() any {
+	if spec, ok := w.box.Spec.(*graph.TimeWindow); ok {
+		return spec.Windows
+	}
+	return reflect.TypeOf(w.box.Spec)
+}
+
+// isAlone reports whether no other of some boxes is as far from the output.
+func (w windowing) isAlone(among []windowing) bool {
+	return !slices.ContainsFunc(among, func(other windowing) bool { return other.depth == w.depth && other.box != w.box })
 }
 
 // closedBy is the time by which the windows that a watermark closes all end.
@@ -92,23 +134,47 @@ func (w windowing) takeOver(old windowing, closed int64) catalog.Cut {
 
 func (w windowing) timeType() types.Type { return w.box.Input(0).Columns[w.column].Type }
 
-// watermarkInto is the watermark that a window box had been given by the end of a position. The running boxes
-// do not keep it, so those upstream are run again, over as little of the log as they need.
-func (q *persistent) watermarkInto(ctx context.Context, w windowing, position int64) (int64, error) {
+// watermarksInto gives those that the query's window boxes had been shown by the end of a position. Their fences know,
+// unless the query has failed or has since gone on.
+func (q *persistent) watermarksInto(ctx context.Context, boxes []windowing, position int64) ([]int64, error) {
+	watermarks := slices.Repeat([]int64{train.NoWatermark}, len(boxes))
+	if err := q.pause(ctx, func() {}); err != nil {
+		return nil, err
+	}
+	for i, w := range boxes {
+		if f := q.nodes[w.box.ID].fences[0]; q.health() == nil && !q.awaitsHandover() && q.stamp.Position <= position {
+			watermarks[i] = max(f.coming, f.floor)
+		}
+	}
+	q.running.Unlock()
+	for i, w := range boxes {
+		if watermarks[i] == train.NoWatermark {
+			var err error
+			if watermarks[i], err = q.replayInto(ctx, w, position); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return watermarks, nil
+}
+
+// replayInto finds the watermark of a window box by running the boxes upstream again, over as little of the log as they need.
+func (q *persistent) replayInto(ctx context.Context, w windowing, position int64) (int64, error) {
 	query := q.planned
 	query.Graph, query.Handover, query.keepsFailures = graph.Upstream(w.box.Inputs[0]), &catalog.Handover{}, false
 	for _, upstream := range windowings(query.Graph) {
 		query.Handover.Cuts = append(query.Handover.Cuts, catalog.Cut{Watermark: q.cutAt(upstream), Sent: train.NoWatermark})
 	}
+	query.Lookups = nil
 	v, err := q.engine.newPreview(ctx, query, q.derived.relation(), position)
 	if err != nil {
 		return 0, err
 	}
 	defer v.discard()
-	watermark := q.cutAt(w)
+	watermark := train.NoWatermark
 	v.switched = true
 	v.output().intercept(0, func(t *train.Train) *train.Train {
-		watermark = max(watermark, t.Columns[w.column].Watermark)
+		watermark = t.Columns[w.column].Watermark
 		return t
 	})
 	err = v.guard(func() error {
@@ -120,12 +186,12 @@ func (q *persistent) watermarkInto(ctx context.Context, w windowing, position in
 		}
 		return v.replay(position)
 	})
-	return watermark, err
+	return max(watermark, q.cutAt(w)), err
 }
 
 // cutAt is the watermark below which a window box is never taken, if its own query has replaced another.
 func (q *persistent) cutAt(w windowing) int64 {
-	i := slices.IndexFunc(windowings(q.planned.Graph), func(other windowing) bool { return other.box.Spec == w.box.Spec })
+	i := slices.IndexFunc(windowings(q.Graph), func(other windowing) bool { return other.box.Spec == w.box.Spec })
 	if h := q.planned.Handover; h != nil && i < len(h.Cuts) {
 		return h.Cuts[i].Watermark
 	}
@@ -143,8 +209,12 @@ type windowCutter struct {
 // input gives a train the watermark that the box is to see.
 func (c *windowCutter) input(t *train.Train) *train.Train {
 	times, switched := t.Columns[c.column], c.node.pipeline.switched
-	if switched && c.seen >= c.Watermark {
+	switch takesBack := c.node.pipeline.takingBack; {
+	case switched && (takesBack || c.seen >= c.Watermark): // from here on the box's fence guards what has been sent
+		c.seen = never
 		return t
+	case takesBack:
+		c.seen = times.Watermark
 	}
 	if c.seen = max(c.seen, times.Watermark); switched {
 		return keepPromise(t, c.column, c.Watermark)
@@ -184,7 +254,7 @@ func (c *windowCutter) close() error {
 // release shows the box its true watermark.
 func (c *windowCutter) release() error { return c.raise(c.seen) }
 
-func (*windowCutter) archive(*state.Archive) {}
+func (c *windowCutter) archive(a *state.Archive) { state.Int(a, &c.seen) }
 
 // raise pushes a watermark, with no rows, into the box.
 func (c *windowCutter) raise(watermark int64) error {

@@ -177,7 +177,7 @@ func (p *pipeline) takeContents() (err error) {
 			s.shape = shapeOf(s.stream.relation())
 		} else {
 			index := s.stream.index.Load()
-			if s.rows.Base, err = index.rowsAt(p.began.contents); err != nil {
+			if s.rows.Base, err = index.rowsAt(s.contentsAt()); err != nil {
 				return err
 			}
 			s.shape = index.shape
@@ -185,7 +185,7 @@ func (p *pipeline) takeContents() (err error) {
 				s.snapshot = index.hold(s, c, s.rows.Base)
 			}
 		}
-		if p.overlay != nil && !p.followsWrites {
+		if p.overlay != nil && !s.followsWrites() {
 			s.rows.Change = p.overlay.change(s)
 		}
 	}

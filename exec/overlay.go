@@ -16,9 +16,10 @@ import (
 // overlay shows one query the rows that its transaction has yet to commit. Those of streams and tables are
 // at hand. Those of a derived stream or a view are found by a preview of its query.
 type overlay struct {
-	txn     *Transaction
-	mayRead func(relations []uint64) bool // for the row in an error
-	pending map[uint64]*pending           // by relation; nil for one that the transaction does not affect
+	txn      *Transaction
+	showsAll bool                          // not only the writes of the present message
+	mayRead  func(relations []uint64) bool // for the row in an error
+	pending  map[uint64]*pending           // by relation; nil for one that the transaction does not affect
 }
 
 // pending is what the commit of a transaction will do to a derived stream or a materialized view.
@@ -35,8 +36,24 @@ type pending struct {
 	bytes  int64
 }
 
-// pendingOf gives nil unless the transaction gives a relation a query, or has written to what that reads
-// in the present message.
+// newOverlay is for a query that ends. Views show it the writes of the present message, and all the transaction's
+// if it reads one that the transaction has created or replaced.
+func newOverlay(txn *Transaction, g *graph.Graph, mayRead func([]uint64) bool) (*overlay, error) {
+	o := &overlay{txn: txn, mayRead: mayRead}
+	for _, id := range g.Scanned() {
+		if _, err := o.pendingOf(id); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range o.pending {
+		if p != nil && p.starts {
+			return &overlay{txn: txn, mayRead: mayRead, showsAll: true}, nil
+		}
+	}
+	return o, nil
+}
+
+// pendingOf gives nil unless the transaction gives a relation a query, or has written to what that reads.
 func (o *overlay) pendingOf(id uint64) (*pending, error) {
 	if found, known := o.pending[id]; known {
 		return found, nil
@@ -51,7 +68,8 @@ func (o *overlay) pendingOf(id uint64) (*pending, error) {
 		if err != nil {
 			return nil, err
 		}
-		affected = affected || upstream != nil || o.txn.recent[input]
+		recent, written := o.txn.recent[input]
+		affected = affected || upstream != nil || recent || written && o.showsAll
 	}
 	if !affected {
 		p = nil
@@ -65,7 +83,7 @@ func (o *overlay) pendingOf(id uint64) (*pending, error) {
 
 // describe gives nil for a relation that has no persistent query.
 func (o *overlay) describe(id uint64) (p *pending, err error) {
-	s, _ := o.txn.engine.stream(id, "") // it may be new
+	s := o.txn.engine.findStream(id)
 	p = &pending{relation: o.txn.redefined(id)}
 	if p.relation != nil {
 		if p.query, p.starts, err = o.txn.Definitions.NewQuery(p.relation); err != nil {
@@ -85,12 +103,12 @@ func (o *overlay) describe(id uint64) (p *pending, err error) {
 
 // bind gives a scan its stream, and what the transaction adds to that. A scan that follows changes needs the
 // stored rows even of a view that the transaction replaces whole.
-func (o *overlay) bind(s *scan, follows bool) (err error) {
+func (o *overlay) bind(s *scan) (err error) {
 	txn, id := o.txn, s.spec.Stream
 	if s.pending, err = o.pendingOf(id); err != nil {
 		return err
 	}
-	if p := s.pending; p != nil && p.whole && !follows {
+	if p := s.pending; p != nil && p.whole && !s.followsWrites() {
 		s.stream = txn.engine.privateStream(p.relation, txn.engine.log.Empty(p.relation.StoredTypes()))
 		return nil
 	}
@@ -116,7 +134,7 @@ func (t *Transaction) checkContinuous(g *graph.Graph) error {
 		if err != nil {
 			return err
 		}
-		if s, _ := t.engine.stream(id, ""); s == nil || starts || len(s.relation().Columns) != len(relation.Columns) {
+		if s := t.engine.findStream(id); s == nil || starts || len(s.relation().Columns) != len(relation.Columns) {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `a continuous query cannot read %s "%s" before its definition is committed`, relation.Kind, relation.Name).
 				WithHint("Run COMMIT first.")
 		}
@@ -170,4 +188,11 @@ func (s *scan) emitPending(now int64, emit func(*train.Train) error) error {
 		}
 	}
 	return nil
+}
+
+// findStream gives nil for a relation that has yet to be committed.
+func (e *Engine) findStream(id uint64) *stream {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.streams[id]
 }

@@ -43,7 +43,8 @@ type persistent struct {
 	replays     bool         // it was there when the server started
 	marks       *train.Train // no rows, and the watermarks last stored
 	timeColumns []int
-	tickedAt    int64 // the position of the last tick that it has stored
+	caughtUp    []bool // by column, whether the query's own watermark has reached the stored one
+	tickedAt    int64  // the position of the last tick that it has stored
 
 	// Other goroutines use these.
 	ceiling  atomic.Int64 // the last position that is its to process, if it is being replaced
@@ -85,7 +86,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query Query) (err error) {
 	}
 	q.drops.recorded, q.drops.settled = e.decisions(q.ledger()), e.log.Head().Position
 	q.hasShed = len(q.drops.recorded) > 0
-	q.writer = q.derived.stored.Writer()
+	q.writer, q.caughtUp = q.derived.stored.Writer(), make([]bool, len(q.marks.Columns))
 	if relation.IsStream() {
 		q.timeColumns = q.Graph.Output().Schema.TimeColumns()
 	}
@@ -330,12 +331,15 @@ func (q *persistent) frontierGiven(f *frontiers, head int64) (int64, error) {
 func (q *persistent) deliver(t *train.Train) error {
 	changed := t.Len > 0
 	for _, i := range q.timeColumns {
-		switch mark := q.marks.Columns[i]; {
-		case t.Columns[i].Watermark > mark.Watermark, t.Columns[i].Watermark < mark.Watermark && q.takingBack:
-			mark.Watermark, changed = t.Columns[i].Watermark, true
-		case t.Columns[i].Watermark < mark.Watermark:
+		mark, own := q.marks.Columns[i], t.Columns[i].Watermark
+		// A query that replaces another may be behind it until this very train.
+		if !q.takingBack && (own < mark.Watermark || q.definition.Generation > 0 && !q.caughtUp[i]) {
 			t = keepPromise(t, i, mark.Watermark)
 		}
+		if own > mark.Watermark || own < mark.Watermark && q.takingBack {
+			mark.Watermark, changed = own, true
+		}
+		q.caughtUp[i] = own == mark.Watermark
 	}
 	if !changed {
 		return nil

@@ -31,6 +31,8 @@ type Query struct {
 
 	// Handover is set if a persistent query takes over the windows of one that it replaces.
 	Handover *catalog.Handover
+	// Lookups has earlier positions from which to follow some tables, so that replayed rows look up what they did before.
+	Lookups map[uint64]int64
 	// Invalid says why a stored query cannot run. Its graph then only names its inputs.
 	Invalid error
 
@@ -159,7 +161,7 @@ func (p *pipeline) equip(n *node) (err error) {
 	case *graph.Scan:
 		s := &scan{node: n, spec: spec}
 		if p.overlay != nil {
-			err = p.overlay.bind(s, p.followsWrites)
+			err = p.overlay.bind(s)
 		} else {
 			s.stream, err = p.engine.stream(spec.Stream, spec.Name)
 		}

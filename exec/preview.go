@@ -75,7 +75,11 @@ func (v *preview) replay(position int64) error {
 		return err
 	}
 	v.stamp, v.silent = commitlog.Stamp{Position: 1}, v.sendFrom > 1
-	kept, err := v.keptRows(v.relation)
+	var kept map[*graph.Box][]*train.Train
+	var err error
+	if !v.silent {
+		kept, err = v.keptRows(v.relation)
+	}
 	if err == nil {
 		err = v.pushFinite(position, kept)
 	}
@@ -101,6 +105,9 @@ func (v *preview) findStart(sendFrom, position int64) error {
 	if v.Since.Kind == graph.SincePosition {
 		sendFrom = max(sendFrom, v.Since.Position)
 	}
+	if v.followsWrites { // it is found below, and may be later
+		v.Lookups = nil
+	}
 	if err := v.locate(sendFrom); err != nil {
 		return err
 	}
@@ -113,16 +120,17 @@ func (v *preview) findStart(sendFrom, position int64) error {
 			return v.errExpired(s)
 		}
 	}
-	if !v.followsWrites || !v.Graph.LooksUp() {
+	if !v.followsWrites || len(v.Graph.LookedUp()) == 0 {
 		return nil
 	}
 	// Each earlier row has to look up what the tables had at its own commit.
-	v.began.contents = min(position, max(earliest-1, v.relation.Query.ContentsAt()))
+	v.Lookups = map[uint64]int64{}
 	for _, s := range v.live {
 		if s.spec.Contents == nil {
 			continue
 		}
-		if s.from = v.began.contents + 1; s.stream.stored.First() > s.from {
+		v.Lookups[s.spec.Stream] = min(position, max(earliest-1, v.relation.Query.LookedUpFrom(s.spec.Stream)))
+		if s.from = s.contentsAt() + 1; s.stream.stored.First() > s.from {
 			return v.errExpired(s)
 		}
 	}
@@ -171,7 +179,7 @@ func (v *preview) emitWrites(s *scan, stamp commitlog.Stamp, emit func(*train.Tr
 		return s.emitPending(stamp.Time, emit)
 	case s.spec.Contents == nil:
 		return s.emitWritten(v.overlay.txn, emit)
-	case !v.followsWrites: // it began with the changed rows
+	case !s.followsWrites(): // it began with the changed rows
 		return nil
 	}
 	shape := s.shape

@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"aurora-sql/catalog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/retention"
-	"aurora-sql/window"
 )
 
 // retention is how long the log keeps the stream's commits.
@@ -74,36 +72,6 @@ func (e *Engine) Starts(g *graph.Graph) (map[uint64]int64, error) {
 		}
 	}
 	return starts, nil
-}
-
-// ExpiredInput names a stream from which a relation's new query would need rows that have expired, or gives "".
-// The old query has read each stream from some position, and nothing earlier counts as needed.
-func (e *Engine) ExpiredInput(relation *catalog.Relation, query Query, readFrom map[uint64]int64) string {
-	var live []*scan
-	for _, box := range query.Graph.Boxes {
-		if spec, ok := box.Spec.(*graph.Scan); ok && readFrom[spec.Stream] > 0 {
-			if s, err := e.stream(spec.Stream, spec.Name); err == nil {
-				live = append(live, &scan{node: &node{box: box}, spec: spec, stream: s})
-			}
-		}
-	}
-	// A view is computed again whole, while a stream needs only what is still to come.
-	reach, bounded := reachBefore(query.Graph, query.Graph.Output())
-	if s, err := e.stream(relation.ID, relation.Name); err == nil {
-		for _, old := range windowings(s.producer().planned.Graph) {
-			reach.time = sum(reach.time, old.slack, old.wait)
-		}
-	}
-	for i, needed := range lookBack(live, reach, bounded && relation.IsStream(), e.log.Head().Position, never) {
-		s := live[i].stream
-		if needed = max(needed, readFrom[live[i].spec.Stream]); query.Since.Kind == graph.SinceAgo {
-			needed = max(needed, s.stored.PositionAtCommitTime(window.Sub(relation.Query.Time, query.Since.Ago)))
-		}
-		if retained := s.retainedFrom(e.now()); needed < retained && s.hasRowsBetween(needed, retained) {
-			return s.relation().Name
-		}
-	}
-	return ""
 }
 
 // hasRowsBetween reports whether a commit at or after one position and before another added rows, or may have.

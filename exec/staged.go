@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
-	"aurora-sql/internal/sqlerr"
 )
 
 // A transaction can write to relations that it has itself created or altered. The engine learns of those
@@ -106,14 +104,17 @@ func (t *Transaction) ChangesTables() bool {
 // NoteSources is told of a query whose rows have been written to a target.
 func (t *Transaction) NoteSources(c *Cursor, target *catalog.Relation) {
 	for _, s := range c.scans {
-		if _, noted := t.copied[s.stream]; !noted && s.spec.Stream != target.ID && !s.stream.private {
+		if _, noted := t.copied[s.spec.Stream]; !noted && s.spec.Stream != target.ID {
 			if t.copied == nil {
-				t.copied = map[*stream]int64{}
+				t.copied = map[uint64]int64{}
 			}
-			t.copied[s.stream] = c.began.position
+			t.copied[s.spec.Stream] = c.began.position
 		}
 	}
 }
+
+// Copied gives the relations from which rows have been written to others, and the position at which each was first read.
+func (t *Transaction) Copied() map[uint64]int64 { return t.copied }
 
 // CommitWith is Commit for a transaction with DDL, which a function adds to it. No other commit can
 // come between that function and this one, whose position it is given.
@@ -130,7 +131,7 @@ func (t *Transaction) CommitWith(define func(txn *commitlog.Txn, position int64)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(t.checkCopied(), define(t.txn, position))
+		return define(t.txn, position)
 	})
 }
 
@@ -151,17 +152,4 @@ func (t *Transaction) forgetDropped() {
 			change.rows = contents.New()
 		}
 	}
-}
-
-// checkCopied keeps a migration from losing the rows that others write to the old relation after it has been
-// copied. PostgreSQL would have held those writers up.
-func (t *Transaction) checkCopied() error {
-	for s, position := range t.copied {
-		if t.Definitions != nil && t.drops(s) && !s.relation().IsPersistent() && s.stored.RowsAfter(position) > 0 {
-			return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
-				WithDetail(`Another transaction has written to %s "%s" since this one copied from it, and this one drops it.`, s.relation().Kind, s.relation().Name).
-				WithHint("Stop its writers, and run the transaction again.")
-		}
-	}
-	return nil
 }

@@ -25,7 +25,7 @@ func (p *pipeline) locate(sendFrom int64) error {
 	needed := p.lookBack(min(sendFrom-1, p.engine.log.Head().Position))
 	for i, s := range p.live {
 		if s.spec.Contents != nil {
-			if err := s.followFrom(began.contents + 1); err != nil {
+			if err := s.followFrom(s.contentsAt() + 1); err != nil {
 				return err
 			}
 			continue
@@ -51,6 +51,21 @@ func (s *scan) firstSinceAgo() int64 {
 	p := s.node.pipeline
 	position, _ := s.stream.positionAt(window.Sub(p.began.time, p.Since.Ago))
 	return position
+}
+
+// contentsAt is the position at which the scan reads a table or a view whole.
+func (s *scan) contentsAt() int64 {
+	p := s.node.pipeline
+	if position, earlier := p.Lookups[s.spec.Stream]; earlier {
+		return position
+	}
+	return p.began.contents
+}
+
+// followsWrites reports whether a transaction's writes come to the scan as one more commit. If not, it has them from the start.
+func (s *scan) followsWrites() bool {
+	_, earlier := s.node.pipeline.Lookups[s.spec.Stream]
+	return earlier || s.node.pipeline.followsWrites
 }
 
 // followFrom starts a live scan of contents at a position whose changes must still be kept.
@@ -84,7 +99,11 @@ func (s *scan) checkRetained(position int64) error {
 // after the given position, just what they would have sent had they seen everything.
 func (p *pipeline) lookBack(position int64) []int64 {
 	reach, bounded := reachBefore(p.Graph, p.gate.box)
-	return lookBack(p.live, reach, bounded && !p.hasShed, position, p.earliestCut())
+	least := int64(never)
+	if position <= p.began.position { // what is due at a handover is wanted too
+		least = p.earliestCut()
+	}
+	return lookBack(p.live, reach, bounded && !p.hasShed, position, least)
 }
 
 // lookBack takes the least watermark that any box has, if that may be earlier than those of the scans.

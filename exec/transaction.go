@@ -16,8 +16,8 @@ type Transaction struct {
 	// Definitions is nil unless the transaction has DDL.
 	Definitions Definitions
 	staged      map[uint64]*stream // those that it has created or changed, and used
-	recent      map[uint64]bool    // the relations that it has written to in the present message
-	copied      map[*stream]int64  // the position at which it has read each source of its writes
+	recent      map[uint64]bool    // of each relation that it has written to, whether it has in the present message
+	copied      map[uint64]int64   // the position at which it has read each source of its writes
 
 	engine   *Engine
 	txn      *commitlog.Txn
@@ -116,7 +116,11 @@ func (t *Transaction) open(relation *catalog.Relation) (*stream, error) {
 }
 
 // EndMessage is called between the client's messages. Views show only the writes of the present one.
-func (t *Transaction) EndMessage() { clear(t.recent) }
+func (t *Transaction) EndMessage() {
+	for id := range t.recent {
+		t.recent[id] = false
+	}
+}
 
 func (t *Transaction) noteWrite(relation *catalog.Relation) {
 	if t.recent == nil {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -151,7 +152,7 @@ func (t *translator) drawn(name string, location int32, args []operand) *expr.Ex
 	}
 	values := make([]*expr.Expr, len(args))
 	for i, arg := range args {
-		if !CanAssign(arg.Type, types.Float8.Type()) {
+		if !canCast(arg.Type, types.Float8.Type(), builtin.Assignment) {
 			return t.invalid(sqlerr.New(sqlerr.UndefinedFunction, "the %s of %s must be a number, not of type %s", parameters[i], name, arg.Type.Kind).At(arg.location))
 		}
 		values[i] = t.coerce(arg, types.Float8.Type())

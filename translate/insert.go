@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/builtin"
@@ -13,8 +15,6 @@ import (
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
-
-	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
 // Target finds a relation that is to be written to.
@@ -55,8 +55,13 @@ func Backfill(column catalog.Column, env *Env) (train.Value, error) {
 	return eval.Constant(e, env.Eval)
 }
 
-// CanAssign reports whether values of one type can be stored in a column of another.
-func CanAssign(from, to types.Type) bool { return canCast(from, to, builtin.Assignment) }
+// Widens reports whether every value of one type can be cast to another, and is still the same number, time or text.
+func Widens(from, to types.Type) bool {
+	if to.Kind == types.Text {
+		return canCast(from, to, builtin.Assignment)
+	}
+	return canCast(from, to, builtin.Implicit) && to == to.WithMod(-1)
+}
 
 const inDefault = "DEFAULT expressions"
 

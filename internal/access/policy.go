@@ -218,3 +218,16 @@ func (d *Draft) editCommon() *common {
 	d.common = &changed
 	return d.common
 }
+
+// ChangedObjects lists those whose owners or grants are not as in an earlier policy.
+func (p *Policy) ChangedObjects(before *Policy) map[Object]bool {
+	changed := map[Object]bool{}
+	for _, objects := range []map[Object]*Permissions{p.objects, before.objects} {
+		for object := range objects {
+			if p.objects[object] != before.objects[object] {
+				changed[object] = true
+			}
+		}
+	}
+	return changed
+}

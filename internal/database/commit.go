@@ -66,7 +66,7 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 		writes = c.db.Engine.Begin(true)
 	}
 	c.disorder, err = writes.CommitWith(func(txn *commitlog.Txn, position int64) error {
-		for _, check := range c.checks {
+		for _, check := range append(c.checks, c.checkCopied) {
 			if err := check(); err != nil {
 				return err
 			}

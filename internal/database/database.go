@@ -109,7 +109,7 @@ func queryOf(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, e
 		return exec.Query{}, err
 	}
 	return exec.Query{
-		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: sinceOf(relation, plan), Handover: relation.Query.Handover, SQL: relation.Query.SQL,
+		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: sinceOf(relation, plan), Handover: relation.Query.Handover, Lookups: relation.Query.LookedUp, SQL: relation.Query.SQL,
 		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
 	}, nil
 }

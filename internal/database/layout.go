@@ -84,11 +84,11 @@ func checkHistory(relation, old *catalog.Relation) error {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change the time columns of stream "%s"`, old.Name).
 			WithHint("Its history is ordered by them. Keep them and their types, or drop the stream first.")
 	}
-	for _, column := range relation.Columns {
+	for i, column := range relation.Columns {
 		for _, slot := range column.Earlier {
-			if was := after.Columns[slot]; !translate.CanAssign(was, column.Type) {
+			if was := after.Columns[slot]; relation.Slot(i) >= len(before.Columns) && !translate.Widens(was, column.Type) {
 				return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change the type of column "%s" from %s to %s`, column.Name, was, column.Type).
-					WithHint("The rows that the stream already has cannot be converted. Give the column another name.")
+					WithHint("Not every value that the stream may have stored would fit. Keep the type, or give the column another name.")
 			}
 		}
 	}

@@ -109,7 +109,7 @@ func (c *change) redefine(relation *catalog.Relation, e effect) error {
 		queries = slices.Insert(queries, 0, relation)
 	}
 	for _, r := range queries {
-		if err := c.checkRestart(r); err != nil {
+		if err := c.planReplay(r); err != nil {
 			return err
 		}
 		c.affect(r, rebuilt)

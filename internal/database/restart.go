@@ -53,12 +53,12 @@ func (c *change) restart(relation *catalog.Relation, plan *translate.Plan) (_ *c
 		}
 		q.Rebuilt = true
 	}
-	q.Kept, q.Handover, q.Contents = nil, nil, 0
+	q.Kept, q.Handover, q.LookedUp, q.Contents = nil, nil, nil, 0
 	return again, nil
 }
 
-// checkRestart makes sure that a new query can come by the state that the running one has.
-func (c *change) checkRestart(relation *catalog.Relation) error {
+// planReplay makes sure that a new query can come by the state that the running one has, and tells it how.
+func (c *change) planReplay(relation *catalog.Relation) error {
 	old := c.before.ByID(relation.ID)
 	if old == nil {
 		return nil
@@ -68,15 +68,32 @@ func (c *change) checkRestart(relation *catalog.Relation) error {
 		return nil //nolint:nilerr // a later statement of its batch may mend it, and the commit fails if none does
 	}
 	was, _, _ := planStored(old, c.before) // one that no longer translates has read as far back as it could
-	if input := c.db.Engine.ExpiredInput(relation, query, readFrom(old, was)); input != "" {
+	replay := c.db.Engine.PlanReplay(relation, query, readFrom(old, was), c.lookedUpFrom(old, was))
+	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
 		hint := "End its query with SINCE NOW, to go on from empty state."
 		if relation.HasContents() {
 			hint = "Replace it with a query that ends with SINCE NOW, to keep the windows that it has closed and go on from empty state."
 		}
 		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" cannot be rebuilt`, old.Kind, old.Name).
-			WithDetail(`Its state is made of rows of stream "%s" that have expired.`, input).WithHint("%s", hint)
+			WithDetail(`Its state is made of history of "%s" that has expired.`, replay.Expired).WithHint("%s", hint)
 	}
 	return nil
+}
+
+// lookedUpFrom gives the position from which a query has looked rows up in each table and view. It leaves out a view
+// whose columns have changed since, as its older rows lack some.
+func (c *change) lookedUpFrom(relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
+	positions := map[uint64]int64{}
+	if plan == nil {
+		return positions
+	}
+	for _, id := range plan.Graph.LookedUp() {
+		from, table := relation.Query.LookedUpFrom(id), c.catalog.ByID(id)
+		if table != nil && (table.Query == nil || table.Layout == nil || !c.starts(table) && table.Query.Position < from) {
+			positions[id] = from
+		}
+	}
+	return positions
 }
 
 // keepClosed has a view that is replaced with SINCE NOW keep the rows which are final.

@@ -49,12 +49,19 @@ func (g *Graph) Scanned() (ids []uint64) {
 	return slices.Compact(ids)
 }
 
-// LooksUp reports whether any row is joined to a table as that was at the row's own commit.
-func (g *Graph) LooksUp() bool {
-	return slices.ContainsFunc(g.Boxes, func(box *Box) bool {
-		join, ok := box.Spec.(*Join)
-		return ok && join.Lookup
-	})
+// LookedUp lists the tables and views that some rows see as they were at those rows' own commits.
+func (g *Graph) LookedUp() (ids []uint64) {
+	for _, box := range g.Boxes {
+		if join, ok := box.Spec.(*Join); ok && join.Lookup {
+			for _, upstream := range Upstream(box.Inputs[Right]).Boxes {
+				if scan, ok := upstream.Spec.(*Scan); ok && scan.Contents != nil {
+					ids = append(ids, scan.Stream)
+				}
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // IsContinuous reports whether the graph follows any relation as it changes.
