@@ -34,7 +34,7 @@ func TestClockSendsEachRowWithTheInstantBeforeItChanges(t *testing.T) {
 			var want [][]train.Value
 			waits := false
 			for _, row := range in.rows {
-				due := int64(temporal.Never)
+				due := temporal.Never
 				for _, time := range []train.Value{row[timeColumn], row[valueColumn]} {
 					if !time.Null && time.Int > env.Now {
 						due, waits = min(due, time.Int), true

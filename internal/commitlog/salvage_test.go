@@ -30,8 +30,8 @@ func (f *fixture) read(path string) []byte {
 
 // cutJournalAt cuts the journal in the frame of a row.
 func (f *fixture) cutJournalAt(time int64) {
-	data := f.read(journalPath)
-	f.must(vfs.WriteFile(f.fs, journalPath, data[:bytes.Index(data, []byte(label(time)))]))
+	before, _, _ := bytes.Cut(f.read(journalPath), []byte(label(time)))
+	f.must(vfs.WriteFile(f.fs, journalPath, before))
 }
 
 func (f *fixture) expectLogged(text string) {
@@ -47,7 +47,8 @@ func TestCommitsThatTheJournalHasLostComeFromTheSegments(t *testing.T) {
 		func(f *fixture) { f.must(vfs.WriteFile(f.fs, journalPath, fileHeader(Format))) },
 		func(f *fixture) {
 			data := f.read(journalPath)
-			clear(data[bytes.Index(data, []byte(label(2))):])
+			before, _, _ := bytes.Cut(data, []byte(label(2)))
+			clear(data[len(before):])
 			f.must(vfs.WriteFile(f.fs, journalPath, data))
 		},
 	} {

@@ -57,18 +57,24 @@ func TestWatermarksAtTheEndsOfTheScale(t *testing.T) {
 	expect(t, f.Stream(1).Watermark(), math.MaxInt64-10)
 }
 
+// heldBack defines a stream whose watermark stays behind the clock, or else takes steps of a limited size.
+func heldBack(random *rand.Rand, byClock bool) Definition {
+	def := Definition{Columns: events.Columns, Slack: random.Int64N(10), MaxAhead: -1}
+	if byClock {
+		def.BehindClock, def.ClockMargin = true, random.Int64N(10)
+	} else {
+		def.MaxStep = 1 + random.Int64N(30)
+	}
+	return def
+}
+
 // TestCeilingsAndStepsIgnoreGrouping is like TestWatermarksIgnoreGrouping for a watermark that is kept behind
 // the clock or to a greatest step, and is sometimes set by hand. Ticks and crashes must change nothing.
 func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		f := newFixture(t, tinyLimits)
-		def := Definition{Columns: events.Columns, Slack: random.Int64N(10), MaxAhead: -1}
-		if seed%2 == 0 {
-			def.BehindClock, def.ClockMargin = true, random.Int64N(10)
-		} else {
-			def.MaxStep = 1 + random.Int64N(30)
-		}
+		def := heldBack(random, seed%2 == 0)
 		f.define(1, def)
 		watermark, earned := train.NoWatermark, train.NoWatermark
 		var want []row

@@ -229,7 +229,7 @@ func sumType(t types.Type) types.Type {
 	case types.Int8:
 		return numeric
 	}
-	return t.Kind.Type()
+	return t.Type()
 }
 
 // subtotal is the sum of a joined partial group's values. Its count is computed only if it is wanted.
@@ -276,7 +276,7 @@ func (s *split) subtotalOf(c call, value *expr.Expr) subtotal {
 	if value = s.lateAtEnd(value); value.Type.IsInteger() {
 		value = cast(value, numeric)
 	}
-	t := value.Type.Kind.Type()
+	t := value.Type.Type()
 	count := func() *expr.Expr { return choose(isNotNull(value), s.weight(), null(bigint)) }
 	return subtotal{expr.NewCall("*", t, value, cast(s.weight(), factorType(t))), count, s.lateAtEnd(c.filter)}
 }
@@ -311,28 +311,28 @@ func (s *split) factors(value *expr.Expr) (early, late *expr.Expr) {
 	if value.Op != expr.Column || product == nil || s.pads || product.Type != numeric && product.Type != float8 {
 		return nil, nil
 	}
-	var earlies, lates []*expr.Expr
+	var earlyCalls, lates []*expr.Expr
 	for open := []*expr.Expr{product}; len(open) > 0; open = open[1:] {
 		e := open[0]
 		switch hoisted := s.hoistAtEnd(e); {
 		case hoisted != nil && len(columnsOf(hoisted)) > 0:
-			earlies = append(earlies, hoisted)
+			earlyCalls = append(earlyCalls, hoisted)
 		case e.Op == expr.Call && e.Name == "*" && all(e.Args, func(arg *expr.Expr) bool { return arg.Type.Kind == e.Type.Kind }):
 			open = append(open, e.Args...)
 		default:
 			lates = append(lates, e)
 		}
 	}
-	if len(earlies) == 0 || len(lates) == 0 || !s.Admits(multiply(earlies), s.box.Barrier) {
+	if len(earlyCalls) == 0 || len(lates) == 0 || !s.Admits(multiply(earlyCalls), s.box.Barrier) {
 		return nil, nil
 	}
-	return multiply(earlies), s.lateAtEnd(multiply(lates))
+	return multiply(earlyCalls), s.lateAtEnd(multiply(lates))
 }
 
 func multiply(factors []*expr.Expr) *expr.Expr {
 	product := factors[0]
 	for _, factor := range factors[1:] {
-		product = expr.NewCall("*", product.Type.Kind.Type(), product, factor)
+		product = expr.NewCall("*", product.Type.Type(), product, factor)
 	}
 	return product
 }
@@ -340,7 +340,7 @@ func multiply(factors []*expr.Expr) *expr.Expr {
 // partialProduct is the sum of early * late over a partial group. If late is infinite, that depends on the
 // signs of the early values and not on their sum.
 func (s *split) partialProduct(early, late, filter *expr.Expr) *expr.Expr {
-	t := early.Type.Kind.Type()
+	t := early.Type.Type()
 	times := func(e *expr.Expr) *expr.Expr { return expr.NewCall("*", t, e, late) }
 	extreme := func(name string) *expr.Expr { return times(s.partially(newCall(name, t, filter, early))) }
 	isFinite := expr.NewCall("=", types.Bool.Type(), expr.NewCall("-", t, late, late), literal("0", t.Kind))

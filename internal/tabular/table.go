@@ -34,7 +34,7 @@ func (t *tableReader) Next() (Record, error) {
 	quotesMatter := slices.Contains(r.quoted, false)
 	t.cells = t.cells[:0]
 	for i, field := range r.fields[:min(len(r.fields), len(t.names))] {
-		if field == "" && !(quotesMatter && r.isQuoted(i)) || field == `\N` && !r.isQuoted(i) {
+		if field == "" && (!quotesMatter || !r.isQuoted(i)) || field == `\N` && !r.isQuoted(i) {
 			t.cells = append(t.cells, Cell{})
 		} else {
 			t.cells = append(t.cells, Cell{Plain, field})

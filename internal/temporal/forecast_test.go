@@ -42,7 +42,7 @@ func TestAForecastFindsTheFirstChange(t *testing.T) {
 		}
 		forecast.Lower(changes, rows)
 		for i, ts := range rows.Columns[0].Ints {
-			want, holds := int64(Never), ts < moved(env.Now)
+			want, holds := Never, ts < moved(env.Now)
 			for at := env.Now - 1 + halfHour; at < start+12*datetime.Day && want == Never; at += halfHour {
 				if ts < moved(at) != holds {
 					want = at

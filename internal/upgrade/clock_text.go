@@ -85,7 +85,7 @@ func (t *sqlText) writeReading(r translate.Reading, word string) {
 	}
 	first, last := t.nameAt(r.Location)
 	if r.Expr.Name == "age" {
-		t.suffixes[last+1] = word + "::date::" + r.Expr.Args[0].Type.Kind.ShortName() + ", "
+		t.suffixes[last+1] = word + "::date::" + r.Expr.Args[0].Type.ShortName() + ", "
 		return
 	}
 	t.keepName(r.Location, t.tokens[last].Name)
@@ -94,7 +94,7 @@ func (t *sqlText) writeReading(r translate.Reading, word string) {
 		last += 2
 	}
 	if r.Expr.Type.Kind != types.Timestamptz || hasPrecision {
-		word += "::" + r.Expr.Type.Kind.ShortName()
+		word += "::" + r.Expr.Type.ShortName()
 	}
 	t.replace(first, last, word)
 }
