@@ -56,6 +56,19 @@ func TestShape(t *testing.T) {
 	expect(t, before == withCursor || withCursor == version(), "false")
 }
 
+func TestFiguresShowAFailingRow(t *testing.T) {
+	s := start(t, "CREATE TABLE t (b int); CREATE MATERIALIZED VIEW v AS SELECT 1 / b AS q FROM t")
+	s.run("INSERT INTO t VALUES (0); ALTER MATERIALIZED VIEW v SET (on_error = 'skip')")
+	s.run("TABLE v")
+	figure := func(name string) tree {
+		return s.must("GET /network/figures", nil).at("nodes." + s.node("v") + "." + name)
+	}
+	expect(t, figure("failing_rows"), "1")
+	expect(t, figure("error"), "<nil>")
+	s.run("ALTER MATERIALIZED VIEW v SET (on_error = 'fail')")
+	expect(t, figure("error"), "division by zero")
+}
+
 func TestFigures(t *testing.T) {
 	s := start(t, plant)
 	readings, hot, peaks := s.node("readings"), s.node("hot"), s.node("peaks")

@@ -113,9 +113,6 @@ func fillQueries(rows *systemRows, v Viewer) {
 		for _, meter := range q.Meters {
 			stateBytes += meter.StateBytes
 		}
-		if q.RowFailure != "" && (q.Graph == nil || !v.MayRead(q.Graph.Scanned())) { // it may quote a row
-			q.RowFailure = pgcatalog.HiddenText
-		}
 		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
 		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
 		rows.add(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),

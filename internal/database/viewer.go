@@ -83,6 +83,9 @@ func (v Viewer) Queries() []exec.QueryStatus {
 		if !visible {
 			q.SQL, q.WaitingFor, q.Graph = pgcatalog.HiddenText, "", nil
 		}
+		if q.RowFailure != "" && (q.Graph == nil || !v.MayRead(q.Graph.Scanned())) { // it may quote a row
+			q.RowFailure = pgcatalog.HiddenText
+		}
 	}
 	return queries
 }

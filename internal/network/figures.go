@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"time"
 
 	"aurora-sql/exec"
@@ -17,23 +18,24 @@ type Readings struct {
 
 // Figures is how a node is doing.
 type Figures struct {
-	State      string   `json:"state,omitempty"`
-	Error      string   `json:"error,omitempty"`
-	Rows       int64    `json:"rows,omitempty"`
-	Bytes      int64    `json:"bytes,omitempty"`
-	Watermark  string   `json:"watermark,omitempty"`
-	Rate       float64  `json:"rate,omitempty"`
-	RateIn     float64  `json:"rate_in,omitempty"`
-	Queued     int64    `json:"queued,omitempty"`
-	Lag        int64    `json:"lag,omitempty"`
-	DelayMs    float64  `json:"delay_ms,omitempty"`
-	WaitingFor string   `json:"waiting_for,omitempty"`
-	StateBytes int64    `json:"state_bytes,omitempty"`
-	LateRows   int64    `json:"late_rows,omitempty"`
-	ErrorRows  int64    `json:"error_rows,omitempty"`
-	ShedRows   int64    `json:"shed_rows,omitempty"`
-	Utility    *float64 `json:"utility,omitempty"`
-	Drops      int      `json:"drops,omitempty"`
+	State       string   `json:"state,omitempty"`
+	Error       string   `json:"error,omitempty"`
+	Rows        int64    `json:"rows,omitempty"`
+	Bytes       int64    `json:"bytes,omitempty"`
+	Watermark   string   `json:"watermark,omitempty"`
+	Rate        float64  `json:"rate,omitempty"`
+	RateIn      float64  `json:"rate_in,omitempty"`
+	Queued      int64    `json:"queued,omitempty"`
+	Lag         int64    `json:"lag,omitempty"`
+	DelayMs     float64  `json:"delay_ms,omitempty"`
+	WaitingFor  string   `json:"waiting_for,omitempty"`
+	StateBytes  int64    `json:"state_bytes,omitempty"`
+	LateRows    int64    `json:"late_rows,omitempty"`
+	ErrorRows   int64    `json:"error_rows,omitempty"`
+	FailingRows int64    `json:"failing_rows,omitempty"`
+	ShedRows    int64    `json:"shed_rows,omitempty"`
+	Utility     *float64 `json:"utility,omitempty"`
+	Drops       int      `json:"drops,omitempty"`
 }
 
 // Figures reads those of some nodes or, given none, of all.
@@ -84,9 +86,9 @@ func (v *View) Figures(wanted []NodeID) (Readings, error) {
 
 // takeQuery fills in the figures of a query, and counts the rows that it has read.
 func (f *Figures) takeQuery(q *exec.QueryStatus) (rowsIn int64) {
-	f.State, f.Error, f.Lag, f.WaitingFor = q.State(), q.Failure, q.Lag, q.WaitingFor
+	f.State, f.Error, f.Lag, f.WaitingFor = q.State(), cmp.Or(q.Failure, q.RowFailure), q.Lag, q.WaitingFor
 	f.DelayMs = rounded(float64(max(q.Delay, q.OutputDelay)) / 1000)
-	f.LateRows, f.ErrorRows, f.ShedRows = q.LateRows, q.ErrorRows, q.ShedRows
+	f.LateRows, f.ErrorRows, f.FailingRows, f.ShedRows = q.LateRows, q.ErrorRows, q.FailingRows, q.ShedRows
 	if q.HasUtility {
 		f.Utility = &q.Utility
 	}

@@ -61,6 +61,7 @@ export interface Figures {
   state_bytes?: number;
   late_rows?: number;
   error_rows?: number;
+  failing_rows?: number;
   shed_rows?: number;
   utility?: number;
   drops?: number;

@@ -68,7 +68,7 @@ function NodeCard({ node, ports }: { node: NetworkNode; ports: Ports }) {
     />
   ) : undefined;
   const rejected = (figures.late_rows ?? 0) + (figures.error_rows ?? 0);
-  const { state, watermark, utility, drops, queued, lag } = figures;
+  const { state, watermark, utility, drops, queued, lag, error, failing_rows } = figures;
   return (
     <Card
       kind={node.kind}
@@ -97,6 +97,11 @@ function NodeCard({ node, ports }: { node: NetworkNode; ports: Ports }) {
       )}
       <div className="card-flags">
         {state && state !== 'running' && <Badge tone={state === 'failed' ? 'bad' : 'warn'}>{state}</Badge>}
+        {failing_rows ? (
+          <Badge tone={error ? 'bad' : 'warn'} title={error ?? 'The view leaves out the rows that fail'}>
+            {brief(failing_rows)} failing
+          </Badge>
+        ) : undefined}
         {!open && (queued ?? 0) >= noticeableQueue && <Badge tone="warn">{brief(queued ?? 0)} queued</Badge>}
         {drops ? (
           <Badge tone="warn" title="Drop boxes are shedding load">
