@@ -14,7 +14,7 @@ var (
 )
 
 func (s *Stream) errDropped() error {
-	return sqlerr.New(sqlerr.UndefinedTable, `stream "%s" has been dropped`, s.def.Load().Name)
+	return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, s.def.Load().Name)
 }
 
 func damaged(path string, offset int64) error {
