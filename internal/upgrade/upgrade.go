@@ -1,5 +1,12 @@
 // Package upgrade migrates a data directory of format 1 to the present format, once, when it is opened.
-// No other package knows what format 1 meant.
+// It rewrites the catalog, so no other package knows what a definition of format 1 meant.
+//
+// The other files are not rewritten, and the code that reads them allows for what the old ones lack:
+//
+//   - A checkpoint of version 1 has no failing rows and no fences. See the uses of state.WithFailingRows and
+//     state.WithFences in exec and boxes, and what follows from the first: failingRows.presumed and Engine.KnowsFailingRows.
+//   - An old entry of the log does not say how many streams its commit wrote to, and an old manifest does not
+//     say which file it was written as. See Log.salvage and manifest.isCopy in commitlog.
 //
 // Each step is a file of its own, and is tested by a script in conformance/testdata/upgrade.
 package upgrade
