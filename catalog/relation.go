@@ -42,6 +42,10 @@ type Relation struct {
 	Comment string   `json:"comment,omitempty"`
 	// Defined is the position of the commit that created it, or that last broke with the definition before: see Continues.
 	Defined int64 `json:"defined,omitempty"`
+	// Shapes has the columns that a stream has had since then, the oldest first.
+	Shapes []Shape `json:"shapes,omitempty"`
+	// OnErrorChanges has the positions of the commits that changed a materialized view's on_error.
+	OnErrorChanges []int64 `json:"on_error_changes,omitempty"`
 	// Time is the column that orders a stream, or ByCommitTime.
 	Time    int     `json:"time"`
 	Options Options `json:"options"`
@@ -157,7 +161,7 @@ type Query struct {
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
-	// Contents is the position of that commit itself, if it also changed tables. The query starts with those changes.
+	// Contents is the position of that commit itself, if it also changed tables or an on_error. The query starts with those changes.
 	Contents int64 `json:"contents,omitempty"`
 	// LookedUp has the positions from which it follows the tables that an earlier generation had looked rows up in.
 	LookedUp map[uint64]int64 `json:"looked_up,omitempty"`
@@ -165,6 +169,8 @@ type Query struct {
 	Rebuilt  bool      `json:"rebuilt,omitempty"`
 	Handover *Handover `json:"handover,omitempty"`
 	Kept     *Kept     `json:"kept,omitempty"`
+	// Failures says when the earlier generations of a materialized view could not be looked up, in order.
+	Failures []Failure `json:"failures,omitempty"`
 }
 
 // IsStream is true of input streams and derived ones.

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
@@ -51,6 +52,7 @@ func (n *node) vetLookup(t *train.Train) (*train.Train, error) {
 	case cause == nil:
 	case p.keepsFailures && p.failing != nil && len(p.failing.stuck) == 0:
 		p.failing.stuck = []rowFailure{p.describeFailure(t, 0, cause)}
+		p.failing.stuck[0].lookedUp = true
 		return t, p.host.holdOutput()
 	case !p.keepsFailures:
 		for row := range t.Len {
@@ -66,14 +68,29 @@ func (n *node) vetLookup(t *train.Train) (*train.Train, error) {
 // lookupFailure says why the right input cannot be consulted now, or gives nil.
 func (n *node) lookupFailure() error {
 	p := n.pipeline
-	position := max(p.stamp.Position, p.began.contents)
-	if f := p.firstFailure(n.lookup.views, position, position); f != nil {
-		return sqlerr.New(f.failure.code, `materialized view "%s" had a failing row when it was looked up`, f.view.Name)
+	for _, s := range n.lookup.views {
+		if f := s.lookupFailure(); f != nil {
+			return sqlerr.New(f.Code, `materialized view "%s" had a failing row when it was looked up`, f.View)
+		}
 	}
 	if slices.ContainsFunc(n.lookup.nodes, func(n *node) bool { return n.failingRows > 0 }) {
 		if f := p.failing.example(); f != nil {
 			return sqlerr.New(f.code, "%s", f.message)
 		}
+	}
+	return nil
+}
+
+// lookupFailure says why the view that a scan follows cannot be consulted now, or gives nil. A persistent
+// query goes by the log alone, as does a preview while it replays one.
+func (s *scan) lookupFailure() *catalog.Failure {
+	p := s.node.pipeline
+	position := max(p.stamp.Position, s.contentsAt())
+	if !p.adHoc || s.followsWrites() && position <= p.limit {
+		return s.stream.failureAt(position, map[*stream]bool{})
+	}
+	if f := p.firstFailure([]*scan{s}, position, position); f != nil {
+		return &catalog.Failure{View: f.view.Name, Code: f.failure.code}
 	}
 	return nil
 }

@@ -8,7 +8,14 @@ import (
 	"aurora-sql/internal/sqlerr"
 )
 
-const mendingHint = "Change or delete the row, or replace the view's query. ALTER MATERIALIZED VIEW … SET (on_error = 'skip') leaves such rows out."
+// hint says how to make a view readable again.
+func (f *rowFailure) hint() string {
+	if f.lookedUp {
+		return "A lookup is made only once. Mend what was looked up, and then drop this view and create it again. " +
+			"ALTER MATERIALIZED VIEW … SET (on_error = 'skip') accepts what the lookup found."
+	}
+	return "Change or delete the row, or replace the view's query. ALTER MATERIALIZED VIEW … SET (on_error = 'skip') leaves such rows out."
+}
 
 // describe is the error for a failure in a view. A message may quote a value, so a role that may not
 // read the row gets the message only if that never does.
@@ -40,7 +47,7 @@ func (c *Cursor) errFailingView(f *viewFailure) error {
 	if f.until != never {
 		return err.WithHint("The view had this row at position %d. Read it again from the present.", max(f.from, c.began.contents))
 	}
-	return err.WithHint(mendingHint)
+	return err.WithHint("%s", f.failure.hint())
 }
 
 // checkViews fails if a view that the cursor reads is failing where the cursor begins.
@@ -81,6 +88,9 @@ func (c *Cursor) showFailing(position int64) error {
 	err := sqlerr.New(f.code, "%s", cmp.Or(f.message, "a row cannot be computed"))
 	if f.message != "" && c.mayRead(c.scanned()) {
 		err.Detail = f.detailWithRow()
+	}
+	if f.lookedUp {
+		return err.WithHint("Mend what the row looked up, and start again without SINCE POSITION.")
 	}
 	return err.WithHint("Change or delete the row, or have the query avoid the error, and start again. A materialized view with on_error = 'skip' leaves such rows out.")
 }

@@ -2,9 +2,12 @@ package exec
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
 
 	"aurora-sql/internal/rowformat"
 	"aurora-sql/internal/sketch"
@@ -22,6 +25,8 @@ const (
 	maxExamples = 16
 	// maxFailureText is how much is kept of a failure's message, of its detail, and of its row.
 	maxFailureText = 600
+	// countedBytes is about what an entry of failingRows.counted takes.
+	countedBytes = 40
 )
 
 // rowFailure describes a row that cannot be computed. It never changes once it has been shown.
@@ -31,6 +36,7 @@ type rowFailure struct {
 	values          string // as the failing box saw them
 	// These are set if the row could be traced to a stored one.
 	relation, stored string
+	lookedUp         bool // what failed is something that it looked up
 }
 
 // key is the same for a row's addition and its retraction, only one of which may have been traced.
@@ -47,6 +53,7 @@ func (f *rowFailure) archive(a *state.Archive) {
 	for _, text := range []*string{(*string)(&f.code), &f.message, &f.detail, &f.values, &f.relation, &f.stored} {
 		state.String(a, text)
 	}
+	state.Bool(a, &f.lookedUp)
 }
 
 // failingRows is the multiset of a query's rows that fail now.
@@ -57,15 +64,18 @@ type failingRows struct {
 	stuck []rowFailure
 	// presumed says that it began empty at a checkpoint which had counted no error, but may have missed some.
 	presumed bool
+	// counted then has the hashes of the rows in all, to tell them from those that were missed.
+	counted map[uint64]int64
 
 	changed bool         // since the last commit ended
 	since   int64        // the position of the first change
 	count   atomic.Int64 // as of the last commit, for other goroutines
 }
 
-func (r *failingRows) add(f rowFailure, diff int8) {
-	if r.presumed && diff < 0 && r.all.Len() == 0 {
-		return
+// add counts a row or its retraction. It ignores the retraction of one that was never counted, and then gives false.
+func (r *failingRows) add(f rowFailure, diff int8) bool {
+	if r.presumed && !r.track(xxh3.HashString(f.key()), int64(diff)) {
+		return false
 	}
 	r.all.Add(f.key(), int64(diff))
 	if diff < 0 {
@@ -77,6 +87,34 @@ func (r *failingRows) add(f rowFailure, diff int8) {
 	}
 	if r.all.Len() == 0 {
 		r.examples = nil
+	}
+	return true
+}
+
+func (r *failingRows) track(hash uint64, diff int64) bool {
+	switch copies := r.counted[hash] + diff; {
+	case copies < 0:
+		return false
+	case r.counted == nil:
+		r.counted = map[uint64]int64{hash: copies}
+	case copies > 0:
+		r.counted[hash] = copies
+	default:
+		if delete(r.counted, hash); len(r.counted) == 0 {
+			r.counted = nil // a map never shrinks
+		}
+	}
+	return true
+}
+
+func (r *failingRows) archiveCounted(a *state.Archive) {
+	hashes := slices.Sorted(maps.Keys(r.counted))
+	state.Numbers(a, &hashes)
+	for _, hash := range hashes {
+		copies := r.counted[hash]
+		if state.Int(a, &copies); a.Loading() {
+			r.track(hash, copies)
+		}
 	}
 }
 
@@ -100,7 +138,7 @@ func (r *failingRows) bytes() int64 {
 	if r == nil {
 		return 0
 	}
-	return int64(r.all.Bytes())
+	return int64(r.all.Bytes() + countedBytes*len(r.counted))
 }
 
 // recount is for the end of a commit.
@@ -131,8 +169,9 @@ func (p *pipeline) describeFailure(t *train.Train, row int, cause error) rowFail
 // countFailure adds a row of a box to the failing ones, or takes it back.
 func (n *node) countFailure(t *train.Train, row int, cause error) error {
 	p := n.pipeline
-	n.failingRows += int64(t.Diff(row))
-	p.failing.add(p.describeFailure(t, row, cause), t.Diff(row))
+	if p.failing.add(p.describeFailure(t, row, cause), t.Diff(row)) {
+		n.failingRows += int64(t.Diff(row))
+	}
 	return p.host.holdOutput()
 }
 
@@ -172,6 +211,7 @@ func (p *pipeline) archiveFailing(a *state.Archive) (known bool) {
 		return false
 	}
 	state.Bool(a, &p.failing.presumed)
+	p.failing.archiveCounted(a)
 	p.failing.all.Archive(a)
 	state.Each(a, &p.failing.examples, func(f *rowFailure) { f.archive(a) })
 	state.Each(a, &p.failing.stuck, func(f *rowFailure) { f.archive(a) })

@@ -75,6 +75,16 @@ func (h *failingSpans) first(from, through int64) (span failingSpan, found bool)
 	return h.spans[i], true
 }
 
+// bounds lists the positions at which the spans begin and end.
+func (h *failingSpans) bounds() (positions []int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, span := range h.spans {
+		positions = append(positions, span.from, span.until)
+	}
+	return positions
+}
+
 // inherit takes the history of the query that ran through a position.
 func (h *failingSpans) inherit(old *failingSpans, position int64) {
 	old.mu.Lock()

@@ -100,7 +100,7 @@ func (v *preview) findStart(sendFrom, position int64) error {
 		}
 	}
 	if f := v.firstFailure(v.scans, position, position); f != nil && v.relation.HasContents() {
-		return f.failure.describe(f.view.Name, v.mayRead(f.inputs)).WithHint(mendingHint)
+		return f.failure.describe(f.view.Name, v.mayRead(f.inputs)).WithHint("%s", f.failure.hint())
 	}
 	if v.Since.Kind == graph.SincePosition {
 		sendFrom = max(sendFrom, v.Since.Position)
@@ -166,7 +166,8 @@ func (v *preview) pushWrites(position int64) error {
 	if err := v.completeUpTo(position); err != nil || v.failing == nil || v.failing.example() == nil {
 		return err
 	}
-	return v.failing.example().describe(v.label, v.mayRead(v.scanned())).WithHint(mendingHint)
+	f := v.failing.example()
+	return f.describe(v.label, v.mayRead(v.scanned())).WithHint("%s", f.hint())
 }
 
 func (v *preview) mayRead(relations []uint64) bool {

@@ -24,7 +24,8 @@ type stream struct {
 	// DDL replaces these while queries run.
 	definition atomic.Pointer[catalog.Relation]
 	query      atomic.Pointer[persistent]
-	index      atomic.Pointer[index] // if it has contents
+	index      atomic.Pointer[index]        // if it has contents
+	announced  atomic.Pointer[announcement] // the last change of its on_error
 }
 
 func (s *stream) relation() *catalog.Relation { return s.definition.Load() }

@@ -113,13 +113,20 @@ func isFoldedByPostgres(e *expr.Expr) bool {
 	return e.Op == expr.Call && e.Name != builtin.ValidFraction && e.Name != builtin.AtMostOneRow
 }
 
-// checkRepeatable refuses, in a persistent query, a call whose result belongs to one connection.
+// sameForRole has the functions of a session that give the same whenever one role connects.
+var sameForRole = []string{"current_user", "session_user", "current_database"}
+
+// checkRepeatable refuses, in a persistent query, a call whose result belongs to one connection. Elsewhere it notes it.
 func (t *translator) checkRepeatable(call *expr.Expr, location int32) {
-	if t.env.Defines == nil {
+	if t.env.Defines == nil && t.reading != live {
 		return
 	}
-	if name, needs := builtin.NeedsSession(call); needs {
+	switch name, needs := builtin.NeedsSession(call); {
+	case !needs:
+	case t.env.Defines != nil:
 		t.fail(sqlerr.Unsupported("%s() in a persistent query", name).At(location).
 			WithHint("A persistent query belongs to no session, and must give the same rows when it is run again."))
+	case !slices.Contains(sameForRole, name):
+		t.sessionCall = name
 	}
 }

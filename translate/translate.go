@@ -42,7 +42,11 @@ type Plan struct {
 	Uses    []uint64            // the relations that the text names
 	Seen    map[uint64][]string // the names of their columns
 	Key     []int               // the columns that most likely tell its rows apart
+	// SessionCall names a function that it calls whose value may differ between two sessions of one role, or is "".
+	SessionCall string
 
+	text       *sqlfront.Query // with env, what it was translated from
+	env        *Env
 	pastReason *sqlerr.Error // why it is answered from history, if its client should be told
 }
 
@@ -63,6 +67,21 @@ type Origin struct {
 
 // Query translates a SELECT. It reads streams live, unless the text asks about the past.
 func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
+	plan, err := liveOrPast(query, env)
+	if plan != nil {
+		plan.text, plan.env = query, env
+	}
+	return plan, err
+}
+
+// Again translates the text of a plan that Query has made, with other definitions.
+func (p *Plan) Again(among *catalog.Snapshot) (*Plan, error) {
+	env := *p.env
+	env.Catalog = among
+	return Query(p.text, &env)
+}
+
+func liveOrPast(query *sqlfront.Query, env *Env) (*Plan, error) {
 	if env.Defines != nil || query.HasClosingClause() {
 		plan, _, err := continuous(env, func(t *translator) binder { return t.binder(query) })
 		return plan, err
@@ -133,7 +152,7 @@ func (b binder) plan() (*Plan, error) {
 
 // finish leads a relation to the output of a graph.
 func (t *translator) finish(out relation) *Plan {
-	plan := &Plan{Catalog: t.env.Catalog, Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen}
+	plan := &Plan{Catalog: t.env.Catalog, Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen, SessionCall: t.sessionCall}
 	if t.failed() {
 		return plan
 	}

@@ -1,13 +1,13 @@
 package translate
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
-
-	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
 // nowhere is the location of what is not in the text.
@@ -83,6 +83,7 @@ type findings struct {
 	revision     *sqlerr.Error // the first reason why rows would be taken back
 	// needsFinalRows says that something which needs a watermark follows an exact join to a table.
 	needsFinalRows bool
+	sessionCall    string // see Plan.SessionCall
 }
 
 func newTranslator(env *Env, r reading) *translator {

@@ -65,6 +65,12 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 	if writes == nil {
 		writes = c.db.Engine.Begin(true)
 	}
+	var settlers []func(committed bool)
+	defer func() {
+		for _, settle := range settlers {
+			settle(c.committed)
+		}
+	}()
 	c.disorder, err = writes.CommitWith(func(txn *commitlog.Txn, position int64) error {
 		for _, check := range append(c.checks, c.checkCopied) {
 			if err := check(); err != nil {
@@ -76,7 +82,7 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 				r.Query.Contents = position
 			}
 		}
-		c.stamp(changed, position)
+		settlers = c.stamp(changed, position)
 		return c.write(txn, changed, dropped)
 	})
 	if c.committed = err == nil; c.committed && c.documents != nil {

@@ -50,7 +50,7 @@ func (c *change) createDerived(d derivation) error {
 	}
 	plan, err := c.derive(relation, d)
 	if err == nil {
-		err = c.db.CheckResume(plan)
+		err = c.checkResume(plan)
 	}
 	if err != nil {
 		return err

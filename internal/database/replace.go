@@ -56,6 +56,9 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 		relation.Query = &q
 		return c.redefine(relation, altered)
 	}
+	if err := c.checkResume(is); err != nil {
+		return err
+	}
 	if err := c.keepClosed(relation, is); err != nil {
 		return err
 	}

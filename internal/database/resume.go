@@ -2,33 +2,57 @@ package database
 
 import (
 	"cmp"
+	"context"
+	"reflect"
+	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec"
 	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/translate"
 )
 
-const startAfresh = "Discard the copy, and start again without SINCE POSITION."
-
-// stamp tells the definitions that a commit stores from which position they can be followed.
-func (c *change) stamp(changed []*catalog.Relation, position int64) {
+// stamp gives the definitions that a commit stores what readers and replays have to know of the earlier ones.
+// Each result is to be called as soon as the commit has been made or has failed.
+func (c *change) stamp(changed []*catalog.Relation, position int64) (settlers []func(committed bool)) {
 	for _, r := range changed {
-		if old := c.before.ByID(r.ID); r.Continues(old) {
-			r.Defined = old.Defined
-		} else {
-			r.Defined = position
+		old := c.before.ByID(r.ID)
+		if r.Succeed(old, position); old == nil || !r.HasContents() {
+			continue
+		}
+		if c.starts(r) {
+			r.Query.Failures = c.db.Engine.Failures(r, r.Query.Position)
+		}
+		if r.Options.SkipErrors != old.Options.SkipErrors {
+			settlers = append(settlers, c.db.Engine.AnnounceOnError(r, position))
+		}
+	}
+	for _, r := range changed {
+		if len(settlers) > 0 && c.starts(r) { // its first lookups go by the new on_error
+			r.Query.Contents = position
 		}
 	}
 	c.db.upcoming.Store(c.catalog)
+	return settlers
 }
 
 // Upcoming is Catalog, except that it has a commit's definitions before any reader can reach its position.
 func (db *Database) Upcoming() *catalog.Snapshot { return cmp.Or(db.upcoming.Load(), db.Catalog()) }
 
-// CheckResume refuses a SINCE POSITION unless the position before it is one that a reader of the same query
-// on this server can have reached. The engine finds out whether the rows are still retained.
-func (db *Database) CheckResume(plan *translate.Plan) error {
+// CheckResume refuses a cursor's SINCE POSITION unless the position before it is one that a reader of the same query
+// on this server can have reached, and the optimized graph can go on from there. The engine finds out later
+// whether the rows are still retained.
+func (db *Database) CheckResume(ctx context.Context, plan *translate.Plan, g *graph.Graph) error {
+	return db.checkResume(ctx, plan, g, false)
+}
+
+// checkResume is CheckResume for a persistent query that is about to start.
+func (c *change) checkResume(plan *translate.Plan) error {
+	return c.db.checkResume(c.ctx, plan, plan.Graph, true)
+}
+
+func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *graph.Graph, persistent bool) error {
 	had := plan.Since.Position - 1
 	if plan.Since.Kind != graph.SincePosition || had < 1 { // a reader that has nothing can start anywhere
 		return nil
@@ -37,7 +61,7 @@ func (db *Database) CheckResume(plan *translate.Plan) error {
 	if err != nil {
 		return err
 	}
-	refusal := sqlerr.New(sqlerr.SnapshotTooOld, "cannot resume from position %d", plan.Since.Position).WithHint(startAfresh)
+	refusal := exec.ErrCannotResume(plan.Since.Position)
 	if had > head {
 		return refusal.WithDetail("The server has not reached the position before it.")
 	}
@@ -46,22 +70,47 @@ func (db *Database) CheckResume(plan *translate.Plan) error {
 	}
 	committed := db.Catalog()
 	for _, r := range plan.Catalog.Expanded(plan.Uses) {
-		switch now := committed.ByID(r.ID); {
-		case !r.Continues(now):
+		now := committed.ByID(r.ID)
+		switch {
+		case !r.Continues(now), !r.SameShape(now) && !meansTheSame(plan, now):
 			return refusal.WithDetail(`The definition of %s "%s" is not the committed one.`, r.Kind, r.Name)
 		case now.Defined > had:
 			return refusal.WithDetail(`The %s "%s" was created or replaced at position %d.`, r.Kind, r.Name, now.Defined)
 		}
+		for _, shape := range slices.Backward(now.Shapes) {
+			if shape.Until > had && !meansTheSame(plan, now.InShape(shape)) {
+				return refusal.WithDetail(`The columns that the query reads of stream "%s" changed at position %d.`, r.Name, shape.Until)
+			}
+		}
 	}
-	return nil
+	resumption := exec.Resumption{Graph: g, Had: had, Contents: had, SessionCall: plan.SessionCall}
+	if persistent { // it starts with the tables as they are now
+		resumption.Contents = head
+	}
+	return db.Engine.CheckResume(ctx, resumption)
 }
 
-// CheckFollowed fails once a plain view or a block that a running query was made from has been replaced or
-// dropped. If the query went on, it would give positions from which a resumed one sends other changes.
+// meansTheSame reports whether a query would have the same columns and boxes if a relation had another definition.
+func meansTheSame(plan *translate.Plan, other *catalog.Relation) bool {
+	would, err := plan.Again(plan.Catalog.With(other))
+	if err != nil {
+		return false
+	}
+	is, err := plan.Again(plan.Catalog) // the plan's own graph may be running
+	alike := func(a, b translate.Column) bool { return a.Name == b.Name && a.Type == b.Type }
+	return err == nil && slices.EqualFunc(is.Columns, would.Columns, alike) && reflect.DeepEqual(workOf(is), workOf(would))
+}
+
+// CheckFollowed fails once the text of a running query has come to mean something else: a plain view or a block
+// has been replaced or dropped, or a name or a * stands for other columns. If the query went on, it would give
+// positions from which a resumed one sends other changes.
 func CheckFollowed(plan *translate.Plan, now *catalog.Snapshot) error {
 	for _, r := range plan.Catalog.Expanded(plan.Uses) {
-		if !r.IsStored() && !r.Continues(now.ByID(r.ID)) {
-			return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" has been replaced or dropped`, r.Kind, r.Name).WithHint(startAfresh)
+		switch is := now.ByID(r.ID); {
+		case !r.IsStored() && !r.Continues(is):
+			return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" has been replaced or dropped`, r.Kind, r.Name).WithHint(exec.StartAfresh)
+		case is != nil && !r.SameShape(is) && !meansTheSame(plan, is):
+			return sqlerr.New(sqlerr.SnapshotTooOld, `the columns that the query reads of %s "%s" have changed`, r.Kind, r.Name).WithHint(exec.StartAfresh)
 		}
 	}
 	return nil

@@ -74,7 +74,7 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 			return nil, err
 		}
 	}
-	if err := s.Database.CheckResume(plan); err != nil {
+	if err := s.Database.CheckResume(ctx, plan, g); err != nil {
 		return nil, err
 	}
 	position, err := s.snapshot()

@@ -1,0 +1,53 @@
+package catalog
+
+import "slices"
+
+// maxShapes is how many changes of a stream's columns a reader can resume across.
+const maxShapes = 32
+
+// Shape is the columns that a stream had before the commit at Until. A query that resumes from
+// before that commit must mean the same with those columns as with the present ones.
+type Shape struct {
+	Until   int64          `json:"until"`
+	Columns []Column       `json:"columns"`
+	Time    int            `json:"time"`
+	Layout  *Layout        `json:"layout,omitempty"`
+	Former  []FormerColumn `json:"former,omitempty"`
+}
+
+// SameShape reports whether two definitions have the same columns, in the same places in the log.
+func (r *Relation) SameShape(other *Relation) bool {
+	for i, a := range r.Columns[:min(len(r.Columns), len(other.Columns))] {
+		if b := other.Columns[i]; a.Name != b.Name || a.Type != b.Type || r.Slot(i) != other.Slot(i) {
+			return false
+		}
+	}
+	return len(r.Columns) == len(other.Columns)
+}
+
+// InShape is the stream as it was defined before a change of its columns.
+func (r *Relation) InShape(shape Shape) *Relation {
+	was := *r
+	was.Columns, was.Time, was.Layout, was.Former = shape.Columns, shape.Time, shape.Layout, shape.Former
+	return &was
+}
+
+// Succeed gives a definition that is stored at a position the history of the one before it, which may be nil.
+func (r *Relation) Succeed(old *Relation, position int64) {
+	if r.Defined = position; old == nil {
+		return
+	}
+	if r.Continues(old) {
+		r.Defined = old.Defined
+	}
+	r.Shapes, r.OnErrorChanges = slices.Clip(old.Shapes), slices.Clip(old.OnErrorChanges)
+	if r.IsStream() && !r.SameShape(old) {
+		r.Shapes = append(r.Shapes, Shape{position, old.Columns, old.Time, old.Layout, old.Former})
+	}
+	if len(r.Shapes) > maxShapes {
+		r.Defined, r.Shapes = r.Shapes[0].Until, r.Shapes[1:]
+	}
+	if r.Options.SkipErrors != old.Options.SkipErrors {
+		r.OnErrorChanges = append(r.OnErrorChanges, position)
+	}
+}
