@@ -73,6 +73,9 @@ func (b binder) foldOf(block *sqlfront.CreateBlock, routine *catalog.Routine) (*
 	for _, e := range []*expr.Expr{fold.Step, fold.Final} {
 		_, needsSession := builtin.NeedsSession(e)
 		b.refuse(needsSession || isVolatile(e), "an aggregate whose functions are volatile or depend on the session", nowhere)
+		if builtin.ReadsClock(e) { // it gets the time at which the query began
+			b.sessionCall = "now"
+		}
 	}
 	return fold, fold.Final.Type
 }
