@@ -3,6 +3,7 @@ package conformance
 import (
 	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 
 	"aurora-sql/internal/server"
@@ -29,4 +30,18 @@ func TestIdleCursorsStayWithinTheMemory(t *testing.T) {
 		t.Errorf("the cursors hold %d MB", grown>>20)
 	}
 	expect(t, client.query(t, "SELECT count(*) FROM history.s"), "count\n2000\nSELECT 1\n")
+}
+
+func TestOneRolesIdleCursorsGiveWayToAnothersWrite(t *testing.T) {
+	s := startServer(t, func(config *server.Config) { config.Memory = 64 << 20 })
+	owner, guest := s.connect(t), s.connect(t)
+	owner.query(t, "CREATE TABLE t (k int PRIMARY KEY); CREATE ROLE guest")
+	guest.query(t, "SET SESSION AUTHORIZATION guest")
+	refused := false
+	for i := 0; i < 100 && !refused; i++ {
+		guest.query(t, fmt.Sprintf("DECLARE c%d CURSOR WITH HOLD FOR SELECT repeat('a', 500) || g FROM generate_series(1, 100000) g", i))
+		refused = strings.Contains(guest.query(t, fmt.Sprintf("FETCH 1 c%d", i)), "53200")
+	}
+	expect(t, refused, true)
+	expect(t, owner.query(t, "INSERT INTO t SELECT generate_series(1, 50000)"), "INSERT 0 50000\n")
 }

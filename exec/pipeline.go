@@ -9,6 +9,7 @@ import (
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/eval"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/parallel"
 	"aurora-sql/internal/qos"
 	"aurora-sql/internal/train"
@@ -115,12 +116,12 @@ type pipeline struct {
 
 func (e *Engine) newPipeline(query Query, h host, label string) (*pipeline, error) {
 	p := &pipeline{Query: query, engine: e, host: h, label: label}
-	open := e.Memory.OpenPersistent
-	if _, isPersistent := h.(*persistent); !isPersistent {
-		p.adHoc, open = true, e.Memory.Open
+	if _, isPersistent := h.(*persistent); isPersistent {
+		p.account = e.Memory.OpenPersistent(h.evict)
+	} else {
+		p.adHoc, p.account = true, e.Memory.Open(memory.Owner(query.Role), h.evict)
 	}
-	p.account, p.Env.Supervisor = open(h.evict), supervisor{p}
-	p.Env.Holds = e.holdsOn(query)
+	p.Env.Supervisor, p.Env.Holds = supervisor{p}, e.holdsOn(query)
 	flows := flowing(query.Graph)
 	p.Env.Tuning = e.tuning
 	for _, box := range query.Graph.Boxes {

@@ -51,7 +51,7 @@ func (x *index) hold(s *scan, c *Cursor, rows contents.Rows) *snapshot {
 	held := all.byID[id]
 	if held == nil {
 		held = &snapshot{index: x, id: id, cursors: map[*scan]*Cursor{}, rows: rows.Len()}
-		held.account, all.byID[id] = x.engine.Memory.Open(held.evict), held
+		held.account, all.byID[id] = x.engine.Memory.Open(memory.Nobody, held.evict), held
 	}
 	held.cursors[s] = c
 	return held

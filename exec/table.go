@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/contents"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
@@ -39,7 +40,7 @@ func (t *Transaction) Table(relation *catalog.Relation) (*Table, error) {
 		return nil, err
 	}
 	if t.tables == nil {
-		t.tables, t.ended, t.account = map[*stream]*tableChange{}, make(chan struct{}), t.engine.Memory.Open(nil)
+		t.tables, t.ended, t.account = map[*stream]*tableChange{}, make(chan struct{}), t.engine.Memory.Open(memory.Owner(t.Role), nil)
 	}
 	if t.tables[s] == nil {
 		t.tables[s] = &tableChange{index: s.index.Load(), rows: contents.New()}

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/access"
 	"aurora-sql/internal/commitlog"
 	"aurora-sql/internal/contents"
 	"aurora-sql/internal/memory"
@@ -13,6 +14,8 @@ import (
 
 // Transaction gathers writes that become one commit.
 type Transaction struct {
+	Role access.RoleID // whose memory its changes count as, if it is a session's
+
 	// Definitions is nil unless the transaction has DDL.
 	Definitions Definitions
 	staged      map[uint64]*stream // those that it has created or changed, and used

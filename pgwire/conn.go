@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
 
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -62,7 +63,7 @@ func newConn(server *Server, socket net.Conn) *conn {
 	var secret [4]byte
 	_, _ = rand.Read(secret[:]) // never fails
 	c := &conn{server: server, socket: socket, secret: int32(binary.BigEndian.Uint32(secret[:]))}
-	c.in.socket, c.in.account = socket, server.memory.Open(nil)
+	c.in.socket, c.in.account = socket, server.memory.Open(memory.Nobody, nil)
 	c.out = output{socket: socket, failed: func() { c.end(errClientLeft) }}
 	c.life, c.endLife = context.WithCancelCause(context.Background())
 	c.call, c.cancelCall = context.WithCancelCause(c.life)

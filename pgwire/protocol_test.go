@@ -148,7 +148,7 @@ func TestInputBufferFollowsWhatArrives(t *testing.T) {
 		_, _ = io.WriteString(far, "Q\x00\x10\x00\x04"+strings.Repeat("x", 1<<20))
 		_, _ = io.WriteString(far, "Q\x04\x00\x00\x00a little")
 	}()
-	in := input{socket: near, account: memory.NewBudget(0).Open(nil)}
+	in := input{socket: near, account: memory.NewBudget(0).Open(memory.Nobody, nil)}
 	if _, body, err := in.next(); len(body) != 1<<20 || err != nil {
 		t.Fatal(len(body), err)
 	}

@@ -58,7 +58,7 @@ type created struct{ body any }
 
 func (s *service) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		req := &request{Request: r, w: w, memory: s.db.Engine.Memory, held: s.db.Engine.Memory.Open(nil)}
+		req := &request{Request: r, w: w, memory: s.db.Engine.Memory, held: s.db.Engine.Memory.Open(memory.Nobody, nil)}
 		defer req.held.Release()
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // the server's would count the time of the work
 		var body any

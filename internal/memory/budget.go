@@ -2,13 +2,15 @@
 //
 // Each user has an Account, and tells it how much it holds after each train. An account reserves in
 // steps, so that nearly every such call compares two numbers and touches nothing shared. When the
-// budget is spent the largest account pays: it is refused if it is the one asking, and is otherwise evicted.
+// budget is spent, the owner who holds the most pays, with their largest account. That account is refused
+// if it is the one asking, and is otherwise evicted.
 //
 // Ad hoc work pays first. Persistent accounts, which are those of persistent queries and of views' rows,
 // compete only with each other and with tables, as if ad hoc work took nothing.
 package memory
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -111,26 +113,60 @@ func (b *Budget) evictPersistent(size int64, asker *Account) bool {
 	return b.evictLargerThan(size, asker, true, b.lasting)
 }
 
-// evictLargerThan evicts accounts of one class, largest first, until some measure of use is within the
-// budget once the evicted have let go. It reports whether it got that far.
+// claim ranks accounts: by all that their owner holds, and then by their own size.
+type claim struct{ owned, size int64 }
+
+func (c claim) exceeds(other claim) bool {
+	return cmp.Or(cmp.Compare(c.owned, other.owned), cmp.Compare(c.size, other.size)) > 0
+}
+
+// evictLargerThan evicts the accounts of one class whose claim exceeds that of an asker of some size, greatest first,
+// until some measure of use is within the budget once the evicted have let go. It reports whether it got that far.
 func (b *Budget) evictLargerThan(size int64, asker *Account, persistent bool, use func() int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
-		excess, victim, largest := use()-b.limit, (*Account)(nil), size
+		excess, candidates := use()-b.limit, map[*Account]int64{}
 		for a, reserved := range b.evictable {
 			if a.Evicted() && (a.isPersistent || !persistent) {
 				excess -= reserved
-			} else if a.isPersistent == persistent && reserved > largest && a != asker {
-				victim, largest = a, reserved
+			} else if a.isPersistent == persistent {
+				candidates[a] = reserved
 			}
 		}
-		if excess <= 0 || victim == nil {
-			return excess <= 0
+		if excess <= 0 {
+			return true
+		}
+		if asker != nil {
+			candidates[asker] = size
+		}
+		victim := greatestClaim(candidates, asker)
+		if victim == asker {
+			return false
 		}
 		victim.evicted.Store(true)
 		victim.evict()
 	}
+}
+
+// greatestClaim chooses among accounts of some sizes. The asker, which may be nil, loses any tie.
+func greatestClaim(sizes map[*Account]int64, asker *Account) *Account {
+	owned := map[Owner]int64{}
+	for a, size := range sizes {
+		owned[a.owner] += size
+	}
+	var greatest claim
+	payer := asker
+	for a, size := range sizes {
+		c := claim{owned[a.owner], size}
+		if a.owner == Nobody {
+			c.owned = size
+		}
+		if c.exceeds(greatest) || c == greatest && a == asker {
+			payer, greatest = a, c
+		}
+	}
+	return payer
 }
 
 // makeRoom decides whether an account may have a size that takes the budget past its limit. Nobody waits for
@@ -147,9 +183,16 @@ func (b *Budget) makeRoom(a *Account, size int64) bool {
 	return true
 }
 
+// Owner stands for a role, whose accounts count together.
+type Owner uint32
+
+// Nobody owns the accounts that each count alone.
+const Nobody Owner = 0
+
 // Account is one user's share of a budget. One goroutine at a time may use it.
 type Account struct {
 	budget   *Budget
+	owner    Owner
 	reserved int64
 	evict    func()
 	evicted  atomic.Bool
@@ -159,7 +202,9 @@ type Account struct {
 
 // Open starts an empty account for ad hoc work. If evict is not nil, the account may be evicted. Evict is then called
 // once, on any goroutine. Without blocking, it must see to it that the account is soon released.
-func (b *Budget) Open(evict func()) *Account { return &Account{budget: b, evict: evict} }
+func (b *Budget) Open(owner Owner, evict func()) *Account {
+	return &Account{budget: b, owner: owner, evict: evict}
+}
 
 // OpenPersistent is Open for work that outlasts any session.
 func (b *Budget) OpenPersistent(evict func()) *Account {

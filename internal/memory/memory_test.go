@@ -10,7 +10,7 @@ const megabyte = 1 << 20
 func TestTheLargestAccountPays(t *testing.T) {
 	b := NewBudget(200 * megabyte)
 	evictions := 0
-	hog, modest := b.Open(func() { evictions++ }), b.Open(func() { t.Error("the smaller account was evicted") })
+	hog, modest := b.Open(Nobody, func() { evictions++ }), b.Open(Nobody, func() { t.Error("the smaller account was evicted") })
 	if !modest.Hold(10*megabyte) || !hog.Hold(80*megabyte) {
 		t.Fatal("refused within the budget")
 	}
@@ -27,14 +27,33 @@ func TestTheLargestAccountPays(t *testing.T) {
 	}
 }
 
+func TestTheOwnerWhoHoldsTheMostPays(t *testing.T) {
+	const hoarder, other Owner = 1, 2
+	b, evictions := NewBudget(200*megabyte), 0
+	if !b.Open(other, func() { t.Error("the largest account was evicted") }).Hold(10 * megabyte) {
+		t.Fatal("refused within the budget")
+	}
+	for b.Open(hoarder, func() { evictions++ }).Hold(megabyte) {
+		if evictions > 0 {
+			t.Fatal("an account gave way to one of the same owner and size")
+		}
+	}
+	if !b.Open(other, nil).Hold(5*megabyte) || evictions < 4 || evictions > 6 {
+		t.Errorf("%d of the hoarder's accounts were evicted, want enough for 5 MB", evictions)
+	}
+	if b.Open(hoarder, nil).Hold(5 * megabyte) {
+		t.Error("the hoarder was given more")
+	}
+}
+
 func TestOnlySmallAccountsOverdraw(t *testing.T) {
 	b := NewBudget(200 * megabyte)
 	b.Pin(100 * megabyte)
-	if b.MayPin(1) || b.Open(nil).Hold(megabyte) {
+	if b.MayPin(1) || b.Open(Nobody, nil).Hold(megabyte) {
 		t.Fatal("a spent budget gave more")
 	}
 	granted := 0
-	for b.Open(nil).Hold(100 << 10) {
+	for b.Open(Nobody, nil).Hold(100 << 10) {
 		granted++
 	}
 	if used := b.Status().Used; granted == 0 || used > 125*megabyte {
@@ -75,17 +94,17 @@ func TestAvailable(t *testing.T) {
 func TestAdHocWorkPaysFirst(t *testing.T) {
 	b := NewBudget(200 * megabyte)
 	view := b.OpenPersistent(func() { t.Error("the view was evicted") })
-	cursor, transaction := b.Open(func() {}), b.Open(nil)
+	cursor, transaction := b.Open(Nobody, func() {}), b.Open(Nobody, nil)
 	if !view.Hold(60*megabyte) || !cursor.Hold(5*megabyte) || !transaction.Hold(30*megabyte) {
 		t.Fatal("refused within the budget")
 	}
-	if b.Open(func() {}).Hold(20*megabyte) || b.MayPin(50*megabyte) {
+	if b.Open(Nobody, func() {}).Hold(20*megabyte) || b.MayPin(50*megabyte) {
 		t.Error("a query or a table was given the view's memory")
 	}
 	if !view.Hold(97*megabyte) || !cursor.Evicted() {
 		t.Error("the view must grow to the whole budget, and the smaller cursor go")
 	}
-	if transaction.Hold(32*megabyte) || !b.Open(nil).Hold(10<<10) {
+	if transaction.Hold(32*megabyte) || !b.Open(Nobody, nil).Hold(10<<10) {
 		t.Error("the transaction must grow no more, and a small statement still run")
 	}
 	if view.Hold(110 * megabyte) {

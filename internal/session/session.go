@@ -15,6 +15,7 @@ import (
 	"aurora-sql/internal/clock"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/memory"
 	"aurora-sql/internal/pgcatalog"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/pgwire"
@@ -84,7 +85,7 @@ func newSession(config Config, client pgwire.Client, shown *activity, initial se
 		Config: config, client: client, pid: shown.PID, activity: shown,
 		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
 		statements: map[string]*prepared{}, portals: map[string]*portal{},
-		statementCtx: context.Background(), holdings: holdings{account: config.Database.Engine.Memory.Open(nil)},
+		statementCtx: context.Background(), holdings: holdings{account: config.Database.Engine.Memory.Open(memory.Owner(initial.identity.Login), nil)},
 	}
 	s.reportSettings()
 	return s

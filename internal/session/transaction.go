@@ -114,6 +114,7 @@ func (s *Session) snapshot() (position int64, err error) {
 func (s *Session) writes() *exec.Transaction {
 	if s.txn.writes == nil {
 		s.txn.writes = s.Database.Engine.Begin(!s.txn.inBlock())
+		s.txn.writes.Role = s.settings.identity.Current
 		s.txn.showDefinitions()
 	}
 	return s.txn.writes
