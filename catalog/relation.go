@@ -117,7 +117,7 @@ type Options struct {
 	Slack       int64  `json:"slack,omitempty"`
 	HasSlack    bool   `json:"has_slack,omitempty"`    // it was declared, if only as 0
 	IdleTimeout int64  `json:"idle_timeout,omitempty"` // 0 for off
-	IdleZone    string `json:"idle_zone,omitempty"`    // whose clocks an idle timestamp column goes by, until its first row
+	ClockZone   string `json:"clock_zone,omitempty"`   // whose clocks an event time of type timestamp is compared with
 	MaxAhead    int64  `json:"max_ahead,omitempty"`    // or NoMaxAhead, or ProportionalMaxAhead
 	// ChoseCommitTime says that a derived stream was declared to go by _time, whatever other times it has.
 	ChoseCommitTime bool             `json:"chose_commit_time,omitempty"`
@@ -150,8 +150,10 @@ type Query struct {
 	SQL      string      `json:"sql"`
 	TimeZone string      `json:"time_zone"`
 	Style    codec.Style `json:"style,omitzero"` // in which a persistent query or a source casts values to text
-	Path     Path        `json:"path,omitzero"`
-	Uses     []uint64    `json:"uses,omitempty"` // the relations that it names
+	// Format1 says that it goes on by the rules of format 1, which differ for it. See builtin.Env.
+	Format1 bool     `json:"format_1,omitempty"`
+	Path    Path     `json:"path,omitzero"`
+	Uses    []uint64 `json:"uses,omitempty"` // the relations that it names
 	// Columns has the names that each of them had then, so that * does not grow when they do.
 	Columns map[uint64][]string `json:"columns,omitempty"`
 	// Starts has the first position that each stream under a persistent query retained then.

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/train"
 	"aurora-sql/window"
 )
@@ -31,7 +29,8 @@ func (s *stream) idleWatermark(now int64) int64 {
 		return train.NoWatermark
 	}
 	s.silence.stood, s.silence.running = s.stood(), true
-	return min(window.Add(s.silence.stood, silent), s.stored.Ceiling(now))
+	reached := window.Add(s.silence.stood, silent)
+	return min(reached, s.stored.Ceiling(now, reached))
 }
 
 // idleReaches is when silence will have taken the watermark to a time.
@@ -46,7 +45,8 @@ func (s *stream) idleReaches(watermark, now int64) int64 {
 		return window.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
 	}
 	at := window.Add(s.silence.since, max(timeout, window.Sub(watermark, s.stood())))
-	if allowed, hasCeiling := s.stored.CeilingReaches(watermark); hasCeiling {
+	if s.stored.Ceiling(at, watermark) < watermark {
+		allowed, _ := s.stored.CeilingReaches(watermark)
 		return max(at, allowed)
 	}
 	return at
@@ -60,16 +60,7 @@ func (s *stream) stood() int64 {
 	if watermark := s.stored.Watermark(); watermark != train.NoWatermark {
 		return watermark
 	}
-	return window.Sub(clockOf(s.relation(), s.silence.since), s.relation().Options.Slack)
-}
-
-// clockOf is an instant as a value of a stream's time column.
-func clockOf(stream *catalog.Relation, instant int64) int64 {
-	if stream.Options.IdleZone == "" {
-		return instant
-	}
-	zone, _ := datetime.LoadZone(stream.Options.IdleZone) // UTC, should the name no longer be known
-	return instant + zone.Offset(instant)
+	return window.Sub(s.stored.Clock(s.silence.since), s.relation().Options.Slack)
 }
 
 // presentWatermark is that of an input's event time as a tick would leave it now.

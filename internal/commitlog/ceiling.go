@@ -1,18 +1,40 @@
 package commitlog
 
-import "aurora-sql/internal/train"
+import (
+	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/train"
+)
 
-// The watermark of a stream whose times are instants stays behind the clock, so that a writer whose clock is
+// The watermark of a stream whose times are timestamps stays behind the clock, so that a writer whose clock is
 // fast, or who commits first, makes nobody late. The rest of what the rows have earned is owed to the stream.
 // Each later commit pays as much of it as its own time allows, before its first row. Whether a row is late
 // therefore depends on the times of the commits, and not on which ticks came between them.
 
-// Ceiling is the furthest that rows can have taken the watermark by a time.
-func (d *Definition) Ceiling(time int64) int64 {
+// LocalClock is the clock that timestamps without a zone are presumed to be read from.
+type LocalClock struct {
+	Zone *datetime.Zone `json:"zone"`
+	// Lead is how fast a writer's clock can be. Times that are further ahead are those of another zone, and are not held back.
+	Lead int64 `json:"lead"`
+}
+
+// Clock is an instant as a value of the stream's time column.
+func (d *Definition) Clock(time int64) int64 {
+	if d.LocalClock == nil {
+		return time
+	}
+	return time + d.LocalClock.Zone.Offset(time)
+}
+
+// Ceiling is the furthest that the clock lets the watermark go by a time, when it has earned some value.
+func (d *Definition) Ceiling(time, earned int64) int64 {
 	if !d.BehindClock {
 		return noCeiling
 	}
-	return behind(behind(time, d.Slack), d.ClockMargin)
+	ceiling := behind(behind(d.Clock(time), d.Slack), d.ClockMargin)
+	if d.LocalClock != nil && earned > beyond(ceiling, d.LocalClock.Lead) {
+		return noCeiling
+	}
+	return ceiling
 }
 
 // earned is the watermark that an input would have but for the clock.
@@ -25,11 +47,12 @@ func (p *point) watermarkUnder(ceiling int64) int64 {
 
 // setWatermarks completes the entry of an input with an event time, which is committed at a point.
 func (sp *spool) setWatermarks(e *entry, at *point) {
-	ceiling := sp.definition().Ceiling(e.stamp.Time)
+	earned := sp.span.after(at.earned(), rule{e.slack, noCeiling})
+	ceiling := sp.definition().Ceiling(e.stamp.Time, earned)
 	e.before = at.watermarkUnder(ceiling)
 	after := sp.span.after(e.before, rule{e.slack, ceiling})
 	e.watermarks = []int64{after}
-	if earned := sp.span.after(at.earned(), rule{e.slack, noCeiling}); earned > after {
+	if earned > after {
 		e.owed = int64(min(uint64(earned-after), uint64(noCeiling)))
 	}
 	// Most recordings lie far below the ceiling, and their entries need not store it.
@@ -39,12 +62,18 @@ func (sp *spool) setWatermarks(e *entry, at *point) {
 }
 
 // Ceiling is that of the stream's definition.
-func (s *Stream) Ceiling(time int64) int64 { return s.def.Load().Ceiling(time) }
+func (s *Stream) Ceiling(time, earned int64) int64 { return s.def.Load().Ceiling(time, earned) }
+
+// Clock is that of the stream's definition.
+func (s *Stream) Clock(time int64) int64 { return s.def.Load().Clock(time) }
 
 // CeilingReaches is the time at which the ceiling rises to a watermark, if the stream has a ceiling.
 func (s *Stream) CeilingReaches(watermark int64) (time int64, ok bool) {
 	def := s.def.Load()
-	return beyond(beyond(watermark, def.Slack), def.ClockMargin), def.BehindClock
+	if time = beyond(beyond(watermark, def.Slack), def.ClockMargin); def.LocalClock != nil {
+		time = def.LocalClock.Zone.Reaches(time)
+	}
+	return time, def.BehindClock
 }
 
 // IsHeldBack reports whether the watermark would be further on but for the clock.
@@ -60,7 +89,7 @@ func (s *Stream) WatermarkBy(time int64) int64 {
 		at = s.newest()
 		s.log.mu.Unlock()
 	}
-	return at.watermarkUnder(s.Ceiling(time))
+	return at.watermarkUnder(s.Ceiling(time, at.earned()))
 }
 
 // newest is the end of what has been committed, visible or not.
@@ -77,8 +106,9 @@ func (t *Txn) Watermark(s *Stream) int64 {
 	if sp := t.find(s); sp != nil {
 		run = sp.span
 	}
-	ceiling := def.Ceiling(t.log.now())
-	return run.after(s.newest().watermarkUnder(ceiling), rule{def.Slack, ceiling})
+	at := s.newest()
+	ceiling := def.Ceiling(t.log.now(), run.after(at.earned(), rule{def.Slack, noCeiling}))
+	return run.after(at.watermarkUnder(ceiling), rule{def.Slack, ceiling})
 }
 
 // TakeBack adds a train of no rows that sets an input's watermark, however far it had got, and cancels

@@ -27,6 +27,8 @@ type Definition struct {
 	// BehindClock keeps the watermark behind the clock, by Slack and ClockMargin together.
 	BehindClock bool  `json:"behind_clock,omitempty"`
 	ClockMargin int64 `json:"clock_margin,omitempty"`
+	// LocalClock is set if the times are not instants, but what some clock shows.
+	LocalClock *LocalClock `json:"local_clock,omitempty"`
 	// A derived stream is filled by its Writer, and stores the watermarks of its TimeColumns.
 	Derived     bool  `json:"derived"`
 	TimeColumns []int `json:"time_columns"`

@@ -83,7 +83,7 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 				f.commit(func(txn *Txn) { f.must(txn.Tick(f.Stream(1))) })
 			}
 			now := f.clock.now.Add(random.Int64N(10))
-			watermark = max(watermark, min(earned, def.Ceiling(now)))
+			watermark = max(watermark, min(earned, def.Ceiling(now, 0)))
 			f.commit(func(txn *Txn) {
 				for range 1 + random.IntN(4) {
 					if random.IntN(10) == 0 {
@@ -99,7 +99,7 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 							arrival = watermark
 						} else if def.MaxStep == 0 || watermark == train.NoWatermark || times[i]-def.Slack-watermark <= def.MaxStep {
 							earned = max(earned, times[i]-def.Slack)
-							watermark = max(watermark, min(earned, def.Ceiling(now)))
+							watermark = max(watermark, min(earned, def.Ceiling(now, 0)))
 						}
 						want = append(want, row{f.Head().Position + 1, times[i], arrival})
 					}

@@ -75,6 +75,7 @@ func setEventTime(relation *catalog.Relation, option sqlfront.Option) error {
 
 func (c *change) initOptions(relation *catalog.Relation, options []sqlfront.Option) error {
 	relation.Options = defaultOptions(relation)
+	c.chooseClock(relation)
 	return c.setOptions(relation, options)
 }
 

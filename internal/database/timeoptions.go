@@ -18,12 +18,15 @@ import (
 // clock some time before they commit, and do not commit in the order in which they read it.
 const clockMargin = datetime.Second
 
+// fastClock is how far a writer's clock may well be ahead of the server's.
+const fastClock = 5 * datetime.Minute
+
 func defaultMaxAhead(time types.Kind) int64 {
 	switch time {
 	case types.Timestamptz:
-		return 5 * datetime.Minute
+		return fastClock
 	case types.Timestamp:
-		return 5*datetime.Minute + 14*datetime.Hour // the furthest that a local clock runs ahead of UTC
+		return fastClock + 14*datetime.Hour // the furthest that a local clock runs ahead of UTC
 	}
 	return catalog.ProportionalMaxAhead
 }
@@ -42,16 +45,21 @@ func (c *change) setTimeOption(relation *catalog.Relation, option sqlfront.Optio
 			options.Slack, err = c.duration(option, time)
 		}
 	case "idle_timeout":
-		if options.IdleTimeout, options.IdleZone = 0, ""; !isOff {
+		if options.IdleTimeout = 0; !isOff {
 			options.IdleTimeout, err = c.positiveDuration(option)
-		}
-		if !isOff && time == types.Timestamp {
-			options.IdleZone = c.at.Zone.Name()
+			c.chooseClock(relation)
 		}
 	case "max_ahead":
 		options.MaxAhead, err = c.maxAhead(option, time)
 	}
 	return err
+}
+
+// chooseClock presumes that timestamps without a zone are in that of the session.
+func (c *change) chooseClock(relation *catalog.Relation) {
+	if relation.Kind == catalog.Stream && relation.TimeKind() == types.Timestamp {
+		relation.Options.ClockZone = c.at.Zone.Name()
+	}
 }
 
 func checkDerivedEventTime(option sqlfront.Option) error {
@@ -110,9 +118,13 @@ func changedTimeOptions(relation *catalog.Relation, from catalog.Options) (list 
 func limitWatermark(definition *commitlog.Definition, stream *catalog.Relation) {
 	switch options, time := stream.Options, stream.TimeKind(); {
 	case time.IsTimestamp():
-		definition.MaxAhead, definition.BehindClock = options.MaxAhead, time == types.Timestamptz
-		if definition.BehindClock && !options.HasSlack {
+		definition.MaxAhead, definition.BehindClock = options.MaxAhead, true
+		if !options.HasSlack {
 			definition.ClockMargin = clockMargin
+		}
+		if time == types.Timestamp {
+			zone, _ := datetime.LoadZone(options.ClockZone) // UTC, should the name no longer be known
+			definition.LocalClock = &commitlog.LocalClock{Zone: zone, Lead: fastClock + definition.ClockMargin}
 		}
 	case options.MaxAhead == catalog.ProportionalMaxAhead:
 		definition.MaxStep = commitlog.ProportionalStep
