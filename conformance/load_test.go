@@ -216,6 +216,7 @@ func TestLoadKeepsToItsFlagsAndToTheValues(t *testing.T) {
 		{"", "k,v\r\n\r\n\"a\r\nb\n\nc\",\"d\re\"\r\n\" f \",5\" disk\r\n", load.Options{}, "", `a\r\nb\n\nc` + "\t" + `d\re` + "\n f \t5\" disk\n"},
 		{"", "k,v,w\n\"\",\"\\N\",\\N\n", load.Options{}, "", "\t" + `\\N` + "\t" + `\N` + "\n"},
 		{"", "k\n1.1\n1.9\n1.10\n", load.Options{}, "k text", "1.1\n1.9\n1.10\n"},
+		{"", `[{"country":"NO","ok":false},{"country":"NA","ok":true}]`, load.Options{}, "country text,\n  ok boolean", "NO\tf\nNA\tt\n"},
 		{"", "version\n2026.1.10\n", load.Options{}, "version text", "2026.1.10\n"},
 		{"", "app version\n1.0\n1.2\n", load.Options{}, "app_version text", "1.0\n1.2\n"},
 		{"", "price,v\n1.10,0.12345678901234567\n2.25,1\n", load.Options{}, "price numeric,\n  v numeric", "1.10\t0.12345678901234567\n2.25\t1\n"},

@@ -159,7 +159,7 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	switch {
 	case cell.Kind == tabular.Nested:
 		c.nested++
-	case len(e.text) <= len("false") && booleans[strings.ToLower(e.text)] != "":
+	case cell.Kind != tabular.String && len(e.text) <= len("false") && booleans[strings.ToLower(e.text)] != "":
 		c.booleans++
 	case isCode(e.text):
 		c.codes++
