@@ -74,7 +74,7 @@ func (t *translator) clockAfterJoins(set joinSet) (joinSet, []*expr.Expr) {
 		return set, nil
 	}
 	// A lookup, a time bound and commit_time() need rows that are final.
-	needsFinalRows := t.looksUpJoins() || slices.ContainsFunc(set.conditions, func(e *expr.Expr) bool {
+	needsFinalRows := t.looksUpJoins() && !t.guessesLookups || slices.ContainsFunc(set.conditions, func(e *expr.Expr) bool {
 		timed, _ := split(set.inputs, func(in relation) bool { return len(shared(idsIn(e), t.streamTimes(in))) > 0 })
 		return !t.followsClock(e) && (len(timed) > 1 || builtin.ReadsClock(e))
 	})

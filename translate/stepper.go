@@ -18,7 +18,7 @@ type Stepper struct{ t *translator }
 // NewStepper reads streams live, or from history if the environment says so.
 func NewStepper(env *Env) *Stepper {
 	t := newTranslator(env, reading(env.History))
-	t.lookups = catalog.AllLookups
+	t.lookups, t.guessesLookups = catalog.AllLookups, true
 	return &Stepper{t}
 }
 

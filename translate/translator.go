@@ -57,6 +57,8 @@ type translator struct {
 	generation *generation
 	// lookups says which of the ways by which a stream reads tables are not exact.
 	lookups catalog.Lookups
+	// guessesLookups says that they are taken for lookups only because it is not yet known what will read the rows.
+	guessesLookups bool
 	// joinedStreams has the boxes whose rows go into an exact join to a table, with the place of their default time column.
 	joinedStreams map[*graph.Box]int
 	// barrier is the Barrier of the boxes that are being added.
