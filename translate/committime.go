@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/sqlerr"
 )
@@ -23,7 +24,18 @@ func (t *translator) doubtCommitTime(stream *catalog.Relation, rows relation, fi
 	}
 }
 
-// timeDoubt names a column that could be taken for a stream's event time, and is not.
+// doubtKeptTime does the same for the _time that keep_time() adds to outputs of which one is such a timestamp.
+func (t *translator) doubtKeptTime(time int, outputs []output) {
+	i := slices.IndexFunc(outputs, func(o output) bool {
+		read := idsIn(o.Expr)
+		return o.Type.IsTimestamp() && o.Op != expr.Column && len(read) > 0 && !slices.Contains(read, time) && !builtin.ReadsClock(o.Expr)
+	})
+	if i >= 0 && !t.env.Eval.Format1 {
+		t.columns[time].doubt = &timeDoubt{column: outputs[i].name}
+	}
+}
+
+// timeDoubt names a column that could be taken for an event time, and is not. It may belong to no stream.
 type timeDoubt struct{ stream, column string }
 
 // noteNamed is told of each column that a query names.
@@ -35,10 +47,16 @@ func (t *translator) noteNamed(value *expr.Expr) {
 
 // checkUndoubted fails if the default time column of a relation is a _time that nobody has chosen.
 func (t *translator) checkUndoubted(in relation, what string, location int32) {
-	if doubt := t.columns[in.time].doubt; doubt != nil {
+	const bySink = `To go by "%s", write the rows to a stream that has it as its event time, as CREATE SINK does. `
+	switch doubt := t.columns[in.time].doubt; {
+	case doubt == nil:
+	case doubt.stream == "":
+		t.fail(sqlerr.New(sqlerr.WindowingError, `%s cannot go by column "%s"`, what, doubt.column).At(location).
+			WithDetail("The query computes that column, so it has no watermark. The rows are ordered by _time, the time of each commit.").
+			WithHint(bySink+`To go by _time, select it beside "%[1]s".`, doubt.column))
+	default:
 		t.fail(sqlerr.New(sqlerr.WindowingError, `%s cannot go by column "%s" of stream "%s"`, what, doubt.column, doubt.stream).At(location).
 			WithDetail("The stream's query computes that column, so it has no watermark. The stream is ordered by _time, the time of each commit.").
-			WithHint(`To go by "%s", write the rows to a stream that has it as its event time, as CREATE SINK does. `+
-				`To go by _time, select it in a subquery, or define "%s" WITH (event_time = _time).`, doubt.column, doubt.stream))
+			WithHint(bySink+`To go by _time, select it in a subquery, or define "%s" WITH (event_time = _time).`, doubt.column, doubt.stream))
 	}
 }

@@ -72,6 +72,9 @@ func (b binder) keepTime(call *pg.ResTarget, outputs []output, from names) []out
 		if f.hidden && (isDefault || takesCommitted && f.value == committed[0].value) {
 			outputs = append(outputs, output{f.name, operand{b.mention(f, call.Location), call.Location}})
 		}
+		if f.hidden && isDefault && f.name == catalog.CommitTimeName {
+			b.doubtKeptTime(time, outputs[:width])
+		}
 	}
 	b.keptBy[call] = len(outputs) - width
 	return outputs

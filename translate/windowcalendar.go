@@ -37,7 +37,7 @@ func (b binder) tumblingWindows(timeKind types.Kind, calendar *graph.Calendar, s
 		windows.Size = b.positive(b.lengthOf(span, size.node, size.what), size.node, size.what)
 		windows.Origin = b.lengthOf(shift, offset.node, offset.what)
 		if calendar != nil {
-			calendar.Steady = windows.Size < datetime.Day
+			calendar.Steady = windows.Size < datetime.Day && !b.env.Eval.Format1
 		}
 	case span.Days != 0 || span.Micros != 0:
 		b.outOfRange(size.node, size.what, "cannot mix months with shorter units")

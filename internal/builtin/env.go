@@ -25,6 +25,10 @@ type Env struct {
 	Seed     uint64
 	// Session is nil in a persistent query. See NeedsSession.
 	Session Session
+	// Format1 is for a query whose stored results came by the rules of storage format 1, and would not come again by
+	// the present ones. Zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL still
+	// evaluates its other arguments, and a window takes the _time of keep_time() even beside a computed timestamp.
+	Format1 bool
 	// Tuning is for the boxes.
 	Tuning tuning.Options
 	// Supervisor may be nil.

@@ -52,15 +52,29 @@ func bucketWithOffset(width datetime.Interval, timestamp int64, offset datetime.
 }
 
 // bucketInZone gives the start of the window of a TUMBLE with a TIME ZONE.
-func bucketInZone(*Call) kernel {
+func bucketInZone(c *Call) kernel {
 	lookup := memo(datetime.LookupZone)
 	return ternary(func(width datetime.Interval, instant int64, name []byte) (int64, error) {
 		zone, err := lookup(name)
 		if err != nil {
 			return 0, err
 		}
+		if c.env.Format1 {
+			return bucketOnLocalClock(width, instant, zone)
+		}
 		return zone.Bucket(width, instant)
 	})
+}
+
+func bucketOnLocalClock(width datetime.Interval, instant int64, zone *datetime.Zone) (int64, error) {
+	local, err := zone.ToLocal(instant)
+	if err == nil {
+		local, err = bucketTimestamp(width, local)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return zone.FromLocal(local)
 }
 
 func bucketDate(width datetime.Interval, date, origin int64) (_ int64, err error) {

@@ -117,7 +117,7 @@ func queryOf(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, e
 // planStored translates a stored query, and gives what its expressions are to run in.
 func planStored(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan, eval.Env, error) {
 	zone, err := datetime.LoadZone(relation.Query.TimeZone)
-	at := eval.Env{Zone: zone, Style: relation.Query.Style, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+	at := eval.Env{Zone: zone, Style: relation.Query.Style, Format1: relation.Query.Format1, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
 	if err != nil {
 		return nil, at, err
 	}

@@ -78,7 +78,7 @@ func (c *change) continues(old, relation *catalog.Relation, was *translate.Plan)
 	same := copyWithQuery(relation)
 	same.Query.Kept = old.Query.Kept
 	is, _, err := planStored(same, c.catalog)
-	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && old.Query.Style == relation.Query.Style &&
+	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && old.Query.Style == relation.Query.Style && !old.Query.Format1 &&
 		was.Since == is.Since && slices.Equal(old.Key, relation.Key) &&
 		!changesBoxes(old, relation) && reflect.DeepEqual(unnamed(was.Graph), workOf(is))
 }

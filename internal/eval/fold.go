@@ -80,7 +80,7 @@ func (f *folder) foldNode(e *expr.Expr) folded {
 	if i := slices.IndexFunc(args, func(arg folded) bool { return arg.err != nil }); i >= 0 {
 		return folded{e, args[i].err}
 	}
-	if slices.ContainsFunc(args, folded.isNull) && e.Op != expr.Let && builtin.IsStrict(e) {
+	if slices.ContainsFunc(args, folded.isNull) && e.Op != expr.Let && builtin.IsStrict(e) && !f.env.Format1 {
 		return folded{Expr: expr.NewConst(train.Null(e.Type))}
 	}
 	varies := slices.ContainsFunc(args, func(arg folded) bool { return arg.Op != expr.Const })

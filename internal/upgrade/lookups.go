@@ -102,6 +102,6 @@ func shapeOf(view *catalog.Relation, snapshot *catalog.Snapshot) (shape uint64, 
 func environmentOf(view *catalog.Relation, snapshot *catalog.Snapshot) *translate.Env {
 	zone, _ := datetime.LoadZone(view.Query.TimeZone) // translation reports a zone that is not known
 	return &translate.Env{
-		Catalog: snapshot, SystemView: func(string, string) []graph.Column { return nil }, Eval: &eval.Env{Zone: zone, Now: view.Query.Time},
+		Catalog: snapshot, SystemView: func(string, string) []graph.Column { return nil }, Eval: &eval.Env{Zone: zone, Now: view.Query.Time, Format1: true},
 	}
 }

@@ -35,6 +35,7 @@ var steps = []step{
 	dateQueries,
 	keepAlignment,
 	skipFailingRows,
+	keepRules,
 }
 
 // Run upgrades a log that has just been opened, unless it has the present format. It stores all or nothing.
