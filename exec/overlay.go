@@ -81,6 +81,11 @@ func (o *overlay) pendingOf(id uint64) (*pending, error) {
 	return p, nil
 }
 
+func (s *stream) hasValidQuery() bool {
+	q := s.producer()
+	return q != nil && q.planned.Invalid == nil
+}
+
 // describe gives nil for a relation that has no persistent query.
 func (o *overlay) describe(id uint64) (p *pending, err error) {
 	s := o.txn.engine.findStream(id)
@@ -92,7 +97,7 @@ func (o *overlay) describe(id uint64) (p *pending, err error) {
 	}
 	switch {
 	case p.starts:
-	case s == nil || s.producer() == nil || s.producer().planned.Invalid != nil:
+	case s == nil || !s.hasValidQuery():
 		return nil, nil
 	default:
 		p.relation, p.query = cmp.Or(p.relation, s.relation()), s.producer().planned

@@ -68,6 +68,10 @@ func heldBack(random *rand.Rand, byClock bool) Definition {
 	return def
 }
 
+func isWithinStep(def Definition, watermark, time int64) bool {
+	return def.MaxStep == 0 || watermark == train.NoWatermark || time-def.Slack-watermark <= def.MaxStep
+}
+
 // TestCeilingsAndStepsIgnoreGrouping is like TestWatermarksIgnoreGrouping for a watermark that is kept behind
 // the clock or to a greatest step, and is sometimes set by hand. Ticks and crashes must change nothing.
 func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
@@ -83,7 +87,7 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 				f.commit(func(txn *Txn) { f.must(txn.Tick(f.Stream(1))) })
 			}
 			now := f.clock.now.Add(random.Int64N(10))
-			watermark = max(watermark, min(earned, def.Ceiling(now, 0)))
+			watermark = max(watermark, min(earned, def.Ceiling(now, earned)))
 			f.commit(func(txn *Txn) {
 				for range 1 + random.IntN(4) {
 					if random.IntN(10) == 0 {
@@ -97,9 +101,9 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 						arrival := train.NoWatermark
 						if times[i] < watermark {
 							arrival = watermark
-						} else if def.MaxStep == 0 || watermark == train.NoWatermark || times[i]-def.Slack-watermark <= def.MaxStep {
+						} else if isWithinStep(def, watermark, times[i]) {
 							earned = max(earned, times[i]-def.Slack)
-							watermark = max(watermark, min(earned, def.Ceiling(now, 0)))
+							watermark = max(watermark, min(earned, def.Ceiling(now, earned)))
 						}
 						want = append(want, row{f.Head().Position + 1, times[i], arrival})
 					}
