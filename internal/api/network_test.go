@@ -75,7 +75,8 @@ func TestFigures(t *testing.T) {
 	s.must("GET /network/figures", nil)
 	s.must("GET /network/boxes?node="+hot, nil)
 	s.clock.Advance(2 * time.Second)
-	s.run("INSERT INTO readings VALUES ('a', 21, 5), ('a', 22, 20), ('a', 3, 30), ('a', 23, 5); SELECT FROM totals; SELECT FROM history.peaks")
+	s.run("INSERT INTO readings VALUES ('a', 21, 5), ('a', 22, 20), ('a', 3, 30), ('a', 23, 5)")
+	s.run("SELECT FROM totals; SELECT FROM history.peaks")
 
 	figures := s.must("GET /network/figures", nil).at("nodes")
 	for path, want := range map[string]string{
