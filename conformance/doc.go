@@ -41,8 +41,8 @@
 //	AURORA_TEST_RELEASE=/path/to/aurora-sql go test ./conformance -run TestUpgrade/NAME -rewrite
 //
 // Those in testdata/postgres cover what must be as in PostgreSQL 15, and are recorded from it. They
-// compare column types too, and of an error only its SQLSTATE and position. Without -rewrite this
-// checks the recordings:
+// compare column types too, and of an error only its SQLSTATE and position. They share one database,
+// so each drops what it made. Without -rewrite this checks the recordings:
 //
 //	AURORA_TEST_POSTGRES=postgres://localhost/postgres go test ./conformance -run TestRecordings -rewrite
 package conformance
