@@ -74,6 +74,7 @@ func (t *translator) lowerCall(c *call, in computed, inResample bool) graph.Aggr
 	}
 	switch {
 	case c.fold != nil:
+		t.checkFoldIgnoresClock(c, in.relation)
 	case c.resamples() && !inResample:
 		t.fail(sqlerr.New(sqlerr.WindowingError, "%s is allowed only in a Resample", c.name).At(c.location).
 			WithHint("Use it with WINDOW RESAMPLE (EVERY …, WITHIN …) or a RESAMPLE JOIN."))

@@ -41,6 +41,16 @@ func (b binder) aggregateSignature(c *call, node *pg.FuncCall, args []types.Type
 	return aggregate.Signature{Args: parameterTypes(chosen.Routine), Result: chosen.Routine.Result}, b.err
 }
 
+// checkFoldIgnoresClock refuses a user's aggregate that reads the clock, over rows that keep coming. Its functions
+// run when a result is needed, and again after a change, so they cannot have the time of each row's commit.
+func (t *translator) checkFoldIgnoresClock(c *call, in relation) {
+	if in.endless() && slices.ContainsFunc([]*expr.Expr{c.fold.Step, c.fold.Final}, builtin.ReadsClock) && !t.env.Eval.Format1 {
+		t.fail(sqlerr.New(sqlerr.FeatureNotSupported, "aggregate %s cannot read the clock in a continuous query", c.name).At(c.location).
+			WithDetail("Its functions would keep the time at which the query began.").
+			WithHint("Pass the time as an argument. " + commitTimeHint))
+	}
+}
+
 func parameterTypes(routine *catalog.Routine) []types.Type {
 	return mapped(routine.Parameters, func(p catalog.Parameter) types.Type { return p.Type })
 }

@@ -27,7 +27,8 @@ type Env struct {
 	Session Session
 	// Format1 is for a query whose stored results came by the rules of storage format 1, and would not come again by
 	// the present ones. Zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL still
-	// evaluates its other arguments, and a window takes the _time of keep_time() even beside a computed timestamp.
+	// evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp, and
+	// a user's aggregate may read the clock, which stays at the query's creation.
 	Format1 bool
 	// Tuning is for the boxes.
 	Tuning tuning.Options

@@ -22,8 +22,8 @@ func keepRules(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snapsh
 		relation, query := old.Copy(), *old.Query
 		relation.Query, query.Format1 = &query, true
 		snapshot = snapshot.With(relation)
-		logger.Warn("this query keeps the old rules for zoned windows, keep_time() and operators with a constant NULL", "name", relation.Name,
-			"hint", "It takes the new ones when CREATE OR REPLACE gives it another text.")
+		logger.Warn("this query keeps the old rules for zoned windows, keep_time(), operators with a constant NULL and now() in a user's aggregate",
+			"name", relation.Name, "hint", "It takes the new ones when CREATE OR REPLACE gives it another text.")
 	}
 	return snapshot, nil
 }
