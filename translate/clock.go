@@ -158,6 +158,7 @@ func (t *translator) checkClock(g *graph.Graph) {
 	if !t.keepsCurrent() || t.env.Defines == nil && !g.Output().Schema.Endless {
 		return
 	}
+	t.checkNotFrozen(t.foldExprs...)
 	revised, limited := map[*graph.Box]bool{}, map[*graph.Box]bool{}
 	for _, box := range g.Boxes {
 		_, revised[box] = box.Spec.(*graph.Clock)

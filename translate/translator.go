@@ -85,7 +85,8 @@ type findings struct {
 	revision     *sqlerr.Error // the first reason why rows would be taken back
 	// needsFinalRows says that something which needs a watermark follows an exact join to a table.
 	needsFinalRows bool
-	sessionCall    string // see Plan.SessionCall
+	sessionCall    string       // see Plan.SessionCall
+	foldExprs      []*expr.Expr // the functions of users' aggregates, which Box.Exprs leaves out
 }
 
 func newTranslator(env *Env, r reading) *translator {

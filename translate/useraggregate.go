@@ -36,7 +36,7 @@ func (b binder) aggregateSignature(c *call, node *pg.FuncCall, args []types.Type
 	}
 	b.inBlock(chosen, node.Location, func(inside binder, block *sqlfront.CreateBlock) { c.fold, _ = inside.foldOf(block, chosen.Routine) })
 	if c.routine = chosen; !b.failed() {
-		b.checkNotFrozen(c.fold.Step, c.fold.Final)
+		b.foldExprs = append(b.foldExprs, c.fold.Step, c.fold.Final)
 	}
 	return aggregate.Signature{Args: parameterTypes(chosen.Routine), Result: chosen.Routine.Result}, b.err
 }
