@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -230,6 +231,13 @@ func (r *Relation) Copy() *Relation {
 	changed := *r
 	changed.Columns = slices.Clone(r.Columns)
 	return &changed
+}
+
+// CopyWithQuery is Copy for a change to the relation's query too.
+func (r *Relation) CopyWithQuery() *Relation {
+	changed, query := r.Copy(), *r.Query
+	changed.Query, query.Starts = &query, maps.Clone(query.Starts)
+	return changed
 }
 
 // ColumnIndex finds a column by name, or gives -1.

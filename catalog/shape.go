@@ -18,7 +18,7 @@ type Shape struct {
 // SameShape reports whether two definitions have the same columns, in the same places in the log.
 func (r *Relation) SameShape(other *Relation) bool {
 	for i, a := range r.Columns[:min(len(r.Columns), len(other.Columns))] {
-		if b := other.Columns[i]; a.Name != b.Name || a.Type != b.Type || r.Slot(i) != other.Slot(i) {
+		if !a.Matches(other.Columns[i]) || r.Slot(i) != other.Slot(i) {
 			return false
 		}
 	}

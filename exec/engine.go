@@ -127,12 +127,17 @@ func (e *Engine) publish(s *stream) {
 
 // stream finds a stream that a plan names, which may have been dropped since the plan was made.
 func (e *Engine) stream(id uint64, name string) (*stream, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if s := e.streams[id]; s != nil {
+	if s := e.findStream(id); s != nil {
 		return s, nil
 	}
 	return nil, errDropped(name)
+}
+
+// findStream gives nil for a relation that has yet to be committed.
+func (e *Engine) findStream(id uint64) *stream {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.streams[id]
 }
 
 func errDropped(name string) error {

@@ -194,10 +194,3 @@ func (s *scan) emitPending(now int64, emit func(*train.Train) error) error {
 	}
 	return nil
 }
-
-// findStream gives nil for a relation that has yet to be committed.
-func (e *Engine) findStream(id uint64) *stream {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.streams[id]
-}

@@ -27,7 +27,7 @@ func (b binder) aggregateCall(name string, node *pg.FuncCall) *expr.Expr {
 		return value
 	}
 	// A percentile that has no rows has never seen its fraction, which must be valid all the same.
-	return coalesce(value, choose(expr.NewCall(builtin.ValidFraction, types.Bool.Type(), b.reuse(c.direct[0])), null(result), null(result)))
+	return expr.NewCoalesce(value, expr.NewCase(expr.NewCall(builtin.ValidFraction, types.Bool.Type(), b.reuse(c.direct[0])), null(result), null(result)))
 }
 
 func (b binder) noteCall(c *call, result types.Type) *expr.Expr {
@@ -86,7 +86,7 @@ func (b binder) resolveAggregate(name string, node *pg.FuncCall) (*call, types.T
 		b.orderedSet(c, node)
 	}
 	for i, term := range c.order {
-		isArgument := func(arg *expr.Expr) bool { return uncast(arg).Equal(uncast(term.value)) }
+		isArgument := func(arg *expr.Expr) bool { return arg.Uncast().Equal(term.value.Uncast()) }
 		if c.distinct && !slices.ContainsFunc(c.args, isArgument) {
 			b.fail(sqlerr.New(sqlerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").
 				At(locationOf(node.AggOrder[i].GetSortBy().Node)))

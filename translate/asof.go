@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -24,8 +25,8 @@ func (b binder) asOf(kind graph.JoinType, left, right relation, conditions []*ex
 	}
 
 	// A condition that is left to the box makes it keep every right row, so those on one side are not.
-	onRight, conditions := split(conditions, func(e *expr.Expr) bool { return right.hasAll(idsIn(e)) && !isVolatile(e) })
-	onLeft, conditions := split(conditions, func(e *expr.Expr) bool { return left.hasAll(idsIn(e)) && !isVolatile(e) })
+	onRight, conditions := lists.Partition(conditions, func(e *expr.Expr) bool { return right.hasAll(idsIn(e)) && !isVolatile(e) })
+	onLeft, conditions := lists.Partition(conditions, func(e *expr.Expr) bool { return left.hasAll(idsIn(e)) && !isVolatile(e) })
 	if right = b.filter(right, onRight...); len(onLeft) > 0 {
 		var present *expr.Expr
 		right, present = b.mark(right)

@@ -35,21 +35,6 @@ func junction(op expr.Op, tests []*expr.Expr) *expr.Expr {
 	return expr.NewTest(op, tests...)
 }
 
-func coalesce(args ...*expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Coalesce, Type: args[0].Type, Args: args}
-}
-
-func choose(condition, then, otherwise *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Case, Type: otherwise.Type, Args: []*expr.Expr{condition, then, otherwise}}
-}
-
-func uncast(e *expr.Expr) *expr.Expr {
-	for e.Op == expr.Cast || e.Op == expr.Assign {
-		e = e.Args[0]
-	}
-	return e
-}
-
 func isComparison(e *expr.Expr) bool {
 	return e.Op == expr.Call && slices.Contains([]string{"<", "<=", "=", "<>", ">=", ">"}, e.Name)
 }

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/retention"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
@@ -71,8 +72,8 @@ func (t *translator) retain(out relation) relation {
 // likelyKey chooses the columns by which the rows of a result are best found: what they are grouped
 // by, and then their window.
 func (t *translator) likelyKey(out relation) []int {
-	bounds, rest := split(out.ids, func(id int) bool { return t.columns[id].bound != nil })
-	key, _ := split(rest, func(id int) bool { return t.columns[id].isKey })
+	bounds, rest := lists.Partition(out.ids, func(id int) bool { return t.columns[id].bound != nil })
+	key, _ := lists.Partition(rest, func(id int) bool { return t.columns[id].isKey })
 	if key = append(key, bounds[:min(1, len(bounds))]...); len(key) == 0 {
 		key = out.ids[:min(1, len(out.ids))]
 	}

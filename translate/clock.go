@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/temporal"
 	"aurora-sql/internal/types"
@@ -61,7 +62,7 @@ func (t *translator) withClock(in relation, exprs []*expr.Expr) (relation, []*ex
 // filterByClock is filter for conditions of which some follow the clock. The others go first, so that
 // the Clock box holds no row which they rule out.
 func (t *translator) filterByClock(in relation, conditions []*expr.Expr) relation {
-	timed, plain := split(conditions, t.followsClock)
+	timed, plain := lists.Partition(conditions, t.followsClock)
 	in = t.provide(t.filter(in, plain...), timed...)
 	rows, timed := t.withClock(in, timed)
 	return t.emit(&graph.Filter{Predicate: rows.localize(expr.Conjoin(timed)), Keep: upTo(len(in.ids))}, in.ids, rows.times(), rows)
@@ -75,11 +76,11 @@ func (t *translator) clockAfterJoins(set joinSet) (joinSet, []*expr.Expr) {
 	}
 	// A lookup, a time bound and commit_time() need rows that are final.
 	needsFinalRows := t.looksUpJoins() && !t.guessesLookups || slices.ContainsFunc(set.conditions, func(e *expr.Expr) bool {
-		timed, _ := split(set.inputs, func(in relation) bool { return len(shared(idsIn(e), t.streamTimes(in))) > 0 })
+		timed, _ := lists.Partition(set.inputs, func(in relation) bool { return len(shared(idsIn(e), t.streamTimes(in))) > 0 })
 		return !t.followsClock(e) && (len(timed) > 1 || builtin.ReadsClock(e))
 	})
 	var last []*expr.Expr
-	last, set.conditions = split(set.conditions, func(e *expr.Expr) bool {
+	last, set.conditions = lists.Partition(set.conditions, func(e *expr.Expr) bool {
 		taker := slices.IndexFunc(set.inputs, func(in relation) bool { return in.hasAll(idsIn(e)) })
 		return t.followsClock(e) && (needsFinalRows || taker < 0 || !set.inputs[taker].endless())
 	})
@@ -89,7 +90,7 @@ func (t *translator) clockAfterJoins(set joinSet) (joinSet, []*expr.Expr) {
 // joinByClock is join for conditions of which some follow the clock. Those become a filter or a column, since
 // a Join box keeps nothing current. It reports false if they cannot.
 func (t *translator) joinByClock(kind graph.JoinType, left, right relation, conditions []*expr.Expr, within *timeBound) (relation, bool) {
-	timed, plain := split(conditions, t.followsClock)
+	timed, plain := lists.Partition(conditions, t.followsClock)
 	if len(timed) == 0 || !left.endless() && !right.endless() {
 		return left, false
 	}
@@ -99,8 +100,8 @@ func (t *translator) joinByClock(kind graph.JoinType, left, right relation, cond
 	computes := func(side relation) func(*expr.Expr) bool {
 		return func(e *expr.Expr) bool { return side.endless() && side.hasAll(idsIn(e)) }
 	}
-	onRight, rest := split(timed, computes(right))
-	onLeft, onBoth := split(rest, computes(left))
+	onRight, rest := lists.Partition(timed, computes(right))
+	onLeft, onBoth := lists.Partition(rest, computes(left))
 	switch {
 	case within != nil:
 		t.fail(errClockUnder("an outer join with WITHIN"))

@@ -37,7 +37,7 @@ func (t *translator) materializeFrom(r result) relation {
 		// The column itself is a mark, which is NULL where an outer join has found no row.
 		r.outputs[i].Expr = boolean(true)
 		formula := o.Renumber(func(id int) int { return first + slices.Index(operands, id) })
-		formulas[i] = choose(expr.NewColumn(i, r.outputs[i].Type), formula, null(formula.Type))
+		formulas[i] = expr.NewCase(expr.NewColumn(i, r.outputs[i].Type), formula, null(formula.Type))
 	}
 	rows := t.materializeInner(r)
 	for i, id := range rows.own() {

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -38,7 +39,7 @@ func (t *translator) exposeAll(set joinSet) {
 
 // joinSoFar has at least the rows that a set will have, whatever conditions are still to come.
 func (t *translator) joinSoFar(set joinSet) *relation {
-	inputs, _ := split(set.inputs, func(in relation) bool { return len(in.outer) == 0 })
+	inputs, _ := lists.Partition(set.inputs, func(in relation) bool { return len(in.outer) == 0 })
 	joined, _ := t.joinPart(inputs, set.conditions)
 	return &joined
 }
@@ -46,7 +47,7 @@ func (t *translator) joinSoFar(set joinSet) *relation {
 // provide adds the columns that expressions read and a relation lacks: the results of subqueries,
 // and the columns of enclosing queries.
 func (t *translator) provide(in relation, exprs ...*expr.Expr) relation {
-	pending, outer := split(without(idsIn(exprs...), in.ids), func(id int) bool { return t.columns[id].subquery != nil })
+	pending, outer := lists.Partition(without(idsIn(exprs...), in.ids), func(id int) bool { return t.columns[id].subquery != nil })
 	in = t.correlate(in, outer)
 	for _, id := range pending {
 		if !in.has(id) {

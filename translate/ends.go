@@ -39,7 +39,7 @@ const (
 // checkTimeRange notes a WHERE that compares a time column with something that names no column.
 func (t *translator) checkTimeRange(in relation, conditions []*expr.Expr) {
 	isTime := func(e *expr.Expr) bool {
-		e = uncast(e)
+		e = e.Uncast()
 		return e.Op == expr.Column && t.columns[e.Index].ordersStream
 	}
 	compares := func(e *expr.Expr) bool {

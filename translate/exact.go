@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/rewrite"
 	"aurora-sql/internal/sqlerr"
 )
@@ -193,7 +194,7 @@ func (t *translator) joinStreamsFirst(kind graph.JoinType, left, right relation,
 	if kind == graph.InnerJoin || kind == graph.RightJoin {
 		r = t.unjoin(right)
 	}
-	first, rest := split(conditions, func(e *expr.Expr) bool { return t.admits(l, e) && t.admits(r, e) })
+	first, rest := lists.Partition(conditions, func(e *expr.Expr) bool { return t.admits(l, e) && t.admits(r, e) })
 	if !t.appends(l.relation) || !t.appends(r.relation) || len(rest) > 0 && kind != graph.InnerJoin {
 		return left, false
 	}

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -98,7 +99,7 @@ func (s joinSet) has(id int) bool {
 // close joins a set. Conditions that hold subqueries come last, when there are fewest rows.
 func (t *translator) close(set joinSet) relation {
 	var last []*expr.Expr
-	last, set.conditions = split(set.conditions, func(e *expr.Expr) bool {
+	last, set.conditions = lists.Partition(set.conditions, func(e *expr.Expr) bool {
 		return slices.ContainsFunc(idsIn(e), func(id int) bool { return t.columns[id].subquery != nil })
 	})
 	for _, condition := range last {

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 )
@@ -100,7 +101,7 @@ func (t *translator) group(in relation, keys []*expr.Expr, calls []*call, w *win
 	}
 	var bounds, closing []*expr.Expr
 	if w != nil {
-		bounds, keys = split(keys, w.isBound)
+		bounds, keys = lists.Partition(keys, w.isBound)
 		closing = w.closer.inputs(t)
 	}
 	c := t.compute(in, slices.Concat(keys, callInputs(calls), closing))
@@ -153,7 +154,7 @@ func (t *translator) aggregateEach(in relation, calls []*call) relation {
 	guarded := mapped(calls, func(c *call) *call {
 		copied := *c
 		copied.filter = expr.Conjoin(append(present.Conjuncts(), c.filter.Conjuncts()...))
-		copied.args = mapped(c.args, func(arg *expr.Expr) *expr.Expr { return choose(present, arg, null(arg.Type)) })
+		copied.args = mapped(c.args, func(arg *expr.Expr) *expr.Expr { return expr.NewCase(present, arg, null(arg.Type)) })
 		return &copied
 	})
 	c := t.compute(t.join(graph.LeftJoin, domain, in, nil, nil), callInputs(guarded))

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 	"aurora-sql/internal/types"
@@ -148,7 +149,7 @@ func (b binder) groupBySets(rows relation) computed {
 	if len(k.calls) == 0 {
 		k.calls = append(k.calls, b.countRows(nil)) // so that the empty set has its row in a correlated subquery too
 	}
-	bounds, keys := split(k.keys, func(key *expr.Expr) bool { return k.window != nil && k.window.isBound(key) })
+	bounds, keys := lists.Partition(k.keys, func(key *expr.Expr) bool { return k.window != nil && k.window.isBound(key) })
 	common, c := k.commonKeys(), b.compute(rows, slices.Concat(keys, callInputs(k.calls)))
 	column := b.replaceComputed(c)
 	calls := mapped(k.calls, func(each *call) *call { return each.restated(column) })

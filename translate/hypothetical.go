@@ -32,7 +32,7 @@ func (b binder) hypothetical(name string, node *pg.FuncCall) *expr.Expr {
 		if term.nullsFirst {
 			isFirst = isNull(pair[0])
 		}
-		direct, cases = append(direct, pair[1]), append(cases, expr.NewTest(expr.IsDistinct, pair...), coalesce(b.apply(op, pair...), isFirst))
+		direct, cases = append(direct, pair[1]), append(cases, expr.NewTest(expr.IsDistinct, pair...), expr.NewCoalesce(b.apply(op, pair...), isFirst))
 	}
 	if node.AggFilter != nil {
 		filters = append(filters, b.demand(b.in("FILTER", b.allows&^aggregates).bind(node.AggFilter), types.Bool, "FILTER"))
@@ -49,7 +49,7 @@ func (b binder) hypothetical(name string, node *pg.FuncCall) *expr.Expr {
 	case "rank":
 		return b.apply("+", count(nil, precedes), one)
 	case "dense_rank":
-		nulls := choose(b.apply(">", count(nil, precedes, isNull(order[0].value)), bigint(0)), bigint(2), one)
+		nulls := expr.NewCase(b.apply(">", count(nil, precedes, isNull(order[0].value)), bigint(0)), bigint(2), one)
 		return b.apply("+", count(sortExprs(order), precedes), nulls)
 	case "percent_rank":
 		return ratio(count(nil, precedes), b.function("greatest", nowhere, unwritten(count(nil)), unwritten(one)))

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -32,9 +33,9 @@ func (t *translator) joinAll(set joinSet) relation {
 	if len(inputs) == 1 {
 		return t.filter(inputs[0], set.conditions...)
 	}
-	last, open := split(set.conditions, isVolatile)
+	last, open := lists.Partition(set.conditions, isVolatile)
 	take := func(ids []int) (ready []*expr.Expr) {
-		ready, open = split(open, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 })
+		ready, open = lists.Partition(open, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 })
 		return ready
 	}
 	for i, in := range inputs {
@@ -42,7 +43,7 @@ func (t *translator) joinAll(set joinSet) relation {
 		if in.schema().Retracts {
 			// The time of a commit is that of the row that looks these up, so it is left to the join.
 			var timed []*expr.Expr
-			timed, own = split(own, func(e *expr.Expr) bool { return builtin.ReadsClock(e) && !t.followsClock(e) })
+			timed, own = lists.Partition(own, func(e *expr.Expr) bool { return builtin.ReadsClock(e) && !t.followsClock(e) })
 			open = append(open, timed...)
 		}
 		inputs[i] = t.filter(in, own...)
@@ -60,7 +61,7 @@ func (t *translator) joinAll(set joinSet) relation {
 // joinPart joins some inputs of a set on the conditions that need no others, and gives the rest back.
 func (t *translator) joinPart(inputs []relation, conditions []*expr.Expr) (relation, []*expr.Expr) {
 	ids := slices.Concat(mapped(inputs, relation.own)...)
-	ready, rest := split(conditions, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 && !isVolatile(e) })
+	ready, rest := lists.Partition(conditions, func(e *expr.Expr) bool { return len(without(idsIn(e), ids)) == 0 && !isVolatile(e) })
 	return t.joinAll(joinSet{inputs, ready}), rest
 }
 
@@ -71,7 +72,7 @@ func (t *translator) lookUpFirst(set joinSet, n int) joinSet {
 		return set
 	}
 	first, rest := set.inputs[:n], set.inputs[n:]
-	streams, others := split(first, t.isStream)
+	streams, others := lists.Partition(first, t.isStream)
 	if len(streams) != 1 || !slices.ContainsFunc(others, t.isTable) || !slices.ContainsFunc(rest, t.isStream) {
 		return set
 	}
@@ -174,7 +175,7 @@ func (t *translator) join(kind graph.JoinType, left, right relation, conditions 
 		case graph.RightJoin:
 			exprs[at] = copied
 		case graph.FullJoin:
-			exprs[at] = coalesce(exprs[at], copied)
+			exprs[at] = expr.NewCoalesce(exprs[at], copied)
 		}
 	}
 	out := t.mapTo(t.joinDisjoint(kind, left, renamed, conditions, within), ids, exprs)

@@ -61,7 +61,7 @@ func (b binder) bindForJSON(node *pg.Node) operand {
 }
 
 func (t *translator) jsonRow(fields []output, present *expr.Expr) *expr.Expr {
-	args := []*expr.Expr{choose(present, boolean(false), null(types.Bool.Type()))}
+	args := []*expr.Expr{expr.NewCase(present, boolean(false), null(types.Bool.Type()))}
 	for _, f := range fields {
 		args = append(args, expr.NewConst(train.Text(f.name)), t.typed(t.notRecord(f.operand)))
 	}
@@ -132,7 +132,7 @@ func findWitnesses(items []item, matched []*expr.Expr) {
 		if !isComparison(condition) {
 			continue
 		}
-		for _, side := range mapped(condition.Args, uncast) {
+		for _, side := range mapped(condition.Args, (*expr.Expr).Uncast) {
 			isOwn := func(f field) bool { return side.Op == expr.Column && side.Equal(f.value) }
 			if at := slices.IndexFunc(items, func(it item) bool { return slices.ContainsFunc(it.fields, isOwn) }); at >= 0 {
 				items[at].witness = side
@@ -150,7 +150,7 @@ func (t *translator) rowToJSON(args []operand, location int32) *expr.Expr {
 	if len(args) == 1 {
 		return row
 	}
-	pretty := choose(not(row.Args[0]), t.demand(args[1], types.Bool, "row_to_json"), null(types.Bool.Type()))
+	pretty := expr.NewCase(not(row.Args[0]), t.demand(args[1], types.Bool, "row_to_json"), null(types.Bool.Type()))
 	return expr.NewCall(row.Name, row.Type, append([]*expr.Expr{pretty}, row.Args[1:]...)...)
 }
 

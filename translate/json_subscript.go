@@ -51,5 +51,5 @@ func (b binder) jsonbAssignment(old *expr.Expr, target *pg.ResTarget, value *exp
 	if startsWithIndex {
 		empty = jsonb.EmptyArray
 	}
-	return expr.NewCall(expr.JSONBAssignName, old.Type, coalesce(old, expr.NewConst(train.Value{Type: old.Type, Text: string(empty)})), path, value)
+	return expr.NewCall(expr.JSONBAssignName, old.Type, expr.NewCoalesce(old, expr.NewConst(train.Value{Type: old.Type, Text: string(empty)})), path, value)
 }

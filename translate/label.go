@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -19,7 +20,7 @@ type labelling struct {
 }
 
 func (l *labelling) serves(keys []*expr.Expr, calls []*call) bool {
-	bounds, others := split(keys, l.window.isBound)
+	bounds, others := lists.Partition(keys, l.window.isBound)
 	return len(bounds) > 0 && l.input.hasAll(idsIn(slices.Concat(others, callInputs(calls))...))
 }
 

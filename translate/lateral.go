@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )
@@ -69,7 +70,7 @@ func isRowByRow(result, driver *graph.Box, keepsAll bool) bool {
 	driven := map[*graph.Box]bool{driver: true}
 	isDriven := func(input graph.Port) bool { return driven[input.Box] }
 	for _, box := range graph.New(result).Boxes {
-		inputs, _ := split(box.Inputs, isDriven)
+		inputs, _ := lists.Partition(box.Inputs, isDriven)
 		if len(inputs) == 0 {
 			continue
 		}

@@ -10,18 +10,6 @@ func mapped[From, To any](list []From, f func(From) To) []To {
 	return out
 }
 
-// split sorts a list into the items that pass a test and the rest.
-func split[T any](list []T, test func(T) bool) (passed, rest []T) {
-	for _, item := range list {
-		if test(item) {
-			passed = append(passed, item)
-		} else {
-			rest = append(rest, item)
-		}
-	}
-	return passed, rest
-}
-
 func upTo(n int) []int {
 	list := make([]int, n)
 	for i := range list {

@@ -44,7 +44,7 @@ func (b binder) booleanTest(test *pg.BooleanTest) *expr.Expr {
 	arg := b.demand(b.bind(test.Arg), types.Bool, words)
 	holds := isNull(arg)
 	if !strings.HasSuffix(words, "UNKNOWN") {
-		holds = coalesce(negated(arg, strings.HasSuffix(words, "FALSE")), boolean(false))
+		holds = expr.NewCoalesce(negated(arg, strings.HasSuffix(words, "FALSE")), boolean(false))
 	}
 	return negated(holds, strings.HasPrefix(words, "IS NOT"))
 }

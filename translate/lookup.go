@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
 
@@ -35,7 +36,7 @@ func (b binder) lookupJoin(node *pg.JoinExpr, left source, lateral names, join *
 		b.fail(errNeedsFinalRows("a LOOKUP JOIN").At(join.Location))
 	}
 	// The present is no part of what is looked up, so a comparison with it filters the result.
-	timed, conditions := split(conditions, func(e *expr.Expr) bool { return node.Jointype == pg.JoinType_JOIN_INNER && b.followsClock(e) })
+	timed, conditions := lists.Partition(conditions, func(e *expr.Expr) bool { return node.Jointype == pg.JoinType_JOIN_INNER && b.followsClock(e) })
 	rows := b.joinWritten(joinTypes[node.Jointype], stream.relation, table, conditions)
 	if b.reading == live && (b.flows(table) || rows.schema().Retracts) {
 		b.fail(sqlerr.New(sqlerr.WrongObjectType, "LOOKUP JOIN needs a stream on its left, and a table or a materialized view on its right").

@@ -11,6 +11,7 @@ import (
 
 	"aurora-sql/internal/aggregate"
 	"aurora-sql/internal/builtin"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/types"
 )
 
@@ -43,10 +44,10 @@ func TestManualListsEveryFunction(t *testing.T) {
 }
 
 func manual() string {
-	listed, _ := split(slices.Collect(builtin.Declarations()), func(d builtin.Declaration) bool { return !d.Internal })
-	sets, listed := split(listed, func(d builtin.Declaration) bool { return d.ReturnsSet })
-	operators, scalars := split(listed, isOperator)
-	orderedSets, aggregates := split(slices.Collect(aggregate.Declarations()), func(d builtin.Declaration) bool { return aggregate.IsOrderedSet(d.Name) })
+	listed, _ := lists.Partition(slices.Collect(builtin.Declarations()), func(d builtin.Declaration) bool { return !d.Internal })
+	sets, listed := lists.Partition(listed, func(d builtin.Declaration) bool { return d.ReturnsSet })
+	operators, scalars := lists.Partition(listed, isOperator)
+	orderedSets, aggregates := lists.Partition(slices.Collect(aggregate.Declarations()), func(d builtin.Declaration) bool { return aggregate.IsOrderedSet(d.Name) })
 	var windows []builtin.Declaration
 	for name, forms := range windowArities {
 		for _, args := range forms {

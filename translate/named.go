@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/datetime"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -74,7 +75,7 @@ func (b binder) asDefined(stored *catalog.Relation, fields []field) []field {
 	if b.defined == nil {
 		return fields
 	}
-	hidden, shown := split(fields, func(f field) bool { return f.hidden })
+	hidden, shown := lists.Partition(fields, func(f field) bool { return f.hidden })
 	return append(slices.Concat(mapped(b.defined.Columns[stored.ID], func(name string) []field { return called(shown, name) })...), hidden...)
 }
 
@@ -143,7 +144,7 @@ func (t *translator) convertEarlier(stream *catalog.Relation, in relation) relat
 	for i, c := range stream.Columns {
 		for range c.Earlier {
 			converted := t.convert(unwritten(t.ref(earlier[0])), c.Type, expr.Assign)
-			ids[i], exprs[i], earlier = t.newColumn(c.Name, c.Type), coalesce(exprs[i], converted), earlier[1:]
+			ids[i], exprs[i], earlier = t.newColumn(c.Name, c.Type), expr.NewCoalesce(exprs[i], converted), earlier[1:]
 		}
 	}
 	return t.mapTo(in, ids, exprs)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -13,7 +14,7 @@ func (p *Plan) Notices(g *graph.Graph) (notices []*sqlerr.Error) {
 	if p.pastReason != nil {
 		notices = append(notices, p.pastReason)
 	}
-	ofTables, ofStreams := split(slices.DeleteFunc(slices.Clone(g.Boxes), func(box *graph.Box) bool { return !holdsForEver(box) }), joinsTable)
+	ofTables, ofStreams := lists.Partition(slices.DeleteFunc(slices.Clone(g.Boxes), func(box *graph.Box) bool { return !holdsForEver(box) }), joinsTable)
 	if slices.ContainsFunc(ofTables, func(join *graph.Box) bool { return !slices.ContainsFunc(join.Inputs, hasWindows) }) {
 		notices = append(notices, sqlerr.New(sqlerr.SuccessfulCompletion, "an exact join of a stream to a table keeps every row of the stream").
 			WithHint("Its state grows for as long as the query runs. LOOKUP JOIN keeps none, and revises no row when the table changes."))

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -99,7 +100,7 @@ func (t *translator) compareRows(op string, left, right []operand, location int3
 		// The first pair that is not known to be equal decides.
 		var args []*expr.Expr
 		for i := range len(left) - 1 {
-			args = append(args, coalesce(field("<>")(i), boolean(true)), field(op)(i))
+			args = append(args, expr.NewCoalesce(field("<>")(i), boolean(true)), field(op)(i))
 		}
 		return &expr.Expr{Op: expr.Case, Type: types.Bool.Type(), Args: append(args, field(op)(len(left)-1))}
 	}
@@ -119,7 +120,7 @@ func (t *translator) isDistinct(left, right []operand, location int32) *expr.Exp
 func (t *translator) nullIf(left, right operand, location int32) *expr.Expr {
 	equal := t.operator("=", location, left, right)
 	value := t.reuse(equal.Args[0])
-	return choose(equal, null(value.Type), value)
+	return expr.NewCase(equal, null(value.Type), value)
 }
 
 func (b binder) between(e *pg.A_Expr) *expr.Expr {
@@ -140,7 +141,7 @@ func (b binder) between(e *pg.A_Expr) *expr.Expr {
 func (b binder) inList(op string, value []operand, nodes []*pg.Node, location int32) *expr.Expr {
 	items := mapped(nodes, b.bindRow)
 	var tests []*expr.Expr
-	constants, others := split(items, func(item []operand) bool { return len(item) == 1 && namesNoColumn(item[0].Expr) })
+	constants, others := lists.Partition(items, func(item []operand) bool { return len(item) == 1 && namesNoColumn(item[0].Expr) })
 	if all := slices.Concat(value, slices.Concat(constants...)); len(value) == 1 && len(constants) > 1 {
 		if _, err := builtin.CommonType("IN", typesOf(all)); err == nil && value[0].Type.HasEquality() {
 			args, _ := b.unify("IN", all)

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -170,7 +171,7 @@ func (t *translator) keepPlaces(in relation, ranking graph.Ranking, partition []
 // distinctOn keeps the first row for each value of some expressions, with which the order must begin.
 func (t *translator) distinctOn(in relation, keys []*expr.Expr, order []sortTerm, location int32) relation {
 	isKey := func(term sortTerm) bool { return slices.ContainsFunc(keys, term.value.Equal) }
-	leading, rest := split(order, isKey)
+	leading, rest := lists.Partition(order, isKey)
 	if len(rest) > 0 {
 		leading = leading[:slices.IndexFunc(order, rest[0].equal)]
 		for _, key := range keys {

@@ -4,20 +4,21 @@ import (
 	"slices"
 
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/types"
 )
 
 // over adds a column for each call, with one box for each partitioning and order.
 func (t *translator) over(in relation, calls []*overCall) relation {
 	// Calls that break ties by arrival go first, since a box that waits or sorts loses that order.
-	counting, _ := split(calls, func(c *overCall) bool { return followsTime(c.ordering, in) && c.countsRows() })
-	inTurn, reordering := split(byWindow(calls), func(alike []*overCall) bool {
+	counting, _ := lists.Partition(calls, func(c *overCall) bool { return followsTime(c.ordering, in) && c.countsRows() })
+	inTurn, reordering := lists.Partition(byWindow(calls), func(alike []*overCall) bool {
 		return in.endless() && !slices.ContainsFunc(alike, func(c *overCall) bool { return !slices.Contains(counting, c) || !c.isPrompt() })
 	})
 	for _, alike := range inTurn {
 		in = t.overWindow(in, alike)
 	}
-	sensitive, others := split(reordering, func(alike []*overCall) bool {
+	sensitive, others := lists.Partition(reordering, func(alike []*overCall) bool {
 		return slices.ContainsFunc(alike, func(c *overCall) bool { return slices.Contains(counting, c) })
 	})
 	if len(sensitive) > 1 {
@@ -32,7 +33,7 @@ func (t *translator) over(in relation, calls []*overCall) relation {
 func byWindow(calls []*overCall) (windows [][]*overCall) {
 	for len(calls) > 0 {
 		var alike []*overCall
-		alike, calls = split(calls, calls[0].sameWindow)
+		alike, calls = lists.Partition(calls, calls[0].sameWindow)
 		windows = append(windows, alike)
 	}
 	return windows

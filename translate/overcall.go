@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -65,7 +66,7 @@ func (b binder) windowCall(name string, node *pg.FuncCall) *expr.Expr {
 func (b binder) resolveWindowFunction(c *overCall, name string, node *pg.FuncCall) types.Type {
 	b.refuse(node.AggFilter != nil, "FILTER on a window function that is not an aggregate", node.Location)
 	args := mapped(node.Args, b.bind)
-	forms, _ := split(windowArities[name], func(form []types.Kind) bool { return len(form) == len(args) })
+	forms, _ := lists.Partition(windowArities[name], func(form []types.Kind) bool { return len(form) == len(args) })
 	if _, err := builtin.Choose(name, forms, typesOf(args)); !b.check(err, node.Location) {
 		return types.Text.Type()
 	}

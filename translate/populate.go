@@ -148,7 +148,7 @@ func (b binder) populateValue(function string, call *pg.FuncCall) *expr.Expr {
 	}
 	record := p.call(expr.PopulateName, b.record(p.names, p.defaults).Type)
 	if p.isNull {
-		return choose(isNull(b.reuse(p.document)), null(record.Type), record)
+		return expr.NewCase(isNull(b.reuse(p.document)), null(record.Type), record)
 	}
 	return record
 }

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 	"aurora-sql/sqlfront"
@@ -18,7 +19,7 @@ import (
 // routines lists the users' functions or aggregates that a name may mean.
 func (b binder) routines(name []*pg.Node, kind catalog.Kind) []*catalog.Relation {
 	words := stringsOf(name)
-	found, _ := split(b.env.Catalog.Routines(lastOf(words)), func(r *catalog.Relation) bool { return r.Kind == kind && b.canSee(words, r) })
+	found, _ := lists.Partition(b.env.Catalog.Routines(lastOf(words)), func(r *catalog.Relation) bool { return r.Kind == kind && b.canSee(words, r) })
 	return found
 }
 

@@ -110,7 +110,7 @@ func (b binder) functionBody(block *sqlfront.CreateBlock, routine *catalog.Routi
 	}
 	body := b.convert(unwritten(value), routine.Result, expr.Assign)
 	if routine.Strict && len(ids) > 0 {
-		body = choose(anyOf(mapped(b.positional, isNull)...), null(routine.Result), body)
+		body = expr.NewCase(anyOf(mapped(b.positional, isNull)...), null(routine.Result), body)
 	}
 	return body.Renumber(func(id int) int { return slices.Index(ids, id) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -57,13 +58,13 @@ func (t *translator) fieldsOf(ids []int) []field {
 }
 
 func visible(fields []field) []field {
-	shown, _ := split(fields, func(f field) bool { return !f.hidden })
+	shown, _ := lists.Partition(fields, func(f field) bool { return !f.hidden })
 	return shown
 }
 
 // called lists the fields that a name may mean.
 func called(fields []field, name string) []field {
-	matches, _ := split(fields, func(f field) bool { return f.name == name })
+	matches, _ := lists.Partition(fields, func(f field) bool { return f.name == name })
 	if shown := visible(matches); len(shown) > 0 {
 		return shown
 	}
@@ -90,7 +91,7 @@ func (b binder) itemNamed(qualifier []string, location int32) item {
 	}
 	name := lastOf(qualifier)
 	for s := b.scope; s != nil && len(qualifier) <= 2; s = s.parent {
-		matches, _ := split(s.items, func(it item) bool { return it.name == name && (len(qualifier) == 1 || it.schema == qualifier[0]) })
+		matches, _ := lists.Partition(s.items, func(it item) bool { return it.name == name && (len(qualifier) == 1 || it.schema == qualifier[0]) })
 		if len(matches) > 1 {
 			b.fail(sqlerr.New(sqlerr.AmbiguousAlias, "table reference %q is ambiguous", name).At(location))
 		}

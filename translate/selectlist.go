@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/internal/expr"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -106,7 +107,7 @@ func (b binder) groupKey(node *pg.Node) *expr.Expr {
 
 // determinedBy lists the columns that are read after grouping, of tables whose primary keys are among the keys.
 func (b binder) determinedBy(keys []*expr.Expr) []*expr.Expr {
-	bare, _ := split(keys, func(key *expr.Expr) bool { return key.Op == expr.Column })
+	bare, _ := lists.Partition(keys, func(key *expr.Expr) bool { return key.Op == expr.Column })
 	var determined []int
 	b.block.restate(func(e *expr.Expr) *expr.Expr {
 		for _, id := range b.dependencies(e) {

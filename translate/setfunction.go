@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -61,7 +62,7 @@ func (t *translator) expand(in relation, e *expansion) relation {
 func (t *translator) expandNested(in relation, calls []*setCall) relation {
 	for depth := 0; len(calls) > 0; depth++ {
 		var level []*setCall
-		if level, calls = split(calls, func(c *setCall) bool { return c.depth == depth }); len(level) > 0 {
+		if level, calls = lists.Partition(calls, func(c *setCall) bool { return c.depth == depth }); len(level) > 0 {
 			in = t.expand(in, t.newExpansion(level...))
 		}
 	}
@@ -77,7 +78,7 @@ func setCallsIn(calls []*setCall, exprs []*expr.Expr) (needed, rest []*setCall) 
 			reads = merged(reads, idsIn(c.args...))
 		}
 	}
-	return split(calls, isRead)
+	return lists.Partition(calls, isRead)
 }
 
 // newSetCall gives columns to a resolved call. defined is its column definition list, if any.

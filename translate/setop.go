@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/types"
 
@@ -88,8 +89,8 @@ func (t *translator) union(ids []int, inputs []relation, exprs [][]*expr.Expr) r
 		inputs[i] = t.mapTo(t.correlate(in, outer), all, slices.Concat(exprs[i], t.refs(outer)))
 	}
 	// A finite input with no time of its own, such as a VALUES, holds up no watermark.
-	timed, _ := split(inputs, func(in relation) bool { return in.endless() || in.time != graph.None })
-	times, _ := split(all, func(id int) bool {
+	timed, _ := lists.Partition(inputs, func(in relation) bool { return in.endless() || in.time != graph.None })
+	times, _ := lists.Partition(all, func(id int) bool {
 		return len(timed) > 0 && !slices.ContainsFunc(timed, func(in relation) bool { return !in.isTime(id) })
 	})
 	return t.emit(&graph.Union{}, all, times, inputs...)

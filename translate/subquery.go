@@ -80,7 +80,7 @@ func (t *translator) singleValue(sub *subquery) *expr.Expr {
 	value, count := t.newCall("first", column.Type, nil, column), t.countRows(nil)
 	value.order, sub.calls = []sortTerm{{value: column}}, []*call{value, count}
 	t.columns[value.id].subquery, t.columns[count.id].subquery = sub, sub
-	return choose(expr.NewCall(builtin.AtMostOneRow, types.Bool.Type(), t.ref(count.id)), t.ref(value.id), null(column.Type))
+	return expr.NewCase(expr.NewCall(builtin.AtMostOneRow, types.Bool.Type(), t.ref(count.id)), t.ref(value.id), null(column.Type))
 }
 
 // arrayOfRows is ARRAY (subquery). Where ORDER BY leaves it open, the rows of a set-returning
@@ -103,7 +103,7 @@ func (t *translator) arrayOfRows(r result, location int32) *expr.Expr {
 	rows := t.provide(r.in, all.inputs()...)
 	t.looksBack(rows, "a subquery in an expression")
 	t.columns[all.id].subquery = &subquery{kind: pg.SubLinkType_EXPR_SUBLINK, rows: rows, calls: []*call{all}, location: location}
-	return coalesce(t.ref(all.id), expr.NewConst(train.Value{Type: element.Type.Array()}))
+	return expr.NewCoalesce(t.ref(all.id), expr.NewConst(train.Value{Type: element.Type.Array()}))
 }
 
 func (b binder) bindTest(sub *subquery, link *pg.SubLink) {
@@ -189,7 +189,7 @@ func (t *translator) attachPresence(host relation, sub *subquery, wanted, keys [
 }
 
 func (t *translator) isPositive(count *call) *expr.Expr {
-	return t.apply(">", coalesce(t.ref(count.id), bigint(0)), bigint(0))
+	return t.apply(">", expr.NewCoalesce(t.ref(count.id), bigint(0)), bigint(0))
 }
 
 // attachAny is true if some row passes the test, else NULL if the test of some row is, else false.
@@ -216,11 +216,11 @@ func (t *translator) attachAny(host relation, sub *subquery) (relation, *expr.Ex
 // attachEveryPair tests each distinct value of the operands against each row.
 func (t *translator) attachEveryPair(host relation, sub *subquery) (relation, *expr.Expr) {
 	values := t.distinctValues(host, merged(sub.slots, sub.rows.outer))
-	pairs := t.join(graph.InnerJoin, values, sub.rows, []*expr.Expr{coalesce(sub.test, boolean(true))}, nil)
+	pairs := t.join(graph.InnerJoin, values, sub.rows, []*expr.Expr{expr.NewCoalesce(sub.test, boolean(true))}, nil)
 	passed, notFailed := t.countRows(sub.test), t.countRows(nil)
 	return t.attachCalls(host, pairs, passed, notFailed), threeValued(t.isPositive(passed), t.isPositive(notFailed))
 }
 
 func threeValued(isTrue, elseUnknown *expr.Expr) *expr.Expr {
-	return choose(isTrue, boolean(true), choose(elseUnknown, null(types.Bool.Type()), boolean(false)))
+	return expr.NewCase(isTrue, boolean(true), expr.NewCase(elseUnknown, null(types.Bool.Type()), boolean(false)))
 }

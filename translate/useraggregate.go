@@ -181,7 +181,7 @@ func (t *translator) builtinSupport(name string, args []operand) (call *expr.Exp
 		taken = []types.Type{kind.Type(), kind.Type()}
 		values := t.coerceEach(args, taken)
 		call = t.function(operatorWords[parts[2]], nowhere, mapped(values, unwritten)...)
-		return choose(anyOf(mapped(values, isNull)...), null(call.Type), call), taken, true
+		return expr.NewCase(anyOf(mapped(values, isNull)...), null(call.Type), call), taken, true
 	}
 	t.refuse(builtin.ReturnsSet(name), "a set-returning function in an aggregate", nowhere)
 	call = t.function(name, nowhere, args...)

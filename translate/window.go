@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -128,7 +129,7 @@ func (t *translator) otherBound(in relation, id int) (int, bool) {
 
 // windowBoundAmong finds a window bound that is one of some time columns, and prefers a start to an end.
 func (t *translator) windowBoundAmong(times, ids []int) (int, bool) {
-	bounds, _ := split(ids, func(id int) bool { return t.columns[id].bound != nil && slices.Contains(times, id) })
+	bounds, _ := lists.Partition(ids, func(id int) bool { return t.columns[id].bound != nil && slices.Contains(times, id) })
 	if len(bounds) == 0 {
 		return 0, false
 	}

@@ -191,11 +191,13 @@ func (r registry) addBits() {
 	}
 }
 
+var spreads = map[string]spread{
+	"variance": {sample: true}, "var_samp": {sample: true}, "var_pop": {},
+	"stddev": {sample: true, root: true}, "stddev_samp": {sample: true, root: true}, "stddev_pop": {root: true},
+}
+
 func (r registry) addStatistics() {
-	for name, s := range map[string]spread{
-		"variance": {sample: true}, "var_samp": {sample: true}, "var_pop": {},
-		"stddev": {sample: true, root: true}, "stddev_samp": {sample: true, root: true}, "stddev_pop": {root: true},
-	} {
+	for name, s := range spreads {
 		for _, kind := range slices.Concat(integers, []types.Kind{types.Numeric}) {
 			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactSpread{column: c, spread: s} }).
 				with(ignoresOrder, func(a arguments) callState {

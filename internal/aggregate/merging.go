@@ -1,15 +1,13 @@
 package aggregate
 
 import (
-	"strings"
-
 	"aurora-sql/internal/types"
 )
 
 // mergingForm is the form of a variance or a standard deviation whose rows each sum up a group of values.
 // See graph.AggregateCall.Merges.
 func mergingForm(a arguments) form {
-	s := spread{sample: !strings.HasSuffix(a.Name, "_pop"), root: strings.HasPrefix(a.Name, "stddev")}
+	s := spreads[a.Name]
 	return form{traits: ignoresOrder, start: func(a arguments) accumulator {
 		if a.Type.Kind == types.Numeric {
 			return &mergedSquares{exactSpread{spread: s}, a.Args}

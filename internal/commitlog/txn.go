@@ -8,8 +8,7 @@ import (
 )
 
 // Txn gathers the writes of one commit, in bounded memory however many they are. Nothing of it is
-// seen until Commit. A method that fails
-// leaves it fit only for RollbackTo or Abort.
+// seen until Commit. A method that fails leaves it fit only for RollbackTo or Abort.
 type Txn struct {
 	log      *Log
 	changes  []change

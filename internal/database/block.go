@@ -136,7 +136,7 @@ var orReplace = regexp.MustCompile(`(?i)^CREATE\s+OR\s+REPLACE`)
 func sameBlock(old, block *catalog.Relation) bool {
 	was, is := *old.Query, *block.Query
 	was.SQL, is.SQL = orReplace.ReplaceAllString(was.SQL, "CREATE"), orReplace.ReplaceAllString(is.SQL, "CREATE")
-	return sameText(&was, &is) && slices.EqualFunc(old.Columns, block.Columns, func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type })
+	return sameText(&was, &is) && slices.EqualFunc(old.Columns, block.Columns, catalog.Column.Matches)
 }
 
 // checkSameCalls makes sure that each call of the old routine is one of the new.

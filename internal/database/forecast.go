@@ -57,7 +57,7 @@ func (f *Forecast) Outgrown(stored, fresh *catalog.Relation) bool {
 	if stored.IsBlock() {
 		return true // it has no work of its own to compare
 	}
-	again := copyWithQuery(stored)
+	again := stored.CopyWithQuery()
 	again.Query.Columns = fresh.Query.Columns
 	was, _, errWas := planStored(stored, f.sketch.Snapshot)
 	is, _, errIs := planStored(again, f.sketch.Snapshot)

@@ -1,8 +1,6 @@
 package database
 
 import (
-	"slices"
-
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/graph"
@@ -13,7 +11,10 @@ import (
 func (db *Database) startInvalid(relation *catalog.Relation, among *catalog.Snapshot, cause error) error {
 	endless := graph.Schema{Endless: true}
 	inputs := &graph.Box{Spec: &graph.Union{}, Schema: endless}
-	for _, input := range storedInputs(relation, among) {
+	for _, input := range among.Expanded(relation.Uses()) {
+		if !input.IsStored() {
+			continue
+		}
 		scan := &graph.Scan{Stream: input.ID, Name: input.Name}
 		if input.HasContents() {
 			scan.Contents = &graph.Contents{}
@@ -22,21 +23,4 @@ func (db *Database) startInvalid(relation *catalog.Relation, among *catalog.Snap
 	}
 	output := &graph.Box{Spec: &graph.Output{Time: graph.None}, Inputs: []graph.Port{{Box: inputs}}, Schema: endless}
 	return db.Engine.Derive(relation, exec.Query{Graph: graph.New(output), SQL: relation.Query.SQL, ValueColumn: graph.None, Invalid: cause})
-}
-
-// storedInputs lists the relations that a query reads, by name or through views and superboxes.
-func storedInputs(relation *catalog.Relation, among *catalog.Snapshot) (inputs []*catalog.Relation) {
-	seen := map[uint64]bool{}
-	for ids := slices.Clone(relation.Uses()); len(ids) > 0; ids = ids[1:] {
-		r := among.ByID(ids[0])
-		if r == nil || seen[r.ID] {
-			continue
-		}
-		if seen[r.ID] = true; r.IsStored() {
-			inputs = append(inputs, r)
-		} else {
-			ids = append(ids, r.Uses()...)
-		}
-	}
-	return inputs
 }

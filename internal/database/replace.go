@@ -1,7 +1,6 @@
 package database
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 
@@ -65,17 +64,14 @@ func (c *change) replace(old *catalog.Relation, d derivation) error {
 	return c.redefine(relation, rebuilt)
 }
 
-// sameText reports whether two stored queries are written alike, and their names stand for the same things.
-func sameText(a, b *catalog.Query) bool {
-	return a.SQL == b.SQL && a.TimeZone == b.TimeZone && a.Style == b.Style && slices.Equal(a.Path, b.Path) && slices.Equal(a.Uses, b.Uses) &&
-		maps.EqualFunc(a.Columns, b.Columns, slices.Equal)
-}
+// sameText reports whether two stored queries read alike, and write values as text in the same style.
+func sameText(a, b *catalog.Query) bool { return a.ReadsAs(b) && a.Style == b.Style }
 
 func sameName(a, b catalog.Column) bool { return a.Name == b.Name }
 
 // continues reports whether a new definition has the boxes of the old one, and so can keep their state.
 func (c *change) continues(old, relation *catalog.Relation, was *translate.Plan) bool {
-	same := copyWithQuery(relation)
+	same := relation.CopyWithQuery()
 	same.Query.Kept = old.Query.Kept
 	is, _, err := planStored(same, c.catalog)
 	return err == nil && old.Query.TimeZone == relation.Query.TimeZone && old.Query.Style == relation.Query.Style && !old.Query.Format1 &&
@@ -190,10 +186,4 @@ func unnamed(g *graph.Graph) *graph.Graph {
 		}
 	}
 	return g
-}
-
-func copyWithQuery(relation *catalog.Relation) *catalog.Relation {
-	changed, query := relation.Copy(), *relation.Query
-	changed.Query, query.Starts = &query, maps.Clone(query.Starts)
-	return changed
 }

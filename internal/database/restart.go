@@ -40,7 +40,7 @@ func sinceOf(relation *catalog.Relation, plan *translate.Plan) graph.Since {
 
 // restart readies a relation whose boxes change, though its own text does not, to read again what it had read.
 func (c *change) restart(relation *catalog.Relation, plan *translate.Plan) (_ *catalog.Relation, err error) {
-	again := copyWithQuery(relation)
+	again := relation.CopyWithQuery()
 	q := again.Query
 	if q.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil || c.starts(relation) {
 		return again, err // it has yet to run

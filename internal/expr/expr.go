@@ -58,6 +58,25 @@ func NewCall(name string, result types.Type, args ...*Expr) *Expr {
 // NewTest builds one of the operations that give a boolean.
 func NewTest(op Op, args ...*Expr) *Expr { return &Expr{Op: op, Type: types.Bool.Type(), Args: args} }
 
+// NewCase makes a Case with one condition. Its branches must be of one kind.
+func NewCase(condition, then, otherwise *Expr) *Expr {
+	return &Expr{Op: Case, Type: otherwise.Type, Args: []*Expr{condition, then, otherwise}}
+}
+
+// NewCoalesce makes a Coalesce of the type of its first argument.
+func NewCoalesce(args ...*Expr) *Expr { return &Expr{Op: Coalesce, Type: args[0].Type, Args: args} }
+
+// NewTry makes an expression that is NULL where another would fail.
+func NewTry(e *Expr) *Expr { return &Expr{Op: Try, Type: e.Type, Args: []*Expr{e}} }
+
+// Uncast gives what lies under any casts.
+func (e *Expr) Uncast() *Expr {
+	for e.Op == Cast || e.Op == Assign {
+		e = e.Args[0]
+	}
+	return e
+}
+
 // Conjuncts splits a predicate at its ANDs. A nil predicate has none.
 func (e *Expr) Conjuncts() []*Expr {
 	if e == nil {

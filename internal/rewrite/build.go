@@ -41,30 +41,6 @@ func isPositive(count *expr.Expr) *expr.Expr {
 	return expr.NewCall(">", types.Bool.Type(), count, integer(0))
 }
 
-func try(e *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Try, Type: e.Type, Args: []*expr.Expr{e}}
-}
-
-func coalesce(args ...*expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Coalesce, Type: args[0].Type, Args: args}
-}
-
-func choose(condition, then, otherwise *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Case, Type: otherwise.Type, Args: []*expr.Expr{condition, then, otherwise}}
-}
-
 func all[T any](list []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
-}
-
-// partition sorts a list into the items that pass a test and the rest.
-func partition[T any](list []T, test func(T) bool) (passed, rest []T) {
-	for _, item := range list {
-		if test(item) {
-			passed = append(passed, item)
-		} else {
-			rest = append(rest, item)
-		}
-	}
-	return passed, rest
 }

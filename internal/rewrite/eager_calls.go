@@ -100,7 +100,7 @@ func (s *split) finally(c call) *expr.Expr {
 func (s *split) weight() *expr.Expr {
 	count := s.partially(newCall("count", bigint, nil))
 	if s.pads {
-		return coalesce(count, integer(1))
+		return expr.NewCoalesce(count, integer(1))
 	}
 	return count
 }
@@ -197,7 +197,7 @@ func (s *split) combineAlike(c call) *expr.Expr {
 			pick.args, pick.Type = []*expr.Expr{e}, e.Type
 			return s.partially(pick)
 		}
-		return choose(picked(isNull(value)), null(value.Type), picked(value))
+		return expr.NewCase(picked(isNull(value)), null(value.Type), picked(value))
 	})
 	return s.finally(second)
 }
@@ -212,9 +212,9 @@ func (s *split) combineCount(c call) *expr.Expr {
 		count = s.partially(newCall(c.Name, bigint, early, each(c.args, s.hoistAtEnd)...))
 	default:
 		late = s.lateAtEnd(c.filter)
-		count = choose(expr.Conjoin(each(each(c.args, s.lateAtEnd), isNotNull)), s.weight(), null(bigint))
+		count = expr.NewCase(expr.Conjoin(each(each(c.args, s.lateAtEnd), isNotNull)), s.weight(), null(bigint))
 	}
-	return coalesce(cast(s.total(count, late), bigint), integer(0))
+	return expr.NewCoalesce(cast(s.total(count, late), bigint), integer(0))
 }
 
 // total is the sum of a value of the joined partial groups.
@@ -269,7 +269,7 @@ func (s *split) subtotalOf(c call, value *expr.Expr) subtotal {
 	}
 	if early, late := s.factors(value); early != nil {
 		count := func() *expr.Expr {
-			return choose(isNotNull(late), s.partially(newCall("count", bigint, earlyFilter, early)), null(bigint))
+			return expr.NewCase(isNotNull(late), s.partially(newCall("count", bigint, earlyFilter, early)), null(bigint))
 		}
 		return subtotal{s.partialProduct(early, late, earlyFilter), count, lateFilter}
 	}
@@ -277,7 +277,7 @@ func (s *split) subtotalOf(c call, value *expr.Expr) subtotal {
 		value = cast(value, numeric)
 	}
 	t := value.Type.Type()
-	count := func() *expr.Expr { return choose(isNotNull(value), s.weight(), null(bigint)) }
+	count := func() *expr.Expr { return expr.NewCase(isNotNull(value), s.weight(), null(bigint)) }
 	return subtotal{expr.NewCall("*", t, value, cast(s.weight(), factorType(t))), count, s.lateAtEnd(c.filter)}
 }
 
@@ -301,7 +301,7 @@ func (s *split) partialSum(value, filter *expr.Expr) *expr.Expr {
 }
 
 func (s *split) unlessOverflowed(result, count *expr.Expr) *expr.Expr {
-	return coalesce(result, choose(isPositive(count), overflows[result.Type.Kind], null(result.Type)))
+	return expr.NewCoalesce(result, expr.NewCase(isPositive(count), overflows[result.Type.Kind], null(result.Type)))
 }
 
 // factors takes a product apart, as in sum(amount * rate): the early factors can be added up before the late
@@ -344,7 +344,7 @@ func (s *split) partialProduct(early, late, filter *expr.Expr) *expr.Expr {
 	times := func(e *expr.Expr) *expr.Expr { return expr.NewCall("*", t, e, late) }
 	extreme := func(name string) *expr.Expr { return times(s.partially(newCall(name, t, filter, early))) }
 	isFinite := expr.NewCall("=", types.Bool.Type(), expr.NewCall("-", t, late, late), literal("0", t.Kind))
-	return choose(isFinite, times(s.partialSum(early, filter)), expr.NewCall("+", t, extreme("min"), extreme("max")))
+	return expr.NewCase(isFinite, times(s.partialSum(early, filter)), expr.NewCall("+", t, extreme("min"), extreme("max")))
 }
 
 // combineSpread merges the variances of the partial groups.

@@ -120,7 +120,7 @@ func (s *split) key(value *expr.Expr) *expr.Expr {
 		return key
 	}
 	again := s.again(value)
-	return choose(s.ref(s.failed), again, key)
+	return expr.NewCase(s.ref(s.failed), again, key)
 }
 
 // tried is an early expression as it is evaluated.
@@ -128,7 +128,7 @@ func (s *split) tried(value *expr.Expr) *expr.Expr {
 	if !mayFail(value) {
 		return value
 	}
-	return try(value)
+	return expr.NewTry(value)
 }
 
 // again notes that an early expression can fail, and restates it over the witnesses.
@@ -163,7 +163,7 @@ func (s *split) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
 	if check == nil {
 		return result
 	}
-	return choose(s.ref(s.failed), choose(check, result, result), result)
+	return expr.NewCase(s.ref(s.failed), expr.NewCase(check, result, result), result)
 }
 
 // failureKeys are the further keys that keep apart the rows on which an early expression fails.
@@ -172,14 +172,14 @@ func (s *split) failureKeys() []earlyKey {
 		return nil
 	}
 	failed := expr.NewTest(expr.Or, each(s.risky, func(value *expr.Expr) *expr.Expr {
-		return expr.NewTest(expr.And, isNull(try(value)), isNull(try(isNull(value))))
+		return expr.NewTest(expr.And, isNull(expr.NewTry(value)), isNull(expr.NewTry(isNull(value))))
 	})...)
 	if len(failed.Args) == 1 {
 		failed = failed.Args[0]
 	}
 	keys := []earlyKey{{failed, s.failed}}
 	for _, w := range s.witnesses {
-		keys = append(keys, earlyKey{choose(failed, w.value, null(w.value.Type)), w.variable})
+		keys = append(keys, earlyKey{expr.NewCase(failed, w.value, null(w.value.Type)), w.variable})
 	}
 	return keys
 }

@@ -34,10 +34,7 @@ func timeBefore(box *graph.Box, time *expr.Expr) (side int, before *expr.Expr) {
 	column := columnsOf(time)[0]
 	switch spec := box.Spec.(type) {
 	case *graph.Map:
-		source := spec.Exprs[column]
-		for source.Op == expr.Cast || source.Op == expr.Assign {
-			source = source.Args[0]
-		}
+		source := spec.Exprs[column].Uncast()
 		if source.Op != expr.Column || !source.Type.IsTimestamp() {
 			return 0, nil
 		}

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/builtin"
 	"aurora-sql/internal/expr"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/lists"
 )
 
 // maxEffort bounds the nodes of expressions that are moved. A test is copied at each box that it
@@ -34,7 +35,7 @@ func (p *pusher) pushFrom(box *graph.Box, port int, tests []*expr.Expr) graph.Po
 	if !crossesBarrier(box, input.Box) {
 		return p.push(input, tests)
 	}
-	leaky, leakproof := partition(tests, mayFail)
+	leaky, leakproof := lists.Partition(tests, mayFail)
 	out := filtered(p.push(input, leakproof), leaky)
 	if len(leaky) > 0 {
 		out.Box.Barrier = box.Barrier
@@ -106,7 +107,7 @@ func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr
 
 // pushIntoNet returns the tests that have to stay behind the Net, which spares them the rows that cancel out.
 func (p *pusher) pushIntoNet(box *graph.Box, tests []*expr.Expr) []*expr.Expr {
-	behind, below := partition(tests, mayFail)
+	behind, below := lists.Partition(tests, mayFail)
 	box.Inputs[0] = p.pushFrom(box, 0, below)
 	return behind
 }

@@ -95,7 +95,7 @@ func (s *seeker) want(contents *graph.Contents, want *graph.Want) {
 func (s *seeker) keyedByJoin(box *graph.Box, side int) (*graph.Contents, graph.JoinKey) {
 	join := box.Spec.(*graph.Join)
 	for _, key := range join.Keys {
-		if contents := s.keyedBy(box, box.Inputs[side].Box, [...]int{key.Left, key.Right}[side]); contents != nil && !join.KeepsUnmatched(side) {
+		if contents := s.keyedBy(box, box.Inputs[side].Box, keyOn(key, side)); contents != nil && !join.KeepsUnmatched(side) {
 			return contents, key
 		}
 	}

@@ -100,7 +100,7 @@ func (s *Session) reader(plan *translate.Plan) exec.Reader {
 	if s.staged() != nil && len(plan.Uses) > 0 {
 		s.writes() // it is the way to the relations that the transaction has defined
 	}
-	role := s.catalog().Role
+	role := s.settings.identity.Current
 	return exec.Reader{
 		PID: s.pid, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
 		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),

@@ -63,7 +63,7 @@ func (s *Session) advance(target *catalog.Relation, to train.Value) error {
 			furthest += s.settings.zone.Offset(now)
 		}
 	}
-	switch isOwner := s.environment(nil).Catalog.Policy().Owns(s.settings.identity.Current, target.Object()); {
+	switch isOwner := s.policy().Owns(s.settings.identity.Current, target.Object()); {
 	case to.Int < stands && isOwner:
 		s.notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" goes back from %s`, target.Name, text(stands)).
 			WithDetail("Windows that have been sent stay closed."))

@@ -102,8 +102,8 @@ func castBounds(e *expr.Expr, arg bounds) bounds {
 		local := converted(arg, types.Timestamp)
 		sameDay, ends := compare(cast(local.low, types.Date), "=", cast(local.high, types.Date)), rising(e, local)
 		return bounds{
-			choose(sameDay, ends.low, expr.NewConst(train.Int(types.Time, 0))),
-			choose(sameDay, ends.high, expr.NewConst(train.Int(types.Time, datetime.Day))),
+			expr.NewCase(sameDay, ends.low, expr.NewConst(train.Int(types.Time, 0))),
+			expr.NewCase(sameDay, ends.high, expr.NewConst(train.Int(types.Time, datetime.Day))),
 		}
 	case isDated(from) && isDated(to), isNumber(from) && isNumber(to), from == to && (to == types.Time || to == types.Interval):
 		return rising(e, arg) // no zone still sets its clocks back to the day before
@@ -189,7 +189,7 @@ func ageBounds(e *expr.Expr, later, earlier bounds) bounds {
 	isSmooth := expr.NewTest(expr.And, sameMonth(ends), sameMonth(later), sameMonth(earlier))
 	margin := expr.NewConst(train.Value{Type: e.Type, Interval: datetime.Interval{Days: 7}})
 	return bounds{
-		choose(isSmooth, ends.low, expr.NewCall("-", e.Type, ends.low, margin)),
-		choose(isSmooth, ends.high, expr.NewCall("+", e.Type, ends.high, margin)),
+		expr.NewCase(isSmooth, ends.low, expr.NewCall("-", e.Type, ends.low, margin)),
+		expr.NewCase(isSmooth, ends.high, expr.NewCall("+", e.Type, ends.high, margin)),
 	}
 }

@@ -73,7 +73,7 @@ func ownTime(comparison *expr.Expr) *expr.Expr {
 	comparison.Any(func(e *expr.Expr) bool {
 		found := isDated(e.Type.Kind) && !moves(e) && e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column })
 		if found {
-			time = &expr.Expr{Op: expr.Try, Type: e.Type, Args: []*expr.Expr{e}} // it may be in a branch that the row does not take
+			time = expr.NewTry(e) // it may be in a branch that the row does not take
 		}
 		return found
 	})

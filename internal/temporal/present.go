@@ -80,7 +80,3 @@ func withArgs(e *expr.Expr, args ...*expr.Expr) *expr.Expr {
 func compare(a *expr.Expr, op string, b *expr.Expr) *expr.Expr {
 	return expr.NewCall(op, types.Bool.Type(), a, b)
 }
-
-func choose(condition, then, otherwise *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Case, Type: then.Type, Args: []*expr.Expr{condition, then, otherwise}}
-}

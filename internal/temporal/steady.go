@@ -57,7 +57,7 @@ func steadyPair(left *expr.Expr, op string, right, until *expr.Expr) *expr.Expr 
 	case left.Type.Kind == types.Date && !b.moves():
 		// A date is looked for in an array once a day, for as long as it is among the elements' dates.
 		before, after := compare(a.high, expr.Quantified(">=", false), right), compare(a.low, expr.Quantified("<=", false), right)
-		among := &expr.Expr{Op: expr.Coalesce, Type: always.Type, Args: []*expr.Expr{expr.NewTest(expr.And, before, after), expr.NewConst(train.Bool(false))}}
+		among := expr.NewCoalesce(expr.NewTest(expr.And, before, after), expr.NewConst(train.Bool(false)))
 		return unlessNull(expr.NewTest(expr.Or, compare(a.low, "=", a.high), expr.NewTest(expr.Not, among)))
 	}
 	return nil
@@ -84,6 +84,4 @@ func byBranch(coalesce *expr.Expr, test func(branch *expr.Expr) *expr.Expr) *exp
 }
 
 // unlessNull takes a comparison with NULL for steady, since the clock makes nothing NULL.
-func unlessNull(test *expr.Expr) *expr.Expr {
-	return &expr.Expr{Op: expr.Coalesce, Type: test.Type, Args: []*expr.Expr{test, always}}
-}
+func unlessNull(test *expr.Expr) *expr.Expr { return expr.NewCoalesce(test, always) }

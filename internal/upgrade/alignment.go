@@ -38,8 +38,8 @@ func keepAlignment(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sn
 		if sql == old.Query.SQL {
 			continue
 		}
-		relation, query := old.Copy(), *old.Query
-		relation.Query, query.SQL = &query, sql
+		relation := old.CopyWithQuery()
+		relation.Query.SQL = sql
 		snapshot = snapshot.With(relation)
 		logger.Warn("windows are now counted from 2000-01-03, so an OFFSET keeps these where they were", "name", relation.Name, "query", sql)
 	}

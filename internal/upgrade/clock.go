@@ -141,8 +141,9 @@ func readsClockInStep(g *graph.Graph) bool {
 // writeOut gives a definition under a name, with a word for the time of the commit in place of some readings. They
 // are in its text, or in the definitions that it names. depth counts the mentions that have led to it.
 func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings []translate.Reading, depth int, word string) (*catalog.Relation, error) {
-	changed, query := old.Copy(), *old.Query
-	changed.Query, query.Uses, query.Columns = &query, slices.Clone(query.Uses), maps.Clone(query.Columns)
+	changed := old.CopyWithQuery()
+	query := changed.Query
+	query.Uses, query.Columns = slices.Clone(query.Uses), maps.Clone(query.Columns)
 	text, err := openDefinition(old)
 	if err != nil {
 		return nil, err

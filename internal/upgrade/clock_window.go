@@ -33,10 +33,7 @@ func (w *windowTerms) add(e *expr.Expr, plus bool) bool {
 	case e.Op == expr.Call && len(e.Args) == 2 && (e.Name == "+" || e.Name == "-"):
 		return w.add(e.Args[0], plus) && w.add(e.Args[1], plus == (e.Name == "+"))
 	}
-	inner := e
-	for inner.Op == expr.Cast || inner.Op == expr.Assign {
-		inner = inner.Args[0]
-	}
+	inner := e.Uncast()
 	w.clocks++
 	return !plus && builtin.IsPresent(inner) && inner.Type.IsTimestamp() && e.Type.IsTimestamp()
 }

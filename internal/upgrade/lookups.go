@@ -39,8 +39,8 @@ func keepLookups(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snap
 // withLookupsWritten gives nil for a view that had none, or whose query no longer translates.
 func withLookupsWritten(old *catalog.Relation, snapshot *catalog.Snapshot) *catalog.Relation {
 	variant := func(sql string, lookups catalog.Lookups) *catalog.Relation {
-		view, query := old.Copy(), *old.Query
-		view.Query, query.SQL, view.Options.Lookups = &query, sql, lookups
+		view := old.CopyWithQuery()
+		view.Query.SQL, view.Options.Lookups = sql, lookups
 		return view
 	}
 	sql, had := old.Query.SQL, lookupsOf(old, snapshot)

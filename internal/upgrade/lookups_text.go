@@ -81,8 +81,8 @@ func quoteLookup(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snap
 			}
 		}
 		if sql != old.Query.SQL {
-			relation, query := old.Copy(), *old.Query
-			relation.Query, query.SQL = &query, sql
+			relation := old.CopyWithQuery()
+			relation.Query.SQL = sql
 			snapshot = snapshot.With(relation)
 			logger.Warn("LOOKUP is now a keyword before JOIN, so the name is quoted", "name", relation.Name, "query", sql)
 		}

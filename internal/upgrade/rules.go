@@ -19,8 +19,8 @@ func keepRules(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snapsh
 		if !old.IsPersistent() || !dependsOnRules(old, snapshot) {
 			continue
 		}
-		relation, query := old.Copy(), *old.Query
-		relation.Query, query.Format1 = &query, true
+		relation := old.CopyWithQuery()
+		relation.Query.Format1 = true
 		snapshot = snapshot.With(relation)
 		logger.Warn("this query keeps the old rules for zoned windows, keep_time(), operators with a constant NULL and now() in a user's aggregate",
 			"name", relation.Name, "hint", "It takes the new ones when CREATE OR REPLACE gives it another text.")
