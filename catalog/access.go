@@ -68,6 +68,29 @@ func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapsh
 	return s.checkRead(role, named, planned, map[*Relation]bool{})
 }
 
+// OutdatedView finds, among some named objects, a plain view or a superbox that has changed since a query was planned,
+// and whose inputs a role may not read by itself. Its owner has lent the role only what the new definition shows.
+func (s *Snapshot) OutdatedView(role access.RoleID, named []uint64, planned *Snapshot) *Relation {
+	if s == planned {
+		return nil
+	}
+	for _, id := range named {
+		var inputs []uint64
+		changed := false
+		for _, part := range planned.Expanded([]uint64{id}) {
+			if part.IsStored() {
+				inputs = append(inputs, part.ID)
+			} else if !part.Continues(s.ByID(part.ID)) {
+				changed = true
+			}
+		}
+		if changed && s.CheckRead(role, inputs, planned) != nil {
+			return planned.ByID(id)
+		}
+	}
+	return nil
+}
+
 // CheckInputs makes sure that the owner of a view or a persistent query may still read all that it does.
 func (s *Snapshot) CheckInputs(r *Relation) error {
 	return s.checkRead(s.Owner(r), r.Query.Uses, s, map[*Relation]bool{})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -51,6 +52,50 @@ func TestLosingAPrivilegeStopsWhatIsWaiting(t *testing.T) {
 			expect(t, admin.query(t, "SELECT v FROM history.ticks"), "v\n1\nSELECT 1\n")
 		})
 	}
+}
+
+// gatedDisk holds up the engine as it starts a persistent query, which is after the commit that defines that.
+type gatedDisk struct {
+	vfs.FS
+	reached, open chan struct{}
+}
+
+func (d *gatedDisk) Open(path string) (vfs.File, error) {
+	if strings.HasSuffix(path, "-query.state") {
+		d.reached <- struct{}{}
+		<-d.open
+	}
+	return d.FS.Open(path)
+}
+
+func TestRowsCommittedWithARevocationAreWithheld(t *testing.T) {
+	disk := &gatedDisk{reached: make(chan struct{}, 1), open: make(chan struct{})}
+	s := startServer(t, func(config *server.Config) { disk.FS, config.FS = config.FS, disk })
+	open := sync.OnceFunc(func() { close(disk.open) })
+	defer open()
+	admin := s.connect(t)
+	admin.query(t, createTicks+`; CREATE STREAM notes (v int); CREATE VIEW shared AS SELECT v FROM notes;
+		CREATE USER ann; GRANT ALL ON ticks, shared TO ann; GRANT CREATE ON SCHEMA public TO ann`)
+	asAnn := func(sql string) *client {
+		c := s.connectAs(t, "ann", "")
+		c.style.codesOnly = true
+		c.query(t, sql)
+		return c
+	}
+	cursor, viaView := asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM shared")
+	afterDDL, late := asAnn("BEGIN; CREATE TABLE own (v int); DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("")
+
+	admin.send(t, &pgproto3.Query{String: `REVOKE SELECT ON ticks FROM ann; CREATE OR REPLACE VIEW shared AS SELECT v FROM notes WHERE v > 1;
+		INSERT INTO ticks VALUES (1, 1); INSERT INTO notes VALUES (1); CREATE STREAM gated AS SELECT v FROM notes`})
+	<-disk.reached
+	afterDDL.send(t, &pgproto3.Query{String: "FETCH 1 FROM c"})
+	expect(t, cursor.query(t, "FETCH 1 FROM c"), "ERROR 42501\n")
+	expect(t, viaView.query(t, "FETCH 1 FROM c"), "ERROR 72000\n")
+	expect(t, late.query(t, "SELECT v FROM history.ticks"), "ERROR 42501\n")
+	expect(t, late.query(t, "SELECT v FROM shared SINCE BEGINNING"), "ERROR 40001\n")
+	open()
+	expect(t, afterDDL.answer(t), "ERROR 42501\n")
+	expect(t, admin.answer(t), "REVOKE\nCREATE VIEW\nINSERT 0 1\nINSERT 0 1\nCREATE STREAM\n")
 }
 
 // startFailure is why a server does not start.

@@ -27,10 +27,11 @@ type Written struct {
 
 // commit is a transaction with its place in the order.
 type commit struct {
-	stamp   Stamp
-	changes []change
-	writes  []write
-	undone  error // why it lost that place
+	stamp    Stamp
+	changes  []change
+	writes   []write
+	announce func() // may be nil
+	undone   error  // why it lost that place
 }
 
 // write is a commit's entry for one stream.
@@ -122,7 +123,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 	}
 	c := &commit{
 		stamp:   Stamp{Position: l.last.Position + 1, Time: max(l.last.Time, l.now())},
-		changes: t.changes, writes: make([]write, len(t.spools)),
+		changes: t.changes, writes: make([]write, len(t.spools)), announce: t.announce,
 	}
 	record.data = appendSized(appendInts(record.data, c.stamp.Time), changes)
 	record.data = appendInts(record.data, int64(len(t.spools)))
@@ -309,6 +310,9 @@ func (l *Log) flush() {
 func (l *Log) publish(group []*commit) (touched []*Stream) {
 	head := l.Head().Position
 	for _, c := range group {
+		if c.announce != nil {
+			c.announce()
+		}
 		l.resumeRetention(c)
 		for _, w := range c.writes {
 			if w.entry.bulk != 0 {

@@ -29,6 +29,7 @@ func TestAJournalWithNoRoomToOverwriteLosesOnlyTheFailedCommits(t *testing.T) {
 	writers.Wait()
 	txn := f.Begin()
 	txn.Drop(2)
+	txn.BeforeVisible(func() { t.Error("a commit that failed was announced") })
 	_, err := txn.Commit(true)
 	expectCode(t, err, sqlerr.DiskFull, "too large")
 	expect(t, len(f.paths(bulkSuffix)), 0)

@@ -308,6 +308,16 @@ func TestAnUnsyncedCommitBecomesVisibleByItself(t *testing.T) {
 	follow(t, s, 1)
 }
 
+func TestACommitIsAnnouncedBeforeItIsVisible(t *testing.T) {
+	f := newFixture(t, defaultLimits)
+	s, announcedAt := f.define(1, events), int64(-1)
+	receipt := f.commit(func(txn *Txn) {
+		f.must(txn.Append(s, eventsAt(1)))
+		txn.BeforeVisible(func() { announcedAt = max(f.Head().Position, s.visible.Load().Last.Position) })
+	})
+	expect(t, announcedAt, receipt.Position-1)
+}
+
 func TestReadingDoesNotAllocate(t *testing.T) {
 	f := newFixture(t, defaultLimits)
 	s := f.define(1, events)

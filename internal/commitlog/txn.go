@@ -17,6 +17,7 @@ type Txn struct {
 	ended    bool
 	drafts   map[*Stream]*Definition // the streams that it creates or redefines
 	reserved int64                   // the position that Reserve has promised it, or 0
+	announce func()                  // see BeforeVisible
 
 	// A run of small appends to one stream is gathered into one block. The first is not held back,
 	// since it is usually the only one.
@@ -54,6 +55,10 @@ func (t *Txn) Put(key string, value []byte) {
 
 // Delete removes a key of the metadata.
 func (t *Txn) Delete(key string) { t.changes = append(t.changes, change{Op: opDelete, Key: key}) }
+
+// BeforeVisible has a function called once the commit is durable, and before any reader can see it. It is not
+// called if the commit fails. It runs under the log's lock, so it must neither block nor use the log.
+func (t *Txn) BeforeVisible(announce func()) { t.announce = announce }
 
 // Empty reports whether there is nothing to commit.
 func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }

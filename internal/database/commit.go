@@ -14,7 +14,7 @@ import (
 // commit stores all that has been staged in one commit of the log, and then has the engine follow.
 // Whatever may fail comes before that commit.
 func (c *change) commit() error {
-	defer c.db.upcoming.Store(nil)
+	defer c.db.endTransition()
 	changed, dropped := c.catalog.Since(c.before)
 	starting := slices.DeleteFunc(slices.Clone(changed), func(r *catalog.Relation) bool { return !c.starts(r) })
 	queries := map[uint64]*exec.Query{}
@@ -83,6 +83,7 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 			}
 		}
 		settlers = c.stamp(changed, position)
+		txn.BeforeVisible(func() { c.db.beginTransition(c.catalog) })
 		return c.write(txn, changed, dropped)
 	})
 	if c.committed = err == nil; c.committed && c.documents != nil {

@@ -35,7 +35,7 @@ type Database struct {
 	started    int64
 	logger     *slog.Logger
 	catalog    atomic.Pointer[catalog.Snapshot] // changed only while the engine's definitions are held
-	upcoming   atomic.Pointer[catalog.Snapshot] // the one that is being committed, or nil
+	transition atomic.Pointer[transition]       // nil unless the log is ahead of the catalog
 	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
 	lastID     atomic.Uint64                    // the highest given to a relation since the start, committed or not
 	watchers   watchers
@@ -131,9 +131,6 @@ func (db *Database) Close() error {
 	db.Engine.Close()
 	return db.log.Close()
 }
-
-// Catalog is the present definitions.
-func (db *Database) Catalog() *catalog.Snapshot { return db.catalog.Load() }
 
 // Environment is what a statement needs to be translated against some definitions.
 func Environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {

@@ -1,7 +1,6 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -33,12 +32,8 @@ func (c *change) stamp(changed []*catalog.Relation, position int64) (settlers []
 			r.Query.Contents = position
 		}
 	}
-	c.db.upcoming.Store(c.catalog)
 	return settlers
 }
-
-// Upcoming is Catalog, except that it has a commit's definitions before any reader can reach its position.
-func (db *Database) Upcoming() *catalog.Snapshot { return cmp.Or(db.upcoming.Load(), db.Catalog()) }
 
 // CheckResume refuses a cursor's SINCE POSITION unless the position before it is one that a reader of the same query
 // on this server can have reached, and the optimized graph can go on from there. The engine finds out later

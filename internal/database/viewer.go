@@ -19,13 +19,14 @@ type Viewer struct {
 	Zone    *datetime.Zone
 
 	committed  *catalog.Snapshot
+	logged     func() *catalog.Snapshot
 	engine     *exec.Engine
 	connectors *connector.Set
 }
 
 // Viewer looks at the engine with the privileges that a role has in some catalog.
 func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) Viewer {
-	return Viewer{among, role, zone, db.Catalog(), db.Engine, &db.connectors}
+	return Viewer{among, role, zone, db.Catalog(), db.Logged, db.Engine, &db.connectors}
 }
 
 // CheckViews makes sure that the role may read some system views, which are named with their schemas.
@@ -124,11 +125,17 @@ func (v Viewer) Rejects() (visible []exec.Reject) {
 	return visible
 }
 
-// MayRead reports whether the role may select from all of some relations.
+// MayRead reports whether the role may select from all of some relations. The engine's rows can be newer than
+// the viewer's catalog, so the role must not have lost the right since.
 func (v Viewer) MayRead(relations []uint64) bool {
-	if v.Catalog.Policy().IsSuperuser(v.Role) {
+	logged := v.logged()
+	return mayRead(v.Catalog, v.Role, relations) && (logged == v.Catalog || logged.CheckRead(v.Role, relations, logged) == nil)
+}
+
+func mayRead(among *catalog.Snapshot, role access.RoleID, relations []uint64) bool {
+	if among.Policy().IsSuperuser(role) {
 		return true
 	}
-	dropped := slices.ContainsFunc(relations, func(id uint64) bool { return v.Catalog.ByID(id) == nil })
-	return !dropped && v.Catalog.CheckRead(v.Role, relations, v.Catalog) == nil
+	dropped := slices.ContainsFunc(relations, func(id uint64) bool { return among.ByID(id) == nil })
+	return !dropped && among.CheckRead(role, relations, among) == nil
 }

@@ -43,12 +43,17 @@ func (s *Session) checkWrite(target *catalog.Relation, privileges access.Privile
 	return p.verify()
 }
 
+// definitions is the catalog that applies to every row which has been read so far.
+func (p *permit) definitions() *catalog.Snapshot {
+	if p.staged != nil {
+		return p.staged.Catalog()
+	}
+	return p.db.Logged()
+}
+
 // verify costs one comparison while the catalog stays the same.
 func (p *permit) verify() error {
-	now := p.db.Catalog()
-	if p.staged != nil {
-		now = p.staged.Catalog()
-	}
+	now := p.definitions()
 	if now == p.checked {
 		return nil
 	}
@@ -75,6 +80,14 @@ func (p *permit) check(now *catalog.Snapshot) error {
 		}
 	}
 	return now.CheckRead(p.who.Current, p.plan.Uses, p.plan.Catalog)
+}
+
+// checkViews fails with some code if the plan would show rows through a view that may now hide them.
+func (p *permit) checkViews(now *catalog.Snapshot, code sqlerr.Code) error {
+	if view := now.OutdatedView(p.who.Current, p.plan.Uses, p.plan.Catalog); view != nil {
+		return sqlerr.New(code, `the definition of %s "%s" has changed`, view.Kind, view.Name).WithHint("Run the query again.")
+	}
+	return nil
 }
 
 // guard gives a context that ends when the permit no longer holds.

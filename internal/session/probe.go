@@ -102,5 +102,5 @@ func (s *Session) openProbe(ctx context.Context, probe Probe, plan *translate.Pl
 	if err != nil {
 		return nil, err
 	}
-	return &queryRows{cursor: cursor, ends: ends(plan), permit: permit}, nil
+	return &queryRows{cursor: cursor, ends: ends(plan), permit: permit, continuous: plan.Graph.IsContinuous()}, nil
 }

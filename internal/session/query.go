@@ -89,10 +89,15 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	if err != nil {
 		return nil, err
 	}
+	// The cursor's position is now fixed, and may lie after a commit that the plan knows nothing of.
+	if err := permit.checkViews(permit.definitions(), sqlerr.SerializationFailure); err != nil {
+		cursor.Close()
+		return nil, err
+	}
 	for _, notice := range plan.Notices(g) {
 		s.notice(notice)
 	}
-	return &queryRows{cursor: cursor, ends: finite, permit: permit, showsPositions: showsPositions(plan)}, nil
+	return &queryRows{cursor: cursor, ends: finite, permit: permit, continuous: g.IsContinuous(), showsPositions: showsPositions(plan)}, nil
 }
 
 // reader is the session as a cursor knows it.

@@ -3,6 +3,7 @@ package session
 import (
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/graph"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/translate"
 )
 
@@ -11,18 +12,18 @@ func showsPositions(plan *translate.Plan) bool {
 	return plan.Graph.Output().Spec.(*graph.Output).Changes
 }
 
-// checkFollowed ends such a query once it would no longer be the same if it were resumed.
+// checkFollowed ends a continuous query that may not go on under the definitions it was planned with: one that
+// would no longer be the same if it were resumed, or one that would show rows which a view now hides.
 func (q *queryRows) checkFollowed() error {
-	if !q.showsPositions {
+	if !q.continuous && !q.showsPositions {
 		return nil
 	}
-	now := q.permit.db.Upcoming()
-	if staged := q.permit.staged; staged != nil && staged.Catalog() != q.permit.db.Catalog() {
-		now = staged.Catalog()
-	}
+	now := q.permit.definitions()
 	if now == q.followed {
 		return nil
 	}
-	q.followed = now
-	return database.CheckFollowed(q.permit.plan, now)
+	if q.followed = now; q.showsPositions {
+		return database.CheckFollowed(q.permit.plan, now) // which lets no replaced view pass
+	}
+	return q.permit.checkViews(now, sqlerr.SnapshotTooOld)
 }

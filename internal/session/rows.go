@@ -75,6 +75,7 @@ type queryRows struct {
 	refusal error  // why the permit has lapsed, which is for good
 	unwatch func() // nil until it first waits
 
+	continuous     bool
 	showsPositions bool
 	followed       *catalog.Snapshot // the last in which its plain views were unchanged
 }
