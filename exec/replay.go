@@ -17,15 +17,22 @@ type Replay struct {
 // PlanReplay takes the positions from which the old query has read each stream, and has looked up each table.
 // Nothing earlier counts as needed.
 func (e *Engine) PlanReplay(relation *catalog.Relation, query Query, readFrom, lookedUpFrom map[uint64]int64) (r Replay) {
+	// DDL is staged with no lock, so a relation may just have been dropped. The commit then stages it again.
+	running := e.findStream(relation.ID)
+	if running == nil {
+		return r
+	}
 	var live []*scan
 	for _, box := range query.Graph.Boxes {
-		if spec, ok := box.Spec.(*graph.Scan); ok && readFrom[spec.Stream] > 0 && e.findStream(spec.Stream) != nil {
-			live = append(live, &scan{node: &node{box: box}, spec: spec, stream: e.findStream(spec.Stream)})
+		if spec, ok := box.Spec.(*graph.Scan); ok && readFrom[spec.Stream] > 0 {
+			if input := e.findStream(spec.Stream); input != nil {
+				live = append(live, &scan{node: &node{box: box}, spec: spec, stream: input})
+			}
 		}
 	}
 	// A view is computed again whole, while a stream needs only what is still to come.
 	reach, bounded := reachBefore(query.Graph, query.Graph.Output())
-	for _, old := range windowings(e.findStream(relation.ID).producer().Graph) {
+	for _, old := range windowings(running.producer().Graph) {
 		reach.time = sum(reach.time, old.slack, old.wait)
 	}
 	head := e.log.Head().Position
@@ -44,10 +51,10 @@ func (e *Engine) PlanReplay(relation *catalog.Relation, query Query, readFrom, l
 	}
 	for _, id := range query.Graph.LookedUp() {
 		from, before := lookedUpFrom[id]
-		if !before || earliest > head {
+		table := e.findStream(id)
+		if !before || earliest > head || table == nil {
 			continue
 		}
-		table := e.findStream(id)
 		if from = max(from, earliest-1); table.stored.First() > from+1 {
 			return Replay{Expired: table.relation().Name}
 		}
