@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 
 	"aurora-sql/internal/access"
 	"aurora-sql/internal/sqlerr"
@@ -68,27 +69,27 @@ func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapsh
 	return s.checkRead(role, named, planned, map[*Relation]bool{})
 }
 
-// OutdatedView finds, among some named objects, a plain view or a superbox that has changed since a query was planned,
+// OutdatedView finds, beneath some named objects, a plain view or a superbox that has changed since a query was planned,
 // and whose inputs a role may not read by itself. Its owner has lent the role only what the new definition shows.
 func (s *Snapshot) OutdatedView(role access.RoleID, named []uint64, planned *Snapshot) *Relation {
 	if s == planned {
 		return nil
 	}
-	for _, id := range named {
-		var inputs []uint64
-		changed := false
-		for _, part := range planned.Expanded([]uint64{id}) {
-			if part.IsStored() {
-				inputs = append(inputs, part.ID)
-			} else if !part.Continues(s.ByID(part.ID)) {
-				changed = true
-			}
-		}
-		if changed && s.CheckRead(role, inputs, planned) != nil {
-			return planned.ByID(id)
+	for _, view := range planned.Expanded(named) {
+		if !view.IsStored() && s.redefines(view, planned) && s.CheckRead(role, view.Uses(), planned) != nil {
+			return view
 		}
 	}
 	return nil
+}
+
+// redefines reports whether a view of an earlier snapshot, or a function or superbox that it calls, now means something else.
+func (s *Snapshot) redefines(view *Relation, earlier *Snapshot) bool {
+	blocks := slices.DeleteFunc(slices.Clone(view.Uses()), func(id uint64) bool {
+		used := earlier.ByID(id)
+		return used == nil || !used.IsBlock()
+	})
+	return slices.ContainsFunc(append(earlier.Expanded(blocks), view), func(r *Relation) bool { return !r.Continues(s.ByID(r.ID)) })
 }
 
 // CheckInputs makes sure that the owner of a view or a persistent query may still read all that it does.

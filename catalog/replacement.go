@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // What a persistent query has to know of the one that it has replaced.
 
@@ -74,4 +77,28 @@ func (q *Query) LookedUpFrom(table uint64) int64 {
 		return position
 	}
 	return q.ContentsAt()
+}
+
+// Overtakes reports whether anything that a query is made of, or reads through persistent queries, has been
+// dropped or given another meaning since the query was planned.
+func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
+	if s == planned {
+		return false
+	}
+	parts := planned.Expanded(named)
+	return slices.ContainsFunc(slices.AppendSeq(parts, maps.Values(planned.Upstream(parts))), func(was *Relation) bool {
+		is := s.ByID(was.ID)
+		return !was.Continues(is) || was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.ReadsAs(is.Query))
+	})
+}
+
+// RedefinedSince finds something that a query is made of, whose name meant something else in an earlier snapshot,
+// and that took its present meaning after a position.
+func (s *Snapshot) RedefinedSince(earlier *Snapshot, position int64, named []uint64) *Relation {
+	for _, r := range s.Expanded(named) {
+		if r.Defined > position && (earlier.ByID(r.ID) != nil || earlier.Lookup(r.Name) != nil) {
+			return r
+		}
+	}
+	return nil
 }

@@ -83,19 +83,37 @@ func TestRowsCommittedWithARevocationAreWithheld(t *testing.T) {
 		return c
 	}
 	cursor, viaView := asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM shared")
-	afterDDL, late := asAnn("BEGIN; CREATE TABLE own (v int); DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("")
+	afterDDL, late := asAnn("BEGIN; CREATE TABLE own (v int); DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("SET statement_timeout = '1h'")
 
 	admin.send(t, &pgproto3.Query{String: `REVOKE SELECT ON ticks FROM ann; CREATE OR REPLACE VIEW shared AS SELECT v FROM notes WHERE v > 1;
-		INSERT INTO ticks VALUES (1, 1); INSERT INTO notes VALUES (1); CREATE STREAM gated AS SELECT v FROM notes`})
+		INSERT INTO ticks VALUES (1, 1); INSERT INTO notes VALUES (1), (2); CREATE STREAM gated AS SELECT v FROM notes`})
 	<-disk.reached
 	afterDDL.send(t, &pgproto3.Query{String: "FETCH 1 FROM c"})
 	expect(t, cursor.query(t, "FETCH 1 FROM c"), "ERROR 42501\n")
 	expect(t, viaView.query(t, "FETCH 1 FROM c"), "ERROR 72000\n")
-	expect(t, late.query(t, "SELECT v FROM history.ticks"), "ERROR 42501\n")
-	expect(t, late.query(t, "SELECT v FROM shared SINCE BEGINNING"), "ERROR 40001\n")
+	expect(t, s.connect(t).query(t, "BEGIN; CREATE TABLE other (v int); ROLLBACK"), "BEGIN\nCREATE TABLE\nROLLBACK\n")
+	late.send(t, &pgproto3.Query{String: "SELECT v FROM shared SINCE BEGINNING LIMIT 1"})
+	check(t, s.clock.AwaitTimer(bounded(t), time.Hour))
 	open()
+	expect(t, late.answer(t), "v\n2\nSELECT 1\n")
 	expect(t, afterDDL.answer(t), "ERROR 42501\n")
-	expect(t, admin.answer(t), "REVOKE\nCREATE VIEW\nINSERT 0 1\nINSERT 0 1\nCREATE STREAM\n")
+	expect(t, admin.answer(t), "REVOKE\nCREATE VIEW\nINSERT 0 1\nINSERT 0 2\nCREATE STREAM\n")
+}
+
+func TestAnUpsertReturnsNoRowThatIsNewerThanARevocation(t *testing.T) {
+	s := startServer(t)
+	admin := s.connect(t)
+	admin.query(t, "CREATE TABLE t (k int PRIMARY KEY, v text); INSERT INTO t VALUES (1, '1'), (2, '2'); CREATE USER ann")
+	for _, shown := range []string{"v", "v::int"} {
+		admin.query(t, "GRANT ALL ON t TO ann; UPDATE t SET v = k")
+		ann := s.connectAs(t, "ann", "")
+		ann.style.codesOnly = true
+		ann.send(t, &pgproto3.Query{String: "INSERT INTO t VALUES (1), (2) ON CONFLICT (k) DO UPDATE SET v = t.v RETURNING pg_sleep(2 - k), " + shown})
+		check(t, s.clock.AwaitTimer(bounded(t), time.Second))
+		admin.query(t, "REVOKE ALL ON t FROM ann; UPDATE t SET v = 'secret' WHERE k = 2")
+		s.clock.Advance(time.Second)
+		expect(t, ann.answer(t), "ERROR 42501\n")
+	}
 }
 
 // startFailure is why a server does not start.

@@ -101,6 +101,12 @@ func (t *Transaction) ChangesTables() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(t.tables)), func(c *tableChange) bool { return !c.rows.Empty() })
 }
 
+// WritesTo reports whether the transaction has written to a relation.
+func (t *Transaction) WritesTo(id uint64) bool {
+	_, written := t.recent[id]
+	return written
+}
+
 // NoteSources is told of a query whose rows have been written to a target.
 func (t *Transaction) NoteSources(c *Cursor, target *catalog.Relation) {
 	for _, s := range c.scans {

@@ -32,10 +32,11 @@ type change struct {
 	// checks concern stored rows. They run again at the commit, when no other can come between.
 	checks []func() error
 
-	writes    *exec.Transaction // the rows that go into the same commit, or nil
-	disorder  []exec.Disorder
-	committed bool
-	awaited   []*catalog.Relation // the persistent queries that have to catch up before it ends
+	writes     *exec.Transaction // the rows that go into the same commit, or nil
+	disorder   []exec.Disorder
+	committed  bool
+	recomputed []*catalog.Relation // the replaced views that are computed afresh, and so can switch at any position
+	awaited    []*catalog.Relation // the persistent queries that have to catch up before it ends
 }
 
 // effect is what the engine has to do about a relation that it already knows. Each includes those before it.

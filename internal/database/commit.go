@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/graph"
 	"aurora-sql/internal/sqlerr"
 )
 
@@ -27,11 +28,16 @@ func (c *change) commit() error {
 			return sqlerr.From(err).Elsewhere()
 		}
 	}
+	head := c.db.log.Head().Position
 	resume, err := c.position(starting)
 	defer resume()
 	for i := 0; i < len(starting) && err == nil; i++ {
 		if r := starting[i]; !c.isNew(r) {
 			err = c.handOver(r, queries[r.ID], r.Query.Position)
+			// A view that had failed, or that says SINCE NOW, has to go on from just where the old query stopped.
+			if r.HasContents() && r.Query.Position >= head && queries[r.ID].Since.Kind != graph.SinceNow {
+				c.recomputed = append(c.recomputed, r)
+			}
 		}
 	}
 	if err == nil && (c.catalog != c.before || c.writes != nil) {
@@ -77,8 +83,9 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 				return err
 			}
 		}
+		postponed := c.postponeSwitch(writes, position)
 		for _, r := range changed {
-			if c.starts(r) && writes.ChangesTables() {
+			if c.starts(r) && (postponed || writes.ChangesTables()) {
 				r.Query.Contents = position
 			}
 		}
@@ -90,6 +97,19 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 		c.documents.Publish()
 	}
 	return err
+}
+
+// postponeSwitch has replaced views show their new rows at the commit's own position, if that has rows for them.
+// Others may have committed since the old queries were retired, and until this commit the new queries would
+// give answers that lack its rows. The views stand still meanwhile.
+func (c *change) postponeSwitch(writes *exec.Transaction, position int64) bool {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.catalog.Upstream(c.recomputed))), writes.WritesTo) {
+		return false
+	}
+	for _, view := range c.recomputed {
+		view.Query.Position = position - 1
+	}
+	return true
 }
 
 func (c *change) write(txn *commitlog.Txn, changed, dropped []*catalog.Relation) error {

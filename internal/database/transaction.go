@@ -87,7 +87,7 @@ func (t *Transaction) Refresh() error {
 	if t.conflict == nil && t.spoiled {
 		t.rebase(t.staged.before)
 	}
-	if newest := t.db.settled(); t.conflict == nil && t.staged.before != newest {
+	if newest := t.db.Catalog(); t.conflict == nil && t.staged.before != newest {
 		t.rebase(newest)
 	}
 	return t.conflict
@@ -104,7 +104,7 @@ func (t *Transaction) rebase(before *catalog.Snapshot) {
 // Catalog is the definitions as the transaction sees them. After a conflict it is the committed ones.
 func (t *Transaction) Catalog() *catalog.Snapshot {
 	if len(t.statements) == 0 || t.Refresh() != nil {
-		return t.db.settled()
+		return t.db.Catalog()
 	}
 	return t.staged.catalog
 }

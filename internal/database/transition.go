@@ -1,6 +1,10 @@
 package database
 
-import "aurora-sql/catalog"
+import (
+	"context"
+
+	"aurora-sql/catalog"
+)
 
 // transition is the time between the commit of some DDL and the moment when the engine has carried it out.
 // Rows that were committed with the DDL, or after it, can already be read then.
@@ -13,8 +17,11 @@ func (db *Database) beginTransition(to *catalog.Snapshot) {
 	db.transition.Store(&transition{to: to, ended: make(chan struct{})})
 }
 
+// endTransition also follows a panic of the engine, after which a REVOKE still has to hold.
 func (db *Database) endTransition() {
-	if t := db.transition.Swap(nil); t != nil {
+	if t := db.transition.Load(); t != nil {
+		db.catalog.Store(t.to)
+		db.transition.Store(nil)
 		close(t.ended)
 	}
 }
@@ -31,10 +38,16 @@ func (db *Database) Logged() *catalog.Snapshot {
 	return db.Catalog()
 }
 
-// settled waits for Catalog to catch up with Logged, and so serves for both.
-func (db *Database) settled() *catalog.Snapshot {
-	if t := db.transition.Load(); t != nil {
-		<-t.ended
+// Settle waits until Catalog has caught up with what Logged is now.
+func (db *Database) Settle(ctx context.Context) error {
+	t := db.transition.Load()
+	if t == nil {
+		return nil
 	}
-	return db.Catalog()
+	select {
+	case <-t.ended:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

@@ -38,12 +38,14 @@ func (s *Session) compile(statement sqlfront.Statement, params *translate.Params
 	if err := s.checkNotFailed(statement); err != nil {
 		return nil, err
 	}
-	if !endsTransaction(statement) {
-		if err := s.checkDefinitions(); err != nil {
-			return nil, err
+	cmd, err := s.replanning(func() (*command, error) {
+		if !endsTransaction(statement) {
+			if err := s.checkDefinitions(); err != nil {
+				return nil, err
+			}
 		}
-	}
-	cmd, err := s.dispatch(statement, params)
+		return s.dispatch(statement, params)
+	})
 	if err != nil {
 		return nil, err
 	}

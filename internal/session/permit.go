@@ -43,12 +43,21 @@ func (s *Session) checkWrite(target *catalog.Relation, privileges access.Privile
 	return p.verify()
 }
 
-// definitions is the catalog that applies to every row which has been read so far.
+// definitions is the newest catalog that the statement can see.
 func (p *permit) definitions() *catalog.Snapshot {
 	if p.staged != nil {
 		return p.staged.Catalog()
 	}
 	return p.db.Logged()
+}
+
+// settle makes sure that definitions are no older than any row that has been read. A transaction
+// with DDL of its own sees that of others only once the engine has it.
+func (p *permit) settle(ctx context.Context) error {
+	if p.staged == nil {
+		return nil
+	}
+	return p.db.Settle(ctx)
 }
 
 // verify costs one comparison while the catalog stays the same.
@@ -82,12 +91,15 @@ func (p *permit) check(now *catalog.Snapshot) error {
 	return now.CheckRead(p.who.Current, p.plan.Uses, p.plan.Catalog)
 }
 
-// checkViews fails with some code if the plan would show rows through a view that may now hide them.
-func (p *permit) checkViews(now *catalog.Snapshot, code sqlerr.Code) error {
-	if view := now.OutdatedView(p.who.Current, p.plan.Uses, p.plan.Catalog); view != nil {
-		return sqlerr.New(code, `the definition of %s "%s" has changed`, view.Kind, view.Name).WithHint("Run the query again.")
+// admit is the check of a query that is starting. Its refusal is errStalePlan if DDL has overtaken the plan.
+func (p *permit) admit(ctx context.Context) error {
+	if err := p.settle(ctx); err != nil {
+		return err
 	}
-	return nil
+	if p.definitions().Overtakes(p.plan.Catalog, p.plan.Uses) {
+		return errStalePlan
+	}
+	return p.verify()
 }
 
 // guard gives a context that ends when the permit no longer holds.
@@ -123,7 +135,7 @@ func (s *Session) inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 // withoutRow keeps the violation of a constraint from quoting a row to a role that may not read it.
 func (s *Session) withoutRow(err error, target *catalog.Relation) error {
 	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation)
-	if violation && !s.policy().Has(s.settings.identity.Current, target.Object(), access.Select) {
+	if violation && s.checkWrite(target, access.Select) != nil {
 		return sqlerr.From(err).WithDetail("")
 	}
 	return err

@@ -31,12 +31,11 @@ func (s *Session) Follow(ctx context.Context, probe Probe) error {
 	defer s.showIdle()
 	s.begin()
 	err := s.timed(ctx, func(ctx context.Context) error {
-		plan, err := s.planProbe(probe)
+		cmd, err := s.replanning(func() (*command, error) { return s.compileProbe(probe) })
 		if err != nil {
 			return err
 		}
-		open := func(ctx context.Context) (rows, error) { return s.openProbe(ctx, probe, plan) }
-		p := &portal{command: &command{open: open, verb: "SELECT"}, columns: probeColumns(plan.Graph), describes: true}
+		p := &portal{command: cmd, columns: cmd.columns, describes: true}
 		defer p.close()
 		tag, _, err := s.run(ctx, p, unlimited)
 		if err == nil {
@@ -48,6 +47,15 @@ func (s *Session) Follow(ctx context.Context, probe Probe) error {
 		return sqlerr.From(err).Elsewhere()
 	}
 	return s.commitImplicit(ctx)
+}
+
+func (s *Session) compileProbe(probe Probe) (*command, error) {
+	plan, err := s.planProbe(probe)
+	if err != nil {
+		return nil, err
+	}
+	open := func(ctx context.Context) (rows, error) { return s.openProbe(ctx, probe, plan) }
+	return &command{columns: probeColumns(plan.Graph), open: open, verb: "SELECT"}, nil
 }
 
 func (s *Session) planProbe(probe Probe) (*translate.Plan, error) {
@@ -83,24 +91,24 @@ func probeColumns(g *graph.Graph) []pgwire.Column {
 
 func (s *Session) openProbe(ctx context.Context, probe Probe, plan *translate.Plan) (rows, error) {
 	permit := s.permitToRead(plan)
-	if err := permit.verify(); err != nil {
+	if err := permit.admit(ctx); err != nil {
 		return nil, err
 	}
-	engine := s.Database.Engine
 	query := exec.Query{
-		Graph: plan.Graph, Since: engine.Recent(plan.Graph, probe.Backlog), SQL: probe.Label, Role: permit.who.Current,
+		Graph: plan.Graph, Since: s.Database.Engine.Recent(plan.Graph, probe.Backlog), SQL: probe.Label, Role: permit.who.Current,
 		Env: s.evaluation(), Echo: probe.Relation == "",
 	}
 	if probe.Zone != nil {
 		query.Env.Zone = probe.Zone
 	}
-	cursor, err := engine.Open(ctx, query, 0, s.reader(plan))
+	result, err := s.openCursor(ctx, permit, query, 0)
 	if sqlerr.Is(err, sqlerr.SnapshotTooOld) { // what would fill its boxes has expired
 		query.Since = graph.Since{Kind: graph.SinceBeginning}
-		cursor, err = engine.Open(ctx, query, 0, s.reader(plan))
+		result, err = s.openCursor(ctx, permit, query, 0)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &queryRows{cursor: cursor, ends: ends(plan), permit: permit, continuous: plan.Graph.IsContinuous()}, nil
+	result.ends = ends(plan)
+	return result, nil
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 
 	"aurora-sql/internal/codec"
 	"aurora-sql/internal/sqlerr"
@@ -54,16 +55,26 @@ func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (
 	if ctx.Err() != nil { // between the statements of a long script
 		return "", context.Cause(ctx)
 	}
-	err = s.timed(ctx, func(ctx context.Context) error {
-		cmd, err := s.compile(statement, nil)
-		if err != nil {
-			return err
+	_, isFetch := statement.(*sqlfront.Fetch) // which would meet the same portal again
+	err = s.timed(ctx, func(ctx context.Context) (err error) {
+		for {
+			// Its client has yet to be told any columns, so they are free to change.
+			if tag, err = s.runOnce(ctx, statement); isFetch || !errors.Is(err, errColumnsChanged) {
+				return err
+			}
 		}
-		p := &portal{command: cmd, columns: cmd.columns, describes: true}
-		defer p.close()
-		tag, _, err = s.run(ctx, p, unlimited)
-		return err
 	})
+	return tag, err
+}
+
+func (s *Session) runOnce(ctx context.Context, statement sqlfront.Statement) (tag string, err error) {
+	cmd, err := s.compile(statement, nil)
+	if err != nil {
+		return "", err
+	}
+	p := &portal{command: cmd, columns: cmd.columns, describes: true}
+	defer p.close()
+	tag, _, err = s.run(ctx, p, unlimited)
 	return tag, err
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 
@@ -63,7 +64,7 @@ func describe(results []translate.Column) []pgwire.Column {
 // openPlan starts a query.
 func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string) (*queryRows, error) {
 	permit := s.permitToRead(plan)
-	if err := permit.verify(); err != nil {
+	if err := permit.admit(ctx); err != nil {
 		return nil, err
 	}
 	finite := ends(plan)
@@ -77,27 +78,40 @@ func (s *Session) openPlan(ctx context.Context, plan *translate.Plan, sql string
 	if err := s.Database.CheckResume(ctx, plan, g); err != nil {
 		return nil, err
 	}
-	position, err := s.snapshot()
+	position, err := s.snapshot(plan)
 	if err != nil {
 		return nil, err
 	}
-	reader := s.reader(plan)
-	reader.Position = position
-	cursor, err := s.Database.Engine.Open(ctx, exec.Query{
-		Graph: g, Since: plan.Since, SQL: sql, Role: permit.who.Current, Env: s.evaluation(),
-	}, plan.For, reader)
+	query := exec.Query{Graph: g, Since: plan.Since, SQL: sql, Role: permit.who.Current, Env: s.evaluation()}
+	result, err := s.openCursor(ctx, permit, query, position)
 	if err != nil {
-		return nil, err
-	}
-	// The cursor's position is now fixed, and may lie after a commit that the plan knows nothing of.
-	if err := permit.checkViews(permit.definitions(), sqlerr.SerializationFailure); err != nil {
-		cursor.Close()
 		return nil, err
 	}
 	for _, notice := range plan.Notices(g) {
 		s.notice(notice)
 	}
-	return &queryRows{cursor: cursor, ends: finite, permit: permit, continuous: g.IsContinuous(), showsPositions: showsPositions(plan)}, nil
+	result.ends, result.showsPositions = finite, showsPositions(plan)
+	return result, nil
+}
+
+// openCursor runs the plan of a permit at a position, or at the newest if that is 0.
+func (s *Session) openCursor(ctx context.Context, permit permit, query exec.Query, position int64) (*queryRows, error) {
+	q := &queryRows{permit: permit, warn: s.warn, continuous: query.Graph.IsContinuous()}
+	reader := s.reader(permit.plan)
+	reader.Position = position
+	reader.Warn = func(warning *sqlerr.Error) { q.warnings = append(q.warnings, warning) }
+	cursor, err := s.Database.Engine.Open(ctx, query, permit.plan.For, reader)
+	// The position is now fixed, and may lie after DDL that the plan knows nothing of.
+	refusal := q.permit.admit(ctx)
+	if err != nil {
+		return nil, cmp.Or(refusal, err)
+	}
+	if refusal != nil {
+		cursor.Close()
+		return nil, refusal
+	}
+	q.cursor = cursor
+	return q, nil
 }
 
 // reader is the session as a cursor knows it.
@@ -107,7 +121,7 @@ func (s *Session) reader(plan *translate.Plan) exec.Reader {
 	}
 	role := s.settings.identity.Current
 	return exec.Reader{
-		PID: s.pid, Transaction: s.txn.writes, Notice: s.notice, Warn: s.warn,
+		PID: s.pid, Transaction: s.txn.writes, Notice: s.notice,
 		System: s.Database.SystemReader(plan.Graph, s.catalog(), s.settings.zone),
 		MayRead: func(relations []uint64) bool {
 			return s.Database.Viewer(s.Database.Catalog(), role, nil).MayRead(relations)

@@ -25,5 +25,8 @@ func (q *queryRows) checkFollowed() error {
 	if q.followed = now; q.showsPositions {
 		return database.CheckFollowed(q.permit.plan, now) // which lets no replaced view pass
 	}
-	return q.permit.checkViews(now, sqlerr.SnapshotTooOld)
+	if view := now.OutdatedView(q.permit.who.Current, q.permit.plan.Uses, q.permit.plan.Catalog); view != nil {
+		return sqlerr.New(sqlerr.SnapshotTooOld, `the definition of %s "%s" has changed`, view.Kind, view.Name).WithHint("Run the query again.")
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/internal/sqlerr"
 	"aurora-sql/internal/train"
 )
 
@@ -75,6 +76,10 @@ type queryRows struct {
 	refusal error  // why the permit has lapsed, which is for good
 	unwatch func() // nil until it first waits
 
+	// A warning may quote a row, so it is held until the permit has been checked again.
+	warnings []*sqlerr.Error
+	warn     func(*sqlerr.Error)
+
 	continuous     bool
 	showsPositions bool
 	followed       *catalog.Snapshot // the last in which its plain views were unchanged
@@ -88,12 +93,15 @@ func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
 			q.close() // it is over, and its portal may linger
 		}
 		if t == nil {
-			return rowRange{}, cmp.Or(err, q.verify())
+			if refusal := q.verify(ctx); refusal != nil && !errors.Is(err, io.EOF) {
+				err = cmp.Or(context.Cause(ctx), refusal) // the query's own error may quote a row
+			}
+			return rowRange{}, err
 		}
 		q.taken = 0
 	}
-	// The check follows the read, so no row that was committed after a REVOKE gets out.
-	if err := q.verify(); err != nil {
+	// The check follows the read, so no row that was committed with or after a REVOKE gets out.
+	if err := q.verify(ctx); err != nil {
 		return rowRange{}, err
 	}
 	rest := rowRange{t, q.taken, t.Len}
@@ -102,20 +110,30 @@ func (q *queryRows) next(ctx context.Context, limit int64) (rowRange, error) {
 	return taken, nil
 }
 
-func (q *queryRows) verify() error {
-	if q.refusal == nil {
-		if q.refusal = cmp.Or(q.permit.verify(), q.checkFollowed()); q.refusal != nil {
-			q.close()
-		}
+// verify makes sure that the client may have all that the cursor has read, and passes on its warnings.
+func (q *queryRows) verify(ctx context.Context) error {
+	if q.refusal != nil {
+		return q.refusal
 	}
-	return q.refusal
+	if err := q.permit.settle(ctx); err != nil {
+		return err
+	}
+	if q.refusal = cmp.Or(q.permit.verify(), q.checkFollowed()); q.refusal != nil {
+		q.close()
+		return q.refusal
+	}
+	for _, warning := range q.warnings {
+		q.warn(warning)
+	}
+	q.warnings = nil
+	return nil
 }
 
 func (q *queryRows) wait(ctx context.Context, deadline <-chan struct{}) error {
 	if q.unwatch == nil {
 		q.unwatch = q.permit.db.Watch(q.cursor.Wake)
 	}
-	if err := q.verify(); err != nil {
+	if err := q.verify(ctx); err != nil {
 		return err
 	}
 	return q.cursor.Wait(ctx, deadline)

@@ -6,10 +6,12 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/database"
 	"aurora-sql/internal/sqlerr"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // transaction is the state of a transaction, explicit or not.
@@ -19,7 +21,9 @@ type transaction struct {
 	failed   bool
 	started  int64
 	mode     transactionMode
-	position int64 // what a repeatable read sees, once it has looked
+	// A repeatable read sees one position, once it has looked. These were the definitions just before that.
+	position int64
+	catalog  *catalog.Snapshot
 
 	writes      *exec.Transaction     // nil until the first
 	definitions *database.Transaction // nil until the first statement of DDL
@@ -103,11 +107,22 @@ func (s *Session) checkWritable(verb string) error {
 }
 
 // snapshot is the position at which a query reads, or 0 for the newest.
-func (s *Session) snapshot() (position int64, err error) {
-	if s.txn.mode.isolation == repeatableRead && s.txn.position == 0 {
-		s.txn.position, err = s.Database.Engine.Newest()
+func (s *Session) snapshot(plan *translate.Plan) (position int64, err error) {
+	t := s.txn
+	if t.mode.isolation != repeatableRead {
+		return t.position, nil
 	}
-	return s.txn.position, err
+	if t.position == 0 {
+		t.catalog = s.Database.Catalog()
+		t.position, err = s.Database.Engine.Newest()
+		return t.position, err
+	}
+	// In PostgreSQL that DDL would have waited for a transaction that had read the relation.
+	if r := plan.Catalog.RedefinedSince(t.catalog, t.position, plan.Uses); r != nil && !plan.Graph.IsContinuous() {
+		return 0, sqlerr.New(sqlerr.SerializationFailure, `%s "%s" was replaced after this transaction took its snapshot`, r.Kind, r.Name).
+			WithHint("Run the transaction again.")
+	}
+	return t.position, nil
 }
 
 // writes is where the transaction's rows go.

@@ -31,9 +31,19 @@ type writer struct {
 }
 
 func (w *writer) run(ctx context.Context, sql string) error {
-	if err := w.session.checkWrite(w.Target, w.Needs); err != nil {
+	permit := w.session.permitToWrite(w.Target, w.Needs)
+	if err := permit.verify(); err != nil {
 		return err
 	}
+	err := w.write(ctx, sql)
+	if w.OnConflict == nil {
+		return err
+	}
+	// It has read the newest rows of the table, which RETURNING or an error may show.
+	return cmp.Or(permit.settle(ctx), permit.verify(), err)
+}
+
+func (w *writer) write(ctx context.Context, sql string) error {
 	source, err := w.session.openPlan(ctx, w.Plan, sql)
 	if err != nil {
 		return err
