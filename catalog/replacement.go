@@ -92,11 +92,18 @@ func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
 	})
 }
 
-// RedefinedSince finds something that a query is made of, whose name meant something else in an earlier snapshot,
-// and that took its present meaning after a position.
+// RedefinedSince finds why a query cannot be answered at a position: a name that has taken another meaning than
+// it had in the snapshot of that time, or a materialized view upstream that has since been replaced.
 func (s *Snapshot) RedefinedSince(earlier *Snapshot, position int64, named []uint64) *Relation {
-	for _, r := range s.Expanded(named) {
+	parts := s.Expanded(named)
+	for _, r := range parts {
 		if r.Defined > position && (earlier.ByID(r.ID) != nil || earlier.Lookup(r.Name) != nil) {
+			return r
+		}
+	}
+	upstream := s.Upstream(slices.DeleteFunc(parts, func(r *Relation) bool { return !r.IsStored() }))
+	for _, id := range slices.Sorted(maps.Keys(upstream)) {
+		if r := upstream[id]; r.Kind == MaterializedView && r.Query.Generation > 0 && r.Query.Position >= position {
 			return r
 		}
 	}

@@ -52,9 +52,10 @@ func (e *Engine) PlanReplay(relation *catalog.Relation, query Query, readFrom, l
 	for _, id := range query.Graph.LookedUp() {
 		from, before := lookedUpFrom[id]
 		table := e.findStream(id)
-		if !before || earliest > head || table == nil {
+		if !before || table == nil {
 			continue
 		}
+		// Even with nothing to read again, rows may come between now and the commit.
 		if from = max(from, earliest-1); table.stored.First() > from+1 {
 			return Replay{Expired: table.relation().Name}
 		}

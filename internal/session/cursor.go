@@ -102,7 +102,7 @@ func (s *Session) openFetch(ctx context.Context, name string, count int64, patie
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `portal "%s" is not a query`, name)
 	}
 	if err := s.start(ctx, cursor); err != nil {
-		return nil, err
+		return nil, sqlerr.From(err).Elsewhere() // it is not this statement's own, so to run that again would not help
 	}
 	if count == unlimited && !patient.limited && cursor.rows.endless() {
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cursor "%s" is continuous, so fetching all of it would never end`, name).

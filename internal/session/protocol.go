@@ -55,11 +55,10 @@ func (s *Session) runSimple(ctx context.Context, statement sqlfront.Statement) (
 	if ctx.Err() != nil { // between the statements of a long script
 		return "", context.Cause(ctx)
 	}
-	_, isFetch := statement.(*sqlfront.Fetch) // which would meet the same portal again
 	err = s.timed(ctx, func(ctx context.Context) (err error) {
 		for {
 			// Its client has yet to be told any columns, so they are free to change.
-			if tag, err = s.runOnce(ctx, statement); isFetch || !errors.Is(err, errColumnsChanged) {
+			if tag, err = s.runOnce(ctx, statement); !errors.Is(err, errColumnsChanged) {
 				return err
 			}
 		}
