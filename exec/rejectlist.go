@@ -71,7 +71,7 @@ func (l *rejectList) add(r Reject, serial rejectSerial) {
 		l.rejects[0], l.rejects = Reject{}, l.rejects[1:]
 	}
 	if e := l.engine; l.stop == nil && !l.closed {
-		l.stop = e.clock.AfterFunc(datetime.ToDuration(max(l.savedAt+rejectsGrain-e.now(), 0)), e.SaveRejects)
+		l.stop = e.clock.At(datetime.ToTime(l.savedAt+rejectsGrain), e.SaveRejects)
 	}
 }
 

@@ -59,7 +59,7 @@ func (a *alarm) check() (ticked bool) {
 		next = min(next, due)
 	}
 	if next != never {
-		a.stop = engine.clock.AfterFunc(datetime.ToDuration(next-now), a.wake)
+		a.stop = engine.clock.At(datetime.ToTime(next), a.wake)
 	}
 	return false
 }

@@ -79,7 +79,7 @@ func (e *Engine) keepUp(ctx context.Context) (next int64) {
 func (e *Engine) pause(ctx context.Context, until int64) {
 	due, wake := make(signal, 1), e.upkeep.wake
 	if until != never {
-		defer e.clock.AfterFunc(datetime.ToDuration(max(until-e.now(), upkeepGrain)), due.raise)()
+		defer e.clock.At(datetime.ToTime(max(until, e.now()+upkeepGrain)), due.raise)()
 	}
 	if until == 0 {
 		wake = nil

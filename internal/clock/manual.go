@@ -32,13 +32,18 @@ func (m *Manual) Now() time.Time {
 
 // AfterFunc implements Clock.
 func (m *Manual) AfterFunc(d time.Duration, f func()) (stop func()) {
-	if d <= 0 {
+	return m.At(m.Now().Add(d), f)
+}
+
+// At implements Clock.
+func (m *Manual) At(due time.Time, f func()) (stop func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !due.After(m.now) {
 		go f()
 		return func() {}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	timer := &manualTimer{due: m.now.Add(d), fire: f}
+	timer := &manualTimer{due: due, fire: f}
 	m.timers = append(m.timers, timer)
 	close(m.added)
 	m.added = make(chan struct{})

@@ -34,3 +34,18 @@ func TestAwaitTimer(t *testing.T) {
 		t.Errorf("waiting for a timer that nobody set gave %v", err)
 	}
 }
+
+func TestATimerForAnInstantAllowsForAJump(t *testing.T) {
+	start := time.Unix(0, 0)
+	m, fired := NewManual(start), make(chan struct{}, 2)
+	m.Advance(time.Minute)
+	m.At(start.Add(time.Second), func() { fired <- struct{}{} })
+	<-fired
+	m.At(start.Add(time.Hour), func() { fired <- struct{}{} })
+	if m.Advance(58 * time.Minute); len(fired) != 0 {
+		t.Fatal("the timer fired early")
+	}
+	if m.Advance(time.Minute); len(fired) != 1 {
+		t.Fatal("the timer did not fire when it was due")
+	}
+}

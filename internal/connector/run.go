@@ -63,7 +63,7 @@ func (r *run) begin() {
 
 func (r *run) sleepUntil(time int64) {
 	if r.connector.wakeAt = time; time != never {
-		r.stopTimer = r.host.Clock.AfterFunc(datetime.ToDuration(time-r.host.now()), r.work)
+		r.stopTimer = r.host.Clock.At(datetime.ToTime(time), r.work)
 	}
 }
 
