@@ -76,8 +76,16 @@ func (s *Stream) CeilingReaches(watermark int64) (time int64, ok bool) {
 	return time, def.BehindClock
 }
 
-// IsHeldBack reports whether the watermark would be further on but for the clock.
-func (s *Stream) IsHeldBack() bool { return s.visible.Load().Owed > 0 }
+// IsHeldBack reports whether the watermark would be further on but for the clock. If a tick has let it
+// catch up, Head covers that tick by the time this returns.
+func (s *Stream) IsHeldBack() bool {
+	at := s.visible.Load()
+	if at.Last.Position > s.log.Head().Position { // it is being published, and the head moves last
+		s.log.mu.Lock()
+		defer s.log.mu.Unlock()
+	}
+	return at.Owed > 0
+}
 
 // WatermarkBy is the watermark that a tick at a time would give an input with an event time. It takes in
 // every commit from before that time, even one that is not yet visible.
