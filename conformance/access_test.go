@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -57,11 +58,12 @@ func TestLosingAPrivilegeStopsWhatIsWaiting(t *testing.T) {
 // gatedDisk holds up the engine as it starts a persistent query, which is after the commit that defines that.
 type gatedDisk struct {
 	vfs.FS
+	armed         atomic.Bool
 	reached, open chan struct{}
 }
 
 func (d *gatedDisk) Open(path string) (vfs.File, error) {
-	if strings.HasSuffix(path, "-query.state") {
+	if d.armed.Load() && strings.HasSuffix(path, "-query.state") {
 		d.reached <- struct{}{}
 		<-d.open
 	}
@@ -75,6 +77,7 @@ func TestRowsCommittedWithARevocationAreWithheld(t *testing.T) {
 	defer open()
 	admin := s.connect(t)
 	admin.query(t, createTicks+`; CREATE STREAM notes (v int); CREATE VIEW shared AS SELECT v FROM notes;
+		CREATE STREAM failing AS SELECT 1 / (v - 1) FROM ticks;
 		CREATE USER ann; GRANT ALL ON ticks, shared TO ann; GRANT CREATE ON SCHEMA public TO ann`)
 	asAnn := func(sql string) *client {
 		c := s.connectAs(t, "ann", "")
@@ -83,8 +86,9 @@ func TestRowsCommittedWithARevocationAreWithheld(t *testing.T) {
 		return c
 	}
 	cursor, viaView := asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("BEGIN; DECLARE c CURSOR FOR SELECT v FROM shared")
-	afterDDL, late := asAnn("BEGIN; CREATE TABLE own (v int); DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("SET statement_timeout = '1h'")
+	afterDDL, late := asAnn("BEGIN; CREATE TABLE own (v int); DECLARE c CURSOR FOR SELECT v FROM ticks"), asAnn("")
 
+	disk.armed.Store(true)
 	admin.send(t, &pgproto3.Query{String: `REVOKE SELECT ON ticks FROM ann; CREATE OR REPLACE VIEW shared AS SELECT v FROM notes WHERE v > 1;
 		INSERT INTO ticks VALUES (1, 1); INSERT INTO notes VALUES (1), (2); CREATE STREAM gated AS SELECT v FROM notes`})
 	<-disk.reached
@@ -92,6 +96,12 @@ func TestRowsCommittedWithARevocationAreWithheld(t *testing.T) {
 	expect(t, cursor.query(t, "FETCH 1 FROM c"), "ERROR 42501\n")
 	expect(t, viaView.query(t, "FETCH 1 FROM c"), "ERROR 72000\n")
 	expect(t, s.connect(t).query(t, "BEGIN; CREATE TABLE other (v int); ROLLBACK"), "BEGIN\nCREATE TABLE\nROLLBACK\n")
+	const countRejects = "SELECT count(*) FROM aurora.rejects"
+	witness := s.connect(t)
+	witness.query(t, "TABLE history.failing") // which waits for it to reject the row
+	expect(t, witness.query(t, countRejects), "count\n1\nSELECT 1\n")
+	expect(t, late.query(t, countRejects), "count\n0\nSELECT 1\n")
+	late.query(t, "SET statement_timeout = '1h'") // its timer shows that the next statement has begun
 	late.send(t, &pgproto3.Query{String: "SELECT v FROM shared SINCE BEGINNING LIMIT 1"})
 	check(t, s.clock.AwaitTimer(bounded(t), time.Hour))
 	open()
