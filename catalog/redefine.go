@@ -45,3 +45,34 @@ func (s *Snapshot) Expanded(ids []uint64) (list []*Relation) {
 	}
 	return list
 }
+
+// Overtakes reports whether anything that a query is made of, or reads through persistent queries, has been
+// dropped or given another meaning since the query was planned.
+func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
+	if s == planned {
+		return false
+	}
+	parts := planned.Expanded(named)
+	return slices.ContainsFunc(slices.AppendSeq(parts, maps.Values(planned.Upstream(parts))), func(was *Relation) bool {
+		is := s.ByID(was.ID)
+		return !was.Continues(is) || was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.ReadsAs(is.Query))
+	})
+}
+
+// RedefinedSince finds why a query cannot be answered at a position: a name that has taken another meaning than
+// it had in the snapshot of that time, or a materialized view upstream that has since been replaced.
+func (s *Snapshot) RedefinedSince(earlier *Snapshot, position int64, named []uint64) *Relation {
+	parts := s.Expanded(named)
+	for _, r := range parts {
+		if r.Defined > position && (earlier.ByID(r.ID) != nil || earlier.Lookup(r.Name) != nil) {
+			return r
+		}
+	}
+	upstream := s.Upstream(slices.DeleteFunc(parts, func(r *Relation) bool { return !r.IsStored() }))
+	for _, id := range slices.Sorted(maps.Keys(upstream)) {
+		if r := upstream[id]; r.Kind == MaterializedView && r.Query.Generation > 0 && r.Query.Position >= position {
+			return r
+		}
+	}
+	return nil
+}

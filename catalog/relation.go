@@ -164,7 +164,7 @@ type Query struct {
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
-	// Contents is the position of that commit itself, if it also changed tables or an on_error. The query starts with those changes.
+	// Contents is the position of that commit itself, if it also changed tables, replaced views or an on_error. The query starts with those changes.
 	Contents int64 `json:"contents,omitempty"`
 	// LookedUp has the positions from which it follows the tables that an earlier generation had looked rows up in.
 	LookedUp map[uint64]int64 `json:"looked_up,omitempty"`

@@ -84,12 +84,14 @@ func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 			}
 		}
 		postponed := c.postponeSwitch(writes, position)
+		settlers = c.stamp(changed, position)
+		// The queries that start have to see what this commit does to views, to tables and to an on_error.
+		changesContents := postponed || writes.ChangesTables() || len(settlers) > 0
 		for _, r := range changed {
-			if c.starts(r) && (postponed || writes.ChangesTables()) {
+			if changesContents && c.starts(r) {
 				r.Query.Contents = position
 			}
 		}
-		settlers = c.stamp(changed, position)
 		txn.BeforeVisible(func() { c.db.beginTransition(c.catalog) })
 		return c.write(txn, changed, dropped)
 	})

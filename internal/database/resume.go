@@ -27,11 +27,6 @@ func (c *change) stamp(changed []*catalog.Relation, position int64) (settlers []
 			settlers = append(settlers, c.db.Engine.AnnounceOnError(r, position))
 		}
 	}
-	for _, r := range changed {
-		if len(settlers) > 0 && c.starts(r) { // its first lookups go by the new on_error
-			r.Query.Contents = position
-		}
-	}
 	return settlers
 }
 
