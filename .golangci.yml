@@ -32,30 +32,30 @@ linters:
             - pkg: aurora-sql/boxes
             - pkg: aurora-sql/exec
             - pkg: aurora-sql/catalog
-            - pkg: aurora-sql/internal/graph
+            - pkg: aurora-sql/graph
         sqlfront:
           files: ["**/sqlfront/*.go"]
           deny:
             - pkg: aurora-sql/catalog
             - pkg: aurora-sql/pgwire
-            - pkg: aurora-sql/internal/graph
+            - pkg: aurora-sql/graph
         translate:
-          files: ["**/translate/*.go", "**/internal/rewrite/*.go"]
+          files: ["**/translate/*.go", "**/translate/rewrite/*.go"]
           deny:
             - pkg: aurora-sql/boxes
             - pkg: aurora-sql/exec
             - pkg: aurora-sql/pgwire
-            - pkg: aurora-sql/internal/commitlog
+            - pkg: aurora-sql/internal/storage/commitlog
         boxes:
-          files: ["**/boxes/*.go", "**/window/*.go", "**/internal/parallel/*.go"]
+          files: ["**/boxes/*.go", "**/window/*.go", "**/boxes/parallel/*.go"]
           deny:
             - pkg: aurora-sql/sqlfront
             - pkg: aurora-sql/translate
             - pkg: aurora-sql/exec
             - pkg: aurora-sql/catalog
             - pkg: aurora-sql/pgwire
-            - pkg: aurora-sql/internal/commitlog
-            - pkg: aurora-sql/internal/clock
+            - pkg: aurora-sql/internal/storage/commitlog
+            - pkg: aurora-sql/internal/base/clock
         exec:
           files: ["**/exec/*.go"]
           deny:
@@ -63,13 +63,13 @@ linters:
             - pkg: aurora-sql/translate
             - pkg: aurora-sql/pgwire
         drawing:
-          files: ["**/internal/drawing/*.go"]
+          files: ["**/internal/editor/drawing/*.go"]
           deny:
             - pkg: aurora-sql/pgwire
             - pkg: aurora-sql/exec
-            - pkg: aurora-sql/internal/session
-            - pkg: aurora-sql/internal/api
-            - pkg: aurora-sql/internal/drafts
+            - pkg: aurora-sql/internal/backend/session
+            - pkg: aurora-sql/internal/editor/api
+            - pkg: aurora-sql/internal/editor/drafts
         catalog:
           files: ["**/catalog/*.go"]
           deny:

@@ -1,11 +1,11 @@
 package boxes
 
 import (
-	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // grouper is the Aggregate box over an input that ends. It frees nothing before the end, so a key's id is also its slot.

@@ -11,10 +11,10 @@ package boxes
 import (
 	"unsafe"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // Box is an operator with numbered input ports.

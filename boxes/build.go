@@ -3,8 +3,8 @@ package boxes
 import (
 	"fmt"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
 )
 
 // New makes the operator that a box of the graph describes. Scans and the Output have none: they

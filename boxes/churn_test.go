@@ -5,8 +5,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
 )
 
 // churn is an input that adds rows, some of them identical, and takes them back if its schema may.

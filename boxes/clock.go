@@ -3,12 +3,12 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/temporal"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/function/temporal"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // clock is the Clock box. It sends each row with the last instant before the row is due to be looked at again,

@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 func TestExpireKeepsTheRowsThatAreYoungEnough(t *testing.T) {

@@ -1,8 +1,8 @@
 package boxes
 
 import (
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
 )
 
 // failureBytes is about what an entry of a failureMap takes, with its error.

@@ -1,9 +1,9 @@
 package boxes
 
 import (
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 // filter sends the rows for which a predicate is true to one port, and those for which it is false

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/state"
 )
 
 var storeArchives = flag.Bool("store", false, "write the archives of the present format, until that has been released")

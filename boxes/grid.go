@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

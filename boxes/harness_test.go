@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // The harness draws disorderly streams, feeds them to a box in trains of any size, and after each

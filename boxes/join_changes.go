@@ -1,11 +1,11 @@
 package boxes
 
 import (
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // changeJoin is a join with no time bound that takes rows back, or a lookup in an input that does.

@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/tuning"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/value/train"
 )
 
 // deferredRows are the newest rows of a join's side, not yet stored or indexed. When the other side seldom

@@ -3,10 +3,10 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/value/train"
 )
 
 // joinProbe is the work in progress on the train being pushed into a join.

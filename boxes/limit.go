@@ -3,9 +3,9 @@ package boxes
 import (
 	"errors"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // ErrSatisfied is returned by a box that has sent its last row and wants no more input. It is not a

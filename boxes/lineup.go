@@ -4,10 +4,10 @@ import (
 	"iter"
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/value/train"
 )
 
 // lineup keeps the rows of each partition in order while they come and go, and remembers where they

@@ -1,8 +1,8 @@
 package boxes
 
 import (
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
 )
 
 // archive keeps the rows of each partition in order. Shown archives what the box knows of each.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 // subgraph runs the step of a loop from start to end, any number of times.

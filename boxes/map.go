@@ -1,9 +1,9 @@
 package boxes
 
 import (
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 // mapper is the Map box. A column that it passes on unchanged is not copied.

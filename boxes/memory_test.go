@@ -11,13 +11,13 @@ import (
 	"slices"
 	"testing"
 
-	"aurora-sql/internal/decimal"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/decimal"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // A burst is many rows of one time, each with a key of its own and a numeric that is too long for an int64.

@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // naiveCall is an aggregate call over a drawn stream, and a way to compute it from scratch. Compute

@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // outbox is the train that a box is filling, and the watermarks that it has promised so far.

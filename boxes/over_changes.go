@@ -3,10 +3,10 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // overChanges is an Over that is kept current. When it settles it loads each stretch that a change can

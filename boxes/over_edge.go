@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"math"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/decimal"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/decimal"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/window"
 )
 

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/window"
 )
 

@@ -3,9 +3,9 @@ package boxes
 import (
 	"unsafe"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
 )
 
 // milestoneGap is the least number of rows between two milestones.

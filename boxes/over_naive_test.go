@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // naiveOverCall is a call and, if it is an aggregate, the way to compute it from scratch.

@@ -1,8 +1,8 @@
 package boxes
 
 import (
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/rowstore"
 )
 
 // sight is how far in one direction the calls of an Over look from a row, unbounded frames apart.

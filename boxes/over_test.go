@@ -7,12 +7,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/decimal"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/decimal"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 func drawFrame(t *rapid.T, spec *graph.Over) graph.Frame {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // BenchmarkOverlap sets a SLIDE of 1,000 overlapping windows beside the TUMBLE that sends as many rows.

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/window"
 )
 

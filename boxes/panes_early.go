@@ -1,9 +1,9 @@
 package boxes
 
 import (
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // spreader serves EARLY, under which every open window must be at hand. It adds a row to each of its

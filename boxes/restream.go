@@ -1,6 +1,6 @@
 package boxes
 
-import "aurora-sql/internal/train"
+import "aurora-sql/internal/value/train"
 
 // restream is the one box whose port may feed several others. They all borrow the same train, so
 // fanning out copies nothing.

@@ -5,8 +5,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
 )
 
 func TestRestreamChangesNothing(t *testing.T) {

@@ -3,12 +3,12 @@ package boxes
 import (
 	"math"
 
-	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // resultSender is the outbox of a grouping box. It leaves out the rows whose aggregates fail.

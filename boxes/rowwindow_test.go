@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
 )
 
 func naiveRowWindows(w *windowTrial, s testStream, size, advance int) (full, unfinished []naiveWindow) {

@@ -3,10 +3,10 @@ package boxes
 import (
 	"math/rand/v2"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/value/train"
 )
 
 // sample is TABLESAMPLE. Its count of rows starts afresh with each commit, so it has nothing to save.

@@ -1,14 +1,14 @@
 package boxes
 
 import (
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // series runs set-returning functions. It sends each train as it fills, so a set may be of any size.

@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 func naiveSessions(w *windowTrial, s testStream, gap int64) (windows []naiveWindow) {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/state"
 )
 
 // sparseness is how many times the size of its archive a box's memory must be to count as mostly

@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

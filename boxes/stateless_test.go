@@ -3,12 +3,12 @@ package boxes
 import (
 	"testing"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // This file has what the tests of Filter, Map, Union and Restream share.

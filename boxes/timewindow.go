@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 var boundColumns = []graph.Column{

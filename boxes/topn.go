@@ -3,10 +3,10 @@ package boxes
 import (
 	"math"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // topN is what both forms of the TopN box share: topNFinal sends each partition once, and topNChanges

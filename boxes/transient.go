@@ -1,9 +1,9 @@
 package boxes
 
 import (
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // transient adds the rows of each train, and takes them back when the next comes or it settles.

@@ -5,7 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
 )
 
 func TestTransientHoldsOneTrainUntilItSettles(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // twins is a box under test, and a copy that gets the same input and is now and then replaced by one

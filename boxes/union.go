@@ -3,9 +3,9 @@ package boxes
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // union merges any number of inputs, in the order in which their trains come. It copies no rows,

@@ -1,10 +1,10 @@
 package boxes
 
 import (
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 // values is a list of rows written out in the query. Having no input, it sends them on End.

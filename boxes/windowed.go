@@ -3,12 +3,12 @@ package boxes
 import (
 	"fmt"
 
-	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

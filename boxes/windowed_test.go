@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 )
 
 // windowTrial is a window box under test. With EARLY, it settles after some of the trains.

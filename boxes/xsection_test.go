@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/value/types"
 )
 
 // naiveUntil judges the last row of a window.

@@ -1,11 +1,11 @@
 package boxes
 
 import (
-	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // verdict is what UNTIL makes of a row.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // Policy is the roles, and the owners and privileges of the relations.

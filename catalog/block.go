@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/value/types"
 )
 
 // The kinds of building block. A block has no rows, but is stored, owned and depended on like a relation.

@@ -3,7 +3,7 @@ package catalog
 import (
 	"sort"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // A lookup that is replayed must meet the failures that it met the first time, whatever DDL has come since.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/qos"
-	"aurora-sql/internal/retention"
-	"aurora-sql/internal/types"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/internal/storage/retention"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/types"
 )
 
 // Kind says what a relation is. The values are stored.

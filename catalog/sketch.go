@@ -1,6 +1,6 @@
 package catalog
 
-import "aurora-sql/internal/access"
+import "aurora-sql/catalog/access"
 
 // Sketch is a private copy of a snapshot, which changes in place, so that to add a relation costs
 // the same however many there are.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"aurora-sql/internal/access"
+	"aurora-sql/catalog/access"
 )
 
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares

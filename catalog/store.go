@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // The keys of the log's metadata.

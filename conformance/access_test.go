@@ -12,9 +12,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/vfs"
 )
 
 func (s *testServer) urlAs(user, password string) string {

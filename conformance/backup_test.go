@@ -14,8 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/storage/commitlog"
 )
 
 // backupCommand runs the script command backup.

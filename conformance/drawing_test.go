@@ -10,7 +10,7 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
-	"aurora-sql/internal/drawing/drawingtest"
+	"aurora-sql/internal/editor/drawing/drawingtest"
 	"aurora-sql/sqlfront"
 )
 

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"aurora-sql/internal/load"
-	"aurora-sql/internal/tabular"
+	"aurora-sql/internal/client/load"
+	"aurora-sql/internal/client/tabular"
 )
 
 const (

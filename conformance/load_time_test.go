@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/load"
+	"aurora-sql/internal/client/load"
 )
 
 func TestLoadJoinsADateAndATimeOfDay(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"aurora-sql/internal/bytesize"
+	"aurora-sql/internal/base/bytesize"
 	"aurora-sql/internal/server"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
 )
 
 // firstRow gives the fields of the first row of a query, which need not end, or the SQLSTATE of its error.

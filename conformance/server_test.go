@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/vfs"
 )
 
 // patience is how long a test waits for something that should happen at once.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/tail"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/client/tail"
 )
 
 func TestTailFormats(t *testing.T) {

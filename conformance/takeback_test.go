@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/tuning"
 )
 
 // TestTakingBackRepeatsNothing moves a watermark to and fro at random among rows and crashes. No query may fail or

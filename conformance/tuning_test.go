@@ -8,8 +8,8 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
+	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/tuning"
 )
 
 // TestScriptsTuned runs each script with all the engine's shortcuts forced on, and again with all forced off.

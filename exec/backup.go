@@ -3,8 +3,8 @@ package exec
 import (
 	"context"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/state"
 )
 
 // Backup sends the files of a data directory that has every commit acknowledged so far. Nothing waits for it.

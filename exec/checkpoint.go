@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/state"
 )
 
 const (

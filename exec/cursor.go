@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
 )
 
 // silenceBeforeNotice is how long a client waits on a stream that sends nothing before being told why.

@@ -3,10 +3,10 @@ package exec
 import (
 	"context"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 )
 
 // start fixes what the cursor will read.

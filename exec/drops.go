@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/qos"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // workPerDecision has a checkpoint make the decisions before it needless, once there are 64.

@@ -13,13 +13,13 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/tuning"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/datetime"
 )
 
 // Engine runs the queries of one database.

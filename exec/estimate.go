@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/qos"
-	"aurora-sql/internal/train"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
 )
 
 // memorySeconds is how long a measurement takes to fade to a third.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
 )
 
 // A lookup is made once, as of its row's commit. If what it consults is failing then, mending that later

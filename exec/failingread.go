@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // hint says how to make a view readable again.

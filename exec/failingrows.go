@@ -9,11 +9,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"aurora-sql/internal/rowformat"
-	"aurora-sql/internal/sketch"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/sketch"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/rowformat"
+	"aurora-sql/internal/value/train"
 )
 
 // The boxes of a continuous query always leave out a row that fails, so its result is that of the sound

@@ -3,7 +3,7 @@ package exec
 import (
 	"testing"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 func TestRetractingAnUncountedRowLeavesTheCountedOnes(t *testing.T) {

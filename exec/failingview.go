@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/state"
 )
 
 const (

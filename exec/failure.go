@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // A persistent query that fails gives up its memory, and keeps its checkpoint and the input after it.

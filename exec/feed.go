@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/guard"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/storage/commitlog"
 )
 
 // feed reads a stream once for the many scans that follow it, its members. It takes turns with the

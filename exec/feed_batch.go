@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 )
 
 // batch is some trains of a stream, of any number of commits, decoded end to end. Once dealt it does not change.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/keys"
-	"aurora-sql/internal/rewrite"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/translate/rewrite"
 )
 
 // maxKeys bounds the combinations that a scan's key takes from the lists of several columns.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // A query that replaces another fills its boxes by replaying old input in silence, and sends its results from

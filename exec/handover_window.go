@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/window"
 )
 

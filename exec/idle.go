@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

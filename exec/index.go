@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // index keeps the present rows of a table or a materialized view, by following its changes in the log.

@@ -3,10 +3,10 @@ package exec
 import (
 	"context"
 
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 )
 
 // The checkpoint of an index is a position, a number of columns, and the rows as trains. It knows

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

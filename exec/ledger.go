@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
 )
 
 // ledger names the decisions of one query, which are kept as metadata of the log.

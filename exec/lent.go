@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/train"
 )
 
 // Each box keeps the train that it last sent, to fill it again, and so does a reader of the log. That is

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 )
 
 // idleTrainBytes is the most that a sleeping member keeps of the train that it last lent.

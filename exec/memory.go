@@ -3,9 +3,9 @@ package exec
 import (
 	"fmt"
 
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // boxOverhead is about what a box takes beside its state.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"aurora-sql/boxes"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
 )
 
 // node is a running box: its operator, the arcs that leave it, and its meters. It is the operator's

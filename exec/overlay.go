@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // overlay shows one query the rows that its transaction has yet to commit. Those of streams and tables are

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/value/datetime"
 )
 
 const (

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/tuning"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/state"
 )
 
 // laggingQuery reads stream 1, and does only the work that a test says it has. Stream 2 is not its input.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/retention"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/retention"
+	"aurora-sql/internal/value/train"
 )
 
 // trainsPerSlice bounds how long one persistent query keeps a worker from the others.

@@ -4,15 +4,15 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/boxes"
+	"aurora-sql/boxes/parallel"
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/parallel"
-	"aurora-sql/internal/qos"
-	"aurora-sql/internal/train"
+	"aurora-sql/catalog/access"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 )
 
 // Query is a graph that is ready to run.

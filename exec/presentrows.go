@@ -3,7 +3,7 @@ package exec
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
 )
 
 // EMIT CHANGES starts with the present rows of its result. In general those are the net effect of all that

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // preview runs a private copy of a persistent query: over the log up to a position, and then over a

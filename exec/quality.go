@@ -3,7 +3,7 @@ package exec
 import (
 	"sync/atomic"
 
-	"aurora-sql/internal/qos"
+	"aurora-sql/catalog/qos"
 )
 
 // lostScale is the whole, for service.lost.

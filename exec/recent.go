@@ -3,7 +3,7 @@ package exec
 import (
 	"sort"
 
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
 )
 
 // Recent says where a cursor is to start so as to send what the newest so many rows of its streams have caused.

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/rowformat"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/rowformat"
+	"aurora-sql/internal/value/train"
 )
 
 // Reason says why a row was rejected.

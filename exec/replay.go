@@ -2,7 +2,7 @@ package exec
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
 	"aurora-sql/window"
 )
 

@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/retention"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/retention"
 )
 
 // holdsOn lets a restore put off a view's retention. Its other Expire boxes stand for now(), which never waits.

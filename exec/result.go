@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"aurora-sql/boxes"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // result is the operator of the Output box.

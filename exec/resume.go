@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
 )
 
 // A query that resumes fills its boxes again from the log. Its output follows on from what its reader had only

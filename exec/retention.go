@@ -1,8 +1,8 @@
 package exec
 
 import (
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/retention"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/retention"
 )
 
 // retention is how long the log keeps the stream's commits.

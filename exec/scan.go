@@ -8,12 +8,12 @@ import (
 
 	"aurora-sql/boxes"
 	"aurora-sql/catalog"
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/train"
 )
 
 // scan feeds a pipeline from one stream.

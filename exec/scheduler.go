@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/guard"
+	"aurora-sql/internal/base/guard"
 )
 
 // task is work that is done a slice at a time, by one worker at a time.

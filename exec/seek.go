@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // maxSeeks is the most places at which a scan enters an index. For more it reads on through it.

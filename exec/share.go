@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"aurora-sql/internal/tuning"
+	"aurora-sql/internal/base/tuning"
 )
 
 // minFollowers is how many live scans a stream has before they share a feed. For fewer, the feed's

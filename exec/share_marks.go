@@ -3,10 +3,10 @@ package exec
 import (
 	"slices"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/qos"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/value/datetime"
 )
 
 const (

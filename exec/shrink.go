@@ -2,8 +2,8 @@ package exec
 
 import (
 	"aurora-sql/boxes"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/parallel"
+	"aurora-sql/boxes/parallel"
+	"aurora-sql/internal/value/datetime"
 )
 
 const (

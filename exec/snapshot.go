@@ -5,10 +5,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/contents"
 )
 
 // A cursor's copy of an index costs nothing at first, as the two share their memory. Each later change

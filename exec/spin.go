@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // One train can keep a persistent query busy for hours, as in a cross join, and it cannot be paused

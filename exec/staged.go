@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
 )
 
 // A transaction can write to relations that it has itself created or altered. The engine learns of those

@@ -1,9 +1,9 @@
 package exec
 
 import (
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/window"
 )
 

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // QueryStatus describes a running query.

@@ -2,7 +2,7 @@ package exec
 
 import (
 	"aurora-sql/boxes"
-	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/storage/commitlog"
 )
 
 // presented is the presentAt of a pipeline that is past that position, or has none.

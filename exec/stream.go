@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 )
 
 // stream is a part of the log, with what the engine adds to it. That of a table or a materialized

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // A transaction keeps its net change to each table in memory, and adds that to the log when it commits.

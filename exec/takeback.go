@@ -3,9 +3,9 @@ package exec
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/state"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

@@ -5,11 +5,11 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/contents"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/train"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // Transaction gathers writes that become one commit.

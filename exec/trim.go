@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // Expired rows leave history at once, but their files stay until no restart could need them.

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/datetime"
 )
 
 const (

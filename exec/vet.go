@@ -2,7 +2,7 @@ package exec
 
 import (
 	"aurora-sql/boxes"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
 )
 
 // Vet makes sure that a query's boxes can be built, before the streams that it reads need exist.

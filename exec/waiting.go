@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/boxes"
-	"aurora-sql/internal/commitlog"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/train"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
 )
 

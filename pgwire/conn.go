@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
 
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"go.uber.org/goleak"
 
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

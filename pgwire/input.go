@@ -8,8 +8,8 @@ import (
 	"strings"
 	"syscall"
 
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/memory"
+	"aurora-sql/internal/base/memory"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 )

@@ -11,8 +11,8 @@ import (
 	"net"
 	"sync"
 
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"io"
 	"net"
 
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 )
 
 // Opener starts the session of a new connection. The session reports its parameters, such as

@@ -8,7 +8,7 @@ import (
 
 	"github.com/xdg-go/scram"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // encryption is a server's means of TLS.

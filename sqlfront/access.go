@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // grant reads a GRANT or a REVOKE, in which STREAM or SUPERBOX may stand for TABLE.

@@ -3,7 +3,7 @@ package sqlfront
 import (
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // closing is the tokens of a closing clause.

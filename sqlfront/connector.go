@@ -3,7 +3,7 @@ package sqlfront
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // CreateConnector is CREATE SOURCE or CREATE SINK.

@@ -9,7 +9,7 @@ import (
 	pgparser "github.com/pganalyze/pg_query_go/v5/parser"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // draft is one statement in PostgreSQL's grammar, put together from pieces.

@@ -3,7 +3,7 @@ package sqlfront
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // joinMarker is a join that has, or may turn out to have, a streaming part. Such a join is

@@ -6,8 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/cstack"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/cstack"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 const (

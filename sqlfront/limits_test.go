@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // Each chain is start, then open n times, then middle, then close n times.

@@ -11,7 +11,7 @@ package sqlfront
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // Parse reads any number of statements, separated by semicolons.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 type token struct {

@@ -3,7 +3,7 @@ package sqlfront
 import (
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // The statements here enclose another. PostgreSQL's parser reads the outer one with an empty

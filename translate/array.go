@@ -3,12 +3,12 @@ package translate
 import (
 	"math"
 
-	"aurora-sql/internal/array"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/array"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

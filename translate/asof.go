@@ -3,10 +3,10 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
 )
 
 // A view or a superbox reads its inputs with its owner's rights. To any role without those rights it is a

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 
 	pg "github.com/pganalyze/pg_query_go/v5"

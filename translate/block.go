@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
 

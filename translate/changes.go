@@ -3,13 +3,13 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/retention"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/storage/retention"
+	"aurora-sql/internal/value/types"
 )
 
 // What concerns results that are kept current.

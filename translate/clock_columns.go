@@ -3,8 +3,8 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/builtin"
 )
 
 // A column such as now() - ts cannot be kept current, but the query around it may only compare it with something,

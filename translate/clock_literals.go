@@ -4,11 +4,11 @@ import (
 	"regexp"
 	"strings"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/temporal"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/temporal"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // The words by which a literal names the present.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/builtin"
 )
 
 // Survey says where a materialized view reads the present, for those who would edit its text.

@@ -4,13 +4,13 @@ import (
 	"math"
 	"strconv"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/codec"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
 )
 
 // A derived stream whose query computes a timestamp, as by parsing it, has no watermark for that column, and

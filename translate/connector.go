@@ -7,10 +7,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

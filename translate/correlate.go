@@ -4,10 +4,10 @@ import (
 	"slices"
 	"sync"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // A subquery that refers to an enclosing query is not run once for each row. Its relations are

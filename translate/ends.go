@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/rewrite"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate/rewrite"
 )
 
 // An exact join of a stream to a table revises its rows, so they have no watermark. A box that needs one is

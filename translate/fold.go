@@ -3,12 +3,12 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/types"
 )
 
 // foldConstants computes what is the same for every row. An error in that fails the statement, unless

@@ -5,11 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 const (

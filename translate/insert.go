@@ -7,13 +7,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

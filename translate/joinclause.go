@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 
 	pg "github.com/pganalyze/pg_query_go/v5"

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

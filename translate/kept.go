@@ -1,8 +1,8 @@
 package translate
 
 import (
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
 )
 
 // keep adds the rows of the closed windows that a view keeps when it is replaced with SINCE NOW.

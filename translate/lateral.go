@@ -3,8 +3,8 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

@@ -3,8 +3,8 @@ package translate
 import (
 	"strings"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

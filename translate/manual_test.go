@@ -9,10 +9,10 @@ import (
 	"testing"
 	"unicode"
 
-	"aurora-sql/internal/aggregate"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/types"
 )
 
 var rewriteManual = flag.Bool("rewrite", false, "write "+manualPath+" from the registries")

@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // Notices is what the client is to be told of a query that runs as a graph, which package rewrite has made

@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/value/types"
 )
 
 // over adds a column for each call, with one box for each partitioning and order.

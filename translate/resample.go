@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // resampling is a RESAMPLE JOIN. It leaves the rows on its left as they are, so it can wait until

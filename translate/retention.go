@@ -3,9 +3,9 @@ package translate
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/retention"
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/storage/retention"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
 )
 
 // maxRetentionMonths keeps the end of a period within the range of a timestamp.

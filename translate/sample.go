@@ -3,9 +3,9 @@ package translate
 import (
 	"math"
 
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

@@ -3,9 +3,9 @@ package translate
 import (
 	"slices"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

@@ -3,7 +3,7 @@ package translate
 import (
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

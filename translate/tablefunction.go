@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/builtin"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

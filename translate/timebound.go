@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
 )
 
 // timeBound demands low <= right - left <= high of two time columns.

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 )

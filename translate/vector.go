@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/train"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // An int2vector or an oidvector counts from 0, also once it is cast to an array, which the arrays here

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/lists"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // The columns that a window offers.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 

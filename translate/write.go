@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/expr"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/types"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 
 	pg "github.com/pganalyze/pg_query_go/v5"

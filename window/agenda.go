@@ -1,8 +1,8 @@
 package window
 
 import (
-	"aurora-sql/internal/rowstore"
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/storage/state"
 )
 
 const none int32 = -1

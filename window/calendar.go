@@ -3,8 +3,8 @@ package window
 import (
 	"sort"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/datetime"
 )
 
 // averageMonth is a twelfth of the Gregorian year.

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/datetime"
 )
 
 // These have changed their clocks at midnight, by half an hour and by a whole day.

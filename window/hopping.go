@@ -11,8 +11,8 @@ import (
 	"math"
 	"math/bits"
 
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/graph"
+	"aurora-sql/graph"
+	"aurora-sql/internal/value/datetime"
 )
 
 // Hopping is a row of half-open windows of one size, one starting at every so many units of time.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"unsafe"
 
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/state"
 )
 
 // Slots is a store of partial aggregates.

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"unsafe"
 
-	"aurora-sql/internal/state"
+	"aurora-sql/internal/storage/state"
 )
 
 // Timelines holds, for each key, events in time order, and aggregates those between any two times in

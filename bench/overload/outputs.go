@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"aurora-sql/internal/qos"
+	"aurora-sql/catalog/qos"
 )
 
 // costly stands for the work of a real query, such as scoring a row against a model.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"aurora-sql/internal/qos"
+	"aurora-sql/catalog/qos"
 )
 
 const (

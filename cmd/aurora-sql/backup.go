@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
 )
 
 type backupCommand struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/access"
+	"aurora-sql/catalog/access"
 )
 
 // connection is how the client commands find a server.

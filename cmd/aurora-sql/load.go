@@ -13,9 +13,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/load"
-	"aurora-sql/internal/tabular"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/client/load"
+	"aurora-sql/internal/client/tabular"
 )
 
 type loadCommand struct {

@@ -14,8 +14,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/tabular"
-	"aurora-sql/internal/terminal"
+	"aurora-sql/internal/base/terminal"
+	"aurora-sql/internal/client/tabular"
 )
 
 // The exit codes.

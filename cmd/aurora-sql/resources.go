@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 
-	"aurora-sql/internal/bytesize"
-	"aurora-sql/internal/memory"
+	"aurora-sql/internal/base/bytesize"
+	"aurora-sql/internal/base/memory"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"os"
 	"time"
 
-	"aurora-sql/internal/bytesize"
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/base/bytesize"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/vfs"
 )
 
 // shutdownGrace is how long sessions get to notice that the server is stopping.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/tail"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/client/tail"
 )
 
 type tailCommand struct {

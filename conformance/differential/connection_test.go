@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/tuning"
-	"aurora-sql/internal/vfs"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )

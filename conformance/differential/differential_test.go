@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/tuning"
+	"aurora-sql/internal/base/tuning"
 )
 
 var (

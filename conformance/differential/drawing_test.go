@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/drawing/drawingtest"
+	"aurora-sql/internal/editor/drawing/drawingtest"
 )
 
 func TestRedrawn(t *testing.T) {

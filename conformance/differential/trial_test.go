@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"aurora-sql/internal/drawing/drawingtest"
-	"aurora-sql/internal/tuning"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/editor/drawing/drawingtest"
 )
 
 const queriesPerTrial = 50

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
 )
 
 var store = flag.String("store", "", "write a directory of the present format here")

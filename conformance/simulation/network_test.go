@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/vfs"
 )
 
 const networkSchema = `

@@ -11,9 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-	"aurora-sql/internal/vfs"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/base/vfs"
 )
 
 func eachSeed(t *testing.T, run func(t *testing.T, random *rand.Rand)) {

@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/database"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/tuning"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/sqlfront"
 )
 

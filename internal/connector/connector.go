@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // driver is a kind of connector. One lasts until the connector's options change.

@@ -3,7 +3,7 @@ package connector
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/value/train"
 )
 
 // loop is the sink that writes to another stream of the same server.

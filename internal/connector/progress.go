@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/base/sqlerr"
 )
 
 // progress is how far a connector has got.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
+	"aurora-sql/internal/value/datetime"
 )
 
 // die gives random numbers that depend only on a seed, a place in the query and a row's number. It

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/guard"
-	"aurora-sql/internal/memory"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/translate"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/eval"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/translate"
 )
 

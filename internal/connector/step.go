@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 
 	"aurora-sql/catalog"
+	"aurora-sql/catalog/constraint"
 	"aurora-sql/exec"
-	"aurora-sql/internal/constraint"
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/rowformat"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/rowformat"
+	"aurora-sql/internal/value/train"
 )
 
 // stepRows is how many rows a connector that is behind puts in a commit.

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"aurora-sql/internal/eval"
-	"aurora-sql/internal/sqlerr"
-	"aurora-sql/internal/train"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
 )
 

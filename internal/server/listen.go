@@ -6,7 +6,7 @@ import (
 	"net"
 	"time"
 
-	"aurora-sql/internal/access"
+	"aurora-sql/catalog/access"
 )
 
 // keepAlive finds within two minutes that a silent client's machine has gone.

@@ -9,11 +9,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"aurora-sql/exec"
-	"aurora-sql/internal/clock"
+	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/connector"
-	"aurora-sql/internal/datetime"
-	"aurora-sql/internal/session"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/value/datetime"
 )
 
 // maxNamed bounds the streams, and the queries, that have series of their own. The newer ones share the name "".

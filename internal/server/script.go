@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"strings"
 
-	"aurora-sql/internal/session"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/pgwire"
 )
 

@@ -8,14 +8,14 @@ import (
 	"log/slog"
 	"net"
 
-	"aurora-sql/internal/api"
-	"aurora-sql/internal/clock"
-	"aurora-sql/internal/database"
-	"aurora-sql/internal/login"
-	"aurora-sql/internal/memory"
-	"aurora-sql/internal/session"
-	"aurora-sql/internal/tuning"
-	"aurora-sql/internal/vfs"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/login"
+	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/editor/api"
 	"aurora-sql/pgwire"
 )
 

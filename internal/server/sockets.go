@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"aurora-sql/internal/commitlog"
+	"aurora-sql/internal/storage/commitlog"
 )
 
 const (

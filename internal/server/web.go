@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"aurora-sql/internal/access"
-	"aurora-sql/internal/api"
-	"aurora-sql/internal/sqlerr"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/editor/api"
 	"aurora-sql/web"
 )
 

@@ -1,4 +1,4 @@
-// The JSON of internal/drawing, whose Go types say what each field means.
+// The JSON of internal/editor/drawing, whose Go types say what each field means.
 
 import type { Column, Problem } from '../api/types';
 

@@ -1,0 +1,83 @@
+package parallel
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	"aurora-sql/boxes"
+	"aurora-sql/internal/value/train"
+)
+
+// part is one copy of the box, and that copy's outlet.
+type part struct {
+	boxes.Outlet // that of the whole
+	box          boxes.Keyed
+	bytes        atomic.Int64
+	isDue        bool // it has been given rows since it settled
+	latest       *job
+	relay        *relay // while it settles on a goroutine of its own
+}
+
+func (d *divided) newPart() (*part, error) {
+	p := &part{Outlet: d.out}
+	box, err := boxes.New(d.node, p, d.env)
+	if err != nil {
+		return nil, err
+	}
+	p.box = box.(boxes.Keyed)
+	p.measure()
+	return p, nil
+}
+
+func (p *part) measure() { p.bytes.Store(int64(p.box.StateBytes())) }
+
+func (p *part) take(t *train.Train, rows []int32) {
+	for some := range slices.Chunk(rows, train.TargetRows) {
+		p.box.PushRows(t, some)
+		p.measure()
+	}
+}
+
+func (p *part) settle() error {
+	defer p.measure()
+	return p.box.Settle()
+}
+
+// job is a piece of a part's work. Each has a goroutine that waits for the job before it, so a query that is
+// abandoned leaves none behind.
+type job struct {
+	done  chan struct{}
+	err   error
+	panic string
+}
+
+func (p *part) start(work func() error) *job {
+	previous, j := p.latest, &job{done: make(chan struct{})}
+	p.latest = j
+	go func() {
+		defer close(j.done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				j.panic = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+			}
+		}()
+		if previous != nil {
+			<-previous.done
+			j.panic = previous.panic
+		}
+		if j.panic == "" {
+			j.err = work()
+		}
+	}()
+	return j
+}
+
+// wait moves a panic to the query's own goroutine, where it ends only that query.
+func (j *job) wait() error {
+	if <-j.done; j.panic != "" {
+		panic(j.panic)
+	}
+	return j.err
+}

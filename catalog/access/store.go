@@ -1,0 +1,87 @@
+package access
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"aurora-sql/internal/base/sqlerr"
+)
+
+// The keys of the log's metadata. What is as in Initial has none.
+const (
+	rolePrefix        = "role/"
+	permissionsPrefix = "permissions/"
+	commonKey         = "access"
+)
+
+// Store is where a change is written: a transaction of the log.
+type Store interface {
+	Put(key string, value []byte)
+	Delete(key string)
+}
+
+// Load reads a policy from the log's metadata.
+func Load(metadata map[string][]byte) (*Policy, error) {
+	d := Initial.Edit(Identity{}, nil)
+	for key, value := range metadata {
+		var err error
+		switch {
+		case key == commonKey:
+			err = json.Unmarshal(value, d.editCommon())
+		case strings.HasPrefix(key, rolePrefix):
+			role := &Role{}
+			err = json.Unmarshal(value, role)
+			d.roles[role.ID] = role
+		case strings.HasPrefix(key, permissionsPrefix):
+			permissions := &Permissions{}
+			err = json.Unmarshal(value, permissions)
+			d.objects[permissions.Object] = permissions
+		}
+		if err != nil {
+			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
+		}
+	}
+	return d.Policy, nil
+}
+
+// Save writes what differs from an earlier policy.
+func (p *Policy) Save(store Store, before *Policy) error {
+	return errors.Join(
+		saveChanges(store, before.roles, p.roles, func(id RoleID) string { return fmt.Sprint(rolePrefix, id) }),
+		saveChanges(store, before.objects, p.objects, Object.key),
+		saveChange(store, commonKey, before.common, p.common),
+	)
+}
+
+func (o Object) key() string {
+	if o.Name != "" {
+		return fmt.Sprintf("%s%s/%s", permissionsPrefix, o.Class, o.Name)
+	}
+	return fmt.Sprintf("%s%s/%d", permissionsPrefix, o.Class, o.ID)
+}
+
+func saveChanges[K comparable, V any](store Store, before, after map[K]*V, key func(K) string) (err error) {
+	for id := range before {
+		if after[id] == nil {
+			store.Delete(key(id))
+		}
+	}
+	for id, entry := range after {
+		if entry != before[id] {
+			err = errors.Join(err, saveChange(store, key(id), before[id], entry))
+		}
+	}
+	return err
+}
+
+// saveChange goes by the pointers, since an entry is copied to be changed.
+func saveChange[V any](store Store, key string, before, after *V) error {
+	if before == after {
+		return nil
+	}
+	value, err := json.Marshal(after)
+	store.Put(key, value)
+	return err
+}

@@ -1,0 +1,183 @@
+package expr
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aurora-sql/internal/value/train"
+)
+
+// Format renders an expression as SQL for people to read, given the names of the input's columns
+// and a way to write a constant. Casts that the context implies are left out.
+func (e *Expr) Format(columns []string, constant func(train.Value) string) string {
+	return printer{columns, constant}.operand(e, loosest)
+}
+
+// precedence says how tightly an operator binds.
+type precedence int
+
+const (
+	loosest precedence = iota
+	disjunction
+	conjunction
+	negation
+	nullTest
+	comparison
+	membership
+	otherOperator
+	addition
+	multiplication
+	exponentiation
+	sign
+	atom
+)
+
+var (
+	precedences = map[string]precedence{
+		"=": comparison, "<>": comparison, "<": comparison, "<=": comparison, ">": comparison, ">=": comparison,
+		"+": addition, "-": addition, "*": multiplication, "/": multiplication, "%": multiplication, "^": exponentiation,
+	}
+	likeOperators = map[string]string{"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
+)
+
+type printer struct {
+	columns  []string
+	constant func(train.Value) string
+}
+
+// operand renders an expression, in parentheses if it binds less tightly than its place requires.
+func (p printer) operand(e *Expr, required precedence) string {
+	text, binds := p.render(e)
+	if binds < required {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func (p printer) list(args []*Expr, separator string, required precedence) string {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		texts[i] = p.operand(arg, required)
+	}
+	return strings.Join(texts, separator)
+}
+
+func (p printer) render(e *Expr) (string, precedence) {
+	switch e.Op {
+	case Column:
+		if e.Index < len(p.columns) {
+			return p.columns[e.Index], atom
+		}
+		return fmt.Sprintf("#%d", e.Index+1), atom
+	case Const:
+		text := p.constant(e.Value)
+		if strings.HasPrefix(text, "-") {
+			return text, sign
+		}
+		return text, atom
+	case Param:
+		return fmt.Sprintf("$%d", e.Index+1), atom
+	case Assign:
+		return p.render(e.Args[0])
+	case Cast:
+		return p.operand(e.Args[0], atom) + "::" + e.Type.String(), atom
+	case And:
+		return p.list(e.Args, " AND ", conjunction), conjunction
+	case Or:
+		return p.list(e.Args, " OR ", negation), disjunction
+	case Not:
+		if arg := e.Args[0]; arg.Op == IsNull || arg.Op == IsDistinct || arg.Op == In {
+			return p.test(arg, "NOT ")
+		}
+		return "NOT " + p.operand(e.Args[0], atom), negation
+	case IsNull, IsDistinct, In:
+		return p.test(e, "")
+	case Case:
+		return p.choice(e.Args), atom
+	case Let:
+		return fmt.Sprintf("(%s WITH @%d = %s)", p.operand(e.Args[1], loosest), e.Index, p.operand(e.Args[0], loosest)), atom
+	case Bound:
+		return fmt.Sprintf("@%d", e.Index), atom
+	case Try:
+		return "try(" + p.operand(e.Args[0], loosest) + ")", atom
+	case Coalesce:
+		return "coalesce(" + p.list(e.Args, ", ", loosest) + ")", atom
+	}
+	return p.call(e)
+}
+
+func (p printer) test(e *Expr, not string) (string, precedence) {
+	subject := p.operand(e.Args[0], otherOperator)
+	switch e.Op {
+	case IsNull:
+		return subject + " IS " + not + "NULL", nullTest
+	case IsDistinct:
+		return subject + " IS " + not + "DISTINCT FROM " + p.operand(e.Args[1], otherOperator), nullTest
+	}
+	return subject + " " + not + "IN (" + p.list(e.Args[1:], ", ", loosest) + ")", membership
+}
+
+func (p printer) choice(args []*Expr) string {
+	words := []string{"CASE"}
+	for ; len(args) > 1; args = args[2:] {
+		words = append(words, "WHEN", p.operand(args[0], loosest), "THEN", p.operand(args[1], loosest))
+	}
+	if len(args) == 1 && (args[0].Op != Const || !args[0].Value.Null) {
+		words = append(words, "ELSE", p.operand(args[0], loosest))
+	}
+	return strings.Join(append(words, "END"), " ")
+}
+
+func (p printer) call(e *Expr) (string, precedence) {
+	if text, binds, ok := p.arraySyntax(e); ok {
+		return text, binds
+	}
+	switch {
+	case !strings.ContainsAny(e.Name, "+-*/<>=~!@#%^&|?"):
+		return e.Name + "(" + p.list(e.Args, ", ", loosest) + ")", atom
+	case len(e.Args) == 1 && precedences[e.Name] == addition:
+		return e.Name + p.operand(e.Args[0], atom), sign
+	case len(e.Args) == 1:
+		return e.Name + " " + p.operand(e.Args[0], atom), otherOperator
+	case likeOperators[e.Name] != "":
+		return p.list(e.Args, " "+likeOperators[e.Name]+" ", otherOperator), membership
+	case precedences[e.Name] == comparison:
+		return p.list(e.Args, " "+e.Name+" ", membership), comparison
+	}
+	binds := max(precedences[e.Name], otherOperator)
+	return p.operand(e.Args[0], binds) + " " + e.Name + " " + p.operand(e.Args[1], binds+1), binds
+}
+
+// AppendIdentifier appends a name, in double quotes unless it would be read back the same without.
+func AppendIdentifier(dst, name []byte) []byte {
+	unusual := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	_, reserved := slices.BinarySearch(keywords, string(name))
+	if len(name) > 0 && name[0] > '9' && !reserved && !bytes.ContainsFunc(name, unusual) {
+		return append(dst, name...)
+	}
+	dst = append(dst, '"')
+	for _, b := range name {
+		if b == '"' {
+			dst = append(dst, b)
+		}
+		dst = append(dst, b)
+	}
+	return append(dst, '"')
+}
+
+// keywords has, in order, the words that cannot serve as a name in every place.
+var keywords = strings.Fields(`
+	all analyse analyze and any array as asc asymmetric authorization between bigint binary bit boolean both case
+	cast char character check coalesce collate collation column concurrently constraint create cross
+	current_catalog current_date current_role current_schema current_time current_timestamp current_user dec
+	decimal default deferrable desc distinct do else end except exists extract false fetch float for foreign
+	freeze from full grant greatest group grouping having ilike in initially inner inout int integer intersect
+	interval into is isnull join lateral leading least left like limit localtime localtimestamp national natural
+	nchar none normalize not notnull null nullif numeric offset on only or order out outer overlaps overlay
+	placing position precision primary real references returning right row select session_user setof similar
+	smallint some substring symmetric table tablesample then time timestamp to trailing treat trim true union
+	unique user using values varchar variadic verbose when where window with xmlattributes xmlconcat xmlelement
+	xmlexists xmlforest xmlnamespaces xmlparse xmlpi xmlroot xmlserialize xmltable
+`)

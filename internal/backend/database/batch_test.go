@@ -1,0 +1,231 @@
+package database_test
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/pgwire"
+)
+
+// user is a session on a database of its own, and that session's client.
+type user struct {
+	pgwire.Deaf
+	*session.Session
+	t       *testing.T
+	disk    *vfs.Memory
+	copied  []string
+	notices []sqlerr.Code
+}
+
+func (u *user) Notify(_ pgwire.Severity, notice *sqlerr.Error) {
+	u.notices = append(u.notices, notice.Code)
+}
+
+func (*user) Flush() error { return nil }
+
+func (*user) CopyIn(context.Context, int, bool) (pgwire.CopySource, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (u *user) Send(messages []byte) error {
+	for len(messages) > 0 {
+		end := 1 + binary.BigEndian.Uint32(messages[1:])
+		u.copied, messages = append(u.copied, strings.TrimSpace(string(messages[5:end]))), messages[end:]
+	}
+	return nil
+}
+
+func open(t *testing.T, disk *vfs.Memory, budget int64) *user {
+	t.Helper()
+	clk := clock.NewManual(time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC))
+	db, err := database.Open(disk, "data", memory.NewBudget(budget), clk, slog.New(slog.DiscardHandler), tuning.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := &user{t: t, disk: disk}
+	u.Session = session.OpenOwn(session.Config{Database: db, Clock: clk, Roster: &session.Roster{}}, u)
+	t.Cleanup(func() {
+		u.Close()
+		_ = db.Close() // its disk may have been made to fail
+	})
+	return u
+}
+
+func (u *user) run(statements ...string) *user {
+	u.t.Helper()
+	for _, sql := range statements {
+		if err := u.Query(u.t.Context(), sql); err != nil {
+			u.t.Fatalf("%s: %v", sql, err)
+		}
+	}
+	return u
+}
+
+func (u *user) apply(statements ...string) error { return u.Apply(u.t.Context(), statements, nil) }
+
+// state is all the definitions, and the rows of each relation.
+func (u *user) state() string {
+	u.t.Helper()
+	var lines []string
+	for _, r := range u.Database.Catalog().Objects() {
+		u.copied = nil
+		if r.IsStream() {
+			u.run("COPY (SELECT * FROM history." + r.Name + ") TO STDOUT (FORMAT csv)")
+		} else if r.HasContents() {
+			u.run("COPY (SELECT * FROM " + r.Name + ") TO STDOUT (FORMAT csv)")
+		}
+		slices.Sort(u.copied)
+		lines = append(lines, fmt.Sprint(database.CreateStatement(r), u.copied))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func expectSame(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+var network = []string{
+	"CREATE STREAM s (k int, ts int, v int) WITH (event_time = 'ts')",
+	"CREATE SUPERBOX big (input STREAM (k int, ts int, v int)) AS SELECT * FROM input WHERE v > 1",
+	"CREATE STREAM a AS SELECT * FROM big(s)",
+	"CREATE STREAM b AS SELECT k, ts, v + 1 AS w FROM a",
+	"CREATE MATERIALIZED VIEW sums AS SELECT k, sum(w) AS total FROM b GROUP BY k",
+	"INSERT INTO s VALUES (1, 1, 1), (1, 2, 2), (2, 3, 3)",
+}
+
+const moreRows = "INSERT INTO s VALUES (1, 4, 2), (2, 5, 5), (3, 6, 6)"
+
+var batches = map[string][]string{
+	"new chain": {
+		"CREATE TYPE pair AS (k int, v int)", "CREATE STREAM fresh OF pair", "CREATE TABLE names (k int PRIMARY KEY, name text)",
+		"CREATE STREAM named AS SELECT k, v FROM fresh LEFT JOIN names USING (k)", "CREATE STREAM sums2 AS SELECT k, v FROM a",
+		"CREATE SINK back FROM named INTO STREAM fresh", "DROP SINK back", "ALTER STREAM fresh ADD COLUMN z int NOT NULL",
+	},
+	"lookups in new views": {
+		"CREATE MATERIALIZED VIEW counts AS SELECT k, count(*) AS n FROM s GROUP BY k",
+		"CREATE MATERIALIZED VIEW doubled AS SELECT k, 2 * n AS n FROM counts",
+		"CREATE STREAM looked AS SELECT ts, n FROM s JOIN doubled USING (k)",
+	},
+	"replacements": {
+		"CREATE OR REPLACE SUPERBOX big (input STREAM (k int, ts int, v int)) AS SELECT * FROM input WHERE v > 2",
+		"CREATE OR REPLACE STREAM b AS SELECT k, ts, v + 10 AS w, 'x' AS tag FROM a",
+		"ALTER STREAM b SET (retention = '1 day')", "ALTER STREAM s SET (slack = 2)",
+		"CREATE OR REPLACE MATERIALIZED VIEW sums AS SELECT k, sum(w) AS total, max(w) AS top FROM b GROUP BY k",
+		"CREATE STREAM tops AS SELECT ts, top FROM s JOIN sums USING (k)",
+	},
+	"new input of an old query": {
+		"CREATE MATERIALIZED VIEW counts AS SELECT k, count(*)::int AS n FROM s GROUP BY k",
+		"CREATE STREAM a2 AS SELECT k, ts, n AS v FROM s JOIN counts USING (k)",
+		"CREATE OR REPLACE STREAM b AS SELECT k, ts, v AS w FROM a2", "DROP STREAM a", "DROP SUPERBOX big",
+	},
+	"made and changed": {
+		"CREATE STREAM c AS SELECT k FROM s", "CREATE OR REPLACE STREAM c AS SELECT k FROM s", "COMMENT ON STREAM c IS 'keys'",
+		"CREATE STREAM d AS SELECT k FROM c", "DROP STREAM d", "DROP MATERIALIZED VIEW sums", "CREATE STREAM sums AS SELECT w FROM b",
+	},
+}
+
+func TestBatchDoesWhatItsStatementsDo(t *testing.T) {
+	for name, batch := range batches {
+		t.Run(name, func(t *testing.T) {
+			oneByOne, together := open(t, &vfs.Memory{}, 0).run(network...).run(batch...), open(t, &vfs.Memory{}, 0).run(network...)
+			before := together.state()
+			if err := together.Rehearse(t.Context(), batch, nil); err != nil {
+				t.Fatal(err)
+			}
+			expectSame(t, together.state(), before)
+			if err := together.apply(batch...); err != nil || slices.Contains(together.notices, sqlerr.Warning) {
+				t.Fatal(err, together.notices)
+			}
+			expectSame(t, together.state(), oneByOne.state())
+			expectSame(t, together.run(moreRows).state(), oneByOne.run(moreRows).state())
+			expectSame(t, open(t, together.disk.Crash(nil), 0).state(), oneByOne.state())
+		})
+	}
+}
+
+func TestFailingLastStatementLeavesNothing(t *testing.T) {
+	untouched := open(t, &vfs.Memory{}, 0).run(network...).run(moreRows).state()
+	for name, batch := range batches {
+		for _, last := range []string{"CREATE STREAM bad AS SELECT nothing FROM s", "DROP STREAM s", "SELECT 1", "CREATE", "DROP STREAM a; DROP STREAM b"} {
+			u := open(t, &vfs.Memory{}, 0).run(network...)
+			err := u.apply(append(slices.Clone(batch), last)...)
+			if fault, ok := errors.AsType[*database.StatementError](err); !ok || fault.Index != len(batch) {
+				t.Fatalf("%s, then %s: %v", name, last, err)
+			}
+			expectSame(t, u.run(moreRows).state(), untouched)
+		}
+	}
+}
+
+func TestCrashLeavesAllOrNothing(t *testing.T) {
+	for name, batch := range batches {
+		t.Run(name, func(t *testing.T) {
+			nothing := open(t, &vfs.Memory{}, 0).run(network...).run(moreRows).state()
+			all := open(t, &vfs.Memory{}, 0).run(network...).run(batch...).run(moreRows).state()
+			for call := 1; ; call++ {
+				u := open(t, &vfs.Memory{}, 0).run(network...)
+				u.disk.FailCalls(call, math.MaxInt32, syscall.EIO)
+				err := u.apply(batch...)
+				after := open(t, u.disk.Crash(rand.New(rand.NewPCG(1, uint64(call)))), 0).run(moreRows).state()
+				if err == nil || after != nothing {
+					expectSame(t, after, all)
+				}
+				if err == nil {
+					return
+				}
+			}
+		})
+	}
+}
+
+func TestBatchMayBreakWhatItMends(t *testing.T) {
+	u := open(t, &vfs.Memory{}, 0).run(network...)
+	before := u.state()
+	rename := "CREATE OR REPLACE STREAM a AS SELECT k, ts, v AS level FROM big(s)"
+	err := u.apply("CREATE TABLE t (n int)", rename, "COMMENT ON STREAM b IS 'still broken'")
+	if fault, ok := errors.AsType[*database.StatementError](err); !ok || fault.Index != 1 || !strings.Contains(err.Error(), `because of derived stream "b"`) {
+		t.Fatal(err)
+	}
+	expectSame(t, u.state(), before)
+
+	if err := u.apply(rename, "CREATE OR REPLACE STREAM b AS SELECT k, ts, level + 1 AS w FROM a"); err != nil {
+		t.Fatal(err)
+	}
+	u.copied = nil
+	u.run(moreRows, "COPY (SELECT w FROM history.b) TO STDOUT")
+	expectSame(t, fmt.Sprint(u.copied), "[3 4 3 6 7]")
+}
+
+func TestBatchHoldsToItsBasis(t *testing.T) {
+	u := open(t, &vfs.Memory{}, 0)
+	basis := u.Database.Catalog()
+	if err := u.run("CREATE TABLE t (n int)").Apply(t.Context(), []string{"CREATE TABLE u (n int)"}, basis); !errors.Is(err, database.ErrOvertaken) {
+		t.Fatal(err)
+	}
+}
+
+func TestQueryThatFailsAfterTheCommitIsReported(t *testing.T) {
+	u := open(t, &vfs.Memory{}, 8<<20).run("CREATE STREAM s (n int)", "INSERT INTO s SELECT generate_series(1, 200000)")
+	err := u.apply("CREATE TABLE t (n int)", "CREATE MATERIALIZED VIEW huge AS SELECT repeat('x', 100) || n AS k, count(*) FROM s GROUP BY 1")
+	expectSame(t, fmt.Sprint(err, slices.Contains(u.notices, sqlerr.Warning), len(u.Database.Catalog().All())), "<nil> true 3")
+}

@@ -1,0 +1,42 @@
+package database
+
+import (
+	"aurora-sql/catalog/access"
+	"aurora-sql/catalog/document"
+)
+
+// EditDocuments commits a change to what the editor stores. No role is dropped meanwhile, so those of the
+// policy that the edit is given can be made owners and grantees.
+func (db *Database) EditDocuments(author access.Identity, edit func(*document.Change, *access.Policy) error) error {
+	edited := db.Documents.Begin()
+	defer edited.End()
+	policy := db.Policy()
+	if err := policy.Vouch(author); err != nil {
+		return err
+	}
+	if err := edit(edited, policy); err != nil || edited.Empty() {
+		return err
+	}
+	txn := db.log.Begin()
+	defer txn.Abort()
+	if err := edited.Write(txn); err != nil {
+		return err
+	}
+	if err := edited.CheckRoom(policy); err != nil {
+		return err
+	}
+	if _, err := txn.Commit(true); err != nil {
+		return err
+	}
+	edited.Publish()
+	return nil
+}
+
+// editDocuments gives the documents that the change's commit will store, and keeps other edits out until it pauses.
+func (c *change) editDocuments() *document.Change {
+	if c.documents == nil {
+		c.documents = c.db.Documents.Begin()
+	}
+	c.documents.Resume()
+	return c.documents
+}

@@ -1,0 +1,42 @@
+package database
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/translate"
+	"aurora-sql/translate/rewrite"
+)
+
+// valueColumn is the column of a query's graph that qos_value names, or graph.None.
+func valueColumn(relation *catalog.Relation) int {
+	if len(relation.Options.Quality.Value) == 0 {
+		return graph.None
+	}
+	return relation.Slot(relation.ColumnIndex(relation.Options.Quality.Column))
+}
+
+// checkQuality holds the options of quality to the query, whose plan it uses up.
+func (c *change) checkQuality(relation *catalog.Relation, plan *translate.Plan) error {
+	quality := relation.Options.Quality
+	if len(quality.Value) > 0 {
+		i := relation.ColumnIndex(quality.Column)
+		if i < 0 {
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in qos_value does not exist`, quality.Column)
+		}
+		if t := relation.Columns[i].Type; !t.IsInteger() && t.Layout() != types.Floats && t.Kind != types.Numeric {
+			return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" named in qos_value is of type %s`, quality.Column, t).WithHint("It has to be a number.")
+		}
+		if len(quality.Loss) == 0 {
+			c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "qos_value has no effect until qos_loss permits shedding"))
+		}
+	}
+	if len(quality.Loss) > 0 && len(qos.Sites(rewrite.Optimize(plan.Graph), graph.None)) == 0 {
+		return sqlerr.New(sqlerr.InvalidParameterValue, `option "qos_loss" does not apply to %s "%s"`, relation.Kind, relation.Name).
+			WithDetail("Its query revises its rows, so dropping any of its input would make them wrong.").
+			WithHint("Give it a window, and LOOKUP JOIN for any table, or have it read a derived stream that has qos_loss.")
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Package pgcatalog describes the server in PostgreSQL's terms: the relations of pg_catalog and
+// information_schema, and the functions that go with them.
+//
+// Nothing here is stored. A relation's columns are listed in relations.txt, and its rows are made when
+// a query reads it, from the definitions and the sessions of that moment. The relations of features
+// that the server lacks, such as triggers, have no rows.
+package pgcatalog
+
+import (
+	"sync"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+)
+
+// Server is what is known besides the definitions.
+type Server struct {
+	Started int64 // a timestamp
+	// Views has the columns of the views of schema aurora, by name.
+	Views map[string][]graph.Column
+	// Options lists those that a relation was given, as name=value.
+	Options func(*catalog.Relation) []string
+	// Size is the bytes that a relation has on disk.
+	Size func(*catalog.Relation) int64
+	// Rows counts those that a relation has, and RowsEver those that a stream has had.
+	Rows     func(*catalog.Relation) (count int64, ok bool)
+	RowsEver func(*catalog.Relation) int64
+}
+
+// Index is the objects of one snapshot under their OIDs. It may be shared, and is built when first needed.
+type Index struct {
+	Snapshot *catalog.Snapshot
+	server   *Server
+	policy   *access.Policy
+	objects  func() *objects
+}
+
+// NewIndex describes a snapshot.
+func NewIndex(snapshot *catalog.Snapshot, server *Server) *Index {
+	build := func() *objects { return newObjects(snapshot, server.Views) }
+	return &Index{snapshot, server, snapshot.Policy(), sync.OnceValue(build)}
+}
+
+// Catalog is an index as one session sees it. It implements builtin.Catalog.
+type Catalog struct {
+	*Index
+	Role    access.RoleID
+	Path    catalog.Path
+	Session Session
+
+	// standardColumns keeps materialized views out of information_schema.columns. See Read.
+	standardColumns bool
+}
+
+// mayInspect reports whether the role may see a relation's query and size.
+func (c *Catalog) mayInspect(r *class) bool {
+	return r.relation == nil || c.Snapshot.MayInspect(c.Role, r.relation)
+}

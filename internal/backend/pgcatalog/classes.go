@@ -1,0 +1,200 @@
+package pgcatalog
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+)
+
+// maxColumns is more than any relation has.
+const maxColumns = 2048
+
+func classSources() map[string]source {
+	tables := classesOfKind(tableKind)
+	return map[string]source{
+		"pg_class":     list((*Catalog).classes, classFields()),
+		"pg_attribute": list(within((*Catalog).classes, attributesOf), attributeFields()),
+		"pg_attrdef": list(within(where(tables, isUsers), defaultsOf), fields[attribute]{
+			"oid": func(_ *Catalog, a attribute) any {
+				return defaultOffset + (a.of.oid*maxColumns+uint32(a.number))%historyOffset
+			},
+			"adrelid": attributeClass, "adnum": attributeNumber,
+			"adbin": func(_ *Catalog, a attribute) any { return a.Default },
+		}),
+		"pg_rewrite": list(where(classesOfKind(viewKind, materializedKind), isUsers), fields[*class]{
+			"oid":       func(_ *Catalog, r *class) any { return r.oid + ruleOffset },
+			"ev_class":  classNumber,
+			"ev_action": func(c *Catalog, r *class) any { sql, _ := c.ViewDefinition(r.oid); return sql },
+		}.with(constants{"rulename": "_RETURN", "ev_type": "1", "ev_enabled": "O", "is_instead": true, "ev_qual": "<>"})),
+		"pg_depend": list(within((*Catalog).classes, dependenciesOf), fields[dependency]{
+			"classid":     func(_ *Catalog, d dependency) any { return classOID(d.catalog) },
+			"objid":       func(_ *Catalog, d dependency) any { return d.oid },
+			"refclassid":  func(_ *Catalog, d dependency) any { return classOID(d.onCatalog) },
+			"refobjid":    func(_ *Catalog, d dependency) any { return d.on },
+			"refobjsubid": func(_ *Catalog, d dependency) any { return d.onColumn },
+			"deptype":     func(_ *Catalog, d dependency) any { return d.kind },
+		}),
+		"pg_description": list((*Catalog).descriptions, fields[description]{
+			"objoid":      func(_ *Catalog, d description) any { return d.oid },
+			"classoid":    func(_ *Catalog, d description) any { return classOID(d.catalog) },
+			"objsubid":    func(_ *Catalog, d description) any { return d.column },
+			"description": func(_ *Catalog, d description) any { return d.text },
+		}),
+		"pg_tables": list(tables, fields[*class]{
+			"schemaname": classSchema, "tablename": className, "tableowner": classOwnerName, "hasindexes": classHasKey,
+		}.with(constants{"hasrules": false, "hastriggers": false, "rowsecurity": false})),
+		"pg_views": list(classesOfKind(viewKind), fields[*class]{
+			"schemaname": classSchema, "viewname": className, "viewowner": classOwnerName, "definition": classDefinition,
+		}),
+		"pg_matviews": list(classesOfKind(materializedKind), fields[*class]{
+			"schemaname": classSchema, "matviewname": className, "matviewowner": classOwnerName, "definition": classDefinition,
+		}.with(constants{"hasindexes": false, "ispopulated": true})),
+	}
+}
+
+func isUsers(_ *Catalog, r *class) bool { return r.relation != nil }
+
+func classNumber(_ *Catalog, r *class) any     { return r.oid }
+func className(_ *Catalog, r *class) any       { return r.name }
+func classSchema(_ *Catalog, r *class) any     { return r.schema }
+func classHasKey(_ *Catalog, r *class) any     { return r.hasKey() }
+func classOwnerName(c *Catalog, r *class) any  { return c.policy.Name(c.owner(r)) }
+func classDefinition(c *Catalog, r *class) any { return when(c.ViewDefinition(r.oid)) }
+
+func attributeClass(_ *Catalog, a attribute) any  { return a.of.oid }
+func attributeNumber(_ *Catalog, a attribute) any { return a.number }
+func attributeName(_ *Catalog, a attribute) any   { return a.Name }
+
+func classFields() fields[*class] {
+	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID, indexKind: btreeOID}
+	return fields[*class]{
+		"oid": classNumber, "relname": className, "relhasindex": classHasKey,
+		"relnamespace": func(_ *Catalog, r *class) any { return namespaceOID(r.schema) },
+		"relowner":     func(c *Catalog, r *class) any { return c.owner(r) },
+		"relam":        func(_ *Catalog, r *class) any { return methods[r.kind] },
+		"relkind":      func(_ *Catalog, r *class) any { return r.kind },
+		"relnatts":     func(_ *Catalog, r *class) any { return len(r.columns) },
+		"relhasrules":  func(_ *Catalog, r *class) any { return r.kind == viewKind || r.kind == materializedKind },
+		"relreplident": func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, "d", "n") },
+		"relacl": func(c *Catalog, r *class) any {
+			permissions := c.policy.Permissions(r.object())
+			return when(c.acl(permissions), r.kind != indexKind && !isOwnersAlone(permissions))
+		},
+		"reloptions": func(c *Catalog, r *class) any {
+			if !r.isOwn() || !c.mayInspect(r) {
+				return nil
+			}
+			return nonEmpty(c.server.Options(r.relation))
+		},
+	}.with(constants{"reltuples": -1.0, "relpersistence": "p", "relispopulated": true})
+}
+
+// isOwnersAlone is true of a relation's first privileges, which PostgreSQL shows as NULL.
+func isOwnersAlone(p *access.Permissions) bool {
+	return len(p.Grants) == 1 && p.Grants[0] == access.Grant{Grantee: p.Owner, Grantor: p.Owner, Privileges: p.Object.Class.All()}
+}
+
+func attributeFields() fields[attribute] {
+	typeOf := func(a attribute) *pgType { return typesByOID()[a.Type.OID()] }
+	return fields[attribute]{
+		"attrelid": attributeClass, "attname": attributeName, "attnum": attributeNumber,
+		"atttypid":     func(_ *Catalog, a attribute) any { return a.Type.OID() },
+		"attlen":       func(_ *Catalog, a attribute) any { return a.Type.Size() },
+		"attndims":     func(_ *Catalog, a attribute) any { return choose(a.Type.IsArray(), 1, 0) },
+		"atttypmod":    func(_ *Catalog, a attribute) any { return a.Type.Mod() },
+		"attbyval":     func(_ *Catalog, a attribute) any { return typeOf(a).isByValue() },
+		"attalign":     func(_ *Catalog, a attribute) any { return typeOf(a).alignment() },
+		"attstorage":   func(_ *Catalog, a attribute) any { return typeOf(a).storage() },
+		"attcollation": func(_ *Catalog, a attribute) any { return collationOf(a.Type.Kind) },
+		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
+		"atthasdef":    func(_ *Catalog, a attribute) any { return a.Default != "" },
+	}.with(constants{"attstattarget": -1, "attcacheoff": -1, "attislocal": true})
+}
+
+func defaultsOf(c *Catalog, r *class) (list []attribute) {
+	for _, a := range attributesOf(c, r) {
+		if a.Default != "" {
+			list = append(list, a)
+		}
+	}
+	return list
+}
+
+// dependency is a row of pg_depend.
+type dependency struct {
+	catalog   string
+	oid       uint32
+	onCatalog string
+	on        uint32
+	onColumn  int
+	kind      string
+}
+
+func dependenciesOf(c *Catalog, r *class) []dependency {
+	const normal, automatic, internal = "n", "a", "i"
+	if r.relation == nil {
+		return nil
+	}
+	oid := catalog.OID(r.relation.ID)
+	switch {
+	case r.kind == indexKind:
+		return append(mapped(r.relation.Key, func(column int) dependency {
+			return dependency{"pg_constraint", oid + constraintOffset, "pg_class", oid, column + 1, automatic}
+		}), dependency{"pg_class", r.oid, "pg_constraint", oid + constraintOffset, 0, internal})
+	case !r.isOwn():
+		return []dependency{{"pg_class", r.oid, "pg_class", oid, 0, internal}}
+	}
+	list := []dependency{{"pg_class", oid, "pg_namespace", namespaceOID(r.schema), 0, normal}}
+	if r.relation.Query == nil {
+		return list
+	}
+	user := dependency{"pg_class", oid, "pg_class", oid, 0, internal}
+	if r.kind != tableKind { // a view depends on its inputs through its rule
+		user.catalog, user.oid = "pg_rewrite", oid+ruleOffset
+		list = append(list, user)
+	}
+	for _, id := range r.relation.Query.Uses {
+		if user.on, user.kind = catalog.OID(id), normal; c.class(user.on) != nil {
+			list = append(list, user)
+		}
+	}
+	return list
+}
+
+// description is a row of pg_description.
+type description struct {
+	catalog string
+	oid     uint32
+	column  int
+	text    string
+}
+
+func (c *Catalog) descriptions() (list []description) {
+	for _, n := range namespaces {
+		if n.comment != "" {
+			list = append(list, description{"pg_namespace", n.oid, 0, n.comment})
+		}
+	}
+	for _, r := range c.classes() {
+		for column := range len(r.columns) + 1 {
+			if text := r.comment(column); text != "" {
+				list = append(list, description{"pg_class", r.oid, column, text})
+			}
+		}
+	}
+	for _, r := range c.Snapshot.AllRoutines() {
+		if r.Comment != "" {
+			list = append(list, description{"pg_proc", catalog.OID(r.ID), 0, r.Comment})
+		}
+	}
+	return list
+}
+
+func (r *class) comment(column int) string {
+	switch {
+	case r.relation == nil || r.kind == indexKind || column < 0 || column > len(r.columns):
+		return ""
+	case column == 0:
+		return r.relation.Comment
+	}
+	return r.columns[column-1].Comment
+}

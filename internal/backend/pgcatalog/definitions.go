@@ -1,0 +1,117 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+)
+
+// ViewDefinition implements builtin.Catalog. It gives the query of a derived stream too.
+func (c *Catalog) ViewDefinition(oid uint32) (string, bool) {
+	r := c.class(oid)
+	if r == nil || !r.isOwn() || r.relation.Query == nil || !c.mayInspect(r) {
+		return "", false
+	}
+	return " " + r.relation.Query.SQL + ";", true
+}
+
+// RuleDefinition implements builtin.Catalog.
+func (c *Catalog) RuleDefinition(oid uint32) (string, bool) {
+	sql, ok := c.ViewDefinition(oid - ruleOffset)
+	name, _ := c.Name(types.RegClass, oid-ruleOffset)
+	return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", name, sql), ok
+}
+
+func (r *class) columnList() string {
+	return strings.Join(mapped(r.columns, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) }), ", ")
+}
+
+// ConstraintDefinition implements builtin.Catalog.
+func (c *Catalog) ConstraintDefinition(oid uint32) (string, bool) {
+	index := c.class(oid - constraintOffset + indexOffset)
+	if index == nil || index.kind != indexKind {
+		return "", false
+	}
+	return "PRIMARY KEY (" + index.columnList() + ")", true
+}
+
+// IndexDefinition implements builtin.Catalog.
+func (c *Catalog) IndexDefinition(oid uint32, column int) (string, bool) {
+	switch index := c.class(oid); {
+	case index == nil || index.kind != indexKind:
+		return "", false
+	case column == 0:
+		return fmt.Sprintf("CREATE UNIQUE INDEX %s ON %s USING btree (%s)",
+			sqlfront.QuoteIdentifier(index.name), c.class(oid-indexOffset).qualified(), index.columnList()), true
+	case column < 0 || column > len(index.columns):
+		return "", true
+	default:
+		return sqlfront.QuoteIdentifier(index.columns[column-1].Name), true
+	}
+}
+
+// Comment implements builtin.Catalog.
+func (c *Catalog) Comment(of string, oid uint32, column int) (text string, ok bool) {
+	if r := c.class(oid); r != nil && (of == "" || of == "pg_class") {
+		text = r.comment(column)
+	}
+	if f := c.function(oid); f != nil && f.defined != nil && column == 0 && (of == "" || of == "pg_proc") {
+		text = f.defined.Comment
+	}
+	for _, n := range namespaces {
+		if n.oid == oid && (of == "" || of == "pg_namespace") {
+			text = n.comment
+		}
+	}
+	return text, text != ""
+}
+
+// RelationSize implements builtin.Catalog. A stream's bytes are not counted again for its history.
+func (c *Catalog) RelationSize(oid uint32) (int64, bool) {
+	switch r := c.class(oid); {
+	case r == nil || !c.mayInspect(r):
+		return 0, false
+	case r.isOwn():
+		return c.server.Size(r.relation), true
+	}
+	return 0, true
+}
+
+// DatabaseSize implements builtin.Catalog.
+func (c *Catalog) DatabaseSize(database builtin.Key) (total int64, ok bool, err error) {
+	if ok, err = isTheDatabase(database); !ok {
+		return 0, false, err
+	}
+	if !c.policy.HasRightsOf(c.Role, access.ReadAllStats) {
+		err = c.policy.Check(c.Role, access.Database, access.Connect)
+	}
+	for _, r := range c.classes() {
+		if r.isOwn() {
+			total += c.server.Size(r.relation)
+		}
+	}
+	return total, true, err
+}
+
+var keywordCategories = map[pg.KeywordKind][2]string{
+	pg.KeywordKind_UNRESERVED_KEYWORD:     {"U", "unreserved"},
+	pg.KeywordKind_COL_NAME_KEYWORD:       {"C", "unreserved (cannot be function or type name)"},
+	pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD: {"T", "reserved (can be function or type name)"},
+	pg.KeywordKind_RESERVED_KEYWORD:       {"R", "reserved"},
+}
+
+// Keywords implements builtin.Catalog.
+func (*Catalog) Keywords() [][]train.Value {
+	return mapped(sqlfront.Keywords(), func(k sqlfront.Keyword) []train.Value {
+		category, label := keywordCategories[k.Kind], choose(k.IsBareLabel, "can be bare label", "requires AS")
+		return []train.Value{train.Text(k.Word), train.Text(category[0]), train.Bool(k.IsBareLabel), train.Text(category[1]), train.Text(label)}
+	})
+}

@@ -1,0 +1,167 @@
+package pgcatalog
+
+import (
+	"strconv"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/value/types"
+)
+
+// information_schema shows a role only what it has some privilege on.
+
+var accessible = where(classesOfKind(tableKind, viewKind, materializedKind), func(c *Catalog, r *class) bool {
+	held, options := c.policy.Held(c.Role, r.object())
+	return held|options != 0
+})
+
+func yesOrNo(yes bool) string { return choose(yes, "YES", "NO") }
+
+// naming gives the three columns, with some prefix, that name a relation.
+func naming[T any](prefix string, of func(T) *class) fields[T] {
+	return fields[T]{
+		prefix + "_catalog": always[T](access.Database.Name),
+		prefix + "_schema":  func(_ *Catalog, thing T) any { return of(thing).schema },
+		prefix + "_name":    func(_ *Catalog, thing T) any { return of(thing).name },
+	}
+}
+
+func itself(r *class) *class        { return r }
+func (a attribute) inClass() *class { return a.of }
+
+func informationSources() map[string]source {
+	const no = "NO"
+	tableTypes := map[string]string{tableKind: "BASE TABLE", viewKind: "VIEW", materializedKind: "MATERIALIZED VIEW"}
+	views := where(accessible, func(_ *Catalog, r *class) bool { return r.kind == viewKind })
+	described := where(accessible, func(c *Catalog, r *class) bool { return r.kind != materializedKind || !c.standardColumns })
+	usable := where(allNamespaces, func(c *Catalog, n namespace) bool {
+		held, options := c.policy.Held(c.Role, n.object())
+		return held|options != 0
+	})
+	return map[string]source{
+		"information_schema_catalog_name": fixedRows(constants{"catalog_name": access.Database.Name}),
+		"character_sets": fixedRows(constants{
+			"character_set_name": "UTF8", "character_repertoire": "UCS", "form_of_use": "UTF8", "default_collate_catalog": access.Database.Name,
+		}),
+		"schemata": list(usable, fields[namespace]{
+			"catalog_name": always[namespace](access.Database.Name),
+			"schema_name":  func(_ *Catalog, n namespace) any { return n.name },
+			"schema_owner": func(c *Catalog, n namespace) any { return c.policy.Name(c.policy.Permissions(n.object()).Owner) },
+		}),
+		"tables": list(accessible, naming("table", itself).plus(fields[*class]{
+			"table_type":         func(_ *Catalog, r *class) any { return tableTypes[r.kind] },
+			"is_insertable_into": func(_ *Catalog, r *class) any { return yesOrNo(r.isWritable()) },
+			"is_typed":           always[*class](no),
+		})),
+		"views": list(views, naming("table", itself).plus(fields[*class]{
+			"view_definition": func(c *Catalog, r *class) any { return when(classDefinition(c, r), c.policy.Owns(c.Role, r.object())) },
+		}).with(constants{
+			"check_option": "NONE", "is_updatable": no, "is_insertable_into": no,
+			"is_trigger_updatable": no, "is_trigger_deletable": no, "is_trigger_insertable_into": no,
+		})),
+		"view_table_usage": list(within(where(classesOfKind(viewKind), isUsers), ownedInputsOf),
+			naming("view", func(u usage) *class { return u.view }).plus(naming("table", func(u usage) *class { return u.input }))),
+		"columns": list(within(described, attributesOf), columnFields()),
+		"routines": list(functionsOfKind(plainFunction, aggregateFunction, windowFunction), specificFields(func(f *function) *function { return f }).plus(fields[*function]{
+			"routine_name":      func(_ *Catalog, f *function) any { return f.Name },
+			"routine_schema":    func(_ *Catalog, f *function) any { return f.schema() },
+			"routine_body":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), "SQL", "EXTERNAL") },
+			"external_language": func(_ *Catalog, f *function) any { return choose(f.isSQL(), "SQL", "INTERNAL") },
+			"routine_type":      func(_ *Catalog, f *function) any { return when("FUNCTION", f.kind == plainFunction) },
+			"data_type":         func(_ *Catalog, f *function) any { return f.result.standardName() },
+			"type_udt_name":     func(_ *Catalog, f *function) any { return f.result.name },
+			"is_deterministic":  func(_ *Catalog, f *function) any { return yesOrNo(f.Volatility == 0) },
+		}).with(constants{
+			"routine_catalog": access.Database.Name, "type_udt_catalog": access.Database.Name,
+			"type_udt_schema": catalog.SystemSchema, "security_type": "INVOKER",
+		})),
+		"parameters": list(within(functionsOfKind(plainFunction, aggregateFunction, windowFunction), parametersOf),
+			specificFields(func(p parameter) *function { return p.of }).plus(fields[parameter]{
+				"ordinal_position": func(_ *Catalog, p parameter) any { return p.index + 1 },
+				"data_type":        func(_ *Catalog, p parameter) any { return p.of.args[p.index].standardName() },
+				"udt_name":         func(_ *Catalog, p parameter) any { return p.of.args[p.index].name },
+			}).with(constants{"parameter_mode": "IN", "is_result": no, "as_locator": no, "udt_catalog": access.Database.Name, "udt_schema": catalog.SystemSchema})),
+	}
+}
+
+func (t *pgType) standardName() string { return choose(t.category() == "A", "ARRAY", t.longName) }
+
+func specificFields[T any](of func(T) *function) fields[T] {
+	return fields[T]{
+		"specific_name":   func(_ *Catalog, thing T) any { return of(thing).Name + "_" + strconv.Itoa(int(of(thing).oid)) },
+		"specific_schema": func(_ *Catalog, thing T) any { return of(thing).schema() },
+	}.with(constants{"specific_catalog": access.Database.Name})
+}
+
+type parameter struct {
+	of    *function
+	index int
+}
+
+func parametersOf(_ *Catalog, f *function) (list []parameter) {
+	for i := range f.args {
+		list = append(list, parameter{f, i})
+	}
+	return list
+}
+
+type usage struct{ view, input *class }
+
+func ownedInputsOf(c *Catalog, view *class) (list []usage) {
+	for _, id := range view.relation.Query.Uses {
+		if input := c.class(catalog.OID(id)); input != nil && c.policy.Owns(c.Role, input.object()) {
+			list = append(list, usage{view, input})
+		}
+	}
+	return list
+}
+
+func columnFields() fields[attribute] {
+	const bytesInCharacter, longestText = 4, 1 << 30
+	bits := map[types.Kind]int{types.Int2: 16, types.Int4: 32, types.Int8: 64, types.Float4: 24, types.Float8: 53}
+	return naming("table", attribute.inClass).plus(fields[attribute]{
+		"column_name": attributeName, "ordinal_position": attributeNumber,
+		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default) },
+		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },
+		"is_updatable":             func(_ *Catalog, a attribute) any { return yesOrNo(a.of.isWritable()) },
+		"data_type":                func(_ *Catalog, a attribute) any { return typesByOID()[a.Type.OID()].standardName() },
+		"udt_name":                 func(_ *Catalog, a attribute) any { return a.Type.ShortName() },
+		"dtd_identifier":           func(_ *Catalog, a attribute) any { return strconv.Itoa(a.number) },
+		"character_maximum_length": func(_ *Catalog, a attribute) any { return when(a.Type.MaxLength()) },
+		"character_octet_length": func(_ *Catalog, a attribute) any {
+			length, limited := a.Type.MaxLength()
+			return when(choose(limited, length*bytesInCharacter, longestText), !a.Type.IsArray() && collationOf(a.Type.Kind) == defaultCollation)
+		},
+		"numeric_precision": func(_ *Catalog, a attribute) any {
+			precision, _, declared := a.Type.Digits()
+			return orNull(choose(declared, precision, bits[a.Type.Kind]))
+		},
+		"numeric_precision_radix": func(_ *Catalog, a attribute) any {
+			return choose(a.Type.Kind == types.Numeric, 10, when(2, bits[a.Type.Kind] != 0))
+		},
+		"numeric_scale": func(_ *Catalog, a attribute) any {
+			_, scale, declared := a.Type.Digits()
+			return when(choose(declared, scale, 0), declared || a.Type.IsInteger())
+		},
+		"datetime_precision": func(_ *Catalog, a attribute) any { return secondDigits(a.Type) },
+		"interval_type": func(_ *Catalog, a attribute) any {
+			fields, isInterval := strings.CutPrefix(a.Type.String(), "interval ")
+			return when(strings.ToUpper(fields), isInterval && !a.Type.IsArray())
+		},
+	}).with(constants{
+		"udt_catalog": access.Database.Name, "udt_schema": catalog.SystemSchema,
+		"is_self_referencing": "NO", "is_identity": "NO", "identity_cycle": "NO", "is_generated": "NEVER",
+	})
+}
+
+func secondDigits(t types.Type) any {
+	const most = 6
+	switch {
+	case t.Kind == types.Date:
+		return 0
+	case t.IsTimestamp() || t.Kind == types.Time || t.Kind == types.Interval:
+		return min(uint16(t.Mod()), most) // an interval's fields are in the high bits
+	}
+	return nil
+}

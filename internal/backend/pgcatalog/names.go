@@ -1,0 +1,232 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+)
+
+// Schemas implements builtin.Catalog.
+func (c *Catalog) Schemas(implicit bool) []string {
+	return choose(implicit, c.Path.Searched(), c.Path.Listed())
+}
+
+// RoleName implements builtin.Catalog.
+func (c *Catalog) RoleName(oid uint32) (string, bool) {
+	name := c.policy.Name(access.RoleID(oid))
+	return name, name != ""
+}
+
+// visibleClass is the one that a name without a schema means, or nil.
+func (c *Catalog) visibleClass(name string) *class {
+	for _, schema := range c.Path.Searched() {
+		if r := c.objects().byName[qualifiedName{schema, name}]; r != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+// IsVisible implements builtin.Catalog.
+func (c *Catalog) IsVisible(sort types.Kind, oid uint32) (visible, ok bool) {
+	if sort != types.RegClass {
+		_, ok = c.Name(sort, oid)
+		return true, ok // all are in pg_catalog
+	}
+	r := c.class(oid)
+	return r != nil && c.visibleClass(r.name) == r, r != nil
+}
+
+func (r *class) qualified() string { return r.schema + "." + sqlfront.QuoteIdentifier(r.name) }
+
+// Name implements builtin.Catalog.
+func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
+	switch sort {
+	case types.RegClass:
+		if r := c.class(oid); r != nil {
+			return choose(c.visibleClass(r.name) == r, sqlfront.QuoteIdentifier(r.name), r.qualified()), true
+		}
+	case types.RegType:
+		if t := typesByOID()[oid]; t != nil {
+			return t.longName, true
+		}
+	case types.RegProc:
+		if f := c.function(oid); f != nil {
+			return choose(len(functionsByName()[f.Name])+len(c.Snapshot.Routines(f.Name)) > 1, f.schema()+".", "") + sqlfront.QuoteIdentifier(f.Name), true
+		}
+	case types.RegProcedure:
+		if f := c.function(oid); f != nil {
+			return sqlfront.QuoteIdentifier(f.Name) + "(" + f.argumentList() + ")", true
+		}
+	case types.RegOperator:
+		if f := routineByOID(oid); f != nil && f.kind == operator {
+			return f.Name + "(" + choose(len(f.args) == 1, "NONE,", "") + f.argumentList() + ")", true
+		}
+	case types.RegNamespace:
+		if at := slices.IndexFunc(namespaces, func(n namespace) bool { return n.oid == oid }); at >= 0 {
+			return namespaces[at].name, true
+		}
+	case types.RegRole:
+		name, ok := c.RoleName(oid)
+		return sqlfront.QuoteIdentifier(name), ok
+	}
+	return "", false
+}
+
+var errNameSyntax = sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
+
+// Find implements builtin.Catalog.
+func (c *Catalog) Find(sort types.Kind, text string) (uint32, error) {
+	switch sort {
+	case types.RegType:
+		return findType(text)
+	case types.RegProcedure:
+		return c.findOverload(text)
+	case types.RegOperator:
+		return 0, sqlerr.Unsupported("finding an operator by name")
+	}
+	words, ok := sqlfront.SplitNames(text, ".")
+	switch {
+	case !ok || len(words) == 0:
+		return 0, errNameSyntax
+	case sort == types.RegClass:
+		return c.findClass(words)
+	case sort == types.RegProc:
+		return c.findFunction(words, text)
+	case len(words) > 1:
+		return 0, errNameSyntax
+	case sort == types.RegNamespace:
+		return findNamespace(words[0])
+	}
+	return c.findRole(words[0])
+}
+
+func (c *Catalog) findRole(name string) (uint32, error) {
+	role, err := c.policy.Lookup(name)
+	if err != nil {
+		return 0, err
+	}
+	return uint32(role.ID), nil
+}
+
+func findNamespace(name string) (uint32, error) {
+	if oid := namespaceOID(name); oid != 0 {
+		return oid, nil
+	}
+	return 0, sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+// splitSchema takes the database and the schema, if they are given, off a name.
+func splitSchema(words []string) (schema, name string, err error) {
+	switch written := strings.Join(words, "."); {
+	case len(words) > 3:
+		err = sqlerr.New(sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
+	case len(words) == 3 && words[0] != access.Database.Name:
+		err = sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
+	case len(words) > 1:
+		schema = words[len(words)-2]
+		_, err = findNamespace(schema)
+	}
+	return schema, words[len(words)-1], err
+}
+
+func (c *Catalog) findClass(words []string) (uint32, error) {
+	schema, name, err := splitSchema(words)
+	if err != nil {
+		return 0, err
+	}
+	if r := choose(schema == "", c.visibleClass(name), c.objects().byName[qualifiedName{schema, name}]); r != nil {
+		return r.oid, nil
+	}
+	return 0, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(words, "."))
+}
+
+// builtinName gives a name that may be in pg_catalog, or else nothing.
+func builtinName(words []string) (string, error) {
+	schema, name, err := splitSchema(words)
+	return choose(schema == "" || schema == catalog.SystemSchema, name, ""), err
+}
+
+func errNoFunction(text string) error {
+	return sqlerr.New(sqlerr.UndefinedFunction, `function "%s" does not exist`, text)
+}
+
+func (c *Catalog) findFunction(words []string, text string) (uint32, error) {
+	switch overloads, err := c.functionsNamed(words); {
+	case err != nil:
+		return 0, err
+	case len(overloads) == 0:
+		return 0, errNoFunction(text)
+	case len(overloads) > 1:
+		return 0, sqlerr.New(sqlerr.AmbiguousFunction, `more than one function named "%s"`, text)
+	default:
+		return overloads[0].oid, nil
+	}
+}
+
+// parseOne has the parser read a name that it knows only as a part of a DROP.
+func parseOne(statement string) (*pg.Node, error) {
+	statements, err := sqlfront.Parse(statement + "\nRESTRICT")
+	if err != nil {
+		return nil, sqlerr.From(err).Elsewhere()
+	}
+	if plain, ok := statements[0].(*sqlfront.Plain); ok && len(statements) == 1 {
+		if objects := plain.Node.GetDropStmt().GetObjects(); len(objects) == 1 {
+			return objects[0], nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.SyntaxError, "invalid name syntax")
+}
+
+func wordsOf(nodes []*pg.Node) []string {
+	return mapped(nodes, func(node *pg.Node) string { return node.GetString_().GetSval() })
+}
+
+func findType(text string) (uint32, error) {
+	node, err := parseOne("DROP DOMAIN " + text)
+	if err != nil {
+		return 0, err
+	}
+	return typeWritten(node.GetTypeName())
+}
+
+func typeWritten(written *pg.TypeName) (uint32, error) {
+	words := wordsOf(written.Names)
+	name, err := builtinName(words)
+	if err != nil {
+		return 0, err
+	}
+	if t := typeNamed(choose(len(written.ArrayBounds) > 0, "_", "") + name); t != nil {
+		return t.oid, nil
+	}
+	return 0, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(words, "."))
+}
+
+func (c *Catalog) findOverload(text string) (uint32, error) {
+	node, err := parseOne("DROP ROUTINE " + text)
+	if err != nil || node.GetObjectWithArgs().ArgsUnspecified {
+		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a name and a list of types in parentheses")
+	}
+	var args []*pgType
+	for _, arg := range node.GetObjectWithArgs().Objargs {
+		oid, err := typeWritten(arg.GetTypeName())
+		if err != nil {
+			return 0, err
+		}
+		args = append(args, typesByOID()[oid])
+	}
+	overloads, err := c.functionsNamed(wordsOf(node.GetObjectWithArgs().Objname))
+	for _, f := range overloads {
+		if slices.Equal(f.args, args) {
+			return f.oid, err
+		}
+	}
+	return 0, errNoFunction(text)
+}

@@ -1,0 +1,170 @@
+package pgcatalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+	"aurora-sql/internal/function/builtin"
+)
+
+// The OIDs of what every server has. Those that PostgreSQL fixes are its own.
+const (
+	databaseOID   = 5
+	tablespaceOID = builtin.DefaultTablespace
+	heapOID       = 2
+	btreeOID      = 403
+	systemOID     = 11
+	internalOID   = 12 // the language
+
+	firstAuroraViewOID = 15000
+)
+
+type namespace struct {
+	oid           uint32
+	name, comment string
+}
+
+var namespaces = []namespace{
+	{systemOID, catalog.SystemSchema, "system catalog schema"},
+	{2200, catalog.PublicSchema, "standard public schema"},
+	{13207, catalog.InformationSchema, ""},
+	{14000, catalog.HistorySchema, "the rows that each stream retains"},
+	{14001, catalog.AuroraSchema, "views of streams and running queries"},
+}
+
+func namespaceOID(name string) uint32 {
+	for _, n := range namespaces {
+		if n.name == name {
+			return n.oid
+		}
+	}
+	return 0
+}
+
+// What belongs to a user's relation has its OID plus one of these, so that OIDs need no storage and
+// never change. All stay below 2³¹, which some clients take for the limit.
+const (
+	historyOffset = (1 + iota) << 28
+	indexOffset
+	constraintOffset
+	ruleOffset
+	defaultOffset
+)
+
+// The values of relkind.
+const (
+	tableKind        = "r" // also a stream
+	viewKind         = "v"
+	materializedKind = "m"
+	indexKind        = "i"
+)
+
+// class is a row of pg_class.
+type class struct {
+	oid                uint32
+	schema, name, kind string
+	columns            []catalog.Column
+	// relation is the user's relation that it is, or is the history or the index of.
+	relation *catalog.Relation
+}
+
+// isOwn is true of a user's relation itself.
+func (r *class) isOwn() bool { return r.schema == catalog.PublicSchema && r.kind != indexKind }
+
+func (r *class) hasKey() bool { return r.isOwn() && r.relation.KeyName != "" }
+
+func (r *class) isWritable() bool { return r.isOwn() && r.relation.Query == nil }
+
+// object is what holds its privileges.
+func (r *class) object() access.Object {
+	if r.relation != nil {
+		return r.relation.Object()
+	}
+	return access.SystemView(r.schema + "." + r.name).Object
+}
+
+type qualifiedName struct{ schema, name string }
+
+// objects is the classes of a snapshot.
+type objects struct {
+	classes []*class // in order of OID
+	byOID   map[uint32]*class
+	byName  map[qualifiedName]*class
+}
+
+func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *objects {
+	classes := slices.Collect(maps.Values(systemClasses()))
+	for i, name := range slices.Sorted(maps.Keys(views)) {
+		columns := mapped(views[name], func(c graph.Column) catalog.Column { return catalog.Column{Name: c.Name, Type: c.Type} })
+		classes = append(classes, &class{firstAuroraViewOID + uint32(i), catalog.AuroraSchema, name, viewKind, columns, nil})
+	}
+	for _, relation := range snapshot.All() {
+		if !relation.IsConnector() {
+			classes = append(classes, classesOf(relation)...)
+		}
+	}
+	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
+	o := &objects{classes, make(map[uint32]*class, len(classes)), make(map[qualifiedName]*class, len(classes))}
+	for _, r := range slices.Backward(classes) { // a relation keeps its name from an index that has the same
+		o.byOID[r.oid], o.byName[qualifiedName{r.schema, r.name}] = r, r
+	}
+	return o
+}
+
+func classesOf(relation *catalog.Relation) []*class {
+	oid := catalog.OID(relation.ID)
+	own := &class{oid, catalog.PublicSchema, relation.Name, tableKind, relation.Columns, relation}
+	switch {
+	case relation.Kind == catalog.View:
+		own.kind = viewKind
+	case relation.Kind == catalog.MaterializedView:
+		own.kind = materializedKind
+	case relation.IsStream():
+		columns := slices.Clone(relation.Columns)
+		for i := range columns {
+			columns[i].Default = ""
+		}
+		return []*class{own, {oid + historyOffset, catalog.HistorySchema, relation.Name, tableKind, columns, relation}}
+	case relation.KeyName != "":
+		columns := mapped(relation.Key, func(i int) catalog.Column {
+			return catalog.Column{Name: relation.Columns[i].Name, Type: relation.Columns[i].Type}
+		})
+		return []*class{own, {oid + indexOffset, catalog.PublicSchema, relation.KeyName, indexKind, columns, relation}}
+	}
+	return []*class{own}
+}
+
+func (c *Catalog) classes() []*class { return c.objects().classes }
+
+// class gives nil if there is none.
+func (c *Catalog) class(oid uint32) *class { return c.objects().byOID[oid] }
+
+func classesOfKind(kinds ...string) func(*Catalog) []*class {
+	return where((*Catalog).classes, func(_ *Catalog, r *class) bool { return slices.Contains(kinds, r.kind) })
+}
+
+func (c *Catalog) owner(r *class) access.RoleID {
+	if r.relation == nil {
+		return access.Founder
+	}
+	return c.Snapshot.Owner(r.relation)
+}
+
+// attribute is a column of a class.
+type attribute struct {
+	of     *class
+	number int // from 1
+	*catalog.Column
+}
+
+func attributesOf(_ *Catalog, r *class) []attribute {
+	list := make([]attribute, len(r.columns))
+	for i := range list {
+		list[i] = attribute{r, i + 1, &r.columns[i]}
+	}
+	return list
+}

@@ -1,0 +1,96 @@
+package pgcatalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/sqlfront"
+)
+
+// Users' functions and aggregates, among the built-in ones.
+
+const sqlOID = 14 // the language
+
+func userFunction(r *catalog.Relation) *function {
+	f := &function{
+		oid: catalog.OID(r.ID), kind: choose(r.Kind == catalog.Function, plainFunction, aggregateFunction), defined: r,
+		args:   mapped(r.Routine.Parameters, func(p catalog.Parameter) *pgType { return typesByOID()[p.Type.OID()] }),
+		result: typesByOID()[r.Routine.Result.OID()],
+	}
+	f.Name, f.SeesNulls = r.Routine.Name, !r.Routine.Strict
+	f.Volatility = map[string]builtin.Volatility{"stable": builtin.Stable, "volatile": builtin.Volatile}[r.Routine.Volatility]
+	return f
+}
+
+func (c *Catalog) functions() []*function {
+	return slices.Concat(allFunctions(), mapped(c.Snapshot.AllRoutines(), userFunction))
+}
+
+// function gives nil if there is none.
+func (c *Catalog) function(oid uint32) *function {
+	if r := c.Snapshot.ByID(uint64(oid - catalog.OID(0))); r != nil && r.Routine != nil {
+		return userFunction(r)
+	}
+	return functionByOID(oid)
+}
+
+// functionsNamed lists the overloads that a name, with or without its schema, may mean.
+func (c *Catalog) functionsNamed(words []string) ([]*function, error) {
+	users := mapped(c.Snapshot.Routines(words[len(words)-1]), userFunction)
+	if len(words) == 2 && words[0] == catalog.PublicSchema {
+		return users, nil
+	}
+	name, err := builtinName(words)
+	return slices.Concat(functionsByName()[name], choose(len(words) == 1, users, nil)), err
+}
+
+func (f *function) schema() string {
+	return choose(f.defined == nil, catalog.SystemSchema, catalog.PublicSchema)
+}
+
+// routine is empty for a built-in function.
+func (f *function) routine() *catalog.Routine {
+	if f.defined == nil {
+		return &catalog.Routine{}
+	}
+	return f.defined.Routine
+}
+
+// isSQL is true of users' functions, but not of their aggregates.
+func (f *function) isSQL() bool { return f.routine().Body != "" }
+
+func userFunctionFields() fields[*function] {
+	return fields[*function]{
+		"pronamespace": func(_ *Catalog, f *function) any { return namespaceOID(f.schema()) },
+		"prolang":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), sqlOID, internalOID) },
+		"prosrc":       func(_ *Catalog, f *function) any { return cmp.Or(f.routine().Body, f.Name) },
+		"proowner": func(c *Catalog, f *function) any {
+			if f.defined == nil {
+				return access.Founder
+			}
+			return c.Snapshot.Owner(f.defined)
+		},
+		"pronargdefaults": func(_ *Catalog, f *function) any {
+			return len(slices.DeleteFunc(slices.Clone(f.routine().Parameters), func(p catalog.Parameter) bool { return p.Default == "" }))
+		},
+		"proargnames": func(_ *Catalog, f *function) any {
+			names := mapped(f.routine().Parameters, func(p catalog.Parameter) string { return p.Name })
+			return when(names, strings.Join(names, "") != "")
+		},
+	}
+}
+
+// spell adds to the type of a parameter its name and its default, if it has those.
+func spell(p catalog.Parameter, typeName string) string {
+	if p.Name != "" {
+		typeName = sqlfront.QuoteIdentifier(p.Name) + " " + typeName
+	}
+	if p.Default != "" {
+		typeName += " DEFAULT " + p.Default
+	}
+	return typeName
+}

@@ -1,0 +1,53 @@
+package pgcatalog
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+)
+
+const (
+	utf8Encoding = 6
+	// Locale is the order and the case mapping of text.
+	Locale = "C.UTF-8"
+)
+
+func allNamespaces(*Catalog) []namespace { return namespaces }
+
+// object holds the privileges of a schema. Those of public cover history.
+func (n namespace) object() access.Object {
+	return access.Object{Class: access.SchemaClass, Name: choose(n.name == catalog.HistorySchema, catalog.PublicSchema, n.name)}
+}
+
+// serverSources describes the database, and the other things that a server has a fixed set of.
+func serverSources() map[string]source {
+	theDatabase := func(c *Catalog) []*access.Permissions {
+		return []*access.Permissions{c.policy.Permissions(access.Database.Object)}
+	}
+	return map[string]source{
+		"pg_namespace": list(allNamespaces, fields[namespace]{
+			"oid":      func(_ *Catalog, n namespace) any { return n.oid },
+			"nspname":  func(_ *Catalog, n namespace) any { return n.name },
+			"nspowner": func(c *Catalog, n namespace) any { return c.policy.Permissions(n.object()).Owner },
+			"nspacl":   func(c *Catalog, n namespace) any { return c.acl(c.policy.Permissions(n.object())) },
+		}),
+		"pg_database": list(theDatabase, fields[*access.Permissions]{
+			"datdba": func(_ *Catalog, p *access.Permissions) any { return p.Owner },
+			"datacl": func(c *Catalog, p *access.Permissions) any { return c.acl(p) },
+		}.with(constants{
+			"oid": databaseOID, "datname": access.Database.Name, "encoding": utf8Encoding, "datlocprovider": "c", "datallowconn": true,
+			"datconnlimit": access.NoLimit, "dattablespace": tablespaceOID, "datcollate": Locale, "datctype": Locale,
+		})),
+		"pg_tablespace": fixedRows(constants{"oid": tablespaceOID, "spcname": "pg_default", "spcowner": access.Founder}),
+		"pg_language": fixedRows(
+			constants{"oid": internalOID, "lanname": "internal", "lanowner": access.Founder},
+			constants{"oid": sqlOID, "lanname": "sql", "lanowner": access.Founder},
+		),
+		"pg_am": fixedRows(
+			constants{"oid": heapOID, "amname": "heap", "amtype": "t"},
+			constants{"oid": btreeOID, "amname": "btree", "amtype": "i"},
+		),
+	}
+}
+
+// Started implements builtin.Catalog.
+func (c *Catalog) Started() int64 { return c.server.Started }

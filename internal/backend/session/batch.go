@@ -1,0 +1,43 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/sqlerr"
+)
+
+// Apply carries out statements of DDL, all or none. If basis is not nil, it has to be the catalog still.
+func (s *Session) Apply(ctx context.Context, statements []string, basis *catalog.Snapshot) error {
+	return s.runBatch(ctx, statements, basis, s.Database.Apply)
+}
+
+// Rehearse is Apply without any effect.
+func (s *Session) Rehearse(ctx context.Context, statements []string, basis *catalog.Snapshot) error {
+	return s.runBatch(ctx, statements, basis, s.Database.Rehearse)
+}
+
+func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.Snapshot, run func(context.Context, database.Caller, database.Batch) error) error {
+	s.showActive(strings.Join(texts, ";\n"))
+	defer s.showIdle()
+	defer s.giveBack(0)
+	s.begin()
+	defer s.rollback() // the batch commits by itself
+	if err := s.checkWritable("DDL"); err != nil {
+		return err
+	}
+	batch := database.Batch{Basis: basis}
+	for i, text := range texts {
+		parsed, err := s.parse(ctx, text)
+		if err == nil && len(parsed) != 1 {
+			err = sqlerr.New(sqlerr.SyntaxError, "expected one statement, and found %d", len(parsed))
+		}
+		if err != nil {
+			return &database.StatementError{Index: i, Err: err}
+		}
+		batch.Statements = append(batch.Statements, parsed[0])
+	}
+	return s.timed(ctx, func(ctx context.Context) error { return run(ctx, s.caller(), batch) })
+}

@@ -1,0 +1,126 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/client/tabular"
+	"aurora-sql/sqlfront"
+)
+
+// copying is one COPY under way.
+type copying struct {
+	out    *io.PipeWriter
+	buffer []byte // whole rows
+	err    error  // of out
+	rows   int64
+	// places has an entry wherever a row's number stops following from the one before.
+	places []placed
+
+	done    chan struct{} // closed once the rest is set
+	tag     pgconn.CommandTag
+	refusal error
+}
+
+type placed struct {
+	row   int64
+	place tabular.Place
+}
+
+// isStreaming says whether rows are committed as they come.
+func (j *job) isStreaming() bool { return !j.input.complete || j.Replay > 0 }
+
+// startCopy calls refused if the COPY fails, which may be while its writer waits for input.
+func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *copying {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = sqlfront.QuoteIdentifier(f.name)
+	}
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", j.relation, strings.Join(names, ", "))
+	if j.isStreaming() {
+		sql += " WITH (streaming)"
+	}
+	data, out := io.Pipe()
+	c := &copying{out: out, done: make(chan struct{})}
+	go func() {
+		defer close(c.done)
+		defer data.Close()
+		if j.DryRun {
+			_, c.refusal = io.Copy(io.Discard, data)
+		} else if c.tag, c.refusal = j.conn.CopyFrom(context.WithoutCancel(ctx), data, sql); c.refusal != nil {
+			refused()
+		}
+	}()
+	return c
+}
+
+// write takes a row's values, which are already escaped.
+func (c *copying) write(values []string, place tabular.Place) {
+	c.rows++
+	if n := len(c.places); n == 0 || int64(place.Number-c.places[n-1].place.Number) != c.rows-c.places[n-1].row {
+		c.places = append(c.places, placed{c.rows, place})
+	}
+	for _, value := range values {
+		c.buffer = append(append(c.buffer, value...), '\t')
+	}
+	if c.buffer[len(c.buffer)-1] = '\n'; len(c.buffer) >= 64<<10 {
+		c.flush()
+	}
+}
+
+func (c *copying) flush() {
+	if len(c.buffer) > 0 && c.err == nil {
+		_, c.err = c.out.Write(c.buffer)
+	}
+	c.buffer = c.buffer[:0]
+}
+
+// end completes the COPY, or fails it if there is a fault, and says how many rows it has committed.
+func (c *copying) end(fault error) (int64, error) {
+	c.flush()
+	c.out.CloseWithError(fault)
+	switch <-c.done; {
+	case c.refusal == nil:
+		return c.tag.RowsAffected(), fault
+	case hasCode(c.refusal, sqlerr.QueryCanceled) && fault != nil:
+		return committed(c.refusal), fault
+	}
+	return committed(c.refusal), c.locate(c.refusal)
+}
+
+var (
+	copyLine      = regexp.MustCompile(`, line (\d+)(, column [^:]*)?`)
+	committedRows = regexp.MustCompile(`had committed (\d+)`)
+)
+
+// locate turns the server's line of the COPY into a place in the input.
+func (c *copying) locate(refusal error) error {
+	failure, ok := errors.AsType[*pgconn.PgError](refusal)
+	if !ok || !copyLine.MatchString(failure.Where) || len(c.places) == 0 {
+		return refusal
+	}
+	match := copyLine.FindStringSubmatch(failure.Where)
+	row, _ := strconv.ParseInt(match[1], 10, 64)
+	run := c.places[max(0, sort.Search(len(c.places), func(i int) bool { return c.places[i].row > row })-1)]
+	run.place.Number += int(row - run.row)
+	return tabular.Faultf("%s%s: %s", run.place, match[2], failure.Message)
+}
+
+// committed is how many rows a streaming COPY had stored when it failed.
+func committed(refusal error) (rows int64) {
+	if failure, ok := errors.AsType[*pgconn.PgError](refusal); ok {
+		if match := committedRows.FindStringSubmatch(failure.Detail); match != nil {
+			rows, _ = strconv.ParseInt(match[1], 10, 64)
+		}
+	}
+	return rows
+}

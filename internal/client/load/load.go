@@ -1,0 +1,269 @@
+// Package load puts a file or a pipe into a stream or a table, as the command of that name does.
+//
+// It reads its input twice. A survey finds how each column's numbers and dates are written, and what
+// types a new stream needs. Then the values are rewritten in PostgreSQL's plain forms and sent by COPY.
+// A pipe that does not end at once is surveyed by its start, and its rows are committed as they come.
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/client/tabular"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+)
+
+// Options are the command's flags. An empty one is guessed.
+type Options struct {
+	tabular.Options
+	Relation                                      string
+	Create, DryRun                                bool
+	Replay                                        float64 // times as fast as the recording, or 0
+	Encoding, Decimal, DateOrder, Epoch, TimeZone string
+	EventTime, Slack, RepeatedHour                string
+	Types, Rename                                 map[string]string // by column
+	Null, Ignore                                  []string
+
+	// Rejects, if it is set, takes each bad record, and the load goes on. The header is nil for an input without one.
+	Rejects func(header, record []byte) error
+
+	Clock    clock.Clock
+	Out, Err io.Writer // for the DDL; for notes
+}
+
+func (o *Options) isNull(cell tabular.Cell) bool {
+	return cell.Kind == tabular.Missing || slices.Contains(o.Null, cell.Text)
+}
+
+// job is one load under way.
+type job struct {
+	*Options
+	conn      *pgconn.PgConn
+	relation  string // as SQL
+	existing  []pgconn.FieldDescription
+	input     *input
+	layout    *tabular.Layout
+	noted     int // how many of the layout's notes have been printed
+	survey    *survey
+	splitTime *splitTime         // nil for none
+	targets   map[*column]string // the relation's column for each of the input's that is loaded
+}
+
+// Run loads a source, and says how many rows it has committed.
+func Run(ctx context.Context, conn *pgconn.PgConn, source Source, options *Options) (rows int64, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	encoding, err := tabular.EncodingNamed(options.Encoding)
+	if err != nil {
+		return 0, err
+	}
+	j := &job{Options: options, conn: conn, relation: relationName(options.Relation), input: &input{source: source, encoding: encoding}, targets: map[*column]string{}}
+	missing := j.describe(ctx)
+	if missing != nil && (!options.Create || !hasCode(missing, sqlerr.UndefinedTable)) {
+		return 0, missing
+	}
+	if err := j.study(ctx); err != nil {
+		return 0, err
+	}
+	if missing == nil {
+		if err := j.match(); err != nil {
+			return 0, err
+		}
+		return j.copy(ctx)
+	}
+	ddl, err := j.infer()
+	if err != nil {
+		return 0, err
+	}
+	if fmt.Fprintf(j.Out, "%s;\n", ddl); j.DryRun {
+		return 0, nil
+	}
+	if err := conn.Exec(ctx, ddl).Close(); err != nil {
+		return 0, err
+	}
+	if err = j.describe(ctx); err == nil {
+		rows, err = j.copy(ctx)
+	}
+	if err != nil && rows == 0 {
+		err = errors.Join(err, conn.Exec(context.WithoutCancel(ctx), "DROP STREAM "+j.relation).Close())
+	}
+	return rows, err
+}
+
+func hasCode(err error, code sqlerr.Code) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == string(code)
+}
+
+// relationName reads a name as SQL would, but needs no quotes around one with a space or a hyphen.
+func relationName(name string) string {
+	name = strings.TrimPrefix(name, "public.")
+	if inner, quoted := strings.CutPrefix(name, `"`); quoted {
+		return sqlfront.QuoteIdentifier(strings.ReplaceAll(strings.TrimSuffix(inner, `"`), `""`, `"`))
+	}
+	return sqlfront.QuoteIdentifier(strings.ToLower(name))
+}
+
+func (j *job) note(format string, args ...any) { fmt.Fprintf(j.Err, format+"\n", args...) }
+
+// describe finds the relation's columns.
+func (j *job) describe(ctx context.Context) error {
+	statement, err := j.conn.Prepare(ctx, "", "SELECT * FROM "+j.relation+" LIMIT 0", nil)
+	if err == nil {
+		j.existing = statement.Fields
+	} else if hasCode(err, sqlerr.UndefinedTable) && !j.Create {
+		return fmt.Errorf("%w; pass --create to make it", err)
+	}
+	return err
+}
+
+// columnFor finds the relation's column of a name, however that is spelled.
+func (j *job) columnFor(name string) int {
+	name = cmp.Or(j.renamed(name), name)
+	if exact := slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return f.Name == name }); exact >= 0 {
+		return exact
+	}
+	key := nameKey(name)
+	return slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return key != "" && nameKey(f.Name) == key })
+}
+
+func (j *job) renamed(name string) string {
+	for from, to := range j.Rename {
+		if nameKey(from) == nameKey(name) {
+			return to
+		}
+	}
+	return ""
+}
+
+func (j *job) leavesOut(c *column) bool {
+	return c.name == "" && c.values == 0 || j.ignores(c.name)
+}
+
+func (j *job) ignores(name string) bool {
+	return slices.ContainsFunc(j.Ignore, func(ignored string) bool { return nameKey(ignored) == nameKey(name) })
+}
+
+func (j *job) study(ctx context.Context) error {
+	zone, err := datetime.LoadZone(cmp.Or(j.TimeZone, j.conn.ParameterStatus("TimeZone")))
+	if err != nil {
+		return tabular.Faultf("--time-zone: %w", err)
+	}
+	if err := j.input.takeSample(ctx, j.Clock); err != nil {
+		return err
+	}
+	hints := tabular.Hints{IsData: isData, IsColumn: func(name string) bool { return j.columnFor(name) >= 0 }}
+	j.GoOn = j.Rejects != nil
+	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.input.encoding, j.Options.Options, hints); err != nil {
+		return err
+	}
+	defer j.noteLayout()
+	if err := j.takeSurvey(zone); err != nil {
+		return err
+	}
+	if totals := j.survey.totals; totals.Number > 0 {
+		j.note("Line %d has totals, and is left out. Pass --keep-totals if it is data.", totals.Number)
+		j.layout.SkipLines = append(slices.Clip(j.layout.SkipLines), totals.Number)
+	}
+	if j.splitTime, err = j.findSplitTime(ctx); j.splitTime == nil {
+		return err
+	}
+	return j.takeSurvey(zone)
+}
+
+func (j *job) takeSurvey(zone *datetime.Zone) error {
+	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
+	return j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.records(text)) })
+}
+
+// records reads the input from its start.
+func (j *job) records(text io.Reader) tabular.Reader {
+	if j.splitTime == nil {
+		return j.layout.Read(text)
+	}
+	return &splitTimeReader{Reader: j.layout.Read(text), splitTime: j.splitTime, options: j.Options}
+}
+
+// eventTime names the relation's, or is empty if it has none.
+func (j *job) eventTime(ctx context.Context) (string, error) {
+	result := j.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(j.relation)}, nil, nil, nil).Read()
+	if len(result.Rows) == 0 {
+		return "", result.Err
+	}
+	return string(result.Rows[0][0]), result.Err
+}
+
+// noteLayout tells what has been left out since it was last called.
+func (j *job) noteLayout() {
+	for ; j.noted < len(j.layout.Notes); j.noted++ {
+		j.note("%s", j.layout.Notes[j.noted])
+	}
+}
+
+// match pairs the input's columns with those of a relation that exists.
+func (j *job) match() error {
+	if j.EventTime != "" || j.Slack != "" || len(j.Types) > 0 {
+		j.note("%s exists, so --event-time, --slack and --type do not apply.", j.relation)
+	}
+	var unknown, unfilled, folded []string
+	filledBy := map[int]*column{}
+	for place, c := range j.survey.columns {
+		if j.leavesOut(c) || j.absorbs(place) {
+			continue
+		}
+		// The name that --create would have given it tells apart columns that are called the same.
+		folded = append(folded, foldName(c.name, place, folded))
+		i := j.columnFor(c.name)
+		if i < 0 || filledBy[i] != nil && !j.layout.IsJSON {
+			i = j.columnFor(folded[len(folded)-1])
+		}
+		if j.NoHeader && j.renamed(c.name) == "" && len(folded) <= len(j.existing) {
+			i = len(folded) - 1
+		}
+		switch {
+		case i < 0:
+			unknown = append(unknown, fmt.Sprintf("%q", cmp.Or(c.name, folded[len(folded)-1])))
+		case filledBy[i] != nil:
+			return tabular.Faultf("columns %q and %q of the input both match %s: see --ignore and --rename", filledBy[i].name, c.name, j.existing[i].Name)
+		default:
+			filledBy[i], j.targets[c] = c, j.existing[i].Name
+		}
+	}
+	for i, field := range j.existing {
+		if filledBy[i] == nil {
+			unfilled = append(unfilled, field.Name)
+		}
+	}
+	return j.reportUnmatched(strings.Join(unknown, ", "), strings.Join(unfilled, ", "))
+}
+
+func (j *job) reportUnmatched(unknown, unfilled string) error {
+	switch {
+	case unknown != "" && unfilled != "":
+		return tabular.Faultf("%s has no column for %s, and the input none for %s: pair them with --rename FROM=TO, or pass --ignore", j.relation, unknown, unfilled)
+	case unknown != "":
+		j.note("%s has no column for %s, whose values are left out.", j.relation, unknown)
+	case unfilled != "" && j.survey.records > 0:
+		j.note("The input has no column for %s, whose values are the defaults.", unfilled)
+	}
+	return nil
+}
+
+func (j *job) kindOf(name string) types.Kind { return j.declaredType(name).Kind }
+
+func (j *job) declaredType(name string) types.Type {
+	field := j.existing[slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return f.Name == name })]
+	kind, _ := types.ByOID(field.DataTypeOID)
+	return kind.WithMod(field.TypeModifier)
+}

@@ -1,0 +1,262 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"aurora-sql/internal/client/tabular"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
+)
+
+var errNoColumns = tabular.Faultf("the input has no column to load")
+
+// field is a column of the COPY.
+type field struct {
+	source  int // its place in the input
+	name    string
+	sqlType types.Type
+	convert converter
+}
+
+// sender converts records and writes them to a COPY.
+type sender struct {
+	*job
+	fields    []field
+	surveyed  int // how many columns the survey found
+	copying   *copying
+	stop      func() // ends the reading
+	committed int64
+	rejected  int
+	required  map[string]bool // the columns that refuse NULL, if bad rows are set aside
+
+	pacedBy   int // a field, for a replay
+	firstTime int64
+	began     time.Time
+}
+
+func (j *job) copy(ctx context.Context) (int64, error) {
+	defer j.noteLayout()
+	s := &sender{job: j, surveyed: len(j.survey.columns), pacedBy: -1}
+	if err := s.plan(ctx); err != nil || j.input.complete && j.survey.records+j.survey.bad == 0 {
+		return 0, err
+	}
+	if len(s.fields) == 0 {
+		return 0, errNoColumns
+	}
+	sending, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.stop = func() {
+		if cancel(); j.input.rest != nil {
+			j.input.rest.stop()
+		}
+	}
+	s.copying = j.startCopy(ctx, s.fields, s.stop)
+	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.records(text)) })
+	if j.isStreaming() && ctx.Err() != nil {
+		fault = nil // an interrupt is how such a load ends
+	}
+	rows, err := s.copying.end(fault)
+	if s.rejected > 0 {
+		j.note("Rows set aside: %d", s.rejected)
+	}
+	return s.committed + rows, err
+}
+
+func (s *sender) idle() {
+	s.copying.flush()
+	s.noteLayout()
+}
+
+func (s *sender) plan(ctx context.Context) error {
+	for c, name := range s.targets {
+		c.declared = new(s.kindOf(name))
+	}
+	for i, c := range s.survey.columns {
+		if _, loaded := s.targets[c]; loaded {
+			if err := s.addField(i); err != nil {
+				return err
+			}
+		}
+	}
+	if s.Rejects != nil {
+		if err := s.findRequired(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Replay == 0 {
+		return nil
+	}
+	eventTime, err := s.eventTime(ctx)
+	for i, f := range s.fields {
+		if f.name == eventTime && f.sqlType.IsTimestamp() {
+			s.pacedBy = i
+			return nil
+		}
+	}
+	return errors.Join(err, tabular.Faultf("--replay needs a stream whose event time is a timestamp of the input"))
+}
+
+func (s *sender) addField(source int) error {
+	c := s.survey.columns[source]
+	kind := s.kindOf(s.targets[c])
+	if c.debit != nil && isNumber(kind) && c.numbers.fitsAll() {
+		s.note("In column %s, numbers written like %q (%s) are read as negative.", s.targets[c], c.debit.text, c.debit.place)
+	}
+	convert, err := s.converterFor(c, kind)
+	s.fields = append(s.fields, field{source, s.targets[c], s.declaredType(s.targets[c]), convert})
+	return err
+}
+
+func (s *sender) send(ctx context.Context, in tabular.Reader) error {
+	var values []string
+	for s.copying.err == nil && ctx.Err() == nil {
+		record, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return s.checkRepeatedHours()
+		}
+		if err == nil && !s.input.complete {
+			err = s.reconsider(ctx, record, in.Names())
+		}
+		if err == nil {
+			values, err = s.convert(record, values[:0])
+		}
+		if s.canSetAside(err) {
+			if err = s.setAside(in.Raw(), err); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if s.pacedBy >= 0 && !s.DryRun && !s.pace(ctx, values[s.pacedBy]) {
+			break
+		}
+		s.copying.write(values, record.Place)
+	}
+	return errors.Join(s.copying.err, context.Cause(ctx))
+}
+
+// checkRepeatedHours fails a load that has guessed at a time. The rows of an open pipe are committed by
+// then, in their order.
+func (s *sender) checkRepeatedHours() error {
+	for _, c := range s.survey.columns {
+		if c.sent != nil && !s.isStreaming() {
+			if err := c.sent.finish(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reconsider goes on with the survey of a pipe, for what its sample did not show.
+func (s *sender) reconsider(ctx context.Context, record tabular.Record, names []string) (err error) {
+	s.survey.extend(names)
+	for i := s.surveyed; i < len(record.Cells); i++ {
+		if c := s.survey.columns[i]; s.targets[c] == "" && !s.isNull(record.Cells[i]) && !s.ignores(c.name) {
+			if err := s.admit(ctx, i, record.Place); err != nil {
+				return err
+			}
+		}
+	}
+	for i, f := range s.fields {
+		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.couldSettle(c, f.sqlType.Kind, record.Cells[f.source]) {
+			s.survey.add(c, record.Cells[f.source], record.Place)
+			if s.fields[i].convert, err = s.converterFor(c, f.sqlType.Kind); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// couldSettle is true of a value that may be the first to show how its column is written.
+func (s *sender) couldSettle(c *column, kind types.Kind, cell tabular.Cell) bool {
+	switch {
+	case s.isNull(cell):
+		return false
+	case isNumber(kind):
+		return c.numbers.isOpen() && cell.Kind != tabular.Number && strings.ContainsAny(plainForm(cell.Text), ".,")
+	case isTime(kind):
+		return c.values == 0 || s.DateOrder == "" && c.times.isOpen() && yearUnclear.MatchString(plainForm(strings.TrimSpace(cell.Text)))
+	}
+	return false
+}
+
+// admit goes on in a new COPY, which has a key that the first records lacked.
+func (s *sender) admit(ctx context.Context, source int, place tabular.Place) error {
+	c := s.survey.columns[source]
+	i := s.columnFor(c.name)
+	if i < 0 || slices.ContainsFunc(s.fields, func(f field) bool { return f.name == s.existing[i].Name }) {
+		return tabular.BadRecord{Fault: tabular.Faultf("%s has the key %q, for which %s has no column of its own: add one and load again from there, or pass --ignore",
+			place, c.name, s.relation)}
+	}
+	s.targets[c] = s.existing[i].Name
+	if err := s.addField(source); err != nil {
+		return err
+	}
+	rows, err := s.copying.end(nil)
+	if err == nil {
+		s.committed, s.copying = s.committed+rows, s.startCopy(ctx, s.fields, s.stop)
+	}
+	return err
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+func (s *sender) convert(record tabular.Record, values []string) ([]string, error) {
+	for _, f := range s.fields {
+		var cell tabular.Cell
+		if f.source < len(record.Cells) {
+			cell = record.Cells[f.source]
+		}
+		value, err := s.convertCell(f, cell, record.Place)
+		if err != nil {
+			return nil, tabular.BadRecord{Fault: tabular.Faultf("%s, column %q: %.200q %w", record.Place, s.survey.columns[f.source].name, cell.Text, err)}
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// convertCell gives a value in the text format of COPY.
+func (s *sender) convertCell(f field, cell tabular.Cell, place tabular.Place) (value string, err error) {
+	isNull := s.isNull(cell)
+	if !isNull {
+		value, err = f.convert(cell, place)
+		isNull = value == "" && !f.sqlType.IsString()
+	}
+	if err == nil && s.Rejects != nil {
+		err = s.vet(f, value, isNull)
+	}
+	if isNull {
+		return `\N`, err
+	}
+	return escapes.Replace(value), err
+}
+
+// pace waits until a row of a replay is due, and reports whether to go on.
+func (s *sender) pace(ctx context.Context, value string) bool {
+	instant, err := datetime.ParseTimestamptz([]byte(value), utc)
+	if err != nil {
+		return true // it is NULL, which the server will refuse
+	}
+	if s.began.IsZero() {
+		s.began, s.firstTime = s.Clock.Now(), instant
+	}
+	if wait := datetime.ToDuration(int64(float64(instant-s.firstTime)/s.Replay)) - s.Clock.Now().Sub(s.began); wait > 0 {
+		s.copying.flush()
+		due := make(chan struct{})
+		defer s.Clock.AfterFunc(wait, func() { close(due) })()
+		select {
+		case <-due:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}

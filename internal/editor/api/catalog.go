@@ -1,0 +1,160 @@
+package api
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/editor/network"
+	"aurora-sql/internal/function/aggregate"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+)
+
+// entry is what all the objects of the catalog have.
+type entry struct {
+	Name    string       `json:"name"`
+	Kind    catalog.Kind `json:"kind"`
+	Owner   string       `json:"owner"`
+	Owned   bool         `json:"owned"`
+	Comment string       `json:"comment,omitempty"`
+}
+
+type relationEntry struct {
+	entry
+	Columns  []network.Column `json:"columns"`
+	RowType  string           `json:"row_type,omitempty"`
+	Readable bool             `json:"readable"`
+}
+
+type connectorEntry struct {
+	entry
+	Into      string          `json:"into"`
+	From      string          `json:"from,omitempty"`
+	Paused    bool            `json:"paused"`
+	SQL       string          `json:"sql,omitempty"`
+	Generator *generatorEntry `json:"generator,omitempty"`
+}
+
+type generatorEntry struct {
+	catalog.Generator
+	Seed string `json:"seed"` // too long for a number of JavaScript's
+}
+
+type rowTypeEntry struct {
+	entry
+	Columns []network.Column `json:"columns"`
+	UsedBy  []string         `json:"used_by"`
+}
+
+type superboxEntry struct {
+	entry
+	SQL string `json:"sql"`
+}
+
+type functionEntry struct {
+	Name      string `json:"name"`
+	Signature string `json:"signature"`
+	Result    string `json:"result"`
+	Aggregate bool   `json:"aggregate,omitempty"`
+}
+
+type listing struct {
+	Relations  []relationEntry  `json:"relations"`
+	Connectors []connectorEntry `json:"connectors"`
+	RowTypes   []rowTypeEntry   `json:"row_types"`
+	Superboxes []superboxEntry  `json:"superboxes"`
+	Functions  []functionEntry  `json:"functions"`
+	Roles      []string         `json:"roles"`
+}
+
+func (s *service) catalog(r *request) (any, error) {
+	v := s.viewer(r)
+	l := &listing{[]relationEntry{}, []connectorEntry{}, []rowTypeEntry{}, []superboxEntry{}, []functionEntry{}, []string{}}
+	shown := slices.DeleteFunc(v.Catalog.Objects(), func(o *catalog.Relation) bool { return !v.Catalog.MayInspect(v.Role, o) })
+	slices.SortFunc(shown, func(a, b *catalog.Relation) int { return strings.Compare(a.Name, b.Name) })
+	users := map[uint64][]string{}
+	for _, o := range shown {
+		for _, id := range o.Uses() {
+			users[id] = append(users[id], o.Name)
+		}
+	}
+	for _, o := range shown {
+		l.add(o, users[o.ID], v)
+	}
+	for _, role := range v.Catalog.Policy().Roles() {
+		if !strings.HasPrefix(role.Name, "pg_") && v.CheckViews("pg_catalog.pg_roles") == nil {
+			l.Roles = append(l.Roles, role.Name)
+		}
+	}
+	return l, nil
+}
+
+func (l *listing) add(o *catalog.Relation, users []string, v database.Viewer) {
+	policy := v.Catalog.Policy()
+	e := entry{o.Name, o.Kind, policy.Name(v.Catalog.Owner(o)), policy.Owns(v.Role, o.Object()), o.Comment}
+	columns := make([]network.Column, len(o.Columns))
+	for i, column := range o.Columns {
+		columns[i] = network.Column{Name: column.Name, Type: column.Type.String(), IsTime: column.IsTime}
+	}
+	switch {
+	case o.IsConnector():
+		c := connectorEntry{entry: e, Into: o.Connector.Into, From: o.Connector.From, Paused: o.Connector.Paused, SQL: o.Query.SQL}
+		if options := o.Connector.Generator; o.Connector.Driver == catalog.GeneratorDriver {
+			c.Generator = &generatorEntry{options, strconv.FormatInt(options.Seed, 10)}
+		}
+		l.Connectors = append(l.Connectors, c)
+	case o.Routine != nil:
+		l.Functions = append(l.Functions, functionEntry{o.Routine.Name, o.Name, o.Routine.Result.String(), o.Kind == catalog.Aggregate})
+	case o.Kind == catalog.RowType:
+		l.RowTypes = append(l.RowTypes, rowTypeEntry{e, columns, append([]string{}, users...)})
+	case o.Kind == catalog.Superbox:
+		l.Superboxes = append(l.Superboxes, superboxEntry{e, o.Query.SQL})
+	default:
+		relation := relationEntry{entry: e, Columns: columns, Readable: v.MayRead([]uint64{o.ID})}
+		if o.RowType != nil {
+			relation.RowType = o.RowType.Name
+		}
+		l.Relations = append(l.Relations, relation)
+	}
+}
+
+func language(*request) (any, error) { return vocabulary(), nil }
+
+var vocabulary = sync.OnceValue(func() object {
+	keywords := slices.Clone(sqlfront.OwnWords)
+	for _, keyword := range sqlfront.Keywords() {
+		keywords = append(keywords, keyword.Word)
+	}
+	reserved := slices.DeleteFunc(slices.Clone(keywords), func(word string) bool { return !sqlfront.IsReserved(word) })
+	var typeNames []string
+	for _, kind := range types.All() {
+		if !kind.IsArray() && !kind.IsReference() && !kind.IsVector() && kind != types.Unknown {
+			typeNames = append(typeNames, kind.String(), kind.ShortName())
+		}
+	}
+	return object{
+		"keywords": sortedSet(keywords), "reserved": sortedSet(reserved), "types": sortedSet(typeNames),
+		"functions": callable(builtin.Declarations()), "aggregates": callable(aggregate.Declarations()),
+	}
+})
+
+func callable(declarations iter.Seq[builtin.Declaration]) (names []string) {
+	for d := range declarations {
+		if !d.Internal && unicode.IsLetter(rune(d.Name[0])) {
+			names = append(names, d.Name)
+		}
+	}
+	return sortedSet(names)
+}
+
+func sortedSet(words []string) []string {
+	slices.Sort(words)
+	return slices.Compact(words)
+}

@@ -1,0 +1,30 @@
+package drafts
+
+import (
+	"slices"
+
+	"aurora-sql/catalog/document"
+	"aurora-sql/internal/editor/drawing"
+)
+
+// Defined gives the IDs of the relations that a draft stood for when it was made, or last deployed.
+func (d Desk) Defined(id Number) ([]uint64, error) {
+	o, err := d.open(id, d.Database.Policy())
+	if err != nil {
+		return nil, err
+	}
+	return o.Defined, nil
+}
+
+// NoteDeployment records what a draft now stands for. A role that may only read it leaves no trace.
+func (d Desk) NoteDeployment(id Number, deployed *drawing.Drawing) error {
+	defined := drawing.Defined(deployed, d.Database.Catalog())
+	_, err := d.editDraft(id, func(change *document.Change, o *opened) error {
+		if slices.Equal(o.Defined, defined) || o.bestAccess() < document.Edit {
+			return nil
+		}
+		o.Defined = defined
+		return o.putDraft(change)
+	})
+	return err
+}

@@ -1,0 +1,305 @@
+package drawing
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
+)
+
+const commitTime = catalog.CommitTimeName
+
+// checker types the boxes of a drawing, each after those that it depends on, and gathers the definitions
+// that would deploy them.
+type checker struct {
+	env       Env
+	forecast  *database.Forecast
+	steppers  [2]*translate.Stepper // by tense
+	fragments map[fragmentKey]parsedFragment
+	memo      *Memo
+
+	rootID string
+	root   *layer
+	layers []*layer
+	byID   map[string]*layer
+	// definers has the box that defines each relation, and superboxes the sheet that defines each superbox.
+	definers   map[string]*node
+	superboxes map[string]*layer
+
+	definitions []definition // each after those that it uses
+	problems    []*Problem
+	fatal       *Problem // the first that belongs to no box
+	effort
+}
+
+// typing is what the checker finds out about a node.
+type typing struct {
+	progress progress
+	report   *BoxReport
+	results  []*result // one for each output, once it is typed
+	sources  []source  // what it reads
+	// blocker is why it cannot be deployed: a problem of its own or upstream, or an input that is unplugged.
+	blocker *Problem
+	// inText is what its fields name, other than columns.
+	inText    *references
+	signature signature // of a superbox
+	// feedsStored says that a persistent query has it, and feedsStream one whose rows must be final.
+	feedsStored, feedsStream bool
+	isPoint                  bool // arcs read the stream that it defines
+}
+
+func newChecker(env Env) *checker {
+	c := &checker{
+		env: env, forecast: env.Database.Forecast(env.Caller), fragments: map[fragmentKey]parsedFragment{},
+		byID: map[string]*layer{}, definers: map[string]*node{}, superboxes: map[string]*layer{},
+	}
+	for tense := range c.steppers {
+		environment := c.forecast.Environment()
+		environment.History = tense == past
+		c.steppers[tense] = translate.NewStepper(environment)
+	}
+	return c
+}
+
+// check goes through a whole drawing.
+func check(env Env, d *Drawing, memo *Memo) *checker {
+	c := newChecker(env)
+	c.rootID, c.memo = d.Root, memo
+	for i := range d.Sheets {
+		if sheet := &d.Sheets[i]; c.byID[sheet.ID] != nil {
+			c.failSheet(c.byID[sheet.ID], "", sqlerr.New(sqlerr.DuplicateObject, `two sheets have the ID "%s"`, sheet.ID))
+		} else {
+			c.layers = append(c.layers, c.link(sheet, sheet.ID == d.Root))
+		}
+	}
+	if c.root = c.byID[d.Root]; c.root == nil {
+		c.root = c.link(&Sheet{ID: d.Root}, true)
+		c.failSheet(c.root, "", sqlerr.New(sqlerr.UndefinedObject, "the drawing has no root sheet"))
+	}
+	for _, l := range c.layers {
+		c.claimNames(l)
+	}
+	for _, l := range c.layers {
+		c.addPoints(l)
+	}
+	for _, n := range c.root.nodes {
+		c.visit(n)
+	}
+	for _, l := range c.layers {
+		c.defineSheet(l)
+	}
+	return c
+}
+
+// claimNames notes what a sheet defines.
+func (c *checker) claimNames(l *layer) {
+	for _, n := range l.nodes {
+		for _, name := range n.defines() {
+			if c.definers[name] != nil || c.superboxes[name] != nil {
+				c.stop(n, n.problem("name", errDefinedTwice(name)))
+			} else if name != "" {
+				c.definers[name] = n
+			}
+		}
+	}
+	for _, port := range l.signature().outputs {
+		if c.definers[port.superbox] != nil || c.superboxes[port.superbox] != nil {
+			l.blocker = c.fail(l.problem("name", errDefinedTwice(port.superbox)))
+		} else {
+			c.superboxes[port.superbox] = l
+		}
+	}
+}
+
+// defines lists the names of what a box creates.
+func (n *node) defines() (names []string) {
+	m := &n.Modifier
+	if n.Kind == Sink || n.Kind == Output && m.As != AsQuery || n.definesStream() {
+		names = append(names, n.Name)
+	}
+	if n.Kind == Input && m.Generator != nil {
+		names = append(names, cmp.Or(m.Generator.Name, defaultGenerator(n.Name)))
+	}
+	return names
+}
+
+func (b *Box) definesStream() bool {
+	return b.Kind == Input && (len(b.Modifier.Fields) > 0 || b.Modifier.RowType != "")
+}
+
+// maxProblems bounds those that are reported of one box.
+const maxProblems = 20
+
+// fail records a problem, once.
+func (c *checker) fail(p *Problem) *Problem {
+	if !c.spend(p.size()) {
+		return c.fatal
+	}
+	if l := c.byID[p.Sheet]; l != nil && l.byID[p.Box] != nil {
+		n := l.byID[p.Box]
+		if len(n.report.Errors) == maxProblems || slices.Contains(n.report.Errors, *p) {
+			return p
+		}
+		n.report.State, n.report.Errors, n.blocker = Wrong, append(n.report.Errors, *p), cmp.Or(n.blocker, p)
+	}
+	c.problems = append(c.problems, p)
+	return p
+}
+
+// stop records the problems that keep a node from being typed or defined, and reports whether there are any.
+func (c *checker) stop(n *node, problems ...*Problem) bool {
+	for _, p := range problems {
+		recorded := c.fail(p)
+		n.blocker = cmp.Or(n.blocker, recorded)
+	}
+	return len(problems) > 0
+}
+
+func (c *checker) failArc(k *link, err *sqlerr.Error) {
+	p := k.to.problem("", err)
+	p.Arc = k.ID
+	c.stop(k.to, p)
+}
+
+func (c *checker) failSheet(l *layer, arc string, err *sqlerr.Error) {
+	p := l.problem("", err)
+	p.Arc = arc
+	c.fatal = cmp.Or(c.fatal, c.fail(p))
+}
+
+func (l *layer) problem(field string, err *sqlerr.Error) *Problem {
+	p := newProblem(err)
+	p.Sheet, p.Field = l.ID, field
+	return p
+}
+
+// visit types a box, and defines what it stands for.
+func (c *checker) visit(n *node) {
+	if n.progress != unseen {
+		return
+	}
+	n.progress = underWay
+	defer func() { n.progress = finished }()
+	if !c.spendOn(n, boxSize) {
+		return
+	}
+	info := n.Kind.info()
+	if info == nil {
+		c.stop(n, n.problem("", sqlerr.New(sqlerr.UndefinedObject, `unrecognized kind of box "%s"`, n.Kind)))
+		return
+	}
+	inputs, outputs := len(info.Inputs), len(info.Outputs)
+	switch {
+	case n.Kind == Superbox:
+		c.findSuperbox(n)
+		inputs, outputs = len(n.signature.ports()), len(n.signature.outputs)
+	case info.Variadic:
+		inputs = min(maxPorts, max(inputs, len(n.inputs), len(n.Modifier.Aliases)))
+	}
+	if !c.spendOn(n, inputs*portSize+n.signature.size()) {
+		return
+	}
+	n.report.Outputs = make([][]Attribute, outputs)
+	typed := c.plug(n, inputs)
+	if c.stop(n, n.checkFields(info)...) || n.report.State == Wrong || !c.spendOn(n, 0) {
+		return
+	}
+	if c.typeBox(n, typed) && n.report.State != Wrong {
+		n.report.State = Ready
+	}
+}
+
+// maxItems bounds a list in a modifier.
+const maxItems = 10_000
+
+// checkFields holds a box to the fields that its kind takes, and to its place.
+func (n *node) checkFields(info *KindInfo) (problems []*Problem) {
+	fail := func(field, format string, args ...any) {
+		problems = append(problems, n.problem(field, sqlerr.New(sqlerr.InvalidObjectDefinition, format, args...)))
+	}
+	switch isPort := n.Kind == Inlet || n.Kind == Outlet; {
+	case isPort && n.layer.isRoot:
+		fail("", "an %s belongs inside a superbox", n.Kind)
+	case !n.layer.isRoot && (n.Kind == Output || n.Kind == Sink):
+		fail("", "a superbox sends its rows to outlets, and cannot have a box of kind %s", n.Kind)
+	case !n.layer.isRoot && n.Modifier.Since != "":
+		fail("since", "SINCE covers a whole query, and cannot stand in a superbox")
+	}
+	modifier := reflect.ValueOf(&n.Modifier).Elem()
+	for i, field := range modifierFields {
+		switch empty := isEmpty(modifier.Field(i)); {
+		case empty && slices.Contains(info.Required, field):
+			fail(field, `this %s needs its "%s"`, info.Title, field)
+		case !empty && !slices.Contains(info.Fields, field):
+			fail(field, `"%s" does not apply to a box of kind %s`, field, n.Kind)
+		case modifier.Field(i).Kind() == reflect.Slice && modifier.Field(i).Len() > maxItems:
+			fail(field, `"%s" has more than %d items`, field, maxItems)
+		}
+	}
+	return problems
+}
+
+// modifierFields has the name in JSON of each field of a Modifier.
+var modifierFields = func() (names []string) {
+	for field := range reflect.TypeFor[Modifier]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
+}()
+
+func isEmpty(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.String:
+		return isBlank(v.String())
+	case reflect.Slice, reflect.Map:
+		return v.Len() == 0
+	default:
+		return v.IsZero()
+	}
+}
+
+// need has the drawing's own definition of a name, if there is one, come before a box that uses it.
+func (c *checker) need(n *node, field, name string) bool {
+	var state progress
+	var blocker *Problem
+	if definer := c.definers[name]; definer != nil && definer != n {
+		c.visit(definer)
+		state, blocker = definer.progress, definer.blocker
+	} else if l := c.superboxes[name]; l != nil {
+		c.defineSheet(l)
+		state, blocker = l.progress, l.blocker
+	}
+	if state == underWay {
+		return !c.stop(n, n.problem(field, sqlerr.New(sqlerr.InvalidRecursion, `"%s" would depend on itself`, name).WithHint("%s", errCycle.Hint)))
+	}
+	n.blocker = cmp.Or(n.blocker, blocker)
+	return blocker == nil
+}
+
+func (c *checker) lookup(name string) *catalog.Relation { return c.forecast.Lookup(name) }
+
+func (c *checker) isSuperbox(name string) bool {
+	return c.superboxes[name] != nil || isSuperbox(c.lookup(name))
+}
+
+func (c *checker) newText(n *node) *text { return &text{checker: c, node: n} }
+
+func (c *checker) result() *Report {
+	report := &Report{Boxes: map[string]map[string]*BoxReport{}, Errors: make([]Problem, len(c.problems))}
+	for i, p := range c.problems {
+		report.Errors[i] = *p
+	}
+	for _, l := range c.layers {
+		report.Boxes[l.ID] = make(map[string]*BoxReport, len(l.nodes))
+		for _, n := range l.nodes {
+			report.Boxes[l.ID][n.ID] = n.report
+		}
+	}
+	return report
+}

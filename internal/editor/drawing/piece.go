@@ -1,0 +1,176 @@
+package drawing
+
+import (
+	"cmp"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/qos"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// piece is the boxes of one statement that has a query.
+type piece struct {
+	layer *layer
+	last  *node // its output or outlet
+	// sheetName is set for a superbox that may be one outlet of a sheet with several.
+	sheetName string
+}
+
+// subject is a query that is to be drawn, and what it is for.
+type subject struct {
+	query    *sqlfront.Query
+	relation *catalog.Relation // nil for a bare query
+	block    *sqlfront.CreateBlock
+	last     Box
+}
+
+// draw splits the query of a statement as finely as leaves its meaning alone.
+func (c *checker) draw(statement sqlfront.Statement, relation *catalog.Relation) (p *piece, err error) {
+	sub := subject{relation: relation}
+	switch st := statement.(type) {
+	case *sqlfront.Query:
+		sub.query, sub.last = st, Box{Kind: Output, Name: "result", Modifier: Modifier{As: AsQuery}}
+	case *sqlfront.CreateStream:
+		sub.query, sub.last = st.Query, outputFor(relation, st.Options)
+	case *sqlfront.CreateView:
+		sub.query, sub.last = st.Query, outputFor(relation, st.Options)
+	case *sqlfront.CreateBlock:
+		sub.query, sub.block, sub.last = st.Query, st, Box{Kind: Outlet, Name: cmp.Or(outletName(st), soleOutlet)}
+	}
+	for grain := everyClause; grain <= wholeQuery; grain++ {
+		if p, err = c.split(sub, grain); err == nil && c.meansTheSame(sub, p) {
+			break
+		}
+	}
+	return p, err
+}
+
+func (c *checker) split(sub subject, grain grain) (*piece, error) {
+	body, closing := sqlfront.CutClosing(sub.query.Text)
+	l := &layer{Sheet: &Sheet{}, isRoot: sub.block == nil, mentionsCommitTime: mentionsIn(body).anywhere[commitTime]}
+	s := &splitter{
+		checker: c, layer: l, grain: grain, inputs: map[[2]string]source{}, filters: map[outputPort][]*node{}, flipped: map[*node]bool{},
+		mayRetract: closing.Emit != "" || sub.relation != nil && !sub.relation.IsStream(),
+	}
+	ports, err := s.ports(sub.block)
+	if err != nil {
+		return nil, err
+	}
+	end, err := s.query(ports, body, nil)
+	if err == nil && sub.relation != nil {
+		end, err = s.rename(end, mapped(sub.relation.Columns, func(c catalog.Column) string { return c.Name }))
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := &sub.last.Modifier
+	if m.Since, m.For = closing.Since, closing.For; sub.query.Emit != nil {
+		m.Emit = map[bool]string{false: "changes", true: "progress"}[sub.query.Emit.Progress]
+	}
+	p := &piece{layer: l, last: newNode(&sub.last, l)}
+	if p.last.sources = []source{end}; sub.block != nil {
+		p.sheetName = sheetNameOf(sub.block)
+	}
+	return p, nil
+}
+
+// ports gives a superbox its parameters and inlets.
+func (s *splitter) ports(block *sqlfront.CreateBlock) (*scope, error) {
+	if block == nil {
+		return nil, nil
+	}
+	l, in := s.layer, &scope{sources: map[string]source{}}
+	l.Name = block.Name.Relname
+	for _, socket := range signatureOf(block).sockets {
+		if !socket.isPort {
+			l.Parameters = append(l.Parameters, socket.Parameter)
+		}
+	}
+	s.typeParameters(l)
+	for _, p := range block.Parameters {
+		if !p.IsPort {
+			continue
+		}
+		box := Box{Kind: Inlet, Name: p.Name, Modifier: Modifier{Port: len(l.inlets), Fields: fieldsOf(p.Columns), RowType: last(words(p.Type.GetNames()))}}
+		inlet, err := s.add(nil, box)
+		if err != nil {
+			return nil, err
+		}
+		l.inlets, in.sources[p.Name] = append(l.inlets, inlet.node), inlet
+	}
+	return in, nil
+}
+
+// outletName gives the alias in the SELECT * FROM x AS alias that ends a superbox.
+func outletName(block *sqlfront.CreateBlock) string {
+	o := sqlfront.OutlineOf(block.Query.Text)
+	if o.From == nil || at(o.Targets, 0).Expression != "*" || !strings.HasSuffix(o.Body, " AS "+quote(o.From.Alias)) {
+		return ""
+	}
+	return o.From.Alias
+}
+
+// sheetNameOf gives the sheet that a superbox would be an outlet of, or "".
+func sheetNameOf(block *sqlfront.CreateBlock) string {
+	if name, ok := strings.CutSuffix(block.Name.Relname, "_"+outletName(block)); ok && outletName(block) != "" {
+		return name
+	}
+	return ""
+}
+
+func fieldsOf(columns []sqlfront.Column) []Field {
+	return mapped(columns, func(c sqlfront.Column) Field {
+		typ, _ := translate.Type(c.Type) // its statement has been checked
+		return Field{Name: c.Name, Type: typ.String(), NotNull: c.NotNull, Default: unbracketed(c.DefaultText)}
+	})
+}
+
+func outputFor(relation *catalog.Relation, options []sqlfront.Option) Box {
+	box := Box{Kind: Output, Name: relation.Name, Modifier: Modifier{As: Storage(strings.ToLower(relation.Keyword())), Options: optionsOf(relation, options)}}
+	if spec := relation.Options.Quality; len(spec.Options()) > 0 {
+		points := func(curve qos.Curve, scale float64) []Point {
+			return mapped(curve, func(p qos.Point) Point { return Point{p.X / scale, p.Utility} })
+		}
+		box.Modifier.QoS = &QoS{points(spec.Latency, microsecondsPerMillisecond), points(spec.Loss, 1), points(spec.Value, 1), spec.Column}
+	}
+	return box
+}
+
+// optionsOf gives options as they were written, or as the catalog has them if they were computed.
+func optionsOf(relation *catalog.Relation, written []sqlfront.Option) (options map[string]string) {
+	for _, option := range written {
+		if strings.HasPrefix(option.Name, "qos_") {
+			continue
+		}
+		if option.Value.GetAConst() == nil {
+			option.Text = storedOption(relation, option.Name)
+		}
+		if options == nil {
+			options = map[string]string{}
+		}
+		options[option.Name] = option.Text
+	}
+	return options
+}
+
+func storedOption(relation *catalog.Relation, name string) string {
+	statements, _ := sqlfront.Parse(database.CreateStatement(relation))
+	var options []sqlfront.Option
+	switch st := at(statements, 0).(type) {
+	case *sqlfront.CreateStream:
+		options = st.Options
+	case *sqlfront.CreateView:
+		options = st.Options
+	case *sqlfront.CreateConnector:
+		options = st.Options
+	}
+	for _, option := range options {
+		if option.Name == name {
+			return option.Text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package drawing
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+// obstacle is the first reason why the drawing cannot be deployed. A box that feeds nothing is none.
+func (c *checker) obstacle() *Problem {
+	p := c.fatal
+	for _, l := range c.layers {
+		for _, n := range l.nodes {
+			if len(n.defines()) > 0 {
+				p = cmp.Or(p, n.blocker)
+			}
+			for _, k := range n.readers {
+				if k.point != nil {
+					c.visit(k.point)
+					p = cmp.Or(p, k.point.blocker)
+				}
+			}
+		}
+	}
+	return p
+}
+
+// plan compares the definitions with the catalog. Connectors come last, so that no row is made before
+// what is to read it.
+func (c *checker) plan(earlier []uint64) ([]Statement, error) {
+	drops, warnings := c.leftovers(earlier)
+	statements, connectors := append([]Statement{}, drops...), []Statement{}
+	for _, d := range c.definitions {
+		changes, problem := c.changes(d)
+		switch {
+		case !c.spend(0):
+			return nil, c.fatal
+		case problem != nil:
+			return nil, problem
+		case d.relation.IsConnector():
+			connectors = append(connectors, changes...)
+		default:
+			statements = append(statements, changes...)
+		}
+	}
+	for _, warning := range warnings {
+		c.env.Caller.Notify(warning)
+	}
+	return append(statements, connectors...), nil
+}
+
+func (d definition) statement(action, sql string) Statement {
+	return Statement{SQL: sql, Action: action, Kind: strings.ToLower(d.relation.Keyword()), Name: d.relation.Name, Sheet: d.node.layer.ID, Box: d.node.ID}
+}
+
+func (d definition) alter(how string) Statement {
+	return d.statement("alter", "ALTER "+d.relation.Keyword()+" "+quote(d.relation.Name)+" "+how)
+}
+
+func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
+	old := c.forecast.Before.Lookup(d.relation.Name)
+	switch {
+	case old == nil:
+		list = append(list, d.statement("create", d.sql))
+	case d.relation.Kind != catalog.Stream && !c.isUnchanged(old, d):
+		list = append(list, d.statement("replace", "CREATE OR REPLACE"+strings.TrimPrefix(d.sql, "CREATE")))
+	default:
+		if d.relation.Kind == catalog.Stream {
+			var problem *Problem
+			if list, problem = d.addedColumns(old); problem != nil {
+				return nil, problem
+			}
+		}
+		if options := database.OptionChanges(old, d.relation); len(options) > 0 {
+			list = append(list, d.alter("SET ("+strings.Join(options, ", ")+")"))
+		}
+	}
+	if d.relation.Kind != catalog.Source {
+		return list, nil
+	}
+	if paused := d.node.Modifier.Generator.Paused; paused != (old != nil && old.Connector.Paused) {
+		list = append(list, d.alter(map[bool]string{true: "PAUSE", false: "RESUME"}[paused]))
+	}
+	return list, nil
+}
+
+// isUnchanged reports whether a definition does what the stored one does, options apart.
+func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
+	is := d.relation
+	switch {
+	case !c.forecast.Before.MayInspect(c.env.Caller.Current, old):
+		return false // to say so would tell what it is
+	case old.IsConnector():
+		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(old.Query.SQL, is.Query.SQL)
+	}
+	return sameColumns(old.Columns, is.Columns) && (sameText(old.Query.SQL, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
+}
+
+// drawAlike reports whether two definitions open as the same boxes, so that a query which was written
+// by hand is left running until its drawing changes.
+func (c *checker) drawAlike(old, is *catalog.Relation) bool {
+	var pieces []*piece
+	for _, relation := range []*catalog.Relation{old, is} {
+		statements, err := sqlfront.Parse(database.DefinitionOf(relation))
+		if err != nil {
+			return false
+		}
+		p, err := c.draw(statements[0], relation)
+		if err != nil {
+			return false
+		}
+		pieces = append(pieces, p)
+	}
+	a, b := pieces[0], pieces[1]
+	return a.last.Modifier.Since == b.last.Modifier.Since && slices.Equal(a.layer.Parameters, b.layer.Parameters) &&
+		slices.EqualFunc(a.layer.inlets, b.layer.inlets, func(x, y *node) bool { return reflect.DeepEqual(x.Box, y.Box) }) &&
+		alike(a.last.sources[0], b.last.sources[0], map[*node]*node{})
+}
+
+// alike compares all that is upstream of two sources. A box that had no name may have got one.
+func alike(old, is source, matched map[*node]*node) bool {
+	if other := matched[old.node]; other != nil || old.port != is.port {
+		return other == is.node && old.port == is.port
+	}
+	matched[old.node] = is.node
+	return old.node.Kind == is.node.Kind && (old.node.Name == "" || old.node.Name == is.node.Name) && reflect.DeepEqual(old.node.Modifier, is.node.Modifier) &&
+		slices.EqualFunc(old.node.sources, is.node.sources, func(a, b source) bool { return alike(a, b, matched) })
+}
+
+func sameColumns(a, b []catalog.Column) bool {
+	return slices.EqualFunc(a, b, func(x, y catalog.Column) bool { return x.Name == y.Name && x.Type == y.Type })
+}
+
+// addedColumns extends an input stream, which is all that can be done to its columns.
+func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Problem) {
+	refuse := func(field, what string) ([]Statement, *Problem) {
+		return nil, d.node.problem(field, sqlerr.New(sqlerr.InvalidTableDefinition, `stream "%s" exists, and %s`, old.Name, what).
+			WithHint("Columns can be added at its end. For anything else, drop it or choose another name."))
+	}
+	for i, was := range old.Columns {
+		is := at(d.relation.Columns, i)
+		if is.Name != was.Name || is.Type != was.Type || is.NotNull != was.NotNull || !sameText(unbracketed(is.Default), unbracketed(was.Default)) {
+			return refuse("fields", "has column "+database.ColumnDefinition(was, true))
+		}
+	}
+	if old.Time != d.relation.Time {
+		return refuse("options.event_time", "is ordered by "+quote(old.TimeName()))
+	}
+	for _, column := range d.relation.Columns[len(old.Columns):] {
+		list = append(list, d.alter("ADD COLUMN "+database.ColumnDefinition(column, true)))
+	}
+	return list, nil
+}

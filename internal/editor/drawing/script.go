@@ -1,0 +1,213 @@
+package drawing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// script is the statements that are being opened, each drawn by itself.
+type script struct {
+	inputs     []*Box // those that define a stream, have a generator, or are asked for by name
+	superboxes []*piece
+	queries    []*piece
+	sinks      []*sqlfront.CreateConnector
+}
+
+// open draws statements, and an input for each of some tables.
+func (c *checker) open(statements []sqlfront.Statement, tables []string) (*Drawing, error) {
+	s := &script{inputs: mapped(tables, func(name string) *Box { return &Box{Kind: Input, Name: name} })}
+	for _, statement := range statements {
+		if err := c.read(s, statement); !c.spend(boxSize) {
+			return nil, c.halt
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return s.assemble(), nil
+}
+
+func (c *checker) read(s *script, statement sqlfront.Statement) error {
+	if alter, ok := statement.(*sqlfront.Alter); ok && s.pause(alter) {
+		return nil
+	}
+	relation, err := c.accept(statement)
+	if err != nil {
+		return err
+	}
+	switch st := statement.(type) {
+	case *sqlfront.CreateConnector:
+		s.addConnector(st, relation)
+		return nil
+	case *sqlfront.CreateStream:
+		if st.Query == nil {
+			s.inputs = append(s.inputs, &Box{Kind: Input, Name: relation.Name, Modifier: Modifier{
+				Fields: fieldsOf(st.Columns), RowType: last(words(st.OfType.GetNames())), Options: optionsOf(relation, st.Options),
+			}})
+			return nil
+		}
+	}
+	p, err := c.draw(statement, relation)
+	if err != nil {
+		return err
+	}
+	if p.layer.isRoot {
+		s.queries = append(s.queries, p)
+	} else {
+		s.superboxes = append(s.superboxes, p)
+	}
+	return nil
+}
+
+// accept checks a statement as the server would, and gives what it defines, if anything.
+func (c *checker) accept(statement sqlfront.Statement) (*catalog.Relation, error) {
+	query, ok := statement.(*sqlfront.Query)
+	if !ok {
+		return c.forecast.Define(statement)
+	}
+	plan, err := translate.Query(query, c.forecast.Environment())
+	if err != nil {
+		return nil, err
+	}
+	return nil, c.forecast.CheckRead(plan.Uses)
+}
+
+func (s *script) addConnector(st *sqlfront.CreateConnector, relation *catalog.Relation) {
+	if st.Kind == sqlfront.DataSink {
+		s.sinks = append(s.sinks, st)
+		return
+	}
+	stream := relation.Connector.Into
+	g := &Generator{
+		Options:     optionsOf(relation, st.Options),
+		Expressions: mapped(sqlfront.OutlineOf(st.Query.Text).Targets, func(t sqlfront.Target) string { return t.Expression }),
+	}
+	if relation.Name != defaultGenerator(stream) {
+		g.Name = relation.Name
+	}
+	i := slices.IndexFunc(s.inputs, func(input *Box) bool { return input.Name == stream && input.Modifier.Generator == nil })
+	if i < 0 {
+		i, s.inputs = len(s.inputs), append(s.inputs, &Box{Kind: Input, Name: stream})
+	}
+	s.inputs[i].Modifier.Generator = g
+}
+
+// pause applies an ALTER SOURCE … PAUSE to a generator of the script, and reports whether it is one.
+func (s *script) pause(st *sqlfront.Alter) bool {
+	for _, input := range s.inputs {
+		if g := input.Modifier.Generator; st.Pause && g != nil && cmp.Or(g.Name, defaultGenerator(input.Name)) == st.Name.Relname {
+			g.Paused = true
+			return true
+		}
+	}
+	return false
+}
+
+// gathering collects stored definitions, each after those that it uses.
+type gathering struct {
+	catalog  *catalog.Snapshot
+	role     access.RoleID
+	upstream bool
+	sources  map[string][]*catalog.Relation // by the stream that they feed
+	outlets  map[string][]*catalog.Relation // superboxes, by the sheet that they may be outlets of
+	seen     map[uint64]bool
+	list     []*catalog.Relation
+}
+
+// definitionsOf gives the statements that would create some relations again, and the tables among them.
+func (c *checker) definitionsOf(names []string, upstream bool) (statements []sqlfront.Statement, tables []string, err error) {
+	g := newGathering(c.forecast.Before, c.env.Caller.Current, upstream)
+	for _, name := range names {
+		switch relation := g.catalog.Lookup(name); {
+		case relation == nil || relation.IsBlock() && !isSuperbox(relation):
+			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name)
+		case !g.catalog.MayInspect(g.role, relation):
+			return nil, nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", relation.Target().Noun, name)
+		case relation.Kind == catalog.Table:
+			tables = append(tables, name)
+		default:
+			g.add(relation)
+		}
+	}
+	for _, relation := range g.list {
+		sql := database.CreateStatement(relation)
+		parsed, err := sqlfront.Parse(sql)
+		if err != nil {
+			return nil, nil, err
+		}
+		if statements = append(statements, parsed[0]); relation.Kind == catalog.Source && relation.Connector.Paused {
+			statements = append(statements, parsed[1])
+		}
+	}
+	return statements, tables, nil
+}
+
+func newGathering(among *catalog.Snapshot, role access.RoleID, upstream bool) *gathering {
+	g := &gathering{among, role, upstream, map[string][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
+	for _, relation := range among.Objects() {
+		if relation.Kind == catalog.Source {
+			g.sources[relation.Connector.Into] = append(g.sources[relation.Connector.Into], relation)
+		} else if name := sheetOf(relation); name != "" {
+			g.outlets[name] = append(g.outlets[name], relation)
+		}
+	}
+	return g
+}
+
+func sheetOf(relation *catalog.Relation) string {
+	if !isSuperbox(relation) || !strings.Contains(relation.Name, "_") {
+		return ""
+	}
+	block, err := storedBlock(relation)
+	if err != nil {
+		return ""
+	}
+	return sheetNameOf(block)
+}
+
+func (g *gathering) add(relation *catalog.Relation) {
+	if g.seen[relation.ID] {
+		return
+	}
+	// The outlets of a sheet come together, in the order of their ports.
+	together := g.outlets[sheetOf(relation)]
+	if together == nil {
+		together = []*catalog.Relation{relation}
+	}
+	for _, r := range together {
+		g.seen[r.ID] = true
+	}
+	for _, r := range together {
+		if r != relation && !g.mayOpen(r) {
+			continue
+		}
+		if r.Query != nil {
+			for _, id := range r.Query.Uses {
+				g.addUsed(g.catalog.ByID(id), r.Kind == catalog.Sink)
+			}
+		}
+		g.list = append(g.list, r)
+	}
+	for _, source := range g.sources[relation.Name] {
+		g.addUsed(source, true)
+	}
+}
+
+func (g *gathering) addUsed(used *catalog.Relation, always bool) {
+	drawable := used != nil && used.Kind != catalog.Table && (isSuperbox(used) || !used.IsBlock())
+	if drawable && (always || g.upstream || isSuperbox(used)) && g.mayOpen(used) {
+		g.add(used)
+	}
+}
+
+// mayOpen is false of what stays closed: a definition that the role may not see, or could not have written.
+func (g *gathering) mayOpen(r *catalog.Relation) bool {
+	return g.catalog.MayInspect(g.role, r) && (r.Query == nil || g.catalog.CheckRead(g.role, r.Query.Uses, g.catalog) == nil)
+}

@@ -1,0 +1,185 @@
+package drawing
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+// text is SQL that is being written, and that remembers which box and field each part came from.
+type text struct {
+	checker  *checker
+	sql      []byte
+	marks    []mark
+	node     *node // whose fields are being written
+	indent   string
+	problems []*Problem
+}
+
+// mark is a stretch of a text.
+type mark struct {
+	start, end int
+	node       *node
+	field      string
+	before     *string // what the field has ahead of the stretch, if that is copied from it
+}
+
+func (t *text) String() string { return string(t.sql) }
+
+func (t *text) write(parts ...string) {
+	for _, part := range parts {
+		t.sql = append(t.sql, part...)
+	}
+}
+
+func (t *text) line(parts ...string) {
+	t.write("\n", t.indent)
+	t.write(parts...)
+}
+
+// within marks what a function writes as coming from a field of a box, or from the box if that is "".
+func (t *text) within(n *node, field string, write func()) {
+	outer, start := t.node, len(t.sql)
+	t.node = n
+	write()
+	t.node, t.marks = outer, append(t.marks, mark{start: start, end: len(t.sql), node: n, field: field})
+}
+
+func (t *text) fail(field string, err *sqlerr.Error) {
+	t.problems = append(t.problems, t.node.problem(field, err))
+}
+
+// name writes an identifier.
+func (t *text) name(field, name string) {
+	if err := checkName(name); err != nil {
+		t.fail(field, err)
+	}
+	t.within(t.node, field, func() { t.write(quote(name)) })
+}
+
+func checkName(name string) *sqlerr.Error {
+	switch {
+	case name == "":
+		return sqlerr.New(sqlerr.InvalidName, "a name is needed")
+	case sqlfront.TruncateName(name, 0) != name:
+		return sqlerr.New(sqlerr.InvalidName, `name "%s" is too long`, name).WithHint("A name has at most 63 bytes.")
+	}
+	return nil
+}
+
+// parse checks the part of a field from an offset on, and gives nil if it has not the form.
+func (t *text) parse(form sqlfront.Form, field, value string, offset int) *sqlfront.Fragment {
+	if isBlank(value[offset:]) {
+		t.fail(field, sqlerr.New(sqlerr.SyntaxError, "an expression is needed"))
+		return nil
+	}
+	parsed := t.checker.parseFragment(form, value[offset:])
+	if parsed.err == nil {
+		return parsed.Fragment
+	}
+	fault := sqlerr.From(parsed.err)
+	if t.fail(field, fault); fault.Offset > 0 {
+		last(t.problems).Position = utf8.RuneCountInString(value[:min(len(value), offset+fault.Offset-1)]) + 1
+	}
+	return nil
+}
+
+// copyOut writes a stretch of a field.
+func (t *text) copyOut(field, value string, from, to int) {
+	before := value[:from]
+	t.marks = append(t.marks, mark{len(t.sql), len(t.sql) + to - from, t.node, field, &before})
+	t.write(value[from:to])
+}
+
+// fragment writes a field that has to have a form.
+func (t *text) fragment(form sqlfront.Form, field, value string) {
+	if f := t.parse(form, field, value, 0); f != nil {
+		t.copyOut(field, value, int(f.Location), int(f.Location)+len(f.Text))
+	}
+}
+
+func (t *text) expression(field, value string) { t.fragment(sqlfront.ExpressionForm, field, value) }
+
+// operand writes the expression that a field has from an offset on, in parentheses unless it is simple.
+func (t *text) operand(field, value string, offset int) {
+	f := t.parse(sqlfront.ExpressionForm, field, value, offset)
+	if f == nil {
+		return
+	}
+	if !f.IsOperand {
+		t.write("(")
+		defer t.write(")")
+	}
+	t.copyOut(field, value, offset+int(f.Location), offset+int(f.Location)+len(f.Text))
+}
+
+// unquotedSetting matches a duration or a time zone without its quotes. Neither is a useful expression.
+var unquotedSetting = regexp.MustCompile(`^(\d+(\.\d+)? *[A-Za-z]+ *)+$|^[A-Z][A-Za-z_]+/[\w/+-]+$|^UTC$`)
+
+// setting is operand for a place where people leave out the quotes.
+func (t *text) setting(field, value string) {
+	if bare := strings.TrimSpace(value); unquotedSetting.MatchString(bare) {
+		t.within(t.node, field, func() { t.write(sqlfront.QuoteLiteral(bare)) })
+	} else {
+		t.operand(field, value, 0)
+	}
+}
+
+// fragmentList writes a list of fragments, with commas.
+func (t *text) fragmentList(form sqlfront.Form, field string, values []string) {
+	for i, value := range values {
+		t.separate(i)
+		t.fragment(form, item(field, i), value)
+	}
+}
+
+func (t *text) separate(i int) {
+	if i > 0 {
+		t.write(", ")
+	}
+}
+
+// item is the path of an item of a list.
+func item(field string, i int) string { return fmt.Sprint(field, ".", i) }
+
+// blame finds the place of an error in the text. One that has none is laid on a box.
+func (t *text) blame(err error, otherwise *node) *Problem {
+	fault := sqlerr.From(err)
+	offset := fault.Offset - 1
+	i := slices.IndexFunc(t.marks, func(m mark) bool { return m.start <= offset && offset < m.end }) // inner marks come first
+	if i < 0 {
+		return otherwise.problem("", fault)
+	}
+	m := t.marks[i]
+	problem := cmp.Or(m.node, otherwise).problem(m.field, fault)
+	if m.before != nil {
+		problem.Position = utf8.RuneCountInString(*m.before) + utf8.RuneCount(t.sql[m.start:offset]) + 1
+	}
+	return problem
+}
+
+func newProblem(err *sqlerr.Error) *Problem {
+	detail := err.Detail
+	if err.Where != "" {
+		detail = strings.TrimSpace(detail + " It arises in " + err.Where + ".")
+	}
+	return &Problem{Code: string(err.Code), Message: err.Message, Detail: detail, Hint: err.Hint}
+}
+
+// separator is the comma before an item that begins a line.
+func separator(i int) string { return strings.Repeat(",", min(i, 1)) }
+
+// argument is setting for a place where any expression can stand.
+func (t *text) argument(field, value string) {
+	if unquotedSetting.MatchString(strings.TrimSpace(value)) {
+		t.setting(field, value)
+	} else {
+		t.expression(field, value)
+	}
+}

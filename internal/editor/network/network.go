@@ -1,0 +1,111 @@
+// Package network describes the running queries as one network, joined through streams and views.
+//
+// It shows a role what the system views would. The shape, the figures and the boxes are asked for
+// separately, so that watching costs in proportion to what is in sight.
+package network
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"sync"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/base/clock"
+)
+
+// NodeID names a relation or a cursor for as long as that exists.
+type NodeID string
+
+func relationID(id uint64) NodeID { return NodeID("r" + strconv.FormatUint(id, 10)) }
+
+func cursorID(id int64) NodeID { return NodeID("q" + strconv.FormatInt(id, 10)) }
+
+// Monitor remembers what one look at the network cannot tell.
+type Monitor struct {
+	clock  clock.Clock
+	rates  rates
+	probes sync.Map // the keys are the PIDs of sessions that only watch
+
+	mu      sync.Mutex
+	catalog *catalog.Snapshot
+	edition int64 // changes with the catalog, and differs from those before a restart
+}
+
+// NewMonitor makes the monitor of one database.
+func NewMonitor(clk clock.Clock) *Monitor {
+	return &Monitor{clock: clk, edition: clk.Now().UnixMicro()}
+}
+
+// Conceal leaves a session's cursor out of the network until the result is called, so that to look at an arc changes nothing.
+func (m *Monitor) Conceal(pid int32) (reveal func()) {
+	m.probes.Store(pid, nil)
+	return func() { m.probes.Delete(pid) }
+}
+
+// View is the network as one role sees it at one moment.
+type View struct {
+	database.Viewer
+	monitor *Monitor
+	queries map[NodeID]*exec.QueryStatus
+	cursors []*exec.QueryStatus
+}
+
+// Look reads the meters of all the queries that a role may inspect.
+func (m *Monitor) Look(viewer database.Viewer) (*View, error) {
+	if err := viewer.CheckViews("aurora.queries"); err != nil {
+		return nil, err
+	}
+	statuses := viewer.Queries()
+	v := &View{Viewer: viewer, monitor: m, queries: make(map[NodeID]*exec.QueryStatus, len(statuses))}
+	for i := range statuses {
+		switch q, relation := &statuses[i], viewer.Catalog.Lookup(statuses[i].Name); {
+		case q.Graph == nil:
+		case relation != nil:
+			v.queries[relationID(relation.ID)] = q
+		case q.Name == "":
+			if _, concealed := m.probes.Load(q.PID); !concealed {
+				v.queries[cursorID(q.ID)], v.cursors = q, append(v.cursors, q)
+			}
+		}
+	}
+	return v, nil
+}
+
+// relations lists those that are nodes.
+func (v *View) relations() []*catalog.Relation {
+	return slices.DeleteFunc(v.Catalog.All(), func(r *catalog.Relation) bool { return !v.shows(r) })
+}
+
+func (v *View) shows(r *catalog.Relation) bool { return r != nil && v.Catalog.MayInspect(v.Role, r) }
+
+// relation finds the relation of a node, or gives nil.
+func (v *View) relation(node NodeID) *catalog.Relation {
+	id, _ := strconv.ParseUint(string(node[min(1, len(node)):]), 10, 64)
+	if r := v.Catalog.ByID(id); relationID(id) == node && v.shows(r) && !r.IsBlock() {
+		return r
+	}
+	return nil
+}
+
+// version changes whenever the shape may have.
+func (v *View) version() string {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, v.monitor.editionOf(v.Catalog), v.Role)
+	for _, cursor := range v.cursors {
+		fmt.Fprint(hash, " ", cursor.ID)
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+func (m *Monitor) editionOf(snapshot *catalog.Snapshot) int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.catalog != snapshot {
+		m.catalog, m.edition = snapshot, m.edition+1
+	}
+	return m.edition
+}

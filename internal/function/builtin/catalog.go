@@ -1,0 +1,262 @@
+package builtin
+
+import (
+	"fmt"
+	"strings"
+
+	"aurora-sql/internal/value/array"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
+)
+
+// Catalog is the system catalogs, as one session sees them now. A sort of object is given as the kind
+// that refers to it, such as RegClass. A result that is not ok is NULL.
+type Catalog interface {
+	// Name is how an object is written, with its schema if the search path does not find it.
+	Name(sort types.Kind, oid uint32) (name string, ok bool)
+	Find(sort types.Kind, name string) (oid uint32, err error)
+	IsVisible(sort types.Kind, oid uint32) (visible, ok bool)
+	// Schemas lists those of the search path that exist and, if implicit, pg_catalog.
+	Schemas(implicit bool) []string
+	// FormatType takes a modifier of -1 for none, or NoModifier if it is not known.
+	FormatType(oid uint32, modifier int64) string
+	RoleName(oid uint32) (name string, ok bool)
+	Started() int64 // when the server did
+
+	ViewDefinition(oid uint32) (sql string, ok bool)
+	RuleDefinition(oid uint32) (sql string, ok bool)
+	ConstraintDefinition(oid uint32) (sql string, ok bool)
+	// IndexDefinition gives only the name of a column, unless that is 0.
+	IndexDefinition(oid uint32, column int) (sql string, ok bool)
+	FunctionDefinition(oid uint32) (sql string, ok bool)
+	FunctionArguments(oid uint32) (sql string, ok bool)
+	FunctionResult(oid uint32) (sql string, ok bool)
+	// Comment takes the name of the catalog that lists the object, if that is known, and 0 or a column.
+	Comment(of string, oid uint32, column int) (comment string, ok bool)
+
+	RelationSize(oid uint32) (bytes int64, ok bool)
+	DatabaseSize(database Key) (bytes int64, ok bool, err error)
+	Holds(question PrivilegeQuestion) (holds, ok bool, err error)
+
+	// These give the rows of pg_get_keywords, and those of aclexplode for one aclitem.
+	Keywords() [][]train.Value
+	ExplodeGrant(item string) [][]train.Value
+}
+
+// NoModifier stands for a NULL in place of a type's modifier.
+const NoModifier = -1 << 32
+
+func catalogFunctions() []function {
+	const oid, name, boolean, integer = types.OID, types.Name, types.Bool, types.Int4
+	list := []function{
+		def("current_schema", name, kernel(currentSchema)),
+		def("current_schemas", name.Array(), kernel(currentSchemas), boolean),
+		def("pg_client_encoding", name, sessionText(clientEncoding)),
+		def("pg_postmaster_start_time", types.Timestamptz, nullary(func(env *Env) int64 { return env.Session.Catalog().Started() })),
+		def("format_type", text, kernel(formatType), oid, integer).nonStrict(),
+		def("pg_get_userbyid", name, describing(roleNameOrUnknown), oid),
+		def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), oid, integer),
+		def("pg_get_indexdef", text, describingColumn(Catalog.IndexDefinition), oid),
+		def("pg_get_indexdef", text, describingColumn(Catalog.IndexDefinition), oid, integer, boolean),
+		def("pg_get_functiondef", text, describing(Catalog.FunctionDefinition), oid),
+		def("pg_get_function_arguments", text, describing(Catalog.FunctionArguments), oid),
+		def("pg_get_function_identity_arguments", text, describing(Catalog.FunctionArguments), oid),
+		def("pg_get_function_result", text, describing(Catalog.FunctionResult), oid),
+		def("pg_get_serial_sequence", text, kernel(serialSequence), text, text),
+		def("obj_description", text, kernel(objectComment), oid),
+		def("obj_description", text, kernel(objectComment), oid, name),
+		def("col_description", text, describingColumn(columnComment), oid, integer),
+		def("pg_table_is_visible", boolean, visibility(types.RegClass), oid),
+		def("pg_type_is_visible", boolean, visibility(types.RegType), oid),
+		def("pg_function_is_visible", boolean, visibility(types.RegProc), oid),
+	}
+	// Definitions are kept as they were written, so there is only one way to print them.
+	for _, pretty := range [][]types.Kind{nil, {boolean}} {
+		with := func(args ...types.Kind) []types.Kind { return append(args, pretty...) }
+		list = append(list,
+			def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), with(oid)...),
+			def("pg_get_viewdef", text, kernel(viewDefinitionByName), with(text)...),
+			def("pg_get_ruledef", text, describing(Catalog.RuleDefinition), with(oid)...),
+			def("pg_get_constraintdef", text, describing(Catalog.ConstraintDefinition), with(oid)...),
+			def("pg_get_expr", text, perSite(show), with(types.NodeTree, oid)...),
+		)
+	}
+	list = append(append(list, sizeFunctions()...), privilegeFunctions()...)
+	for i, f := range list {
+		list[i] = f.inSession()
+	}
+	return append(append(list, absentObjectFunctions()...), prettySizeFunctions()...)
+}
+
+// absentObjectFunctions answer for what is the same on every server, mostly because it has no such thing.
+func absentObjectFunctions() []function {
+	const oid, name, boolean = types.OID, types.Name, types.Bool
+	null, yes, no := fixed(train.Value{Null: true}), fixed(train.Bool(true)), fixed(train.Bool(false))
+	list := []function{
+		def("shobj_description", text, null, oid, name),
+		def("pg_get_triggerdef", text, null, oid, boolean),
+		def("pg_relation_filepath", text, null, types.RegClass),
+		def("pg_stat_get_numscans", types.Int8, null, oid),
+		def("pg_tablespace_location", text, fixed(train.Text("")), oid),
+		def("pg_relation_is_publishable", boolean, no, types.RegClass),
+		def("pg_advisory_unlock_all", text, fixed(train.Text(""))), // with which pools reset a session
+		def("pg_is_in_recovery", boolean, no),
+		def("pg_is_other_temp_schema", boolean, no, oid),
+		def("pg_my_temp_schema", oid, fixed(train.Int(oid, 0))),
+		def("pg_operator_is_visible", boolean, yes, oid),
+		def("pg_collation_is_visible", boolean, yes, oid),
+		def("getdatabaseencoding", name, fixed(train.Text(encodings[utf8Encoding]))),
+		def("pg_char_to_encoding", types.Int4, total(encodingNumber), name),
+		def("pg_encoding_to_char", name, unaryText(func(dst []byte, n int64) ([]byte, error) { return append(dst, encodings[n]...), nil }), types.Int4),
+	}
+	for object := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns triggerdef function_sqlbody") {
+		list = append(list, def("pg_get_"+object, text, null, oid))
+	}
+	for object := range strings.FieldsSeq("conversion opclass opfamily statistics_obj ts_config ts_dict ts_parser ts_template") {
+		list = append(list, def("pg_"+object+"_is_visible", boolean, null, oid))
+	}
+	for i, f := range list {
+		list[i] = f.stable()
+	}
+	return list
+}
+
+const utf8Encoding = 6
+
+// encodings has those that a client may use, under PostgreSQL's numbers.
+var encodings = map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}
+
+func clientEncoding(s Session) string {
+	encoding, _ := s.Setting("client_encoding")
+	return encoding
+}
+
+func encodingNumber(name []byte) int64 {
+	for number, known := range encodings {
+		if strings.EqualFold(strings.ReplaceAll(string(name), "-", ""), known) {
+			return number
+		}
+	}
+	return -1
+}
+
+func fixed(value train.Value) kernel {
+	return func(c *Call) {
+		for range c.rows {
+			c.out.AppendValue(value)
+		}
+	}
+}
+
+// catalogText is the loop of a kernel that asks the catalog for a text for each row.
+func catalogText(c *Call, ask func(catalog Catalog, row int) (text string, ok bool, err error)) {
+	catalog := c.env.Session.Catalog()
+	eachText(c, func(dst []byte, row int) ([]byte, error) {
+		text, ok, err := ask(catalog, row)
+		return append(dst, text...), nullUnless(ok, err)
+	})
+}
+
+func nullUnless(ok bool, err error) error {
+	if !ok && err == nil {
+		return errNull
+	}
+	return err
+}
+
+func (o *Operand) oidAt(row int) uint32 { return uint32(o.IntAt(row)) }
+
+func describing(describe func(Catalog, uint32) (string, bool)) kernel {
+	return describingColumn(func(catalog Catalog, oid uint32, _ int) (string, bool) { return describe(catalog, oid) })
+}
+
+func describingColumn(describe func(Catalog, uint32, int) (string, bool)) kernel {
+	return func(c *Call) {
+		catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+			column := 0
+			if len(c.args) > 1 {
+				column = int(c.args[1].IntAt(row))
+			}
+			text, ok := describe(catalog, c.args[0].oidAt(row), column)
+			return text, ok, nil
+		})
+	}
+}
+
+func roleNameOrUnknown(catalog Catalog, oid uint32) (string, bool) {
+	if name, ok := catalog.RoleName(oid); ok {
+		return name, true
+	}
+	return fmt.Sprintf("unknown (OID=%d)", oid), true
+}
+
+func currentSchema(c *Call) {
+	catalogText(c, func(catalog Catalog, _ int) (string, bool, error) {
+		if schemas := catalog.Schemas(false); len(schemas) > 0 {
+			return schemas[0], true, nil
+		}
+		return "", false, nil
+	})
+}
+
+func currentSchemas(c *Call) {
+	catalog := c.env.Session.Catalog()
+	eachText(c, func(dst []byte, row int) ([]byte, error) {
+		names := train.NewVector(types.Name.Type())
+		for _, schema := range catalog.Schemas(c.args[0].IntAt(row) != 0) {
+			names.AppendText([]byte(schema))
+		}
+		return array.Pack(dst, names), nil
+	})
+}
+
+func formatType(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		modifier := c.args[1].IntAt(row)
+		if c.args[1].NullAt(row) {
+			modifier = NoModifier
+		}
+		return catalog.FormatType(c.args[0].oidAt(row), modifier), !c.args[0].NullAt(row), nil
+	})
+}
+
+func viewDefinitionByName(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		oid, err := catalog.Find(types.RegClass, string(c.args[0].TextAt(row)))
+		sql, ok := catalog.ViewDefinition(oid)
+		return sql, ok, err
+	})
+}
+
+// serialSequence is NULL for any relation that exists, since no column has a sequence.
+func serialSequence(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		_, err := catalog.Find(types.RegClass, string(c.args[0].TextAt(row)))
+		return "", false, err
+	})
+}
+
+func columnComment(catalog Catalog, oid uint32, column int) (string, bool) {
+	return catalog.Comment("pg_class", oid, column)
+}
+
+func objectComment(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		var of []byte
+		if len(c.args) > 1 {
+			of = c.args[1].TextAt(row)
+		}
+		comment, ok := catalog.Comment(string(of), c.args[0].oidAt(row), 0)
+		return comment, ok, nil
+	})
+}
+
+func visibility(sort types.Kind) kernel {
+	return func(c *Call) {
+		catalog := c.env.Session.Catalog()
+		eachRow(c, func(row int) (int64, error) {
+			visible, ok := catalog.IsVisible(sort, c.args[0].oidAt(row))
+			return truth(visible), nullUnless(ok, nil)
+		})
+	}
+}

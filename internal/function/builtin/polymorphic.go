@@ -1,0 +1,117 @@
+package builtin
+
+import (
+	"cmp"
+	"slices"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+)
+
+// These stand, among declared kinds, for whatever a call has there. Each AnyElement and AnyArray of
+// one call is brought to the same kind of element, as PostgreSQL's anycompatible is.
+const (
+	AnyKind    types.Kind = 255 - iota // any type, whatever the other arguments are
+	AnyElement                         // any type but an array
+	AnyArray
+)
+
+func isPolymorphic(kind types.Kind) bool { return kind >= AnyArray }
+
+func coercible(from, to types.Kind) bool {
+	if isPolymorphic(to) {
+		return from == types.Unknown || fits(from, to) || to == AnyArray && from.IsVector()
+	}
+	return CanCast(from.Type(), to.Type(), Implicit)
+}
+
+// fits reports whether an argument can be passed as it is.
+func fits(arg, declared types.Kind) bool {
+	switch declared {
+	case AnyKind:
+		return true
+	case AnyElement:
+		return !arg.IsArray()
+	case AnyArray:
+		return arg.IsArray()
+	}
+	return arg == declared || declared == types.Text && arg.IsString()
+}
+
+// commonElement finds what AnyElement means in a call, if its arguments agree on that.
+func commonElement(declared, args []types.Kind) (element types.Kind, ok bool) {
+	var list []types.Type
+	for i, kind := range declared {
+		switch kind {
+		case AnyElement:
+			list = append(list, args[i].Element().Type())
+		case AnyArray:
+			list = append(list, args[i].AsArray().Element().Type())
+		}
+	}
+	common, err := CommonType("", list)
+	return common.Kind, err == nil && !slices.ContainsFunc(list, func(t types.Type) bool { return !coercible(t.Kind, common.Kind) })
+}
+
+// arraysAgree reports whether the arguments for AnyArray are all of one kind, where they have any.
+func arraysAgree(declared []types.Kind, args []types.Type) bool {
+	first := types.Unknown
+	for i, kind := range declared {
+		if kind == AnyArray && args[i].Kind != types.Unknown {
+			if first = cmp.Or(first, args[i].Kind); first != args[i].Kind {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+var errIndeterminate = sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown").
+	WithHint("Cast the argument, as in '{1,2}'::integer[].")
+
+// isIndeterminate reports whether a call involves AnyArray, and has no argument that says of what.
+func isIndeterminate(declared []types.Kind, result types.Kind, args []types.Type) bool {
+	for i, kind := range declared {
+		if (kind == AnyArray || kind == AnyElement) && args[i].Kind != types.Unknown {
+			return false
+		}
+	}
+	return result == AnyArray || slices.Contains(declared, AnyArray)
+}
+
+// Instantiate gives the types of the arguments and of the result in a call of the overload that was
+// chosen for it. A result of AnyKind has the type of the first such argument.
+func Instantiate(declared []types.Kind, result types.Kind, args []types.Type) ([]types.Type, types.Type) {
+	element, _ := commonElement(declared, kindsOf(args))
+	actual := func(kind types.Kind, arg int) types.Type {
+		switch {
+		case kind == AnyElement:
+			return element.Type()
+		case kind == AnyArray:
+			return element.Array().Type()
+		case kind != AnyKind:
+			return kind.Type()
+		case args[arg].Kind == types.Unknown:
+			return types.Text.Type()
+		}
+		return args[arg]
+	}
+	list := make([]types.Type, len(declared))
+	for i, kind := range declared {
+		list[i] = actual(kind, i)
+	}
+	return list, actual(result, slices.Index(declared, AnyKind))
+}
+
+// declaredName is the name of a declared kind in the manual.
+func declaredName(kind types.Kind) string {
+	switch kind {
+	case AnyKind:
+		return "any"
+	case AnyElement:
+		return "anyelement"
+	case AnyArray:
+		return "anyarray"
+	}
+	return kind.String()
+}

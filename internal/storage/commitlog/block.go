@@ -1,0 +1,99 @@
+package commitlog
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/value/train"
+)
+
+// block is the header of a stored train. The chunks follow it: the diffs, then each column.
+type block struct {
+	seq     int
+	rows    int
+	span    span
+	horizon int64 // rows dated past it do not move the watermark
+	diffs   chunk
+	columns []chunk
+}
+
+// chunk says where a column is. It holds the values, then the bitmap of NULLs, then the arrival
+// watermarks.
+type chunk struct {
+	offset    int64 // in its file; not stored, since it follows from the sizes
+	size      int64
+	nullWords int64
+	arrivals  int64
+	sum       uint32
+}
+
+// extras is the size of what follows the values.
+func (c *chunk) extras() int64 { return 8 * (c.nullWords + c.arrivals) }
+
+func (c *chunk) appendTo(dst []byte) []byte {
+	return le.AppendUint32(appendInts(dst, c.size, c.nullWords, c.arrivals), c.sum)
+}
+
+// parse takes the chunk to start at offset, and to end by end. It returns where the next starts.
+func (c *chunk) parse(f *fields, offset, end int64) int64 {
+	c.offset, c.size = offset, f.count(end-offset)
+	c.nullWords = f.count(c.size / 8)
+	c.arrivals = f.count(c.size/8 - c.nullWords)
+	c.sum = f.uint32()
+	return offset + c.size
+}
+
+// appendTo encodes a train, keeping the arrival watermarks of the listed columns.
+func (b *block) appendTo(dst []byte, t *train.Train, withArrivals []int) []byte {
+	b.encode(t, withArrivals, func(part []byte) { dst = append(dst, part...) })
+	return dst
+}
+
+// encode lends the parts of a block, in order. The differences in the header may wrap round; they
+// make the usual values short.
+func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)) {
+	// The chunks' sizes come before them, so they are measured first and copied afterwards.
+	scratch := scratchBuffers.Get().(*scratch)
+	defer scratch.release()
+	header, start := beginHeader(scratch.header[:0])
+	s := b.span
+	header = appendInts(header, int64(b.seq), int64(t.Len), noHorizon-b.horizon,
+		s.least, s.lead-s.least, int64(s.disorder), s.advance-train.NoWatermark, int64(len(t.Columns)))
+	diffs := scratch.add(bytesOf(t.Diffs))
+	header = diffs.appendTo(header)
+	for i, column := range t.Columns {
+		c := scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
+		header = c.appendTo(header)
+	}
+	if s.takesBack {
+		header = appendInts(header, 1)
+	}
+	scratch.header = endHeader(header, start)
+	put(scratch.header)
+	for _, part := range scratch.parts {
+		put(part)
+	}
+}
+
+// read loads the header of a block that must end by end, and returns where it does end.
+func (b *block) read(w *window, offset, end int64) (int64, error) {
+	data, next, err := w.header(offset)
+	if err != nil {
+		return 0, err
+	}
+	f := fields{data: data}
+	b.seq, b.rows, b.horizon = int(f.int()), int(f.count(math.MaxInt32)), noHorizon-f.int()
+	b.span.least = f.int()
+	b.span.lead = b.span.least + f.int()
+	b.span.disorder, b.span.advance = uint64(f.int()), train.NoWatermark+f.int()
+	b.columns = resized(b.columns, int(f.count(int64(len(data)))))
+	next = b.diffs.parse(&f, next, end)
+	for i := range b.columns {
+		next = b.columns[i].parse(&f, next, end)
+	}
+	b.span.takesBack = len(f.data) > 0 && f.count(1) == 1
+	if f.malformed || b.diffs.size != 0 && b.diffs.size != int64(b.rows) {
+		return 0, w.damaged(offset)
+	}
+	return next, nil
+}

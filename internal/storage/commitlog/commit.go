@@ -1,0 +1,363 @@
+package commitlog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/vfs"
+)
+
+// Receipt describes a commit.
+type Receipt struct {
+	Stamp
+	Streams []Written // in the order of their first writes
+}
+
+// Written is what a commit did to one stream.
+type Written struct {
+	Stream *Stream
+	Late   int64 // rows that arrived behind the watermark
+	Ahead  int64 // rows dated further ahead of the clock than MaxAhead
+}
+
+// commit is a transaction with its place in the order.
+type commit struct {
+	stamp    Stamp
+	changes  []change
+	writes   []write
+	announce func() // may be nil
+	undone   error  // why it lost that place
+}
+
+// write is a commit's entry for one stream.
+type write struct {
+	stream *Stream
+	entry  entry
+	data   []byte // as the segment has it; valid only until the commit is staged
+	end    *point
+}
+
+// Commit ends the transaction. Unless durable is set, or it changes metadata or definitions, it
+// returns before it is on disk and visible, both of which soon follow.
+//
+// If it fails nothing was committed, unless the journal itself could not be written. Then the
+// outcome is settled by the next Open, and until then the log takes no more commits.
+func (t *Txn) Commit(durable bool) (Receipt, error) {
+	if t.ended {
+		return Receipt{}, errEnded
+	}
+	defer t.Abort()
+	t.releaseHeld()
+	c, err := t.store(durable || len(t.changes) > 0)
+	if err != nil {
+		return Receipt{}, t.log.reserve.noteFull(err)
+	}
+	receipt := Receipt{Stamp: c.stamp, Streams: make([]Written, len(t.spools))}
+	for i, sp := range t.spools {
+		receipt.Streams[i] = Written{Stream: sp.stream, Late: sp.countLate(c.writes[i].entry), Ahead: sp.ahead}
+		sp.release()
+	}
+	t.spools, t.changes = nil, nil
+	return receipt, nil
+}
+
+// store lets a transaction have as much of a full disk as it deserves.
+func (t *Txn) store(wait bool) (c *commit, err error) {
+	l := t.log
+	submit := func() (err error) {
+		if err = t.syncBulk(); err == nil {
+			c, err = l.submit(t, wait)
+		}
+		return err
+	}
+	switch {
+	case slices.ContainsFunc(t.spools, func(sp *spool) bool { return sp.rows > 0 }):
+		if err = l.reserve.regain(); err == nil {
+			err = submit()
+		}
+	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, or a new retention
+		err = l.Freeing(submit)
+	default:
+		err = submit()
+	}
+	return c, err
+}
+
+func (t *Txn) syncBulk() error {
+	synced := false
+	for _, sp := range t.spools {
+		if sp.bulk != 0 {
+			if err := sp.sync(); err != nil {
+				return err
+			}
+			synced = true
+		}
+	}
+	if !synced {
+		return nil
+	}
+	return t.log.syncDir()
+}
+
+// submit gives a transaction its position.
+func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
+	var changes []byte
+	if len(t.changes) > 0 {
+		var err error
+		if changes, err = json.Marshal(t.changes); err != nil {
+			return nil, err
+		}
+	}
+	record := newBuffer()
+	defer record.release()
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.admit(t); err != nil {
+		return nil, err
+	}
+	c := &commit{
+		stamp:   Stamp{Position: l.last.Position + 1, Time: max(l.last.Time, l.now())},
+		changes: t.changes, writes: make([]write, len(t.spools)), announce: t.announce,
+	}
+	record.data = appendSized(appendInts(record.data, c.stamp.Time), changes)
+	record.data = appendInts(record.data, int64(len(t.spools)))
+	for i, sp := range t.spools {
+		w := &c.writes[i]
+		w.stream, w.entry = sp.stream, sp.entry(c.stamp, sp.stream.tip)
+		if w.entry.peers = int64(len(t.spools) - 1); len(changes) > 0 {
+			w.entry.peers = withChanges
+		}
+		record.data = appendInts(record.data, int64(sp.stream.id))
+		start := len(record.data)
+		record.data = append(w.entry.appendTo(record.data), sp.buffer.data...)
+		w.data = record.data[start:]
+	}
+	if err := l.journal.reserve(len(record.data), l.checkpointed); err != nil {
+		return nil, vfs.Explain(err)
+	}
+	if err := l.stage(c); err != nil {
+		for _, w := range c.writes {
+			w.stream.mu.Lock()
+			w.stream.eraseFailed(w.stream.tip)
+			w.stream.mu.Unlock()
+		}
+		return nil, err
+	}
+	l.journal.add(c.stamp.Position, record.data)
+	l.endTurn(t)
+	for _, sp := range t.spools {
+		sp.bulk = 0 // the file is now the log's
+	}
+	if wait || l.journal.backlog() > l.limits.backlog {
+		err := l.await(c.stamp.Position)
+		return c, cmp.Or(c.undone, err)
+	}
+	l.acknowledged.Store(c.stamp.Position)
+	l.flushSoon()
+	return c, nil
+}
+
+// admit checks a transaction against those before it. The caller holds l.mu.
+func (l *Log) admit(t *Txn) error {
+	// Changes to streams are checked against the visible state, so earlier ones must have reached it.
+	// Those to metadata are not checked, and share a sync as rows do.
+	for l.awaitTurn(t); slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position; l.awaitTurn(t) {
+		if err := l.await(l.lastChange); err != nil {
+			return err
+		}
+	}
+	switch {
+	case l.failure != nil:
+		return l.failure
+	case l.closed:
+		return errClosed
+	case t.reserved != 0 && t.reserved != l.last.Position+1: // it was undone, and is being tried again
+		return errStillFull
+	}
+	if err := t.checkRows(); err != nil {
+		return err
+	}
+	for i, c := range t.changes {
+		if c.Op != opDefine {
+			continue
+		}
+		var old *Definition
+		if s := l.Stream(c.Stream); s != nil {
+			old = s.def.Load()
+		}
+		for _, earlier := range t.changes[:i] {
+			switch {
+			case earlier.Stream != c.Stream:
+			case earlier.Op == opDefine:
+				old = earlier.Definition
+			case earlier.Op == opDrop:
+				return sqlerr.New(sqlerr.InternalError, "stream %d is defined after it is dropped", c.Stream)
+			}
+		}
+		if err := c.Definition.check(old); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stage appends a commit to its streams, all or none, unseen until it is published. The caller
+// holds l.mu.
+func (l *Log) stage(c *commit) error {
+	for _, w := range c.writes {
+		w.stream.mu.Lock()
+		err := w.stream.write(w.data, c.stamp.Position)
+		w.stream.mu.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	for i := range c.writes {
+		w := &c.writes[i]
+		w.stream.mu.Lock()
+		w.end = w.stream.tip.after(&w.entry, len(w.data))
+		w.stream.advance(w.end)
+		w.stream.mu.Unlock()
+	}
+	for _, change := range c.changes {
+		if change.isToStream() {
+			l.lastChange = c.stamp.Position
+		}
+		if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
+			s.doomed = true
+		} else if change.Op == opDefine && s != nil {
+			s.redefined = change.Definition
+		}
+	}
+	l.last, l.staged = c.stamp, append(l.staged, c)
+	return nil
+}
+
+// await returns once a position is durable, or undone. The caller holds l.mu, which it lets go meanwhile.
+func (l *Log) await(position int64) error {
+	for l.Head().Position < min(position, l.last.Position) {
+		switch {
+		case l.failure != nil:
+			return l.failure
+		case l.flushing:
+			l.flushed.Wait()
+		default:
+			l.flush()
+		}
+	}
+	return nil
+}
+
+// flushSoon sees to the commits that nobody waits for. The caller holds l.mu.
+func (l *Log) flushSoon() {
+	if l.flusherRuns {
+		return
+	}
+	l.flusherRuns = true
+	l.background.Go(func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for l.failure == nil && l.Head().Position < l.acknowledged.Load() {
+			// A failure is kept for the next commit or Barrier. After a panic, nobody knows what is durable.
+			if err := guard.Run(nil, "flushing the journal", func() error { return l.await(l.acknowledged.Load()) }); sqlerr.Is(err, sqlerr.InternalError) {
+				l.fail(err)
+			}
+		}
+		l.flusherRuns = false
+	})
+}
+
+// flush makes the staged commits durable and visible. The caller holds l.mu, which it lets go
+// meanwhile so that the next group can gather.
+func (l *Log) flush() {
+	group, frame := l.staged, l.journal.take()
+	l.staged, l.flushing = nil, true
+	l.mu.Unlock()
+	err := guard.Run(nil, "writing the journal", frame.write)
+	l.mu.Lock()
+	l.flushing = false
+	l.flushed.Broadcast()
+	if lost, ok := errors.AsType[unwritten](err); ok {
+		if err = lost.error; l.acknowledged.Load() <= l.Head().Position { // one that did not wait cannot be told
+			l.undo(frame, group, err)
+			return
+		}
+	}
+	if err != nil {
+		l.fail(err)
+		return
+	}
+	touched := l.publish(group)
+	l.checkpointIfDue()
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	for _, s := range touched {
+		if s.dropped.Load() {
+			s.discard()
+		}
+		s.wake()
+	}
+}
+
+// publish shows durable commits to readers, and returns the streams that they touched. The head
+// moves last, so that whoever sees it finds all that it covers. The caller holds l.mu.
+func (l *Log) publish(group []*commit) (touched []*Stream) {
+	head := l.Head().Position
+	for _, c := range group {
+		if c.announce != nil {
+			c.announce()
+		}
+		l.resumeRetention(c)
+		for _, w := range c.writes {
+			if w.entry.bulk != 0 {
+				w.stream.listBulk(w.entry.bulk, w.end)
+			}
+			if w.stream.visible.Swap(w.end).Last.Position <= head {
+				touched = append(touched, w.stream)
+			}
+		}
+		for _, change := range c.changes {
+			if dropped := l.apply(change); dropped != nil {
+				touched = append(touched, dropped)
+			}
+		}
+	}
+	stamp := group[len(group)-1].stamp
+	l.head.Store(&stamp)
+	return touched
+}
+
+// apply returns the stream that the change dropped, if any.
+func (l *Log) apply(c change) (dropped *Stream) {
+	switch s := l.Stream(c.Stream); {
+	case c.Op == opPut:
+		l.metadata[c.Key] = c.Value
+	case c.Op == opDelete:
+		delete(l.metadata, c.Key)
+	case c.Op == opDefine && s == nil && c.created != nil:
+		l.streams.Store(c.Stream, c.created)
+	case c.Op == opDefine && s == nil:
+		l.streams.Store(c.Stream, newStream(l, c.Stream, c.Definition))
+	case c.Op == opDefine:
+		s.def.Store(c.Definition)
+	case c.Op == opDrop && s != nil:
+		s.doomed = true
+		s.dropped.Store(true)
+		l.streams.Delete(c.Stream)
+		return s
+	}
+	return nil
+}
+
+// Metadata is a snapshot of the keys and values as of Head. The values must not be changed.
+func (l *Log) Metadata() map[string][]byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(l.metadata)
+}

@@ -1,0 +1,89 @@
+package commitlog
+
+import (
+	"math"
+	"slices"
+
+	"aurora-sql/internal/value/train"
+)
+
+// A row that is dated past its horizon is stored, but does not move the watermark. The horizon of timestamps
+// lies MaxAhead past the clock. Integers cannot be compared with the clock, so theirs lies a step past the watermark.
+
+// ProportionalStep is the MaxStep of a stream whose unit of time is unknown. It is meant to pass any gap
+// in a recording, and to stop a value in a finer unit, which is a thousand times too large.
+const ProportionalStep = -1
+
+const (
+	// A watermark of leastEpoch or more is taken for a count since 1970, and may grow a hundredfold.
+	leastEpoch, epochGrowth = 100_000_000, 99
+	// A smaller one says nothing of the unit. It may still step to milliseconds since 1970.
+	firstStep = 10_000_000_000_000
+)
+
+// Furthest is the greatest watermark to which one step may lead from another.
+func (d *Definition) Furthest(watermark int64) int64 {
+	step, size := d.MaxStep, max(watermark, -watermark)
+	switch {
+	case step == 0 || watermark == train.NoWatermark:
+		return math.MaxInt64
+	case step != ProportionalStep:
+	case size < leastEpoch:
+		step = firstStep
+	default:
+		step = min(size, math.MaxInt64/epochGrowth) * epochGrowth
+	}
+	return beyond(watermark, step)
+}
+
+// Furthest is that of a stream's definition, as the transaction sees it.
+func (t *Txn) Furthest(s *Stream, watermark int64) int64 { return t.definition(s).Furthest(watermark) }
+
+// clockHorizon is the latest timestamp that may move a stream's watermark now.
+func (t *Txn) clockHorizon(def *Definition) int64 {
+	if def.MaxAhead < 0 {
+		return noHorizon
+	}
+	return beyond(t.log.now(), def.MaxAhead)
+}
+
+// appendInSteps is Append for a stream with a MaxStep. The horizon moves from row to row while a block has
+// only one, so the train is cut wherever a later row needs more room than an earlier one was refused.
+func (t *Txn) appendInSteps(sp *spool, def *Definition, rows *train.Train) {
+	if !sp.span.takesBack {
+		sp.reached = max(sp.reached, sp.stream.newest().Watermarks[0])
+	}
+	times := rows.Columns[def.EventTime].Ints[:rows.Len]
+	for from := 0; from < len(times); {
+		count, horizon := sp.step(def, times[from:])
+		run := rows
+		if count < rows.Len {
+			run = train.New(rows.Types())
+			run.AppendRange(rows, from, from+count)
+		}
+		t.appendRun(sp, def, run, horizon)
+		from += count
+	}
+}
+
+// step follows the watermark through as many of the first times as can share a horizon.
+func (sp *spool) step(def *Definition, times []int64) (count int, horizon int64) {
+	limit := beyond(def.Furthest(sp.reached), def.Slack)
+	if greatest := slices.Max(times); greatest <= limit && sp.reached != train.NoWatermark {
+		sp.reached = max(sp.reached, behind(greatest, def.Slack))
+		return len(times), noHorizon
+	}
+	horizon, lead := noHorizon, train.NoWatermark
+	for i, time := range times {
+		switch {
+		case time > limit && time > lead:
+			horizon = min(horizon, time-1)
+		case time > horizon:
+			return i, horizon
+		default:
+			lead, sp.reached = max(lead, time), max(sp.reached, behind(time, def.Slack))
+			limit = beyond(def.Furthest(sp.reached), def.Slack)
+		}
+	}
+	return len(times), horizon
+}

@@ -1,0 +1,190 @@
+package commitlog
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"sort"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/vfs"
+)
+
+// markSpacing bounds how much of the newest segment a search reads.
+const markSpacing = 64 << 10
+
+// segment is a file of entries. It starts and ends between positions.
+type segment struct {
+	Start *point  `json:"start"`
+	Bulk  []int64 `json:"bulk,omitempty"` // the files that its entries name
+}
+
+func (s *Stream) segmentFile(seg segment) fileID {
+	return fileID{stream: s.id, number: seg.Start.Offset}
+}
+
+func (s *Stream) bulkFile(number int64) fileID {
+	return fileID{stream: s.id, number: number, bulk: true}
+}
+
+func (s *Stream) filesOf(segments []segment) (ids []fileID) {
+	for _, seg := range segments {
+		ids = append(ids, s.segmentFile(seg))
+		for _, number := range seg.Bulk {
+			ids = append(ids, s.bulkFile(number))
+		}
+	}
+	return ids
+}
+
+// segmentEnd is the point at which the ith segment ends. The caller holds s.mu.
+func (s *Stream) segmentEnd(i int) *point {
+	if i+1 < len(s.segments) {
+		return s.segments[i+1].Start
+	}
+	return s.tip
+}
+
+// write puts entries at the tip, the first of them with the given position. They count for nothing
+// until advance is called. The caller holds s.mu.
+func (s *Stream) write(entries []byte, position int64) error {
+	if s.dropped.Load() {
+		return s.errDropped()
+	}
+	if n := len(s.segments); n > 0 {
+		newest := s.segments[n-1]
+		used := s.tip.Bytes - newest.Start.Bytes
+		full := used > 0 && (s.sealed || used >= s.segmentLimit())
+		if !full || position == s.tip.Last.Position {
+			err := s.log.files.write(s.segmentFile(newest), entries, fileHeaderSize+s.tip.Offset-newest.Start.Offset)
+			// A lost or damaged segment spoils its own rows, and need not stop new ones.
+			lost := errors.Is(err, fs.ErrNotExist) || sqlerr.Is(err, sqlerr.DataCorrupted)
+			if !lost || used == 0 {
+				return vfs.Explain(err)
+			}
+		}
+	}
+	next := segment{Start: s.tip}
+	if err := s.log.files.create(s.segmentFile(next)); err != nil {
+		return vfs.Explain(err)
+	}
+	s.segments, s.sealed, s.marks = append(s.segments, next), false, nil
+	return vfs.Explain(s.log.files.write(s.segmentFile(next), entries, fileHeaderSize))
+}
+
+// advance moves the tip over what was just written. The caller holds s.mu.
+func (s *Stream) advance(tip *point) {
+	marked := s.segments[len(s.segments)-1].Start
+	if len(s.marks) > 0 {
+		marked = s.marks[len(s.marks)-1]
+	}
+	if tip.Offset-marked.Offset >= markSpacing {
+		s.marks = append(s.marks, tip)
+	}
+	s.tip = tip
+}
+
+// listBulk gives a file to the segment of the entry that names it, which ends at a point.
+func (s *Stream) listBulk(number int64, end *point) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].Start.Offset >= end.Offset }) - 1
+	s.segments[i].Bulk = append(s.segments[i].Bulk, number)
+}
+
+// skipFunc says whether a search passes over an entry, given its stamp and the greatest time so
+// far. Once false, it is false of all later entries.
+type skipFunc func(last Stamp, greatest int64) bool
+
+// seek finds the point before the first visible entry that is not skipped, and that entry's
+// position. If there is none, it gives the end and the position after the last; if it fails, the
+// same for as far as it got.
+func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
+	p, end := s.nearest(skip)
+	c := cursor{stream: s, offset: p.Offset, window: window{files: s.log.files}}
+	defer c.window.release()
+	found := point{Offset: p.Offset, Rows: p.Rows, Last: p.Last, Watermarks: slices.Clone(p.Watermarks)}
+	for found.Offset < end.Offset {
+		if _, err := c.next(); err != nil {
+			return &found, found.Last.Position + 1, s.explain(err, c.window.file, found.Offset)
+		}
+		if !skip(c.entry.stamp, c.entry.greatest) {
+			return &found, c.entry.stamp.Position, nil
+		}
+		found.Offset, found.Rows, found.Last = c.offset, found.Rows+c.entry.rows, c.entry.stamp
+		copy(found.Watermarks, c.entry.watermarks)
+	}
+	return &found, found.Last.Position + 1, nil
+}
+
+// nearest is the latest point in memory that a search may start from, and the visible end.
+func (s *Stream) nearest(skip skipFunc) (from, end *point) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	end = s.visible.Load()
+	tooFar := func(p *point) bool { return p.Offset > end.Offset || p.Offset > 0 && !skip(p.Last, p.Greatest) }
+	if !tooFar(end) {
+		return end, end
+	}
+	if i := sort.Search(len(s.marks), func(i int) bool { return tooFar(s.marks[i]) }); i > 0 {
+		return s.marks[i-1], end
+	}
+	if i := sort.Search(len(s.segments), func(i int) bool { return tooFar(s.segments[i].Start) }); i > 0 {
+		return s.segments[i-1].Start, end
+	}
+	return s.start, end
+}
+
+// explain says why a file could not be read for the entry at an offset.
+func (s *Stream) explain(err error, file fileID, offset int64) error {
+	switch {
+	case s.dropped.Load():
+		return s.errDropped()
+	case offset < s.oldest().Offset:
+		return errTrimmed
+	case errors.Is(err, fs.ErrNotExist):
+		return missing(s.log.files.path(file))
+	}
+	return vfs.Explain(err)
+}
+
+// cursor walks a stream's entries.
+type cursor struct {
+	stream *Stream
+	window window
+	offset int64 // of the next entry, in the stream
+	entry  entry // the last one read
+}
+
+// next reads the next entry, which must be visible, and returns where its header ends in the window.
+func (c *cursor) next() (int64, error) {
+	if c.offset-c.window.file.number+fileHeaderSize >= c.window.end {
+		if err := c.locate(); err != nil {
+			return 0, err
+		}
+	}
+	at := c.offset - c.window.file.number + fileHeaderSize
+	body, err := c.entry.read(&c.window, at)
+	if err != nil {
+		return 0, err
+	}
+	if len(c.entry.watermarks) != len(c.stream.def.Load().TimeColumns) {
+		return 0, c.window.damaged(at)
+	}
+	c.offset += body + c.entry.inline() - at
+	return body, nil
+}
+
+// locate turns the window to the visible part of the segment that has the next entry.
+func (c *cursor) locate() error {
+	s := c.stream
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].Start.Offset > c.offset }) - 1
+	if i < 0 {
+		return errTrimmed
+	}
+	end := min(s.segmentEnd(i).Offset, s.visible.Load().Offset)
+	c.window.show(s.segmentFile(s.segments[i]), fileHeaderSize+end-s.segments[i].Start.Offset)
+	return nil
+}

@@ -1,0 +1,133 @@
+package commitlog
+
+import (
+	"cmp"
+
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/value/train"
+)
+
+// spool holds a transaction's blocks for one stream: in memory while they are few, and then in a
+// bulk file, where they stay for good.
+type spool struct {
+	tally
+	stream *Stream
+	buffer *buffer     // the blocks, until there is a file
+	bulk   int64       // the file's number, or 0
+	writer *bulkWriter // of the file, if there is one
+	draft  *Definition // the stream's, if the transaction redefines it
+	synced bool
+}
+
+// tally sums up a spool's blocks.
+type tally struct {
+	size, rows int64
+	seq        int // of the last
+	span       span
+	greatest   int64
+	reached    int64 // the watermark from which the next row steps, if the stream has a MaxStep
+	ahead      int64
+	columns    int // the fewest that any of its rows has
+}
+
+func newSpool(s *Stream, draft *Definition) *spool {
+	return &spool{stream: s, draft: draft, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark, reached: train.NoWatermark}}
+}
+
+func (sp *spool) add(b *block, rows *train.Train) {
+	b.encode(rows, nil, func(part []byte) {
+		if sp.size += int64(len(part)); sp.writer != nil {
+			sp.writer.append(part)
+		} else {
+			sp.buffer.data = append(sp.buffer.data, part...)
+		}
+	})
+	if rows.Len > 0 && (sp.rows == 0 || len(rows.Columns) < sp.columns) {
+		sp.columns = len(rows.Columns)
+	}
+	sp.rows, sp.seq, sp.span = sp.rows+int64(rows.Len), b.seq, sp.span.then(b.span)
+}
+
+func (sp *spool) spillIfFull() error {
+	l := sp.stream.log
+	if sp.writer == nil && len(sp.buffer.data) < l.limits.inline {
+		return nil
+	}
+	return l.reserve.noteFull(vfs.Explain(sp.spill()))
+}
+
+func (sp *spool) spill() (err error) {
+	if l := sp.stream.log; sp.writer == nil {
+		number := l.lastBulk.Add(1)
+		if sp.writer, err = newBulkWriter(l.files, sp.stream.bulkFile(number)); err != nil {
+			return err
+		}
+		sp.writer.append(sp.buffer.data)
+		sp.bulk, sp.buffer.data = number, sp.buffer.data[:0]
+	}
+	return sp.writer.writeBehind()
+}
+
+// sync makes the contents of the bulk file durable, unless they are. No block may be added afterwards.
+func (sp *spool) sync() (err error) {
+	if !sp.synced {
+		err = vfs.Explain(sp.writer.finish())
+		sp.synced = err == nil
+	}
+	return err
+}
+
+// definition is the one that the blocks are committed under.
+func (sp *spool) definition() *Definition { return cmp.Or(sp.draft, sp.stream.def.Load()) }
+
+func (sp *spool) rewind(to tally) {
+	if sp.tally = to; sp.writer != nil {
+		sp.writer.rewind(fileHeaderSize + to.size)
+	} else {
+		sp.buffer.data = sp.buffer.data[:to.size]
+	}
+}
+
+// release gives up the spool's memory.
+func (sp *spool) release() {
+	if sp.buffer.release(); sp.writer != nil {
+		sp.writer.close()
+	}
+}
+
+func (sp *spool) discard() {
+	if sp.release(); sp.bulk != 0 {
+		sp.stream.log.files.remove(sp.stream.bulkFile(sp.bulk))
+	}
+}
+
+// entry is the header that the blocks get if they are committed at a point.
+func (sp *spool) entry(stamp Stamp, at *point) entry {
+	stamp.Seq = sp.seq
+	e := entry{
+		stamp: stamp, rows: sp.rows, size: sp.size, bulk: sp.bulk,
+		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, rule: rule{sp.definition().Slack, noCeiling},
+	}
+	if len(at.Watermarks) > 0 {
+		sp.setWatermarks(&e, at)
+	}
+	return e
+}
+
+// countLate reads back the event times, if any may have arrived behind the watermark. The commit
+// stands whatever happens here, so a failure only cuts the count short.
+func (sp *spool) countLate(e entry) (late int64) {
+	if len(e.watermarks) == 0 || !sp.span.mayStraggle(e.before, e.rule) {
+		return 0
+	}
+	r := sp.stream.privateReader(sp.definition(), e, sp.buffer.data, sp.definition().TimeColumns)
+	defer r.Close()
+	for t, _ := r.Next(); t != nil; t, _ = r.Next() {
+		for _, arrival := range t.Columns[0].Arrivals {
+			if arrival != train.NoWatermark {
+				late++
+			}
+		}
+	}
+	return late
+}

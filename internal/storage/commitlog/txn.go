@@ -1,0 +1,243 @@
+package commitlog
+
+import (
+	"slices"
+
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/value/train"
+)
+
+// Txn gathers the writes of one commit, in bounded memory however many they are. Nothing of it is
+// seen until Commit. A method that fails leaves it fit only for RollbackTo or Abort.
+type Txn struct {
+	log      *Log
+	changes  []change
+	spools   []*spool
+	seq      int // of the next block
+	ended    bool
+	drafts   map[*Stream]*Definition // the streams that it creates or redefines
+	reserved int64                   // the position that Reserve has promised it, or 0
+	announce func()                  // see BeforeVisible
+
+	// A run of small appends to one stream is gathered into one block. The first is not held back,
+	// since it is usually the only one.
+	latest *spool
+	held   *train.Train
+}
+
+// change is a commit's change to the metadata or to the set of streams, as the journal has it.
+type change struct {
+	Op         string      `json:"op"`
+	Key        string      `json:"key,omitempty"`
+	Value      []byte      `json:"value,omitempty"`
+	Stream     uint64      `json:"stream,omitempty"`
+	Definition *Definition `json:"definition,omitempty"`
+
+	created *Stream // what a define adds to the log, if the commit has rows for it
+}
+
+const (
+	opPut    = "put"
+	opDelete = "delete"
+	opDefine = "define"
+	opDrop   = "drop"
+)
+
+func (c change) isToStream() bool { return c.Op == opDefine || c.Op == opDrop }
+
+// Begin starts a transaction, which must end with Commit or Abort.
+func (l *Log) Begin() *Txn { return &Txn{log: l} }
+
+// Put sets a key of the metadata.
+func (t *Txn) Put(key string, value []byte) {
+	t.changes = append(t.changes, change{Op: opPut, Key: key, Value: slices.Clone(value)})
+}
+
+// Delete removes a key of the metadata.
+func (t *Txn) Delete(key string) { t.changes = append(t.changes, change{Op: opDelete, Key: key}) }
+
+// BeforeVisible has a function called once the commit is durable, and before any reader can see it. It is not
+// called if the commit fails. It runs under the log's lock, so it must neither block nor use the log.
+func (t *Txn) BeforeVisible(announce func()) { t.announce = announce }
+
+// Empty reports whether there is nothing to commit.
+func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }
+
+// Append adds rows, with their diffs, to an input stream. It does not keep the train.
+func (t *Txn) Append(s *Stream, rows *train.Train) error {
+	def := t.definition(s)
+	if err := def.admit(rows, false); err != nil || rows.Len == 0 {
+		return err
+	}
+	sp, err := t.spoolFor(s)
+	if err != nil {
+		return err
+	}
+	if def.MaxStep != 0 {
+		t.appendInSteps(sp, def, rows)
+	} else {
+		t.appendRun(sp, def, rows, t.clockHorizon(def))
+	}
+	return sp.spillIfFull()
+}
+
+// appendRun adds rows that have one horizon.
+func (t *Txn) appendRun(sp *spool, def *Definition, rows *train.Train, horizon int64) {
+	b := block{span: emptySpan, horizon: noHorizon}
+	var ahead int64
+	if def.EventTime >= 0 {
+		var greatest int64
+		b.span, greatest, ahead = measure(rows.Columns[def.EventTime], horizon)
+		sp.greatest, sp.ahead = max(sp.greatest, greatest), sp.ahead+ahead
+		if ahead > 0 {
+			b.horizon = horizon
+		}
+	}
+	if sp == t.latest && ahead == 0 && rows.Len < train.TargetRows/4 {
+		t.hold(rows)
+	} else {
+		t.releaseHeld()
+		t.encode(sp, &b, rows)
+	}
+}
+
+// Advance adds a train of no rows that raises an input stream's watermark, unless it is higher.
+func (t *Txn) Advance(s *Stream, watermark int64) error {
+	mark := emptySpan
+	mark.advance = watermark
+	return t.addMark(s, mark)
+}
+
+// addMark adds a train of no rows that acts on the watermark.
+func (t *Txn) addMark(s *Stream, mark span) error {
+	if s.def.Load().Derived {
+		return errNotInput
+	}
+	sp, err := t.spoolFor(s)
+	if err != nil {
+		return err
+	}
+	t.releaseHeld()
+	t.encode(sp, &block{span: mark, horizon: noHorizon}, &train.Train{})
+	sp.reached = mark.after(sp.reached, rule{})
+	return sp.spillIfFull()
+}
+
+// Tick adds a train of no rows, which tells the stream's readers the time of the commit.
+func (t *Txn) Tick(s *Stream) error { return t.Advance(s, train.NoWatermark) }
+
+func (t *Txn) find(s *Stream) *spool {
+	for _, sp := range t.spools {
+		if sp.stream == s {
+			return sp
+		}
+	}
+	return nil
+}
+
+func (t *Txn) spoolFor(s *Stream) (*spool, error) {
+	switch {
+	case t.ended:
+		return nil, errEnded
+	case s.dropped.Load():
+		return nil, s.errDropped()
+	}
+	sp := t.find(s)
+	if sp == nil {
+		sp = newSpool(s, t.drafts[s])
+		t.spools = append(t.spools, sp)
+	}
+	return sp, nil
+}
+
+func (t *Txn) encode(sp *spool, b *block, rows *train.Train) {
+	b.seq = t.seq
+	sp.add(b, rows)
+	t.seq, t.latest = t.seq+1, sp
+}
+
+func (t *Txn) hold(rows *train.Train) {
+	sameLayout := func(a, b *train.Vector) bool { return a.Type.Layout() == b.Type.Layout() }
+	if t.held == nil || !slices.EqualFunc(t.held.Columns, rows.Columns, sameLayout) {
+		t.releaseHeld()
+		t.held = train.New(rows.Types())
+	}
+	if t.held.AppendRange(rows, 0, rows.Len); t.held.Full() {
+		t.releaseHeld()
+	}
+}
+
+// releaseHeld encodes the rows that were held back, none of which is past its horizon.
+func (t *Txn) releaseHeld() {
+	if t.held == nil || t.held.Len == 0 {
+		return
+	}
+	b := block{span: emptySpan, horizon: noHorizon}
+	if column := t.latest.stream.def.Load().EventTime; column >= 0 {
+		b.span, _, _ = measure(t.held.Columns[column], noHorizon)
+	}
+	t.encode(t.latest, &b, t.held)
+	t.held.Reset()
+}
+
+// Savepoint is a state of a transaction.
+type Savepoint struct {
+	changes int
+	tallies []tally
+}
+
+// Savepoint marks the present state.
+func (t *Txn) Savepoint() Savepoint {
+	t.releaseHeld()
+	mark := Savepoint{changes: len(t.changes), tallies: make([]tally, len(t.spools))}
+	for i, sp := range t.spools {
+		mark.tallies[i] = sp.tally
+	}
+	return mark
+}
+
+// RollbackTo undoes all that followed a savepoint. That one stays valid; later ones, and readers
+// made since, do not.
+func (t *Txn) RollbackTo(mark Savepoint) {
+	if t.ended {
+		return
+	}
+	for i, sp := range t.spools {
+		if i < len(mark.tallies) {
+			sp.rewind(mark.tallies[i])
+		} else {
+			sp.discard()
+		}
+	}
+	t.changes, t.spools = t.changes[:mark.changes], t.spools[:len(mark.tallies)]
+	t.latest, t.held = nil, nil
+}
+
+// Abort undoes everything. After Commit it does nothing.
+func (t *Txn) Abort() {
+	t.RollbackTo(Savepoint{})
+	t.ended = true
+	t.leaveTurn()
+	t.endDrafts()
+}
+
+// NewReader reads the rows that the transaction has so far added to a stream, as if they were
+// committed now. Its Peek takes no notice of the limit.
+func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
+	t.releaseHeld()
+	sp := t.find(s)
+	if sp == nil {
+		sp = newSpool(s, t.drafts[s])
+	}
+	var err error
+	if sp.writer != nil {
+		err = vfs.Explain(sp.writer.flush())
+	}
+	head := t.log.Head()
+	e := sp.entry(Stamp{Position: head.Position + 1, Time: max(head.Time, t.log.now())}, s.visible.Load())
+	r := s.privateReader(t.definition(s), e, slices.Clone(sp.buffer.data), columns)
+	if err != nil {
+		r.err = err
+	}
+	return r
+}

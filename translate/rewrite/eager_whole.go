@@ -1,0 +1,98 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+)
+
+// joinWholeWindows lifts the joins above a window of any kind. That is sound if each group's rows all have the
+// same match, if there is at most one, and if the calls read only the stream. No final aggregate is needed then.
+func (s *split) joinWholeWindows(spec graph.Windowed, isKeyed func(uint64) bool) bool {
+	g, bounds := spec.Common(), s.bounds(spec)
+	if !all(s.steps, func(step step) bool { return step.keepsCount(isKeyed) }) {
+		return false
+	}
+	var results []*expr.Expr
+	for _, key := range g.Keys {
+		results = append(results, s.lateKey(s.input(key), false))
+	}
+	results = append(results, s.refs(bounds)...)
+	for _, spec := range g.Calls {
+		// A user's aggregate may fail on a row that matches nothing.
+		c := s.callOf(spec)
+		if c.Fold != nil || !s.areEarly(c.inputs()) {
+			return false
+		}
+		results = append(results, s.partially(c.restated(s.hoistAtEnd)))
+	}
+	spec = spec.Clone()
+	if section, ok := spec.(*graph.XSection); ok && section.Until != nil && !s.closeEarly(section) {
+		return false
+	}
+	if s.restateSteps(results); !s.keysFollowFrom(g.Keys) {
+		return false
+	}
+	rows := s.build(s.windowFirst(spec, bounds))
+	s.become(rows.Port, each(results, rows.localize))
+	return true
+}
+
+// closeEarly restates the UNTIL of an XSECTION over the input of the partial windows, and reports whether it can.
+func (s *split) closeEarly(section *graph.XSection) bool {
+	ok := !mayFail(section.Until)
+	column := func(e *expr.Expr) int {
+		value := s.early[e.Index]
+		if ok = ok && value != nil && !mayFail(value); !ok {
+			return 0
+		}
+		return s.partial.column(value)
+	}
+	input := numbering(func(at int) int { return column(s.input(at)) })
+	calls := len(section.UntilCalls)
+	ok = ok && all(section.UntilCalls, func(c graph.AggregateCall) bool { return c.Fold == nil })
+	section.UntilCalls = each(section.UntilCalls, input.call)
+	section.Until = section.Until.Renumber(func(at int) int {
+		if at < calls {
+			return at
+		}
+		return calls + input(at-calls)
+	})
+	return ok
+}
+
+// keepsCount reports whether a step sends each row at most once.
+func (step step) keepsCount(isKeyed func(uint64) bool) bool {
+	switch spec := step.box.Spec.(type) {
+	case *graph.Series:
+		return false
+	case *graph.Join:
+		var columns []int
+		for _, key := range spec.Keys {
+			columns = append(columns, keyOn(key, 1-step.side))
+		}
+		return isUnique(step.box.Inputs[1-step.side].Box, columns, isKeyed)
+	}
+	return true
+}
+
+// isUnique reports whether no two rows of a box can agree in some columns.
+func isUnique(box *graph.Box, columns []int, isKeyed func(uint64) bool) bool {
+	among := func(list []int) func(int) bool { return func(column int) bool { return slices.Contains(list, column) } }
+	switch spec := box.Spec.(type) {
+	case *graph.Scan:
+		return spec.Contents != nil && isKeyed(spec.Stream) && all(spec.Contents.Key, among(pick(spec.Columns, columns)))
+	case *graph.Aggregate:
+		return all(span(0, len(spec.Keys)), among(columns))
+	case *graph.Filter:
+		columns = pick(spec.Keep, columns)
+	case *graph.Map:
+		columns = each(columns, func(column int) int { return keyColumn(spec.Exprs[column]) })
+		columns = slices.DeleteFunc(columns, func(column int) bool { return column == graph.None })
+	case *graph.Net:
+	default:
+		return false
+	}
+	return isUnique(box.Inputs[0].Box, columns, isKeyed)
+}

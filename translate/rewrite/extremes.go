@@ -1,0 +1,40 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/graph"
+)
+
+// joinExtremes turns an endless Over that only finds the extremes of whole partitions into an Aggregate,
+// joined to the same input. Most rows change no extreme, and the rest of their partition is then not
+// looked at.
+func joinExtremes(g *graph.Graph) {
+	for _, box := range g.Boxes {
+		over, ok := box.Spec.(*graph.Over)
+		if !ok || over.Pace != graph.AtEnd || !box.Schema.Endless ||
+			slices.ContainsFunc(over.Calls, func(call graph.OverCall) bool { return !isExtremeOfPartition(call, over) }) {
+			continue
+		}
+		width, keys := len(box.Input(0).Columns), len(over.Partition)
+		groups := &graph.Aggregate{Keys: over.Partition}
+		for _, call := range over.Calls {
+			groups.Calls = append(groups.Calls, call.AggregateCall)
+		}
+		join := &graph.Join{Keep: slices.Concat(span(0, width), span(width+keys, width+keys+len(over.Calls)))}
+		for i, column := range over.Partition {
+			join.Keys = append(join.Keys, graph.JoinKey{Left: column, Right: i, NullsMatch: true})
+		}
+		schema := box.Schema
+		schema.Columns = slices.Concat(pick(schema.Columns, over.Partition), schema.Columns[width:])
+		grouped := &graph.Box{Spec: groups, Inputs: slices.Clone(box.Inputs), Schema: schema, Barrier: box.Barrier}
+		box.Spec, box.Inputs = join, []graph.Port{box.Inputs[0], {Box: grouped}}
+	}
+}
+
+func isExtremeOfPartition(call graph.OverCall, over *graph.Over) bool {
+	frame := call.Frame
+	allArePeers := len(over.Order) == 0 && frame.Unit != graph.Rows && frame.End.Kind == graph.CurrentRow
+	return slices.Contains([]string{"min", "max", "bool_and", "bool_or", "every"}, call.Name) &&
+		frame.Start.Kind == graph.UnboundedPreceding && (frame.End.Kind == graph.UnboundedFollowing || allArePeers)
+}

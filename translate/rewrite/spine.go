@@ -1,0 +1,288 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+)
+
+// maxSpine bounds the steps of a spine times its variables, which is what it costs to build one again.
+const maxSpine = 1 << 20
+
+// Spine is the chain of boxes that takes the rows of a stream through exact joins. Each box treats a row
+// by itself, so the chain can be built again over other rows: those of the stream after an aggregate, a
+// window or another join.
+//
+// Its expressions read variables instead of columns. The first variables are the columns of the stream,
+// and each step adds some.
+type Spine struct {
+	Stream graph.Port // only ever appends
+	top    *graph.Box
+	out    []int // the variable in each column of top
+	vars   []graph.Column
+	steps  []step
+	pads   bool // an outer join may put NULLs in place of the stream's row
+}
+
+// step is a box of a spine.
+type step struct {
+	box  *graph.Box
+	side int // the input by which the stream comes
+	// reads has what a Map computes, the conjuncts of a Filter, the arguments of a Series, or a Join's keys
+	// on that side followed by its other conditions.
+	reads  []*expr.Expr
+	adds   []int
+	padded bool // an earlier join pads the stream
+}
+
+// FindSpine gives the spine that ends at a port, or nil if its rows are not made that way.
+func FindSpine(top graph.Port) *Spine {
+	steps := pathToStream(top.Box, map[*graph.Box]bool{})
+	if len(steps) == 0 {
+		return nil
+	}
+	s := &Spine{Stream: steps[0].box.Inputs[steps[0].side], top: top.Box}
+	s.out = s.newVariables(s.Stream.Box.Schema.Columns...)
+	for _, next := range steps {
+		if s.follow(next); s.size() > maxSpine {
+			return nil
+		}
+	}
+	return s
+}
+
+// pathToStream lists the boxes from the first exact join to a given box.
+func pathToStream(box *graph.Box, tried map[*graph.Box]bool) []step {
+	if !box.Schema.Retracts || tried[box] {
+		return nil
+	}
+	tried[box] = true
+	switch box.Spec.(type) {
+	case *graph.Map, *graph.Filter, *graph.Series, *graph.Net, *graph.Join:
+	default:
+		return nil
+	}
+	_, isJoin := box.Spec.(*graph.Join)
+	for side, input := range box.Inputs {
+		if isJoin && appends(input.Box) && !appends(box.Inputs[1-side].Box) {
+			return []step{{box: box, side: side}}
+		}
+		if below := pathToStream(input.Box, tried); below != nil {
+			return append(below, step{box: box, side: side})
+		}
+	}
+	return nil
+}
+
+func appends(box *graph.Box) bool { return box.Schema.Endless && !box.Schema.Retracts }
+
+// follow adds a step to the end.
+func (s *Spine) follow(next step) {
+	in, columns := s.out, next.box.Schema.Columns
+	over := func(e *expr.Expr) *expr.Expr { return e.Renumber(func(column int) int { return in[column] }) }
+	next.padded = s.pads
+	switch spec := next.box.Spec.(type) {
+	case *graph.Map:
+		s.out = make([]int, len(spec.Exprs))
+		for i, e := range spec.Exprs {
+			if e.Op == expr.Column {
+				s.out[i] = in[e.Index]
+				continue
+			}
+			s.out[i] = s.newVariable(columns[i])
+			next.reads, next.adds = append(next.reads, over(e)), append(next.adds, s.out[i])
+		}
+	case *graph.Filter:
+		next.reads, s.out = each(spec.Predicate.Conjuncts(), over), pick(in, spec.Keep)
+	case *graph.Series:
+		for _, call := range spec.Calls {
+			next.reads = append(next.reads, s.refs(pick(in, call.Args))...)
+		}
+		next.adds = s.newVariables(columns[len(spec.Keep):]...)
+		s.out = slices.Concat(pick(in, spec.Keep), next.adds)
+	case *graph.Join:
+		for _, key := range spec.Keys {
+			next.reads = append(next.reads, s.ref(in[keyOn(key, next.side)]))
+		}
+		next.adds = s.newVariables(next.box.Input(1 - next.side).Columns...)
+		in = slices.Concat(bySide(next.side, in, next.adds)...)
+		next.reads, s.out = append(next.reads, each(spec.Other.Conjuncts(), over)...), pick(in, spec.Keep)
+		s.pads = s.pads || spec.KeepsUnmatched(1-next.side)
+	}
+	s.steps = append(s.steps, next)
+}
+
+func keyOn(key graph.JoinKey, side int) int { return [...]int{key.Left, key.Right}[side] }
+
+// bySide lists what belongs to one side of a join and what belongs to the other, left first.
+func bySide[T any](side int, own, other T) []T {
+	if side == graph.Left {
+		return []T{own, other}
+	}
+	return []T{other, own}
+}
+
+func (s *Spine) size() int { return len(s.steps) * len(s.vars) }
+
+func (s *Spine) width() int { return len(s.Stream.Box.Schema.Columns) }
+
+func (s *Spine) newVariable(column graph.Column) int {
+	s.vars = append(s.vars, column)
+	return len(s.vars) - 1
+}
+
+func (s *Spine) newVariables(columns ...graph.Column) []int {
+	s.vars = append(s.vars, columns...)
+	return span(len(s.vars)-len(columns), len(s.vars))
+}
+
+func (s *Spine) ref(variable int) *expr.Expr { return expr.NewColumn(variable, s.vars[variable].Type) }
+
+func (s *Spine) refs(variables []int) []*expr.Expr {
+	refs := make([]*expr.Expr, len(variables))
+	for i, variable := range variables {
+		refs[i] = s.ref(variable)
+	}
+	return refs
+}
+
+// StreamColumn is the column of the stream that a column at the end of the spine always repeats, or graph.None.
+func (s *Spine) StreamColumn(column int) int {
+	if s.pads || s.out[column] >= s.width() {
+		return graph.None
+	}
+	return s.out[column]
+}
+
+func (s *Spine) hasStreamTime(column int) bool {
+	column = s.StreamColumn(column)
+	return column != graph.None && s.vars[column].IsTime
+}
+
+// Joined lists the boxes to which the stream is joined.
+func (s *Spine) Joined() (boxes []*graph.Box) {
+	for _, step := range s.steps {
+		if _, isJoin := step.box.Spec.(*graph.Join); isJoin {
+			boxes = append(boxes, step.box.Inputs[1-step.side].Box)
+		}
+	}
+	return boxes
+}
+
+// HidesFrom reports whether the spine drops rows that a box with some Barrier must not see.
+func (s *Spine) HidesFrom(barrier uint64) bool {
+	reader := &graph.Box{Barrier: barrier}
+	return slices.ContainsFunc(s.steps, func(step step) bool { return crossesBarrier(reader, step.box) })
+}
+
+// Admits reports whether a box with some Barrier may evaluate an expression on all of the stream's rows.
+func (s *Spine) Admits(e *expr.Expr, barrier uint64) bool {
+	return !mayFail(e) || !s.HidesFrom(barrier)
+}
+
+// Rejoin builds the spine over other rows, whose first columns are those of the stream. The result has the
+// columns of the spine's end, followed by the further ones of those rows.
+func (s *Spine) Rejoin(rows graph.Port) graph.Port {
+	further := s.newVariables(rows.Box.Schema.Columns[s.width():]...)
+	out := s.build(arc{rows, slices.Concat(span(0, s.width()), further)})
+	port := project(out.Port, each(slices.Concat(s.out, further), out.position))
+	copy(port.Box.Schema.Columns, s.top.Schema.Columns)
+	return port
+}
+
+// arc is a port whose columns hold variables.
+type arc struct {
+	graph.Port
+	vars []int
+}
+
+func (a arc) position(variable int) int { return slices.Index(a.vars, variable) }
+
+func (a arc) localize(e *expr.Expr) *expr.Expr { return e.Renumber(a.position) }
+
+// build adds a box for each step. They all keep every variable, and pruneColumns drops those that go unread.
+func (s *Spine) build(rows arc) arc {
+	for _, step := range s.steps {
+		switch spec := step.box.Spec.(type) {
+		case *graph.Map:
+			rows = s.extend(step.box, rows, step.adds, step.reads)
+		case *graph.Filter:
+			if len(step.reads) > 0 {
+				filter := &graph.Filter{Predicate: rows.localize(expr.Conjoin(step.reads)), Keep: span(0, len(rows.vars))}
+				rows = s.emit(step.box, filter, rows.vars, rows.Port)
+			}
+		case *graph.Series:
+			rows = s.buildSeries(step, spec, rows)
+		case *graph.Join:
+			rows = s.buildJoin(step, spec, rows)
+		default:
+			rows = s.emit(step.box, spec, rows.vars, rows.Port)
+		}
+	}
+	return rows
+}
+
+func (s *Spine) buildSeries(step step, spec *graph.Series, rows arc) arc {
+	rows, args := s.compute(step.box, rows, step.reads)
+	return s.emit(step.box, edit(spec, func(series *graph.Series) {
+		series.Keep = span(0, len(rows.vars))
+		series.Calls = each(series.Calls, func(call graph.SeriesCall) graph.SeriesCall {
+			call.Args, args = args[:len(call.Args)], args[len(call.Args):]
+			return call
+		})
+	}), slices.Concat(rows.vars, step.adds), rows.Port)
+}
+
+func (s *Spine) buildJoin(step step, spec *graph.Join, rows arc) arc {
+	rows, keys := s.compute(step.box, rows, step.reads[:len(spec.Keys)])
+	pairs := arc{vars: slices.Concat(bySide(step.side, rows.vars, step.adds)...)}
+	join := &graph.Join{Type: spec.Type, Keep: span(0, len(pairs.vars))}
+	for i, key := range spec.Keys {
+		columns := bySide(step.side, keys[i], keyOn(key, 1-step.side))
+		join.Keys = append(join.Keys, graph.JoinKey{Left: columns[graph.Left], Right: columns[graph.Right], NullsMatch: key.NullsMatch})
+	}
+	join.Other = expr.Conjoin(each(step.reads[len(keys):], pairs.localize))
+	return s.emit(step.box, join, pairs.vars, bySide(step.side, rows.Port, step.box.Inputs[1-step.side])...)
+}
+
+// compute gives some expressions columns, for a box that names its inputs by number.
+func (s *Spine) compute(like *graph.Box, rows arc, exprs []*expr.Expr) (arc, []int) {
+	var adds []int
+	var computed []*expr.Expr
+	columns := make([]int, len(exprs))
+	for i, e := range exprs {
+		if e.Op == expr.Column {
+			columns[i] = rows.position(e.Index)
+			continue
+		}
+		columns[i] = len(rows.vars) + len(adds)
+		adds, computed = append(adds, s.newVariable(graph.Column{Type: e.Type})), append(computed, e)
+	}
+	return s.extend(like, rows, adds, computed), columns
+}
+
+func (s *Spine) extend(like *graph.Box, rows arc, adds []int, exprs []*expr.Expr) arc {
+	if len(adds) == 0 {
+		return rows
+	}
+	spec := &graph.Map{Exprs: each(slices.Concat(s.refs(rows.vars), exprs), rows.localize)}
+	return s.emit(like, spec, slices.Concat(rows.vars, adds), rows.Port)
+}
+
+// emit adds a box that does the work of another, and is behind the same barrier.
+func (s *Spine) emit(like *graph.Box, spec graph.Spec, vars []int, inputs ...graph.Port) arc {
+	schema := graph.Schema{Columns: pick(s.vars, vars), Endless: true}
+	schema.Retracts = slices.ContainsFunc(inputs, func(input graph.Port) bool { return input.Box.Schema.Retracts })
+	if _, isJoin := spec.(*graph.Join); isJoin || schema.Retracts {
+		schema = revised(schema)
+	}
+	return arc{graph.Port{Box: &graph.Box{Spec: spec, Inputs: inputs, Schema: schema, Barrier: like.Barrier}}, vars}
+}
+
+// revised is the schema of the same rows if they can be taken back.
+func revised(schema graph.Schema) graph.Schema {
+	schema.Retracts = true
+	schema.Columns = each(schema.Columns, func(c graph.Column) graph.Column { c.IsTime = false; return c })
+	return schema
+}

@@ -1,0 +1,80 @@
+package rewrite
+
+import (
+	"slices"
+
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
+)
+
+// rankBeforeJoins spares a join from holding a whole stream, of which a TopN behind it wants only the
+// first rows of each key. That is the plan of LATERAL (… WHERE s.key = t.key ORDER BY … LIMIT n).
+func rankBeforeJoins(g *graph.Graph) {
+	count := readers(g)
+	for _, box := range g.Boxes {
+		top, ok := box.Spec.(*graph.TopN)
+		if !ok || top.Last == graph.Unlimited {
+			continue
+		}
+		source, origins := copiedFrom(box.Inputs[0], count)
+		join, ok := source.Box.Spec.(*graph.Join)
+		if !ok || count[source] > 1 || !source.Box.Schema.Retracts || join.Type != graph.InnerJoin || join.Other != nil {
+			continue
+		}
+		origins = pick(join.Keep, origins)
+		for side, input := range source.Box.Inputs {
+			schema := input.Box.Schema
+			if early := topOfSide(top, origins, source.Box, side); early != nil && schema.Endless && !schema.Retracts {
+				source.Box.Inputs[side] = graph.Port{Box: &graph.Box{Spec: early, Inputs: []graph.Port{input}, Schema: revised(schema), Barrier: source.Box.Barrier}}
+			}
+		}
+	}
+}
+
+// copiedFrom looks through the unshared Maps that only pick columns. It gives the port that feeds them,
+// and its column for each of theirs.
+func copiedFrom(port graph.Port, count map[graph.Port]int) (source graph.Port, columns []int) {
+	columns = span(0, len(port.Box.Schema.Columns))
+	for count[port] == 1 {
+		m, ok := port.Box.Spec.(*graph.Map)
+		if !ok || slices.ContainsFunc(m.Exprs, func(e *expr.Expr) bool { return e.Op != expr.Column }) {
+			break
+		}
+		port, columns = port.Box.Inputs[0], each(columns, func(column int) int { return m.Exprs[column].Index })
+	}
+	return port, columns
+}
+
+// topOfSide gives a TopN over one side of a join that keeps every row which another, behind the join, can
+// want, or nil. Origins has the join's input column for each of that one's.
+//
+// If the partition includes the keys, the side's rows within it all have the same partners. If the order
+// reads only that side, too, then a row's pairs rank no higher than the row does.
+func topOfSide(top *graph.TopN, origins []int, join *graph.Box, side int) *graph.TopN {
+	leftWidth := len(join.Input(graph.Left).Columns)
+	within := func(column int) (int, bool) {
+		return column - side*leftWidth, column >= leftWidth == (side == graph.Right)
+	}
+	early := &graph.TopN{Ranking: top.Ranking, Last: top.Last}
+	partition := pick(origins, top.Partition)
+	for _, key := range join.Spec.(*graph.Join).Keys {
+		if !slices.Contains(partition, key.Left) && !slices.Contains(partition, leftWidth+key.Right) {
+			return nil
+		}
+		early.Partition = append(early.Partition, [...]int{key.Left, key.Right}[side])
+	}
+	for _, origin := range partition {
+		if column, ok := within(origin); ok && !slices.Contains(early.Partition, column) {
+			early.Partition = append(early.Partition, column)
+		}
+	}
+	for _, key := range top.Order {
+		column, ok := within(origins[key.Column])
+		if !ok {
+			return nil
+		}
+		key.Column = column
+		early.Order = append(early.Order, key)
+	}
+	return early
+}
