@@ -2,7 +2,6 @@ package translate
 
 import (
 	"cmp"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -81,7 +80,7 @@ func (t *translator) defaultOf(column catalog.Column) *expr.Expr {
 
 // assign converts a value for storing in a column.
 func (t *translator) assign(o operand, column catalog.Column) *expr.Expr {
-	if !canCast(o.Type, column.Type, builtin.Assignment) {
+	if !isAssignable(o.Type, column.Type) {
 		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column.Name, column.Type.Kind, o.Type.Kind).
 			At(o.location).WithHint("You will need to rewrite or cast the expression."))
 		return null(column.Type)
@@ -127,23 +126,16 @@ func (t *translator) targetColumns(target *catalog.Relation, nodes []*pg.Node) [
 	}
 	var columns []int
 	for _, node := range nodes {
-		named := node.GetResTarget()
-		index := t.targetColumn(target, named)
-		if slices.Contains(columns, index) {
-			t.fail(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, named.Name).At(named.Location))
-		}
-		columns = append(columns, index)
+		columns = append(columns, t.targetColumn(target, node.GetResTarget(), columns))
 	}
 	return columns
 }
 
-func (t *translator) targetColumn(target *catalog.Relation, named *pg.ResTarget) int {
+func (t *translator) targetColumn(target *catalog.Relation, named *pg.ResTarget, earlier []int) int {
 	t.refuse(len(named.Indirection) > 0, "a subscript or a field selection", named.Location)
-	index := target.ColumnIndex(named.Name)
-	if index < 0 {
-		t.fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, named.Name, target.Name).At(named.Location))
-	}
-	return index
+	column, err := targetColumn(target, named.Name, earlier)
+	t.check(err, named.Location)
+	return column
 }
 
 func (b binder) insertedRows(into insertion, stmt *pg.SelectStmt) relation {
@@ -172,11 +164,10 @@ func (b binder) valueOrDefault(node *pg.Node) operand {
 
 // completeRow puts values in their columns, and defaults in the rest, which it keeps for the next row.
 func (t *translator) completeRow(into insertion, values []operand, defaults []*expr.Expr) []*expr.Expr {
-	switch {
-	case len(values) > len(into.columns):
-		t.fail(sqlerr.New(sqlerr.SyntaxError, "INSERT has more expressions than target columns").At(values[len(into.columns)].location))
-	case len(values) < len(into.written):
-		t.fail(sqlerr.New(sqlerr.SyntaxError, "INSERT has more target columns than expressions").At(locationOf(into.written[len(values)])))
+	if err := checkRowWidth(len(values), len(into.columns), len(into.written) > 0); len(values) > len(into.columns) {
+		t.check(err, values[len(into.columns)].location)
+	} else if err != nil {
+		t.check(err, locationOf(into.written[len(values)]))
 	}
 	t.spend(len(defaults))
 	row := make([]*expr.Expr, len(defaults))

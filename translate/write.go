@@ -125,7 +125,7 @@ func (b binder) assignments(target *catalog.Relation, old []*expr.Expr, list []*
 			row[column] = b.jsonbAssignment(row[column], named, b.assign(b.bind(named.Val), target.Columns[column]))
 			continue
 		}
-		column, value := b.targetColumn(target, named), named.Val
+		column, value := b.targetColumn(target, named, nil), named.Val
 		if multiple := value.GetMultiAssignRef(); multiple != nil {
 			value = b.fieldAssigned(multiple)
 		}
