@@ -31,11 +31,12 @@ const (
 	DateNegInfinity int64 = math.MinInt32
 )
 
-// Interval keeps months and days apart from the rest, because their lengths vary.
+// Interval keeps months and days apart from the rest, because their lengths vary. The tags are its stored
+// form in a graph's constants.
 type Interval struct {
-	Micros int64
-	Days   int32
-	Months int32
+	Micros int64 `json:"Micros"`
+	Days   int32 `json:"Days"`
+	Months int32 `json:"Months"`
 }
 
 // FromTime converts a reading of the clock to a timestamp.

@@ -11,13 +11,13 @@ import (
 
 // storedValue keeps what JSON's own numbers and strings would lose, such as NaN or a packed array.
 type storedValue struct {
-	Type     types.Type
-	Null     bool              `json:",omitzero"`
-	Int      int64             `json:",omitzero"`
-	Float    uint64            `json:",omitzero"`
-	Decimal  []byte            `json:",omitempty"`
-	Interval datetime.Interval `json:",omitzero"`
-	Text     []byte            `json:",omitempty"`
+	Type     types.Type        `json:"Type"`
+	Null     bool              `json:"Null,omitzero"`
+	Int      int64             `json:"Int,omitzero"`
+	Float    uint64            `json:"Float,omitzero"`
+	Decimal  []byte            `json:"Decimal,omitempty"`
+	Interval datetime.Interval `json:"Interval,omitzero"`
+	Text     []byte            `json:"Text,omitempty"`
 }
 
 // MarshalJSON gives the form in which a value is stored.
