@@ -66,7 +66,8 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	return receipt, nil
 }
 
-// store lets a transaction have as much of a full disk as it deserves.
+// store submits the transaction. If the disk has been full, one that adds rows must first win back the
+// log's reserve of space, while one that drops or trims a stream may use that reserve.
 func (t *Txn) store(wait bool) (c *commit, err error) {
 	l := t.log
 	submit := func() (err error) {
@@ -91,7 +92,7 @@ func (t *Txn) store(wait bool) (c *commit, err error) {
 func (t *Txn) syncBulk() error {
 	synced := false
 	for _, sp := range t.spools {
-		if sp.bulk != 0 {
+		if sp.writer != nil {
 			if err := sp.sync(); err != nil {
 				return err
 			}
@@ -152,7 +153,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 	l.journal.add(c.stamp.Position, record.data)
 	l.endTurn(t)
 	for _, sp := range t.spools {
-		sp.bulk = 0 // the file is now the log's
+		sp.logged = true
 	}
 	if wait || l.journal.backlog() > l.limits.backlog {
 		err := l.await(c.stamp.Position)

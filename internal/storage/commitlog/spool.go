@@ -10,17 +10,17 @@ import (
 // spool holds a transaction's blocks for one stream: in memory while they are few, and then in a
 // bulk file, where they stay for good.
 type spool struct {
-	tally
+	totals
 	stream *Stream
 	buffer *buffer     // the blocks, until there is a file
-	bulk   int64       // the file's number, or 0
 	writer *bulkWriter // of the file, if there is one
 	draft  *Definition // the stream's, if the transaction redefines it
 	synced bool
+	logged bool // the journal has the commit, so the file belongs to the log
 }
 
-// tally sums up a spool's blocks.
-type tally struct {
+// totals sum up a spool's blocks.
+type totals struct {
 	size, rows int64
 	seq        int // of the last
 	span       span
@@ -31,7 +31,7 @@ type tally struct {
 }
 
 func newSpool(s *Stream, draft *Definition) *spool {
-	return &spool{stream: s, draft: draft, buffer: newBuffer(), tally: tally{span: emptySpan, greatest: train.NoWatermark, reached: train.NoWatermark}}
+	return &spool{stream: s, draft: draft, buffer: newBuffer(), totals: totals{span: emptySpan, greatest: train.NoWatermark, reached: train.NoWatermark}}
 }
 
 func (sp *spool) add(b *block, rows *train.Train) {
@@ -58,12 +58,11 @@ func (sp *spool) spillIfFull() error {
 
 func (sp *spool) spill() (err error) {
 	if l := sp.stream.log; sp.writer == nil {
-		number := l.lastBulk.Add(1)
-		if sp.writer, err = newBulkWriter(l.files, sp.stream.bulkFile(number)); err != nil {
+		if sp.writer, err = newBulkWriter(l.files, sp.stream.bulkFile(l.lastBulk.Add(1))); err != nil {
 			return err
 		}
 		sp.writer.append(sp.buffer.data)
-		sp.bulk, sp.buffer.data = number, sp.buffer.data[:0]
+		sp.buffer.data = sp.buffer.data[:0]
 	}
 	return sp.writer.writeBehind()
 }
@@ -80,8 +79,8 @@ func (sp *spool) sync() (err error) {
 // definition is the one that the blocks are committed under.
 func (sp *spool) definition() *Definition { return cmp.Or(sp.draft, sp.stream.def.Load()) }
 
-func (sp *spool) rewind(to tally) {
-	if sp.tally = to; sp.writer != nil {
+func (sp *spool) rewind(to totals) {
+	if sp.totals = to; sp.writer != nil {
 		sp.writer.rewind(fileHeaderSize + to.size)
 	} else {
 		sp.buffer.data = sp.buffer.data[:to.size]
@@ -96,8 +95,8 @@ func (sp *spool) release() {
 }
 
 func (sp *spool) discard() {
-	if sp.release(); sp.bulk != 0 {
-		sp.stream.log.files.remove(sp.stream.bulkFile(sp.bulk))
+	if sp.release(); sp.writer != nil && !sp.logged {
+		sp.stream.log.files.remove(sp.writer.id)
 	}
 }
 
@@ -105,8 +104,11 @@ func (sp *spool) discard() {
 func (sp *spool) entry(stamp Stamp, at *point) entry {
 	stamp.Seq = sp.seq
 	e := entry{
-		stamp: stamp, rows: sp.rows, size: sp.size, bulk: sp.bulk,
+		stamp: stamp, rows: sp.rows, size: sp.size,
 		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, rule: rule{sp.definition().Slack, noCeiling},
+	}
+	if sp.writer != nil {
+		e.bulk = sp.writer.id.number
 	}
 	if len(at.Watermarks) > 0 {
 		sp.setWatermarks(&e, at)

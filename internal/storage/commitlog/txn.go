@@ -183,15 +183,15 @@ func (t *Txn) releaseHeld() {
 // Savepoint is a state of a transaction.
 type Savepoint struct {
 	changes int
-	tallies []tally
+	totals  []totals
 }
 
 // Savepoint marks the present state.
 func (t *Txn) Savepoint() Savepoint {
 	t.releaseHeld()
-	mark := Savepoint{changes: len(t.changes), tallies: make([]tally, len(t.spools))}
+	mark := Savepoint{changes: len(t.changes), totals: make([]totals, len(t.spools))}
 	for i, sp := range t.spools {
-		mark.tallies[i] = sp.tally
+		mark.totals[i] = sp.totals
 	}
 	return mark
 }
@@ -203,13 +203,13 @@ func (t *Txn) RollbackTo(mark Savepoint) {
 		return
 	}
 	for i, sp := range t.spools {
-		if i < len(mark.tallies) {
-			sp.rewind(mark.tallies[i])
+		if i < len(mark.totals) {
+			sp.rewind(mark.totals[i])
 		} else {
 			sp.discard()
 		}
 	}
-	t.changes, t.spools = t.changes[:mark.changes], t.spools[:len(mark.tallies)]
+	t.changes, t.spools = t.changes[:mark.changes], t.spools[:len(mark.totals)]
 	t.latest, t.held = nil, nil
 }
 
