@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
@@ -42,7 +43,7 @@ func (g *grouper) Push(_ int, t *train.Train) error {
 	for g.set.Len() < g.groups.Len() {
 		g.set.Alloc()
 	}
-	g.rows = appendUpTo(g.rows[:0], t.Len)
+	g.rows = lists.AppendUpTo(g.rows[:0], t.Len)
 	g.set.Add(t, g.rows, g.slots)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
@@ -35,6 +36,7 @@ type regrouper struct {
 	keyColumns, results []*train.Vector
 	all, slots, due     []int32
 	oldRows, newRows    []int32
+	hashes              []uint64
 }
 
 type changedGroup struct {
@@ -77,8 +79,9 @@ func (g *regrouper) extend(slots int) {
 func (g *regrouper) exists(slot int32) bool { return g.sizes[slot] > 0 || len(g.keys) == 0 }
 
 func (g *regrouper) Push(_ int, t *train.Train) error {
-	g.all = appendUpTo(g.all[:0], t.Len)
-	g.PushRows(t, g.all)
+	g.all = lists.AppendUpTo(g.all[:0], t.Len)
+	g.hashes = keys.Hash(g.hashes[:0], t, g.keys, g.all)
+	g.PushRows(t, g.all, g.hashes)
 	return nil
 }
 
@@ -86,11 +89,11 @@ func (g *regrouper) Push(_ int, t *train.Train) error {
 func (g *regrouper) Keys() []int { return g.keys }
 
 // PushRows implements Keyed.
-func (g *regrouper) PushRows(t *train.Train, rows []int32) {
+func (g *regrouper) PushRows(t *train.Train, rows []int32, hashes []uint64) {
 	if len(g.keys) == 0 {
 		g.slots = append(g.slots[:0], make([]int32, len(rows))...)
 	} else {
-		g.slots = g.groups.InsertRows(g.slots[:0], t, g.keys, rows)
+		g.slots = g.groups.InsertHashed(g.slots[:0], t, g.keys, rows, hashes)
 		g.extend(g.groups.Span())
 	}
 	g.due = g.due[:0]
@@ -244,5 +247,5 @@ func (g *regrouper) Archive(a *state.Archive) {
 
 func (g *regrouper) StateBytes() int {
 	return g.groups.Bytes() + g.calls.Bytes() + g.before.Footprint() + g.after.Footprint() + g.rows.Footprint() +
-		footprint(g.sizes) + footprint(g.changed) + footprint(g.isChanged) + g.failed.bytes()
+		lists.Footprint(g.sizes) + lists.Footprint(g.changed) + lists.Footprint(g.isChanged) + g.failed.bytes()
 }

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
@@ -26,7 +27,7 @@ type asOfRows struct {
 }
 
 func newAsOfRows(schema graph.Schema, match graph.Match) *asOfRows {
-	r := &asOfRows{match: match, store: rowstore.New(schema.Columns), columns: appendUpTo[int](nil, len(schema.Columns))}
+	r := &asOfRows{match: match, store: rowstore.New(schema.Columns), columns: lists.UpTo[int](len(schema.Columns))}
 	for _, key := range match.Keys {
 		r.keyColumns = append(r.keyColumns, key.Right)
 	}
@@ -54,7 +55,7 @@ func (r *asOfRows) add(t *train.Train, rows []int32) {
 }
 
 func (r *asOfRows) link(id int32, time int64, ref rowstore.Ref) {
-	r.previous = rowstore.Extend(r.previous, r.store.Span())
+	r.previous = lists.Extend(r.previous, r.store.Span())
 	before, after := r.index.Around(id, time)
 	if r.previous[ref] = before; after != rowstore.None {
 		r.previous[after] = ref
@@ -117,5 +118,5 @@ func (r *asOfRows) archive(a *state.Archive) {
 }
 
 func (r *asOfRows) bytes() int {
-	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.unseen.Bytes() + r.aging.Bytes() + footprint(r.previous, r.ids, r.refs)
+	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.unseen.Bytes() + r.aging.Bytes() + lists.Footprint(r.previous) + lists.Footprint(r.ids) + lists.Footprint(r.refs)
 }

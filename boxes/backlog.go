@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // backlog holds the input of a Sort or an Over, and releases it in order, ties by arrival. If it is
@@ -36,7 +37,7 @@ func newBacklog(input graph.Schema, order []graph.SortKey, timed bool, out Outle
 	b := &backlog{
 		out:          out,
 		store:        rowstore.New(input.Columns),
-		columns:      appendUpTo[int](nil, len(input.Columns)),
+		columns:      lists.UpTo[int](len(input.Columns)),
 		sorter:       keys.Sorter{Order: order, Poll: out.Poll},
 		time:         graph.None,
 		waitsForTies: len(order) > 1,
@@ -53,7 +54,7 @@ func (b *backlog) timed() bool { return b.time != graph.None }
 // add takes the rows of a train that are not late.
 func (b *backlog) add(t *train.Train) {
 	if !b.timed() {
-		b.rows = appendUpTo(b.rows[:0], t.Len)
+		b.rows = lists.AppendUpTo(b.rows[:0], t.Len)
 		b.hold(t, b.rows)
 		return
 	}
@@ -94,13 +95,13 @@ func (b *backlog) isLate(times *train.Vector, row int) bool {
 	if times.IsNull(row) {
 		return b.sorter.Order[0].NullsFirst
 	}
-	return window.Add(times.Ints[row], b.slack) < times.Arrival(row)
+	return saturating.Add(times.Ints[row], b.slack) < times.Arrival(row)
 }
 
 // delay is how far the watermark must be past a row's time for it to be released.
 func (b *backlog) delay() int64 {
 	if b.waitsForTies {
-		return window.Add(b.slack, 1)
+		return saturating.Add(b.slack, 1)
 	}
 	return b.slack
 }
@@ -111,7 +112,7 @@ func (b *backlog) release() ([]rowstore.Ref, error) {
 	if !b.timed() || b.watermarks[b.time] == train.NoWatermark {
 		return nil, nil
 	}
-	refs := b.queue.PopThrough(b.refs, window.Sub(b.watermarks[b.time], b.delay()))
+	refs := b.queue.PopThrough(b.refs, saturating.Sub(b.watermarks[b.time], b.delay()))
 	b.refs = refs[:0]
 	if len(b.sorter.Order) == 1 {
 		return refs, nil
@@ -137,7 +138,7 @@ func (b *backlog) awaited() (watermark int64, waiting bool) {
 		return 0, false
 	}
 	time, _ := b.queue.Peek()
-	return window.Add(time, b.delay()), true
+	return saturating.Add(time, b.delay()), true
 }
 
 func (b *backlog) archive(a *state.Archive) (refs *state.IDs) {
@@ -149,13 +150,5 @@ func (b *backlog) archive(a *state.Archive) (refs *state.IDs) {
 }
 
 func (b *backlog) bytes() int {
-	return b.store.Bytes() + b.queue.Bytes() + b.sorter.Bytes() + footprint(b.refs)
-}
-
-// appendUpTo appends the numbers from 0 up to n.
-func appendUpTo[T int | int32](list []T, n int) []T {
-	for i := range n {
-		list = append(list, T(i))
-	}
-	return list
+	return b.store.Bytes() + b.queue.Bytes() + b.sorter.Bytes() + lists.Footprint(b.refs)
 }

@@ -9,8 +9,6 @@
 package boxes
 
 import (
-	"unsafe"
-
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/state"
@@ -53,8 +51,8 @@ type Keyed interface {
 	Settler
 	// Keys lists the columns of the key.
 	Keys() []int
-	// PushRows is Push for some of a train's rows.
-	PushRows(t *train.Train, rows []int32)
+	// PushRows is Push for some of a train's rows. Hashes has the hash of each one's key, as keys.Hash gives it.
+	PushRows(t *train.Train, rows []int32, hashes []uint64)
 }
 
 // Timer is a box that acts at a time by the wall clock, which it knows only as that of a commit.
@@ -122,12 +120,4 @@ func retractFailure(out Outlet, t *train.Train, row int, cause error) error {
 	gone.AppendRange(t, row, row+1)
 	gone.Diffs = []int8{takenBack}
 	return out.Reject(gone, 0, cause)
-}
-
-// footprint is the memory that some slices have reserved.
-func footprint[S ~[]T, T any](lists ...S) (bytes int) {
-	for _, list := range lists {
-		bytes += cap(list) * int(unsafe.Sizeof(*new(T)))
-	}
-	return bytes
 }

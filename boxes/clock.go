@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/temporal"
 	"aurora-sql/internal/storage/rowstore"
@@ -92,7 +93,7 @@ func (c *clock) Push(_ int, t *train.Train) error {
 // a row is taken back with the instant that it was added with.
 func (c *clock) count(t *train.Train) {
 	refs := c.held.find(t, c.rows)
-	c.due = rowstore.Extend(c.due, c.held.Span())
+	c.due = lists.Extend(c.due, c.held.Span())
 	for i, ref := range refs {
 		row, count := int(c.rows[i]), &c.held.counts[ref]
 		switch {
@@ -227,5 +228,5 @@ func (c *clock) Archive(a *state.Archive) {
 }
 
 func (c *clock) StateBytes() int {
-	return c.held.bytes() + c.queue.Bytes() + footprint(c.due, c.changes) + footprint(c.refs) + footprint(c.queued) + c.woken.Footprint() + c.out.rows.Footprint()
+	return c.held.bytes() + c.queue.Bytes() + lists.Footprint(c.due) + lists.Footprint(c.changes) + lists.Footprint(c.refs) + lists.Footprint(c.queued) + c.woken.Footprint() + c.out.rows.Footprint()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
@@ -50,7 +51,7 @@ func (o netOutlet) Send(port int, t *train.Train) error {
 
 func newEarly(node *graph.Box, spec graph.Windowed, out Outlet, env *eval.Env) (Box, error) {
 	e := &early{
-		net: newNet(node, out), drafts: rowstore.New(node.Schema.Columns), columns: appendUpTo[int](nil, len(node.Schema.Columns)),
+		net: newNet(node, out), drafts: rowstore.New(node.Schema.Columns), columns: lists.UpTo[int](len(node.Schema.Columns)),
 		fresh: train.New(node.Schema.Types()), kept: train.New(node.Schema.Types()),
 	}
 	out = netOutlet{out, e.net}
@@ -119,9 +120,9 @@ func (e *early) show(windows []keyedWindow) error {
 	s := e.common()
 	e.fresh.Reset()
 	failures := s.set.Results(s.lead(e.fresh, windows), e.fresh.Columns[len(e.columns)-s.set.Calls():])
-	e.fresh.Len, e.rows = len(windows), appendUpTo(e.rows[:0], len(windows))
+	e.fresh.Len, e.rows = len(windows), lists.AppendUpTo(e.rows[:0], len(windows))
 	e.refs = e.drafts.Add(e.refs[:0], e.fresh, e.columns, e.rows)
-	e.older, e.rows = rowstore.Extend(e.older, e.drafts.Span()), e.rows[:0]
+	e.older, e.rows = lists.Extend(e.older, e.drafts.Span()), e.rows[:0]
 	for row, w := range windows {
 		ref, cause := e.refs[row], s.checkBounds(w)
 		e.older[ref], e.newest[w.id] = e.newest[w.id], ref
@@ -158,7 +159,7 @@ func (e *early) Archive(a *state.Archive) {
 }
 
 func (e *early) StateBytes() int {
-	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + footprint(e.newest, e.older, e.refs) + footprint(e.open) + e.failed.bytes()
+	return e.windowBox.StateBytes() + e.net.StateBytes() + e.drafts.Bytes() + lists.Footprint(e.newest) + lists.Footprint(e.older) + lists.Footprint(e.refs) + lists.Footprint(e.open) + e.failed.bytes()
 }
 
 // idSet is a set of small numbers, in the order in which they were added.

@@ -2,12 +2,13 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // expirer is the Expire box.
@@ -33,7 +34,7 @@ type expirer struct {
 func newExpire(node *graph.Box, spec *graph.Expire, out Outlet, env *eval.Env) *expirer {
 	e := &expirer{env: env, time: spec.Time, box: node.ID, held: newTally(node.Schema), passed: train.New(node.Schema.Types())}
 	if e.life = (retention.Period{Months: spec.Months, Micros: spec.Age}); spec.Inclusive {
-		e.life.Micros = window.Add(spec.Age, 1)
+		e.life.Micros = saturating.Add(spec.Age, 1)
 	}
 	e.out = changeSender{outbox: newOutbox(node.Schema, out), store: e.held.Store}
 	return e
@@ -139,5 +140,5 @@ func (e *expirer) Archive(a *state.Archive) {
 }
 
 func (e *expirer) StateBytes() int {
-	return e.held.bytes() + e.queue.Bytes() + footprint(e.queued) + footprint(e.due)
+	return e.held.bytes() + e.queue.Bytes() + lists.Footprint(e.queued) + lists.Footprint(e.due)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
@@ -47,7 +48,7 @@ func (g *grid) Push(_ int, t *train.Train) error {
 
 func (g *grid) skipStragglers(t *train.Train) {
 	times := t.Columns[g.Time]
-	isLate := func(row int32) bool { return window.Add(times.Ints[row], g.Slack) < times.Arrival(int(row)) }
+	isLate := func(row int32) bool { return saturating.Add(times.Ints[row], g.Slack) < times.Arrival(int(row)) }
 	for row := range min(t.Len, len(times.Arrivals)) {
 		if !times.IsNull(row) && isLate(int32(row)) {
 			g.results.Late(t, row, g.Time)

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // join is a symmetric hash join. Each row looks among the other side's held rows, by key and then by
@@ -123,7 +124,7 @@ func (j *join) End(port int) error {
 	if other.ended {
 		return j.out.flush()
 	}
-	j.keepKeys(own.index.First)
+	j.keepKeys(own.first)
 	return j.out.finish(j.watermark)
 }
 
@@ -141,7 +142,7 @@ func (j *join) holdRows() {
 	p := &j.probe
 	side := j.sides[p.port]
 	if p.defers {
-		side.deferRows(p.in, p.lasting)
+		side.deferRows(p.in, p.lasting, p.hashes)
 		j.fileBatches(side, len(side.deferred.batches)-maxDeferredBatches, train.NoWatermark)
 		return
 	}
@@ -235,7 +236,7 @@ func (j *join) Awaited(port int) (watermark int64, waiting bool) {
 		return 0, false
 	}
 	time, waiting := side.firstUnmatched()
-	return window.Add(shiftTime(time, side.high), 1), waiting
+	return saturating.Add(shiftTime(time, side.high), 1), waiting
 }
 
 func (j *join) Archive(a *state.Archive) {
@@ -251,5 +252,5 @@ func (j *join) Archive(a *state.Archive) {
 }
 
 func (j *join) StateBytes() int {
-	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes() + footprint(j.refs, j.lone)
+	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes() + lists.Footprint(j.refs) + lists.Footprint(j.lone)
 }

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
@@ -78,7 +79,7 @@ func (c *changeJoin) holdChanges() []rowstore.Ref {
 		c.pushed = append(c.pushed, rowstore.None)
 	}
 	refs := own.find(p.in, p.lasting)
-	own.entries = rowstore.Extend(own.entries, own.Span())
+	own.entries = lists.Extend(own.entries, own.Span())
 	for i, ref := range refs {
 		row := p.lasting[i]
 		c.pushed[row] = ref
@@ -216,10 +217,10 @@ func (c *changeJoin) Archive(a *state.Archive) {
 }
 
 func (c *changeJoin) StateBytes() int {
-	size := c.table.Bytes() + footprint(c.unused, c.padded[0], c.padded[1])
+	size := c.table.Bytes() + lists.Footprint(c.unused) + lists.Footprint(c.padded[0]) + lists.Footprint(c.padded[1])
 	for i := range c.held {
 		side := &c.held[i]
-		size += side.bytes() + footprint(side.lists) + footprint(side.entries) + footprint(side.unsure) + footprint(side.isUnsure)
+		size += side.bytes() + lists.Footprint(side.lists) + lists.Footprint(side.entries) + lists.Footprint(side.unsure) + lists.Footprint(side.isUnsure)
 	}
 	return size
 }

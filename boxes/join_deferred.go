@@ -3,6 +3,7 @@ package boxes
 import (
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/value/train"
@@ -63,7 +64,7 @@ func (s *joinSide) mayDefer(rows int) bool {
 	return d.mode != tuning.Never && d.pause == 0 && s.bounded() && !s.outer && len(s.keys) > 0
 }
 
-func (s *joinSide) deferRows(t *train.Train, rows []int32) {
+func (s *joinSide) deferRows(t *train.Train, rows []int32, hashes []uint64) {
 	if len(rows) == 0 {
 		return
 	}
@@ -75,8 +76,7 @@ func (s *joinSide) deferRows(t *train.Train, rows []int32) {
 	} else {
 		b.rows.AppendRows(t, rows)
 	}
-	d.hashes = keys.Hash(d.hashes[:0], t, s.keys, rows)
-	for _, hash := range d.hashes {
+	for _, hash := range hashes {
 		b.hashes = append(b.hashes, uint16(hash))
 	}
 	times := b.rows.Columns[s.time].Ints[first:]
@@ -144,7 +144,7 @@ func (j *join) fileMatching(side *joinSide, t *train.Train, columns []int) {
 	if len(d.batches) == 0 || t.Len == 0 {
 		return
 	}
-	d.rows = appendUpTo(d.rows[:0], t.Len)
+	d.rows = lists.AppendUpTo(d.rows[:0], t.Len)
 	d.hashes, d.wanted = keys.Hash(d.hashes[:0], t, columns, d.rows), append(d.wanted[:0], make(train.Bitmap, 1<<16/64)...)
 	for _, hash := range d.hashes {
 		d.wanted.Add(int(uint16(hash)))

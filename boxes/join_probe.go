@@ -3,6 +3,7 @@ package boxes
 import (
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
@@ -17,6 +18,7 @@ type joinProbe struct {
 
 	rows    []int32      // those that are not late
 	lasting []int32      // those that a row still to come may match
+	hashes  []uint64     // of the key of each of those
 	passing []int32      // those that only rows already held can match
 	keys    []int32      // by row: its key's id, or keys.Missing
 	widths  []int        // for each of rows
@@ -49,13 +51,14 @@ func (j *join) classify(port int, t *train.Train) {
 	p.port, p.in = port, t
 	p.rows, p.lasting, p.passing, p.keys, p.matched = p.rows[:0], p.lasting[:0], p.passing[:0], p.keys[:0], p.matched[:0]
 	p.keys = slices.Grow(p.keys, t.Len)[:t.Len]
-	horizon, lookUp := side.horizon(other), j.table.InsertRows
+	horizon, lookUp := side.horizon(other), j.table.InsertHashed
 	if p.defers {
-		lookUp = j.table.FindRows
+		lookUp = j.table.FindHashed
 	}
 	if !other.ended && side.allLast(t, horizon) {
-		p.rows = appendUpTo(p.rows, t.Len)
-		p.lasting, p.keys = append(p.lasting, p.rows...), lookUp(p.keys[:0], t, side.keys, p.rows)
+		p.rows = lists.AppendUpTo(p.rows, t.Len)
+		p.lasting, p.hashes = append(p.lasting, p.rows...), keys.Hash(p.hashes[:0], t, side.keys, p.rows)
+		p.keys = lookUp(p.keys[:0], t, side.keys, p.lasting, p.hashes)
 		return
 	}
 	for row := range int32(t.Len) {
@@ -74,7 +77,8 @@ func (j *join) classify(port int, t *train.Train) {
 			p.lasting = append(p.lasting, row)
 		}
 	}
-	j.ids = lookUp(j.ids[:0], t, side.keys, p.lasting)
+	p.hashes = keys.Hash(p.hashes[:0], t, side.keys, p.lasting)
+	j.ids = lookUp(j.ids[:0], t, side.keys, p.lasting, p.hashes)
 	for i, row := range p.lasting {
 		p.keys[row] = j.ids[i]
 	}
@@ -103,14 +107,8 @@ func (j *join) match() error {
 	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
 	lasting := p.lasting
 	for i, row := range p.rows {
-		ref, last := other.index.First(p.keys[row]), int64(0)
-		if ref != rowstore.None && side.bounded() {
-			time := side.timeOf(p.in, row)
-			ref, last = other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
-		}
-		for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
-			p.candidates.add(row, ref)
-			if err := j.grewBy(p.widths[i] + other.store.Width(ref)); err != nil {
+		if ref := other.first(p.keys[row]); ref != rowstore.None {
+			if err := j.pairWithHeld(row, p.widths[i], ref); err != nil {
 				return err
 			}
 		}
@@ -123,6 +121,31 @@ func (j *join) match() error {
 		}
 	}
 	return j.settleBatch()
+}
+
+// pairWithHeld makes a candidate of a pushed row, whose strings have the given width, with each held row of
+// its key that is within the time bound. Ref is the first held row of that key.
+func (j *join) pairWithHeld(row int32, width int, ref rowstore.Ref) error {
+	p := &j.probe
+	side, other := j.sides[p.port], j.sides[1-p.port]
+	if !side.bounded() {
+		for ; ref != rowstore.None; ref = other.chains.Next(ref) {
+			p.candidates.add(row, ref)
+			if err := j.grewBy(width + other.store.Width(ref)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	time := side.timeOf(p.in, row)
+	ref, last := other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
+	for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
+		p.candidates.add(row, ref)
+		if err := j.grewBy(width + other.store.Width(ref)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sendIfUnmatched has a row sent alone, unless one of its candidates proves to be a match.

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // joinSide is one input of a join, and those of its rows that the other input may yet match.
@@ -27,8 +28,9 @@ type joinSide struct {
 
 	held    []int // the input column for each of the store's
 	store   *rowstore.Store
-	index   rowstore.Index
-	matched train.Bitmap // by reference, if outer
+	index   rowstore.Index  // finds the held rows, if the join has a time bound
+	chains  rowstore.Chains // or else this does
+	matched train.Bitmap    // by reference, if outer
 	// Rows that may have to be sent unmatched wait in one queue, and those that need only be freed in
 	// the other.
 	unmatched, settled rowstore.Queue
@@ -48,11 +50,11 @@ func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
 	if bound := spec.Bound; bound != nil {
 		s.time, s.low, s.high = bound.Left, bound.Low, bound.High
 		if port == graph.Right {
-			s.time, s.low, s.high = bound.Right, window.Sub(0, bound.High), window.Sub(0, bound.Low)
+			s.time, s.low, s.high = bound.Right, saturating.Sub(0, bound.High), saturating.Sub(0, bound.Low)
 		}
 		s.notNull = append(s.notNull, s.time)
 	}
-	s.index.Timeless, s.deferred.batchRows = !s.bounded(), train.TargetRows
+	s.deferred.batchRows = train.TargetRows
 	return s
 }
 
@@ -105,7 +107,9 @@ func (s *joinSide) watermark() int64 {
 func (s *joinSide) horizon(other *joinSide) int64 { return s.earliestMatching(other.watermark()) }
 
 // earliestMatching is the least time of a row of this side that matches a time of the other.
-func (s *joinSide) earliestMatching(time int64) int64 { return shiftTime(time, window.Sub(0, s.high)) }
+func (s *joinSide) earliestMatching(time int64) int64 {
+	return shiftTime(time, saturating.Sub(0, s.high))
+}
 
 // earliest is the least time of any row, held or still to come.
 func (s *joinSide) earliest() int64 {
@@ -121,13 +125,25 @@ func (s *joinSide) earliest() int64 {
 
 // file makes a stored row findable, and has it come up when its time has passed.
 func (s *joinSide) file(ref rowstore.Ref, key int32, time int64, matched bool) {
-	s.index.Add(key, time, ref)
+	if s.bounded() {
+		s.index.Add(key, time, ref)
+	} else {
+		s.chains.Add(key, ref)
+	}
 	if s.outer && !matched {
 		s.matched.Remove(int(ref))
 		s.unmatched.Push(time, ref)
 	} else if s.bounded() {
 		s.settled.Push(time, ref)
 	}
+}
+
+// first is the first held row of a key, or rowstore.None.
+func (s *joinSide) first(key int32) rowstore.Ref {
+	if s.bounded() {
+		return s.index.First(key)
+	}
+	return s.chains.First(key)
 }
 
 // firstUnmatched is the time of the earliest row that is still unmatched.
@@ -146,7 +162,8 @@ func (s *joinSide) firstUnmatched() (time int64, ok bool) {
 func (s *joinSide) dropAll() {
 	s.store.Reset()
 	s.deferred = deferredRows{}
-	s.index, s.matched, s.unmatched, s.settled = rowstore.Index{Timeless: !s.bounded()}, nil, rowstore.Queue{}, rowstore.Queue{}
+	s.index, s.chains = rowstore.Index{}, rowstore.Chains{}
+	s.matched, s.unmatched, s.settled = nil, rowstore.Queue{}, rowstore.Queue{}
 }
 
 func (s *joinSide) archiveProgress(a *state.Archive) {
@@ -156,14 +173,19 @@ func (s *joinSide) archiveProgress(a *state.Archive) {
 
 func (s *joinSide) archiveRows(a *state.Archive, keys *state.IDs) {
 	refs := s.store.Archive(a)
-	s.index.Archive(a, keys, refs)
+	if s.bounded() {
+		s.index.Archive(a, keys, refs)
+	} else {
+		s.chains.Archive(a, keys, refs)
+	}
 	a.Subset(refs, &s.matched)
 	s.unmatched.Archive(a, refs)
 	s.settled.Archive(a, refs)
 }
 
 func (s *joinSide) bytes() int {
-	return s.store.Bytes() + s.index.Bytes() + footprint(s.matched) + s.unmatched.Bytes() + s.settled.Bytes() + s.deferred.bytes
+	return s.store.Bytes() + s.index.Bytes() + s.chains.Bytes() +
+		lists.Footprint(s.matched) + s.unmatched.Bytes() + s.settled.Bytes() + s.deferred.bytes
 }
 
 // shiftTime moves a time, but not the ends of the scale, which are the infinities.
@@ -171,5 +193,5 @@ func shiftTime(time, by int64) int64 {
 	if time == math.MinInt64 || time == math.MaxInt64 {
 		return time
 	}
-	return window.Add(time, by)
+	return saturating.Add(time, by)
 }

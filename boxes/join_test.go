@@ -11,13 +11,14 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
 
 func drawJoin(t *rapid.T) *graph.Join {
-	spec := &graph.Join{Type: graph.JoinType(rapid.IntRange(0, 3).Draw(t, "type")), Keep: appendUpTo[int](nil, 2*streamWidth)}
+	spec := &graph.Join{Type: graph.JoinType(rapid.IntRange(0, 3).Draw(t, "type")), Keep: lists.UpTo[int](2 * streamWidth)}
 	for _, column := range drawGroupKeys(t) {
 		spec.Keys = append(spec.Keys, graph.JoinKey{Left: column, Right: column, NullsMatch: rapid.Bool().Draw(t, "nullsMatch")})
 	}

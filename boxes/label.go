@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -32,12 +33,12 @@ func newLabel(node *graph.Box, spec *graph.Label, out Outlet) (Box, error) {
 	l := &labeller{time: spec.Time, windows: windows, locator: windows.Locator(), out: newOutbox(node.Schema, out)}
 	bounds := l.out.rows.Columns[len(node.Input(0).Columns):]
 	l.starts, l.ends = bounds[0], bounds[1]
-	l.allColumns = appendUpTo(l.allColumns, len(node.Input(0).Columns))
+	l.allColumns = lists.AppendUpTo(l.allColumns, len(node.Input(0).Columns))
 	return l, nil
 }
 
 func (l *labeller) Push(_ int, t *train.Train) error {
-	l.allRows = appendUpTo(l.allRows[:0], t.Len)
+	l.allRows = lists.AppendUpTo(l.allRows[:0], t.Len)
 	l.widths = rowstore.Widths(l.widths[:0], t, l.allColumns, l.allRows)
 	for row := range t.Len {
 		if err := l.label(t, row); err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/value/train"
@@ -35,7 +36,7 @@ type lineup struct {
 
 	ids, rows, emptied, positions []int32
 	refs                          []rowstore.Ref
-	spots                         []uint64
+	hashes, spots                 []uint64
 }
 
 // line is a partition.
@@ -60,7 +61,7 @@ func newLineup(node *graph.Box, partitionBy []int, order []graph.SortKey) *lineu
 	input := node.Input(0)
 	l := &lineup{
 		partitionBy: partitionBy, order: order, placing: order,
-		table: keys.NewTable(columnTypes(input, partitionBy)), columns: appendUpTo[int](nil, len(input.Columns)),
+		table: keys.NewTable(columnTypes(input, partitionBy)), columns: lists.UpTo[int](len(input.Columns)),
 	}
 	if !input.Retracts {
 		l.store = rowstore.New(input.Columns)
@@ -133,14 +134,20 @@ func (l *lineup) areIdentical(a, b rowstore.Node) bool {
 
 // allOf lends the numbers of a train's rows.
 func (l *lineup) allOf(t *train.Train) []int32 {
-	l.rows = appendUpTo(l.rows[:0], t.Len)
+	l.rows = lists.AppendUpTo(l.rows[:0], t.Len)
 	return l.rows
 }
 
+// hash lends the hash of the key of each of some rows.
+func (l *lineup) hash(t *train.Train, rows []int32) []uint64 {
+	l.hashes = keys.Hash(l.hashes[:0], t, l.partitionBy, rows)
+	return l.hashes
+}
+
 // keysOf lends the key of each of some rows.
-func (l *lineup) keysOf(t *train.Train, rows []int32) []int32 {
-	l.ids = l.table.InsertRows(l.ids[:0], t, l.partitionBy, rows)
-	l.lines = rowstore.Extend(l.lines, l.table.Span())
+func (l *lineup) keysOf(t *train.Train, rows []int32, hashes []uint64) []int32 {
+	l.ids = l.table.InsertHashed(l.ids[:0], t, l.partitionBy, rows, hashes)
+	l.lines = lists.Extend(l.lines, l.table.Span())
 	return l.ids
 }
 
@@ -151,13 +158,12 @@ func (l *lineup) hold(t *train.Train, rows []int32) []rowstore.Ref {
 		return l.refs
 	}
 	refs := l.distinct.find(t, rows)
-	l.newest = rowstore.Extend(l.newest, l.store.Span())
+	l.newest = lists.Extend(l.newest, l.store.Span())
 	return refs
 }
 
 // apply makes some of the changes of a train, and lends the keys of the partitions that it has emptied.
-func (l *lineup) apply(t *train.Train, rows []int32) (emptied []int32) {
-	ids := l.keysOf(t, rows)
+func (l *lineup) apply(t *train.Train, rows, ids []int32) (emptied []int32) {
 	for i, ref := range l.hold(t, rows) {
 		if row := int(rows[i]); t.Diff(row) == added {
 			l.add(ids[i], ref, t, row)
@@ -187,7 +193,7 @@ func (l *lineup) add(key int32, ref rowstore.Ref, t *train.Train, row int) rowst
 // enlist makes a member, before all those that it precedes.
 func (l *lineup) enlist(key int32, ref rowstore.Ref, precedes func(rowstore.Node) bool) rowstore.Node {
 	n := l.Insert(&l.lines[key].Sequence, precedes)
-	l.members = rowstore.Extend(l.members, l.Span())
+	l.members = lists.Extend(l.members, l.Span())
 	m := &l.members[n]
 	m.ref, m.key = ref, key
 	if l.distinct != nil {
@@ -298,8 +304,8 @@ func (l *lineup) settled() {
 }
 
 func (l *lineup) bytes() int {
-	size := l.Bytes() + l.table.Bytes() + footprint(l.lines) + footprint(l.members) +
-		footprint(l.newest, l.touched, l.departed, l.unused, l.ids, l.positions) + footprint(l.spots)
+	size := l.Bytes() + l.table.Bytes() + lists.Footprint(l.lines) + lists.Footprint(l.members) +
+		lists.Footprint(l.newest) + lists.Footprint(l.touched) + lists.Footprint(l.departed) + lists.Footprint(l.unused) + lists.Footprint(l.ids) + lists.Footprint(l.positions) + lists.Footprint(l.spots)
 	if l.distinct != nil {
 		return size + l.distinct.bytes()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
@@ -64,7 +65,7 @@ func newLoop(node *graph.Box, spec *graph.Loop, out Outlet, env *eval.Env) Box {
 	own := node.Schema.Types()
 	l := &loop{
 		out: out, spec: spec, open: len(node.Inputs), inputs: make([]pile, len(node.Inputs)),
-		next: pile{types: own}, seen: keys.NewTable(own), all: appendUpTo[int](nil, len(own)), selected: train.New(own),
+		next: pile{types: own}, seen: keys.NewTable(own), all: lists.UpTo[int](len(own)), selected: train.New(own),
 	}
 	for port, args := range spec.Args {
 		for _, column := range args {

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -23,9 +24,9 @@ func newNet(node *graph.Box, out Outlet) *net {
 }
 
 func (n *net) Push(_ int, t *train.Train) error {
-	n.rows = appendUpTo(n.rows[:0], t.Len)
+	n.rows = lists.AppendUpTo(n.rows[:0], t.Len)
 	refs := n.changes.find(t, n.rows)
-	n.places = rowstore.Extend(n.places, n.changes.Span())
+	n.places = lists.Extend(n.places, n.changes.Span())
 	for row, ref := range refs {
 		count := &n.changes.counts[ref]
 		if *count == 0 {
@@ -75,4 +76,6 @@ func (n *net) End(int) error { return n.Settle() }
 
 func (n *net) Archive(a *state.Archive) { RequireSettled(a, n.changes.Len() == 0) }
 
-func (n *net) StateBytes() int { return n.changes.bytes() + footprint(n.order, n.places) }
+func (n *net) StateBytes() int {
+	return n.changes.bytes() + lists.Footprint(n.order) + lists.Footprint(n.places)
+}

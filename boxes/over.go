@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
@@ -218,7 +219,7 @@ func (o *over) archiveFrames(a *state.Archive) []*state.IDs {
 	return slots
 }
 
-func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() + footprint(o.unseen) }
+func (o *over) bytes() int { return o.backlog.bytes() + o.frameBytes() + lists.Footprint(o.unseen) }
 
 func (o *over) frameBytes() (size int) {
 	for _, frame := range o.frames {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -45,7 +46,7 @@ func newOverChanges(o *over, node *graph.Box, spec *graph.Over) *overChanges {
 	width := len(node.Input(0).Columns)
 	b := &overChanges{
 		over: o, lineup: newLineup(node, spec.Partition, spec.Order), reach: reachOf(o),
-		results: rowstore.New(node.Schema.Columns[width:]), calls: appendUpTo[int](nil, len(node.Schema.Columns))[width:],
+		results: rowstore.New(node.Schema.Columns[width:]), calls: lists.UpTo[int](len(node.Schema.Columns))[width:],
 		milestones: milestones{frames: o.frames},
 	}
 	o.store = b.lineup.store
@@ -54,7 +55,9 @@ func newOverChanges(o *over, node *graph.Box, spec *graph.Over) *overChanges {
 }
 
 func (b *overChanges) Push(_ int, t *train.Train) error {
-	for _, key := range b.lineup.apply(t, b.lineup.allOf(t)) {
+	l := b.lineup
+	rows := l.allOf(t)
+	for _, key := range l.apply(t, rows, l.keysOf(t, rows, l.hash(t, rows))) {
 		b.milestones.dropPast(key, 0)
 	}
 	return nil
@@ -67,7 +70,7 @@ func (b *overChanges) Settle() error {
 			return err
 		}
 	}
-	b.peers = rowstore.Extend(b.peers, l.Span())
+	b.peers = lists.Extend(b.peers, l.Span())
 	for key, touched := range l.changed() {
 		b.spans = b.reach.affected(b.spans[:0], l, &l.lines[key].Sequence, touched)
 		for _, rows := range b.spans {
@@ -232,7 +235,7 @@ func (b *overChanges) Archive(a *state.Archive) {
 		m := &b.lineup.members[n]
 		ref := max(m.shown-1, rowstore.None)
 		a.ID(results, &ref)
-		m.shown, b.peers = ref+1, rowstore.Extend(b.peers, int(n)+1)
+		m.shown, b.peers = ref+1, lists.Extend(b.peers, int(n)+1)
 		state.Int(a, &b.peers[n].number, &b.peers[n].start)
 		if b.failed.archive(a, n) {
 			m.shown = shownAsFailed
@@ -243,5 +246,5 @@ func (b *overChanges) Archive(a *state.Archive) {
 
 func (b *overChanges) StateBytes() int {
 	return b.lineup.bytes() + b.results.Bytes() + b.frameBytes() + b.milestones.bytes() + b.stretch.bytes() + b.failed.bytes() +
-		footprint(b.peers) + footprint(b.loaded, b.replaced) + footprint(b.spans)
+		lists.Footprint(b.peers) + lists.Footprint(b.loaded) + lists.Footprint(b.replaced) + lists.Footprint(b.spans)
 }

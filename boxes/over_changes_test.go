@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -39,7 +40,7 @@ func TestOverRecomputesOnlyNearAChange(t *testing.T) {
 		input := graph.Schema{Endless: true, Columns: []graph.Column{{Type: types.Int8.Type()}}}
 		box, err := newOver(overNode(spec, input), spec, &discard{}, &eval.Env{})
 		succeed(t, err)
-		for _, values := range [][]int{appendUpTo[int](nil, rows), {int(c.at)}} {
+		for _, values := range [][]int{lists.UpTo[int](rows), {int(c.at)}} {
 			changes := train.New(input.Types())
 			for _, value := range values {
 				changes.AppendValues(train.Int(types.Int8, int64(value)))

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
@@ -12,7 +13,6 @@ import (
 	"aurora-sql/internal/value/decimal"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
-	"aurora-sql/window"
 )
 
 // frameEdge finds one end of a frame: the position of its first row, or the one after its last.
@@ -55,9 +55,9 @@ func (e *frameEdge) find(store *rowstore.Store, p *overPartition, position int64
 	case e.kind == graph.UnboundedFollowing:
 		return p.len()
 	case e.unit == graph.Rows:
-		return min(max(window.Add(p.sent+int64(e.past), e.steps), 0), p.len())
+		return min(max(saturating.Add(p.sent+int64(e.past), e.steps), 0), p.len())
 	case e.reach == nil || current.null: // only a NULL's peers are within any distance of it
-		for group := window.Add(current.group+int64(e.past), e.steps); position < p.len() && p.at(position).group < group; {
+		for group := saturating.Add(current.group+int64(e.past), e.steps); position < p.len() && p.at(position).group < group; {
 			position++
 		}
 	default:
@@ -107,7 +107,7 @@ func (r *rangeReach) sign() int {
 func (r *rangeReach) fromInt(value int64) (limit int64, fits bool) {
 	if r.limit.Type.IsInteger() {
 		offset := int64(r.sign()) * r.offset.Int
-		limit = window.Add(value, offset)
+		limit = saturating.Add(value, offset)
 		return limit, limit == value+offset
 	}
 	move := datetime.Add
@@ -199,5 +199,5 @@ func (r *rangeReach) longest() int64 {
 	if days > forEver/datetime.Day {
 		return forEver
 	}
-	return window.Add(days*datetime.Day, max(offset.Micros, 0))
+	return saturating.Add(days*datetime.Day, max(offset.Micros, 0))
 }

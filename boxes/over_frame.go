@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/rowstore"
@@ -133,7 +134,7 @@ func (f *overFrame) finalAt(p *overPartition) int64 {
 		return endOfInput
 	case f.end.reach != nil:
 		limit, _ := f.end.reach.fromInt(row.value)
-		return window.Add(limit, 1)
+		return saturating.Add(limit, 1)
 	case f.Unit == graph.Rows:
 		if f.end.steps >= p.len()-p.sent {
 			return endOfInput
@@ -141,7 +142,7 @@ func (f *overFrame) finalAt(p *overPartition) int64 {
 	case f.end.steps > p.last().group-row.group:
 		return endOfInput
 	case f.end.steps == p.last().group-row.group:
-		return window.Add(p.last().value, 1)
+		return saturating.Add(p.last().value, 1)
 	}
 	return train.NoWatermark
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
-	"aurora-sql/window"
 )
 
 // overKind names a window function that is not an aggregate.
@@ -99,7 +99,7 @@ func (o *over) addFunction(kind overKind, call graph.OverCall, result *train.Vec
 	f := overFunction{kind: kind, args: call.Args, offset: call.Offset, result: result}
 	switch kind {
 	case lagKind:
-		f.kind, f.offset = leadKind, window.Sub(0, call.Offset)
+		f.kind, f.offset = leadKind, saturating.Sub(0, call.Offset)
 	case firstValueKind:
 		f.kind, f.offset = nthValueKind, 1
 	case cumeDistKind:
@@ -128,7 +128,7 @@ func (n *overNeeds) include(f overFunction, frame graph.Frame) {
 		n.peers, n.memory, n.ahead = true, forEver, forEver
 	case leadKind:
 		if n.ahead = max(n.ahead, f.offset); f.offset < 0 {
-			n.behind, n.memory = max(n.behind, window.Sub(0, f.offset)), forEver
+			n.behind, n.memory = max(n.behind, saturating.Sub(0, f.offset)), forEver
 		}
 	case nthValueKind:
 		if frame.Start.Kind == graph.UnboundedPreceding {
@@ -154,14 +154,14 @@ func (f *overFunction) compute(store *rowstore.Store, p *overPartition) {
 	case ntileKind:
 		to.Ints = append(to.Ints, tileOf(p.sent, p.len(), f.offset))
 	case leadKind:
-		if !f.pick(store, p, window.Add(p.sent, f.offset), 0, p.len()) {
+		if !f.pick(store, p, saturating.Add(p.sent, f.offset), 0, p.len()) {
 			f.fallBack(store, p)
 		}
 	case nthValueKind, lastValueKind:
 		frame := &p.frames[f.frame]
 		position := frame.end - 1
 		if f.kind == nthValueKind {
-			position = window.Add(frame.start, f.offset-1)
+			position = saturating.Add(frame.start, f.offset-1)
 		}
 		if !f.pick(store, p, position, frame.start, frame.end) {
 			to.AppendNull()

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"aurora-sql/graph"
-	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 )
 
@@ -34,7 +34,7 @@ func (m *milestones) stack(key int32, frame int) []milestone {
 
 func (m *milestones) setStack(key int32, frame int, stack []milestone) {
 	at := int(key)*len(m.frames) + frame
-	if m.stacks = rowstore.Extend(m.stacks, at+1); len(stack) == 0 {
+	if m.stacks = lists.Extend(m.stacks, at+1); len(stack) == 0 {
 		stack = nil
 	}
 	m.room += cap(stack) - cap(m.stacks[at])
@@ -102,5 +102,5 @@ func (m *milestones) archive(a *state.Archive, keys *state.IDs, slots []*state.I
 }
 
 func (m *milestones) bytes() int {
-	return footprint(m.stacks) + m.room*int(unsafe.Sizeof(milestone{}))
+	return lists.Footprint(m.stacks) + m.room*int(unsafe.Sizeof(milestone{}))
 }

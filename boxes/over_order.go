@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // overByOrder is an Over that is ordered by time. It sends each row as soon as the watermark, and the
@@ -51,7 +52,7 @@ func newOverByOrder(o *over, input graph.Schema, spec *graph.Over) *overByOrder 
 	keyTypes := columnTypes(input, spec.Partition)
 	return &overByOrder{
 		over: o, partitionBy: spec.Partition, table: keys.NewTable(keyTypes),
-		keyRows: train.New(keyTypes), keyPlaces: appendUpTo[int](nil, len(keyTypes)),
+		keyRows: train.New(keyTypes), keyPlaces: lists.UpTo[int](len(keyTypes)),
 	}
 }
 
@@ -76,7 +77,7 @@ func (b *overByOrder) End(int) error {
 	if err := b.advance(refs); err != nil {
 		return err
 	}
-	open := slices.DeleteFunc(appendUpTo(b.ids[:0], len(b.partitions)), func(key int32) bool { return !b.table.Has(key) })
+	open := slices.DeleteFunc(lists.AppendUpTo(b.ids[:0], len(b.partitions)), func(key int32) bool { return !b.table.Has(key) })
 	sorter := keys.Sorter{Order: ascending(b.partitionBy), Poll: b.out.Poll}
 	if err := sorter.Sort(b, open); err != nil {
 		return err
@@ -132,7 +133,7 @@ func (b *overByOrder) distribute(refs []rowstore.Ref) {
 		}
 		b.ids = b.table.Insert(b.ids, b.keyRows, b.keyPlaces)
 	}
-	b.partitions = rowstore.Extend(b.partitions, b.table.Span())
+	b.partitions = lists.Extend(b.partitions, b.table.Span())
 	for i, key := range b.ids {
 		p := &b.partitions[key].overPartition
 		before, isNew := p.bytes(), len(p.rows) == 0
@@ -183,7 +184,7 @@ func (b *overByOrder) finalAt(p *overPartition) int64 {
 
 // expiry is the watermark from which no row still to come can see any of a partition's rows.
 func (b *overByOrder) expiry(p *overPartition) int64 {
-	return window.Add(window.Add(p.last().value, b.needs.memory), 1)
+	return saturating.Add(saturating.Add(p.last().value, b.needs.memory), 1)
 }
 
 // expire forgets the partitions that have nothing left to send or to be seen.
@@ -231,5 +232,5 @@ func (b *overByOrder) Archive(a *state.Archive) {
 
 func (b *overByOrder) StateBytes() int {
 	return b.bytes() + b.table.Bytes() + b.wakes.Bytes() + b.expiries.Bytes() +
-		b.partitionBytes + footprint(b.partitions) + footprint(b.ids) + footprint(b.positions)
+		b.partitionBytes + lists.Footprint(b.partitions) + lists.Footprint(b.ids) + lists.Footprint(b.positions)
 }

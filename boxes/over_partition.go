@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/types"
@@ -64,7 +65,7 @@ func (p *overPartition) ref(position int64) rowstore.Ref {
 }
 
 func (p *overPartition) bytes() int {
-	return footprint(p.rows) + footprint(p.frames) + footprint(p.pinned)
+	return lists.Footprint(p.rows) + lists.Footprint(p.frames) + lists.Footprint(p.pinned)
 }
 
 // open makes a new or closed partition ready for rows.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -69,7 +71,7 @@ func newPanes(node *graph.Box, grouping graph.Grouping, out Outlet, spec paneSpe
 		p.paneKeys.Columns = append(p.paneKeys.Columns, p.lasts)
 		p.slider = newSlider(p)
 	}
-	p.paneColumns, p.table = appendUpTo[int](nil, len(p.paneKeys.Columns)), keys.NewTable(p.paneKeys.Types())
+	p.paneColumns, p.table = lists.UpTo[int](len(p.paneKeys.Columns)), keys.NewTable(p.paneKeys.Types())
 	return p, nil
 }
 
@@ -95,7 +97,7 @@ func (p *panes) locate(t *train.Train) error {
 
 // firstOpen is the first window that a watermark does not close.
 func (p *panes) firstOpen(watermark int64) int64 {
-	return p.windows.Span(window.Sub(watermark, p.Slack)).First
+	return p.windows.Span(saturating.Sub(watermark, p.Slack)).First
 }
 
 // add puts the located rows in their panes, then sends the windows that the train's watermark closes.
@@ -265,7 +267,7 @@ func (p *panes) End(int) error {
 
 func (p *panes) Awaited(int) (watermark int64, waiting bool) {
 	w, waiting := p.next()
-	return window.Add(p.windows.End(w), p.Slack), waiting
+	return saturating.Add(p.windows.End(w), p.Slack), waiting
 }
 
 func (p *panes) Archive(a *state.Archive) {
@@ -284,7 +286,7 @@ func (p *panes) Archive(a *state.Archive) {
 }
 
 func (p *panes) StateBytes() int {
-	size := p.bytes() + p.agenda.Bytes() + footprint(p.slots, p.ids)
+	size := p.bytes() + p.agenda.Bytes() + lists.Footprint(p.slots) + lists.Footprint(p.ids)
 	if p.slider != nil {
 		size += p.slider.bytes()
 	}

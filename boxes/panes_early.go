@@ -1,7 +1,7 @@
 package boxes
 
 import (
-	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
 )
@@ -46,7 +46,7 @@ func (s *spreader) addBatch(t *train.Train) {
 	s.keys.Len = len(s.rows)
 	s.ids = p.table.Insert(s.ids[:0], s.keys, p.paneColumns)
 	p.touch(s.ids...)
-	s.windowOf, s.ahead = rowstore.Extend(s.windowOf, p.table.Span()), rowstore.Extend(s.ahead, p.table.Span())
+	s.windowOf, s.ahead = lists.Extend(s.windowOf, p.table.Span()), lists.Extend(s.ahead, p.table.Span())
 	p.extendSlots()
 	for i, id := range s.ids {
 		if p.slots[id] == noSlot {
@@ -98,4 +98,4 @@ func (s *spreader) archive(a *state.Archive, ids, slots *state.IDs) {
 	a.IDsBy(ids, &s.ahead, slots)
 }
 
-func (s *spreader) bytes() int { return footprint(s.windowOf) + footprint(s.ahead) }
+func (s *spreader) bytes() int { return lists.Footprint(s.windowOf) + lists.Footprint(s.ahead) }

@@ -3,11 +3,11 @@ package boxes
 import (
 	"slices"
 
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/keys"
-	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // filler is the FILL of a Tumble. It holds the keys that are owed a row for the next window, whether
@@ -44,12 +44,12 @@ func (f *filler) close(w int64, due []int32) error {
 	}
 	for panes := range slices.Chunk(due, train.TargetRows) {
 		f.ids = p.insertKeys(f.ids[:0], f.table, f.admitted, panes)
-		f.state = rowstore.Extend(f.state, f.table.Span())
+		f.state = lists.Extend(f.state, f.table.Span())
 		for i, id := range f.ids {
 			if !f.state[id].isLive {
 				f.live = append(f.live, id)
 			}
-			f.state[id] = filledKey{until: window.Add(end, f.length), pane: panes[i], hasPane: true, isLive: true}
+			f.state[id] = filledKey{until: saturating.Add(end, f.length), pane: panes[i], hasPane: true, isLive: true}
 		}
 	}
 	if err := p.sendWindow(w, f.table, f.live, f.take); err != nil {
@@ -83,4 +83,6 @@ func (f *filler) archive(a *state.Archive) {
 	})
 }
 
-func (f *filler) bytes() int { return f.table.Bytes() + footprint(f.live) + footprint(f.state) }
+func (f *filler) bytes() int {
+	return f.table.Bytes() + lists.Footprint(f.live) + lists.Footprint(f.state)
+}

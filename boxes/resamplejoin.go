@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
@@ -85,7 +86,7 @@ func (j *resampleJoin) advance() error {
 		return err
 	}
 	if earliest := j.left.watermark(j.bound.Left); earliest != train.NoWatermark {
-		j.right.drop(window.Add(earliest, j.bound.Low), j.left.rightWatermark)
+		j.right.drop(saturating.Add(earliest, j.bound.Low), j.left.rightWatermark)
 	}
 	return j.results.finish(j.left.watermark)
 }
@@ -126,7 +127,7 @@ func (j *resampleJoin) sendReady() error {
 // aggregate returns a new slot with the right rows that match a ready row.
 func (j *resampleJoin) aggregate(row int) (int32, error) {
 	time := j.left.ready.Columns[j.bound.Left].Ints[row]
-	from, to := window.Add(time, j.bound.Low), window.Add(time, j.bound.High)
+	from, to := saturating.Add(time, j.bound.Low), saturating.Add(time, j.bound.High)
 	slot := j.set.Alloc()
 	if !j.set.Resamples() {
 		return slot, j.merge(slot, row, from, to)

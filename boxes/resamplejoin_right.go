@@ -2,6 +2,8 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
@@ -33,13 +35,13 @@ type unsettledRow struct{ key, stored int32 }
 
 func newResampledRows(schema graph.Schema, spec *graph.ResampleJoin, set *aggregate.Set) *resampledRows {
 	match := spec.Match
-	r := &resampledRows{match: match, width: window.Sub(match.Bound.High, match.Bound.Low), set: set}
+	r := &resampledRows{match: match, width: saturating.Sub(match.Bound.High, match.Bound.Low), set: set}
 	for _, key := range match.Keys {
 		r.keyColumns = append(r.keyColumns, key.Right)
 	}
 	r.keys, r.timelines = keys.NewTable(columnTypes(schema, r.keyColumns)), window.NewTimelines(set, r.width)
 	if match.Other != nil || len(spec.Arguments) > 0 {
-		r.store, r.columns = rowstore.New(schema.Columns), appendUpTo[int](nil, len(schema.Columns))
+		r.store, r.columns = rowstore.New(schema.Columns), lists.UpTo[int](len(schema.Columns))
 	}
 	return r
 }
@@ -48,14 +50,14 @@ func newResampledRows(schema graph.Schema, spec *graph.ResampleJoin, set *aggreg
 func (r *resampledRows) add(t *train.Train, rows []int32) {
 	rows = withKeys(rows, t, r.match.Keys)
 	r.keyIDs = r.keys.InsertRows(r.keyIDs[:0], t, r.keyColumns, rows)
-	r.counts = rowstore.Extend(r.counts, r.keys.Span())
+	r.counts = lists.Extend(r.counts, r.keys.Span())
 	if r.store != nil {
 		r.stored = r.store.Add(r.stored[:0], t, r.columns, rows)
 	}
 	r.slots = r.slots[:0]
 	for i, row := range rows {
 		slot := r.set.Alloc()
-		r.bySlot = rowstore.Extend(r.bySlot, int(slot)+1)
+		r.bySlot = lists.Extend(r.bySlot, int(slot)+1)
 		r.bySlot[slot].key = r.keyIDs[i]
 		if r.store != nil {
 			r.bySlot[slot].stored = r.stored[i]
@@ -82,7 +84,7 @@ func (r *resampledRows) settle(through int64) {
 // drop frees the rows before a time, but for those that could share a window with one yet to come:
 // a timeline numbers its events by those.
 func (r *resampledRows) drop(before, watermark int64) {
-	before = min(before, window.Sub(watermark, r.width))
+	before = min(before, saturating.Sub(watermark, r.width))
 	r.stored = r.stored[:0]
 	for key, stored, ok := r.timelines.DropBefore(before); ok; key, stored, ok = r.timelines.DropBefore(before) {
 		r.stored = append(r.stored, stored)
@@ -111,7 +113,7 @@ func (r *resampledRows) archive(a *state.Archive) {
 }
 
 func (r *resampledRows) bytes() int {
-	size := r.keys.Bytes() + r.unsettled.Bytes() + r.timelines.Bytes() + footprint(r.counts, r.stored) + footprint(r.bySlot)
+	size := r.keys.Bytes() + r.unsettled.Bytes() + r.timelines.Bytes() + lists.Footprint(r.counts) + lists.Footprint(r.stored) + lists.Footprint(r.bySlot)
 	if r.store != nil {
 		size += r.store.Bytes()
 	}

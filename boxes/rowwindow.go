@@ -2,6 +2,8 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -64,7 +66,7 @@ func (w *rowWindows) Push(_ int, t *train.Train) (err error) {
 	if err := w.countAll(w.backlog.release()); err != nil {
 		return err
 	}
-	return w.results.finish(func(int) int64 { return window.Sub(t.Columns[w.Time].Watermark, w.Slack) })
+	return w.results.finish(func(int) int64 { return saturating.Sub(t.Columns[w.Time].Watermark, w.Slack) })
 }
 
 func (w *rowWindows) End(int) error {
@@ -91,7 +93,7 @@ func (w *rowWindows) countAll(refs []rowstore.Ref, err error) error {
 func (w *rowWindows) fillPanes(t *train.Train) {
 	w.ids = w.table.Insert(w.ids[:0], t, w.Keys)
 	w.touch(w.ids...)
-	w.counts = rowstore.Extend(w.counts, w.table.Span())
+	w.counts = lists.Extend(w.counts, w.table.Span())
 	w.rows, w.slots, w.full = w.rows[:0], w.slots[:0], w.full[:0]
 	for row, id := range w.ids {
 		count := &w.counts[id]
@@ -112,7 +114,7 @@ func (w *rowWindows) beginPane(count *rowCount) {
 	span, _, last := w.windows.Locate(count.seen)
 	if count.paneEnd, count.slot = last+1, noSlot; !span.Empty() {
 		count.slot = w.set.Alloc()
-		w.starts = rowstore.Extend(w.starts, int(count.slot)+1)
+		w.starts = lists.Extend(w.starts, int(count.slot)+1)
 		w.starts[count.slot] = count.latest
 	}
 }
@@ -191,5 +193,5 @@ func (w *rowWindows) Archive(a *state.Archive) {
 }
 
 func (w *rowWindows) StateBytes() int {
-	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + footprint(w.starts) + footprint(w.counts)
+	return w.bytes() + w.backlog.bytes() + w.queues.Bytes() + lists.Footprint(w.starts) + lists.Footprint(w.counts)
 }

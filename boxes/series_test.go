@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
@@ -27,7 +28,7 @@ func TestSeriesMatchesRecomputation(t *testing.T) {
 		stream := drawStream(t, true)
 		spec := &graph.Series{
 			Calls: slices.Concat(generateSeries(keyColumn, timeColumn, keyColumn), generateSeries(idColumn, timeColumn)),
-			Keep:  appendUpTo[int](nil, len(stream.schema.Columns)), Ordinality: true, KeepsAll: rapid.Bool().Draw(t, "keeps all"),
+			Keep:  lists.UpTo[int](len(stream.schema.Columns)), Ordinality: true, KeepsAll: rapid.Bool().Draw(t, "keeps all"),
 		}
 		output := graph.Schema{Endless: true, Columns: slices.Concat(stream.schema.Columns, slices.Repeat([]graph.Column{{Type: types.Int8.Type()}}, 3))}
 		out := newRecorder(t, output)

@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // sessions is the Tumble box of WINDOW SESSION. It holds no rows: each is aggregated as it arrives,
@@ -53,14 +54,14 @@ func (s *sessions) Push(_ int, t *train.Train) (err error) {
 	if watermark == train.NoWatermark {
 		return nil
 	}
-	coming := window.Sub(watermark, s.Slack)
-	if err := s.closeThrough(window.Sub(coming, s.gap)); err != nil {
+	coming := saturating.Sub(watermark, s.Slack)
+	if err := s.closeThrough(saturating.Sub(coming, s.gap)); err != nil {
 		return err
 	}
 	if last, ok := s.earliest(); ok {
 		coming = min(coming, last)
 	}
-	return s.results.finish(func(int) int64 { return window.Add(coming, s.gap) })
+	return s.results.finish(func(int) int64 { return saturating.Add(coming, s.gap) })
 }
 
 func (s *sessions) add(t *train.Train) {
@@ -70,8 +71,8 @@ func (s *sessions) add(t *train.Train) {
 	for i, row := range s.rows {
 		id, time := s.ids[i], times[row]
 		ref, next := s.index.Around(id, time)
-		joins := ref != rowstore.None && window.Sub(time, s.open[ref].last) < s.gap
-		joinsNext := next != rowstore.None && window.Sub(s.open[next].first, time) < s.gap
+		joins := ref != rowstore.None && saturating.Sub(time, s.open[ref].last) < s.gap
+		joinsNext := next != rowstore.None && saturating.Sub(s.open[next].first, time) < s.gap
 		switch {
 		case joins && joinsNext:
 			s.set.Add(t, s.rows[done:i], slots[done:])
@@ -95,7 +96,7 @@ func (s *sessions) begin(id int32, time int64) rowstore.Ref {
 	if last := len(s.unused) - 1; last >= 0 {
 		ref, s.unused = s.unused[last], s.unused[:last]
 	} else {
-		s.open = rowstore.Extend(s.open, len(s.open)+1)
+		s.open = lists.Extend(s.open, len(s.open)+1)
 	}
 	s.open[ref] = session{first: time, last: time, number: s.begun, slot: s.set.Alloc()}
 	s.begun++
@@ -162,7 +163,7 @@ func (s *sessions) closeThrough(time int64) error {
 
 func (s *sessions) window(ref rowstore.Ref) keyedWindow {
 	open := &s.open[ref]
-	return keyedWindow{id: s.index.Key(ref), slot: open.slot, start: open.first, end: window.Add(open.last, s.gap)}
+	return keyedWindow{id: s.index.Key(ref), slot: open.slot, start: open.first, end: saturating.Add(open.last, s.gap)}
 }
 
 func (s *sessions) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
@@ -183,7 +184,7 @@ func (s *sessions) End(int) error {
 
 func (s *sessions) Awaited(int) (watermark int64, waiting bool) {
 	last, waiting := s.earliest()
-	return window.Add(window.Add(last, s.gap), s.Slack), waiting
+	return saturating.Add(saturating.Add(last, s.gap), s.Slack), waiting
 }
 
 func (s *sessions) Archive(a *state.Archive) {
@@ -199,5 +200,5 @@ func (s *sessions) Archive(a *state.Archive) {
 }
 
 func (s *sessions) StateBytes() int {
-	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + footprint(s.unused, s.due) + footprint(s.open)
+	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + lists.Footprint(s.unused) + lists.Footprint(s.due) + lists.Footprint(s.open)
 }

@@ -3,6 +3,7 @@ package boxes
 import (
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -128,6 +129,6 @@ func (s *slider) archive(a *state.Archive, panes, slots *state.IDs) {
 }
 
 func (s *slider) bytes() int {
-	return s.table.Bytes() + s.queues.Bytes() + s.passing.Bytes() + footprint(s.live, s.passed) +
-		footprint(s.state)
+	return s.table.Bytes() + s.queues.Bytes() + s.passing.Bytes() + lists.Footprint(s.live) + lists.Footprint(s.passed) +
+		lists.Footprint(s.state)
 }

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
@@ -53,7 +54,7 @@ func (s *sorter) keepBest(t *train.Train) error {
 	b := s.backlog
 	s.contenders = s.contenders[:0]
 	if s.cutoff == rowstore.None {
-		s.contenders = appendUpTo(s.contenders, t.Len)
+		s.contenders = lists.AppendUpTo(s.contenders, t.Len)
 	} else {
 		held, cutoff := b.store.At(s.cutoff)
 		for row := range t.Len {

@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -22,13 +23,13 @@ type tally struct {
 }
 
 func newTally(input graph.Schema) tally {
-	return tally{Set: rowstore.NewSet(input.Columns), columns: appendUpTo[int](nil, len(input.Columns))}
+	return tally{Set: rowstore.NewSet(input.Columns), columns: lists.UpTo[int](len(input.Columns))}
 }
 
 // find gives a reference for each of some rows, lent until the next find. A new row's count is 0.
 func (y *tally) find(t *train.Train, rows []int32) []rowstore.Ref {
 	y.refs = y.Insert(y.refs[:0], t, y.columns, rows)
-	y.counts = rowstore.Extend(y.counts, y.Span())
+	y.counts = lists.Extend(y.counts, y.Span())
 	return y.refs
 }
 
@@ -58,7 +59,7 @@ func (y *tally) archive(a *state.Archive) (refs *state.IDs) {
 	return refs
 }
 
-func (y *tally) bytes() int { return y.Bytes() + footprint(y.counts) }
+func (y *tally) bytes() int { return y.Bytes() + lists.Footprint(y.counts) }
 
 // changeSender sends held rows as changes, a train at a time.
 type changeSender struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -30,7 +31,8 @@ type showing struct {
 type span struct{ start, end int32 }
 
 func (b *topNChanges) Push(_ int, t *train.Train) error {
-	b.PushRows(t, b.allOf(t))
+	rows := b.allOf(t)
+	b.PushRows(t, rows, b.hash(t, rows))
 	return nil
 }
 
@@ -38,18 +40,18 @@ func (b *topNChanges) Push(_ int, t *train.Train) error {
 func (b *topNChanges) Keys() []int { return b.partitionBy }
 
 // PushRows implements Keyed.
-func (b *topNChanges) PushRows(t *train.Train, rows []int32) {
+func (b *topNChanges) PushRows(t *train.Train, rows []int32, hashes []uint64) {
 	switch {
 	case b.last <= b.offset:
 	case b.distinct == nil:
-		b.keepBest(t, rows, b.keysOf(t, rows))
+		b.keepBest(t, rows, b.keysOf(t, rows, hashes))
 	default:
-		b.apply(t, rows)
+		b.apply(t, rows, b.keysOf(t, rows, hashes))
 	}
 }
 
 func (b *topNChanges) Settle() error {
-	b.spans, b.withdrawals, b.additions = rowstore.Extend(b.spans, len(b.lines)), b.withdrawals[:0], b.additions[:0]
+	b.spans, b.withdrawals, b.additions = lists.Extend(b.spans, len(b.lines)), b.withdrawals[:0], b.additions[:0]
 	for _, n := range b.departed {
 		b.withdrawals = append(b.withdrawals, showing{n, b.members[n].shown})
 	}
@@ -196,5 +198,5 @@ func (b *topNChanges) Archive(a *state.Archive) {
 }
 
 func (b *topNChanges) StateBytes() int {
-	return b.bytes() + footprint(b.spans) + footprint(b.withdrawals, b.additions)
+	return b.bytes() + lists.Footprint(b.spans) + lists.Footprint(b.withdrawals) + lists.Footprint(b.additions)
 }

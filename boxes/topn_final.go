@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // topNFinal is a TopN whose partitions are sent whole and in order: at the end, or as the watermark
@@ -55,7 +56,7 @@ func (b *topNFinal) Push(_ int, t *train.Train) error {
 func (b *topNFinal) timelyRows(t *train.Train) []int32 {
 	rows := b.rows[:0]
 	if b.bound == graph.None || len(t.Columns[b.bound].Arrivals) == 0 {
-		return appendUpTo(rows, t.Len)
+		return lists.AppendUpTo(rows, t.Len)
 	}
 	for row := range t.Len {
 		if b.windowOf(t, row) < t.Columns[b.bound].Arrival(row) {
@@ -76,8 +77,7 @@ func (b *topNFinal) windowOf(t *train.Train, row int) int64 {
 }
 
 func (b *topNFinal) admit(t *train.Train, rows []int32) {
-	b.ids = b.table.InsertRows(b.ids[:0], t, b.partitionBy, rows)
-	b.lines = rowstore.Extend(b.lines, b.table.Span())
+	b.keysOf(t, rows, b.hash(t, rows))
 	for i, key := range b.ids {
 		if line := &b.lines[key]; !line.queued {
 			line.queued = true
@@ -138,7 +138,7 @@ func (b *topNFinal) Awaited(int) (watermark int64, waiting bool) {
 		return 0, false
 	}
 	first, _ := b.open.Peek()
-	return window.Add(first, 1), true
+	return saturating.Add(first, 1), true
 }
 
 func (b *topNFinal) Archive(a *state.Archive) {
@@ -151,5 +151,5 @@ func (b *topNFinal) Archive(a *state.Archive) {
 }
 
 func (b *topNFinal) StateBytes() int {
-	return b.bytes() + b.open.Bytes() + b.sorter.Bytes() + footprint(b.closing)
+	return b.bytes() + b.open.Bytes() + b.sorter.Bytes() + lists.Footprint(b.closing)
 }

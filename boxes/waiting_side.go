@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // waitingSide is the left input of a join that gives each left row one answer. A row waits until the
@@ -29,7 +30,7 @@ type waitingSide struct {
 
 func newWaitingSide(input graph.Schema, match graph.Match) *waitingSide {
 	s := &waitingSide{
-		bound: *match.Bound, store: rowstore.New(input.Columns), columns: appendUpTo[int](nil, len(input.Columns)),
+		bound: *match.Bound, store: rowstore.New(input.Columns), columns: lists.UpTo[int](len(input.Columns)),
 		watermarks: slices.Repeat([]int64{train.NoWatermark}, len(input.Columns)), rightWatermark: train.NoWatermark,
 		ready: train.New(input.Types()),
 	}
@@ -82,7 +83,7 @@ func (s *waitingSide) release(answer func() error) error {
 	if !ok {
 		return nil
 	}
-	s.refs = s.queue.PopThrough(s.refs[:0], shiftTime(through, window.Sub(0, s.bound.High)))
+	s.refs = s.queue.PopThrough(s.refs[:0], shiftTime(through, saturating.Sub(0, s.bound.High)))
 	for refs := s.refs; len(refs) > 0; refs = refs[s.ready.Len:] {
 		s.ready.Reset()
 		s.store.Gather(s.ready, refs[:s.store.Fit(refs)])
@@ -111,7 +112,7 @@ func (s *waitingSide) awaited(port int) (watermark int64, waiting bool) {
 		return 0, false
 	}
 	time, _ := s.queue.Peek()
-	return window.Add(window.Add(time, s.bound.High), 1), true
+	return saturating.Add(saturating.Add(time, s.bound.High), 1), true
 }
 
 func (s *waitingSide) archive(a *state.Archive) {
@@ -121,7 +122,7 @@ func (s *waitingSide) archive(a *state.Archive) {
 	s.queue.Archive(a, s.store.Archive(a))
 }
 
-func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() + footprint(s.refs) }
+func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() + lists.Footprint(s.refs) }
 
 // pairUp makes a train hold some ready rows, each followed by a stored right row.
 func (s *waitingSide) pairUp(to *train.Train, pairs *rowPairs, right *rowstore.Store) {

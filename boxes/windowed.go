@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // windowBox is a box that groups by keys and window.
@@ -132,7 +133,7 @@ func (s *windowState) archive(a *state.Archive) (ids, slots *state.IDs) {
 func (s *windowState) bytes() int {
 	size := s.table.Bytes() + s.set.Bytes() + s.results.rows.Footprint()
 	if s.changed != nil {
-		size += footprint(s.changed.has) + footprint(s.changed.list)
+		size += lists.Footprint(s.changed.has) + lists.Footprint(s.changed.list)
 	}
 	return size
 }
@@ -141,7 +142,7 @@ func (s *windowState) bytes() int {
 func appendTimely(rows []int32, t *train.Train, time int, slack int64, out Outlet) ([]int32, error) {
 	times := t.Columns[time]
 	if !times.MayHaveNulls() && len(times.Arrivals) == 0 {
-		return appendUpTo(rows, t.Len), nil
+		return lists.AppendUpTo(rows, t.Len), nil
 	}
 	for row := range t.Len {
 		switch {
@@ -149,7 +150,7 @@ func appendTimely(rows []int32, t *train.Train, time int, slack int64, out Outle
 			if err := out.Reject(t, row, errTimeIsNull); err != nil {
 				return nil, err
 			}
-		case window.Add(times.Ints[row], slack) < times.Arrival(row):
+		case saturating.Add(times.Ints[row], slack) < times.Arrival(row):
 			out.Late(t, row, time)
 		default:
 			rows = append(rows, int32(row))

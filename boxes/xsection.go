@@ -2,11 +2,11 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/eval"
-	"aurora-sql/internal/storage/rowstore"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // xsection is the XSection box. A key is in the table only while it has an open window.
@@ -90,7 +90,7 @@ func (x *xsection) setClock(t *train.Train, rows []int32) (n int) {
 func (x *xsection) add(t *train.Train, rows []int32) error {
 	x.ids = x.table.InsertRows(x.ids[:0], t, x.Keys, rows)
 	x.touch(x.ids...)
-	x.sections = rowstore.Extend(x.sections, x.table.Span()+1)
+	x.sections = lists.Extend(x.sections, x.table.Span()+1)
 	x.added, x.slots = x.added[:0], x.slots[:0]
 	var verdicts []verdict
 	for i, row := range rows {
@@ -120,7 +120,7 @@ func (x *xsection) add(t *train.Train, rows []int32) error {
 func (x *xsection) extend(id int32, time int64) (slot int32) {
 	s := &x.sections[id+1]
 	if !s.isOpen {
-		*s = section{slot: x.set.Alloc(), least: time, greatest: time, deadline: window.Add(x.now, x.timeout)}
+		*s = section{slot: x.set.Alloc(), least: time, greatest: time, deadline: saturating.Add(x.now, x.timeout)}
 		x.link(id)
 	}
 	s.least, s.greatest = min(s.least, time), max(s.greatest, time)
@@ -193,7 +193,7 @@ func (*xsection) Awaited(int) (watermark int64, waiting bool) { return 0, false 
 func (x *xsection) Archive(a *state.Archive) {
 	ids, slots := x.archive(a)
 	state.Int(a, &x.now)
-	x.sections = rowstore.Extend(x.sections, x.table.Span()+1)
+	x.sections = lists.Extend(x.sections, x.table.Span()+1)
 	for id, left := x.sections[0].newer-1, x.table.Len(); left > 0; id, left = x.sections[id+1].newer-1, left-1 {
 		if a.ID(ids, &id); a.Loading() {
 			x.link(id)
@@ -208,7 +208,7 @@ func (x *xsection) Archive(a *state.Archive) {
 }
 
 func (x *xsection) StateBytes() int {
-	size := x.bytes() + footprint(x.sections) + footprint(x.ids) + footprint(x.closed)
+	size := x.bytes() + lists.Footprint(x.sections) + lists.Footprint(x.ids) + lists.Footprint(x.closed)
 	if x.until != nil {
 		size += x.until.bytes()
 	}

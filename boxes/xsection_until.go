@@ -2,6 +2,7 @@ package boxes
 
 import (
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/state"
@@ -126,4 +127,4 @@ func (u *untilTest) archive(a *state.Archive, ids *state.IDs) {
 	a.IDsBy(ids, &u.slotOf, u.set.Archive(a))
 }
 
-func (u *untilTest) bytes() int { return u.set.Bytes() + footprint(u.slotOf) }
+func (u *untilTest) bytes() int { return u.set.Bytes() + lists.Footprint(u.slotOf) }

@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/datetime"
 )
 
@@ -33,14 +34,14 @@ func (h Hopping) Longest() int64 {
 	if h.calendar.Months {
 		longest = Hopping{advance: 31 * datetime.Day}.Start(longest)
 	}
-	return Add(longest, datetime.Day)
+	return saturating.Add(longest, datetime.Day)
 }
 
 // instantOf is when a calendar first shows a count of its units.
 func instantOf(calendar *graph.Calendar, count int64) int64 {
 	if calendar.Months {
 		if count = datetime.MonthStart(count); datetime.IsFinite(count) {
-			count = Add(count, calendar.Shift)
+			count = saturating.Add(count, calendar.Shift)
 		}
 	}
 	return calendar.Zone.Reaches(count)
@@ -49,17 +50,17 @@ func instantOf(calendar *graph.Calendar, count int64) int64 {
 // locateOnCalendar guesses the window from what the clocks show. Near a change of the clocks, or the
 // end of a month, it has to search around that guess.
 func (h Hopping) locateOnCalendar(time int64) (span Span, from, to int64) {
-	count, doubt := Add(time, h.calendar.Zone.Offset(time)), 2*datetime.Day
+	count, doubt := saturating.Add(time, h.calendar.Zone.Offset(time)), 2*datetime.Day
 	if h.calendar.Months {
-		count, _ = floorDiv(Sub(count, h.calendar.Shift), averageMonth)
+		count, _ = floorDiv(saturating.Sub(count, h.calendar.Shift), averageMonth)
 		doubt = 1
 	}
-	w, _ := floorDiv(Sub(count, h.origin), h.advance)
+	w, _ := floorDiv(saturating.Sub(count, h.origin), h.advance)
 	if from, to = h.Start(w), h.End(w); time < from || time >= to {
 		radius := doubt/h.advance + 1
-		first := Sub(w, radius)
-		w = Add(first, int64(sort.Search(int(2*radius), func(i int) bool { return h.End(Add(first, int64(i))) > time })))
+		first := saturating.Sub(w, radius)
+		w = saturating.Add(first, int64(sort.Search(int(2*radius), func(i int) bool { return h.End(saturating.Add(first, int64(i))) > time })))
 		from, to = h.Start(w), h.End(w)
 	}
-	return Span{w, w}, from, Sub(to, 1)
+	return Span{w, w}, from, saturating.Sub(to, 1)
 }

@@ -12,6 +12,7 @@ import (
 	"math/bits"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/datetime"
 )
 
@@ -59,7 +60,7 @@ func (h Hopping) End(window int64) int64 { return h.At(window, h.size) }
 func (h Hopping) At(window, offset int64) int64 {
 	switch {
 	case h.periods != nil:
-		return Add(h.periods.Start(Add(window, offset/h.size)), offset%h.size)
+		return saturating.Add(h.periods.Start(saturating.Add(window, offset/h.size)), offset%h.size)
 	case h.calendar != nil:
 		return instantOf(h.calendar, h.count(window, offset))
 	}
@@ -92,7 +93,7 @@ func (h Hopping) Locate(time int64) (span Span, from, to int64) {
 	switch {
 	case h.periods != nil:
 		w := h.periods.Holding(time)
-		return Span{w, w}, h.Start(w), Sub(h.End(w), 1)
+		return Span{w, w}, h.Start(w), saturating.Sub(h.End(w), 1)
 	case h.calendar != nil:
 		return h.locateOnCalendar(time)
 	}
@@ -106,7 +107,7 @@ func (h Hopping) Locate(time int64) (span Span, from, to int64) {
 	if into < edge {
 		count, begin, end = count+1, 0, edge
 	}
-	return Span{Sub(last, count-1), last}, Sub(time, into-begin), Add(time, end-1-into)
+	return Span{saturating.Sub(last, count-1), last}, saturating.Sub(time, into-begin), saturating.Add(time, end-1-into)
 }
 
 // Locator finds spans without dividing for as long as the times stay in one pane.
@@ -136,20 +137,4 @@ func floorDiv(a, b int64) (quotient, remainder int64) {
 		return quotient - 1, remainder + b
 	}
 	return quotient, remainder
-}
-
-// Add is a + b, saturating.
-func Add(a, b int64) int64 {
-	if sum := a + b; (sum > a) == (b > 0) {
-		return sum
-	}
-	return math.MaxInt64 ^ b>>63
-}
-
-// Sub is a - b, saturating.
-func Sub(a, b int64) int64 {
-	if difference := a - b; (difference < a) == (b > 0) {
-		return difference
-	}
-	return math.MinInt64 ^ b>>63
 }

@@ -25,16 +25,6 @@ func saturate(n *big.Int) int64 {
 	return math.MaxInt64
 }
 
-func TestAddAndSubSaturate(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		a, b := edgy(math.MinInt64).Draw(t, "a"), edgy(math.MinInt64).Draw(t, "b")
-		x, y := big.NewInt(a), big.NewInt(b)
-		if Add(a, b) != saturate(new(big.Int).Add(x, y)) || Sub(a, b) != saturate(new(big.Int).Sub(x, y)) {
-			t.Fatalf("sum %d, difference %d", Add(a, b), Sub(a, b))
-		}
-	})
-}
-
 func TestHoppingMatchesExactArithmetic(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := NewHopping(edgy(1).Draw(t, "size"), edgy(1).Draw(t, "advance"), edgy(math.MinInt64).Draw(t, "origin"))

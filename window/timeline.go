@@ -5,6 +5,7 @@ import (
 	"sort"
 	"unsafe"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/state"
 )
 
@@ -41,7 +42,7 @@ func (t *Timelines) Add(key int32, time int64, slot, item int32) {
 		t.lines = append(t.lines, fifo[Event]{})
 	}
 	line, event := &t.lines[key], Event{Slot: slot, Item: item, time: time, summary: none}
-	if events := line.all(); len(events) > 0 && Sub(time, events[len(events)-1].time) <= t.width {
+	if events := line.all(); len(events) > 0 && saturating.Sub(time, events[len(events)-1].time) <= t.width {
 		event.number = events[len(events)-1].number + 1
 	}
 	t.reserved -= cap(line.items)

@@ -3,9 +3,10 @@ package parallel
 import (
 	"sync"
 
-	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // maxHanded is how many batches the parts may be behind. It lets them even out their shares.
@@ -13,25 +14,19 @@ const maxHanded = 3
 
 // batch is a copy of some trains, which all the parts read at once.
 type batch struct {
-	rows    train.Train
-	vectors []*train.Vector    // those of rows, and any that it had before
-	shares  [partCount][]int32 // the rows of each part
-	jobs    []*job
+	rows   *train.Train
+	memory train.Reusable     // of rows
+	hashes []uint64           // of each row's key; empty if the box is in one part
+	shares [partCount][]int32 // the rows of each part
+	jobs   []*job
 }
 
 // batches are shared by all boxes, so that an idle one holds none.
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
-func newBatch(columns []graph.Column) *batch {
+func newBatch(columns []types.Type) *batch {
 	b := batches.Get().(*batch)
-	for len(b.vectors) < len(columns) {
-		b.vectors = append(b.vectors, new(train.Vector))
-	}
-	for i, column := range columns {
-		b.vectors[i].Type = column.Type
-	}
-	b.rows.Columns, b.jobs = b.vectors[:len(columns)], b.jobs[:0]
-	b.rows.Reset()
+	b.rows, b.hashes, b.jobs = b.memory.Retype(columns), b.hashes[:0], b.jobs[:0]
 	return b
 }
 
@@ -47,18 +42,14 @@ func (b *batch) size() int {
 // share deals the rows out by the top bits of their keys' hashes. Tables use the bottom ones.
 // Checkpoints depend on which part has which key.
 func (d *divided) share(b *batch) {
-	all := b.shares[0][:0]
-	for row := range int32(b.rows.Len) {
-		all = append(all, row)
-	}
-	if b.shares[0] = all; len(d.parts) == 1 {
+	if b.shares[0] = lists.AppendUpTo(b.shares[0][:0], b.rows.Len); len(d.parts) == 1 {
 		return
 	}
-	d.hashes = keys.Hash(d.hashes[:0], &b.rows, d.parts[0].box.Keys(), all)
+	b.hashes = keys.Hash(b.hashes, b.rows, d.parts[0].box.Keys(), b.shares[0])
 	for i := range b.shares {
 		b.shares[i] = b.shares[i][:0]
 	}
-	for row, hash := range d.hashes {
+	for row, hash := range b.hashes {
 		share := &b.shares[hash>>32*partCount>>32]
 		*share = append(*share, int32(row))
 	}
@@ -71,7 +62,7 @@ func (d *divided) handOver() error {
 	for i, p := range d.parts {
 		if share := b.shares[i]; len(share) > 0 {
 			p.isDue, b.jobs = true, append(b.jobs, p.start(func() error {
-				p.take(&b.rows, share)
+				p.take(b, share)
 				return nil
 			}))
 		}
@@ -86,7 +77,7 @@ func (d *divided) takeHere() {
 	d.share(b)
 	for i, p := range d.parts {
 		p.isDue = p.isDue || len(b.shares[i]) > 0
-		p.take(&b.rows, b.shares[i])
+		p.take(b, b.shares[i])
 	}
 	d.filling = nil
 	batches.Put(b)

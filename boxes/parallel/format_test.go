@@ -33,7 +33,7 @@ func TestKeysStayInTheirParts(t *testing.T) {
 		node.Inputs[0].Box.Schema.Columns = node.Schema.Columns
 		box := newDivided(t, node, &recorder{}, defaultLimits)
 		succeed(t, box.divide())
-		b := newBatch(node.Schema.Columns)
+		b := newBatch(node.Schema.Types())
 		for i := range count {
 			key, err := codec.Parse(c.kind.Type(), fmt.Sprintf(c.form, i), nil)
 			succeed(t, err)

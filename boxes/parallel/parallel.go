@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // partCount is a power of two. More would not help, since reading the input and sending the result stay on one core.
@@ -31,16 +32,16 @@ var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * trai
 // divided is a boxes.Keyed that may be in parts.
 type divided struct {
 	limits
-	node *graph.Box
-	out  boxes.Outlet
-	env  *eval.Env
+	node  *graph.Box
+	input []types.Type
+	out   boxes.Outlet
+	env   *eval.Env
 
 	parts      []*part // one, or partCount
 	staysWhole bool    // it was too large to divide
 
 	filling *batch   // or nil
 	handed  []*batch // to the parts' goroutines, the oldest first
-	hashes  []uint64
 }
 
 // New is boxes.New, but that a box which the graph marks as divisible may run in parts.
@@ -48,7 +49,7 @@ func New(node *graph.Box, out boxes.Outlet, env *eval.Env) (boxes.Box, error) {
 	if !node.Divisible {
 		return boxes.New(node, out, env)
 	}
-	d := &divided{limits: defaultLimits, node: node, out: out, env: env}
+	d := &divided{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
 	switch env.Tuning.DividedBoxes {
 	case tuning.Always:
 		d.batchRows = 1
@@ -65,7 +66,7 @@ func (d *divided) Push(_ int, t *train.Train) error {
 		return nil
 	}
 	if d.filling == nil {
-		d.filling = newBatch(d.node.Input(0).Columns)
+		d.filling = newBatch(d.input)
 	}
 	if d.filling.rows.AppendRange(t, 0, t.Len); d.filling.rows.Len < d.batchRows && d.filling.size() < d.batchBytes {
 		return nil

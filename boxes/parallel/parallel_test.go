@@ -184,7 +184,7 @@ func TestAFailedOutletStopsEveryPart(t *testing.T) {
 
 type faulty struct{ boxes.Keyed }
 
-func (faulty) PushRows(*train.Train, []int32) { panic("a fault") }
+func (faulty) PushRows(*train.Train, []int32, []uint64) { panic("a fault") }
 
 func TestAPanicInAPartReachesTheQuery(t *testing.T) {
 	box := newDivided(t, greatest(false), &recorder{}, defaultLimits)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/boxes"
+	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/value/train"
 )
 
@@ -17,7 +18,8 @@ type part struct {
 	bytes        atomic.Int64
 	isDue        bool // it has been given rows since it settled
 	latest       *job
-	relay        *relay // while it settles on a goroutine of its own
+	hashes       []uint64 // scratch
+	relay        *relay   // while it settles on a goroutine of its own
 }
 
 func (d *divided) newPart() (*part, error) {
@@ -33,9 +35,17 @@ func (d *divided) newPart() (*part, error) {
 
 func (p *part) measure() { p.bytes.Store(int64(p.box.StateBytes())) }
 
-func (p *part) take(t *train.Train, rows []int32) {
+// take pushes some rows of a batch into the part's box.
+func (p *part) take(b *batch, rows []int32) {
 	for some := range slices.Chunk(rows, train.TargetRows) {
-		p.box.PushRows(t, some)
+		if p.hashes = p.hashes[:0]; len(b.hashes) == 0 {
+			p.hashes = keys.Hash(p.hashes, b.rows, p.box.Keys(), some)
+		} else {
+			for _, row := range some {
+				p.hashes = append(p.hashes, b.hashes[row])
+			}
+		}
+		p.box.PushRows(b.rows, some, p.hashes)
 		p.measure()
 	}
 }

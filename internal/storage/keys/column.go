@@ -2,9 +2,8 @@ package keys
 
 import (
 	"bytes"
-	"slices"
-	"unsafe"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/decimal"
 	"aurora-sql/internal/value/train"
@@ -145,24 +144,15 @@ func (c *column) reset() {
 }
 
 func (c *column) footprint() int {
-	return footprint(c.nulls) + footprint(c.ints) + footprint(c.floats) + footprint(c.decimals) +
-		footprint(c.intervals) + footprint(c.spans) + footprint(c.text) + c.digits
+	return lists.Footprint(c.nulls) + lists.Footprint(c.ints) + lists.Footprint(c.floats) + lists.Footprint(c.decimals) +
+		lists.Footprint(c.intervals) + lists.Footprint(c.spans) + lists.Footprint(c.text) + c.digits
 }
 
-// put sets an entry that is in the slice or just past its end. It doubles a full slice, since
-// append's smaller steps would copy a large one many times.
+// put sets an entry that is in the slice or just past its end.
 func put[T any](list []T, id int32, value T) []T {
 	if int(id) < len(list) {
 		list[id] = value
 		return list
 	}
-	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list)+1)
-	}
-	return append(list, value)
-}
-
-func footprint[T any](list []T) int {
-	var entry T
-	return cap(list) * int(unsafe.Sizeof(entry))
+	return append(lists.Grow(list, 1), value)
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/decimal"
 	"aurora-sql/internal/value/train"
@@ -164,7 +165,7 @@ func TestSortIsStableAndInOrder(t *testing.T) {
 			})
 		}
 		rows, rungs := drawRows(t, list)
-		got := new(Table).firstRows(rows.Len)
+		got := lists.UpTo[int32](rows.Len)
 		want := slices.SortedStableFunc(slices.Values(got), func(a, b int32) int { return compareRungs(sorter.Order, rungs[a], rungs[b]) })
 		if err := sorter.Sort(oneTrain{rows}, got); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("sorted as %v (%v), want %v", got, err, want)
@@ -183,7 +184,7 @@ func integers(n int) *train.Train {
 func TestSortCanBeAbandoned(t *testing.T) {
 	stop := errors.New("stop")
 	sorter, rows := Sorter{Order: []graph.SortKey{{}}, Poll: func() error { return stop }}, integers(50_000)
-	if err := sorter.Sort(oneTrain{rows}, new(Table).firstRows(rows.Len)); !errors.Is(err, stop) {
+	if err := sorter.Sort(oneTrain{rows}, lists.UpTo[int32](rows.Len)); !errors.Is(err, stop) {
 		t.Errorf("got %v, want the error from Poll", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
@@ -113,7 +114,7 @@ func (s *Sorter) Sort(rows Rows, numbers []int32) error {
 }
 
 // Bytes is the memory that the sorter has kept.
-func (s *Sorter) Bytes() int { return footprint(s.entries) }
+func (s *Sorter) Bytes() int { return lists.Footprint(s.entries) }
 
 // sortBy orders entries that are tied on all earlier keys.
 func (s *Sorter) sortBy(order []graph.SortKey, rows Rows, entries []sortEntry) {

@@ -3,6 +3,7 @@ package keys
 import (
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -59,54 +60,69 @@ func (t *Table) Has(id int32) bool { return t.live.Has(int(id)) }
 
 // Insert appends to ids the id of every row's key, adding the keys that are new.
 func (t *Table) Insert(ids []int32, from *train.Train, columns []int) []int32 {
-	return t.lookUp(ids, from, columns, t.firstRows(from.Len), true)
+	return t.InsertRows(ids, from, columns, t.rowsOf(from))
 }
 
 // InsertRows is Insert for the given rows only: it appends one id for each.
 func (t *Table) InsertRows(ids []int32, from *train.Train, columns []int, rows []int32) []int32 {
-	return t.lookUp(ids, from, columns, rows, true)
+	return t.lookUp(ids, from, columns, rows, t.hash(from, columns, rows), true)
 }
 
 // Find appends to ids the id of every row's key, or Missing.
 func (t *Table) Find(ids []int32, from *train.Train, columns []int) []int32 {
-	return t.lookUp(ids, from, columns, t.firstRows(from.Len), false)
+	return t.FindRows(ids, from, columns, t.rowsOf(from))
 }
 
 // FindRows is Find for the given rows only: it appends one id for each.
 func (t *Table) FindRows(ids []int32, from *train.Train, columns []int, rows []int32) []int32 {
-	return t.lookUp(ids, from, columns, rows, false)
+	return t.lookUp(ids, from, columns, rows, t.hash(from, columns, rows), false)
 }
 
-func (t *Table) firstRows(n int) []int32 {
-	for len(t.allRows) < n {
-		t.allRows = append(t.allRows, int32(len(t.allRows)))
+// InsertHashed is InsertRows for a caller that already has the rows' hashes, as Hash gives them.
+func (t *Table) InsertHashed(ids []int32, from *train.Train, columns []int, rows []int32, hashes []uint64) []int32 {
+	return t.lookUp(ids, from, columns, rows, hashes, true)
+}
+
+// FindHashed is FindRows for a caller that already has the rows' hashes, as Hash gives them.
+func (t *Table) FindHashed(ids []int32, from *train.Train, columns []int, rows []int32, hashes []uint64) []int32 {
+	return t.lookUp(ids, from, columns, rows, hashes, false)
+}
+
+// rowsOf lists all the rows of a train.
+func (t *Table) rowsOf(from *train.Train) []int32 {
+	if len(t.allRows) < from.Len {
+		t.allRows = lists.AppendUpTo(t.allRows[:0], from.Len)
 	}
-	return t.allRows[:n]
+	return t.allRows[:from.Len]
+}
+
+func (t *Table) hash(from *train.Train, columns []int, rows []int32) []uint64 {
+	t.rowHashes = Hash(t.rowHashes[:0], from, columns, rows)
+	return t.rowHashes
 }
 
 // lookUp first guesses each row's id from its hash alone, and checks the guesses a column at a time. Those
 // loops are tight, and their cache misses overlap. Only new keys and collisions are then taken one by one.
-func (t *Table) lookUp(ids []int32, from *train.Train, columns []int, rows []int32, insert bool) []int32 {
-	t.rowHashes = Hash(t.rowHashes[:0], from, columns, rows)
+func (t *Table) lookUp(ids []int32, from *train.Train, columns []int, rows []int32, hashes []uint64, insert bool) []int32 {
 	base := len(ids)
 	ids = slices.Grow(ids, len(rows))[:base+len(rows)]
 	found := ids[base:]
-	t.guess(found)
+	t.guess(found, hashes)
 	for i, column := range columns {
 		t.columns[i].refute(found, from.Columns[column], rows)
 	}
 	for i, id := range found {
 		if id == refuted || id == Missing && insert {
-			found[i] = t.probe(uint32(t.rowHashes[i]), from, columns, int(rows[i]), insert)
+			found[i] = t.probe(uint32(hashes[i]), from, columns, int(rows[i]), insert)
 		}
 	}
 	return ids
 }
 
-// guess finds, for each of rowHashes, the first key that has it.
-func (t *Table) guess(ids []int32) {
+// guess finds, for each hash, the first key that has it.
+func (t *Table) guess(ids []int32, hashes []uint64) {
 	slots, mask := t.slots, uint32(len(t.slots)-1)
-	for i, hash := range t.rowHashes[:len(ids)] {
+	for i, hash := range hashes[:len(ids)] {
 		at := uint32(hash) & mask
 		for slots[at].hash != uint32(hash) && slots[at].next != 0 {
 			at = (at + 1) & mask
@@ -225,10 +241,7 @@ func (t *Table) Archive(a *state.Archive) *state.IDs { return t.ArchiveOwned(a, 
 // ArchiveOwned is Archive for keys of which one column holds the ids of something else.
 func (t *Table) ArchiveOwned(a *state.Archive, column int, owners *state.IDs) *state.IDs {
 	ids, rows := t.IDs(a), train.New(t.types)
-	var columns []int
-	for i := range t.columns {
-		columns = append(columns, i)
-	}
+	columns := lists.UpTo[int](len(t.columns))
 	var inserted []int32
 	a.Rows(ids, state.Rows{
 		Buffer: rows, Width: t.width,
@@ -257,7 +270,7 @@ func (t *Table) width(id int32) (bytes int) {
 
 // Bytes is the memory that the table has reserved for keys.
 func (t *Table) Bytes() int {
-	size := footprint(t.slots) + footprint(t.hashes) + footprint(t.live) + footprint(t.free)
+	size := lists.Footprint(t.slots) + lists.Footprint(t.hashes) + lists.Footprint(t.live) + lists.Footprint(t.free)
 	for i := range t.columns {
 		size += t.columns[i].footprint()
 	}

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"math"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/datetime"
-	"aurora-sql/window"
 )
 
 // Never is the expiry of a row that is kept for ever.
@@ -32,11 +32,11 @@ func (p Period) After(time int64) int64 {
 	if time = addMonths(time, p.Months); !datetime.IsFinite(time) {
 		return time
 	}
-	return window.Add(time, p.Micros)
+	return saturating.Add(time, p.Micros)
 }
 
 // Before is the inverse of After.
-func (p Period) Before(time int64) int64 { return addMonths(window.Sub(time, p.Micros), -p.Months) }
+func (p Period) Before(time int64) int64 { return addMonths(saturating.Sub(time, p.Micros), -p.Months) }
 
 // addMonths takes a day that the month lacks to the start of the next month. SQL's sum takes it to the
 // last day instead, which would make an expired row come back at midnight.

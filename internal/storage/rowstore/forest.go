@@ -1,5 +1,7 @@
 package rowstore
 
+import "aurora-sql/internal/base/lists"
+
 // Forest holds many sequences, in which a node can be inserted, removed, found by its position or asked
 // for its position in O(log n). Each is a weight-balanced tree. The zero value is empty.
 type Forest struct {
@@ -79,7 +81,7 @@ func (f *Forest) newNode() Node {
 		f.free = f.free[:last]
 		return n
 	}
-	f.nodes = Extend(f.nodes, max(len(f.nodes), 1)+1)
+	f.nodes = lists.Extend(f.nodes, max(len(f.nodes), 1)+1)
 	return Node(len(f.nodes) - 1)
 }
 
@@ -169,7 +171,7 @@ func (f *Forest) Search(s *Sequence, test func(Node) bool) (position int32) {
 }
 
 // Bytes is the memory that the forest has reserved.
-func (f *Forest) Bytes() int { return footprint(f.nodes) + footprint(f.free) }
+func (f *Forest) Bytes() int { return lists.Footprint(f.nodes) + lists.Footprint(f.free) }
 
 // size counts the nodes on one side below a node.
 func (f *Forest) size(n Node, side Direction) int32 { return f.nodes[f.nodes[n].children[side]].size }

@@ -3,6 +3,7 @@ package rowstore
 import (
 	"math"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 )
 
@@ -13,13 +14,8 @@ import (
 // end, remove at the other and seek near where they last did, all of which a splay tree does in about
 // constant time; rows in any other order cost O(log n).
 type Index struct {
-	// Timeless, if set from the start, says that all times are 0 and that nothing is removed. The index
-	// then has only the lists, in a sixth of the memory, and cannot tell a reference's key.
-	Timeless bool
-
 	trees []tree // by key
 	nodes []node // by link
-	nexts []link // by reference, if it is timeless; a root is then the last of its list
 }
 
 // link is a reference plus one, so that zeroed memory links to nothing. Node 0 is scratch.
@@ -36,18 +32,7 @@ type node struct {
 // Add puts a reference under a key.
 func (x *Index) Add(key int32, time int64, ref Ref) {
 	added := link(ref + 1)
-	if x.Timeless {
-		x.trees, x.nexts = Extend(x.trees, int(key)+1), Extend(x.nexts, int(added))
-		t := &x.trees[key]
-		if t.root == 0 {
-			t.first = added
-		} else {
-			x.nexts[t.root-1] = added
-		}
-		t.root = added
-		return
-	}
-	x.trees, x.nodes = Extend(x.trees, int(key)+1), Extend(x.nodes, int(added)+1)
+	x.trees, x.nodes = lists.Extend(x.trees, int(key)+1), lists.Extend(x.nodes, int(added)+1)
 	t, n := &x.trees[key], node{time: time, key: key}
 	previous := link(0)
 	if t.root != 0 {
@@ -96,22 +81,10 @@ func (x *Index) Around(key int32, time int64) (latest, next Ref) {
 }
 
 // Next is the reference after another of the same key, or None.
-func (x *Index) Next(ref Ref) Ref { return Ref(*x.next(ref) - 1) }
-
-func (x *Index) next(ref Ref) *link {
-	if x.Timeless {
-		return &x.nexts[ref]
-	}
-	return &x.nodes[ref+1].next
-}
+func (x *Index) Next(ref Ref) Ref { return Ref(x.nodes[ref+1].next - 1) }
 
 // Time is the time with which a reference was added.
-func (x *Index) Time(ref Ref) int64 {
-	if x.Timeless {
-		return 0
-	}
-	return x.nodes[ref+1].time
-}
+func (x *Index) Time(ref Ref) int64 { return x.nodes[ref+1].time }
 
 // Key is the key under which a reference was added.
 func (x *Index) Key(ref Ref) int32 { return x.nodes[ref+1].key }
@@ -165,26 +138,22 @@ func (x *Index) unhang(at *link, first link) {
 // time and the successor of each reference.
 func (x *Index) Archive(a *state.Archive, keys, refs *state.IDs) {
 	state.By(a, keys, &x.trees, func(t *tree) { t.first.archive(a, refs) })
-	if a.Loading() && x.Timeless {
-		x.nexts = make([]link, refs.Len())
-	} else if a.Loading() {
+	if a.Loading() {
 		x.nodes = make([]node, refs.Len()+1)
 	}
 	var time int64
 	for ref := range refs.All() {
-		step := x.Time(ref) - time
+		n := &x.nodes[ref+1]
+		step := n.time - time
 		state.Int(a, &step)
-		x.next(ref).archive(a, refs)
-		if time += step; !x.Timeless {
-			x.nodes[ref+1].time = time
-		}
+		n.next.archive(a, refs)
+		time += step
+		n.time = time
 	}
 	for key := 0; a.Restored() && key < len(x.trees); key++ {
 		t := &x.trees[key]
-		for at := t.first; at != 0; t.root, at = at, *x.next(Ref(at - 1)) {
-			if !x.Timeless {
-				x.nodes[at].key, x.nodes[at].left = int32(key), t.root
-			}
+		for at := t.first; at != 0; t.root, at = at, x.nodes[at].next {
+			x.nodes[at].key, x.nodes[at].left = int32(key), t.root
 		}
 	}
 }
@@ -196,7 +165,7 @@ func (l *link) archive(a *state.Archive, refs *state.IDs) {
 }
 
 // Bytes is the memory that the index has reserved.
-func (x *Index) Bytes() int { return footprint(x.trees) + footprint(x.nodes) + footprint(x.nexts) }
+func (x *Index) Bytes() int { return lists.Footprint(x.trees) + lists.Footprint(x.nodes) }
 
 // splay finds the gap just after the nodes at or before a time, makes a node beside that gap the
 // root, and returns the node before the gap, if any. It works top-down, hanging the nodes that it

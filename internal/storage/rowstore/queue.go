@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 )
 
@@ -134,7 +135,7 @@ func (q *Queue) Archive(a *state.Archive, refs *state.IDs) {
 }
 
 // Bytes is the memory that the queue has reserved.
-func (q *Queue) Bytes() int { return footprint(q.run) + footprint(q.heap) }
+func (q *Queue) Bytes() int { return lists.Footprint(q.run) + lists.Footprint(q.heap) }
 
 func (q *Queue) heapIsFirst() bool {
 	return len(q.heap) > 0 && (q.head == len(q.run) || q.heap[0].before(&q.run[q.head]))
@@ -157,7 +158,7 @@ func (q *Queue) sortAll() {
 // pushHeap and popHeap are written out because container/heap would allocate for each entry.
 func (q *Queue) pushHeap(entry timed) {
 	at := len(q.heap)
-	q.heap = Extend(q.heap, at+1)
+	q.heap = lists.Extend(q.heap, at+1)
 	for at > 0 && entry.before(&q.heap[(at-1)/2]) {
 		q.heap[at], at = q.heap[(at-1)/2], (at-1)/2
 	}

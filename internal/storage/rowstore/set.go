@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -49,7 +50,7 @@ func (s *Set) Insert(refs []Ref, from *train.Train, columns []int, rows []int32)
 		if at.link == 0 {
 			ref := s.newRef()
 			s.places[ref] = place{chunk: None, row: row}
-			s.hashes = Extend(s.hashes, int(ref)+1)
+			s.hashes = lists.Extend(s.hashes, int(ref)+1)
 			s.hashes[ref], *at = hash, slot{hash, link(ref + 1)}
 			s.addedRows, s.addedRefs = append(s.addedRows, row), append(s.addedRefs, ref)
 		}
@@ -170,4 +171,6 @@ func (s *Set) Reset() {
 func (s *Set) Archive(a *state.Archive) *state.IDs { return s.archive(a, s.Insert) }
 
 // Bytes is the memory that the set has reserved.
-func (s *Set) Bytes() int { return s.Store.Bytes() + footprint(s.slots) + footprint(s.hashes) }
+func (s *Set) Bytes() int {
+	return s.Store.Bytes() + lists.Footprint(s.slots) + lists.Footprint(s.hashes)
+}

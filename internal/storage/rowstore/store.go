@@ -2,16 +2,16 @@
 //
 // A Store copies rows into chunks, each a small train, and names each row by a reference that stays
 // good until the row is freed. Chunks that empty are dropped and sparse ones are merged, so memory
-// follows the live rows. A Queue gives references back in time order, and an Index finds them by key
-// and time.
+// follows the live rows. A Queue gives references back in time order, an Index finds them by key
+// and time, and Chains by key alone.
 package rowstore
 
 import (
 	"math"
 	"slices"
-	"unsafe"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -130,7 +130,7 @@ func (s *Store) newRefs(refs []Ref, count int) []Ref {
 		refs = append(refs, s.newRef())
 	}
 	first := len(s.places)
-	s.places = Extend(s.places, first+count)
+	s.places = lists.Extend(s.places, first+count)
 	for i := range count {
 		refs = append(refs, Ref(first+i))
 	}
@@ -143,7 +143,7 @@ func (s *Store) newRef() Ref {
 		s.free = s.free[:last]
 		return ref
 	}
-	s.places = Extend(s.places, len(s.places)+1)
+	s.places = lists.Extend(s.places, len(s.places)+1)
 	return Ref(len(s.places) - 1)
 }
 
@@ -163,7 +163,7 @@ func (s *Store) copyIn(from *train.Train, rows []int32, refs []Ref) {
 		c.rows.AppendRows(from, rows[:n])
 		c.live += n
 		c.countDigits(c.rows.Len - n)
-		s.account(c, c.rows.Footprint()+footprint(c.refs)+c.digits)
+		s.account(c, c.rows.Footprint()+lists.Footprint(c.refs)+c.digits)
 		s.least.invalidate(s.tail)
 		rows, refs = rows[n:], refs[n:]
 	}
@@ -285,49 +285,21 @@ func (s *Store) Archive(a *state.Archive) *state.IDs { return s.archive(a, s.Add
 
 func (s *Store) archive(a *state.Archive, add func([]Ref, *train.Train, []int, []int32) []Ref) *state.IDs {
 	refs, buffer := a.IDs(s.Span(), s.free), train.New(s.types)
-	columns := upTo[int](len(s.types))
+	columns := lists.UpTo[int](len(s.types))
 	a.Rows(refs, state.Rows{
 		Buffer: buffer, Width: s.Width,
 		Gather:  func(batch []Ref) { s.Gather(buffer, batch) },
-		Restore: func() { s.rows = add(s.rows[:0], buffer, columns, upTo[int32](buffer.Len)) },
+		Restore: func() { s.rows = add(s.rows[:0], buffer, columns, lists.UpTo[int32](buffer.Len)) },
 	})
 	s.archiveSent(a, refs)
 	return refs
 }
 
-func upTo[T int | int32](n int) []T {
-	list := make([]T, n)
-	for i := range list {
-		list[i] = T(i)
-	}
-	return list
-}
-
 // Bytes is the memory that the store has reserved.
 func (s *Store) Bytes() int {
-	size := s.bytes + footprint(s.chunks) + footprint(s.places) + footprint(s.free)
+	size := s.bytes + lists.Footprint(s.chunks) + lists.Footprint(s.places) + lists.Footprint(s.free)
 	if s.spare.rows != nil {
 		size += s.spare.rows.Footprint()
 	}
 	return size
-}
-
-// Extend lengthens a slice to at least n entries, the new ones zero. It doubles a full slice, since
-// append's smaller steps would copy a large one many times.
-func Extend[T any](list []T, n int) []T {
-	old := len(list)
-	if n <= old {
-		return list
-	}
-	if n > cap(list) {
-		list = slices.Grow(list, max(n-old, old))
-	}
-	list = list[:n]
-	clear(list[old:])
-	return list
-}
-
-func footprint[T any](list []T) int {
-	var entry T
-	return cap(list) * int(unsafe.Sizeof(entry))
 }

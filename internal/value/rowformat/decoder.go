@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // Decoder reads the data of a COPY FROM. Set its exported fields, if at all, before the first Next.
@@ -49,9 +50,9 @@ type Decoder struct {
 type workspace struct {
 	in        input
 	out       *train.Train
-	vectors   []*train.Vector // those of out, and any that an earlier train had besides
-	stops     []uint32        // the positions of those ahead, after that of the last one taken
-	bounds    []uint32        // two for each field of a run that has quotes
+	memory    train.Reusable // of out
+	stops     []uint32       // the positions of those ahead, after that of the last one taken
+	bounds    []uint32       // two for each field of a run that has quotes
 	run       run
 	column    columnFields // one column of the run
 	fields    []field      // the fields of one line
@@ -64,16 +65,10 @@ var workspaces = sync.Pool{New: func() any {
 	return w
 }}
 
-// prepare empties the workspace, and gives its vectors the types of the columns.
+// prepare empties the workspace, and gives its train the types of the columns.
 func (w *workspace) prepare(columns []Column) {
 	w.in = input{buffer: w.in.buffer, stops: w.in.stops}
-	for i, column := range columns {
-		if i == len(w.vectors) {
-			w.vectors = append(w.vectors, new(train.Vector))
-		}
-		w.vectors[i].Type, w.vectors[i].Offsets = column.Type, w.vectors[i].Offsets[:0]
-	}
-	w.out = &train.Train{Columns: slices.Clip(w.vectors[:len(columns)])}
+	w.out = w.memory.Retype(lists.Map(columns, func(column Column) types.Type { return column.Type }))
 }
 
 // errStarved means that the buffer does not hold the whole of the next row.
