@@ -110,11 +110,10 @@ func unaligned(printed string) string {
 
 func TestDocumentsCanBePastedIntoPsql(t *testing.T) {
 	for _, path := range []string{"README.md", "docs/tutorial.md"} {
-		text, err := os.ReadFile("../" + path)
-		check(t, err)
+		text := readDocument(t, path)
 		eachPsql(t, func(t *testing.T, psql string) {
 			s := openPsql(t, psql, startServer(t).url())
-			for _, e := range example.FindAllStringSubmatch(string(text), -1) {
+			for _, e := range example.FindAllStringSubmatch(text, -1) {
 				block, want := e[1], unaligned(e[2])
 				if strings.Contains(block, "FETCH_COUNT") { // its query runs on
 					s.paste(block)
