@@ -8,7 +8,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"strings"
 	"time"
 
@@ -20,19 +19,9 @@ var (
 	kind = flag.String("kind", "MATERIALIZED VIEW", "what the queries feed: MATERIALIZED VIEW or STREAM")
 )
 
-func main() {
-	flag.Parse()
-	if err := run(context.Background()); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { process.Main(run) }
 
-func run(ctx context.Context) error {
-	binary, remove, err := process.Build(ctx)
-	if err != nil {
-		return err
-	}
-	defer remove()
+func run(ctx context.Context, binary string) error {
 	sizes := []int{max(*most/100, 1), max(*most/10, 1), *most}
 	cells := make([][]string, len(steps))
 	for _, size := range sizes {

@@ -11,10 +11,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"log"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"aurora-sql/bench/internal/process"
 )
@@ -38,16 +34,9 @@ type mode struct {
 	queries string // unless -queries names others
 }
 
-func main() {
-	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx)
-	if stop(); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { process.Main(run) }
 
-func run(ctx context.Context) error {
+func run(ctx context.Context, binary string) error {
 	m, err := chosenMode()
 	if err != nil {
 		return err
@@ -56,11 +45,6 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	binary, remove, err := process.Build(ctx)
-	if err != nil {
-		return err
-	}
-	defer remove()
 	return m.run(ctx, binary, queries)
 }
 

@@ -9,7 +9,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"time"
 
@@ -33,19 +32,9 @@ const (
 
 var policies = []policy{shedding, noShedding, randomDrops}
 
-func main() {
-	flag.Parse()
-	if err := run(context.Background()); err != nil {
-		log.Fatal(err)
-	}
-}
+func main() { process.Main(run) }
 
-func run(ctx context.Context) error {
-	binary, remove, err := process.Build(ctx)
-	if err != nil {
-		return err
-	}
-	defer remove()
+func run(ctx context.Context, binary string) error {
 	capacity, err := measureCapacity(ctx, binary)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package process starts the servers that the benchmarks measure, each on a directory and a port of its own.
+// Package process builds and starts the servers that the benchmarks measure, each on a directory and a port of its own.
 package process
 
 import (
@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -27,20 +26,6 @@ type Server struct {
 	running *exec.Cmd
 	exited  chan struct{}
 	halt    os.Signal // ends it at once, with its children
-}
-
-// Build compiles the server, from the project's root, into a directory that remove deletes.
-func Build(ctx context.Context) (binary string, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return "", nil, err
-	}
-	binary, remove = filepath.Join(dir, "aurora-sql"), func() { _ = os.RemoveAll(dir) }
-	if _, err := Output(exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/aurora-sql")); err != nil {
-		remove()
-		return "", nil, err
-	}
-	return binary, remove, nil
 }
 
 // Output runs a command. If that fails, the error has what it printed.
