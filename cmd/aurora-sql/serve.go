@@ -91,7 +91,7 @@ func (c *serveCommand) run(ctx context.Context, script server.Script, ready func
 		return err
 	}
 	psql := fmt.Sprintf("psql -h %s -p %d -U aurora aurora", s.Addr().IP, s.Addr().Port)
-	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory), "connect", psql, "editor", s.EditorURL())
+	logger.Info("listening", "address", s.Addr().String(), "data", c.Data, "memory", bytesize.Format(memory), "connect", psql, "editor", s.EditorURL(), "version", version())
 	ready(psql, s.EditorURL())
 
 	select {
