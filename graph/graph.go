@@ -1,9 +1,10 @@
-// Package graph is a query as plain data: boxes, the arcs between their ports, and what the planner
-// knows of each arc. The engine and EXPLAIN read this one form.
+// Package graph is a query as plain data: its boxes, the arcs between their ports, and what the planner
+// knows of each arc. Package translate builds a graph, package boxes has an operator for each box, and
+// package exec runs it. See Spec for what a kind of box declares.
 //
-// Only Filter, Map, Values, Clock and the conditions of joins hold expressions. Other boxes name input
-// columns by number, and the planner puts a Map before them where it must. A length of time is a
-// count of the time column's own units: microseconds for a timestamp.
+// Only filters, maps, VALUES, clocks and the conditions of joins and windows hold expressions. Other boxes name
+// input columns by number, and the planner puts a Map before them where it must. A length of time is a
+// count of the time column's own units, which are microseconds for a timestamp.
 package graph
 
 import "aurora-sql/internal/value/types"
@@ -24,9 +25,10 @@ type Box struct {
 	Spec   Spec
 	Inputs []Port
 	Schema Schema // of each of its outputs
-	// Divisible lets the box run in parts, each with a share of its keys. Its state is then stored as theirs.
+	// Divisible lets a Partitioned box run as several parts. Its checkpoints then hold the state of each part.
 	Divisible bool
-	// Barrier is the view or superbox of which the box is a part, if that hides rows from the query's author, or 0.
+	// Barrier is the id of the view or superbox that the box belongs to, if that hides rows from the query's
+	// author. Otherwise it is 0.
 	Barrier uint64
 }
 
@@ -36,37 +38,21 @@ type Port struct {
 	Index int
 }
 
-// Spec says what a box does: Aurora's modifier.
-type Spec interface {
-	// Kind is the box's name for users.
-	Kind() string
-	// Origins lists the input columns from which an output column of the box comes. It has none if the
-	// box computes the column or reads it from elsewhere, and only a Scan's can then be a time column.
-	Origins(box *Box, column int) []Origin
-}
-
 // Schema is what the planner knows of the rows on an arc.
 type Schema struct {
-	Columns  []Column
-	Endless  bool // it descends from a stream that is read live
-	Retracts bool // rows may be taken back
+	Columns  []Column `json:"Columns"`
+	Endless  bool     `json:"Endless"`  // it descends from a stream that is read live
+	Retracts bool     `json:"Retracts"` // rows that were sent may be retracted
 }
 
 // Column describes one column of an arc.
 type Column struct {
-	Name  string
-	Table string // the FROM item that it comes from, if any, for EXPLAIN
-	Type  types.Type
-	// IsTime marks a column whose vectors carry a watermark. On an arc that is not endless it stays
-	// at train.NoWatermark, and the end of the input does its work.
-	IsTime bool
-}
-
-// SortKey is one term of an ORDER BY.
-type SortKey struct {
-	Column     int
-	Descending bool
-	NullsFirst bool
+	Name  string     `json:"Name"`
+	Table string     `json:"Table"` // the FROM item that it comes from, if any, for EXPLAIN
+	Type  types.Type `json:"Type"`
+	// IsTime marks a column whose vectors carry a watermark. On an arc that is not endless the
+	// watermark stays at train.NoWatermark, and boxes release their rows at the end of the input instead.
+	IsTime bool `json:"IsTime"`
 }
 
 // New lists the boxes that lead to an output and numbers them. A box's last input comes first, so
@@ -81,7 +67,7 @@ func New(output *Box) *Graph {
 		}
 		seen[box] = true
 		for i := range box.Inputs {
-			if _, isUnion := box.Spec.(*Union); !isUnion {
+			if !Is[*Union](box) {
 				i = len(box.Inputs) - 1 - i
 			}
 			visit(box.Inputs[i].Box)
@@ -95,6 +81,12 @@ func New(output *Box) *Graph {
 
 // Output is the box at which the result leaves.
 func (g *Graph) Output() *Box { return g.Boxes[len(g.Boxes)-1] }
+
+// Is reports whether a box is of some kind.
+func Is[S Spec](box *Box) bool {
+	_, ok := box.Spec.(S)
+	return ok
+}
 
 // Input is the schema of the arc that leads to an input port.
 func (b *Box) Input(port int) Schema { return b.Inputs[port].Box.Schema }
@@ -136,23 +128,4 @@ func (g *Graph) Arcs() []Arc {
 		}
 	}
 	return arcs
-}
-
-// FinalLimit is the statement's own LIMIT, or nil if it has none.
-func (g *Graph) FinalLimit() *Box {
-	for box := g.Output().Inputs[0].Box; ; box = box.Inputs[0].Box {
-		switch box.Spec.(type) {
-		case *Limit:
-			return box
-		case *Map:
-		default:
-			return nil
-		}
-	}
-}
-
-// Ends reports whether the result comes to an end by itself.
-func (g *Graph) Ends() bool {
-	limit := g.FinalLimit()
-	return !g.Output().Schema.Endless || limit != nil && limit.Spec.(*Limit).Count != Unlimited
 }

@@ -1,45 +1,73 @@
 package graph
 
-import (
-	"aurora-sql/graph/expr"
-	"aurora-sql/internal/value/train"
-	"aurora-sql/internal/value/types"
-)
-
-// AggregateCall is one aggregate function over input columns that have its declared kinds.
-type AggregateCall struct {
-	Name     string
-	Args     []int // none for count(*)
-	Type     types.Type
-	Distinct bool
-	Filter   int       // a boolean column, or None
-	Order    []SortKey // ties go by arrival
-	Fold     *Fold     `json:",omitzero"` // nil unless a user has defined the aggregate
-	// NullOnOverflow has a partial sum give NULL instead of failing. The error is for those who use it to raise.
-	NullOnOverflow bool `json:",omitzero"`
-	// Merges says that each row of a variance or a standard deviation stands for a group of values. Its Args are
-	// their count, their sum, and the sum of their squares if they are exact or else their var_pop.
-	Merges bool `json:",omitzero"`
+// Windowed is a box that groups rows by keys and by window. It sends the keys, window_start, window_end, and
+// then the calls. Each kind embeds a Grouping.
+type Windowed interface {
+	Spec
+	Common() *Grouping
+	// Clone makes a shallow copy.
+	Clone() Windowed
 }
 
-// Fold is a user's aggregate. Its expressions read the state as column 0, and the arguments after it.
-type Fold struct {
-	Initial     train.Value
-	Step, Final *expr.Expr
-	// Strict leaves out the rows that have a NULL argument. If Initial is NULL, the first argument of the
-	// first other row takes its place.
-	Strict bool
-	// TimeZone and Now are what the expressions run with.
-	TimeZone string
-	Now      int64
+// WindowBounds counts window_start and window_end.
+const WindowBounds = 2
+
+// Grouping is what all kinds of window have in common.
+type Grouping struct {
+	noExpressions
+	listsOutputs
+	Time  int   `json:"Time"`
+	Slack int64 `json:"Slack"`
+	// Early sends the open windows too, and retracts them as they change. The box then sends the net
+	// changes of each commit, and has no time columns.
+	Early bool            `json:"Early"`
+	Keys  []int           `json:"Keys"`
+	Calls []AggregateCall `json:"Calls"`
 }
 
-// Aggregate groups all its input. It sends the keys, then the calls. With no keys it sends exactly
-// one row, and with no calls it is DISTINCT. It has no time columns.
-type Aggregate struct {
-	Keys  []int
-	Calls []AggregateCall
+// Common implements Windowed.
+func (g *Grouping) Common() *Grouping { return g }
+
+// Narrow implements Spec, for all the windows.
+func (g *Grouping) Narrow(box *Box, wanted []int) (_ Spec, outputs []int) {
+	narrowed := box.Spec.(Windowed).Clone()
+	narrowed.Common().Calls, outputs = narrowCalls(g.Calls, len(g.Keys)+WindowBounds, wanted)
+	return narrowed, outputs
 }
 
-// Kind implements Spec.
-func (*Aggregate) Kind() string { return "Aggregate" }
+// WaitsOn implements Spec, for all the windows.
+func (g *Grouping) WaitsOn() []int { return []int{g.Time} }
+
+func (g *Grouping) groupCalls() []AggregateCall { return g.Calls }
+
+func (g Grouping) renumbered(r Renumbering) Grouping {
+	n := r.input(0)
+	g.Time, g.Keys, g.Calls = n(g.Time), n.columns(g.Keys), n.calls(g.Calls)
+	return g
+}
+
+// origins takes the way in which each bound of a window follows the time column.
+func (g *Grouping) origins(column int, start, end Origin) []Origin {
+	start.Column, end.Column = g.Time, g.Time
+	switch column - len(g.Keys) {
+	case 0:
+		return []Origin{start}
+	case 1:
+		return []Origin{end}
+	}
+	return keyed(g.Keys, column)
+}
+
+// describe puts the options that are particular to a kind of window among the common ones.
+func (g *Grouping) describe(d *Describer, options ...string) string {
+	return words(d.groupBy(g.Keys, g.Calls), "ON", d.Inputs[0][g.Time], words(options...),
+		d.lengthOption("SLACK", g.Time, g.Slack), keyword("EARLY", g.Early))
+}
+
+// hoppingKind is Aurora's name for a box whose windows have a size and an advance.
+func hoppingKind(size, advance int64) string {
+	if advance == size {
+		return "Tumble"
+	}
+	return "Slide"
+}

@@ -42,36 +42,30 @@ func (t lineageTracer) input(port, column int) Lineage {
 }
 
 func (t lineageTracer) column(column int) Lineage {
-	fromEnd := len(t.box.Schema.Columns) - column
+	if call, ok := t.box.groupCall(column); ok {
+		return t.call(call)
+	}
 	switch spec := t.box.Spec.(type) {
 	case *Scan:
 		return combine(fmt.Sprint("stored ", spec.Stream, spec.Columns[column]))
 	case *Map:
 		return t.expression(spec.Exprs[column])
-	case *Aggregate:
-		if fromEnd <= len(spec.Calls) {
-			return t.call(spec.Calls[len(spec.Calls)-fromEnd])
-		}
 	case *Over:
-		if fromEnd <= len(spec.Calls) {
-			call := spec.Calls[len(spec.Calls)-fromEnd]
-			return combine(fmt.Sprint("over ", call.Offset), t.call(call.AggregateCall))
+		if i := column - len(t.box.Input(0).Columns); i >= 0 {
+			return combine(fmt.Sprint("over ", spec.Calls[i].Offset), t.call(spec.Calls[i].AggregateCall))
 		}
 	case Windowed:
-		g := spec.Common()
-		if fromEnd <= len(g.Calls) {
-			return t.call(g.Calls[len(g.Calls)-fromEnd])
-		} else if column >= len(g.Keys) {
-			return combine(fmt.Sprint("window bound ", column-len(g.Keys)))
+		if bound := column - len(spec.Common().Keys); bound >= 0 {
+			return combine(fmt.Sprint("window bound ", bound))
 		}
 	}
 	return t.copied(column)
 }
 
-// copied is for a column that the box passes on from one input, or from each in turn.
+// copied follows the origins of a column that the box passes on. If the box computes the column, its lineage is not known.
 func (t lineageTracer) copied(column int) Lineage {
 	origins := t.box.Spec.Origins(t.box, column)
-	if _, isUnion := t.box.Spec.(*Union); isUnion {
+	if Is[*Union](t.box) {
 		var parts []Lineage
 		for _, origin := range origins {
 			if !t.box.Inputs[origin.Port].Box.GivesKeptRows() {

@@ -2,13 +2,13 @@ package graph
 
 import "slices"
 
-// Upstream is a graph whose result is the rows that leave a port, with their changes if they can be taken
-// back. It leaves out the shedder's Drop boxes. The original may be running: the two share their specs.
+// Upstream is a graph whose result is the rows that leave a port, with their changes if they can be
+// retracted. It leaves out the shedder's Drop boxes. The original may be running: the two share their specs.
 func Upstream(port Port) *Graph {
 	copies := map[*Box]*Box{}
 	var copyOf func(Port) Port
 	copyOf = func(p Port) Port {
-		if _, isShed := p.Box.Spec.(*Shed); isShed {
+		if Is[*Shed](p.Box) {
 			return copyOf(p.Box.Inputs[0])
 		}
 		if copies[p.Box] == nil {
@@ -27,7 +27,7 @@ func Upstream(port Port) *Graph {
 	return New(&Box{Spec: &Output{Time: None, Changes: schema.Retracts}, Inputs: []Port{copyOf(port)}, Schema: schema})
 }
 
-// withoutJoins frees a Scan of the keys that it takes from a Join, which it knows by id.
+// withoutJoins makes a Scan read all keys. It may have wanted only those of a Join, which it knows by an id that a copy changes.
 func withoutJoins(spec Spec) Spec {
 	scan, ok := spec.(*Scan)
 	if !ok || scan.Contents == nil {

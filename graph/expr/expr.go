@@ -115,6 +115,13 @@ func (e *Expr) Any(test func(*Expr) bool) bool {
 	return test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Any(test) })
 }
 
+// Columns lists the input columns that an expression reads, in order and once each.
+func (e *Expr) Columns() (columns []int) {
+	e.EachColumn(func(column int) { columns = append(columns, column) })
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
 // EachColumn visits every reference to an input column.
 func (e *Expr) EachColumn(visit func(index int)) {
 	if e.Op == Column {

@@ -11,12 +11,12 @@ import (
 // storedNode refers to its arguments by their places in a flat list, so that neither depth nor
 // sharing can blow it up. The numbers of the operations are stored.
 type storedNode struct {
-	Op    Op
-	Type  types.Type
-	Args  []int       `json:",omitzero"`
-	Index int         `json:",omitzero"`
-	Name  string      `json:",omitzero"`
-	Value train.Value `json:",omitzero"`
+	Op    Op          `json:"Op"`
+	Type  types.Type  `json:"Type"`
+	Args  []int       `json:"Args,omitzero"`
+	Index int         `json:"Index,omitzero"`
+	Name  string      `json:"Name,omitzero"`
+	Value train.Value `json:"Value,omitzero"`
 }
 
 // MarshalJSON gives the form in which an expression is stored.

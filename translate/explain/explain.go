@@ -58,7 +58,13 @@ func (p Plan) Text() []string {
 			return
 		}
 		written[box.ID] = true
-		lines = append(lines, words(head+clause(":", oneLine(modifiers[box.ID])), p.measured(box)))
+		if modifier := modifiers[box.ID]; modifier != "" {
+			head += ": " + oneLine(modifier)
+		}
+		if p.Meters != nil {
+			head += " " + p.measured(box)
+		}
+		lines = append(lines, head)
 		for _, input := range box.Inputs {
 			write(input, strings.Repeat(" ", len(indent))+"<- ")
 		}

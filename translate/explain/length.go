@@ -1,7 +1,10 @@
 package explain
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/value/datetime"
@@ -32,15 +35,11 @@ func Retention(period retention.Period) string {
 	return interval(period.Interval())
 }
 
-func months(count int64) string { return "'" + quantity(count, "month") + "'" }
-
 // interval writes a constant as people would, and keeps its months, days and time apart.
 func interval(span datetime.Interval) string {
-	text := words(quantity(int64(span.Months), "month"), quantity(int64(span.Days), "day"), clockTime(span.Micros))
-	if text == "" {
-		text = "0 seconds"
-	}
-	return "'" + text + "'"
+	parts := []string{quantity(int64(span.Months), "month"), quantity(int64(span.Days), "day"), clockTime(span.Micros)}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return "'" + cmp.Or(strings.Join(parts, " "), "0 seconds") + "'"
 }
 
 // clockTime uses the largest unit that fits.

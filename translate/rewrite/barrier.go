@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/function/predicate"
 )
 
 // An error may quote its row, and even one that does not shows that there was such a row. So no rewrite lets
@@ -17,18 +18,18 @@ func crossesBarrier(reader, box *graph.Box) bool {
 // wouldReveal reports whether the errors of a box would tell which keys a join behind a barrier has chosen for it.
 // That can be so of the argument of a superbox.
 func wouldReveal(chooser, box *graph.Box) bool {
-	if _, isJoin := chooser.Spec.(*graph.Join); !isJoin || !crossesBarrier(box, chooser) {
+	if !graph.Is[*graph.Join](chooser) || !crossesBarrier(box, chooser) {
 		return false
 	}
 	switch spec := box.Spec.(type) {
 	case *graph.Scan, *graph.Net:
 		return false
 	case *graph.Filter:
-		return mayFail(spec.Predicate)
+		return predicate.MayFail(spec.Predicate)
 	case *graph.Map:
-		return slices.ContainsFunc(spec.Exprs, mayFail)
+		return slices.ContainsFunc(spec.Exprs, predicate.MayFail)
 	case *graph.Join:
-		return spec.Other != nil && mayFail(spec.Other)
+		return spec.Other != nil && predicate.MayFail(spec.Other)
 	}
 	return true
 }

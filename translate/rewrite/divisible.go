@@ -6,11 +6,8 @@ import "aurora-sql/graph"
 // on the order of one commit's changes, so their keys can be shared out.
 func markDivisible(g *graph.Graph) {
 	for _, box := range g.Boxes {
-		switch spec := box.Spec.(type) {
-		case *graph.Aggregate:
-			box.Divisible = box.Schema.Retracts && box.Schema.Endless && len(spec.Keys) > 0
-		case *graph.TopN:
-			box.Divisible = box.Schema.Retracts && box.Schema.Endless && len(spec.Partition) > 0
+		if spec, ok := box.Spec.(graph.Partitioned); ok {
+			box.Divisible = box.Schema.Retracts && box.Schema.Endless && len(spec.PartitionKeys()) > 0
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 )
 
 // Eager aggregation. An exact join holds every row of its stream. If an aggregate follows, the stream is
@@ -44,8 +46,7 @@ func WindowFirst(box *graph.Box, isKeyed func(relation uint64) bool) bool {
 	if spine := FindSpine(box.Inputs[0]); spine == nil || !spine.hasStreamTime(spec.Common().Time) {
 		return false
 	}
-	_, isByClock := spec.(*graph.TimeWindow)
-	if _, isSession := spec.(*graph.Session); isByClock || isSession {
+	if isByClock := graph.Is[*graph.TimeWindow](box); isByClock || graph.Is[*graph.Session](box) {
 		s := newSplit(box)
 		bounds := s.bounds(spec)
 		results := s.combine(spec.Common().Keys, bounds, spec.Common().Calls)
@@ -101,7 +102,7 @@ func (s *split) bounds(spec graph.Windowed) []int {
 	if window, ok := spec.(*graph.TimeWindow); ok {
 		s.fills = window.Fill > 0
 	}
-	return s.newVariables(s.box.Schema.Columns[len(spec.Common().Keys):][:windowBounds]...)
+	return s.newVariables(s.box.Schema.Columns[len(spec.Common().Keys):][:graph.WindowBounds]...)
 }
 
 // combine plans both aggregates. It gives the box's columns, over those of the final aggregate.
@@ -159,6 +160,7 @@ func (s *split) restate(step *step, needed map[int]bool) {
 			}
 		}
 		reads = reads[len(spec.Keys):]
+	default: // it reads whatever it did, but after the partial aggregate
 	}
 	for _, e := range reads {
 		step.reads = append(step.reads, s.late(e, step.padded))
@@ -171,7 +173,7 @@ func (s *split) testEarly(test *expr.Expr) bool {
 	if early == nil {
 		return false
 	}
-	if mayFail(early) {
+	if predicate.MayFail(early) {
 		s.constant = append(s.constant, early)
 		return false
 	}
@@ -182,7 +184,7 @@ func (s *split) testEarly(test *expr.Expr) bool {
 // keysFollowFrom reports whether the rows of each of the box's groups all belong to one partial group.
 func (s *split) keysFollowFrom(keys []int) bool {
 	known := slices.Clone(s.constant)
-	for _, variable := range pick(s.out, keys) {
+	for _, variable := range lists.Pick(s.out, keys) {
 		for _, value := range []*expr.Expr{s.early[variable], s.equated[variable]} {
 			if value != nil {
 				known = append(known, value)
@@ -236,7 +238,7 @@ func (s *split) finish(groups arc, results []*expr.Expr) {
 	if s.repeats {
 		rows = s.repeat(rows)
 	}
-	input := mapped(s.box, rows.Port, each(s.final.inputs, rows.localize))
+	input := mapped(s.box, rows.Port, lists.Map(s.final.inputs, rows.localize))
 	schema := graph.Schema{Columns: slices.Clone(s.box.Schema.Columns[:len(s.finalKeys)]), Endless: true}
 	for _, call := range s.final.calls {
 		schema.Columns = append(schema.Columns, graph.Column{Name: call.Name, Type: call.Type})

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/types"
 )
@@ -22,7 +23,7 @@ func newCall(name string, result types.Type, filter *expr.Expr, args ...*expr.Ex
 }
 
 func (s *split) callOf(spec graph.AggregateCall) call {
-	c := call{AggregateCall: spec, args: s.refs(pick(s.out, spec.Args))}
+	c := call{AggregateCall: spec, args: s.refs(lists.Pick(s.out, spec.Args))}
 	for _, key := range spec.Order {
 		c.order = append(c.order, s.input(key.Column))
 	}
@@ -36,7 +37,7 @@ func (c call) inputs() []*expr.Expr { return slices.Concat(c.args, c.order, c.fi
 
 // restated is a copy whose inputs are replaced.
 func (c call) restated(with func(*expr.Expr) *expr.Expr) call {
-	if c.args, c.order = each(c.args, with), each(c.order, with); c.filter != nil {
+	if c.args, c.order = lists.Map(c.args, with), lists.Map(c.order, with); c.filter != nil {
 		c.filter = with(c.filter)
 	}
 	return c
@@ -182,7 +183,7 @@ func (s *split) evaluateLate(c call) *expr.Expr { return s.finally(c.restated(s.
 // combineAlike applies a call to its own partial results, as in the least of the least.
 func (s *split) combineAlike(c call) *expr.Expr {
 	first, second := c, c
-	first.args, first.order = each(c.args, s.hoistAtEnd), each(c.order, s.hoistAtEnd)
+	first.args, first.order = lists.Map(c.args, s.hoistAtEnd), lists.Map(c.order, s.hoistAtEnd)
 	first.filter, second.filter = s.splitFilter(c)
 	second.args = []*expr.Expr{s.partially(first)}
 	if c.Name != "first" && c.Name != "last" {
@@ -191,7 +192,7 @@ func (s *split) combineAlike(c call) *expr.Expr {
 	}
 	// The sort keys of the row that was picked. A NULL key is found as such by picking whether it is one.
 	first.filter = expr.Conjoin(append(first.filter.Conjuncts(), isNotNull(first.args[0])))
-	second.order = each(first.order, func(value *expr.Expr) *expr.Expr {
+	second.order = lists.Map(first.order, func(value *expr.Expr) *expr.Expr {
 		picked := func(e *expr.Expr) *expr.Expr {
 			pick := first
 			pick.args, pick.Type = []*expr.Expr{e}, e.Type
@@ -209,10 +210,10 @@ func (s *split) combineCount(c call) *expr.Expr {
 	case len(c.args) == 0 && early == nil:
 		count = s.weight()
 	case s.areEarly(c.args):
-		count = s.partially(newCall(c.Name, bigint, early, each(c.args, s.hoistAtEnd)...))
+		count = s.partially(newCall(c.Name, bigint, early, lists.Map(c.args, s.hoistAtEnd)...))
 	default:
 		late = s.lateAtEnd(c.filter)
-		count = expr.NewCase(expr.Conjoin(each(each(c.args, s.lateAtEnd), isNotNull)), s.weight(), null(bigint))
+		count = expr.NewCase(expr.Conjoin(lists.Map(lists.Map(c.args, s.lateAtEnd), isNotNull)), s.weight(), null(bigint))
 	}
 	return expr.NewCoalesce(cast(s.total(count, late), bigint), integer(0))
 }
@@ -315,7 +316,7 @@ func (s *split) factors(value *expr.Expr) (early, late *expr.Expr) {
 	for open := []*expr.Expr{product}; len(open) > 0; open = open[1:] {
 		e := open[0]
 		switch hoisted := s.hoistAtEnd(e); {
-		case hoisted != nil && len(columnsOf(hoisted)) > 0:
+		case hoisted != nil && len(hoisted.Columns()) > 0:
 			earlyCalls = append(earlyCalls, hoisted)
 		case e.Op == expr.Call && e.Name == "*" && all(e.Args, func(arg *expr.Expr) bool { return arg.Type.Kind == e.Type.Kind }):
 			open = append(open, e.Args...)
@@ -370,7 +371,7 @@ func (s *split) repeat(rows arc) arc {
 	rows, args := s.compute(s.box, rows, []*expr.Expr{integer(1), s.weight()})
 	series := &graph.Series{
 		Calls: []graph.SeriesCall{{Function: builtin.GenerateSeries, Args: args, Columns: []string{""}}},
-		Keep:  span(0, len(rows.vars)), KeepsAll: s.fills,
+		Keep:  lists.Range(0, len(rows.vars)), KeepsAll: s.fills,
 	}
 	return s.emit(s.box, series, slices.Concat(rows.vars, s.newVariables(graph.Column{Type: bigint})), rows.Port)
 }

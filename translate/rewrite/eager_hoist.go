@@ -5,7 +5,9 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/predicate"
 	"aurora-sql/internal/value/types"
 )
 
@@ -34,7 +36,7 @@ func (s *split) findEarly() {
 		s.early[variable] = s.ref(variable)
 	}
 	for _, step := range s.steps {
-		if _, isMap := step.box.Spec.(*graph.Map); !isMap {
+		if !graph.Is[*graph.Map](step.box) {
 			continue
 		}
 		for i, variable := range step.adds {
@@ -91,7 +93,7 @@ func isStrict(e *expr.Expr) bool {
 func (s *split) late(e *expr.Expr, padded bool) *expr.Expr {
 	return e.Replace(func(node *expr.Expr) *expr.Expr {
 		value := s.hoist(node, padded)
-		if value == nil || len(columnsOf(node)) == 0 {
+		if value == nil || len(node.Columns()) == 0 {
 			return nil
 		}
 		if value.Type.HasSpellings() {
@@ -116,7 +118,7 @@ func (s *split) key(value *expr.Expr) *expr.Expr {
 		at, s.keys = len(s.keys), append(s.keys, earlyKey{value, s.newVariable(s.keyColumnFor(value))})
 	}
 	key := s.ref(s.keys[at].variable)
-	if !mayFail(value) {
+	if !predicate.MayFail(value) {
 		return key
 	}
 	again := s.again(value)
@@ -125,7 +127,7 @@ func (s *split) key(value *expr.Expr) *expr.Expr {
 
 // tried is an early expression as it is evaluated.
 func (s *split) tried(value *expr.Expr) *expr.Expr {
-	if !mayFail(value) {
+	if !predicate.MayFail(value) {
 		return value
 	}
 	return expr.NewTry(value)
@@ -153,7 +155,7 @@ func (s *split) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
 	var check *expr.Expr
 	for _, value := range inputs {
 		switch {
-		case !mayFail(value):
+		case !predicate.MayFail(value):
 		case check == nil:
 			check = isNull(s.again(value))
 		default:
@@ -171,7 +173,7 @@ func (s *split) failureKeys() []earlyKey {
 	if len(s.risky) == 0 {
 		return nil
 	}
-	failed := expr.NewTest(expr.Or, each(s.risky, func(value *expr.Expr) *expr.Expr {
+	failed := expr.NewTest(expr.Or, lists.Map(s.risky, func(value *expr.Expr) *expr.Expr {
 		return expr.NewTest(expr.And, isNull(expr.NewTry(value)), isNull(expr.NewTry(isNull(value))))
 	})...)
 	if len(failed.Args) == 1 {

@@ -5,6 +5,8 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 )
 
 // joinWholeWindows lifts the joins above a window of any kind. That is sound if each group's rows all have the
@@ -35,46 +37,39 @@ func (s *split) joinWholeWindows(spec graph.Windowed, isKeyed func(uint64) bool)
 		return false
 	}
 	rows := s.build(s.windowFirst(spec, bounds))
-	s.become(rows.Port, each(results, rows.localize))
+	s.become(rows.Port, lists.Map(results, rows.localize))
 	return true
 }
 
 // closeEarly restates the UNTIL of an XSECTION over the input of the partial windows, and reports whether it can.
 func (s *split) closeEarly(section *graph.XSection) bool {
-	ok := !mayFail(section.Until)
+	ok := !predicate.MayFail(section.Until)
 	column := func(e *expr.Expr) int {
 		value := s.early[e.Index]
-		if ok = ok && value != nil && !mayFail(value); !ok {
+		if ok = ok && value != nil && !predicate.MayFail(value); !ok {
 			return 0
 		}
 		return s.partial.column(value)
 	}
-	input := numbering(func(at int) int { return column(s.input(at)) })
-	calls := len(section.UntilCalls)
 	ok = ok && all(section.UntilCalls, func(c graph.AggregateCall) bool { return c.Fold == nil })
-	section.UntilCalls = each(section.UntilCalls, input.call)
-	section.Until = section.Until.Renumber(func(at int) int {
-		if at < calls {
-			return at
-		}
-		return calls + input(at-calls)
-	})
+	section.RenumberUntil(func(at int) int { return column(s.input(at)) })
 	return ok
 }
 
 // keepsCount reports whether a step sends each row at most once.
 func (step step) keepsCount(isKeyed func(uint64) bool) bool {
 	switch spec := step.box.Spec.(type) {
-	case *graph.Series:
-		return false
+	case *graph.Map, *graph.Filter, *graph.Net:
+		return true
 	case *graph.Join:
 		var columns []int
 		for _, key := range spec.Keys {
 			columns = append(columns, keyOn(key, 1-step.side))
 		}
 		return isUnique(step.box.Inputs[1-step.side].Box, columns, isKeyed)
+	default:
+		return false
 	}
-	return true
 }
 
 // isUnique reports whether no two rows of a box can agree in some columns.
@@ -82,13 +77,13 @@ func isUnique(box *graph.Box, columns []int, isKeyed func(uint64) bool) bool {
 	among := func(list []int) func(int) bool { return func(column int) bool { return slices.Contains(list, column) } }
 	switch spec := box.Spec.(type) {
 	case *graph.Scan:
-		return spec.Contents != nil && isKeyed(spec.Stream) && all(spec.Contents.Key, among(pick(spec.Columns, columns)))
+		return spec.Contents != nil && isKeyed(spec.Stream) && all(spec.Contents.Key, among(lists.Pick(spec.Columns, columns)))
 	case *graph.Aggregate:
-		return all(span(0, len(spec.Keys)), among(columns))
+		return all(lists.Range(0, len(spec.Keys)), among(columns))
 	case *graph.Filter:
-		columns = pick(spec.Keep, columns)
+		columns = lists.Pick(spec.Keep, columns)
 	case *graph.Map:
-		columns = each(columns, func(column int) int { return keyColumn(spec.Exprs[column]) })
+		columns = lists.Map(columns, func(column int) int { return predicate.KeyColumn(spec.Exprs[column]) })
 		columns = slices.DeleteFunc(columns, func(column int) bool { return column == graph.None })
 	case *graph.Net:
 	default:

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 )
 
 // expireBeforeJoins lets an exact join drop the rows of its stream once a view's retention has removed all that
@@ -21,7 +22,7 @@ func expireBeforeJoins(g *graph.Graph) {
 				break
 			}
 			port = reader.Inputs[side]
-			if _, isJoin := reader.Spec.(*graph.Join); isJoin && appends(port.Box) {
+			if graph.Is[*graph.Join](reader) && appends(port.Box) {
 				reader.Inputs[side] = expired(reader, port, time, spec)
 			}
 		}
@@ -31,7 +32,7 @@ func expireBeforeJoins(g *graph.Graph) {
 // timeBefore restates a column, which may be cast, over an input of a box. It gives nil unless to drop the input's
 // rows with some value there would only take the rows with that value from the box.
 func timeBefore(box *graph.Box, time *expr.Expr) (side int, before *expr.Expr) {
-	column := columnsOf(time)[0]
+	column := time.Columns()[0]
 	switch spec := box.Spec.(type) {
 	case *graph.Map:
 		source := spec.Exprs[column].Uncast()
@@ -67,8 +68,8 @@ func expired(join *graph.Box, rows graph.Port, time *expr.Expr, like *graph.Expi
 	for i, column := range columns {
 		exprs[i] = expr.NewColumn(i, column.Type)
 	}
-	spec := edit(like, func(e *graph.Expire) { e.Time, e.IsCopy = len(columns), true })
+	spec := graph.Edit(like, func(e *graph.Expire) { e.Time, e.IsCopy = len(columns), true })
 	rows = mapped(join, rows, append(exprs, time))
 	box := &graph.Box{Spec: spec, Inputs: []graph.Port{rows}, Schema: revised(rows.Box.Schema), Barrier: join.Barrier}
-	return project(graph.Port{Box: box}, span(0, len(columns)))
+	return project(graph.Port{Box: box}, lists.Range(0, len(columns)))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 )
 
 // joinExtremes turns an endless Over that only finds the extremes of whole partitions into an Aggregate,
@@ -21,12 +22,12 @@ func joinExtremes(g *graph.Graph) {
 		for _, call := range over.Calls {
 			groups.Calls = append(groups.Calls, call.AggregateCall)
 		}
-		join := &graph.Join{Keep: slices.Concat(span(0, width), span(width+keys, width+keys+len(over.Calls)))}
+		join := &graph.Join{Keep: slices.Concat(lists.Range(0, width), lists.Range(width+keys, width+keys+len(over.Calls)))}
 		for i, column := range over.Partition {
 			join.Keys = append(join.Keys, graph.JoinKey{Left: column, Right: i, NullsMatch: true})
 		}
 		schema := box.Schema
-		schema.Columns = slices.Concat(pick(schema.Columns, over.Partition), schema.Columns[width:])
+		schema.Columns = slices.Concat(lists.Pick(schema.Columns, over.Partition), schema.Columns[width:])
 		grouped := &graph.Box{Spec: groups, Inputs: slices.Clone(box.Inputs), Schema: schema, Barrier: box.Barrier}
 		box.Spec, box.Inputs = join, []graph.Port{box.Inputs[0], {Box: grouped}}
 	}

@@ -1,6 +1,9 @@
 package rewrite
 
-import "aurora-sql/graph"
+import (
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+)
 
 // optimizeLoops rewrites the step of each Loop, which then holds only the columns that it still reads.
 func optimizeLoops(g *graph.Graph) {
@@ -11,8 +14,8 @@ func optimizeLoops(g *graph.Graph) {
 		}
 		loop.Step = Optimize(loop.Step)
 		for _, source := range loop.Step.Boxes {
-			if feed, ok := source.Spec.(*graph.Feed); ok && feed.Input > 0 {
-				loop.Args[feed.Input], feed.Columns = pick(loop.Args[feed.Input], feed.Columns), span(0, len(feed.Columns))
+			if input, ok := source.Spec.(*graph.LoopInput); ok && input.Input > 0 {
+				loop.Args[input.Input], input.Columns = lists.Pick(loop.Args[input.Input], input.Columns), lists.Range(0, len(input.Columns))
 			}
 		}
 	}

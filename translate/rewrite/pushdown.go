@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/predicate"
 )
 
 // maxEffort bounds the nodes of expressions that are moved. A test is copied at each box that it
@@ -35,7 +36,7 @@ func (p *pusher) pushFrom(box *graph.Box, port int, tests []*expr.Expr) graph.Po
 	if !crossesBarrier(box, input.Box) {
 		return p.push(input, tests)
 	}
-	leaky, leakproof := lists.Partition(tests, mayFail)
+	leaky, leakproof := lists.Partition(tests, predicate.MayFail)
 	out := filtered(p.push(input, leakproof), leaky)
 	if len(leaky) > 0 {
 		out.Box.Barrier = box.Barrier
@@ -64,7 +65,7 @@ func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
 func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 	switch spec := box.Spec.(type) {
 	case *graph.Filter:
-		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, span(0, width)) && !isVolatile(spec.Predicate) {
+		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, lists.Range(0, width)) && !isVolatile(spec.Predicate) {
 			return p.pushFrom(box, 0, append(spec.Predicate.Conjuncts(), tests...))
 		}
 		p.descend(box)
@@ -107,7 +108,7 @@ func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr
 
 // pushIntoNet returns the tests that have to stay behind the Net, which spares them the rows that cancel out.
 func (p *pusher) pushIntoNet(box *graph.Box, tests []*expr.Expr) []*expr.Expr {
-	behind, below := lists.Partition(tests, mayFail)
+	behind, below := lists.Partition(tests, predicate.MayFail)
 	box.Inputs[0] = p.pushFrom(box, 0, below)
 	return behind
 }
@@ -193,7 +194,7 @@ func filtered(input graph.Port, tests []*expr.Expr) graph.Port {
 		return input
 	}
 	schema := input.Box.Schema
-	filter := &graph.Filter{Predicate: expr.Conjoin(tests), Keep: span(0, len(schema.Columns))}
+	filter := &graph.Filter{Predicate: expr.Conjoin(tests), Keep: lists.Range(0, len(schema.Columns))}
 	return graph.Port{Box: &graph.Box{Spec: filter, Inputs: []graph.Port{input}, Schema: schema, Barrier: input.Box.Barrier}}
 }
 

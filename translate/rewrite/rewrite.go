@@ -5,6 +5,7 @@ package rewrite
 import (
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 )
 
 // Optimize applies every rewrite, and uses up the graph that it is given.
@@ -59,27 +60,10 @@ func redirect(g *graph.Graph, replacements map[*graph.Box]graph.Port) {
 // project adds a Map that keeps some of a port's columns.
 func project(input graph.Port, columns []int) graph.Port {
 	schema := input.Box.Schema
-	schema.Columns = pick(schema.Columns, columns)
+	schema.Columns = lists.Pick(schema.Columns, columns)
 	exprs := make([]*expr.Expr, len(columns))
 	for i, column := range columns {
 		exprs[i] = expr.NewColumn(column, schema.Columns[i].Type)
 	}
 	return graph.Port{Box: &graph.Box{Spec: &graph.Map{Exprs: exprs}, Inputs: []graph.Port{input}, Schema: schema, Barrier: input.Box.Barrier}}
-}
-
-func pick[T any](list []T, indexes []int) []T {
-	picked := make([]T, len(indexes))
-	for i, index := range indexes {
-		picked[i] = list[index]
-	}
-	return picked
-}
-
-// span lists the numbers from start up to end.
-func span(start, end int) []int {
-	list := make([]int, end-start)
-	for i := range list {
-		list[i] = start + i
-	}
-	return list
 }

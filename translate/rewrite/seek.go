@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
-	"aurora-sql/graph/expr"
-	"aurora-sql/internal/value/train"
-	"aurora-sql/internal/value/types"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 )
 
 // seekRounds bounds how often what one scan has learned is carried against the order of the boxes.
@@ -56,9 +55,9 @@ func (s *seeker) visit(box *graph.Box) {
 }
 
 func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
-	for _, column := range slices.Backward(columnsOf(filter.Predicate)) {
+	for _, column := range slices.Backward(filter.Predicate.Columns()) {
 		if contents := s.keyedBy(box, box.Inputs[0].Box, column); contents != nil {
-			if values := demandedOf(column, filter.Predicate); values != nil {
+			if values := predicate.Values(column, filter.Predicate); values != nil {
 				s.want(contents, &graph.Want{Values: values})
 				s.visit(box)
 				return
@@ -118,7 +117,7 @@ func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
 		case *graph.Filter:
 			column = spec.Keep[column]
 		case *graph.Map:
-			column = keyColumn(spec.Exprs[column])
+			column = predicate.KeyColumn(spec.Exprs[column])
 		case *graph.Aggregate:
 			// A live scan goes on to send the changes of all keys, and those must meet no state.
 			if column >= len(spec.Keys) || box.Schema.Endless {
@@ -146,9 +145,9 @@ func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
 func exchangeSides(box *graph.Box) {
 	leftWidth, rightWidth := len(box.Input(graph.Left).Columns), len(box.Input(graph.Right).Columns)
 	across := func(place int) int { return (place + rightWidth) % (leftWidth + rightWidth) }
-	box.Spec = edit(box.Spec.(*graph.Join), func(join *graph.Join) {
-		join.Type, join.Keep = join.Type.Mirrored(), each(join.Keep, across)
-		join.Keys = each(join.Keys, func(key graph.JoinKey) graph.JoinKey {
+	box.Spec = graph.Edit(box.Spec.(*graph.Join), func(join *graph.Join) {
+		join.Type, join.Keep = join.Type.Mirrored(), lists.Map(join.Keep, across)
+		join.Keys = lists.Map(join.Keys, func(key graph.JoinKey) graph.JoinKey {
 			key.Left, key.Right = key.Right, key.Left
 			return key
 		})
@@ -157,59 +156,4 @@ func exchangeSides(box *graph.Box) {
 		}
 	})
 	slices.Reverse(box.Inputs)
-}
-
-func columnsOf(e *expr.Expr) (columns []int) {
-	e.EachColumn(func(column int) { columns = append(columns, column) })
-	return asSet(columns)
-}
-
-// demandedOf lists constants of which a column must equal one for a predicate to hold, or gives nil.
-func demandedOf(column int, predicate *expr.Expr) (values []train.Value) {
-	args := predicate.Args
-	switch {
-	case predicate.Op == expr.And:
-		for i := 0; i < len(args) && values == nil; i++ {
-			values = demandedOf(column, args[i])
-		}
-	case predicate.Op == expr.Or:
-		for _, arg := range args {
-			some := demandedOf(column, arg)
-			if some == nil {
-				return nil
-			}
-			values = append(values, some...)
-		}
-	case predicate.Op == expr.In, predicate.Op == expr.Call && predicate.Name == "=":
-		if predicate.Op == expr.Call && args[0].Op == expr.Const {
-			args = []*expr.Expr{args[1], args[0]}
-		}
-		for _, other := range args[1:] {
-			if keyColumn(args[0]) != column || other.Op != expr.Const || !heldAlike(args[0].Type.Kind, other.Type.Kind) {
-				return nil
-			}
-			values = append(values, other.Value)
-		}
-	}
-	return values
-}
-
-// keyColumn is the column that an expression reads, if it changes no value's key, or else graph.None.
-func keyColumn(e *expr.Expr) int {
-	if e.Op == expr.Assign || e.Op == expr.Cast {
-		from := e.Args[0].Type
-		if e.Type.IsInteger() && from.IsInteger() || e.Type == types.Text.Type() && from.Kind == types.Varchar {
-			e = e.Args[0]
-		}
-	}
-	if e.Op != expr.Column {
-		return graph.None
-	}
-	return e.Index
-}
-
-// heldAlike reports whether equal values of two kinds have the same key.
-func heldAlike(a, b types.Kind) bool {
-	isText := func(k types.Kind) bool { return k == types.Text || k == types.Varchar }
-	return a == b && !a.IsArray() || a.IsInteger() && b.IsInteger() || isText(a) && isText(b)
 }

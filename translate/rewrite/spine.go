@@ -5,6 +5,8 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 )
 
 // maxSpine bounds the steps of a spine times its variables, which is what it costs to build one again.
@@ -60,10 +62,10 @@ func pathToStream(box *graph.Box, tried map[*graph.Box]bool) []step {
 	tried[box] = true
 	switch box.Spec.(type) {
 	case *graph.Map, *graph.Filter, *graph.Series, *graph.Net, *graph.Join:
-	default:
+	default: // no other kind can be built again over other rows
 		return nil
 	}
-	_, isJoin := box.Spec.(*graph.Join)
+	isJoin := graph.Is[*graph.Join](box)
 	for side, input := range box.Inputs {
 		if isJoin && appends(input.Box) && !appends(box.Inputs[1-side].Box) {
 			return []step{{box: box, side: side}}
@@ -74,6 +76,9 @@ func pathToStream(box *graph.Box, tried map[*graph.Box]bool) []step {
 	}
 	return nil
 }
+
+// notAStep is the complaint about a kind of box that pathToStream should not have let into a spine.
+func notAStep(spec graph.Spec) string { return "rewrite: a " + spec.Kind() + " box is in a spine" }
 
 func appends(box *graph.Box) bool { return box.Schema.Endless && !box.Schema.Retracts }
 
@@ -94,21 +99,24 @@ func (s *Spine) follow(next step) {
 			next.reads, next.adds = append(next.reads, over(e)), append(next.adds, s.out[i])
 		}
 	case *graph.Filter:
-		next.reads, s.out = each(spec.Predicate.Conjuncts(), over), pick(in, spec.Keep)
+		next.reads, s.out = lists.Map(spec.Predicate.Conjuncts(), over), lists.Pick(in, spec.Keep)
 	case *graph.Series:
 		for _, call := range spec.Calls {
-			next.reads = append(next.reads, s.refs(pick(in, call.Args))...)
+			next.reads = append(next.reads, s.refs(lists.Pick(in, call.Args))...)
 		}
 		next.adds = s.newVariables(columns[len(spec.Keep):]...)
-		s.out = slices.Concat(pick(in, spec.Keep), next.adds)
+		s.out = slices.Concat(lists.Pick(in, spec.Keep), next.adds)
 	case *graph.Join:
 		for _, key := range spec.Keys {
 			next.reads = append(next.reads, s.ref(in[keyOn(key, next.side)]))
 		}
 		next.adds = s.newVariables(next.box.Input(1 - next.side).Columns...)
 		in = slices.Concat(bySide(next.side, in, next.adds)...)
-		next.reads, s.out = append(next.reads, each(spec.Other.Conjuncts(), over)...), pick(in, spec.Keep)
+		next.reads, s.out = append(next.reads, lists.Map(spec.Other.Conjuncts(), over)...), lists.Pick(in, spec.Keep)
 		s.pads = s.pads || spec.KeepsUnmatched(1-next.side)
+	case *graph.Net:
+	default:
+		panic(notAStep(spec))
 	}
 	s.steps = append(s.steps, next)
 }
@@ -134,7 +142,7 @@ func (s *Spine) newVariable(column graph.Column) int {
 
 func (s *Spine) newVariables(columns ...graph.Column) []int {
 	s.vars = append(s.vars, columns...)
-	return span(len(s.vars)-len(columns), len(s.vars))
+	return lists.Range(len(s.vars)-len(columns), len(s.vars))
 }
 
 func (s *Spine) ref(variable int) *expr.Expr { return expr.NewColumn(variable, s.vars[variable].Type) }
@@ -163,7 +171,7 @@ func (s *Spine) hasStreamTime(column int) bool {
 // Joined lists the boxes to which the stream is joined.
 func (s *Spine) Joined() (boxes []*graph.Box) {
 	for _, step := range s.steps {
-		if _, isJoin := step.box.Spec.(*graph.Join); isJoin {
+		if graph.Is[*graph.Join](step.box) {
 			boxes = append(boxes, step.box.Inputs[1-step.side].Box)
 		}
 	}
@@ -178,15 +186,15 @@ func (s *Spine) HidesFrom(barrier uint64) bool {
 
 // Admits reports whether a box with some Barrier may evaluate an expression on all of the stream's rows.
 func (s *Spine) Admits(e *expr.Expr, barrier uint64) bool {
-	return !mayFail(e) || !s.HidesFrom(barrier)
+	return !predicate.MayFail(e) || !s.HidesFrom(barrier)
 }
 
 // Rejoin builds the spine over other rows, whose first columns are those of the stream. The result has the
 // columns of the spine's end, followed by the further ones of those rows.
 func (s *Spine) Rejoin(rows graph.Port) graph.Port {
 	further := s.newVariables(rows.Box.Schema.Columns[s.width():]...)
-	out := s.build(arc{rows, slices.Concat(span(0, s.width()), further)})
-	port := project(out.Port, each(slices.Concat(s.out, further), out.position))
+	out := s.build(arc{rows, slices.Concat(lists.Range(0, s.width()), further)})
+	port := project(out.Port, lists.Map(slices.Concat(s.out, further), out.position))
 	copy(port.Box.Schema.Columns, s.top.Schema.Columns)
 	return port
 }
@@ -209,15 +217,17 @@ func (s *Spine) build(rows arc) arc {
 			rows = s.extend(step.box, rows, step.adds, step.reads)
 		case *graph.Filter:
 			if len(step.reads) > 0 {
-				filter := &graph.Filter{Predicate: rows.localize(expr.Conjoin(step.reads)), Keep: span(0, len(rows.vars))}
+				filter := &graph.Filter{Predicate: rows.localize(expr.Conjoin(step.reads)), Keep: lists.Range(0, len(rows.vars))}
 				rows = s.emit(step.box, filter, rows.vars, rows.Port)
 			}
 		case *graph.Series:
 			rows = s.buildSeries(step, spec, rows)
 		case *graph.Join:
 			rows = s.buildJoin(step, spec, rows)
-		default:
+		case *graph.Net:
 			rows = s.emit(step.box, spec, rows.vars, rows.Port)
+		default:
+			panic(notAStep(spec))
 		}
 	}
 	return rows
@@ -225,9 +235,9 @@ func (s *Spine) build(rows arc) arc {
 
 func (s *Spine) buildSeries(step step, spec *graph.Series, rows arc) arc {
 	rows, args := s.compute(step.box, rows, step.reads)
-	return s.emit(step.box, edit(spec, func(series *graph.Series) {
-		series.Keep = span(0, len(rows.vars))
-		series.Calls = each(series.Calls, func(call graph.SeriesCall) graph.SeriesCall {
+	return s.emit(step.box, graph.Edit(spec, func(series *graph.Series) {
+		series.Keep = lists.Range(0, len(rows.vars))
+		series.Calls = lists.Map(series.Calls, func(call graph.SeriesCall) graph.SeriesCall {
 			call.Args, args = args[:len(call.Args)], args[len(call.Args):]
 			return call
 		})
@@ -237,12 +247,12 @@ func (s *Spine) buildSeries(step step, spec *graph.Series, rows arc) arc {
 func (s *Spine) buildJoin(step step, spec *graph.Join, rows arc) arc {
 	rows, keys := s.compute(step.box, rows, step.reads[:len(spec.Keys)])
 	pairs := arc{vars: slices.Concat(bySide(step.side, rows.vars, step.adds)...)}
-	join := &graph.Join{Type: spec.Type, Keep: span(0, len(pairs.vars))}
+	join := &graph.Join{Type: spec.Type, Keep: lists.Range(0, len(pairs.vars))}
 	for i, key := range spec.Keys {
 		columns := bySide(step.side, keys[i], keyOn(key, 1-step.side))
 		join.Keys = append(join.Keys, graph.JoinKey{Left: columns[graph.Left], Right: columns[graph.Right], NullsMatch: key.NullsMatch})
 	}
-	join.Other = expr.Conjoin(each(step.reads[len(keys):], pairs.localize))
+	join.Other = expr.Conjoin(lists.Map(step.reads[len(keys):], pairs.localize))
 	return s.emit(step.box, join, pairs.vars, bySide(step.side, rows.Port, step.box.Inputs[1-step.side])...)
 }
 
@@ -266,13 +276,13 @@ func (s *Spine) extend(like *graph.Box, rows arc, adds []int, exprs []*expr.Expr
 	if len(adds) == 0 {
 		return rows
 	}
-	spec := &graph.Map{Exprs: each(slices.Concat(s.refs(rows.vars), exprs), rows.localize)}
+	spec := &graph.Map{Exprs: lists.Map(slices.Concat(s.refs(rows.vars), exprs), rows.localize)}
 	return s.emit(like, spec, slices.Concat(rows.vars, adds), rows.Port)
 }
 
 // emit adds a box that does the work of another, and is behind the same barrier.
 func (s *Spine) emit(like *graph.Box, spec graph.Spec, vars []int, inputs ...graph.Port) arc {
-	schema := graph.Schema{Columns: pick(s.vars, vars), Endless: true}
+	schema := graph.Schema{Columns: lists.Pick(s.vars, vars), Endless: true}
 	schema.Retracts = slices.ContainsFunc(inputs, func(input graph.Port) bool { return input.Box.Schema.Retracts })
 	if _, isJoin := spec.(*graph.Join); isJoin || schema.Retracts {
 		schema = revised(schema)
@@ -283,6 +293,6 @@ func (s *Spine) emit(like *graph.Box, spec graph.Spec, vars []int, inputs ...gra
 // revised is the schema of the same rows if they can be taken back.
 func revised(schema graph.Schema) graph.Schema {
 	schema.Retracts = true
-	schema.Columns = each(schema.Columns, func(c graph.Column) graph.Column { c.IsTime = false; return c })
+	schema.Columns = lists.Map(schema.Columns, func(c graph.Column) graph.Column { c.IsTime = false; return c })
 	return schema
 }

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 )
 
 // rankBeforeJoins spares a join from holding a whole stream, of which a TopN behind it wants only the
@@ -21,7 +22,7 @@ func rankBeforeJoins(g *graph.Graph) {
 		if !ok || count[source] > 1 || !source.Box.Schema.Retracts || join.Type != graph.InnerJoin || join.Other != nil {
 			continue
 		}
-		origins = pick(join.Keep, origins)
+		origins = lists.Pick(join.Keep, origins)
 		for side, input := range source.Box.Inputs {
 			schema := input.Box.Schema
 			if early := topOfSide(top, origins, source.Box, side); early != nil && schema.Endless && !schema.Retracts {
@@ -34,13 +35,13 @@ func rankBeforeJoins(g *graph.Graph) {
 // copiedFrom looks through the unshared Maps that only pick columns. It gives the port that feeds them,
 // and its column for each of theirs.
 func copiedFrom(port graph.Port, count map[graph.Port]int) (source graph.Port, columns []int) {
-	columns = span(0, len(port.Box.Schema.Columns))
+	columns = lists.Range(0, len(port.Box.Schema.Columns))
 	for count[port] == 1 {
 		m, ok := port.Box.Spec.(*graph.Map)
 		if !ok || slices.ContainsFunc(m.Exprs, func(e *expr.Expr) bool { return e.Op != expr.Column }) {
 			break
 		}
-		port, columns = port.Box.Inputs[0], each(columns, func(column int) int { return m.Exprs[column].Index })
+		port, columns = port.Box.Inputs[0], lists.Map(columns, func(column int) int { return m.Exprs[column].Index })
 	}
 	return port, columns
 }
@@ -56,7 +57,7 @@ func topOfSide(top *graph.TopN, origins []int, join *graph.Box, side int) *graph
 		return column - side*leftWidth, column >= leftWidth == (side == graph.Right)
 	}
 	early := &graph.TopN{Ranking: top.Ranking, Last: top.Last}
-	partition := pick(origins, top.Partition)
+	partition := lists.Pick(origins, top.Partition)
 	for _, key := range join.Spec.(*graph.Join).Keys {
 		if !slices.Contains(partition, key.Left) && !slices.Contains(partition, leftWidth+key.Right) {
 			return nil
