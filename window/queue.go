@@ -128,12 +128,12 @@ func (qs *Queues) Leave(q *Queue, window int64) {
 		q.tail = 0
 	}
 	if totalIsStale && q.hasTotal {
-		qs.turn(q)
+		qs.flip(q)
 	}
 }
 
-// turn makes the back of a queue that has no front into its front.
-func (qs *Queues) turn(q *Queue) {
+// flip makes the back of a queue that has no front into its front.
+func (qs *Queues) flip(q *Queue) {
 	qs.slots.Free(q.total)
 	q.hasTotal = false
 	for i := q.tail; i != 0; i = qs.panes[i].prev {
@@ -165,16 +165,16 @@ func (qs *Queues) Sum(q *Queue) int32 {
 // Head is the slot that came with the first pane of a queue, which must not be empty.
 func (qs *Queues) Head(q *Queue) int32 { return qs.panes[q.head].slot }
 
-// Tail is what a queue would hold once the panes before some pane had left.
-type Tail struct {
+// Suffix is what a queue would hold once the panes before some pane had left.
+type Suffix struct {
 	Last int64 // the last window of that pane
 	Head int32 // as from Queues.Head
 	Sum  int32 // as from Queues.Sum
 }
 
-// Tails gives the tail for each pane of a queue, shortest first.
-func (qs *Queues) Tails(q *Queue) iter.Seq[Tail] {
-	return func(yield func(Tail) bool) {
+// Suffixes gives the tail for each pane of a queue, shortest first.
+func (qs *Queues) Suffixes(q *Queue) iter.Seq[Suffix] {
+	return func(yield func(Suffix) bool) {
 		back := qs.slots.Alloc() // the panes of the back that have been passed
 		for i := q.tail; i != 0; i = qs.panes[i].prev {
 			p, sum := qs.panes[i], qs.slots.Alloc()
@@ -185,7 +185,7 @@ func (qs *Queues) Tails(q *Queue) iter.Seq[Tail] {
 				back = qs.slots.Alloc()
 				qs.slots.Merge(back, sum)
 			}
-			if !yield(Tail{p.last, p.slot, sum}) {
+			if !yield(Suffix{p.last, p.slot, sum}) {
 				break
 			}
 		}

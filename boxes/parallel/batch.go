@@ -9,15 +9,15 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// maxHanded is how many batches the parts may be behind. It lets them even out their shares.
-const maxHanded = 3
+// maxInFlight is how many batches the parts may be behind. It lets them even out their shares.
+const maxInFlight = 3
 
 // batch is a copy of some trains, which all the parts read at once.
 type batch struct {
 	rows   *train.Train
-	memory train.Reusable     // of rows
-	hashes []uint64           // of each row's key; empty if the box is in one part
-	shares [partCount][]int32 // the rows of each part
+	memory train.Reusable      // of rows
+	hashes []uint64            // of each row's key; empty if the box is in one part
+	rowsOf [shardCount][]int32 // the rows of each part
 	jobs   []*job
 }
 
@@ -39,60 +39,60 @@ func (b *batch) size() int {
 	return size
 }
 
-// share deals the rows out by the top bits of their keys' hashes. Tables use the bottom ones.
+// assignRows deals the rows out by the top bits of their keys' hashes. Tables use the bottom ones.
 // Checkpoints depend on which part has which key.
-func (d *divided) share(b *batch) {
-	if b.shares[0] = lists.AppendUpTo(b.shares[0][:0], b.rows.Len); len(d.parts) == 1 {
+func (d *sharded) assignRows(b *batch) {
+	if b.rowsOf[0] = lists.AppendUpTo(b.rowsOf[0][:0], b.rows.Len); len(d.shards) == 1 {
 		return
 	}
-	b.hashes = keys.Hash(b.hashes, b.rows, d.parts[0].box.Keys(), b.shares[0])
-	for i := range b.shares {
-		b.shares[i] = b.shares[i][:0]
+	b.hashes = keys.Hash(b.hashes, b.rows, d.shards[0].box.Keys(), b.rowsOf[0])
+	for i := range b.rowsOf {
+		b.rowsOf[i] = b.rowsOf[i][:0]
 	}
 	for row, hash := range b.hashes {
-		share := &b.shares[hash>>32*partCount>>32]
+		share := &b.rowsOf[hash>>32*shardCount>>32]
 		*share = append(*share, int32(row))
 	}
 }
 
-// handOver gives the batch that is being filled to the parts' goroutines.
-func (d *divided) handOver() error {
+// dispatch gives the batch that is being filled to the parts' goroutines.
+func (d *sharded) dispatch() error {
 	b := d.filling
-	d.share(b)
-	for i, p := range d.parts {
-		if share := b.shares[i]; len(share) > 0 {
-			p.isDue, b.jobs = true, append(b.jobs, p.start(func() error {
-				p.take(b, share)
+	d.assignRows(b)
+	for i, p := range d.shards {
+		if share := b.rowsOf[i]; len(share) > 0 {
+			p.isDirty, b.jobs = true, append(b.jobs, p.start(func() error {
+				p.push(b, share)
 				return nil
 			}))
 		}
 	}
-	d.filling, d.handed = nil, append(d.handed, b)
-	return d.awaitBatches(maxHanded)
+	d.filling, d.inFlight = nil, append(d.inFlight, b)
+	return d.awaitBatches(maxInFlight)
 }
 
-// takeHere has the parts take the batch that is being filled, on the caller's goroutine.
-func (d *divided) takeHere() {
+// pushInline has the parts take the batch that is being filled, on the caller's goroutine.
+func (d *sharded) pushInline() {
 	b := d.filling
-	d.share(b)
-	for i, p := range d.parts {
-		p.isDue = p.isDue || len(b.shares[i]) > 0
-		p.take(b, b.shares[i])
+	d.assignRows(b)
+	for i, p := range d.shards {
+		p.isDirty = p.isDirty || len(b.rowsOf[i]) > 0
+		p.push(b, b.rowsOf[i])
 	}
 	d.filling = nil
 	batches.Put(b)
 }
 
 // awaitBatches waits until the parts are no more than so many batches behind.
-func (d *divided) awaitBatches(left int) error {
-	for len(d.handed) > left {
-		b := d.handed[0]
+func (d *sharded) awaitBatches(left int) error {
+	for len(d.inFlight) > left {
+		b := d.inFlight[0]
 		for _, j := range b.jobs {
 			if err := j.wait(); err != nil {
 				return err
 			}
 		}
-		d.handed = d.handed[1:]
+		d.inFlight = d.inFlight[1:]
 		batches.Put(b)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // A checkpoint has each key's state in one part. If a release sent the key to another, it would start again
 // from nothing there, so these values must never change.
-func TestKeysStayInTheirParts(t *testing.T) {
+func TestKeysStayInTheirShards(t *testing.T) {
 	for _, c := range []struct {
 		kind       types.Kind
 		form, want string
@@ -31,17 +31,17 @@ func TestKeysStayInTheirParts(t *testing.T) {
 		const count = 16
 		node := divisible(&graph.Aggregate{Keys: []int{0, 1}}, false, graph.Column{Type: c.kind.Type()}, valueColumn)
 		node.Inputs[0].Box.Schema.Columns = node.Schema.Columns
-		box := newDivided(t, node, &recorder{}, defaultLimits)
-		succeed(t, box.divide())
+		box := newSharded(t, node, &recorder{}, defaultLimits)
+		succeed(t, box.split())
 		b := newBatch(node.Schema.Types())
 		for i := range count {
 			key, err := codec.Parse(c.kind.Type(), fmt.Sprintf(c.form, i), nil)
 			succeed(t, err)
 			b.rows.AppendValues(key, train.Value{Type: valueColumn.Type, Null: i%2 == 0})
 		}
-		box.share(b)
+		box.assignRows(b)
 		var got [count]byte
-		for part, rows := range b.shares {
+		for part, rows := range b.rowsOf {
 			for _, row := range rows {
 				got[row] = '0' + byte(part)
 			}

@@ -8,6 +8,7 @@ package parallel
 
 import (
 	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/function/eval"
@@ -16,52 +17,52 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// partCount is a power of two. More would not help, since reading the input and sending the result stay on one core.
-const partCount = 4
+// shardCount is a power of two. More would not help, since reading the input and sending the result stay on one core.
+const shardCount = 4
 
 // limits are not part of any format; tests shrink them.
 type limits struct {
 	batchRows, batchBytes int // a commit that reaches either is large
-	// cloned bounds the archive of a box that is divided. Each part starts as a copy of the whole, and never
+	// cloneBytes bounds the archive of a box that is divided. Each part starts as a copy of the whole, and never
 	// hears again of the keys that are not its own.
-	cloned int
+	cloneBytes int
 }
 
-var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * train.TargetBytes, cloned: 512 << 10}
+var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * train.TargetBytes, cloneBytes: 512 << 10}
 
-// divided is a boxes.Keyed that may be in parts.
-type divided struct {
+// sharded is a operator.Keyed that may be in parts.
+type sharded struct {
 	limits
 	node  *graph.Box
 	input []types.Type
-	out   boxes.Outlet
+	out   operator.Outlet
 	env   *eval.Env
 
-	parts      []*part // one, or partCount
-	staysWhole bool    // it was too large to divide
+	shards     []*shard // one, or shardCount
+	staysWhole bool     // it was too large to divide
 
-	filling *batch   // or nil
-	handed  []*batch // to the parts' goroutines, the oldest first
+	filling  *batch   // or nil
+	inFlight []*batch // to the parts' goroutines, the oldest first
 }
 
 // New is boxes.New, but that a box which the graph marks as divisible may run in parts.
-func New(node *graph.Box, out boxes.Outlet, env *eval.Env) (boxes.Box, error) {
+func New(node *graph.Box, out operator.Outlet, env *eval.Env) (operator.Box, error) {
 	if !node.Divisible {
 		return boxes.New(node, out, env)
 	}
-	d := &divided{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
+	d := &sharded{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
 	switch env.Tuning.DividedBoxes {
 	case tuning.Always:
 		d.batchRows = 1
 	case tuning.Never:
-		d.cloned = 0 // the box keeps its stored form, in which it is one part
+		d.cloneBytes = 0 // the box keeps its stored form, in which it is one part
 	}
-	first, err := d.newPart()
-	d.parts = []*part{first}
+	first, err := d.newShard()
+	d.shards = []*shard{first}
 	return d, err
 }
 
-func (d *divided) Push(_ int, t *train.Train) error {
+func (d *sharded) Push(_ int, t *train.Train) error {
 	if t.Len == 0 {
 		return nil
 	}
@@ -71,54 +72,54 @@ func (d *divided) Push(_ int, t *train.Train) error {
 	if d.filling.rows.AppendRange(t, 0, t.Len); d.filling.rows.Len < d.batchRows && d.filling.size() < d.batchBytes {
 		return nil
 	}
-	if len(d.parts) == 1 && !d.staysWhole {
-		if err := d.divide(); err != nil {
+	if len(d.shards) == 1 && !d.staysWhole {
+		if err := d.split(); err != nil {
 			return err
 		}
 	}
-	return d.handOver()
+	return d.dispatch()
 }
 
-// divide is for a box that has seen nothing of the present commit.
-func (d *divided) divide() error {
-	whole := d.parts[0].box
-	if d.staysWhole = !boxes.FitsIn(whole, d.cloned); d.staysWhole {
+// split is for a box that has seen nothing of the present commit.
+func (d *sharded) split() error {
+	whole := d.shards[0].box
+	if d.staysWhole = !operator.FitsIn(whole, d.cloneBytes); d.staysWhole {
 		return nil
 	}
-	for len(d.parts) < partCount {
-		p, err := d.newPart()
+	for len(d.shards) < shardCount {
+		p, err := d.newShard()
 		if err == nil {
-			err = boxes.Clone(whole, p.box)
+			err = operator.Clone(whole, p.box)
 		}
 		if err != nil {
 			return err
 		}
-		d.parts = append(d.parts, p)
+		d.shards = append(d.shards, p)
 	}
 	return nil
 }
 
-// Settle implements boxes.Settler.
-func (d *divided) Settle() error {
+// Settle implements operator.Settler.
+func (d *sharded) Settle() error {
 	switch {
 	case d.filling == nil:
-	case len(d.handed) == 0:
-		d.takeHere()
+	case len(d.inFlight) == 0:
+		d.pushInline()
 	default:
-		if err := d.handOver(); err != nil {
+		if err := d.dispatch(); err != nil {
 			return err
 		}
 	}
-	due := make([]*part, 0, partCount)
-	for _, p := range d.parts {
-		if p.isDue {
-			p.isDue, due = false, append(due, p)
+	due := make([]*shard, 0, shardCount)
+	for _, p := range d.shards {
+		if p.isDirty {
+			p.isDirty, due = false, append(due, p)
 		}
 	}
 	switch {
 	case len(due) == 0:
 		return nil
-	case len(due) == 1 && len(d.handed) == 0:
+	case len(due) == 1 && len(d.inFlight) == 0:
 		return due[0].settle()
 	}
 	if err := settleTogether(due); err != nil {
@@ -127,32 +128,32 @@ func (d *divided) Settle() error {
 	return d.awaitBatches(0)
 }
 
-func (d *divided) End(int) error { return d.Settle() }
+func (d *sharded) End(int) error { return d.Settle() }
 
-func (d *divided) StateBytes() (size int) {
-	for _, p := range d.parts {
+func (d *sharded) StateBytes() (size int) {
+	for _, p := range d.shards {
 		size += int(p.bytes.Load())
 	}
-	for _, b := range d.handed {
+	for _, b := range d.inFlight {
 		size += b.size()
 	}
 	return size
 }
 
-func (d *divided) Archive(a *state.Archive) {
-	isDivided := len(d.parts) > 1
+func (d *sharded) Archive(a *state.Archive) {
+	isDivided := len(d.shards) > 1
 	state.Bool(a, &isDivided, &d.staysWhole)
-	boxes.RequireSettled(a, d.filling == nil && len(d.handed) == 0)
-	for a.Restored() && isDivided && len(d.parts) < partCount {
-		p, err := d.newPart()
+	operator.RequireSettled(a, d.filling == nil && len(d.inFlight) == 0)
+	for a.Restored() && isDivided && len(d.shards) < shardCount {
+		p, err := d.newShard()
 		if err != nil {
 			a.Fail(err)
 			return
 		}
-		d.parts = append(d.parts, p)
+		d.shards = append(d.shards, p)
 	}
-	for i := 0; i < len(d.parts) && a.Err() == nil; i++ {
-		d.parts[i].box.Archive(a)
-		d.parts[i].measure()
+	for i := 0; i < len(d.shards) && a.Err() == nil; i++ {
+		d.shards[i].box.Archive(a)
+		d.shards[i].measure()
 	}
 }

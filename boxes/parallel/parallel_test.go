@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/graph"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // recorder keeps what is sent as lines, and fails once it has so many, if that is set.
 type recorder struct {
-	boxes.Outlet
+	operator.Outlet
 	lines  []string
 	failAt int
 }
@@ -77,11 +78,11 @@ func succeed(t fataler, err error) {
 	}
 }
 
-func newDivided(t fataler, node *graph.Box, out boxes.Outlet, l limits) *divided {
+func newSharded(t fataler, node *graph.Box, out operator.Outlet, l limits) *sharded {
 	box, err := New(node, out, &eval.Env{})
 	succeed(t, err)
-	box.(*divided).limits = l
-	return box.(*divided)
+	box.(*sharded).limits = l
+	return box.(*sharded)
 }
 
 // drawTrain adds rows to those that stand, and may take some back.
@@ -104,20 +105,20 @@ func drawTrain(t *rapid.T, standing *[][]train.Value, retracts bool) *train.Trai
 	return rows
 }
 
-func TestPartsSendWhatTheWholeWould(t *testing.T) {
+func TestShardsSendWhatTheWholeWould(t *testing.T) {
 	divisions := 0
 	rapid.Check(t, func(t *rapid.T) {
 		retracts := rapid.Bool().Draw(t, "retracts")
 		node := rapid.SampledFrom([]func(bool) *graph.Box{topTwo, greatest}).Draw(t, "box")(retracts)
-		l := limits{batchRows: rapid.IntRange(1, 30).Draw(t, "batch"), batchBytes: 500, cloned: rapid.SampledFrom([]int{1000, 60}).Draw(t, "cloned")}
+		l := limits{batchRows: rapid.IntRange(1, 30).Draw(t, "batch"), batchBytes: 500, cloneBytes: rapid.SampledFrom([]int{1000, 60}).Draw(t, "cloned")}
 		var want, got, resumed recorder
 		whole, err := boxes.New(node, &want, &eval.Env{})
 		succeed(t, err)
-		parts, restored := newDivided(t, node, &got, l), newDivided(t, node, &resumed, l)
+		parts, restored := newSharded(t, node, &got, l), newSharded(t, node, &resumed, l)
 		var standing [][]train.Value
 		for range 6 {
 			want.lines, got.lines, resumed.lines = nil, nil, nil
-			all := []boxes.Box{whole, parts, restored}
+			all := []operator.Box{whole, parts, restored}
 			for range rapid.IntRange(0, 6).Draw(t, "trains") {
 				rows := drawTrain(t, &standing, retracts)
 				for _, box := range all {
@@ -125,7 +126,7 @@ func TestPartsSendWhatTheWholeWould(t *testing.T) {
 				}
 			}
 			for _, box := range all {
-				succeed(t, box.(boxes.Settler).Settle())
+				succeed(t, box.(operator.Settler).Settle())
 			}
 			if !slices.Equal(resumed.lines, got.lines) {
 				t.Fatalf("after a restart it sent %q, and not %q", resumed.lines, got.lines)
@@ -138,10 +139,10 @@ func TestPartsSendWhatTheWholeWould(t *testing.T) {
 				t.Fatalf("sent %q, want %q", got.lines, want.lines)
 			}
 			saved := restored
-			restored = newDivided(t, node, &resumed, l)
-			succeed(t, boxes.Clone(saved, restored))
+			restored = newSharded(t, node, &resumed, l)
+			succeed(t, operator.Clone(saved, restored))
 		}
-		if len(parts.parts) > 1 {
+		if len(parts.shards) > 1 {
 			divisions++
 		}
 	})
@@ -159,7 +160,7 @@ func manyKeys() *train.Train {
 }
 
 func TestALargeCommitDoesNotMultiplyMuchState(t *testing.T) {
-	box, rows := newDivided(t, greatest(false), &recorder{}, defaultLimits), train.New(input.Types())
+	box, rows := newSharded(t, greatest(false), &recorder{}, defaultLimits), train.New(input.Types())
 	for i := range int64(64 * train.TargetRows) {
 		if rows.AppendValues(train.Text(fmt.Sprint(i)), train.Int(types.Int8, i), train.Int(types.Int8, i)); rows.Full() {
 			succeed(t, errors.Join(box.Push(0, rows), box.Settle()))
@@ -173,23 +174,23 @@ func TestALargeCommitDoesNotMultiplyMuchState(t *testing.T) {
 	}
 }
 
-func TestAFailedOutletStopsEveryPart(t *testing.T) {
+func TestAFailedOutletStopsEveryShard(t *testing.T) {
 	out := &recorder{failAt: 1}
-	box := newDivided(t, topTwo(false), out, defaultLimits)
+	box := newSharded(t, topTwo(false), out, defaultLimits)
 	succeed(t, box.Push(0, manyKeys()))
 	if err := box.Settle(); !errors.Is(err, errFull) || len(out.lines) != train.TargetRows {
 		t.Errorf("got %v after %d rows, want the outlet's error after one train", err, len(out.lines))
 	}
 }
 
-type faulty struct{ boxes.Keyed }
+type faulty struct{ operator.Keyed }
 
 func (faulty) PushRows(*train.Train, []int32, []uint64) { panic("a fault") }
 
-func TestAPanicInAPartReachesTheQuery(t *testing.T) {
-	box := newDivided(t, greatest(false), &recorder{}, defaultLimits)
-	succeed(t, box.divide())
-	box.parts[2].box = faulty{box.parts[2].box}
+func TestAPanicInAShardReachesTheQuery(t *testing.T) {
+	box := newSharded(t, greatest(false), &recorder{}, defaultLimits)
+	succeed(t, box.split())
+	box.shards[2].box = faulty{box.shards[2].box}
 	defer func() {
 		if cause := fmt.Sprint(recover()); !strings.HasPrefix(cause, "a fault") {
 			t.Errorf("recovered %s", cause)

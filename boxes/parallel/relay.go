@@ -15,12 +15,12 @@ type relay struct {
 }
 
 type call struct {
-	do   func() error
-	adds bool // it sends a train that takes nothing back
+	do      func() error
+	inserts bool // it sends a train that takes nothing back
 }
 
-// ask does not return if the query has stopped: the box would reuse a train that may still be on loan.
-func (r *relay) ask(c call) error {
+// forward does not return if the query has stopped: the box would reuse a train that may still be on loan.
+func (r *relay) forward(c call) error {
 	select {
 	case r.calls <- c:
 	case <-r.abandoned:
@@ -34,45 +34,45 @@ func (r *relay) ask(c call) error {
 	return nil
 }
 
-// Send implements boxes.Outlet.
-func (p *part) Send(port int, t *train.Train) error {
+// Send implements operator.Outlet.
+func (p *shard) Send(port int, t *train.Train) error {
 	if p.relay == nil {
 		return p.Outlet.Send(port, t)
 	}
-	return p.relay.ask(call{func() error { return p.Outlet.Send(port, t) }, t.Len > 0 && t.Diff(0) > 0})
+	return p.relay.forward(call{func() error { return p.Outlet.Send(port, t) }, t.Len > 0 && t.Diff(0) > 0})
 }
 
-// Reject implements boxes.Outlet.
-func (p *part) Reject(t *train.Train, row int, cause error) error {
+// Reject implements operator.Outlet.
+func (p *shard) Reject(t *train.Train, row int, cause error) error {
 	if p.relay == nil {
 		return p.Outlet.Reject(t, row, cause)
 	}
-	return p.relay.ask(call{do: func() error { return p.Outlet.Reject(t, row, cause) }})
+	return p.relay.forward(call{do: func() error { return p.Outlet.Reject(t, row, cause) }})
 }
 
-// Poll implements boxes.Outlet.
-func (p *part) Poll() error {
+// Poll implements operator.Outlet.
+func (p *shard) Poll() error {
 	if p.relay == nil {
 		return p.Outlet.Poll()
 	}
-	return p.relay.ask(call{do: p.Outlet.Poll})
+	return p.relay.forward(call{do: p.Outlet.Poll})
 }
 
 // settling is a part that has more to send.
 type settling struct {
-	*part
+	*shard
 	job  *job
 	next call // one that has been received, and held back
 }
 
 // settleTogether takes a call from each part in turn. If each sends its retractions first, so does the whole.
-func settleTogether(parts []*part) error {
+func settleTogether(parts []*shard) error {
 	abandoned := make(chan struct{})
 	defer close(abandoned)
 	var active []*settling
 	for _, p := range parts {
 		p.relay = &relay{calls: make(chan call), answered: make(chan struct{}, 1), abandoned: abandoned}
-		active = append(active, &settling{part: p, job: p.start(p.settle)})
+		active = append(active, &settling{shard: p, job: p.start(p.settle)})
 	}
 	for mayAdd := false; len(active) > 0; {
 		remaining, held := active[:0], 0
@@ -84,7 +84,7 @@ func settleTogether(parts []*part) error {
 				s.relay = nil
 				continue
 			}
-			if remaining = append(remaining, s); s.next.adds && !mayAdd {
+			if remaining = append(remaining, s); s.next.inserts && !mayAdd {
 				held++
 			} else if err := s.answer(); err != nil {
 				return err

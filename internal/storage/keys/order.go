@@ -186,3 +186,8 @@ func prefixOf(key graph.SortKey, v *train.Vector, row int) (prefix uint64, whole
 	}
 	return prefix, whole && prefix != 0 && prefix != math.MaxUint64 // NULL has those two
 }
+
+// Ascending is the order by some columns, each ascending with NULLs last.
+func Ascending(columns []int) []graph.SortKey {
+	return lists.Map(columns, func(column int) graph.SortKey { return graph.SortKey{Column: column} })
+}

@@ -15,6 +15,12 @@ const (
 	TargetBytes = 1 << 20
 )
 
+// The diffs of a row.
+const (
+	Insertion  int8 = 1
+	Retraction int8 = -1
+)
+
 // Train is a batch of rows. One with no rows still has its columns, and carries their watermarks.
 type Train struct {
 	Columns []*Vector
@@ -65,7 +71,7 @@ func (t *Train) Full() bool {
 // Diff is +1 for a row that is added and -1 for one that is taken back.
 func (t *Train) Diff(row int) int8 {
 	if len(t.Diffs) == 0 {
-		return 1
+		return Insertion
 	}
 	return t.Diffs[row]
 }
@@ -103,7 +109,7 @@ func (t *Train) prepareDiffs(from *Train) bool {
 		return false
 	}
 	for len(t.Diffs) < t.Len {
-		t.Diffs = append(t.Diffs, 1)
+		t.Diffs = append(t.Diffs, Insertion)
 	}
 	return true
 }

@@ -1,0 +1,271 @@
+package join
+
+import (
+	"slices"
+
+	"aurora-sql/boxes/internal/emit"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/storage/rowstore"
+	"aurora-sql/internal/value/train"
+)
+
+// joinProbe is the work in progress on the train being pushed into a join.
+type joinProbe struct {
+	port   int
+	in     *train.Train
+	defers bool // its rows will not be filed yet
+
+	rows      []int32      // those that are not late
+	retained  []int32      // those that a row still to come may match
+	hashes    []uint64     // of the key of each of those
+	probeOnly []int32      // those that only rows already held can match
+	keys      []int32      // by row: its key's id, or keys.Missing
+	widths    []int        // for each of rows
+	matched   train.Bitmap // by row, if the side is outer
+
+	// The batch: pairs that agree in key and time, and the rows to be sent alone if no pair of theirs
+	// holds. Both are in the order of the rows.
+	candidates     rowPairs
+	maybeUnmatched []int32
+	text           int // bytes in their strings
+
+	merged rowPairs
+}
+
+// rowPairs are rows of the pushed train, each with a held row of the other side or rowstore.None.
+type rowPairs struct {
+	rows []int32
+	refs []rowstore.Ref
+}
+
+func (p *rowPairs) add(row int32, ref rowstore.Ref) {
+	p.rows, p.refs = append(p.rows, row), append(p.refs, ref)
+}
+
+func (p *rowPairs) truncate(n int) { p.rows, p.refs = p.rows[:n], p.refs[:n] }
+
+// classify starts a probe: it skips the late rows, and finds the keys of those that can match.
+func (j *hashJoin) classify(port int, t *train.Train) {
+	p, side, other := &j.probe, j.sides[port], j.sides[1-port]
+	p.port, p.in = port, t
+	p.rows, p.retained, p.probeOnly, p.keys, p.matched = p.rows[:0], p.retained[:0], p.probeOnly[:0], p.keys[:0], p.matched[:0]
+	p.keys = slices.Grow(p.keys, t.Len)[:t.Len]
+	horizon, lookUp := side.horizon(other), j.table.InsertHashed
+	if p.defers {
+		lookUp = j.table.FindHashed
+	}
+	if !other.ended && side.retainsAll(t, horizon) {
+		p.rows = lists.AppendUpTo(p.rows, t.Len)
+		p.retained, p.hashes = append(p.retained, p.rows...), keys.Hash(p.hashes[:0], t, side.keys, p.rows)
+		p.keys = lookUp(p.keys[:0], t, side.keys, p.retained, p.hashes)
+		return
+	}
+	for row := range int32(t.Len) {
+		p.keys[row] = keys.Missing
+		time := side.timeOf(t, row)
+		if side.bounded() && time < t.Columns[side.time].Arrival(int(row)) && !t.Columns[side.time].IsNull(int(row)) {
+			j.out.Late(t, int(row), side.time)
+			continue
+		}
+		p.rows = append(p.rows, row)
+		switch {
+		case hasNullIn(t, side.notNull, int(row)):
+		case other.ended || time < horizon:
+			p.probeOnly = append(p.probeOnly, row)
+		default:
+			p.retained = append(p.retained, row)
+		}
+	}
+	p.hashes = keys.Hash(p.hashes[:0], t, side.keys, p.retained)
+	j.ids = lookUp(j.ids[:0], t, side.keys, p.retained, p.hashes)
+	for i, row := range p.retained {
+		p.keys[row] = j.ids[i]
+	}
+	j.ids = j.table.FindRows(j.ids[:0], t, side.keys, p.probeOnly)
+	for i, row := range p.probeOnly {
+		p.keys[row] = j.ids[i]
+	}
+}
+
+func hasNullIn(t *train.Train, columns []int, row int) bool {
+	for _, column := range columns {
+		if t.Columns[column].IsNull(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// match sends, in the order of the pushed rows, their matches and those that will never have one.
+func (j *hashJoin) match() error {
+	p := &j.probe
+	side, other := j.sides[p.port], j.sides[1-p.port]
+	if other.store.Len() == 0 && !side.outer {
+		return nil
+	}
+	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
+	lasting := p.retained
+	for i, row := range p.rows {
+		if ref := other.first(p.keys[row]); ref != rowstore.None {
+			if err := j.pairWithHeld(row, p.widths[i], ref); err != nil {
+				return err
+			}
+		}
+		if len(lasting) > 0 && lasting[0] == row {
+			lasting = lasting[1:]
+		} else if side.outer {
+			if err := j.sendIfUnmatched(row, p.widths[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return j.flushBatch()
+}
+
+// pairWithHeld makes a candidate of a pushed row, whose strings have the given width, with each held row of
+// its key that is within the time bound. Ref is the first held row of that key.
+func (j *hashJoin) pairWithHeld(row int32, width int, ref rowstore.Ref) error {
+	p := &j.probe
+	side, other := j.sides[p.port], j.sides[1-p.port]
+	if !side.bounded() {
+		for ; ref != rowstore.None; ref = other.chains.Next(ref) {
+			p.candidates.add(row, ref)
+			if err := j.flushIfFull(width + other.store.Width(ref)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	time := side.timeOf(p.in, row)
+	ref, last := other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
+	for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
+		p.candidates.add(row, ref)
+		if err := j.flushIfFull(width + other.store.Width(ref)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendIfUnmatched has a row sent alone, unless one of its candidates proves to be a match.
+func (j *hashJoin) sendIfUnmatched(row int32, width int) error {
+	p := &j.probe
+	if p.matched.Has(int(row)) {
+		return nil
+	}
+	p.maybeUnmatched = append(p.maybeUnmatched, row)
+	return j.flushIfFull(width)
+}
+
+// flushIfFull settles the batch if its newest entry, of the given width, has filled it.
+func (j *hashJoin) flushIfFull(width int) error {
+	p := &j.probe
+	if p.text += width; p.text < train.TargetBytes && len(p.candidates.rows)+len(p.maybeUnmatched) < train.TargetRows {
+		return nil
+	}
+	return j.flushBatch()
+}
+
+// flushBatch tests the candidates and moves what is to be sent into the outbox.
+func (j *hashJoin) flushBatch() error {
+	p := &j.probe
+	if j.condition != nil && len(p.candidates.rows) > 0 {
+		if err := j.applyCondition(); err != nil {
+			return err
+		}
+	}
+	if j.sides[p.port].outer {
+		for _, row := range p.candidates.rows {
+			p.matched.Add(int(row))
+		}
+	}
+	j.paired(&p.candidates)
+	pairs := p.withUnmatched()
+	if err := j.out.MakeRoom(len(pairs.rows)); err != nil {
+		return err
+	}
+	j.gather(j.out.Rows, j.outputs, pairs)
+	if len(p.in.Diffs) > 0 {
+		for _, row := range pairs.rows {
+			j.out.Rows.Diffs = append(j.out.Rows.Diffs, p.in.Diffs[row])
+		}
+	}
+	p.candidates.truncate(0)
+	p.maybeUnmatched, p.text = p.maybeUnmatched[:0], 0
+	return nil
+}
+
+// markMatched notes the held rows that need not be sent alone.
+func (j *hashJoin) markMatched(pairs *rowPairs) {
+	if other := j.sides[1-j.probe.port]; other.outer {
+		for _, ref := range pairs.refs {
+			other.matched.Add(int(ref))
+		}
+	}
+}
+
+// applyCondition keeps the candidates for which the residual condition is true.
+func (j *hashJoin) applyCondition() error {
+	candidates := &j.probe.candidates
+	j.pairs.Reset()
+	j.gather(j.pairs, j.tested, candidates)
+	selected, failures := j.condition.Select(j.pairs)
+	if err := j.rejectPairs(failures); err != nil {
+		return err
+	}
+	for i, pair := range selected {
+		candidates.rows[i], candidates.refs[i] = candidates.rows[pair], candidates.refs[pair]
+	}
+	candidates.truncate(len(selected))
+	return j.out.Poll()
+}
+
+// rejectPairs reports the candidates for which the condition failed. It shows the pair and not the pushed
+// row, since either of the two rows may be the one that takes the failure back.
+func (j *hashJoin) rejectPairs(failures []eval.RowError) error {
+	if len(failures) == 0 {
+		return nil
+	}
+	in := j.probe.in
+	for _, row := range j.probe.candidates.rows {
+		if j.pairs.Diffs = append(j.pairs.Diffs, in.Diff(int(row))); len(in.Origins) > 0 {
+			j.pairs.Origins = append(j.pairs.Origins, in.Origins[row])
+		}
+	}
+	return emit.RejectAll(j.out.Outlet, j.pairs, failures)
+}
+
+// withUnmatched is the candidates, with the doubtful rows that proved unmatched in their places.
+func (p *joinProbe) withUnmatched() *rowPairs {
+	if len(p.maybeUnmatched) == 0 {
+		return &p.candidates
+	}
+	p.merged.truncate(0)
+	next := 0
+	for _, row := range p.maybeUnmatched {
+		for ; next < len(p.candidates.rows) && p.candidates.rows[next] <= row; next++ {
+			p.merged.add(p.candidates.rows[next], p.candidates.refs[next])
+		}
+		if !p.matched.Has(int(row)) {
+			p.merged.add(row, rowstore.None)
+		}
+	}
+	p.merged.rows = append(p.merged.rows, p.candidates.rows[next:]...)
+	p.merged.refs = append(p.merged.refs, p.candidates.refs[next:]...)
+	return &p.merged
+}
+
+// gather appends some columns of the pairs to a train.
+func (j *hashJoin) gather(to *train.Train, columns []joinColumn, pairs *rowPairs) {
+	held := j.sides[1-j.probe.port].store.Locate(pairs.refs)
+	for i, column := range columns {
+		if column.port == j.probe.port {
+			to.Columns[i].AppendRows(j.probe.in.Columns[column.pushed], pairs.rows)
+		} else {
+			held.AppendColumn(to.Columns[i], column.held)
+		}
+	}
+	to.Len += len(pairs.rows)
+}

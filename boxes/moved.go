@@ -1,0 +1,19 @@
+package boxes
+
+import "aurora-sql/boxes/operator"
+
+// These are in package operator.
+type (
+	Box     = operator.Box
+	Outlet  = operator.Outlet
+	Waiter  = operator.Waiter
+	Settler = operator.Settler
+	Timer   = operator.Timer
+	Retreat = operator.WatermarkRewinder
+)
+
+// ErrSatisfied is operator.ErrSatisfied.
+var ErrSatisfied = operator.ErrSatisfied
+
+// Shrink is operator.Shrink.
+func Shrink(box, fresh Box) bool { return operator.Shrink(box, fresh) }
