@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -116,6 +117,9 @@ func runTrial(ctx context.Context, binary string, p policy, load, capacity float
 	}
 	failures[len(outputs)] = t.offer(ctx, load*capacity, keep)
 	clients.Wait()
+	if errors.Is(ctx.Err(), context.Canceled) { // interrupted before its deadline, so its figures mean nothing
+		return nil, ctx.Err()
+	}
 	for _, failure := range failures {
 		if failure != nil {
 			return nil, fmt.Errorf("%s at %g: %w", p, load, failure)
