@@ -38,9 +38,6 @@ contents:
     dst: /usr/share/doc/aurora-sql
     type: tree
     expand: true
-  - src: ${STAGE}/changelog.gz
-    dst: /usr/share/doc/aurora-sql/changelog.gz
-    expand: true
   # Systems that leave out documentation still install the file of this name.
   - src: ${STAGE}/THIRD-PARTY-NOTICES
     dst: /usr/share/doc/aurora-sql/copyright
