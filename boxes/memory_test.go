@@ -32,7 +32,7 @@ const (
 )
 
 // burstNodes has a box of each kind whose state grows with its keys. Their rows go as the watermark
-// passes, or else when they are taken back.
+// passes, or else when they are retracted.
 func burstNodes() map[string]*graph.Box {
 	number, numeric := graph.Column{Type: types.Int8.Type()}, graph.Column{Type: types.Numeric.Type()}
 	stream := graph.Schema{Endless: true, Columns: []graph.Column{{Type: number.Type, IsTime: true}, {Type: types.Text.Type()}, numeric}}

@@ -11,8 +11,8 @@ import (
 // averageMonth is a twelfth of the Gregorian year.
 const averageMonth = 2629746 * datetime.Second
 
-// Of makes the windows that a graph describes. On a calendar their lengths vary, and one that lies
-// wholly in a time that the clocks skip has none.
+// Of makes the windows that a graph describes. Calendar windows vary in length, and one that lies wholly in an hour
+// that a change to summer time skips has length 0.
 func Of(windows graph.Windows) Hopping {
 	h := NewHopping(windows.Size, windows.Advance, windows.Origin)
 	if h.calendar = windows.Calendar; h.calendar != nil && h.calendar.Steady {
@@ -22,7 +22,7 @@ func Of(windows graph.Windows) Hopping {
 	return h
 }
 
-// Longest is a length of time that neither a window nor the step to the next exceeds.
+// Longest is an upper bound on the length of a window, and on the step from one to the next.
 func (h Hopping) Longest() int64 {
 	longest := max(h.size, h.advance)
 	if h.calendar == nil {
@@ -37,7 +37,8 @@ func (h Hopping) Longest() int64 {
 	return saturating.Add(longest, datetime.Day)
 }
 
-// instantOf is when a calendar first shows a count of its units.
+// instantOf is the first instant at which a calendar's local time reaches a count of its units: months or
+// microseconds.
 func instantOf(calendar *graph.Calendar, count int64) int64 {
 	if calendar.Months {
 		if count = datetime.MonthStart(count); datetime.IsFinite(count) {
@@ -47,8 +48,8 @@ func instantOf(calendar *graph.Calendar, count int64) int64 {
 	return calendar.Zone.Reaches(count)
 }
 
-// locateOnCalendar guesses the window from what the clocks show. Near a change of the clocks, or the
-// end of a month, it has to search around that guess.
+// locateOnCalendar guesses the window from the local time. Near a change of the zone's offset, or the end of a
+// month, the guess may be wrong, and it searches the windows nearby.
 func (h Hopping) locateOnCalendar(time int64) (span Span, from, to int64) {
 	count, doubt := saturating.Add(time, h.calendar.Zone.Offset(time)), 2*datetime.Day
 	if h.calendar.Months {

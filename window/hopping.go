@@ -1,10 +1,10 @@
 // Package window holds the arithmetic of time windows and the structures that make them incremental.
 //
-// Windows are numbered along the time axis, and a row belongs to a Span of them. Rows of one key and
-// one span make a pane, which is aggregated once however many windows it is in. A pane waits in an
-// Agenda until its first window is due, then in its key's Queue until its last has gone.
+// Windows are numbered along the time axis, and a row belongs to a Span of them. Rows of one key and one span make
+// a pane, which is aggregated once however many windows it is in. A pane waits in a Schedule until its first window
+// closes, and then in its key's Queue until its last has closed.
 //
-// Times are int64 in any unit. A time that would not fit saturates at the nearer end.
+// Times are int64 in any unit. Arithmetic on them saturates at the limits of int64.
 package window
 
 import (
@@ -16,12 +16,12 @@ import (
 	"aurora-sql/internal/value/datetime"
 )
 
-// Hopping is a row of half-open windows of one size, one starting at every so many units of time.
+// Hopping is a series of half-open windows of one size, whose starts are a fixed advance apart.
 type Hopping struct {
 	size, advance int64
 	origin        int64             // the start of window 0, in [0, advance)
-	calendar      *graph.Calendar   // if not nil, what those three are measured in
-	periods       *datetime.Periods // if not nil, the windows, in place of all the above
+	calendar      *graph.Calendar   // if not nil, size, advance and origin count this calendar's units
+	periods       *datetime.Periods // if not nil, it gives the windows instead of the fields above
 }
 
 // Span is the windows numbered from First to Last. It is empty if First is the greater.
@@ -37,8 +37,8 @@ func NewHopping(size, advance, origin int64) Hopping {
 	return Hopping{size: size, advance: advance, origin: origin}
 }
 
-// Around makes the windows that reach a radius to either side, ends included, of origin plus each
-// multiple of every. The radius must be less than half the greatest int64.
+// Around makes windows that are centred on origin plus each multiple of every, and include all times within radius
+// of the centre. The radius must be less than half the greatest int64.
 func Around(radius, every, origin int64) Hopping {
 	_, origin = floorDiv(origin, every)
 	return NewHopping(2*radius+1, every, origin-radius%every)
@@ -82,7 +82,8 @@ func (h Hopping) count(window, offset int64) int64 {
 	return math.MaxInt64
 }
 
-// Span gives the windows that hold a time. First is the first to end past it, even in a gap.
+// Span gives the windows that hold a time. For a time between windows the span is empty, and First is the next
+// window.
 func (h Hopping) Span(time int64) Span {
 	span, _, _ := h.Locate(time)
 	return span
@@ -110,7 +111,7 @@ func (h Hopping) Locate(time int64) (span Span, from, to int64) {
 	return Span{saturating.Sub(last, count-1), last}, saturating.Sub(time, into-begin), saturating.Add(time, end-1-into)
 }
 
-// Locator finds spans without dividing for as long as the times stay in one pane.
+// Locator finds spans, and caches the last, so that it need not divide while the times stay in one pane.
 type Locator struct {
 	windows  Hopping
 	span     Span
@@ -120,7 +121,7 @@ type Locator struct {
 // Locator returns a Locator for these windows.
 func (h Hopping) Locator() Locator { return Locator{windows: h, from: 1} }
 
-// Span is that of Hopping.
+// Span is Hopping.Span.
 func (l *Locator) Span(time int64) Span {
 	if time < l.from || time > l.to {
 		l.move(time)

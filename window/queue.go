@@ -7,29 +7,29 @@ import (
 	"aurora-sql/internal/storage/state"
 )
 
-// Slots is a store of partial aggregates.
+// Slots is a store of partial aggregates, each in a numbered slot.
 type Slots interface {
 	// Alloc returns an empty slot.
 	Alloc() int32
 	Free(slot int32)
-	// Merge adds the rows of from, which stays as it is, after those of into.
+	// Merge adds the rows of slot from after those of slot into. It leaves from unchanged.
 	Merge(into, from int32)
-	// HoldsRows reports whether a slot is as large as the rows that went into it.
+	// HoldsRows reports whether a slot grows with its rows, as it does for array_agg.
 	HoldsRows() bool
 }
 
 // Queues holds the panes of many Queue values in one flat list.
 //
-// A queue is two stacks. Each pane of the front holds the aggregate of itself and the rest of the
-// front; those of the back hold only their own, and share one total. So the aggregate of the whole
-// takes two merges, and the back is turned into the front, at one merge a pane, when the front runs
-// out. Slots that hold rows would make that quadratic in memory, so for them all panes stay in the
-// back, with no total.
+// A queue uses the two-stacks algorithm for sliding aggregation. Each pane of the front stack holds the aggregate
+// of itself and the later panes of that stack. Panes of the back stack hold only their own, and share one total.
+// The aggregate of the whole queue therefore takes two merges. When the front runs out, the back is flipped to
+// become the front, at one merge for each pane. If slots hold their rows this would take quadratic memory, so all
+// panes then stay in the back, with no total.
 type Queues struct {
 	slots   Slots
 	stacked bool
 	panes   []pane // the first is never used, so that 0 can stand for none
-	free    int32  // linked by next
+	free    int32  // the first unused pane; the others follow by next
 }
 
 // Queue is the panes of one key that are in the present window, in the order in which they leave.
@@ -47,7 +47,7 @@ type pane struct {
 	inFront    bool
 }
 
-// NewQueues makes a home for queues whose panes are in the given slots.
+// NewQueues returns the storage for queues whose panes have their aggregates in the given slots.
 func NewQueues(slots Slots) *Queues {
 	return &Queues{slots: slots, stacked: !slots.HoldsRows(), panes: make([]pane, 1)}
 }
@@ -55,8 +55,8 @@ func NewQueues(slots Slots) *Queues {
 // Empty reports whether the queue has no pane.
 func (q *Queue) Empty() bool { return q.head == 0 }
 
-// Push adds a pane that stays up to a last window, and takes over its slot. One that is to leave
-// before others, as a pane of stragglers does, may cost a step for each pane in the queue.
+// Push adds a pane that stays until window last has closed, and takes over its slot. A pane that is to leave before
+// others, as one of stragglers does, may cost a step for each pane in the queue.
 func (qs *Queues) Push(q *Queue, last int64, slot int32) {
 	prev, next := q.tail, int32(0)
 	for prev != 0 && qs.panes[prev].last > last {
@@ -132,7 +132,7 @@ func (qs *Queues) Leave(q *Queue, window int64) {
 	}
 }
 
-// flip makes the back of a queue that has no front into its front.
+// flip turns the back stack into the front stack, which must be empty.
 func (qs *Queues) flip(q *Queue) {
 	qs.slots.Free(q.total)
 	q.hasTotal = false
@@ -165,17 +165,17 @@ func (qs *Queues) Sum(q *Queue) int32 {
 // Head is the slot that came with the first pane of a queue, which must not be empty.
 func (qs *Queues) Head(q *Queue) int32 { return qs.panes[q.head].slot }
 
-// Suffix is what a queue would hold once the panes before some pane had left.
+// Suffix is what a queue would hold once all the panes before a certain pane had left.
 type Suffix struct {
 	Last int64 // the last window of that pane
 	Head int32 // as from Queues.Head
 	Sum  int32 // as from Queues.Sum
 }
 
-// Suffixes gives the tail for each pane of a queue, shortest first.
+// Suffixes yields the suffix that starts at each pane of a queue, shortest first.
 func (qs *Queues) Suffixes(q *Queue) iter.Seq[Suffix] {
 	return func(yield func(Suffix) bool) {
-		back := qs.slots.Alloc() // the panes of the back that have been passed
+		back := qs.slots.Alloc() // the aggregate of the back stack's panes so far
 		for i := q.tail; i != 0; i = qs.panes[i].prev {
 			p, sum := qs.panes[i], qs.slots.Alloc()
 			qs.slots.Merge(sum, p.slot)

@@ -7,20 +7,20 @@ import (
 
 const none int32 = -1
 
-// Schedule files items, which are small numbers, under the window at which they fall due. It pays
-// for order once for each window, not for each item. The zero value is empty.
+// Schedule lists items, which are small numbers, under the window at which they are due. Only the windows are kept
+// in a heap, so adding an item to a known window takes constant time. The zero value is empty.
 type Schedule struct {
 	windows rowstore.Queue  // the first item of each window
 	tails   map[int64]int32 // the last item of each window, though that of current may be stale
 	next    []int32         // by item
 
-	// Items mostly come for the same window as the one before, which so stays out of the map.
+	// Most items are for the same window as the item before, so that window's tail is cached outside the map.
 	current    int64
 	tail       int32
 	hasCurrent bool
 }
 
-// Add files an item that is not filed now.
+// Add lists an item that is not already in the schedule.
 func (s *Schedule) Add(window int64, item int32) {
 	for int(item) >= len(s.next) {
 		s.next = append(s.next, none)
@@ -56,7 +56,7 @@ func (s *Schedule) Next() (window int64, ok bool) {
 	return window, true
 }
 
-// Take removes the items of the earliest window, and appends them to a list in the order of filing.
+// Take removes the items of the earliest window, and appends them to a list in the order in which they were added.
 func (s *Schedule) Take(items []int32) []int32 {
 	window, first := s.windows.Peek()
 	s.windows.Pop()
@@ -68,7 +68,7 @@ func (s *Schedule) Take(items []int32) []int32 {
 	return items
 }
 
-// Archive saves the agenda, or restores it into an empty one: each window, and its items in order.
+// Archive saves the schedule, or restores it into an empty one: each window, and its items in order.
 func (s *Schedule) Archive(a *state.Archive, items *state.IDs) {
 	windows := a.Count(s.windows.Len())
 	for window, item := range s.windows.All() {

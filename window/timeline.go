@@ -9,13 +9,14 @@ import (
 	"aurora-sql/internal/storage/state"
 )
 
-// Timelines holds, for each key, events in time order, and aggregates those between any two times in
-// a logarithmic number of merges. It serves windows that are placed by another input's rows, and so
-// need not come in order.
+// Timelines holds, for each key, events in time order, and aggregates those between any two times in a logarithmic
+// number of merges. It serves windows that are placed by the rows of another input, and so may be asked for in any
+// order.
 //
-// A key's events are numbered, and each aligned run of 2, 4, 8, … of them has a summary, made when it
-// is first needed and kept in the event at its middle. Numbering starts again after a gap that no
-// window can bridge, so how floats are grouped does not depend on when old events were dropped.
+// It is an implicit segment tree. A key's events are numbered, and each aligned run of 2, 4, 8, … of them has a
+// summary, which is made when first needed and kept in the event at the run's middle. Numbering restarts after a
+// gap that no window can bridge, so the order in which floats are added does not depend on when old events were
+// dropped.
 type Timelines struct {
 	slots    Slots
 	width    int64
@@ -24,7 +25,7 @@ type Timelines struct {
 	reserved int           // events that the lines have room for
 }
 
-// Event is a row on a timeline.
+// Event is a row on a timeline. Slot has its aggregates, and Item is the caller's own number for it.
 type Event struct {
 	Slot, Item int32
 
@@ -36,7 +37,7 @@ type Event struct {
 // NewTimelines makes timelines for windows whose ends are at most width apart.
 func NewTimelines(slots Slots, width int64) *Timelines { return &Timelines{slots: slots, width: width} }
 
-// Add appends an event that is not before any other, of whatever key, and takes over its slot.
+// Add appends an event, and takes over its slot. Events must be added in time order, across all keys.
 func (t *Timelines) Add(key int32, time int64, slot, item int32) {
 	for int(key) >= len(t.lines) {
 		t.lines = append(t.lines, fifo[Event]{})
@@ -51,7 +52,8 @@ func (t *Timelines) Add(key int32, time int64, slot, item int32) {
 	t.order.push(key)
 }
 
-// Between lends the events of a key from one time to another, both included.
+// Between gives the events of a key from one time to another, both included. The list is valid until the next
+// change.
 func (t *Timelines) Between(key int32, from, to int64) []Event {
 	if int(key) >= len(t.lines) {
 		return nil
@@ -109,7 +111,7 @@ func (t *Timelines) DropBefore(time int64) (key, item int32, ok bool) {
 	return key, event.Item, true
 }
 
-// Archive saves the timelines, or restores them into empty ones. Items is nil if they are no ids.
+// Archive saves the timelines, or restores them into empty ones. Items is nil if the events' items are not in use.
 func (t *Timelines) Archive(a *state.Archive, keys, slots, items *state.IDs) {
 	state.By(a, keys, &t.lines, func(line *fifo[Event]) {
 		line.archive(a, func(e *Event) {
@@ -130,7 +132,7 @@ func (t *Timelines) Bytes() int {
 	return t.reserved*int(unsafe.Sizeof(Event{})) + cap(t.lines)*int(unsafe.Sizeof(fifo[Event]{})) + 4*cap(t.order.items)
 }
 
-// fifo is a queue that stays in one piece, so that it can be searched.
+// fifo is a queue that stays in one contiguous slice, so that it allows binary search.
 type fifo[T any] struct {
 	items []T
 	head  int

@@ -14,7 +14,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// finite is the Aggregate box over an input that ends. It frees nothing before the end, so a key's id is also its slot.
+// finite is the Aggregate box over an input that ends. It frees no group before the end, so a key's id is also the
+// number of its slot of aggregates.
 type finite struct {
 	keys        []int
 	groups      *keys.Table

@@ -14,24 +14,26 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// incremental is the Aggregate box over an endless input. A key's id is also its slot.
+// incremental is the Aggregate box over an input that is endless or retracts. It keeps each group's row current. A
+// key's id is also the number of its slot of aggregates.
 //
-// It keeps no copy of what it has sent. Just before a group first changes in a commit, it computes
-// that group's row once more, which is the row to take back.
+// It keeps no copy of what it has sent. Just before a group first changes in a commit, it computes that group's row
+// once more, and that is the row to retract.
 type incremental struct {
 	out    emit.Buffer
 	keys   []int
 	groups *keys.Table
 	calls  *aggregate.Running
 	sizes  []int64 // by slot: its number of rows
-	// spelledKeys lists the keys that are computed like calls, before the others, because the row that
-	// began a group may go while an equal key that looks different stays.
+	// spelledKeys lists the keys whose equal values can be written differently, as 1.0 and 1.00 are. The row that
+	// began a group may be retracted while another remains, so each such key is computed by a hidden call of min,
+	// placed before the query's own calls.
 	spelledKeys []int
 
 	isChanged train.Bitmap
 	changed   []changedGroup
 	before    *train.Train // the old rows of the changed groups
-	// failed has the causes of those that failed, and so were never sent, by their rows in before.
+	// failed has, by row of before, the cause for each old row that failed and so was never sent.
 	failed emit.Failures
 
 	after                 *train.Train // scratch
@@ -87,10 +89,10 @@ func (g *incremental) Push(_ int, t *train.Train) error {
 	return nil
 }
 
-// Keys implements Keyed.
+// Keys implements operator.Keyed.
 func (g *incremental) Keys() []int { return g.keys }
 
-// PushRows implements Keyed.
+// PushRows implements operator.Keyed.
 func (g *incremental) PushRows(t *train.Train, rows []int32, hashes []uint64) {
 	if len(g.keys) == 0 {
 		g.slots = append(g.slots[:0], make([]int32, len(rows))...)
@@ -118,7 +120,7 @@ func (g *incremental) noteChange(slot int32) {
 	g.changed = append(g.changed, group)
 }
 
-// keepOldRows computes the rows that are due.
+// keepOldRows computes the rows of the groups that are about to change for the first time in this commit.
 func (g *incremental) keepOldRows() {
 	first := g.before.Len
 	for _, failure := range g.compute(g.before, g.toCompute) {
@@ -143,7 +145,7 @@ func (g *incremental) compute(to *train.Train, slots []int32) []aggregate.Failur
 	return g.calls.Results(slots, g.results)
 }
 
-// Settle implements Settler.
+// Settle implements operator.Settler.
 func (g *incremental) Settle() error {
 	for groups := range slices.Chunk(g.changed, train.TargetRows/2) {
 		if err := g.revise(groups); err != nil {
@@ -158,7 +160,7 @@ func (g *incremental) Settle() error {
 	return nil
 }
 
-// revise takes back the old rows of some groups and sends the new ones.
+// revise retracts the old rows of some groups and inserts the new ones, where they differ.
 func (g *incremental) revise(groups []changedGroup) error {
 	if err := g.retractFailures(groups); err != nil {
 		return err
@@ -197,7 +199,8 @@ func (g *incremental) revise(groups []changedGroup) error {
 	return g.sendRevisions()
 }
 
-// retractFailures takes back the failures that some groups had, in place of their old rows.
+// retractFailures retracts the failure of each group whose old row had failed. Such a group has no old row to
+// retract.
 func (g *incremental) retractFailures(groups []changedGroup) error {
 	for i := 0; len(g.failed) > 0 && i < len(groups); i++ {
 		if old := groups[i].old; g.failed[old] != nil {
@@ -243,7 +246,7 @@ func (g *incremental) Archive(a *state.Archive) {
 	}
 	state.IntsBy(a, slots, &g.sizes)
 	if g.calls.Archive(a, slots); a.Loading() {
-		g.changed, g.isChanged = nil, nil // a new box with no keys owes its first row
+		g.changed, g.isChanged = nil, nil // a box without keys starts with a row to send, which the saved one has sent
 	}
 }
 

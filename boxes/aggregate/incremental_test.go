@@ -19,7 +19,7 @@ import (
 func TestEndlessAggregateMatchesRecomputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in, keys := boxtest.NewChangelog(rapid.Bool().Draw(t, "retracts")), boxtest.DrawGroupKeys(t)
-		// Of rows that a call cannot tell apart, it is open which one is taken back, and so how ties fall.
+		// Of rows that a call cannot tell apart, it is open which one is retracted, and so how ties fall.
 		calls := boxtest.DrawCalls(t, slices.DeleteFunc(boxtest.AllCalls(), func(c boxtest.NaiveCall) bool { return in.Schema.Retracts && c.Order != nil }))
 		spec := &graph.Aggregate{Keys: keys, Calls: calls.Specs()}
 		out := boxtest.NewView(t, calls.Schema(true, lists.Pick(in.Schema.Columns, keys)...))

@@ -13,12 +13,13 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Net holds the changes since it last settled. A row whose changes cancel is forgotten at once.
+// Net gathers the changes of a commit, and sends their net effect when it settles. A row whose changes cancel is
+// forgotten at once.
 type Net struct {
 	out     emit.Changes
 	changes *rowstore.Multiset
 	order   []rowstore.Ref // by first arrival, with rowstore.None where a row has cancelled
-	places  []int32        // by reference: where in order it is
+	places  []int32        // by reference: its index in order
 	rows    []int32
 }
 

@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// transient adds the rows of each train, and takes them back when the next comes or it settles.
+// transient inserts the rows of each train, and retracts them when the next train comes or the box settles.
 type transient struct {
 	out  operator.Outlet
 	keep []int

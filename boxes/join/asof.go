@@ -19,11 +19,11 @@ type asOfJoin struct {
 	left  *waitingSide
 	right *asOfRows
 
-	other *eval.Predicate // or nil
-	pair  *train.Train    // its input
+	other *eval.Predicate // the residual condition, or nil
+	pair  *train.Train    // scratch: the input of that condition
 
 	ids          []int32
-	found        []rowstore.Ref // by ready row
+	found        []rowstore.Ref // the match of each ready left row, or rowstore.None
 	batch, trial rowPairs
 }
 
@@ -56,7 +56,7 @@ func (j *asOfJoin) End(port int) error {
 	return j.advance()
 }
 
-// advance sends the left rows that are final, and drops the right rows that none can match.
+// advance sends the left rows that are final, and drops the right rows that no left row can match any more.
 func (j *asOfJoin) advance() error {
 	if err := j.left.release(j.answer); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (j *asOfJoin) answer() error {
 
 func (j *asOfJoin) timeOf(row int32) int64 { return j.left.ready.Columns[j.spec.Bound.Left].Ints[row] }
 
-// ifInReach gives a right row back unless it is too old for a ready row.
+// ifInReach returns a right row, or rowstore.None if that is too old to match a ready left row.
 func (j *asOfJoin) ifInReach(row int32, ref rowstore.Ref) rowstore.Ref {
 	if ref == rowstore.None || j.right.index.Time(ref) < j.right.oldestFor(j.timeOf(row)) {
 		return rowstore.None
@@ -101,8 +101,8 @@ func (j *asOfJoin) ifInReach(row int32, ref rowstore.Ref) rowstore.Ref {
 	return ref
 }
 
-// lookBack moves each row's match back to the latest for which the residual condition holds. All the
-// rows that are still looking take a step together.
+// lookBack moves each left row's match back in time until the residual condition holds. All the rows that are still
+// searching take each step together, so that the condition runs on whole trains.
 func (j *asOfJoin) lookBack() error {
 	j.trial.truncate(0)
 	for row, ref := range j.found {
@@ -122,7 +122,8 @@ func (j *asOfJoin) lookBack() error {
 	return nil
 }
 
-// try tests some pairs, and for each that fails the test lists the next to be tried.
+// try tests some pairs with the residual condition. For each that does not pass, it lists the next older pair to
+// try.
 func (j *asOfJoin) try(pairs rowPairs) error {
 	j.left.pairUp(j.pair, &pairs, j.right.store)
 	matches, failures := j.other.Select(j.pair)
@@ -139,7 +140,7 @@ func (j *asOfJoin) try(pairs rowPairs) error {
 	return j.out.Poll()
 }
 
-// cut takes from some pairs as many of the first as make one train.
+// cut removes and returns as many of the first pairs as make one train.
 func (j *asOfJoin) cut(pairs *rowPairs) rowPairs {
 	n := j.right.store.Fit(pairs.refs)
 	first := rowPairs{pairs.rows[:n], pairs.refs[:n]}

@@ -9,8 +9,9 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// asOfRows is the right side of an ASOF JOIN. Of a key's rows that every left row to come can see it
-// keeps only the latest, unless a residual condition may pass that over.
+// asOfRows is the right side of an ASOF JOIN. Once a row is old enough for every future left row to see it, it
+// supersedes the earlier rows of its key, which are dropped. With a residual condition they are kept, since the
+// condition may rule the later row out.
 type asOfRows struct {
 	match               graph.Match
 	keyColumns, columns []int
@@ -18,9 +19,10 @@ type asOfRows struct {
 	store               *rowstore.Store
 	index               rowstore.Index
 
-	previous    []rowstore.Ref // by reference, if there is a residual condition
-	superseding rowstore.Queue // or else the rows that have yet to replace those before them
-	// aging has every key once, under the time of one of its rows, if rows can be too old to match.
+	previous    []rowstore.Ref // with a residual condition: by reference, the key's row before it
+	superseding rowstore.Queue // without one: the rows that have yet to supersede those before them
+	// If the join has a lower bound, aging has every key once, under the time of one of its rows, to find the rows
+	// that have become too old to match.
 	aging rowstore.Queue
 
 	ids, refs []int32
@@ -35,7 +37,7 @@ func newAsOfRows(schema graph.Schema, match graph.Match) *asOfRows {
 	return r
 }
 
-// add takes in the given rows, and spoils that list.
+// add takes in the given rows. It overwrites the list.
 func (r *asOfRows) add(t *train.Train, rows []int32) {
 	rows = withKeys(rows, t, r.match.Keys)
 	r.ids = r.keys.InsertRows(r.ids[:0], t, r.keyColumns, rows)
@@ -62,7 +64,7 @@ func (r *asOfRows) link(id int32, time int64, ref rowstore.Ref) {
 	}
 }
 
-// oldestFor is the least time of a row that a left row can match.
+// oldestFor is the least time of a right row that a left row of the given time can match.
 func (r *asOfRows) oldestFor(leftTime int64) int64 {
 	if r.match.Bound.Low == graph.NoLowerBound {
 		return train.NoWatermark
@@ -70,7 +72,7 @@ func (r *asOfRows) oldestFor(leftTime int64) int64 {
 	return shiftTime(leftTime, r.match.Bound.Low)
 }
 
-// drop frees the rows that no left row can match, given the least time that one can have.
+// drop frees the rows that can no longer be matched, given the least time of any left row still to be answered.
 func (r *asOfRows) drop(earliest int64) {
 	if earliest == train.NoWatermark {
 		return
@@ -118,5 +120,6 @@ func (r *asOfRows) archive(a *state.Archive) {
 }
 
 func (r *asOfRows) bytes() int {
-	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.superseding.Bytes() + r.aging.Bytes() + lists.Footprint(r.previous) + lists.Footprint(r.ids) + lists.Footprint(r.refs)
+	return r.keys.Bytes() + r.store.Bytes() + r.index.Bytes() + r.superseding.Bytes() + r.aging.Bytes() +
+		lists.Footprint(r.previous) + lists.Footprint(r.ids) + lists.Footprint(r.refs)
 }

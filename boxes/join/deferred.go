@@ -9,12 +9,12 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// deferredRows are the newest rows of a join's side, not yet stored or indexed. When the other side seldom
-// has a row, as when a stream is joined to its own windows, nearly all of them expire unmatched, and it is far
-// cheaper to look through their hashes for each train that does come.
+// deferredRows are the newest rows of a join's side, which have not yet been stored or indexed. When the other side
+// seldom has a row, as when a stream is joined to its own windows, nearly all rows expire unmatched. It is then far
+// cheaper to scan their hashes for each train that does come than to index them all.
 //
-// Nothing that the join sends depends on which rows are deferred. The rows of one key are filed in the order
-// in which they came, and no batch is left partly expired.
+// Nothing that the join sends depends on which rows are deferred: the rows of one key are indexed in the order in
+// which they came, and no batch is left partly expired.
 type deferredRows struct {
 	mode           tuning.Mode
 	batchRows      int
@@ -23,11 +23,12 @@ type deferredRows struct {
 	earliest       int64   // of the bounded column
 	bytes          int
 
-	// wasted is the rows that had to be filed after all, less those that did not. Once it is too great, rows
-	// are filed as they come until pause has run out.
+	// wasted counts the deferred rows that had to be indexed after all, less those that never were. When it exceeds
+	// maxWasted, deferring does not pay, and the next pauseRows rows are indexed as they come. Pause counts those
+	// down.
 	wasted, pause int
 
-	wanted train.Bitmap // by hash
+	wanted train.Bitmap // scratch: the low 16 bits of the hashes in a train of the other side
 	hashes []uint64
 	rows   []int32
 }
@@ -42,19 +43,20 @@ type deferredBatch struct {
 }
 
 const (
-	// These bound the time that a train of the other side can take.
+	// These bound the time that a train of the other side can take. Rows are indexed when there are too many
+	// batches, or when their batch has been scanned too often.
 	maxDeferredBatches, maxScans = 512, 32
 	maxWasted, pauseRows         = 8 * train.TargetRows, 1024 * train.TargetRows
 )
 
-// tune sets the mode. Where deferring is forced the batches are tiny, so that a few rows make many.
+// tune sets the mode. Where tests force deferring the batches are tiny, so that a few rows make many.
 func (d *deferredRows) tune(mode tuning.Mode) {
 	if d.mode = mode; mode == tuning.Always {
 		d.batchRows = 2
 	}
 }
 
-// mayDefer is asked once for each train.
+// mayDefer decides whether the rows of a train are deferred. It must be called once for each train.
 func (s *joinSide) mayDefer(rows int) bool {
 	d := &s.deferred
 	if d.wasted > maxWasted && d.mode != tuning.Always {
@@ -123,7 +125,8 @@ func (d *deferredRows) include(b *deferredBatch) {
 	}
 }
 
-// leastOf and earliestTime give train.FinalWatermark if there are no rows.
+// leastOf is the greatest watermark that the deferred rows allow for a column. Like earliestTime, it gives
+// train.FinalWatermark if there are none.
 func (d *deferredRows) leastOf(column int) int64 {
 	if len(d.batches) == 0 {
 		return train.FinalWatermark
@@ -138,7 +141,7 @@ func (d *deferredRows) earliestTime() int64 {
 	return d.earliest
 }
 
-// indexMatching files the deferred rows of a side that may have the keys of a train of the other side.
+// indexMatching indexes those deferred rows of a side whose hashes occur in a train of the other side.
 func (j *hashJoin) indexMatching(side *joinSide, t *train.Train, columns []int) {
 	d := &side.deferred
 	if len(d.batches) == 0 || t.Len == 0 {
@@ -159,7 +162,7 @@ func (j *hashJoin) indexMatching(side *joinSide, t *train.Train, columns []int) 
 	j.retireBatches(side, worn, train.NoWatermark)
 }
 
-// indexRows files the rows of a batch whose hashes are wanted, or all for nil.
+// indexRows indexes the rows of a batch whose hashes are wanted, or all of them if wanted is nil.
 func (j *hashJoin) indexRows(side *joinSide, b *deferredBatch, wanted train.Bitmap) {
 	d := &side.deferred
 	d.rows = d.rows[:0]
@@ -180,7 +183,7 @@ func (j *hashJoin) indexRows(side *joinSide, b *deferredBatch, wanted train.Bitm
 	b.unindexed, d.wasted = b.unindexed-len(d.rows), d.wasted+len(d.rows)
 }
 
-// retireBatches is done with the oldest batches. Those that are wholly before a horizon are just dropped.
+// retireBatches removes the oldest batches. It indexes their rows, unless a batch lies wholly before the horizon.
 func (j *hashJoin) retireBatches(side *joinSide, count int, horizon int64) {
 	d := &side.deferred
 	if count <= 0 {
@@ -202,7 +205,7 @@ func (j *hashJoin) indexAll(side *joinSide) {
 	j.retireBatches(side, len(side.deferred.batches), train.NoWatermark)
 }
 
-// expireDeferred leaves no deferred row before a horizon.
+// expireDeferred retires every batch that has a row before the horizon, and all older ones.
 func (j *hashJoin) expireDeferred(side *joinSide, horizon int64) {
 	d := &side.deferred
 	if d.earliestTime() >= horizon {

@@ -20,19 +20,19 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// hashJoin is a symmetric hash join. Each row looks among the other side's held rows, by key and then by
-// time, and is held itself for as long as a row that matches it may still come.
+// hashJoin is a symmetric hash join. Each row probes the other side's held rows, by key and then by time, and is
+// itself held for as long as a row that matches it may still come.
 type hashJoin struct {
 	out     emit.Buffer
 	sides   [2]*joinSide
 	table   *keys.Table  // the keys of the held rows of both sides
 	outputs []joinColumn // for each output column
 
-	condition *eval.Predicate // or nil
-	tested    []joinColumn    // its columns
-	pairs     *train.Train    // its input
+	condition *eval.Predicate // the residual condition, or nil
+	tested    []joinColumn    // the columns that it reads
+	pairs     *train.Train    // scratch: its input
 
-	// paired is shown each batch of pairs before it is sent.
+	// paired is called with each batch of matching pairs before it is sent.
 	paired func(*rowPairs)
 
 	probe    joinProbe
@@ -71,7 +71,8 @@ func New(node *graph.Box, spec *graph.Join, out operator.Outlet, env *eval.Env) 
 	return j, nil
 }
 
-// locate finds a column by its place among the left columns followed by the right ones, and has it held.
+// locate finds a column by its place among the left columns followed by the right ones, and makes its side store
+// it.
 func (j *hashJoin) locate(place, leftWidth int) joinColumn {
 	port := graph.Left
 	if place >= leftWidth {
@@ -136,7 +137,8 @@ func (j *hashJoin) End(port int) error {
 	return j.out.Finish(j.watermark)
 }
 
-// keepKeys deletes the keys that have no first row on the one side that still holds any.
+// keepKeys deletes the keys that have no rows, once only one side holds any. First finds a key's first row on that
+// side.
 func (j *hashJoin) keepKeys(first func(key int32) rowstore.Ref) {
 	for key := range int32(j.table.Span()) {
 		if j.table.Has(key) && first(key) == rowstore.None {
@@ -160,7 +162,7 @@ func (j *hashJoin) holdRows() {
 	}
 }
 
-// expire frees the rows of one side that the other's watermark has passed, and the keys left unused.
+// expire frees the rows of one side that the other side's watermark has passed, and the keys that are left unused.
 func (j *hashJoin) expire(port int) error {
 	side, other := j.sides[port], j.sides[1-port]
 	horizon := side.horizon(other)
@@ -174,7 +176,7 @@ func (j *hashJoin) expire(port int) error {
 	}
 	j.refs = side.expiring.PopThrough(j.refs, horizon-1)
 	for _, ref := range j.refs {
-		// The expired rows of a key are its first, so it does not matter which goes when.
+		// A key's expired rows are its earliest, so removing its first row once for each of them removes them all.
 		key := side.index.Key(ref)
 		side.index.RemoveFirst(key)
 		if side.index.First(key) == rowstore.None && other.index.First(key) == rowstore.None {
@@ -197,7 +199,7 @@ func (j *hashJoin) sendUnmatched(port int, refs []rowstore.Ref) error {
 	return j.sendPadded(port, j.unpaired, train.Insertion)
 }
 
-// sendPadded sends held rows with NULLs for the other side. All that is in the outbox must have the same diff.
+// sendPadded sends held rows with NULLs for the other side. The rows already in the buffer must have the same diff.
 func (j *hashJoin) sendPadded(port int, refs []rowstore.Ref, diff int8) error {
 	side := j.sides[port]
 	for rest := refs; len(rest) > 0; {
@@ -225,7 +227,7 @@ func (j *hashJoin) sendPadded(port int, refs []rowstore.Ref, diff int8) error {
 	return nil
 }
 
-// watermark is the greatest that can be promised for an output column.
+// watermark is the greatest watermark that can be promised for an output column.
 func (j *hashJoin) watermark(output int) int64 {
 	column := j.outputs[output]
 	side, other := j.sides[column.port], j.sides[1-column.port]
@@ -260,5 +262,6 @@ func (j *hashJoin) Archive(a *state.Archive) {
 }
 
 func (j *hashJoin) StateBytes() int {
-	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes() + lists.Footprint(j.refs) + lists.Footprint(j.unpaired)
+	return j.table.Bytes() + j.sides[graph.Left].bytes() + j.sides[graph.Right].bytes() +
+		lists.Footprint(j.refs) + lists.Footprint(j.unpaired)
 }

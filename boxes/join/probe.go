@@ -15,18 +15,19 @@ import (
 type joinProbe struct {
 	port   int
 	in     *train.Train
-	defers bool // its rows will not be filed yet
+	defers bool // the train's rows are deferred, and not yet indexed
 
-	rows      []int32      // those that are not late
-	retained  []int32      // those that a row still to come may match
-	hashes    []uint64     // of the key of each of those
-	probeOnly []int32      // those that only rows already held can match
+	rows      []int32      // the rows that are not late
+	retained  []int32      // of those, the rows to hold, because a future row may match them
+	hashes    []uint64     // of the key of each retained row
+	probeOnly []int32      // the rows that only rows already held can match
 	keys      []int32      // by row: its key's id, or keys.Missing
-	widths    []int        // for each of rows
+	widths    []int        // the bytes in the strings of each of rows
 	matched   train.Bitmap // by row, if the side is outer
 
-	// The batch: pairs that agree in key and time, and the rows to be sent alone if no pair of theirs
-	// holds. Both are in the order of the rows.
+	// The current batch. Candidates are the pairs that agree in key and time. MaybeUnmatched has the rows to be
+	// sent padded with NULLs if none of their candidates passes the residual condition. Both are in the order of
+	// the rows.
 	candidates     rowPairs
 	maybeUnmatched []int32
 	text           int // bytes in their strings
@@ -98,7 +99,8 @@ func hasNullIn(t *train.Train, columns []int, row int) bool {
 	return false
 }
 
-// match sends, in the order of the pushed rows, their matches and those that will never have one.
+// match sends, in the order of the pushed rows, their matches and, for an outer side, the rows that will never have
+// one.
 func (j *hashJoin) match() error {
 	p := &j.probe
 	side, other := j.sides[p.port], j.sides[1-p.port]
@@ -149,7 +151,8 @@ func (j *hashJoin) pairWithHeld(row int32, width int, ref rowstore.Ref) error {
 	return nil
 }
 
-// sendIfUnmatched has a row sent alone, unless one of its candidates proves to be a match.
+// sendIfUnmatched arranges for a row to be sent padded with NULLs, unless one of its candidates proves to be a
+// match.
 func (j *hashJoin) sendIfUnmatched(row int32, width int) error {
 	p := &j.probe
 	if p.matched.Has(int(row)) {
@@ -159,7 +162,7 @@ func (j *hashJoin) sendIfUnmatched(row int32, width int) error {
 	return j.flushIfFull(width)
 }
 
-// flushIfFull settles the batch if its newest entry, of the given width, has filled it.
+// flushIfFull counts the bytes of the batch's newest entry, and flushes the batch if it is then full.
 func (j *hashJoin) flushIfFull(width int) error {
 	p := &j.probe
 	if p.text += width; p.text < train.TargetBytes && len(p.candidates.rows)+len(p.maybeUnmatched) < train.TargetRows {
@@ -168,7 +171,7 @@ func (j *hashJoin) flushIfFull(width int) error {
 	return j.flushBatch()
 }
 
-// flushBatch tests the candidates and moves what is to be sent into the outbox.
+// flushBatch tests the candidates, and moves the resulting rows into the output buffer.
 func (j *hashJoin) flushBatch() error {
 	p := &j.probe
 	if j.condition != nil && len(p.candidates.rows) > 0 {
@@ -197,7 +200,7 @@ func (j *hashJoin) flushBatch() error {
 	return nil
 }
 
-// markMatched notes the held rows that need not be sent alone.
+// markMatched notes which held rows of an outer side have a match, and so need not be sent padded.
 func (j *hashJoin) markMatched(pairs *rowPairs) {
 	if other := j.sides[1-j.probe.port]; other.outer {
 		for _, ref := range pairs.refs {
@@ -222,8 +225,8 @@ func (j *hashJoin) applyCondition() error {
 	return j.out.Poll()
 }
 
-// rejectPairs reports the candidates for which the condition failed. It shows the pair and not the pushed
-// row, since either of the two rows may be the one that takes the failure back.
+// rejectPairs reports the candidates for which the condition failed. It reports the pair and not the pushed row,
+// since a retraction of either row must retract the same failure.
 func (j *hashJoin) rejectPairs(failures []eval.RowError) error {
 	if len(failures) == 0 {
 		return nil
@@ -237,7 +240,7 @@ func (j *hashJoin) rejectPairs(failures []eval.RowError) error {
 	return emit.RejectAll(j.out.Outlet, j.pairs, failures)
 }
 
-// withUnmatched is the candidates, with the doubtful rows that proved unmatched in their places.
+// withUnmatched merges the rows that proved unmatched into the matching pairs, in the order of the pushed rows.
 func (p *joinProbe) withUnmatched() *rowPairs {
 	if len(p.maybeUnmatched) == 0 {
 		return &p.candidates

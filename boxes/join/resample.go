@@ -16,8 +16,8 @@ import (
 	"aurora-sql/window"
 )
 
-// resampleJoin is the Resample box of RESAMPLE JOIN. A left row waits until the right watermark is
-// past its reach, then takes its aggregates from the timeline of its key.
+// resampleJoin is the Resample box of RESAMPLE JOIN. A left row waits until the right watermark has passed the end
+// of its window, and then takes its aggregates from the timeline of its key.
 type resampleJoin struct {
 	bound   graph.TimeBound
 	set     *aggregate.Set
@@ -25,7 +25,7 @@ type resampleJoin struct {
 	right   *resampledRows
 	results *emit.Results
 
-	other     *eval.Predicate // or nil
+	other     *eval.Predicate // the residual condition, or nil
 	arguments *eval.Program   // nil unless the calls read both sides
 	pairs     rowPairs
 	pair      *train.Train // scratch: a left row beside right rows
@@ -58,7 +58,8 @@ func NewResample(node *graph.Box, spec *graph.ResampleJoin, out operator.Outlet,
 	for _, argument := range spec.Arguments {
 		argumentTypes = append(argumentTypes, argument.Type)
 	}
-	// No right row can be aggregated ahead of time, so the timelines get slots of no calls.
+	// The arguments depend on the left row, so no right row can be aggregated in advance, and the timelines' slots
+	// are empty.
 	j.right = newResampledRows(right, spec, &aggregate.Set{})
 	j.set, err = aggregate.New(spec.Calls, argumentTypes)
 	return j, err
@@ -80,7 +81,7 @@ func (j *resampleJoin) End(port int) error {
 	return j.advance()
 }
 
-// advance sends the left rows that are final, and drops the right rows that none can match.
+// advance sends the left rows that are final, and drops the right rows that no left row can match any more.
 func (j *resampleJoin) advance() error {
 	if through, ok := j.left.rightComplete(); ok {
 		j.right.publish(through)
@@ -100,7 +101,7 @@ func (j *resampleJoin) sendReady() error {
 		return err
 	}
 	j.keyIDs = j.right.keys.Find(j.keyIDs[:0], ready, j.left.keys)
-	// Slots that hold rows could add up to the product of the inputs, so they go out one at a time.
+	// Slots that hold their rows could together grow to the product of the inputs, so they are sent one at a time.
 	step := ready.Len
 	if j.set.HoldsRows() {
 		step = 1

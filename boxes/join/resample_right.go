@@ -24,7 +24,7 @@ type resampledRows struct {
 	counts     []int32         // of rows, by key
 	store      *rowstore.Store // nil unless a condition or an argument reads the rows
 	columns    []int           // all of the input's
-	pending    rowstore.Queue  // of slots
+	pending    rowstore.Queue  // the slots of the rows that are not yet on a timeline, by time
 	bySlot     []pendingRow
 	timelines  *window.Timelines
 
@@ -46,7 +46,7 @@ func newResampledRows(schema graph.Schema, spec *graph.ResampleJoin, set *aggreg
 	return r
 }
 
-// add takes in the given rows, and spoils that list.
+// add takes in the given rows. It overwrites the list.
 func (r *resampledRows) add(t *train.Train, rows []int32) {
 	rows = withKeys(rows, t, r.match.Keys)
 	r.keyIDs = r.keys.InsertRows(r.keyIDs[:0], t, r.keyColumns, rows)
@@ -81,8 +81,8 @@ func (r *resampledRows) publish(through int64) {
 	}
 }
 
-// drop frees the rows before a time, but for those that could share a window with one yet to come:
-// a timeline numbers its events by those.
+// drop frees the rows before a time. It keeps those that could share a window with a future right row, because a
+// timeline numbers a new event from the one before it.
 func (r *resampledRows) drop(before, watermark int64) {
 	before = min(before, saturating.Sub(watermark, r.width))
 	r.stored = r.stored[:0]
@@ -113,7 +113,8 @@ func (r *resampledRows) archive(a *state.Archive) {
 }
 
 func (r *resampledRows) bytes() int {
-	size := r.keys.Bytes() + r.pending.Bytes() + r.timelines.Bytes() + lists.Footprint(r.counts) + lists.Footprint(r.stored) + lists.Footprint(r.bySlot)
+	size := r.keys.Bytes() + r.pending.Bytes() + r.timelines.Bytes() + lists.Footprint(r.counts) +
+		lists.Footprint(r.stored) + lists.Footprint(r.bySlot)
 	if r.store != nil {
 		size += r.store.Bytes()
 	}

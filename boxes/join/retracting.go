@@ -10,16 +10,16 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// retractingJoin is a join with no time bound that takes rows back, or a lookup in an input that does.
+// retractingJoin is a join without a time bound whose output retracts, or a lookup in an input that retracts.
 //
-// Each change is paired at once with what the other side holds. The NULL-padded forms of held rows
-// wait for the end of the commit, so a row whose match is only replaced is never padded.
+// Each change is paired at once with the rows that the other side holds. NULL-padded rows of an outer side wait for
+// the end of the commit, so a row whose match is merely replaced is never padded.
 type retractingJoin struct {
 	*hashJoin
 	held   [2]retractingSide
 	pushed []rowstore.Ref // by row of the pushed train: where it is held, or rowstore.None
 	unused []rowstore.Ref
-	padded [2][]rowstore.Ref // to be taken back, and to be added
+	padded [2][]rowstore.Ref // scratch: the padded rows to retract, and those to insert
 }
 
 // retractingSide is the distinct rows that one side holds, in a list for each key.
@@ -40,7 +40,7 @@ type joinEntry struct {
 	listed     bool
 	key        int32
 	prev, next rowstore.Ref
-	// If the side is outer, these count the standing output rows that any copy of the row is in.
+	// If the side is outer, these count the rows now in the output that come from any copy of this row.
 	pairs, padded int64
 }
 
@@ -53,7 +53,7 @@ func newRetractingJoin(j *hashJoin, node *graph.Box, spec *graph.Join) *retracti
 		c.held[port].rows = rowstore.NewMultisetOf(node.Input(port).Columns, side.held)
 		side.store = c.held[port].rows.Store()
 	}
-	// To the left rows of a lookup, the right side is always complete.
+	// A lookup's left rows see the right side as it stands, as if it had ended, so they are never held.
 	j.sides[graph.Right].ended, j.paired = spec.Lookup, c.countPairs
 	return c
 }
@@ -71,7 +71,8 @@ func (c *retractingJoin) Push(port int, t *train.Train) error {
 	return c.out.Finish(c.watermark)
 }
 
-// holdChanges applies the pushed train to its own side, and lends the rows that it has touched.
+// holdChanges applies the pushed train to its own side. It returns the rows that changed, valid until the next
+// call.
 func (c *retractingJoin) holdChanges() []rowstore.Ref {
 	p := &c.probe
 	own := &c.held[p.port]
@@ -95,7 +96,7 @@ func (c *retractingJoin) holdChanges() []rowstore.Ref {
 	return refs
 }
 
-// matchChanges sends each pushed row with its matches, or alone if it has none and is not held.
+// matchChanges sends each pushed row with its matches. An outer row that is not held is sent padded if it has none.
 func (c *retractingJoin) matchChanges() error {
 	p := &c.probe
 	side, other, store := c.sides[p.port], &c.held[1-p.port], c.sides[1-p.port].store
@@ -136,7 +137,7 @@ func (c *retractingJoin) countPairs(pairs *rowPairs) {
 	}
 }
 
-// release frees those of some rows that stand neither in the input nor in the output, and their keys.
+// release frees those of some rows that are in neither the input nor the output, and the keys that are left unused.
 func (c *retractingJoin) release(port int, refs []rowstore.Ref) {
 	own, other := &c.held[port], &c.held[1-port]
 	c.unused = c.unused[:0]
@@ -195,7 +196,7 @@ func (c *retractingJoin) pad(port int) error {
 	return nil
 }
 
-// End forgets the other side's rows, whose matches can no longer change.
+// End frees the other side's rows, whose matches can no longer change.
 func (c *retractingJoin) End(port int) error {
 	if err := c.Settle(); err != nil {
 		return err
@@ -221,7 +222,8 @@ func (c *retractingJoin) StateBytes() int {
 	size := c.table.Bytes() + lists.Footprint(c.unused) + lists.Footprint(c.padded[0]) + lists.Footprint(c.padded[1])
 	for i := range c.held {
 		side := &c.held[i]
-		size += side.rows.Bytes() + lists.Footprint(side.lists) + lists.Footprint(side.entries) + lists.Footprint(side.dirty) + lists.Footprint(side.isDirty)
+		size += side.rows.Bytes() + lists.Footprint(side.lists) + lists.Footprint(side.entries) +
+			lists.Footprint(side.dirty) + lists.Footprint(side.isDirty)
 	}
 	return size
 }
@@ -271,7 +273,8 @@ func (s *retractingSide) markDirty(ref rowstore.Ref) {
 	}
 }
 
-// archive keeps the first row of each key and the successor of each row, and links them again from those.
+// archive stores only the first row of each key and the successor of each row, and rebuilds the other links from
+// those.
 func (s *retractingSide) archive(a *state.Archive, ids *state.IDs) {
 	operator.RequireSettled(a, len(s.dirty) == 0)
 	refs := s.rows.Archive(a)

@@ -19,8 +19,8 @@ type joinSide struct {
 	keys      []int
 	notNull   []int // a row with NULL in one of these columns matches nothing
 	time      int   // the bounded column, or graph.None
-	low, high int64 // a match's time less a row's own lies between these
-	outer     bool  // its unmatched rows are wanted
+	low, high int64 // the bounds on a match's time minus the row's own
+	outer     bool  // its unmatched rows are sent, padded with NULLs
 
 	timeColumns []int
 	watermarks  []int64 // by column
@@ -29,10 +29,10 @@ type joinSide struct {
 	held    []int // the input column for each of the store's
 	store   *rowstore.Store
 	index   rowstore.Index  // finds the held rows, if the join has a time bound
-	chains  rowstore.Chains // or else this does
+	chains  rowstore.Chains // finds them if it has none
 	matched train.Bitmap    // by reference, if outer
-	// Rows that may have to be sent unmatched wait in one queue, and those that need only be freed in
-	// the other.
+	// Held rows wait here, by time, to expire. Those that may then have to be sent padded are in unmatched, and
+	// those that need only be freed are in expiring.
 	unmatched, expiring rowstore.Queue
 	deferred            deferredRows
 }
@@ -58,7 +58,7 @@ func newJoinSide(port int, input graph.Schema, spec *graph.Join) *joinSide {
 	return s
 }
 
-// hold has an input column stored, and returns its number in the store.
+// hold makes the side store an input column, and returns its number in the store.
 func (s *joinSide) hold(column int) int {
 	if !slices.Contains(s.held, column) {
 		s.held = append(s.held, column)
@@ -75,7 +75,8 @@ func (s *joinSide) timeOf(t *train.Train, row int32) int64 {
 	return t.Columns[s.time].Ints[row]
 }
 
-// retainsAll is a quick way to see that no row of a train is late, has a NULL that matters or is before a horizon.
+// retainsAll is the fast path of classify. It reports that no row of a train is late, has a NULL that rules out a
+// match, or is before the horizon.
 func (s *joinSide) retainsAll(t *train.Train, horizon int64) bool {
 	if t.Len == 0 || slices.ContainsFunc(s.notNull, func(column int) bool { return t.Columns[column].MayHaveNulls() }) {
 		return false
@@ -111,7 +112,7 @@ func (s *joinSide) earliest() int64 {
 	return earliest
 }
 
-// indexRow makes a stored row findable, and has it come up when its time has passed.
+// indexRow adds a stored row to the index, and queues it for expiry.
 func (s *joinSide) indexRow(ref rowstore.Ref, key int32, time int64, matched bool) {
 	if s.bounded() {
 		s.index.Add(key, time, ref)
@@ -176,7 +177,7 @@ func (s *joinSide) bytes() int {
 		lists.Footprint(s.matched) + s.unmatched.Bytes() + s.expiring.Bytes() + s.deferred.bytes
 }
 
-// shiftTime moves a time, but not the ends of the scale, which are the infinities.
+// shiftTime adds to a time, but leaves the least and greatest int64 alone, since they stand for the infinities.
 func shiftTime(time, by int64) int64 {
 	if time == math.MinInt64 || time == math.MaxInt64 {
 		return time

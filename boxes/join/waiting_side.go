@@ -14,8 +14,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// waitingSide is the left input of a join that gives each left row one answer. A row waits until the
-// right watermark is past all that it can match.
+// waitingSide is the left input of an ASOF or RESAMPLE join, which gives each left row one answer. A row waits
+// until the right watermark has passed every time that it can match.
 type waitingSide struct {
 	bound         graph.TimeBound
 	store         *rowstore.Store
@@ -42,8 +42,8 @@ func newWaitingSide(input graph.Schema, match graph.Match) *waitingSide {
 	return s
 }
 
-// push takes note of a train on either port. It holds the rows of a left one. Of a right one it lends
-// those that are not late.
+// push notes the watermarks of a train on either port, and holds the rows of a left train. For a right train it
+// returns the rows that are not late, in a list that is valid until the next call.
 func (s *waitingSide) push(port int, t *train.Train, out operator.Outlet) (rightRows []int32, err error) {
 	time := [...]int{s.bound.Left, s.bound.Right}[port]
 	if s.rows, err = eventtime.AppendOnTime(s.rows[:0], t, time, 0, out); err != nil {
@@ -79,7 +79,7 @@ func (s *waitingSide) rightComplete() (through int64, ok bool) {
 	return s.rightWatermark - 1, s.rightWatermark != train.NoWatermark
 }
 
-// release puts the rows that need wait no longer in ready, a train at a time, and has them answered.
+// release moves the rows whose wait is over into ready, a train at a time, and calls answer for each train.
 func (s *waitingSide) release(answer func() error) error {
 	through, ok := s.rightComplete()
 	if !ok {
@@ -126,7 +126,7 @@ func (s *waitingSide) archive(a *state.Archive) {
 
 func (s *waitingSide) bytes() int { return s.store.Bytes() + s.queue.Bytes() + lists.Footprint(s.refs) }
 
-// pairUp makes a train hold some ready rows, each followed by a stored right row.
+// pairUp fills a train with pairs: the columns of a ready row, followed by those of a stored right row.
 func (s *waitingSide) pairUp(to *train.Train, pairs *rowPairs, right *rowstore.Store) {
 	to.Reset()
 	for i, column := range s.ready.Columns {
@@ -138,7 +138,7 @@ func (s *waitingSide) pairUp(to *train.Train, pairs *rowPairs, right *rowstore.S
 	to.Len = len(pairs.rows)
 }
 
-// withKeys narrows a list of right rows, in place, to those whose keys can match.
+// withKeys removes from a list of right rows, in place, those that cannot match because of a NULL key.
 func withKeys(rows []int32, t *train.Train, keys []graph.JoinKey) []int32 {
 	for _, key := range keys {
 		if column := t.Columns[key.Right]; !key.NullsMatch && column.MayHaveNulls() {

@@ -19,11 +19,11 @@ type loop struct {
 	step *subgraph
 	open int // how many inputs have not ended
 
-	inputs []rowBuffer // the first has the rows of the round before
+	inputs []rowBuffer // by port; the first has the rows of the previous round
 	next   rowBuffer   // the rows of this round
 	seen   *keys.Table
 
-	all      []int // the numbers of its columns
+	all      []int // every column of the output
 	ids      []int32
 	unseen   []int32
 	selected *train.Train
@@ -52,7 +52,7 @@ func newLoop(node *graph.Box, spec *graph.Loop, out operator.Outlet, env *eval.E
 	return l
 }
 
-// viewOf makes view some of the columns of a train.
+// viewOf points view at some of the columns of a train, without copying them.
 func viewOf(view, t *train.Train, columns []int) *train.Train {
 	view.Columns, view.Len = view.Columns[:0], t.Len
 	for _, column := range columns {
@@ -109,5 +109,5 @@ func (l *loop) StateBytes() int {
 	return bytes
 }
 
-// Archive has nothing to keep: inputs that end do so within one commit.
+// Archive has nothing to save, because inputs that end do so within one commit.
 func (*loop) Archive(*state.Archive) {}

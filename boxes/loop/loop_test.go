@@ -21,7 +21,7 @@ func TestLoopMatchesRecomputation(t *testing.T) {
 		bigint := types.Int8.Type()
 		output, value := graph.Schema{Columns: []graph.Column{{Type: bigint}}}, expr.NewColumn(0, bigint)
 		constant := func(n int64) *expr.Expr { return expr.NewConst(train.Int(types.Int8, n)) }
-		step := &graph.Box{Spec: &graph.Feed{Columns: []int{0}}, Schema: output}
+		step := &graph.Box{Spec: &graph.LoopInput{Columns: []int{0}}, Schema: output}
 		for _, spec := range []graph.Spec{
 			&graph.Filter{Predicate: expr.NewCall("<>", types.Bool.Type(), value, constant(0)), Keep: []int{0}},
 			&graph.Map{Exprs: []*expr.Expr{expr.NewCall("/", bigint, value, constant(2))}},

@@ -7,10 +7,10 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// rowBuffer is rows that are kept to be sent again.
+// rowBuffer keeps rows, so that they can be sent in every round.
 type rowBuffer struct {
 	types  []types.Type
-	trains []*train.Train // those past the length are empty, and wait to be used again
+	trains []*train.Train // those in its spare capacity are empty, and are used again
 	bytes  int
 }
 

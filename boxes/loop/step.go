@@ -16,7 +16,7 @@ type subgraph struct {
 	env    *eval.Env
 	build  operator.Builder
 	result func(*train.Train) error
-	halted error // what result returned, which is not a box of the step being satisfied
+	halted error // the error from result: an ErrSatisfied there ends the whole loop, not one box
 	view   train.Train
 }
 
@@ -25,7 +25,7 @@ type stage struct {
 	operator.Outlet // the loop's
 	owner           *subgraph
 	node            *graph.Box
-	operator        operator.Box // nil for a Feed and the Output
+	operator        operator.Box // nil for a source of the step and for its Output
 	arcs            []graph.Arc
 	open            int
 	finished        bool
@@ -49,9 +49,9 @@ func (s *subgraph) run(inputs []rowBuffer) error {
 		}
 	}
 	for _, stage := range s.stages {
-		if feed, ok := stage.node.Spec.(*graph.Feed); ok {
-			for _, t := range inputs[feed.Input].trains {
-				if err := stage.Send(0, viewOf(&s.view, t, feed.Columns)); err != nil {
+		if source, ok := stage.node.Spec.(*graph.LoopInput); ok {
+			for _, t := range inputs[source.Input].trains {
+				if err := stage.Send(0, viewOf(&s.view, t, source.Columns)); err != nil {
 					return err
 				}
 			}
@@ -72,11 +72,12 @@ func (s *subgraph) bytes() (n int) {
 	return n
 }
 
-// restart replaces an operator that has state.
+// restart prepares a box for a new round, with a new operator. That is right for any kind of box; the commonest
+// stateless kinds keep theirs, to save compiling their expressions again.
 func (s *stage) restart() (err error) {
 	s.open, s.finished = len(s.node.Inputs), false
 	switch s.node.Spec.(type) {
-	case *graph.Feed, *graph.Output:
+	case *graph.LoopInput, *graph.Output:
 		return nil
 	case *graph.Map, *graph.Filter, *graph.Restream:
 		if s.operator != nil {
@@ -113,7 +114,7 @@ func (s *stage) push(port int, t *train.Train) error {
 	return s.after(s.operator.Push(port, t))
 }
 
-// after ends a box's output if the box has no more to send.
+// after takes what a box's Push or End returned, and ends the box's output if it has no more to send.
 func (s *stage) after(err error) error {
 	if err == nil && s.open == 0 || errors.Is(err, operator.ErrSatisfied) && s.owner.halted == nil {
 		return s.finish()

@@ -22,23 +22,23 @@ type byOrder struct {
 	partitions     []livePartition // by key
 	partitionBytes int
 
-	// These hold keys, not rows: those whose next row waits for a watermark, and all those that a
-	// watermark will make it safe to forget.
+	// These queues hold keys. Wakeups has the partitions whose next row waits for a watermark, under that
+	// watermark. Expiries has the partitions under the watermark at which they may be forgotten.
 	wakeups, expiries rowstore.Queue
 
 	// For each of the rows just released, its key and its position in its partition.
 	ids       []int32
 	positions []int64
 	keyRows   *train.Train
-	keyPlaces []int // all of its columns
+	keyPlaces []int // every column of keyRows
 }
 
 type livePartition struct {
 	partition
-	waiting bool // it is in wakes
+	waiting bool // it is in wakeups
 }
 
-// endOfInput is the watermark needed by a row that waits for more rows, and not for a time.
+// endOfInput is what finalAt gives for a row that waits for more rows, and not for a time.
 const endOfInput = train.FinalWatermark
 
 func newByOrder(o *evaluator, input graph.Schema, spec *graph.Over) *byOrder {
@@ -181,12 +181,12 @@ func (b *byOrder) finalAt(p *partition) int64 {
 	return needed
 }
 
-// expiry is the watermark from which no row still to come can see any of a partition's rows.
+// expiry is the watermark from which no future row can see any of a partition's rows.
 func (b *byOrder) expiry(p *partition) int64 {
 	return saturating.Add(saturating.Add(p.last().value, b.needs.lifetime), 1)
 }
 
-// expire forgets the partitions that have nothing left to send or to be seen.
+// expire forgets the partitions that have no rows left to send, and none that a future row can see.
 func (b *byOrder) expire() {
 	watermark := min(b.watermark(), endOfInput-1)
 	b.ids = b.expiries.PopThrough(b.ids[:0], watermark)

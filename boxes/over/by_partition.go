@@ -11,7 +11,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// byPartition is an Over whose partitions are released whole: at the end, or by a watermark.
+// byPartition is an Over that computes each partition when it is complete: at the end, or as a watermark passes it.
 type byPartition struct {
 	*evaluator
 	partitioning []graph.SortKey
@@ -50,7 +50,7 @@ func (b *byPartition) End(int) error {
 	return b.flush()
 }
 
-// sendPartitions takes rows that are sorted by partition.
+// sendPartitions computes and sends whole partitions, given their rows sorted by partition and order.
 func (b *byPartition) sendPartitions(refs []rowstore.Ref) error {
 	p := &b.current
 	for len(refs) > 0 {

@@ -21,7 +21,8 @@ type windowFrame struct {
 	results []*train.Vector
 	set     *aggregate.Set // nil if there are no calls
 	queues  *window.Queues // nil too if no row ever leaves
-	// latest is the state whose aggregates are the last row of results, unless they have changed since.
+	// latest is the state from which the last row of results was computed. If its frame has not moved, that row is
+	// repeated.
 	latest *frameState
 }
 
@@ -111,7 +112,7 @@ func (f *windowFrame) catchUp(store *rowstore.Store, p *partition, at *frameStat
 	return f.queues.Sum(&at.queue)
 }
 
-// firstNeeded is the least position that the frame may look at again, pinned rows apart.
+// firstNeeded is the least position that the frame may read again, not counting pinned rows.
 func (f *windowFrame) firstNeeded(at *frameState) int64 {
 	if f.Start.Kind == graph.UnboundedPreceding {
 		return at.end - 1
@@ -119,7 +120,7 @@ func (f *windowFrame) firstNeeded(at *frameState) int64 {
 	return min(at.start, at.end)
 }
 
-// includesPeers reports whether a row's frame is never known until all rows of its time are.
+// includesPeers reports whether a row's frame is unknown until all the rows of the same time have come.
 func (f *windowFrame) includesPeers() bool {
 	return f.Unit != graph.Rows && f.End.Kind >= graph.CurrentRow
 }

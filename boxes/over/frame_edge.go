@@ -19,9 +19,9 @@ import (
 type frameEdge struct {
 	unit     graph.FrameUnit
 	kind     graph.BoundKind
-	past     int          // 1 at the end, which lies past the rows that are level with it; 0 at the start
+	past     int          // 1 for the end, which lies after the rows that tie with the bound; 0 for the start
 	steps    int64        // rows or groups from the current one, negative if preceding
-	distance *rangeOffset // instead, for a RANGE with an offset
+	distance *rangeOffset // in place of steps, for a RANGE with an offset
 }
 
 func newFrameEdge(unit graph.FrameUnit, bound graph.FrameBound, isEnd bool, input graph.Schema, order []graph.SortKey, env *eval.Env) frameEdge {
@@ -68,7 +68,7 @@ func (e *frameEdge) find(store *rowstore.Store, p *partition, position int64) in
 	return position
 }
 
-// rangeOffset works out the value that lies at the offset of a RANGE bound from the current row's.
+// rangeOffset computes the limit of a RANGE bound: the current row's value plus or minus the offset.
 type rangeOffset struct {
 	key    graph.SortKey
 	offset train.Value
@@ -128,8 +128,8 @@ func (r *rangeOffset) comparable(value int64) int64 {
 	return value
 }
 
-// fromOther sets the limit for a float, a numeric or an interval. An infinite offset from the opposite
-// infinity leaves nothing out.
+// fromOther sets the limit for a float, a numeric or an interval. Infinity minus infinity, which is NaN, becomes
+// the limit that excludes no row.
 func (r *rangeOffset) fromOther(column *train.Vector, row int) (fits bool) {
 	limit, widest := r.limit, -1
 	if r.upper {
@@ -165,7 +165,7 @@ func (r *rangeOffset) fromOther(column *train.Vector, row int) (fits bool) {
 	}
 }
 
-// compare says whether a row sorts before the limit, level with it or after it.
+// compare gives -1, 0 or 1 for a row that sorts before the limit, ties with it or sorts after it.
 func (r *rangeOffset) compare(store *rowstore.Store, row *partitionRow) (order int) {
 	switch {
 	case row.null && r.key.NullsFirst:
@@ -186,7 +186,8 @@ func (r *rangeOffset) compare(store *rowstore.Store, row *partitionRow) (order i
 	return order
 }
 
-// longest is a length of time that the offset never exceeds, whatever the month or the clock change.
+// longest is an upper bound on the offset as a length of time, whatever the month or the changes of the zone's
+// offset.
 func (r *rangeOffset) longest() int64 {
 	if r.limit.Type.IsInteger() {
 		return r.offset.Int
@@ -202,7 +203,7 @@ func (r *rangeOffset) longest() int64 {
 	return saturating.Add(days*datetime.Day, max(offset.Micros, 0))
 }
 
-// zoneOf is the zone on whose calendar intervals are added to values of a type: nil if it has none.
+// zoneOf is the time zone in which intervals are added to values of a type, or nil if the type has none.
 func zoneOf(t types.Type, env *eval.Env) *datetime.Zone {
 	if t.Kind == types.Timestamptz {
 		return env.Zone

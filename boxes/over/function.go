@@ -37,7 +37,8 @@ var functionKinds = map[string]functionKind{
 	"first_value": firstValueKind, "last_value": lastValueKind, "nth_value": nthValueKind,
 }
 
-// function is a call of one. A lag is held as a lead, and a first_value as an nth_value.
+// function is a call of a window function that is not an aggregate. A lag is held as a lead with a negative offset,
+// and a first_value as an nth_value.
 type function struct {
 	kind   functionKind
 	args   []int
@@ -52,7 +53,7 @@ const unbounded = math.MaxInt64
 // requirements is what the calls of an Over need of a partition, all taken together.
 type requirements struct {
 	behind, ahead int64   // rows before and after the current one, apart from frames
-	pinned        []int64 // positions that stay in sight
+	pinned        []int64 // positions that first_value or nth_value can always read
 	peers         bool
 	lifetime      int64 // how long after its time a row can be seen by rows still to come
 	textResults   []*train.Vector
@@ -189,7 +190,8 @@ func (f *function) fallBack(store *rowstore.Store, p *partition) {
 	f.result.AppendRow(t.Columns[f.args[1]], row)
 }
 
-// tileOf deals rows into tiles, numbered from 1, of which the first are one row larger if need be.
+// tileOf is ntile: it divides rows into tiles, numbered from 1. If they do not divide evenly, the first tiles have
+// one more.
 func tileOf(position, rows, tiles int64) int64 {
 	size, larger := rows/tiles, rows%tiles
 	if position < larger*(size+1) {

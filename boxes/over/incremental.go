@@ -13,10 +13,10 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// incremental is an Over that is kept current. When it settles it loads each stretch that a change can
-// have affected as a part of a partition, computes it as the other paces do, and sends what differs.
+// incremental is an Over that keeps its results current. When it settles, it loads each segment of a partition that
+// a change can have affected, evaluates it as the other operators do, and sends the rows whose results differ.
 //
-// The outbox of the embedded over only collects results. A member's shown is one more than the
+// The evaluator's buffer only collects results, and is never sent. The mark of a node is one more than the
 // reference of the results with which it was sent, or sentAsFailure.
 type incremental struct {
 	*evaluator
@@ -31,8 +31,8 @@ type incremental struct {
 	prefixes prefixAggregates
 
 	segment      partition
-	loaded       []rowstore.Node // for each of its rows
-	computed     []rowstore.Node // for each row of results that is yet to be compared
+	loaded       []rowstore.Node // the node of each row of the segment
+	computed     []rowstore.Node // the node of each row of results that is yet to be compared
 	spans        []ordered.Span
 	rows, differ []int32
 	failedRows   train.Bitmap // by row of results
@@ -40,10 +40,10 @@ type incremental struct {
 	replaced     []rowstore.Ref
 }
 
-// sentAsFailure marks a member that has been rejected.
+// sentAsFailure is the mark of a node whose row has been rejected.
 const sentAsFailure = -1
 
-// peerGroup is where a row stood when it was last computed.
+// peerGroup is the number and the first position of a row's peer group, as of when the row was last computed.
 type peerGroup struct{ number, start int32 }
 
 func newIncremental(o *evaluator, node *graph.Box, spec *graph.Over) *incremental {
@@ -120,7 +120,7 @@ func (b *incremental) recompute(key int32, rows ordered.Span) error {
 	return nil
 }
 
-// load fills the stretch with some rows of a partition, as if all those before a position had been sent.
+// load fills the segment with some rows of a partition, as if all those before position next had been sent.
 func (b *incremental) load(key int32, rows ordered.Span, next int32) {
 	all, p := b.partitions, &b.segment
 	p.offset, p.dropped, p.sent = int64(rows.Start), int64(rows.Start), int64(next)
@@ -144,7 +144,8 @@ func (b *incremental) load(key int32, rows ordered.Span, next int32) {
 	}
 }
 
-// sendDifferences compares the results computed so far with those that were sent.
+// sendDifferences compares the results computed so far with those that were sent, and replaces the rows that
+// differ.
 func (b *incremental) sendDifferences() error {
 	if err := b.rejectFailures(); err != nil {
 		return err
@@ -172,7 +173,7 @@ func (b *incremental) sendDifferences() error {
 	return b.out.Poll()
 }
 
-// wasSent reports whether a node was last sent with the results in a row of the outbox.
+// wasSent reports whether a node was last sent with the results in a row of the evaluator's buffer.
 func (b *incremental) wasSent(n rowstore.Node, row int) bool {
 	mark := b.partitions.Mark(n)
 	if mark == 0 || mark == sentAsFailure {
@@ -184,7 +185,8 @@ func (b *incremental) wasSent(n rowstore.Node, row int) bool {
 	})
 }
 
-// rejectFailures marks the rows of the outbox that failed, and reports each in place of what it showed before.
+// rejectFailures notes which of the computed rows failed. It retracts what was sent for each, and reports the
+// failure.
 func (b *incremental) rejectFailures() error {
 	for _, failure := range b.failures {
 		if b.failedRows.Has(failure.Row) {

@@ -6,7 +6,7 @@ import (
 	"aurora-sql/internal/storage/rowstore"
 )
 
-// visibility is how far in one direction the calls of an Over look from a row, unbounded frames apart.
+// visibility is how far in one direction the calls of an Over can see from a row, not counting unbounded frames.
 type visibility struct {
 	direction rowstore.Direction
 	rows      int64
@@ -17,8 +17,8 @@ type visibility struct {
 // influence says which rows a change to a partition can affect.
 type influence struct {
 	behind, ahead visibility
-	onward        bool // all those after it
-	whole         bool // all
+	onward        bool // a change affects all the rows after it
+	whole         bool // a change affects the whole partition
 }
 
 func influenceOf(o *evaluator) influence {
@@ -59,8 +59,8 @@ func (r *influence) include(e *frameEdge) {
 	}
 }
 
-// count walks from a node in a direction, and counts up to a limit the rows that are in sight of it.
-// Along the sight's direction those are the rows that it sees, and against it those that see it.
+// count walks from a node in direction d, and counts rows up to a limit. In the visibility's own direction it
+// counts the rows that the node can see. In the other direction it counts those that can see the node.
 func (s *visibility) count(p *ordered.Partitions, from rowstore.Node, d rowstore.Direction, limit int32) int32 {
 	if s.groups < 0 {
 		return int32(min(s.rows, int64(limit)))
@@ -100,7 +100,7 @@ func (s *visibility) inRange(p *ordered.Partitions, viewer, seen rowstore.Node) 
 	return false
 }
 
-// affected appends the stretches of a partition whose results may differ, given its touched positions.
+// affected appends the spans of a partition whose results may have changed, given its touched positions.
 func (r *influence) affected(spans []ordered.Span, p *ordered.Partitions, key int32, touched []int32) []ordered.Span {
 	size, covered := p.Len(key), int32(0)
 	if r.whole {
@@ -115,7 +115,7 @@ func (r *influence) affected(spans []ordered.Span, p *ordered.Partitions, key in
 		if i+1 < len(touched) {
 			next = touched[i+1]
 		}
-		// A row past the next touched one that sees this one sees that one too.
+		// The walk can stop at the next touched row: any row beyond it that sees this one also sees that one.
 		end := position + 1 + r.behind.count(p, n, rowstore.Forward, next-position-1)
 		if i > 0 && start == covered {
 			spans[len(spans)-1].End = end
@@ -127,7 +127,7 @@ func (r *influence) affected(spans []ordered.Span, p *ordered.Partitions, key in
 	return spans
 }
 
-// needed widens a stretch by the rows that it sees, and by one before those, where a frame may end.
+// needed widens a span by the rows that its calls can see, and by one more before those, where a frame may end.
 func (r *influence) needed(p *ordered.Partitions, key int32, rows ordered.Span) ordered.Span {
 	before := r.behind.count(p, p.At(key, rows.Start), rowstore.Backward, rows.Start)
 	after := r.ahead.count(p, p.At(key, rows.End-1), rowstore.Forward, p.Len(key)-rows.End)

@@ -21,11 +21,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// evaluator computes window functions. Rows leave a backlog in order and join their partitions, each of
-// which sends its rows in order and keeps only those that later rows can see.
-//
-// This type has what all paces share. On its own it takes whole partitions, one after another;
-// byOrder keeps many open at once, and incremental revises what it has sent.
+// evaluator computes the calls of an Over. Its operator adds rows to a partition in order. The evaluator then
+// computes them in that order, and keeps only those that later rows can see.
 type evaluator struct {
 	out   *emit.Results
 	input *reorder.Buffer
@@ -36,11 +33,12 @@ type evaluator struct {
 	frames    []*windowFrame
 	needs     requirements
 
-	// The rows in the outbox have their calls' columns. They get the input's when they are sent.
+	// Computed rows have only their calls' columns in the buffer. The input columns are copied when the rows are
+	// sent.
 	sending  []rowstore.Ref
 	text     int // bytes in their strings
 	failures []eval.RowError
-	toFree   []rowstore.Ref // rows to free after that
+	toFree   []rowstore.Ref // rows that no call can see any more, to be freed once sending has been copied
 }
 
 // New makes the operator for an Over box.
@@ -91,7 +89,7 @@ func (o *evaluator) sendNext(p *partition) error {
 	return nil
 }
 
-// computeNext puts the results for a partition's next row in the outbox.
+// computeNext appends the results for a partition's next row to the buffer.
 func (o *evaluator) computeNext(p *partition) {
 	row := p.at(p.sent)
 	if row.group != p.group {
@@ -142,7 +140,7 @@ func (o *evaluator) completeRows() error {
 	return o.out.Poll()
 }
 
-// archiveFrames gives the slots of each frame: nil if it has no aggregates.
+// archiveFrames archives the aggregates of each frame, and returns their slots: nil for a frame that has none.
 func (o *evaluator) archiveFrames(a *state.Archive) []*state.IDs {
 	slots := make([]*state.IDs, len(o.frames))
 	for i, frame := range o.frames {

@@ -16,22 +16,22 @@ type partition struct {
 	rows    []partitionRow
 	offset  int64       // the position of rows[0]
 	dropped int64       // rows before this position are gone
-	pinned  []pinnedRow // but for these
+	pinned  []pinnedRow // except for these
 	sent    int64       // the position of the next row to send
 
 	group, groupStart int64 // the peer group of the row being sent, and the position of its first row
 	frames            []frameState
 }
 
-// partitionRow has what frames look at, so that moving them seldom needs the store.
+// partitionRow caches what frames compare, so that moving a frame seldom reads the store.
 type partitionRow struct {
 	ref   rowstore.Ref
 	null  bool  // the first ordering column is NULL
-	value int64 // or else this, if it is laid out as an integer
+	value int64 // otherwise that column's value, if it is laid out as an integer
 	group int64 // counts peer groups from 0, if any call tells them apart
 }
 
-// partitionRowOf leaves the group to its caller.
+// partitionRowOf describes a stored row. The caller sets its group.
 func partitionRowOf(store *rowstore.Store, order []graph.SortKey, ref rowstore.Ref) partitionRow {
 	row := partitionRow{ref: ref}
 	if len(order) > 0 {
@@ -44,7 +44,7 @@ func partitionRowOf(store *rowstore.Store, order []graph.SortKey, ref rowstore.R
 	return row
 }
 
-// pinnedRow is one that first_value or nth_value sees for ever.
+// pinnedRow is a row that first_value or nth_value can read for as long as its partition lasts.
 type pinnedRow struct {
 	position int64
 	ref      rowstore.Ref
@@ -56,7 +56,7 @@ func (p *partition) at(position int64) *partitionRow { return &p.rows[position-p
 
 func (p *partition) last() *partitionRow { return &p.rows[len(p.rows)-1] }
 
-// ref finds a row that may be pinned.
+// ref finds the row at a position, which is either not yet dropped or pinned.
 func (p *partition) ref(position int64) rowstore.Ref {
 	if position >= p.dropped {
 		return p.at(position).ref

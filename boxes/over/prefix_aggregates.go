@@ -8,15 +8,15 @@ import (
 	"aurora-sql/internal/storage/state"
 )
 
-// prefixGap is the least number of rows between two milestones.
+// prefixGap is the least number of rows between two prefix aggregates of a partition.
 const prefixGap = 16
 
-// prefixAggregates keeps the running aggregates of each partition at some positions, so that they can be
-// computed again from near a change.
+// prefixAggregates keeps snapshots of the running aggregates of each partition, so that after a change they can be
+// computed again from a nearby position and not from the partition's start.
 type prefixAggregates struct {
 	frames   []*windowFrame
 	stacks   [][]prefixAggregate // by key and then frame, each in order of position
-	capacity int                 // the sum of their capacities
+	capacity int                 // the sum of the stacks' capacities
 }
 
 // prefixAggregate is a slot with the aggregates of the rows before a position.
@@ -26,7 +26,7 @@ func (f *windowFrame) isRunning() bool {
 	return f.set != nil && f.Start.Kind == graph.UnboundedPreceding
 }
 
-// stack is empty for a partition that has never been long enough.
+// stack is the snapshots of one frame in one partition. It is empty if the partition is shorter than prefixGap.
 func (m *prefixAggregates) stack(key int32, frame int) []prefixAggregate {
 	if at := int(key)*len(m.frames) + frame; at < len(m.stacks) {
 		return m.stacks[at]
@@ -43,7 +43,7 @@ func (m *prefixAggregates) setStack(key int32, frame int, stack []prefixAggregat
 	m.stacks[at] = stack
 }
 
-// dropPast forgets the milestones of a partition that are past a position.
+// dropPast drops the snapshots of a partition that are past a position.
 func (m *prefixAggregates) dropPast(key, position int32) {
 	for i, frame := range m.frames {
 		for stack := m.stack(key, i); len(stack) > 0 && stack[len(stack)-1].position > position; stack = m.stack(key, i) {
@@ -53,8 +53,8 @@ func (m *prefixAggregates) dropPast(key, position int32) {
 	}
 }
 
-// resume starts the running frames of a newly opened partition at their last milestones. It returns the
-// first position that any has yet to take in, or the given one if that is less.
+// resume starts the running frames of a newly opened partition at their last snapshots. It returns the first
+// position that any of them has yet to aggregate, or first if that is less.
 func (m *prefixAggregates) resume(key int32, p *partition, first int32) int32 {
 	for i, frame := range m.frames {
 		if stack := m.stack(key, i); len(stack) > 0 {
@@ -68,8 +68,8 @@ func (m *prefixAggregates) resume(key int32, p *partition, first int32) int32 {
 	return first
 }
 
-// record sets milestones where the frames now stand, if the last are far enough behind. Aggregates that
-// hold their rows get none: the copies would be quadratic, and each result costs as much as starting anew.
+// record takes a snapshot of each running frame whose last is at least prefixGap behind. Aggregates that hold their
+// rows get none: the copies would take quadratic memory, and each result costs as much as starting again.
 func (m *prefixAggregates) record(key int32, p *partition) {
 	for i, frame := range m.frames {
 		if !frame.isRunning() || frame.set.HoldsRows() {
@@ -79,7 +79,7 @@ func (m *prefixAggregates) record(key int32, p *partition) {
 		if len(stack) > 0 {
 			last = int64(stack[len(stack)-1].position)
 		}
-		// One at the front would not outlast the next row, so they are set while catching up, too.
+		// The next change may invalidate a snapshot at the partition's end, so they are taken all along the way.
 		if at.entered-last >= prefixGap {
 			slot := frame.set.Alloc()
 			frame.set.Merge(slot, at.total)

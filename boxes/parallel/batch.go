@@ -9,19 +9,19 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// maxInFlight is how many batches the parts may be behind. It lets them even out their shares.
+// maxInFlight is how many batches the shards may be behind. The slack evens out batches that load one shard most.
 const maxInFlight = 3
 
-// batch is a copy of some trains, which all the parts read at once.
+// batch is a copy of some trains, which all the shards read at once.
 type batch struct {
 	rows   *train.Train
 	memory train.Reusable      // of rows
-	hashes []uint64            // of each row's key; empty if the box is in one part
-	rowsOf [shardCount][]int32 // the rows of each part
+	hashes []uint64            // of each row's key; empty if there is only one shard
+	rowsOf [shardCount][]int32 // by shard
 	jobs   []*job
 }
 
-// batches are shared by all boxes, so that an idle one holds none.
+// batches is a pool that all boxes share, so that an idle box holds none.
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
 func newBatch(columns []types.Type) *batch {
@@ -30,7 +30,7 @@ func newBatch(columns []types.Type) *batch {
 	return b
 }
 
-// size leaves out the memory that earlier users of the batch left in it.
+// size is about the bytes of the batch's rows. It leaves out the spare capacity from earlier users of the batch.
 func (b *batch) size() int {
 	size := 0
 	for _, column := range b.rows.Columns {
@@ -39,13 +39,13 @@ func (b *batch) size() int {
 	return size
 }
 
-// assignRows deals the rows out by the top bits of their keys' hashes. Tables use the bottom ones.
-// Checkpoints depend on which part has which key.
-func (d *sharded) assignRows(b *batch) {
-	if b.rowsOf[0] = lists.AppendUpTo(b.rowsOf[0][:0], b.rows.Len); len(d.shards) == 1 {
+// assignRows gives each row to a shard, by the top bits of its key's hash, since hash tables use the bottom bits.
+// The assignment is part of the stored format: a checkpoint has each key's state in that key's shard.
+func (s *sharded) assignRows(b *batch) {
+	if b.rowsOf[0] = lists.AppendUpTo(b.rowsOf[0][:0], b.rows.Len); len(s.shards) == 1 {
 		return
 	}
-	b.hashes = keys.Hash(b.hashes, b.rows, d.shards[0].box.Keys(), b.rowsOf[0])
+	b.hashes = keys.Hash(b.hashes, b.rows, s.shards[0].box.Keys(), b.rowsOf[0])
 	for i := range b.rowsOf {
 		b.rowsOf[i] = b.rowsOf[i][:0]
 	}
@@ -55,44 +55,44 @@ func (d *sharded) assignRows(b *batch) {
 	}
 }
 
-// dispatch gives the batch that is being filled to the parts' goroutines.
-func (d *sharded) dispatch() error {
-	b := d.filling
-	d.assignRows(b)
-	for i, p := range d.shards {
+// dispatch gives the batch that is being filled to the shards' goroutines.
+func (s *sharded) dispatch() error {
+	b := s.filling
+	s.assignRows(b)
+	for i, sh := range s.shards {
 		if share := b.rowsOf[i]; len(share) > 0 {
-			p.isDirty, b.jobs = true, append(b.jobs, p.start(func() error {
-				p.push(b, share)
+			sh.isDirty, b.jobs = true, append(b.jobs, sh.start(func() error {
+				sh.push(b, share)
 				return nil
 			}))
 		}
 	}
-	d.filling, d.inFlight = nil, append(d.inFlight, b)
-	return d.awaitBatches(maxInFlight)
+	s.filling, s.inFlight = nil, append(s.inFlight, b)
+	return s.awaitBatches(maxInFlight)
 }
 
-// pushInline has the parts take the batch that is being filled, on the caller's goroutine.
-func (d *sharded) pushInline() {
-	b := d.filling
-	d.assignRows(b)
-	for i, p := range d.shards {
-		p.isDirty = p.isDirty || len(b.rowsOf[i]) > 0
-		p.push(b, b.rowsOf[i])
+// pushInline pushes the batch that is being filled into the shards, on the caller's goroutine.
+func (s *sharded) pushInline() {
+	b := s.filling
+	s.assignRows(b)
+	for i, sh := range s.shards {
+		sh.isDirty = sh.isDirty || len(b.rowsOf[i]) > 0
+		sh.push(b, b.rowsOf[i])
 	}
-	d.filling = nil
+	s.filling = nil
 	batches.Put(b)
 }
 
-// awaitBatches waits until the parts are no more than so many batches behind.
-func (d *sharded) awaitBatches(left int) error {
-	for len(d.inFlight) > left {
-		b := d.inFlight[0]
+// awaitBatches waits until no more than so many batches are in flight.
+func (s *sharded) awaitBatches(left int) error {
+	for len(s.inFlight) > left {
+		b := s.inFlight[0]
 		for _, j := range b.jobs {
 			if err := j.wait(); err != nil {
 				return err
 			}
 		}
-		d.inFlight = d.inFlight[1:]
+		s.inFlight = s.inFlight[1:]
 		batches.Put(b)
 	}
 	return nil

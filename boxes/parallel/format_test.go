@@ -10,7 +10,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// A checkpoint has each key's state in one part. If a release sent the key to another, it would start again
+// A checkpoint has each key's state in one shard. If a release sent the key to another, it would start again
 // from nothing there, so these values must never change.
 func TestKeysStayInTheirShards(t *testing.T) {
 	for _, c := range []struct {
@@ -41,13 +41,13 @@ func TestKeysStayInTheirShards(t *testing.T) {
 		}
 		box.assignRows(b)
 		var got [count]byte
-		for part, rows := range b.rowsOf {
+		for shard, rows := range b.rowsOf {
 			for _, row := range rows {
-				got[row] = '0' + byte(part)
+				got[row] = '0' + byte(shard)
 			}
 		}
 		if string(got[:]) != c.want {
-			t.Errorf("keys such as %s are in parts %s, want %s", c.form, got, c.want)
+			t.Errorf("keys such as %s are in shards %s, want %s", c.form, got, c.want)
 		}
 	}
 }

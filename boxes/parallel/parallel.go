@@ -1,9 +1,10 @@
-// Package parallel runs one heavy box on several cores, as copies that each take a share of its keys.
+// Package parallel runs one heavy box on several cores, as shards: copies of its operator that each own a share of
+// the keys.
 //
-// A box starts whole. The first large commit divides it, unless it already holds much. From then on the rows of a
-// large commit are handed to the parts in batches, which they take while the boxes upstream make the next.
-// A small commit that concerns one part uses no other goroutine. Nothing here depends on timing or on the
-// number of cores, so a replay sends the same rows in the same order.
+// A box starts as one shard. The first large commit splits it, unless it already has much state. From then on the
+// rows of a large commit go to the shards in batches, which they process while the boxes upstream make the next. A
+// small commit that concerns one shard uses no other goroutine. Nothing here depends on timing or on the number of
+// cores, so a replay sends the same rows in the same order.
 package parallel
 
 import (
@@ -17,20 +18,21 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// shardCount is a power of two. More would not help, since reading the input and sending the result stay on one core.
+// shardCount is a power of two. More shards would not help, since reading the input and sending the result stay on
+// one core.
 const shardCount = 4
 
-// limits are not part of any format; tests shrink them.
+// limits says when a box is split. They are not part of any stored format, and tests shrink them.
 type limits struct {
 	batchRows, batchBytes int // a commit that reaches either is large
-	// cloneBytes bounds the archive of a box that is divided. Each part starts as a copy of the whole, and never
-	// hears again of the keys that are not its own.
+	// cloneBytes is the largest archive of a box that may be split. Each shard starts as a copy of the whole box,
+	// and keeps the state of the other shards' keys unused.
 	cloneBytes int
 }
 
 var defaultLimits = limits{batchRows: 8 * train.TargetRows, batchBytes: 2 * train.TargetBytes, cloneBytes: 512 << 10}
 
-// sharded is a operator.Keyed that may be in parts.
+// sharded runs an operator.Keyed as one shard or as several.
 type sharded struct {
 	limits
 	node  *graph.Box
@@ -39,121 +41,122 @@ type sharded struct {
 	env   *eval.Env
 
 	shards     []*shard // one, or shardCount
-	staysWhole bool     // it was too large to divide
+	staysWhole bool     // it was too large to split
 
 	filling  *batch   // or nil
-	inFlight []*batch // to the parts' goroutines, the oldest first
+	inFlight []*batch // dispatched and not yet awaited, the oldest first
 }
 
-// New is boxes.New, but that a box which the graph marks as divisible may run in parts.
+// New is boxes.New, except that a box which the graph marks as divisible may be split into shards.
 func New(node *graph.Box, out operator.Outlet, env *eval.Env) (operator.Box, error) {
 	if !node.Divisible {
 		return boxes.New(node, out, env)
 	}
-	d := &sharded{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
+	s := &sharded{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
 	switch env.Tuning.DividedBoxes {
 	case tuning.Always:
-		d.batchRows = 1
+		s.batchRows = 1
 	case tuning.Never:
-		d.cloneBytes = 0 // the box keeps its stored form, in which it is one part
+		s.cloneBytes = 0 // never split, but stored as a sharded box
 	}
-	first, err := d.newShard()
-	d.shards = []*shard{first}
-	return d, err
+	first, err := s.newShard()
+	s.shards = []*shard{first}
+	return s, err
 }
 
-func (d *sharded) Push(_ int, t *train.Train) error {
+func (s *sharded) Push(_ int, t *train.Train) error {
 	if t.Len == 0 {
 		return nil
 	}
-	if d.filling == nil {
-		d.filling = newBatch(d.input)
+	if s.filling == nil {
+		s.filling = newBatch(s.input)
 	}
-	if d.filling.rows.AppendRange(t, 0, t.Len); d.filling.rows.Len < d.batchRows && d.filling.size() < d.batchBytes {
+	if s.filling.rows.AppendRange(t, 0, t.Len); s.filling.rows.Len < s.batchRows && s.filling.size() < s.batchBytes {
 		return nil
 	}
-	if len(d.shards) == 1 && !d.staysWhole {
-		if err := d.split(); err != nil {
+	if len(s.shards) == 1 && !s.staysWhole {
+		if err := s.split(); err != nil {
 			return err
 		}
 	}
-	return d.dispatch()
+	return s.dispatch()
 }
 
-// split is for a box that has seen nothing of the present commit.
-func (d *sharded) split() error {
-	whole := d.shards[0].box
-	if d.staysWhole = !operator.FitsIn(whole, d.cloneBytes); d.staysWhole {
+// split copies the box into shardCount shards, unless it is too large. The box must have no rows of the present
+// commit.
+func (s *sharded) split() error {
+	whole := s.shards[0].box
+	if s.staysWhole = !operator.FitsIn(whole, s.cloneBytes); s.staysWhole {
 		return nil
 	}
-	for len(d.shards) < shardCount {
-		p, err := d.newShard()
+	for len(s.shards) < shardCount {
+		sh, err := s.newShard()
 		if err == nil {
-			err = operator.Clone(whole, p.box)
+			err = operator.Clone(whole, sh.box)
 		}
 		if err != nil {
 			return err
 		}
-		d.shards = append(d.shards, p)
+		s.shards = append(s.shards, sh)
 	}
 	return nil
 }
 
 // Settle implements operator.Settler.
-func (d *sharded) Settle() error {
+func (s *sharded) Settle() error {
 	switch {
-	case d.filling == nil:
-	case len(d.inFlight) == 0:
-		d.pushInline()
+	case s.filling == nil:
+	case len(s.inFlight) == 0:
+		s.pushInline()
 	default:
-		if err := d.dispatch(); err != nil {
+		if err := s.dispatch(); err != nil {
 			return err
 		}
 	}
 	due := make([]*shard, 0, shardCount)
-	for _, p := range d.shards {
-		if p.isDirty {
-			p.isDirty, due = false, append(due, p)
+	for _, sh := range s.shards {
+		if sh.isDirty {
+			sh.isDirty, due = false, append(due, sh)
 		}
 	}
 	switch {
 	case len(due) == 0:
 		return nil
-	case len(due) == 1 && len(d.inFlight) == 0:
+	case len(due) == 1 && len(s.inFlight) == 0:
 		return due[0].settle()
 	}
 	if err := settleTogether(due); err != nil {
 		return err
 	}
-	return d.awaitBatches(0)
+	return s.awaitBatches(0)
 }
 
-func (d *sharded) End(int) error { return d.Settle() }
+func (s *sharded) End(int) error { return s.Settle() }
 
-func (d *sharded) StateBytes() (size int) {
-	for _, p := range d.shards {
-		size += int(p.bytes.Load())
+func (s *sharded) StateBytes() (size int) {
+	for _, sh := range s.shards {
+		size += int(sh.bytes.Load())
 	}
-	for _, b := range d.inFlight {
+	for _, b := range s.inFlight {
 		size += b.size()
 	}
 	return size
 }
 
-func (d *sharded) Archive(a *state.Archive) {
-	isDivided := len(d.shards) > 1
-	state.Bool(a, &isDivided, &d.staysWhole)
-	operator.RequireSettled(a, d.filling == nil && len(d.inFlight) == 0)
-	for a.Restored() && isDivided && len(d.shards) < shardCount {
-		p, err := d.newShard()
+func (s *sharded) Archive(a *state.Archive) {
+	isSplit := len(s.shards) > 1
+	state.Bool(a, &isSplit, &s.staysWhole)
+	operator.RequireSettled(a, s.filling == nil && len(s.inFlight) == 0)
+	for a.Restored() && isSplit && len(s.shards) < shardCount {
+		sh, err := s.newShard()
 		if err != nil {
 			a.Fail(err)
 			return
 		}
-		d.shards = append(d.shards, p)
+		s.shards = append(s.shards, sh)
 	}
-	for i := 0; i < len(d.shards) && a.Err() == nil; i++ {
-		d.shards[i].box.Archive(a)
-		d.shards[i].measure()
+	for i := 0; i < len(s.shards) && a.Err() == nil; i++ {
+		s.shards[i].box.Archive(a)
+		s.shards[i].measure()
 	}
 }

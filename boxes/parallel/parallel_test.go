@@ -90,7 +90,7 @@ func drawTrain(t *rapid.T, standing *[][]train.Value, retracts bool) *train.Trai
 	rows := train.New(input.Types())
 	for range rapid.IntRange(0, 12).Draw(t, "rows") {
 		if last := len(*standing) - 1; retracts && last >= 0 && rapid.IntRange(0, 2).Draw(t, "action") == 0 {
-			at := rapid.IntRange(0, last).Draw(t, "taken back")
+			at := rapid.IntRange(0, last).Draw(t, "retracted")
 			rows.AppendValues((*standing)[at]...)
 			rows.Diffs, *standing = append(rows.Diffs, -1), slices.Delete(*standing, at, at+1)
 			continue
@@ -106,7 +106,7 @@ func drawTrain(t *rapid.T, standing *[][]train.Value, retracts bool) *train.Trai
 }
 
 func TestShardsSendWhatTheWholeWould(t *testing.T) {
-	divisions := 0
+	splits := 0
 	rapid.Check(t, func(t *rapid.T) {
 		retracts := rapid.Bool().Draw(t, "retracts")
 		node := rapid.SampledFrom([]func(bool) *graph.Box{topTwo, greatest}).Draw(t, "box")(retracts)
@@ -114,11 +114,11 @@ func TestShardsSendWhatTheWholeWould(t *testing.T) {
 		var want, got, resumed recorder
 		whole, err := boxes.New(node, &want, &eval.Env{})
 		succeed(t, err)
-		parts, restored := newSharded(t, node, &got, l), newSharded(t, node, &resumed, l)
+		shards, restored := newSharded(t, node, &got, l), newSharded(t, node, &resumed, l)
 		var standing [][]train.Value
 		for range 6 {
 			want.lines, got.lines, resumed.lines = nil, nil, nil
-			all := []operator.Box{whole, parts, restored}
+			all := []operator.Box{whole, shards, restored}
 			for range rapid.IntRange(0, 6).Draw(t, "trains") {
 				rows := drawTrain(t, &standing, retracts)
 				for _, box := range all {
@@ -142,12 +142,12 @@ func TestShardsSendWhatTheWholeWould(t *testing.T) {
 			restored = newSharded(t, node, &resumed, l)
 			succeed(t, operator.Clone(saved, restored))
 		}
-		if len(parts.shards) > 1 {
-			divisions++
+		if len(shards.shards) > 1 {
+			splits++
 		}
 	})
-	if divisions == 0 {
-		t.Error("no box was divided")
+	if splits == 0 {
+		t.Error("no box was split")
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// relay carries a settling part's calls of its outlet to the query's goroutine. The part waits for the
-// answer, so trains are lent and not copied, while the other parts go on.
+// relay carries a settling shard's calls of its outlet to the query's goroutine. That shard waits for the call to
+// finish, so its trains need not be copied, while the other shards go on.
 type relay struct {
 	calls     chan call
 	answered  chan struct{}
@@ -16,10 +16,11 @@ type relay struct {
 
 type call struct {
 	do      func() error
-	inserts bool // it sends a train that takes nothing back
+	inserts bool // it sends a train without retractions
 }
 
-// forward does not return if the query has stopped: the box would reuse a train that may still be on loan.
+// forward has the query's goroutine make a call. If the query has stopped, it ends the shard's goroutine instead of
+// returning, because the box would overwrite a train that may still be in use.
 func (r *relay) forward(c call) error {
 	select {
 	case r.calls <- c:
@@ -35,44 +36,46 @@ func (r *relay) forward(c call) error {
 }
 
 // Send implements operator.Outlet.
-func (p *shard) Send(port int, t *train.Train) error {
-	if p.relay == nil {
-		return p.Outlet.Send(port, t)
+func (sh *shard) Send(port int, t *train.Train) error {
+	if sh.relay == nil {
+		return sh.Outlet.Send(port, t)
 	}
-	return p.relay.forward(call{func() error { return p.Outlet.Send(port, t) }, t.Len > 0 && t.Diff(0) > 0})
+	return sh.relay.forward(call{func() error { return sh.Outlet.Send(port, t) }, t.Len > 0 && t.Diff(0) > 0})
 }
 
 // Reject implements operator.Outlet.
-func (p *shard) Reject(t *train.Train, row int, cause error) error {
-	if p.relay == nil {
-		return p.Outlet.Reject(t, row, cause)
+func (sh *shard) Reject(t *train.Train, row int, cause error) error {
+	if sh.relay == nil {
+		return sh.Outlet.Reject(t, row, cause)
 	}
-	return p.relay.forward(call{do: func() error { return p.Outlet.Reject(t, row, cause) }})
+	return sh.relay.forward(call{do: func() error { return sh.Outlet.Reject(t, row, cause) }})
 }
 
 // Poll implements operator.Outlet.
-func (p *shard) Poll() error {
-	if p.relay == nil {
-		return p.Outlet.Poll()
+func (sh *shard) Poll() error {
+	if sh.relay == nil {
+		return sh.Outlet.Poll()
 	}
-	return p.relay.forward(call{do: p.Outlet.Poll})
+	return sh.relay.forward(call{do: sh.Outlet.Poll})
 }
 
-// settling is a part that has more to send.
+// settling is a shard that has more to send.
 type settling struct {
 	*shard
 	job  *job
-	next call // one that has been received, and held back
+	next call // a call that has been received, and not yet made
 }
 
-// settleTogether takes a call from each part in turn. If each sends its retractions first, so does the whole.
-func settleTogether(parts []*shard) error {
+// settleTogether settles several shards at once, and makes one call for each in turn, so that the order is
+// deterministic. It holds insertions back until no shard offers a retraction: if each shard sends its retractions
+// first, so does the box.
+func settleTogether(shards []*shard) error {
 	abandoned := make(chan struct{})
 	defer close(abandoned)
 	var active []*settling
-	for _, p := range parts {
-		p.relay = &relay{calls: make(chan call), answered: make(chan struct{}, 1), abandoned: abandoned}
-		active = append(active, &settling{shard: p, job: p.start(p.settle)})
+	for _, sh := range shards {
+		sh.relay = &relay{calls: make(chan call), answered: make(chan struct{}, 1), abandoned: abandoned}
+		active = append(active, &settling{shard: sh, job: sh.start(sh.settle)})
 	}
 	for mayAdd := false; len(active) > 0; {
 		remaining, held := active[:0], 0
@@ -95,7 +98,7 @@ func settleTogether(parts []*shard) error {
 	return nil
 }
 
-// receive reports false once the part has settled.
+// receive waits for the shard's next call. It reports false once the shard has settled.
 func (s *settling) receive() bool {
 	if s.next.do != nil {
 		return true
@@ -108,7 +111,7 @@ func (s *settling) receive() bool {
 	}
 }
 
-// answer leaves a part whose call fails waiting, to be abandoned with the rest.
+// answer makes the shard's call. If that fails, the shard is left waiting, and is abandoned with the others.
 func (s *settling) answer() error {
 	if err := s.next.do(); err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// shard is one copy of the box, and that copy's outlet.
+// shard is one copy of the operator, and also that copy's outlet.
 type shard struct {
-	operator.Outlet // that of the whole
+	operator.Outlet // the outlet of the whole box
 	box             operator.Keyed
 	bytes           atomic.Int64
 	isDirty         bool // it has been given rows since it settled
@@ -23,50 +23,50 @@ type shard struct {
 	relay           *relay   // while it settles on a goroutine of its own
 }
 
-func (d *sharded) newShard() (*shard, error) {
-	p := &shard{Outlet: d.out}
-	box, err := boxes.New(d.node, p, d.env)
+func (s *sharded) newShard() (*shard, error) {
+	sh := &shard{Outlet: s.out}
+	box, err := boxes.New(s.node, sh, s.env)
 	if err != nil {
 		return nil, err
 	}
-	p.box = box.(operator.Keyed)
-	p.measure()
-	return p, nil
+	sh.box = box.(operator.Keyed)
+	sh.measure()
+	return sh, nil
 }
 
-func (p *shard) measure() { p.bytes.Store(int64(p.box.StateBytes())) }
+func (sh *shard) measure() { sh.bytes.Store(int64(sh.box.StateBytes())) }
 
-// push pushes some rows of a batch into the part's box.
-func (p *shard) push(b *batch, rows []int32) {
+// push pushes some rows of a batch into the shard's operator.
+func (sh *shard) push(b *batch, rows []int32) {
 	for some := range slices.Chunk(rows, train.TargetRows) {
-		if p.hashes = p.hashes[:0]; len(b.hashes) == 0 {
-			p.hashes = keys.Hash(p.hashes, b.rows, p.box.Keys(), some)
+		if sh.hashes = sh.hashes[:0]; len(b.hashes) == 0 {
+			sh.hashes = keys.Hash(sh.hashes, b.rows, sh.box.Keys(), some)
 		} else {
 			for _, row := range some {
-				p.hashes = append(p.hashes, b.hashes[row])
+				sh.hashes = append(sh.hashes, b.hashes[row])
 			}
 		}
-		p.box.PushRows(b.rows, some, p.hashes)
-		p.measure()
+		sh.box.PushRows(b.rows, some, sh.hashes)
+		sh.measure()
 	}
 }
 
-func (p *shard) settle() error {
-	defer p.measure()
-	return p.box.Settle()
+func (sh *shard) settle() error {
+	defer sh.measure()
+	return sh.box.Settle()
 }
 
-// job is a piece of a part's work. Each has a goroutine that waits for the job before it, so a query that is
-// abandoned leaves none behind.
+// job is a piece of a shard's work. Each job has its own goroutine, which waits for the job before it. There is no
+// long-lived worker, so a query that is abandoned leaves no goroutine behind.
 type job struct {
 	done  chan struct{}
 	err   error
 	panic string
 }
 
-func (p *shard) start(work func() error) *job {
-	previous, j := p.latest, &job{done: make(chan struct{})}
-	p.latest = j
+func (sh *shard) start(work func() error) *job {
+	previous, j := sh.latest, &job{done: make(chan struct{})}
+	sh.latest = j
 	go func() {
 		defer close(j.done)
 		defer func() {
@@ -85,7 +85,8 @@ func (p *shard) start(work func() error) *job {
 	return j
 }
 
-// wait moves a panic to the query's own goroutine, where it ends only that query.
+// wait waits for the job. It raises the job's panic again on the query's own goroutine, where it ends only that
+// query.
 func (j *job) wait() error {
 	if <-j.done; j.panic != "" {
 		panic(j.panic)

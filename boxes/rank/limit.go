@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// limit skips some rows, passes on some more, and is then satisfied.
+// limit skips some rows, passes on some more, and then returns operator.ErrSatisfied.
 type limit struct {
 	out          operator.Outlet
 	skip, wanted int64 // what is left of the offset and the count

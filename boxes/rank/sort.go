@@ -13,15 +13,15 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// sorter is the Sort and WSort boxes.
+// sorter is the Sort and WSort boxes. With a count it sends only so many of the first rows.
 type sorter struct {
 	out    emit.Buffer
 	input  *reorder.Buffer
 	order  []graph.SortKey
 	wanted int64 // how many more rows, or graph.Unlimited
 
-	// cutoff is the last row that a top-N kept when it last pruned, or rowstore.None. Only a row that
-	// sorts before it can be wanted.
+	// cutoff is the last row that keepBest kept when it last pruned, or rowstore.None. A new row is wanted only if
+	// it sorts before that one.
 	cutoff     rowstore.Ref
 	candidates []int32
 }
@@ -86,7 +86,7 @@ func (s *sorter) End(int) error {
 	return s.out.Flush()
 }
 
-// send leaves the last of the rows in the outbox.
+// send sends rows, up to the wanted count. It leaves the last train of them in the buffer.
 func (s *sorter) send(refs []rowstore.Ref) error {
 	if s.wanted != graph.Unlimited {
 		refs = refs[:min(int64(len(refs)), s.wanted)]

@@ -70,7 +70,7 @@ func (b *finalTopN) onTimeRows(t *train.Train) []int32 {
 	return rows
 }
 
-// windowOf puts a row that has none in a window that only the end closes.
+// windowOf is the window of a row. A row without one is given a window that only the end of the input closes.
 func (b *finalTopN) windowOf(t *train.Train, row int) int64 {
 	if b.bound == graph.None || t.Columns[b.bound].IsNull(row) {
 		return math.MaxInt64

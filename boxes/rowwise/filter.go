@@ -53,7 +53,7 @@ func (f *filter) Push(_ int, t *train.Train) error {
 	return f.send(graph.FalsePort, falseRows)
 }
 
-// send sends a train even if no row is left in it, for the sake of its watermarks.
+// send sends a train even if no row is left in it, so that its watermarks still advance.
 func (f *filter) send(port int, rows []int32) error {
 	if len(rows) == f.kept.Len {
 		return f.out.Send(port, &f.kept)

@@ -11,7 +11,9 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// sample is TABLESAMPLE. Its count of rows starts afresh with each commit, so it has nothing to save.
+// sample is TABLESAMPLE. It keeps a row or not by a hash: of some of the row's values, or else of the commit's
+// position and the row's number in that commit. A commit is never split by a checkpoint, so there is nothing to
+// save.
 type sample struct {
 	operator.Stateless
 	*graph.Sample
@@ -21,7 +23,7 @@ type sample struct {
 	endless bool
 
 	position int64
-	counted  uint64 // rows of that position
+	counted  uint64 // rows of that commit so far
 
 	rows     []int32 // scratch
 	draws    []uint64
@@ -37,7 +39,7 @@ func NewSample(node *graph.Box, spec *graph.Sample, out operator.Outlet, env *ev
 	return s, nil
 }
 
-// scramble makes of two numbers one that looks random.
+// scramble hashes two numbers into one.
 func scramble(a, b uint64) uint64 {
 	var source rand.PCG
 	source.Seed(a, b)
@@ -57,7 +59,7 @@ func (s *sample) Push(_ int, t *train.Train) error {
 	return s.out.Send(0, s.selected)
 }
 
-// draw gives each row the number that decides for it.
+// draw gives each row the number from which it is decided whether to keep it.
 func (s *sample) draw(t *train.Train) {
 	s.rows, s.draws = s.rows[:0], s.draws[:0]
 	if len(s.By) > 0 {

@@ -21,15 +21,15 @@ type series struct {
 	values   []*train.Vector   // the columns of all the calls
 
 	kept     train.Train // the kept columns of the train being pushed
-	rows     []int32     // its row for each row of the output
-	width    []int       // of the row being repeated
-	text     int         // the sum of the widths of rows
+	rows     []int32     // for each row of the output, its row in that train
+	width    []int       // the bytes in the strings of the row being expanded
+	text     int         // the same, summed over rows
 	repeated train.Train // the kept columns of the output
 }
 
 type seriesCall struct {
 	*builtin.SetCall
-	done bool // with the row being repeated
+	done bool // it has no more values for the row being expanded
 }
 
 // NewSeries makes the operator that calls set-returning functions for each row.
@@ -76,7 +76,7 @@ func (s *series) Push(_ int, t *train.Train) error {
 
 func (s *series) Archive(a *state.Archive) { s.out.Archive(a) }
 
-// expand sends what one row gives. If a function fails, the rows before that stand.
+// expand sends the rows that one input row gives. If a function fails, the rows that it gave before still count.
 func (s *series) expand(t *train.Train, row int) error {
 	s.width = rowstore.Widths(s.width[:0], t, s.spec.Keep, []int32{int32(row)})
 	for i := range s.calls {
@@ -104,7 +104,8 @@ func (s *series) expand(t *train.Train, row int) error {
 	}
 }
 
-// fill advances the calls in step, as far as the longest goes or the first to fail.
+// fill gets up to room more values from each call. It returns the most that any gave, or stops where the first
+// fails.
 func (s *series) fill(row, given, room int) (longest int, failure error) {
 	for i := range s.calls {
 		if call := &s.calls[i]; !call.done && room > 0 {
@@ -140,7 +141,7 @@ func (s *series) added(row, n int) error {
 	return s.out.Flush()
 }
 
-// repeatInput puts its input row beside each row of the functions.
+// repeatInput copies the kept input columns beside each row that the functions gave.
 func (s *series) repeatInput() {
 	s.repeated.Select(&s.kept, s.rows)
 	s.out.Rows.Len, s.out.Rows.Diffs, s.out.Rows.Origins = s.repeated.Len, s.repeated.Diffs, s.repeated.Origins

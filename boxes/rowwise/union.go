@@ -10,8 +10,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// union merges any number of inputs, in the order in which their trains come. It copies no rows,
-// only the heads of the time columns, to give them the least of the inputs' watermarks.
+// union merges any number of inputs, in the order in which their trains come. It copies no rows. It makes a shallow
+// copy of each time column, to give it the least of the inputs' watermarks.
 type union struct {
 	out    operator.Outlet
 	times  []unionTime

@@ -124,7 +124,7 @@ func (c *clock) Ring() error {
 	return c.out.Flush()
 }
 
-// renew takes back some rows that are due, and adds them with later instants.
+// renew retracts some rows that are due, and inserts them with later instants.
 func (c *clock) renew(refs []rowstore.Ref) error {
 	c.dueRows.Reset()
 	c.held.rows.Store().Gather(c.dueRows, refs)
@@ -150,7 +150,7 @@ func (c *clock) renew(refs []rowstore.Ref) error {
 	return c.out.Poll()
 }
 
-// sendDue sends each of the woken rows as many times as it is held.
+// sendDue sends each of the due rows as many times as it is held.
 func (c *clock) sendDue(refs []rowstore.Ref, diff int8) error {
 	rows := c.out.Rows
 	instants := rows.Columns[len(c.dueRows.Columns)]

@@ -26,7 +26,10 @@ type expirer struct {
 
 // NewExpire makes the operator for an Expire box.
 func NewExpire(node *graph.Box, spec *graph.Expire, out operator.Outlet, env *eval.Env) (operator.Box, error) {
-	e := &expirer{env: env, time: spec.Time, box: node.ID, held: newSchedule(node.Schema.Columns), passed: train.New(node.Schema.Types())}
+	e := &expirer{
+		env: env, time: spec.Time, box: node.ID,
+		held: newSchedule(node.Schema.Columns), passed: train.New(node.Schema.Types()),
+	}
 	if e.life = (retention.Period{Months: spec.Months, Micros: spec.Age}); spec.Inclusive {
 		e.life.Micros = saturating.Add(spec.Age, 1)
 	}

@@ -14,18 +14,19 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// earlyWindows is a window box with EARLY. The box inside it sends closed windows as ever. At the end of a
-// commit this takes back the drafts of each id that changed, and shows its open windows anew. All of
-// that goes through a net, where a window that closes just as it was shown cancels out.
+// earlyWindows is a window box with EARLY, which also sends a provisional row for each open window. The box inside
+// it sends closed windows as usual. At the end of a commit, the provisional rows of each id that changed are
+// retracted and sent afresh. All of that goes through a Net, so a window that closes with the values that it was
+// last sent with causes no output.
 type earlyWindows struct {
 	windowBox
 	net *changes.Net
 
 	provisional *rowstore.Store
 	columns     []int          // all of the output's
-	newest      []rowstore.Ref // by id: one of its drafts, or rowstore.None
-	older       []rowstore.Ref // by draft: the next of the same id
-	failed      emit.Failures  // by draft, for those that were rejected and not sent
+	newest      []rowstore.Ref // by id: one of its provisional rows, or rowstore.None
+	older       []rowstore.Ref // by provisional row: the next of the same id
+	failed      emit.Failures  // by provisional row, for those that were rejected and not sent
 	out         emit.Changes
 
 	open        []keyedWindow
@@ -33,13 +34,13 @@ type earlyWindows struct {
 	rows, refs  []int32
 }
 
-// earlyTimer is an early box whose windows close by the clock.
+// earlyTimer is an earlyWindows whose windows close by the clock.
 type earlyTimer struct {
 	*earlyWindows
 	operator.Timer
 }
 
-// netOutlet leads a box's rows into a net, and leaves its other dealings with the query as they are.
+// netOutlet diverts the rows that a box sends into a Net. Its other calls go to the query's outlet.
 type netOutlet struct {
 	operator.Outlet
 	net *changes.Net
@@ -61,8 +62,9 @@ func allowEarly[S graph.Windowed](
 		return newBox(node, spec, out, env)
 	}
 	e := &earlyWindows{
-		net: changes.NetOf(node.Schema, out), provisional: rowstore.New(node.Schema.Columns), columns: lists.UpTo[int](len(node.Schema.Columns)),
-		fresh: train.New(node.Schema.Types()), kept: train.New(node.Schema.Types()),
+		net: changes.NetOf(node.Schema, out), provisional: rowstore.New(node.Schema.Columns),
+		columns: lists.UpTo[int](len(node.Schema.Columns)),
+		fresh:   train.New(node.Schema.Types()), kept: train.New(node.Schema.Types()),
 	}
 	out = netOutlet{out, e.net}
 	e.out = emit.NewChanges(node.Schema, out, e.provisional)
@@ -125,7 +127,7 @@ func (e *earlyWindows) retractRow(ref rowstore.Ref) error {
 	return e.out.Put(ref, train.Retraction, 1)
 }
 
-// sendProvisional sends drafts of some open windows, and rejects those that cannot be computed.
+// sendProvisional sends a provisional row for each of some open windows, and rejects those that cannot be computed.
 func (e *earlyWindows) sendProvisional(windows []keyedWindow) error {
 	s := e.common()
 	e.fresh.Reset()
@@ -160,14 +162,15 @@ func (e *earlyWindows) End(port int) error {
 func (e *earlyWindows) Archive(a *state.Archive) {
 	e.windowBox.Archive(a)
 	e.net.Archive(a)
-	ids, drafts := e.common().table.IDs(a), e.provisional.Archive(a)
-	a.IDsBy(ids, &e.newest, drafts)
-	a.IDsBy(drafts, &e.older, drafts)
-	for ref := range drafts.All() {
+	ids, refs := e.common().table.IDs(a), e.provisional.Archive(a)
+	a.IDsBy(ids, &e.newest, refs)
+	a.IDsBy(refs, &e.older, refs)
+	for ref := range refs.All() {
 		e.failed.Archive(a, ref)
 	}
 }
 
 func (e *earlyWindows) StateBytes() int {
-	return e.windowBox.StateBytes() + e.net.StateBytes() + e.provisional.Bytes() + lists.Footprint(e.newest) + lists.Footprint(e.older) + lists.Footprint(e.refs) + lists.Footprint(e.open) + e.failed.Bytes()
+	return e.windowBox.StateBytes() + e.net.StateBytes() + e.provisional.Bytes() + lists.Footprint(e.newest) +
+		lists.Footprint(e.older) + lists.Footprint(e.refs) + lists.Footprint(e.open) + e.failed.Bytes()
 }

@@ -13,8 +13,8 @@ import (
 	"aurora-sql/window"
 )
 
-// grid is the Resample box of WINDOW RESAMPLE: a Slide whose windows are centred on the instants of
-// the grid, with its own rule for stragglers.
+// grid is the Resample box of WINDOW RESAMPLE: a Slide whose windows are centred on the instants of a grid. Unlike
+// a Slide, it drops a late row from all its windows, even those that are still open.
 type grid struct {
 	*panes
 	upToInstant window.Locator // over the part of each window that is not after its instant

@@ -17,7 +17,7 @@ func (s *idSet) add(ids []int32) {
 	}
 }
 
-// take empties the set, and lends its members until the next add.
+// take empties the set, and returns what it held in a list that is valid until the next add.
 func (s *idSet) take() []int32 {
 	ids := s.list
 	for _, id := range ids {

@@ -22,14 +22,14 @@ type paneSpec struct {
 	startOffset, endOffset int64 // from the start of a window to the bounds that are sent
 }
 
-// panes groups rows by key and by the span of windows that they count in, and sends each window when
-// the watermark closes it.
+// panes groups rows by key and by the span of windows that they belong to, and sends each window when the watermark
+// closes it.
 //
-// A row is added to one pane, whatever the overlap. If windows do not overlap, a pane is a finished
-// output row. Otherwise it passes to the slider when its first window closes, by when it can get no
-// more rows. A straggler that has missed some windows has a shorter span, and so a pane of its own.
+// A row is added to only one pane, however much the windows overlap. If they do not overlap, a pane is a finished
+// output row. Otherwise it passes to the slider when its first window closes, by when it can get no more rows. A
+// straggler that has missed some of its windows has a shorter span, and so a pane of its own.
 type panes struct {
-	*windowState // whose table has, after the keys, as many of first, last and pivot as can differ
+	*windowState // its table's key is the grouping keys, then first and, if they can differ, last and pivot
 	paneSpec
 	locator window.Locator
 
@@ -40,8 +40,8 @@ type panes struct {
 	filler *filler
 	early  *earlyPanes
 
-	// The train being pushed: which rows count and, by row, in which windows. A row's pivot is the
-	// first window whose instant is not before it, which only locf and interpolate ask.
+	// The train being pushed: the rows that are in some window and, by row, their first and last windows. A row's
+	// pivot is the first window whose instant is not before the row. Only locf and interpolate need it.
 	rows                  []int32
 	firsts, lasts, pivots *train.Vector
 	paneKeys              train.Train
@@ -180,7 +180,8 @@ func (p *panes) open(id int32, first int64) {
 	p.schedule.Add(first, id)
 }
 
-// insertKeys appends the id in another table of each pane's key. It leaves the panes' keys in scratch.
+// insertKeys looks up the grouping keys of some panes in another table, and appends their ids there. It leaves the
+// panes' whole keys in scratch.
 func (p *panes) insertKeys(ids []int32, table *keys.Table, scratch *train.Train, paneIDs []int32) []int32 {
 	scratch.Reset()
 	p.table.AppendKeys(scratch.Columns, paneIDs)
@@ -188,7 +189,7 @@ func (p *panes) insertKeys(ids []int32, table *keys.Table, scratch *train.Train,
 	return table.Insert(ids, scratch, p.paneColumns[:len(p.Keys)])
 }
 
-// remove forgets a pane, and hands over its slot.
+// remove forgets a pane, and returns its slot for the caller to free.
 func (p *panes) remove(id int32) (slot int32) {
 	slot, p.slots[id] = p.slots[id], noSlot
 	if p.table.Delete(id); p.early != nil {
@@ -243,7 +244,7 @@ func (p *panes) sendWindow(w int64, table *keys.Table, ids []int32, take func(id
 	for len(ids) > 0 {
 		n := min(len(ids), p.results.Room())
 		table.AppendKeys(columns, ids[:n])
-		starts.Truncate(p.results.Rows.Len) // the key of a pane ends in its window's number
+		starts.Truncate(p.results.Rows.Len) // a pane's key ends in its window's number, which is not output
 		p.chunk = p.chunk[:0]
 		for _, id := range ids[:n] {
 			starts.Ints, ends.Ints = append(starts.Ints, start), append(ends.Ints, end)

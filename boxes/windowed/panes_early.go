@@ -6,13 +6,13 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// earlyPanes serves EARLY, under which every open window must be at hand. It adds a row to each of its
-// windows, so that a pane is always a whole window.
+// earlyPanes replaces the slider under EARLY, where every open window must be ready to send. It adds a row to each
+// of the row's windows, so that a pane is always a whole window.
 type earlyPanes struct {
 	panes    *panes
 	windowOf []int64 // by id
-	// ahead has, by id, a second slot with the rows that locf and interpolate must know to be after the
-	// window's instant, or noSlot.
+	// ahead has, by id, a second slot or noSlot. For locf and interpolate, the rows after the window's instant are
+	// aggregated there, apart from the others.
 	ahead []int32
 
 	keys      *train.Train // a batch: the keys of some rows, each with the number of one of its windows
@@ -65,7 +65,7 @@ func (s *earlyPanes) addBatch(t *train.Train) {
 	s.rows = s.rows[:0]
 }
 
-// complete turns a slot with a window's rows up to its instant into one with the whole window.
+// complete merges the rows after a window's instant into a slot that has the rows up to it.
 func (s *earlyPanes) complete(slot, id int32) {
 	p := s.panes
 	if s.ahead[id] == noSlot {
@@ -74,7 +74,7 @@ func (s *earlyPanes) complete(slot, id int32) {
 	p.set.MergeAt(slot, s.ahead[id], p.windows.At(s.windowOf[id], p.startOffset))
 }
 
-// remove is called as a pane that has the given slot is forgotten.
+// remove is called when a pane is forgotten, and completes its slot.
 func (s *earlyPanes) remove(slot, id int32) {
 	if s.panes.markChanged(id); s.panes.set.Resamples() {
 		s.complete(slot, id)

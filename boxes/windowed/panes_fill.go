@@ -10,8 +10,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// filler is the FILL of a Tumble. It holds the keys that are owed a row for the next window, whether
-// that has any of their rows or not.
+// filler is the FILL of a Tumble. It holds the keys that get a row for the next window even if they have no input
+// in it.
 type filler struct {
 	panes  *panes
 	length int64
@@ -25,7 +25,7 @@ type filler struct {
 }
 
 type filledKey struct {
-	until   int64 // it is owed the windows that start before this
+	until   int64 // it gets a row for each window that starts before this
 	pane    int32 // if hasPane, the one for the window being closed
 	hasPane bool
 	isLive  bool
@@ -39,7 +39,7 @@ func newFiller(p *panes, length int64) *filler {
 // close sends a window, given its panes.
 func (f *filler) close(w int64, due []int32) error {
 	p, end := f.panes, f.panes.windows.End(w)
-	if f.window = w; len(due) == 0 && p.windows.Start(w) == end { // the clocks skipped it
+	if f.window = w; len(due) == 0 && p.windows.Start(w) == end { // a change to summer time skipped the whole window
 		return p.results.Poll()
 	}
 	for panes := range slices.Chunk(due, train.TargetRows) {

@@ -10,8 +10,8 @@ import (
 	"aurora-sql/window"
 )
 
-// slider holds, for each key, the panes that are in the window being closed. A key is here only
-// while it has such panes, so each that a window visits gives a row.
+// slider holds, for each key, the panes of the window that is being closed. A key is here only while it has such
+// panes, so every key here gives the window a row.
 type slider struct {
 	panes  *panes
 	window int64 // the last one closed
@@ -19,15 +19,16 @@ type slider struct {
 	live   []int32      // ids, in the order in which they came
 	state  []slidingKey // by id
 	queues *window.Queues
-	// straddling has the panes that the instant of a Resample has yet to reach, by pivot.
+	// straddling has, under their pivots, the panes of a Resample that are after the instant of the present window,
+	// but before that of a later one.
 	straddling window.Schedule
 
 	admitted     *train.Train // scratch: the keys of some panes
 	ids, reached []int32
 }
 
-// slidingKey has its panes in behind, except those that locf and interpolate must know to be
-// after the window's instant.
+// slidingKey is the panes of one key. They are in behind, except that for locf and interpolate the panes after the
+// window's instant are in ahead.
 type slidingKey struct {
 	behind, ahead window.Queue
 	isLive        bool
@@ -47,7 +48,7 @@ func (s *slider) busy() bool {
 	return passing || len(s.live) > 0
 }
 
-// close sends a window, given the panes for which it is the first.
+// close sends a window, given the panes for which it is the first window.
 func (s *slider) close(w int64, due []int32) error {
 	s.window = w
 	if pivot, ok := s.straddling.Next(); ok && pivot == w {

@@ -14,8 +14,9 @@ import (
 	"aurora-sql/window"
 )
 
-// rowWindows is the Tumble or Slide box over ROWS. Once rows are in order it numbers those of each key,
-// and treats the numbers as a time window does times: a row is added to one pane, whatever the overlap.
+// rowWindows is the Tumble or Slide box over ROWS. It puts the rows in time order, numbers those of each key, and
+// then treats the numbers as a time window treats times: a row is added to one pane, however much the windows
+// overlap.
 type rowWindows struct {
 	*windowState
 	windows window.Hopping
@@ -31,10 +32,10 @@ type rowWindows struct {
 	closed           []keyedWindow
 }
 
-// rowCount is how far the rows of a key have come.
+// rowCount is the progress of one key.
 type rowCount struct {
 	seen    int64
-	latest  int64 // the time of the last
+	latest  int64 // the time of its last row
 	paneEnd int64 // the count at which the present pane is full
 	slot    int32 // of that pane; noSlot if it lies between windows
 	panes   window.Queue
@@ -59,9 +60,10 @@ func newRowWindows(node *graph.Box, spec *graph.RowWindow, out operator.Outlet, 
 	if err != nil {
 		return nil, err
 	}
+	byTime := reorder.Options{Order: []graph.SortKey{{Column: spec.Time}}, Timed: true, Slack: spec.Slack}
 	w := &rowWindows{
 		windowState: common, windows: windows, queues: window.NewQueues(common.set), ordered: train.New(node.Input(0).Types()),
-		input: reorder.New(node.Input(0), reorder.Options{Order: []graph.SortKey{{Column: spec.Time}}, Timed: true, Slack: spec.Slack}, out),
+		input: reorder.New(node.Input(0), byTime, out),
 	}
 	return w, nil
 }
@@ -84,7 +86,7 @@ func (w *rowWindows) End(int) error {
 	return w.results.Flush()
 }
 
-// countAll takes what the backlog has released.
+// countAll adds the rows that the input buffer has released to their windows, unless releasing them failed.
 func (w *rowWindows) countAll(refs []rowstore.Ref, err error) error {
 	store := w.input.Store()
 	for rest := refs; err == nil && len(rest) > 0; rest = rest[w.ordered.Len:] {
@@ -127,13 +129,15 @@ func (w *rowWindows) beginPane(count *rowCount) {
 	}
 }
 
-// closePanes sends the windows that the full panes complete, and forgets the keys that are then as new.
+// closePanes sends the windows that the full panes complete, and forgets the keys that are then back at a window's
+// start with nothing held.
 func (w *rowWindows) closePanes() error {
 	for i, pane := range w.full {
 		if pane.slot != noSlot {
 			w.closePane(pane)
 		}
-		// Slots that hold rows could add up to the size times the overlap, so they go out one at a time.
+		// Slots that hold their rows could together grow to the size times the overlap, so they are sent one at a
+		// time.
 		if i < len(w.full)-1 && !w.set.HoldsRows() {
 			continue
 		}

@@ -25,11 +25,11 @@ type sessions struct {
 	open   []session // by reference
 	unused []rowstore.Ref
 	begun  int64
-	// index has each session under the time of the row that began it. Those of a key do not overlap,
-	// so that keeps them in order however they grow.
+	// index has each session under the time of the row that began it. The sessions of a key do not overlap, so that
+	// order stays right however they grow.
 	index rowstore.Index
-	// closing has each session under a time that its last row once had. It is filed again only when it
-	// comes up, so most rows cost the queue nothing.
+	// closing has each session under a time that its last row once had. A session that has grown is queued again
+	// only when it reaches the head, so most rows cost the queue nothing.
 	closing rowstore.Queue
 
 	rows, ids, slots []int32
@@ -39,7 +39,7 @@ type sessions struct {
 
 type session struct {
 	first, last int64
-	number      int64 // orders those that end together, whenever they were filed
+	number      int64 // in order of beginning; it orders sessions that end at the same time
 	slot        int32 // noSlot once it has been merged into another
 }
 
@@ -113,7 +113,7 @@ func (s *sessions) begin(id int32, time int64) rowstore.Ref {
 	return ref
 }
 
-// merge makes one session of two neighbours. The later stays in the queue until it comes up.
+// merge makes one session of two neighbours. The later one stays in closing until it reaches the head.
 func (s *sessions) merge(earlier, later rowstore.Ref) {
 	into, from := &s.open[earlier], &s.open[later]
 	s.set.Merge(into.slot, from.slot)
@@ -125,10 +125,10 @@ func (s *sessions) merge(earlier, later rowstore.Ref) {
 // earliest brings the session that is next to close to the head of the queue, and gives its last time.
 func (s *sessions) earliest() (last int64, ok bool) {
 	for s.closing.Len() > 0 {
-		filed, ref := s.closing.Peek()
+		queued, ref := s.closing.Peek()
 		head := &s.open[ref]
-		if head.slot != noSlot && head.last == filed {
-			return filed, true
+		if head.slot != noSlot && head.last == queued {
+			return queued, true
 		}
 		if s.closing.Pop(); head.slot == noSlot {
 			s.unused = append(s.unused, ref)
@@ -208,5 +208,6 @@ func (s *sessions) Archive(a *state.Archive) {
 }
 
 func (s *sessions) StateBytes() int {
-	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + lists.Footprint(s.unused) + lists.Footprint(s.due) + lists.Footprint(s.open)
+	return s.bytes() + s.index.Bytes() + s.closing.Bytes() + lists.Footprint(s.unused) + lists.Footprint(s.due) +
+		lists.Footprint(s.open)
 }

@@ -24,7 +24,8 @@ func NewTimeWindow(node *graph.Box, spec *graph.TimeWindow, out operator.Outlet,
 func newTimeWindow(node *graph.Box, spec *graph.TimeWindow, out operator.Outlet, _ *eval.Env) (windowBox, error) {
 	shape := spec.Windows
 	if spec.Labelled {
-		// Each start then behaves as a window of that one instant.
+		// A Label has already given each row its window's start, so each start is treated as a window of that one
+		// instant.
 		shape = graph.Windows{Size: 1, Advance: 1}
 	}
 	windows, err := hopping(shape)
@@ -63,7 +64,7 @@ func (w *timeWindow) trimStragglers(t *train.Train) {
 		if open <= w.firsts.Ints[row] {
 			return false
 		}
-		// A Label sends a row once for each window, but it is late only once.
+		// A Label sends a row once for each window, but the row is reported late only once.
 		if isCopy := w.labelled && len(t.Origins) > 0; !isCopy || t.Origins[row] != lateOrigin {
 			w.results.Late(t, int(row), w.Time)
 			if isCopy {

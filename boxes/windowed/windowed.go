@@ -29,10 +29,10 @@ type windowBox interface {
 // windowState is what every kind of window keeps.
 type windowState struct {
 	graph.Grouping
-	table   *keys.Table // of the keys, which panes follow with window numbers
+	table   *keys.Table // of the grouping keys; panes add window numbers to those
 	set     *aggregate.Set
 	results *emit.Results
-	changed *idSet // under EARLY, the ids whose open windows may not be as last shown; otherwise nil
+	changed *idSet // under EARLY, the ids whose open windows may differ from what was last sent; otherwise nil
 
 	windowIDs, windowSlots []int32
 }
@@ -41,7 +41,7 @@ type windowState struct {
 type keyedWindow struct {
 	id, slot   int32
 	start, end int64
-	borrowed   bool // the slot is not to be freed afterwards
+	borrowed   bool // the slot belongs to an open window, and must not be freed
 }
 
 func newWindowState(node *graph.Box, grouping graph.Grouping, out operator.Outlet) (*windowState, error) {
@@ -89,7 +89,8 @@ func (s *windowState) checkBounds(w keyedWindow) error {
 	return checkBounds(s.results.Rows.Columns[len(s.Keys)].Type.Kind, w.start, w.end)
 }
 
-// appendKeysAndBounds appends the keys and bounds of some windows to a train, and lends a list of their slots.
+// appendKeysAndBounds appends the keys and bounds of some windows to a train. It returns their slots, in a list
+// that is valid until the next call.
 func (s *windowState) appendKeysAndBounds(to *train.Train, windows []keyedWindow) (slots []int32) {
 	s.windowIDs, s.windowSlots = s.windowIDs[:0], s.windowSlots[:0]
 	for _, w := range windows {
@@ -97,7 +98,7 @@ func (s *windowState) appendKeysAndBounds(to *train.Train, windows []keyedWindow
 	}
 	s.table.AppendKeys(to.Columns, s.windowIDs)
 	starts, ends := to.Columns[len(s.Keys)], to.Columns[len(s.Keys)+1]
-	starts.Truncate(to.Len) // the key of a pane ends in its window's number
+	starts.Truncate(to.Len) // a pane's key ends in its window's number, which is not output
 	for _, w := range windows {
 		starts.Ints, ends.Ints = append(starts.Ints, w.start), append(ends.Ints, w.end)
 	}

@@ -160,7 +160,7 @@ func (w *windowTrial) expectEmpty() {
 		w.t.Fatalf("%d slots and %d keys are left", s.set.Len(), s.table.Len())
 	}
 	if e, ok := w.box.Original.(*earlyWindows); ok && e.provisional.Len() > 0 {
-		w.t.Fatalf("%d drafts are left", e.provisional.Len())
+		w.t.Fatalf("%d provisional rows are left", e.provisional.Len())
 	}
 }
 

@@ -11,16 +11,16 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// xsection is the XSection box. A key is in the table only while it has an open window.
+// xsection is the XSection box. A key has at most one open window, and is in the table only while it has one.
 type xsection struct {
 	*windowState
 	env       *eval.Env
 	until     *untilCondition // or nil
 	timeout   int64
-	committed int   // the column that stands in for the clock, or graph.None
-	now       int64 // by whichever it is
+	committed int   // over history, the column of commit times that stands in for the clock; otherwise graph.None
+	now       int64 // by the clock or that column
 
-	// windows is by id plus one. The open ones form a ring, oldest first, that starts and ends at 0.
+	// windows is indexed by id plus one. The open ones form a ring, oldest first, with entry 0 as its sentinel.
 	windows []openWindow
 
 	rows, ids, added, slots []int32
@@ -78,7 +78,7 @@ func (x *xsection) Push(_ int, t *train.Train) error {
 	return x.results.Flush()
 }
 
-// setClock moves the clock to the commit of the first of some rows, and says how many come at that time.
+// setClock advances now to the commit time of the first of some rows, and returns how many of them have that time.
 func (x *xsection) setClock(t *train.Train, rows []int32) (n int) {
 	if x.committed == graph.None {
 		x.now = x.env.Now
@@ -148,7 +148,7 @@ func (x *xsection) close(id int32) {
 	x.until.forget(id)
 }
 
-// sendClosed also forgets those of some keys that are left with no window.
+// sendClosed sends the windows that have closed, and forgets those of the given keys that have no open window.
 func (x *xsection) sendClosed(ids []int32) error {
 	err := x.send(x.closed)
 	x.closed = x.closed[:0]
@@ -186,7 +186,7 @@ func (x *xsection) Ring() error {
 	return x.results.Flush()
 }
 
-// End sends the windows of history that have timed out since its last commit.
+// End sends the windows that have timed out between the last commit of a finite input and the present.
 func (x *xsection) End(int) error { return x.Ring() }
 
 func (x *xsection) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
@@ -196,7 +196,7 @@ func (x *xsection) appendOpen(windows []keyedWindow, id int32) []keyedWindow {
 
 func (*xsection) Awaited(int) (watermark int64, waiting bool) { return 0, false }
 
-// Archive keeps the open windows oldest first.
+// Archive stores the open windows oldest first.
 func (x *xsection) Archive(a *state.Archive) {
 	ids, slots := x.archive(a)
 	state.Int(a, &x.now)

@@ -12,7 +12,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// verdict is what UNTIL makes of a row.
+// verdict is the result of UNTIL for a row.
 type verdict uint8
 
 const (
@@ -21,8 +21,8 @@ const (
 	failed
 )
 
-// untilCondition is the UNTIL of an XSection. If it has aggregates, whether one row closes its window decides
-// what the next of that key sees, so it judges at once only rows whose keys differ.
+// untilCondition is the UNTIL of an XSection. If it has aggregates, their values for a row depend on whether the
+// key's previous row closed the window. It then evaluates together only rows whose keys differ.
 type untilCondition struct {
 	predicate *eval.Predicate
 	set       *aggregate.Set
@@ -57,7 +57,8 @@ func newUntilCondition(spec *graph.XSection, input graph.Schema, env *eval.Env) 
 	return u, err
 }
 
-// evaluate lends a verdict for each of as many of the first rows as it can take at once: at least one.
+// evaluate gives verdicts for as many of the first rows as it can take together, and for at least one. The list is
+// valid until the next call.
 func (u *untilCondition) evaluate(t *train.Train, rows, ids []int32, out operator.Outlet) ([]verdict, error) {
 	u.tested.Reset()
 	var uncomputed []aggregate.Failure
@@ -95,8 +96,8 @@ func (u *untilCondition) evaluate(t *train.Train, rows, ids []int32, out operato
 	return u.verdicts, nil
 }
 
-// add aggregates rows until a key repeats, and returns their ids. It keeps each state as it was before,
-// for a row that fails, unless that would mean copying the rows of a window.
+// add aggregates rows until a key repeats, and returns their ids. It saves a copy of each slot first, so that a row
+// which fails can be undone, unless the slots hold their rows and would be costly to copy.
 func (u *untilCondition) add(t *train.Train, rows, ids []int32) []int32 {
 	for n := 0; n < len(ids) && n == len(u.inBatch.list); n++ {
 		u.inBatch.add(ids[n : n+1])

@@ -1,3 +1,9 @@
+// Package boxtest is the harness with which the operators are tested against naive recomputation.
+//
+// A test draws an input: a Stream of disorderly rows with watermarks, or a Changelog of insertions and
+// retractions. Drive pushes it into the operator in trains of any size, and after each train the test compares
+// what a Recorder or View has received with a result computed from the whole history. The operator runs as Twins,
+// so every such test also checks that it can be saved and restored between any two trains.
 package boxtest
 
 import (
@@ -12,6 +18,7 @@ type Fataler interface {
 	Fatalf(format string, args ...any)
 }
 
+// NoError fails the test if there is an error.
 func NoError(t Fataler, err error) {
 	t.Helper()
 	if err != nil {

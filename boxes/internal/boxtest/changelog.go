@@ -10,13 +10,14 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Changelog is an input that adds rows, some of them identical, and takes them back if its schema may.
+// Changelog is an input that inserts rows, some of them identical, and retracts them if its schema allows.
 type Changelog struct {
 	Schema graph.Schema
 	Rows   [][]train.Value // those that stand, in order of arrival
 	drawn  int64
 }
 
+// NewChangelog returns an empty input with the columns of a drawn stream.
 func NewChangelog(retracts bool) *Changelog {
 	c := &Changelog{Schema: StreamSchema(true)}
 	c.Schema.Retracts = retracts
@@ -24,7 +25,7 @@ func NewChangelog(retracts bool) *Changelog {
 	return c
 }
 
-// Next draws a train of changes. Of identical rows, it is the last that is taken back.
+// Next draws a train of changes. Of identical rows, the last is retracted first.
 func (c *Changelog) Next(t *rapid.T) *train.Train {
 	changes := train.New(c.Schema.Types())
 	for range rapid.SampledFrom([]int{1, 2, 0, 5, 12}).Draw(t, "changes") {
@@ -57,7 +58,7 @@ func applyChange(t Fataler, rows [][]train.Value, row []train.Value, diff int8) 
 			return slices.Delete(rows, i, i+1)
 		}
 	}
-	t.Fatalf("a row that does not stand is taken back: %s", FormatRow(row))
+	t.Fatalf("a row that does not stand is retracted: %s", FormatRow(row))
 	return nil
 }
 
@@ -69,7 +70,7 @@ func (c *Changelog) Commit(t *rapid.T, box *Twins) {
 	NoError(t, box.Settle())
 }
 
-// AsStream is the standing rows as a finished stream, for the naive recomputations.
+// AsStream gives the present rows as a stream that has ended, for the naive recomputations.
 func (c *Changelog) AsStream() Stream {
 	s := Stream{Schema: c.Schema, Watermark: train.FinalWatermark}
 	for _, values := range c.Rows {
@@ -78,7 +79,7 @@ func (c *Changelog) AsStream() Stream {
 	return s
 }
 
-// RetractAll takes back every row.
+// RetractAll gives a train that retracts every row.
 func (c *Changelog) RetractAll() *train.Train {
 	changes := train.New(c.Schema.Types())
 	for _, row := range c.Rows {
@@ -89,7 +90,8 @@ func (c *Changelog) RetractAll() *train.Train {
 	return changes
 }
 
-// DrawChangelog gives an input to a box that is kept current. Its ties go by arrival unless it is a table's.
+// DrawChangelog draws the input of an incremental TopN or Over, and places the box after it. The function that it
+// returns gives the present rows in the order that breaks ties: by arrival, or by value if the input is a table.
 func DrawChangelog(t *rapid.T, node func(graph.Schema) *graph.Box) (in *Changelog, _ *graph.Box, standing func() Stream) {
 	in = NewChangelog(rapid.IntRange(0, 2).Draw(t, "retracts") > 0)
 	box, isTable := node(in.Schema), in.Schema.Retracts && rapid.Bool().Draw(t, "table")

@@ -37,7 +37,7 @@ func Drive(t *rapid.T, box *Twins, streams []Stream, check func(seen []Stream)) 
 	}
 }
 
-// PushRows pushes more rows of a stream, then spoils the train, which the box must not have kept.
+// PushRows pushes more rows of a stream. It then overwrites the train, to catch a box that has kept it.
 func PushRows(box *Twins, port int, s *Stream, rows []Row) error {
 	t := train.New(s.Schema.Types())
 	for i, row := range rows {
@@ -65,6 +65,7 @@ func fill[T any](list []T, value T) {
 	}
 }
 
+// PushAndEnd pushes one train into a box of one input, and ends that input.
 func PushAndEnd(t testing.TB, box operator.Box, rows *train.Train) {
 	t.Helper()
 	if err := box.Push(0, rows); err != nil {

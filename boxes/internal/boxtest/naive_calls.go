@@ -47,6 +47,7 @@ func (c NaiveCall) over(rows []Row, instant int64) train.Value {
 	return c.compute(rows, instant)
 }
 
+// AllCalls has aggregates of each way of keeping state, with and without an order, a filter and DISTINCT.
 func AllCalls() []NaiveCall {
 	byTime, byValue := graph.SortKey{Column: TimeColumn}, graph.SortKey{Column: ValueColumn}
 	count := func(rows []Row, _ int64) train.Value { return train.Int(types.Int8, int64(len(rows))) }
@@ -103,6 +104,7 @@ func AllCalls() []NaiveCall {
 	}
 }
 
+// AllResamplingCalls is AllCalls with locf and interpolate.
 func AllResamplingCalls() []NaiveCall {
 	byTime := graph.SortKey{Column: TimeColumn}
 	reached := func(rows []Row, instant int64) int {
@@ -135,12 +137,15 @@ func AllResamplingCalls() []NaiveCall {
 	}, AllCalls()...)
 }
 
+// NaiveCalls is the calls of one box.
 type NaiveCalls []NaiveCall
 
+// DrawCalls draws up to four calls.
 func DrawCalls(t *rapid.T, from []NaiveCall) NaiveCalls {
 	return rapid.SliceOfN(rapid.SampledFrom(from), 0, 4).Draw(t, "calls")
 }
 
+// Specs gives the calls as a spec has them.
 func (calls NaiveCalls) Specs() (specs []graph.AggregateCall) {
 	for _, call := range calls {
 		specs = append(specs, call.AggregateCall)

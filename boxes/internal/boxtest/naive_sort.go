@@ -9,6 +9,7 @@ import (
 	"aurora-sql/graph"
 )
 
+// DrawOrder draws an order by up to two of the given columns.
 func DrawOrder(t *rapid.T, columns ...int) (order []graph.SortKey) {
 	for _, column := range rapid.SliceOfN(rapid.SampledFrom(columns), 0, 2).Draw(t, "order") {
 		order = append(order, graph.SortKey{
@@ -37,6 +38,7 @@ func compareNaively(order []graph.SortKey, a, b Row) int {
 	return 0
 }
 
+// SortNaively sorts rows, with ties in order of arrival.
 func SortNaively(order []graph.SortKey, rows []Row) []Row {
 	return slices.SortedStableFunc(slices.Values(rows), func(a, b Row) int { return compareNaively(order, a, b) })
 }

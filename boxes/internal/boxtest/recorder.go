@@ -21,10 +21,12 @@ type Recorder struct {
 	Stop       error // what Send and Poll return
 }
 
+// NewRecorder returns a recorder for an output of the given schema.
 func NewRecorder(t Fataler, schema graph.Schema) *Recorder {
 	return &Recorder{t: t, Schema: schema, Watermarks: slices.Repeat([]int64{train.NoWatermark}, len(schema.Columns))}
 }
 
+// Send implements operator.Outlet.
 func (r *Recorder) Send(_ int, t *train.Train) error {
 	if len(t.Columns) != len(r.Schema.Columns) {
 		r.t.Fatalf("a train has %d columns, want %d", len(t.Columns), len(r.Schema.Columns))
@@ -60,11 +62,13 @@ func (r *Recorder) checkPromise(i int, column *train.Vector) {
 	r.Watermarks[i] = column.Watermark
 }
 
+// Connected implements operator.Outlet.
 func (r *Recorder) Connected(port int) bool { return port == 0 }
 
+// Late implements operator.Outlet.
 func (r *Recorder) Late(*train.Train, int, int) { r.LateRows++ }
 
-// Reject keeps the failures that stand.
+// Reject implements operator.Outlet. It keeps the failures that have not been retracted.
 func (r *Recorder) Reject(t *train.Train, row int, cause error) error {
 	if t.Diff(row) > 0 {
 		r.Rejected = append(r.Rejected, cause)
@@ -72,12 +76,13 @@ func (r *Recorder) Reject(t *train.Train, row int, cause error) error {
 	}
 	i := slices.IndexFunc(r.Rejected, func(err error) bool { return err.Error() == cause.Error() })
 	if i < 0 {
-		r.t.Fatalf("a failure that was never reported is taken back: %v", cause)
+		r.t.Fatalf("a failure that was never reported is retracted: %v", cause)
 	}
 	r.Rejected = slices.Delete(r.Rejected, i, i+1)
 	return nil
 }
 
+// Poll implements operator.Outlet.
 func (r *Recorder) Poll() error { return r.Stop }
 
 // ExpectRows fails unless exactly these rows have been sent, in any order.
@@ -133,6 +138,7 @@ func formatRows(rows [][]train.Value) []string {
 	return lines
 }
 
+// FormatRow writes a row's values, each followed by a space.
 func FormatRow(row []train.Value) string {
 	var line []byte
 	for _, value := range row {

@@ -11,17 +11,22 @@ import (
 // Discard is an Outlet for benchmarks. It only counts rows.
 type Discard struct{ Rows int }
 
+// Send implements operator.Outlet.
 func (d *Discard) Send(_ int, t *train.Train) error { d.Rows += t.Len; return nil }
 
+// Connected implements operator.Outlet.
 func (*Discard) Connected(port int) bool { return port == 0 }
 
+// Late implements operator.Outlet.
 func (*Discard) Late(*train.Train, int, int) {}
 
+// Reject implements operator.Outlet.
 func (*Discard) Reject(_ *train.Train, _ int, cause error) error { return cause }
 
+// Poll implements operator.Outlet.
 func (*Discard) Poll() error { return nil }
 
-// SteadyTrain is a full train of a drawn stream's columns, whose times and keys advance sets.
+// SteadyTrain is a full train with the columns of a drawn stream. AdvanceTrain sets its times and keys.
 func SteadyTrain(text string) *train.Train {
 	t := train.New(StreamSchema(true).Types())
 	for i := range int64(train.TargetRows) {
@@ -42,6 +47,7 @@ func AdvanceTrain(t *train.Train, key func(time int64) int64) {
 	times.Watermark = times.Ints[t.Len-1]
 }
 
+// FreshKeys gives each row a key that never comes again.
 func FreshKeys(time int64) int64 { return time }
 
 // ExpectSteadyState fails if a box's memory grows, or it allocates for each row, once it is warm.
@@ -59,6 +65,7 @@ func ExpectSteadyState(t *testing.T, box operator.Box, step func()) {
 	}
 }
 
+// MeasureRows runs a benchmark, and reports its time for each row.
 func MeasureRows(b *testing.B, rowsPerStep int, step func()) {
 	b.ReportAllocs()
 	for b.Loop() {

@@ -8,10 +8,6 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// The harness draws disorderly streams, feeds them to a box in trains of any size, and after each
-// train lets a test compare what the box has sent with a naive recomputation. It takes only twins, so
-// every such test also saves and restores the box.
-
 // The columns of a drawn stream.
 const (
 	IDColumn    = iota // bigint: 0, 1, 2, … in order of arrival
@@ -31,6 +27,7 @@ type Row struct {
 	watermark int64 // what the arc promises after it
 }
 
+// Time is the value of the time column.
 func (r Row) Time() int64 { return r.Values[TimeColumn].Int }
 
 // IsLate is the rule of every box but Tumble and Slide.
@@ -43,8 +40,10 @@ type Stream struct {
 	Watermark int64 // after the rows; train.FinalWatermark once the port has ended
 }
 
+// Ended reports whether the port has ended.
 func (s Stream) Ended() bool { return s.Watermark == train.FinalWatermark }
 
+// StreamSchema is the schema of a drawn stream.
 func StreamSchema(endless bool) graph.Schema {
 	return graph.Schema{Endless: endless, Columns: []graph.Column{
 		{Name: "id", Type: types.Int8.Type()},
@@ -96,6 +95,7 @@ func drawValues(t *rapid.T, id, time int64) []train.Value {
 	return values
 }
 
+// ValuesOf lists the values of some rows.
 func ValuesOf(rows []Row) (values [][]train.Value) {
 	for _, r := range rows {
 		values = append(values, r.Values)
@@ -103,6 +103,7 @@ func ValuesOf(rows []Row) (values [][]train.Value) {
 	return values
 }
 
+// CountLate counts the rows of some streams that are late.
 func CountLate(slack int64, streams ...Stream) (late int) {
 	for _, s := range streams {
 		for _, r := range s.Rows {
@@ -114,6 +115,7 @@ func CountLate(slack int64, streams ...Stream) (late int) {
 	return late
 }
 
+// DrawGroupKeys draws none, one or two key columns.
 func DrawGroupKeys(t *rapid.T) []int {
 	return rapid.SampledFrom([][]int{{KeyColumn}, nil, {TextColumn, KeyColumn}}).Draw(t, "keys")
 }

@@ -14,6 +14,7 @@ type Transcript struct {
 	Lines    []string
 }
 
+// Send implements operator.Outlet.
 func (s *Transcript) Send(port int, t *train.Train) error {
 	s.Lines = append(s.Lines, fmt.Sprint("port ", port, ", diffs ", t.Diffs))
 	for row := range t.Len {
@@ -30,12 +31,14 @@ func (s *Transcript) Send(port int, t *train.Train) error {
 	return s.Outlet.Send(port, t)
 }
 
+// Late implements operator.Outlet.
 func (s *Transcript) Late(t *train.Train, row, timeColumn int) {
 	if s.note("late", t, row); s.forwards {
 		s.Outlet.Late(t, row, timeColumn)
 	}
 }
 
+// Reject implements operator.Outlet.
 func (s *Transcript) Reject(t *train.Train, row int, cause error) error {
 	if s.note(cause.Error(), t, row); !s.forwards {
 		return nil

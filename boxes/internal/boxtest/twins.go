@@ -38,26 +38,32 @@ func NewTwins[S graph.Spec](t *rapid.T, construct operator.Constructor[S], node 
 	return w
 }
 
+// Push pushes a train into both boxes.
 func (w *Twins) Push(port int, t *train.Train) error {
 	return w.step(false, func(box operator.Box) error { return box.Push(port, t) })
 }
 
+// End ends an input of both boxes.
 func (w *Twins) End(port int) error {
 	return w.step(true, func(box operator.Box) error { return box.End(port) })
 }
 
+// Settle settles both boxes.
 func (w *Twins) Settle() error {
 	return w.step(true, func(box operator.Box) error { return box.(operator.Settler).Settle() })
 }
 
+// Ring rings both boxes.
 func (w *Twins) Ring() error {
 	return w.step(false, func(box operator.Box) error { return box.(operator.Timer).Ring() })
 }
 
+// Awaited asks both boxes, and fails unless they agree.
 func (w *Twins) Awaited(port int) (watermark int64, waiting bool) {
 	return w.ask("Awaited", func(box operator.Box) (int64, bool) { return box.(operator.Waiter).Awaited(port) })
 }
 
+// Deadline asks both boxes, and fails unless they agree.
 func (w *Twins) Deadline() (at int64, set bool) {
 	return w.ask("Deadline", func(box operator.Box) (int64, bool) { return box.(operator.Timer).Deadline() })
 }
@@ -85,12 +91,14 @@ func (w *Twins) step(settles bool, call func(operator.Box) error) error {
 	return err
 }
 
+// Save gives the archive of a box.
 func Save(t Fataler, box operator.Box) []byte {
 	var file bytes.Buffer
 	NoError(t, state.Save(&file, box.Archive))
 	return file.Bytes()
 }
 
+// Restore loads an archive into a new box.
 func Restore(t Fataler, box operator.Box, file []byte) {
 	NoError(t, state.Load(bytes.NewReader(file), int64(len(file)), "archive", box.Archive))
 }
