@@ -17,12 +17,12 @@ func (c *conn) commands() error {
 	c.sendReady()
 	for c.life.Err() == nil {
 		if !c.in.ready() {
-			c.settle()
+			c.resetCancel()
 		}
 		kind, body, err := c.in.next()
 		if c.endIdling(); err == nil {
 			err = c.handle(kind, body)
-		} else if tooLarge, ok := errors.AsType[unaffordable](err); ok {
+		} else if tooLarge, ok := errors.AsType[droppedMessage](err); ok {
 			err = c.refuse(kind, tooLarge)
 		}
 		c.in.account.Release()
@@ -65,7 +65,7 @@ func (c *conn) handle(kind byte, body []byte) error {
 }
 
 // refuse answers a message that there is no memory for.
-func (c *conn) refuse(kind byte, size unaffordable) error {
+func (c *conn) refuse(kind byte, size droppedMessage) error {
 	err := c.server.memory.Refuse("a message from the client", int64(size)).WithHint("Send it in parts, or load the rows with COPY.")
 	switch {
 	case c.skipping:

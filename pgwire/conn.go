@@ -3,8 +3,6 @@ package pgwire
 import (
 	"container/list"
 	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"io"
 	"net"
@@ -20,8 +18,8 @@ import (
 )
 
 const (
-	// farewellTimeout is how long a client that is being sent away has to take what is left for it.
-	farewellTimeout = 500 * time.Millisecond
+	// closeTimeout is how long a client has to read its remaining output once its connection is ending.
+	closeTimeout = 500 * time.Millisecond
 	// Closing a socket with input unread resets it, and the client may never see the last error.
 	// So input is drained first: briefly at shutdown, and for longer from a client that may be in
 	// the middle of a message that is too large.
@@ -42,11 +40,12 @@ type conn struct {
 	in          input
 	out         output
 	session     Session
+	released    sync.Once
 
 	skipping   bool // the extended protocol has failed, and all up to Sync is ignored
 	texts      texts
 	stopIdling func()        // nil unless the session has a timer on its client's silence
-	arrival    *list.Element // its place among the server's newcomers, whose lock guards it
+	arrival    *list.Element // in the server's list of newcomers, and guarded by the server's lock
 	copyIn     *copySource   // of the present call, if it has started one
 	watcher    chan []byte   // gives what was read ahead; nil unless watching
 
@@ -60,9 +59,7 @@ type conn struct {
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
-	var secret [4]byte
-	_, _ = rand.Read(secret[:]) // never fails
-	c := &conn{server: server, socket: socket, secret: int32(binary.BigEndian.Uint32(secret[:]))}
+	c := &conn{server: server, socket: socket}
 	c.in.socket, c.in.account = socket, server.memory.Open(memory.Nobody, nil)
 	c.out = output{socket: socket, failed: func() { c.end(errClientLeft) }}
 	c.life, c.endLife = context.WithCancelCause(context.Background())
@@ -85,17 +82,17 @@ func (c *conn) serve() {
 		defer c.session.Close()
 		defer c.in.account.Release()
 		defer c.endIdling()
-		c.server.welcome(c)
+		c.server.endStartup(c)
 		c.stopWatching()
 		return c.commands()
 	}))
 	c.stopWatching()
-	c.farewell(context.Cause(c.life))
+	c.sendFatal(context.Cause(c.life))
 }
 
-// farewell tells the client, if it is still there, why the connection ends.
-func (c *conn) farewell(cause error) {
-	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+// sendFatal tells the client, if it is still there, why the connection ends.
+func (c *conn) sendFatal(cause error) {
+	_ = c.socket.SetWriteDeadline(time.Now().Add(closeTimeout))
 	if errors.Is(cause, errClientLeft) {
 		return
 	}
@@ -104,7 +101,7 @@ func (c *conn) farewell(cause error) {
 		return
 	}
 	linger := shortLinger
-	if !errors.Is(cause, errTerminated) {
+	if !sqlerr.Is(cause, sqlerr.AdminShutdown) {
 		c.server.logger.Info("closing a connection", "pid", c.pid, "client", c.socket.RemoteAddr().String(), "error", cause)
 		linger = longLinger
 	}
@@ -141,9 +138,9 @@ func (c *conn) run(work func(context.Context) error) error {
 	return err
 }
 
-// settle marks the end of what the client could mean to cancel. Until then a request holds from
-// one call to the next, so one that comes between Bind and Execute is not lost.
-func (c *conn) settle() {
+// resetCancel forgets any cancel request, once the client's pending messages are all handled. Until then a
+// request carries over from one call to the next, so one that comes between Bind and Execute is not lost.
+func (c *conn) resetCancel() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.busy = false
@@ -152,11 +149,12 @@ func (c *conn) settle() {
 	}
 }
 
-func (c *conn) cancel() {
+// cancel interrupts the call in progress, if there is one.
+func (c *conn) cancel(cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.busy {
-		c.cancelCall(errCanceled)
+		c.cancelCall(cause)
 	}
 }
 
@@ -165,7 +163,7 @@ func (c *conn) end(cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.life.Err() == nil {
-		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(closeTimeout))
 	}
 	c.endLife(cause)
 	_ = c.socket.SetReadDeadline(longAgo)
@@ -198,14 +196,14 @@ func (c *conn) resumeReading() {
 // sendError reports the failure of a statement whose text is given.
 func (c *conn) sendError(err error, text string) {
 	if c.life.Err() != nil {
-		return // farewell has the last word
+		return // sendFatal reports why the connection ends
 	}
 	failure := sqlerr.From(err)
 	if failure.Code == sqlerr.InternalError {
 		c.server.logger.Error("internal error", "pid", c.pid, "error", err)
 	}
 	c.session.Fail()
-	c.settle()
+	c.resetCancel()
 	c.out.put(report("ERROR", failure, text))
 }
 
@@ -213,7 +211,7 @@ func (c *conn) sendReady() {
 	if c.life.Err() != nil {
 		return
 	}
-	c.settle()
+	c.resetCancel()
 	status := c.session.Status()
 	if status == 'I' {
 		clear(c.texts.portals)

@@ -127,6 +127,7 @@ func (s *fakeSession) Close()                     { s.server.closed <- struct{}{
 
 type testServer struct {
 	*Server
+	*fakeRegistry
 	t       testing.TB
 	address string
 	release chan struct{} // lets a waiting statement finish
@@ -162,8 +163,8 @@ func startServerOn(t testing.TB, listener net.Listener) *testServer {
 }
 
 func startServerWith(t testing.TB, listener net.Listener, certificate *tls.Certificate) *testServer {
-	s := &testServer{t: t, address: listener.Addr().String(), release: make(chan struct{}), closed: make(chan struct{}, 100)}
-	s.Server = NewServer(Config{Challenge: challengeGuarded, Certificate: certificate, Open: func(client Client, startup Startup) (Session, error) {
+	s := &testServer{fakeRegistry: &fakeRegistry{}, t: t, address: listener.Addr().String(), release: make(chan struct{}), closed: make(chan struct{}, 100)}
+	s.Server = NewServer(Config{Registry: s.fakeRegistry, Challenge: challengeGuarded, Certificate: certificate, Open: func(client Client, startup Startup) (Session, error) {
 		if startup.Parameters["user"] != "aurora" {
 			return nil, sqlerr.New(sqlerr.InvalidAuthorization, "no such user")
 		}
@@ -173,7 +174,9 @@ func startServerWith(t testing.TB, listener net.Listener, certificate *tls.Certi
 	served := make(chan error)
 	go func() { served <- s.Serve(listener) }()
 	t.Cleanup(func() {
-		if err := errors.Join(s.Shutdown(context.WithoutCancel(t.Context())), <-served); err != nil {
+		s.Close()
+		s.terminateAll()
+		if err := <-served; err != nil {
 			t.Error(err)
 		}
 	})

@@ -161,7 +161,7 @@ func (in *input) next() (kind byte, body []byte, err error) {
 	// It will be in the buffer, and decoded.
 	if size > maxIdleSize && !in.account.Hold(2*int64(size)) {
 		in.taken, in.copyLeft = in.taken+headerSize, size
-		return kind, nil, cmp.Or(in.drop(), error(unaffordable(size)))
+		return kind, nil, cmp.Or(in.drop(), error(droppedMessage(size)))
 	}
 	if err := in.need(headerSize + size); err != nil {
 		return 0, nil, err
@@ -171,10 +171,10 @@ func (in *input) next() (kind byte, body []byte, err error) {
 	return kind, body, nil
 }
 
-// unaffordable is the size of a message that next has dropped for want of memory.
-type unaffordable int
+// droppedMessage is the size of a message that next has dropped for want of memory.
+type droppedMessage int
 
-func (unaffordable) Error() string { return "out of memory for a message" }
+func (droppedMessage) Error() string { return "out of memory for a message" }
 
 // drop passes over the rest of a message that is not held whole.
 func (in *input) drop() error {

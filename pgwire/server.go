@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"container/list"
 	"context"
-	"crypto/subtle"
 	"crypto/tls"
 	"log/slog"
 	"math"
@@ -16,50 +15,56 @@ import (
 )
 
 var (
-	errCanceled   = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
-	errTerminated = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 	errCrowdedOut = sqlerr.New(sqlerr.TooManyConnections, "too many clients are connecting at once")
 	errClientLeft = sqlerr.New(sqlerr.ConnectionFailure, "connection to client lost")
 )
 
+// Registry gives each connection its process ID and cancel key, and is how anything else stops it.
+type Registry interface {
+	// Register adds a connection. From then on any goroutine may call cancel to interrupt its statement, or
+	// terminate to end it, with the error for the client. Register fails if the server is shutting down.
+	Register(cancel, terminate func(cause error)) (pid, secret int32, err error)
+	Unregister(pid int32)
+	// CancelRequest cancels a connection's statement if the secret is that connection's.
+	CancelRequest(pid, secret int32)
+}
+
 // Config is what a Server needs.
 type Config struct {
-	Open Opener
+	Open     Opener
+	Registry Registry
 	// Challenge says what a client has to prove to log in under a name.
 	Challenge   func(user string) Challenge
 	Certificate *tls.Certificate // nil for no TLS
 	Logger      *slog.Logger     // nil for none
 	Memory      *memory.Budget   // nil for no limit
-	// MaxNewcomers bounds the connections that have no session yet, unless it is 0. The oldest gives way
-	// to a new one, so that sockets which stay silent keep nobody out.
+	// MaxNewcomers bounds the connections that have no session yet, unless it is 0. The oldest is closed
+	// to make room for a new one, so that silent sockets cannot lock clients out.
 	MaxNewcomers int
 }
 
 // Server serves connections, each on a goroutine of its own.
 type Server struct {
 	open         Opener
+	registry     Registry
 	challenge    func(user string) Challenge
 	encryption   *encryption // nil for none
 	logger       *slog.Logger
 	memory       *memory.Budget
 	maxNewcomers int
 
-	closing   context.Context // ends at Shutdown
-	close     context.CancelFunc
-	connected sync.WaitGroup
+	closing context.Context // ends at Close
+	close   context.CancelFunc
 
 	mu        sync.Mutex
-	conns     map[int32]*conn
-	guests    map[int32]context.CancelCauseFunc
 	newcomers list.List // of *conn, oldest first
-	lastPID   int32
 }
 
 // NewServer returns a server that has yet to be given a listener.
 func NewServer(config Config) *Server {
 	s := &Server{
 		open: config.Open, challenge: config.Challenge, encryption: newEncryption(config.Certificate),
-		logger: config.Logger, conns: map[int32]*conn{}, guests: map[int32]context.CancelCauseFunc{},
+		registry: config.Registry, logger: config.Logger,
 		memory: cmp.Or(config.Memory, memory.NewBudget(0)), maxNewcomers: cmp.Or(config.MaxNewcomers, math.MaxInt),
 	}
 	if s.logger == nil {
@@ -69,7 +74,7 @@ func NewServer(config Config) *Server {
 	return s
 }
 
-// Serve accepts connections until Shutdown, or until the listener is closed, and then returns nil.
+// Serve accepts connections until Close, or until the listener is closed, and then returns nil.
 func (s *Server) Serve(listener net.Listener) error {
 	greeter, err := s.newGreeter()
 	if err != nil {
@@ -80,90 +85,35 @@ func (s *Server) Serve(listener net.Listener) error {
 	return greeter.Serve(&gate{Listener: listener, server: s})
 }
 
-// Shutdown stops accepting, terminates every connection, and waits until their sessions have
-// closed or the context ends.
-func (s *Server) Shutdown(ctx context.Context) error {
-	s.mu.Lock()
-	s.close()
-	for _, c := range s.conns {
-		c.end(errTerminated)
-	}
-	s.mu.Unlock()
+// Close stops accepting connections. Those that are open go on until the Registry terminates them.
+func (s *Server) Close() { s.close() }
 
-	done := make(chan struct{})
-	go func() {
-		s.connected.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-// Cancel cancels what a connection is running, if anything. It reports whether there is such a
-// connection.
-func (s *Server) Cancel(pid int32) bool {
-	c := s.lookup(pid)
-	if c != nil {
-		c.cancel()
-	}
-	return c != nil || s.stopGuest(pid, errCanceled)
-}
-
-// Terminate ends a connection, without waiting. It reports whether there was such a connection.
-func (s *Server) Terminate(pid int32) bool {
-	c := s.lookup(pid)
-	if c != nil {
-		c.end(errTerminated)
-	}
-	return c != nil || s.stopGuest(pid, errTerminated)
-}
-
-func (s *Server) cancelRequest(_ context.Context, pid, secret int32) error {
-	if c := s.lookup(pid); c != nil && subtle.ConstantTimeEq(c.secret, secret) == 1 {
-		c.cancel()
-	}
-	return nil
-}
-
-func (s *Server) lookup(pid int32) *conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.conns[pid]
-}
-
-// admit gives a connection its PID, unless the server is shutting down.
+// admit registers a new connection, and reports whether the Registry took it.
 func (s *Server) admit(c *conn) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closing.Err() != nil {
+	var err error
+	if c.pid, c.secret, err = s.registry.Register(c.cancel, c.end); err != nil {
 		return false
 	}
-	c.pid = s.freePID()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.newcomers.Len() >= s.maxNewcomers {
 		s.newcomers.Remove(s.newcomers.Front()).(*conn).end(errCrowdedOut)
 	}
-	s.conns[c.pid], c.arrival = c, s.newcomers.PushBack(c)
-	s.connected.Add(1)
+	c.arrival = s.newcomers.PushBack(c)
 	return true
 }
 
-// welcome is told of a connection whose session has opened.
-func (s *Server) welcome(c *conn) {
+// endStartup takes a connection off the list of those that have no session yet.
+func (s *Server) endStartup(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.newcomers.Remove(c.arrival)
 }
 
+// release unregisters a connection that has closed. It may be called more than once.
 func (s *Server) release(c *conn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.conns[c.pid] == c {
-		delete(s.conns, c.pid)
-		s.newcomers.Remove(c.arrival)
-		s.connected.Done()
-	}
+	c.released.Do(func() {
+		s.endStartup(c)
+		s.registry.Unregister(c.pid)
+	})
 }

@@ -56,9 +56,7 @@ func TestCancelInterruptsCopyInTheMiddleOfAMessage(t *testing.T) {
 	client.send(query("copy in"))
 	client.expect("CopyIn")
 	client.write("d\x00\x00\x00\x06a")
-	if !server.Cancel(int32(client.key.ProcessID)) || server.Cancel(-1) {
-		t.Error("Cancel does not know which connections exist")
-	}
+	server.requestCancel(client.key)
 	client.expect("Fail, ERROR 57014, Ready")
 	client.write("b")
 	client.send(copyDone, query("next"))
@@ -87,9 +85,7 @@ func TestClientLeavingIsNoticed(t *testing.T) {
 func TestTerminate(t *testing.T) {
 	server := startServer(t)
 	client := server.connect()
-	if !server.Terminate(int32(client.key.ProcessID)) || server.Terminate(-1) {
-		t.Error("Terminate does not know which connections exist")
-	}
+	server.terminateAll()
 	client.expect("FATAL 57P01, EOF")
 }
 
@@ -105,8 +101,8 @@ func TestShutdown(t *testing.T) {
 	stalled.send(query("flood"))
 	stalled.expect("DataRow")
 
-	if err := server.Shutdown(t.Context()); err != nil || len(server.closed) != 4 {
-		t.Fatalf("%d sessions closed, %v", len(server.closed), err)
+	if server.terminateAll(); len(server.closed) != 4 {
+		t.Fatalf("%d sessions closed", len(server.closed))
 	}
 	for _, client := range []*testClient{idle, waiting, copying} {
 		client.expect("FATAL 57P01, EOF")

@@ -23,13 +23,16 @@ const (
 
 type connKey struct{}
 
-// newGreeter sets up psql-wire to do start-up and cancel requests. Its command loop does not suit
-// results that never end, so ours runs in its middleware and never lets it get that far.
+// newGreeter sets up psql-wire to do start-up and cancel requests. Its command loop cannot serve
+// results that never end, so ours runs as its session middleware, which returns only when the connection is over.
 func (s *Server) newGreeter() (*wire.Server, error) {
 	return wire.NewServer(nil,
 		wire.Logger(slog.New(slog.DiscardHandler)),
 		wire.MessageBufferSize(maxStartupSize),
-		wire.CancelRequest(s.cancelRequest),
+		wire.CancelRequest(func(_ context.Context, pid, secret int32) error {
+			s.registry.CancelRequest(pid, secret)
+			return nil
+		}),
 		wire.SessionAuthStrategy(takeOver),
 		wire.BackendKeyData(func(ctx context.Context) (pid, secret int32) {
 			c := ctx.Value(connKey{}).(*conn)
@@ -56,7 +59,7 @@ func takeOver(ctx context.Context, writer *buffer.Writer, reader *buffer.Reader)
 	err := c.guard(func() error { return c.authenticate(parameters) })
 	if err != nil {
 		c.end(err)
-		c.farewell(context.Cause(c.life))
+		c.sendFatal(context.Cause(c.life))
 	}
 	return context.WithValue(ctx, connKey{}, c), err
 }
@@ -67,7 +70,7 @@ type gate struct {
 	server *Server
 }
 
-// Accept outlasts failures such as running out of file descriptors.
+// Accept retries after failures such as running out of file descriptors.
 func (g *gate) Accept() (net.Conn, error) {
 	for {
 		socket, err := g.Listener.Accept()
@@ -151,10 +154,10 @@ func (n *newcomer) negotiate() error {
 	}
 }
 
-// Close is the last that psql-wire does with any connection.
+// Close is psql-wire's last call on any connection.
 func (n *newcomer) Close() error {
 	defer n.conn.server.release(n.conn)
-	// TLS takes its leave with a write, which a client that does not read would hold up.
-	defer time.AfterFunc(farewellTimeout, func() { n.conn.socket.Close() }).Stop()
+	// Closing TLS writes an alert, which would block if the client does not read.
+	defer time.AfterFunc(closeTimeout, func() { n.conn.socket.Close() }).Stop()
 	return n.Conn.Close()
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"aurora-sql/exec"
-	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/backend/activity"
+	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/value/datetime"
@@ -21,9 +22,10 @@ const maxNamed = 1000
 
 // metrics reads the engine's own meters when it is scraped, so that it costs nothing in between.
 type metrics struct {
-	engine     *exec.Engine
+	engine     database.Monitor
+	memory     *memory.Budget
 	connectors func() []connector.Status
-	roster     *session.Roster
+	sessions   *activity.Registry
 	clock      clock.Clock
 	fs         vfs.FS
 	dataDir    string
@@ -102,17 +104,17 @@ func count(condition bool) int64 {
 }
 
 func (m metrics) collectServer(s scrape) {
-	server, memory, checkpoints := subject{scrape: s}, m.engine.Memory.Status(), m.engine.Checkpoints()
-	sessions, refused := m.roster.Count()
+	server, budget, checkpoints := subject{scrape: s}, m.memory.Status(), m.engine.Checkpoints()
+	sessions, refused := m.sessions.Count()
 	server.add("healthy", count(m.engine.Health() == nil), "1 if the log takes writes.")
 	server.add("commits_total", m.engine.Commits(), "Commits in the life of the data directory.")
 	server.add("connections", int64(sessions), "Open sessions.")
-	server.add("connections_limit", int64(m.roster.Limit), "The most sessions that there may be.")
+	server.add("connections_limit", int64(m.sessions.MaxSessions()), "The most sessions that there may be.")
 	server.add("connections_refused_total", refused, "Logins refused because there were too many.")
-	server.add("memory_limit_bytes", memory.Limit, "The budget for state, tables and buffers.")
-	server.add("memory_used_bytes", memory.Used, "The part of the budget that is in use.")
-	server.add("memory_tables_bytes", memory.Pinned, "The part of the budget that tables take.")
-	server.add("memory_refusals_total", memory.Refusals, "Statements and queries that have failed for want of memory.")
+	server.add("memory_limit_bytes", budget.Limit, "The budget for state, tables and buffers.")
+	server.add("memory_used_bytes", budget.Used, "The part of the budget that is in use.")
+	server.add("memory_tables_bytes", budget.Pinned, "The part of the budget that tables take.")
+	server.add("memory_refusals_total", budget.Refusals, "Statements and queries that have failed for want of memory.")
 	server.add("checkpoints_total", checkpoints.Count, "Files of state written.")
 	server.add("checkpoint_bytes_total", checkpoints.Bytes, "Bytes of state written.")
 	server.add("checkpoint_failures_total", checkpoints.Failures, "Rounds of checkpoints that failed.")

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/pgwire"
 )
 
 // Script is SQL to run before the first client is let in.
@@ -18,7 +19,7 @@ type Script struct {
 
 // run runs the script as one Query message. Its rows are discarded, and its notices logged.
 func (s Script) run(ctx context.Context, config session.Config, logger *slog.Logger) error {
-	runner := session.OpenOwn(config, scriptClient{logger: logger})
+	runner := session.OpenInternal(config, scriptClient{logger: logger})
 	defer runner.Close()
 	if err := runner.Query(ctx, s.SQL); err != nil {
 		fault, place := sqlerr.From(err), s.Name
@@ -27,7 +28,7 @@ func (s Script) run(ctx context.Context, config session.Config, logger *slog.Log
 		}
 		return fmt.Errorf("%s: %w (SQLSTATE %s) %s", place, fault, fault.Code, fault.Hint)
 	}
-	if runner.Status() != 'I' {
+	if runner.Status() != transaction.Idle {
 		return fmt.Errorf("%s: the script ends inside a transaction, so its rows were not committed", s.Name)
 	}
 	return nil
@@ -35,15 +36,15 @@ func (s Script) run(ctx context.Context, config session.Config, logger *slog.Log
 
 // scriptClient stands in for a connection.
 type scriptClient struct {
-	pgwire.Deaf
+	frontend.Discard
 	logger *slog.Logger
 }
 
-func (c scriptClient) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
+func (c scriptClient) Notify(severity frontend.Severity, notice *sqlerr.Error) {
 	c.logger.Info("init script", "severity", string(severity), "message", notice.Message)
 }
 
-func (scriptClient) CopyIn(context.Context, int, bool) (pgwire.CopySource, error) {
+func (scriptClient) CopyIn(context.Context, int, bool) (frontend.CopySource, error) {
 	return nil, sqlerr.Unsupported("COPY FROM STDIN in a script").WithHint("Use INSERT.")
 }
 

@@ -8,9 +8,11 @@ import (
 	"log/slog"
 	"net"
 
+	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/login"
 	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/backend/wire"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/tuning"
@@ -42,6 +44,7 @@ type Config struct {
 // Server is a running server.
 type Server struct {
 	db       *database.Database
+	registry *activity.Registry
 	wire     *pgwire.Server
 	listener net.Listener
 	web      *webServer
@@ -56,16 +59,13 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{db: db, failed: make(chan error, 2)}
 	sockets := allotSockets(config)
-	sessions := session.Config{Database: db, Clock: config.Clock, Roster: &session.Roster{Limit: sockets.sessions}}
-	door := &login.Door{Policy: db.Policy, Clock: config.Clock}
+	s.registry = activity.NewRegistry(sockets.sessions, db.Catalog)
+	sessions := session.Config{Database: db, Registry: s.registry, Clock: config.Clock}
+	auth := &login.Authenticator{Policy: db.Policy, Clock: config.Clock}
 	s.wire = pgwire.NewServer(pgwire.Config{
-		Logger: config.Logger, Challenge: door.Challenge, Certificate: config.Certificate,
-		Memory: db.Engine.Memory, MaxNewcomers: sockets.newcomers,
-		Open: func(client pgwire.Client, startup pgwire.Startup) (pgwire.Session, error) {
-			return session.Open(sessions, client, startup)
-		},
+		Open: wire.Opener(sessions), Challenge: wire.Challenger(auth), Registry: s.registry,
+		Certificate: config.Certificate, Logger: config.Logger, Memory: db.Memory(), MaxNewcomers: sockets.newcomers,
 	})
-	sessions.Backends = s.wire
 	if config.Password != "" {
 		if err := db.SetPassword(config.Password); err != nil {
 			return nil, errors.Join(err, db.Close())
@@ -77,9 +77,9 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if s.listener, err = listen(config.Listen, db.Policy()); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	door.Exposed = isExposed(s.listener)
+	auth.Exposed = isExposed(s.listener)
 	if config.HTTP != "" {
-		if s.web, err = startWeb(config, api.Config{Sessions: sessions, Wire: s.wire, Door: door}, sockets.http, s.failed); err != nil {
+		if s.web, err = startWeb(config, api.Config{Sessions: sessions, Auth: auth}, sockets.http, s.failed); err != nil {
 			return nil, errors.Join(err, s.listener.Close(), db.Close())
 		}
 	}
@@ -111,7 +111,8 @@ func (s *Server) Failed() <-chan error { return s.failed }
 
 // Shutdown ends all sessions and closes the data directory.
 func (s *Server) Shutdown(ctx context.Context) error {
-	err := s.wire.Shutdown(ctx) // first, so that the sessions of the API can say why they end
+	s.wire.Close()
+	err := s.registry.Shutdown(ctx) // before HTTP closes, so that the sessions of the API can say why they end
 	var webErr error
 	if s.web != nil {
 		webErr = s.web.Close()

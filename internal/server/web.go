@@ -45,14 +45,14 @@ func startWeb(config Config, parts api.Config, maxConnections int, failed chan<-
 	if err != nil {
 		return nil, err
 	}
-	door, db, scheme := parts.Door, parts.Sessions.Database, "http"
-	m := metrics{db.Engine, db.Connectors, parts.Sessions.Roster, config.Clock, config.FS, config.DataDir}
-	listener, err := listen(config.HTTP, door.Policy())
+	auth, db, scheme := parts.Auth, parts.Sessions.Database, "http"
+	m := metrics{db.Monitor(), db.Memory(), db.Connectors, parts.Sessions.Registry, config.Clock, config.FS, config.DataDir}
+	listener, err := listen(config.HTTP, auth.Policy())
 	if err != nil {
 		return nil, err
 	}
 	if isExposed(listener) {
-		door.Exposed = true
+		auth.Exposed = true
 		if config.Certificate != nil { // basic authentication sends passwords as they are
 			scheme = "https"
 			listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*config.Certificate}, MinVersion: tls.VersionTLS12})
@@ -67,7 +67,7 @@ func startWeb(config Config, parts api.Config, maxConnections int, failed chan<-
 		}
 		_, _ = io.WriteString(w, "ok\n") // a client that has left needs no answer
 	})
-	routes.Handle("GET /metrics", door.Protect(access.ReadAllStats, m.handler()))
+	routes.Handle("GET /metrics", auth.Protect(access.ReadAllStats, m.handler()))
 	w := &webServer{address: listener.Addr(), scheme: scheme, Server: http.Server{
 		Handler: routes, ConnState: limitHTTP(maxConnections), ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelInfo),
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,

@@ -66,7 +66,7 @@ func (c *change) putAltered(old, relation *catalog.Relation) error {
 			return err
 		}
 		beginsToFail := old.Options.SkipErrors && !relation.Options.SkipErrors
-		if changesBoxes(old, relation) || beginsToFail && !c.db.Engine.KnowsFailingRows(old) {
+		if changesBoxes(old, relation) || beginsToFail && !c.db.engine.KnowsFailingRows(old) {
 			if relation, err = c.restart(relation, plan); err != nil {
 				return err
 			}

@@ -50,7 +50,7 @@ func (db *Database) Apply(ctx context.Context, caller Caller, batch Batch) error
 // await waits for the queries that have been started or resumed, and gives the first failure.
 func (c *change) await() (first error) {
 	for i := 0; i < len(c.awaited) && (first == nil || c.ctx.Err() == nil); i++ {
-		first = cmp.Or(first, c.db.Engine.Await(c.ctx, c.awaited[i]))
+		first = cmp.Or(first, c.db.engine.Await(c.ctx, c.awaited[i]))
 	}
 	return first
 }
@@ -60,8 +60,8 @@ func (c *change) warn(err error) {
 	c.notice(sqlerr.New(sqlerr.Warning, "the definitions are in force, but their queries have not caught up: %w", cause).WithHint("%s", cause.Hint))
 }
 
-// Rehearse finds the faults of a batch, and its notices. It changes nothing, and holds nobody up.
-func (db *Database) Rehearse(ctx context.Context, caller Caller, batch Batch) error {
+// DryRun finds the faults of a batch, and its notices. It changes nothing, and holds nobody up.
+func (db *Database) DryRun(ctx context.Context, caller Caller, batch Batch) error {
 	c := db.newChange(ctx, caller)
 	c.begin(db.Catalog())
 	defer c.pause()

@@ -1,80 +1,37 @@
 package database_test
 
 import (
-	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
+	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
-	"aurora-sql/internal/backend/session"
-	"aurora-sql/internal/base/clock"
-	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/backend/session/sessiontest"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/base/vfs"
-	"aurora-sql/pgwire"
 )
 
-// user is a session on a database of its own, and that session's client.
+// user is a session on a database of its own.
 type user struct {
-	pgwire.Deaf
-	*session.Session
-	t       *testing.T
-	disk    *vfs.Memory
-	copied  []string
-	notices []sqlerr.Code
-}
-
-func (u *user) Notify(_ pgwire.Severity, notice *sqlerr.Error) {
-	u.notices = append(u.notices, notice.Code)
-}
-
-func (*user) Flush() error { return nil }
-
-func (*user) CopyIn(context.Context, int, bool) (pgwire.CopySource, error) {
-	return nil, errors.ErrUnsupported
-}
-
-func (u *user) Send(messages []byte) error {
-	for len(messages) > 0 {
-		end := 1 + binary.BigEndian.Uint32(messages[1:])
-		u.copied, messages = append(u.copied, strings.TrimSpace(string(messages[5:end]))), messages[end:]
-	}
-	return nil
+	*sessiontest.Session
+	t    *testing.T
+	disk *vfs.Memory
 }
 
 func open(t *testing.T, disk *vfs.Memory, budget int64) *user {
 	t.Helper()
-	clk := clock.NewManual(time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC))
-	db, err := database.Open(disk, "data", memory.NewBudget(budget), clk, slog.New(slog.DiscardHandler), tuning.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	u := &user{t: t, disk: disk}
-	u.Session = session.OpenOwn(session.Config{Database: db, Clock: clk, Roster: &session.Roster{}}, u)
-	t.Cleanup(func() {
-		u.Close()
-		_ = db.Close() // its disk may have been made to fail
-	})
-	return u
+	return &user{sessiontest.Open(t, sessiontest.NewServer(t, disk, budget), access.FounderName), t, disk}
 }
 
 func (u *user) run(statements ...string) *user {
 	u.t.Helper()
-	for _, sql := range statements {
-		if err := u.Query(u.t.Context(), sql); err != nil {
-			u.t.Fatalf("%s: %v", sql, err)
-		}
-	}
+	u.Run(statements...)
 	return u
 }
 
@@ -84,15 +41,15 @@ func (u *user) apply(statements ...string) error { return u.Apply(u.t.Context(),
 func (u *user) state() string {
 	u.t.Helper()
 	var lines []string
-	for _, r := range u.Database.Catalog().Objects() {
-		u.copied = nil
+	for _, r := range u.Server.Database.Catalog().Objects() {
+		var rows []string
 		if r.IsStream() {
-			u.run("COPY (SELECT * FROM history." + r.Name + ") TO STDOUT (FORMAT csv)")
+			rows = u.run("SELECT * FROM history." + r.Name).Client.Lines
 		} else if r.HasContents() {
-			u.run("COPY (SELECT * FROM " + r.Name + ") TO STDOUT (FORMAT csv)")
+			rows = u.run("SELECT * FROM " + r.Name).Client.Lines
 		}
-		slices.Sort(u.copied)
-		lines = append(lines, fmt.Sprint(database.CreateStatement(r), u.copied))
+		slices.Sort(rows)
+		lines = append(lines, fmt.Sprint(database.CreateStatement(r), rows))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -149,12 +106,12 @@ func TestBatchDoesWhatItsStatementsDo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			oneByOne, together := open(t, &vfs.Memory{}, 0).run(network...).run(batch...), open(t, &vfs.Memory{}, 0).run(network...)
 			before := together.state()
-			if err := together.Rehearse(t.Context(), batch, nil); err != nil {
+			if err := together.DryRun(t.Context(), batch, nil); err != nil {
 				t.Fatal(err)
 			}
 			expectSame(t, together.state(), before)
-			if err := together.apply(batch...); err != nil || slices.Contains(together.notices, sqlerr.Warning) {
-				t.Fatal(err, together.notices)
+			if err := together.apply(batch...); err != nil || slices.Contains(together.Client.Notices, sqlerr.Warning) {
+				t.Fatal(err, together.Client.Notices)
 			}
 			expectSame(t, together.state(), oneByOne.state())
 			expectSame(t, together.run(moreRows).state(), oneByOne.run(moreRows).state())
@@ -211,14 +168,13 @@ func TestBatchMayBreakWhatItMends(t *testing.T) {
 	if err := u.apply(rename, "CREATE OR REPLACE STREAM b AS SELECT k, ts, level + 1 AS w FROM a"); err != nil {
 		t.Fatal(err)
 	}
-	u.copied = nil
-	u.run(moreRows, "COPY (SELECT w FROM history.b) TO STDOUT")
-	expectSame(t, fmt.Sprint(u.copied), "[3 4 3 6 7]")
+	u.run(moreRows, "SELECT w FROM history.b")
+	expectSame(t, fmt.Sprint(u.Client.Lines), "[3 4 3 6 7]")
 }
 
 func TestBatchHoldsToItsBasis(t *testing.T) {
 	u := open(t, &vfs.Memory{}, 0)
-	basis := u.Database.Catalog()
+	basis := u.Server.Database.Catalog()
 	if err := u.run("CREATE TABLE t (n int)").Apply(t.Context(), []string{"CREATE TABLE u (n int)"}, basis); !errors.Is(err, database.ErrOvertaken) {
 		t.Fatal(err)
 	}
@@ -227,5 +183,5 @@ func TestBatchHoldsToItsBasis(t *testing.T) {
 func TestQueryThatFailsAfterTheCommitIsReported(t *testing.T) {
 	u := open(t, &vfs.Memory{}, 8<<20).run("CREATE STREAM s (n int)", "INSERT INTO s SELECT generate_series(1, 200000)")
 	err := u.apply("CREATE TABLE t (n int)", "CREATE MATERIALIZED VIEW huge AS SELECT repeat('x', 100) || n AS k, count(*) FROM s GROUP BY 1")
-	expectSame(t, fmt.Sprint(err, slices.Contains(u.notices, sqlerr.Warning), len(u.Database.Catalog().All())), "<nil> true 3")
+	expectSame(t, fmt.Sprint(err, slices.Contains(u.Client.Notices, sqlerr.Warning), len(u.Server.Database.Catalog().All())), "<nil> true 3")
 }

@@ -108,7 +108,7 @@ func (c *change) lock() (release func(), err error) {
 	if timeout := c.caller.LockTimeout; timeout > 0 {
 		defer c.db.clock.AfterFunc(timeout, func() { cancel(errLockTimeout) })()
 	}
-	return c.db.Engine.HoldDefinitions(ctx)
+	return c.db.engine.HoldDefinitions(ctx)
 }
 
 func (c *change) notice(notice *sqlerr.Error) { c.notices = append(c.notices, notice) }

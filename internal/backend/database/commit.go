@@ -51,16 +51,16 @@ func (c *change) commit() error {
 	for _, r := range changed {
 		switch {
 		case queries[r.ID] != nil:
-			err = errors.Join(err, c.db.Engine.Derive(r, *queries[r.ID]))
+			err = errors.Join(err, c.db.engine.Derive(r, *queries[r.ID]))
 		case r.IsStored() && c.isNew(r):
-			c.db.Engine.Attach(r)
+			c.db.engine.Attach(r)
 		case r.IsStored() && c.effects[r.ID] != 0:
-			err = errors.Join(err, c.db.Engine.Alter(r))
+			err = errors.Join(err, c.db.engine.Alter(r))
 		}
 	}
 	c.db.catalog.Store(c.catalog)
 	for _, r := range slices.Backward(dropped) {
-		c.db.Engine.Detach(r.ID)
+		c.db.engine.Detach(r.ID)
 	}
 	return errors.Join(err, c.resumeFailed())
 }
@@ -69,7 +69,7 @@ func (c *change) commit() error {
 func (c *change) store(changed, dropped []*catalog.Relation) (err error) {
 	writes := c.writes
 	if writes == nil {
-		writes = c.db.Engine.Begin(true)
+		writes = c.db.engine.Begin(true)
 	}
 	var settlers []func(committed bool)
 	defer func() {
@@ -161,7 +161,7 @@ func (c *change) position(starting []*catalog.Relation) (resume func(), err erro
 
 func (c *change) positionNew(relations []*catalog.Relation, read map[uint64]*catalog.Relation) (err error) {
 	for _, r := range relations {
-		if r.Query.Position, err = c.db.Engine.Newest(); err == nil && r.HasContents() && read[r.ID] != nil {
+		if r.Query.Position, err = c.db.engine.Newest(); err == nil && r.HasContents() && read[r.ID] != nil {
 			err = c.skipPosition()
 		}
 		if err != nil {
@@ -182,7 +182,7 @@ func (c *change) retire(replacing []*catalog.Relation) (resume func(), err error
 	if len(replacing) == 0 {
 		return func() {}, nil
 	}
-	positions, resume, err := c.db.Engine.Retire(c.ctx, replacing)
+	positions, resume, err := c.db.engine.Retire(c.ctx, replacing)
 	if err != nil {
 		return resume, err
 	}
@@ -204,7 +204,7 @@ func (c *change) resumeFailed() error {
 		if c.effects[id] != resumed || r == nil {
 			continue
 		}
-		hadFailed, err := c.db.Engine.Resume(r)
+		hadFailed, err := c.db.engine.Resume(r)
 		if err != nil {
 			return err
 		}

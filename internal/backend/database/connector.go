@@ -117,7 +117,7 @@ func (c *change) defineSink(sink, old *catalog.Relation, st *sqlfront.CreateConn
 	if old != nil {
 		start = old.Query.Starts[from.ID]
 	} else if !c.isNew(from) {
-		if start, err = c.db.Engine.RetainedFrom(from); err != nil {
+		if start, err = c.db.engine.RetainedFrom(from); err != nil {
 			return err
 		}
 	}

@@ -27,9 +27,9 @@ import (
 
 // Database is an open data directory.
 type Database struct {
-	Engine    *exec.Engine
 	Documents *document.Store
 
+	engine     *exec.Engine
 	log        *commitlog.Log
 	clock      clock.Clock
 	started    int64
@@ -53,15 +53,15 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 		return nil, err
 	}
 	log.LimitCache(budget.Status().Limit / 16)
-	db := &Database{Engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger, tuned), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
+	db := &Database{engine: exec.New(log, state.Store{FS: fs, Dir: dir}, budget, clk, logger, tuned), log: log, clock: clk, started: datetime.FromTime(clk.Now()), logger: logger}
 	if err := db.restore(); err != nil {
-		db.Engine.Close()
+		db.engine.Close()
 		_ = log.Close() // the first failure says more
 		return nil, err
 	}
-	db.connectors.Host = connector.Host{Engine: db.Engine, Clock: clk, Logger: logger, Plan: planAsOwner, Metadata: log.Metadata}
+	db.connectors.Host = connector.Host{Engine: db.engine, Clock: clk, Logger: logger, Plan: planAsOwner, Metadata: log.Metadata}
 	db.connectors.Start(db.Catalog()) // before the upkeep, which could delete what a sink has yet to read
-	db.Engine.Start()
+	db.engine.Start()
 	return db, nil
 }
 
@@ -87,13 +87,13 @@ func (db *Database) restore() error {
 func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) error {
 	if !relation.IsPersistent() {
 		if relation.IsStored() {
-			db.Engine.Attach(relation)
+			db.engine.Attach(relation)
 		}
 		return nil
 	}
 	query, err := queryOf(relation, among)
 	if err == nil {
-		err = db.Engine.Derive(relation, query)
+		err = db.engine.Derive(relation, query)
 	}
 	if err != nil {
 		return db.startInvalid(relation, among, err)
@@ -128,7 +128,7 @@ func planStored(relation *catalog.Relation, among *catalog.Snapshot) (*translate
 // Close stops the connectors and the persistent queries, and closes the log. All sessions must have ended.
 func (db *Database) Close() error {
 	db.connectors.Halt()
-	db.Engine.Close()
+	db.engine.Close()
 	return db.log.Close()
 }
 

@@ -117,7 +117,7 @@ func (c *change) derive(relation *catalog.Relation, d derivation) (*translate.Pl
 	for _, notice := range plan.Notices(plan.Graph) {
 		c.notice(notice)
 	}
-	if relation.Query.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil {
+	if relation.Query.Starts, err = c.db.engine.Starts(plan.Graph); err != nil {
 		return nil, err
 	}
 	return plan, c.checkQuality(relation, plan)

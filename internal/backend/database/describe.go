@@ -21,7 +21,7 @@ func (db *Database) Index() *pgcatalog.Index {
 func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 	server := &pgcatalog.Server{
 		Started: db.started, Views: map[string][]graph.Column{}, Options: storageOptions,
-		Size: db.Engine.Size, Rows: db.Engine.Rows, RowsEver: db.Engine.RowsEver,
+		Size: db.engine.Size, Rows: db.engine.Rows, RowsEver: db.engine.RowsEver,
 	}
 	for name, view := range systemViews {
 		server.Views[strings.TrimPrefix(name, catalog.AuroraSchema+".")] = view.columns

@@ -38,8 +38,7 @@ func TestStoredQueryThatNoLongerTranslatesFailsAlone(t *testing.T) {
 			t.Fatalf("reading what is built on it: %v", err)
 		}
 		u.Fail()
-		u.copied = nil
-		u.run("CREATE OR REPLACE STREAM b AS SELECT k, ts, v + 1 AS w FROM a", "COPY (SELECT w FROM history.b) TO STDOUT")
-		expectSame(t, fmt.Sprint(u.copied), "[3 4 3 6 7]")
+		u.run("CREATE OR REPLACE STREAM b AS SELECT k, ts, v + 1 AS w FROM a", "SELECT w FROM history.b")
+		expectSame(t, fmt.Sprint(u.Client.Lines), "[3 4 3 6 7]")
 	}
 }

@@ -42,7 +42,7 @@ func sinceOf(relation *catalog.Relation, plan *translate.Plan) graph.Since {
 func (c *change) restart(relation *catalog.Relation, plan *translate.Plan) (_ *catalog.Relation, err error) {
 	again := relation.CopyWithQuery()
 	q := again.Query
-	if q.Starts, err = c.db.Engine.Starts(plan.Graph); err != nil || c.starts(relation) {
+	if q.Starts, err = c.db.engine.Starts(plan.Graph); err != nil || c.starts(relation) {
 		return again, err // it has yet to run
 	}
 	if plan.Since.Kind == graph.SinceNow {
@@ -68,7 +68,7 @@ func (c *change) planReplay(relation *catalog.Relation) error {
 		return nil //nolint:nilerr // a later statement of its batch may mend it, and the commit fails if none does
 	}
 	was, _, _ := planStored(old, c.before) // one that no longer translates has read as far back as it could
-	replay := c.db.Engine.PlanReplay(relation, query, readFrom(old, was), c.lookedUpFrom(old, was))
+	replay := c.db.engine.PlanReplay(relation, query, readFrom(old, was), c.lookedUpFrom(old, was))
 	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
 		hint := "End its query with SINCE NOW, to go on from empty state."
 		if relation.HasContents() {
@@ -158,7 +158,7 @@ func windowBound(plan *translate.Plan) int {
 // handOver tells a query where to take over from the one that it replaces, which has stopped at a position.
 func (c *change) handOver(relation *catalog.Relation, query *exec.Query, position int64) (err error) {
 	if relation.IsStream() || relation.Query.Kept != nil {
-		relation.Query.Handover, err = c.db.Engine.Handover(c.ctx, relation, *query, position)
+		relation.Query.Handover, err = c.db.engine.Handover(c.ctx, relation, *query, position)
 		query.Handover = relation.Query.Handover
 	}
 	return err

@@ -21,10 +21,10 @@ func (c *change) stamp(changed []*catalog.Relation, position int64) (settlers []
 			continue
 		}
 		if c.starts(r) {
-			r.Query.Failures = c.db.Engine.Failures(r, r.Query.Position)
+			r.Query.Failures = c.db.engine.Failures(r, r.Query.Position)
 		}
 		if r.Options.SkipErrors != old.Options.SkipErrors {
-			settlers = append(settlers, c.db.Engine.AnnounceOnError(r, position))
+			settlers = append(settlers, c.db.engine.AnnounceOnError(r, position))
 		}
 	}
 	return settlers
@@ -47,7 +47,7 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 	if plan.Since.Kind != graph.SincePosition || had < 1 { // a reader that has nothing can start anywhere
 		return nil
 	}
-	head, err := db.Engine.Newest()
+	head, err := db.engine.Newest()
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 	if persistent { // it starts with the tables as they are now
 		resumption.Contents = head
 	}
-	return db.Engine.CheckResume(ctx, resumption)
+	return db.engine.CheckResume(ctx, resumption)
 }
 
 // meansTheSame reports whether a query would have the same columns and boxes if a relation had another definition.

@@ -18,9 +18,9 @@ import (
 // When other DDL commits meanwhile, the statements are staged again on top of that. They are staged a
 // last time at commit, under the lock, so what is stored has been checked against the newest definitions.
 type Transaction struct {
-	// Firm says that its client may have acted on what the statements did, for example by writing rows. To
+	// Strict says that its client may have acted on what the statements did, for example by writing rows. To
 	// stage them again with another outcome is then a conflict.
-	Firm bool
+	Strict bool
 
 	db         *Database
 	statements []*statement
@@ -120,13 +120,13 @@ func (t *Transaction) Index() *pgcatalog.Index {
 // restage stages all the statements in a fresh change.
 func (t *Transaction) restage(c *change) error {
 	for _, st := range t.statements {
-		if err := c.replay(st); err != nil && t.Firm && c.before != t.staged.before {
+		if err := c.replay(st); err != nil && t.Strict && c.before != t.staged.before {
 			return errConcurrentDDL("A statement now fails: %s.", sqlerr.From(err).Message)
 		} else if err != nil {
 			return sqlerr.From(err).Elsewhere()
 		}
 	}
-	if c.notices = nil; !t.Firm {
+	if c.notices = nil; !t.Strict {
 		return nil
 	}
 	return t.staged.compare(c)

@@ -38,8 +38,8 @@ func (db *Database) Logged() *catalog.Snapshot {
 	return db.Catalog()
 }
 
-// Settle waits until Catalog has caught up with what Logged is now.
-func (db *Database) Settle(ctx context.Context) error {
+// AwaitDDL waits until Catalog has caught up with what Logged is now.
+func (db *Database) AwaitDDL(ctx context.Context) error {
 	t := db.transition.Load()
 	if t == nil {
 		return nil

@@ -26,7 +26,7 @@ type Viewer struct {
 
 // Viewer looks at the engine with the privileges that a role has in some catalog.
 func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) Viewer {
-	return Viewer{among, role, zone, db.Catalog(), db.Logged, db.Engine, &db.connectors}
+	return Viewer{among, role, zone, db.Catalog(), db.Logged, db.engine, &db.connectors}
 }
 
 // CheckViews makes sure that the role may read some system views, which are named with their schemas.

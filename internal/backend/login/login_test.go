@@ -6,12 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/xdg-go/scram"
+
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/clock"
 )
 
-// newDoor has users ann and bob, of whom ann may read statistics. Their names are their passwords.
-func newDoor(t *testing.T, exposed bool) *Door {
+// newAuthenticator has users ann and bob, of whom ann may read statistics. Their names are their passwords.
+func newAuthenticator(t *testing.T, exposed bool) *Authenticator {
 	d := access.Initial.Edit(access.As(access.Founder), nil)
 	for _, name := range []string{"ann", "bob"} {
 		role, err := d.CreateRole(name, access.Attributes{Login: new(true), Password: &name})
@@ -22,7 +24,7 @@ func newDoor(t *testing.T, exposed bool) *Door {
 			t.Fatal(err)
 		}
 	}
-	return &Door{Policy: func() *access.Policy { return d.Policy }, Clock: clock.NewManual(time.Now()), Exposed: exposed}
+	return &Authenticator{Policy: func() *access.Policy { return d.Policy }, Clock: clock.NewManual(time.Now()), Exposed: exposed}
 }
 
 func TestProtectedRoute(t *testing.T) {
@@ -43,21 +45,28 @@ func TestProtectedRoute(t *testing.T) {
 		if c.user != "" {
 			request.SetBasicAuth(c.user, c.password)
 		}
-		if newDoor(t, c.exposed).Protect(access.ReadAllStats, route).ServeHTTP(response, request); response.Code != c.want {
+		if newAuthenticator(t, c.exposed).Protect(access.ReadAllStats, route).ServeHTTP(response, request); response.Code != c.want {
 			t.Errorf("%+v: got %d", c, response.Code)
 		}
 	}
 }
 
 func TestAnUnknownUserHasASaltLikeAnyOther(t *testing.T) {
-	door := newDoor(t, true)
-	known, unknown := door.Challenge("ann").Credentials, door.Challenge("eve").Credentials
+	auth := newAuthenticator(t, true)
+	challenge := func(a *Authenticator, user string) *scram.StoredCredentials {
+		_, verifier, err := a.Challenge(user)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return verifier.Credentials()
+	}
+	known, unknown := challenge(auth, "ann"), challenge(auth, "eve")
 	switch {
 	case len(unknown.Salt) != len(known.Salt) || unknown.Iters != known.Iters:
 		t.Error("it has another form")
-	case unknown.Salt != door.Challenge("eve").Credentials.Salt:
+	case unknown.Salt != challenge(auth, "eve").Salt:
 		t.Error("it changes")
-	case unknown.Salt == door.Challenge("fay").Credentials.Salt, unknown.Salt == newDoor(t, true).Challenge("eve").Credentials.Salt:
+	case unknown.Salt == challenge(auth, "fay").Salt, unknown.Salt == challenge(newAuthenticator(t, true), "eve").Salt:
 		t.Error("it can be predicted")
 	}
 }

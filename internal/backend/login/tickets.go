@@ -15,39 +15,39 @@ const (
 	maxTicketsPerRole = 32
 )
 
-// Tickets keeps the passes of browsers, each under a secret that its cookie holds. They last until a restart at most.
+// Tickets keeps the credentials of browsers, each under a secret that its cookie holds. They last until a restart at most.
 type Tickets struct {
-	Door *Door
+	Auth *Authenticator
 
 	mu      sync.Mutex
 	tickets map[digest]*Ticket
 	uses    int64
 }
 
-// digest stands for a secret, so that the time of a lookup tells nothing of it.
+// digest is the hash of a secret. Tickets are looked up by it, so that timing reveals nothing of the secret.
 type digest [sha256.Size]byte
 
 func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
 // Ticket is one browser's log-in.
 type Ticket struct {
-	Pass
-	Life context.Context // ends with it
+	Credential
+	Life context.Context // ends when the ticket does
 
 	end    func()
 	usedAt time.Time
 	use    int64 // orders the latest uses of all tickets
 }
 
-// Issue gives the secret of a new ticket. If the role has too many, the one that was least lately used ends.
-func (t *Tickets) Issue(pass Pass) (secret string) {
+// Issue gives the secret of a new ticket. If the role has too many, its least recently used one ends.
+func (t *Tickets) Issue(credential Credential) (secret string) {
 	secret = rand.Text()
 	life, cancel := context.WithCancelCause(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.makeRoom(pass)
-	stopTimer := t.Door.Clock.AfterFunc(TicketLifetime, func() { t.Revoke(secret) })
-	ticket := &Ticket{Pass: pass, Life: life, end: func() {
+	t.makeRoom(credential)
+	stopTimer := t.Auth.Clock.AfterFunc(TicketLifetime, func() { t.Revoke(secret) })
+	ticket := &Ticket{Credential: credential, Life: life, end: func() {
 		stopTimer()
 		cancel(ErrEnded)
 	}}
@@ -59,11 +59,11 @@ func (t *Tickets) Issue(pass Pass) (secret string) {
 	return secret
 }
 
-func (t *Tickets) makeRoom(pass Pass) {
+func (t *Tickets) makeRoom(credential Credential) {
 	var stalest digest
 	held := 0
 	for key, ticket := range t.tickets {
-		if ticket.Role != pass.Role {
+		if ticket.Role != credential.Role {
 			continue
 		}
 		if held++; held == 1 || ticket.use < t.tickets[stalest].use {
@@ -75,13 +75,13 @@ func (t *Tickets) makeRoom(pass Pass) {
 	}
 }
 
-// Find gives the ticket that has a secret, or nil if there is no such good one.
+// Find gives the ticket that has a secret, or nil if there is none or it has become invalid.
 func (t *Tickets) Find(secret string) *Ticket {
 	key := digestOf(secret)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ticket := t.tickets[key]
-	if ticket == nil || !t.Door.Honours(ticket.Pass) || t.Door.Clock.Now().Sub(ticket.usedAt) >= ticketIdleTimeout {
+	if ticket == nil || !t.Auth.Accepts(ticket.Credential) || t.Auth.Clock.Now().Sub(ticket.usedAt) >= ticketIdleTimeout {
 		t.remove(key)
 		return nil
 	}
@@ -101,7 +101,7 @@ func (t *Tickets) Sweep() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for key, ticket := range t.tickets {
-		if !t.Door.Honours(ticket.Pass) {
+		if !t.Auth.Accepts(ticket.Credential) {
 			t.remove(key)
 		}
 	}
@@ -109,7 +109,7 @@ func (t *Tickets) Sweep() {
 
 func (t *Tickets) touch(ticket *Ticket) {
 	t.uses++
-	ticket.usedAt, ticket.use = t.Door.Clock.Now(), t.uses
+	ticket.usedAt, ticket.use = t.Auth.Clock.Now(), t.uses
 }
 
 func (t *Tickets) remove(key digest) {

@@ -9,23 +9,23 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Apply carries out statements of DDL, all or none. If basis is not nil, it has to be the catalog still.
+// Apply carries out statements of DDL, all or none. If basis is not nil, it fails unless that is still the committed catalog.
 func (s *Session) Apply(ctx context.Context, statements []string, basis *catalog.Snapshot) error {
-	return s.runBatch(ctx, statements, basis, s.Database.Apply)
+	return s.runBatch(ctx, statements, basis, s.server.Database.Apply)
 }
 
-// Rehearse is Apply without any effect.
-func (s *Session) Rehearse(ctx context.Context, statements []string, basis *catalog.Snapshot) error {
-	return s.runBatch(ctx, statements, basis, s.Database.Rehearse)
+// DryRun checks the statements as Apply would, and has no effect.
+func (s *Session) DryRun(ctx context.Context, statements []string, basis *catalog.Snapshot) error {
+	return s.runBatch(ctx, statements, basis, s.server.Database.DryRun)
 }
 
 func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.Snapshot, run func(context.Context, database.Caller, database.Batch) error) error {
 	s.showActive(strings.Join(texts, ";\n"))
 	defer s.showIdle()
-	defer s.giveBack(0)
-	s.begin()
-	defer s.rollback() // the batch commits by itself
-	if err := s.checkWritable("DDL"); err != nil {
+	defer s.memory.ReleaseTo(0)
+	s.transactions.Begin()
+	defer s.transactions.Rollback() // the batch commits by itself
+	if err := s.transactions.Current().CheckWritable("DDL"); err != nil {
 		return err
 	}
 	batch := database.Batch{Basis: basis}
@@ -39,5 +39,5 @@ func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.S
 		}
 		batch.Statements = append(batch.Statements, parsed[0])
 	}
-	return s.timed(ctx, func(ctx context.Context) error { return run(ctx, s.caller(), batch) })
+	return s.runStatement(ctx, func(ctx context.Context) error { return run(ctx, s.transactions.Caller(), batch) })
 }

@@ -1,150 +1,146 @@
-// Package session is the SQL side of a connection: its settings, transaction, prepared statements
-// and portals.
+// Package session is the SQL side of a client's connection. It knows no protocol: package wire and the HTTP
+// API call a Session, and it answers through a frontend.Client.
 //
-// Every statement, by either protocol, goes the same way. It is compiled to a command, which has no
-// effect and tells what columns it will give. A portal holds the command while it runs, and pumps
-// its rows to the client.
+// Every statement goes the same way. It is parsed, and compiled to a command, which has had no effect and
+// knows its columns. A portal then runs the command and hands its rows to the client.
+//
+// A Session wires together the packages below, and frames each call with its implicit transaction, its
+// statement_timeout and its entry in pg_stat_activity. Each imports only those above it.
+//
+//	result       columns, and rows as ranges of trains
+//	quota        the session's share of the memory budget
+//	settings     run-time parameters
+//	frontend     the client, whichever protocol it speaks
+//	portal       running commands, and cursors
+//	transaction  transaction blocks, savepoints and snapshots
+//	privilege    privilege checks, repeated while a statement runs
+//	environment  what SQL can see of the session
+//	query        starts plans in the engine
+//	write        INSERT, UPDATE, DELETE and COPY FROM
+//	prepared     prepared statements
+//	statement    compiles each kind of statement to a command
 package session
 
 import (
 	"context"
-	"net"
-	"time"
 
-	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
-	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/session/environment"
+	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/portal"
+	"aurora-sql/internal/backend/session/prepared"
+	"aurora-sql/internal/backend/session/privilege"
+	"aurora-sql/internal/backend/session/query"
+	"aurora-sql/internal/backend/session/quota"
+	"aurora-sql/internal/backend/session/settings"
+	"aurora-sql/internal/backend/session/statement"
+	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/backend/session/write"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/value/datetime"
-	"aurora-sql/pgwire"
+	"aurora-sql/sqlfront"
 )
-
-// Backends lets one session stop another. Its methods report whether there is such a session.
-type Backends interface {
-	Cancel(pid int32) bool
-	Terminate(pid int32) bool
-}
 
 // Config is what all sessions share.
 type Config struct {
 	Database *database.Database
+	Registry *activity.Registry
 	Clock    clock.Clock
-	Backends Backends
-	Roster   *Roster
 }
 
-// Session implements pgwire.Session.
+// Session is one client's settings, transaction, prepared statements and portals. Its methods must be
+// called from one goroutine at a time. The caller must call Fail after any of them returns an error, unless
+// it closes the session.
 type Session struct {
-	Config
-	client   pgwire.Client
-	pid      int32
-	activity *activity
+	server Config
+	client frontend.Client
+	status *activity.Status
 
-	settings   settings // in force now
-	lasting    settings // as they will be once the transaction commits, which ends SET LOCAL
-	defaults   settings // what RESET goes back to
-	reported   map[string]string
-	statements map[string]*prepared
-	portals    map[string]*portal
-	txn        *transaction // nil between transactions
-
-	holdings
-	statementCtx context.Context // for the functions that wait
-	buffer       []byte          // of encoded rows
-	advisedPsql  bool            // it has been told how to see the rows of a continuous query
+	memory       *quota.Account
+	settings     *settings.State
+	transactions *transaction.Manager
+	portals      *portal.Table
+	prepared     *prepared.Table
+	env          *environment.Env
+	compiler     *statement.Compiler
 }
 
-// Open starts the session of a client that has authenticated.
-func Open(config Config, client pgwire.Client, startup pgwire.Startup) (*Session, error) {
-	policy := config.Database.Policy()
-	initial, err := logIn(policy, startup, func(warning *sqlerr.Error) { client.Notify(pgwire.Warning, warning) })
-	if err != nil {
-		return nil, err
-	}
-	now := datetime.FromTime(config.Clock.Now())
-	shown := &activity{Backend: pgcatalog.Backend{PID: startup.PID, Role: initial.identity.Login, State: "idle", Started: now, StateChanged: now}}
-	if address, ok := startup.Address.(*net.TCPAddr); ok {
-		shown.Address = address.AddrPort()
-	}
-	if err := config.Roster.join(shown, policy.Role(initial.identity.Login)); err != nil {
-		return nil, err
-	}
-	return newSession(config, client, shown, initial), nil
-}
-
-// OpenOwn starts a session for the server itself, as the first superuser. No attribute or setting of
-// that role applies, so the session can repair any of them.
-func OpenOwn(config Config, client pgwire.Client) *Session {
-	return newSession(config, client, &activity{}, initialSettings.as(access.As(access.Founder), noRole, config.Database.Policy()))
-}
-
-func newSession(config Config, client pgwire.Client, shown *activity, initial settings) *Session {
-	s := &Session{
-		Config: config, client: client, pid: shown.PID, activity: shown,
-		settings: initial, lasting: initial, defaults: initial, reported: map[string]string{},
-		statements: map[string]*prepared{}, portals: map[string]*portal{},
-		statementCtx: context.Background(), holdings: holdings{account: config.Database.Engine.Memory.Open(memory.Owner(initial.identity.Login), nil)},
-	}
-	s.reportSettings()
+func newSession(server Config, client frontend.Client, status *activity.Status, initial *settings.Values) *Session {
+	db, statistics := server.Database, server.Registry.Statistics()
+	s := &Session{server: server, client: client, status: status, memory: quota.Open(db.Memory(), memory.Owner(initial.Identity.Login))}
+	s.settings = settings.NewState(initial, s.reportParameter)
+	notices := frontend.NewNotices(client, s.settings)
+	s.transactions = transaction.NewManager(db, server.Clock, s.settings, notices, statistics)
+	s.portals = portal.NewTable(client, server.Clock, s.memory, s.settings, s.transactions)
+	s.transactions.SetPortals(s.portals)
+	s.prepared = prepared.NewTable(s.memory)
+	s.env = environment.New(environment.Config{
+		Database: db, Registry: server.Registry, Clock: server.Clock, PID: status.PID(), Client: client, Memory: s.memory,
+		Settings: s.settings, Transactions: s.transactions, Statements: s.prepared.List, Cursors: s.portals.List,
+	})
+	privileges := privilege.NewChecker(db, s.transactions, s.settings)
+	queries := query.NewRunner(db, s.env, s.transactions, privileges, notices)
+	writer := write.NewWriter(write.Config{
+		Client: client, Notices: notices, Memory: s.memory, Settings: s.settings, Transactions: s.transactions,
+		Privileges: privileges, Env: s.env, Queries: queries, Statistics: statistics, Rejects: db.RejectLog(),
+	})
+	s.compiler = statement.NewCompiler(statement.Config{
+		Database: db, Client: client, Notices: notices, Settings: s.settings, Transactions: s.transactions,
+		Privileges: privileges, Env: s.env, Queries: queries, Writer: writer, Portals: s.portals, Prepared: s.prepared,
+	})
 	return s
 }
 
-// Close implements pgwire.Session.
+// Close rolls back any transaction, and releases all that the session holds.
 func (s *Session) Close() {
-	defer s.Roster.leave(s.pid)
-	defer s.account.Release()
-	if s.txn != nil {
-		s.rollback()
+	defer s.server.Registry.LogOut(s.status)
+	defer s.memory.Close()
+	s.transactions.Rollback()
+	s.portals.CloseAll()
+}
+
+// Status returns the transaction status.
+func (s *Session) Status() transaction.Status { return s.transactions.Status() }
+
+// Fail aborts the transaction after an error, whether the session or its caller raised it.
+func (s *Session) Fail() {
+	defer s.showIdle()
+	s.transactions.Fail()
+}
+
+func (s *Session) parse(ctx context.Context, sql string) ([]sqlfront.Statement, error) {
+	s.env.SetContext(ctx)
+	take := func(bytes int) error { return s.memory.Take(bytes, "the statement's syntax tree") }
+	if err := take(len(sql)); err != nil {
+		return nil, err
 	}
-	s.closePortals(func(*portal) bool { return true })
+	return sqlfront.ParseWithin(sql, take)
 }
 
 var errStatementTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
 
-// timed runs a statement under statement_timeout.
-func (s *Session) timed(ctx context.Context, run func(context.Context) error) error {
-	if timeout := s.settings.statementTimeout; timeout > 0 {
+// runStatement calls run under statement_timeout, and then releases the transient memory that run took.
+func (s *Session) runStatement(ctx context.Context, run func(context.Context) error) error {
+	if timeout := s.settings.Current().StatementTimeout; timeout > 0 {
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
 		defer cancel(nil)
-		defer s.Clock.AfterFunc(timeout, func() { cancel(errStatementTimeout) })()
+		defer s.server.Clock.AfterFunc(timeout, func() { cancel(errStatementTimeout) })()
 	}
-	defer s.giveBack(s.passing)
-	s.statementCtx = ctx
+	defer s.memory.ReleaseTo(s.memory.Mark())
+	s.env.SetContext(ctx)
 	return run(ctx)
 }
 
-// after returns a channel that is closed once some time has passed, and a way to stop its timer.
-func (s *Session) after(d time.Duration) (passed chan struct{}, stop func()) {
-	passed = make(chan struct{})
-	if d <= 0 {
-		close(passed)
-		return passed, func() {}
+// commitImplicit commits the transaction in progress, unless it began with BEGIN.
+func (s *Session) commitImplicit(ctx context.Context) error {
+	switch {
+	case !s.transactions.InProgress() || s.transactions.Current().Explicit():
+		return nil
+	case s.transactions.Staged() != nil: // a commit of DDL waits for its new queries to catch up, which may take long
+		return s.runStatement(ctx, s.transactions.Commit)
 	}
-	return passed, s.Clock.AfterFunc(d, func() { close(passed) })
-}
-
-func (s *Session) now() int64 { return datetime.FromTime(s.Clock.Now()) }
-
-func (s *Session) notice(notice *sqlerr.Error) {
-	if s.settings.showsNotices {
-		s.client.Notify(pgwire.Notice, notice)
-	}
-}
-
-// notify sends a warning or a notice, as its code says.
-func (s *Session) notify(message *sqlerr.Error) {
-	if message.Code.IsWarning() {
-		s.warn(message)
-	} else {
-		s.notice(message)
-	}
-}
-
-func (s *Session) warn(warning *sqlerr.Error) {
-	if s.settings.showsWarnings {
-		s.client.Notify(pgwire.Warning, warning)
-	}
+	return s.transactions.Commit(ctx)
 }

@@ -14,14 +14,12 @@ import (
 	"aurora-sql/internal/backend/session"
 	"aurora-sql/internal/editor/drawing"
 	"aurora-sql/internal/editor/network"
-	"aurora-sql/pgwire"
 )
 
 // Config is what the API works with.
 type Config struct {
 	Sessions session.Config
-	Wire     *pgwire.Server // gives sessions their PIDs, and ends them at shutdown
-	Door     *login.Door
+	Auth     *login.Authenticator
 	Site     Site
 	Page     fs.FS // the editor's files
 	Logger   *slog.Logger
@@ -42,7 +40,7 @@ type handler func(*request) (any, error)
 // New returns the handler of the editor and the API.
 func New(config Config) (http.Handler, error) {
 	s := &service{
-		Config: config, db: config.Sessions.Database, tickets: &login.Tickets{Door: config.Door}, monitor: network.NewMonitor(config.Sessions.Clock),
+		Config: config, db: config.Sessions.Database, tickets: &login.Tickets{Auth: config.Auth}, monitor: network.NewMonitor(config.Sessions.Clock),
 	}
 	s.db.Watch(s.tickets.Sweep)
 	page, err := newPage(config.Page)

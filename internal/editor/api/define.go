@@ -15,12 +15,12 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// batchRunner is Session.Apply or Session.Rehearse.
+// batchRunner is Session.Apply or Session.DryRun.
 type batchRunner func(*session.Session, context.Context, []string, *catalog.Snapshot) error
 
 // runBatch runs statements of DDL as one, in a session of their own, and gives their notices.
 func (s *service) runBatch(r *request, run batchRunner, statements []string, basis *catalog.Snapshot) ([]message, error) {
-	client := &quiet{notices: []message{}}
+	client := &noticeCollector{notices: []message{}}
 	err := s.inSession(r.Context(), r, client, nil, func(ctx context.Context, opened *session.Session, _ int32) error {
 		return s.guard(ctx, func() error { return run(opened, ctx, statements, basis) })
 	})

@@ -6,10 +6,10 @@ import (
 
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/editor/drafts"
 	"aurora-sql/internal/editor/drawing"
-	"aurora-sql/pgwire"
 )
 
 // maxPlannings is how often a drawing is planned, if other DDL keeps coming in between.
@@ -28,7 +28,7 @@ func (s *service) plan(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	return s.planAndRun(r, &given, (*session.Session).Rehearse, func([]string) bool { return true })
+	return s.planAndRun(r, &given, (*session.Session).DryRun, func([]string) bool { return true })
 }
 
 func (s *service) deploy(r *request) (any, error) {
@@ -93,6 +93,6 @@ func (s *service) earlier(r *request, draft drafts.Number) ([]uint64, error) {
 
 func warning(notice *sqlerr.Error) message {
 	described := describe(notice, "")
-	described.Severity = string(pgwire.Warning)
+	described.Severity = string(frontend.Warning)
 	return described
 }

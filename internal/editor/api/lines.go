@@ -3,42 +3,43 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 
+	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/editor/network"
-	"aurora-sql/pgwire"
+	"aurora-sql/internal/value/rowformat"
 )
 
-// quiet is a session's client that takes no rows, and keeps the notices.
-type quiet struct {
-	pgwire.Deaf
-	text    string // in which positions count
+// noticeCollector is a session's client that discards rows and keeps notices.
+type noticeCollector struct {
+	frontend.Discard
+	text    string // the SQL that a notice's position refers to
 	notices []message
 }
 
-func (q *quiet) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
+func (q *noticeCollector) Notify(severity frontend.Severity, notice *sqlerr.Error) {
 	described := describe(notice, q.text)
 	described.Severity = string(severity)
 	q.notices = append(q.notices, described)
 }
 
-func (*quiet) CopyIn(context.Context, int, bool) (pgwire.CopySource, error) {
+func (*noticeCollector) CopyIn(context.Context, int, bool) (frontend.CopySource, error) {
 	return nil, sqlerr.Unsupported("COPY FROM STDIN over HTTP").WithHint("Use INSERT, or aurora-sql load.")
 }
 
-func (*quiet) Flush() error { return nil }
-
-// lines is a session's client that answers in JSON lines. Each goes out at once, and waits for the
-// reader, so a slow one makes its query fall behind and costs no memory.
+// lines is a session's client that answers in JSON lines. Each line is written at once and blocks
+// until it is read, so a slow client makes its query fall behind and costs no memory.
 type lines struct {
-	quiet
+	noticeCollector
 	w       http.ResponseWriter
-	backlog *backlog // has the rows until the query has first caught up; nil for none
+	backlog *backlog // if not nil, holds the rows until the query first catches up
 
-	begun, copying, binary bool
-	heldTag                *string // takes the tag that is not to be sent yet
-	failure                error   // of a write
+	begun   bool
+	heldTag *string // if not nil, Complete stores its tag here instead of sending it
+	failure error   // of a write
 }
 
 func (l *lines) begin(pid int32) {
@@ -66,8 +67,8 @@ func (l *lines) write(field string, value any) {
 	}
 }
 
-func (l *lines) Notify(severity pgwire.Severity, notice *sqlerr.Error) {
-	if l.quiet.Notify(severity, notice); l.begun {
+func (l *lines) Notify(severity frontend.Severity, notice *sqlerr.Error) {
+	if l.noticeCollector.Notify(severity, notice); l.begun {
 		l.sendNotices()
 	}
 }
@@ -79,37 +80,31 @@ func (l *lines) sendNotices() {
 	l.notices = nil
 }
 
-func (l *lines) Describe(columns []pgwire.Column) {
+func (l *lines) Describe(columns []result.Column) {
 	described := make([]network.Column, len(columns))
-	l.binary = false
 	for i, column := range columns {
-		described[i], l.binary = network.Column{Name: column.Name, Type: column.Type.String()}, l.binary || column.Binary
+		described[i] = network.Column{Name: column.Name, Type: column.Type.String()}
 	}
 	l.write("columns", described)
 }
 
-func (l *lines) BeginCopyOut(_ int, binary bool) { l.copying, l.binary = true, binary }
-
-func (l *lines) EndCopyOut() { l.copying = false }
-
-func (l *lines) Send(messages []byte) error {
-	switch {
-	case l.binary:
-		return sqlerr.Unsupported("a binary result over HTTP")
-	case len(messages) == 0:
-	case l.copying:
-		l.write("copy", copyText(messages))
-	case l.backlog != nil:
-		l.backlog.add(messages)
-	default:
-		l.sendRows(bodies(messages))
-	}
-	return l.failure
+func (l *lines) Rows(columns []result.Column, format result.Format) frontend.RowWriter {
+	return newRowWriter(l, columns, format)
 }
 
-func (l *lines) sendRows(dataRows [][]byte) {
-	if len(dataRows) > 0 {
-		l.write("rows", values(dataRows))
+func (l *lines) CopyOut(columns []result.Column, format result.Format, options rowformat.Options) (frontend.CopyWriter, error) {
+	if options.Format == rowformat.Binary {
+		return nil, errBinaryResult
+	}
+	w := copyWriter{l, rowformat.NewCopyEncoder(format.Columns(columns), options, format.Zone)}
+	return w, w.writeHeader()
+}
+
+func (*lines) Archive() (io.WriteCloser, error) { return nil, errBinaryResult }
+
+func (l *lines) sendRows(rows []textRow) {
+	if len(rows) > 0 {
+		l.write("rows", rows)
 	}
 }
 

@@ -18,26 +18,26 @@ type identity struct {
 
 // authenticate finds as whom a request acts.
 func (s *service) authenticate(r *request) (err error) {
-	if r.pass, err = s.passOf(r); err == nil {
-		r.caller, err = session.CallerFor(s.db.Policy(), r.pass.Role)
+	if r.credential, err = s.credentialOf(r); err == nil {
+		r.caller, err = session.CallerFor(s.db.Policy(), r.credential.Role)
 	}
 	return err
 }
 
-// passOf goes by the cookie alone for a request of the editor's. A browser that was once asked for a
+// credentialOf goes by the cookie alone for a request of the editor's. A browser that was once asked for a
 // password at /metrics repeats it with every request, even after its user has logged out or changed roles.
-func (s *service) passOf(r *request) (login.Pass, error) {
+func (s *service) credentialOf(r *request) (login.Credential, error) {
 	if r.ticket = s.tickets.Find(r.secret()); r.ticket != nil {
-		return r.ticket.Pass, nil
+		return r.ticket.Credential, nil
 	}
 	if user, password, given := r.BasicAuth(); given && !r.isFromPage() {
-		return s.Door.Admit(user, password)
+		return s.Auth.Authenticate(user, password)
 	}
-	pass, err := s.Door.Anonymous()
+	credential, err := s.Auth.Anonymous()
 	if r.secret() != "" && (err != nil || s.db.Policy().HasUserRoles()) { // a role whose log-in has ended does not become the superuser
-		return login.Pass{}, login.ErrEnded
+		return login.Credential{}, login.ErrEnded
 	}
-	return pass, err
+	return credential, err
 }
 
 // isFromPage tells a browser from a script that only calls itself one, as PowerShell does. Under our
@@ -48,7 +48,7 @@ func (r *request) isFromPage() bool {
 
 func (s *service) whoAmI(r *request) (any, error) {
 	policy := s.db.Policy()
-	return identity{policy.Name(r.caller.Current), policy.IsSuperuser(r.caller.Current), r.pass.Trusted()}, nil
+	return identity{policy.Name(r.caller.Current), policy.IsSuperuser(r.caller.Current), r.credential.Trusted()}, nil
 }
 
 func (s *service) logIn(r *request) (_ any, err error) {
@@ -59,14 +59,14 @@ func (s *service) logIn(r *request) (_ any, err error) {
 	if err := r.decode(smallBody, &given); err != nil {
 		return nil, err
 	}
-	if r.pass, err = s.Door.Admit(given.User, given.Password); err != nil {
+	if r.credential, err = s.Auth.Authenticate(given.User, given.Password); err != nil {
 		return nil, err
 	}
-	if r.caller, err = session.CallerFor(s.db.Policy(), r.pass.Role); err != nil {
+	if r.caller, err = session.CallerFor(s.db.Policy(), r.credential.Role); err != nil {
 		return nil, err
 	}
 	s.tickets.Revoke(r.secret())
-	r.setCookie(s.tickets.Issue(r.pass), login.TicketLifetime)
+	r.setCookie(s.tickets.Issue(r.credential), login.TicketLifetime)
 	return s.whoAmI(r)
 }
 

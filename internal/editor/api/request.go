@@ -45,9 +45,9 @@ type request struct {
 	held   *memory.Account
 	body   int64 // the bytes that are held for it
 
-	pass   login.Pass
-	ticket *login.Ticket // nil unless it came with a cookie
-	caller database.Caller
+	credential login.Credential
+	ticket     *login.Ticket // nil unless it came with a cookie
+	caller     database.Caller
 }
 
 // answered is what a handler returns if it has written its answer.
@@ -58,7 +58,7 @@ type created struct{ body any }
 
 func (s *service) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		req := &request{Request: r, w: w, memory: s.db.Engine.Memory, held: s.db.Engine.Memory.Open(memory.Nobody, nil)}
+		req := &request{Request: r, w: w, memory: s.db.Memory(), held: s.db.Memory().Open(memory.Nobody, nil)}
 		defer req.held.Release()
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // the server's would count the time of the work
 		var body any

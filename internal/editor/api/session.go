@@ -3,12 +3,11 @@ package api
 import (
 	"context"
 	"maps"
-	"net"
 	"net/netip"
 
 	"aurora-sql/internal/backend/login"
 	"aurora-sql/internal/backend/session"
-	"aurora-sql/pgwire"
+	"aurora-sql/internal/backend/session/frontend"
 )
 
 // applicationName is how pg_stat_activity shows a session of the API, unless it says otherwise.
@@ -18,27 +17,25 @@ const applicationName = "aurora-sql api"
 // by a shutdown, or is no longer logged in.
 type work func(ctx context.Context, opened *session.Session, pid int32) error
 
-func (s *service) inSession(ctx context.Context, r *request, client pgwire.Client, settings map[string]string, do work) error {
+func (s *service) inSession(ctx context.Context, r *request, client frontend.Client, settings map[string]string, do work) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if r.ticket != nil {
 		defer context.AfterFunc(r.ticket.Life, func() { stop(login.ErrEnded) })()
 	}
 	defer s.watch(stop, func() error {
-		if !s.Door.Honours(r.pass) {
+		if !s.Auth.Accepts(r.credential) {
 			return login.ErrEnded
 		}
 		return nil
 	})()
 
-	startup := pgwire.Startup{Role: uint32(r.pass.Role), Trusted: true, Parameters: map[string]string{"application_name": applicationName}}
-	maps.Copy(startup.Parameters, settings)
-	if address, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		startup.Address = net.TCPAddrFromAddrPort(address)
-	}
-	return s.Wire.Host(ctx, func(ctx context.Context, pid int32) error {
-		startup.PID = pid
-		opened, err := session.Open(s.Sessions, client, startup)
+	as := session.Login{Role: r.credential.Role, Trusted: true, Parameters: map[string]string{"application_name": applicationName}}
+	maps.Copy(as.Parameters, settings)
+	as.Address, _ = netip.ParseAddrPort(r.RemoteAddr) // the zero value is shown as NULL
+	return s.Sessions.Registry.Run(ctx, func(ctx context.Context, pid int32) error {
+		as.PID = pid
+		opened, err := session.Open(s.Sessions, client, as)
 		if err != nil {
 			return err
 		}

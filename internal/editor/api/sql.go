@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"aurora-sql/internal/backend/session"
+	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/editor/network"
-	"aurora-sql/pgwire"
 )
 
 // How many rows from the past /rows starts with.
@@ -24,14 +24,14 @@ func (s *service) sql(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	client := &lines{quiet: quiet{text: given.SQL}, w: r.w}
+	client := &lines{noticeCollector: noticeCollector{text: given.SQL}, w: r.w}
 	return s.stream(r, client, given.Settings, func(ctx context.Context, opened *session.Session, _ int32) (err error) {
 		if len(given.Parameters) > 0 {
 			err = runWithParameters(ctx, opened, client, given.SQL, given.Parameters)
 		} else {
 			err = opened.Query(ctx, given.SQL)
 		}
-		if err == nil && opened.Status() != 'I' {
+		if err == nil && opened.Status() != transaction.Idle {
 			return sqlerr.New(sqlerr.ActiveTransaction, "the statements end inside a transaction, which is rolled back").
 				WithHint("Each request has a session of its own. Put COMMIT in the same one.")
 		}
@@ -40,7 +40,7 @@ func (s *service) sql(r *request) (any, error) {
 }
 
 func runWithParameters(ctx context.Context, opened *session.Session, client *lines, sql string, parameters []*string) error {
-	binding := pgwire.Binding{Parameters: make([][]byte, len(parameters)), BinaryParameters: make([]bool, len(parameters))}
+	binding := session.Binding{Parameters: make([][]byte, len(parameters)), BinaryParameters: make([]bool, len(parameters))}
 	for i, value := range parameters {
 		if value != nil {
 			binding.Parameters[i] = append([]byte{}, *value...)
@@ -84,16 +84,16 @@ func (s *service) rows(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	probe, err := view.Probe(given.Place, int64(given.Recent))
+	tap, err := view.Tap(given.Place, int64(given.Recent))
 	if err != nil {
 		return nil, err
 	}
 	client := &lines{w: r.w, backlog: &backlog{limit: given.Recent}}
 	return s.stream(r, client, given.Settings, func(ctx context.Context, opened *session.Session, pid int32) error {
-		defer s.monitor.Conceal(pid)()
+		defer s.monitor.Hide(pid)()
 		ctx, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
-		defer s.watch(stop, func() error { return probe.Check(s.db.Catalog()) })()
-		return opened.Follow(ctx, probe.Probe)
+		defer s.watch(stop, func() error { return tap.Check(s.db.Catalog()) })()
+		return opened.Follow(ctx, tap.Tap)
 	})
 }

@@ -28,7 +28,7 @@ func cursorID(id int64) NodeID { return NodeID("q" + strconv.FormatInt(id, 10)) 
 type Monitor struct {
 	clock  clock.Clock
 	rates  rates
-	probes sync.Map // the keys are the PIDs of sessions that only watch
+	hidden sync.Map // the keys are the PIDs of sessions that only watch
 
 	mu      sync.Mutex
 	catalog *catalog.Snapshot
@@ -40,10 +40,10 @@ func NewMonitor(clk clock.Clock) *Monitor {
 	return &Monitor{clock: clk, edition: clk.Now().UnixMicro()}
 }
 
-// Conceal leaves a session's cursor out of the network until the result is called, so that to look at an arc changes nothing.
-func (m *Monitor) Conceal(pid int32) (reveal func()) {
-	m.probes.Store(pid, nil)
-	return func() { m.probes.Delete(pid) }
+// Hide leaves a session's cursor out of the network until the result is called, so that to look at an arc changes nothing.
+func (m *Monitor) Hide(pid int32) (reveal func()) {
+	m.hidden.Store(pid, nil)
+	return func() { m.hidden.Delete(pid) }
 }
 
 // View is the network as one role sees it at one moment.
@@ -67,7 +67,7 @@ func (m *Monitor) Look(viewer database.Viewer) (*View, error) {
 		case relation != nil:
 			v.queries[relationID(relation.ID)] = q
 		case q.Name == "":
-			if _, concealed := m.probes.Load(q.PID); !concealed {
+			if _, hidden := m.hidden.Load(q.PID); !hidden {
 				v.queries[cursorID(q.ID)], v.cursors = q, append(v.cursors, q)
 			}
 		}

@@ -1,0 +1,58 @@
+package database
+
+import (
+	"context"
+
+	"aurora-sql/exec"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/datetime"
+)
+
+// Only DDL may change which relations and queries the engine has, so the engine is private to this package.
+// Each other user is given one of these interfaces.
+
+// Executor runs clients' queries and writes. It checks no privileges.
+type Executor interface {
+	Open(ctx context.Context, query exec.Query, limit int64, reader exec.Reader) (*exec.Cursor, error)
+	Begin(brief bool) *exec.Transaction
+	Newest() (position int64, err error)
+	Recent(g *graph.Graph, rows int64) graph.Since
+}
+
+// RejectLog takes the rows that aurora.rejects lists.
+type RejectLog interface {
+	Reject(exec.Reject)
+	SaveRejects()
+}
+
+// Maintenance carries out CHECKPOINT and BACKUP.
+type Maintenance interface {
+	Checkpoint(ctx context.Context) error
+	Backup(ctx context.Context, send commitlog.SendFile) error
+}
+
+// Monitor reports on the whole engine. Viewer shows the part of it that one role may see.
+type Monitor interface {
+	Health() error
+	Commits() int64
+	Checkpoints() exec.CheckpointStatus
+	Streams() []exec.StreamStatus
+	Queries(zone *datetime.Zone) []exec.QueryStatus
+}
+
+// Executor returns the means to run queries and writes.
+func (db *Database) Executor() Executor { return db.engine }
+
+// RejectLog returns the log of rejected rows.
+func (db *Database) RejectLog() RejectLog { return db.engine }
+
+// Maintenance returns the means to take checkpoints and backups.
+func (db *Database) Maintenance() Maintenance { return db.engine }
+
+// Monitor returns the engine's health and meters.
+func (db *Database) Monitor() Monitor { return db.engine }
+
+// Memory returns the server's memory budget.
+func (db *Database) Memory() *memory.Budget { return db.engine.Memory }

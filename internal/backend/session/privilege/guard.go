@@ -1,0 +1,109 @@
+package privilege
+
+import (
+	"context"
+	"errors"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/translate"
+)
+
+// ErrStalePlan says that DDL has changed what a plan reads before the plan had any effect. The statement
+// is to be planned again, so no client sees this error.
+var ErrStalePlan = errors.New("the plan is older than the catalog")
+
+// Guard is the privileges that one statement needs for as long as it runs.
+type Guard struct {
+	db     *database.Database
+	staged *database.Transaction // the DDL that precedes the statement in its transaction, or nil
+	who    access.Identity
+
+	// The statement either reads what plan does, or needs privileges on target.
+	plan       *translate.Plan
+	target     *catalog.Relation
+	privileges access.Privileges
+
+	verified *catalog.Snapshot // the last catalog in which the check passed
+}
+
+// Role returns the role that the statement runs as.
+func (g *Guard) Role() access.RoleID { return g.who.Current }
+
+// Catalog returns the newest definitions that the statement can see.
+func (g *Guard) Catalog() *catalog.Snapshot {
+	if g.staged != nil {
+		return g.staged.Catalog()
+	}
+	return g.db.Logged()
+}
+
+// AwaitCatalog waits until Catalog is no older than any row that has been read. Only a transaction with DDL
+// of its own has to wait, since it sees the DDL of others only once the engine has applied that.
+func (g *Guard) AwaitCatalog(ctx context.Context) error {
+	if g.staged == nil {
+		return nil
+	}
+	return g.db.AwaitDDL(ctx)
+}
+
+// Verify checks the privileges. It costs one comparison while the catalog stays the same.
+func (g *Guard) Verify() error {
+	definitions := g.Catalog()
+	if definitions == g.verified {
+		return nil
+	}
+	err := g.check(definitions)
+	if err == nil {
+		g.verified = definitions
+	}
+	return err
+}
+
+// VerifyStart is Verify for a query that is starting. It returns ErrStalePlan if the plan is out of date.
+func (g *Guard) VerifyStart(ctx context.Context) error {
+	if err := g.AwaitCatalog(ctx); err != nil {
+		return err
+	}
+	if g.Catalog().Overtakes(g.plan.Catalog, g.plan.Uses) {
+		return ErrStalePlan
+	}
+	return g.Verify()
+}
+
+// Watch returns a context that ends as soon as the privileges are revoked, for a statement that waits for its client.
+func (g *Guard) Watch(ctx context.Context) (watched context.Context, release func()) {
+	watched, cancel := context.WithCancelCause(ctx)
+	unwatch := g.db.Watch(func() {
+		if g.staged != nil { // only the session's goroutine may read staged DDL, and it calls Verify before each write
+			return
+		}
+		if err := g.check(g.db.Catalog()); err != nil {
+			cancel(err)
+		}
+	})
+	return watched, func() {
+		unwatch()
+		cancel(nil)
+	}
+}
+
+// check may be called from any goroutine.
+func (g *Guard) check(definitions *catalog.Snapshot) error {
+	if err := definitions.Policy().Vouch(g.who); err != nil {
+		return err
+	}
+	if g.target != nil {
+		return definitions.Check(g.who.Current, g.target, g.privileges)
+	}
+	for _, box := range g.plan.Graph.Boxes {
+		if view, ok := box.Spec.(*graph.System); ok {
+			if err := definitions.Policy().Check(g.who.Current, access.SystemView(view.Name), access.Select); err != nil {
+				return err
+			}
+		}
+	}
+	return definitions.CheckRead(g.who.Current, g.plan.Uses, g.plan.Catalog)
+}

@@ -1,0 +1,120 @@
+// Package query starts a session's queries in the engine, and returns their rows to it.
+//
+// It picks the snapshot that a query reads, shows the query its transaction's own writes, and keeps any row
+// from a client whose privileges have been revoked or whose views have been replaced.
+package query
+
+import (
+	"cmp"
+	"context"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/session/environment"
+	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/privilege"
+	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
+	"aurora-sql/translate/rewrite"
+)
+
+// Runner starts the queries of one session.
+type Runner struct {
+	db           *database.Database
+	env          *environment.Env
+	transactions *transaction.Manager
+	privileges   *privilege.Checker
+	notices      *frontend.Notices
+}
+
+// NewRunner returns the runner of a session.
+func NewRunner(db *database.Database, env *environment.Env, transactions *transaction.Manager, privileges *privilege.Checker, notices *frontend.Notices) *Runner {
+	return &Runner{db, env, transactions, privileges, notices}
+}
+
+// Open starts a plan, which cannot be run again. It returns privilege.ErrStalePlan if the statement has to be planned again.
+func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*Source, error) {
+	guard := r.privileges.ReadGuard(plan)
+	if err := guard.VerifyStart(ctx); err != nil {
+		return nil, err
+	}
+	ends := Ends(plan)
+	g := rewrite.Optimize(plan.Graph)
+	// A continuous query follows the log, so it can see the statements before it only once they have committed.
+	if !r.transactions.Current().Explicit() && g.IsContinuous() {
+		if err := r.transactions.CommitSoFar(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.db.CheckResume(ctx, plan, g); err != nil {
+		return nil, err
+	}
+	position, err := r.transactions.Snapshot(plan)
+	if err != nil {
+		return nil, err
+	}
+	query := exec.Query{Graph: g, Since: plan.Since, SQL: sql, Role: guard.Role(), Env: r.env.Evaluation()}
+	source, err := r.openCursor(ctx, guard, plan, query, position)
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range plan.Notices(g) {
+		r.notices.Notice(notice)
+	}
+	source.ends, source.resumable = ends, plan.Graph.Output().Spec.(*graph.Output).Changes
+	return source, nil
+}
+
+// openCursor runs a query at a position in the log, or at the newest if that is 0.
+func (r *Runner) openCursor(ctx context.Context, guard privilege.Guard, plan *translate.Plan, query exec.Query, position int64) (*Source, error) {
+	s := &Source{db: r.db, plan: plan, guard: guard, notices: r.notices, continuous: query.Graph.IsContinuous()}
+	reader := r.reader(plan)
+	reader.Position = position
+	reader.Warn = func(warning *sqlerr.Error) { s.warnings = append(s.warnings, warning) }
+	cursor, err := r.db.Executor().Open(ctx, query, plan.For, reader)
+	// Opening fixed the position, and DDL may have committed between the first check and that position.
+	refusal := s.guard.VerifyStart(ctx)
+	if err != nil {
+		return nil, cmp.Or(refusal, err)
+	}
+	if refusal != nil {
+		cursor.Close()
+		return nil, refusal
+	}
+	s.cursor = cursor
+	return s, nil
+}
+
+// reader describes the session to the engine.
+func (r *Runner) reader(plan *translate.Plan) exec.Reader {
+	if r.transactions.Staged() != nil && len(plan.Uses) > 0 {
+		r.transactions.Writes() // the engine finds a transaction's uncommitted relations through its writes
+	}
+	role := r.env.Role()
+	return exec.Reader{
+		PID: r.env.PID(), Transaction: r.transactions.Current().PendingWrites(), Notice: r.notices.Notice,
+		System: r.db.SystemReader(plan.Graph, r.env.SystemCatalog(), r.env.Zone()),
+		MayRead: func(relations []uint64) bool {
+			return r.db.Viewer(r.db.Catalog(), role, nil).MayRead(relations)
+		},
+	}
+}
+
+// Ends reports whether a query comes to an end by itself: it is finite, or has a LIMIT or a FOR clause.
+func Ends(plan *translate.Plan) bool { return plan.For > 0 || plan.Graph.Ends() }
+
+// Describe converts a plan's columns to those of a result.
+func Describe(planned []translate.Column) []result.Column {
+	columns := make([]result.Column, len(planned))
+	for i, column := range planned {
+		columns[i] = result.Column{Name: column.Name, Type: column.Type}
+		if column.Relation != 0 {
+			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Index+1)
+		}
+	}
+	return columns
+}

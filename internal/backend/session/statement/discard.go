@@ -1,0 +1,27 @@
+package statement
+
+import (
+	"context"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/backend/session/portal"
+	"aurora-sql/internal/base/sqlerr"
+)
+
+func (c *Compiler) discard(discard *pg.DiscardStmt) *portal.Command {
+	if discard.Target != pg.DiscardMode_DISCARD_ALL {
+		// No cached plan can be stale, and there are no sequences or temporary objects.
+		return portal.Action("DISCARD "+strings.TrimPrefix(discard.Target.String(), "DISCARD_"), doNothing)
+	}
+	return portal.Action("DISCARD ALL", func(context.Context) error {
+		if c.session.Transactions.Current().InBlock() {
+			return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
+		}
+		c.session.Portals.CloseCursors()
+		c.session.Prepared.CloseNamed()
+		c.session.Settings.Discard()
+		return nil
+	})
+}

@@ -1,0 +1,96 @@
+package transaction
+
+import (
+	"context"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/session/settings"
+	"aurora-sql/sqlfront"
+)
+
+// Define stages a statement of DDL in the transaction. Until that commits, only this session sees its effect.
+func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement) error {
+	t := m.Current()
+	if t.ddl == nil {
+		t.ddl = m.db.Begin()
+		t.linkWritesToDDL()
+	}
+	t.updateStrictness()
+	if err := t.ddl.Define(ctx, m.Caller(), statement); err != nil || t.writes == nil {
+		return err
+	}
+	return t.writes.FollowDefinitions()
+}
+
+// Caller describes the session to a statement of DDL. It captures the settings in force, because the
+// statement may be staged again after they have changed.
+func (m *Manager) Caller() database.Caller {
+	values := m.settings.Current()
+	caller := CallerWith(values)
+	caller.Notify, caller.Setting = m.notices.Send, values.RoleSetting
+	return caller
+}
+
+// CallerWith describes a caller that has some settings and no session.
+func CallerWith(values *settings.Values) database.Caller {
+	return database.Caller{Identity: values.Identity, Path: values.Path, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
+}
+
+// Staged returns the transaction's uncommitted DDL, or nil if it has none.
+func (m *Manager) Staged() *database.Transaction {
+	t := m.current
+	if t == nil || t.ddlCount() == 0 {
+		return nil
+	}
+	t.updateStrictness()
+	return t.ddl
+}
+
+// Catalog returns the definitions as the session sees them, with its own uncommitted DDL.
+func (m *Manager) Catalog() *catalog.Snapshot {
+	if staged := m.Staged(); staged != nil {
+		return staged.Catalog()
+	}
+	return m.db.Catalog()
+}
+
+// Policy returns the roles and privileges as the session sees them.
+func (m *Manager) Policy() *access.Policy { return m.Catalog().Policy() }
+
+// CheckDDL fails if the transaction's DDL conflicts with DDL that others have committed since.
+func (m *Manager) CheckDDL() error {
+	if staged := m.Staged(); staged != nil {
+		return staged.Refresh()
+	}
+	return nil
+}
+
+func (t *Transaction) ddlCount() int {
+	if t.ddl == nil {
+		return 0
+	}
+	return t.ddl.Len()
+}
+
+// updateStrictness tells the staged DDL whether the client may have acted on its outcome.
+func (t *Transaction) updateStrictness() { t.ddl.Strict = t.explicit || t.writes != nil }
+
+// linkWritesToDDL lets the transaction's writes see the relations that its DDL has created or changed.
+func (t *Transaction) linkWritesToDDL() {
+	if t.ddl != nil && t.writes != nil {
+		t.writes.Definitions = t.ddl
+	}
+}
+
+// rollBackDDL keeps only the first statements of DDL. The writes that came after those must have been undone.
+func (t *Transaction) rollBackDDL(kept int) {
+	if t.ddlCount() <= kept {
+		return
+	}
+	// Both errors can be ignored here, since the next statement or COMMIT meets them again.
+	if t.ddl.RollbackTo(kept); t.ddl.Refresh() == nil && t.writes != nil {
+		_ = t.writes.FollowDefinitions()
+	}
+}

@@ -1,0 +1,98 @@
+// Package transaction runs a session's transactions: implicit ones, BEGIN blocks and their savepoints.
+//
+// A transaction has four kinds of effect, which commit and roll back together. Its rows are gathered in an
+// exec.Transaction, its DDL is staged in a database.Transaction, its SETs are in a settings.State, and its
+// portals are closed through Portals.
+package transaction
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/session/settings"
+	"aurora-sql/internal/base/sqlerr"
+)
+
+// Transaction is the state of one transaction. Its Manager starts and ends it.
+type Transaction struct {
+	explicit       bool // it began with BEGIN
+	multiStatement bool // it is the implicit transaction of a text with several statements
+	failed         bool
+	started        int64
+	mode           settings.Mode
+
+	// Under repeatable read, the first query fixes the position that all queries read at.
+	snapshot        int64
+	snapshotCatalog *catalog.Snapshot // as it was just before that
+
+	writes         *exec.Transaction     // nil until the first write
+	ddl            *database.Transaction // nil until the first statement of DDL
+	settingsBefore settings.Savepoint
+	savepoints     []savepoint
+}
+
+// Started returns the transaction's timestamp, which is the value of now().
+func (t *Transaction) Started() int64 { return t.started }
+
+// Explicit reports whether the transaction began with BEGIN.
+func (t *Transaction) Explicit() bool { return t.explicit }
+
+// MakeExplicit carries out BEGIN: the transaction then lasts until COMMIT or ROLLBACK.
+func (t *Transaction) MakeExplicit() { t.explicit = true }
+
+// SetMultiStatement says whether the statement about to run came in one text with others. As in PostgreSQL,
+// such statements form an implicit transaction block.
+func (t *Transaction) SetMultiStatement(several bool) { t.multiStatement = several }
+
+// InBlock reports whether the transaction is a block, explicit or implicit.
+func (t *Transaction) InBlock() bool { return t.explicit || t.multiStatement }
+
+// Mode returns the isolation level and the access mode.
+func (t *Transaction) Mode() settings.Mode { return t.mode }
+
+// SetMode sets a parameter for which settings.IsMode is true.
+func (t *Transaction) SetMode(name, value string) error {
+	mode, err := t.mode.With(name, value)
+	if err != nil {
+		return err
+	}
+	if mode.Isolation != t.mode.Isolation && t.snapshot != 0 {
+		return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+	}
+	t.mode = mode
+	return nil
+}
+
+// CheckWritable refuses a statement that writes, if the transaction is read-only.
+func (t *Transaction) CheckWritable(verb string) error {
+	if t.mode.ReadOnly {
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", verb)
+	}
+	return nil
+}
+
+// PendingWrites returns the uncommitted writes, or nil if Manager.Writes has not been called for them.
+func (t *Transaction) PendingWrites() *exec.Transaction { return t.writes }
+
+func (t *Transaction) abortWrites() {
+	if t.writes != nil {
+		t.writes.Abort()
+		t.writes = nil
+	}
+}
+
+// fail marks the transaction as failed. It undoes at once the writes that can no longer commit, so that
+// they conflict with no other writer.
+func (t *Transaction) fail() {
+	t.failed = true
+	if n := len(t.savepoints); n > 0 {
+		t.writes.RollbackTo(t.savepoints[n-1].writes)
+	} else {
+		t.abortWrites()
+	}
+}
+
+// NeedsBlock returns the error for a statement that was run outside a transaction block.
+func NeedsBlock(verb string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.NoActiveTransaction, "%s can only be used in transaction blocks", verb)
+}

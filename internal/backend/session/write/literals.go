@@ -1,0 +1,54 @@
+package write
+
+import (
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// LiteralRows makes the rows of an INSERT of constants by parsing them straight into their columns.
+// The rows are nil if the statement is not that simple, or has an error. It must then be planned, which
+// also reports the error, so the two paths cannot disagree.
+func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.Params) (target *catalog.Relation, rows *train.Train) {
+	name, values := insert.Name, w.session.Settings.Current()
+	if name.Schemaname != "" || values.Path != nil || strings.HasPrefix(name.Relname, "pg_") {
+		return nil, nil // the name may mean something other than a relation of public
+	}
+	target = w.session.Transactions.Catalog().Lookup(name.Relname)
+	arguments, bound := params.Values()
+	if !bound || target == nil || target.Query != nil || !target.IsStored() {
+		return nil, nil
+	}
+	var env *eval.Env // shared by all the defaults, and made only if there is one
+	return target, translate.LiteralRows(insert, target, arguments, values.Zone, func(to *train.Vector, column catalog.Column, rows int) bool {
+		if env == nil {
+			env = new(w.session.Env.Evaluation())
+		}
+		return w.appendDefaults(to, column, rows, env)
+	})
+}
+
+// appendDefaults fills a column that the statement leaves out, and reports whether it could.
+func (w *Writer) appendDefaults(to *train.Vector, column catalog.Column, rows int, env *eval.Env) bool {
+	value, err := translate.Default(column, w.session.Env.Translation(nil))
+	if _, needs := builtin.NeedsSession(value); err != nil || needs {
+		return false
+	}
+	program, err := eval.Compile([]*expr.Expr{value}, env)
+	for done := 0; done < rows && err == nil; done += train.TargetRows {
+		var t *train.Train
+		if t, err = compute(program, &train.Train{Len: min(rows-done, train.TargetRows)}); err == nil {
+			err = w.session.Memory.Take(len(t.Columns[0].Bytes), "the default values")
+		}
+		if err == nil {
+			to.AppendRange(t.Columns[0], 0, t.Len)
+		}
+	}
+	return err == nil
+}

@@ -1,0 +1,213 @@
+package write
+
+import (
+	"cmp"
+	"context"
+
+	"aurora-sql/exec"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/translate"
+)
+
+// Outcome is what an INSERT, an UPDATE or a DELETE has done.
+type Outcome struct {
+	Count    int64
+	Returned []*train.Train // the rows of RETURNING
+}
+
+// Modify runs the plan of an INSERT, an UPDATE, a DELETE or a TRUNCATE. A plan can be run only once.
+func (w *Writer) Modify(ctx context.Context, plan *translate.Write, sql string) (Outcome, error) {
+	guard := w.session.Privileges.RelationGuard(plan.Target, plan.Needs)
+	if err := guard.Verify(); err != nil {
+		return Outcome{}, err
+	}
+	m := &modification{Write: plan, writer: w, session: &w.session}
+	err := m.run(ctx, sql)
+	if plan.OnConflict != nil { // it has read the table's newest rows, which RETURNING or an error may show
+		err = cmp.Or(guard.AwaitCatalog(ctx), guard.Verify(), err)
+	}
+	return m.outcome, err
+}
+
+// modification is one call of Modify.
+type modification struct {
+	*translate.Write
+	writer  *Writer
+	session *Config
+	table   *exec.Table // nil for a stream
+
+	returning, where, replacement *eval.Program // nil if absent
+	// updated holds an UPDATE's new rows until all the old ones are deleted, so that keys may move past one another.
+	updated  []contents.Row
+	upserted map[string]bool // the keys that ON CONFLICT must not write again
+	conflict *train.Train    // the columns of an existing row, followed by those of the proposed one
+
+	outcome Outcome
+}
+
+func (m *modification) run(ctx context.Context, sql string) error {
+	source, err := m.session.Queries.Open(ctx, m.Plan, sql)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := m.prepare(); err != nil {
+		return err
+	}
+	if _, err := result.Drain(ctx, source, m.session.Client.Flush, func(rows result.Rows) error { return m.apply(ctx, rows.Train) }); err != nil {
+		return err
+	}
+	if writes := m.session.Transactions.Current().PendingWrites(); writes != nil {
+		writes.NoteSources(source.Cursor(), m.Target)
+	}
+	for _, row := range m.updated {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *modification) prepare() (err error) {
+	env := m.session.Env.Evaluation()
+	compile := func(exprs ...*expr.Expr) (program *eval.Program) {
+		if err == nil && len(exprs) > 0 && exprs[0] != nil {
+			program, err = eval.Compile(exprs, &env)
+		}
+		return program
+	}
+	if m.Target.HasContents() {
+		m.table, err = m.session.Transactions.Writes().Table(m.Target)
+	}
+	if m.returning = compile(m.Returning...); m.OnConflict != nil {
+		m.where, m.replacement = compile(m.OnConflict.Where), compile(m.OnConflict.Row...)
+		m.upserted, m.conflict = map[string]bool{}, train.New(append(m.Target.Types(), m.Target.Types()...))
+	}
+	return err
+}
+
+// apply writes a train of the plan's rows.
+func (m *modification) apply(ctx context.Context, t *train.Train) error {
+	if m.Deletes {
+		return m.change(ctx, t)
+	}
+	if m.OnConflict == nil {
+		if err := m.writer.append(ctx, m.Target, t); err != nil {
+			return err
+		}
+		return m.report(t)
+	}
+	const bytesPerKey = 48 // in upserted
+	err := cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
+	for row := 0; row < t.Len && err == nil; row++ {
+		err = m.upsert(ctx, t, row)
+	}
+	return err
+}
+
+// change deletes or updates rows. A join may produce a row several times, and only the first counts.
+func (m *modification) change(ctx context.Context, t *train.Train) error {
+	width := len(m.Target.Columns)
+	var changed []int32
+	for row := range t.Len {
+		if deleted, err := m.table.Delete(m.table.Encode(t.Columns[:width], row)); err != nil {
+			return err
+		} else if deleted {
+			changed = append(changed, int32(row))
+		}
+	}
+	results := train.New(m.Target.Types())
+	results.AppendRows(&train.Train{Columns: t.Columns[len(t.Columns)-width:], Len: t.Len}, changed)
+	if !m.Inserts {
+		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Deleted: int64(results.Len)})
+	} else {
+		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: int64(results.Len)})
+		if err := m.writer.admit(ctx, m.Target, results); err != nil {
+			return err
+		}
+		size := 0
+		for row := range results.Len {
+			m.updated = append(m.updated, m.table.Encode(results.Columns, row))
+			size += m.updated[len(m.updated)-1].Size()
+		}
+		if err := m.session.Memory.Take(size, "the new rows of UPDATE"); err != nil {
+			return err
+		}
+	}
+	return m.report(results)
+}
+
+func (m *modification) upsert(ctx context.Context, t *train.Train, row int) error {
+	proposed := m.table.Encode(t.Columns, row)
+	existing, inserted, err := m.table.Insert(proposed)
+	if err != nil || !inserted && m.replacement == nil {
+		return err
+	}
+	width := len(m.Target.Columns)
+	m.conflict.Reset()
+	m.conflict.Len = 1
+	m.table.Decode(m.conflict.Columns[width:], proposed)
+	if inserted {
+		m.upserted[proposed.Key()] = true
+		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Inserted: 1})
+		return m.report(&train.Train{Columns: m.conflict.Columns[width:], Len: 1})
+	}
+	if m.upserted[proposed.Key()] {
+		return sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+	}
+	m.table.Decode(m.conflict.Columns[:width], existing)
+	return m.resolveConflict(ctx, existing)
+}
+
+func (m *modification) resolveConflict(ctx context.Context, existing contents.Row) error {
+	if m.where != nil {
+		if verdict, err := compute(m.where, m.conflict); err != nil || verdict.Columns[0].IsNull(0) || verdict.Columns[0].Ints[0] == 0 {
+			return err
+		}
+	}
+	replacement, err := compute(m.replacement, m.conflict)
+	if err != nil {
+		return err
+	}
+	if err := m.writer.admit(ctx, m.Target, replacement); err != nil {
+		return err
+	}
+	if _, err := m.table.Delete(existing); err != nil {
+		return err
+	}
+	row := m.table.Encode(replacement.Columns, 0)
+	if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
+		return err
+	}
+	m.upserted[row.Key()] = true
+	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: 1})
+	return m.report(replacement)
+}
+
+// report counts rows that have been written, and keeps the result of RETURNING for them.
+func (m *modification) report(t *train.Train) error {
+	if m.outcome.Count += int64(t.Len); m.returning == nil || t.Len == 0 {
+		return nil
+	}
+	results, err := compute(m.returning, t)
+	if err != nil {
+		return err
+	}
+	if len(m.outcome.Returned) == 0 || m.outcome.Returned[len(m.outcome.Returned)-1].Full() {
+		m.outcome.Returned = append(m.outcome.Returned, train.New(results.Types()))
+	}
+	last := m.outcome.Returned[len(m.outcome.Returned)-1]
+	before := last.Footprint()
+	last.AppendRange(results, 0, results.Len)
+	return m.session.Memory.Take(last.Footprint()-before, "the rows of RETURNING")
+}

@@ -1,0 +1,114 @@
+// Package write puts rows into streams and tables, within a session's transaction.
+//
+// Rows come in three ways. Modify runs the plan of any INSERT, UPDATE or DELETE. LiteralRows and Template
+// make the rows of a simple INSERT without a plan, for Insert to write. Copy decodes them from the client.
+package write
+
+import (
+	"context"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/catalog/constraint"
+	"aurora-sql/exec"
+	"aurora-sql/internal/backend/activity"
+	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/session/environment"
+	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/privilege"
+	"aurora-sql/internal/backend/session/query"
+	"aurora-sql/internal/backend/session/quota"
+	"aurora-sql/internal/backend/session/settings"
+	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/rowformat"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/sqlfront"
+)
+
+// Config is the parts of a session that its writes use.
+type Config struct {
+	Client       frontend.Client
+	Notices      *frontend.Notices
+	Memory       *quota.Account
+	Settings     *settings.State
+	Transactions *transaction.Manager
+	Privileges   *privilege.Checker
+	Env          *environment.Env
+	Queries      *query.Runner
+	Statistics   *activity.Statistics
+	Rejects      database.RejectLog
+}
+
+// Writer writes the rows of one session.
+type Writer struct{ session Config }
+
+// NewWriter returns the writer of a session.
+func NewWriter(config Config) *Writer { return &Writer{config} }
+
+// Insert carries out an INSERT whose rows are already made.
+func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
+	return w.session.Transactions.RunWrite(ctx, "INSERT", func() error {
+		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
+			return err
+		}
+		return w.session.Privileges.Redact(w.append(ctx, target, rows), target)
+	})
+}
+
+// append adds rows to a stream or a table, if they all meet its constraints. It checks no privileges.
+func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
+	if err := w.admit(ctx, target, rows); err != nil {
+		return err
+	}
+	w.session.Statistics.CountWrites(target, pgcatalog.Writes{Inserted: int64(rows.Len)})
+	writes := w.session.Transactions.Writes()
+	if target.IsStream() {
+		return writes.Append(target, rows)
+	}
+	table, err := writes.Table(target)
+	for row := 0; row < rows.Len && err == nil; row++ {
+		err = w.insertRow(table, target, table.Encode(rows.Columns, row))
+	}
+	return err
+}
+
+// admit checks the constraints of rows that are about to be written. It then applies backpressure: it
+// waits until the queries that read the target can take more.
+func (w *Writer) admit(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
+	if err := constraint.Check(target, rows, 0, rows.Len, w.session.Env.Zone()); err != nil {
+		return err
+	}
+	return w.session.Transactions.Writes().Admit(ctx, target, rows.Len)
+}
+
+// insertRow adds a row to a table, and fails if its key is taken.
+func (w *Writer) insertRow(table *exec.Table, target *catalog.Relation, row contents.Row) error {
+	_, inserted, err := table.Insert(row)
+	if inserted || err != nil {
+		return err
+	}
+	values := train.New(target.Types())
+	table.Decode(values.Columns, row)
+	key, names := &train.Train{Len: 1}, make([]string, len(target.Key))
+	for i, column := range target.Key {
+		key.Columns, names[i] = append(key.Columns, values.Columns[column]), sqlfront.QuoteIdentifier(target.Columns[column].Name)
+	}
+	violation := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, target.KeyName).
+		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), rowformat.DescribeRow(key, 0, w.session.Env.Zone()))
+	violation.Table, violation.Constraint = target.Name, target.KeyName
+	return violation
+}
+
+// compute runs a program, and fails if any row does. The result is valid until the program runs again.
+func compute(program *eval.Program, t *train.Train) (*train.Train, error) {
+	columns, failures := program.Run(t)
+	if len(failures) > 0 {
+		return nil, failures[0].Err
+	}
+	return &train.Train{Columns: columns, Len: t.Len}, nil
+}
