@@ -2,7 +2,7 @@ package boxes
 
 import "aurora-sql/boxes/operator"
 
-// These are in package operator.
+// Box and the other interfaces are in package operator.
 type (
 	Box     = operator.Box
 	Outlet  = operator.Outlet

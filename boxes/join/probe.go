@@ -108,15 +108,21 @@ func (j *hashJoin) match() error {
 		return nil
 	}
 	p.widths = rowstore.Widths(p.widths[:0], p.in, side.held, p.rows)
-	lasting := p.retained
+	retained, bounded := p.retained, side.bounded()
 	for i, row := range p.rows {
-		if ref := other.first(p.keys[row]); ref != rowstore.None {
-			if err := j.pairWithHeld(row, p.widths[i], ref); err != nil {
+		ref, last := other.first(p.keys[row]), int64(0)
+		if ref != rowstore.None && bounded {
+			time := side.timeOf(p.in, row)
+			ref, last = other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
+		}
+		for ; ref != rowstore.None && (!bounded || other.index.Time(ref) <= last); ref = other.next(ref) {
+			p.candidates.add(row, ref)
+			if err := j.flushIfFull(p.widths[i] + other.store.Width(ref)); err != nil {
 				return err
 			}
 		}
-		if len(lasting) > 0 && lasting[0] == row {
-			lasting = lasting[1:]
+		if len(retained) > 0 && retained[0] == row {
+			retained = retained[1:]
 		} else if side.outer {
 			if err := j.sendIfUnmatched(row, p.widths[i]); err != nil {
 				return err
@@ -124,31 +130,6 @@ func (j *hashJoin) match() error {
 		}
 	}
 	return j.flushBatch()
-}
-
-// pairWithHeld makes a candidate of a pushed row, whose strings have the given width, with each held row of
-// its key that is within the time bound. Ref is the first held row of that key.
-func (j *hashJoin) pairWithHeld(row int32, width int, ref rowstore.Ref) error {
-	p := &j.probe
-	side, other := j.sides[p.port], j.sides[1-p.port]
-	if !side.bounded() {
-		for ; ref != rowstore.None; ref = other.chains.Next(ref) {
-			p.candidates.add(row, ref)
-			if err := j.flushIfFull(width + other.store.Width(ref)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	time := side.timeOf(p.in, row)
-	ref, last := other.index.Seek(p.keys[row], shiftTime(time, side.low)), shiftTime(time, side.high)
-	for ; ref != rowstore.None && other.index.Time(ref) <= last; ref = other.index.Next(ref) {
-		p.candidates.add(row, ref)
-		if err := j.flushIfFull(width + other.store.Width(ref)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // sendIfUnmatched arranges for a row to be sent padded with NULLs, unless one of its candidates proves to be a

@@ -135,6 +135,14 @@ func (s *joinSide) first(key int32) rowstore.Ref {
 	return s.chains.First(key)
 }
 
+// next is the held row after another of the same key, or rowstore.None.
+func (s *joinSide) next(ref rowstore.Ref) rowstore.Ref {
+	if s.bounded() {
+		return s.index.Next(ref)
+	}
+	return s.chains.Next(ref)
+}
+
 // firstUnmatched is the time of the earliest row that is still unmatched.
 func (s *joinSide) firstUnmatched() (time int64, ok bool) {
 	for s.unmatched.Len() > 0 {

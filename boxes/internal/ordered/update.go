@@ -45,9 +45,9 @@ func (p *Partitions) Apply(t *train.Train, rows, keys []int32) (emptied []int32)
 
 // Stage inserts a row of an append-only input without copying it, for a box that may drop the row again before
 // the train ends. The box must call StoreStaged before it lets go of the train.
-func (p *Partitions) Stage(key int32, t *train.Train, row int32) rowstore.Node {
+func (p *Partitions) Stage(key int32, t *train.Train, row int32) (n rowstore.Node) {
 	p.staging = t
-	n := p.insert(key, ^row, t, int(row))
+	n = p.insert(key, ^row, t, int(row))
 	p.staged = append(p.staged, n)
 	return n
 }

@@ -117,18 +117,18 @@ func (f *Forest) Release(n Node) { f.free = append(f.free, n) }
 func (f *Forest) Has(n Node) bool { return f.nodes[n].size > 0 }
 
 // Step is the neighbour of a node, or NoNode.
-func (f *Forest) Step(n Node, d Direction) Node {
-	if next := f.nodes[n].children[d]; next != NoNode {
+func (f *Forest) Step(n Node, d Direction) (next Node) {
+	if next = f.nodes[n].children[d]; next != NoNode {
 		for f.nodes[next].children[1-d] != NoNode {
 			next = f.nodes[next].children[1-d]
 		}
 		return next
 	}
-	parent := f.nodes[n].parent
-	for parent != NoNode && f.nodes[parent].children[d] == n {
-		n, parent = parent, f.nodes[parent].parent
+	next = f.nodes[n].parent
+	for next != NoNode && f.nodes[next].children[d] == n {
+		n, next = next, f.nodes[next].parent
 	}
-	return parent
+	return next
 }
 
 // Position is the number of nodes before one.
