@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/value/array"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
@@ -105,9 +107,9 @@ func absentObjectFunctions() []function {
 		def("pg_my_temp_schema", oid, fixed(train.Int(oid, 0))),
 		def("pg_operator_is_visible", boolean, yes, oid),
 		def("pg_collation_is_visible", boolean, yes, oid),
-		def("getdatabaseencoding", name, fixed(train.Text(encodings[utf8Encoding]))),
+		def("getdatabaseencoding", name, fixed(train.Text(charset.UTF8.Name))),
 		def("pg_char_to_encoding", types.Int4, total(encodingNumber), name),
-		def("pg_encoding_to_char", name, unaryText(func(dst []byte, n int64) ([]byte, error) { return append(dst, encodings[n]...), nil }), types.Int4),
+		def("pg_encoding_to_char", name, unaryText(appendEncodingName), types.Int4),
 	}
 	for object := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns triggerdef function_sqlbody") {
 		list = append(list, def("pg_get_"+object, text, null, oid))
@@ -121,21 +123,21 @@ func absentObjectFunctions() []function {
 	return list
 }
 
-const utf8Encoding = 6
-
-// encodings has those that a client may use, under PostgreSQL's numbers.
-var encodings = map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8"}
-
 func clientEncoding(s Session) string {
 	encoding, _ := s.Setting("client_encoding")
 	return encoding
 }
 
+func appendEncodingName(dst []byte, number int64) ([]byte, error) {
+	if i := slices.IndexFunc(charset.All, func(set *charset.Charset) bool { return set.Number == number }); i >= 0 {
+		dst = append(dst, charset.All[i].Name...)
+	}
+	return dst, nil
+}
+
 func encodingNumber(name []byte) int64 {
-	for number, known := range encodings {
-		if strings.EqualFold(strings.ReplaceAll(string(name), "-", ""), known) {
-			return number
-		}
+	if set, err := charset.Lookup(string(name)); err == nil {
+		return set.Number
 	}
 	return -1
 }

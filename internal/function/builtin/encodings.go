@@ -5,12 +5,10 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/codec"
 )
 
@@ -110,53 +108,15 @@ func encodeEscapes(dst, s []byte) ([]byte, error) {
 }
 
 func lookupCharset(name string) (coding, error) {
-	bare := strings.Map(func(r rune) rune {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return -1
-		}
-		return unicode.ToUpper(r)
-	}, name)
-	switch bare {
-	case "UTF8", "UNICODE", "SQLASCII":
-		same := func(dst, s []byte) ([]byte, error) { return append(dst, s...), codec.CheckEncoding(s) }
-		return coding{same, same}, nil
-	case "LATIN1", "ISO88591":
-		return singleByteCharset("LATIN1", charmap.ISO8859_1), nil
-	case "WIN1252", "WINDOWS1252":
-		return singleByteCharset("WIN1252", charmap.Windows1252), nil
+	set, err := charset.Lookup(name)
+	if err != nil {
+		return coding{}, err
 	}
-	return coding{}, sqlerr.Unsupported(`encoding "%s"`, name).WithHint("The encodings are UTF8, LATIN1 and WIN1252.")
-}
-
-func singleByteCharset(name string, table *charmap.Charmap) coding {
-	untranslatable := func(character []byte, from, to string) error {
-		return sqlerr.New(sqlerr.UntranslatableCharacter,
-			`character with byte sequence % #x in encoding "%s" has no equivalent in encoding "%s"`, character, from, to)
+	if !set.Converts() {
+		checked := func(dst, s []byte) ([]byte, error) { return append(dst, s...), codec.CheckEncoding(s) }
+		return coding{checked, checked}, nil
 	}
-	encode := func(dst, s []byte) ([]byte, error) {
-		for _, r := range string(s) {
-			b, ok := table.EncodeRune(r)
-			if !ok || r == utf8.RuneError {
-				return nil, untranslatable([]byte(string(r)), "UTF8", name)
-			}
-			dst = append(dst, b)
-		}
-		return dst, nil
-	}
-	decode := func(dst, s []byte) ([]byte, error) {
-		for i, b := range s {
-			switch r := table.DecodeByte(b); r {
-			case 0:
-				return nil, sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": 0x00`, name)
-			case utf8.RuneError:
-				return nil, untranslatable(s[i:i+1], name, "UTF8")
-			default:
-				dst = utf8.AppendRune(dst, r)
-			}
-		}
-		return dst, nil
-	}
-	return coding{encode, decode}
+	return coding{set.AppendEncoded, set.AppendDecoded}, nil
 }
 
 func convertCharset(*Call) kernel {

@@ -84,14 +84,14 @@ func NewDecoder(source io.Reader, columns []Column, options Options, zone *datet
 	}
 	for _, column := range columns {
 		if options.Format == Binary {
-			d.parsers = append(d.parsers, codec.BinaryParser(column.Type))
+			d.parsers = append(d.parsers, codec.BinaryParserFrom(options.Charset, column.Type))
 		} else {
 			d.parsers = append(d.parsers, codec.ValidTextParser(column.Type, zone))
 			d.loops = append(d.loops, tightLoopFor(column.Type, options.null))
 		}
 	}
 	if options.Format != Binary {
-		d.stopSet = new(options.stopSet())
+		d.source, d.stopSet = options.Charset.NewReader(source), new(options.stopSet())
 	}
 	d.prepare(columns)
 	return d
@@ -121,7 +121,7 @@ func (d *Decoder) Next() (*train.Train, error) {
 			return d.out, nil
 		}
 		d.paused = false
-		if d.err = d.in.fill(d.source, d.stopSet); errors.Is(d.err, errLineTooLong) {
+		if d.err = d.in.fill(d.source, d.stopSet); isInData(d.err) {
 			d.err = d.atLine(d.err, d.line+1)
 		}
 	}
@@ -129,6 +129,11 @@ func (d *Decoder) Next() (*train.Train, error) {
 		return nil, d.err
 	}
 	return d.out, nil
+}
+
+// isInData reports whether a failure to read more is the fault of the next line.
+func isInData(err error) bool {
+	return errors.Is(err, errLineTooLong) || sqlerr.Is(err, sqlerr.UntranslatableCharacter) || sqlerr.Is(err, sqlerr.CharacterNotInRepertoire)
 }
 
 // decode takes some rows from the buffer, no more than the train has room for.

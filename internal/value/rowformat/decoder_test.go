@@ -155,7 +155,7 @@ func TestOptionsAreCheckedAsInPostgreSQL(t *testing.T) {
 		{"encoding=UTF-8 freeze=off", ""},
 		// PostgreSQL accepts these.
 		{"freeze", "0A000: COPY FREEZE is not supported"},
-		{"encoding=latin1", `0A000: COPY encoding "latin1" is not supported`},
+		{"encoding=sjis", `0A000: encoding "sjis" is not supported`},
 	} {
 		_, err := ParseOptions(optionList(c.options), From, keyAndValue)
 		if got := outcome(newTrain(keyAndValue), err); got != c.want {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 )
 
 // Format is a format of COPY data.
@@ -39,6 +40,8 @@ type Option struct {
 // Options are the checked options of a COPY. They come from ParseOptions.
 type Options struct {
 	Format Format
+	// Charset is that of the data. It is nil, which means UTF-8, unless the statement names one.
+	Charset *charset.Charset
 
 	delimiter, quote, escape byte
 	null                     string
@@ -131,9 +134,9 @@ func (o *Options) readString(option Option) error {
 		}
 		o.Format = format
 	case "encoding":
-		if !slices.Contains([]string{"utf8", "utf-8", "utf_8", "unicode"}, strings.ToLower(option.Value)) {
-			return sqlerr.Unsupported(`COPY encoding "%s"`, option.Value).At(option.Location).
-				WithHint("Convert the data to UTF8.")
+		var err error
+		if o.Charset, err = charset.Lookup(option.Value); err != nil {
+			return sqlerr.From(err).At(option.Location)
 		}
 	}
 	return nil
