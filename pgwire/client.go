@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 )
 
 var _ Client = (*conn)(nil)
@@ -43,12 +44,14 @@ func (c *conn) Suspended() { c.out.put(&pgproto3.PortalSuspended{}) }
 func (c *conn) EmptyQuery() { c.out.put(&pgproto3.EmptyQueryResponse{}) }
 
 func (c *conn) Notify(severity Severity, notice *sqlerr.Error) {
-	c.out.put((*pgproto3.NoticeResponse)(report(severity, notice, c.texts.current)))
+	c.out.put((*pgproto3.NoticeResponse)(c.report(severity, notice, c.texts.current)))
 }
 
 func (c *conn) ReportParameter(name, value string) {
-	c.out.put(&pgproto3.ParameterStatus{Name: name, Value: printable(value)})
+	c.out.put(&pgproto3.ParameterStatus{Name: name, Value: c.printable(value)})
 }
+
+func (c *conn) SetCharset(set *charset.Charset) { c.charset = set }
 
 func (c *conn) Flush() error {
 	c.watch()

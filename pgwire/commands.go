@@ -72,7 +72,7 @@ func (c *conn) refuse(kind byte, size droppedMessage) error {
 	case kind == msgQuery:
 		c.conclude(err, "")
 	default:
-		return c.step("", func(context.Context) error { return err })
+		return c.failStep(err)
 	}
 	return nil
 }
@@ -98,10 +98,29 @@ func (c *conn) step(text string, work func(context.Context) error) error {
 	return c.out.flush() // the client's own Flush will be skipped
 }
 
+// failStep refuses a message of the extended protocol.
+func (c *conn) failStep(err error) error {
+	return c.step("", func(context.Context) error { return err })
+}
+
+// decode converts the texts of a message from the client's character set to UTF-8.
+func (c *conn) decode(texts ...*string) (err error) {
+	for _, text := range texts {
+		if *text, err = c.charset.Decode(*text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *conn) query(body []byte) error {
 	var message pgproto3.Query
 	if message.Decode(body) != nil {
 		return errMalformed
+	}
+	if err := c.decode(&message.String); err != nil {
+		c.conclude(err, "")
+		return nil
 	}
 	c.texts.current = message.String
 	c.conclude(c.run(func(ctx context.Context) error { return c.session.Query(ctx, message.String) }), message.String)
@@ -113,6 +132,9 @@ func (c *conn) parse(body []byte) error {
 	var message pgproto3.Parse
 	if message.Decode(body) != nil {
 		return errMalformed
+	}
+	if err := c.decode(&message.Name, &message.Query); err != nil {
+		return c.failStep(err)
 	}
 	return c.step(message.Query, func(ctx context.Context) error {
 		if err := c.session.Parse(ctx, message.Name, message.Query, message.ParameterOIDs); err != nil {
@@ -128,6 +150,9 @@ func (c *conn) bind(body []byte) error {
 	var message pgproto3.Bind
 	if message.Decode(body) != nil {
 		return errMalformed
+	}
+	if err := c.decode(&message.PreparedStatement, &message.DestinationPortal); err != nil {
+		return c.failStep(err)
 	}
 	text := c.texts.statements[message.PreparedStatement]
 	return c.step(text, func(ctx context.Context) error {
@@ -184,6 +209,9 @@ func (c *conn) describe(body []byte) error {
 	if message.Decode(body) != nil {
 		return errMalformed
 	}
+	if err := c.decode(&message.Name); err != nil {
+		return c.failStep(err)
+	}
 	text := c.texts.statements[message.Name]
 	if message.ObjectType == portalObject {
 		text = c.texts.portals[message.Name]
@@ -220,6 +248,9 @@ func (c *conn) execute(body []byte) error {
 	if message.Decode(body) != nil {
 		return errMalformed
 	}
+	if err := c.decode(&message.Portal); err != nil {
+		return c.failStep(err)
+	}
 	maxRows := max(int64(int32(message.MaxRows)), 0)
 	return c.step(c.texts.portals[message.Portal], func(ctx context.Context) error {
 		return c.session.Execute(ctx, message.Portal, maxRows)
@@ -230,6 +261,9 @@ func (c *conn) close(body []byte) error {
 	var message pgproto3.Close
 	if message.Decode(body) != nil {
 		return errMalformed
+	}
+	if err := c.decode(&message.Name); err != nil {
+		return c.failStep(err)
 	}
 	return c.step("", func(context.Context) error {
 		switch message.ObjectType {

@@ -15,6 +15,7 @@ import (
 
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 )
 
 const (
@@ -44,10 +45,11 @@ type conn struct {
 
 	skipping   bool // the extended protocol has failed, and all up to Sync is ignored
 	texts      texts
-	stopIdling func()        // nil unless the session has a timer on its client's silence
-	arrival    *list.Element // in the server's list of newcomers, and guarded by the server's lock
-	copyIn     *copySource   // of the present call, if it has started one
-	watcher    chan []byte   // gives what was read ahead; nil unless watching
+	charset    *charset.Charset // the client's, or nil for UTF-8
+	stopIdling func()           // nil unless the session has a timer on its client's silence
+	arrival    *list.Element    // in the server's list of newcomers, and guarded by the server's lock
+	copyIn     *copySource      // of the present call, if it has started one
+	watcher    chan []byte      // gives what was read ahead; nil unless watching
 
 	life    context.Context // its cause is why the connection ends
 	endLife context.CancelCauseFunc
@@ -96,7 +98,7 @@ func (c *conn) sendFatal(cause error) {
 	if errors.Is(cause, errClientLeft) {
 		return
 	}
-	c.out.put(report("FATAL", sqlerr.From(cause), ""))
+	c.out.put(c.report("FATAL", sqlerr.From(cause), ""))
 	if c.out.flush() != nil {
 		return
 	}
@@ -204,7 +206,7 @@ func (c *conn) sendError(err error, text string) {
 	}
 	c.session.Fail()
 	c.resetCancel()
-	c.out.put(report("ERROR", failure, text))
+	c.out.put(c.report("ERROR", failure, text))
 }
 
 func (c *conn) sendReady() {

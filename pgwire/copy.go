@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -78,7 +79,8 @@ func (s *copySource) nextMessage() {
 			s.abandon(errMalformed)
 			return
 		}
-		s.err = sqlerr.New(sqlerr.QueryCanceled, "COPY from stdin failed: %s", message.Message)
+		err := s.conn.decode(&message.Message)
+		s.err = cmp.Or[error](err, sqlerr.New(sqlerr.QueryCanceled, "COPY from stdin failed: %s", message.Message))
 	case kind == msgTerminate:
 		s.abandon(errClientLeft)
 	default:

@@ -11,20 +11,20 @@ import (
 )
 
 // report is an error or a notice about the given text, as the protocol has it.
-func report(severity Severity, e *sqlerr.Error, text string) *pgproto3.ErrorResponse {
+func (c *conn) report(severity Severity, e *sqlerr.Error, text string) *pgproto3.ErrorResponse {
 	return &pgproto3.ErrorResponse{
 		Severity: string(severity), SeverityUnlocalized: string(severity),
 		Code:    string(cmp.Or(e.Code, sqlerr.SuccessfulCompletion)),
-		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
-		TableName: printable(e.Table), ColumnName: printable(e.Column), ConstraintName: printable(e.Constraint),
+		Message: c.printable(e.Message), Detail: c.printable(e.Detail), Hint: c.printable(e.Hint), Where: c.printable(e.Where),
+		TableName: c.printable(e.Table), ColumnName: c.printable(e.Column), ConstraintName: c.printable(e.Constraint),
 		Position: int32(e.Position(text)),
 	}
 }
 
-// printable makes text that may quote bad input safe to send: a NUL would end its field early.
-func printable(text string) string {
+// printable makes text that may quote bad input safe to send, in the client's character set. A NUL would end its field early.
+func (c *conn) printable(text string) string {
 	const replacement = string(utf8.RuneError)
-	return strings.ReplaceAll(strings.ToValidUTF8(text, replacement), "\x00", replacement)
+	return c.charset.EncodeMessage(strings.ReplaceAll(strings.ToValidUTF8(text, replacement), "\x00", replacement))
 }
 
 // texts are the SQL that the offset of an error can point into.

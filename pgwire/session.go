@@ -8,6 +8,7 @@ import (
 	"net"
 
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/types"
 )
 
@@ -91,6 +92,9 @@ type Client interface {
 	EmptyQuery()
 	Notify(severity Severity, notice *sqlerr.Error)
 	ReportParameter(name, value string)
+	// SetCharset has SQL, the names of statements and portals, errors and parameters' values converted between
+	// UTF-8 and a character set from now on. The session itself converts rows, Bind's values and columns' names.
+	SetCharset(set *charset.Charset)
 	// Flush is called before waiting for rows. From then until the session's call returns, a client
 	// that leaves is noticed at once.
 	Flush() error

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -8,7 +9,9 @@ import (
 
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/pgwire"
 )
@@ -19,40 +22,67 @@ const maxIdleBuffer = 1 << 20
 // client implements frontend.Client. A connection sends one result at a time, so the client is also that result's writer.
 type client struct {
 	conn    pgwire.Client
-	encoder *rowformat.Encoder // of the current result
+	charset *charset.Charset     // the session's client_encoding
+	encoder rowformat.Transcoder // of the current result
 	buffer  []byte
 }
 
-func (c *client) Describe(columns []result.Column)   { c.conn.Describe(wireColumns(columns)) }
-func (c *client) Complete(tag string)                { c.conn.Complete(tag) }
-func (c *client) Suspended()                         { c.conn.Suspended() }
-func (c *client) EmptyQuery()                        { c.conn.EmptyQuery() }
-func (c *client) ReportParameter(name, value string) { c.conn.ReportParameter(name, value) }
-func (c *client) Flush() error                       { return c.conn.Flush() }
+func (c *client) Complete(tag string) { c.conn.Complete(tag) }
+func (c *client) Suspended()          { c.conn.Suspended() }
+func (c *client) EmptyQuery()         { c.conn.EmptyQuery() }
+func (c *client) Flush() error        { return c.conn.Flush() }
+
+func (c *client) Describe(columns []result.Column) error {
+	described, err := c.describe(columns)
+	if err == nil {
+		c.conn.Describe(described)
+	}
+	return err
+}
+
+func (c *client) ReportParameter(name, value string) {
+	if name == settings.ClientEncoding {
+		c.charset, _ = charset.Lookup(value) // the session has checked it
+		c.conn.SetCharset(c.charset)
+	}
+	c.conn.ReportParameter(name, value)
+}
 
 func (c *client) Notify(severity frontend.Severity, notice *sqlerr.Error) {
 	c.conn.Notify(pgwire.Severity(severity), notice)
 }
 
 func (c *client) Rows(columns []result.Column, format result.Format) frontend.RowWriter {
-	c.encoder = rowformat.NewDataRowEncoder(format.Columns(columns), format.Zone)
+	c.encoder = rowformat.NewTranscoder(rowformat.NewDataRowEncoder(format.Columns(columns), format.Zone), c.charset)
 	return c
 }
 
 func (c *client) CopyIn(ctx context.Context, columns int, binary bool) (frontend.CopySource, error) {
-	return c.conn.CopyIn(ctx, columns, binary)
+	source, err := c.conn.CopyIn(ctx, columns, binary)
+	return copySource{source, c.charset}, err
 }
 
+type copySource struct {
+	pgwire.CopySource
+	charset *charset.Charset
+}
+
+func (s copySource) Charset() *charset.Charset { return s.charset }
+
 func (c *client) CopyOut(columns []result.Column, format result.Format, options rowformat.Options) (frontend.CopyWriter, error) {
-	c.encoder = rowformat.NewCopyEncoder(format.Columns(columns), options, format.Zone)
+	c.encoder = rowformat.NewTranscoder(rowformat.NewCopyEncoder(format.Columns(columns), options, format.Zone), options.CharsetFor(c.charset))
+	header, err := c.encoder.AppendHeader(nil)
+	if err != nil {
+		return nil, err
+	}
 	c.conn.BeginCopyOut(len(columns), options.Format == rowformat.Binary)
-	return c, c.conn.Send(c.encoder.AppendHeader(nil))
+	return c, c.conn.Send(header)
 }
 
 // WriteRows implements frontend.RowWriter.
-func (c *client) WriteRows(rows result.Rows) error {
-	c.buffer = c.encoder.AppendRows(c.buffer[:0], rows.Train, rows.Start, rows.End)
-	return c.conn.Send(c.buffer)
+func (c *client) WriteRows(rows result.Rows) (err error) {
+	c.buffer, err = c.encoder.AppendRows(c.buffer[:0], rows.Train, rows.Start, rows.End)
+	return cmp.Or(c.conn.Send(c.buffer), err)
 }
 
 // End implements frontend.CopyWriter.
@@ -66,7 +96,7 @@ func (c *client) End() error {
 
 // endResult frees what the last result needed, however it ended.
 func (c *client) endResult() {
-	if c.encoder = nil; cap(c.buffer) > maxIdleBuffer {
+	if c.encoder = (rowformat.Transcoder{}); cap(c.buffer) > maxIdleBuffer {
 		c.buffer = nil
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/session"
-	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/pgwire"
 )
@@ -43,6 +42,9 @@ func (c *connection) Query(ctx context.Context, sql string) error {
 }
 
 func (c *connection) Bind(ctx context.Context, binding pgwire.Binding) error {
+	if err := c.decodeParameters(&binding); err != nil {
+		return err
+	}
 	return c.Session.Bind(ctx, session.Binding(binding))
 }
 
@@ -53,30 +55,25 @@ func (c *connection) Execute(ctx context.Context, portal string, maxRows int64) 
 
 func (c *connection) DescribeStatement(name string) ([]uint32, []pgwire.Column, error) {
 	parameters, columns, err := c.Session.DescribeStatement(name)
+	if err != nil {
+		return nil, nil, err
+	}
 	oids := make([]uint32, len(parameters))
 	for i, t := range parameters {
 		oids[i] = t.OID()
 	}
-	return oids, wireColumns(columns), err
+	described, err := c.client.describe(columns)
+	return oids, described, err
 }
 
 func (c *connection) DescribePortal(name string) ([]pgwire.Column, error) {
 	columns, err := c.Session.DescribePortal(name)
-	return wireColumns(columns), err
+	if err != nil {
+		return nil, err
+	}
+	return c.client.describe(columns)
 }
 
 var statusCodes = [...]byte{transaction.Idle: 'I', transaction.InBlock: 'T', transaction.Failed: 'E'}
 
 func (c *connection) Status() byte { return statusCodes[c.Session.Status()] }
-
-// wireColumns keeps nil, which means no rows, apart from a result that has rows of no columns.
-func wireColumns(columns []result.Column) []pgwire.Column {
-	if columns == nil {
-		return nil
-	}
-	converted := make([]pgwire.Column, len(columns))
-	for i, column := range columns {
-		converted[i] = pgwire.Column(column)
-	}
-	return converted
-}

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/session/sessiontest"
 	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/pgwire"
 )
 
@@ -18,6 +19,7 @@ type recorder struct {
 }
 
 func (r *recorder) ReportParameter(string, string) {}
+func (r *recorder) SetCharset(*charset.Charset)    {}
 func (r *recorder) Describe(columns []pgwire.Column) {
 	fmt.Fprintf(&r.sent, "<%d columns>", len(columns))
 }

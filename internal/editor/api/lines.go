@@ -80,12 +80,13 @@ func (l *lines) sendNotices() {
 	l.notices = nil
 }
 
-func (l *lines) Describe(columns []result.Column) {
+func (l *lines) Describe(columns []result.Column) error {
 	described := make([]network.Column, len(columns))
 	for i, column := range columns {
 		described[i] = network.Column{Name: column.Name, Type: column.Type.String()}
 	}
 	l.write("columns", described)
+	return l.failure
 }
 
 func (l *lines) Rows(columns []result.Column, format result.Format) frontend.RowWriter {
@@ -95,6 +96,9 @@ func (l *lines) Rows(columns []result.Column, format result.Format) frontend.Row
 func (l *lines) CopyOut(columns []result.Column, format result.Format, options rowformat.Options) (frontend.CopyWriter, error) {
 	if options.Format == rowformat.Binary {
 		return nil, errBinaryResult
+	}
+	if options.Charset.Converts() {
+		return nil, sqlerr.Unsupported("COPY with ENCODING %s over HTTP", options.Charset.Name).WithHint("Use psql or a driver.")
 	}
 	w := copyWriter{l, rowformat.NewCopyEncoder(format.Columns(columns), options, format.Zone)}
 	return w, w.writeHeader()

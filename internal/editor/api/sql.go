@@ -57,7 +57,9 @@ func runWithParameters(ctx context.Context, opened *session.Session, client *lin
 		return err
 	}
 	if columns != nil {
-		client.Describe(columns)
+		if err := client.Describe(columns); err != nil {
+			return err
+		}
 	}
 	// The statement is not complete until its commit is.
 	return client.completeAfter(func() error {

@@ -28,6 +28,7 @@ const (
 type columnEncoder struct {
 	format   codec.Formatter
 	encoding encoding
+	isBinary bool
 	// This is a copy, only for as long as rows are being encoded. The loop then has no pointer to follow.
 	train.Vector
 }

@@ -61,11 +61,11 @@ func newColumnEncoder(column Column, isBinary bool, zone *datetime.Zone) columnE
 	case !isBinary:
 		return columnEncoder{format: column.Style.TextFormatter(t, zone), encoding: formatted}
 	case t.Layout() == types.Ints && t.Size() == 8:
-		return columnEncoder{encoding: asInt64}
+		return columnEncoder{format: codec.BinaryFormatter(t), encoding: asInt64, isBinary: true}
 	case t.Kind == types.Int4 || t.Kind == types.Date:
-		return columnEncoder{encoding: asInt32}
+		return columnEncoder{format: codec.BinaryFormatter(t), encoding: asInt32, isBinary: true}
 	}
-	return columnEncoder{format: codec.BinaryFormatter(column.Type), encoding: formatted}
+	return columnEncoder{format: codec.BinaryFormatter(column.Type), encoding: formatted, isBinary: true}
 }
 
 // AppendHeader appends what comes before the rows, if anything does.

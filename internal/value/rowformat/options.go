@@ -40,7 +40,7 @@ type Option struct {
 // Options are the checked options of a COPY. They come from ParseOptions.
 type Options struct {
 	Format Format
-	// Charset is that of the data. It is nil, which means UTF-8, unless the statement names one.
+	// Charset is that of the data, or nil if the statement names none. A Decoder takes nil for UTF-8.
 	Charset *charset.Charset
 
 	delimiter, quote, escape byte
@@ -48,6 +48,15 @@ type Options struct {
 	header, matchHeader      bool
 	// These have an entry for each column, or none.
 	forceQuote, forceNotNull, forceNull []bool
+}
+
+// CharsetFor is the character set of the data that a client sends or receives. As in PostgreSQL, the option
+// ENCODING does not apply to the binary format.
+func (o Options) CharsetFor(client *charset.Charset) *charset.Charset {
+	if o.Charset == nil || o.Format == Binary {
+		return client
+	}
+	return o.Charset
 }
 
 // flag reads one of the options that list columns.

@@ -10,13 +10,14 @@ import (
 
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/rowformat"
 )
 
 // Client receives all that a session has to say. It may buffer its output until Flush.
 type Client interface {
 	// Describe announces the columns of a statement that was not prepared, before its rows.
-	Describe(columns []result.Column)
+	Describe(columns []result.Column) error
 	// Rows begins the rows of a statement. The writer is valid until the statement ends.
 	Rows(columns []result.Column, format result.Format) RowWriter
 	// Complete ends a statement that has succeeded, with its command tag.
@@ -59,4 +60,6 @@ type CopySource interface {
 	io.Reader
 	// Ready reports whether more has arrived, so that Read would not block.
 	Ready() bool
+	// Charset is the client's character set, which the data has unless the statement names another.
+	Charset() *charset.Charset
 }

@@ -14,7 +14,7 @@ import (
 type Discard struct{}
 
 // Describe implements Client.
-func (Discard) Describe([]result.Column) {}
+func (Discard) Describe([]result.Column) error { return nil }
 
 // Rows implements Client.
 func (Discard) Rows([]result.Column, result.Format) RowWriter { return discardWriter{} }

@@ -19,7 +19,9 @@ func (t *Table) Run(ctx context.Context, cmd *Command) (tag string, err error) {
 	if err := t.Open(ctx, p); err != nil {
 		return "", err
 	}
-	t.client.Describe(p.Columns)
+	if err := t.client.Describe(p.Columns); err != nil {
+		return "", err
+	}
 	tag, _, err = t.send(ctx, p, result.Unlimited)
 	return tag, err
 }

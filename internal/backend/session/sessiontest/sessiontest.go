@@ -19,6 +19,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/rowformat"
 )
 
@@ -153,4 +154,5 @@ func (c *Client) CopyIn(context.Context, int, bool) (frontend.CopySource, error)
 
 type input struct{ *strings.Reader }
 
-func (input) Ready() bool { return true }
+func (input) Ready() bool               { return true }
+func (input) Charset() *charset.Charset { return charset.UTF8 }

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/value/charset"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/sqlfront"
 )
@@ -26,7 +27,7 @@ var generalParameters = []parameter{
 	enumeration("aurora.streams", "continuous", "How a SELECT without a closing clause reads streams.", []string{"continuous", "history"},
 		func(v *Values, value string) { v.History = value == "history" }),
 	ignoredSwitch("check_function_bodies", "on", "Whether the bodies of functions are checked when they are created."),
-	variable("client_encoding", "UTF8", "The client's character set.", applyEncoding).report(),
+	variable(ClientEncoding, "UTF8", "The client's character set.", applyEncoding).report(),
 	enumeration("client_min_messages", "notice", "The least severe messages that the client is sent.", messageLevels,
 		func(v *Values, value string) {
 			v.ShowsWarnings, v.ShowsNotices = value != "error", value != "error" && value != "warning"
@@ -96,14 +97,15 @@ func refuseOutsideTransaction(*Values, string) (string, error) {
 	return "", errUnsupportedValue.WithHint("Set default_transaction_isolation or default_transaction_read_only.")
 }
 
+// ClientEncoding names the parameter that has the client's character set.
+const ClientEncoding = "client_encoding"
+
 func applyEncoding(_ *Values, value string) (string, error) {
-	switch strings.NewReplacer("-", "", "_", "", "'", "").Replace(strings.ToUpper(value)) {
-	case "UTF8", "UNICODE":
-		return "UTF8", nil
-	case "SQLASCII": // which means no conversion
-		return "SQL_ASCII", nil
+	set, err := charset.Lookup(value)
+	if err != nil {
+		return "", errUnsupportedValue.WithHint("%s", charset.Hint())
 	}
-	return "", errUnsupportedValue.WithHint("Set the client's encoding to UTF8.")
+	return set.Name, nil
 }
 
 func applySearchPath(v *Values, value string) (string, error) {

@@ -92,6 +92,7 @@ func (c *Copy) Run(ctx context.Context, options CopyOptions) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	options.Format.Charset = options.Format.CharsetFor(source.Charset())
 	decoder := rowformat.NewDecoder(source, c.columns, options.Format, c.session.Env.Zone(), c.target.Name)
 	defer decoder.Close()
 	if options.Streaming {
