@@ -2,13 +2,19 @@ package boxes
 
 import "aurora-sql/boxes/operator"
 
-// Box and the other interfaces are in package operator.
+// The interfaces are in package operator.
 type (
-	Box     = operator.Box
-	Outlet  = operator.Outlet
-	Waiter  = operator.Waiter
+	// Box is operator.Box.
+	Box = operator.Box
+	// Outlet is operator.Outlet.
+	Outlet = operator.Outlet
+	// Waiter is operator.Waiter.
+	Waiter = operator.Waiter
+	// Settler is operator.Settler.
 	Settler = operator.Settler
-	Timer   = operator.Timer
+	// Timer is operator.Timer.
+	Timer = operator.Timer
+	// Retreat is operator.WatermarkRewinder.
 	Retreat = operator.WatermarkRewinder
 )
 
