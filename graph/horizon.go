@@ -1,6 +1,6 @@
 package graph
 
-import "math"
+import "aurora-sql/internal/base/saturating"
 
 // Horizon says how far back in event time the state of a box goes. A query that is resumed or replaced
 // rebuilds that state by reading its input again from that far back. Too long a horizon costs only
@@ -25,11 +25,7 @@ func within(lengths ...int64) Horizon {
 // sum adds lengths of time, and saturates.
 func sum(lengths ...int64) (total int64) {
 	for _, length := range lengths {
-		if next := total + length; (next > total) == (length > 0) {
-			total = next
-		} else {
-			total = math.MaxInt64 ^ length>>63
-		}
+		total = saturating.Add(total, length)
 	}
 	return total
 }

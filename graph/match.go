@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 )
 
 // The input ports of a join.
@@ -65,7 +66,7 @@ func (m *Match) Reach(port int) int64 {
 }
 
 func (b *TimeBound) horizon() Horizon {
-	magnitude := func(n int64) int64 { return max(n, -max(n, -math.MaxInt64)) }
+	magnitude := func(n int64) int64 { return max(n, saturating.Sub(0, n)) }
 	return within(magnitude(b.Low), magnitude(b.High), 1)
 }
 

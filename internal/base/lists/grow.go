@@ -20,7 +20,10 @@ func Extend[T any](list []T, n int) []T {
 	if n <= old {
 		return list
 	}
-	list = Grow(list, n-old)[:n]
+	if n > cap(list) { // Grow, written out so that Extend stays small enough to be inlined
+		list = slices.Grow(list, max(n-old, old))
+	}
+	list = list[:n]
 	clear(list[old:])
 	return list
 }
