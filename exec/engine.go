@@ -1,173 +1,130 @@
-// Package exec runs box graphs over the commit log.
+// Package exec runs box graphs over the commit log. The Engine wires together the packages beneath this one,
+// none of which knows of it. Each imports only those in the rows below its own:
 //
-// A pipeline is one query's boxes, with its own position in the log. It merges its inputs in commit
-// order and pushes one train at a time through its boxes, depth first, so no arc has a queue: the
-// log is the queue. A Cursor is a pipeline that runs when its client asks for rows. A persistent
-// query is one that a pool of workers runs whenever it has input, and whose output is stored.
+//	cursor, maintenance       a client's query; checkpoints and trimming in the background
+//	preview                   what an open transaction will do to views
+//	persistent, transaction   the queries of derived streams and views; a session's writes
+//	monitor                   the status of queries and streams
+//	pipeline                  the running boxes of one query
+//	replay                    how much of the log a query has to read again
+//	handover                  the switch from one query to its replacement
+//	sharedscan, shed          one read of a stream for many queries; load shedding
+//	watermark                 what boxes wait for, and the ticks that bring it
+//	stream                    relations at run time, and the graph in which they feed each other
+//	table, failing            the rows of tables and views; rows that cannot be computed
+//	checkpoint, backpressure  files of state; slowing writers
+//	reach, rejects            how far back a graph's results depend on its input; skipped rows
+//	schedule, notify          the pool of workers; signals and locks
+//
+// Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
+// those of shared scans and indexes.
 package exec
 
 import (
 	"context"
 	"log/slog"
-	"sync"
-	"sync/atomic"
 
-	"aurora-sql/catalog"
+	"aurora-sql/exec/backpressure"
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/maintenance"
+	"aurora-sql/exec/monitor"
+	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/schedule"
+	"aurora-sql/exec/sharedscan"
+	"aurora-sql/exec/shed"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/table"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/datetime"
 )
 
-// Engine runs the queries of one database.
+// Engine runs the queries of one database. Any goroutine may use it.
 type Engine struct {
 	Memory *memory.Budget
 
-	log       *commitlog.Log
-	clock     clock.Clock
-	logger    *slog.Logger
-	tuning    tuning.Options
-	scheduler *scheduler
-	rejects   rejectList
-	store     state.Store
-	upkeep    upkeep
-	shedder   shedder
-	ledgers   sync.Map // of []decision, by ledger
-	laggards  laggards
-	spins     broadcast // of a persistent query that has begun to spin
-	defining  lock
-
-	batchBytes int64        // the most that a feed reads in a turn
-	batched    atomic.Int64 // the size of the batches that members hold
-	started    atomic.Bool
-
-	mu          sync.Mutex
-	streams     map[uint64]*stream
-	queries     map[int64]*pipeline // the continuous ones
-	lastQueryID int64
+	log          *commitlog.Log
+	runtime      *pipeline.Runtime
+	streams      *stream.Registry
+	rejects      *rejects.List
+	scheduler    *schedule.Scheduler
+	backpressure backpressure.Controller
+	checkpoints  *checkpoint.Manager
+	monitor      *monitor.Registry
+	persistent   *persistent.Manager
+	maintenance  *maintenance.Loop
+	cursors      cursor.Config
+	transactions transaction.Config
 }
 
 // New makes an engine with no streams, which keeps its checkpoints in a store.
 func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger, tuned tuning.Options) *Engine {
-	e := &Engine{
-		Memory: budget, log: log, store: store, clock: clk, logger: logger, tuning: tuned,
-		defining: make(lock, 1), upkeep: upkeep{saving: make(lock, 1), wake: make(signal, 1), cancel: func() {}},
-		streams: map[uint64]*stream{}, queries: map[int64]*pipeline{},
+	e := &Engine{Memory: budget, log: log}
+	// The maintenance loop depends on all the rest, which reaches it only through these.
+	wake := func() { e.maintenance.Wake() }
+	watch := func(s *stream.Stream) { e.maintenance.Watch(s) }
+	noteGarbage := func() { e.maintenance.NoteGarbage() }
+
+	e.scheduler = schedule.New(func() int64 { return datetime.FromTime(clk.Now()) }, logger)
+	e.rejects = rejects.Load(store, clk, logger, func(id uint64) bool { return log.Stream(id) != nil })
+	e.checkpoints = checkpoint.NewManager(log, store, clk, e.rejects.Save)
+	e.streams = stream.NewRegistry(stream.Config{
+		Log: log, Clock: clk, Changed: watch, Overfull: wake,
+		Indexes: &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake},
+	})
+	sharedScans := sharedscan.NewManager(sharedscan.Config{
+		Log: log, Scheduler: e.scheduler, Backpressure: &e.backpressure, Logger: logger,
+		Mode: tuned.SharedScans, MemoryLimit: budget.Status().Limit,
+	})
+	e.runtime = &pipeline.Runtime{
+		Log: log, Streams: e.streams, SharedScans: sharedScans, Rejects: e.rejects,
+		Memory: budget, Clock: clk, Logger: logger, Tuning: tuned,
 	}
-	e.scheduler, e.batchBytes = newScheduler(e.now), batchBytes(budget.Status().Limit)
-	e.loadLedgers()
-	e.rejects.load(e)
+	e.monitor = monitor.NewRegistry(e.runtime)
+	decisions := shed.LoadDecisions(log)
+	e.persistent = persistent.NewManager(persistent.Config{
+		Runtime: e.runtime, Store: store, Scheduler: e.scheduler, Backpressure: &e.backpressure,
+		Decisions: decisions, Monitor: e.monitor, WakeMaintenance: wake, Replaced: noteGarbage,
+	})
+	e.maintenance = maintenance.NewLoop(maintenance.Config{
+		Log: log, Streams: e.streams, Checkpoints: e.checkpoints, Persistent: e.persistent,
+		Decisions: decisions, Rejects: e.rejects, Clock: clk, Logger: logger,
+	})
+	e.cursors = cursor.Config{Runtime: e.runtime, Persistent: e.persistent, Monitor: e.monitor}
+	e.transactions = transaction.Config{Log: log, Streams: e.streams, Memory: budget, Admit: e.Admit, Overfull: wake}
 	return e
 }
 
-// HoldDefinitions is the lock for DDL. While it is held no query is resumed, and no history deleted.
-func (e *Engine) HoldDefinitions(ctx context.Context) (release func(), err error) {
-	return e.defining.Unlock, e.defining.acquire(ctx)
+// Start runs the queries and the maintenance, once every relation is known. The queries have all been queued
+// by then, so those that replay one stream subscribe to its shared scan before that has its first turn.
+func (e *Engine) Start() {
+	e.persistent.Recovered()
+	e.scheduler.Start()
+	e.maintenance.Start()
 }
 
 // Close stops the persistent queries. All cursors must have been closed.
 func (e *Engine) Close() {
-	e.shedder.close()
-	e.upkeep.cancel()
-	e.upkeep.done.Wait()
-	streams := e.allStreams()
-	for _, s := range streams {
-		if q := s.producer(); q != nil {
-			q.stopping.Store(true) // all first, or one would take the end of its input for a failure
-		}
+	e.maintenance.Close()
+	e.persistent.Close()
+	for _, s := range e.streams.All() {
+		s.Stop()
 	}
-	for _, s := range streams {
-		s.stop()
-	}
-	e.scheduler.close()
-	e.rejects.close()
+	e.scheduler.Close()
+	e.rejects.Close()
 }
 
-// Attach makes an input stream or a table known to queries.
-func (e *Engine) Attach(relation *catalog.Relation) { e.publish(e.define(relation)) }
+// Checkpoint saves all state as of now, and deletes what has expired.
+func (e *Engine) Checkpoint(ctx context.Context) error { return e.maintenance.Checkpoint(ctx) }
 
-// Alter gives a stream new options, or more columns.
-func (e *Engine) Alter(relation *catalog.Relation) error {
-	s, err := e.stream(relation.ID, relation.Name)
-	if err != nil {
-		return err
-	}
-	s.restartSilence(e.now())
-	s.definition.Store(relation)
-	e.watch(s)
-	s.alertReaders(e.log.Head().Position, map[*stream]bool{}) // on_error may have changed
-	if root := s.root(); root == s {                          // so that the queries which wait on it look at their alarms again
-		return e.commit(func(txn *commitlog.Txn) error { return txn.Tick(s.stored) })
-	}
-	return nil
+// Backup sends the files of a data directory that has every commit acknowledged so far.
+func (e *Engine) Backup(ctx context.Context, send commitlog.SendFile) error {
+	return e.maintenance.Backup(ctx, send)
 }
-
-// Detach forgets a stream, and stops the query that feeds it if there is one.
-func (e *Engine) Detach(id uint64) {
-	e.mu.Lock()
-	s := e.streams[id]
-	delete(e.streams, id)
-	e.mu.Unlock()
-	if s != nil {
-		s.stop()
-		e.upkeep.untidy.Store(true)
-		e.upkeep.wake.raise()
-	}
-}
-
-func (e *Engine) publish(s *stream) {
-	defer e.watch(s)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.streams[s.relation().ID] = s
-}
-
-// stream finds a stream that a plan names, which may have been dropped since the plan was made.
-func (e *Engine) stream(id uint64, name string) (*stream, error) {
-	if s := e.findStream(id); s != nil {
-		return s, nil
-	}
-	return nil, errDropped(name)
-}
-
-// findStream gives nil for a relation that has yet to be committed.
-func (e *Engine) findStream(id uint64) *stream {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.streams[id]
-}
-
-func errDropped(name string) error {
-	return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, name)
-}
-
-func (e *Engine) allStreams() []*stream {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return sortedValues(e.streams)
-}
-
-// register lists a continuous query in Queries, until the result is called.
-func (e *Engine) register(p *pipeline) (unregister func()) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.lastQueryID++
-	p.id = e.lastQueryID
-	e.queries[p.id] = p
-	return func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.queries, p.id)
-	}
-}
-
-func (e *Engine) now() int64 { return datetime.FromTime(e.clock.Now()) }
-
-// Health says why the log takes no writes, if it does not.
-func (e *Engine) Health() error { return e.log.Health() }
-
-// Commits counts the commits that the log has ever had.
-func (e *Engine) Commits() int64 { return e.log.CommitsBetween(0, e.log.Head().Position) }

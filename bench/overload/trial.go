@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aurora-sql/catalog/qos"
+	"aurora-sql/exec/shed"
 )
 
 const (
@@ -113,7 +114,7 @@ func runTrial(ctx context.Context, binary string, p policy, load, capacity float
 	}
 	keep := 1.0
 	if p == randomDrops { // which is told the load, and plans for as much as the shedder does
-		keep = min(1, qos.Headroom/load)
+		keep = min(1, shed.Headroom/load)
 	}
 	failures[len(outputs)] = t.offer(ctx, load*capacity, keep)
 	clients.Wait()

@@ -1,5 +1,5 @@
-// Package qos is quality of service: what a query's output is worth, where its rows can be dropped
-// without making any other row wrong, and how much to drop where. Package exec measures, and acts on it.
+// Package qos is the utility curves of quality of service: what a query says its output is worth, by its delay,
+// by the share of it that is delivered, and by the values in a row. Packages exec/schedule and exec/shed act on them.
 package qos
 
 import (

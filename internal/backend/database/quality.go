@@ -2,7 +2,7 @@ package database
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/catalog/qos"
+	"aurora-sql/exec/shed"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
@@ -33,7 +33,7 @@ func (c *change) checkQuality(relation *catalog.Relation, plan *translate.Plan) 
 			c.notice(sqlerr.New(sqlerr.SuccessfulCompletion, "qos_value has no effect until qos_loss permits shedding"))
 		}
 	}
-	if len(quality.Loss) > 0 && len(qos.Sites(rewrite.Optimize(plan.Graph), graph.None)) == 0 {
+	if len(quality.Loss) > 0 && len(shed.Sites(rewrite.Optimize(plan.Graph), graph.None)) == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, `option "qos_loss" does not apply to %s "%s"`, relation.Kind, relation.Name).
 			WithDetail("Its query revises its rows, so dropping any of its input would make them wrong.").
 			WithHint("Give it a window, and LOOKUP JOIN for any table, or have it read a derived stream that has qos_loss.")

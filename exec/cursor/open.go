@@ -1,0 +1,142 @@
+package cursor
+
+import (
+	"context"
+	"iter"
+
+	"aurora-sql/exec/notify"
+	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/preview"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/watermark"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/datetime"
+)
+
+// Open starts a query at the newest position, which it waits for derived streams to reach. It ends
+// after a limit of wall-clock time, in microseconds, unless that is 0.
+func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64, reader Reader) (*Cursor, error) {
+	c := &Cursor{Graph: query.Graph, config: config, query: query, reader: reader, wake: notify.NewSignal()}
+	c.running.Lock()
+	defer c.running.Unlock()
+	if err := c.build(); err != nil {
+		return nil, err
+	}
+	p := c.pipeline
+	if err := c.start(ctx); err != nil {
+		p.Discard()
+		return nil, err
+	}
+	c.endAt.Store(never)
+	c.alarm = watermark.NewAlarm(p, config.Runtime.Clock, c.Wake)
+	c.resume, c.stop = iter.Pull(c.coroutine)
+	c.release = []func(){c.stop, c.alarm.Cancel, c.heartbeat.cancel, p.Discard}
+	if p.IsContinuous() {
+		c.release = append(c.release, p.Subscribe(follower{c}, c.Wake, false), config.Monitor.Register(p, c.describe))
+	}
+	if limit > 0 {
+		c.release = append(c.release, config.Runtime.Clock.AfterFunc(datetime.ToDuration(limit), func() {
+			c.endAt.Store(config.Runtime.Log.Head().Position)
+			c.runUpTo(c.endAt.Load())
+		}))
+	}
+	return c, nil
+}
+
+// build makes the cursor's pipeline.
+func (c *Cursor) build() (err error) {
+	output := c.Graph.Output().Spec.(*graph.Output)
+	options := pipeline.Options{Label: c.query.SQL}
+	if output.Changes && !c.query.Echo {
+		options.Failures = pipeline.HoldOnFailure
+	}
+	switch txn := c.reader.Transaction; {
+	case txn == nil:
+	case c.Graph.IsContinuous():
+		err = preview.CheckContinuous(c.config.Runtime.Streams, txn, c.Graph)
+	default:
+		options.Overlay, err = preview.NewOverlay(preview.Config{Runtime: c.config.Runtime, Handover: c.config.Persistent.Handover}, txn, c.Graph, c.mayRead)
+	}
+	if err != nil {
+		return err
+	}
+	c.pipeline, err = pipeline.New(c.config.Runtime, c.query, pipeline.Host{
+		Deliver: c.deliver, Poll: c.poll, Evict: c.evict, EvictSnapshot: c.evictSnapshot,
+		ShowFailing: c.failIfRowFails, RowSkipped: c.warnOfSkippedRow,
+		MayShare: func() bool { return !output.Progress }, // or else it has to report on every commit
+	}, options)
+	return err
+}
+
+// start fixes what the cursor will read.
+func (c *Cursor) start(ctx context.Context) error {
+	if err := c.recordStartTime(); err != nil {
+		return err
+	}
+	position, now, err := c.awaitInputs(ctx)
+	if persistent.IsDiskFailure(err) { // the disk may have room again
+		c.config.Persistent.ResumeStalled(ctx)
+		position, now, err = c.awaitInputs(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	p := c.pipeline
+	if err := p.LocateAdHoc(position, now); err != nil {
+		return err
+	}
+	if err := c.checkViews(); err != nil {
+		return err
+	}
+	if err := p.ComputeWrites(ctx, position); err != nil {
+		return err
+	}
+	if err := p.TakeContents(); err != nil {
+		return err
+	}
+	p.TakeUnstored(c.reader.System)
+	return nil
+}
+
+// recordStartTime makes a tick if what a new cursor sends first depends on the clock, so that one
+// which resumes it can find that time in the log.
+func (c *Cursor) recordStartTime() error {
+	if !c.pipeline.HasTimers() || c.query.Since.Kind == graph.SincePosition {
+		return nil
+	}
+	if root := c.pipeline.Live().Root(); root != nil {
+		return root.Tick(commitlog.CommitTime, c.config.Runtime.Now())
+	}
+	return nil
+}
+
+// awaitInputs chooses the position and the time at which the cursor begins, and waits for its inputs to get there.
+func (c *Cursor) awaitInputs(ctx context.Context) (position, now int64, err error) {
+	inputs := c.pipeline.Inputs()
+	if now = c.config.Runtime.Now(); len(inputs) > 0 {
+		position, err = c.Newest(ctx)
+	}
+	inSnapshot := c.reader.Position > 0 && !c.pipeline.IsContinuous()
+	if inSnapshot {
+		position = c.reader.Position
+	}
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		if err = inputs[i].Stream.Await(ctx, position); err == nil && inSnapshot {
+			err = checkSnapshot(inputs[i].Stream, position)
+		}
+	}
+	return position, now, err
+}
+
+// checkSnapshot refuses to read a view at a position from before its query began, where it has no rows or another query's.
+func checkSnapshot(s *stream.Stream, position int64) error {
+	view := s.Relation()
+	if !view.IsPersistent() || !view.HasContents() || s.IsPrivate() || position > view.Query.Position {
+		return nil
+	}
+	return sqlerr.New(sqlerr.SerializationFailure, `materialized view "%s" was created or replaced after this transaction took its snapshot`, view.Name).
+		WithHint("Run the transaction again.")
+}

@@ -1,0 +1,72 @@
+package exec
+
+import (
+	"context"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/replay"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/transaction"
+	"aurora-sql/graph"
+)
+
+// This file is the part of the Engine that reads and writes rows.
+
+// Open starts a query at the newest position, which it waits for derived streams to reach. It ends
+// after a limit of wall-clock time, in microseconds, unless that is 0.
+func (e *Engine) Open(ctx context.Context, query pipeline.Query, limit int64, reader cursor.Reader) (*cursor.Cursor, error) {
+	return cursor.Open(ctx, &e.cursors, query, limit, reader)
+}
+
+// CheckResume fails unless a second run of a query is sure to repeat what the first one remembered.
+func (e *Engine) CheckResume(ctx context.Context, r replay.Resumption) error {
+	return replay.CheckResume(ctx, e.streams, r)
+}
+
+// Recent says where a cursor is to start so as to send what the newest so many rows of its streams have caused.
+func (e *Engine) Recent(g *graph.Graph, rows int64) graph.Since {
+	return replay.Recent(e.streams, g, e.Head(), rows)
+}
+
+// Begin starts a transaction. It is brief if it is that of a single statement.
+func (e *Engine) Begin(brief bool) *transaction.Transaction {
+	return transaction.Begin(&e.transactions, brief)
+}
+
+// Admit waits until some rows may be written to a stream or a table: until its lagging readers allow them, and
+// it is within its max_bytes.
+func (e *Engine) Admit(ctx context.Context, relation *catalog.Relation, rows int) error {
+	if !e.backpressure.Active() && relation.Options.MaxBytes == 0 {
+		return nil
+	}
+	s, err := e.streams.Get(relation.ID, relation.Name)
+	if err != nil {
+		return err
+	}
+	if err := e.backpressure.Admit(ctx, relation.ID, int64(rows)+checkpoint.RowsPerTrain); err != nil {
+		return err
+	}
+	return e.maintenance.MakeRoom(ctx, s)
+}
+
+// Bookmark marks a position as the last that a sink has dealt with. The caller holds the definitions lock.
+func (e *Engine) Bookmark(relation *catalog.Relation, sink string, done int64) (*stream.Bookmark, error) {
+	s, err := e.streams.Get(relation.ID, relation.Name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Bookmark(sink, done), nil
+}
+
+// Reject records a rejected row, at the present time.
+func (e *Engine) Reject(reject rejects.Reject) {
+	reject.Time = e.runtime.Now()
+	e.rejects.Add(reject, rejects.Serial{})
+}
+
+// SaveRejects makes the rejects so far durable. If it cannot it logs why, and the next checkpoint tries again.
+func (e *Engine) SaveRejects() { e.rejects.Flush() }

@@ -1,0 +1,147 @@
+package handover
+
+import (
+	"maps"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+)
+
+// A query with OVER, ORDER BY or a join in time holds each row back for a while. If it replaces one that held rows
+// for longer or less long, the two disagree on which rows are still to be sent at the switch. The new query settles
+// that by comparing its rows with those that the stream has stored since the earlier of their two watermarks.
+
+// entryOverhead is about what an entry of rowCutter.stored takes beside its key.
+const entryOverhead = 80
+
+// rowCutter stands before the Output box.
+type rowCutter struct {
+	catalog.RowCut
+	takeover      *Takeover
+	node          Node
+	output        func(id uint64) (*commitlog.Stream, error)
+	holdsRowsBack bool  // the new query does
+	seen          int64 // the result's watermark
+
+	replayed []*train.Train   // the rows from before the switch that the old query may not have sent
+	stored   map[string]int64 // those that it has sent, and that the new one has yet to come to
+	latest   int64            // the greatest time among those
+	bytes    int64            // of both
+}
+
+func (c *rowCutter) earliest() int64 { return c.Watermark }
+
+func (*rowCutter) Output(t *train.Train) *train.Train { return t }
+
+func (c *rowCutter) Input(t *train.Train) *train.Train {
+	times := t.Columns[c.Slots[0]]
+	switch c.seen = times.Watermark; {
+	case !c.takeover.switched:
+		if rows := slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool { return times.Ints[row] < c.Watermark }); len(rows) > 0 {
+			kept := selectRows(t, rows)
+			c.replayed, c.bytes = append(c.replayed, kept), c.bytes+int64(kept.Footprint())
+			c.node.SetCutterBytes(c.bytes)
+		}
+	case len(c.stored) > 0:
+		if t = c.unsent(t); c.seen > c.latest && c.replayed == nil {
+			c.forget()
+		}
+	}
+	return t
+}
+
+// unsent leaves out the rows that the stream has.
+func (c *rowCutter) unsent(t *train.Train) *train.Train {
+	columns := make([]*train.Vector, len(c.Slots))
+	for i, slot := range c.Slots {
+		columns[i] = t.Columns[slot]
+	}
+	return selectRows(t, slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool {
+		key := rowKey(columns, int(row))
+		if c.stored[key] == 0 {
+			return false
+		}
+		c.stored[key]--
+		return true
+	}))
+}
+
+func rowKey(columns []*train.Vector, row int) string {
+	return contents.Shape{}.Encode(columns, row).Key()
+}
+
+func (c *rowCutter) forget() {
+	c.stored, c.bytes = nil, 0
+	c.node.SetCutterBytes(0)
+}
+
+// endReplay reads what the old query has sent of the rows that are in doubt.
+func (c *rowCutter) endReplay(position int64) error {
+	s, err := c.output(c.Stream)
+	if err != nil {
+		return err
+	}
+	from := min(c.seen, c.Watermark)
+	reader := s.NewReader(max(s.PositionAtEventTime(from), s.First()), c.Slots)
+	defer reader.Close()
+	c.stored, c.latest = map[string]int64{}, train.NoWatermark
+	for {
+		if _, ok, err := reader.Peek(position); err != nil || !ok {
+			return err
+		}
+		t, err := reader.Next()
+		if err != nil {
+			return err
+		}
+		for row, time := range t.Columns[0].Ints[:t.Len] {
+			if time >= from {
+				key := rowKey(t.Columns, row)
+				c.stored[key]++
+				c.latest, c.bytes = max(c.latest, time), c.bytes+int64(len(key)+entryOverhead)
+			}
+		}
+		c.node.SetCutterBytes(c.bytes)
+		if err := c.node.Measure(); err != nil {
+			return err
+		}
+	}
+}
+
+// release sends the rows that the old query was still holding.
+func (c *rowCutter) release() error {
+	seen := c.seen
+	for _, t := range c.replayed {
+		if err := c.node.Push(t); err != nil {
+			return err
+		}
+	}
+	if c.replayed = nil; seen > c.latest || !c.holdsRowsBack {
+		c.forget()
+	}
+	return nil
+}
+
+func (c *rowCutter) archive(a *state.Archive) {
+	type entry struct {
+		key   string
+		count int64
+	}
+	var entries []entry
+	for _, key := range slices.Sorted(maps.Keys(c.stored)) {
+		entries = append(entries, entry{key, c.stored[key]})
+	}
+	state.Int(a, &c.latest)
+	state.Each(a, &entries, func(e *entry) {
+		state.String(a, &e.key)
+		state.Int(a, &e.count)
+	})
+	c.stored = map[string]int64{}
+	for _, e := range entries {
+		c.stored[e.key] = e.count
+	}
+}

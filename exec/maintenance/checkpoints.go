@@ -1,0 +1,93 @@
+package maintenance
+
+import (
+	"context"
+	"errors"
+
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/shed"
+	"aurora-sql/internal/storage/commitlog"
+)
+
+// Checkpoint saves all state as of now, and deletes what has expired.
+func (l *Loop) Checkpoint(ctx context.Context) error {
+	head, err := l.config.Log.Barrier()
+	if err != nil {
+		return err
+	}
+	for q := range l.config.Persistent.All() {
+		_ = q.AwaitUnlessStuck(ctx, head.Position) // one that has failed, or is stuck, keeps the checkpoint that it has
+	}
+	if err := l.config.Checkpoints.Lock(ctx); err != nil {
+		return err
+	}
+	defer l.config.Checkpoints.Unlock()
+	// Trimming comes first too, because on a full disk it makes the room.
+	err = errors.Join(l.collectGarbage(), l.trimAll(ctx), l.config.Checkpoints.Save(ctx, l.savers(func(checkpoint.Saver) bool { return true })), l.config.Rejects.Save(), l.trimAll(ctx))
+	if err != nil {
+		return err
+	}
+	return l.config.Log.Checkpoint()
+}
+
+// savers lists the wanted ones among the queries and the indexes.
+func (l *Loop) savers(wanted func(checkpoint.Saver) bool) (list []checkpoint.Saver) {
+	for _, s := range l.config.Streams.All() {
+		if q := persistent.Of(s); q != nil && wanted(q) {
+			list = append(list, q)
+		}
+		if x := s.Index(); x != nil && wanted(x) {
+			list = append(list, x)
+		}
+	}
+	return list
+}
+
+// collectGarbage deletes the checkpoints and the shedding decisions of relations that are gone, if there may be any.
+func (l *Loop) collectGarbage() error {
+	if !l.garbage.Swap(false) {
+		return nil
+	}
+	streams := l.config.Streams
+	isCurrent := func(id shed.QueryID) bool {
+		s := streams.Find(id.Relation)
+		return s != nil && s.Relation().Query.Generation <= id.Generation
+	}
+	err := l.config.Rejects.WithoutDraft(func() error {
+		wanted := map[string]bool{rejects.File: true}
+		for _, s := range streams.All() {
+			id := s.Relation().ID
+			wanted[checkpoint.QueryFile(id)], wanted[checkpoint.RowsFile(id)] = true, true
+		}
+		return errors.Join(l.config.Checkpoints.RemoveUnwanted(wanted), l.config.Decisions.RemoveUnwanted(isCurrent))
+	})
+	if err != nil {
+		l.garbage.Store(true)
+	}
+	return err
+}
+
+// Backup sends the files of a data directory that has every commit acknowledged so far. Nothing waits for it.
+// It fails with XX001 if any of them is damaged or missing.
+func (l *Loop) Backup(ctx context.Context, send commitlog.SendFile) error {
+	if _, err := l.config.Log.Barrier(); err != nil {
+		return err
+	}
+	l.config.Rejects.Flush()
+	return l.config.Checkpoints.Backup(ctx, l.savedFiles, send)
+}
+
+// savedFiles names the files of state that a restart would count on.
+func (l *Loop) savedFiles() (names []string) {
+	for _, s := range l.config.Streams.All() {
+		if q := persistent.Of(s); q != nil && q.Checkpoint().Position() > 0 {
+			names = append(names, checkpoint.QueryFile(s.Relation().ID))
+		}
+		if x := s.Index(); x != nil && x.Checkpoint().Position() > 0 {
+			names = append(names, checkpoint.RowsFile(s.Relation().ID))
+		}
+	}
+	return names
+}

@@ -1,0 +1,103 @@
+package maintenance
+
+import (
+	"context"
+	"errors"
+
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/stream"
+)
+
+// Expired rows leave history at once, but their files stay until no restart could need them.
+
+// hold says that a saver would read a stream from some position on, if it were restored from its checkpoint.
+type hold struct {
+	saver checkpoint.Saver
+	from  int64
+}
+
+// holds lists them by stream.
+func (l *Loop) holds() map[*stream.Stream][]hold {
+	holds := map[*stream.Stream][]hold{}
+	for _, s := range l.config.Streams.All() {
+		if x := s.Index(); x != nil {
+			holds[s] = append(holds[s], hold{x, x.Checkpoint().Position() + 1})
+		}
+		if q := persistent.Of(s); q != nil {
+			for held, from := range q.Holds() {
+				holds[held] = append(holds[held], hold{q, from})
+			}
+		}
+	}
+	return holds
+}
+
+func (l *Loop) nextExpiry() int64 {
+	now, next := l.now(), int64(never)
+	for _, s := range l.config.Streams.All() {
+		next = min(next, s.Expiry(now))
+	}
+	return next
+}
+
+// freeExpired makes the checkpoints that stand between expired files and their deletion, and deletes them.
+func (l *Loop) freeExpired(ctx context.Context) error {
+	now, due := l.now(), map[checkpoint.Saver]bool{}
+	for s, holds := range l.holds() {
+		if s.Expiry(now) > now {
+			continue
+		}
+		boundary := s.ExpiredBefore(now)
+		for _, h := range holds {
+			due[h.saver] = due[h.saver] || h.from < boundary && (s.IsOverfull() || h.saver.Checkpoint().IsAffordable(now))
+		}
+	}
+	saveDue := func() error {
+		return l.config.Checkpoints.Save(ctx, l.savers(func(s checkpoint.Saver) bool { return due[s] }))
+	}
+	return errors.Join(l.config.Log.Freeing(saveDue), l.trimAll(ctx))
+}
+
+// trimAll deletes the expired files that nothing holds. The caller holds the lock of the checkpoints.
+func (l *Loop) trimAll(ctx context.Context) error {
+	if err := l.trimUnheld(ctx); err != nil {
+		return err
+	}
+	return l.config.Log.DeleteTrimmed()
+}
+
+func (l *Loop) trimUnheld(ctx context.Context) error {
+	release, err := l.config.Streams.HoldDefinitions(ctx) // a query that is being created has yet to hold its inputs
+	if err != nil {
+		return err
+	}
+	defer release()
+	now, holds := l.now(), l.holds()
+	for _, s := range l.config.Streams.All() {
+		neededFrom := int64(never)
+		for _, h := range holds[s] {
+			neededFrom = min(neededFrom, h.from)
+		}
+		s.Trim(now, neededFrom)
+	}
+	return nil
+}
+
+// MakeRoom brings a stream back within its max_bytes, once its readers have got far enough.
+func (l *Loop) MakeRoom(ctx context.Context, s *stream.Stream) error {
+	if !s.IsOverfull() {
+		return nil
+	}
+	if err := persistent.AwaitReaders(ctx, s); err != nil {
+		return err
+	}
+	if err := l.config.Checkpoints.Lock(ctx); err != nil {
+		return err
+	}
+	defer l.config.Checkpoints.Unlock()
+	if err := l.freeExpired(ctx); err != nil {
+		return err
+	}
+	return l.config.Persistent.CheckRoom(s)
+}

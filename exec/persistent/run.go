@@ -1,0 +1,154 @@
+package persistent
+
+import (
+	"context"
+	"time"
+
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/watermark"
+)
+
+// A slice bounds how long one query keeps a worker from the others.
+const (
+	trainsPerSlice = 64
+	sliceTime      = 20 * time.Millisecond
+)
+
+// runSlice is the query's task.
+func (q *Query) runSlice() (more bool) {
+	if !q.running.TryLock() { // a checkpoint has it, and may keep it for long
+		q.manager.config.Scheduler.SetAside(&q.task)
+		q.running.Lock()
+	}
+	defer q.running.Unlock()
+	if q.health() != nil {
+		return false
+	}
+	q.attempt(func() (err error) {
+		more, err = q.advance()
+		return err
+	})
+	return more && q.health() == nil
+}
+
+func (q *Query) advance() (more bool, err error) {
+	if err := q.checkMemory(); err != nil {
+		return false, err
+	}
+	if !q.started {
+		if q.started, err = q.start(); !q.started || err != nil {
+			return false, err
+		}
+		if q.replaying {
+			q.pipeline.ShareReplay()
+		}
+	}
+	if err := q.manager.CheckRoom(q.output); err != nil {
+		return false, err
+	}
+	// While an input has failed, the query waits where it is.
+	p, head := q.pipeline, q.manager.runtime.Log.Head().Position
+	limit, failed := p.Live().Frontier(min(head, q.ceiling.Load()), nil)
+	if more, err = q.stepSlice(limit); err != nil || p.IsReplaying() {
+		return more, err
+	}
+	if q.saved.IsDue() {
+		q.manager.config.WakeMaintenance()
+	}
+	if err := q.publish(); err != nil || more || failed != nil {
+		return more, err
+	}
+	p.Rest(limit < head && (p.HasTimers() || p.AwaitsClock())) // it stays awake until its alarm can be set
+	return limit == head && q.alarm.Check(), nil
+}
+
+// stepSlice pushes one slice's worth of trains within a limit, and reports on the work to whatever regulates it.
+func (q *Query) stepSlice(limit int64) (more bool, err error) {
+	p, before, firstTime := q.pipeline, q.saved.Work(), int64(0)
+	shared := p.IsShared() // a shared scan expects its subscribers to finish a batch in a slice
+	more = true
+	for i, end := 0, pipeline.MeterTime()+sliceTime; more && (shared || i < trainsPerSlice) && p.LastMetered() < end; i++ {
+		if more, err = q.step(limit); err != nil {
+			return false, err
+		}
+		if i == 0 && more {
+			firstTime = p.Stamp().Time
+		}
+	}
+	if !more && !p.InCommit() {
+		q.beginCommit(p.Done() + 1) // so that an idle query takes its Drop boxes out
+	}
+	q.noteService(firstTime, more)
+	q.throttle.Update(q.saved.Work()-before, more && q.lags())
+	return more, nil
+}
+
+func (q *Query) step(limit int64) (more bool, err error) {
+	q.beginTrain()
+	if more, err = q.pipeline.Step(limit); !more || err != nil {
+		return false, err
+	}
+	rows, isTick := q.pipeline.LastTrain()
+	q.saved.AddWork(int64(rows) + checkpoint.RowsPerTrain)
+	// A tick has to reach the derived stream's own _time even if no box passes it on. It is stored once for each
+	// commit, however many inputs bring it, or the ticks would double with each layer of views.
+	if position := q.pipeline.Stamp().Position; isTick && q.tickedAt != position {
+		q.tickedAt = position
+		return true, q.write(q.marks)
+	}
+	return true, nil
+}
+
+// checkMemory fails if the query, or the index of its view, has been refused memory.
+func (q *Query) checkMemory() error {
+	if x := q.output.Index(); x != nil && x.Overflow() != nil {
+		return x.Overflow()
+	}
+	return q.pipeline.Measure()
+}
+
+// TickUpstream makes the ticks that are due to the queries upstream of some inputs, so that a read shows
+// what the clock has done by now, as well as the commits.
+func TickUpstream(ctx context.Context, inputs stream.Inputs) error {
+	return tickUpstream(ctx, inputs, map[*Query]bool{})
+}
+
+func tickUpstream(ctx context.Context, inputs stream.Inputs, seen map[*Query]bool) error {
+	for _, input := range inputs {
+		q := Of(input.Stream)
+		if q == nil || seen[q] {
+			continue
+		}
+		seen[q] = true
+		err := tickUpstream(ctx, q.Inputs(), seen)
+		if err == nil && (q.pipeline.HasTimers() || q.Live().FollowClock()) {
+			err = q.checkAlarm(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *Query) checkAlarm(ctx context.Context) error {
+	if err := q.output.Await(ctx, q.manager.runtime.Log.Head().Position); err != nil {
+		return err
+	}
+	if err := q.running.Acquire(ctx); err != nil {
+		return err
+	}
+	defer q.running.Unlock()
+	if q.health() == nil {
+		q.alarm.Check()
+	}
+	return nil
+}
+
+// IsWaiting reports whether any box holds rows until a watermark comes.
+func (q *Query) IsWaiting() bool { return q.pipeline.IsWaiting() }
+
+// Needs lists the watermarks for which the boxes wait.
+func (q *Query) Needs() []watermark.Need { return q.pipeline.Needs() }

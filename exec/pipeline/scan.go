@@ -1,0 +1,238 @@
+package pipeline
+
+import (
+	"cmp"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/sharedscan"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/table"
+	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+)
+
+// scan is a running Scan box. It reads one stream, by itself or from a shared scan.
+type scan struct {
+	node    *node
+	spec    *graph.Scan
+	stream  *stream.Stream
+	planned *catalog.Relation // the stream's definition when the query began
+	from    int64             // the first position that it reads
+	reader  *commitlog.Reader // nil while a shared scan serves it
+	next    commitlog.Stamp   // of the train that peek has found
+	scanSharing
+
+	// These are set if the pipeline has an overlay.
+	writes    Writes
+	written   *commitlog.Reader // of the transaction's own rows, which follow the history
+	redefined *catalog.Relation // if the transaction has changed the definition
+	stored    commitlog.Definition
+
+	// These are for a scan of a table or a view.
+	rows     contents.Overlay // what it starts with
+	snapshot *table.Snapshot  // which counts those rows, if they are a cursor's
+	shape    contents.Shape
+	seekKeys []*seekKeys // by column of the key, where a join chooses its values
+
+	timeColumns []int
+	watermarks  []int64 // the last of each time column, or nil if they have to be found in the log
+
+	// These concern the train being pushed.
+	isTick  bool // it was stored with no rows
+	train   train.Train
+	present []contents.Row // its rows, if it is of the contents that a continuous query starts with
+	skipped train.Bitmap   // the rows already listed as late, which several boxes may find
+
+	heads []train.Vector // shallow copies of the columns, to take the watermarks off history
+}
+
+func (p *Pipeline) addScan(n *node, spec *graph.Scan) (err error) {
+	s := &scan{node: n, spec: spec}
+	if overlay := p.options.Overlay; overlay == nil {
+		s.stream, err = p.runtime.Streams.Get(spec.Stream, spec.Name)
+	} else if s.stream, s.writes, err = overlay.Bind(spec, s.followsWrites()); err == nil {
+		s.redefined, s.stored = s.writes.Definition()
+	}
+	if err != nil {
+		return err
+	}
+	if s.planned = s.stream.Relation(); spec.Contents != nil {
+		s.gatherSeekKeys()
+	}
+	p.scans, p.inputs = append(p.scans, s), append(p.inputs, s.input())
+	if n.box.Schema.Endless {
+		p.live, p.liveInputs = append(p.live, s), append(p.liveInputs, s.input())
+	}
+	return nil
+}
+
+func (s *scan) input() stream.Input {
+	return stream.Input{Stream: s.stream, Box: s.node.box, Spec: s.spec}
+}
+
+// scanAt finds the scan of a box, or gives nil if it is another kind.
+func (p *Pipeline) scanAt(box *graph.Box) *scan {
+	for _, s := range p.scans {
+		if s.node.box == box {
+			return s
+		}
+	}
+	return nil
+}
+
+func (s *scan) newReader() *commitlog.Reader {
+	if s.redefined != nil {
+		return s.stream.Stored().NewReaderAs(s.stored, s.from, s.spec.Columns)
+	}
+	return s.stream.Stored().NewReader(s.from, s.spec.Columns)
+}
+
+func (s *scan) nextFrom(reader *commitlog.Reader) (train.Train, error) {
+	return stream.ReadTrain(reader, s.spec.Columns, cmp.Or(s.redefined, s.stream.Relation()))
+}
+
+// open starts a live scan, and tells the boxes the watermarks that stood before its first position.
+func (s *scan) open() error {
+	s.reader = s.newReader()
+	marks := train.New(s.node.box.Schema.Types())
+	for _, column := range s.node.box.Schema.TimeColumns() {
+		marks.Columns[column].Watermark = s.stream.Stored().WatermarkAt(s.from-1, s.spec.Columns[column])
+	}
+	return s.node.emit(marks)
+}
+
+// peek reports whether there is a train whose position is within a limit, or may be once a shared scan has got there.
+func (s *scan) peek(limit int64) (ok bool, err error) {
+	sub := s.subscriber.Load()
+	if s.waiting = false; sub == nil {
+		s.next, ok, err = s.reader.Peek(limit)
+		return ok, err
+	}
+	if s.reader != nil { // it reads by itself what the shared scan had begun before it subscribed
+		if s.next, ok, err = s.reader.Peek(min(limit, sub.From()-1)); ok || err != nil || limit < sub.From()-1 {
+			return ok, err
+		}
+		s.reader.Close()
+		s.reader = nil
+	}
+	var found sharedscan.Peeked
+	if s.next, found = sub.Peek(limit); found == sharedscan.Detached {
+		s.leaveShared()
+		return s.peek(limit)
+	}
+	s.waiting = found == sharedscan.Pending
+	return found != sharedscan.Nothing, nil
+}
+
+// pushNext reads the next live train and pushes it through the boxes.
+func (s *scan) pushNext() error {
+	p := s.node.pipeline
+	p.meter.switchTo(s.node)
+	defer p.meter.switchTo(nil)
+	if err := s.read(); err != nil {
+		return err
+	}
+	t := &s.train
+	s.skipped = s.skipped[:0]
+	t.Origins, p.current = origins(t.Len), s
+	s.noteWatermarks(t)
+	if s.watermarks == nil {
+		if err := s.recallWatermarks(t); err != nil {
+			return err
+		}
+	}
+	p.takingBack = s.takesBack(t)
+	defer func() { p.takingBack = false }()
+	return s.node.emit(t)
+}
+
+// read takes the train that peek has found.
+func (s *scan) read() (err error) {
+	if s.reader == nil {
+		t, isTick := s.subscriber.Load().Next()
+		s.train, s.isTick = *t, isTick
+	} else if s.train, err = s.nextFrom(s.reader); err == nil {
+		s.isTick = s.train.Len == 0
+	}
+	return cmp.Or(err, s.checkColumns())
+}
+
+// checkColumns fails if the stream's query has been replaced by one without a column that is read. It allows a
+// column that was already gone when this query began, which is read for the rows from before a change of its type.
+func (s *scan) checkColumns() error {
+	relation := s.stream.Relation()
+	if relation == s.planned || s.redefined != nil {
+		return nil
+	}
+	for i, slot := range s.spec.Columns {
+		if slot != graph.CommitTime && relation.InSlot(slot) < 0 && s.planned.InSlot(slot) >= 0 {
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.box.Schema.Columns[i].Name, relation.Kind, relation.Name).
+				WithDetail("Its query has been replaced.")
+		}
+	}
+	return nil
+}
+
+// takesBack notes the watermarks of the train that a live scan has read, and reports whether any is lower than before.
+func (s *scan) takesBack(t *train.Train) (lower bool) {
+	for i, column := range s.timeColumns {
+		watermark := t.Columns[column].Watermark
+		lower, s.watermarks[i] = lower || watermark < s.watermarks[i], watermark
+	}
+	return lower
+}
+
+// recallWatermarks finds those that stood before a train, for a scan that has just started or has left a shared scan.
+// If the train takes one back, the boxes are first shown the higher one: the scan may have skipped the train that raised it.
+func (s *scan) recallWatermarks(t *train.Train) error {
+	s.timeColumns = s.node.box.Schema.TimeColumns()
+	s.watermarks = make([]int64, len(s.timeColumns))
+	marks, lower := train.New(t.Types()), false
+	for i, column := range s.timeColumns {
+		s.watermarks[i] = s.stream.Stored().WatermarkAt(s.node.pipeline.stamp.Position-1, s.spec.Columns[column])
+		marks.Columns[column].Watermark = s.watermarks[i]
+		lower = lower || t.Columns[column].Watermark < s.watermarks[i]
+	}
+	if !lower {
+		return nil
+	}
+	return s.node.emit(marks)
+}
+
+// rowNumbers serves as the Origins of every stored train that is no longer than it.
+var rowNumbers = lists.UpTo[int32](4 * train.TargetRows)
+
+func origins(rows int) []int32 {
+	if rows <= len(rowNumbers) {
+		return rowNumbers[:rows:rows]
+	}
+	return lists.UpTo[int32](rows)
+}
+
+// whole finds a row of the train being pushed, with all the stream's columns. It gives nil if it
+// cannot: damage to a column that the query does not read is not its concern.
+func (s *scan) whole(row int) (*train.Train, int) {
+	if len(s.present) > 0 {
+		t := train.New(s.shape.Columns)
+		s.shape.Decode(t.Columns, s.present[row])
+		t.Len = 1
+		return t, 0
+	}
+	if s.reader == nil {
+		return s.subscriber.Load().Whole(row)
+	}
+	t, _ := s.reader.Whole()
+	return t, row
+}
+
+// wholePosition is the position of the row that whole last found, if that may be earlier than its train's, and otherwise 0.
+func (s *scan) wholePosition() int64 {
+	if sub := s.subscriber.Load(); sub != nil && s.reader == nil && len(s.present) == 0 {
+		return sub.WholePosition()
+	}
+	return 0
+}

@@ -1,0 +1,98 @@
+package pipeline
+
+import (
+	"iter"
+
+	"aurora-sql/exec/table"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+)
+
+// TakeContents fixes the rows that the scans of tables and views start with. They include what a transaction
+// has written, unless that is to come as a change.
+func (p *Pipeline) TakeContents() error {
+	for _, s := range p.scans {
+		if s.spec.Contents != nil {
+			if err := s.takeContents(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scan) takeContents() (err error) {
+	s.rows = contents.Overlay{Base: contents.New(), Change: contents.New()}
+	if s.stream.IsPrivate() {
+		s.shape = table.ShapeOf(s.stream.Relation())
+	} else {
+		index := s.stream.Index()
+		if s.rows.Base, err = index.RowsAt(s.contentsAt()); err != nil {
+			return err
+		}
+		s.shape = index.Shape()
+		if evict := s.node.pipeline.host.EvictSnapshot; evict != nil {
+			s.snapshot = index.Snapshot(s.rows.Base, evict)
+		}
+	}
+	if s.writes != nil && !s.followsWrites() {
+		s.rows.Change, _ = s.writes.Change()
+	}
+	return nil
+}
+
+// EvictedSnapshot gives the cause for which Host.EvictSnapshot has been called, or is about to be, or else nil.
+func (p *Pipeline) EvictedSnapshot() error {
+	for _, s := range p.scans {
+		if s.snapshot != nil && s.snapshot.Evicted() != nil {
+			return s.snapshot.Evicted()
+		}
+	}
+	return nil
+}
+
+// contentsAt is the position at which the scan reads a table or a view whole.
+func (s *scan) contentsAt() int64 {
+	p := s.node.pipeline
+	if position, earlier := p.query.Lookups[s.spec.Stream]; earlier {
+		return position
+	}
+	return p.began.Contents
+}
+
+// pushContents pushes the rows that a table or a view had when the query began.
+func (s *scan) pushContents() error {
+	rows := s.rows.From(s.prefixes()...)
+	defer s.dropContents()
+	if s.node.box.Schema.Endless {
+		return s.pushTraceable(rows)
+	}
+	return table.DecodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
+}
+
+func (s *scan) dropContents() {
+	if s.rows = (contents.Overlay{}); s.snapshot != nil {
+		s.snapshot.Release()
+		s.snapshot = nil
+	}
+}
+
+// pushTraceable pushes rows of contents so that one which fails can be shown whole.
+func (s *scan) pushTraceable(rows iter.Seq2[contents.Row, int64]) error {
+	p := s.node.pipeline
+	defer func() { p.current, s.present = nil, nil }()
+	noted := func(yield func(contents.Row, int64) bool) {
+		for row, count := range rows {
+			for range count {
+				if s.present = append(s.present, row); !yield(row, 1) {
+					return
+				}
+			}
+		}
+	}
+	return table.DecodeRows(s.shape, noted, s.spec.Columns, func(t *train.Train) (bool, error) {
+		defer func() { t.Origins, s.present = nil, s.present[:0] }()
+		t.Origins, p.current = origins(t.Len), s
+		return s.node.emitUnlessFinished(t)
+	})
+}

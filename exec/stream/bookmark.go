@@ -1,0 +1,113 @@
+package stream
+
+import (
+	"sync/atomic"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
+)
+
+// Bookmark is a sink's place in a stream. Nothing after it is deleted.
+type Bookmark struct {
+	stream  *Stream
+	sink    string
+	done    atomic.Int64
+	stalled atomic.Bool
+}
+
+// Bookmark marks a position as the last that a sink has dealt with. The caller holds the definitions lock.
+func (s *Stream) Bookmark(sink string, done int64) *Bookmark {
+	b := &Bookmark{stream: s, sink: sink}
+	b.done.Store(max(done, s.stored.First()-1)) // a sink does not store that it has passed commits with no rows
+	s.bookmarks.Store(b, nil)
+	return b
+}
+
+// Move lets go of the rows up to a position.
+func (b *Bookmark) Move(done int64) {
+	if b.done.Store(done); b.stream.IsOverfull() {
+		b.stream.registry.config.Overfull()
+	}
+}
+
+// SetStalled says whether the sink has stopped, so that writes which it keeps over max_bytes must fail.
+func (b *Bookmark) SetStalled(stalled bool) { b.stalled.Store(stalled) }
+
+// Lag is how many positions the stream's newest rows are ahead.
+func (b *Bookmark) Lag() int64 { return b.stream.stored.CommitsBehind(b.done.Load()) }
+
+// Release removes the bookmark.
+func (b *Bookmark) Release() { b.stream.bookmarks.Delete(b) }
+
+// bookmarkBefore finds the earliest bookmark that is wanted and holds something before a position, or gives nil.
+func (s *Stream) bookmarkBefore(position int64, wanted func(*Bookmark) bool) (earliest *Bookmark) {
+	for key := range s.bookmarks.Range {
+		if b := key.(*Bookmark); b.done.Load()+1 < position && wanted(b) {
+			earliest, position = b, b.done.Load()+1
+		}
+	}
+	return earliest
+}
+
+// unreadBySinks lowers a position to the first that some sink has yet to read.
+func (s *Stream) unreadBySinks(position int64) int64 {
+	if b := s.bookmarkBefore(position, func(*Bookmark) bool { return true }); b != nil {
+		return min(position, b.done.Load()+1)
+	}
+	return position
+}
+
+// CheckSinks fails if a sink that has stopped holds a stream's rows from before a position.
+func (s *Stream) CheckSinks(position int64) error {
+	b := s.bookmarkBefore(position, func(b *Bookmark) bool { return b.stalled.Load() })
+	if b == nil {
+		return nil
+	}
+	return sqlerr.New(sqlerr.DiskFull, `stream "%s" has reached its max_bytes, and sink "%s" has yet to read its oldest rows`, s.Relation().Name, b.sink).
+		WithHint("See aurora.connectors for why. Resume or drop that sink, or raise max_bytes.")
+}
+
+// Tap reads a stream's rows from a bookmark on, with no boxes and no regard for time.
+type Tap struct {
+	bookmark    *Bookmark
+	slots       []int
+	reader      *commitlog.Reader
+	done        int64
+	unsubscribe func()
+}
+
+// Tap begins to read some columns of the log. Wake, which must not block, is called when there may be more.
+func (b *Bookmark) Tap(slots []int, wake func()) *Tap {
+	done := b.done.Load()
+	return &Tap{b, slots, b.stream.stored.NewReader(done+1, slots), done, b.stream.Subscribe(wake)}
+}
+
+// Read hands over the trains of whole commits, until there are no more or it has had enough. It gives
+// the last position that it has dealt with.
+func (t *Tap) Read(take func(*train.Train) error, enough func() bool) (done int64, more bool, err error) {
+	s := t.bookmark.stream
+	limit, err := s.Frontier(s.registry.config.Log.Head().Position)
+	for err == nil {
+		var next commitlog.Stamp
+		if next, more, err = t.reader.Peek(limit); !more || next.Position > t.done && enough() {
+			break
+		}
+		t.done, err = next.Position, t.pass(take)
+	}
+	return t.done, more, err
+}
+
+func (t *Tap) pass(take func(*train.Train) error) error {
+	rows, err := ReadTrain(t.reader, t.slots, t.bookmark.stream.Relation())
+	if err != nil || rows.Len == 0 {
+		return err
+	}
+	return take(&rows)
+}
+
+// Close ends the reading, and leaves the bookmark.
+func (t *Tap) Close() {
+	t.unsubscribe()
+	t.reader.Close()
+}

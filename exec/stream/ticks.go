@@ -1,0 +1,170 @@
+package stream
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/window"
+)
+
+// Three kinds of watermark follow the clock: that of _time, that of a stream whose rows are further ahead than
+// the clock yet allows, and that of a stream which has been idle for its idle_timeout. Boxes never read the
+// clock, so the passing of time has to be a commit. Such a tick is made only when some box waits for it.
+
+// TickInterval is the least time between ticks for what may be awaited once for each row: a box's timers, and
+// a watermark that catches up with the clock.
+const TickInterval = 100 * datetime.Millisecond
+
+// idleness is how long nobody has written to a stream.
+type idleness struct {
+	mu      sync.Mutex
+	writers int   // writes under way
+	since   int64 // when the last one ended, or the server started
+	// Ticks move the stored watermark, so the one that the idle period began with is kept in base.
+	hasBase bool
+	base    int64
+
+	ticked atomic.Int64 // when the last tick was made for the event time
+}
+
+// Tick commits no rows, so that the watermark of a column moves as far as the clock has taken it by now.
+// The column is commitlog.CommitTime or the event time.
+func (s *Stream) Tick(column int, now int64) error {
+	if column == commitlog.CommitTime {
+		return s.advance(train.NoWatermark)
+	}
+	err := s.advance(s.idleWatermark(now))
+	if err == nil {
+		s.idle.ticked.Store(now)
+	}
+	return err
+}
+
+// advance commits a tick that also raises the watermark, unless that is higher.
+func (s *Stream) advance(watermark int64) error {
+	return s.registry.commit(func(txn *commitlog.Txn) error { return txn.Advance(s.stored, watermark) })
+}
+
+// ClockReaches is when the clock alone will have taken a column to a watermark, or an earlier time at which
+// to ask again. It is math.MaxInt64 if only a write can do that.
+func (s *Stream) ClockReaches(column int, watermark, now int64) int64 {
+	if column == commitlog.CommitTime {
+		return watermark
+	}
+	return min(s.idleReaches(watermark, now), s.catchesUpTo(watermark, now))
+}
+
+// catchesUpTo is when the clock will allow rows that are ahead of it to take the watermark to a time. Before
+// then it does not ask whether there is such a row, because that row need not wake the query that waits.
+func (s *Stream) catchesUpTo(watermark, now int64) int64 {
+	at, hasCeiling := s.stored.CeilingReaches(watermark)
+	if !hasCeiling || at <= now && s.stored.WatermarkBy(now) < watermark {
+		return never
+	}
+	return max(at, s.idle.ticked.Load()+TickInterval)
+}
+
+// idleWatermark is where idleness has taken the watermark by now, or train.NoWatermark.
+func (s *Stream) idleWatermark(now int64) int64 {
+	s.idle.mu.Lock()
+	defer s.idle.mu.Unlock()
+	timeout, silent := s.Relation().Options.IdleTimeout, now-s.idle.since
+	if timeout == 0 || s.idle.writers > 0 || silent < timeout {
+		return train.NoWatermark
+	}
+	s.idle.base, s.idle.hasBase = s.baseWatermark(), true
+	reached := window.Add(s.idle.base, silent)
+	return min(reached, s.stored.Ceiling(now, reached))
+}
+
+// idleReaches is when idleness will have taken the watermark to a time.
+func (s *Stream) idleReaches(watermark, now int64) int64 {
+	s.idle.mu.Lock()
+	defer s.idle.mu.Unlock()
+	timeout := s.Relation().Options.IdleTimeout
+	switch {
+	case timeout == 0:
+		return never
+	case s.idle.writers > 0:
+		return window.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
+	}
+	at := window.Add(s.idle.since, max(timeout, window.Sub(watermark, s.baseWatermark())))
+	if s.stored.Ceiling(at, watermark) < watermark {
+		allowed, _ := s.stored.CeilingReaches(watermark)
+		return max(at, allowed)
+	}
+	return at
+}
+
+// baseWatermark is the one with which the idle period began. A stream that had none starts from the clock.
+// The caller holds idle.mu.
+func (s *Stream) baseWatermark() int64 {
+	if s.idle.hasBase {
+		return s.idle.base
+	}
+	if watermark := s.stored.Watermark(); watermark != train.NoWatermark {
+		return watermark
+	}
+	return window.Sub(s.stored.Clock(s.idle.since), s.Relation().Options.Slack)
+}
+
+// PresentWatermark is that of an input's event time as a tick would leave it now.
+func (s *Stream) PresentWatermark(now int64) int64 {
+	return max(s.stored.WatermarkBy(now), s.idleWatermark(now))
+}
+
+func (s *Stream) restartIdleness() {
+	now := s.registry.now()
+	s.idle.mu.Lock()
+	defer s.idle.mu.Unlock()
+	s.idle.since, s.idle.hasBase = now, false
+}
+
+// BeginWrite ends an idle period, and must be followed by EndWrite even if it fails. The watermark that idleness
+// had reached is committed first, so that whether the coming rows are late does not depend on whether some query
+// happened to ask for a tick. The first rows of a stream are the exception. They may be a recording, so they are
+// late only if a query has gone on without them.
+func (s *Stream) BeginWrite() error {
+	reached := s.idleWatermark(s.registry.now())
+	s.idle.mu.Lock()
+	s.idle.writers++
+	s.idle.mu.Unlock()
+	if reached == train.NoWatermark || s.stored.Watermark() == train.NoWatermark {
+		return nil
+	}
+	return s.advance(reached)
+}
+
+// EndWrite starts the next idle period.
+func (s *Stream) EndWrite() {
+	s.restartIdleness()
+	s.idle.mu.Lock()
+	defer s.idle.mu.Unlock()
+	s.idle.writers--
+}
+
+// MayFollowClock reports whether the clock could move the watermark of any stream upstream.
+func (in Inputs) MayFollowClock() bool {
+	return in.followClock(func(s *commitlog.Stream) bool {
+		_, hasCeiling := s.CeilingReaches(0)
+		return hasCeiling
+	})
+}
+
+// FollowClock reports whether the clock is moving the watermark of any stream upstream now.
+func (in Inputs) FollowClock() bool { return in.followClock((*commitlog.Stream).IsHeldBack) }
+
+func (in Inputs) followClock(catchesUp func(*commitlog.Stream) bool) bool {
+	for input := range in.Upstream() {
+		s := input.Stream
+		if slices.Contains(input.Spec.Columns, graph.CommitTime) || s.Relation().Options.IdleTimeout > 0 || catchesUp(s.stored) {
+			return true
+		}
+	}
+	return false
+}

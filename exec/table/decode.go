@@ -1,0 +1,58 @@
+package table
+
+import (
+	"iter"
+	"slices"
+
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+)
+
+// DecodeRows passes some columns of rows to a function, a train at a time, for as long as it wants more.
+func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], columns []int, consume func(*train.Train) (more bool, err error)) error {
+	t, byColumn := &train.Train{}, make([]*train.Vector, len(shape.Columns))
+	for _, column := range columns {
+		byColumn[column] = train.NewVector(shape.Columns[column])
+		t.Columns = append(t.Columns, byColumn[column])
+	}
+	for row, count := range rows {
+		for range count {
+			shape.Decode(byColumn, row)
+			if t.Len++; !t.Full() {
+				continue
+			}
+			if more, err := consume(t); err != nil || !more {
+				return err
+			}
+			t.Reset()
+		}
+	}
+	if t.Len == 0 {
+		return nil
+	}
+	_, err := consume(t)
+	return err
+}
+
+// EmitChange passes some columns of a change to a function, retractions first. A sign of -1 reverses the change.
+func EmitChange(shape contents.Shape, change contents.Rows, columns []int, sign int64, emit func(*train.Train) error) error {
+	for _, diff := range []int8{-1, +1} {
+		rows := func(yield func(contents.Row, int64) bool) {
+			for row, count := range change.From("") {
+				if count *= sign * int64(diff); count > 0 && !yield(row, count) {
+					return
+				}
+			}
+		}
+		err := DecodeRows(shape, rows, columns, func(rows *train.Train) (bool, error) {
+			if diff < 0 {
+				rows.Diffs = slices.Repeat([]int8{diff}, rows.Len)
+			}
+			return true, emit(rows)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

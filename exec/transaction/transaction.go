@@ -1,0 +1,215 @@
+// Package transaction gathers a session's writes to streams and tables into one commit.
+//
+// Rows for streams go straight to the log's transaction, and changes to tables to a table.WriteSet. A Transaction
+// belongs to one goroutine and has no lock. It gives up its claims on the keys of tables only after its commit
+// is visible, so the next writer of those keys sees its rows.
+package transaction
+
+import (
+	"context"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/table"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/train"
+)
+
+// Config is what the transactions of a database need.
+type Config struct {
+	Log     *commitlog.Log
+	Streams *stream.Registry
+	Memory  *memory.Budget
+	// Admit waits until some rows may be written to a relation.
+	Admit func(ctx context.Context, relation *catalog.Relation, rows int) error
+	// Overfull is called when a commit has taken a stream over its max_bytes. It must not block.
+	Overfull func()
+}
+
+// Transaction gathers writes that become one commit. It must end with Commit, CommitWith or Abort.
+type Transaction struct {
+	Role access.RoleID // whose memory its changes count as, if it is a session's
+	// Definitions is nil unless the transaction has DDL.
+	Definitions Definitions
+
+	config  *Config
+	txn     *commitlog.Txn
+	brief   bool             // it will end without waiting for its client
+	streams []*stream.Stream // those that it has written to
+	tables  *table.WriteSet  // nil until it writes to one
+
+	staged map[uint64]*stream.Stream // those that it has created or changed, and used
+	recent map[uint64]bool           // for each relation that it has written to, whether it has in the present message
+	copied map[uint64]int64          // the position at which it has read each source of its writes
+}
+
+// Savepoint is a state that a transaction can go back to.
+type Savepoint struct {
+	log    commitlog.Savepoint
+	tables table.Savepoint
+}
+
+// Disorder counts the rows of a commit that were out of step with a stream's time.
+type Disorder struct {
+	Stream *catalog.Relation
+	Late   int64 // behind the watermark
+	Ahead  int64 // past max_ahead
+}
+
+// Begin starts a transaction. It is brief if it is that of a single statement.
+func Begin(config *Config, brief bool) *Transaction {
+	return &Transaction{config: config, txn: config.Log.Begin(), brief: brief}
+}
+
+// Append adds rows to an input stream.
+func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.Append(s.Stored(), rows)
+}
+
+// Put sets a key of the log's metadata.
+func (t *Transaction) Put(key string, value []byte) { t.txn.Put(key, value) }
+
+// Watermark gives an input stream's watermark as the transaction sees it, and the furthest to which max_ahead
+// lets it be advanced.
+func (t *Transaction) Watermark(relation *catalog.Relation) (stands, furthest int64, err error) {
+	s, err := t.open(relation)
+	if err != nil {
+		return 0, 0, err
+	}
+	stands = t.txn.Watermark(s.Stored())
+	return stands, t.txn.Furthest(s.Stored(), stands), nil
+}
+
+// Advance raises an input stream's watermark, unless it is higher.
+func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.Advance(s.Stored(), watermark)
+}
+
+// TakeBack lowers an input stream's watermark.
+func (t *Transaction) TakeBack(relation *catalog.Relation, watermark int64) error {
+	s, err := t.open(relation)
+	if err != nil {
+		return err
+	}
+	return t.txn.TakeBack(s.Stored(), watermark)
+}
+
+// Touch says that a write to a stream is under way, before its first row has come.
+func (t *Transaction) Touch(relation *catalog.Relation) error {
+	_, err := t.open(relation)
+	return err
+}
+
+// open finds a stream that is to be written to, and keeps it from counting as idle until the transaction ends.
+func (t *Transaction) open(relation *catalog.Relation) (*stream.Stream, error) {
+	t.noteWrite(relation)
+	s, err := t.Stream(relation.ID, relation.Name)
+	if err != nil || slices.Contains(t.streams, s) {
+		return s, err
+	}
+	if t.streams = append(t.streams, s); s.IsPrivate() {
+		return s, nil
+	}
+	return s, s.BeginWrite()
+}
+
+// Table readies a statement to write to a table.
+func (t *Transaction) Table(relation *catalog.Relation) (*table.Writer, error) {
+	t.noteWrite(relation)
+	s, err := t.Stream(relation.ID, relation.Name)
+	if err != nil {
+		return nil, err
+	}
+	if t.tables == nil {
+		if t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role)); t.brief {
+			t.tables.MarkBrief()
+		}
+	}
+	return t.tables.Writer(s.Index(), relation.Name), nil
+}
+
+// Admit waits until some rows may be written to a relation. One that the transaction has created has no readers to wait for.
+func (t *Transaction) Admit(ctx context.Context, relation *catalog.Relation, rows int) error {
+	if t.Redefined(relation.ID) != nil && t.config.Log.Stream(relation.ID) == nil {
+		return nil
+	}
+	return t.config.Admit(ctx, relation, rows)
+}
+
+// Savepoint marks the present state.
+func (t *Transaction) Savepoint() Savepoint {
+	savepoint := Savepoint{log: t.txn.Savepoint()}
+	if t.tables != nil {
+		savepoint.tables = t.tables.Savepoint()
+	}
+	return savepoint
+}
+
+// RollbackTo undoes the writes since a savepoint.
+func (t *Transaction) RollbackTo(savepoint Savepoint) {
+	if t.txn.RollbackTo(savepoint.log); t.tables != nil {
+		t.tables.RollbackTo(savepoint.tables)
+	}
+}
+
+// Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
+func (t *Transaction) Commit(durable bool) ([]Disorder, error) { return t.commit(durable, nil) }
+
+// commit calls complete, unless that is nil, once all the rows have been added.
+func (t *Transaction) commit(durable bool, complete func() error) (_ []Disorder, err error) {
+	defer t.end()
+	if t.tables != nil {
+		t.tables.MarkBrief()
+		err = t.tables.AppendTo(t.txn)
+	}
+	if err == nil && complete != nil {
+		err = complete()
+	}
+	if err != nil {
+		t.txn.Abort()
+		return nil, err
+	}
+	// The next writer of a table's rows has to see these, so they cannot be left to become visible later.
+	receipt, err := t.txn.Commit(durable || t.tables != nil)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(t.streams, (*stream.Stream).IsOverfull) {
+		t.config.Overfull()
+	}
+	var disorder []Disorder
+	for _, written := range receipt.Streams {
+		if written.Late > 0 || written.Ahead > 0 {
+			s := t.streams[slices.IndexFunc(t.streams, func(s *stream.Stream) bool { return s.Stored() == written.Stream })]
+			disorder = append(disorder, Disorder{Stream: s.Relation(), Late: written.Late, Ahead: written.Ahead})
+		}
+	}
+	return disorder, nil
+}
+
+// Abort discards the writes.
+func (t *Transaction) Abort() {
+	t.txn.Abort()
+	t.end()
+}
+
+func (t *Transaction) end() {
+	for _, s := range t.streams {
+		s.EndWrite()
+	}
+	if t.tables != nil {
+		t.tables.End()
+	}
+	t.streams, t.tables = nil, nil
+}

@@ -1,0 +1,170 @@
+package watermark
+
+import (
+	"slices"
+
+	"aurora-sql/exec/reach"
+	"aurora-sql/graph"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/window"
+)
+
+// The owner of a stream can take its watermark back, as after a mistake that sent it far ahead. The lower
+// watermark comes on a train of no rows, and every box lowers its own watermarks as that train passes.
+//
+// A box that waits on time must not go back over what it has sent. Each of its inputs therefore has a fence,
+// which holds the watermark at the least value that would have made the box send all that. To the box it is
+// as if the watermark had never gone further, and rows behind the fence are out of order.
+
+// Fences guards the inputs of one box that waits on time.
+type Fences struct {
+	spec  graph.Spec
+	ports []fence
+}
+
+// fence guards one input.
+type fence struct {
+	column int   // or graph.None, if the input has no watermark that matters
+	floor  int64 // the least watermark that the box is shown
+	coming int64 // the last watermark that came
+	// latest has the two greatest times of the rows that were not late. With two, one wild row that has
+	// yet to be sent does not hide the rest.
+	latest [2]int64
+}
+
+// NewFences gives nil for a box that does not wait on time.
+func NewFences(box *graph.Box) *Fences {
+	spec, ok := box.Spec.(graph.Timed)
+	if !ok {
+		return nil
+	}
+	fences := &Fences{spec: box.Spec}
+	for port := range box.Inputs {
+		f := fence{graph.None, train.NoWatermark, train.NoWatermark, [2]int64{train.NoWatermark, train.NoWatermark}}
+		if column, input := spec.TimeColumn(port), box.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
+			f.column = column
+		}
+		fences.ports = append(fences.ports, f)
+	}
+	return fences
+}
+
+// Pass gives a train as the box is to see it. TakesBack says that the train lowers a watermark on purpose.
+func (fs *Fences) Pass(port int, t *train.Train, takesBack bool) *train.Train {
+	f := &fs.ports[port]
+	if f.column == graph.None {
+		return t
+	}
+	times, before := t.Columns[f.column], f.coming
+	if f.coming = times.Watermark; f.coming < before && takesBack {
+		f.floor = fs.leastWatermark(port, max(before, f.floor))
+	}
+	if min(before, f.coming) < f.floor {
+		t = Raise(t, f.column, f.floor)
+	}
+	f.noteTimes(t.Columns[f.column], t.Len, fs.spec)
+	return t
+}
+
+// Shown is the watermark that the box has been shown on a port.
+func (fs *Fences) Shown(port int) int64 { return max(fs.ports[port].coming, fs.ports[port].floor) }
+
+// noteTimes updates latest. It goes backwards, since the last rows are likely to be the latest.
+func (f *fence) noteTimes(times *train.Vector, rows int, spec graph.Spec) {
+	for row, time := range slices.Backward(times.Ints[:rows]) {
+		if time <= f.latest[1] || time == f.latest[0] || times.IsNull(row) {
+			continue
+		}
+		if arrival := times.Arrival(row); arrival <= time || arrival < finishing(spec, time) {
+			f.latest = [2]int64{max(time, f.latest[0]), min(time, f.latest[0])}
+		}
+	}
+}
+
+// latestBefore is an upper bound on the times, of those before a limit, that have come.
+func (f *fence) latestBefore(limit int64) int64 {
+	if f.latest[0] < limit {
+		return f.latest[0]
+	}
+	return f.latest[1]
+}
+
+// leastWatermark is the lowest for an input that would have had the box send all that it has sent under the one shown.
+func (fs *Fences) leastWatermark(port int, shown int64) int64 {
+	own := &fs.ports[port]
+	least := finishing(fs.spec, own.latestBefore(shown))
+	switch spec := fs.spec.(type) {
+	case *graph.Sort, *graph.Over, *graph.RowWindow: // these may have sent a row that is just at the watermark
+		least = finishing(spec, own.latestBefore(window.Add(shown, 1)))
+	case interface{ Reach(port int) int64 }: // a join has let go of the other side's rows too
+		span := spec.Reach(port)
+		if other := fs.ports[1-port].latestBefore(window.Sub(shown, span)); other != train.NoWatermark {
+			least = max(least, reach.Sum(other, span, 1))
+		}
+	}
+	return min(least, shown)
+}
+
+// finishing is the watermark by which a box has sent all that a row of some time can be part of. A kind
+// of box that is not known here keeps the watermark that it has.
+func finishing(spec graph.Spec, time int64) int64 {
+	if time == train.NoWatermark {
+		return time
+	}
+	switch spec := spec.(type) {
+	case *graph.TimeWindow:
+		if spec.Labelled {
+			return reach.Sum(time, spec.Slack, 1)
+		}
+		windows := window.Of(spec.Windows)
+		end := windows.End(windows.Span(time).Last)
+		if spec.Fill > 0 {
+			end = windows.End(windows.Span(reach.Sum(end, spec.Fill-1)).Last)
+		}
+		return reach.Sum(end, spec.Slack)
+	case *graph.Grid:
+		instants := window.Around(spec.Within, spec.Every, spec.Origin)
+		return reach.Sum(max(instants.End(instants.Span(time).Last), time), spec.Slack)
+	case *graph.Session:
+		return reach.Sum(time, spec.Gap, spec.Slack)
+	case *graph.RowWindow:
+		return reach.Sum(time, spec.Slack, 1)
+	case *graph.Sort:
+		return reach.Sum(time, spec.Slack, 1)
+	case *graph.Over: // it has let go of the rows that its frames no longer reach
+		frames, _ := reach.OfOver(spec)
+		return reach.Sum(time, frames.Time)
+	case *graph.TopN, *graph.XSection, *graph.Join, *graph.AsOfJoin, *graph.ResampleJoin:
+		return reach.Sum(time, 1)
+	}
+	return never
+}
+
+// Archive saves or restores the fences.
+func (fs *Fences) Archive(a *state.Archive) {
+	for i := range fs.ports {
+		if f := &fs.ports[i]; a.Version() >= state.WithFences {
+			state.Int(a, &f.floor, &f.coming, &f.latest[0], &f.latest[1])
+		} else {
+			f.latest = [2]int64{never, never} // what the box has sent is unknown, so it cannot go back
+		}
+	}
+}
+
+// Raise gives a train whose column has at least some watermark. The rows behind that are marked as having
+// arrived after it, so that boxes treat them as out of order.
+func Raise(t *train.Train, column int, watermark int64) *train.Train {
+	times := train.NewVector(t.Columns[column].Type)
+	times.AppendRange(t.Columns[column], 0, t.Len)
+	times.Watermark = max(watermark, t.Columns[column].Watermark)
+	for row, time := range times.Ints {
+		if time < watermark && times.Arrival(row) < watermark {
+			times.SetArrival(row, watermark)
+		}
+	}
+	raised := *t
+	raised.Columns = slices.Clone(t.Columns)
+	raised.Columns[column] = times
+	return &raised
+}
