@@ -57,12 +57,11 @@ func Plan(c Change, shown func(old []Window) ([]int64, error)) (*catalog.Handove
 	return h, nil
 }
 
-// holdsRowsBack is true of a graph in which a box other than a window waits for a watermark.
+// holdsRowsBack reports whether some box waits for the watermark of a stream.
 func holdsRowsBack(g *graph.Graph) bool {
 	flows := reach.Flowing(g)
 	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
-		timed, ok := box.Spec.(graph.Timed)
-		return ok && flows[box.ID] && timed.TimeColumn(0) != graph.None
+		return flows[box.ID] && box.TimeColumn(0) != graph.None
 	})
 }
 

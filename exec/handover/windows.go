@@ -30,25 +30,36 @@ type Window struct {
 // Delay is how long after a window's last row the box may close it, beyond the window's own length.
 func (w Window) Delay() int64 { return window.Add(w.slack, w.wait) }
 
-// Windows lists the window boxes of a graph that follow a stream, upstream first.
+// windowOf describes a box, or gives a Column of graph.None if it is not held to a cut. Of the boxes that wait, those are
+// an XSection, whose windows do not end by time, and any that is neither a window nor a Sort: see rowCutter for these.
+func windowOf(box *graph.Box) Window {
+	w := Window{Box: box, Column: graph.None}
+	if spec, ok := box.Spec.(graph.Windowed); ok {
+		w.Column, w.slack = box.TimeColumn(0), spec.Common().Slack
+	}
+	switch spec := box.Spec.(type) {
+	case *graph.Sort:
+		w.Column, w.slack = box.TimeColumn(0), spec.Slack
+	case *graph.XSection:
+		w.Column = graph.None
+	case *graph.Session:
+		w.wait = spec.Gap
+	case *graph.Grid:
+		w.wait = spec.Within
+	case *graph.TimeWindow:
+		if spec.Labelled {
+			w.labels = &spec.Windows
+		}
+	}
+	return w
+}
+
+// Windows lists the window boxes of a graph that follow a stream, upstream first. A stored handover has a cut for each.
 func Windows(g *graph.Graph) (list []Window) {
 	flows, depths := reach.Flowing(g), make([]int, len(g.Boxes))
 	for _, box := range slices.Backward(g.Boxes) {
-		w := Window{Box: box, Column: graph.None, depth: depths[box.ID]}
-		switch spec := box.Spec.(type) {
-		case *graph.TimeWindow:
-			if w.Column, w.slack = spec.Time, spec.Slack; spec.Labelled {
-				w.labels = &spec.Windows
-			}
-		case *graph.RowWindow:
-			w.Column, w.slack = spec.Time, spec.Slack
-		case *graph.Session:
-			w.Column, w.slack, w.wait = spec.Time, spec.Slack, spec.Gap
-		case *graph.Grid:
-			w.Column, w.slack, w.wait = spec.Time, spec.Slack, spec.Within
-		case *graph.Sort:
-			w.Column, w.slack = spec.TimeColumn(0), spec.Slack
-		}
+		w := windowOf(box)
+		w.depth = depths[box.ID]
 		if w.Column != graph.None && flows[box.ID] {
 			list = append(list, w)
 			w.depth++

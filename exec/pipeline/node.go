@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/exec/handover"
 	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
@@ -14,11 +14,11 @@ import (
 )
 
 // node is a running box: its operator, the arcs that leave it, and its meters. It is the operator's
-// boxes.Outlet.
+// operator.Outlet.
 type node struct {
 	pipeline   *Pipeline
 	box        *graph.Box
-	operator   boxes.Box // nil for a Scan or a System box
+	operator   operator.Box // nil for a Scan or a System box
 	arcs       []arc
 	openInputs int
 	flows      bool // it descends from a stream, and not from tables alone
@@ -65,7 +65,7 @@ func (n *node) connect(a arc) {
 	a.to.transient = !a.to.flows && (a.to.transient || n.transient || isTransient)
 }
 
-// Send implements boxes.Outlet. Once no box downstream wants more it returns boxes.ErrSatisfied, which thus
+// Send implements operator.Outlet. Once no box downstream wants more it returns operator.ErrSatisfied, which thus
 // travels upstream until it meets a box whose rows are still wanted elsewhere.
 func (n *node) Send(port int, t *train.Train) error {
 	if err := n.Poll(); err != nil {
@@ -90,12 +90,12 @@ func (n *node) Send(port int, t *train.Train) error {
 		satisfied = satisfied && a.to.finished
 	}
 	if satisfied {
-		return boxes.ErrSatisfied
+		return operator.ErrSatisfied
 	}
 	return nil
 }
 
-// Connected implements boxes.Outlet.
+// Connected implements operator.Outlet.
 func (n *node) Connected(port int) bool {
 	for _, a := range n.arcs {
 		if a.fromPort == port {
@@ -105,10 +105,10 @@ func (n *node) Connected(port int) bool {
 	return false
 }
 
-// Late implements boxes.Outlet.
+// Late implements operator.Outlet.
 func (n *node) Late(t *train.Train, row, timeColumn int) { n.pipeline.skipLate(t, row, timeColumn) }
 
-// Reject implements boxes.Outlet.
+// Reject implements operator.Outlet.
 func (n *node) Reject(t *train.Train, row int, cause error) error {
 	p := n.pipeline
 	switch {
@@ -128,7 +128,7 @@ func (n *node) Reject(t *train.Train, row int, cause error) error {
 	return n.countFailure(t, row, cause)
 }
 
-// Poll implements boxes.Outlet. Now and then it measures the box, which may be growing within one call.
+// Poll implements operator.Outlet. Now and then it measures the box, which may be growing within one call.
 func (n *node) Poll() error {
 	const pollsPerMeasure = 16
 	if n.polls++; n.polls%pollsPerMeasure == 0 || n.pipeline.halted != nil {
@@ -139,7 +139,7 @@ func (n *node) Poll() error {
 	return n.pipeline.host.Poll()
 }
 
-// TakesBack implements boxes.Retreat.
+// TakesBack implements operator.WatermarkRewinder.
 func (n *node) TakesBack() bool { return n.pipeline.takingBack }
 
 // push gives the box a train.
@@ -191,7 +191,7 @@ func (n *node) emit(t *train.Train) error {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
-	if err := n.Send(0, t); !errors.Is(err, boxes.ErrSatisfied) {
+	if err := n.Send(0, t); !errors.Is(err, operator.ErrSatisfied) {
 		return err
 	}
 	return n.finish()
@@ -214,7 +214,7 @@ func (n *node) call(method func() error) error {
 	switch {
 	case err == nil:
 		return n.measure()
-	case errors.Is(err, boxes.ErrSatisfied):
+	case errors.Is(err, operator.ErrSatisfied):
 		return n.finish()
 	}
 	return err
@@ -229,7 +229,7 @@ func (n *node) end(port int) error {
 	err := n.operator.End(port)
 	n.pipeline.meter.switchTo(caller)
 	n.openInputs--
-	if errors.Is(err, boxes.ErrSatisfied) || err == nil && n.openInputs <= 0 {
+	if errors.Is(err, operator.ErrSatisfied) || err == nil && n.openInputs <= 0 {
 		return n.finish()
 	}
 	return err

@@ -18,7 +18,7 @@ import (
 	"math"
 	"sync/atomic"
 
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/boxes/parallel"
 	"aurora-sql/exec/failing"
 	"aurora-sql/exec/handover"
@@ -103,10 +103,10 @@ func New(runtime *Runtime, query Query, host Host, options Options) (*Pipeline, 
 		}
 		n.publishAwaited()
 		n.lookup, n.fences = n.findLookupSide(), watermark.NewFences(n.box)
-		if _, ok := n.operator.(boxes.Settler); ok {
+		if _, ok := n.operator.(operator.Settler); ok {
 			p.settlers = append(p.settlers, n)
 		}
-		if _, ok := n.operator.(boxes.Timer); ok {
+		if _, ok := n.operator.(operator.Timer); ok {
 			p.timers = append(p.timers, n)
 		}
 	}

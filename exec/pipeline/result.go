@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/graph"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -13,7 +14,7 @@ type result struct {
 	*node
 	spec *graph.Output
 	// gathered nets all changes while the boxes catch up, so that the present rows can be sent at once.
-	gathered boxes.Box
+	gathered operator.Box
 	// held says that it gathers only until the end of a commit in which a row has failed.
 	held bool
 
@@ -41,7 +42,7 @@ func (r *result) sendGathered() error {
 		return nil
 	}
 	r.gathered, r.held = nil, false
-	if err := gathered.(boxes.Settler).Settle(); err != nil {
+	if err := gathered.(operator.Settler).Settle(); err != nil {
 		return err
 	}
 	return r.measure()

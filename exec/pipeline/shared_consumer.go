@@ -3,7 +3,7 @@ package pipeline
 import (
 	"slices"
 
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/exec/sharedscan"
 	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
@@ -110,10 +110,10 @@ func (p *Pipeline) localNeeds() []watermark.Need {
 	t := &p.tracer
 	t.Needs, t.Local = t.Needs[:0], true
 	for _, n := range p.nodes {
-		waiter, ok := n.operator.(boxes.Waiter)
+		waiter, ok := n.operator.(operator.Waiter)
 		for port := 0; ok && !n.finished && port < len(n.box.Inputs); port++ {
 			if awaited, waiting := waiter.Awaited(port); waiting {
-				t.Trace(p.inputs, n.box, port, n.timeColumn(port), awaited)
+				t.Trace(p.inputs, n.box, port, n.box.TimeColumn(port), awaited)
 			}
 		}
 	}

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/boxes/parallel"
 	"aurora-sql/internal/value/datetime"
 )
@@ -30,7 +30,7 @@ func (n *node) shrink() {
 	}
 	scratch := n.scratch
 	n.scratch, n.pipeline.building = 0, n
-	if fresh, err := parallel.New(n.box, n, &n.pipeline.query.Env); err == nil && boxes.Shrink(n.operator, fresh) {
+	if fresh, err := parallel.New(n.box, n, &n.pipeline.query.Env); err == nil && operator.Shrink(n.operator, fresh) {
 		n.operator, n.dense = fresh, 0
 		if n.measure() == nil && n.stateBytes.Load() > size/2 {
 			n.dense = size

@@ -69,12 +69,12 @@ func (p *Pipeline) Continue(start Start) {
 // locateLive moves each live scan on from the first position that it may read to the first that it has to, for
 // the results from some position on to be right.
 func (p *Pipeline) locateLive(rightFrom int64, needsAll bool) error {
-	horizon := replay.HorizonBefore(p.query.Graph, p.gate.box, min(rightFrom-1, p.runtime.Log.Head().Position))
-	horizon.Bounded = horizon.Bounded && !needsAll
-	if horizon.Position <= p.began.Position { // what is due at a handover is wanted too
-		horizon.Watermark = p.takeover.Earliest()
+	back := replay.LookBack(p.query.Graph, p.gate.box, min(rightFrom-1, p.runtime.Log.Head().Position))
+	back.Bounded = back.Bounded && !needsAll
+	if back.Position <= p.began.Position { // what is due at a handover is wanted too
+		back.Watermark = p.takeover.Earliest()
 	}
-	for i, needed := range horizon.Starts(p.liveInputs) {
+	for i, needed := range back.Starts(p.liveInputs) {
 		if err := p.live[i].locate(needed); err != nil {
 			return err
 		}

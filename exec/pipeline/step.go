@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/internal/storage/commitlog"
 )
 
@@ -194,7 +194,7 @@ func (p *Pipeline) settle(which func(*node) bool) error {
 		if !which(n) {
 			continue
 		}
-		if err := n.call(n.operator.(boxes.Settler).Settle); err != nil {
+		if err := n.call(n.operator.(operator.Settler).Settle); err != nil {
 			return err
 		}
 	}
@@ -204,7 +204,7 @@ func (p *Pipeline) settle(which func(*node) bool) error {
 // fireTimers lets the boxes whose deadlines have come act on them.
 func (p *Pipeline) fireTimers() error {
 	for _, n := range p.timers {
-		timer := n.operator.(boxes.Timer)
+		timer := n.operator.(operator.Timer)
 		if at, set := timer.Deadline(); set && at <= p.query.Env.Now {
 			p.tablesChanged = p.tablesChanged || !n.flows
 			if err := n.call(timer.Ring); err != nil {

@@ -3,15 +3,14 @@ package pipeline
 import (
 	"slices"
 
-	"aurora-sql/boxes"
+	"aurora-sql/boxes/operator"
 	"aurora-sql/exec/watermark"
-	"aurora-sql/graph"
 	"aurora-sql/internal/value/train"
 )
 
 // publishAwaited lets other goroutines see which watermarks the box waits for.
 func (n *node) publishAwaited() {
-	waiter, ok := n.operator.(boxes.Waiter)
+	waiter, ok := n.operator.(operator.Waiter)
 	for port := range n.awaited {
 		awaited := train.NoWatermark
 		if ok && !n.finished && port < len(n.box.Inputs) {
@@ -22,9 +21,6 @@ func (n *node) publishAwaited() {
 		n.awaited[port].Store(awaited)
 	}
 }
-
-// timeColumn is the column of an input whose watermark a waiting box looks at.
-func (n *node) timeColumn(port int) int { return n.box.Spec.(graph.Timed).TimeColumn(port) }
 
 // IsWaiting reports whether any box holds rows until a watermark comes. Any goroutine may call it.
 func (p *Pipeline) IsWaiting() bool {
@@ -40,7 +36,7 @@ func (p *Pipeline) Needs() []watermark.Need {
 		for port := range n.awaited {
 			if awaited := n.awaited[port].Load(); awaited != train.NoWatermark {
 				t.Branches = !p.linear || slices.ContainsFunc(p.live, func(s *scan) bool { return s.stream.Producer() != nil })
-				t.Trace(p.inputs, n.box, port, n.timeColumn(port), awaited)
+				t.Trace(p.inputs, n.box, port, n.box.TimeColumn(port), awaited)
 			}
 		}
 	}
@@ -65,7 +61,7 @@ func (p *Pipeline) HasTimers() bool { return len(p.timers) > 0 }
 func (p *Pipeline) Deadline() int64 {
 	earliest := int64(never)
 	for _, n := range p.timers {
-		if at, set := n.operator.(boxes.Timer).Deadline(); set && !n.finished {
+		if at, set := n.operator.(operator.Timer).Deadline(); set && !n.finished {
 			earliest = min(earliest, at)
 		}
 	}

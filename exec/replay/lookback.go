@@ -15,45 +15,39 @@ import (
 	"aurora-sql/window"
 )
 
-// Horizon is the reason to replay: the results of the commits after a position must come out right.
-type Horizon struct {
+// Lookback says what a replay is for: the results of the commits after a position must come out right.
+type Lookback struct {
 	Position int64
-	// Reach is that of the boxes. If it is not Bounded they need all the history.
-	Reach   reach.Reach
-	Bounded bool
-	// Watermark is the least that any box is held to, if that may be earlier than those of the inputs, and otherwise NoCut.
+	// Horizon is that of all the boxes together. If it is not Bounded they need all the history.
+	graph.Horizon
+	// Watermark is the least that a handover holds any box to, or math.MaxInt64 if all follow their inputs.
 	Watermark int64
 }
 
-// NoCut is the Watermark of a horizon whose boxes all follow their inputs.
-const NoCut = math.MaxInt64
-
-// HorizonBefore gives the horizon at a position for the boxes of a graph that come before one.
-func HorizonBefore(g *graph.Graph, last *graph.Box, position int64) Horizon {
-	h := Horizon{Position: position, Watermark: NoCut}
-	h.Reach, h.Bounded = reach.Before(g, last)
-	return h
+// LookBack gives the lookback from a position for the boxes of a graph that come before one.
+func LookBack(g *graph.Graph, gate *graph.Box, position int64) Lookback {
+	return Lookback{Position: position, Horizon: reach.Before(g, gate), Watermark: math.MaxInt64}
 }
 
 // Starts gives, for each live input, a position early enough that boxes filled from there send, after the
-// horizon, just what they would have sent had they seen everything.
-func (h Horizon) Starts(live stream.Inputs) []int64 {
-	if h.Position < 1 || !h.Bounded {
+// lookback's position, just what they would have sent had they seen everything.
+func (b Lookback) Starts(live stream.Inputs) []int64 {
+	if b.Position < 1 || !b.Bounded {
 		return slices.Repeat([]int64{1}, len(live))
 	}
-	if !h.Reach.Holds && h.Watermark == NoCut {
-		return slices.Repeat([]int64{h.Position + 1}, len(live))
+	if !b.Stateful && b.Watermark == math.MaxInt64 {
+		return slices.Repeat([]int64{b.Position + 1}, len(live))
 	}
 
-	// No result still to come depends on a row further than the reach behind the least watermark.
-	least := h.Watermark
+	// No result still to come depends on a row further than the span behind the least watermark.
+	least := b.Watermark
 	for _, input := range live {
 		for _, column := range input.Box.Schema.TimeColumns() {
-			least = min(least, input.Stream.Stored().WatermarkAt(h.Position, input.Spec.Columns[column]))
+			least = min(least, input.Stream.Stored().WatermarkAt(b.Position, input.Spec.Columns[column]))
 		}
 	}
 	return lists.Map(live, func(input stream.Input) int64 {
-		return min(h.Position+1, positionAtTime(input, window.Sub(least, h.Reach.Time), h.Position))
+		return min(b.Position+1, positionAtTime(input, window.Sub(least, b.Span), b.Position))
 	})
 }
 

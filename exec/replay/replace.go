@@ -39,14 +39,14 @@ func PlanReplacement(streams *stream.Registry, r Replacement, head, now int64) (
 			live = append(live, stream.Input{Stream: s, Box: box, Spec: spec})
 		}
 	}
-	horizon := HorizonBefore(r.Graph, r.Graph.Output(), head)
+	back := LookBack(r.Graph, r.Graph.Output(), head)
 	// A view is computed again whole, while a stream needs only what is still to come.
-	horizon.Bounded = horizon.Bounded && r.Relation.IsStream()
+	back.Bounded = back.Bounded && r.Relation.IsStream()
 	for _, old := range handover.Windows(running.Producer().Graph()) {
-		horizon.Reach.Time = window.Add(horizon.Reach.Time, old.Delay())
+		back.Span = window.Add(back.Span, old.Delay())
 	}
 	earliest := head + 1
-	for i, needed := range horizon.Starts(live) {
+	for i, needed := range back.Starts(live) {
 		s := live[i].Stream
 		if needed = max(needed, r.ReadFrom[live[i].Spec.Stream]); r.Since.Kind == graph.SinceAgo {
 			needed = max(needed, s.Stored().PositionAtCommitTime(window.Sub(r.Relation.Query.Time, r.Since.Ago)))

@@ -60,8 +60,8 @@ func remembered(g *graph.Graph) []bool {
 		if _, isTransient := box.Spec.(*graph.Transient); isTransient { // it forgets each train
 			continue
 		}
-		r, bounded := reach.Of(box)
-		kept[box.ID] = kept[box.ID] || box.Schema.Retracts || flows[box.ID] && (r.Holds || !bounded)
+		horizon := box.Spec.Horizon(box)
+		kept[box.ID] = kept[box.ID] || box.Schema.Retracts || flows[box.ID] && (horizon.Stateful || !horizon.Bounded)
 		for _, input := range box.Inputs {
 			kept[input.Box.ID] = kept[input.Box.ID] || kept[box.ID]
 		}
@@ -70,6 +70,7 @@ func remembered(g *graph.Graph) []bool {
 }
 
 // unrepeatable says what makes a box's output differ from one run to the next, and how to avoid that. It gives "" if nothing does.
+// Beside the three kinds that it names, a box can differ only through its expressions.
 func unrepeatable(box *graph.Box) (cause, remedy string) {
 	const copyToTable = "put those rows in a table"
 	switch spec := box.Spec.(type) {
@@ -84,7 +85,7 @@ func unrepeatable(box *graph.Box) (cause, remedy string) {
 			return "a reading of history." + spec.Name, copyToTable
 		}
 	}
-	for _, e := range box.Exprs() {
+	for _, e := range box.Spec.Expressions() {
 		if builtin.VolatilityOf(e) == builtin.Volatile {
 			return "a volatile function", "call it in a derived stream, and read that"
 		} else if !box.Schema.Endless && builtin.ReadsClock(e) {
@@ -160,7 +161,7 @@ func scans(g *graph.Graph) iter.Seq2[*graph.Box, *graph.Scan] {
 // oldestReplayed is the position of the first row of a stream that is read to refill the boxes, or else had+1.
 func oldestReplayed(g *graph.Graph, live stream.Inputs, had int64) int64 {
 	oldest := had + 1
-	for i, from := range HorizonBefore(g, Gate(g), had).Starts(live) {
+	for i, from := range LookBack(g, Gate(g), had).Starts(live) {
 		if input := live[i]; input.Spec.Contents == nil {
 			oldest = input.Stream.FirstRowsBetween(from, oldest)
 		}

@@ -7,9 +7,9 @@ import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/translate/rewrite"
 )
 
 // maxKeys bounds the combinations that a key takes from the lists of several columns.
@@ -21,13 +21,13 @@ type Key struct {
 	values *train.Train // a row for each combination
 }
 
-// KeyOf gives the key of a Scan box all of whose rows go to a filter, or nil if the predicate demands no particular values.
-func KeyOf(input stream.Input, predicate *expr.Expr) *Key {
-	demands, combinations := rewrite.Demands(predicate), 1
+// KeyOf gives the key of a Scan box all of whose rows go to a filter, or nil if its condition demands no particular values.
+func KeyOf(input stream.Input, condition *expr.Expr) *Key {
+	demands, combinations := predicate.Demands(condition), 1
 	if len(demands) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(demands, func(a, b rewrite.Demand) int { return cmp.Compare(len(a.Values), len(b.Values)) })
+	slices.SortStableFunc(demands, func(a, b predicate.Demand) int { return cmp.Compare(len(a.Values), len(b.Values)) })
 	for i, d := range demands {
 		if i > 0 && combinations*len(d.Values) > maxKeys {
 			demands = demands[:i]
@@ -36,7 +36,7 @@ func KeyOf(input stream.Input, predicate *expr.Expr) *Key {
 		combinations *= len(d.Values)
 	}
 	slots := input.Spec.Columns
-	slices.SortFunc(demands, func(a, b rewrite.Demand) int { return cmp.Compare(slots[a.Column], slots[b.Column]) })
+	slices.SortFunc(demands, func(a, b predicate.Demand) int { return cmp.Compare(slots[a.Column], slots[b.Column]) })
 	key, stride := &Key{values: &train.Train{Len: combinations}}, 1
 	for _, d := range demands {
 		values := train.NewVector(input.Box.Schema.Columns[d.Column].Type)

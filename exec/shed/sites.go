@@ -17,7 +17,8 @@ type Site struct {
 	// any that has lost a row is taken out.
 	Gate    *Arc
 	Windows window.Hopping
-	// Run is how many windows in a row share a fate. Where they overlap, a row is dropped only if all of its are.
+	// Run is how many consecutive windows are kept or dropped together. Where windows overlap, a row is dropped
+	// only if all of its windows are.
 	Run int64
 }
 
@@ -32,8 +33,8 @@ type Arc struct {
 
 func (a Arc) from() *graph.Box { return a.Box.Inputs[a.Port].Box }
 
-// Sites finds them all, given the output's column that qos_value names, or graph.None. There are
-// none if the query takes rows back.
+// Sites finds those of a graph, given the output's column that qos_value names, or graph.None. There are
+// none if the query retracts rows.
 func Sites(g *graph.Graph, value int) (sites []Site) {
 	f := readers{}
 	for _, arc := range g.Arcs() {
@@ -89,7 +90,8 @@ func (a Arc) trace(source func(column int) int) (Arc, bool) {
 }
 
 // passesRows gives the inputs of a box whose rows each make output rows of their own, and the input
-// column that each output column repeats, if any.
+// column that each output column repeats, if any. For a kind of box that it does not name it gives no input,
+// so rows are dropped after that box, which is always safe.
 func passesRows(box *graph.Box) (ports []int, source func(column int) int) {
 	within := func(port, offset int, keep []int) func(int) int {
 		return func(column int) int {
@@ -144,7 +146,8 @@ func passesRows(box *graph.Box) (ports []int, source func(column int) int) {
 // runsPerOverlap bounds the waste at the ends of a run of dropped windows to about a quarter.
 const runsPerOverlap = 4
 
-// wholeWindows moves a drop through the box that makes windows, if the arc comes from one.
+// wholeWindows moves a drop through the box that makes windows, if the arc comes from one whose windows are
+// fixed in time. Any other kind of box has to compute all its rows.
 func (f readers) wholeWindows(gate Arc) (site Site, ok bool) {
 	box := gate.from()
 	var grouping *graph.Grouping
@@ -169,7 +172,7 @@ func (f readers) wholeWindows(gate Arc) (site Site, ok bool) {
 	if site.Run, gate.Time = 1, len(grouping.Keys); size > advance {
 		site.Run = runsPerOverlap * ((size-1)/advance + 1)
 	}
-	// Each key's windows have fates of their own, which makes shedding smooth, if that holds the drop no further back.
+	// Choosing each key's windows separately makes shedding smooth. A key is used if the drop can still go as far upstream.
 	reach := func(keys []int) ([]Arc, bool) {
 		arc, traced := Arc{Value: gate.Value, Time: graph.None, Keys: keys}.trace(func(key int) int { return origin(box, grouping.Keys[key], input.Box) })
 		arc.Box, arc.Time = input.Box, input.Time
@@ -216,6 +219,7 @@ func origin(box *graph.Box, column int, upstream *graph.Box) int {
 	return column
 }
 
+// hasOneSpelling reports whether equal values of a type have equal bytes, and so hash alike.
 func hasOneSpelling(t types.Type) bool {
 	return t.Layout() == types.Ints || t.Kind == types.Text || t.Kind == types.Varchar
 }

@@ -3,7 +3,6 @@ package watermark
 import (
 	"slices"
 
-	"aurora-sql/exec/reach"
 	"aurora-sql/graph"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -21,6 +20,9 @@ import (
 type Fences struct {
 	spec  graph.Spec
 	ports []fence
+	// finishing gives the watermark by which the box has sent all that a row of some time can be part of.
+	// If it is nil that is not known, and the box is never taken back.
+	finishing func(time int64) int64
 }
 
 // fence guards one input.
@@ -35,14 +37,14 @@ type fence struct {
 
 // NewFences gives nil for a box that does not wait on time.
 func NewFences(box *graph.Box) *Fences {
-	spec, ok := box.Spec.(graph.Timed)
-	if !ok {
+	columns := box.Spec.WaitsOn()
+	if columns == nil {
 		return nil
 	}
-	fences := &Fences{spec: box.Spec}
-	for port := range box.Inputs {
+	fences := &Fences{spec: box.Spec, finishing: finishingOf(box)}
+	for port, column := range columns {
 		f := fence{graph.None, train.NoWatermark, train.NoWatermark, [2]int64{train.NoWatermark, train.NoWatermark}}
-		if column, input := spec.TimeColumn(port), box.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
+		if input := box.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
 			f.column = column
 		}
 		fences.ports = append(fences.ports, f)
@@ -63,7 +65,7 @@ func (fs *Fences) Pass(port int, t *train.Train, takesBack bool) *train.Train {
 	if min(before, f.coming) < f.floor {
 		t = Raise(t, f.column, f.floor)
 	}
-	f.noteTimes(t.Columns[f.column], t.Len, fs.spec)
+	f.noteTimes(t.Columns[f.column], t.Len, fs.finishing)
 	return t
 }
 
@@ -71,12 +73,12 @@ func (fs *Fences) Pass(port int, t *train.Train, takesBack bool) *train.Train {
 func (fs *Fences) Shown(port int) int64 { return max(fs.ports[port].coming, fs.ports[port].floor) }
 
 // noteTimes updates latest. It goes backwards, since the last rows are likely to be the latest.
-func (f *fence) noteTimes(times *train.Vector, rows int, spec graph.Spec) {
+func (f *fence) noteTimes(times *train.Vector, rows int, finishing func(int64) int64) {
 	for row, time := range slices.Backward(times.Ints[:rows]) {
 		if time <= f.latest[1] || time == f.latest[0] || times.IsNull(row) {
 			continue
 		}
-		if arrival := times.Arrival(row); arrival <= time || arrival < finishing(spec, time) {
+		if arrival := times.Arrival(row); arrival <= time || finishing == nil || arrival < finishing(time) {
 			f.latest = [2]int64{max(time, f.latest[0]), min(time, f.latest[0])}
 		}
 	}
@@ -92,53 +94,79 @@ func (f *fence) latestBefore(limit int64) int64 {
 
 // leastWatermark is the lowest for an input that would have had the box send all that it has sent under the one shown.
 func (fs *Fences) leastWatermark(port int, shown int64) int64 {
-	own := &fs.ports[port]
-	least := finishing(fs.spec, own.latestBefore(shown))
+	if fs.finishing == nil {
+		return shown
+	}
+	sentBefore, least := shown, train.NoWatermark
 	switch spec := fs.spec.(type) {
 	case *graph.Sort, *graph.Over, *graph.RowWindow: // these may have sent a row that is just at the watermark
-		least = finishing(spec, own.latestBefore(window.Add(shown, 1)))
+		sentBefore = window.Add(shown, 1)
 	case interface{ Reach(port int) int64 }: // a join has let go of the other side's rows too
 		span := spec.Reach(port)
 		if other := fs.ports[1-port].latestBefore(window.Sub(shown, span)); other != train.NoWatermark {
-			least = max(least, reach.Sum(other, span, 1))
+			least = sum(other, span, 1)
 		}
+	}
+	if own := fs.ports[port].latestBefore(sentBefore); own != train.NoWatermark {
+		least = max(least, fs.finishing(own))
 	}
 	return min(least, shown)
 }
 
-// finishing is the watermark by which a box has sent all that a row of some time can be part of. A kind
-// of box that is not known here keeps the watermark that it has.
-func finishing(spec graph.Spec, time int64) int64 {
-	if time == train.NoWatermark {
-		return time
+// finishingOf gives Fences.finishing for the kinds of box that can go back, and nil for any other.
+func finishingOf(box *graph.Box) func(time int64) int64 {
+	after := func(lengths ...int64) func(int64) int64 {
+		length := sum(lengths...)
+		return func(time int64) int64 { return window.Add(time, length) }
 	}
-	switch spec := spec.(type) {
+	switch spec := box.Spec.(type) {
 	case *graph.TimeWindow:
 		if spec.Labelled {
-			return reach.Sum(time, spec.Slack, 1)
+			return after(spec.Slack, 1)
 		}
 		windows := window.Of(spec.Windows)
-		end := windows.End(windows.Span(time).Last)
-		if spec.Fill > 0 {
-			end = windows.End(windows.Span(reach.Sum(end, spec.Fill-1)).Last)
+		return func(time int64) int64 {
+			end := windows.End(windows.Span(time).Last)
+			if spec.Fill > 0 {
+				end = windows.End(windows.Span(sum(end, spec.Fill-1)).Last)
+			}
+			return sum(end, spec.Slack)
 		}
-		return reach.Sum(end, spec.Slack)
 	case *graph.Grid:
 		instants := window.Around(spec.Within, spec.Every, spec.Origin)
-		return reach.Sum(max(instants.End(instants.Span(time).Last), time), spec.Slack)
+		return func(time int64) int64 { return sum(max(instants.End(instants.Span(time).Last), time), spec.Slack) }
 	case *graph.Session:
-		return reach.Sum(time, spec.Gap, spec.Slack)
+		return after(spec.Gap, spec.Slack)
 	case *graph.RowWindow:
-		return reach.Sum(time, spec.Slack, 1)
+		return after(spec.Slack, 1)
 	case *graph.Sort:
-		return reach.Sum(time, spec.Slack, 1)
-	case *graph.Over: // it has let go of the rows that its frames no longer reach
-		frames, _ := reach.OfOver(spec)
-		return reach.Sum(time, frames.Time)
+		return after(spec.Slack, 1)
+	case *graph.Over: // it has let go of the rows that its frames in time no longer reach
+		return after(max(1, timeFrames(box, spec).Span))
 	case *graph.TopN, *graph.XSection, *graph.Join, *graph.AsOfJoin, *graph.ResampleJoin:
-		return reach.Sum(time, 1)
+		return after(1)
 	}
-	return never
+	return nil
+}
+
+// timeFrames is the horizon of those of an Over's calls whose frames are bounded in time.
+func timeFrames(box *graph.Box, spec *graph.Over) graph.Horizon {
+	bounded, probe := *spec, *spec
+	bounded.Calls = nil
+	for i, call := range spec.Calls {
+		if probe.Calls = spec.Calls[i : i+1]; probe.Horizon(box).Bounded {
+			bounded.Calls = append(bounded.Calls, call)
+		}
+	}
+	return bounded.Horizon(box)
+}
+
+// sum adds times and lengths of time, and saturates.
+func sum(terms ...int64) (total int64) {
+	for _, term := range terms {
+		total = window.Add(total, term)
+	}
+	return total
 }
 
 // Archive saves or restores the fences.
