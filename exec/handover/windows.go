@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/reach"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/window"
@@ -28,7 +29,7 @@ type Window struct {
 }
 
 // Delay is how long after a window's last row the box may close it, beyond the window's own length.
-func (w Window) Delay() int64 { return window.Add(w.slack, w.wait) }
+func (w Window) Delay() int64 { return saturating.Add(w.slack, w.wait) }
 
 // windowOf describes a box, or gives a Column of graph.None if it is not held to a cut. Of the boxes that wait, those are
 // an XSection, whose windows do not end by time, and any that is neither a window nor a Sort: see rowCutter for these.
@@ -110,13 +111,13 @@ func (w Window) isAlone(among []Window) bool {
 
 // closedBy is the time by which the windows that a watermark closes all end.
 func (w Window) closedBy(watermark int64) int64 {
-	closed := window.Sub(watermark, w.slack)
+	closed := saturating.Sub(watermark, w.slack)
 	if w.labels != nil {
-		return window.Add(closed, w.labels.Size-w.labels.Advance)
+		return saturating.Add(closed, w.labels.Size-w.labels.Advance)
 	}
 	if spec, ok := w.Box.Spec.(*graph.TimeWindow); ok { // shorter windows may end between its last and the watermark
 		windows := window.Of(spec.Windows)
-		return windows.End(window.Sub(windows.Span(closed).First, 1))
+		return windows.End(saturating.Sub(windows.Span(closed).First, 1))
 	}
 	return closed
 }
@@ -131,18 +132,18 @@ func (w Window) takeOver(old Window, closed int64) catalog.Cut {
 		_, isGrid := w.Box.Spec.(*graph.Grid)
 		switch longer := w.wait - old.wait; {
 		case longer <= 0:
-			closed = window.Add(closed, longer)
+			closed = saturating.Add(closed, longer)
 		case isGrid: // its window_end is the instant in the middle
-			cut.Sent = window.Sub(closed, old.wait+1)
+			cut.Sent = saturating.Sub(closed, old.wait+1)
 		default:
-			cut.Sent = window.Add(closed, longer)
+			cut.Sent = saturating.Add(closed, longer)
 		}
 	}
 	if w.labels != nil {
 		windows := window.Of(*w.labels)
 		closed = windows.At(windows.Span(closed).First, 0)
 	}
-	cut.Watermark = window.Add(closed, w.slack)
+	cut.Watermark = saturating.Add(closed, w.slack)
 	return cut
 }
 

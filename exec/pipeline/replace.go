@@ -8,9 +8,9 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // This file has the parts of a pipeline that serve a persistent query which replaces another.
@@ -99,7 +99,7 @@ func (p *Pipeline) takeKeptRows(relation *catalog.Relation) error {
 	err = index.EachTrain(rows, func(t *train.Train) error {
 		closed := slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool {
 			bound := relation.Query.Kept.Open
-			return bound != nil && (p.query.Handover == nil || window.Add(t.Columns[bound.Slot].Ints[row], bound.Length) > p.query.Handover.Closed)
+			return bound != nil && (p.query.Handover == nil || saturating.Add(t.Columns[bound.Slot].Ints[row], bound.Length) > p.query.Handover.Closed)
 		})
 		kept := train.New(box.Schema.Types())
 		for column, slot := range slots {

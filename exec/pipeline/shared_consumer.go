@@ -8,6 +8,7 @@ import (
 	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
@@ -179,6 +180,6 @@ func (s *scan) MergeLimit(next commitlog.Stamp, limit int64) (before sharedscan.
 	if next.Position < p.sendFrom {
 		limit = min(limit, p.sendFrom-1)
 	}
-	first := w.windows.Span(window.Sub(w.seen.Watermark, w.slack)).First
-	return sharedscan.Mark{Slot: w.seen.Slot, Watermark: window.Add(w.windows.End(first), w.slack)}, limit, true
+	first := w.windows.Span(saturating.Sub(w.seen.Watermark, w.slack)).First
+	return sharedscan.Mark{Slot: w.seen.Slot, Watermark: saturating.Add(w.windows.End(first), w.slack)}, limit, true
 }

@@ -4,10 +4,10 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/replay"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // Moment is when a query began. Where the query starts reading follows from it, so a persistent query
@@ -106,7 +106,7 @@ func (s *scan) locate(needed int64) error {
 // an earlier one, and leaves the error to the reader that starts there.
 func (s *scan) firstSinceAgo() int64 {
 	p := s.node.pipeline
-	position, _ := s.stream.PositionAt(window.Sub(p.began.Time, p.query.Since.Ago))
+	position, _ := s.stream.PositionAt(saturating.Sub(p.began.Time, p.query.Since.Ago))
 	return position
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/builtin"
-	"aurora-sql/window"
 )
 
 // Flowing says of each box whether it descends from a live stream, other than by way of a Transient.
@@ -39,7 +39,7 @@ func Before(g *graph.Graph, gate *graph.Box) graph.Horizon {
 			return graph.Horizon{}
 		}
 		// Once for how far the box holds its watermark back, and once for how far its results look.
-		total.Span = window.Add(total.Span, window.Add(h.Span, h.Span))
+		total.Span = saturating.Add(total.Span, saturating.Add(h.Span, h.Span))
 		total.Stateful, random = total.Stateful || h.Stateful, random || isRandom(box.Spec)
 	}
 	// random() counts the rows that it sees, so it would notice the results of half-filled boxes.

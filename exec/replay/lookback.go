@@ -11,8 +11,8 @@ import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
-	"aurora-sql/window"
 )
 
 // Lookback says what a replay is for: the results of the commits after a position must come out right.
@@ -47,7 +47,7 @@ func (b Lookback) Starts(live stream.Inputs) []int64 {
 		}
 	}
 	return lists.Map(live, func(input stream.Input) int64 {
-		return min(b.Position+1, positionAtTime(input, window.Sub(least, b.Span), b.Position))
+		return min(b.Position+1, positionAtTime(input, saturating.Sub(least, b.Span), b.Position))
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"aurora-sql/exec/handover"
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph"
-	"aurora-sql/window"
+	"aurora-sql/internal/base/saturating"
 )
 
 // Replacement is a new query that is to take the place of a relation's present one.
@@ -43,13 +43,13 @@ func PlanReplacement(streams *stream.Registry, r Replacement, head, now int64) (
 	// A view is computed again whole, while a stream needs only what is still to come.
 	back.Bounded = back.Bounded && r.Relation.IsStream()
 	for _, old := range handover.Windows(running.Producer().Graph()) {
-		back.Span = window.Add(back.Span, old.Delay())
+		back.Span = saturating.Add(back.Span, old.Delay())
 	}
 	earliest := head + 1
 	for i, needed := range back.Starts(live) {
 		s := live[i].Stream
 		if needed = max(needed, r.ReadFrom[live[i].Spec.Stream]); r.Since.Kind == graph.SinceAgo {
-			needed = max(needed, s.Stored().PositionAtCommitTime(window.Sub(r.Relation.Query.Time, r.Since.Ago)))
+			needed = max(needed, s.Stored().PositionAtCommitTime(saturating.Sub(r.Relation.Query.Time, r.Since.Ago)))
 		}
 		if retained := s.RetainedFrom(now); needed < retained && s.HasRowsBetween(needed, retained) {
 			return Plan{Expired: s.Relation().Name}

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/window"
 )
 
 // Three kinds of watermark follow the clock: that of _time, that of a stream whose rows are further ahead than
@@ -78,7 +78,7 @@ func (s *Stream) idleWatermark(now int64) int64 {
 		return train.NoWatermark
 	}
 	s.idle.base, s.idle.hasBase = s.baseWatermark(), true
-	reached := window.Add(s.idle.base, silent)
+	reached := saturating.Add(s.idle.base, silent)
 	return min(reached, s.stored.Ceiling(now, reached))
 }
 
@@ -91,9 +91,9 @@ func (s *Stream) idleReaches(watermark, now int64) int64 {
 	case timeout == 0:
 		return never
 	case s.idle.writers > 0:
-		return window.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
+		return saturating.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
 	}
-	at := window.Add(s.idle.since, max(timeout, window.Sub(watermark, s.baseWatermark())))
+	at := saturating.Add(s.idle.since, max(timeout, saturating.Sub(watermark, s.baseWatermark())))
 	if s.stored.Ceiling(at, watermark) < watermark {
 		allowed, _ := s.stored.CeilingReaches(watermark)
 		return max(at, allowed)
@@ -110,7 +110,7 @@ func (s *Stream) baseWatermark() int64 {
 	if watermark := s.stored.Watermark(); watermark != train.NoWatermark {
 		return watermark
 	}
-	return window.Sub(s.stored.Clock(s.idle.since), s.Relation().Options.Slack)
+	return saturating.Sub(s.stored.Clock(s.idle.since), s.Relation().Options.Slack)
 }
 
 // PresentWatermark is that of an input's event time as a tick would leave it now.

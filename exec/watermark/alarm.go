@@ -3,9 +3,9 @@ package watermark
 import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/datetime"
-	"aurora-sql/window"
 )
 
 // Waiter is a query whose boxes may wait for the clock.
@@ -55,7 +55,7 @@ func (a *Alarm) Check() (ticked bool) {
 		}
 		if timeout := n.Stream.Relation().Options.IdleTimeout; timeout > 0 && n.Column != commitlog.CommitTime && a.waiter.IsShared() {
 			// Rows that do not wake the query may bring the time forward, but to no earlier than this.
-			due = min(due, window.Add(now, timeout))
+			due = min(due, saturating.Add(now, timeout))
 		}
 		next = min(next, due)
 	}

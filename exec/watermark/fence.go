@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/window"
@@ -100,10 +101,10 @@ func (fs *Fences) leastWatermark(port int, shown int64) int64 {
 	sentBefore, least := shown, train.NoWatermark
 	switch spec := fs.spec.(type) {
 	case *graph.Sort, *graph.Over, *graph.RowWindow: // these may have sent a row that is just at the watermark
-		sentBefore = window.Add(shown, 1)
+		sentBefore = saturating.Add(shown, 1)
 	case interface{ Reach(port int) int64 }: // a join has let go of the other side's rows too
 		span := spec.Reach(port)
-		if other := fs.ports[1-port].latestBefore(window.Sub(shown, span)); other != train.NoWatermark {
+		if other := fs.ports[1-port].latestBefore(saturating.Sub(shown, span)); other != train.NoWatermark {
 			least = sum(other, span, 1)
 		}
 	}
@@ -117,7 +118,7 @@ func (fs *Fences) leastWatermark(port int, shown int64) int64 {
 func finishingOf(box *graph.Box) func(time int64) int64 {
 	after := func(lengths ...int64) func(int64) int64 {
 		length := sum(lengths...)
-		return func(time int64) int64 { return window.Add(time, length) }
+		return func(time int64) int64 { return saturating.Add(time, length) }
 	}
 	switch spec := box.Spec.(type) {
 	case *graph.TimeWindow:
@@ -164,7 +165,7 @@ func timeFrames(box *graph.Box, spec *graph.Over) graph.Horizon {
 // sum adds times and lengths of time, and saturates.
 func sum(terms ...int64) (total int64) {
 	for _, term := range terms {
-		total = window.Add(total, term)
+		total = saturating.Add(total, term)
 	}
 	return total
 }

@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
@@ -80,16 +81,16 @@ func (t *Tracer) port(inputs stream.Inputs, box *graph.Box, port, column int, wa
 		if origin.Windows != nil {
 			wanted = closing(*origin.Windows, origin.IsEnd, wanted)
 		}
-		t.port(inputs, from, origin.Port, origin.Column, window.Add(wanted, origin.Lag))
+		t.port(inputs, from, origin.Port, origin.Column, saturating.Add(wanted, origin.Lag))
 	}
 }
 
 // closing is the time that closes all the windows whose start, or end, is before a bound.
 func closing(windows graph.Windows, isEnd bool, bound int64) int64 {
 	hopping := window.Of(windows)
-	span := hopping.Span(window.Sub(bound, 1))
+	span := hopping.Span(saturating.Sub(bound, 1))
 	if isEnd {
-		return hopping.End(window.Sub(span.First, 1))
+		return hopping.End(saturating.Sub(span.First, 1))
 	}
 	return hopping.End(span.Last)
 }
