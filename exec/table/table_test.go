@@ -1,0 +1,107 @@
+package table_test
+
+import (
+	"testing"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/internal/exectest"
+	"aurora-sql/exec/table"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/base/tuning"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
+)
+
+type row = exectest.Row
+
+type fixture struct {
+	*exectest.Database
+	t     *testing.T
+	index *table.Index
+}
+
+func newFixture(t *testing.T) fixture {
+	db := exectest.NewDatabase(t)
+	return fixture{db, t, exectest.Attach(db.Runtime(tuning.Never), db.Create(catalog.Table, "t")).Index()}
+}
+
+func (f fixture) begin() (*table.WriteSet, *table.Writer) {
+	ws := table.NewWriteSet(f.Memory, memory.Nobody)
+	return ws, ws.Writer(f.index, "t")
+}
+
+func (f fixture) encode(r row) contents.Row {
+	return f.index.Shape().Encode(exectest.Train(r).Columns, 0)
+}
+
+func (f fixture) insert(w *table.Writer, r row) (bool, error) {
+	_, inserted, err := w.Insert(f.encode(r))
+	return inserted, err
+}
+
+// change commits the deletion of some rows and the insertion of one.
+func (f fixture) change(added row, deleted ...row) int64 {
+	ws, w := f.begin()
+	defer ws.End()
+	for _, r := range deleted {
+		_, err := w.Delete(f.encode(r))
+		exectest.Check(f.t, err)
+	}
+	_, err := f.insert(w, added)
+	exectest.Check(f.t, err)
+	return f.Commit(ws.AppendTo)
+}
+
+func (f fixture) rowsAt(position int64) (all []row) {
+	rows, err := f.index.RowsAt(position)
+	exectest.Check(f.t, err)
+	exectest.Check(f.t, f.index.EachTrain(rows, func(t *train.Train) error {
+		all = append(all, exectest.Rows(t)...)
+		return nil
+	}))
+	return all
+}
+
+func TestAnIndexGivesTheRowsOfAnyPosition(t *testing.T) {
+	f := newFixture(t)
+	first := f.change(row{0, 2, 20})
+	second := f.change(row{0, 1, 10})
+	f.change(row{0, 2, 21}, row{0, 2, 20})
+	exectest.ExpectRows(t, f.rowsAt(table.Newest), row{0, 1, 10}, row{0, 2, 21})
+	exectest.ExpectRows(t, f.rowsAt(second), row{0, 1, 10}, row{0, 2, 20})
+	exectest.ExpectRows(t, f.rowsAt(first), row{0, 2, 20})
+}
+
+func TestAKeyIsClaimedUntilItsWriteIsUndone(t *testing.T) {
+	f := newFixture(t)
+	holder, holderWrites := f.begin()
+	_, otherWrites := f.begin()
+	savepoint := holder.Savepoint()
+	_, err := f.insert(holderWrites, row{0, 1, 10})
+	exectest.Check(t, err)
+
+	_, err = f.insert(otherWrites, row{0, 1, 11})
+	if _, transient := table.IsTransient(err); !sqlerr.Is(err, sqlerr.SerializationFailure) || transient {
+		t.Fatalf("got %v, want a conflict that is not worth waiting for", err)
+	}
+	holder.MarkBrief()
+	_, err = f.insert(otherWrites, row{0, 1, 11})
+	if _, transient := table.IsTransient(err); !transient {
+		t.Fatalf("got %v, want a conflict that will pass", err)
+	}
+	holder.RollbackTo(savepoint)
+	if inserted, err := f.insert(otherWrites, row{0, 1, 11}); !inserted || !holder.IsEmpty() {
+		t.Fatalf("the key is not free after a rollback: %v", err)
+	}
+}
+
+func TestARowThatAnotherHasChangedCannotBeDeleted(t *testing.T) {
+	f := newFixture(t)
+	f.change(row{0, 1, 10})
+	_, w := f.begin()
+	f.change(row{0, 1, 11}, row{0, 1, 10})
+	if _, err := w.Delete(f.encode(row{0, 1, 10})); !sqlerr.Is(err, sqlerr.SerializationFailure) {
+		t.Errorf("got %v, want a conflict", err)
+	}
+}
