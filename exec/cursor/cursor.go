@@ -83,7 +83,7 @@ type Cursor struct {
 var errClosed = errors.New("the cursor is closed")
 
 // Next returns a train of one or more rows, which is valid until the next call, or io.EOF at the end. It
-// returns neither each time that it has dealt with all the input that it knew of; Wait then waits
+// returns neither each time that it has processed all the input that it knew of; Wait then waits
 // for more. If the context ends, the cursor loses nothing and can be used again.
 func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	c.running.Lock()
@@ -104,8 +104,8 @@ func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	return c.last, nil
 }
 
-// Lent is the train that Next last returned, or nil if the cursor has since been closed or evicted.
-func (c *Cursor) Lent() *train.Train {
+// Last is the train that Next last returned, or nil if the cursor has since been closed or evicted.
+func (c *Cursor) Last() *train.Train {
 	c.running.Lock()
 	defer c.running.Unlock()
 	return c.last

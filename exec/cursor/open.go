@@ -58,7 +58,8 @@ func (c *Cursor) build() (err error) {
 	case c.Graph.IsContinuous():
 		err = preview.CheckContinuous(c.config.Runtime.Streams, txn, c.Graph)
 	default:
-		options.Overlay, err = preview.NewOverlay(preview.Config{Runtime: c.config.Runtime, Handover: c.config.Persistent.Handover}, txn, c.Graph, c.mayRead)
+		previews := preview.Config{Runtime: c.config.Runtime, Persistent: c.config.Persistent}
+		options.Overlay, err = preview.NewOverlay(previews, txn, c.Graph, c.mayRead)
 	}
 	if err != nil {
 		return err

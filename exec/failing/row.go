@@ -30,12 +30,14 @@ type Row struct {
 // NewRow describes a failure, given the row's values as text.
 func NewRow(cause error, values string) Row {
 	err := sqlerr.From(cause)
-	return Row{Code: err.Code, Message: rejects.Excerpt(err.Message, maxText), Detail: rejects.Excerpt(err.Detail, maxText), Values: rejects.Excerpt(values, maxText)}
+	return Row{Code: err.Code, Message: excerpt(err.Message), Detail: excerpt(err.Detail), Values: excerpt(values)}
 }
+
+func excerpt(text string) string { return rejects.Excerpt(text, maxText) }
 
 // TraceTo names the stored row from which the failing one comes.
 func (f *Row) TraceTo(relation, values string) {
-	f.Relation, f.Stored = relation, rejects.Excerpt(values, maxText)
+	f.Relation, f.Stored = relation, excerpt(values)
 }
 
 // key is the same for a row's addition and its retraction, only one of which may have been traced.

@@ -17,6 +17,6 @@ func TestRetractingAnUncountedRowLeavesTheCountedOnes(t *testing.T) {
 	}
 	rows.Add(counted, -1)
 	if got := rows.Example(); got != nil {
-		t.Fatalf("%v fails after it was taken back", got)
+		t.Fatalf("%v fails after it was retracted", got)
 	}
 }

@@ -51,7 +51,10 @@ func (o *Takeover) Install(h *catalog.Handover, g *graph.Graph, nodeOf func(*gra
 		}
 	}
 	if h.Rows != nil {
-		add(g.Output(), &rowCutter{RowCut: *h.Rows, takeover: o, node: nodeOf(g.Output()), output: output, holdsRowsBack: holdsRowsBack(g), seen: train.NoWatermark})
+		add(g.Output(), &rowCutter{
+			RowCut: *h.Rows, takeover: o, node: nodeOf(g.Output()), output: output,
+			holdsRowsBack: holdsRowsBack(g), seen: train.NoWatermark,
+		})
 	}
 }
 

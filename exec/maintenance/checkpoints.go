@@ -24,16 +24,18 @@ func (l *Loop) Checkpoint(ctx context.Context) error {
 		return err
 	}
 	defer l.config.Checkpoints.Unlock()
+	all := func(checkpoint.Saver) bool { return true }
 	// Trimming comes first too, because on a full disk it makes the room.
-	err = errors.Join(l.collectGarbage(), l.trimAll(ctx), l.config.Checkpoints.Save(ctx, l.savers(func(checkpoint.Saver) bool { return true })), l.config.Rejects.Save(), l.trimAll(ctx))
+	err = errors.Join(l.collectGarbage(), l.trimAll(ctx), l.save(ctx, all), l.config.Rejects.Save(), l.trimAll(ctx))
 	if err != nil {
 		return err
 	}
 	return l.config.Log.Checkpoint()
 }
 
-// savers lists the wanted ones among the queries and the indexes.
-func (l *Loop) savers(wanted func(checkpoint.Saver) bool) (list []checkpoint.Saver) {
+// save checkpoints the wanted ones among the queries and the indexes. The caller holds the lock of the checkpoints.
+func (l *Loop) save(ctx context.Context, wanted func(checkpoint.Saver) bool) error {
+	var list []checkpoint.Saver
 	for _, s := range l.config.Streams.All() {
 		if q := persistent.Of(s); q != nil && wanted(q) {
 			list = append(list, q)
@@ -42,7 +44,7 @@ func (l *Loop) savers(wanted func(checkpoint.Saver) bool) (list []checkpoint.Sav
 			list = append(list, x)
 		}
 	}
-	return list
+	return l.config.Checkpoints.Save(ctx, list)
 }
 
 // collectGarbage deletes the checkpoints and the shedding decisions of relations that are gone, if there may be any.

@@ -103,7 +103,8 @@ func (l *Loop) round(ctx context.Context) (next int64) {
 		return never
 	}
 	defer l.config.Checkpoints.Unlock()
-	err := errors.Join(l.collectGarbage(), l.freeExpired(ctx), l.config.Checkpoints.Save(ctx, l.savers(func(s checkpoint.Saver) bool { return s.Checkpoint().IsDue() })))
+	isDue := func(s checkpoint.Saver) bool { return s.Checkpoint().IsDue() }
+	err := errors.Join(l.collectGarbage(), l.freeExpired(ctx), l.save(ctx, isDue))
 	if err != nil && ctx.Err() == nil {
 		l.config.Logger.Error("maintenance failed, and will be tried again", "error", err)
 	}

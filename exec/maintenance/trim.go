@@ -54,7 +54,7 @@ func (l *Loop) freeExpired(ctx context.Context) error {
 		}
 	}
 	saveDue := func() error {
-		return l.config.Checkpoints.Save(ctx, l.savers(func(s checkpoint.Saver) bool { return due[s] }))
+		return l.save(ctx, func(s checkpoint.Saver) bool { return due[s] })
 	}
 	return errors.Join(l.config.Log.Freeing(saveDue), l.trimAll(ctx))
 }

@@ -18,7 +18,7 @@ const (
 	pollsPerCheck = 64
 )
 
-// trainWatch times the train that is being pushed, from its pollsPerCheck'th poll.
+// trainWatch times the train that is being pushed, once it has polled pollsPerCheck times.
 type trainWatch struct {
 	polls int
 	since time.Time

@@ -87,7 +87,10 @@ func (s *scan) joinShared(from int64, replaying bool) {
 		return
 	}
 	p := s.node.pipeline
-	request := sharedscan.Request{Columns: s.spec.Columns, Types: s.node.box.Schema.Types(), Key: s.key, Merges: s.merges, Persistent: p.options.Persistent}
+	request := sharedscan.Request{
+		Columns: s.spec.Columns, Types: s.node.box.Schema.Types(),
+		Key: s.key, Merges: s.merges, Persistent: p.options.Persistent,
+	}
 	s.subscriber.Store(s.shared.Subscribe(s, request, max(from, s.from), replaying))
 	s.unsubscribeStream()
 	p.wake() // for what the shared scan had begun, and for a turn that ended before the subscriber was stored

@@ -9,7 +9,7 @@ import (
 const (
 	// shrinkFloor is the memory that a box may keep, however little of it is in use.
 	shrinkFloor = 4 << 20
-	// Looking at a box costs in proportion to its memory, so that waits a minute for each so many bytes.
+	// shrinkBytesPerMinute spaces out the attempts to shrink a box, whose cost is in proportion to its memory.
 	shrinkBytesPerMinute = 256 << 20
 )
 

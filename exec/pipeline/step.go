@@ -125,7 +125,8 @@ func (p *Pipeline) nextScan() (next *scan, err error) {
 	return next, nil
 }
 
-// precedes puts a commit's changes to tables before its rows of streams, which look them up as of its end.
+// precedes orders the next trains of two scans by position. It puts a commit's changes to tables before its
+// rows of streams, which look them up as of its end.
 func (s *scan) precedes(other *scan) bool {
 	switch {
 	case s.next.Position != other.next.Position:

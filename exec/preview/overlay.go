@@ -8,7 +8,6 @@ package preview
 
 import (
 	"cmp"
-	"context"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/persistent"
@@ -23,9 +22,8 @@ import (
 
 // Config is what previews need.
 type Config struct {
-	Runtime *pipeline.Runtime
-	// Handover finds where a new query would take over from the one that writes a relation.
-	Handover func(ctx context.Context, relation *catalog.Relation, next pipeline.Query, position int64) (*catalog.Handover, error)
+	Runtime    *pipeline.Runtime
+	Persistent *persistent.Manager
 }
 
 // Overlay is what one query sees of its transaction. It implements pipeline.Overlay.

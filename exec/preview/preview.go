@@ -17,7 +17,7 @@ import (
 func (o *Overlay) preview(ctx context.Context, p *pending, position int64) (err error) {
 	query, relation := p.query, p.relation
 	if p.starts && (!p.whole || relation.Query.Kept != nil) {
-		if query.Handover, err = o.config.Handover(ctx, relation, query, position); err != nil {
+		if query.Handover, err = o.config.Persistent.Handover(ctx, relation, query, position); err != nil {
 			return err
 		}
 	}

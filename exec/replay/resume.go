@@ -53,7 +53,7 @@ func CheckResume(ctx context.Context, streams *stream.Registry, r Resumption) er
 }
 
 // remembered says of each box whether its output can show in the results of later commits, because
-// it or a box downstream holds rows or takes them back.
+// it or a box downstream holds rows or retracts them.
 func remembered(g *graph.Graph) []bool {
 	kept, flows := make([]bool, len(g.Boxes)), reach.Flowing(g)
 	for _, box := range slices.Backward(g.Boxes[:Gate(g).ID]) {

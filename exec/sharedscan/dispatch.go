@@ -80,13 +80,13 @@ func (s *Scan) dropAwake(sub *Subscriber) {
 	s.awake[last], s.awake, sub.awakeAt = nil, s.awake[:last], 0
 }
 
-// rowsPerCheckpoint is about how many rows a scan dispatches in the time that it takes to save a small query.
-const rowsPerCheckpoint = 32 << 10
+// rowsPerSave is about how many rows a scan dispatches in the time that it takes to save a small query.
+const rowsPerSave = 32 << 10
 
 // requestCheckpoints has the subscribers saved now and then, however few rows are theirs. Otherwise a restart
 // would have to go through the whole stream to find those. The caller holds reading.
 func (s *Scan) requestCheckpoints(at *progress) {
-	if at.work-s.savedAt < max(checkpoint.IntervalRows, rowsPerCheckpoint*int64(len(s.subscribers))) || at.next.Position == at.last {
+	if at.work-s.savedAt < max(checkpoint.IntervalRows, rowsPerSave*int64(len(s.subscribers))) || at.next.Position == at.last {
 		return
 	}
 	s.savedAt = at.work

@@ -35,7 +35,8 @@ func (s *Scan) beginLinger(woken int) {
 
 // isLingering reports whether a turn is to be left out. The caller holds reading.
 func (s *Scan) isLingering() bool {
-	if _, written := s.stream.Stored().Written(); s.linger.on.Load() && written-s.linger.written < s.manager.batchBytes*3/4 && s.persistent == len(s.subscribers) {
+	_, written := s.stream.Stored().Written()
+	if s.linger.on.Load() && written-s.linger.written < s.manager.batchBytes*3/4 && s.persistent == len(s.subscribers) {
 		return true
 	}
 	if s.linger.timer != nil {

@@ -76,22 +76,22 @@ func (l *DecisionLog) of(id QueryID) []decision {
 	return all
 }
 
-// add makes a decision durable, and deletes so many of the query's oldest. It returns those that the query then has.
-func (l *DecisionLog) add(id QueryID, next decision, obsolete int) ([]decision, error) {
+// add makes a decision durable, and deletes the obsolete ones. It returns those that the query then has.
+func (l *DecisionLog) add(id QueryID, obsolete, kept []decision, next decision) ([]decision, error) {
 	value, err := json.Marshal(next)
 	if err != nil {
 		return nil, err
 	}
-	all, txn := l.of(id), l.log.Begin()
+	txn := l.log.Begin()
 	defer txn.Abort()
-	for _, old := range all[:obsolete] {
+	for _, old := range obsolete {
 		txn.Delete(id.key(old.From))
 	}
 	txn.Put(id.key(next.From), value)
 	if _, err := txn.Commit(true); err != nil {
 		return nil, err
 	}
-	all = append(slices.Clone(all[obsolete:]), next)
+	all := append(slices.Clone(kept), next)
 	l.byQuery.Store(id, all)
 	return all, nil
 }

@@ -46,7 +46,10 @@ type dropper struct {
 
 // newDropper makes one that drops nothing yet.
 func newDropper(site Site, value qos.Curve) *dropper {
-	return &dropper{Site: site, value: value, runCutoffs: map[int64]float64{}, ordinals: make([]uint64, len(site.Arcs)), trains: make([]*train.Train, len(site.Arcs)+1)}
+	return &dropper{
+		Site: site, value: value, runCutoffs: map[int64]float64{},
+		ordinals: make([]uint64, len(site.Arcs)), trains: make([]*train.Train, len(site.Arcs)+1),
+	}
 }
 
 // archive saves or restores the dropper, between commits.

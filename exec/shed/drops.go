@@ -155,7 +155,7 @@ func (d *Drops) record(next decision) {
 	for covered < d.applied && d.recorded[covered].From <= d.saved.Position() {
 		covered++
 	}
-	if all, err := d.log.add(d.id, next, covered); err == nil {
+	if all, err := d.log.add(d.id, d.recorded[:covered], d.recorded[covered:], next); err == nil {
 		d.recorded, d.applied = all, d.applied-covered
 		d.saved.AddWork(workPerDecision)
 	}
@@ -193,8 +193,8 @@ func (d *Drops) AddTo(g *graph.Graph, meters []graph.Meter) (*graph.Graph, []gra
 	for i, dr := range d.sites()[:min(len(d.sites()), len(now.Cutoffs))] {
 		for _, arc := range dr.Arcs {
 			if input := &copies[arc.Box.ID].Inputs[arc.Port]; now.Cutoffs[i] > 0 {
-				drop := &graph.Box{Spec: &graph.Shed{Keep: now.Keeps[i], Windows: dr.Gate != nil, Value: arc.Value}, Inputs: []graph.Port{*input}, Schema: input.Box.Schema}
-				drop.Barrier = input.Box.Barrier
+				spec := &graph.Shed{Keep: now.Keeps[i], Windows: dr.Gate != nil, Value: arc.Value}
+				drop := &graph.Box{Spec: spec, Inputs: []graph.Port{*input}, Schema: input.Box.Schema, Barrier: input.Box.Barrier}
 				*input, measured[drop] = graph.Port{Box: drop}, graph.Meter{RowsIn: dr.offered.Load(), RowsOut: dr.passed.Load()}
 			}
 		}

@@ -2,7 +2,7 @@
 // much each query should drop so that all fit the processors, and the dropping itself.
 //
 // The Shedder plans on a timer's goroutine, or on that of the query which wakes it, from meters that any goroutine
-// may read. It takes no query's lock: it leaves a wish with the query's Drops. The query itself makes that a
+// may read. It takes no query's lock: it leaves a request with the query's Drops. The query itself makes that a
 // durable decision at the start of a commit, and a replay follows the decisions, and so drops the same rows.
 package shed
 
@@ -105,10 +105,10 @@ func (s *Shedder) plan() {
 	known := stream.Backlogs{}
 	for q := range s.queries {
 		est := s.estimates[q]
-		if est == nil && len(q.Quality().Loss) == 0 && q.Drops().sites() == nil && q.LastWorked() < now-quietRounds*interval && q.Live().LastCommit() <= q.Position() {
-			continue // idle
-		}
 		if est == nil {
+			if isIdle(q, now) {
+				continue
+			}
 			est = newEstimate(q)
 		}
 		est.update(now, seconds, known)
@@ -128,6 +128,12 @@ func (s *Shedder) plan() {
 	} else {
 		s.estimates = nil
 	}
+}
+
+// isIdle reports whether a query can be left out of a plan, because it cannot shed and makes no load.
+func isIdle(q Query, now int64) bool {
+	return len(q.Quality().Loss) == 0 && q.Drops().sites() == nil &&
+		q.LastWorked() < now-quietRounds*interval && q.Live().LastCommit() <= q.Position()
 }
 
 func (est *estimate) isDropping() bool {
