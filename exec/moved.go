@@ -18,6 +18,8 @@ import (
 )
 
 // These are declared in the packages beneath this one.
+//
+//nolint:revive // each is documented where it is declared
 type (
 	Query        = pipeline.Query
 	Cursor       = cursor.Cursor

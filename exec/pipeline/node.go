@@ -13,8 +13,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// node is a running box: its operator, the arcs that leave it, and its meters. It is the operator's
-// operator.Outlet.
+// node is a running box: its operator, the arcs that leave it, and its meters. It implements operator.Outlet.
 type node struct {
 	pipeline   *Pipeline
 	box        *graph.Box

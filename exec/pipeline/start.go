@@ -21,7 +21,7 @@ type Moment struct {
 // Start says how the pipeline of a stored query begins.
 type Start struct {
 	Moment
-	// Retained has, by relation, the first position that the query is to know of. For any other that is 1.
+	// Retained has, by relation, the first position that the query may read. The default is 1.
 	Retained map[uint64]int64
 	// OutputFrom is the first position whose results the query has ever sent. It reads again all that it read for
 	// those, since the rows that it rejected are not in its output.
@@ -144,9 +144,9 @@ func (p *Pipeline) SkipDeleted() {
 	}
 }
 
-// Prime follows Locate, and does all that comes before the first Step. What that gives has the first position
-// of the log. History is read through a position. If the query has a box for the rows that a view keeps from
-// the query before it, they are read from that view, unless it is nil.
+// Prime follows Locate, and does all that comes before the first Step: it pushes the present rows of tables, and
+// the inputs that end, with their history through a position. Any results are stamped with position 1.
+// View is the relation that the query writes, in case it keeps rows from the query before it, or nil to keep none.
 func (p *Pipeline) Prime(history int64, view *catalog.Relation) error {
 	if err := p.TakeContents(); err != nil {
 		return err

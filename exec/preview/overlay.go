@@ -104,13 +104,18 @@ func (o *Overlay) describe(id uint64) (p *pending, err error) {
 	}
 	switch {
 	case p.starts:
-	case s == nil || persistent.Of(s) == nil || persistent.Of(s).Planned().Invalid != nil:
+	case s == nil || !hasValidQuery(s):
 		return nil, nil
 	default:
 		p.relation, p.query = cmp.Or(p.relation, s.Relation()), persistent.Of(s).Planned()
 	}
 	p.whole = s == nil || p.relation.HasContents() && (p.starts || p.query.Graph.Output().Schema.Retracts)
 	return p, nil
+}
+
+func hasValidQuery(s *stream.Stream) bool {
+	q := persistent.Of(s)
+	return q != nil && q.Planned().Invalid == nil
 }
 
 // Redefined implements pipeline.Overlay.
