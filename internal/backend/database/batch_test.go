@@ -12,6 +12,8 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/sessiontest"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/vfs"
@@ -49,7 +51,7 @@ func (u *user) state() string {
 			rows = u.run("SELECT * FROM " + r.Name).Client.Lines
 		}
 		slices.Sort(rows)
-		lines = append(lines, fmt.Sprint(database.CreateStatement(r), rows))
+		lines = append(lines, fmt.Sprint(deparse.CreateStatement(r), rows))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -126,7 +128,7 @@ func TestFailingLastStatementLeavesNothing(t *testing.T) {
 		for _, last := range []string{"CREATE STREAM bad AS SELECT nothing FROM s", "DROP STREAM s", "SELECT 1", "CREATE", "DROP STREAM a; DROP STREAM b"} {
 			u := open(t, &vfs.Memory{}, 0).run(network...)
 			err := u.apply(append(slices.Clone(batch), last)...)
-			if fault, ok := errors.AsType[*database.StatementError](err); !ok || fault.Index != len(batch) {
+			if fault, ok := errors.AsType[*staging.StatementError](err); !ok || fault.Index != len(batch) {
 				t.Fatalf("%s, then %s: %v", name, last, err)
 			}
 			expectSame(t, u.run(moreRows).state(), untouched)
@@ -160,7 +162,7 @@ func TestBatchMayBreakWhatItMends(t *testing.T) {
 	before := u.state()
 	rename := "CREATE OR REPLACE STREAM a AS SELECT k, ts, v AS level FROM big(s)"
 	err := u.apply("CREATE TABLE t (n int)", rename, "COMMENT ON STREAM b IS 'still broken'")
-	if fault, ok := errors.AsType[*database.StatementError](err); !ok || fault.Index != 1 || !strings.Contains(err.Error(), `because of derived stream "b"`) {
+	if fault, ok := errors.AsType[*staging.StatementError](err); !ok || fault.Index != 1 || !strings.Contains(err.Error(), `because of derived stream "b"`) {
 		t.Fatal(err)
 	}
 	expectSame(t, u.state(), before)

@@ -5,8 +5,8 @@ import (
 	"aurora-sql/catalog/document"
 )
 
-// EditDocuments commits a change to what the editor stores. No role is dropped meanwhile, so those of the
-// policy that the edit is given can be made owners and grantees.
+// EditDocuments commits a change to what the editor stores. No role can be dropped meanwhile, so edit may make any role
+// of its policy an owner or a grantee.
 func (db *Database) EditDocuments(author access.Identity, edit func(*document.Change, *access.Policy) error) error {
 	edited := db.Documents.Begin()
 	defer edited.End()
@@ -30,13 +30,4 @@ func (db *Database) EditDocuments(author access.Identity, edit func(*document.Ch
 	}
 	edited.Publish()
 	return nil
-}
-
-// editDocuments gives the documents that the change's commit will store, and keeps other edits out until it pauses.
-func (c *change) editDocuments() *document.Change {
-	if c.documents == nil {
-		c.documents = c.db.Documents.Begin()
-	}
-	c.documents.Resume()
-	return c.documents
 }

@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 )
 
@@ -19,7 +20,7 @@ func (s *Session) DryRun(ctx context.Context, statements []string, basis *catalo
 	return s.runBatch(ctx, statements, basis, s.server.Database.DryRun)
 }
 
-func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.Snapshot, run func(context.Context, database.Caller, database.Batch) error) error {
+func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.Snapshot, run func(context.Context, staging.Caller, database.Batch) error) error {
 	s.showActive(strings.Join(texts, ";\n"))
 	defer s.showIdle()
 	defer s.memory.ReleaseTo(0)
@@ -35,7 +36,7 @@ func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.S
 			err = sqlerr.New(sqlerr.SyntaxError, "expected one statement, and found %d", len(parsed))
 		}
 		if err != nil {
-			return &database.StatementError{Index: i, Err: err}
+			return &staging.StatementError{Index: i, Err: err}
 		}
 		batch.Statements = append(batch.Statements, parsed[0])
 	}

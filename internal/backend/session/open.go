@@ -6,7 +6,8 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/activity"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/roles"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/transaction"
@@ -44,10 +45,10 @@ func OpenInternal(config Config, client frontend.Client) *Session {
 }
 
 // CallerFor returns the identity, search path and time zone with which a role's sessions start.
-func CallerFor(policy *access.Policy, role access.RoleID) (database.Caller, error) {
+func CallerFor(policy *access.Policy, role access.RoleID) (staging.Caller, error) {
 	initial, err := initialSettings(policy, Login{Role: role, Trusted: true}, func(*sqlerr.Error) {})
 	if err != nil {
-		return database.Caller{}, err
+		return staging.Caller{}, err
 	}
 	return transaction.CallerWith(initial), nil
 }
@@ -57,7 +58,7 @@ func initialSettings(policy *access.Policy, login Login, warn func(*sqlerr.Error
 		return nil, err
 	}
 	if !login.Trusted {
-		if err := database.CheckName(cmp.Or(login.Parameters["database"], login.Parameters["user"])); err != nil {
+		if err := roles.CheckDatabaseName(cmp.Or(login.Parameters["database"], login.Parameters["user"])); err != nil {
 			return nil, err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/editor/network"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/builtin"
@@ -96,7 +96,7 @@ func (s *service) catalog(r *request) (any, error) {
 	return l, nil
 }
 
-func (l *listing) add(o *catalog.Relation, users []string, v database.Viewer) {
+func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	policy := v.Catalog.Policy()
 	e := entry{o.Name, o.Kind, policy.Name(v.Catalog.Owner(o)), policy.Owns(v.Role, o.Object()), o.Comment}
 	columns := make([]network.Column, len(o.Columns))

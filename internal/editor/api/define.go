@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -24,7 +24,7 @@ func (s *service) runBatch(r *request, run batchRunner, statements []string, bas
 	err := s.inSession(r.Context(), r, client, nil, func(ctx context.Context, opened *session.Session, _ int32) error {
 		return s.guard(ctx, func() error { return run(opened, ctx, statements, basis) })
 	})
-	if fault, ok := errors.AsType[*database.StatementError](err); ok {
+	if fault, ok := errors.AsType[*staging.StatementError](err); ok {
 		failed := inText(fault, statements[fault.Index])
 		failed.Statement = &fault.Index
 		return nil, failed

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"aurora-sql/exec"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/editor/network"
 	"aurora-sql/internal/value/datetime"
@@ -15,7 +15,7 @@ import (
 
 const defaultRejects = "200"
 
-func (s *service) viewer(r *request) database.Viewer {
+func (s *service) viewer(r *request) sysview.Viewer {
 	return s.db.Viewer(s.db.Catalog(), r.caller.Current, r.caller.Zone)
 }
 

@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/login"
 	"aurora-sql/internal/base/bytesize"
 	"aurora-sql/internal/base/memory"
@@ -47,7 +47,7 @@ type request struct {
 
 	credential login.Credential
 	ticket     *login.Ticket // nil unless it came with a cookie
-	caller     database.Caller
+	caller     staging.Caller
 }
 
 // answered is what a handler returns if it has written its answer.

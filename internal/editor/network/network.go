@@ -13,7 +13,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/clock"
 )
 
@@ -48,14 +48,14 @@ func (m *Monitor) Hide(pid int32) (reveal func()) {
 
 // View is the network as one role sees it at one moment.
 type View struct {
-	database.Viewer
+	sysview.Viewer
 	monitor *Monitor
 	queries map[NodeID]*exec.QueryStatus
 	cursors []*exec.QueryStatus
 }
 
 // Look reads the meters of all the queries that a role may inspect.
-func (m *Monitor) Look(viewer database.Viewer) (*View, error) {
+func (m *Monitor) Look(viewer sysview.Viewer) (*View, error) {
 	if err := viewer.CheckViews("aurora.queries"); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
@@ -66,7 +67,7 @@ func (e *Env) Zone() *datetime.Zone { return e.session.Settings.Current().Zone }
 // Translation returns what a statement is translated in. params may be nil.
 func (e *Env) Translation(params *translate.Params) *translate.Env {
 	values, constants := e.session.Settings.Current(), e.unseeded()
-	env := database.Environment(e.session.Transactions.Catalog(), &constants)
+	env := stored.Environment(e.session.Transactions.Catalog(), &constants)
 	env.Params, env.History, env.Path = params, values.History, values.Path
 	return env
 }

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/base/sqlerr"
@@ -51,7 +52,7 @@ func (c *Checker) Inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 	if err := definitions.Policy().Vouch(who); err != nil {
 		return nil, err
 	}
-	relation, err := database.Find(definitions, kind, name)
+	relation, err := staging.Find(definitions, kind, name)
 	if err == nil && !definitions.MayInspect(who.Current, relation) {
 		return nil, relation.Target().Denied()
 	}

@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/privilege"
 	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
 )
@@ -125,7 +126,7 @@ func (s *Source) checkViews() error {
 		return nil
 	}
 	if s.viewsChecked = definitions; s.resumable {
-		return database.CheckFollowed(s.plan, definitions) // this refuses any replaced view, so it covers the second case too
+		return stored.CheckFollowed(s.plan, definitions) // this refuses any replaced view, so it covers the second case too
 	}
 	if view := definitions.OutdatedView(s.guard.Role(), s.plan.Uses, s.plan.Catalog); view != nil {
 		return sqlerr.New(sqlerr.SnapshotTooOld, `the definition of %s "%s" has changed`, view.Kind, view.Name).WithHint("Run the query again.")

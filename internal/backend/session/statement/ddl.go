@@ -3,7 +3,7 @@ package statement
 import (
 	"context"
 
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -11,7 +11,7 @@ import (
 
 // ddl compiles any statement that dispatch has no case for. It refuses those that are not DDL.
 func (c *Compiler) ddl(statement sqlfront.Statement) (*portal.Command, error) {
-	tag := database.Tag(statement)
+	tag := ddl.Tag(statement)
 	if tag == "" {
 		return nil, sqlerr.Unsupported("%s", commandName(statement.SQL()))
 	}

@@ -3,7 +3,8 @@ package statement
 import (
 	"context"
 
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/sqlfront"
@@ -41,12 +42,12 @@ func (c *Compiler) showSystemView(show *sqlfront.Show) (*portal.Command, error) 
 
 func (c *Compiler) showCreate(show *sqlfront.ShowCreate) *portal.Command {
 	return portal.Text("SHOW", []string{"name", "sql"}, func(context.Context) (lines [][]string, _ error) {
-		for _, name := range database.Overloads(c.session.Transactions.Catalog(), show.Kind, show.Name) {
+		for _, name := range staging.Overloads(c.session.Transactions.Catalog(), show.Kind, show.Name) {
 			relation, err := c.session.Privileges.Inspect(show.Kind, name)
 			if err != nil {
 				return nil, err
 			}
-			lines = append(lines, []string{relation.Name, database.CreateStatement(relation)})
+			lines = append(lines, []string{relation.Name, deparse.CreateStatement(relation)})
 		}
 		return lines, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/sqlfront"
 )
@@ -26,7 +27,7 @@ func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement) erro
 
 // Caller describes the session to a statement of DDL. It captures the settings in force, because the
 // statement may be staged again after they have changed.
-func (m *Manager) Caller() database.Caller {
+func (m *Manager) Caller() staging.Caller {
 	values := m.settings.Current()
 	caller := CallerWith(values)
 	caller.Notify, caller.Setting = m.notices.Send, values.RoleSetting
@@ -34,8 +35,8 @@ func (m *Manager) Caller() database.Caller {
 }
 
 // CallerWith describes a caller that has some settings and no session.
-func CallerWith(values *settings.Values) database.Caller {
-	return database.Caller{Identity: values.Identity, Path: values.Path, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
+func CallerWith(values *settings.Values) staging.Caller {
+	return staging.Caller{Identity: values.Identity, Path: values.Path, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
 }
 
 // Staged returns the transaction's uncommitted DDL, or nil if it has none.

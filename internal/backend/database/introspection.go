@@ -1,0 +1,57 @@
+package database
+
+import (
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/sysview"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+)
+
+// Viewer shows the engine as a role may see it, with the privileges that the role has in some catalog.
+func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) sysview.Viewer {
+	return sysview.NewViewer(db, db.engine, among, role, zone)
+}
+
+// SystemReader returns the function that gives a query the current rows of any system view, as a session sees them.
+func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone *datetime.Zone) func(*graph.System) []*train.Train {
+	return func(scan *graph.System) []*train.Train {
+		if rows, ok := db.Viewer(as.Snapshot, as.Role, zone).Read(scan); ok {
+			return []*train.Train{rows}
+		}
+		return as.Read(scan, query)
+	}
+}
+
+// Index describes the present definitions in PostgreSQL's terms.
+func (db *Database) Index() *pgcatalog.Index {
+	index := db.index.Load()
+	if snapshot := db.Catalog(); index == nil || index.Snapshot != snapshot {
+		index = db.newIndex(snapshot)
+		db.index.Store(index)
+	}
+	return index
+}
+
+func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
+	server := &pgcatalog.Server{
+		Started: db.started, Views: sysview.Definitions(), Options: storageOptions,
+		Size: db.engine.Size, Rows: db.engine.Rows, RowsEver: db.engine.RowsEver,
+	}
+	return pgcatalog.NewIndex(snapshot, server)
+}
+
+// storageOptions gives a relation's options as pg_class has them.
+func storageOptions(relation *catalog.Relation) []string {
+	options := option.List(relation)
+	for i, option := range options {
+		name, value, _ := strings.Cut(option, " = ")
+		options[i] = name + "=" + strings.ReplaceAll(strings.Trim(value, "'"), "''", "'")
+	}
+	return options
+}

@@ -1,0 +1,55 @@
+// Package ddl checks the statements that create, alter and drop things, and stages their effects.
+//
+// A statement only edits a staging.Change. It takes no lock and changes nothing in the engine; package
+// database commits the change. Each statement is a function here and a line in Classify.
+//
+// The packages below are staging (the change), option (WITH options), rebuild (what a new definition
+// means for running queries), roles (roles and privileges) and deparse (definitions as SQL).
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/backend/ddl/roles"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/sqlfront"
+)
+
+// Classify returns the command tag of a statement of DDL and the step that stages it, or "" and nil for any other statement.
+func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
+	switch st := statement.(type) {
+	case *sqlfront.CreateStream:
+		return "CREATE STREAM", func(c *staging.Change) error { return createStream(c, st) }
+	case *sqlfront.CreateView:
+		if tag = "CREATE VIEW"; st.Materialized {
+			tag = "CREATE MATERIALIZED VIEW"
+		}
+		return tag, func(c *staging.Change) error { return createView(c, st) }
+	case *sqlfront.CreateTable:
+		return "CREATE TABLE", func(c *staging.Change) error { return createTable(c, st) }
+	case *sqlfront.CreateBlock:
+		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
+	case *sqlfront.Alter:
+		return "ALTER " + string(st.Kind), func(c *staging.Change) error { return alter(c, st) }
+	case *sqlfront.CreateConnector:
+		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createConnector(c, st) }
+	case *sqlfront.Drop:
+		return "DROP " + string(st.Kind), func(c *staging.Change) error { return drop(c, st.Kind, st.Names, st.IfExists, st.Cascade) }
+	case *sqlfront.Comment:
+		return "COMMENT", func(c *staging.Change) error { return comment(c, st.Kind, st.Name, st.Comment) }
+	case *sqlfront.Plain:
+		if drop := st.Node.GetDropStmt(); staging.ObjectKinds[drop.GetRemoveType()] != "" {
+			return "DROP " + string(staging.ObjectKinds[drop.RemoveType]), func(c *staging.Change) error { return dropPlain(c, drop) }
+		}
+		if comment := st.Node.GetCommentStmt(); staging.ObjectKinds[comment.GetObjtype()] != "" || comment.GetObjtype() == pg.ObjectType_OBJECT_COLUMN {
+			return "COMMENT", func(c *staging.Change) error { return commentPlain(c, comment) }
+		}
+	}
+	return roles.Classify(statement)
+}
+
+// Tag gives the command tag of a statement of DDL, or "" for any other statement.
+func Tag(statement sqlfront.Statement) string {
+	tag, _ := Classify(statement)
+	return tag
+}

@@ -1,0 +1,57 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+func comment(c *staging.Change, kind sqlfront.ObjectKind, name *pg.RangeVar, text string) error {
+	relation, err := c.FindOwned(kind, name)
+	if err != nil {
+		return err
+	}
+	changed := relation.Copy()
+	changed.Comment = text
+	c.Put(changed)
+	return nil
+}
+
+func commentPlain(c *staging.Change, st *pg.CommentStmt) error {
+	if st.Objtype == pg.ObjectType_OBJECT_COLUMN {
+		return commentOnColumn(c, st.Object.GetList().GetItems(), st.Comment)
+	}
+	name, err := c.ObjectName(st.Object)
+	if err != nil {
+		return err
+	}
+	return comment(c, staging.ObjectKinds[st.Objtype], name, st.Comment)
+}
+
+func commentOnColumn(c *staging.Change, parts []*pg.Node, text string) error {
+	name, err := sqlfront.QualifiedName(parts[:len(parts)-1])
+	if err != nil {
+		return err
+	}
+	if err := staging.CheckSchema(name); err != nil {
+		return err
+	}
+	relation := c.Catalog().Lookup(name.Relname)
+	if relation == nil {
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
+	}
+	if err := c.CheckOwner(relation); err != nil {
+		return err
+	}
+	column := parts[len(parts)-1].GetString_().GetSval()
+	i := relation.ColumnIndex(column)
+	if i < 0 {
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, relation.Name)
+	}
+	changed := relation.Copy()
+	changed.Columns[i].Comment = text
+	c.Put(changed)
+	return nil
+}

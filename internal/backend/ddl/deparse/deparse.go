@@ -1,0 +1,121 @@
+// Package deparse writes definitions back as SQL, for SHOW CREATE, for the editor and for messages.
+package deparse
+
+import (
+	"fmt"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/sqlfront"
+)
+
+// CreateStatement writes the SQL that would make a relation again.
+func CreateStatement(relation *catalog.Relation) string {
+	if relation.IsConnector() {
+		return connectorStatement(relation)
+	}
+	name, sql := Name(relation), DefinitionOf(relation)
+	if relation.Comment != "" {
+		sql += fmt.Sprintf(";\nCOMMENT ON %s %s IS %s", relation.Keyword(), name, sqlfront.QuoteLiteral(relation.Comment))
+	}
+	for _, column := range relation.Columns {
+		if column.Comment != "" {
+			sql += fmt.Sprintf(";\nCOMMENT ON COLUMN %s.%s IS %s", name, sqlfront.QuoteIdentifier(column.Name), sqlfront.QuoteLiteral(column.Comment))
+		}
+	}
+	return sql
+}
+
+// DefinitionOf is CreateStatement without comments, for anything but a source or a sink.
+func DefinitionOf(relation *catalog.Relation) string {
+	if relation.IsBlock() && relation.Query != nil {
+		return relation.Query.SQL
+	}
+	name := Name(relation)
+	var columns []string
+	for _, column := range relation.Columns {
+		columns = append(columns, ColumnDefinition(column, relation.Query == nil))
+	}
+	if relation.KeyName != "" {
+		columns = append(columns, keyDefinition(relation))
+	}
+	if relation.Kind == catalog.RowType {
+		return fmt.Sprintf("CREATE TYPE %s AS (%s)", name, strings.Join(columns, ", "))
+	}
+	sql := fmt.Sprintf("CREATE %s %s (%s)", relation.Keyword(), name, strings.Join(columns, ", "))
+	if len(columns) == 0 && relation.Query != nil {
+		sql = strings.TrimSuffix(sql, " ()")
+	}
+	if relation.RowType != nil {
+		sql = fmt.Sprintf("CREATE STREAM %s OF %s", name, sqlfront.QuoteIdentifier(relation.RowType.Name))
+	}
+	if options := option.List(relation); len(options) > 0 {
+		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	}
+	if relation.Query != nil {
+		sql += " AS " + relation.Query.SQL
+	}
+	return sql
+}
+
+// ColumnDefinition writes a column as CREATE lists it, with its type or without.
+func ColumnDefinition(column catalog.Column, typed bool) string {
+	sql := sqlfront.QuoteIdentifier(column.Name)
+	if typed {
+		sql += " " + column.Type.String()
+	}
+	if column.NotNull && !column.IsTime {
+		sql += " NOT NULL"
+	}
+	if column.Default != "" {
+		sql += " DEFAULT " + column.Default
+	}
+	return sql
+}
+
+func keyDefinition(table *catalog.Relation) string {
+	var names []string
+	for _, column := range table.Key {
+		names = append(names, sqlfront.QuoteIdentifier(table.Columns[column].Name))
+	}
+	return fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(table.KeyName), strings.Join(names, ", "))
+}
+
+// connectorStatement writes the SQL that would make a source or a sink again.
+func connectorStatement(relation *catalog.Relation) string {
+	quote, c := sqlfront.QuoteIdentifier, relation.Connector
+	object := relation.Keyword() + " " + quote(relation.Name)
+	sql := fmt.Sprintf("CREATE %s FROM %s INTO STREAM %s", object, quote(c.From), quote(c.Into))
+	if relation.Kind == catalog.Source {
+		sql = fmt.Sprintf("CREATE %s INTO %s FROM generator WITH (%s) AS %s", object, quote(c.Into), strings.Join(option.ListGenerator(c.Generator), ", "), relation.Query.SQL)
+	}
+	if c.Paused {
+		sql += ";\nALTER " + object + " PAUSE"
+	}
+	if relation.Comment != "" {
+		sql += ";\nCOMMENT ON " + object + " IS " + sqlfront.QuoteLiteral(relation.Comment)
+	}
+	return sql
+}
+
+// Name writes a relation's name, quoted if need be. A routine's name includes the types of its parameters.
+func Name(relation *catalog.Relation) string {
+	if relation.Routine == nil {
+		return sqlfront.QuoteIdentifier(relation.Name)
+	}
+	parameters := strings.TrimPrefix(relation.Name, relation.Routine.Name)
+	if parameters == "()" && relation.Kind == catalog.Aggregate {
+		parameters = "(*)"
+	}
+	return sqlfront.QuoteIdentifier(relation.Routine.Name) + parameters
+}
+
+// List writes the kinds and names of some relations, for a message.
+func List(relations []*catalog.Relation) string {
+	items := make([]string, len(relations))
+	for i, r := range relations {
+		items[i] = fmt.Sprintf("%s %s", r.Kind, Name(r))
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,169 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/ddl/rebuild"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+	"aurora-sql/translate/rewrite"
+)
+
+// derivation is a statement that defines a relation by a query.
+type derivation struct {
+	kind                   catalog.Kind
+	name                   *pg.RangeVar
+	orReplace, ifNotExists bool
+	columnNames            []string
+	options                []sqlfront.Option
+	query                  *sqlfront.Query
+}
+
+func streamDerivation(st *sqlfront.CreateStream) derivation {
+	return derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+}
+
+func viewDerivation(st *sqlfront.CreateView) derivation {
+	kind := catalog.View
+	if st.Materialized {
+		kind = catalog.MaterializedView
+	}
+	return derivation{kind, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+}
+
+func createView(c *staging.Change, st *sqlfront.CreateView) error {
+	return createDerived(c, viewDerivation(st))
+}
+
+func createDerived(c *staging.Change, d derivation) error {
+	if err := d.checkClosingClauses(); err != nil {
+		return err
+	}
+	if old := c.Catalog().Lookup(d.name.Relname); old != nil && d.orReplace && staging.CheckSchema(d.name) == nil {
+		return replaceDerived(c, old, d)
+	}
+	relation, err := c.NewRelation(d.kind, d.name, d.ifNotExists)
+	if relation == nil {
+		return err
+	}
+	plan, err := derive(c, relation, d)
+	if err == nil {
+		err = c.CheckResume(plan)
+	}
+	if err != nil {
+		return err
+	}
+	c.Add(relation)
+	return nil
+}
+
+func (d derivation) checkClosingClauses() error {
+	refusal := func(clause string) *sqlerr.Error {
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a %s cannot have %s", d.kind, clause)
+	}
+	switch {
+	case d.kind == catalog.View && d.query.HasClosingClause():
+		return refusal("EMIT CHANGES, SINCE or FOR").
+			WithHint("Those clauses cover a whole statement. Write them in the query that reads the view.")
+	case d.query.For != nil:
+		return refusal("a FOR clause").At(d.query.For.Location).WithHint("It runs until it is dropped.")
+	case d.query.Emit != nil:
+		return refusal("EMIT CHANGES").At(d.query.Emit.Location).
+			WithHint("Keep the result in a materialized view, and write EMIT CHANGES in the query that reads it.")
+	}
+	return nil
+}
+
+// describeDerived gives a relation its query, and the columns and options that go with it.
+func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation) (*translate.Plan, error) {
+	if err := c.Options().Init(relation, d.options); err != nil {
+		return nil, err
+	}
+	env := c.Environment()
+	env.Path, env.Stores = c.Caller().Path, true
+	// Whether a plain view is read live is up to each query that uses it.
+	if env.History = !relation.IsStored(); relation.IsStored() {
+		env.Defines = relation
+	}
+	plan, err := translate.Query(d.query, env)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.CheckReads(relation, plan.Uses); err != nil {
+		return nil, err
+	}
+	if relation.HasContents() && plan.Since.Kind == graph.SincePosition {
+		return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "a materialized view cannot have SINCE POSITION").
+			WithHint("It would lack the rows that later changes take back. Use SINCE NOW, or SINCE d AGO.")
+	}
+	if err := takeColumns(relation, plan, d.columnNames); err != nil {
+		return nil, err
+	}
+	relation.Query = &catalog.Query{
+		SQL: d.query.SQL(), TimeZone: c.Eval().Zone.Name(), Style: c.Eval().Style, Path: env.Path, Time: c.Eval().Now, Uses: plan.Uses, Columns: plan.Seen,
+	}
+	return plan, nil
+}
+
+// derive is describeDerived for a relation that is about to be stored.
+func derive(c *staging.Change, relation *catalog.Relation, d derivation) (*translate.Plan, error) {
+	plan, err := describeDerived(c, relation, d)
+	if err != nil || !relation.IsStored() {
+		return plan, err
+	}
+	plan.Graph = rewrite.Optimize(plan.Graph)
+	for _, notice := range plan.Notices(plan.Graph) {
+		c.Notice(notice)
+	}
+	if relation.Query.Starts, err = c.Engine().Starts(plan.Graph); err != nil {
+		return nil, err
+	}
+	return plan, c.Options().CheckQuality(relation, plan)
+}
+
+// takeColumns gives a relation the columns of a query. names, if any, rename the first of them.
+func takeColumns(relation *catalog.Relation, plan *translate.Plan, names []string) error {
+	if len(names) > len(plan.Columns) {
+		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
+	}
+	for i, output := range plan.Columns {
+		column := catalog.Column{Name: output.Name, Type: output.Type}
+		if i < len(names) {
+			column.Name = names[i]
+		}
+		if relation.IsStream() {
+			column.IsTime, column.Bound = output.IsTime, output.Bound
+		}
+		if err := addColumn(relation, column); err != nil {
+			return err
+		}
+	}
+	if time := plan.Graph.Output().Spec.(*graph.Output).Time; relation.IsStream() && time != graph.None && !relation.Options.ChoseCommitTime {
+		relation.Time = time
+	}
+	if relation.HasContents() {
+		relation.Key = plan.Key
+	}
+	return nil
+}
+
+// replaceDerived carries out CREATE OR REPLACE of a view or a derived stream that exists.
+func replaceDerived(c *staging.Change, old *catalog.Relation, d derivation) error {
+	if old.Kind != d.kind {
+		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, old.Name, d.kind).At(d.name.Location).
+			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)
+	}
+	if err := c.CheckReplaceable(old); err != nil {
+		return err
+	}
+	relation := &catalog.Relation{ID: old.ID, Name: old.Name, Kind: old.Kind, Comment: old.Comment, Time: catalog.ByCommitTime}
+	plan, err := derive(c, relation, d)
+	if err != nil {
+		return err
+	}
+	return rebuild.ReplaceQuery(c, old, relation, plan)
+}

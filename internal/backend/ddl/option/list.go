@@ -1,0 +1,118 @@
+package option
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/base/bytesize"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/explain"
+)
+
+// List writes a relation's event time, and those of its other options that differ from the defaults.
+func List(relation *catalog.Relation) []string {
+	var list []string
+	if relation.Kind == catalog.Stream {
+		list = append(list, "event_time = "+sqlfront.QuoteLiteral(relation.TimeName()))
+	}
+	return append(list, changedOptions(relation, defaultOptions(relation))...)
+}
+
+// Changes lists what ALTER … SET needs to give a relation or a source the options of another.
+func Changes(old, relation *catalog.Relation) []string {
+	if !relation.IsConnector() {
+		return changedOptions(relation, old.Options)
+	}
+	was, is := old.Connector.Generator, relation.Connector.Generator
+	list := slices.DeleteFunc(ListGenerator(is), func(option string) bool { return slices.Contains(ListGenerator(was), option) })
+	if was.Rows > 0 && is.Rows == 0 {
+		list = append(list, "rows = off")
+	}
+	return list
+}
+
+// changedOptions writes the options of a relation that differ from those in from.
+func changedOptions(relation *catalog.Relation, from catalog.Options) (list []string) {
+	options := relation.Options
+	list = changedTimeOptions(relation, from)
+	if options.Retention != from.Retention {
+		list = append(list, "retention = "+explain.Retention(options.Retention))
+	}
+	if options.ChangeRetention != from.ChangeRetention {
+		list = append(list, "change_retention = "+explain.Retention(options.ChangeRetention))
+	}
+	if options.Lookups != from.Lookups {
+		list = append(list, showLookups(options.Lookups))
+	}
+	if options.SkipErrors != from.SkipErrors {
+		list = append(list, "on_error = "+sqlfront.QuoteLiteral(options.OnError()))
+	}
+	was, is := from.Quality.Options(), options.Quality.Options()
+	for _, option := range is {
+		if !slices.Contains(was, option) {
+			list = append(list, option[0]+" = "+sqlfront.QuoteLiteral(option[1]))
+		}
+	}
+	for _, option := range was {
+		if !slices.ContainsFunc(is, func(other [2]string) bool { return other[0] == option[0] }) {
+			list = append(list, option[0]+" = off")
+		}
+	}
+	switch options.MaxBytes {
+	case from.MaxBytes:
+	case 0:
+		list = append(list, "max_bytes = off")
+	default:
+		list = append(list, "max_bytes = "+sqlfront.QuoteLiteral(bytesize.Format(options.MaxBytes)))
+	}
+	return list
+}
+
+// changedTimeOptions is changedOptions for the options that govern the watermark.
+func changedTimeOptions(relation *catalog.Relation, from catalog.Options) (list []string) {
+	options, time := relation.Options, relation.TimeKind()
+	add := func(name string, kind types.Kind, length int64, isOff bool) {
+		if isOff {
+			list = append(list, name+" = off")
+		} else {
+			list = append(list, name+" = "+explain.Length(kind, length))
+		}
+	}
+	if options.ChoseCommitTime && !from.ChoseCommitTime {
+		list = append(list, "event_time = "+sqlfront.QuoteLiteral(catalog.CommitTimeName))
+	}
+	if options.Slack != from.Slack || options.HasSlack != from.HasSlack {
+		add("slack", time, options.Slack, !options.HasSlack)
+	}
+	if options.IdleTimeout != from.IdleTimeout {
+		add("idle_timeout", types.Timestamptz, options.IdleTimeout, options.IdleTimeout == 0)
+	}
+	switch options.MaxAhead {
+	case from.MaxAhead:
+	case catalog.ProportionalMaxAhead:
+		list = append(list, "max_ahead = auto")
+	default:
+		add("max_ahead", time, options.MaxAhead, options.MaxAhead == catalog.NoMaxAhead)
+	}
+	return list
+}
+
+// ListGenerator writes a generator's options.
+func ListGenerator(g catalog.Generator) []string {
+	list := []string{"rate = " + strconv.FormatFloat(g.Rate, 'f', -1, 64), fmt.Sprintf("arrivals = '%s'", g.Arrivals)}
+	if g.Arrivals.TakesVariance() {
+		list = append(list, fmt.Sprint("variance = ", g.Variance))
+	}
+	if g.Rows > 0 {
+		list = append(list, fmt.Sprint("rows = ", g.Rows))
+	}
+	return append(list, fmt.Sprint("sources = ", g.Sources), fmt.Sprint("seed = ", g.Seed))
+}
+
+func showLookups(value catalog.Lookups) string {
+	return "lookups = " + sqlfront.QuoteLiteral(cmp.Or(string(value), noLookups))
+}

@@ -1,0 +1,90 @@
+package rebuild
+
+import (
+	"reflect"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
+)
+
+// checkDependents checks all that is downstream of a changed relation. It returns new definitions for the
+// persistent queries that have to be rebuilt, upstream first.
+func checkDependents(c *staging.Change, relation *catalog.Relation) (queries []*catalog.Relation, err error) {
+	after := c.Catalog().With(relation)
+	for _, dependent := range after.Dependents(relation) {
+		if dependent.Kind == catalog.Source && relation.Routine != nil && calls(c, dependent, relation) {
+			return nil, sqlerr.New(sqlerr.ObjectInUse, `cannot replace %s "%s", because source "%s" uses it`, relation.Kind, relation.Name, dependent.Name).
+				WithHint("Drop the source first.")
+		}
+		if dependent.IsConnector() {
+			continue
+		}
+		again, err := replan(c, dependent, relation, after)
+		if err != nil {
+			return nil, err
+		} else if again != nil {
+			queries = append(queries, again)
+		}
+	}
+	return queries, checkConnectors(c, relation)
+}
+
+// replan checks something that is downstream of a changed relation, and gives its new definition if it has to be rebuilt.
+func replan(c *staging.Change, dependent, changed *catalog.Relation, after *catalog.Snapshot) (_ *catalog.Relation, err error) {
+	was := c.LastGoodPlan(dependent)
+	if was == nil {
+		if was, _, err = stored.Plan(dependent, c.Catalog()); err != nil {
+			return nil, nil //nolint:nilerr // it is broken already, and must not keep its inputs from being changed
+		}
+	}
+	is, _, err := stored.Plan(dependent, after)
+	if err == nil && !slices.EqualFunc(was.Columns, is.Columns, sameColumn) {
+		err = sqlerr.New(sqlerr.InvalidTableDefinition, "its columns would change")
+	}
+	if err != nil {
+		return nil, c.MarkBroken(dependent, was, errBreaks("replace", changed, dependent, err))
+	}
+	if c.MarkRepaired(dependent); !dependent.IsPersistent() || reflect.DeepEqual(stored.Work(was), stored.Work(is)) {
+		return nil, nil
+	}
+	return prepareRestart(c, dependent, is)
+}
+
+// checkConnectors makes sure that the sources and sinks which use a changed relation would still work.
+func checkConnectors(c *staging.Change, changed *catalog.Relation) error {
+	after := c.Catalog().With(changed)
+	for _, user := range after.Dependents(changed) {
+		if !user.IsConnector() {
+			continue
+		}
+		c.MarkRepaired(user)
+		if _, _, err := stored.Connector(user, after); err != nil {
+			if err := c.MarkBroken(user, nil, errBreaks("change", changed, user, err)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// calls reports whether a definition calls a routine, directly or through other routines.
+func calls(c *staging.Change, user, routine *catalog.Relation) bool {
+	now := c.Catalog()
+	return slices.ContainsFunc(append(now.Dependents(routine), routine), func(r *catalog.Relation) bool {
+		return r.Routine != nil && slices.Contains(user.Query.Uses, r.ID)
+	})
+}
+
+func errBreaks(verb string, changed, user *catalog.Relation, err error) error {
+	cause := sqlerr.From(err)
+	return sqlerr.New(cause.Code, `cannot %s %s "%s", because of %s "%s": %s`, verb, changed.Kind, changed.Name, user.Kind, user.Name, cause.Message).
+		WithHint("Replace or drop that first.")
+}
+
+func sameColumn(a, b translate.Column) bool {
+	return a.Type == b.Type && a.IsTime == b.IsTime
+}

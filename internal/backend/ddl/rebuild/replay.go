@@ -1,0 +1,90 @@
+package rebuild
+
+import (
+	"maps"
+
+	"aurora-sql/catalog"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
+)
+
+// A persistent query that is given other boxes fills them from its inputs' history. If it needs rows that have
+// expired, the change is refused, unless it says SINCE NOW.
+
+// readFrom gives, for each stream, the first position that has gone into the state of a relation's query.
+func readFrom(relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
+	q := relation.Query
+	if q.Kept != nil {
+		return maps.Clone(q.Kept.Starts)
+	}
+	starts := maps.Clone(q.Starts)
+	if plan != nil && stored.Since(relation, plan).Kind == graph.SinceNow {
+		for id := range starts {
+			starts[id] = max(starts[id], q.Position+1)
+		}
+	}
+	return starts
+}
+
+// prepareRestart returns the definition with which a relation reads its input again from where it first began. It is for
+// one whose boxes change although its own text does not.
+func prepareRestart(c *staging.Change, relation *catalog.Relation, plan *translate.Plan) (_ *catalog.Relation, err error) {
+	again := relation.CopyWithQuery()
+	q := again.Query
+	if q.Starts, err = c.Engine().Starts(plan.Graph); err != nil || c.Starts(relation) {
+		return again, err // it has yet to run
+	}
+	if plan.Since.Kind == graph.SinceNow {
+		for id, start := range readFrom(relation, plan) {
+			if _, reads := q.Starts[id]; reads {
+				q.Starts[id] = max(q.Starts[id], start)
+			}
+		}
+		q.Rebuilt = true
+	}
+	q.Kept, q.Handover, q.LookedUp, q.Contents = nil, nil, nil, 0
+	return again, nil
+}
+
+// planReplay checks that enough history is retained to rebuild the running query's state in the new one, and records
+// where its lookups begin.
+func planReplay(c *staging.Change, relation *catalog.Relation) error {
+	old := c.Before().ByID(relation.ID)
+	if old == nil {
+		return nil
+	}
+	query, err := stored.Query(relation, c.Catalog())
+	if err != nil || query.Since.Kind == graph.SinceNow {
+		return nil //nolint:nilerr // a later statement of its batch may repair it, and the commit fails if none does
+	}
+	was, _, _ := stored.Plan(old, c.Before()) // a query that no longer translates is taken to have read all it could
+	replay := c.Engine().PlanReplay(relation, query, readFrom(old, was), lookedUpFrom(c, old, was))
+	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
+		hint := "End its query with SINCE NOW, to go on from empty state."
+		if relation.HasContents() {
+			hint = "Replace it with a query that ends with SINCE NOW, to keep the windows that it has closed and go on from empty state."
+		}
+		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" cannot be rebuilt`, old.Kind, old.Name).
+			WithDetail(`Its state is made of history of "%s" that has expired.`, replay.Expired).WithHint("%s", hint)
+	}
+	return nil
+}
+
+// lookedUpFrom gives the position from which a query has looked rows up in each table and view. It leaves out a view
+// whose columns have changed since, as its older rows lack some.
+func lookedUpFrom(c *staging.Change, relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
+	positions := map[uint64]int64{}
+	if plan == nil {
+		return positions
+	}
+	for _, id := range plan.Graph.LookedUp() {
+		from, table := relation.Query.LookedUpFrom(id), c.Catalog().ByID(id)
+		if table != nil && (table.Query == nil || table.Layout == nil || !c.Starts(table) && table.Query.Position < from) {
+			positions[id] = from
+		}
+	}
+	return positions
+}

@@ -1,0 +1,141 @@
+package roles
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/sysview"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+var grantClasses = map[pg.ObjectType]access.Class{
+	pg.ObjectType_OBJECT_TABLE:    access.RelationClass,
+	pg.ObjectType_OBJECT_SCHEMA:   access.SchemaClass,
+	pg.ObjectType_OBJECT_DATABASE: access.DatabaseClass,
+}
+
+// grant carries out a GRANT or a REVOKE of privileges. Its relations must be of the given kind, except that TABLE
+// accepts any.
+func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
+	if grantClasses[st.Objtype] == "" {
+		return sqlerr.Unsupported("a privilege on anything but a relation, a schema or a database")
+	}
+	var targets []access.Target
+	for _, object := range st.Objects {
+		more, err := e.grantTargets(st, object, kind)
+		if err != nil {
+			return sqlerr.From(err).Elsewhere()
+		}
+		targets = append(targets, more...)
+	}
+	request, err := e.request(st)
+	for i := 0; i < len(targets) && err == nil; i++ {
+		err = e.draft.Apply(request, targets[i])
+	}
+	return err
+}
+
+// grantTargets gives the objects that one name in a GRANT stands for.
+func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.ObjectKind) (targets []access.Target, err error) {
+	switch word, name := object.GetString_().GetSval(), object.GetRangeVar(); {
+	case st.Objtype == pg.ObjectType_OBJECT_DATABASE:
+		return []access.Target{access.Database}, CheckDatabaseName(word)
+	case st.Objtype == pg.ObjectType_OBJECT_SCHEMA:
+		return []access.Target{access.Schema}, checkGrantSchema(word)
+	case st.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
+		for _, relation := range e.change.Catalog().All() {
+			targets = append(targets, relation.Target())
+		}
+		return targets, checkGrantSchema(word)
+	case name.Schemaname == "history":
+		return nil, checkGrantSchema(name.Schemaname)
+	case kind == sqlfront.Table && sysview.Columns(name.Schemaname, name.Relname) != nil:
+		return []access.Target{access.SystemView(name.Schemaname + "." + name.Relname)}, nil
+	}
+	relation, err := e.change.FindAny(kind, object.GetRangeVar())
+	if sqlerr.Is(err, sqlerr.WrongObjectType) {
+		return nil, sqlerr.From(err).WithHint("Leave out the word %s.", kind)
+	} else if err != nil {
+		return nil, err
+	}
+	return []access.Target{relation.Target()}, nil
+}
+
+func checkGrantSchema(name string) error {
+	switch name {
+	case "public":
+		return nil
+	case "history":
+		return sqlerr.Unsupported("a privilege in schema history").WithHint("SELECT on a stream covers its history.")
+	case "aurora", "pg_catalog", "information_schema":
+		return sqlerr.Unsupported("a privilege on all of schema %s", name).WithHint("Every role may use it. Name its views one by one.")
+	}
+	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+func (e editor) request(st *pg.GrantStmt) (access.Request, error) {
+	request := access.Request{Revoke: !st.IsGrant, Option: st.GrantOption, Cascade: st.Behavior == pg.DropBehavior_DROP_CASCADE}
+	for _, node := range st.Grantees {
+		grantee := access.Public
+		if spec := node.GetRoleSpec(); spec.Roletype != pg.RoleSpecType_ROLESPEC_PUBLIC {
+			var err error
+			if grantee, err = e.role(spec); err != nil {
+				return request, err
+			}
+		}
+		request.Grantees = append(request.Grantees, grantee)
+	}
+	for _, node := range st.Privileges {
+		if node.GetAccessPriv().Cols != nil {
+			return request, sqlerr.Unsupported("a privilege on columns").WithHint("Grant SELECT on a view of those columns.")
+		}
+		privilege, err := grantClasses[st.Objtype].Privilege(node.GetAccessPriv().PrivName)
+		if err != nil {
+			return request, err
+		}
+		request.Privileges |= privilege
+	}
+	return request, e.checkGrantor(st.Grantor)
+}
+
+// checkGrantor checks the role of a GRANTED BY clause, if there is one.
+func (e editor) checkGrantor(spec *pg.RoleSpec) error {
+	if spec == nil {
+		return nil
+	}
+	grantor, err := e.role(spec)
+	if err == nil && grantor != e.change.Caller().Current {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")
+	}
+	return err
+}
+
+func (e editor) alterDefaultPrivileges(st *pg.AlterDefaultPrivilegesStmt) error {
+	if st.Action.Objtype != pg.ObjectType_OBJECT_TABLE {
+		return sqlerr.Unsupported("a default privilege on anything but TABLES")
+	}
+	options := map[string][]*pg.Node{}
+	for _, node := range st.Options {
+		option := node.GetDefElem()
+		if options[option.Defname] != nil {
+			return sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(option.Location)
+		}
+		options[option.Defname] = option.Arg.GetList().GetItems()
+	}
+	class := access.DefaultsClass
+	for _, schema := range options["schemas"] {
+		if err := checkGrantSchema(schema.GetString_().GetSval()); err != nil {
+			return err
+		}
+		class = access.SchemaDefaultsClass
+	}
+	request, err := e.request(st.Action)
+	if err != nil {
+		return err
+	}
+	if options["roles"] == nil {
+		return e.draft.ApplyToDefaults(request, class, e.change.Caller().Current)
+	}
+	return e.eachRole(options["roles"], func(creator access.RoleID) error { return e.draft.ApplyToDefaults(request, class, creator) })
+}

@@ -1,0 +1,70 @@
+package roles
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+func (e editor) alterRoutineOwner(st *pg.AlterOwnerStmt) error {
+	name, err := e.change.ObjectName(st.Object)
+	if err != nil {
+		return err
+	}
+	return e.alterOwner(&sqlfront.AlterOwner{Kind: staging.ObjectKinds[st.ObjectType], Name: name, Owner: st.Newowner})
+}
+
+func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
+	relation, err := e.change.FindAny(st.Kind, st.Name)
+	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
+		e.change.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	heir, err := e.role(st.Owner)
+	if err != nil {
+		return err
+	}
+	return e.draft.Transfer(relation.Target(), heir)
+}
+
+func (e editor) reassignOwned(st *pg.ReassignOwnedStmt) error {
+	heir, err := e.role(st.Newrole)
+	if err != nil {
+		return err
+	}
+	return e.eachRole(st.Roles, func(role access.RoleID) error {
+		e.change.EditDocuments().Reassign(role, heir)
+		return e.draft.Reassign(role, heir)
+	})
+}
+
+func (e editor) dropOwned(st *pg.DropOwnedStmt) error {
+	var doomed []*catalog.Relation
+	var roles []access.RoleID
+	err := e.eachRole(st.Roles, func(role access.RoleID) error {
+		roles = append(roles, role)
+		owned, err := e.draft.Disown(role)
+		for _, id := range owned {
+			if relation := e.change.Catalog().ByID(id); !slices.Contains(doomed, relation) {
+				doomed = append(doomed, relation)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	cascade := st.Behavior == pg.DropBehavior_DROP_CASCADE
+	if err := e.change.EditDocuments().Disown(roles, cascade); err != nil {
+		return err
+	}
+	return e.change.Drop(doomed, cascade)
+}

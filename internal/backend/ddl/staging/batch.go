@@ -1,0 +1,71 @@
+package staging
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/translate"
+)
+
+// StatementError is a fault in one statement of a batch.
+type StatementError struct {
+	Index int
+	Err   error
+}
+
+func (e *StatementError) Error() string { return e.Err.Error() }
+
+func (e *StatementError) Unwrap() error { return e.Err }
+
+// batch is the progress of StageBatch.
+type batch struct {
+	statement int
+	more      bool // other statements follow
+	broken    map[uint64]breakage
+}
+
+// breakage is a relation that a statement of a batch has broken.
+type breakage struct {
+	cause    *StatementError
+	lastGood *translate.Plan // nil for a connector
+}
+
+// StageBatch stages the statements of a deployment. One of them may break what is downstream of it, if a
+// later one replaces or drops that: there is no other way to rename a column at both ends of an arc.
+func (c *Change) StageBatch(steps []Step) error {
+	if err := c.Policy().Vouch(c.caller.Identity); err != nil {
+		return err
+	}
+	b := &c.batch
+	for i, step := range steps {
+		b.statement, b.more = i, i < len(steps)-1
+		if err := cmp.Or(context.Cause(c.ctx), step(c)); err != nil {
+			return &StatementError{i, err}
+		}
+	}
+	if len(b.broken) > 0 {
+		return b.broken[slices.Min(slices.Collect(maps.Keys(b.broken)))].cause
+	}
+	return nil
+}
+
+// MarkBroken records that the current statement breaks a relation. It returns the cause, unless a later
+// statement of a batch may still repair the relation.
+func (c *Change) MarkBroken(r *catalog.Relation, lastGood *translate.Plan, cause error) error {
+	if !c.batch.more {
+		return cause
+	}
+	c.batch.broken[r.ID] = breakage{&StatementError{c.batch.statement, cause}, lastGood}
+	return nil
+}
+
+// MarkRepaired undoes MarkBroken.
+func (c *Change) MarkRepaired(r *catalog.Relation) { delete(c.batch.broken, r.ID) }
+
+// LastGoodPlan returns the plan that a broken relation had before it broke, or nil.
+func (c *Change) LastGoodPlan(r *catalog.Relation) *translate.Plan {
+	return c.batch.broken[r.ID].lastGood
+}

@@ -1,0 +1,105 @@
+package staging
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/catalog/document"
+	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/base/sqlerr"
+)
+
+// MaxColumns is the most columns that a relation can have, as in PostgreSQL.
+const MaxColumns = 1600
+
+// NewRelation begins the definition of a relation, for Add. It returns nil and no error if the name is taken and
+// ifNotExists allows that.
+func (c *Change) NewRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists bool) (*catalog.Relation, error) {
+	if err := c.CheckCreation(name); err != nil {
+		return nil, err
+	}
+	if c.catalog.Lookup(name.Relname) == nil {
+		return &catalog.Relation{ID: c.catalog.NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
+	}
+	if !ifNotExists {
+		return nil, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Relname)
+	}
+	c.Notice(sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Relname))
+	return nil, nil
+}
+
+// Add stages a new relation.
+func (c *Change) Add(relation *catalog.Relation) {
+	if c.ids != nil {
+		relation.ID = c.ids.next(c.host.IDs, relation.ID)
+	}
+	c.EditPolicy().Adopt(relation.Object())
+	c.Put(relation)
+}
+
+// Put stages new or changed definitions, and the edited policy.
+func (c *Change) Put(relations ...*catalog.Relation) {
+	if len(relations) > 0 {
+		c.catalog = c.catalog.With(relations...)
+	}
+	if c.draft != nil {
+		c.catalog, c.draft = c.catalog.WithPolicy(c.draft.Policy), nil
+	}
+}
+
+// Remove stages the removal of some relations and their rows. It does not look for dependents.
+func (c *Change) Remove(relations []*catalog.Relation) {
+	for _, relation := range relations {
+		c.EditPolicy().Forget(relation.Object())
+		c.MarkRepaired(relation)
+	}
+	c.catalog = c.catalog.Without(relations)
+	c.Put()
+}
+
+// Drop drops relations and, with cascade, all that uses them, whoever owns it.
+func (c *Change) Drop(doomed []*catalog.Relation, cascade bool) error {
+	if len(doomed) == 0 {
+		return nil
+	}
+	dependents := c.catalog.Dependents(doomed...)
+	if len(dependents) > 0 && !cascade {
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", deparse.List(doomed)).
+			WithDetail("It is used by %s.", deparse.List(dependents)).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	if len(dependents) > 0 {
+		c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", deparse.List(dependents)))
+	}
+	c.Remove(append(doomed, dependents...))
+	return nil
+}
+
+// EditPolicy returns a draft of the policy, which the next Put stages.
+func (c *Change) EditPolicy() *access.Draft {
+	if c.draft == nil {
+		c.draft = c.Policy().Edit(c.caller.Identity, c.Notice)
+	}
+	return c.draft
+}
+
+// EditDocuments returns the edit of the editor's documents that will commit with the change. It locks out other edits
+// until Unlock.
+func (c *Change) EditDocuments() *document.Change {
+	if c.documents == nil {
+		c.documents = c.host.Documents.Begin()
+	}
+	c.documents.Resume()
+	return c.documents
+}
+
+// Documents returns the staged change to the editor's documents, or nil.
+func (c *Change) Documents() *document.Change { return c.documents }
+
+// Unlock releases the lock that EditDocuments takes. Staging may go on afterwards.
+func (c *Change) Unlock() {
+	if c.documents != nil {
+		c.documents.End()
+	}
+}

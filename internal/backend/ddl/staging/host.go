@@ -1,0 +1,39 @@
+package staging
+
+import (
+	"context"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/document"
+	"aurora-sql/exec"
+	"aurora-sql/graph"
+	"aurora-sql/translate"
+)
+
+// Host is what staging needs of the database besides its catalog.
+type Host struct {
+	Engine    Engine
+	Documents *document.Store
+	IDs       *IDs
+	// HasRows reports whether the log has any rows of a relation.
+	HasRows func(id uint64) bool
+	// CheckResume checks the SINCE POSITION of a persistent query that is about to start, if it has one.
+	CheckResume func(context.Context, *translate.Plan) error
+}
+
+// Engine is the questions that staging may ask the engine. None of them changes what it runs.
+type Engine interface {
+	Starts(g *graph.Graph) (map[uint64]int64, error)
+	RetainedFrom(relation *catalog.Relation) (int64, error)
+	KnowsFailingRows(relation *catalog.Relation) bool
+	PlanReplay(relation *catalog.Relation, query exec.Query, readFrom, lookedUpFrom map[uint64]int64) exec.Replay
+}
+
+// Engine returns the host's engine.
+func (c *Change) Engine() Engine { return c.host.Engine }
+
+// HasStoredRows reports whether a relation has any committed rows.
+func (c *Change) HasStoredRows(r *catalog.Relation) bool { return c.host.HasRows(r.ID) }
+
+// CheckResume checks the SINCE POSITION of a persistent query that is about to start, if it has one.
+func (c *Change) CheckResume(plan *translate.Plan) error { return c.host.CheckResume(c.ctx, plan) }

@@ -1,0 +1,89 @@
+// Package stored turns the definitions in the catalog into what runs: plans, the engine's queries, and
+// the log's description of a relation. It also tells whether two definitions do the same work.
+//
+// The catalog stores a query as SQL text, with the settings under which it was written. DDL and recovery
+// both start it from that form, so it behaves the same before and after a restart.
+package stored
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/exec"
+	"aurora-sql/graph"
+	"aurora-sql/internal/backend/sysview"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/translate"
+	"aurora-sql/translate/rewrite"
+)
+
+// Environment is what a statement needs to be translated against some definitions.
+func Environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {
+	return &translate.Env{Catalog: among, SystemView: sysview.Columns, Eval: at}
+}
+
+// Plan translates a stored query, and returns the environment in which its expressions are evaluated.
+func Plan(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan, eval.Env, error) {
+	zone, err := datetime.LoadZone(relation.Query.TimeZone)
+	at := eval.Env{Zone: zone, Style: relation.Query.Style, Format1: relation.Query.Format1, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+	if err != nil {
+		return nil, at, err
+	}
+	plan, err := translate.Stored(relation, Environment(among, &at))
+	return plan, at, err
+}
+
+// Query translates and optimizes a persistent query for the engine.
+func Query(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, error) {
+	plan, at, err := Plan(relation, among)
+	if err != nil {
+		return exec.Query{}, err
+	}
+	return exec.Query{
+		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: Since(relation, plan), Handover: relation.Query.Handover, Lookups: relation.Query.LookedUp, SQL: relation.Query.SQL,
+		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
+	}, nil
+}
+
+// Since is where a stored query starts.
+func Since(relation *catalog.Relation, plan *translate.Plan) graph.Since {
+	if relation.Query.Rebuilt && plan.Since.Kind == graph.SinceNow {
+		return graph.Since{Kind: graph.SinceBeginning}
+	}
+	return plan.Since
+}
+
+// valueColumn is the column of a query's graph that qos_value names, or graph.None.
+func valueColumn(relation *catalog.Relation) int {
+	if len(relation.Options.Quality.Value) == 0 {
+		return graph.None
+	}
+	return relation.Slot(relation.ColumnIndex(relation.Options.Quality.Column))
+}
+
+// Connector is Plan for a source or a sink.
+func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *translate.Feed, at eval.Env, err error) {
+	at = eval.Env{Style: relation.Query.Style, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
+	if at.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
+		return nil, at, err
+	}
+	env := Environment(among, &at)
+	if relation.Kind == catalog.Sink {
+		plan, err = translate.Sink(relation, env)
+	} else if plan, err = translate.Generator(relation, nil, env); err == nil {
+		err = connector.CheckWalks(relation, plan)
+	}
+	if err != nil {
+		return nil, at, sqlerr.From(err).Elsewhere()
+	}
+	return plan, at, nil
+}
+
+// ConnectorAsOwner is Connector for one that is about to run. It first checks its owner's privileges.
+func ConnectorAsOwner(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Feed, eval.Env, error) {
+	if err := connector.CheckPrivileges(relation, among.Owner(relation), among); err != nil {
+		return nil, eval.Env{}, err
+	}
+	return Connector(relation, among)
+}
