@@ -9,34 +9,34 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// driver is a kind of connector. One lasts until the connector's options change.
+// driver is one kind of connector. An instance lasts until the connector's options change.
 type driver interface {
-	// open readies it to carry on from the run's progress.
-	open(r *run) (feed, error)
-	// describe fills in what only it knows. Any goroutine may call it.
+	// open returns a reader that continues from the run's progress.
+	open(r *run) (reader, error)
+	// describe fills in the parts of a status that depend on the kind. Any goroutine may call it.
 	describe(status *Status, at progress)
 	// setStalled says whether the connector is paused or failing.
 	setStalled(stalled bool)
 	release()
 }
 
-// feed is a driver at work. After an error it is closed, and another is opened.
-type feed interface {
+// reader produces a connector's rows. After an error it is closed, and the driver opens another.
+type reader interface {
 	// fill writes a step's rows and moves its progress. It says when the next step is due.
 	fill(s *step) (next int64, err error)
-	// settle is told that the step has been committed.
-	settle(at progress)
+	// committed is called once the step has committed.
+	committed(at progress)
 	close()
 }
 
-// never is when the next step is due for a feed that has ended, or that wakes its run itself.
+// never is the due time of the next step for a reader that has ended, or that wakes its run itself.
 const never = math.MaxInt64
 
 func newDriver(host *Host, relation *catalog.Relation, among *catalog.Snapshot, at progress) driver {
 	if relation.Connector.Driver == catalog.GeneratorDriver {
 		return &generator{host: host, options: relation.Connector.Generator, since: host.now()}
 	}
-	return newLoop(host, relation, among, at)
+	return newStreamSink(host, relation, among, at)
 }
 
 // State says what a connector is doing.
@@ -60,12 +60,12 @@ type Status struct {
 	LastError string
 }
 
-// connector is what outlasts the runs of a source or a sink.
+// connector is the state of a source or a sink that survives from one run to the next.
 type connector struct {
 	host  *Host
 	run   *run
 	saved records // as committed; belongs to the run
-	// unreadable is why its progress is not known. It then takes no step, which could repeat rows.
+	// unreadable is why its stored progress could not be read. It then takes no step, since one could repeat rows.
 	unreadable error
 	wakeAt     int64 // when the next step is due; belongs to the run
 

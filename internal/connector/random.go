@@ -8,38 +8,40 @@ import (
 	"aurora-sql/internal/value/datetime"
 )
 
-// die gives random numbers that depend only on a seed, a place in the query and a row's number. It
-// has no state, so there is none to store. It is SplitMix64, entered at the row's number.
-type die uint64
+// random gives numbers that depend only on a seed, a call site in the query and a row's number, so it has no state to
+// store. It is SplitMix64, entered at the row's number.
+type random uint64
 
-// gapSite is the place of the die for arrivals. The others are numbered from 0.
+// gapSite is the call site of the generator of arrival times. The others are numbered from 0.
 const gapSite = -1
 
-func newDie(seed int64, site int) die { return die(die(die(0).bits(seed)).bits(int64(site))) }
+func newRandom(seed int64, site int) random {
+	return random(random(random(0).bits(seed)).bits(int64(site)))
+}
 
-func (d die) bits(n int64) uint64 {
+func (d random) bits(n int64) uint64 {
 	z := uint64(d) + uint64(n)*0x9e3779b97f4a7c15
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
 }
 
-// other is a die that is independent of this one.
-func (d die) other() die { return die(d.bits(0)) }
+// other returns a generator that is independent of this one.
+func (d random) other() random { return random(d.bits(0)) }
 
-func (d die) uniform(n int64) float64 { return float64(d.bits(n)>>11) / (1 << 53) }
+func (d random) uniform(n int64) float64 { return float64(d.bits(n)>>11) / (1 << 53) }
 
-// either is uniform from -1 up to 1.
-func (d die) either(n int64) float64 { return 2*d.uniform(n) - 1 }
+// symmetric is uniform from -1 up to 1.
+func (d random) symmetric(n int64) float64 { return 2*d.uniform(n) - 1 }
 
-func (d die) exponential(n int64) float64 { return 0 - math.Log(1-d.uniform(n)) }
+func (d random) exponential(n int64) float64 { return 0 - math.Log(1-d.uniform(n)) }
 
 // normal is the Box-Muller transform.
-func (d die) normal(n int64) float64 {
+func (d random) normal(n int64) float64 {
 	return math.Sqrt(2*d.exponential(n)) * math.Cos(2*math.Pi*d.other().uniform(n))
 }
 
-func (d die) uuid(n int64) (id [16]byte) {
+func (d random) uuid(n int64) (id [16]byte) {
 	binary.BigEndian.PutUint64(id[:], d.bits(n))
 	binary.BigEndian.PutUint64(id[8:], d.other().bits(n))
 	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // version 4, variant 1
@@ -49,14 +51,14 @@ func (d die) uuid(n int64) (id [16]byte) {
 // gaps gives the times between a generator's rows.
 type gaps struct {
 	arrivals catalog.Arrivals
-	die      die
+	random   random
 	unit     float64 // in microseconds
 	spread   float64 // in units
 }
 
 // newGaps allows for the negative gaps that are cut off at zero, so that the rate is right at any variance.
 func newGaps(options catalog.Generator) gaps {
-	g := gaps{arrivals: options.Arrivals, die: newDie(options.Seed, gapSite), unit: float64(datetime.Second) / options.Rate}
+	g := gaps{arrivals: options.Arrivals, random: newRandom(options.Seed, gapSite), unit: float64(datetime.Second) / options.Rate}
 	switch options.Arrivals {
 	case catalog.Normal:
 		g.spread = math.Sqrt(options.Variance)
@@ -76,11 +78,11 @@ func (g gaps) after(at progress) progress {
 	gap := 1.0
 	switch g.arrivals {
 	case catalog.Poisson:
-		gap = g.die.exponential(at.Done)
+		gap = g.random.exponential(at.Done)
 	case catalog.Normal:
-		gap = max(1+g.spread*g.die.normal(at.Done), 0)
+		gap = max(1+g.spread*g.random.normal(at.Done), 0)
 	case catalog.Uniform:
-		gap = max(1+g.spread*g.die.either(at.Done), 0)
+		gap = max(1+g.spread*g.random.symmetric(at.Done), 0)
 	}
 	exact := at.Fraction + gap*g.unit
 	whole := math.Floor(exact + 0.5)

@@ -29,27 +29,28 @@ type run struct {
 	among     *catalog.Snapshot
 	ctx       context.Context
 	cancel    context.CancelFunc
-	woken     atomic.Bool // a call of work has yet to begin
+	woken     atomic.Bool // a call of work is scheduled and has not begun
 
 	mu        sync.Mutex // held while it works
 	stopTimer func()
-	feed      feed // nil until it has been opened; the rest goes with it
+	reader    reader // nil until it has been opened; the fields below are reset with it
 	plan      *translate.Feed
 	env       eval.Env
 	row       *eval.Program
 	account   *memory.Account
 	held      int64
-	refusal   error // of memory
+	refusal   error // the budget's refusal of more memory, if any
 }
 
 func newRun(c *connector, relation *catalog.Relation, among *catalog.Snapshot) *run {
 	r := &run{connector: c, host: c.host, relation: relation, target: among.Lookup(relation.Connector.Into), among: among}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.stopTimer, r.account = func() {}, c.host.Engine.Memory.OpenPersistent(nil)
+	r.stopTimer, r.account = func() {}, c.host.Memory.OpenPersistent(nil)
 	return r
 }
 
-// begin schedules the first step. It keeps to the last run's plan, so that a flood of DDL cannot put it off for ever.
+// begin schedules the first step. It keeps the previous run's due time, so that a flood of DDL cannot put the step off
+// for ever.
 func (r *run) begin() {
 	c := r.connector
 	if r.relation.Kind == catalog.Sink {
@@ -87,7 +88,7 @@ func (r *run) work() {
 			return err
 		})
 		if err != nil && r.ctx.Err() == nil {
-			r.closeFeed()
+			r.closeReader()
 			r.connector.fail(err)
 			next = r.host.now() + retryAfter
 		}
@@ -99,25 +100,25 @@ func (r *run) work() {
 }
 
 func (r *run) attempt() (next int64, err error) {
-	if r.feed == nil {
-		if err := r.openFeed(); err != nil {
+	if r.reader == nil {
+		if err := r.openReader(); err != nil {
 			return 0, err
 		}
 	}
 	s := newStep(r)
 	defer s.txn.Abort()
-	if next, err = r.feed.fill(s); err != nil {
+	if next, err = r.reader.fill(s); err != nil {
 		return 0, err
 	}
 	if err := s.commit(); err != nil {
 		return 0, err
 	}
-	r.feed.settle(s.progress)
+	r.reader.committed(s.progress)
 	r.connector.advance(s)
 	return next, nil
 }
 
-func (r *run) openFeed() (err error) {
+func (r *run) openReader() (err error) {
 	if r.connector.unreadable != nil {
 		return r.connector.unreadable
 	}
@@ -128,16 +129,16 @@ func (r *run) openFeed() (err error) {
 	if r.row, err = eval.Compile(r.plan.Row, &r.env); err != nil {
 		return err
 	}
-	r.feed, err = r.connector.driver.open(r)
+	r.reader, err = r.connector.driver.open(r)
 	return err
 }
 
-func (r *run) closeFeed() {
-	if r.feed != nil {
-		r.feed.close()
+func (r *run) closeReader() {
+	if r.reader != nil {
+		r.reader.close()
 	}
 	r.account.Release()
-	r.feed, r.row, r.held, r.refusal = nil, nil, 0, nil
+	r.reader, r.row, r.held, r.refusal = nil, nil, 0, nil
 }
 
 // end waits for a run that has been canceled.
@@ -145,7 +146,7 @@ func (r *run) end() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.stopTimer()
-	r.closeFeed()
+	r.closeReader()
 }
 
 // Poll implements builtin.Supervisor.
@@ -159,7 +160,7 @@ func (r *run) Poll() error {
 // Grow implements builtin.Supervisor.
 func (r *run) Grow(bytes int) error {
 	if r.held += int64(bytes); !r.account.Hold(r.held) {
-		r.refusal = r.host.Engine.Memory.Refuse("the rows of a "+string(r.relation.Kind), r.held)
+		r.refusal = r.host.Memory.Refuse("the rows of a "+string(r.relation.Kind), r.held)
 	}
 	return r.refusal
 }

@@ -10,6 +10,7 @@
 package connector
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -18,26 +19,38 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/translate"
 )
 
+// Engine is what connectors need of the engine.
+type Engine interface {
+	Begin(brief bool) *exec.Transaction
+	Admit(ctx context.Context, relation *catalog.Relation, rows int) error
+	Reject(exec.Reject)
+	Bookmark(relation *catalog.Relation, sink string, done int64) (*exec.Bookmark, error)
+	Head() int64
+	Timeline() int64
+}
+
 // Host is what connectors run in.
 type Host struct {
-	Engine *exec.Engine
+	Engine Engine
+	Memory *memory.Budget
 	Clock  clock.Clock
 	Logger *slog.Logger
 	// Plan translates a stored connector, if its owner has the privileges that it needs.
 	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.Feed, eval.Env, error)
-	// Metadata gives that of the log.
+	// Metadata returns the log's metadata, in which connectors store their progress.
 	Metadata func() map[string][]byte
 }
 
 func (h *Host) now() int64 { return datetime.FromTime(h.Clock.Now()) }
 
-// Set is the connectors of a database. Any goroutine may call Status. Its other methods are for
-// whoever holds the definitions.
+// Set is the connectors of a database. Any goroutine may call Status. Its other methods need the lock that serializes
+// DDL.
 type Set struct {
 	Host
 

@@ -48,9 +48,9 @@ func (s *step) write(inputs *train.Train, failed []eval.RowError) error {
 	s.taken += inputs.Len
 	rows := &train.Train{Columns: columns, Len: inputs.Len}
 	if failed = append(failed, failures...); len(failed) > 0 || constraint.Check(r.target, rows, 0, rows.Len, r.env.Zone) != nil {
-		rows = s.sift(inputs, rows, failed)
+		rows = s.rejectFailed(inputs, rows, failed)
 	}
-	if r.relation.Kind == catalog.Source { // a sink that waited for the queries that it feeds would wait for itself
+	if r.relation.Kind == catalog.Source { // a sink that waited for the queries that read its target would wait for itself
 		if err := r.host.Engine.Admit(r.ctx, r.target, rows.Len); err != nil {
 			return err
 		}
@@ -59,8 +59,8 @@ func (s *step) write(inputs *train.Train, failed []eval.RowError) error {
 	return s.txn.Append(r.target, rows)
 }
 
-// sift gives the rows that can be written, and lists the inputs of the others in aurora.rejects.
-func (s *step) sift(inputs, rows *train.Train, failed []eval.RowError) *train.Train {
+// rejectFailed gives the rows that can be written, and lists the inputs of the others in aurora.rejects.
+func (s *step) rejectFailed(inputs, rows *train.Train, failed []eval.RowError) *train.Train {
 	r, causes := s.run, make([]error, rows.Len)
 	for _, failure := range failed {
 		if causes[failure.Row] == nil {

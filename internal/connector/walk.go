@@ -12,8 +12,8 @@ import (
 	"aurora-sql/translate"
 )
 
-// pageSources is how many sources' places are stored in one record. Sources take turns, so a step
-// stores about as many places as it has rows, however many sources there are.
+// pageSources is how many sources' values are stored in one record. Sources take turns, so a step
+// stores about as many values as it has rows, however many sources there are.
 const pageSources = 64
 
 var errWalk = sqlerr.New(sqlerr.InvalidParameterValue, "random_walk needs finite arguments, with low no greater than high")
@@ -22,8 +22,8 @@ var errWalk = sqlerr.New(sqlerr.InvalidParameterValue, "random_walk needs finite
 type walk struct {
 	ordinal int
 	args    *eval.Program
-	places  []float64 // for each source; NaN before its first row
-	moved   []bool    // for each page, since it was saved
+	values  []float64 // for each source; NaN before its first row
+	moved   []bool    // for each page, whether it has changed since it was saved
 }
 
 func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) (*walk, error) {
@@ -41,7 +41,7 @@ func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) (*w
 
 func (w *walk) record(page int) string { return fmt.Sprintf("walk/%d/%d", w.ordinal, page) }
 
-func (w *walk) page(page int) []float64 { return w.places[page*pageSources:][:pageSources] }
+func (w *walk) page(page int) []float64 { return w.values[page*pageSources:][:pageSources] }
 
 func (w *walk) save(into records) {
 	for page, moved := range w.moved {
@@ -53,7 +53,7 @@ func (w *walk) save(into records) {
 }
 
 // advance moves each row's source by up to a step either way. It bounces off the bounds.
-func (w *walk) advance(inputs *train.Train, d die, out *train.Vector) (failures []eval.RowError) {
+func (w *walk) advance(inputs *train.Train, d random, out *train.Vector) (failures []eval.RowError) {
 	args, failures := w.args.Run(inputs)
 	numbers, sources := inputs.Columns[translate.DrawNumber].Ints, inputs.Columns[translate.DrawSource].Ints
 	for row := range inputs.Len {
@@ -61,20 +61,20 @@ func (w *walk) advance(inputs *train.Train, d die, out *train.Vector) (failures 
 			out.AppendNull()
 			continue
 		}
-		place, step, low, high := args[0].Floats[row], args[1].Floats[row], args[2].Floats[row], args[3].Floats[row]
-		if sum := place + step + (high - low); low > high || math.IsNaN(sum) || math.IsInf(sum, 0) {
+		value, step, low, high := args[0].Floats[row], args[1].Floats[row], args[2].Floats[row], args[3].Floats[row]
+		if sum := value + step + (high - low); low > high || math.IsNaN(sum) || math.IsInf(sum, 0) {
 			failures = append(failures, eval.RowError{Row: row, Err: errWalk})
 			out.AppendNull()
 			continue
 		}
 		source := sources[row] - 1
-		if last := w.places[source]; !math.IsNaN(last) {
-			place = last + step*d.either(numbers[row])
-			place += 2 * (max(low-place, 0) - max(place-high, 0))
+		if last := w.values[source]; !math.IsNaN(last) {
+			value = last + step*d.symmetric(numbers[row])
+			value += 2 * (max(low-value, 0) - max(value-high, 0))
 		}
-		place = min(max(place, low), high)
-		w.places[source], w.moved[source/pageSources] = place, true
-		out.Floats = append(out.Floats, place)
+		value = min(max(value, low), high)
+		w.values[source], w.moved[source/pageSources] = value, true
+		out.Floats = append(out.Floats, value)
 	}
 	return failures
 }

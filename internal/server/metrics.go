@@ -37,7 +37,7 @@ func (m metrics) handler() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})
 }
 
-// Describe implements prometheus.Collector. To describe nothing leaves the metrics to describe themselves.
+// Describe implements prometheus.Collector. It sends nothing, which makes this an unchecked collector whose series may vary.
 func (metrics) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
@@ -65,7 +65,7 @@ type scrape map[series]float64
 
 type series struct{ name, help, label, labelValue string }
 
-// subject is the series of one stream or query, or with no label those of the server.
+// subject is the series of one stream, query or connector. Without a label it is those of the server.
 type subject struct {
 	scrape       scrape
 	label, value string
@@ -118,7 +118,7 @@ func (m metrics) collectServer(s scrape) {
 	server.add("checkpoints_total", checkpoints.Count, "Files of state written.")
 	server.add("checkpoint_bytes_total", checkpoints.Bytes, "Bytes of state written.")
 	server.add("checkpoint_failures_total", checkpoints.Failures, "Rounds of checkpoints that failed.")
-	if free, size, err := m.fs.Space(m.dataDir); err == nil { // a series that is absent is truer than a zero
+	if free, size, err := m.fs.Space(m.dataDir); err == nil { // on an error, leave the series out instead of reporting 0
 		server.add("disk_free_bytes", free, "The space that is left on the data directory's disk.")
 		server.add("disk_size_bytes", size, "The size of the data directory's disk.")
 	}

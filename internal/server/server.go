@@ -24,7 +24,7 @@ import (
 // DefaultMaxConnections is the usual limit on sessions.
 const DefaultMaxConnections = 5000
 
-// Config says where a server keeps its data and listens, and what it takes for the world outside.
+// Config says where a server keeps its data and listens, and which file system and clock it uses.
 type Config struct {
 	DataDir        string
 	Listen         string   // for SQL clients
@@ -106,7 +106,7 @@ func (s *Server) EditorURL() string {
 	return s.web.url()
 }
 
-// Failed receives if the server stops accepting clients by itself.
+// Failed returns a channel that receives the error if the server stops accepting clients by itself.
 func (s *Server) Failed() <-chan error { return s.failed }
 
 // Shutdown ends all sessions and closes the data directory.

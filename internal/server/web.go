@@ -38,7 +38,7 @@ func siteOf(config Config) api.Site {
 	return site
 }
 
-// startWeb serves the routes. Any that tells more than that the server is up asks who the client is.
+// startWeb serves the HTTP routes. All but the health check and the editor's static files authenticate the client.
 func startWeb(config Config, parts api.Config, maxConnections int, failed chan<- error) (*webServer, error) {
 	parts.Site, parts.Page, parts.Logger = siteOf(config), web.Bundle(), config.Logger
 	editor, err := api.New(parts)

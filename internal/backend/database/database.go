@@ -62,7 +62,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 		_ = log.Close() // the earlier error is the one to report
 		return nil, err
 	}
-	db.connectors.Host = connector.Host{Engine: db.engine, Clock: clk, Logger: logger, Plan: stored.ConnectorAsOwner, Metadata: log.Metadata}
+	db.connectors.Host = connector.Host{Engine: db.engine, Memory: budget, Clock: clk, Logger: logger, Plan: stored.ConnectorAsOwner, Metadata: log.Metadata}
 	db.connectors.Start(db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
 	db.engine.Start()
 	return db, nil

@@ -14,16 +14,16 @@ import (
 	"aurora-sql/graph"
 )
 
-// Server is what is known besides the definitions.
+// Server is what the catalogs show that is not in the definitions.
 type Server struct {
 	Started int64 // a timestamp
 	// Views has the columns of the views of schema aurora, by name.
 	Views map[string][]graph.Column
-	// Options lists those that a relation was given, as name=value.
+	// Options lists the options that a relation was given, as name=value.
 	Options func(*catalog.Relation) []string
 	// Size is the bytes that a relation has on disk.
 	Size func(*catalog.Relation) int64
-	// Rows counts those that a relation has, and RowsEver those that a stream has had.
+	// Rows counts the rows that a relation has, and RowsEver all that a stream has ever had.
 	Rows     func(*catalog.Relation) (count int64, ok bool)
 	RowsEver func(*catalog.Relation) int64
 }

@@ -77,7 +77,7 @@ func classFields() fields[*class] {
 		"relreplident": func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, "d", "n") },
 		"relacl": func(c *Catalog, r *class) any {
 			permissions := c.policy.Permissions(r.object())
-			return when(c.acl(permissions), r.kind != indexKind && !isOwnersAlone(permissions))
+			return when(c.acl(permissions), r.kind != indexKind && !isDefaultACL(permissions))
 		},
 		"reloptions": func(c *Catalog, r *class) any {
 			if !r.isOwn() || !c.mayInspect(r) {
@@ -88,8 +88,8 @@ func classFields() fields[*class] {
 	}.with(constants{"reltuples": -1.0, "relpersistence": "p", "relispopulated": true})
 }
 
-// isOwnersAlone is true of a relation's first privileges, which PostgreSQL shows as NULL.
-func isOwnersAlone(p *access.Permissions) bool {
+// isDefaultACL is true while a relation has only its owner's initial privileges, which PostgreSQL shows as NULL.
+func isDefaultACL(p *access.Permissions) bool {
 	return len(p.Grants) == 1 && p.Grants[0] == access.Grant{Grantee: p.Owner, Grantor: p.Owner, Privileges: p.Object.Class.All()}
 }
 

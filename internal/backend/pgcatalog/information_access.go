@@ -90,7 +90,7 @@ type grant struct {
 	access.Grant
 }
 
-// grantsOn lists those that the role has given or been given, and those to everybody.
+// grantsOn lists the grants on a relation that the role has made or received, and those to PUBLIC.
 func grantsOn(c *Catalog, r *class) (list []grant) {
 	permissions := c.policy.Permissions(r.object())
 	for _, g := range permissions.Grants {

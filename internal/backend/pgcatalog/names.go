@@ -148,7 +148,7 @@ func (c *Catalog) findClass(words []string) (uint32, error) {
 	return 0, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(words, "."))
 }
 
-// builtinName gives a name that may be in pg_catalog, or else nothing.
+// builtinName returns the unqualified form of a name that may be in pg_catalog, or "" if it has another schema.
 func builtinName(words []string) (string, error) {
 	schema, name, err := splitSchema(words)
 	return choose(schema == "" || schema == catalog.SystemSchema, name, ""), err
@@ -171,7 +171,7 @@ func (c *Catalog) findFunction(words []string, text string) (uint32, error) {
 	}
 }
 
-// parseOne has the parser read a name that it knows only as a part of a DROP.
+// parseOne parses a name by making a DROP statement of it, since the parser has no entry point for names.
 func parseOne(statement string) (*pg.Node, error) {
 	statements, err := sqlfront.Parse(statement + "\nRESTRICT")
 	if err != nil {

@@ -45,7 +45,7 @@ func namespaceOID(name string) uint32 {
 	return 0
 }
 
-// What belongs to a user's relation has its OID plus one of these, so that OIDs need no storage and
+// An object that belongs to a user's relation has the relation's OID plus one of these, so that OIDs need no storage and
 // never change. All stay below 2³¹, which some clients take for the limit.
 const (
 	historyOffset = (1 + iota) << 28

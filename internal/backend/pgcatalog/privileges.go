@@ -87,7 +87,8 @@ func (c *Catalog) hasRole(role access.RoleID, q builtin.PrivilegeQuestion) (bool
 	})
 }
 
-// heldOn is not ok if the object is given by a number that nothing has.
+// heldOn returns the privileges that a role holds on an object. ok is false if the object is given by an OID that does
+// not exist.
 func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held, options access.Privileges, ok bool, err error) {
 	if q.Sort == "database" {
 		ok, err = isTheDatabase(q.Object)
@@ -121,7 +122,7 @@ func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held,
 	return askable[q.Sort], choose(c.policy.IsSuperuser(role), askable[q.Sort], 0), true, nil
 }
 
-// heldOnClass knows that nobody can write to a history, or to what describes the server.
+// heldOnClass is heldOn for a relation. Nobody can write to a stream's history or to a system catalog.
 func (c *Catalog) heldOnClass(role access.RoleID, r *class) (held, options access.Privileges) {
 	held, options = c.policy.Held(role, r.object())
 	if !r.isOwn() {

@@ -44,7 +44,7 @@ func parseClass(words []string) *class {
 // classOID is the OID of a relation of pg_catalog.
 func classOID(name string) uint32 { return systemClasses()[catalog.SystemSchema+"."+name].oid }
 
-// Columns lists those of a relation of this package, or gives nil. That of a table ends with tableoid.
+// Columns returns the columns of a relation of this package, or nil. Those of a table end with tableoid.
 func Columns(schema, name string) []graph.Column {
 	if schema != catalog.SystemSchema && schema != catalog.InformationSchema {
 		return nil

@@ -99,7 +99,7 @@ func (c *Catalog) rolesWithSettings() []access.RoleID {
 }
 
 func defaultPrivilegesOf(c *Catalog, role *access.Role) (list []*access.Permissions) {
-	if p := c.policy.Permissions(access.Object{Class: access.DefaultsClass, ID: uint64(role.ID)}); !isOwnersAlone(p) {
+	if p := c.policy.Permissions(access.Object{Class: access.DefaultsClass, ID: uint64(role.ID)}); !isDefaultACL(p) {
 		list = append(list, p)
 	}
 	if p := c.policy.Permissions(access.Object{Class: access.SchemaDefaultsClass, ID: uint64(role.ID)}); len(p.Grants) > 0 {

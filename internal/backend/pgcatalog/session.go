@@ -61,7 +61,7 @@ const (
 	secretText = "<text that may hold a password>"
 )
 
-func discreet(sql string) string { return choose(sqlfront.MayHoldPassword(sql), secretText, sql) }
+func hidePassword(sql string) string { return choose(sqlfront.MayHoldPassword(sql), secretText, sql) }
 
 func sessionSources() map[string]source {
 	return map[string]source{
@@ -86,7 +86,7 @@ func sessionSources() map[string]source {
 		}),
 		"pg_prepared_statements": list(func(c *Catalog) []Statement { return c.Session.Statements() }, fields[Statement]{
 			"name":         func(_ *Catalog, s Statement) any { return s.Name },
-			"statement":    func(_ *Catalog, s Statement) any { return discreet(s.SQL) },
+			"statement":    func(_ *Catalog, s Statement) any { return hidePassword(s.SQL) },
 			"prepare_time": func(_ *Catalog, s Statement) any { return s.Prepared },
 			"from_sql":     func(_ *Catalog, s Statement) any { return s.FromSQL },
 			"custom_plans": func(_ *Catalog, s Statement) any { return s.Plans },
@@ -97,7 +97,7 @@ func sessionSources() map[string]source {
 		}),
 		"pg_cursors": list(func(c *Catalog) []Cursor { return c.Session.Cursors() }, fields[Cursor]{
 			"name":          func(_ *Catalog, c Cursor) any { return c.Name },
-			"statement":     func(_ *Catalog, c Cursor) any { return discreet(c.SQL) },
+			"statement":     func(_ *Catalog, c Cursor) any { return hidePassword(c.SQL) },
 			"is_holdable":   func(_ *Catalog, c Cursor) any { return c.Hold },
 			"is_binary":     func(_ *Catalog, c Cursor) any { return c.Binary },
 			"creation_time": func(_ *Catalog, c Cursor) any { return c.Created },
@@ -118,7 +118,7 @@ func activityFields() fields[Backend] {
 		"usesysid":         func(_ *Catalog, b Backend) any { return b.Role },
 		"usename":          func(c *Catalog, b Backend) any { return orNull(c.policy.Name(b.Role)) },
 		"application_name": func(_ *Catalog, b Backend) any { return b.Application },
-		"query":            func(c *Catalog, b Backend) any { return choose(mayWatch(c, b), discreet(b.Query), HiddenText) },
+		"query":            func(c *Catalog, b Backend) any { return choose(mayWatch(c, b), hidePassword(b.Query), HiddenText) },
 		"client_addr":      private(func(b Backend) any { return when(b.Address.Addr().Unmap().String(), b.Address.IsValid()) }),
 		"client_port":      private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
 		"backend_start":    private(func(b Backend) any { return b.Started }),

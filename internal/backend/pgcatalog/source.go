@@ -117,7 +117,7 @@ func appendValue(v *train.Vector, value any) {
 	}
 }
 
-// appendReflected takes the many types of integer, and slices.
+// appendReflected appends a value of any integer type, or a slice, by reflection.
 func appendReflected(v *train.Vector, value reflect.Value) {
 	switch {
 	case value.CanInt():

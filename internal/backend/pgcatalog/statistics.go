@@ -19,7 +19,7 @@ type Totals struct {
 	Writes
 }
 
-// never gives the counts of things that do not happen here.
+// never returns zeros for the counters of events that cannot happen here.
 func never(columns ...string) constants {
 	all := constants{}
 	for _, column := range columns {

@@ -12,8 +12,8 @@ import (
 	"aurora-sql/internal/editor/drawing"
 )
 
-// maxPlannings is how often a drawing is planned, if other DDL keeps coming in between.
-const maxPlannings = 5
+// maxPlanAttempts is how often a drawing is planned again because other DDL has committed meanwhile.
+const maxPlanAttempts = 5
 
 var errPlanChanged = sqlerr.New(sqlerr.SerializationFailure, "the plan has changed since it was shown").
 	WithHint("Nothing was deployed. Plan again, and look at the new statements.")
@@ -58,7 +58,7 @@ func (s *service) planAndRun(r *request, given *submission, run batchRunner, app
 	if err != nil {
 		return nil, err
 	}
-	for range maxPlannings {
+	for range maxPlanAttempts {
 		basis, env, warnings := s.db.Catalog(), s.drawingEnv(r), []message{}
 		env.Caller.Notify = func(notice *sqlerr.Error) { warnings = append(warnings, warning(notice)) }
 		planned, err := drawing.Plan(env, &given.Drawing, earlier...)

@@ -47,7 +47,7 @@ type submission struct {
 	Draft drafts.Number `json:"draft"`
 }
 
-// complete adds what the draft has, and says why the role may not read some of that, by sheet.
+// complete fills in a submission from its draft. It returns, by sheet, why the role may not read some of them.
 func (s *service) complete(r *request, given *submission) (hidden map[string]error, err error) {
 	if given.Draft == "" {
 		return nil, nil
@@ -70,7 +70,7 @@ func (s *service) check(r *request) (any, error) {
 	return report, nil
 }
 
-// completeReadable is for the routes whose answers spell out every box.
+// completeReadable is complete for the routes whose answers show every box. It fails if the role may not read a sheet.
 func (s *service) completeReadable(r *request, given *submission) error {
 	hidden, err := s.complete(r, given)
 	if len(hidden) > 0 {

@@ -16,7 +16,7 @@ type identity struct {
 	Passwordless bool   `json:"passwordless"`
 }
 
-// authenticate finds as whom a request acts.
+// authenticate finds the role that a request acts as.
 func (s *service) authenticate(r *request) (err error) {
 	if r.credential, err = s.credentialOf(r); err == nil {
 		r.caller, err = session.CallerFor(s.db.Policy(), r.credential.Role)
@@ -24,8 +24,9 @@ func (s *service) authenticate(r *request) (err error) {
 	return err
 }
 
-// credentialOf goes by the cookie alone for a request of the editor's. A browser that was once asked for a
-// password at /metrics repeats it with every request, even after its user has logged out or changed roles.
+// credentialOf finds a request's credential. For a request from the editor's page, only the cookie counts: a browser
+// that was once asked for a password at /metrics repeats it with every request, even after its user has logged out or
+// changed roles.
 func (s *service) credentialOf(r *request) (login.Credential, error) {
 	if r.ticket = s.tickets.Find(r.secret()); r.ticket != nil {
 		return r.ticket.Credential, nil
@@ -76,7 +77,7 @@ func (s *service) logOut(r *request) (any, error) {
 	return nil, nil
 }
 
-// cookieName has the port, since the servers of one machine share their cookies.
+// cookieName includes the port, because a browser shares cookies among all the servers of one machine.
 func (r *request) cookieName() string { return "aurora_session" + (&url.URL{Host: r.Host}).Port() }
 
 func (r *request) secret() string {
@@ -86,7 +87,8 @@ func (r *request) secret() string {
 	return ""
 }
 
-// setCookie gives it no path. The browser then keeps it to the API's directory, wherever a proxy has put that.
+// setCookie sets the cookie without a path. The browser then limits it to the API's directory, wherever a proxy has put
+// that.
 func (r *request) setCookie(secret string, lifetime time.Duration) {
 	http.SetCookie(r.w, &http.Cookie{
 		Name: r.cookieName(), Value: secret, MaxAge: int(lifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,

@@ -67,7 +67,7 @@ type message struct {
 	drawing.Problem
 }
 
-// describe makes a message of a fault in some text.
+// describe converts an error to a message. text is the SQL that its position refers to.
 func describe(e *sqlerr.Error, text string) message {
 	return message{Problem: drawing.Problem{
 		Code: string(cmp.Or(e.Code, sqlerr.SuccessfulCompletion)), Message: e.Message, Detail: e.Detail, Hint: e.Hint, Position: e.Position(text),
@@ -103,7 +103,7 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 		f = &failure{Fault: describe(sqlerr.From(err).Elsewhere(), "")}
 	}
 	status := cmp.Or(f.status, statusOf(sqlerr.Code(f.Fault.Code)))
-	if status == http.StatusUnauthorized && !fromBrowser(r) { // which would put up a dialog of its own
+	if status == http.StatusUnauthorized && !fromBrowser(r) { // a browser would show its own login dialog
 		w.Header().Set("WWW-Authenticate", login.BasicChallenge)
 	}
 	reply(w, r, status, f)

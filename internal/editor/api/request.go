@@ -28,13 +28,13 @@ const (
 	largeBody = 16 << 20 // for SQL and drawings
 )
 
-// About how many bytes JSON comes to while it is worked on. An object counts apart, since {} can stand for a whole box.
+// The memory that decoded JSON is taken to need, for each byte and for each object. Objects are counted too, since {} can decode to a whole box.
 const (
 	decodedByte   = 8
 	decodedObject = 512
 )
 
-// maxObjects bounds those of a body. A box and its arc are five.
+// maxObjects bounds the JSON objects in a body. A box and its arc take five.
 const maxObjects = 500_000
 
 // request is a request and its answer.
@@ -43,7 +43,7 @@ type request struct {
 	w      http.ResponseWriter
 	memory *memory.Budget
 	held   *memory.Account
-	body   int64 // the bytes that are held for it
+	body   int64 // the memory that is held for the body
 
 	credential login.Credential
 	ticket     *login.Ticket // nil unless it came with a cookie
@@ -60,7 +60,7 @@ func (s *service) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		req := &request{Request: r, w: w, memory: s.db.Memory(), held: s.db.Memory().Open(memory.Nobody, nil)}
 		defer req.held.Release()
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // the server's would count the time of the work
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // the server's deadline would include the time that the work takes
 		var body any
 		err := s.guard(r.Context(), func() (err error) {
 			body, err = handle(req)
@@ -106,7 +106,7 @@ func (r *request) decode(limit int64, into any) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the body is larger than %s", bytesize.Format(limit))
 	}
-	objects, hasNUL := survey(data)
+	objects, hasNUL := scanJSON(data)
 	switch r.body = int64(len(data))*decodedByte + objects*decodedObject; {
 	case err != nil:
 		return sqlerr.New(sqlerr.ProtocolViolation, "cannot read the body: %w", err)
@@ -128,9 +128,9 @@ func (r *request) decode(limit int64, into any) error {
 	return nil
 }
 
-// survey counts the objects in JSON, with the nulls that can stand for them, and looks for the one
-// character that no text of PostgreSQL's can hold.
-func survey(data []byte) (objects int64, hasNUL bool) {
+// scanJSON counts the objects in a JSON text, including the nulls that may decode as objects. It also looks for NUL,
+// which PostgreSQL's text cannot hold.
+func scanJSON(data []byte) (objects int64, hasNUL bool) {
 	inString := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
@@ -154,7 +154,7 @@ func (r *request) allow(bytes int64) error {
 	return context.Cause(r.Context())
 }
 
-// parameters gives those of the URL, which must be among some names.
+// parameters returns the URL's query parameters, and refuses any that is not among names.
 func (r *request) parameters(known ...string) (url.Values, error) {
 	given, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {

@@ -44,7 +44,7 @@ func (s *service) inSession(ctx context.Context, r *request, client frontend.Cli
 	})
 }
 
-// watch stops something once a check fails, now or after any DDL.
+// watch calls stop as soon as a check fails. It checks now, and after each commit of DDL.
 func (s *service) watch(stop context.CancelCauseFunc, check func() error) (unwatch func()) {
 	verify := func() {
 		if err := check(); err != nil {

@@ -15,14 +15,14 @@ import (
 const (
 	// maxBrowserStreams leaves a browser two of its six connections, without which all its tabs would hang.
 	maxBrowserStreams = 4
-	// farewellTimeout is how long a stream that has been stopped waits for its client to take the rest.
-	farewellTimeout = time.Second
+	// drainTimeout is how long a stream that has been stopped waits for its client to take the rest.
+	drainTimeout = time.Second
 )
 
 var errCrowdedOut = sqlerr.New(sqlerr.QueryCanceled, "stopped to make way for a newer stream of rows").
 	WithHint("A browser can follow %d at once, in all its tabs.", maxBrowserStreams)
 
-// stream answers with the lines of some work, for as long as that takes.
+// stream runs some work in a session, and answers with its output as JSON lines for as long as it runs.
 func (s *service) stream(r *request, client *lines, settings map[string]string, do work) (any, error) {
 	ctx, stop := context.WithCancelCause(r.Context())
 	defer stop(nil)
@@ -32,28 +32,29 @@ func (s *service) stream(r *request, client *lines, settings map[string]string, 
 	return answered{}, s.inSession(ctx, r, client, settings, func(ctx context.Context, opened *session.Session, pid int32) error {
 		controller := http.NewResponseController(r.w)
 		_ = controller.SetReadDeadline(time.Time{})
-		defer hurryAfter(ctx, controller)()
+		defer limitWritesAfter(ctx, controller)()
 		client.begin(pid)
 		client.end(s.guard(ctx, func() error { return do(ctx, opened, pid) }))
 		return nil
 	})
 }
 
-// hurryAfter keeps a client that reads nothing from holding up a stream that has been stopped.
-func hurryAfter(ctx context.Context, controller *http.ResponseController) (release func()) {
-	hurried := make(chan struct{})
+// limitWritesAfter sets a deadline on writes once a context ends, so that a client that reads nothing cannot hold up a
+// stopped stream.
+func limitWritesAfter(ctx context.Context, controller *http.ResponseController) (release func()) {
+	limited := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		defer close(hurried)
-		_ = controller.SetWriteDeadline(time.Now().Add(farewellTimeout))
+		defer close(limited)
+		_ = controller.SetWriteDeadline(time.Now().Add(drainTimeout))
 	})
 	return func() {
 		if !stop() {
-			<-hurried // the controller must not outlive its handler
+			<-limited // the controller must not outlive its handler
 		}
 	}
 }
 
-// browser tells one from another as far as that is possible.
+// browser identifies a browser, as far as that is possible.
 type browser struct{ address, agent, secret string }
 
 func browserOf(r *request) browser {
@@ -61,7 +62,7 @@ func browserOf(r *request) browser {
 	return browser{address, r.UserAgent(), r.secret()}
 }
 
-// streams is those that each browser has open, oldest first.
+// streams is the streams of rows that each browser has open, oldest first.
 type streams struct {
 	mu   sync.Mutex
 	open map[browser][]*context.CancelCauseFunc

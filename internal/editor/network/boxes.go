@@ -42,7 +42,7 @@ type Column struct {
 	IsTime bool   `json:"is_time,omitempty"`
 }
 
-// Boxes opens those of some nodes that are running queries.
+// Boxes describes the boxes of those of some nodes that are running queries.
 func (v *View) Boxes(nodes []NodeID) (map[NodeID]Inside, error) {
 	if len(nodes) > maxOpened {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "at most %d queries can be opened at once", maxOpened)

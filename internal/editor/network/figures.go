@@ -16,7 +16,7 @@ type Readings struct {
 	Nodes   map[NodeID]*Figures `json:"nodes"`
 }
 
-// Figures is how a node is doing.
+// Figures reads the figures of some nodes, or of all if none are named.
 type Figures struct {
 	State       string   `json:"state,omitempty"`
 	Error       string   `json:"error,omitempty"`

@@ -1,7 +1,7 @@
 // Package network describes the running queries as one network, joined through streams and views.
 //
-// It shows a role what the system views would. The shape, the figures and the boxes are asked for
-// separately, so that watching costs in proportion to what is in sight.
+// It shows a role what the system views would. The shape (nodes and edges), the figures (rates and
+// lags) and the boxes are requested separately, so that a client pays only for what it displays.
 package network
 
 import (
@@ -24,23 +24,25 @@ func relationID(id uint64) NodeID { return NodeID("r" + strconv.FormatUint(id, 1
 
 func cursorID(id int64) NodeID { return NodeID("q" + strconv.FormatInt(id, 10)) }
 
-// Monitor remembers what one look at the network cannot tell.
+// Monitor keeps what has to last from one look at the network to the next: earlier readings for rates, and which
+// sessions are taps.
 type Monitor struct {
 	clock  clock.Clock
 	rates  rates
 	hidden sync.Map // the keys are the PIDs of sessions that only watch
 
-	mu      sync.Mutex
-	catalog *catalog.Snapshot
-	edition int64 // changes with the catalog, and differs from those before a restart
+	mu         sync.Mutex
+	catalog    *catalog.Snapshot
+	generation int64 // changes with the catalog, and differs from those before a restart
 }
 
 // NewMonitor makes the monitor of one database.
 func NewMonitor(clk clock.Clock) *Monitor {
-	return &Monitor{clock: clk, edition: clk.Now().UnixMicro()}
+	return &Monitor{clock: clk, generation: clk.Now().UnixMicro()}
 }
 
-// Hide leaves a session's cursor out of the network until the result is called, so that to look at an arc changes nothing.
+// Hide leaves a session's cursor out of the network until the result is called, so that tapping an arc does not add a
+// node.
 func (m *Monitor) Hide(pid int32) (reveal func()) {
 	m.hidden.Store(pid, nil)
 	return func() { m.hidden.Delete(pid) }
@@ -94,18 +96,18 @@ func (v *View) relation(node NodeID) *catalog.Relation {
 // version changes whenever the shape may have.
 func (v *View) version() string {
 	hash := fnv.New64a()
-	fmt.Fprint(hash, v.monitor.editionOf(v.Catalog), v.Role)
+	fmt.Fprint(hash, v.monitor.generationOf(v.Catalog), v.Role)
 	for _, cursor := range v.cursors {
 		fmt.Fprint(hash, " ", cursor.ID)
 	}
 	return strconv.FormatUint(hash.Sum64(), 36)
 }
 
-func (m *Monitor) editionOf(snapshot *catalog.Snapshot) int64 {
+func (m *Monitor) generationOf(snapshot *catalog.Snapshot) int64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.catalog != snapshot {
-		m.catalog, m.edition = snapshot, m.edition+1
+		m.catalog, m.generation = snapshot, m.generation+1
 	}
-	return m.edition
+	return m.generation
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A rate is taken over at least the first of these times, and is unknown after a gap of the second.
+// A rate is averaged over at least the first of these times. It is unknown if readings are further apart than the second.
 const (
 	rateSpan   = time.Second
 	rateMemory = 30 * time.Second
@@ -27,7 +27,7 @@ type reading struct {
 	rows int64
 }
 
-// rates turns counts into rates. It reads nothing by itself, so it costs nothing while nobody looks.
+// rates turns counts into rates. It takes readings only when asked, so it costs nothing while nobody watches.
 type rates struct {
 	mu      sync.Mutex
 	history map[counter]*[2]reading // the older first

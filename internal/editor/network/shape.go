@@ -7,7 +7,7 @@ import (
 	"aurora-sql/catalog"
 )
 
-// Shape is what feeds what.
+// Shape is the nodes of the network, each with its inputs.
 type Shape struct {
 	Version string `json:"version"`
 	Nodes   []Node `json:"nodes"`

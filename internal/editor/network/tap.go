@@ -23,7 +23,7 @@ type Place struct {
 	Port     int    `json:"port"`
 }
 
-// Tap is a way to see the rows at a place.
+// Tap finds the tap for a place. Its rows are to start with about the given number of recent ones.
 type Tap struct {
 	query.Tap
 	within *catalog.Relation // the persistent query that has the port, if one does
@@ -89,7 +89,7 @@ func (v *View) tapRelation(r *catalog.Relation, recent int64) Tap {
 	return Tap{Tap: query.Tap{Relation: r.Name, Backlog: recent, Label: "-- the rows of " + r.Name}}
 }
 
-// findPort also says whether the port has the query's result.
+// findPort finds the port at a place in a query, and reports whether that carries the query's result.
 func findPort(q *exec.QueryStatus, at Place) (port graph.Port, isResult bool, err error) {
 	switch {
 	case at.Box == nil && at.Port != 0:
