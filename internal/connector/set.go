@@ -17,7 +17,9 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/function/eval"
@@ -27,10 +29,10 @@ import (
 
 // Engine is what connectors need of the engine.
 type Engine interface {
-	Begin(brief bool) *exec.Transaction
+	Begin(brief bool) *transaction.Transaction
 	Admit(ctx context.Context, relation *catalog.Relation, rows int) error
-	Reject(exec.Reject)
-	Bookmark(relation *catalog.Relation, sink string, done int64) (*exec.Bookmark, error)
+	Reject(rejects.Reject)
+	Bookmark(relation *catalog.Relation, sink string, done int64) (*stream.Bookmark, error)
 	Head() int64
 	Timeline() int64
 }

@@ -5,7 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/constraint"
-	"aurora-sql/exec"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/rowformat"
@@ -18,7 +19,7 @@ const stepRows = 32 * train.TargetRows
 // step is one commit of a connector.
 type step struct {
 	run      *run
-	txn      *exec.Transaction
+	txn      *transaction.Transaction
 	began    int64
 	progress progress
 	records  records // to be stored with it
@@ -77,8 +78,8 @@ func (s *step) rejectFailed(inputs, rows *train.Train, failed []eval.RowError) *
 			continue
 		}
 		s.progress.Skipped, s.rowError = s.progress.Skipped+1, cause
-		r.host.Engine.Reject(exec.Reject{
-			Relation: r.target.Name, Query: r.relation.Name, Reason: exec.Failed, Inputs: r.relation.Query.Uses,
+		r.host.Engine.Reject(rejects.Reject{
+			Relation: r.target.Name, Query: r.relation.Name, Reason: rejects.Failed, Inputs: r.relation.Query.Uses,
 			Detail: sqlerr.From(cause).Message, Data: string(rowformat.AppendCSV(nil, inputs, row, r.env.Zone)),
 		})
 	}

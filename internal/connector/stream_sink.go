@@ -2,13 +2,13 @@ package connector
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/stream"
 	"aurora-sql/internal/value/train"
 )
 
 // streamSink is the sink that writes to another stream of the same server.
 type streamSink struct {
-	bookmark *exec.Bookmark // nil if there is an error
+	bookmark *stream.Bookmark // nil if there is an error
 	err      error
 }
 
@@ -44,8 +44,8 @@ func (s *streamSink) release() {
 }
 
 type streamReader struct {
-	bookmark *exec.Bookmark
-	tap      *exec.Tap
+	bookmark *stream.Bookmark
+	tap      *stream.Tap
 }
 
 func (r streamReader) fill(s *step) (next int64, err error) {

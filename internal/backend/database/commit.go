@@ -8,7 +8,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
@@ -20,11 +21,11 @@ type commit struct {
 	db     *Database
 	ctx    context.Context
 	caller staging.Caller
-	writes *exec.Transaction // the rows that go into the same commit of the log, or nil
+	writes *transaction.Transaction // the rows that go into the same commit of the log, or nil
 
 	change     *staging.Change // nil until the lock is held
 	committed  bool            // the change is in the log
-	disorder   []exec.Disorder
+	disorder   []transaction.Disorder
 	recomputed []*catalog.Relation // the replaced views that are computed afresh, and so can switch at any position
 	awaited    []*catalog.Relation // the persistent queries that have to catch up before the statement ends
 }
@@ -70,11 +71,11 @@ func (c *commit) apply() error {
 	defer c.db.endTransition()
 	changed, dropped := c.change.Catalog().Since(c.change.Before())
 	starting := slices.DeleteFunc(slices.Clone(changed), func(r *catalog.Relation) bool { return !c.change.Starts(r) })
-	queries := map[uint64]*exec.Query{}
+	queries := map[uint64]*pipeline.Query{}
 	for _, r := range starting {
 		query, err := stored.Query(r, c.change.Catalog())
 		if err == nil {
-			err = exec.Vet(query)
+			err = query.Validate()
 		}
 		if queries[r.ID] = &query; err != nil {
 			return sqlerr.From(err).Elsewhere()

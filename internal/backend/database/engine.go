@@ -3,7 +3,12 @@ package database
 import (
 	"context"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/monitor"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/storage/commitlog"
@@ -15,15 +20,15 @@ import (
 
 // Executor runs clients' queries and writes. It checks no privileges.
 type Executor interface {
-	Open(ctx context.Context, query exec.Query, limit int64, reader exec.Reader) (*exec.Cursor, error)
-	Begin(brief bool) *exec.Transaction
+	Open(ctx context.Context, query pipeline.Query, limit int64, reader cursor.Reader) (*cursor.Cursor, error)
+	Begin(brief bool) *transaction.Transaction
 	Newest() (position int64, err error)
 	Recent(g *graph.Graph, rows int64) graph.Since
 }
 
 // RejectLog takes the rows that aurora.rejects lists.
 type RejectLog interface {
-	Reject(exec.Reject)
+	Reject(rejects.Reject)
 	SaveRejects()
 }
 
@@ -37,9 +42,9 @@ type Maintenance interface {
 type Monitor interface {
 	Health() error
 	Commits() int64
-	Checkpoints() exec.CheckpointStatus
-	Streams() []exec.StreamStatus
-	Queries(zone *datetime.Zone) []exec.QueryStatus
+	Checkpoints() checkpoint.Status
+	Streams() []monitor.StreamStatus
+	Queries(zone *datetime.Zone) []monitor.QueryStatus
 }
 
 // Executor returns the means to run queries and writes.

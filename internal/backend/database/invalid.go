@@ -2,7 +2,7 @@ package database
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
 )
 
@@ -22,5 +22,5 @@ func (db *Database) startInvalid(relation *catalog.Relation, among *catalog.Snap
 		inputs.Inputs = append(inputs.Inputs, graph.Port{Box: &graph.Box{Spec: scan, Schema: endless}})
 	}
 	output := &graph.Box{Spec: &graph.Output{Time: graph.None}, Inputs: []graph.Port{{Box: inputs}}, Schema: endless}
-	return db.engine.Derive(relation, exec.Query{Graph: graph.New(output), SQL: relation.Query.SQL, ValueColumn: graph.None, Invalid: cause})
+	return db.engine.Derive(relation, pipeline.Query{Graph: graph.New(output), SQL: relation.Query.SQL, ValueColumn: graph.None, Invalid: cause})
 }

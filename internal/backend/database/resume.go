@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/replay"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/translate"
@@ -26,7 +26,7 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 	if err != nil {
 		return err
 	}
-	refusal := exec.ErrCannotResume(plan.Since.Position)
+	refusal := replay.ErrCannotResume(plan.Since.Position)
 	if had > head {
 		return refusal.WithDetail("The server has not reached the position before it.")
 	}
@@ -48,7 +48,7 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 			}
 		}
 	}
-	resumption := exec.Resumption{Graph: g, Had: had, Contents: had, SessionCall: plan.SessionCall}
+	resumption := replay.Resumption{Graph: g, Had: had, Contents: had, SessionCall: plan.SessionCall}
 	if persistent { // it starts with the tables as they are now
 		resumption.Contents = head
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/transaction"
 )
 
 // A commit of DDL has to choose the position in the log at which each of its persistent queries begins, and
@@ -77,7 +78,7 @@ func (c *commit) retire(replacing []*catalog.Relation) (resume func(), err error
 }
 
 // handOver tells a query where to take over from the one that it replaces, which has stopped at a position.
-func (c *commit) handOver(relation *catalog.Relation, query *exec.Query, position int64) (err error) {
+func (c *commit) handOver(relation *catalog.Relation, query *pipeline.Query, position int64) (err error) {
 	if relation.IsStream() || relation.Query.Kept != nil {
 		relation.Query.Handover, err = c.db.engine.Handover(c.ctx, relation, *query, position)
 		query.Handover = relation.Query.Handover
@@ -88,7 +89,7 @@ func (c *commit) handOver(relation *catalog.Relation, query *exec.Query, positio
 // postponeSwitch moves the switch of replaced views to the commit's own position, if the commit also writes rows that
 // they read. Others may have committed since the old queries stopped, and at those positions the new queries would give
 // answers without this commit's rows. The views do not change in between.
-func (c *commit) postponeSwitch(writes *exec.Transaction, position int64) bool {
+func (c *commit) postponeSwitch(writes *transaction.Transaction, position int64) bool {
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.change.Catalog().Upstream(c.recomputed))), writes.WritesTo) {
 		return false
 	}

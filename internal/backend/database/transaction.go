@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/pgcatalog"
@@ -124,7 +125,7 @@ func (t *Transaction) Index() *pgcatalog.Index {
 
 // Commit stores the definitions and some writes in one commit of the log, and waits for the new queries to
 // catch up. If it fails, nothing has been committed. The writes may be nil, and are ended in any case.
-func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes *exec.Transaction) ([]exec.Disorder, error) {
+func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes *transaction.Transaction) ([]transaction.Disorder, error) {
 	c := &commit{db: t.db, ctx: ctx, caller: caller, writes: writes}
 	if writes != nil {
 		defer writes.Abort()
@@ -154,21 +155,21 @@ func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes 
 	return c.disorder, nil
 }
 
-// Relation implements exec.Definitions.
+// Relation implements transaction.Definitions.
 func (t *Transaction) Relation(id uint64) (relation *catalog.Relation, redefined bool) {
 	relation = t.staged.Catalog().ByID(id)
 	return relation, relation != nil && (t.staged.IsNew(relation) || t.staged.Effect(id) != staging.None)
 }
 
-// Stored implements exec.Definitions.
+// Stored implements transaction.Definitions.
 func (*Transaction) Stored(relation *catalog.Relation) commitlog.Definition {
 	return stored.LogDefinition(relation)
 }
 
-// NewQuery implements exec.Definitions.
-func (t *Transaction) NewQuery(relation *catalog.Relation) (query exec.Query, isNew bool, err error) {
+// NewQuery implements transaction.Definitions.
+func (t *Transaction) NewQuery(relation *catalog.Relation) (query pipeline.Query, isNew bool, err error) {
 	if !t.staged.Starts(relation) {
-		return exec.Query{}, false, nil
+		return pipeline.Query{}, false, nil
 	}
 	query, err = stored.Query(relation, t.staged.Catalog())
 	return query, true, err

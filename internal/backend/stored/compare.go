@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/replay"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
@@ -52,9 +52,9 @@ func CheckFollowed(plan *translate.Plan, now *catalog.Snapshot) error {
 	for _, r := range plan.Catalog.Expanded(plan.Uses) {
 		switch is := now.ByID(r.ID); {
 		case !r.IsStored() && !r.Continues(is):
-			return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" has been replaced or dropped`, r.Kind, r.Name).WithHint(exec.StartAfresh)
+			return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" has been replaced or dropped`, r.Kind, r.Name).WithHint(replay.StartAfresh)
 		case is != nil && !r.SameShape(is) && !MeansTheSame(plan, is):
-			return sqlerr.New(sqlerr.SnapshotTooOld, `the columns that the query reads of %s "%s" have changed`, r.Kind, r.Name).WithHint(exec.StartAfresh)
+			return sqlerr.New(sqlerr.SnapshotTooOld, `the columns that the query reads of %s "%s" have changed`, r.Kind, r.Name).WithHint(replay.StartAfresh)
 		}
 	}
 	return nil

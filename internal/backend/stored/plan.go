@@ -7,7 +7,7 @@ package stored
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/sqlerr"
@@ -35,12 +35,12 @@ func Plan(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Plan,
 }
 
 // Query translates and optimizes a persistent query for the engine.
-func Query(relation *catalog.Relation, among *catalog.Snapshot) (exec.Query, error) {
+func Query(relation *catalog.Relation, among *catalog.Snapshot) (pipeline.Query, error) {
 	plan, at, err := Plan(relation, among)
 	if err != nil {
-		return exec.Query{}, err
+		return pipeline.Query{}, err
 	}
-	return exec.Query{
+	return pipeline.Query{
 		Graph: rewrite.Optimize(plan.Graph), Env: at, Since: Since(relation, plan), Handover: relation.Query.Handover, Lookups: relation.Query.LookedUp, SQL: relation.Query.SQL,
 		Value: relation.Options.Quality.Value, ValueColumn: valueColumn(relation),
 	}, nil

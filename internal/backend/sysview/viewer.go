@@ -5,7 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
+	"aurora-sql/exec/rejects"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/connector"
@@ -15,9 +16,9 @@ import (
 
 // Engine is the engine's meters, before any privileges are applied.
 type Engine interface {
-	Streams() []exec.StreamStatus
-	Queries(zone *datetime.Zone) []exec.QueryStatus
-	Rejects() []exec.Reject
+	Streams() []monitor.StreamStatus
+	Queries(zone *datetime.Zone) []monitor.QueryStatus
+	Rejects() []rejects.Reject
 }
 
 // Database is the catalog and the connectors of the database that is viewed.
@@ -58,12 +59,12 @@ func (v Viewer) hasRightsOf(role access.RoleID) bool {
 }
 
 // Streams lists the streams that the role may inspect.
-func (v Viewer) Streams() (visible []exec.StreamStatus) {
+func (v Viewer) Streams() (visible []monitor.StreamStatus) {
 	streams := v.engine.Streams()
 	changed, _ := v.Catalog.Since(v.committed)
 	for _, r := range changed {
-		if r.IsStream() && !slices.ContainsFunc(streams, func(s exec.StreamStatus) bool { return s.Relation.ID == r.ID }) {
-			streams = append(streams, exec.StreamStatus{Relation: r, Watermark: train.Null(r.TimeKind().Type())})
+		if r.IsStream() && !slices.ContainsFunc(streams, func(s monitor.StreamStatus) bool { return s.Relation.ID == r.ID }) {
+			streams = append(streams, monitor.StreamStatus{Relation: r, Watermark: train.Null(r.TimeKind().Type())})
 		}
 	}
 	for _, s := range streams {
@@ -75,7 +76,7 @@ func (v Viewer) Streams() (visible []exec.StreamStatus) {
 }
 
 // relationOf finds the relation that a persistent query writes, or returns nil if the viewer's catalog lacks it.
-func (v Viewer) relationOf(q exec.QueryStatus) *catalog.Relation {
+func (v Viewer) relationOf(q monitor.QueryStatus) *catalog.Relation {
 	if running := v.committed.Lookup(q.Name); running != nil { // the transaction may have given its name to another
 		return v.Catalog.ByID(running.ID)
 	}
@@ -83,8 +84,8 @@ func (v Viewer) relationOf(q exec.QueryStatus) *catalog.Relation {
 }
 
 // Queries lists all queries. For those that the role may not inspect, it gives the meters but neither text nor graph.
-func (v Viewer) Queries() []exec.QueryStatus {
-	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q exec.QueryStatus) bool { return q.Name != "" && v.relationOf(q) == nil })
+func (v Viewer) Queries() []monitor.QueryStatus {
+	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q monitor.QueryStatus) bool { return q.Name != "" && v.relationOf(q) == nil })
 	for i := range queries {
 		q := &queries[i]
 		q.Meters = v.Meters(q.Graph, q.Meters)
@@ -105,8 +106,8 @@ func (v Viewer) Queries() []exec.QueryStatus {
 	return queries
 }
 
-func (v Viewer) queriesWithGraphs() []exec.QueryStatus {
-	return slices.DeleteFunc(v.Queries(), func(q exec.QueryStatus) bool { return q.Graph == nil })
+func (v Viewer) queriesWithGraphs() []monitor.QueryStatus {
+	return slices.DeleteFunc(v.Queries(), func(q monitor.QueryStatus) bool { return q.Graph == nil })
 }
 
 // Connectors lists all connectors. It hides the last error of one that the role may not inspect, or whose input it may
@@ -126,7 +127,7 @@ func (v Viewer) Connectors() []connector.Status {
 }
 
 // Rejects lists the rejected rows that came only from relations which the role may read.
-func (v Viewer) Rejects() (visible []exec.Reject) {
+func (v Viewer) Rejects() (visible []rejects.Reject) {
 	for _, reject := range v.engine.Rejects() {
 		ownQuery := v.hasRightsOf(reject.Role)
 		if !v.MayRead(reject.Inputs) || len(reject.Inputs) == 0 && !ownQuery {

@@ -30,6 +30,7 @@ type service struct {
 	db      *database.Database
 	tickets *login.Tickets
 	monitor *network.Monitor
+	drafts  draftRoutes
 	streams streams
 	memo    drawing.Memo
 }
@@ -41,6 +42,7 @@ type handler func(*request) (any, error)
 func New(config Config) (http.Handler, error) {
 	s := &service{
 		Config: config, db: config.Sessions.Database, tickets: &login.Tickets{Auth: config.Auth}, monitor: network.NewMonitor(config.Sessions.Clock),
+		drafts: draftRoutes{config.Sessions.Database, config.Sessions.Clock},
 	}
 	s.db.Watch(s.tickets.Sweep)
 	page, err := newPage(config.Page)
@@ -71,21 +73,21 @@ func (s *service) routes() http.Handler {
 	routes.add("PUT /row-types/{name}", s.putRowType)
 	routes.add("DELETE /row-types/{name}", s.dropRowType)
 
-	routes.add("GET /drafts", s.listDrafts)
-	routes.add("POST /drafts", s.createDraft)
-	routes.add("GET /drafts/{id}", s.getDraft)
-	routes.add("PATCH /drafts/{id}", s.renameDraft)
-	routes.add("DELETE /drafts/{id}", s.deleteDraft)
-	routes.add("POST /drafts/{id}/save", s.saveSheets)
-	routes.add("GET /drafts/{id}/sheets/{sheet}", s.getSheet)
-	routes.add("PUT /drafts/{id}/sheets/{sheet}/access", s.shareSheet)
-	routes.add("GET /layouts/{name}", s.getLayout)
-	routes.add("PUT /layouts/{name}", s.putLayout)
-	routes.add("DELETE /layouts/{name}", s.deleteLayout)
-	routes.add("GET /palette", s.palette)
-	routes.add("POST /palette", s.putItem)
-	routes.add("PUT /palette/{id}", s.putItem)
-	routes.add("DELETE /palette/{id}", s.deleteItem)
+	routes.add("GET /drafts", s.drafts.listDrafts)
+	routes.add("POST /drafts", s.drafts.createDraft)
+	routes.add("GET /drafts/{id}", s.drafts.getDraft)
+	routes.add("PATCH /drafts/{id}", s.drafts.renameDraft)
+	routes.add("DELETE /drafts/{id}", s.drafts.deleteDraft)
+	routes.add("POST /drafts/{id}/save", s.drafts.saveSheets)
+	routes.add("GET /drafts/{id}/sheets/{sheet}", s.drafts.getSheet)
+	routes.add("PUT /drafts/{id}/sheets/{sheet}/access", s.drafts.shareSheet)
+	routes.add("GET /layouts/{name}", s.drafts.getLayout)
+	routes.add("PUT /layouts/{name}", s.drafts.putLayout)
+	routes.add("DELETE /layouts/{name}", s.drafts.deleteLayout)
+	routes.add("GET /palette", s.drafts.palette)
+	routes.add("POST /palette", s.drafts.putItem)
+	routes.add("PUT /palette/{id}", s.drafts.putItem)
+	routes.add("DELETE /palette/{id}", s.drafts.deleteItem)
 
 	routes.add("GET /kinds", kinds)
 	routes.add("POST /open", s.open)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/rejects"
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/editor/network"
@@ -58,12 +58,12 @@ func (s *service) boxes(r *request) (any, error) {
 }
 
 type reject struct {
-	Time     time.Time   `json:"time"`
-	Relation string      `json:"relation"`
-	Query    string      `json:"query"`
-	Reason   exec.Reason `json:"reason"`
-	Detail   string      `json:"detail"`
-	Data     string      `json:"data"`
+	Time     time.Time      `json:"time"`
+	Relation string         `json:"relation"`
+	Query    string         `json:"query"`
+	Reason   rejects.Reason `json:"reason"`
+	Detail   string         `json:"detail"`
+	Data     string         `json:"data"`
 }
 
 func (s *service) rejects(r *request) (any, error) {
@@ -75,8 +75,8 @@ func (s *service) rejects(r *request) (any, error) {
 	if err != nil || limit < 0 {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `"limit" must be a whole number`)
 	}
-	if !slices.Contains([]exec.Reason{"", exec.Late, exec.Failed, exec.Malformed}, exec.Reason(given.Get("reason"))) {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `"reason" must be %s, %s or %s`, exec.Late, exec.Failed, exec.Malformed)
+	if !slices.Contains([]rejects.Reason{"", rejects.Late, rejects.Failed, rejects.Malformed}, rejects.Reason(given.Get("reason"))) {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `"reason" must be %s, %s or %s`, rejects.Late, rejects.Failed, rejects.Malformed)
 	}
 	viewer := s.viewer(r)
 	if err := viewer.CheckViews("aurora.rejects"); err != nil {

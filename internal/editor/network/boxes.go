@@ -1,7 +1,7 @@
 package network
 
 import (
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate/explain"
@@ -61,7 +61,7 @@ func (v *View) Boxes(nodes []NodeID) (map[NodeID]Inside, error) {
 
 func (v *View) checkBoxViews() error { return v.CheckViews("aurora.boxes", "aurora.arcs") }
 
-func (v *View) inside(node NodeID, q *exec.QueryStatus) Inside {
+func (v *View) inside(node NodeID, q *monitor.QueryStatus) Inside {
 	inside, now := Inside{SQL: q.SQL, Arcs: q.Graph.Arcs()}, v.monitor.clock.Now()
 	for id, modifier := range explain.Modifiers(q.Graph, v.Zone) {
 		running, meter := q.Graph.Boxes[id], q.Meters[id]

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
 	"aurora-sql/graph"
 	"aurora-sql/internal/value/codec"
 )
@@ -85,7 +85,7 @@ func (v *View) Figures(wanted []NodeID) (Readings, error) {
 }
 
 // takeQuery fills in the figures of a query, and counts the rows that it has read.
-func (f *Figures) takeQuery(q *exec.QueryStatus) (rowsIn int64) {
+func (f *Figures) takeQuery(q *monitor.QueryStatus) (rowsIn int64) {
 	f.State, f.Error, f.Lag, f.WaitingFor = q.State(), cmp.Or(q.Failure, q.RowFailure), q.Lag, q.WaitingFor
 	f.DelayMs = rounded(float64(max(q.Delay, q.OutputDelay)) / 1000)
 	f.LateRows, f.ErrorRows, f.FailingRows, f.ShedRows = q.LateRows, q.ErrorRows, q.FailingRows, q.ShedRows

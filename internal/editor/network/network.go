@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/clock"
 )
@@ -52,8 +52,8 @@ func (m *Monitor) Hide(pid int32) (reveal func()) {
 type View struct {
 	sysview.Viewer
 	monitor *Monitor
-	queries map[NodeID]*exec.QueryStatus
-	cursors []*exec.QueryStatus
+	queries map[NodeID]*monitor.QueryStatus
+	cursors []*monitor.QueryStatus
 }
 
 // Look reads the meters of all the queries that a role may inspect.
@@ -62,7 +62,7 @@ func (m *Monitor) Look(viewer sysview.Viewer) (*View, error) {
 		return nil, err
 	}
 	statuses := viewer.Queries()
-	v := &View{Viewer: viewer, monitor: m, queries: make(map[NodeID]*exec.QueryStatus, len(statuses))}
+	v := &View{Viewer: viewer, monitor: m, queries: make(map[NodeID]*monitor.QueryStatus, len(statuses))}
 	for i := range statuses {
 		switch q, relation := &statuses[i], viewer.Catalog.Lookup(statuses[i].Name); {
 		case q.Graph == nil:

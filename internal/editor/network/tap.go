@@ -5,7 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/session/query"
 	"aurora-sql/internal/base/sqlerr"
@@ -90,7 +90,7 @@ func (v *View) tapRelation(r *catalog.Relation, recent int64) Tap {
 }
 
 // findPort finds the port at a place in a query, and reports whether that carries the query's result.
-func findPort(q *exec.QueryStatus, at Place) (port graph.Port, isResult bool, err error) {
+func findPort(q *monitor.QueryStatus, at Place) (port graph.Port, isResult bool, err error) {
 	switch {
 	case at.Box == nil && at.Port != 0:
 		return port, false, sqlerr.New(sqlerr.InvalidParameterValue, `"port" needs "box"`)
@@ -114,7 +114,7 @@ func findPort(q *exec.QueryStatus, at Place) (port graph.Port, isResult bool, er
 
 // backlog estimates the input that gives so many rows at a box, from what the query has done so far.
 // It allows twice as much, for the rows that take a Filter's other port and for windows that are still open.
-func backlog(q *exec.QueryStatus, box *graph.Box, rows int64) int64 {
+func backlog(q *monitor.QueryStatus, box *graph.Box, rows int64) int64 {
 	var read int64
 	for id, other := range q.Graph.Boxes {
 		if _, isScan := other.Spec.(*graph.Scan); isScan {

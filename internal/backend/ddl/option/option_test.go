@@ -31,7 +31,7 @@ func TestOptionsWithoutEffectAreRefused(t *testing.T) {
 		"CREATE STREAM s (n int) WITH (retention = off, retention = off)":       "more than once",
 	} {
 		if err := s.ExpectError(sql, sqlerr.InvalidParameterValue); !strings.Contains(err.Message, want) {
-			t.Errorf("%s: %v", sql, err)
+			t.Errorf("%s: %s", sql, err.Message)
 		}
 	}
 }

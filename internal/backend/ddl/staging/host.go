@@ -5,7 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/document"
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/replay"
 	"aurora-sql/graph"
 	"aurora-sql/translate"
 )
@@ -26,7 +27,7 @@ type Engine interface {
 	Starts(g *graph.Graph) (map[uint64]int64, error)
 	RetainedFrom(relation *catalog.Relation) (int64, error)
 	KnowsFailingRows(relation *catalog.Relation) bool
-	PlanReplay(relation *catalog.Relation, query exec.Query, readFrom, lookedUpFrom map[uint64]int64) exec.Replay
+	PlanReplay(relation *catalog.Relation, query pipeline.Query, readFrom, lookedUpFrom map[uint64]int64) replay.Plan
 }
 
 // Engine returns the host's engine.

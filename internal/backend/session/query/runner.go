@@ -9,7 +9,8 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/environment"
@@ -57,7 +58,7 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 	if err != nil {
 		return nil, err
 	}
-	query := exec.Query{Graph: g, Since: plan.Since, SQL: sql, Role: guard.Role(), Env: r.env.Evaluation()}
+	query := pipeline.Query{Graph: g, Since: plan.Since, SQL: sql, Role: guard.Role(), Env: r.env.Evaluation()}
 	source, err := r.openCursor(ctx, guard, plan, query, position)
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 }
 
 // openCursor runs a query at a position in the log, or at the newest if that is 0.
-func (r *Runner) openCursor(ctx context.Context, guard privilege.Guard, plan *translate.Plan, query exec.Query, position int64) (*Source, error) {
+func (r *Runner) openCursor(ctx context.Context, guard privilege.Guard, plan *translate.Plan, query pipeline.Query, position int64) (*Source, error) {
 	s := &Source{db: r.db, plan: plan, guard: guard, notices: r.notices, continuous: query.Graph.IsContinuous()}
 	reader := r.reader(plan)
 	reader.Position = position
@@ -90,12 +91,12 @@ func (r *Runner) openCursor(ctx context.Context, guard privilege.Guard, plan *tr
 }
 
 // reader describes the session to the engine.
-func (r *Runner) reader(plan *translate.Plan) exec.Reader {
+func (r *Runner) reader(plan *translate.Plan) cursor.Reader {
 	if r.transactions.Staged() != nil && len(plan.Uses) > 0 {
 		r.transactions.Writes() // the engine finds a transaction's uncommitted relations through its writes
 	}
 	role := r.env.Role()
-	return exec.Reader{
+	return cursor.Reader{
 		PID: r.env.PID(), Transaction: r.transactions.Current().PendingWrites(), Notice: r.notices.Notice,
 		System: r.db.SystemReader(plan.Graph, r.env.SystemCatalog(), r.env.Zone()),
 		MayRead: func(relations []uint64) bool {

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/cursor"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/privilege"
@@ -21,7 +21,7 @@ import (
 type Source struct {
 	db     *database.Database
 	plan   *translate.Plan
-	cursor *exec.Cursor
+	cursor *cursor.Cursor
 	// taken counts the rows returned from the cursor's current train. Keeping a pointer to the train
 	// instead would stop an eviction from freeing it.
 	taken int
@@ -41,11 +41,11 @@ type Source struct {
 }
 
 // Cursor returns the engine's side of the query, for its meters and for what it has read.
-func (s *Source) Cursor() *exec.Cursor { return s.cursor }
+func (s *Source) Cursor() *cursor.Cursor { return s.cursor }
 
 // Next implements result.Reader.
 func (s *Source) Next(ctx context.Context, limit int64) (result.Rows, error) {
-	t := s.cursor.Lent()
+	t := s.cursor.Last()
 	if (t == nil || s.taken == t.Len) && s.refusal == nil {
 		var err error
 		if t, err = s.cursor.Next(ctx); err != nil && ctx.Err() == nil {

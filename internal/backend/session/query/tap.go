@@ -3,7 +3,7 @@ package query
 import (
 	"context"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
@@ -67,7 +67,7 @@ func (r *Runner) OpenTap(ctx context.Context, tap Tap, plan *translate.Plan) (*S
 	if err := guard.VerifyStart(ctx); err != nil {
 		return nil, err
 	}
-	query := exec.Query{
+	query := pipeline.Query{
 		Graph: plan.Graph, Since: r.db.Executor().Recent(plan.Graph, tap.Backlog), SQL: tap.Label, Role: guard.Role(),
 		Env: r.env.Evaluation(), Echo: tap.Relation == "",
 	}

@@ -104,14 +104,14 @@ func (s *Session) Expect(sql, want string) {
 	}
 }
 
-// ExpectError checks that a text fails with a SQLSTATE, and returns the error.
-func (s *Session) ExpectError(sql string, code sqlerr.Code) *sqlerr.Error {
+// ExpectError checks that a text fails with a SQLSTATE, and returns a copy of the error.
+func (s *Session) ExpectError(sql string, code sqlerr.Code) sqlerr.Error {
 	s.t.Helper()
 	err := s.Try(sql)
 	if !sqlerr.Is(err, code) {
 		s.t.Fatalf("%s: got %v, want SQLSTATE %s", sql, err, code)
 	}
-	return sqlerr.From(err)
+	return *sqlerr.From(err)
 }
 
 // Client is a frontend.Client that records a session's output.

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	"aurora-sql/exec/monitor"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/reach"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
@@ -80,7 +82,7 @@ func (e *explainer) optimize(plan *translate.Plan) (explain.Plan, error) {
 		return explain.Plan{}, err
 	}
 	g := rewrite.Optimize(plan.Graph)
-	return explain.Plan{Graph: g, Ends: query.Ends(plan), Remembers: exec.Remembers(g)}, nil
+	return explain.Plan{Graph: g, Ends: query.Ends(plan), Remembers: reach.Remembers(g)}, nil
 }
 
 // analyze runs a query to its end and discards the rows.
@@ -112,7 +114,7 @@ func (e *explainer) persistent(statement *sqlfront.Explain) (explain.Plan, error
 		}
 	}
 	queries := e.db.Monitor().Queries(e.env.Zone())
-	i := slices.IndexFunc(queries, func(q exec.QueryStatus) bool { return q.Name == relation.Name })
+	i := slices.IndexFunc(queries, func(q monitor.QueryStatus) bool { return q.Name == relation.Name })
 	if i < 0 {
 		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
 			WithHint("Only a derived stream or a materialized view has boxes of its own.")
@@ -128,7 +130,7 @@ func (e *explainer) persistent(statement *sqlfront.Explain) (explain.Plan, error
 }
 
 // explainStaged shows a query that will start when the transaction commits.
-func explainStaged(starting exec.Query, relation *catalog.Relation, analyze bool) (explain.Plan, error) {
+func explainStaged(starting pipeline.Query, relation *catalog.Relation, analyze bool) (explain.Plan, error) {
 	if analyze {
 		return explain.Plan{}, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `the query of %s "%s" has yet to run`, relation.Kind, relation.Name).
 			WithHint("It starts when this transaction commits.")

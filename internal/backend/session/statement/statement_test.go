@@ -34,7 +34,7 @@ func TestCommandTags(t *testing.T) {
 func TestAnUnsupportedStatementIsNamed(t *testing.T) {
 	err := sessiontest.New(t).ExpectError("/* note */ create  sequence s", sqlerr.FeatureNotSupported)
 	if !strings.HasPrefix(err.Message, "CREATE SEQUENCE ") {
-		t.Error(err)
+		t.Error(err.Message)
 	}
 }
 

@@ -3,7 +3,7 @@ package transaction
 import (
 	"slices"
 
-	"aurora-sql/exec"
+	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/base/sqlerr"
@@ -13,7 +13,7 @@ const maxSavepoints = 100_000
 
 type savepoint struct {
 	name     string
-	writes   exec.Savepoint
+	writes   exectxn.Savepoint
 	ddl      int // how many statements of DDL precede it
 	mode     settings.Mode
 	settings settings.Savepoint

@@ -1,13 +1,13 @@
 // Package transaction runs a session's transactions: implicit ones, BEGIN blocks and their savepoints.
 //
 // A transaction has four kinds of effect, which commit and roll back together. Its rows are gathered in an
-// exec.Transaction, its DDL is staged in a database.Transaction, its SETs are in a settings.State, and its
+// exectxn.Transaction, its DDL is staged in a database.Transaction, its SETs are in a settings.State, and its
 // portals are closed through Portals.
 package transaction
 
 import (
 	"aurora-sql/catalog"
-	"aurora-sql/exec"
+	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/base/sqlerr"
@@ -25,7 +25,7 @@ type Transaction struct {
 	snapshot        int64
 	snapshotCatalog *catalog.Snapshot // as it was just before that
 
-	writes         *exec.Transaction     // nil until the first write
+	writes         *exectxn.Transaction  // nil until the first write
 	ddl            *database.Transaction // nil until the first statement of DDL
 	settingsBefore settings.Savepoint
 	savepoints     []savepoint
@@ -72,7 +72,7 @@ func (t *Transaction) CheckWritable(verb string) error {
 }
 
 // PendingWrites returns the uncommitted writes, or nil if Manager.Writes has not been called for them.
-func (t *Transaction) PendingWrites() *exec.Transaction { return t.writes }
+func (t *Transaction) PendingWrites() *exectxn.Transaction { return t.writes }
 
 func (t *Transaction) abortWrites() {
 	if t.writes != nil {

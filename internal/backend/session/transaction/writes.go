@@ -3,14 +3,15 @@ package transaction
 import (
 	"context"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/table"
+	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/base/sqlerr"
 )
 
 // Writes returns where the transaction's rows go, and opens that on first use.
-func (m *Manager) Writes() *exec.Transaction {
+func (m *Manager) Writes() *exectxn.Transaction {
 	t := m.Current()
 	if t.writes == nil {
 		t.writes = m.db.Executor().Begin(!t.InBlock())
@@ -36,7 +37,7 @@ func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error)
 		if err == nil || !retriable {
 			return err
 		}
-		wait, transient := exec.IsPassing(err)
+		wait, transient := table.IsTransient(err)
 		if !transient {
 			return err
 		}
@@ -64,7 +65,7 @@ func (m *Manager) CommitSoFar(ctx context.Context) error {
 }
 
 // CommitSoFarQuietly is CommitSoFar for a caller that chooses when to call ReportDisorder.
-func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exec.Disorder, error) {
+func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, error) {
 	t := m.Current()
 	writes, ddl := t.writes, m.Staged()
 	t.writes, t.ddl = nil, nil
@@ -78,7 +79,7 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exec.Disorder, erro
 }
 
 // ReportDisorder tells the client of committed rows that were late, or dated too far ahead.
-func (m *Manager) ReportDisorder(d exec.Disorder) {
+func (m *Manager) ReportDisorder(d exectxn.Disorder) {
 	if d.Late > 0 {
 		m.notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `%s arrived behind the watermark of stream "%s"`, frontend.CountRows(d.Late), d.Stream.Name).
 			WithDetail("Late rows are stored, but windows that have closed skip them.").

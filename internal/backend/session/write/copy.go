@@ -10,7 +10,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/exec"
+	"aurora-sql/exec/rejects"
+	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/privilege"
@@ -45,7 +46,7 @@ type Copy struct {
 	loaded, committed, skipped int64
 	bufferBytes                int // charged to the session so far
 	reportedDisorder           bool
-	unreported                 exec.Disorder
+	unreported                 exectxn.Disorder
 }
 
 // NewCopy prepares a COPY into the named columns of a relation, or into all of them if there are no names.
@@ -180,8 +181,8 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 func (c *Copy) skip(_ int64, raw []byte, cause error) {
 	c.skipped++
 	fault := sqlerr.From(cause)
-	c.session.Rejects.Reject(exec.Reject{
-		Relation: c.target.Name, Reason: exec.Malformed, Detail: fault.Message + " (" + fault.Where + ")", Data: string(raw),
+	c.session.Rejects.Reject(rejects.Reject{
+		Relation: c.target.Name, Reason: rejects.Malformed, Detail: fault.Message + " (" + fault.Where + ")", Data: string(raw),
 		Inputs: []uint64{c.target.ID},
 	})
 }
@@ -197,7 +198,7 @@ func (c *Copy) commit(ctx context.Context) error {
 	c.committed = c.loaded
 	for _, d := range disorder {
 		if c.reportedDisorder {
-			c.unreported = exec.Disorder{Stream: d.Stream, Late: c.unreported.Late + d.Late, Ahead: c.unreported.Ahead + d.Ahead}
+			c.unreported = exectxn.Disorder{Stream: d.Stream, Late: c.unreported.Late + d.Late, Ahead: c.unreported.Ahead + d.Ahead}
 			continue
 		}
 		c.reportedDisorder = true

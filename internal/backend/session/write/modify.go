@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"aurora-sql/exec"
+	"aurora-sql/exec/table"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/backend/session/result"
@@ -40,7 +40,7 @@ type modification struct {
 	*translate.Write
 	writer  *Writer
 	session *Config
-	table   *exec.Table // nil for a stream
+	table   *table.Writer // nil for a stream
 
 	returning, where, replacement *eval.Program // nil if absent
 	// updated holds an UPDATE's new rows until all the old ones are deleted, so that keys may move past one another.

@@ -11,7 +11,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/catalog/constraint"
-	"aurora-sql/exec"
+	"aurora-sql/exec/table"
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/pgcatalog"
@@ -87,7 +87,7 @@ func (w *Writer) admit(ctx context.Context, target *catalog.Relation, rows *trai
 }
 
 // insertRow adds a row to a table, and fails if its key is taken.
-func (w *Writer) insertRow(table *exec.Table, target *catalog.Relation, row contents.Row) error {
+func (w *Writer) insertRow(table *table.Writer, target *catalog.Relation, row contents.Row) error {
 	_, inserted, err := table.Insert(row)
 	if inserted || err != nil {
 		return err
