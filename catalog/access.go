@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Policy is the roles, and the owners and privileges of the relations.
+// Policy returns the roles, and the owners and privileges of the relations.
 func (s *Snapshot) Policy() *access.Policy { return cmp.Or(s.policy, access.Initial) }
 
 // WithPolicy returns a snapshot that has another policy.
@@ -18,12 +18,12 @@ func (s *Snapshot) WithPolicy(policy *access.Policy) *Snapshot {
 	return &next
 }
 
-// Object is the relation as a policy knows it.
+// Object identifies the relation in a policy.
 func (r *Relation) Object() access.Object {
 	return access.Object{Class: access.RelationClass, ID: r.ID}
 }
 
-// Target is the relation as a policy's messages name it.
+// Target is Object with the words by which error messages name the relation.
 func (r *Relation) Target() access.Target {
 	noun := r.Kind
 	if r.IsStream() {
@@ -57,8 +57,9 @@ func (s *Snapshot) check(role access.RoleID, r *Relation, wanted access.Privileg
 	return err
 }
 
-// CheckRead makes sure that a role may now run a query that names some relations, and was planned in
-// an earlier snapshot. Whatever has a query of its own reads its inputs with its owner's rights.
+// CheckRead makes sure that a role still has the privileges to run a query that was planned in an earlier snapshot.
+// named lists the relations in the query's text. A view or a persistent query reads its own inputs with its owner's
+// privileges.
 func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapshot) error {
 	if len(named) == 0 {
 		return nil
@@ -69,8 +70,8 @@ func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapsh
 	return s.checkRead(role, named, planned, map[*Relation]bool{})
 }
 
-// OutdatedView finds, beneath some named objects, a plain view or a superbox that has changed since a query was planned,
-// and whose inputs a role may not read by itself. Its owner has lent the role only what the new definition shows.
+// OutdatedView finds a plain view or a superbox, used by a planned query, that has since been redefined and whose
+// inputs the role may not read directly. The old plan could show the role rows that the new definition hides.
 func (s *Snapshot) OutdatedView(role access.RoleID, named []uint64, planned *Snapshot) *Relation {
 	if s == planned {
 		return nil
@@ -83,7 +84,8 @@ func (s *Snapshot) OutdatedView(role access.RoleID, named []uint64, planned *Sna
 	return nil
 }
 
-// redefines reports whether a view of an earlier snapshot, or a function or superbox that it calls, now means something else.
+// redefines reports whether a view of an earlier snapshot, or a function or superbox that it calls, now means something
+// else.
 func (s *Snapshot) redefines(view *Relation, earlier *Snapshot) bool {
 	blocks := slices.DeleteFunc(slices.Clone(view.Uses()), func(id uint64) bool {
 		used := earlier.ByID(id)
@@ -92,7 +94,7 @@ func (s *Snapshot) redefines(view *Relation, earlier *Snapshot) bool {
 	return slices.ContainsFunc(append(earlier.Expanded(blocks), view), func(r *Relation) bool { return !r.Continues(s.ByID(r.ID)) })
 }
 
-// CheckInputs makes sure that the owner of a view or a persistent query may still read all that it does.
+// CheckInputs makes sure that the owner of a view or a persistent query may still read all its inputs.
 func (s *Snapshot) CheckInputs(r *Relation) error {
 	return s.checkRead(s.Owner(r), r.Query.Uses, s, map[*Relation]bool{})
 }
@@ -110,8 +112,8 @@ func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapsh
 			return err
 		}
 		if r.IsStored() {
-			// A view stays as it was expanded, but stored rows come from the query that runs now. That
-			// runs on when its owner loses an input, so its rows are withheld from all but superusers.
+			// A plain view is checked as it was planned, but stored rows come from the current query. That query keeps
+			// running if its owner loses access to an input, so its rows are withheld from all but superusers.
 			if r, definitions = s.ByID(id), s; r == nil || s.Policy().IsSuperuser(role) {
 				continue
 			}

@@ -32,7 +32,7 @@ type Parameter struct {
 	Default string     `json:"default,omitempty"` // an expression in SQL
 }
 
-// Signature tells a routine from the others of its name.
+// Signature is the name with the types of the parameters, which identifies an overload.
 func (r *Routine) Signature() string {
 	names := make([]string, len(r.Parameters))
 	for i, p := range r.Parameters {
@@ -41,8 +41,8 @@ func (r *Routine) Signature() string {
 	return r.Name + "(" + strings.Join(names, ",") + ")"
 }
 
-// IsBlock is true of row types, superboxes, functions and aggregates. The Query of all but the first is
-// the whole statement that made them.
+// IsBlock is true of row types, superboxes, functions and aggregates. Except for a row type, a block's Query holds the
+// whole statement that created it.
 func (r *Relation) IsBlock() bool { return r.Kind == RowType || r.Kind == Superbox || r.Routine != nil }
 
 // Routines lists the functions or the aggregates of a name, oldest first.

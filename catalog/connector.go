@@ -1,7 +1,7 @@
 package catalog
 
-// Connector is what a source or a sink has besides a name. Its relation has no columns and no rows.
-// That relation's Query lists the streams that it uses, and has a generator's SELECT.
+// Connector is the definition of a source or a sink. Its Relation has no columns and no rows. The Relation's Query
+// lists the streams that the connector uses, and holds a generator's SELECT.
 type Connector struct {
 	Driver Driver `json:"driver"`
 	From   string `json:"from,omitempty"` // the stream that it reads

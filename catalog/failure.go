@@ -6,12 +6,13 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// A lookup that is replayed must meet the failures that it met the first time, whatever DDL has come since.
+// A lookup in a materialized view fails while the view has a failing row. A replay of the lookup must fail at the same
+// positions, whatever DDL has come since, so the catalog keeps that history.
 
-// Failure is some positions at which a materialized view could not be looked up.
+// Failure is a range of positions at which a materialized view could not be looked up.
 type Failure struct {
 	From  int64       `json:"from"`
-	Until int64       `json:"until"` // the first position that is not among them
+	Until int64       `json:"until"` // exclusive
 	View  string      `json:"view"`  // the one with the failing row: the view itself, or one beneath it
 	Code  sqlerr.Code `json:"code"`
 }

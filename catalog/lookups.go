@@ -1,6 +1,6 @@
 package catalog
 
-// Lookups says by which means a materialized view looks tables up without a LOOKUP JOIN. The values are stored.
+// Lookups says which joins of a materialized view are lookups even without LOOKUP JOIN. The values are stored.
 type Lookups string
 
 // The values of the option lookups.

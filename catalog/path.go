@@ -14,7 +14,7 @@ const (
 // Path is the schemas of a search path that exist, in order. The nil Path is the default one.
 type Path []string
 
-// NewPath passes over repeats and schemas that do not exist.
+// NewPath makes a Path of some names. It skips duplicates, and schemas that do not exist.
 func NewPath(names []string) Path {
 	path := Path{}
 	for _, name := range names {

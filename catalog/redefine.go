@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Continues reports whether a reader that has followed an earlier definition can go on under this one.
-// A stored relation tells its readers of a new query by its changes. A plain view or a block has no way to.
+// Continues reports whether a reader of the old definition can go on reading under this one. A stored relation with a
+// new query sends its readers the difference as changes. A plain view or a block cannot, so its query must be the same.
 func (r *Relation) Continues(old *Relation) bool {
 	switch {
 	case old == nil:
@@ -24,14 +24,15 @@ func (r *Relation) Continues(old *Relation) bool {
 // Matches reports whether two columns have one name and one type.
 func (c Column) Matches(other Column) bool { return c.Name == other.Name && c.Type == other.Type }
 
-// ReadsAs reports whether two stored queries are written alike, and their names and times stand for the same things.
+// ReadsAs reports whether two stored queries mean the same: they have the same text, time zone and search path, and
+// their names refer to the same relations and columns.
 func (q *Query) ReadsAs(other *Query) bool {
 	return q.SQL == other.SQL && q.TimeZone == other.TimeZone && slices.Equal(q.Path, other.Path) &&
 		slices.Equal(q.Uses, other.Uses) && maps.EqualFunc(q.Columns, other.Columns, slices.Equal)
 }
 
-// Expanded lists what a query that names some objects is made of: those, and in turn all that the plain
-// views and the blocks among them use.
+// Expanded lists the objects with the given ids and, recursively, those that the plain views and the blocks among them
+// use. These are all the definitions that translation expands for a query.
 func (s *Snapshot) Expanded(ids []uint64) (list []*Relation) {
 	seen := map[uint64]bool{}
 	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
@@ -46,8 +47,8 @@ func (s *Snapshot) Expanded(ids []uint64) (list []*Relation) {
 	return list
 }
 
-// Overtakes reports whether anything that a query is made of, or reads through persistent queries, has been
-// dropped or given another meaning since the query was planned.
+// Overtakes reports whether DDL has made a plan stale: whether anything that the query uses, directly or through
+// persistent queries, has been dropped or redefined between the snapshot planned and s.
 func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
 	if s == planned {
 		return false
@@ -59,8 +60,9 @@ func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
 	})
 }
 
-// RedefinedSince finds why a query cannot be answered at a position: a name that has taken another meaning than
-// it had in the snapshot of that time, or a materialized view upstream that has since been replaced.
+// RedefinedSince finds a relation that keeps a query from being answered as of an earlier position, or gives nil. It is
+// either one that has been redefined since earlier, the snapshot of that position, or a materialized view upstream that
+// has since been replaced.
 func (s *Snapshot) RedefinedSince(earlier *Snapshot, position int64, named []uint64) *Relation {
 	parts := s.Expanded(named)
 	for _, r := range parts {

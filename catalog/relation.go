@@ -41,9 +41,10 @@ type Relation struct {
 	Kind    Kind     `json:"kind"`
 	Columns []Column `json:"columns"`
 	Comment string   `json:"comment,omitempty"`
-	// Defined is the position of the commit that created it, or that last broke with the definition before: see Continues.
+	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
+	// Continues.
 	Defined int64 `json:"defined,omitempty"`
-	// Shapes has the columns that a stream has had since then, the oldest first.
+	// Shapes has the earlier column lists of a stream, back to Defined, oldest first.
 	Shapes []Shape `json:"shapes,omitempty"`
 	// OnErrorChanges has the positions of the commits that changed a materialized view's on_error.
 	OnErrorChanges []int64 `json:"on_error_changes,omitempty"`
@@ -82,11 +83,11 @@ func (r *Relation) Uses() []uint64 {
 	return nil
 }
 
-// Layout says where the log has a relation's columns. A replaced query may drop or reorder them,
-// while the log only ever adds one.
+// Layout maps a relation's columns to slots, which are the columns of its rows in the log. A new query may drop or
+// reorder the relation's columns, while slots are only ever added.
 type Layout struct {
 	Stored []types.Type `json:"stored"`
-	Slots  []int        `json:"slots"` // for each column, its place among those stored
+	Slots  []int        `json:"slots"` // the slot of each column
 }
 
 // Column is a column of a relation.
@@ -102,7 +103,7 @@ type Column struct {
 	Bound *WindowBound `json:"bound,omitempty"`
 	// Backfill is the value, in the binary format, of the rows stored before the column was added.
 	Backfill []byte `json:"backfill,omitzero"`
-	// Earlier has the places in the log where a derived stream kept the column while it had other types.
+	// Earlier has the slots in which a derived stream kept the column while it had other types.
 	Earlier []int `json:"earlier,omitempty"`
 }
 
@@ -118,16 +119,17 @@ type Options struct {
 	Slack       int64  `json:"slack,omitempty"`
 	HasSlack    bool   `json:"has_slack,omitempty"`    // it was declared, if only as 0
 	IdleTimeout int64  `json:"idle_timeout,omitempty"` // 0 for off
-	ClockZone   string `json:"clock_zone,omitempty"`   // whose clocks an event time of type timestamp is compared with
+	ClockZone   string `json:"clock_zone,omitempty"`   // the zone in which an event time of type timestamp is compared with the clock
 	MaxAhead    int64  `json:"max_ahead,omitempty"`    // or NoMaxAhead, or ProportionalMaxAhead
-	// ChoseCommitTime says that a derived stream was declared to go by _time, whatever other times it has.
+	// ChoseCommitTime says that a derived stream was declared with _time as its event time, though it may have other
+	// timestamps.
 	ChoseCommitTime bool             `json:"chose_commit_time,omitempty"`
 	Retention       retention.Period `json:"retention,omitzero"`
 	MaxBytes        int64            `json:"max_bytes,omitempty"` // 0 for no cap
 	Quality         qos.Spec         `json:"quality,omitzero"`
 	Lookups         Lookups          `json:"lookups,omitempty"`
 	ChangeRetention retention.Period `json:"change_retention,omitzero"`
-	// SkipErrors has a materialized view give its sound rows while others fail, and not the error.
+	// SkipErrors makes a materialized view leave out the rows that fail. Otherwise reading it gives their error.
 	SkipErrors bool `json:"skip_errors,omitempty"`
 }
 
@@ -151,24 +153,29 @@ type Query struct {
 	SQL      string      `json:"sql"`
 	TimeZone string      `json:"time_zone"`
 	Style    codec.Style `json:"style,omitzero"` // in which a persistent query or a source casts values to text
-	// Format1 says that it goes on by the rules of format 1, which differ for it. See builtin.Env.
+	// Format1 marks a query from storage format 1 that keeps that format's rules of evaluation. See builtin.Env.
 	Format1 bool     `json:"format_1,omitempty"`
 	Path    Path     `json:"path,omitzero"`
 	Uses    []uint64 `json:"uses,omitempty"` // the relations that it names
-	// Columns has the names that each of them had then, so that * does not grow when they do.
+	// Columns has the column names of each used relation when the query was created, so that * does not pick up columns
+	// that are added later.
 	Columns map[uint64][]string `json:"columns,omitempty"`
-	// Starts has the first position that each stream under a persistent query retained then.
+	// Starts has, for each stream that a persistent query reads, its first retained position when the query was
+	// created.
 	Starts map[uint64]int64 `json:"starts,omitempty"`
-	// Generation counts the queries that it has replaced, whose output is that up to Position.
+	// Generation counts the queries that this one has replaced. The relation's output up to Position is theirs.
 	Generation int64 `json:"generation,omitempty"`
 	// Position and Time are those of the newest commit when it was created.
 	Position int64 `json:"position"`
 	Time     int64 `json:"time"`
-	// Contents is the position of that commit itself, if it also changed tables, replaced views or an on_error. The query starts with those changes.
+	// Contents is the position of the commit that created the query, if that commit also changed tables, replaced views
+	// or changed an on_error. The query starts with those changes: see ContentsAt.
 	Contents int64 `json:"contents,omitempty"`
-	// LookedUp has the positions from which it follows the tables that an earlier generation had looked rows up in.
+	// LookedUp has, for each table that an earlier generation looked up, the position from which this query replays the
+	// table's changes.
 	LookedUp map[uint64]int64 `json:"looked_up,omitempty"`
-	// Rebuilt says that its SINCE NOW was said of an earlier generation, and that Starts has what it meant.
+	// Rebuilt says that the query's SINCE NOW was resolved for an earlier generation, and that Starts has the positions
+	// that it meant then.
 	Rebuilt  bool      `json:"rebuilt,omitempty"`
 	Handover *Handover `json:"handover,omitempty"`
 	Kept     *Kept     `json:"kept,omitempty"`
@@ -187,13 +194,13 @@ func (r *Relation) Keyword() string {
 // HasContents is true of tables and materialized views, whose rows come and go.
 func (r *Relation) HasContents() bool { return r.Kind == Table || r.Kind == MaterializedView }
 
-// IsStored reports whether the relation has a part of the log.
+// IsStored reports whether the relation's rows are stored in the log.
 func (r *Relation) IsStored() bool { return r.IsStream() || r.HasContents() }
 
-// IsPersistent reports whether a running query feeds the relation.
+// IsPersistent reports whether a running query fills the relation.
 func (r *Relation) IsPersistent() bool { return r.IsStored() && r.Query != nil }
 
-// Slot is the place of a column in the log.
+// Slot is the index of a column among those that the log stores. See Layout.
 func (r *Relation) Slot(column int) int {
 	if r.Layout == nil {
 		return column
@@ -210,7 +217,7 @@ func (r *Relation) Slots(columns []int) []int {
 	return slots
 }
 
-// InSlot is the column that has a place in the log, or -1 if none has any more.
+// InSlot is the inverse of Slot. It gives -1 if the slot's column has been dropped.
 func (r *Relation) InSlot(slot int) int {
 	if r.Layout == nil {
 		return slot

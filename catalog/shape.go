@@ -15,7 +15,7 @@ type Shape struct {
 	Former  []FormerColumn `json:"former,omitempty"`
 }
 
-// SameShape reports whether two definitions have the same columns, in the same places in the log.
+// SameShape reports whether two definitions have the same columns, in the same slots.
 func (r *Relation) SameShape(other *Relation) bool {
 	for i, a := range r.Columns[:min(len(r.Columns), len(other.Columns))] {
 		if !a.Matches(other.Columns[i]) || r.Slot(i) != other.Slot(i) {
@@ -25,14 +25,15 @@ func (r *Relation) SameShape(other *Relation) bool {
 	return len(r.Columns) == len(other.Columns)
 }
 
-// InShape is the stream as it was defined before a change of its columns.
+// InShape returns the stream's definition with an earlier list of columns.
 func (r *Relation) InShape(shape Shape) *Relation {
 	was := *r
 	was.Columns, was.Time, was.Layout, was.Former = shape.Columns, shape.Time, shape.Layout, shape.Former
 	return &was
 }
 
-// Succeed gives a definition that is stored at a position the history of the one before it, which may be nil.
+// Succeed makes r the successor of old, which may be nil, as of the commit at a position. It carries over the history
+// in Defined, Shapes and OnErrorChanges, and adds this change to it.
 func (r *Relation) Succeed(old *Relation, position int64) {
 	if r.Defined = position; old == nil {
 		return

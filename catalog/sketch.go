@@ -2,11 +2,11 @@ package catalog
 
 import "aurora-sql/catalog/access"
 
-// Sketch is a private copy of a snapshot, which changes in place, so that to add a relation costs
-// the same however many there are.
+// Sketch is a private, mutable copy of a snapshot. Adding a relation changes it in place, at a cost that does not
+// depend on the size of the catalog.
 type Sketch struct{ *Snapshot }
 
-// Sketch copies a snapshot, with a policy that may go on changing too.
+// Sketch makes a mutable copy of the snapshot with the given policy, which the caller may go on changing.
 func (s *Snapshot) Sketch(policy *access.Policy) Sketch {
 	copied := s.With()
 	copied.policy = policy

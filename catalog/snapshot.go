@@ -17,17 +17,17 @@ import (
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares
 // most of its trees with the snapshot before, so DDL costs little more in a large catalog.
 type Snapshot struct {
-	byName     btree.Map[string, kept]
-	byID       btree.Map[uint64, kept]
-	connectors btree.Map[uint64, kept]
+	byName     btree.Map[string, treeItem]
+	byID       btree.Map[uint64, treeItem]
+	connectors btree.Map[uint64, treeItem]
 	routines   btree.Map[string, []*Relation]
 	edits      *edit
 	lastID     uint64
 	policy     *access.Policy
 }
 
-// kept hides a relation's Copy method, which a tree would call as it copied a node.
-type kept struct{ relation *Relation }
+// treeItem wraps a relation to hide its Copy method, which a B-tree would call whenever it copied a node.
+type treeItem struct{ relation *Relation }
 
 // Lookup finds a relation of schema public, or gives nil.
 func (s *Snapshot) Lookup(name string) *Relation {
@@ -44,7 +44,7 @@ func (s *Snapshot) ByID(id uint64) *Relation {
 // All lists the relations oldest first, except that each comes after those that it uses.
 func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.Objects(), (*Relation).IsBlock) }
 
-// Objects is All with the building blocks.
+// Objects is like All, but includes the building blocks.
 func (s *Snapshot) Objects() []*Relation { return s.inOrder(s.byID.Keys()) }
 
 // inOrder lists some relations, whose ids ascend, and all that they use.
@@ -84,10 +84,10 @@ func (s *Snapshot) add(r *Relation) {
 		s.remove(old)
 	}
 	s.noteEdit(r.ID)
-	s.byName.Set(r.Name, kept{r})
-	s.byID.Set(r.ID, kept{r})
+	s.byName.Set(r.Name, treeItem{r})
+	s.byID.Set(r.ID, treeItem{r})
 	if s.lastID = max(s.lastID, r.ID); r.IsConnector() {
-		s.connectors.Set(r.ID, kept{r})
+		s.connectors.Set(r.ID, treeItem{r})
 	}
 	if r.Routine != nil {
 		overloads := append(slices.Clone(s.Routines(r.Routine.Name)), r)

@@ -88,20 +88,20 @@ func (d *Draft) bestGrantor(object Object, wanted Privileges) (grantor RoleID, a
 	return grantor, allowed
 }
 
-// checkOptionGrant keeps grant options from forming a ring, which no REVOKE would break.
+// checkOptionGrant keeps grant options from forming a cycle, which no REVOKE would break.
 func (d *Draft) checkOptionGrant(permissions *Permissions, grant Grant) error {
 	if grant.Grantee == Public {
 		return sqlerr.New(sqlerr.InvalidGrantOperation, "grant options can only be granted to roles")
 	}
 	without := permissions.clone()
-	d.strip(without, grant.Grantee)
+	d.revokeAll(without, grant.Grantee)
 	if _, options := without.heldBy(d.groups(grant.Grantor, true)...); grant.Options&^options != 0 {
 		return sqlerr.New(sqlerr.InvalidGrantOperation, "grant options cannot be granted back to your own grantor")
 	}
 	return nil
 }
 
-// revoke takes back a grant, and with cascade all that was granted on the strength of it.
+// revoke removes a grant, and with cascade the grants that depend on it.
 func (d *Draft) revoke(permissions *Permissions, taken Grant, cascade bool) error {
 	i := permissions.find(taken)
 	if i < 0 {
@@ -129,8 +129,8 @@ func (d *Draft) revoke(permissions *Permissions, taken Grant, cascade bool) erro
 	}
 }
 
-// strip takes back all that a role has been granted, by anyone.
-func (d *Draft) strip(permissions *Permissions, role RoleID) {
+// revokeAll revokes everything that a role has been granted, by anyone.
+func (d *Draft) revokeAll(permissions *Permissions, role RoleID) {
 	for _, grant := range slices.Clone(permissions.Grants) {
 		if grant.Grantee == role {
 			_ = d.revoke(permissions, grant, true) // only a revoke without cascade fails

@@ -18,7 +18,7 @@ func (d *Draft) Adopt(object Object) {
 	d.put(permissions)
 }
 
-// Forget drops the permissions of an object that is no more.
+// Forget drops the permissions of an object that has been dropped.
 func (d *Draft) Forget(object Object) { delete(d.objects, object) }
 
 // Transfer gives an object another owner.
@@ -97,7 +97,7 @@ func (d *Draft) Disown(role RoleID) (owned []uint64, err error) {
 			d.Forget(object)
 		case permissions.mentions(role):
 			changed := permissions.clone()
-			d.strip(changed, role)
+			d.revokeAll(changed, role)
 			d.put(changed)
 		}
 	}

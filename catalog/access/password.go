@@ -95,9 +95,9 @@ func (v *Verifier) Credentials() *scram.StoredCredentials {
 	}
 }
 
-// Challenge gives the verifier that a user's password has to match at some time, and the role that
-// it then gets. Where no password will do, the verifier is a decoy that matches none. Its salt is as
-// steady as a real one, so a client cannot tell which names exist.
+// Challenge returns the verifier that a user's password must match at the time now, and the role that the user then
+// gets. If the user cannot log in by password, the verifier is a decoy that matches nothing. A decoy's salt is the same
+// at every attempt, like a real one, so a client cannot tell which names exist.
 func (p *Policy) Challenge(user string, now int64) (RoleID, *Verifier) {
 	salt := hmac.New(sha256.New, p.common.Secret)
 	salt.Write([]byte(user))

@@ -66,7 +66,7 @@ type Setting struct {
 // Policy is the roles and privileges at one moment. Nothing that it returns may be changed.
 type Policy struct {
 	roles   map[RoleID]*Role
-	objects map[Object]*Permissions // those that are not as they were at first
+	objects map[Object]*Permissions // only those that differ from initialPermissions
 	common  *common
 }
 
@@ -174,8 +174,8 @@ type Identity struct {
 // As is the identity of a role that has just logged in.
 func As(role RoleID) Identity { return Identity{role, role, role} }
 
-// Vouch makes sure that a session could still take on the identity that it has. PostgreSQL asks only at
-// SET ROLE, but a session here may stay in one query for months.
+// Vouch checks that a session is still entitled to its identity. PostgreSQL checks that only at SET ROLE, but a session
+// here may stay in one query for months.
 func (p *Policy) Vouch(who Identity) error {
 	switch {
 	case p.roles[who.Login] == nil || p.roles[who.Session] == nil || p.roles[who.Current] == nil:

@@ -154,7 +154,7 @@ func initialPermissions(object Object) *Permissions {
 	return initial
 }
 
-// Held gives the privileges that a role has on an object, by any way, and those that it may grant.
+// Held gives the privileges that a role has on an object, directly or by membership, and those that it may grant.
 func (p *Policy) Held(role RoleID, object Object) (privileges, options Privileges) {
 	all := object.Class.All()
 	if p.IsSuperuser(role) {

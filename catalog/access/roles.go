@@ -20,7 +20,8 @@ func (d *Draft) managesRoles() bool {
 	return author.Superuser || author.CreateRole
 }
 
-// checkManages makes sure that the author may do something to a role, which the two refusals name.
+// checkManages makes sure that the author may manage roles and, if superuser is set, superusers. verb names the action
+// in the error.
 func (d *Draft) checkManages(superuser bool, verb string) error {
 	switch {
 	case superuser && !d.IsSuperuser(d.author.Current):
@@ -125,8 +126,8 @@ func (d *Draft) RenameRole(id RoleID, name string) error {
 	return nil
 }
 
-// DropRole removes a role and its memberships. describe names a relation that stands in the way.
-// release lets go of what the role has outside the policy, and lists what stands in the way there.
+// DropRole removes a role and its memberships. describe names a relation that stands in the way. release drops what the
+// role has outside the policy, and lists the objects there that prevent the drop.
 func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) string, release func(RoleID) (obstacles []string)) error {
 	if err := d.checkManages(false, "drop"); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// The keys of the log's metadata. What is as in Initial has none.
+// The keys of the log's metadata. An entry that is the same as in Initial is not stored.
 const (
 	rolePrefix        = "role/"
 	permissionsPrefix = "permissions/"
@@ -76,7 +76,7 @@ func saveChanges[K comparable, V any](store Store, before, after map[K]*V, key f
 	return err
 }
 
-// saveChange goes by the pointers, since an entry is copied to be changed.
+// saveChange compares pointers, since an entry is always copied before it is changed.
 func saveChange[V any](store Store, key string, before, after *V) error {
 	if before == after {
 		return nil

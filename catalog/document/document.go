@@ -1,7 +1,7 @@
-// Package document keeps what the editor stores: things with owners and grants, of whose contents it knows nothing.
+// Package document stores the editor's documents. Each has an owner and grants, and a body that is opaque here.
 //
-// Like definitions they are metadata of the log, so they survive whatever those do. They are kept apart
-// from the catalog's snapshots, so that a save costs only its own size and no query notices it.
+// Like the catalog's definitions, documents are metadata of the log, and as durable. They are kept apart from the
+// catalog's snapshots, so that a save costs only its own size and disturbs no query.
 package document
 
 import (

@@ -8,9 +8,10 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// What the statements about roles do to documents. A layout is a setting of its role's, and no object.
+// The effects of DROP ROLE, REASSIGN OWNED and DROP OWNED on documents. A layout counts as a setting of its role, and
+// not as an object that the role owns.
 
-// objects lists them as they are after the change so far.
+// objects lists the stored documents other than layouts, with the pending changes applied.
 func (c *Change) objects() (list []*Document) {
 	for folder, documents := range c.store.folders {
 		for _, d := range documents {

@@ -75,7 +75,7 @@ func (s *Store) List(folder Folder) []*Document {
 	})
 }
 
-// set takes nil for no document.
+// set stores a document at an address, or deletes the one there if d is nil.
 func (s *Store) set(at Address, d *Document) {
 	if old := s.folders[at.Folder][at.Key]; old != nil {
 		s.bytes[old.Owner] -= old.size
@@ -93,8 +93,8 @@ func (s *Store) set(at Address, d *Document) {
 	s.bytes[d.Owner] += d.size
 }
 
-// Change is some documents on their way into one commit. There is one at a time, so what it reads
-// from its store stays as it is. It does not see its own writes there.
+// Change is a set of writes to documents that are committed together. Only one is in progress at a time, so the store
+// does not change under it. Reads from the store do not see its own writes.
 type Change struct {
 	store   *Store
 	pending map[Address]*Document // nil to delete
@@ -116,8 +116,8 @@ func (c *Change) End() {
 	}
 }
 
-// Resume goes on with a change that has been ended. Others may have come between, so it can be used to
-// check statements but must not be written.
+// Resume reopens a change that has been ended. Other changes may have been committed since, so it can be used to check
+// statements but must not be written.
 func (c *Change) Resume() {
 	if !c.locked {
 		c.store.changing.Lock()
@@ -172,7 +172,7 @@ func (c *Change) Write(txn access.Store) error {
 	return nil
 }
 
-// CheckRoom refuses a change, which has been written, if it grows past a limit.
+// CheckRoom refuses a change that would take the documents past a size limit. Call it after Write, which measures them.
 func (c *Change) CheckRoom(policy *access.Policy) error {
 	growth := map[access.RoleID]int{}
 	for at, d := range c.pending {
@@ -199,7 +199,7 @@ func (c *Change) CheckRoom(policy *access.Policy) error {
 	return nil
 }
 
-// Publish shows readers a change that has been committed.
+// Publish makes a committed change visible to readers.
 func (c *Change) Publish() {
 	c.store.mu.Lock()
 	defer c.store.mu.Unlock()

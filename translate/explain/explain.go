@@ -13,7 +13,7 @@ import (
 	"aurora-sql/internal/value/datetime"
 )
 
-// Plan is what there is to show of a query.
+// Plan is a query's graph, with the facts and measurements that EXPLAIN shows beside it.
 type Plan struct {
 	Graph     *graph.Graph
 	Ends      bool
@@ -23,14 +23,14 @@ type Plan struct {
 	Service   *Service // of a persistent query that has run
 }
 
-// Service is how well an output is being served.
+// Service is the quality of service that a persistent query achieves.
 type Service struct {
 	DelayMicros int64    `json:"delay_us"`
 	ShedRows    int64    `json:"shed_rows"`
 	Utility     *float64 `json:"utility,omitempty"`
 }
 
-func (p Plan) verdict() string {
+func (p Plan) heading() string {
 	switch endless := p.Graph.Output().Schema.Endless; {
 	case endless && p.Ends:
 		return "Continuous: it ends at its LIMIT or FOR"
@@ -40,11 +40,10 @@ func (p Plan) verdict() string {
 	return "Finite: it ends"
 }
 
-// Text gives the lines of a tree with the Output at its root. A box that feeds several others is
-// written out only once.
+// Text gives the lines of a tree with the Output at its root. A box that feeds several others is written out only once.
 func (p Plan) Text() []string {
 	modifiers := Modifiers(p.Graph, p.Zone)
-	lines := []string{p.verdict()}
+	lines := []string{p.heading()}
 	written := make([]bool, len(p.Graph.Boxes))
 	var write func(port graph.Port, indent string)
 	write = func(port graph.Port, indent string) {
@@ -153,7 +152,7 @@ func (p Plan) JSON() (string, error) {
 // Dot gives the source of a Graphviz drawing.
 func (p Plan) Dot() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "digraph query {\n  label=%s;\n  rankdir=LR;\n  node [shape=box];\n", dotLabel(p.verdict()))
+	fmt.Fprintf(&b, "digraph query {\n  label=%s;\n  rankdir=LR;\n  node [shape=box];\n", dotLabel(p.heading()))
 	for id, modifier := range Modifiers(p.Graph, p.Zone) {
 		box := p.Graph.Boxes[id]
 		fmt.Fprintf(&b, "  box%d [label=%s];\n", id, dotLabel(box.Spec.Kind(), modifier, p.measured(box)))

@@ -42,7 +42,7 @@ func interval(span datetime.Interval) string {
 	return "'" + cmp.Or(strings.Join(parts, " "), "0 seconds") + "'"
 }
 
-// clockTime uses the largest unit that fits.
+// clockTime writes a length of time in the largest unit that fits it.
 func clockTime(micros int64) string {
 	switch {
 	case micros%datetime.Hour == 0:
@@ -59,7 +59,7 @@ func clockTime(micros int64) string {
 	return strconv.FormatFloat(float64(micros/datetime.Millisecond)/1000, 'f', -1, 64) + " seconds"
 }
 
-// quantity is empty for none.
+// quantity writes a count with its unit, or nothing for 0.
 func quantity(count int64, unit string) string {
 	switch count {
 	case 0:

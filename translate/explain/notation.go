@@ -12,7 +12,8 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// Modifiers says in one line of near-SQL what each box of a graph does. Times are shown in a zone.
+// Modifiers describes each box of a graph in one line of near-SQL, which Aurora calls its modifier. Times are shown in
+// the given zone.
 func Modifiers(g *graph.Graph, zone *datetime.Zone) []string { return g.Describe(notation{zone}) }
 
 // notation implements graph.Notation.

@@ -7,16 +7,16 @@ import (
 	"aurora-sql/internal/function/predicate"
 )
 
-// An error may quote its row, and even one that does not shows that there was such a row. So no rewrite lets
-// an expression that can fail see the rows behind a security barrier. See graph.Box.Barrier.
+// An error message may quote a row, and even one that does not reveals that such a row exists. So no pass lets an
+// expression that can fail see the rows that a security barrier hides. See graph.Box.Barrier.
 
-// crossesBarrier reports whether a box may see rows that are hidden from the author of another, its reader.
+// crossesBarrier reports whether box may see rows that are hidden from the author of reader.
 func crossesBarrier(reader, box *graph.Box) bool {
 	return box.Barrier != 0 && box.Barrier != reader.Barrier
 }
 
-// wouldReveal reports whether the errors of a box would tell which keys a join behind a barrier has chosen for it.
-// That can be so of the argument of a superbox.
+// wouldReveal reports whether an error in box could reveal the keys to which chooser, a join inside a security barrier,
+// has restricted it. That can happen when box is part of an argument of a superbox.
 func wouldReveal(chooser, box *graph.Box) bool {
 	if !graph.Is[*graph.Join](chooser) || !crossesBarrier(box, chooser) {
 		return false
@@ -30,6 +30,7 @@ func wouldReveal(chooser, box *graph.Box) bool {
 		return slices.ContainsFunc(spec.Exprs, predicate.MayFail)
 	case *graph.Join:
 		return spec.Other != nil && predicate.MayFail(spec.Other)
+	default: // any other kind is assumed to be able to fail
+		return true
 	}
-	return true
 }

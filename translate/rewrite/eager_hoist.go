@@ -11,26 +11,26 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// An early expression sees rows that the joins will drop, so it must not fail. It gives NULL instead, and
-// the rows on which it would have failed are grouped apart, by the columns that it read. If such a group gets
-// through the joins, the expression is evaluated on those columns once more, and raises its error there.
+// An early expression also sees the rows that the joins will drop, so it must not raise an error. It gives NULL
+// instead, and the rows on which it failed go into groups of their own, keyed by the columns that it read. If such a
+// group gets through the joins, the expression is evaluated again on those columns, and raises its error then.
 
-// maxHoisted bounds the nodes of an early expression, which may be made of several Maps.
+// maxHoisted bounds the nodes of an early expression, into which several Maps may have been inlined.
 const maxHoisted = 1 << 10
 
-// hoisting is what a split knows of the expressions that it can evaluate early.
+// hoisting is what an eagerPlan knows about the expressions that it can evaluate early.
 type hoisting struct {
-	early    map[int]*expr.Expr // over the stream, for each variable that depends on nothing else
-	computed map[int]*expr.Expr // over variables, for the others that a Map computes
-	equated  map[int]*expr.Expr // over the stream, for each variable that an inner join has as a key
-	constant []*expr.Expr       // over the stream: conditions that hold for each row that gets through
+	early      map[int]*expr.Expr // the variables that depend only on the stream, as expressions over it
+	computed   map[int]*expr.Expr // the other variables that a Map computes, as expressions over variables
+	equated    map[int]*expr.Expr // the variables that an inner join equates with an expression over the stream
+	alwaysTrue []*expr.Expr       // tests over the stream that are true for every row that gets through the spine
 
-	risky     []*expr.Expr // the early expressions that can fail
-	failed    int          // the variable which says that one has, if there are any
-	witnesses []earlyKey   // the columns that they read, which are NULL unless one has failed
+	fallible     []*expr.Expr // the early expressions that can fail
+	failed       int          // the variable that is true if one of them has failed; set only if there are any
+	failedInputs []earlyKey   // the columns that they read, which are NULL unless one has failed
 }
 
-func (s *split) findEarly() {
+func (s *eagerPlan) findEarly() {
 	s.early, s.computed, s.equated = map[int]*expr.Expr{}, map[int]*expr.Expr{}, map[int]*expr.Expr{}
 	for variable := range s.width() {
 		s.early[variable] = s.ref(variable)
@@ -40,18 +40,19 @@ func (s *split) findEarly() {
 			continue
 		}
 		for i, variable := range step.adds {
-			if value := s.hoist(step.reads[i], step.padded); value != nil {
+			if value := s.hoist(step.exprs[i], step.padded); value != nil {
 				s.early[variable] = value
 			} else {
-				s.computed[variable] = step.reads[i]
+				s.computed[variable] = step.exprs[i]
 			}
 		}
 	}
 }
 
-// hoist restates an expression over the stream, or gives nil if it cannot be evaluated early. Where the
-// stream has been padded, an early value is NULL, so only an expression that would be NULL too can be one.
-func (s *split) hoist(e *expr.Expr, padded bool) *expr.Expr {
+// hoist rewrites an expression over the columns of the stream, or returns nil if it cannot be evaluated early. padded
+// says that an outer join may have put NULLs in place of the stream's row. Early values are NULL there too, so only an
+// expression that is NULL for NULL inputs can be hoisted.
+func (s *eagerPlan) hoist(e *expr.Expr, padded bool) *expr.Expr {
 	nodes := 0
 	isTooBig := func(*expr.Expr) bool { nodes++; return nodes > maxHoisted }
 	isLate := e.Any(func(node *expr.Expr) bool {
@@ -74,7 +75,8 @@ func (s *split) hoist(e *expr.Expr, padded bool) *expr.Expr {
 	})
 }
 
-// needsLet reports whether an expression refers to a Let around it, other than the given ones.
+// needsLet reports whether an expression uses a value bound by a Let outside it. inside lists the Lets within it that
+// have been passed so far.
 func needsLet(e *expr.Expr, inside []int) bool {
 	if e.Op == expr.Let {
 		inside = append(slices.Clip(inside), e.Index)
@@ -89,8 +91,8 @@ func isStrict(e *expr.Expr) bool {
 	return e.Op == expr.Column || passesNull && slices.ContainsFunc(e.Args, isStrict)
 }
 
-// late restates an expression so that it reads the partial aggregate: its largest early parts become keys.
-func (s *split) late(e *expr.Expr, padded bool) *expr.Expr {
+// late rewrites an expression to read the partial aggregate. Its largest early subexpressions become keys.
+func (s *eagerPlan) late(e *expr.Expr, padded bool) *expr.Expr {
 	return e.Replace(func(node *expr.Expr) *expr.Expr {
 		value := s.hoist(node, padded)
 		if value == nil || len(node.Columns()) == 0 {
@@ -104,15 +106,15 @@ func (s *split) late(e *expr.Expr, padded bool) *expr.Expr {
 }
 
 // lateKey is late for a variable that is only compared for equality.
-func (s *split) lateKey(variable *expr.Expr, padded bool) *expr.Expr {
+func (s *eagerPlan) lateKey(variable *expr.Expr, padded bool) *expr.Expr {
 	if value := s.hoist(variable, padded); value != nil {
 		return s.key(value)
 	}
 	return variable
 }
 
-// key groups the stream by an early expression, and gives its value after the partial aggregate.
-func (s *split) key(value *expr.Expr) *expr.Expr {
+// key makes an early expression a key of the partial aggregate, and returns an expression for its value after that.
+func (s *eagerPlan) key(value *expr.Expr) *expr.Expr {
 	at := slices.IndexFunc(s.keys, func(key earlyKey) bool { return key.value.Equal(value) })
 	if at < 0 {
 		at, s.keys = len(s.keys), append(s.keys, earlyKey{value, s.newVariable(s.keyColumnFor(value))})
@@ -121,45 +123,46 @@ func (s *split) key(value *expr.Expr) *expr.Expr {
 	if !predicate.MayFail(value) {
 		return key
 	}
-	again := s.again(value)
+	again := s.reevaluated(value)
 	return expr.NewCase(s.ref(s.failed), again, key)
 }
 
-// tried is an early expression as it is evaluated.
-func (s *split) tried(value *expr.Expr) *expr.Expr {
+// nullOnError wraps an early expression that can fail, so that it gives NULL instead.
+func (s *eagerPlan) nullOnError(value *expr.Expr) *expr.Expr {
 	if !predicate.MayFail(value) {
 		return value
 	}
 	return expr.NewTry(value)
 }
 
-// again notes that an early expression can fail, and restates it over the witnesses.
-func (s *split) again(value *expr.Expr) *expr.Expr {
-	if len(s.risky) == 0 {
+// reevaluated records that an early expression can fail, and returns a copy that reads failedInputs. Evaluating the
+// copy after the joins raises the error.
+func (s *eagerPlan) reevaluated(value *expr.Expr) *expr.Expr {
+	if len(s.fallible) == 0 {
 		s.failed = s.newVariable(graph.Column{Name: "failed", Type: types.Bool.Type()})
 	}
-	if !slices.ContainsFunc(s.risky, value.Equal) {
-		s.risky = append(s.risky, value)
+	if !slices.ContainsFunc(s.fallible, value.Equal) {
+		s.fallible = append(s.fallible, value)
 	}
 	return value.Renumber(func(column int) int {
-		at := slices.IndexFunc(s.witnesses, func(w earlyKey) bool { return w.value.Index == column })
+		at := slices.IndexFunc(s.failedInputs, func(w earlyKey) bool { return w.value.Index == column })
 		if at < 0 {
-			at, s.witnesses = len(s.witnesses), append(s.witnesses, earlyKey{s.ref(column), s.newVariable(s.keyColumnFor(s.ref(column)))})
+			at, s.failedInputs = len(s.failedInputs), append(s.failedInputs, earlyKey{s.ref(column), s.newVariable(s.keyColumnFor(s.ref(column)))})
 		}
-		return s.witnesses[at].variable
+		return s.failedInputs[at].variable
 	})
 }
 
-// checked is a partial result that raises the errors of the early expressions from which it was made.
-func (s *split) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
+// checked wraps a partial result so that reading it raises the error of any of its inputs that failed early.
+func (s *eagerPlan) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
 	var check *expr.Expr
 	for _, value := range inputs {
 		switch {
 		case !predicate.MayFail(value):
 		case check == nil:
-			check = isNull(s.again(value))
+			check = isNull(s.reevaluated(value))
 		default:
-			check = expr.NewTest(expr.IsDistinct, check, isNull(s.again(value))) // unlike AND, it evaluates both sides
+			check = expr.NewTest(expr.IsDistinct, check, isNull(s.reevaluated(value))) // unlike AND, it evaluates both sides
 		}
 	}
 	if check == nil {
@@ -168,19 +171,19 @@ func (s *split) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
 	return expr.NewCase(s.ref(s.failed), expr.NewCase(check, result, result), result)
 }
 
-// failureKeys are the further keys that keep apart the rows on which an early expression fails.
-func (s *split) failureKeys() []earlyKey {
-	if len(s.risky) == 0 {
+// failureKeys returns the extra keys that put the rows on which an early expression fails in groups of their own.
+func (s *eagerPlan) failureKeys() []earlyKey {
+	if len(s.fallible) == 0 {
 		return nil
 	}
-	failed := expr.NewTest(expr.Or, lists.Map(s.risky, func(value *expr.Expr) *expr.Expr {
+	failed := expr.NewTest(expr.Or, lists.Map(s.fallible, func(value *expr.Expr) *expr.Expr {
 		return expr.NewTest(expr.And, isNull(expr.NewTry(value)), isNull(expr.NewTry(isNull(value))))
 	})...)
 	if len(failed.Args) == 1 {
 		failed = failed.Args[0]
 	}
 	keys := []earlyKey{{failed, s.failed}}
-	for _, w := range s.witnesses {
+	for _, w := range s.failedInputs {
 		keys = append(keys, earlyKey{expr.NewCase(failed, w.value, null(w.value.Type)), w.variable})
 	}
 	return keys

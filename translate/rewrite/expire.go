@@ -6,8 +6,8 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
-// expireBeforeJoins lets an exact join drop the rows of its stream once a view's retention has removed all that
-// came of them. Otherwise the view would stay small and the join would grow for ever.
+// expireBeforeJoins copies a view's retention to the stream side of each exact join, so that the join drops a row once
+// all the results made from it have expired. Otherwise the view would stay small while the join grew without bound.
 func expireBeforeJoins(g *graph.Graph) {
 	count := readers(g)
 	for _, box := range g.Boxes {
@@ -18,20 +18,20 @@ func expireBeforeJoins(g *graph.Graph) {
 		time := expr.NewColumn(spec.Time, box.Input(0).Columns[spec.Time].Type)
 		for port := box.Inputs[0]; port.Box.Schema.Retracts && count[port] == 1; {
 			reader, side := port.Box, 0
-			if side, time = timeBefore(reader, time); time == nil {
+			if side, time = traceTime(reader, time); time == nil {
 				break
 			}
 			port = reader.Inputs[side]
-			if graph.Is[*graph.Join](reader) && appends(port.Box) {
-				reader.Inputs[side] = expired(reader, port, time, spec)
+			if graph.Is[*graph.Join](reader) && isAppendOnly(port.Box) {
+				reader.Inputs[side] = withExpire(reader, port, time, spec)
 			}
 		}
 	}
 }
 
-// timeBefore restates a column, which may be cast, over an input of a box. It gives nil unless to drop the input's
-// rows with some value there would only take the rows with that value from the box.
-func timeBefore(box *graph.Box, time *expr.Expr) (side int, before *expr.Expr) {
+// traceTime traces a time, which is an output column of a box or a cast of one, back to an input of the box. It returns
+// nil unless dropping the input rows with some time removes only the output rows with that time.
+func traceTime(box *graph.Box, time *expr.Expr) (side int, before *expr.Expr) {
 	column := time.Columns()[0]
 	switch spec := box.Spec.(type) {
 	case *graph.Map:
@@ -55,21 +55,21 @@ func timeBefore(box *graph.Box, time *expr.Expr) (side int, before *expr.Expr) {
 		if spec.KeepsUnmatched(1 - side) {
 			return 0, nil
 		}
-	default:
+	default: // the retention is not copied past any other kind
 		return 0, nil
 	}
 	return side, time.Renumber(func(int) int { return column })
 }
 
-// expired adds a copy of an Expire before a join.
-func expired(join *graph.Box, rows graph.Port, time *expr.Expr, like *graph.Expire) graph.Port {
+// withExpire adds a copy of an Expire to one input of a join.
+func withExpire(join *graph.Box, rows graph.Port, time *expr.Expr, like *graph.Expire) graph.Port {
 	columns := rows.Box.Schema.Columns
 	exprs := make([]*expr.Expr, len(columns))
 	for i, column := range columns {
 		exprs[i] = expr.NewColumn(i, column.Type)
 	}
 	spec := graph.Edit(like, func(e *graph.Expire) { e.Time, e.IsCopy = len(columns), true })
-	rows = mapped(join, rows, append(exprs, time))
-	box := &graph.Box{Spec: spec, Inputs: []graph.Port{rows}, Schema: revised(rows.Box.Schema), Barrier: join.Barrier}
+	rows = withMap(join, rows, append(exprs, time))
+	box := &graph.Box{Spec: spec, Inputs: []graph.Port{rows}, Schema: retracting(rows.Box.Schema), Barrier: join.Barrier}
 	return project(graph.Port{Box: box}, lists.Range(0, len(columns)))
 }

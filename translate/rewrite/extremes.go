@@ -7,9 +7,9 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
-// joinExtremes turns an endless Over that only finds the extremes of whole partitions into an Aggregate,
-// joined to the same input. Most rows change no extreme, and the rest of their partition is then not
-// looked at.
+// joinExtremes rewrites an Over on an endless input whose calls are all like min or max over the whole partition. It
+// becomes an Aggregate that is joined back to the input. A row that changes no extreme, as most do not, then costs no
+// pass over its partition.
 func joinExtremes(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		over, ok := box.Spec.(*graph.Over)

@@ -5,7 +5,7 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
-// optimizeLoops rewrites the step of each Loop, which then holds only the columns that it still reads.
+// optimizeLoops optimizes the step of each Loop, and drops from the Loop the columns that the step does not read.
 func optimizeLoops(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		loop, ok := box.Spec.(*graph.Loop)

@@ -46,8 +46,8 @@ func pruneColumns(g *graph.Graph) {
 	}
 }
 
-// narrow cuts a box down to the wanted outputs, as far as its kind allows. It returns the outputs
-// that remain, and the columns that it still reads on each input.
+// narrow cuts a box down to the wanted outputs, as far as its kind allows. It returns the outputs that remain, and the
+// columns that it still reads on each input.
 func narrow(box *graph.Box, wanted []int) (outputs []int, reads [][]int) {
 	box.Spec, outputs = box.Spec.Narrow(box, wanted)
 	if len(box.Inputs) == 0 {
@@ -76,7 +76,7 @@ func asSet(columns []int) []int {
 	return slices.Compact(columns)
 }
 
-// position counts the members of a sorted set that are less than a column.
+// position is the index that a column has, or would have, in a sorted set.
 func position(column int, set []int) int {
 	i, _ := slices.BinarySearch(set, column)
 	return i

@@ -24,31 +24,32 @@ func pushDownPredicates(g *graph.Graph) {
 }
 
 type pusher struct {
-	shared map[*graph.Box]bool       // boxes with several readers, into which no one reader's test may go
+	shared map[*graph.Box]bool       // boxes with several readers; one reader's tests must not be pushed into them
 	done   map[*graph.Box]graph.Port // what has taken the place of each shared box
 	effort int
 }
 
-// pushFrom is push for an input of a box. Only tests that cannot fail go through a security barrier. The others
-// get a Filter of their own: in one with the view's tests they would see the rows for which those are NULL.
+// pushFrom is push for an input of a box. Only leakproof tests, which cannot fail, go through a security barrier. The
+// others get a Filter of their own outside it: in one Filter with the view's tests, they would also be evaluated for
+// the rows on which those are NULL.
 func (p *pusher) pushFrom(box *graph.Box, port int, tests []*expr.Expr) graph.Port {
 	input := box.Inputs[port]
 	if !crossesBarrier(box, input.Box) {
 		return p.push(input, tests)
 	}
 	leaky, leakproof := lists.Partition(tests, predicate.MayFail)
-	out := filtered(p.push(input, leakproof), leaky)
+	out := withFilter(p.push(input, leakproof), leaky)
 	if len(leaky) > 0 {
 		out.Box.Barrier = box.Barrier
 	}
 	return out
 }
 
-// push returns a port that gives those rows of another for which all the tests are true.
+// push filters the rows of a port by some tests, as far upstream as it can, and returns the port to read instead.
 func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
 	for _, test := range tests {
 		if test.Any(func(*expr.Expr) bool { p.effort++; return p.effort > maxEffort }) {
-			return filtered(p.push(port, nil), tests)
+			return withFilter(p.push(port, nil), tests)
 		}
 	}
 	if !p.shared[port.Box] {
@@ -59,7 +60,7 @@ func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
 		replacement = p.pushInto(port.Box, nil)
 		p.done[port.Box] = replacement
 	}
-	return filtered(replacement, tests)
+	return withFilter(replacement, tests)
 }
 
 func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
@@ -77,10 +78,10 @@ func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 		tests = p.pushIntoSeries(box, spec, tests)
 	case *graph.Net:
 		tests = p.pushIntoNet(box, tests)
-	default:
+	default: // no test goes through any other kind
 		p.descend(box)
 	}
-	return filtered(graph.Port{Box: box}, tests)
+	return withFilter(graph.Port{Box: box}, tests)
 }
 
 func (p *pusher) descend(box *graph.Box) {
@@ -89,48 +90,48 @@ func (p *pusher) descend(box *graph.Box) {
 	}
 }
 
-// pushIntoMap returns the tests that have to stay behind the Map. Once one does, so do those after
-// it that can fail, since it may be what guards them.
-func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr) (behind []*expr.Expr) {
-	var below []*expr.Expr
+// pushIntoMap returns the tests that have to stay after the Map. Once one stays, so do the later ones that can fail,
+// since it may be their guard.
+func (p *pusher) pushIntoMap(box *graph.Box, spec *graph.Map, tests []*expr.Expr) (after []*expr.Expr) {
+	var before []*expr.Expr
 	for _, test := range tests {
 		_, isSafe := asIntegerTest(test)
 		readsComputed := test.Any(func(e *expr.Expr) bool { return e.Op == expr.Column && isComputed(spec.Exprs[e.Index]) })
-		if readsComputed || len(behind) > 0 && !isSafe {
-			behind = append(behind, test)
+		if readsComputed || len(after) > 0 && !isSafe {
+			after = append(after, test)
 		} else {
-			below = append(below, substitute(test, spec.Exprs))
+			before = append(before, substitute(test, spec.Exprs))
 		}
 	}
-	box.Inputs[0] = p.pushFrom(box, 0, below)
-	return behind
+	box.Inputs[0] = p.pushFrom(box, 0, before)
+	return after
 }
 
-// pushIntoNet returns the tests that have to stay behind the Net, which spares them the rows that cancel out.
+// pushIntoNet returns the tests that can fail. They stay after the Net, so that they never see rows that cancel out.
 func (p *pusher) pushIntoNet(box *graph.Box, tests []*expr.Expr) []*expr.Expr {
-	behind, below := lists.Partition(tests, predicate.MayFail)
-	box.Inputs[0] = p.pushFrom(box, 0, below)
-	return behind
+	after, before := lists.Partition(tests, predicate.MayFail)
+	box.Inputs[0] = p.pushFrom(box, 0, before)
+	return after
 }
 
-// pushIntoSeries returns the tests that have to stay behind the Series. The others spare its functions
-// the rows that they would fail on, as in WHERE jsonb_typeof(j) = 'array'.
-func (p *pusher) pushIntoSeries(box *graph.Box, spec *graph.Series, tests []*expr.Expr) (behind []*expr.Expr) {
-	var below []*expr.Expr
+// pushIntoSeries returns the tests that have to stay after the Series. Pushing the others keeps from its functions the
+// rows that they would fail on, as in WHERE jsonb_typeof(j) = 'array'.
+func (p *pusher) pushIntoSeries(box *graph.Box, spec *graph.Series, tests []*expr.Expr) (after []*expr.Expr) {
+	var before []*expr.Expr
 	for _, test := range tests {
 		side, ok := onlySide(test, len(spec.Keep))
 		if !ok || side != graph.Left || isVolatile(test) || box.Input(0).Retracts && builtin.ReadsClock(test) {
-			behind = append(behind, test)
+			after = append(after, test)
 		} else {
-			below = append(below, test.Renumber(func(column int) int { return spec.Keep[column] }))
+			before = append(before, test.Renumber(func(column int) int { return spec.Keep[column] }))
 		}
 	}
-	box.Inputs[0] = p.pushFrom(box, 0, below)
-	return behind
+	box.Inputs[0] = p.pushFrom(box, 0, before)
+	return after
 }
 
-// pushIntoJoin moves tests that read one side only, its own and those behind it, to that side. It
-// returns the tests that have to stay behind the join.
+// pushIntoJoin pushes each test that reads only one side into that side, whether it comes from the join's own condition
+// or from downstream. It returns the tests that have to stay after the join.
 func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Expr) []*expr.Expr {
 	leftWidth := len(box.Input(graph.Left).Columns)
 	// A side is padded with NULLs where the other side's unmatched rows are kept.
@@ -161,8 +162,8 @@ func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Ex
 	return tests
 }
 
-// addLookupKey makes a key of a test behind an inner lookup, if it equates a column of each side. The translator
-// does that for other joins, but has made a LOOKUP JOIN before it reads WHERE.
+// addLookupKey turns a test into a key of an inner lookup, if the test equates a column of each side. The translator
+// does that for other joins, but it builds a LOOKUP JOIN before it reads WHERE.
 func addLookupKey(join *graph.Join, test *expr.Expr, leftWidth int) bool {
 	if !join.Lookup || join.Type != graph.InnerJoin || test.Op != expr.Call || test.Name != "=" {
 		return false
@@ -189,7 +190,7 @@ func onlySide(test *expr.Expr, leftWidth int) (side int, ok bool) {
 	return graph.Left, readsLeft
 }
 
-func filtered(input graph.Port, tests []*expr.Expr) graph.Port {
+func withFilter(input graph.Port, tests []*expr.Expr) graph.Port {
 	if len(tests) == 0 {
 		return input
 	}

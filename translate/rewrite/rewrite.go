@@ -1,5 +1,11 @@
-// Package rewrite turns the plain graph that translation gives into the one that runs. No rewrite
-// changes which rows a query sends, or when.
+// Package rewrite is the optimizer. It turns the graph that translation gives into the one that runs, by a fixed list
+// of passes. No pass changes which rows a query sends, or when.
+//
+// A pass singles out the kinds of box for which it knows a rewrite. It leaves any other kind as it is, and moves
+// nothing through it, so a new kind of box is safe without a change here.
+//
+// The comments say "before" and "after" for upstream and downstream. A test is one conjunct of a predicate. An exact
+// join, unlike a lookup, revises its earlier results when either input changes.
 package rewrite
 
 import (
@@ -8,7 +14,7 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
-// Optimize applies every rewrite, and uses up the graph that it is given.
+// Optimize applies every pass. It changes the boxes of g in place, so only the graph that it returns may be used.
 func Optimize(g *graph.Graph) *graph.Graph {
 	for _, pass := range []func(*graph.Graph){
 		optimizeLoops,
@@ -25,9 +31,9 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		simplify,
 		dropNeedlessNets,
 		insertRestreams,
-		demandFirst,
+		equalitiesFirst,
 		seekByKey,
-		markDivisible,
+		markShardable,
 	} {
 		pass(g)
 		g = graph.New(g.Output())

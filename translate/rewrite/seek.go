@@ -9,56 +9,58 @@ import (
 	"aurora-sql/internal/function/predicate"
 )
 
-// seekRounds bounds how often what one scan has learned is carried against the order of the boxes.
+// seekRounds bounds the passes over the graph. A seek found at one box may allow another at a box already visited.
 const seekRounds = 4
 
-// seekByKey tells the scans of tables and views which keys are worth reading: those that a Filter
-// demands, and those that a join has found on its right. It names boxes by id, so it is the last pass.
+// seekByKey turns the scans of tables and views into index seeks. The keys to seek are the constants that a Filter
+// demands, or the values that a join finds on its right side. A seek names its join by id, so no later pass may add or
+// remove boxes.
 func seekByKey(g *graph.Graph) {
-	s := seeker{readers: map[*graph.Box]int{}, few: map[*graph.Box]bool{}, partners: map[*graph.Want]*graph.Box{}}
+	s := seeker{readers: map[*graph.Box]int{}, selective: map[*graph.Box]bool{}, suppliers: map[*graph.Want]*graph.Box{}}
 	for port, count := range readers(g) {
-		s.readers[port.Box] += count + port.Index // a false port lets through what a predicate does not demand
+		s.readers[port.Box] += count + port.Index // a Filter whose false port is read needs all rows, so it counts as shared
 	}
-	for round := 0; round < seekRounds && (round == 0 || s.learned); round++ {
-		s.learned = false
+	for round := 0; round < seekRounds && (round == 0 || s.changed); round++ {
+		s.changed = false
 		for _, box := range g.Boxes {
 			s.visit(box)
 		}
 	}
 	graph.New(g.Output())
-	for want, join := range s.partners {
+	for want, join := range s.suppliers {
 		want.Join = join.ID
 	}
 }
 
 type seeker struct {
-	readers  map[*graph.Box]int
-	few      map[*graph.Box]bool        // the boxes whose rows all stem from constants or from seeks
-	partners map[*graph.Want]*graph.Box // the join that gives a want its values
-	learned  bool
+	readers   map[*graph.Box]int
+	selective map[*graph.Box]bool        // the boxes that have few rows, since all come from constants or from seeks
+	suppliers map[*graph.Want]*graph.Box // the join that supplies the values of each seek
+	changed   bool
 }
 
 func (s *seeker) visit(box *graph.Box) {
-	s.few[box] = !slices.ContainsFunc(box.Inputs, func(input graph.Port) bool { return !s.few[input.Box] })
+	s.selective[box] = !slices.ContainsFunc(box.Inputs, func(input graph.Port) bool { return !s.selective[input.Box] })
 	switch spec := box.Spec.(type) {
 	case *graph.Scan:
-		s.few[box] = spec.Contents != nil && len(spec.Contents.Wanted) > 0
+		s.selective[box] = spec.Contents != nil && len(spec.Contents.Wanted) > 0
 	case *graph.Filter:
 		if s.readers[box] == 1 {
 			s.seekDemanded(box, spec)
 		}
 	case *graph.Join:
 		if !box.Schema.Endless && spec.Bound == nil {
-			s.seekPartners(box)
+			s.seekJoinKeys(box)
 		}
+	default: // no other kind supplies keys to seek
 	}
 }
 
 func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
 	for _, column := range slices.Backward(filter.Predicate.Columns()) {
-		if contents := s.keyedBy(box, box.Inputs[0].Box, column); contents != nil {
+		if contents := s.seekableScan(box, box.Inputs[0].Box, column); contents != nil {
 			if values := predicate.Values(column, filter.Predicate); values != nil {
-				s.want(contents, &graph.Want{Values: values})
+				s.addSeek(contents, &graph.Want{Values: values})
 				s.visit(box)
 				return
 			}
@@ -66,44 +68,45 @@ func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
 	}
 }
 
-// seekPartners has the left side of a join read only the keys of the right, which is read first. Where
-// it is the left that has few rows, the two change places, unless a scan already counts on the right.
-func (s *seeker) seekPartners(box *graph.Box) {
+// seekJoinKeys makes the left side of a join seek only the keys found on the right side, which is read first. If only
+// the left side is selective, the sides are exchanged, unless a seek already depends on the right.
+func (s *seeker) seekJoinKeys(box *graph.Box) {
 	left, right := box.Inputs[graph.Left].Box, box.Inputs[graph.Right].Box
-	if s.few[left] && !s.few[right] && !slices.Contains(slices.Collect(maps.Values(s.partners)), box) {
-		if contents, _ := s.keyedByJoin(box, graph.Right); contents != nil {
+	if s.selective[left] && !s.selective[right] && !slices.Contains(slices.Collect(maps.Values(s.suppliers)), box) {
+		if contents, _ := s.seekableSide(box, graph.Right); contents != nil {
 			exchangeSides(box)
 		}
 	}
 	for {
-		contents, key := s.keyedByJoin(box, graph.Left)
+		contents, key := s.seekableSide(box, graph.Left)
 		if contents == nil {
 			return
 		}
 		want := &graph.Want{Column: key.Right}
-		s.want(contents, want)
-		s.partners[want] = box
-		s.few[box] = s.few[box.Inputs[graph.Right].Box]
+		s.addSeek(contents, want)
+		s.suppliers[want] = box
+		s.selective[box] = s.selective[box.Inputs[graph.Right].Box]
 	}
 }
 
-func (s *seeker) want(contents *graph.Contents, want *graph.Want) {
-	contents.Wanted, s.learned = append(contents.Wanted, want), true
+func (s *seeker) addSeek(contents *graph.Contents, want *graph.Want) {
+	contents.Wanted, s.changed = append(contents.Wanted, want), true
 }
 
-func (s *seeker) keyedByJoin(box *graph.Box, side int) (*graph.Contents, graph.JoinKey) {
+func (s *seeker) seekableSide(box *graph.Box, side int) (*graph.Contents, graph.JoinKey) {
 	join := box.Spec.(*graph.Join)
 	for _, key := range join.Keys {
-		if contents := s.keyedBy(box, box.Inputs[side].Box, keyOn(key, side)); contents != nil && !join.KeepsUnmatched(side) {
+		if contents := s.seekableScan(box, box.Inputs[side].Box, keyOn(key, side)); contents != nil && !join.KeepsUnmatched(side) {
 			return contents, key
 		}
 	}
 	return nil, graph.JoinKey{}
 }
 
-// keyedBy follows a column to a scan, if it is the next of that one's key, and if to leave out the rows
-// with some value there would only take the rows with that value from the box. The values are chooser's.
-func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
+// seekableScan traces an output column of box back to a scan that can seek on it, or returns nil. The column must be
+// the next one of the scan's key, and skipping the scan's rows with some value must remove only the rows with that
+// value from box. chooser is the Filter or the Join that supplies the values.
+func (s *seeker) seekableScan(chooser, box *graph.Box, column int) *graph.Contents {
 	for s.readers[box] == 1 && !wouldReveal(chooser, box) {
 		port := graph.Left
 		switch spec := box.Spec.(type) {
@@ -119,7 +122,7 @@ func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
 		case *graph.Map:
 			column = predicate.KeyColumn(spec.Exprs[column])
 		case *graph.Aggregate:
-			// A live scan goes on to send the changes of all keys, and those must meet no state.
+			// A live scan goes on to send the changes of all keys, for which the aggregate would lack the earlier rows.
 			if column >= len(spec.Keys) || box.Schema.Endless {
 				return nil
 			}
@@ -131,7 +134,7 @@ func (s *seeker) keyedBy(chooser, box *graph.Box, column int) *graph.Contents {
 			if box.Schema.Endless || spec.KeepsUnmatched(1-port) {
 				return nil
 			}
-		default:
+		default: // any other kind may need all of its input
 			return nil
 		}
 		if column == graph.None {

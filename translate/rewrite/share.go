@@ -60,7 +60,7 @@ func opposite(a, b *expr.Expr) bool {
 		slices.EqualFunc(a.Args, b.Args, (*expr.Expr).Equal)
 }
 
-// insertRestreams puts a Restream behind each port that feeds several boxes.
+// insertRestreams puts a Restream after each port that feeds several boxes.
 func insertRestreams(g *graph.Graph) {
 	count := readers(g)
 	restreams := map[graph.Port]*graph.Box{}

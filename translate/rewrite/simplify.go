@@ -24,6 +24,7 @@ func simplify(g *graph.Graph) {
 			}
 		case *graph.Union:
 			flattenUnion(box, count)
+		default: // any other kind stays as it is
 		}
 	}
 }
@@ -41,8 +42,8 @@ func isIdentity(box *graph.Box) bool {
 	return true
 }
 
-// fuseMaps absorbs the Map that feeds another, if one of the two computes nothing. Otherwise an
-// expression could be evaluated twice, or grow without bound along a chain.
+// fuseMaps merges a Map with the one before it, if one of the two computes nothing. Otherwise an expression could be
+// evaluated twice, or grow without bound along a chain.
 func fuseMaps(box *graph.Box, outer *graph.Map) {
 	below := box.Inputs[0].Box
 	inner, ok := below.Spec.(*graph.Map)

@@ -9,17 +9,17 @@ import (
 	"aurora-sql/internal/function/predicate"
 )
 
-// maxSpine bounds the steps of a spine times its variables, which is what it costs to build one again.
+// maxSpine bounds the cost of rebuilding a spine: its steps times its variables.
 const maxSpine = 1 << 20
 
-// Spine is the chain of boxes that takes the rows of a stream through exact joins. Each box treats a row
-// by itself, so the chain can be built again over other rows: those of the stream after an aggregate, a
-// window or another join.
+// Spine is the chain of boxes that takes the rows of a stream through exact joins. Each of its boxes treats every row
+// independently, so the chain can be rebuilt over another input: the stream after an aggregate, a window or another
+// join.
 //
-// Its expressions read variables instead of columns. The first variables are the columns of the stream,
-// and each step adds some.
+// Column numbers change when the chain is rebuilt, so its expressions refer to variables, whose numbers do not. The
+// first variables are the columns of the stream, and each step adds some.
 type Spine struct {
-	Stream graph.Port // only ever appends
+	Stream graph.Port // never retracts
 	top    *graph.Box
 	out    []int // the variable in each column of top
 	vars   []graph.Column
@@ -31,14 +31,15 @@ type Spine struct {
 type step struct {
 	box  *graph.Box
 	side int // the input by which the stream comes
-	// reads has what a Map computes, the conjuncts of a Filter, the arguments of a Series, or a Join's keys
-	// on that side followed by its other conditions.
-	reads  []*expr.Expr
+	// exprs has what a Map computes, the conjuncts of a Filter, the arguments of a Series, or a Join's keys on the
+	// stream's side followed by its other conditions.
+	exprs  []*expr.Expr
 	adds   []int
-	padded bool // an earlier join pads the stream
+	padded bool // an earlier outer join may put NULLs in place of the stream's row
 }
 
-// FindSpine gives the spine that ends at a port, or nil if its rows are not made that way.
+// FindSpine returns the spine that ends at a port, or nil if the port's rows do not come from a stream through exact
+// joins.
 func FindSpine(top graph.Port) *Spine {
 	steps := pathToStream(top.Box, map[*graph.Box]bool{})
 	if len(steps) == 0 {
@@ -47,7 +48,7 @@ func FindSpine(top graph.Port) *Spine {
 	s := &Spine{Stream: steps[0].box.Inputs[steps[0].side], top: top.Box}
 	s.out = s.newVariables(s.Stream.Box.Schema.Columns...)
 	for _, next := range steps {
-		if s.follow(next); s.size() > maxSpine {
+		if s.appendStep(next); s.size() > maxSpine {
 			return nil
 		}
 	}
@@ -62,12 +63,12 @@ func pathToStream(box *graph.Box, tried map[*graph.Box]bool) []step {
 	tried[box] = true
 	switch box.Spec.(type) {
 	case *graph.Map, *graph.Filter, *graph.Series, *graph.Net, *graph.Join:
-	default: // no other kind can be built again over other rows
+	default: // no other kind is known to treat each row independently
 		return nil
 	}
 	isJoin := graph.Is[*graph.Join](box)
 	for side, input := range box.Inputs {
-		if isJoin && appends(input.Box) && !appends(box.Inputs[1-side].Box) {
+		if isJoin && isAppendOnly(input.Box) && !isAppendOnly(box.Inputs[1-side].Box) {
 			return []step{{box: box, side: side}}
 		}
 		if below := pathToStream(input.Box, tried); below != nil {
@@ -77,13 +78,13 @@ func pathToStream(box *graph.Box, tried map[*graph.Box]bool) []step {
 	return nil
 }
 
-// notAStep is the complaint about a kind of box that pathToStream should not have let into a spine.
+// notAStep is the panic message for a kind of box that pathToStream should not have let into a spine.
 func notAStep(spec graph.Spec) string { return "rewrite: a " + spec.Kind() + " box is in a spine" }
 
-func appends(box *graph.Box) bool { return box.Schema.Endless && !box.Schema.Retracts }
+func isAppendOnly(box *graph.Box) bool { return box.Schema.Endless && !box.Schema.Retracts }
 
-// follow adds a step to the end.
-func (s *Spine) follow(next step) {
+// appendStep adds a step to the end of the spine.
+func (s *Spine) appendStep(next step) {
 	in, columns := s.out, next.box.Schema.Columns
 	over := func(e *expr.Expr) *expr.Expr { return e.Renumber(func(column int) int { return in[column] }) }
 	next.padded = s.pads
@@ -96,23 +97,23 @@ func (s *Spine) follow(next step) {
 				continue
 			}
 			s.out[i] = s.newVariable(columns[i])
-			next.reads, next.adds = append(next.reads, over(e)), append(next.adds, s.out[i])
+			next.exprs, next.adds = append(next.exprs, over(e)), append(next.adds, s.out[i])
 		}
 	case *graph.Filter:
-		next.reads, s.out = lists.Map(spec.Predicate.Conjuncts(), over), lists.Pick(in, spec.Keep)
+		next.exprs, s.out = lists.Map(spec.Predicate.Conjuncts(), over), lists.Pick(in, spec.Keep)
 	case *graph.Series:
 		for _, call := range spec.Calls {
-			next.reads = append(next.reads, s.refs(lists.Pick(in, call.Args))...)
+			next.exprs = append(next.exprs, s.refs(lists.Pick(in, call.Args))...)
 		}
 		next.adds = s.newVariables(columns[len(spec.Keep):]...)
 		s.out = slices.Concat(lists.Pick(in, spec.Keep), next.adds)
 	case *graph.Join:
 		for _, key := range spec.Keys {
-			next.reads = append(next.reads, s.ref(in[keyOn(key, next.side)]))
+			next.exprs = append(next.exprs, s.ref(in[keyOn(key, next.side)]))
 		}
 		next.adds = s.newVariables(next.box.Input(1 - next.side).Columns...)
 		in = slices.Concat(bySide(next.side, in, next.adds)...)
-		next.reads, s.out = append(next.reads, lists.Map(spec.Other.Conjuncts(), over)...), lists.Pick(in, spec.Keep)
+		next.exprs, s.out = append(next.exprs, lists.Map(spec.Other.Conjuncts(), over)...), lists.Pick(in, spec.Keep)
 		s.pads = s.pads || spec.KeepsUnmatched(1-next.side)
 	case *graph.Net:
 	default:
@@ -155,7 +156,7 @@ func (s *Spine) refs(variables []int) []*expr.Expr {
 	return refs
 }
 
-// StreamColumn is the column of the stream that a column at the end of the spine always repeats, or graph.None.
+// StreamColumn gives the column of the stream of which an output column of the spine is always a copy, or graph.None.
 func (s *Spine) StreamColumn(column int) int {
 	if s.pads || s.out[column] >= s.width() {
 		return graph.None
@@ -178,46 +179,47 @@ func (s *Spine) Joined() (boxes []*graph.Box) {
 	return boxes
 }
 
-// HidesFrom reports whether the spine drops rows that a box with some Barrier must not see.
+// HidesFrom reports whether the spine drops rows that a box with the given graph.Box.Barrier must not see.
 func (s *Spine) HidesFrom(barrier uint64) bool {
 	reader := &graph.Box{Barrier: barrier}
 	return slices.ContainsFunc(s.steps, func(step step) bool { return crossesBarrier(reader, step.box) })
 }
 
-// Admits reports whether a box with some Barrier may evaluate an expression on all of the stream's rows.
+// Admits reports whether a box with the given graph.Box.Barrier may evaluate an expression on all of the stream's rows,
+// including those that the spine drops.
 func (s *Spine) Admits(e *expr.Expr, barrier uint64) bool {
 	return !predicate.MayFail(e) || !s.HidesFrom(barrier)
 }
 
-// Rejoin builds the spine over other rows, whose first columns are those of the stream. The result has the
-// columns of the spine's end, followed by the further ones of those rows.
+// Rejoin rebuilds the spine over another input, whose first columns are those of the stream. The result has the spine's
+// output columns, followed by that input's extra columns.
 func (s *Spine) Rejoin(rows graph.Port) graph.Port {
 	further := s.newVariables(rows.Box.Schema.Columns[s.width():]...)
-	out := s.build(arc{rows, slices.Concat(lists.Range(0, s.width()), further)})
+	out := s.build(varPort{rows, slices.Concat(lists.Range(0, s.width()), further)})
 	port := project(out.Port, lists.Map(slices.Concat(s.out, further), out.position))
 	copy(port.Box.Schema.Columns, s.top.Schema.Columns)
 	return port
 }
 
-// arc is a port whose columns hold variables.
-type arc struct {
+// varPort is a port, and the variable that each of its columns holds.
+type varPort struct {
 	graph.Port
 	vars []int
 }
 
-func (a arc) position(variable int) int { return slices.Index(a.vars, variable) }
+func (a varPort) position(variable int) int { return slices.Index(a.vars, variable) }
 
-func (a arc) localize(e *expr.Expr) *expr.Expr { return e.Renumber(a.position) }
+func (a varPort) toColumns(e *expr.Expr) *expr.Expr { return e.Renumber(a.position) }
 
 // build adds a box for each step. They all keep every variable, and pruneColumns drops those that go unread.
-func (s *Spine) build(rows arc) arc {
+func (s *Spine) build(rows varPort) varPort {
 	for _, step := range s.steps {
 		switch spec := step.box.Spec.(type) {
 		case *graph.Map:
-			rows = s.extend(step.box, rows, step.adds, step.reads)
+			rows = s.extend(step.box, rows, step.adds, step.exprs)
 		case *graph.Filter:
-			if len(step.reads) > 0 {
-				filter := &graph.Filter{Predicate: rows.localize(expr.Conjoin(step.reads)), Keep: lists.Range(0, len(rows.vars))}
+			if len(step.exprs) > 0 {
+				filter := &graph.Filter{Predicate: rows.toColumns(expr.Conjoin(step.exprs)), Keep: lists.Range(0, len(rows.vars))}
 				rows = s.emit(step.box, filter, rows.vars, rows.Port)
 			}
 		case *graph.Series:
@@ -233,8 +235,8 @@ func (s *Spine) build(rows arc) arc {
 	return rows
 }
 
-func (s *Spine) buildSeries(step step, spec *graph.Series, rows arc) arc {
-	rows, args := s.compute(step.box, rows, step.reads)
+func (s *Spine) buildSeries(step step, spec *graph.Series, rows varPort) varPort {
+	rows, args := s.compute(step.box, rows, step.exprs)
 	return s.emit(step.box, graph.Edit(spec, func(series *graph.Series) {
 		series.Keep = lists.Range(0, len(rows.vars))
 		series.Calls = lists.Map(series.Calls, func(call graph.SeriesCall) graph.SeriesCall {
@@ -244,20 +246,21 @@ func (s *Spine) buildSeries(step step, spec *graph.Series, rows arc) arc {
 	}), slices.Concat(rows.vars, step.adds), rows.Port)
 }
 
-func (s *Spine) buildJoin(step step, spec *graph.Join, rows arc) arc {
-	rows, keys := s.compute(step.box, rows, step.reads[:len(spec.Keys)])
-	pairs := arc{vars: slices.Concat(bySide(step.side, rows.vars, step.adds)...)}
+func (s *Spine) buildJoin(step step, spec *graph.Join, rows varPort) varPort {
+	rows, keys := s.compute(step.box, rows, step.exprs[:len(spec.Keys)])
+	pairs := varPort{vars: slices.Concat(bySide(step.side, rows.vars, step.adds)...)}
 	join := &graph.Join{Type: spec.Type, Keep: lists.Range(0, len(pairs.vars))}
 	for i, key := range spec.Keys {
 		columns := bySide(step.side, keys[i], keyOn(key, 1-step.side))
 		join.Keys = append(join.Keys, graph.JoinKey{Left: columns[graph.Left], Right: columns[graph.Right], NullsMatch: key.NullsMatch})
 	}
-	join.Other = expr.Conjoin(lists.Map(step.reads[len(keys):], pairs.localize))
+	join.Other = expr.Conjoin(lists.Map(step.exprs[len(keys):], pairs.toColumns))
 	return s.emit(step.box, join, pairs.vars, bySide(step.side, rows.Port, step.box.Inputs[1-step.side])...)
 }
 
-// compute gives some expressions columns, for a box that names its inputs by number.
-func (s *Spine) compute(like *graph.Box, rows arc, exprs []*expr.Expr) (arc, []int) {
+// compute makes sure that each expression has a column, and returns their numbers. It serves the boxes that take
+// columns rather than expressions.
+func (s *Spine) compute(like *graph.Box, rows varPort, exprs []*expr.Expr) (varPort, []int) {
 	var adds []int
 	var computed []*expr.Expr
 	columns := make([]int, len(exprs))
@@ -272,26 +275,26 @@ func (s *Spine) compute(like *graph.Box, rows arc, exprs []*expr.Expr) (arc, []i
 	return s.extend(like, rows, adds, computed), columns
 }
 
-func (s *Spine) extend(like *graph.Box, rows arc, adds []int, exprs []*expr.Expr) arc {
+func (s *Spine) extend(like *graph.Box, rows varPort, adds []int, exprs []*expr.Expr) varPort {
 	if len(adds) == 0 {
 		return rows
 	}
-	spec := &graph.Map{Exprs: lists.Map(slices.Concat(s.refs(rows.vars), exprs), rows.localize)}
+	spec := &graph.Map{Exprs: lists.Map(slices.Concat(s.refs(rows.vars), exprs), rows.toColumns)}
 	return s.emit(like, spec, slices.Concat(rows.vars, adds), rows.Port)
 }
 
-// emit adds a box that does the work of another, and is behind the same barrier.
-func (s *Spine) emit(like *graph.Box, spec graph.Spec, vars []int, inputs ...graph.Port) arc {
+// emit adds a box inside the same security barrier as like. Its columns hold vars.
+func (s *Spine) emit(like *graph.Box, spec graph.Spec, vars []int, inputs ...graph.Port) varPort {
 	schema := graph.Schema{Columns: lists.Pick(s.vars, vars), Endless: true}
 	schema.Retracts = slices.ContainsFunc(inputs, func(input graph.Port) bool { return input.Box.Schema.Retracts })
 	if _, isJoin := spec.(*graph.Join); isJoin || schema.Retracts {
-		schema = revised(schema)
+		schema = retracting(schema)
 	}
-	return arc{graph.Port{Box: &graph.Box{Spec: spec, Inputs: inputs, Schema: schema, Barrier: like.Barrier}}, vars}
+	return varPort{graph.Port{Box: &graph.Box{Spec: spec, Inputs: inputs, Schema: schema, Barrier: like.Barrier}}, vars}
 }
 
-// revised is the schema of the same rows if they can be taken back.
-func revised(schema graph.Schema) graph.Schema {
+// retracting returns a schema with the same columns whose rows may be retracted. Such rows have no time columns.
+func retracting(schema graph.Schema) graph.Schema {
 	schema.Retracts = true
 	schema.Columns = lists.Map(schema.Columns, func(c graph.Column) graph.Column { c.IsTime = false; return c })
 	return schema

@@ -8,7 +8,7 @@ import (
 	"aurora-sql/graph/expr"
 )
 
-// findTopNs makes a TopN of each Over that only ranks, if a Filter behind it wants only some places.
+// findTopNs turns an Over that only ranks into a TopN, if the Filter after it keeps only a range of ranks.
 func findTopNs(g *graph.Graph) {
 	count := readers(g)
 	replacements := map[*graph.Box]graph.Port{}
@@ -27,17 +27,17 @@ func findTopNs(g *graph.Graph) {
 			test, ok := asIntegerTest(e)
 			return ok && test.column == len(ranked.Schema.Columns)-1 && test.narrow(top)
 		})
-		// Dense ranks are counted from the front at each change, which needs an end to be cheap.
+		// Dense ranks are recounted from the first row at each change, which is cheap only with an upper limit.
 		isCheap := top.Ranking != graph.DenseRank || top.Last != graph.Unlimited
 		if isCheap && len(others) < len(tests) && len(filter.Keep) == len(ranked.Schema.Columns) {
-			ranked.Spec, replacements[box] = top, filtered(box.Inputs[0], others)
+			ranked.Spec, replacements[box] = top, withFilter(box.Inputs[0], others)
 		}
 	}
 	redirect(g, replacements)
 }
 
-// asTopN gives the TopN of all places that does what a box does, or nil. An Over that follows time is
-// left as it is: it holds next to nothing.
+// asTopN returns a TopN with no limits that is equivalent to a box, or nil. An Over that is ordered by event time is
+// left as it is, since it holds almost no state.
 func asTopN(spec graph.Spec) *graph.TopN {
 	over, ok := spec.(*graph.Over)
 	if !ok || len(over.Calls) != 1 || over.Pace == graph.ByOrder {
@@ -71,7 +71,7 @@ func asIntegerTest(e *expr.Expr) (integerTest, bool) {
 	return integerTest{column.Index, operator, constant.Value.Int}, ok
 }
 
-// narrow has a TopN apply a test of its places, and reports whether it can.
+// narrow folds a test of the rank into the limits of a TopN, and reports whether it could.
 func (t integerTest) narrow(top *graph.TopN) bool {
 	place := max(t.value, 0)
 	offset, last := int64(0), int64(math.MaxInt64)
@@ -95,7 +95,7 @@ func (t integerTest) narrow(top *graph.TopN) bool {
 	return true
 }
 
-// dropNeedlessNets removes each Net whose input is already what it would send.
+// dropNeedlessNets removes each Net whose input has already consolidated the changes of each commit.
 func dropNeedlessNets(g *graph.Graph) {
 	replacements := map[*graph.Box]graph.Port{}
 	for _, box := range g.Boxes {

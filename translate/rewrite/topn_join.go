@@ -8,8 +8,9 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
-// rankBeforeJoins spares a join from holding a whole stream, of which a TopN behind it wants only the
-// first rows of each key. That is the plan of LATERAL (… WHERE s.key = t.key ORDER BY … LIMIT n).
+// rankBeforeJoins puts a TopN on the stream side of a join, if a TopN after the join wants only the first rows of each
+// key. The join then holds those rows and not the whole stream. This is the plan of LATERAL (… WHERE s.key = t.key
+// ORDER BY … LIMIT n).
 func rankBeforeJoins(g *graph.Graph) {
 	count := readers(g)
 	for _, box := range g.Boxes {
@@ -17,7 +18,7 @@ func rankBeforeJoins(g *graph.Graph) {
 		if !ok || top.Last == graph.Unlimited {
 			continue
 		}
-		source, origins := copiedFrom(box.Inputs[0], count)
+		source, origins := skipProjections(box.Inputs[0], count)
 		join, ok := source.Box.Spec.(*graph.Join)
 		if !ok || count[source] > 1 || !source.Box.Schema.Retracts || join.Type != graph.InnerJoin || join.Other != nil {
 			continue
@@ -26,15 +27,15 @@ func rankBeforeJoins(g *graph.Graph) {
 		for side, input := range source.Box.Inputs {
 			schema := input.Box.Schema
 			if early := topOfSide(top, origins, source.Box, side); early != nil && schema.Endless && !schema.Retracts {
-				source.Box.Inputs[side] = graph.Port{Box: &graph.Box{Spec: early, Inputs: []graph.Port{input}, Schema: revised(schema), Barrier: source.Box.Barrier}}
+				source.Box.Inputs[side] = graph.Port{Box: &graph.Box{Spec: early, Inputs: []graph.Port{input}, Schema: retracting(schema), Barrier: source.Box.Barrier}}
 			}
 		}
 	}
 }
 
-// copiedFrom looks through the unshared Maps that only pick columns. It gives the port that feeds them,
-// and its column for each of theirs.
-func copiedFrom(port graph.Port, count map[graph.Port]int) (source graph.Port, columns []int) {
+// skipProjections goes upstream past the unshared Maps that only pick columns. It returns the port that it reaches, and
+// the column there for each column of the given port.
+func skipProjections(port graph.Port, count map[graph.Port]int) (source graph.Port, columns []int) {
 	columns = lists.Range(0, len(port.Box.Schema.Columns))
 	for count[port] == 1 {
 		m, ok := port.Box.Spec.(*graph.Map)
@@ -46,11 +47,11 @@ func copiedFrom(port graph.Port, count map[graph.Port]int) (source graph.Port, c
 	return port, columns
 }
 
-// topOfSide gives a TopN over one side of a join that keeps every row which another, behind the join, can
-// want, or nil. Origins has the join's input column for each of that one's.
+// topOfSide returns a TopN for one input of a join that keeps every row which top, after the join, could need. It
+// returns nil if there is none. origins maps the input columns of top to those of the join.
 //
-// If the partition includes the keys, the side's rows within it all have the same partners. If the order
-// reads only that side, too, then a row's pairs rank no higher than the row does.
+// If top's partition includes the join's keys, the side's rows within a partition all have the same matches. If top's
+// order also reads only that side, a joined row ranks no higher than the side's row does.
 func topOfSide(top *graph.TopN, origins []int, join *graph.Box, side int) *graph.TopN {
 	leftWidth := len(join.Input(graph.Left).Columns)
 	within := func(column int) (int, bool) {

@@ -9,11 +9,12 @@ import (
 	"aurora-sql/internal/function/predicate"
 )
 
-// joinWholeWindows lifts the joins above a window of any kind. That is sound if each group's rows all have the
-// same match, if there is at most one, and if the calls read only the stream. No final aggregate is needed then.
-func (s *split) joinWholeWindows(spec graph.Windowed, isKeyed func(uint64) bool) bool {
+// joinWholeWindows moves a window of any kind before the joins without splitting it, and reports whether it could. That
+// is sound if all the rows of a group have the same match, there is at most one match, and the calls read only the
+// stream. No final aggregate is needed then.
+func (s *eagerPlan) joinWholeWindows(spec graph.Windowed, isKeyed func(uint64) bool) bool {
 	g, bounds := spec.Common(), s.bounds(spec)
-	if !all(s.steps, func(step step) bool { return step.keepsCount(isKeyed) }) {
+	if !all(s.steps, func(step step) bool { return step.neverDuplicates(isKeyed) }) {
 		return false
 	}
 	var results []*expr.Expr
@@ -27,22 +28,22 @@ func (s *split) joinWholeWindows(spec graph.Windowed, isKeyed func(uint64) bool)
 		if c.Fold != nil || !s.areEarly(c.inputs()) {
 			return false
 		}
-		results = append(results, s.partially(c.restated(s.hoistAtEnd)))
+		results = append(results, s.addPartial(c.mapInputs(s.hoistAtEnd)))
 	}
 	spec = spec.Clone()
-	if section, ok := spec.(*graph.XSection); ok && section.Until != nil && !s.closeEarly(section) {
+	if section, ok := spec.(*graph.XSection); ok && section.Until != nil && !s.hoistUntil(section) {
 		return false
 	}
-	if s.restateSteps(results); !s.keysFollowFrom(g.Keys) {
+	if s.rewriteSteps(results); !s.keysFollowFrom(g.Keys) {
 		return false
 	}
 	rows := s.build(s.windowFirst(spec, bounds))
-	s.become(rows.Port, lists.Map(results, rows.localize))
+	s.replaceWithMap(rows.Port, lists.Map(results, rows.toColumns))
 	return true
 }
 
-// closeEarly restates the UNTIL of an XSECTION over the input of the partial windows, and reports whether it can.
-func (s *split) closeEarly(section *graph.XSection) bool {
+// hoistUntil rewrites the UNTIL of an XSECTION over the input of the moved window, and reports whether it could.
+func (s *eagerPlan) hoistUntil(section *graph.XSection) bool {
 	ok := !predicate.MayFail(section.Until)
 	column := func(e *expr.Expr) int {
 		value := s.early[e.Index]
@@ -56,8 +57,8 @@ func (s *split) closeEarly(section *graph.XSection) bool {
 	return ok
 }
 
-// keepsCount reports whether a step sends each row at most once.
-func (step step) keepsCount(isKeyed func(uint64) bool) bool {
+// neverDuplicates reports whether a step sends each row at most once.
+func (step step) neverDuplicates(isKeyed func(uint64) bool) bool {
 	switch spec := step.box.Spec.(type) {
 	case *graph.Map, *graph.Filter, *graph.Net:
 		return true
@@ -67,12 +68,12 @@ func (step step) keepsCount(isKeyed func(uint64) bool) bool {
 			columns = append(columns, keyOn(key, 1-step.side))
 		}
 		return isUnique(step.box.Inputs[1-step.side].Box, columns, isKeyed)
-	default:
+	default: // any other kind is assumed to duplicate rows
 		return false
 	}
 }
 
-// isUnique reports whether no two rows of a box can agree in some columns.
+// isUnique reports whether some columns are known to be a unique key of a box's output.
 func isUnique(box *graph.Box, columns []int, isKeyed func(uint64) bool) bool {
 	among := func(list []int) func(int) bool { return func(column int) bool { return slices.Contains(list, column) } }
 	switch spec := box.Spec.(type) {
@@ -86,7 +87,7 @@ func isUnique(box *graph.Box, columns []int, isKeyed func(uint64) bool) bool {
 		columns = lists.Map(columns, func(column int) int { return predicate.KeyColumn(spec.Exprs[column]) })
 		columns = slices.DeleteFunc(columns, func(column int) bool { return column == graph.None })
 	case *graph.Net:
-	default:
+	default: // no key is known for any other kind
 		return false
 	}
 	return isUnique(box.Inputs[0].Box, columns, isKeyed)

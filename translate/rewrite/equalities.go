@@ -8,9 +8,9 @@ import (
 	"aurora-sql/internal/function/predicate"
 )
 
-// demandFirst has a Filter on a live scan test its equalities before anything that may fail, so that a shared scan
-// can route rows by them: see predicate.Demands.
-func demandFirst(g *graph.Graph) {
+// equalitiesFirst reorders a Filter on a live scan so that its equalities are tested before anything that may fail. A
+// shared scan can then route rows by those equalities: see predicate.Demands.
+func equalitiesFirst(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		filter, ok := box.Spec.(*graph.Filter)
 		if !ok || !box.Schema.Endless || isVolatile(filter.Predicate) {
