@@ -1,10 +1,8 @@
 package upgrade
 
 import (
-	"cmp"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -33,8 +31,7 @@ func keepAlignment(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sn
 		if old.Query == nil {
 			continue
 		}
-		text := newQueryText(old, snapshot)
-		sql := text.withOffsets()
+		sql := withOffsets(old, snapshot)
 		if sql == old.Query.SQL {
 			continue
 		}
@@ -46,114 +43,77 @@ func keepAlignment(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sn
 	return snapshot, nil
 }
 
-// queryText is the tokens of a stored query.
-type queryText struct {
-	sql        string
-	tokens     []sqlfront.Token
-	parameters map[string]string // the types of those of a superbox
+// windowAligner adds an OFFSET to the windows in the text of one query.
+type windowAligner struct {
+	*sqlText
+	parameters map[string]string // the type of each parameter, if the query is a superbox
 	catalog    *catalog.Snapshot
 }
 
-// tokenRange is the tokens from one index up to another.
-type tokenRange struct{ from, to int }
-
-// insertion is text that is to go in at an offset.
-type insertion struct {
-	at   int
-	text string
-}
-
-func newQueryText(relation *catalog.Relation, snapshot *catalog.Snapshot) *queryText {
-	q := &queryText{sql: relation.Query.SQL, tokens: sqlfront.Tokens(relation.Query.SQL), parameters: map[string]string{}, catalog: snapshot}
-	if open := slices.IndexFunc(q.tokens, func(t sqlfront.Token) bool { return t.Key == "(" }); relation.Kind == catalog.Superbox && open >= 0 {
-		for _, parameter := range q.items(open) {
-			q.parameters[q.tokens[parameter.from].Name] = q.tokens[parameter.from+1].Name
+// withOffsets returns the text of a relation's query with all its windows realigned.
+func withOffsets(relation *catalog.Relation, snapshot *catalog.Snapshot) string {
+	a := windowAligner{newSQLText(relation.Query.SQL), map[string]string{}, snapshot}
+	if open := a.find("("); relation.Kind == catalog.Superbox && open >= 0 {
+		for _, parameter := range a.items(open) {
+			a.parameters[a.tokens[parameter.from].Name] = a.tokens[parameter.from+1].Name
 		}
 	}
-	return q
-}
-
-// items splits what follows an opening parenthesis at its commas.
-func (q *queryText) items(open int) (items []tokenRange) {
-	from, end := open+1, q.tokens[open].Next-1
-	for i := from; i <= end; i = q.tokens[i].Next {
-		if i == end || q.tokens[i].Key == "," {
-			if i > from {
-				items = append(items, tokenRange{from, i})
-			}
-			from = i + 1
+	for i := 1; i < len(a.tokens); i++ {
+		if a.key(i+1) == "(" && a.key(i-1) != "." {
+			a.realign(a.tokens[i].Name, a.items(i+1))
 		}
 	}
-	return items
+	return a.String()
 }
 
-func (q *queryText) text(r tokenRange) string {
-	return q.sql[q.tokens[r.from].Start:q.tokens[r.to-1].End]
-}
-
-func (q *queryText) withOffsets() string {
-	var insertions []insertion
-	for i := 1; i+1 < len(q.tokens); i++ {
-		if q.tokens[i+1].Key == "(" && q.tokens[i-1].Key != "." {
-			insertions = append(insertions, q.realign(q.tokens[i].Name, q.items(i+1))...)
-		}
-	}
-	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.at, b.at) })
-	sql := q.sql
-	for _, in := range slices.Backward(insertions) {
-		sql = sql[:in.at] + in.text + sql[in.at:]
-	}
-	return sql
-}
-
-// realign gives what has to be added to name(items), if that is a window clause, tumble() or hop().
-func (q *queryText) realign(name string, items []tokenRange) []insertion {
+// realign adds or adjusts the offset of name(items), if that is a window clause, tumble() or hop().
+func (a *windowAligner) realign(name string, items []tokenRange) {
 	options := map[string]tokenRange{}
 	for _, item := range items {
-		options[q.tokens[item.from].Name] = tokenRange{item.from + 1, item.to}
+		options[a.tokens[item.from].Name] = tokenRange{item.from + 1, item.to}
 	}
 	step, offset, keyword := options[map[string]string{"tumble": "size", "slide": "advance"}[name]], options["offset"], "OFFSET "
 	switch required := map[string]int{"tumble": 3, "hop": 4}[name]; {
-	case (name == "tumble" || name == "slide") && step.from < step.to:
+	case (name == "tumble" || name == "slide") && !step.empty():
 	case required > 0 && len(items) >= required:
 		step, offset, keyword = items[2], append(items, tokenRange{})[required], ""
 	default:
-		return nil
+		return
 	}
-	zone := options["time"]
-	switch shift := q.shift(step, zone.from < zone.to); {
+	switch shift := a.shift(step, !options["time"].empty()); {
 	case shift == "":
-		return nil
-	case offset.from == offset.to:
-		return []insertion{{q.tokens[items[len(items)-1].to-1].End, ", " + keyword + shift}}
+	case offset.empty():
+		a.insertAfter(items[len(items)-1].to-1, ", "+keyword+shift)
 	default:
-		return []insertion{{q.tokens[offset.from].Start, "("}, {q.tokens[offset.to-1].End, ")::interval + " + shift}}
+		a.insertBefore(offset.from, "(")
+		a.insertAfter(offset.to-1, ")::interval + "+shift)
 	}
 }
 
-// shift is an expression for how far windows that start so far apart have to be moved, or is empty.
-func (q *queryText) shift(step tokenRange, zoned bool) string {
-	if _, err := strconv.ParseInt(strings.Trim(q.text(step), "'"), 10, 64); err == nil {
+// shift returns a SQL expression for the offset that keeps windows in place, given the step between their starts. It is
+// empty if they need none.
+func (a *windowAligner) shift(step tokenRange, zoned bool) string {
+	if _, err := strconv.ParseInt(strings.Trim(a.source(step), "'"), 10, 64); err == nil {
 		return "" // time is an integer
 	}
 	var words []string
 	for i := step.from; i < step.to; i++ {
-		if typ := q.parameters[q.tokens[i].Name]; typ != "" {
+		if typ := a.parameters[a.tokens[i].Name]; typ != "" {
 			words = append(words, "(NULL::"+typ+")")
 		} else {
-			words = append(words, q.text(tokenRange{i, i + 1}))
+			words = append(words, a.source(tokenRange{i, i + 1}))
 		}
 	}
 	node, err := sqlfront.ParseExpression(strings.Join(words, " "))
 	if err != nil {
 		return "" // it counts ROWS
 	}
-	value, err := translate.Constant(node, types.Interval.Type(), &translate.Env{Catalog: q.catalog, Eval: &eval.Env{}})
+	value, err := translate.Constant(node, types.Interval.Type(), &translate.Env{Catalog: a.catalog, Eval: &eval.Env{}})
 	switch {
 	case err != nil:
 		return ""
 	case value.Null:
-		return anyShift("("+q.text(step)+")", zoned)
+		return anyShift("("+a.source(step)+")", zoned)
 	}
 	return fixedShift(value.Interval, zoned)
 }
@@ -172,7 +132,7 @@ func fixedShift(step datetime.Interval, zoned bool) string {
 	return ""
 }
 
-// anyShift is fixedShift in SQL, for a step that a superbox is given.
+// anyShift computes fixedShift in SQL, for a step that depends on a parameter of a superbox.
 func anyShift(step string, zoned bool) string {
 	sql := fmt.Sprintf("CASE WHEN date_trunc('month', %s) > interval '0' THEN interval '%d months'", step, monthsBack)
 	if zoned {

@@ -14,11 +14,12 @@ import (
 	"aurora-sql/translate"
 )
 
-// In format 1, now() in a materialized view was the time of the commit, except in a moving window. Now it is the
-// present, so writeOutClock has each view say _time or commit_time() where it meant that.
+// In format 1, now() in a materialized view was the time of the commit, except in a moving window. In the present
+// format it follows the clock, so writeOutClock replaces it by _time or commit_time() wherever it had the old meaning.
+// A reading is a place where a query reads the clock: see translate.Reading.
 //
-// A plain view, a superbox or a routine has other users, for which now() is right as it is. A materialized view
-// that read the clock through one is therefore given a copy, in which the uses are written out.
+// A plain view, a superbox or a routine has other users, for which now() is right as it is. A materialized view that
+// read the clock through one is therefore pointed to a copy of it, in which the readings are replaced.
 
 const commitTimeCall = builtin.CommitTime + "()"
 
@@ -52,7 +53,7 @@ func writeOutClock(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sn
 	return c.snapshot, nil
 }
 
-// changedReadings lists the readings of the clock that would now mean something else.
+// changedReadings lists a view's readings of the clock whose meaning differs between the two formats.
 func changedReadings(view *catalog.Relation, snapshot *catalog.Snapshot) []translate.Reading {
 	survey := translate.SurveyClock(withLookups(view), environmentOf(view, snapshot))
 	inMovingWindow := map[*expr.Expr]bool{}
@@ -73,7 +74,7 @@ func changedReadings(view *catalog.Relation, snapshot *catalog.Snapshot) []trans
 	})
 }
 
-// changesClocks reports whether a zone does so in the year after an instant.
+// changesClocks reports whether a zone's UTC offset changes in the year after an instant.
 func changesClocks(zone *datetime.Zone, instant int64) bool {
 	for week := range int64(52) {
 		if zone.Offset(instant+week*7*datetime.Day) != zone.Offset(instant) {
@@ -83,20 +84,21 @@ func changesClocks(zone *datetime.Zone, instant int64) bool {
 	return false
 }
 
-// withLookups is a view that may look up all that format 1 could, so that its query translates whatever its joins.
+// withLookups returns a copy of a view that may use every lookup that format 1 allowed, so that its query translates
+// whatever joins it has.
 func withLookups(view *catalog.Relation) *catalog.Relation {
 	view = view.Copy()
 	view.Options.Lookups = catalog.AllLookups
 	return view
 }
 
-// clockMigration is a catalog, and the copies that have been added to it.
+// clockMigration is the catalog being migrated, and the original of each copy that has been added to it.
 type clockMigration struct {
 	snapshot  *catalog.Snapshot
 	originals map[*catalog.Relation]*catalog.Relation
 }
 
-// migrate writes out some readings of a view. It says _time if that is the same as commit_time().
+// migrate replaces some readings of a view by commit_time(), or by _time where that means the same.
 func (c *clockMigration) migrate(view *catalog.Relation, readings []translate.Reading) (*catalog.Relation, error) {
 	say := func(word string) (*catalog.Relation, *translate.Plan, error) {
 		changed, err := c.writeOut(view, view.Name, readings, 0, word)
@@ -138,8 +140,9 @@ func readsClockInStep(g *graph.Graph) bool {
 	return true
 }
 
-// writeOut gives a definition under a name, with a word for the time of the commit in place of some readings. They
-// are in its text, or in the definitions that it names. depth counts the mentions that have led to it.
+// writeOut returns a copy of a definition under a name, in which word replaces some readings. A reading is either in
+// the definition's own text, or in a definition that it mentions, which is then copied in turn. depth is the number of
+// mentions between the materialized view and old.
 func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings []translate.Reading, depth int, word string) (*catalog.Relation, error) {
 	changed := old.CopyWithQuery()
 	query := changed.Query

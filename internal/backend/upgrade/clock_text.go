@@ -21,71 +21,26 @@ import (
 	"aurora-sql/translate"
 )
 
-// sqlText is a piece of SQL, and the changes that are to be made to its tokens.
-type sqlText struct {
-	sql          string
-	tokens       []sqlfront.Token
-	query        *pg.SelectStmt // nil if it has no names to keep
-	zone         *datetime.Zone
-	replacements map[int]string // by token
-	suffixes     map[int]string // what to write after a token
+// clockText is a piece of SQL in which readings of the clock are being replaced.
+type clockText struct {
+	*sqlText
+	query *pg.SelectStmt // its syntax tree, or nil if it has no column names or aliases to preserve
+	zone  *datetime.Zone
 }
 
-func newText(sql string, query *pg.SelectStmt, zone *datetime.Zone) *sqlText {
-	return &sqlText{sql, sqlfront.Tokens(sql), query, zone, map[int]string{}, map[int]string{}}
+func newClockText(sql string, query *pg.SelectStmt, zone *datetime.Zone) *clockText {
+	return &clockText{newSQLText(sql), query, zone}
 }
 
-func (t *sqlText) String() string {
-	var b strings.Builder
-	done := 0
-	for i, token := range t.tokens {
-		text, isReplaced := t.replacements[i]
-		if !isReplaced {
-			text = t.sql[token.Start:token.End]
-		}
-		b.WriteString(t.sql[done:token.Start] + text + t.suffixes[i])
-		done = token.End
-	}
-	return b.String() + t.sql[done:]
-}
-
-func (t *sqlText) key(i int) string {
-	if i < 0 || i >= len(t.tokens) {
-		return ""
-	}
-	return t.tokens[i].Key
-}
-
-// tokenAt finds the first token at or after a location.
-func (t *sqlText) tokenAt(location int32) int {
-	i, _ := slices.BinarySearchFunc(t.tokens, int(location), func(token sqlfront.Token, at int) int { return cmp.Compare(token.Start, at) })
-	return min(i, len(t.tokens)-1)
-}
-
-// nameAt finds the first and the last token of a name, which may have a schema.
-func (t *sqlText) nameAt(location int32) (first, last int) {
-	first = t.tokenAt(location)
-	for last = first; t.key(last+1) == "."; {
-		last += 2
-	}
-	return first, last
-}
-
-func (t *sqlText) replace(first, last int, text string) {
-	for i := first; i <= last; i++ {
-		t.replacements[i], text = text, ""
-	}
-}
-
-// writeReading puts a word for the time of the commit in place of the present, or a literal's value in place of its text.
-func (t *sqlText) writeReading(r translate.Reading, word string) {
+// writeReading replaces a call such as now() by word, or a literal that depends on the clock by its value.
+func (t *clockText) writeReading(r translate.Reading, word string) {
 	if r.Expr.Op == expr.Const {
 		t.writeLiteral(r.Location, r.Expr.Value)
 		return
 	}
 	first, last := t.nameAt(r.Location)
 	if r.Expr.Name == "age" {
-		t.suffixes[last+1] = word + "::date::" + r.Expr.Args[0].Type.ShortName() + ", "
+		t.insertAfter(last+1, word+"::date::"+r.Expr.Args[0].Type.ShortName()+", ")
 		return
 	}
 	t.keepName(r.Location, t.tokens[last].Name)
@@ -99,7 +54,7 @@ func (t *sqlText) writeReading(r translate.Reading, word string) {
 	t.replace(first, last, word)
 }
 
-func (t *sqlText) writeLiteral(location int32, value train.Value) {
+func (t *clockText) writeLiteral(location int32, value train.Value) {
 	first := t.tokenAt(location)
 	last := first
 	if value.Type.Kind == types.Interval {
@@ -116,7 +71,7 @@ func (t *sqlText) writeLiteral(location int32, value train.Value) {
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // rename changes the name of the view or the block that is mentioned at a location.
-func (t *sqlText) rename(location int32, name string) {
+func (t *clockText) rename(location int32, name string) {
 	_, last := t.nameAt(location)
 	old := t.tokens[last].Name
 	if old == "" { // an aggregate may name its function with a string
@@ -127,8 +82,9 @@ func (t *sqlText) rename(location int32, name string) {
 	t.replace(last, last, sqlfront.QuoteIdentifier(name))
 }
 
-// keepName adds an alias to the output or the FROM item, if there is one, that has its name from what is at a location.
-func (t *sqlText) keepName(location int32, name string) {
+// keepName adds an alias to any select-list item or FROM item that takes its name from the token at a location, so that
+// replacing the token does not rename the item.
+func (t *clockText) keepName(location int32, name string) {
 	first, last := t.nameAt(location)
 	end := -1
 	eachNode(t.query, func(node proto.Message) {
@@ -148,7 +104,7 @@ func (t *sqlText) keepName(location int32, name string) {
 		}
 	})
 	if end >= 0 {
-		t.suffixes[end] = " AS " + sqlfront.QuoteIdentifier(name)
+		t.insertAfter(end, " AS "+sqlfront.QuoteIdentifier(name))
 	}
 }
 
@@ -164,7 +120,7 @@ func eachNode(query *pg.SelectStmt, visit func(proto.Message)) {
 	})
 }
 
-// namedAt is the location of the call from which an expression has its name, or -1.
+// namedAt is the location of the call that gives an expression its default column name, or -1.
 func namedAt(node *pg.Node) int32 {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_FuncCall:
@@ -186,7 +142,7 @@ var afterExpression = strings.Fields(`, ) from where group having window order l
 	join inner left right full cross natural asof resample lookup on using tablesample`)
 
 // endOfExpression finds the last token of the output or the call in FROM that begins with a token.
-func (t *sqlText) endOfExpression(first int) int {
+func (t *clockText) endOfExpression(first int) int {
 	for next := t.tokens[first].Next; next < len(t.tokens); next = t.tokens[next].Next {
 		if !slices.Contains(afterExpression, t.key(next)) {
 			continue
@@ -200,9 +156,9 @@ func (t *sqlText) endOfExpression(first int) int {
 
 // definitionText is the text of a view or a block.
 type definitionText struct {
-	whole *sqlText
+	whole *clockText
 	block *sqlfront.CreateBlock // nil for a view
-	body  *sqlText              // of a function, if it is a string
+	body  *clockText            // of a function, if it is a string
 }
 
 func openDefinition(r *catalog.Relation) (*definitionText, error) {
@@ -212,18 +168,18 @@ func openDefinition(r *catalog.Relation) (*definitionText, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &definitionText{whole: newText(r.Query.SQL, query.Select, zone)}, nil
+		return &definitionText{whole: newClockText(r.Query.SQL, query.Select, zone)}, nil
 	}
 	block, err := parseBlock(r.Query.SQL)
 	if err != nil {
 		return nil, err
 	}
-	d := &definitionText{whole: newText(r.Query.SQL, nil, zone), block: block}
+	d := &definitionText{whole: newClockText(r.Query.SQL, nil, zone), block: block}
 	if block.Query != nil {
 		d.whole.query = block.Query.Select
 	}
 	if block.Function != nil && block.Function.SqlBody == nil {
-		d.body = newText(r.Routine.Body, nil, zone)
+		d.body = newClockText(r.Routine.Body, nil, zone)
 	}
 	return d, nil
 }
@@ -239,15 +195,15 @@ func parseBlock(sql string) (*sqlfront.CreateBlock, error) {
 	return nil, errors.New("the definition of a block is another statement")
 }
 
-// at gives the text from whose start the location of a place counts.
-func (d *definitionText) at(place translate.Place) *sqlText {
+// at returns the text that the location of a place refers to.
+func (d *definitionText) at(place translate.Place) *clockText {
 	if place.InBody && d.body != nil {
 		return d.body
 	}
 	return d.whole
 }
 
-// store gives a copy of the definition the changed text, and a name.
+// store writes the edited text and a name into r, which must be a copy of the definition.
 func (d *definitionText) store(r *catalog.Relation, name string) error {
 	if d.block == nil {
 		r.Name, r.Query.SQL = name, d.whole.String()
@@ -278,9 +234,9 @@ func (d *definitionText) store(r *catalog.Relation, name string) error {
 
 // renameBlock changes a block's name where it is defined, and where it qualifies a parameter.
 func (d *definitionText) renameBlock(name string) {
-	defined := slices.IndexFunc(d.whole.tokens, func(token sqlfront.Token) bool { return token.Key == "(" }) - 1
+	defined := d.whole.find("(") - 1
 	d.whole.replace(defined, defined, sqlfront.QuoteIdentifier(name))
-	for _, t := range []*sqlText{d.whole, cmp.Or(d.body, d.whole)} {
+	for _, t := range []*clockText{d.whole, cmp.Or(d.body, d.whole)} {
 		for i, token := range t.tokens {
 			isParameter := func(p sqlfront.Parameter) bool { return i+2 < len(t.tokens) && p.Name == t.tokens[i+2].Name }
 			if token.Name == d.block.Name.Relname && t.key(i+1) == "." && slices.ContainsFunc(d.block.Parameters, isParameter) {

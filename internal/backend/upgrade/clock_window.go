@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// isMovingWindow reports whether format 1 kept a condition current. It did so for time > now() - age and
+// isMovingWindow reports whether format 1 re-evaluated a condition as time passed. It did so for time > now() - age and
 // for >=, however the terms were arranged.
 func isMovingWindow(condition *expr.Expr) bool {
 	if condition.Op != expr.Call || !slices.Contains([]string{"<", "<=", ">=", ">"}, condition.Name) {
@@ -22,7 +22,7 @@ func isMovingWindow(condition *expr.Expr) bool {
 // windowTerms counts the terms of time - now() + age, other than the intervals.
 type windowTerms struct{ times, clocks int }
 
-// add takes terms that are added or subtracted, and reports whether they fit.
+// add counts the terms of a sum that is added or subtracted, and reports whether they fit that pattern.
 func (w *windowTerms) add(e *expr.Expr, plus bool) bool {
 	switch readsClock := e.Any(builtin.IsPresent); {
 	case !readsClock && !e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column }):

@@ -16,8 +16,9 @@ import (
 // In format 1, a materialized view looked up each table that it joined to a stream. Its subqueries were exact,
 // unless something after them needed final rows: then they were all lookups too.
 
-// keepLookups has each materialized view ask for the lookups that it had. It writes LOOKUP JOIN where the view's own
-// text has such a join. The option lookups covers the rest, so a plain view or a superbox stays as it is for others.
+// keepLookups makes each materialized view ask for the lookups that it had. It writes LOOKUP JOIN where the join is in
+// the view's own text. The option lookups covers the joins inside plain views and superboxes, which stay as they are
+// for their other users.
 func keepLookups(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snapshot, error) {
 	for _, old := range snapshot.All() {
 		if old.Kind != catalog.MaterializedView {
@@ -36,7 +37,8 @@ func keepLookups(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snap
 	return snapshot, nil
 }
 
-// withLookupsWritten gives nil for a view that had none, or whose query no longer translates.
+// withLookupsWritten returns a copy of a view that asks for its lookups. It returns nil if the view had none, or if its
+// query does not translate.
 func withLookupsWritten(old *catalog.Relation, snapshot *catalog.Snapshot) *catalog.Relation {
 	variant := func(sql string, lookups catalog.Lookups) *catalog.Relation {
 		view := old.CopyWithQuery()
@@ -71,7 +73,7 @@ func lookupsOf(view *catalog.Relation, snapshot *catalog.Snapshot) catalog.Looku
 	return catalog.JoinLookups
 }
 
-// shapeOf sums up the boxes of a view that hold state, and how they are connected.
+// shapeOf hashes the stateful boxes of a view's plan, and how they are connected.
 func shapeOf(view *catalog.Relation, snapshot *catalog.Snapshot) (shape uint64, ok bool) {
 	plan, err := translate.Stored(view, environmentOf(view, snapshot))
 	if err != nil {

@@ -14,39 +14,44 @@ var (
 	fromEnds = []string{")", "where", "group", "having", "window", "order", "limit", "offset", "fetch", "union", "intersect", "except", "since"}
 )
 
-// writeLookupJoins makes a LOOKUP JOIN of each join and each comma of a FROM clause, if the query is then accepted.
+// writeLookupJoins tries to turn each join, and each comma of a FROM clause, into a LOOKUP JOIN. It keeps the changes
+// that accepts approves.
 func writeLookupJoins(sql string, accepts func(sql string) bool) string {
 	for i := 0; ; i++ {
-		tokens := sqlfront.Tokens(sql)
-		if i >= len(tokens) {
+		text := newSQLText(sql)
+		if i >= len(text.tokens) {
 			return sql
 		}
-		if changed := asLookupJoin(sql, tokens, i); changed != "" && accepts(changed) {
-			sql = changed
+		if makeLookupJoin(text, i) && accepts(text.String()) {
+			sql = text.String()
 		}
 	}
 }
 
-// asLookupJoin rewrites the join that begins at a token, or gives "" if none does.
-func asLookupJoin(sql string, tokens []sqlfront.Token, i int) string {
-	key, before := tokens[i].Key, sql[:tokens[i].Start]
-	switch {
-	case i == 0 || i == len(tokens)-1 || tokens[i-1].Key == "lookup" || slices.Contains(joinWords, tokens[i-1].Key):
-		return ""
+// makeLookupJoin edits the join that begins at token i into a LOOKUP JOIN. It reports false if none begins there.
+func makeLookupJoin(t *sqlText, i int) bool {
+	var right int // the first token of the right side of a join that has no condition
+	switch key := t.key(i); {
+	case i == 0 || i == len(t.tokens)-1 || t.key(i-1) == "lookup" || slices.Contains(joinWords, t.key(i-1)):
+		return false
 	case key == "join" || key == "inner" || key == "left":
-		return before + "LOOKUP " + sql[tokens[i].Start:]
-	case key == "cross" && i+2 < len(tokens):
-		i++
-	case key == "," && isInFrom(tokens, i):
-		before = sql[:tokens[i].Start] + " "
+		t.insertBefore(i, "LOOKUP ")
+		return true
+	case key == "cross" && i+2 < len(t.tokens):
+		right = i + 2
+		t.replaceUpTo(i, right, "LOOKUP JOIN ")
+	case key == "," && isInFrom(t.tokens, i):
+		right = i + 1
+		t.replaceUpTo(i, right, " LOOKUP JOIN ")
 	default:
-		return ""
+		return false
 	}
-	end := tokens[i+1].Next
-	for end < len(tokens) && !slices.Contains(slices.Concat(joinWords, fromEnds, []string{",", "on", "using"}), tokens[end].Key) {
-		end = tokens[end].Next
+	end := t.tokens[right].Next
+	for end < len(t.tokens) && !slices.Contains(slices.Concat(joinWords, fromEnds, []string{",", "on", "using"}), t.key(end)) {
+		end = t.tokens[end].Next
 	}
-	return before + "LOOKUP JOIN " + sql[tokens[i+1].Start:tokens[end-1].End] + " ON true" + sql[tokens[end-1].End:]
+	t.insertAfter(end-1, " ON true")
+	return true
 }
 
 // isInFrom reports whether a token is in a FROM clause, and in no brackets within that.
@@ -72,15 +77,14 @@ func quoteLookup(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snap
 		if old.Query == nil {
 			continue
 		}
-		sql := old.Query.SQL
-		tokens := sqlfront.Tokens(sql)
-		for i := len(tokens) - 2; i > 0; i-- {
-			isBeforeJoin := slices.Contains([]string{"join", "inner", "left"}, tokens[i+1].Key)
-			if tokens[i].Key == "lookup" && isBeforeJoin && !slices.Contains([]string{"as", "from", "join", ",", "("}, tokens[i-1].Key) {
-				sql = sql[:tokens[i].Start] + `"lookup"` + sql[tokens[i].End:]
+		t := newSQLText(old.Query.SQL)
+		for i := 1; i < len(t.tokens); i++ {
+			isBeforeJoin := slices.Contains([]string{"join", "inner", "left"}, t.key(i+1))
+			if t.key(i) == "lookup" && isBeforeJoin && !slices.Contains([]string{"as", "from", "join", ",", "("}, t.key(i-1)) {
+				t.replace(i, i, `"lookup"`)
 			}
 		}
-		if sql != old.Query.SQL {
+		if sql := t.String(); sql != old.Query.SQL {
 			relation := old.CopyWithQuery()
 			relation.Query.SQL = sql
 			snapshot = snapshot.With(relation)

@@ -12,8 +12,8 @@ import (
 	"aurora-sql/translate"
 )
 
-// keepRules marks the persistent queries that the present rules of evaluation could give other rows. SQL has no words
-// for the old rules, and a query that replayed its input by the new ones would not match what it has stored.
+// keepRules marks the persistent queries whose results would differ under the present rules of evaluation. SQL cannot
+// express the old rules, and a query that replayed its input under the new ones would not match its stored output.
 func keepRules(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snapshot, error) {
 	for _, old := range snapshot.All() {
 		if !old.IsPersistent() || !dependsOnRules(old, snapshot) {

@@ -26,8 +26,8 @@ func declareSlack(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sna
 	return snapshot, nil
 }
 
-// chooseCommitTime declares that a derived stream goes by _time, if it has a timestamp that could be taken for
-// its event time, and stored queries read it. Format 1 let their windows go by _time unasked.
+// chooseCommitTime declares _time as the event time of a derived stream, if stored queries read the stream and it has a
+// timestamp that could be mistaken for its event time. In format 1 their windows used _time by default.
 func chooseCommitTime(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snapshot, error) {
 	for _, old := range snapshot.All() {
 		hasTimestamp := slices.ContainsFunc(old.Columns, func(c catalog.Column) bool { return c.Type.IsTimestamp() })
