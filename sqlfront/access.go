@@ -23,11 +23,12 @@ func (p *parser) grant(s span) (Statement, error) {
 
 var passwordSigns = regexp.MustCompile(`(?i)\b(create|alter)\s+(role|user|group)\b|\bpassword\s*(e|u&)?['$]`)
 
-// MayHoldPassword reports whether a text is unfit for a log or a view. It need not be valid SQL.
+// MayHoldPassword reports whether a text may hold a password, and so must be kept out of logs and system views. It need
+// not be valid SQL.
 func MayHoldPassword(text string) bool { return passwordSigns.MatchString(text) }
 
-// discreet keeps a syntax error from quoting a password. After a stray quote any token may be one.
-func discreet(err error, text string) error {
+// redactPassword keeps a syntax error from quoting a password. After a stray quote, any token may be part of one.
+func redactPassword(err error, text string) error {
 	fault := *sqlerr.From(err)
 	message, _, quotes := strings.Cut(fault.Message, " at or near ")
 	if !quotes || !MayHoldPassword(text) {

@@ -6,7 +6,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// closing is the tokens of a closing clause.
+// closing is the tokens of a closing clause: EMIT CHANGES, SINCE or FOR, which come at the end of a query.
 type closing struct {
 	span
 	value span // the duration or position, if it has one
@@ -71,8 +71,8 @@ func (p *parser) readClosing(clause closing, query *Query) (err error) {
 
 var intervalFields = wordSet("year month day hour minute second to")
 
-// acceptDuration passes a constant, a parameter, a cast or an expression in parentheses. A
-// duration has no closing token, so it cannot be any expression.
+// acceptDuration consumes a constant, a parameter, a cast or an expression in parentheses. No token marks the end of a
+// duration, so arbitrary expressions cannot be allowed.
 func (c *cursor) acceptDuration() (span, bool) {
 	from := c.from
 	switch {

@@ -64,7 +64,7 @@ func (c *cursor) create(s span) (Statement, error) {
 	if kind == Stream && c.find(c.span, "as") == c.to {
 		return stream, c.inputStream(stream)
 	}
-	if err := c.derivation(stream); err != nil || kind == Stream {
+	if err := c.definingQuery(stream); err != nil || kind == Stream {
 		return stream, err
 	}
 	return &CreateView{
@@ -117,8 +117,8 @@ func (c *cursor) inputStream(stream *CreateStream) error {
 	return c.finish()
 }
 
-// derivation reads [(names)] [WITH (…)] AS query, which streams and views share.
-func (c *cursor) derivation(into *CreateStream) (err error) {
+// definingQuery reads [(names)] [WITH (…)] AS query, which streams and views share.
+func (c *cursor) definingQuery(into *CreateStream) (err error) {
 	if names, ok := c.acceptGroup(); ok {
 		node, err := c.parseAs("CREATE VIEW v", span{names.from - 1, c.from}, "AS SELECT")
 		if err != nil {

@@ -19,13 +19,14 @@ type draft struct {
 	after  int // the token that follows the draft in the client's text
 }
 
-// piece is a run of the client's tokens, or else text that stands in for the token at from.
+// piece is a part of a draft: either a run of the client's tokens, or generated text that stands in for the token at
+// from.
 type piece struct {
 	span
-	standIn string
-	offset  int32 // in the draft's text
+	generated string
+	offset    int32 // in the draft's text
 
-	window *Window // what the piece is the marker of, if anything
+	window *Window // the streaming window or join that the piece marks, if any
 	join   *joinMarker
 }
 
@@ -42,13 +43,13 @@ func (d *draft) keep(s span) {
 	}
 }
 
-// write adds text of our own. Any fault in it is blamed on the given token.
+// write adds generated text. A syntax error in it is reported at the token blame.
 func (d *draft) write(text string, blame int) *piece {
-	d.pieces = append(d.pieces, piece{span: span{blame, blame}, standIn: text})
+	d.pieces = append(d.pieces, piece{span: span{blame, blame}, generated: text})
 	return &d.pieces[len(d.pieces)-1]
 }
 
-// parseAs parses the client's tokens between two texts of our own.
+// parseAs parses some of the client's tokens, between a generated prefix and suffix that make them a whole statement.
 func (p *parser) parseAs(prefix string, s span, suffix string) (*pg.Node, error) {
 	d := p.newDraft(s.to)
 	if prefix != "" {
@@ -87,7 +88,7 @@ func (d *draft) assemble() string {
 			text.WriteString(" /**/ ") // white space alone could join two strings into one
 		}
 		piece.offset = int32(text.Len())
-		text.WriteString(piece.standIn)
+		text.WriteString(piece.generated)
 		if !piece.empty() {
 			text.WriteString(d.source(piece.span).Text)
 		}
@@ -114,9 +115,9 @@ func (d *draft) origin(offset int32) int32 {
 func (d *draft) restore(message protoreflect.Message) (err error) {
 	switch node := message.Interface().(type) {
 	case *pg.SelectStmt:
-		err = d.claimWindow(node)
+		err = d.extractWindow(node)
 	case *pg.JoinExpr:
-		d.claimJoin(node)
+		d.extractJoin(node)
 	}
 	if field := message.Descriptor().Fields().ByName("location"); field != nil && field.Kind() == protoreflect.Int32Kind {
 		if offset := int32(message.Get(field).Int()); offset >= 0 {

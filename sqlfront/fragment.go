@@ -65,7 +65,7 @@ func (p *parser) isSimple(s span) bool {
 	return s.to == s.from+1 && (t.kind == wordToken && !reservedWords[t.key] || t.kind == numberToken || t.kind == plainString)
 }
 
-// checkTerm parses a term inside brackets that it cannot close, or before a clause that it cannot pass.
+// checkTerm parses a term inside a generated statement, which is chosen so that the term cannot add clauses of its own.
 func (p *parser) checkTerm(form Form, s span) error {
 	if end := min(p.find(s, ","), p.nextClause(s)); end < s.to {
 		return p.unexpected(end)
@@ -128,7 +128,7 @@ func (p *parser) name(i int) (name string) {
 	return TruncateName(name, 0)
 }
 
-// TruncateName cuts a name short as PostgreSQL would, less room for so many more bytes.
+// TruncateName truncates a name as PostgreSQL would, and leaves room for a suffix of so many bytes.
 func TruncateName(name string, room int) string {
 	if len(name)+room <= maxNameLength {
 		return name

@@ -6,9 +6,8 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// joinMarker is a join that has, or may turn out to have, a streaming part. Such a join is
-// written as `a JOIN marker CROSS JOIN b ON …`, which makes the marker the leftmost table of its
-// right side whatever b is.
+// joinMarker tracks a join that has, or may turn out to have, a streaming part. The draft has such a join as `a JOIN
+// marker CROSS JOIN b ON …`, which makes the marker the leftmost table of the right side, whatever b is.
 type joinMarker struct {
 	Join
 	slot      int  // the piece that is kept free for the marker
@@ -25,7 +24,7 @@ var (
 )
 
 // trackJoins works out, from the next keyword, which join a WITHIN would belong to.
-func (l *level) trackJoins(key string) {
+func (l *rewriter) trackJoins(key string) {
 	switch last := len(l.unqualified) - 1; {
 	case (key == "on" || key == "using") && last >= 0:
 		l.latest, l.unqualified = l.unqualified[last], l.unqualified[:last]
@@ -46,19 +45,19 @@ func (p *parser) joinKindAt(i int) (join int, ok bool) {
 }
 
 // join handles JOIN, and the words that may say its kind.
-func (l *level) join() {
+func (l *rewriter) join() {
 	marker := &joinMarker{Join: Join{Kind: joinKinds[l.key(l.from)], Location: l.location(l.from)}}
 	c := cursor{l.parser, l.span}
 	if marker.Kind != OrdinaryJoin {
 		var isKeyword bool
 		if c.from, isKeyword = l.joinKindAt(l.from); !isKeyword {
-			l.pass(1)
+			l.copyTokens(1)
 			return
 		}
 		l.from++
 	}
 	takesCondition := l.takesCondition(c.from)
-	l.pass(c.from + 1 - l.from)
+	l.copyTokens(c.from + 1 - l.from)
 	if l.latest = nil; !takesCondition {
 		return
 	}
@@ -83,19 +82,19 @@ func (p *parser) takesCondition(i int) bool {
 	return p.key(i) != "cross" && p.key(i) != "natural"
 }
 
-func (l *level) mark(marker *joinMarker) {
+func (l *rewriter) mark(marker *joinMarker) {
 	slot := &l.pieces[marker.slot]
-	slot.standIn, slot.join = "marker CROSS JOIN", marker
+	slot.generated, slot.join = "marker CROSS JOIN", marker
 }
 
-// within handles WITHIN, which is ours if it comes after a join and before a duration.
-func (l *level) within() (err error) {
+// within handles WITHIN, which belongs to the dialect if it comes after a join and before a duration.
+func (l *rewriter) within() (err error) {
 	c := cursor{l.parser, span{l.from + 1, l.to}}
 	duration, ok := c.acceptDuration()
 	marker := l.latest
 	isAlias := marker != nil && !marker.qualified && (c.at("on") || c.at("using")) // within (columns)
 	if !ok || marker == nil || isAlias || !l.followsOperand(l.from) {
-		l.pass(1)
+		l.copyTokens(1)
 		return nil
 	}
 	if next := l.key(c.from); !c.empty() && !joinEnds[next] && !selectEnds[next] {
@@ -112,7 +111,7 @@ func (l *level) within() (err error) {
 	return err
 }
 
-func (l *level) checkResamples() error {
+func (l *rewriter) checkResamples() error {
 	for _, marker := range l.resamples {
 		if marker.Within == nil {
 			return sqlerr.New(sqlerr.SyntaxError, "RESAMPLE JOIN requires WITHIN").
@@ -123,8 +122,8 @@ func (l *level) checkResamples() error {
 	return nil
 }
 
-// claimJoin takes the marker, if there is one, out of a join's right side.
-func (d *draft) claimJoin(join *pg.JoinExpr) {
+// extractJoin removes the marker, if there is one, from a join's right side, and records the join's streaming part.
+func (d *draft) extractJoin(join *pg.JoinExpr) {
 	for side := &join.Rarg; (*side).GetJoinExpr() != nil; side = &(*side).GetJoinExpr().Larg {
 		cross := (*side).GetJoinExpr()
 		table := cross.Larg.GetRangeVar()

@@ -18,9 +18,9 @@ const (
 	unterminated           // a string, name or comment that takes the rest of the text
 )
 
-// lexer finds the bounds of tokens. It must agree with PostgreSQL's scanner on where strings and
-// comments end, or deep expressions could hide from checkDepth. What tokens mean, and most of
-// what can be wrong with them, it leaves to that scanner.
+// lexer finds the bounds of tokens. It must agree with PostgreSQL's scanner on where strings and comments end, or deep
+// expressions could hide from measureDepth. What tokens mean, and most of what can be wrong with them, it leaves to
+// that scanner.
 type lexer struct {
 	text       string
 	start, end int // of the last token
@@ -79,7 +79,7 @@ func (l *lexer) giveUp() tokenKind {
 	return unterminated
 }
 
-// skipBlanks passes white space and comments, and fails in a comment that does not end.
+// skipBlanks skips white space and comments, and fails in a comment that does not end.
 func (l *lexer) skipBlanks() bool {
 	for l.skipLineBlanks(); l.at("/*"); l.skipLineBlanks() {
 		l.start = l.end
@@ -100,7 +100,7 @@ func (l *lexer) skipBlanks() bool {
 	return true
 }
 
-// skipLineBlanks passes white space and -- comments.
+// skipLineBlanks skips white space and -- comments.
 func (l *lexer) skipLineBlanks() {
 	for l.skipWhile(isSpace); l.at("--"); l.skipWhile(isSpace) {
 		l.skipWhile(func(c byte) bool { return c != '\n' && c != '\r' })
@@ -157,7 +157,7 @@ func (l *lexer) name(kind tokenKind) tokenKind {
 	return kind
 }
 
-// string passes a string, with any further pieces that follow it on new lines.
+// string consumes a string, with any further pieces that follow it on new lines.
 func (l *lexer) string(kind tokenKind, backslashes bool) tokenKind {
 	for l.quoted('\'', backslashes) {
 		end := l.end

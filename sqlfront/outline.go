@@ -13,7 +13,8 @@ type Outline struct {
 	Recursive bool
 	Body      string // all that follows WITH
 
-	// It has Branches, or is a SELECT, or else is Opaque, as VALUES is. One branch is a query in parentheses.
+	// A query either has Branches, or is a SELECT, or is Opaque, as VALUES is. A single branch is a query in
+	// parentheses.
 	Branches []string
 	Operator string // union, intersect or except
 	All      bool
@@ -121,7 +122,7 @@ func (p *parser) writtenItems(s span) (list []string) {
 	return list
 }
 
-// acceptNames passes a list of names in parentheses, if one comes next.
+// acceptNames consumes a list of names in parentheses, if one comes next.
 func (c *cursor) acceptNames() (names []string) {
 	if inside, ok := c.acceptGroup(); ok {
 		for _, item := range c.items(inside) {
@@ -239,7 +240,8 @@ func (c *cursor) outlineTargets(o *Outline) {
 	}
 }
 
-// hasBareLabel asks the parser, since a last word may as well end the expression, as in INTERVAL '1' DAY.
+// hasBareLabel reports whether an item ends in an alias without AS. It asks the parser, since the last word may also be
+// part of the expression, as in INTERVAL '1' DAY.
 func (p *parser) hasBareLabel(item span) bool {
 	if last := item.to - 1; last == item.from || p.name(last) == "" || p.key(last-1) == "." {
 		return false

@@ -34,7 +34,7 @@ func (p *parser) outlineFrom(o *Outline, s span) {
 	}
 }
 
-// joinedItems reads items and the joins between them, and gives nil if they are beyond a FromItem.
+// joinedItems reads items and the joins between them. It returns nil if a FromItem cannot represent them.
 func (c *cursor) joinedItems() *FromItem {
 	item := c.fromItem()
 	for item != nil && c.joinStartsAt(c.from) {

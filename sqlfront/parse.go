@@ -1,9 +1,9 @@
 // Package sqlfront turns text into syntax trees.
 //
-// PostgreSQL's own parser, by way of pg_query_go, reads all that is PostgreSQL's. What the dialect
-// adds is found among the tokens first and cut out, leaving a draft in plain PostgreSQL with a
-// marker wherever a window or a join needs to be found again. The draft remembers where its pieces
-// came from, so every location in a tree, and every error, points into the client's own text.
+// PostgreSQL's own parser, by way of pg_query_go, reads all standard syntax. The dialect's extensions are first found
+// among the tokens and cut out. What remains is a draft: a statement in plain PostgreSQL, with a marker wherever a
+// streaming window or join has to be attached to the tree. The draft records where its pieces came from, so every
+// location in a tree or an error points into the client's own text.
 //
 // An INSERT of plain constants, and a bare BEGIN or COMMIT, are read without that parser.
 package sqlfront
@@ -17,7 +17,8 @@ import (
 // Parse reads any number of statements, separated by semicolons.
 func Parse(sql string) ([]Statement, error) { return ParseWithin(sql, nil) }
 
-// ParseWithin is Parse that asks for the memory of each statement, and stops if that is refused.
+// ParseWithin is Parse under a memory budget. It calls take with an estimate for each statement, and stops if that
+// fails.
 func ParseWithin(sql string, take func(bytes int) error) ([]Statement, error) {
 	if err := checkEncoding(sql); err != nil {
 		return nil, err
@@ -30,7 +31,7 @@ func ParseWithin(sql string, take func(bytes int) error) ([]Statement, error) {
 	for p.lexer.end < len(sql) {
 		statement, err := p.next()
 		if err != nil {
-			return nil, discreet(err, sql)
+			return nil, redactPassword(err, sql)
 		}
 		if statement != nil {
 			statements = append(statements, statement)
@@ -216,7 +217,7 @@ func (p *parser) expression(s span) (*pg.Node, error) {
 	return node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetTypeCast().Arg, nil
 }
 
-// scalar reads an expression that has no Query to keep streaming constructs in.
+// scalar reads an expression outside any query, where streaming constructs are not allowed.
 func (p *parser) scalar(s span) (*pg.Node, error) {
 	node, err := p.expression(s)
 	if err == nil && p.found.any() {

@@ -15,7 +15,8 @@ type Query struct {
 	constructs
 }
 
-// constructs is what PostgreSQL's tree has no place for, by the node that it belongs to.
+// constructs holds the streaming windows and joins, for which PostgreSQL's tree has no place, by the node that each
+// belongs to.
 type constructs struct {
 	windows map[*pg.SelectStmt]*Window
 	joins   map[*pg.JoinExpr]*Join

@@ -1,7 +1,7 @@
 package sqlfront
 
-// level is the rewriting of the tokens inside one pair of brackets, or outside all of them.
-type level struct {
+// rewriter rewrites the tokens of one nesting level: those inside one pair of brackets, or outside all of them.
+type rewriter struct {
 	*draft
 	span
 
@@ -35,7 +35,7 @@ func (d *draft) rewriteQuery(s span, query *Query) error {
 
 // rewrite adds tokens to the draft, with markers in place of streaming windows and joins.
 func (d *draft) rewrite(s span) error {
-	l := level{draft: d, span: s}
+	l := rewriter{draft: d, span: s}
 	for !l.empty() {
 		if err := l.step(); err != nil {
 			return err
@@ -47,7 +47,7 @@ func (d *draft) rewrite(s span) error {
 	return l.checkResamples()
 }
 
-func (l *level) step() error {
+func (l *rewriter) step() error {
 	key := l.key(l.from)
 	if l.key(l.from-1) == "as" && key != "(" {
 		key = "" // any word can be a label
@@ -68,24 +68,24 @@ func (l *level) step() error {
 	case "within":
 		return l.within()
 	default:
-		l.pass(1)
+		l.copyTokens(1)
 	}
 	return nil
 }
 
-// pass keeps the next n tokens.
-func (l *level) pass(n int) {
+// copyTokens copies the next n tokens to the draft.
+func (l *rewriter) copyTokens(n int) {
 	l.keep(span{l.from, l.from + n})
 	l.from += n
 }
 
-func (l *level) brackets() error {
+func (l *rewriter) brackets() error {
 	closer := l.skip(l.from) - 1
-	if l.pass(1); closer < l.from {
+	if l.copyTokens(1); closer < l.from {
 		return nil // never closed, as the parser will say
 	}
 	err := l.rewrite(span{l.from, closer})
 	l.from = closer
-	l.pass(1)
+	l.copyTokens(1)
 	return err
 }

@@ -16,7 +16,7 @@ type token struct {
 	kind       tokenKind
 }
 
-// span is a range of tokens, without to.
+// span is the tokens from one index up to, but not including, another.
 type span struct{ from, to int }
 
 func (s span) empty() bool { return s.from >= s.to }
@@ -37,7 +37,7 @@ func (p *parser) readTokens() (span, error) {
 		case t.kind == endToken, t.key == ";" && len(brackets)+blocks == 0:
 			p.depth, err = measureDepth(p.tokens[:i])
 			return span{0, i}, err
-		case t.kind == unterminated: // on its own, it gets PostgreSQL's error and swallows nothing of ours
+		case t.kind == unterminated: // parsed alone, it gets PostgreSQL's error and cannot swallow generated text
 			_, err := p.parseAs("", span{i, i + 1}, "")
 			return span{}, err
 		case t.key == "(" || t.key == "[":
@@ -135,8 +135,8 @@ func (p *parser) items(s span) []span {
 var leadIns = wordSet(`as select distinct from join lateral only table where on and or not by having
 	case when then else limit offset like ilike between to collate collation`)
 
-// followsOperand reports whether what comes before token i could be complete. If it is not, a word
-// of the dialect at i is just a name.
+// followsOperand reports whether the tokens before token i could end an operand. If not, a word of the dialect at i is
+// an ordinary name.
 func (p *parser) followsOperand(i int) bool {
 	before := p.token(i - 1)
 	if before.kind == symbolToken {
@@ -180,7 +180,7 @@ func (c *cursor) accept(keys ...string) bool {
 	return found
 }
 
-// acceptGroup passes a pair of parentheses, and returns what is inside them.
+// acceptGroup consumes a pair of parentheses, and returns what is inside them.
 func (c *cursor) acceptGroup() (span, bool) {
 	inside, ok := c.group(c.from)
 	if !ok || c.empty() {
@@ -206,7 +206,7 @@ func (c *cursor) acceptKind(kinds ...tokenKind) bool {
 	return found
 }
 
-// skipName passes names with dots between them.
+// skipName skips names with dots between them.
 func (c *cursor) skipName() {
 	for more := true; more; {
 		more = c.acceptKind(wordToken, quotedName, unicodeName) && c.accept(".")

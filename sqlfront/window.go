@@ -24,13 +24,13 @@ type windowItem struct {
 }
 
 // windowClause holds back a WINDOW clause that has a streaming window, or that follows one.
-func (l *level) windowClause() error {
+func (l *rewriter) windowClause() error {
 	items, streaming := l.windowItems()
 	if len(items) == 0 || !streaming && len(l.windows) == 0 && !l.streamingWindowAt(items[len(items)-1].to) {
 		if _, ok := l.group(l.from + 2); ok {
 			return l.unexpected(l.from + 2).WithHint("The kinds of window are TUMBLE, SLIDE, SESSION, XSECTION, RESAMPLE and WSORT.")
 		}
-		l.pass(1)
+		l.copyTokens(1)
 		return nil
 	}
 	l.windows = append(l.windows, items...)
@@ -45,7 +45,7 @@ func (p *parser) streamingWindowAt(i int) bool {
 	return p.key(i) == "window" && windowKinds[p.key(i+1)] && p.key(i+2) == "("
 }
 
-func (l *level) windowItems() (items []windowItem, streaming bool) {
+func (l *rewriter) windowItems() (items []windowItem, streaming bool) {
 	c := cursor{l.parser, l.span}
 	for more := c.accept("window"); more; more = c.accept(",") {
 		from := c.from
@@ -62,7 +62,7 @@ func (l *level) windowItems() (items []windowItem, streaming bool) {
 
 // releaseWindows writes the WINDOW clause that was held back, with an empty named window as the
 // marker of a streaming one.
-func (l *level) releaseWindows() error {
+func (l *rewriter) releaseWindows() error {
 	separator := "WINDOW"
 	for _, item := range l.windows {
 		l.write(separator, item.from-1)
@@ -124,8 +124,8 @@ func (p *parser) windowOption(s span) (option WindowOption, err error) {
 	return option, err
 }
 
-// claimWindow takes the marker of a streaming window out of a SELECT.
-func (d *draft) claimWindow(stmt *pg.SelectStmt) error {
+// extractWindow removes the marker of a streaming window from a SELECT, and records the window.
+func (d *draft) extractWindow(stmt *pg.SelectStmt) error {
 	var named []*pg.Node
 	for _, node := range stmt.WindowClause {
 		window := d.pieceAt(node.GetWindowDef().Location).window

@@ -23,8 +23,8 @@ import (
 const Size = 16 << 20
 
 var (
-	// turns has an element for each job that is running, so that the others wait in Go and hold no thread.
-	turns = make(chan struct{}, runtime.GOMAXPROCS(0))
+	// slots is a semaphore with an element for each running job, so that the other jobs wait in Go and hold no thread.
+	slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 	mu      sync.Mutex
 	threads int // they never end
@@ -37,8 +37,8 @@ type job struct {
 
 // Run calls a function, which must not panic, so that its calls to C have a stack of Size bytes.
 func Run(run func()) error {
-	turns <- struct{}{}
-	defer func() { <-turns }()
+	slots <- struct{}{}
+	defer func() { <-slots }()
 	if err := startThreadIfNeeded(); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func Run(run func()) error {
 func startThreadIfNeeded() error {
 	mu.Lock()
 	defer mu.Unlock()
-	if threads >= len(turns) {
+	if threads >= len(slots) {
 		return nil
 	}
 	if code := C.cstack_start_thread(Size); code != 0 {

@@ -11,7 +11,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Unwind is a panic that is meant, and only ends the work.
+// Unwind is the value of a deliberate panic, which stops the work and is not reported as an error.
 type Unwind struct{}
 
 // Run turns a panic in some work into an internal error, and logs its stack. The work must release its

@@ -1,12 +1,12 @@
 // Package memory shares one budget among all that can grow with the data.
 //
-// Each user has an Account, and tells it how much it holds after each train. An account reserves in
-// steps, so that nearly every such call compares two numbers and touches nothing shared. When the
-// budget is spent, the owner who holds the most pays, with their largest account. That account is refused
-// if it is the one asking, and is otherwise evicted.
+// Each consumer of memory has an Account, and reports its usage after each train. An account reserves in steps, so
+// nearly every report compares two numbers and touches nothing shared. When the budget is spent, the victim is the
+// largest account of the owner who holds the most. If that is the account that is asking, its request is refused.
+// Otherwise it is evicted.
 //
-// Ad hoc work pays first. Persistent accounts, which are those of persistent queries and of views' rows,
-// compete only with each other and with tables, as if ad hoc work took nothing.
+// Ad hoc work gives way first. Persistent accounts, which belong to persistent queries and to the rows of views,
+// compete only with each other and with tables, as if ad hoc work used no memory.
 package memory
 
 import (
@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// grain is the least step in which an account reserves.
-	grain = 16 << 10
-	// small is the size up to which an account is never evicted, and may overdraw the budget. So an
-	// operator can always look, and drop something.
+	// minStep is the least step in which an account reserves.
+	minStep = 16 << 10
+	// small is the size up to which an account is never evicted, and may overdraw the budget. An administrator can
+	// therefore always inspect the server and drop something.
 	small = 256 << 10
 	// minOverdraft is the least by which the budget may be overdrawn, however low it is.
 	minOverdraft = 8 << 20
@@ -78,8 +78,8 @@ func (b *Budget) Pin(bytes int64) {
 	}
 }
 
-// MayPin reports whether pinning so much more would leave a quarter of the budget to everything else, and
-// to the persistent accounts what they have.
+// MayPin reports whether so many more bytes can be pinned. That must leave a quarter of the budget unpinned, and enough
+// for what the persistent accounts hold.
 func (b *Budget) MayPin(bytes int64) bool {
 	return b.pinned.Load()+bytes <= b.limit-max(b.limit/4, b.persistent.Load())
 }
@@ -99,18 +99,19 @@ func rounded(bytes int64) string {
 	return bytesize.Format(bytes &^ (1<<20 - 1))
 }
 
-// overdrawn is the most that may be in use while the evicted have yet to let go, or for the sake of small accounts.
-func (b *Budget) overdrawn() int64 { return b.limit + max(b.limit/4, minOverdraft) }
+// hardLimit is the most that may be in use. It exceeds the limit, to allow for small accounts and for evicted ones that
+// have not yet released their memory.
+func (b *Budget) hardLimit() int64 { return b.limit + max(b.limit/4, minOverdraft) }
 
-// lasting is what would be in use if all ad hoc work ended.
-func (b *Budget) lasting() int64 { return b.pinned.Load() + b.persistent.Load() }
+// longLived is the memory that would be in use if all ad hoc work ended.
+func (b *Budget) longLived() int64 { return b.pinned.Load() + b.persistent.Load() }
 
 func (b *Budget) evictAdHoc(size int64, asker *Account) bool {
 	return b.evictLargerThan(size, asker, false, b.used.Load)
 }
 
 func (b *Budget) evictPersistent(size int64, asker *Account) bool {
-	return b.evictLargerThan(size, asker, true, b.lasting)
+	return b.evictLargerThan(size, asker, true, b.longLived)
 }
 
 // claim ranks accounts: by all that their owner holds, and then by their own size.
@@ -120,8 +121,9 @@ func (c claim) exceeds(other claim) bool {
 	return cmp.Or(cmp.Compare(c.owned, other.owned), cmp.Compare(c.size, other.size)) > 0
 }
 
-// evictLargerThan evicts the accounts of one class whose claim exceeds that of an asker of some size, greatest first,
-// until some measure of use is within the budget once the evicted have let go. It reports whether it got that far.
+// evictLargerThan evicts either persistent or ad hoc accounts, greatest claim first, until use() will be within the
+// limit once they have released their memory. It reports false if the next victim would be the asker, which is counted
+// as having the given size.
 func (b *Budget) evictLargerThan(size int64, asker *Account, persistent bool, use func() int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -149,7 +151,7 @@ func (b *Budget) evictLargerThan(size int64, asker *Account, persistent bool, us
 	}
 }
 
-// greatestClaim chooses among accounts of some sizes. The asker, which may be nil, loses any tie.
+// greatestClaim chooses the victim among some accounts. A tie goes against the asker, which may be nil.
 func greatestClaim(sizes map[*Account]int64, asker *Account) *Account {
 	owned := map[Owner]int64{}
 	for a, size := range sizes {
@@ -169,14 +171,14 @@ func greatestClaim(sizes map[*Account]int64, asker *Account) *Account {
 	return payer
 }
 
-// makeRoom decides whether an account may have a size that takes the budget past its limit. Nobody waits for
-// the evicted to let go, which one that runs on the asker's goroutine never would.
+// makeRoom decides whether an account may grow to a size that takes the budget past its limit, and evicts others if
+// need be. It does not wait for them to release their memory: one that runs on the asker's goroutine never would.
 func (b *Budget) makeRoom(a *Account, size int64) bool {
 	if !a.isPersistent {
-		fits := (b.evictAdHoc(size, a) || size <= small) && b.used.Load() <= b.overdrawn()
+		fits := (b.evictAdHoc(size, a) || size <= small) && b.used.Load() <= b.hardLimit()
 		return fits || size <= small && b.smallAdHoc.Load() <= minOverdraft
 	}
-	if !b.evictPersistent(size, a) && size > small || b.lasting() > b.overdrawn() {
+	if !b.evictPersistent(size, a) && size > small || b.longLived() > b.hardLimit() {
 		return false
 	}
 	b.evictAdHoc(0, nil) // what cannot be evicted, such as a transaction, is refused when it next grows
@@ -189,7 +191,7 @@ type Owner uint32
 // Nobody owns the accounts that each count alone.
 const Nobody Owner = 0
 
-// Account is one user's share of a budget. One goroutine at a time may use it.
+// Account is one consumer's share of a budget. One goroutine at a time may use it.
 type Account struct {
 	budget   *Budget
 	owner    Owner
@@ -211,10 +213,10 @@ func (b *Budget) OpenPersistent(evict func()) *Account {
 	return &Account{budget: b, evict: evict, isPersistent: true}
 }
 
-// Evicted reports whether the account has been told to let go. Any goroutine may call it.
+// Evicted reports whether the account has been told to release its memory. Any goroutine may call it.
 func (a *Account) Evicted() bool { return a.evicted.Load() }
 
-// Hold says how much the user now has, or is about to take, and reports whether it may.
+// Hold sets how much the consumer has, or is about to allocate, and reports whether that is allowed.
 func (a *Account) Hold(bytes int64) bool {
 	if bytes > a.reserved || bytes+2*step(bytes) < a.reserved {
 		return a.reserve(bytes+step(bytes)) && !a.Evicted()
@@ -222,7 +224,7 @@ func (a *Account) Hold(bytes int64) bool {
 	return !a.Evicted()
 }
 
-func step(bytes int64) int64 { return max(grain, bytes/64) }
+func step(bytes int64) int64 { return max(minStep, bytes/64) }
 
 // Release gives everything back. Unless it was evicted, the account can be used again.
 func (a *Account) Release() {
@@ -241,14 +243,14 @@ func (a *Account) reserve(bytes int64) bool {
 		return false
 	}
 	if a.evict != nil && max(bytes, a.reserved) > small {
-		b.list(a, bytes)
+		b.updateEvictable(a, bytes)
 	}
 	a.reserved = bytes
 	b.hurryCollector(more)
 	return true
 }
 
-// move counts the account as one size in place of another, and gives all that is then in use.
+// move updates the budget's totals for a change in the account's size, and returns the new total in use.
 func (a *Account) move(from, to int64) (used int64) {
 	b := a.budget
 	if a.isPersistent {
@@ -266,8 +268,8 @@ func ifSmall(size int64) int64 {
 	return size
 }
 
-// hurryCollector follows a leap in one account. A leap up is a large slice that has been copied, and
-// the collector might not get to the old one before the next copy is made.
+// hurryCollector runs the garbage collector after a large change in one account. A large increase means that a big
+// slice has been copied, and the old one might not be collected before the next copy is made.
 func (b *Budget) hurryCollector(more int64) {
 	switch leap := max(b.limit/16, minOverdraft); {
 	case more > leap:
@@ -277,7 +279,7 @@ func (b *Budget) hurryCollector(more int64) {
 	}
 }
 
-func (b *Budget) list(a *Account, reserved int64) {
+func (b *Budget) updateEvictable(a *Account, reserved int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.evictable[a] = reserved; reserved <= small {

@@ -23,7 +23,7 @@ func (w Writer) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// isCommand is true of the control characters, and of those that make the rest of a line run backwards.
+// isCommand is true of the control characters, and of the Unicode characters that override the direction of text.
 func isCommand(r rune) bool {
 	return unicode.IsControl(r) || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }

@@ -97,7 +97,7 @@ func (f osFile) Size() (int64, error) {
 	return info.Size(), nil
 }
 
-// inode is an Identity for want of a better one. A new file may be given the number of one that was deleted.
+// inode is the fallback for Identity. It is weaker, since a new file may reuse the number of a deleted one.
 func (f osFile) inode() (string, error) {
 	info, err := f.Stat()
 	if err != nil {

@@ -46,7 +46,7 @@ type File interface {
 	io.WriterAt
 	io.Closer
 	Size() (int64, error)
-	// Identity tells the file from its copies. Writing to it or renaming it makes no difference.
+	// Identity distinguishes the file from its copies. Writing to the file or renaming it does not change its identity.
 	Identity() (string, error)
 	Truncate(size int64) error
 	// Sync makes the contents and the size durable. If it fails, what had been written may be lost

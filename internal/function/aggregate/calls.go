@@ -25,10 +25,10 @@ type batch struct {
 	columns     []*train.Vector
 	diffs       []int8 // as in a train; only reversible states look at them
 	rows, slots []int32
-	arrival     int64 // numbers rows[0] among all rows added; the others follow on
+	arrival     int64 // the arrival number of rows[0] among all rows added; the others follow in sequence
 }
 
-// diff is +1 for a row that is added and -1 for one that is taken back.
+// diff is +1 for a row that is added and -1 for one that is retracted.
 func (b *batch) diff(row int32) int64 {
 	if len(b.diffs) == 0 {
 		return 1
@@ -77,12 +77,12 @@ func (b *batch) with(rows, slots []int32) batch {
 	return batch{columns: b.columns, diffs: b.diffs, rows: rows, slots: slots, arrival: b.arrival}
 }
 
-// call is a state and the choice of the rows that it sees.
+// call is the state of one aggregate call, and the conditions on the rows that it sees.
 type call[S callState] struct {
-	state  S
-	filter int   // its index among the filters, or graph.None
-	strict []int // columns that must not be NULL
-	silent bool  // a result that fails is only NULL
+	state       S
+	filter      int   // its index among the filters, or graph.None
+	strict      []int // columns that must not be NULL
+	nullOnError bool  // a result that fails is NULL, and is not reported
 }
 
 // filter is the rows in which a column is true, which are picked once for all the calls that want them.
@@ -108,7 +108,7 @@ type Failure struct {
 	Err error
 }
 
-func (s *callList[S]) include(a arguments, f form, kept S) {
+func (s *callList[S]) include(a arguments, f overload, kept S) {
 	at := graph.None
 	if a.Filter != graph.None {
 		if at = slices.IndexFunc(s.filters, func(f filter) bool { return f.column == a.Filter }); at < 0 {
@@ -164,7 +164,7 @@ func (s *callList[S]) Results(slots []int32, out []*train.Vector) []Failure {
 		for row, slot := range slots {
 			if err := s.calls[i].state.result(slot, out[i]); err != nil {
 				out[i].AppendNull()
-				if !s.calls[i].silent {
+				if !s.calls[i].nullOnError {
 					s.failures = append(s.failures, Failure{row, err})
 				}
 			}

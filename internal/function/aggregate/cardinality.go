@@ -17,8 +17,8 @@ const (
 	maxListed    = 512
 )
 
-// cardinality is approx_count_distinct: a HyperLogLog. Its state depends only on the set of values, and
-// makes keys.Hash a part of the stored format.
+// cardinality is approx_count_distinct: a HyperLogLog. Its state depends only on the set of values. The state is saved
+// in checkpoints, so keys.Hash is part of the stored format.
 type cardinality struct {
 	states[hyperLogLog]
 	column   []int
@@ -28,7 +28,8 @@ type cardinality struct {
 	hashes []uint64
 }
 
-// hyperLogLog lists its hashes, in order, until there are too many. From then on it has ranks.
+// hyperLogLog starts sparse, as a sorted list of hashes. When that grows too long it becomes dense, with a rank for
+// each register.
 type hyperLogLog struct {
 	listed []uint64
 	ranks  []uint8

@@ -8,7 +8,7 @@ import (
 	"aurora-sql/internal/function/builtin"
 )
 
-// Declarations lists every form of every aggregate, in order of name.
+// Declarations lists every overload of every aggregate, in order of name.
 func Declarations() iter.Seq[builtin.Declaration] {
 	return func(yield func(builtin.Declaration) bool) {
 		for _, name := range slices.Sorted(maps.Keys(functions)) {

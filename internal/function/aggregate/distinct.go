@@ -10,14 +10,14 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// netDistinct is DISTINCT where rows are taken back. It counts the equal rows of each slot, and lets
-// the plain call have one of them for as long as any is there.
-type netDistinct struct {
+// retractableDistinct is DISTINCT over rows that may be retracted. It groups the equal rows of each slot into a class
+// and counts them. The plain call, without DISTINCT, holds one row of each class that is not empty.
+type retractableDistinct struct {
 	plain   callState
 	classes *keys.Table // of a slot and a row
 	counts  states[int64]
-	// spellings has the rows of each class, if equal ones can differ, as 1.0 and 1.00 do. The plain
-	// call then has the one at the root.
+	// spellings has the rows of each class, if equal values can be written differently, as 1.0 and 1.00 can. The plain
+	// call then holds the row at the root of the class's tree.
 	spellings *tree
 	sources   []int
 	columns   []int
@@ -27,7 +27,7 @@ type netDistinct struct {
 	passed      batch
 }
 
-func newNetDistinct(a arguments, f form) *netDistinct {
+func newRetractableDistinct(a arguments, f overload) *retractableDistinct {
 	a.Distinct = false
 	if !f.has(ignoresOrder) {
 		a.Order = slices.Clone(a.Order)
@@ -37,7 +37,7 @@ func newNetDistinct(a arguments, f form) *netDistinct {
 	}
 	narrowed, sources := a.narrow()
 	keyTypes := append(slices.Clone(narrowed.input), types.Int4.Type())
-	d := &netDistinct{
+	d := &retractableDistinct{
 		plain: f.reversible(narrowed), classes: keys.NewTable(keyTypes), sources: sources,
 		columns: upTo(len(keyTypes)), keyed: train.New(keyTypes), rows: train.New(narrowed.input),
 	}
@@ -48,9 +48,9 @@ func newNetDistinct(a arguments, f form) *netDistinct {
 	return d
 }
 
-func (d *netDistinct) grow() { d.plain.grow() }
+func (d *retractableDistinct) grow() { d.plain.grow() }
 
-func (d *netDistinct) add(b *batch) {
+func (d *retractableDistinct) add(b *batch) {
 	d.classify(b)
 	d.rows.Reset()
 	d.passed.clear()
@@ -72,7 +72,7 @@ func (d *netDistinct) add(b *batch) {
 }
 
 // classify copies the rows of a batch to keyed, and finds their classes.
-func (d *netDistinct) classify(b *batch) {
+func (d *retractableDistinct) classify(b *batch) {
 	d.keyed.Reset()
 	for i, source := range d.sources {
 		d.keyed.Columns[i].AppendRows(b.columns[source], b.rows)
@@ -86,7 +86,7 @@ func (d *netDistinct) classify(b *batch) {
 	d.counts.extendTo(d.classes.Span())
 }
 
-func (d *netDistinct) passRow(row, slot int32, diff int64) {
+func (d *retractableDistinct) passRow(row, slot int32, diff int64) {
 	for column, to := range d.rows.Columns {
 		to.AppendRow(d.keyed.Columns[column], int(row))
 	}
@@ -94,13 +94,13 @@ func (d *netDistinct) passRow(row, slot int32, diff int64) {
 }
 
 // pass hands the plain call the last of the rows.
-func (d *netDistinct) pass(slot int32, diff int64) {
+func (d *retractableDistinct) pass(slot int32, diff int64) {
 	d.passed.include(int32(len(d.passed.rows)), slot)
 	d.passed.diffs = append(d.passed.diffs, int8(diff))
 }
 
 // respell applies a row to the spellings of its class, and passes on any change of their root.
-func (d *netDistinct) respell(row, class, slot int32, diff int64) {
+func (d *retractableDistinct) respell(row, class, slot int32, diff int64) {
 	t := d.spellings
 	t.roots.extendTo(int(class) + 1)
 	old := t.roots.of[class]
@@ -110,7 +110,7 @@ func (d *netDistinct) respell(row, class, slot int32, diff int64) {
 	if root == old {
 		return
 	}
-	// All priorities are the same, so a root gives way only when its last row is taken back.
+	// All priorities are the same, so a root changes only when its last row is retracted.
 	if old != none {
 		d.passRow(row, slot, -1)
 	}
@@ -122,9 +122,11 @@ func (d *netDistinct) respell(row, class, slot int32, diff int64) {
 	}
 }
 
-func (d *netDistinct) result(slot int32, out *train.Vector) error { return d.plain.result(slot, out) }
+func (d *retractableDistinct) result(slot int32, out *train.Vector) error {
+	return d.plain.result(slot, out)
+}
 
-func (d *netDistinct) archive(a *state.Archive, slots *state.IDs) {
+func (d *retractableDistinct) archive(a *state.Archive, slots *state.IDs) {
 	d.plain.archive(a, slots)
 	classes := d.classes.ArchiveOwned(a, len(d.sources), slots)
 	if state.IntsBy(a, classes, &d.counts.of); d.spellings != nil {
@@ -132,7 +134,7 @@ func (d *netDistinct) archive(a *state.Archive, slots *state.IDs) {
 	}
 }
 
-func (d *netDistinct) bytes() int {
+func (d *retractableDistinct) bytes() int {
 	size := d.plain.bytes() + d.classes.Bytes() + d.counts.bytes() + d.keyed.Footprint() + d.rows.Footprint()
 	if d.spellings != nil {
 		size += d.spellings.bytes()

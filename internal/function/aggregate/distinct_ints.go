@@ -18,7 +18,7 @@ type distinctInts struct {
 // intSet is an open-addressing table of blocks, at most half full. Identifiers tend to be handed out
 // in order, and then take a few bits each and stay in the processor's cache.
 type intSet struct {
-	first  block // is outside the table, which many sets then do without
+	first  block // kept inline, so that many sets need no table
 	others []block
 	used   int // blocks in the table
 	count  int64
@@ -34,8 +34,8 @@ func blockOf(value int64) block { return block{value >> 6, 1 << (value & 63)} }
 
 const minIntSet = 4
 
-// find hashes differently for each size. Otherwise the blocks of one table would come in an order
-// that piles them up in a smaller one.
+// find returns the place of a block in the table. The hash depends on the table's size. Otherwise, merging one table
+// into a smaller one would insert blocks in an order that makes them cluster.
 func (s *intSet) find(number int64) *block {
 	mask := uint64(len(s.others) - 1)
 	high, low := bits.Mul64(uint64(number)^mask<<32, 0x9e3779b97f4a7c15)

@@ -53,7 +53,7 @@ func (w *wideSum) merge(into, from int32) { w.of[into].merge(w.of[from]) }
 
 func (w *wideSum) result(slot int32, out *train.Vector) error {
 	sum, err := w.of[slot].total()
-	return tally{sum, err}.appendTo(out, w.of[slot].count, w.average)
+	return wideDecimal{sum, err}.appendTo(out, w.of[slot].count, w.average)
 }
 
 func (w *wideSum) archive(a *state.Archive, slots *state.IDs) {
@@ -62,13 +62,13 @@ func (w *wideSum) archive(a *state.Archive, slots *state.IDs) {
 
 // decimalSum is sum and avg of numerics.
 type decimalSum struct {
-	tallies[decimalState]
+	decimalStates[decimalState]
 	column  int
 	average bool
 }
 
 type decimalState struct {
-	sum   tally
+	sum   wideDecimal
 	count int64
 }
 
@@ -103,26 +103,26 @@ func (d *decimalSum) archive(a *state.Archive, slots *state.IDs) {
 	})
 }
 
-// spread chooses among variance and standard deviation, of a sample or a population.
-type spread struct{ sample, root bool }
+// varianceKind chooses among variance and standard deviation, of a sample or a population.
+type varianceKind struct{ sample, root bool }
 
-// freedom is the divisor for so many values. With none there is no result.
-func (s spread) freedom(count int64) int64 {
+// freedom is the degrees of freedom of so many values. If it is 0, the result is NULL.
+func (s varianceKind) freedom(count int64) int64 {
 	if s.sample {
 		return max(count-1, 0)
 	}
 	return count
 }
 
-// exactSpread is the variance family over integers and numerics.
-type exactSpread struct {
-	tallies[squaresState]
+// exactVariance is the variance family over integers and numerics.
+type exactVariance struct {
+	decimalStates[squaresState]
 	column int
-	spread
+	varianceKind
 }
 
 type squaresState struct {
-	sum, squares tally
+	sum, squares wideDecimal
 	count        int64
 }
 
@@ -146,31 +146,31 @@ func decimalAt(column *train.Vector, row int32) decimal.Decimal {
 	return decimal.FromInt(column.Ints[row])
 }
 
-func (e *exactSpread) add(b *batch) {
+func (e *exactVariance) add(b *batch) {
 	column := b.columns[e.column]
 	for i, row := range b.rows {
-		x := tally{value: decimalAt(column, row)}
+		x := wideDecimal{value: decimalAt(column, row)}
 		e.include(b.slots[i], &squaresState{x, x.times(x), 1})
 	}
 }
 
-func (e *exactSpread) include(slot int32, other *squaresState) {
+func (e *exactVariance) include(slot int32, other *squaresState) {
 	s := e.of[slot]
 	s.merge(other)
 	e.set(slot, s)
 }
 
-func (e *exactSpread) merge(into, from int32) { e.include(into, &e.of[from]) }
+func (e *exactVariance) merge(into, from int32) { e.include(into, &e.of[from]) }
 
-func (e *exactSpread) result(slot int32, out *train.Vector) error {
+func (e *exactVariance) result(slot int32, out *train.Vector) error {
 	return e.appendExact(e.of[slot], out)
 }
 
-func (e *exactSpread) archive(a *state.Archive, slots *state.IDs) {
+func (e *exactVariance) archive(a *state.Archive, slots *state.IDs) {
 	e.archiveEach(a, slots, func(s *squaresState) { s.archive(a) })
 }
 
-func (s spread) appendExact(sums squaresState, out *train.Vector) error {
+func (s varianceKind) appendExact(sums squaresState, out *train.Vector) error {
 	n, freedom := whole(sums.count), s.freedom(sums.count)
 	result := n.times(sums.squares).minus(sums.sum.times(sums.sum))
 	switch {

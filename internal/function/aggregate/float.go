@@ -85,7 +85,7 @@ type moments struct {
 	overflowed      bool
 }
 
-// count takes in a value, all but its effect on squares, and returns n times its distance from the mean.
+// count adds a value to n and sum, but not to squares. It returns n times the value's distance from the mean.
 func (m *moments) count(x float64) (distance float64) {
 	sum := m.sum + x
 	if x-x != 0 {
@@ -127,7 +127,7 @@ type floatMoments struct {
 
 func (m moments) mean() (float64, bool) { return m.sum / m.n, m.n > 0 }
 
-func (s spread) finish(m moments) (float64, bool) {
+func (s varianceKind) finish(m moments) (float64, bool) {
 	freedom := s.freedom(int64(m.n))
 	variance := m.squares / float64(freedom)
 	if s.root {

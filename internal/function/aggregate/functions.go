@@ -9,20 +9,20 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// form is one overload of a function.
-type form struct {
+// overload is one overload of an aggregate function.
+type overload struct {
 	args   []types.Kind
-	result types.Kind // or a stand-in, as builtin.Instantiate takes
+	result types.Kind // may be polymorphic: see builtin.Instantiate
 	start  func(arguments) accumulator
-	// reverse starts a state from which rows can be taken back. Without it, a mergeTree is that state.
+	// reverse starts a state from which rows can be retracted. Without it, a mergeTree is that state.
 	reverse func(arguments) callState
 	traits
 }
 
-func (f form) has(some traits) bool { return f.traits&some != 0 }
+func (f overload) has(some traits) bool { return f.traits&some != 0 }
 
 // strict picks the arguments that must not be NULL.
-func (f form) strict(args []int) []int {
+func (f overload) strict(args []int) []int {
 	switch {
 	case f.has(seesNulls):
 		return nil
@@ -55,8 +55,8 @@ type arguments struct {
 
 func (a arguments) typeOf(arg int) types.Type { return a.input[a.Args[arg]] }
 
-// narrow restates a call over a copy of only the columns that it reads, those of its Order first,
-// which come after some leading ones. It also gives the input column of each copy.
+// narrow rewrites a call to read a compact row: first the leading columns, then only those that the call reads, with
+// its sort keys first. sources has the input column of each one after the leading ones.
 func (a arguments) narrow(leading ...types.Type) (narrowed arguments, sources []int) {
 	narrowed = arguments{a.AggregateCall, leading}
 	place := func(source int) int {
@@ -85,7 +85,7 @@ func upTo(n int) []int {
 
 var integers = []types.Kind{types.Int2, types.Int4, types.Int8}
 
-type registry map[string][]form
+type registry map[string][]overload
 
 var functions = newRegistry()
 
@@ -104,30 +104,32 @@ func newRegistry() registry {
 	return r
 }
 
-// unary adds a form of one argument, and returns it for more to be said of it.
-func (r registry) unary(name string, arg, result types.Kind, start func(column int) accumulator) *form {
-	r[name] = append(r[name], form{
+// unary adds an overload of one argument, and returns it so that the caller can set its traits.
+func (r registry) unary(name string, arg, result types.Kind, start func(column int) accumulator) *overload {
+	r[name] = append(r[name], overload{
 		args: []types.Kind{arg}, result: result,
 		start: func(a arguments) accumulator { return start(a.Args[0]) },
 	})
 	return &r[name][len(r[name])-1]
 }
 
-func (f *form) with(t traits, reverse func(arguments) callState) { f.traits, f.reverse = t, reverse }
+func (f *overload) with(t traits, reverse func(arguments) callState) {
+	f.traits, f.reverse = t, reverse
+}
 
 func folding(op intOp) func(int) accumulator {
 	return func(column int) accumulator { return &intFold{column: column, op: op} }
 }
 
 func (r registry) addCounts() {
-	count := func(args ...types.Kind) form {
-		return form{
+	count := func(args ...types.Kind) overload {
+		return overload{
 			args, types.Int8, func(arguments) accumulator { return &counter{} },
-			func(arguments) callState { return &netCounter{} }, ignoresOrder,
+			func(arguments) callState { return &retractableCounter{} }, ignoresOrder,
 		}
 	}
-	r["count"] = []form{count(), count(builtin.AnyKind)}
-	r["regr_count"] = []form{count(types.Float8, types.Float8)}
+	r["count"] = []overload{count(), count(builtin.AnyKind)}
+	r["regr_count"] = []overload{count(types.Float8, types.Float8)}
 }
 
 func (r registry) addSums() {
@@ -138,17 +140,17 @@ func (r registry) addSums() {
 				result, start = types.Int8, folding(opSum)
 			}
 			r.unary(name, kind, result, start).with(ignoresOrder, func(a arguments) callState {
-				return &netIntSum{wideSum{column: a.Args[0], average: average}}
+				return &retractableIntSum{wideSum{column: a.Args[0], average: average}}
 			})
 		}
 		r.unary(name, types.Numeric, types.Numeric, func(c int) accumulator { return &decimalSum{column: c, average: average} }).
 			with(ignoresOrder, func(a arguments) callState {
-				return &netDecimals{column: a.Args[0], finish: func(s squaresState, out *train.Vector) error {
+				return &retractableDecimals{column: a.Args[0], finish: func(s squaresState, out *train.Vector) error {
 					return s.sum.appendTo(out, s.count, average)
 				}}
 			})
 		r.unary(name, types.Interval, types.Interval, func(c int) accumulator { return &intervalSum{column: c, average: average} }).
-			with(ignoresOrder, func(a arguments) callState { return &netIntervalSum{column: a.Args[0], average: average} })
+			with(ignoresOrder, func(a arguments) callState { return &retractableIntervalSum{column: a.Args[0], average: average} })
 	}
 	for _, kind := range []types.Kind{types.Float4, types.Float8} {
 		r.unary("sum", kind, kind, func(c int) accumulator { return &floatSum{column: c, single: kind == types.Float4} })
@@ -156,10 +158,10 @@ func (r registry) addSums() {
 	}
 }
 
-func least(a arguments) callState    { return &treeEnd{newTree(a), left} }
-func greatest(a arguments) callState { return &treeEnd{newTree(a), right} }
+func least(a arguments) callState    { return &treeExtreme{newTree(a), left} }
+func greatest(a arguments) callState { return &treeExtreme{newTree(a), right} }
 
-func keeping(sign int) func(arguments) accumulator {
+func newExtreme(sign int) func(arguments) accumulator {
 	return func(a arguments) accumulator {
 		e := extreme{newCells(a.typeOf(0)), a.Args[0], sign}
 		if e.layout == types.Floats {
@@ -175,8 +177,8 @@ func (r registry) addExtremes() {
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}
 	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, types.Bpchar, builtin.AnyArray} {
-		r["min"] = append(r["min"], form{[]types.Kind{kind}, kind, keeping(-1), least, ignoresOrder})
-		r["max"] = append(r["max"], form{[]types.Kind{kind}, kind, keeping(1), greatest, ignoresOrder})
+		r["min"] = append(r["min"], overload{[]types.Kind{kind}, kind, newExtreme(-1), least, ignoresOrder})
+		r["max"] = append(r["max"], overload{[]types.Kind{kind}, kind, newExtreme(1), greatest, ignoresOrder})
 	}
 }
 
@@ -191,17 +193,17 @@ func (r registry) addBits() {
 	}
 }
 
-var spreads = map[string]spread{
+var varianceKinds = map[string]varianceKind{
 	"variance": {sample: true}, "var_samp": {sample: true}, "var_pop": {},
 	"stddev": {sample: true, root: true}, "stddev_samp": {sample: true, root: true}, "stddev_pop": {root: true},
 }
 
 func (r registry) addStatistics() {
-	for name, s := range spreads {
+	for name, s := range varianceKinds {
 		for _, kind := range slices.Concat(integers, []types.Kind{types.Numeric}) {
-			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactSpread{column: c, spread: s} }).
+			r.unary(name, kind, types.Numeric, func(c int) accumulator { return &exactVariance{column: c, varianceKind: s} }).
 				with(ignoresOrder, func(a arguments) callState {
-					return &netDecimals{column: a.Args[0], squared: true, finish: s.appendExact}
+					return &retractableDecimals{column: a.Args[0], squared: true, finish: s.appendExact}
 				})
 		}
 		for _, kind := range []types.Kind{types.Float4, types.Float8} {
@@ -209,7 +211,7 @@ func (r registry) addStatistics() {
 		}
 	}
 	for name, finish := range regressions {
-		r[name] = []form{{
+		r[name] = []overload{{
 			args: []types.Kind{types.Float8, types.Float8}, result: types.Float8,
 			start: func(a arguments) accumulator { return &regression{y: a.Args[0], x: a.Args[1], finish: finish} },
 		}}
@@ -219,28 +221,28 @@ func (r registry) addStatistics() {
 func (r registry) addPicks() {
 	const picks = ordersItself | ignoresRepeats
 	pick := func(name string, kind types.Kind, t traits, start func(arguments) accumulator, reverse func(arguments) callState) {
-		r[name] = []form{{[]types.Kind{kind}, kind, start, reverse, t}}
+		r[name] = []overload{{[]types.Kind{kind}, kind, start, reverse, t}}
 	}
 	for name, sign := range map[string]int{"first": -1, "last": 1} {
-		pick(name, builtin.AnyKind, picks, func(a arguments) accumulator { return newEndmost(a, sign) },
-			func(a arguments) callState { return newTreeEndmost(a, sign) })
+		pick(name, builtin.AnyKind, picks, func(a arguments) accumulator { return newFirstLast(a, sign) },
+			func(a arguments) callState { return newTreeFirstLast(a, sign) })
 	}
-	pick("locf", builtin.AnyKind, picks|needsTime, func(a arguments) accumulator { return carried{newEndmost(a, 1)} }, nil)
+	pick("locf", builtin.AnyKind, picks|needsTime, func(a arguments) accumulator { return locf{newFirstLast(a, 1)} }, nil)
 	pick("interpolate", types.Float8, picks|needsTime, func(a arguments) accumulator {
 		return &interpolation{value: a.Args[0], time: a.Order[0].Column}
 	}, nil)
 }
 
 func (r registry) addLists() {
-	list := func(args []types.Kind, result types.Kind, t traits, start func(arguments) accumulator) []form {
-		return []form{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, t | growsWithRows}}
+	list := func(args []types.Kind, result types.Kind, t traits, start func(arguments) accumulator) []overload {
+		return []overload{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, t | growsWithRows}}
 	}
 	for _, kind := range []types.Kind{types.Text, types.Bytea} {
 		r["string_agg"] = append(r["string_agg"], list([]types.Kind{kind, kind}, kind, nullableSecond,
-			func(a arguments) accumulator { return &joiner{value: a.Args[0], delimiter: a.Args[1]} })...)
+			func(a arguments) accumulator { return &stringAgg{value: a.Args[0], delimiter: a.Args[1]} })...)
 	}
 	r["array_agg"] = list([]types.Kind{builtin.AnyElement}, builtin.AnyArray, seesNulls,
-		func(a arguments) accumulator { return &lister{column: a.Args[0]} })
+		func(a arguments) accumulator { return &arrayAgg{column: a.Args[0]} })
 }
 
 func (r registry) addOrderedSets() {
@@ -249,13 +251,13 @@ func (r registry) addOrderedSets() {
 		start := func(a arguments) accumulator { return newListPercentile(a, continuous) }
 		reverse := func(a arguments) callState { return newTreePercentile(a, continuous) }
 		r[name] = append(r[name],
-			form{[]types.Kind{types.Float8, value}, value, start, reverse, ordered},
-			form{[]types.Kind{types.Float8.Array(), value}, values, start, reverse, ordered})
+			overload{[]types.Kind{types.Float8, value}, value, start, reverse, ordered},
+			overload{[]types.Kind{types.Float8.Array(), value}, values, start, reverse, ordered})
 	}
 	percentile("percentile_cont", types.Float8, types.Float8.Array(), true)
 	percentile("percentile_cont", types.Interval, types.Interval.Array(), true)
 	percentile("percentile_disc", builtin.AnyElement, builtin.AnyArray, false)
-	r["mode"] = []form{{
+	r["mode"] = []overload{{
 		[]types.Kind{builtin.AnyKind}, builtin.AnyKind, func(a arguments) accumulator { return &listMode{newSortedList(a)} },
 		func(a arguments) callState { return &treeMode{tree: newTree(a)} }, ordered,
 	}}
@@ -266,9 +268,9 @@ func (r registry) addSketches() {
 	r.unary("approx_count_distinct", builtin.AnyKind, types.Int8, func(c int) accumulator { return &cardinality{column: []int{c}} }).
 		with(ignoresOrder|ignoresRepeats, func(a arguments) callState {
 			a.Name = "count"
-			return newNetDistinct(a, count)
+			return newRetractableDistinct(a, count)
 		})
-	r["approx_percentile"] = []form{{
+	r["approx_percentile"] = []overload{{
 		[]types.Kind{types.Float8, types.Float8}, types.Float8,
 		func(a arguments) accumulator { return &quantiles{value: a.Args[0], fraction: a.Args[1]} },
 		func(a arguments) callState { return &quantiles{value: a.Args[0], fraction: a.Args[1], retracts: true} }, ignoresOrder,

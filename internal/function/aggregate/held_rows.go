@@ -10,9 +10,9 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// heldRows is a call with DISTINCT or ORDER BY. It holds the rows of all slots as the keys of one
-// table. If their order matters, it sorts those of a slot for each result and gives them to the plain
-// call. Otherwise the plain call has the same slots, and gets each new row as it comes.
+// heldRows is a call with DISTINCT or ORDER BY, which wraps a plain call that has neither. It holds the rows of all
+// slots as the keys of one table. If their order matters, it sorts a slot's rows for each result and gives them to the
+// plain call. Otherwise the plain call has the same slots, and gets each new row as it comes.
 type heldRows struct {
 	states[rowList]
 	table *keys.Table
@@ -41,7 +41,7 @@ const unlisted = -1
 
 type rowList struct{ head, length int32 }
 
-func newHeldRows(a arguments, f form) *heldRows {
+func newHeldRows(a arguments, f overload) *heldRows {
 	narrowed, sources := a.narrow(types.Int4.Type(), types.Int8.Type())
 	h := &heldRows{
 		distinct: a.Distinct, sources: sources, keyColumns: upTo(len(narrowed.input)), sorts: f.sorts(a),

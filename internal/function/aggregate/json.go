@@ -17,8 +17,8 @@ const JSONRowsName = "JSON_AGG_ROWS"
 
 func (r registry) addJSON() {
 	add := func(name string, result types.Kind, args ...types.Kind) {
-		start := func(a arguments) accumulator { return newJSONJoiner(a, result) }
-		r[name] = []form{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, seesNulls | growsWithRows}}
+		start := func(a arguments) accumulator { return newJSONAgg(a, result) }
+		r[name] = []overload{{args, result, start, func(a arguments) callState { return newTreeList(a, start) }, seesNulls | growsWithRows}}
 	}
 	add(JSONRowsName, types.JSON, types.JSON)
 	for _, kind := range []types.Kind{types.JSON, types.JSONB} {
@@ -27,10 +27,10 @@ func (r registry) addJSON() {
 	}
 }
 
-// jsonJoiner joins the members of an array or an object as text, and packs that if jsonb is wanted.
+// jsonAgg joins the members of an array or an object as text, and packs that if jsonb is wanted.
 // It knows no time zone, so the planner gives it a timestamptz as JSON.
-type jsonJoiner struct {
-	joiner
+type jsonAgg struct {
+	stringAgg
 	kind            types.Kind
 	key             int // a column, if isObject
 	isObject        bool
@@ -49,16 +49,16 @@ const (
 
 var memberSeparator = []byte(", \n ") // of which the first two bytes stay on the line
 
-func newJSONJoiner(a arguments, kind types.Kind) *jsonJoiner {
+func newJSONAgg(a arguments, kind types.Kind) *jsonAgg {
 	last := len(a.Args) - 1
-	return &jsonJoiner{
-		joiner: joiner{value: a.Args[last]}, kind: kind, key: a.Args[0], isObject: last > 0,
+	return &jsonAgg{
+		stringAgg: stringAgg{value: a.Args[last]}, kind: kind, key: a.Args[0], isObject: last > 0,
 		byLine: last == 0 && (a.Name == JSONRowsName || a.typeOf(0).IsArray()),
 		format: codec.Style{}.JSONFormatter(a.typeOf(last), nil), keyText: codec.Style{}.JSONKeyFormatter(a.typeOf(0), nil),
 	}
 }
 
-func (j *jsonJoiner) add(b *batch) {
+func (j *jsonAgg) add(b *batch) {
 	names, values := b.columns[j.key], b.columns[j.value]
 	for i, row := range b.rows {
 		member, separator := j.scratch[:0], memberSeparator[:2]
@@ -78,10 +78,10 @@ func (j *jsonJoiner) add(b *batch) {
 	}
 }
 
-func (j *jsonJoiner) result(slot int32, out *train.Vector) error {
+func (j *jsonAgg) result(slot int32, out *train.Vector) error {
 	s := j.of[slot]
 	if s.tooLong || !s.seen {
-		return j.joiner.result(slot, out)
+		return j.stringAgg.result(slot, out)
 	}
 	members, opening, closing := j.joined.of[slot][s.skip:], "[", "]"
 	if j.isObject {
@@ -101,7 +101,7 @@ func (j *jsonJoiner) result(slot int32, out *train.Vector) error {
 	return appendText(out, packed)
 }
 
-func (j *jsonJoiner) checkKeys(members []byte) error {
+func (j *jsonAgg) checkKeys(members []byte) error {
 	switch {
 	case bytes.IndexByte(members, compoundKey) >= 0:
 		return codec.ErrJSONKey
@@ -111,4 +111,4 @@ func (j *jsonJoiner) checkKeys(members []byte) error {
 	return nil
 }
 
-func (j *jsonJoiner) bytes() int { return j.joiner.bytes() + cap(j.scratch) }
+func (j *jsonAgg) bytes() int { return j.stringAgg.bytes() + cap(j.scratch) }

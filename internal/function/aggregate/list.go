@@ -5,30 +5,30 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// lister is array_agg. It keeps the values of each slot as a packed array.
-type lister struct {
+// arrayAgg is array_agg. It keeps the values of each slot as a packed array.
+type arrayAgg struct {
 	texts
 	column int
 	packed []byte // scratch
 }
 
 // keep stops adding to a slot that is already too long for a result.
-func (l *lister) keep(slot int32, packed []byte) {
+func (l *arrayAgg) keep(slot int32, packed []byte) {
 	if len(l.of[slot]) <= maxText {
 		l.extend(slot, packed)
 	}
 }
 
-func (l *lister) add(b *batch) {
+func (l *arrayAgg) add(b *batch) {
 	for i, row := range b.rows {
 		l.packed = array.Append(l.packed[:0], b.columns[l.column], int(row))
 		l.keep(b.slots[i], l.packed)
 	}
 }
 
-func (l *lister) merge(into, from int32) { l.keep(into, l.of[from]) }
+func (l *arrayAgg) merge(into, from int32) { l.keep(into, l.of[from]) }
 
-func (l *lister) result(slot int32, out *train.Vector) error {
+func (l *arrayAgg) result(slot int32, out *train.Vector) error {
 	switch packed := l.of[slot]; {
 	case len(packed) > maxText:
 		return errTextTooLong

@@ -4,13 +4,13 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// mergingForm is the form of a variance or a standard deviation whose rows each sum up a group of values.
-// See graph.AggregateCall.Merges.
-func mergingForm(a arguments) form {
-	s := spreads[a.Name]
-	return form{traits: ignoresOrder, start: func(a arguments) accumulator {
+// mergingOverload is the variance or the standard deviation of rows that each summarize a group of values. See
+// graph.AggregateCall.Merges.
+func mergingOverload(a arguments) overload {
+	s := varianceKinds[a.Name]
+	return overload{traits: ignoresOrder, start: func(a arguments) accumulator {
 		if a.Type.Kind == types.Numeric {
-			return &mergedSquares{exactSpread{spread: s}, a.Args}
+			return &mergedSquares{exactVariance{varianceKind: s}, a.Args}
 		}
 		return &mergedMoments{floatMoments{finish: s.finish}, a.Args}
 	}}
@@ -18,14 +18,14 @@ func mergingForm(a arguments) form {
 
 // mergedSquares takes a count, a sum and a sum of squares.
 type mergedSquares struct {
-	exactSpread
+	exactVariance
 	args []int
 }
 
 func (m *mergedSquares) add(b *batch) {
 	counts, sums, squares := b.columns[m.args[0]].Ints, b.columns[m.args[1]].Decimals, b.columns[m.args[2]].Decimals
 	for i, row := range b.rows {
-		m.include(b.slots[i], &squaresState{tally{value: sums[row]}, tally{value: squares[row]}, counts[row]})
+		m.include(b.slots[i], &squaresState{wideDecimal{value: sums[row]}, wideDecimal{value: squares[row]}, counts[row]})
 	}
 }
 

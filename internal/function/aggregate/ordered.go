@@ -12,9 +12,10 @@ import (
 // The functions here take WITHIN GROUP. Their last argument is what the call's Order sorts, and any
 // before it is the same for all the rows of a slot.
 
-// sortedList lists the values of each slot, and sorts them for a result. It is then their ranking.
+// sortedList collects the values of each slot, and sorts them for a result. It implements ranking for the slot that it
+// last sorted.
 type sortedList struct {
-	lister
+	arrayAgg
 	sorter keys.Sorter
 	values *train.Train // scratch
 	order  []int32
@@ -23,7 +24,7 @@ type sortedList struct {
 func newSortedList(a arguments) sortedList {
 	last := len(a.Args) - 1
 	return sortedList{
-		lister: lister{column: a.Args[last]}, values: train.New([]types.Type{a.typeOf(last)}),
+		arrayAgg: arrayAgg{column: a.Args[last]}, values: train.New([]types.Type{a.typeOf(last)}),
 		sorter: keys.Sorter{Order: []graph.SortKey{{Descending: a.Order[0].Descending}}},
 	}
 }
@@ -54,7 +55,7 @@ func (s *sortedList) appendAt(rank int64, out *train.Vector) error {
 	return nil
 }
 
-func (s *sortedList) bytes() int { return s.lister.bytes() + s.values.Footprint() + 20*cap(s.order) }
+func (s *sortedList) bytes() int { return s.arrayAgg.bytes() + s.values.Footprint() + 20*cap(s.order) }
 
 // listPercentile is percentile_cont and percentile_disc.
 type listPercentile struct {

@@ -64,8 +64,8 @@ func (e *floatExtreme) merge(into, from int32) {
 	}
 }
 
-// endmost is first and last.
-type endmost struct {
+// firstLast is the aggregates first and last.
+type firstLast struct {
 	arrivals states[int64]
 	value    *cells
 	keys     []*cells
@@ -74,15 +74,15 @@ type endmost struct {
 	sign     int // 1 for the last, -1 for the first
 }
 
-func newEndmost(a arguments, sign int) *endmost {
-	e := &endmost{value: newCells(a.typeOf(0)), column: a.Args[0], order: a.Order, sign: sign}
+func newFirstLast(a arguments, sign int) *firstLast {
+	e := &firstLast{value: newCells(a.typeOf(0)), column: a.Args[0], order: a.Order, sign: sign}
 	for _, key := range a.Order {
 		e.keys = append(e.keys, newCells(a.input[key.Column]))
 	}
 	return e
 }
 
-func (e *endmost) grow() {
+func (e *firstLast) grow() {
 	e.arrivals.grow()
 	e.value.grow()
 	for _, key := range e.keys {
@@ -90,7 +90,7 @@ func (e *endmost) grow() {
 	}
 }
 
-func (e *endmost) reset(slot int32) { e.value.reset(slot) }
+func (e *firstLast) reset(slot int32) { e.value.reset(slot) }
 
 // orderBy applies a sort key to two values, which compare orders if neither is NULL.
 func orderBy(key graph.SortKey, aIsNull, bIsNull bool, compare func() int) int {
@@ -108,7 +108,7 @@ func orderBy(key graph.SortKey, aIsNull, bIsNull bool, compare func() int) int {
 }
 
 // orderRow orders a row that has just arrived and the row in a slot.
-func (e *endmost) orderRow(columns []*train.Vector, row, slot int32) int {
+func (e *firstLast) orderRow(columns []*train.Vector, row, slot int32) int {
 	for i, key := range e.order {
 		column, held := columns[key.Column], e.keys[i]
 		compare := func() int { return held.compareRow(column, row, slot) }
@@ -119,7 +119,7 @@ func (e *endmost) orderRow(columns []*train.Vector, row, slot int32) int {
 	return 1
 }
 
-func (e *endmost) orderSlots(a, b int32) int {
+func (e *firstLast) orderSlots(a, b int32) int {
 	for i, held := range e.keys {
 		compare := func() int { return held.compare(a, b) }
 		if order := orderBy(e.order[i], held.isNull(a), held.isNull(b), compare); order != 0 {
@@ -129,7 +129,7 @@ func (e *endmost) orderSlots(a, b int32) int {
 	return cmp.Compare(e.arrivals.of[a], e.arrivals.of[b])
 }
 
-func (e *endmost) add(b *batch) {
+func (e *firstLast) add(b *batch) {
 	for i, row := range b.rows {
 		slot := b.slots[i]
 		if !e.value.isNull(slot) && e.sign*e.orderRow(b.columns, row, slot) < 0 {
@@ -143,7 +143,7 @@ func (e *endmost) add(b *batch) {
 	}
 }
 
-func (e *endmost) merge(into, from int32) {
+func (e *firstLast) merge(into, from int32) {
 	if e.value.isNull(from) || !e.value.isNull(into) && e.sign*e.orderSlots(from, into) < 0 {
 		return
 	}
@@ -154,9 +154,9 @@ func (e *endmost) merge(into, from int32) {
 	}
 }
 
-func (e *endmost) result(slot int32, out *train.Vector) error { return e.value.result(slot, out) }
+func (e *firstLast) result(slot int32, out *train.Vector) error { return e.value.result(slot, out) }
 
-func (e *endmost) archive(a *state.Archive, slots *state.IDs) {
+func (e *firstLast) archive(a *state.Archive, slots *state.IDs) {
 	state.IntsBy(a, slots, &e.arrivals.of)
 	e.value.archive(a, slots)
 	for _, key := range e.keys {
@@ -164,7 +164,7 @@ func (e *endmost) archive(a *state.Archive, slots *state.IDs) {
 	}
 }
 
-func (e *endmost) bytes() int {
+func (e *firstLast) bytes() int {
 	size := e.arrivals.bytes() + e.value.bytes()
 	for _, key := range e.keys {
 		size += key.bytes()

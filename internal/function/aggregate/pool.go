@@ -30,7 +30,7 @@ func (p *pool[T]) release(id int32) {
 	p.free = append(p.free, id)
 }
 
-// ids includes none, which so keeps its number.
+// ids lists the entries in use, for an archive. It includes entry 0, so that none is still 0 after a restore.
 func (p *pool[T]) ids(a *state.Archive) *state.IDs { return a.IDs(len(p.of), p.free) }
 
 func (p *pool[T]) bytes() int { return p.states.bytes() + 4*cap(p.free) }

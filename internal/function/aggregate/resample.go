@@ -10,10 +10,10 @@ type resampler interface {
 	mergeAt(into, from int32, instant int64)
 }
 
-// carried is locf: the last value among the rows that are not after the instant.
-type carried struct{ *endmost }
+// locf is locf: the last value among the rows that are not after the instant.
+type locf struct{ *firstLast }
 
-func (carried) mergeAt(_, _ int32, _ int64) {}
+func (locf) mergeAt(_, _ int32, _ int64) {}
 
 // interpolation is interpolate.
 type interpolation struct {

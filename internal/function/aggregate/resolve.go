@@ -7,7 +7,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Signature is one form of an aggregate function.
+// Signature is one overload of an aggregate function.
 type Signature struct {
 	Args   []types.Type // the types to which the arguments must be cast
 	Result types.Type
@@ -20,12 +20,12 @@ func IsAggregate(name string) bool { return functions[name] != nil }
 // and also the call's Order.
 func IsOrderedSet(name string) bool { return IsAggregate(name) && functions[name][0].has(withinGroup) }
 
-// Resolve chooses the form of a function for arguments of the given types; count(*) has none.
+// Resolve chooses the overload of a function for arguments of the given types; count(*) has none.
 func Resolve(name string, args []types.Type) (Signature, error) {
 	if name == "array_agg" && len(args) == 1 && args[0].IsArray() {
 		return Signature{}, array.ErrDimensions
 	}
-	f, err := chooseForm(name, args)
+	f, err := chooseOverload(name, args)
 	if err != nil {
 		return Signature{}, err
 	}
@@ -33,34 +33,34 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 	return Signature{actual, result}, nil
 }
 
-func chooseForm(name string, args []types.Type) (form, error) {
+func chooseOverload(name string, args []types.Type) (overload, error) {
 	var candidates [][]types.Kind
 	for _, f := range functions[name] {
 		candidates = append(candidates, f.args)
 	}
 	i, err := builtin.Choose(name, candidates, args)
 	if err != nil {
-		return form{}, err
+		return overload{}, err
 	}
 	return functions[name][i], nil
 }
 
-// prepare finds the form of a call, and drops from the call what cannot change its result.
-func (a *arguments) prepare() (form, error) {
+// prepare finds the overload of a call, and drops from the call what cannot change its result.
+func (a *arguments) prepare() (overload, error) {
 	if a.Fold != nil {
-		return foldForm(*a)
+		return foldOverload(*a)
 	}
 	if a.Merges {
-		return mergingForm(*a), nil
+		return mergingOverload(*a), nil
 	}
 	given := make([]types.Type, len(a.Args))
 	for i := range given {
 		given[i] = a.typeOf(i)
 	}
-	f, err := chooseForm(a.Name, given)
+	f, err := chooseOverload(a.Name, given)
 	if err != nil && a.Name == "min" {
 		// SQL has min for only some types, but a box uses it to choose among equal keys of any type.
-		f, err = form{[]types.Kind{builtin.AnyKind}, builtin.AnyKind, keeping(-1), least, ignoresOrder}, nil
+		f, err = overload{[]types.Kind{builtin.AnyKind}, builtin.AnyKind, newExtreme(-1), least, ignoresOrder}, nil
 	}
 	if f.has(needsTime) && len(a.Order) == 0 {
 		err = sqlerr.New(sqlerr.WindowingError, "%s needs a time column", a.Name)
@@ -73,11 +73,11 @@ func (a *arguments) prepare() (form, error) {
 }
 
 // sorts reports whether a call's function has to be given the rows in some order.
-func (f form) sorts(a arguments) bool {
+func (f overload) sorts(a arguments) bool {
 	return (a.Distinct || len(a.Order) > 0) && !f.has(ordersItself|ignoresOrder)
 }
 
-func (f form) accumulator(a arguments) accumulator {
+func (f overload) accumulator(a arguments) accumulator {
 	switch {
 	case a.Distinct && a.Name == "count" && a.Fold == nil && a.typeOf(0).Layout() == types.Ints:
 		return &distinctInts{column: a.Args[0]}

@@ -6,13 +6,12 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Running is the state of a list of calls, for groups that never close. The cost of a result follows
-// the changes since the last, or else the size of that result. A slot whose rows have all been taken
-// back is as good as new.
+// Running is the state of a list of calls, for groups that never close. The cost of a result follows the changes since
+// the last, or else the size of that result. A slot whose rows have all been retracted is empty again.
 type Running struct{ callList[callState] }
 
-// NewRunning prepares calls over input columns of the given types. If the input retracts, Add takes
-// back the rows whose diffs say so.
+// NewRunning prepares calls over input columns of the given types. If the input retracts, Add retracts the rows whose
+// diffs say so.
 func NewRunning(calls []graph.AggregateCall, input []types.Type, retracts bool) (*Running, error) {
 	r := &Running{}
 	for _, spec := range calls {
@@ -31,10 +30,10 @@ func NewRunning(calls []graph.AggregateCall, input []types.Type, retracts bool) 
 	return r, nil
 }
 
-func (f form) reversible(a arguments) callState {
+func (f overload) reversible(a arguments) callState {
 	switch {
 	case a.Distinct:
-		return newNetDistinct(a, f)
+		return newRetractableDistinct(a, f)
 	case f.reverse != nil:
 		return f.reverse(a)
 	}

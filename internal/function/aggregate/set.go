@@ -7,8 +7,8 @@
 //
 // Calls whose result depends on an order hold their rows, and sort them when asked for a result.
 //
-// A Running is for groups that never close, whose results are asked for again and again and whose
-// rows may be taken back. It subtracts where that is exact, and otherwise keeps the values in a tree.
+// A Running is for groups that never close, whose results are asked for again and again and whose rows may be
+// retracted. It subtracts where that is exact, and otherwise keeps the values in a tree.
 package aggregate
 
 import (
@@ -32,7 +32,7 @@ type Set struct {
 	holdsRows bool
 	resamples bool
 	free      []int32
-	steps     []step
+	pending   []pendingOp
 	row, slot [1]int32
 }
 
@@ -72,7 +72,7 @@ func (s *Set) Alloc() int32 {
 }
 
 // Reset empties a slot.
-func (s *Set) Reset(slot int32) { s.putOff(step{slot, emptiness}) }
+func (s *Set) Reset(slot int32) { s.enqueue(pendingOp{slot, resetSlot}) }
 
 // Free gives a slot back, for Alloc to use again.
 func (s *Set) Free(slot int32) {
@@ -85,13 +85,13 @@ func (s *Set) Len() int { return int(s.slots) - len(s.free) }
 
 // Add adds rows[i] of a train to slots[i]. Ties in a call's Order go by the order of adding.
 func (s *Set) Add(t *train.Train, rows, slots []int32) {
-	s.takeSteps()
+	s.applyPending()
 	s.callList.Add(t, rows, slots)
 }
 
 // Results appends a row for each slot to out, and lists those that fail, as a Running does.
 func (s *Set) Results(slots []int32, out []*train.Vector) []Failure {
-	s.takeSteps()
+	s.applyPending()
 	return s.callList.Results(slots, out)
 }
 
@@ -102,12 +102,12 @@ func (s *Set) AddRow(slot int32, t *train.Train, row int) {
 }
 
 // Merge adds the rows of another slot, which stays as it is, after those of into.
-func (s *Set) Merge(into, from int32) { s.putOff(step{into, from}) }
+func (s *Set) Merge(into, from int32) { s.enqueue(pendingOp{into, from}) }
 
 // MergeAt is the last Merge before the result for an instant: into has the rows at or before it,
 // and from those after it. Only locf and interpolate tell the two apart.
 func (s *Set) MergeAt(into, from int32, instant int64) {
-	s.takeSteps()
+	s.applyPending()
 	for i := range s.calls {
 		if r, ok := s.calls[i].state.(resampler); ok {
 			r.mergeAt(into, from, instant)
@@ -119,7 +119,7 @@ func (s *Set) MergeAt(into, from int32, instant int64) {
 
 // Archive saves the slots that are in use, or restores them into a new set.
 func (s *Set) Archive(a *state.Archive) *state.IDs {
-	s.takeSteps()
+	s.applyPending()
 	slots := a.IDs(int(s.slots), s.free)
 	s.archive(a, slots)
 	return slots
@@ -127,6 +127,6 @@ func (s *Set) Archive(a *state.Archive) *state.IDs {
 
 // Bytes is the memory that the slots have reserved.
 func (s *Set) Bytes() int {
-	s.takeSteps()
+	s.applyPending()
 	return 4*cap(s.free) + s.bytes()
 }

@@ -11,21 +11,21 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// The states in this file take a row back by subtracting it, which for them is exact.
+// The states in this file retract a row by subtracting it, which for them is exact.
 
-// netCounter is count.
-type netCounter struct{ counter }
+// retractableCounter is count.
+type retractableCounter struct{ counter }
 
-func (c *netCounter) add(b *batch) {
+func (c *retractableCounter) add(b *batch) {
 	for i, row := range b.rows {
 		c.of[b.slots[i]] += b.diff(row)
 	}
 }
 
-// netIntSum is sum and avg of integers.
-type netIntSum struct{ wideSum }
+// retractableIntSum is sum and avg of integers.
+type retractableIntSum struct{ wideSum }
 
-// change adds a value, or with a diff of -1 takes it back.
+// change adds a value, or with a diff of -1 retracts it.
 func (s *wideState) change(value, diff int64) {
 	high := value >> 63
 	if diff < 0 && value != 0 {
@@ -34,14 +34,14 @@ func (s *wideState) change(value, diff int64) {
 	s.merge(wideState{uint64(value * diff), high, diff})
 }
 
-func (n *netIntSum) add(b *batch) {
+func (n *retractableIntSum) add(b *batch) {
 	values := b.columns[n.column].Ints
 	for i, row := range b.rows {
 		n.of[b.slots[i]].change(values[row], b.diff(row))
 	}
 }
 
-func (n *netIntSum) result(slot int32, out *train.Vector) error {
+func (n *retractableIntSum) result(slot int32, out *train.Vector) error {
 	if s := n.of[slot]; out.Type.Kind == types.Int8 && s.count > 0 {
 		out.Ints = append(out.Ints, int64(s.low))
 		return nil
@@ -49,8 +49,8 @@ func (n *netIntSum) result(slot int32, out *train.Vector) error {
 	return n.wideSum.result(slot, out)
 }
 
-// netIntervalSum is sum and avg of intervals. Its fields are wide, so that an overflow can pass.
-type netIntervalSum struct {
+// retractableIntervalSum is sum and avg of intervals. Its fields are wide, so that a retraction can undo an overflow.
+type retractableIntervalSum struct {
 	states[wideInterval]
 	column  int
 	average bool
@@ -63,7 +63,7 @@ type wideInterval struct {
 
 var errIntervalOverflow = sqlerr.New(sqlerr.DatetimeFieldOverflow, "interval out of range")
 
-func (n *netIntervalSum) add(b *batch) {
+func (n *retractableIntervalSum) add(b *batch) {
 	values := b.columns[n.column].Intervals
 	for i, row := range b.rows {
 		s, x, diff := &n.of[b.slots[i]], values[row], b.diff(row)
@@ -73,7 +73,7 @@ func (n *netIntervalSum) add(b *batch) {
 	}
 }
 
-func (n *netIntervalSum) result(slot int32, out *train.Vector) error {
+func (n *retractableIntervalSum) result(slot int32, out *train.Vector) error {
 	s := n.of[slot]
 	sum := datetime.Interval{Months: int32(s.months), Days: int32(s.days), Micros: int64(s.micros.low)}
 	if int64(sum.Months) != s.months || int64(sum.Days) != s.days || sum.Micros>>63 != s.micros.high {
@@ -82,16 +82,16 @@ func (n *netIntervalSum) result(slot int32, out *train.Vector) error {
 	return appendIntervals(out, intervalState{sum: sum, count: s.micros.count}, n.average)
 }
 
-func (n *netIntervalSum) archive(a *state.Archive, slots *state.IDs) {
+func (n *retractableIntervalSum) archive(a *state.Archive, slots *state.IDs) {
 	state.By(a, slots, &n.of, func(s *wideInterval) {
 		state.Int(a, &s.months, &s.days)
 		s.micros.archive(a)
 	})
 }
 
-// netDecimals is sum and avg of numerics, and the exact variance family. A slot has a subtotal for
+// retractableDecimals is sum and avg of numerics, and the exact variance family. A slot has a subtotal for
 // each scale among its values, so that the result shows no more digits than those that remain.
-type netDecimals struct {
+type retractableDecimals struct {
 	states[int32] // the first subtotal
 	subtotals     pool[subtotal]
 	digits        int // bytes that their numerics point to
@@ -100,7 +100,7 @@ type netDecimals struct {
 	finish        func(squaresState, *train.Vector) error
 }
 
-// subtotal has the values of one class.
+// subtotal sums the values of one class. See classOf.
 type subtotal struct {
 	squaresState
 	class decimal.Decimal
@@ -110,8 +110,8 @@ type subtotal struct {
 // huge is about 10^60000. No sum of the squares of lesser numbers overflows.
 var huge, _ = decimal.FromBig(new(big.Int).Lsh(big.NewInt(1), 200_000), 0)
 
-// classOf is zero, at the value's scale. A value that could not be subtracted again, being huge or
-// not finite, is a class of its own and is only counted.
+// classOf gives the class of a value, which is zero at the value's scale. A value that could not be subtracted again,
+// being huge or not finite, is its own class, and is only counted.
 func classOf(x decimal.Decimal) decimal.Decimal {
 	if _, _, small := x.Small(); small || x.Abs().Compare(huge) < 0 {
 		return decimal.New(0, x.Scale())
@@ -119,7 +119,7 @@ func classOf(x decimal.Decimal) decimal.Decimal {
 	return x
 }
 
-func (n *netDecimals) subtotalOf(slot int32, class decimal.Decimal) (id, previous int32) {
+func (n *retractableDecimals) subtotalOf(slot int32, class decimal.Decimal) (id, previous int32) {
 	for id = n.of[slot]; id != none; previous, id = id, n.subtotals.of[id].next {
 		if n.subtotals.of[id].class.Identical(class) {
 			return id, previous
@@ -129,7 +129,7 @@ func (n *netDecimals) subtotalOf(slot int32, class decimal.Decimal) (id, previou
 	return n.of[slot], none
 }
 
-func (n *netDecimals) add(b *batch) {
+func (n *retractableDecimals) add(b *batch) {
 	for i, row := range b.rows {
 		slot, x := b.slots[i], decimalAt(b.columns[n.column], row)
 		id, previous := n.subtotalOf(slot, classOf(x))
@@ -156,15 +156,15 @@ func (n *netDecimals) add(b *batch) {
 }
 
 // repeat adds a value so many times.
-func (n *netDecimals) repeat(s *squaresState, value decimal.Decimal, times int64) {
-	x := tally{value: value}
+func (n *retractableDecimals) repeat(s *squaresState, value decimal.Decimal, times int64) {
+	x := wideDecimal{value: value}
 	s.sum, s.count = s.sum.plus(x.times(whole(times))), s.count+times
 	if n.squared {
 		s.squares = s.squares.plus(x.times(x).times(whole(times)))
 	}
 }
 
-func (n *netDecimals) result(slot int32, out *train.Vector) error {
+func (n *retractableDecimals) result(slot int32, out *train.Vector) error {
 	var total squaresState
 	for id := n.of[slot]; id != none; id = n.subtotals.of[id].next {
 		if s := &n.subtotals.of[id]; s.class.Sign() == 0 {
@@ -176,7 +176,7 @@ func (n *netDecimals) result(slot int32, out *train.Vector) error {
 	return n.finish(total, out)
 }
 
-func (n *netDecimals) archive(a *state.Archive, slots *state.IDs) {
+func (n *retractableDecimals) archive(a *state.Archive, slots *state.IDs) {
 	ids := n.subtotals.ids(a)
 	a.IDsBy(slots, &n.of, ids)
 	state.By(a, ids, &n.subtotals.of, func(s *subtotal) {
@@ -188,4 +188,4 @@ func (n *netDecimals) archive(a *state.Archive, slots *state.IDs) {
 	})
 }
 
-func (n *netDecimals) bytes() int { return n.states.bytes() + n.subtotals.bytes() + n.digits }
+func (n *retractableDecimals) bytes() int { return n.states.bytes() + n.subtotals.bytes() + n.digits }

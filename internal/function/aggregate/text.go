@@ -58,30 +58,30 @@ func (t *texts) archive(a *state.Archive, slots *state.IDs) {
 
 func (t *texts) bytes() int { return t.states.bytes() + t.reserved }
 
-// joiner is string_agg. It keeps the delimiter before the first value too, for when that slot is
+// stringAgg is string_agg. It keeps the delimiter before the first value too, for when that slot is
 // merged after another.
-type joiner struct {
-	states[joinerState]
+type stringAgg struct {
+	states[stringAggState]
 	joined           texts
 	value, delimiter int
 }
 
-type joinerState struct {
+type stringAggState struct {
 	skip          int // the length of the first delimiter
 	seen, tooLong bool
 }
 
-func (j *joiner) grow() {
+func (j *stringAgg) grow() {
 	j.states.grow()
 	j.joined.grow()
 }
 
-func (j *joiner) reset(slot int32) {
+func (j *stringAgg) reset(slot int32) {
 	j.states.reset(slot)
 	j.joined.reset(slot)
 }
 
-func (j *joiner) extend(slot int32, delimiter, value []byte) {
+func (j *stringAgg) extend(slot int32, delimiter, value []byte) {
 	s := &j.of[slot]
 	if !s.seen {
 		s.skip, s.seen = len(delimiter), true
@@ -94,7 +94,7 @@ func (j *joiner) extend(slot int32, delimiter, value []byte) {
 	j.joined.extend(slot, value)
 }
 
-func (j *joiner) add(b *batch) {
+func (j *stringAgg) add(b *batch) {
 	values, delimiters := b.columns[j.value], b.columns[j.delimiter]
 	for i, row := range b.rows {
 		var delimiter []byte
@@ -105,7 +105,7 @@ func (j *joiner) add(b *batch) {
 	}
 }
 
-func (j *joiner) merge(into, from int32) {
+func (j *stringAgg) merge(into, from int32) {
 	if other, text := j.of[from], j.joined.of[from]; other.tooLong {
 		j.of[into].tooLong = true
 	} else if other.seen {
@@ -113,7 +113,7 @@ func (j *joiner) merge(into, from int32) {
 	}
 }
 
-func (j *joiner) result(slot int32, out *train.Vector) error {
+func (j *stringAgg) result(slot int32, out *train.Vector) error {
 	s := j.of[slot]
 	switch {
 	case s.tooLong:
@@ -125,12 +125,12 @@ func (j *joiner) result(slot int32, out *train.Vector) error {
 	return nil
 }
 
-func (j *joiner) archive(a *state.Archive, slots *state.IDs) {
-	state.By(a, slots, &j.of, func(s *joinerState) {
+func (j *stringAgg) archive(a *state.Archive, slots *state.IDs) {
+	state.By(a, slots, &j.of, func(s *stringAggState) {
 		state.Int(a, &s.skip)
 		state.Bool(a, &s.seen, &s.tooLong)
 	})
 	j.joined.archive(a, slots)
 }
 
-func (j *joiner) bytes() int { return j.states.bytes() + j.joined.bytes() }
+func (j *stringAgg) bytes() int { return j.states.bytes() + j.joined.bytes() }

@@ -227,7 +227,7 @@ func (t *tree) bytes() int {
 	return size
 }
 
-// arrivals has a queue for each node, of when its rows came. The earliest is the one taken back.
+// arrivals has a queue for each node, of the arrival numbers of its rows. A retraction removes the earliest.
 type arrivals struct {
 	queues  states[struct{ head, tail int32 }]
 	entries pool[arrivalEntry]

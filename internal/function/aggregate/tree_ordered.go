@@ -4,7 +4,8 @@ import "aurora-sql/internal/value/train"
 
 // The states here are the functions that take WITHIN GROUP, at a cost of the tree's height for a change.
 
-// treePercentile is percentile_cont and percentile_disc. It is the ranking of the slot last asked for.
+// treePercentile is percentile_cont and percentile_disc. It implements ranking for the slot whose result is being
+// computed.
 type treePercentile struct {
 	*tree
 	*percentiles
@@ -55,11 +56,11 @@ type run struct {
 	length int64
 }
 
-// runs describes consecutive rows.
+// runs summarizes a range of sorted rows by its first, longest and last run.
 type runs struct{ first, longest, last run }
 
-// follow describes the rows of a and then those of b.
-func (t *treeMode) follow(a, b runs) runs {
+// concat summarizes the rows of a followed by those of b.
+func (t *treeMode) concat(a, b runs) runs {
 	switch {
 	case a.first.length == 0:
 		return b
@@ -89,7 +90,7 @@ func (t *treeMode) result(slot int32, out *train.Vector) error {
 	t.runs.extendTo(t.span + 1)
 	t.summarize(t.roots.of[slot], func(id int32, n *node) {
 		own := run{id, n.count}
-		t.runs.of[id] = t.follow(t.follow(t.runs.of[n.children[left]], runs{own, own, own}), t.runs.of[n.children[right]])
+		t.runs.of[id] = t.concat(t.concat(t.runs.of[n.children[left]], runs{own, own, own}), t.runs.of[n.children[right]])
 	})
 	return t.appendValue(t.runs.of[t.roots.of[slot]].longest.node, out)
 }

@@ -9,13 +9,13 @@ import (
 
 // The states in this file read their results off a tree.
 
-// treeEnd is min and max, and so also bool_and and bool_or.
-type treeEnd struct {
+// treeExtreme is min and max, and so also bool_and and bool_or.
+type treeExtreme struct {
 	*tree
 	side int
 }
 
-func (t *treeEnd) result(slot int32, out *train.Vector) error {
+func (t *treeExtreme) result(slot int32, out *train.Vector) error {
 	id := t.roots.of[slot]
 	for id != none && t.nodes.of[id].children[t.side] != none {
 		id = t.nodes.of[id].children[t.side]
@@ -33,20 +33,20 @@ func (t *tree) compareOccurrences(a, b occurrence) int {
 	return cmp.Or(t.compare(a.node, b.node), cmp.Compare(a.arrival, b.arrival))
 }
 
-// treeEndmost is first and last.
-type treeEndmost struct {
+// treeFirstLast is first and last.
+type treeFirstLast struct {
 	*tree
 	best states[occurrence] // of each subtree
 	sign int                // 1 for the last, -1 for the first
 }
 
-func newTreeEndmost(a arguments, sign int) *treeEndmost {
-	t := &treeEndmost{tree: newTree(a), sign: sign}
+func newTreeFirstLast(a arguments, sign int) *treeFirstLast {
+	t := &treeFirstLast{tree: newTree(a), sign: sign}
 	t.arrivals = &arrivals{}
 	return t
 }
 
-func (t *treeEndmost) result(slot int32, out *train.Vector) error {
+func (t *treeFirstLast) result(slot int32, out *train.Vector) error {
 	t.best.extendTo(t.span + 1)
 	t.summarize(t.roots.of[slot], func(id int32, n *node) {
 		entry := t.arrivals.queues.of[id].head
@@ -64,7 +64,7 @@ func (t *treeEndmost) result(slot int32, out *train.Vector) error {
 	return t.appendValue(t.best.of[t.roots.of[slot]].node, out)
 }
 
-func (t *treeEndmost) bytes() int { return t.tree.bytes() + t.best.bytes() }
+func (t *treeFirstLast) bytes() int { return t.tree.bytes() + t.best.bytes() }
 
 // treeList is the functions whose result is as large as the group. It gives all the rows to the
 // plain call.
@@ -110,8 +110,8 @@ func (t *treeList) bytes() int {
 	return t.tree.bytes() + t.plain.bytes() + t.listed.bytes() + t.rows.Footprint() + 8*cap(t.passed.rows)
 }
 
-// mergeTree is any function of numbers that cannot be subtracted. Each node has a slot of the plain
-// call with all of its subtree, so a change costs one merge for each level.
+// mergeTree makes a numeric aggregate retractable without subtracting. Each node has a slot of the plain call that
+// aggregates its subtree, so a change costs one merge for each level.
 type mergeTree struct {
 	*tree
 	plain accumulator

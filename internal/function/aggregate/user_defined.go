@@ -17,9 +17,9 @@ const maxFoldState = 1 << 20
 
 var errFoldState = sqlerr.New(sqlerr.ProgramLimitExceeded, "the state of a user-defined aggregate is larger than 1 MB")
 
-// folder is an aggregate that a user has defined. Two of its states cannot be combined, so a slot keeps
-// its rows, for a merge to pass on. It also keeps the state of those that it has folded so far.
-type folder struct {
+// userAggregate is an aggregate that a user has defined as a fold. Two of its states cannot be combined, so a slot
+// keeps its rows for a merge to pass on, as well as the state after the rows that it has folded so far.
+type userAggregate struct {
 	states[foldProgress]
 	rows    texts // the packed arguments of each row
 	current *cells
@@ -27,8 +27,8 @@ type folder struct {
 	spec        *graph.Fold
 	args        []int
 	step, final *eval.Program
-	// forgets is set if no slot will be merged. Rows are then folded as they come, and not kept.
-	forgets bool
+	// discardsRows is set if no slot will be merged. Rows are then folded as they come, and not kept.
+	discardsRows bool
 
 	input  *train.Train // scratch: a state, and the arguments of a row
 	packed []byte
@@ -39,16 +39,16 @@ type foldProgress struct {
 	started bool // current has taken the place of the initial state
 }
 
-// foldForm compiles a user's aggregate.
-func foldForm(a arguments) (form, error) {
+// foldOverload compiles a user's aggregate.
+func foldOverload(a arguments) (overload, error) {
 	zone, err := datetime.LoadZone(a.Fold.TimeZone)
 	if err != nil {
-		return form{}, err
+		return overload{}, err
 	}
 	env := &eval.Env{Zone: zone, Now: a.Fold.Now}
 	step, err := eval.Compile([]*expr.Expr{a.Fold.Step}, env)
 	if err != nil {
-		return form{}, err
+		return overload{}, err
 	}
 	final, err := eval.Compile([]*expr.Expr{a.Fold.Final}, env)
 	start := func(a arguments) accumulator {
@@ -56,9 +56,9 @@ func foldForm(a arguments) (form, error) {
 		for i := range a.Args {
 			columns = append(columns, a.typeOf(i))
 		}
-		return &folder{current: newCells(columns[0]), spec: a.Fold, args: a.Args, step: step, final: final, input: train.New(columns)}
+		return &userAggregate{current: newCells(columns[0]), spec: a.Fold, args: a.Args, step: step, final: final, input: train.New(columns)}
 	}
-	f := form{start: start, reverse: func(a arguments) callState { return newTreeList(a, start) }, traits: growsWithRows}
+	f := overload{start: start, reverse: func(a arguments) callState { return newTreeList(a, start) }, traits: growsWithRows}
 	if !a.Fold.Strict {
 		f.traits |= seesNulls
 	}
@@ -67,41 +67,41 @@ func foldForm(a arguments) (form, error) {
 
 // neverMerged lets a state drop what only a merge would need.
 func neverMerged(s callState) {
-	if f, ok := s.(*folder); ok {
-		f.forgets = true
+	if f, ok := s.(*userAggregate); ok {
+		f.discardsRows = true
 	}
 }
 
-func (f *folder) grow() {
+func (f *userAggregate) grow() {
 	f.states.grow()
 	f.rows.grow()
 	f.current.grow()
 }
 
-func (f *folder) reset(slot int32) {
+func (f *userAggregate) reset(slot int32) {
 	f.states.reset(slot)
 	f.rows.reset(slot)
 	f.current.reset(slot)
 }
 
-func (f *folder) add(b *batch) {
+func (f *userAggregate) add(b *batch) {
 	for i, row := range b.rows {
 		slot := b.slots[i]
-		if f.forgets && len(f.rows.of[slot]) > 0 {
+		if f.discardsRows && len(f.rows.of[slot]) > 0 {
 			continue // a row has failed, and stays to fail every result
 		}
 		f.packed = f.packed[:0]
 		for _, column := range f.args {
 			f.packed = array.Append(f.packed, b.columns[column], int(row))
 		}
-		if f.rows.extend(slot, f.packed); f.forgets && f.catchUp(slot) == nil {
+		if f.rows.extend(slot, f.packed); f.discardsRows && f.catchUp(slot) == nil {
 			f.rows.reset(slot)
 			f.of[slot].done = 0
 		}
 	}
 }
 
-func (f *folder) merge(into, from int32) {
+func (f *userAggregate) merge(into, from int32) {
 	if len(f.rows.of[into]) == 0 {
 		f.of[into] = f.of[from]
 		f.current.copy(into, from)
@@ -110,7 +110,7 @@ func (f *folder) merge(into, from int32) {
 }
 
 // loadState makes the scratch train one row, of which only the state is there yet.
-func (f *folder) loadState(slot int32) {
+func (f *userAggregate) loadState(slot int32) {
 	f.input.Reset()
 	if f.input.Len = 1; f.of[slot].started {
 		f.current.appendTo(f.input.Columns[0], slot)
@@ -120,7 +120,7 @@ func (f *folder) loadState(slot int32) {
 }
 
 // catchUp folds the rows that a slot's state lacks. It stops before one that fails.
-func (f *folder) catchUp(slot int32) error {
+func (f *userAggregate) catchUp(slot int32) error {
 	for progress, rows := &f.of[slot], f.rows.of[slot]; progress.done < len(rows); {
 		f.loadState(slot)
 		rest := rows[progress.done:]
@@ -146,7 +146,7 @@ func (f *folder) catchUp(slot int32) error {
 	return nil
 }
 
-func (f *folder) result(slot int32, out *train.Vector) error {
+func (f *userAggregate) result(slot int32, out *train.Vector) error {
 	if err := f.catchUp(slot); err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (f *folder) result(slot int32, out *train.Vector) error {
 	return nil
 }
 
-func (f *folder) archive(a *state.Archive, slots *state.IDs) {
+func (f *userAggregate) archive(a *state.Archive, slots *state.IDs) {
 	f.rows.archive(a, slots)
 	f.current.archive(a, slots)
 	state.By(a, slots, &f.of, func(p *foldProgress) {
@@ -171,6 +171,6 @@ func (f *folder) archive(a *state.Archive, slots *state.IDs) {
 	})
 }
 
-func (f *folder) bytes() int {
+func (f *userAggregate) bytes() int {
 	return f.states.bytes() + f.rows.bytes() + f.current.bytes() + f.input.Footprint() + cap(f.packed)
 }

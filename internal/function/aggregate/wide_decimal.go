@@ -8,32 +8,35 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// tally is a numeric in the middle of a computation, or the first error in it. It may pass the limits of the type on the way.
-type tally struct {
+// wideDecimal is an intermediate numeric result, or the first error in computing it. It may exceed the limits of the
+// type.
+type wideDecimal struct {
 	value decimal.Decimal
 	err   error
 }
 
-func whole(n int64) tally { return tally{value: decimal.FromInt(n)} }
+func whole(n int64) wideDecimal { return wideDecimal{value: decimal.FromInt(n)} }
 
-func (t tally) over(other tally) tally {
+func (t wideDecimal) over(other wideDecimal) wideDecimal {
 	if t.err != nil || other.err != nil {
-		return tally{err: cmp.Or(t.err, other.err)}
+		return wideDecimal{err: cmp.Or(t.err, other.err)}
 	}
 	value, err := t.value.Div(other.value)
-	return tally{value, err}
+	return wideDecimal{value, err}
 }
 
-func (t tally) plus(other tally) tally {
-	return tally{t.value.AddWide(other.value), cmp.Or(t.err, other.err)}
+func (t wideDecimal) plus(other wideDecimal) wideDecimal {
+	return wideDecimal{t.value.AddWide(other.value), cmp.Or(t.err, other.err)}
 }
-func (t tally) minus(other tally) tally { return t.plus(tally{other.value.Neg(), other.err}) }
-func (t tally) times(other tally) tally {
-	return tally{t.value.MulWide(other.value), cmp.Or(t.err, other.err)}
+func (t wideDecimal) minus(other wideDecimal) wideDecimal {
+	return t.plus(wideDecimal{other.value.Neg(), other.err})
+}
+func (t wideDecimal) times(other wideDecimal) wideDecimal {
+	return wideDecimal{t.value.MulWide(other.value), cmp.Or(t.err, other.err)}
 }
 
 // appendTo appends the sum or the average of count values.
-func (t tally) appendTo(out *train.Vector, count int64, average bool) error {
+func (t wideDecimal) appendTo(out *train.Vector, count int64, average bool) error {
 	if count == 0 {
 		out.AppendNull()
 		return nil
@@ -50,25 +53,26 @@ func (t tally) appendTo(out *train.Vector, count int64, average bool) error {
 	return t.err
 }
 
-func (t *tally) archive(a *state.Archive) {
+func (t *wideDecimal) archive(a *state.Archive) {
 	a.Decimal(&t.value)
 	a.Failure(&t.err)
 }
 
-// tallies is states for an S that has numerics, whose digits can take any amount of memory.
-type tallies[S interface{ digits() int }] struct {
+// decimalStates is states for an S that holds numerics. It also counts the memory of their digits, which has no fixed
+// size.
+type decimalStates[S interface{ digits() int }] struct {
 	states[S]
 	digits int
 }
 
-func (t *tallies[S]) set(slot int32, s S) {
+func (t *decimalStates[S]) set(slot int32, s S) {
 	t.digits += s.digits() - t.of[slot].digits()
 	t.of[slot] = s
 }
 
-func (t *tallies[S]) reset(slot int32) { t.set(slot, *new(S)) }
+func (t *decimalStates[S]) reset(slot int32) { t.set(slot, *new(S)) }
 
-func (t *tallies[S]) archiveEach(a *state.Archive, slots *state.IDs, item func(*S)) {
+func (t *decimalStates[S]) archiveEach(a *state.Archive, slots *state.IDs, item func(*S)) {
 	state.By(a, slots, &t.of, func(s *S) {
 		if item(s); a.Loading() {
 			t.digits += (*s).digits()
@@ -76,4 +80,4 @@ func (t *tallies[S]) archiveEach(a *state.Archive, slots *state.IDs, item func(*
 	})
 }
 
-func (t *tallies[S]) bytes() int { return t.states.bytes() + t.digits }
+func (t *decimalStates[S]) bytes() int { return t.states.bytes() + t.digits }

@@ -14,7 +14,7 @@ type Operand struct {
 	*train.Vector
 	// Constant says that the vector has a single row, which stands for all those of a train.
 	Constant bool
-	// Known says that it is also the same for every train, and is there before the first.
+	// Known says that the value is also the same for every train, and is available at compile time.
 	Known bool
 }
 
@@ -48,7 +48,8 @@ type Call struct {
 	out    *train.Vector
 	kernel kernel
 	strict bool
-	// expansion is how many times the memory of its arguments it may take, or 0 if about as much.
+	// expansion bounds the memory that the call takes, as a multiple of its arguments' size. It is 0 if the two are
+	// about the same.
 	expansion int
 
 	supervision
@@ -99,7 +100,7 @@ func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {
 // Result is the vector that every Run fills.
 func (c *Call) Result() *train.Vector { return c.out }
 
-// Run computes so many rows. Those that fail come out NULL, and those in skip mean nothing.
+// Run computes so many rows. Those that fail come out NULL, and those in skip are undefined.
 func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 	c.rows, c.failures = rows, c.failures[:0]
 	c.out.Reset()
@@ -109,13 +110,13 @@ func (c *Call) Run(rows int, skip train.Bitmap) []RowError {
 			arg.AddNullsTo(&c.out.Nulls, rows)
 		}
 	}
-	c.plan()
+	c.schedulePolls()
 	if c.expansion > 0 {
 		c.runExpanding()
 	} else {
 		c.kernel(c)
 	}
-	c.stopFrom(0, c.bill(footprint(c.out)))
+	c.stopFrom(0, c.charge(footprint(c.out)))
 	return c.failures
 }
 

@@ -17,9 +17,9 @@ func stringCast(from, to types.Kind, explicit bool) (f function, ok bool) {
 	case fromString && toString:
 		f = cast(from, to, Implicit, limitLength(explicit))
 	case toString:
-		f = cast(from, to, Assignment, perSite(show))
+		f = cast(from, to, Assignment, perSite(castToText))
 	default:
-		f = cast(from, to, Explicit, perSite(read))
+		f = cast(from, to, Explicit, perSite(castFromText))
 	}
 	if from.Element() == types.Timestamptz || to.Element() == types.Timestamptz && from != types.Unknown {
 		f = f.stable()
@@ -35,19 +35,19 @@ func castFormatter(t types.Type, env *Env) codec.Formatter {
 	return env.Style.TextFormatter(t, env.Zone)
 }
 
-func show(c *Call) kernel {
+func castToText(c *Call) kernel {
 	arg, format := c.args[0], castFormatter(c.args[0].Type, c.env)
 	return func(c *Call) {
 		eachText(c, func(dst []byte, row int) ([]byte, error) { return format(dst, arg.Vector, row&arg.Mask()), nil })
 	}
 }
 
-func read(c *Call) kernel {
+func castFromText(c *Call) kernel {
 	arg, parse := c.args[0], codec.ValidTextParser(c.out.Type, c.env.Zone)
 	return func(c *Call) {
 		for row := range c.rows {
-			if cap(c.out.Bytes) > c.billed+billingStep {
-				c.stopFrom(row, c.bill(cap(c.out.Bytes)))
+			if cap(c.out.Bytes) > c.charged+chargeStep {
+				c.stopFrom(row, c.charge(cap(c.out.Bytes)))
 			}
 			if c.skips(row) {
 				c.out.AppendNull()

@@ -11,8 +11,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Catalog is the system catalogs, as one session sees them now. A sort of object is given as the kind
-// that refers to it, such as RegClass. A result that is not ok is NULL.
+// Catalog is the system catalogs, as one session sees them. A sort argument is the kind that refers to such objects, as
+// RegClass does to relations. A result that is not ok is NULL.
 type Catalog interface {
 	// Name is how an object is written, with its schema if the search path does not find it.
 	Name(sort types.Kind, oid uint32) (name string, ok bool)
@@ -23,7 +23,7 @@ type Catalog interface {
 	// FormatType takes a modifier of -1 for none, or NoModifier if it is not known.
 	FormatType(oid uint32, modifier int64) string
 	RoleName(oid uint32) (name string, ok bool)
-	Started() int64 // when the server did
+	Started() int64 // when the server started
 
 	ViewDefinition(oid uint32) (sql string, ok bool)
 	RuleDefinition(oid uint32) (sql string, ok bool)
@@ -80,7 +80,7 @@ func catalogFunctions() []function {
 			def("pg_get_viewdef", text, kernel(viewDefinitionByName), with(text)...),
 			def("pg_get_ruledef", text, describing(Catalog.RuleDefinition), with(oid)...),
 			def("pg_get_constraintdef", text, describing(Catalog.ConstraintDefinition), with(oid)...),
-			def("pg_get_expr", text, perSite(show), with(types.NodeTree, oid)...),
+			def("pg_get_expr", text, perSite(castToText), with(types.NodeTree, oid)...),
 		)
 	}
 	list = append(append(list, sizeFunctions()...), privilegeFunctions()...)
@@ -90,7 +90,7 @@ func catalogFunctions() []function {
 	return append(append(list, absentObjectFunctions()...), prettySizeFunctions()...)
 }
 
-// absentObjectFunctions answer for what is the same on every server, mostly because it has no such thing.
+// absentObjectFunctions have constant results, mostly because they ask about features that the server lacks.
 func absentObjectFunctions() []function {
 	const oid, name, boolean = types.OID, types.Name, types.Bool
 	null, yes, no := fixed(train.Value{Null: true}), fixed(train.Bool(true)), fixed(train.Bool(false))

@@ -11,18 +11,18 @@ import (
 // catalogSetFunctions has the set-returning functions that go with the system catalogs.
 func catalogSetFunctions() []function {
 	const record, oid, boolean = types.Record, types.OID, types.Bool
-	notPartitioned := atOnce(func(*SetCall, int, []*train.Vector) error { return nil })
+	notPartitioned := materialized(func(*SetCall, int, []*train.Vector) error { return nil })
 	return []function{
-		defSet("pg_get_keywords", record, atOnce(listKeywords)).inSession().
+		defSet("pg_get_keywords", record, materialized(listKeywords)).inSession().
 			column("word", text).column("catcode", types.Char).column("barelabel", boolean).column("catdesc", text).column("baredesc", text),
-		defSet("aclexplode", record, atOnce(explodeACL), types.ACLItem.Array()).inSession().
+		defSet("aclexplode", record, materialized(explodeACL), types.ACLItem.Array()).inSession().
 			column("grantor", oid).column("grantee", oid).column("privilege_type", text).column("is_grantable", boolean),
-		defSet("pg_options_to_table", record, atOnce(splitOptions), text.Array()).column("option_name", text).column("option_value", text),
+		defSet("pg_options_to_table", record, materialized(splitOptions), text.Array()).column("option_name", text).column("option_value", text),
 		defSet("pg_partition_ancestors", types.RegClass, notPartitioned, types.RegClass).column("relid", types.RegClass),
 		defSet("pg_partition_tree", record, notPartitioned, types.RegClass).
 			column("relid", types.RegClass).column("parentrelid", types.RegClass).column("isleaf", boolean).column("level", types.Int4),
-		defSet("generate_subscripts", types.Int4, atOnce(vectorSubscripts), types.Int2Vector, types.Int4),
-		defSet("generate_subscripts", types.Int4, atOnce(vectorSubscripts), types.OIDVector, types.Int4),
+		defSet("generate_subscripts", types.Int4, materialized(vectorSubscripts), types.Int2Vector, types.Int4),
+		defSet("generate_subscripts", types.Int4, materialized(vectorSubscripts), types.OIDVector, types.Int4),
 	}
 }
 

@@ -22,24 +22,26 @@ func concatFunctions() []function {
 	}
 }
 
-// shown is an argument of any type, with a way to write it as text.
-type shown struct {
+// printable is an argument of any type, with a way to write it as text.
+type printable struct {
 	*Operand
 	format codec.Formatter
 }
 
-func (s shown) appendRow(dst []byte, row int) []byte { return s.format(dst, s.Vector, row&s.Mask()) }
+func (s printable) appendRow(dst []byte, row int) []byte {
+	return s.format(dst, s.Vector, row&s.Mask())
+}
 
 // asCast shows an argument as a cast to text would.
-func asCast(c *Call, arg int) shown {
-	return shown{c.args[arg], castFormatter(c.args[arg].Type, c.env)}
+func asCast(c *Call, arg int) printable {
+	return printable{c.args[arg], castFormatter(c.args[arg].Type, c.env)}
 }
 
 // asOutput shows the arguments from first on as a client would see them.
-func asOutput(c *Call, first int) []shown {
-	var list []shown
+func asOutput(c *Call, first int) []printable {
+	var list []printable
 	for _, arg := range c.args[first:] {
-		list = append(list, shown{arg, c.env.Style.TextFormatter(arg.Type, c.env.Zone)})
+		list = append(list, printable{arg, c.env.Style.TextFormatter(arg.Type, c.env.Zone)})
 	}
 	return list
 }
@@ -69,7 +71,7 @@ func concat(first int) perSite {
 	}
 }
 
-func (c *Call) appendParts(dst []byte, parts []shown, separator []byte, row int) ([]byte, error) {
+func (c *Call) appendParts(dst []byte, parts []printable, separator []byte, row int) ([]byte, error) {
 	var before []byte
 	for _, part := range parts {
 		if part.NullAt(row) {

@@ -13,7 +13,7 @@ import (
 // Declaration describes an overload for the manual.
 type Declaration struct {
 	Name                  string
-	Args                  []string // names of types, or of their stand-ins
+	Args                  []string // names of types, which may be polymorphic
 	Variadic              bool     // the last argument may be repeated
 	Result                string
 	Volatility            Volatility

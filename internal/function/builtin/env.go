@@ -25,16 +25,16 @@ type Env struct {
 	Seed     uint64
 	// Session is nil in a persistent query. See NeedsSession.
 	Session Session
-	// Format1 is for a query whose stored results came by the rules of storage format 1, and would not come again by
-	// the present ones. Zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL still
-	// evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp, and
-	// a user's aggregate may read the clock, which stays at the query's creation.
+	// Format1 selects the rules of evaluation of storage format 1, for a query whose stored results depend on them.
+	// Under those rules, zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL
+	// still evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp,
+	// and a user's aggregate may read the clock, which stays at the query's creation.
 	Format1 bool
 	// Tuning is for the boxes.
 	Tuning tuning.Options
 	// Supervisor may be nil.
 	Supervisor Supervisor
-	// Holds gives what keeps an Expire box from taking rows back after a restore. It may be nil.
+	// Holds gives the limits that keep an Expire box from retracting rows after a restore. It may be nil.
 	Holds func(box int) retention.Holds
 
 	randomSites uint64 // how many calls of random() have been bound

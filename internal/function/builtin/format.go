@@ -25,7 +25,7 @@ var (
 // formatter is the function format. A specifier is %[position$][-][width | * | *position$]type.
 type formatter struct {
 	call *Call
-	args []shown
+	args []printable
 
 	row           int
 	rest          []byte // what is left of the template

@@ -18,10 +18,10 @@ func histogramFunctions() []function {
 	}
 }
 
-// ValidFraction names the planner's function that fails for what is no argument of a percentile.
+// ValidFraction names the internal function that raises an error if a percentile's fraction is not between 0 and 1.
 const ValidFraction = "valid_fraction"
 
-// CheckFraction refuses a percentile that does not exist.
+// CheckFraction refuses a percentile's fraction that is not between 0 and 1.
 func CheckFraction(fraction float64) error {
 	if fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
 		return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
@@ -84,7 +84,7 @@ func floatBucket(x, from, to float64, count int64) (int64, error) {
 }
 
 func numericBucket(x, from, to number, count int64) (int64, error) {
-	var r reckoning
+	var r checkedMath
 	scaled := r.do(number.Mul, r.do(number.Sub, x, from), decimal.FromInt(count))
 	before, _ := r.do(number.DivTrunc, scaled, r.do(number.Sub, to, from)).Int64()
 	return before, r.err

@@ -21,10 +21,10 @@ func integerFunctions() []function {
 			wider := max(left, right)
 			w := widthOf(wider)
 			list = append(list,
-				def("+", wider, w.hopeful(addAll, w.add), left, right),
-				def("-", wider, w.hopeful(subtractAll, w.subtract), left, right),
-				def("*", wider, w.hopeful(multiplyAll, w.multiply), left, right),
-				def("/", wider, w.hopeful(divideAll, w.divide), left, right),
+				def("+", wider, w.optimistic(addAll, w.add), left, right),
+				def("-", wider, w.optimistic(subtractAll, w.subtract), left, right),
+				def("*", wider, w.optimistic(multiplyAll, w.multiply), left, right),
+				def("/", wider, w.optimistic(divideAll, w.divide), left, right),
 			)
 		}
 		list = append(list, widthOf(left).functions(left)...)
@@ -34,7 +34,7 @@ func integerFunctions() []function {
 
 // functions lists those whose arguments are all of one kind.
 func (w width) functions(k types.Kind) []function {
-	modulo := w.hopeful(moduloAll, modulo)
+	modulo := w.optimistic(moduloAll, modulo)
 	list := []function{
 		def("%", k, modulo, k, k),
 		def("mod", k, modulo, k, k),
@@ -131,12 +131,12 @@ func (w width) lcm(a, b int64) (int64, error) {
 	return w.abs(product)
 }
 
-// A hope computes every row, NULL or not, with no branch, and reports whether all came out right.
-// Its operands are indexed by row & mask.
-type hope func(out, a, b []int64, am, bm int) bool
+// A fastPath computes every row, NULL or not, without a branch, and reports whether all the results are right. Its
+// operands are indexed by row & mask.
+type fastPath func(out, a, b []int64, am, bm int) bool
 
-// hopeful tries a hope first, and goes over the train again with care if that fails.
-func (w width) hopeful(quick hope, careful func(a, b int64) (int64, error)) kernel {
+// optimistic tries a fast path first. If that fails, it computes the train again with a check for each row.
+func (w width) optimistic(quick fastPath, careful func(a, b int64) (int64, error)) kernel {
 	again := binary(careful)
 	return func(c *Call) {
 		a, b := c.args[0], c.args[1]
@@ -179,7 +179,7 @@ func subtractAll(out, a, b []int64, am, bm int) bool {
 	return overflows >= 0
 }
 
-// multiplyAll hopes for factors of 32 bits.
+// multiplyAll succeeds if all factors fit in 32 bits.
 func multiplyAll(out, a, b []int64, am, bm int) bool {
 	var all int64
 	for row := range out {
@@ -190,8 +190,8 @@ func multiplyAll(out, a, b []int64, am, bm int) bool {
 	return all>>32 == 0
 }
 
-// divideAll hopes for a constant divisor and for unsigned operands of 32 bits, whose quotient is
-// the high word of a product with the reciprocal.
+// divideAll succeeds for a constant divisor and unsigned operands of 32 bits. The quotient is then the high word of a
+// product with the reciprocal.
 func divideAll(out, a, b []int64, am, bm int) bool {
 	if bm != 0 || am == 0 || b[0] < 2 || b[0] > math.MaxUint32 {
 		return false

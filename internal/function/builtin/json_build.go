@@ -59,10 +59,10 @@ func writing(prepare func(c *Call) jsonWriter) perSite {
 }
 
 // asJSON shows each argument as to_json does.
-func asJSON(c *Call) []shown {
-	list := make([]shown, len(c.args))
+func asJSON(c *Call) []printable {
+	list := make([]printable, len(c.args))
 	for i, arg := range c.args {
-		list[i] = shown{arg, c.env.Style.JSONFormatter(arg.Type, c.env.Zone)}
+		list[i] = printable{arg, c.env.Style.JSONFormatter(arg.Type, c.env.Zone)}
 	}
 	return list
 }
@@ -75,7 +75,7 @@ func valueWriter(c *Call) jsonWriter {
 const prettySeparator = ",\n "
 
 func arrayWriter(c *Call) jsonWriter {
-	plain, pretty := asJSON(c)[0], shown{c.args[0], c.env.Style.JSONArrayFormatter(c.args[0].Type, c.env.Zone, prettySeparator)}
+	plain, pretty := asJSON(c)[0], printable{c.args[0], c.env.Style.JSONArrayFormatter(c.args[0].Type, c.env.Zone, prettySeparator)}
 	return func(dst []byte, row int) ([]byte, error) {
 		if len(c.args) > 1 && c.args[1].IntAt(row) != 0 {
 			return pretty.appendRow(dst, row), nil

@@ -170,7 +170,7 @@ func pathValue(finish func(p *pathCall, dst []byte, items []jsonb.Value) ([]byte
 func pathRows(s *SetCall) generator {
 	c := &Call{env: s.env, args: s.args}
 	p := newPathCall(c, false)
-	return atOnce(func(_ *SetCall, row int, out []*train.Vector) error {
+	return materialized(func(_ *SetCall, row int, out []*train.Vector) error {
 		items, err := p.query(row)
 		for i := 0; err == nil && i < len(items); i++ {
 			if err = c.reserve(out[0].Bytes, int64(len(items[i]))); err == nil {

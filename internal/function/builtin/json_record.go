@@ -28,7 +28,7 @@ func jsonRecordFunctions(kind types.Kind) []function {
 func toRecords(many bool) setSite {
 	return func(s *SetCall) generator {
 		r := newRecordReader(s.args, s.columns, s.env.Zone)
-		return atOnce(func(_ *SetCall, row int, out []*train.Vector) error { return r.readDocument(row, many, out) })(s)
+		return materialized(func(_ *SetCall, row int, out []*train.Vector) error { return r.readDocument(row, many, out) })(s)
 	}
 }
 
@@ -57,7 +57,7 @@ func populate(c *Call) kernel {
 
 type recordReader struct {
 	function string
-	document shown
+	document printable
 	names    [][]byte
 	readers  []fieldReader
 	given    []*Operand // if any, the name of each field and its value where the object lacks it
@@ -66,7 +66,7 @@ type recordReader struct {
 }
 
 func newRecordReader(args []*Operand, columns []Column, zone *datetime.Zone) *recordReader {
-	r := &recordReader{function: args[0].Type.ShortName() + "_to_record", document: shown{args[0], codec.TextFormatter(args[0].Type, nil)}, given: args[1:]}
+	r := &recordReader{function: args[0].Type.ShortName() + "_to_record", document: printable{args[0], codec.TextFormatter(args[0].Type, nil)}, given: args[1:]}
 	if len(r.given) > 0 {
 		r.function = args[0].Type.ShortName() + "_populate_record"
 	}

@@ -59,7 +59,7 @@ func addMemberValue[V jsonValue[V]](out []*train.Vector, value V) {
 func textMembers(function string, of jsontext.Type) setSite {
 	return func(s *SetCall) generator {
 		var parser jsontext.Parser
-		return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+		return materialized(func(s *SetCall, row int, out []*train.Vector) error {
 			v := jsontext.Trim(s.args[0].TextAt(row))
 			err := checkContainer(function, v.Type(), of)
 			if err == nil && out[0].Type.Kind == text {
@@ -82,7 +82,7 @@ func textMembers(function string, of jsontext.Type) setSite {
 }
 
 func packedMembers(function string, of jsontext.Type) setSite {
-	return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+	return materialized(func(s *SetCall, row int, out []*train.Vector) error {
 		v := jsonb.Value(s.args[0].TextAt(row))
 		if err := checkContainer(function, v.Type(), of); err != nil {
 			return err

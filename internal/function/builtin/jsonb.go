@@ -25,7 +25,7 @@ func jsonbFunctions() []function {
 		def("<@", types.Bool, commuted(contains), packed, packed),
 		def("jsonb_contained", types.Bool, commuted(contains), packed, packed),
 	}
-	// Drivers that take ? for a parameter need the names.
+	// Each operator also has a function name, for the drivers that read ? as a parameter.
 	for _, test := range []struct {
 		operator, name string
 		kernel         kernel
@@ -64,8 +64,8 @@ func hasKeys(decisive bool) kernel {
 
 func jsonCasts() []function {
 	list := []function{
-		cast(types.JSON, types.JSONB, Assignment, perSite(read)),
-		cast(types.JSONB, types.JSON, Assignment, perSite(show)),
+		cast(types.JSON, types.JSONB, Assignment, perSite(castFromText)),
+		cast(types.JSONB, types.JSON, Assignment, perSite(castToText)),
 		cast(types.JSONB, types.Bool, Explicit, unary(func(v []byte) (int64, error) {
 			if t := jsonb.Value(v).Type(); t != jsontext.Boolean {
 				return 0, cannotCastJSONB(t, types.Bool)

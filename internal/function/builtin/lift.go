@@ -8,8 +8,8 @@ import (
 	"aurora-sql/internal/value/decimal"
 )
 
-// The functions here lift a function of one row to a kernel. Strings are lent to it as []byte, and
-// one that gives a string appends it to dst, which already holds the rows before.
+// The functions here lift a function of one row to a kernel. It gets strings as []byte, which are valid only during the
+// call. A function that gives a string appends it to dst, which already holds the rows before.
 //
 // Functions that return a hot loop are marked noinline: when the compiler inlines one it copies the
 // closure, and inlines nothing into the copy.
@@ -159,8 +159,8 @@ func eachText(c *Call, f func(dst []byte, row int) ([]byte, error)) {
 		if row == c.pollAt {
 			c.poll(row)
 		}
-		if cap(text) > c.billed+billingStep {
-			c.stopFrom(row, c.bill(cap(text)))
+		if cap(text) > c.charged+chargeStep {
+			c.stopFrom(row, c.charge(cap(text)))
 		}
 		if !c.skips(row) {
 			longer, err := f(text, row)

@@ -26,7 +26,7 @@ func logicFunctions() []function {
 	}
 }
 
-// testOf gives what computes a node that is no Call, but that evaluates all its arguments as one does.
+// testOf returns the function for a node that is not a Call, but evaluates all its arguments as a Call does.
 func testOf(e *expr.Expr) (f function, ok bool) {
 	switch e.Op {
 	case expr.Not:

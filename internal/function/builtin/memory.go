@@ -9,8 +9,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// A call tells its Supervisor of the memory that it takes. Most results are about as large as their
-// arguments, and are counted once they are made. One that can be far larger is counted first:
+// A call reports the memory that it takes to its Supervisor. Most results are about as large as their arguments, and
+// are counted after they are made. One that can be far larger is counted beforehand:
 //
 //   - If its size is a product of its arguments, as that of repeat is, the function calls reserve as it goes.
 //   - If it is at most some multiple of them, that is its expansion.
@@ -19,8 +19,8 @@ const (
 	// The most that a function may make, for one value and for one column of a train.
 	maxValueBytes  = 128 << 20
 	maxColumnBytes = 256 << 20
-	// billingStep is the growth of a result that is worth telling the Supervisor.
-	billingStep = 4 << 10
+	// chargeStep is the growth of a result that is worth telling the Supervisor.
+	chargeStep = 4 << 10
 	// usualExpansion is that of escaping a control character.
 	usualExpansion = 6
 )
@@ -48,16 +48,16 @@ func (c *Call) reserve(column []byte, size int64) error {
 	if len(column) > 4*longText { // it is copied each time that it grows
 		needed += len(column)
 	}
-	return c.bill(needed)
+	return c.charge(needed)
 }
 
-// bill counts the result as so many bytes, unless it is already counted as about that or more.
-func (c *Call) bill(size int) error {
-	if size <= c.billed+billingStep {
+// charge reports that the result takes so many bytes, unless it has already been counted as about that or more.
+func (c *Call) charge(size int) error {
+	if size <= c.charged+chargeStep {
 		return nil
 	}
-	more := size - c.billed
-	c.billed = size
+	more := size - c.charged
+	c.charged = size
 	return c.env.Grow(more)
 }
 

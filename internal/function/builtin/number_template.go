@@ -9,9 +9,9 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// picture is a template for a number.
-type picture struct {
-	marks           []mark
+// numberTemplate is a compiled template of to_char or to_number.
+type numberTemplate struct {
+	items           []templateItem
 	whole, fraction int // how many digits it has before the point and after
 	shift           int // how many of the whole ones follow V
 	// The digits from firstZero up to afterZeros are shown even if they are insignificant zeros.
@@ -23,23 +23,23 @@ type picture struct {
 	beforeSign            int    // how many digits come before that
 }
 
-// mark is a symbol, or else one literal character.
-type mark struct {
+// templateItem is a pattern of a template, or else one literal character.
+type templateItem struct {
 	symbol, literal string
 	lower           bool // the symbol is written in lower case
 }
 
 var (
-	pictureSymbols = strings.Fields("9 0 . , B C D G FM MI PL PR SG SP S L EEEE RN TH V")
+	templateSymbols = strings.Fields("9 0 . , B C D G FM MI PL PR SG SP S L EEEE RN TH V")
 
-	errPictureSigns = sqlerr.Unsupported("more than one sign in a template of a number")
-	errPictureRoman = sqlerr.Unsupported("RN beside other patterns in a template of a number")
+	errTemplateSigns = sqlerr.Unsupported("more than one sign in a template of a number")
+	errTemplateRoman = sqlerr.Unsupported("RN beside other patterns in a template of a number")
 )
 
-func compilePicture(source string) (*picture, error) {
-	p := &picture{firstZero: math.MaxInt, marks: readMarks(source)}
+func compileNumberTemplate(source string) (*numberTemplate, error) {
+	p := &numberTemplate{firstZero: math.MaxInt, items: readTemplateItems(source)}
 	others := false
-	for _, m := range p.marks {
+	for _, m := range p.items {
 		if problem := p.conflict(m.symbol); problem != "" {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "%s", problem)
 		}
@@ -50,7 +50,7 @@ func compilePicture(source string) (*picture, error) {
 			p.point = true
 		case "S", "MI", "PL", "PR", "SG":
 			if p.sign != "" {
-				return nil, errPictureSigns
+				return nil, errTemplateSigns
 			}
 			p.sign, p.beforeSign = m.symbol, p.whole-p.shift+int(truth(p.point))
 		}
@@ -59,13 +59,13 @@ func compilePicture(source string) (*picture, error) {
 		others = others || m.symbol != "" && m.symbol != "FM" && m.symbol != "RN"
 	}
 	if p.roman && others {
-		return nil, errPictureRoman
+		return nil, errTemplateRoman
 	}
 	return p, nil
 }
 
 // conflict says why a symbol cannot follow those before it, or gives "".
-func (p *picture) conflict(symbol string) string {
+func (p *numberTemplate) conflict(symbol string) string {
 	switch isPoint := symbol == "." || symbol == "D"; {
 	case symbol == "EEEE" && p.scientific:
 		return `cannot use "EEEE" twice`
@@ -83,9 +83,9 @@ func (p *picture) conflict(symbol string) string {
 	return ""
 }
 
-func readMarks(source string) (marks []mark) {
+func readTemplateItems(source string) (marks []templateItem) {
 	for quoted := false; source != ""; {
-		i := slices.IndexFunc(pictureSymbols, func(symbol string) bool {
+		i := slices.IndexFunc(templateSymbols, func(symbol string) bool {
 			return strings.HasPrefix(source, symbol) || strings.HasPrefix(source, strings.ToLower(symbol))
 		})
 		switch {
@@ -93,18 +93,18 @@ func readMarks(source string) (marks []mark) {
 			quoted, source = !quoted, source[1:]
 			continue
 		case i >= 0 && !quoted:
-			marks, source = append(marks, mark{symbol: pictureSymbols[i], lower: source[0] >= 'a'}), source[len(pictureSymbols[i]):]
+			marks, source = append(marks, templateItem{symbol: templateSymbols[i], lower: source[0] >= 'a'}), source[len(templateSymbols[i]):]
 			continue
 		case len(source) > 1 && source[0] == '\\' && (quoted || source[1] == '"'):
 			source = source[1:]
 		}
 		_, size := utf8.DecodeRuneInString(source)
-		marks, source = append(marks, mark{literal: source[:size]}), source[size:]
+		marks, source = append(marks, templateItem{literal: source[:size]}), source[size:]
 	}
 	return marks
 }
 
-func (p *picture) addDigit(zero bool) {
+func (p *numberTemplate) addDigit(zero bool) {
 	switch {
 	case p.point:
 		p.fraction++
@@ -119,4 +119,4 @@ func (p *picture) addDigit(zero bool) {
 }
 
 // signTrails reports whether S puts the sign after the digits.
-func (p *picture) signTrails() bool { return p.beforeSign >= p.whole }
+func (p *numberTemplate) signTrails() bool { return p.beforeSign >= p.whole }

@@ -13,7 +13,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-func pictureFunctions() []function {
+func numberTemplateFunctions() []function {
 	return []function{
 		def("to_char", text, toChar(integerSpeller(types.Int4)), types.Int4, text),
 		def("to_char", text, toChar(integerSpeller(types.Int8)), types.Int8, text),
@@ -24,12 +24,12 @@ func pictureFunctions() []function {
 	}
 }
 
-// A speller writes a number plainly into an empty buffer, shifted and rounded as a picture asks.
-type speller[T Fixed] func(dst []byte, value T, p *picture) ([]byte, error)
+// A speller writes a number plainly into an empty buffer, shifted and rounded as a template asks.
+type speller[T Fixed] func(dst []byte, value T, p *numberTemplate) ([]byte, error)
 
 func toChar[T Fixed](spell speller[T]) perSite {
 	return func(*Call) kernel {
-		compile := memo(compilePicture)
+		compile := memo(compileNumberTemplate)
 		var plain []byte
 		return binaryText(func(dst []byte, value T, source []byte) ([]byte, error) {
 			p, err := compile(source)
@@ -40,18 +40,18 @@ func toChar[T Fixed](spell speller[T]) perSite {
 			case err != nil:
 				return nil, err
 			case p.scientific:
-				return p.drawScientific(dst, plain), nil
+				return p.formatScientific(dst, plain), nil
 			case p.roman:
-				return p.drawRoman(dst, plain), nil
+				return p.formatRoman(dst, plain), nil
 			}
-			return p.draw(dst, plain)
+			return p.format(dst, plain)
 		})
 	}
 }
 
 func integerSpeller(kind types.Kind) speller[int64] {
 	width := widthOf(kind)
-	return func(dst []byte, n int64, p *picture) ([]byte, error) {
+	return func(dst []byte, n int64, p *numberTemplate) ([]byte, error) {
 		if p.scientific && kind == types.Int4 {
 			return strconv.AppendFloat(dst, float64(n), 'e', p.fraction, 64), nil
 		}
@@ -68,7 +68,7 @@ func integerSpeller(kind types.Kind) speller[int64] {
 	}
 }
 
-func spellDecimal(dst []byte, d number, p *picture) (_ []byte, err error) {
+func spellDecimal(dst []byte, d number, p *numberTemplate) (_ []byte, err error) {
 	if p.scientific && d.IsFinite() {
 		return spellScientific(dst, d, p.fraction)
 	}
@@ -106,7 +106,7 @@ func spellNumeric(dst []byte, d number, scale int) []byte {
 
 // floatSpeller shows no more of the fraction than the type's significant digits reach.
 func floatSpeller(significant int, narrow func(float64) float64) speller[float64] {
-	return func(dst []byte, x float64, p *picture) ([]byte, error) {
+	return func(dst []byte, x float64, p *numberTemplate) ([]byte, error) {
 		switch x = narrow(x * narrow(math.Pow10(p.shift))); {
 		case isInf(x) || math.IsNaN(x):
 			d := decimal.FromFloat(x, 64)
@@ -119,7 +119,7 @@ func floatSpeller(significant int, narrow func(float64) float64) speller[float64
 	}
 }
 
-func (p *picture) drawScientific(dst, plain []byte) []byte {
+func (p *numberTemplate) formatScientific(dst, plain []byte) []byte {
 	switch {
 	case !bytes.ContainsRune(plain, 'e'):
 		return append(dst, " "+strings.Repeat("#", p.whole)+"."+strings.Repeat("#", p.fraction+len("e+00"))...)
@@ -136,13 +136,13 @@ var romanDigits = [...][]string{
 	{"", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"},
 }
 
-func (p *picture) drawRoman(dst, plain []byte) []byte {
+func (p *numberTemplate) formatRoman(dst, plain []byte) []byte {
 	const width = 15
 	numeral := strings.Repeat("#", width)
 	if n, err := strconv.Atoi(string(plain)); err == nil && 0 < n && n < 4000 {
 		numeral = romanDigits[0][n/1000] + romanDigits[1][n/100%10] + romanDigits[2][n/10%10] + romanDigits[3][n%10]
 	}
-	for _, m := range p.marks {
+	for _, m := range p.items {
 		if dst = append(dst, m.literal...); m.symbol == "RN" {
 			dst = append(dst, flagIf(!p.compact, strings.Repeat(" ", width-len(numeral)))+m.inCase(numeral)...)
 		}
@@ -150,22 +150,22 @@ func (p *picture) drawRoman(dst, plain []byte) []byte {
 	return dst
 }
 
-func (m mark) inCase(upper string) string {
+func (m templateItem) inCase(upper string) string {
 	if m.lower {
 		return strings.ToLower(upper)
 	}
 	return upper
 }
 
-// figure is a number laid over the places of a picture, which are counted from the left.
-type figure struct {
+// placedNumber is a number aligned with the digit positions of a template, which are counted from the left.
+type placedNumber struct {
 	whole, fraction  []byte
 	negative, finite bool
 	overflows        bool
 	start, end       int // the places that are shown
 }
 
-func (p *picture) lay(plain []byte) (f figure) {
+func (p *numberTemplate) align(plain []byte) (f placedNumber) {
 	plain, f.negative = bytes.CutPrefix(plain, []byte("-"))
 	f.whole, f.fraction, _ = bytes.Cut(plain, []byte("."))
 	f.finite = isDigit(rune(plain[0]))
@@ -187,7 +187,7 @@ func (p *picture) lay(plain []byte) (f figure) {
 	return f
 }
 
-func (p *picture) digit(f *figure, place int) byte {
+func (p *numberTemplate) digit(f *placedNumber, place int) byte {
 	switch i := place - p.whole; {
 	case f.overflows:
 		return '#'
@@ -199,12 +199,12 @@ func (p *picture) digit(f *figure, place int) byte {
 	return '0'
 }
 
-func (p *picture) draw(dst, plain []byte) ([]byte, error) {
-	f := p.lay(plain)
+func (p *numberTemplate) format(dst, plain []byte) ([]byte, error) {
+	f := p.align(plain)
 	blank := flagIf(!p.compact, " ")
 	before, inPlace, after := p.signs(f.negative, blank)
 	place, begun, afterDigit := 0, false, false
-	for _, m := range p.marks {
+	for _, m := range p.items {
 		isPoint, isDigit := m.symbol == "." || m.symbol == "D", m.symbol == "9" || m.symbol == "0"
 		if !begun && (isPoint || isDigit && place >= f.start) {
 			dst, begun = append(dst, before...), true
@@ -243,7 +243,7 @@ func (p *picture) draw(dst, plain []byte) ([]byte, error) {
 }
 
 // signs gives what goes just before the first digit, where the sign's symbol is, and after the last digit.
-func (p *picture) signs(negative bool, blank string) (before, inPlace, after string) {
+func (p *numberTemplate) signs(negative bool, blank string) (before, inPlace, after string) {
 	either := func(minus, plus string) string { return flagIf(negative, minus) + flagIf(!negative, plus) }
 	switch p.sign {
 	case "S":
@@ -261,7 +261,7 @@ func (p *picture) signs(negative bool, blank string) (before, inPlace, after str
 }
 
 // checkOrdinal refuses TH for what has no digits.
-func (f *figure) checkOrdinal() error {
+func (f *placedNumber) checkOrdinal() error {
 	if f.finite && !f.overflows {
 		return nil
 	}

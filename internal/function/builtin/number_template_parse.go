@@ -8,11 +8,11 @@ import (
 	"aurora-sql/internal/value/decimal"
 )
 
-var errPictureInput = sqlerr.Unsupported("RN or EEEE in a template of to_number")
+var errTemplateInput = sqlerr.Unsupported("RN or EEEE in a template of to_number")
 
-// numberReader is to_number. Each mark of the picture takes about one character, if that fits it.
+// numberReader is to_number. Each item of the template consumes about one character, if that matches it.
 type numberReader struct {
-	*picture
+	*numberTemplate
 	rest     []byte
 	plain    []byte // a sign or a space, and then the digits and the point
 	digits   int
@@ -21,7 +21,7 @@ type numberReader struct {
 }
 
 func toNumber(*Call) kernel {
-	compile := memo(compilePicture)
+	compile := memo(compileNumberTemplate)
 	var r numberReader
 	return binary(func(s, source []byte) (number, error) {
 		p, err := compile(source)
@@ -31,10 +31,10 @@ func toNumber(*Call) kernel {
 		case len(source) == 0:
 			return number{}, errNull
 		case p.roman || p.scientific:
-			return number{}, errPictureInput
+			return number{}, errTemplateInput
 		}
-		r = numberReader{picture: p, rest: s, plain: append(r.plain[:0], ' ')}
-		for _, m := range p.marks {
+		r = numberReader{numberTemplate: p, rest: s, plain: append(r.plain[:0], ' ')}
+		for _, m := range p.items {
 			r.read(m.symbol)
 		}
 		return r.value()
@@ -49,7 +49,7 @@ func (r *numberReader) value() (number, error) {
 	if err != nil || !r.shifts {
 		return d, err
 	}
-	var steps reckoning
+	var steps checkedMath
 	d = steps.do(number.Mul, d, steps.do(number.Pow, decimal.FromInt(10), decimal.FromInt(int64(-r.shift))))
 	return d, steps.err
 }

@@ -91,7 +91,7 @@ func numericLCM(a, b number) (number, error) {
 	if err != nil || divisor.IsNaN() || divisor.Sign() == 0 {
 		return divisor, err
 	}
-	var r reckoning
+	var r checkedMath
 	multiple := r.do(number.Mul, r.do(number.DivTrunc, a, divisor), b)
 	if r.err != nil {
 		return number{}, r.err
@@ -99,10 +99,10 @@ func numericLCM(a, b number) (number, error) {
 	return multiple.Abs().Round(divisor.Scale())
 }
 
-// reckoning keeps the first error of a formula of several operations.
-type reckoning struct{ err error }
+// checkedMath keeps the first error of a formula of several operations.
+type checkedMath struct{ err error }
 
-func (r *reckoning) do(op func(a, b number) (number, error), a, b number) (result number) {
+func (r *checkedMath) do(op func(a, b number) (number, error), a, b number) (result number) {
 	if r.err == nil {
 		result, r.err = op(a, b)
 	}

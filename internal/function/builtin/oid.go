@@ -22,8 +22,8 @@ func oidFunctions() []function {
 	list := []function{
 		cast(types.OID, types.Int8, Assignment, total(identity[int64])),
 		cast(types.OID, types.Int4, Assignment, total(func(n int64) int64 { return int64(int32(n)) })),
-		cast(types.Char, text, Implicit, perSite(show)),
-		cast(types.NodeTree, text, Implicit, perSite(show)),
+		cast(types.Char, text, Implicit, perSite(castToText)),
+		cast(types.NodeTree, text, Implicit, perSite(castToText)),
 		cast(types.Char, types.Int4, Explicit, total(charCode)),
 		cast(types.Int4, types.Char, Explicit, unaryText(charOfCode)),
 		cast(types.RegProc, types.RegProcedure, Implicit, kernel(renameReference)).inSession(),
@@ -31,7 +31,7 @@ func oidFunctions() []function {
 		def("pg_typeof", types.RegType, kernel(typeOf), AnyKind).nonStrict(),
 	}
 	for _, from := range []types.Kind{text, types.Varchar} {
-		list = append(list, cast(from, types.Name, Implicit, perSite(read)), cast(from, types.Char, Assignment, perSite(read)))
+		list = append(list, cast(from, types.Name, Implicit, perSite(castFromText)), cast(from, types.Char, Assignment, perSite(castFromText)))
 	}
 	list = append(list, cast(types.Bpchar, types.Name, Implicit, unaryText(func(dst, s []byte) ([]byte, error) {
 		return append(dst, bytes.TrimRight(codec.ClipName(s), " ")...), nil
@@ -59,7 +59,7 @@ func referenceFunctions(kind types.Kind) []function {
 		cast(kind, types.OID, Implicit, total(number)),
 		cast(kind, types.Int8, Assignment, total(number)),
 		cast(kind, types.Int4, Assignment, total(func(value []byte) int64 { return int64(int32(number(value))) })),
-		def("to_"+kind.ShortName(), kind, kernel(findIfThere), text).inSession(),
+		def("to_"+kind.ShortName(), kind, kernel(findOrNull), text).inSession(),
 	}
 	for _, from := range []types.Kind{types.OID, types.Int2, types.Int4, types.Int8} {
 		list = append(list, cast(from, kind, Implicit, kernel(nameOID)).inSession())
@@ -119,7 +119,7 @@ func typeOf(c *Call) {
 	})
 }
 
-// appendReference shows an OID that nothing has as a number, and 0 as a dash.
+// appendReference appends a value of a type such as regclass. An unknown OID is shown as a number, and 0 as a dash.
 func appendReference(dst []byte, catalog Catalog, kind types.Kind, oid uint32) []byte {
 	name, ok := catalog.Name(kind, oid)
 	if oid == 0 {
@@ -162,8 +162,8 @@ func findName(c *Call) {
 	})
 }
 
-// findIfThere gives NULL for a name that is well formed and means no one object.
-func findIfThere(c *Call) {
+// findOrNull is to_regclass and its like. It gives NULL for a well-formed name that matches no object, or several.
+func findOrNull(c *Call) {
 	catalog, kind := c.env.Session.Catalog(), c.out.Type.Kind
 	eachText(c, func(dst []byte, row int) ([]byte, error) {
 		oid, err := catalog.Find(kind, string(c.args[0].TextAt(row)))

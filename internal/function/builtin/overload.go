@@ -14,8 +14,8 @@ const (
 	booleans
 	numbers
 	characters
-	moments
-	spans
+	datetimes
+	timespans
 	arrays
 	internals
 	others // what PostgreSQL calls user-defined
@@ -39,9 +39,9 @@ func categoryOf(kind types.Kind) category {
 	case types.Name, types.Text, types.Bpchar, types.Varchar:
 		return characters
 	case types.Date, types.Time, types.Timestamp, types.Timestamptz:
-		return moments
+		return datetimes
 	case types.Interval:
-		return spans
+		return timespans
 	case types.Bytea, types.UUID, types.JSON, types.JSONB, types.JSONPath:
 		return others
 	}
@@ -53,11 +53,11 @@ func preferred(kind types.Kind) bool {
 	return kind == types.Bool || kind == types.OID || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval
 }
 
-// contest narrows down the overloads that a call could mean.
-type contest struct {
+// overloadResolver narrows down the overloads that a call could mean.
+type overloadResolver struct {
 	candidates [][]types.Kind
 	args       []types.Kind
-	left       []int // indexes of the candidates still in the running
+	remaining  []int // indexes of the candidates that remain
 }
 
 // bestCandidates follows the chapter "Type Conversion" of PostgreSQL's manual. It gives no index if
@@ -66,13 +66,13 @@ func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
 	if exact := indexOf(candidates, args); exact >= 0 {
 		return []int{exact}
 	}
-	c := contest{candidates: candidates, args: args}
+	c := overloadResolver{candidates: candidates, args: args}
 	for i, declared := range candidates {
 		if !slices.EqualFunc(args, declared, coercible) {
 			continue
 		}
 		if _, agree := commonElement(declared, args); agree {
-			c.left = append(c.left, i)
+			c.remaining = append(c.remaining, i)
 		}
 	}
 	c.keepMost(func(arg, declared types.Kind) bool { return arg == declared })
@@ -81,14 +81,14 @@ func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
 	})
 	c.guessCategories()
 	c.guessFromKnownArguments()
-	return c.left
+	return c.remaining
 }
 
 // keepMost keeps the candidates that suit the most arguments.
-func (c *contest) keepMost(suits func(arg, declared types.Kind) bool) {
+func (c *overloadResolver) keepMost(suits func(arg, declared types.Kind) bool) {
 	var best []int
 	most := 0
-	for _, candidate := range c.left {
+	for _, candidate := range c.remaining {
 		score := 0
 		for i, arg := range c.args {
 			score += int(truth(suits(arg, c.candidates[candidate][i])))
@@ -100,21 +100,21 @@ func (c *contest) keepMost(suits func(arg, declared types.Kind) bool) {
 			best = append(best, candidate)
 		}
 	}
-	c.left = best
+	c.remaining = best
 }
 
 // guessCategories takes each unknown argument for a string if some candidate does, or else for
 // what all candidates agree on, and then favors the preferred kind.
-func (c *contest) guessCategories() {
-	kept := slices.Clone(c.left)
+func (c *overloadResolver) guessCategories() {
+	kept := slices.Clone(c.remaining)
 	for i, arg := range c.args {
-		if arg != types.Unknown || len(c.left) < 2 {
+		if arg != types.Unknown || len(c.remaining) < 2 {
 			continue
 		}
 		offered := func(test func(types.Kind) bool) bool {
-			return slices.ContainsFunc(c.left, func(candidate int) bool { return test(c.candidates[candidate][i]) })
+			return slices.ContainsFunc(c.remaining, func(candidate int) bool { return test(c.candidates[candidate][i]) })
 		}
-		guess := categoryOf(c.candidates[c.left[0]][i])
+		guess := categoryOf(c.candidates[c.remaining[0]][i])
 		if offered(func(kind types.Kind) bool { return categoryOf(kind) == characters }) {
 			guess = characters
 		} else if offered(func(kind types.Kind) bool { return categoryOf(kind) != guess }) {
@@ -127,21 +127,21 @@ func (c *contest) guessCategories() {
 		})
 	}
 	if len(kept) > 0 {
-		c.left = kept
+		c.remaining = kept
 	}
 }
 
 // guessFromKnownArguments takes unknown arguments to be of the one kind that all the others have,
 // if that leaves a single candidate.
-func (c *contest) guessFromKnownArguments() {
+func (c *overloadResolver) guessFromKnownArguments() {
 	known := slices.Compact(slices.DeleteFunc(slices.Clone(c.args), func(kind types.Kind) bool { return kind == types.Unknown }))
 	if len(known) != 1 {
 		return
 	}
-	kept := slices.DeleteFunc(slices.Clone(c.left), func(candidate int) bool {
+	kept := slices.DeleteFunc(slices.Clone(c.remaining), func(candidate int) bool {
 		return slices.ContainsFunc(c.candidates[candidate], func(kind types.Kind) bool { return !coercible(known[0], kind) })
 	})
 	if len(kept) == 1 {
-		c.left = kept
+		c.remaining = kept
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// These stand, among declared kinds, for whatever a call has there. Each AnyElement and AnyArray of
-// one call is brought to the same kind of element, as PostgreSQL's anycompatible is.
+// The polymorphic kinds, which a declaration may have in place of a real one. All the AnyElement and AnyArray arguments
+// of one call are coerced to the same kind of element, like PostgreSQL's anycompatible.
 const (
 	AnyKind    types.Kind = 255 - iota // any type, whatever the other arguments are
 	AnyElement                         // any type but an array

@@ -114,7 +114,7 @@ func flagsAt(args []*Operand, row int) []byte {
 func regexpMatches(s *SetCall) generator {
 	c := s.meter()
 	compile := patternCache(c)
-	return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+	return materialized(func(s *SetCall, row int, out []*train.Vector) error {
 		subject := s.args[0].TextAt(row)
 		p, err := compile(s.args[1].TextAt(row), flagsAt(s.args, row))
 		if err != nil {

@@ -65,7 +65,7 @@ func (f function) volatile() function  { f.volatility = Volatile; return f }
 func (f function) variadic() function  { f.repeats = true; return f }
 func (f function) nonStrict() function { f.seesNulls = true; return f }
 
-// compatible marks a function whose stand-ins are PostgreSQL's anycompatible, and not its anyelement.
+// compatible marks a function whose polymorphic kinds are PostgreSQL's anycompatible, and not its anyelement.
 func (f function) compatible() function { f.converts = true; return f }
 
 // inSession marks a function that uses Env.Session.
@@ -81,7 +81,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		comparisonFunctions(), logicFunctions(), numberCasts(),
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
-		pictureFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
+		numberTemplateFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
 		seriesFunctions(), recordFunctions(), regexpListFunctions(), splitFunctions(), unicodeFunctions(), degreeFunctions(),
 		arraySearchFunctions(), arrayShapeFunctions(), overlapFunctions(),
 		oidFunctions(), catalogFunctions(), catalogSetFunctions(),

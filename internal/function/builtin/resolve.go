@@ -65,8 +65,8 @@ func ResolveOperator(op string, args []types.Type) (Signature, error) {
 		WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 }
 
-// Choose gives the index of the overload that a call of a function means. Each candidate is a list
-// of declared kinds, among which may be stand-ins such as AnyKind.
+// Choose gives the index of the overload that a call of a function means. Each candidate is a list of declared kinds,
+// among which may be polymorphic ones such as AnyKind.
 func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, error) {
 	best := bestCandidates(candidates, kindsOf(args))
 	if len(best) == 1 {

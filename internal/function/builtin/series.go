@@ -21,10 +21,10 @@ func seriesFunctions() []function {
 	list := []function{
 		defSet(GenerateSeries, types.Timestamp, timestampSeries, types.Timestamp, types.Timestamp, types.Interval),
 		defSet(GenerateSeries, types.Timestamptz, timestampSeries, types.Timestamptz, types.Timestamptz, types.Interval).stable(),
-		defSet(Unnest, AnyElement, atOnce(unnest), AnyArray),
-		defSet("generate_subscripts", types.Int4, atOnce(subscripts), AnyArray, types.Int4),
-		defSet("generate_subscripts", types.Int4, atOnce(subscripts), AnyArray, types.Int4, types.Bool),
-		defSet("_pg_expandarray", types.Record, atOnce(expandArray), AnyArray).column("x", AnyElement).column("n", types.Int4),
+		defSet(Unnest, AnyElement, materialized(unnest), AnyArray),
+		defSet("generate_subscripts", types.Int4, materialized(subscripts), AnyArray, types.Int4),
+		defSet("generate_subscripts", types.Int4, materialized(subscripts), AnyArray, types.Int4, types.Bool),
+		defSet("_pg_expandarray", types.Record, materialized(expandArray), AnyArray).column("x", AnyElement).column("n", types.Int4),
 	}
 	for _, kind := range []types.Kind{types.Int4, types.Int8, types.Numeric} {
 		series := integerSeries

@@ -112,7 +112,7 @@ func (s *SetCall) Fill(row, given, room int) (int, error) {
 	return s.generator(s, row, room)
 }
 
-// meter gives a Call that is good only for counting work and memory, with spend and reserve.
+// meter returns a Call that serves only to count work and memory, with spend and reserve.
 func (s *SetCall) meter() *Call { return &Call{env: s.env} }
 
 func oneRow(s *SetCall, row, _ int) (int, error) {
@@ -126,8 +126,9 @@ func oneRow(s *SetCall, row, _ int) (int, error) {
 // allRows appends to out, which has a vector for each column, all that one row of s.args gives.
 type allRows func(s *SetCall, row int, out []*train.Vector) error
 
-// atOnce lifts a function whose result is at most a few times as large as its arguments, unless it reserves more.
-func atOnce(f allRows) setSite {
+// materialized makes a generator of a function that computes all its rows at once. They must be at most a few times as
+// large as the arguments, unless the function reserves more memory itself.
+func materialized(f allRows) setSite {
 	return func(s *SetCall) generator {
 		held, meter := make([]*train.Vector, len(s.out)), s.meter()
 		for i, v := range s.out {
@@ -138,7 +139,7 @@ func atOnce(f allRows) setSite {
 				for _, v := range held {
 					v.Reset()
 				}
-				if err := meter.bill(workingBytes(s.args, usualExpansion)); err != nil {
+				if err := meter.charge(workingBytes(s.args, usualExpansion)); err != nil {
 					return 0, err
 				}
 				if err := f(s, row, held); err != nil {

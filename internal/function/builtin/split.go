@@ -42,7 +42,7 @@ func piecesToArray(newSplitter func(*Call) splitter) perSite {
 func piecesToTable(newSplitter func(*Call) splitter) setSite {
 	return func(s *SetCall) generator {
 		split := newSplitter(s.meter())
-		return atOnce(func(s *SetCall, row int, out []*train.Vector) error {
+		return materialized(func(s *SetCall, row int, out []*train.Vector) error {
 			if s.args[0].NullAt(row) {
 				return nil
 			}

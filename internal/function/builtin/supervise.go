@@ -3,7 +3,7 @@ package builtin
 import "aurora-sql/internal/value/types"
 
 const (
-	// longText is the size of a train's strings from which one row may take long.
+	// longText is the size of a train's strings above which a single row may take long.
 	longText = 1 << 20
 	// numericStride is the rows between two polls of a function of numerics, any of which may be huge.
 	numericStride = 32
@@ -11,15 +11,15 @@ const (
 	stepsPerPoll = 1 << 18
 )
 
-// supervision is when a call next turns to its Supervisor. Calls that cannot take long never do.
+// supervision schedules a call's polls of its Supervisor. A call that cannot take long never polls.
 type supervision struct {
 	pollAt, stride int // the row before which it polls, or -1, and the rows until it does again
-	billed         int
+	charged        int
 	steps          int   // since spend last polled
-	stopped        error // what it was told
+	stopped        error // the error that a poll has returned
 }
 
-func (c *Call) plan() {
+func (c *Call) schedulePolls() {
 	if c.pollAt, c.stride, c.stopped = -1, 0, nil; c.env == nil || c.env.Supervisor == nil {
 		return
 	}

@@ -19,8 +19,8 @@ func timeTextFunctions() []function {
 
 type timeFormat[A Fixed] func(dst []byte, value A, p *datetime.Pattern, zone *datetime.Zone) ([]byte, error)
 
-// timestampsToChar formats a train only once if a constant template cannot tell its rows apart. They must
-// also be within one period, so that no change of a zone's offset falls among them.
+// timestampsToChar formats only the first row of a train, if the template is constant and would give the same text for
+// every row. The rows must also lie within one period, so that the zone's offset cannot change among them.
 func timestampsToChar(format timeFormat[int64], period int64) perSite {
 	const shortTemplate = 100
 	return func(c *Call) kernel {
@@ -51,7 +51,7 @@ func timestampsToChar(format timeFormat[int64], period int64) perSite {
 	}
 }
 
-// inOnePeriod takes a length that divides a day.
+// inOnePeriod reports whether all the timestamps lie in one aligned period, whose length must divide a day.
 func inOnePeriod(timestamps []int64, length int64) bool {
 	start := timestamps[0] - datetime.TimeOfDay(timestamps[0])%length
 	for _, timestamp := range timestamps {

@@ -12,18 +12,18 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// The constructs here go through their arguments in turn, and keep a set of the rows that are
-// settled, which later arguments skip. Their bitmaps have a word for every 64 rows of the train.
+// AND, OR, CASE and COALESCE evaluate their arguments in order. Each keeps the set of rows whose result is settled,
+// which its later arguments skip. Their bitmaps have a word for every 64 rows of the train.
 
-// sequence is the part that they share.
-type sequence struct {
+// shortCircuit is the state that those constructs have in common.
+type shortCircuit struct {
 	c       *compiler
 	scope   *scope // for the next argument
 	settled train.Bitmap
 }
 
-func (c *compiler) newSequence(in *scope) *sequence {
-	s := &sequence{c: c, scope: in}
+func (c *compiler) newShortCircuit(in *scope) *shortCircuit {
+	s := &shortCircuit{c: c, scope: in}
 	c.emit(func(rows int) {
 		s.settled = emptied(s.settled, rows)
 		s.settled.AddAll(*in.skip)
@@ -32,7 +32,7 @@ func (c *compiler) newSequence(in *scope) *sequence {
 }
 
 // next compiles an argument for the rows that are not yet settled.
-func (s *sequence) next(e *expr.Expr) (*operand, error) {
+func (s *shortCircuit) next(e *expr.Expr) (*operand, error) {
 	result, err := s.c.compile(e, s.scope)
 	// The rows only get fewer, so one scope serves all the later arguments.
 	if s.scope.skip != &s.settled {
@@ -47,7 +47,7 @@ func (c *compiler) compileConnective(e *expr.Expr, in *scope) (*operand, error) 
 	if e.Op == expr.Or {
 		decisive = 1
 	}
-	s, out := c.newSequence(in), train.NewVector(e.Type)
+	s, out := c.newShortCircuit(in), train.NewVector(e.Type)
 	c.emit(func(int) { out.Reset() })
 	var hits train.Bitmap
 	for _, arg := range e.Args {
@@ -83,7 +83,7 @@ type branch struct {
 }
 
 func (c *compiler) compileCase(e *expr.Expr, in *scope) (*operand, error) {
-	s := c.newSequence(in)
+	s := c.newShortCircuit(in)
 	var branches []*branch
 	args := e.Args
 	for ; len(args) > 1; args = args[2:] {
@@ -110,7 +110,7 @@ func (c *compiler) compileCase(e *expr.Expr, in *scope) (*operand, error) {
 }
 
 func (c *compiler) compileCoalesce(e *expr.Expr, in *scope) (*operand, error) {
-	branches, err := c.newSequence(in).firstNotNull(e.Args)
+	branches, err := c.newShortCircuit(in).firstNotNull(e.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (c *compiler) compileCoalesce(e *expr.Expr, in *scope) (*operand, error) {
 }
 
 // firstNotNull settles each of the remaining rows with the first of some values that is not NULL.
-func (s *sequence) firstNotNull(args []*expr.Expr) ([]*branch, error) {
+func (s *shortCircuit) firstNotNull(args []*expr.Expr) ([]*branch, error) {
 	branches := make([]*branch, len(args))
 	for i, arg := range args {
 		value, err := s.next(arg)
@@ -137,7 +137,7 @@ func (s *sequence) firstNotNull(args []*expr.Expr) ([]*branch, error) {
 }
 
 // settle gives a branch those of its rows that no earlier one has taken.
-func (s *sequence) settle(b *branch) {
+func (s *shortCircuit) settle(b *branch) {
 	subtract(b.rows, s.settled)
 	s.settled.AddAll(b.rows)
 }
@@ -193,7 +193,8 @@ func (b *branch) eachRow(yield func(row int) bool) {
 	}
 }
 
-// gatherTexts lays the rows out first. It can then copy a branch at a time, whose texts tend to be alike.
+// gatherTexts merges the branches of a string result. It computes all the offsets first, so that it can copy one branch
+// at a time, whose strings tend to be alike.
 func (p *Program) gatherTexts(out *train.Vector, branches []*branch, rows int, env *Env) {
 	offsets := slices.Grow(out.Offsets[:0], rows+1)[:rows+1]
 	clear(offsets)

@@ -24,11 +24,11 @@ type compiler struct {
 
 	// Expressions that always have the same value have the same number.
 	numbers map[*expr.Expr]int
-	shapes  map[shape]int
+	byKey   map[nodeKey]int
 }
 
-// scope is a set of rows for which expressions are computed. What was computed in a scope serves
-// in those inside it, whose rows are fewer.
+// scope is a set of rows for which expressions are computed. A result from one scope can be reused in the scopes inside
+// it, whose rows are a subset.
 type scope struct {
 	outer    *scope
 	skip     *train.Bitmap // the rows that are outside it, at the time when its steps run
@@ -39,8 +39,9 @@ func newScope(outer *scope, skip *train.Bitmap) *scope {
 	return &scope{outer: outer, skip: skip, computed: map[int]*operand{}}
 }
 
-// shape is a node with numbers in place of its arguments.
-type shape struct {
+// nodeKey identifies a node for value numbering, which finds common subexpressions. It has numbers in place of the
+// node's arguments.
+type nodeKey struct {
 	op       expr.Op
 	typ      types.Type
 	index    int
@@ -53,7 +54,7 @@ type shape struct {
 func newCompiler(env *Env) *compiler {
 	return &compiler{
 		env: env, program: &Program{}, root: newScope(nil, new(train.Bitmap)),
-		numbers: map[*expr.Expr]int{}, shapes: map[shape]int{},
+		numbers: map[*expr.Expr]int{}, byKey: map[nodeKey]int{},
 	}
 }
 
@@ -65,17 +66,17 @@ func (c *compiler) number(e *expr.Expr) int {
 	for _, arg := range e.Args {
 		args = binary.AppendUvarint(args, uint64(c.number(arg)))
 	}
-	s := shape{op: e.Op, typ: e.Type, index: e.Index, name: e.Name, value: e.Value, args: string(args)}
+	s := nodeKey{op: e.Op, typ: e.Type, index: e.Index, name: e.Name, value: e.Value, args: string(args)}
 	if e.Op == expr.Const && e.Type.Layout() == types.Floats {
 		s.name = strconv.FormatFloat(e.Value.Float, 'x', -1, 64) // as a key, -0 would equal 0
 	}
 	if builtin.NodeVolatility(e) == builtin.Volatile {
 		s.identity = e
 	}
-	number, ok := c.shapes[s]
+	number, ok := c.byKey[s]
 	if !ok {
-		number = len(c.shapes)
-		c.shapes[s] = number
+		number = len(c.byKey)
+		c.byKey[s] = number
 	}
 	c.numbers[e] = number
 	return number
@@ -83,8 +84,7 @@ func (c *compiler) number(e *expr.Expr) int {
 
 func (c *compiler) emit(s step) { c.program.steps = append(c.program.steps, s) }
 
-// compile emits the steps that compute an expression for the rows of a scope. What the operand has
-// in other rows means nothing.
+// compile emits the steps that compute an expression for the rows of a scope. The operand's other rows are undefined.
 func (c *compiler) compile(e *expr.Expr, in *scope) (*operand, error) {
 	number := c.number(e)
 	for s := in; s != nil; s = s.outer {
@@ -174,7 +174,7 @@ func (c *compiler) relabel(from *operand, t types.Type) *operand {
 	return &operand{Vector: view, Constant: from.Constant}
 }
 
-// call applies a kernel as seldom as it can: once for all, once for each train, or to each row.
+// call runs a kernel as seldom as its arguments allow: once at compile time, once for each train, or for each row.
 func (c *compiler) call(e *expr.Expr, args []*operand, in *scope) (*operand, error) {
 	call, err := builtin.Bind(e, args, c.env)
 	if err != nil {
@@ -205,7 +205,7 @@ func (c *compiler) call(e *expr.Expr, args []*operand, in *scope) (*operand, err
 	return result, nil
 }
 
-// asColumn makes an operand fit to be a result, with a row for each row of the train.
+// asColumn expands a constant operand to one row for each row of the train, as a result must have.
 func (c *compiler) asColumn(o *operand, t types.Type) *operand {
 	if o = c.relabel(o, t); !o.Constant {
 		return o

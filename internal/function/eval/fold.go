@@ -103,7 +103,8 @@ func withArgs(e *expr.Expr, args []folded) *expr.Expr {
 	return &c
 }
 
-// remainder is what is left of a construct that is sure to evaluate only its first argument.
+// remainder rebuilds a short-circuiting construct from the arguments that are left after folding. Only the first is
+// sure to be evaluated, so only its error is passed on.
 func remainder(e *expr.Expr, args []folded) folded {
 	only := args[0]
 	switch {

@@ -7,8 +7,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Predicate picks out rows by a boolean expression. What it returns is lent until its next use. A
-// row that fails is neither true nor false.
+// Predicate picks out rows by a boolean expression. What it returns is valid until the next call. A row that fails is
+// neither true nor false.
 type Predicate struct {
 	program             *Program
 	trueRows, falseRows []int32

@@ -59,9 +59,8 @@ func Compile(exprs []*expr.Expr, env *Env) (*Program, error) {
 	return p, nil
 }
 
-// Run gives a column for each expression, lent until the next Run. That of a bare column reference
-// is the input's own vector. Failures are in order of row, and have the first error of each; in
-// those rows every computed column is NULL.
+// Run gives a column for each expression, valid until the next call. That of a bare column reference is the input's own
+// vector. Failures are in order of row, and have the first error of each; in those rows every computed column is NULL.
 func (p *Program) Run(in *train.Train) (columns []*train.Vector, failures []RowError) {
 	p.failures, p.failed = p.failures[:0], p.failed[:0]
 	for _, input := range p.inputs {

@@ -6,7 +6,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Functions that return a set build it in the memory of the one that they are given first.
+// The functions here that return a set reuse the memory of their first argument.
 
 // emptied is a set with no rows in it and a word for every 64 of them.
 func emptied(set train.Bitmap, rows int) train.Bitmap {

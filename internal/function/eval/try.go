@@ -16,7 +16,7 @@ func (c *compiler) compileTry(e *expr.Expr, in *scope) (*operand, error) {
 		failures, failed = failures[:0], failed[:0]
 		swap()
 	})
-	// What is computed in here must not serve outside, where it would have to fail.
+	// Results from inside the Try must not be reused outside it, where their errors have to be raised.
 	value, err := c.compile(e.Args[0], newScope(in, in.skip))
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (c *compiler) compileTry(e *expr.Expr, in *scope) (*operand, error) {
 		shareValues(out, value.Vector)
 		out.Nulls.AddAll(failed)
 		for _, failure := range failures {
-			// These say nothing of the row.
+			// Cancellation and lack of memory are not errors of the row, so they are still raised.
 			if code := sqlerr.From(failure.Err).Code; code.IsIntervention() || code == sqlerr.OutOfMemory {
 				p.fail(failure.Row, failure.Err)
 			}

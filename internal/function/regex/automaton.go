@@ -6,60 +6,61 @@ import (
 	"unicode/utf8"
 )
 
-// course is the way in which an automaton reads the subject.
-type course uint8
+// direction is the way in which an automaton reads the subject.
+type direction uint8
 
 const (
-	forward  course = iota
-	backward        // from the end of a match to its start
-	sweeping        // backward, for matches that end anywhere
-	courses
+	forward  direction = iota
+	backward           // from the end of a match to its start
+	sweeping           // backward, for matches that end anywhere
+	directions
 )
 
-// automaton is the deterministic form of a node's program. Its states are made as subjects lead to them.
+// automaton is the DFA of a node's program. Its states are built lazily, as subjects reach them.
 type automaton struct {
-	pattern *Pattern
-	course  course
-	program program
-	entry   int32
+	pattern   *Pattern
+	direction direction
+	program   program
+	entry     int32
 
 	states  []state
-	numbers map[string]move // of the states
-	starts  [sides]move
-	ascii   []move // a row for each state
-	others  map[departure]move
+	numbers map[string]transition // of the states
+	starts  [sides]transition
+	ascii   []transition // a row for each state
+	others  map[transitionKey]transition
 
-	visited []bool // by instruction, while a move is worked out
+	visited []bool // by instruction, while a transition is worked out
 }
 
-// state is the instructions that are under way, and the side of the character that was read last.
+// state is a DFA state: the set of active instructions, and the side (word, newline or other) of the character that was
+// read last.
 type state struct {
 	threads []int32
 	behind  side
 
-	literal []byte // that alone can come next, if the moves into the state are forced
-	beyond  move   // on all of it
+	literal []byte     // the only text that can come next, if the transitions into the state are forced
+	beyond  transition // the transition after the whole literal
 }
 
-// move is what reading a character does: the offset of the next state's row, with flags in the low bits.
-type move uint32
+// transition is the result of reading a character: the offset of the next state's row, with flags in the low bits.
+type transition uint32
 
 const (
-	unknown move = 0
-	known   move = 1 << 0
-	matched move = 1 << 1 // a match ends before the character, which constraints have to see first
-	stuck   move = 1 << 2 // no match ends after it
-	forced  move = 1 << 3 // only a literal can follow it, which is quicker compared than read
+	unknown transition = 0
+	known   transition = 1 << 0
+	matched transition = 1 << 1 // a match ends before the character, which constraints have to see first
+	dead    transition = 1 << 2 // no match ends after it
+	forced  transition = 1 << 3 // only a literal can follow it, which is quicker compared than read
 
 	rowLength = utf8.RuneSelf
 )
 
-func (m move) row() int { return int(m &^ (rowLength - 1)) }
+func (m transition) row() int { return int(m &^ (rowLength - 1)) }
 
 // The end of the subject is read as a NUL would be. That is never in a string.
 const endOfText = 0
 
-type departure struct {
+type transitionKey struct {
 	row       int32
 	character rune
 }
@@ -67,18 +68,18 @@ type departure struct {
 // maxAutomatonBytes is about the most that the automata of a pattern keep. Past it, they start afresh.
 const maxAutomatonBytes = 4 << 20
 
-func (p *Pattern) automatonOf(n *node, c course) *automaton {
+func (p *Pattern) automatonOf(n *node, c direction) *automaton {
 	if a := n.automata[c]; a != nil {
 		return a
 	}
 	return p.newAutomaton(n, c)
 }
 
-func (p *Pattern) newAutomaton(n *node, c course) *automaton {
+func (p *Pattern) newAutomaton(n *node, c direction) *automaton {
 	if p.automatonBytes > maxAutomatonBytes {
 		p.dropAutomata(nil)
 	}
-	a := &automaton{pattern: p, course: c, program: program{accept: {}}, numbers: map[string]move{}, others: map[departure]move{}}
+	a := &automaton{pattern: p, direction: c, program: program{accept: {}}, numbers: map[string]transition{}, others: map[transitionKey]transition{}}
 	a.entry = a.program.compile(n, accept, c != forward)
 	a.visited = make([]bool, len(a.program))
 	p.automatonBytes += 17 * len(a.program)
@@ -96,21 +97,21 @@ func (p *Pattern) dropAutomata(inUse *automaton) {
 				n.automata[c] = nil
 			}
 		}
-		return n.automata == [courses]*automaton{}
+		return n.automata == [directions]*automaton{}
 	})
 	if a := inUse; a != nil {
-		a.states, a.ascii, a.starts = a.states[:0], a.ascii[:0], [sides]move{}
+		a.states, a.ascii, a.starts = a.states[:0], a.ascii[:0], [sides]transition{}
 		clear(a.numbers)
 		clear(a.others)
 	}
 }
 
-// startAt is the move into the first state, for a place in a subject.
-func (a *automaton) startAt(s []byte, at int) move {
+// startAt is the transition into the first state, for an offset in a subject.
+func (a *automaton) startAt(s []byte, at int) transition {
 	behind := otherSide
 	switch {
 	case !a.pattern.constrained:
-	case a.course == forward:
+	case a.direction == forward:
 		behind = sideBefore(s, at)
 	default:
 		behind = sideAfter(s, at)
@@ -121,9 +122,9 @@ func (a *automaton) startAt(s []byte, at int) move {
 	return a.starts[behind]
 }
 
-func (a *automaton) enter(s state) move {
+func (a *automaton) enter(s state) transition {
 	if len(s.threads) == 0 {
-		return known | stuck
+		return known | dead
 	}
 	key := []byte{byte(s.behind)}
 	for _, thread := range s.threads {
@@ -132,17 +133,17 @@ func (a *automaton) enter(s state) move {
 	m, ok := a.numbers[string(key)]
 	if !ok {
 		m = a.force(&s) | known
-		m |= move(len(a.ascii))
-		a.numbers[string(key)], a.states, a.ascii = m, append(a.states, s), append(a.ascii, make([]move, rowLength)...)
+		m |= transition(len(a.ascii))
+		a.numbers[string(key)], a.states, a.ascii = m, append(a.states, s), append(a.ascii, make([]transition, rowLength)...)
 		a.pattern.automatonBytes += 4*rowLength + 4*cap(s.threads) + len(key) + len(s.literal)
 	}
 	return m
 }
 
 // force gives a state its literal, if it has one that is worth it.
-func (a *automaton) force(s *state) move {
+func (a *automaton) force(s *state) transition {
 	const least, most = 4, 64
-	if a.course != forward || len(s.threads) > 1 {
+	if a.direction != forward || len(s.threads) > 1 {
 		return 0
 	}
 	var literal []byte
@@ -166,12 +167,12 @@ func (a *automaton) force(s *state) move {
 	return forced
 }
 
-// read gives the move from a state on any character.
-func (a *automaton) read(row int, c rune) (m move) {
+// read gives the transition from a state on any character.
+func (a *automaton) read(row int, c rune) (m transition) {
 	if c < rowLength {
 		m = a.ascii[row+int(c)]
 	} else {
-		m = a.others[departure{int32(row), c}]
+		m = a.others[transitionKey{int32(row), c}]
 	}
 	if m != unknown {
 		return m
@@ -184,20 +185,20 @@ func (a *automaton) read(row int, c rune) (m move) {
 	if m = a.follow(from, c); c < rowLength {
 		a.ascii[row+int(c)] = m
 	} else {
-		a.others[departure{int32(row), c}] = m
+		a.others[transitionKey{int32(row), c}] = m
 		a.pattern.automatonBytes += 32
 	}
 	return m
 }
 
 // follow takes the threads of a state through their forks and constraints, and then over a character.
-func (a *automaton) follow(from state, c rune) (flags move) {
+func (a *automaton) follow(from state, c rune) (flags transition) {
 	to := state{behind: sideOf(c)}
 	if c == endOfText {
 		to.behind = textSide
 	}
 	before, after := from.behind, to.behind
-	if a.course != forward {
+	if a.direction != forward {
 		before, after = after, before
 	}
 	reached := make([]int32, 0, 2*len(from.threads))
@@ -227,7 +228,7 @@ func (a *automaton) follow(from state, c rune) (flags move) {
 	for _, at := range reached {
 		a.visited[at] = false
 	}
-	if a.course == sweeping {
+	if a.direction == sweeping {
 		to.threads = append(to.threads, a.entry)
 	}
 	if !a.pattern.constrained {

@@ -8,7 +8,7 @@ import (
 )
 
 // inOrder visits possible ends, the preferred first.
-func inOrder(ends places, prefers preference) iter.Seq[int] {
+func inOrder(ends offsets, prefers preference) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range ends {
 			if prefers != shortest {
@@ -21,18 +21,18 @@ func inOrder(ends places, prefers preference) iter.Seq[int] {
 	}
 }
 
-func endsAt(ends places, end int) bool { return len(ends) > 0 && ends[len(ends)-1] == end }
+func endsAt(ends offsets, end int) bool { return len(ends) > 0 && ends[len(ends)-1] == end }
 
 func (m *matcher) spans(n *node, start, end int) bool {
 	if m.pattern.regular {
 		return m.scan(n, forward, start, end, longest, nil) == end
 	}
-	return endsAt(m.reach(n, places{start}, end), end)
+	return endsAt(m.reach(n, offsets{start}, end), end)
 }
 
-// divide shares the text that a node spans among its parts, which sets its groups. It fails, and
-// leaves them unset, if no way of sharing satisfies the back references.
-func (m *matcher) divide(n *node, start, end int) (ok bool) {
+// dissect splits the text that a node has matched among its subexpressions, and so sets its capture groups. It fails,
+// and leaves them unset, if no split satisfies the back references.
+func (m *matcher) dissect(n *node, start, end int) (ok bool) {
 	if !n.has(captures | refers) {
 		return true
 	}
@@ -41,17 +41,17 @@ func (m *matcher) divide(n *node, start, end int) (ok bool) {
 	}
 	switch n.op {
 	case capture:
-		if ok = m.divide(n.subs[0], start, end); ok {
+		if ok = m.dissect(n.subs[0], start, end); ok {
 			m.groups[2*n.group], m.groups[2*n.group+1] = start, end
 		}
 	case alternation:
-		ok = slices.ContainsFunc(n.subs, func(sub *node) bool { return m.spans(sub, start, end) && m.divide(sub, start, end) })
+		ok = slices.ContainsFunc(n.subs, func(sub *node) bool { return m.spans(sub, start, end) && m.dissect(sub, start, end) })
 	case repetition:
-		ok = m.divideRepetition(n, start, end)
+		ok = m.dissectRepetition(n, start, end)
 	case reference:
 		ok = m.repeatsGroup(n.group, 1, 1, start, end)
 	default:
-		ok = m.divideSequence(n.subs, start, end)
+		ok = m.dissectSequence(n.subs, start, end)
 	}
 	if !ok {
 		m.unset(n)
@@ -71,18 +71,18 @@ func (m *matcher) unset(n *node) {
 	}
 }
 
-// divideSequence takes the one or two subs that newSequence leaves a divisible node.
-func (m *matcher) divideSequence(subs []*node, start, end int) bool {
+// dissectSequence dissects a sequence, which newSequence has limited to one or two subs.
+func (m *matcher) dissectSequence(subs []*node, start, end int) bool {
 	if len(subs) == 1 {
-		return m.divide(subs[0], start, end)
+		return m.dissect(subs[0], start, end)
 	}
 	if m.pattern.regular {
 		middle := m.middle(subs[0], subs[1], start, end)
-		return middle != nowhere && m.divide(subs[0], start, middle) && m.divide(subs[1], middle, end)
+		return middle != nowhere && m.dissect(subs[0], start, middle) && m.dissect(subs[1], middle, end)
 	}
-	for middle := range inOrder(m.reach(subs[0], places{start}, end), subs[0].prefers) {
-		if m.spans(subs[1], middle, end) && m.divide(subs[0], start, middle) {
-			if m.divide(subs[1], middle, end) {
+	for middle := range inOrder(m.reach(subs[0], offsets{start}, end), subs[0].prefers) {
+		if m.spans(subs[1], middle, end) && m.dissect(subs[0], start, middle) {
+			if m.dissect(subs[1], middle, end) {
 				return true
 			}
 			m.unset(subs[0])
@@ -91,41 +91,41 @@ func (m *matcher) divideSequence(subs []*node, start, end int) bool {
 	return false
 }
 
-func (m *matcher) divideRepetition(n *node, start, end int) bool {
+func (m *matcher) dissectRepetition(n *node, start, end int) bool {
 	switch sub := n.subs[0]; {
 	case n.max == 0:
 		return true
 	case sub.op == reference:
 		return m.repeatsGroup(sub.group, n.min, n.max, start, end)
 	case n.max == 1 && start < end && m.pattern.regular:
-		return m.divide(sub, start, end)
+		return m.dissect(sub, start, end)
 	case n.min > 0 && !sub.has(refers):
 		// Only the last round captures, and those before it take their share together.
-		for middle := range inOrder(m.repeat(sub, n.min-1, max(n.max-1, unbounded), places{start}, end), n.prefers) {
+		for middle := range inOrder(m.repeat(sub, n.min-1, max(n.max-1, unbounded), offsets{start}, end), n.prefers) {
 			if m.spans(sub, middle, end) {
-				return m.divide(sub, middle, end)
+				return m.dissect(sub, middle, end)
 			}
 		}
 		return false
 	case n.min == 0 && start == end:
 		if sub.prefers != shortest && m.spans(sub, start, end) {
-			m.divide(sub, start, end)
+			m.dissect(sub, start, end)
 		}
 		return true
 	}
-	return m.divideRounds(n, start, end)
+	return m.dissectRounds(n, start, end)
 }
 
-// divideRounds gives each round of a repetition the share that it prefers, and takes that back if the
-// rest cannot be matched. A round is empty only if the least number cannot be reached otherwise.
-func (m *matcher) divideRounds(n *node, start, end int) bool {
+// dissectRounds gives each round of a repetition the text that it prefers, and backtracks if the rest cannot be
+// matched. A round is empty only if the minimum count cannot be reached otherwise.
+func (m *matcher) dissectRounds(n *node, start, end int) bool {
 	type round struct {
 		start int
-		ends  places // that are still to be tried
+		ends  offsets // that are still to be tried
 	}
 	sub := n.subs[0]
 	begin := func(at int) round {
-		return round{at, slices.Collect(inOrder(m.reach(sub, places{at}, end), sub.prefers))}
+		return round{at, slices.Collect(inOrder(m.reach(sub, offsets{at}, end), sub.prefers))}
 	}
 	deadEnds := map[int]bool{}
 	for rounds := []round{begin(start)}; len(rounds) > 0 && m.spend(callCost); {
@@ -140,7 +140,7 @@ func (m *matcher) divideRounds(n *node, start, end int) bool {
 			continue
 		}
 		switch m.unset(sub); {
-		case !m.divide(sub, last.start, at):
+		case !m.dissect(sub, last.start, at):
 		case at == end && count >= n.min:
 			return true
 		case at != end && count != n.max:

@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// marks is a set of places within a stretch of the subject.
-type marks struct {
+// offsetBitmap is a set of offsets within a range of the subject.
+type offsetBitmap struct {
 	origin, count int
 	words         []uint64
 }
 
-func (k *marks) reset(start, end int) *marks {
+func (k *offsetBitmap) reset(start, end int) *offsetBitmap {
 	length := (end-start)/64 + 1
 	k.origin, k.count, k.words = start, 0, slices.Grow(k.words[:0], length)[:length]
 	clear(k.words)
 	return k
 }
 
-// add marks the places from first to last, unless there is no set.
-func (k *marks) add(first, last int) {
+// add adds the offsets from first to last. It does nothing on a nil set.
+func (k *offsetBitmap) add(first, last int) {
 	if k == nil {
 		return
 	}
@@ -29,15 +29,15 @@ func (k *marks) add(first, last int) {
 	}
 }
 
-// keepOnly takes another set of the same stretch.
-func (k *marks) keepOnly(other *marks) {
+// intersect keeps the offsets that are also in another set of the same range.
+func (k *offsetBitmap) intersect(other *offsetBitmap) {
 	for i, word := range other.words {
 		k.words[i] &= word
 	}
 }
 
-// first gives the first mark from a place on.
-func (k *marks) first(from int) int {
+// first returns the least offset in the set that is at or after from.
+func (k *offsetBitmap) first(from int) int {
 	for at := uint(from - k.origin); at/64 < uint(len(k.words)); at = (at | 63) + 1 {
 		if word := k.words[at/64] >> (at % 64); word != 0 {
 			return k.origin + int(at) + bits.TrailingZeros64(word)
@@ -46,7 +46,7 @@ func (k *marks) first(from int) int {
 	return nowhere
 }
 
-func (k *marks) last() int {
+func (k *offsetBitmap) last() int {
 	for i, word := range slices.Backward(k.words) {
 		if word != 0 {
 			return k.origin + 64*i + bits.Len64(word) - 1

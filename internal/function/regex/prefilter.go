@@ -6,13 +6,13 @@ import (
 	"unicode/utf8"
 )
 
-// clues is what can be told about where a pattern's matches start, without matching.
-type clues struct {
-	anchored bool      // all start where the subject does
-	empty    bool      // one may have no characters
-	firsts   [256]bool // the bytes with which one may start
+// prefilter is what can be known about where a pattern's matches start, without running an automaton.
+type prefilter struct {
+	anchored bool      // every match starts at the start of the subject
+	empty    bool      // a match may be empty
+	firsts   [256]bool // the bytes with which a match may start
 
-	literal []byte // that all contain
+	literal []byte // a string that every match contains
 	lead    width  // from the start to the literal
 	rarest  int    // the index of the literal's byte that is likely to be seen least
 }
@@ -27,7 +27,7 @@ func (w width) plus(other width) width {
 	return width{min(w.least+other.least, endless), min(w.most+other.most, endless)}
 }
 
-func cluesOf(root *node) (c clues) {
+func newPrefilter(root *node) (c prefilter) {
 	var run []byte
 	var passed, lead width
 	for _, atom := range root.appendAtoms(nil) {
@@ -55,7 +55,7 @@ func cluesOf(root *node) (c clues) {
 	return c
 }
 
-// commonness is a guess for prose, names and addresses.
+// commonness ranks a byte by how often it is likely to occur in prose, names and addresses.
 func commonness(b byte) int {
 	if b >= 0xc0 {
 		return 256 // it starts all the letters of some alphabet
@@ -117,7 +117,7 @@ func (n *node) measure() (w width) {
 }
 
 // addFirsts allows the bytes with which a node can start, and reports whether it may take none.
-func (c *clues) addFirsts(n *node) (empty bool) {
+func (c *prefilter) addFirsts(n *node) (empty bool) {
 	switch n.op {
 	case character:
 		c.allowFirsts(n.characters())
@@ -141,7 +141,7 @@ func (c *clues) addFirsts(n *node) (empty bool) {
 	return true
 }
 
-func (c *clues) allowFirsts(set charSet) {
+func (c *prefilter) allowFirsts(set charSet) {
 	for ; len(set) > 0 && set[0] < utf8.RuneSelf; set = set[2:] {
 		for b := set[0]; b <= min(set[1], utf8.RuneSelf-1); b++ {
 			c.firsts[b] = true
@@ -155,9 +155,9 @@ func (c *clues) allowFirsts(set charSet) {
 	}
 }
 
-// nextStart gives the first place, from one on, at which a match may start. It also gives the last that
-// the same occurrence of the literal allows, which the next call is to be given, and the first nowhere.
-func (c *clues) nextStart(s []byte, from, last int) (int, int) {
+// nextStart returns the first offset at or after from at which a match may start. It also returns the last start that
+// the same occurrence of the literal allows. Pass that as last in the next call, and nowhere in the first.
+func (c *prefilter) nextStart(s []byte, from, last int) (int, int) {
 	for ; !c.anchored || from == 0; from++ {
 		if from > last {
 			if from+c.lead.least > len(s) {
@@ -179,7 +179,7 @@ func (c *clues) nextStart(s []byte, from, last int) (int, int) {
 }
 
 // indexIn finds the literal by its rarest byte, unless that turns out to be common.
-func (c *clues) indexIn(s []byte, from int) int {
+func (c *prefilter) indexIn(s []byte, from int) int {
 	const tries = 4
 	for range tries {
 		if from+len(c.literal) > len(s) {

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// places is a set of offsets into the subject, in order. One that has been handed on is never changed.
-type places []int
+// offsets is a sorted set of offsets into the subject. It is never changed once it has been passed on.
+type offsets []int
 
 // matcher searches one subject. It follows all the ways of matching at once, so that only back
 // references make it try them one by one.
@@ -15,15 +15,15 @@ type matcher struct {
 	pattern    *Pattern
 	budget     int // the steps that are left; once it is negative, nothing matches
 	unreported int
-	stopped    error            // by the Meter
-	depth      int              // of calls of reach
-	loose      bool             // constraints hold everywhere
-	lookbehind map[*node]places // where the sub of each can end
+	stopped    error             // by the Meter
+	depth      int               // of calls of reach
+	loose      bool              // constraints hold everywhere
+	lookbehind map[*node]offsets // where the sub of each can end
 	groups     Match
 
-	scanned, wasted       int   // the bytes that were read by the last scan, and by all from false starts
-	swept                 bool  // starts has all the starts that are left
-	starts, lefts, rights marks // kept for their memory
+	scanned, wasted       int          // the bytes that were read by the last scan, and by all from false starts
+	swept                 bool         // starts has all the starts that are left
+	starts, lefts, rights offsetBitmap // kept for their memory
 }
 
 const maxDepth = 100_000 // references can nest a pattern deeper than its text does
@@ -46,9 +46,9 @@ func (m *matcher) report() {
 	m.unreported = 0
 }
 
-// reach gives the places, up to a limit, at which a node can end if it starts at one of some others.
-// It takes a back reference for any text that its group could match.
-func (m *matcher) reach(n *node, from places, limit int) (to places) {
+// reach returns the offsets, up to limit, at which a node can end if it starts at one of from. It treats a back
+// reference as any text that its group could match.
+func (m *matcher) reach(n *node, from offsets, limit int) (to offsets) {
 	if m.depth > maxDepth {
 		m.budget = -1
 	}
@@ -82,12 +82,12 @@ func (m *matcher) reach(n *node, from places, limit int) (to places) {
 	return to
 }
 
-func sorted(list places) places {
+func sorted(list offsets) offsets {
 	slices.Sort(list)
 	return slices.Compact(list)
 }
 
-func (m *matcher) keep(from places, move func(at int) (int, bool)) (to places) {
+func (m *matcher) keep(from offsets, move func(at int) (int, bool)) (to offsets) {
 	for _, at := range from {
 		if next, ok := move(at); ok {
 			to = append(to, next)
@@ -102,14 +102,14 @@ func (m *matcher) step(n *node, at, limit int) (next int, ok bool) {
 	return at + size, at < limit && n.characters().has(c)
 }
 
-func (m *matcher) repeat(n *node, least, most int, from places, limit int) places {
+func (m *matcher) repeat(n *node, least, most int, from offsets, limit int) offsets {
 	for range least {
 		from = m.reach(n, from, limit)
 	}
 	if n.op == character && most == unbounded {
 		return m.runs(n, from, limit)
 	}
-	seen, all := map[int]bool{}, places(nil)
+	seen, all := map[int]bool{}, offsets(nil)
 	for count := least; len(from) > 0; count++ {
 		from = m.keep(from, func(at int) (int, bool) {
 			isNew := !seen[at]
@@ -125,7 +125,7 @@ func (m *matcher) repeat(n *node, least, most int, from places, limit int) place
 }
 
 // runs is repeat for any number of single characters.
-func (m *matcher) runs(n *node, from places, limit int) (to places) {
+func (m *matcher) runs(n *node, from offsets, limit int) (to offsets) {
 	for _, at := range from {
 		for ok := len(to) == 0 || at > to[len(to)-1]; ok && m.spend(1); at, ok = m.step(n, at, limit) {
 			to = append(to, at)
@@ -134,15 +134,15 @@ func (m *matcher) runs(n *node, from places, limit int) (to places) {
 	return to
 }
 
-// everywhere lists the places from one on.
-func (m *matcher) everywhere(from int) places {
-	return m.runs(&node{set: charSet{0, utf8.MaxRune}}, places{from}, len(m.subject))
+// everywhere lists all the offsets at or after from.
+func (m *matcher) everywhere(from int) offsets {
+	return m.runs(&node{set: charSet{0, utf8.MaxRune}}, offsets{from}, len(m.subject))
 }
 
 func (m *matcher) holds(n *node, at int) bool {
 	switch n.op {
 	case ahead:
-		return len(m.reach(n.subs[0], places{at}, len(m.subject))) > 0 != n.negated
+		return len(m.reach(n.subs[0], offsets{at}, len(m.subject))) > 0 != n.negated
 	case behind:
 		_, found := slices.BinarySearch(m.endsOf(n), at)
 		return found != n.negated
@@ -150,27 +150,27 @@ func (m *matcher) holds(n *node, at int) bool {
 	return n.holdsBetween(sideBefore(m.subject, at), sideAfter(m.subject, at))
 }
 
-func (m *matcher) endsOf(lookbehind *node) places {
+func (m *matcher) endsOf(lookbehind *node) offsets {
 	ends, known := m.lookbehind[lookbehind]
 	if !known {
 		if ends = m.reach(lookbehind.subs[0], m.everywhere(0), len(m.subject)); m.lookbehind == nil {
-			m.lookbehind = map[*node]places{}
+			m.lookbehind = map[*node]offsets{}
 		}
 		m.lookbehind[lookbehind] = ends
 	}
 	return ends
 }
 
-// search finds the first match that starts at or after a place.
+// search finds the first match that starts at or after from.
 func (m *matcher) search(root *node, from int) bool {
 	const patience = 1 << 14 // then one pass tells whether any start will do
 	budget, hopeful := m.budget, false
 	for start, last := from, nowhere; m.budget >= 0; start++ {
-		if start, last = m.pattern.clues.nextStart(m.subject, start, last); start == nowhere {
+		if start, last = m.pattern.prefilter.nextStart(m.subject, start, last); start == nowhere {
 			break
 		}
-		for end := range inOrder(m.reach(root, places{start}, len(m.subject)), root.prefers) {
-			if m.divide(root, start, end) && (start < len(m.subject) || !root.has(refers) || m.triesEnd(root, from)) {
+		for end := range inOrder(m.reach(root, offsets{start}, len(m.subject)), root.prefers) {
+			if m.dissect(root, start, end) && (start < len(m.subject) || !root.has(refers) || m.triesEnd(root, from)) {
 				m.groups[0], m.groups[1] = start, end
 				return true
 			}

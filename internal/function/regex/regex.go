@@ -4,9 +4,9 @@
 // whole pattern, and then each part of it from left to right, takes the longest text that it can, or
 // the shortest if its first quantifier is not greedy.
 //
-// A pattern with neither back references nor lookaround is regular. Deterministic automata find its
-// matches, and share them among its groups, in linear time and with no allocation. The rest, and the
-// rounds of a repeated group, fall to a matcher that gives up after a number of steps.
+// A pattern with neither back references nor lookaround is regular. Deterministic automata find its matches, and share
+// them among its groups, in linear time and with no allocation. Other patterns, and the rounds of a repeated group, use
+// a slower matcher that gives up after a number of steps.
 package regex
 
 import (
@@ -33,11 +33,11 @@ type Meter func(steps int) error
 // Pattern is a compiled regular expression, for one search at a time.
 type Pattern struct {
 	options
-	root    *node
-	groups  int
-	meter   Meter
-	clues   clues
-	matcher matcher
+	root      *node
+	groups    int
+	meter     Meter
+	prefilter prefilter
+	matcher   matcher
 
 	regular, constrained bool
 	automated            []*node // those that have automata
@@ -56,7 +56,7 @@ func Compile(source, flags string, meter Meter) (*Pattern, error) {
 	}
 	p := &Pattern{options: r.options, root: root, groups: len(r.groups), meter: meter}
 	p.regular = !root.has(looksAround) && !r.referred && root.size() <= maxInstructions
-	p.constrained, p.clues = root.has(constrains), cluesOf(root)
+	p.constrained, p.prefilter = root.has(constrains), newPrefilter(root)
 	p.matcher = matcher{pattern: p, groups: make(Match, 2*p.groups+2)}
 	return p, nil
 }
@@ -67,8 +67,8 @@ func (p *Pattern) Groups() int { return p.groups }
 // Global reports whether the flag g was given.
 func (p *Pattern) Global() bool { return p.global }
 
-// Match has the start and end of the whole match and then of each group, or -1 for those that took no part.
-// It is lent until the pattern searches again.
+// Match has the start and end of the whole match and then of each group, or -1 for those that took no part. It is valid
+// until the pattern's next search.
 type Match []int
 
 // Group gives the text of a group, or with 0 that of the whole match.
@@ -146,6 +146,6 @@ func (m *matcher) searchRegular(root *node, from int) bool {
 	if root.has(branches) {
 		m.budget = min(m.budget, m.allowance())
 	}
-	m.divide(root, m.groups[0], m.groups[1])
+	m.dissect(root, m.groups[0], m.groups[1])
 	return true
 }

@@ -19,12 +19,12 @@ func mustCompile(t testing.TB, source, flags string) *Pattern {
 	return p
 }
 
-// plain is a pattern that has neither automata nor clues.
+// plain is a pattern that has neither automata nor a prefilter.
 func plain(t testing.TB, source, flags string) *Pattern {
 	t.Helper()
 	p := mustCompile(t, source, flags)
-	p.regular, p.clues = false, clues{empty: true}
-	p.clues.allowFirsts(charSet{0, utf8.MaxRune})
+	p.regular, p.prefilter = false, prefilter{empty: true}
+	p.prefilter.allowFirsts(charSet{0, utf8.MaxRune})
 	return p
 }
 

@@ -7,9 +7,9 @@ import (
 
 const nowhere = -1
 
-// scan reads from one place toward another, until no match can end further on. It gives the last place
-// at which one ends, or the first if the shortest is preferred, and notes them all in ends, if there is one.
-func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, ends *marks) (found int) {
+// scan runs a node's automaton from one offset toward limit, until no match can end further on. It returns the last
+// offset at which a match ends, or the first if the shortest is preferred. It adds them all to ends, which may be nil.
+func (m *matcher) scan(n *node, c direction, from, limit int, prefers preference, ends *offsetBitmap) (found int) {
 	a, s := m.pattern.automatonOf(n, c), m.subject
 	at, entered := from, a.startAt(s, from)
 	step, lag := 1, 0 // the next byte is s[at-lag]
@@ -27,7 +27,7 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 		}
 		row, next, size := entered.row(), unknown, 1
 		if c == forward {
-			at, row = glide(table, s[:limit], at, row)
+			at, row = followTable(table, s[:limit], at, row)
 		}
 		if i := at - lag; uint(i) < uint(len(s)) && s[i] < rowLength {
 			next = table[row+int(s[i])]
@@ -42,13 +42,13 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 			if found = at; prefers == shortest {
 				break
 			}
-			if size == 1 && next&stuck == 0 {
-				at = linger(table[next.row():], s, at, limit, step, lag, next)
+			if size == 1 && next&dead == 0 {
+				at = skipSelfLoop(table[next.row():], s, at, limit, step, lag, next)
 			}
 			ends.add(min(found, at), max(found, at))
 			found = at
 		}
-		if at == limit || next&stuck != 0 {
+		if at == limit || next&dead != 0 {
 			break
 		}
 		at, entered = at+step*size, next
@@ -58,11 +58,11 @@ func (m *matcher) scan(n *node, c course, from, limit int, prefers preference, e
 	return found
 }
 
-// glide reads forward for as long as there is nothing to do but follow the table.
+// followTable reads forward for as long as the transitions are already in the table and have no special flag.
 //
 //go:noinline
-func glide(table []move, s []byte, at, row int) (int, int) {
-	entered := move(row) | known
+func followTable(table []transition, s []byte, at, row int) (int, int) {
+	entered := transition(row) | known
 	for ; at < len(s) && s[at] < rowLength; at++ {
 		next := table[int(s[at])-int(known)+int(entered)]
 		if next%rowLength != known {
@@ -73,18 +73,19 @@ func glide(table []move, s []byte, at, row int) (int, int) {
 	return at, entered.row()
 }
 
-// linger passes the characters that repeat a move, for which no look-up has to wait for the one before.
-func linger(row []move, s []byte, at, limit, step, lag int, same move) int {
+// skipSelfLoop skips the characters that repeat one transition. Its table look-ups do not depend on each other, so they
+// can overlap.
+func skipSelfLoop(row []transition, s []byte, at, limit, step, lag int, same transition) int {
 	for i := at - lag + step; at != limit && uint(i) < uint(len(s)) && s[i] < rowLength && row[s[i]] == same; i += step {
 		at += step
 	}
 	return at
 }
 
-// readAt gives the move on the character that comes next at a place, and that character's size.
-func (a *automaton) readAt(row int, s []byte, at int) (move, int) {
+// readAt gives the transition on the character that comes next at an offset, and that character's size.
+func (a *automaton) readAt(row int, s []byte, at int) (transition, int) {
 	c, size := utf8.DecodeRune(s[at:])
-	if a.course != forward {
+	if a.direction != forward {
 		c, size = utf8.DecodeLastRune(s[:at])
 	}
 	if size == 0 {
@@ -93,13 +94,13 @@ func (a *automaton) readAt(row int, s []byte, at int) (move, int) {
 	return a.read(row, c), size
 }
 
-// locate gives the span of the first match from a place on. It tries the starts that the clues leave.
-// If that comes to more than reading the subject, one sweep finds all the true starts.
+// locate returns the span of the first match at or after from. It tries each start that the prefilter allows. Once
+// false starts have cost more than reading the subject, one backward sweep finds all the true starts.
 func (m *matcher) locate(from int, prefers preference) (start, end int) {
 	const patience = 32
 	root, s := m.pattern.root, m.subject
 	for last := nowhere; !m.swept && m.budget >= 0; from++ {
-		if from, last = m.pattern.clues.nextStart(s, from, last); from == nowhere {
+		if from, last = m.pattern.prefilter.nextStart(s, from, last); from == nowhere {
 			return nowhere, nowhere
 		}
 		if end = m.scan(root, forward, from, len(s), prefers, nil); end != nowhere {
@@ -119,7 +120,7 @@ func (m *matcher) locate(from int, prefers preference) (start, end int) {
 	return start, m.scan(root, forward, start, len(s), prefers, nil)
 }
 
-// middle gives the place at which two nodes that span some text meet, as the first prefers.
+// middle returns the offset at which the match of left ends and that of right begins, as left prefers.
 func (m *matcher) middle(left, right *node, start, end int) int {
 	if w := left.width(); w.least == w.most {
 		return start + w.least
@@ -130,7 +131,7 @@ func (m *matcher) middle(left, right *node, start, end int) int {
 	at := m.scan(left, forward, start, end, longest, m.lefts.reset(start, end))
 	if m.lefts.count > 1 {
 		m.scan(right, backward, end, start, longest, m.rights.reset(start, end))
-		if m.lefts.keepOnly(&m.rights); left.prefers == shortest {
+		if m.lefts.intersect(&m.rights); left.prefers == shortest {
 			at = m.lefts.first(start)
 		} else {
 			at = m.lefts.last()

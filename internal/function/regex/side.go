@@ -2,7 +2,7 @@ package regex
 
 import "unicode/utf8"
 
-// side is all that a constraint can know of what is next to a place.
+// side is all that a constraint such as ^ or \m needs to know about the character on one side of an offset.
 type side uint8
 
 const (

@@ -38,7 +38,7 @@ type node struct {
 	prefers  preference
 	// These are made when they are first needed.
 	measured *width
-	automata [courses]*automaton
+	automata [directions]*automaton
 
 	traits // its own, and those of all that is inside it
 }
@@ -76,8 +76,8 @@ func (n *node) characters() charSet {
 	return n.set
 }
 
-// divisible reports whether it matters how a node's match is shared among its parts.
-func (n *node) divisible() bool { return n.has(captures|refers) || n.has(lazy) && n.has(greedy) }
+// needsDissection reports whether it matters how a node's match is split among its subexpressions.
+func (n *node) needsDissection() bool { return n.has(captures|refers) || n.has(lazy) && n.has(greedy) }
 
 // newSequence nests atoms as PostgreSQL shares text among them: a run of those that agree in their
 // preference and capture nothing counts as one, and each takes its share before those after it.
@@ -85,8 +85,8 @@ func newSequence(atoms []*node) *node {
 	var parts []*node
 	for len(atoms) > 0 {
 		length, run := 1, newNode(sequence, 0, atoms[0])
-		for ; length < len(atoms) && !run.divisible(); length++ {
-			if run = newNode(sequence, 0, run, atoms[length]); run.divisible() {
+		for ; length < len(atoms) && !run.needsDissection(); length++ {
+			if run = newNode(sequence, 0, run, atoms[length]); run.needsDissection() {
 				break
 			}
 		}

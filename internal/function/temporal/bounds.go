@@ -10,8 +10,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// bounds are expressions for the least and the greatest value of another, while the clock goes from now to a
-// later instant. They are one and the same node if the value stays as it is, and nil if they are not known.
+// bounds holds expressions for the least and the greatest value that an expression takes between now and a later
+// instant. They are the same node if the value does not change, and nil if they are not known.
 type bounds struct{ low, high *expr.Expr }
 
 func (b bounds) known() bool { return b.low != nil }
@@ -20,8 +20,8 @@ func (b bounds) moves() bool { return b.low != b.high }
 
 func (b bounds) reversed() bounds { return bounds{b.high, b.low} }
 
-// boundsOf bounds an expression that reads the present only by now(), until an instant. It takes the
-// comparisons inside the expression to stay as they are, because each has a forecast of its own.
+// boundsOf bounds an expression from now until an instant. The expression may read the clock only through now(). The
+// comparisons inside it count as constants, because each has a Forecast of its own.
 func boundsOf(e, until *expr.Expr) bounds {
 	switch {
 	case builtin.IsPresent(e):
@@ -40,7 +40,7 @@ func boundsOf(e, until *expr.Expr) bounds {
 	}
 	switch e.Op {
 	case expr.Case, expr.Coalesce:
-		return rising(e, args...)
+		return monotonic(e, args...)
 	case expr.Cast, expr.Assign:
 		return castBounds(e, args[0])
 	case expr.Call:
@@ -50,8 +50,8 @@ func boundsOf(e, until *expr.Expr) bounds {
 	}
 }
 
-// rising bounds an operation that never falls as its arguments rise.
-func rising(e *expr.Expr, args ...bounds) bounds {
+// monotonic bounds an operation that never decreases as its arguments increase.
+func monotonic(e *expr.Expr, args ...bounds) bounds {
 	var lows, highs []*expr.Expr
 	for _, arg := range args {
 		lows, highs = append(lows, arg.low), append(highs, arg.high)
@@ -59,14 +59,14 @@ func rising(e *expr.Expr, args ...bounds) bounds {
 	return bounds{withArgs(e, lows...), withArgs(e, highs...)}
 }
 
-// risingIn is for an operation that is known to rise with one argument only.
-func risingIn(place int, e *expr.Expr, args []bounds) bounds {
+// monotonicIn bounds an operation that is monotonic in one argument. The others must not change.
+func monotonicIn(place int, e *expr.Expr, args []bounds) bounds {
 	for i, arg := range args {
 		if i != place && arg.moves() {
 			return bounds{}
 		}
 	}
-	return rising(e, args...)
+	return monotonic(e, args...)
 }
 
 // calendar bounds the arithmetic that builtin.LeastResult describes.
@@ -75,7 +75,7 @@ func calendar(result types.Kind, times bounds, more ...*expr.Expr) bounds {
 	return bounds{expr.NewCall(builtin.LeastResult, result.Type(), args...), expr.NewCall(builtin.GreatestResult, result.Type(), args...)}
 }
 
-// converted gives timestamps of either kind as those of one, in the session's zone.
+// converted converts bounds to timestamp or to timestamptz, in the session's zone.
 func converted(times bounds, to types.Kind) bounds {
 	switch {
 	case times.low.Type.Kind == to:
@@ -96,17 +96,17 @@ func isDated(kind types.Kind) bool { return kind == types.Date || kind.IsTimesta
 func castBounds(e *expr.Expr, arg bounds) bounds {
 	switch from, to := e.Args[0].Type.Kind, e.Type.Kind; {
 	case from.IsTimestamp() && to.IsTimestamp():
-		return rising(e, converted(arg, to))
+		return monotonic(e, converted(arg, to))
 	case from.IsTimestamp() && to == types.Time:
 		// A range that includes a midnight includes every time of day.
 		local := converted(arg, types.Timestamp)
-		sameDay, ends := compare(cast(local.low, types.Date), "=", cast(local.high, types.Date)), rising(e, local)
+		sameDay, ends := compare(cast(local.low, types.Date), "=", cast(local.high, types.Date)), monotonic(e, local)
 		return bounds{
 			expr.NewCase(sameDay, ends.low, expr.NewConst(train.Int(types.Time, 0))),
 			expr.NewCase(sameDay, ends.high, expr.NewConst(train.Int(types.Time, datetime.Day))),
 		}
 	case isDated(from) && isDated(to), isNumber(from) && isNumber(to), from == to && (to == types.Time || to == types.Interval):
-		return rising(e, arg) // no zone still sets its clocks back to the day before
+		return monotonic(e, arg) // no zone still sets its clocks back to the day before
 	}
 	return bounds{}
 }
@@ -119,25 +119,25 @@ func callBounds(e *expr.Expr, args []bounds) bounds {
 		if args[1].moves() && (args[0].moves() || e.Name == "/") {
 			return bounds{}
 		}
-		ends := rising(e, args...) // or falling, if the factor is negative
+		ends := monotonic(e, args...) // or falling, if the factor is negative
 		return bounds{expr.NewCall("least", e.Type, ends.low, ends.high), expr.NewCall("greatest", e.Type, ends.low, ends.high)}
 	case "least", "greatest":
-		return rising(e, args...)
+		return monotonic(e, args...)
 	case "date", "floor", "ceil", "ceiling", "round", "trunc", "to_timestamp":
-		return risingIn(0, e, args)
+		return monotonicIn(0, e, args)
 	case "date_trunc", "date_bin":
-		return risingIn(1, e, args)
+		return monotonicIn(1, e, args)
 	case "time_bucket":
 		if len(args) == 2 || e.Args[2].Type.Kind == e.Type.Kind {
-			return risingIn(1, e, args)
+			return monotonicIn(1, e, args)
 		}
 	case "extract", "date_part":
-		if fieldRises(e.Args[0], e.Args[1]) {
-			return risingIn(1, e, args)
+		if fieldIsMonotonic(e.Args[0], e.Args[1]) {
+			return monotonicIn(1, e, args)
 		}
 	case "timezone":
 		if e.Args[0].Type.Kind == types.Interval || args[0].moves() {
-			return risingIn(1, e, args)
+			return monotonicIn(1, e, args)
 		}
 		return calendar(e.Type.Kind, args[1], e.Args[0])
 	case "age":
@@ -166,11 +166,11 @@ func sumBounds(e *expr.Expr, args []bounds) bounds {
 	if e.Name == "-" {
 		args[len(args)-1] = args[len(args)-1].reversed()
 	}
-	return rising(e, args...)
+	return monotonic(e, args...)
 }
 
-// fieldRises is true of the fields that never start again, as the hour does at midnight.
-func fieldRises(name, of *expr.Expr) bool {
+// fieldIsMonotonic is true of the fields that never wrap around, unlike the hour at midnight.
+func fieldIsMonotonic(name, of *expr.Expr) bool {
 	unit, ok := datetime.ParseUnit(name.Value.Text)
 	isElapsed := of.Op == expr.Call && of.Name == "-" && of.Type.Kind == types.Interval && of.Args[0].Type.IsTimestamp()
 	return ok && (unit.Grows() || unit == datetime.Days && isElapsed)
@@ -185,7 +185,7 @@ func ageBounds(e *expr.Expr, later, earlier bounds) bounds {
 		}
 		return compare(month(b.low), "=", month(b.high))
 	}
-	ends := rising(e, later, earlier.reversed())
+	ends := monotonic(e, later, earlier.reversed())
 	isSmooth := expr.NewTest(expr.And, sameMonth(ends), sameMonth(later), sameMonth(earlier))
 	margin := expr.NewConst(train.Value{Type: e.Type, Interval: datetime.Interval{Days: 7}})
 	return bounds{

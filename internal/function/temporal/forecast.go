@@ -16,8 +16,8 @@ const Never = 3000 * 365 * datetime.Day
 
 // Forecast finds, for each row, the first instant after Env.Now at which one comparison may change its value.
 //
-// A binary search does that in about 57 steps. But rows mostly change at the same distance from their own time, as
-// in ts > now() - d, or all at once, as at midnight. What held for the last row that was searched is tried first.
+// A binary search takes about 57 steps. But most rows change at the same distance from their own time, as in ts > now()
+// - d, or all at once, as at midnight. So the distance and the instant of the last search are tried first.
 type Forecast struct {
 	env     *eval.Env
 	columns []int         // those of the input that the comparison reads
@@ -34,7 +34,7 @@ type Forecast struct {
 	rows         []int32
 }
 
-// search is what is known of a row: that it is steady until low, and perhaps not until high.
+// search is the binary search for one row: the comparison keeps its value until low, and may have changed by high.
 type search struct {
 	row             int32
 	time, low, high int64
@@ -80,17 +80,17 @@ func ownTime(comparison *expr.Expr) *expr.Expr {
 	return time
 }
 
-// Lower brings forward the instant for each row of a train to the comparison's next change, if that is earlier.
+// Lower sets changes[row], for each row of a train, to the instant of the comparison's next change, if that is earlier.
 func (f *Forecast) Lower(changes []int64, t *train.Train) {
 	f.begin(t)
 	f.guess()
-	if f.close(changes); len(f.open) > 0 {
+	if f.collect(changes); len(f.open) > 0 {
 		first := &f.open[0]
 		f.bisect(f.open[:1])
 		f.lastChange, f.lastDistance = first.high, first.high-first.time
 		f.guess()
 		f.bisect(f.open)
-		f.close(changes)
+		f.collect(changes)
 	}
 }
 
@@ -149,7 +149,7 @@ func (f *Forecast) narrow(searches []search, instantFor func(*search) int64) boo
 	for i, column := range f.input.Columns {
 		f.probe.Columns[i].AppendRows(column, f.rows)
 	}
-	steadyRows, _ := f.steady.Select(f.probe) // to begin to fail is a change too
+	steadyRows, _ := f.steady.Select(f.probe) // an error counts as a change too
 	for i, s := range f.tested {
 		if len(steadyRows) > 0 && int(steadyRows[0]) == i {
 			s.low, steadyRows = f.instants.Ints[i], steadyRows[1:]
@@ -160,8 +160,8 @@ func (f *Forecast) narrow(searches []search, instantFor func(*search) int64) boo
 	return true
 }
 
-// close takes the results of the searches that are over.
-func (f *Forecast) close(changes []int64) {
+// collect records the results of the finished searches, and removes them.
+func (f *Forecast) collect(changes []int64) {
 	f.open = slices.DeleteFunc(f.open, func(s search) bool {
 		if s.isOver() {
 			changes[s.row] = min(changes[s.row], s.high)

@@ -1,9 +1,9 @@
 // Package temporal works out when an expression that compares a row with the clock will next change its value.
 //
 // It does so by interval arithmetic. Given that the clock is somewhere between now and a later instant, bounds.go
-// builds expressions for the least and the greatest value of each side of a comparison, and steady.go one that
-// says whether the comparison keeps its value all that while. A Forecast then searches for the first
-// instant at which it may not. The analysis may be too cautious, which wakes a row in vain, but never the opposite.
+// builds expressions for the least and the greatest value of each side of a comparison, and steady.go one that says
+// whether the comparison keeps its value all that while. A Forecast then searches for the first instant at which it may
+// not. The analysis may be too cautious, which costs a needless re-evaluation, but it never misses a change.
 package temporal
 
 import (
@@ -17,7 +17,7 @@ import (
 // Now is the call of now().
 func Now() *expr.Expr { return expr.NewCall("now", types.Timestamptz.Type()) }
 
-// At restates an expression so that it takes another expression, of type timestamptz, for the present.
+// At rewrites an expression so that instant, of type timestamptz, takes the place of now() and similar functions.
 func At(e, instant *expr.Expr) *expr.Expr {
 	return e.Replace(func(node *expr.Expr) *expr.Expr {
 		switch {

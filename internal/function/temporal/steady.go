@@ -53,12 +53,12 @@ func steadyPair(left *expr.Expr, op string, right, until *expr.Expr) *expr.Expr 
 		return expr.NewTest(expr.Not, expr.NewTest(expr.IsDistinct, compare(a.low, op, b.high), compare(a.high, op, b.low)))
 	case !isQuantified:
 		equal := expr.NewTest(expr.And, compare(a.low, "=", b.high), compare(a.high, "=", b.low))
-		return unlessNull(expr.NewTest(expr.Or, compare(a.high, "<", b.low), compare(a.low, ">", b.high), equal))
+		return steadyIfNull(expr.NewTest(expr.Or, compare(a.high, "<", b.low), compare(a.low, ">", b.high), equal))
 	case left.Type.Kind == types.Date && !b.moves():
 		// A date is looked for in an array once a day, for as long as it is among the elements' dates.
 		before, after := compare(a.high, expr.Quantified(">=", false), right), compare(a.low, expr.Quantified("<=", false), right)
 		among := expr.NewCoalesce(expr.NewTest(expr.And, before, after), expr.NewConst(train.Bool(false)))
-		return unlessNull(expr.NewTest(expr.Or, compare(a.low, "=", a.high), expr.NewTest(expr.Not, among)))
+		return steadyIfNull(expr.NewTest(expr.Or, compare(a.low, "=", a.high), expr.NewTest(expr.Not, among)))
 	}
 	return nil
 }
@@ -83,5 +83,6 @@ func byBranch(coalesce *expr.Expr, test func(branch *expr.Expr) *expr.Expr) *exp
 	return &expr.Expr{Op: expr.Case, Type: always.Type, Args: append(args, always)}
 }
 
-// unlessNull takes a comparison with NULL for steady, since the clock makes nothing NULL.
-func unlessNull(test *expr.Expr) *expr.Expr { return expr.NewCoalesce(test, always) }
+// steadyIfNull makes a test true where it is NULL. A comparison with NULL is steady, since the clock never makes a
+// value NULL.
+func steadyIfNull(test *expr.Expr) *expr.Expr { return expr.NewCoalesce(test, always) }
