@@ -7,24 +7,24 @@ import (
 	"aurora-sql/internal/base/vfs"
 )
 
-// Backup is the log as it was at one moment. Until it is closed, no file of it is deleted.
+// Backup is a snapshot of the log. Until it is closed, none of its files is deleted.
 type Backup struct {
 	log      *Log
 	manifest *manifest
 }
 
-// SendFile takes one file of a backup.
+// SendFile receives one file of a backup.
 type SendFile func(name string, size int64, contents io.Reader) error
 
-// Backup fixes the commits that are visible now. Others go on meanwhile.
+// Backup takes a snapshot of the commits that are visible now. It does not block later commits.
 func (l *Log) Backup() *Backup {
 	l.files.pin()
-	m, _ := l.snapshot() // a log that takes no more writes is all the more worth copying
+	m, _ := l.snapshot() // a log that has failed can still be backed up
 	m.File = "backup"
 	return &Backup{l, m}
 }
 
-// Close lets go of the files.
+// Close lets the log delete the backup's files again.
 func (b *Backup) Close() { b.log.files.unpin() }
 
 // SendStreams sends the files that hold rows, each once all its checksums have been verified.
@@ -48,7 +48,7 @@ func (b *Backup) SendStreams(send SendFile) error {
 	return nil
 }
 
-// SendManifest sends the files that make the others a log. They go last, so that half a backup cannot be opened.
+// SendManifest sends the manifest and empty journal files. They go last, so that half a backup cannot be opened.
 func (b *Backup) SendManifest(send SendFile) error {
 	data, err := b.manifest.encode()
 	for i := 0; i < len(b.log.journal.files) && err == nil; i++ {

@@ -11,7 +11,7 @@ import (
 type block struct {
 	seq     int
 	rows    int
-	span    span
+	times   timeSummary
 	horizon int64 // rows dated past it do not move the watermark
 	diffs   chunk
 	columns []chunk
@@ -20,22 +20,23 @@ type block struct {
 // chunk says where a column is. It holds the values, then the bitmap of NULLs, then the arrival
 // watermarks.
 type chunk struct {
-	offset    int64 // in its file; not stored, since it follows from the sizes
+	offset    int64 // in its file; computed from the sizes, not stored
 	size      int64
 	nullWords int64
 	arrivals  int64
 	sum       uint32
 }
 
-// extras is the size of what follows the values.
+// extras is the size of the NULL bitmap and the arrival watermarks, which follow the values.
 func (c *chunk) extras() int64 { return 8 * (c.nullWords + c.arrivals) }
 
 func (c *chunk) appendTo(dst []byte) []byte {
 	return le.AppendUint32(appendInts(dst, c.size, c.nullWords, c.arrivals), c.sum)
 }
 
-// parse takes the chunk to start at offset, and to end by end. It returns where the next starts.
-func (c *chunk) parse(f *fields, offset, end int64) int64 {
+// parse decodes the description of a chunk that starts at offset and must end by end. It returns where the next chunk
+// starts.
+func (c *chunk) parse(f *fieldDecoder, offset, end int64) int64 {
 	c.offset, c.size = offset, f.count(end-offset)
 	c.nullWords = f.count(c.size / 8)
 	c.arrivals = f.count(c.size/8 - c.nullWords)
@@ -49,14 +50,14 @@ func (b *block) appendTo(dst []byte, t *train.Train, withArrivals []int) []byte 
 	return dst
 }
 
-// encode lends the parts of a block, in order. The differences in the header may wrap round; they
-// make the usual values short.
+// encode passes the parts of a block to put, in order. Each is valid only during that call. The header stores
+// differences, which may wrap round, to keep the usual values short.
 func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)) {
 	// The chunks' sizes come before them, so they are measured first and copied afterwards.
 	scratch := scratchBuffers.Get().(*scratch)
 	defer scratch.release()
 	header, start := beginHeader(scratch.header[:0])
-	s := b.span
+	s := b.times
 	header = appendInts(header, int64(b.seq), int64(t.Len), noHorizon-b.horizon,
 		s.least, s.lead-s.least, int64(s.disorder), s.advance-train.NoWatermark, int64(len(t.Columns)))
 	diffs := scratch.add(bytesOf(t.Diffs))
@@ -65,7 +66,7 @@ func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)
 		c := scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
 		header = c.appendTo(header)
 	}
-	if s.takesBack {
+	if s.resets {
 		header = appendInts(header, 1)
 	}
 	scratch.header = endHeader(header, start)
@@ -75,23 +76,23 @@ func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)
 	}
 }
 
-// read loads the header of a block that must end by end, and returns where it does end.
-func (b *block) read(w *window, offset, end int64) (int64, error) {
+// read loads the header of a block that must end by end, and returns where the block ends.
+func (b *block) read(w *fileWindow, offset, end int64) (int64, error) {
 	data, next, err := w.header(offset)
 	if err != nil {
 		return 0, err
 	}
-	f := fields{data: data}
+	f := fieldDecoder{data: data}
 	b.seq, b.rows, b.horizon = int(f.int()), int(f.count(math.MaxInt32)), noHorizon-f.int()
-	b.span.least = f.int()
-	b.span.lead = b.span.least + f.int()
-	b.span.disorder, b.span.advance = uint64(f.int()), train.NoWatermark+f.int()
+	b.times.least = f.int()
+	b.times.lead = b.times.least + f.int()
+	b.times.disorder, b.times.advance = uint64(f.int()), train.NoWatermark+f.int()
 	b.columns = resized(b.columns, int(f.count(int64(len(data)))))
 	next = b.diffs.parse(&f, next, end)
 	for i := range b.columns {
 		next = b.columns[i].parse(&f, next, end)
 	}
-	b.span.takesBack = len(f.data) > 0 && f.count(1) == 1
+	b.times.resets = len(f.data) > 0 && f.count(1) == 1
 	if f.malformed || b.diffs.size != 0 && b.diffs.size != int64(b.rows) {
 		return 0, w.damaged(offset)
 	}

@@ -5,7 +5,7 @@ import "sync"
 // maxPooledBuffer keeps one giant row from pinning its memory.
 const maxPooledBuffer = 4 << 20
 
-// buffer is encoded data on its way to a file. Whoever is idle gives theirs back.
+// buffer holds encoded data on its way to a file. Buffers are pooled, so that an idle writer holds none.
 type buffer struct{ data []byte }
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}

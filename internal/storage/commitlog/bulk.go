@@ -7,14 +7,14 @@ import (
 	"aurora-sql/internal/base/vfs"
 )
 
-// bulkWriter fills a bulk file. Full pages are written in the background while the next is filled,
-// and stay until that has succeeded, so a failure loses nothing that a rollback would keep.
+// bulkWriter fills a bulk file. Full pages are written in the background while the next is filled. They stay in memory
+// until the write has succeeded, so a failure loses no rows that a rollback to a savepoint should keep.
 type bulkWriter struct {
 	files *files
 	id    fileID
 
 	full    []*page // not yet known to be written
-	writing int     // how many of those are being
+	writing int     // how many of the full pages are being written
 	outcome chan error
 	tail    *page
 	lost    error // why the tail could not be read back after a rewind
@@ -39,7 +39,7 @@ func (w *bulkWriter) append(data []byte) {
 	}
 }
 
-// writeBehind starts on the pages that have filled, once the earlier ones are written.
+// writeBehind waits for the previous background write, and starts one for the pages that have filled since.
 func (w *bulkWriter) writeBehind() error {
 	if len(w.full) == w.writing {
 		return w.lost
@@ -62,12 +62,12 @@ func (w *bulkWriter) wait() error {
 	if err := <-w.outcome; err != nil {
 		return err
 	}
-	w.retire(count)
+	w.moveToCache(count)
 	return nil
 }
 
-// retire leaves some written pages to the cache.
-func (w *bulkWriter) retire(count int) {
+// moveToCache hands the first count full pages, which have been written, to the page cache.
+func (w *bulkWriter) moveToCache(count int) {
 	for _, p := range w.full[:count] {
 		w.files.cache.add(p)
 		w.files.cache.release(p)
@@ -75,7 +75,7 @@ func (w *bulkWriter) retire(count int) {
 	w.full = slices.Delete(w.full, 0, count)
 }
 
-// write pads a short page with zeros.
+// write writes pages with direct I/O, padding a short one with zeros.
 func (w *bulkWriter) write(pages ...*page) error {
 	return w.files.direct(w.id, func(file vfs.File) error {
 		for _, p := range pages {
@@ -89,7 +89,7 @@ func (w *bulkWriter) write(pages ...*page) error {
 	})
 }
 
-// flush lets all that has been appended be read.
+// flush writes out all that has been appended, so that it can be read.
 func (w *bulkWriter) flush() error {
 	if err := w.wait(); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (w *bulkWriter) flush() error {
 	if err := w.write(append(slices.Clip(w.full), w.tail)...); err != nil {
 		return err
 	}
-	w.retire(len(w.full))
+	w.moveToCache(len(w.full))
 	return nil
 }
 
@@ -115,26 +115,27 @@ func (w *bulkWriter) finish() error {
 	})
 }
 
-// rewind goes back to an earlier length of the file.
+// rewind truncates the file to an earlier size.
 func (w *bulkWriter) rewind(size int64) {
-	_ = w.wait() // pages that failed are still here
+	_ = w.wait() // pages whose write failed are still in w.full
 	cache := w.files.cache
 	for last := len(w.full) - 1; last >= 0 && w.tail.offset > size; last-- {
 		cache.release(w.tail)
 		w.tail, w.full = w.full[last], w.full[:last]
 	}
 	if w.tail.offset > size || w.lost != nil {
-		cache.forget(w.id)
+		cache.evict(w.id)
 		w.tail.offset = size - size%int64(cache.pageSize)
 		w.lost = w.files.read(w.id, w.tail.data[:size-w.tail.offset], w.tail.offset)
 	}
 	w.tail.data = w.tail.data[:size-w.tail.offset]
-	// What failed may have been a full disk, which should not stay full until the transaction ends.
+	// Free the space at once: the rollback may be due to a full disk, which should not stay full until the transaction
+	// ends.
 	_ = w.files.with(w.id, func(file vfs.File) error { return file.Truncate(size) })
 }
 
 func (w *bulkWriter) close() {
-	_ = w.wait() // only a file that is being given up still has a write under way
+	_ = w.wait() // only an abandoned file still has a write in progress
 	w.files.cache.release(append(w.full, w.tail)...)
 	w.full, w.tail = nil, nil
 }

@@ -19,14 +19,15 @@ const manifestName = "MANIFEST"
 // manifest is the state of the log at one position. All that it refers to is durable.
 type manifest struct {
 	Head     Stamp             `json:"head"`
-	Salt     []byte            `json:"salt"` // of the journal's frames that may follow
+	Salt     []byte            `json:"salt"` // marks the journal frames that follow this checkpoint
 	LastBulk int64             `json:"last_bulk"`
 	Metadata map[string][]byte `json:"metadata"`
 	Streams  []storedStream    `json:"streams"`
 	Gaps     []gap             `json:"gaps,omitempty"`
 	Holds    retention.Holds   `json:"holds,omitempty"`
-	Written  int64             `json:"written"` // the time
-	// File is the Identity of the file that it was written to. If it is found in another, the directory is a copy.
+	Written  int64             `json:"written"` // the time of the checkpoint
+	// File is the vfs Identity of the file that the manifest was written to. If it is read from another file, the
+	// directory is a copy.
 	File string `json:"file"`
 
 	format  int
@@ -42,39 +43,39 @@ type storedStream struct {
 	stream *Stream
 }
 
-// Checkpoint makes all that is visible durable without the journal, derived streams included.
-// Commits go on meanwhile.
+// Checkpoint makes every visible commit, and the derived streams, durable without the journal. It does not block
+// commits.
 func (l *Log) Checkpoint() error {
 	l.checkpointing.Lock()
 	defer l.checkpointing.Unlock()
 	return l.checkpoint()
 }
 
-// checkpointIfDue frees the journal file that is not in use. If that fails, the other grows, and
-// the next commit tries again. The caller holds l.mu.
+// checkpointIfDue starts a background checkpoint if the inactive journal file needs one before it can be reused. If the
+// checkpoint fails, the active file grows, and the next commit tries again. The caller holds l.mu.
 func (l *Log) checkpointIfDue() {
-	if l.checkpointerRuns || l.closed || l.journal.needs() <= l.checkpointed {
+	if l.checkpointerRunning || l.closed || l.journal.checkpointNeeded() <= l.checkpointed {
 		return
 	}
-	l.checkpointerRuns = true
+	l.checkpointerRunning = true
 	l.background.Go(func() {
 		err := guard.Run(l.logger, "a checkpoint of the log", l.Checkpoint)
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.checkpointerRuns = false; err != nil {
+		if l.checkpointerRunning = false; err != nil {
 			l.checkpointFailures.Add(1)
-			if !l.checkpointerFails {
+			if !l.checkpointerFailing {
 				l.logger.Error("a checkpoint of the log failed, so the journal grows until one succeeds", "error", err)
 			}
 		}
-		l.checkpointerFails = err != nil
+		l.checkpointerFailing = err != nil
 	})
 }
 
-// CheckpointFailures counts the checkpoints that the log has begun by itself, and that have failed.
+// CheckpointFailures counts the background checkpoints that have failed.
 func (l *Log) CheckpointFailures() int64 { return l.checkpointFailures.Load() }
 
-// checkpoint is called with l.checkpointing held.
+// checkpoint syncs the segments and replaces the manifest. The caller holds l.checkpointing.
 func (l *Log) checkpoint() error {
 	m, err := l.snapshot()
 	if err != nil {
@@ -89,9 +90,9 @@ func (l *Log) checkpoint() error {
 	if err != nil {
 		return vfs.Explain(err)
 	}
-	l.files.retire(l.garbage...)
+	l.files.removeUnpinned(l.garbage...)
 	l.garbage = nil
-	l.reserve.cover(size)
+	l.reserve.growFor(size)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.checkpointed = m.Head.Position
@@ -137,7 +138,7 @@ func (l *Log) syncSegments(stored storedStream) error {
 		if err != nil && !s.dropped.Load() {
 			return vfs.Explain(err)
 		}
-		if err := l.synced(syncErr); err != nil {
+		if err := l.checkSync(syncErr); err != nil {
 			return err
 		}
 		end = seg.Start.Offset
@@ -156,7 +157,7 @@ func (l *Log) writeManifest(m *manifest) (size int, err error) {
 	if size, err = m.writeTo(l.files.fs, path+".new"); err != nil {
 		return 0, err
 	}
-	if err := l.syncDir(); err != nil { // the segments' names must not be lost once they are listed
+	if err := l.syncDir(); err != nil { // the segments' directory entries must be durable before the manifest lists them
 		return 0, err
 	}
 	if err := l.files.fs.Rename(path+".new", path); err != nil {
@@ -184,9 +185,9 @@ func (m *manifest) writeTo(disk vfs.FS, path string) (size int, err error) {
 	return len(data), file.Sync()
 }
 
-// isCopy reports whether the manifest was read from a backup or a copy of its directory, which has some files.
+// isCopy reports whether the manifest was read from a backup or a copy of its directory. names lists that directory.
 func (m *manifest) isCopy(names []string) bool {
-	if m.File == "" { // all that can be told is that a backup has no reserve
+	if m.File == "" { // no identity was recorded, but a backup has no reserve file
 		return !slices.Contains(names, reserveName)
 	}
 	return m.File != m.foundIn
@@ -216,7 +217,7 @@ func readManifest(f *files) (*manifest, error) {
 	return m, nil
 }
 
-// readVersioned returns the whole of a file that must exist and be of a known format.
+// readVersioned reads a whole file, which must exist and have a known format.
 func readVersioned(disk vfs.FS, path string) ([]byte, error) {
 	data, err := vfs.ReadFile(disk, path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -18,8 +18,8 @@ const (
 	smallDecimalSize = 10
 )
 
-// scratch gathers the pieces of a block. Most are the train's own memory; those that had to be
-// converted are in data.
+// scratch gathers the parts of a block. Most point into the train's own memory; those that had to be converted are in
+// data.
 type scratch struct {
 	header []byte
 	parts  [][]byte
@@ -34,7 +34,7 @@ func (s *scratch) release() {
 	scratchBuffers.Put(s)
 }
 
-// add makes a chunk of some pieces.
+// add appends parts to the block as one chunk, and returns its size and checksum.
 func (s *scratch) add(parts ...[]byte) (c chunk) {
 	for _, part := range parts {
 		if len(part) > 0 {
@@ -70,7 +70,7 @@ func (s *scratch) addColumn(v *train.Vector, rows int, withArrivals bool) chunk 
 	return c
 }
 
-// ends gives where each string ends, counted from the start of the first.
+// ends encodes where each string ends, counted from the start of the first.
 func (s *scratch) ends(offsets []uint32) []byte {
 	if offsets[0] == 0 {
 		return bytesOf(offsets[1:])
@@ -100,9 +100,9 @@ func (s *scratch) decimals(values []decimal.Decimal) []byte {
 	return data[start:]
 }
 
-// readColumn fills an empty vector. But for decimals, the chunk is read straight into the vector's
-// memory, and what follows the values is then moved out.
-func readColumn(v *train.Vector, w *window, c *chunk, rows int) error {
+// readColumn fills an empty vector from a chunk. Except for decimals, the chunk is read straight into the vector's
+// memory, and the NULL bitmap and arrival watermarks are then moved out.
+func readColumn(v *train.Vector, w *fileWindow, c *chunk, rows int) error {
 	var data []byte
 	width := 0
 	switch v.Type.Layout() {
@@ -138,7 +138,7 @@ func readColumn(v *train.Vector, w *window, c *chunk, rows int) error {
 	return nil
 }
 
-// roomFor sizes a slice to hold some bytes, and returns those and the size of an element.
+// roomFor resizes a slice to hold size bytes. It returns the slice's memory and the size of an element.
 func roomFor[T any](values *[]T, size int64) (room []byte, width int) {
 	width = sizeOf[T]()
 	*values = resized(*values, (int(size)+width-1)/width)

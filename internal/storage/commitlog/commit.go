@@ -25,34 +25,34 @@ type Written struct {
 	Ahead  int64 // rows dated further ahead of the clock than MaxAhead
 }
 
-// commit is a transaction with its place in the order.
+// commit is a transaction that has been given a position.
 type commit struct {
-	stamp    Stamp
-	changes  []change
-	writes   []write
-	announce func() // may be nil
-	undone   error  // why it lost that place
+	stamp         Stamp
+	changes       []change
+	writes        []write
+	beforeVisible func() // see Txn.BeforeVisible; may be nil
+	undone        error  // why the commit was rolled back after it had a position
 }
 
 // write is a commit's entry for one stream.
 type write struct {
 	stream *Stream
 	entry  entry
-	data   []byte // as the segment has it; valid only until the commit is staged
+	data   []byte // the encoded entry; valid only until the commit is staged
 	end    *point
 }
 
-// Commit ends the transaction. Unless durable is set, or it changes metadata or definitions, it
-// returns before it is on disk and visible, both of which soon follow.
+// Commit ends the transaction. It waits until the commit is on disk and visible if durable is set, or if the
+// transaction changes metadata or definitions. Otherwise both follow soon after it returns.
 //
-// If it fails nothing was committed, unless the journal itself could not be written. Then the
-// outcome is settled by the next Open, and until then the log takes no more commits.
+// If Commit fails, nothing was committed, unless the journal itself could not be written. In that case the next Open
+// decides the outcome, and until then the log takes no more commits.
 func (t *Txn) Commit(durable bool) (Receipt, error) {
 	if t.ended {
 		return Receipt{}, errEnded
 	}
 	defer t.Abort()
-	t.releaseHeld()
+	t.flushCoalesced()
 	c, err := t.store(durable || len(t.changes) > 0)
 	if err != nil {
 		return Receipt{}, t.log.reserve.noteFull(err)
@@ -66,8 +66,8 @@ func (t *Txn) Commit(durable bool) (Receipt, error) {
 	return receipt, nil
 }
 
-// store submits the transaction. If the disk has been full, one that adds rows must first win back the
-// log's reserve of space, while one that drops or trims a stream may use that reserve.
+// store syncs the transaction's bulk files and submits it. After the disk has been full, a transaction that adds rows
+// must first refill the disk reserve, while one that drops or trims a stream may use the reserve.
 func (t *Txn) store(wait bool) (c *commit, err error) {
 	l := t.log
 	submit := func() (err error) {
@@ -78,7 +78,7 @@ func (t *Txn) store(wait bool) (c *commit, err error) {
 	}
 	switch {
 	case slices.ContainsFunc(t.spools, func(sp *spool) bool { return sp.rows > 0 }):
-		if err = l.reserve.regain(); err == nil {
+		if err = l.reserve.refill(); err == nil {
 			err = submit()
 		}
 	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, or a new retention
@@ -105,7 +105,7 @@ func (t *Txn) syncBulk() error {
 	return t.log.syncDir()
 }
 
-// submit gives a transaction its position.
+// submit gives a transaction its position, appends it to its segments, and adds it to the journal's next group commit.
 func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 	var changes []byte
 	if len(t.changes) > 0 {
@@ -119,12 +119,12 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := l.admit(t); err != nil {
+	if err := l.validate(t); err != nil {
 		return nil, err
 	}
 	c := &commit{
 		stamp:   Stamp{Position: l.last.Position + 1, Time: max(l.last.Time, l.now())},
-		changes: t.changes, writes: make([]write, len(t.spools)), announce: t.announce,
+		changes: t.changes, writes: make([]write, len(t.spools)), beforeVisible: t.beforeVisible,
 	}
 	record.data = appendSized(appendInts(record.data, c.stamp.Time), changes)
 	record.data = appendInts(record.data, int64(len(t.spools)))
@@ -139,7 +139,7 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		record.data = append(w.entry.appendTo(record.data), sp.buffer.data...)
 		w.data = record.data[start:]
 	}
-	if err := l.journal.reserve(len(record.data), l.checkpointed); err != nil {
+	if err := l.journal.preallocate(len(record.data), l.checkpointed); err != nil {
 		return nil, vfs.Explain(err)
 	}
 	if err := l.stage(c); err != nil {
@@ -151,25 +151,25 @@ func (l *Log) submit(t *Txn, wait bool) (*commit, error) {
 		return nil, err
 	}
 	l.journal.add(c.stamp.Position, record.data)
-	l.endTurn(t)
+	l.releaseReservation(t)
 	for _, sp := range t.spools {
 		sp.logged = true
 	}
 	if wait || l.journal.backlog() > l.limits.backlog {
-		err := l.await(c.stamp.Position)
+		err := l.awaitDurable(c.stamp.Position)
 		return c, cmp.Or(c.undone, err)
 	}
 	l.acknowledged.Store(c.stamp.Position)
-	l.flushSoon()
+	l.flushAsync()
 	return c, nil
 }
 
-// admit checks a transaction against those before it. The caller holds l.mu.
-func (l *Log) admit(t *Txn) error {
-	// Changes to streams are checked against the visible state, so earlier ones must have reached it.
-	// Those to metadata are not checked, and share a sync as rows do.
-	for l.awaitTurn(t); slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position; l.awaitTurn(t) {
-		if err := l.await(l.lastChange); err != nil {
+// validate checks a transaction against the commits before it. The caller holds l.mu.
+func (l *Log) validate(t *Txn) error {
+	// Defines and drops are checked against the visible state, so earlier ones must become visible first. Changes to
+	// metadata are not checked, and can join a group commit as rows do.
+	for l.awaitReservation(t); slices.ContainsFunc(t.changes, change.isToStream) && l.lastChange > l.Head().Position; l.awaitReservation(t) {
+		if err := l.awaitDurable(l.lastChange); err != nil {
 			return err
 		}
 	}
@@ -178,7 +178,7 @@ func (l *Log) admit(t *Txn) error {
 		return l.failure
 	case l.closed:
 		return errClosed
-	case t.reserved != 0 && t.reserved != l.last.Position+1: // it was undone, and is being tried again
+	case t.reserved != 0 && t.reserved != l.last.Position+1: // its first attempt was undone, and it has lost its reserved position
 		return errStillFull
 	}
 	if err := t.checkRows(); err != nil {
@@ -208,8 +208,8 @@ func (l *Log) admit(t *Txn) error {
 	return nil
 }
 
-// stage appends a commit to its streams, all or none, unseen until it is published. The caller
-// holds l.mu.
+// stage appends a commit's entries to its streams, all or none. They stay invisible until publish. The caller holds
+// l.mu.
 func (l *Log) stage(c *commit) error {
 	for _, w := range c.writes {
 		w.stream.mu.Lock()
@@ -231,17 +231,18 @@ func (l *Log) stage(c *commit) error {
 			l.lastChange = c.stamp.Position
 		}
 		if s := l.Stream(change.Stream); change.Op == opDrop && s != nil {
-			s.doomed = true
+			s.dropPending = true
 		} else if change.Op == opDefine && s != nil {
-			s.redefined = change.Definition
+			s.pendingDef = change.Definition
 		}
 	}
 	l.last, l.staged = c.stamp, append(l.staged, c)
 	return nil
 }
 
-// await returns once a position is durable, or undone. The caller holds l.mu, which it lets go meanwhile.
-func (l *Log) await(position int64) error {
+// awaitDurable returns once a position is durable or undone. If no flush is in progress, the caller leads the group
+// commit. The caller holds l.mu, which is released while it waits.
+func (l *Log) awaitDurable(position int64) error {
 	for l.Head().Position < min(position, l.last.Position) {
 		switch {
 		case l.failure != nil:
@@ -249,34 +250,35 @@ func (l *Log) await(position int64) error {
 		case l.flushing:
 			l.flushed.Wait()
 		default:
-			l.flush()
+			l.flushGroup()
 		}
 	}
 	return nil
 }
 
-// flushSoon sees to the commits that nobody waits for. The caller holds l.mu.
-func (l *Log) flushSoon() {
-	if l.flusherRuns {
+// flushAsync starts a goroutine to flush the asynchronous commits, unless one is running. The caller holds l.mu.
+func (l *Log) flushAsync() {
+	if l.flusherRunning {
 		return
 	}
-	l.flusherRuns = true
+	l.flusherRunning = true
 	l.background.Go(func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		for l.failure == nil && l.Head().Position < l.acknowledged.Load() {
-			// A failure is kept for the next commit or Barrier. After a panic, nobody knows what is durable.
-			if err := guard.Run(nil, "flushing the journal", func() error { return l.await(l.acknowledged.Load()) }); sqlerr.Is(err, sqlerr.InternalError) {
+			// An I/O error is kept for the next commit or Barrier. A panic stops the log, since what is durable is then
+			// unknown.
+			if err := guard.Run(nil, "flushing the journal", func() error { return l.awaitDurable(l.acknowledged.Load()) }); sqlerr.Is(err, sqlerr.InternalError) {
 				l.fail(err)
 			}
 		}
-		l.flusherRuns = false
+		l.flusherRunning = false
 	})
 }
 
-// flush makes the staged commits durable and visible. The caller holds l.mu, which it lets go
-// meanwhile so that the next group can gather.
-func (l *Log) flush() {
+// flushGroup is the group commit: it writes and syncs the staged commits as one frame, and publishes them. The caller
+// holds l.mu, which is released during the I/O so that the next group can gather.
+func (l *Log) flushGroup() {
 	group, frame := l.staged, l.journal.take()
 	l.staged, l.flushing = nil, true
 	l.mu.Unlock()
@@ -284,8 +286,8 @@ func (l *Log) flush() {
 	l.mu.Lock()
 	l.flushing = false
 	l.flushed.Broadcast()
-	if lost, ok := errors.AsType[unwritten](err); ok {
-		if err = lost.error; l.acknowledged.Load() <= l.Head().Position { // one that did not wait cannot be told
+	if lost, ok := errors.AsType[unwrittenError](err); ok {
+		if err = lost.error; l.acknowledged.Load() <= l.Head().Position { // an asynchronous commit has been acknowledged, and cannot be undone
 			l.undo(frame, group, err)
 			return
 		}
@@ -306,13 +308,13 @@ func (l *Log) flush() {
 	}
 }
 
-// publish shows durable commits to readers, and returns the streams that they touched. The head
-// moves last, so that whoever sees it finds all that it covers. The caller holds l.mu.
+// publish makes durable commits visible, and returns the streams that they touched. The head moves last, so that a
+// reader that sees it finds all that it covers. The caller holds l.mu.
 func (l *Log) publish(group []*commit) (touched []*Stream) {
 	head := l.Head().Position
 	for _, c := range group {
-		if c.announce != nil {
-			c.announce()
+		if c.beforeVisible != nil {
+			c.beforeVisible()
 		}
 		l.resumeRetention(c)
 		for _, w := range c.writes {
@@ -334,7 +336,7 @@ func (l *Log) publish(group []*commit) (touched []*Stream) {
 	return touched
 }
 
-// apply returns the stream that the change dropped, if any.
+// apply makes a change to the metadata or the set of streams. It returns the stream that was dropped, if any.
 func (l *Log) apply(c change) (dropped *Stream) {
 	switch s := l.Stream(c.Stream); {
 	case c.Op == opPut:
@@ -348,7 +350,7 @@ func (l *Log) apply(c change) (dropped *Stream) {
 	case c.Op == opDefine:
 		s.def.Store(c.Definition)
 	case c.Op == opDrop && s != nil:
-		s.doomed = true
+		s.dropPending = true
 		s.dropped.Store(true)
 		l.streams.Delete(c.Stream)
 		return s

@@ -9,8 +9,8 @@ import (
 
 // A commit can create or redefine a stream and add rows to it. The rows then follow the new definition.
 
-// Draft gives a stream as the transaction is to see it. If the log has no such stream, the result is a new
-// one that nobody else can find, and that joins the log when a Define of it is committed.
+// Draft returns a stream that has the given definition within this transaction. If the log has no stream of that id,
+// the result is a new one, private to the transaction, which joins the log when a Define of it is committed.
 func (t *Txn) Draft(id uint64, def Definition) *Stream {
 	s := t.log.Stream(id)
 	if s == nil {
@@ -22,7 +22,7 @@ func (t *Txn) Draft(id uint64, def Definition) *Stream {
 	if t.drafts == nil {
 		t.drafts = map[*Stream]*Definition{}
 	}
-	t.releaseHeld()
+	t.flushCoalesced()
 	if t.drafts[s] = def.normalized(); t.log.Stream(id) == nil {
 		s.def.Store(t.drafts[s])
 	}
@@ -54,16 +54,16 @@ func (t *Txn) Define(id uint64, def Definition) {
 // Drop removes a stream and its files. Its id must not be used again.
 func (t *Txn) Drop(id uint64) { t.changes = append(t.changes, change{Op: opDrop, Stream: id}) }
 
-// Forget gives up the rows that have been added to a stream. No savepoint is valid afterwards.
+// Forget discards the rows that the transaction has added to a stream. No savepoint is valid afterwards.
 func (t *Txn) Forget(s *Stream) {
-	t.releaseHeld()
+	t.flushCoalesced()
 	if sp := t.find(s); sp != nil {
 		sp.discard()
 		t.spools, t.latest = slices.DeleteFunc(t.spools, func(other *spool) bool { return other == sp }), nil
 	}
 }
 
-// definition is that of a stream as the transaction sees it.
+// definition is the stream's definition as the transaction sees it.
 func (t *Txn) definition(s *Stream) *Definition {
 	if def := t.drafts[s]; def != nil {
 		return def
@@ -73,7 +73,7 @@ func (t *Txn) definition(s *Stream) *Definition {
 
 // CheckColumns fails if the transaction has added rows to a stream that lack a column which a definition requires.
 func (t *Txn) CheckColumns(s *Stream, def Definition) error {
-	t.releaseHeld()
+	t.flushCoalesced()
 	if sp := t.find(s); sp != nil {
 		return sp.checkColumns(&def)
 	}
@@ -90,18 +90,18 @@ func (sp *spool) checkColumns(def *Definition) error {
 	return err
 }
 
-// checkRows holds the rows to the definitions that their streams will have once all earlier commits are
-// visible. The caller holds l.mu.
+// checkRows checks the rows against the definitions that their streams will have once all earlier commits are visible.
+// The caller holds l.mu.
 func (t *Txn) checkRows() error {
 	for _, sp := range t.spools {
 		s := sp.stream
-		if s.doomed {
+		if s.dropPending {
 			return s.errDropped()
 		}
 		if t.log.Stream(s.id) != s && !slices.ContainsFunc(t.changes, func(c change) bool { return c.created == s }) {
 			return sqlerr.New(sqlerr.InternalError, "rows were written to stream %d, which has not been defined", s.id)
 		}
-		for _, def := range [...]*Definition{s.def.Load(), s.redefined, sp.draft} {
+		for _, def := range [...]*Definition{s.def.Load(), s.pendingDef, sp.draft} {
 			if err := sp.checkColumns(def); err != nil {
 				return err
 			}
@@ -110,7 +110,7 @@ func (t *Txn) checkRows() error {
 	return nil
 }
 
-// streamFor finds the stream that a commit in the journal writes to, which that commit may create.
+// streamFor finds the stream that a commit being redone writes to. The commit itself may create it.
 func (l *Log) streamFor(c *commit, id uint64) *Stream {
 	if s := l.Stream(id); s != nil {
 		return s
@@ -124,7 +124,7 @@ func (l *Log) streamFor(c *commit, id uint64) *Stream {
 	return nil
 }
 
-// endDrafts follows the end of a transaction. A stream that it has failed to create may have been given a file.
+// endDrafts discards the streams that an ended transaction drafted and did not create, since they may have files.
 func (t *Txn) endDrafts() {
 	for s := range t.drafts {
 		if t.log.Stream(s.id) != s && !s.dropped.Swap(true) {
@@ -134,7 +134,7 @@ func (t *Txn) endDrafts() {
 	t.drafts = nil
 }
 
-// Empty gives a stream that has no rows and is no part of the log.
+// Empty returns a stream that has no rows and is not part of the log.
 func (l *Log) Empty(columns []types.Type) *Stream {
 	return newStream(l, 0, &Definition{Columns: columns, EventTime: -1})
 }

@@ -1,20 +1,21 @@
 // Package commitlog is the one ordered, durable log. Every change to a stream or to the catalog is
 // a commit in it, with a position and a time, and readers see a commit only once it is on disk.
 //
-// A [Txn] encodes rows as they come, into blocks that hold each column apart under a checksum of
-// its own. What a commit has for one stream is an entry: a header, then the blocks. Committing
-// appends the entry to the stream's newest segment, without a sync, and copies it to the journal.
-// Whichever committer finds the journal idle writes and syncs all that waits, as one frame, and
-// makes those commits visible. A transaction with much to write to a stream puts the blocks in a
-// bulk file instead, which it syncs before it commits, and the entry only names that file.
+// A [Txn] encodes rows as they come, into columnar blocks with a checksum for each column. What a
+// commit has for one stream is an entry: a header, then the blocks. Committing appends the entry to
+// the stream's newest segment, without a sync, and copies it to the journal, which is the
+// write-ahead log. The journal uses group commit: whichever committer finds it idle writes and
+// syncs all the waiting commits as one frame, and makes them visible. A transaction with much to
+// write to a stream puts the blocks in a bulk file instead, which it syncs before it commits, and
+// the entry only names that file.
 //
-// A checkpoint syncs the segments and then replaces the manifest, which lists them. It runs beside
-// the writers, and frees one of the journal's two files to be written over. Recovery takes the
-// manifest, redoes the journal's later commits and any further ones that the segments have whole, and
-// makes a checkpoint, so its work does not depend on how much is stored.
+// A checkpoint syncs the segments and then replaces the manifest, which lists them. It does not block
+// writers, and frees one of the journal's two files for reuse. Recovery loads the manifest, redoes the
+// journal's later commits and any further ones that the segments have whole, and makes a checkpoint,
+// so its work does not depend on how much is stored.
 //
 // A derived stream has the same segments, but is filled by a [Writer] and bypasses the journal.
-// A crash takes it back to the last checkpoint, from where its query computes the rest again.
+// A crash rolls it back to the last checkpoint, from where its query computes the rest again.
 //
 // The files are made of these parts, which docs/storage.md gives field by field:
 //

@@ -9,7 +9,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Format is the version of all that this release stores, the meaning of the metadata included.
+// Format is the version of the storage format that this release writes. It covers the meaning of the metadata too.
 const Format = 2
 
 const (
@@ -32,7 +32,7 @@ func fileHeader(format int) []byte {
 
 func formatOf(header []byte) int { return int(le.Uint32(header[len(fileMagic):])) }
 
-// checkFileHeader looks at the start of a file's contents.
+// checkFileHeader checks that data starts with a valid file header, of a format that this release knows.
 func checkFileHeader(path string, data []byte) error {
 	if len(data) < fileHeaderSize || string(data[:8]) != fileMagic || le.Uint32(data[12:]) != checksum(data[:12]) {
 		return damaged(path, 0)
@@ -63,15 +63,15 @@ func appendInts(dst []byte, values ...int64) []byte {
 
 func appendSized(dst, data []byte) []byte { return append(appendInts(dst, int64(len(data))), data...) }
 
-// fields takes values off the front of encoded data. Once one is malformed, all are zero.
-type fields struct {
+// fieldDecoder takes values off the front of encoded data. After a malformed value, it returns only zeros.
+type fieldDecoder struct {
 	data      []byte
 	malformed bool
 }
 
-func (f *fields) fail() { f.data, f.malformed = nil, true }
+func (f *fieldDecoder) fail() { f.data, f.malformed = nil, true }
 
-func (f *fields) int() int64 {
+func (f *fieldDecoder) int() int64 {
 	if len(f.data) > 0 && f.data[0] < 0x80 {
 		small := int64(f.data[0])
 		f.data = f.data[1:]
@@ -86,8 +86,8 @@ func (f *fields) int() int64 {
 	return value
 }
 
-// count is an int from 0 to most.
-func (f *fields) count(most int64) int64 {
+// count reads an int, which must be from 0 to most.
+func (f *fieldDecoder) count(most int64) int64 {
 	value := f.int()
 	if value < 0 || value > most {
 		f.fail()
@@ -96,7 +96,7 @@ func (f *fields) count(most int64) int64 {
 	return value
 }
 
-func (f *fields) uint32() uint32 {
+func (f *fieldDecoder) uint32() uint32 {
 	if len(f.data) < 4 {
 		f.fail()
 		return 0
@@ -107,7 +107,7 @@ func (f *fields) uint32() uint32 {
 }
 
 // sized reads what appendSized wrote.
-func (f *fields) sized() []byte {
+func (f *fieldDecoder) sized() []byte {
 	size := f.int()
 	if size < 0 || size > int64(len(f.data)) {
 		f.fail()
@@ -129,10 +129,10 @@ func sizeOf[T any]() int {
 	return int(unsafe.Sizeof(value))
 }
 
-// resized has n elements, of no particular value.
+// resized returns a slice of n elements with unspecified values, reusing the memory of values.
 func resized[S ~[]T, T any](values S, n int) S { return slices.Grow(values[:0], n)[:n] }
 
-// refill makes values the ones stored in data.
+// refill replaces the contents of values with the elements stored in data.
 func refill[S ~[]T, T any](values S, data []byte) S {
 	values = resized(values, len(data)/sizeOf[T]())
 	copy(bytesOf(values), data)

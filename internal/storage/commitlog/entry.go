@@ -8,26 +8,27 @@ import (
 // entry is the header of what one commit added to one stream. A derived stream has one for each
 // train.
 type entry struct {
-	stamp      Stamp // of its last block
-	rows       int64
-	size       int64   // of its blocks
-	bulk       int64   // the number of the file that has them, or 0 if they follow the header
-	greatest   int64   // the greatest time in this entry or any before it
-	before     int64   // an input's watermark before the first row
-	rule               // by which its rows move that
-	owed       int64   // how much further they would have, with all earlier rows, but for the ceiling
-	watermarks []int64 // of each time column, after the last row
-	// peers is how many other entries an input's commit has, or withChanges. Recovery uses it: see tails.
+	stamp         Stamp // of its last block
+	rows          int64
+	size          int64   // of its blocks
+	bulk          int64   // the number of the bulk file that has the blocks, or 0 if they follow the header
+	greatest      int64   // the greatest time in this entry or any before it
+	before        int64   // an input's watermark before the first row
+	watermarkRule         // how the rows move that watermark
+	owed          int64   // the advance, by these and all earlier rows, that the ceiling holds back
+	watermarks    []int64 // of each time column, after the last row
+	// peers is how many other entries the commit has, or withChanges. It is set only for input streams. Recovery uses
+	// it to tell whether a commit is whole: see tails.take.
 	peers int64
 }
 
-// withChanges is the peers of an entry whose commit also has changes, which only the journal holds.
+// withChanges is the value of peers for a commit that also has changes, which only the journal holds.
 const withChanges = -1
 
-// ceilingFollows stands where the slack would, which is never negative.
+// ceilingFollows is stored in the place of the slack, which is never negative, to show that the entry has a ceiling.
 const ceilingFollows = -1
 
-// appendTo stores times as differences, which may wrap round, to keep them short.
+// appendTo encodes the header. Times are stored as differences, which may wrap round, to keep them short.
 func (e *entry) appendTo(dst []byte) []byte {
 	dst, start := beginHeader(dst)
 	dst = appendInts(dst, e.stamp.Position, e.stamp.Time, int64(e.stamp.Seq), e.rows, e.size, e.bulk,
@@ -46,12 +47,12 @@ func (e *entry) appendTo(dst []byte) []byte {
 }
 
 // read loads an entry's header, and returns where that ends.
-func (e *entry) read(w *window, offset int64) (int64, error) {
+func (e *entry) read(w *fileWindow, offset int64) (int64, error) {
 	data, end, err := w.header(offset)
 	if err != nil {
 		return 0, err
 	}
-	f := fields{data: data}
+	f := fieldDecoder{data: data}
 	e.stamp = Stamp{Position: f.int(), Time: f.int(), Seq: int(f.int())}
 	e.rows, e.size, e.bulk, e.greatest = f.int(), f.count(math.MaxInt64/2), f.int(), f.int()
 	e.before, e.slack, e.ceiling, e.owed = e.greatest-f.int(), f.int(), noCeiling, 0
@@ -88,10 +89,10 @@ type point struct {
 	Offset     int64   `json:"offset"`
 	Last       Stamp   `json:"last"`
 	Rows       int64   `json:"rows"`
-	Bytes      int64   `json:"bytes"` // Offset, and the blocks in bulk files too
+	Bytes      int64   `json:"bytes"` // Offset, plus the size of the blocks in bulk files
 	Greatest   int64   `json:"greatest"`
 	Watermarks []int64 `json:"watermarks"`
-	Owed       int64   `json:"owed,omitempty"` // to an input's watermark: see ceiling.go
+	Owed       int64   `json:"owed,omitempty"` // the advance of an input's watermark that the ceiling holds back: see ceiling.go
 }
 
 // after is the point that follows an entry, which takes up length bytes of its segment.

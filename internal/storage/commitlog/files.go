@@ -17,8 +17,7 @@ const (
 	bulkSuffix    = ".bulk"
 )
 
-// MaxOpenFiles is how many segments and bulk files a log keeps open. Only files that are in the middle
-// of a call exceed it.
+// MaxOpenFiles is how many segments and bulk files a log keeps open. Only files with I/O in progress can exceed it.
 func MaxOpenFiles(fs vfs.FS) int { return min(2048, fs.MaxOpenFiles()/4) }
 
 // fileID names a segment, by its offset in its stream, or a bulk file, by its number.
@@ -36,8 +35,8 @@ func (id fileID) name() string {
 	return fmt.Sprintf("%d-%d%s", id.stream, id.number, suffix)
 }
 
-// files shares open segments and bulk files. Nobody holds one between calls, so an idle stream or
-// reader needs no descriptor, and the space of a removed file comes back at once.
+// files caches the open segments and bulk files. A handle is held only during a call, so an idle stream or reader needs
+// no descriptor, and the space of a removed file is freed at once.
 type files struct {
 	fs     vfs.FS
 	dir    string
@@ -45,14 +44,14 @@ type files struct {
 	logger *slog.Logger
 	// format is that of the directory. Only Txn.Upgrade changes it, before the log is shared.
 	format int
-	// recovering has create keep the contents of a file that exists, which may hold the only copy of a commit.
+	// recovering tells create to keep the contents of an existing file, which may hold the only copy of a commit.
 	recovering bool
 
-	mu      sync.Mutex
-	open    map[fileID]*handle
-	closed  bool
-	pins    int      // the backups under way
-	retired []fileID // to be removed when there are none
+	mu             sync.Mutex
+	open           map[fileID]*handle
+	closed         bool
+	pins           int      // the number of backups in progress
+	pendingRemoval []fileID // files to remove when no backup is in progress
 }
 
 type handle struct {
@@ -77,7 +76,7 @@ func (f *files) create(id fileID) error {
 	if f.closed {
 		return errClosed
 	}
-	f.forget(id)
+	f.evictHandle(id)
 	var file vfs.File
 	err := fs.ErrNotExist
 	if f.recovering {
@@ -96,7 +95,7 @@ func (f *files) create(id fileID) error {
 		}
 		return err
 	}
-	f.remember(id, file)
+	f.cacheHandle(id, file)
 	return nil
 }
 
@@ -141,7 +140,7 @@ func (f *files) acquire(id fileID) (*handle, error) {
 		if err != nil {
 			return nil, err
 		}
-		h = f.remember(id, file)
+		h = f.cacheHandle(id, file)
 	}
 	h.users++
 	return h, nil
@@ -164,32 +163,32 @@ func (f *files) openChecked(path string) (vfs.File, error) {
 	return file, nil
 }
 
-// remember makes room by closing a file at random, which unlike closing the oldest still does well
-// when a few too many are used in turn.
-func (f *files) remember(id fileID, file vfs.File) *handle {
+// cacheHandle adds an open file to the cache. If that is full it evicts at random, which unlike LRU still does well
+// when slightly too many files are used in turn.
+func (f *files) cacheHandle(id fileID, file vfs.File) *handle {
 	limit := MaxOpenFiles(f.fs)
 	for other := range f.open {
 		if len(f.open) < limit {
 			break
 		}
-		f.forget(other)
+		f.evictHandle(other)
 	}
 	f.open[id] = &handle{File: file, users: 1}
 	return f.open[id]
 }
 
-func (f *files) forget(id fileID) {
+func (f *files) evictHandle(id fileID) {
 	if h := f.open[id]; h != nil {
 		delete(f.open, id)
 		h.release()
 	}
 }
 
-// retire removes files that a backup may still want, once none can.
-func (f *files) retire(ids ...fileID) {
+// removeUnpinned removes files as soon as no backup is in progress.
+func (f *files) removeUnpinned(ids ...fileID) {
 	f.mu.Lock()
-	if f.retired, ids = append(f.retired, ids...), nil; f.pins == 0 {
-		f.retired, ids = nil, f.retired
+	if f.pendingRemoval, ids = append(f.pendingRemoval, ids...), nil; f.pins == 0 {
+		f.pendingRemoval, ids = nil, f.pendingRemoval
 	}
 	f.mu.Unlock()
 	f.remove(ids...)
@@ -205,10 +204,10 @@ func (f *files) unpin() {
 	f.mu.Lock()
 	f.pins--
 	f.mu.Unlock()
-	f.retire()
+	f.removeUnpinned()
 }
 
-// remove deletes files that nothing refers to. Any that it cannot are swept up at the next start.
+// remove deletes files that nothing refers to. Any that it fails to delete are removed at the next start.
 func (f *files) remove(ids ...fileID) {
 	for _, id := range ids {
 		f.mu.Lock()
@@ -218,14 +217,14 @@ func (f *files) remove(ids ...fileID) {
 			return
 		}
 		f.delete(id.name())
-		f.cache.forget(id)
+		f.cache.evict(id)
 		f.mu.Lock()
-		f.forget(id)
+		f.evictHandle(id)
 		f.mu.Unlock()
 	}
 }
 
-// delete only logs a failure, which wastes space until the next start.
+// delete removes one file. A failure is only logged, since it merely wastes space until the next start.
 func (f *files) delete(name string) {
 	if err := f.fs.Remove(f.join(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.logger.Warn("cannot delete a file that is no longer needed", "error", err)
@@ -237,6 +236,6 @@ func (f *files) close() {
 	defer f.mu.Unlock()
 	f.closed = true
 	for id := range f.open {
-		f.forget(id)
+		f.evictHandle(id)
 	}
 }

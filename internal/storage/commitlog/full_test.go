@@ -15,7 +15,7 @@ func TestAJournalWithNoRoomToOverwriteLosesOnlyTheFailedCommits(t *testing.T) {
 	f := newFixture(t, tinyLimits)
 	s, spared := f.define(1, events), f.define(2, events)
 	f.insert(s, 1)
-	f.must(f.journal.reserve(10_000, 0)) // so that it need not grow
+	f.must(f.journal.preallocate(10_000, 0)) // so that it need not grow
 	f.fs.Inject(func(op, path string) error {
 		if op == "write" && strings.Contains(path, "journal") {
 			return syscall.EFBIG

@@ -16,7 +16,7 @@ func sealed(fields []byte) []byte {
 
 // The headers are given their checksums, so that the parsers behind those are reached.
 func FuzzSegmentHeaders(f *testing.F) {
-	b := block{span: emptySpan, horizon: noHorizon}
+	b := block{times: noTimes, horizon: noHorizon}
 	encoded := b.appendTo(nil, eventsAt(1, 2, 3), []int{0})
 	blockEnd := prefixSize + le.Uint32(encoded[4:])
 	e := entry{stamp: Stamp{Position: 1}, rows: 3, size: int64(len(encoded)), watermarks: []int64{3}}
@@ -29,7 +29,7 @@ func FuzzSegmentHeaders(f *testing.F) {
 		w := memoryWindow(fix.files, data)
 		var e entry
 		body, err := e.read(&w, 0)
-		for r := s.privateReader(s.def.Load(), e, data[body:], []int{0, 1}); err == nil; {
+		for r := s.entryReader(s.def.Load(), e, data[body:], []int{0, 1}); err == nil; {
 			var rows *train.Train
 			// Rows of no stored columns cost no bytes, so only a checksum stands against a huge number.
 			if _, _, err = r.Peek(math.MaxInt64); err != nil || !r.peeked || r.next.rows > 1<<16 {
@@ -79,6 +79,6 @@ func FuzzJournal(f *testing.F) {
 		if len(frames) == 0 {
 			t.Fatal("a whole frame was not found behind what came before it")
 		}
-		fix.parseCommit(&fields{data: frames[len(frames)-1].commits}, 1)
+		fix.parseCommit(&fieldDecoder{data: frames[len(frames)-1].commits}, 1)
 	})
 }

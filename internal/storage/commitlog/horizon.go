@@ -7,21 +7,22 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// A row that is dated past its horizon is stored, but does not move the watermark. The horizon of timestamps
-// lies MaxAhead past the clock. Integers cannot be compared with the clock, so theirs lies a step past the watermark.
+// A row that is dated past its horizon is stored, but does not move the watermark. For timestamps the horizon is
+// MaxAhead past the clock. Integer times cannot be compared with the clock, so their horizon is MaxStep past the
+// watermark.
 
-// ProportionalStep is the MaxStep of a stream whose unit of time is unknown. It is meant to pass any gap
-// in a recording, and to stop a value in a finer unit, which is a thousand times too large.
+// ProportionalStep is the MaxStep of a stream whose unit of time is unknown. The step then grows with the watermark:
+// enough for any real gap in the data, but not for a value in a finer unit, which is a thousand times too large.
 const ProportionalStep = -1
 
 const (
 	// A watermark of leastEpoch or more is taken for a count since 1970, and may grow a hundredfold.
 	leastEpoch, epochGrowth = 100_000_000, 99
-	// A smaller one says nothing of the unit. It may still step to milliseconds since 1970.
+	// A smaller watermark says nothing of the unit, so its step must allow a jump to milliseconds since 1970.
 	firstStep = 10_000_000_000_000
 )
 
-// Furthest is the greatest watermark to which one step may lead from another.
+// Furthest is the greatest value to which one row may move the given watermark.
 func (d *Definition) Furthest(watermark int64) int64 {
 	step, size := d.MaxStep, max(watermark, -watermark)
 	switch {
@@ -36,7 +37,7 @@ func (d *Definition) Furthest(watermark int64) int64 {
 	return beyond(watermark, step)
 }
 
-// Furthest is that of a stream's definition, as the transaction sees it.
+// Furthest is Definition.Furthest for the stream's definition as the transaction sees it.
 func (t *Txn) Furthest(s *Stream, watermark int64) int64 { return t.definition(s).Furthest(watermark) }
 
 // clockHorizon is the latest timestamp that may move a stream's watermark now.
@@ -47,10 +48,10 @@ func (t *Txn) clockHorizon(def *Definition) int64 {
 	return beyond(t.log.now(), def.MaxAhead)
 }
 
-// appendInSteps is Append for a stream with a MaxStep. The horizon moves from row to row while a block has
-// only one, so the train is cut wherever a later row needs more room than an earlier one was refused.
+// appendInSteps is Append for a stream with a MaxStep. The horizon moves from row to row, but a block stores only one.
+// So the train is split wherever a row is within its own horizon and past that of an earlier row which was refused.
 func (t *Txn) appendInSteps(sp *spool, def *Definition, rows *train.Train) {
-	if !sp.span.takesBack {
+	if !sp.times.resets {
 		sp.reached = max(sp.reached, sp.stream.newest().Watermarks[0])
 	}
 	times := rows.Columns[def.EventTime].Ints[:rows.Len]
@@ -66,7 +67,8 @@ func (t *Txn) appendInSteps(sp *spool, def *Definition, rows *train.Train) {
 	}
 }
 
-// step follows the watermark through as many of the first times as can share a horizon.
+// step follows the watermark through the longest prefix of times that can share one horizon. It returns the length of
+// the prefix, and that horizon.
 func (sp *spool) step(def *Definition, times []int64) (count int, horizon int64) {
 	limit := beyond(def.Furthest(sp.reached), def.Slack)
 	if greatest := slices.Max(times); greatest <= limit && sp.reached != train.NoWatermark {

@@ -15,12 +15,11 @@ const (
 	frameHeaderSize = 32
 )
 
-// firstFrame leaves room, after the file's header, for a size that the file is known to have reached.
+// firstFrame is the offset of a journal file's first frame, which follows the file header and the size record.
 const firstFrame = fileHeaderSize + 12
 
-// journal makes commits durable. Its two files are filled with zeros ahead of need and written
-// over in turn, so that a sync has only data to flush and a full disk is met before a commit has a
-// position. It is guarded by Log.mu.
+// journal is the write-ahead log. Its two files are preallocated with zeros and overwritten in turn, so that a sync has
+// only data to flush, and a full disk is detected before a commit has a position. It is guarded by Log.mu.
 type journal struct {
 	limits *limits
 	salt   []byte // marks the frames written since Open
@@ -28,20 +27,20 @@ type journal struct {
 	active int
 
 	offset  int64   // of the next frame
-	pending *buffer // that frame, or nil
+	pending *buffer // the next frame, as it is gathered, or nil
 	first   int64   // the position of its first commit
 }
 
 type journalFile struct {
 	vfs.File
-	size  int64
-	noted int64 // the size that is written in it
-	last  int64 // the newest position in it
+	size         int64
+	recordedSize int64 // the size in its size record
+	last         int64 // the newest position in it
 }
 
 func journalName(i int) string { return fmt.Sprintf("journal-%d", i) }
 
-// open empties the files, which must hold nothing that the manifest needs.
+// open opens and empties the files. They must hold no commit that the manifest lacks.
 func (j *journal) open(f *files) error {
 	for i := range j.files {
 		file, err := f.fs.Open(f.join(journalName(i)))
@@ -79,12 +78,13 @@ func (j *journal) backlog() int {
 	return len(j.pending.data)
 }
 
-// needs is the position that a checkpoint must reach before the other file can be written over.
-func (j *journal) needs() int64 { return j.files[1-j.active].last }
+// checkpointNeeded is the position that a checkpoint must reach before the inactive file can be overwritten.
+func (j *journal) checkpointNeeded() int64 { return j.files[1-j.active].last }
 
-// reserve makes room for a commit, given the position of the last checkpoint.
-func (j *journal) reserve(size int, checkpointed int64) error {
-	if j.pending == nil && j.offset >= j.limits.journal && j.needs() <= checkpointed {
+// preallocate makes room for a commit of the given size, switching files if the active one is full and the other is
+// covered by the last checkpoint.
+func (j *journal) preallocate(size int, checkpointed int64) error {
+	if j.pending == nil && j.offset >= j.limits.journal && j.checkpointNeeded() <= checkpointed {
 		j.active, j.offset = 1-j.active, firstFrame
 	}
 	file := &j.files[j.active]
@@ -99,7 +99,7 @@ func (j *journal) reserve(size int, checkpointed int64) error {
 	return nil
 }
 
-// add takes a commit for which there is room.
+// add appends a commit to the pending frame. preallocate must have made room for it.
 func (j *journal) add(position int64, record []byte) {
 	if j.pending == nil {
 		j.pending, j.first = newBuffer(), position
@@ -109,12 +109,12 @@ func (j *journal) add(position int64, record []byte) {
 	j.files[j.active].last = position
 }
 
-// take hands over the frame that has been gathered.
+// take detaches the pending frame, so that it can be written without the lock.
 func (j *journal) take() outgoingFrame {
 	file := &j.files[j.active]
 	out := outgoingFrame{file.File, j.active, j.offset, j.salt, j.pending, j.first, file.last - j.first + 1, 0}
-	if file.size > file.noted {
-		out.grownTo, file.noted = file.size, file.size
+	if file.size > file.recordedSize {
+		out.grownTo, file.recordedSize = file.size, file.size
 	}
 	j.offset, j.pending = j.offset+int64(j.backlog()), nil
 	return out
@@ -127,48 +127,49 @@ type outgoingFrame struct {
 	salt         []byte
 	buffer       *buffer
 	first, count int64
-	grownTo      int64 // the file's size, if that has yet to be noted
+	grownTo      int64 // the file's size if its size record is out of date, or else 0
 }
 
-// write makes the frame durable. It then adds an empty frame, for the next to overwrite, whose
-// presence shows that this one was synced: so damage to it is not mistaken for a torn write.
+// write writes and syncs the frame. It then appends an empty frame, which the next overwrites. The empty frame shows
+// that this one was synced, so recovery does not mistake damage to it for a torn write.
 func (f outgoingFrame) write() error {
 	defer f.buffer.release()
 	data := f.buffer.data
 	if _, err := f.file.WriteAt(finishFrame(data, f.salt, f.first, f.count), f.offset); err != nil {
-		return f.retract(err)
+		return f.invalidate(err)
 	}
 	if err := f.file.Sync(); err != nil {
 		return err
 	}
-	// The commits are safe with or without what follows.
+	// The commits are durable now, whether or not these writes succeed.
 	if f.grownTo > 0 {
-		_, _ = f.file.WriteAt(sizeNote(f.grownTo, f.salt), fileHeaderSize)
+		_, _ = f.file.WriteAt(sizeRecord(f.grownTo, f.salt), fileHeaderSize)
 	}
 	_, _ = f.file.WriteAt(finishFrame(data[:frameHeaderSize], f.salt, f.first+f.count, 0), f.offset+int64(len(data)))
 	return nil
 }
 
-// sizeNote is written only once the size is durable, so a file that is shorter has been cut by something else.
-func sizeNote(size int64, salt []byte) []byte {
+// sizeRecord encodes a size that a journal file has reached. It is written only once that size is durable, so a shorter
+// file has been truncated from outside.
+func sizeRecord(size int64, salt []byte) []byte {
 	note := le.AppendUint64(nil, uint64(size))
 	return le.AppendUint32(note, checksum(slices.Concat(salt, note)))
 }
 
-// cutJournal describes a file of the journal that is shorter than it was.
-type cutJournal struct {
+// truncation describes a journal file that is shorter than it once was.
+type truncation struct {
 	path    string
 	was, is int64
 }
 
-// findCut gives nil if a file is as long as its note says, or has no note.
-func findCut(path string, data, salt []byte) *cutJournal {
+// findTruncation returns nil if a file is as long as its size record says, or has no such record.
+func findTruncation(path string, data, salt []byte) *truncation {
 	if len(data) < firstFrame {
 		return nil
 	}
 	note := data[fileHeaderSize:firstFrame]
-	if size := int64(le.Uint64(note)); size > int64(len(data)) && bytes.Equal(note, sizeNote(size, salt)) {
-		return &cutJournal{path, size, int64(len(data))}
+	if size := int64(le.Uint64(note)); size > int64(len(data)) && bytes.Equal(note, sizeRecord(size, salt)) {
+		return &truncation{path, size, int64(len(data))}
 	}
 	return nil
 }
@@ -192,7 +193,8 @@ type frame struct {
 
 func (f *frame) end() int64 { return f.offset + frameHeaderSize + int64(len(f.commits)) }
 
-// findFrames goes by the salt rather than from one frame to the next, so that it sees past damage.
+// findFrames returns a file's intact frames. It searches for the salt rather than following the frames' lengths, so
+// that it finds those beyond damage too.
 func findFrames(path string, data, salt []byte) (frames []frame) {
 	for offset := 0; ; {
 		skipped := bytes.Index(data[offset:], salt)
@@ -210,19 +212,19 @@ func findFrames(path string, data, salt []byte) (frames []frame) {
 	}
 }
 
-// readJournal returns, in order, the frames that follow a checkpoint. A frame is written only once
-// the one before is synced, so a gap is damage, while a frame that is bad and last was torn.
-// It also reports a file that has been cut short, unless the cut took no frame.
-func readJournal(f *files, salt []byte, checkpointed int64) (frames []frame, cut *cutJournal, err error) {
+// readJournal returns, in order, the frames that follow a checkpoint. A frame is written only once the one before is
+// synced, so a missing frame in the middle is damage, while a bad last frame is a torn write. It also reports a
+// truncated file, unless the truncation cannot have removed a frame.
+func readJournal(f *files, salt []byte, checkpointed int64) (frames []frame, cut *truncation, err error) {
 	var found []frame
-	var cuts []*cutJournal
+	var cuts []*truncation
 	for i := range 2 {
 		path := f.join(journalName(i))
 		data, err := readVersioned(f.fs, path)
 		if err != nil {
 			return nil, nil, err
 		}
-		found, cuts = append(found, findFrames(path, data, salt)...), append(cuts, findCut(path, data, salt))
+		found, cuts = append(found, findFrames(path, data, salt)...), append(cuts, findTruncation(path, data, salt))
 	}
 	slices.SortFunc(found, func(a, b frame) int { return int(a.first - b.first) })
 	next := checkpointed + 1
@@ -235,7 +237,7 @@ func readJournal(f *files, salt []byte, checkpointed int64) (frames []frame, cut
 		}
 	}
 	for _, c := range cuts {
-		// The empty frame would have been overwritten by any that followed.
+		// If the trailing empty frame is there, nothing was lost: any later frame would have overwritten it.
 		if c != nil && !slices.ContainsFunc(found, func(f frame) bool { return f.path == c.path && f.first == next }) {
 			cut = c
 		}
@@ -243,7 +245,7 @@ func readJournal(f *files, salt []byte, checkpointed int64) (frames []frame, cut
 	return frames, cut, nil
 }
 
-// gapBefore places the damage that hides the frame before a given one.
+// gapBefore returns the error for a frame that is missing before the given one, with the offset of the damage.
 func gapBefore(after frame, found []frame) error {
 	at := frame{path: after.path, offset: firstFrame}
 	for _, f := range found {

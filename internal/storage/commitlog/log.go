@@ -14,7 +14,7 @@ import (
 	"aurora-sql/internal/value/datetime"
 )
 
-// Stamp is a place in the log.
+// Stamp identifies a train in the log: its commit, and its order within that commit.
 type Stamp struct {
 	Position int64 `json:"position"` // of the commit, from 1
 	Time     int64 `json:"time"`     // of the commit, as a timestamp; it never goes back
@@ -23,12 +23,12 @@ type Stamp struct {
 
 // limits are sizes in bytes. None is part of the format; tests shrink them.
 type limits struct {
-	inline  int   // a transaction with this much for a stream writes a bulk file
+	inline  int   // a transaction with this much for one stream writes a bulk file
 	write   int   // this much is gathered for one write to a file
 	page    int   // a bulk file is written, and cached, in parts of this size
 	backlog int   // with this much unsynced, every commit waits
-	journal int64 // a journal file this long is left for the other
-	segment int64 // a segment this long, with its bulk files, is left for a new one
+	journal int64 // at this size the journal switches to its other file
+	segment int64 // at this size, bulk files included, a stream starts a new segment
 }
 
 var defaultLimits = limits{inline: 1 << 20, write: 256 << 10, page: 1 << 20, backlog: 2 << 20, journal: 8 << 20, segment: 32 << 20}
@@ -42,52 +42,52 @@ type Log struct {
 	lock   io.Closer
 
 	head         atomic.Pointer[Stamp]
-	acknowledged atomic.Int64 // the newest position whose Commit did not wait for the disk
+	acknowledged atomic.Int64 // the position of the newest asynchronous commit
 	lastBulk     atomic.Int64
 	streams      sync.Map // of *Stream by id; changed under mu
 	background   sync.WaitGroup
-	reserve      reserve
-	gaps         []gap                           // only recovery changes them
+	reserve      diskReserve
+	gaps         []gap                           // between timelines; only recovery changes them
 	holds        atomic.Pointer[retention.Holds] // changed under mu
 
 	checkpointFailures atomic.Int64
 
 	checkpointing sync.Mutex
-	garbage       []fileID // trimmed, but still in the manifest
+	garbage       []fileID // files that are trimmed, but still in the manifest
 
-	mu                sync.Mutex
-	flushed           sync.Cond
-	metadata          map[string][]byte
-	journal           journal
-	staged            []*commit // those in the frame that the journal is gathering
-	last              Stamp     // the newest commit, durable or not
-	lastChange        int64     // the position of the newest that defines or drops a stream
-	next              *Txn      // the transaction that has reserved the next position, or nil
-	checkpointed      int64     // the manifest's position
-	flushing          bool
-	flusherRuns       bool
-	checkpointerRuns  bool
-	checkpointerFails bool // its last try did, and has been logged
-	closed            bool
-	failure           error // once set, nothing more is made durable
+	mu                  sync.Mutex
+	flushed             sync.Cond
+	metadata            map[string][]byte
+	journal             journal
+	staged              []*commit // the commits in the journal's pending frame
+	last                Stamp     // the newest commit, durable or not
+	lastChange          int64     // the position of the newest commit that defines or drops a stream
+	reservedBy          *Txn      // the transaction that has reserved the next position, or nil
+	checkpointed        int64     // the manifest's position
+	flushing            bool
+	flusherRunning      bool
+	checkpointerRunning bool
+	checkpointerFailing bool // the last background checkpoint failed, and that has been logged
+	closed              bool
+	failure             error // once set, nothing more is made durable
 }
 
 // Head is the stamp of the newest durable commit.
 func (l *Log) Head() Stamp { return *l.head.Load() }
 
-// Barrier is Head, once that covers every commit that has been acknowledged.
+// Barrier waits until every acknowledged commit is durable, and returns Head.
 func (l *Log) Barrier() (Stamp, error) {
 	if position := l.acknowledged.Load(); position > l.Head().Position {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if err := l.await(position); err != nil {
+		if err := l.awaitDurable(position); err != nil {
 			return Stamp{}, err
 		}
 	}
 	return l.Head(), nil
 }
 
-// Health says why the log takes no writes, if it does not: it has stopped for good, or the disk is still full.
+// Health returns an error if the log takes no writes: it has failed for good, or the disk is still full.
 func (l *Log) Health() error {
 	l.mu.Lock()
 	err := l.failure
@@ -95,7 +95,7 @@ func (l *Log) Health() error {
 	if err != nil {
 		return err
 	}
-	return l.reserve.regain() // nobody may be writing to a server that is known to be full
+	return l.reserve.refill() // no commit may come to retry this, since clients avoid a server that is full
 }
 
 // Stream finds a stream whose definition has been committed, or returns nil.
@@ -114,7 +114,7 @@ func (l *Log) Close() error {
 		return nil
 	}
 	l.closed = true
-	err := l.await(l.last.Position)
+	err := l.awaitDurable(l.last.Position)
 	l.mu.Unlock()
 	l.background.Wait()
 
@@ -151,8 +151,8 @@ func (l *Log) fail(err error) {
 	}
 }
 
-// synced takes the result of a sync that must not be tried again.
-func (l *Log) synced(err error) error {
+// checkSync stops the log if a sync has failed, since a sync cannot safely be retried.
+func (l *Log) checkSync(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -162,4 +162,4 @@ func (l *Log) synced(err error) error {
 	return l.failure
 }
 
-func (l *Log) syncDir() error { return l.synced(l.files.fs.SyncDir(l.files.dir)) }
+func (l *Log) syncDir() error { return l.checkSync(l.files.fs.SyncDir(l.files.dir)) }

@@ -1,19 +1,19 @@
 package commitlog
 
-// Place is where a reader stands between two trains, which may be of one commit.
+// Place is a reader's position between two trains, which may belong to one commit.
 type Place struct {
 	from      int64
-	found     bool  // the rest is known
-	entry     int64 // the offset of the entry that has the next train, or will
+	found     bool  // the fields below are set
+	entry     int64 // the offset of the entry that has, or will have, the next train
 	block     int64 // of that train in the entry's body, or 0 if the entry is yet to come
-	watermark int64 // an input's, before it
+	watermark int64 // an input's watermark before that train
 }
 
-// PlaceOf is the place before the first train of a position or a later one.
+// PlaceOf is the place before the first train at or after a position.
 func PlaceOf(position int64) Place { return Place{from: position} }
 
-// NotBefore is the later of the place and that of a position. The caller gives the position of the
-// train that follows the place, or a lower one.
+// NotBefore returns the later of p and PlaceOf(position). next is the position of the train that follows p, or a lower
+// bound on it.
 func (p Place) NotBefore(position, next int64) Place {
 	if next < position {
 		return PlaceOf(position)
@@ -21,18 +21,18 @@ func (p Place) NotBefore(position, next int64) Place {
 	return p
 }
 
-// Place is that before the train which Peek has just found, or the end if it found none.
+// Place is the place before the train that Peek has just found, or the end of the stream if it found none.
 func (r *Reader) Place() Place {
 	if r.peeked {
 		return Place{r.from, true, r.next.entry, r.next.start, r.next.before}
 	}
-	return Place{from: r.from, found: r.placed, entry: r.cursor.offset}
+	return Place{from: r.from, found: r.positioned, entry: r.cursor.offset}
 }
 
-// NewReaderAt is NewReader from a place in the same stream.
+// NewReaderAt is NewReader, starting from a place that a reader of the same stream gave.
 func (s *Stream) NewReaderAt(p Place, columns []int) *Reader {
 	r := s.NewReader(p.from, columns)
-	r.placed, r.cursor.offset, r.current = p.found, p.entry, p.entry
+	r.positioned, r.cursor.offset, r.current = p.found, p.entry, p.entry
 	if p.block == 0 || r.err != nil {
 		return r
 	}

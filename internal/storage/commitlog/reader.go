@@ -14,44 +14,44 @@ const idleFootprint = 16 << 10
 
 // Reader reads some columns of a stream, a train at a time. Once it has failed, it keeps failing.
 type Reader struct {
-	stream  *Stream
-	def     *Definition
-	columns []int
-	from    int64
-	placed  bool // the cursor has been brought to from, or to the end if that comes first
-	private bool // it reads one entry that is not in the log
-	err     error
+	stream      *Stream
+	def         *Definition
+	columns     []int
+	from        int64
+	positioned  bool // the cursor has been moved to from, or to the end if that comes first
+	singleEntry bool // it reads a single entry, which need not be in the log
+	err         error
 
 	cursor    cursor
-	current   int64  // the offset of the cursor's entry in the stream
-	bulk      window // on the entry's bulk file
-	lastBulk  int64  // the newest bulk file when the reader began
-	body      *window
+	current   int64      // the offset of the cursor's entry in the stream
+	bulk      fileWindow // reads the entry's bulk file
+	lastBulk  int64      // the newest bulk file when the reader began
+	body      *fileWindow
 	at, end   int64 // the entry's unread blocks, in body
-	watermark int64 // an input's, before them
+	watermark int64 // an input's watermark before those blocks
 
 	peeked     bool
-	next, last *placedBlock
+	next, last *locatedBlock
 	out, whole *train.Train
 }
 
-// placedBlock is a block with what its entry and the blocks before it say of it.
-type placedBlock struct {
+// locatedBlock is a block, with the location, stamp and watermarks that follow from its entry and the blocks before it.
+type locatedBlock struct {
 	block
 	file         fileID
 	entry, start int64
 	stamp        Stamp
 	before       int64
-	rule         rule
+	rule         watermarkRule
 	watermarks   []int64
 }
 
-// NewReader reads the trains of a position and all later ones. The columns may include CommitTime.
+// NewReader returns a reader of the trains from a position on. The columns may include CommitTime.
 func (s *Stream) NewReader(from int64, columns []int) *Reader {
 	return s.newReader(s.def.Load(), from, columns)
 }
 
-// NewReaderAs is NewReader under a definition that has more columns, and has yet to be committed.
+// NewReaderAs is NewReader under an uncommitted definition that has more columns.
 func (s *Stream) NewReaderAs(def Definition, from int64, columns []int) *Reader {
 	return s.newReader(def.normalized(), from, columns)
 }
@@ -59,9 +59,9 @@ func (s *Stream) NewReaderAs(def Definition, from int64, columns []int) *Reader 
 func (s *Stream) newReader(def *Definition, from int64, columns []int) *Reader {
 	r := &Reader{
 		stream: s, def: def, columns: slices.Clone(columns), from: max(from, 1),
-		cursor: cursor{stream: s, window: window{files: s.log.files}},
-		bulk:   window{files: s.log.files}, lastBulk: s.log.lastBulk.Load(),
-		next: new(placedBlock), last: new(placedBlock),
+		cursor: cursor{stream: s, window: fileWindow{files: s.log.files}},
+		bulk:   fileWindow{files: s.log.files}, lastBulk: s.log.lastBulk.Load(),
+		next: new(locatedBlock), last: new(locatedBlock),
 	}
 	for _, column := range columns {
 		if column != CommitTime && (column < 0 || column >= len(r.def.Columns)) {
@@ -71,8 +71,8 @@ func (s *Stream) newReader(def *Definition, from int64, columns []int) *Reader {
 	return r
 }
 
-// Peek gives the stamp of the next train, if there is one and its position is not past the limit.
-// It leaves the train that Next last returned as it is.
+// Peek returns the stamp of the next train, if there is one and its position is not past limit. The train that Next
+// last returned stays valid.
 func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 	if r.err == nil && r.stream.dropped.Load() {
 		r.err = r.stream.errDropped()
@@ -80,7 +80,7 @@ func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 	if r.err == nil && !r.peeked {
 		r.err = r.advance()
 	}
-	if r.err != nil || !r.peeked || r.next.stamp.Position > limit && !r.private {
+	if r.err != nil || !r.peeked || r.next.stamp.Position > limit && !r.singleEntry {
 		return Stamp{}, false, r.err
 	}
 	return r.next.stamp, true, nil
@@ -88,7 +88,7 @@ func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 
 // advance reads the header of the next block, if there is one.
 func (r *Reader) advance() error {
-	if !r.placed {
+	if !r.positioned {
 		p, _, err := r.stream.seek(func(last Stamp, _ int64) bool { return last.Position < r.from })
 		if err != nil {
 			return err
@@ -96,12 +96,12 @@ func (r *Reader) advance() error {
 		if p.Last.Position >= r.from {
 			return errTrimmed
 		}
-		r.cursor.offset, r.placed = p.Offset, true
+		r.cursor.offset, r.positioned = p.Offset, true
 	}
 	e := &r.cursor.entry
 	for r.at == r.end {
-		if r.private || r.cursor.offset >= r.stream.visible.Load().Offset {
-			r.rest()
+		if r.singleEntry || r.cursor.offset >= r.stream.visible.Load().Offset {
+			r.releaseBuffers()
 			return nil
 		}
 		r.current = r.cursor.offset
@@ -119,8 +119,8 @@ func (r *Reader) advance() error {
 		return r.stream.explain(err, r.body.file, r.current)
 	}
 	b.file, b.entry, b.start, b.stamp = r.body.file, r.current, r.at, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
-	b.before, b.rule, b.watermarks = r.watermark, e.rule, append(b.watermarks[:0], e.watermarks...)
-	r.at, r.watermark, r.peeked = end, b.span.after(r.watermark, e.rule), true
+	b.before, b.rule, b.watermarks = r.watermark, e.watermarkRule, append(b.watermarks[:0], e.watermarks...)
+	r.at, r.watermark, r.peeked = end, b.times.after(r.watermark, e.watermarkRule), true
 	return nil
 }
 
@@ -130,14 +130,14 @@ func (r *Reader) enter(offset int64) {
 	r.body = &r.cursor.window
 	if e.bulk != 0 {
 		r.body, offset = &r.bulk, fileHeaderSize
-		r.bulk.show(r.stream.bulkFile(e.bulk), offset+e.size)
-		r.bulk.follows = e.bulk > r.lastBulk && !r.private
+		r.bulk.setFile(r.stream.bulkFile(e.bulk), offset+e.size)
+		r.bulk.tailing = e.bulk > r.lastBulk && !r.singleEntry
 	}
 	r.at, r.end, r.watermark = offset, offset+e.size, e.before
 }
 
-// rest gives up the memory that only a busy reader needs.
-func (r *Reader) rest() {
+// releaseBuffers frees the memory that a reader does not need once it has caught up.
+func (r *Reader) releaseBuffers() {
 	r.cursor.window.release()
 	r.bulk.release()
 	if r.whole = nil; r.out != nil && r.out.Footprint() > idleFootprint {
@@ -145,7 +145,7 @@ func (r *Reader) rest() {
 	}
 }
 
-// Next returns the next train, or nil if there is none yet. It is lent until Next is called again.
+// Next returns the next train, or nil if there is none yet. The train is valid until Next is called again.
 func (r *Reader) Next() (*train.Train, error) {
 	if _, ok, err := r.Peek(math.MaxInt64); !ok {
 		return nil, err
@@ -174,7 +174,7 @@ func (r *Reader) Whole() (*train.Train, error) {
 	}
 	w := r.body
 	if w == nil || w.file != r.last.file {
-		w = &window{files: r.stream.log.files, file: r.last.file}
+		w = &fileWindow{files: r.stream.log.files, file: r.last.file}
 	}
 	whole := r.newTrain(columns)
 	if err := r.decode(whole, columns, w); err != nil {
@@ -186,7 +186,7 @@ func (r *Reader) Whole() (*train.Train, error) {
 
 // Close frees the reader's memory.
 func (r *Reader) Close() {
-	r.rest()
+	r.releaseBuffers()
 	r.out, r.err = nil, errClosed
 }
 
@@ -205,7 +205,7 @@ func (r *Reader) newTrain(columns []int) *train.Train {
 }
 
 // decode fills a train from the block that Next last took.
-func (r *Reader) decode(t *train.Train, columns []int, w *window) (err error) {
+func (r *Reader) decode(t *train.Train, columns []int, w *fileWindow) (err error) {
 	b := r.last
 	t.Reset()
 	t.Len = b.rows
@@ -222,7 +222,7 @@ func (r *Reader) decode(t *train.Train, columns []int, w *window) (err error) {
 	return nil
 }
 
-func (r *Reader) decodeColumn(v *train.Vector, column int, w *window) error {
+func (r *Reader) decodeColumn(v *train.Vector, column int, w *fileWindow) error {
 	b := r.last
 	switch {
 	case column == CommitTime:
@@ -245,18 +245,19 @@ func (r *Reader) decodeColumn(v *train.Vector, column int, w *window) error {
 	case r.def.Derived:
 		v.Watermark = b.watermarks[i]
 	default:
-		v.Watermark = b.span.after(b.before, b.rule)
-		if b.span.mayStraggle(b.before, b.rule) {
-			markStragglers(v, b.before, b.rule, b.horizon)
+		v.Watermark = b.times.after(b.before, b.rule)
+		if b.times.mayHaveLateRows(b.before, b.rule) {
+			markLateRows(v, b.before, b.rule, b.horizon)
 		}
 	}
 	return nil
 }
 
-// privateReader reads an entry that need not be visible, given the blocks that are not in bulk.
-func (s *Stream) privateReader(def *Definition, e entry, blocks []byte, columns []int) *Reader {
+// entryReader returns a reader of one entry, which need not be visible. blocks holds the entry's blocks, unless they
+// are in a bulk file.
+func (s *Stream) entryReader(def *Definition, e entry, blocks []byte, columns []int) *Reader {
 	r := s.newReader(def, 0, columns)
-	r.placed, r.private, r.current = true, true, math.MaxInt64
+	r.positioned, r.singleEntry, r.current = true, true, math.MaxInt64
 	r.cursor.entry, r.cursor.window = e, memoryWindow(s.log.files, blocks)
 	r.enter(0)
 	return r

@@ -47,15 +47,16 @@ func open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger, limits li
 	return l, nil
 }
 
-// recover ends with a checkpoint under a new salt, which disowns whatever the journal held.
+// recover loads or initializes the log. It ends with a checkpoint under a new salt, which invalidates every frame in
+// the journal.
 func (l *Log) recover() error {
 	names, err := l.files.fs.List(l.files.dir)
 	if err != nil {
 		return err
 	}
-	leftOver := &tails{}
+	stale := &tails{}
 	if slices.Contains(names, manifestName) || slices.ContainsFunc(names, isStreamFile) {
-		leftOver, err = l.load(names)
+		stale, err = l.load(names)
 	} else {
 		err = l.initialize()
 	}
@@ -66,16 +67,16 @@ func (l *Log) recover() error {
 	rand.Read(l.journal.salt)
 	err = l.Checkpoint()
 	if sqlerr.Is(err, sqlerr.DiskFull) {
-		l.sweep(names)
+		l.removeOrphans(names)
 		err = l.Freeing(l.Checkpoint)
 	}
 	if err == nil {
-		err = leftOver.erase(l)
+		err = stale.erase(l)
 	}
 	if err != nil {
 		return err
 	}
-	l.sweep(names)
+	l.removeOrphans(names)
 	return l.journal.open(l.files)
 }
 
@@ -92,7 +93,7 @@ func (l *Log) initialize() error {
 	return nil
 }
 
-// load brings the log to its last commit, and gives the tails that are still to be erased.
+// load restores the manifest and redoes the later commits. It returns the segment tails that are still to be erased.
 func (l *Log) load(names []string) (*tails, error) {
 	m, err := readManifest(l.files)
 	if err != nil {
@@ -144,9 +145,9 @@ func (l *Log) restore(m *manifest) {
 	}
 }
 
-// redo takes a frame's commits the way that they first went.
+// redo replays a frame's commits, through the same stage and publish as a live commit.
 func (l *Log) redo(f frame) error {
-	rest := fields{data: f.commits}
+	rest := fieldDecoder{data: f.commits}
 	for position := f.first; position < f.first+f.count; position++ {
 		c, ok := l.parseCommit(&rest, position)
 		if !ok {
@@ -171,7 +172,7 @@ func (l *Log) redoCommit(c *commit) error {
 	return nil
 }
 
-func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
+func (l *Log) parseCommit(f *fieldDecoder, position int64) (c *commit, ok bool) {
 	c = &commit{stamp: Stamp{Position: position, Time: f.int()}}
 	if changes := f.sized(); len(changes) > 0 && json.Unmarshal(changes, &c.changes) != nil {
 		return nil, false
@@ -190,8 +191,8 @@ func (l *Log) parseCommit(f *fields, position int64) (c *commit, ok bool) {
 	return c, !f.malformed
 }
 
-// sweep deletes the files of dropped streams and of writes that were never committed.
-func (l *Log) sweep(names []string) {
+// removeOrphans deletes the files of dropped streams and of writes that were never committed.
+func (l *Log) removeOrphans(names []string) {
 	live := map[string]bool{}
 	for _, value := range l.streams.Range {
 		s := value.(*Stream)

@@ -13,11 +13,12 @@ import (
 // acceptLossName is the file by which an operator lets a server start without commits that may have been acknowledged.
 const acceptLossName = "accept-loss.signal"
 
-// salvage redoes the commits that follow the journal, as far as the tails have them whole. It sets the rest
-// aside, unless the journal has been cut short: then they may have been acknowledged, and it fails.
-func (l *Log) salvage(t *tails, cut *cutJournal, names []string) error {
+// salvage redoes the commits that the journal lacks, for as long as the segment tails have them whole, and quarantines
+// the remaining entries. If the journal has been truncated, those may have been acknowledged, so salvage fails instead
+// unless the operator accepts the loss.
+func (l *Log) salvage(t *tails, cut *truncation, names []string) error {
 	first := l.last.Position + 1
-	for l.Format() == Format { // earlier entries do not say how many peers they have
+	for l.Format() == Format { // entries of older formats do not record their peers
 		c := t.take(l.last.Position + 1)
 		if c == nil {
 			break
@@ -39,11 +40,11 @@ func (l *Log) salvage(t *tails, cut *cutJournal, names []string) error {
 		l.logger.Error("the journal has been cut short, so later commits may have been lost", "file", cut.path, "bytes", cut.is, "expected", cut.was,
 			"position", l.last.Position)
 	}
-	return l.setAside(t, names)
+	return l.quarantine(t, names)
 }
 
-// setAside logs the entries that recovery drops, and keeps them in files that the server never reads or deletes.
-func (l *Log) setAside(t *tails, names []string) error {
+// quarantine logs the entries that recovery drops, and saves them in files that the server never reads or deletes.
+func (l *Log) quarantine(t *tails, names []string) error {
 	if len(t.commits) == 0 {
 		return nil
 	}
@@ -60,7 +61,7 @@ func (l *Log) setAside(t *tails, names []string) error {
 		}
 	}
 	kept := l.files.join(name)
-	if err := vfs.Explain(l.keep(name, data, bulk, names)); isFull(err) { // a restart is one way to make room
+	if err := vfs.Explain(l.writeQuarantine(name, data, bulk, names)); isFull(err) { // a full disk must not stop a restart, which is one way to make room
 		kept = "nowhere, since the disk is full"
 	} else if err != nil {
 		return err
@@ -76,8 +77,8 @@ func (l *Log) setAside(t *tails, names []string) error {
 	return nil
 }
 
-// keep writes a file of dropped entries, and gives their bulk files names that begin with its own.
-func (l *Log) keep(name string, entries []byte, bulk []fileID, names []string) error {
+// writeQuarantine writes a file of dropped entries, and renames their bulk files to begin with its name.
+func (l *Log) writeQuarantine(name string, entries []byte, bulk []fileID, names []string) error {
 	f := l.files
 	if err := vfs.WriteFile(f.fs, f.join(name), entries); err != nil {
 		return err
@@ -85,7 +86,7 @@ func (l *Log) keep(name string, entries []byte, bulk []fileID, names []string) e
 	for _, id := range bulk {
 		if slices.Contains(names, id.name()) {
 			f.mu.Lock()
-			f.forget(id) // its number will be used again
+			f.evictHandle(id) // its number will be used again
 			f.mu.Unlock()
 			if err := f.fs.Rename(f.path(id), f.join(fmt.Sprintf("%s-%d-%d", name, id.stream, id.number))); err != nil {
 				return err

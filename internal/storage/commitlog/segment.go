@@ -10,13 +10,13 @@ import (
 	"aurora-sql/internal/base/vfs"
 )
 
-// markSpacing bounds how much of the newest segment a search reads.
-const markSpacing = 64 << 10
+// seekPointSpacing bounds how much of the newest segment a search reads.
+const seekPointSpacing = 64 << 10
 
-// segment is a file of entries. It starts and ends between positions.
+// segment is a file of a stream's entries. A commit never spans two segments.
 type segment struct {
 	Start *point  `json:"start"`
-	Bulk  []int64 `json:"bulk,omitempty"` // the files that its entries name
+	Bulk  []int64 `json:"bulk,omitempty"` // the bulk files that its entries refer to
 }
 
 func (s *Stream) segmentFile(seg segment) fileID {
@@ -45,8 +45,8 @@ func (s *Stream) segmentEnd(i int) *point {
 	return s.tip
 }
 
-// write puts entries at the tip, the first of them with the given position. They count for nothing
-// until advance is called. The caller holds s.mu.
+// write writes entries at the tip of the stream, starting a new segment if need be. position is that of the first
+// entry. The entries are not part of the stream until advance is called. The caller holds s.mu.
 func (s *Stream) write(entries []byte, position int64) error {
 	if s.dropped.Load() {
 		return s.errDropped()
@@ -68,23 +68,23 @@ func (s *Stream) write(entries []byte, position int64) error {
 	if err := s.log.files.create(s.segmentFile(next)); err != nil {
 		return vfs.Explain(err)
 	}
-	s.segments, s.sealed, s.marks = append(s.segments, next), false, nil
+	s.segments, s.sealed, s.seekPoints = append(s.segments, next), false, nil
 	return vfs.Explain(s.log.files.write(s.segmentFile(next), entries, fileHeaderSize))
 }
 
 // advance moves the tip over what was just written. The caller holds s.mu.
 func (s *Stream) advance(tip *point) {
 	marked := s.segments[len(s.segments)-1].Start
-	if len(s.marks) > 0 {
-		marked = s.marks[len(s.marks)-1]
+	if len(s.seekPoints) > 0 {
+		marked = s.seekPoints[len(s.seekPoints)-1]
 	}
-	if tip.Offset-marked.Offset >= markSpacing {
-		s.marks = append(s.marks, tip)
+	if tip.Offset-marked.Offset >= seekPointSpacing {
+		s.seekPoints = append(s.seekPoints, tip)
 	}
 	s.tip = tip
 }
 
-// listBulk gives a file to the segment of the entry that names it, which ends at a point.
+// listBulk records a bulk file in the segment of the entry that refers to it. end is the point after that entry.
 func (s *Stream) listBulk(number int64, end *point) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,12 +96,12 @@ func (s *Stream) listBulk(number int64, end *point) {
 // far. Once false, it is false of all later entries.
 type skipFunc func(last Stamp, greatest int64) bool
 
-// seek finds the point before the first visible entry that is not skipped, and that entry's
-// position. If there is none, it gives the end and the position after the last; if it fails, the
-// same for as far as it got.
+// seek returns the point before the first visible entry that is not skipped, and that entry's position. If all are
+// skipped, it returns the end and the position after the last. On an error it returns the same for the entries that it
+// could read.
 func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
 	p, end := s.nearest(skip)
-	c := cursor{stream: s, offset: p.Offset, window: window{files: s.log.files}}
+	c := cursor{stream: s, offset: p.Offset, window: fileWindow{files: s.log.files}}
 	defer c.window.release()
 	found := point{Offset: p.Offset, Rows: p.Rows, Last: p.Last, Watermarks: slices.Clone(p.Watermarks)}
 	for found.Offset < end.Offset {
@@ -117,7 +117,7 @@ func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
 	return &found, found.Last.Position + 1, nil
 }
 
-// nearest is the latest point in memory that a search may start from, and the visible end.
+// nearest returns the latest point known in memory from which a search can start, and the visible end.
 func (s *Stream) nearest(skip skipFunc) (from, end *point) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -126,8 +126,8 @@ func (s *Stream) nearest(skip skipFunc) (from, end *point) {
 	if !tooFar(end) {
 		return end, end
 	}
-	if i := sort.Search(len(s.marks), func(i int) bool { return tooFar(s.marks[i]) }); i > 0 {
-		return s.marks[i-1], end
+	if i := sort.Search(len(s.seekPoints), func(i int) bool { return tooFar(s.seekPoints[i]) }); i > 0 {
+		return s.seekPoints[i-1], end
 	}
 	if i := sort.Search(len(s.segments), func(i int) bool { return tooFar(s.segments[i].Start) }); i > 0 {
 		return s.segments[i-1].Start, end
@@ -135,7 +135,7 @@ func (s *Stream) nearest(skip skipFunc) (from, end *point) {
 	return s.start, end
 }
 
-// explain says why a file could not be read for the entry at an offset.
+// explain turns an error from reading the entry at an offset into its likely cause: a drop, a trim or a missing file.
 func (s *Stream) explain(err error, file fileID, offset int64) error {
 	switch {
 	case s.dropped.Load():
@@ -151,7 +151,7 @@ func (s *Stream) explain(err error, file fileID, offset int64) error {
 // cursor walks a stream's entries.
 type cursor struct {
 	stream *Stream
-	window window
+	window fileWindow
 	offset int64 // of the next entry, in the stream
 	entry  entry // the last one read
 }
@@ -175,7 +175,7 @@ func (c *cursor) next() (int64, error) {
 	return body, nil
 }
 
-// locate turns the window to the visible part of the segment that has the next entry.
+// locate points the window at the visible part of the segment that has the next entry.
 func (c *cursor) locate() error {
 	s := c.stream
 	s.mu.Lock()
@@ -185,6 +185,6 @@ func (c *cursor) locate() error {
 		return errTrimmed
 	}
 	end := min(s.segmentEnd(i).Offset, s.visible.Load().Offset)
-	c.window.show(s.segmentFile(s.segments[i]), fileHeaderSize+end-s.segments[i].Start.Offset)
+	c.window.setFile(s.segmentFile(s.segments[i]), fileHeaderSize+end-s.segments[i].Start.Offset)
 	return nil
 }

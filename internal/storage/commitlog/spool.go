@@ -7,31 +7,31 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// spool holds a transaction's blocks for one stream: in memory while they are few, and then in a
-// bulk file, where they stay for good.
+// spool holds a transaction's blocks for one stream. They start in memory, and spill to a bulk file, which is then
+// their permanent place.
 type spool struct {
 	totals
 	stream *Stream
 	buffer *buffer     // the blocks, until there is a file
 	writer *bulkWriter // of the file, if there is one
-	draft  *Definition // the stream's, if the transaction redefines it
+	draft  *Definition // the stream's new definition, if the transaction redefines it
 	synced bool
 	logged bool // the journal has the commit, so the file belongs to the log
 }
 
-// totals sum up a spool's blocks.
+// totals sums up a spool's blocks. A savepoint is a copy of it.
 type totals struct {
 	size, rows int64
-	seq        int // of the last
-	span       span
+	seq        int // of the last block
+	times      timeSummary
 	greatest   int64
-	reached    int64 // the watermark from which the next row steps, if the stream has a MaxStep
+	reached    int64 // the watermark that the next row's MaxStep is counted from
 	ahead      int64
-	columns    int // the fewest that any of its rows has
+	columns    int // the fewest columns that any of its rows has
 }
 
 func newSpool(s *Stream, draft *Definition) *spool {
-	return &spool{stream: s, draft: draft, buffer: newBuffer(), totals: totals{span: emptySpan, greatest: train.NoWatermark, reached: train.NoWatermark}}
+	return &spool{stream: s, draft: draft, buffer: newBuffer(), totals: totals{times: noTimes, greatest: train.NoWatermark, reached: train.NoWatermark}}
 }
 
 func (sp *spool) add(b *block, rows *train.Train) {
@@ -45,7 +45,7 @@ func (sp *spool) add(b *block, rows *train.Train) {
 	if rows.Len > 0 && (sp.rows == 0 || len(rows.Columns) < sp.columns) {
 		sp.columns = len(rows.Columns)
 	}
-	sp.rows, sp.seq, sp.span = sp.rows+int64(rows.Len), b.seq, sp.span.then(b.span)
+	sp.rows, sp.seq, sp.times = sp.rows+int64(rows.Len), b.seq, sp.times.concat(b.times)
 }
 
 func (sp *spool) spillIfFull() error {
@@ -67,7 +67,7 @@ func (sp *spool) spill() (err error) {
 	return sp.writer.writeBehind()
 }
 
-// sync makes the contents of the bulk file durable, unless they are. No block may be added afterwards.
+// sync makes the bulk file durable, once. No block may be added afterwards.
 func (sp *spool) sync() (err error) {
 	if !sp.synced {
 		err = vfs.Explain(sp.writer.finish())
@@ -76,7 +76,7 @@ func (sp *spool) sync() (err error) {
 	return err
 }
 
-// definition is the one that the blocks are committed under.
+// definition is the stream's definition under which the blocks are committed.
 func (sp *spool) definition() *Definition { return cmp.Or(sp.draft, sp.stream.def.Load()) }
 
 func (sp *spool) rewind(to totals) {
@@ -100,12 +100,12 @@ func (sp *spool) discard() {
 	}
 }
 
-// entry is the header that the blocks get if they are committed at a point.
+// entry builds the header that the blocks get if they are committed at the given point of the stream.
 func (sp *spool) entry(stamp Stamp, at *point) entry {
 	stamp.Seq = sp.seq
 	e := entry{
 		stamp: stamp, rows: sp.rows, size: sp.size,
-		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, rule: rule{sp.definition().Slack, noCeiling},
+		greatest: max(at.Greatest, sp.greatest), before: train.NoWatermark, watermarkRule: watermarkRule{sp.definition().Slack, noCeiling},
 	}
 	if sp.writer != nil {
 		e.bulk = sp.writer.id.number
@@ -116,13 +116,13 @@ func (sp *spool) entry(stamp Stamp, at *point) entry {
 	return e
 }
 
-// countLate reads back the event times, if any may have arrived behind the watermark. The commit
-// stands whatever happens here, so a failure only cuts the count short.
+// countLate counts the rows that arrived behind the watermark. It reads the event times back only if there may be some.
+// The commit has already succeeded, so a failure only cuts the count short.
 func (sp *spool) countLate(e entry) (late int64) {
-	if len(e.watermarks) == 0 || !sp.span.mayStraggle(e.before, e.rule) {
+	if len(e.watermarks) == 0 || !sp.times.mayHaveLateRows(e.before, e.watermarkRule) {
 		return 0
 	}
-	r := sp.stream.privateReader(sp.definition(), e, sp.buffer.data, sp.definition().TimeColumns)
+	r := sp.stream.entryReader(sp.definition(), e, sp.buffer.data, sp.definition().TimeColumns)
 	defer r.Close()
 	for t, _ := r.Next(); t != nil; t, _ = r.Next() {
 		for _, arrival := range t.Columns[0].Arrivals {

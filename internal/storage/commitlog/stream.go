@@ -20,27 +20,27 @@ type Definition struct {
 	EventTime int          `json:"event_time"` // a column, or negative for none
 	Slack     int64        `json:"slack"`
 	MaxAhead  int64        `json:"max_ahead"`           // negative for no limit
-	MaxBytes  int64        `json:"max_bytes,omitempty"` // the size to which it is to be trimmed, or 0
+	MaxBytes  int64        `json:"max_bytes,omitempty"` // the size to which the stream is trimmed, or 0
 	Required  Required     `json:"required,omitzero"`
 	// MaxStep is the furthest that one row may move the watermark, 0 for no limit, or ProportionalStep.
 	MaxStep int64 `json:"max_step,omitempty"`
 	// BehindClock keeps the watermark behind the clock, by Slack and ClockMargin together.
 	BehindClock bool  `json:"behind_clock,omitempty"`
 	ClockMargin int64 `json:"clock_margin,omitempty"`
-	// LocalClock is set if the times are not instants, but what some clock shows.
+	// LocalClock is set if the event times are local times, without a zone, rather than instants.
 	LocalClock *LocalClock `json:"local_clock,omitempty"`
 	// A derived stream is filled by its Writer, and stores the watermarks of its TimeColumns.
 	Derived     bool  `json:"derived"`
 	TimeColumns []int `json:"time_columns"`
 }
 
-// Required is the last column that no row may be committed without.
+// Required names the last column that every committed row must have, because it is NOT NULL.
 type Required struct {
-	Columns int    `json:"columns"` // how many there are up to it, itself included
+	Columns int    `json:"columns"` // the number of columns up to and including it
 	Name    string `json:"name"`
 }
 
-// normalized is a private copy, in which TimeColumns is set for an input too.
+// normalized returns a private copy, in which TimeColumns is set for an input stream too.
 func (d Definition) normalized() *Definition {
 	d.Columns, d.TimeColumns = slices.Clone(d.Columns), slices.Clone(d.TimeColumns)
 	if !d.Derived {
@@ -52,7 +52,7 @@ func (d Definition) normalized() *Definition {
 	return &d
 }
 
-// check says whether the definition is sound, and can follow the old one if there is one.
+// check fails if the definition is invalid, or cannot replace old, which may be nil.
 func (d *Definition) check(old *Definition) error {
 	notTime := func(i int) bool { return i < 0 || i >= len(d.Columns) || d.Columns[i].Layout() != types.Ints }
 	if d.Slack < 0 || slices.ContainsFunc(d.TimeColumns, notTime) {
@@ -65,8 +65,8 @@ func (d *Definition) check(old *Definition) error {
 	return nil
 }
 
-// admit checks a train that is to be stored. It may lack columns that have since been added.
-func (d *Definition) admit(t *train.Train, derived bool) error {
+// checkTrain checks that a train suits the stream. It may lack columns that have since been added.
+func (d *Definition) checkTrain(t *train.Train, derived bool) error {
 	fits := d.Derived == derived && len(t.Columns) <= len(d.Columns) &&
 		slices.EqualFunc(t.Columns, d.Columns[:len(t.Columns)], func(v *train.Vector, column types.Type) bool {
 			return v.Type.Layout() == column.Layout() && v.Len() >= t.Len
@@ -78,24 +78,24 @@ func (d *Definition) admit(t *train.Train, derived bool) error {
 	return nil
 }
 
-// Stream is the part of the log that one stream wrote.
+// Stream holds the stored rows of one stream, table or materialized view.
 type Stream struct {
-	id        uint64
-	log       *Log
-	def       atomic.Pointer[Definition]
-	visible   atomic.Pointer[point] // readers stop here
-	dropped   atomic.Bool
-	firstTime atomic.Pointer[firstTime]
-	doomed    bool        // its drop has a position, but may not be durable; under log.mu
-	redefined *Definition // the newest that has a position, durable or not; under log.mu
-	synced    int64       // the offset up to which its segments are durable; under log.checkpointing
+	id          uint64
+	log         *Log
+	def         atomic.Pointer[Definition]
+	visible     atomic.Pointer[point] // readers stop here
+	dropped     atomic.Bool
+	firstTime   atomic.Pointer[firstTime]
+	dropPending bool        // its drop has a position, but may not be durable; under log.mu
+	pendingDef  *Definition // its newest definition that has a position, durable or not; under log.mu
+	synced      int64       // the offset up to which its segments are durable; under log.checkpointing
 
 	mu          sync.Mutex
 	start       *point // what came before has been trimmed
 	tip         *point // the end of what is written; for an input it changes only under log.mu too
 	segments    []segment
 	sealed      bool     // the next commit starts a segment
-	marks       []*point // places to start a search from, in the newest segment
+	seekPoints  []*point // where a search can start in the newest segment
 	subscribers []*func()
 }
 
@@ -122,19 +122,19 @@ func (s *Stream) Rows() int64 {
 	return s.visible.Load().Rows - start.Rows
 }
 
-// RowsAfter counts those of the later positions.
+// RowsAfter counts the stored rows of the commits after a position.
 func (s *Stream) RowsAfter(position int64) int64 {
 	p, _, _ := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
 	return s.visible.Load().Rows - p.Rows
 }
 
-// Bytes is the space that they take.
+// Bytes is the space that the stored rows take.
 func (s *Stream) Bytes() int64 {
 	start := s.oldest()
 	return s.visible.Load().Bytes - start.Bytes
 }
 
-// Written counts all that the stream has ever been given.
+// Written counts all the rows and bytes ever written to the stream, trimmed or not.
 func (s *Stream) Written() (rows, bytes int64) {
 	end := s.visible.Load()
 	return end.Rows, end.Bytes
@@ -146,7 +146,7 @@ func (s *Stream) oldest() *point {
 	return s.start
 }
 
-// Watermark is that of the event time or, for a stream without one, the time of its last commit.
+// Watermark is the watermark of the event time or, for a stream without one, the time of its last commit.
 func (s *Stream) Watermark() int64 {
 	column := s.def.Load().EventTime
 	if column < 0 {
@@ -155,10 +155,10 @@ func (s *Stream) Watermark() int64 {
 	return s.watermark(s.visible.Load(), column)
 }
 
-// WatermarkAt is a column's watermark once all commits up to and including a position are read.
+// WatermarkAt is a column's watermark after all commits up to and including a position.
 //
-// It cannot fail, nor can the two searches for a position. Where they cannot read on they give an
-// earlier answer, which is safe, and leave the error to the reader that starts there.
+// Like PositionAtCommitTime and PositionAtEventTime, it cannot fail. After a read error they return an earlier answer,
+// which is safe, and leave the error to the reader that starts there.
 func (s *Stream) WatermarkAt(position int64, column int) int64 {
 	if end := s.visible.Load(); end.Last.Position <= position {
 		return s.watermark(end, column)
@@ -180,13 +180,14 @@ func (s *Stream) watermark(p *point, column int) int64 {
 	return train.NoWatermark
 }
 
-// PositionAtCommitTime is the position of the first commit to the stream at or after t. If there is
-// none, it is the one after Last. If that commit has been trimmed, it is a position that has been too.
+// PositionAtCommitTime is the position of the first commit to the stream at or after t, or the one after Last if there
+// is none. If that commit has been trimmed, the result is some trimmed position.
 func (s *Stream) PositionAtCommitTime(t int64) int64 {
 	return s.positionAfter(func(last Stamp, _ int64) bool { return last.Time < t })
 }
 
-// positionAfter is the position of the first commit that is not skipped, or else the last that has been trimmed.
+// positionAfter is the position of the first commit that is not skipped. If that commit has been trimmed, it is the
+// last trimmed position.
 func (s *Stream) positionAfter(skip skipFunc) int64 {
 	if start := s.oldest(); start.Offset > 0 && !skip(start.Last, start.Greatest) {
 		return start.Last.Position
@@ -195,14 +196,15 @@ func (s *Stream) positionAfter(skip skipFunc) int64 {
 	return position
 }
 
-// SeekCommitTime is PositionAtCommitTime among the stored commits, with the reason if its answer is too early.
+// SeekCommitTime is PositionAtCommitTime among the stored commits only. It also returns any read error that made its
+// answer too early.
 func (s *Stream) SeekCommitTime(t int64) (int64, error) {
 	_, position, err := s.seek(func(last Stamp, _ int64) bool { return last.Time < t })
 	return position, err
 }
 
-// PositionAtEventTime is the position of the first commit at or before which some row has a time
-// column at or past t, as PositionAtCommitTime gives it. A stream with none goes by commit time.
+// PositionAtEventTime is the position of the first commit by which some row has a time column at or past t. In other
+// respects it is like PositionAtCommitTime, which it uses for a stream with no time column.
 func (s *Stream) PositionAtEventTime(t int64) int64 {
 	if len(s.def.Load().TimeColumns) == 0 {
 		return s.PositionAtCommitTime(t)
@@ -210,8 +212,8 @@ func (s *Stream) PositionAtEventTime(t int64) int64 {
 	return s.positionAfter(func(_ Stamp, greatest int64) bool { return greatest < t })
 }
 
-// Subscribe has wake called after more of the stream becomes visible, or it is dropped. Wake must
-// not block, and may still be called by a commit that was under way when it was cancelled.
+// Subscribe arranges for wake to be called when more of the stream becomes visible, or the stream is dropped. wake must
+// not block. A commit in progress may still call it after cancel returns.
 func (s *Stream) Subscribe(wake func()) (cancel func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -15,19 +15,19 @@ import (
 // tail: entries that follow the last commit in the journal. Usually they were never acknowledged. But if the
 // journal has lost its end, they are the only copy of commits that were.
 
-// tails is what the segments of the inputs have past the head.
+// tails holds the entries that the segments of input streams have beyond the head.
 type tails struct {
-	files   []fileID // those that are longer than the log knows
+	files   []fileID // the segments that have a tail
 	commits map[int64][]tailEntry
 }
 
 type tailEntry struct {
 	write
-	file  fileID
-	sound bool // its blocks match their checksums
+	file   fileID
+	intact bool // its blocks match their checksums
 }
 
-// readTails looks at the files of a directory, once the journal has been redone.
+// readTails collects the tails of the segments among the named files. The journal must have been redone.
 func (l *Log) readTails(names []string) (*tails, error) {
 	t := &tails{commits: map[int64][]tailEntry{}}
 	v := newVerifier(l.files)
@@ -72,14 +72,14 @@ func (l *Log) knownSize(id fileID) (size int64, mayGrow bool) {
 	return size + end - id.number, !s.def.Load().Derived && end >= s.synced
 }
 
-// read takes the entries of a segment from an offset on, up to the first whose header is torn.
+// read collects the entries of a segment from an offset on, up to the first whose header is torn.
 func (t *tails) read(l *Log, v *verifier, id fileID, offset int64) error {
 	size, err := l.files.size(id)
 	if err != nil || size <= offset {
 		return err
 	}
 	t.files = append(t.files, id)
-	for v.entries.show(id, size); offset < size; {
+	for v.entries.setFile(id, size); offset < size; {
 		found := tailEntry{write: write{stream: l.Stream(id.stream)}, file: id}
 		body, err := found.entry.read(&v.entries, offset)
 		if err != nil {
@@ -92,7 +92,7 @@ func (t *tails) read(l *Log, v *verifier, id fileID, offset int64) error {
 		if err = v.body(&found.entry, body); err != nil && !isDamage(err) {
 			return err
 		}
-		found.sound, found.data = err == nil, make([]byte, offset-start)
+		found.intact, found.data = err == nil, make([]byte, offset-start)
 		if err := l.files.read(id, found.data, start); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (t *tails) read(l *Log, v *verifier, id fileID, offset int64) error {
 	return nil
 }
 
-// take removes the commit of a position, if the tails have all of it.
+// take removes and returns the commit at a position, or returns nil unless all its entries are there and intact.
 func (t *tails) take(position int64) *commit {
 	entries := t.commits[position]
 	if len(entries) == 0 {
@@ -114,7 +114,7 @@ func (t *tails) take(position int64) *commit {
 	}
 	c := &commit{stamp: Stamp{Position: position, Time: entries[0].entry.stamp.Time}}
 	for _, e := range entries {
-		if !e.sound || e.stream == nil || e.entry.peers != int64(len(entries)-1) {
+		if !e.intact || e.stream == nil || e.entry.peers != int64(len(entries)-1) {
 			return nil
 		}
 		c.writes = append(c.writes, e.write)
@@ -123,22 +123,23 @@ func (t *tails) take(position int64) *commit {
 	return c
 }
 
-// erase durably cuts the tails off, so that no later recovery takes them for commits of their positions.
+// erase durably truncates the tails, so that no later recovery mistakes them for the commits that reuse their
+// positions.
 func (t *tails) erase(l *Log) error {
 	for _, id := range t.files {
 		size, _ := l.knownSize(id)
-		if err := l.files.cut(id, size); err != nil && !isDamage(err) {
+		if err := l.files.truncate(id, size); err != nil && !isDamage(err) {
 			return err
 		}
 	}
 	return nil
 }
 
-// eraseFailed does the same for the entries of a commit that has failed, which follow a point of the stream.
-// If it cannot, the log stops. The caller holds l.mu and s.mu.
+// eraseFailed durably truncates the stream's segments to a point, removing the entries of a failed commit. If it
+// cannot, the log stops. The caller holds l.mu and s.mu.
 func (s *Stream) eraseFailed(after *point) {
 	for _, seg := range slices.Backward(s.segments) {
-		if err := s.log.files.cut(s.segmentFile(seg), fileHeaderSize+max(after.Offset-seg.Start.Offset, 0)); err != nil && !isDamage(err) {
+		if err := s.log.files.truncate(s.segmentFile(seg), fileHeaderSize+max(after.Offset-seg.Start.Offset, 0)); err != nil && !isDamage(err) {
 			s.log.fail(err)
 		}
 		if seg.Start.Offset < after.Offset {
@@ -155,8 +156,8 @@ func (f *files) size(id fileID) (size int64, err error) {
 	return size, err
 }
 
-// cut durably shortens a file, if it is longer than a size.
-func (f *files) cut(id fileID, size int64) error {
+// truncate durably shortens a file to size, if it is longer.
+func (f *files) truncate(id fileID, size int64) error {
 	return f.with(id, func(file vfs.File) error {
 		if actual, err := file.Size(); err != nil || actual <= size {
 			return err

@@ -5,7 +5,8 @@ import (
 	"sort"
 )
 
-// segmentsPerCap is how many segments a stream's MaxBytes is cut into, and so how closely it is kept.
+// segmentsPerCap is how many segments make up a stream's MaxBytes. Trimming deletes whole segments, so this sets how
+// closely the limit is kept.
 const segmentsPerCap = 8
 
 func (s *Stream) segmentLimit() int64 {
@@ -24,10 +25,10 @@ func (s *Stream) FirstTime() int64 {
 	if start.Offset == s.visible.Load().Offset {
 		return math.MaxInt64
 	}
-	c := cursor{stream: s, offset: start.Offset, window: window{files: s.log.files}}
+	c := cursor{stream: s, offset: start.Offset, window: fileWindow{files: s.log.files}}
 	defer c.window.release()
 	if _, err := c.next(); err != nil {
-		return start.Last.Time // no later than it, so that damage is no reason to keep it
+		return start.Last.Time // a lower bound, so that damage does not keep a segment from expiring
 	}
 	s.firstTime.Store(&firstTime{start, c.entry.stamp.Time})
 	return c.entry.stamp.Time
@@ -38,7 +39,7 @@ type firstTime struct {
 	time int64
 }
 
-// TrimTime is the time of the commit whose expiry first gives a Trim, or a Seal, something to do.
+// TrimTime is the time of the commit that must expire before Trim or Seal has anything to do.
 func (s *Stream) TrimTime() int64 {
 	first := s.FirstTime()
 	s.mu.Lock()
@@ -62,7 +63,7 @@ func (s *Stream) SegmentAtCommitTime(t int64) int64 {
 	return s.firstSegment(func(_, to *point) bool { return to.Last.Time >= t })
 }
 
-// firstSegment gives the position at which the first segment that is wanted starts, or else the end.
+// firstSegment returns the position at which the first wanted segment starts, or the position after the last commit.
 func (s *Stream) firstSegment(wanted func(from, to *point) bool) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,20 +74,21 @@ func (s *Stream) firstSegment(wanted func(from, to *point) bool) int64 {
 	return s.segments[i].Start.Last.Position + 1
 }
 
-// Seal has the next commit start a segment, if the stream has only one. Otherwise a slow stream would
-// keep its expired rows until that one was full.
+// Seal makes the next commit start a new segment, if the stream has only one. Otherwise a slow stream would keep its
+// expired rows until that segment was full.
 func (s *Stream) Seal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sealed = s.sealed || len(s.segments) == 1
 }
 
-// Trim gives up the segments that hold only positions before the given one. DeleteTrimmed frees their space.
+// Trim removes from the stream the segments that hold only positions before the given one. DeleteTrimmed frees their
+// space.
 func (s *Stream) Trim(before int64) {
 	l := s.log
 	l.checkpointing.Lock()
 	defer l.checkpointing.Unlock()
-	l.mu.Lock() // no commit is between its write and its advance
+	l.mu.Lock() // so that no commit is between Stream.write and Stream.advance
 	defer l.mu.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -100,7 +102,7 @@ func (s *Stream) Trim(before int64) {
 	}
 	l.garbage = append(l.garbage, s.filesOf(s.segments[:n])...)
 	if s.segments = s.segments[n:]; len(s.segments) == 0 {
-		s.marks = nil
+		s.seekPoints = nil
 	}
 }
 
@@ -118,7 +120,7 @@ func (l *Log) DeleteTrimmed() error {
 func (s *Stream) discard() {
 	s.mu.Lock()
 	ids := s.filesOf(s.segments)
-	s.segments, s.marks = nil, nil
+	s.segments, s.seekPoints = nil, nil
 	s.mu.Unlock()
-	s.log.files.retire(ids...)
+	s.log.files.removeUnpinned(ids...)
 }

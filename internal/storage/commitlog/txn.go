@@ -7,22 +7,22 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Txn gathers the writes of one commit, in bounded memory however many they are. Nothing of it is
-// seen until Commit. A method that fails leaves it fit only for RollbackTo or Abort.
+// Txn gathers the writes of one commit, in bounded memory however many they are. None is visible until Commit. After a
+// method fails, only RollbackTo or Abort may be called.
 type Txn struct {
-	log      *Log
-	changes  []change
-	spools   []*spool
-	seq      int // of the next block
-	ended    bool
-	drafts   map[*Stream]*Definition // the streams that it creates or redefines
-	reserved int64                   // the position that Reserve has promised it, or 0
-	announce func()                  // see BeforeVisible
+	log           *Log
+	changes       []change
+	spools        []*spool
+	seq           int // of the next block
+	ended         bool
+	drafts        map[*Stream]*Definition // the streams that it creates or redefines
+	reserved      int64                   // the position that Reserve has promised it, or 0
+	beforeVisible func()                  // see BeforeVisible
 
-	// A run of small appends to one stream is gathered into one block. The first is not held back,
-	// since it is usually the only one.
-	latest *spool
-	held   *train.Train
+	// Consecutive small appends to one stream, that of latest, are coalesced into one block. The first is encoded at
+	// once, since it is usually the only one.
+	latest    *spool
+	coalesced *train.Train
 }
 
 // change is a commit's change to the metadata or to the set of streams, as the journal has it.
@@ -33,7 +33,7 @@ type change struct {
 	Stream     uint64      `json:"stream,omitempty"`
 	Definition *Definition `json:"definition,omitempty"`
 
-	created *Stream // what a define adds to the log, if the commit has rows for it
+	created *Stream // the stream that a define creates, if the commit has rows for it
 }
 
 const (
@@ -56,9 +56,9 @@ func (t *Txn) Put(key string, value []byte) {
 // Delete removes a key of the metadata.
 func (t *Txn) Delete(key string) { t.changes = append(t.changes, change{Op: opDelete, Key: key}) }
 
-// BeforeVisible has a function called once the commit is durable, and before any reader can see it. It is not
+// BeforeVisible registers a function to call once the commit is durable, and before any reader can see it. It is not
 // called if the commit fails. It runs under the log's lock, so it must neither block nor use the log.
-func (t *Txn) BeforeVisible(announce func()) { t.announce = announce }
+func (t *Txn) BeforeVisible(f func()) { t.beforeVisible = f }
 
 // Empty reports whether there is nothing to commit.
 func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }
@@ -66,7 +66,7 @@ func (t *Txn) Empty() bool { return len(t.changes) == 0 && len(t.spools) == 0 }
 // Append adds rows, with their diffs, to an input stream. It does not keep the train.
 func (t *Txn) Append(s *Stream, rows *train.Train) error {
 	def := t.definition(s)
-	if err := def.admit(rows, false); err != nil || rows.Len == 0 {
+	if err := def.checkTrain(rows, false); err != nil || rows.Len == 0 {
 		return err
 	}
 	sp, err := t.spoolFor(s)
@@ -81,35 +81,35 @@ func (t *Txn) Append(s *Stream, rows *train.Train) error {
 	return sp.spillIfFull()
 }
 
-// appendRun adds rows that have one horizon.
+// appendRun adds rows that share one horizon.
 func (t *Txn) appendRun(sp *spool, def *Definition, rows *train.Train, horizon int64) {
-	b := block{span: emptySpan, horizon: noHorizon}
+	b := block{times: noTimes, horizon: noHorizon}
 	var ahead int64
 	if def.EventTime >= 0 {
 		var greatest int64
-		b.span, greatest, ahead = measure(rows.Columns[def.EventTime], horizon)
+		b.times, greatest, ahead = measure(rows.Columns[def.EventTime], horizon)
 		sp.greatest, sp.ahead = max(sp.greatest, greatest), sp.ahead+ahead
 		if ahead > 0 {
 			b.horizon = horizon
 		}
 	}
 	if sp == t.latest && ahead == 0 && rows.Len < train.TargetRows/4 {
-		t.hold(rows)
+		t.coalesce(rows)
 	} else {
-		t.releaseHeld()
+		t.flushCoalesced()
 		t.encode(sp, &b, rows)
 	}
 }
 
-// Advance adds a train of no rows that raises an input stream's watermark, unless it is higher.
+// Advance raises an input stream's watermark, unless it is already higher. It is stored as a train of no rows.
 func (t *Txn) Advance(s *Stream, watermark int64) error {
-	mark := emptySpan
+	mark := noTimes
 	mark.advance = watermark
 	return t.addMark(s, mark)
 }
 
 // addMark adds a train of no rows that acts on the watermark.
-func (t *Txn) addMark(s *Stream, mark span) error {
+func (t *Txn) addMark(s *Stream, mark timeSummary) error {
 	if s.def.Load().Derived {
 		return errNotInput
 	}
@@ -117,9 +117,9 @@ func (t *Txn) addMark(s *Stream, mark span) error {
 	if err != nil {
 		return err
 	}
-	t.releaseHeld()
-	t.encode(sp, &block{span: mark, horizon: noHorizon}, &train.Train{})
-	sp.reached = mark.after(sp.reached, rule{})
+	t.flushCoalesced()
+	t.encode(sp, &block{times: mark, horizon: noHorizon}, &train.Train{})
+	sp.reached = mark.after(sp.reached, watermarkRule{})
 	return sp.spillIfFull()
 }
 
@@ -156,31 +156,31 @@ func (t *Txn) encode(sp *spool, b *block, rows *train.Train) {
 	t.seq, t.latest = t.seq+1, sp
 }
 
-func (t *Txn) hold(rows *train.Train) {
+func (t *Txn) coalesce(rows *train.Train) {
 	sameLayout := func(a, b *train.Vector) bool { return a.Type.Layout() == b.Type.Layout() }
-	if t.held == nil || !slices.EqualFunc(t.held.Columns, rows.Columns, sameLayout) {
-		t.releaseHeld()
-		t.held = train.New(rows.Types())
+	if t.coalesced == nil || !slices.EqualFunc(t.coalesced.Columns, rows.Columns, sameLayout) {
+		t.flushCoalesced()
+		t.coalesced = train.New(rows.Types())
 	}
-	if t.held.AppendRange(rows, 0, rows.Len); t.held.Full() {
-		t.releaseHeld()
+	if t.coalesced.AppendRange(rows, 0, rows.Len); t.coalesced.Full() {
+		t.flushCoalesced()
 	}
 }
 
-// releaseHeld encodes the rows that were held back, none of which is past its horizon.
-func (t *Txn) releaseHeld() {
-	if t.held == nil || t.held.Len == 0 {
+// flushCoalesced encodes the coalesced rows as one block. None of them is past its horizon.
+func (t *Txn) flushCoalesced() {
+	if t.coalesced == nil || t.coalesced.Len == 0 {
 		return
 	}
-	b := block{span: emptySpan, horizon: noHorizon}
+	b := block{times: noTimes, horizon: noHorizon}
 	if column := t.latest.stream.def.Load().EventTime; column >= 0 {
-		b.span, _, _ = measure(t.held.Columns[column], noHorizon)
+		b.times, _, _ = measure(t.coalesced.Columns[column], noHorizon)
 	}
-	t.encode(t.latest, &b, t.held)
-	t.held.Reset()
+	t.encode(t.latest, &b, t.coalesced)
+	t.coalesced.Reset()
 }
 
-// Savepoint is a state of a transaction.
+// Savepoint is a state of a transaction to which it can roll back.
 type Savepoint struct {
 	changes int
 	totals  []totals
@@ -188,7 +188,7 @@ type Savepoint struct {
 
 // Savepoint marks the present state.
 func (t *Txn) Savepoint() Savepoint {
-	t.releaseHeld()
+	t.flushCoalesced()
 	mark := Savepoint{changes: len(t.changes), totals: make([]totals, len(t.spools))}
 	for i, sp := range t.spools {
 		mark.totals[i] = sp.totals
@@ -210,21 +210,21 @@ func (t *Txn) RollbackTo(mark Savepoint) {
 		}
 	}
 	t.changes, t.spools = t.changes[:mark.changes], t.spools[:len(mark.totals)]
-	t.latest, t.held = nil, nil
+	t.latest, t.coalesced = nil, nil
 }
 
 // Abort undoes everything. After Commit it does nothing.
 func (t *Txn) Abort() {
 	t.RollbackTo(Savepoint{})
 	t.ended = true
-	t.leaveTurn()
+	t.cancelReservation()
 	t.endDrafts()
 }
 
-// NewReader reads the rows that the transaction has so far added to a stream, as if they were
-// committed now. Its Peek takes no notice of the limit.
+// NewReader reads the rows that the transaction has so far added to a stream, as if they were committed now. The
+// reader's Peek ignores its limit.
 func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
-	t.releaseHeld()
+	t.flushCoalesced()
 	sp := t.find(s)
 	if sp == nil {
 		sp = newSpool(s, t.drafts[s])
@@ -235,7 +235,7 @@ func (t *Txn) NewReader(s *Stream, columns []int) *Reader {
 	}
 	head := t.log.Head()
 	e := sp.entry(Stamp{Position: head.Position + 1, Time: max(head.Time, t.log.now())}, s.visible.Load())
-	r := s.privateReader(t.definition(s), e, slices.Clone(sp.buffer.data), columns)
+	r := s.entryReader(t.definition(s), e, slices.Clone(sp.buffer.data), columns)
 	if err != nil {
 		r.err = err
 	}

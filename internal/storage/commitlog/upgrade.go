@@ -4,15 +4,15 @@ package commitlog
 // release which wrote the directory can still open it if the upgrade fails.
 func (l *Log) Format() int { return l.files.format }
 
-// Upgrade ends a transaction that brings the metadata and the definitions to the present format. It must
-// come before any other use of the log, and takes no position.
+// Upgrade commits a transaction that migrates the metadata and the definitions to the current format. It must come
+// before any other use of the log, and takes no position.
 //
-// The changes and the new format are stored by the one rename of the manifest, so a crash leaves both or neither.
+// One rename of the manifest stores both the changes and the new format, so a crash leaves both or neither.
 func (t *Txn) Upgrade() error {
 	defer t.Abort()
 	l := t.log
 	l.mu.Lock()
-	err := l.admit(t)
+	err := l.validate(t)
 	if err == nil {
 		for _, c := range t.changes {
 			l.apply(c)

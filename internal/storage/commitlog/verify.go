@@ -7,13 +7,13 @@ import (
 
 // verifier checks stored entries against their checksums, from the disk and without decoding them.
 type verifier struct {
-	entries, bulk window
+	entries, bulk fileWindow
 	block         block
 	chunk         []byte
 }
 
 func newVerifier(files *files) *verifier {
-	return &verifier{entries: window{files: files}, bulk: window{files: files, uncached: true}}
+	return &verifier{entries: fileWindow{files: files}, bulk: fileWindow{files: files, uncached: true}}
 }
 
 func (v *verifier) release() {
@@ -21,7 +21,8 @@ func (v *verifier) release() {
 	v.bulk.release()
 }
 
-// segment checks so many bytes of a segment, and the bulk files that they name. It reports each file that is sound.
+// segment verifies the first size bytes of a segment, and the bulk files that they refer to. It calls sound for each
+// file that passes.
 func (v *verifier) segment(id fileID, size int64, sound func(id fileID, size int64) error) error {
 	if err := v.begin(&v.entries, id, size); err != nil {
 		return err
@@ -43,9 +44,9 @@ func (v *verifier) segment(id fileID, size int64, sound func(id fileID, size int
 	return sound(id, size)
 }
 
-// begin turns a window to a file, and checks the file's header.
-func (*verifier) begin(w *window, id fileID, size int64) error {
-	w.show(id, size)
+// begin points a window at a file, and checks the file's header.
+func (*verifier) begin(w *fileWindow, id fileID, size int64) error {
+	w.setFile(id, size)
 	header, path := make([]byte, fileHeaderSize), w.files.path(id)
 	if err := w.files.read(id, header, 0); errors.Is(err, fs.ErrNotExist) {
 		return missing(path)
@@ -80,7 +81,7 @@ func (v *verifier) body(e *entry, offset int64) error {
 	return nil
 }
 
-func (v *verifier) check(w *window, c chunk) error {
+func (v *verifier) check(w *fileWindow, c chunk) error {
 	v.chunk = resized(v.chunk, int(c.size))
 	return w.fetch(v.chunk, c.offset, c.sum)
 }

@@ -80,19 +80,19 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 		f := newFixture(t, tinyLimits)
 		def := heldBack(random, seed%2 == 0)
 		f.define(1, def)
-		watermark, earned := train.NoWatermark, train.NoWatermark
+		watermark, uncapped := train.NoWatermark, train.NoWatermark
 		var want []row
 		for range 12 {
 			if f.clock.now.Add(random.Int64N(10)); random.IntN(3) == 0 {
 				f.commit(func(txn *Txn) { f.must(txn.Tick(f.Stream(1))) })
 			}
 			now := f.clock.now.Add(random.Int64N(10))
-			watermark = max(watermark, min(earned, def.Ceiling(now, earned)))
+			watermark = max(watermark, min(uncapped, def.Ceiling(now, uncapped)))
 			f.commit(func(txn *Txn) {
 				for range 1 + random.IntN(4) {
 					if random.IntN(10) == 0 {
 						watermark = now - random.Int64N(30)
-						earned = watermark
+						uncapped = watermark
 						f.must(txn.TakeBack(f.Stream(1), watermark))
 					}
 					times := make([]int64, 1+random.IntN(8))
@@ -102,8 +102,8 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 						if times[i] < watermark {
 							arrival = watermark
 						} else if isWithinStep(def, watermark, times[i]) {
-							earned = max(earned, times[i]-def.Slack)
-							watermark = max(watermark, min(earned, def.Ceiling(now, earned)))
+							uncapped = max(uncapped, times[i]-def.Slack)
+							watermark = max(watermark, min(uncapped, def.Ceiling(now, uncapped)))
 						}
 						want = append(want, row{f.Head().Position + 1, times[i], arrival})
 					}

@@ -6,36 +6,36 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Writer stores a persistent query's output, under the stamps of the commits that caused it. Once
-// it has failed it keeps failing; a new one starts again after Last.
+// Writer appends a persistent query's output to a derived stream, under the stamps of the commits that caused it. Once
+// it has failed it keeps failing; a new Writer resumes after the stream's Last.
 type Writer struct {
 	stream *Stream
-	stored int64 // the last position that was complete when it began
+	stored int64 // the last complete position when the writer was made
 	err    error
 
-	buffer *buffer  // entries that are not yet written, or nil
-	opens  int64    // the position of the first of them
-	midway bool     // that one is not the first of its position
-	tip    *point   // after the last of them
-	ends   []*point // after each earlier position that is not yet complete
-	entry  entry
+	buffer        *buffer  // entries that are not yet written, or nil
+	firstPosition int64    // the position of the first buffered entry
+	midPosition   bool     // that entry continues a position that is partly written
+	tip           *point   // the point after the last buffered entry
+	ends          []*point // the point after each earlier position that is not yet complete
+	entry         entry
 }
 
-// Writer returns the writer of a derived stream. It discards what an earlier one, which must no
-// longer be used, had not completed.
+// Writer returns a writer for a derived stream. It discards whatever the previous writer had not completed, and that
+// writer must not be used again.
 func (s *Stream) Writer() *Writer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	end := s.visible.Load()
 	if s.def.Load().Derived {
-		s.discardUnseen()
+		s.discardInvisible()
 	}
 	return &Writer{stream: s, stored: end.Last.Position, tip: end}
 }
 
-// Write adds a train, with its diffs and its time columns' watermarks and arrivals. Positions must
-// not go back. Those that were already stored when the writer began are passed over, so that a query
-// can replay its input from earlier on.
+// Write adds a train, with its diffs and its time columns' watermarks and arrivals. Positions must not decrease. Those
+// that were already stored when the writer was made are skipped, so that a query can replay its input from an earlier
+// checkpoint.
 func (w *Writer) Write(stamp Stamp, t *train.Train) error {
 	if w.err == nil && stamp.Position > w.stored {
 		w.err = w.write(stamp, t)
@@ -45,7 +45,7 @@ func (w *Writer) Write(stamp Stamp, t *train.Train) error {
 
 func (w *Writer) write(stamp Stamp, t *train.Train) error {
 	def := w.stream.def.Load()
-	if err := def.admit(t, true); err != nil {
+	if err := def.checkTrain(t, true); err != nil {
 		return err
 	}
 	continues := stamp.Position == w.tip.Last.Position
@@ -55,19 +55,20 @@ func (w *Writer) write(stamp Stamp, t *train.Train) error {
 	if !continues {
 		w.ends = append(w.ends, w.tip)
 	}
-	// A segment can start only with a write that starts a position, so there must be such writes.
-	if w.buffer != nil && (len(w.buffer.data) >= min(w.stream.log.limits.write, int(w.stream.segmentLimit())) || w.midway && !continues) {
+	// A new segment can start only with a write that begins a position, so a buffer that began in the middle of one
+	// ends with it.
+	if w.buffer != nil && (len(w.buffer.data) >= min(w.stream.log.limits.write, int(w.stream.segmentLimit())) || w.midPosition && !continues) {
 		if err := w.flush(); err != nil {
 			return err
 		}
 	}
 	if w.buffer == nil {
-		w.buffer, w.opens, w.midway = newBuffer(), stamp.Position, continues
+		w.buffer, w.firstPosition, w.midPosition = newBuffer(), stamp.Position, continues
 	}
 
 	body := newBuffer()
 	defer body.release()
-	b := block{seq: stamp.Seq, span: emptySpan, horizon: noHorizon}
+	b := block{seq: stamp.Seq, times: noTimes, horizon: noHorizon}
 	body.data = b.appendTo(body.data, t, def.TimeColumns)
 	e := &w.entry
 	*e = entry{stamp: stamp, rows: int64(t.Len), size: int64(len(body.data)), greatest: w.tip.Greatest, watermarks: e.watermarks[:0]}
@@ -75,7 +76,7 @@ func (w *Writer) write(stamp Stamp, t *train.Train) error {
 		_, greatest, _ := measure(t.Columns[column], noHorizon)
 		e.greatest, e.watermarks = max(e.greatest, greatest), append(e.watermarks, t.Columns[column].Watermark)
 	}
-	e.before, e.ceiling = e.greatest, noCeiling // unused, and shortest so
+	e.before, e.ceiling = e.greatest, noCeiling // unused in a derived stream; these values encode shortest
 	start := len(w.buffer.data)
 	w.buffer.data = append(e.appendTo(w.buffer.data), body.data...)
 	w.tip = w.tip.after(e, len(w.buffer.data)-start)
@@ -86,9 +87,9 @@ func (w *Writer) flush() error {
 	s := w.stream
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := s.log.reserve.noteFull(s.write(w.buffer.data, w.opens))
-	if isFull(err) { // noting that has made some room
-		err = s.write(w.buffer.data, w.opens)
+	err := s.log.reserve.noteFull(s.write(w.buffer.data, w.firstPosition))
+	if isFull(err) { // noteFull has released some of the reserve
+		err = s.write(w.buffer.data, w.firstPosition)
 	}
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Shape is the columns of a relation, and those of them by which its rows are found.
+// Shape describes a relation's columns, and which of them are its key.
 type Shape struct {
 	Columns []types.Type
 	Key     []int
@@ -32,13 +32,13 @@ func (r Row) Key() string {
 	return r.data[:r.keyLen]
 }
 
-// entryOverhead is what a row takes beside its data: its place in a node that is half full, and rounding.
+// entryOverhead is the memory that a row takes beside its data: its slot in a half-full B-tree node, and rounding.
 const entryOverhead = 72
 
 // Size is the memory that the row takes in Rows.
 func (r Row) Size() int { return len(r.data) + entryOverhead }
 
-// Encode encodes a row of some columns, which are the shape's.
+// Encode encodes one row of the given vectors, which have the shape's types.
 func (s Shape) Encode(columns []*train.Vector, row int) Row {
 	var scratch [256]byte
 	data := scratch[:0]
@@ -64,17 +64,18 @@ func (s Shape) Decode(dst []*train.Vector, row Row) {
 	}
 }
 
-// KeyPart is what a value adds to a key, of which the parts of its first columns are thus a prefix.
+// KeyPart encodes one column of a key. The parts of a key's first columns, joined, are a prefix of that key.
 func KeyPart(v *train.Vector, row int) string { return string(appendKey(nil, v, row)) }
 
-// Rows is a multiset of rows. A count may be negative, so it also serves for a change to one.
-// Any number of goroutines may read it, as long as none changes or copies it.
+// Rows is a multiset of rows. A count may be negative, so it can also hold a delta. Any number of goroutines may read
+// it, as long as none changes or copies it.
 type Rows struct {
 	tree *btree.BTreeG[entry]
 	size *size
 }
 
-// size is the memory of the rows whose counts are positive, and negative, and the sum of the counts.
+// size tracks the memory of the rows with positive counts, that of those with negative counts, and the sum of the
+// counts.
 type size struct{ added, removed, rows int64 }
 
 func (s *size) of(count int64) *int64 {
@@ -100,7 +101,7 @@ func (r Rows) Copy() Rows { return Rows{r.tree.Copy(), new(*r.size)} }
 // Bytes is the memory that it takes, whether shared or not.
 func (r Rows) Bytes() int64 { return r.size.added + r.size.removed }
 
-// Growth is how much more memory some rows would take after this change.
+// Growth is the net memory that applying r as a delta would add.
 func (r Rows) Growth() int64 { return r.size.added - r.size.removed }
 
 // Len is the sum of the counts.
@@ -128,7 +129,7 @@ func (r Rows) Add(row Row, diff int64) {
 	}
 }
 
-// Count is how often it has a row.
+// Count is the multiplicity of a row.
 func (r Rows) Count(row Row) int64 {
 	found, _ := r.tree.Get(entry{Row: row})
 	return found.count
@@ -143,11 +144,11 @@ func (r Rows) From(prefix string) iter.Seq2[Row, int64] {
 	}
 }
 
-// Overlay is some rows as they are after a change, which has not been applied to them.
+// Overlay presents Base as if the delta Change had been applied to it.
 type Overlay struct{ Base, Change Rows }
 
-// From lists, in order and with their counts, the rows that are present and whose keys have one of some
-// prefixes. Those must be in order, and none may begin another.
+// From lists, in order and with their counts, the rows that are present and whose keys have one of the prefixes. The
+// prefixes must be sorted, and none may be a prefix of another.
 func (o Overlay) From(prefixes ...string) iter.Seq2[Row, int64] {
 	return func(yield func(Row, int64) bool) {
 		for _, prefix := range prefixes {
@@ -171,7 +172,7 @@ func (o Overlay) From(prefixes ...string) iter.Seq2[Row, int64] {
 	}
 }
 
-// cursor stands at an entry that has a prefix, as long as it is valid.
+// cursor iterates over the entries that have a prefix. valid is false once it is past them.
 type cursor struct {
 	entry
 	valid  bool

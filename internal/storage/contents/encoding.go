@@ -24,7 +24,7 @@ const (
 	signBit     = 1 << 63
 )
 
-// appendValue encodes a value whole.
+// appendValue encodes a value so that it can be decoded exactly.
 func appendValue(dst []byte, v *train.Vector, row int) []byte {
 	if v.IsNull(row) {
 		return append(dst, absent)
@@ -110,7 +110,7 @@ func decodeValue(dst *train.Vector, data string) string {
 	case types.Decimals:
 		var scratch [32]byte
 		encoded, rest := decodeText(scratch[:0], data)
-		d, _, _ := decimal.Decode(encoded) // it was encoded just above
+		d, _, _ := decimal.Decode(encoded) // appendDecimal wrote it
 		dst.Decimals = append(dst.Decimals, d)
 		return rest
 	default:

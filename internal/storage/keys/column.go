@@ -45,27 +45,27 @@ func (c *column) equal(id int32, v *train.Vector, row int) bool {
 	}
 }
 
-// refute marks the ids, one for each of some rows, whose entries differ from those rows.
-func (c *column) refute(ids []int32, v *train.Vector, rows []int32) {
+// markCollisions replaces ids[i] by collision wherever that id's value differs from that of rows[i].
+func (c *column) markCollisions(ids []int32, v *train.Vector, rows []int32) {
 	rows = rows[:len(ids)]
 	switch hasNulls := len(c.nulls) > 0 || v.MayHaveNulls(); {
 	case c.layout == types.Ints && !hasNulls:
 		mine, theirs := c.ints, v.Ints
 		for i, id := range ids {
 			if id >= 0 && mine[id] != theirs[rows[i]] {
-				ids[i] = refuted
+				ids[i] = collision
 			}
 		}
 	case v.Type.IsString() && !hasNulls:
 		for i, id := range ids {
 			if id >= 0 && !bytes.Equal(c.textOf(id), v.Text(int(rows[i]))) {
-				ids[i] = refuted
+				ids[i] = collision
 			}
 		}
 	default:
 		for i, id := range ids {
 			if id >= 0 && !c.equal(id, v, int(rows[i])) {
-				ids[i] = refuted
+				ids[i] = collision
 			}
 		}
 	}

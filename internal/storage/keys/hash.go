@@ -23,8 +23,8 @@ const (
 	nullWord   uint64 = 0xd6e8feb86659fd93
 )
 
-// Hash appends a hash of the given columns for each of the given rows. Equal keys hash alike.
-// The values must not change, since the stored state of a divided box is shared out by them.
+// Hash appends a hash of the given columns for each of the given rows. Equal keys hash alike. The function must not
+// change, since it assigns the stored state of a partitioned box to its partitions.
 func Hash(hashes []uint64, t *train.Train, columns []int, rows []int32) []uint64 {
 	base := len(hashes)
 	hashes = slices.Grow(hashes, len(rows))[:base+len(rows)]

@@ -53,7 +53,8 @@ func CompareValues(u *train.Vector, i int, v *train.Vector, j int) int {
 	}
 }
 
-// CompareSpellings orders two equal values, such as 1.0 and 1.00, and gives 0 only if they are identical.
+// CompareSpellings orders two values that are equal in SQL, such as 1.0 and 1.00, and gives 0 only if they are
+// identical.
 func CompareSpellings(u *train.Vector, i int, v *train.Vector, j int) int {
 	switch u.Type.Layout() {
 	case types.Ints:
@@ -70,7 +71,7 @@ func CompareSpellings(u *train.Vector, i int, v *train.Vector, j int) int {
 	}
 }
 
-// Rows finds numbered rows that may lie in several trains.
+// Rows locates a row by its number. The rows may lie in several trains.
 type Rows interface {
 	At(number int32) (t *train.Train, row int)
 }
@@ -160,8 +161,8 @@ func (s *Sorter) stopped() bool {
 	return s.err != nil
 }
 
-// prefixOf maps a value to an integer, never reversing the key's order. Two values with the same
-// prefix are equal if it is whole for both.
+// prefixOf maps a value to an abbreviated key: an integer that never reverses the sort key's order. Two values with the
+// same prefix are equal if whole is true for both.
 func prefixOf(key graph.SortKey, v *train.Vector, row int) (prefix uint64, whole bool) {
 	if v.IsNull(row) {
 		if key.NullsFirst {
@@ -184,7 +185,7 @@ func prefixOf(key graph.SortKey, v *train.Vector, row int) (prefix uint64, whole
 	if key.Descending {
 		prefix = ^prefix
 	}
-	return prefix, whole && prefix != 0 && prefix != math.MaxUint64 // NULL has those two
+	return prefix, whole && prefix != 0 && prefix != math.MaxUint64 // those two are NULL's
 }
 
 // Ascending is the order by some columns, each ascending with NULLs last.

@@ -46,7 +46,7 @@ func stringWord(kind types.Kind, value []byte) uint64 {
 	return arrayWord(kind.Element(), value)
 }
 
-// AppendIdentity writes bytes that are the same for two values just if they are equal.
+// AppendIdentity appends a canonical form, which is the same for two values if and only if they are equal.
 func AppendIdentity(dst []byte, kind types.Kind, value []byte) []byte {
 	switch {
 	case IsBytewise(kind):

@@ -12,8 +12,8 @@ import (
 // Missing is the id that Find gives for a key that is not in the table.
 const Missing int32 = -1
 
-// refuted stands for an id that had a row's hash but not its key.
-const refuted int32 = -2
+// collision marks a row whose hash matched that of a different key.
+const collision int32 = -2
 
 const minSlots = 8
 
@@ -107,20 +107,20 @@ func (t *Table) lookUp(ids []int32, from *train.Train, columns []int, rows []int
 	base := len(ids)
 	ids = slices.Grow(ids, len(rows))[:base+len(rows)]
 	found := ids[base:]
-	t.guess(found, hashes)
+	t.findByHash(found, hashes)
 	for i, column := range columns {
-		t.columns[i].refute(found, from.Columns[column], rows)
+		t.columns[i].markCollisions(found, from.Columns[column], rows)
 	}
 	for i, id := range found {
-		if id == refuted || id == Missing && insert {
+		if id == collision || id == Missing && insert {
 			found[i] = t.probe(uint32(hashes[i]), from, columns, int(rows[i]), insert)
 		}
 	}
 	return ids
 }
 
-// guess finds, for each hash, the first key that has it.
-func (t *Table) guess(ids []int32, hashes []uint64) {
+// findByHash finds, for each hash, the id of the first key that has it, without comparing keys.
+func (t *Table) findByHash(ids []int32, hashes []uint64) {
 	slots, mask := t.slots, uint32(len(t.slots)-1)
 	for i, hash := range hashes[:len(ids)] {
 		at := uint32(hash) & mask
@@ -232,13 +232,13 @@ func (t *Table) Reset() {
 	}
 }
 
-// IDs archives no more than how many keys there are, for a caller that has something for each.
+// IDs archives only the number of keys, for a caller that archives something of its own for each.
 func (t *Table) IDs(a *state.Archive) *state.IDs { return a.IDs(t.Span(), t.free) }
 
 // Archive saves the keys, or restores them into an empty table.
 func (t *Table) Archive(a *state.Archive) *state.IDs { return t.ArchiveOwned(a, 0, nil) }
 
-// ArchiveOwned is Archive for keys of which one column holds the ids of something else.
+// ArchiveOwned is Archive for keys whose given column holds ids from owners, which the file renumbers.
 func (t *Table) ArchiveOwned(a *state.Archive, column int, owners *state.IDs) *state.IDs {
 	ids, rows := t.IDs(a), train.New(t.types)
 	columns := lists.UpTo[int](len(t.columns))

@@ -13,7 +13,7 @@ type Hold struct {
 	Resumed int64 `json:"resumed"` // when the restored server was first given rows, or Never
 }
 
-// Holds lists those of a data directory, oldest first.
+// Holds lists the holds of a data directory, oldest first.
 type Holds []Hold
 
 func (h Hold) end(p Period) int64 {
@@ -23,7 +23,7 @@ func (h Hold) end(p Period) int64 {
 	return p.After(h.Resumed)
 }
 
-// Clock is the time by which rows expire. It stands still during a hold, and is otherwise the present.
+// Clock is the time against which expiry is judged. It stands still during a hold, and is otherwise now.
 func (holds Holds) Clock(p Period, now int64) int64 {
 	for _, h := range slices.Backward(holds) {
 		if h.From < now && now < h.end(p) {
@@ -33,8 +33,8 @@ func (holds Holds) Clock(p Period, now int64) int64 {
 	return now
 }
 
-// Reaches is the earliest time at which Clock may reach a time. A hold that has no end yet could be
-// resumed now, so the caller must ask again at the time that this gives.
+// Reaches is the earliest real time at which Clock may reach the given time. A hold that has no end yet is treated as
+// if it were resumed now, so the caller must ask again at the time returned.
 func (holds Holds) Reaches(p Period, time, now int64) int64 {
 	for _, h := range holds {
 		if h.From < time {
@@ -52,7 +52,7 @@ func (holds Holds) Oldest(p Period, now int64) int64 {
 	return p.Before(holds.Clock(p, now))
 }
 
-// Expiry is the earliest time at which a row of some time may expire. See Reaches.
+// Expiry is the earliest time at which a row of the given time may expire. See Reaches.
 func (holds Holds) Expiry(p Period, time, now int64) int64 {
 	if p == Off {
 		return Never

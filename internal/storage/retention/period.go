@@ -38,8 +38,8 @@ func (p Period) After(time int64) int64 {
 // Before is the inverse of After.
 func (p Period) Before(time int64) int64 { return addMonths(saturating.Sub(time, p.Micros), -p.Months) }
 
-// addMonths takes a day that the month lacks to the start of the next month. SQL's sum takes it to the
-// last day instead, which would make an expired row come back at midnight.
+// addMonths moves a day that the target month lacks to the start of the next month. SQL's addition moves it to the last
+// day instead, which would make an expired row come back at midnight.
 func addMonths(time int64, months int32) int64 {
 	if months == 0 || datetime.CheckTimestamp(time) != nil || !datetime.IsFinite(time) {
 		return time

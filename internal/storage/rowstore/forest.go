@@ -5,18 +5,18 @@ import "aurora-sql/internal/base/lists"
 // Forest holds many sequences, in which a node can be inserted, removed, found by its position or asked
 // for its position in O(log n). Each is a weight-balanced tree. The zero value is empty.
 type Forest struct {
-	nodes []branch // the first stands for NoNode, and its size stays 0
+	nodes []forestNode // the first stands for NoNode, and its size stays 0
 	free  []Node
 }
 
-// Node is a member of a sequence. Nodes count up from 1, and released ones are used again first, so
-// they can index slices that hold more about each.
+// Node is an element of a sequence. Nodes count up from 1, and released ones are reused first, so they can index slices
+// that hold more about each.
 type Node = int32
 
 // NoNode is what lies beyond the ends of a sequence.
 const NoNode Node = 0
 
-// Sequence is one of a forest's. The zero value is empty.
+// Sequence is one of the sequences in a Forest. The zero value is empty.
 type Sequence struct{ root, last Node }
 
 // Direction is a way along a sequence.
@@ -28,7 +28,7 @@ const (
 	Forward
 )
 
-type branch struct {
+type forestNode struct {
 	children [2]Node // by direction
 	parent   Node
 	size     int32
@@ -52,7 +52,7 @@ func (f *Forest) Len(s *Sequence) int32 {
 	return f.nodes[s.root].size
 }
 
-// Insert adds a node before all those that it precedes, which must be the last of the sequence.
+// Insert adds a node before the first one for which precedes is true. precedes must be true of all later nodes too.
 func (f *Forest) Insert(s *Sequence, precedes func(Node) bool) Node {
 	parent, side := s.last, Forward
 	isLast := parent == NoNode || !precedes(parent)
@@ -62,7 +62,7 @@ func (f *Forest) Insert(s *Sequence, precedes func(Node) bool) Node {
 		}
 	}
 	n := f.newNode()
-	f.nodes[n] = branch{parent: parent, size: 1}
+	f.nodes[n] = forestNode{parent: parent, size: 1}
 	if parent == NoNode {
 		s.root = n
 	} else {
@@ -100,13 +100,13 @@ func (f *Forest) Remove(s *Sequence, n Node) {
 	changed := b.parent
 	if leaving != n {
 		f.replace(s, n, leaving)
-		f.adopt(leaving, Backward, f.nodes[n].children[Backward])
-		f.adopt(leaving, Forward, f.nodes[n].children[Forward])
+		f.setChild(leaving, Backward, f.nodes[n].children[Backward])
+		f.setChild(leaving, Forward, f.nodes[n].children[Forward])
 		if changed == n {
 			changed = leaving
 		}
 	}
-	f.nodes[n] = branch{}
+	f.nodes[n] = forestNode{}
 	f.rebalance(s, changed)
 }
 
@@ -180,8 +180,8 @@ func (f *Forest) weight(n Node, side Direction) int { return int(f.size(n, side)
 
 func (f *Forest) recount(n Node) { f.nodes[n].size = f.size(n, Backward) + f.size(n, Forward) + 1 }
 
-// adopt and replace may write the parent of NoNode, which nothing reads.
-func (f *Forest) adopt(parent Node, side Direction, child Node) {
+// setChild and replace may write the parent of NoNode, which nothing reads.
+func (f *Forest) setChild(parent Node, side Direction, child Node) {
 	f.nodes[parent].children[side], f.nodes[child].parent = child, parent
 }
 
@@ -190,9 +190,9 @@ func (f *Forest) replace(s *Sequence, old, with Node) {
 	case parent == NoNode:
 		s.root, f.nodes[with].parent = with, NoNode
 	case f.nodes[parent].children[Backward] == old:
-		f.adopt(parent, Backward, with)
+		f.setChild(parent, Backward, with)
 	default:
-		f.adopt(parent, Forward, with)
+		f.setChild(parent, Forward, with)
 	}
 }
 
@@ -208,18 +208,18 @@ func (f *Forest) rebalance(s *Sequence, n Node) {
 			continue
 		}
 		if child := f.nodes[n].children[heavy]; f.weight(child, 1-heavy) >= singleRotation*f.weight(child, heavy) {
-			f.lift(s, child, 1-heavy)
+			f.rotate(s, child, 1-heavy)
 		}
-		n = f.lift(s, n, heavy)
+		n = f.rotate(s, n, heavy)
 	}
 }
 
-// lift rotates a node's child into its place, and returns that child.
-func (f *Forest) lift(s *Sequence, n Node, side Direction) Node {
+// rotate moves a node's child into its place, and returns that child.
+func (f *Forest) rotate(s *Sequence, n Node, side Direction) Node {
 	child := f.nodes[n].children[side]
 	f.replace(s, n, child)
-	f.adopt(n, side, f.nodes[child].children[1-side])
-	f.adopt(child, 1-side, n)
+	f.setChild(n, side, f.nodes[child].children[1-side])
+	f.setChild(child, 1-side, n)
 	f.recount(n)
 	f.recount(child)
 	return child

@@ -7,7 +7,7 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Fit says how many of the first of some rows make one train: at least one, if there are any.
+// Fit says how many rows from the start of refs fit in one train: at least one, if there are any.
 func (s *Store) Fit(refs []Ref) int {
 	text := 0
 	for i, ref := range refs {
@@ -30,7 +30,7 @@ func (s *Store) Gather(to *train.Train, refs []Ref) {
 	to.Len += len(refs)
 }
 
-// Located is where some rows are, as runs of rows from one train.
+// Located holds the locations of some rows, as runs of rows from one train.
 type Located struct {
 	rows []int32
 	runs []run
@@ -89,5 +89,5 @@ func (l *Located) AppendColumn(to *train.Vector, column int) {
 	}
 }
 
-// shortRun is the length up to which a run is not worth a call.
+// shortRun is the length up to which a run is copied inline rather than by a call to AppendRows.
 const shortRun = 8

@@ -18,7 +18,7 @@ type Index struct {
 	nodes []node // by link
 }
 
-// link is a reference plus one, so that zeroed memory links to nothing. Node 0 is scratch.
+// link is a reference plus one, so that zeroed memory links to nothing. Node 0 is scratch space for splay.
 type link int32
 
 type tree struct{ root, first link }
@@ -92,7 +92,7 @@ func (x *Index) Key(ref Ref) int32 { return x.nodes[ref+1].key }
 // RemoveFirst removes a key's earliest reference, which must exist.
 func (x *Index) RemoveFirst(key int32) {
 	t := &x.trees[key]
-	x.unhang(&t.root, t.first)
+	x.unlinkFirst(&t.root, t.first)
 	t.first = x.nodes[t.first].next
 }
 
@@ -112,13 +112,13 @@ func (x *Index) Remove(ref Ref) {
 		x.splay(t, n.time)
 		x.nodes[previous].right = n.right
 	} else {
-		x.unhang(&x.nodes[previous].right, removed)
+		x.unlinkFirst(&x.nodes[previous].right, removed)
 	}
 	x.nodes[previous].next = n.next
 }
 
-// unhang takes the first node out of a subtree.
-func (x *Index) unhang(at *link, first link) {
+// unlinkFirst removes the first node of a subtree.
+func (x *Index) unlinkFirst(at *link, first link) {
 	// Rotating at every other step halves the path, which keeps the cost amortized.
 	for *at != first {
 		parent := &x.nodes[*at]

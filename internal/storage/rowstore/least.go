@@ -7,9 +7,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// Least is the greatest watermark that the held rows allow for one of the store's time columns: the
-// least of their times, a straggler counting as its arrival watermark. With no such row it is
-// train.FinalWatermark.
+// Least is the greatest watermark that the stored rows allow for one of the store's time columns: the least of their
+// times, where a late row counts as its arrival watermark. With no such row it is train.FinalWatermark.
 func (s *Store) Least(column int) int64 {
 	if s.Len() == 0 {
 		return train.FinalWatermark
@@ -18,7 +17,7 @@ func (s *Store) Least(column int) int64 {
 	return s.least.trees[slices.Index(s.least.columns, column)][1]
 }
 
-// MarkSent leaves rows out of Least from now on: they are kept only to be looked at.
+// MarkSent excludes rows from Least. They have been emitted, and are kept only to be read.
 func (s *Store) MarkSent(refs []Ref) {
 	for _, ref := range refs {
 		at := s.places[ref]
@@ -44,7 +43,7 @@ func (s *Store) archiveSent(a *state.Archive, refs *state.IDs) {
 	}
 }
 
-// leastTimes keeps a tournament over the chunks for each time column. It is brought up to date only
+// leastTimes keeps a tournament tree of the chunks' least times, for each time column. It is brought up to date only
 // when asked, so a finite query never pays for it.
 type leastTimes struct {
 	columns []int

@@ -57,7 +57,7 @@ func (m *Multiset) FreeUnused(refs []Ref) {
 	unused := refs[:0]
 	for _, ref := range refs {
 		if m.counts[ref] == 0 {
-			m.counts[ref], unused = 1, append(unused, ref) // so that a repeat is passed over
+			m.counts[ref], unused = 1, append(unused, ref) // so that a repeat is skipped
 		}
 	}
 	m.Free(unused)

@@ -15,30 +15,32 @@ import (
 //
 // Rows that come nearly in order join a sorted run at O(1) each, and only the others pay for a heap.
 type Queue struct {
-	run    []timed // sorted, from head on
+	run    []queueEntry // sorted, from head on
 	head   int
-	heap   []timed
+	heap   []queueEntry
 	pushed int64
 }
 
-type timed struct {
-	time, turn int64
-	ref        Ref
+type queueEntry struct {
+	time, seq int64
+	ref       Ref
 }
 
-func (a *timed) before(b *timed) bool { return a.time < b.time || a.time == b.time && a.turn < b.turn }
+func (a *queueEntry) before(b *queueEntry) bool {
+	return a.time < b.time || a.time == b.time && a.seq < b.seq
+}
 
-// reach is how far back in the run a row may be inserted.
-const reach = 16
+// maxInsertDistance is how far from the end of the sorted run a row may be inserted.
+const maxInsertDistance = 16
 
 // Len is the number of references in the queue.
 func (q *Queue) Len() int { return len(q.run) - q.head + len(q.heap) }
 
 // Push adds a reference.
 func (q *Queue) Push(time int64, ref Ref) {
-	entry := timed{time, q.pushed, ref}
+	entry := queueEntry{time, q.pushed, ref}
 	q.pushed++
-	if far := len(q.run) - reach; far >= q.head && q.run[far].time > time {
+	if far := len(q.run) - maxInsertDistance; far >= q.head && q.run[far].time > time {
 		q.pushHeap(entry)
 		return
 	}
@@ -56,8 +58,8 @@ func (q *Queue) Push(time int64, ref Ref) {
 // makeRoom moves the run to the start of a slice that it fills at most half of.
 func (q *Queue) makeRoom() {
 	live, room := q.run[q.head:], q.run[:0]
-	if wanted := 2*len(live) + reach; wanted > cap(room) || 8*wanted < cap(room) {
-		room = make([]timed, 0, wanted+len(live)/2)
+	if wanted := 2*len(live) + maxInsertDistance; wanted > cap(room) || 8*wanted < cap(room) {
+		room = make([]queueEntry, 0, wanted+len(live)/2)
 	}
 	room = append(room, live...)
 	q.run, q.head = room, 0
@@ -109,23 +111,23 @@ func (q *Queue) All() iter.Seq2[int64, Ref] {
 	}
 }
 
-func (q *Queue) parts() [2][]timed { return [...][]timed{q.run[q.head:], q.heap} }
+func (q *Queue) parts() [2][]queueEntry { return [...][]queueEntry{q.run[q.head:], q.heap} }
 
-// Archive saves the queue, or restores it into an empty one. The entries are stored in any order, each
-// with its time and its turn as differences from the one before.
+// Archive saves the queue, or restores it into an empty one. The entries are stored in any order, each with its time
+// and its sequence number as differences from the one before.
 func (q *Queue) Archive(a *state.Archive, refs *state.IDs) {
 	if n := a.Count(q.Len()); a.Loading() {
-		q.heap = make([]timed, n)
+		q.heap = make([]queueEntry, n)
 	}
 	state.Int(a, &q.pushed)
-	var previous timed
+	var previous queueEntry
 	for _, part := range q.parts() {
 		for i := range part {
 			entry := &part[i]
-			time, turn := entry.time-previous.time, entry.turn-previous.turn
-			state.Int(a, &time, &turn)
+			time, seq := entry.time-previous.time, entry.seq-previous.seq
+			state.Int(a, &time, &seq)
 			a.ID(refs, &entry.ref)
-			entry.time, entry.turn = previous.time+time, previous.turn+turn
+			entry.time, entry.seq = previous.time+time, previous.seq+seq
 			previous = *entry
 		}
 	}
@@ -147,16 +149,16 @@ func (q *Queue) sortAll() {
 		return
 	}
 	q.run, q.head, q.heap = slices.Concat(q.run[q.head:], q.heap), 0, nil
-	slices.SortFunc(q.run, func(a, b timed) int {
+	slices.SortFunc(q.run, func(a, b queueEntry) int {
 		if a.time != b.time {
 			return cmp.Compare(a.time, b.time)
 		}
-		return cmp.Compare(a.turn, b.turn)
+		return cmp.Compare(a.seq, b.seq)
 	})
 }
 
 // pushHeap and popHeap are written out because container/heap would allocate for each entry.
-func (q *Queue) pushHeap(entry timed) {
+func (q *Queue) pushHeap(entry queueEntry) {
 	at := len(q.heap)
 	q.heap = lists.Extend(q.heap, at+1)
 	for at > 0 && entry.before(&q.heap[(at-1)/2]) {

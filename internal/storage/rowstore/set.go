@@ -11,8 +11,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Set is a Store that holds identical rows once, and finds a row by its values. That is how a box
-// finds the row that is being taken back. Rows go in by Insert, never by Add.
+// Set is a Store that holds identical rows once, and finds a row by its values. That is how a box finds the row that is
+// being retracted. Rows go in by Insert, never by Add.
 //
 // Its index is an open-addressing table with linear probing, at most half full.
 type Set struct {
@@ -41,7 +41,7 @@ func NewSet(columns []graph.Column) *Set {
 // has the train's column for each of the set's.
 func (s *Set) Insert(refs []Ref, from *train.Train, columns []int, rows []int32) []Ref {
 	s.rowHashes = keys.Hash(s.rowHashes[:0], from, columns, rows)
-	s.look(from, columns)
+	s.setView(from, columns)
 	s.addedRows, s.addedRefs = s.addedRows[:0], s.addedRefs[:0]
 	s.reserve(s.Len() + len(rows))
 	for i, row := range rows {
@@ -60,7 +60,7 @@ func (s *Set) Insert(refs []Ref, from *train.Train, columns []int, rows []int32)
 	return refs
 }
 
-// probe finds the slot of a row of the view, or the empty one where it belongs.
+// probe finds the slot of a row of s.view, or the empty slot where it belongs.
 func (s *Set) probe(hash uint32, row int) *slot {
 	mask := uint32(len(s.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
@@ -71,7 +71,7 @@ func (s *Set) probe(hash uint32, row int) *slot {
 	}
 }
 
-// holds reports whether a reference, which may be to a row not yet copied, is to a row of the view.
+// holds reports whether the row of ref, which may not have been copied in yet, is identical to a row of s.view.
 func (s *Set) holds(ref Ref, row int) bool {
 	at, t := s.places[ref], &s.view
 	if at.chunk != None {

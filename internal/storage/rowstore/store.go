@@ -86,20 +86,20 @@ func (s *Store) Width(ref Ref) int { return int(s.places[ref].width) }
 func (s *Store) Add(refs []Ref, from *train.Train, columns []int, rows []int32) []Ref {
 	base := len(refs)
 	refs = s.newRefs(refs, len(rows))
-	s.look(from, columns)
+	s.setView(from, columns)
 	s.fill(refs[base:], from, columns, rows)
 	return refs
 }
 
-// look makes the view some columns of a train.
-func (s *Store) look(from *train.Train, columns []int) {
+// setView points s.view at the given columns of a train.
+func (s *Store) setView(from *train.Train, columns []int) {
 	s.view.Columns = s.view.Columns[:0]
 	for _, column := range columns {
 		s.view.Columns = append(s.view.Columns, from.Columns[column])
 	}
 }
 
-// fill gives new references their rows, from the train that is in view.
+// fill copies rows of s.view into the store, under the new references.
 func (s *Store) fill(refs []Ref, from *train.Train, columns []int, rows []int32) {
 	s.widths = Widths(s.widths[:0], from, columns, rows)
 	for i, ref := range refs {
@@ -171,7 +171,7 @@ func (s *Store) copyIn(from *train.Train, rows []int32, refs []Ref) {
 
 func (c *chunk) full() bool { return len(c.refs) >= train.TargetRows || c.text >= train.TargetBytes }
 
-// countDigits notes the large numerics from a row on.
+// countDigits adds up the memory of the large numerics from row first on.
 func (c *chunk) countDigits(first int) {
 	for _, column := range c.rows.Columns {
 		for row := first; row < len(column.Decimals); row++ {

@@ -1,9 +1,9 @@
-// Package sketch counts a multiset of any size in bounded memory, and can still name one of its members
-// after any additions and removals. This is known as L0 sampling.
+// Package sketch counts a multiset of any size in bounded memory, and can still name one of its items after any
+// additions and removals. This is known as L0 sampling.
 //
-// Each of several tables deals the items to levels by a hash: half of them to the first level, a quarter
-// to the second, and so on. A level keeps only the sum of its items. However many distinct items there are,
-// some level of a table probably has just one, which can then be read back from the sum.
+// Each of several tables assigns the items to levels by a hash: half of them to the first level, a quarter to the
+// second, and so on. A level keeps only the sum of its items. However many distinct items there are, some level of a
+// table probably has just one, which can then be read back from the sum.
 package sketch
 
 import (
@@ -19,8 +19,8 @@ import (
 // of the time, so all of them fail about once in 40 million.
 const tables = 16
 
-// Multiset holds strings, which should be short: it takes about 32 times the longest for each doubling
-// of their number. The zero value is empty.
+// Multiset is a sketch of a multiset of strings. They should be short, since each doubling of their number adds about
+// 32 times the size of the longest. The zero value is empty.
 type Multiset struct {
 	count  int64
 	levels [tables][]level

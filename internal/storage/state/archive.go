@@ -20,13 +20,13 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Version is that of the files which this release writes.
+// Version is the format version of the files that this release writes.
 const Version = 2
 
 // WithFailingRows is the first version in which queries and boxes keep the rows that fail.
 const WithFailingRows = 2
 
-// WithFences is the first in which queries keep what lets their watermarks be taken back.
+// WithFences is the first version in which queries keep the state that lets their watermarks be reset.
 const WithFences = 2
 
 // Archive is a file that is being saved or restored. After its first failure it restores only zeros
@@ -40,8 +40,8 @@ type Archive struct {
 // Loading reports whether values are being restored.
 func (a *Archive) Loading() bool { return a.loading }
 
-// Restored is Loading, but false after a failure. It tells a type to rebuild what it has left out, such
-// as a hash table's slots, from values that it can trust.
+// Restored is Loading, but false after a failure. A type checks it before it rebuilds derived state, such as a hash
+// table's slots, from the restored values.
 func (a *Archive) Restored() bool { return a.loading && a.err == nil }
 
 // Version is the one under which the file was written.
@@ -57,8 +57,7 @@ func (a *Archive) Fail(err error) {
 	}
 }
 
-// Check takes the file to be damaged unless something holds of the values that it gave, and reports
-// whether all is still well.
+// Check marks the file as damaged unless sound is true. It reports whether the archive is still free of errors.
 func (a *Archive) Check(sound bool) bool {
 	if !sound {
 		a.Fail(a.damaged())

@@ -10,15 +10,15 @@ import (
 	"aurora-sql/internal/base/vfs"
 )
 
-// Copy is the files of a store as they were at one moment. There may be more of them than the process can
-// have open, so it opens each only to send it, or when it is told that the file is about to change.
+// Copy is a snapshot of a store's files, for a backup. There may be more files than the process can have open, so it
+// opens each only to send it, or when Preserve says that the file is about to change.
 type Copy struct {
 	store Store
 	names []string
 
 	mu     sync.Mutex
 	unsent map[string]vfs.File // nil until it is opened
-	err    error               // of the first that could not be
+	err    error               // from the first file that could not be opened
 }
 
 // Copy lists the files. It fails if one that is required is missing.

@@ -10,8 +10,8 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// A file is a series of frames: a length, a checksum that goes on from the one before, and the bytes.
-// The first has the magic and the version, and the last is empty.
+// A file is a series of frames: a length, a checksum that is chained from the previous frame's, and the bytes. The
+// first has the magic and the version, and the last is empty.
 const (
 	magic       = "AURORSTA"
 	frameHeader = 8
@@ -33,7 +33,7 @@ type frames struct {
 	offset, next int64 // of the last frame read, and of the one after it
 	sum          uint32
 	buffer       []byte
-	pending      []byte // gathered for the next frame after its header, or unread in the last
+	pending      []byte // when saving, the next frame so far; when loading, the unread part of the last
 	scratch      []byte
 	err          error
 }
@@ -151,7 +151,7 @@ func (f *frames) fill() {
 	}
 }
 
-// more reports whether there are bytes to read, as there have to be.
+// more makes sure that there are bytes to read, and reports whether there are. A file that ends here is damaged.
 func (f *frames) more() bool {
 	if f.err == nil && len(f.pending) == 0 {
 		if f.fill(); f.err == nil && len(f.pending) == 0 {
@@ -169,7 +169,7 @@ func (f *frames) read(dst []byte) {
 	clear(dst)
 }
 
-// readVarint relies on a number's never being split between frames.
+// readVarint reads a number, which the writer never splits between frames.
 func (f *frames) readVarint() int64 {
 	if !f.more() {
 		return 0

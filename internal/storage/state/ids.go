@@ -8,13 +8,13 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// IDs is the small numbers that some structure has given out and not taken back, such as those of keys
-// or of stored rows. A file numbers them afresh from 0, in the same order, so it has no gaps and no
-// free lists, and what is restored from it is as small as can be.
+// IDs is the set of small integers that some structure has in use, such as the ids of keys or of stored rows. A file
+// renumbers them from 0, in the same order, so it has no gaps and no free lists, and the restored structure is as small
+// as can be.
 type IDs struct {
 	span, count int32
 	free        train.Bitmap // empty if there are no gaps
-	freeBefore  []int32      // for each of its words
+	freeBefore  []int32      // for each word of free, the number of free ids before it
 }
 
 // IDs archives how many of the numbers below span are not free.
@@ -59,8 +59,8 @@ func (ids *IDs) Stored(id int32) int32 {
 	return id - ids.freeBefore[id/64] - int32(bits.OnesCount64(ids.free[id/64]&(1<<(id%64)-1)))
 }
 
-// ID archives some of a set of ids. A negative number, which stands for none, stays as it is, and so
-// does any number if the set is nil. One that is free comes back as any other.
+// ID archives references to ids of a set, renumbering them. A negative number, which stands for none, stays as it is,
+// and so does any number if the set is nil. A free id is restored as an arbitrary one.
 func (a *Archive) ID(ids *IDs, values ...*int32) {
 	for _, value := range values {
 		if a.loading || *value < 0 || ids == nil {
@@ -89,7 +89,7 @@ func (a *Archive) Subset(ids *IDs, members *train.Bitmap) {
 	}
 }
 
-// By is Each for a slice that ids index, and which need not reach to the last of them.
+// By is Each for a slice that is indexed by ids. The slice may be too short for the last of them.
 func By[S ~[]T, T any](a *Archive, ids *IDs, list *S, item func(*T)) {
 	if n := a.Count(int(ids.Stored(int32(len(*list))))); a.loading {
 		*list = make(S, n)
@@ -107,12 +107,12 @@ func IntsBy[S ~[]T, T Integer](a *Archive, ids *IDs, list *S) {
 	By(a, ids, list, func(value *T) { Int(a, value) })
 }
 
-// IDsBy is By for the ids of another set.
+// IDsBy is By for a slice whose values are ids of another set.
 func (a *Archive) IDsBy(ids *IDs, list *[]int32, of *IDs) {
 	By(a, ids, list, func(id *int32) { a.ID(of, id) })
 }
 
-// Rows is a structure with a row for each id.
+// Rows tells Archive.Rows how to save and restore a structure that has a row for each id.
 type Rows struct {
 	Buffer *train.Train // empty, with its columns
 	Width  func(id int32) int

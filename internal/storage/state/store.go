@@ -16,7 +16,7 @@ const (
 	draftSuffix = ".state.new"
 )
 
-// Store is the files of state in a data directory, each known by a name. One goroutine at a time may change it.
+// Store holds the checkpoint files in a data directory, each known by a name. One goroutine at a time may change it.
 type Store struct {
 	FS  vfs.FS
 	Dir string
@@ -46,14 +46,14 @@ func (s Store) Load(name string, visit func(*Archive)) (size int64, err error) {
 	return size, vfs.Explain(err)
 }
 
-// Draft is a new version of a file, which does not count until it is published.
+// Draft is a new version of a file, which takes effect only when it is published.
 type Draft struct {
 	Size  int64
 	store Store
 	name  string
 }
 
-// Draft writes a file without waiting for the disk.
+// Draft writes a new version of a file, without syncing it.
 func (s Store) Draft(name string, visit func(*Archive)) (*Draft, error) {
 	file, err := s.FS.Create(s.path(name + draftSuffix))
 	if err != nil {
@@ -71,12 +71,12 @@ func (s Store) Draft(name string, visit func(*Archive)) (*Draft, error) {
 	return d, nil
 }
 
-// Name is that of the file which it is to replace.
+// Name is the name of the file that the draft is to replace.
 func (d *Draft) Name() string { return d.name }
 
 // Discard removes a draft, unless it has been published.
 func (d *Draft) Discard() {
-	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // or else Tidy does
+	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // if this fails, Tidy removes it
 }
 
 func (d *Draft) sync() error {
@@ -88,8 +88,8 @@ func (d *Draft) sync() error {
 	return file.Sync()
 }
 
-// Publish makes drafts durable, each in the place of its older version. If it fails, or the machine
-// does, each file is whole in one version or the other.
+// Publish syncs drafts and renames each over its older version. After an error or a crash, each file is whole in one
+// version or the other.
 func (s Store) Publish(drafts []*Draft) error {
 	for _, d := range drafts {
 		if err := d.sync(); err != nil {

@@ -11,25 +11,25 @@ import (
 
 const reserveName = "RESERVE"
 
-// reserve is a file that holds back some space, because it takes space to free any.
+// diskReserve is a ballast file that holds back disk space, because freeing space takes some.
 //
-// When the disk fills, half of it is let go, so that queries can store their results for the commits
-// that got in. The other half is lent only to work that deletes files. No rows are taken until it is
-// whole again. Its lock is taken last of all.
-type reserve struct {
+// When the disk fills, half of the reserve is released, so that queries can store their results for the commits that
+// got in. The other half is released only for work that deletes files. No rows are accepted until the reserve is whole
+// again. Its lock comes last in the lock order.
+type diskReserve struct {
 	files *files
 	step  int64
 	full  atomic.Bool
 
 	mu           sync.Mutex
 	wanted, held int64
-	loans        int
+	borrowers    int
 }
 
 var errStillFull = sqlerr.New(sqlerr.DiskFull, "the disk is full").WithHint("Check free disk space.")
 
-// cover makes the reserve large enough for a manifest and a step of the journal.
-func (r *reserve) cover(manifestSize int) {
+// growFor makes the reserve large enough for a manifest of the given size and one extension of the journal.
+func (r *diskReserve) growFor(manifestSize int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.wanted = (2*int64(manifestSize)/r.step + 3) * r.step
@@ -38,8 +38,8 @@ func (r *reserve) cover(manifestSize int) {
 	}
 }
 
-// noteFull takes the result of a write, which may have failed for want of space.
-func (r *reserve) noteFull(err error) error {
+// noteFull releases half of the reserve if err says that the disk is full. It returns err.
+func (r *diskReserve) noteFull(err error) error {
 	if isFull(err) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -51,8 +51,9 @@ func (r *reserve) noteFull(err error) error {
 
 func isFull(err error) bool { return err != nil && sqlerr.Is(err, sqlerr.DiskFull) }
 
-// regain fails if the disk is still full. It asks for more than was let go, or it would always succeed.
-func (r *reserve) regain() error {
+// refill restores the reserve, and fails if the disk is still full. It asks for more space than was released, or it
+// would always succeed.
+func (r *diskReserve) refill() error {
 	if !r.full.Load() {
 		return nil
 	}
@@ -61,7 +62,7 @@ func (r *reserve) regain() error {
 	switch {
 	case !r.full.Load():
 		return nil
-	case r.loans > 0:
+	case r.borrowers > 0:
 		return errStillFull
 	}
 	if err := r.resize(r.wanted + r.step); err != nil {
@@ -71,30 +72,30 @@ func (r *reserve) regain() error {
 	return r.resize(r.wanted)
 }
 
-// Freeing does some work that leads to the deletion of files. If the disk is too full for it, it is
-// done once more, with all the space that has been held back.
+// Freeing runs work that leads to the deletion of files. If the disk is too full for it, Freeing releases the whole
+// reserve and runs it once more.
 func (l *Log) Freeing(work func() error) error {
 	if err := work(); !isFull(err) {
 		return err
 	}
-	l.reserve.lend(+1)
-	defer l.reserve.lend(-1)
+	l.reserve.addBorrowers(+1)
+	defer l.reserve.addBorrowers(-1)
 	return work()
 }
 
-func (r *reserve) lend(loans int) {
+func (r *diskReserve) addBorrowers(delta int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.full.Store(true)
 	size := r.wanted / 2
-	if r.loans += loans; r.loans > 0 {
+	if r.borrowers += delta; r.borrowers > 0 {
 		size = 0
 	}
 	_ = r.resize(size) // the work, or the next commit, meets the same error
 }
 
-// resize leaves the file as it was if it cannot grow. The caller holds mu.
-func (r *reserve) resize(size int64) error {
+// resize sets the size of the file, and leaves it unchanged if it cannot grow. The caller holds r.mu.
+func (r *diskReserve) resize(size int64) error {
 	path := r.files.join(reserveName)
 	file, err := r.files.fs.Open(path)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 const (
 	// maxCachedPages is enough for a reader that is a few large commits behind its writer.
 	maxCachedPages = 32
-	// workingPages is what a writer or two have in hand besides.
+	// workingPages is how many pages the pool has beyond the cache's capacity: enough for one or two writers.
 	workingPages = 4
 )
 
@@ -22,23 +22,24 @@ type page struct {
 	file   fileID
 	offset int64
 	data   []byte
-	fresh  bool // it came from its writer and not from the disk, so it needs no checking
+	fresh  bool // it came from the writer and not from the disk, so its checksums need no check
 	users  atomic.Int32
 	pooled bool
 }
 
-// pageCache has the pages that were last written or read. Bulk files go round the system's cache,
-// since filling that costs more than all the rest of a COPY, and most rows are read once, at once.
+// pageCache holds the pages of bulk files that were last written or read. Bulk files bypass the operating system's
+// cache, since filling that costs more than all the rest of a COPY, and most rows are read only once, soon after they
+// are written.
 type pageCache struct {
 	pageSize int
 	capacity int
 	fill     sync.Once
-	spare    chan *page // of a pool that is all in one piece of memory, which a disk takes in fewer requests
+	spare    chan *page // free pages from one contiguous allocation, which the disk takes in fewer requests
 	extra    sync.Pool
 
 	mu    sync.Mutex
 	pages []*page // the oldest first
-	// unread is, for the files that this process wrote, the offset from which no page has been read back.
+	// unread has, for each file that this process wrote, the offset from which no page has been read back.
 	unread map[fileID]int64
 }
 
@@ -49,8 +50,8 @@ func newPageCache(pageSize int) *pageCache {
 	}
 }
 
-// LimitCache has the log keep about so many bytes of new rows in memory, if that is less than usual. It
-// is for before the log is used.
+// LimitCache lowers the size of the cache of new rows to about so many bytes. It never raises it. Call it before the
+// log is used.
 func (l *Log) LimitCache(bytes int64) {
 	c := l.files.cache
 	c.capacity = int(min(max(bytes/int64(c.pageSize), 1), maxCachedPages))
@@ -113,9 +114,9 @@ func (c *pageCache) find(file fileID, offset int64) *page {
 	return nil
 }
 
-// claim reports whether a page is being read back for the first time. One that is wanted again is
-// worth a place in the system's cache.
-func (c *pageCache) claim(file fileID, offset int64) bool {
+// claimFirstRead reports whether a page is being read back for the first time. A page that is wanted again is worth
+// reading through the operating system's cache.
+func (c *pageCache) claimFirstRead(file fileID, offset int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if from, known := c.unread[file]; !known || offset < from {
@@ -125,7 +126,7 @@ func (c *pageCache) claim(file fileID, offset int64) bool {
 	return true
 }
 
-func (c *pageCache) forget(file fileID) {
+func (c *pageCache) evict(file fileID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.unread, file)
@@ -138,7 +139,7 @@ func (c *pageCache) forget(file fileID) {
 	})
 }
 
-// direct uses a bulk file without the system's cache.
+// direct calls use with a bulk file opened for direct I/O.
 func (f *files) direct(id fileID, use func(vfs.File) error) error {
 	f.mu.Lock()
 	closed := f.closed
@@ -170,13 +171,13 @@ func (f *files) loadPage(id fileID, offset int64) (*page, error) {
 	return p, nil
 }
 
-// readBulk is read by way of the pages. It reports whether all that it read was fresh. A follower is
-// a reader that was there before the file, and is going to read on through it.
-func (f *files) readBulk(id fileID, dst []byte, offset int64, isFollower bool) (fresh bool, err error) {
+// readBulk reads from a bulk file through the page cache, and reports whether all the bytes came from fresh pages. A
+// tailing reader is one that was opened before the file was written, and will read on through it.
+func (f *files) readBulk(id fileID, dst []byte, offset int64, tailing bool) (fresh bool, err error) {
 	for fresh = true; len(dst) > 0; {
 		within := offset % int64(f.cache.pageSize)
 		p := f.cache.find(id, offset-within)
-		if p == nil && isFollower && f.cache.claim(id, offset-within) {
+		if p == nil && tailing && f.cache.claimFirstRead(id, offset-within) {
 			if p, err = f.loadPage(id, offset-within); err != nil {
 				return false, err
 			}

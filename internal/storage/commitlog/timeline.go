@@ -8,15 +8,15 @@ import (
 	"aurora-sql/internal/value/datetime"
 )
 
-// A restored backup, or any other copy of a directory, shares its past with the original and then goes its own
-// way. So that no position means one commit here and another there, the copy skips a random number of
-// positions. That starts a timeline.
+// A restored backup, or any other copy of a directory, shares its history with the original and then diverges. So that
+// no position means one commit in the copy and another in the original, the copy skips a random number of positions.
+// That starts a new timeline.
 const (
 	minSkip = 1 << 40 // more commits than the original will make
 	maxSkip = 1 << 44 // few enough that a thousand restores leave positions exact in JavaScript
 )
 
-// gap is the positions between two timelines.
+// gap is the range of positions that was skipped between two timelines.
 type gap struct {
 	After  int64 `json:"after"`  // the last position of the earlier timeline
 	Before int64 `json:"before"` // the head at which the later one began
@@ -38,7 +38,8 @@ func (l *Log) Timeline() int64 {
 	return l.gaps[len(l.gaps)-1].Before
 }
 
-// Skipped reports whether a position lies between two timelines, and if so gives the last one before it that does not.
+// Skipped reports whether a position lies in the gap between two timelines. If so, it also returns the last position
+// before the gap.
 func (l *Log) Skipped(position int64) (last int64, skipped bool) {
 	for _, g := range l.gaps {
 		if g.After < position && position < g.Before {
@@ -62,7 +63,7 @@ func (s *Stream) CommitsBehind(position int64) int64 {
 	return s.log.CommitsBetween(position, s.Last().Position)
 }
 
-// noteRestore follows the recovery of a copy, whose manifest was written at some time.
+// noteRestore suspends retention after the recovery of a backup or a copy. written is the time of its manifest.
 func (l *Log) noteRestore(written int64) {
 	taken := max(written, l.last.Time)
 	l.logger.Warn("the data directory is a backup or a copy: nothing expires until rows are written, and then for one more retention period",
@@ -76,7 +77,7 @@ func (l *Log) noteRestore(written int64) {
 // Holds lists the times during which a restore keeps rows from expiring. It must not be changed.
 func (l *Log) Holds() retention.Holds { return *l.holds.Load() }
 
-// Holds is that of the log.
+// Holds returns the log's Holds.
 func (s *Stream) Holds() retention.Holds { return s.log.Holds() }
 
 func awaitsRows(holds retention.Holds) bool {
