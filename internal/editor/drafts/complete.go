@@ -8,8 +8,8 @@ import (
 	"aurora-sql/internal/editor/drawing"
 )
 
-// Complete adds the stored sheets that a drawing uses and lacks. Those that the role may not read are
-// always the stored ones: it gives the error of reading each of them, by id.
+// Complete adds the stored sheets that a drawing uses and lacks. A sheet that the role may not read is always taken
+// from the store, whatever was sent. hidden has the permission error for each such sheet, by id.
 func (d Desk) Complete(id Number, drawn *drawing.Drawing) (hidden map[string]error, err error) {
 	o, err := d.open(id, d.Database.Policy())
 	if err != nil {

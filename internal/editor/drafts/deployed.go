@@ -7,7 +7,7 @@ import (
 	"aurora-sql/internal/editor/drawing"
 )
 
-// Defined gives the IDs of the relations that a draft stood for when it was made, or last deployed.
+// Defined returns the IDs of the relations that a draft defined when it was created or last deployed.
 func (d Desk) Defined(id Number) ([]uint64, error) {
 	o, err := d.open(id, d.Database.Policy())
 	if err != nil {
@@ -16,10 +16,11 @@ func (d Desk) Defined(id Number) ([]uint64, error) {
 	return o.Defined, nil
 }
 
-// NoteDeployment records what a draft now stands for. A role that may only read it leaves no trace.
+// NoteDeployment records which relations a draft now defines. It records nothing for a role that may only read the
+// draft.
 func (d Desk) NoteDeployment(id Number, deployed *drawing.Drawing) error {
 	defined := drawing.Defined(deployed, d.Database.Catalog())
-	_, err := d.editDraft(id, func(change *document.Change, o *opened) error {
+	_, err := d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		if slices.Equal(o.Defined, defined) || o.bestAccess() < document.Edit {
 			return nil
 		}

@@ -1,7 +1,8 @@
-// Package drafts keeps drawings that people are working on, their palette and their layouts.
+// Package drafts stores the drawings that people are working on in the editor, their palette and their layouts.
 //
-// A sheet is the unit of saving and of access, so people who edit different superboxes never meet.
-// A save names the version that it was based on, and a stale one is refused with what it would have undone.
+// A sheet is the unit of saving and of access, so people who edit different superboxes never conflict. Concurrency
+// control is optimistic: a save names the version that it was based on, and a stale save is refused with the changes
+// that it would have overwritten.
 package drafts
 
 import (
@@ -23,7 +24,7 @@ import (
 // maxName bounds names and ids, in bytes.
 const maxName = 200
 
-// Desk is what is stored, as one role may use it.
+// Desk gives one role access to the stored drafts, palette and layouts.
 type Desk struct {
 	Database *database.Database
 	Clock    clock.Clock
@@ -48,14 +49,14 @@ type Number = json.Number
 type draftBody struct {
 	Root    string     `json:"root"`
 	Deleted []deletion `json:"deleted,omitempty"` // the latest, oldest first
-	// Defined has the IDs of the relations that it stood for when it was made, or last deployed.
+	// Defined has the IDs of the relations that the draft defined when it was created or last deployed.
 	Defined []uint64 `json:"defined,omitempty"`
 }
 
 var draftsFolder = document.Folder{Kind: document.Draft}
 
-// opened is a draft's documents at one moment.
-type opened struct {
+// openDraft is a snapshot of a draft's documents, as one role sees them.
+type openDraft struct {
 	*document.Document
 	draftBody
 	sheets []*document.Document
@@ -63,10 +64,10 @@ type opened struct {
 	role   access.RoleID
 }
 
-// open finds a draft of which the role may read some sheet. Any other is as good as missing.
-func (d Desk) open(id Number, policy *access.Policy) (*opened, error) {
+// open finds a draft of which the role may read some sheet. Any other draft is reported as missing.
+func (d Desk) open(id Number, policy *access.Policy) (*openDraft, error) {
 	store := d.Database.Documents
-	o := &opened{Document: store.Get(document.Address{Folder: draftsFolder, Key: string(id)}), policy: policy, role: d.Who.Current}
+	o := &openDraft{Document: store.Get(document.Address{Folder: draftsFolder, Key: string(id)}), policy: policy, role: d.Who.Current}
 	if o.Document != nil {
 		o.sheets = store.List(o.folder())
 	}
@@ -76,11 +77,11 @@ func (d Desk) open(id Number, policy *access.Policy) (*opened, error) {
 	return o, o.Body(&o.draftBody)
 }
 
-func (o *opened) folder() document.Folder {
+func (o *openDraft) folder() document.Folder {
 	return document.Folder{Kind: document.Sheet, Parent: o.Key}
 }
 
-func (o *opened) bestAccess() (level document.Level) {
+func (o *openDraft) bestAccess() (level document.Level) {
 	for _, sheet := range o.sheets {
 		level = max(level, sheet.Access(o.policy, o.role))
 	}
@@ -88,7 +89,7 @@ func (o *opened) bestAccess() (level document.Level) {
 }
 
 // describe gives the draft without its sheets.
-func (o *opened) describe() *Draft {
+func (o *openDraft) describe() *Draft {
 	draft := &Draft{ID: Number(o.Key), Name: o.Name, Root: o.Root, Owner: o.policy.Name(o.Owner), SavedBy: o.SavedBy, SavedAt: o.SavedAt}
 	for _, sheet := range o.sheets {
 		if sheet.SavedAt.After(draft.SavedAt) {
@@ -98,7 +99,7 @@ func (o *opened) describe() *Draft {
 	return draft
 }
 
-func (o *opened) describeAll(contents bool) (*Draft, error) {
+func (o *openDraft) describeAll(contents bool) (*Draft, error) {
 	draft := o.describe()
 	for _, sheet := range o.sheets {
 		stored, err := o.describeSheet(sheet, contents)
@@ -145,9 +146,9 @@ func (d Desk) Create(name string, drawn drawing.Drawing) (*Draft, error) {
 	for _, sheet := range drawn.Sheets {
 		save.Sheets = append(save.Sheets, Revision{Sheet: sheet})
 	}
-	o := &opened{draftBody: draftBody{Root: drawn.Root, Defined: drawing.Defined(&drawn, d.Database.Catalog())}, role: d.Who.Current}
+	o := &openDraft{draftBody: draftBody{Root: drawn.Root, Defined: drawing.Defined(&drawn, d.Database.Catalog())}, role: d.Who.Current}
 	err := d.edit(func(change *document.Change, policy *access.Policy) error {
-		o.Document, o.policy = d.stamp(d.newDocument(draftsFolder, change.NewKey(), name), policy), policy
+		o.Document, o.policy = d.bumpVersion(d.newDocument(draftsFolder, change.NewKey(), name), policy), policy
 		if err := o.putDraft(change); err != nil {
 			return err
 		}
@@ -159,12 +160,12 @@ func (d Desk) Create(name string, drawn drawing.Drawing) (*Draft, error) {
 	return o.describeAll(true)
 }
 
-// Rename is for the draft's owner.
+// Rename renames a draft. Only its owner may.
 func (d Desk) Rename(id Number, name string) (*Draft, error) {
 	if err := checkName("a draft's name", name); err != nil {
 		return nil, err
 	}
-	return d.editDraft(id, func(change *document.Change, o *opened) error {
+	return d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		if err := o.Check(o.policy, o.role, document.Own); err != nil {
 			return err
 		}
@@ -175,9 +176,9 @@ func (d Desk) Rename(id Number, name string) (*Draft, error) {
 	})
 }
 
-// Delete is for the draft's owner, and takes all its sheets with it.
+// Delete deletes a draft and all its sheets. Only its owner may.
 func (d Desk) Delete(id Number) error {
-	_, err := d.editDraft(id, func(change *document.Change, o *opened) error {
+	_, err := d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		change.Delete(o.Document)
 		return o.Check(o.policy, o.role, document.Own)
 	})
@@ -188,9 +189,9 @@ func (d Desk) edit(edit func(*document.Change, *access.Policy) error) error {
 	return d.Database.EditDocuments(d.Who, edit)
 }
 
-// editDraft gives the draft just as the edit leaves it, so that its versions are never those of a later save.
-func (d Desk) editDraft(id Number, edit func(*document.Change, *opened) error) (*Draft, error) {
-	var o *opened
+// editDraft applies an edit, and returns the draft as that edit leaves it, never with the versions of a later save.
+func (d Desk) editDraft(id Number, edit func(*document.Change, *openDraft) error) (*Draft, error) {
+	var o *openDraft
 	err := d.edit(func(change *document.Change, policy *access.Policy) (err error) {
 		if o, err = d.open(id, policy); err != nil {
 			return err
@@ -203,7 +204,7 @@ func (d Desk) editDraft(id Number, edit func(*document.Change, *opened) error) (
 	return o.describeAll(false)
 }
 
-func (o *opened) putDraft(change *document.Change) error {
+func (o *openDraft) putDraft(change *document.Change) error {
 	o.Document = o.Copy()
 	change.Put(o.Document)
 	return o.SetBody(o.draftBody)
@@ -213,8 +214,8 @@ func (d Desk) newDocument(folder document.Folder, key, name string) *document.Do
 	return &document.Document{Address: document.Address{Folder: folder, Key: key}, Name: name, Owner: d.Who.Current}
 }
 
-// stamp makes a document the next version of itself.
-func (d Desk) stamp(doc *document.Document, policy *access.Policy) *document.Document {
+// bumpVersion increments a document's version, and records who saved it and when.
+func (d Desk) bumpVersion(doc *document.Document, policy *access.Policy) *document.Document {
 	doc.Version, doc.SavedBy, doc.SavedAt = doc.Version+1, policy.Name(d.Who.Login), d.Clock.Now().UTC()
 	return doc
 }

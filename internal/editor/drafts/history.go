@@ -11,7 +11,7 @@ import (
 	"aurora-sql/internal/editor/drawing"
 )
 
-// A sheet remembers so many saves, and so many differences of each.
+// A sheet's history keeps at most so many saves, and so many differences for each.
 const (
 	maxHistory     = 50
 	maxDifferences = 100
@@ -68,7 +68,7 @@ func compare(old, sheet drawing.Sheet) []Difference {
 // part is a box or an arc.
 type part struct {
 	id, name       string
-	meaning, place any
+	content, place any
 }
 
 func boxesOf(sheet drawing.Sheet) (parts []part) {
@@ -103,7 +103,7 @@ func compareParts(what string, before, after []part) (differences []Difference) 
 		switch old, existed := unmatched[p.id]; {
 		case !existed:
 			note(p, added)
-		case !same(old.meaning, p.meaning):
+		case !same(old.content, p.content):
 			note(p, changed)
 		case !same(old.place, p.place):
 			note(p, moved)

@@ -7,14 +7,14 @@ import (
 	"aurora-sql/catalog/document"
 )
 
-// Layout is whatever the page wants to remember of how a role has arranged something.
+// Layout is whatever the editor's page stores about how a role has arranged something.
 type Layout map[string]json.RawMessage
 
 func (d Desk) layout(name string) *document.Document {
 	return d.newDocument(document.LayoutsOf(d.Who.Current), name, name)
 }
 
-// Layout gives an empty one if none has been stored.
+// Layout returns the named layout, or an empty one if none has been stored.
 func (d Desk) Layout(name string) (Layout, error) {
 	layout := Layout{}
 	if doc := d.Database.Documents.Get(d.layout(name).Address); doc != nil {
@@ -25,7 +25,7 @@ func (d Desk) Layout(name string) (Layout, error) {
 	return layout, nil
 }
 
-// PutLayout replaces one. An empty one takes no room.
+// PutLayout replaces the named layout. An empty one is deleted.
 func (d Desk) PutLayout(name string, layout Layout) error {
 	if err := checkName("a layout's name", name); err != nil {
 		return err

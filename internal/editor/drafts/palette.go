@@ -67,7 +67,7 @@ func (d Desk) PutItem(id Number, template Template) (item *Item, err error) {
 		} else if doc, err = d.ownItem(id, policy); err != nil {
 			return err
 		}
-		doc = d.stamp(doc.Copy(), policy)
+		doc = d.bumpVersion(doc.Copy(), policy)
 		if doc.Name, doc.Grants = template.Name, nil; template.Shared {
 			doc.Grants = []document.Grant{{Role: access.Public, Level: document.Read}}
 		}
@@ -81,7 +81,7 @@ func (d Desk) PutItem(id Number, template Template) (item *Item, err error) {
 	return item, err
 }
 
-// DeleteItem is for the item's owner.
+// DeleteItem deletes an item of the palette. Only its owner may.
 func (d Desk) DeleteItem(id Number) error {
 	return d.edit(func(change *document.Change, policy *access.Policy) error {
 		doc, err := d.ownItem(id, policy)

@@ -38,20 +38,20 @@ type deletion struct {
 	Entry
 }
 
-// Stale is the error of a save that others have overtaken.
+// Stale is the error of a save whose base versions are out of date.
 type Stale struct{ Conflicts []Conflict }
 
 func (s *Stale) Error() string { return s.Unwrap().Error() }
 
 func (s *Stale) Unwrap() error {
-	first, deed := s.Conflicts[0], "changed"
+	first, action := s.Conflicts[0], "changed"
 	if first.Deleted {
-		deed = "deleted"
+		action = "deleted"
 	}
 	if n := len(first.Saves); n > 0 {
-		deed += ` by "` + first.Saves[n-1].By + `"`
+		action += ` by "` + first.Saves[n-1].By + `"`
 	}
-	return sqlerr.New(sqlerr.SerializationFailure, `sheet "%s" has been %s since it was read`, first.Name, deed).
+	return sqlerr.New(sqlerr.SerializationFailure, `sheet "%s" has been %s since it was read`, first.Name, action).
 		WithHint("Nothing was saved. Look at what has changed, and save again on top of it.")
 }
 
@@ -64,9 +64,10 @@ type Conflict struct {
 	Saves   []Entry `json:"saves"`
 }
 
-// Save gives the draft without its contents, or else may return a *Stale.
+// Save applies changes to a draft, and returns it without its contents. If a base version is out of date, the error is
+// a *Stale.
 func (d Desk) Save(id Number, save Save) (*Draft, error) {
-	return d.editDraft(id, func(change *document.Change, o *opened) error {
+	return d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		if o.bestAccess() < document.Edit {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied for draft "%s"`, o.Name).WithHint("The owner of a sheet can grant edit.")
 		}
@@ -74,7 +75,7 @@ func (d Desk) Save(id Number, save Save) (*Draft, error) {
 	})
 }
 
-func (d Desk) save(change *document.Change, o *opened, save Save) error {
+func (d Desk) save(change *document.Change, o *openDraft, save Save) error {
 	if err := o.checkBases(save); err != nil {
 		return err
 	}
@@ -99,8 +100,8 @@ func (d Desk) save(change *document.Change, o *opened, save Save) error {
 	return nil
 }
 
-// checkBases makes sure that the role may change each sheet that a save names, and has seen it as it is.
-func (o *opened) checkBases(save Save) error {
+// checkBases checks that the role may change each sheet that a save names, and that each base version is current.
+func (o *openDraft) checkBases(save Save) error {
 	bases := slices.Clone(save.Deletions)
 	for _, revision := range save.Sheets {
 		bases = append(bases, Removal{revision.Sheet.ID, revision.Base})
@@ -131,8 +132,8 @@ func (o *opened) checkBases(save Save) error {
 	return nil
 }
 
-// conflict gives nil if a sheet is at some version.
-func (o *opened) conflict(id string, base int64) (*Conflict, error) {
+// conflict returns what has happened to a sheet since version base, or nil if nothing has.
+func (o *openDraft) conflict(id string, base int64) (*Conflict, error) {
 	sheet := o.sheet(id)
 	if sheet == nil {
 		if base == 0 {
@@ -156,7 +157,7 @@ func (o *opened) conflict(id string, base int64) (*Conflict, error) {
 	return &Conflict{ID: id, Name: sheet.Name, Current: current, Saves: since}, err
 }
 
-func (o *opened) lastDeletion(id string) *deletion {
+func (o *openDraft) lastDeletion(id string) *deletion {
 	for _, deleted := range slices.Backward(o.Deleted) {
 		if deleted.ID == id {
 			return &deleted
@@ -165,18 +166,18 @@ func (o *opened) lastDeletion(id string) *deletion {
 	return nil
 }
 
-func (d Desk) deleteSheet(change *document.Change, o *opened, sheet *document.Document) error {
+func (d Desk) deleteSheet(change *document.Change, o *openDraft, sheet *document.Document) error {
 	if sheet.Key == o.Root {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "the root of a draft cannot be deleted").WithHint("Delete the draft.")
 	}
 	change.Delete(sheet)
 	o.sheets = slices.DeleteFunc(o.sheets, func(s *document.Document) bool { return s == sheet })
-	entry := entryFor(d.stamp(sheet.Copy(), o.policy), []Difference{{ofSheet, sheet.Key, sheet.Name, removed}})
+	entry := entryFor(d.bumpVersion(sheet.Copy(), o.policy), []Difference{{ofSheet, sheet.Key, sheet.Name, removed}})
 	o.Deleted = latest(append(o.Deleted, deletion{sheet.Key, sheet.Name, entry}), maxDeletions)
 	return nil
 }
 
-func (d Desk) saveSheet(change *document.Change, o *opened, drawn drawing.Sheet) error {
+func (d Desk) saveSheet(change *document.Change, o *openDraft, drawn drawing.Sheet) error {
 	drawn = withLists(drawn)
 	var body sheetBody
 	sheet, differences := o.sheet(drawn.ID), []Difference{{ofSheet, drawn.ID, excerpt(drawn.Name), added}}
@@ -187,25 +188,25 @@ func (d Desk) saveSheet(change *document.Change, o *opened, drawn drawing.Sheet)
 	} else if differences = compare(body.Sheet, drawn); len(differences) == 0 {
 		return nil
 	}
-	sheet = d.stamp(sheet.Copy(), o.policy)
+	sheet = d.bumpVersion(sheet.Copy(), o.policy)
 	sheet.Name = excerpt(drawn.Name)
 	o.putSheet(change, sheet)
 	return sheet.SetBody(sheetBody{drawn, latest(append(body.History, entryFor(sheet, differences)), maxHistory)})
 }
 
-// newSheet is shared as the root is, and with the root's owner.
-func (d Desk) newSheet(o *opened, id string) *document.Document {
+// newSheet makes a sheet that has the root sheet's grants, and that the root's owner may edit.
+func (d Desk) newSheet(o *openDraft, id string) *document.Document {
 	sheet := d.newDocument(o.folder(), id, "")
 	if root := o.sheet(o.Root); root != nil {
 		sheet.Grants = append(slices.Clone(root.Grants), document.Grant{Role: root.Owner, Level: document.Edit})
 	}
-	if last := o.lastDeletion(id); last != nil { // so that no version of the deleted one passes for its own
+	if last := o.lastDeletion(id); last != nil { // so that a version of the deleted sheet is never mistaken for one of this
 		sheet.Version = last.Version
 	}
 	return sheet.GivenTo(sheet.Owner)
 }
 
-// withLists has a sheet's lists written as lists, even if they are empty.
+// withLists replaces a sheet's nil lists by empty ones, so that JSON has [] rather than null.
 func withLists(sheet drawing.Sheet) drawing.Sheet {
 	sheet.Boxes, sheet.Arcs = append([]drawing.Box{}, sheet.Boxes...), append([]drawing.Arc{}, sheet.Arcs...)
 	return sheet

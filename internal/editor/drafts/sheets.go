@@ -11,10 +11,10 @@ import (
 	"aurora-sql/internal/editor/drawing"
 )
 
-// everybody is the name by which grants know access.Public.
-const everybody = "public"
+// publicRole is the name of access.Public in a Grant.
+const publicRole = "public"
 
-// Stored is a sheet, and what is kept beside it.
+// Stored is a sheet, with its version, owner and grants.
 type Stored struct {
 	ID      string         `json:"id"`
 	Name    string         `json:"name"`
@@ -24,7 +24,7 @@ type Stored struct {
 	SavedBy string         `json:"saved_by"`
 	SavedAt time.Time      `json:"saved_at"`
 	Access  document.Level `json:"access"`          // of the role that asks
-	Sheet   *drawing.Sheet `json:"sheet,omitempty"` // only an outline, if that may not read it
+	Sheet   *drawing.Sheet `json:"sheet,omitempty"` // only an outline, if that role may not read it
 }
 
 // Grant lets a role read or edit a sheet.
@@ -38,20 +38,20 @@ type sheetBody struct {
 	History []Entry       `json:"history,omitempty"` // the latest saves, oldest first
 }
 
-// sheet finds one by its id, or gives nil.
-func (o *opened) sheet(id string) *document.Document {
+// sheet finds a sheet by its id, or returns nil.
+func (o *openDraft) sheet(id string) *document.Document {
 	if i := slices.IndexFunc(o.sheets, func(s *document.Document) bool { return s.Key == id }); i >= 0 {
 		return o.sheets[i]
 	}
 	return nil
 }
 
-func (o *opened) errNoSheet(id string) error {
+func (o *openDraft) errNoSheet(id string) error {
 	return sqlerr.New(sqlerr.UndefinedObject, `draft "%s" has no sheet "%s"`, o.Name, id)
 }
 
-// putSheet also keeps the opened draft up to date.
-func (o *opened) putSheet(change *document.Change, sheet *document.Document) {
+// putSheet adds a sheet to the change, and to o.
+func (o *openDraft) putSheet(change *document.Change, sheet *document.Document) {
 	change.Put(sheet)
 	if i := slices.Index(o.sheets, o.sheet(sheet.Key)); i >= 0 {
 		o.sheets[i] = sheet
@@ -60,13 +60,13 @@ func (o *opened) putSheet(change *document.Change, sheet *document.Document) {
 	}
 }
 
-func (o *opened) describeSheet(sheet *document.Document, contents bool) (*Stored, error) {
+func (o *openDraft) describeSheet(sheet *document.Document, contents bool) (*Stored, error) {
 	stored := &Stored{
 		ID: sheet.Key, Name: sheet.Name, Version: sheet.Version, Owner: o.policy.Name(sheet.Owner), Grants: []Grant{},
 		SavedBy: sheet.SavedBy, SavedAt: sheet.SavedAt, Access: sheet.Access(o.policy, o.role),
 	}
 	for _, grant := range sheet.Grants {
-		stored.Grants = append(stored.Grants, Grant{cmp.Or(o.policy.Name(grant.Role), everybody), grant.Level})
+		stored.Grants = append(stored.Grants, Grant{cmp.Or(o.policy.Name(grant.Role), publicRole), grant.Level})
 	}
 	if !contents {
 		return stored, nil
@@ -111,9 +111,10 @@ type Sharing struct {
 	Grants []Grant `json:"grants"` // all of them
 }
 
-// Share is for the sheet's owner. It leaves the version as it is, so it makes nobody's save stale.
+// Share changes a sheet's owner or grants. Only its owner may. The version stays as it is, so nobody's save becomes
+// stale.
 func (d Desk) Share(id Number, sheetID string, sharing Sharing) (stored *Stored, err error) {
-	_, err = d.editDraft(id, func(change *document.Change, o *opened) (err error) {
+	_, err = d.editDraft(id, func(change *document.Change, o *openDraft) (err error) {
 		sheet := o.sheet(sheetID)
 		if sheet == nil {
 			return o.errNoSheet(sheetID)
@@ -126,12 +127,12 @@ func (d Desk) Share(id Number, sheetID string, sharing Sharing) (stored *Stored,
 				return err
 			}
 		}
-		heir, err := o.heir(sheet, sharing.Owner)
+		owner, err := o.newOwner(sheet, sharing.Owner)
 		if err != nil {
 			return err
 		}
-		if sheet = sheet.GivenTo(heir); sheetID == o.Root && heir != o.Owner {
-			change.Put(o.GivenTo(heir))
+		if sheet = sheet.GivenTo(owner); sheetID == o.Root && owner != o.Owner {
+			change.Put(o.GivenTo(owner))
 		}
 		o.putSheet(change, sheet)
 		stored, err = o.describeSheet(sheet, false)
@@ -140,8 +141,9 @@ func (d Desk) Share(id Number, sheetID string, sharing Sharing) (stored *Stored,
 	return stored, err
 }
 
-// heir is the next owner of a sheet. As in ALTER … OWNER TO, it has to be a role that the caller could become.
-func (o *opened) heir(sheet *document.Document, name string) (access.RoleID, error) {
+// newOwner resolves the name of a sheet's next owner. As in ALTER … OWNER TO, it has to be a role that the caller could
+// become.
+func (o *openDraft) newOwner(sheet *document.Document, name string) (access.RoleID, error) {
 	if name == "" {
 		return sheet.Owner, nil
 	}
@@ -158,7 +160,7 @@ func (o *opened) heir(sheet *document.Document, name string) (access.RoleID, err
 func resolve(grants []Grant, policy *access.Policy) (resolved []document.Grant, err error) {
 	for _, grant := range grants {
 		role := &access.Role{ID: access.Public}
-		if grant.Role != everybody {
+		if grant.Role != publicRole {
 			if role, err = policy.Lookup(grant.Role); err != nil {
 				return nil, err
 			}

@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// assembly puts the pieces of a script together. A box that several statements repeat becomes one, a
+// assembler merges the subgraphs of a script into one drawing. A box that several statements repeat becomes one, a
 // derived stream that others read becomes a named arc, and superboxes become sheets.
-type assembly struct {
+type assembler struct {
 	sheets []*sheetBuilder
-	// outlets has the place of each superbox among the sheets.
+	// outlets maps the name of each superbox to the sheet and port that it becomes.
 	outlets map[string]outletPlace
 }
 
@@ -24,38 +24,38 @@ type outletPlace struct {
 	several bool
 }
 
-// sheetBuilder is a sheet that pieces are being added to.
+// sheetBuilder is a sheet that subgraphs are being added to.
 type sheetBuilder struct {
 	Sheet
-	*assembly
-	byContent map[string]string // the ID of each box
+	*assembler
+	byContent map[string]string // the ID of each box, by its settings and inputs
 	names     nameSet
-	streams   map[string]tail // what reads a relation of this name reads this
+	streams   map[string]arcStart // the port that stands for each relation, by name
 }
 
-// tail is the start of an arc.
-type tail struct {
+// arcStart is the output port at which an arc starts, and the arc's name.
+type arcStart struct {
 	Port
 	Name string
 }
 
-func (a *assembly) newSheet(id, name string) *sheetBuilder {
-	b := &sheetBuilder{Sheet{ID: id, Name: name, Boxes: []Box{}, Arcs: []Arc{}}, a, map[string]string{}, nameSet{}, map[string]tail{}}
+func (a *assembler) newSheet(id, name string) *sheetBuilder {
+	b := &sheetBuilder{Sheet{ID: id, Name: name, Boxes: []Box{}, Arcs: []Arc{}}, a, map[string]string{}, nameSet{}, map[string]arcStart{}}
 	a.sheets = append(a.sheets, b)
 	return b
 }
 
 func (s *script) assemble() *Drawing {
-	a := &assembly{outlets: map[string]outletPlace{}}
+	a := &assembler{outlets: map[string]outletPlace{}}
 	root := a.newSheet("root", "network")
 	a.addSuperboxes(groupOutlets(s.superboxes))
 	for _, input := range s.inputs {
 		id := root.add(*input, nil)
-		root.streams[input.Name] = cmp.Or(root.streams[input.Name], tail{Port: Port{Box: id}})
+		root.streams[input.Name] = cmp.Or(root.streams[input.Name], arcStart{Port: Port{Box: id}})
 	}
 	readers := s.readers()
-	for _, p := range s.queries {
-		root.addQuery(p, readers[p.last.Name])
+	for _, g := range s.queries {
+		root.addQuery(g, readers[g.last.Name])
 	}
 	for _, sink := range s.sinks {
 		from, drawn := root.streams[sink.From.Relname]
@@ -64,7 +64,7 @@ func (s *script) assemble() *Drawing {
 		} else if from.Name == sinkRows(sink.Name.Relname) && readers[from.Name] == 1 {
 			from.Name = ""
 		}
-		root.add(Box{Kind: Sink, Name: sink.Name.Relname, Modifier: Modifier{Into: sink.Into.Relname}}, []tail{from})
+		root.add(Box{Kind: Sink, Name: sink.Name.Relname, Modifier: Modifier{Into: sink.Into.Relname}}, []arcStart{from})
 	}
 	return &Drawing{Root: root.ID, Sheets: mapped(a.sheets, func(b *sheetBuilder) Sheet { return b.Sheet })}
 }
@@ -72,8 +72,8 @@ func (s *script) assemble() *Drawing {
 // readers counts the statements that have an arc from each relation.
 func (s *script) readers() map[string]int {
 	counts := map[string]int{}
-	for _, p := range s.queries {
-		for _, n := range p.layer.nodes {
+	for _, g := range s.queries {
+		for _, n := range g.sheet.nodes {
 			if n.Kind == Input && n.Modifier.Schema == "" {
 				counts[n.Name]++
 			}
@@ -86,75 +86,75 @@ func (s *script) readers() map[string]int {
 }
 
 // groupOutlets finds the superboxes that are the outlets of one sheet.
-func groupOutlets(superboxes []*piece) (groups [][]*piece) {
+func groupOutlets(superboxes []*subgraph) (groups [][]*subgraph) {
 	sameInlet := func(a, b *node) bool { return reflect.DeepEqual(a.Box, b.Box) }
-	for _, p := range superboxes {
-		i := slices.IndexFunc(groups, func(group []*piece) bool {
+	for _, g := range superboxes {
+		i := slices.IndexFunc(groups, func(group []*subgraph) bool {
 			first := group[0]
-			return p.sheetName != "" && p.sheetName == first.sheetName && slices.Equal(p.layer.Parameters, first.layer.Parameters) &&
-				slices.EqualFunc(p.layer.inlets, first.layer.inlets, sameInlet) && !p.uses(group)
+			return g.sheetName != "" && g.sheetName == first.sheetName && slices.Equal(g.sheet.Parameters, first.sheet.Parameters) &&
+				slices.EqualFunc(g.sheet.inlets, first.sheet.inlets, sameInlet) && !g.uses(group)
 		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
-		groups[i] = append(groups[i], p)
+		groups[i] = append(groups[i], g)
 	}
 	return groups
 }
 
-func (p *piece) uses(superboxes []*piece) bool {
-	return slices.ContainsFunc(p.layer.nodes, func(n *node) bool {
-		return slices.ContainsFunc(superboxes, func(other *piece) bool { return other.layer.Name == n.Modifier.Superbox })
+func (g *subgraph) uses(superboxes []*subgraph) bool {
+	return slices.ContainsFunc(g.sheet.nodes, func(n *node) bool {
+		return slices.ContainsFunc(superboxes, func(other *subgraph) bool { return other.sheet.Name == n.Modifier.Superbox })
 	})
 }
 
 // addSuperboxes makes a sheet of each group of outlets. All are known before any is filled, since they may use each other.
-func (a *assembly) addSuperboxes(groups [][]*piece) {
-	sheets := mapped(groups, func(outlets []*piece) *sheetBuilder {
-		b := a.newSheet(fmt.Sprint("sheet", len(a.sheets)), outlets[0].layer.Name)
-		if b.Parameters = outlets[0].layer.Parameters; len(outlets) > 1 {
+func (a *assembler) addSuperboxes(groups [][]*subgraph) {
+	sheets := mapped(groups, func(outlets []*subgraph) *sheetBuilder {
+		b := a.newSheet(fmt.Sprint("sheet", len(a.sheets)), outlets[0].sheet.Name)
+		if b.Parameters = outlets[0].sheet.Parameters; len(outlets) > 1 {
 			b.Name = outlets[0].sheetName
 		}
-		for port, p := range outlets {
-			p.last.Modifier.Port, a.outlets[p.layer.Name] = port, outletPlace{b.ID, port, p.last.Name, len(outlets) > 1}
+		for port, g := range outlets {
+			g.last.Modifier.Port, a.outlets[g.sheet.Name] = port, outletPlace{b.ID, port, g.last.Name, len(outlets) > 1}
 		}
 		return b
 	})
 	for i, b := range sheets {
-		for _, p := range groups[i] {
-			b.add(*p.last.Box, []tail{b.addPiece(p)})
+		for _, g := range groups[i] {
+			b.add(*g.last.Box, []arcStart{b.addSubgraph(g)})
 		}
 	}
 }
 
-func (b *sheetBuilder) addQuery(p *piece, readers int) {
-	end, output := b.addPiece(p), *p.last.Box
+func (b *sheetBuilder) addQuery(g *subgraph, readers int) {
+	end, output := b.addSubgraph(g), *g.last.Box
 	isPoint := output.Modifier.As == AsStream && readers > 0
 	if isPoint {
 		if end.Name != "" { // an arc has one name
-			end = tail{Port: Port{Box: b.add(Box{Kind: Restream}, []tail{end})}}
+			end = arcStart{Port: Port{Box: b.add(Box{Kind: Restream}, []arcStart{end})}}
 		}
-		b.streams[output.Name] = tail{end.Port, output.Name}
+		b.streams[output.Name] = arcStart{end.Port, output.Name}
 	}
 	if !isPoint || !reflect.DeepEqual(output.Modifier, Modifier{As: AsStream}) {
-		b.add(output, []tail{end})
+		b.add(output, []arcStart{end})
 	}
 }
 
-// addPiece adds the boxes of a piece that the sheet lacks, and gives what its last one reads.
-func (b *sheetBuilder) addPiece(p *piece) tail {
-	tails, used := map[*node]tail{}, map[Port]bool{}
-	tailOf := func(s source) tail {
-		t := tails[s.node]
+// addSubgraph adds the boxes of a subgraph that the sheet lacks, and returns the port that its last box reads.
+func (b *sheetBuilder) addSubgraph(g *subgraph) arcStart {
+	starts, used := map[*node]arcStart{}, map[Port]bool{}
+	startOf := func(s source) arcStart {
+		t := starts[s.node]
 		t.Port.Port += s.port
 		return t
 	}
-	for _, n := range p.layer.nodes {
+	for _, n := range g.sheet.nodes {
 		if stream, ok := b.streams[n.Name]; ok && n.Kind == Input && n.Modifier.Schema == "" {
-			tails[n] = stream
+			starts[n] = stream
 			continue
 		}
-		box, inputs := *n.Box, mapped(n.sources, tailOf)
+		box, inputs := *n.Box, mapped(n.sources, startOf)
 		place, isSheet := b.outlets[box.Modifier.Superbox]
 		if isSheet {
 			if box.Modifier.Sheet, box.Modifier.Superbox = place.sheet, ""; place.several {
@@ -163,16 +163,16 @@ func (b *sheetBuilder) addPiece(p *piece) tail {
 		}
 		content, _ := json.Marshal([]any{box, inputs})
 		out := Port{b.byContent[string(content)], place.port}
-		if out.Box == "" || used[out] { // what one statement has twice stays two, since each may be random
+		if out.Box == "" || used[out] { // equal boxes within one statement stay apart, since each may be random
 			out.Box = b.add(box, inputs)
 			b.byContent[string(content)] = out.Box
 		}
-		tails[n], used[out] = tail{Port: out}, true
+		starts[n], used[out] = arcStart{Port: out}, true
 	}
-	return tailOf(p.last.sources[0])
+	return startOf(g.last.sources[0])
 }
 
-func (b *sheetBuilder) add(box Box, inputs []tail) (id string) {
+func (b *sheetBuilder) add(box Box, inputs []arcStart) (id string) {
 	if box.ID = fmt.Sprint("box", len(b.Boxes)+1); box.Name == "" {
 		box.Name = b.names.fresh(defaultName(box))
 	}

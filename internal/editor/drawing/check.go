@@ -14,90 +14,91 @@ import (
 
 const commitTime = catalog.CommitTimeName
 
-// checker types the boxes of a drawing, each after those that it depends on, and gathers the definitions
-// that would deploy them.
+// checker type-checks the boxes of a drawing, each after those that it depends on, and gathers the definitions that
+// would deploy them.
 type checker struct {
-	env       Env
-	forecast  *database.Forecast
-	steppers  [2]*translate.Stepper // by tense
-	fragments map[fragmentKey]parsedFragment
-	memo      *Memo
+	env      Env
+	forecast *database.Forecast
+	steppers [2]*translate.Stepper // by mode: live or history
+	cache    *cache
 
 	rootID string
-	root   *layer
-	layers []*layer
-	byID   map[string]*layer
+	root   *linkedSheet
+	sheets []*linkedSheet
+	byID   map[string]*linkedSheet
 	// definers has the box that defines each relation, and superboxes the sheet that defines each superbox.
 	definers   map[string]*node
-	superboxes map[string]*layer
+	superboxes map[string]*linkedSheet
 
 	definitions []definition // each after those that it uses
 	problems    []*Problem
-	fatal       *Problem // the first that belongs to no box
-	effort
+	fatal       *Problem // the first problem that belongs to no box
+	budget
 }
 
 // typing is what the checker finds out about a node.
 type typing struct {
-	progress progress
-	report   *BoxReport
-	results  []*result // one for each output, once it is typed
-	sources  []source  // what it reads
-	// blocker is why it cannot be deployed: a problem of its own or upstream, or an input that is unplugged.
+	visited visitState
+	report  *BoxReport
+	results []*result // one for each output, once it is typed
+	sources []source  // what it reads
+	// blocker is why the box cannot be deployed: a problem of its own or upstream, or an input that is unplugged.
 	blocker *Problem
-	// inText is what its fields name, other than columns.
+	// inText lists the relations and superboxes that the box's SQL fragments name.
 	inText    *references
 	signature signature // of a superbox
-	// feedsStored says that a persistent query has it, and feedsStream one whose rows must be final.
+	// feedsStored says that the box is part of a persistent query, and feedsStream that it is part of one whose rows
+	// must be final.
 	feedsStored, feedsStream bool
-	isPoint                  bool // arcs read the stream that it defines
+	isPoint                  bool // it is a connection point: arcs read the stream that it defines
 }
 
-func newChecker(env Env) *checker {
+func newChecker(env Env, memo *Memo) *checker {
+	forecast := env.Database.Forecast(env.Caller)
 	c := &checker{
-		env: env, forecast: env.Database.Forecast(env.Caller), fragments: map[fragmentKey]parsedFragment{},
-		byID: map[string]*layer{}, definers: map[string]*node{}, superboxes: map[string]*layer{},
+		env: env, forecast: forecast, cache: newCache(memo, env.Caller, forecast),
+		byID: map[string]*linkedSheet{}, definers: map[string]*node{}, superboxes: map[string]*linkedSheet{},
 	}
-	for tense := range c.steppers {
+	for mode := range c.steppers {
 		environment := c.forecast.Environment()
-		environment.History = tense == past
-		c.steppers[tense] = translate.NewStepper(environment)
+		environment.History = mode == history
+		c.steppers[mode] = translate.NewStepper(environment)
 	}
 	return c
 }
 
 // check goes through a whole drawing.
 func check(env Env, d *Drawing, memo *Memo) *checker {
-	c := newChecker(env)
-	c.rootID, c.memo = d.Root, memo
+	c := newChecker(env, memo)
+	c.rootID = d.Root
 	for i := range d.Sheets {
 		if sheet := &d.Sheets[i]; c.byID[sheet.ID] != nil {
 			c.failSheet(c.byID[sheet.ID], "", sqlerr.New(sqlerr.DuplicateObject, `two sheets have the ID "%s"`, sheet.ID))
 		} else {
-			c.layers = append(c.layers, c.link(sheet, sheet.ID == d.Root))
+			c.sheets = append(c.sheets, c.link(sheet, sheet.ID == d.Root))
 		}
 	}
 	if c.root = c.byID[d.Root]; c.root == nil {
 		c.root = c.link(&Sheet{ID: d.Root}, true)
 		c.failSheet(c.root, "", sqlerr.New(sqlerr.UndefinedObject, "the drawing has no root sheet"))
 	}
-	for _, l := range c.layers {
+	for _, l := range c.sheets {
 		c.claimNames(l)
 	}
-	for _, l := range c.layers {
+	for _, l := range c.sheets {
 		c.addPoints(l)
 	}
 	for _, n := range c.root.nodes {
 		c.visit(n)
 	}
-	for _, l := range c.layers {
+	for _, l := range c.sheets {
 		c.defineSheet(l)
 	}
 	return c
 }
 
-// claimNames notes what a sheet defines.
-func (c *checker) claimNames(l *layer) {
+// claimNames records the names that a sheet defines, and reports any that is defined twice.
+func (c *checker) claimNames(l *linkedSheet) {
 	for _, n := range l.nodes {
 		for _, name := range n.defines() {
 			if c.definers[name] != nil || c.superboxes[name] != nil {
@@ -132,12 +133,12 @@ func (b *Box) definesStream() bool {
 	return b.Kind == Input && (len(b.Modifier.Fields) > 0 || b.Modifier.RowType != "")
 }
 
-// maxProblems bounds those that are reported of one box.
+// maxProblems bounds the problems that are reported for one box.
 const maxProblems = 20
 
 // fail records a problem, once.
 func (c *checker) fail(p *Problem) *Problem {
-	if !c.spend(p.size()) {
+	if !c.charge(p.size()) {
 		return c.fatal
 	}
 	if l := c.byID[p.Sheet]; l != nil && l.byID[p.Box] != nil {
@@ -166,13 +167,13 @@ func (c *checker) failArc(k *link, err *sqlerr.Error) {
 	c.stop(k.to, p)
 }
 
-func (c *checker) failSheet(l *layer, arc string, err *sqlerr.Error) {
+func (c *checker) failSheet(l *linkedSheet, arc string, err *sqlerr.Error) {
 	p := l.problem("", err)
 	p.Arc = arc
 	c.fatal = cmp.Or(c.fatal, c.fail(p))
 }
 
-func (l *layer) problem(field string, err *sqlerr.Error) *Problem {
+func (l *linkedSheet) problem(field string, err *sqlerr.Error) *Problem {
 	p := newProblem(err)
 	p.Sheet, p.Field = l.ID, field
 	return p
@@ -180,12 +181,12 @@ func (l *layer) problem(field string, err *sqlerr.Error) *Problem {
 
 // visit types a box, and defines what it stands for.
 func (c *checker) visit(n *node) {
-	if n.progress != unseen {
+	if n.visited != unseen {
 		return
 	}
-	n.progress = underWay
-	defer func() { n.progress = finished }()
-	if !c.spendOn(n, boxSize) {
+	n.visited = visiting
+	defer func() { n.visited = finished }()
+	if !c.chargeBox(n, boxSize) {
 		return
 	}
 	info := n.Kind.info()
@@ -201,12 +202,12 @@ func (c *checker) visit(n *node) {
 	case info.Variadic:
 		inputs = min(maxPorts, max(inputs, len(n.inputs), len(n.Modifier.Aliases)))
 	}
-	if !c.spendOn(n, inputs*portSize+n.signature.size()) {
+	if !c.chargeBox(n, inputs*portSize+n.signature.size()) {
 		return
 	}
 	n.report.Outputs = make([][]Attribute, outputs)
-	typed := c.plug(n, inputs)
-	if c.stop(n, n.checkFields(info)...) || n.report.State == Wrong || !c.spendOn(n, 0) {
+	typed := c.resolveInputs(n, inputs)
+	if c.stop(n, n.checkFields(info)...) || n.report.State == Wrong || !c.chargeBox(n, 0) {
 		return
 	}
 	if c.typeBox(n, typed) && n.report.State != Wrong {
@@ -217,17 +218,17 @@ func (c *checker) visit(n *node) {
 // maxItems bounds a list in a modifier.
 const maxItems = 10_000
 
-// checkFields holds a box to the fields that its kind takes, and to its place.
+// checkFields checks that a box has the fields that its kind takes, and is allowed on its sheet.
 func (n *node) checkFields(info *KindInfo) (problems []*Problem) {
 	fail := func(field, format string, args ...any) {
 		problems = append(problems, n.problem(field, sqlerr.New(sqlerr.InvalidObjectDefinition, format, args...)))
 	}
 	switch isPort := n.Kind == Inlet || n.Kind == Outlet; {
-	case isPort && n.layer.isRoot:
+	case isPort && n.sheet.isRoot:
 		fail("", "an %s belongs inside a superbox", n.Kind)
-	case !n.layer.isRoot && (n.Kind == Output || n.Kind == Sink):
+	case !n.sheet.isRoot && (n.Kind == Output || n.Kind == Sink):
 		fail("", "a superbox sends its rows to outlets, and cannot have a box of kind %s", n.Kind)
-	case !n.layer.isRoot && n.Modifier.Since != "":
+	case !n.sheet.isRoot && n.Modifier.Since != "":
 		fail("since", "SINCE covers a whole query, and cannot stand in a superbox")
 	}
 	modifier := reflect.ValueOf(&n.Modifier).Elem()
@@ -264,18 +265,19 @@ func isEmpty(v reflect.Value) bool {
 	}
 }
 
-// need has the drawing's own definition of a name, if there is one, come before a box that uses it.
-func (c *checker) need(n *node, field, name string) bool {
-	var state progress
+// require checks the drawing's own definition of a name, if there is one, before the box n that uses it. It reports
+// whether n can go on.
+func (c *checker) require(n *node, field, name string) bool {
+	var state visitState
 	var blocker *Problem
 	if definer := c.definers[name]; definer != nil && definer != n {
 		c.visit(definer)
-		state, blocker = definer.progress, definer.blocker
+		state, blocker = definer.visited, definer.blocker
 	} else if l := c.superboxes[name]; l != nil {
 		c.defineSheet(l)
-		state, blocker = l.progress, l.blocker
+		state, blocker = l.visited, l.blocker
 	}
-	if state == underWay {
+	if state == visiting {
 		return !c.stop(n, n.problem(field, sqlerr.New(sqlerr.InvalidRecursion, `"%s" would depend on itself`, name).WithHint("%s", errCycle.Hint)))
 	}
 	n.blocker = cmp.Or(n.blocker, blocker)
@@ -288,14 +290,14 @@ func (c *checker) isSuperbox(name string) bool {
 	return c.superboxes[name] != nil || isSuperbox(c.lookup(name))
 }
 
-func (c *checker) newText(n *node) *text { return &text{checker: c, node: n} }
+func (c *checker) newText(n *node) *sqlText { return &sqlText{cache: c.cache, node: n} }
 
 func (c *checker) result() *Report {
 	report := &Report{Boxes: map[string]map[string]*BoxReport{}, Errors: make([]Problem, len(c.problems))}
 	for i, p := range c.problems {
 		report.Errors[i] = *p
 	}
-	for _, l := range c.layers {
+	for _, l := range c.sheets {
 		report.Boxes[l.ID] = make(map[string]*BoxReport, len(l.nodes))
 		for _, n := range l.nodes {
 			report.Boxes[l.ID][n.ID] = n.report

@@ -14,28 +14,28 @@ import (
 	"aurora-sql/translate"
 )
 
-// definition is a CREATE, and what it would make.
+// definition is a CREATE statement, and the relation that it would make.
 type definition struct {
 	sql      string
 	relation *catalog.Relation
 	node     *node
 }
 
-// define adds the CREATE in a text to the forecast, and reports whether it could.
-func (c *checker) define(name string, t *text) bool {
+// define adds the CREATE statement in t to the forecast catalog, and reports whether it succeeded.
+func (c *checker) define(name string, t *sqlText) bool {
 	n := t.node
 	if c.stop(n, t.problems...) {
 		return false
 	}
-	relation, err := c.foresee(name, t.String())
+	relation, err := c.cache.define(name, t.String())
 	if err != nil {
-		return !c.stop(n, t.blame(err, n))
+		return !c.stop(n, t.locate(err, n))
 	}
 	c.definitions = append(c.definitions, definition{t.String(), relation, n})
 	return true
 }
 
-func (c *checker) create(n *node, what, field, name string) *text {
+func (c *checker) create(n *node, what, field, name string) *sqlText {
 	t := c.newText(n)
 	t.write("CREATE ", what, " ")
 	t.name(field, name)
@@ -58,7 +58,7 @@ func (c *checker) defineInput(n *node) {
 		c.stop(n, n.problem("options", sqlerr.New(sqlerr.InvalidObjectDefinition, "only an input that defines its stream can have options").
 			WithHint("Give it columns or a row type.")))
 		return
-	case !c.need(n, "name", n.Name):
+	case !c.require(n, "name", n.Name):
 		return
 	}
 	if c.typeRelation(n); !isBlank(m.Since) {
@@ -72,7 +72,7 @@ func (c *checker) defineInput(n *node) {
 }
 
 // rowType writes the name of a row type, or a list of columns.
-func (t *text) rowType() {
+func (t *sqlText) rowType() {
 	m := &t.node.Modifier
 	if t.write(" "); m.RowType != "" {
 		if t.name("row_type", m.RowType); len(m.Fields) > 0 {
@@ -83,7 +83,7 @@ func (t *text) rowType() {
 	t.fields(m.Fields)
 }
 
-func (t *text) fields(fields []Field) {
+func (t *sqlText) fields(fields []Field) {
 	t.write("(")
 	for i, field := range fields {
 		path := item("fields", i)
@@ -107,7 +107,7 @@ var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 type option struct{ field, name, value string }
 
 // options writes WITH (…), if any have values.
-func (t *text) options(field string, values map[string]string, more ...option) {
+func (t *sqlText) options(field string, values map[string]string, more ...option) {
 	var list []option
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !isBlank(values[name]) {
@@ -158,7 +158,7 @@ func (q *QoS) options() []option {
 	return mapped(spec.Options(), func(o [2]string) option { return option{strings.Replace(o[0], "_", ".", 1), o[0], o[1]} })
 }
 
-// storage settles what an output deploys as.
+// storage decides what an output deploys as.
 func (c *checker) storage(n *node) Storage {
 	rows, old := n.sources[0], c.forecast.Before.Lookup(n.Name)
 	switch {
@@ -173,7 +173,7 @@ func (c *checker) storage(n *node) Storage {
 func (c *checker) defineOutput(n *node) bool {
 	m, rows := &n.Modifier, n.sources[0]
 	n.report.As, n.report.Endless, n.report.Retracts = c.storage(n), rows.Endless, rows.Retracts
-	n.report.Endless = n.report.Endless || n.report.As == AsMaterializedView // it follows its tables
+	n.report.Endless = n.report.Endless || n.report.As == AsMaterializedView // a materialized view goes on changing with its tables
 	switch n.report.As {
 	case AsQuery:
 		return c.checkQuery(n)
@@ -206,9 +206,9 @@ func (c *checker) checkQuery(n *node) bool {
 		plan, err = translate.Query(query, c.forecast.Environment())
 	}
 	if err != nil {
-		return !c.stop(n, t.blame(err, n))
+		return !c.stop(n, t.locate(err, n))
 	}
-	schema := plan.Graph.Output().Schema // its text says whether it ends
+	schema := plan.Graph.Output().Schema // the query's own clauses decide whether it ends
 	n.report.Endless, n.report.Retracts = schema.Endless, schema.Retracts
 	return true
 }
@@ -227,7 +227,7 @@ func (c *checker) defineSink(n *node) bool {
 		from.node = c.implied(n.inputs[0], name)
 		from.node.inputs[0].point = n.inputs[0].point
 	}
-	if !c.need(n, "", from.node.Name) || !c.need(n, "into", n.Modifier.Into) {
+	if !c.require(n, "", from.node.Name) || !c.require(n, "into", n.Modifier.Into) {
 		return false
 	}
 	t := c.create(n, "SINK", "name", n.Name)

@@ -6,13 +6,13 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// Env is the database that a drawing is for, and who asks. Of Caller, only the identity, the path and
-// the zone are needed. Nothing is shown of what that role may not read.
+// Env is the database that a drawing is for, and the calling role. Of Caller, only the identity, the path and the zone
+// are needed. Nothing is shown that the role may not read.
 type Env struct {
 	Database *database.Database
 	Caller   database.Caller
-	Memo     *Memo // speeds up Check, and may be nil. What is deployed never rests on it.
-	// Allow, unless it is nil, is told often how many bytes the work has come to. An error ends the work.
+	Memo     *Memo // speeds up Check, and may be nil. A deployment never relies on it.
+	// Allow, unless it is nil, is called often with the bytes of memory used so far. An error ends the work.
 	Allow func(bytes int64) error
 }
 
@@ -23,12 +23,12 @@ func Open(env Env, sql string) (*Drawing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newChecker(env).open(statements, nil)
+	return newChecker(env, nil).open(statements, nil)
 }
 
 // OpenRelations draws the definitions of some relations, with their superboxes and, if upstream, all that they read.
 func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
-	c := newChecker(env)
+	c := newChecker(env, nil)
 	statements, tables, err := c.definitionsOf(names, upstream)
 	if err != nil {
 		return nil, err
@@ -43,12 +43,12 @@ func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
 // Check types every box. It takes any drawing, however malformed.
 func Check(env Env, d *Drawing) *Report { return check(env, d, env.Memo).result() }
 
-// Plan gives the statements that make the database agree with a drawing, in order, and none if it does
-// already. If something that would be deployed is not ready, the error is a *Problem. Earlier is what
-// Defined gave for an earlier form of the drawing: the caller is notified of any of it that is left behind.
+// Plan returns, in order, the statements that make the database agree with a drawing, and none if it does already. If
+// something that would be deployed is not ready, the error is a *Problem. earlier is what Defined returned for an
+// earlier version of the drawing: the caller is notified of any of those relations that is left behind.
 func Plan(env Env, d *Drawing, earlier ...uint64) ([]Statement, error) {
 	c := check(env, d, nil)
-	if p := c.obstacle(); p != nil {
+	if p := c.firstBlocker(); p != nil {
 		return nil, p
 	}
 	return c.plan(earlier)

@@ -10,7 +10,7 @@ import (
 
 var joinTypes = map[string]string{"": "", "inner": "", "left": "LEFT ", "right": "RIGHT ", "full": "FULL "}
 
-func (s selection) join() {
+func (s selectWriter) join() {
 	words, known := joinTypes[strings.ToLower(s.Type)]
 	hasOn, hasWithin := !isBlank(s.On), !isBlank(s.Within)
 	switch {
@@ -57,9 +57,9 @@ func (s selection) join() {
 	}
 }
 
-// joinColumns are those of both sides, unless the box has its own. A name that the left side has too
-// takes the right side's alias before it, since no later box could tell the two apart.
-func (s selection) joinColumns() []Column {
+// joinColumns returns the box's own select list, or else the columns of both sides. A right column whose name the left
+// side has too is prefixed with its side's alias, since no later box could tell the two apart.
+func (s selectWriter) joinColumns() []Column {
 	if len(s.Columns) > 0 {
 		return s.Columns
 	}

@@ -6,84 +6,96 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
-// maxMemo bounds a Memo, in bytes. One that is full starts again.
+// maxMemo bounds a Memo, in bytes. A full one is emptied.
 const maxMemo = 32 << 20
 
-// Memo is what checks have worked out, so that the next parses and translates only what an edit
-// touches. A finding is filed under all that went into it but the relations that it names, and holds
-// while those are the very same. The zero value is ready for concurrent use, and nil remembers nothing.
+// Memo caches the results of checks, so that the next check parses and translates only what an edit touches. An entry
+// is keyed by all its inputs except the relations that it names, and is valid while those are unchanged. The zero value
+// is ready for concurrent use, and nil caches nothing.
 type Memo struct {
-	mu       sync.Mutex
-	catalog  *catalog.Snapshot // any DDL empties the memo
-	findings map[digest]*finding
-	size     int
-	serial   uint64
+	mu      sync.Mutex
+	catalog *catalog.Snapshot // any DDL empties the memo
+	entries map[digest]*memoEntry
+	size    int
+	serial  uint64
 }
 
 type digest [sha256.Size]byte
 
-// finding is a parsed fragment, the type of a box's rows, or a definition. It never changes.
-type finding struct {
-	serial   uint64 // stands for it in the keys of what is downstream
-	basis    []*catalog.Relation
-	fragment parsedFragment
-	rows     *translate.Rows
-	built    int // the result's size
-	relation *catalog.Relation
+// memoEntry is a parsed fragment, the type of a box's rows, or a definition. It is immutable.
+type memoEntry struct {
+	serial       uint64 // stands for the entry in the keys of the boxes downstream
+	dependencies []*catalog.Relation
+	fragment     parsedFragment
+	rows         *translate.Rows
+	built        int // the result's size
+	relation     *catalog.Relation
 }
 
-// findingSize is about the bytes of one, less its columns and its text.
-const findingSize = 256
+// memoEntrySize is roughly the size of an entry, without its columns and its text.
+const memoEntrySize = 256
 
-// key digests what a finding depends on. That includes who asks.
-func (c *checker) key(text string, circumstances ...any) (key digest) {
+// cache is one check's access to a Memo. It judges the entries against that check's caller and forecast catalog.
+type cache struct {
+	memo      *Memo // may be nil
+	caller    database.Caller
+	forecast  *database.Forecast
+	fragments map[fragmentKey]parsedFragment // those that this check has parsed, kept even without a memo
+}
+
+func newCache(memo *Memo, caller database.Caller, forecast *database.Forecast) *cache {
+	return &cache{memo: memo, caller: caller, forecast: forecast, fragments: map[fragmentKey]parsedFragment{}}
+}
+
+// key hashes the inputs of an entry, together with the caller's role, path and zone.
+func (c *cache) key(text string, inputs ...any) (key digest) {
 	if c.memo == nil {
 		return key
 	}
-	caller := &c.env.Caller
-	return sha256.Sum256(fmt.Appendf(nil, "%d %q %q %#v %s", caller.Current, caller.Path, caller.Zone.Name(), circumstances, text))
+	return sha256.Sum256(fmt.Appendf(nil, "%d %q %q %#v %s", c.caller.Current, c.caller.Path, c.caller.Zone.Name(), inputs, text))
 }
 
-// recall gives a finding that still holds, or nil.
-func (c *checker) recall(key digest) *finding {
+// get returns the entry for a key if it is still valid, or else nil.
+func (c *cache) get(key digest) *memoEntry {
 	m := c.memo
 	if m == nil {
 		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	found := m.findings[key]
+	found := m.entries[key]
 	if found == nil || m.catalog != c.forecast.Before {
 		return nil
 	}
-	for _, relation := range found.basis {
-		if c.lookup(relation.Name) != relation {
+	for _, relation := range found.dependencies {
+		if c.forecast.Lookup(relation.Name) != relation {
 			return nil
 		}
 	}
 	return found
 }
 
-// remember files a finding that names some relations, and gives its serial number.
-func (c *checker) remember(key digest, f finding, uses []uint64, bytes int) uint64 {
+// put stores an entry that depends on the relations in uses, and returns its serial number.
+func (c *cache) put(key digest, f memoEntry, uses []uint64, bytes int) uint64 {
 	m := c.memo
 	if m == nil {
 		return 0
 	}
-	f.basis = c.forecast.Expanded(uses)
-	bytes += findingSize + len(f.basis)*portSize
+	f.dependencies = c.forecast.Expanded(uses)
+	bytes += memoEntrySize + len(f.dependencies)*portSize
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.size += bytes; m.catalog != c.forecast.Before || m.size > maxMemo {
-		m.catalog, m.findings, m.size = c.forecast.Before, map[digest]*finding{}, bytes
+		m.catalog, m.entries, m.size = c.forecast.Before, map[digest]*memoEntry{}, bytes
 	}
 	m.serial++
 	if f.serial = m.serial; bytes <= maxMemo {
-		m.findings[key] = &f
+		m.entries[key] = &f
 	}
 	return f.serial
 }
@@ -98,26 +110,27 @@ type parsedFragment struct {
 	err error
 }
 
-// parseFragment spares a second parse of what is typed a box at a time, and then written again.
-func (c *checker) parseFragment(form sqlfront.Form, text string) parsedFragment {
+// parseFragment parses a fragment once, though it is needed both to type its box and to write each statement that has
+// the box.
+func (c *cache) parseFragment(form sqlfront.Form, text string) parsedFragment {
 	parsed, ok := c.fragments[fragmentKey{form, text}]
 	if ok {
 		return parsed
 	}
 	key := c.key(text, "fragment", form)
-	if found := c.recall(key); found != nil {
+	if found := c.get(key); found != nil {
 		parsed = found.fragment
 	} else if parsed.Fragment, parsed.err = sqlfront.ParseFragment(form, text); parsed.err == nil {
-		c.remember(key, finding{fragment: parsed}, nil, len(text))
+		c.put(key, memoEntry{fragment: parsed}, nil, len(text))
 	}
 	c.fragments[fragmentKey{form, text}] = parsed
 	return parsed
 }
 
-// foresee adds what a CREATE would make to the forecast.
-func (c *checker) foresee(name, sql string) (*catalog.Relation, error) {
+// define adds the relation that a CREATE statement would make to the forecast catalog.
+func (c *cache) define(name, sql string) (*catalog.Relation, error) {
 	key := c.key(sql, "definition", c.forecast.IDFor(name))
-	if found := c.recall(key); found != nil {
+	if found := c.get(key); found != nil {
 		c.forecast.Add(found.relation)
 		return found.relation, nil
 	}
@@ -126,7 +139,7 @@ func (c *checker) foresee(name, sql string) (*catalog.Relation, error) {
 		return nil, err
 	}
 	relation, err := c.forecast.Define(statements[0])
-	if err != nil || relation.IsConnector() { // which depends on more than it uses
+	if err != nil || relation.IsConnector() { // a connector depends on more than its Uses, so it is not cached
 		return relation, err
 	}
 	var uses []uint64
@@ -137,6 +150,6 @@ func (c *checker) foresee(name, sql string) (*catalog.Relation, error) {
 			columns += len(seen)
 		}
 	}
-	c.remember(key, finding{relation: relation}, uses, 2*len(sql)+columns*columnSize)
+	c.put(key, memoEntry{relation: relation}, uses, 2*len(sql)+columns*columnSize)
 	return relation, nil
 }

@@ -48,9 +48,9 @@ type Port struct {
 type Box struct {
 	ID   string `json:"id"` // unique in its sheet
 	Kind Kind   `json:"kind"`
-	// Name is that of the relation for an input or an output, of the sink for a sink, and of the port
-	// for an inlet or an outlet. For any other box it names the common table expression, and need not
-	// be unique. No name in a drawing is quoted: it is taken exactly as it stands.
+	// Name names the relation of an input or an output, the sink of a sink box, and the port of an inlet or an outlet.
+	// For any other box it names the common table expression, and need not be unique. No name in a drawing is quoted:
+	// it is taken exactly as it stands.
 	Name     string   `json:"name"`
 	X        *float64 `json:"x,omitempty"` // nil until the box is placed
 	Y        *float64 `json:"y,omitempty"`

@@ -13,7 +13,7 @@ var quote = sqlfront.QuoteIdentifier
 // nameSet is the names that are taken.
 type nameSet map[string]bool
 
-// fresh takes a name, with a number after it if need be.
+// fresh claims and returns an unused name: wanted, with a number after it if need be.
 func (s nameSet) fresh(wanted string) string {
 	name := sqlfront.TruncateName(wanted, 0)
 	for n := 2; s[name]; n = max(n+1, len(s)/8) { // a long run of one name is skipped, not counted through
@@ -27,7 +27,7 @@ func suffixed(name, suffix string) string {
 	return sqlfront.TruncateName(sqlfront.TruncateName(name, min(len(suffix), 31)+1)+"_"+suffix, 0)
 }
 
-// mentions is the names that some texts have in them.
+// mentions holds the identifiers that occur in some SQL fragments, by how they occur.
 type mentions struct {
 	anywhere   nameSet
 	bare       nameSet

@@ -10,27 +10,28 @@ import (
 // maxPorts bounds the inputs of one box.
 const maxPorts = 1000
 
-// layer is a sheet whose arcs have been followed.
-type layer struct {
+// linkedSheet is a sheet whose arcs have been resolved into links between nodes.
+type linkedSheet struct {
 	*Sheet
 	isRoot          bool
 	nodes           []*node
 	byID            map[string]*node
 	inlets, outlets []*node // in the order of their ports
-	// mentionsCommitTime says that a box names _time, so that all have to pass it on.
+	// mentionsCommitTime says that some box names _time, so that every box has to pass that column on.
 	mentionsCommitTime bool
 
 	superboxState
 }
 
-// node is a box in its place.
+// node is a box, with its links and what the checker has found out about it.
 type node struct {
 	*Box
-	layer    *layer
+	sheet    *linkedSheet
 	inputs   []*link // nil where nothing is plugged in
 	readers  []*link
 	mentions mentions
-	// An implied output is one that nobody has drawn. It has the ID of the box that reads it, by this arc.
+	// An implied output is one that the checker adds to store the rows of an arc. It has the ID of the box that reads
+	// it, and arc is the ID of that arc.
 	isImplied bool
 	arc       string
 
@@ -44,18 +45,18 @@ type link struct {
 	point    *node // the output that stores its rows, if it is a connection point
 }
 
-// progress is how far a walk has got with something.
-type progress uint8
+// visitState is how far a depth-first walk has got with a node or a sheet.
+type visitState uint8
 
 const (
-	unseen progress = iota
-	underWay
+	unseen visitState = iota
+	visiting
 	finished
 )
 
 func (n *node) problem(field string, err *sqlerr.Error) *Problem {
 	p := newProblem(err)
-	if p.Sheet, p.Box, p.Arc = n.layer.ID, n.ID, n.arc; !n.isImplied {
+	if p.Sheet, p.Box, p.Arc = n.sheet.ID, n.ID, n.arc; !n.isImplied {
 		p.Field = field
 	}
 	return p
@@ -76,16 +77,16 @@ func (n *node) label(port int) string {
 // falseSuffix ends the name of the WITH query for a filter's false port.
 const falseSuffix = "false"
 
-func newNode(box *Box, l *layer) *node {
-	n := &node{Box: box, layer: l, mentions: mentionsIn(box.Modifier.expressions()...)}
+func newNode(box *Box, l *linkedSheet) *node {
+	n := &node{Box: box, sheet: l, mentions: mentionsIn(box.Modifier.expressions()...)}
 	n.report = &BoxReport{State: Untyped, Inputs: [][]Attribute{}, Outputs: [][]Attribute{}}
 	l.mentionsCommitTime = l.mentionsCommitTime || n.mentions.anywhere[commitTime]
 	return n
 }
 
-// link follows the arcs of a sheet, and leaves out those that cannot be.
-func (c *checker) link(sheet *Sheet, isRoot bool) *layer {
-	l := &layer{Sheet: sheet, isRoot: isRoot, byID: make(map[string]*node, len(sheet.Boxes))}
+// link resolves the arcs of a sheet. It reports and leaves out those that are invalid.
+func (c *checker) link(sheet *Sheet, isRoot bool) *linkedSheet {
+	l := &linkedSheet{Sheet: sheet, isRoot: isRoot, byID: make(map[string]*node, len(sheet.Boxes))}
 	c.byID[l.ID] = l
 	for i := range sheet.Boxes {
 		n := newNode(&sheet.Boxes[i], l)
@@ -98,7 +99,7 @@ func (c *checker) link(sheet *Sheet, isRoot bool) *layer {
 	for i := range sheet.Arcs {
 		c.connect(l, &sheet.Arcs[i])
 	}
-	states := make(map[*node]progress, len(l.nodes))
+	states := make(map[*node]visitState, len(l.nodes))
 	for _, n := range l.nodes {
 		c.breakCycles(n, states)
 	}
@@ -106,13 +107,13 @@ func (c *checker) link(sheet *Sheet, isRoot bool) *layer {
 	return l
 }
 
-func (l *layer) ports(kind Kind) []*node {
+func (l *linkedSheet) ports(kind Kind) []*node {
 	ports := slices.DeleteFunc(slices.Clone(l.nodes), func(n *node) bool { return n.Kind != kind })
 	slices.SortStableFunc(ports, func(a, b *node) int { return cmp.Compare(a.Modifier.Port, b.Modifier.Port) })
 	return ports
 }
 
-func (c *checker) connect(l *layer, arc *Arc) {
+func (c *checker) connect(l *linkedSheet, arc *Arc) {
 	k := &link{Arc: arc, from: l.byID[arc.From.Box], to: l.byID[arc.To.Box]}
 	switch {
 	case k.from == nil || k.to == nil:
@@ -121,7 +122,7 @@ func (c *checker) connect(l *layer, arc *Arc) {
 		c.failArc(k, errNoPort)
 	case at(k.to.inputs, arc.To.Port) != nil:
 		c.failArc(k, sqlerr.New(sqlerr.InvalidObjectDefinition, "two arcs lead to one input").WithHint("Merge them with a Union."))
-	case c.spendOn(k.to, max(0, arc.To.Port+1-len(k.to.inputs))*portSize):
+	case c.chargeBox(k.to, max(0, arc.To.Port+1-len(k.to.inputs))*portSize):
 		k.to.inputs = padded(k.to.inputs, arc.To.Port+1)
 		k.to.inputs[arc.To.Port], k.from.readers = k, append(k.from.readers, k)
 	}
@@ -133,11 +134,11 @@ func padded[T any](list []T, length int) []T {
 	return append(list, make([]T, max(0, length-len(list)))...)
 }
 
-func (c *checker) breakCycles(n *node, states map[*node]progress) {
+func (c *checker) breakCycles(n *node, states map[*node]visitState) {
 	if states[n] != unseen {
 		return
 	}
-	states[n] = underWay
+	states[n] = visiting
 	n.readers = slices.DeleteFunc(n.readers, func(k *link) bool {
 		if c.breakCycles(k.to, states); states[k.to] == finished {
 			return false
@@ -157,8 +158,8 @@ func (c *checker) breakCycles(n *node, states map[*node]progress) {
 var errCycle = sqlerr.New(sqlerr.InvalidRecursion, "the arcs make a cycle").
 	WithHint("To feed rows back, lead them to a Sink that writes to an input stream.")
 
-// addPoints gives each named arc the output that stores its rows.
-func (c *checker) addPoints(l *layer) {
+// addPoints makes each named arc a connection point, by giving it the output that stores its rows.
+func (c *checker) addPoints(l *linkedSheet) {
 	for _, n := range l.nodes {
 		for _, k := range n.readers {
 			switch point := c.definers[k.Name]; {
@@ -179,7 +180,7 @@ func (c *checker) addPoints(l *layer) {
 
 // implied adds an output that stores the rows of an arc as a stream.
 func (c *checker) implied(k *link, name string) *node {
-	point := newNode(&Box{ID: k.to.ID, Kind: Output, Name: name}, k.from.layer)
+	point := newNode(&Box{ID: k.to.ID, Kind: Output, Name: name}, k.from.sheet)
 	point.inputs, point.isImplied, point.arc, point.isPoint = []*link{{Arc: k.Arc, from: k.from, to: point}}, true, k.ID, true
 	c.definers[name] = point
 	return point

@@ -12,10 +12,11 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// obstacle is the first reason why the drawing cannot be deployed. A box that feeds nothing is none.
-func (c *checker) obstacle() *Problem {
+// firstBlocker is the first reason why the drawing cannot be deployed, or nil. A box that feeds nothing never blocks
+// it.
+func (c *checker) firstBlocker() *Problem {
 	p := c.fatal
-	for _, l := range c.layers {
+	for _, l := range c.sheets {
 		for _, n := range l.nodes {
 			if len(n.defines()) > 0 {
 				p = cmp.Or(p, n.blocker)
@@ -31,15 +32,15 @@ func (c *checker) obstacle() *Problem {
 	return p
 }
 
-// plan compares the definitions with the catalog. Connectors come last, so that no row is made before
-// what is to read it.
+// plan compares the definitions with the catalog, and returns the statements that apply the differences. Connectors
+// come last, so that no row is produced before its readers exist.
 func (c *checker) plan(earlier []uint64) ([]Statement, error) {
-	drops, warnings := c.leftovers(earlier)
+	drops, warnings := c.orphans(earlier)
 	statements, connectors := append([]Statement{}, drops...), []Statement{}
 	for _, d := range c.definitions {
 		changes, problem := c.changes(d)
 		switch {
-		case !c.spend(0):
+		case !c.charge(0):
 			return nil, c.fatal
 		case problem != nil:
 			return nil, problem
@@ -56,7 +57,7 @@ func (c *checker) plan(earlier []uint64) ([]Statement, error) {
 }
 
 func (d definition) statement(action, sql string) Statement {
-	return Statement{SQL: sql, Action: action, Kind: strings.ToLower(d.relation.Keyword()), Name: d.relation.Name, Sheet: d.node.layer.ID, Box: d.node.ID}
+	return Statement{SQL: sql, Action: action, Kind: strings.ToLower(d.relation.Keyword()), Name: d.relation.Name, Sheet: d.node.sheet.ID, Box: d.node.ID}
 }
 
 func (d definition) alter(how string) Statement {
@@ -95,7 +96,7 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 	is := d.relation
 	switch {
 	case !c.forecast.Before.MayInspect(c.env.Caller.Current, old):
-		return false // to say so would tell what it is
+		return false // saying that it is unchanged would reveal the stored definition
 	case old.IsConnector():
 		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(old.Query.SQL, is.Query.SQL)
 	}
@@ -105,21 +106,21 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 // drawAlike reports whether two definitions open as the same boxes, so that a query which was written
 // by hand is left running until its drawing changes.
 func (c *checker) drawAlike(old, is *catalog.Relation) bool {
-	var pieces []*piece
+	var subgraphs []*subgraph
 	for _, relation := range []*catalog.Relation{old, is} {
 		statements, err := sqlfront.Parse(database.DefinitionOf(relation))
 		if err != nil {
 			return false
 		}
-		p, err := c.draw(statements[0], relation)
+		g, err := c.draw(statements[0], relation)
 		if err != nil {
 			return false
 		}
-		pieces = append(pieces, p)
+		subgraphs = append(subgraphs, g)
 	}
-	a, b := pieces[0], pieces[1]
-	return a.last.Modifier.Since == b.last.Modifier.Since && slices.Equal(a.layer.Parameters, b.layer.Parameters) &&
-		slices.EqualFunc(a.layer.inlets, b.layer.inlets, func(x, y *node) bool { return reflect.DeepEqual(x.Box, y.Box) }) &&
+	a, b := subgraphs[0], subgraphs[1]
+	return a.last.Modifier.Since == b.last.Modifier.Since && slices.Equal(a.sheet.Parameters, b.sheet.Parameters) &&
+		slices.EqualFunc(a.sheet.inlets, b.sheet.inlets, func(x, y *node) bool { return reflect.DeepEqual(x.Box, y.Box) }) &&
 		alike(a.last.sources[0], b.last.sources[0], map[*node]*node{})
 }
 
@@ -137,7 +138,8 @@ func sameColumns(a, b []catalog.Column) bool {
 	return slices.EqualFunc(a, b, func(x, y catalog.Column) bool { return x.Name == y.Name && x.Type == y.Type })
 }
 
-// addedColumns extends an input stream, which is all that can be done to its columns.
+// addedColumns returns the ALTER statements for an input stream's new columns. Adding columns at the end is the only
+// change allowed.
 func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Problem) {
 	refuse := func(field, what string) ([]Statement, *Problem) {
 		return nil, d.node.problem(field, sqlerr.New(sqlerr.InvalidTableDefinition, `stream "%s" exists, and %s`, old.Name, what).

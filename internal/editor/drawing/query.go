@@ -10,15 +10,15 @@ import (
 	"aurora-sql/translate"
 )
 
-// query is all that is upstream of one source, as far as relations and inlets.
-type query struct {
-	*text
+// queryWriter writes the query for one source: all the boxes upstream of it, as far as relations and inlets.
+type queryWriter struct {
+	*sqlText
 	end    source
 	steps  []source // each after those that it reads
 	names  map[outputPort]string
 	taken  nameSet
 	starts []*node // the inputs that have a SINCE
-	// wantsTime says that some box goes by time, and mentionsCommitTime that one names _time.
+	// wantsTime says that some box uses the time column implicitly, and mentionsCommitTime that some box names _time.
 	wantsTime, mentionsCommitTime bool
 }
 
@@ -29,9 +29,9 @@ type outputPort struct {
 
 func (s source) key() outputPort { return outputPort{s.node, s.port} }
 
-func newQuery(t *text, end source) *query {
-	q := &query{text: t, end: end, names: map[outputPort]string{}, taken: nameSet{}, wantsTime: t.node.Kind == Outlet}
-	for _, inlet := range end.node.layer.inlets {
+func newQueryWriter(t *sqlText, end source) *queryWriter {
+	q := &queryWriter{sqlText: t, end: end, names: map[outputPort]string{}, taken: nameSet{}, wantsTime: t.node.Kind == Outlet}
+	for _, inlet := range end.node.sheet.inlets {
 		q.names[outputPort{node: inlet}], q.taken[inlet.label(0)] = inlet.label(0), true
 	}
 	q.gather(end)
@@ -41,8 +41,8 @@ func newQuery(t *text, end source) *query {
 	return q
 }
 
-// gather lists the steps, and takes the names that a WITH query must not hide or be hidden by.
-func (q *query) gather(s source) {
+// gather lists the steps upstream of s, and reserves the names that a WITH query must not shadow or be shadowed by.
+func (q *queryWriter) gather(s source) {
 	if _, seen := q.names[s.key()]; seen {
 		return
 	}
@@ -64,24 +64,24 @@ func (q *query) gather(s source) {
 		q.taken[name] = q.taken[name] || mayHideInput
 	}
 	q.steps = append(q.steps, s)
-	q.wantsTime, q.mentionsCommitTime = q.wantsTime || n.goesByTime(), q.mentionsCommitTime || n.mentions.anywhere[commitTime]
+	q.wantsTime, q.mentionsCommitTime = q.wantsTime || n.usesTime(), q.mentionsCommitTime || n.mentions.anywhere[commitTime]
 }
 
-// goesByTime reports whether a box may use a time column that it does not name.
-func (n *node) goesByTime() bool {
+// usesTime reports whether a box may use a time column that it does not name.
+func (n *node) usesTime() bool {
 	_, isWindow := windowKinds[n.Kind]
 	return isWindow || n.Kind == WSort || n.Kind == SQL || n.Kind == Superbox || n.Modifier.AsOf || !isBlank(n.Modifier.Within) ||
 		n.mentions.bare["first"] || n.mentions.bare["last"]
 }
 
-func (q *query) operand(s source) operand { return s.operand(q.names[s.key()]) }
+func (q *queryWriter) operand(s source) operand { return s.operand(q.names[s.key()]) }
 
-func (q *query) keepsTime(s source) bool {
+func (q *queryWriter) keepsTime(s source) bool {
 	return s.hasHidden() && q.mentionsCommitTime || s.hidesTime() && q.wantsTime
 }
 
 // writeSteps gives each box a WITH query, and then selects from the last.
-func (q *query) writeSteps() {
+func (q *queryWriter) writeSteps() {
 	defined := 0
 	define := func(n *node, name string, body func()) {
 		if defined++; defined == 1 {
@@ -98,19 +98,19 @@ func (q *query) writeSteps() {
 			q.write("\n  )")
 		})
 	}
-	verdicts := map[*node]string{}
+	predicateSteps := map[*node]string{}
 	for _, step := range q.steps {
 		n := step.node
-		s := selection{q.text, &n.Modifier, step.port, mapped(n.sources, q.operand), n.canKeepTime() && q.keepsTime(step)}
+		s := selectWriter{q.sqlText, &n.Modifier, step.port, mapped(n.sources, q.operand), n.canKeepTime() && q.keepsTime(step)}
 		if _, bothPorts := q.names[outputPort{n, 1 - step.port}]; n.Kind != Filter || !step.Volatile || !bothPorts {
 			define(n, q.names[step.key()], s.body)
 			continue
 		}
-		if verdicts[n] == "" {
-			verdicts[n] = q.taken.fresh(suffixed(n.label(0), "test"))
-			define(n, verdicts[n], s.verdict)
+		if predicateSteps[n] == "" {
+			predicateSteps[n] = q.taken.fresh(suffixed(n.label(0), "test"))
+			define(n, predicateSteps[n], s.predicateStep)
 		}
-		define(n, q.names[step.key()], func() { s.byVerdict(verdicts[n]) })
+		define(n, q.names[step.key()], func() { s.filterByPredicateStep(predicateSteps[n]) })
 	}
 	if defined > 0 {
 		q.line()
@@ -119,24 +119,25 @@ func (q *query) writeSteps() {
 		q.write(", ", translate.KeepTime, "()")
 	}
 	q.write(" FROM ")
-	selection{text: q.text, inputs: []operand{q.operand(q.end)}}.operandName(0)
+	selectWriter{sqlText: q.sqlText, inputs: []operand{q.operand(q.end)}}.operandName(0)
 }
 
-// verdict evaluates a predicate such as random() < 0.5 once for both ports of its filter.
-func (s selection) verdict() {
+// predicateStep writes a step that evaluates a volatile predicate, such as random() < 0.5, once for both ports of its
+// filter.
+func (s selectWriter) predicateStep() {
 	s.write("SELECT")
-	s.selectList(true, []Column{{Expression: s.Predicate, Name: s.verdictColumn()}})
+	s.selectList(true, []Column{{Expression: s.Predicate, Name: s.predicateColumn()}})
 	s.from()
 }
 
-func (s selection) byVerdict(test string) {
+func (s selectWriter) filterByPredicateStep(test string) {
 	s.write("SELECT")
 	s.selectList(false, mapped(s.inputs[0].columns, func(c translate.Column) Column { return Column{Expression: sqlfront.QuoteColumn(c.Name)} }))
 	s.line("FROM ", quote(test))
-	s.line("WHERE ", strings.Repeat("NOT ", s.port), quote(s.verdictColumn()))
+	s.line("WHERE ", strings.Repeat("NOT ", s.port), quote(s.predicateColumn()))
 }
 
-func (s selection) verdictColumn() string {
+func (s selectWriter) predicateColumn() string {
 	taken := nameSet{}
 	for _, c := range s.inputs[0].columns {
 		taken[c.Name] = true
@@ -146,8 +147,8 @@ func (s selection) verdictColumn() string {
 
 var sinceForms = regexp.MustCompile(`(?is)^\s*(?:(beginning|now)\s*|(position\s+).*|(.*)\sago\s*)$`)
 
-// closingClauses writes those of an output, whose SINCE comes before any that its inputs have.
-func (q *query) closingClauses(output *node) {
+// closingClauses writes an output's EMIT, SINCE and FOR. The output's own SINCE overrides those of the inputs.
+func (q *queryWriter) closingClauses(output *node) {
 	m := &output.Modifier
 	switch m.Emit {
 	case "":
@@ -177,7 +178,7 @@ func (q *query) closingClauses(output *node) {
 	}
 }
 
-func (t *text) since() {
+func (t *sqlText) since() {
 	value := t.node.Modifier.Since
 	t.line("SINCE ")
 	switch form := sinceForms.FindStringSubmatchIndex(value); {
@@ -195,16 +196,16 @@ func (t *text) since() {
 }
 
 // writeQuery adds the query for the input of a box to a text.
-func (c *checker) writeQuery(t *text, end source) {
-	q := newQuery(t, end)
+func (c *checker) writeQuery(t *sqlText, end source) {
+	q := newQueryWriter(t, end)
 	for _, step := range q.steps {
 		c.written += int64(step.size)
 	}
-	if !c.spend(0) {
+	if !c.charge(0) {
 		t.problems = append(t.problems, c.fatal)
 		return
 	}
 	q.writeSteps()
 	q.closingClauses(t.node)
-	c.spend(len(t.sql))
+	c.charge(len(t.sql))
 }

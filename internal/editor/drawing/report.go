@@ -32,7 +32,7 @@ type BoxReport struct {
 	// Parameters are those of a superbox.
 	Parameters []Parameter `json:"parameters,omitempty"`
 	Endless    bool        `json:"endless"`  // rows keep coming
-	Retracts   bool        `json:"retracts"` // rows may be taken back
+	Retracts   bool        `json:"retracts"` // rows may be retracted
 	// As is what an output will deploy as.
 	As Storage `json:"as,omitempty"`
 }

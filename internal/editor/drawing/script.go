@@ -15,9 +15,9 @@ import (
 
 // script is the statements that are being opened, each drawn by itself.
 type script struct {
-	inputs     []*Box // those that define a stream, have a generator, or are asked for by name
-	superboxes []*piece
-	queries    []*piece
+	inputs     []*Box // the inputs that define a stream, have a generator, or are asked for by name
+	superboxes []*subgraph
+	queries    []*subgraph
 	sinks      []*sqlfront.CreateConnector
 }
 
@@ -25,7 +25,7 @@ type script struct {
 func (c *checker) open(statements []sqlfront.Statement, tables []string) (*Drawing, error) {
 	s := &script{inputs: mapped(tables, func(name string) *Box { return &Box{Kind: Input, Name: name} })}
 	for _, statement := range statements {
-		if err := c.read(s, statement); !c.spend(boxSize) {
+		if err := c.read(s, statement); !c.charge(boxSize) {
 			return nil, c.halt
 		} else if err != nil {
 			return nil, err
@@ -54,14 +54,14 @@ func (c *checker) read(s *script, statement sqlfront.Statement) error {
 			return nil
 		}
 	}
-	p, err := c.draw(statement, relation)
+	g, err := c.draw(statement, relation)
 	if err != nil {
 		return err
 	}
-	if p.layer.isRoot {
-		s.queries = append(s.queries, p)
+	if g.sheet.isRoot {
+		s.queries = append(s.queries, g)
 	} else {
-		s.superboxes = append(s.superboxes, p)
+		s.superboxes = append(s.superboxes, g)
 	}
 	return nil
 }
@@ -110,8 +110,8 @@ func (s *script) pause(st *sqlfront.Alter) bool {
 	return false
 }
 
-// gathering collects stored definitions, each after those that it uses.
-type gathering struct {
+// collector gathers stored definitions, each after those that it uses.
+type collector struct {
 	catalog  *catalog.Snapshot
 	role     access.RoleID
 	upstream bool
@@ -123,20 +123,20 @@ type gathering struct {
 
 // definitionsOf gives the statements that would create some relations again, and the tables among them.
 func (c *checker) definitionsOf(names []string, upstream bool) (statements []sqlfront.Statement, tables []string, err error) {
-	g := newGathering(c.forecast.Before, c.env.Caller.Current, upstream)
+	defs := newCollector(c.forecast.Before, c.env.Caller.Current, upstream)
 	for _, name := range names {
-		switch relation := g.catalog.Lookup(name); {
+		switch relation := defs.catalog.Lookup(name); {
 		case relation == nil || relation.IsBlock() && !isSuperbox(relation):
 			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name)
-		case !g.catalog.MayInspect(g.role, relation):
+		case !defs.catalog.MayInspect(defs.role, relation):
 			return nil, nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", relation.Target().Noun, name)
 		case relation.Kind == catalog.Table:
 			tables = append(tables, name)
 		default:
-			g.add(relation)
+			defs.add(relation)
 		}
 	}
-	for _, relation := range g.list {
+	for _, relation := range defs.list {
 		sql := database.CreateStatement(relation)
 		parsed, err := sqlfront.Parse(sql)
 		if err != nil {
@@ -149,16 +149,16 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 	return statements, tables, nil
 }
 
-func newGathering(among *catalog.Snapshot, role access.RoleID, upstream bool) *gathering {
-	g := &gathering{among, role, upstream, map[string][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
+func newCollector(among *catalog.Snapshot, role access.RoleID, upstream bool) *collector {
+	defs := &collector{among, role, upstream, map[string][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
 	for _, relation := range among.Objects() {
 		if relation.Kind == catalog.Source {
-			g.sources[relation.Connector.Into] = append(g.sources[relation.Connector.Into], relation)
+			defs.sources[relation.Connector.Into] = append(defs.sources[relation.Connector.Into], relation)
 		} else if name := sheetOf(relation); name != "" {
-			g.outlets[name] = append(g.outlets[name], relation)
+			defs.outlets[name] = append(defs.outlets[name], relation)
 		}
 	}
-	return g
+	return defs
 }
 
 func sheetOf(relation *catalog.Relation) string {
@@ -172,42 +172,42 @@ func sheetOf(relation *catalog.Relation) string {
 	return sheetNameOf(block)
 }
 
-func (g *gathering) add(relation *catalog.Relation) {
-	if g.seen[relation.ID] {
+func (c *collector) add(relation *catalog.Relation) {
+	if c.seen[relation.ID] {
 		return
 	}
 	// The outlets of a sheet come together, in the order of their ports.
-	together := g.outlets[sheetOf(relation)]
+	together := c.outlets[sheetOf(relation)]
 	if together == nil {
 		together = []*catalog.Relation{relation}
 	}
 	for _, r := range together {
-		g.seen[r.ID] = true
+		c.seen[r.ID] = true
 	}
 	for _, r := range together {
-		if r != relation && !g.mayOpen(r) {
+		if r != relation && !c.mayOpen(r) {
 			continue
 		}
 		if r.Query != nil {
 			for _, id := range r.Query.Uses {
-				g.addUsed(g.catalog.ByID(id), r.Kind == catalog.Sink)
+				c.addUsed(c.catalog.ByID(id), r.Kind == catalog.Sink)
 			}
 		}
-		g.list = append(g.list, r)
+		c.list = append(c.list, r)
 	}
-	for _, source := range g.sources[relation.Name] {
-		g.addUsed(source, true)
+	for _, source := range c.sources[relation.Name] {
+		c.addUsed(source, true)
 	}
 }
 
-func (g *gathering) addUsed(used *catalog.Relation, always bool) {
+func (c *collector) addUsed(used *catalog.Relation, always bool) {
 	drawable := used != nil && used.Kind != catalog.Table && (isSuperbox(used) || !used.IsBlock())
-	if drawable && (always || g.upstream || isSuperbox(used)) && g.mayOpen(used) {
-		g.add(used)
+	if drawable && (always || c.upstream || isSuperbox(used)) && c.mayOpen(used) {
+		c.add(used)
 	}
 }
 
-// mayOpen is false of what stays closed: a definition that the role may not see, or could not have written.
-func (g *gathering) mayOpen(r *catalog.Relation) bool {
-	return g.catalog.MayInspect(g.role, r) && (r.Query == nil || g.catalog.CheckRead(g.role, r.Query.Uses, g.catalog) == nil)
+// mayOpen is false of a definition that the role may not see, or could not have written.
+func (c *collector) mayOpen(r *catalog.Relation) bool {
+	return c.catalog.MayInspect(c.role, r) && (r.Query == nil || c.catalog.CheckRead(c.role, r.Query.Uses, c.catalog) == nil)
 }

@@ -13,9 +13,9 @@ import (
 // overWindow is the name of the window that an over's keys, order and frame make.
 const overWindow = "w"
 
-// selection writes the SELECT of one output of a box.
-type selection struct {
-	*text
+// selectWriter writes the SELECT for one output port of a box.
+type selectWriter struct {
+	*sqlText
 	*Modifier
 	port      int
 	inputs    []operand
@@ -30,7 +30,7 @@ type operand struct {
 	columns []translate.Column
 }
 
-func (s selection) body() {
+func (s selectWriter) body() {
 	switch kind := s.node.Kind; kind {
 	case Union, Intersect, Except:
 		s.setOperation()
@@ -53,7 +53,7 @@ func (s selection) body() {
 }
 
 // rowClauses writes what follows FROM for a box that passes rows on one by one.
-func (s selection) rowClauses() {
+func (s selectWriter) rowClauses() {
 	switch s.node.Kind {
 	case Filter, Expire:
 		if s.line("WHERE "); s.port > 0 {
@@ -86,7 +86,7 @@ func (s selection) rowClauses() {
 // maxLine is about how long a select list may be on one line.
 const maxLine = 64
 
-func (s selection) selectList(star bool, columns []Column) {
+func (s selectWriter) selectList(star bool, columns []Column) {
 	length, items := 0, 0
 	for _, column := range columns {
 		length += len(column.Expression) + len(column.Name) + len(", ")
@@ -120,7 +120,7 @@ func (s selection) selectList(star bool, columns []Column) {
 }
 
 // alias is the name by which the box's fields know an input.
-func (s selection) alias(input int) string {
+func (s selectWriter) alias(input int) string {
 	otherwise := s.inputs[input].label
 	if len(s.inputs) > 1 {
 		otherwise = string(rune('a' + input))
@@ -128,7 +128,7 @@ func (s selection) alias(input int) string {
 	return cmp.Or(at(s.Aliases, input), otherwise)
 }
 
-func (s selection) operandName(input int) {
+func (s selectWriter) operandName(input int) {
 	if in := s.inputs[input]; in.origin != nil {
 		s.within(in.origin, "name", func() { s.write(in.sql) })
 	} else {
@@ -137,7 +137,7 @@ func (s selection) operandName(input int) {
 }
 
 // fromItem writes an input, with an alias if that is of any use.
-func (s selection) fromItem(input int) {
+func (s selectWriter) fromItem(input int) {
 	s.operandName(input)
 	alias := s.alias(input)
 	if quote(alias) != s.inputs[input].sql && (len(s.inputs) > 1 || at(s.Aliases, input) != "" || s.node.mentions.qualifiers[alias]) {
@@ -146,12 +146,12 @@ func (s selection) fromItem(input int) {
 	}
 }
 
-func (s selection) from() {
+func (s selectWriter) from() {
 	s.line("FROM ")
 	s.fromItem(0)
 }
 
-func (s selection) aggregate() {
+func (s selectWriter) aggregate() {
 	columns := s.Columns
 	kind, isWindow := windowKinds[s.node.Kind]
 	if len(columns) == 0 {
@@ -164,7 +164,7 @@ func (s selection) aggregate() {
 	written := len(s.problems)
 	s.write("SELECT")
 	if s.selectList(false, columns); len(s.Columns) == 0 {
-		s.problems = s.problems[:written] // the keys will say so themselves
+		s.problems = s.problems[:written] // errors in the default columns repeat those of the keys
 	}
 	if s.from(); len(s.Keys) > 0 {
 		s.line("GROUP BY ")
@@ -185,7 +185,7 @@ func columnsOf(expressions []string) []Column {
 
 var inRows = regexp.MustCompile(`(?is)^(.*[\s)])rows\s*$`)
 
-func (s selection) window(kind sqlfront.WindowKind) {
+func (s selectWriter) window(kind sqlfront.WindowKind) {
 	s.line("WINDOW ", string(kind), " (")
 	options := slices.DeleteFunc(s.windowOptions(), func(o windowOption) bool { return isBlank(*o.value) })
 	for i, option := range options {
@@ -207,7 +207,7 @@ func (s selection) window(kind sqlfront.WindowKind) {
 	s.write(")")
 }
 
-func (s selection) over() {
+func (s selectWriter) over() {
 	if len(s.Keys)+len(s.Order) == 0 && isBlank(s.Frame) && !s.node.mentions.bare[overWindow] {
 		return
 	}
@@ -230,14 +230,14 @@ func (s selection) over() {
 	s.write(")")
 }
 
-func (s selection) orderBy() {
+func (s selectWriter) orderBy() {
 	if len(s.Order) > 0 {
 		s.line("ORDER BY ")
 		s.fragmentList(sqlfront.OrderingForm, "order", s.Order)
 	}
 }
 
-func (s selection) limit() {
+func (s selectWriter) limit() {
 	if !s.WithTies && !isBlank(s.Limit) {
 		s.line("LIMIT ")
 		s.expression("limit", s.Limit)
@@ -253,7 +253,7 @@ func (s selection) limit() {
 	}
 }
 
-func (s selection) distinct() {
+func (s selectWriter) distinct() {
 	if s.write("SELECT DISTINCT"); len(s.Keys) > 0 {
 		s.write(" ON (")
 		s.fragmentList(sqlfront.ExpressionForm, "keys", s.Keys)
@@ -273,7 +273,7 @@ func (s selection) distinct() {
 	s.fragmentList(sqlfront.OrderingForm, "order", s.Order)
 }
 
-func (s selection) setOperation() {
+func (s selectWriter) setOperation() {
 	operator := strings.ToUpper(string(s.node.Kind))
 	if s.All || s.node.Kind == Union {
 		operator += " ALL"

@@ -9,12 +9,13 @@ import (
 	"aurora-sql/translate"
 )
 
-// grain is how finely a query is split. Each is tried only if the one before changes what it means.
-type grain uint8
+// granularity is how finely a query is split. Each is tried only if the finer one before it changes the query's
+// meaning.
+type granularity uint8
 
 const (
-	everyClause grain = iota
-	wholeJoins        // a SELECT that has a join is one SQL box
+	everyClause granularity = iota
+	wholeJoins              // a SELECT that has a join is one SQL box
 	wholeSelects
 	wholeQuery
 )
@@ -22,21 +23,21 @@ const (
 // errIndivisible says that a SELECT has no finer form than a SQL box.
 var errIndivisible = errors.New("no finer form")
 
-// splitter makes boxes of one query. Each is typed as it is made, so the next knows its columns, and a
-// SELECT whose boxes turn out wrong is taken back.
+// splitter turns one query into boxes. Each box is typed as it is made, so the next knows its input's columns. If the
+// boxes of a SELECT turn out wrong, they are rolled back.
 type splitter struct {
 	*checker
-	layer   *layer
-	grain   grain
-	inputs  map[[2]string]source
-	filters map[outputPort][]*node // by what they read
-	flipped map[*node]bool         // the filters that were written for their false ports
+	sheet       *linkedSheet
+	granularity granularity
+	inputs      map[[2]string]source
+	filters     map[outputPort][]*node // by what they read
+	flipped     map[*node]bool         // the filters that were written for their false ports
 	// mayRetract says that the query is for a view or has EMIT CHANGES, where rows can expire.
 	mayRetract bool
-	shared     int // counts the times that a filter has served again
+	shared     int // how many times an existing filter has been reused
 }
 
-// scope has what the names of WITH queries and ports stand for.
+// scope maps the names of WITH queries and inlets to their sources.
 type scope struct {
 	parent  *scope
 	sources map[string]source
@@ -53,7 +54,7 @@ func (s *scope) find(name string) (source, bool) {
 
 // add makes a box, and gives its first output.
 func (s *splitter) add(in *scope, box Box, inputs ...source) (source, error) {
-	n := newNode(&box, s.layer)
+	n := newNode(&box, s.sheet)
 	for i, input := range inputs {
 		n.inputs = append(n.inputs, &link{Arc: &Arc{From: Port{Port: input.port}, To: Port{Port: i}}, from: input.node, to: n})
 	}
@@ -61,9 +62,9 @@ func (s *splitter) add(in *scope, box Box, inputs ...source) (source, error) {
 		return source{}, n.blocker
 	}
 	if n.inText != nil && n.Kind != SQL && slices.ContainsFunc(n.inText.list, func(ref reference) bool { return in.binds(ref) }) {
-		return source{}, errIndivisible // a subquery reads another box, which takes an arc
+		return source{}, errIndivisible // a subquery reads another box, and only a SQL box can have an arc for that
 	}
-	s.layer.nodes = append(s.layer.nodes, n)
+	s.sheet.nodes = append(s.sheet.nodes, n)
 	return source{result: at(n.results, 0), node: n}, nil
 }
 
@@ -72,9 +73,9 @@ func (s *scope) binds(ref reference) bool {
 	return found && !ref.qualified && !ref.isCall
 }
 
-// takeBack removes the boxes after the first few.
-func (s *splitter) takeBack(count int) {
-	for _, n := range s.layer.nodes[count:] {
+// rollBack removes all but the first count boxes.
+func (s *splitter) rollBack(count int) {
+	for _, n := range s.sheet.nodes[count:] {
 		switch n.Kind {
 		case Input:
 			delete(s.inputs, [2]string{n.Modifier.Schema, n.Name})
@@ -84,7 +85,7 @@ func (s *splitter) takeBack(count int) {
 		default:
 		}
 	}
-	s.layer.nodes = s.layer.nodes[:count]
+	s.sheet.nodes = s.sheet.nodes[:count]
 }
 
 func (s *splitter) relation(in *scope, schema, name string) (found source, err error) {
@@ -124,24 +125,24 @@ func (s *splitter) whole(in *scope, sql string) (source, error) {
 
 // query splits a query as finely as it can. hints has the type for each output that is a bare literal.
 func (s *splitter) query(in *scope, sql string, hints []translate.Column) (source, error) {
-	if s.grain == wholeQuery {
+	if s.granularity == wholeQuery {
 		return s.whole(in, sql)
 	}
-	o, before := sqlfront.OutlineOf(sql), len(s.layer.nodes)
+	o, before := sqlfront.OutlineOf(sql), len(s.sheet.nodes)
 	inside, err := s.with(in, o)
 	if err == nil {
-		withBoxes := len(s.layer.nodes)
+		withBoxes := len(s.sheet.nodes)
 		var out source
 		if out, err = s.body(inside, o, hints); err == nil {
 			return out, nil
 		}
-		if s.takeBack(withBoxes); hints == nil && len(o.With) > 0 {
+		if s.rollBack(withBoxes); hints == nil && len(o.With) > 0 {
 			if out, err = s.whole(inside, o.Body); err == nil {
 				return out, nil
 			}
 		}
 	}
-	if s.takeBack(before); hints != nil {
+	if s.rollBack(before); hints != nil {
 		return source{}, err
 	}
 	return s.whole(in, sql)
@@ -168,14 +169,15 @@ func (s *splitter) with(in *scope, o *sqlfront.Outline) (*scope, error) {
 	return in, nil
 }
 
-// named gives a name to the last box that a function makes. If it makes none, a Restream can take the name.
+// named calls split, and gives a name to the last box that it makes. If it makes none and restream is set, a Restream
+// is added to carry the name.
 func (s *splitter) named(name string, restream bool, split func() (source, error)) (source, error) {
-	before, shared := len(s.layer.nodes), s.shared
+	before, shared := len(s.sheet.nodes), s.shared
 	out, err := split()
 	switch {
 	case err != nil:
 		return out, err
-	case out.node.Kind != Input && slices.Contains(s.layer.nodes[before:], out.node):
+	case out.node.Kind != Input && slices.Contains(s.sheet.nodes[before:], out.node):
 		out.node.Name = name
 		if base, ok := strings.CutSuffix(name, "_"+falseSuffix); ok && out.node.Kind == Filter && out.port == 0 && shared == s.shared {
 			if predicate, ok := negated(out.node.Modifier.Predicate); ok {
@@ -196,7 +198,7 @@ func (s *splitter) rename(rows source, names []string) (source, error) {
 	} else if slices.Equal(old[:len(names)], names) {
 		return rows, nil
 	}
-	if n := rows.node; n == last(s.layer.nodes) && n.canRename(old) {
+	if n := rows.node; n == last(s.sheet.nodes) && n.canRename(old) {
 		box := *n.Box
 		box.Modifier.Columns = slices.Clone(box.Modifier.Columns)
 		for i, name := range names {
@@ -204,7 +206,7 @@ func (s *splitter) rename(rows source, names []string) (source, error) {
 				box.Modifier.Columns[i].Name = name
 			}
 		}
-		s.takeBack(len(s.layer.nodes) - 1)
+		s.rollBack(len(s.sheet.nodes) - 1)
 		return s.add(nil, box, n.sources...)
 	}
 	if hasDuplicates(old) {
@@ -253,5 +255,5 @@ func (s *splitter) body(in *scope, o *sqlfront.Outline, hints []translate.Column
 	if err != nil {
 		return out, err
 	}
-	return s.arrange(in, leaf(out, ""), o, arrangementOf(o))
+	return s.addOrdering(in, leaf(out, ""), o, orderClausesOf(o))
 }

@@ -9,9 +9,10 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// filter adds a Filter, unless one that reads the same rows has the opposite predicate, and so the rows at its other port.
-func (s *splitter) filter(in *scope, rows view, predicate string) (view, error) {
-	box := Box{Kind: Filter, Modifier: Modifier{Predicate: rows.restate(predicate)}}
+// filter adds a Filter. If a filter on the same rows has the opposite predicate, it reuses that one's other port
+// instead.
+func (s *splitter) filter(in *scope, rows fromRows, predicate string) (fromRows, error) {
+	box := Box{Kind: Filter, Modifier: Modifier{Predicate: rows.requalify(predicate)}}
 	if isMovingWindow(predicate) && s.mayRetract {
 		box.Kind = Expire
 	}

@@ -7,32 +7,32 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// fromClause splits one, and as much of WHERE as belongs in it.
+// fromClause splits a FROM clause into boxes, with the terms of WHERE that can be pushed into it.
 type fromClause struct {
 	*splitter
 	in     *scope
-	leaves map[*sqlfront.FromItem]view
-	// placed has the terms of WHERE that filter an item, or are conditions of a join.
-	placed map[*sqlfront.FromItem][]string
+	leaves map[*sqlfront.FromItem]fromRows
+	// pushed has the terms of WHERE that filter an item, or are conditions of a join.
+	pushed map[*sqlfront.FromItem][]string
 	taken  nameSet
 }
 
-// from gives the rows after FROM and WHERE. A last join is left waiting.
-func (s *splitter) from(in *scope, o *sqlfront.Outline) (rows view, err error) {
-	f := &fromClause{s, in, map[*sqlfront.FromItem]view{}, map[*sqlfront.FromItem][]string{}, mentionsIn(o.Body).anywhere}
+// from splits FROM and WHERE. The last join is left pending until its columns are known.
+func (s *splitter) from(in *scope, o *sqlfront.Outline) (rows fromRows, err error) {
+	f := &fromClause{s, in, map[*sqlfront.FromItem]fromRows{}, map[*sqlfront.FromItem][]string{}, mentionsIn(o.Body).anywhere}
 	if err := f.splitItems(o.From); err != nil {
 		return rows, err
 	}
 	where := o.Where
 	if o.From.Left != nil {
 		terms, _ := sqlfront.Conjuncts(where)
-		where = conjunction(slices.DeleteFunc(terms, func(term string) bool { return f.place(o.From, term) }))
+		where = conjunction(slices.DeleteFunc(terms, func(term string) bool { return f.pushDown(o.From, term) }))
 	}
 	later := append(laterTexts(o), where)
 	if rows, err = f.join(o.From, later); err != nil || where == "" {
 		return rows, err
 	}
-	if rows, err = s.settle(in, rows, later, f.taken); err != nil {
+	if rows, err = s.addPendingJoin(in, rows, later, f.taken); err != nil {
 		return rows, err
 	}
 	return s.filter(in, rows, where)
@@ -135,9 +135,10 @@ func (f *fromClause) reads(item *sqlfront.FromItem, refs []columnRef) []*sqlfron
 	return nil
 }
 
-// place moves a term of WHERE to where the planner would apply it: to the item or the join that has all
-// that it reads, if only plain inner joins are above that. There it may be a join's key or time bound.
-func (f *fromClause) place(root *sqlfront.FromItem, term string) bool {
+// pushDown moves a term of WHERE to where the planner would apply it: the lowest item or join that has all the columns
+// that it reads, and only plain inner joins above it. There it may become a join's key or time bound. It reports
+// whether the term was moved.
+func (f *fromClause) pushDown(root *sqlfront.FromItem, term string) bool {
 	m, refs := mentionsIn(term), columnRefs(term)
 	count, item := len(f.reads(root, refs)), root
 	if root.Kind == sqlfront.ResampleJoin { // its WHERE can read only the left side
@@ -146,9 +147,9 @@ func (f *fromClause) place(root *sqlfront.FromItem, term string) bool {
 		return false
 	}
 	for isPlainInner(item) {
-		if side := item.Left; len(f.reads(side, refs)) == count && f.takes(side, m) {
+		if side := item.Left; len(f.reads(side, refs)) == count && f.accepts(side, m) {
 			item = side
-		} else if side = item.Right; len(f.reads(side, refs)) == count && f.takes(side, m) {
+		} else if side = item.Right; len(f.reads(side, refs)) == count && f.accepts(side, m) {
 			item = side
 		} else {
 			break
@@ -157,12 +158,13 @@ func (f *fromClause) place(root *sqlfront.FromItem, term string) bool {
 	if item == root && !takesConditions(item) {
 		return false
 	}
-	f.placed[item] = append(f.placed[item], term)
+	f.pushed[item] = append(f.pushed[item], term)
 	return true
 }
 
-// takes is false where now() would be asked of a table's rows, and not of the row that looks them up.
-func (f *fromClause) takes(item *sqlfront.FromItem, term mentions) bool {
+// accepts reports whether a term may be pushed down to an item. One that calls now() may not, if it would then be
+// evaluated for a table's rows rather than for the row that looks them up.
+func (f *fromClause) accepts(item *sqlfront.FromItem, term mentions) bool {
 	return !readsClock(term) || item.Left == nil && !f.leaves[item].Retracts
 }
 

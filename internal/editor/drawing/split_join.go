@@ -7,29 +7,29 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// join gives the view of a part of FROM. later has the texts that will read it.
-func (f *fromClause) join(item *sqlfront.FromItem, later []string) (rows view, err error) {
-	placed := f.placed[item]
+// join splits a part of FROM. later has the expressions that will read its columns.
+func (f *fromClause) join(item *sqlfront.FromItem, later []string) (rows fromRows, err error) {
+	pushed := f.pushed[item]
 	if rows = f.leaves[item]; item.Left != nil {
 		on := item.On
-		if takesConditions(item) && len(placed) > 0 {
-			on, placed = conjunction(slices.DeleteFunc(append([]string{on}, placed...), isBlank)), nil
+		if takesConditions(item) && len(pushed) > 0 {
+			on, pushed = conjunction(slices.DeleteFunc(append([]string{on}, pushed...), isBlank)), nil
 		}
-		if rows, err = f.pair(item, on, slices.Concat(later, placed)); err != nil {
+		if rows, err = f.pair(item, on, slices.Concat(later, pushed)); err != nil {
 			return rows, err
 		}
 	}
-	if len(placed) == 0 {
+	if len(pushed) == 0 {
 		return rows, nil
 	}
-	if rows, err = f.settle(f.in, rows, slices.Concat(later, placed), f.taken); err != nil {
+	if rows, err = f.addPendingJoin(f.in, rows, slices.Concat(later, pushed), f.taken); err != nil {
 		return rows, err
 	}
-	return f.filter(f.in, rows, conjunction(placed))
+	return f.filter(f.in, rows, conjunction(pushed))
 }
 
-// pair gives the view of a join that waits for its columns.
-func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (view, error) {
+// pair splits both sides of a join, and returns the join as pending.
+func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (fromRows, error) {
 	later = slices.Concat(later, []string{on}, mapped(item.Using, quote))
 	if item.Natural {
 		later = append(later, "*")
@@ -40,17 +40,17 @@ func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (v
 	} else if item.Type != "inner" {
 		box.Modifier.Type = item.Type
 	}
-	rows := view{join: box}
-	var sides [2]view
+	rows := fromRows{join: box}
+	var sides [2]fromRows
 	for i, part := range []*sqlfront.FromItem{item.Left, item.Right} {
 		side, err := f.join(part, later)
 		if err == nil {
-			side, err = f.settle(f.in, side, later, f.taken)
+			side, err = f.addPendingJoin(f.in, side, later, f.taken)
 		}
 		if err != nil {
 			return rows, err
 		}
-		sides[i], rows.sides, rows.isRestated = side, append(rows.sides, side.source), rows.isRestated || side.isRestated
+		sides[i], rows.sides, rows.needsRewrite = side, append(rows.sides, side.source), rows.needsRewrite || side.needsRewrite
 		box.Modifier.Aliases = append(box.Modifier.Aliases, side.alias)
 		for _, c := range side.columns {
 			c.sql, c.inStar = quote(side.alias)+"."+c.sql, c.inStar && (i == 0 || box.Kind != Resample)
@@ -65,15 +65,15 @@ func (f *fromClause) pair(item *sqlfront.FromItem, on string, later []string) (v
 		box.Modifier.Aliases = nil
 	}
 	if !strings.EqualFold(on, "true") || item.Type == "inner" && item.Within == "" && !box.Modifier.Lookup {
-		box.Modifier.On = rows.restate(on)
+		box.Modifier.On = rows.requalify(on)
 	}
 	rows.merge(box.Modifier.Using)
 	return rows, nil
 }
 
-func sharedNames(left, right view) (names []string) {
+func sharedNames(left, right fromRows) (names []string) {
 	for _, c := range left.columns {
-		if c.inStar && slices.ContainsFunc(right.columns, func(other known) bool { return other.inStar && other.name == c.name }) {
+		if c.inStar && slices.ContainsFunc(right.columns, func(other fromColumn) bool { return other.inStar && other.name == c.name }) {
 			names = append(names, c.name)
 		}
 	}
@@ -81,34 +81,35 @@ func sharedNames(left, right view) (names []string) {
 }
 
 // merge makes one column of each pair that USING names.
-func (v *view) merge(using []string) {
-	for i, c := range v.columns {
-		v.columns[i].inStar = c.inStar && !slices.Contains(using, c.name)
+func (r *fromRows) merge(using []string) {
+	for i, c := range r.columns {
+		r.columns[i].inStar = c.inStar && !slices.Contains(using, c.name)
 	}
-	v.columns = append(mapped(using, func(name string) known { return known{name: name, sql: quote(name), inStar: true} }), v.columns...)
+	r.columns = append(mapped(using, func(name string) fromColumn { return fromColumn{name: name, sql: quote(name), inStar: true} }), r.columns...)
 }
 
-// settle adds the join that a view waits for, with the columns that later texts need, and those that carry time.
-func (s *splitter) settle(in *scope, rows view, later []string, taken nameSet) (view, error) {
+// addPendingJoin adds the pending join of rows, if there is one. Its select list has the columns that the later
+// expressions need, and those that carry time.
+func (s *splitter) addPendingJoin(in *scope, rows fromRows, later []string, taken nameSet) (fromRows, error) {
 	if rows.join == nil {
 		return rows, nil
 	} else if rows.join.Kind == Resample {
 		return rows, errIndivisible // its aggregates are those of the SELECT
 	}
 	m, box := mentionsIn(later...), *rows.join
-	isNeeded := func(c known) bool {
+	isNeeded := func(c fromColumn) bool {
 		return c.isTime || m.qualified[[2]string{c.item, c.name}] || m.bare[c.name] && (c.inStar || c.hidden) ||
 			slices.ContainsFunc(later, func(text string) bool { star, isStar := starOf(text); return isStar && c.isIn(star) })
 	}
-	out := view{alias: taken.fresh("joined"), isRestated: true}
+	out := fromRows{alias: taken.fresh("joined"), needsRewrite: true}
 	names := nameSet{}
 	for _, c := range rows.columns {
 		if !isNeeded(c) {
 			continue
 		}
 		name := c.name
-		if names[name] || c.hidden && slices.ContainsFunc(rows.columns, func(other known) bool { return other.name == name && !other.hidden }) {
-			for name = taken.fresh(c.item + "_" + c.name); slices.ContainsFunc(rows.columns, func(other known) bool { return other.name == name }); {
+		if names[name] || c.hidden && slices.ContainsFunc(rows.columns, func(other fromColumn) bool { return other.name == name && !other.hidden }) {
+			for name = taken.fresh(c.item + "_" + c.name); slices.ContainsFunc(rows.columns, func(other fromColumn) bool { return other.name == name }); {
 				name = taken.fresh(name)
 			}
 		}
@@ -124,12 +125,12 @@ func (s *splitter) settle(in *scope, rows view, later []string, taken nameSet) (
 	return out, err
 }
 
-// addJoin leaves out a select list that is just what a join has by default.
+// addJoin adds a join, without its select list if that is the default one.
 func (s *splitter) addJoin(in *scope, box Box, sides []source) (source, error) {
 	plain := box
 	plain.Modifier.Columns = nil
 	inputs := mapped(sides, func(side source) operand { return operand{columns: side.visible()} })
-	if box.Kind == Join && slices.Equal(selection{Modifier: &plain.Modifier, inputs: inputs}.joinColumns(), box.Modifier.Columns) {
+	if box.Kind == Join && slices.Equal(selectWriter{Modifier: &plain.Modifier, inputs: inputs}.joinColumns(), box.Modifier.Columns) {
 		box = plain
 	}
 	return s.add(in, box, sides...)

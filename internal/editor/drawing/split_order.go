@@ -8,33 +8,33 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// arrangement is the DISTINCT, ORDER BY and LIMIT of a query.
-type arrangement struct {
+// orderClauses holds the DISTINCT, ORDER BY and LIMIT of a query.
+type orderClauses struct {
 	keys                           []string // of DISTINCT ON
 	order                          []sqlfront.Ordering
 	isDistinct, isWSort, isLimited bool
 }
 
-func arrangementOf(o *sqlfront.Outline) arrangement {
-	return arrangement{o.DistinctOn, o.OrderBy, o.Distinct, o.Window == sqlfront.WSort, o.Limit+o.Offset != ""}
+func orderClausesOf(o *sqlfront.Outline) orderClauses {
+	return orderClauses{o.DistinctOn, o.OrderBy, o.Distinct, o.Window == sqlfront.WSort, o.Limit+o.Offset != ""}
 }
 
-func (a arrangement) isEmpty() bool {
-	return a.order == nil && !a.isDistinct && !a.isWSort && !a.isLimited
+func (clauses orderClauses) isEmpty() bool {
+	return clauses.order == nil && !clauses.isDistinct && !clauses.isWSort && !clauses.isLimited
 }
 
-func (a arrangement) restated(restate func(term string) string) arrangement {
-	a.keys = mapped(a.keys, restate)
-	a.order = mapped(a.order, func(term sqlfront.Ordering) sqlfront.Ordering {
-		return sqlfront.Ordering{Expression: restate(term.Expression), Direction: term.Direction}
+func (clauses orderClauses) mapTerms(f func(term string) string) orderClauses {
+	clauses.keys = mapped(clauses.keys, f)
+	clauses.order = mapped(clauses.order, func(term sqlfront.Ordering) sqlfront.Ordering {
+		return sqlfront.Ordering{Expression: f(term.Expression), Direction: term.Direction}
 	})
-	return a
+	return clauses
 }
 
-// arrange adds the boxes of an arrangement.
-func (s *splitter) arrange(in *scope, rows view, o *sqlfront.Outline, a arrangement) (out source, err error) {
-	a, out = a.restated(rows.restate), rows.source
-	order := mapped(a.order, func(term sqlfront.Ordering) string { return strings.TrimSpace(term.Expression + " " + term.Direction) })
+// addOrdering adds the boxes for DISTINCT, ORDER BY and LIMIT.
+func (s *splitter) addOrdering(in *scope, rows fromRows, o *sqlfront.Outline, clauses orderClauses) (out source, err error) {
+	clauses, out = clauses.mapTerms(rows.requalify), rows.source
+	order := mapped(clauses.order, func(term sqlfront.Ordering) string { return strings.TrimSpace(term.Expression + " " + term.Direction) })
 	add := func(kind Kind, m Modifier) {
 		box := Box{Kind: kind, Modifier: m}
 		if rows.aliasFor(&box); err == nil {
@@ -42,18 +42,18 @@ func (s *splitter) arrange(in *scope, rows view, o *sqlfront.Outline, a arrangem
 		}
 	}
 	switch {
-	case a.isDistinct && a.isWSort:
+	case clauses.isDistinct && clauses.isWSort:
 		return out, errIndivisible
-	case a.keys != nil:
-		if order != nil && !slices.ContainsFunc(a.keys, func(key string) bool { return sameText(key, a.order[0].Expression) }) {
+	case clauses.keys != nil:
+		if order != nil && !slices.ContainsFunc(clauses.keys, func(key string) bool { return sameText(key, clauses.order[0].Expression) }) {
 			return out, errIndivisible
 		}
-		if add(Distinct, Modifier{Keys: a.keys, Order: order}); !a.isLimited {
+		if add(Distinct, Modifier{Keys: clauses.keys, Order: order}); !clauses.isLimited {
 			order = nil
 		}
-	case a.isDistinct:
+	case clauses.isDistinct:
 		add(Distinct, Modifier{})
-	case a.isWSort:
+	case clauses.isWSort:
 		slack := o.WindowOptions["SLACK"]
 		if order != nil {
 			slack = cmp.Or(slack, "'0'") // a bare ORDER BY would not make the query continuous
@@ -62,9 +62,9 @@ func (s *splitter) arrange(in *scope, rows view, o *sqlfront.Outline, a arrangem
 			order = nil
 		}
 	}
-	if err == nil && !a.isLimited && order != nil && followsTime(a.order[0], out) {
+	if err == nil && !clauses.isLimited && order != nil && followsTime(clauses.order[0], out) {
 		add(WSort, Modifier{Order: order})
-	} else if a.isLimited || order != nil {
+	} else if clauses.isLimited || order != nil {
 		add(TopN, Modifier{Order: order, Limit: unbracketed(o.Limit), Skip: o.Offset, WithTies: o.WithTies})
 	}
 	return out, err

@@ -21,7 +21,7 @@ type selectSplit struct {
 	*splitter
 	in   *scope
 	o    *sqlfront.Outline
-	rows view
+	rows fromRows
 	kind Kind // of the box that computes the select list
 	// returnsSets says that the select list changes the number of rows.
 	returnsSets bool
@@ -29,9 +29,9 @@ type selectSplit struct {
 
 func (s *splitter) splitSelect(in *scope, o *sqlfront.Outline, hints []translate.Column) (out source, err error) {
 	if sameText(last(o.Targets).Expression, translate.KeepTime+"()") {
-		o.Targets = o.Targets[:len(o.Targets)-1] // it is written again where it is needed
+		o.Targets = o.Targets[:len(o.Targets)-1] // the query writer adds it again where it is needed
 	}
-	if o.From == nil || len(o.Targets) == 0 || s.grain >= wholeJoins && o.From.Left != nil {
+	if o.From == nil || len(o.Targets) == 0 || s.granularity >= wholeJoins && o.From.Left != nil {
 		return out, errIndivisible
 	}
 	inlineWindows(o)
@@ -39,7 +39,7 @@ func (s *splitter) splitSelect(in *scope, o *sqlfront.Outline, hints []translate
 		return out, err
 	}
 	p := &selectSplit{splitter: s, in: in, o: o}
-	if p.classify(); s.grain >= wholeSelects && (!p.isBare() || o.Where != "" || !arrangementOf(o).isEmpty()) {
+	if p.classify(); s.granularity >= wholeSelects && (!p.isBare() || o.Where != "" || !orderClausesOf(o).isEmpty()) {
 		return out, errIndivisible
 	}
 	if p.rows, err = s.from(in, o); err != nil {
@@ -54,7 +54,7 @@ func castLiterals(targets []sqlfront.Target, hints []translate.Column) error {
 			continue
 		}
 		if len(targets) != len(hints) {
-			return errIndivisible // where it stands is hidden by a *
+			return errIndivisible // a * hides which column the literal is
 		}
 		if typ := hints[i].Type; typ.Kind != types.Text {
 			targets[i] = sqlfront.Target{Expression: target.Expression + "::" + typ.String(), Name: cmp.Or(target.Name, hints[i].Name)}
@@ -115,41 +115,41 @@ func (p *selectSplit) isBare() bool {
 }
 
 func (p *selectSplit) split() (out source, err error) {
-	a := arrangementOf(p.o)
+	clauses := orderClausesOf(p.o)
 	switch {
 	case p.isBare():
-		return p.arrange(p.in, p.rows, p.o, a)
-	case a.isEmpty():
+		return p.addOrdering(p.in, p.rows, p.o, clauses)
+	case clauses.isEmpty():
 		return p.compute(p.o.Targets)
 	}
-	// The planner sorts and limits before it computes the select list, so the boxes do where they can.
-	early, canBeEarly := p.overInputs(a)
-	if canBeEarly && (p.rows.join == nil || a.isLimited || a.isWSort) {
-		if p.rows, err = p.settled(); err != nil {
+	// The planner sorts and limits before it computes the select list, so the boxes do the same where they can.
+	early, canBeEarly := p.overInputs(clauses)
+	if canBeEarly && (p.rows.join == nil || clauses.isLimited || clauses.isWSort) {
+		if p.rows, err = p.joinedRows(); err != nil {
 			return out, err
 		}
-		if p.rows.source, err = p.arrange(p.in, p.rows, p.o, early); err != nil {
+		if p.rows.source, err = p.addOrdering(p.in, p.rows, p.o, early); err != nil {
 			return out, err
 		}
 		return p.compute(p.o.Targets)
 	}
-	if a.isWSort {
-		return out, errIndivisible // it goes by the time of its input
+	if clauses.isWSort {
+		return out, errIndivisible // a WSort needs the time column of its input
 	}
-	return p.computeThenArrange(a)
+	return p.computeThenOrder(clauses)
 }
 
-func (p *selectSplit) settled() (view, error) {
-	return p.settle(p.in, p.rows, laterTexts(p.o), mentionsIn(p.o.Body).anywhere)
+func (p *selectSplit) joinedRows() (fromRows, error) {
+	return p.addPendingJoin(p.in, p.rows, laterTexts(p.o), mentionsIn(p.o.Body).anywhere)
 }
 
-// overInputs restates an arrangement for the rows before the select list, if it can be.
-func (p *selectSplit) overInputs(a arrangement) (arrangement, bool) {
+// overInputs rewrites the clauses in terms of the rows before the select list, and reports whether that is possible.
+func (p *selectSplit) overInputs(clauses orderClauses) (orderClauses, bool) {
 	ok := p.kind == Map && !p.returnsSets && p.o.From.Kind != sqlfront.ResampleJoin && (!p.o.Distinct || p.o.DistinctOn != nil)
 	// A subquery is a join, which would not keep the order.
-	ok = ok && (a.order == nil && !a.isWSort || !mentionsIn(mapped(p.o.Targets, func(t sqlfront.Target) string { return t.Expression })...).hasQuery())
+	ok = ok && (clauses.order == nil && !clauses.isWSort || !mentionsIn(mapped(p.o.Targets, func(t sqlfront.Target) string { return t.Expression })...).hasQuery())
 	hasStar := slices.ContainsFunc(p.o.Targets, isStarTarget)
-	return a.restated(func(term string) string {
+	return clauses.mapTerms(func(term string) string {
 		number, err := strconv.Atoi(term)
 		if err != nil {
 			name := loneName(term)
@@ -176,9 +176,10 @@ func isColumn(text string) bool {
 	return loneName(text) != "" || len(tokens) == 3 && tokens[1].Key == "." && tokens[2].Name != ""
 }
 
-// computeThenArrange gives each term that is not an output a column of its own, and drops those at the end.
-func (p *selectSplit) computeThenArrange(a arrangement) (out source, err error) {
-	before, rows := len(p.layer.nodes), p.rows
+// computeThenOrder computes the select list and then orders the rows. Each sort term that is not an output gets an
+// extra column, which a last Map drops.
+func (p *selectSplit) computeThenOrder(clauses orderClauses) (out source, err error) {
+	before, rows := len(p.sheet.nodes), p.rows
 	if out, err = p.compute(p.o.Targets); err != nil {
 		return out, err
 	}
@@ -186,7 +187,7 @@ func (p *selectSplit) computeThenArrange(a arrangement) (out source, err error) 
 	for _, name := range names {
 		taken[name] = true
 	}
-	a = a.restated(func(term string) string {
+	clauses = clauses.mapTerms(func(term string) string {
 		if i := p.outputMeant(term, names); i >= 0 && slices.Index(names, names[i]) == i && !slices.Contains(names[i+1:], names[i]) {
 			return sqlfront.QuoteColumn(names[i])
 		} else if i >= 0 {
@@ -199,15 +200,15 @@ func (p *selectSplit) computeThenArrange(a arrangement) (out source, err error) 
 		return targets[len(p.o.Targets)+i].Name
 	})
 	if len(targets) == len(p.o.Targets) {
-		return p.arrange(p.in, leaf(out, ""), p.o, a)
+		return p.addOrdering(p.in, leaf(out, ""), p.o, clauses)
 	}
 	if p.o.Distinct && p.o.DistinctOn == nil {
 		return out, errIndivisible
 	}
-	p.takeBack(before)
+	p.rollBack(before)
 	p.rows = rows
 	if out, err = p.compute(targets); err == nil {
-		out, err = p.arrange(p.in, leaf(out, ""), p.o, a)
+		out, err = p.addOrdering(p.in, leaf(out, ""), p.o, clauses)
 	}
 	if err != nil {
 		return out, err
@@ -233,7 +234,7 @@ func (p *selectSplit) compute(targets []sqlfront.Target) (out source, err error)
 		box.Modifier.Columns = p.rows.selectList(targets)
 		return p.addJoin(p.in, box, p.rows.sides)
 	}
-	if p.rows, err = p.settled(); err != nil {
+	if p.rows, err = p.joinedRows(); err != nil {
 		return out, err
 	}
 	box := Box{Kind: p.kind, Modifier: Modifier{Columns: p.rows.selectList(targets)}}
@@ -244,9 +245,9 @@ func (p *selectSplit) compute(targets []sqlfront.Target) (out source, err error)
 		}
 		liftWindow(m)
 	} else {
-		m.Keys, m.Having = mapped(p.o.GroupBy, p.rows.restate), p.rows.restate(p.o.Having)
+		m.Keys, m.Having = mapped(p.o.GroupBy, p.rows.requalify), p.rows.requalify(p.o.Having)
 		for _, option := range m.windowOptions() {
-			*option.value = p.rows.restate(p.o.WindowOptions[option.word])
+			*option.value = p.rows.requalify(p.o.WindowOptions[option.word])
 		}
 		_, m.Early = p.o.WindowOptions["EARLY"]
 	}

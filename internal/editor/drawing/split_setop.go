@@ -30,13 +30,13 @@ func (s *splitter) setOperation(in *scope, o *sqlfront.Outline) (out source, err
 	return s.add(in, Box{Kind: Distinct}, out)
 }
 
-// typesForLiterals types a set operation whole if it has a bare NULL or string, which takes its type from
-// the other branches, and in a box of its own would be text.
+// typesForLiterals returns the column types of a whole set operation, if a branch has a bare NULL or string. Such a
+// literal takes its type from the other branches, but in a box of its own it would be text.
 func (s *splitter) typesForLiterals(in *scope, o *sqlfront.Outline) ([]translate.Column, error) {
 	if !slices.ContainsFunc(o.Branches, hasUntypedLiteral) {
 		return nil, nil
 	}
-	defer s.takeBack(len(s.layer.nodes))
+	defer s.rollBack(len(s.sheet.nodes))
 	operator := " " + o.Operator + " "
 	if o.All {
 		operator += "all "

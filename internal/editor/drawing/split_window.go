@@ -72,7 +72,7 @@ func liftWindow(m *Modifier) {
 	m.Keys, m.Order, m.Frame = sqlfront.OverParts(own)
 }
 
-// labelsToWindow restates a GROUP BY over tumble() or hop() as the WINDOW clause that means the same.
+// labelsToWindow rewrites a GROUP BY over tumble() or hop() as the equivalent WINDOW clause.
 func (s *splitter) labelsToWindow(in *scope, o *sqlfront.Outline) error {
 	call := o.From
 	if !call.IsCall || call.Name != "tumble" && call.Name != "hop" || o.GroupBy == nil {

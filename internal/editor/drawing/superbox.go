@@ -13,21 +13,21 @@ import (
 
 // superboxState is what the checker finds out about a sheet other than the root.
 type superboxState struct {
-	progress   progress
+	visited    visitState
 	parameters []catalog.Parameter
-	plugged    []source // at its first use
+	plugged    []source // what is plugged into its inlets at its first use
 	blocker    *Problem
 }
 
-// signature is the outside of a superbox.
+// signature is the interface of a superbox: its parameters and ports.
 type signature struct {
-	layer   *layer // nil for one that is only in the catalog
-	sockets []socket
+	sheet   *linkedSheet // nil for one that is only in the catalog
+	formals []formal
 	outputs []outlet
 }
 
-// socket is an input port or a scalar parameter.
-type socket struct {
+// formal is a formal parameter of a superbox: an input port or a scalar.
+type formal struct {
 	Parameter
 	isPort bool
 }
@@ -35,23 +35,23 @@ type socket struct {
 // outlet is an output port, and the superbox of the catalog that gives its rows.
 type outlet struct{ name, superbox string }
 
-// soleOutlet names the output of a superbox that does not say.
+// soleOutlet is the default name of a superbox's only output.
 const soleOutlet = "out"
 
-func (s signature) ports() []socket {
-	return slices.DeleteFunc(slices.Clone(s.sockets), func(s socket) bool { return !s.isPort })
+func (s signature) ports() []formal {
+	return slices.DeleteFunc(slices.Clone(s.formals), func(s formal) bool { return !s.isPort })
 }
 
-func (l *layer) signature() signature {
-	s := signature{layer: l}
+func (l *linkedSheet) signature() signature {
+	s := signature{sheet: l}
 	if l.isRoot {
 		return s
 	}
 	for _, inlet := range l.inlets {
-		s.sockets = append(s.sockets, socket{Parameter{Name: inlet.label(0)}, true})
+		s.formals = append(s.formals, formal{Parameter{Name: inlet.label(0)}, true})
 	}
 	for _, p := range l.Parameters {
-		s.sockets = append(s.sockets, socket{Parameter: p})
+		s.formals = append(s.formals, formal{Parameter: p})
 	}
 	for _, n := range l.outlets {
 		s.outputs = append(s.outputs, outlet{n.label(0), suffixed(l.Name, n.label(0))})
@@ -62,16 +62,16 @@ func (l *layer) signature() signature {
 	return s
 }
 
-// signatureOf reads the outside of a stored superbox.
+// signatureOf reads the signature of a stored superbox.
 func signatureOf(block *sqlfront.CreateBlock) signature {
 	s := signature{outputs: []outlet{{soleOutlet, block.Name.Relname}}}
 	for _, p := range block.Parameters {
-		s.sockets = append(s.sockets, socket{Parameter{Name: p.Name, Default: p.DefaultText}, p.IsPort})
+		s.formals = append(s.formals, formal{Parameter{Name: p.Name, Default: p.DefaultText}, p.IsPort})
 		if p.IsPort {
 			continue
 		}
 		if typ, err := translate.Type(p.Type); err == nil {
-			s.sockets[len(s.sockets)-1].Type = typ.String()
+			s.formals[len(s.formals)-1].Type = typ.String()
 		}
 	}
 	return s
@@ -85,7 +85,7 @@ func storedBlock(superbox *catalog.Relation) (*sqlfront.CreateBlock, error) {
 	return statements[0].(*sqlfront.CreateBlock), nil
 }
 
-// findSuperbox gives a use of one its signature.
+// findSuperbox sets the signature of a box that uses a superbox.
 func (c *checker) findSuperbox(n *node) {
 	m := &n.Modifier
 	switch l := c.byID[m.Sheet]; {
@@ -95,12 +95,12 @@ func (c *checker) findSuperbox(n *node) {
 		n.signature = l.signature()
 	case m.Superbox == "":
 		c.stop(n, n.problem("sheet", sqlerr.New(sqlerr.UndefinedObject, "the inside of this superbox is missing")))
-	case c.need(n, "superbox", m.Superbox):
+	case c.require(n, "superbox", m.Superbox):
 		if err := c.findStored(n); err != nil {
 			c.stop(n, n.problem("superbox", sqlerr.From(err)))
 		}
 	}
-	for _, s := range n.signature.sockets {
+	for _, s := range n.signature.formals {
 		if s.isPort {
 			n.report.InputNames = append(n.report.InputNames, s.Name)
 		} else {
@@ -127,52 +127,52 @@ func (c *checker) findStored(n *node) error {
 
 // typeSuperbox defines the inside of a superbox at its first use, and types each use by its expansion.
 func (c *checker) typeSuperbox(n *node, inputsTyped bool) {
-	if l := n.signature.layer; l != nil {
-		if l.progress == unseen && (inputsTyped || l.plugged == nil) {
+	if l := n.signature.sheet; l != nil {
+		if l.visited == unseen && (inputsTyped || l.plugged == nil) {
 			l.plugged = n.sources
 		}
 		if !inputsTyped {
 			return // a later use may tell more
 		}
-		if c.defineSheet(l); l.progress == underWay {
+		if c.defineSheet(l); l.visited == visiting {
 			c.stop(n, n.problem("sheet", sqlerr.New(sqlerr.InvalidRecursion, `superbox "%s" would contain itself`, l.Name)))
 			return
 		}
 		n.blocker = cmp.Or(n.blocker, l.blocker)
 		if l.blocker != nil && slices.ContainsFunc(l.nodes, func(inner *node) bool { return inner.report.State == Wrong }) {
-			// The list of all errors has the cause itself, which not everyone who sees this box may read.
+			// The cause itself is in the report's list of errors. Not everyone who sees this box may read it.
 			inside := n.problem("", sqlerr.New(sqlerr.InvalidObjectDefinition, "a box inside this superbox is wrong"))
 			n.report.State, n.report.Errors = Wrong, []Problem{*inside}
 		}
 	}
 	n.results = make([]*result, len(n.signature.outputs))
 	for port := range n.results {
-		if l := n.signature.layer; (l == nil || l.outlets[port].blocker == nil) && c.spendOn(n, n.signature.size()) {
+		if l := n.signature.sheet; (l == nil || l.outlets[port].blocker == nil) && c.chargeBox(n, n.signature.size()) {
 			n.results[port] = c.typeSelect(n, port, inputsTyped)
 		}
 	}
 }
 
-// superbox writes the use of one. Ports go by place for as long as they come first, and all else by name.
-func (s selection) superbox() {
+// superbox writes a call of a superbox. The leading ports are passed by position, and all other arguments by name.
+func (s selectWriter) superbox() {
 	sign := s.node.signature
 	s.write("SELECT")
 	s.selectList(true, nil)
 	s.line("FROM ", quote(sign.outputs[s.port].superbox), "(")
 	ports, given := 0, 0
-	for i, socket := range sign.sockets {
-		value := s.Arguments[socket.Name]
-		field := "arguments." + socket.Name
-		if !socket.isPort && isBlank(value) {
-			if isBlank(socket.Default) {
-				s.fail(field, sqlerr.New(sqlerr.UndefinedParameter, `parameter "%s" needs a value`, socket.Name))
+	for i, param := range sign.formals {
+		value := s.Arguments[param.Name]
+		field := "arguments." + param.Name
+		if !param.isPort && isBlank(value) {
+			if isBlank(param.Default) {
+				s.fail(field, sqlerr.New(sqlerr.UndefinedParameter, `parameter "%s" needs a value`, param.Name))
 			}
 			continue
 		}
-		if s.separate(given); !socket.isPort || ports < i {
-			s.write(quote(socket.Name), " => ")
+		if s.separate(given); !param.isPort || ports < i {
+			s.write(quote(param.Name), " => ")
 		}
-		if given++; socket.isPort {
+		if given++; param.isPort {
 			s.operandName(ports)
 			ports++
 		} else {
@@ -181,19 +181,19 @@ func (s selection) superbox() {
 	}
 	s.write(")")
 	for _, name := range slices.Sorted(maps.Keys(s.Arguments)) {
-		if !isBlank(s.Arguments[name]) && !slices.ContainsFunc(sign.sockets, func(s socket) bool { return !s.isPort && s.Name == name }) {
+		if !isBlank(s.Arguments[name]) && !slices.ContainsFunc(sign.formals, func(s formal) bool { return !s.isPort && s.Name == name }) {
 			s.fail("arguments."+name, sqlerr.New(sqlerr.UndefinedParameter, `the superbox has no parameter "%s"`, name))
 		}
 	}
 }
 
 // defineSheet types the boxes of a superbox, and defines a superbox of the catalog for each outlet.
-func (c *checker) defineSheet(l *layer) {
-	if l.isRoot || l.progress != unseen {
+func (c *checker) defineSheet(l *linkedSheet) {
+	if l.isRoot || l.visited != unseen {
 		return
 	}
-	l.progress = underWay
-	defer func() { l.progress = finished }()
+	l.visited = visiting
+	defer func() { l.visited = finished }()
 	c.typeParameters(l)
 	for _, n := range l.nodes {
 		c.visit(n)
@@ -211,7 +211,7 @@ func (c *checker) defineSheet(l *layer) {
 	}
 }
 
-func (c *checker) typeParameters(l *layer) {
+func (c *checker) typeParameters(l *linkedSheet) {
 	if err := checkName(l.Name); err != nil {
 		l.blocker = c.fail(l.problem("name", err))
 	}
@@ -242,14 +242,14 @@ func columnOf(field Field) (column catalog.Column, err error) {
 	return column, err
 }
 
-// typeInlet makes up a stream of the inlet's own type, or else of what is plugged in. That also says
+// typeInlet gives an inlet its declared type, or else the type of what is plugged in. What is plugged in also decides
 // which columns carry time.
 func (c *checker) typeInlet(n *node) {
-	outside, m := at(n.layer.plugged, slices.Index(n.layer.inlets, n)), &n.Modifier
+	outside, m := at(n.sheet.plugged, slices.Index(n.sheet.inlets, n)), &n.Modifier
 	var columns []catalog.Column
 	switch {
 	case m.RowType != "":
-		if c.madeUp(n, "row_type", m.RowType) == nil {
+		if c.rowTypePlaceholder(n, "row_type", m.RowType) == nil {
 			return
 		}
 		columns = slices.Clone(c.lookup(m.RowType).Columns)
@@ -278,11 +278,11 @@ func (c *checker) typeInlet(n *node) {
 			time = commitTime // it is hidden, whatever its name
 		}
 	}
-	n.results = []*result{c.port(columns, time)}
+	n.results = []*result{c.placeholder(columns, time)}
 }
 
 func (c *checker) defineOutlet(n *node, port outlet) {
-	l := n.layer
+	l := n.sheet
 	t := c.create(n, "SUPERBOX", "name", port.superbox)
 	t.write(" (")
 	for i, inlet := range l.inlets {

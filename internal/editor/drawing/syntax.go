@@ -61,7 +61,7 @@ func referencesOf(query *pg.SelectStmt, isSuperbox func(string) bool) *reference
 func (r *references) walk(node proto.Message, bound nameSet) {
 	switch node := node.(type) {
 	case *pg.WithClause:
-		return // its SELECT has been through it
+		return // the case for its SELECT has walked it
 	case *pg.SelectStmt:
 		bound = r.with(node.WithClause, bound)
 	case *pg.RangeVar:

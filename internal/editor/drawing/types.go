@@ -14,7 +14,7 @@ import (
 // source is what is plugged into an input: an output port, or the stream that stores it.
 type source struct {
 	*result
-	node *node // nil for a made-up stream of a row type
+	node *node // nil for a placeholder of a row type
 	port int
 }
 
@@ -24,7 +24,7 @@ func (s source) relation() string {
 		return ""
 	}
 	schema := s.node.Modifier.Schema
-	if schema == "" && slices.ContainsFunc(s.node.layer.inlets, func(inlet *node) bool { return inlet.label(0) == s.node.Name }) {
+	if schema == "" && slices.ContainsFunc(s.node.sheet.inlets, func(inlet *node) bool { return inlet.label(0) == s.node.Name }) {
 		schema = catalog.PublicSchema
 	}
 	if schema == "" {
@@ -45,8 +45,8 @@ func (s source) operand(name string) operand {
 	return o
 }
 
-// plug finds the sources of a box's inputs, and reports whether all have types.
-func (c *checker) plug(n *node, count int) (typed bool) {
+// resolveInputs finds the sources of a box's inputs, and reports whether all have types.
+func (c *checker) resolveInputs(n *node, count int) (typed bool) {
 	for _, k := range n.inputs[min(count, len(n.inputs)):] {
 		if k != nil && n.blocker == nil {
 			c.failArc(k, errNoPort)
@@ -60,12 +60,12 @@ func (c *checker) plug(n *node, count int) (typed bool) {
 		case k != nil:
 			s = c.follow(k)
 		case n.Kind == Union && rowType == "" && (len(n.sources) > 0 || i < count-1):
-			continue // it merges as many as it has
+			continue // a union merges whichever inputs are plugged in
 		default:
-			s.result = c.madeUp(n, item("port_types", i), rowType)
+			s.result = c.rowTypePlaceholder(n, item("port_types", i), rowType)
 			n.blocker = cmp.Or(n.blocker, n.problem("", sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `nothing is plugged into an input of %s "%s"`, n.Kind, n.label(0))))
 		}
-		if n.sources, typed = append(n.sources, s), typed && s.result != nil; s.result != nil && c.spendOn(n, len(s.Columns)*columnSize) {
+		if n.sources, typed = append(n.sources, s), typed && s.result != nil; s.result != nil && c.chargeBox(n, len(s.Columns)*columnSize) {
 			n.report.Inputs[i] = s.attributes()
 		}
 	}
@@ -75,22 +75,22 @@ func (c *checker) plug(n *node, count int) (typed bool) {
 // follow types what is at the start of an arc.
 func (c *checker) follow(k *link) source {
 	n := k.to
-	if c.visit(k.from); k.from.progress == underWay {
-		c.failArc(k, errCycle) // by way of a name
+	if c.visit(k.from); k.from.visited == visiting {
+		c.failArc(k, errCycle) // a cycle through a relation's name
 		return source{}
 	}
 	if k.From.Port >= len(k.from.report.Outputs) && k.from.blocker == nil {
 		c.failArc(k, errNoPort)
 	}
-	if k.point != nil && c.need(n, "", k.point.Name) {
+	if k.point != nil && c.require(n, "", k.point.Name) {
 		return source{result: k.point.results[0], node: k.point}
 	}
 	n.blocker = cmp.Or(n.blocker, k.from.blocker)
 	return source{at(k.from.results, k.From.Port), k.from, k.From.Port}
 }
 
-// madeUp types a stream of a named row type, and gives nil if there is none.
-func (c *checker) madeUp(n *node, field, rowType string) *result {
+// rowTypePlaceholder returns a placeholder of a named row type, or nil if there is no such type.
+func (c *checker) rowTypePlaceholder(n *node, field, rowType string) *result {
 	if rowType == "" {
 		return nil
 	}
@@ -99,10 +99,10 @@ func (c *checker) madeUp(n *node, field, rowType string) *result {
 		c.stop(n, n.problem(field, sqlerr.New(sqlerr.UndefinedObject, `row type "%s" does not exist`, rowType)))
 		return nil
 	}
-	if !c.spendOn(n, len(found.Columns)*columnSize) {
+	if !c.chargeBox(n, len(found.Columns)*columnSize) {
 		return nil
 	}
-	return c.port(found.Columns, "")
+	return c.placeholder(found.Columns, "")
 }
 
 // typeBox gives a box its results, and reports whether it is ready.
@@ -126,7 +126,7 @@ func (c *checker) typeBox(n *node, inputsTyped bool) bool {
 		}
 	}
 	for i, r := range n.results {
-		if r != nil && c.spendOn(n, len(r.Columns)*columnSize) {
+		if r != nil && c.chargeBox(n, len(r.Columns)*columnSize) {
 			n.report.Outputs[i] = r.attributes()
 			n.report.Endless, n.report.Retracts = n.report.Endless || r.Endless, n.report.Retracts || r.Retracts
 		}
@@ -137,7 +137,7 @@ func (c *checker) typeBox(n *node, inputsTyped bool) bool {
 // typeSelect types one output of a box that is a SELECT. Until its inputs have types, only its syntax is checked.
 func (c *checker) typeSelect(n *node, port int, inputsTyped bool) *result {
 	t, bound := c.newText(n), map[string]*result{}
-	s := selection{text: t, Modifier: &n.Modifier, port: port, keepsTime: inputsTyped && n.canKeepTime()}
+	s := selectWriter{sqlText: t, Modifier: &n.Modifier, port: port, keepsTime: inputsTyped && n.canKeepTime()}
 	for i, source := range n.sources {
 		name := fmt.Sprint(" input ", i+1)
 		if source.result == nil {
@@ -148,10 +148,10 @@ func (c *checker) typeSelect(n *node, port int, inputsTyped bool) *result {
 		if in.origin == nil {
 			bound[name] = source.result
 		}
-		in.origin = nil // it has been through this itself
+		in.origin = nil // the input box has already checked its own name
 		s.inputs = append(s.inputs, in)
 	}
-	if n.inText = c.referencesIn(n); !c.needAll(n) {
+	if n.inText = c.referencesIn(n); !c.requireAll(n) {
 		return nil
 	}
 	if s.body(); c.stop(n, t.problems...) || !inputsTyped {
@@ -167,7 +167,7 @@ func (c *checker) typeSelect(n *node, port int, inputsTyped bool) *result {
 
 // canKeepTime reports whether a box has hidden time to pass on, and passes rows on one by one.
 func (n *node) canKeepTime() bool {
-	has := func(s source) bool { return s.hidesTime() || s.hasHidden() && n.layer.mentionsCommitTime }
+	has := func(s source) bool { return s.hidesTime() || s.hasHidden() && n.sheet.mentionsCommitTime }
 	switch n.Kind {
 	case Filter, Map, Restream, Drop, Expire, Over, WSort, TopN, Join, Resample:
 		return slices.ContainsFunc(n.sources, has)
@@ -202,15 +202,15 @@ func (c *checker) referencesIn(n *node) *references {
 	return all
 }
 
-// needAll has what the fields of a box name defined first, and reports whether it all can be.
-func (c *checker) needAll(n *node) bool {
+// requireAll calls require for each relation that a box's fields name, and reports whether all succeed.
+func (c *checker) requireAll(n *node) bool {
 	for _, ref := range n.inText.list {
 		switch {
 		case !ref.qualified && !ref.isCall && n.isInputName(ref.name):
-		case !ref.qualified && slices.ContainsFunc(n.layer.inlets, func(inlet *node) bool { return inlet.label(0) == ref.name }):
+		case !ref.qualified && slices.ContainsFunc(n.sheet.inlets, func(inlet *node) bool { return inlet.label(0) == ref.name }):
 			return !c.stop(n, n.problem("", sqlerr.New(sqlerr.InvalidObjectDefinition, `a subquery names inlet "%s"`, ref.name).
 				WithHint("Use a SQL box, and lead an arc to it from the inlet.")))
-		case !c.need(n, "", ref.name):
+		case !c.require(n, "", ref.name):
 			return false
 		}
 	}

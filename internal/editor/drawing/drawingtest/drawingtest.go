@@ -16,7 +16,7 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// Tally counts what queries have been drawn as.
+// Tally counts the boxes that queries are drawn as.
 type Tally struct {
 	mu sync.Mutex
 	// Boxes leaves out inputs and outputs. Queries are WithSQLBox if they have any, and Undivided if they have nothing else.
@@ -98,7 +98,7 @@ func Redraw(api net.Addr, sql string, continuous, finite *Tally) (string, error)
 	return answer.SQL, nil
 }
 
-// Refusal says that SQL did not open.
+// Refusal is the error for SQL that the server could not open as a drawing.
 type Refusal struct{ error }
 
 func post(api net.Addr, route string, body, answer any) error {

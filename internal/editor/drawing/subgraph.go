@@ -11,70 +11,70 @@ import (
 	"aurora-sql/translate"
 )
 
-// piece is the boxes of one statement that has a query.
-type piece struct {
-	layer *layer
+// subgraph holds the boxes of one statement that has a query.
+type subgraph struct {
+	sheet *linkedSheet
 	last  *node // its output or outlet
 	// sheetName is set for a superbox that may be one outlet of a sheet with several.
 	sheetName string
 }
 
-// subject is a query that is to be drawn, and what it is for.
-type subject struct {
+// splitTarget is a query that is to be split into boxes, with the relation or superbox that it defines.
+type splitTarget struct {
 	query    *sqlfront.Query
 	relation *catalog.Relation // nil for a bare query
 	block    *sqlfront.CreateBlock
 	last     Box
 }
 
-// draw splits the query of a statement as finely as leaves its meaning alone.
-func (c *checker) draw(statement sqlfront.Statement, relation *catalog.Relation) (p *piece, err error) {
-	sub := subject{relation: relation}
+// draw splits the query of a statement into the finest boxes that preserve its meaning.
+func (c *checker) draw(statement sqlfront.Statement, relation *catalog.Relation) (g *subgraph, err error) {
+	target := splitTarget{relation: relation}
 	switch st := statement.(type) {
 	case *sqlfront.Query:
-		sub.query, sub.last = st, Box{Kind: Output, Name: "result", Modifier: Modifier{As: AsQuery}}
+		target.query, target.last = st, Box{Kind: Output, Name: "result", Modifier: Modifier{As: AsQuery}}
 	case *sqlfront.CreateStream:
-		sub.query, sub.last = st.Query, outputFor(relation, st.Options)
+		target.query, target.last = st.Query, outputFor(relation, st.Options)
 	case *sqlfront.CreateView:
-		sub.query, sub.last = st.Query, outputFor(relation, st.Options)
+		target.query, target.last = st.Query, outputFor(relation, st.Options)
 	case *sqlfront.CreateBlock:
-		sub.query, sub.block, sub.last = st.Query, st, Box{Kind: Outlet, Name: cmp.Or(outletName(st), soleOutlet)}
+		target.query, target.block, target.last = st.Query, st, Box{Kind: Outlet, Name: cmp.Or(outletName(st), soleOutlet)}
 	}
-	for grain := everyClause; grain <= wholeQuery; grain++ {
-		if p, err = c.split(sub, grain); err == nil && c.meansTheSame(sub, p) {
+	for level := everyClause; level <= wholeQuery; level++ {
+		if g, err = c.split(target, level); err == nil && c.isEquivalent(target, g) {
 			break
 		}
 	}
-	return p, err
+	return g, err
 }
 
-func (c *checker) split(sub subject, grain grain) (*piece, error) {
-	body, closing := sqlfront.CutClosing(sub.query.Text)
-	l := &layer{Sheet: &Sheet{}, isRoot: sub.block == nil, mentionsCommitTime: mentionsIn(body).anywhere[commitTime]}
+func (c *checker) split(target splitTarget, level granularity) (*subgraph, error) {
+	body, closing := sqlfront.CutClosing(target.query.Text)
+	l := &linkedSheet{Sheet: &Sheet{}, isRoot: target.block == nil, mentionsCommitTime: mentionsIn(body).anywhere[commitTime]}
 	s := &splitter{
-		checker: c, layer: l, grain: grain, inputs: map[[2]string]source{}, filters: map[outputPort][]*node{}, flipped: map[*node]bool{},
-		mayRetract: closing.Emit != "" || sub.relation != nil && !sub.relation.IsStream(),
+		checker: c, sheet: l, granularity: level, inputs: map[[2]string]source{}, filters: map[outputPort][]*node{}, flipped: map[*node]bool{},
+		mayRetract: closing.Emit != "" || target.relation != nil && !target.relation.IsStream(),
 	}
-	ports, err := s.ports(sub.block)
+	ports, err := s.ports(target.block)
 	if err != nil {
 		return nil, err
 	}
 	end, err := s.query(ports, body, nil)
-	if err == nil && sub.relation != nil {
-		end, err = s.rename(end, mapped(sub.relation.Columns, func(c catalog.Column) string { return c.Name }))
+	if err == nil && target.relation != nil {
+		end, err = s.rename(end, mapped(target.relation.Columns, func(c catalog.Column) string { return c.Name }))
 	}
 	if err != nil {
 		return nil, err
 	}
-	m := &sub.last.Modifier
-	if m.Since, m.For = closing.Since, closing.For; sub.query.Emit != nil {
-		m.Emit = map[bool]string{false: "changes", true: "progress"}[sub.query.Emit.Progress]
+	m := &target.last.Modifier
+	if m.Since, m.For = closing.Since, closing.For; target.query.Emit != nil {
+		m.Emit = map[bool]string{false: "changes", true: "progress"}[target.query.Emit.Progress]
 	}
-	p := &piece{layer: l, last: newNode(&sub.last, l)}
-	if p.last.sources = []source{end}; sub.block != nil {
-		p.sheetName = sheetNameOf(sub.block)
+	g := &subgraph{sheet: l, last: newNode(&target.last, l)}
+	if g.last.sources = []source{end}; target.block != nil {
+		g.sheetName = sheetNameOf(target.block)
 	}
-	return p, nil
+	return g, nil
 }
 
 // ports gives a superbox its parameters and inlets.
@@ -82,11 +82,11 @@ func (s *splitter) ports(block *sqlfront.CreateBlock) (*scope, error) {
 	if block == nil {
 		return nil, nil
 	}
-	l, in := s.layer, &scope{sources: map[string]source{}}
+	l, in := s.sheet, &scope{sources: map[string]source{}}
 	l.Name = block.Name.Relname
-	for _, socket := range signatureOf(block).sockets {
-		if !socket.isPort {
-			l.Parameters = append(l.Parameters, socket.Parameter)
+	for _, param := range signatureOf(block).formals {
+		if !param.isPort {
+			l.Parameters = append(l.Parameters, param.Parameter)
 		}
 	}
 	s.typeParameters(l)

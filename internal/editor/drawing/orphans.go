@@ -18,7 +18,7 @@ func Defined(d *Drawing, among *catalog.Snapshot) (ids []uint64) {
 		}
 	}
 	for i := range d.Sheets {
-		l := &layer{Sheet: &d.Sheets[i], isRoot: d.Sheets[i].ID == d.Root}
+		l := &linkedSheet{Sheet: &d.Sheets[i], isRoot: d.Sheets[i].ID == d.Root}
 		for j := range l.Boxes {
 			n := &node{Box: &l.Boxes[j]}
 			if add(n.defines()...); n.Kind == Sink {
@@ -36,10 +36,10 @@ func Defined(d *Drawing, among *catalog.Snapshot) (ids []uint64) {
 	return slices.Compact(ids)
 }
 
-// leftovers deals with what an earlier form of the drawing defined, and this one neither defines nor
-// reads. A source or a sink is dropped: it has no rows, and would go on writing some beside any that
-// has taken its place. All else may have rows or readers that matter, so it stays, with a warning.
-func (c *checker) leftovers(earlier []uint64) (drops []Statement, warnings []*sqlerr.Error) {
+// orphans deals with the relations that an earlier version of the drawing defined, and that this one neither defines
+// nor reads. A source or a sink is dropped: it stores no rows, and would go on writing beside its replacement. Any
+// other relation may have rows or readers that matter, so it stays, with a warning.
+func (c *checker) orphans(earlier []uint64) (drops []Statement, warnings []*sqlerr.Error) {
 	before, role := c.forecast.Before, c.env.Caller.Current
 	wanted := map[uint64]bool{}
 	for _, d := range c.definitions {
@@ -69,7 +69,8 @@ func (c *checker) leftovers(earlier []uint64) (drops []Statement, warnings []*sq
 	return drops, warnings
 }
 
-// defaultGenerators lists the sources that, by their names, are those of the streams which the drawing defines.
+// defaultGenerators lists the existing sources that have the default generator's name for a stream that the drawing
+// defines.
 func (c *checker) defaultGenerators() (ids []uint64) {
 	for _, d := range c.definitions {
 		source := c.forecast.Before.Lookup(defaultGenerator(d.relation.Name))

@@ -12,51 +12,52 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// text is SQL that is being written, and that remembers which box and field each part came from.
-type text struct {
-	checker  *checker
+// sqlText is SQL that is being written. It records which box and field each part came from, so that an error can be
+// traced back.
+type sqlText struct {
+	cache    *cache
 	sql      []byte
-	marks    []mark
+	origins  []origin
 	node     *node // whose fields are being written
 	indent   string
 	problems []*Problem
 }
 
-// mark is a stretch of a text.
-type mark struct {
+// origin maps a range of a sqlText to the box and field that it came from.
+type origin struct {
 	start, end int
 	node       *node
 	field      string
-	before     *string // what the field has ahead of the stretch, if that is copied from it
+	before     *string // the field's text before the range, if the range is copied from the field
 }
 
-func (t *text) String() string { return string(t.sql) }
+func (t *sqlText) String() string { return string(t.sql) }
 
-func (t *text) write(parts ...string) {
+func (t *sqlText) write(parts ...string) {
 	for _, part := range parts {
 		t.sql = append(t.sql, part...)
 	}
 }
 
-func (t *text) line(parts ...string) {
+func (t *sqlText) line(parts ...string) {
 	t.write("\n", t.indent)
 	t.write(parts...)
 }
 
 // within marks what a function writes as coming from a field of a box, or from the box if that is "".
-func (t *text) within(n *node, field string, write func()) {
+func (t *sqlText) within(n *node, field string, write func()) {
 	outer, start := t.node, len(t.sql)
 	t.node = n
 	write()
-	t.node, t.marks = outer, append(t.marks, mark{start: start, end: len(t.sql), node: n, field: field})
+	t.node, t.origins = outer, append(t.origins, origin{start: start, end: len(t.sql), node: n, field: field})
 }
 
-func (t *text) fail(field string, err *sqlerr.Error) {
+func (t *sqlText) fail(field string, err *sqlerr.Error) {
 	t.problems = append(t.problems, t.node.problem(field, err))
 }
 
 // name writes an identifier.
-func (t *text) name(field, name string) {
+func (t *sqlText) name(field, name string) {
 	if err := checkName(name); err != nil {
 		t.fail(field, err)
 	}
@@ -73,13 +74,13 @@ func checkName(name string) *sqlerr.Error {
 	return nil
 }
 
-// parse checks the part of a field from an offset on, and gives nil if it has not the form.
-func (t *text) parse(form sqlfront.Form, field, value string, offset int) *sqlfront.Fragment {
+// parse parses a field from an offset on. If that is not of the given form, it records a problem and returns nil.
+func (t *sqlText) parse(form sqlfront.Form, field, value string, offset int) *sqlfront.Fragment {
 	if isBlank(value[offset:]) {
 		t.fail(field, sqlerr.New(sqlerr.SyntaxError, "an expression is needed"))
 		return nil
 	}
-	parsed := t.checker.parseFragment(form, value[offset:])
+	parsed := t.cache.parseFragment(form, value[offset:])
 	if parsed.err == nil {
 		return parsed.Fragment
 	}
@@ -90,24 +91,24 @@ func (t *text) parse(form sqlfront.Form, field, value string, offset int) *sqlfr
 	return nil
 }
 
-// copyOut writes a stretch of a field.
-func (t *text) copyOut(field, value string, from, to int) {
+// copyOut copies a range of a field to the text.
+func (t *sqlText) copyOut(field, value string, from, to int) {
 	before := value[:from]
-	t.marks = append(t.marks, mark{len(t.sql), len(t.sql) + to - from, t.node, field, &before})
+	t.origins = append(t.origins, origin{len(t.sql), len(t.sql) + to - from, t.node, field, &before})
 	t.write(value[from:to])
 }
 
-// fragment writes a field that has to have a form.
-func (t *text) fragment(form sqlfront.Form, field, value string) {
+// fragment writes a field, which must parse as the given form.
+func (t *sqlText) fragment(form sqlfront.Form, field, value string) {
 	if f := t.parse(form, field, value, 0); f != nil {
 		t.copyOut(field, value, int(f.Location), int(f.Location)+len(f.Text))
 	}
 }
 
-func (t *text) expression(field, value string) { t.fragment(sqlfront.ExpressionForm, field, value) }
+func (t *sqlText) expression(field, value string) { t.fragment(sqlfront.ExpressionForm, field, value) }
 
 // operand writes the expression that a field has from an offset on, in parentheses unless it is simple.
-func (t *text) operand(field, value string, offset int) {
+func (t *sqlText) operand(field, value string, offset int) {
 	f := t.parse(sqlfront.ExpressionForm, field, value, offset)
 	if f == nil {
 		return
@@ -122,8 +123,8 @@ func (t *text) operand(field, value string, offset int) {
 // unquotedSetting matches a duration or a time zone without its quotes. Neither is a useful expression.
 var unquotedSetting = regexp.MustCompile(`^(\d+(\.\d+)? *[A-Za-z]+ *)+$|^[A-Z][A-Za-z_]+/[\w/+-]+$|^UTC$`)
 
-// setting is operand for a place where people leave out the quotes.
-func (t *text) setting(field, value string) {
+// setting is operand for a field in which a duration or a time zone may lack its quotes.
+func (t *sqlText) setting(field, value string) {
 	if bare := strings.TrimSpace(value); unquotedSetting.MatchString(bare) {
 		t.within(t.node, field, func() { t.write(sqlfront.QuoteLiteral(bare)) })
 	} else {
@@ -132,14 +133,14 @@ func (t *text) setting(field, value string) {
 }
 
 // fragmentList writes a list of fragments, with commas.
-func (t *text) fragmentList(form sqlfront.Form, field string, values []string) {
+func (t *sqlText) fragmentList(form sqlfront.Form, field string, values []string) {
 	for i, value := range values {
 		t.separate(i)
 		t.fragment(form, item(field, i), value)
 	}
 }
 
-func (t *text) separate(i int) {
+func (t *sqlText) separate(i int) {
 	if i > 0 {
 		t.write(", ")
 	}
@@ -148,15 +149,15 @@ func (t *text) separate(i int) {
 // item is the path of an item of a list.
 func item(field string, i int) string { return fmt.Sprint(field, ".", i) }
 
-// blame finds the place of an error in the text. One that has none is laid on a box.
-func (t *text) blame(err error, otherwise *node) *Problem {
+// locate traces an error in the text back to its box and field. An error with no position is attributed to otherwise.
+func (t *sqlText) locate(err error, otherwise *node) *Problem {
 	fault := sqlerr.From(err)
 	offset := fault.Offset - 1
-	i := slices.IndexFunc(t.marks, func(m mark) bool { return m.start <= offset && offset < m.end }) // inner marks come first
+	i := slices.IndexFunc(t.origins, func(m origin) bool { return m.start <= offset && offset < m.end }) // inner ranges come first
 	if i < 0 {
 		return otherwise.problem("", fault)
 	}
-	m := t.marks[i]
+	m := t.origins[i]
 	problem := cmp.Or(m.node, otherwise).problem(m.field, fault)
 	if m.before != nil {
 		problem.Position = utf8.RuneCountInString(*m.before) + utf8.RuneCount(t.sql[m.start:offset]) + 1
@@ -176,7 +177,7 @@ func newProblem(err *sqlerr.Error) *Problem {
 func separator(i int) string { return strings.Repeat(",", min(i, 1)) }
 
 // argument is setting for a place where any expression can stand.
-func (t *text) argument(field, value string) {
+func (t *sqlText) argument(field, value string) {
 	if unquotedSetting.MatchString(strings.TrimSpace(value)) {
 		t.setting(field, value)
 	} else {

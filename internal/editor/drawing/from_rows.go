@@ -12,49 +12,49 @@ import (
 	"aurora-sql/translate"
 )
 
-// view is the rows of a FROM clause, or of a part of one, and how the SELECT knows their columns.
-// After a join a.ts and b.ts are columns of one arc, so what names them has to be restated.
-type view struct {
+// fromRows is the rows of a FROM clause, or of a part of one, with the names by which the SELECT knows their columns.
+// After a join, a.ts and b.ts are columns of one arc, so expressions that name them have to be rewritten.
+type fromRows struct {
 	source
 	alias   string // by which a box may know the rows
-	columns []known
-	// isRestated says that the SELECT's own names do not all serve as they are.
-	isRestated bool
-	// A join waits until it is known which columns are wanted of it. It has no source yet.
+	columns []fromColumn
+	// needsRewrite says that some columns no longer have the names that the SELECT uses.
+	needsRewrite bool
+	// A join is pending, and has no source yet, until it is known which of its columns are needed.
 	join  *Box
 	sides []source
 }
 
-// known is a column as a SELECT knows it.
-type known struct {
+// fromColumn is a column of a FROM clause, as the SELECT knows it.
+type fromColumn struct {
 	item, name string
-	sql        string // how a box that reads the view names it
+	sql        string // how a box that reads the rows names it
 	inStar     bool
 	hidden     bool
-	isTime     bool // a box may go by it without naming it
+	isTime     bool // a box may use it as its time column without naming it
 }
 
-// leaf is the view of one item of FROM.
-func leaf(rows source, name string) view {
-	v := view{source: rows, alias: name}
+// leaf returns the fromRows of one item of FROM.
+func leaf(rows source, name string) fromRows {
+	r := fromRows{source: rows, alias: name}
 	for i, c := range rows.Columns {
 		if hidden := i >= rows.Width; c.Name != "" {
-			v.columns = append(v.columns, known{name, c.Name, quote(c.Name), !hidden, hidden, c.IsTime && (!hidden || i == rows.Time)})
+			r.columns = append(r.columns, fromColumn{name, c.Name, quote(c.Name), !hidden, hidden, c.IsTime && (!hidden || i == rows.Time)})
 		}
 	}
-	return v
+	return r
 }
 
-// at is the view of the same columns, further downstream.
-func (v view) at(rows source) view {
-	v.source = rows
-	return v
+// at returns the same columns at a source further downstream.
+func (r fromRows) at(rows source) fromRows {
+	r.source = rows
+	return r
 }
 
-// aliasFor gives a box that reads the view its alias, if it needs that.
-func (v view) aliasFor(box *Box) {
-	if mentionsIn(box.Modifier.expressions()...).qualifiers[v.alias] {
-		box.Modifier.Aliases = []string{v.alias}
+// aliasFor gives the rows' alias to a box that reads them, if its expressions use that alias.
+func (r fromRows) aliasFor(box *Box) {
+	if mentionsIn(box.Modifier.expressions()...).qualifiers[r.alias] {
+		box.Modifier.Aliases = []string{r.alias}
 	}
 }
 
@@ -66,7 +66,7 @@ type columnRef struct {
 	inSubquery bool
 }
 
-// columnRefs finds them, in order.
+// columnRefs lists the column references in an expression, in order.
 func columnRefs(expression string) (refs []columnRef) {
 	const prefix = "SELECT GROUP BY "
 	query, err := sqlfront.ParseQuery(prefix + expression)
@@ -130,21 +130,21 @@ func itemNames(from []*pg.Node) nameSet {
 	return names
 }
 
-// restate rewrites the qualified names in an expression. A bare name keeps its meaning, since the column
-// that it means keeps its name.
-func (v view) restate(expression string) string {
-	if !v.isRestated || !strings.Contains(expression, ".") {
+// requalify rewrites the qualified names in an expression. A bare name needs no change, since the column that it means
+// keeps its name.
+func (r fromRows) requalify(expression string) string {
+	if !r.needsRewrite || !strings.Contains(expression, ".") {
 		return expression
 	}
 	tokens := sqlfront.Tokens(expression)
 	for _, ref := range slices.Backward(columnRefs(expression)) {
-		i := slices.IndexFunc(v.columns, func(c known) bool { return ref.item != "" && c.item == ref.item && c.name == ref.name })
+		i := slices.IndexFunc(r.columns, func(c fromColumn) bool { return ref.item != "" && c.item == ref.item && c.name == ref.name })
 		if i < 0 {
 			continue
 		}
-		sql := v.columns[i].sql
-		if v.join == nil && (ref.inSubquery || sql == "window_start" || sql == "window_end") { // a nearer name could be the same
-			sql = quote(v.alias) + "." + sql
+		sql := r.columns[i].sql
+		if r.join == nil && (ref.inSubquery || sql == "window_start" || sql == "window_end") { // a bare name could be shadowed
+			sql = quote(r.alias) + "." + sql
 		}
 		first := slices.IndexFunc(tokens, func(t sqlfront.Token) bool { return t.Start == ref.location })
 		expression = expression[:ref.location] + sql + expression[tokens[first+2*ref.words-2].End:]
@@ -161,31 +161,31 @@ func starOf(target string) (item string, isStar bool) {
 	return "", target == "*"
 }
 
-func (c known) isIn(star string) bool {
+func (c fromColumn) isIn(star string) bool {
 	return star == "" && c.inStar || star != "" && star == c.item && !c.hidden
 }
 
 // column is the item of a select list that gives it under some name.
-func (c known) column(name string) Column {
+func (c fromColumn) column(name string) Column {
 	if last(sqlfront.Tokens(c.sql)).Name == name {
 		name = ""
 	}
 	return Column{Expression: c.sql, Name: name}
 }
 
-// selectList restates one, so that its columns keep their names.
-func (v view) selectList(targets []sqlfront.Target) (columns []Column) {
+// selectList rewrites a select list for these rows, so that its columns keep their names.
+func (r fromRows) selectList(targets []sqlfront.Target) (columns []Column) {
 	for _, target := range targets {
 		star, isStar := starOf(target.Expression)
-		if isStar && v.isRestated {
-			for _, c := range v.columns {
+		if isStar && r.needsRewrite {
+			for _, c := range r.columns {
 				if c.isIn(star) {
 					columns = append(columns, c.column(c.name))
 				}
 			}
 			continue
 		}
-		column := Column{v.restate(target.Expression), target.Name}
+		column := Column{r.requalify(target.Expression), target.Name}
 		if column.Name == "" && column.Expression != target.Expression {
 			if was := impliedName(target.Expression); was != impliedName(column.Expression) {
 				column.Name = was

@@ -2,12 +2,12 @@ package drawing
 
 import "aurora-sql/internal/base/sqlerr"
 
-// A small drawing can say a great deal: each use of a superbox is expanded, each box has all the columns
-// of its inputs, and one that feeds many outputs is in the statement of each. So the checker counts
-// what it builds, in bytes, and halts once that is too much or nobody waits for it.
+// A small drawing can expand enormously: each use of a superbox is expanded, each box has all the columns of its
+// inputs, and a box that feeds many outputs is repeated in the statement of each. So the checker charges what it builds
+// to a budget, in bytes, and halts once that is spent or the caller cancels.
 const (
-	maxKept    = 1 << 30 // until the end of a check
-	maxWritten = 2 << 30 // by all its statements, one at a time
+	maxRetained = 1 << 30 // memory that is held until the end of a check
+	maxWritten  = 2 << 30 // the total size of its statements, which are built one at a time
 
 	boxSize     = 1 << 10
 	portSize    = 64
@@ -16,10 +16,10 @@ const (
 	textSize    = 32 // of the syntax tree, for a byte of SQL
 )
 
-// effort is what a checker has spent.
-type effort struct {
-	kept, written int64
-	halt          *sqlerr.Error // why nothing more is to be typed
+// budget tracks how much a checker has built.
+type budget struct {
+	retained, written int64
+	halt              *sqlerr.Error // why nothing more is to be typed
 }
 
 var (
@@ -29,19 +29,19 @@ var (
 				WithHint("A box is repeated for each output that it feeds. Name the arcs at which they branch.")
 )
 
-// spend counts some bytes as kept, and reports whether the checker may go on.
-func (c *checker) spend(bytes int) bool {
-	if c.kept += int64(bytes); c.halt != nil {
+// charge counts some bytes as retained, and reports whether the checker may go on.
+func (c *checker) charge(bytes int) bool {
+	if c.retained += int64(bytes); c.halt != nil {
 		return false
 	}
 	var err error
 	switch {
-	case c.kept > maxKept:
+	case c.retained > maxRetained:
 		err = errTooLarge
 	case c.written > maxWritten:
 		err = errTooRepetitive
 	case c.env.Allow != nil:
-		err = c.env.Allow(c.kept)
+		err = c.env.Allow(c.retained)
 	}
 	if err != nil {
 		c.halt = sqlerr.From(err)
@@ -51,9 +51,9 @@ func (c *checker) spend(bytes int) bool {
 	return err == nil
 }
 
-// spendOn is spend for a box, which stays untyped if the checker has halted.
-func (c *checker) spendOn(n *node, bytes int) bool {
-	if !c.spend(bytes) {
+// chargeBox is charge for a box, which stays untyped if the checker has halted.
+func (c *checker) chargeBox(n *node, bytes int) bool {
+	if !c.charge(bytes) {
 		n.blocker = c.fatal
 	}
 	return c.halt == nil
@@ -64,8 +64,8 @@ func (p *Problem) size() int {
 }
 
 func (s signature) size() (bytes int) {
-	for _, socket := range s.sockets {
-		bytes += portSize + len(socket.Name) + len(socket.Type) + len(socket.Default)
+	for _, param := range s.formals {
+		bytes += portSize + len(param.Name) + len(param.Type) + len(param.Default)
 	}
 	for _, o := range s.outputs {
 		bytes += portSize + len(o.name)

@@ -11,36 +11,37 @@ import (
 	"aurora-sql/translate/rewrite"
 )
 
-// A split is sound by construction in all but corners where the planner sees more in one SELECT than
-// in several, such as the order of three joins. So the translator has the last word: the boxes must give
-// the same columns, end or not as the query does, and need the same operators that hold state.
+// Splitting a query into boxes preserves its meaning, except in corner cases where the planner sees more in one SELECT
+// than in several, such as the order of three joins. So each split is verified with the translator: the boxes must give
+// the same columns, end or not as the query does, and need the same stateful operators.
 
-// meansTheSame holds the SQL that a piece would deploy as against the query that it came from.
-func (c *checker) meansTheSame(sub subject, p *piece) bool {
-	t := c.newText(p.last)
+// isEquivalent compares the SQL that a subgraph would deploy as with the query that it came from.
+func (c *checker) isEquivalent(target splitTarget, g *subgraph) bool {
+	t := c.newText(g.last)
 	c.written = 0
-	c.writeQuery(t, p.last.sources[0])
+	c.writeQuery(t, g.last.sources[0])
 	redrawn, err := sqlfront.ParseQuery(t.String())
 	if err != nil || len(t.problems) > 0 {
 		return false
 	}
-	if sub.block != nil {
-		return slices.Equal(c.superboxMeaning(p.layer, sub.query), c.superboxMeaning(p.layer, redrawn))
+	if target.block != nil {
+		return slices.Equal(c.superboxSummary(g.sheet, target.query), c.superboxSummary(g.sheet, redrawn))
 	}
-	uses := []*catalog.Relation{sub.relation}
-	if sub.relation != nil && sub.relation.Kind == catalog.View { // it may be read in any way
+	uses := []*catalog.Relation{target.relation}
+	if target.relation != nil && target.relation.Kind == catalog.View { // a view may be read by any kind of query
 		uses = append(uses, &catalog.Relation{Kind: catalog.MaterializedView}, &catalog.Relation{Kind: catalog.DerivedStream})
 	}
 	for _, use := range uses {
-		if !slices.Equal(c.meaning(sub.query, use), c.meaning(redrawn, use)) {
+		if !slices.Equal(c.planSummary(target.query, use), c.planSummary(redrawn, use)) {
 			return false
 		}
 	}
 	return true
 }
 
-// meaning sums up the plan of a query, as that of a relation if one is given. It is nil if there is none.
-func (c *checker) meaning(query *sqlfront.Query, of *catalog.Relation) []string {
+// planSummary lists the facts about a query's plan that a split must preserve. of is the relation that the query
+// defines, or nil. The result is nil if the query does not translate.
+func (c *checker) planSummary(query *sqlfront.Query, of *catalog.Relation) []string {
 	env := c.forecast.Environment()
 	if env.Stores = of != nil; of != nil {
 		if env.History = !of.IsStored(); of.IsStored() {
@@ -73,12 +74,13 @@ func (c *checker) meaning(query *sqlfront.Query, of *catalog.Relation) []string 
 	return append(facts, operators...)
 }
 
-// superboxMeaning sums up the type of a superbox's query, over streams and over their history.
-func (c *checker) superboxMeaning(l *layer, query *sqlfront.Query) (facts []string) {
-	for tense, stepper := range c.steppers {
+// superboxSummary is planSummary for a superbox's query. It lists the output's type, over live streams and over their
+// history.
+func (c *checker) superboxSummary(l *linkedSheet, query *sqlfront.Query) (facts []string) {
+	for mode, stepper := range c.steppers {
 		step := translate.Step{Query: query, Inputs: map[string]*translate.Rows{}, Superbox: l.Name, Parameters: l.parameters, MayRetract: true}
 		for _, inlet := range l.inlets {
-			step.Inputs[inlet.Name], _ = inlet.results[0].in(tense)
+			step.Inputs[inlet.Name], _ = inlet.results[0].in(mode)
 		}
 		rows, _, err := stepper.Type(step)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // anySelect writes the text of a SQL box, with the present name of each input in place of its alias.
-func (s selection) anySelect() {
+func (s selectWriter) anySelect() {
 	fragment := s.parse(sqlfront.QueryForm, "sql", s.SQL, 0)
 	if fragment == nil {
 		return
