@@ -16,11 +16,11 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// converter writes a cell as the server reads its column. An empty result with no error is NULL,
+// converter rewrites a cell in the form that the server expects for its column. An empty result with no error is NULL,
 // except in text.
 type converter func(cell tabular.Cell, place tabular.Place) (string, error)
 
-// converterFor settles how the values of a column are read.
+// converterFor chooses the converter for a column.
 func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
 	switch name := kind.ShortName(); {
 	case isNumber(kind):
@@ -66,7 +66,7 @@ func isNumber(kind types.Kind) bool {
 
 func isTime(kind types.Kind) bool { return kind.IsTimestamp() || kind == types.Date }
 
-// typed takes the spaces off a value, and a word such as n/a for NULL.
+// typed wraps a converter so that it trims spaces, and treats a word such as n/a as NULL.
 func typed(convert converter) converter {
 	return func(cell tabular.Cell, place tabular.Place) (string, error) {
 		if cell.Text = strings.TrimSpace(cell.Text); !isBlank(cell.Text) {
@@ -93,35 +93,36 @@ func numberConverter(convention int, whole bool) converter {
 }
 
 func (j *job) timeConverter(c *column, kind types.Kind) (converter, error) {
-	spell, err := j.timeSpeller(c)
+	normalize, err := j.timeNormalizer(c)
 	if c.sent == nil {
 		c.sent = new(j.survey.newRepeatedHour())
 	}
 	return func(cell tabular.Cell, place tabular.Place) (string, error) {
-		spelled, ok := spell(cell)
-		spelled, unclear := withOffset(spelled, j.survey.zone)
-		instant, err := datetime.ParseTimestamptz([]byte(spelled), j.survey.zone)
+		normalized, ok := normalize(cell)
+		normalized, unclear := withOffset(normalized, j.survey.zone)
+		instant, err := datetime.ParseTimestamptz([]byte(normalized), j.survey.zone)
 		switch {
 		case !ok || err != nil:
 			return "", errors.New("is not a date or time like the others: see --date-order, --epoch and --null")
 		case unclear != nil:
 			return "", unclear
 		case kind != types.Timestamptz:
-			return j.writeLocalTime(spelled, instant, kind)
+			return j.writeLocalTime(normalized, instant, kind)
 		}
-		if instant, ok = c.sent.place(spelled, instant, example{place, cell.Text}); !ok {
+		if instant, ok = c.sent.place(normalized, instant, example{place, cell.Text}); !ok {
 			return "", c.sent.ambiguity()
 		}
 		return string(datetime.AppendTimestamptz(nil, instant, utc)), nil
 	}, err
 }
 
-// timeSpeller settles whether a column has dates or counts of time, and how those are written.
-func (j *job) timeSpeller(c *column) (func(tabular.Cell) (string, bool), error) {
+// timeNormalizer decides whether a column has dates or counts since an epoch, and returns a function that rewrites them
+// in a form that PostgreSQL reads.
+func (j *job) timeNormalizer(c *column) (func(tabular.Cell) (string, bool), error) {
 	convention := c.numbers.best()
 	if 2*c.numbers.readings[convention].fits <= c.values {
 		order, err := j.survey.dateOrder(c)
-		return func(cell tabular.Cell) (string, bool) { return spellDate(cell.Text, order) }, err
+		return func(cell tabular.Cell) (string, bool) { return normalizeDate(cell.Text, order) }, err
 	}
 	e := j.survey.epoch(c, convention)
 	if e == nil {
@@ -133,15 +134,15 @@ func (j *job) timeSpeller(c *column) (func(tabular.Cell) (string, bool), error) 
 		if value, _ := strconv.ParseFloat(count, 64); err != nil || j.Epoch == "" && (value < e.low || value > e.high) {
 			return "", false
 		}
-		return e.spell(count)
+		return e.format(count)
 	}, nil
 }
 
 // writeLocalTime writes a value for a timestamp or a date.
-func (j *job) writeLocalTime(spelled string, instant int64, kind types.Kind) (string, error) {
+func (j *job) writeLocalTime(normalized string, instant int64, kind types.Kind) (string, error) {
 	// The server would drop an offset, and so misplace the time.
 	zone := j.survey.zone
-	if inUTC, _ := datetime.ParseTimestamptz([]byte(spelled), utc); !hasOffset(spelled, inUTC) {
+	if inUTC, _ := datetime.ParseTimestamptz([]byte(normalized), utc); !hasOffset(normalized, inUTC) {
 		instant, zone = inUTC, utc
 	}
 	local, err := zone.ToLocal(instant)
@@ -153,8 +154,8 @@ func (j *job) writeLocalTime(spelled string, instant int64, kind types.Kind) (st
 
 var elsewhere = datetime.FixedZone(datetime.Hour)
 
-func hasOffset(spelled string, inUTC int64) bool {
-	instant, _ := datetime.ParseTimestamptz([]byte(spelled), elsewhere)
+func hasOffset(normalized string, inUTC int64) bool {
+	instant, _ := datetime.ParseTimestamptz([]byte(normalized), elsewhere)
 	return instant == inUTC
 }
 

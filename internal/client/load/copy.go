@@ -17,18 +17,18 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// copying is one COPY under way.
-type copying struct {
+// copyIn is one COPY FROM STDIN in progress.
+type copyIn struct {
 	out    *io.PipeWriter
 	buffer []byte // whole rows
 	err    error  // of out
 	rows   int64
-	// places has an entry wherever a row's number stops following from the one before.
+	// places maps the COPY's rows to places in the input. It has an entry wherever the two stop advancing together.
 	places []placed
 
-	done    chan struct{} // closed once the rest is set
+	done    chan struct{} // closed once the fields below are set
 	tag     pgconn.CommandTag
-	refusal error
+	copyErr error
 }
 
 type placed struct {
@@ -39,8 +39,9 @@ type placed struct {
 // isStreaming says whether rows are committed as they come.
 func (j *job) isStreaming() bool { return !j.input.complete || j.Replay > 0 }
 
-// startCopy calls refused if the COPY fails, which may be while its writer waits for input.
-func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *copying {
+// startCopy starts a COPY in the background. It calls refused if the COPY fails, which may happen while its writer
+// waits for input.
+func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *copyIn {
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		names[i] = sqlfront.QuoteIdentifier(f.name)
@@ -50,13 +51,13 @@ func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *co
 		sql += " WITH (streaming)"
 	}
 	data, out := io.Pipe()
-	c := &copying{out: out, done: make(chan struct{})}
+	c := &copyIn{out: out, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)
 		defer data.Close()
 		if j.DryRun {
-			_, c.refusal = io.Copy(io.Discard, data)
-		} else if c.tag, c.refusal = j.conn.CopyFrom(context.WithoutCancel(ctx), data, sql); c.refusal != nil {
+			_, c.copyErr = io.Copy(io.Discard, data)
+		} else if c.tag, c.copyErr = j.conn.CopyFrom(context.WithoutCancel(ctx), data, sql); c.copyErr != nil {
 			refused()
 		}
 	}()
@@ -64,7 +65,7 @@ func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *co
 }
 
 // write takes a row's values, which are already escaped.
-func (c *copying) write(values []string, place tabular.Place) {
+func (c *copyIn) write(values []string, place tabular.Place) {
 	c.rows++
 	if n := len(c.places); n == 0 || int64(place.Number-c.places[n-1].place.Number) != c.rows-c.places[n-1].row {
 		c.places = append(c.places, placed{c.rows, place})
@@ -77,7 +78,7 @@ func (c *copying) write(values []string, place tabular.Place) {
 	}
 }
 
-func (c *copying) flush() {
+func (c *copyIn) flush() {
 	if len(c.buffer) > 0 && c.err == nil {
 		_, c.err = c.out.Write(c.buffer)
 	}
@@ -85,16 +86,16 @@ func (c *copying) flush() {
 }
 
 // end completes the COPY, or fails it if there is a fault, and says how many rows it has committed.
-func (c *copying) end(fault error) (int64, error) {
+func (c *copyIn) end(fault error) (int64, error) {
 	c.flush()
 	c.out.CloseWithError(fault)
 	switch <-c.done; {
-	case c.refusal == nil:
+	case c.copyErr == nil:
 		return c.tag.RowsAffected(), fault
-	case hasCode(c.refusal, sqlerr.QueryCanceled) && fault != nil:
-		return committed(c.refusal), fault
+	case hasCode(c.copyErr, sqlerr.QueryCanceled) && fault != nil:
+		return committed(c.copyErr), fault
 	}
-	return committed(c.refusal), c.locate(c.refusal)
+	return committed(c.copyErr), c.locate(c.copyErr)
 }
 
 var (
@@ -103,10 +104,10 @@ var (
 )
 
 // locate turns the server's line of the COPY into a place in the input.
-func (c *copying) locate(refusal error) error {
-	failure, ok := errors.AsType[*pgconn.PgError](refusal)
+func (c *copyIn) locate(copyErr error) error {
+	failure, ok := errors.AsType[*pgconn.PgError](copyErr)
 	if !ok || !copyLine.MatchString(failure.Where) || len(c.places) == 0 {
-		return refusal
+		return copyErr
 	}
 	match := copyLine.FindStringSubmatch(failure.Where)
 	row, _ := strconv.ParseInt(match[1], 10, 64)
@@ -116,8 +117,8 @@ func (c *copying) locate(refusal error) error {
 }
 
 // committed is how many rows a streaming COPY had stored when it failed.
-func committed(refusal error) (rows int64) {
-	if failure, ok := errors.AsType[*pgconn.PgError](refusal); ok {
+func committed(copyErr error) (rows int64) {
+	if failure, ok := errors.AsType[*pgconn.PgError](copyErr); ok {
 		if match := committedRows.FindStringSubmatch(failure.Detail); match != nil {
 			rows, _ = strconv.ParseInt(match[1], 10, 64)
 		}

@@ -52,7 +52,7 @@ func (j *job) infer() (ddl string, err error) {
 	return fmt.Sprintf("CREATE STREAM %s (\n%s\n)%s", j.relation, strings.Join(definitions, ",\n"), options), err
 }
 
-// take removes the entry for a name, however that is spelled.
+// take removes and returns the entry for a name, ignoring case and punctuation.
 func take(entries map[string]string, name string) string {
 	for key, value := range entries {
 		if nameKey(key) == nameKey(name) {
@@ -63,7 +63,7 @@ func take(entries map[string]string, name string) string {
 	return ""
 }
 
-// checkForUnits stops at a first row that alone keeps columns from being numbers or times.
+// checkForUnits fails if the first row alone keeps a column from being numbers or times, since that row may hold units.
 func (j *job) checkForUnits() error {
 	s := j.survey
 	if j.layout.IsJSON || s.records < 3 || len(j.Types) > 0 || slices.ContainsFunc(s.first.Cells, func(cell tabular.Cell) bool { return isData(cell.Text) }) {
@@ -71,9 +71,9 @@ func (j *job) checkForUnits() error {
 	}
 	for _, c := range s.columns {
 		for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {
-			if r.misfit != nil && r.misfit.place == s.first.Place && r.fits == c.values-1 && r.fits > 1 {
+			if r.mismatch != nil && r.mismatch.place == s.first.Place && r.fits == c.values-1 && r.fits > 1 {
 				return tabular.Faultf("%s, column %q: %q is unlike the values below it: if that line has units, pass --skip-lines %d; if it is data, pass --type %s=text",
-					r.misfit.place, c.name, r.misfit.text, r.misfit.place.Number, foldName(c.name, 0, nil))
+					r.mismatch.place, c.name, r.mismatch.text, r.mismatch.place.Number, foldName(c.name, 0, nil))
 			}
 		}
 	}
@@ -103,8 +103,8 @@ func (j *job) typeOf(c *column, name string) (string, error) {
 		return j.typeOfNumbers(c, name)
 	}
 	for _, r := range []reading{c.numbers.readings[c.numbers.best()], c.times.readings[c.times.best()]} {
-		if r.misfit != nil && r.fits*2 > c.values {
-			j.note("Column %s is text, because %s has %q. If that means no value, pass it as --null.", name, r.misfit.place, r.misfit.text)
+		if r.mismatch != nil && r.fits*2 > c.values {
+			j.note("Column %s is text, because %s has %q. If that means no value, pass it as --null.", name, r.mismatch.place, r.mismatch.text)
 		}
 	}
 	return "text", nil

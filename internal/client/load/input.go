@@ -13,8 +13,8 @@ import (
 
 const (
 	sampleSize = 4 << 20
-	// samplePatience is how long a pipe that has given a row may take to give more of its sample.
-	samplePatience = 500 * time.Millisecond
+	// sampleTimeout is how long to wait for the rest of the sample, once a pipe has given its first row.
+	sampleTimeout = 500 * time.Millisecond
 )
 
 // Source is what is loaded.
@@ -29,9 +29,9 @@ type input struct {
 	source   Source
 	encoding tabular.Encoding
 	sample   []byte
-	ended    bool // within the sample
+	ended    bool // the whole input is in the sample
 	complete bool // all of it can be read before any is loaded
-	rest     *pump
+	rest     *pipeReader
 }
 
 func (in *input) open() (text io.Reader, closeFile func() error, err error) {
@@ -55,8 +55,8 @@ func (in *input) takeSample(ctx context.Context, clk clock.Clock) error {
 		in.ended, in.complete = len(in.sample) < sampleSize, true
 		return errors.Join(err, closeFile())
 	}
-	in.rest = startPump(ctx, in.open)
-	patience, started := make(chan struct{}), false
+	in.rest = startPipeReader(ctx, in.open)
+	timedOut, started := make(chan struct{}), false
 	for len(in.sample) < sampleSize {
 		select {
 		case c := <-in.rest.chunks:
@@ -66,14 +66,14 @@ func (in *input) takeSample(ctx context.Context, clk clock.Clock) error {
 			} else if c.err != nil {
 				return c.err
 			}
-		case <-patience:
+		case <-timedOut:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 		if !started && hasRow(in.sample) {
 			started = true
-			defer clk.AfterFunc(samplePatience, func() { close(patience) })()
+			defer clk.AfterFunc(sampleTimeout, func() { close(timedOut) })()
 		}
 	}
 	return nil
@@ -85,7 +85,8 @@ func hasRow(text []byte) bool {
 	return lines > 1 || lines == 1 && bytes.HasSuffix(bytes.TrimSpace(text), []byte("}"))
 }
 
-// read runs a function on all the text, or for a survey on as much as there is. It calls idle before it waits for a pipe.
+// read calls use with the whole text or, for a survey, with as much as is available. It calls idle before it waits for
+// a pipe.
 func (in *input) read(isSurvey bool, idle func(), use func(io.Reader) error) error {
 	switch {
 	case in.ended:
@@ -113,8 +114,8 @@ type endOfSample struct{}
 
 func (endOfSample) Read([]byte) (int, error) { return 0, errEndOfSample }
 
-// pump reads a pipe on a goroutine of its own, since a read of one cannot be interrupted.
-type pump struct {
+// pipeReader reads a pipe on a goroutine of its own, since such a read cannot be interrupted.
+type pipeReader struct {
 	ctx    context.Context
 	stop   func()
 	chunks chan chunk
@@ -127,9 +128,9 @@ type chunk struct {
 	err  error
 }
 
-func startPump(ctx context.Context, open func() (io.Reader, func() error, error)) *pump {
+func startPipeReader(ctx context.Context, open func() (io.Reader, func() error, error)) *pipeReader {
 	ctx, stop := context.WithCancel(ctx)
-	p := &pump{ctx: ctx, stop: stop, chunks: make(chan chunk, 16)}
+	p := &pipeReader{ctx: ctx, stop: stop, chunks: make(chan chunk, 16)}
 	go func() {
 		text, _, err := open()
 		for buffer := make([]byte, 64<<10); ; {
@@ -150,7 +151,7 @@ func startPump(ctx context.Context, open func() (io.Reader, func() error, error)
 	return p
 }
 
-func (p *pump) Read(dst []byte) (int, error) {
+func (p *pipeReader) Read(dst []byte) (int, error) {
 	for len(p.unread.data) == 0 {
 		if p.unread.err != nil {
 			return 0, p.unread.err

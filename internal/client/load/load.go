@@ -73,7 +73,7 @@ func Run(ctx context.Context, conn *pgconn.PgConn, source Source, options *Optio
 	if missing != nil && (!options.Create || !hasCode(missing, sqlerr.UndefinedTable)) {
 		return 0, missing
 	}
-	if err := j.study(ctx); err != nil {
+	if err := j.analyze(ctx); err != nil {
 		return 0, err
 	}
 	if missing == nil {
@@ -128,7 +128,7 @@ func (j *job) describe(ctx context.Context) error {
 	return err
 }
 
-// columnFor finds the relation's column of a name, however that is spelled.
+// columnFor returns the index of the relation's column with a name, ignoring case and punctuation, or -1.
 func (j *job) columnFor(name string) int {
 	name = cmp.Or(j.renamed(name), name)
 	if exact := slices.IndexFunc(j.existing, func(f pgconn.FieldDescription) bool { return f.Name == name }); exact >= 0 {
@@ -155,7 +155,7 @@ func (j *job) ignores(name string) bool {
 	return slices.ContainsFunc(j.Ignore, func(ignored string) bool { return nameKey(ignored) == nameKey(name) })
 }
 
-func (j *job) study(ctx context.Context) error {
+func (j *job) analyze(ctx context.Context) error {
 	zone, err := datetime.LoadZone(cmp.Or(j.TimeZone, j.conn.ParameterStatus("TimeZone")))
 	if err != nil {
 		return tabular.Faultf("--time-zone: %w", err)
@@ -195,7 +195,7 @@ func (j *job) records(text io.Reader) tabular.Reader {
 	return &splitTimeReader{Reader: j.layout.Read(text), splitTime: j.splitTime, options: j.Options}
 }
 
-// eventTime names the relation's, or is empty if it has none.
+// eventTime returns the name of the relation's event time column, or "" if it has none.
 func (j *job) eventTime(ctx context.Context) (string, error) {
 	result := j.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(j.relation)}, nil, nil, nil).Read()
 	if len(result.Rows) == 0 {
@@ -219,10 +219,10 @@ func (j *job) match() error {
 	var unknown, unfilled, folded []string
 	filledBy := map[int]*column{}
 	for place, c := range j.survey.columns {
-		if j.leavesOut(c) || j.absorbs(place) {
+		if j.leavesOut(c) || j.onlyInSplitTime(place) {
 			continue
 		}
-		// The name that --create would have given it tells apart columns that are called the same.
+		// Columns of the same name are told apart by the names that --create would have given them.
 		folded = append(folded, foldName(c.name, place, folded))
 		i := j.columnFor(c.name)
 		if i < 0 || filledBy[i] != nil && !j.layout.IsJSON {

@@ -13,7 +13,7 @@ type lookalikes struct {
 	exponents, oddExponents int      // 1E3; 12E3, which no program writes for a number
 	commas, pairs           int      // all that have a comma; those like 1,2
 	debits                  int      // (5) and 5-
-	pair, debit             *example // the first of each
+	pair, debit             *example // the first example of each
 }
 
 var (
@@ -49,7 +49,7 @@ func (c *column) hasCodes() bool {
 	return c.exponents == c.values || c.oddExponents > 0 && c.exponents+c.digits == c.values
 }
 
-// mayHaveLists is true of a column whose commas, if it is one of numbers, have to be decimal ones, though none need be.
+// mayHaveLists reports whether a column's values, such as 1,2, could be either lists or numbers with decimal commas.
 func (c *column) mayHaveLists() bool {
 	return c.numbers.only() == decimalComma && c.pairs > 0 && c.pairs == c.commas
 }
@@ -64,17 +64,17 @@ func (s *survey) showsConvention(c *column) bool {
 	case c.declared != nil:
 		return isNumber(*c.declared)
 	}
-	return s.delimiter == ';' // which is there because commas are decimal
+	return s.delimiter == ';' // a file uses semicolons because its commas are decimal
 }
 
 // holdsLists decides between lists and decimals for a column that may have either.
 func (j *job) holdsLists(c *column, name string) (bool, error) {
-	switch habit := j.survey.habit(j.survey.numbersShown); {
+	switch usual := j.survey.fileReading(j.survey.numbersShown); {
 	case j.Decimal != "":
 		return j.Decimal == "point", nil
-	case habit == decimalComma:
+	case usual == decimalComma:
 		return false, nil
-	case habit == decimalPoint:
+	case usual == decimalPoint:
 		j.note("Column %s is text, because %q is not written like the other numbers. Pass --type %s=numeric if it is one.", name, c.pair.text, name)
 		return true, nil
 	case j.survey.delimiter != ',' && !j.layout.IsJSON:

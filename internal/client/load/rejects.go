@@ -11,14 +11,14 @@ import (
 	"aurora-sql/internal/value/codec"
 )
 
-// canSetAside is true of a fault of one record, if the user has given a place for those.
-func (o *Options) canSetAside(err error) bool {
+// canReject reports whether err concerns only one record, and the user has asked for such records to be set aside.
+func (o *Options) canReject(err error) bool {
 	_, isBad := errors.AsType[tabular.BadRecord](err)
 	return isBad && o.Rejects != nil
 }
 
-// setAside keeps a record as it was written, so that it can be mended and loaded.
-func (s *sender) setAside(raw []byte, cause error) error {
+// reject sets a record aside as it was written, so that it can be corrected and loaded later.
+func (s *sender) reject(raw []byte, cause error) error {
 	s.rejected++
 	s.note("Set aside: %v", cause)
 	if s.DryRun {
@@ -44,8 +44,8 @@ func (s *sender) findRequired(ctx context.Context) error {
 	return result.Err
 }
 
-// vet reads a value as the server will. A refusal by the server would end the COPY, and with it the load.
-func (s *sender) vet(f field, value string, isNull bool) error {
+// validate parses a value as the server will, because an error on the server would end the COPY, and with it the load.
+func (s *sender) validate(f field, value string, isNull bool) error {
 	if isNull {
 		if s.required[f.name] {
 			return fmt.Errorf("is no value, and column %s needs one", f.name)

@@ -28,13 +28,13 @@ type sender struct {
 	*job
 	fields    []field
 	surveyed  int // how many columns the survey found
-	copying   *copying
+	copyIn    *copyIn
 	stop      func() // ends the reading
 	committed int64
 	rejected  int
 	required  map[string]bool // the columns that refuse NULL, if bad rows are set aside
 
-	pacedBy   int // a field, for a replay
+	pacedBy   int // the field whose times pace a replay, or -1
 	firstTime int64
 	began     time.Time
 }
@@ -55,12 +55,12 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 			j.input.rest.stop()
 		}
 	}
-	s.copying = j.startCopy(ctx, s.fields, s.stop)
+	s.copyIn = j.startCopy(ctx, s.fields, s.stop)
 	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.records(text)) })
 	if j.isStreaming() && ctx.Err() != nil {
 		fault = nil // an interrupt is how such a load ends
 	}
-	rows, err := s.copying.end(fault)
+	rows, err := s.copyIn.end(fault)
 	if s.rejected > 0 {
 		j.note("Rows set aside: %d", s.rejected)
 	}
@@ -68,7 +68,7 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 }
 
 func (s *sender) idle() {
-	s.copying.flush()
+	s.copyIn.flush()
 	s.noteLayout()
 }
 
@@ -114,19 +114,19 @@ func (s *sender) addField(source int) error {
 
 func (s *sender) send(ctx context.Context, in tabular.Reader) error {
 	var values []string
-	for s.copying.err == nil && ctx.Err() == nil {
+	for s.copyIn.err == nil && ctx.Err() == nil {
 		record, err := in.Next()
 		if errors.Is(err, io.EOF) {
 			return s.checkRepeatedHours()
 		}
 		if err == nil && !s.input.complete {
-			err = s.reconsider(ctx, record, in.Names())
+			err = s.extendSurvey(ctx, record, in.Names())
 		}
 		if err == nil {
 			values, err = s.convert(record, values[:0])
 		}
-		if s.canSetAside(err) {
-			if err = s.setAside(in.Raw(), err); err == nil {
+		if s.canReject(err) {
+			if err = s.reject(in.Raw(), err); err == nil {
 				continue
 			}
 		}
@@ -136,9 +136,9 @@ func (s *sender) send(ctx context.Context, in tabular.Reader) error {
 		if s.pacedBy >= 0 && !s.DryRun && !s.pace(ctx, values[s.pacedBy]) {
 			break
 		}
-		s.copying.write(values, record.Place)
+		s.copyIn.write(values, record.Place)
 	}
-	return errors.Join(s.copying.err, context.Cause(ctx))
+	return errors.Join(s.copyIn.err, context.Cause(ctx))
 }
 
 // checkRepeatedHours fails a load that has guessed at a time. The rows of an open pipe are committed by
@@ -154,18 +154,19 @@ func (s *sender) checkRepeatedHours() error {
 	return nil
 }
 
-// reconsider goes on with the survey of a pipe, for what its sample did not show.
-func (s *sender) reconsider(ctx context.Context, record tabular.Record, names []string) (err error) {
+// extendSurvey continues the survey of a pipe with a record beyond its sample, which may have new keys or resolve an
+// ambiguity.
+func (s *sender) extendSurvey(ctx context.Context, record tabular.Record, names []string) (err error) {
 	s.survey.extend(names)
 	for i := s.surveyed; i < len(record.Cells); i++ {
 		if c := s.survey.columns[i]; s.targets[c] == "" && !s.isNull(record.Cells[i]) && !s.ignores(c.name) {
-			if err := s.admit(ctx, i, record.Place); err != nil {
+			if err := s.addColumn(ctx, i, record.Place); err != nil {
 				return err
 			}
 		}
 	}
 	for i, f := range s.fields {
-		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.couldSettle(c, f.sqlType.Kind, record.Cells[f.source]) {
+		if c := s.survey.columns[f.source]; f.source < len(record.Cells) && s.mayDisambiguate(c, f.sqlType.Kind, record.Cells[f.source]) {
 			s.survey.add(c, record.Cells[f.source], record.Place)
 			if s.fields[i].convert, err = s.converterFor(c, f.sqlType.Kind); err != nil {
 				return err
@@ -175,8 +176,8 @@ func (s *sender) reconsider(ctx context.Context, record tabular.Record, names []
 	return nil
 }
 
-// couldSettle is true of a value that may be the first to show how its column is written.
-func (s *sender) couldSettle(c *column, kind types.Kind, cell tabular.Cell) bool {
+// mayDisambiguate is true of a value that may be the first to show how its column is written.
+func (s *sender) mayDisambiguate(c *column, kind types.Kind, cell tabular.Cell) bool {
 	switch {
 	case s.isNull(cell):
 		return false
@@ -188,8 +189,8 @@ func (s *sender) couldSettle(c *column, kind types.Kind, cell tabular.Cell) bool
 	return false
 }
 
-// admit goes on in a new COPY, which has a key that the first records lacked.
-func (s *sender) admit(ctx context.Context, source int, place tabular.Place) error {
+// addColumn starts a new COPY with one more column, for a JSON key that the first records lacked.
+func (s *sender) addColumn(ctx context.Context, source int, place tabular.Place) error {
 	c := s.survey.columns[source]
 	i := s.columnFor(c.name)
 	if i < 0 || slices.ContainsFunc(s.fields, func(f field) bool { return f.name == s.existing[i].Name }) {
@@ -200,9 +201,9 @@ func (s *sender) admit(ctx context.Context, source int, place tabular.Place) err
 	if err := s.addField(source); err != nil {
 		return err
 	}
-	rows, err := s.copying.end(nil)
+	rows, err := s.copyIn.end(nil)
 	if err == nil {
-		s.committed, s.copying = s.committed+rows, s.startCopy(ctx, s.fields, s.stop)
+		s.committed, s.copyIn = s.committed+rows, s.startCopy(ctx, s.fields, s.stop)
 	}
 	return err
 }
@@ -232,7 +233,7 @@ func (s *sender) convertCell(f field, cell tabular.Cell, place tabular.Place) (v
 		isNull = value == "" && !f.sqlType.IsString()
 	}
 	if err == nil && s.Rejects != nil {
-		err = s.vet(f, value, isNull)
+		err = s.validate(f, value, isNull)
 	}
 	if isNull {
 		return `\N`, err
@@ -250,7 +251,7 @@ func (s *sender) pace(ctx context.Context, value string) bool {
 		s.began, s.firstTime = s.Clock.Now(), instant
 	}
 	if wait := datetime.ToDuration(int64(float64(instant-s.firstTime)/s.Replay)) - s.Clock.Now().Sub(s.began); wait > 0 {
-		s.copying.flush()
+		s.copyIn.flush()
 		due := make(chan struct{})
 		defer s.Clock.AfterFunc(wait, func() { close(due) })()
 		select {

@@ -13,7 +13,7 @@ import (
 // maxAhead is the default of a stream's max_ahead.
 const maxAhead = 5 * time.Minute
 
-// disorder is how far a value has fallen behind the greatest before it.
+// disorder tracks the furthest that a column's value has fallen behind the greatest before it.
 type disorder struct {
 	greatest, furthest float64
 	leader             tabular.Place // of the greatest
@@ -31,7 +31,7 @@ func (d *disorder) add(value, horizon float64, place tabular.Place) {
 	}
 }
 
-// disorder is in microseconds, or in the units of an integer.
+// disorder returns a column's disorder, in microseconds or in the units of an integer.
 func (j *job) disorder(c *inferred) disorder {
 	if order, err := j.survey.dateOrder(c.column); err == nil && c.times.fitsAll() {
 		return c.timeOrder[order%2]

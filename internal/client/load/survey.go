@@ -19,21 +19,21 @@ type example struct {
 	text  string
 }
 
-// reading is what becomes of a column's values if they are taken in one way.
+// reading counts how a column's values fit one interpretation, such as day first or decimal comma.
 type reading struct {
-	fits   int
-	misfit *example // the first that does not
+	fits     int
+	mismatch *example // the first value that does not fit
 }
 
 func (r *reading) add(fits bool, e example) {
 	if fits {
 		r.fits++
-	} else if r.misfit == nil {
-		r.misfit = &e
+	} else if r.mismatch == nil {
+		r.mismatch = &e
 	}
 }
 
-// choice is two readings, of which a column may allow both.
+// choice is two alternative readings of a column. Its values may fit both.
 type choice struct {
 	readings [2]reading
 	differs  *example // the first value that both can read, with different results
@@ -41,7 +41,7 @@ type choice struct {
 
 // only gives the one reading that fits every value, or -1.
 func (c *choice) only() int {
-	switch first, second := c.readings[0].misfit == nil, c.readings[1].misfit == nil; {
+	switch first, second := c.readings[0].mismatch == nil, c.readings[1].mismatch == nil; {
 	case first && !second:
 		return 0
 	case second && !first:
@@ -58,7 +58,7 @@ func (c *choice) best() int {
 	return 0
 }
 
-func (c *choice) fitsAll() bool { return c.readings[c.best()].misfit == nil }
+func (c *choice) fitsAll() bool { return c.readings[c.best()].mismatch == nil }
 
 // isOpen is true while no value has told the readings apart.
 func (c *choice) isOpen() bool { return c.differs == nil && c.readings[0].fits == c.readings[1].fits }
@@ -74,12 +74,12 @@ type column struct {
 	addresses                int // of IPv4, which may look like thousands
 	stamps                   int // numbers whose digits are a date
 	stampOrder, epochOrder   disorder
-	digits                   int // values that have nothing else
+	digits                   int // values that have only digits
 	versions                 versions
 	hours                    [2]repeatedHour // for timeOrder
-	sent                     *repeatedHour   // for the times as they are sent, once they are
+	sent                     *repeatedHour   // resolves the times as they are sent; nil until then
 	lookalikes
-	halves
+	timeParts
 	declared              *types.Kind // in the relation, once that is known
 	least, greatest, sums [2]float64
 	hasClock              bool
@@ -98,12 +98,12 @@ type survey struct {
 }
 
 func (s *survey) read(in tabular.Reader) error {
-	var held *tabular.Record // starts with Total, and is judged if it turns out to be the last
+	var held *tabular.Record // a line that starts with Total, held until it is known whether it is the last
 	for {
 		record, err := in.Next()
 		if s.extend(in.Names()); held != nil {
 			if errors.Is(err, io.EOF) {
-				return s.judgeLastLine(*held)
+				return s.classifyLastLine(*held)
 			}
 			s.addRecord(*held)
 			held = nil
@@ -111,7 +111,7 @@ func (s *survey) read(in tabular.Reader) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case s.options.canSetAside(err):
+		case s.options.canReject(err):
 			s.bad++
 		case err != nil:
 			return err
@@ -146,8 +146,8 @@ func (s *survey) newRepeatedHour() repeatedHour {
 	return repeatedHour{zone: s.zone, forced: s.options.RepeatedHour}
 }
 
-// enoughMisfits is where a column has shown itself to be text, after which it is not parsed again.
-const enoughMisfits = 1000
+// maxMismatches is how many values must fail to parse before a column is taken for text, and is not parsed again.
+const maxMismatches = 1000
 
 func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	e := example{place, strings.TrimSpace(cell.Text)}
@@ -166,13 +166,13 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	case isAddress(e.text):
 		c.addresses++
 	}
-	if c.values-c.clocks-c.sixDigitClocks-c.midnights < enoughMisfits {
-		c.addHalf(e.text)
+	if c.values-c.clocks-c.sixDigitClocks-c.midnights < maxMismatches {
+		c.addTimePart(e.text)
 	}
-	if c.values-c.numbers.readings[c.numbers.best()].fits < enoughMisfits {
+	if c.values-c.numbers.readings[c.numbers.best()].fits < maxMismatches {
 		c.addNumber(e, cell.Kind)
 	}
-	if c.values-c.times.readings[c.times.best()].fits < enoughMisfits {
+	if c.values-c.times.readings[c.times.best()].fits < maxMismatches {
 		s.addTime(c, e)
 	}
 	if c.numbers.fitsAll() {
@@ -180,7 +180,7 @@ func (s *survey) add(c *column, cell tabular.Cell, place tabular.Place) {
 	}
 }
 
-// addCount takes a number for a time, which it may turn out to be.
+// addCount records a number as a count since an epoch, in case the column turns out to hold times.
 func (s *survey) addCount(c *column, e example) {
 	number, ok := readNumber(e.text, c.numbers.best())
 	value, _ := strconv.ParseFloat(number, 64)
@@ -188,9 +188,9 @@ func (s *survey) addCount(c *column, e example) {
 		micros, _ := unit.micros.Float64()
 		c.epochOrder.add(float64(unit.origin)+value*micros, s.horizon, e.place)
 	}
-	if ok && c.values-c.stamps < enoughMisfits {
-		spelled, _ := spellStamp(number)
-		if instant, err := datetime.ParseTimestamptz([]byte(spelled), s.zone); err == nil {
+	if ok && c.values-c.stamps < maxMismatches {
+		normalized, _ := normalizeStamp(number)
+		if instant, err := datetime.ParseTimestamptz([]byte(normalized), s.zone); err == nil {
 			c.stamps++
 			c.stampOrder.add(float64(instant), s.horizon, e.place)
 		}
@@ -233,12 +233,12 @@ func (s *survey) addTime(c *column, e example) {
 		if s.options.DateOrder != "" {
 			effective = dateOrders[s.options.DateOrder]
 		}
-		var spelled string
-		spelled, instants[order], fits[order] = readTime(e.text, effective, s.zone)
+		var normalized string
+		normalized, instants[order], fits[order] = readTime(e.text, effective, s.zone)
 		if c.times.readings[order].add(fits[order], e); fits[order] {
-			placed, _ := c.hours[order].place(spelled, instants[order], e)
+			placed, _ := c.hours[order].place(normalized, instants[order], e)
 			c.timeOrder[order].add(float64(placed), s.horizon, e.place)
-			c.hasClock = c.hasClock || hasClock(spelled)
+			c.hasClock = c.hasClock || hasClock(normalized)
 		}
 	}
 	if fits[0] && fits[1] && instants[0] != instants[1] && c.times.differs == nil {

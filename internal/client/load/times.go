@@ -44,9 +44,9 @@ func plainOffset(text string) string {
 	return text
 }
 
-// spellDate gives a date, with any time after it, in a form that PostgreSQL can read in only one way.
-// It takes less than PostgreSQL does, to which 1.2.3 and "epoch" are dates.
-func spellDate(text string, order int) (string, bool) {
+// normalizeDate rewrites a date, with any time after it, in a form that PostgreSQL can read in only one way. It accepts
+// less than PostgreSQL does, to which 1.2.3 and "epoch" are dates.
+func normalizeDate(text string, order int) (string, bool) {
 	if text = plainOffset(text); len(text) >= 10 && text[4] == '-' && text[7] == '-' && isDigits(text[:4]) && !strings.Contains(text, ",") {
 		return text, true
 	}
@@ -89,17 +89,17 @@ func withCentury(year string) string {
 }
 
 // readTime gives the instant that some text stands for.
-func readTime(text string, order int, zone *datetime.Zone) (spelled string, instant int64, ok bool) {
-	if spelled, ok = spellDate(text, order); !ok {
+func readTime(text string, order int, zone *datetime.Zone) (normalized string, instant int64, ok bool) {
+	if normalized, ok = normalizeDate(text, order); !ok {
 		return "", 0, false
 	}
-	spelled, _ = withOffset(spelled, zone) // it is a time even if its zone is unclear, which is reported when it is converted
-	instant, err := datetime.ParseTimestamptz([]byte(spelled), zone)
-	return spelled, instant, err == nil
+	normalized, _ = withOffset(normalized, zone) // it is a time even if its zone is unclear, which is reported when it is converted
+	instant, err := datetime.ParseTimestamptz([]byte(normalized), zone)
+	return normalized, instant, err == nil
 }
 
-func hasClock(spelled string) bool {
-	return strings.Contains(spelled, ":") || compact.MatchString(spelled)
+func hasClock(normalized string) bool {
+	return strings.Contains(normalized, ":") || compact.MatchString(normalized)
 }
 
 // epoch is a way to count time in a number.
@@ -116,7 +116,8 @@ const (
 )
 
 var epochs = []epoch{
-	// Stamps, to the day, hour, minute or second. Some have the size of a count, so their digits must also fit a calendar.
+	// Dates written as digits, to the day, hour, minute or second. Some are as large as a count of seconds, so their
+	// digits must also fit the calendar.
 	{"digits", nil, 0, 19000101, 22000101},
 	{"digits", nil, 0, 19000101e2, 22000101e2},
 	{"digits", nil, 0, 19000101e4, 22000101e4},
@@ -136,10 +137,10 @@ func findEpoch(matches func(epoch) bool) *epoch {
 	return nil
 }
 
-// spell writes a number as the time that it counts.
-func (e *epoch) spell(number string) (string, bool) {
+// format writes a number as the time that it counts.
+func (e *epoch) format(number string) (string, bool) {
 	if e.micros == nil {
-		return spellStamp(number)
+		return normalizeStamp(number)
 	}
 	count, ok := new(big.Rat).SetString(number)
 	if !ok {
@@ -156,8 +157,8 @@ func (e *epoch) spell(number string) (string, bool) {
 	return string(datetime.AppendTimestamptz(nil, instant, utc)), true
 }
 
-// spellStamp takes a number such as 20240131, with any of the hour, minute and second after it.
-func spellStamp(number string) (string, bool) {
+// normalizeStamp takes a number such as 20240131, with any of the hour, minute and second after it.
+func normalizeStamp(number string) (string, bool) {
 	const day, full = len("20240131"), len("20240131235959")
 	digits := wholeNumber(number)
 	if len(digits) < day || len(digits) > full || len(digits)%2 != 0 || !isDigits(digits) {

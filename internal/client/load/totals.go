@@ -23,11 +23,11 @@ func (s *survey) labelOfTotals(record tabular.Record) int {
 	return first
 }
 
-// judgeLastLine decides whether a last line that starts with Total is data. The word alone proves nothing,
-// since it is also a name. The line is left out only if it cannot be a row and has the sum of a column.
-func (s *survey) judgeLastLine(record tabular.Record) error {
+// classifyLastLine decides whether a last line that starts with Total is data. The word alone proves nothing, since it
+// is also a name. The line is left out only if it cannot be a row and has the sum of a column.
+func (s *survey) classifyLastLine(record tabular.Record) error {
 	label := s.labelOfTotals(record)
-	var hasSum, hasOwnValues, isMisfit bool
+	var hasSum, hasOwnValues, isMismatch bool
 	for i, c := range s.columns {
 		var text string
 		if i < len(record.Cells) {
@@ -36,9 +36,9 @@ func (s *survey) judgeLastLine(record tabular.Record) error {
 		isTimes, isNumbers := c.values > 0 && c.times.fitsAll(), c.values > 0 && c.numbers.fitsAll()
 		switch {
 		case i == label:
-			isMisfit = isMisfit || isTimes || isNumbers
+			isMismatch = isMismatch || isTimes || isNumbers
 		case isBlank(text):
-			isMisfit = isMisfit || c.values > 0 && c.values == s.records && (isTimes || isNumbers && timeRank(foldName(c.name, i, nil)) < len(timeNames))
+			isMismatch = isMismatch || c.values > 0 && c.values == s.records && (isTimes || isNumbers && timeRank(foldName(c.name, i, nil)) < len(timeNames))
 		case isNumbers:
 			hasSum = hasSum || c.addsUpTo(text)
 		default:
@@ -46,9 +46,9 @@ func (s *survey) judgeLastLine(record tabular.Record) error {
 		}
 	}
 	switch {
-	case isMisfit && hasSum:
+	case isMismatch && hasSum:
 		s.totals = record.Place
-	case isMisfit, hasSum && !hasOwnValues && s.records > 1:
+	case isMismatch, hasSum && !hasOwnValues && s.records > 1:
 		return tabular.Faultf("%s starts with %q, and could be totals or data: leave it out with --skip-lines %d, or load it with --keep-totals",
 			record.Place, record.Cells[label].Text, record.Place.Number)
 	default:
@@ -57,12 +57,12 @@ func (s *survey) judgeLastLine(record tabular.Record) error {
 	return nil
 }
 
-// addsUpTo allows for a sum that has been rounded to cents.
+// addsUpTo reports whether text is the sum of the column, allowing for rounding to cents.
 func (c *column) addsUpTo(text string) bool {
 	for convention, sum := range c.sums {
 		number, ok := readNumber(text, convention)
 		total, _ := strconv.ParseFloat(number, 64)
-		if ok && c.numbers.readings[convention].misfit == nil && total != 0 && math.Abs(total-sum) <= 0.005+1e-9*math.Abs(total) {
+		if ok && c.numbers.readings[convention].mismatch == nil && total != 0 && math.Abs(total-sum) <= 0.005+1e-9*math.Abs(total) {
 			return true
 		}
 	}

@@ -14,38 +14,39 @@ import (
 // abbreviation finds the letters that follow a time of day.
 var abbreviation = regexp.MustCompile(`:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])? ?([A-Za-z]{3,5})(?: |$)`)
 
-// contested has the abbreviations that are in wide use for several zones, with those zones.
-var contested = map[string]string{
+// ambiguousAbbreviations has the abbreviations that are in wide use for several zones, with those zones.
+var ambiguousAbbreviations = map[string]string{
 	"CST": "America/Chicago or Asia/Shanghai",
 	"IST": "Asia/Kolkata, Europe/Dublin or Asia/Jerusalem",
 }
 
 // withOffset replaces an abbreviation that the zone uses by the offset that it has there. Any other keeps
 // its meaning in PostgreSQL, and is an error as well if that would be a guess.
-func withOffset(spelled string, zone *datetime.Zone) (string, error) {
-	if !hasWord(spelled) {
-		return spelled, nil
+func withOffset(normalized string, zone *datetime.Zone) (string, error) {
+	if !hasWord(normalized) {
+		return normalized, nil
 	}
-	match := abbreviation.FindStringSubmatchIndex(spelled)
+	match := abbreviation.FindStringSubmatchIndex(normalized)
 	if match == nil {
-		return spelled, nil
+		return normalized, nil
 	}
-	before, name, after := spelled[:match[2]], strings.ToUpper(spelled[match[2]:match[3]]), spelled[match[3]:]
+	before, name, after := normalized[:match[2]], strings.ToUpper(normalized[match[2]:match[3]]), normalized[match[3]:]
 	if near, err := datetime.ParseTimestamptz([]byte(before+after), zone); err == nil {
 		if offset, used := zone.OffsetCalled(name, near); used {
 			return before + time.Time{}.In(time.FixedZone("", int(offset/datetime.Second))).Format(" -07:00") + after, nil
 		}
 	}
-	if zones, is := contested[name]; is {
-		return spelled, fmt.Errorf("is in %s, which stands for several zones: pass --time-zone, such as %s", name, zones)
+	if zones, is := ambiguousAbbreviations[name]; is {
+		return normalized, fmt.Errorf("is in %s, which stands for several zones: pass --time-zone, such as %s", name, zones)
 	}
-	return spelled, nil
+	return normalized, nil
 }
 
-// hasWord spares most times the regular expression.
-func hasWord(spelled string) bool {
-	for i := 1; i < len(spelled); i++ {
-		if spelled[i-1] >= 'A' && spelled[i] >= 'A' {
+// hasWord reports whether a time has two letters in a row. It is a quick test that spares most times the regular
+// expression.
+func hasWord(normalized string) bool {
+	for i := 1; i < len(normalized); i++ {
+		if normalized[i-1] >= 'A' && normalized[i] >= 'A' {
 			return true
 		}
 	}
@@ -68,8 +69,8 @@ type repeatedHour struct {
 	direction int64    // 1 or -1 while the rows are within the hour, and otherwise 0
 	entry     *example // the first of those rows
 	stepped   bool     // they have stepped back
-	// doubt is the first value that was placed, and that the rows after it did not confirm.
-	doubt *example
+	// unconfirmed is the first value whose pass was a guess that the rows after it did not confirm.
+	unconfirmed *example
 }
 
 // moment is some rows that follow each other and have about the same time.
@@ -78,10 +79,10 @@ type moment struct {
 	rows    int
 }
 
-// place takes a time as PostgreSQL reads it, which for a repeated one is the second pass. It reports
-// false if no pass fits the order of the rows.
-func (h *repeatedHour) place(spelled string, instant int64, e example) (int64, bool) {
-	shift := h.shiftAt(spelled, instant)
+// place resolves a time to the first or the second pass through a repeated hour. instant is PostgreSQL's reading, which
+// is the second pass. It reports false if neither pass fits the order of the rows.
+func (h *repeatedHour) place(normalized string, instant int64, e example) (int64, bool) {
+	shift := h.shiftAt(normalized, instant)
 	switch {
 	case shift == 0:
 		h.leave()
@@ -117,16 +118,16 @@ func (h *repeatedHour) place(spelled string, instant int64, e example) (int64, b
 }
 
 // shiftAt is how far apart the two readings of a time are, or 0 if it has one.
-func (h *repeatedHour) shiftAt(spelled string, instant int64) int64 {
+func (h *repeatedHour) shiftAt(normalized string, instant int64) int64 {
 	if !datetime.IsFinite(instant) {
 		return 0
 	}
 	before := h.zone.Offset(instant - datetime.Day)
 	shift := before - h.zone.Offset(instant)
-	if shift <= 0 || h.zone.Offset(instant-shift) != before || !hasClock(spelled) {
+	if shift <= 0 || h.zone.Offset(instant-shift) != before || !hasClock(normalized) {
 		return 0
 	}
-	if inUTC, _ := datetime.ParseTimestamptz([]byte(spelled), utc); hasOffset(spelled, inUTC) {
+	if inUTC, _ := datetime.ParseTimestamptz([]byte(normalized), utc); hasOffset(normalized, inUTC) {
 		return 0
 	}
 	return shift
@@ -154,8 +155,8 @@ func (h *repeatedHour) record(instant int64) {
 
 // leave ends a run of rows within the hour. If they never stepped back, they could be of either pass.
 func (h *repeatedHour) leave() {
-	if h.direction != 0 && !h.stepped && h.doubt == nil {
-		h.doubt = h.entry
+	if h.direction != 0 && !h.stepped && h.unconfirmed == nil {
+		h.unconfirmed = h.entry
 	}
 	h.direction, h.stepped = 0, false
 }
@@ -167,8 +168,8 @@ func (h *repeatedHour) ambiguity() error {
 
 // finish is called at the end of the column, and reports a value whose place was a guess.
 func (h *repeatedHour) finish(c *column) error {
-	if h.leave(); h.doubt == nil {
+	if h.leave(); h.unconfirmed == nil {
 		return nil
 	}
-	return tabular.Faultf("%s, column %q: %q %w", h.doubt.place, c.name, h.doubt.text, h.ambiguity())
+	return tabular.Faultf("%s, column %q: %q %w", h.unconfirmed.place, c.name, h.unconfirmed.text, h.ambiguity())
 }

@@ -42,7 +42,7 @@ var binaryFormats = []struct {
 
 var word = regexp.MustCompile(`^\w+$`)
 
-// refuseBinary names the format that the first bytes of an input show.
+// refuseBinary fails, naming the format, if the first bytes of an input are those of a binary format.
 func refuseBinary(start []byte) error {
 	hasControls := slices.ContainsFunc(start, func(b byte) bool { return b < '\t' })
 	for _, format := range binaryFormats {

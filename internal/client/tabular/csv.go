@@ -40,7 +40,8 @@ func newParser(text io.Reader, delimiter rune) *csv.Reader {
 	return parser
 }
 
-// next lends a row, without the spaces around its unquoted fields. It can go on after a BadRecord.
+// next returns a row that is valid until the next call, without the spaces around its unquoted fields. It can go on
+// after a BadRecord.
 func (c *csvReader) next() (row, error) {
 	c.source.startRecord()
 	fields, err := c.parser.Read()
@@ -123,7 +124,7 @@ func (s *recordLines) takeLine() error {
 		return err
 	}
 	if len(s.starts) == 0 {
-		s.firstLine, line = s.lines.count, bytes.TrimPrefix(line, []byte("\ufeff")) // each of some joined files may have one
+		s.firstLine, line = s.lines.count, bytes.TrimPrefix(line, []byte("\ufeff")) // in concatenated files, each may have a byte order mark
 	}
 	text := bytes.TrimRight(line, "\r\n")
 	if len(s.starts) > 0 || len(text) > 0 { // the parser skips an empty line between records

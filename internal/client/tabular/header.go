@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// sampledRows is how many show the separator and the header.
+// sampledRows is how many rows are examined to find the separator and the header.
 const sampledRows = 100
 
 // delimiters come in the order that settles a tie: a comma is the likeliest to be part of a value.
@@ -169,7 +169,7 @@ func findHeader(rows []sampled, hints Hints) (header, rival int) {
 // isTitle is true of a row that leaves half the columns unnamed, or has one text in all of them.
 func (r row) isTitle(width int) bool { return 2*r.filled() <= width || width > 2 && r.distinct() == 1 }
 
-// mayNameGroups is true unless a name comes again after another.
+// mayNameGroups reports whether a row could label groups of columns: any name that repeats does so only consecutively.
 func (r row) mayNameGroups() bool {
 	return len(slices.Compact(slices.DeleteFunc(slices.Clone(r.fields), isEmpty))) == r.distinct()
 }
@@ -178,7 +178,7 @@ func startsData(rows []sampled, i int, hints Hints) bool {
 	return i < len(rows) && rows[i].count(hints.IsData) > 0
 }
 
-// plausible turns down a title that stands right above the data.
+// plausible returns header, or -1 if that row is only a title right above the data.
 func plausible(rows []sampled, header, width int) int {
 	if header >= 0 && width > 2 && rows[header].filled() == 1 {
 		return -1

@@ -155,15 +155,15 @@ func (j *jsonReader) nextLine() (place Place, err error) {
 
 var strayCharacter = regexp.MustCompile(`^invalid character '\\?(.)' (looking for|in numeric)`)
 
-// lacking has what people and Python write for JSON, by the character at which that goes wrong.
-var lacking = map[string]string{
+// notInJSON names what people and Python write that JSON lacks, by the character at which parsing fails.
+var notInJSON = map[string]string{
 	"/": "comments", "#": "comments", "`": "code fences", "'": "single quotes", "N": "NaN or None", "I": "Infinity",
 	"]": "trailing commas", "}": "trailing commas", ",": "commas outside its arrays and objects, or two in a row",
 }
 
 func syntaxFault(place Place, err error) error {
-	if match := strayCharacter.FindStringSubmatch(err.Error()); match != nil && lacking[match[1]] != "" {
-		return Faultf("%s is not valid JSON, which has no %s: %w", place, lacking[match[1]], err)
+	if match := strayCharacter.FindStringSubmatch(err.Error()); match != nil && notInJSON[match[1]] != "" {
+		return Faultf("%s is not valid JSON, which has no %s: %w", place, notInJSON[match[1]], err)
 	}
 	return Faultf("%s is not valid JSON: %w", place, err)
 }

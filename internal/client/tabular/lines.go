@@ -34,7 +34,7 @@ func newLines(text io.Reader) *lines {
 	return &lines{scanner: scanner}
 }
 
-// next lends a line with its ending, or gives io.EOF.
+// next returns a line with its ending, valid until the next call, or io.EOF.
 func (l *lines) next() ([]byte, error) {
 	switch {
 	case l.scanner.Scan():

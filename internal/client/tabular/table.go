@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// tableReader reads CSV and its kin.
+// tableReader reads delimited text, such as CSV or TSV.
 type tableReader struct {
 	*Layout
 	in    *csvReader

@@ -63,11 +63,12 @@ func (p Place) String() string {
 
 // Reader gives records one at a time.
 type Reader interface {
-	// Next lends a record, or gives io.EOF.
+	// Next returns a record that is valid until the next call, or io.EOF.
 	Next() (Record, error)
 	// Names are those of the columns so far, as written. JSON may add to them at any record.
 	Names() []string
-	// Raw lends the record that Next has just given or refused, as it was written.
+	// Raw returns the record that Next has just returned or refused, as it was written. It is valid until the next call
+	// to Next.
 	Raw() []byte
 }
 

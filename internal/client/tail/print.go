@@ -20,7 +20,7 @@ type value struct {
 	null bool
 }
 
-func keep(values [][]byte) []value {
+func copyRow(values [][]byte) []value {
 	row := make([]value, len(values))
 	for i, data := range values {
 		row[i] = value{string(data), data == nil}

@@ -75,14 +75,14 @@ func Run(ctx context.Context, options Options) error {
 		if err := f.sleep(ctx, wait); err != nil {
 			return err
 		}
-		if conn, err = f.Connect(ctx); isRefusal(err) {
+		if conn, err = f.Connect(ctx); isAuthError(err) {
 			return err
 		}
 	}
 }
 
-// isRefusal is true if the server is there and will not have us, which waiting does not cure.
-func isRefusal(err error) bool {
+// isAuthError reports whether the server has refused the login, which retrying does not cure.
+func isAuthError(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && strings.HasPrefix(failure.Code, "28")
 }
@@ -99,7 +99,7 @@ func (f *follower) sleep(ctx context.Context, d time.Duration) error {
 
 var bareName = regexp.MustCompile(`^[\pL\pN_.]+$|^"[^"]+"$`)
 
-// prepare asks the server whether the query ends, and whether it takes rows back.
+// prepare asks the server whether the query ends, and whether it retracts rows.
 func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	f.sql = strings.TrimRight(strings.TrimSpace(f.Query), "; \t\r\n")
 	named := bareName.MatchString(f.sql)
@@ -108,7 +108,7 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	}
 	query, err := sqlfront.ParseQuery(f.sql)
 	if err != nil {
-		return nil //nolint:nilerr // the server says it better, or runs it if it is another kind of statement
+		return nil //nolint:nilerr // the server gives a better error, or runs it if it is another kind of statement
 	}
 	plan, err := explain(ctx, conn, f.sql)
 	changes := query.Emit != nil
@@ -119,7 +119,8 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	}
 	if f.follows = !plan.Ends && err == nil && (query.Emit == nil || !query.Emit.Progress); f.follows {
 		f.strip(query)
-		// Changes or running totals that began from nothing, some time ago, are not those that a later position would give.
+		// Changes or running totals depend on where the query started, so a query with a relative start cannot resume
+		// from a later position.
 		f.resumable = !changes && !plan.Remembers || query.Since == nil || query.Since.Kind == sqlfront.SinceBeginning || query.Since.Kind == sqlfront.SincePosition
 		if changes {
 			f.shown = 2
@@ -128,10 +129,10 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// verdict is the part of a plan that matters here.
-type verdict struct{ Ends, Remembers bool }
+// planSummary is the part of EXPLAIN's output that tail needs.
+type planSummary struct{ Ends, Remembers bool }
 
-func explain(ctx context.Context, conn *pgconn.PgConn, sql string) (plan verdict, err error) {
+func explain(ctx context.Context, conn *pgconn.PgConn, sql string) (plan planSummary, err error) {
 	result := conn.ExecParams(ctx, "EXPLAIN (FORMAT json) "+sql, nil, nil, nil, nil).Read()
 	if result.Err != nil {
 		return plan, result.Err
@@ -186,14 +187,14 @@ func (f *follower) print(ctx context.Context, conn *pgconn.PgConn) (err error) {
 
 func (f *follower) take(values [][]byte, conn *pgconn.PgConn) error {
 	if !f.follows {
-		if f.pending = append(f.pending, keep(values)); conn.Frontend().ReadBufferLen() > 0 && len(f.pending) < 1000 {
+		if f.pending = append(f.pending, copyRow(values)); conn.Frontend().ReadBufferLen() > 0 && len(f.pending) < 1000 {
 			return nil
 		}
 		return f.flush()
 	}
 	width := len(values) - 2
 	if string(values[width]) != "0" {
-		f.pending = append(f.pending, keep(values[:width+f.shown]))
+		f.pending = append(f.pending, copyRow(values[:width+f.shown]))
 		return nil
 	}
 	f.complete, _ = strconv.ParseInt(string(values[width+1]), 10, 64)

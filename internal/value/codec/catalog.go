@@ -54,7 +54,7 @@ func ParseOID(kind types.Kind, text []byte) (int64, error) {
 	return int64(uint32(n)), nil
 }
 
-// catalogTextParser gives nil for a kind that is not of this file.
+// catalogTextParser returns the text parser of a system catalog's kind, or nil for any other kind.
 func catalogTextParser(kind types.Kind) Parser {
 	switch {
 	case kind == types.OID || kind == types.XID:
@@ -101,7 +101,8 @@ func vectorParser(element types.Kind) Parser {
 	}
 }
 
-// catalogTextFormatter gives nil for a kind that is not of this file, or whose bytes are its text.
+// catalogTextFormatter returns the text formatter of a system catalog's kind. It is nil for any other kind, and for one
+// whose bytes are its text.
 func catalogTextFormatter(kind types.Kind) Formatter {
 	switch {
 	case kind == types.OID || kind == types.XID:
@@ -127,7 +128,7 @@ func catalogTextFormatter(kind types.Kind) Formatter {
 	return nil
 }
 
-// catalogBinaryParser gives nil for a kind that is not of this file.
+// catalogBinaryParser returns the binary parser of a system catalog's kind, or nil for any other kind.
 func catalogBinaryParser(kind types.Kind) Parser {
 	switch {
 	case kind == types.OID || kind == types.XID:
@@ -153,7 +154,8 @@ func catalogBinaryParser(kind types.Kind) Parser {
 	return nil
 }
 
-// catalogBinaryFormatter gives nil for a kind that is not of this file, or that is sent as it is held.
+// catalogBinaryFormatter returns the binary formatter of a system catalog's kind. It is nil for any other kind, and for
+// one that is sent as it is held.
 func catalogBinaryFormatter(kind types.Kind) Formatter {
 	switch {
 	case kind == types.OID || kind == types.XID:

@@ -48,7 +48,7 @@ func (format floatFormat) append(dst []byte, f float64) []byte {
 		return strconv.AppendFloat(dst, f, 'f', -1, format.bitSize)
 	}
 	text := strconv.AppendFloat(dst, f, 'e', -1, format.bitSize)
-	// Go settles for digits that lie halfway to the next float, as 1e+23 does. PostgreSQL goes on.
+	// Go accepts digits that lie halfway to the next float, as 1e+23 does. PostgreSQL adds more digits.
 	for size >= float64(uint64(1)<<format.mantissaBits) {
 		digits, halfway := format.isHalfway(text[len(dst):])
 		if !halfway {

@@ -56,7 +56,7 @@ func parseJSONPath(dst, text []byte) ([]byte, error) {
 }
 
 func appendJSONPath(dst []byte, v *train.Vector, row int) []byte {
-	path, _ := jsonpath.Parse(string(v.Text(row))) // as it did on the way in
+	path, _ := jsonpath.Parse(string(v.Text(row))) // it was checked when it was read
 	return path.AppendText(dst)
 }
 

@@ -14,7 +14,7 @@ import (
 type Style struct {
 	EscapesBytea bool                   `json:"escapes_bytea,omitzero"`
 	Intervals    datetime.IntervalStyle `json:"intervals,omitzero"`
-	// RoundsFloats gives them the digits that their type is sure to keep, plus ExtraDigits, which is at most 0.
+	// RoundsFloats writes floats with the digits that their type is sure to keep, plus ExtraDigits, which is at most 0.
 	RoundsFloats bool `json:"rounds_floats,omitzero"`
 	ExtraDigits  int  `json:"extra_digits,omitzero"`
 }
@@ -34,7 +34,7 @@ func (s Style) TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 	}
 }
 
-// formatter is nil where the default holds.
+// formatter returns the style's formatter for a kind, or nil if the default applies.
 func (s Style) formatter(kind types.Kind) Formatter {
 	switch {
 	case kind == types.Bytea && s.EscapesBytea:

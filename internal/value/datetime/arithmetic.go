@@ -94,7 +94,7 @@ func Age(a, b int64, zone *Zone) (Interval, error) {
 	for days < 0 {
 		months, days = months-1, days+daysIn(year, month)
 	}
-	return makeInterval(months, days, tally{sum: micros})
+	return makeInterval(months, days, checkedSum{sum: micros})
 }
 
 // AddDays moves a date.

@@ -71,7 +71,7 @@ func split(timestamp int64) (date, clock int64) {
 	return date, timestamp - date*Day
 }
 
-// join undoes split. It allows a day beyond each end of the range, which a zone may take back.
+// join undoes split. It allows a day beyond each end of the range, since a zone's offset may bring that back within it.
 func join(date, clock int64) (timestamp int64, ok bool) {
 	return date*Day + clock, minDate-1 <= date && date <= endTimestamp/Day
 }

@@ -88,7 +88,7 @@ func (iv Interval) field(unit Unit) int64 {
 	}
 }
 
-// asDecimal and asFloat put the point in what field gave.
+// asDecimal and asFloat convert a result of field, which gives seconds and milliseconds in microseconds.
 func (u Unit) asDecimal(n int64) decimal.Decimal {
 	switch u {
 	case Seconds:

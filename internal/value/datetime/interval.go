@@ -28,29 +28,29 @@ func (iv Interval) Compare(other Interval) int {
 // Duration is the length in microseconds, with 24 hours to a day. There is none if the interval
 // has months or is too long.
 func (iv Interval) Duration() (micros int64, ok bool) {
-	total := tally{sum: iv.Micros}
+	total := checkedSum{sum: iv.Micros}
 	total.add(int64(iv.Days), Day)
 	return total.sum, iv.Months == 0 && !total.overflow
 }
 
-// tally is a sum of products that remembers whether it ever overflowed.
-type tally struct {
+// checkedSum is a sum of products that remembers whether it ever overflowed.
+type checkedSum struct {
 	sum      int64
 	overflow bool
 }
 
-func (t *tally) add(n, scale int64) {
+func (s *checkedSum) add(n, scale int64) {
 	product := n * scale
 	high, _ := bits.Mul64(uint64(n), uint64(scale))
 	signedHigh := int64(high) - n>>63&scale - scale>>63&n
-	sum := t.sum + product
-	t.overflow = t.overflow || signedHigh != product>>63 || (sum < t.sum) != (product < 0)
-	t.sum = sum
+	sum := s.sum + product
+	s.overflow = s.overflow || signedHigh != product>>63 || (sum < s.sum) != (product < 0)
+	s.sum = sum
 }
 
 func fitsInt32(n int64) bool { return n == int64(int32(n)) }
 
-func makeInterval(months, days int64, micros tally) (Interval, error) {
+func makeInterval(months, days int64, micros checkedSum) (Interval, error) {
 	if micros.overflow || !fitsInt32(months) || !fitsInt32(days) {
 		return Interval{}, errIntervalRange
 	}
@@ -67,7 +67,7 @@ func (iv Interval) Sub(other Interval) (Interval, error) { return iv.plus(other,
 func (iv Interval) Neg() (Interval, error) { return Interval{}.plus(iv, -1) }
 
 func (iv Interval) plus(other Interval, sign int64) (Interval, error) {
-	micros := tally{sum: iv.Micros}
+	micros := checkedSum{sum: iv.Micros}
 	micros.add(other.Micros, sign)
 	return makeInterval(int64(iv.Months)+sign*int64(other.Months), int64(iv.Days)+sign*int64(other.Days), micros)
 }
@@ -97,7 +97,7 @@ func spill(months, days, micros float64) (Interval, error) {
 	if !(math.Abs(months) < 1<<32 && math.Abs(days) < 1<<32 && -1<<63 <= micros && micros < 1<<63) {
 		return Interval{}, errIntervalRange
 	}
-	return makeInterval(int64(wholeMonths), int64(wholeDays+carry)+int64(spiltDays), tally{sum: int64(micros)})
+	return makeInterval(int64(wholeMonths), int64(wholeDays+carry)+int64(spiltDays), checkedSum{sum: int64(micros)})
 }
 
 // carry moves whole large units out of small, and leaves the two with the same sign.
@@ -115,20 +115,20 @@ func carry(large, small, size int64) (int64, int64) {
 // JustifyHours turns each 24 hours into a day.
 func (iv Interval) JustifyHours() (Interval, error) {
 	days, micros := carry(int64(iv.Days), iv.Micros, Day)
-	return makeInterval(int64(iv.Months), days, tally{sum: micros})
+	return makeInterval(int64(iv.Months), days, checkedSum{sum: micros})
 }
 
 // JustifyDays turns each 30 days into a month.
 func (iv Interval) JustifyDays() (Interval, error) {
 	months, days := carry(int64(iv.Months), int64(iv.Days), daysPerMonth)
-	return makeInterval(months, days, tally{sum: iv.Micros})
+	return makeInterval(months, days, checkedSum{sum: iv.Micros})
 }
 
 // Justify does both, and gives all fields the same sign.
 func (iv Interval) Justify() (Interval, error) {
 	days, micros := iv.Normal()
 	days, micros = carry(days, micros, Day)
-	return makeInterval(days/daysPerMonth, days%daysPerMonth, tally{sum: micros})
+	return makeInterval(days/daysPerMonth, days%daysPerMonth, checkedSum{sum: micros})
 }
 
 // An interval's modifier has its precision in the low half, and in the high half a bit for each
@@ -192,7 +192,7 @@ func roundMicros(micros int64, precision int32) (rounded int64, ok bool) {
 		return micros, true
 	}
 	step := powersOfTen[maxPrecision-precision]
-	total := tally{sum: micros}
+	total := checkedSum{sum: micros}
 	total.add(step/2, int64(cmp.Compare(micros, 0)))
 	return total.sum / step * step, !total.overflow
 }

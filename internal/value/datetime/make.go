@@ -30,7 +30,7 @@ func MakeTimestamp(date, hour, minute int64, seconds float64, zone *Zone) (int64
 // MakeInterval builds an interval from 32-bit fields and seconds.
 func MakeInterval(years, months, weeks, days, hours, minutes int64, seconds float64) (Interval, error) {
 	rounded := math.RoundToEven(seconds * 1e6)
-	micros := tally{sum: int64(rounded), overflow: !(math.Abs(rounded) < 1<<63)}
+	micros := checkedSum{sum: int64(rounded), overflow: !(math.Abs(rounded) < 1<<63)}
 	micros.add(hours, Hour)
 	micros.add(minutes, Minute)
 	return makeInterval(years*12+months, weeks*7+days, micros)

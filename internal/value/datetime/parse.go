@@ -89,7 +89,7 @@ func (m moment) instant(text []byte) (int64, error) {
 	return 0, outOfRange("timestamp", text)
 }
 
-// The faults that the readers find. Explain adds the type and the text.
+// The errors that the readers return. explain adds the type and the text.
 var (
 	errSyntax       = errors.New("invalid syntax")
 	errField        = errors.New("field out of range")

@@ -36,7 +36,7 @@ func ParseIntervalMod(text []byte, typmod int32) (Interval, error) {
 }
 
 type intervalReader struct {
-	years, months, days, micros tally
+	years, months, days, micros checkedSum
 
 	seen uint32 // a bit for each Unit, which may be given only once
 	unit Unit   // what the next number counts
@@ -50,7 +50,7 @@ const (
 )
 
 func (r *intervalReader) overflowed() bool {
-	for _, t := range [...]tally{r.years, r.months, r.days} {
+	for _, t := range [...]checkedSum{r.years, r.months, r.days} {
 		if t.overflow || !fitsInt32(t.sum) {
 			return true
 		}
@@ -119,7 +119,7 @@ func (r *intervalReader) readWords(text string, typmod int32) error {
 		return errSyntax
 	}
 	if r.ago {
-		for _, t := range [...]*tally{&r.years, &r.months, &r.days, &r.micros} {
+		for _, t := range [...]*checkedSum{&r.years, &r.months, &r.days, &r.micros} {
 			sum := t.sum
 			t.sum = 0
 			t.add(sum, -1)
@@ -143,7 +143,7 @@ func (r *intervalReader) readUnit(word string) error {
 func (r *intervalReader) readTime(t token, minutesFirst bool) error {
 	hour, minute, micros, err := readClock(strings.TrimLeft(t.text, "+-"), minutesFirst)
 	// As in PostgreSQL, this replaces what a fraction of a day to its right has spilt.
-	r.micros, r.unit = tally{sum: minute*Minute + micros}, Days
+	r.micros, r.unit = checkedSum{sum: minute*Minute + micros}, Days
 	r.micros.add(hour, Hour)
 	if t.kind == signedToken && (err != nil || r.micros.overflow) {
 		return errSyntax

@@ -79,7 +79,8 @@ type step struct {
 
 var romanMonths = strings.Fields("I II III IV V VI VII VIII IX X XI XII")
 
-// keywords has each in every case that counts, and after any that it is a prefix of.
+// keywords lists each keyword in every letter case that matters. A keyword comes after any longer one that it is a
+// prefix of.
 var keywords = inEachCase([]keyword{
 	{"A.D.", eraItem, 0, []string{"A.D.", "B.C."}}, {"B.C.", eraItem, 0, []string{"A.D.", "B.C."}},
 	{"AD", eraItem, 0, []string{"AD", "BC"}}, {"BC", eraItem, 0, []string{"AD", "BC"}},

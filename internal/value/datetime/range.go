@@ -9,13 +9,13 @@ import "sort"
 // every timestamp of the original, which is not always the range between the results for its two ends.
 type Range struct{ Low, High int64 }
 
-// ToLocal covers Zone.ToLocal.
+// ToLocal bounds the results of Zone.ToLocal over the range.
 func (r Range) ToLocal(zone *Zone) (Range, error) { return r.shift(zone.ToLocal) }
 
-// FromLocal covers Zone.FromLocal.
+// FromLocal bounds the results of Zone.FromLocal over the range.
 func (r Range) FromLocal(zone *Zone) (Range, error) { return r.shift(zone.FromLocal) }
 
-// Add covers the function Add, whose steps it takes one at a time.
+// Add bounds the results of the function Add over the range, taking its steps one at a time.
 func (r Range) Add(iv Interval, zone *Zone) (_ Range, err error) {
 	for _, step := range [...]Interval{{Months: iv.Months}, {Days: iv.Days}} {
 		if step == (Interval{}) {
@@ -38,7 +38,7 @@ func (r Range) moveDate(step Interval, zone *Zone) (_ Range, err error) {
 	return r.FromLocal(zone)
 }
 
-// ends covers a function that keeps timestamps in order.
+// ends bounds the results of a monotonic function.
 func (r Range) ends(f func(int64) (int64, error)) (_ Range, err error) {
 	if r.Low, err = f(r.Low); err == nil {
 		r.High, err = f(r.High)
@@ -46,8 +46,8 @@ func (r Range) ends(f func(int64) (int64, error)) (_ Range, err error) {
 	return r, err
 }
 
-// shift covers a function that moves a timestamp by an amount which changes at most once a day, and which
-// never steps back by more than a day. Only a step near an end can then lead outside the results for the ends.
+// shift bounds the results of a function that moves a timestamp by an amount which changes at most once a day, and
+// which never steps back by more than a day. Only a step near an end can then lead outside the results for the ends.
 func (r Range) shift(f func(int64) (int64, error)) (Range, error) {
 	covered, err := r.ends(f)
 	if err != nil || r.Low == r.High {

@@ -69,7 +69,7 @@ func FixedZone(offset int64) *Zone {
 	return &Zone{name: "<" + east + ">" + west + east[1:], offset: offset, abbrev: east}
 }
 
-// Name is what SHOW TimeZone gives. LoadZone takes it back.
+// Name is what SHOW TimeZone gives. LoadZone accepts it.
 func (z *Zone) Name() string {
 	if z == nil {
 		return "UTC"
@@ -132,7 +132,7 @@ func (z *Zone) Reaches(local int64) int64 {
 	case z.Offset(local-after) == after:
 		return local - after
 	}
-	// The clocks skipped it, so it is the instant at which they did.
+	// The clocks skipped this time, so find the instant at which they jumped.
 	return local - after + int64(sort.Search(int(after-before), func(i int) bool { return z.Offset(local-after+int64(i)) == after }))
 }
 
@@ -169,8 +169,8 @@ const (
 	posixTime = `[+-]?\d{1,3}(?::[0-5]\d){0,2}`
 )
 
-// oddWords are those in IANA names that are not simply capitalized.
-var oddWords = strings.Fields(`ACT BajaNorte BajaSur CDT CET CHAT ComodRivadavia CST DeNoronha DumontDUrville
+// irregularWords are those in IANA names that are not simply capitalized.
+var irregularWords = strings.Fields(`ACT BajaNorte BajaSur CDT CET CHAT ComodRivadavia CST DeNoronha DumontDUrville
 	EasterIsland EDT EET EST GB GMT HST IN LHI McMurdo MDT MET MST NSW NZ PDT PRC PST ROC ROK SU UCT US UTC WET au es of`)
 
 func namedZone(name string) (*Zone, bool) {
@@ -193,7 +193,7 @@ func namedZone(name string) (*Zone, bool) {
 }
 
 func properCase(word string) string {
-	for _, odd := range oddWords {
+	for _, odd := range irregularWords {
 		if strings.EqualFold(word, odd) {
 			return odd
 		}

@@ -25,8 +25,8 @@ var summerAbbreviations = strings.Fields(`acdt acsst adt aedt aesst akdt almst a
 	egst fjst fnst idt kdt kgst mdt mest mesz metdst msd must ndt nzdt pdt pkst pmdt pyst sadt ulast uyst uzst
 	wadt wdt wetdst wgst yekst`)
 
-// followers lists those that follow the changes of a zone.
-var followers = byWord(map[string]string{
+// variableAbbreviations lists the abbreviations whose offset has changed, by the zone whose rules give it.
+var variableAbbreviations = byWord(map[string]string{
 	"America/Argentina/Buenos_Aires": "art arst", "America/Asuncion": "pyt", "America/Caracas": "vet",
 	"America/Guyana": "gyt", "America/Santiago": "clt", "Antarctica/Davis": "davt", "Antarctica/Mawson": "mawt",
 	"Asia/Anadyr": "anast anat", "Asia/Ashgabat": "tmt", "Asia/Baku": "azst azt", "Asia/Bishkek": "kgt",
@@ -40,7 +40,7 @@ var followers = byWord(map[string]string{
 })
 
 func abbreviatedZone(lower string) (*Zone, bool) {
-	if name, follows := followers[lower]; follows {
+	if name, follows := variableAbbreviations[lower]; follows {
 		zone, ok := namedZone(name)
 		if ok {
 			zone = &Zone{name: lower, rules: zone.rules, abbrev: strings.ToUpper(lower)}
@@ -73,4 +73,15 @@ func (z *Zone) inUse(at time.Time) time.Time {
 		}
 	}
 	return at
+}
+
+// OffsetCalled is the offset for which the zone itself uses an abbreviation, within half a year of an
+// instant. That of IST differs between Asia/Kolkata, Europe/Dublin and Asia/Jerusalem.
+func (z *Zone) OffsetCalled(abbreviation string, near int64) (offset int64, used bool) {
+	for _, days := range [...]int64{0, -1, 1, -91, 91, -182, 182} {
+		if called, offset := z.at(near + days*Day); strings.EqualFold(called, abbreviation) {
+			return offset, true
+		}
+	}
+	return 0, false
 }

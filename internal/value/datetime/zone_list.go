@@ -31,9 +31,9 @@ func Zones(instant int64) (list []ZoneState) {
 	return list
 }
 
-// Abbreviations lists those that input may have.
+// Abbreviations lists the zone abbreviations that input may use.
 func Abbreviations(instant int64) (list []ZoneState) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(abbreviations)), maps.Keys(followers))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(abbreviations)), maps.Keys(variableAbbreviations))
 	slices.Sort(names)
 	for _, name := range names {
 		if zone, ok := abbreviatedZone(name); ok {

@@ -38,7 +38,7 @@ func (d Decimal) Add(other Decimal) (Decimal, error) {
 		}
 	}
 	if !d.IsFinite() || !other.IsFinite() {
-		return FromFloat(d.standIn()+other.standIn(), 64), nil
+		return FromFloat(d.floatProxy()+other.floatProxy(), 64), nil
 	}
 	a, b, scale := alignBig(d, other)
 	return FromBig(new(big.Int).Add(a, b), scale)
@@ -56,7 +56,7 @@ func (d Decimal) Mul(other Decimal) (Decimal, error) {
 		}
 	}
 	if !d.IsFinite() || !other.IsFinite() {
-		return FromFloat(d.standIn()*other.standIn(), 64), nil
+		return FromFloat(d.floatProxy()*other.floatProxy(), 64), nil
 	}
 	product := new(big.Int).Mul(d.big(), other.big())
 	if scale > maxScale {
@@ -117,8 +117,8 @@ func (d Decimal) Mod(divisor Decimal) (Decimal, error) {
 	return wrap(new(big.Int).Rem(a, b), scale), nil
 }
 
-// standIn is a float that acts as d does when an operand is not finite: IEEE 754 has the same rules.
-func (d Decimal) standIn() float64 {
+// floatProxy is a float that acts as d does in an operation with NaN or an infinity: IEEE 754 has the same rules.
+func (d Decimal) floatProxy() float64 {
 	switch {
 	case d.IsNaN():
 		return math.NaN()
@@ -133,7 +133,7 @@ func (d Decimal) divide(divisor Decimal, scale int, mode rounding) (Decimal, err
 		return Decimal{}, errDivisionByZero
 	}
 	if !d.IsFinite() || !divisor.IsFinite() {
-		return FromFloat(d.standIn()/divisor.standIn(), 64), nil
+		return FromFloat(d.floatProxy()/divisor.floatProxy(), 64), nil
 	}
 	places := scale - d.Scale() + divisor.Scale()
 	if d.isSmall() && divisor.isSmall() {

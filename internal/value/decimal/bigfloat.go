@@ -31,8 +31,7 @@ func negligible(term, sum *big.Float) bool {
 	return term.Sign() == 0 || term.MantExp(nil) < sum.MantExp(nil)-int(sum.Prec())
 }
 
-// ln takes square roots until x is near 1, and there sums the series of 2 atanh((x-1)/(x+1)).
-// It uses up x.
+// ln takes square roots until x is near 1, and there sums the series of 2 atanh((x-1)/(x+1)). It overwrites x.
 func ln(x *big.Float) *big.Float {
 	zeros := reduction(x.Prec())
 	x.SetPrec(x.Prec() + uint(zeros))
@@ -50,8 +49,7 @@ func ln(x *big.Float) *big.Float {
 	return sum.SetMantExp(sum, roots+1)
 }
 
-// exp halves x until it is near 0, sums the Taylor series, and squares once for each halving.
-// It uses up x.
+// exp halves x until it is near 0, sums the Taylor series, and squares once for each halving. It overwrites x.
 func exp(x *big.Float) *big.Float {
 	halvings := max(x.MantExp(nil)+reduction(x.Prec()), 0)
 	x.SetMantExp(x, -halvings)
@@ -67,7 +65,7 @@ func exp(x *big.Float) *big.Float {
 	return sum
 }
 
-// raise is x^n by repeated squaring. It uses up x.
+// raise is x^n by repeated squaring. It overwrites x.
 func raise(x *big.Float, n int) *big.Float {
 	result := big.NewFloat(1).SetPrec(x.Prec())
 	if n < 0 {

@@ -43,7 +43,7 @@ func (d Decimal) Log(base Decimal) (Decimal, error) {
 		return Decimal{}, err
 	}
 	if d.IsInf() || base.IsInf() {
-		return FromFloat(d.standIn()/base.standIn(), 64), nil
+		return FromFloat(d.floatProxy()/base.floatProxy(), 64), nil
 	}
 	if base.Compare(one) == 0 {
 		return Decimal{}, errDivisionByZero
@@ -145,7 +145,7 @@ func (d Decimal) isOdd() bool {
 
 // powSpecial follows IEEE 754, with floats that are like the operands in every way that matters.
 func (d Decimal) powSpecial(power Decimal) Decimal {
-	base, exponent := d.standIn()*math.Ldexp(1, d.Abs().Compare(one)), power.standIn()
+	base, exponent := d.floatProxy()*math.Ldexp(1, d.Abs().Compare(one)), power.floatProxy()
 	if !power.isOdd() {
 		exponent *= 2
 	}

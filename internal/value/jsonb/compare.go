@@ -69,8 +69,8 @@ func shortest(number []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimRight(number, "0"), []byte("."))
 }
 
-// essence is what equal scalars have in common.
-func (v Value) essence() []byte {
+// canonical is the form of a scalar that is the same for all equal ones.
+func (v Value) canonical() []byte {
 	if v.Type() == jsontext.Number {
 		return shortest(v.Scalar())
 	}
@@ -82,7 +82,7 @@ func (v Value) Hash() uint64 { return v.hash(0) }
 
 func (v Value) hash(seed uint64) uint64 {
 	if seed += uint64(v.Type()); v.Type().IsScalar() {
-		return xxh3.HashSeed(v.essence(), seed)
+		return xxh3.HashSeed(v.canonical(), seed)
 	}
 	for i := range v.Len() {
 		key, value := v.Member(i)
@@ -91,10 +91,10 @@ func (v Value) hash(seed uint64) uint64 {
 	return seed
 }
 
-// AppendIdentity writes bytes that are the same for two values just if they are equal.
+// AppendIdentity appends a canonical form, which is the same for two values if and only if they are equal.
 func (v Value) AppendIdentity(dst []byte) []byte {
 	if dst = append(dst, byte(v.Type())); v.Type().IsScalar() {
-		return appendCounted(dst, v.essence())
+		return appendCounted(dst, v.canonical())
 	}
 	dst = binary.AppendUvarint(dst, uint64(v.Len()))
 	for i := range v.Len() {

@@ -44,7 +44,7 @@ func (b *Builder) Concat(dst []byte, left, right Value) ([]byte, error) {
 	return b.out, nil
 }
 
-// Array makes one of some values.
+// Array appends an array of the given elements.
 func (b *Builder) Array(dst []byte, elements []Value) ([]byte, error) {
 	b.start(dst)
 	b.Open()

@@ -47,7 +47,7 @@ func (b *Builder) Apply(dst []byte, v Value, e Edit) ([]byte, error) {
 	return b.out, err
 }
 
-// edit adds what a value becomes, to which so many steps have led. It is nil if Assign has to make it.
+// edit adds the edited form of v, the value reached after level steps of the path. v is nil if Assign has to create it.
 func (b *Builder) edit(v Value, e *Edit, level int) error {
 	if level == len(e.Path) {
 		b.add(e.Value)

@@ -57,7 +57,7 @@ type items struct {
 	count, width int
 }
 
-// items takes a scalar for an array of one, as PostgreSQL does in many places.
+// items opens a value. A scalar is treated as an array of one, as PostgreSQL does in many places.
 func (v Value) items() items {
 	if v.Type().IsScalar() {
 		return items{data: v, count: 1}

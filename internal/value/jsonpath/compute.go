@@ -29,10 +29,10 @@ func isOneNumber(items []jsonb.Value) bool {
 	return len(items) == 1 && items[0].Type() == jsontext.Number
 }
 
-// number packs a result, whose length counts as effort.
+// number packs a result, and charges its length to the run's cost.
 func (r *Runner) number(d decimal.Decimal) (jsonb.Value, error) {
 	v := packNumber(d)
-	return v, r.spend(len(v))
+	return v, r.charge(len(v))
 }
 
 var operations = map[string]func(a, b decimal.Decimal) (decimal.Decimal, error){
@@ -83,7 +83,7 @@ func (r *Runner) signs(s *step, item jsonb.Value, in scope) error {
 	return err
 }
 
-// method may give no item.
+// method applies an item method, such as .size(). The result is nil if it gives no item.
 func (r *Runner) method(name string, item jsonb.Value, in scope) (jsonb.Value, error) {
 	switch t := item.Type(); {
 	case name == "type":
@@ -93,7 +93,7 @@ func (r *Runner) method(name string, item jsonb.Value, in scope) (jsonb.Value, e
 	case name == "size" && !r.strict:
 		return packInt(1), nil
 	case name == "size":
-		return nil, in.misfit(sqlerr.JSONArrayNotFound, "jsonpath item method .size() can only be applied to an array")
+		return nil, in.mismatch(sqlerr.JSONArrayNotFound, "jsonpath item method .size() can only be applied to an array")
 	case name == "double" && (t == jsontext.Number || t == jsontext.String):
 		return r.double(item)
 	case t != jsontext.Number:

@@ -80,7 +80,8 @@ func (p *parser) text(of tokenKind) string {
 	return p.advance().text
 }
 
-// operand reads what binds at least so tightly, and is a predicate or else is not.
+// operand parses an expression of at least the given precedence. predicate says whether it must be a predicate, or must
+// not.
 func (p *parser) operand(precedence int, predicate bool) *step {
 	s := p.operators(precedence)
 	p.need(s.isPredicate() == predicate)
@@ -207,7 +208,7 @@ func (p *parser) primary() *step {
 	return &step{kind: root}
 }
 
-// accessor gives nil if none comes next.
+// accessor parses the next accessor, or returns nil if there is none.
 func (p *parser) accessor() *step {
 	switch {
 	case p.take("?"):

@@ -26,7 +26,7 @@ func truthOf(b bool) truth {
 
 func (t truth) value() jsonb.Value { return [...]jsonb.Value{jsonb.False, jsonb.Null, jsonb.True}[t] }
 
-// test gives no Fault.
+// test evaluates a predicate. A Fault in it makes the result unknown, and is not returned.
 func (r *Runner) test(s *step, item jsonb.Value, in scope) (result truth, err error) {
 	switch s.kind {
 	case logic:
@@ -67,7 +67,7 @@ func (r *Runner) testPairs(s *step, item jsonb.Value, in scope) (truth, error) {
 		rights, err = r.operand(s.right, item, in, s.name != "starts with")
 	}
 	if err == nil {
-		err = r.spend(len(lefts) * len(rights))
+		err = r.charge(len(lefts) * len(rights))
 	}
 	best := no
 	for i := 0; err == nil && i < len(lefts)*len(rights); i++ {

@@ -9,18 +9,18 @@ import (
 	"aurora-sql/internal/value/jsontext"
 )
 
-// maxEffort bounds the steps, comparisons and computed bytes of one run. A short path such as
+// maxCost bounds the steps, comparisons and computed bytes of one run. A short path such as
 // $.**.**.** can ask for very many.
-const maxEffort = 1 << 23
+const maxCost = 1 << 23
 
 var (
-	errEffort = sqlerr.New(sqlerr.ProgramLimitExceeded, "jsonpath takes too many steps").
-			WithDetail("It may take %d for each value.", maxEffort)
+	errTooCostly = sqlerr.New(sqlerr.ProgramLimitExceeded, "jsonpath takes too many steps").
+			WithDetail("It may take %d for each value.", maxCost)
 	errFound = errors.New("an item was found")
 )
 
-// Fault is an error that comes of the shape of a document. A predicate is then unknown, and a
-// caller may choose to be silent about it.
+// Fault is an error caused by the shape of a document. A predicate is then unknown, and a caller may choose to suppress
+// it.
 type Fault struct{ error }
 
 func (f Fault) Unwrap() error { return f.error }
@@ -42,16 +42,16 @@ type Runner struct {
 
 	root, variables jsonb.Value
 	strict          bool
-	effort          int
-	found           []jsonb.Value // a stack: what operands give lies above what their user has found
+	cost            int
+	found           []jsonb.Value // a stack: an operand's items lie above those of the step that uses it
 }
 
 // scope is what a step inherits from those before it.
 type scope struct {
-	current  jsonb.Value
-	size     int  // of the array whose subscript is being computed
-	forgives bool // a step that does not fit its item gives nothing, and no error
-	probes   bool // the first item ends the run, with errFound
+	current         jsonb.Value
+	size            int  // of the array whose subscript is being computed
+	ignoresMismatch bool // a step that does not fit its item gives nothing, and no error
+	probes          bool // the first item ends the run, with errFound
 }
 
 // Query gives the items of a path, or those before an error. They last until the next run. If there
@@ -67,11 +67,12 @@ func (r *Runner) Exists(p *Path, document, variables jsonb.Value) (bool, error) 
 }
 
 func (r *Runner) start(p *Path, document, variables jsonb.Value) scope {
-	r.root, r.variables, r.strict, r.effort, r.found = document, variables, p.strict, 0, r.found[:0]
-	return scope{current: document, forgives: !p.strict}
+	r.root, r.variables, r.strict, r.cost, r.found = document, variables, p.strict, 0, r.found[:0]
+	return scope{current: document, ignoresMismatch: !p.strict}
 }
 
-// probe goes on to the end in strict mode, in which any error counts.
+// probe reports whether a chain gives any item. It stops at the first, except in strict mode, where a later error
+// counts too.
 func (r *Runner) probe(s *step, item jsonb.Value, in scope) (bool, error) {
 	mark := len(r.found)
 	defer r.drop(mark)
@@ -98,7 +99,7 @@ func (r *Runner) operand(s *step, item jsonb.Value, in scope, unwraps bool) ([]j
 			r.found = append(r.found, v)
 			continue
 		}
-		if err := r.spend(v.Len()); err != nil {
+		if err := r.charge(v.Len()); err != nil {
 			return nil, err
 		}
 		for i := range v.Len() {
@@ -108,16 +109,16 @@ func (r *Runner) operand(s *step, item jsonb.Value, in scope, unwraps bool) ([]j
 	return r.found[end:], nil
 }
 
-func (r *Runner) spend(effort int) error {
-	if r.effort += effort; r.effort > maxEffort {
-		return errEffort
+func (r *Runner) charge(cost int) error {
+	if r.cost += cost; r.cost > maxCost {
+		return errTooCostly
 	}
 	return nil
 }
 
 // run gives an item to a chain, at whose end it is a result.
 func (r *Runner) run(s *step, item jsonb.Value, in scope) error {
-	switch err := r.spend(1); {
+	switch err := r.charge(1); {
 	case err != nil:
 		return err
 	case s == nil && in.probes:
@@ -133,7 +134,7 @@ func (r *Runner) run(s *step, item jsonb.Value, in scope) error {
 			return err
 		}
 	}
-	return r.spend(item.Len())
+	return r.charge(item.Len())
 }
 
 // unwraps is true of the steps that in lax mode take the elements of an array.
@@ -158,7 +159,7 @@ func (r *Runner) apply(s *step, item jsonb.Value, in scope) (err error) {
 	case subscripts, anyElement:
 		return r.elements(s, item, in)
 	case descendants:
-		in.forgives = true
+		in.ignoresMismatch = true
 		return r.descend(s, item, 0, in)
 	case filter:
 		inner := in
@@ -193,8 +194,8 @@ func (r *Runner) variable(name string) (jsonb.Value, error) {
 	return nil, sqlerr.New(sqlerr.UndefinedObject, `could not find jsonpath variable "%s"`, name)
 }
 
-func (in scope) misfit(code sqlerr.Code, message string) error {
-	if in.forgives {
+func (in scope) mismatch(code sqlerr.Code, message string) error {
+	if in.ignoresMismatch {
 		return nil
 	}
 	return fault(code, "%s", message)
@@ -203,16 +204,16 @@ func (in scope) misfit(code sqlerr.Code, message string) error {
 func (r *Runner) members(s *step, item jsonb.Value, in scope) error {
 	switch {
 	case item.Type() != jsontext.Object && s.kind == member:
-		return in.misfit(sqlerr.JSONMemberNotFound, "jsonpath member accessor can only be applied to an object")
+		return in.mismatch(sqlerr.JSONMemberNotFound, "jsonpath member accessor can only be applied to an object")
 	case item.Type() != jsontext.Object:
-		return in.misfit(sqlerr.JSONObjectNotFound, "jsonpath wildcard member accessor can only be applied to an object")
+		return in.mismatch(sqlerr.JSONObjectNotFound, "jsonpath wildcard member accessor can only be applied to an object")
 	case s.kind == anyMember:
 		return r.runEach(s.next, item, 0, item.Len()-1, in)
 	}
 	if value := item.Field([]byte(s.name)); value != nil {
 		return r.run(s.next, value, in)
 	}
-	if in.forgives {
+	if in.ignoresMismatch {
 		return nil
 	}
 	return fault(sqlerr.JSONMemberNotFound, `JSON object does not contain key "%s"`, s.name)
@@ -233,7 +234,7 @@ func (r *Runner) elements(s *step, item jsonb.Value, in scope) error {
 	if item.Type() == jsontext.Array {
 		size = item.Len()
 	} else if r.strict {
-		return in.misfit(sqlerr.JSONArrayNotFound, "jsonpath array accessor can only be applied to an array")
+		return in.mismatch(sqlerr.JSONArrayNotFound, "jsonpath array accessor can only be applied to an array")
 	}
 	give := func(from, to int) error {
 		if item.Type() != jsontext.Array && from <= to {
@@ -252,7 +253,7 @@ func (r *Runner) elements(s *step, item jsonb.Value, in scope) error {
 			to, err = r.index(bounds[1], item, in)
 		}
 		if err == nil && (from < 0 || from > to || to >= size) {
-			err = in.misfit(sqlerr.InvalidJSONSubscript, "jsonpath array subscript is out of bounds")
+			err = in.mismatch(sqlerr.InvalidJSONSubscript, "jsonpath array subscript is out of bounds")
 		}
 		if err == nil {
 			err = give(max(from, 0), min(to, size-1))
@@ -286,7 +287,7 @@ func (r *Runner) descend(s *step, item jsonb.Value, level int, in scope) (err er
 	if level >= s.levels[0] || level > 0 && isLeaf && s.levels == [2]int{lastLevel, lastLevel} {
 		err = r.run(s.next, item, in)
 	} else {
-		err = r.spend(1)
+		err = r.charge(1)
 	}
 	for i := 0; err == nil && !isLeaf && level < s.levels[1] && i < item.Len(); i++ {
 		_, value := item.Member(i)

@@ -15,7 +15,7 @@ const MaxDepth = 1000
 var ErrTooDeep = sqlerr.New(sqlerr.StatementTooComplex, "JSON value is nested too deeply").
 	WithDetail("Arrays and objects may be nested %d deep.", MaxDepth)
 
-// Sink is told of the parts of a value, in order. The slices that it gets are only lent.
+// Sink receives the parts of a value, in order. The slices that it gets are valid only during the call.
 type Sink interface {
 	Null()
 	Bool(value bool)

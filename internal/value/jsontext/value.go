@@ -187,7 +187,7 @@ func (v Value) Follow(path [][]byte) (found Value) {
 // ParseIndex reads a step of a path as the index of an element.
 func ParseIndex(step []byte) (index int, ok bool) {
 	step = bytes.TrimLeft(step, " \t\n\v\f\r")
-	if len(step) == 0 || !isDigit(step[len(step)-1]) { // which spares most keys the making of an error
+	if len(step) == 0 || !isDigit(step[len(step)-1]) { // a quick test, which spares most keys the cost of Atoi's error
 		return 0, false
 	}
 	index, err := strconv.Atoi(string(step))

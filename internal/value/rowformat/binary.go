@@ -33,7 +33,7 @@ func (d *Decoder) decodeBinary() error {
 		return d.atLine(formatError("row field count is %d, expected %d", count, len(d.columns)), d.line+1)
 	}
 	rest, err := d.splitBinary(data[2:])
-	if errors.Is(err, errStarved) {
+	if errors.Is(err, errNeedInput) {
 		return err
 	}
 	d.line++
@@ -49,7 +49,7 @@ func (d *Decoder) cutShort(message string) error {
 	if d.in.atEOF {
 		return formatError("%s", message)
 	}
-	return errStarved
+	return errNeedInput
 }
 
 func (d *Decoder) takeBinaryHeader(data []byte) error {

@@ -22,12 +22,13 @@ func (f *columnFields) at(i int) (start, end uint32) {
 	return f.bounds[i*f.step] + 1, f.bounds[i*f.step+1]
 }
 
-// A tightLoop appends fields for as long as they are of its type's usual form, and says how many it
-// took. It leaves every other field, NULL included, to the column's parser.
-type tightLoop func(v *train.Vector, fields *columnFields) (taken int)
+// A fastParser appends fields for as long as they are of its type's usual form, and says how many it took. It leaves
+// every other field, NULL included, to the column's general parser.
+type fastParser func(v *train.Vector, fields *columnFields) (taken int)
 
-// tightLoopFor may return nil. The loops for numbers do not look for NULL, so it must not pass for one.
-func tightLoopFor(t types.Type, null string) tightLoop {
+// fastParserFor returns the fast parser for a type, or nil. Those for numbers do not look for NULL, so they cannot be
+// used if NULL's spelling starts with a digit.
+func fastParserFor(t types.Type, null string) fastParser {
 	switch {
 	case t.Mod() >= 0 || t.Kind == types.Name:
 		return nil
@@ -46,14 +47,14 @@ func tightLoopFor(t types.Type, null string) tightLoop {
 // convertColumn appends one column of the first lines of the run. It returns how many of them come
 // before the first fault.
 func (d *Decoder) convertColumn(column, lines int) int {
-	v, loop, nullable := d.out.Columns[column], d.loops[column], !flag(d.options.forceNotNull, column)
+	v, fast, nullable := d.out.Columns[column], d.fastParsers[column], !flag(d.options.forceNotNull, column)
 	fields := &d.column
 	*fields = columnFields{buffer: d.in.buffer, step: d.run.lineStep, null: d.options.null}
 	for line := 0; line < lines; line++ {
 		fields.bounds, fields.count = d.run.bounds[line*fields.step+column*d.run.columnStep:], lines-line
 		taken := 0
-		if loop != nil {
-			taken = loop(v, fields)
+		if fast != nil {
+			taken = fast(v, fields)
 		}
 		if line += taken; line == lines {
 			break

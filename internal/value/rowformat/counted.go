@@ -15,7 +15,7 @@ const (
 	lengthSize = 4
 )
 
-// encoding says how a column's values are written. The commonest are worth sparing a call.
+// encoding says how a column's values are written. The commonest types are written inline, to save a call.
 type encoding uint8
 
 const (
@@ -29,7 +29,7 @@ type columnEncoder struct {
 	format   codec.Formatter
 	encoding encoding
 	isBinary bool
-	// This is a copy, only for as long as rows are being encoded. The loop then has no pointer to follow.
+	// The column's vector is copied here while rows are being encoded, so that the loop has no pointer to follow.
 	train.Vector
 }
 

@@ -26,14 +26,14 @@ type Decoder struct {
 	// valid during the call only.
 	OnBadRow func(line int64, raw []byte, err error)
 
-	source   io.Reader
-	relation string
-	columns  []Column
-	options  Options
-	zone     *datetime.Zone
-	parsers  []codec.Parser
-	loops    []tightLoop
-	stopSet  *stopSet // nil in the binary format
+	source      io.Reader
+	relation    string
+	columns     []Column
+	options     Options
+	zone        *datetime.Zone
+	parsers     []codec.Parser
+	fastParsers []fastParser
+	stopSet     *stopSet // nil in the binary format
 
 	*workspace
 	line       int64 // how many lines have been taken
@@ -51,7 +51,7 @@ type workspace struct {
 	in        input
 	out       *train.Train
 	memory    train.Reusable // of out
-	stops     []uint32       // the positions of those ahead, after that of the last one taken
+	stops     []uint32       // the positions of the stops ahead, preceded by that of the last one consumed
 	bounds    []uint32       // two for each field of a run that has quotes
 	run       run
 	column    columnFields // one column of the run
@@ -71,8 +71,8 @@ func (w *workspace) prepare(columns []Column) {
 	w.out = w.memory.Retype(lists.Map(columns, func(column Column) types.Type { return column.Type }))
 }
 
-// errStarved means that the buffer does not hold the whole of the next row.
-var errStarved = errors.New("more input is needed")
+// errNeedInput means that the buffer does not hold the whole of the next row.
+var errNeedInput = errors.New("more input is needed")
 
 // NewDecoder reads rows for the named relation. A timestamptz that names no zone is in the given one.
 func NewDecoder(source io.Reader, columns []Column, options Options, zone *datetime.Zone, relation string) *Decoder {
@@ -87,7 +87,7 @@ func NewDecoder(source io.Reader, columns []Column, options Options, zone *datet
 			d.parsers = append(d.parsers, codec.BinaryParserFrom(options.Charset, column.Type))
 		} else {
 			d.parsers = append(d.parsers, codec.ValidTextParser(column.Type, zone))
-			d.loops = append(d.loops, tightLoopFor(column.Type, options.null))
+			d.fastParsers = append(d.fastParsers, fastParserFor(column.Type, options.null))
 		}
 	}
 	if options.Format != Binary {
@@ -105,15 +105,15 @@ func (d *Decoder) Close() {
 	d.workspace, d.err = nil, io.ErrClosedPipe
 }
 
-// Next lends the next train, and returns io.EOF once the source has ended. The rows before a fault
-// come first; from then on every call returns the fault.
+// Next returns the next train, valid until the next call, or io.EOF once the source has ended. The rows before an error
+// come first; from then on every call returns the error.
 func (d *Decoder) Next() (*train.Train, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
 	d.out.Reset()
 	for d.err == nil && !d.out.Full() {
-		if d.err = d.decode(); !errors.Is(d.err, errStarved) {
+		if d.err = d.decode(); !errors.Is(d.err, errNeedInput) {
 			continue
 		}
 		if d.Ready != nil && !d.paused && !d.Ready() {
@@ -142,7 +142,7 @@ func (d *Decoder) decode() error {
 	case d.options.Format == Binary:
 		return d.decodeBinary()
 	case d.ended:
-		// What follows the marker is passed over, but the client may yet call the COPY off.
+		// Data after the end marker is skipped, but must be read, since the client may still abort the COPY.
 		d.in.start = d.in.end
 		return d.outOfInput()
 	case d.in.start == d.in.end && (!d.wantHeader || !d.in.atEOF): // empty data has an empty header
@@ -158,10 +158,10 @@ func (d *Decoder) outOfInput() error {
 	if d.in.atEOF {
 		return io.EOF
 	}
-	return errStarved
+	return errNeedInput
 }
 
-// endRow keeps the row whose values were just appended, or takes them back if it has a fault.
+// endRow keeps the row whose values were just appended, or removes them if the row has an error.
 func (d *Decoder) endRow(raw []byte, fault error) error {
 	if fault == nil {
 		fault = d.checkNotNull(raw)

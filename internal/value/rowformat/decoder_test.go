@@ -164,7 +164,7 @@ func TestOptionsAreCheckedAsInPostgreSQL(t *testing.T) {
 	}
 }
 
-// FuzzDecoder holds runs of plain lines to the careful path, which sees the same bytes one at a time.
+// FuzzDecoder holds runs of plain lines to the slow path, which sees the same bytes one at a time.
 func FuzzDecoder(f *testing.F) {
 	for i, c := range recorded {
 		f.Add(uint(i), []byte(c.data))

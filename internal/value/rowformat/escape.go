@@ -30,7 +30,8 @@ func (w *fieldWriter) separate(dst []byte, column int) []byte {
 	return append(dst, w.delimiter)
 }
 
-// protect escapes or quotes the value in dst[start:], if it could be mistaken for anything else.
+// protect escapes or quotes the value in dst[start:], if it has special bytes or could be mistaken for NULL or the end
+// marker.
 func (w *fieldWriter) protect(dst []byte, start int, forceQuote bool) []byte {
 	value := dst[start:]
 	ambiguous := w.Format == CSV && (string(value) == w.null || w.oneColumn && string(value) == endMarker)

@@ -14,7 +14,7 @@ type field struct {
 	null bool
 }
 
-// decodeLine is the careful path: it takes one line, whatever is in it.
+// decodeLine is the slow path: it decodes one line, whatever is in it.
 func (d *Decoder) decodeLine() error {
 	line, err := d.takeLine()
 	switch {

@@ -28,7 +28,7 @@ const shortLine = 1024
 // takeLine takes the next line, without its ending. The end marker sets d.ended.
 func (d *Decoder) takeLine() ([]byte, error) {
 	length, skip, err := d.findLineEnd()
-	if err == errStarved { //nolint:errorlint // it is never wrapped
+	if err == errNeedInput { //nolint:errorlint // it is never wrapped
 		if d.search.offset < shortLine {
 			d.search = lineSearch{}
 		}
@@ -59,7 +59,7 @@ func (d *Decoder) findLineEnd() (length, skip int, err error) {
 			if d.in.atEOF {
 				return len(data), 0, nil
 			}
-			return 0, 0, errStarved
+			return 0, 0, errNeedInput
 		}
 		step := 1
 		switch {
@@ -84,7 +84,7 @@ func (d *Decoder) followQuotes(rest []byte) (step int, err error) {
 	search, o := &d.search, &d.options
 	if search.inQuote && rest[0] == o.escape && o.escape != o.quote {
 		if len(rest) == 1 && !d.in.atEOF {
-			return 0, errStarved
+			return 0, errNeedInput
 		}
 		if o.escapes(rest) {
 			return 2, nil
@@ -112,7 +112,7 @@ func (d *Decoder) checkLineEnding(rest []byte) (int, error) {
 		found, name, letter = endsCR, "carriage return", 'r'
 		if d.ending == endsUnknown || d.ending == endsCRLF {
 			if len(rest) == 1 && !d.in.atEOF {
-				return 0, errStarved
+				return 0, errNeedInput
 			}
 			if len(rest) > 1 && rest[1] == '\n' {
 				found = endsCRLF
@@ -141,7 +141,7 @@ func (d *Decoder) checkEndMarker(rest []byte) error {
 		marker += "\r"
 	}
 	if !d.in.atEOF && len(rest) <= len(marker) && marker[:len(rest)] == string(rest) {
-		return errStarved
+		return errNeedInput
 	}
 	if !bytes.HasPrefix(rest, []byte(endMarker)) {
 		return nil

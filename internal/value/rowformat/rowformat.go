@@ -1,13 +1,12 @@
-// Package rowformat converts trains to and from the rows of the PostgreSQL protocol: DataRow
-// messages, and COPY data in the text, CSV and binary formats.
+// Package rowformat converts trains to and from the rows of the PostgreSQL protocol: DataRow messages, and COPY data in
+// the text, CSV and binary formats.
 //
 // An Encoder appends whole, framed messages. A Decoder reads COPY data and gives trains.
 //
-// Text and CSV are decoded in three steps. As input arrives, a vector pass marks the stops: the
-// bytes that may delimit, quote or escape. A run of plain lines, which need no unescaping, is then
-// split into fields by walking the stops, and converted a column at a time. Any line that is not
-// plain, or that has a fault, is left to the careful path, which takes one line at a time and alone
-// knows all of the format's rules and errors.
+// Text and CSV are decoded in three steps. As input arrives, a SIMD pass marks the stops: the bytes that may delimit,
+// quote or escape. A run of plain lines, which need no unescaping, is then split into fields by walking the stops, and
+// converted a column at a time. Any line that is not plain, or that has an error, is left to the slow path, which takes
+// one line at a time and alone knows all of the format's rules and errors.
 package rowformat
 
 import (

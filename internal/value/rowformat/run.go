@@ -22,7 +22,7 @@ type run struct {
 	lineStep, columnStep int
 }
 
-// decodeRun takes a run. It reports false if the next line needs the careful path.
+// decodeRun is the fast path: it decodes a run. It reports false if the next line needs the slow path.
 func (d *Decoder) decodeRun() bool {
 	width := len(d.columns)
 	if width == 0 || d.wantHeader || d.search.offset > 0 || d.ending != endsLF && d.ending != endsCRLF {
@@ -32,8 +32,8 @@ func (d *Decoder) decodeRun() bool {
 	room := (limit+2)*(width+1) + 2*blockSize // also enough for one line of quoted fields, at three stops each
 	d.stops = append(slices.Grow(d.stops[:0], room), uint32(d.in.start)-1)
 	d.stops = d.stops[:1+listStops(d.stops[1:room], d.in.stops[:d.in.end/blockSize+1], d.in.start)]
-	if !d.splitBare(limit) {
-		d.splitDecorated(limit)
+	if !d.splitUnquoted(limit) {
+		d.splitQuoted(limit)
 	}
 	lines := d.run.lines
 	good := lines
@@ -70,9 +70,9 @@ func (d *Decoder) runEnd(lines int) int {
 	return end + 1
 }
 
-// splitBare finds a run whose stops all end fields, and so serve as its bounds. It need not look at
-// each: if the lines end at the right ones, it is enough to count the delimiters.
-func (d *Decoder) splitBare(limit int) bool {
+// splitUnquoted finds a run whose stops all end fields, and so serve as its bounds. It need not look at each stop: if
+// the lines end at the right ones, it is enough to count the delimiters.
+func (d *Decoder) splitUnquoted(limit int) bool {
 	buffer, stops, width, ending := d.in.buffer, d.stops, len(d.columns), d.ending.bytes()
 	step := width + len(ending) - 1
 	for len(stops) > 1 && int(stops[len(stops)-1]) >= d.in.end {
@@ -101,8 +101,8 @@ const (
 	notPlain    = -1
 )
 
-// splitDecorated finds a run field by field, allowing for \N and simple quotes.
-func (d *Decoder) splitDecorated(limit int) {
+// splitQuoted finds a run field by field, allowing for \N and simple quotes.
+func (d *Decoder) splitQuoted(limit int) {
 	step := 2 * len(d.columns)
 	d.bounds = slices.Grow(d.bounds[:0], limit*step)[:limit*step]
 	d.run = run{bounds: d.bounds, lineStep: step, columnStep: 2}
@@ -135,9 +135,9 @@ func (d *Decoder) splitLine(bounds, stops []uint32) (taken int) {
 			continue
 		}
 		if end != before+1 {
-			return d.unlessStarved(end)
+			return d.unexpectedByte(end)
 		}
-		inner, after := d.decoratedField(bounds[i:i+2], stops[taken:])
+		inner, after := d.quotedField(bounds[i:i+2], stops[taken:])
 		if inner <= tooFewStops {
 			return inner
 		}
@@ -145,7 +145,7 @@ func (d *Decoder) splitLine(bounds, stops []uint32) (taken int) {
 			return tooFewStops
 		}
 		if buffer[after] != want {
-			return d.unlessStarved(after)
+			return d.unexpectedByte(after)
 		}
 	}
 	switch {
@@ -154,35 +154,35 @@ func (d *Decoder) splitLine(bounds, stops []uint32) (taken int) {
 	case taken+1 >= len(stops):
 		return tooFewStops
 	case buffer[stops[taken]+1] != '\n':
-		return d.unlessStarved(stops[taken] + 1)
+		return d.unexpectedByte(stops[taken] + 1)
 	}
 	return taken + 1
 }
 
-// unlessStarved is the outcome for an unexpected byte, which may only be the end of the input so far.
-func (d *Decoder) unlessStarved(position uint32) int {
+// unexpectedByte is the outcome for an unexpected byte, which may only be the end of the input so far.
+func (d *Decoder) unexpectedByte(position uint32) int {
 	if int(position) == d.in.end {
 		return tooFewStops
 	}
 	return notPlain
 }
 
-// decoratedField finds the bounds of a field that starts with a stop. It returns the number of stops in
+// quotedField finds the bounds of a field that starts with a stop. It returns the number of stops in
 // the field, and the position after it.
-func (d *Decoder) decoratedField(bounds, stops []uint32) (inner int, after uint32) {
+func (d *Decoder) quotedField(bounds, stops []uint32) (inner int, after uint32) {
 	buffer, o, start := d.in.buffer, &d.options, stops[0]
 	if o.Format == Text && o.null == `\N` && o.delimiter != 'N' && buffer[start] == '\\' && buffer[start+1] == 'N' {
 		bounds[1] = start + 2
 		return 1, start + 2
 	}
 	if o.Format == Text || buffer[start] != o.quote || o.quote == '\n' || o.quote == '\r' {
-		return d.unlessStarved(start), 0
+		return d.unexpectedByte(start), 0
 	}
 	for i, stop := range stops[1:] {
 		switch {
 		case buffer[stop] == o.delimiter && o.delimiter != o.escape:
 		case buffer[stop] != o.quote || string(buffer[start+1:stop]) == o.null:
-			return d.unlessStarved(stop), 0
+			return d.unexpectedByte(stop), 0
 		default:
 			bounds[0], bounds[1] = start, stop
 			return i + 2, stop + 1

@@ -1,9 +1,9 @@
-// Package train holds the batches of rows, stored by column, that pass between all parts of the
-// server. The name is Aurora's.
+// Package train holds the batches of rows, stored by column, that pass between all parts of the server. The name is
+// Aurora's.
 //
-// A train is lent, not given: it is valid until the call that received it returns, or until the
-// next call to whatever returned it. The borrower changes nothing in it, and copies what it keeps.
-// That lets every producer reuse its memory.
+// A train belongs to its producer. It is valid until the call that received it returns, or until the next call to
+// whatever returned it. A consumer changes nothing in it, and copies what it keeps. That lets every producer reuse its
+// memory.
 package train
 
 import "aurora-sql/internal/value/types"
@@ -25,8 +25,8 @@ const (
 type Train struct {
 	Columns []*Vector
 	Len     int
-	// Diffs has +1 for each row that is added and -1 for each that is taken back. It is empty when
-	// all are added, as they always are on an append-only arc.
+	// Diffs has +1 for each row that is added and -1 for each that is retracted. It is empty when all are added, as
+	// they always are on an append-only arc.
 	Diffs []int8
 	// Origins has each row's number in the stored train that is being pushed through the query, so
 	// that a rejected row can be shown whole. It is empty once a box has held or combined rows.
@@ -68,7 +68,7 @@ func (t *Train) Full() bool {
 	return t.Len >= TargetRows || size >= TargetBytes
 }
 
-// Diff is +1 for a row that is added and -1 for one that is taken back.
+// Diff is +1 for a row that is added and -1 for one that is retracted.
 func (t *Train) Diff(row int) int8 {
 	if len(t.Diffs) == 0 {
 		return Insertion

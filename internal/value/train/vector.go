@@ -13,7 +13,7 @@ import (
 // The ends of the scale of watermarks.
 const (
 	NoWatermark    int64 = math.MinInt64 // promises nothing
-	FinalWatermark int64 = math.MaxInt64 // what an input that has ended amounts to
+	FinalWatermark int64 = math.MaxInt64 // the watermark of an input that has ended
 )
 
 // Vector is one column of a train. Only the slices of its type's layout are in use, and they have
@@ -33,12 +33,12 @@ type Vector struct {
 	// Watermark and Arrivals mean something only in a column that the plan marks as a time column.
 	// They live here so that they follow the column through any box that passes it on.
 
-	// Watermark is the promise that stands after this train: every later row on the arc has a time
-	// at or past it, or else is a straggler whose arrival watermark is at or past it.
+	// Watermark is the promise that holds after this train: every later row on the arc has a time at or past it, or
+	// else is a late row whose arrival watermark is at or past it.
 	Watermark int64
-	// Arrivals has, for each straggler, its own stream's watermark just before it arrived, which is
-	// past its time. For other rows it has a value that is not past their time, or has ended before
-	// them: with no stragglers it is empty. Read it with Arrival.
+	// Arrivals has the arrival watermark of each late row: its own stream's watermark just before it arrived, which is
+	// past its time. For any other row the entry is not past the row's time, or is missing because the slice ends
+	// early. With no late rows it is empty. Read it with Arrival.
 	Arrivals []int64
 }
 
@@ -86,7 +86,7 @@ func (v *Vector) Arrival(row int) int64 {
 	return NoWatermark
 }
 
-// Allowed is the greatest watermark that may be promised before a row is sent.
+// Allowed is the greatest watermark that a box may emit while it still holds this row.
 func (v *Vector) Allowed(row int) int64 {
 	if v.IsNull(row) {
 		return FinalWatermark
@@ -94,7 +94,7 @@ func (v *Vector) Allowed(row int) int64 {
 	return max(v.Ints[row], v.Arrival(row))
 }
 
-// SetArrival marks a row as a straggler.
+// SetArrival marks a row as late, with its arrival watermark.
 func (v *Vector) SetArrival(row int, watermark int64) {
 	for len(v.Arrivals) <= row {
 		v.Arrivals = append(v.Arrivals, NoWatermark)

@@ -23,8 +23,8 @@ func (k Kind) Array() Kind { return k | firstArray }
 // Element is the kind of an array's elements. Any other kind is its own.
 func (k Kind) Element() Kind { return k &^ firstArray }
 
-// Array keeps the modifier, which in an array applies to each element.
+// Array is the type of the arrays of t. It keeps the modifier, which in an array applies to each element.
 func (t Type) Array() Type { return Type{t.Kind.Array(), t.mod} }
 
-// Element keeps the modifier.
+// Element is the type of an array's elements, with the array's modifier.
 func (t Type) Element() Type { return Type{t.Kind.Element(), t.mod} }

@@ -17,17 +17,17 @@ var (
 	durationName = regexp.MustCompile(`(^|_)(duration|elapsed|length|pace|lap|delay|wait|spent|taken|total|runtime|hours)(_|$)`)
 )
 
-// halves counts the values of a column that could be half of a time.
-type halves struct{ clocks, sixDigitClocks, midnights int }
+// timeParts counts the values of a column that could be the date or the time of day of a split time.
+type timeParts struct{ clocks, sixDigitClocks, midnights int }
 
-func (h *halves) addHalf(text string) {
+func (p *timeParts) addTimePart(text string) {
 	switch {
 	case len(text) == len("093000") && isDigits(text) && sixDigitTime.MatchString(text):
-		h.sixDigitClocks++
+		p.sixDigitClocks++
 	case len(text) >= len("9:30") && strings.ContainsAny(text[1:3], ":.") && timeOfDay.MatchString(text):
-		h.clocks++
+		p.clocks++
 	case strings.Contains(text, ":00") && midnight.MatchString(text):
-		h.midnights++
+		p.midnights++
 	}
 }
 
@@ -82,7 +82,7 @@ func (j *job) pairDateAndClock() (date, clock int, err error) {
 			if !j.hasDates(columns[d]) || !j.hasClocks(columns[c]) {
 				continue
 			}
-			if score := kinship(foldName(columns[d].name, d, nil), foldName(columns[c].name, c, nil), c-d); score > best {
+			if score := pairScore(foldName(columns[d].name, d, nil), foldName(columns[c].name, c, nil), c-d); score > best {
 				date, clock, best = d, c, score
 			}
 		}
@@ -94,8 +94,8 @@ func (j *job) isPlainlyEventTime(c *column) bool {
 	return c.times.fitsAll() && !j.hasDates(c) && c.values == j.survey.records && timeRank(foldName(c.name, 0, nil)) == 0 && !j.ignores(c.name)
 }
 
-// kinship says how likely two columns are to be the halves of one time, or is 0 if they are not.
-func kinship(date, clock string, distance int) int {
+// pairScore rates how likely two columns are to be the date and the time of day of one time. It is 0 if they are not.
+func pairScore(date, clock string, distance int) int {
 	switch {
 	case date == "date" && clock == "time":
 		return 4
@@ -119,7 +119,8 @@ func (j *job) hasClocks(c *column) bool {
 	return j.describes(c, c.clocks) && !c.times.fitsAll() || j.describes(c, c.sixDigitClocks) && strings.HasSuffix(nameKey(c.name), "time")
 }
 
-// describes says whether so many values show what a column is. Where its type is already declared, the others are bad rows.
+// describes reports whether the given number of values is enough to decide what a column is. It takes all of them, or a
+// majority if the relation exists, in which case the others are bad rows.
 func (j *job) describes(c *column, values int) bool {
 	return !j.ignores(c.name) && values > 0 && (values == c.values || j.existing != nil && 2*values > c.values)
 }
@@ -158,8 +159,9 @@ func (j *job) columnForSplitTime(ctx context.Context, date, clock int) (string, 
 	return "", err
 }
 
-// absorbs is true of a half that goes only into the joined time, since the relation has no other column for it.
-func (j *job) absorbs(source int) bool {
+// onlyInSplitTime reports whether a column is loaded only as half of the joined time, since the relation has no other
+// column for it.
+func (j *job) onlyInSplitTime(source int) bool {
 	split := j.splitTime
 	if split == nil || j.NoHeader || source != split.date && source != split.clock {
 		return false

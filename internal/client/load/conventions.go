@@ -7,17 +7,17 @@ import (
 	"aurora-sql/internal/client/tabular"
 )
 
-// settle picks a reading for a column. If its own values allow both, the other columns may show the
-// file's habit. It gives -1 if they do not.
-func (s *survey) settle(own *choice, shows func(*column) int) int {
+// chooseReading picks one of two readings for a column. If its own values allow both, the other columns decide. It
+// returns -1 if they do not.
+func (s *survey) chooseReading(own *choice, shows func(*column) int) int {
 	if own.differs == nil || own.readings[0].fits != own.readings[1].fits {
 		return own.best()
 	}
-	return s.habit(shows)
+	return s.fileReading(shows)
 }
 
-// habit is the reading that some columns show and none contradicts, or -1.
-func (s *survey) habit(shows func(*column) int) int {
+// fileReading is the reading that some columns show and none contradicts, or -1.
+func (s *survey) fileReading(shows func(*column) int) int {
 	var shown [2]bool
 	for _, other := range s.columns {
 		if only := shows(other); only >= 0 {
@@ -41,7 +41,7 @@ func (s *survey) convention(c *column, whole bool) (int, error) {
 	if s.options.Decimal != "" {
 		return slices.Index([]string{"point", "comma"}, s.options.Decimal), nil
 	}
-	convention := s.settle(&c.numbers, s.numbersShown)
+	convention := s.chooseReading(&c.numbers, s.numbersShown)
 	switch hasComma := convention < 0 && strings.Contains(c.numbers.differs.text, ","); {
 	case convention >= 0:
 		return convention, nil
@@ -56,7 +56,7 @@ func (s *survey) dateOrder(c *column) (int, error) {
 	if s.options.DateOrder != "" {
 		return dateOrders[s.options.DateOrder], nil
 	}
-	if order := s.settle(&c.times, func(other *column) int { return other.times.only() }); order >= 0 {
+	if order := s.chooseReading(&c.times, func(other *column) int { return other.times.only() }); order >= 0 {
 		return order, nil
 	}
 	return 0, tabular.Faultf("%s, column %q: %q could have the day or the month first, and no date in the input says which: pass --date-order dmy or --date-order mdy",
