@@ -74,3 +74,11 @@ func assignsByParsing(literal, to types.Kind) bool {
 	}
 	return literal == types.Unknown || literal == to || isNumber(literal) && isNumber(to)
 }
+
+// Widens reports whether every value of one type can be cast to another, and is still the same number, time or text.
+func Widens(from, to types.Type) bool {
+	if to.Kind == types.Text {
+		return isAssignable(from, to)
+	}
+	return builtin.CanCast(from, to, builtin.Implicit) && to == to.WithMod(-1)
+}

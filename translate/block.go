@@ -1,123 +1,66 @@
 package translate
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/resolve"
+	"aurora-sql/translate/internal/routine"
 )
-
-// Functions, aggregates and superboxes are stored as the statements that made them, and are translated
-// again wherever they are used.
 
 // Block checks the definition of a function, an aggregate or a superbox. Its plan has no graph. The
 // routine is nil for a superbox.
 func Block(block *sqlfront.CreateBlock, env *Env) (*Plan, *catalog.Routine, error) {
-	return checkBlock(block, func() binder { return newTranslator(env, fromHistory).binder(block.Query) })
+	return checkBlock(block, env, func(library *resolve.Library) resolve.Text { return library.Statement(block.Query) })
 }
 
-// storedBlock checks that a block still makes sense.
+// storedBlock checks that a stored function, aggregate or superbox still makes sense.
 func storedBlock(stored *catalog.Relation, env *Env) (*Plan, error) {
-	b, block := newTranslator(env, fromHistory).openBlock(stored)
-	if b.failed() {
-		return nil, b.err
+	block, err := resolve.Parsed{}.Block(stored.Query)
+	if err != nil {
+		return nil, err
 	}
-	plan, routine, err := checkBlock(block, func() binder {
-		b, _ := newTranslator(env, fromHistory).openBlock(stored)
-		b.text = block.Query
-		return b
-	})
+	plan, routine, err := checkBlock(block, env, func(library *resolve.Library) resolve.Text { return library.Stored(stored.Query, block.Query) })
 	if err == nil && routine != nil && routine.Result != stored.Routine.Result {
-		err = errResultChanged
+		err = sqlerr.New(sqlerr.InvalidFunctionDefinition, "its result type would change")
 	}
 	return plan, err
 }
 
-var errResultChanged = sqlerr.New(sqlerr.InvalidFunctionDefinition, "its result type would change")
-
-func checkBlock(block *sqlfront.CreateBlock, open func() binder) (*Plan, *catalog.Routine, error) {
-	if len(block.Parameters) > maxArguments {
-		return nil, nil, sqlerr.New(sqlerr.TooManyArguments, "functions cannot have more than %d arguments", maxArguments)
-	}
-	for i, p := range block.Parameters {
-		if p.Name != "" && slices.ContainsFunc(block.Parameters[:i], func(other sqlfront.Parameter) bool { return other.Name == p.Name }) {
-			return nil, nil, sqlerr.New(sqlerr.InvalidFunctionDefinition, "parameter name %q used more than once", p.Name)
-		}
-		if i > 0 && p.Default == nil && block.Parameters[i-1].Default != nil {
-			return nil, nil, sqlerr.New(sqlerr.InvalidFunctionDefinition, "input parameters after one with a default value must also have defaults")
-		}
+// checkBlock checks a definition, whose text open gives.
+func checkBlock(block *sqlfront.CreateBlock, env *Env, open func(*resolve.Library) resolve.Text) (*Plan, *catalog.Routine, error) {
+	if err := routine.CheckParameters(block.Parameters); err != nil {
+		return nil, nil, err
 	}
 	if block.Kind == sqlfront.Superbox {
-		plan, err := checkSuperbox(block, open)
+		plan, err := checkSuperbox(block, env, open)
 		return plan, nil, err
 	}
-	b := open()
-	routine := &catalog.Routine{Name: block.Name.Relname}
-	for _, p := range block.Parameters {
-		routine.Parameters = append(routine.Parameters, catalog.Parameter{Name: p.Name, Type: b.routineType(p.Type), Default: p.DefaultText})
-	}
-	if block.Kind == sqlfront.Function {
-		b.checkFunction(block, routine)
-	} else {
-		_, routine.Result = b.foldOf(block, routine)
-	}
-	return b.blockPlan(), routine, b.err
+	t := newTranslation(env, fromHistory)
+	defined := t.routines.Define(t.binder(open(t.library)), block)
+	return t.dependencies(), defined, t.report.Err()
 }
 
-func (t *translator) blockPlan() *Plan {
-	return &Plan{Catalog: t.env.Catalog, Uses: slices.Sorted(maps.Keys(t.seen)), Seen: t.seen}
-}
-
-// openBlock readies the translation of a stored block.
-func (t *translator) openBlock(stored *catalog.Relation) (binder, *sqlfront.CreateBlock) {
-	block := &sqlfront.CreateBlock{}
-	if statements, err := sqlfront.Parse(stored.Query.SQL); t.check(err, nowhere) {
-		block = statements[0].(*sqlfront.CreateBlock)
+// checkSuperbox translates a superbox over placeholder streams. Which columns carry time is known only at each
+// use, so it passes if it does with streams that are ordered by a timestamp, by an integer, or by _time.
+func checkSuperbox(block *sqlfront.CreateBlock, env *Env, open func(*resolve.Library) resolve.Text) (_ *Plan, first error) {
+	if block.Query.HasClosingClause() {
+		return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "a superbox cannot have EMIT CHANGES, SINCE or FOR").
+			WithHint("Those clauses cover a whole statement. Write them in the query that uses the superbox.")
 	}
-	return t.reopen(stored.Query, block.Query), block
-}
-
-// inBlock translates a part of a stored block, apart from all the names around its use.
-func (b binder) inBlock(stored *catalog.Relation, location int32, translate func(inside binder, block *sqlfront.CreateBlock)) {
-	if b.spendBox(len(stored.Query.SQL)); b.failed() {
-		return
-	}
-	outer := b.enter(Mention{b.place(location), stored})
-	inside, block := b.openBlock(stored)
-	if inside.inView = true; !b.failed() {
-		b.depth += blockDepth
-		translate(inside, block)
-		b.depth -= blockDepth
-	}
-	if b.literals = outer; b.failed() {
-		fault := sqlerr.From(b.err).Elsewhere()
-		if fault.Where == "" {
-			fault = fault.WithWhere("%s %s", stored.Kind, stored.Name)
+	for _, ordersStream := range []func(types.Kind) bool{types.Kind.IsTimestamp, types.Kind.IsInteger, func(types.Kind) bool { return false }} {
+		t := newTranslation(env, fromHistory)
+		ids := t.queries.From().TrySuperbox(open(t.library), block, ordersStream)
+		if first = cmp.Or(first, t.report.Err()); !t.report.Failed() {
+			plan := t.dependencies()
+			plan.Columns = lists.Map(lists.Map(ids, t.plan.Columns.At), func(c *rel.Column) Column { return Column{Name: c.Name, Type: c.Type} })
+			return plan, nil
 		}
-		b.err = fault
 	}
-}
-
-// blockDepth is what a block inside a block counts towards maxDepth.
-const blockDepth = maxDepth / 100
-
-// use notes that the text names a block.
-func (b binder) use(block *catalog.Relation) {
-	if _, noted := b.seen[block.ID]; !noted && !b.inView {
-		b.seen[block.ID] = nil
-	}
-}
-
-// canSee reports whether a name may mean a block. A stored text sees only those that it has always
-// used, so that no new one changes its meaning.
-func (b binder) canSee(words []string, block *catalog.Relation) bool {
-	if b.defined != nil && !slices.Contains(b.defined.Uses, block.ID) {
-		return false
-	}
-	if len(words) == 1 {
-		return slices.Contains(b.searchPath().Searched(), catalog.PublicSchema)
-	}
-	return words[len(words)-2] == catalog.PublicSchema && (len(words) == 2 || len(words) == 3 && words[0] == "aurora")
+	return nil, first
 }

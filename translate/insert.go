@@ -1,92 +1,22 @@
 package translate
 
 import (
-	"cmp"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/function/builtin"
-	"aurora-sql/internal/function/eval"
-	"aurora-sql/internal/value/train"
-	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/bind"
+	"aurora-sql/translate/internal/diag"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/scalar"
+	"aurora-sql/translate/internal/scope"
 )
-
-// Target finds a relation that is to be written to.
-func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
-	readOnly := sqlerr.New(sqlerr.WrongObjectType, `cannot write to "%s"`, name.Relname).At(name.Location)
-	schema := Qualify(name, env)
-	if env.SystemView(schema, name.Relname) != nil {
-		return nil, readOnly.WithDetail("It describes the server.")
-	}
-	target, err := lookup(name, schema, env)
-	switch {
-	case err != nil:
-		return nil, err
-	case target.Query != nil:
-		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
-	case schema == catalog.HistorySchema:
-		return nil, readOnly.WithHint("Write to the stream itself, in schema public.")
-	}
-	return target, nil
-}
-
-// Default gives the value of a column that a row leaves out.
-func Default(column catalog.Column, env *Env) (*expr.Expr, error) {
-	t := newTranslator(env, fromHistory)
-	e := t.defaultOf(column)
-	return e, t.err
-}
-
-// Backfill gives the value of a new column in the rows that are already stored.
-func Backfill(column catalog.Column, env *Env) (train.Value, error) {
-	e, err := Default(column, env)
-	switch {
-	case err != nil:
-		return train.Value{}, err
-	case isVolatile(e):
-		return train.Value{}, sqlerr.Unsupported("adding a column whose default differs from row to row")
-	}
-	return eval.Constant(e, env.Eval)
-}
-
-// Widens reports whether every value of one type can be cast to another, and is still the same number, time or text.
-func Widens(from, to types.Type) bool {
-	if to.Kind == types.Text {
-		return canCast(from, to, builtin.Assignment)
-	}
-	return canCast(from, to, builtin.Implicit) && to == to.WithMod(-1)
-}
-
-const inDefault = "DEFAULT expressions"
-
-func (t *translator) defaultOf(column catalog.Column) *expr.Expr {
-	if column.Default == "" || t.failed() {
-		return null(column.Type)
-	}
-	e := null(column.Type)
-	if node, err := sqlfront.ParseExpression(column.Default); t.check(err, nowhere) {
-		e = t.assign(t.binder(nil).in(inDefault, 0).bind(node), column)
-	}
-	if t.failed() {
-		t.err = sqlerr.From(t.err).Elsewhere()
-	}
-	return e
-}
-
-// assign converts a value for storing in a column.
-func (t *translator) assign(o operand, column catalog.Column) *expr.Expr {
-	if !isAssignable(o.Type, column.Type) {
-		t.fail(sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column.Name, column.Type.Kind, o.Type.Kind).
-			At(o.location).WithHint("You will need to rewrite or cast the expression."))
-		return null(column.Type)
-	}
-	return t.convert(o, column.Type, expr.Assign)
-}
 
 // Insert translates an INSERT. Its plan ends, and has exactly the target's columns.
 func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
@@ -95,94 +25,84 @@ func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newTranslator(env, fromHistory).binder(cmp.Or(insert.Query, &sqlfront.Query{}))
-	b.refuse(b.text.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", nowhere)
-	b.defineCTEs(stmt.WithClause)
-	w := &Write{Target: target, Needs: access.Insert, Inserts: true}
-	w.Plan = b.finish(b.insertedRows(insertion{target, b.targetColumns(target, stmt.Cols), stmt.Cols}, stmt.SelectStmt.GetSelectStmt()))
+	w := newWriter(&Write{Target: target, Needs: access.Insert, Inserts: true}, stmt.Relation, insert.Query, env)
+	w.t.report.Refuse(w.at.Text.Query.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", diag.Nowhere)
+	w.write.Plan = w.t.complete(w.insertedRows(stmt))
 	if stmt.OnConflictClause != nil {
-		w.OnConflict = b.onConflict(stmt.OnConflictClause, target, stmt.Relation.Alias)
-		if stmt.OnConflictClause.Infer != nil { // naming the key counts as reading it
-			w.Needs |= access.Select
-		}
-		if w.OnConflict.Row != nil {
-			w.Needs |= access.Update
-		}
+		w.onConflict(stmt.OnConflictClause)
 	}
-	b.returning(w, stmt.ReturningList, stmt.Relation.Alias)
-	return w, b.err
+	return w.finish(stmt.ReturningList)
 }
 
-// insertion says where the values of an INSERT go.
-type insertion struct {
-	target  *catalog.Relation
-	columns []int      // for each value
-	written []*pg.Node // the list that names them, if any
-}
-
-func (t *translator) targetColumns(target *catalog.Relation, nodes []*pg.Node) []int {
-	if len(nodes) == 0 {
-		return upTo(len(target.Columns))
-	}
-	var columns []int
-	for _, node := range nodes {
-		columns = append(columns, t.targetColumn(target, node.GetResTarget(), columns))
-	}
-	return columns
-}
-
-func (t *translator) targetColumn(target *catalog.Relation, named *pg.ResTarget, earlier []int) int {
-	t.refuse(len(named.Indirection) > 0, "a subscript or a field selection", named.Location)
-	column, err := targetColumn(target, named.Name, earlier)
-	t.check(err, named.Location)
-	return column
-}
-
-func (b binder) insertedRows(into insertion, stmt *pg.SelectStmt) relation {
-	ids := mapped(into.target.Columns, func(c catalog.Column) int { return b.newColumn(c.Name, c.Type) })
-	defaults := make([]*expr.Expr, len(ids))
-	complete := func(values []operand) []*expr.Expr { return b.completeRow(into, values, defaults) }
+func (w *writer) insertedRows(insert *pg.InsertStmt) rel.Relation {
+	t, build := w.t, w.t.plan.Build
+	at := t.queries.With(insert.WithClause, w.at)
+	into, ids := t.assigner().into(w.write.Target, insert.Cols), t.plan.Columns.NewStored(w.write.Target.Columns)
+	stmt := insert.SelectStmt.GetSelectStmt()
 	switch {
-	case stmt == nil:
-		return b.rowsOf(ids, [][]*expr.Expr{complete(nil)})
+	case stmt == nil: // DEFAULT VALUES
+		return build.Values(ids, [][]*expr.Expr{into.row(nil)})
 	case len(stmt.ValuesLists) > 0 && stmt.WithClause == nil && stmt.SortClause == nil && stmt.LimitCount == nil && stmt.LimitOffset == nil:
 		// Each value is converted for its column by itself, with no common type between rows.
-		return b.rowsOf(ids, mapped(b.valueRows(stmt.ValuesLists, b.in("VALUES", subqueries).valueOrDefault), complete))
+		b := t.queries.Binder(at).In("VALUES", bind.AllowSubqueries)
+		rows := t.queries.ValueRows(stmt.ValuesLists, func(node *pg.Node) scalar.Operand { return valueOrDefault(b, node) })
+		return build.Values(ids, lists.Map(rows, into.row))
 	}
-	r := b.query(stmt, b.scope)
-	row := complete(mapped(r.outputs, func(o output) operand { return o.operand }))
-	return b.mapTo(b.provide(r.in, row...), ids, row)
+	r := t.queries.Query(stmt, at)
+	row := into.row(scalar.Operands(r.Outputs))
+	return build.Map(t.plan.Subqueries.Supply(r.In, row...), ids, row)
 }
 
-// valueOrDefault gives an operand with no expression for DEFAULT.
-func (b binder) valueOrDefault(node *pg.Node) operand {
-	if keyword := node.GetSetToDefault(); keyword != nil {
-		return operand{location: keyword.Location}
-	}
-	return b.bind(node)
+// OnConflict says what becomes of a row whose key is taken. Its expressions are over the existing row
+// followed by the proposed one.
+type OnConflict struct {
+	Row   []*expr.Expr // what replaces the existing row, or nil to do nothing
+	Where *expr.Expr
 }
 
-// completeRow puts values in their columns, and defaults in the rest, which it keeps for the next row.
-func (t *translator) completeRow(into insertion, values []operand, defaults []*expr.Expr) []*expr.Expr {
-	if err := checkRowWidth(len(values), len(into.columns), len(into.written) > 0); len(values) > len(into.columns) {
-		t.check(err, values[len(into.columns)].location)
-	} else if err != nil {
-		t.check(err, locationOf(into.written[len(values)]))
+func (w *writer) onConflict(clause *pg.OnConflictClause) {
+	t, target := w.t, w.write.Target
+	t.report.Refuse(target.Kind != catalog.Table, "ON CONFLICT on a stream", clause.Location)
+	checkArbiter(clause, target, t.report)
+	if clause.Infer != nil { // naming the key counts as reading it
+		w.write.Needs |= access.Select
 	}
-	t.spend(len(defaults))
-	row := make([]*expr.Expr, len(defaults))
-	for i, value := range values {
-		if !t.failed() && value.Expr != nil {
-			row[into.columns[i]] = t.assign(value, into.target.Columns[into.columns[i]])
+	if w.write.OnConflict = (&OnConflict{}); clause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
+		return
+	}
+	existing, existingNames := w.targetRow(w.alias)
+	proposed, proposedNames := w.targetRow(&scope.Alias{Name: "excluded"})
+	b := t.queries.Binder(w.at.With(scope.Merge(existingNames, proposedNames, t.report))).In("ON CONFLICT", 0)
+	both := rel.Relation{IDs: slices.Concat(existing, proposed)}
+	w.write.Needs |= access.Update
+	w.write.OnConflict.Row = lists.Map(t.assigner().set(b, target, t.plan.Columns.Refs(existing), clause.TargetList), both.Localize)
+	w.write.OnConflict.Where = both.Localize(scalar.AllOf(b.Conditions(clause.WhereClause, "WHERE")...))
+}
+
+// checkArbiter makes sure that the constraint which ON CONFLICT names is the primary key.
+func checkArbiter(clause *pg.OnConflictClause, target *catalog.Relation, report *diag.Reporter) {
+	switch infer := clause.Infer; {
+	case infer == nil && clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
+		report.Fail(sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+			At(clause.Location).WithHint("For example, ON CONFLICT (column_name)."))
+	case infer == nil:
+	case infer.Conname != "":
+		if infer.Conname != target.KeyName {
+			report.Fail(sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, target.Name))
+		}
+	default:
+		report.Refuse(infer.WhereClause != nil, "a WHERE in the target of ON CONFLICT", infer.Location)
+		columns := lists.Map(infer.IndexElems, func(node *pg.Node) int {
+			element := node.GetIndexElem()
+			report.Refuse(element.Name == "" || element.Collation != nil || element.Opclass != nil, "anything but columns in the target of ON CONFLICT", infer.Location)
+			column := target.ColumnIndex(element.Name)
+			if column < 0 {
+				report.Fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, element.Name).At(infer.Location))
+			}
+			return column
+		})
+		if !lists.IsSubset(columns, target.Key) || !lists.IsSubset(target.Key, columns) {
+			report.Fail(sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification"))
 		}
 	}
-	for i, column := range into.target.Columns {
-		if row[i] == nil && defaults[i] == nil {
-			defaults[i] = t.defaultOf(column)
-		}
-		if row[i] == nil {
-			row[i] = defaults[i]
-		}
-	}
-	return row
 }

@@ -2,9 +2,8 @@ package translate
 
 import (
 	"math"
-	"strconv"
-
 	"slices"
+	"strconv"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/value/codec"

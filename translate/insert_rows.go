@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // InsertRows translates a plain INSERT … VALUES once for all values of its parameters. It gives an
@@ -19,7 +20,7 @@ import (
 func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*catalog.Relation, []*expr.Expr) {
 	env.Params = Describing(parameters)
 	target, values := insertedValues(insert, &env)
-	// A constant such as 'today' is read as the statement is translated.
+	// A literal such as 'today' is read during translation. If another instant gives other expressions, they cannot be kept.
 	later := *env.Eval
 	later.Now += 400*datetime.Day + datetime.Second + 1
 	env.Eval = &later
@@ -30,12 +31,7 @@ func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*cat
 		if _, needs := builtin.NeedsSession(e); needs {
 			return nil, nil
 		}
-		values[i] = e.Replace(func(node *expr.Expr) *expr.Expr {
-			if node.Op != expr.Param {
-				return nil
-			}
-			return expr.NewColumn(node.Index, node.Type)
-		})
+		values[i] = scalar.ParamsToColumns(e)
 	}
 	return target, values
 }

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/bind"
 )
 
 var rewriteManual = flag.Bool("rewrite", false, "write "+manualPath+" from the registries")
@@ -49,7 +50,7 @@ func manual() string {
 	operators, scalars := lists.Partition(listed, isOperator)
 	orderedSets, aggregates := lists.Partition(slices.Collect(aggregate.Declarations()), func(d builtin.Declaration) bool { return aggregate.IsOrderedSet(d.Name) })
 	var windows []builtin.Declaration
-	for name, forms := range windowArities {
+	for name, forms := range bind.WindowFunctions {
 		for _, args := range forms {
 			windows = append(windows, builtin.Declare(name, windowResult(name, args), args...))
 		}
@@ -59,7 +60,7 @@ func manual() string {
 		section("Set-returning functions", "These stand in ´FROM´ or in a select list, and give any number of rows.", sets)+
 		section("Aggregates", "Each is also a window function, with ´OVER´.", aggregates)+
 		section("Ordered-set aggregates", "The last argument is written as ´WITHIN GROUP (ORDER BY …)´. ´"+
-			strings.Join(hypotheticals, "´, ´")+"´ take that too, and then rank the row given as their arguments.", orderedSets)+
+			strings.Join(bind.Hypotheticals, "´, ´")+"´ take that too, and then rank the row given as their arguments.", orderedSets)+
 		section("Window functions", "", windows)+
 		section("Operators", "", operators), "´", "`")
 }
@@ -101,7 +102,7 @@ func formsOf(overloads []builtin.Declaration) (forms []string) {
 		closing := ""
 		for overloads = overloads[1:]; len(overloads) > 0 && extends(overloads[0], last); overloads = overloads[1:] {
 			last, closing = overloads[0], closing+"]"
-			args += " [, " + lastOf(last.Args)
+			args += " [, " + last.Args[len(last.Args)-1]
 		}
 		if last.Variadic {
 			args += ", …"

@@ -1,160 +1,165 @@
 package translate
 
 import (
-	"slices"
-	"strconv"
+	"cmp"
+	"sync"
 
+	"aurora-sql/catalog"
 	"aurora-sql/graph"
-	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
-
-	pg "github.com/pganalyze/pg_query_go/v5"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/constant"
+	"aurora-sql/translate/internal/fromclause"
+	"aurora-sql/translate/internal/mode"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/rel/joins"
+	"aurora-sql/translate/internal/resolve"
 )
 
-const maxOutputs = 1664
-
-// result is a query whose select list is yet to be computed, so that a UNION or an INSERT around
-// it can still give its literals a type.
-type result struct {
-	in      relation
-	outputs []output
-	order   []sortTerm // over in
-}
-
-// materialize computes the outputs. They are the own columns of the relation, in order.
-func (t *translator) materialize(r result) relation {
-	for _, o := range r.outputs {
-		t.notRecord(o.operand)
+// Query translates a SELECT. It reads streams live, unless the text asks about the past.
+func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
+	parsed := resolve.Parsed{}
+	in := func(r reading) outcome {
+		t := assemble(env, r, parsed, nil)
+		return t.query(t.library.Statement(query))
 	}
-	return t.materializeInner(r)
-}
-
-// materializeInner is for a result that the statement goes on to select from, which may hold records.
-func (t *translator) materializeInner(r result) relation {
-	exprs := mapped(r.outputs, func(o output) *expr.Expr {
-		if o.Type.Kind == types.Record {
-			return o.Expr
-		}
-		return t.typed(o.operand)
-	})
-	in := t.provide(r.in, exprs...)
-	ids := make([]int, len(exprs))
-	for i, e := range exprs {
-		ids[i] = t.newColumnFor(r.outputs[i].name, e)
-	}
-	return t.mapTo(in, slices.Concat(ids, in.outer), slices.Concat(exprs, t.refs(in.outer)))
-}
-
-// resultOf is the result that has the own columns of a relation.
-func (t *translator) resultOf(rows relation) result {
-	return result{in: rows, outputs: mapped(rows.own(), func(id int) output { return output{t.columns[id].name, unwritten(t.ref(id))} })}
-}
-
-// query reads a SELECT, a VALUES or a set operation that can see the given names.
-func (b binder) query(stmt *pg.SelectStmt, around *scope) result {
-	if b.failed() {
-		return result{in: b.oneRow()}
-	}
-	b = binder{translator: b.translator, text: b.text, inView: b.inView, defined: b.defined, scope: &scope{parent: around}}
-	b.refuse(stmt.IntoClause != nil, "SELECT INTO", stmt.IntoClause.GetRel().GetLocation())
-	b.refuse(len(stmt.LockingClause) > 0, "FOR UPDATE or FOR SHARE", nowhere)
-	b.defineCTEs(stmt.WithClause)
+	var result outcome
 	switch {
-	case len(stmt.ValuesLists) > 0:
-		return b.orderResult(stmt, b.values(stmt.ValuesLists))
-	case stmt.Op != pg.SetOperation_SETOP_NONE:
-		return b.orderResult(stmt, b.setOperation(stmt))
+	case env.Defines != nil || query.HasClosingClause():
+		result = in(live)
+	case env.History:
+		result = in(fromHistory)
+	default:
+		result = inMode(mode.IsContinuous(env.namespace().Statement(query), parsed), in)
 	}
-	return b.selectBlock(stmt)
+	if result.plan != nil {
+		result.plan.text, result.plan.env = query, env
+	}
+	return result.plan, result.err
 }
 
-// defineCTEs adds a WITH clause to the binder's scope. Each is computed once, however often it is read.
-func (b binder) defineCTEs(with *pg.WithClause) {
-	b.scope.ctes, b.scope.widths = map[string]relation{}, map[string]int{}
-	for i, node := range with.GetCtes() {
-		cte := node.GetCommonTableExpr()
-		stmt := cte.Ctequery.GetSelectStmt()
-		b.refuse(stmt == nil, "a statement that writes in WITH", cte.Location)
-		b.refuse(cte.SearchClause != nil || cte.CycleClause != nil, "SEARCH or CYCLE", cte.Location)
-		if _, taken := b.scope.ctes[cte.Ctename]; taken {
-			b.fail(sqlerr.New(sqlerr.DuplicateAlias, "WITH query name %q specified more than once", cte.Ctename).At(cte.Location))
-		}
-		if with.Recursive && !b.failed() && b.isRecursive(cte, with.Ctes[i+1:]) {
-			b.scope.ctes[cte.Ctename] = b.recursion(cte)
-		} else {
-			r, width := b.queryKeepingTime(stmt, b.scope)
-			b.scope.ctes[cte.Ctename], b.scope.widths[cte.Ctename] = b.materializeFrom(b.renamed(r, cte)), width
-		}
-	}
+// outcome is the result of translating a query for one way of reading.
+type outcome struct {
+	plan        *Plan
+	err         error
+	readsStream bool // false after an error
+	rel.Findings
 }
 
-// renamed gives a result the names that a WITH query has for its columns.
-func (t *translator) renamed(r result, cte *pg.CommonTableExpr) result {
-	if len(cte.Aliascolnames) > len(r.outputs) {
-		t.fail(sqlerr.New(sqlerr.InvalidColumnReference, "WITH query %q has %d columns available but %d columns specified",
-			cte.Ctename, len(r.outputs), len(cte.Aliascolnames)).At(cte.Location))
-		return r
-	}
-	for i, name := range stringsOf(cte.Aliascolnames) {
-		r.outputs[i].name = name
-	}
-	return r
-}
-
-// orderResult applies the ORDER BY and LIMIT of a VALUES or a set operation.
-func (b binder) orderResult(stmt *pg.SelectStmt, rows relation) result {
-	r := b.resultOf(rows)
-	inside := b.within(b.scope.with(names{fields: b.fieldsOf(rows.own())})).in("ORDER BY", 0)
-	order := b.sortTerms(stmt.SortClause, func(node *pg.Node) *expr.Expr {
-		e := inside.sortValue(node, r.outputs)
-		if e.Op != expr.Column && len(stmt.ValuesLists) == 0 {
-			b.fail(sqlerr.New(sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").At(locationOf(node)).
-				WithDetail("Only result column names can be used, not expressions or functions."))
-		}
-		return e
-	})
-	r.in, r.order = b.sortAndLimit(rows, order, b.limitOf(stmt), 0), order
-	return r
-}
-
-func (b binder) values(lists []*pg.Node) relation {
-	rows := b.valueRows(lists, b.in("VALUES", subqueries).bind)
-	exprs := mapped(rows, func(row []operand) []*expr.Expr { return make([]*expr.Expr, len(row)) })
-	var ids []int
-	for i := range rows[0] {
-		column, common := b.unify("VALUES", mapped(rows, func(row []operand) operand { return row[i] }))
-		for row, e := range column {
-			exprs[row][i] = e
-		}
-		ids = append(ids, b.newColumn("column"+strconv.Itoa(i+1), common))
-	}
-	return b.rowsOf(ids, exprs)
-}
-
-// valueRows reads the lists of a VALUES, and gives at least one row, all of the same length.
-func (b binder) valueRows(lists []*pg.Node, bind func(*pg.Node) operand) [][]operand {
-	rows := mapped(lists, func(list *pg.Node) []operand { return mapped(list.GetList().Items, bind) })
-	b.checkWidth(len(rows[0]))
-	for _, row := range rows {
-		if len(row) != len(rows[0]) {
-			b.fail(sqlerr.New(sqlerr.SyntaxError, "VALUES lists must all be the same length").At(row[0].location))
-			return rows[:1]
+// inMode translates a query for the mode that package mode has read from its text.
+//
+// Translation finds the facts of the rule again, with the columns bound, and almost always agrees. It can
+// disagree about whether a column is a time column, which package mode judges by its name: a join of streams
+// with no time bound, say, loses its time columns, so an ORDER BY on one of them asks about the past after all.
+// Only then, or to be sure of the error of a query that fails, is a query translated in the other mode too.
+func inMode(isContinuous bool, in func(reading) outcome) outcome {
+	continuous := sync.OnceValue(func() outcome { return in(live) })
+	if isContinuous {
+		if o := continuous(); o.Streaming && o.err != nil || o.readsStream && (o.Streaming || o.HistoryNotice == nil) {
+			return o
 		}
 	}
-	return rows
-}
-
-// rowsOf is the relation that has the given rows.
-func (t *translator) rowsOf(ids []int, rows [][]*expr.Expr) relation {
-	if !slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return len(idsIn(row...)) > 0 }) {
-		return t.emit(&graph.Values{Rows: rows}, ids, nil)
+	once := in(fromHistory)
+	switch {
+	case once.err == nil && !once.readsStream:
+		return once
+	case once.Streaming:
+		return continuous()
+	case once.err != nil:
+		return once
 	}
-	return t.union(ids, mapped(rows, func([]*expr.Expr) relation { return t.oneRow() }), rows)
+	if once.plan.historyNotice = once.HistoryNotice; once.HistoryNotice == nil {
+		if once.plan.historyNotice = continuous().HistoryNotice; once.plan.historyNotice == nil {
+			return continuous()
+		}
+	}
+	return once
 }
 
-func (t *translator) checkWidth(outputs int) {
-	if outputs > maxOutputs {
-		t.fail(sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", maxOutputs))
+// Stored translates the query of a view, a materialized view or a derived stream, or checks a routine or a superbox.
+func Stored(relation *catalog.Relation, env *Env) (*Plan, error) {
+	var result outcome
+	switch {
+	case relation.IsPersistent():
+		result = persistent(relation, env, nil)
+	case relation.IsBlock():
+		result.plan, result.err = storedBlock(relation, env)
+	default:
+		t := newTranslation(env, fromHistory)
+		result = t.query(t.library.StoredQuery(relation.Query))
+	}
+	if result.err != nil {
+		return nil, sqlerr.From(result.err).Elsewhere()
+	}
+	return result.plan, nil
+}
+
+// persistent translates the stored query of a materialized view or a derived stream. The survey may be nil.
+func persistent(relation *catalog.Relation, env *Env, survey *Survey) outcome {
+	env.Defines = relation
+	t := assemble(env, live, resolve.Parsed{}, survey)
+	return t.query(t.library.StoredQuery(relation.Query))
+}
+
+// query translates a whole query, with its closing clauses.
+func (t *translation) query(text resolve.Text) outcome {
+	build, view := t.plan.Build, t.env.Defines
+	emitsChanges := text.Query.Emit != nil || view != nil && view.HasContents()
+	t.setEmitsChanges(emitsChanges)
+	switch {
+	case !build.IsLive():
+	case !emitsChanges: // it cannot retract rows when a table changes, so it looks tables up
+		t.plan.Joins.SetLookups(joins.Lookups{Level: catalog.AllLookups})
+	case view != nil:
+		t.plan.Joins.SetLookups(joins.Lookups{Level: view.Options.Lookups})
+	}
+	out := build.Materialize(t.queries.Query(text.Query.Select, fromclause.Context{Text: text}))
+	if view != nil && !t.report.Failed() {
+		out = t.applyRetention(addKeptRows(out, view, t.plan), view)
+	}
+	out = build.Net(out)
+	plan := t.complete(out)
+	if t.report.Failed() {
+		return outcome{err: t.report.Err(), Findings: build.Findings}
+	}
+	t.closingClauses(plan, out, text)
+	return outcome{plan, t.report.Err(), build.ReadsStream(out) && !t.report.Failed(), build.Findings}
+}
+
+// closingClauses reads EMIT CHANGES, SINCE and FOR.
+func (t *translation) closingClauses(plan *Plan, out rel.Relation, text resolve.Text) {
+	if emit := text.Query.Emit; emit != nil {
+		output := plan.Graph.Output().Spec.(*graph.Output)
+		output.Changes, output.Progress = true, emit.Progress
+		plan.Columns = append(plan.Columns, Column{Name: "_diff", Type: types.Int4.Type()}, Column{Name: "_position", Type: types.Int8.Type()})
+	}
+	if out.Retracts() && !t.clock.EmitsChanges() {
+		t.report.Fail(cmp.Or(t.plan.Build.Findings.Retraction, rel.ErrRetracts("a table or a materialized view that it does not just look rows up in",
+			"Reach it from a stream by an inner or a left join.")))
+	}
+	t.setEmitsChanges(false) // SINCE and FOR are evaluated once, so now() in them is the start of the query
+	constants := constant.NewEvaluator(t.report, t.typer, t.binder(text))
+	if clause := text.Query.Since; clause != nil {
+		plan.Since = since(clause, constants)
+		if !out.Endless() || t.env.Defines != nil && !t.plan.Build.ReadsStream(out) {
+			t.report.Fail(sqlerr.New(sqlerr.WrongObjectType, "SINCE needs a query that reads a stream").At(clause.Location))
+		}
+	}
+	if clause := text.Query.For; clause != nil {
+		plan.For = constants.PositiveDuration(constant.Named(clause.Duration, "FOR"), types.Timestamptz)
+	}
+}
+
+func since(clause *sqlfront.Since, constants constant.Evaluator) graph.Since {
+	switch clause.Kind {
+	case sqlfront.SinceBeginning:
+		return graph.Since{Kind: graph.SinceBeginning}
+	case sqlfront.SinceNow:
+		return graph.Since{Kind: graph.SinceNow}
+	case sqlfront.SinceAgo:
+		return graph.Since{Kind: graph.SinceAgo, Ago: constants.Duration(constant.Named(clause.Value, "SINCE"), types.Timestamptz)}
+	default:
+		return graph.Since{Kind: graph.SincePosition, Position: constants.Count(constant.Named(clause.Value, "SINCE POSITION"))}
 	}
 }

@@ -1,24 +1,24 @@
 package translate
 
 import (
-	"maps"
-	"slices"
-
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
-	"aurora-sql/graph/expr"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/fromclause"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/rel/joins"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // Stepper types a network of queries one at a time, each as a WITH query over the results of earlier
-// ones. A step costs what its own text costs, and one that fails leaves the others as they were.
-type Stepper struct{ t *translator }
+// ones. A step costs only what its own text costs, and one that fails leaves the others as they were.
+type Stepper struct{ t *translation }
 
 // NewStepper reads streams live, or from history if the environment says so.
 func NewStepper(env *Env) *Stepper {
-	t := newTranslator(env, reading(env.History))
-	t.lookups, t.guessesLookups = catalog.AllLookups, true
+	t := newTranslation(env, reading(!env.History))
+	t.plan.Joins.SetLookups(joins.Lookups{Level: catalog.AllLookups, Provisional: true})
 	return &Stepper{t}
 }
 
@@ -26,19 +26,19 @@ func NewStepper(env *Env) *Stepper {
 type Rows struct {
 	Columns []Column
 	Width   int // the columns after so many are hidden
-	Time    int // the place of the default time column, or -1
-	// Endless says that a stream is under it, and Retracts that rows may be taken back.
+	Time    int // the position of the default time column, or -1
+	// Endless says that the rows come from a stream, and Retracts that they may be retracted.
 	Endless, Retracts bool
 	// Volatile says that the last WHERE may pick other rows each time.
 	Volatile bool
 
-	rows relation
+	rows rel.Relation
 }
 
 // Outline is the type alone, which keeps nothing of its Stepper alive and cannot be the input of a step.
 func (r *Rows) Outline() *Rows {
 	outline := *r
-	outline.rows = relation{}
+	outline.rows = rel.Relation{}
 	return &outline
 }
 
@@ -46,7 +46,7 @@ func (r *Rows) Outline() *Rows {
 type Step struct {
 	Query  *sqlfront.Query
 	Inputs map[string]*Rows // of the same Stepper
-	// Superbox is the name of the one that the query is in, if any, and Parameters its scalar ones.
+	// Superbox is the name of the superbox that the query is in, if any, and Parameters are its scalar parameters.
 	Superbox   string
 	Parameters []catalog.Parameter
 	MayRetract bool // it is for a materialized view, or for EMIT CHANGES
@@ -55,37 +55,35 @@ type Step struct {
 // Type translates a step. Even if that fails, it lists the relations that the text has named.
 func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 	t := s.t
-	t.err, t.work, t.boxes, t.seen, t.findings = nil, 0, 0, map[uint64][]string{}, findings{emitsChanges: step.MayRetract}
-	around := newSuperboxScope()
+	t.report.Reset()
+	clear(t.library.Uses())
+	t.setEmitsChanges(step.MayRetract)
+	args := fromclause.NewArguments()
 	for name, input := range step.Inputs {
-		around.ctes[name], around.widths[name] = input.rows, input.Width
+		args.Ports.Define(name, input.rows, input.Width)
 	}
-	for i, p := range step.Parameters {
-		around.fields = append(around.fields, field{name: p.Name, value: &expr.Expr{Op: expr.Param, Type: p.Type, Index: i}})
+	for _, p := range step.Parameters {
+		args.AddPlaceholder(p.Name, p.Type)
 	}
-	around.items = []item{{name: step.Superbox, fields: around.fields}}
-	r, width := t.binder(step.Query).queryKeepingTime(step.Query.Select, around)
-	out := t.materializeInner(r)
-	if uses = slices.Sorted(maps.Keys(t.seen)); t.failed() {
-		return nil, uses, t.err
+	r, width := t.queries.QueryKeepingTime(step.Query.Select, args.Context(step.Superbox, t.library.Statement(step.Query)))
+	out := t.plan.Build.MaterializeInner(r)
+	if uses = t.library.Uses().IDs(); t.report.Failed() {
+		return nil, uses, t.report.Err()
 	}
-	rows := t.describe(out, width)
-	if filter, ok := r.in.port.Box.Spec.(*graph.Filter); ok {
-		rows.Volatile = isVolatile(filter.Predicate)
+	rows := s.describe(out, width)
+	if filter, ok := r.In.Box().Spec.(*graph.Filter); ok {
+		rows.Volatile = scalar.IsVolatile(filter.Predicate)
 	}
 	return rows, uses, nil
 }
 
 // Size is about how many bytes the last step has built.
-func (s *Stepper) Size() int {
-	const boxSize, nodeSize = 1 << 10, 128
-	return s.t.boxes*boxSize + (s.t.work-s.t.boxes*boxCost)*nodeSize
-}
+func (s *Stepper) Size() int { return s.t.report.Footprint() }
 
 // Port makes up a stream. It is ordered by the column of the given name, else by the first timestamp,
 // else by the time of the commit.
 func (s *Stepper) Port(columns []catalog.Column, time string) *Rows {
-	stream := madeUpStream(columns, types.Kind.IsTimestamp)
+	stream := fromclause.PlaceholderStream(columns, types.Kind.IsTimestamp)
 	if at := stream.ColumnIndex(time); at >= 0 && stream.Columns[at].IsTime {
 		stream.Time = at
 	} else if time == catalog.CommitTimeName {
@@ -94,12 +92,12 @@ func (s *Stepper) Port(columns []catalog.Column, time string) *Rows {
 	for i, c := range columns {
 		stream.Columns[i].IsTime = stream.Columns[i].IsTime && (c.IsTime || i == stream.Time)
 	}
-	return s.t.describe(s.t.scan(stream, true), len(columns))
+	return s.describe(s.t.plan.Build.ScanStream(stream), len(columns))
 }
 
-func (t *translator) describe(out relation, width int) *Rows {
+func (s *Stepper) describe(out rel.Relation, width int) *Rows {
 	return &Rows{
-		Columns: t.resultColumns(out), Width: width, Time: out.position(out.time),
-		Endless: t.flows(out), Retracts: out.schema().Retracts, rows: out,
+		Columns: s.t.resultColumns(out), Width: width, Time: out.Position(out.Time),
+		Endless: s.t.plan.Build.ReadsStream(out), Retracts: out.Retracts(), rows: out,
 	}
 }

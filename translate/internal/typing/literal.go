@@ -1,0 +1,109 @@
+package typing
+
+import (
+	"regexp"
+	"strings"
+
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/temporal"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/present"
+	"aurora-sql/translate/internal/scalar"
+)
+
+// WrittenAt is the time zone and the instant at which a text was written. The meaning of its literal dates
+// and times depends on them.
+type WrittenAt struct {
+	Zone *datetime.Zone
+	Now  int64
+}
+
+// Written gives the context in which literals are being read.
+func (t *Typer) Written() WrittenAt { return t.written }
+
+// SetWritten changes the context in which literals are read, as for the text of a view.
+func (t *Typer) SetWritten(at WrittenAt) { t.written = at }
+
+// Parse reads a literal as a value of a type. Unlike data, a literal may be 'now' or 'today'.
+func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
+	if typ.Element().IsReference() {
+		name := types.Text.Type()
+		if typ.IsArray() {
+			name = name.Array()
+		}
+		return t.Reference(t.Parse(text, name, location), typ, location)
+	}
+	value, at := train.Value{Type: typ}, t.written
+	var err error
+	switch typ.Kind {
+	case types.Date:
+		value.Int, err = datetime.ParseDateAt([]byte(text), at.Zone, at.Now)
+	case types.Time:
+		value.Int, err = datetime.ParseTimeAt([]byte(text), at.Zone, at.Now)
+	case types.Timestamp:
+		value.Int, err = datetime.ParseTimestampAt([]byte(text), at.Zone, at.Now)
+	case types.Timestamptz:
+		value.Int, err = datetime.ParseTimestamptzAt([]byte(text), at.Zone, at.Now)
+	default:
+		value, err = codec.Parse(typ, text, at.Zone)
+	}
+	if !t.report.Check(err, location) {
+		return scalar.Null(typ)
+	}
+	return t.relativeTime(text, expr.NewConst(value), location)
+}
+
+// Reference casts a constant name or OID to a type such as regclass, or to an array of those. The cast is
+// done at once if there is a session whose catalog can be asked.
+func (t *Typer) Reference(constant *expr.Expr, typ types.Type, location int32) *expr.Expr {
+	cast := &expr.Expr{Op: expr.Cast, Type: typ, Args: []*expr.Expr{constant}}
+	if t.checkSessionUse(cast, location); t.config.Eval.Session == nil {
+		return cast
+	}
+	value, known, err := t.Evaluate(cast)
+	if !t.report.Check(err, location) || !known {
+		return scalar.Null(typ)
+	}
+	return expr.NewConst(value)
+}
+
+// The words by which a literal names the present.
+var (
+	relativeWord = regexp.MustCompile(`(?i)\b(?:now|today|tomorrow|yesterday)\b`)
+	daysAhead    = map[string]int64{"yesterday": -1, "today": 0, "tomorrow": 1}
+	bareTime     = regexp.MustCompile(`^[0-9:.]+$`)
+)
+
+// relativeTime makes a literal such as 'now' or 'today' follow the clock, in the text of a result that is kept
+// current. Any other literal keeps the value that it had when it was written, which is given. That includes
+// those in a plain view or a routine, as in PostgreSQL's views.
+func (t *Typer) relativeTime(text string, value *expr.Expr, location int32) *expr.Expr {
+	kind, word := value.Type.Kind, ""
+	if !t.clock.EmitsChanges() || !t.clock.InStatement() {
+		return value
+	}
+	if kind.IsTimestamp() || kind == types.Date || kind == types.Time {
+		word = strings.ToLower(relativeWord.FindString(text))
+	}
+	if word != "" || kind == types.Interval {
+		t.clock.NoteLiteral(value, location)
+	}
+	if word == "" || !t.clock.Advances() {
+		return value
+	}
+	e := t.clock.NoteCall(temporal.Now(), present.Place{Location: location})
+	if word != "now" {
+		e = t.Apply("+", t.convert(scalar.Synthetic(e), types.Date.Type(), expr.Cast), scalar.Integer(daysAhead[word]))
+	}
+	if rest := strings.TrimSpace(relativeWord.ReplaceAllString(text, "")); rest != "" {
+		time, err := datetime.ParseTime([]byte(rest))
+		if word == "now" || err != nil || !bareTime.MatchString(rest) {
+			return t.report.Invalid(t.clock.ErrFrozen(e).At(location))
+		}
+		e = t.Apply("+", e, expr.NewConst(train.Int(types.Time, time)))
+	}
+	return t.convert(scalar.Synthetic(e), value.Type, expr.Cast)
+}

@@ -1,0 +1,4 @@
+package translate
+
+// Feed has moved.
+type Feed = ConnectorPlan

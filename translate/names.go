@@ -1,0 +1,57 @@
+package translate
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/bind"
+	"aurora-sql/translate/internal/resolve"
+	"aurora-sql/translate/internal/syntax"
+)
+
+// KeepTime is the pseudo-function that ends the select list of a WITH query or a superbox which is to pass on its input's hidden time columns.
+const KeepTime = bind.KeepTime
+
+// IsReserved reports whether calls of a name have rules of their own, so that users cannot overload it.
+func IsReserved(function string) bool { return bind.IsReserved(function) }
+
+// OutputName is what an expression that has no alias is called, unless a subquery decides that.
+func OutputName(node *pg.Node) string { return syntax.OutputName(node, nil) }
+
+// Type resolves the name of a type.
+func Type(name *pg.TypeName) (types.Type, error) { return syntax.Type(name) }
+
+// RowType finds a row type that CREATE TYPE has made.
+func RowType(name *pg.TypeName, among *catalog.Snapshot) (*catalog.Relation, error) {
+	return resolve.RowType(name, among)
+}
+
+// RowColumns reads the columns of a row type.
+func RowColumns(definitions []sqlfront.Column) ([]catalog.Column, error) {
+	return syntax.RowColumns(definitions)
+}
+
+// Qualify gives the schema of a relation's name: the one written, else the first on the search path that has such a relation.
+func Qualify(name *pg.RangeVar, env *Env) (schema string) { return env.namespace().Qualify(name) }
+
+// Target finds a relation that is to be written to.
+func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
+	readOnly := sqlerr.New(sqlerr.WrongObjectType, `cannot write to "%s"`, name.Relname).At(name.Location)
+	schema := Qualify(name, env)
+	if env.SystemView(schema, name.Relname) != nil {
+		return nil, readOnly.WithDetail("It describes the server.")
+	}
+	target, err := env.namespace().Relation(name, schema)
+	switch {
+	case err != nil:
+		return nil, err
+	case target.Query != nil:
+		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
+	case schema == catalog.HistorySchema:
+		return nil, readOnly.WithHint("Write to the stream itself, in schema public.")
+	}
+	return target, nil
+}

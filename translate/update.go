@@ -1,0 +1,81 @@
+package translate
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate/internal/bind"
+	"aurora-sql/translate/internal/fromclause"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/scalar"
+)
+
+// Update translates an UPDATE.
+func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
+	target, err := targetTable(stmt.Relation, "UPDATE", env)
+	if err != nil {
+		return nil, err
+	}
+	w := newWriter(&Write{Target: target, Needs: access.Update, Deletes: true, Inserts: true}, stmt.Relation, nil, env)
+	w.change(stmt.WithClause, stmt.FromClause, stmt.WhereClause, func(b bind.Binder, old []*expr.Expr) []*expr.Expr {
+		return w.t.assigner().set(b.In("UPDATE", bind.AllowSubqueries), target, old, stmt.TargetList)
+	})
+	return w.finish(stmt.ReturningList)
+}
+
+// Delete translates a DELETE.
+func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
+	target, err := targetTable(stmt.Relation, "DELETE", env)
+	if err != nil {
+		return nil, err
+	}
+	w := newWriter(&Write{Target: target, Needs: access.Delete, Deletes: true}, stmt.Relation, nil, env)
+	w.change(stmt.WithClause, stmt.UsingClause, stmt.WhereClause, func(bind.Binder, []*expr.Expr) []*expr.Expr { return nil })
+	return w.finish(stmt.ReturningList)
+}
+
+// Truncate translates the TRUNCATE of one table.
+func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
+	if _, err := targetTable(name, "TRUNCATE", env); err != nil {
+		return nil, err
+	}
+	w, err := Delete(&pg.DeleteStmt{Relation: name}, env)
+	if err == nil {
+		w.Needs = access.Truncate
+	}
+	return w, err
+}
+
+// targetTable finds a relation whose rows a statement is to change.
+func targetTable(name *pg.RangeVar, verb string, env *Env) (*catalog.Relation, error) {
+	target, err := Target(name, env)
+	if err == nil && target.Kind != catalog.Table {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `%s does not apply to stream "%s"`, verb, target.Name).At(name.Location).
+			WithHint("A stream is only ever appended to. Keep rows that change in a table.")
+	}
+	return target, err
+}
+
+// change plans an UPDATE or a DELETE. Each row of the plan is an old row of the target, followed by what replace makes of it.
+func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, replace func(b bind.Binder, old []*expr.Expr) []*expr.Expr) {
+	t := w.t
+	at := t.queries.With(with, w.at)
+	table := t.plan.Build.ScanContents(w.write.Target)
+	from := fromclause.SourceOf(table, w.declare(table.IDs, w.alias))
+	if len(others) > 0 {
+		from = t.queries.From().Cross(from, t.queries.From().From(others, at))
+	}
+	at = at.With(from.Names)
+	rows, old := t.queries.Where(where, from.Set, at), t.plan.Columns.Refs(table.IDs)
+	outputs := lists.Map(slices.Concat(old, replace(t.queries.Binder(at), old)), func(e *expr.Expr) scalar.Output {
+		return scalar.Output{Operand: scalar.Synthetic(e)}
+	})
+	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: outputs}))
+	w.noteReads(table.IDs)
+}
