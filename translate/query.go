@@ -21,8 +21,12 @@ import (
 func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
 	parsed := resolve.Parsed{}
 	in := func(r reading) outcome {
-		t := assemble(env, r, parsed, nil)
-		return t.query(t.library.Statement(query))
+		own := *env
+		own.Params = env.Params.Fork() // so that a translation which is discarded leaves no types behind
+		t := assemble(&own, r, parsed, nil)
+		o := t.query(t.library.Statement(query))
+		o.params = own.Params
+		return o
 	}
 	var result outcome
 	switch {
@@ -33,6 +37,7 @@ func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
 	default:
 		result = inMode(mode.IsContinuous(env.namespace().Statement(query), parsed), in)
 	}
+	env.Params.Adopt(result.params)
 	if result.plan != nil {
 		result.plan.text, result.plan.env = query, env
 	}
@@ -43,7 +48,8 @@ func Query(query *sqlfront.Query, env *Env) (*Plan, error) {
 type outcome struct {
 	plan        *Plan
 	err         error
-	readsStream bool // false after an error
+	readsStream bool    // false after an error
+	params      *Params // with the types that it has inferred
 	rel.Findings
 }
 
@@ -69,11 +75,14 @@ func inMode(isContinuous bool, in func(reading) outcome) outcome {
 	case once.err != nil:
 		return once
 	}
-	if once.plan.historyNotice = once.HistoryNotice; once.HistoryNotice == nil {
-		if once.plan.historyNotice = continuous().HistoryNotice; once.plan.historyNotice == nil {
-			return continuous()
-		}
+	notice := once.HistoryNotice
+	if notice == nil {
+		notice = continuous().HistoryNotice // a join loses its time columns only when it is live
 	}
+	if notice == nil {
+		return continuous()
+	}
+	once.plan.historyNotice = notice
 	return once
 }
 
@@ -124,7 +133,7 @@ func (t *translation) query(text resolve.Text) outcome {
 		return outcome{err: t.report.Err(), Findings: build.Findings}
 	}
 	t.closingClauses(plan, out, text)
-	return outcome{plan, t.report.Err(), build.ReadsStream(out) && !t.report.Failed(), build.Findings}
+	return outcome{plan: plan, err: t.report.Err(), readsStream: build.ReadsStream(out) && !t.report.Failed(), Findings: build.Findings}
 }
 
 // closingClauses reads EMIT CHANGES, SINCE and FOR.

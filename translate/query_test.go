@@ -1,10 +1,13 @@
 package translate
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/fixture"
 	"aurora-sql/translate/internal/mode"
 	"aurora-sql/translate/internal/resolve"
@@ -42,5 +45,18 @@ func TestAQueryIsTranslatedOnlyForItsMode(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %q, want %q", sql, got, want)
 		}
+	}
+}
+
+func TestOnlyTheTranslationThatIsKeptInfersParameters(t *testing.T) {
+	env := testEnv()
+	env.Params = Describing(nil)
+	if _, err := Query(fixture.Query(t, "SELECT $1, v + $1 FROM s"), env); !sqlerr.Is(err, sqlerr.AmbiguousParameter) {
+		t.Errorf("got %v", err)
+	}
+	env.Params = Describing(nil)
+	_, err := Query(fixture.Query(t, "SELECT v + $1 FROM s"), env)
+	if inferred, _ := env.Params.Types(); err != nil || !slices.Equal(inferred, []types.Type{types.Int4.Type()}) {
+		t.Errorf("got %v, %v", inferred, err)
 	}
 }

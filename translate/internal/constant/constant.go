@@ -19,7 +19,7 @@ import (
 	"aurora-sql/translate/internal/typing"
 )
 
-// MaxDuration, about 36,000 years, keeps sums of times and durations from overflowing.
+// MaxDuration is about 36,000 years. It keeps sums of times and durations from overflowing.
 const MaxDuration = 1 << 60
 
 // maxRetentionMonths keeps the end of a period within the range of a timestamp.

@@ -16,12 +16,12 @@ import (
 // FROM clause, or a side of its set operation, reads a stream.
 func (s *survey) asksAboutPast(stmt *pg.SelectStmt, at place, overStream bool) bool {
 	// A LATERAL subquery can compare the time of a stream that it does not read itself.
-	historical := anyNode(stmt.WhereClause, s.comparesTimeWithConstant)
+	historical := anyNode(stmt.WhereClause, func(node *pg.Node) bool { return s.comparesTimeWithConstant(node, at) })
 	for _, node := range slices.Concat(stmt.TargetList, stmt.SortClause, stmt.ValuesLists, []*pg.Node{stmt.WhereClause}) {
 		historical = s.readsStreamInSubquery(node, at) || historical
 	}
 	for _, node := range stmt.TargetList {
-		if target := node.GetResTarget(); target.Name != "" && s.isTime(target.Val) {
+		if target := node.GetResTarget(); target.Name != "" && s.isTimeOrCast(target.Val) {
 			s.timeNames[target.Name] = true
 		}
 	}
@@ -32,17 +32,22 @@ func (s *survey) asksAboutPast(stmt *pg.SelectStmt, at place, overStream bool) b
 	needsAllRows := func(node *pg.Node) bool { return s.needsAllRows(node.GetFuncCall(), stmt, at) }
 	return stmt.Op != pg.SetOperation_SETOP_NONE && !isUnionAll ||
 		len(stmt.GroupClause)+len(stmt.DistinctClause) > 0 || stmt.HavingClause != nil ||
-		stmt.LimitCount != nil || stmt.LimitOffset != nil ||
+		isLimited(stmt) ||
 		len(stmt.SortClause) > 0 && !s.followsTime(stmt.SortClause, stmt.TargetList) ||
 		anyNodeIn(stmt.TargetList, needsAllRows) || anyNodeIn(stmt.SortClause, needsAllRows)
 }
 
+// isLimited reports whether a query has a LIMIT or an OFFSET, other than LIMIT ALL and OFFSET 0.
+func isLimited(stmt *pg.SelectStmt) bool {
+	offset := stmt.LimitOffset.GetAConst().GetIval()
+	return stmt.LimitCount != nil && !stmt.LimitCount.GetAConst().GetIsnull() || stmt.LimitOffset != nil && (offset == nil || offset.Ival != 0)
+}
+
 // readsStreamInSubquery surveys every subquery of an expression, and reports whether any reads a stream.
 func (s *survey) readsStreamInSubquery(node *pg.Node, at place) (reads bool) {
-	anyNode(node, func(node *pg.Node) bool {
-		reads = s.query(node.GetSubLink().GetSubselect().GetSelectStmt(), at) || reads
-		return false
-	})
+	for _, link := range nodesIn(node, func(node *pg.Node) bool { return node.GetSubLink() != nil }) {
+		reads = s.query(link.GetSubLink().Subselect.GetSelectStmt(), at) || reads
+	}
 	return reads
 }
 
@@ -82,22 +87,42 @@ func (s *survey) isTime(node *pg.Node) bool {
 	return ref != nil && s.timeNames[syntax.LastWord(ref.Fields)]
 }
 
-func (s *survey) comparesTimeWithConstant(node *pg.Node) bool {
-	e := node.GetAExpr()
-	if e == nil || e.Kind == pg.A_Expr_Kind_AEXPR_OP && !scalar.IsComparisonOperator(syntax.LastWord(e.Name)) {
+// isTimeOrCast is isTime for an expression that may be cast.
+func (s *survey) isTimeOrCast(node *pg.Node) bool {
+	for node.GetTypeCast() != nil {
+		node = node.GetTypeCast().Arg
+	}
+	return s.isTime(node)
+}
+
+// comparesTimeWithConstant reports whether a node compares a time column with something that reads no column.
+// A user's function that is given a time column is taken to do that.
+func (s *survey) comparesTimeWithConstant(node *pg.Node, at place) bool {
+	if call := node.GetFuncCall(); call != nil {
+		return anyNodeIn(call.Args, s.isTime) && len(at.text.Routines(call.Funcname, catalog.Function)) > 0
+	}
+	e := asComparison(node)
+	if e == nil {
 		return false
 	}
-	operands := append([]*pg.Node{e.Lexpr, e.Rexpr}, e.Rexpr.GetList().GetItems()...)
 	isTime := func(node *pg.Node) bool {
-		for node.GetTypeCast() != nil {
-			node = node.GetTypeCast().Arg
-		}
-		return s.isTime(node) || slices.ContainsFunc(node.GetRowExpr().GetArgs(), s.isTime)
+		return s.isTimeOrCast(node) || slices.ContainsFunc(node.GetRowExpr().GetArgs(), s.isTimeOrCast)
 	}
-	isConstant := func(node *pg.Node) bool {
-		return !anyNode(node, func(node *pg.Node) bool { return node.GetColumnRef() != nil || node.GetSubLink() != nil })
+	varies := func(node *pg.Node) bool {
+		ref := node.GetColumnRef()
+		return node.GetSubLink() != nil || ref != nil && !slices.Contains(at.scalars, syntax.LastWord(ref.Fields))
 	}
-	return slices.ContainsFunc(operands, isTime) && slices.ContainsFunc(operands, isConstant)
+	operands := append([]*pg.Node{e.Lexpr, e.Rexpr}, e.Rexpr.GetList().GetItems()...)
+	return slices.ContainsFunc(operands, isTime) && slices.ContainsFunc(operands, func(node *pg.Node) bool { return !anyNode(node, varies) })
+}
+
+// asComparison gives a node that is a comparison, a BETWEEN, an IN or the like, and nil for any other.
+func asComparison(node *pg.Node) *pg.A_Expr {
+	e := node.GetAExpr()
+	if e.GetKind() == pg.A_Expr_Kind_AEXPR_OP && !scalar.IsComparisonOperator(syntax.LastWord(e.Name)) {
+		return nil
+	}
+	return e
 }
 
 // boundsTime reports whether the condition of a join seems to bound the distance between the times of its sides:
@@ -106,22 +131,10 @@ func (s *survey) boundsTime(join *pg.JoinExpr) bool {
 	if join.IsNatural || slices.ContainsFunc(syntax.Words(join.UsingClause), func(name string) bool { return s.timeNames[name] }) {
 		return true
 	}
-	inequalities := 0
-	return anyNode(join.Quals, func(node *pg.Node) bool {
-		e, times := node.GetAExpr(), 0
-		if e == nil || e.Kind == pg.A_Expr_Kind_AEXPR_OP && !scalar.IsComparisonOperator(syntax.LastWord(e.Name)) {
-			return false
-		}
-		anyNode(node, func(node *pg.Node) bool {
-			if s.isTime(node) {
-				times++
-			}
-			return false
-		})
-		if times < 2 {
-			return false
-		}
-		inequalities++
-		return inequalities > 1 || e.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN || syntax.LastWord(e.Name) == "="
+	comparesTimes := func(node *pg.Node) bool { return asComparison(node) != nil && len(nodesIn(node, s.isTime)) > 1 }
+	comparisons := nodesIn(join.Quals, comparesTimes)
+	return len(comparisons) > 1 || slices.ContainsFunc(comparisons, func(node *pg.Node) bool {
+		e := node.GetAExpr()
+		return e.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN || syntax.LastWord(e.Name) == "="
 	})
 }

@@ -40,8 +40,9 @@ type expansion struct {
 
 // place is what names mean in a part of a text.
 type place struct {
-	text resolve.Text
-	ctes *cte
+	text    resolve.Text
+	ctes    *cte
+	scalars []string // the scalar parameters of the superbox that the text is, which are constants
 }
 
 // cte is a WITH query or a port, in a list that starts with the innermost.
@@ -146,6 +147,8 @@ func (s *survey) function(function *pg.RangeFunction, at place) bool {
 		for _, p := range block.Parameters {
 			if p.IsPort {
 				inside.ctes = &cte{p.Name, use.fromStream, inside.ctes}
+			} else {
+				inside.scalars = append(inside.scalars, p.Name)
 			}
 		}
 		return s.query(block.Query.Select, inside)

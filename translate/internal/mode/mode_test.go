@@ -14,7 +14,7 @@ func TestIsContinuous(t *testing.T) {
 	for sql, want := range map[string]bool{
 		"TABLE t": false, "TABLE history.s": false, "WITH s AS (TABLE t) TABLE s": false, "WITH q AS (TABLE s) TABLE t": false,
 
-		"TABLE s": true, "TABLE positive": true, "SELECT * FROM above(s)": true, "SELECT k FROM s UNION ALL SELECT k FROM r": true,
+		"TABLE s": true, "TABLE s LIMIT ALL OFFSET 0": true, "TABLE positive": true, "SELECT * FROM above(s)": true, "SELECT k FROM s UNION ALL SELECT k FROM r": true,
 		"SELECT * FROM s WHERE v > 0 AND ts < _time":                            true,
 		"SELECT ts AS at FROM s ORDER BY at, k":                                 true,
 		"SELECT sum(v) OVER w FROM s WINDOW w AS (PARTITION BY k ORDER BY ts)":  true,

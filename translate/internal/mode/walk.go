@@ -61,3 +61,14 @@ func anyNode(node *pg.Node, test func(*pg.Node) bool) bool {
 func anyNodeIn(nodes []*pg.Node, test func(*pg.Node) bool) bool {
 	return slices.ContainsFunc(nodes, func(node *pg.Node) bool { return anyNode(node, test) })
 }
+
+// nodesIn lists the nodes of an expression for which a test holds.
+func nodesIn(node *pg.Node, test func(*pg.Node) bool) (found []*pg.Node) {
+	anyNode(node, func(node *pg.Node) bool {
+		if test(node) {
+			found = append(found, node)
+		}
+		return false
+	})
+	return found
+}

@@ -46,6 +46,21 @@ func (p *Params) Values() ([]train.Value, bool) {
 	return p.values, p.bound
 }
 
+// Fork gives parameters whose types a translation can infer without changing these.
+func (p *Params) Fork() *Params {
+	if _, bound := p.Values(); bound {
+		return p
+	}
+	return Describing(p.types)
+}
+
+// Adopt takes the types that have been inferred for a Fork.
+func (p *Params) Adopt(fork *Params) {
+	if fork != p {
+		p.types = fork.types
+	}
+}
+
 // IsDescribing reports whether the parameters have no values yet.
 func (t *Typer) IsDescribing() bool {
 	_, bound := t.config.Params.Values()
