@@ -5,7 +5,8 @@
 //	preview                   what an open transaction will do to views
 //	persistent, transaction   the queries of derived streams and views; a session's writes
 //	monitor                   the status of queries and streams
-//	pipeline                  the running boxes of one query
+//	pipeline                  one query over the log: its scans, commits and result
+//	dataflow                  the running boxes of one graph, with no knowledge of the log
 //	replay                    how much of the log a query has to read again
 //	handover                  the switch from one query to its replacement
 //	sharedscan, shed          one read of a stream for many queries; load shedding
@@ -14,6 +15,7 @@
 //	table, failing            the rows of tables and views; rows that cannot be computed
 //	checkpoint, backpressure  files of state; slowing writers
 //	reach, rejects            how far back a graph's results depend on its input; skipped rows
+//	fence                     shielding boxes from watermarks that go back
 //	schedule, notify          the pool of workers; signals and locks
 //
 // Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then

@@ -22,21 +22,6 @@ func Of(windows graph.Windows) Hopping {
 	return h
 }
 
-// Longest is an upper bound on the length of a window, and on the step from one to the next.
-func (h Hopping) Longest() int64 {
-	longest := max(h.size, h.advance)
-	if h.calendar == nil {
-		return longest
-	}
-	if h.calendar.Steady {
-		return 2 * longest
-	}
-	if h.calendar.Months {
-		longest = Hopping{advance: 31 * datetime.Day}.Start(longest)
-	}
-	return saturating.Add(longest, datetime.Day)
-}
-
 // instantOf is the first instant at which a calendar's local time reaches a count of its units: months or
 // microseconds.
 func instantOf(calendar *graph.Calendar, count int64) int64 {

@@ -57,11 +57,12 @@ func TestCalendarWindowsLeaveNoGaps(t *testing.T) {
 		size := rapid.SampledFrom([]int64{1, 3, 7 * datetime.Minute, datetime.Hour, 6 * datetime.Hour, 7 * datetime.Day}).Draw(t, "size")
 		calendar := &graph.Calendar{Zone: zone, Months: size <= 3 && rapid.Bool().Draw(t, "months"), Shift: rapid.Int64Range(-40, 40).Draw(t, "shift") * datetime.Day}
 		calendar.Steady = !calendar.Months && size < datetime.Day && rapid.Bool().Draw(t, "steady")
-		h := Of(graph.Windows{Size: size, Advance: size, Origin: rapid.Int64().Draw(t, "origin"), Calendar: calendar})
+		windows := graph.Windows{Size: size, Advance: size, Origin: rapid.Int64().Draw(t, "origin"), Calendar: calendar}
+		h := Of(windows)
 		at := datetime.FromTime(drawNearChange(t, location))
 		span, from, to := h.Locate(at)
 		w := span.First
-		if at < from || at > to || from != h.Start(w) || to+1 != h.Start(w+1) || h.Start(w-1) > from || to-from >= h.Longest() {
+		if at < from || at > to || from != h.Start(w) || to+1 != h.Start(w+1) || h.Start(w-1) > from || to-from >= windows.Longest() {
 			t.Fatalf("%d is put in window %d, from %d to %d", at, w, from, to)
 		}
 		if least, greatest := h.Span(math.MinInt64).First, h.Span(math.MaxInt64).First; least > w || greatest < w {

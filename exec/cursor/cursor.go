@@ -59,6 +59,7 @@ type Cursor struct {
 	query    pipeline.Query
 	reader   Reader
 	pipeline *pipeline.Pipeline
+	snapshot pipeline.Snapshot // opened by the first call to Next
 	wake     notify.Signal
 	alarm    *watermark.Alarm
 	release  []func()
@@ -89,7 +90,7 @@ func (c *Cursor) Next(ctx context.Context) (*train.Train, error) {
 	c.running.Lock()
 	defer c.running.Unlock()
 	c.ctx, c.last = ctx, nil
-	if cause := c.pipeline.EvictedSnapshot(); cause != nil && c.err == nil { // the eviction has yet to get here
+	if cause := c.pipeline.Scans.EvictedSnapshot(); cause != nil && c.err == nil { // the eviction has yet to get here
 		c.abort(cause)
 	}
 	t, alive := c.resume()
@@ -115,24 +116,26 @@ func (c *Cursor) Last() *train.Train {
 // and of what the clock has done upstream.
 func (c *Cursor) Newest(ctx context.Context) (int64, error) {
 	c.firstTick = 0
-	if err := persistent.TickUpstream(ctx, c.pipeline.Inputs()); err != nil {
+	if err := persistent.TickUpstream(ctx, c.pipeline.Status.Inputs()); err != nil {
 		return 0, err
 	}
 	head, err := c.config.Runtime.Log.Barrier()
-	c.pipeline.Demand(head.Position)
+	c.pipeline.Sharing.Demand(head.Position)
 	return head.Position, err
 }
 
 // Reached reports whether Next has returned all the rows of the commits up to a position, and of any
 // tick that was due to the cursor itself when Newest was called.
-func (c *Cursor) Reached(position int64) bool { return c.pipeline.Done() >= max(position, c.firstTick) }
+func (c *Cursor) Reached(position int64) bool {
+	return c.pipeline.Progress.Done() >= max(position, c.firstTick)
+}
 
 // Meters gives what has been measured of each box of the Graph.
-func (c *Cursor) Meters() []graph.Meter { return c.pipeline.Meters() }
+func (c *Cursor) Meters() []graph.Meter { return c.pipeline.Status.Meters() }
 
 // Scanned implements transaction.Source.
 func (c *Cursor) Scanned() (relations []uint64, position int64) {
-	return c.pipeline.Inputs().IDs(), c.pipeline.Began().Position
+	return c.pipeline.Status.Inputs().IDs(), c.pipeline.Progress.Began().Position
 }
 
 // Close frees the cursor. It may be called again.
@@ -147,5 +150,5 @@ func (c *Cursor) Close() {
 
 func (c *Cursor) describe(status *monitor.QueryStatus) {
 	status.PID, status.Role, status.SQL = c.reader.PID, c.query.Role, c.query.SQL
-	status.SkipsErrors = c.pipeline.Failing() == nil
+	status.SkipsErrors = c.pipeline.Status.Failing() == nil
 }

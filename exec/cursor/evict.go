@@ -4,7 +4,7 @@ import "aurora-sql/internal/base/guard"
 
 // evict frees the cursor for the sake of other queries, whether its client is fetching or not. One that is
 // running meets the refusal by itself. Any goroutine may call it, and it does not block.
-func (c *Cursor) evict() { c.evictFor(func() error { return c.pipeline.OutOfMemory() }) }
+func (c *Cursor) evict() { c.evictFor(func() error { return c.pipeline.Memory.OutOfMemory() }) }
 
 // evictSnapshot is evict for a cursor whose old rows of a table take too much memory.
 func (c *Cursor) evictSnapshot(cause error) { c.evictFor(func() error { return cause }) }

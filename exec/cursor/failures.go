@@ -13,7 +13,7 @@ func (c *Cursor) mayRead(relations []uint64) bool {
 
 // checkViews fails if a view that the cursor reads is failing where the cursor begins.
 func (c *Cursor) checkViews() error {
-	if f := c.pipeline.FirstFailure(c.pipeline.Inputs(), c.pipeline.Began().Contents, c.pipeline.Began().Contents); f != nil {
+	if f := c.pipeline.Scans.FirstFailure(c.pipeline.Status.Inputs(), c.pipeline.Progress.Began().Contents, c.pipeline.Progress.Began().Contents); f != nil {
 		return c.errFailingView(f)
 	}
 	return nil
@@ -21,7 +21,7 @@ func (c *Cursor) checkViews() error {
 
 // soundUpTo lowers a position to the last before a view that the cursor follows fails, and gives the error that comes next.
 func (c *Cursor) soundUpTo(limit int64) (int64, error) {
-	f := c.pipeline.FirstFailure(c.pipeline.Live(), min(max(c.pipeline.Done(), c.pipeline.Began().Contents), limit), limit)
+	f := c.pipeline.Scans.FirstFailure(c.pipeline.Status.Live(), min(max(c.pipeline.Progress.Done(), c.pipeline.Progress.Began().Contents), limit), limit)
 	if f == nil {
 		return limit, nil
 	}
@@ -31,7 +31,7 @@ func (c *Cursor) soundUpTo(limit int64) (int64, error) {
 func (c *Cursor) errFailingView(f *stream.ViewFailure) error {
 	err := f.Row.ViewError(f.View.Name, c.mayRead(f.Inputs))
 	if !f.IsOpen() {
-		return err.WithHint("The view had this row at position %d. Read it again from the present.", max(f.From, c.pipeline.Began().Contents))
+		return err.WithHint("The view had this row at position %d. Read it again from the present.", max(f.From, c.pipeline.Progress.Began().Contents))
 	}
 	return err.WithHint("%s", f.Row.ViewHint())
 }
@@ -39,12 +39,12 @@ func (c *Cursor) errFailingView(f *stream.ViewFailure) error {
 // failIfRowFails ends the cursor if one of its own rows fails at a position, unless that is before the state from
 // which its client goes on.
 func (c *Cursor) failIfRowFails(position int64) error {
-	f := c.pipeline.Failing().Example()
-	if f == nil || position < c.pipeline.SendFrom()-1 {
+	f := c.pipeline.Status.Failing().Example()
+	if f == nil || position < c.pipeline.Progress.SendFrom()-1 {
 		return nil
 	}
 	err := sqlerr.New(f.Code, "%s", cmp.Or(f.Message, "a row cannot be computed"))
-	if f.Message != "" && c.mayRead(c.pipeline.Inputs().IDs()) {
+	if f.Message != "" && c.mayRead(c.pipeline.Status.Inputs().IDs()) {
 		err.Detail = f.DetailWithRow()
 	}
 	if f.LookedUp {

@@ -9,7 +9,6 @@ import (
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/preview"
 	"aurora-sql/exec/stream"
-	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
@@ -31,11 +30,11 @@ func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64
 		return nil, err
 	}
 	c.endAt.Store(never)
-	c.alarm = watermark.NewAlarm(p, config.Runtime.Clock, c.Wake)
+	c.alarm = p.NewAlarm(c.Wake)
 	c.resume, c.stop = iter.Pull(c.coroutine)
 	c.release = []func(){c.stop, c.alarm.Cancel, c.heartbeat.cancel, p.Discard}
-	if p.IsContinuous() {
-		c.release = append(c.release, p.Subscribe(follower{c}, c.Wake, false), config.Monitor.Register(p, c.describe))
+	if p.Status.IsContinuous() {
+		c.release = append(c.release, p.Sharing.Subscribe(follower{c}, c.Wake, false), config.Monitor.Register(p.Status, c.describe))
 	}
 	if limit > 0 {
 		c.release = append(c.release, config.Runtime.Clock.AfterFunc(datetime.ToDuration(limit), func() {
@@ -85,30 +84,24 @@ func (c *Cursor) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := c.pipeline
-	if err := p.LocateAdHoc(position, now); err != nil {
+	located, err := c.pipeline.Startup.LocateAdHoc(position, now)
+	if err != nil {
 		return err
 	}
 	if err := c.checkViews(); err != nil {
 		return err
 	}
-	if err := p.ComputeWrites(ctx, position); err != nil {
-		return err
-	}
-	if err := p.TakeContents(); err != nil {
-		return err
-	}
-	p.TakeUnstored(c.reader.System)
-	return nil
+	c.snapshot, err = located.Snapshot(ctx, c.reader.System)
+	return err
 }
 
 // recordStartTime makes a tick if what a new cursor sends first depends on the clock, so that one
 // which resumes it can find that time in the log.
 func (c *Cursor) recordStartTime() error {
-	if !c.pipeline.HasTimers() || c.query.Since.Kind == graph.SincePosition {
+	if !c.pipeline.Status.HasTimers() || c.query.Since.Kind == graph.SincePosition {
 		return nil
 	}
-	if root := c.pipeline.Live().Root(); root != nil {
+	if root := c.pipeline.Status.Live().Root(); root != nil {
 		return root.Tick(commitlog.CommitTime, c.config.Runtime.Now())
 	}
 	return nil
@@ -116,11 +109,11 @@ func (c *Cursor) recordStartTime() error {
 
 // awaitInputs chooses the position and the time at which the cursor begins, and waits for its inputs to get there.
 func (c *Cursor) awaitInputs(ctx context.Context) (position, now int64, err error) {
-	inputs := c.pipeline.Inputs()
+	inputs := c.pipeline.Status.Inputs()
 	if now = c.config.Runtime.Now(); len(inputs) > 0 {
 		position, err = c.Newest(ctx)
 	}
-	inSnapshot := c.reader.Position > 0 && !c.pipeline.IsContinuous()
+	inSnapshot := c.reader.Position > 0 && !c.pipeline.Status.IsContinuous()
 	if inSnapshot {
 		position = c.reader.Position
 	}

@@ -28,10 +28,10 @@ func (c *Cursor) run() error {
 	if limit := c.Graph.FinalLimit(); limit != nil && limit.Spec.(*graph.Limit).Count == 0 {
 		return io.EOF // the box would say so only when its first row came
 	}
-	if err := c.pipeline.Measure(); err != nil {
+	if err := c.pipeline.Memory.Measure(); err != nil {
 		return err
 	}
-	if err := c.pipeline.Open(c.pipeline.Began().Position); err != nil {
+	if err := c.snapshot.Open(); err != nil {
 		return err
 	}
 	for !c.pipeline.Finished() {
@@ -49,13 +49,13 @@ func (c *Cursor) run() error {
 		if err := c.reportProgress(); err != nil {
 			return err
 		}
-		if c.pipeline.Finished() || c.pipeline.Done() >= c.endAt.Load() {
+		if c.pipeline.Finished() || c.pipeline.Progress.Done() >= c.endAt.Load() {
 			break
 		}
-		if err := c.pipeline.ReleaseBuffers(); err != nil {
+		if err := c.pipeline.Scans.ReleaseBuffers(); err != nil {
 			return err
 		}
-		if c.pipeline.Rest(false); !c.yield(nil) {
+		if c.pipeline.Sharing.Rest(false); !c.yield(nil) {
 			return errClosed
 		}
 	}
@@ -64,7 +64,7 @@ func (c *Cursor) run() error {
 
 // catchUp processes the commits that have been made so far, and no later ones.
 func (c *Cursor) catchUp() error {
-	limit, err := c.pipeline.Live().Frontier(min(c.config.Runtime.Log.Head().Position, c.endAt.Load()), nil)
+	limit, err := c.pipeline.Status.Live().Frontier(min(c.config.Runtime.Log.Head().Position, c.endAt.Load()), nil)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *Cursor) catchUp() error {
 	for more := true; more && err == nil; {
 		more, err = c.pipeline.Step(limit)
 	}
-	if err == nil && c.pipeline.Done() >= limit && !c.pipeline.Finished() {
+	if err == nil && c.pipeline.Progress.Done() >= limit && !c.pipeline.Finished() {
 		return failure
 	}
 	return err
@@ -112,7 +112,7 @@ func (h *heartbeat) cancel() {
 
 // reportProgress says how far a cursor has got, if that is news or it has long been quiet.
 func (c *Cursor) reportProgress() error {
-	if !c.pipeline.HasProgress() {
+	if !c.pipeline.HasProgressRows() {
 		return nil
 	}
 	isDue := c.heartbeat.due.Swap(false)
@@ -122,5 +122,5 @@ func (c *Cursor) reportProgress() error {
 			c.wake.Raise()
 		})
 	}
-	return c.pipeline.SendProgress(isDue)
+	return c.pipeline.SendProgressRow(isDue)
 }

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/watermark"
 	"aurora-sql/internal/base/sqlerr"
@@ -18,7 +19,7 @@ const silenceBeforeNotice = 3 * time.Second
 // Wait waits until Next may have more, a deadline's channel is ready, or the context ends.
 func (c *Cursor) Wait(ctx context.Context, deadline <-chan struct{}) error {
 	silent := notify.NewSignal()
-	if !c.toldOfSilence && slices.ContainsFunc(c.withSources(), waiter.IsWaiting) {
+	if !c.toldOfSilence && slices.ContainsFunc(c.withSources(), (*pipeline.Status).IsWaiting) {
 		defer c.config.Runtime.Clock.AfterFunc(silenceBeforeNotice, silent.Raise)()
 	}
 	select {
@@ -36,7 +37,7 @@ func (c *Cursor) Wake() { c.wake.Raise() }
 
 // runUpTo has the cursor run up to a position, even if a shared scan has nothing for it. Any goroutine may call it.
 func (c *Cursor) runUpTo(position int64) {
-	c.pipeline.Demand(position)
+	c.pipeline.Sharing.Demand(position)
 	c.wake.Raise()
 }
 
@@ -46,20 +47,13 @@ type follower struct{ cursor *Cursor }
 func (follower) Output() *stream.Stream { return nil }
 func (f follower) Alert(position int64) { f.cursor.runUpTo(position) }
 
-// waiter is a query that may hold rows until a watermark comes.
-type waiter interface {
-	Live() stream.Inputs
-	IsWaiting() bool
-	Needs() []watermark.Need
-}
-
 // withSources lists the cursor's query, and those of the derived streams that it reads, directly or not.
-func (c *Cursor) withSources() []waiter {
-	all, seen := []waiter{c.pipeline}, map[*persistent.Query]bool{}
+func (c *Cursor) withSources() []*pipeline.Status {
+	all, seen := []*pipeline.Status{c.pipeline.Status}, map[*persistent.Query]bool{}
 	for i := 0; i < len(all); i++ {
 		for _, input := range all[i].Live() {
 			if source := persistent.Of(input.Stream); source != nil && input.Spec.Contents == nil && !seen[source] {
-				all, seen[source] = append(all, source), true
+				all, seen[source] = append(all, source.Status()), true
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec/watermark"
+	"aurora-sql/exec/fence"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/state"
@@ -32,7 +32,7 @@ func (c *windowCutter) Input(t *train.Train) *train.Train {
 		c.seen = times.Watermark
 	}
 	if c.seen = max(c.seen, times.Watermark); switched {
-		return watermark.Raise(t, c.window.Column, c.Watermark)
+		return fence.Raise(t, c.window.Column, c.Watermark)
 	}
 	held, lowered := *t, *times
 	lowered.Watermark, lowered.Arrivals = min(times.Watermark, c.Watermark), slices.Clone(times.Arrivals)

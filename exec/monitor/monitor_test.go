@@ -21,14 +21,15 @@ func TestAStatusShowsLagAndWhatIsAwaited(t *testing.T) {
 	p, err := pipeline.New(shared, exectest.Query(exectest.Count(exectest.Live(input), 10, 0)), host, pipeline.Options{})
 	exectest.Check(t, err)
 	defer p.Discard()
-	exectest.Check(t, p.Locate(pipeline.Start{OutputFrom: 1, SendFrom: 1}))
+	located, err := p.Startup.Locate(pipeline.Start{OutputFrom: 1, SendFrom: 1})
+	exectest.Check(t, err)
 	done := db.Append(input, exectest.Row{1, 0, 0})
-	exectest.Check(t, p.Replay(done, nil))
+	exectest.Check(t, p.Replay(located, done, nil))
 	db.Append(input, exectest.Row{2, 0, 0}, exectest.Row{3, 0, 0})
 	db.Clock.Advance(time.Minute)
 
 	registry := monitor.NewRegistry(shared)
-	unregister := registry.Register(p, func(status *monitor.QueryStatus) { status.Name = "counts" })
+	unregister := registry.Register(p.Status, func(status *monitor.QueryStatus) { status.Name = "counts" })
 	got := registry.Queries(nil)[0]
 	if got.Name != "counts" || got.Position != done || got.Lag != 1 || got.Meters[0].Queued != 2 || got.Delay < 59*datetime.Second || got.WaitingFor != "readings to reach 10" {
 		t.Errorf("the status is %+v", got)

@@ -66,7 +66,7 @@ type Registry struct {
 }
 
 type entry struct {
-	pipeline *pipeline.Pipeline
+	status   *pipeline.Status
 	describe func(*QueryStatus)
 }
 
@@ -77,7 +77,7 @@ func NewRegistry(runtime *pipeline.Runtime) *Registry {
 
 // Register lists a pipeline until unregister is called. Describe, which any goroutine may call, adds to its
 // status what only its host knows.
-func (r *Registry) Register(p *pipeline.Pipeline, describe func(*QueryStatus)) (unregister func()) {
+func (r *Registry) Register(p *pipeline.Status, describe func(*QueryStatus)) (unregister func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastID++
@@ -97,7 +97,7 @@ func (r *Registry) Queries(zone *datetime.Zone) []QueryStatus {
 	r.mu.Unlock()
 	report := report{runtime: r.runtime, zone: zone, backlogs: stream.Backlogs{}, texts: map[watermark.Need]string{}}
 	return lists.Map(slices.Sorted(maps.Keys(queries)), func(id int64) QueryStatus {
-		status := report.statusOf(queries[id].pipeline)
+		status := report.statusOf(queries[id].status)
 		status.ID = id
 		queries[id].describe(&status)
 		return status
@@ -112,7 +112,7 @@ type report struct {
 	texts    map[watermark.Need]string
 }
 
-func (r *report) statusOf(p *pipeline.Pipeline) QueryStatus {
+func (r *report) statusOf(p *pipeline.Status) QueryStatus {
 	log := r.runtime.Log
 	newest := log.Head().Position
 	status := QueryStatus{Graph: p.Graph(), Meters: p.Meters(), FailingRows: p.Failing().Len(), Position: p.Position(), WaitingFor: r.waitingFor(p)}
@@ -129,7 +129,7 @@ func (r *report) statusOf(p *pipeline.Pipeline) QueryStatus {
 }
 
 // waitingFor names the earliest watermark that a query waits for, or gives "".
-func (r *report) waitingFor(p *pipeline.Pipeline) string {
+func (r *report) waitingFor(p *pipeline.Status) string {
 	needs := p.Needs()
 	if len(needs) == 0 {
 		return ""

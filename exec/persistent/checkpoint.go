@@ -23,7 +23,7 @@ func (q *Query) requestCheckpoint() {
 
 // Draft implements checkpoint.Saver. The query stands still, at the end of a commit, while it is written out.
 func (q *Query) Draft(ctx context.Context) (d *state.Draft, position int64, err error) {
-	isReady := func() bool { return q.health() == nil && q.started && !q.pipeline.IsReplaying() }
+	isReady := func() bool { return q.health() == nil && q.started && !q.pipeline.Progress.IsReplaying() }
 	err = q.pause(ctx, func() {
 		if isReady() {
 			q.attempt(q.finishCommit)
@@ -37,7 +37,7 @@ func (q *Query) Draft(ctx context.Context) (d *state.Draft, position int64, err 
 		return nil, 0, nil
 	}
 	q.saved.ResetWork()
-	if position = q.pipeline.Done(); position <= q.saved.Position() {
+	if position = q.pipeline.Progress.Done(); position <= q.saved.Position() {
 		return nil, 0, nil
 	}
 	err = q.guard(func() (err error) {
@@ -57,7 +57,7 @@ func (q *Query) finishCommit() error {
 		return err
 	}
 	if reached, err := q.Frontier(min(q.Live().LastCommit(), q.manager.runtime.Log.Head().Position), nil); err == nil {
-		q.pipeline.SkipTo(reached)
+		q.pipeline.Sharing.SkipTo(reached)
 	}
 	defer q.Wake()
 	return q.publish()
@@ -123,6 +123,6 @@ func (q *Query) restore(relation *catalog.Relation) (lost error) {
 	}
 	p.Restored()
 	q.pipeline = p
-	q.saved.Note(p.Done(), size, q.manager.runtime.Now())
+	q.saved.Note(p.Progress.Done(), size, q.manager.runtime.Now())
 	return nil
 }

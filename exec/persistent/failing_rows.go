@@ -14,7 +14,7 @@ func (q *Query) Failures() *failing.History { return q.failures }
 
 // recordFailing adds the outcome of a commit to the history.
 func (q *Query) recordFailing(int64) error {
-	rows := q.pipeline.Failing()
+	rows := q.pipeline.Status.Failing()
 	since, changed := rows.ChangedSince()
 	if !changed {
 		return nil
@@ -34,7 +34,7 @@ func (m *Manager) KnowsFailingRows(relation *catalog.Relation) bool {
 	if q == nil {
 		return true
 	}
-	switch rows := q.pipeline.Failing(); {
+	switch rows := q.pipeline.Status.Failing(); {
 	case rows == nil:
 		return false
 	case !rows.IsPresumed() || len(q.Graph().LookedUp()) > 0:

@@ -2,9 +2,9 @@ package persistent
 
 import (
 	"aurora-sql/catalog"
+	"aurora-sql/exec/fence"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/exec/stream"
-	"aurora-sql/exec/watermark"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -27,7 +27,7 @@ func (q *Query) deliver(t *train.Train) error {
 		mark, own := q.marks.Columns[i], t.Columns[i].Watermark
 		// A query that replaces another may be behind it until this very train.
 		if !q.pipeline.TakesBack() && (own < mark.Watermark || q.definition.Generation > 0 && !q.caughtUp[i]) {
-			t = watermark.Raise(t, i, mark.Watermark)
+			t = fence.Raise(t, i, mark.Watermark)
 		}
 		if own > mark.Watermark || own < mark.Watermark && q.pipeline.TakesBack() {
 			mark.Watermark, changed = own, true
@@ -41,7 +41,7 @@ func (q *Query) deliver(t *train.Train) error {
 }
 
 func (q *Query) write(t *train.Train) error {
-	stamp := q.pipeline.OutputStamp()
+	stamp := q.pipeline.Sharing.OutputStamp()
 	if first := q.definition.Position + 1; !q.output.Relation().IsStream() && stamp.Position < first {
 		stamp = commitlog.Stamp{Position: first, Time: q.definition.Time} // a view has nothing from before its CREATE
 	}
@@ -52,10 +52,10 @@ func (q *Query) storedWatermarks() ([]int, *train.Train) { return q.timeColumns,
 
 // publish makes visible the output of the positions that are done.
 func (q *Query) publish() error {
-	if err := q.writer.Complete(q.pipeline.Done()); err != nil {
+	if err := q.writer.Complete(q.pipeline.Progress.Done()); err != nil {
 		return err
 	}
-	q.complete.Store(q.pipeline.Done())
+	q.complete.Store(q.pipeline.Progress.Done())
 	return nil
 }
 
@@ -94,17 +94,17 @@ func (q *Query) frontier(head int64, memo stream.Memo) (int64, error) {
 	}
 	inputs, err := q.Live().Frontier(min(head, q.ceiling.Load()), memo)
 	if err == nil {
-		complete = q.pipeline.ClearUpTo(complete, inputs)
+		complete = q.pipeline.Status.ClearUpTo(complete, inputs)
 	}
 	if complete < head {
-		q.pipeline.Demand(head) // whoever asks may wait to be told of its progress
+		q.pipeline.Sharing.Demand(head) // whoever asks may wait to be told of its progress
 	}
 	return complete, err
 }
 
 // stampReject depends on the log alone, so that a replay gives each reject the same time and serial again.
 func (q *Query) stampReject() (int64, rejects.Serial) {
-	late, failed := q.pipeline.Rejected()
+	late, failed := q.pipeline.Status.Rejected()
 	serial := rejects.Serial{Relation: q.output.Relation().ID, Generation: q.definition.Generation, Number: late + failed}
 	return max(q.pipeline.Stamp().Time, q.definition.Time), serial
 }

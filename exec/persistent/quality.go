@@ -24,10 +24,10 @@ func (q *Query) Quality() qos.Spec { return q.output.Relation().Options.Quality 
 func (q *Query) Drops() *shed.Drops { return q.drops }
 
 // Meter implements shed.Query.
-func (q *Query) Meter(box int) graph.Meter { return q.pipeline.Meter(box) }
+func (q *Query) Meter(box int) graph.Meter { return q.pipeline.Status.Meter(box) }
 
 // Position implements shed.Query.
-func (q *Query) Position() int64 { return q.pipeline.Position() }
+func (q *Query) Position() int64 { return q.pipeline.Status.Position() }
 
 // LastWorked implements shed.Query.
 func (q *Query) LastWorked() int64 { return q.service.lastWorked.Load() }
@@ -55,7 +55,7 @@ func (q *Query) noteService(firstTime int64, more bool) {
 	}
 	q.task.SetRated(len(q.Quality().Latency) > 0)
 	mayShed := q.mayShed()
-	if p.Unshare(); mayShed && !p.IsShared() {
+	if p.Sharing.Unshare(); mayShed && !p.Sharing.IsShared() {
 		q.drops.Install(p)
 	}
 	if mayShed && worked || q.drops.IsDropping() {

@@ -82,7 +82,7 @@ func (q *Query) newPipeline(relation *catalog.Relation, query pipeline.Query) (*
 func (q *Query) launch(relation *catalog.Relation, lost error) {
 	config, shared := &q.manager.config, q.manager.runtime
 	q.task.Run, q.task.Urgency = q.runSlice, q.urgency
-	q.alarm = watermark.NewAlarm(q.pipeline, shared.Clock, q.Wake)
+	q.alarm = q.pipeline.NewAlarm(q.Wake)
 	q.throttle = config.Backpressure.NewThrottle(q.Live().UpstreamIDs, q.output.Subscribe)
 	q.running.Lock()
 	defer q.running.Unlock()
@@ -94,10 +94,10 @@ func (q *Query) launch(relation *catalog.Relation, lost error) {
 	q.hasShed, unreadable = q.drops.Load(shared.Log.Head().Position)
 	q.openOutput(relation)
 	q.release = []func(){
-		q.pipeline.Subscribe(q, q.Wake, relation.IsStream()), config.Monitor.Register(q.pipeline, q.describe),
+		q.pipeline.Sharing.Subscribe(q, q.Wake, relation.IsStream()), config.Monitor.Register(q.pipeline.Status, q.describe),
 		q.alarm.Cancel, q.pipeline.Free, q.throttle.Release,
 	}
-	if err := cmp.Or(q.planned.Invalid, q.pipeline.Halted(), unreadable, q.checkReplayable(lost)); err != nil {
+	if err := cmp.Or(q.planned.Invalid, q.pipeline.Memory.Halted(), unreadable, q.checkReplayable(lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
 		shared.Logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.name, "error", lost)
@@ -137,11 +137,14 @@ func (q *Query) Planned() pipeline.Query { return q.planned }
 // Graph is the one that runs, which may have come from a checkpoint.
 func (q *Query) Graph() *graph.Graph { return q.pipeline.Graph() }
 
+// Status is what any goroutine may see of the running boxes.
+func (q *Query) Status() *pipeline.Status { return q.pipeline.Status }
+
 // Inputs implements stream.Producer.
-func (q *Query) Inputs() stream.Inputs { return q.pipeline.Inputs() }
+func (q *Query) Inputs() stream.Inputs { return q.pipeline.Status.Inputs() }
 
 // Live implements stream.Producer.
-func (q *Query) Live() stream.Inputs { return q.pipeline.Live() }
+func (q *Query) Live() stream.Inputs { return q.pipeline.Status.Live() }
 
 // Output implements stream.Follower.
 func (q *Query) Output() *stream.Stream { return q.output }

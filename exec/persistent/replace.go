@@ -110,7 +110,7 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 		return 0, err
 	}
 	defer p.Discard()
-	p.SkipHandover()
+	p.Startup.SkipHandover()
 	shown := train.NoWatermark
 	p.Intercept(query.Graph.Output(), 0, func(t *train.Train) *train.Train {
 		shown = t.Columns[w.Column].Watermark
@@ -119,11 +119,12 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 	err = q.guard(func() error {
 		stored := q.output.Relation().Query
 		began := pipeline.Moment{Position: stored.Position, Time: stored.Time, Contents: position}
-		if err := p.Locate(pipeline.Start{Moment: began, Retained: stored.Starts, OutputFrom: position + 1, SendFrom: position + 1}); err != nil {
+		located, err := p.Startup.Locate(pipeline.Start{Moment: began, Retained: stored.Starts, OutputFrom: position + 1, SendFrom: position + 1})
+		if err != nil {
 			return err
 		}
-		p.SkipDeleted()
-		return p.Replay(position, nil)
+		located.SkipDeleted()
+		return p.Replay(located, position, nil)
 	})
 	return max(shown, cut(w)), err
 }

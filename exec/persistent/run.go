@@ -5,9 +5,8 @@ import (
 	"time"
 
 	"aurora-sql/exec/checkpoint"
-	"aurora-sql/exec/pipeline"
+	"aurora-sql/exec/dataflow"
 	"aurora-sql/exec/stream"
-	"aurora-sql/exec/watermark"
 )
 
 // A slice bounds how long one query keeps a worker from the others.
@@ -42,7 +41,7 @@ func (q *Query) advance() (more bool, err error) {
 			return false, err
 		}
 		if q.replaying {
-			q.pipeline.ShareReplay()
+			q.pipeline.Sharing.ShareReplay()
 		}
 	}
 	if err := q.manager.CheckRoom(q.output); err != nil {
@@ -50,8 +49,8 @@ func (q *Query) advance() (more bool, err error) {
 	}
 	// While an input has failed, the query waits where it is.
 	p, head := q.pipeline, q.manager.runtime.Log.Head().Position
-	limit, failed := p.Live().Frontier(min(head, q.ceiling.Load()), nil)
-	if more, err = q.stepSlice(limit); err != nil || p.IsReplaying() {
+	limit, failed := p.Status.Live().Frontier(min(head, q.ceiling.Load()), nil)
+	if more, err = q.stepSlice(limit); err != nil || p.Progress.IsReplaying() {
 		return more, err
 	}
 	if q.saved.IsDue() {
@@ -60,16 +59,16 @@ func (q *Query) advance() (more bool, err error) {
 	if err := q.publish(); err != nil || more || failed != nil {
 		return more, err
 	}
-	p.Rest(limit < head && (p.HasTimers() || p.AwaitsClock())) // it stays awake until its alarm can be set
+	p.Sharing.Rest(limit < head && (p.Status.HasTimers() || p.Status.AwaitsClock())) // it stays awake until its alarm can be set
 	return limit == head && q.alarm.Check(), nil
 }
 
 // stepSlice pushes one slice's worth of trains within a limit, and reports on the work to whatever regulates it.
 func (q *Query) stepSlice(limit int64) (more bool, err error) {
 	p, before, firstTime := q.pipeline, q.saved.Work(), int64(0)
-	shared := p.IsShared() // a shared scan expects its subscribers to finish a batch in a slice
+	shared := p.Sharing.IsShared() // a shared scan expects its subscribers to finish a batch in a slice
 	more = true
-	for i, end := 0, pipeline.MeterTime()+sliceTime; more && (shared || i < trainsPerSlice) && p.LastMetered() < end; i++ {
+	for i, end := 0, dataflow.MeterTime()+sliceTime; more && (shared || i < trainsPerSlice) && p.LastMetered() < end; i++ {
 		if more, err = q.step(limit); err != nil {
 			return false, err
 		}
@@ -77,8 +76,8 @@ func (q *Query) stepSlice(limit int64) (more bool, err error) {
 			firstTime = p.Stamp().Time
 		}
 	}
-	if !more && !p.InCommit() {
-		q.beginCommit(p.Done() + 1) // so that an idle query takes its Drop boxes out
+	if !more && !p.Progress.InCommit() {
+		q.beginCommit(p.Progress.Done() + 1) // so that an idle query takes its Drop boxes out
 	}
 	q.noteService(firstTime, more)
 	q.throttle.Update(q.saved.Work()-before, more && q.lags())
@@ -90,7 +89,7 @@ func (q *Query) step(limit int64) (more bool, err error) {
 	if more, err = q.pipeline.Step(limit); !more || err != nil {
 		return false, err
 	}
-	rows, isTick := q.pipeline.LastTrain()
+	rows, isTick := q.pipeline.Scans.LastTrain()
 	q.saved.AddWork(int64(rows) + checkpoint.RowsPerTrain)
 	// A tick has to reach the derived stream's own _time even if no box passes it on. It is stored once for each
 	// commit, however many inputs bring it, or the ticks would double with each layer of views.
@@ -106,7 +105,7 @@ func (q *Query) checkMemory() error {
 	if x := q.output.Index(); x != nil && x.Overflow() != nil {
 		return x.Overflow()
 	}
-	return q.pipeline.Measure()
+	return q.pipeline.Memory.Measure()
 }
 
 // TickUpstream makes the ticks that are due to the queries upstream of some inputs, so that a read shows
@@ -123,7 +122,7 @@ func tickUpstream(ctx context.Context, inputs stream.Inputs, seen map[*Query]boo
 		}
 		seen[q] = true
 		err := tickUpstream(ctx, q.Inputs(), seen)
-		if err == nil && (q.pipeline.HasTimers() || q.Live().FollowClock()) {
+		if err == nil && (q.pipeline.Status.HasTimers() || q.Live().FollowClock()) {
 			err = q.checkAlarm(ctx)
 		}
 		if err != nil {
@@ -146,9 +145,3 @@ func (q *Query) checkAlarm(ctx context.Context) error {
 	}
 	return nil
 }
-
-// IsWaiting reports whether any box holds rows until a watermark comes.
-func (q *Query) IsWaiting() bool { return q.pipeline.IsWaiting() }
-
-// Needs lists the watermarks for which the boxes wait.
-func (q *Query) Needs() []watermark.Need { return q.pipeline.Needs() }

@@ -11,25 +11,26 @@ func (q *Query) start() (bool, error) {
 	began := pipeline.Moment{Position: q.definition.Position, Time: q.definition.Time, Contents: q.definition.ContentsAt()}
 	stored := q.output.Stored().Last().Position
 	needed := max(began.Position, began.Contents, stored)
-	if reached, _ := p.Inputs().Frontier(needed, nil); reached < needed {
+	if reached, _ := p.Status.Inputs().Frontier(needed, nil); reached < needed {
 		return false, nil
 	}
 	restored := q.saved.Position() > 0
 	start := q.planStart(began, stored, restored)
 	if restored {
-		p.Continue(start)
+		p.Startup.Continue(start)
 		return true, nil
 	}
-	if err := p.Locate(start); err != nil {
+	located, err := p.Startup.Locate(start)
+	if err != nil {
 		return false, err
 	}
 	// A view that has yet to store its first rows stores only their net effect, and only what the query before it lacked.
 	if !relation.IsStream() && stored <= began.Position && (q.definition.Generation > 0 || p.Graph().Output().Schema.Retracts) {
-		if err := p.SendDifference(q.output.Index()); err != nil {
+		if err := located.SendDifference(q.output.Index()); err != nil {
 			return false, err
 		}
 	}
-	err := p.Prime(began.Position, relation)
+	err = located.Prime(began.Position, relation)
 	return err == nil, err
 }
 

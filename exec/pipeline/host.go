@@ -71,7 +71,7 @@ type Host struct {
 
 	// BeginCommit is called before the first train of each position.
 	BeginCommit func(position int64)
-	// ShowFailing is called when Pipeline.Failing has the failing rows of a position.
+	// ShowFailing is called when Status.Failing has the failing rows of a position.
 	ShowFailing func(position int64) error
 	// RowSkipped is told of each row that is rejected for an error.
 	RowSkipped func(cause error)

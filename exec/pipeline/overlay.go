@@ -43,20 +43,20 @@ type Writes interface {
 
 // followsWrites reports whether a transaction's writes come to the scan as one more commit. If not, it has them from the start.
 func (s *scan) followsWrites() bool {
-	_, earlier := s.node.pipeline.query.Lookups[s.spec.Stream]
-	return earlier || s.node.pipeline.options.FollowsWrites
+	_, earlier := s.set.query.Lookups[s.spec.Stream]
+	return earlier || s.set.options.FollowsWrites
 }
 
 // ComputeWrites has the overlay, if there is one, work out what the transaction will do to the derived
-// streams and views that are scanned. It comes before TakeContents.
-func (p *Pipeline) ComputeWrites(ctx context.Context, position int64) error {
-	for _, s := range p.scans {
+// streams and views that are scanned. It comes before the scans take the rows of tables.
+func (ss *Scans) ComputeWrites(ctx context.Context, position int64) error {
+	for _, s := range ss.all {
 		if s.writes == nil {
 			continue
 		}
 		bytes, err := s.writes.Compute(ctx, position)
-		if s.node.scratch += bytes; err == nil && bytes > 0 {
-			err = s.node.measure()
+		if s.node.AddScratch(bytes); err == nil && bytes > 0 {
+			err = s.node.Measure()
 		}
 		if err != nil {
 			return err
@@ -65,58 +65,29 @@ func (p *Pipeline) ComputeWrites(ctx context.Context, position int64) error {
 	return nil
 }
 
-// LocateLookups follows Locate for a pipeline that replays a stored query through a position. If it follows the
-// writes, it starts each table early enough that every replayed row looks up what it did the first time, but no
-// earlier than lookedUpFrom says. It returns the name of a relation that no longer has all that is needed, or "".
-func (p *Pipeline) LocateLookups(position int64, lookedUpFrom func(id uint64) int64) (expired string) {
-	earliest := position + 1
-	for _, s := range p.live {
-		if s.spec.Contents != nil {
-			continue
-		}
-		if earliest = min(earliest, s.from); s.stream.HasRowsBetween(s.from, s.stream.RetainedFrom(p.runtime.Now())) {
-			return s.spec.Name
-		}
-	}
-	if !p.options.FollowsWrites || len(p.query.Graph.LookedUp()) == 0 {
-		return ""
-	}
-	p.query.Lookups = map[uint64]int64{}
-	for _, s := range p.live {
-		if s.spec.Contents == nil {
-			continue
-		}
-		p.query.Lookups[s.spec.Stream] = min(position, max(earliest-1, lookedUpFrom(s.spec.Stream)))
-		if s.from = s.contentsAt() + 1; s.stream.Stored().First() > s.from {
-			return s.spec.Name
-		}
-	}
-	return ""
-}
-
-// Replay is Prime, and then every Step through a position that the inputs have reached.
-func (p *Pipeline) Replay(position int64, view *catalog.Relation) error {
-	if p.sendFrom > 1 { // the kept rows would only be dropped
+// Replay is Located.Prime, and then every Step through a position that the inputs have reached.
+func (p *Pipeline) Replay(located *Located, position int64, view *catalog.Relation) error {
+	if p.Progress.sendFrom > 1 { // the kept rows would only be dropped
 		view = nil
 	}
-	err := p.Prime(position, view)
+	err := located.Prime(position, view)
 	for more := true; more && err == nil; {
 		more, err = p.Step(position)
 	}
 	return err
 }
 
-// PushWrites pushes the transaction's rows as the commit at a position, changes to tables first.
+// PushWrites follows Replay. It pushes the transaction's rows as the commit at a position, changes to tables first.
 func (p *Pipeline) PushWrites(position int64) error {
 	stamp := commitlog.Stamp{Position: position, Time: max(p.runtime.Now(), p.runtime.Log.Head().Time)}
-	p.began.Time, p.presentAt = stamp.Time, position
-	tables, streams := lists.Partition(p.live, func(s *scan) bool { return !s.node.flows })
+	p.Progress.began.Time, p.Progress.presentAt = stamp.Time, position
+	tables, streams := lists.Partition(p.Scans.live, func(s *scan) bool { return !s.node.Flows })
 	for _, s := range slices.Concat(tables, streams) {
 		emit := func(t *train.Train) error {
 			if err := p.ready(s, stamp); err != nil {
 				return err
 			}
-			return s.node.emit(t)
+			return s.node.Emit(t)
 		}
 		each := s.eachAppended
 		if s.spec.Contents != nil {

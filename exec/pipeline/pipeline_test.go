@@ -49,8 +49,9 @@ func (f *fixture) build(result *graph.Box, failures pipeline.FailurePolicy) *pip
 // start runs a query that sends the results of the positions from one on.
 func (f *fixture) start(result *graph.Box, sendFrom int64, failures pipeline.FailurePolicy) *pipeline.Pipeline {
 	p := f.build(result, failures)
-	exectest.Check(f.t, p.Locate(pipeline.Start{Moment: pipeline.Moment{Position: 1, Contents: 1}, OutputFrom: sendFrom, SendFrom: sendFrom}))
-	exectest.Check(f.t, p.Prime(1, nil))
+	located, err := p.Startup.Locate(pipeline.Start{Moment: pipeline.Moment{Position: 1, Contents: 1}, OutputFrom: sendFrom, SendFrom: sendFrom})
+	exectest.Check(f.t, err)
+	exectest.Check(f.t, located.Prime(1, nil))
 	return p
 }
 
@@ -71,8 +72,8 @@ func TestEarlierCommitsOnlyFillTheBoxes(t *testing.T) {
 	last := f.Append(f.input, row{12, 0, 0}, row{21, 0, 0})
 	p := f.start(exectest.Count(exectest.Live(f.input), 10, 0), had+1, pipeline.SkipFailures)
 	exectest.ExpectRows(t, f.catchUp(p), row{10, 20, 2})
-	if needs := p.Needs(); p.Done() != last || len(needs) != 1 || needs[0].Watermark != 30 {
-		t.Errorf("it is done up to %d, and needs %v", p.Done(), needs)
+	if needs := p.Status.Needs(); p.Progress.Done() != last || len(needs) != 1 || needs[0].Watermark != 30 {
+		t.Errorf("it is done up to %d, and needs %v", p.Progress.Done(), needs)
 	}
 }
 
@@ -88,7 +89,7 @@ func TestARestoredPipelineGoesOnFromItsCheckpoint(t *testing.T) {
 	second := f.build(windows(), pipeline.SkipFailures)
 	exectest.Check(t, state.Load(&file, int64(file.Len()), "checkpoint", second.Archive))
 	second.Restored()
-	second.Continue(pipeline.Start{OutputFrom: 1, SendFrom: saved + 1})
+	second.Startup.Continue(pipeline.Start{OutputFrom: 1, SendFrom: saved + 1})
 	f.Append(f.input, row{3, 0, 0}, row{10, 0, 0})
 	exectest.ExpectRows(t, f.catchUp(second), row{0, 10, 3})
 }
@@ -98,14 +99,14 @@ func TestAFailingRowIsListedWholeAndCountedUntilItIsRetracted(t *testing.T) {
 	p := f.start(exectest.Divide(exectest.Live(f.input)), 1, pipeline.CountFailures)
 	f.Append(f.input, row{0, 6, 3}, row{0, 7, 0})
 	exectest.ExpectRows(t, f.catchUp(p), row{0, 6, 2})
-	if listed := f.runtime.Rejects.All(); p.Failing().Len() != 1 || len(listed) != 1 || listed[0].Data != "0,7,0" {
-		t.Fatalf("%d rows fail, and the rejects are %v", p.Failing().Len(), listed)
+	if listed := f.runtime.Rejects.All(); p.Status.Failing().Len() != 1 || len(listed) != 1 || listed[0].Data != "0,7,0" {
+		t.Fatalf("%d rows fail, and the rejects are %v", p.Status.Failing().Len(), listed)
 	}
 	retraction := exectest.Train(row{0, 7, 0})
 	retraction.Diffs = []int8{-1}
 	f.Commit(func(txn *commitlog.Txn) error { return txn.Append(f.Log.Stream(f.input.ID), retraction) })
-	if f.catchUp(p); p.Failing().Len() != 0 {
-		t.Errorf("%d rows fail after the retraction", p.Failing().Len())
+	if f.catchUp(p); p.Status.Failing().Len() != 0 {
+		t.Errorf("%d rows fail after the retraction", p.Status.Failing().Len())
 	}
 }
 
@@ -117,8 +118,8 @@ func TestACheckpointThatFailsLeavesFailingRowsCounted(t *testing.T) {
 		p.ArchiveFailing(a)
 	})
 	f.Append(f.input, row{0, 7, 0})
-	if f.catchUp(p); err == nil || p.Failing().Len() != 1 {
-		t.Errorf("%d rows fail after a checkpoint that ended with %v", p.Failing().Len(), err)
+	if f.catchUp(p); err == nil || p.Status.Failing().Len() != 1 {
+		t.Errorf("%d rows fail after a checkpoint that ended with %v", p.Status.Failing().Len(), err)
 	}
 }
 
@@ -126,20 +127,20 @@ func TestASharedScanLetsAPipelineSleepUntilItsWindowCloses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, woken := newFixture(t, catalog.Stream), notify.NewSignal()
 		p := f.start(exectest.Count(exectest.Where(exectest.Live(f.input), exectest.KeyIs(1)), 10, 0), 1, pipeline.SkipFailures)
-		defer p.Subscribe(nil, woken.Raise, false)()
+		defer p.Sharing.Subscribe(nil, woken.Raise, false)()
 		// write commits a row, and runs the pipeline for as long as it is woken.
 		write := func(r row) (sent []row, ran bool) {
 			f.Append(f.input, r)
 			for synctest.Wait(); len(woken) > 0; synctest.Wait() {
 				<-woken
 				sent, ran = append(sent, f.catchUp(p)...), true
-				p.Rest(false)
+				p.Sharing.Rest(false)
 			}
 			return sent, ran
 		}
 		write(row{1, 1, 0})
-		if _, ran := write(row{9, 2, 0}); ran || p.Position() != f.Log.Head().Position || p.Meters()[0].RowsOut != 2 {
-			t.Fatalf("for a row of another key, ran = %v, and the pipeline is at %d with the meters %v", ran, p.Position(), p.Meters())
+		if _, ran := write(row{9, 2, 0}); ran || p.Status.Position() != f.Log.Head().Position || p.Status.Meters()[0].RowsOut != 2 {
+			t.Fatalf("for a row of another key, ran = %v, and the pipeline is at %d with the meters %v", ran, p.Status.Position(), p.Status.Meters())
 		}
 		sent, _ := write(row{10, 2, 0})
 		exectest.ExpectRows(t, sent, row{0, 10, 1})

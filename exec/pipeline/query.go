@@ -3,10 +3,10 @@ package pipeline
 import (
 	"slices"
 
-	"aurora-sql/boxes"
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/catalog/qos"
+	"aurora-sql/exec/dataflow"
 	"aurora-sql/graph"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/commitlog"
@@ -39,18 +39,7 @@ type Query struct {
 }
 
 // Validate makes sure that a query's boxes can be built. The streams that it reads need not exist yet.
-func (query Query) Validate() error {
-	for _, box := range query.Graph.Boxes {
-		switch box.Spec.(type) {
-		case *graph.Scan, *graph.System, *graph.Output:
-		default:
-			if _, err := boxes.New(box, &node{box: box}, &query.Env); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
+func (query Query) Validate() error { return dataflow.Validate(query.Graph, &query.Env) }
 
 // retentionHolds lets the restore of a backup put off a view's retention. The view's other Expire boxes stand
 // for now(), which never waits.

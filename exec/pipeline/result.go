@@ -3,7 +3,9 @@ package pipeline
 import (
 	"aurora-sql/boxes"
 	"aurora-sql/boxes/operator"
+	"aurora-sql/exec/dataflow"
 	"aurora-sql/graph"
+	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -11,7 +13,14 @@ import (
 
 // result is the operator of the Output box.
 type result struct {
-	*node
+	node     *dataflow.Node
+	boxes    *dataflow.Network
+	env      *eval.Env
+	progress *Progress
+	deliver  func(*train.Train) error
+	// showFailing tells the host of the rows that fail at a position, before that position's held rows are sent.
+	showFailing func(position int64) error
+
 	spec *graph.Output
 	// gathered nets all changes while the boxes catch up, so that the present rows can be sent at once.
 	gathered operator.Box
@@ -25,15 +34,52 @@ type result struct {
 	reported         int64 // the position in that row
 }
 
-func newResult(n *node, spec *graph.Output) *result {
-	return &result{node: n, spec: spec, diffs: train.NewVector(types.Int4.Type()), positions: train.NewVector(types.Int8.Type()), reported: -1}
+func newResult(boxes *dataflow.Network, env *eval.Env, progress *Progress, deliver func(*train.Train) error) *result {
+	n := boxes.Output()
+	return &result{
+		node: n, boxes: boxes, env: env, progress: progress, deliver: deliver, spec: n.Box.Spec.(*graph.Output),
+		diffs: train.NewVector(types.Int4.Type()), positions: train.NewVector(types.Int8.Type()), reported: -1,
+	}
 }
+
+// isSuppressed reports whether what reaches the gate is dropped.
+func (r *result) isSuppressed() bool { return r.progress.silent && r.gathered == nil }
 
 // gather has the changes netted from here on, until sendGathered.
 func (r *result) gather() (err error) {
-	net := &graph.Box{Spec: &graph.Net{}, Inputs: r.box.Inputs, Schema: r.box.Schema}
-	r.gathered, err = boxes.New(net, r, &r.pipeline.query.Env)
+	net := &graph.Box{Spec: &graph.Net{}, Inputs: r.node.Box.Inputs, Schema: r.node.Box.Schema}
+	r.gathered, err = boxes.New(net, gatheredOutlet{r.node, r}, r.env)
 	return err
+}
+
+// gatheredOutlet is the outlet of result.gathered: that of the Output box, except that rows go to the host.
+type gatheredOutlet struct {
+	*dataflow.Node
+	result *result
+}
+
+var _ operator.WatermarkRewinder = gatheredOutlet{}
+
+func (o gatheredOutlet) Send(_ int, t *train.Train) error { return o.result.send(t) }
+
+// hold keeps back the rest of the commit's rows, unless they are being dropped or gathered anyway.
+func (r *result) hold() error {
+	if r.progress.silent || r.gathered != nil {
+		return nil
+	}
+	r.held = true
+	return r.gather()
+}
+
+// release shows the outcome of the commits up to a position: the rows that have been held back, or the failure.
+func (r *result) release(position int64) error {
+	if r.progress.IsReplaying() && !r.held {
+		return nil
+	}
+	if err := r.showFailing(position); err != nil {
+		return err
+	}
+	return r.sendGathered()
 }
 
 func (r *result) sendGathered() error {
@@ -45,36 +91,36 @@ func (r *result) sendGathered() error {
 	if err := gathered.(operator.Settler).Settle(); err != nil {
 		return err
 	}
-	return r.measure()
+	return r.node.Measure()
 }
 
 func (r *result) Push(_ int, t *train.Train) error {
 	if r.gathered != nil {
 		return r.gathered.Push(0, t)
 	}
-	return r.Send(0, t)
+	return r.send(t)
 }
 
-// Send hands rows to the host. It is also where the gathered ones come out.
-func (r *result) Send(_ int, t *train.Train) error {
-	defer r.pipeline.meter.switchTo(r.pipeline.meter.switchTo(nil)) // waiting for a client is no work
-	r.rowsOut.Add(int64(t.Len))
+// send hands rows to the host.
+func (r *result) send(t *train.Train) error {
+	defer r.boxes.Charge(r.boxes.Charge(nil)) // waiting for a client is no work
+	r.node.CountDelivered(t.Len)
 	if !r.spec.Changes || t.Len == 0 {
-		return r.pipeline.host.Deliver(t)
+		return r.deliver(t)
 	}
 	r.diffs.Reset()
 	r.positions.Reset()
 	for row := range t.Len {
-		r.diffs.Ints, r.positions.Ints = append(r.diffs.Ints, int64(t.Diff(row))), append(r.positions.Ints, r.pipeline.stamp.Position)
+		r.diffs.Ints, r.positions.Ints = append(r.diffs.Ints, int64(t.Diff(row))), append(r.positions.Ints, r.progress.stamp.Position)
 	}
 	r.changes = train.Train{Columns: append(append(r.changes.Columns[:0], t.Columns...), r.diffs, r.positions), Len: t.Len}
 	r.unreported = true
-	return r.pipeline.host.Deliver(&r.changes)
+	return r.deliver(&r.changes)
 }
 
 func (r *result) End(int) error {
 	if r.held {
-		return r.pipeline.endCommit(r.pipeline.stamp.Position)
+		return r.release(r.progress.stamp.Position)
 	}
 	return nil
 }
@@ -94,7 +140,7 @@ func (r *result) endCommit() error {
 	if !r.unreported {
 		return nil
 	}
-	return r.sendProgress(r.pipeline.stamp.Position)
+	return r.sendProgress(r.progress.stamp.Position)
 }
 
 func (r *result) sendProgress(position int64) error {
@@ -102,24 +148,13 @@ func (r *result) sendProgress(position int64) error {
 		return nil
 	}
 	r.unreported, r.reported = false, position
-	progress := train.New(append(r.box.Schema.Types(), r.diffs.Type, r.positions.Type))
-	values := make([]train.Value, len(r.box.Schema.Columns))
+	progress := train.New(append(r.node.Box.Schema.Types(), r.diffs.Type, r.positions.Type))
+	values := make([]train.Value, len(r.node.Box.Schema.Columns))
 	for i := range values {
 		values[i].Null = true
 	}
 	progress.AppendValues(append(values, train.Int(types.Int4, 0), train.Int(types.Int8, position))...)
-	return r.pipeline.host.Deliver(progress)
+	return r.deliver(progress)
 }
 
-// HasProgress reports whether the query is WITH PROGRESS, and has got far enough to report any.
-func (p *Pipeline) HasProgress() bool {
-	return p.result.spec.Progress && !p.IsReplaying() && p.done.Load() >= p.sendFrom-1
-}
-
-// SendProgress delivers a progress row for the position that is done, if that is news or it is to be repeated.
-func (p *Pipeline) SendProgress(repeat bool) error {
-	if done := p.done.Load(); repeat || done > p.result.reported {
-		return p.result.sendProgress(done)
-	}
-	return nil
-}
+func (r *result) discard() { r.gathered, r.changes = nil, train.Train{} }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/dataflow"
 	"aurora-sql/exec/sharedscan"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
@@ -17,13 +18,15 @@ import (
 
 // scan is a running Scan box. It reads one stream, by itself or from a shared scan.
 type scan struct {
-	node    *node
-	spec    *graph.Scan
-	stream  *stream.Stream
-	planned *catalog.Relation // the stream's definition when the query began
-	from    int64             // the first position that it reads
-	reader  *commitlog.Reader // nil while a shared scan serves it
-	next    commitlog.Stamp   // of the train that peek has found
+	set      *Scans
+	progress *Progress
+	node     *dataflow.Node
+	spec     *graph.Scan
+	stream   *stream.Stream
+	planned  *catalog.Relation // the stream's definition when the query began
+	from     int64             // the first position that it reads
+	reader   *commitlog.Reader // nil while a shared scan serves it
+	next     commitlog.Stamp   // of the train that peek has found
 	scanSharing
 
 	// These are set if the pipeline has an overlay.
@@ -50,38 +53,8 @@ type scan struct {
 	heads []train.Vector // shallow copies of the columns, to take the watermarks off history
 }
 
-func (p *Pipeline) addScan(n *node, spec *graph.Scan) (err error) {
-	s := &scan{node: n, spec: spec}
-	if overlay := p.options.Overlay; overlay == nil {
-		s.stream, err = p.runtime.Streams.Get(spec.Stream, spec.Name)
-	} else if s.stream, s.writes, err = overlay.Bind(spec, s.followsWrites()); err == nil {
-		s.redefined, s.stored = s.writes.Definition()
-	}
-	if err != nil {
-		return err
-	}
-	if s.planned = s.stream.Relation(); spec.Contents != nil {
-		s.gatherSeekKeys()
-	}
-	p.scans, p.inputs = append(p.scans, s), append(p.inputs, s.input())
-	if n.box.Schema.Endless {
-		p.live, p.liveInputs = append(p.live, s), append(p.liveInputs, s.input())
-	}
-	return nil
-}
-
 func (s *scan) input() stream.Input {
-	return stream.Input{Stream: s.stream, Box: s.node.box, Spec: s.spec}
-}
-
-// scanAt finds the scan of a box, or gives nil if it is another kind.
-func (p *Pipeline) scanAt(box *graph.Box) *scan {
-	for _, s := range p.scans {
-		if s.node.box == box {
-			return s
-		}
-	}
-	return nil
+	return stream.Input{Stream: s.stream, Box: s.node.Box, Spec: s.spec}
 }
 
 func (s *scan) newReader() *commitlog.Reader {
@@ -98,11 +71,11 @@ func (s *scan) nextFrom(reader *commitlog.Reader) (train.Train, error) {
 // open starts a live scan, and tells the boxes the watermarks that stood before its first position.
 func (s *scan) open() error {
 	s.reader = s.newReader()
-	marks := train.New(s.node.box.Schema.Types())
-	for _, column := range s.node.box.Schema.TimeColumns() {
+	marks := train.New(s.node.Box.Schema.Types())
+	for _, column := range s.node.Box.Schema.TimeColumns() {
 		marks.Columns[column].Watermark = s.stream.Stored().WatermarkAt(s.from-1, s.spec.Columns[column])
 	}
-	return s.node.emit(marks)
+	return s.node.Emit(marks)
 }
 
 // peek reports whether there is a train whose position is within a limit, or may be once a shared scan has got there.
@@ -130,24 +103,24 @@ func (s *scan) peek(limit int64) (ok bool, err error) {
 
 // pushNext reads the next live train and pushes it through the boxes.
 func (s *scan) pushNext() error {
-	p := s.node.pipeline
-	p.meter.switchTo(s.node)
-	defer p.meter.switchTo(nil)
+	s.set.boxes.Charge(s.node)
+	defer s.set.boxes.Charge(nil)
 	if err := s.read(); err != nil {
 		return err
 	}
 	t := &s.train
 	s.skipped = s.skipped[:0]
-	t.Origins, p.current = origins(t.Len), s
+	t.Origins, s.set.current = origins(t.Len), s
 	s.noteWatermarks(t)
 	if s.watermarks == nil {
 		if err := s.recallWatermarks(t); err != nil {
 			return err
 		}
 	}
-	p.takingBack = s.takesBack(t)
-	defer func() { p.takingBack = false }()
-	return s.node.emit(t)
+	if s.takesBack(t) {
+		return s.node.EmitRewind(t)
+	}
+	return s.node.Emit(t)
 }
 
 // read takes the train that peek has found.
@@ -170,7 +143,7 @@ func (s *scan) checkColumns() error {
 	}
 	for i, slot := range s.spec.Columns {
 		if slot != graph.CommitTime && relation.InSlot(slot) < 0 && s.planned.InSlot(slot) >= 0 {
-			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.box.Schema.Columns[i].Name, relation.Kind, relation.Name).
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.Box.Schema.Columns[i].Name, relation.Kind, relation.Name).
 				WithDetail("Its query has been replaced.")
 		}
 	}
@@ -189,18 +162,18 @@ func (s *scan) takesBack(t *train.Train) (lower bool) {
 // recallWatermarks finds those that stood before a train, for a scan that has just started or has left a shared scan.
 // If the train takes one back, the boxes are first shown the higher one: the scan may have skipped the train that raised it.
 func (s *scan) recallWatermarks(t *train.Train) error {
-	s.timeColumns = s.node.box.Schema.TimeColumns()
+	s.timeColumns = s.node.Box.Schema.TimeColumns()
 	s.watermarks = make([]int64, len(s.timeColumns))
 	marks, lower := train.New(t.Types()), false
 	for i, column := range s.timeColumns {
-		s.watermarks[i] = s.stream.Stored().WatermarkAt(s.node.pipeline.stamp.Position-1, s.spec.Columns[column])
+		s.watermarks[i] = s.stream.Stored().WatermarkAt(s.progress.stamp.Position-1, s.spec.Columns[column])
 		marks.Columns[column].Watermark = s.watermarks[i]
 		lower = lower || t.Columns[column].Watermark < s.watermarks[i]
 	}
 	if !lower {
 		return nil
 	}
-	return s.node.emit(marks)
+	return s.node.Emit(marks)
 }
 
 // rowNumbers serves as the Origins of every stored train that is no longer than it.

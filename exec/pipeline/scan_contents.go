@@ -8,10 +8,10 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// TakeContents fixes the rows that the scans of tables and views start with. They include what a transaction
+// takeContents fixes the rows that the scans of tables and views start with. They include what a transaction
 // has written, unless that is to come as a change.
-func (p *Pipeline) TakeContents() error {
-	for _, s := range p.scans {
+func (ss *Scans) takeContents() error {
+	for _, s := range ss.all {
 		if s.spec.Contents != nil {
 			if err := s.takeContents(); err != nil {
 				return err
@@ -31,7 +31,7 @@ func (s *scan) takeContents() (err error) {
 			return err
 		}
 		s.shape = index.Shape()
-		if evict := s.node.pipeline.host.EvictSnapshot; evict != nil {
+		if evict := s.set.host.EvictSnapshot; evict != nil {
 			s.snapshot = index.Snapshot(s.rows.Base, evict)
 		}
 	}
@@ -41,33 +41,22 @@ func (s *scan) takeContents() (err error) {
 	return nil
 }
 
-// EvictedSnapshot gives the cause for which Host.EvictSnapshot has been called, or is about to be, or else nil.
-func (p *Pipeline) EvictedSnapshot() error {
-	for _, s := range p.scans {
-		if s.snapshot != nil && s.snapshot.Evicted() != nil {
-			return s.snapshot.Evicted()
-		}
-	}
-	return nil
-}
-
 // contentsAt is the position at which the scan reads a table or a view whole.
 func (s *scan) contentsAt() int64 {
-	p := s.node.pipeline
-	if position, earlier := p.query.Lookups[s.spec.Stream]; earlier {
+	if position, earlier := s.set.query.Lookups[s.spec.Stream]; earlier {
 		return position
 	}
-	return p.began.Contents
+	return s.progress.began.Contents
 }
 
 // pushContents pushes the rows that a table or a view had when the query began.
 func (s *scan) pushContents() error {
 	rows := s.rows.From(s.prefixes()...)
 	defer s.dropContents()
-	if s.node.box.Schema.Endless {
+	if s.node.Box.Schema.Endless {
 		return s.pushTraceable(rows)
 	}
-	return table.DecodeRows(s.shape, rows, s.spec.Columns, s.node.emitUnlessFinished)
+	return table.DecodeRows(s.shape, rows, s.spec.Columns, s.node.EmitUnlessFinished)
 }
 
 func (s *scan) dropContents() {
@@ -79,8 +68,7 @@ func (s *scan) dropContents() {
 
 // pushTraceable pushes rows of contents so that one which fails can be shown whole.
 func (s *scan) pushTraceable(rows iter.Seq2[contents.Row, int64]) error {
-	p := s.node.pipeline
-	defer func() { p.current, s.present = nil, nil }()
+	defer func() { s.set.current, s.present = nil, nil }()
 	noted := func(yield func(contents.Row, int64) bool) {
 		for row, count := range rows {
 			for range count {
@@ -92,7 +80,7 @@ func (s *scan) pushTraceable(rows iter.Seq2[contents.Row, int64]) error {
 	}
 	return table.DecodeRows(s.shape, noted, s.spec.Columns, func(t *train.Train) (bool, error) {
 		defer func() { t.Origins, s.present = nil, s.present[:0] }()
-		t.Origins, p.current = origins(t.Len), s
-		return s.node.emitUnlessFinished(t)
+		t.Origins, s.set.current = origins(t.Len), s
+		return s.node.EmitUnlessFinished(t)
 	})
 }

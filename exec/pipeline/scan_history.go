@@ -14,7 +14,7 @@ func (s *scan) pushHistory(position int64) error {
 		return err
 	}
 	if s.written == nil {
-		return s.writes.EachDerived(s.node.pipeline.began.Time, s.pushPast)
+		return s.writes.EachDerived(s.progress.began.Time, s.pushPast)
 	}
 	s.reader.Close()
 	s.reader, s.written = s.written, nil
@@ -22,7 +22,7 @@ func (s *scan) pushHistory(position int64) error {
 }
 
 func (s *scan) pushUpTo(position int64) error {
-	for !s.node.finished {
+	for !s.node.Finished() {
 		if ok, err := s.peek(position); err != nil || !ok {
 			return err
 		}
@@ -46,5 +46,5 @@ func (s *scan) pushPast(t *train.Train) error {
 		s.heads[i].Watermark, s.heads[i].Arrivals = train.NoWatermark, nil
 		s.train.Columns = append(s.train.Columns, &s.heads[i])
 	}
-	return s.node.emit(&s.train)
+	return s.node.Emit(&s.train)
 }

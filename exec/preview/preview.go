@@ -42,45 +42,47 @@ func (o *Overlay) preview(ctx context.Context, p *pending, position int64) (err 
 	defer private.Discard()
 	p.rows, p.shape = contents.New(), table.ShapeOf(relation)
 	return guard.Run(o.config.Runtime.Logger, relation.Name, func() error {
-		if err := o.locate(ctx, private, p, position); err != nil {
+		located, err := o.locate(ctx, private, p, position)
+		if err != nil {
 			return err
 		}
-		return o.run(private, relation, position)
+		return o.run(private, located, relation, position)
 	})
 }
 
 // locate waits for the inputs of a preview, and decides where its scans start. It fails if the log no longer has that.
-func (o *Overlay) locate(ctx context.Context, private *pipeline.Pipeline, p *pending, position int64) error {
-	if err := private.ComputeWrites(ctx, position); err != nil {
-		return err
+func (o *Overlay) locate(ctx context.Context, private *pipeline.Pipeline, p *pending, position int64) (*pipeline.Located, error) {
+	if err := private.Scans.ComputeWrites(ctx, position); err != nil {
+		return nil, err
 	}
-	if err := private.Inputs().Await(ctx, position); err != nil {
-		return err
+	if err := private.Status.Inputs().Await(ctx, position); err != nil {
+		return nil, err
 	}
-	if f := private.FirstFailure(private.Inputs(), position, position); f != nil && p.relation.HasContents() {
-		return f.Row.ViewError(f.View.Name, o.mayRead(f.Inputs)).WithHint("%s", f.Row.ViewHint())
+	if f := private.Scans.FirstFailure(private.Status.Inputs(), position, position); f != nil && p.relation.HasContents() {
+		return nil, f.Row.ViewError(f.View.Name, o.mayRead(f.Inputs)).WithHint("%s", f.Row.ViewHint())
 	}
-	if err := private.Locate(p.start(position)); err != nil {
-		return err
+	located, err := private.Startup.Locate(p.start(position))
+	if err != nil {
+		return nil, err
 	}
-	if expired := private.LocateLookups(position, p.relation.Query.LookedUpFrom); expired != "" {
-		return sqlerr.New(sqlerr.SnapshotTooOld, `"%s" cannot show this transaction's writes before they are committed`, p.relation.Name).
+	if expired := located.LocateLookups(position, p.relation.Query.LookedUpFrom); expired != "" {
+		return nil, sqlerr.New(sqlerr.SnapshotTooOld, `"%s" cannot show this transaction's writes before they are committed`, p.relation.Name).
 			WithDetail(`Its query would have to run again over rows of "%s" that have expired.`, expired).
 			WithHint("Commit first, and read it in a message of its own.")
 	}
-	return nil
+	return located, nil
 }
 
 // run takes a preview through the log and the transaction's writes. It fails if the view would then have a failing row.
-func (o *Overlay) run(private *pipeline.Pipeline, relation *catalog.Relation, position int64) error {
-	if err := private.Replay(position, relation); err != nil {
+func (o *Overlay) run(private *pipeline.Pipeline, located *pipeline.Located, relation *catalog.Relation, position int64) error {
+	if err := private.Replay(located, position, relation); err != nil {
 		return err
 	}
-	if err := private.PushWrites(position + 1); err != nil || private.Failing() == nil {
+	if err := private.PushWrites(position + 1); err != nil || private.Status.Failing() == nil {
 		return err
 	}
-	if f := private.Failing().Example(); f != nil {
-		return f.ViewError(relation.Name, o.mayRead(private.Inputs().IDs())).WithHint("%s", f.ViewHint())
+	if f := private.Status.Failing().Example(); f != nil {
+		return f.ViewError(relation.Name, o.mayRead(private.Status.Inputs().IDs())).WithHint("%s", f.ViewHint())
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
-// Package watermark works out which watermarks a query is waiting for, makes the ticks by which the clock
-// delivers them, and shields boxes from watermarks that go back.
+// Package watermark works out which watermarks a query is waiting for, and makes the ticks by which the clock
+// delivers them.
 //
-// It has no locks and no goroutines. An Alarm and a box's Fences belong to whoever drives their query.
+// It has no locks and no goroutines. An Alarm belongs to whoever drives its query.
 package watermark
 
 import (

@@ -23,9 +23,9 @@ func (s *scan) gatherSeekKeys() {
 	s.seekKeys = make([]*seekKeys, len(s.spec.Contents.Wanted))
 	for i, want := range s.spec.Contents.Wanted {
 		if want.Values == nil {
-			join := s.node.pipeline.nodes[want.Join]
+			join := s.set.boxes.Nodes()[want.Join]
 			s.seekKeys[i] = &seekKeys{want.Column, map[string]bool{}}
-			join.seekKeys = append(join.seekKeys, s.seekKeys[i])
+			join.ObserveRight(s.seekKeys[i].gather)
 		}
 	}
 }
@@ -60,9 +60,9 @@ func (s *scan) prefixes() []string {
 
 // wantedParts is the set of values for a column of the key, or nil if they are not all known.
 func (s *scan) wantedParts(i int) map[string]bool {
-	want, nodes := s.spec.Contents.Wanted[i], s.node.pipeline.nodes
+	want, nodes := s.spec.Contents.Wanted[i], s.set.boxes.Nodes()
 	if want.Values == nil {
-		if right := nodes[want.Join].box.Inputs[graph.Right].Box; !nodes[right.ID].finished {
+		if right := nodes[want.Join].Box.Inputs[graph.Right].Box; !nodes[right.ID].Finished() {
 			return nil
 		}
 		return s.seekKeys[i].keys

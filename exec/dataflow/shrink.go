@@ -1,4 +1,4 @@
-package pipeline
+package dataflow
 
 import (
 	"aurora-sql/boxes/operator"
@@ -13,15 +13,20 @@ const (
 	shrinkBytesPerMinute = 256 << 20
 )
 
-// shrink gives back, now and then, the memory that a box has left over from a peak. It is for the end
-// of a commit.
-func (n *node) shrink() {
+// Shrink gives back, now and then, the memory that boxes have left over from a peak. It is for the end of a commit.
+func (w *Network) Shrink() {
+	for _, n := range w.nodes {
+		n.shrink()
+	}
+}
+
+func (n *Node) shrink() {
 	size := n.stateBytes.Load()
-	if size < max(shrinkFloor, 2*n.dense) || n.finished || n == n.pipeline.output() {
+	if size < max(shrinkFloor, 2*n.dense) || n.finished || n == n.network.Output() {
 		n.shrinkAt = 0
 		return
 	}
-	now, due := n.pipeline.runtime.Now(), n.shrinkAt
+	now, due := datetime.FromTime(n.network.clock.Now()), n.shrinkAt
 	if now < due {
 		return
 	}
@@ -29,10 +34,10 @@ func (n *node) shrink() {
 		return
 	}
 	scratch := n.scratch
-	n.scratch, n.pipeline.building = 0, n
-	if fresh, err := parallel.New(n.box, n, &n.pipeline.query.Env); err == nil && operator.Shrink(n.operator, fresh) {
+	n.scratch, n.network.building = 0, n
+	if fresh, err := parallel.New(n.Box, n, n.network.env); err == nil && operator.Shrink(n.operator, fresh) {
 		n.operator, n.dense = fresh, 0
-		if n.measure() == nil && n.stateBytes.Load() > size/2 {
+		if n.Measure() == nil && n.stateBytes.Load() > size/2 {
 			n.dense = size
 		}
 	} else {

@@ -1,6 +1,15 @@
-package watermark
+// Package fence shields boxes from watermarks that go back.
+//
+// The owner of a stream can take its watermark back, as after a mistake that sent it far ahead. The lower
+// watermark comes on a train of no rows, and every box lowers its own watermarks as that train passes.
+//
+// A box that waits on time must not go back over what it has sent. Each of its inputs therefore has a fence,
+// which holds the watermark at the least value that would have made the box send all that. To the box it is
+// as if the watermark had never gone further, and rows behind the fence are out of order.
+package fence
 
 import (
+	"math"
 	"slices"
 
 	"aurora-sql/graph"
@@ -10,15 +19,11 @@ import (
 	"aurora-sql/window"
 )
 
-// The owner of a stream can take its watermark back, as after a mistake that sent it far ahead. The lower
-// watermark comes on a train of no rows, and every box lowers its own watermarks as that train passes.
-//
-// A box that waits on time must not go back over what it has sent. Each of its inputs therefore has a fence,
-// which holds the watermark at the least value that would have made the box send all that. To the box it is
-// as if the watermark had never gone further, and rows behind the fence are out of order.
+// never is a time that does not come.
+const never = math.MaxInt64
 
-// Fences guards the inputs of one box that waits on time.
-type Fences struct {
+// Set guards the inputs of one box that waits on time.
+type Set struct {
 	spec  graph.Spec
 	ports []fence
 	// finishing gives the watermark by which the box has sent all that a row of some time can be part of.
@@ -36,13 +41,13 @@ type fence struct {
 	latest [2]int64
 }
 
-// NewFences gives nil for a box that does not wait on time.
-func NewFences(box *graph.Box) *Fences {
+// New gives nil for a box that does not wait on time.
+func New(box *graph.Box) *Set {
 	columns := box.Spec.WaitsOn()
 	if columns == nil {
 		return nil
 	}
-	fences := &Fences{spec: box.Spec, finishing: finishingOf(box)}
+	fences := &Set{spec: box.Spec, finishing: finishingOf(box)}
 	for port, column := range columns {
 		f := fence{graph.None, train.NoWatermark, train.NoWatermark, [2]int64{train.NoWatermark, train.NoWatermark}}
 		if input := box.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
@@ -54,7 +59,7 @@ func NewFences(box *graph.Box) *Fences {
 }
 
 // Pass gives a train as the box is to see it. TakesBack says that the train lowers a watermark on purpose.
-func (fs *Fences) Pass(port int, t *train.Train, takesBack bool) *train.Train {
+func (fs *Set) Pass(port int, t *train.Train, takesBack bool) *train.Train {
 	f := &fs.ports[port]
 	if f.column == graph.None {
 		return t
@@ -71,7 +76,7 @@ func (fs *Fences) Pass(port int, t *train.Train, takesBack bool) *train.Train {
 }
 
 // Shown is the watermark that the box has been shown on a port.
-func (fs *Fences) Shown(port int) int64 { return max(fs.ports[port].coming, fs.ports[port].floor) }
+func (fs *Set) Shown(port int) int64 { return max(fs.ports[port].coming, fs.ports[port].floor) }
 
 // noteTimes updates latest. It goes backwards, since the last rows are likely to be the latest.
 func (f *fence) noteTimes(times *train.Vector, rows int, finishing func(int64) int64) {
@@ -94,7 +99,7 @@ func (f *fence) latestBefore(limit int64) int64 {
 }
 
 // leastWatermark is the lowest for an input that would have had the box send all that it has sent under the one shown.
-func (fs *Fences) leastWatermark(port int, shown int64) int64 {
+func (fs *Set) leastWatermark(port int, shown int64) int64 {
 	if fs.finishing == nil {
 		return shown
 	}
@@ -114,7 +119,7 @@ func (fs *Fences) leastWatermark(port int, shown int64) int64 {
 	return min(least, shown)
 }
 
-// finishingOf gives Fences.finishing for the kinds of box that can go back, and nil for any other.
+// finishingOf gives Set.finishing for the kinds of box that can go back, and nil for any other.
 func finishingOf(box *graph.Box) func(time int64) int64 {
 	after := func(lengths ...int64) func(int64) int64 {
 		length := sum(lengths...)
@@ -171,7 +176,7 @@ func sum(terms ...int64) (total int64) {
 }
 
 // Archive saves or restores the fences.
-func (fs *Fences) Archive(a *state.Archive) {
+func (fs *Set) Archive(a *state.Archive) {
 	for i := range fs.ports {
 		if f := &fs.ports[i]; a.Version() >= state.WithFences {
 			state.Int(a, &f.floor, &f.coming, &f.latest[0], &f.latest[1])

@@ -1,4 +1,4 @@
-package pipeline
+package dataflow
 
 import (
 	"errors"
@@ -6,32 +6,24 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/boxes/operator"
-	"aurora-sql/exec/handover"
-	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/train"
 )
 
-// node is a running box: its operator, the arcs that leave it, and its meters. It implements operator.Outlet.
-type node struct {
-	pipeline   *Pipeline
-	box        *graph.Box
+// Node is a running box: its operator, the arcs that leave it, and its meters. It is its operator's outlet.
+type Node struct {
+	Box *graph.Box
+	// Flows says that the box descends from a stream, and not from tables alone.
+	Flows bool
+
+	network    *Network
 	operator   operator.Box // nil for a Scan or a System box
 	arcs       []arc
 	openInputs int
-	flows      bool // it descends from a stream, and not from tables alone
 	transient  bool // it descends from a stream only by way of a Transient
-	finished   bool // it has ended, or nothing downstream wants more of it
-
-	// These stand between the arcs and the operator, in this order. Most boxes have none.
-	intercepts []func(*train.Train) *train.Train // by input port
-	cutter     handover.Cutter                   // if its query takes over from another
-	fences     *watermark.Fences                 // if it waits on time
-	seekKeys   []*seekKeys                       // of a join whose right input says which keys to read on its left
-	lookup     *lookupSide                       // of a lookup join, if anything there can fail
-
-	failingRows int64 // those that it has rejected and not retracted, if the pipeline counts them
+	finished   bool
+	hooks
 
 	polls       int
 	scratch     int64        // the memory that it holds outside its operator, as for the large results of its expressions
@@ -46,27 +38,41 @@ type node struct {
 	awaited                            [2]atomic.Int64 // by input port; train.NoWatermark if nothing
 }
 
+var (
+	_ operator.Outlet            = (*Node)(nil)
+	_ operator.WatermarkRewinder = (*Node)(nil)
+)
+
 type arc struct {
 	fromPort int
-	to       *node
+	to       *Node
 	toPort   int
 }
 
 // connect adds an arc that leaves the box, once that has all its own inputs. An arc to a Transient goes first,
 // so that a subquery has a train's values before the lookup gets the train.
-func (n *node) connect(a arc) {
-	if _, isTransient := a.to.box.Spec.(*graph.Transient); isTransient {
+func (n *Node) connect(a arc) {
+	if _, isTransient := a.to.Box.Spec.(*graph.Transient); isTransient {
 		n.arcs = slices.Insert(n.arcs, 0, a)
 		return
 	}
-	_, isTransient := n.box.Spec.(*graph.Transient)
+	_, isTransient := n.Box.Spec.(*graph.Transient)
 	n.arcs = append(n.arcs, a)
-	a.to.transient = !a.to.flows && (a.to.transient || n.transient || isTransient)
+	a.to.transient = !a.to.Flows && (a.to.transient || n.transient || isTransient)
 }
+
+// Finished reports whether the box has ended, or nothing downstream wants more of it.
+func (n *Node) Finished() bool { return n.finished }
+
+// Fanout counts the arcs that leave the box.
+func (n *Node) Fanout() int { return len(n.arcs) }
+
+// Next is the box at the end of the first of those arcs.
+func (n *Node) Next() *Node { return n.arcs[0].to }
 
 // Send implements operator.Outlet. Once no box downstream wants more it returns operator.ErrSatisfied, which thus
 // travels upstream until it meets a box whose rows are still wanted elsewhere.
-func (n *node) Send(port int, t *train.Train) error {
+func (n *Node) Send(port int, t *train.Train) error {
 	if err := n.Poll(); err != nil {
 		return err
 	}
@@ -74,7 +80,7 @@ func (n *node) Send(port int, t *train.Train) error {
 		t = n.cutter.Output(t)
 	}
 	n.rowsOut.Add(int64(t.Len))
-	if !n.pipeline.options.Persistent {
+	if n.network.countsBuffers {
 		if err := n.countSent(t); err != nil {
 			return err
 		}
@@ -82,7 +88,7 @@ func (n *node) Send(port int, t *train.Train) error {
 	satisfied := true
 	for _, a := range n.arcs {
 		if a.fromPort == port {
-			if err := a.to.push(a.toPort, t); err != nil {
+			if err := a.to.Push(a.toPort, t); err != nil {
 				return err
 			}
 		}
@@ -95,7 +101,7 @@ func (n *node) Send(port int, t *train.Train) error {
 }
 
 // Connected implements operator.Outlet.
-func (n *node) Connected(port int) bool {
+func (n *Node) Connected(port int) bool {
 	for _, a := range n.arcs {
 		if a.fromPort == port {
 			return true
@@ -105,65 +111,58 @@ func (n *node) Connected(port int) bool {
 }
 
 // Late implements operator.Outlet.
-func (n *node) Late(t *train.Train, row, timeColumn int) { n.pipeline.skipLate(t, row, timeColumn) }
+func (n *Node) Late(t *train.Train, row, timeColumn int) {
+	n.network.driver.Errors.Late(t, row, timeColumn)
+}
 
-// Reject implements operator.Outlet.
-func (n *node) Reject(t *train.Train, row int, cause error) error {
-	p := n.pipeline
-	switch {
-	case p.halted != nil:
-		return p.halted
+// Reject implements operator.Outlet. A refusal of memory or a cancellation is not the row's fault, and stops the boxes.
+func (n *Node) Reject(t *train.Train, row int, cause error) error {
+	switch halted := n.network.memory.halted; {
+	case halted != nil:
+		return halted
 	case sqlerr.From(cause).Code.IsIntervention():
 		return cause
-	case t.Diff(row) < 0: // its addition has been listed
-	case !p.IsContinuous():
-		return cause
-	default:
-		p.skipFailed(t, row, cause)
 	}
-	if p.failing == nil {
-		return nil
-	}
-	return n.countFailure(t, row, cause)
+	return n.network.driver.Errors.Reject(n.Box, t, row, cause)
 }
 
 // Poll implements operator.Outlet. Now and then it measures the box, which may be growing within one call.
-func (n *node) Poll() error {
+func (n *Node) Poll() error {
 	const pollsPerMeasure = 16
-	if n.polls++; n.polls%pollsPerMeasure == 0 || n.pipeline.halted != nil {
-		if err := n.measure(); err != nil {
+	if n.polls++; n.polls%pollsPerMeasure == 0 || n.network.memory.halted != nil {
+		if err := n.Measure(); err != nil {
 			return err
 		}
 	}
-	return n.pipeline.host.Poll()
+	return n.network.driver.Poll()
 }
 
 // TakesBack implements operator.WatermarkRewinder.
-func (n *node) TakesBack() bool { return n.pipeline.takingBack }
+func (n *Node) TakesBack() bool { return n.network.takingBack }
 
-// push gives the box a train.
-func (n *node) push(port int, t *train.Train) error {
+// Push gives the box a train.
+func (n *Node) Push(port int, t *train.Train) error {
 	if n.intercepts != nil && n.intercepts[port] != nil {
 		t = n.intercepts[port](t)
 	}
 	if n.cutter != nil {
 		t = n.cutter.Input(t)
 	}
-	if n.finished || n == n.pipeline.gate && n.pipeline.discardsOutput() {
+	if n.finished || n == n.network.gate && n.network.driver.GateIsClosed() {
 		return nil
 	}
 	n.rowsIn.Add(int64(t.Len))
 	if n.fences != nil {
-		t = n.fences.Pass(port, t, n.pipeline.takingBack)
+		t = n.fences.Pass(port, t, n.network.takingBack)
 	}
 	if port == graph.Right {
-		for _, keys := range n.seekKeys {
-			keys.gather(t)
+		for _, observe := range n.observeRight {
+			observe(t)
 		}
 	} else if err := n.readySubquery(); err != nil {
 		return err
-	} else if n.lookup != nil && t.Len > 0 {
-		if t, err = n.checkLookup(t); err != nil {
+	} else if n.checkLeft != nil && t.Len > 0 {
+		if t, err = n.checkLeft(t); err != nil {
 			return err
 		}
 	}
@@ -176,16 +175,25 @@ func (n *node) push(port int, t *train.Train) error {
 	return err
 }
 
-// readySubquery has the right side of a lookup compute its answers for the train that is coming on the left.
-func (n *node) readySubquery() error {
-	if len(n.box.Inputs) <= graph.Right || !n.flows || !n.pipeline.nodes[n.box.Inputs[graph.Right].Box.ID].transient {
-		return nil
+// passesThrough reports whether the box is a Net that is being bypassed.
+func (n *Node) passesThrough() bool {
+	if !n.network.bypassesNets {
+		return false
 	}
-	return n.pipeline.settle(func(n *node) bool { return n.transient })
+	_, isNet := n.Box.Spec.(*graph.Net)
+	return isNet
 }
 
-// emit sends a train from a box that has no input.
-func (n *node) emit(t *train.Train) error {
+// readySubquery has the right side of a lookup compute its answers for the train that is coming on the left.
+func (n *Node) readySubquery() error {
+	if len(n.Box.Inputs) <= graph.Right || !n.Flows || !n.network.nodes[n.Box.Inputs[graph.Right].Box.ID].transient {
+		return nil
+	}
+	return n.network.settle(func(n *Node) bool { return n.transient })
+}
+
+// Emit sends a train from a box that has no input.
+func (n *Node) Emit(t *train.Train) error {
 	if n.finished {
 		return nil
 	}
@@ -196,23 +204,41 @@ func (n *node) emit(t *train.Train) error {
 	return n.finish()
 }
 
-// emitUnlessFinished is emit for a source that has to be told when to stop.
-func (n *node) emitUnlessFinished(t *train.Train) (more bool, err error) {
-	err = n.emit(t)
+// EmitRewind is Emit for a train that lowers a watermark on purpose.
+func (n *Node) EmitRewind(t *train.Train) error {
+	n.network.takingBack = true
+	defer func() { n.network.takingBack = false }()
+	return n.Emit(t)
+}
+
+// EmitUnlessFinished is Emit for a source that has to be told when to stop.
+func (n *Node) EmitUnlessFinished(t *train.Train) (more bool, err error) {
+	err = n.Emit(t)
 	return !n.finished, err
 }
 
+// drain runs a finite source to its end.
+func (n *Node) drain(emit func(*Node) error) error {
+	if n.operator != nil {
+		return n.end(0)
+	}
+	if err := emit(n); err != nil || n.finished {
+		return err
+	}
+	return n.finish()
+}
+
 // call runs a method of the operator, on the box's own meter.
-func (n *node) call(method func() error) error {
+func (n *Node) call(method func() error) error {
 	if n.finished {
 		return nil
 	}
-	caller := n.pipeline.meter.switchTo(n)
+	caller := n.network.meter.switchTo(n)
 	err := method()
-	n.pipeline.meter.switchTo(caller)
+	n.network.meter.switchTo(caller)
 	switch {
 	case err == nil:
-		return n.measure()
+		return n.Measure()
 	case errors.Is(err, operator.ErrSatisfied):
 		return n.finish()
 	}
@@ -220,13 +246,13 @@ func (n *node) call(method func() error) error {
 }
 
 // end tells the box that one of its inputs has ended.
-func (n *node) end(port int) error {
+func (n *Node) end(port int) error {
 	if n.finished {
 		return nil
 	}
-	caller := n.pipeline.meter.switchTo(n)
+	caller := n.network.meter.switchTo(n)
 	err := n.operator.End(port)
-	n.pipeline.meter.switchTo(caller)
+	n.network.meter.switchTo(caller)
 	n.openInputs--
 	if errors.Is(err, operator.ErrSatisfied) || err == nil && n.openInputs <= 0 {
 		return n.finish()
@@ -235,7 +261,7 @@ func (n *node) end(port int) error {
 }
 
 // finish tells the boxes downstream that this one will send no more.
-func (n *node) finish() error {
+func (n *Node) finish() error {
 	n.finished = true
 	for _, a := range n.arcs {
 		if err := a.to.end(a.toPort); err != nil {
