@@ -30,8 +30,8 @@ type Node struct {
 	cutterBytes int64        // the memory of its cutter
 	sent        int64        // the memory of the train that it keeps, if that is counted
 	input       *train.Train // the one being pushed into it
-	shrinkAt    int64        // when its memory is next looked at, or 0
-	dense       int64        // the memory that it had when shrinking it did little good, or 0
+	shrinkAt    int64        // the time of the next attempt to shrink it, or 0
+	dense       int64        // its memory when shrinking last freed less than half, or 0
 
 	// Other goroutines read these.
 	rowsIn, rowsOut, nanos, stateBytes atomic.Int64
@@ -228,7 +228,7 @@ func (n *Node) drain(emit func(*Node) error) error {
 	return n.finish()
 }
 
-// call runs a method of the operator, on the box's own meter.
+// call runs a method of the operator, charges its time to the box, and then measures the box's memory.
 func (n *Node) call(method func() error) error {
 	if n.finished {
 		return nil

@@ -84,7 +84,7 @@ func (p *Pipeline) openAccount(options Options) *memory.Account {
 // assemble makes the parts. Each is given the parts that it uses, and none knows the Pipeline.
 func (p *Pipeline) assemble(options Options) {
 	runtime, query, host, boxes := p.runtime, &p.query, &p.host, p.boxes
-	progress := &Progress{presentAt: presented}
+	progress := &Progress{presentAt: notReplaying}
 	scans := &Scans{runtime: runtime, query: query, options: options, host: host, boxes: boxes, progress: progress}
 	p.Progress, p.Scans, p.Memory = progress, scans, boxes.Memory()
 	p.result = newResult(boxes, &query.Env, progress, host.Deliver)
@@ -123,12 +123,12 @@ func (p *Pipeline) SetResultBytes(bytes int64) error {
 	return p.Memory.Measure()
 }
 
-// HasProgressRows reports whether the query is WITH PROGRESS, and has got far enough to report any.
+// HasProgressRows reports whether the query is WITH PROGRESS, and has got far enough to send a progress row.
 func (p *Pipeline) HasProgressRows() bool {
 	return p.result.spec.Progress && !p.Progress.IsReplaying() && p.Progress.done.Load() >= p.Progress.sendFrom-1
 }
 
-// SendProgressRow delivers a progress row for the position that is done, if that is news or it is to be repeated.
+// SendProgressRow delivers a progress row for the position that is done, if that has advanced or repeat is set.
 func (p *Pipeline) SendProgressRow(repeat bool) error {
 	if done := p.Progress.done.Load(); repeat || done > p.result.reported {
 		return p.result.sendProgress(done)

@@ -6,8 +6,8 @@ import (
 	"aurora-sql/internal/storage/commitlog"
 )
 
-// presented is the presentAt of a pipeline that is past that position, or has none.
-const presented = -1
+// notReplaying is the presentAt of a pipeline that has caught up, or has nothing to replay.
+const notReplaying = -1
 
 // Moment is when a query began. Where the query starts reading follows from it, so a persistent query
 // finds the same place after every restart.
@@ -50,7 +50,7 @@ func (p *Progress) Done() int64 { return p.done.Load() }
 func (p *Progress) InCommit() bool { return p.inCommit }
 
 // IsReplaying reports whether the boxes have yet to catch up with the moment at which the query began.
-func (p *Progress) IsReplaying() bool { return p.presentAt != presented }
+func (p *Progress) IsReplaying() bool { return p.presentAt != notReplaying }
 
 func (p *Progress) begin(start Start) {
 	if p.began, p.outputFrom, p.sendFrom = start.Moment, start.OutputFrom, start.SendFrom; start.PresentAt > 0 {
@@ -64,6 +64,25 @@ func (p *Progress) countsRejects() bool {
 		return p.stamp.Position >= p.outputFrom
 	}
 	return !p.silent
+}
+
+// enter is called before each train of a commit.
+func (p *Progress) enter(stamp commitlog.Stamp) {
+	p.stamp, p.silent, p.inCommit = stamp, stamp.Position < p.sendFrom, true
+}
+
+// complete is called once the results of the commits up to a position have been sent.
+func (p *Progress) complete(position int64) {
+	p.inCommit = false
+	p.done.Store(max(position, p.done.Load()))
+}
+
+// endReplay moves the stamp on to presentAt and some time, unless a train has already taken it there.
+func (p *Progress) endReplay(now int64) {
+	if p.presentAt > p.stamp.Position {
+		p.stamp.Position, p.stamp.Time = p.presentAt, now
+	}
+	p.presentAt, p.silent = notReplaying, p.stamp.Position < p.sendFrom
 }
 
 // demand raises the position that the pipeline must reach before it sleeps.

@@ -20,7 +20,7 @@ type Query struct {
 	Since graph.Since
 	SQL   string
 	Role  access.RoleID // for whom a cursor runs
-	// Echo says that it repeats part of another query, which lists the rows that both reject.
+	// Echo says that the query repeats the work of another. Its rejected rows are not listed, or they would show twice.
 	Echo bool
 
 	// The rest is for persistent queries.

@@ -68,7 +68,7 @@ func (e *rowErrors) Late(t *train.Train, row, timeColumn int) {
 
 func (e *rowErrors) Reject(box *graph.Box, t *train.Train, row int, cause error) error {
 	switch {
-	case t.Diff(row) < 0: // its addition has been listed
+	case t.Diff(row) < 0: // a retraction: the row was listed when it was added
 	case !e.scans.isContinuous():
 		return cause
 	default:
@@ -83,7 +83,7 @@ func (e *rowErrors) Reject(box *graph.Box, t *train.Train, row int, cause error)
 	return e.holdOutput()
 }
 
-// skipFailed lists a failing row, unless the pipeline is ad hoc and will end with the error.
+// skipFailed lists a failing row, unless the query is a cursor or a preview that will report it as an error.
 func (e *rowErrors) skipFailed(t *train.Train, row int, cause error) {
 	if e.progress.countsRejects() && (e.options.Persistent || e.options.Failures == SkipFailures) {
 		e.failed.Add(1)

@@ -37,7 +37,7 @@ type scan struct {
 
 	// These are for a scan of a table or a view.
 	rows     contents.Overlay // what it starts with
-	snapshot *table.Snapshot  // which counts those rows, if they are a cursor's
+	snapshot *table.Snapshot  // charges a cursor with the memory of those rows
 	shape    contents.Shape
 	seekKeys []*seekKeys // by column of the key, where a join chooses its values
 
@@ -186,7 +186,7 @@ func origins(rows int) []int32 {
 	return lists.UpTo[int32](rows)
 }
 
-// whole finds a row of the train being pushed, with all the stream's columns. It gives nil if it
+// whole reads a row of the train being pushed again, with all the stream's columns. It gives nil if it
 // cannot: damage to a column that the query does not read is not its concern.
 func (s *scan) whole(row int) (*train.Train, int) {
 	if len(s.present) > 0 {

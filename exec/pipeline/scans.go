@@ -24,7 +24,7 @@ type Scans struct {
 	liveInputs stream.Inputs // of live
 
 	unstoredRows map[*graph.Box][]*train.Train // those of System boxes, until they are pushed
-	current      *scan                         // whose train is being pushed, if any's
+	current      *scan                         // the scan whose train is being pushed, or nil
 	wake         func()                        // has the host run, once it has subscribed
 }
 
@@ -89,8 +89,8 @@ func (s *scan) precedes(other *scan) bool {
 	return s.next.Seq < other.next.Seq
 }
 
-// LastTrain follows a Step that has returned true. It gives the rows that were pushed, and whether they were a
-// tick of a commit whose results are sent.
+// LastTrain describes the train of a Step that has returned true: how many rows it had, and whether it was a
+// tick (a commit of no rows) at a position whose results are sent.
 func (ss *Scans) LastTrain() (rows int, sentTick bool) {
 	return ss.current.train.Len, ss.current.isTick && !ss.progress.silent
 }
@@ -114,7 +114,8 @@ func (ss *Scans) FirstFailure(inputs stream.Inputs, from, through int64) *stream
 	return stored.FirstFailure(from, through, ss.options.Overlay.Redefined)
 }
 
-// EvictedSnapshot gives the cause for which Host.EvictSnapshot has been called, or is about to be, or else nil.
+// EvictedSnapshot says why a scan's snapshot of a table has been evicted, or gives nil. It may know before
+// Host.EvictSnapshot has been called.
 func (ss *Scans) EvictedSnapshot() error {
 	for _, s := range ss.all {
 		if s.snapshot != nil && s.snapshot.Evicted() != nil {

@@ -29,14 +29,15 @@ type Start struct {
 	Moment
 	// Retained has, by relation, the first position that the query may read. The default is 1.
 	Retained map[uint64]int64
-	// OutputFrom is the first position whose results the query has ever sent. It reads again all that it read for
-	// those, since the rows that it rejected are not in its output.
+	// OutputFrom is the first position whose results the query has ever sent. The replay covers all the input of
+	// those results, even the ones that are stored, because only a replay finds the rejected rows again.
 	OutputFrom int64
 	// SendFrom is the first position whose results it is to send this time.
 	SendFrom int64
 	// PresentAt, unless it is 0, is the position at which the boxes catch up with the moment, even if no input has it.
 	PresentAt int64
-	// HasShed says that it has dropped rows. Which ones depends on all that came before, so it reads all that is retained.
+	// HasShed says that the query has shed load. Which rows it dropped depends on all earlier input, so the replay
+	// starts from the first retained position.
 	HasShed bool
 }
 

@@ -56,7 +56,7 @@ func (p *Pipeline) FinishCommit(step func(limit int64) (bool, error)) error {
 	return nil
 }
 
-// Stamp is that of the train being pushed, or of the last one.
+// Stamp is the position and the time of the train being pushed, or of the last one.
 func (p *Pipeline) Stamp() commitlog.Stamp { return p.Progress.stamp }
 
 // TakesBack reports whether the train being pushed lowers a watermark on purpose.
@@ -65,11 +65,11 @@ func (p *Pipeline) TakesBack() bool { return p.boxes.TakesBack() }
 // LastMetered is the dataflow.MeterTime at which a box last started or stopped.
 func (p *Pipeline) LastMetered() time.Duration { return p.boxes.LastMetered() }
 
-// ready does all that is due before a scan's train with some stamp.
+// ready prepares the boxes for a scan's next train: it sets their clock, and runs the handover, the timers and
+// the settling of tables that must come first.
 func (p *Pipeline) ready(next *scan, stamp commitlog.Stamp) error {
-	p.Progress.stamp, p.Progress.silent = stamp, stamp.Position < p.Progress.sendFrom
+	p.Progress.enter(stamp)
 	p.query.Env.Position, p.query.Env.Now = stamp.Position, stamp.Time
-	p.Progress.inCommit = true
 	p.boxes.NoteInput()
 	if stamp.Position > p.Progress.began.Position {
 		if err := p.handOver(); err != nil {
@@ -82,13 +82,13 @@ func (p *Pipeline) ready(next *scan, stamp commitlog.Stamp) error {
 	return p.boxes.ReadyLookups(next.node)
 }
 
-// completeUpTo sends all that is owed for the commits up to a position, whose input has been pushed.
+// completeUpTo ends the commits up to a position, whose input has all been pushed, and sends their remaining results.
 func (p *Pipeline) completeUpTo(position int64) error {
 	if err := p.boxes.SettleInput(); err != nil {
 		return err
 	}
 	if p.Progress.IsReplaying() && position >= p.Progress.presentAt {
-		if err := p.present(); err != nil {
+		if err := p.endReplay(); err != nil {
 			return err
 		}
 	}
@@ -96,20 +96,17 @@ func (p *Pipeline) completeUpTo(position int64) error {
 		return err
 	}
 	p.boxes.Shrink()
-	p.Progress.inCommit = false
-	p.Progress.done.Store(max(position, p.Progress.done.Load()))
+	p.Progress.complete(position)
 	return p.result.endCommit()
 }
 
-// present brings the boxes' time up to the start of the query, and sends what is due by then.
-func (p *Pipeline) present() error {
+// endReplay is called once the boxes have read all that came before the query began. It brings their clock up to
+// that moment, and sends what is due by then.
+func (p *Pipeline) endReplay() error {
 	if p.query.Env.Now = max(p.query.Env.Now, p.Progress.began.Time); p.query.Handover != nil {
 		p.query.Env.Now = max(p.query.Env.Now, p.query.Handover.Time)
 	}
-	if p.Progress.presentAt > p.Progress.stamp.Position {
-		p.Progress.stamp.Position, p.Progress.stamp.Time = p.Progress.presentAt, p.query.Env.Now
-	}
-	p.Progress.presentAt, p.Progress.silent = presented, p.Progress.stamp.Position < p.Progress.sendFrom
+	p.Progress.endReplay(p.query.Env.Now)
 	if err := p.handOver(); err != nil {
 		return err
 	}
