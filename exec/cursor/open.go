@@ -102,7 +102,7 @@ func (c *Cursor) recordStartTime() error {
 		return nil
 	}
 	if root := c.pipeline.Status.Live().Root(); root != nil {
-		return root.Tick(commitlog.CommitTime, c.config.Runtime.Now())
+		return root.Ticker().Tick(commitlog.CommitTime, c.config.Runtime.Now())
 	}
 	return nil
 }

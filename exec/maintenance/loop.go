@@ -92,7 +92,7 @@ func (l *Loop) NoteGarbage() { l.garbage.Store(true) }
 
 // Watch makes sure that the loop wakes in time for a stream that is new, or has new options.
 func (l *Loop) Watch(s *stream.Stream) {
-	if s.Expiry(l.now()) < l.next.Load() {
+	if s.Retention().Expiry(l.now()) < l.next.Load() {
 		l.Wake()
 	}
 }

@@ -36,7 +36,7 @@ func (l *Loop) holds() map[*stream.Stream][]hold {
 func (l *Loop) nextExpiry() int64 {
 	now, next := l.now(), int64(never)
 	for _, s := range l.config.Streams.All() {
-		next = min(next, s.Expiry(now))
+		next = min(next, s.Retention().Expiry(now))
 	}
 	return next
 }
@@ -45,12 +45,12 @@ func (l *Loop) nextExpiry() int64 {
 func (l *Loop) freeExpired(ctx context.Context) error {
 	now, due := l.now(), map[checkpoint.Saver]bool{}
 	for s, holds := range l.holds() {
-		if s.Expiry(now) > now {
+		if s.Retention().Expiry(now) > now {
 			continue
 		}
-		boundary := s.ExpiredBefore(now)
+		boundary := s.Retention().ExpiredBefore(now)
 		for _, h := range holds {
-			due[h.saver] = due[h.saver] || h.from < boundary && (s.IsOverfull() || h.saver.Checkpoint().IsAffordable(now))
+			due[h.saver] = due[h.saver] || h.from < boundary && (s.Retention().IsOverfull() || h.saver.Checkpoint().IsAffordable(now))
 		}
 	}
 	saveDue := func() error {
@@ -79,14 +79,14 @@ func (l *Loop) trimUnheld(ctx context.Context) error {
 		for _, h := range holds[s] {
 			neededFrom = min(neededFrom, h.from)
 		}
-		s.Trim(now, neededFrom)
+		s.Retention().Trim(now, neededFrom)
 	}
 	return nil
 }
 
 // MakeRoom brings a stream back within its max_bytes, once its readers have got far enough.
 func (l *Loop) MakeRoom(ctx context.Context, s *stream.Stream) error {
-	if !s.IsOverfull() {
+	if !s.Retention().IsOverfull() {
 		return nil
 	}
 	if err := persistent.AwaitReaders(ctx, s); err != nil {

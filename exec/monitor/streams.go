@@ -26,7 +26,7 @@ func Streams(registry *stream.Registry, now int64) (statuses []StreamStatus) {
 		if relation.Time != catalog.ByCommitTime {
 			column = relation.Slot(relation.Time)
 			if reached = s.Watermark(column); relation.Kind == catalog.Stream {
-				reached = s.PresentWatermark(now)
+				reached = s.Ticker().PresentWatermark(now)
 			}
 		}
 		rows, bytes := stored.Written()

@@ -60,7 +60,7 @@ func (q *Query) finishCommit() error {
 		q.pipeline.Sharing.SkipTo(reached)
 	}
 	defer q.Wake()
-	return q.publish()
+	return q.writer.publish()
 }
 
 func archiveGraph(a *state.Archive, g *graph.Graph) {
@@ -78,7 +78,7 @@ func archiveGraph(a *state.Archive, g *graph.Graph) {
 // archiveState saves or restores all that follows the graph in a checkpoint.
 func (q *Query) archiveState(a *state.Archive, p *pipeline.Pipeline) {
 	p.Archive(a)
-	q.drops.Archive(a, p)
+	q.service.drops.Archive(a, p)
 	if p.ArchiveFailing(a) {
 		q.failures.Archive(a)
 	}

@@ -44,10 +44,9 @@ func (m *Manager) KnowsFailingRows(relation *catalog.Relation) bool {
 	return replay.PlanReplacement(m.runtime.Streams, rebuild, m.runtime.Log.Head().Position, m.runtime.Now()).Expired != ""
 }
 
-func (q *Query) describeFailing(status *monitor.QueryStatus) {
-	view := q.output.Relation()
+func describeFailing(status *monitor.QueryStatus, view *catalog.Relation, failures *failing.History) {
 	if status.SkipsErrors = view.IsStream() || view.Options.SkipErrors; !status.SkipsErrors {
-		if row := q.failures.Current(); row != nil {
+		if row := failures.Current(); row != nil {
 			status.RowFailure = row.ViewError(view.Name, true).Message
 		}
 	}

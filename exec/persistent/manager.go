@@ -24,7 +24,6 @@ import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/storage/state"
-	"aurora-sql/internal/value/train"
 )
 
 // never is a position that does not come.
@@ -58,7 +57,7 @@ func NewManager(config Config) *Manager {
 	m := &Manager{config: config, runtime: config.Runtime}
 	m.shedder = shed.NewShedder(func(yield func(shed.Query) bool) {
 		for q := range m.All() {
-			if q.health() == nil && !yield(q) {
+			if q.health() == nil && !yield(&q.service) {
 				return
 			}
 		}
@@ -109,8 +108,9 @@ func (m *Manager) Derive(relation *catalog.Relation, query pipeline.Query) error
 	query.ExpiresRows = relation.HasContents() && relation.Options.Retention != retention.Off
 	q := &Query{
 		manager: m, planned: query, name: relation.Name, definition: relation.Query,
-		running: notify.NewLock(), marks: train.New(relation.StoredTypes()), replaying: !m.recovered.Load(),
+		running: notify.NewLock(), replaying: !m.recovered.Load(),
 	}
+	q.service = service{runtime: m.runtime, shedder: m.shedder, task: &q.task, wake: q.Wake}
 	q.ceiling.Store(never)
 	lost := q.restore(relation)
 	if q.pipeline == nil {

@@ -17,8 +17,6 @@ import (
 	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/storage/commitlog"
-	"aurora-sql/internal/value/train"
 )
 
 // Query is the running query of a derived stream or a materialized view. Any goroutine may call its exported methods.
@@ -29,40 +27,39 @@ type Query struct {
 	planned    pipeline.Query // as it is translated now; a checkpoint brings a graph of its own
 	pipeline   *pipeline.Pipeline
 	output     *stream.Stream
-	drops      *shed.Drops
 	failures   *failing.History
 	saved      checkpoint.Tracker
 	task       schedule.Task
+	writer     writer
 	service    service
+	holds      holds
 
 	running   notify.Lock // held to drive the pipeline, and guards the fields below
 	started   bool
 	replaying bool // it was there when the server started
-	hasShed   bool // it had dropped rows before this run began
 	alarm     *watermark.Alarm
 	throttle  *backpressure.Throttle
 	watch     trainWatch
 	release   []func()
 
-	writer      *commitlog.Writer
-	marks       *train.Train // no rows, and the watermarks last stored
-	timeColumns []int
-	caughtUp    []bool // by column, whether the query's own watermark has reached the stored one
-	tickedAt    int64  // the position of the last tick that it has stored
-
 	// Other goroutines use these.
 	ceiling  atomic.Int64 // the last position that it may process, if it is being replaced
-	complete atomic.Int64 // the position up to which all output is visible
 	launched atomic.Bool
 	stopping atomic.Bool
 	stuck    atomic.Bool // in one train, for longer than stuckAfter
 	failure  atomic.Pointer[sqlerr.Error]
 }
 
-// resetExtras gives the query empty state for all that its checkpoint has beside the pipeline.
+// A stream holds its Query as a Producer and its readers as Followers, from which Of and readersBefore get them back.
+var (
+	_ stream.Producer = (*Query)(nil)
+	_ stream.Follower = (*Query)(nil)
+)
+
+// resetExtras empties the state that a checkpoint holds beside the pipeline: the Drop boxes and the history of failures.
 func (q *Query) resetExtras(relation *catalog.Relation) {
 	id := shed.QueryID{Relation: relation.ID, Generation: q.definition.Generation}
-	q.drops = shed.NewDrops(q.manager.config.Decisions, id, &q.saved, q.planned.Value, q.planned.ValueColumn)
+	q.service.drops = shed.NewDrops(q.manager.config.Decisions, id, &q.saved, q.planned.Value, q.planned.ValueColumn)
 	q.failures = &failing.History{}
 }
 
@@ -72,16 +69,18 @@ func (q *Query) newPipeline(relation *catalog.Relation, query pipeline.Query) (*
 		options.Failures = pipeline.CountFailures
 	}
 	return pipeline.New(q.manager.runtime, query, pipeline.Host{
-		Deliver: q.deliver, Poll: q.poll, Evict: q.Evict,
-		BeginCommit: q.beginCommit, ShowFailing: q.recordFailing, StampReject: q.stampReject,
-		MayShare: q.mayShare, StoredWatermarks: q.storedWatermarks, RequestCheckpoint: q.requestCheckpoint,
+		Deliver: q.writer.deliver, Poll: q.poll, Evict: q.Evict,
+		BeginCommit: q.service.beginCommit, ShowFailing: q.recordFailing, StampReject: q.writer.stampReject,
+		MayShare: q.service.mayShare, StoredWatermarks: q.writer.storedWatermarks, RequestCheckpoint: q.requestCheckpoint,
 	}, options)
 }
 
 // launch makes the query its stream's producer, and has it run. Lost says why its checkpoint could not be read, if so.
 func (q *Query) launch(relation *catalog.Relation, lost error) {
 	config, shared := &q.manager.config, q.manager.runtime
-	q.task.Run, q.task.Urgency = q.runSlice, q.urgency
+	q.service.pipeline, q.service.output = q.pipeline, q.output
+	q.holds = holds{definition: q.definition, saved: &q.saved, live: q.Live(), output: q.output}
+	q.task.Run, q.task.Urgency = q.runSlice, q.service.urgency
 	q.alarm = q.pipeline.NewAlarm(q.Wake)
 	q.throttle = config.Backpressure.NewThrottle(q.Live().UpstreamIDs, q.output.Subscribe)
 	q.running.Lock()
@@ -91,13 +90,13 @@ func (q *Query) launch(relation *catalog.Relation, lost error) {
 		config.Replaced()
 	}
 	var unreadable error
-	q.hasShed, unreadable = q.drops.Load(shared.Log.Head().Position)
-	q.openOutput(relation)
+	q.service.hasShed, unreadable = q.service.drops.Load(shared.Log.Head().Position)
+	q.writer.open(relation, q.pipeline, q.output)
 	q.release = []func(){
 		q.pipeline.Sharing.Subscribe(q, q.Wake, relation.IsStream()), config.Monitor.Register(q.pipeline.Status, q.describe),
 		q.alarm.Cancel, q.pipeline.Free, q.throttle.Release,
 	}
-	if err := cmp.Or(q.planned.Invalid, q.pipeline.Memory.Halted(), unreadable, q.checkReplayable(lost)); err != nil {
+	if err := cmp.Or(q.planned.Invalid, q.pipeline.Memory.Halted(), unreadable, q.holds.checkReplayable(config.Store, lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
 		shared.Logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.name, "error", lost)
@@ -157,6 +156,6 @@ func (q *Query) describe(status *monitor.QueryStatus) {
 	if cause := q.failure.Load(); cause != nil {
 		status.Failure = cause.Message
 	}
-	q.describeFailing(status)
-	q.describeService(status)
+	describeFailing(status, q.output.Relation(), q.failures)
+	q.service.describe(status)
 }

@@ -33,7 +33,7 @@ func (m *Manager) Retire(ctx context.Context, relations []*catalog.Relation) (po
 		if err := q.pause(ctx, func() {}); err != nil {
 			return nil, resume, err
 		}
-		q.ceiling.Store(q.complete.Load())
+		q.ceiling.Store(q.writer.complete.Load())
 		q.running.Unlock()
 		queries = append(queries, q)
 	}
@@ -48,7 +48,7 @@ func (m *Manager) Retire(ctx context.Context, relations []*catalog.Relation) (po
 		case err == nil:
 			positions = append(positions, newest)
 		case q.failure.Load() != nil && !q.isStalled():
-			positions = append(positions, max(q.complete.Load(), q.saved.Position(), q.output.Stored().Last().Position))
+			positions = append(positions, max(q.writer.complete.Load(), q.saved.Position(), q.output.Stored().Last().Position))
 		default:
 			return nil, resume, err
 		}

@@ -6,46 +6,56 @@ import (
 	"iter"
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/state"
 )
 
+// holds works out how much of the log a query would need after a restart. Any goroutine may use it.
+type holds struct {
+	definition *catalog.Query
+	saved      *checkpoint.Tracker
+	live       stream.Inputs
+	output     *stream.Stream
+}
+
 // Holds lists the streams that the query would read after a restart, each with the first position that it would need.
-func (q *Query) Holds() iter.Seq2[*stream.Stream, int64] {
-	return func(yield func(*stream.Stream, int64) bool) {
-		// A view finds the rows that it keeps from the query before it by undoing its own changes.
-		if q.definition.Kept != nil && q.saved.Position() == 0 && !yield(q.output, q.definition.Position+1) {
+func (q *Query) Holds() iter.Seq2[*stream.Stream, int64] { return q.holds.all }
+
+func (h holds) all(yield func(*stream.Stream, int64) bool) {
+	// A view finds the rows that it keeps from the query before it by undoing its own changes.
+	if h.definition.Kept != nil && h.saved.Position() == 0 && !yield(h.output, h.definition.Position+1) {
+		return
+	}
+	for _, input := range h.live {
+		if !yield(input.Stream, h.needsFrom(input)) {
 			return
-		}
-		for _, input := range q.Live() {
-			if !yield(input.Stream, q.needsFrom(input)) {
-				return
-			}
 		}
 	}
 }
 
 // needsFrom is the first position of an input that the query would read after a restart.
-func (q *Query) needsFrom(input stream.Input) int64 {
-	switch saved := q.saved.Position(); {
+func (h holds) needsFrom(input stream.Input) int64 {
+	switch saved := h.saved.Position(); {
 	case saved == 0 && input.Spec.Contents == nil:
-		return max(1, q.definition.Starts[input.Spec.Stream])
+		return max(1, h.definition.Starts[input.Spec.Stream])
 	case input.Spec.Contents != nil:
-		return max(saved, min(q.definition.Position, q.definition.LookedUpFrom(input.Spec.Stream))) + 1
+		return max(saved, min(h.definition.Position, h.definition.LookedUpFrom(input.Spec.Stream))) + 1
 	default:
 		return saved + 1
 	}
 }
 
 // checkReplayable makes sure that the log has all that the query needs. It has, unless a checkpoint is lost.
-func (q *Query) checkReplayable(lost error) error {
-	for _, input := range q.Live() {
-		if input.Stream.Stored().First() <= q.needsFrom(input) {
+func (h holds) checkReplayable(store state.Store, lost error) error {
+	for _, input := range h.live {
+		if input.Stream.Stored().First() <= h.needsFrom(input) {
 			continue
 		}
 		if lost == nil {
-			lost = q.manager.config.Store.ErrMissing(checkpoint.QueryFile(q.output.Relation().ID))
+			lost = store.ErrMissing(checkpoint.QueryFile(h.output.Relation().ID))
 		}
 		return lost
 	}
@@ -55,7 +65,7 @@ func (q *Query) checkReplayable(lost error) error {
 // readersBefore lists the queries that hold some of a stream before a position, oldest first.
 func readersBefore(s *stream.Stream, position int64) (readers []*Query) {
 	for input, follower := range s.Followers() {
-		if q, ok := follower.(*Query); ok && q.launched.Load() && q.needsFrom(input) < position {
+		if q, ok := follower.(*Query); ok && q.launched.Load() && q.holds.needsFrom(input) < position {
 			readers = append(readers, q)
 		}
 	}
@@ -65,7 +75,7 @@ func readersBefore(s *stream.Stream, position int64) (readers []*Query) {
 
 // AwaitReaders waits until the queries have read the rows that put a stream over its max_bytes. It fails if one of them has.
 func AwaitReaders(ctx context.Context, s *stream.Stream) error {
-	boundary := s.WithinMaxBytes()
+	boundary := s.Retention().WithinMaxBytes()
 	for _, q := range readersBefore(s, boundary) {
 		if err := q.output.Await(ctx, boundary-1); ctx.Err() != nil {
 			return err
@@ -78,16 +88,16 @@ func AwaitReaders(ctx context.Context, s *stream.Stream) error {
 
 // CheckRoom fails if a query that has failed, or a sink that has stopped, keeps a stream over its max_bytes.
 func (m *Manager) CheckRoom(s *stream.Stream) error {
-	if !s.IsOverfull() {
+	if !s.Retention().IsOverfull() {
 		return nil
 	}
 	m.config.WakeMaintenance()
-	boundary := s.WithinMaxBytes()
+	boundary := s.Retention().WithinMaxBytes()
 	readers := readersBefore(s, boundary)
 	if i := slices.IndexFunc(readers, func(q *Query) bool { return q.failure.Load() != nil }); i >= 0 {
 		return errFull(s, readers[i])
 	}
-	return s.CheckSinks(boundary)
+	return s.Retention().CheckSinks(boundary)
 }
 
 func errFull(s *stream.Stream, reader *Query) error {

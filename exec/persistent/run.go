@@ -56,7 +56,7 @@ func (q *Query) advance() (more bool, err error) {
 	if q.saved.IsDue() {
 		q.manager.config.WakeMaintenance()
 	}
-	if err := q.publish(); err != nil || more || failed != nil {
+	if err := q.writer.publish(); err != nil || more || failed != nil {
 		return more, err
 	}
 	p.Sharing.Rest(limit < head && (p.Status.HasTimers() || p.Status.AwaitsClock())) // it stays awake until its alarm can be set
@@ -77,10 +77,10 @@ func (q *Query) stepSlice(limit int64) (more bool, err error) {
 		}
 	}
 	if !more && !p.Progress.InCommit() {
-		q.beginCommit(p.Progress.Done() + 1) // so that an idle query takes its Drop boxes out
+		q.service.beginCommit(p.Progress.Done() + 1) // so that an idle query takes its Drop boxes out
 	}
-	q.noteService(firstTime, more)
-	q.throttle.Update(q.saved.Work()-before, more && q.lags())
+	q.service.noteSlice(firstTime, more)
+	q.throttle.Update(q.saved.Work()-before, more && q.service.lags())
 	return more, nil
 }
 
@@ -91,11 +91,8 @@ func (q *Query) step(limit int64) (more bool, err error) {
 	}
 	rows, isTick := q.pipeline.Scans.LastTrain()
 	q.saved.AddWork(int64(rows) + checkpoint.RowsPerTrain)
-	// A tick has to reach the derived stream's own _time even if no box passes it on. It is stored once for each
-	// commit, however many inputs bring it, or the ticks would double with each layer of views.
-	if position := q.pipeline.Stamp().Position; isTick && q.tickedAt != position {
-		q.tickedAt = position
-		return true, q.write(q.marks)
+	if isTick {
+		return true, q.writer.tick()
 	}
 	return true, nil
 }

@@ -36,7 +36,7 @@ func (q *Query) start() (bool, error) {
 
 // planStart decides from which position the query sends, given the last of which output is stored.
 func (q *Query) planStart(began pipeline.Moment, stored int64, restored bool) pipeline.Start {
-	start := pipeline.Start{Moment: began, Retained: q.definition.Starts, OutputFrom: 1, SendFrom: stored + 1, HasShed: q.hasShed}
+	start := pipeline.Start{Moment: began, Retained: q.definition.Starts, OutputFrom: 1, SendFrom: stored + 1, HasShed: q.service.hasShed}
 	switch isStream := q.output.Relation().IsStream(); {
 	case !isStream && !restored:
 		// All that a view has at first is the change of one position, that of its CREATE.

@@ -3,7 +3,6 @@ package stream
 import (
 	"sync/atomic"
 
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -20,13 +19,13 @@ type Bookmark struct {
 func (s *Stream) Bookmark(sink string, done int64) *Bookmark {
 	b := &Bookmark{stream: s, sink: sink}
 	b.done.Store(max(done, s.stored.First()-1)) // a sink does not store that it has passed commits with no rows
-	s.bookmarks.Store(b, nil)
+	s.retention.bookmarks.Store(b, nil)
 	return b
 }
 
 // Move lets go of the rows up to a position.
 func (b *Bookmark) Move(done int64) {
-	if b.done.Store(done); b.stream.IsOverfull() {
+	if b.done.Store(done); b.stream.retention.IsOverfull() {
 		b.stream.registry.config.Overfull()
 	}
 }
@@ -38,35 +37,7 @@ func (b *Bookmark) SetStalled(stalled bool) { b.stalled.Store(stalled) }
 func (b *Bookmark) Lag() int64 { return b.stream.stored.CommitsBehind(b.done.Load()) }
 
 // Release removes the bookmark.
-func (b *Bookmark) Release() { b.stream.bookmarks.Delete(b) }
-
-// bookmarkBefore finds the earliest bookmark that is wanted and holds something before a position, or gives nil.
-func (s *Stream) bookmarkBefore(position int64, wanted func(*Bookmark) bool) (earliest *Bookmark) {
-	for key := range s.bookmarks.Range {
-		if b := key.(*Bookmark); b.done.Load()+1 < position && wanted(b) {
-			earliest, position = b, b.done.Load()+1
-		}
-	}
-	return earliest
-}
-
-// unreadBySinks lowers a position to the first that some sink has yet to read.
-func (s *Stream) unreadBySinks(position int64) int64 {
-	if b := s.bookmarkBefore(position, func(*Bookmark) bool { return true }); b != nil {
-		return min(position, b.done.Load()+1)
-	}
-	return position
-}
-
-// CheckSinks fails if a sink that has stopped holds a stream's rows from before a position.
-func (s *Stream) CheckSinks(position int64) error {
-	b := s.bookmarkBefore(position, func(b *Bookmark) bool { return b.stalled.Load() })
-	if b == nil {
-		return nil
-	}
-	return sqlerr.New(sqlerr.DiskFull, `stream "%s" has reached its max_bytes, and sink "%s" has yet to read its oldest rows`, s.Relation().Name, b.sink).
-		WithHint("See aurora.connectors for why. Resume or drop that sink, or raise max_bytes.")
-}
+func (b *Bookmark) Release() { b.stream.retention.bookmarks.Delete(b) }
 
 // Tap reads a stream's rows from a bookmark on, with no boxes and no regard for time.
 type Tap struct {

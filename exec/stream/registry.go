@@ -53,8 +53,8 @@ func (r *Registry) HoldDefinitions(ctx context.Context) (release func(), err err
 func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	s := r.Find(relation.ID)
 	if s == nil {
-		s = &Stream{registry: r, stored: r.config.Log.Stream(relation.ID)}
-		s.idle.since = r.now()
+		s = newStream(r, r.config.Log.Stream(relation.ID))
+		s.ticker.since = r.now()
 		if !relation.IsPersistent() {
 			s.stored.Subscribe(s.progress.Notify)
 		}
@@ -81,7 +81,7 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	if err != nil {
 		return err
 	}
-	s.restartIdleness()
+	s.ticker.restartIdleness()
 	s.definition.Store(relation)
 	r.config.Changed(s)
 	s.AlertFollowers(r.config.Log.Head().Position) // on_error may have changed
@@ -106,7 +106,8 @@ func (r *Registry) Remove(id uint64) bool {
 
 // Private makes a stream that the registry does not list, for a relation that has yet to be committed.
 func (r *Registry) Private(relation *catalog.Relation, stored *commitlog.Stream) *Stream {
-	s := &Stream{registry: r, stored: stored, private: true}
+	s := newStream(r, stored)
+	s.private = true
 	if s.definition.Store(relation); relation.HasContents() {
 		s.index.Store(table.NewPrivateIndex(r.config.Indexes, s))
 	}

@@ -1,95 +1,95 @@
 package stream
 
-import "aurora-sql/internal/storage/retention"
+import (
+	"sync"
+	"sync/atomic"
 
-// retention is how long the log keeps the stream's commits.
-func (s *Stream) retention() retention.Period {
-	if s.Relation().HasContents() {
-		return s.Relation().Options.ChangeRetention
+	"aurora-sql/catalog"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/retention"
+)
+
+// Retention decides what the log keeps of a stream, by its retention period, its max_bytes and the bookmarks of its sinks.
+type Retention struct {
+	stored    *commitlog.Stream
+	relation  *atomic.Pointer[catalog.Relation]
+	bookmarks sync.Map // the keys are of type *Bookmark
+}
+
+// period is how long the log keeps the stream's commits.
+func (r *Retention) period() retention.Period {
+	if r.relation.Load().HasContents() {
+		return r.relation.Load().Options.ChangeRetention
 	}
-	return s.Relation().Options.Retention
+	return r.relation.Load().Options.Retention
 }
 
 // oldestKept is the earliest time of a commit that has not expired.
-func (s *Stream) oldestKept(now int64) int64 { return s.stored.Holds().Oldest(s.retention(), now) }
-
-// RetainedFrom is the first position that has not expired at a time.
-// If the log cannot be read it gives an earlier one, and leaves the error to the reader that starts there.
-func (s *Stream) RetainedFrom(now int64) int64 {
-	position, _ := s.SeekRetained(now)
-	return position
-}
-
-// SeekRetained is RetainedFrom for a caller who will store the answer, and so must have the error.
-func (s *Stream) SeekRetained(now int64) (int64, error) {
-	position, err := s.PositionAt(s.oldestKept(now))
-	return max(s.WithinMaxBytes(), position), err
-}
-
-// PositionAt is the first position, at or after a time, that the stream has or is yet to be given.
-func (s *Stream) PositionAt(time int64) (int64, error) {
-	return s.positionGiven(map[*Stream]int64{}, time)
-}
-
-// positionGiven is PositionAt, given the answers for the streams that other paths have led to.
-func (s *Stream) positionGiven(known map[*Stream]int64, time int64) (position int64, err error) {
-	if position, ok := known[s]; ok {
-		return position, nil
-	}
-	defer func() { known[s] = position }()
-	last := s.stored.Last()
-	switch q := s.Producer(); {
-	case last.Time >= time && s.stored.FirstTime() >= time:
-		return s.stored.First(), nil
-	case last.Time >= time || q == nil || len(q.Live()) == 0:
-		return s.stored.SeekCommitTime(time)
-	default: // its query may have yet to write rows that are already older
-		position = never
-		for _, input := range q.Live() {
-			first, err := input.Stream.positionGiven(known, time)
-			if err != nil {
-				return last.Position + 1, err
-			}
-			position = min(position, first)
-		}
-		return max(position, last.Position+1), nil
-	}
-}
+func (r *Retention) oldestKept(now int64) int64 { return r.stored.Holds().Oldest(r.period(), now) }
 
 // Expiry is when there will next be something to delete from the stream, at the earliest.
-func (s *Stream) Expiry(now int64) int64 {
-	if s.IsOverfull() {
+func (r *Retention) Expiry(now int64) int64 {
+	if r.IsOverfull() {
 		return now
 	}
-	return s.stored.Holds().Expiry(s.retention(), min(s.stored.TrimTime(), now), now)
+	return r.stored.Holds().Expiry(r.period(), min(r.stored.TrimTime(), now), now)
 }
 
 // ExpiredBefore is the position before which whole files have expired.
-func (s *Stream) ExpiredBefore(now int64) int64 {
-	return max(s.stored.SegmentAtCommitTime(s.oldestKept(now)), s.WithinMaxBytes())
+func (r *Retention) ExpiredBefore(now int64) int64 {
+	return max(r.stored.SegmentAtCommitTime(r.oldestKept(now)), r.WithinMaxBytes())
 }
 
 // WithinMaxBytes is the first position that max_bytes leaves the stream.
-func (s *Stream) WithinMaxBytes() int64 {
-	if limit := s.Relation().Options.MaxBytes; limit > 0 {
-		return s.stored.PositionWithin(limit)
+func (r *Retention) WithinMaxBytes() int64 {
+	if limit := r.relation.Load().Options.MaxBytes; limit > 0 {
+		return r.stored.PositionWithin(limit)
 	}
-	return s.stored.First()
+	return r.stored.First()
 }
 
 // IsOverfull reports whether the stream has more than its max_bytes.
-func (s *Stream) IsOverfull() bool {
-	return s.Relation().Options.MaxBytes > 0 && s.WithinMaxBytes() > s.stored.First()
+func (r *Retention) IsOverfull() bool {
+	return r.relation.Load().Options.MaxBytes > 0 && r.WithinMaxBytes() > r.stored.First()
 }
 
 // Trim lets the log delete what has expired, except from a position on, and except what a sink has yet to read.
 // If expired rows remain, their file is sealed so that it can be deleted later.
-func (s *Stream) Trim(now, neededFrom int64) {
-	if s.Expiry(now) > now {
+func (r *Retention) Trim(now, neededFrom int64) {
+	if r.Expiry(now) > now {
 		return
 	}
-	s.stored.Trim(min(s.unreadBySinks(s.ExpiredBefore(now)), neededFrom))
-	if s.Expiry(now) <= now {
-		s.stored.Seal()
+	r.stored.Trim(min(r.unreadBySinks(r.ExpiredBefore(now)), neededFrom))
+	if r.Expiry(now) <= now {
+		r.stored.Seal()
 	}
+}
+
+// bookmarkBefore finds the earliest bookmark that is wanted and holds something before a position, or gives nil.
+func (r *Retention) bookmarkBefore(position int64, wanted func(*Bookmark) bool) (earliest *Bookmark) {
+	for key := range r.bookmarks.Range {
+		if b := key.(*Bookmark); b.done.Load()+1 < position && wanted(b) {
+			earliest, position = b, b.done.Load()+1
+		}
+	}
+	return earliest
+}
+
+// unreadBySinks lowers a position to the first that some sink has yet to read.
+func (r *Retention) unreadBySinks(position int64) int64 {
+	if b := r.bookmarkBefore(position, func(*Bookmark) bool { return true }); b != nil {
+		return min(position, b.done.Load()+1)
+	}
+	return position
+}
+
+// CheckSinks fails if a sink that has stopped holds a stream's rows from before a position.
+func (r *Retention) CheckSinks(position int64) error {
+	b := r.bookmarkBefore(position, func(b *Bookmark) bool { return b.stalled.Load() })
+	if b == nil {
+		return nil
+	}
+	return sqlerr.New(sqlerr.DiskFull, `stream "%s" has reached its max_bytes, and sink "%s" has yet to read its oldest rows`, r.relation.Load().Name, b.sink).
+		WithHint("See aurora.connectors for why. Resume or drop that sink, or raise max_bytes.")
 }

@@ -34,10 +34,10 @@ type Stream struct {
 	registry  *Registry
 	stored    *commitlog.Stream
 	private   bool // a transaction has made it for itself, and the registry does not list it
-	idle      idleness
+	ticker    Ticker
+	retention Retention
 	progress  notify.Broadcast // of its writers, or of its producer
 	followers sync.Map         // the keys are of type *following
-	bookmarks sync.Map         // the keys are of type *Bookmark
 
 	// DDL replaces these while queries run.
 	definition atomic.Pointer[catalog.Relation]
@@ -62,6 +62,19 @@ type Producer interface {
 	// Stop ends it for good, and waits until it is not running.
 	Stop()
 }
+
+func newStream(registry *Registry, stored *commitlog.Stream) *Stream {
+	s := &Stream{registry: registry, stored: stored}
+	s.ticker = Ticker{registry: registry, stored: stored, relation: &s.definition}
+	s.retention = Retention{stored: stored, relation: &s.definition}
+	return s
+}
+
+// Ticker moves the stream's watermarks as the clock passes.
+func (s *Stream) Ticker() *Ticker { return &s.ticker }
+
+// Retention decides what the log keeps of the stream.
+func (s *Stream) Retention() *Retention { return &s.retention }
 
 // Relation is the present definition.
 func (s *Stream) Relation() *catalog.Relation { return s.definition.Load() }

@@ -95,13 +95,13 @@ func TestTheWatermarkOfAnIdleStreamFollowsTheClock(t *testing.T) {
 	relation := db.Create(catalog.Stream, "s", func(r *catalog.Relation) { r.Options.IdleTimeout = datetime.Second })
 	s := exectest.Attach(db.Runtime(tuning.Never), relation)
 	db.Append(relation, row{100, 0, 0})
-	if at := s.ClockReaches(exectest.Time, 101, db.Now()); at != db.Now()+datetime.Second {
+	if at := s.Ticker().ClockReaches(exectest.Time, 101, db.Now()); at != db.Now()+datetime.Second {
 		t.Errorf("the watermark moves in %d µs, not at the timeout", at-db.Now())
 	}
 	db.Clock.Advance(2 * time.Second)
-	exectest.Check(t, s.BeginWrite())
+	exectest.Check(t, s.Ticker().BeginWrite())
 	db.Clock.Advance(time.Hour)
-	exectest.Check(t, s.Tick(exectest.Time, db.Now()))
+	exectest.Check(t, s.Ticker().Tick(exectest.Time, db.Now()))
 	if got := s.Watermark(exectest.Time); got != 100+2*datetime.Second {
 		t.Errorf("the watermark is %d, not where the write found it", got)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"aurora-sql/catalog"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
@@ -20,8 +21,12 @@ import (
 // a watermark that catches up with the clock.
 const TickInterval = 100 * datetime.Millisecond
 
-// idleness is how long nobody has written to a stream.
-type idleness struct {
+// Ticker moves a stream's watermarks as the clock passes. For that it tracks how long nobody has written to the stream.
+type Ticker struct {
+	registry *Registry
+	stored   *commitlog.Stream
+	relation *atomic.Pointer[catalog.Relation]
+
 	mu      sync.Mutex
 	writers int   // writes under way
 	since   int64 // when the last one ended, or the server started
@@ -34,118 +39,118 @@ type idleness struct {
 
 // Tick commits no rows, so that the watermark of a column moves as far as the clock has taken it by now.
 // The column is commitlog.CommitTime or the event time.
-func (s *Stream) Tick(column int, now int64) error {
+func (t *Ticker) Tick(column int, now int64) error {
 	if column == commitlog.CommitTime {
-		return s.advance(train.NoWatermark)
+		return t.advance(train.NoWatermark)
 	}
-	err := s.advance(s.idleWatermark(now))
+	err := t.advance(t.idleWatermark(now))
 	if err == nil {
-		s.idle.ticked.Store(now)
+		t.ticked.Store(now)
 	}
 	return err
 }
 
 // advance commits a tick that also raises the watermark, unless that is higher.
-func (s *Stream) advance(watermark int64) error {
-	return s.registry.commit(func(txn *commitlog.Txn) error { return txn.Advance(s.stored, watermark) })
+func (t *Ticker) advance(watermark int64) error {
+	return t.registry.commit(func(txn *commitlog.Txn) error { return txn.Advance(t.stored, watermark) })
 }
 
 // ClockReaches is when the clock alone will have taken a column to a watermark, or an earlier time at which
 // to ask again. It is math.MaxInt64 if only a write can do that.
-func (s *Stream) ClockReaches(column int, watermark, now int64) int64 {
+func (t *Ticker) ClockReaches(column int, watermark, now int64) int64 {
 	if column == commitlog.CommitTime {
 		return watermark
 	}
-	return min(s.idleReaches(watermark, now), s.catchesUpTo(watermark, now))
+	return min(t.idleReaches(watermark, now), t.catchesUpTo(watermark, now))
 }
 
 // catchesUpTo is when the clock will allow rows that are ahead of it to take the watermark to a time. Before
 // then it does not ask whether there is such a row, because that row need not wake the query that waits.
-func (s *Stream) catchesUpTo(watermark, now int64) int64 {
-	at, hasCeiling := s.stored.CeilingReaches(watermark)
-	if !hasCeiling || at <= now && s.stored.WatermarkBy(now) < watermark {
+func (t *Ticker) catchesUpTo(watermark, now int64) int64 {
+	at, hasCeiling := t.stored.CeilingReaches(watermark)
+	if !hasCeiling || at <= now && t.stored.WatermarkBy(now) < watermark {
 		return never
 	}
-	return max(at, s.idle.ticked.Load()+TickInterval)
+	return max(at, t.ticked.Load()+TickInterval)
 }
 
 // idleWatermark is where idleness has taken the watermark by now, or train.NoWatermark.
-func (s *Stream) idleWatermark(now int64) int64 {
-	s.idle.mu.Lock()
-	defer s.idle.mu.Unlock()
-	timeout, silent := s.Relation().Options.IdleTimeout, now-s.idle.since
-	if timeout == 0 || s.idle.writers > 0 || silent < timeout {
+func (t *Ticker) idleWatermark(now int64) int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	timeout, silent := t.relation.Load().Options.IdleTimeout, now-t.since
+	if timeout == 0 || t.writers > 0 || silent < timeout {
 		return train.NoWatermark
 	}
-	s.idle.base, s.idle.hasBase = s.baseWatermark(), true
-	reached := saturating.Add(s.idle.base, silent)
-	return min(reached, s.stored.Ceiling(now, reached))
+	t.base, t.hasBase = t.baseWatermark(), true
+	reached := saturating.Add(t.base, silent)
+	return min(reached, t.stored.Ceiling(now, reached))
 }
 
 // idleReaches is when idleness will have taken the watermark to a time.
-func (s *Stream) idleReaches(watermark, now int64) int64 {
-	s.idle.mu.Lock()
-	defer s.idle.mu.Unlock()
-	timeout := s.Relation().Options.IdleTimeout
+func (t *Ticker) idleReaches(watermark, now int64) int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	timeout := t.relation.Load().Options.IdleTimeout
 	switch {
 	case timeout == 0:
 		return never
-	case s.idle.writers > 0:
+	case t.writers > 0:
 		return saturating.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
 	}
-	at := saturating.Add(s.idle.since, max(timeout, saturating.Sub(watermark, s.baseWatermark())))
-	if s.stored.Ceiling(at, watermark) < watermark {
-		allowed, _ := s.stored.CeilingReaches(watermark)
+	at := saturating.Add(t.since, max(timeout, saturating.Sub(watermark, t.baseWatermark())))
+	if t.stored.Ceiling(at, watermark) < watermark {
+		allowed, _ := t.stored.CeilingReaches(watermark)
 		return max(at, allowed)
 	}
 	return at
 }
 
 // baseWatermark is the one with which the idle period began. A stream that had none starts from the clock.
-// The caller holds idle.mu.
-func (s *Stream) baseWatermark() int64 {
-	if s.idle.hasBase {
-		return s.idle.base
+// The caller holds t.mu.
+func (t *Ticker) baseWatermark() int64 {
+	if t.hasBase {
+		return t.base
 	}
-	if watermark := s.stored.Watermark(); watermark != train.NoWatermark {
+	if watermark := t.stored.Watermark(); watermark != train.NoWatermark {
 		return watermark
 	}
-	return saturating.Sub(s.stored.Clock(s.idle.since), s.Relation().Options.Slack)
+	return saturating.Sub(t.stored.Clock(t.since), t.relation.Load().Options.Slack)
 }
 
 // PresentWatermark is that of an input's event time as a tick would leave it now.
-func (s *Stream) PresentWatermark(now int64) int64 {
-	return max(s.stored.WatermarkBy(now), s.idleWatermark(now))
+func (t *Ticker) PresentWatermark(now int64) int64 {
+	return max(t.stored.WatermarkBy(now), t.idleWatermark(now))
 }
 
-func (s *Stream) restartIdleness() {
-	now := s.registry.now()
-	s.idle.mu.Lock()
-	defer s.idle.mu.Unlock()
-	s.idle.since, s.idle.hasBase = now, false
+func (t *Ticker) restartIdleness() {
+	now := t.registry.now()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.since, t.hasBase = now, false
 }
 
 // BeginWrite ends an idle period, and must be followed by EndWrite even if it fails. The watermark that idleness
 // had reached is committed first, so that whether the coming rows are late does not depend on whether some query
 // happened to ask for a tick. The first rows of a stream are the exception. They may be a recording, so they are
 // late only if a query has gone on without them.
-func (s *Stream) BeginWrite() error {
-	reached := s.idleWatermark(s.registry.now())
-	s.idle.mu.Lock()
-	s.idle.writers++
-	s.idle.mu.Unlock()
-	if reached == train.NoWatermark || s.stored.Watermark() == train.NoWatermark {
+func (t *Ticker) BeginWrite() error {
+	reached := t.idleWatermark(t.registry.now())
+	t.mu.Lock()
+	t.writers++
+	t.mu.Unlock()
+	if reached == train.NoWatermark || t.stored.Watermark() == train.NoWatermark {
 		return nil
 	}
-	return s.advance(reached)
+	return t.advance(reached)
 }
 
 // EndWrite starts the next idle period.
-func (s *Stream) EndWrite() {
-	s.restartIdleness()
-	s.idle.mu.Lock()
-	defer s.idle.mu.Unlock()
-	s.idle.writers--
+func (t *Ticker) EndWrite() {
+	t.restartIdleness()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.writers--
 }
 
 // MayFollowClock reports whether the clock could move the watermark of any stream upstream.

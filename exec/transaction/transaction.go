@@ -121,7 +121,7 @@ func (t *Transaction) open(relation *catalog.Relation) (*stream.Stream, error) {
 	if t.streams = append(t.streams, s); s.IsPrivate() {
 		return s, nil
 	}
-	return s, s.BeginWrite()
+	return s, s.Ticker().BeginWrite()
 }
 
 // Table readies a statement to write to a table.
@@ -185,7 +185,7 @@ func (t *Transaction) commit(durable bool, complete func() error) (_ []Disorder,
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(t.streams, (*stream.Stream).IsOverfull) {
+	if slices.ContainsFunc(t.streams, func(s *stream.Stream) bool { return s.Retention().IsOverfull() }) {
 		t.config.Overfull()
 	}
 	var disorder []Disorder
@@ -206,7 +206,7 @@ func (t *Transaction) Abort() {
 
 func (t *Transaction) end() {
 	for _, s := range t.streams {
-		s.EndWrite()
+		s.Ticker().EndWrite()
 	}
 	if t.tables != nil {
 		t.tables.End()

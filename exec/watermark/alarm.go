@@ -47,7 +47,7 @@ func (a *Alarm) Check() (ticked bool) {
 	for _, n := range needs {
 		due := n.Due(now)
 		if due <= now {
-			if n.Stream.Tick(n.Column, now) == nil {
+			if n.Stream.Ticker().Tick(n.Column, now) == nil {
 				a.ticked = now
 				return true
 			}

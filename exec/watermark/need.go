@@ -28,7 +28,7 @@ type Need struct {
 
 // Due is when the clock alone will have met the need, or an earlier time at which to ask again.
 // It is math.MaxInt64 if only a write can meet it.
-func (n Need) Due(now int64) int64 { return n.Stream.ClockReaches(n.Column, n.Watermark, now) }
+func (n Need) Due(now int64) int64 { return n.Stream.Ticker().ClockReaches(n.Column, n.Watermark, now) }
 
 // Text formats the watermark as a value of its column.
 func (n Need) Text(zone *datetime.Zone) string {
