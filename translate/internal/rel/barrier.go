@@ -17,11 +17,21 @@ func (b *Builder) BehindBarrier(barrier uint64, expand func() Relation) Relation
 	rows := expand()
 	if rows.Retracts() {
 		boxes := graph.New(rows.Box()).Boxes
-		// In the middle of a commit a join may send a pair that the view never has, and then retract it.
-		if b.report.Charge(len(boxes)); slices.ContainsFunc(boxes, graph.Is[*graph.Join]) {
+		if b.report.Charge(len(boxes)); slices.ContainsFunc(boxes, maySendPhantoms) {
 			rows = b.Net(rows)
 		}
 	}
 	b.barrier = enclosing
 	return rows
+}
+
+// maySendPhantoms reports whether a box may send a row in the middle of a commit that its result never has, and
+// then retract it. A Join does so when it has seen the changes to one input and not yet those to the other. Any
+// other box with several inputs is taken to do the same, unless it is known not to.
+func maySendPhantoms(box *graph.Box) bool {
+	switch box.Spec.(type) {
+	case *graph.Union, *graph.AsOfJoin, *graph.ResampleJoin, *graph.Loop:
+		return false
+	}
+	return len(box.Inputs) > 1
 }

@@ -66,3 +66,16 @@ func TestALoopRunsWhatDoesNotDependOnItOnce(t *testing.T) {
 		t.Error("the step scans the table")
 	}
 }
+
+func TestOnlyNetChangesOfAJoinCrossABarrier(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT FROM t JOIN t AS u USING (k)": "Scan Scan Join Net",
+		"TABLE t UNION ALL TABLE t":           "Scan Scan Union",
+	} {
+		f := fixture.New(t, fixture.Changes)
+		out := f.Build.BehindBarrier(7, func() rel.Relation { return f.Select(sql) })
+		if f.Want(sql, fixture.Boxes(out), want); out.Box().Barrier != 7 || f.Build.Barrier() != 0 {
+			t.Errorf("%s: the barrier is %d inside and %d after", sql, out.Box().Barrier, f.Build.Barrier())
+		}
+	}
+}
