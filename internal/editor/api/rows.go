@@ -62,21 +62,17 @@ type copyWriter struct {
 	encoder *rowformat.Encoder
 }
 
-// copyFraming is the size of the type and length that a rowformat.Encoder puts before each line.
-const copyFraming = 5
-
 func (w copyWriter) writeHeader() error {
-	if header := w.encoder.AppendHeader(nil); len(header) > 0 {
-		w.out.write("copy", string(header[copyFraming:]))
+	if header := w.encoder.AppendHeaderLine(nil); len(header) > 0 {
+		w.out.write("copy", string(header))
 	}
 	return w.out.failure
 }
 
 func (w copyWriter) WriteRows(rows result.Rows) error {
-	var text, line []byte
+	var text []byte
 	for row := rows.Start; row < rows.End; row++ {
-		line = w.encoder.AppendRows(line[:0], rows.Train, row, row+1)
-		text = append(text, line[copyFraming:]...)
+		text = w.encoder.AppendLine(text, rows.Train, row)
 	}
 	w.out.write("copy", string(text))
 	return w.out.failure

@@ -70,16 +70,29 @@ func newColumnEncoder(column Column, isBinary bool, zone *datetime.Zone) columnE
 
 // AppendHeader appends what comes before the rows, if anything does.
 func (e *Encoder) AppendHeader(dst []byte) []byte {
-	if e.delimited == nil || !e.delimited.header {
+	if !e.hasHeaderLine() {
 		return dst
 	}
-	start := len(dst)
-	dst = e.begin(dst)
+	return finish(e.AppendHeaderLine(e.begin(dst)), len(dst))
+}
+
+func (e *Encoder) hasHeaderLine() bool { return e.delimited != nil && e.delimited.header }
+
+// AppendHeaderLine appends the names of the columns, without framing, if the options of a COPY ask for them.
+func (e *Encoder) AppendHeaderLine(dst []byte) []byte {
+	if !e.hasHeaderLine() {
+		return dst
+	}
 	for i, name := range e.header {
 		dst = e.delimited.separate(dst, i)
 		dst = e.delimited.protect(append(dst, name...), len(dst), false)
 	}
-	return finish(append(dst, '\n'), start)
+	return append(dst, '\n')
+}
+
+// AppendLine appends one row of a COPY in the text or CSV format, without framing.
+func (e *Encoder) AppendLine(dst []byte, t *train.Train, row int) []byte {
+	return append(e.appendDelimited(dst, t.Columns[:len(e.columns)], row), '\n')
 }
 
 // AppendRows appends a message for each of the rows from start up to end.
@@ -93,8 +106,7 @@ func (e *Encoder) AppendRows(dst []byte, t *train.Train, start, end int) []byte 
 		return e.appendCounted(dst, t, start, end)
 	}
 	for row := start; row < end; row++ {
-		message := len(dst)
-		dst = finish(append(e.appendDelimited(e.begin(dst), t.Columns[:len(e.columns)], row), '\n'), message)
+		dst = finish(e.AppendLine(e.begin(dst), t, row), len(dst))
 	}
 	return dst
 }

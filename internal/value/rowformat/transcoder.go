@@ -23,10 +23,10 @@ func NewTranscoder(e *Encoder, set *charset.Charset) Transcoder {
 
 // AppendHeader appends what comes before the rows, if anything does.
 func (t *Transcoder) AppendHeader(dst []byte) ([]byte, error) {
-	if t.scratch = t.Encoder.AppendHeader(t.scratch[:0]); len(t.scratch) == 0 {
+	if !t.hasHeaderLine() {
 		return dst, nil
 	}
-	return t.appendLine(dst, t.scratch[frameSize:])
+	return t.appendConverted(dst, t.AppendHeaderLine(nil))
 }
 
 // AppendRows appends a message for each of the rows from start up to end.
@@ -40,13 +40,13 @@ func (t *Transcoder) AppendRows(dst []byte, rows *train.Train, start, end int) (
 			dst, err = t.appendFields(dst, vectors, row)
 			continue
 		}
-		t.scratch = append(t.appendDelimited(t.scratch[:0], vectors, row), '\n')
-		dst, err = t.appendLine(dst, t.scratch)
+		t.scratch = t.AppendLine(t.scratch[:0], rows, row)
+		dst, err = t.appendConverted(dst, t.scratch)
 	}
 	return dst, err
 }
 
-func (t *Transcoder) appendLine(dst, line []byte) ([]byte, error) {
+func (t *Transcoder) appendConverted(dst, line []byte) ([]byte, error) {
 	message, err := t.set.AppendEncoded(t.begin(dst), line)
 	if err != nil {
 		return dst, err
