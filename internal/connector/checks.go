@@ -27,7 +27,7 @@ func Reads(relation, into *catalog.Relation) []uint64 {
 }
 
 // CheckWalks refuses a generator that would have to store too many random walks.
-func CheckWalks(source *catalog.Relation, plan *translate.Feed) error {
+func CheckWalks(source *catalog.Relation, plan *translate.ConnectorPlan) error {
 	walks := int64(0)
 	for _, draw := range plan.Draws {
 		if draw.Kind == translate.DrawWalk {

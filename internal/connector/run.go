@@ -34,7 +34,7 @@ type run struct {
 	mu        sync.Mutex // held while it works
 	stopTimer func()
 	reader    reader // nil until it has been opened; the fields below are reset with it
-	plan      *translate.Feed
+	plan      *translate.ConnectorPlan
 	env       eval.Env
 	row       *eval.Program
 	account   *memory.Account

@@ -44,7 +44,7 @@ type Host struct {
 	Clock  clock.Clock
 	Logger *slog.Logger
 	// Plan translates a stored connector, if its owner has the privileges that it needs.
-	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.Feed, eval.Env, error)
+	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.ConnectorPlan, eval.Env, error)
 	// Metadata returns the log's metadata, in which connectors store their progress.
 	Metadata func() map[string][]byte
 }

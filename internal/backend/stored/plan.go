@@ -63,7 +63,7 @@ func valueColumn(relation *catalog.Relation) int {
 }
 
 // Connector is Plan for a source or a sink.
-func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *translate.Feed, at eval.Env, err error) {
+func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *translate.ConnectorPlan, at eval.Env, err error) {
 	at = eval.Env{Style: relation.Query.Style, Now: relation.Query.Time, Seed: uint64(relation.Query.Time) ^ relation.ID}
 	if at.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {
 		return nil, at, err
@@ -81,7 +81,7 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 }
 
 // ConnectorAsOwner is Connector for one that is about to run. It first checks its owner's privileges.
-func ConnectorAsOwner(relation *catalog.Relation, among *catalog.Snapshot) (*translate.Feed, eval.Env, error) {
+func ConnectorAsOwner(relation *catalog.Relation, among *catalog.Snapshot) (*translate.ConnectorPlan, eval.Env, error) {
 	if err := connector.CheckPrivileges(relation, among.Owner(relation), among); err != nil {
 		return nil, eval.Env{}, err
 	}

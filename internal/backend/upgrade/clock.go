@@ -133,7 +133,7 @@ func readsClockInStep(g *graph.Graph) bool {
 		case *graph.Join:
 			inStep[box] = spec.Lookup && inStep[box.Inputs[graph.Left].Box]
 		}
-		if !inStep[box] && slices.ContainsFunc(box.Exprs(), builtin.ReadsCommitTime) {
+		if !inStep[box] && slices.ContainsFunc(box.Spec.Expressions(), builtin.ReadsCommitTime) {
 			return false
 		}
 	}

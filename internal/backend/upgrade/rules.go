@@ -40,7 +40,7 @@ func dependsOnRules(relation *catalog.Relation, snapshot *catalog.Snapshot) bool
 }
 
 func bucketsInZone(box *graph.Box) bool {
-	return slices.ContainsFunc(box.Exprs(), func(e *expr.Expr) bool {
+	return slices.ContainsFunc(box.Spec.Expressions(), func(e *expr.Expr) bool {
 		return e.Any(func(e *expr.Expr) bool {
 			return e.Op == expr.Call && e.Name == "time_bucket" && len(e.Args) == 3 && e.Args[2].Type.Kind == types.Text
 		})

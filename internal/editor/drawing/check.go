@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
 )
@@ -18,7 +18,7 @@ const commitTime = catalog.CommitTimeName
 // would deploy them.
 type checker struct {
 	env      Env
-	forecast *database.Forecast
+	forecast *ddl.Forecast
 	steppers [2]*translate.Stepper // by mode: live or history
 	cache    *cache
 

@@ -103,15 +103,15 @@ func (t *sqlText) fields(fields []Field) {
 
 var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
-// option is an item of WITH (…).
-type option struct{ field, name, value string }
+// withItem is an item of WITH (…).
+type withItem struct{ field, name, value string }
 
 // options writes WITH (…), if any have values.
-func (t *sqlText) options(field string, values map[string]string, more ...option) {
-	var list []option
+func (t *sqlText) options(field string, values map[string]string, more ...withItem) {
+	var list []withItem
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !isBlank(values[name]) {
-			list = append(list, option{field + "." + name, name, strings.TrimSpace(values[name])})
+			list = append(list, withItem{field + "." + name, name, strings.TrimSpace(values[name])})
 		}
 	}
 	if list = append(list, more...); len(list) == 0 {
@@ -147,7 +147,7 @@ func (c *checker) defineGenerator(n *node, g *Generator) {
 // microsecondsPerMillisecond converts the delays of a drawing to those of the catalog.
 const microsecondsPerMillisecond = 1000
 
-func (q *QoS) options() []option {
+func (q *QoS) options() []withItem {
 	if q == nil {
 		return nil
 	}
@@ -155,7 +155,7 @@ func (q *QoS) options() []option {
 		return mapped(points, func(p Point) qos.Point { return qos.Point{X: p.X * scale, Utility: p.Utility} })
 	}
 	spec := qos.Spec{Latency: curve(q.Latency, microsecondsPerMillisecond), Loss: curve(q.Loss, 1), Value: curve(q.Value, 1), Column: q.Column}
-	return mapped(spec.Options(), func(o [2]string) option { return option{strings.Replace(o[0], "_", ".", 1), o[0], o[1]} })
+	return mapped(spec.Options(), func(o [2]string) withItem { return withItem{strings.Replace(o[0], "_", ".", 1), o[0], o[1]} })
 }
 
 // storage decides what an output deploys as.

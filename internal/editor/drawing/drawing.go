@@ -2,6 +2,7 @@ package drawing
 
 import (
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -10,7 +11,7 @@ import (
 // are needed. Nothing is shown that the role may not read.
 type Env struct {
 	Database *database.Database
-	Caller   database.Caller
+	Caller   staging.Caller
 	Memo     *Memo // speeds up Check, and may be nil. A deployment never relies on it.
 	// Allow, unless it is nil, is called often with the bytes of memory used so far. An error ends the work.
 	Allow func(bytes int64) error

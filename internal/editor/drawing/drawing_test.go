@@ -12,6 +12,7 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
@@ -137,7 +138,7 @@ func as(t testing.TB, db *database.Database, user string) drawing.Env {
 	check(t, err)
 	zone, err := datetime.LoadZone("UTC")
 	check(t, err)
-	return drawing.Env{Database: db, Caller: database.Caller{Identity: access.As(role.ID), Zone: zone, Notify: func(*sqlerr.Error) {}}}
+	return drawing.Env{Database: db, Caller: staging.Caller{Identity: access.As(role.ID), Zone: zone, Notify: func(*sqlerr.Error) {}}}
 }
 
 func define(t testing.TB, env drawing.Env, sql string) error {

@@ -6,7 +6,8 @@ import (
 	"sync"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -43,12 +44,12 @@ const memoEntrySize = 256
 // cache is one check's access to a Memo. It judges the entries against that check's caller and forecast catalog.
 type cache struct {
 	memo      *Memo // may be nil
-	caller    database.Caller
-	forecast  *database.Forecast
+	caller    staging.Caller
+	forecast  *ddl.Forecast
 	fragments map[fragmentKey]parsedFragment // those that this check has parsed, kept even without a memo
 }
 
-func newCache(memo *Memo, caller database.Caller, forecast *database.Forecast) *cache {
+func newCache(memo *Memo, caller staging.Caller, forecast *ddl.Forecast) *cache {
 	return &cache{memo: memo, caller: caller, forecast: forecast, fragments: map[fragmentKey]parsedFragment{}}
 }
 

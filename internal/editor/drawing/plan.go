@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -78,7 +79,7 @@ func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
 				return nil, problem
 			}
 		}
-		if options := database.OptionChanges(old, d.relation); len(options) > 0 {
+		if options := option.Changes(old, d.relation); len(options) > 0 {
 			list = append(list, d.alter("SET ("+strings.Join(options, ", ")+")"))
 		}
 	}
@@ -108,7 +109,7 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 func (c *checker) drawAlike(old, is *catalog.Relation) bool {
 	var subgraphs []*subgraph
 	for _, relation := range []*catalog.Relation{old, is} {
-		statements, err := sqlfront.Parse(database.DefinitionOf(relation))
+		statements, err := sqlfront.Parse(deparse.DefinitionOf(relation))
 		if err != nil {
 			return false
 		}
@@ -148,14 +149,14 @@ func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Pr
 	for i, was := range old.Columns {
 		is := at(d.relation.Columns, i)
 		if is.Name != was.Name || is.Type != was.Type || is.NotNull != was.NotNull || !sameText(unbracketed(is.Default), unbracketed(was.Default)) {
-			return refuse("fields", "has column "+database.ColumnDefinition(was, true))
+			return refuse("fields", "has column "+deparse.ColumnDefinition(was, true))
 		}
 	}
 	if old.Time != d.relation.Time {
 		return refuse("options.event_time", "is ordered by "+quote(old.TimeName()))
 	}
 	for _, column := range d.relation.Columns[len(old.Columns):] {
-		list = append(list, d.alter("ADD COLUMN "+database.ColumnDefinition(column, true)))
+		list = append(list, d.alter("ADD COLUMN "+deparse.ColumnDefinition(column, true)))
 	}
 	return list, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -137,7 +137,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 		}
 	}
 	for _, relation := range defs.list {
-		sql := database.CreateStatement(relation)
+		sql := deparse.CreateStatement(relation)
 		parsed, err := sqlfront.Parse(sql)
 		if err != nil {
 			return nil, nil, err

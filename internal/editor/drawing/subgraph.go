@@ -6,7 +6,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/qos"
-	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -157,7 +157,7 @@ func optionsOf(relation *catalog.Relation, written []sqlfront.Option) (options m
 }
 
 func storedOption(relation *catalog.Relation, name string) string {
-	statements, _ := sqlfront.Parse(database.CreateStatement(relation))
+	statements, _ := sqlfront.Parse(deparse.CreateStatement(relation))
 	var options []sqlfront.Option
 	switch st := at(statements, 0).(type) {
 	case *sqlfront.CreateStream:

@@ -1,4 +1,0 @@
-package translate
-
-// Feed has moved.
-type Feed = ConnectorPlan
