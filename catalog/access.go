@@ -91,7 +91,7 @@ func (s *Snapshot) redefines(view *Relation, earlier *Snapshot) bool {
 		used := earlier.ByID(id)
 		return used == nil || !used.IsBlock()
 	})
-	return slices.ContainsFunc(append(earlier.Expanded(blocks), view), func(r *Relation) bool { return !r.Continues(s.ByID(r.ID)) })
+	return slices.ContainsFunc(append(earlier.Expanded(blocks), view), func(r *Relation) bool { return !r.IsCompatibleWith(s.ByID(r.ID)) })
 }
 
 // CheckInputs makes sure that the owner of a view or a persistent query may still read all its inputs.

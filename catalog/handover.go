@@ -11,17 +11,17 @@ import "slices"
 type Handover struct {
 	Time int64 `json:"time"` // the wall-clock time of the switch
 	// Cuts has an entry for each window box of the new query, upstream first.
-	Cuts []Cut `json:"cuts"`
+	Cuts []WindowHandover `json:"cuts"`
 	// Closed is how far the old query's last window box had got: every window that it had closed ends at or before this
 	// event time.
 	Closed int64 `json:"closed"`
 	// Rows is set instead of Cuts and Closed if the queries have no windows, but delay rows in some other way.
-	Rows *RowCut `json:"rows,omitempty"`
+	Rows *RowHandover `json:"rows,omitempty"`
 }
 
-// RowCut is the handover between two queries that have no windows. The new query finds out which of its rows the old
+// RowHandover is the handover between two queries that have no windows. The new query finds out which of its rows the old
 // one has sent by comparing them with the rows that the derived stream has stored.
-type RowCut struct {
+type RowHandover struct {
 	Stream uint64 `json:"stream"`
 	// Watermark is that of the derived stream at the switch. The old query had sent every row with an earlier time.
 	Watermark int64 `json:"watermark"`
@@ -30,8 +30,8 @@ type RowCut struct {
 	Slots []int `json:"slots"`
 }
 
-// Cut is the point at which one window box of the new query takes over from the old query.
-type Cut struct {
+// WindowHandover is the point at which one window box of the new query takes over from the old query.
+type WindowHandover struct {
 	// Watermark is the watermark at which the box has closed exactly the windows that the old query had sent.
 	Watermark int64 `json:"watermark"`
 	// Sent is the greatest window_end that the box must not send even if it closes that window after Watermark. That
@@ -39,9 +39,9 @@ type Cut struct {
 	Sent int64 `json:"sent"`
 }
 
-// Kept describes the rows that a materialized view kept when it was replaced with SINCE NOW: those of the windows that
+// KeptWindows describes the rows that a materialized view kept when it was replaced with SINCE NOW: those of the windows that
 // the old query had closed.
-type Kept struct {
+type KeptWindows struct {
 	// Starts has, for each stream, the first position that those rows were made from.
 	Starts map[uint64]int64 `json:"starts"`
 	// Open is set if the view also showed open windows, whose rows are not kept. It tells them from the closed ones.

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Continues reports whether a reader of the old definition can go on reading under this one. A stored relation with a
+// IsCompatibleWith reports whether a reader of the old definition can go on reading under this one. A stored relation with a
 // new query sends its readers the difference as changes. A plain view or a block cannot, so its query must be the same.
-func (r *Relation) Continues(old *Relation) bool {
+func (r *Relation) IsCompatibleWith(old *Relation) bool {
 	switch {
 	case old == nil:
 		return false
@@ -18,15 +18,15 @@ func (r *Relation) Continues(old *Relation) bool {
 	case r.IsStored() || r.Query == nil:
 		return true
 	}
-	return r.Query.ReadsAs(old.Query)
+	return r.Query.SameMeaning(old.Query)
 }
 
 // Matches reports whether two columns have one name and one type.
 func (c Column) Matches(other Column) bool { return c.Name == other.Name && c.Type == other.Type }
 
-// ReadsAs reports whether two stored queries mean the same: they have the same text, time zone and search path, and
+// SameMeaning reports whether two stored queries mean the same: they have the same text, time zone and search path, and
 // their names refer to the same relations and columns.
-func (q *Query) ReadsAs(other *Query) bool {
+func (q *Query) SameMeaning(other *Query) bool {
 	return q.SQL == other.SQL && q.TimeZone == other.TimeZone && slices.Equal(q.Path, other.Path) &&
 		slices.Equal(q.Uses, other.Uses) && maps.EqualFunc(q.Columns, other.Columns, slices.Equal)
 }
@@ -47,16 +47,16 @@ func (s *Snapshot) Expanded(ids []uint64) (list []*Relation) {
 	return list
 }
 
-// Overtakes reports whether DDL has made a plan stale: whether anything that the query uses, directly or through
+// Invalidates reports whether DDL has made a plan stale: whether anything that the query uses, directly or through
 // persistent queries, has been dropped or redefined between the snapshot planned and s.
-func (s *Snapshot) Overtakes(planned *Snapshot, named []uint64) bool {
+func (s *Snapshot) Invalidates(planned *Snapshot, named []uint64) bool {
 	if s == planned {
 		return false
 	}
 	parts := planned.Expanded(named)
 	return slices.ContainsFunc(slices.AppendSeq(parts, maps.Values(planned.Upstream(parts))), func(was *Relation) bool {
 		is := s.ByID(was.ID)
-		return !was.Continues(is) || was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.ReadsAs(is.Query))
+		return !was.IsCompatibleWith(is) || was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.SameMeaning(is.Query))
 	})
 }
 

@@ -42,7 +42,7 @@ type Relation struct {
 	Columns []Column `json:"columns"`
 	Comment string   `json:"comment,omitempty"`
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
-	// Continues.
+	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
 	// Shapes has the earlier column lists of a stream, back to Defined, oldest first.
 	Shapes []Shape `json:"shapes,omitempty"`
@@ -176,9 +176,9 @@ type Query struct {
 	LookedUp map[uint64]int64 `json:"looked_up,omitempty"`
 	// Rebuilt says that the query's SINCE NOW was resolved for an earlier generation, and that Starts has the positions
 	// that it meant then.
-	Rebuilt  bool      `json:"rebuilt,omitempty"`
-	Handover *Handover `json:"handover,omitempty"`
-	Kept     *Kept     `json:"kept,omitempty"`
+	Rebuilt  bool         `json:"rebuilt,omitempty"`
+	Handover *Handover    `json:"handover,omitempty"`
+	Kept     *KeptWindows `json:"kept,omitempty"`
 	// Failures says when the earlier generations of a materialized view could not be looked up, in order.
 	Failures []Failure `json:"failures,omitempty"`
 }

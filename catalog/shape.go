@@ -32,13 +32,13 @@ func (r *Relation) InShape(shape Shape) *Relation {
 	return &was
 }
 
-// Succeed makes r the successor of old, which may be nil, as of the commit at a position. It carries over the history
+// InheritHistory makes r the successor of old, which may be nil, as of the commit at a position. It carries over the history
 // in Defined, Shapes and OnErrorChanges, and adds this change to it.
-func (r *Relation) Succeed(old *Relation, position int64) {
+func (r *Relation) InheritHistory(old *Relation, position int64) {
 	if r.Defined = position; old == nil {
 		return
 	}
-	if r.Continues(old) {
+	if r.IsCompatibleWith(old) {
 		r.Defined = old.Defined
 	}
 	r.Shapes, r.OnErrorChanges = slices.Clip(old.Shapes), slices.Clip(old.OnErrorChanges)

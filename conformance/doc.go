@@ -33,7 +33,7 @@
 //	go test ./conformance -run TestDialect -rewrite
 //
 // TestScriptsRedrawn runs them all again, with each query taken to the editor's boxes and back.
-// TestScriptsTuned runs them with shared scans, divided boxes and deferred joins forced on, and forced off.
+// TestScriptsTuned runs them with shared scans, sharded boxes and deferred joins forced on, and forced off.
 //
 // Those in testdata/upgrade begin with the command upgrade, whose directory is kept in testdata/released
 // under the script's name. This has the binary of release 9c42469 write it, by the real clock:

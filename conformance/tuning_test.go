@@ -32,7 +32,7 @@ func runTuned(t *testing.T, path string, style style, mode tuning.Mode) {
 	defer s.disconnect()
 	datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 		output := s.command(t, d)
-		// A divided box sends the changes of a commit part by part.
+		// A sharded box sends the changes of a commit shard by shard.
 		if mode == tuning.Always && slices.Equal(changesSorted(output), changesSorted(d.Expected)) {
 			return d.Expected
 		}

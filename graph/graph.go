@@ -25,8 +25,8 @@ type Box struct {
 	Spec   Spec
 	Inputs []Port
 	Schema Schema // of each of its outputs
-	// Divisible lets a Partitioned box run as several parts. Its checkpoints then hold the state of each part.
-	Divisible bool
+	// Shardable lets a Partitioned box run as several shards. Its checkpoints then hold the state of each.
+	Shardable bool
 	// Barrier is the id of the view or superbox that the box belongs to, if that hides rows from the query's
 	// author. Otherwise it is 0.
 	Barrier uint64

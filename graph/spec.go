@@ -43,7 +43,7 @@ type Spec interface {
 }
 
 // Partitioned is a kind of box that keeps a result for each key, and can therefore run as several
-// parts that share out the keys. Any other kind runs whole.
+// shards that share out the keys. Any other kind runs whole.
 type Partitioned interface {
 	Spec
 	// PartitionKeys lists the input columns of the key. With none, the box cannot be partitioned.

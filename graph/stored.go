@@ -70,7 +70,7 @@ type storedBox struct {
 	Spec      json.RawMessage `json:"Spec"`
 	Inputs    [][2]int        `json:"Inputs"` // the box, and its port
 	Schema    Schema          `json:"Schema"`
-	Divisible bool            `json:"Divisible,omitzero"`
+	Shardable bool            `json:"Divisible,omitzero"`
 	Barrier   uint64          `json:"Barrier,omitzero"`
 }
 
@@ -78,7 +78,7 @@ type storedBox struct {
 func (g *Graph) MarshalJSON() (_ []byte, err error) {
 	stored := make([]storedBox, len(g.Boxes))
 	for i, box := range g.Boxes {
-		stored[i] = storedBox{Kind: storedNames[reflect.TypeOf(box.Spec)], Schema: box.Schema, Divisible: box.Divisible, Barrier: box.Barrier}
+		stored[i] = storedBox{Kind: storedNames[reflect.TypeOf(box.Spec)], Schema: box.Schema, Shardable: box.Shardable, Barrier: box.Barrier}
 		if stored[i].Kind == "" {
 			return nil, fmt.Errorf("a box of type %T cannot be stored", box.Spec)
 		}
@@ -103,7 +103,7 @@ func (g *Graph) UnmarshalJSON(data []byte) error {
 		if storedKinds[s.Kind] == nil {
 			return fmt.Errorf("box %d has the unknown type %q", id, s.Kind)
 		}
-		box := &Box{ID: id, Spec: newSpec(s.Kind), Schema: s.Schema, Divisible: s.Divisible, Barrier: s.Barrier}
+		box := &Box{ID: id, Spec: newSpec(s.Kind), Schema: s.Schema, Shardable: s.Shardable, Barrier: s.Barrier}
 		decoder := json.NewDecoder(bytes.NewReader(s.Spec))
 		decoder.DisallowUnknownFields() // a field that has been renamed must not pass for one that is zero
 		if err := decoder.Decode(box.Spec); err != nil {

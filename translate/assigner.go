@@ -80,7 +80,7 @@ func (a assigner) defaultOf(column catalog.Column) *expr.Expr {
 	if node, err := sqlfront.ParseExpression(column.Default); a.report.Check(err, diag.Nowhere) {
 		e = a.assign(a.defaults.Bind(node), column)
 	}
-	a.report.Amend((*sqlerr.Error).Elsewhere)
+	a.report.Amend((*sqlerr.Error).WithoutPosition)
 	return e
 }
 

@@ -99,7 +99,7 @@ func Stored(relation *catalog.Relation, env *Env) (*Plan, error) {
 		result = t.query(t.library.StoredQuery(relation.Query))
 	}
 	if result.err != nil {
-		return nil, sqlerr.From(result.err).Elsewhere()
+		return nil, sqlerr.From(result.err).WithoutPosition()
 	}
 	return result.plan, nil
 }

@@ -49,11 +49,11 @@ type sharded struct {
 
 // New is boxes.New, except that a box which the graph marks as divisible may be split into shards.
 func New(node *graph.Box, out operator.Outlet, env *eval.Env) (operator.Box, error) {
-	if !node.Divisible {
+	if !node.Shardable {
 		return boxes.New(node, out, env)
 	}
 	s := &sharded{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
-	switch env.Tuning.DividedBoxes {
+	switch env.Tuning.ShardedBoxes {
 	case tuning.Always:
 		s.batchRows = 1
 	case tuning.Never:

@@ -55,7 +55,7 @@ func divisible(spec graph.Spec, retracts bool, output ...graph.Column) *graph.Bo
 	source := &graph.Box{Spec: &graph.Scan{}, Schema: input}
 	source.Schema.Retracts = retracts
 	return &graph.Box{
-		Spec: spec, Inputs: []graph.Port{{Box: source}}, Divisible: true,
+		Spec: spec, Inputs: []graph.Port{{Box: source}}, Shardable: true,
 		Schema: graph.Schema{Columns: output, Endless: true, Retracts: true},
 	}
 }

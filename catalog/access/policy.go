@@ -18,19 +18,19 @@ type RoleID uint32
 
 // The roles that every server has, under PostgreSQL's OIDs.
 const (
-	Public        RoleID = 0 // stands for everybody
-	Founder       RoleID = 10
-	ReadAllStats  RoleID = 3375
-	SignalBackend RoleID = 4200
-	Checkpoint    RoleID = 4571
-	ReadAllData   RoleID = 6181
-	WriteAllData  RoleID = 6182
+	Public             RoleID = 0 // stands for everybody
+	BootstrapSuperuser RoleID = 10
+	ReadAllStats       RoleID = 3375
+	SignalBackend      RoleID = 4200
+	Checkpoint         RoleID = 4571
+	ReadAllData        RoleID = 6181
+	WriteAllData       RoleID = 6182
 
 	firstUserRole RoleID = 16384
 )
 
-// FounderName is the name of the first superuser.
-const FounderName = "aurora"
+// BootstrapSuperuserName is the name of the first superuser.
+const BootstrapSuperuserName = "aurora"
 
 // NoLimit is the ConnectionLimit of a role that has none.
 const NoLimit = -1
@@ -81,10 +81,10 @@ type common struct {
 var Initial = func() *Policy {
 	p := &Policy{roles: map[RoleID]*Role{}, objects: map[Object]*Permissions{}, common: &common{NextRole: firstUserRole}}
 	for id, name := range map[RoleID]string{
-		Founder: FounderName, ReadAllStats: "pg_read_all_stats", SignalBackend: "pg_signal_backend",
+		BootstrapSuperuser: BootstrapSuperuserName, ReadAllStats: "pg_read_all_stats", SignalBackend: "pg_signal_backend",
 		Checkpoint: "pg_checkpoint", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data",
 	} {
-		first := id == Founder
+		first := id == BootstrapSuperuser
 		p.roles[id] = &Role{ID: id, Name: name, Superuser: first, CreateRole: first, Login: first, Inherit: true, ConnectionLimit: NoLimit}
 	}
 	return p
@@ -174,9 +174,9 @@ type Identity struct {
 // As is the identity of a role that has just logged in.
 func As(role RoleID) Identity { return Identity{role, role, role} }
 
-// Vouch checks that a session is still entitled to its identity. PostgreSQL checks that only at SET ROLE, but a session
+// CheckIdentity checks that a session is still entitled to its identity. PostgreSQL checks that only at SET ROLE, but a session
 // here may stay in one query for months.
-func (p *Policy) Vouch(who Identity) error {
+func (p *Policy) CheckIdentity(who Identity) error {
 	switch {
 	case p.roles[who.Login] == nil || p.roles[who.Session] == nil || p.roles[who.Current] == nil:
 		return denied("permission denied: the role of this session has been dropped")

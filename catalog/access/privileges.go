@@ -135,7 +135,7 @@ func (p *Policy) Permissions(object Object) *Permissions {
 }
 
 func initialPermissions(object Object) *Permissions {
-	owner, public := Founder, Privileges(0)
+	owner, public := BootstrapSuperuser, Privileges(0)
 	switch object.Class {
 	case DatabaseClass:
 		public = Connect | Temporary

@@ -73,8 +73,8 @@ func (d *Draft) AlterRole(id RoleID, attributes Attributes) error {
 		return denied("must be superuser to alter superuser roles or change superuser attribute")
 	case !d.managesRoles() && !ownPassword:
 		return denied("permission denied")
-	case id == Founder && attributes.Superuser != nil && !*attributes.Superuser:
-		return sqlerr.Unsupported("taking SUPERUSER from role %s", FounderName)
+	case id == BootstrapSuperuser && attributes.Superuser != nil && !*attributes.Superuser:
+		return sqlerr.Unsupported("taking SUPERUSER from role %s", BootstrapSuperuserName)
 	}
 	return d.setAttributes(d.editRole(id), attributes)
 }
@@ -119,8 +119,8 @@ func (d *Draft) RenameRole(id RoleID, name string) error {
 			return err
 		}
 	}
-	if id == Founder {
-		return sqlerr.Unsupported("renaming role %s", FounderName)
+	if id == BootstrapSuperuser {
+		return sqlerr.Unsupported("renaming role %s", BootstrapSuperuserName)
 	}
 	d.editRole(id).Name = name
 	return nil

@@ -100,7 +100,7 @@ func (m *Manager) saveBatch(ctx context.Context, savers *[]Saver) (failure error
 
 // RemoveUnwanted deletes all files of state but the wanted ones. The caller holds the lock.
 func (m *Manager) RemoveUnwanted(wanted map[string]bool) error {
-	return m.store.Tidy(func(name string) bool {
+	return m.store.RemoveUnused(func(name string) bool {
 		if !wanted[name] {
 			m.preserve(name)
 		}

@@ -48,7 +48,7 @@ func Plan(c Change, shown func(old []Window) ([]int64, error)) (*catalog.Handove
 	}
 	h.Closed = closed[len(was)-1]
 	for i, j := range predecessors(is, was) {
-		cut := catalog.Cut{Watermark: train.NoWatermark, Sent: train.NoWatermark}
+		cut := catalog.WindowHandover{Watermark: train.NoWatermark, Sent: train.NoWatermark}
 		if j >= 0 {
 			cut = is[i].takeOver(was[j], closed[j])
 		}
@@ -73,14 +73,14 @@ func hasWindows(g *graph.Graph) bool {
 }
 
 // rowCut gives nil unless both queries of a stream send a row for each of some input rows, and either holds rows back.
-func (c Change) rowCut() *catalog.RowCut {
+func (c Change) rowCut() *catalog.RowHandover {
 	relation := c.Relation
 	if !relation.IsStream() || relation.Time == catalog.ByCommitTime || c.Since.Kind == graph.SinceNow ||
 		hasWindows(c.Old) || hasWindows(c.New) || !holdsRowsBack(c.Old) && !holdsRowsBack(c.New) {
 		return nil
 	}
 	time := relation.Slot(relation.Time)
-	cut := &catalog.RowCut{Stream: relation.ID, Watermark: c.Output.WatermarkAt(c.Position, time), Slots: []int{time}}
+	cut := &catalog.RowHandover{Stream: relation.ID, Watermark: c.Output.WatermarkAt(c.Position, time), Slots: []int{time}}
 	before, after := c.Old.Lineages(), c.New.Lineages()
 	for slot, lineage := range before {
 		if slot != time && lineage == after[slot] && lineage != (graph.Lineage{}) && c.New.Copies(slot) {

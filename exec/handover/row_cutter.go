@@ -21,7 +21,7 @@ const entryOverhead = 80
 
 // rowCutter stands before the Output box.
 type rowCutter struct {
-	catalog.RowCut
+	catalog.RowHandover
 	takeover      *Takeover
 	node          Node
 	output        func(id uint64) (*commitlog.Stream, error)

@@ -47,12 +47,12 @@ func (o *Takeover) Install(h *catalog.Handover, g *graph.Graph, nodeOf func(*gra
 	add := func(box *graph.Box, c Cutter) { o.cutters, o.at[box.ID] = append(o.cutters, c), c }
 	for i, w := range Windows(g) {
 		if i < len(h.Cuts) && h.Cuts[i].Watermark != train.NoWatermark {
-			add(w.Box, &windowCutter{Cut: h.Cuts[i], takeover: o, window: w, node: nodeOf(w.Box), seen: train.NoWatermark})
+			add(w.Box, &windowCutter{WindowHandover: h.Cuts[i], takeover: o, window: w, node: nodeOf(w.Box), seen: train.NoWatermark})
 		}
 	}
 	if h.Rows != nil {
 		add(g.Output(), &rowCutter{
-			RowCut: *h.Rows, takeover: o, node: nodeOf(g.Output()), output: output,
+			RowHandover: *h.Rows, takeover: o, node: nodeOf(g.Output()), output: output,
 			holdsRowsBack: holdsRowsBack(g), seen: train.NoWatermark,
 		})
 	}

@@ -14,7 +14,7 @@ import (
 
 // windowCutter holds one window box to its cut.
 type windowCutter struct {
-	catalog.Cut
+	catalog.WindowHandover
 	takeover *Takeover
 	window   Window
 	node     Node

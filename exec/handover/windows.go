@@ -123,8 +123,8 @@ func (w Window) closedBy(watermark int64) int64 {
 }
 
 // takeOver gives the cut for a box whose predecessor had closed the windows that end by some time.
-func (w Window) takeOver(old Window, closed int64) catalog.Cut {
-	cut := catalog.Cut{Watermark: train.NoWatermark, Sent: train.NoWatermark}
+func (w Window) takeOver(old Window, closed int64) catalog.WindowHandover {
+	cut := catalog.WindowHandover{Watermark: train.NoWatermark, Sent: train.NoWatermark}
 	if closed == train.NoWatermark || w.timeType() != old.timeType() {
 		return cut
 	}

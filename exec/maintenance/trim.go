@@ -56,7 +56,7 @@ func (l *Loop) freeExpired(ctx context.Context) error {
 	saveDue := func() error {
 		return l.save(ctx, func(s checkpoint.Saver) bool { return due[s] })
 	}
-	return errors.Join(l.config.Log.Freeing(saveDue), l.trimAll(ctx))
+	return errors.Join(l.config.Log.WithDiskReserve(saveDue), l.trimAll(ctx))
 }
 
 // trimAll deletes the expired files that nothing holds. The caller holds the lock of the checkpoints.

@@ -102,7 +102,7 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 	query := q.planned
 	query.Graph, query.Handover, query.Lookups, query.Echo = graph.Upstream(w.Box.Inputs[0]), &catalog.Handover{}, nil, true
 	for _, upstream := range handover.Windows(query.Graph) {
-		query.Handover.Cuts = append(query.Handover.Cuts, catalog.Cut{Watermark: cut(upstream), Sent: train.NoWatermark})
+		query.Handover.Cuts = append(query.Handover.Cuts, catalog.WindowHandover{Watermark: cut(upstream), Sent: train.NoWatermark})
 	}
 	host := pipeline.Host{Deliver: func(*train.Train) error { return nil }, Poll: func() error { return context.Cause(ctx) }}
 	p, err := pipeline.New(q.manager.runtime, query, host, pipeline.Options{Label: q.name})

@@ -198,7 +198,7 @@ func (s *scan) whole(row int) (*train.Train, int) {
 	if s.reader == nil {
 		return s.subscriber.Load().Whole(row)
 	}
-	t, _ := s.reader.Whole()
+	t, _ := s.reader.AllColumns()
 	return t, row
 }
 

@@ -184,7 +184,7 @@ func (sub *Subscriber) Whole(row int) (*train.Train, int) {
 		}
 		p.from, p.to, p.position = p.to, p.to+int32(t.Len), stamp.Position
 	}
-	t, _ := p.reader.Whole()
+	t, _ := p.reader.AllColumns()
 	return t, int(wanted - p.from)
 }
 

@@ -88,7 +88,7 @@ func (t *Transaction) CommitWith(define func(txn *commitlog.Txn, position int64)
 		t.forgetDropped()
 	}
 	return t.commit(true, func() error {
-		position, err := t.txn.Reserve()
+		position, err := t.txn.ReservePosition()
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (t *Transaction) forgetDropped() {
 	}
 	for _, s := range t.streams {
 		if dropped(s.Relation().ID, s.IsPrivate()) {
-			t.txn.Forget(s.Stored())
+			t.txn.DiscardRows(s.Stored())
 		}
 	}
 	if t.tables != nil {

@@ -34,7 +34,7 @@ func BenchmarkGenerator(b *testing.B) {
 		CREATE SOURCE g INTO readings FROM generator WITH (rate = 1000000, sources = 100, arrivals = 'poisson')
 		AS SELECT 's' || source, now(), random_walk(20, 0.5, 0, 40)`)
 	check(err)
-	caller := staging.Caller{Identity: access.As(access.Founder), Zone: zone, Notify: func(*sqlerr.Error) {}}
+	caller := staging.Caller{Identity: access.As(access.BootstrapSuperuser), Zone: zone, Notify: func(*sqlerr.Error) {}}
 	check(db.Apply(b.Context(), caller, database.Batch{Statements: statements}))
 	for b.Loop() {
 		manual.Advance(10 * time.Millisecond)

@@ -18,9 +18,9 @@ func listen(address string, policy *access.Policy) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", address, err)
 	}
-	if !resolved.IP.IsLoopback() && policy.Role(access.Founder).Password == nil {
+	if !resolved.IP.IsLoopback() && policy.Role(access.BootstrapSuperuser).Password == nil {
 		return nil, fmt.Errorf("refusing to listen on %s, beyond loopback, while user %[2]s has no password: "+
-			"set AURORA_PASSWORD, or start on loopback and run ALTER ROLE %[2]s PASSWORD '…'", address, access.FounderName)
+			"set AURORA_PASSWORD, or start on loopback and run ALTER ROLE %[2]s PASSWORD '…'", address, access.BootstrapSuperuserName)
 	}
 	return (&net.ListenConfig{KeepAliveConfig: keepAlive}).Listen(context.Background(), "tcp", resolved.String())
 }

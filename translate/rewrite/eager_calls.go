@@ -327,7 +327,7 @@ func (s *eagerPlan) factors(value *expr.Expr) (early, late *expr.Expr) {
 			lates = append(lates, e)
 		}
 	}
-	if len(earlyCalls) == 0 || len(lates) == 0 || !s.Admits(multiply(earlyCalls), s.box.Barrier) {
+	if len(earlyCalls) == 0 || len(lates) == 0 || !s.MayEvaluateEarly(multiply(earlyCalls), s.box.Barrier) {
 		return nil, nil
 	}
 	return multiply(earlyCalls), s.lateAtEnd(multiply(lates))

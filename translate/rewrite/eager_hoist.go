@@ -64,7 +64,7 @@ func (s *eagerPlan) hoist(e *expr.Expr, padded bool) *expr.Expr {
 	if e.Op == expr.Column {
 		return s.early[e.Index]
 	}
-	if isLate || isVolatile(e) || builtin.ReadsClock(e) || needsLet(e, nil) || padded && !isStrict(e) || !s.Admits(e, s.box.Barrier) {
+	if isLate || isVolatile(e) || builtin.ReadsClock(e) || needsLet(e, nil) || padded && !isStrict(e) || !s.MayEvaluateEarly(e, s.box.Barrier) {
 		return nil
 	}
 	return e.Replace(func(node *expr.Expr) *expr.Expr {

@@ -7,7 +7,7 @@ import "aurora-sql/graph"
 func markShardable(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		if spec, ok := box.Spec.(graph.Partitioned); ok {
-			box.Divisible = box.Schema.Retracts && box.Schema.Endless && len(spec.PartitionKeys()) > 0
+			box.Shardable = box.Schema.Retracts && box.Schema.Endless && len(spec.PartitionKeys()) > 0
 		}
 	}
 }

@@ -185,9 +185,9 @@ func (s *Spine) HidesFrom(barrier uint64) bool {
 	return slices.ContainsFunc(s.steps, func(step step) bool { return crossesBarrier(reader, step.box) })
 }
 
-// Admits reports whether a box with the given graph.Box.Barrier may evaluate an expression on all of the stream's rows,
+// MayEvaluateEarly reports whether a box with the given graph.Box.Barrier may evaluate an expression on all of the stream's rows,
 // including those that the spine drops.
-func (s *Spine) Admits(e *expr.Expr, barrier uint64) bool {
+func (s *Spine) MayEvaluateEarly(e *expr.Expr, barrier uint64) bool {
 	return !predicate.MayFail(e) || !s.HidesFrom(barrier)
 }
 

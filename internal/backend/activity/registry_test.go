@@ -14,7 +14,7 @@ import (
 
 // roles has ann, who may have one session, and bob.
 func roles(t *testing.T) (policy *access.Policy, ann, bob *access.Role) {
-	draft := access.Initial.Edit(access.As(access.Founder), nil)
+	draft := access.Initial.Edit(access.As(access.BootstrapSuperuser), nil)
 	annID, annErr := draft.CreateRole("ann", access.Attributes{ConnectionLimit: new(1)})
 	bobID, bobErr := draft.CreateRole("bob", access.Attributes{})
 	if err := errors.Join(annErr, bobErr); err != nil {
@@ -68,7 +68,7 @@ func TestLimits(t *testing.T) {
 	for i, step := range []struct {
 		role    *access.Role
 		refused bool
-	}{{ann, true}, {bob, false}, {bob, true}, {policy.Role(access.Founder), false}} {
+	}{{ann, true}, {bob, false}, {bob, true}, {policy.Role(access.BootstrapSuperuser), false}} {
 		if _, err := logIn(r, step.role); sqlerr.Is(err, sqlerr.TooManyConnections) != step.refused {
 			t.Errorf("login %d: %v", i, err)
 		}
@@ -89,7 +89,7 @@ func TestOnlySomeRolesMayStopASession(t *testing.T) {
 	if found, err := r.Terminate(policy, ann.ID, c.pid); !found || err != nil || c.terminated == nil {
 		t.Errorf("its own role: %v, %v", found, err)
 	}
-	if found, err := r.Cancel(policy, access.Founder, -1); found || err != nil {
+	if found, err := r.Cancel(policy, access.BootstrapSuperuser, -1); found || err != nil {
 		t.Errorf("no such session: %v, %v", found, err)
 	}
 }
@@ -116,7 +116,7 @@ func TestShutdownEndsWorkAndRefusesMore(t *testing.T) {
 }
 
 func TestStatusCutsALongQueryBetweenCharacters(t *testing.T) {
-	status := NewStatus(1, access.Founder, netip.AddrPort{}, 1)
+	status := NewStatus(1, access.BootstrapSuperuser, netip.AddrPort{}, 1)
 	status.SetActive(strings.Repeat("é", maxQueryBytes), 2, 2)
 	status.SetIdle(Idle, 3)
 	if got := status.read(); got.Query != strings.Repeat("é", maxQueryBytes/2) || got.TransactionStarted != 0 || got.StateChanged != 3 {

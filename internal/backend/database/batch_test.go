@@ -28,7 +28,7 @@ type user struct {
 
 func open(t *testing.T, disk *vfs.Memory, budget int64) *user {
 	t.Helper()
-	return &user{sessiontest.Open(t, sessiontest.NewServer(t, disk, budget), access.FounderName), t, disk}
+	return &user{sessiontest.Open(t, sessiontest.NewServer(t, disk, budget), access.BootstrapSuperuserName), t, disk}
 }
 
 func (u *user) run(statements ...string) *user {

@@ -32,7 +32,7 @@ type commit struct {
 
 // newInternalCommit returns a commit that the server makes for itself, and that nothing cancels.
 func (db *Database) newInternalCommit() *commit {
-	return &commit{db: db, ctx: context.Background(), caller: staging.Caller{Identity: access.As(access.Founder)}}
+	return &commit{db: db, ctx: context.Background(), caller: staging.Caller{Identity: access.As(access.BootstrapSuperuser)}}
 }
 
 // run takes the lock, stages a step on the newest definitions, and commits it. Connectors are halted meanwhile.
@@ -78,7 +78,7 @@ func (c *commit) apply() error {
 			err = query.Validate()
 		}
 		if queries[r.ID] = &query; err != nil {
-			return sqlerr.From(err).Elsewhere()
+			return sqlerr.From(err).WithoutPosition()
 		}
 	}
 	head := c.db.log.Head().Position

@@ -70,7 +70,7 @@ func (c *commit) write(txn *commitlog.Txn, changed, dropped []*catalog.Relation)
 func (c *commit) recordHistory(changed []*catalog.Relation, position int64) (announcements []func(committed bool)) {
 	for _, r := range changed {
 		old := c.change.Before().ByID(r.ID)
-		if r.Succeed(old, position); old == nil || !r.HasContents() {
+		if r.InheritHistory(old, position); old == nil || !r.HasContents() {
 			continue
 		}
 		if c.change.Starts(r) {

@@ -116,8 +116,8 @@ func (db *Database) Connectors() []connector.Status { return db.connectors.Statu
 
 // SetPassword gives the first superuser a password, unless it already has that one.
 func (db *Database) SetPassword(password string) error {
-	if old := db.Policy().Role(access.Founder).Password; old != nil && old.Matches(password) {
+	if old := db.Policy().Role(access.BootstrapSuperuser).Password; old != nil && old.Matches(password) {
 		return nil
 	}
-	return db.newInternalCommit().run(roles.SetPassword(access.Founder, password))
+	return db.newInternalCommit().run(roles.SetPassword(access.BootstrapSuperuser, password))
 }

@@ -11,7 +11,7 @@ func (db *Database) EditDocuments(author access.Identity, edit func(*document.Ch
 	edited := db.Documents.Begin()
 	defer edited.End()
 	policy := db.Policy()
-	if err := policy.Vouch(author); err != nil {
+	if err := policy.CheckIdentity(author); err != nil {
 		return err
 	}
 	if err := edit(edited, policy); err != nil || edited.Empty() {

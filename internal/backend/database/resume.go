@@ -37,7 +37,7 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 	for _, r := range plan.Catalog.Expanded(plan.Uses) {
 		now := committed.ByID(r.ID)
 		switch {
-		case !r.Continues(now), !r.SameShape(now) && !stored.MeansTheSame(plan, now):
+		case !r.IsCompatibleWith(now), !r.SameShape(now) && !stored.MeansTheSame(plan, now):
 			return refusal.WithDetail(`The definition of %s "%s" is not the committed one.`, r.Kind, r.Name)
 		case now.Defined > had:
 			return refusal.WithDetail(`The %s "%s" was created or replaced at position %d.`, r.Kind, r.Name, now.Defined)

@@ -97,7 +97,7 @@ func (t *Transaction) restage(ctx context.Context, change *staging.Change) error
 		if err := change.Stage(ctx, statement); err != nil && t.Strict && change.Before() != t.staged.Before() {
 			return staging.Conflict("A statement now fails: %s.", sqlerr.From(err).Message)
 		} else if err != nil {
-			return sqlerr.From(err).Elsewhere()
+			return sqlerr.From(err).WithoutPosition()
 		}
 	}
 	change.SendNotices(func(*sqlerr.Error) {}) // the client had these when each statement first ran

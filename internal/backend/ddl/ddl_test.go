@@ -42,7 +42,7 @@ func TestDropNeedsCascadeForDependents(t *testing.T) {
 
 func TestAForecastBuildsOnItselfAndChangesNothing(t *testing.T) {
 	db := sessiontest.New(t).Server.Database
-	forecast := db.Forecast(staging.Caller{Identity: access.As(access.Founder)})
+	forecast := db.Forecast(staging.Caller{Identity: access.As(access.BootstrapSuperuser)})
 	for _, sql := range []string{"CREATE STREAM s (n int)", "CREATE STREAM d AS SELECT n + 1 AS m FROM s"} {
 		if _, err := forecast.Define(parse(t, sql)); err != nil {
 			t.Fatal(err)

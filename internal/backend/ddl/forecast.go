@@ -22,13 +22,13 @@ import (
 type Forecast struct {
 	Before *catalog.Snapshot // the definitions that it began with
 
-	sketch catalog.Sketch
+	sketch catalog.MutableSnapshot
 	change *staging.Change
 }
 
 // NewForecast begins a forecast with the definitions of a change that has nothing staged. It takes the change over.
 func NewForecast(c *staging.Change) *Forecast {
-	return &Forecast{Before: c.Before(), sketch: c.Sketch(), change: c}
+	return &Forecast{Before: c.Before(), sketch: c.MakeMutable(), change: c}
 }
 
 // Environment returns what a statement is translated in. It also sees the definitions that are added later.

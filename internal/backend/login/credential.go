@@ -23,7 +23,7 @@ func (a *Authenticator) Anonymous() (Credential, error) {
 	if !a.trusts(a.Policy()) {
 		return Credential{}, sqlerr.New(sqlerr.InvalidAuthorization, "not logged in").WithHint("Log in, or use basic authentication.")
 	}
-	return a.Authenticate(access.FounderName, "")
+	return a.Authenticate(access.BootstrapSuperuserName, "")
 }
 
 // Authenticate checks a name and a plain password.
@@ -65,7 +65,7 @@ func trustedRole(policy *access.Policy, user string) (access.RoleID, error) {
 	}
 	if policy.HasUserRoles() {
 		return access.Public, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user).
-			WithHint(`Name a role that does, such as "%s".`, access.FounderName)
+			WithHint(`Name a role that does, such as "%s".`, access.BootstrapSuperuserName)
 	}
-	return access.Founder, nil
+	return access.BootstrapSuperuser, nil
 }

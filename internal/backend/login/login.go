@@ -23,7 +23,7 @@ type Authenticator struct {
 }
 
 func (a *Authenticator) trusts(policy *access.Policy) bool {
-	return !a.Exposed && policy.Role(access.Founder).Password == nil
+	return !a.Exposed && policy.Role(access.BootstrapSuperuser).Password == nil
 }
 
 // Challenge returns the role that a SQL client will have, and the verifier that its password must match.

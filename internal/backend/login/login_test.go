@@ -14,7 +14,7 @@ import (
 
 // newAuthenticator has users ann and bob, of whom ann may read statistics. Their names are their passwords.
 func newAuthenticator(t *testing.T, exposed bool) *Authenticator {
-	d := access.Initial.Edit(access.As(access.Founder), nil)
+	d := access.Initial.Edit(access.As(access.BootstrapSuperuser), nil)
 	for _, name := range []string{"ann", "bob"} {
 		role, err := d.CreateRole(name, access.Attributes{Login: new(true), Password: &name})
 		if err == nil && name == "ann" {

@@ -167,7 +167,7 @@ func functionSources() map[string]source {
 			"oprkind":  func(_ *Catalog, f *function) any { return choose(len(f.args) == 1, "l", "b") },
 			"oprleft":  func(_ *Catalog, f *function) any { return choose(len(f.args) == 1, 0, f.args[0].oid) },
 			"oprright": func(_ *Catalog, f *function) any { return last(f) },
-		}.with(constants{"oprnamespace": systemOID, "oprowner": access.Founder})),
+		}.with(constants{"oprnamespace": systemOID, "oprowner": access.BootstrapSuperuser})),
 	}
 }
 

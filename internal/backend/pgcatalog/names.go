@@ -175,7 +175,7 @@ func (c *Catalog) findFunction(words []string, text string) (uint32, error) {
 func parseOne(statement string) (*pg.Node, error) {
 	statements, err := sqlfront.Parse(statement + "\nRESTRICT")
 	if err != nil {
-		return nil, sqlerr.From(err).Elsewhere()
+		return nil, sqlerr.From(err).WithoutPosition()
 	}
 	if plain, ok := statements[0].(*sqlfront.Plain); ok && len(statements) == 1 {
 		if objects := plain.Node.GetDropStmt().GetObjects(); len(objects) == 1 {

@@ -149,7 +149,7 @@ func classesOfKind(kinds ...string) func(*Catalog) []*class {
 
 func (c *Catalog) owner(r *class) access.RoleID {
 	if r.relation == nil {
-		return access.Founder
+		return access.BootstrapSuperuser
 	}
 	return c.Snapshot.Owner(r.relation)
 }

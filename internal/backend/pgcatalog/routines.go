@@ -70,7 +70,7 @@ func userFunctionFields() fields[*function] {
 		"prosrc":       func(_ *Catalog, f *function) any { return cmp.Or(f.routine().Body, f.Name) },
 		"proowner": func(c *Catalog, f *function) any {
 			if f.defined == nil {
-				return access.Founder
+				return access.BootstrapSuperuser
 			}
 			return c.Snapshot.Owner(f.defined)
 		},

@@ -37,10 +37,10 @@ func serverSources() map[string]source {
 			"oid": databaseOID, "datname": access.Database.Name, "encoding": utf8Encoding, "datlocprovider": "c", "datallowconn": true,
 			"datconnlimit": access.NoLimit, "dattablespace": tablespaceOID, "datcollate": Locale, "datctype": Locale,
 		})),
-		"pg_tablespace": fixedRows(constants{"oid": tablespaceOID, "spcname": "pg_default", "spcowner": access.Founder}),
+		"pg_tablespace": fixedRows(constants{"oid": tablespaceOID, "spcname": "pg_default", "spcowner": access.BootstrapSuperuser}),
 		"pg_language": fixedRows(
-			constants{"oid": internalOID, "lanname": "internal", "lanowner": access.Founder},
-			constants{"oid": sqlOID, "lanname": "sql", "lanowner": access.Founder},
+			constants{"oid": internalOID, "lanname": "internal", "lanowner": access.BootstrapSuperuser},
+			constants{"oid": sqlOID, "lanname": "sql", "lanowner": access.BootstrapSuperuser},
 		),
 		"pg_am": fixedRows(
 			constants{"oid": heapOID, "amname": "heap", "amtype": "t"},

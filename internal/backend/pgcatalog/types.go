@@ -148,7 +148,7 @@ func typeSources() map[string]source {
 	preferred := []types.Kind{types.Bool, types.Text, types.OID, types.Float8, types.Timestamptz, types.Interval}
 	collation := func(oid int, name, provider string, encoding int, locale any) constants {
 		return constants{
-			"oid": oid, "collname": name, "collnamespace": systemOID, "collowner": access.Founder, "collprovider": provider,
+			"oid": oid, "collname": name, "collnamespace": systemOID, "collowner": access.BootstrapSuperuser, "collprovider": provider,
 			"collisdeterministic": true, "collencoding": encoding, "collcollate": locale, "collctype": locale,
 		}
 	}
@@ -167,7 +167,7 @@ func typeSources() map[string]source {
 			"typstorage":     func(_ *Catalog, t *pgType) any { return t.storage() },
 			"typcollation":   func(_ *Catalog, t *pgType) any { return collationOf(t.kind) },
 			"typinput":       routine("in"), "typoutput": routine("out"), "typreceive": routine("recv"), "typsend": routine("send"),
-		}.with(constants{"typnamespace": systemOID, "typowner": access.Founder, "typisdefined": true, "typdelim": ",", "typtypmod": -1})),
+		}.with(constants{"typnamespace": systemOID, "typowner": access.BootstrapSuperuser, "typisdefined": true, "typdelim": ",", "typtypmod": -1})),
 		"pg_collation": fixedRows(
 			collation(defaultCollation, "default", "d", -1, nil), collation(cCollation, "C", "c", -1, "C"), collation(951, "POSIX", "c", -1, "POSIX"),
 			collation(12340, "ucs_basic", "c", utf8Encoding, "C"), collation(12341, "C.utf8", "c", utf8Encoding, "C.utf8"),

@@ -41,7 +41,7 @@ func Open(config Config, client frontend.Client, login Login) (*Session, error) 
 // OpenInternal starts a session for the server itself, as the first superuser. No attribute or setting of
 // that role applies, so the session can repair any of them. It is not listed in pg_stat_activity.
 func OpenInternal(config Config, client frontend.Client) *Session {
-	return newSession(config, client, &activity.Status{}, settings.Builtin(config.Database.Policy(), access.Founder))
+	return newSession(config, client, &activity.Status{}, settings.Builtin(config.Database.Policy(), access.BootstrapSuperuser))
 }
 
 // CallerFor returns the identity, search path and time zone with which a role's sessions start.

@@ -20,7 +20,7 @@ func TestATextIsOneTransaction(t *testing.T) {
 
 func TestExtendedStepsCommitAtSync(t *testing.T) {
 	s, ctx := sessiontest.New(t, "CREATE TABLE t (n int)"), t.Context()
-	other := s.Connect(access.FounderName)
+	other := s.Connect(access.BootstrapSuperuserName)
 	binding := session.Binding{Parameters: [][]byte{[]byte("7")}, BinaryParameters: []bool{false}}
 	if err := errors.Join(s.Parse(ctx, "", "INSERT INTO t VALUES ($1)", nil), s.Bind(ctx, binding), s.Execute(ctx, "", 0)); err != nil {
 		t.Fatal(err)
@@ -35,7 +35,7 @@ func TestExtendedStepsCommitAtSync(t *testing.T) {
 func TestOthersSeeWhatASessionIsDoing(t *testing.T) {
 	s := sessiontest.New(t, "SET application_name = 'report'", "BEGIN")
 	const activity = "SELECT state, query FROM pg_stat_activity WHERE application_name = 'report'"
-	other := s.Connect(access.FounderName)
+	other := s.Connect(access.BootstrapSuperuserName)
 	other.Expect(activity, "idle in transaction,BEGIN")
 	s.Close()
 	other.Expect(activity, "")

@@ -63,7 +63,7 @@ func (s *Session) Follow(ctx context.Context, tap query.Tap) error {
 		return err
 	})
 	if err != nil {
-		return sqlerr.From(err).Elsewhere()
+		return sqlerr.From(err).WithoutPosition()
 	}
 	return s.commitImplicit(ctx)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // SameText reports whether two stored queries have the same meaning, and write values as text in the same style.
-func SameText(a, b *catalog.Query) bool { return a.ReadsAs(b) && a.Style == b.Style }
+func SameText(a, b *catalog.Query) bool { return a.SameMeaning(b) && a.Style == b.Style }
 
 // Work optimizes a plan in place and strips its names. Two plans do the same work if the results are deeply equal.
 func Work(plan *translate.Plan) *graph.Graph {
@@ -51,7 +51,7 @@ func MeansTheSame(plan *translate.Plan, other *catalog.Relation) bool {
 func CheckFollowed(plan *translate.Plan, now *catalog.Snapshot) error {
 	for _, r := range plan.Catalog.Expanded(plan.Uses) {
 		switch is := now.ByID(r.ID); {
-		case !r.IsStored() && !r.Continues(is):
+		case !r.IsStored() && !r.IsCompatibleWith(is):
 			return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" has been replaced or dropped`, r.Kind, r.Name).WithHint(replay.StartAfresh)
 		case is != nil && !r.SameShape(is) && !MeansTheSame(plan, is):
 			return sqlerr.New(sqlerr.SnapshotTooOld, `the columns that the query reads of %s "%s" have changed`, r.Kind, r.Name).WithHint(replay.StartAfresh)

@@ -75,7 +75,7 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 		err = connector.CheckWalks(relation, plan)
 	}
 	if err != nil {
-		return nil, at, sqlerr.From(err).Elsewhere()
+		return nil, at, sqlerr.From(err).WithoutPosition()
 	}
 	return plan, at, nil
 }

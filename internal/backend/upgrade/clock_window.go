@@ -24,7 +24,7 @@ type windowTerms struct{ times, clocks int }
 
 // add counts the terms of a sum that is added or subtracted, and reports whether they fit that pattern.
 func (w *windowTerms) add(e *expr.Expr, plus bool) bool {
-	switch readsClock := e.Any(builtin.IsPresent); {
+	switch readsClock := e.Any(builtin.IsNow); {
 	case !readsClock && !e.Any(func(node *expr.Expr) bool { return node.Op == expr.Column }):
 		return e.Type.Kind == types.Interval
 	case !readsClock:
@@ -35,7 +35,7 @@ func (w *windowTerms) add(e *expr.Expr, plus bool) bool {
 	}
 	inner := e.Uncast()
 	w.clocks++
-	return !plus && builtin.IsPresent(inner) && inner.Type.IsTimestamp() && e.Type.IsTimestamp()
+	return !plus && builtin.IsNow(inner) && inner.Type.IsTimestamp() && e.Type.IsTimestamp()
 }
 
 func isInterval(e *expr.Expr) bool { return e.Op == expr.Const && e.Type.Kind == types.Interval }

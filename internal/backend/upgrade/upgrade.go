@@ -4,7 +4,7 @@
 // The other files are not rewritten, and the code that reads them allows for what the old ones lack:
 //
 //   - A checkpoint of version 1 has no failing rows and no fences. See the uses of state.WithFailingRows and
-//     state.WithFences in exec and boxes, and what follows from the first: failingRows.presumed and Engine.KnowsFailingRows.
+//     state.WithFences in exec and boxes, and what follows from the first: failing.Set.Presume and Engine.KnowsFailingRows.
 //   - An old entry of the log does not say how many streams its commit wrote to, and an old manifest does not
 //     say which file it was written as. See Log.salvage and manifest.isCopy in commitlog.
 //

@@ -35,7 +35,7 @@ func (r *recorder) Send(messages []byte) error {
 func connect(t *testing.T) (pgwire.Session, *recorder) {
 	t.Helper()
 	conn := &recorder{}
-	opened, err := Opener(sessiontest.NewServer(t, &vfs.Memory{}, 0))(conn, pgwire.Startup{Role: uint32(access.Founder), Trusted: true})
+	opened, err := Opener(sessiontest.NewServer(t, &vfs.Memory{}, 0))(conn, pgwire.Startup{Role: uint32(access.BootstrapSuperuser), Trusted: true})
 	if err != nil {
 		t.Fatal(err)
 	}

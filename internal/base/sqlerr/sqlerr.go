@@ -106,8 +106,8 @@ func (c Code) IsIntervention() bool { return c[:2] == "57" }
 // IsWarning is true of the codes that only a warning has.
 func (c Code) IsWarning() bool { return c[:2] == "01" }
 
-// Elsewhere drops the position, for an error in some text that the client has not just sent.
-func (e *Error) Elsewhere() *Error {
+// WithoutPosition drops the position, for an error in some text that the client has not just sent.
+func (e *Error) WithoutPosition() *Error {
 	c := *e
 	c.Offset = 0
 	return &c

@@ -17,7 +17,7 @@ const (
 // Options has a mode for each shortcut. The zero value is what a server normally runs with.
 type Options struct {
 	SharedScans   Mode // the queries on one stream read it through a shared scan
-	DividedBoxes  Mode // a keyed box is sharded
+	ShardedBoxes  Mode // a keyed box is sharded
 	DeferredJoins Mode // a join puts off indexing its rows
 }
 

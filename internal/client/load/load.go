@@ -164,7 +164,7 @@ func (j *job) analyze(ctx context.Context) error {
 		return err
 	}
 	hints := tabular.Hints{IsData: isData, IsColumn: func(name string) bool { return j.columnFor(name) >= 0 }}
-	j.GoOn = j.Rejects != nil
+	j.ContinueOnError = j.Rejects != nil
 	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.input.encoding, j.Options.Options, hints); err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func withOffset(normalized string, zone *datetime.Zone) (string, error) {
 	}
 	before, name, after := normalized[:match[2]], strings.ToUpper(normalized[match[2]:match[3]]), normalized[match[3]:]
 	if near, err := datetime.ParseTimestamptz([]byte(before+after), zone); err == nil {
-		if offset, used := zone.OffsetCalled(name, near); used {
+		if offset, used := zone.AbbreviationOffset(name, near); used {
 			return before + time.Time{}.In(time.FixedZone("", int(offset/datetime.Second))).Format(" -07:00") + after, nil
 		}
 	}

@@ -19,8 +19,8 @@ type Options struct {
 	SkipLines  []int
 	PadRows    bool
 	KeepTotals bool
-	// GoOn says that the caller reads on after a BadRecord. JSON lines are then read one by one.
-	GoOn bool
+	// ContinueOnError says that the caller reads on after a BadRecord. JSON lines are then read one by one.
+	ContinueOnError bool
 }
 
 // Kind says how a value was written.
@@ -134,7 +134,7 @@ func Detect(sample []byte, complete bool, encoding Encoding, options Options, hi
 	l := &Layout{Options: options, encoding: encoding, IsJSON: options.Format == "json" || options.Format == "" && startOfJSON.Match(sample)}
 	if l.IsJSON {
 		l.findWrapper(sample, complete, hints)
-		l.byLine = l.GoOn && l.wrapper == "" && isJSONLines(sample)
+		l.byLine = l.ContinueOnError && l.wrapper == "" && isJSONLines(sample)
 		return l, nil
 	}
 	if l.Format == "tsv" && l.Delimiter == 0 {

@@ -43,7 +43,7 @@ func (s *service) deploy(r *request) (any, error) {
 	if err != nil || given.Draft == "" {
 		return done, err
 	}
-	if err := s.drafts.desk(r).NoteDeployment(given.Draft, &given.Drawing); err != nil {
+	if err := s.drafts.workspace(r).NoteDeployment(given.Draft, &given.Drawing); err != nil {
 		done.Notices = append(done.Notices, warning(sqlerr.New(sqlerr.Warning, "the drawing is deployed, but its draft has no record of that: %w", err)))
 	}
 	return done, nil
@@ -88,7 +88,7 @@ func (s *service) earlier(r *request, draft drafts.Number) ([]uint64, error) {
 	if draft == "" {
 		return nil, nil
 	}
-	return s.drafts.desk(r).Defined(draft)
+	return s.drafts.workspace(r).Defined(draft)
 }
 
 func warning(notice *sqlerr.Error) message {

@@ -18,14 +18,14 @@ type draftRoutes struct {
 	clock clock.Clock
 }
 
-func (d draftRoutes) desk(r *request) drafts.Desk {
-	return drafts.Desk{Database: d.db, Clock: d.clock, Who: r.caller.Identity}
+func (d draftRoutes) workspace(r *request) drafts.Workspace {
+	return drafts.Workspace{Database: d.db, Clock: d.clock, Who: r.caller.Identity}
 }
 
 func (r *request) id() drafts.Number { return drafts.Number(r.PathValue("id")) }
 
 func (d draftRoutes) listDrafts(r *request) (any, error) {
-	list, err := d.desk(r).List()
+	list, err := d.workspace(r).List()
 	return object{"drafts": list}, err
 }
 
@@ -37,7 +37,7 @@ func (d draftRoutes) createDraft(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	draft, err := d.desk(r).Create(given.Name, given.Drawing)
+	draft, err := d.workspace(r).Create(given.Name, given.Drawing)
 	return created{draft}, err
 }
 
@@ -50,7 +50,7 @@ func (d draftRoutes) getDraft(r *request) (any, error) {
 	if err != nil {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `"contents" must be true or false`)
 	}
-	return d.desk(r).Get(r.id(), contents)
+	return d.workspace(r).Get(r.id(), contents)
 }
 
 func (d draftRoutes) renameDraft(r *request) (any, error) {
@@ -60,13 +60,13 @@ func (d draftRoutes) renameDraft(r *request) (any, error) {
 	if err := r.decode(smallBody, &given); err != nil {
 		return nil, err
 	}
-	return d.desk(r).Rename(r.id(), given.Name)
+	return d.workspace(r).Rename(r.id(), given.Name)
 }
 
-func (d draftRoutes) deleteDraft(r *request) (any, error) { return nil, d.desk(r).Delete(r.id()) }
+func (d draftRoutes) deleteDraft(r *request) (any, error) { return nil, d.workspace(r).Delete(r.id()) }
 
 func (d draftRoutes) getSheet(r *request) (any, error) {
-	return d.desk(r).Sheet(r.id(), r.PathValue("sheet"))
+	return d.workspace(r).Sheet(r.id(), r.PathValue("sheet"))
 }
 
 func (d draftRoutes) saveSheets(r *request) (any, error) {
@@ -74,7 +74,7 @@ func (d draftRoutes) saveSheets(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	draft, err := d.desk(r).Save(r.id(), given)
+	draft, err := d.workspace(r).Save(r.id(), given)
 	if stale, ok := errors.AsType[*drafts.Stale](err); ok {
 		return nil, &failure{Fault: describe(sqlerr.From(stale), ""), Conflicts: stale.Conflicts}
 	}
@@ -86,25 +86,27 @@ func (d draftRoutes) shareSheet(r *request) (any, error) {
 	if err := r.decode(smallBody, &given); err != nil {
 		return nil, err
 	}
-	return d.desk(r).Share(r.id(), r.PathValue("sheet"), given)
+	return d.workspace(r).Share(r.id(), r.PathValue("sheet"), given)
 }
 
-func (d draftRoutes) getLayout(r *request) (any, error) { return d.desk(r).Layout(r.PathValue("name")) }
+func (d draftRoutes) getLayout(r *request) (any, error) {
+	return d.workspace(r).Layout(r.PathValue("name"))
+}
 
 func (d draftRoutes) putLayout(r *request) (any, error) {
 	var given drafts.Layout
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	return nil, d.desk(r).PutLayout(r.PathValue("name"), given)
+	return nil, d.workspace(r).PutLayout(r.PathValue("name"), given)
 }
 
 func (d draftRoutes) deleteLayout(r *request) (any, error) {
-	return nil, d.desk(r).PutLayout(r.PathValue("name"), nil)
+	return nil, d.workspace(r).PutLayout(r.PathValue("name"), nil)
 }
 
 func (d draftRoutes) palette(r *request) (any, error) {
-	items, err := d.desk(r).Palette()
+	items, err := d.workspace(r).Palette()
 	return object{"items": items}, err
 }
 
@@ -113,11 +115,13 @@ func (d draftRoutes) putItem(r *request) (any, error) {
 	if err := r.decode(largeBody, &given); err != nil {
 		return nil, err
 	}
-	item, err := d.desk(r).PutItem(r.id(), given)
+	item, err := d.workspace(r).PutItem(r.id(), given)
 	if r.id() == "" {
 		return created{item}, err
 	}
 	return item, err
 }
 
-func (d draftRoutes) deleteItem(r *request) (any, error) { return nil, d.desk(r).DeleteItem(r.id()) }
+func (d draftRoutes) deleteItem(r *request) (any, error) {
+	return nil, d.workspace(r).DeleteItem(r.id())
+}

@@ -52,7 +52,7 @@ func (s *service) complete(r *request, given *submission) (hidden map[string]err
 	if given.Draft == "" {
 		return nil, nil
 	}
-	return s.drafts.desk(r).Complete(given.Draft, &given.Drawing)
+	return s.drafts.workspace(r).Complete(given.Draft, &given.Drawing)
 }
 
 func (s *service) check(r *request) (any, error) {

@@ -100,7 +100,7 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 	if problem, drawn := errors.AsType[*drawing.Problem](err); drawn {
 		f = &failure{Fault: message{Problem: *problem}}
 	} else if !known {
-		f = &failure{Fault: describe(sqlerr.From(err).Elsewhere(), "")}
+		f = &failure{Fault: describe(sqlerr.From(err).WithoutPosition(), "")}
 	}
 	status := cmp.Or(f.status, statusOf(sqlerr.Code(f.Fault.Code)))
 	if status == http.StatusUnauthorized && !fromBrowser(r) { // a browser would show its own login dialog

@@ -10,7 +10,7 @@ import (
 
 // Complete adds the stored sheets that a drawing uses and lacks. A sheet that the role may not read is always taken
 // from the store, whatever was sent. hidden has the permission error for each such sheet, by id.
-func (d Desk) Complete(id Number, drawn *drawing.Drawing) (hidden map[string]error, err error) {
+func (d Workspace) Complete(id Number, drawn *drawing.Drawing) (hidden map[string]error, err error) {
 	o, err := d.open(id, d.Database.Policy())
 	if err != nil {
 		return nil, err

@@ -24,8 +24,8 @@ import (
 // maxName bounds names and ids, in bytes.
 const maxName = 200
 
-// Desk gives one role access to the stored drafts, palette and layouts.
-type Desk struct {
+// Workspace gives one role access to the stored drafts, palette and layouts.
+type Workspace struct {
 	Database *database.Database
 	Clock    clock.Clock
 	Who      access.Identity
@@ -65,7 +65,7 @@ type openDraft struct {
 }
 
 // open finds a draft of which the role may read some sheet. Any other draft is reported as missing.
-func (d Desk) open(id Number, policy *access.Policy) (*openDraft, error) {
+func (d Workspace) open(id Number, policy *access.Policy) (*openDraft, error) {
 	store := d.Database.Documents
 	o := &openDraft{Document: store.Get(document.Address{Folder: draftsFolder, Key: string(id)}), policy: policy, role: d.Who.Current}
 	if o.Document != nil {
@@ -112,7 +112,7 @@ func (o *openDraft) describeAll(contents bool) (*Draft, error) {
 }
 
 // List gives the drafts that the role may see, by name and without their sheets.
-func (d Desk) List() ([]*Draft, error) {
+func (d Workspace) List() ([]*Draft, error) {
 	list, policy := []*Draft{}, d.Database.Policy()
 	for _, draft := range d.Database.Documents.List(draftsFolder) {
 		o, err := d.open(Number(draft.Key), policy)
@@ -126,7 +126,7 @@ func (d Desk) List() ([]*Draft, error) {
 }
 
 // Get gives a draft, with or without the contents of its sheets.
-func (d Desk) Get(id Number, contents bool) (*Draft, error) {
+func (d Workspace) Get(id Number, contents bool) (*Draft, error) {
 	o, err := d.open(id, d.Database.Policy())
 	if err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (d Desk) Get(id Number, contents bool) (*Draft, error) {
 }
 
 // Create stores a new draft, which belongs to the role.
-func (d Desk) Create(name string, drawn drawing.Drawing) (*Draft, error) {
+func (d Workspace) Create(name string, drawn drawing.Drawing) (*Draft, error) {
 	if err := checkName("a draft's name", name); err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (d Desk) Create(name string, drawn drawing.Drawing) (*Draft, error) {
 }
 
 // Rename renames a draft. Only its owner may.
-func (d Desk) Rename(id Number, name string) (*Draft, error) {
+func (d Workspace) Rename(id Number, name string) (*Draft, error) {
 	if err := checkName("a draft's name", name); err != nil {
 		return nil, err
 	}
@@ -177,7 +177,7 @@ func (d Desk) Rename(id Number, name string) (*Draft, error) {
 }
 
 // Delete deletes a draft and all its sheets. Only its owner may.
-func (d Desk) Delete(id Number) error {
+func (d Workspace) Delete(id Number) error {
 	_, err := d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		change.Delete(o.Document)
 		return o.Check(o.policy, o.role, document.Own)
@@ -185,12 +185,12 @@ func (d Desk) Delete(id Number) error {
 	return err
 }
 
-func (d Desk) edit(edit func(*document.Change, *access.Policy) error) error {
+func (d Workspace) edit(edit func(*document.Change, *access.Policy) error) error {
 	return d.Database.EditDocuments(d.Who, edit)
 }
 
 // editDraft applies an edit, and returns the draft as that edit leaves it, never with the versions of a later save.
-func (d Desk) editDraft(id Number, edit func(*document.Change, *openDraft) error) (*Draft, error) {
+func (d Workspace) editDraft(id Number, edit func(*document.Change, *openDraft) error) (*Draft, error) {
 	var o *openDraft
 	err := d.edit(func(change *document.Change, policy *access.Policy) (err error) {
 		if o, err = d.open(id, policy); err != nil {
@@ -210,12 +210,12 @@ func (o *openDraft) putDraft(change *document.Change) error {
 	return o.SetBody(o.draftBody)
 }
 
-func (d Desk) newDocument(folder document.Folder, key, name string) *document.Document {
+func (d Workspace) newDocument(folder document.Folder, key, name string) *document.Document {
 	return &document.Document{Address: document.Address{Folder: folder, Key: key}, Name: name, Owner: d.Who.Current}
 }
 
 // bumpVersion increments a document's version, and records who saved it and when.
-func (d Desk) bumpVersion(doc *document.Document, policy *access.Policy) *document.Document {
+func (d Workspace) bumpVersion(doc *document.Document, policy *access.Policy) *document.Document {
 	doc.Version, doc.SavedBy, doc.SavedAt = doc.Version+1, policy.Name(d.Who.Login), d.Clock.Now().UTC()
 	return doc
 }

@@ -10,12 +10,12 @@ import (
 // Layout is whatever the editor's page stores about how a role has arranged something.
 type Layout map[string]json.RawMessage
 
-func (d Desk) layout(name string) *document.Document {
+func (d Workspace) layout(name string) *document.Document {
 	return d.newDocument(document.LayoutsOf(d.Who.Current), name, name)
 }
 
 // Layout returns the named layout, or an empty one if none has been stored.
-func (d Desk) Layout(name string) (Layout, error) {
+func (d Workspace) Layout(name string) (Layout, error) {
 	layout := Layout{}
 	if doc := d.Database.Documents.Get(d.layout(name).Address); doc != nil {
 		if err := doc.Body(&layout); err != nil {
@@ -26,7 +26,7 @@ func (d Desk) Layout(name string) (Layout, error) {
 }
 
 // PutLayout replaces the named layout. An empty one is deleted.
-func (d Desk) PutLayout(name string, layout Layout) error {
+func (d Workspace) PutLayout(name string, layout Layout) error {
 	if err := checkName("a layout's name", name); err != nil {
 		return err
 	}

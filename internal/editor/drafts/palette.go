@@ -29,7 +29,7 @@ type Item struct {
 }
 
 // Palette lists, by name, the items that the role may use.
-func (d Desk) Palette() ([]*Item, error) {
+func (d Workspace) Palette() ([]*Item, error) {
 	items, policy := []*Item{}, d.Database.Policy()
 	for _, doc := range d.Database.Documents.List(paletteFolder) {
 		if doc.Access(policy, d.Who.Current) < document.Read {
@@ -44,13 +44,13 @@ func (d Desk) Palette() ([]*Item, error) {
 	return items, nil
 }
 
-func (d Desk) describeItem(doc *document.Document, policy *access.Policy) (*Item, error) {
+func (d Workspace) describeItem(doc *document.Document, policy *access.Policy) (*Item, error) {
 	item := &Item{ID: Number(doc.Key), Owner: policy.Name(doc.Owner), Owned: doc.Access(policy, d.Who.Current) == document.Own}
 	return item, doc.Body(&item.Template)
 }
 
 // PutItem replaces an item of the palette or, if the id is empty, adds one.
-func (d Desk) PutItem(id Number, template Template) (item *Item, err error) {
+func (d Workspace) PutItem(id Number, template Template) (item *Item, err error) {
 	if err := checkName("a palette item's name", template.Name); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (d Desk) PutItem(id Number, template Template) (item *Item, err error) {
 }
 
 // DeleteItem deletes an item of the palette. Only its owner may.
-func (d Desk) DeleteItem(id Number) error {
+func (d Workspace) DeleteItem(id Number) error {
 	return d.edit(func(change *document.Change, policy *access.Policy) error {
 		doc, err := d.ownItem(id, policy)
 		if err == nil {
@@ -92,7 +92,7 @@ func (d Desk) DeleteItem(id Number) error {
 	})
 }
 
-func (d Desk) ownItem(id Number, policy *access.Policy) (*document.Document, error) {
+func (d Workspace) ownItem(id Number, policy *access.Policy) (*document.Document, error) {
 	doc := d.Database.Documents.Get(document.Address{Folder: paletteFolder, Key: string(id)})
 	if doc == nil || doc.Access(policy, d.Who.Current) < document.Read {
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "palette item %s does not exist", id)

@@ -66,7 +66,7 @@ type Conflict struct {
 
 // Save applies changes to a draft, and returns it without its contents. If a base version is out of date, the error is
 // a *Stale.
-func (d Desk) Save(id Number, save Save) (*Draft, error) {
+func (d Workspace) Save(id Number, save Save) (*Draft, error) {
 	return d.editDraft(id, func(change *document.Change, o *openDraft) error {
 		if o.bestAccess() < document.Edit {
 			return sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied for draft "%s"`, o.Name).WithHint("The owner of a sheet can grant edit.")
@@ -75,7 +75,7 @@ func (d Desk) Save(id Number, save Save) (*Draft, error) {
 	})
 }
 
-func (d Desk) save(change *document.Change, o *openDraft, save Save) error {
+func (d Workspace) save(change *document.Change, o *openDraft, save Save) error {
 	if err := o.checkBases(save); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (o *openDraft) lastDeletion(id string) *deletion {
 	return nil
 }
 
-func (d Desk) deleteSheet(change *document.Change, o *openDraft, sheet *document.Document) error {
+func (d Workspace) deleteSheet(change *document.Change, o *openDraft, sheet *document.Document) error {
 	if sheet.Key == o.Root {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "the root of a draft cannot be deleted").WithHint("Delete the draft.")
 	}
@@ -177,7 +177,7 @@ func (d Desk) deleteSheet(change *document.Change, o *openDraft, sheet *document
 	return nil
 }
 
-func (d Desk) saveSheet(change *document.Change, o *openDraft, drawn drawing.Sheet) error {
+func (d Workspace) saveSheet(change *document.Change, o *openDraft, drawn drawing.Sheet) error {
 	drawn = withLists(drawn)
 	var body sheetBody
 	sheet, differences := o.sheet(drawn.ID), []Difference{{ofSheet, drawn.ID, excerpt(drawn.Name), added}}
@@ -195,7 +195,7 @@ func (d Desk) saveSheet(change *document.Change, o *openDraft, drawn drawing.She
 }
 
 // newSheet makes a sheet that has the root sheet's grants, and that the root's owner may edit.
-func (d Desk) newSheet(o *openDraft, id string) *document.Document {
+func (d Workspace) newSheet(o *openDraft, id string) *document.Document {
 	sheet := d.newDocument(o.folder(), id, "")
 	if root := o.sheet(o.Root); root != nil {
 		sheet.Grants = append(slices.Clone(root.Grants), document.Grant{Role: root.Owner, Level: document.Edit})

@@ -93,7 +93,7 @@ func outline(sheet drawing.Sheet) *drawing.Sheet {
 }
 
 // Sheet gives one sheet of a draft.
-func (d Desk) Sheet(id Number, sheetID string) (*Stored, error) {
+func (d Workspace) Sheet(id Number, sheetID string) (*Stored, error) {
 	o, err := d.open(id, d.Database.Policy())
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ type Sharing struct {
 
 // Share changes a sheet's owner or grants. Only its owner may. The version stays as it is, so nobody's save becomes
 // stale.
-func (d Desk) Share(id Number, sheetID string, sharing Sharing) (stored *Stored, err error) {
+func (d Workspace) Share(id Number, sheetID string, sharing Sharing) (stored *Stored, err error) {
 	_, err = d.editDraft(id, func(change *document.Change, o *openDraft) (err error) {
 		sheet := o.sheet(sheetID)
 		if sheet == nil {

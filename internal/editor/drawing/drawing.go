@@ -36,7 +36,7 @@ func OpenRelations(env Env, names []string, upstream bool) (*Drawing, error) {
 	}
 	d, err := c.open(statements, tables)
 	if err != nil {
-		return nil, sqlerr.From(err).Elsewhere()
+		return nil, sqlerr.From(err).WithoutPosition()
 	}
 	return d, nil
 }

@@ -92,7 +92,7 @@ func (c *checker) step(n *node, t *sqlText, bound map[string]*result) *result {
 		step.Inputs = make(map[string]*translate.Rows, len(bound))
 		for name, input := range bound {
 			if step.Inputs[name], err = input.in(mode); err != nil {
-				return nil, sqlerr.From(err).Elsewhere()
+				return nil, sqlerr.From(err).WithoutPosition()
 			}
 		}
 		rows, uses, err := c.steppers[mode].Type(step)

@@ -166,8 +166,8 @@ const CommitTime = "commit_time"
 
 var presentNames = []string{"now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "localtimestamp", "localtime", "current_date"}
 
-// IsPresent reports whether a node is a call of now() or its like.
-func IsPresent(node *expr.Expr) bool {
+// IsNow reports whether a node is a call of now() or its like.
+func IsNow(node *expr.Expr) bool {
 	return node.Op == expr.Call && (slices.Contains(presentNames, node.Name) || node.Name == "age" && len(node.Args) == 1)
 }
 
@@ -177,7 +177,7 @@ func ReadsCommitTime(e *expr.Expr) bool {
 }
 
 // ReadsClock reports whether an expression depends on Env.Now.
-func ReadsClock(e *expr.Expr) bool { return e.Any(IsPresent) || ReadsCommitTime(e) }
+func ReadsClock(e *expr.Expr) bool { return e.Any(IsNow) || ReadsCommitTime(e) }
 
 // NeedsSession names a function in an expression that cannot run without Env.Session.
 func NeedsSession(e *expr.Expr) (name string, needs bool) {

@@ -24,7 +24,7 @@ func (b bounds) reversed() bounds { return bounds{b.high, b.low} }
 // comparisons inside it count as constants, because each has a Forecast of its own.
 func boundsOf(e, until *expr.Expr) bounds {
 	switch {
-	case builtin.IsPresent(e):
+	case builtin.IsNow(e):
 		return bounds{e, until}
 	case isComparison(e):
 		return bounds{e, e}

@@ -21,7 +21,7 @@ func Now() *expr.Expr { return expr.NewCall("now", types.Timestamptz.Type()) }
 func At(e, instant *expr.Expr) *expr.Expr {
 	return e.Replace(func(node *expr.Expr) *expr.Expr {
 		switch {
-		case !builtin.IsPresent(node):
+		case !builtin.IsNow(node):
 			return nil
 		case node.Name == "age":
 			midnight := cast(cast(instant, types.Date), node.Args[0].Type.Kind)
@@ -37,7 +37,7 @@ func Comparisons(e *expr.Expr) (comparisons []*expr.Expr, stray *expr.Expr) {
 	var visit func(e *expr.Expr, isCompared bool)
 	visit = func(e *expr.Expr, isCompared bool) {
 		switch {
-		case builtin.IsPresent(e) && !isCompared && stray == nil:
+		case builtin.IsNow(e) && !isCompared && stray == nil:
 			stray = e
 		case isComparison(e) && slices.ContainsFunc(e.Args, moves):
 			if isCompared = steady(e, Now()) != nil; !slices.ContainsFunc(comparisons, e.Equal) {
@@ -54,7 +54,7 @@ func Comparisons(e *expr.Expr) (comparisons []*expr.Expr, stray *expr.Expr) {
 
 // moves reports whether a value changes with the clock while the comparisons inside it stay as they are.
 func moves(e *expr.Expr) bool {
-	return builtin.IsPresent(e) || !isComparison(e) && slices.ContainsFunc(e.Args, moves)
+	return builtin.IsNow(e) || !isComparison(e) && slices.ContainsFunc(e.Args, moves)
 }
 
 func isComparison(e *expr.Expr) bool {

@@ -82,7 +82,7 @@ func (t *Txn) store(wait bool) (c *commit, err error) {
 			err = submit()
 		}
 	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, or a new retention
-		err = l.Freeing(submit)
+		err = l.WithDiskReserve(submit)
 	default:
 		err = submit()
 	}

@@ -67,7 +67,7 @@ func TestDamageSpoilsOnlyItsColumn(t *testing.T) {
 	rows, err := r.Next()
 	f.must(err)
 	expectSlice(t, rows.Columns[0].Ints, []int64{7})
-	_, err = r.Whole()
+	_, err = r.AllColumns()
 	expectCode(t, err, sqlerr.DataCorrupted, segmentSuffix)
 }
 

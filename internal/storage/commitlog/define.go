@@ -54,8 +54,8 @@ func (t *Txn) Define(id uint64, def Definition) {
 // Drop removes a stream and its files. Its id must not be used again.
 func (t *Txn) Drop(id uint64) { t.changes = append(t.changes, change{Op: opDrop, Stream: id}) }
 
-// Forget discards the rows that the transaction has added to a stream. No savepoint is valid afterwards.
-func (t *Txn) Forget(s *Stream) {
+// DiscardRows discards the rows that the transaction has added to a stream. No savepoint is valid afterwards.
+func (t *Txn) DiscardRows(s *Stream) {
 	t.flushCoalesced()
 	if sp := t.find(s); sp != nil {
 		sp.discard()

@@ -72,9 +72,9 @@ func (r *diskReserve) refill() error {
 	return r.resize(r.wanted)
 }
 
-// Freeing runs work that leads to the deletion of files. If the disk is too full for it, Freeing releases the whole
+// WithDiskReserve runs work that leads to the deletion of files. If the disk is too full for it, it releases the whole
 // reserve and runs it once more.
-func (l *Log) Freeing(work func() error) error {
+func (l *Log) WithDiskReserve(work func() error) error {
 	if err := work(); !isFull(err) {
 		return err
 	}

@@ -70,7 +70,7 @@ func TestEveryLayoutSurvivesARestart(t *testing.T) {
 		expectColumns(t, got, rows, 5, 2)
 		expect(t, got.Columns[2].Ints[n-1], 77)
 		expect(t, got.Columns[2].Watermark, 77)
-		whole, err := r.Whole()
+		whole, err := r.AllColumns()
 		f.must(err)
 		expectColumns(t, whole, rows, 0, 1, 2, 3, 4, 5)
 		expect(t, f.Stream(1).Rows(), int64(n))

@@ -163,8 +163,8 @@ func (r *Reader) Next() (*train.Train, error) {
 // Lacks reports whether the train that Next last returned was stored before a column was added.
 func (r *Reader) Lacks(column int) bool { return column >= len(r.last.columns) }
 
-// Whole reads again the train that Next last returned, with all the stream's columns.
-func (r *Reader) Whole() (*train.Train, error) {
+// AllColumns reads again the train that Next last returned, with all the stream's columns.
+func (r *Reader) AllColumns() (*train.Train, error) {
 	if r.whole != nil || r.err != nil {
 		return r.whole, r.err
 	}

@@ -68,7 +68,7 @@ func (l *Log) recover() error {
 	err = l.Checkpoint()
 	if sqlerr.Is(err, sqlerr.DiskFull) {
 		l.removeOrphans(names)
-		err = l.Freeing(l.Checkpoint)
+		err = l.WithDiskReserve(l.Checkpoint)
 	}
 	if err == nil {
 		err = stale.erase(l)

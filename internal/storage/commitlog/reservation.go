@@ -1,8 +1,8 @@
 package commitlog
 
-// Reserve gives the position that the commit will have. Every earlier commit is visible when it returns, and
+// ReservePosition gives the position that the commit will have. Every earlier commit is visible when it returns, and
 // all later ones wait until this one has been submitted or aborted. No more rows may be added.
-func (t *Txn) Reserve() (int64, error) {
+func (t *Txn) ReservePosition() (int64, error) {
 	l := t.log
 	t.flushCoalesced()
 	if err := t.syncBulk(); err != nil { // before taking the reservation, so that no other commit waits for the sync

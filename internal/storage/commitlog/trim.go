@@ -113,7 +113,7 @@ func (l *Log) DeleteTrimmed() error {
 	if len(l.garbage) == 0 {
 		return nil
 	}
-	return l.Freeing(l.checkpoint)
+	return l.WithDiskReserve(l.checkpoint)
 }
 
 // discard deletes the files of a stream that has been dropped.

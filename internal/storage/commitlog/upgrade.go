@@ -23,5 +23,5 @@ func (t *Txn) Upgrade() error {
 	if err != nil {
 		return err
 	}
-	return l.Freeing(l.Checkpoint)
+	return l.WithDiskReserve(l.Checkpoint)
 }

@@ -76,7 +76,7 @@ func (d *Draft) Name() string { return d.name }
 
 // Discard removes a draft, unless it has been published.
 func (d *Draft) Discard() {
-	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // if this fails, Tidy removes it
+	_ = d.store.FS.Remove(d.store.path(d.name + draftSuffix)) // if this fails, RemoveUnused removes it
 }
 
 func (d *Draft) sync() error {
@@ -102,8 +102,8 @@ func (s Store) Publish(drafts []*Draft) error {
 	return vfs.Explain(s.FS.SyncDir(s.Dir))
 }
 
-// Tidy removes all drafts, and the files that are not wanted.
-func (s Store) Tidy(wanted func(name string) bool) error {
+// RemoveUnused removes all drafts, and the files that are not wanted.
+func (s Store) RemoveUnused(wanted func(name string) bool) error {
 	files, err := s.FS.List(s.Dir)
 	for _, file := range files {
 		if name, isState := strings.CutSuffix(file, suffix); isState && !wanted(name) || strings.HasSuffix(file, draftSuffix) {

@@ -19,7 +19,7 @@ func TestTheFirstErrorStays(t *testing.T) {
 	if err := sqlerr.From(r.Err()); err.Code != sqlerr.FeatureNotSupported || err.Offset != 8 {
 		t.Errorf("got %v at %d", err, err.Offset)
 	}
-	if r.Amend((*sqlerr.Error).Elsewhere); sqlerr.From(r.Err()).Offset != 0 {
+	if r.Amend((*sqlerr.Error).WithoutPosition); sqlerr.From(r.Err()).Offset != 0 {
 		t.Error("Amend kept the position")
 	}
 }

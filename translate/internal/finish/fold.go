@@ -54,7 +54,7 @@ func (f Folder) Fold(g *graph.Graph) (first error) {
 			}
 		case *graph.Clock:
 			spec.Comparisons = lists.Map(spec.Comparisons, func(e *expr.Expr) *expr.Expr { return fold(e, false) })
-			spec.Comparisons = slices.DeleteFunc(spec.Comparisons, func(e *expr.Expr) bool { return !e.Any(builtin.IsPresent) })
+			spec.Comparisons = slices.DeleteFunc(spec.Comparisons, func(e *expr.Expr) bool { return !e.Any(builtin.IsNow) })
 		case *graph.Map:
 			for i, e := range spec.Exprs {
 				spec.Exprs[i] = fold(e, box == g.Output().Inputs[0].Box)

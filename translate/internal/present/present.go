@@ -50,7 +50,7 @@ func (t *Tracker) IsSurveying() bool { return t.survey != nil }
 // FollowsClock reports whether an expression reads an advancing present, and only in comparisons that a
 // Clock box can keep current.
 func (t *Tracker) FollowsClock(e *expr.Expr) bool {
-	if !t.Advances() || !e.Any(builtin.IsPresent) {
+	if !t.Advances() || !e.Any(builtin.IsNow) {
 		return false
 	}
 	t.report.Charge(scalar.Size(e) * scalar.Height(e))
@@ -60,7 +60,7 @@ func (t *Tracker) FollowsClock(e *expr.Expr) bool {
 // NeedsComparison reports whether an expression, such as now() - ts, cannot be kept current as it is,
 // but could be as a part of a comparison.
 func (t *Tracker) NeedsComparison(e *expr.Expr) bool {
-	return t.Advances() && e.Any(builtin.IsPresent) && !t.FollowsClock(e) && !scalar.IsVolatile(e)
+	return t.Advances() && e.Any(builtin.IsNow) && !t.FollowsClock(e) && !scalar.IsVolatile(e)
 }
 
 // uncomparedReading finds a reading of the present that is in no comparison which can be kept current, or gives nil.
@@ -73,7 +73,7 @@ func uncomparedReading(e *expr.Expr) *expr.Expr {
 func (t *Tracker) CheckNotFrozen(exprs ...*expr.Expr) {
 	for _, e := range exprs {
 		e.Any(func(node *expr.Expr) bool {
-			if t.Advances() && (builtin.IsPresent(node) || node.Op == expr.Call && node.Name == "clock_timestamp") {
+			if t.Advances() && (builtin.IsNow(node) || node.Op == expr.Call && node.Name == "clock_timestamp") {
 				t.report.Fail(t.ErrFrozen(cmp.Or(uncomparedReading(e), node)))
 			}
 			return t.report.Failed()

@@ -47,7 +47,7 @@ func (t *Tracker) InStatement() bool { return len(t.via) == 0 }
 // NoteCall records where the text has a call, if that reads the present. It gives the call.
 func (t *Tracker) NoteCall(call *expr.Expr, at Place) *expr.Expr {
 	switch {
-	case !builtin.IsPresent(call):
+	case !builtin.IsNow(call):
 	case t.survey != nil:
 		t.survey.Readings = append(t.survey.Readings, Reading{at, t.via, call})
 	case t.InStatement():

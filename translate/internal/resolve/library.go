@@ -105,6 +105,6 @@ func (l *Library) enter(stored *catalog.Relation, at present.Place) (leave func(
 	return func() {
 		l.clock.Leave()
 		l.typer.SetWritten(written)
-		l.report.Amend((*sqlerr.Error).Elsewhere)
+		l.report.Amend((*sqlerr.Error).WithoutPosition)
 	}
 }

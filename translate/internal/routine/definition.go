@@ -86,7 +86,7 @@ func (r *Inliner) defineFunction(b bind.Binder, block *sqlfront.CreateBlock, rou
 	}
 	if r.body(b, block, routine); given["as"] { // positions in a quoted body are not those of the statement
 		r.report.Amend(func(err *sqlerr.Error) *sqlerr.Error {
-			return err.Elsewhere().WithWhere("function %s", routine.Signature())
+			return err.WithoutPosition().WithWhere("function %s", routine.Signature())
 		})
 	}
 }

@@ -33,7 +33,7 @@ func keepFinalRows(c *staging.Change, relation *catalog.Relation, is *translate.
 				WithHint("Cast it to %s, or leave out SINCE NOW.", old.Columns[j].Type)
 		}
 	}
-	relation.Query.Kept = &catalog.Kept{Starts: readFrom(old, was)}
+	relation.Query.Kept = &catalog.KeptWindows{Starts: readFrom(old, was)}
 	if showsOpenWindows(was.Graph) {
 		i := windowBound(was)
 		relation.Query.Kept.Open = &catalog.StoredBound{Slot: old.Slot(i)}

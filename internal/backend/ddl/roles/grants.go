@@ -25,7 +25,7 @@ func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
 	for _, object := range st.Objects {
 		more, err := e.grantTargets(st, object, kind)
 		if err != nil {
-			return sqlerr.From(err).Elsewhere()
+			return sqlerr.From(err).WithoutPosition()
 		}
 		targets = append(targets, more...)
 	}

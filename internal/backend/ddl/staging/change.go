@@ -73,9 +73,9 @@ func (c *Change) Before() *catalog.Snapshot { return c.before }
 // Catalog returns the definitions with all that has been staged.
 func (c *Change) Catalog() *catalog.Snapshot { return c.catalog }
 
-// Sketch makes the change's catalog one that can be edited in place, for a change that will never be committed.
-func (c *Change) Sketch() catalog.Sketch {
-	sketch := c.before.Sketch(c.EditPolicy().Policy)
+// MakeMutable makes the change's catalog one that can be edited in place, for a change that will never be committed.
+func (c *Change) MakeMutable() catalog.MutableSnapshot {
+	sketch := c.before.Mutable(c.EditPolicy().Policy)
 	c.catalog = sketch.Snapshot
 	return sketch
 }

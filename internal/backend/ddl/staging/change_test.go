@@ -10,7 +10,7 @@ import (
 	"aurora-sql/catalog/access"
 )
 
-var founder = Caller{Identity: access.As(access.Founder)}
+var founder = Caller{Identity: access.As(access.BootstrapSuperuser)}
 
 func emptyCatalog(t *testing.T) *catalog.Snapshot {
 	empty, err := catalog.Load(nil)

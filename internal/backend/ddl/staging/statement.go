@@ -25,7 +25,7 @@ func (c *Change) Stage(ctx context.Context, st *Statement) error {
 	st.ids.used = 0
 	c.ctx, c.caller, c.ids = ctx, st.caller, &st.ids
 	c.at = &eval.Env{Zone: st.caller.Zone, Style: st.caller.Style, Now: st.now}
-	if err := c.Policy().Vouch(st.caller.Identity); err != nil {
+	if err := c.Policy().CheckIdentity(st.caller.Identity); err != nil {
 		return err
 	}
 	if c.Policy().Name(st.caller.Current) != st.role {

@@ -24,5 +24,5 @@ func TestTheCatalogsShowTheSessionsOwnState(t *testing.T) {
 	s := sessiontest.New(t, "PREPARE p AS SELECT 1", "BEGIN", "CREATE TABLE t (n int)")
 	const names = "SELECT name FROM pg_prepared_statements UNION ALL SELECT relname::text FROM pg_class WHERE relname = 't' ORDER BY 1"
 	s.Expect(names, "p t")
-	s.Connect(access.FounderName).Expect(names, "")
+	s.Connect(access.BootstrapSuperuserName).Expect(names, "")
 }

@@ -30,7 +30,7 @@ func (r *recorder) WriteRows(rows result.Rows) error {
 
 func TestNoticesFollowClientMinMessages(t *testing.T) {
 	for level, want := range map[string][]Severity{"notice": {Notice, Warning}, "warning": {Warning}, "error": nil} {
-		client, state := &recorder{}, settings.NewState(settings.Builtin(access.Initial, access.Founder), func(string, string) {})
+		client, state := &recorder{}, settings.NewState(settings.Builtin(access.Initial, access.BootstrapSuperuser), func(string, string) {})
 		if err := state.Set("client_min_messages", level, false, access.Initial); err != nil {
 			t.Fatal(err)
 		}

@@ -27,7 +27,7 @@ func (f *fakeTransaction) Depth() int    { return f.depth }
 func (*fakeTransaction) HasWrites() bool { return false }
 
 func newTable(clk clock.Clock) (*Table, *fakeTransaction) {
-	state, txn := settings.NewState(settings.Builtin(access.Initial, access.Founder), func(string, string) {}), &fakeTransaction{}
+	state, txn := settings.NewState(settings.Builtin(access.Initial, access.BootstrapSuperuser), func(string, string) {}), &fakeTransaction{}
 	return NewTable(frontend.Discard{}, clk, quota.Open(memory.NewBudget(0), memory.Nobody), state, txn), txn
 }
 

@@ -49,7 +49,7 @@ func (c *Checker) Check(target *catalog.Relation, privileges access.Privileges) 
 // Inspect finds a relation whose definition is to be shown, and checks that the role may see it.
 func (c *Checker) Inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
 	definitions, who := c.transactions.Catalog(), c.settings.Current().Identity
-	if err := definitions.Policy().Vouch(who); err != nil {
+	if err := definitions.Policy().CheckIdentity(who); err != nil {
 		return nil, err
 	}
 	relation, err := staging.Find(definitions, kind, name)

@@ -67,7 +67,7 @@ func (g *Guard) VerifyStart(ctx context.Context) error {
 	if err := g.AwaitCatalog(ctx); err != nil {
 		return err
 	}
-	if g.Catalog().Overtakes(g.plan.Catalog, g.plan.Uses) {
+	if g.Catalog().Invalidates(g.plan.Catalog, g.plan.Uses) {
 		return ErrStalePlan
 	}
 	return g.Verify()
@@ -92,7 +92,7 @@ func (g *Guard) Watch(ctx context.Context) (watched context.Context, release fun
 
 // check may be called from any goroutine.
 func (g *Guard) check(definitions *catalog.Snapshot) error {
-	if err := definitions.Policy().Vouch(g.who); err != nil {
+	if err := definitions.Policy().CheckIdentity(g.who); err != nil {
 		return err
 	}
 	if g.target != nil {

@@ -11,7 +11,7 @@ import (
 func TestAQuerySeesOnlyItsOwnUncommittedRows(t *testing.T) {
 	s := sessiontest.New(t, "CREATE STREAM s (n int)", "BEGIN", "INSERT INTO s VALUES (1)")
 	s.Expect("TABLE history.s", "1")
-	s.Connect(access.FounderName).Expect("TABLE history.s", "")
+	s.Connect(access.BootstrapSuperuserName).Expect("TABLE history.s", "")
 }
 
 func TestAContinuousQueryCommitsTheStatementsBeforeIt(t *testing.T) {

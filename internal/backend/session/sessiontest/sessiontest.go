@@ -46,7 +46,7 @@ type Session struct {
 // New opens a session of the first superuser on a new database, and runs some statements.
 func New(t testing.TB, statements ...string) *Session {
 	t.Helper()
-	return Open(t, NewServer(t, &vfs.Memory{}, 0), access.FounderName).Run(statements...)
+	return Open(t, NewServer(t, &vfs.Memory{}, 0), access.BootstrapSuperuserName).Run(statements...)
 }
 
 // Open opens a role's session, which is closed when the test ends.

@@ -71,7 +71,7 @@ var generalParameters = []parameter{
 	preset("server_encoding", "UTF8", "The server's character set.").report(),
 	preset("server_version", ServerVersion, "The version of PostgreSQL that the server answers as.").report(),
 	preset("server_version_num", serverVersionNum, "The same, as a number."),
-	preset(sessionAuthorization, access.FounderName, "The session's user.").report(),
+	preset(sessionAuthorization, access.BootstrapSuperuserName, "The session's user.").report(),
 	singleValued("standard_conforming_strings", "on", "Whether a backslash in a plain string is an ordinary character.").report(),
 	timeout("statement_timeout", "How long a statement may run.", func(v *Values) *time.Duration { return &v.StatementTimeout }),
 	ignoredSwitch("synchronize_seqscans", "on", "Whether a scan may start where another has got to."),

@@ -12,7 +12,7 @@ import (
 
 func newState(t *testing.T, startup map[string]string) (s *State, reported map[string]string) {
 	t.Helper()
-	initial, err := ForRole(access.Initial, access.Founder, startup, nil)
+	initial, err := ForRole(access.Initial, access.BootstrapSuperuser, startup, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

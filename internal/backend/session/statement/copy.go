@@ -96,7 +96,7 @@ func (c *copies) source(syntax *sqlfront.Copy, params *translate.Params) (*porta
 	}
 	cmd, err := c.selects.query(generated, params)
 	if err != nil {
-		return nil, sqlerr.From(err).Elsewhere() // its position is in text that the client did not write
+		return nil, sqlerr.From(err).WithoutPosition() // its position is in text that the client did not write
 	}
 	return cmd, nil
 }

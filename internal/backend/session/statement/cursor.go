@@ -107,7 +107,7 @@ func (c *cursors) openFetch(ctx context.Context, name string, count int64, timeo
 	if err := c.portals.Open(ctx, cursor); errors.Is(err, errColumnsChanged) {
 		return nil, errCursorColumnsChanged
 	} else if err != nil {
-		return nil, sqlerr.From(err).Elsewhere() // its position is in the text of the portal's query
+		return nil, sqlerr.From(err).WithoutPosition() // its position is in the text of the portal's query
 	}
 	if count == result.Unlimited && !timeout.Enabled && cursor.Endless() {
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cursor "%s" is continuous, so fetching all of it would never end`, name).

@@ -90,7 +90,7 @@ func (c *Compiler) execute(execute *pg.ExecuteStmt, params *translate.Params) (*
 	}
 	cmd, err := c.Bind(statement, values)
 	if err != nil {
-		return nil, sqlerr.From(err).Elsewhere()
+		return nil, sqlerr.From(err).WithoutPosition()
 	}
 	return cmd, nil
 }

@@ -44,7 +44,7 @@ func boundPortal(t *testing.T, replacement string) *sessiontest.Session {
 	if err := errors.Join(s.Parse(t.Context(), "q", "TABLE v", nil), s.Bind(t.Context(), session.Binding{Statement: "q", Portal: "p"})); err != nil {
 		t.Fatal(err)
 	}
-	s.Connect(access.FounderName).Run("DROP VIEW v; CREATE VIEW v AS " + replacement)
+	s.Connect(access.BootstrapSuperuserName).Run("DROP VIEW v; CREATE VIEW v AS " + replacement)
 	return s
 }
 

@@ -29,7 +29,7 @@ func TestAFailedBlockTakesOnlyWhatEndsIt(t *testing.T) {
 
 func TestRepeatableReadKeepsItsSnapshot(t *testing.T) {
 	s := sessiontest.New(t, createTable, "BEGIN ISOLATION LEVEL REPEATABLE READ", "TABLE t")
-	s.Connect(access.FounderName).Run("INSERT INTO t VALUES (1)")
+	s.Connect(access.BootstrapSuperuserName).Run("INSERT INTO t VALUES (1)")
 	s.Expect("TABLE t", "")
 	s.Run("COMMIT AND CHAIN").Expect("SELECT n, current_setting('transaction_isolation') FROM t", "1,repeatable read")
 }

@@ -40,7 +40,7 @@ func (t *Tracker) Unjoin(in rel.Relation) Unjoined {
 func (t *Tracker) Admits(u Unjoined, exprs ...*expr.Expr) bool {
 	return u.joined == nil || !slices.ContainsFunc(exprs, func(e *expr.Expr) bool {
 		return !u.HasAll(lists.Intersect(t.columns.Dependencies(e), u.joined.rows.IDs)) ||
-			!u.joined.spine.Admits(e, t.build.Barrier()) || t.columns.HasSubquery(e) && t.IsHidden(u)
+			!u.joined.spine.MayEvaluateEarly(e, t.build.Barrier()) || t.columns.HasSubquery(e) && t.IsHidden(u)
 	})
 }
 
