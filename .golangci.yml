@@ -263,9 +263,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # What the server stores or sends has declared field names. What tests read of it needs none.
+      # What the product stores or sends has declared field names. Code that only reads another's output needs none.
       - linters: [musttag]
-        path: _test\.go
+        path: _test\.go|^examples/|^packaging/
 
 formatters:
   enable: [gofmt, goimports]

@@ -3,6 +3,8 @@ package differential
 import (
 	"math/rand/v2"
 	"slices"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // choices records the decisions that made a query. Any record gives a valid query, and 0 is always
@@ -14,7 +16,7 @@ type choices struct {
 }
 
 func (c *choices) clone() *choices {
-	return &choices{c.label, slices.Clone(c.picks), mapped(c.parts, (*choices).clone)}
+	return &choices{c.label, slices.Clone(c.picks), lists.Map(c.parts, (*choices).clone)}
 }
 
 // all lists a record and its descendants, parents first.
@@ -91,14 +93,6 @@ func repeated[T any](n int, next func() T) []T {
 		list[i] = next()
 	}
 	return list
-}
-
-func mapped[T, U any](list []T, convert func(T) U) []U {
-	converted := make([]U, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 func filtered[T any](list []T, keep func(T) bool) []T {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // write is a row for a stream, an ADVANCE of one, or a statement on a table.
@@ -40,7 +42,7 @@ func randomCommits(d *dice, s *schema) []commit {
 		}
 		commits = append(commits, c)
 	}
-	return append(commits, mapped(s.streams, func(stream *stored) write { return write{to: stream, time: endOfData} }))
+	return append(commits, lists.Map(s.streams, func(stream *stored) write { return write{to: stream, time: endOfData} }))
 }
 
 type writer struct {
@@ -50,7 +52,7 @@ type writer struct {
 }
 
 func (w *writer) values(columns []column) string {
-	return list(mapped(columns, func(c column) string { return randomValue(w.dice, c.kind) })...)
+	return list(lists.Map(columns, func(c column) string { return randomValue(w.dice, c.kind) })...)
 }
 
 func (w *writer) rows(stream *stored) []write {

@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/server"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // patience is how long a statement may take before it counts as a hang.
@@ -45,10 +46,10 @@ func (c connection) run(sql string) (last result, err error) {
 	for results.NextResult() {
 		reader := results.ResultReader()
 		if fields := reader.FieldDescriptions(); len(fields) > 0 {
-			last = result{types: mapped(fields, func(f pgconn.FieldDescription) uint32 { return f.DataTypeOID })}
+			last = result{types: lists.Map(fields, func(f pgconn.FieldDescription) uint32 { return f.DataTypeOID })}
 		}
 		for reader.NextRow() {
-			last.rows = append(last.rows, strings.Join(mapped(reader.Values(), showValue), separator))
+			last.rows = append(last.rows, strings.Join(lists.Map(reader.Values(), showValue), separator))
 		}
 		_, _ = reader.Close() // results.Close reports the same error
 	}

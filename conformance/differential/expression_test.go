@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // In a template, @ and the letter of a kind stand for an expression of that kind, and @= for one of the
@@ -100,7 +102,7 @@ func (g generator) keys(columns []column, least, most int) []column {
 }
 
 func (g generator) sortedBy(columns []column) string {
-	return list(mapped(columns, func(c column) string {
+	return list(lists.Map(columns, func(c column) string {
 		return c.sql + oneOf(g.dice, "", "", " DESC", " NULLS FIRST", " DESC NULLS LAST")
 	})...)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // input is one item of a FROM clause.
@@ -36,7 +38,7 @@ func (g generator) shifted(time string) column {
 
 // renamed gives new names to the columns of a named relation, and the alias that says so.
 func (g generator) renamed(r relation) (source, string) {
-	r.columns = mapped(r.columns, func(c column) column { return column{g.newName(string(c.kind)), c.kind} })
+	r.columns = lists.Map(r.columns, func(c column) column { return column{g.newName(string(c.kind)), c.kind} })
 	if r.time != "" {
 		r.time = r.columns[0].sql
 	}

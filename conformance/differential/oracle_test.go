@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // oracle is a PostgreSQL that holds the whole course of a trial, and so can answer as of any commit.
@@ -33,7 +35,7 @@ func referenceData(s *schema, commits []commit) string {
 		add("CREATE TEMP TABLE %s (%s, wm %s, seq int, at int)", r.name, s.columnDefinitions(r), s.typeName)
 		watermarks[r], analyzed = longAgo, append(analyzed, r.name)
 	}
-	add("CREATE TEMP TABLE watermarks (at int, %s)", list(mapped(s.streams, func(r *stored) string { return r.name + " " + s.typeName })...))
+	add("CREATE TEMP TABLE watermarks (at int, %s)", list(lists.Map(s.streams, func(r *stored) string { return r.name + " " + s.typeName })...))
 	for _, r := range s.allTables() {
 		add("CREATE TEMP TABLE %s (%s); CREATE TEMP TABLE %[1]s_versions (LIKE %[1]s, at int)", r.name, s.columnDefinitions(r))
 		analyzed = append(analyzed, r.name+"_versions")
@@ -53,7 +55,7 @@ func referenceData(s *schema, commits []commit) string {
 				add("%s", w.sql)
 			}
 		}
-		add("INSERT INTO watermarks VALUES (%d, %s)", at, list(mapped(s.streams, func(r *stored) string { return s.literal(watermarks[r]) })...))
+		add("INSERT INTO watermarks VALUES (%d, %s)", at, list(lists.Map(s.streams, func(r *stored) string { return s.literal(watermarks[r]) })...))
 		for _, r := range s.allTables() {
 			add("INSERT INTO %s_versions SELECT *, %d FROM %[1]s", r.name, at)
 		}

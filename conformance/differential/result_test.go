@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // row is the texts of some values, joined by separator.
@@ -26,7 +28,7 @@ func (r result) String() string {
 }
 
 func (r result) firstColumns(n int) result {
-	return result{r.types[:n], mapped(r.rows, func(values row) row { return strings.Join(strings.Split(values, separator)[:n], separator) })}
+	return result{r.types[:n], lists.Map(r.rows, func(values row) row { return strings.Join(strings.Split(values, separator)[:n], separator) })}
 }
 
 // without removes a row for each of some others: the same if it has that, and else one that is alike.
@@ -83,7 +85,7 @@ type change struct {
 }
 
 func changesOf(r result) []change {
-	return mapped(r.rows, func(text row) change {
+	return lists.Map(r.rows, func(text row) change {
 		values := strings.Split(text, separator)
 		n := len(values) - 2
 		diff, _ := strconv.Atoi(values[n])

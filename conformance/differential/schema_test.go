@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // kind is the type of a column. Its letter stands for it in templates, and begins the names of columns.
@@ -60,7 +62,9 @@ type column struct {
 	kind kind
 }
 
-func sqlOf(columns []column) []string { return mapped(columns, func(c column) string { return c.sql }) }
+func sqlOf(columns []column) []string {
+	return lists.Map(columns, func(c column) string { return c.sql })
+}
 
 // timescale turns ticks, in which all times and durations are generated, into SQL.
 type timescale struct {
@@ -179,7 +183,7 @@ func randomSchema(d *dice) *schema {
 func (s *schema) allTables() []*stored { return append([]*stored{s.fixed}, s.tables...) }
 
 func (s *schema) columnDefinitions(r *stored) string {
-	definitions := mapped(r.columns, func(c column) string {
+	definitions := lists.Map(r.columns, func(c column) string {
 		if c.kind == moment {
 			return c.sql + " " + s.typeName
 		}

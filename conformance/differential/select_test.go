@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"aurora-sql/internal/base/lists"
 )
 
 // from is a FROM clause, perhaps with a WHERE, for a query that does not go by time.
@@ -104,7 +106,7 @@ func (g generator) subquery(k kind, host *source, n need) string {
 		kinds = append(kinds, integer)
 	}
 	row := func(in scope) string {
-		return list(mapped(kinds, func(k kind) string { return g.expression(k, in, 0) })...)
+		return list(lists.Map(kinds, func(k kind) string { return g.expression(k, in, 0) })...)
 	}
 	return "((" + row(operands) + ") " + test + " (SELECT " + row(inside) + s.sql() + "))"
 }
@@ -146,7 +148,7 @@ func (g generator) topN(n need) relation {
 
 // branch is one side of a set operation. Its columns may be of narrower types than those wanted.
 func (g generator) branch(s source, t timing, kinds []kind, mayNarrow bool) relation {
-	values := mapped(kinds, func(k kind) column {
+	values := lists.Map(kinds, func(k kind) column {
 		if (k == bigint || k == numeric) && mayNarrow && g.percent(30) {
 			k = integer
 		}

@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 )
 
 // maxColumns is more than any relation has.
@@ -137,7 +138,7 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 	oid := catalog.OID(r.relation.ID)
 	switch {
 	case r.kind == indexKind:
-		return append(mapped(r.relation.Key, func(column int) dependency {
+		return append(lists.Map(r.relation.Key, func(column int) dependency {
 			return dependency{"pg_constraint", oid + constraintOffset, "pg_class", oid, column + 1, automatic}
 		}), dependency{"pg_class", r.oid, "pg_constraint", oid + constraintOffset, 0, internal})
 	case !r.isOwn():

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -31,7 +32,7 @@ func (c *Catalog) RuleDefinition(oid uint32) (string, bool) {
 }
 
 func (r *class) columnList() string {
-	return strings.Join(mapped(r.columns, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) }), ", ")
+	return strings.Join(lists.Map(r.columns, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) }), ", ")
 }
 
 // ConstraintDefinition implements builtin.Catalog.
@@ -110,7 +111,7 @@ var keywordCategories = map[pg.KeywordKind][2]string{
 
 // Keywords implements builtin.Catalog.
 func (*Catalog) Keywords() [][]train.Value {
-	return mapped(sqlfront.Keywords(), func(k sqlfront.Keyword) []train.Value {
+	return lists.Map(sqlfront.Keywords(), func(k sqlfront.Keyword) []train.Value {
 		category, label := keywordCategories[k.Kind], choose(k.IsBareLabel, "can be bare label", "requires AS")
 		return []train.Value{train.Text(k.Word), train.Text(category[0]), train.Bool(k.IsBareLabel), train.Text(category[1]), train.Text(label)}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/aggregate"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/codec"
@@ -40,7 +41,7 @@ func (f *function) reference() string { return string(codec.AppendReference(nil,
 var allFunctions = sync.OnceValue(func() (list []*function) {
 	const firstOID = 7000
 	add := func(kind string, d builtin.Declaration) {
-		list = append(list, &function{d, firstOID + uint32(len(list)), kind, mapped(d.Args, typeNamed), resultType(d.Result), nil})
+		list = append(list, &function{d, firstOID + uint32(len(list)), kind, lists.Map(d.Args, typeNamed), resultType(d.Result), nil})
 	}
 	for d := range builtin.Declarations() {
 		switch {
@@ -129,7 +130,7 @@ func functionByOID(oid uint32) *function {
 }
 
 func (f *function) argumentList() string {
-	return strings.Join(mapped(f.args, func(t *pgType) string { return t.longName }), ",")
+	return strings.Join(lists.Map(f.args, func(t *pgType) string { return t.longName }), ",")
 }
 
 func functionsOfKind(kinds ...string) func(*Catalog) []*function {
@@ -149,7 +150,7 @@ func functionSources() map[string]source {
 			"proisstrict": func(_ *Catalog, f *function) any { return f.kind == plainFunction && !f.SeesNulls },
 			"provolatile": func(_ *Catalog, f *function) any { return "isv"[f.Volatility : f.Volatility+1] },
 			"pronargs":    func(_ *Catalog, f *function) any { return len(f.args) },
-			"proargtypes": func(_ *Catalog, f *function) any { return mapped(f.args, func(t *pgType) uint32 { return t.oid }) },
+			"proargtypes": func(_ *Catalog, f *function) any { return lists.Map(f.args, func(t *pgType) uint32 { return t.oid }) },
 			"provariadic": func(_ *Catalog, f *function) any {
 				if f.Variadic {
 					return last(f)
@@ -177,7 +178,7 @@ func (c *Catalog) FunctionArguments(oid uint32) (string, bool) {
 	if f == nil {
 		return "", false
 	}
-	names := mapped(f.args, func(t *pgType) string { return t.longName })
+	names := lists.Map(f.args, func(t *pgType) string { return t.longName })
 	for i, p := range f.routine().Parameters {
 		names[i] = spell(p, names[i])
 	}

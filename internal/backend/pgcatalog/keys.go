@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/lists"
 )
 
 // keySources describes primary keys, which are the only indexes and the only named constraints.
@@ -12,7 +13,7 @@ func keySources() map[string]source {
 	index := func(_ *Catalog, r *class) any { return r.oid + indexOffset }
 	width := func(_ *Catalog, r *class) any { return len(r.relation.Key) }
 	zeros := func(_ *Catalog, r *class) any { return slices.Repeat([]int{0}, len(r.relation.Key)) }
-	numbers := func(_ *Catalog, r *class) any { return mapped(r.relation.Key, func(i int) int { return i + 1 }) }
+	numbers := func(_ *Catalog, r *class) any { return lists.Map(r.relation.Key, func(i int) int { return i + 1 }) }
 	statistics := list(keyed, fields[*class]{
 		"relid": classNumber, "indexrelid": index, "schemaname": classSchema, "relname": className, "indexrelname": keyName,
 	})
@@ -21,7 +22,7 @@ func keySources() map[string]source {
 			"indexrelid": index, "indrelid": classNumber, "indnatts": width, "indnkeyatts": width,
 			"indkey": numbers, "indclass": zeros, "indoption": zeros,
 			"indcollation": func(_ *Catalog, r *class) any {
-				return mapped(r.relation.Key, func(i int) int { return collationOf(r.columns[i].Type.Kind) })
+				return lists.Map(r.relation.Key, func(i int) int { return collationOf(r.columns[i].Type.Kind) })
 			},
 		}.with(constants{"indisunique": true, "indisprimary": true, "indimmediate": true, "indisvalid": true, "indisready": true, "indislive": true})),
 		"pg_constraint": list(keyed, fields[*class]{

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
@@ -186,7 +187,7 @@ func parseOne(statement string) (*pg.Node, error) {
 }
 
 func wordsOf(nodes []*pg.Node) []string {
-	return mapped(nodes, func(node *pg.Node) string { return node.GetString_().GetSval() })
+	return lists.Map(nodes, func(node *pg.Node) string { return node.GetString_().GetSval() })
 }
 
 func findType(text string) (uint32, error) {

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 )
 
@@ -99,7 +100,7 @@ type objects struct {
 func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *objects {
 	classes := slices.Collect(maps.Values(systemClasses()))
 	for i, name := range slices.Sorted(maps.Keys(views)) {
-		columns := mapped(views[name], func(c graph.Column) catalog.Column { return catalog.Column{Name: c.Name, Type: c.Type} })
+		columns := lists.Map(views[name], func(c graph.Column) catalog.Column { return catalog.Column{Name: c.Name, Type: c.Type} })
 		classes = append(classes, &class{firstAuroraViewOID + uint32(i), catalog.AuroraSchema, name, viewKind, columns, nil})
 	}
 	for _, relation := range snapshot.All() {
@@ -130,7 +131,7 @@ func classesOf(relation *catalog.Relation) []*class {
 		}
 		return []*class{own, {oid + historyOffset, catalog.HistorySchema, relation.Name, tableKind, columns, relation}}
 	case relation.KeyName != "":
-		columns := mapped(relation.Key, func(i int) catalog.Column {
+		columns := lists.Map(relation.Key, func(i int) catalog.Column {
 			return catalog.Column{Name: relation.Columns[i].Name, Type: relation.Columns[i].Type}
 		})
 		return []*class{own, {oid + indexOffset, catalog.PublicSchema, relation.KeyName, indexKind, columns, relation}}

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
@@ -22,14 +23,14 @@ type membership struct {
 }
 
 func membershipsOf(_ *Catalog, role *access.Role) []membership {
-	return mapped(role.MemberOf, func(m access.Membership) membership { return membership{role, m} })
+	return lists.Map(role.MemberOf, func(m access.Membership) membership { return membership{role, m} })
 }
 
 func roleOID(_ *Catalog, r *access.Role) any  { return r.ID }
 func roleName(_ *Catalog, r *access.Role) any { return r.Name }
 
 func (c *Catalog) settingsOf(role access.RoleID) any {
-	return nonEmpty(mapped(c.policy.Settings(role), func(s access.Setting) string { return s.Name + "=" + s.Value }))
+	return nonEmpty(lists.Map(c.policy.Settings(role), func(s access.Setting) string { return s.Name + "=" + s.Value }))
 }
 
 func roleSources() map[string]source {
@@ -94,7 +95,7 @@ func membersOf(c *Catalog, group *access.Role) any {
 }
 
 func (c *Catalog) rolesWithSettings() []access.RoleID {
-	all := append(mapped(c.roles(), func(r *access.Role) access.RoleID { return r.ID }), access.Public)
+	all := append(lists.Map(c.roles(), func(r *access.Role) access.RoleID { return r.ID }), access.Public)
 	return slices.DeleteFunc(all, func(role access.RoleID) bool { return len(c.policy.Settings(role)) == 0 })
 }
 
@@ -113,7 +114,7 @@ const privilegeLetters = "arwdDxtXUCTc"
 
 // acl writes each grant as an aclitem: grantee=privileges/grantor.
 func (c *Catalog) acl(p *access.Permissions) []string {
-	return mapped(p.Grants, func(grant access.Grant) string {
+	return lists.Map(p.Grants, func(grant access.Grant) string {
 		var letters []byte
 		for bit := range len(privilegeLetters) {
 			if grant.Privileges>>bit&1 != 0 {

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/sqlfront"
 )
@@ -18,7 +19,7 @@ const sqlOID = 14 // the language
 func userFunction(r *catalog.Relation) *function {
 	f := &function{
 		oid: catalog.OID(r.ID), kind: choose(r.Kind == catalog.Function, plainFunction, aggregateFunction), defined: r,
-		args:   mapped(r.Routine.Parameters, func(p catalog.Parameter) *pgType { return typesByOID()[p.Type.OID()] }),
+		args:   lists.Map(r.Routine.Parameters, func(p catalog.Parameter) *pgType { return typesByOID()[p.Type.OID()] }),
 		result: typesByOID()[r.Routine.Result.OID()],
 	}
 	f.Name, f.SeesNulls = r.Routine.Name, !r.Routine.Strict
@@ -27,7 +28,7 @@ func userFunction(r *catalog.Relation) *function {
 }
 
 func (c *Catalog) functions() []*function {
-	return slices.Concat(allFunctions(), mapped(c.Snapshot.AllRoutines(), userFunction))
+	return slices.Concat(allFunctions(), lists.Map(c.Snapshot.AllRoutines(), userFunction))
 }
 
 // function gives nil if there is none.
@@ -40,7 +41,7 @@ func (c *Catalog) function(oid uint32) *function {
 
 // functionsNamed lists the overloads that a name, with or without its schema, may mean.
 func (c *Catalog) functionsNamed(words []string) ([]*function, error) {
-	users := mapped(c.Snapshot.Routines(words[len(words)-1]), userFunction)
+	users := lists.Map(c.Snapshot.Routines(words[len(words)-1]), userFunction)
 	if len(words) == 2 && words[0] == catalog.PublicSchema {
 		return users, nil
 	}
@@ -78,7 +79,7 @@ func userFunctionFields() fields[*function] {
 			return len(slices.DeleteFunc(slices.Clone(f.routine().Parameters), func(p catalog.Parameter) bool { return p.Default == "" }))
 		},
 		"proargnames": func(_ *Catalog, f *function) any {
-			names := mapped(f.routine().Parameters, func(p catalog.Parameter) string { return p.Name })
+			names := lists.Map(f.routine().Parameters, func(p catalog.Parameter) string { return p.Name })
 			return when(names, strings.Join(names, "") != "")
 		},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
@@ -91,7 +92,7 @@ func sessionSources() map[string]source {
 			"from_sql":     func(_ *Catalog, s Statement) any { return s.FromSQL },
 			"custom_plans": func(_ *Catalog, s Statement) any { return s.Plans },
 			"parameter_types": func(_ *Catalog, s Statement) any {
-				return mapped(s.Parameters, func(t types.Type) string { return string(codec.AppendReference(nil, t.OID(), t.Kind.String())) })
+				return lists.Map(s.Parameters, func(t types.Type) string { return string(codec.AppendReference(nil, t.OID(), t.Kind.String())) })
 			},
 			"generic_plans": always[Statement](0),
 		}),

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/array"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -159,14 +160,6 @@ func choose[T any](condition bool, yes, no T) T {
 	return no
 }
 
-func mapped[From, To any](list []From, f func(From) To) []To {
-	out := make([]To, len(list))
-	for i, item := range list {
-		out[i] = f(item)
-	}
-	return out
-}
-
 // where narrows a list of things.
 func where[T any](things func(*Catalog) []T, test func(*Catalog, T) bool) func(*Catalog) []T {
 	return func(c *Catalog) (kept []T) {
@@ -182,6 +175,6 @@ func where[T any](things func(*Catalog) []T, test func(*Catalog, T) bool) func(*
 // within lists the parts of each of some things.
 func within[T, Part any](things func(*Catalog) []T, parts func(*Catalog, T) []Part) func(*Catalog) []Part {
 	return func(c *Catalog) []Part {
-		return slices.Concat(mapped(things(c), func(thing T) []Part { return parts(c, thing) })...)
+		return slices.Concat(lists.Map(things(c), func(thing T) []Part { return parts(c, thing) })...)
 	}
 }

@@ -130,7 +130,10 @@ func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {
 }
 
 // planSummary is the part of EXPLAIN's output that tail needs.
-type planSummary struct{ Ends, Remembers bool }
+type planSummary struct {
+	Ends      bool `json:"ends"`
+	Remembers bool `json:"remembers"`
+}
 
 func explain(ctx context.Context, conn *pgconn.PgConn, sql string) (plan planSummary, err error) {
 	result := conn.ExecParams(ctx, "EXPLAIN (FORMAT json) "+sql, nil, nil, nil, nil).Read()

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/sqlfront"
 )
 
@@ -74,15 +75,12 @@ func loneName(text string) string {
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
+// mapped is lists.Map for the lists of a drawing, in whose JSON nil and empty differ.
 func mapped[From, To any](list []From, f func(From) To) []To {
 	if list == nil {
 		return nil
 	}
-	out := make([]To, len(list))
-	for i, item := range list {
-		out[i] = f(item)
-	}
-	return out
+	return lists.Map(list, f)
 }
 
 // at gives an item of a list, or the zero value if it is too short.

@@ -4,9 +4,10 @@ import "encoding/json"
 
 // storedZone has the name of a zone that has rules, and all of one that has not.
 type storedZone struct {
-	Name, Abbrev string
-	Fixed        bool
-	Offset       int64
+	Name   string `json:"Name"`
+	Abbrev string `json:"Abbrev"`
+	Fixed  bool   `json:"Fixed"`
+	Offset int64  `json:"Offset"`
 }
 
 // MarshalJSON gives the form in which a zone is stored.
