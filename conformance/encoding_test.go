@@ -25,6 +25,7 @@ const (
 func checkClientEncodings(t *testing.T, url string) {
 	windows, unicode := connectIn(t, url, "windows-1252"), connectIn(t, url, "UTF8")
 	expect(t, windows.ParameterStatus("client_encoding"), "WIN1252")
+	expect(t, answerTo(t, windows, "SHOW application_name"), "application_name\ncaf?\n")
 	expect(t, answerTo(t, windows, "CREATE TABLE encoded (\"cl\xe9\" text, words text[], doc jsonb, raw bytea)"), "")
 	defer answerTo(t, unicode, "DROP TABLE encoded")
 
@@ -112,6 +113,7 @@ func connectIn(t *testing.T, url, encoding string) *pgconn.PgConn {
 	config, err := pgconn.ParseConfig(url)
 	check(t, err)
 	config.RuntimeParams["client_encoding"] = encoding
+	config.RuntimeParams["application_name"] = "caf\xe9"
 	conn, err := pgconn.ConnectConfig(bounded(t), config)
 	check(t, err)
 	t.Cleanup(func() { conn.Conn().Close() })

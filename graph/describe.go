@@ -77,7 +77,7 @@ func (d *Describer) contentOf(column int) string {
 	if call, ok := d.Box.groupCall(column); ok {
 		return call.format(d.Inputs[0])
 	}
-	if origins := d.Box.Spec.Origins(d.Box, column); len(origins) > 0 && origins[0].Windows == nil {
+	if origins := d.Box.Spec.Origins(d.Box, column); len(origins) > 0 && !origins[0].Computed && origins[0].Windows == nil {
 		return d.Inputs[origins[0].Port][origins[0].Column]
 	}
 	return ""

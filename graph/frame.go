@@ -3,6 +3,7 @@ package graph
 import (
 	"math"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -50,7 +51,7 @@ func (f Frame) span() (span int64, bounded bool) {
 	if f.Unit != Range || f.Start.Kind == UnboundedPreceding || f.End.Kind == UnboundedFollowing {
 		return 0, false
 	}
-	return sum(f.Start.distance(), f.End.distance()), true
+	return saturating.Sum(f.Start.distance(), f.End.distance()), true
 }
 
 // distance is the furthest that a bound of a RANGE frame can be from its row. It allows for long months,
@@ -67,7 +68,7 @@ func (b FrameBound) distance() int64 {
 	if days > 0 {
 		days++
 	}
-	return sum(max(interval.Micros, 0), int64(min(days*float64(datetime.Day), math.MaxInt64/2)))
+	return saturating.Sum(max(interval.Micros, 0), int64(min(days*float64(datetime.Day), math.MaxInt64/2)))
 }
 
 func (d *Describer) frame(f Frame) string {

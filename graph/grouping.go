@@ -49,6 +49,7 @@ func (g Grouping) renumbered(r Renumbering) Grouping {
 // origins takes the way in which each bound of a window follows the time column.
 func (g *Grouping) origins(column int, start, end Origin) []Origin {
 	start.Column, end.Column = g.Time, g.Time
+	start.Computed, end.Computed = true, true
 	switch column - len(g.Keys) {
 	case 0:
 		return []Origin{start}

@@ -19,13 +19,5 @@ var forever = Horizon{}
 
 // within is the horizon of state that goes back no further than the sum of some lengths of time.
 func within(lengths ...int64) Horizon {
-	return Horizon{Bounded: true, Stateful: true, Span: sum(lengths...)}
-}
-
-// sum adds lengths of time, and saturates.
-func sum(lengths ...int64) (total int64) {
-	for _, length := range lengths {
-		total = saturating.Add(total, length)
-	}
-	return total
+	return Horizon{Bounded: true, Stateful: true, Span: saturating.Sum(lengths...)}
 }

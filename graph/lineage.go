@@ -78,7 +78,7 @@ func (t lineageTracer) copied(column int) Lineage {
 		return combine("union", parts...)
 	}
 	switch {
-	case len(origins) == 0:
+	case len(origins) == 0 || origins[0].Computed:
 		return Lineage{}
 	case origins[0].Windows != nil:
 		return combine(fmt.Sprint("label ", origins[0].IsEnd))
@@ -112,7 +112,7 @@ func (g *Graph) Copies(column int) bool {
 	box := g.Output()
 	for len(box.Inputs) > 0 {
 		origins := box.Spec.Origins(box, column)
-		if len(origins) == 0 {
+		if len(origins) == 0 || origins[0].Computed {
 			return false
 		}
 		box, column = box.Inputs[origins[0].Port].Box, origins[0].Column

@@ -7,6 +7,8 @@ package graph
 // uses that to schedule ticks and to wake the queries of a shared scan, so a missing origin withholds results.
 type Origin struct {
 	Port, Column int
+	// Computed says that the output is no copy of the input column, and only follows its watermark.
+	Computed bool
 	// Windows, if not nil, says that the output holds the starts of these windows, or their ends if IsEnd.
 	Windows *Windows
 	IsEnd   bool

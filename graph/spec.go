@@ -9,8 +9,8 @@ import (
 
 // Spec says what a box does. Aurora calls it the box's modifier.
 //
-// Each kind of box is a type in a file spec_*.go of this package. The methods below are all that the optimizer,
-// the engine and EXPLAIN have to know of a kind in order to treat it correctly. Code elsewhere may single
+// Each kind of box is a type in a file spec_*.go of this package. The methods below are what the optimizer,
+// the engine and EXPLAIN have to know of every kind. Code elsewhere may single
 // out the kinds for which it has a shortcut, but has to be right for any other.
 //
 // A spec is stored with each checkpoint, so its fields have declared names and its kind a line in stored.go.

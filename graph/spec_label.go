@@ -1,5 +1,7 @@
 package graph
 
+import "aurora-sql/internal/base/saturating"
+
 // Label is tumble() or hop() in FROM. It sends each row once for each of its windows, with
 // window_start and window_end added as last columns, and holds nothing back. If Time is a time
 // column then so are those two: each watermark, arrival watermarks too, becomes the bounds of the
@@ -35,5 +37,5 @@ func (l *Label) Renumber(r Renumbering) Spec {
 
 // Horizon implements Spec. The box has no state, but the bounds that it adds trail the rows' own times.
 func (l *Label) Horizon(*Box) Horizon {
-	return Horizon{Bounded: true, Span: sum(l.Windows.Size, l.Windows.Advance)}
+	return Horizon{Bounded: true, Span: saturating.Sum(l.Windows.Size, l.Windows.Advance)}
 }

@@ -1,5 +1,7 @@
 package graph
 
+import "aurora-sql/internal/base/saturating"
+
 // TimeWindow is a Tumble, or a Slide if the windows do not tumble. It sends them in order.
 type TimeWindow struct {
 	Grouping
@@ -40,7 +42,7 @@ func (w *TimeWindow) Renumber(r Renumbering) Spec {
 func (w *TimeWindow) Horizon(*Box) Horizon {
 	longest := w.Windows.Longest()
 	if w.Labelled {
-		longest = sum(w.Windows.Size, 1)
+		longest = saturating.Sum(w.Windows.Size, 1)
 	}
 	return within(longest, longest, w.Fill, w.Slack)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -52,7 +53,7 @@ func (w Windows) Longest() int64 {
 	case w.Calendar.Months:
 		longest = min(longest, math.MaxInt64/longestMonth) * longestMonth
 	}
-	return sum(longest, datetime.Day)
+	return saturating.Sum(longest, datetime.Day)
 }
 
 // windows writes the options of some windows over a column of the first input.

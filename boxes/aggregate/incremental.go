@@ -89,9 +89,6 @@ func (g *incremental) Push(_ int, t *train.Train) error {
 	return nil
 }
 
-// Keys implements operator.Keyed.
-func (g *incremental) Keys() []int { return g.keys }
-
 // PushRows implements operator.Keyed.
 func (g *incremental) PushRows(t *train.Train, rows []int32, hashes []uint64) {
 	if len(g.keys) == 0 {

@@ -46,7 +46,7 @@ type Builder func(node *graph.Box, out Outlet, env *eval.Env) (Box, error)
 // failure: the engine ends the box's output and stops pushing to it.
 var ErrSatisfied = errors.New("the box needs no more input")
 
-// Waiter is a box that holds rows back until a watermark passes.
+// Waiter is a box that holds rows back until a watermark passes. Its spec says which, in WaitsOn.
 type Waiter interface {
 	// Awaited is the least watermark on an input that would make the box send something.
 	Awaited(port int) (watermark int64, waiting bool)
@@ -60,12 +60,10 @@ type Settler interface {
 }
 
 // Keyed is a Settler of one input that treats each key independently, and uses its outlet only in Settle.
-// Several copies of it can therefore run side by side, each with a share of the keys.
+// Several copies of it can therefore run side by side, each with a share of the keys. Its spec is graph.Partitioned.
 type Keyed interface {
 	Box
 	Settler
-	// Keys lists the columns of the key.
-	Keys() []int
 	// PushRows is Push for some of a train's rows. Hashes has the hash of each one's key, as keys.Hash gives it.
 	PushRows(t *train.Train, rows []int32, hashes []uint64)
 }
@@ -102,8 +100,8 @@ type Outlet interface {
 // WatermarkRewinder is an Outlet of a query whose input watermarks can be moved back. The engine ensures
 // that a watermark never goes back past rows that the box has already sent.
 type WatermarkRewinder interface {
-	// TakesBack reports whether the train being pushed lowers a watermark. Only then does the box lower its own.
-	TakesBack() bool
+	// IsRewinding reports whether the train being pushed lowers a watermark. Only then does the box lower its own.
+	IsRewinding() bool
 }
 
 // Stateless is embedded by a box that keeps nothing from one train to the next, and so needs only Push.

@@ -45,7 +45,7 @@ func (s *sharded) assignRows(b *batch) {
 	if b.rowsOf[0] = lists.AppendUpTo(b.rowsOf[0][:0], b.rows.Len); len(s.shards) == 1 {
 		return
 	}
-	b.hashes = keys.Hash(b.hashes, b.rows, s.shards[0].box.Keys(), b.rowsOf[0])
+	b.hashes = keys.Hash(b.hashes, b.rows, s.keys, b.rowsOf[0])
 	for i := range b.rowsOf {
 		b.rowsOf[i] = b.rowsOf[i][:0]
 	}

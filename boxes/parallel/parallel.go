@@ -37,6 +37,7 @@ type sharded struct {
 	limits
 	node  *graph.Box
 	input []types.Type
+	keys  []int
 	out   operator.Outlet
 	env   *eval.Env
 
@@ -47,12 +48,12 @@ type sharded struct {
 	inFlight []*batch // dispatched and not yet awaited, the oldest first
 }
 
-// New is boxes.New, except that a box which the graph marks as divisible may be split into shards.
+// New is boxes.New, except that a box which the graph marks as shardable may be split into shards.
 func New(node *graph.Box, out operator.Outlet, env *eval.Env) (operator.Box, error) {
 	if !node.Shardable {
 		return boxes.New(node, out, env)
 	}
-	s := &sharded{limits: defaultLimits, node: node, input: node.Input(0).Types(), out: out, env: env}
+	s := &sharded{limits: defaultLimits, node: node, keys: node.Spec.(graph.Partitioned).PartitionKeys(), input: node.Input(0).Types(), out: out, env: env}
 	switch env.Tuning.ShardedBoxes {
 	case tuning.Always:
 		s.batchRows = 1

@@ -17,6 +17,7 @@ type shard struct {
 	operator.Outlet // the outlet of the whole box
 	box             operator.Keyed
 	bytes           atomic.Int64
+	keys            []int
 	isDirty         bool // it has been given rows since it settled
 	latest          *job
 	hashes          []uint64 // scratch
@@ -24,12 +25,15 @@ type shard struct {
 }
 
 func (s *sharded) newShard() (*shard, error) {
-	sh := &shard{Outlet: s.out}
+	sh := &shard{Outlet: s.out, keys: s.keys}
 	box, err := boxes.New(s.node, sh, s.env)
 	if err != nil {
 		return nil, err
 	}
-	sh.box = box.(operator.Keyed)
+	var isKeyed bool
+	if sh.box, isKeyed = box.(operator.Keyed); !isKeyed {
+		return nil, fmt.Errorf("the operator of a partitioned %s box is not Keyed", s.node.Spec.Kind())
+	}
 	sh.measure()
 	return sh, nil
 }
@@ -40,7 +44,7 @@ func (sh *shard) measure() { sh.bytes.Store(int64(sh.box.StateBytes())) }
 func (sh *shard) push(b *batch, rows []int32) {
 	for some := range slices.Chunk(rows, train.TargetRows) {
 		if sh.hashes = sh.hashes[:0]; len(b.hashes) == 0 {
-			sh.hashes = keys.Hash(sh.hashes, b.rows, sh.box.Keys(), some)
+			sh.hashes = keys.Hash(sh.hashes, b.rows, sh.keys, some)
 		} else {
 			for _, row := range some {
 				sh.hashes = append(sh.hashes, b.hashes[row])

@@ -41,9 +41,6 @@ func (b *incrementalTopN) Push(_ int, t *train.Train) error {
 	return nil
 }
 
-// Keys implements operator.Keyed.
-func (b *incrementalTopN) Keys() []int { return b.partitionBy }
-
 // PushRows implements operator.Keyed.
 func (b *incrementalTopN) PushRows(t *train.Train, rows []int32, hashes []uint64) {
 	if b.last <= b.offset {

@@ -72,12 +72,3 @@ func QueryFile(id uint64) string { return strconv.FormatUint(id, 10) + "-query" 
 
 // RowsFile names the checkpoint of a relation's index.
 func RowsFile(id uint64) string { return strconv.FormatUint(id, 10) + "-rows" }
-
-// ArchiveCounters saves or restores counters that other goroutines read.
-func ArchiveCounters(a *state.Archive, values ...*atomic.Int64) {
-	for _, value := range values {
-		n := value.Load()
-		state.Int(a, &n)
-		value.Store(n)
-	}
-}

@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -25,9 +24,6 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/train"
 )
-
-// never is a time or a position that does not come.
-const never = math.MaxInt64
 
 // Config is what the cursors of a database need.
 type Config struct {
@@ -59,7 +55,7 @@ type Cursor struct {
 	query    pipeline.Query
 	reader   Reader
 	pipeline *pipeline.Pipeline
-	snapshot pipeline.Snapshot // opened by the first call to Next
+	pinned   pipeline.Pinned // opened by the first call to Next
 	wake     notify.Signal
 	alarm    *watermark.Alarm
 	release  []func()

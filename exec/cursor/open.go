@@ -10,6 +10,7 @@ import (
 	"aurora-sql/exec/preview"
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/datetime"
@@ -29,7 +30,7 @@ func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64
 		p.Discard()
 		return nil, err
 	}
-	c.endAt.Store(never)
+	c.endAt.Store(saturating.Never)
 	c.alarm = p.NewAlarm(c.Wake)
 	c.resume, c.stop = iter.Pull(c.coroutine)
 	c.release = []func(){c.stop, c.alarm.Cancel, c.heartbeat.cancel, p.Discard}
@@ -91,7 +92,7 @@ func (c *Cursor) start(ctx context.Context) error {
 	if err := c.checkViews(); err != nil {
 		return err
 	}
-	c.snapshot, err = located.Snapshot(ctx, c.reader.System)
+	c.pinned, err = located.Pin(ctx, c.reader.System)
 	return err
 }
 

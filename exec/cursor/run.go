@@ -31,7 +31,7 @@ func (c *Cursor) run() error {
 	if err := c.pipeline.Memory.Measure(); err != nil {
 		return err
 	}
-	if err := c.snapshot.Open(); err != nil {
+	if err := c.pinned.Open(); err != nil {
 		return err
 	}
 	for !c.pipeline.Finished() {

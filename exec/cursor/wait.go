@@ -10,6 +10,7 @@ import (
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/watermark"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 )
 
@@ -67,7 +68,7 @@ func (c *Cursor) explainSilence() {
 		needs = append(needs, source.Needs()...)
 	}
 	for _, n := range needs {
-		if n.Due(c.config.Runtime.Now()) == never {
+		if n.Due(c.config.Runtime.Now()) == saturating.Never {
 			c.toldOfSilence = true
 			c.reader.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `waiting for stream "%s", which is silent`, n.Stream.Relation().Name).
 				WithDetail("Results are held until its watermark reaches %s.", n.Text(c.query.Env.Zone)).

@@ -1,21 +1,13 @@
 package dataflow
 
-import (
-	"sync/atomic"
-
-	"aurora-sql/internal/storage/state"
-)
+import "aurora-sql/internal/storage/state"
 
 // Archive saves or restores the boxes and their meters, between two commits.
 func (w *Network) Archive(a *state.Archive) {
 	for _, n := range w.nodes {
 		state.Bool(a, &n.finished)
 		state.Int(a, &n.openInputs)
-		for _, counter := range []*atomic.Int64{&n.rowsIn, &n.rowsOut, &n.nanos} {
-			count := counter.Load()
-			state.Int(a, &count)
-			counter.Store(count)
-		}
+		state.Counters(a, &n.rowsIn, &n.rowsOut, &n.nanos)
 		if n.operator != nil && !n.finished {
 			n.operator.Archive(a)
 		}

@@ -67,7 +67,7 @@ type Network struct {
 
 	countsBuffers bool
 	bypassesNets  bool
-	takingBack    bool // the train being pushed lowers a watermark
+	rewinding     bool // the train being pushed lowers a watermark
 	unsettled     bool // some input has come since the boxes last settled
 	tablesChanged bool // some of that was from a table or a view, and no stream's row has looked it up yet
 }
@@ -157,8 +157,8 @@ func (w *Network) BypassNets(bypass bool) { w.bypassesNets = bypass }
 // BypassesNets is what BypassNets was last told.
 func (w *Network) BypassesNets() bool { return w.bypassesNets }
 
-// TakesBack reports whether the train being pushed lowers a watermark on purpose.
-func (w *Network) TakesBack() bool { return w.takingBack }
+// IsRewinding reports whether the train being pushed lowers a watermark on purpose.
+func (w *Network) IsRewinding() bool { return w.rewinding }
 
 // RunFiniteSources runs, one after another, the sources that end. For one with no operator, emit sends the rows.
 func (w *Network) RunFiniteSources(emit func(*Node) error) error {

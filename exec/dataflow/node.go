@@ -137,8 +137,8 @@ func (n *Node) Poll() error {
 	return n.network.driver.Poll()
 }
 
-// TakesBack implements operator.WatermarkRewinder.
-func (n *Node) TakesBack() bool { return n.network.takingBack }
+// IsRewinding implements operator.WatermarkRewinder.
+func (n *Node) IsRewinding() bool { return n.network.rewinding }
 
 // Push gives the box a train.
 func (n *Node) Push(port int, t *train.Train) error {
@@ -153,7 +153,7 @@ func (n *Node) Push(port int, t *train.Train) error {
 	}
 	n.rowsIn.Add(int64(t.Len))
 	if n.fences != nil {
-		t = n.fences.Pass(port, t, n.network.takingBack)
+		t = n.fences.Pass(port, t, n.network.rewinding)
 	}
 	if port == graph.Right {
 		for _, observe := range n.observeRight {
@@ -206,8 +206,8 @@ func (n *Node) Emit(t *train.Train) error {
 
 // EmitRewind is Emit for a train that lowers a watermark on purpose.
 func (n *Node) EmitRewind(t *train.Train) error {
-	n.network.takingBack = true
-	defer func() { n.network.takingBack = false }()
+	n.network.rewinding = true
+	defer func() { n.network.rewinding = false }()
 	return n.Emit(t)
 }
 

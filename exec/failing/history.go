@@ -1,11 +1,11 @@
 package failing
 
 import (
-	"math"
 	"slices"
 	"sort"
 	"sync"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/state"
 )
 
@@ -14,8 +14,6 @@ const (
 	detailedSpans = 32
 	// MaxSpans bounds a history. Past it the oldest two spans become one, so a read between them gets an error too.
 	MaxSpans = 8192
-	// never is the end of a span that is still open.
-	never = math.MaxInt64
 )
 
 // Span is a range of positions at which a materialized view had a failing row.
@@ -26,7 +24,7 @@ type Span struct {
 }
 
 // IsOpen reports whether the view still has the row.
-func (s Span) IsOpen() bool { return s.Until == never }
+func (s Span) IsOpen() bool { return s.Until == saturating.Never }
 
 // History is when a view has had failing rows, whatever its on_error says. A checkpoint has the older part,
 // and replay adds the rest. The zero value is empty. Any goroutine may use it.
@@ -39,7 +37,7 @@ type History struct {
 func (h *History) Record(position int64, failure *Row, inputs []uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if last := len(h.spans) - 1; last >= 0 && h.spans[last].Until == never {
+	if last := len(h.spans) - 1; last >= 0 && h.spans[last].Until == saturating.Never {
 		if failure != nil && *failure == *h.spans[last].Row {
 			return
 		}
@@ -48,7 +46,7 @@ func (h *History) Record(position int64, failure *Row, inputs []uint64) {
 		}
 	}
 	if failure != nil {
-		h.spans = append(h.spans, Span{position, never, failure, inputs})
+		h.spans = append(h.spans, Span{position, saturating.Never, failure, inputs})
 		h.forget()
 	}
 }
@@ -81,7 +79,7 @@ func (h *History) First(from, through int64) (span Span, found bool) {
 
 // Current gives the row that fails now, or nil.
 func (h *History) Current() *Row {
-	span, _ := h.First(never-1, never)
+	span, _ := h.First(saturating.Never-1, saturating.Never)
 	return span.Row
 }
 

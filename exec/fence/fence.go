@@ -9,7 +9,6 @@
 package fence
 
 import (
-	"math"
 	"slices"
 
 	"aurora-sql/graph"
@@ -19,15 +18,12 @@ import (
 	"aurora-sql/window"
 )
 
-// never is a time that does not come.
-const never = math.MaxInt64
-
 // Set guards the inputs of one box that waits on time.
 type Set struct {
 	spec  graph.Spec
 	ports []fence
 	// finishing gives the watermark by which the box has sent all that a row of some time can be part of.
-	// If it is nil that is not known, and the box is never taken back.
+	// It is nil if no such watermark is known, and the box then keeps the one that it has.
 	finishing func(time int64) int64
 }
 
@@ -58,14 +54,14 @@ func New(box *graph.Box) *Set {
 	return fences
 }
 
-// Pass gives a train as the box is to see it. TakesBack says that the train lowers a watermark on purpose.
-func (fs *Set) Pass(port int, t *train.Train, takesBack bool) *train.Train {
+// Pass gives a train as the box is to see it. Rewinds says that the train lowers a watermark on purpose.
+func (fs *Set) Pass(port int, t *train.Train, rewinds bool) *train.Train {
 	f := &fs.ports[port]
 	if f.column == graph.None {
 		return t
 	}
 	times, before := t.Columns[f.column], f.coming
-	if f.coming = times.Watermark; f.coming < before && takesBack {
+	if f.coming = times.Watermark; f.coming < before && rewinds {
 		f.floor = fs.leastWatermark(port, max(before, f.floor))
 	}
 	if min(before, f.coming) < f.floor {
@@ -98,20 +94,22 @@ func (f *fence) latestBefore(limit int64) int64 {
 	return f.latest[1]
 }
 
-// leastWatermark is the lowest for an input that would have had the box send all that it has sent under the one shown.
+// leastWatermark is how far back the watermark of an input may go, given the one that the box has been shown.
+// It is the lowest watermark that would have produced the same output so far.
 func (fs *Set) leastWatermark(port int, shown int64) int64 {
 	if fs.finishing == nil {
 		return shown
 	}
 	sentBefore, least := shown, train.NoWatermark
 	switch spec := fs.spec.(type) {
-	case *graph.Sort, *graph.Over, *graph.RowWindow: // these may have sent a row that is just at the watermark
-		sentBefore = saturating.Add(shown, 1)
+	case *graph.TimeWindow, *graph.Grid, *graph.Session, *graph.XSection, *graph.TopN: // these send only rows from before the watermark
 	case interface{ Reach(port int) int64 }: // a join has let go of the other side's rows too
 		span := spec.Reach(port)
 		if other := fs.ports[1-port].latestBefore(saturating.Sub(shown, span)); other != train.NoWatermark {
-			least = sum(other, span, 1)
+			least = saturating.Sum(other, span, 1)
 		}
+	default: // the box may have sent a row that is just at the watermark
+		sentBefore = saturating.Add(shown, 1)
 	}
 	if own := fs.ports[port].latestBefore(sentBefore); own != train.NoWatermark {
 		least = max(least, fs.finishing(own))
@@ -119,10 +117,10 @@ func (fs *Set) leastWatermark(port int, shown int64) int64 {
 	return min(least, shown)
 }
 
-// finishingOf gives Set.finishing for the kinds of box that can go back, and nil for any other.
+// finishingOf gives Set.finishing. It is exact for the kinds of box that are listed, and errs on the late side for any other.
 func finishingOf(box *graph.Box) func(time int64) int64 {
 	after := func(lengths ...int64) func(int64) int64 {
-		length := sum(lengths...)
+		length := saturating.Sum(lengths...)
 		return func(time int64) int64 { return saturating.Add(time, length) }
 	}
 	switch spec := box.Spec.(type) {
@@ -134,13 +132,15 @@ func finishingOf(box *graph.Box) func(time int64) int64 {
 		return func(time int64) int64 {
 			end := windows.End(windows.Span(time).Last)
 			if spec.Fill > 0 {
-				end = windows.End(windows.Span(sum(end, spec.Fill-1)).Last)
+				end = windows.End(windows.Span(saturating.Sum(end, spec.Fill-1)).Last)
 			}
-			return sum(end, spec.Slack)
+			return saturating.Sum(end, spec.Slack)
 		}
 	case *graph.Grid:
 		instants := window.Around(spec.Within, spec.Every, spec.Origin)
-		return func(time int64) int64 { return sum(max(instants.End(instants.Span(time).Last), time), spec.Slack) }
+		return func(time int64) int64 {
+			return saturating.Sum(max(instants.End(instants.Span(time).Last), time), spec.Slack)
+		}
 	case *graph.Session:
 		return after(spec.Gap, spec.Slack)
 	case *graph.RowWindow:
@@ -151,8 +151,12 @@ func finishingOf(box *graph.Box) func(time int64) int64 {
 		return after(max(1, timeFrames(box, spec).Span))
 	case *graph.TopN, *graph.XSection, *graph.Join, *graph.AsOfJoin, *graph.ResampleJoin:
 		return after(1)
+	default:
+		if horizon := spec.Horizon(box); horizon.Bounded {
+			return after(horizon.Span, 1)
+		}
+		return nil
 	}
-	return nil
 }
 
 // timeFrames is the horizon of those of an Over's calls whose frames are bounded in time.
@@ -167,21 +171,13 @@ func timeFrames(box *graph.Box, spec *graph.Over) graph.Horizon {
 	return bounded.Horizon(box)
 }
 
-// sum adds times and lengths of time, and saturates.
-func sum(terms ...int64) (total int64) {
-	for _, term := range terms {
-		total = saturating.Add(total, term)
-	}
-	return total
-}
-
 // Archive saves or restores the fences.
 func (fs *Set) Archive(a *state.Archive) {
 	for i := range fs.ports {
 		if f := &fs.ports[i]; a.Version() >= state.WithFences {
 			state.Int(a, &f.floor, &f.coming, &f.latest[0], &f.latest[1])
 		} else {
-			f.latest = [2]int64{never, never} // what the box has sent is unknown, so it cannot go back
+			f.latest = [2]int64{saturating.Never, saturating.Never} // what the box has sent is unknown, so it cannot go back
 		}
 	}
 }

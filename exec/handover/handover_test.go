@@ -42,7 +42,7 @@ type box struct {
 	shown  []int64
 }
 
-func (*box) TakesBack() bool { return false }
+func (*box) IsRewinding() bool { return false }
 
 func (b *box) Push(t *train.Train) error {
 	b.shown = append(b.shown, b.cutter.Input(t).Columns[exectest.Time].Watermark)

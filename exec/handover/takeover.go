@@ -15,8 +15,8 @@ import (
 type Node interface {
 	// Push sends a train into the box's first input, by way of its Cutter.
 	Push(*train.Train) error
-	// TakesBack reports whether the train being pushed lowers a watermark on purpose.
-	TakesBack() bool
+	// IsRewinding reports whether the train being pushed lowers a watermark on purpose.
+	IsRewinding() bool
 	// SetCutterBytes says how much memory the box's Cutter holds, and Measure checks the budget.
 	SetCutterBytes(bytes int64)
 	Measure() error

@@ -24,11 +24,11 @@ type windowCutter struct {
 // Input gives a train the watermark that the box is to see.
 func (c *windowCutter) Input(t *train.Train) *train.Train {
 	times, switched := t.Columns[c.window.Column], c.takeover.switched
-	switch takesBack := c.node.TakesBack(); {
-	case switched && (takesBack || c.seen >= c.Watermark): // from here on the box's fence guards what has been sent
+	switch rewinds := c.node.IsRewinding(); {
+	case switched && (rewinds || c.seen >= c.Watermark): // from here on the box's fence guards what has been sent
 		c.seen = math.MaxInt64
 		return t
-	case takesBack:
+	case rewinds:
 		c.seen = times.Watermark
 	}
 	if c.seen = max(c.seen, times.Watermark); switched {

@@ -31,8 +31,8 @@ type Window struct {
 // Delay is how long after a window's last row the box may close it, beyond the window's own length.
 func (w Window) Delay() int64 { return saturating.Add(w.slack, w.wait) }
 
-// windowOf describes a box, or gives a Column of graph.None if it is not held to a cut. Of the boxes that wait, those are
-// an XSection, whose windows do not end by time, and any that is neither a window nor a Sort: see rowCutter for these.
+// windowOf describes a window box or a timed Sort. For any other box it gives a Column of graph.None, and so it does for
+// an XSection, whose windows do not end by time. The other boxes that wait are handed over by Change.rowCut.
 func windowOf(box *graph.Box) Window {
 	w := Window{Box: box, Column: graph.None}
 	if spec, ok := box.Spec.(graph.Windowed); ok {

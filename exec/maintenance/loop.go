@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -22,6 +21,7 @@ import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/datetime"
 )
@@ -29,8 +29,6 @@ import (
 const (
 	// minInterval is the least time between two rounds that the clock alone brings about.
 	minInterval = 1500 * datetime.Millisecond
-	// never is a time that does not come.
-	never = math.MaxInt64
 )
 
 // Config is what a Loop looks after.
@@ -69,7 +67,7 @@ func (l *Loop) Start() {
 	l.garbage.Store(true)
 	l.done.Go(func() {
 		for ctx.Err() == nil {
-			l.next.Store(never)
+			l.next.Store(saturating.Never)
 			var next int64 // after a panic it stays 0, as after any failure
 			guard.Do(l.config.Logger, "maintenance", func() { next = l.round(ctx) })
 			l.next.Store(next)
@@ -100,7 +98,7 @@ func (l *Loop) Watch(s *stream.Stream) {
 // round does all that is due, and says when to do the next. After a failure that is 0.
 func (l *Loop) round(ctx context.Context) (next int64) {
 	if l.config.Checkpoints.Lock(ctx) != nil {
-		return never
+		return saturating.Never
 	}
 	defer l.config.Checkpoints.Unlock()
 	isDue := func(s checkpoint.Saver) bool { return s.Checkpoint().IsDue() }
@@ -117,7 +115,7 @@ func (l *Loop) round(ctx context.Context) (next int64) {
 // sleep waits until a time, or until there is work. For time 0 it waits minInterval, and cannot be woken sooner.
 func (l *Loop) sleep(ctx context.Context, until int64) {
 	due, wake := notify.NewSignal(), l.wake
-	if until != never {
+	if until != saturating.Never {
 		defer l.config.Clock.At(datetime.ToTime(max(until, l.now()+minInterval)), due.Raise)()
 	}
 	if until == 0 {

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/persistent"
 	"aurora-sql/exec/stream"
+	"aurora-sql/internal/base/saturating"
 )
 
 // Expired rows leave history at once, but their files stay until no restart could need them.
@@ -34,7 +35,7 @@ func (l *Loop) holds() map[*stream.Stream][]hold {
 }
 
 func (l *Loop) nextExpiry() int64 {
-	now, next := l.now(), int64(never)
+	now, next := l.now(), int64(saturating.Never)
 	for _, s := range l.config.Streams.All() {
 		next = min(next, s.Retention().Expiry(now))
 	}
@@ -75,7 +76,7 @@ func (l *Loop) trimUnheld(ctx context.Context) error {
 	defer release()
 	now, holds := l.now(), l.holds()
 	for _, s := range l.config.Streams.All() {
-		neededFrom := int64(never)
+		neededFrom := int64(saturating.Never)
 		for _, h := range holds[s] {
 			neededFrom = min(neededFrom, h.from)
 		}

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 )
 
@@ -17,7 +18,7 @@ func (q *Query) attempt(work func() error) {
 	defer q.output.NotifyProgress()
 	err := q.guard(work)
 	// The commit that replaces a query may also drop its input, a moment before the query is stopped.
-	superseded := q.ceiling.Load() != never && sqlerr.Is(err, sqlerr.UndefinedTable)
+	superseded := q.ceiling.Load() != saturating.Never && sqlerr.Is(err, sqlerr.UndefinedTable)
 	if err != nil && !q.stopping.Load() && !superseded {
 		q.fail(err)
 	}

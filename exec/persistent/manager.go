@@ -11,7 +11,6 @@ package persistent
 
 import (
 	"iter"
-	"math"
 	"sync/atomic"
 
 	"aurora-sql/catalog"
@@ -22,12 +21,10 @@ import (
 	"aurora-sql/exec/schedule"
 	"aurora-sql/exec/shed"
 	"aurora-sql/exec/stream"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/storage/state"
 )
-
-// never is a position that does not come.
-const never = math.MaxInt64
 
 // Config is what the persistent queries of a database need.
 type Config struct {
@@ -111,7 +108,7 @@ func (m *Manager) Derive(relation *catalog.Relation, query pipeline.Query) error
 		running: notify.NewLock(), replaying: !m.recovered.Load(),
 	}
 	q.service = service{runtime: m.runtime, shedder: m.shedder, task: &q.task, wake: q.Wake}
-	q.ceiling.Store(never)
+	q.ceiling.Store(saturating.Never)
 	lost := q.restore(relation)
 	if q.pipeline == nil {
 		q.resetExtras(relation)

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/train"
 )
 
@@ -23,7 +24,7 @@ func (m *Manager) Retire(ctx context.Context, relations []*catalog.Relation) (po
 			q.Wake()
 		}
 	}
-	resume = func() { limit(never) }
+	resume = func() { limit(saturating.Never) }
 	for _, relation := range relations {
 		q, err := m.queryOf(relation)
 		if err != nil {

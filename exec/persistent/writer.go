@@ -46,10 +46,10 @@ func (w *writer) deliver(t *train.Train) error {
 	for _, i := range w.timeColumns {
 		mark, own := w.marks.Columns[i], t.Columns[i].Watermark
 		// A query that replaces another may be behind it until this very train.
-		if !w.pipeline.TakesBack() && (own < mark.Watermark || w.definition.Generation > 0 && !w.caughtUp[i]) {
+		if !w.pipeline.IsRewinding() && (own < mark.Watermark || w.definition.Generation > 0 && !w.caughtUp[i]) {
 			t = fence.Raise(t, i, mark.Watermark)
 		}
-		if own > mark.Watermark || own < mark.Watermark && w.pipeline.TakesBack() {
+		if own > mark.Watermark || own < mark.Watermark && w.pipeline.IsRewinding() {
 			mark.Watermark, changed = own, true
 		}
 		w.caughtUp[i] = own == mark.Watermark

@@ -1,13 +1,10 @@
 package pipeline
 
-import (
-	"aurora-sql/exec/checkpoint"
-	"aurora-sql/internal/storage/state"
-)
+import "aurora-sql/internal/storage/state"
 
 // Archive saves or restores, between two commits, all that the pipeline knows but its failing rows.
 func (p *Pipeline) Archive(a *state.Archive) {
-	checkpoint.ArchiveCounters(a, &p.Progress.done, &p.errors.late, &p.errors.failed)
+	state.Counters(a, &p.Progress.done, &p.errors.late, &p.errors.failed)
 	state.Int(a, &p.Progress.stamp.Position, &p.Progress.stamp.Time, &p.query.Env.Now)
 	for _, s := range p.Scans.live {
 		state.Int(a, &s.from)

@@ -32,7 +32,7 @@ func (p *Pipeline) installCutters(label string) {
 type cutNode struct{ node *dataflow.Node }
 
 func (n cutNode) Push(t *train.Train) error  { return n.node.Push(0, t) }
-func (n cutNode) TakesBack() bool            { return n.node.TakesBack() }
+func (n cutNode) IsRewinding() bool          { return n.node.IsRewinding() }
 func (n cutNode) SetCutterBytes(bytes int64) { n.node.SetCutterBytes(bytes) }
 func (n cutNode) Measure() error             { return n.node.Measure() }
 

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
@@ -108,7 +109,7 @@ func (s *scan) eachAppended(stamp commitlog.Stamp, emit func(*train.Train) error
 	}
 	defer written.Close()
 	for {
-		if _, ok, err := written.Peek(never); err != nil || !ok {
+		if _, ok, err := written.Peek(saturating.Never); err != nil || !ok {
 			return err
 		}
 		t, err := s.nextFrom(written)

@@ -24,8 +24,6 @@
 package pipeline
 
 import (
-	"math"
-
 	"aurora-sql/boxes/operator"
 	"aurora-sql/exec/dataflow"
 	"aurora-sql/exec/handover"
@@ -33,9 +31,6 @@ import (
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/value/train"
 )
-
-// never is a time or a position that does not come.
-const never = math.MaxInt64
 
 // Pipeline is one running query. It takes the boxes from commit to commit, and its parts do the rest.
 type Pipeline struct {

@@ -77,7 +77,8 @@ func (p *Progress) complete(position int64) {
 	p.done.Store(max(position, p.done.Load()))
 }
 
-// endReplay moves the stamp on to presentAt and some time, unless a train has already taken it there.
+// endReplay marks the boxes as caught up. If no train has brought the stamp to position presentAt, the stamp
+// gets that position and the given time.
 func (p *Progress) endReplay(now int64) {
 	if p.presentAt > p.stamp.Position {
 		p.stamp.Position, p.stamp.Time = p.presentAt, now

@@ -117,7 +117,7 @@ func (s *scan) pushNext() error {
 			return err
 		}
 	}
-	if s.takesBack(t) {
+	if s.rewinds(t) {
 		return s.node.EmitRewind(t)
 	}
 	return s.node.Emit(t)
@@ -150,8 +150,8 @@ func (s *scan) checkColumns() error {
 	return nil
 }
 
-// takesBack notes the watermarks of the train that a live scan has read, and reports whether any is lower than before.
-func (s *scan) takesBack(t *train.Train) (lower bool) {
+// rewinds notes the watermarks of the train that a live scan has read, and reports whether any is lower than before.
+func (s *scan) rewinds(t *train.Train) (lower bool) {
 	for i, column := range s.timeColumns {
 		watermark := t.Columns[column].Watermark
 		lower, s.watermarks[i] = lower || watermark < s.watermarks[i], watermark

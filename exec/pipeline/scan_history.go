@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/train"
 )
 
@@ -18,7 +19,7 @@ func (s *scan) pushHistory(position int64) error {
 	}
 	s.reader.Close()
 	s.reader, s.written = s.written, nil
-	return s.pushUpTo(never)
+	return s.pushUpTo(saturating.Never)
 }
 
 func (s *scan) pushUpTo(position int64) error {

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/exec/watermark"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -29,8 +30,8 @@ type Sharing struct {
 }
 
 // Subscribe has wake called whenever there may be new input, and lists the host among the followers of its live
-// inputs, until cancel is called. Ordered says that the order of the output within a commit matters against that
-// of other queries. Wake must not block.
+// inputs, until cancel is called. Ordered says that a reader may interleave this query's output with another's
+// within one commit, so trains must not be merged. Wake must not block.
 func (sh *Sharing) Subscribe(host stream.Follower, wake func(), ordered bool) (cancel func()) {
 	sh.scans.wake = wake
 	sh.consumers = lists.Map(sh.scans.live, func(s *scan) *consumer { return &consumer{sharing: sh, scan: s} })
@@ -56,7 +57,8 @@ func (sh *Sharing) Subscribe(host stream.Follower, wake func(), ordered bool) (c
 
 // findKeys works out which rows each live scan can do without, and whether it may take several trains as one.
 func (sh *Sharing) findKeys(ordered bool) {
-	// Only a scan's own trains may move a deadline, or it would skip the train at which that falls.
+	// A timer fires at the first train after its deadline. If anything but the scan's own trains can move the
+	// deadline, the shared scan cannot know which train that is, so the scan must read them all.
 	if sh.boxes.HasTimers() && (len(sh.scans.live) > 1 || sh.boxes.HasSettlers()) {
 		return
 	}
@@ -176,7 +178,7 @@ func (sh *Sharing) localNeeds() []watermark.Need {
 	sh.boxes.EachWait(func(w dataflow.Wait) { t.Trace(sh.scans.inputs, w.Box, w.Port, w.Box.TimeColumn(w.Port), w.Watermark) })
 	columns, marks := sh.host.StoredWatermarks()
 	for _, column := range columns {
-		t.Trace(sh.scans.inputs, sh.boxes.Output().Box, 0, column, min(marks.Columns[column].Watermark, never-1)+1)
+		t.Trace(sh.scans.inputs, sh.boxes.Output().Box, 0, column, min(marks.Columns[column].Watermark, saturating.Never-1)+1)
 	}
 	return t.Needs
 }

@@ -37,7 +37,8 @@ func (c *consumer) join(from int64, replaying bool) {
 	}
 	s.subscriber.Store(c.shared.Subscribe(c, request, max(from, s.from), replaying))
 	s.unsubscribeStream()
-	s.set.wake() // for what the shared scan had begun, and for a turn that ended before the subscriber was stored
+	// The shared scan may have rows in hand already, or may have finished a turn before the subscriber was stored.
+	s.set.wake()
 }
 
 func (c *consumer) Wake()              { c.scan.set.wake() }
@@ -54,9 +55,9 @@ func (c *consumer) Marks() []sharedscan.Mark {
 	}
 	needs := c.sharing.localNeeds()
 	for _, seen := range c.scan.seen {
-		least := min(seen.Watermark, never-1) + 1
+		least := min(seen.Watermark, saturating.Never-1) + 1
 		if c.sharing.linear {
-			needed := int64(never)
+			needed := int64(saturating.Never)
 			for _, n := range needs {
 				if n.Column == seen.Slot {
 					needed = min(needed, n.Watermark)
@@ -64,11 +65,11 @@ func (c *consumer) Marks() []sharedscan.Mark {
 			}
 			least = max(least, needed)
 		}
-		if least != never {
+		if least != saturating.Never {
 			c.awaited = append(c.awaited, sharedscan.Mark{Slot: seen.Slot, Watermark: least})
 		}
 	}
-	if at := c.sharing.boxes.Deadline(); at != never {
+	if at := c.sharing.boxes.Deadline(); at != saturating.Never {
 		c.awaited = append(c.awaited, sharedscan.Mark{Slot: sharedscan.ClockSlot, Watermark: at})
 	}
 	return c.awaited

@@ -13,7 +13,7 @@ import (
 //
 //	a stored query  Locate, then Located.Prime
 //	a restored one  Continue
-//	a cursor        LocateAdHoc, then LocatedAdHoc.Snapshot, then Snapshot.Open
+//	a cursor        LocateAdHoc, then LocatedAdHoc.Pin, then Pinned.Open
 type Startup struct {
 	runtime  *Runtime
 	query    *Query
@@ -41,7 +41,8 @@ type Start struct {
 	HasShed bool
 }
 
-// SkipHandover takes the switch as past, for a pipeline that only has to keep to the cuts of its handover.
+// SkipHandover is for a pipeline that replays a query whose handover has already happened. The pipeline still
+// respects the handover's cuts, but does not make the switch again.
 func (u *Startup) SkipHandover() { u.takeover.SkipSwitch() }
 
 // Locate decides where each scan starts. The inputs must be complete up to the later of the moment and
@@ -67,12 +68,12 @@ func (u *Startup) Continue(start Start) {
 	}
 }
 
-// locateLive moves each live scan on from the first position that it may read to the first that it has to, for
-// the input of the gate to be right from some position on.
+// locateLive skips the history that the boxes do not need. Each live scan starts as late as it can while the rows
+// that reach the gate are still right from position rightFrom on.
 func (u *Startup) locateLive(gate *graph.Box, rightFrom int64, needsAll bool) error {
 	back := replay.LookBack(u.query.Graph, gate, min(rightFrom-1, u.runtime.Log.Head().Position))
 	back.Bounded = back.Bounded && !needsAll
-	if back.Position <= u.progress.began.Position { // what is due at a handover is wanted too
+	if back.Position <= u.progress.began.Position { // the results that the old query had yet to send are needed too
 		back.Watermark = u.takeover.Earliest()
 	}
 	for i, needed := range back.Starts(u.scans.liveInputs) {

@@ -125,21 +125,21 @@ func (u *Startup) setClockToInputs() {
 // LocatedAdHoc is the pipeline of a cursor whose scans know where to start.
 type LocatedAdHoc struct{ scans *Scans }
 
-// Snapshot fixes the rows that the cursor starts with, since they may change before its client fetches them.
+// Pin fixes the rows that the cursor starts with, since they may change before its client fetches them.
 // System gives the present rows of a system view.
-func (l LocatedAdHoc) Snapshot(ctx context.Context, system func(*graph.System) []*train.Train) (Snapshot, error) {
+func (l LocatedAdHoc) Pin(ctx context.Context, system func(*graph.System) []*train.Train) (Pinned, error) {
 	if err := l.scans.ComputeWrites(ctx, l.scans.progress.began.Position); err != nil {
-		return Snapshot{}, err
+		return Pinned{}, err
 	}
 	if err := l.scans.takeContents(); err != nil {
-		return Snapshot{}, err
+		return Pinned{}, err
 	}
 	l.scans.takeUnstored(system)
-	return Snapshot(l), nil
+	return Pinned(l), nil
 }
 
-// Snapshot is the pipeline of a cursor whose first rows are fixed.
-type Snapshot struct{ scans *Scans }
+// Pinned is the pipeline of a cursor whose first rows are fixed.
+type Pinned struct{ scans *Scans }
 
 // Open pushes those rows, and the inputs that end. After that the pipeline can Step.
-func (s Snapshot) Open() error { return s.scans.open(s.scans.progress.began.Position) }
+func (s Pinned) Open() error { return s.scans.open(s.scans.progress.began.Position) }

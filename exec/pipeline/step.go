@@ -59,8 +59,8 @@ func (p *Pipeline) FinishCommit(step func(limit int64) (bool, error)) error {
 // Stamp is the position and the time of the train being pushed, or of the last one.
 func (p *Pipeline) Stamp() commitlog.Stamp { return p.Progress.stamp }
 
-// TakesBack reports whether the train being pushed lowers a watermark on purpose.
-func (p *Pipeline) TakesBack() bool { return p.boxes.TakesBack() }
+// IsRewinding reports whether the train being pushed lowers a watermark on purpose.
+func (p *Pipeline) IsRewinding() bool { return p.boxes.IsRewinding() }
 
 // LastMetered is the dataflow.MeterTime at which a box last started or stopped.
 func (p *Pipeline) LastMetered() time.Duration { return p.boxes.LastMetered() }

@@ -57,7 +57,7 @@ func (w *writes) Appended() *commitlog.Reader {
 	return w.overlay.txn.Appended(w.stream, w.spec.Columns)
 }
 
-// emitPending hands over the scan's columns of the rows that the commit will add to a derived stream.
+// EachDerived passes on the scan's columns of the rows that the commit will add to a derived stream.
 func (w *writes) EachDerived(now int64, emit func(*train.Train) error) error {
 	if w.pending == nil {
 		return nil

@@ -134,8 +134,8 @@ func (b *batch) peak(column, index int) int64 {
 	return max(before, b.watermarks[column][index])
 }
 
-// takesBack reports whether a train lowers a watermark.
-func (b *batch) takesBack(index int) bool {
+// rewinds reports whether a train lowers a watermark.
+func (b *batch) rewinds(index int) bool {
 	for column, watermarks := range b.watermarks {
 		if b.peak(column, index) > watermarks[index] {
 			return true

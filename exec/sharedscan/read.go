@@ -123,7 +123,7 @@ func (sub *Subscriber) take(p *delivery, limit int64) {
 	sub.picked, p.rows = append(sub.picked[:0], p.rows[:taken]...), p.rows[taken:]
 
 	// How far a box goes back depends on how far the watermark had got, perhaps in trains that were skipped.
-	p.sawPeak = !p.sawPeak && sub.request.Key != nil && start == end && b.takesBack(last)
+	p.sawPeak = !p.sawPeak && sub.request.Key != nil && start == end && b.rewinds(last)
 
 	var columns [8]*train.Vector
 	stored := train.Train{Columns: columns[:0], Len: b.rows.Len, Diffs: b.rows.Diffs}

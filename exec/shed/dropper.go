@@ -9,7 +9,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"aurora-sql/catalog/qos"
-	"aurora-sql/exec/checkpoint"
 	"aurora-sql/graph"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/train"
@@ -54,7 +53,7 @@ func newDropper(site Site, value qos.Curve) *dropper {
 
 // archive saves or restores the dropper, between commits.
 func (d *dropper) archive(a *state.Archive) {
-	checkpoint.ArchiveCounters(a, &d.offered, &d.passed)
+	state.Counters(a, &d.offered, &d.passed)
 	state.Float(a, &d.cutoff)
 	runs := slices.Sorted(maps.Keys(d.runCutoffs))
 	state.Each(a, &runs, func(run *int64) {

@@ -39,8 +39,8 @@ func (b *Bookmark) Lag() int64 { return b.stream.stored.CommitsBehind(b.done.Loa
 // Release removes the bookmark.
 func (b *Bookmark) Release() { b.stream.retention.bookmarks.Delete(b) }
 
-// Tap reads a stream's rows from a bookmark on, with no boxes and no regard for time.
-type Tap struct {
+// Subscription reads a stream's rows from a bookmark on, with no boxes and no regard for time.
+type Subscription struct {
 	bookmark    *Bookmark
 	slots       []int
 	reader      *commitlog.Reader
@@ -48,15 +48,15 @@ type Tap struct {
 	unsubscribe func()
 }
 
-// Tap begins to read some columns of the log. Wake, which must not block, is called when there may be more.
-func (b *Bookmark) Tap(slots []int, wake func()) *Tap {
+// Subscribe begins to read some columns of the log. Wake, which must not block, is called when there may be more.
+func (b *Bookmark) Subscribe(slots []int, wake func()) *Subscription {
 	done := b.done.Load()
-	return &Tap{b, slots, b.stream.stored.NewReader(done+1, slots), done, b.stream.Subscribe(wake)}
+	return &Subscription{b, slots, b.stream.stored.NewReader(done+1, slots), done, b.stream.Subscribe(wake)}
 }
 
 // Read hands over the trains of whole commits, until there are no more or it has had enough. It gives
 // the last position that it has dealt with.
-func (t *Tap) Read(take func(*train.Train) error, enough func() bool) (done int64, more bool, err error) {
+func (t *Subscription) Read(take func(*train.Train) error, enough func() bool) (done int64, more bool, err error) {
 	s := t.bookmark.stream
 	limit, err := s.Frontier(s.registry.config.Log.Head().Position)
 	for err == nil {
@@ -69,7 +69,7 @@ func (t *Tap) Read(take func(*train.Train) error, enough func() bool) (done int6
 	return t.done, more, err
 }
 
-func (t *Tap) pass(take func(*train.Train) error) error {
+func (t *Subscription) pass(take func(*train.Train) error) error {
 	rows, err := ReadTrain(t.reader, t.slots, t.bookmark.stream.Relation())
 	if err != nil || rows.Len == 0 {
 		return err
@@ -78,7 +78,7 @@ func (t *Tap) pass(take func(*train.Train) error) error {
 }
 
 // Close ends the reading, and leaves the bookmark.
-func (t *Tap) Close() {
+func (t *Subscription) Close() {
 	t.unsubscribe()
 	t.reader.Close()
 }

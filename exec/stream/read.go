@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/train"
@@ -93,14 +94,14 @@ type streamPosition struct {
 // After gives a stream's backlog after a position.
 func (known Backlogs) After(s *Stream, position int64) Backlog {
 	if s.stored.Last().Position <= position {
-		return Backlog{since: never}
+		return Backlog{since: saturating.Never}
 	}
 	b, ok := known[streamPosition{s, position}]
 	if !ok {
-		b = Backlog{s.stored.RowsAfter(position), never}
+		b = Backlog{s.stored.RowsAfter(position), saturating.Never}
 		reader := s.stored.NewReader(max(position+1, s.stored.First()), nil)
 		defer reader.Close()
-		if stamp, ok, _ := reader.Peek(never); ok { // the scan itself will meet any error
+		if stamp, ok, _ := reader.Peek(saturating.Never); ok { // the scan itself will meet any error
 			b.since = stamp.Time
 		}
 		known[streamPosition{s, position}] = b

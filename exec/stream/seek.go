@@ -1,5 +1,7 @@
 package stream
 
+import "aurora-sql/internal/base/saturating"
+
 // RetainedFrom is the first position that has not expired at a time.
 // If the log cannot be read it gives an earlier one, and leaves the error to the reader that starts there.
 func (s *Stream) RetainedFrom(now int64) int64 {
@@ -31,7 +33,7 @@ func (s *Stream) positionGiven(known map[*Stream]int64, time int64) (position in
 	case last.Time >= time || q == nil || len(q.Live()) == 0:
 		return s.stored.SeekCommitTime(time)
 	default: // its query may have yet to write rows that are already older
-		position = never
+		position = saturating.Never
 		for _, input := range q.Live() {
 			first, err := input.Stream.positionGiven(known, time)
 			if err != nil {

@@ -12,7 +12,6 @@ package stream
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -25,9 +24,6 @@ import (
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
-
-// never is a time or a position that does not come.
-const never = math.MaxInt64
 
 // Stream is one relation at run time.
 type Stream struct {

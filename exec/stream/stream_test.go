@@ -113,11 +113,11 @@ func TestATapReadsWholeCommitsFromItsBookmark(t *testing.T) {
 	s := exectest.Attach(db.Runtime(tuning.Never), relation)
 	first, second := db.Append(relation, row{1, 0, 0}), db.Append(relation, row{2, 0, 0}, row{3, 0, 0})
 	db.Append(relation, row{4, 0, 0})
-	tap := s.Bookmark("sink", first).Tap([]int{0, 1, 2}, func() {})
-	defer tap.Close()
+	subscription := s.Bookmark("sink", first).Subscribe([]int{0, 1, 2}, func() {})
+	defer subscription.Close()
 	var rows []row
 	take := func(t *train.Train) error { rows = append(rows, exectest.Rows(t)...); return nil }
-	if done, more, err := tap.Read(take, func() bool { return len(rows) > 0 }); done != second || !more || err != nil {
+	if done, more, err := subscription.Read(take, func() bool { return len(rows) > 0 }); done != second || !more || err != nil {
 		t.Errorf("it read through %d, with more = %v: %v", done, more, err)
 	}
 	exectest.ExpectRows(t, rows, row{2, 0, 0}, row{3, 0, 0})

@@ -69,7 +69,7 @@ func (t *Ticker) ClockReaches(column int, watermark, now int64) int64 {
 func (t *Ticker) catchesUpTo(watermark, now int64) int64 {
 	at, hasCeiling := t.stored.CeilingReaches(watermark)
 	if !hasCeiling || at <= now && t.stored.WatermarkBy(now) < watermark {
-		return never
+		return saturating.Never
 	}
 	return max(at, t.ticked.Load()+TickInterval)
 }
@@ -94,7 +94,7 @@ func (t *Ticker) idleReaches(watermark, now int64) int64 {
 	timeout := t.relation.Load().Options.IdleTimeout
 	switch {
 	case timeout == 0:
-		return never
+		return saturating.Never
 	case t.writers > 0:
 		return saturating.Add(now, timeout) // a write that is rolled back wakes nobody, so look again
 	}

@@ -96,13 +96,13 @@ func (t *Transaction) Advance(relation *catalog.Relation, watermark int64) error
 	return t.txn.Advance(s.Stored(), watermark)
 }
 
-// TakeBack lowers an input stream's watermark.
-func (t *Transaction) TakeBack(relation *catalog.Relation, watermark int64) error {
+// RewindWatermark lowers an input stream's watermark.
+func (t *Transaction) RewindWatermark(relation *catalog.Relation, watermark int64) error {
 	s, err := t.open(relation)
 	if err != nil {
 		return err
 	}
-	return t.txn.TakeBack(s.Stored(), watermark)
+	return t.txn.RewindWatermark(s.Stored(), watermark)
 }
 
 // Touch says that a write to a stream is under way, before its first row has come.

@@ -38,12 +38,12 @@ func NewAlarm(waiter Waiter, clk clock.Clock, wake func()) *Alarm {
 func (a *Alarm) Check() (ticked bool) {
 	a.Cancel()
 	needs := a.waiter.ClockNeeds()
-	if at := a.waiter.Deadline(); at != never {
+	if at := a.waiter.Deadline(); at != saturating.Never {
 		if root := a.waiter.Live().Root(); root != nil {
 			needs = append(needs, Need{root, commitlog.CommitTime, max(at, a.ticked+stream.TickInterval)})
 		}
 	}
-	now, next := datetime.FromTime(a.clock.Now()), int64(never)
+	now, next := datetime.FromTime(a.clock.Now()), int64(saturating.Never)
 	for _, n := range needs {
 		due := n.Due(now)
 		if due <= now {
@@ -59,7 +59,7 @@ func (a *Alarm) Check() (ticked bool) {
 		}
 		next = min(next, due)
 	}
-	if next != never {
+	if next != saturating.Never {
 		a.stop = a.clock.At(datetime.ToTime(next), a.wake)
 	}
 	return false

@@ -5,8 +5,6 @@
 package watermark
 
 import (
-	"math"
-
 	"aurora-sql/exec/stream"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/saturating"
@@ -15,9 +13,6 @@ import (
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/window"
 )
-
-// never is a time that does not come.
-const never = math.MaxInt64
 
 // Need is a watermark that a stream has yet to reach before a box can send something.
 type Need struct {

@@ -22,7 +22,7 @@ func (s *streamSink) open(r *run) (reader, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	return streamReader{s.bookmark, s.bookmark.Tap(r.plan.Slots, r.wake)}, nil
+	return streamReader{s.bookmark, s.bookmark.Subscribe(r.plan.Slots, r.wake)}, nil
 }
 
 func (s *streamSink) describe(status *Status, _ progress) {
@@ -44,12 +44,12 @@ func (s *streamSink) release() {
 }
 
 type streamReader struct {
-	bookmark *stream.Bookmark
-	tap      *stream.Tap
+	bookmark     *stream.Bookmark
+	subscription *stream.Subscription
 }
 
 func (r streamReader) fill(s *step) (next int64, err error) {
-	done, more, err := r.tap.Read(func(rows *train.Train) error { return s.write(rows, nil) }, s.enough)
+	done, more, err := r.subscription.Read(func(rows *train.Train) error { return s.write(rows, nil) }, s.enough)
 	if s.progress.Done = done; more {
 		return s.began, err
 	}
@@ -58,4 +58,4 @@ func (r streamReader) fill(s *step) (next int64, err error) {
 
 func (r streamReader) committed(at progress) { r.bookmark.Move(at.Done) }
 
-func (r streamReader) close() { r.tap.Close() }
+func (r streamReader) close() { r.subscription.Close() }

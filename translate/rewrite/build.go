@@ -6,6 +6,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // Shorthands for building expressions, and for lists.
@@ -15,12 +16,6 @@ var (
 	numeric = types.Numeric.Type()
 	float8  = types.Float8.Type()
 )
-
-func null(t types.Type) *expr.Expr { return expr.NewConst(train.Null(t)) }
-
-func boolean(value bool) *expr.Expr { return expr.NewConst(train.Bool(value)) }
-
-func integer(value int64) *expr.Expr { return expr.NewConst(train.Int(types.Int8, value)) }
 
 func literal(text string, kind types.Kind) *expr.Expr {
 	return cast(expr.NewConst(train.Text(text)), kind.Type())
@@ -33,12 +28,10 @@ func cast(e *expr.Expr, to types.Type) *expr.Expr {
 	return &expr.Expr{Op: expr.Cast, Type: to, Args: []*expr.Expr{e}}
 }
 
-func isNull(e *expr.Expr) *expr.Expr { return expr.NewTest(expr.IsNull, e) }
-
-func isNotNull(e *expr.Expr) *expr.Expr { return expr.NewTest(expr.Not, isNull(e)) }
+func isNotNull(e *expr.Expr) *expr.Expr { return scalar.Not(scalar.IsNull(e)) }
 
 func isPositive(count *expr.Expr) *expr.Expr {
-	return expr.NewCall(">", types.Bool.Type(), count, integer(0))
+	return expr.NewCall(">", types.Bool.Type(), count, scalar.Bigint(0))
 }
 
 func all[T any](list []T, test func(T) bool) bool {

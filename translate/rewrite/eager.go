@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/predicate"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // Eager aggregation. An exact join of a stream would have to hold every row of the stream. If an aggregate follows the
@@ -217,7 +218,7 @@ func (s *eagerPlan) partialInput() (rows graph.Port, keys, keyVars []int) {
 
 func (s *eagerPlan) groupFirst() varPort {
 	if len(s.keys) == 0 {
-		s.key(boolean(true)) // with no key it would send a row even for an empty stream
+		s.key(scalar.Bool(true)) // with no key it would send a row even for an empty stream
 	}
 	rows, keys, keyVars := s.partialInput()
 	out := s.emit(rows.Box, &graph.Aggregate{Keys: keys, Calls: s.partial.calls}, slices.Concat(keyVars, s.callVars), rows)

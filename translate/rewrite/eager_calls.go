@@ -9,6 +9,7 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // call is an aggregate call whose inputs are expressions.
@@ -102,7 +103,7 @@ func (s *eagerPlan) addFinal(c call) *expr.Expr {
 func (s *eagerPlan) groupSize() *expr.Expr {
 	count := s.addPartial(newCall("count", bigint, nil))
 	if s.pads {
-		return expr.NewCoalesce(count, integer(1))
+		return expr.NewCoalesce(count, scalar.Bigint(1))
 	}
 	return count
 }
@@ -200,7 +201,7 @@ func (s *eagerPlan) combineByReapplying(c call) *expr.Expr {
 			pick.args, pick.Type = []*expr.Expr{e}, e.Type
 			return s.addPartial(pick)
 		}
-		return expr.NewCase(picked(isNull(value)), null(value.Type), picked(value))
+		return expr.NewCase(picked(scalar.IsNull(value)), scalar.Null(value.Type), picked(value))
 	})
 	return s.addFinal(second)
 }
@@ -215,9 +216,9 @@ func (s *eagerPlan) combineCount(c call) *expr.Expr {
 		count = s.addPartial(newCall(c.Name, bigint, early, lists.Map(c.args, s.hoistAtEnd)...))
 	default:
 		late = s.lateAtEnd(c.filter)
-		count = expr.NewCase(expr.Conjoin(lists.Map(lists.Map(c.args, s.lateAtEnd), isNotNull)), s.groupSize(), null(bigint))
+		count = expr.NewCase(expr.Conjoin(lists.Map(lists.Map(c.args, s.lateAtEnd), isNotNull)), s.groupSize(), scalar.Null(bigint))
 	}
-	return expr.NewCoalesce(cast(s.total(count, late), bigint), integer(0))
+	return expr.NewCoalesce(cast(s.total(count, late), bigint), scalar.Bigint(0))
 }
 
 // total is the sum of a value of the joined partial groups.
@@ -273,7 +274,7 @@ func (s *eagerPlan) subtotalOf(c call, value *expr.Expr) subtotal {
 	}
 	if early, late := s.factors(value); early != nil {
 		count := func() *expr.Expr {
-			return expr.NewCase(isNotNull(late), s.addPartial(newCall("count", bigint, earlyFilter, early)), null(bigint))
+			return expr.NewCase(isNotNull(late), s.addPartial(newCall("count", bigint, earlyFilter, early)), scalar.Null(bigint))
 		}
 		return subtotal{s.partialProduct(early, late, earlyFilter), count, lateFilter}
 	}
@@ -281,7 +282,7 @@ func (s *eagerPlan) subtotalOf(c call, value *expr.Expr) subtotal {
 		value = cast(value, numeric)
 	}
 	t := value.Type.Type()
-	count := func() *expr.Expr { return expr.NewCase(isNotNull(value), s.groupSize(), null(bigint)) }
+	count := func() *expr.Expr { return expr.NewCase(isNotNull(value), s.groupSize(), scalar.Null(bigint)) }
 	return subtotal{expr.NewCall("*", t, value, cast(s.groupSize(), factorType(t))), count, s.lateAtEnd(c.filter)}
 }
 
@@ -305,7 +306,7 @@ func (s *eagerPlan) partialSum(value, filter *expr.Expr) *expr.Expr {
 }
 
 func (s *eagerPlan) unlessOverflowed(result, count *expr.Expr) *expr.Expr {
-	return expr.NewCoalesce(result, expr.NewCase(isPositive(count), overflows[result.Type.Kind], null(result.Type)))
+	return expr.NewCoalesce(result, expr.NewCase(isPositive(count), overflows[result.Type.Kind], scalar.Null(result.Type)))
 }
 
 // factors splits a product into early and late factors, as in sum(amount * rate): the early ones can be summed before
@@ -371,7 +372,7 @@ func (s *eagerPlan) combineVariance(c call) *expr.Expr {
 
 // expandGroups repeats each joined partial group once for each row that it stands for.
 func (s *eagerPlan) expandGroups(rows varPort) varPort {
-	rows, args := s.compute(s.box, rows, []*expr.Expr{integer(1), s.groupSize()})
+	rows, args := s.compute(s.box, rows, []*expr.Expr{scalar.Bigint(1), s.groupSize()})
 	series := &graph.Series{
 		Calls: []graph.SeriesCall{{Function: builtin.GenerateSeries, Args: args, Columns: []string{""}}},
 		Keep:  lists.Range(0, len(rows.vars)), KeepsAll: s.hasFill,

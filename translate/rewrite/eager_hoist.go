@@ -9,6 +9,7 @@ import (
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/predicate"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // An early expression also sees the rows that the joins will drop, so it must not raise an error. It gives NULL
@@ -64,7 +65,7 @@ func (s *eagerPlan) hoist(e *expr.Expr, padded bool) *expr.Expr {
 	if e.Op == expr.Column {
 		return s.early[e.Index]
 	}
-	if isLate || isVolatile(e) || builtin.ReadsClock(e) || needsLet(e, nil) || padded && !isStrict(e) || !s.MayEvaluateEarly(e, s.box.Barrier) {
+	if isLate || scalar.IsVolatile(e) || builtin.ReadsClock(e) || needsLet(e, nil) || padded && !isStrict(e) || !s.MayEvaluateEarly(e, s.box.Barrier) {
 		return nil
 	}
 	return e.Replace(func(node *expr.Expr) *expr.Expr {
@@ -160,9 +161,9 @@ func (s *eagerPlan) checked(result *expr.Expr, inputs []*expr.Expr) *expr.Expr {
 		switch {
 		case !predicate.MayFail(value):
 		case check == nil:
-			check = isNull(s.reevaluated(value))
+			check = scalar.IsNull(s.reevaluated(value))
 		default:
-			check = expr.NewTest(expr.IsDistinct, check, isNull(s.reevaluated(value))) // unlike AND, it evaluates both sides
+			check = expr.NewTest(expr.IsDistinct, check, scalar.IsNull(s.reevaluated(value))) // unlike AND, it evaluates both sides
 		}
 	}
 	if check == nil {
@@ -177,14 +178,14 @@ func (s *eagerPlan) failureKeys() []earlyKey {
 		return nil
 	}
 	failed := expr.NewTest(expr.Or, lists.Map(s.fallible, func(value *expr.Expr) *expr.Expr {
-		return expr.NewTest(expr.And, isNull(expr.NewTry(value)), isNull(expr.NewTry(isNull(value))))
+		return expr.NewTest(expr.And, scalar.IsNull(expr.NewTry(value)), scalar.IsNull(expr.NewTry(scalar.IsNull(value))))
 	})...)
 	if len(failed.Args) == 1 {
 		failed = failed.Args[0]
 	}
 	keys := []earlyKey{{failed, s.failed}}
 	for _, w := range s.failedInputs {
-		keys = append(keys, earlyKey{expr.NewCase(failed, w.value, null(w.value.Type)), w.variable})
+		keys = append(keys, earlyKey{expr.NewCase(failed, w.value, scalar.Null(w.value.Type)), w.variable})
 	}
 	return keys
 }

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/predicate"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // equalitiesFirst reorders a Filter on a live scan so that its equalities are tested before anything that may fail. A
@@ -13,7 +14,7 @@ import (
 func equalitiesFirst(g *graph.Graph) {
 	for _, box := range g.Boxes {
 		filter, ok := box.Spec.(*graph.Filter)
-		if !ok || !box.Schema.Endless || isVolatile(filter.Predicate) {
+		if !ok || !box.Schema.Endless || scalar.IsVolatile(filter.Predicate) {
 			continue
 		}
 		conjuncts := filter.Predicate.Conjuncts()

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/predicate"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // maxEffort bounds the nodes of expressions that are moved. A test is copied at each box that it
@@ -66,7 +67,7 @@ func (p *pusher) push(port graph.Port, tests []*expr.Expr) graph.Port {
 func (p *pusher) pushInto(box *graph.Box, tests []*expr.Expr) graph.Port {
 	switch spec := box.Spec.(type) {
 	case *graph.Filter:
-		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, lists.Range(0, width)) && !isVolatile(spec.Predicate) {
+		if width := len(box.Input(0).Columns); slices.Equal(spec.Keep, lists.Range(0, width)) && !scalar.IsVolatile(spec.Predicate) {
 			return p.pushFrom(box, 0, append(spec.Predicate.Conjuncts(), tests...))
 		}
 		p.descend(box)
@@ -120,7 +121,7 @@ func (p *pusher) pushIntoSeries(box *graph.Box, spec *graph.Series, tests []*exp
 	var before []*expr.Expr
 	for _, test := range tests {
 		side, ok := onlySide(test, len(spec.Keep))
-		if !ok || side != graph.Left || isVolatile(test) || box.Input(0).Retracts && builtin.ReadsClock(test) {
+		if !ok || side != graph.Left || scalar.IsVolatile(test) || box.Input(0).Retracts && builtin.ReadsClock(test) {
 			after = append(after, test)
 		} else {
 			before = append(before, test.Renumber(func(column int) int { return spec.Keep[column] }))
@@ -139,7 +140,7 @@ func (p *pusher) pushIntoJoin(box *graph.Box, spec *graph.Join, tests []*expr.Ex
 	var moved [2][]*expr.Expr
 	move := func(test *expr.Expr, forbidden [2]bool) bool {
 		side, ok := onlySide(test, leftWidth)
-		if !ok || forbidden[side] || isVolatile(test) || box.Input(side).Retracts && builtin.ReadsClock(test) {
+		if !ok || forbidden[side] || scalar.IsVolatile(test) || box.Input(side).Retracts && builtin.ReadsClock(test) {
 			return false
 		}
 		moved[side] = append(moved[side], test.Renumber(func(column int) int { return column - side*leftWidth }))
@@ -198,5 +199,3 @@ func withFilter(input graph.Port, tests []*expr.Expr) graph.Port {
 	filter := &graph.Filter{Predicate: expr.Conjoin(tests), Keep: lists.Range(0, len(schema.Columns))}
 	return graph.Port{Box: &graph.Box{Spec: filter, Inputs: []graph.Port{input}, Schema: schema, Barrier: input.Box.Barrier}}
 }
-
-func isVolatile(e *expr.Expr) bool { return builtin.VolatilityOf(e) == builtin.Volatile }

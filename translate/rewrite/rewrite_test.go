@@ -9,6 +9,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/translate/explain"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // scan reads the history of a stream whose columns are all bigints.
@@ -46,7 +47,7 @@ func rowNumbers() graph.Port {
 func column(index int) *expr.Expr { return expr.NewColumn(index, bigint) }
 
 func compare(left *expr.Expr, operator string, right int64) *expr.Expr {
-	return expr.NewCall(operator, boolean(true).Type, left, integer(right))
+	return expr.NewCall(operator, scalar.Bool(true).Type, left, scalar.Bigint(right))
 }
 
 func where(input graph.Port, tests ...*expr.Expr) graph.Port {
@@ -74,7 +75,7 @@ func TestPredicatesArePushedIntoBothSidesOfAnInnerJoin(t *testing.T) {
 }
 
 func TestNoPredicateIsPushedIntoTheNullableSideOfAnOuterJoin(t *testing.T) {
-	expectPlan(t, pushDownPredicates, where(join(graph.LeftJoin), compare(column(1), ">", 1), isNull(column(3))),
+	expectPlan(t, pushDownPredicates, where(join(graph.LeftJoin), compare(column(1), ">", 1), scalar.IsNull(column(3))),
 		"<- Filter #4: b IS NULL",
 		"   <- Join #3: LEFT ON left.k = right.j",
 		"      <- Filter #2: a > 1",
@@ -93,7 +94,7 @@ func TestOnlyLeakproofPredicatesCrossASecurityBarrier(t *testing.T) {
 	query := func(barrier uint64) graph.Port {
 		view := where(scan("s", "k", "a"), compare(column(0), "=", 7))
 		view.Box.Barrier, view.Box.Inputs[0].Box.Barrier = barrier, barrier
-		mayFail := compare(expr.NewCall("/", bigint, integer(10), column(1)), ">", 1)
+		mayFail := compare(expr.NewCall("/", bigint, scalar.Bigint(10), column(1)), ">", 1)
 		return where(view, mayFail, compare(column(1), "<", 9))
 	}
 	expectPlan(t, pushDownPredicates, query(0),

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // shareScans reads a live stream once, however often the query names it. Scans of history stay
@@ -32,7 +33,7 @@ func pairFilters(g *graph.Graph) {
 	replacements := map[*graph.Box]graph.Port{}
 	for _, box := range g.Boxes {
 		filter, ok := box.Spec.(*graph.Filter)
-		if !ok || isVolatile(filter.Predicate) {
+		if !ok || scalar.IsVolatile(filter.Predicate) {
 			continue
 		}
 		input := box.Inputs[0]

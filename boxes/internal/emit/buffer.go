@@ -67,7 +67,7 @@ func (b *Buffer) Finish(watermark func(column int) int64) error {
 
 func (b *Buffer) isRewinding() bool {
 	rewinder, ok := b.Outlet.(operator.WatermarkRewinder)
-	return ok && rewinder.TakesBack()
+	return ok && rewinder.IsRewinding()
 }
 
 func (b *Buffer) send() error {

@@ -33,7 +33,7 @@ func (o *trains) Send(_ int, t *train.Train) error {
 	return nil
 }
 
-func (o *trains) TakesBack() bool { return o.rewinding }
+func (o *trains) IsRewinding() bool { return o.rewinding }
 
 func TestAWatermarkGoesOutWithTheLastRowsAndOnlyWhenItMoves(t *testing.T) {
 	out := &trains{}

@@ -5,20 +5,20 @@
 // knows its columns. A portal then runs the command and hands its rows to the client.
 //
 // A Session wires together the packages below, and frames each call with its implicit transaction, its
-// statement_timeout and its entry in pg_stat_activity. Each imports only those above it.
+// statement_timeout and its entry in pg_stat_activity. Each imports only those below it.
 //
-//	result       columns, and rows as ranges of trains
-//	quota        the session's share of the memory budget
-//	settings     run-time parameters
-//	frontend     the client, whichever protocol it speaks
-//	portal       running commands, and cursors
-//	transaction  transaction blocks, savepoints and snapshots
-//	privilege    privilege checks, repeated while a statement runs
-//	environment  what SQL can see of the session
-//	query        starts plans in the engine
-//	write        INSERT, UPDATE, DELETE and COPY FROM
-//	prepared     prepared statements
 //	statement    compiles each kind of statement to a command
+//	prepared     prepared statements
+//	write        INSERT, UPDATE, DELETE and COPY FROM
+//	query        starts plans in the engine
+//	environment  what SQL can see of the session
+//	privilege    privilege checks, repeated while a statement runs
+//	transaction  transaction blocks, savepoints and snapshots
+//	portal       running commands, and cursors
+//	frontend     the client, whichever protocol it speaks
+//	settings     run-time parameters
+//	quota        the session's share of the memory budget
+//	result       columns, and rows as ranges of trains
 package session
 
 import (

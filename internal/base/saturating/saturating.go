@@ -4,6 +4,9 @@ package saturating
 
 import "math"
 
+// Never is a time or a position that does not come. A sum that overflows stops there.
+const Never = math.MaxInt64
+
 // Add is a + b, or the limit of int64 that the sum would pass.
 func Add(a, b int64) int64 {
 	if sum := a + b; (sum > a) == (b > 0) {
@@ -18,4 +21,12 @@ func Sub(a, b int64) int64 {
 		return difference
 	}
 	return math.MinInt64 ^ b>>63
+}
+
+// Sum adds any number of terms.
+func Sum(terms ...int64) (total int64) {
+	for _, term := range terms {
+		total = Add(total, term)
+	}
+	return total
 }

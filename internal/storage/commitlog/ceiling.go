@@ -124,8 +124,8 @@ func (t *Txn) Watermark(s *Stream) int64 {
 	return run.after(at.watermarkUnder(ceiling), watermarkRule{def.Slack, ceiling})
 }
 
-// TakeBack resets an input stream's watermark to the given value, even a lower one, and cancels any owed advance. It is
+// RewindWatermark resets an input stream's watermark to the given value, even a lower one, and cancels any owed advance. It is
 // stored as a train of no rows.
-func (t *Txn) TakeBack(s *Stream, watermark int64) error {
+func (t *Txn) RewindWatermark(s *Stream, watermark int64) error {
 	return t.addMark(s, timeSummary{least: noTimes.least, lead: train.NoWatermark, advance: watermark, resets: true})
 }

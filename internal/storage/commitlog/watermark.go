@@ -28,7 +28,7 @@ type timeSummary struct {
 	lead     int64  // the greatest time that is not past its horizon
 	disorder uint64 // the furthest that a row falls short of the lead before it
 	advance  int64  // the greatest watermark that ADVANCE set
-	// resets says that the run discards the watermark before it (see Txn.TakeBack). lead and advance then cover only
+	// resets says that the run discards the watermark before it (see Txn.RewindWatermark). lead and advance then cover only
 	// the rows since.
 	resets bool
 }

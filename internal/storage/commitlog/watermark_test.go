@@ -93,7 +93,7 @@ func TestCeilingsAndStepsIgnoreGrouping(t *testing.T) {
 					if random.IntN(10) == 0 {
 						watermark = now - random.Int64N(30)
 						uncapped = watermark
-						f.must(txn.TakeBack(f.Stream(1), watermark))
+						f.must(txn.RewindWatermark(f.Stream(1), watermark))
 					}
 					times := make([]int64, 1+random.IntN(8))
 					for i := range times {

@@ -15,6 +15,7 @@ package state
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"aurora-sql/internal/base/sqlerr"
@@ -171,5 +172,14 @@ func Each[S ~[]T, T any](a *Archive, list *S, item func(*T)) {
 	}
 	for i := 0; i < len(*list) && a.err == nil; i++ {
 		item(&(*list)[i])
+	}
+}
+
+// Counters saves or restores counters that other goroutines read.
+func Counters(a *Archive, values ...*atomic.Int64) {
+	for _, value := range values {
+		n := value.Load()
+		Int(a, &n)
+		value.Store(n)
 	}
 }

@@ -44,7 +44,8 @@ func (f Folder) Fold(g *graph.Graph) (first error) {
 		return e
 	}
 	for _, box := range g.Boxes {
-		// Any other kind of box keeps its expressions as they are, and evaluates their constants when it runs.
+		// Any other kind of box evaluates its constants when it runs, and reads the session's settings as they are then.
+		// A kind that evaluates expressions again for a retraction must therefore be listed here.
 		switch spec := box.Spec.(type) {
 		case *graph.Filter:
 			spec.Predicate = neverTrueIfNull(fold(spec.Predicate, true))

@@ -97,16 +97,19 @@ func (s *survey) isTimeOrCast(node *pg.Node) bool {
 
 // comparesTimeWithConstant reports whether a node compares a time column with something that reads no column.
 // A user's function that is given a time column is taken to do that.
+//
+// In a LATERAL subquery any column is taken for a time column. A live translation looks such a subquery up, and
+// would not notice the comparison, so it could not correct a wrong guess that the query is continuous.
 func (s *survey) comparesTimeWithConstant(node *pg.Node, at place) bool {
 	if call := node.GetFuncCall(); call != nil {
-		return anyNodeIn(call.Args, s.isTime) && len(at.text.Routines(call.Funcname, catalog.Function)) > 0
+		return (at.lateral || anyNodeIn(call.Args, s.isTime)) && len(at.text.Routines(call.Funcname, catalog.Function)) > 0
 	}
 	e := asComparison(node)
 	if e == nil {
 		return false
 	}
 	isTime := func(node *pg.Node) bool {
-		return s.isTimeOrCast(node) || slices.ContainsFunc(node.GetRowExpr().GetArgs(), s.isTimeOrCast)
+		return s.isTimeOrCast(node) || at.lateral && anyNode(node, isColumn) || slices.ContainsFunc(node.GetRowExpr().GetArgs(), s.isTimeOrCast)
 	}
 	varies := func(node *pg.Node) bool {
 		ref := node.GetColumnRef()
@@ -115,6 +118,8 @@ func (s *survey) comparesTimeWithConstant(node *pg.Node, at place) bool {
 	operands := append([]*pg.Node{e.Lexpr, e.Rexpr}, e.Rexpr.GetList().GetItems()...)
 	return slices.ContainsFunc(operands, isTime) && slices.ContainsFunc(operands, func(node *pg.Node) bool { return !anyNode(node, varies) })
 }
+
+func isColumn(node *pg.Node) bool { return node.GetColumnRef() != nil }
 
 // asComparison gives a node that is a comparison, a BETWEEN, an IN or the like, and nil for any other.
 func asComparison(node *pg.Node) *pg.A_Expr {

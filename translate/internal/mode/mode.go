@@ -1,8 +1,9 @@
-// Package mode decides from the text of a SELECT whether it is continuous or is answered once, so that it can be
+// Package mode reads from the text of a SELECT whether it is continuous or is answered once, so that it need be
 // translated for that mode alone. The rule is in docs/sql.md, under "Which SELECTs end".
 //
 // The pass binds no expression. In three places the rule asks whether a column is a time column: in an order, in
-// a comparison with a constant, and in the condition of an outer join. There the pass goes by the column's name.
+// a comparison with a constant, and in the condition of an outer join. There the pass goes by the column's name, so
+// its answer is a prediction. Translation has the last word, and runs again if the prediction was wrong.
 package mode
 
 import (
@@ -42,6 +43,7 @@ type expansion struct {
 type place struct {
 	text    resolve.Text
 	ctes    *cte
+	lateral bool     // inside a LATERAL subquery
 	scalars []string // the scalar parameters of the superbox that the text is, which are constants
 }
 
@@ -80,6 +82,7 @@ func (s *survey) item(node *pg.Node, at place) bool {
 	case *pg.Node_RangeTableSample:
 		return s.item(n.RangeTableSample.Relation, at)
 	case *pg.Node_RangeSubselect:
+		at.lateral = at.lateral || n.RangeSubselect.Lateral
 		return s.renamed(s.query(n.RangeSubselect.Subquery.GetSelectStmt(), at), n.RangeSubselect.Alias.GetColnames())
 	case *pg.Node_RangeFunction:
 		return s.renamed(s.function(n.RangeFunction, at), n.RangeFunction.Alias.GetColnames())

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/codec"
 )
 
 // ForRole returns the values with which a role's session starts. Later ones override earlier ones: the
@@ -41,6 +42,13 @@ func applyStartup(result *Values, startup map[string]string, policy *access.Poli
 		}
 	}
 	for _, pair := range pairs {
+		// As in PostgreSQL, client_encoding does not apply to these. A name that is only for show need not keep a client out.
+		if strings.EqualFold(pair[0], ApplicationName) {
+			pair[1] = strings.ToValidUTF8(pair[1], "?")
+		}
+		if err := codec.CheckEncoding([]byte(pair[0] + "=" + pair[1])); err != nil {
+			return nil, err
+		}
 		if result, err = result.assign(pair[0], pair[1], policy); err != nil {
 			return nil, err
 		}

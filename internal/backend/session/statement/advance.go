@@ -67,7 +67,7 @@ func (c *Compiler) moveWatermark(target *catalog.Relation, to train.Value) error
 	case to.Int < current && isOwner:
 		s.Notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" goes back from %s`, target.Name, text(current)).
 			WithDetail("Windows that have been sent stay closed."))
-		return writes.TakeBack(target, to.Int)
+		return writes.RewindWatermark(target, to.Int)
 	case to.Int < current:
 		s.Notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the watermark of stream "%s" stays at %s`, target.Name, text(current)).
 			WithDetail("Only the stream's owner can take it back."))
