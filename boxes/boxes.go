@@ -36,21 +36,7 @@ import (
 // New makes the operator for a box of the graph. Scans and the Output have none: they are where the
 // engine connects the graph to the world.
 func New(node *graph.Box, out operator.Outlet, env *eval.Env) (operator.Box, error) {
-	box, err := operators.build(node, out, env)
-	if _, isWaiter := box.(operator.Waiter); err == nil && !isWaiter && waitsOnStream(node) {
-		// Nothing would ever wake the box, and its results would be withheld.
-		return nil, fmt.Errorf("the operator of a %s box does not say which watermark it waits for", node.Spec.Kind())
-	}
-	return box, err
-}
-
-func waitsOnStream(node *graph.Box) bool {
-	for port, column := range node.Spec.WaitsOn() {
-		if input := node.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
-			return true
-		}
-	}
-	return false
+	return operators.build(node, out, env)
 }
 
 // registry has a builder for each type of spec.
@@ -100,5 +86,23 @@ func (r registry) build(node *graph.Box, out operator.Outlet, env *eval.Env) (op
 	if !ok {
 		return nil, fmt.Errorf("no operator for a %s box", node.Spec.Kind())
 	}
-	return build(node, out, env)
+	box, err := build(node, out, env)
+	if _, isWaiter := box.(operator.Waiter); err == nil && !isWaiter && waitsOnStream(node) {
+		// Nothing would ever wake the box, and its results would be withheld.
+		return nil, fmt.Errorf("the operator of a %s box does not say which watermark it waits for", node.Spec.Kind())
+	}
+	return box, err
+}
+
+// waitsOnStream reports whether a box holds its results until a watermark comes. One that retracts sends them at once.
+func waitsOnStream(node *graph.Box) bool {
+	if node.Schema.Retracts {
+		return false
+	}
+	for port, column := range node.Spec.WaitsOn() {
+		if input := node.Input(port); column != graph.None && input.Endless && input.Columns[column].IsTime {
+			return true
+		}
+	}
+	return false
 }

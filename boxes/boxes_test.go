@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"aurora-sql/boxes/internal/boxtest"
+	"aurora-sql/boxes/operator"
+	"aurora-sql/boxes/rowwise"
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
@@ -27,6 +29,19 @@ func TestEveryKindOfBoxHasAnOperator(t *testing.T) {
 func TestAKindWithoutAnOperatorIsAnError(t *testing.T) {
 	_, err := New(&graph.Box{Spec: &graph.Scan{}}, &boxtest.Discard{}, &eval.Env{})
 	if err == nil || err.Error() != "no operator for a Scan box" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOperatorThatWaitsMustSayForWhat(t *testing.T) {
+	forgetful := registry{}
+	register(forgetful, func(node *graph.Box, _ *graph.Sort, out operator.Outlet, env *eval.Env) (operator.Box, error) {
+		return rowwise.NewRestream(node, &graph.Restream{}, out, env)
+	})
+	stream := graph.Schema{Columns: []graph.Column{{IsTime: true}}, Endless: true}
+	sort := &graph.Box{Spec: &graph.Sort{Timed: true, Keys: []graph.SortKey{{}}}, Inputs: []graph.Port{{Box: &graph.Box{Schema: stream}}}, Schema: stream}
+	_, err := forgetful.build(sort, &boxtest.Discard{}, &eval.Env{})
+	if err == nil || err.Error() != "the operator of a WSort box does not say which watermark it waits for" {
 		t.Errorf("got %v", err)
 	}
 }
