@@ -12,7 +12,7 @@ import (
 	"aurora-sql/internal/server"
 )
 
-// network has enough queries on stream s for them to share a feed. Those named qN want the rows of key N.
+// network has enough queries on stream s for them to use a shared scan. Those named qN want the rows of key N.
 // Package simulation holds such queries to the results of those that read alone.
 type network struct {
 	*testServer

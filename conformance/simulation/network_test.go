@@ -47,7 +47,7 @@ var (
 	}
 )
 
-// network runs each query twice. The one called shared_N reads from feeds. The one called alone_N has
+// network runs each query twice. The one called shared_N reads from shared scans. The one called alone_N has
 // a qos_latency, and so reads every row of the log by itself.
 type network struct {
 	*machine

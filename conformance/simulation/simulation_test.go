@@ -136,7 +136,7 @@ func (s *simulation) recover() {
 	if s.disarm(); kind == "crash" {
 		return
 	}
-	// This also waits for the upkeep to give back the reserve, until when rows and ticks are refused.
+	// This also waits for maintenance to give back the reserve, until when rows and ticks are refused.
 	if _, failure := s.faulty.run("CHECKPOINT"); failure != nil && kind == "I/O error" {
 		s.restart()
 	}
