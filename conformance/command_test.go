@@ -57,6 +57,15 @@ func TestServeCommand(t *testing.T) {
 		}
 	})
 
+	t.Run("loads UTF-8 whatever encoding the role prefers", func(t *testing.T) {
+		p := serve(t, binary, t.TempDir())
+		p.client.query(t, "CREATE STREAM words (n int, word text); ALTER ROLE aurora SET client_encoding = 'WIN1252'")
+		load := exec.CommandContext(bounded(t), binary, "load", "words", "--dsn", urlOf(p.client.Conn.RemoteAddr().String()))
+		load.Stdin = strings.NewReader("n,word\n1,café\n")
+		check(t, load.Run())
+		expect(t, p.client.query(t, "SELECT word FROM history.words"), "word\ncafé\nSELECT 1\n")
+	})
+
 	t.Run("runs the init script first", func(t *testing.T) {
 		script := filepath.Join(t.TempDir(), "init.sql")
 		check(t, os.WriteFile(script, []byte(createTicks+"; INSERT INTO ticks VALUES (1, 7);"), 0o600))

@@ -16,6 +16,16 @@ func TestClientEncodings(t *testing.T) { checkClientEncodings(t, startServer(t).
 // This shows that what is expected is what PostgreSQL does.
 func TestClientEncodingsOfPostgres(t *testing.T) { checkClientEncodings(t, postgresURL(t)) }
 
+func TestCopySkipsALineThatCannotBeConverted(t *testing.T) {
+	url := startServer(t).url()
+	windows := connectIn(t, url, "WIN1252")
+	answerTo(t, windows, "CREATE STREAM words (word text)")
+	_, err := windows.CopyFrom(bounded(t), strings.NewReader("\xe9\na\x81b\nlast\n"), "COPY words FROM STDIN (on_error 'ignore')")
+	check(t, err)
+	expect(t, answerTo(t, windows, "TABLE history.words"), "word\n\xe9\nlast\n")
+	expect(t, answerTo(t, connectIn(t, url, "UTF8"), "SELECT data FROM aurora.rejects"), "data\na\uFFFDb\n")
+}
+
 // The same text in Windows-1252 and in UTF-8.
 const (
 	windowsText = "caf\xe9 \x80"
@@ -43,6 +53,7 @@ func checkClientEncodings(t *testing.T, url string) {
 		expect(t, answerTo(t, unicode, "SELECT length('\xe9'), pg_client_encoding() AS name"), "length|name\n1|LATIN1\n")
 		expect(t, answerTo(t, unicode, "SELECT chr(8364)"), "22P05")
 		expect(t, answerTo(t, unicode, "RESET client_encoding; SELECT chr(233) AS c"), "c\né\n")
+		expect(t, answerTo(t, unicode, "SELECT set_config('client_encoding', 'LATIN1', true), chr(233)"), "set_config|chr\nLATIN1|\xe9\n")
 		expect(t, answerTo(t, unicode, "SET client_encoding = 'latin1'; SELECT 1/0"), "22012")
 		expect(t, answerTo(t, unicode, "SELECT chr(233) AS c"), "c\né\n")
 	})

@@ -31,6 +31,8 @@ func (c connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
 		return nil, err
 	}
 	config.Password = access.PreparePassword(config.Password) // the driver normalizes less than the server and libpq do
+	// The commands send and print UTF-8, whatever the role's settings or PGOPTIONS ask for.
+	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 		fmt.Fprintf(stderr, "%s: %s\n", notice.Severity, notice.Message)
 		explain((*pgconn.PgError)(notice))

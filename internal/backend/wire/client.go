@@ -24,6 +24,7 @@ type client struct {
 	conn    pgwire.Client
 	charset *charset.Charset     // the session's client_encoding
 	encoder rowformat.Transcoder // of the current result
+	isCopy  bool                 // that result is a COPY, which keeps the character set that it began with
 	buffer  []byte
 }
 
@@ -44,6 +45,9 @@ func (c *client) ReportParameter(name, value string) {
 	if name == settings.ClientEncoding {
 		c.charset, _ = charset.Lookup(value) // the session has checked it
 		c.conn.SetCharset(c.charset)
+		if !c.isCopy { // set_config() can change it in the middle of a result
+			c.encoder = rowformat.NewTranscoder(c.encoder.Encoder, c.charset)
+		}
 	}
 	c.conn.ReportParameter(name, value)
 }
@@ -54,6 +58,7 @@ func (c *client) Notify(severity frontend.Severity, notice *sqlerr.Error) {
 
 func (c *client) Rows(columns []result.Column, format result.Format) frontend.RowWriter {
 	c.encoder = rowformat.NewTranscoder(rowformat.NewDataRowEncoder(format.Columns(columns), format.Zone), c.charset)
+	c.isCopy = false
 	return c
 }
 
@@ -71,6 +76,7 @@ func (s copySource) Charset() *charset.Charset { return s.charset }
 
 func (c *client) CopyOut(columns []result.Column, format result.Format, options rowformat.Options) (frontend.CopyWriter, error) {
 	c.encoder = rowformat.NewTranscoder(rowformat.NewCopyEncoder(format.Columns(columns), options, format.Zone), options.CharsetFor(c.charset))
+	c.isCopy = true
 	header, err := c.encoder.AppendHeader(nil)
 	if err != nil {
 		return nil, err

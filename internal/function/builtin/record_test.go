@@ -136,7 +136,7 @@ func recordable(d builtin.Declaration) bool {
 	if slices.ContainsFunc(d.Args, ofCatalog) || strings.HasPrefix(d.Name, "pg_") { // the conformance scripts cover them
 		return false
 	}
-	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") { // the conformance scripts cover arrays
+	if d.Result == "anyarray" || slices.Contains(d.Args, "anyarray") || slices.Contains(d.Args, "jsonpath") { // and arrays and JSON paths
 		return false
 	}
 	if d.ReturnsSet || d.Internal || d.Name != strings.ToLower(d.Name) { // and these, and the planner's own

@@ -87,8 +87,7 @@ func (c *Charset) AppendEncoded(dst, text []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// AppendDecoded converts text to UTF-8. After an error, the result has the text up to the faulty byte.
-// Text that needs no conversion is not checked here.
+// AppendDecoded converts text to UTF-8. Text that needs no conversion is not checked here.
 func (c *Charset) AppendDecoded(dst, text []byte) ([]byte, error) {
 	if !c.Converts() {
 		return append(dst, text...), nil

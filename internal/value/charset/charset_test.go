@@ -1,6 +1,7 @@
 package charset
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"testing"
@@ -41,8 +42,9 @@ func TestReader(t *testing.T) {
 	if err := iotest.TestReader(set.NewReader(strings.NewReader("caf\xe9 \x80\x80")), []byte("café €€")); err != nil {
 		t.Error(err)
 	}
-	got, err := io.ReadAll(set.NewReader(strings.NewReader("\xe9\n\x81\n")))
-	if string(got) != "é\n" || !sqlerr.Is(err, sqlerr.UntranslatableCharacter) {
-		t.Errorf("before a byte with no character, got %q and %v", got, err)
+	got, err := io.ReadAll(set.NewReader(strings.NewReader("\xe9\n\x81\nlast")))
+	lines := bytes.Split(got, []byte("\n"))
+	if err != nil || len(lines) != 3 || set.Check(lines[0]) != nil || !sqlerr.Is(set.Check(lines[1]), sqlerr.UntranslatableCharacter) {
+		t.Errorf("around a byte with no character, got %q and %v", got, err)
 	}
 }

@@ -121,7 +121,7 @@ func (d *Decoder) Next() (*train.Train, error) {
 			return d.out, nil
 		}
 		d.paused = false
-		if d.err = d.in.fill(d.source, d.stopSet); isInData(d.err) {
+		if d.err = d.in.fill(d.source, d.stopSet); errors.Is(d.err, errLineTooLong) {
 			d.err = d.atLine(d.err, d.line+1)
 		}
 	}
@@ -129,11 +129,6 @@ func (d *Decoder) Next() (*train.Train, error) {
 		return nil, d.err
 	}
 	return d.out, nil
-}
-
-// isInData reports whether a failure to read more is the fault of the next line.
-func isInData(err error) bool {
-	return errors.Is(err, errLineTooLong) || sqlerr.Is(err, sqlerr.UntranslatableCharacter) || sqlerr.Is(err, sqlerr.CharacterNotInRepertoire)
 }
 
 // decode takes some rows from the buffer, no more than the train has room for.

@@ -2,6 +2,7 @@ package rowformat
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,13 @@ func (d *Decoder) decodeLine() error {
 	return d.endRow(line, d.convertLine(line))
 }
 
+// checkEncoding names the client's own byte if the line was converted from another character set.
+func (d *Decoder) checkEncoding(line []byte) error {
+	return cmp.Or(d.options.Charset.Check(line), codec.CheckEncoding(line))
+}
+
 func (d *Decoder) checkHeader(line []byte) error {
-	if err := codec.CheckEncoding(line); err != nil {
+	if err := d.checkEncoding(line); err != nil {
 		return d.atLine(err, d.line)
 	}
 	if !d.options.matchHeader {
@@ -57,7 +63,7 @@ func (d *Decoder) checkHeader(line []byte) error {
 
 // convertLine appends a value to each column, until it meets a fault.
 func (d *Decoder) convertLine(line []byte) error {
-	if err := codec.CheckEncoding(line); err != nil {
+	if err := d.checkEncoding(line); err != nil {
 		return d.atLine(err, d.line)
 	}
 	count, err := d.split(line)
