@@ -58,14 +58,12 @@ type Column struct {
 // New lists the boxes that lead to an output and numbers them. A box's last input comes first, so
 // that running the sources in order completes the right side of a join before its left begins.
 func New(output *Box) *Graph {
-	g := &Graph{}
-	seen := map[*Box]bool{}
+	g := &Graph{Boxes: make([]*Box, 0, output.ID+1)} // the optimizer numbers a graph again after each pass
 	var visit func(*Box)
 	visit = func(box *Box) {
-		if seen[box] {
+		if box.ID < len(g.Boxes) && g.Boxes[box.ID] == box {
 			return
 		}
-		seen[box] = true
 		for i := range box.Inputs {
 			if !Is[*Union](box) {
 				i = len(box.Inputs) - 1 - i

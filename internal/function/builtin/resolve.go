@@ -92,7 +92,9 @@ func candidatesFor(name string, args []types.Type) (overloads []function, candid
 	if name == castName || slices.Contains(unresolvable, name) {
 		return nil, nil
 	}
-	for _, f := range registry()[name] {
+	all := registry()[name]
+	overloads, candidates = slices.Grow(overloads, len(all)), slices.Grow(candidates, len(all))
+	for _, f := range all {
 		if declared, ok := f.parameters(len(args)); ok && (f.converts || arraysAgree(declared, args)) {
 			overloads, candidates = append(overloads, f), append(candidates, declared)
 		}
