@@ -120,7 +120,7 @@ func tickUpstream(ctx context.Context, inputs stream.Inputs, seen map[*Query]boo
 		seen[q] = true
 		err := tickUpstream(ctx, q.Inputs(), seen)
 		if err == nil && (q.pipeline.Status.HasTimers() || q.Live().FollowClock()) {
-			err = q.checkAlarm(ctx)
+			err = q.makeDueTicks(ctx)
 		}
 		if err != nil {
 			return err
@@ -129,16 +129,25 @@ func tickUpstream(ctx context.Context, inputs stream.Inputs, seen map[*Query]boo
 	return nil
 }
 
-func (q *Query) checkAlarm(ctx context.Context) error {
-	if err := q.output.Await(ctx, q.manager.runtime.Log.Head().Position); err != nil {
-		return err
-	}
-	if err := q.running.Acquire(ctx); err != nil {
-		return err
-	}
-	defer q.running.Unlock()
-	if q.health() == nil {
-		q.alarm.Check()
+// makeDueTicks makes all the ticks that the query is owed. The alarm makes one at a time, and a query with
+// several inputs, such as a join, may need one from each.
+func (q *Query) makeDueTicks(ctx context.Context) error {
+	for range q.Live().Upstream() {
+		if ticked, err := q.checkAlarm(ctx); !ticked {
+			return err
+		}
 	}
 	return nil
+}
+
+// checkAlarm waits for the query to catch up, and then makes a tick if one is due.
+func (q *Query) checkAlarm(ctx context.Context) (ticked bool, err error) {
+	if err := q.output.Await(ctx, q.manager.runtime.Log.Head().Position); err != nil {
+		return false, err
+	}
+	if err := q.running.Acquire(ctx); err != nil {
+		return false, err
+	}
+	defer q.running.Unlock()
+	return q.health() == nil && q.alarm.Check(), nil
 }
