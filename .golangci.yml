@@ -41,6 +41,14 @@ linters:
           allow:
             - aurora-sql/internal/base/
             - aurora-sql/internal/value/
+        format:
+          files: ["${config-path}/internal/format/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - aurora-sql/internal/base/
+            - aurora-sql/internal/value/
+            - aurora-sql/internal/format
         graph:
           files: ["${config-path}/graph/**", "!$test"]
           list-mode: lax
@@ -161,6 +169,7 @@ linters:
             - aurora-sql/catalog
             - aurora-sql/translate
             - aurora-sql/exec
+            - aurora-sql/internal/format
             - aurora-sql/internal/connector
         backend:
           files: ["${config-path}/internal/backend/**", "!$test"]
@@ -177,6 +186,7 @@ linters:
             - aurora-sql/pgwire
             - aurora-sql/translate
             - aurora-sql/exec
+            - aurora-sql/internal/format
             - aurora-sql/internal/connector
             - aurora-sql/internal/backend/
         editor:
@@ -194,6 +204,9 @@ linters:
             - aurora-sql/exec/monitor
             - aurora-sql/exec/rejects
             - aurora-sql/exec/stream
+            - aurora-sql/internal/format
+            - aurora-sql/internal/connector/driver
+            - aurora-sql/internal/connector/kinds
             - aurora-sql/internal/backend/
             - aurora-sql/internal/editor/
             - aurora-sql/web
@@ -219,6 +232,7 @@ linters:
           allow:
             - aurora-sql/internal/base/
             - aurora-sql/internal/value/
+            - aurora-sql/internal/format
             - aurora-sql/sqlfront
             - aurora-sql/internal/client/
         cmd:
@@ -235,8 +249,8 @@ linters:
           files:
             - $all
             - "!$test"
-            - "!${config-path}/{graph,window,boxes,catalog,sqlfront,pgwire,translate,exec,cmd,bench}/**"
-            - "!${config-path}/internal/{base,value,storage,function,connector,backend,editor,server,client}/**"
+            - "!${config-path}/{graph,window,boxes,catalog,sqlfront,pgwire,translate,exec,cmd,bench,conformance}/**"
+            - "!${config-path}/internal/{base,value,format,storage,function,connector,backend,editor,server,client}/**"
           list-mode: lax
           deny: *project
 

@@ -1,20 +1,39 @@
 package catalog
 
+import "reflect"
+
 // Connector is the definition of a source or a sink. Its Relation has no columns and no rows. The Relation's Query
-// lists the streams that the connector uses, and holds a generator's SELECT.
+// lists all that the connector uses, and holds a source's SELECT.
 type Connector struct {
 	Driver Driver `json:"driver"`
-	From   string `json:"from,omitempty"` // the stream that it reads
-	Into   string `json:"into,omitempty"` // the stream that it writes
+	From   string `json:"from,omitempty"` // the relation that it reads
+	Into   string `json:"into,omitempty"` // the relation that it writes
 	Paused bool   `json:"paused,omitempty"`
 
 	Generator Generator `json:"generator,omitzero"`
+
+	// The rest is for connectors to other systems.
+
+	// Identity is drawn at random when the connector is created. See driver.Spec.
+	Identity string                 `json:"identity,omitempty"`
+	Options  map[string]OptionValue `json:"options,omitempty"` // those that the user gave
+	// SinceNow says that a sink starts at the commit that created it, without what its relation held.
+	SinceNow bool `json:"since_now,omitempty"`
 }
+
+// OptionValue is the value of a connector's option.
+type OptionValue struct {
+	Text   string `json:"text,omitempty"`
+	Secret uint64 `json:"secret,omitempty"` // the ID of the secret that has the value instead
+}
+
+// Equal reports whether two definitions are the same.
+func (c *Connector) Equal(other *Connector) bool { return reflect.DeepEqual(c, other) }
 
 // Driver says what is at a connector's other end. The values are stored.
 type Driver string
 
-// The drivers.
+// The drivers that stay within the server. Package kinds lists the others.
 const (
 	GeneratorDriver Driver = "generator"
 	StreamDriver    Driver = "stream"

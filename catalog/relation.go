@@ -61,6 +61,8 @@ type Relation struct {
 	Former []FormerColumn `json:"former,omitempty"`
 	// Connector is set on a source or a sink.
 	Connector *Connector `json:"connector,omitempty"`
+	// Mirror is set on a table that a source has created, and alone writes.
+	Mirror *Mirror `json:"mirror,omitempty"`
 	// RowType is the type that a stream was created OF.
 	RowType *Reference `json:"row_type,omitempty"`
 	Routine *Routine   `json:"routine,omitempty"`
@@ -79,6 +81,8 @@ func (r *Relation) Uses() []uint64 {
 		return r.Query.Uses
 	case r.RowType != nil:
 		return []uint64{r.RowType.ID}
+	case r.Mirror != nil:
+		return []uint64{r.Mirror.Source}
 	}
 	return nil
 }

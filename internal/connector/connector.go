@@ -83,7 +83,7 @@ func (c *connector) start(relation *catalog.Relation, among *catalog.Snapshot) {
 	if c.relation == nil {
 		c.progress, c.unreadable = c.saved.progress()
 	}
-	if c.relation == nil || *c.relation.Connector != *relation.Connector {
+	if c.relation == nil || !c.relation.Connector.Equal(relation.Connector) {
 		old := c.driver
 		if c.driver, c.wakeAt = newDriver(c.host, relation, among, c.progress), never; old != nil {
 			old.release()

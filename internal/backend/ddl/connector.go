@@ -36,7 +36,7 @@ func createConnector(c *staging.Change, st *sqlfront.CreateConnector) (err error
 	switch c.MarkRepaired(relation); {
 	case old == nil:
 		c.Add(relation)
-	case *old.Connector != *relation.Connector || !stored.SameText(old.Query, relation.Query):
+	case !old.Connector.Equal(relation.Connector) || !stored.SameText(old.Query, relation.Query):
 		c.Put(relation)
 	}
 	return nil

@@ -1,0 +1,18 @@
+package catalog
+
+// Mirror says which table of another database a table is a copy of.
+type Mirror struct {
+	Source uint64 `json:"source"` // the ID of the source that writes it
+	Schema string `json:"schema"`
+	Table  string `json:"table"`
+}
+
+// Mirrors lists the tables that a source mirrors, oldest first.
+func (s *Snapshot) Mirrors(source *Relation) (list []*Relation) {
+	for _, item := range s.byID.Values() {
+		if r := item.relation; r.Mirror != nil && r.Mirror.Source == source.ID {
+			list = append(list, r)
+		}
+	}
+	return list
+}

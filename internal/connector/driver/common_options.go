@@ -1,0 +1,33 @@
+package driver
+
+import "aurora-sql/internal/value/datetime"
+
+// The server itself acts on these options, for any kind that declares them.
+var (
+	// KeyOption sets Spec.Key for a sink.
+	KeyOption = Option{Name: "key", Type: Text, Fixed: true,
+		Doc: "The columns that identify a row, separated by commas."}
+
+	// MaxMessageOption bounds what Batch.Add decodes.
+	MaxMessageOption = Option{Name: "max_message_size", Type: Size, Default: "8MB", Min: 1 << 10, Max: 256 << 20,
+		Doc: "A larger message is rejected."}
+
+	// IdleAfterOption is for sources that have partitions.
+	IdleAfterOption = Option{Name: "idle_after", Type: Duration, Default: "3 seconds", Max: 7 * datetime.Day,
+		Doc: "A partition that has been read to its end, and has had no rows for this long, no longer holds the watermark back."}
+)
+
+// The values of the option envelope, which says how a message describes a change.
+const (
+	NoEnvelope = "none"
+	Upsert     = "upsert"
+	Debezium   = "debezium"
+)
+
+// Envelope gives the option envelope, or NoEnvelope for a kind that lacks it.
+func (o Options) Envelope() string {
+	if envelope := o.Text("envelope"); envelope != "" {
+		return envelope
+	}
+	return NoEnvelope
+}
