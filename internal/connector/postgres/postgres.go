@@ -1,0 +1,8 @@
+// Package postgres is the kind of connector that reaches PostgreSQL. Package mirror is its source, package sink is its
+// sink, and both open their sessions with package connect.
+package postgres
+
+import "aurora-sql/internal/connector/driver"
+
+// Kind is postgres.
+var Kind = &driver.Kind{Name: "postgres"}
