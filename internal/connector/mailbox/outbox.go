@@ -1,0 +1,85 @@
+package mailbox
+
+import (
+	"context"
+
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/message"
+)
+
+// Message is one row of a sink, encoded.
+type Message struct {
+	Value []byte
+	After driver.Mark
+}
+
+// Outbox has the messages that a sink has read and has yet to deliver.
+type Outbox struct {
+	Messages []Message
+
+	out     driver.Outflow
+	encoder message.Encoder
+	bytes   int    // of the messages' values
+	buffer  []byte // has the newest values
+	stuck   error  // why the next row cannot be encoded
+}
+
+// NewOutbox makes an empty outbox. The subject is that under which schemas are registered.
+func NewOutbox(out driver.Outflow, subject string) (*Outbox, error) {
+	encoder, err := message.NewEncoder(out.Spec(), subject)
+	return &Outbox{out: out, encoder: encoder}, err
+}
+
+// ContentType is the media type of the messages.
+func (b *Outbox) ContentType() string { return b.encoder.ContentType() }
+
+// Await waits for more messages. A row that cannot be encoded is an error here, so that those before it can be delivered.
+func (b *Outbox) Await(ctx context.Context) error {
+	if b.stuck != nil {
+		return b.stuck
+	}
+	chunk, err := b.out.Next(ctx)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		return err
+	}
+	return b.add(ctx, chunk)
+}
+
+// Fill adds the messages that need no waiting for, until there are so many, or they have so many bytes.
+func (b *Outbox) Fill(ctx context.Context, count, bytes int) error {
+	for b.stuck == nil && len(b.Messages) < count && b.bytes < bytes {
+		chunk, err := b.out.Poll()
+		if chunk == nil || err != nil {
+			return err
+		}
+		if err := b.add(ctx, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Outbox) add(ctx context.Context, chunk *driver.Chunk) error {
+	b.stuck = b.encoder.Encode(ctx, chunk, func(_, value []byte, row int) error {
+		if value != nil { // a tombstone says nothing without a key
+			start := len(b.buffer)
+			b.buffer, b.bytes = append(b.buffer, value...), b.bytes+len(value)
+			b.Messages = append(b.Messages, Message{Value: b.buffer[start:], After: chunk.After(row)})
+		}
+		return nil
+	})
+	return b.out.Hold(int64(b.bytes + len(b.Messages)*overhead))
+}
+
+// Drop removes the first messages, which have been delivered.
+func (b *Outbox) Drop(count int) {
+	size := 0
+	for _, m := range b.Messages[:count] {
+		size += len(m.Value)
+	}
+	b.out.CountBytes(size)
+	clear(b.Messages[:count])
+	b.Messages, b.bytes, b.buffer = b.Messages[count:], b.bytes-size, nil
+}
