@@ -27,6 +27,9 @@ type OptionValue struct {
 	Secret uint64 `json:"secret,omitempty"` // the ID of the secret that has the value instead
 }
 
+// ReachesOut is false of the connectors that stay within the server.
+func (c *Connector) ReachesOut() bool { return c.Driver != GeneratorDriver && c.Driver != StreamDriver }
+
 // Equal reports whether two definitions are the same.
 func (c *Connector) Equal(other *Connector) bool { return reflect.DeepEqual(c, other) }
 

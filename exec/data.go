@@ -53,14 +53,13 @@ func (e *Engine) Admit(ctx context.Context, relation *catalog.Relation, rows int
 	return e.maintenance.MakeRoom(ctx, s)
 }
 
-// Bookmark marks a position as the last that a sink has dealt with. The caller holds the definitions lock.
-func (e *Engine) Bookmark(relation *catalog.Relation, sink string, done int64) (*stream.Bookmark, error) {
-	s, err := e.streams.Get(relation.ID, relation.Name)
-	if err != nil {
-		return nil, err
-	}
-	return s.Bookmark(sink, done), nil
+// Stream finds a stored relation, for the connectors that read or write it.
+func (e *Engine) Stream(relation *catalog.Relation) (*stream.Stream, error) {
+	return e.streams.Get(relation.ID, relation.Name)
 }
+
+// RejectList is the list behind aurora.rejects.
+func (e *Engine) RejectList() *rejects.List { return e.rejects }
 
 // Reject records a rejected row, at the present time.
 func (e *Engine) Reject(reject rejects.Reject) {

@@ -23,6 +23,12 @@ func (e *Engine) Newest() (int64, error) {
 // Timeline tells the server from the one whose backup it was restored from, and from all other copies.
 func (e *Engine) Timeline() int64 { return e.log.Timeline() }
 
+// HasHad reports whether a position is in this server's past, and not that of one whose backup it was restored from.
+func (e *Engine) HasHad(position int64) bool {
+	_, skipped := e.log.Skipped(position)
+	return !skipped && position <= e.Head()
+}
+
 // Commits counts the commits that the log has ever had.
 func (e *Engine) Commits() int64 { return e.log.CommitsBetween(0, e.log.Head().Position) }
 

@@ -1,21 +1,28 @@
 package translate
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scalar"
 )
 
 // ConnectorPlan says how a source or a sink makes the rows that it writes.
 type ConnectorPlan struct {
-	Row   []*expr.Expr // for each column of the target, over the inputs
-	Draws []Draw       // the inputs of a generator
-	Slots []int        // the inputs of a sink, as columns of the log
-	Uses  []uint64     // the routines that the expressions name
+	Row    []*expr.Expr // for each column of the target, over the inputs
+	Filter *expr.Expr   // a source's WHERE, or nil
+	Inputs []Input      // of a source of messages
+	Draws  []Draw       // the inputs of a generator
+	Slots  []int        // the inputs of a sink, as columns of the log
+	Uses   []uint64     // the routines that the expressions name
 }
 
-// Sink translates the copying of the columns that a sink's stream had when the sink was made.
+// Sink translates the copying of the columns that a sink's relation had when the sink was made.
 func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 	env.Defines = sink
 	t, plan, from := newTranslation(env, fromHistory), &ConnectorPlan{}, env.Catalog.Lookup(sink.Connector.From)
@@ -35,23 +42,44 @@ func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 		}
 		values = append(values, value)
 	}
-	if plan.Row = t.assigner().connectorRow(env.Catalog.Lookup(sink.Connector.Into), values); t.report.Failed() {
+	if into := env.Catalog.Lookup(sink.Connector.Into); into != nil {
+		plan.Row = t.assigner().connectorRow(into, values)
+	} else {
+		plan.Row = lists.Map(values, func(value scalar.Operand) *expr.Expr { return value.Expr })
+	}
+	if t.report.Failed() {
 		return nil, t.report.Err()
 	}
 	return plan, nil
 }
 
-// connectorRow gives values to the first columns of a stream, and defaults to the rest.
+// connectorQuery gives the text of a source's SELECT. If query is nil it takes the stored one.
+func (t *translation) connectorQuery(source *catalog.Relation, query *sqlfront.Query) resolve.Text {
+	if query == nil {
+		return t.library.StoredQuery(source.Query)
+	}
+	return t.library.Statement(query)
+}
+
+func hasOnlyListAndWhere(query *sqlfront.Query) bool {
+	s := query.Select
+	clauses := len(s.FromClause) + len(s.GroupClause) + len(s.WindowClause) + len(s.SortClause) + len(s.DistinctClause) +
+		len(s.ValuesLists) + len(s.LockingClause)
+	return clauses == 0 && s.Op == pg.SetOperation_SETOP_NONE && s.WithClause == nil && s.IntoClause == nil &&
+		s.HavingClause == nil && s.LimitCount == nil && s.LimitOffset == nil && !query.HasClosingClause() && query.Window(s) == nil
+}
+
+// connectorRow gives values to the first columns of a relation, and defaults to the rest.
 func (a assigner) connectorRow(target *catalog.Relation, values []scalar.Operand) []*expr.Expr {
 	if len(values) > len(target.Columns) {
-		a.report.Fail(sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of stream "%s"`, len(values), len(target.Columns), target.Name).
+		a.report.Fail(sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of %s "%s"`, len(values), len(target.Columns), target.Kind, target.Name).
 			At(values[len(target.Columns)].Location))
 	}
 	row := a.into(target, nil).row(values)
 	for _, column := range target.Columns[min(len(values), len(row)):] {
 		if column.NotNull && column.Default == "" {
-			a.report.Fail(sqlerr.New(sqlerr.NotNullViolation, `column "%s" of stream "%s" would be given no value`, column.Name, target.Name).
-				WithHint("Values go to a stream's columns in order. This one cannot be NULL, and has no default."))
+			a.report.Fail(sqlerr.New(sqlerr.NotNullViolation, `column "%s" of %s "%s" would be given no value`, column.Name, target.Kind, target.Name).
+				WithHint("Values go to a %s's columns in order. This one cannot be NULL, and has no default.", target.Kind))
 		}
 	}
 	return row

@@ -1,8 +1,6 @@
 package translate
 
 import (
-	pg "github.com/pganalyze/pg_query_go/v5"
-
 	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
@@ -42,13 +40,10 @@ const (
 func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*ConnectorPlan, error) {
 	env.Defines = source
 	t := newTranslation(env, fromHistory)
-	text := t.library.Statement(query)
-	if query == nil {
-		text = t.library.StoredQuery(source.Query)
-	}
+	text := t.connectorQuery(source, query)
 	if t.report.Failed() {
 		return nil, t.report.Err()
-	} else if !isSelectListOnly(text.Query) {
+	} else if !hasOnlyListAndWhere(text.Query) || text.Query.Select.WhereClause != nil {
 		return nil, sqlerr.Unsupported("anything but a SELECT list in a generator").At(text.Query.Location).
 			WithHint("Limit its rows with the option rows, and do the rest in a query on its stream.")
 	}
@@ -64,14 +59,6 @@ func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Conn
 		return nil, t.report.Err()
 	}
 	return &ConnectorPlan{Row: lists.Map(row, scalar.ParamsToColumns), Draws: d.list, Uses: t.library.Uses().IDs()}, nil
-}
-
-func isSelectListOnly(query *sqlfront.Query) bool {
-	s := query.Select
-	clauses := len(s.FromClause) + len(s.GroupClause) + len(s.WindowClause) + len(s.SortClause) + len(s.DistinctClause) +
-		len(s.ValuesLists) + len(s.LockingClause)
-	return clauses == 0 && s.Op == pg.SetOperation_SETOP_NONE && s.WithClause == nil && s.IntoClause == nil && s.WhereClause == nil &&
-		s.HavingClause == nil && s.LimitCount == nil && s.LimitOffset == nil && !query.HasClosingClause() && query.Window(s) == nil
 }
 
 // draws collects the draws of a generator's select list. It implements typing.Intrinsics.

@@ -14,10 +14,12 @@ import (
 )
 
 const (
-	// The list keeps at most so many rows, so much of each of their texts, and so much text in all.
-	maxRejects     = 10_000
-	maxRejectText  = 8 << 10
-	maxRejectBytes = 16 << 20
+	// MaxCount is how many rejects the list keeps.
+	MaxCount = 10_000
+	// MaxText is how much it keeps of each of their texts, and MaxMessageBytes of a message that a source has received.
+	MaxText, MaxMessageBytes = 8 << 10, 17 << 20
+	// maxBytes bounds all the text.
+	maxBytes = 32 << 20
 	// saveInterval is the least time between two saves that nobody has asked for.
 	saveInterval = datetime.Second
 )
@@ -36,6 +38,8 @@ type List struct {
 	mu sync.Mutex
 	savedRejects
 	bytes   int
+	kept    map[uint64]bool   // the connectors whose serials are worth keeping
+	durable map[uint64]Serial // last, as the file has it
 	unsaved bool
 	savedAt int64
 	stop    func() // of the timer, if one is set
@@ -60,6 +64,7 @@ func Load(store state.Store, clk clock.Clock, logger *slog.Logger, exists func(r
 	for _, r := range l.rejects {
 		l.bytes += r.size()
 	}
+	l.kept, l.durable = map[uint64]bool{}, maps.Clone(l.last)
 	return l
 }
 
@@ -69,20 +74,45 @@ func (l *List) now() int64 { return datetime.FromTime(l.clock.Now()) }
 func (l *List) Has(serial Serial) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	last, found := l.last[serial.Relation]
+	return covers(l.last, serial)
+}
+
+// HasSaved is Has for the list as a crash would leave it.
+func (l *List) HasSaved(serial Serial) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return covers(l.durable, serial)
+}
+
+func covers(lasts map[uint64]Serial, serial Serial) bool {
+	last, found := lasts[serial.Relation]
 	return found && last.Generation == serial.Generation && last.Number >= serial.Number
+}
+
+// KeepSerial says whether a connector exists, and so whether its serials are worth keeping.
+func (l *List) KeepSerial(connector uint64, exists bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.kept[connector] = true; !exists {
+		delete(l.kept, connector)
+	}
 }
 
 // Add lists a reject, forgets the oldest ones if there are too many, and has the list saved soon.
 func (l *List) Add(r Reject, serial Serial) {
-	r.Query, r.Detail, r.Data = Excerpt(r.Query, maxRejectText), Excerpt(r.Detail, maxRejectText), Excerpt(r.Data, maxRejectText)
+	r.Query, r.Detail, r.Data = Excerpt(r.Query, MaxText), Excerpt(r.Detail, MaxText), Excerpt(r.Data, MaxText)
+	l.AddMessage(r, serial)
+}
+
+// AddMessage is Add for a reject whose texts are already valid and within their limits.
+func (l *List) AddMessage(r Reject, serial Serial) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if serial.Relation != 0 {
 		l.last[serial.Relation] = serial
 	}
 	l.rejects, l.bytes, l.unsaved = append(l.rejects, r), l.bytes+r.size(), true
-	for len(l.rejects) > maxRejects || l.bytes > maxRejectBytes {
+	for len(l.rejects) > MaxCount || l.bytes > maxBytes {
 		l.bytes -= l.rejects[0].size()
 		l.rejects[0], l.rejects = Reject{}, l.rejects[1:]
 	}
@@ -120,7 +150,9 @@ func (l *List) Save() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unsaved = l.unsaved || err != nil
+	if l.unsaved = l.unsaved || err != nil; err == nil {
+		l.durable = saved.last
+	}
 	return err
 }
 
@@ -135,7 +167,7 @@ func (l *List) takeUnsaved() (saved savedRejects, due bool) {
 		return saved, false
 	}
 	l.unsaved, l.savedAt = false, l.now()
-	maps.DeleteFunc(l.last, func(id uint64, _ Serial) bool { return !l.exists(id) })
+	maps.DeleteFunc(l.last, func(id uint64, _ Serial) bool { return !l.kept[id] && !l.exists(id) })
 	return savedRejects{slices.Clone(l.rejects), maps.Clone(l.last)}, true
 }
 

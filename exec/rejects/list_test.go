@@ -37,10 +37,10 @@ func TestAReplayFindsItsRejectsListed(t *testing.T) {
 func TestOnlyTheNewestRejectsAreKept(t *testing.T) {
 	l := load(&vfs.Memory{}, clock.NewManual(time.Unix(1e9, 0)))
 	defer l.Close()
-	for i := range int64(maxRejects + 5) {
+	for i := range int64(MaxCount + 5) {
 		l.Add(Reject{Time: i}, Serial{})
 	}
-	if all := l.All(); len(all) != maxRejects || all[0].Time != 5 {
+	if all := l.All(); len(all) != MaxCount || all[0].Time != 5 {
 		t.Errorf("%d rejects are kept, from number %d", len(all), all[0].Time)
 	}
 }

@@ -34,7 +34,7 @@ type Reject struct {
 
 func (r *Reject) size() int { return len(r.Query) + len(r.Detail) + len(r.Data) + 8*len(r.Inputs) }
 
-// Serial numbers the rejects of one persistent query from 1, so that a replay does not list them
+// Serial numbers the rejects of one persistent query or connector from 1, so that a replay does not list them
 // twice. Other rejects have the zero value.
 type Serial struct {
 	Relation           uint64

@@ -23,6 +23,9 @@ func (s *Stream) Bookmark(sink string, done int64) *Bookmark {
 	return b
 }
 
+// Stream is the stream that it marks.
+func (b *Bookmark) Stream() *Stream { return b.stream }
+
 // Move lets go of the rows up to a position.
 func (b *Bookmark) Move(done int64) {
 	if b.done.Store(done); b.stream.retention.IsOverfull() {

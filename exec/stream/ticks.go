@@ -136,13 +136,18 @@ func (t *Ticker) restartIdleness() {
 // late only if a query has gone on without them.
 func (t *Ticker) BeginWrite() error {
 	reached := t.idleWatermark(t.registry.now())
-	t.mu.Lock()
-	t.writers++
-	t.mu.Unlock()
+	t.Suspend()
 	if reached == train.NoWatermark || t.stored.Watermark() == train.NoWatermark {
 		return nil
 	}
 	return t.advance(reached)
+}
+
+// Suspend keeps the stream from counting as idle until EndWrite.
+func (t *Ticker) Suspend() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.writers++
 }
 
 // EndWrite starts the next idle period.

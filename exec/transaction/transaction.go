@@ -76,6 +76,9 @@ func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) erro
 // Put sets a key of the log's metadata.
 func (t *Transaction) Put(key string, value []byte) { t.txn.Put(key, value) }
 
+// Delete removes a key of the log's metadata.
+func (t *Transaction) Delete(key string) { t.txn.Delete(key) }
+
 // Watermark gives an input stream's watermark as the transaction sees it, and the furthest to which max_ahead
 // lets it be advanced.
 func (t *Transaction) Watermark(relation *catalog.Relation) (stands, furthest int64, err error) {

@@ -1,131 +1,168 @@
 package connector
 
 import (
-	"maps"
-	"math"
+	"cmp"
+	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/exec/stream"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/connector/generator"
+	"aurora-sql/internal/connector/intake"
+	"aurora-sql/internal/connector/job"
+	"aurora-sql/internal/connector/kinds"
+	"aurora-sql/internal/connector/outflow"
 )
-
-// driver is one kind of connector. An instance lasts until the connector's options change.
-type driver interface {
-	// open returns a reader that continues from the run's progress.
-	open(r *run) (reader, error)
-	// describe fills in the parts of a status that depend on the kind. Any goroutine may call it.
-	describe(status *Status, at progress)
-	// setStalled says whether the connector is paused or failing.
-	setStalled(stalled bool)
-	release()
-}
-
-// reader produces a connector's rows. After an error it is closed, and the driver opens another.
-type reader interface {
-	// fill writes a step's rows and moves its progress. It says when the next step is due.
-	fill(s *step) (next int64, err error)
-	// committed is called once the step has committed.
-	committed(at progress)
-	close()
-}
-
-// never is the due time of the next step for a reader that has ended, or that wakes its run itself.
-const never = math.MaxInt64
-
-func newDriver(host *Host, relation *catalog.Relation, among *catalog.Snapshot, at progress) driver {
-	if relation.Connector.Driver == catalog.GeneratorDriver {
-		return &generator{host: host, options: relation.Connector.Generator, since: host.now()}
-	}
-	return newStreamSink(host, relation, among, at)
-}
-
-// State says what a connector is doing.
-type State string
-
-// The states.
-const (
-	Running  State = "running"
-	Paused   State = "paused"
-	Failed   State = "failed" // and is tried again each second
-	Finished State = "finished"
-)
-
-// Status describes a connector.
-type Status struct {
-	Relation  *catalog.Relation
-	State     State
-	Rows      int64 // written in its whole life
-	Skipped   int64 // in its whole life, because they had errors
-	Lag       int64 // in rows for a generator, and in positions for a sink
-	LastError string
-}
 
 // connector is the state of a source or a sink that survives from one run to the next.
 type connector struct {
-	host  *Host
-	run   *run
-	saved records // as committed; belongs to the run
-	// unreadable is why its stored progress could not be read. It then takes no step, since one could repeat rows.
-	unreadable error
-	wakeAt     int64 // when the next step is due; belongs to the run
+	host     *job.Host
+	holds    *intake.Holds
+	id       uint64
+	progress *job.Progress
+	meter    *job.Meter
+	uses     []uint64     // itself, and all that its plan depends on
+	hold     *intake.Hold // of a source from another system into a stream
+	bookmark atomic.Pointer[stream.Bookmark]
+	paused   atomic.Bool
 
 	mu        sync.Mutex
 	relation  *catalog.Relation
-	driver    driver
-	progress  progress // as committed
-	failing   bool
-	lastError string
+	run       *run
+	outcome   <-chan struct{} // closed once the run has been ready or has failed, or a pause has taken effect
+	generator *generator.Generator
 }
 
+func newConnector(host *job.Host, holds *intake.Holds, relation *catalog.Relation, progress *job.Progress) *connector {
+	c := &connector{host: host, holds: holds, id: relation.ID, progress: progress}
+	c.meter = job.NewMeter(host.Logger.With("connector", relation.Name), func(failing bool) {
+		if bookmark := c.bookmark.Load(); bookmark != nil {
+			bookmark.SetStalled(failing || c.paused.Load())
+		}
+	})
+	host.Rejects.KeepSerial(c.id, true)
+	intake.RestoreRejects(host, c.id, progress)
+	return c
+}
+
+// start begins a run. Any earlier one has been halted.
 func (c *connector) start(relation *catalog.Relation, among *catalog.Snapshot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.relation == nil {
-		c.progress, c.unreadable = c.saved.progress()
+	definition, earlier, r := relation.Connector, c.run, newRun()
+	if definition.Driver == catalog.GeneratorDriver && (c.relation == nil || !c.relation.Connector.Equal(definition)) {
+		c.generator = generator.New(c.host, definition.Generator)
 	}
-	if c.relation == nil || !c.relation.Connector.Equal(relation.Connector) {
-		old := c.driver
-		if c.driver, c.wakeAt = newDriver(c.host, relation, among, c.progress), never; old != nil {
-			old.release()
+	c.relation, c.run = relation, r
+	c.uses = lists.Map(among.Expanded([]uint64{c.id}), func(r *catalog.Relation) uint64 { return r.ID })
+	c.paused.Store(definition.Paused)
+	attached := c.attach(among)
+	c.outcome = c.meter.Restart()
+
+	open := func() (*job.Job, error) {
+		if attached != nil {
+			return nil, attached
 		}
+		return job.Open(r.ctx, c.host, relation, among, c.progress, c.meter)
 	}
-	c.relation = relation
-	c.driver.setStalled(c.failing || relation.Connector.Paused)
-	if c.run = newRun(c, relation, among); !relation.Connector.Paused {
-		c.run.begin()
+	switch hold, bookmark := c.hold, c.bookmark.Load(); {
+	case definition.Paused:
+		c.outcome = r.done
+		r.follow(earlier, func() {})
+	case c.generator != nil:
+		finish := c.generator.Start(r.ctx, open, c.meter)
+		r.follow(earlier, func() {
+			<-r.ctx.Done()
+			finish()
+		})
+	default:
+		longest := mostPause
+		if !definition.ReachesOut() {
+			longest = time.Second
+		}
+		r.follow(earlier, func() {
+			r.retry(c.host, relation.Name, longest, func() error { return attempt(open, hold, bookmark) }, c.meter.Outage)
+		})
 	}
 }
 
-// advance takes note of a step that has succeeded.
-func (c *connector) advance(s *step) {
-	maps.Copy(c.saved, s.records)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.progress, c.failing = s.progress, false
-	if c.driver.setStalled(false); s.rowError != nil {
-		c.lastError = sqlerr.From(s.rowError).Message
+// attach takes the connector's place in the stream that it reads or writes, which it keeps even while it is paused.
+func (c *connector) attach(among *catalog.Snapshot) error {
+	definition := c.relation.Connector
+	if from := among.Lookup(definition.From); from != nil && c.bookmark.Load() == nil {
+		s, err := c.host.Engine.Stream(from)
+		if err != nil {
+			return err
+		}
+		c.bookmark.Store(s.Bookmark(c.relation.Name, outflow.Delivered(c.relation, among, c.progress.Totals()).Position))
+	}
+	if into := among.Lookup(definition.Into); definition.ReachesOut() && into != nil && into.IsStream() && c.hold == nil {
+		s, err := c.host.Engine.Stream(into)
+		if err != nil {
+			return err
+		}
+		c.hold = c.holds.Add(s)
+	}
+	return nil
+}
+
+var errReturned = errors.New("the driver has stopped without a cause")
+
+// attempt runs one job until it fails.
+func attempt(open func() (*job.Job, error), hold *intake.Hold, bookmark *stream.Bookmark) error {
+	j, err := open()
+	if err != nil {
+		return err
+	}
+	defer j.Close()
+	switch kind := kinds.Find(j.Relation.Connector.Driver); {
+	case kind == nil:
+		return copyToStream(j, bookmark)
+	case j.Relation.Kind == catalog.Sink:
+		out := outflow.New(j, bookmark)
+		defer out.Close()
+		return cmp.Or(kind.Sink.Run(j.Context, out), errReturned)
+	default:
+		in, err := intake.New(j, hold)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		return cmp.Or(kind.Source.Run(j.Context, in), errReturned)
 	}
 }
 
-func (c *connector) fail(err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.failing {
-		c.host.Logger.Warn("a connector has failed, and will be tried again", "connector", c.relation.Name, "error", err)
+// fence returns when a run that has been canceled will commit nothing more.
+func (c *connector) fence() {
+	if c.progress.Fence(); c.hold != nil {
+		c.hold.Reset()
 	}
-	c.failing, c.lastError = true, sqlerr.From(err).Message
-	c.driver.setStalled(true)
+	if !c.relation.Connector.ReachesOut() { // it waits for no other system
+		<-c.run.done
+	}
 }
 
-func (c *connector) status() Status {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	status := Status{Relation: c.relation, State: Running, Rows: c.progress.Rows, Skipped: c.progress.Skipped, LastError: c.lastError}
-	if c.relation.Connector.Paused {
-		status.State = Paused
-	} else if c.failing {
-		status.State = Failed
+// release lets go of the streams of a connector that has been dropped.
+func (c *connector) release() {
+	if bookmark := c.bookmark.Load(); bookmark != nil {
+		bookmark.Release()
 	}
-	c.driver.describe(&status, c.progress)
-	return status
+	if c.hold != nil {
+		c.hold.Release()
+	}
+	c.host.Rejects.KeepSerial(c.id, false)
+}
+
+func (c *connector) await(ctx context.Context) error {
+	c.mu.Lock()
+	outcome, paused := c.outcome, c.relation.Connector.Paused
+	c.mu.Unlock()
+	if err := wait(ctx, outcome); err != nil || paused {
+		return err
+	}
+	return c.meter.Failure()
 }

@@ -1,109 +1,152 @@
-// Package connector runs sources and sinks.
+// Package connector runs sources and sinks, and keeps them in step with the catalog.
 //
-// A connector works in steps. Each is one commit, which has its rows and its progress, so a step that
-// is cut short leaves nothing and is simply done again. That serves for crashes, for failures, and for
-// DDL: all connectors are halted while definitions change, and start again from their progress under
-// the new definitions and privileges.
+// DDL halts only the connectors that it concerns, and starts them again from their stored progress. The packages below
+// are these, and each imports only those after it:
 //
-// A kind of connector is a [driver], listed in [newDriver]. It has only to make rows and say how far
-// it has got. Timers, retries, constraints, commits and status are common to all.
+//	kinds                the list of the outside systems
+//	kafka, postgres, …   a driver for each
+//	generator            the source that makes up its rows
+//	intake, outflow      what a source has read, as commits; the log, as what a sink has to write
+//	job                  one attempt to run a connector, with its progress and its status
+//	apply, message       changes to tables; the formats and envelopes of messages
+//	driver               the contract between the server and a driver
 package connector
 
 import (
 	"context"
-	"log/slog"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec/rejects"
-	"aurora-sql/exec/stream"
-	"aurora-sql/exec/transaction"
-	"aurora-sql/internal/base/clock"
-	"aurora-sql/internal/base/memory"
-	"aurora-sql/internal/function/eval"
-	"aurora-sql/internal/value/datetime"
-	"aurora-sql/translate"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/connector/intake"
+	"aurora-sql/internal/connector/job"
 )
 
-// Engine is what connectors need of the engine.
-type Engine interface {
-	Begin(brief bool) *transaction.Transaction
-	Admit(ctx context.Context, relation *catalog.Relation, rows int) error
-	Reject(rejects.Reject)
-	Bookmark(relation *catalog.Relation, sink string, done int64) (*stream.Bookmark, error)
-	Head() int64
-	Timeline() int64
-}
+// closingTime is how long a server that is shutting down waits for its drivers to close their connections.
+const closingTime = 5 * time.Second
 
-// Host is what connectors run in.
-type Host struct {
-	Engine Engine
-	Memory *memory.Budget
-	Clock  clock.Clock
-	Logger *slog.Logger
-	// Plan translates a stored connector, if its owner has the privileges that it needs.
-	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.ConnectorPlan, eval.Env, error)
-	// Metadata returns the log's metadata, in which connectors store their progress.
-	Metadata func() map[string][]byte
-}
-
-func (h *Host) now() int64 { return datetime.FromTime(h.Clock.Now()) }
-
-// Set is the connectors of a database. Any goroutine may call Status. Its other methods need the lock that serializes
-// DDL.
+// Set is the connectors of a database. Any goroutine may call Status and Await. Its other methods need the lock that
+// serializes DDL.
 type Set struct {
-	Host
+	host  *job.Host
+	holds intake.Holds
 
 	mu         sync.Mutex
 	connectors map[uint64]*connector
+	cleanups   map[uint64]*cleanup
 }
 
-// Halt stops all connectors, and returns when none will commit anything more.
-func (s *Set) Halt() {
-	all := s.all()
-	for _, c := range all {
+// Open starts the connectors of a catalog, and goes on cleaning up after those that have been dropped.
+func Open(host *job.Host, among *catalog.Snapshot) *Set {
+	s := &Set{host: host, connectors: map[uint64]*connector{}, cleanups: map[uint64]*cleanup{}}
+	s.Start(among)
+	s.startCleanups(nil)
+	return s
+}
+
+// Halt stops the connectors that a change of the catalog concerns, and returns when none of them will commit anything more.
+func (s *Set) Halt(before, after *catalog.Snapshot) {
+	changed, dropped := after.Since(before)
+	touched := map[uint64]bool{}
+	for _, r := range slices.Concat(changed, dropped) {
+		if touched[r.ID] = true; r.Mirror != nil {
+			touched[r.Mirror.Source] = true
+		}
+	}
+	halt(slices.DeleteFunc(s.all(), func(c *connector) bool {
+		if slices.ContainsFunc(c.uses, func(id uint64) bool { return touched[id] }) {
+			return false
+		}
+		return before.Policy() == after.Policy() || isPermitted(c.relation, before) == isPermitted(c.relation, after)
+	}))
+}
+
+func isPermitted(relation *catalog.Relation, among *catalog.Snapshot) bool {
+	return CheckPrivileges(relation, among.Owner(relation), among) == nil
+}
+
+func halt(connectors []*connector) {
+	for _, c := range connectors {
 		c.run.cancel()
 	}
-	for _, c := range all {
-		c.run.end()
+	for _, c := range connectors {
+		c.fence()
 	}
 }
 
-// Start runs the connectors of a catalog, and forgets any others. All must have been halted.
+// Start runs the connectors of a catalog that are new or have been halted, and forgets those that it lacks.
 func (s *Set) Start(among *catalog.Snapshot) {
+	metadata, gone := sync.OnceValue(s.host.Metadata), map[uint64]*connector{}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	gone, metadata := s.connectors, sync.OnceValue(s.Metadata)
-	s.connectors = map[uint64]*connector{}
 	for _, relation := range among.Connectors() {
-		c := gone[relation.ID]
-		if delete(gone, relation.ID); c == nil {
-			c = &connector{host: &s.Host, saved: loadRecords(metadata(), relation.ID)}
+		c := s.connectors[relation.ID]
+		if c == nil {
+			c = newConnector(s.host, &s.holds, relation, job.LoadProgress(metadata(), relation.ID))
+			s.connectors[relation.ID] = c
+		} else if c.run.ctx.Err() == nil {
+			continue
 		}
-		s.connectors[relation.ID] = c
 		c.start(relation, among)
 	}
-	for _, c := range gone {
-		c.driver.release()
+	for id, c := range s.connectors {
+		if among.ByID(id) == nil {
+			c.release()
+			gone[id] = c
+			delete(s.connectors, id)
+		}
+	}
+	s.mu.Unlock()
+	if len(gone) > 0 {
+		s.startCleanups(gone)
 	}
 }
 
-// Forget deletes a connector's progress, in the commit that drops it.
-func (s *Set) Forget(store catalog.Store, id uint64) {
-	for name := range loadRecords(s.Metadata(), id) {
-		store.Delete(recordKey(id, name))
+// Forget deletes a halted connector's progress, in the commit that drops it, and notes what it has left outside.
+func (s *Set) Forget(store catalog.Store, relation *catalog.Relation, among *catalog.Snapshot) error {
+	for _, key := range job.LoadProgress(s.host.Metadata(), relation.ID).Keys() {
+		store.Delete(key)
+	}
+	return noteLeftovers(store, s.host, relation, among)
+}
+
+// Await waits until DDL has taken effect on a connector to another system: until it is ready, has been paused, or has been
+// cleaned up after. It gives the failure that came first instead, if any.
+func (s *Set) Await(ctx context.Context, id uint64) error {
+	s.mu.Lock()
+	c, leftovers := s.connectors[id], s.cleanups[id]
+	s.mu.Unlock()
+	switch {
+	case c != nil:
+		return c.await(ctx)
+	case leftovers != nil:
+		return leftovers.await(ctx)
+	}
+	return nil
+}
+
+// Close stops everything, for good.
+func (s *Set) Close() {
+	all := s.all()
+	halt(all)
+	s.mu.Lock()
+	runs := lists.Map(all, func(c *connector) *run { return c.run })
+	for _, leftovers := range s.cleanups {
+		leftovers.run.cancel()
+		runs = append(runs, leftovers.run)
+	}
+	s.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), closingTime)
+	defer cancel()
+	for _, r := range runs {
+		_ = wait(ctx, r.done) // a driver that is late can commit nothing
 	}
 }
 
 // Status describes each connector, oldest first.
-func (s *Set) Status() (list []Status) {
-	for _, c := range s.all() {
-		list = append(list, c.status())
-	}
-	return list
-}
+func (s *Set) Status() []Status { return lists.Map(s.all(), (*connector).status) }
 
 func (s *Set) all() (list []*connector) {
 	s.mu.Lock()

@@ -1,61 +1,42 @@
 package connector
 
 import (
-	"aurora-sql/catalog"
+	"aurora-sql/exec/notify"
 	"aurora-sql/exec/stream"
+	"aurora-sql/internal/connector/intake"
+	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/value/train"
 )
 
-// streamSink is the sink that writes to another stream of the same server.
-type streamSink struct {
-	bookmark *stream.Bookmark // nil if there is an error
-	err      error
-}
-
-func newStreamSink(host *Host, sink *catalog.Relation, among *catalog.Snapshot, at progress) *streamSink {
-	from := among.Lookup(sink.Connector.From)
-	bookmark, err := host.Engine.Bookmark(from, sink.Name, max(at.Done, sink.Query.Starts[from.ID]-1))
-	return &streamSink{bookmark, err}
-}
-
-func (s *streamSink) open(r *run) (reader, error) {
-	if s.err != nil {
-		return nil, s.err
+// copyToStream is the sink that writes to another stream of the same server. It stores its position with the rows.
+func copyToStream(j *job.Job, bookmark *stream.Bookmark) error {
+	writer, err := intake.NewWriter(j)
+	if err != nil {
+		return err
 	}
-	return streamReader{s.bookmark, s.bookmark.Subscribe(r.plan.Slots, r.wake)}, nil
-}
-
-func (s *streamSink) describe(status *Status, _ progress) {
-	if s.err == nil {
-		status.Lag = s.bookmark.Lag()
+	grown := notify.NewSignal()
+	subscription := bookmark.Subscribe(j.Plan.Slots, grown.Raise)
+	defer subscription.Close()
+	step := func() (more bool, err error) {
+		s := writer.Begin()
+		defer s.Abort()
+		s.Totals.Done, more, err = subscription.Read(func(rows *train.Train) error { return s.Write(rows, nil) }, s.Enough)
+		if err == nil {
+			err = s.Commit()
+		}
+		if err == nil {
+			bookmark.Move(s.Totals.Done)
+			j.Ready()
+		}
+		return more, err
 	}
-}
-
-func (s *streamSink) setStalled(stalled bool) {
-	if s.err == nil {
-		s.bookmark.SetStalled(stalled)
-	}
-}
-
-func (s *streamSink) release() {
-	if s.err == nil {
-		s.bookmark.Release()
+	for {
+		more, err := step()
+		if err == nil && !more {
+			err = wait(j.Context, grown)
+		}
+		if err != nil {
+			return err
+		}
 	}
 }
-
-type streamReader struct {
-	bookmark     *stream.Bookmark
-	subscription *stream.Subscription
-}
-
-func (r streamReader) fill(s *step) (next int64, err error) {
-	done, more, err := r.subscription.Read(func(rows *train.Train) error { return s.write(rows, nil) }, s.enough)
-	if s.progress.Done = done; more {
-		return s.began, err
-	}
-	return never, err
-}
-
-func (r streamReader) committed(at progress) { r.bookmark.Move(at.Done) }
-
-func (r streamReader) close() { r.subscription.Close() }

@@ -75,3 +75,25 @@ func (r *Rows) Reset() {
 		r.Absent[i], r.Unchanged[i] = r.Absent[i][:0], r.Unchanged[i][:0]
 	}
 }
+
+// Append copies other rows, which have the same columns.
+func (r *Rows) Append(from *Rows) {
+	for row := range from.Len {
+		if op := from.Op(row); op != Insert {
+			r.SetOp(r.Len+row, op)
+		}
+	}
+	for i := range r.Columns {
+		appendMarks(&r.Absent[i], r.Len, from.Absent[i])
+		appendMarks(&r.Unchanged[i], r.Len, from.Unchanged[i])
+	}
+	r.AppendRange(from.Train, 0, from.Len)
+}
+
+func appendMarks(to *train.Bitmap, offset int, from train.Bitmap) {
+	for row := range 64 * len(from) {
+		if from.Has(row) {
+			to.Add(offset + row)
+		}
+	}
+}

@@ -35,7 +35,8 @@ func (db *Database) newInternalCommit() *commit {
 	return &commit{db: db, ctx: context.Background(), caller: staging.Caller{Identity: access.As(access.BootstrapSuperuser)}}
 }
 
-// run takes the lock, stages a step on the newest definitions, and commits it. Connectors are halted meanwhile.
+// run takes the lock, stages a step on the newest definitions, and commits it. The connectors that it concerns are
+// halted meanwhile.
 func (c *commit) run(step staging.Step) error {
 	defer c.db.watchers.notify()
 	release, err := c.lock()
@@ -43,14 +44,14 @@ func (c *commit) run(step staging.Step) error {
 		return err
 	}
 	defer release()
-	c.db.connectors.Halt()
-	defer func() { c.db.connectors.Start(c.db.Catalog()) }()
 	c.change = c.db.newChange(c.ctx, c.caller, c.db.Catalog())
 	defer c.change.Unlock()
 	c.change.ReserveIDs()
 	if err := step(c.change); err != nil {
 		return err
 	}
+	c.db.connectors.Halt(c.change.Before(), c.change.Catalog())
+	defer func() { c.db.connectors.Start(c.db.Catalog()) }()
 	return c.apply()
 }
 
@@ -140,6 +141,9 @@ func (c *commit) resumeFailed() error {
 func (c *commit) await() (first error) {
 	for i := 0; i < len(c.awaited) && (first == nil || c.ctx.Err() == nil); i++ {
 		first = cmp.Or(first, c.db.engine.Await(c.ctx, c.awaited[i]))
+	}
+	if first == nil {
+		c.awaitConnectors()
 	}
 	return first
 }

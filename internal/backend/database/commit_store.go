@@ -37,6 +37,7 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 				r.Query.Contents = position
 			}
 		}
+		c.positionSinks(changed, position)
 		txn.BeforeVisible(func() { c.db.beginTransition(c.change.Catalog()) })
 		return c.write(txn, changed, dropped)
 	})
@@ -56,7 +57,9 @@ func (c *commit) write(txn *commitlog.Txn, changed, dropped []*catalog.Relation)
 		if r.IsStored() {
 			txn.Drop(r.ID)
 		} else if r.IsConnector() {
-			c.db.connectors.Forget(txn, r.ID)
+			if err := c.db.connectors.Forget(txn, r, c.change.Before()); err != nil {
+				return err
+			}
 		}
 	}
 	if err := c.change.Catalog().Save(txn, c.change.Before(), changed, dropped); err != nil || c.change.Documents() == nil {

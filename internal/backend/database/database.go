@@ -23,6 +23,7 @@ import (
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/datetime"
@@ -42,7 +43,7 @@ type Database struct {
 	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
 	ids        staging.IDs
 	watchers   watchers
-	connectors connector.Set
+	connectors *connector.Set
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
@@ -62,8 +63,11 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 		_ = log.Close() // the earlier error is the one to report
 		return nil, err
 	}
-	db.connectors.Host = connector.Host{Engine: db.engine, Memory: budget, Clock: clk, Logger: logger, Plan: stored.ConnectorAsOwner, Metadata: log.Metadata}
-	db.connectors.Start(db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
+	host := &job.Host{
+		Engine: db.engine, Rejects: db.engine.RejectList(), Memory: budget, Clock: clk, Logger: logger,
+		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Options: stored.ConnectorOptions, Metadata: log.Metadata,
+	}
+	db.connectors = connector.Open(host, db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
 	db.engine.Start()
 	return db, nil
 }
@@ -106,7 +110,7 @@ func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) e
 
 // Close stops the connectors and the persistent queries, and closes the log. All sessions must have ended.
 func (db *Database) Close() error {
-	db.connectors.Halt()
+	db.connectors.Close()
 	db.engine.Close()
 	return db.log.Close()
 }

@@ -57,12 +57,13 @@ func (c *Chunk) After(row int) Mark {
 	if row == c.Len-1 {
 		return c.End
 	}
-	return Mark{Position: c.Position - 1, Rows: c.Start.Rows + int64(row) + 1}
+	return Mark{Position: c.Start.Position, Within: c.Position, Rows: c.Start.Rows + int64(row) + 1}
 }
 
-// Mark is a place in what a sink writes: after all of the commits up to Position, and so many rows of the next.
+// Mark is a place in what a sink writes: after all of the commits up to Position, and so many rows of the next that has any.
 type Mark struct {
 	Position int64 `json:"position"`
+	Within   int64 `json:"within,omitempty"` // the position of that next commit, unless Rows is 0
 	Rows     int64 `json:"rows,omitempty"`
 }
 
@@ -75,11 +76,11 @@ func (m Mark) Before(other Mark) bool {
 }
 
 // String gives the form in which a target stores a mark. That of Chunk.After also names a row for good.
-func (m Mark) String() string { return fmt.Sprintf("%d-%d", m.Position, m.Rows) }
+func (m Mark) String() string { return fmt.Sprintf("%d-%d-%d", m.Position, m.Within, m.Rows) }
 
 // ParseMark is the inverse of Mark.String.
 func ParseMark(text string) (m Mark, err error) {
-	_, err = fmt.Sscanf(text, "%d-%d", &m.Position, &m.Rows)
+	_, err = fmt.Sscanf(text, "%d-%d-%d", &m.Position, &m.Within, &m.Rows)
 	if err != nil || m.Rows < 0 || m.String() != text {
 		return Mark{}, sqlerr.New(sqlerr.DataCorrupted, "the target has %q in place of the sink's position", text)
 	}

@@ -89,3 +89,39 @@ func (sp *spool) step(def *Definition, times []int64) (count int, horizon int64)
 	}
 	return len(times), horizon
 }
+
+// heldHorizon is the horizon of rows none of which moves the watermark.
+const heldHorizon = math.MinInt64
+
+// HoldWatermark keeps the rows that are added to an input stream from now on from moving its watermark. It returns a function
+// that gives the horizon after a row with some time.
+func (t *Txn) HoldWatermark(s *Stream) (horizon func(lead int64) int64, err error) {
+	sp, err := t.spoolFor(s)
+	if err != nil {
+		return nil, err
+	}
+	if !sp.held {
+		t.flushCoalesced()
+	}
+	sp.held = true
+	def := t.definition(s)
+	byClock, watermark := t.clockHorizon(def), s.newest().Watermarks[0]
+	return func(lead int64) int64 {
+		return min(byClock, beyond(def.Furthest(max(watermark, behind(lead, def.Slack))), def.Slack))
+	}, nil
+}
+
+// Lead moves an input stream's watermark as a row with some time would. It is stored as a train of no rows.
+func (t *Txn) Lead(s *Stream, time int64) error {
+	mark := noTimes
+	mark.lead = time
+	return t.addMark(s, mark)
+}
+
+// appendHeld is Append after HoldWatermark.
+func (t *Txn) appendHeld(sp *spool, def *Definition, rows *train.Train) {
+	times, greatest, _ := measure(rows.Columns[def.EventTime], heldHorizon)
+	sp.greatest = max(sp.greatest, greatest)
+	t.flushCoalesced()
+	t.encode(sp, &block{times: times, horizon: heldHorizon}, rows)
+}

@@ -27,7 +27,8 @@ type totals struct {
 	greatest   int64
 	reached    int64 // the watermark that the next row's MaxStep is counted from
 	ahead      int64
-	columns    int // the fewest columns that any of its rows has
+	held       bool // see Txn.HoldWatermark
+	columns    int  // the fewest columns that any of its rows has
 }
 
 func newSpool(s *Stream, draft *Definition) *spool {

@@ -73,9 +73,12 @@ func (t *Txn) Append(s *Stream, rows *train.Train) error {
 	if err != nil {
 		return err
 	}
-	if def.MaxStep != 0 {
+	switch {
+	case sp.held:
+		t.appendHeld(sp, def, rows)
+	case def.MaxStep != 0:
 		t.appendInSteps(sp, def, rows)
-	} else {
+	default:
 		t.appendRun(sp, def, rows, t.clockHorizon(def))
 	}
 	return sp.spillIfFull()

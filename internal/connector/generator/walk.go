@@ -1,4 +1,4 @@
-package connector
+package generator
 
 import (
 	"encoding/binary"
@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
@@ -15,6 +17,8 @@ import (
 // pageSources is how many sources' values are stored in one record. Sources take turns, so a step
 // stores about as many values as it has rows, however many sources there are.
 const pageSources = 64
+
+const walkPrefix = "walk/"
 
 var errWalk = sqlerr.New(sqlerr.InvalidParameterValue, "random_walk needs finite arguments, with low no greater than high")
 
@@ -26,24 +30,24 @@ type walk struct {
 	moved   []bool    // for each page, whether it has changed since it was saved
 }
 
-func loadWalk(ordinal int, args *eval.Program, sources int64, saved records) (*walk, error) {
+func loadWalk(ordinal int, args *eval.Program, sources int64, saved driver.Records) (*walk, error) {
 	pages := int(sources+pageSources-1) / pageSources
 	w := &walk{ordinal, args, slices.Repeat([]float64{math.NaN()}, pages*pageSources), make([]bool, pages)}
 	for page := range pages {
 		if record, started := saved[w.record(page)]; started {
 			if _, err := binary.Decode(record, binary.LittleEndian, w.page(page)); err != nil {
-				return nil, errUnreadable(w.record(page), err)
+				return nil, job.Unreadable(w.record(page), err)
 			}
 		}
 	}
 	return w, nil
 }
 
-func (w *walk) record(page int) string { return fmt.Sprintf("walk/%d/%d", w.ordinal, page) }
+func (w *walk) record(page int) string { return fmt.Sprintf("%s%d/%d", walkPrefix, w.ordinal, page) }
 
 func (w *walk) page(page int) []float64 { return w.values[page*pageSources:][:pageSources] }
 
-func (w *walk) save(into records) {
+func (w *walk) save(into driver.Records) {
 	for page, moved := range w.moved {
 		if moved {
 			into[w.record(page)], _ = binary.Append(nil, binary.LittleEndian, w.page(page)) // floats always encode

@@ -1,10 +1,11 @@
-package connector
+package generator
 
 import (
 	"encoding/binary"
 	"math"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/value/datetime"
 )
 
@@ -73,7 +74,7 @@ func newGaps(options catalog.Generator) gaps {
 }
 
 // after is the progress once the next row has arrived.
-func (g gaps) after(at progress) progress {
+func (g gaps) after(at job.Totals) job.Totals {
 	at.Done++
 	gap := 1.0
 	switch g.arrivals {

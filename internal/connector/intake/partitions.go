@@ -1,0 +1,137 @@
+package intake
+
+import (
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/job"
+	"aurora-sql/internal/value/train"
+)
+
+// Each partition of a source is in order of time, more or less, but one may be far ahead of another. So their rows do
+// not move the stream's watermark themselves. Each partition has a lead, the greatest time that it has had, and a commit
+// moves the watermark as if by one row at the least lead of the partitions that may have more to come.
+
+const partitionPrefix = "partition/"
+
+// partitions are those of one job.
+type partitions struct {
+	job       *job.Job
+	hold      *Hold // nil unless the source writes to a stream
+	idleAfter int64
+	byName    map[string]*partition
+	saved     map[string]int64 // the committed leads, by name
+	exist     atomic.Bool      // the source has some, now or in an earlier job
+}
+
+// partition implements driver.Partition.
+type partition struct {
+	all     *partitions
+	name    string
+	unread  bool
+	lead    int64
+	lastRow int64 // when it last had one
+}
+
+func loadPartitions(j *job.Job, hold *Hold) (_ *partitions, err error) {
+	all := &partitions{job: j, hold: hold, byName: map[string]*partition{}, saved: map[string]int64{}}
+	all.idleAfter = j.Spec().Options.Duration(driver.IdleAfterOption.Name).Microseconds()
+	for name, record := range j.Progress.Records(partitionPrefix) {
+		if all.saved[strings.TrimPrefix(name, partitionPrefix)], err = strconv.ParseInt(string(record), 10, 64); err != nil {
+			return nil, job.Unreadable(name, err)
+		}
+	}
+	all.exist.Store(len(all.saved) > 0 || j.Spec().Options.Text(driver.IdleAfterOption.Name) != "")
+	return all, nil
+}
+
+func (all *partitions) find(name string) *partition {
+	p := all.byName[name]
+	if p == nil {
+		p = &partition{all: all, name: name, unread: true, lead: train.NoWatermark, lastRow: all.job.Host.Now()}
+		if lead, found := all.saved[name]; found {
+			p.lead = lead
+		}
+		all.byName[name] = p
+		all.exist.Store(true)
+	}
+	return p
+}
+
+func (p *partition) SetUnread(unread bool) { p.unread = unread }
+
+func (p *partition) Remove() { delete(p.all.byName, p.name) }
+
+// noteReady lets go of the watermark of a source that has no partitions, since it may never commit.
+func (all *partitions) noteReady() {
+	if all.hold != nil && !all.exist.Load() {
+		all.hold.set(all.job.Context, noFrontier)
+	}
+}
+
+func (all *partitions) close() {
+	if all.hold != nil {
+		all.hold.set(all.job.Context, unknownFrontier)
+	}
+}
+
+// observe takes the times of rows that are about to be added to the stream.
+func (all *partitions) observe(step *Step, rows *train.Train, partitionOf func(row int) *partition) error {
+	target := all.job.Target
+	if target.Time == catalog.ByCommitTime || len(all.byName) == 0 {
+		return nil
+	}
+	horizon, err := step.txn.HoldWatermark(target)
+	if err != nil {
+		return err
+	}
+	var last *partition
+	var limit int64 // a row past it is further ahead than max_ahead allows
+	for row, time := range rows.Columns[target.Time].Ints[:rows.Len] {
+		p := partitionOf(row)
+		if p == nil {
+			p = all.find("")
+			p.unread = false
+		}
+		if p != last || time > limit {
+			last, limit, p.lastRow = p, horizon(p.lead), step.Began
+		}
+		if time <= limit {
+			p.lead = max(p.lead, time)
+		}
+	}
+	return nil
+}
+
+// stage adds the new leads to a step, and moves the watermark. It gives a function to call once the step has committed.
+func (all *partitions) stage(step *Step) (committed func(), err error) {
+	if all.hold == nil {
+		return func() {}, nil
+	}
+	own, now := noFrontier, all.job.Host.Now()
+	for name, p := range all.byName {
+		if own.greatest = max(own.greatest, p.lead); p.unread || p.lead != train.NoWatermark && now-p.lastRow < all.idleAfter {
+			own.least, own.backlog = min(own.least, p.lead), own.backlog || p.unread
+		}
+		if saved, found := all.saved[name]; p.lead != train.NoWatermark && (!found || saved != p.lead) {
+			step.Records[partitionPrefix+name], all.saved[name] = strconv.AppendInt(nil, p.lead, 10), p.lead
+		}
+	}
+	for name := range all.saved {
+		if all.byName[name] == nil {
+			step.Records[partitionPrefix+name] = nil
+			delete(all.saved, name)
+		}
+	}
+	lead := all.hold.leadWith(own)
+	if step.ticks = lead != train.NoWatermark; step.ticks {
+		err = step.txn.Lead(all.job.Target, lead)
+	}
+	return func() {
+		all.hold.set(all.job.Context, own)
+		all.hold.noteLead(lead)
+	}, err
+}
