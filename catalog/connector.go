@@ -1,6 +1,9 @@
 package catalog
 
-import "reflect"
+import (
+	"maps"
+	"reflect"
+)
 
 // Connector is the definition of a source or a sink. Its Relation has no columns and no rows. The Relation's Query
 // lists all that the connector uses, and holds a source's SELECT.
@@ -42,6 +45,9 @@ const (
 	StreamDriver    Driver = "stream"
 )
 
+// IsExternal is true of all the other drivers.
+func (d Driver) IsExternal() bool { return d != GeneratorDriver && d != StreamDriver }
+
 // Generator is the options of a source that makes up its rows.
 type Generator struct {
 	Rate     float64  `json:"rate"` // rows a second
@@ -70,10 +76,20 @@ func (a Arrivals) TakesVariance() bool { return a == Normal || a == Uniform }
 // IsConnector is true of sources and sinks.
 func (r *Relation) IsConnector() bool { return r.Connector != nil }
 
+// IsExternal is true of the sources and sinks that reach outside the server.
+func (r *Relation) IsExternal() bool {
+	return r.IsConnector() && r.Connector.Driver.IsExternal()
+}
+
 // Connectors lists the sources and sinks, oldest first.
 func (s *Snapshot) Connectors() (list []*Relation) {
 	for _, k := range s.connectors.Values() {
 		list = append(list, k.relation)
 	}
 	return list
+}
+
+// SameEnd reports whether two definitions are of one connector, and tell it the same about the system at its other end.
+func (c *Connector) SameEnd(other *Connector) bool {
+	return c.Identity == other.Identity && maps.Equal(c.Options, other.Options)
 }

@@ -13,73 +13,145 @@ type CreateConnector struct {
 	Name                   *pg.RangeVar
 	OrReplace, IfNotExists bool
 	From                   *pg.RangeVar // nil for a source
-	Into                   *pg.RangeVar
-	Options                []Option
-	Query                  *Query // nil for a sink
+	Into                   *pg.RangeVar // nil for a source without INTO, and for a sink into another system
+	// Driver is the word that says what is at the other end, such as kafka, generator or stream.
+	Driver         string
+	DriverLocation int32
+	Options        []Option
+	Query          *Query // nil unless a source has AS SELECT
+	SinceNow       bool   // of a sink
 }
 
 // IsConnector is true of sources and sinks.
 func (k ObjectKind) IsConnector() bool { return k == DataSource || k == DataSink }
 
 // connector reads what follows the name in CREATE SOURCE or CREATE SINK.
-func (c *cursor) connector(st *CreateConnector) (err error) {
+func (c *cursor) connector(st *CreateConnector) error {
 	if st.Kind == DataSource {
-		if st.Into, err = c.relationAfter("into"); err == nil {
-			err = c.driver(st.Kind, "from", "generator")
-		}
-	} else if st.From, err = c.relationAfter("from"); err == nil {
-		if err = c.driver(st.Kind, "into", "stream"); err == nil {
-			st.Into, err = c.relation()
-		}
+		return c.dataSource(st)
 	}
-	if err != nil {
-		return err
-	}
-	if st.Options, err = c.withOptions(); err != nil {
-		return err
-	}
-	if st.Kind == DataSink {
-		return c.finish()
-	}
-	if !c.accept("as") {
-		return c.unexpected(c.from).WithHint("A generator needs AS SELECT and a value for each column.")
-	}
-	st.Query, err = c.query(c.span)
-	return err
+	return c.dataSink(st)
 }
 
-func (c *cursor) relationAfter(word string) (*pg.RangeVar, error) {
-	if !c.accept(word) {
-		return nil, c.unexpected(c.from)
+// dataSource reads [INTO relation] FROM driver [WITH (…)] [AS query].
+func (c *cursor) dataSource(st *CreateConnector) (err error) {
+	if c.accept("into") {
+		if st.Into, err = c.relation(); err != nil {
+			return err
+		}
 	}
-	return c.relation()
+	if err := c.driver(st, "from"); err != nil {
+		return err
+	}
+	if st.Options, err = c.connectorOptions("with"); err != nil {
+		return err
+	}
+	if c.accept("as") {
+		st.Query, err = c.query(c.span)
+		return err
+	}
+	if st.Driver == "generator" {
+		return c.unexpected(c.from).WithHint("A generator needs AS SELECT and a value for each column.")
+	}
+	return c.finish()
+}
+
+// dataSink reads FROM relation INTO {driver | STREAM name} [WITH (…)], and SINCE NOW on either side of the options.
+func (c *cursor) dataSink(st *CreateConnector) (err error) {
+	if !c.accept("from") {
+		return c.unexpected(c.from)
+	}
+	if st.From, err = c.relation(); err != nil {
+		return err
+	}
+	st.SinceNow = c.accept("since", "now") // as it would follow the FROM of a query
+	if err := c.driver(st, "into"); err != nil {
+		return err
+	}
+	if st.Driver == "stream" {
+		if st.Into, err = c.relation(); err != nil {
+			return err
+		}
+	}
+	st.SinceNow = st.SinceNow || c.accept("since", "now")
+	if st.Options, err = c.connectorOptions("with"); err != nil {
+		return err
+	}
+	if st.SinceNow = st.SinceNow || c.accept("since", "now"); !st.SinceNow && c.at("since") {
+		return c.unexpected(c.from + 1).WithHint("A sink starts with what its relation holds, or else with SINCE NOW.")
+	}
+	return c.finish()
 }
 
 // driver reads a preposition, and the word that says what is at a connector's other end.
-func (c *cursor) driver(kind ObjectKind, preposition, known string) error {
-	if c.accept(preposition, known) {
-		return nil
-	}
+func (c *cursor) driver(st *CreateConnector, preposition string) error {
 	if !c.accept(preposition) || c.empty() {
 		return c.unexpected(c.from)
 	}
-	return sqlerr.Unsupported("a %s of kind %s", foldCase(string(kind)), c.text(c.from)).At(c.location(c.from)).
-		WithHint("Write CREATE SOURCE name INTO stream FROM generator, or CREATE SINK name FROM stream INTO STREAM stream.")
+	name, ok := c.identifier(c.from)
+	if !ok {
+		return c.unexpected(c.from)
+	}
+	st.Driver, st.DriverLocation = name, c.location(c.from)
+	c.from++
+	return nil
 }
 
-// alterConnector reads SET (…), PAUSE or RESUME.
-func (c *cursor) alterConnector(alter *Alter) (err error) {
-	switch {
-	case c.accept("pause"):
-		alter.Pause = true
-	case c.accept("resume"):
-		alter.Resume = true
-	case c.accept("set"):
-		if alter.Set, err = c.options(); err != nil {
+// connectorOptions reads a word and a list of options, if that word comes next.
+func (c *cursor) connectorOptions(word string) ([]Option, error) {
+	if !c.accept(word) {
+		return nil, nil
+	}
+	return c.optionList(c.connectorOption)
+}
+
+// connectorOption is option, except that the value may be SECRET name.
+func (p *parser) connectorOption(s span) (option Option, err error) {
+	value := &cursor{p, span{s.from + 1, s.to}}
+	isNull, isSecret := value.at("=", "null"), value.accept("=", "secret") && !value.empty()
+	if isSecret {
+		s.to = s.from + 1
+	}
+	switch option, err = p.option(s); {
+	case err != nil:
+	case isNull:
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `option "%s" cannot be null`, option.Name).At(p.location(s.from + 2)).
+			WithHint("Leave it out, or remove it with ALTER … RESET.")
+	case isSecret:
+		option.Secret, err = value.lastRelation()
+	}
+	return option, err
+}
+
+// alterConnector reads PAUSE, RESUME, or any number of SET (…) and RESET (…).
+func (c *cursor) alterConnector(alter *Alter) error {
+	alter.Pause = c.accept("pause")
+	if alter.Resume = !alter.Pause && c.accept("resume"); alter.Pause || alter.Resume {
+		return c.finish()
+	}
+	for more := true; more; more = c.accept(",") {
+		var options []Option
+		var err error
+		switch {
+		case c.at("set"):
+			options, err = c.connectorOptions("set")
+			alter.Set = append(alter.Set, options...)
+		case c.accept("reset"):
+			options, err = c.optionList(c.resetOption)
+			alter.Reset = append(alter.Reset, options...)
+		default:
+			err = c.unexpected(c.from).WithHint("ALTER %s takes SET (option = value), RESET (option), PAUSE, RESUME or OWNER TO.", alter.Kind)
+		}
+		if err != nil {
 			return err
 		}
-	default:
-		return c.unexpected(c.from).WithHint("ALTER %s takes SET (option = value), PAUSE, RESUME or OWNER TO.", alter.Kind)
 	}
 	return c.finish()
+}
+
+func (p *parser) resetOption(s span) (Option, error) {
+	if s.to > s.from+1 && p.key(s.from+1) == "=" {
+		return Option{}, sqlerr.New(sqlerr.SyntaxError, "RESET must not include values for parameters").At(p.location(s.from + 1))
+	}
+	return p.option(s)
 }

@@ -18,7 +18,10 @@ func (c *cursor) withOptions() ([]Option, error) {
 }
 
 // options reads (name [= value], …). PostgreSQL's grammar would not take INTERVAL '…' or a cast.
-func (c *cursor) options() ([]Option, error) {
+func (c *cursor) options() ([]Option, error) { return c.optionList(c.option) }
+
+// optionList reads options in parentheses, each by a function.
+func (c *cursor) optionList(read func(span) (Option, error)) ([]Option, error) {
 	inside, ok := c.acceptGroup()
 	if !ok {
 		return nil, c.unexpected(c.from)
@@ -26,7 +29,7 @@ func (c *cursor) options() ([]Option, error) {
 	var options []Option
 	seen := map[string]bool{}
 	for _, item := range c.items(inside) {
-		option, err := c.option(item)
+		option, err := read(item)
 		if err != nil {
 			return nil, err
 		}

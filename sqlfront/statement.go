@@ -43,7 +43,9 @@ type Option struct {
 	// Value is nil for a name alone. A bare word, such as a column's name, is a string constant.
 	Value *pg.Node
 	// Text is the value of a constant or bare word, and the source of any other expression.
-	Text     string
+	Text string
+	// Secret is set, in place of Value, for SECRET name. Only sources and sinks take that.
+	Secret   *pg.RangeVar
 	Location int32
 }
 
@@ -105,8 +107,9 @@ type Alter struct {
 	IfExists bool
 	Set      []Option
 	Add      []AddColumn
-	Resume   bool // stands alone
-	Pause    bool // of a source or a sink; stands alone
+	Reset    []Option // of a source or a sink; they have no values
+	Resume   bool     // stands alone
+	Pause    bool     // of a source or a sink; stands alone
 }
 
 // AlterOwner is ALTER kind name OWNER TO role.

@@ -15,8 +15,10 @@ const maxWalks = 100_000
 // CheckPrivileges checks that a connector's owner may write its target and read all else that it uses.
 func CheckPrivileges(relation *catalog.Relation, owner access.RoleID, among *catalog.Snapshot) error {
 	into := among.Lookup(relation.Connector.Into)
-	if err := among.Check(owner, into, access.Insert); err != nil {
-		return err
+	if into != nil {
+		if err := among.Check(owner, into, access.Insert); err != nil {
+			return err
+		}
 	}
 	return among.CheckRead(owner, Reads(relation, into), among)
 }

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl"
@@ -24,8 +25,15 @@ var ErrOvertaken = sqlerr.New(sqlerr.SerializationFailure, "the definitions have
 // Apply carries out a batch, and waits for its queries to catch up. A batch that has committed stays
 // in force, so a query that fails afterwards is reported by a warning.
 func (db *Database) Apply(ctx context.Context, caller staging.Caller, batch Batch) error {
+	memo := &staging.Memo{}
+	if slices.ContainsFunc(batch.Statements, ddl.MayProbe) { // other systems must not be waited for under the lock
+		if _, err := db.rehearse(ctx, caller, batch, memo); err != nil {
+			return err
+		}
+	}
+	memo.Seal()
 	c := &commit{db: db, ctx: ctx, caller: caller}
-	err := c.run(batch.stage)
+	err := c.run(func(change *staging.Change) error { return batch.stage(change, memo) })
 	if err != nil && !c.committed {
 		return err
 	}
@@ -38,16 +46,21 @@ func (db *Database) Apply(ctx context.Context, caller staging.Caller, batch Batc
 
 // DryRun finds the errors and the notices of a batch. It changes nothing, and does not block other DDL.
 func (db *Database) DryRun(ctx context.Context, caller staging.Caller, batch Batch) error {
-	change := db.newChange(ctx, caller, db.Catalog())
-	defer change.Unlock()
-	if err := batch.stage(change); err != nil {
-		return err
+	change, err := db.rehearse(ctx, caller, batch, &staging.Memo{})
+	if err == nil {
+		change.SendNotices(caller.Notify)
 	}
-	change.SendNotices(caller.Notify)
-	return nil
+	return err
 }
 
-func (b Batch) stage(change *staging.Change) error {
+// rehearse stages a batch in a change that will not be committed.
+func (db *Database) rehearse(ctx context.Context, caller staging.Caller, batch Batch, memo *staging.Memo) (*staging.Change, error) {
+	change := db.newChange(ctx, caller, db.Catalog())
+	defer change.Unlock()
+	return change, batch.stage(change, memo)
+}
+
+func (b Batch) stage(change *staging.Change, memo *staging.Memo) error {
 	if b.Basis != nil && b.Basis != change.Before() {
 		return ErrOvertaken
 	}
@@ -57,5 +70,5 @@ func (b Batch) stage(change *staging.Change) error {
 			steps[i] = func(*staging.Change) error { return sqlerr.Unsupported("anything but DDL in a deployment") }
 		}
 	}
-	return change.StageBatch(steps)
+	return change.StageBatch(steps, memo)
 }

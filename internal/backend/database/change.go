@@ -13,7 +13,7 @@ import (
 // newChange begins to stage DDL on top of some definitions.
 func (db *Database) newChange(ctx context.Context, caller staging.Caller, before *catalog.Snapshot) *staging.Change {
 	host := staging.Host{
-		Engine: db.engine, Documents: db.Documents, IDs: &db.ids,
+		Engine: db.engine, Documents: db.Documents, IDs: &db.ids, Clock: db.clock, Logger: db.logger,
 		HasRows: func(id uint64) bool {
 			stream := db.log.Stream(id)
 			return stream != nil && stream.Rows() != 0

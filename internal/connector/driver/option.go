@@ -50,6 +50,9 @@ const (
 // Hidden stands for a password wherever a definition is shown.
 const Hidden = "********"
 
+// MayHide reports whether the option's value may be a password, or have one in it.
+func (o Option) MayHide() bool { return o.Type == Password || o.Redact != nil }
+
 // Show gives a value as it may be shown.
 func (o Option) Show(value string) string {
 	switch {

@@ -82,23 +82,6 @@ func keyDefinition(table *catalog.Relation) string {
 	return fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(table.KeyName), strings.Join(names, ", "))
 }
 
-// connectorStatement writes the SQL that would make a source or a sink again.
-func connectorStatement(relation *catalog.Relation) string {
-	quote, c := sqlfront.QuoteIdentifier, relation.Connector
-	object := relation.Keyword() + " " + quote(relation.Name)
-	sql := fmt.Sprintf("CREATE %s FROM %s INTO STREAM %s", object, quote(c.From), quote(c.Into))
-	if relation.Kind == catalog.Source {
-		sql = fmt.Sprintf("CREATE %s INTO %s FROM generator WITH (%s) AS %s", object, quote(c.Into), strings.Join(option.ListGenerator(c.Generator), ", "), relation.Query.SQL)
-	}
-	if c.Paused {
-		sql += ";\nALTER " + object + " PAUSE"
-	}
-	if relation.Comment != "" {
-		sql += ";\nCOMMENT ON " + object + " IS " + sqlfront.QuoteLiteral(relation.Comment)
-	}
-	return sql
-}
-
 // Name writes a relation's name, quoted if need be. A routine's name includes the types of its parameters.
 func Name(relation *catalog.Relation) string {
 	if relation.Routine == nil {

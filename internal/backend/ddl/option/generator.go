@@ -19,7 +19,7 @@ const (
 	maxVariance      = 100
 )
 
-// SetConnector applies options to a source or a sink.
+// SetConnector applies options to a generator, or to a sink into a stream.
 func (p Parser) SetConnector(relation *catalog.Relation, options []sqlfront.Option) error {
 	if relation.Kind == catalog.Sink {
 		if len(options) > 0 {
@@ -48,6 +48,9 @@ func (p Parser) SetConnector(relation *catalog.Relation, options []sqlfront.Opti
 }
 
 func (p Parser) setGenerator(g *catalog.Generator, option sqlfront.Option) (err error) {
+	if option.Secret != nil {
+		return errOption(option, "of a generator cannot be a secret")
+	}
 	switch option.Name {
 	case "rate":
 		g.Rate, err = numberOption[float64](p, option, minRate, maxRate)

@@ -50,6 +50,7 @@ type Change struct {
 	at     *eval.Env
 	draft  *access.Draft // the policy that it is editing, if any
 	ids    *reservedIDs  // nil unless the change may be committed
+	memo   *Memo
 
 	before, catalog *catalog.Snapshot
 	documents       *document.Change // nil unless a statement concerns them
@@ -62,7 +63,7 @@ type Change struct {
 // New begins a change on top of some definitions. now is the timestamp of its statements.
 func New(ctx context.Context, host Host, caller Caller, before *catalog.Snapshot, now int64) *Change {
 	return &Change{
-		host: host, ctx: ctx, caller: caller, at: &eval.Env{Zone: caller.Zone, Style: caller.Style, Now: now},
+		host: host, ctx: ctx, caller: caller, memo: &Memo{}, at: &eval.Env{Zone: caller.Zone, Style: caller.Style, Now: now},
 		before: before, catalog: before, effects: map[uint64]Effect{}, batch: batch{broken: map[uint64]breakage{}},
 	}
 }

@@ -57,7 +57,7 @@ func TestABatchMustRepairWhatItBreaks(t *testing.T) {
 		return nil
 	}
 	stage := func(steps ...Step) error {
-		return New(t.Context(), Host{}, founder, emptyCatalog(t), 0).StageBatch(steps)
+		return New(t.Context(), Host{}, founder, emptyCatalog(t), 0).StageBatch(steps, &Memo{})
 	}
 	if err := stage(breaks, repairs); err != nil {
 		t.Error(err)

@@ -2,12 +2,14 @@ package staging
 
 import (
 	"context"
+	"log/slog"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/document"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/replay"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/clock"
 	"aurora-sql/translate"
 )
 
@@ -16,6 +18,8 @@ type Host struct {
 	Engine    Engine
 	Documents *document.Store
 	IDs       *IDs
+	Clock     clock.Clock
+	Logger    *slog.Logger
 	// HasRows reports whether the log has any rows of a relation.
 	HasRows func(id uint64) bool
 	// CheckResume checks the SINCE POSITION of a persistent query that is about to start, if it has one.

@@ -13,6 +13,7 @@ type Statement struct {
 	role   string // the name of the caller's role, whose ID is provisional if the transaction created it
 	now    int64
 	ids    reservedIDs
+	memo   Memo
 }
 
 // NewStatement captures a statement that is about to be staged in this change for the first time.
@@ -23,7 +24,8 @@ func (c *Change) NewStatement(step Step, caller Caller, now int64) *Statement {
 // Stage stages a statement of a transaction, for the first time or again. After an error the change is unusable.
 func (c *Change) Stage(ctx context.Context, st *Statement) error {
 	st.ids.used = 0
-	c.ctx, c.caller, c.ids = ctx, st.caller, &st.ids
+	c.ctx, c.caller, c.ids, c.memo = ctx, st.caller, &st.ids, &st.memo
+	defer st.memo.Seal()
 	c.at = &eval.Env{Zone: st.caller.Zone, Style: st.caller.Style, Now: st.now}
 	if err := c.Policy().CheckIdentity(st.caller.Identity); err != nil {
 		return err

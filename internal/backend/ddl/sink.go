@@ -1,0 +1,75 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+)
+
+func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.CreateConnector) error {
+	if st.Into != nil {
+		if err := setTarget(c, sink, st.Into); err != nil {
+			return err
+		}
+	}
+	from, err := findSinkInput(c, sink, st.From)
+	switch {
+	case err != nil:
+		return err
+	case from.Name == sink.Connector.Into:
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, `sink "%s" would copy each row of stream "%s" for ever`, sink.Name, from.Name).
+			At(st.Into.Location).WithHint("Have it read a derived stream that passes on only some rows.")
+	case old != nil && old.Connector.From != from.Name:
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot change the %s that sink "%s" reads`, from.Target().Noun, sink.Name).
+			At(st.From.Location).WithHint("Drop it and create it again.")
+	case old != nil && old.Connector.SinceNow != st.SinceNow:
+		return errCannotChange("the SINCE NOW", old)
+	}
+	if err := setSinkInput(c, sink, old, from); err != nil {
+		return err
+	}
+	if sink.IsExternal() {
+		return defineExternal(c, sink, old, st.Options)
+	}
+	if err := c.Options().SetConnector(sink, st.Options); err != nil {
+		return err
+	}
+	_, _, err = stored.Connector(sink, c.Catalog())
+	return err
+}
+
+// findSinkInput finds what a sink reads: a stream or, for a sink into another system, any stored relation.
+func findSinkInput(c *staging.Change, sink *catalog.Relation, name *pg.RangeVar) (*catalog.Relation, error) {
+	if !sink.IsExternal() {
+		from, err := staging.Find(c.Catalog(), sqlfront.Stream, name)
+		if err != nil {
+			return nil, sqlerr.From(err).WithHint("A sink into a stream reads a stream. Make one with CREATE STREAM … AS.")
+		}
+		return from, nil
+	}
+	from, err := c.FindAny(sqlfront.Table, name)
+	if err == nil && !from.IsStored() {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `a sink cannot read %s "%s"`, from.Kind, from.Name).At(name.Location).
+			WithHint("It reads a stream, a table or a materialized view. Store the rows with CREATE STREAM … AS or CREATE MATERIALIZED VIEW.")
+	}
+	return from, err
+}
+
+// setSinkInput records which columns of a relation a sink reads, and from which position. One that replaces another starts
+// where that did, since it takes over its progress.
+func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err error) {
+	q, start := sink.Query, int64(1)
+	if old != nil {
+		start, q.Position, q.Contents = old.Query.Starts[from.ID], old.Query.Position, old.Query.Contents
+	} else if !c.IsNew(from) {
+		start, err = c.Engine().RetainedFrom(from)
+	}
+	sink.Connector.From, q.Uses, q.Starts = from.Name, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
+	q.Columns = map[uint64][]string{from.ID: lists.Map(from.Columns, func(column catalog.Column) string { return column.Name })}
+	return err
+}

@@ -1,0 +1,98 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/kinds"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+func defineSource(c *staging.Change, source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
+	if source.IsExternal() && kinds.Find(source.Connector.Driver).Source.Mirrors {
+		return defineMirroringSource(c, source, old, st)
+	}
+	if st.Into == nil {
+		return sqlerr.New(sqlerr.SyntaxError, "a source of kind %s needs INTO", st.Driver).At(st.DriverLocation).
+			WithHint("Write CREATE SOURCE name INTO stream FROM %s.", st.Driver)
+	}
+	if err := setTarget(c, source, st.Into); err != nil {
+		return err
+	}
+	if st.Query != nil {
+		source.Query.SQL = st.Query.SQL()
+	}
+	if !source.IsExternal() {
+		return defineGenerator(c, source, old, st)
+	}
+	if old != nil && old.Connector.Into != source.Connector.Into {
+		return errCannotChange("the target", old).At(st.Into.Location)
+	}
+	if err := defineExternal(c, source, old, st.Options); err != nil {
+		return err
+	}
+	_, err := planSource(c, source, st.Query, translate.Source)
+	return err
+}
+
+func defineMirroringSource(c *staging.Change, source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
+	const hint = "It creates a table for each one that it mirrors. Make views over those."
+	switch {
+	case st.Into != nil:
+		return sqlerr.New(sqlerr.SyntaxError, "a source of kind %s cannot have INTO", st.Driver).At(st.Into.Location).WithHint(hint)
+	case st.Query != nil:
+		return sqlerr.New(sqlerr.SyntaxError, "a source of kind %s cannot have AS SELECT", st.Driver).At(st.Query.Location).WithHint(hint)
+	}
+	return defineExternal(c, source, old, st.Options)
+}
+
+func defineGenerator(c *staging.Change, source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
+	source.Connector.Generator = catalog.Generator{Arrivals: catalog.Periodic, Sources: 1, Seed: c.Eval().Now ^ int64(source.ID)}
+	if old != nil {
+		source.Connector.Generator.Seed = old.Connector.Generator.Seed
+	}
+	if err := c.Options().SetConnector(source, st.Options); err != nil {
+		return err
+	}
+	plan, err := planSource(c, source, st.Query, translate.Generator)
+	if err != nil {
+		return err
+	}
+	return connector.CheckWalks(source, plan)
+}
+
+type sourcePlanner func(*catalog.Relation, *sqlfront.Query, *translate.Env) (*translate.ConnectorPlan, error)
+
+// planSource translates a source's SELECT, and records the routines that it calls.
+func planSource(c *staging.Change, source *catalog.Relation, query *sqlfront.Query, planner sourcePlanner) (*translate.ConnectorPlan, error) {
+	env := c.Environment()
+	env.Path = c.Caller().Path
+	plan, err := planner(source, query, env)
+	if err == nil {
+		source.Query.Uses = append(source.Query.Uses, plan.Uses...)
+	}
+	return plan, err
+}
+
+// setTarget gives a connector the relation that it writes: an input stream or, for a source of another system, also a table.
+func setTarget(c *staging.Change, writer *catalog.Relation, name *pg.RangeVar) error {
+	kind, hint := sqlfront.Stream, "A generator or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
+	if writer.IsExternal() {
+		hint = "A source writes to a table, or to a stream that was made by CREATE STREAM with a list of columns."
+		if found := c.Catalog().Lookup(name.Relname); found != nil && found.Kind == catalog.Table {
+			kind = sqlfront.Table
+		}
+	}
+	if _, err := staging.Find(c.Catalog(), kind, name); err != nil {
+		return sqlerr.From(err).WithHint("%s", hint)
+	}
+	into, err := translate.Target(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: name.Relname, Location: name.Location}, c.Environment())
+	if err == nil {
+		writer.Connector.Into, writer.Query.Uses = into.Name, append(writer.Query.Uses, into.ID)
+	}
+	return err
+}

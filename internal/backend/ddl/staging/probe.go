@@ -1,0 +1,91 @@
+package staging
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
+)
+
+// probeTimeout is how long a statement waits for another system.
+const probeTimeout = 10 * time.Second
+
+// Memo keeps what the first staging of a statement or a batch has drawn at random, or learned from other systems, so that
+// later stagings have the same effect and wait for nothing. The zero value is ready.
+type Memo struct {
+	identities map[string]string // by the connector's name
+	probes     []probe
+	sealed     bool
+}
+
+type probe struct {
+	of       *catalog.Connector
+	findings driver.Findings
+}
+
+// Seal forbids further probes. It comes before any staging under the lock for DDL.
+func (m *Memo) Seal() { m.sealed = true }
+
+// NewIdentity draws the Identity of a new connector.
+func (c *Change) NewIdentity(name string) string {
+	m := c.memo
+	if m.identities == nil {
+		m.identities = map[string]string{}
+	}
+	if m.identities[name] == "" {
+		var random [8]byte
+		rand.Read(random[:])
+		m.identities[name] = hex.EncodeToString(random[:])
+	}
+	return m.identities[name]
+}
+
+// Probe asks the system at a connector's other end whether the connector could work, unless an earlier staging has asked.
+// The findings are shared with other stagings, and must not be changed.
+func (c *Change) Probe(connector *catalog.Relation, ask func(context.Context) (driver.Findings, error)) (driver.Findings, error) {
+	m := c.memo
+	if i := slices.IndexFunc(m.probes, func(p probe) bool { return p.of.SameEnd(connector.Connector) }); i >= 0 {
+		return m.probes[i].findings, nil
+	}
+	if m.sealed {
+		return driver.Findings{}, Conflict(`Another transaction has changed or dropped %s "%s".`, connector.Kind, connector.Name)
+	}
+	c.Unlock()
+	findings, err := c.await(connector, ask)
+	if err == nil {
+		m.probes = append(m.probes, probe{connector.Connector, findings})
+	}
+	return findings, err
+}
+
+// await runs a probe on a goroutine of its own, so that the statement can end even if a library ignores its context.
+func (c *Change) await(connector *catalog.Relation, ask func(context.Context) (driver.Findings, error)) (driver.Findings, error) {
+	ctx, cancel := context.WithCancelCause(c.ctx)
+	defer cancel(nil)
+	defer c.host.Clock.AfterFunc(probeTimeout, func() {
+		cancel(sqlerr.New(sqlerr.UnableToConnect, `%s "%s" had no answer from %s within %s`, connector.Kind, connector.Name, connector.Connector.Driver, probeTimeout).
+			WithHint("Check the address, and that no firewall lies between it and this server."))
+	})()
+	var findings driver.Findings
+	ended := make(chan error, 1)
+	go func() {
+		ended <- guard.Run(c.host.Logger, "the probe of a connector", func() (err error) {
+			findings, err = ask(ctx)
+			return err
+		})
+	}()
+	select {
+	case err := <-ended:
+		if ctx.Err() == nil {
+			return findings, err
+		}
+	case <-ctx.Done():
+	}
+	return driver.Findings{}, context.Cause(ctx)
+}
