@@ -1,26 +1,24 @@
 // Package message turns a connector's options format, envelope and their kin into a decoder or an encoder of messages.
+//
+// A format says how some columns are written as bytes, and serves for a message's key as well as its value. An envelope says
+// how a key and a value describe a change. Each is a line in a table: see formats.go and envelopes.go.
 package message
 
 import (
 	"context"
+	"slices"
 
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/format"
 )
 
-var (
-	formatOption = driver.Option{Name: "format", Type: driver.Choice, Default: "json", Choices: []string{"json", "csv", "avro", "protobuf", "text", "bytes"},
-		Doc: "The format of a message."}
-	envelopeOption = driver.Option{Name: "envelope", Type: driver.Choice, Default: driver.NoEnvelope, Fixed: true,
-		Choices: []string{driver.NoEnvelope, driver.Upsert, driver.Debezium}, Doc: "How a message describes a change."}
-)
-
 // SourceOptions are those of any source of messages.
-var SourceOptions = []driver.Option{formatOption, envelopeOption, driver.MaxMessageOption}
+var SourceOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.MaxMessageOption},
+	optionsOf(func(f *messageFormat) []driver.Option { return slices.Concat(f.options, f.sourceOptions) }))
 
 // SinkOptions are those of any sink of messages.
-var SinkOptions = []driver.Option{formatOption, envelopeOption, driver.KeyOption}
+var SinkOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.KeyOption},
+	optionsOf(func(f *messageFormat) []driver.Option { return f.options }))
 
 // Decoder reads a source's messages, with their envelope. It belongs to one goroutine.
 type Decoder interface {
@@ -39,14 +37,31 @@ type Encoder interface {
 
 // NewDecoder makes the decoder of a source, or says what is wrong with its options. It does not reach outside.
 func NewDecoder(spec *driver.Spec) (Decoder, error) {
-	return nil, sqlerr.Unsupported("format %s", spec.Options.Text("format"))
+	f, e, err := choose(spec.Options)
+	if err != nil {
+		return nil, err
+	}
+	return e.decoder(f, valuePart(spec, ""))
 }
 
 // NewEncoder makes the encoder of a sink, or says what is wrong with its options. It does not reach outside. The subject
 // is the topic under which schemas are registered.
-func NewEncoder(spec *driver.Spec, _ string) (Encoder, error) {
-	return nil, sqlerr.Unsupported("format %s", spec.Options.Text("format"))
+func NewEncoder(spec *driver.Spec, subject string) (Encoder, error) {
+	f, e, err := choose(spec.Options)
+	if err != nil {
+		return nil, err
+	}
+	return e.encoder(f, valuePart(spec, subject))
 }
 
 // Probe checks that the schema registry answers, if the connector has one.
 func Probe(context.Context, *driver.Spec) error { return nil }
+
+func choose(options driver.Options) (*messageFormat, envelope, error) {
+	f, err := chooseFormat(options)
+	if err != nil {
+		return nil, envelope{}, err
+	}
+	e, err := chooseEnvelope(options)
+	return f, e, err
+}

@@ -52,7 +52,7 @@ func (p *Parser) quoted() (_ []byte, err error) {
 		case rest[0] != '\\':
 			return nil, syntaxError("Character with value 0x%02x must be escaped.", rest[0])
 		case rest[1] == 'u':
-			if _, ok := readCode(rest); !ok {
+			if _, ok := ReadCode(rest); !ok {
 				return nil, syntaxError(`"\u" must be followed by four hexadecimal digits.`)
 			}
 			p.at += codeLength
@@ -65,8 +65,8 @@ func (p *Parser) quoted() (_ []byte, err error) {
 	}
 }
 
-// readCode reads an escape of the form \u00e4.
-func readCode(text []byte) (code rune, ok bool) {
+// ReadCode reads an escape of the form \u00e4.
+func ReadCode(text []byte) (code rune, ok bool) {
 	if len(text) < codeLength || text[0] != '\\' || text[1] != 'u' {
 		return 0, false
 	}
@@ -83,7 +83,7 @@ func appendDecoded(dst, inside []byte) ([]byte, error) {
 			return append(dst, inside...), nil
 		}
 		dst, inside = append(dst, inside[:at]...), inside[at:]
-		code, isCode := readCode(inside)
+		code, isCode := ReadCode(inside)
 		if !isCode {
 			dst, inside = append(dst, escapedBytes[strings.IndexByte(escapeLetters, inside[1])]), inside[2:]
 			continue
@@ -92,7 +92,7 @@ func appendDecoded(dst, inside []byte) ([]byte, error) {
 			return dst, errZeroEscape
 		}
 		if utf16.IsSurrogate(code) {
-			low, _ := readCode(inside)
+			low, _ := ReadCode(inside)
 			if code = utf16.DecodeRune(code, low); code == utf8.RuneError {
 				return dst, syntaxError("Unicode low surrogate must follow a high surrogate.")
 			}
