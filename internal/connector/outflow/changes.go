@@ -106,10 +106,10 @@ func (c *changes) start(limit int64) (bool, error) {
 		}
 	}
 	switch {
+	case c.keys.violation(c.job.Spec()) != nil: // even after SINCE NOW, since no change could say which row of a key remains
+		return true, c.eachHeld(c.addToNet)
 	case !c.initial:
 		return true, nil
-	case c.keys.violation(c.job.Spec()) != nil:
-		return true, c.eachHeld(c.addToNet)
 	}
 	c.chunker.begin(position, c.time, true)
 	if err := c.eachHeld(c.sendHeld); err != nil {
