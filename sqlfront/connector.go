@@ -1,6 +1,8 @@
 package sqlfront
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/base/sqlerr"
@@ -47,13 +49,39 @@ func (c *cursor) dataSource(st *CreateConnector) (err error) {
 		return err
 	}
 	if c.accept("as") {
-		st.Query, err = c.query(c.span)
+		st.Query, err = c.sourceQuery()
 		return err
 	}
 	if st.Driver == "generator" {
 		return c.unexpected(c.from).WithHint("A generator needs AS SELECT and a value for each column.")
 	}
 	return c.finish()
+}
+
+// offsetColumn is the key of the word offset in a source's query. That has no OFFSET clause, and a message has a column
+// of this name, so the word need not be quoted there.
+const offsetColumn = `"offset"`
+
+// sourceQuery reads what follows AS. The query's Text has each offset quoted, so that ParseQuery can read it back.
+func (c *cursor) sourceQuery() (*Query, error) {
+	var quoted []token
+	for i := c.from; i < c.to; i++ {
+		if t := &c.tokens[i]; t.key == "offset" && c.tokens[i+1].kind != numberToken {
+			t.key, quoted = offsetColumn, append(quoted, *t)
+		}
+	}
+	query, err := c.query(c.span)
+	if err != nil || len(quoted) == 0 {
+		return query, err
+	}
+	var text strings.Builder
+	copied := int32(0)
+	for _, t := range quoted {
+		text.WriteString(query.Text[copied:t.start-query.Location] + offsetColumn)
+		copied = t.end - query.Location
+	}
+	query.Text = text.String() + query.Text[copied:]
+	return query, nil
 }
 
 // dataSink reads FROM relation INTO {driver | STREAM name} [WITH (…)], and SINCE NOW on either side of the options.

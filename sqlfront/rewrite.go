@@ -67,6 +67,9 @@ func (l *rewriter) step() error {
 		l.join()
 	case "within":
 		return l.within()
+	case offsetColumn:
+		l.write(offsetColumn, l.from)
+		l.from++
 	default:
 		l.copyTokens(1)
 	}

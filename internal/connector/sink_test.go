@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aurora-sql/conformance/testbed"
 	"aurora-sql/internal/connector/driver"
@@ -80,9 +81,12 @@ func TestASinkResumesAtAnyRow(t *testing.T) {
 			s.SQL("INSERT INTO s VALUES (-1)")
 			s.Eventually("true", steady.observe(func(s *system) any { return len(s.written) > 0 && strings.HasPrefix(s.written[len(s.written)-1], "+-1") }))
 			want := steady.observe(func(s *system) any { return strings.Join(s.written, " ") })()
-			shaky.awaitWritten(s, want)
+			s.Eventually(want, shaky.observe(func(system *system) any {
+				s.Clock.Advance(5 * time.Second)
+				return strings.Join(system.written, " ")
+			}))
 			if relation[0] == 'v' {
-				s.Expect("SELECT k, count FROM v ORDER BY k::text || '|' || count COLLATE \"C\"", replay(strings.Fields(want)))
+				s.Expect("SELECT k, count FROM v ORDER BY k::text || '|' || count", replay(strings.Fields(want)))
 			}
 		})
 	}

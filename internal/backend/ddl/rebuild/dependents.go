@@ -62,10 +62,28 @@ func checkConnectors(c *staging.Change, changed *catalog.Relation) error {
 			continue
 		}
 		c.MarkRepaired(user)
-		if _, _, err := stored.Connector(user, after); err != nil {
+		_, _, err := stored.Connector(user, after)
+		if err == nil {
+			err = checkSlots(user, c.Catalog().ByID(changed.ID), changed)
+		}
+		if err != nil {
 			if err := c.MarkBroken(user, nil, errBreaks("change", changed, user, err)); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// checkSlots makes sure that a sink can still read the changes that a view has stored. The rows from before a column
+// changed its type have no value of the new one.
+func checkSlots(sink, old, view *catalog.Relation) error {
+	if old == nil || !view.HasContents() || sink.Connector.From != view.Name {
+		return nil
+	}
+	for _, name := range sink.Query.Columns[view.ID] {
+		if was := old.ColumnIndex(name); was >= 0 && old.Slot(was) != view.Slot(view.ColumnIndex(name)) {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `it writes column "%s" as type %s`, name, old.Columns[was].Type)
 		}
 	}
 	return nil
