@@ -99,9 +99,13 @@ func (all *partitions) observe(step *Step, rows *train.Train, partitionOf func(r
 		if p != last || time > limit {
 			last, limit, p.lastRow = p, horizon(p.lead), step.Began
 		}
-		if time <= limit {
-			p.lead = max(p.lead, time)
+		if time > limit {
+			continue
 		}
+		if p.lead == train.NoWatermark { // its first row may have had no limit, but the next one has
+			last = nil
+		}
+		p.lead = max(p.lead, time)
 	}
 	return nil
 }
