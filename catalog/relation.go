@@ -134,7 +134,8 @@ type Options struct {
 	Lookups         Lookups          `json:"lookups,omitempty"`
 	ChangeRetention retention.Period `json:"change_retention,omitzero"`
 	// SkipErrors makes a materialized view leave out the rows that fail. Otherwise reading it gives their error.
-	SkipErrors bool `json:"skip_errors,omitempty"`
+	SkipErrors bool       `json:"skip_errors,omitempty"`
+	Unique     Uniqueness `json:"unique,omitzero"`
 }
 
 // OnError is SkipErrors as the option on_error spells it.

@@ -35,6 +35,7 @@ func (r *Relation) InShape(shape Shape) *Relation {
 // InheritHistory makes r the successor of old, which may be nil, as of the commit at a position. It carries over the history
 // in Defined, Shapes and OnErrorChanges, and adds this change to it.
 func (r *Relation) InheritHistory(old *Relation, position int64) {
+	r.Options.Unique = r.Options.Unique.dated(old, position)
 	if r.Defined = position; old == nil {
 		return
 	}

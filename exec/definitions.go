@@ -26,7 +26,10 @@ func (e *Engine) Derive(relation *catalog.Relation, query pipeline.Query) error 
 }
 
 // Alter gives a stream new options, or more columns.
-func (e *Engine) Alter(relation *catalog.Relation) error { return e.streams.Alter(relation) }
+func (e *Engine) Alter(relation *catalog.Relation) error {
+	e.maintenance.NoteGarbage() // it may have lost its unique_key
+	return e.streams.Alter(relation)
+}
 
 // Detach forgets a stream, and stops the query that writes it if there is one.
 func (e *Engine) Detach(id uint64) {

@@ -13,13 +13,14 @@
 //	watermark                 what boxes wait for, and the ticks that bring it
 //	stream                    relations at run time, and the graph in which they feed each other
 //	table, failing            the rows of tables and views; rows that cannot be computed
+//	unique                    the keys by which a stream ignores repeated rows
 //	checkpoint, backpressure  files of state; slowing writers
 //	reach, rejects            how far back a graph's results depend on its input; skipped rows
 //	fence                     shielding boxes from watermarks that go back
 //	schedule, notify          the pool of workers; signals and locks
 //
 // Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
-// those of shared scans and indexes.
+// those of shared scans, indexes and sets of keys.
 package exec
 
 import (
@@ -40,6 +41,7 @@ import (
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
 	"aurora-sql/exec/transaction"
+	"aurora-sql/exec/unique"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/tuning"
@@ -80,6 +82,7 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 	e.streams = stream.NewRegistry(stream.Config{
 		Log: log, Clock: clk, Changed: watch, Overfull: wake,
 		Indexes: &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake},
+		Keys:    &unique.Config{Log: log, Memory: budget, Store: store, Clock: clk},
 	})
 	sharedScans := sharedscan.NewManager(sharedscan.Config{
 		Log: log, Scheduler: e.scheduler, Backpressure: &e.backpressure, Logger: logger,

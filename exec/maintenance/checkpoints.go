@@ -8,6 +8,8 @@ import (
 	"aurora-sql/exec/persistent"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/exec/shed"
+	"aurora-sql/exec/stream"
+	"aurora-sql/exec/unique"
 	"aurora-sql/internal/storage/commitlog"
 )
 
@@ -33,7 +35,7 @@ func (l *Loop) Checkpoint(ctx context.Context) error {
 	return l.config.Log.Checkpoint()
 }
 
-// save checkpoints the wanted ones among the queries and the indexes. The caller holds the lock of the checkpoints.
+// save checkpoints the wanted ones among the queries, the indexes and the sets of keys. The caller holds the lock of the checkpoints.
 func (l *Loop) save(ctx context.Context, wanted func(checkpoint.Saver) bool) error {
 	var list []checkpoint.Saver
 	for _, s := range l.config.Streams.All() {
@@ -43,8 +45,19 @@ func (l *Loop) save(ctx context.Context, wanted func(checkpoint.Saver) bool) err
 		if x := s.Index(); x != nil && wanted(x) {
 			list = append(list, x)
 		}
+		if keys := keysToSave(s); keys != nil && wanted(keys) {
+			list = append(list, keys)
+		}
 	}
 	return l.config.Checkpoints.Save(ctx, list)
+}
+
+// keysToSave gives a stream's unique keys if they may outlast its rows, and otherwise nil.
+func keysToSave(s *stream.Stream) *unique.Set {
+	if keys, options := s.Keys(), s.Relation().Options; keys != nil && keys.MayOutlast(options.Retention, options.MaxBytes) {
+		return keys
+	}
+	return nil
 }
 
 // collectGarbage deletes the checkpoints and the shedding decisions of relations that are gone, if there may be any.
@@ -62,6 +75,7 @@ func (l *Loop) collectGarbage() error {
 		for _, s := range streams.All() {
 			id := s.Relation().ID
 			wanted[checkpoint.QueryFile(id)], wanted[checkpoint.RowsFile(id)] = true, true
+			wanted[checkpoint.KeysFile(id)] = s.Keys() != nil
 		}
 		return errors.Join(l.config.Checkpoints.RemoveUnwanted(wanted), l.config.Decisions.RemoveUnwanted(isCurrent))
 	})
@@ -89,6 +103,9 @@ func (l *Loop) savedFiles() (names []string) {
 		}
 		if x := s.Index(); x != nil && x.Checkpoint().Position() > 0 {
 			names = append(names, checkpoint.RowsFile(s.Relation().ID))
+		}
+		if keys := s.Keys(); keys != nil && keys.Checkpoint().Position() > 0 {
+			names = append(names, checkpoint.KeysFile(s.Relation().ID))
 		}
 	}
 	return names

@@ -25,6 +25,9 @@ func (l *Loop) holds() map[*stream.Stream][]hold {
 		if x := s.Index(); x != nil {
 			holds[s] = append(holds[s], hold{x, x.Checkpoint().Position() + 1})
 		}
+		if keys := keysToSave(s); keys != nil {
+			holds[s] = append(holds[s], hold{keys, keys.NeedsFrom()})
+		}
 		if q := persistent.Of(s); q != nil {
 			for held, from := range q.Holds() {
 				holds[held] = append(holds[held], hold{q, from})

@@ -12,6 +12,7 @@ type StreamStatus struct {
 	Relation            *catalog.Relation
 	Rows, Bytes         int64
 	RowsEver, BytesEver int64       // with those that have expired
+	Duplicates          int64       // the rows that its unique_key has had it ignore since the server started
 	Watermark           train.Value // NULL if it has none yet
 }
 
@@ -32,7 +33,7 @@ func Streams(registry *stream.Registry, now int64) (statuses []StreamStatus) {
 		rows, bytes := stored.Written()
 		statuses = append(statuses, StreamStatus{
 			Relation: relation, Rows: stored.Rows(), Bytes: stored.Bytes(), RowsEver: rows, BytesEver: bytes,
-			Watermark: s.WatermarkValue(column, reached),
+			Duplicates: s.Duplicates(), Watermark: s.WatermarkValue(column, reached),
 		})
 	}
 	return statuses

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/table"
+	"aurora-sql/exec/unique"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -21,6 +22,7 @@ type Config struct {
 	Log     *commitlog.Log
 	Clock   clock.Clock
 	Indexes *table.Config
+	Keys    *unique.Config
 	// Changed is called when a stream is published or given new options, and Overfull when one is
 	// found to be over its max_bytes. Neither may block.
 	Changed  func(*Stream)
@@ -59,6 +61,7 @@ func (r *Registry) Define(relation *catalog.Relation) *Stream {
 			s.stored.Subscribe(s.progress.Notify)
 		}
 	}
+	s.followUniqueness(relation)
 	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.Index().Overflow() != nil) {
 		if old := s.index.Swap(table.NewIndex(r.config.Indexes, s)); old != nil {
 			old.Stop()
@@ -82,6 +85,7 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 		return err
 	}
 	s.ticker.restartIdleness()
+	s.followUniqueness(relation)
 	s.definition.Store(relation)
 	r.config.Changed(s)
 	s.AlertFollowers(r.config.Log.Head().Position) // on_error may have changed

@@ -5,8 +5,8 @@
 // The package answers what follows from those alone: how far a stream is complete, what it retains, where
 // the clock has taken its watermark, and whether a view can be read.
 //
-// Any goroutine may use a Stream, and the package starts none. Its own mutexes are never held while another
-// package of the engine is called. The Registry's definitions lock is taken after that of the checkpoints,
+// Any goroutine may use a Stream, and the package starts none. Its own mutexes, but for that of HoldKeys, are never
+// held while another package of the engine is called. The Registry's definitions lock is taken after that of the checkpoints,
 // and before that of any query.
 package stream
 
@@ -19,6 +19,7 @@ import (
 	"aurora-sql/exec/failing"
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/table"
+	"aurora-sql/exec/unique"
 	"aurora-sql/graph"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
@@ -27,18 +28,21 @@ import (
 
 // Stream is one relation at run time.
 type Stream struct {
-	registry  *Registry
-	stored    *commitlog.Stream
-	private   bool // a transaction has made it for itself, and the registry does not list it
-	ticker    Ticker
-	retention Retention
-	progress  notify.Broadcast // of its writers, or of its producer
-	followers sync.Map         // the keys are of type *following
+	registry   *Registry
+	stored     *commitlog.Stream
+	private    bool // a transaction has made it for itself, and the registry does not list it
+	ticker     Ticker
+	retention  Retention
+	progress   notify.Broadcast // of its writers, or of its producer
+	followers  sync.Map         // the keys are of type *following
+	committers sync.RWMutex     // see HoldKeys
+	duplicates atomic.Int64
 
 	// DDL replaces these while queries run.
 	definition atomic.Pointer[catalog.Relation]
 	producer   atomic.Pointer[Producer]
 	index      atomic.Pointer[table.Index]
+	keys       atomic.Pointer[unique.Set]
 	announced  atomic.Pointer[announcement] // the last change of its on_error
 }
 
@@ -110,7 +114,7 @@ func (s *Stream) Overflowed() {
 // Redefine replaces the definition of a private stream.
 func (s *Stream) Redefine(relation *catalog.Relation) { s.definition.Store(relation) }
 
-// Stop ends the stream's producer and its index.
+// Stop ends the stream's producer, its index and its set of keys.
 func (s *Stream) Stop() {
 	if q := s.Producer(); q != nil {
 		q.Stop()
@@ -119,6 +123,7 @@ func (s *Stream) Stop() {
 	if x := s.Index(); x != nil {
 		x.Stop()
 	}
+	s.Keys().Stop()
 }
 
 // Subscribe has wake called, until cancel is, whenever the stream grows or its frontier moves. Wake must not block.

@@ -84,6 +84,9 @@ type transientConflict struct{ over <-chan struct{} }
 
 func (transientConflict) Error() string { return "concurrent update" }
 
+// TransientConflict is the cause of an error of which IsTransient is true. The conflict is over when a channel is closed.
+func TransientConflict(over <-chan struct{}) error { return transientConflict{over} }
+
 // conflict is the error for a row that another transaction holds, or has already changed if the holder is nil.
 func (w *Writer) conflict(holder *WriteSet) error {
 	cause := errors.New(transientConflict{}.Error())

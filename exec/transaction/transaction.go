@@ -7,6 +7,7 @@ package transaction
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -34,6 +35,9 @@ type Transaction struct {
 	Role access.RoleID // whose memory its changes count as, if it is a session's
 	// Definitions is nil unless the transaction has DDL.
 	Definitions Definitions
+	// Retriable says that the statement now writing is the whole transaction, and will be run again after a conflict of
+	// which table.IsTransient is true.
+	Retriable bool
 
 	config  *Config
 	txn     *commitlog.Txn
@@ -44,19 +48,28 @@ type Transaction struct {
 	staged map[uint64]*stream.Stream // those that it has created or changed, and used
 	recent map[uint64]bool           // for each relation that it has written to, whether it has in the present message
 	copied map[uint64]int64          // the position at which it has read each source of its writes
+
+	// These are for streams that have a unique_key.
+	keyed      map[*stream.Stream]keyedWrites
+	duplicates map[*stream.Stream]int64 // the rows that it has ignored
+	held       []*stream.Stream         // while it commits, those whose keys it holds
+	changing   []keyChange              // and those whose keys it changes
 }
 
 // Savepoint is a state that a transaction can go back to.
 type Savepoint struct {
-	log    commitlog.Savepoint
-	tables table.Savepoint
+	log        commitlog.Savepoint
+	tables     table.Savepoint
+	duplicates map[*stream.Stream]int64
 }
 
-// Disorder counts the rows of a commit that were out of step with a stream's time.
+// Disorder counts the rows of a commit that were out of step with a stream's time, or with its other writers.
 type Disorder struct {
 	Stream *catalog.Relation
 	Late   int64 // behind the watermark
 	Ahead  int64 // past max_ahead
+	// Duplicates counts the rows that Append had kept, and whose keys another transaction then committed first.
+	Duplicates int64
 }
 
 // Begin starts a transaction. It is brief if it is that of a single statement.
@@ -64,13 +77,22 @@ func Begin(config *Config, brief bool) *Transaction {
 	return &Transaction{config: config, txn: config.Log.Begin(), brief: brief}
 }
 
-// Append adds rows to an input stream.
+// Append adds rows to an input stream, but for those that repeat its unique_key.
 func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) error {
+	_, err := t.AppendNew(relation, rows)
+	return err
+}
+
+// AppendNew is Append for a caller that has to know which rows were kept.
+func (t *Transaction) AppendNew(relation *catalog.Relation, rows *train.Train) (kept *train.Train, err error) {
 	s, err := t.open(relation)
-	if err != nil {
-		return err
+	if err == nil {
+		rows, err = t.withoutDuplicates(s, rows)
 	}
-	return t.txn.Append(s.Stored(), rows)
+	if err != nil {
+		return nil, err
+	}
+	return rows, t.txn.Append(s.Stored(), rows)
 }
 
 // Put sets a key of the log's metadata.
@@ -152,7 +174,7 @@ func (t *Transaction) Admit(ctx context.Context, relation *catalog.Relation, row
 
 // Savepoint marks the present state.
 func (t *Transaction) Savepoint() Savepoint {
-	savepoint := Savepoint{log: t.txn.Savepoint()}
+	savepoint := Savepoint{log: t.txn.Savepoint(), duplicates: maps.Clone(t.duplicates)}
 	if t.tables != nil {
 		savepoint.tables = t.tables.Savepoint()
 	}
@@ -164,15 +186,20 @@ func (t *Transaction) RollbackTo(savepoint Savepoint) {
 	if t.txn.RollbackTo(savepoint.log); t.tables != nil {
 		t.tables.RollbackTo(savepoint.tables)
 	}
+	t.duplicates = maps.Clone(savepoint.duplicates)
+	for s, w := range t.keyed {
+		w.batch.Truncate(t.txn.Rows(s.Stored()))
+	}
 }
 
 // Commit makes the writes visible, all at one position. If durable, they are on disk when it returns.
 func (t *Transaction) Commit(durable bool) ([]Disorder, error) { return t.commit(durable, nil) }
 
 // commit calls complete, unless that is nil, once all the rows have been added.
-func (t *Transaction) commit(durable bool, complete func() error) (_ []Disorder, err error) {
+func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, error) {
 	defer t.end()
-	if t.tables != nil {
+	disorder, err := t.prepareKeys()
+	if err == nil && t.tables != nil {
 		t.tables.MarkBrief()
 		err = t.tables.AppendTo(t.txn)
 	}
@@ -188,10 +215,10 @@ func (t *Transaction) commit(durable bool, complete func() error) (_ []Disorder,
 	if err != nil {
 		return nil, err
 	}
+	t.commitKeys(receipt.Time)
 	if slices.ContainsFunc(t.streams, func(s *stream.Stream) bool { return s.Retention().IsOverfull() }) {
 		t.config.Overfull()
 	}
-	var disorder []Disorder
 	for _, written := range receipt.Streams {
 		if written.Late > 0 || written.Ahead > 0 {
 			s := t.streams[slices.IndexFunc(t.streams, func(s *stream.Stream) bool { return s.Stored() == written.Stream })]
@@ -208,6 +235,7 @@ func (t *Transaction) Abort() {
 }
 
 func (t *Transaction) end() {
+	t.endKeys()
 	for _, s := range t.streams {
 		s.Ticker().EndWrite()
 	}

@@ -129,6 +129,9 @@ func (m metrics) collectStreams(s scrape) {
 	for i, status := range m.engine.Streams() {
 		stream := s.about("stream", status.Relation.Name, i)
 		stream.add("stream_rows_total", status.RowsEver, "Rows written to the stream.")
+		if status.Relation.Options.Unique.IsOn() {
+			stream.add("stream_duplicate_rows_total", status.Duplicates, "Rows ignored because they repeated the stream's unique_key.")
+		}
 		stream.add("stream_bytes_total", status.BytesEver, "Bytes written to the stream.")
 		stream.add("stream_retained_rows", status.Rows, "Rows that the stream has on disk.")
 		stream.add("stream_retained_bytes", status.Bytes, "Bytes that the stream has on disk.")

@@ -33,7 +33,8 @@ func fillStreams(rows *systemRows, v Viewer) {
 		watermark := train.Value{Text: codec.Format(s.Watermark, v.Zone), Null: s.Watermark.Null}
 		period := s.Relation.Options.Retention
 		rows.add(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
-			number(s.Rows), number(s.Bytes), watermark, train.Value{Interval: period.Interval(), Null: period == retention.Off})
+			number(s.Rows), number(s.Bytes), watermark, train.Value{Interval: period.Interval(), Null: period == retention.Off},
+			number(s.Duplicates))
 	}
 }
 

@@ -26,6 +26,7 @@ var systemViews = map[string]systemView{
 	"aurora.streams": {[]graph.Column{
 		column("name", types.Text), column("kind", types.Text), column("time_column", types.Text),
 		column("rows", types.Int8), column("bytes", types.Int8), column("watermark", types.Text), column("retention", types.Interval),
+		column("duplicate_rows", types.Int8),
 	}, fillStreams},
 	"aurora.queries": {[]graph.Column{
 		column("id", types.Int8), column("name", types.Text), column("pid", types.Int4), column("sql", types.Text),

@@ -128,8 +128,11 @@ func (s *Step) append(rows *train.Train) error {
 	if err := s.admit(s.job.Target, rows.Len); err != nil {
 		return err
 	}
-	s.Totals.Rows += int64(rows.Len)
-	return s.txn.Append(s.job.Target, rows)
+	kept, err := s.txn.AppendNew(s.job.Target, rows)
+	if err == nil {
+		s.Totals.Rows += int64(kept.Len)
+	}
+	return err
 }
 
 // Commit stores the rows with the progress, and then lists the rejects.

@@ -69,7 +69,7 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 	default:
 		list = append(list, "max_bytes = "+sqlfront.QuoteLiteral(bytesize.Format(options.MaxBytes)))
 	}
-	return list
+	return append(list, changedUniqueness(relation, from.Unique)...)
 }
 
 // changedTimeOptions is changedOptions for the options that govern the watermark.

@@ -29,7 +29,7 @@ func NewParser(environment func() *translate.Env, notice func(*sqlerr.Error)) Pa
 
 // optionNames lists the options that each kind of relation takes.
 var optionNames = map[catalog.Kind][]string{
-	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes"},
+	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes", "unique_key", "unique_for"},
 	catalog.DerivedStream:    {"event_time", "retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
 	catalog.Table:            {"change_retention"},
 	catalog.MaterializedView: {"lookups", "retention", "change_retention", "on_error", "qos_latency", "qos_loss", "qos_value"},
@@ -63,7 +63,7 @@ func (p Parser) Set(relation *catalog.Relation, options []sqlfront.Option) error
 			return sqlerr.From(err).At(option.Location)
 		}
 	}
-	return nil
+	return settleUniqueness(relation, options)
 }
 
 func (p Parser) set(relation *catalog.Relation, option sqlfront.Option) (err error) {
@@ -85,6 +85,8 @@ func (p Parser) set(relation *catalog.Relation, option sqlfront.Option) (err err
 		options.ChangeRetention, err = p.retention(option)
 	case "event_time", "slack", "idle_timeout", "max_ahead":
 		err = p.setTimeOption(relation, option)
+	case "unique_key", "unique_for":
+		err = p.setUniqueOption(relation, option)
 	}
 	return err
 }
@@ -125,7 +127,7 @@ func (p Parser) retention(option sqlfront.Option) (retention.Period, error) {
 	switch {
 	case option.Value == nil:
 		return retention.Off, errNoValue(option)
-	case strings.EqualFold(option.Text, "off"):
+	case isOff(option):
 		return retention.Off, nil
 	}
 	return translate.Retention(option.Value, option.Name, p.environment())
@@ -144,7 +146,7 @@ func skipsErrors(option sqlfront.Option) (bool, error) {
 }
 
 func maxBytes(option sqlfront.Option) (int64, error) {
-	if strings.EqualFold(option.Text, "off") {
+	if isOff(option) {
 		return 0, nil
 	}
 	size, err := bytesize.Parse(option.Text)

@@ -65,7 +65,7 @@ func defaultMaxAhead(time types.Kind) int64 {
 
 // setTimeOption sets event_time, slack, idle_timeout or max_ahead.
 func (p Parser) setTimeOption(relation *catalog.Relation, option sqlfront.Option) (err error) {
-	options, time, isOff := &relation.Options, relation.TimeKind(), strings.EqualFold(option.Text, "off")
+	options, time, isOff := &relation.Options, relation.TimeKind(), isOff(option)
 	switch option.Name {
 	case "event_time":
 		if relation.Kind == catalog.DerivedStream {

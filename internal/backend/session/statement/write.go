@@ -112,7 +112,8 @@ func (w *writes) templateInsert(statement *prepared.Statement, values []train.Va
 
 func (w *writes) insertRows(target *catalog.Relation, rows *train.Train) *portal.Command {
 	return &portal.Command{Run: func(ctx context.Context) (string, error) {
-		return insertTag + " " + strconv.Itoa(rows.Len), w.writer.Insert(ctx, target, rows)
+		count, err := w.writer.Insert(ctx, target, rows)
+		return insertTag + " " + strconv.Itoa(count), err
 	}}
 }
 

@@ -18,6 +18,7 @@ type Transaction struct {
 	explicit       bool // it began with BEGIN
 	multiStatement bool // it is the implicit transaction of a text with several statements
 	failed         bool
+	retriable      bool // RunWrite would run the present statement again
 	started        int64
 	mode           settings.Mode
 

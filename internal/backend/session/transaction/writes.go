@@ -18,6 +18,7 @@ func (m *Manager) Writes() *exectxn.Transaction {
 		t.writes.Role = m.settings.Current().Identity.Current
 		t.linkWritesToDDL()
 	}
+	t.writes.Retriable = t.retriable
 	return t.writes
 }
 
@@ -31,10 +32,11 @@ func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error)
 	if err := t.CheckWritable(verb); err != nil {
 		return err
 	}
-	retriable := t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead
+	t.retriable = t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead
+	defer func() { t.retriable = false }()
 	for {
 		err := write()
-		if err == nil || !retriable {
+		if err == nil || !t.retriable {
 			return err
 		}
 		wait, transient := table.IsTransient(err)
@@ -78,8 +80,12 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, e
 	return nil, nil
 }
 
-// ReportDisorder tells the client of committed rows that were late, or dated too far ahead.
+// ReportDisorder tells the client of committed rows that were late or dated too far ahead, and of those that the commit ignored.
 func (m *Manager) ReportDisorder(d exectxn.Disorder) {
+	if d.Duplicates > 0 {
+		m.notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `the commit ignored %s of stream "%s"`, frontend.CountRows(d.Duplicates), d.Stream.Name).
+			WithDetail("Another row with the same unique_key came first."))
+	}
 	if d.Late > 0 {
 		m.notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `%s arrived behind the watermark of stream "%s"`, frontend.CountRows(d.Late), d.Stream.Name).
 			WithDetail("Late rows are stored, but windows that have closed skip them.").

@@ -171,10 +171,11 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 	if err != nil {
 		return err
 	}
-	if err := c.writer.append(ctx, c.target, whole); err != nil {
+	written, err := c.writer.append(ctx, c.target, whole)
+	if err != nil {
 		return err
 	}
-	c.loaded += int64(t.Len)
+	c.loaded += int64(written.Len)
 	return nil
 }
 
@@ -195,8 +196,10 @@ func (c *Copy) commit(ctx context.Context) error {
 		c.loaded = c.committed
 		return err
 	}
-	c.committed = c.loaded
 	for _, d := range disorder {
+		if c.loaded -= d.Duplicates; d.Duplicates > 0 { // the command's tag tells of those
+			continue
+		}
 		if c.reportedDisorder {
 			c.unreported = exectxn.Disorder{Stream: d.Stream, Late: c.unreported.Late + d.Late, Ahead: c.unreported.Ahead + d.Ahead}
 			continue
@@ -205,6 +208,7 @@ func (c *Copy) commit(ctx context.Context) error {
 		c.session.Transactions.ReportDisorder(d)
 		err = c.session.Client.Flush()
 	}
+	c.committed = c.loaded
 	return err
 }
 

@@ -101,10 +101,11 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 		return m.change(ctx, t)
 	}
 	if m.OnConflict == nil {
-		if err := m.writer.append(ctx, m.Target, t); err != nil {
+		written, err := m.writer.append(ctx, m.Target, t)
+		if err != nil {
 			return err
 		}
-		return m.report(t)
+		return m.report(written)
 	}
 	const bytesPerKey = 48 // in upserted
 	err := cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))

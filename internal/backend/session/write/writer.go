@@ -50,31 +50,41 @@ type Writer struct{ session Config }
 // NewWriter returns the writer of a session.
 func NewWriter(config Config) *Writer { return &Writer{config} }
 
-// Insert carries out an INSERT whose rows are already made.
-func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
-	return w.session.Transactions.RunWrite(ctx, "INSERT", func() error {
+// Insert carries out an INSERT whose rows are already made, and counts those that it has written.
+func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
+	err = w.session.Transactions.RunWrite(ctx, "INSERT", func() error {
 		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
 			return err
 		}
-		return w.session.Privileges.Redact(w.append(ctx, target, rows), target)
+		written, err := w.append(ctx, target, rows)
+		if err == nil {
+			count = written.Len
+		}
+		return w.session.Privileges.Redact(err, target)
 	})
+	return count, err
 }
 
-// append adds rows to a stream or a table, if they all meet its constraints. It checks no privileges.
-func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
+// append adds rows to a stream or a table, if they all meet its constraints. It checks no privileges. It gives
+// the rows that it has written, which lack those that repeat a stream's unique_key.
+func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *train.Train) (written *train.Train, err error) {
 	if err := w.admit(ctx, target, rows); err != nil {
-		return err
+		return nil, err
 	}
-	w.session.Statistics.CountWrites(target, pgcatalog.Writes{Inserted: int64(rows.Len)})
 	writes := w.session.Transactions.Writes()
 	if target.IsStream() {
-		return writes.Append(target, rows)
+		if rows, err = writes.AppendNew(target, rows); err != nil {
+			return nil, err
+		}
+	}
+	if w.session.Statistics.CountWrites(target, pgcatalog.Writes{Inserted: int64(rows.Len)}); target.IsStream() {
+		return rows, nil
 	}
 	table, err := writes.Table(target)
 	for row := 0; row < rows.Len && err == nil; row++ {
 		err = w.insertRow(table, target, table.Encode(rows.Columns, row))
 	}
-	return err
+	return rows, err
 }
 
 // admit checks the constraints of rows that are about to be written. It then applies backpressure: it
