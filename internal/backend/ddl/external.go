@@ -29,8 +29,11 @@ func checkDriver(relation, old *catalog.Relation, st *sqlfront.CreateConnector) 
 	}
 	switch {
 	case !slices.Contains(known, st.Driver):
-		return sqlerr.Unsupported("a %s of kind %s", relation.Kind, st.Driver).At(st.DriverLocation).
-			WithHint("The kinds of %s are: %s.", relation.Kind, strings.Join(known, ", "))
+		refusal := sqlerr.Unsupported("a %s of kind %s", relation.Kind, st.Driver).At(st.DriverLocation)
+		if kind := kinds.Find(catalog.Driver(st.Driver)); kind != nil && kind.Instead != "" {
+			return refusal.WithHint("%s", kind.Instead)
+		}
+		return refusal.WithHint("The kinds of %s are: %s.", relation.Kind, strings.Join(known, ", "))
 	case old != nil && old.Connector.Driver != relation.Connector.Driver:
 		return errCannotChange("the kind", old).At(st.DriverLocation)
 	}

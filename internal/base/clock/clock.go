@@ -2,6 +2,7 @@
 package clock
 
 import (
+	"context"
 	"time"
 
 	"aurora-sql/internal/base/guard"
@@ -30,3 +31,15 @@ func (System) AfterFunc(d time.Duration, f func()) (stop func()) {
 
 // At implements Clock.
 func (s System) At(due time.Time, f func()) (stop func()) { return s.AfterFunc(time.Until(due), f) }
+
+// Sleep waits for some time to pass on a clock, unless the context ends first.
+func Sleep(ctx context.Context, c Clock, d time.Duration) error {
+	due := make(chan struct{})
+	defer c.AfterFunc(d, func() { close(due) })()
+	select {
+	case <-due:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

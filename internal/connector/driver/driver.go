@@ -26,6 +26,8 @@ type Kind struct {
 	Name   catalog.Driver
 	Source *Source // nil if it cannot be read
 	Sink   *Sink   // nil if it cannot be written
+	// Instead, if not empty, is the hint for a user who asks for the end that is nil.
+	Instead string
 }
 
 // End is what sources and sinks declare alike.

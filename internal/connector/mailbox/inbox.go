@@ -53,9 +53,8 @@ func (b *Inbox[T]) Put(ctx context.Context, message T, bytes int) error {
 	}
 }
 
-// Drain hands over the messages as they gather, or none after a quiet second, until that fails or the context ends. It also
-// says whether the inbox was full, and so has held up the reader.
-func (b *Inbox[T]) Drain(ctx context.Context, rt driver.Runtime, take func(messages []T, wasFull bool) error) error {
+// Drain hands over the messages as they gather, or none after a quiet second, until that fails or the context ends.
+func (b *Inbox[T]) Drain(ctx context.Context, rt driver.Runtime, take func(messages []T) error) error {
 	var messages []T
 	for {
 		b.await(ctx, rt.Clock())
@@ -67,7 +66,7 @@ func (b *Inbox[T]) Drain(ctx context.Context, rt driver.Runtime, take func(messa
 		if err := rt.Hold(int64(bytes)); err != nil {
 			return err
 		}
-		if err := take(messages, bytes >= inboxBytes); err != nil {
+		if err := take(messages); err != nil {
 			return err
 		}
 		clear(messages)

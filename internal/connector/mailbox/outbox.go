@@ -70,8 +70,10 @@ func (b *Outbox) add(ctx context.Context, chunk *driver.Chunk) error {
 		}
 		return nil
 	})
-	return b.out.Hold(int64(b.bytes + len(b.Messages)*overhead))
+	return b.hold()
 }
+
+func (b *Outbox) hold() error { return b.out.Hold(int64(b.bytes + len(b.Messages)*overhead)) }
 
 // Drop removes the first messages, which have been delivered.
 func (b *Outbox) Drop(count int) {
@@ -82,4 +84,5 @@ func (b *Outbox) Drop(count int) {
 	b.out.CountBytes(size)
 	clear(b.Messages[:count])
 	b.Messages, b.bytes, b.buffer = b.Messages[count:], b.bytes-size, nil
+	_ = b.hold() // it is less than before
 }

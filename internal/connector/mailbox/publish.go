@@ -3,7 +3,9 @@ package mailbox
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/message"
 )
@@ -15,12 +17,12 @@ const (
 )
 
 // Publisher sends some messages in order, and says how many of the first the broker has acknowledged.
-type Publisher func(ctx context.Context, messages []Message) (acknowledged int, err error)
+type Publisher func(messages []Message) (acknowledged int, err error)
 
 // Publish delivers a sink's rows until the context ends or something fails. The sink is ready once its first message has
 // been acknowledged, or if it has none. That message goes alone: if the broker refuses it at each attempt, the messages after it
 // must not arrive each time.
-func (b *Outbox) Publish(ctx context.Context, publish Publisher) error {
+func (b *Outbox) Publish(ctx context.Context, limit Limit, publish Publisher) error {
 	for isFirst := true; ; isFirst = false {
 		if err := b.Fill(ctx, commitMessages, commitBytes); err != nil {
 			return err
@@ -33,11 +35,14 @@ func (b *Outbox) Publish(ctx context.Context, publish Publisher) error {
 				return err
 			}
 		}
-		messages := b.Messages
+		messages, err := limit.admit(b.Messages)
+		if err != nil {
+			return err
+		}
 		if isFirst {
 			messages = messages[:1]
 		}
-		acknowledged, err := publish(ctx, messages)
+		acknowledged, err := publish(messages)
 		if acknowledged > 0 {
 			err = cmp.Or(b.out.Commit(messages[acknowledged-1].After, nil), err)
 			b.Drop(acknowledged)
@@ -49,6 +54,24 @@ func (b *Outbox) Publish(ctx context.Context, publish Publisher) error {
 			b.out.Ready()
 		}
 	}
+}
+
+// Limit is the most that a broker takes in one message.
+type Limit struct {
+	Bytes int
+	Name  string
+}
+
+// admit gives the messages that come before any which is too large, and fails if that is the first.
+func (l Limit) admit(messages []Message) ([]Message, error) {
+	switch i := slices.IndexFunc(messages, func(m Message) bool { return len(m.Value) > l.Bytes }); {
+	case i < 0:
+		return messages, nil
+	case i > 0:
+		return messages[:i], nil
+	}
+	return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a message has %d bytes, and %s leaves room for %d", len(messages[0].Value), l.Name, l.Bytes).
+		WithHint("Raise that limit, and the sink will carry on. To leave out the rows that are waiting, create the sink again with SINCE NOW.")
 }
 
 // ValidateSink checks the format and the envelope of a sink whose messages have no key.
