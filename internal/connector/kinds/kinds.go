@@ -4,10 +4,17 @@ package kinds
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/mqtt"
+	"aurora-sql/internal/connector/nats"
+	"aurora-sql/internal/connector/webhook"
 )
 
 // All has a line for each kind.
-var All = []*driver.Kind{}
+var All = []*driver.Kind{
+	mqtt.Kind,
+	nats.Kind,
+	webhook.Kind,
+}
 
 // Find gives a kind by its name, or nil.
 func Find(name catalog.Driver) *driver.Kind {

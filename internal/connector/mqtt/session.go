@@ -1,0 +1,144 @@
+package mqtt
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/eclipse/paho.golang/packets"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/message"
+)
+
+const (
+	sessionRecord = "session"
+	// receiveMaximum is how many messages the broker may send ahead of our acknowledgements. A commit can have no more, and
+	// Mosquitto's own choice would be 20.
+	receiveMaximum = 1 << 15
+	// neverExpires is the session expiry interval that has no end.
+	neverExpires = math.MaxUint32
+)
+
+// session is our half of a persistent session. It is stored once the broker has made the other half.
+type session struct {
+	// Lost says that the broker has had to make its half again, and that the user has yet to accept that.
+	Lost bool `json:"lost,omitempty"`
+	// Unreleased has the IDs of the messages of QoS 2 whose rows are stored, and which the broker may still send again.
+	Unreleased []uint16 `json:"unreleased,omitempty"`
+}
+
+func persistent(isNew bool) *packets.Connect {
+	return &packets.Connect{CleanStart: isNew,
+		Properties: &packets.Properties{SessionExpiryInterval: new(uint32(neverExpires)), ReceiveMaximum: new(uint16(receiveMaximum))}}
+}
+
+func sessionWith(unreleased map[uint16]bool) session {
+	return session{Unreleased: slices.Sorted(maps.Keys(unreleased))}
+}
+
+// resume compares the stored session, if any, with the broker's. It gives the IDs that are unreleased.
+func resume(in driver.Intake, c *client, stored *session) (map[uint16]bool, error) {
+	unreleased := map[uint16]bool{}
+	if stored != nil && c.accepted.SessionPresent && !stored.Lost {
+		for _, id := range stored.Unreleased {
+			unreleased[id] = true
+		}
+		return unreleased, nil
+	}
+	var gap error
+	if stored != nil {
+		gap = driver.Gap(in, "the broker has lost the source's session, and any messages that were waiting in it, as when it restarts without persistence")
+	}
+	// The next connection will find a session, so the loss has to be remembered.
+	if err := driver.CommitWith(in.Begin(), sessionRecord, session{Lost: gap != nil}); err != nil || gap == nil {
+		return unreleased, err
+	}
+	// With a subscription, the broker keeps what is published until the user has decided.
+	if err := c.subscribeAndWait(packets.RetainSendOnSubscribeIfNew); err != nil {
+		return nil, err
+	}
+	return nil, gap
+}
+
+func (c *client) subscribe(retained byte) error {
+	return c.send(&packets.Subscribe{PacketID: 1, Properties: &packets.Properties{},
+		Subscriptions: []packets.SubOptions{{Topic: c.topic, QoS: c.qos, RetainHandling: retained}}})
+}
+
+// subscribeAndWait leaves unacknowledged any messages that come before the answer.
+func (c *client) subscribeAndWait(retained byte) error {
+	if err := c.subscribe(retained); err != nil {
+		return err
+	}
+	for {
+		p, err := c.receive(0)
+		if err != nil {
+			return err
+		}
+		if answer, ok := p.control.(*packets.Suback); ok {
+			return c.checkGrant(answer)
+		}
+	}
+}
+
+func (c *client) checkGrant(answer *packets.Suback) error {
+	if len(answer.Reasons) != 1 {
+		return c.broken(errMalformed)
+	}
+	granted := answer.Reasons[0]
+	if granted < c.qos {
+		return weakerQoS(granted, c.qos)
+	}
+	return refusal("the subscription", granted, answer.Properties)
+}
+
+func weakerQoS(allowed, asked byte) error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, "the broker allows only QoS %d, and the option qos is %d", allowed, asked).
+		WithHint("Raise the broker's limit, or set qos = %d if its weaker guarantee will do.", allowed)
+}
+
+// probe connects under another ID than the connector's, whose session may be in use.
+func probe(ctx context.Context, spec *driver.Spec, check func(*client) error) (driver.Findings, error) {
+	s, err := readSettings(spec)
+	if err != nil {
+		return driver.Findings{}, err
+	}
+	s.clientID += "-probe"
+	c, err := connect(ctx, s, nil, temporary())
+	if err != nil {
+		return driver.Findings{}, err
+	}
+	defer c.Close()
+	if err := check(c); err != nil {
+		return driver.Findings{}, err
+	}
+	return driver.Findings{}, message.Probe(ctx, spec)
+}
+
+func probeSource(ctx context.Context, spec *driver.Spec) (driver.Findings, error) {
+	return probe(ctx, spec, func(c *client) error {
+		if strings.HasPrefix(c.topic, sharedPrefix) { // to join the group would take messages from it
+			return nil
+		}
+		return c.subscribeAndWait(packets.RetainDoNotSend)
+	})
+}
+
+// endSession has the broker stop keeping messages for a source that has been dropped.
+func endSession(ctx context.Context, spec *driver.Spec) error {
+	s, err := readSettings(spec)
+	if err != nil {
+		return err
+	}
+	c, err := connect(ctx, s, nil, temporary())
+	if err == nil {
+		c.Close()
+	} else if sqlerr.Is(err, sqlerr.ObjectInUse) { // a successor has begun its own session in place of this one
+		return nil
+	}
+	return err
+}
