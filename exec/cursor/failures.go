@@ -11,19 +11,19 @@ func (c *Cursor) mayRead(relations []uint64) bool {
 	return c.reader.MayRead != nil && c.reader.MayRead(relations)
 }
 
-// checkViews fails if a view that the cursor reads is failing where the cursor begins.
+// checkViews fails if a view that the cursor reads is failing where the cursor begins, or a table is stale there.
 func (c *Cursor) checkViews() error {
 	if f := c.pipeline.Scans.FirstFailure(c.pipeline.Status.Inputs(), c.pipeline.Progress.Began().Contents, c.pipeline.Progress.Began().Contents); f != nil {
 		return c.errFailingView(f)
 	}
-	return nil
+	return c.pipeline.Status.Inputs().Stale(c.pipeline.Progress.Began().Contents)
 }
 
 // soundUpTo lowers a position to the last before a view that the cursor follows fails, and gives the error that comes next.
 func (c *Cursor) soundUpTo(limit int64) (int64, error) {
 	f := c.pipeline.Scans.FirstFailure(c.pipeline.Status.Live(), min(max(c.pipeline.Progress.Done(), c.pipeline.Progress.Began().Contents), limit), limit)
 	if f == nil {
-		return limit, nil
+		return limit, c.pipeline.Status.Live().Stale(limit)
 	}
 	return f.From - 1, c.errFailingView(f)
 }

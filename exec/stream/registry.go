@@ -57,6 +57,9 @@ func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	if s == nil {
 		s = newStream(r, r.config.Log.Stream(relation.ID))
 		s.ticker.since = r.now()
+		if relation.Mirror != nil {
+			s.loadStaleness(relation.ID)
+		}
 		if !relation.IsPersistent() {
 			s.stored.Subscribe(s.progress.Notify)
 		}

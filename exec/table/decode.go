@@ -36,9 +36,14 @@ func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], colum
 
 // EmitChange passes some columns of a change to a function, retractions first. A sign of -1 reverses the change.
 func EmitChange(shape contents.Shape, change contents.Rows, columns []int, sign int64, emit func(*train.Train) error) error {
+	return EmitCounts(shape, change.From(""), columns, sign, emit)
+}
+
+// EmitCounts is EmitChange for rows with the changes to their counts, which it goes through twice.
+func EmitCounts(shape contents.Shape, counts iter.Seq2[contents.Row, int64], columns []int, sign int64, emit func(*train.Train) error) error {
 	for _, diff := range []int8{-1, +1} {
 		rows := func(yield func(contents.Row, int64) bool) {
-			for row, count := range change.From("") {
+			for row, count := range counts {
 				if count *= sign * int64(diff); count > 0 && !yield(row, count) {
 					return
 				}

@@ -217,6 +217,17 @@ func (x *Index) RowsAt(position int64) (contents.Rows, error) {
 	return rows, x.apply(rows, later, applied, -1)
 }
 
+// Look calls a function with the newest rows, which it must not change. That saves the copying which RowsAt causes later.
+func (x *Index) Look(look func(contents.Rows)) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err := x.catchUp(Newest); err != nil {
+		return err
+	}
+	look(x.rows)
+	return nil
+}
+
 // EachTrain passes all the columns of some of the index's rows to a function, a train at a time.
 func (x *Index) EachTrain(rows contents.Rows, consume func(*train.Train) error) error {
 	return DecodeRows(x.shape, rows.From(""), x.columns(), func(t *train.Train) (bool, error) { return true, consume(t) })

@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/internal/base/memory"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
@@ -163,16 +162,25 @@ func (ws *WriteSet) measure() error {
 		}
 	}
 	ws.unmeasured = 0
-	var err *sqlerr.Error
-	switch budget := ws.budget; {
-	case growth > 0 && !budget.MayPin(growth):
-		err = budget.Refuse(fmt.Sprintf(`table "%s"`, largest.Relation().Name), budget.Status().Pinned+growth).
-			WithHint("Tables are kept in memory, and together may fill three quarters of that half, if persistent queries leave so much. Delete rows, use a stream, or raise --memory.")
-	case !ws.account.Hold(held) && largest != nil:
-		err = budget.Refuse(fmt.Sprintf(`the transaction's changes to table "%s"`, largest.Relation().Name), held).
-			WithHint("Change fewer rows in one transaction, or raise --memory.")
-	default:
+	if largest == nil {
+		ws.account.Release()
 		return nil
 	}
-	return err
+	if err := CheckGrowth(ws.budget, largest.Relation().Name, growth); err != nil {
+		return err
+	}
+	if !ws.account.Hold(held) {
+		return ws.budget.Refuse(fmt.Sprintf(`the transaction's changes to table "%s"`, largest.Relation().Name), held).
+			WithHint("Change fewer rows in one transaction, or raise --memory.")
+	}
+	return nil
+}
+
+// CheckGrowth fails, in the name of one table, if the tables may not take so many more bytes.
+func CheckGrowth(budget *memory.Budget, name string, growth int64) error {
+	if growth <= 0 || budget.MayPin(growth) {
+		return nil
+	}
+	return budget.Refuse(fmt.Sprintf(`table "%s"`, name), budget.Status().Pinned+growth).
+		WithHint("Tables are kept in memory, and together may fill three quarters of that half, if persistent queries leave so much. Delete rows, use a stream, or raise --memory.")
 }

@@ -60,6 +60,36 @@ func (w *Writer) Delete(row contents.Row) (deleted bool, err error) {
 	return deleted, w.set.charge(row.Size())
 }
 
+// Take removes one row that has a key, if there is any, and returns it.
+func (w *Writer) Take(key string) (row contents.Row, found bool, err error) {
+	err = w.withClaim(key, func(present contents.Overlay) {
+		for row = range present.From(key) {
+			found = true
+		}
+	})
+	if err != nil || !found {
+		return row, false, err
+	}
+	w.rows.Add(row, -1)
+	return row, true, w.set.charge(row.Size())
+}
+
+// Clear removes all the rows.
+func (w *Writer) Clear() error {
+	base, err := w.index.RowsAt(Newest)
+	if err != nil {
+		return err
+	}
+	for row, count := range (contents.Overlay{Base: base, Change: w.rows.Copy()}).From("") {
+		for range count {
+			if _, _, err := w.Take(row.Key()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // withClaim claims a key, and then calls a function with the newest rows. Those with that key can no longer change.
 func (w *Writer) withClaim(key string, look func(contents.Overlay)) error {
 	x := w.index

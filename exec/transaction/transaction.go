@@ -44,10 +44,13 @@ type Transaction struct {
 	brief   bool             // it will end without waiting for its client
 	streams []*stream.Stream // those that it has written to
 	tables  *table.WriteSet  // nil until it writes to one
+	account *memory.Account  // nil until Hold is called
 
 	staged map[uint64]*stream.Stream // those that it has created or changed, and used
 	recent map[uint64]bool           // for each relation that it has written to, whether it has in the present message
 	copied map[uint64]int64          // the position at which it has read each source of its writes
+
+	stale map[*stream.Stream]*stream.Staleness // see SetStale
 
 	// These are for streams that have a unique_key.
 	keyed      map[*stream.Stream]keyedWrites
@@ -78,6 +81,7 @@ func Begin(config *Config, brief bool) *Transaction {
 }
 
 // Append adds rows to an input stream, but for those that repeat its unique_key.
+// It also adds changes to a table that has no other writer.
 func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) error {
 	_, err := t.AppendNew(relation, rows)
 	return err
@@ -172,6 +176,17 @@ func (t *Transaction) Admit(ctx context.Context, relation *catalog.Relation, row
 	return t.config.Admit(ctx, relation, rows)
 }
 
+// Budget is the memory of the database.
+func (t *Transaction) Budget() *memory.Budget { return t.config.Memory }
+
+// Hold sets how much memory the transaction's owner keeps for it until it ends, and reports whether that is allowed.
+func (t *Transaction) Hold(bytes int64) bool {
+	if t.account == nil {
+		t.account = t.config.Memory.Open(memory.Owner(t.Role), nil)
+	}
+	return t.account.Hold(bytes)
+}
+
 // Savepoint marks the present state.
 func (t *Transaction) Savepoint() Savepoint {
 	savepoint := Savepoint{log: t.txn.Savepoint(), duplicates: maps.Clone(t.duplicates)}
@@ -216,6 +231,9 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 		return nil, err
 	}
 	t.commitKeys(receipt.Time)
+	for s, cause := range t.stale {
+		s.SetStale(cause, receipt.Position)
+	}
 	if slices.ContainsFunc(t.streams, func(s *stream.Stream) bool { return s.Retention().IsOverfull() }) {
 		t.config.Overfull()
 	}
@@ -241,6 +259,9 @@ func (t *Transaction) end() {
 	}
 	if t.tables != nil {
 		t.tables.End()
+	}
+	if t.account != nil {
+		t.account.Release()
 	}
 	t.streams, t.tables = nil, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/stream"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
@@ -54,6 +55,9 @@ func (c *commit) write(txn *commitlog.Txn, changed, dropped []*catalog.Relation)
 		}
 	}
 	for _, r := range dropped {
+		if r.Mirror != nil {
+			txn.Delete(stream.StaleKey(r.ID))
+		}
 		if r.IsStored() {
 			txn.Drop(r.ID)
 		} else if r.IsConnector() {

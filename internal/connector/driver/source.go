@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
 )
 
@@ -21,7 +22,7 @@ type Source struct {
 // Intake takes what a source reads. Its own methods, and those of what they return, belong to the goroutine of Run.
 type Intake interface {
 	Runtime
-	// Begin starts a batch. Only one is open at a time. One that is left open when Run returns is discarded.
+	// Begin starts a batch. Only one is open at a time. One that is left open at the next Begin, or when Run returns, is discarded.
 	Begin() Batch
 	// Partition finds a part of the input that has its own order, or adds it as one with unread rows. A source that has
 	// partitions names them all before its first commit, and commits at least once a second, if only an empty batch.
@@ -39,8 +40,8 @@ type Partition interface {
 	Remove()
 }
 
-// Batch is one commit of a source. It copies what it is given. Its methods may wait for slow queries. After an error,
-// Run must return.
+// Batch is one commit of a source. It copies what it is given. Its methods may wait for slow queries. After an error
+// it can only be discarded.
 type Batch interface {
 	// Add decodes a message, and adds its rows to the source's relation. One that cannot be read is rejected, which is no error.
 	Add(*Message) error
@@ -49,14 +50,24 @@ type Batch interface {
 	AddRows(rows *format.Rows, from *Message) error
 	// Reject lists a message in aurora.rejects, if the batch commits.
 	Reject(message *Message, cause error)
-	// Apply makes changes, in order, to one of Spec.Mirrors. The rows have all of its columns.
+	// Apply makes changes, in order, to one of Spec.Mirrors. The rows have all of its columns. If one updates or deletes a row
+	// that is not there, this or a later call gives Diverged.
 	Apply(table *catalog.Relation, changes *format.Rows) error
+	// SetStale makes reads of one of Spec.Mirrors, and of the views over it, fail with a cause, or with nil succeed again.
+	SetStale(table *catalog.Relation, cause *sqlerr.Error) error
 	// Save stores a record in the same commit. A nil value deletes it.
 	Save(name string, value []byte)
 	// Full reports whether the batch has as much as one commit should.
 	Full() bool
 	// Commit ends the batch, and returns once all of it is on disk. An empty one costs nothing.
 	Commit() error
+}
+
+// Diverged is the error for a change to a row that a mirror does not have.
+type Diverged struct{ Table *catalog.Relation }
+
+func (d Diverged) Error() string {
+	return `a change concerns a row that table "` + d.Table.Name + `" does not have`
 }
 
 // Message is what a source has received. The fields other than Value are for AS SELECT, and for saying where a rejected

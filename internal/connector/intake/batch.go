@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/connector/message"
 	"aurora-sql/internal/format"
+	"aurora-sql/internal/value/rowformat"
 )
 
 // batchBytes is how much of its messages a source that is behind puts in a commit.
@@ -27,7 +28,11 @@ type batch struct {
 
 func newBatch(in *Intake) *batch {
 	step := in.writer.Begin()
-	return &batch{Intake: in, step: step, tables: apply.New(step.txn)}
+	tables := apply.New(step.txn, func(rows *format.Rows, row int, cause error) {
+		step.Totals.Rows--
+		step.reject(rejects.Failed, cause, "", rowformat.AppendCSV(nil, rows.Train, row, in.Env.Zone))
+	})
+	return &batch{Intake: in, step: step, tables: tables}
 }
 
 func (b *batch) Add(m *driver.Message) (err error) {
@@ -77,6 +82,11 @@ func (b *batch) Apply(table *catalog.Relation, changes *format.Rows) error {
 	b.step.taken += changes.Len
 	b.step.Totals.Rows += int64(changes.Len)
 	return b.tables.Apply(table, changes)
+}
+
+func (b *batch) SetStale(table *catalog.Relation, cause *sqlerr.Error) error {
+	b.step.taken++
+	return b.step.txn.SetStale(table, cause)
 }
 
 func (b *batch) Save(name string, value []byte) {

@@ -135,6 +135,14 @@ func (r Rows) Count(row Row) int64 {
 	return found.count
 }
 
+// Find gives the first row that has a key, and its count, which is 0 if there is none.
+func (r Rows) Find(key string) (Row, int64) {
+	for row, count := range r.From(key) {
+		return row, count
+	}
+	return Row{}, 0
+}
+
 // From lists, in order and with their counts, the rows whose keys have a prefix.
 func (r Rows) From(prefix string) iter.Seq2[Row, int64] {
 	return func(yield func(Row, int64) bool) {
