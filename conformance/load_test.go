@@ -140,7 +140,7 @@ func TestLoadStopsWhereItIsUnsureAndLeavesNothing(t *testing.T) {
 		{"k\tv\n1,2\t1.250\n", "decimals or thousands", load.Options{Decimal: "point"}, "1,2\t1.250\n"},
 		{"k,v,v\na,b,c\nd,1,e\n", "line 1, or line 2", load.Options{Options: tabular.Options{HeaderLine: 1}}, "a\tb\tc\nd\t1\te\n"},
 		{text: "\ufeffk\na\n\xff\n", message: "line 3 has bytes that are not UTF-8"},
-		{text: "PAR1\x15\x04\x15", message: "Parquet"},
+		{text: "PAR1\x15\x04\x15", message: "is not Parquet, or has been cut short"},
 		{text: "Obj\x01\x04\x14avro", message: "Avro"},
 		{text: "PK\x03\x04\x14", message: "xlsx"},
 		{text: "\x28\xb5\x2f\xfd\x04", message: "zstd"},

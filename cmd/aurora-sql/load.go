@@ -20,9 +20,10 @@ import (
 
 type loadCommand struct {
 	Stream string `arg:"" help:"The stream, or a table."`
-	File   string `arg:"" optional:"" default:"-" help:"CSV, TSV, JSON or JSON lines, perhaps gzipped. Without one, or with -, standard input."`
+	File   string `arg:"" optional:"" default:"-" help:"CSV, TSV, JSON, JSON lines or Parquet, perhaps compressed by gzip or zstd. Without one, or with -, standard input."`
 
 	Create  bool    `help:"Make the stream if it is missing, with types inferred from the input, and print its DDL."`
+	Upsert  bool    `help:"Have a row replace the one with the same primary key, in a table."`
 	DryRun  bool    `help:"Read the input and print any DDL, but change nothing."`
 	Replay  float64 `placeholder:"SPEED" help:"Send rows at the pace of their times: 1 as recorded, 60 a minute each second."`
 	Rejects string  `placeholder:"FILE" help:"Set bad rows aside in this file, as they were written, and go on. Without it, a bad row stops the load."`
@@ -30,9 +31,10 @@ type loadCommand struct {
 
 	EventTime string            `group:"With --create" placeholder:"COLUMN" help:"The column that orders the stream, DATE,TIME for two that do so together, or _time for arrival."`
 	Slack     string            `group:"With --create" placeholder:"DURATION" help:"How far out of order rows may come. By default, as far as they do."`
+	Key       []string          `group:"With --create" placeholder:"COLUMN" help:"Make a table with this primary key, instead of a stream."`
 	Type      map[string]string `group:"With --create" placeholder:"COLUMN=TYPE" help:"The type of a column."`
 
-	Format       string            `group:"Where a guess will not do" enum:",csv,tsv,json" default:"" placeholder:"csv|tsv|json" help:"The kind of input."`
+	Format       string            `group:"Where a guess will not do" enum:",csv,tsv,json,parquet" default:"" placeholder:"csv|tsv|json|parquet" help:"The kind of input."`
 	Encoding     string            `group:"Where a guess will not do" placeholder:"NAME" help:"Such as windows-1252 or shift_jis. By default UTF-8, or what a byte order mark says."`
 	Delimiter    string            `group:"Where a guess will not do" placeholder:"CHAR" help:"What stands between fields."`
 	HeaderLine   int               `group:"Where a guess will not do" placeholder:"N" xor:"header" help:"The line that names the columns."`
@@ -56,6 +58,7 @@ func (*loadCommand) Help() string {
 Examples:
 
   aurora-sql load --create readings readings.csv
+  aurora-sql load --upsert customers customers.parquet
   aurora-sql load --replay 60 trades trades.json.gz
   tail -f events.jsonl | aurora-sql load --rejects bad.jsonl events`
 }
@@ -73,8 +76,12 @@ func (c *loadCommand) Validate() error {
 		return errors.New("--rejects names the file that is being loaded")
 	case !(c.Replay >= 0):
 		return errors.New("--replay takes a speed greater than zero")
-	case !c.Create && (c.EventTime != "" || c.Slack != "" || len(c.Type) > 0):
-		return errors.New("--event-time, --slack and --type need --create")
+	case !c.Create && (c.EventTime != "" || c.Slack != "" || len(c.Type) > 0 || len(c.Key) > 0):
+		return errors.New("--event-time, --slack, --type and --key need --create")
+	case len(c.Key) > 0 && (c.EventTime != "" || c.Slack != ""):
+		return errors.New("--key makes a table, which has neither --event-time nor --slack")
+	case c.Create && c.Upsert && len(c.Key) == 0:
+		return errors.New("--upsert with --create needs --key")
 	}
 	return nil
 }
@@ -100,7 +107,7 @@ func (c *loadCommand) Run(ctx context.Context) error {
 		layout.Delimiter, _ = utf8.DecodeRuneInString(c.Delimiter)
 	}
 	options := &load.Options{
-		Options: layout, Relation: c.Stream, Create: c.Create, DryRun: c.DryRun, Replay: c.Replay,
+		Options: layout, Relation: c.Stream, Create: c.Create, DryRun: c.DryRun, Upsert: c.Upsert, Key: c.Key, Replay: c.Replay,
 		Encoding: c.Encoding, Decimal: c.Decimal, DateOrder: c.DateOrder, Epoch: c.Epoch, TimeZone: c.TimeZone, RepeatedHour: c.RepeatedHour,
 		EventTime: c.EventTime, Slack: c.Slack, Types: c.Type, Rename: c.Rename, Null: c.Null, Ignore: c.Ignore,
 		Clock: clock.System{}, Out: stdout, Err: stderr,
@@ -144,7 +151,7 @@ func (c *loadCommand) source() (_ load.Source, err error) {
 		return load.Source{IsPipe: true, Open: func() (io.ReadCloser, error) { return file, nil }}, nil
 	}
 	// Each pass reads the same bytes, even of a file that is growing.
-	return load.Source{Open: func() (io.ReadCloser, error) { return withProgress(io.NewSectionReader(file, 0, info.Size())), nil }}, nil
+	return load.Source{File: io.NewSectionReader(file, 0, info.Size()), Open: func() (io.ReadCloser, error) { return withProgress(io.NewSectionReader(file, 0, info.Size())), nil }}, nil
 }
 
 func withProgress(contents *io.SectionReader) io.ReadCloser {

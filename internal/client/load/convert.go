@@ -22,6 +22,9 @@ type converter func(cell tabular.Cell, place tabular.Place) (string, error)
 
 // converterFor chooses the converter for a column.
 func (j *job) converterFor(c *column, kind types.Kind) (converter, error) {
+	if exact := exactConverter(c.stated, kind); exact != nil {
+		return exact, nil
+	}
 	switch name := kind.ShortName(); {
 	case isNumber(kind):
 		convention, err := j.survey.convention(c, kind.IsInteger())

@@ -64,19 +64,26 @@ func (j *job) startCopy(ctx context.Context, fields []field, refused func()) *co
 	return c
 }
 
-// write takes a row's values, which are already escaped.
-func (c *copyIn) write(values []string, place tabular.Place) {
+var escapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+func (c *copyIn) write(values []value, place tabular.Place) {
 	c.rows++
 	if n := len(c.places); n == 0 || int64(place.Number-c.places[n-1].place.Number) != c.rows-c.places[n-1].row {
 		c.places = append(c.places, placed{c.rows, place})
 	}
-	for _, value := range values {
-		c.buffer = append(append(c.buffer, value...), '\t')
+	for _, v := range values {
+		text := `\N`
+		if !v.isNull {
+			text = escapes.Replace(v.text)
+		}
+		c.buffer = append(append(c.buffer, text...), '\t')
 	}
 	if c.buffer[len(c.buffer)-1] = '\n'; len(c.buffer) >= 64<<10 {
 		c.flush()
 	}
 }
+
+func (c *copyIn) failure() error { return c.err }
 
 func (c *copyIn) flush() {
 	if len(c.buffer) > 0 && c.err == nil {
@@ -85,7 +92,6 @@ func (c *copyIn) flush() {
 	c.buffer = c.buffer[:0]
 }
 
-// end completes the COPY, or fails it if there is a fault, and says how many rows it has committed.
 func (c *copyIn) end(fault error) (int64, error) {
 	c.flush()
 	c.out.CloseWithError(fault)
@@ -106,6 +112,9 @@ var (
 // locate turns the server's line of the COPY into a place in the input.
 func (c *copyIn) locate(copyErr error) error {
 	failure, ok := errors.AsType[*pgconn.PgError](copyErr)
+	if ok && failure.Code == string(sqlerr.UniqueViolation) {
+		return tabular.Faultf("%s: %s Pass --upsert to replace the rows that have the same primary key.", failure.Message, failure.Detail)
+	}
 	if !ok || !copyLine.MatchString(failure.Where) || len(c.places) == 0 {
 		return copyErr
 	}

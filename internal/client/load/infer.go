@@ -11,13 +11,13 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// inferred is a column of a new stream.
+// inferred is a column of a new stream or table.
 type inferred struct {
 	*column
 	sqlName, sqlType string
 }
 
-// infer writes the statement that makes a stream for the input, and names the column for each of the input's.
+// infer writes the statement that makes a stream or a table for the input, and names the column for each of the input's.
 func (j *job) infer() (ddl string, err error) {
 	if !slices.ContainsFunc(j.survey.columns, func(c *column) bool { return !j.leavesOut(c) }) {
 		return "", errNoColumns
@@ -44,12 +44,37 @@ func (j *job) infer() (ddl string, err error) {
 	for name := range types {
 		return "", tabular.Faultf("--type names %q, which is not a column of the input", name)
 	}
-	options, err := j.timeOptions(columns)
+	var key, options string
+	if len(j.Key) > 0 {
+		key, err = j.primaryKey(columns)
+	} else {
+		options, err = j.timeOptions(columns)
+	}
 	definitions := make([]string, len(columns))
 	for i, c := range columns {
 		definitions[i] = "  " + sqlfront.QuoteColumn(c.sqlName) + " " + c.sqlType
 	}
-	return fmt.Sprintf("CREATE STREAM %s (\n%s\n)%s", j.relation, strings.Join(definitions, ",\n"), options), err
+	return fmt.Sprintf("CREATE %s %s (\n%s%s\n)%s", j.kindToCreate(), j.relation, strings.Join(definitions, ",\n"), key, options), err
+}
+
+func (j *job) kindToCreate() string {
+	if len(j.Key) > 0 {
+		return "TABLE"
+	}
+	return "STREAM"
+}
+
+// primaryKey writes the constraint that follows the columns of a table.
+func (j *job) primaryKey(columns []*inferred) (string, error) {
+	var names []string
+	for _, name := range j.Key {
+		i := slices.IndexFunc(columns, func(c *inferred) bool { return nameKey(name) == nameKey(c.sqlName) || nameKey(name) == nameKey(c.name) })
+		if i < 0 {
+			return "", tabular.Faultf("--key names %q, which is not a column of the input", name)
+		}
+		names = append(names, sqlfront.QuoteColumn(columns[i].sqlName))
+	}
+	return ",\n  PRIMARY KEY (" + strings.Join(names, ", ") + ")", nil
 }
 
 // take removes and returns the entry for a name, ignoring case and punctuation.
@@ -66,7 +91,7 @@ func take(entries map[string]string, name string) string {
 // checkForUnits fails if the first row alone keeps a column from being numbers or times, since that row may hold units.
 func (j *job) checkForUnits() error {
 	s := j.survey
-	if j.layout.IsJSON || s.records < 3 || len(j.Types) > 0 || slices.ContainsFunc(s.first.Cells, func(cell tabular.Cell) bool { return isData(cell.Text) }) {
+	if j.layout.IsJSON || s.stated != nil || s.records < 3 || len(j.Types) > 0 || slices.ContainsFunc(s.first.Cells, func(cell tabular.Cell) bool { return isData(cell.Text) }) {
 		return nil
 	}
 	for _, c := range s.columns {
@@ -82,6 +107,8 @@ func (j *job) checkForUnits() error {
 
 func (j *job) typeOf(c *column, name string) (string, error) {
 	switch {
+	case c.stated != nil:
+		return typeName(*c.stated), nil
 	case c.values == 0:
 		return "text", nil
 	case c.nested > 0:

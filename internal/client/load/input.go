@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"time"
 
 	"aurora-sql/internal/base/clock"
@@ -22,6 +23,8 @@ type Source struct {
 	// Open gives the bytes from their start. It is called only once for a pipe.
 	Open   func() (io.ReadCloser, error)
 	IsPipe bool
+	// File, unless it is nil, has the same bytes for reading in any order.
+	File *io.SectionReader
 }
 
 // input reads a source twice: a file from its start again, and a pipe as a sample and then the rest.
@@ -32,6 +35,7 @@ type input struct {
 	ended    bool // the whole input is in the sample
 	complete bool // all of it can be read before any is loaded
 	rest     *pipeReader
+	spool    *os.File // nil unless the input has had to be copied
 }
 
 func (in *input) open() (text io.Reader, closeFile func() error, err error) {

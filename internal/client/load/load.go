@@ -1,7 +1,7 @@
 // Package load puts a file or a pipe into a stream or a table, as the command of that name does.
 //
 // It reads its input twice. A survey finds how each column's numbers and dates are written, and what
-// types a new stream needs. Then the values are rewritten in PostgreSQL's plain forms and sent by COPY.
+// types a new stream needs. Then the values are rewritten in PostgreSQL's plain forms and sent by COPY or INSERT.
 // A pipe that does not end at once is surveyed by its start, and its rows are committed as they come.
 package load
 
@@ -28,8 +28,9 @@ import (
 type Options struct {
 	tabular.Options
 	Relation                                      string
-	Create, DryRun                                bool
-	Replay                                        float64 // times as fast as the recording, or 0
+	Create, DryRun, Upsert                        bool
+	Key                                           []string // of the table that Create makes instead of a stream
+	Replay                                        float64  // times as fast as the recording, or 0
 	Encoding, Decimal, DateOrder, Epoch, TimeZone string
 	EventTime, Slack, RepeatedHour                string
 	Types, Rename                                 map[string]string // by column
@@ -69,6 +70,7 @@ func Run(ctx context.Context, conn *pgconn.PgConn, source Source, options *Optio
 		return 0, err
 	}
 	j := &job{Options: options, conn: conn, relation: relationName(options.Relation), input: &input{source: source, encoding: encoding}, targets: map[*column]string{}}
+	defer j.input.close()
 	missing := j.describe(ctx)
 	if missing != nil && (!options.Create || !hasCode(missing, sqlerr.UndefinedTable)) {
 		return 0, missing
@@ -96,7 +98,7 @@ func Run(ctx context.Context, conn *pgconn.PgConn, source Source, options *Optio
 		rows, err = j.copy(ctx)
 	}
 	if err != nil && rows == 0 {
-		err = errors.Join(err, conn.Exec(context.WithoutCancel(ctx), "DROP STREAM "+j.relation).Close())
+		err = errors.Join(err, conn.Exec(context.WithoutCancel(ctx), "DROP "+j.kindToCreate()+" "+j.relation).Close())
 	}
 	return rows, err
 }
@@ -163,9 +165,7 @@ func (j *job) analyze(ctx context.Context) error {
 	if err := j.input.takeSample(ctx, j.Clock); err != nil {
 		return err
 	}
-	hints := tabular.Hints{IsData: isData, IsColumn: func(name string) bool { return j.columnFor(name) >= 0 }}
-	j.ContinueOnError = j.Rejects != nil
-	if j.layout, err = tabular.Detect(j.input.sample, j.input.ended, j.input.encoding, j.Options.Options, hints); err != nil {
+	if j.layout, err = j.findLayout(); err != nil {
 		return err
 	}
 	defer j.noteLayout()
@@ -182,8 +182,17 @@ func (j *job) analyze(ctx context.Context) error {
 	return j.takeSurvey(zone)
 }
 
+func (j *job) findLayout() (*tabular.Layout, error) {
+	if tabular.IsParquet(j.input.sample) {
+		return j.openParquet()
+	}
+	hints := tabular.Hints{IsData: isData, IsColumn: func(name string) bool { return j.columnFor(name) >= 0 }}
+	j.ContinueOnError = j.Rejects != nil
+	return tabular.Detect(j.input.sample, j.input.ended, j.input.encoding, j.Options.Options, hints)
+}
+
 func (j *job) takeSurvey(zone *datetime.Zone) error {
-	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
+	j.survey = &survey{options: j.Options, zone: zone, delimiter: j.layout.Delimiter, stated: j.layout.Types, horizon: float64(datetime.FromTime(j.Clock.Now().Add(maxAhead)))}
 	return j.input.read(true, nil, func(text io.Reader) error { return j.survey.read(j.records(text)) })
 }
 
@@ -213,8 +222,8 @@ func (j *job) noteLayout() {
 
 // match pairs the input's columns with those of a relation that exists.
 func (j *job) match() error {
-	if j.EventTime != "" || j.Slack != "" || len(j.Types) > 0 {
-		j.note("%s exists, so --event-time, --slack and --type do not apply.", j.relation)
+	if j.EventTime != "" || j.Slack != "" || len(j.Types) > 0 || len(j.Key) > 0 {
+		j.note("%s exists, so --event-time, --slack, --type and --key do not apply.", j.relation)
 	}
 	var unknown, unfilled, folded []string
 	filledBy := map[int]*column{}

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/client/tabular"
 	"aurora-sql/internal/value/codec"
@@ -34,20 +36,21 @@ func (s *sender) reject(raw []byte, cause error) error {
 }
 
 // findRequired asks which columns refuse NULL.
-func (s *sender) findRequired(ctx context.Context) error {
-	const query = "SELECT attname FROM pg_attribute WHERE attrelid = $1 AND attnotnull"
-	result := s.conn.ExecParams(ctx, query, [][]byte{fmt.Append(nil, s.existing[0].TableOID)}, nil, nil, nil).Read()
-	s.required = map[string]bool{}
-	for _, row := range result.Rows {
-		s.required[string(row[0])] = true
-	}
-	return result.Err
+func (s *sender) findRequired(ctx context.Context) (err error) {
+	s.required, err = s.columnNames(ctx, "SELECT attname FROM pg_attribute WHERE attrelid = $1 AND attnotnull")
+	return err
+}
+
+// columnNames runs a query whose parameter is the relation's OID.
+func (j *job) columnNames(ctx context.Context, query string) ([]string, error) {
+	result := j.conn.ExecParams(ctx, query, [][]byte{fmt.Append(nil, j.existing[0].TableOID)}, nil, nil, nil).Read()
+	return lists.Map(result.Rows, func(row [][]byte) string { return string(row[0]) }), result.Err
 }
 
 // validate parses a value as the server will, because an error on the server would end the COPY, and with it the load.
 func (s *sender) validate(f field, value string, isNull bool) error {
 	if isNull {
-		if s.required[f.name] {
+		if slices.Contains(s.required, f.name) {
 			return fmt.Errorf("is no value, and column %s needs one", f.name)
 		}
 		return nil

@@ -15,7 +15,7 @@ import (
 
 var errNoColumns = tabular.Faultf("the input has no column to load")
 
-// field is a column of the COPY.
+// field is a column that is loaded.
 type field struct {
 	source  int // its place in the input
 	name    string
@@ -23,16 +23,33 @@ type field struct {
 	convert converter
 }
 
-// sender converts records and writes them to a COPY.
+// value is a field of one row, in the text format of its type.
+type value struct {
+	text   string
+	isNull bool
+}
+
+// output takes rows to the server.
+type output interface {
+	write(values []value, place tabular.Place)
+	flush()
+	// failure is not nil once there is no use in writing more.
+	failure() error
+	// end completes the output, or fails it if there is a fault, and says how many rows it has committed.
+	end(fault error) (int64, error)
+}
+
+// sender converts records and writes them to an output.
 type sender struct {
 	*job
 	fields    []field
 	surveyed  int // how many columns the survey found
-	copyIn    *copyIn
+	out       output
 	stop      func() // ends the reading
 	committed int64
 	rejected  int
-	required  map[string]bool // the columns that refuse NULL, if bad rows are set aside
+	required  []string // the columns that refuse NULL, if bad rows are set aside
+	key       []string // for an upsert
 
 	pacedBy   int // the field whose times pace a replay, or -1
 	firstTime int64
@@ -55,20 +72,27 @@ func (j *job) copy(ctx context.Context) (int64, error) {
 			j.input.rest.stop()
 		}
 	}
-	s.copyIn = j.startCopy(ctx, s.fields, s.stop)
+	s.out = s.startOutput(ctx)
 	fault := j.input.read(false, s.idle, func(text io.Reader) error { return s.send(sending, j.records(text)) })
 	if j.isStreaming() && ctx.Err() != nil {
 		fault = nil // an interrupt is how such a load ends
 	}
-	rows, err := s.copyIn.end(fault)
+	rows, err := s.out.end(fault)
 	if s.rejected > 0 {
 		j.note("Rows set aside: %d", s.rejected)
 	}
 	return s.committed + rows, err
 }
 
+func (s *sender) startOutput(ctx context.Context) output {
+	if s.Upsert {
+		return s.startUpsert(ctx, s.fields, s.key, s.stop)
+	}
+	return s.startCopy(ctx, s.fields, s.stop)
+}
+
 func (s *sender) idle() {
-	s.copyIn.flush()
+	s.out.flush()
 	s.noteLayout()
 }
 
@@ -85,6 +109,11 @@ func (s *sender) plan(ctx context.Context) error {
 	}
 	if s.Rejects != nil {
 		if err := s.findRequired(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Upsert {
+		if err := s.findKey(ctx); err != nil {
 			return err
 		}
 	}
@@ -113,8 +142,8 @@ func (s *sender) addField(source int) error {
 }
 
 func (s *sender) send(ctx context.Context, in tabular.Reader) error {
-	var values []string
-	for s.copyIn.err == nil && ctx.Err() == nil {
+	var values []value
+	for s.out.failure() == nil && ctx.Err() == nil {
 		record, err := in.Next()
 		if errors.Is(err, io.EOF) {
 			return s.checkRepeatedHours()
@@ -133,12 +162,12 @@ func (s *sender) send(ctx context.Context, in tabular.Reader) error {
 		if err != nil {
 			return err
 		}
-		if s.pacedBy >= 0 && !s.DryRun && !s.pace(ctx, values[s.pacedBy]) {
+		if s.pacedBy >= 0 && !s.DryRun && !s.pace(ctx, values[s.pacedBy].text) {
 			break
 		}
-		s.copyIn.write(values, record.Place)
+		s.out.write(values, record.Place)
 	}
-	return errors.Join(s.copyIn.err, context.Cause(ctx))
+	return errors.Join(s.out.failure(), context.Cause(ctx))
 }
 
 // checkRepeatedHours fails a load that has guessed at a time. The rows of an open pipe are committed by
@@ -189,7 +218,7 @@ func (s *sender) mayDisambiguate(c *column, kind types.Kind, cell tabular.Cell) 
 	return false
 }
 
-// addColumn starts a new COPY with one more column, for a JSON key that the first records lacked.
+// addColumn starts a new output with one more column, for a JSON key that the first records lacked.
 func (s *sender) addColumn(ctx context.Context, source int, place tabular.Place) error {
 	c := s.survey.columns[source]
 	i := s.columnFor(c.name)
@@ -201,44 +230,37 @@ func (s *sender) addColumn(ctx context.Context, source int, place tabular.Place)
 	if err := s.addField(source); err != nil {
 		return err
 	}
-	rows, err := s.copyIn.end(nil)
+	rows, err := s.out.end(nil)
 	if err == nil {
-		s.committed, s.copyIn = s.committed+rows, s.startCopy(ctx, s.fields, s.stop)
+		s.committed, s.out = s.committed+rows, s.startOutput(ctx)
 	}
 	return err
 }
 
-var escapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
-
-func (s *sender) convert(record tabular.Record, values []string) ([]string, error) {
+func (s *sender) convert(record tabular.Record, values []value) ([]value, error) {
 	for _, f := range s.fields {
 		var cell tabular.Cell
 		if f.source < len(record.Cells) {
 			cell = record.Cells[f.source]
 		}
-		value, err := s.convertCell(f, cell, record.Place)
+		v, err := s.convertCell(f, cell, record.Place)
 		if err != nil {
 			return nil, tabular.BadRecord{Fault: tabular.Faultf("%s, column %q: %.200q %w", record.Place, s.survey.columns[f.source].name, cell.Text, err)}
 		}
-		values = append(values, value)
+		values = append(values, v)
 	}
 	return values, nil
 }
 
-// convertCell gives a value in the text format of COPY.
-func (s *sender) convertCell(f field, cell tabular.Cell, place tabular.Place) (value string, err error) {
-	isNull := s.isNull(cell)
-	if !isNull {
-		value, err = f.convert(cell, place)
-		isNull = value == "" && !f.sqlType.IsString()
+func (s *sender) convertCell(f field, cell tabular.Cell, place tabular.Place) (v value, err error) {
+	if v.isNull = s.isNull(cell); !v.isNull {
+		v.text, err = f.convert(cell, place)
+		v.isNull = v.text == "" && !f.sqlType.IsString()
 	}
 	if err == nil && s.Rejects != nil {
-		err = s.validate(f, value, isNull)
+		err = s.validate(f, v.text, v.isNull)
 	}
-	if isNull {
-		return `\N`, err
-	}
-	return escapes.Replace(value), err
+	return v, err
 }
 
 // pace waits until a row of a replay is due, and reports whether to go on.
@@ -251,7 +273,7 @@ func (s *sender) pace(ctx context.Context, value string) bool {
 		s.began, s.firstTime = s.Clock.Now(), instant
 	}
 	if wait := datetime.ToDuration(int64(float64(instant-s.firstTime)/s.Replay)) - s.Clock.Now().Sub(s.began); wait > 0 {
-		s.copyIn.flush()
+		s.out.flush()
 		due := make(chan struct{})
 		defer s.Clock.AfterFunc(wait, func() { close(due) })()
 		select {

@@ -80,6 +80,7 @@ type column struct {
 	sent                     *repeatedHour   // resolves the times as they are sent; nil until then
 	lookalikes
 	timeParts
+	stated                *types.Type // by the input, if it is Parquet
 	declared              *types.Kind // in the relation, once that is known
 	least, greatest, sums [2]float64
 	hasClock              bool
@@ -90,6 +91,7 @@ type survey struct {
 	options      *Options
 	zone         *datetime.Zone
 	delimiter    rune
+	stated       []types.Type
 	horizon      float64 // the last instant that can move a watermark
 	columns      []*column
 	records, bad int
@@ -138,7 +140,11 @@ func (s *survey) addRecord(record tabular.Record) {
 func (s *survey) extend(names []string) {
 	for _, name := range names[len(s.columns):] {
 		hour := s.newRepeatedHour()
-		s.columns = append(s.columns, &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}, hours: [2]repeatedHour{hour, hour}})
+		c := &column{name: name, least: [2]float64{math.Inf(1), math.Inf(1)}, hours: [2]repeatedHour{hour, hour}}
+		if i := len(s.columns); i < len(s.stated) {
+			c.stated = &s.stated[i]
+		}
+		s.columns = append(s.columns, c)
 	}
 }
 

@@ -7,9 +7,7 @@ import (
 )
 
 const (
-	gzipMagic = "\x1f\x8b"
-
-	export = "export it as CSV or JSON"
+	export = "export it as CSV, JSON or Parquet"
 	unpack = "unpack it first, or through a pipe"
 )
 
@@ -20,7 +18,6 @@ var binaryFormats = []struct {
 }{
 	{0, "PK\x03\x04", "a spreadsheet (xlsx or ods) or a zip archive", "save it as CSV, or unpack it"},
 	{0, "\xd0\xcf\x11\xe0", "an Excel spreadsheet (xls)", export},
-	{0, "PAR1", "a Parquet file", export},
 	{0, "Obj\x01", "an Avro file", export},
 	{0, "ORC", "an ORC file", export},
 	{0, "ARROW1", "an Arrow (Feather) file", export},
@@ -31,7 +28,6 @@ var binaryFormats = []struct {
 	{0, "PGDMP", "a pg_dump archive", export},
 	{0, "PGCOPY\n", "in the binary format of COPY", `load it with psql's \copy … (FORMAT binary)`},
 	{0, "%PDF-", "a PDF document", export},
-	{0, "\x28\xb5\x2f\xfd", "compressed by zstd", unpack},
 	{0, "BZh", "compressed by bzip2", unpack},
 	{0, "\xfd7zXZ\x00", "compressed by xz", unpack},
 	{0, "\x04\x22\x4d\x18", "compressed by lz4", unpack},
@@ -44,12 +40,18 @@ var word = regexp.MustCompile(`^\w+$`)
 
 // refuseBinary fails, naming the format, if the first bytes of an input are those of a binary format.
 func refuseBinary(start []byte) error {
-	hasControls := slices.ContainsFunc(start, func(b byte) bool { return b < '\t' })
 	for _, format := range binaryFormats {
-		mayBeName := word.MatchString(format.magic) // a header may well start with ORC
-		if len(start) > format.offset && bytes.HasPrefix(start[format.offset:], []byte(format.magic)) && (hasControls || !mayBeName) {
+		if hasMagic(start, format.offset, format.magic) {
 			return Faultf("the input is %s: %s", format.name, format.remedy)
 		}
 	}
 	return nil
+}
+
+func hasMagic(start []byte, offset int, magic string) bool {
+	if len(start) <= offset || !bytes.HasPrefix(start[offset:], []byte(magic)) {
+		return false
+	}
+	mayBeName := word.MatchString(magic) // a header may well start with ORC
+	return !mayBeName || slices.ContainsFunc(start, func(b byte) bool { return b < '\t' })
 }

@@ -3,7 +3,7 @@ package tabular
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
+	"errors"
 	"io"
 	"unicode/utf8"
 
@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"aurora-sql/internal/format/compression"
 )
 
 // Encoding is that of an input with no byte order mark. The zero value is UTF-8.
@@ -35,17 +37,20 @@ func EncodingNamed(name string) (Encoding, error) {
 	return Encoding{name, named}, nil
 }
 
-// Decode undoes gzip, and turns bytes into UTF-8. A Reader refuses each record that did not decode.
+// Decode undoes compression, and turns text into UTF-8. A Reader refuses each record that did not decode.
 func (e Encoding) Decode(raw io.Reader) (io.Reader, error) {
 	in := bufio.NewReader(raw)
-	_, _ = in.Peek(len(gzipMagic)) // a failure is met again when the text is read
+	_, _ = in.Peek(compression.MagicLength) // a failure is met again when the text is read
 	start, _ := in.Peek(in.Buffered())
-	if bytes.HasPrefix(start, []byte(gzipMagic)) {
-		unzipped, err := gzip.NewReader(in)
+	if codec := compression.Detect(start); codec != nil {
+		unpacked, err := codec.NewReader(in)
 		if err != nil {
-			return nil, Fault{err}
+			return nil, damagedBy(codec, err)
 		}
-		return e.Decode(unzipped)
+		return e.Decode(unpacker{unpacked, codec})
+	}
+	if IsParquet(start) {
+		return in, nil
 	}
 	if err := refuseBinary(start); err != nil {
 		return nil, err
@@ -55,6 +60,24 @@ func (e Encoding) Decode(raw io.Reader) (io.Reader, error) {
 		decoder = e.other.NewDecoder()
 	}
 	return transform.NewReader(in, unicode.BOMOverride(decoder)), nil
+}
+
+// unpacker explains the errors of a decompressor.
+type unpacker struct {
+	io.Reader
+	codec *compression.Codec
+}
+
+func (u unpacker) Read(dst []byte) (int, error) {
+	n, err := u.Reader.Read(dst)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damagedBy(u.codec, err)
+	}
+	return n, err
+}
+
+func damagedBy(codec *compression.Codec, cause error) error {
+	return Faultf("the input is compressed by %s, and is damaged or cut short: %v", codec.Name, cause)
 }
 
 var replacement = []byte(string(utf8.RuneError))

@@ -1,4 +1,4 @@
-// Package tabular reads rows from CSV, TSV and JSON, as people and their spreadsheets save them. It
+// Package tabular reads rows from Parquet, and from CSV, TSV and JSON as people and their spreadsheets save them. It
 // finds the separator and the header. What the values mean is package load's concern.
 package tabular
 
@@ -8,11 +8,14 @@ import (
 	"io"
 	"regexp"
 	"slices"
+
+	"aurora-sql/internal/format/parquet"
+	"aurora-sql/internal/value/types"
 )
 
 // Options overrule what would be guessed. The zero value guesses everything.
 type Options struct {
-	Format     string // csv, tsv or json
+	Format     string // csv, tsv, json or parquet
 	Delimiter  rune
 	HeaderLine int // from 1
 	NoHeader   bool
@@ -26,14 +29,14 @@ type Options struct {
 // Kind says how a value was written.
 type Kind uint8
 
-// The kinds. Only JSON has those after Plain.
+// The kinds. Only JSON and Parquet have those after Plain.
 const (
 	Missing Kind = iota
 	Plain        // a field of CSV
 	String
 	Number
 	Boolean
-	Nested // an object or an array, as JSON
+	Nested // an object or an array
 )
 
 // Cell is one value.
@@ -48,7 +51,7 @@ type Record struct {
 	Cells []Cell
 }
 
-// Place is where a record is: a line of CSV, or the count of a JSON object.
+// Place is where a record is: a line of CSV, or the count of a JSON object or a row of Parquet.
 type Place struct {
 	Number int
 	IsLine bool
@@ -76,6 +79,8 @@ type Reader interface {
 type Layout struct {
 	Options
 	IsJSON bool
+	// Types has those of the columns, if the input states them.
+	Types []types.Type
 	// Notes say what will be left out, or read with some liberty.
 	Notes []string
 
@@ -84,6 +89,7 @@ type Layout struct {
 	header   []byte
 	wrapper  string // the member of a JSON document that holds the records
 	byLine   bool   // each line is one JSON object
+	parquet  *parquet.File
 }
 
 // Header is the line that names the columns, as it was written, or nil if there is none.
@@ -126,6 +132,8 @@ func Detect(sample []byte, complete bool, encoding Encoding, options Options, hi
 	switch {
 	case len(bytes.TrimSpace(sample)) == 0:
 		return nil, Faultf("the input is empty")
+	case options.Format == "parquet":
+		return nil, Faultf("the input is not a Parquet file")
 	case slices.Contains(sample[:min(len(sample), 2)], 0), bytes.Count(sample, []byte{0}) > len(sample)/4:
 		return nil, Faultf("the input has NUL bytes, so it is binary or in UTF-16: for that, pass --encoding utf-16le or --encoding utf-16be")
 	case options.Format == "" && startOfMarkup.Match(sample):
@@ -145,7 +153,10 @@ func Detect(sample []byte, complete bool, encoding Encoding, options Options, hi
 
 // Read reads the whole text from its start.
 func (l *Layout) Read(text io.Reader) Reader {
-	if l.IsJSON {
+	switch {
+	case l.parquet != nil:
+		return newParquetReader(l)
+	case l.IsJSON:
 		return newJSONReader(text, l)
 	}
 	return &tableReader{Layout: l, in: newCSVReader(text, l.Delimiter)}
