@@ -20,6 +20,9 @@ func (s *Snapshot) WithPolicy(policy *access.Policy) *Snapshot {
 
 // Object identifies the relation in a policy.
 func (r *Relation) Object() access.Object {
+	if r.Kind == Secret {
+		return access.Object{Class: access.SecretClass, ID: r.ID}
+	}
 	return access.Object{Class: access.RelationClass, ID: r.ID}
 }
 
@@ -105,8 +108,8 @@ func (s *Snapshot) checkRead(role access.RoleID, named []uint64, planned *Snapsh
 		if r == nil {
 			continue // an input of a query that has been dropped with it
 		}
-		if r.Routine != nil || r.Kind == RowType {
-			continue // these read nothing, and are for all to use
+		if r.Routine != nil || r.Kind == RowType || r.Kind == Secret {
+			continue // these have no rows, and read none
 		}
 		if err := s.check(role, r, access.Select); err != nil {
 			return err

@@ -13,6 +13,7 @@ const (
 	Superbox  Kind = "superbox"
 	Function  Kind = "function"
 	Aggregate Kind = "aggregate"
+	Secret    Kind = "secret"
 )
 
 // Routine is how a function or an aggregate is called. The Name of its Relation is its signature.
@@ -41,9 +42,11 @@ func (r *Routine) Signature() string {
 	return r.Name + "(" + strings.Join(names, ",") + ")"
 }
 
-// IsBlock is true of row types, superboxes, functions and aggregates. Except for a row type, a block's Query holds the
-// whole statement that created it.
-func (r *Relation) IsBlock() bool { return r.Kind == RowType || r.Kind == Superbox || r.Routine != nil }
+// IsBlock is true of row types, secrets, superboxes, functions and aggregates. The Query of the last three holds the whole
+// statement that created them.
+func (r *Relation) IsBlock() bool {
+	return r.Kind == RowType || r.Kind == Secret || r.Kind == Superbox || r.Routine != nil
+}
 
 // Routines lists the functions or the aggregates of a name, oldest first.
 func (s *Snapshot) Routines(name string) []*Relation {

@@ -3,6 +3,8 @@ package catalog
 import (
 	"maps"
 	"reflect"
+
+	"aurora-sql/catalog/access"
 )
 
 // Connector is the definition of a source or a sink. Its Relation has no columns and no rows. The Relation's Query
@@ -28,6 +30,8 @@ type Connector struct {
 type OptionValue struct {
 	Text   string `json:"text,omitempty"`
 	Secret uint64 `json:"secret,omitempty"` // the ID of the secret that has the value instead
+	// GivenBy is set if Text has a password in it. That may go only where this role would have it go.
+	GivenBy access.RoleID `json:"given_by,omitempty"`
 }
 
 // ReachesOut is false of the connectors that stay within the server.
@@ -35,6 +39,13 @@ func (c *Connector) ReachesOut() bool { return c.Driver != GeneratorDriver && c.
 
 // Equal reports whether two definitions are the same.
 func (c *Connector) Equal(other *Connector) bool { return reflect.DeepEqual(c, other) }
+
+// SameEnd reports whether two definitions are of one connector, and tell it the same about the system at its other end.
+func (c *Connector) SameEnd(other *Connector) bool {
+	return c.Identity == other.Identity && maps.EqualFunc(c.Options, other.Options, func(a, b OptionValue) bool {
+		return a.Text == b.Text && a.Secret == b.Secret
+	})
+}
 
 // Driver says what is at a connector's other end. The values are stored.
 type Driver string
@@ -44,9 +55,6 @@ const (
 	GeneratorDriver Driver = "generator"
 	StreamDriver    Driver = "stream"
 )
-
-// IsExternal is true of all the other drivers.
-func (d Driver) IsExternal() bool { return d != GeneratorDriver && d != StreamDriver }
 
 // Generator is the options of a source that makes up its rows.
 type Generator struct {
@@ -76,20 +84,10 @@ func (a Arrivals) TakesVariance() bool { return a == Normal || a == Uniform }
 // IsConnector is true of sources and sinks.
 func (r *Relation) IsConnector() bool { return r.Connector != nil }
 
-// IsExternal is true of the sources and sinks that reach outside the server.
-func (r *Relation) IsExternal() bool {
-	return r.IsConnector() && r.Connector.Driver.IsExternal()
-}
-
 // Connectors lists the sources and sinks, oldest first.
 func (s *Snapshot) Connectors() (list []*Relation) {
 	for _, k := range s.connectors.Values() {
 		list = append(list, k.relation)
 	}
 	return list
-}
-
-// SameEnd reports whether two definitions are of one connector, and tell it the same about the system at its other end.
-func (c *Connector) SameEnd(other *Connector) bool {
-	return c.Identity == other.Identity && maps.Equal(c.Options, other.Options)
 }

@@ -66,6 +66,8 @@ type Relation struct {
 	// RowType is the type that a stream was created OF.
 	RowType *Reference `json:"row_type,omitempty"`
 	Routine *Routine   `json:"routine,omitempty"`
+	// SecretValue is that of a secret. Only a connector's driver is ever given it.
+	SecretValue string `json:"secret_value,omitempty"`
 }
 
 // Reference names another object.

@@ -19,6 +19,7 @@ import (
 type Snapshot struct {
 	byName     btree.Map[string, treeItem]
 	byID       btree.Map[uint64, treeItem]
+	secrets    btree.Map[string, treeItem] // their names are apart from those of relations
 	connectors btree.Map[uint64, treeItem]
 	routines   btree.Map[string, []*Relation]
 	edits      *edit
@@ -72,6 +73,7 @@ func (s *Snapshot) inOrder(ids []uint64) []*Relation {
 func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	next := *s // first, since Copy writes to its receiver
 	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
+	next.secrets = *next.secrets.Copy()
 	for _, r := range relations {
 		next.add(r)
 	}
@@ -84,7 +86,7 @@ func (s *Snapshot) add(r *Relation) {
 		s.remove(old)
 	}
 	s.noteEdit(r.ID)
-	s.byName.Set(r.Name, treeItem{r})
+	s.namesOf(r).Set(r.Name, treeItem{r})
 	s.byID.Set(r.ID, treeItem{r})
 	if s.lastID = max(s.lastID, r.ID); r.IsConnector() {
 		s.connectors.Set(r.ID, treeItem{r})
@@ -98,7 +100,7 @@ func (s *Snapshot) add(r *Relation) {
 
 func (s *Snapshot) remove(r *Relation) {
 	s.noteEdit(r.ID)
-	s.byName.Delete(r.Name)
+	s.namesOf(r).Delete(r.Name)
 	s.byID.Delete(r.ID)
 	if s.connectors.Delete(r.ID); r.Routine == nil {
 		return

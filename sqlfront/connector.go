@@ -147,6 +147,9 @@ func (p *parser) connectorOption(s span) (option Option, err error) {
 			WithHint("Leave it out, or remove it with ALTER … RESET.")
 	case isSecret:
 		option.Secret, err = value.lastRelation()
+	default:
+		_, isName := p.identifier(s.from + 2)
+		option.IsName = isName && s.to == s.from+3
 	}
 	return option, err
 }

@@ -27,7 +27,7 @@ func (c *cursor) lastRelation() (*pg.RangeVar, error) {
 
 // objectKind reads a kind of relation, or returns "".
 func (c *cursor) objectKind() ObjectKind {
-	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink, Superbox} {
+	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink, Secret, Superbox} {
 		if c.accept(strings.Fields(foldCase(string(kind)))...) {
 			return kind
 		}
@@ -55,6 +55,9 @@ func (c *cursor) create(s span) (Statement, error) {
 	name, err := c.relation()
 	if err != nil {
 		return nil, err
+	}
+	if kind == Secret {
+		return c.setSecret(&SetSecret{Source: c.source(s), Name: name, Create: true, OrReplace: orReplace, IfNotExists: ifNotExists})
 	}
 	if kind.IsConnector() {
 		connector := &CreateConnector{Source: c.source(s), Kind: kind, Name: name, OrReplace: orReplace, IfNotExists: ifNotExists}
@@ -208,6 +211,9 @@ func (c *cursor) alter(s span) (_ Statement, err error) {
 	if c.accept("owner", "to") {
 		node, err := c.parseAs("ALTER SCHEMA stream OWNER TO", c.span, "")
 		return &AlterOwner{alter.Source, kind, alter.Name, alter.IfExists, node.GetAlterOwnerStmt().GetNewowner()}, err
+	}
+	if kind == Secret {
+		return c.setSecret(&SetSecret{Source: alter.Source, Name: alter.Name, IfExists: alter.IfExists})
 	}
 	if kind == Superbox {
 		return nil, sqlerr.Unsupported("this form of ALTER SUPERBOX").At(c.location(c.from)).WithHint("Use CREATE OR REPLACE SUPERBOX.")

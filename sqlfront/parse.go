@@ -145,7 +145,7 @@ var bareTransactions = map[string]pg.TransactionStmtKind{
 
 var (
 	queryStarts = wordSet("select with values table (")
-	ownObjects  = wordSet("stream source sink superbox")
+	ownObjects  = wordSet("stream source sink secret superbox")
 )
 
 var errOutsideQuery = sqlerr.Unsupported("a streaming clause outside a query")

@@ -3,7 +3,7 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
-// *CreateBlock, *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
+// *CreateBlock, *SetSecret, *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -45,7 +45,9 @@ type Option struct {
 	// Text is the value of a constant or bare word, and the source of any other expression.
 	Text string
 	// Secret is set, in place of Value, for SECRET name. Only sources and sinks take that.
-	Secret   *pg.RangeVar
+	Secret *pg.RangeVar
+	// IsName says that a source's or a sink's option has a name for its value, where a string might be.
+	IsName   bool
 	Location int32
 }
 
@@ -121,7 +123,7 @@ type AlterOwner struct {
 	Owner    *pg.RoleSpec
 }
 
-// GrantOnStreams is a GRANT or a REVOKE with ON STREAM or ON SUPERBOX, where Stmt has ON TABLE.
+// GrantOnStreams is a GRANT or a REVOKE with ON and a kind of object that PostgreSQL lacks, where Stmt has ON TABLE.
 type GrantOnStreams struct {
 	Source
 	Kind ObjectKind
@@ -202,6 +204,7 @@ const (
 	Table            ObjectKind = "TABLE"
 	DataSource       ObjectKind = "SOURCE"
 	DataSink         ObjectKind = "SINK"
+	Secret           ObjectKind = "SECRET"
 )
 
 // Explain is EXPLAIN of a statement, or else of the persistent query with a Kind and a Name.

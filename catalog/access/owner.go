@@ -6,10 +6,15 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Adopt makes the author the owner of a new relation, which starts with the author's default privileges.
+// Adopt makes the author the owner of a new object. A relation starts with the author's default privileges.
 func (d *Draft) Adopt(object Object) {
 	owner := d.author.Current
 	permissions := &Permissions{Object: object, Owner: owner}
+	if object.Class == SecretClass {
+		permissions.add(Grant{Grantee: owner, Grantor: owner, Privileges: Usage})
+		d.put(permissions)
+		return
+	}
 	for _, class := range []Class{DefaultsClass, SchemaDefaultsClass} {
 		for _, grant := range d.Permissions(Object{Class: class, ID: uint64(owner)}).Grants {
 			permissions.add(grant)
@@ -71,7 +76,7 @@ func (d *Draft) Reassign(role, heir RoleID) error {
 		return d.errRequired("reassign ownership of", role)
 	}
 	for object, permissions := range d.objects {
-		if object.Class == RelationClass && permissions.Owner == role {
+		if object.Class.isCreated() && permissions.Owner == role {
 			if err := d.transfer(permissions, heir); err != nil {
 				return err
 			}
@@ -91,7 +96,7 @@ func (d *Draft) Disown(role RoleID) (owned []uint64, err error) {
 	}
 	for object, permissions := range d.objects {
 		switch {
-		case permissions.Owner == role && object.Class == RelationClass:
+		case permissions.Owner == role && object.Class.isCreated():
 			owned = append(owned, object.ID)
 		case permissions.Owner == role:
 			d.Forget(object)
@@ -115,7 +120,7 @@ func (p *Policy) dependencies(role RoleID, describe func(id uint64) string) (lin
 	for object, permissions := range p.objects {
 		name := string(object.Class) + " " + object.Name
 		switch object.Class {
-		case RelationClass:
+		case RelationClass, SecretClass:
 			name = describe(object.ID)
 		case DefaultsClass:
 			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner)

@@ -16,15 +16,18 @@ import (
 // RoleID is a role's OID. None is used twice.
 type RoleID uint32
 
-// The roles that every server has, under PostgreSQL's OIDs.
+// The roles that every server has. Those that PostgreSQL has too are under its OIDs.
 const (
 	Public             RoleID = 0 // stands for everybody
 	BootstrapSuperuser RoleID = 10
 	ReadAllStats       RoleID = 3375
 	SignalBackend      RoleID = 4200
+	ReadServerFiles    RoleID = 4569
+	WriteServerFiles   RoleID = 4570
 	Checkpoint         RoleID = 4571
 	ReadAllData        RoleID = 6181
 	WriteAllData       RoleID = 6182
+	ConnectOut         RoleID = 9000 // in the range that PostgreSQL leaves to others
 
 	firstUserRole RoleID = 16384
 )
@@ -83,6 +86,7 @@ var Initial = func() *Policy {
 	for id, name := range map[RoleID]string{
 		BootstrapSuperuser: BootstrapSuperuserName, ReadAllStats: "pg_read_all_stats", SignalBackend: "pg_signal_backend",
 		Checkpoint: "pg_checkpoint", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data",
+		ReadServerFiles: "pg_read_server_files", WriteServerFiles: "pg_write_server_files", ConnectOut: connectOutName,
 	} {
 		first := id == BootstrapSuperuser
 		p.roles[id] = &Role{ID: id, Name: name, Superuser: first, CreateRole: first, Login: first, Inherit: true, ConnectionLimit: NoLimit}

@@ -41,11 +41,15 @@ const (
 	DatabaseClass   Class = "database"
 	SchemaClass     Class = "schema"
 	RelationClass   Class = "relation"
+	SecretClass     Class = "secret"
 	SystemViewClass Class = "system view"
 	// These two hold the privileges that a role's new relations start with, which are the sum of both.
 	DefaultsClass       Class = "defaults"
 	SchemaDefaultsClass Class = "schema defaults"
 )
+
+// isCreated is true of the classes whose objects users create, own and drop.
+func (c Class) isCreated() bool { return c == RelationClass || c == SecretClass }
 
 // All is what ALL PRIVILEGES means for a class.
 func (c Class) All() Privileges {
@@ -54,6 +58,8 @@ func (c Class) All() Privileges {
 		return Create | Temporary | Connect
 	case SchemaClass:
 		return Usage | Create
+	case SecretClass:
+		return Usage
 	}
 	return Insert | Select | Update | Delete | Truncate | References | Trigger
 }
@@ -162,6 +168,9 @@ func (p *Policy) Held(role RoleID, object Object) (privileges, options Privilege
 	}
 	groups := p.groups(role, true)
 	privileges, options = p.Permissions(object).heldBy(groups...)
+	if object.Class == SecretClass { // a secret is not data
+		return privileges, options
+	}
 	if slices.Contains(groups, ReadAllData) {
 		privileges |= Select | Usage
 	}

@@ -32,13 +32,6 @@ func (d *Draft) checkManages(superuser bool, verb string) error {
 	return nil
 }
 
-func checkNotReserved(name string) error {
-	if strings.HasPrefix(name, "pg_") {
-		return sqlerr.New(sqlerr.ReservedName, `role name "%s" is reserved`, name).WithDetail(`Role names starting with "pg_" are reserved.`)
-	}
-	return nil
-}
-
 func (d *Draft) checkNewName(name string) error {
 	if err := checkNotReserved(name); err != nil {
 		return err
@@ -66,7 +59,7 @@ func (d *Draft) CreateRole(name string, attributes Attributes) (RoleID, error) {
 // AlterRole changes a role's attributes. Any role may change its own password.
 func (d *Draft) AlterRole(id RoleID, attributes Attributes) error {
 	ownPassword := id == d.author.Current && attributes == Attributes{Password: attributes.Password}
-	switch err := checkNotReserved(d.Name(id)); {
+	switch err := d.checkNotPredefined(id); {
 	case err != nil:
 		return err
 	case (d.IsSuperuser(id) || attributes.Superuser != nil) && !d.IsSuperuser(d.author.Current):
@@ -114,7 +107,7 @@ func (d *Draft) RenameRole(id RoleID, name string) error {
 	case d.author.Current:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "current user cannot be renamed")
 	}
-	for _, err := range []error{checkNotReserved(d.Name(id)), d.checkNewName(name), d.checkManages(d.IsSuperuser(id), "rename")} {
+	for _, err := range []error{d.checkNotPredefined(id), d.checkNewName(name), d.checkManages(d.IsSuperuser(id), "rename")} {
 		if err != nil {
 			return err
 		}
@@ -123,6 +116,7 @@ func (d *Draft) RenameRole(id RoleID, name string) error {
 		return sqlerr.Unsupported("renaming role %s", BootstrapSuperuserName)
 	}
 	d.editRole(id).Name = name
+	d.nameConnectOut()
 	return nil
 }
 
@@ -161,6 +155,7 @@ func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) st
 			changed.MemberOf = slices.Delete(changed.MemberOf, i, i+1)
 		}
 	}
+	d.nameConnectOut()
 	return nil
 }
 
@@ -218,7 +213,7 @@ func (d *Draft) RemoveMember(group, member RoleID, adminOnly bool) error {
 
 // EditSettings gives the settings of a role, or for Public those of every role, to be changed.
 func (d *Draft) EditSettings(id RoleID) (*[]Setting, error) {
-	switch err, superuser := checkNotReserved(d.Name(id)), d.IsSuperuser(d.author.Current); {
+	switch err, superuser := d.checkNotPredefined(id), d.IsSuperuser(d.author.Current); {
 	case err != nil:
 		return nil, err
 	case id == Public && superuser:

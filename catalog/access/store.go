@@ -43,6 +43,7 @@ func Load(metadata map[string][]byte) (*Policy, error) {
 			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
 		}
 	}
+	d.nameConnectOut()
 	return d.Policy, nil
 }
 

@@ -125,14 +125,14 @@ func attempt(open func() (*job.Job, error), hold *intake.Hold, bookmark *stream.
 	case j.Relation.Kind == catalog.Sink:
 		out := outflow.New(j, bookmark)
 		defer out.Close()
-		return cmp.Or(kind.Sink.Run(j.Context, out), errReturned)
+		return j.Conceal(cmp.Or(kind.Sink.Run(j.Context, out), errReturned))
 	default:
 		in, err := intake.New(j, hold)
 		if err != nil {
 			return err
 		}
 		defer in.Close()
-		return cmp.Or(kind.Source.Run(j.Context, in), errReturned)
+		return j.Conceal(cmp.Or(kind.Source.Run(j.Context, in), errReturned))
 	}
 }
 

@@ -146,8 +146,10 @@ func (m metrics) collectConnectors(s scrape) {
 		c := s.about("connector", status.Relation.Name, i)
 		c.add("connector_rows_total", status.Rows, "Rows that the source or sink has written.")
 		c.add("connector_error_rows_total", status.Skipped, "Rows that it has skipped because of an error.")
-		c.add("connector_lag", status.Lag, "Overdue rows for a generator, unread positions for a sink.")
-		c.add("connector_failed", count(status.State == connector.Failed), "1 if its last step failed.")
+		c.add("connector_bytes_total", status.Bytes, "Bytes that it has received from another system, or sent to one.")
+		c.add("connector_lag", status.Lag, "How far it is behind: in positions for a sink, and in its own unit for a source.")
+		c.add("connector_failed", count(status.State == connector.Failed), "1 if it has failed, and is being tried again.")
+		c.add("connector_failures_total", status.Failures, "Its attempts that have failed.")
 		c.add("connector_paused", count(status.State == connector.Paused), "1 if it is paused.")
 	}
 }

@@ -33,6 +33,11 @@ func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		return "ALTER " + string(st.Kind), func(c *staging.Change) error { return alter(c, st) }
 	case *sqlfront.CreateConnector:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createConnector(c, st) }
+	case *sqlfront.SetSecret:
+		if tag = "ALTER SECRET"; st.Create {
+			tag = "CREATE SECRET"
+		}
+		return tag, func(c *staging.Change) error { return setSecret(c, st) }
 	case *sqlfront.Drop:
 		return "DROP " + string(st.Kind), func(c *staging.Change) error { return drop(c, st.Kind, st.Names, st.IfExists, st.Cascade) }
 	case *sqlfront.Comment:

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/sqlfront"
 )
 
@@ -18,7 +19,7 @@ var connectorKinds = map[sqlfront.ObjectKind]catalog.Kind{sqlfront.DataSource: c
 func MayProbe(statement sqlfront.Statement) bool {
 	switch st := statement.(type) {
 	case *sqlfront.CreateConnector:
-		return catalog.Driver(st.Driver).IsExternal()
+		return kinds.Find(catalog.Driver(st.Driver)) != nil
 	case *sqlfront.Alter:
 		return st.Kind.IsConnector() && len(st.Set)+len(st.Reset) > 0
 	}
@@ -76,13 +77,14 @@ func describeConnector(c *staging.Change, relation, old *catalog.Relation, st *s
 	if st.Kind == sqlfront.DataSource {
 		define = defineSource
 	}
-	if err := define(c, relation, old, st); err != nil {
+	if err := define(c, relation, old, st); err != nil || relation.Connector.ReachesOut() {
 		return err
 	}
 	return checkOwnersPrivileges(c, relation, old)
 }
 
-// checkOwnersPrivileges makes sure that a connector's owner may do all that it does.
+// checkOwnersPrivileges makes sure that a connector's owner may do all that it does. For a connector to another
+// system that comes before its driver is asked anything.
 func checkOwnersPrivileges(c *staging.Change, relation, old *catalog.Relation) error {
 	owner := c.Caller().Current
 	if old != nil {
@@ -92,8 +94,8 @@ func checkOwnersPrivileges(c *staging.Change, relation, old *catalog.Relation) e
 }
 
 // errCannotChange refuses a change to something on which a connector's progress depends.
-func errCannotChange(what string, old *catalog.Relation) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot change %s of %s "%s"`, what, old.Kind, old.Name).
+func errCannotChange(old *catalog.Relation, what string, args ...any) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot change "+what+` of %s "%s"`, append(args, old.Kind, old.Name)...).
 		WithDetail("Its progress depends on that.").WithHint("Drop it and create it again.")
 }
 
@@ -103,7 +105,7 @@ func alterConnector(c *staging.Change, old *catalog.Relation, st *sqlfront.Alter
 	var err error
 	switch {
 	case st.Pause || st.Resume:
-	case old.IsExternal():
+	case old.Connector.ReachesOut():
 		err = alterExternal(c, relation, old, st)
 	case len(st.Reset) > 0:
 		err = sqlerr.Unsupported("RESET of a %s within the server", old.Kind).At(st.Reset[0].Location).WithHint("Use SET, or CREATE OR REPLACE.")

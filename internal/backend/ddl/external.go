@@ -1,10 +1,13 @@
 package ddl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/option"
@@ -35,7 +38,7 @@ func checkDriver(relation, old *catalog.Relation, st *sqlfront.CreateConnector) 
 		}
 		return refusal.WithHint("The kinds of %s are: %s.", relation.Kind, strings.Join(known, ", "))
 	case old != nil && old.Connector.Driver != relation.Connector.Driver:
-		return errCannotChange("the kind", old).At(st.DriverLocation)
+		return errCannotChange(old, "the kind").At(st.DriverLocation)
 	}
 	return nil
 }
@@ -54,32 +57,53 @@ func alterExternal(c *staging.Change, relation, old *catalog.Relation, st *sqlfr
 	if err := setExternal(c, relation, old, st.Set, st.Reset); err != nil {
 		return err
 	}
-	if relation.Kind == catalog.Source && relation.Connector.Into != "" {
-		if _, _, err := stored.Connector(relation, c.Catalog()); err != nil {
-			return option.Locate(err, st.Set)
+	_, _, err := stored.Connector(relation, c.Catalog())
+	return err
+}
+
+// setExternal applies options, and checks them against the owner's privileges, each other and the connector's relation.
+func setExternal(c *staging.Change, relation, old *catalog.Relation, set, reset []sqlfront.Option) error {
+	var oldValues map[string]catalog.OptionValue
+	if old != nil {
+		oldValues = old.Connector.Options
+	}
+	author := option.Author{Role: c.Caller().Current, Secret: func(name *pg.RangeVar) (*catalog.Relation, error) { return findSecret(c, name) }}
+	if err := c.Options().SetExternal(relation, oldValues, set, reset, author); err != nil {
+		return err
+	}
+	useSecrets(c, relation)
+	err := checkOwnersPrivileges(c, relation, old)
+	switch {
+	case err != nil || old == nil:
+	case old.Connector.SameEnd(relation.Connector):
+		relation.Connector.Options = oldValues
+	default:
+		err = cmp.Or(checkFixed(old, c.Catalog(), relation, c.Catalog()), checkPasswordsMayMove(c, relation))
+	}
+	if err == nil {
+		err = stored.CheckOptions(relation, c.Catalog())
+	}
+	return option.Locate(err, slices.Concat(set, reset))
+}
+
+// checkFixed refuses a change to an option on which a connector's progress depends. A password in one may change.
+func checkFixed(old *catalog.Relation, before *catalog.Snapshot, relation *catalog.Relation, after *catalog.Snapshot) error {
+	was, errWas := kinds.OptionsOf(old, before)
+	is, errIs := kinds.OptionsOf(relation, after)
+	if err := cmp.Or(errWas, errIs); err != nil {
+		return err
+	}
+	for _, declared := range is.Declared {
+		if name := declared.Name; declared.Fixed && declared.Show(was.Text(name)) != declared.Show(is.Text(name)) {
+			return errCannotChange(old, `option "%w"`, driver.OptionName(name))
 		}
 	}
 	return nil
 }
 
-// setExternal applies options, and checks them against the owner's privileges, each other and the connector's relation.
-func setExternal(c *staging.Change, relation, old *catalog.Relation, set, reset []sqlfront.Option) error {
-	if err := c.Options().SetExternal(relation, set, reset); err != nil {
-		return err
-	}
-	if err := checkOwnersPrivileges(c, relation, old); err != nil {
-		return err
-	}
-	spec, err := stored.ConnectorSpec(relation, c.Catalog())
-	if validate := kinds.EndOf(relation).Validate; err == nil && validate != nil {
-		err = validate(spec)
-	}
-	return option.Locate(err, slices.Concat(set, reset))
-}
-
 // probe connects to the system at a connector's other end, unless the connector's options are as they were.
 func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option) (driver.Findings, error) {
-	if !relation.IsExternal() || old != nil && old.Connector.SameEnd(relation.Connector) {
+	if !relation.Connector.ReachesOut() || old != nil && old.Connector.SameEnd(relation.Connector) {
 		return driver.Findings{}, nil
 	}
 	spec, err := stored.ConnectorSpec(relation, c.Catalog())
@@ -91,7 +115,10 @@ func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfron
 		if _, hasCode := errors.AsType[*sqlerr.Error](err); err != nil && !hasCode {
 			err = sqlerr.New(sqlerr.UnableToConnect, "could not connect to %s: %w", relation.Connector.Driver, err)
 		}
-		return findings, err
+		for i, notice := range findings.Notices {
+			findings.Notices[i] = sqlerr.From(spec.Options.Conceal(notice))
+		}
+		return findings, spec.Options.Conceal(err)
 	})
 	return findings, option.Locate(err, options)
 }

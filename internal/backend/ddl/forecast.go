@@ -73,6 +73,10 @@ func (f *Forecast) Define(statement sqlfront.Statement) (relation *catalog.Relat
 	case *sqlfront.CreateView:
 		return f.derived(viewDerivation(st))
 	case *sqlfront.CreateConnector:
+		if MayProbe(st) {
+			return nil, sqlerr.New(sqlerr.FeatureNotSupported, `%s "%s" cannot be drawn, because it reaches another system`, connectorKinds[st.Kind], st.Name.Relname).
+				At(st.DriverLocation).WithHint("Run its statement in the console. The network shows it, and drawings leave it alone.")
+		}
 		return f.define(connectorKinds[st.Kind], st.Name, func(connector, old *catalog.Relation) error {
 			return describeConnector(f.change, connector, old, st)
 		})
@@ -81,7 +85,8 @@ func (f *Forecast) Define(statement sqlfront.Statement) (relation *catalog.Relat
 			return f.superbox(st)
 		}
 	}
-	return nil, sqlerr.New(sqlerr.FeatureNotSupported, "this statement cannot be drawn: %.60s", strings.Join(strings.Fields(statement.SQL()), " ")).
+	text := sqlfront.HidePassword(statement.SQL())
+	return nil, sqlerr.New(sqlerr.FeatureNotSupported, "this statement cannot be drawn: %.60s", strings.Join(strings.Fields(text), " ")).
 		WithHint("Run it first, and open the rest. A drawing holds queries, and the CREATE of streams, views, superboxes, sources and sinks.")
 }
 

@@ -28,12 +28,12 @@ func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.Cre
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot change the %s that sink "%s" reads`, from.Target().Noun, sink.Name).
 			At(st.From.Location).WithHint("Drop it and create it again.")
 	case old != nil && old.Connector.SinceNow != st.SinceNow:
-		return errCannotChange("the SINCE NOW", old)
+		return errCannotChange(old, "the SINCE NOW")
 	}
 	if err := setSinkInput(c, sink, old, from); err != nil {
 		return err
 	}
-	if sink.IsExternal() {
+	if sink.Connector.ReachesOut() {
 		return defineExternal(c, sink, old, st.Options)
 	}
 	if err := c.Options().SetConnector(sink, st.Options); err != nil {
@@ -45,7 +45,7 @@ func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.Cre
 
 // findSinkInput finds what a sink reads: a stream or, for a sink into another system, any stored relation.
 func findSinkInput(c *staging.Change, sink *catalog.Relation, name *pg.RangeVar) (*catalog.Relation, error) {
-	if !sink.IsExternal() {
+	if !sink.Connector.ReachesOut() {
 		from, err := staging.Find(c.Catalog(), sqlfront.Stream, name)
 		if err != nil {
 			return nil, sqlerr.From(err).WithHint("A sink into a stream reads a stream. Make one with CREATE STREAM … AS.")

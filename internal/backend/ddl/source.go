@@ -13,7 +13,7 @@ import (
 )
 
 func defineSource(c *staging.Change, source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
-	if source.IsExternal() && kinds.Find(source.Connector.Driver).Source.Mirrors {
+	if source.Connector.ReachesOut() && kinds.Find(source.Connector.Driver).Source.Mirrors {
 		return defineMirroringSource(c, source, old, st)
 	}
 	if st.Into == nil {
@@ -26,11 +26,11 @@ func defineSource(c *staging.Change, source, old *catalog.Relation, st *sqlfront
 	if st.Query != nil {
 		source.Query.SQL = st.Query.SQL()
 	}
-	if !source.IsExternal() {
+	if !source.Connector.ReachesOut() {
 		return defineGenerator(c, source, old, st)
 	}
 	if old != nil && old.Connector.Into != source.Connector.Into {
-		return errCannotChange("the target", old).At(st.Into.Location)
+		return errCannotChange(old, "the target").At(st.Into.Location)
 	}
 	if err := defineExternal(c, source, old, st.Options); err != nil {
 		return err
@@ -81,7 +81,7 @@ func planSource(c *staging.Change, source *catalog.Relation, query *sqlfront.Que
 // setTarget gives a connector the relation that it writes: an input stream or, for a source of another system, also a table.
 func setTarget(c *staging.Change, writer *catalog.Relation, name *pg.RangeVar) error {
 	kind, hint := sqlfront.Stream, "A generator or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
-	if writer.IsExternal() {
+	if writer.Connector.ReachesOut() {
 		hint = "A source writes to a table, or to a stream that was made by CREATE STREAM with a list of columns."
 		if found := c.Catalog().Lookup(name.Relname); found != nil && found.Kind == catalog.Table {
 			kind = sqlfront.Table

@@ -56,13 +56,8 @@ type Cursor struct {
 	Created      int64
 }
 
-// These stand for the text of a query.
-const (
-	HiddenText = "<insufficient privilege>"
-	secretText = "<text that may hold a password>"
-)
-
-func hidePassword(sql string) string { return choose(sqlfront.MayHoldPassword(sql), secretText, sql) }
+// HiddenText stands for a text that the role may not see.
+const HiddenText = "<insufficient privilege>"
 
 func sessionSources() map[string]source {
 	return map[string]source{
@@ -87,7 +82,7 @@ func sessionSources() map[string]source {
 		}),
 		"pg_prepared_statements": list(func(c *Catalog) []Statement { return c.Session.Statements() }, fields[Statement]{
 			"name":         func(_ *Catalog, s Statement) any { return s.Name },
-			"statement":    func(_ *Catalog, s Statement) any { return hidePassword(s.SQL) },
+			"statement":    func(_ *Catalog, s Statement) any { return sqlfront.HidePassword(s.SQL) },
 			"prepare_time": func(_ *Catalog, s Statement) any { return s.Prepared },
 			"from_sql":     func(_ *Catalog, s Statement) any { return s.FromSQL },
 			"custom_plans": func(_ *Catalog, s Statement) any { return s.Plans },
@@ -98,7 +93,7 @@ func sessionSources() map[string]source {
 		}),
 		"pg_cursors": list(func(c *Catalog) []Cursor { return c.Session.Cursors() }, fields[Cursor]{
 			"name":          func(_ *Catalog, c Cursor) any { return c.Name },
-			"statement":     func(_ *Catalog, c Cursor) any { return hidePassword(c.SQL) },
+			"statement":     func(_ *Catalog, c Cursor) any { return sqlfront.HidePassword(c.SQL) },
 			"is_holdable":   func(_ *Catalog, c Cursor) any { return c.Hold },
 			"is_binary":     func(_ *Catalog, c Cursor) any { return c.Binary },
 			"creation_time": func(_ *Catalog, c Cursor) any { return c.Created },
@@ -119,14 +114,16 @@ func activityFields() fields[Backend] {
 		"usesysid":         func(_ *Catalog, b Backend) any { return b.Role },
 		"usename":          func(c *Catalog, b Backend) any { return orNull(c.policy.Name(b.Role)) },
 		"application_name": func(_ *Catalog, b Backend) any { return b.Application },
-		"query":            func(c *Catalog, b Backend) any { return choose(mayWatch(c, b), hidePassword(b.Query), HiddenText) },
-		"client_addr":      private(func(b Backend) any { return when(b.Address.Addr().Unmap().String(), b.Address.IsValid()) }),
-		"client_port":      private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
-		"backend_start":    private(func(b Backend) any { return b.Started }),
-		"xact_start":       private(func(b Backend) any { return orNull(b.TransactionStarted) }),
-		"query_start":      private(func(b Backend) any { return orNull(b.QueryStarted) }),
-		"state_change":     private(func(b Backend) any { return b.StateChanged }),
-		"state":            private(func(b Backend) any { return b.State }),
-		"backend_type":     private(func(Backend) any { return "client backend" }),
+		"query": func(c *Catalog, b Backend) any {
+			return choose(mayWatch(c, b), sqlfront.HidePassword(b.Query), HiddenText)
+		},
+		"client_addr":   private(func(b Backend) any { return when(b.Address.Addr().Unmap().String(), b.Address.IsValid()) }),
+		"client_port":   private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
+		"backend_start": private(func(b Backend) any { return b.Started }),
+		"xact_start":    private(func(b Backend) any { return orNull(b.TransactionStarted) }),
+		"query_start":   private(func(b Backend) any { return orNull(b.QueryStarted) }),
+		"state_change":  private(func(b Backend) any { return b.StateChanged }),
+		"state":         private(func(b Backend) any { return b.State }),
+		"backend_type":  private(func(Backend) any { return "client backend" }),
 	}.with(constants{"datid": databaseOID, "datname": access.Database.Name})
 }

@@ -4,6 +4,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/translate"
@@ -29,6 +30,19 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 		return nil, at, sqlerr.From(err).WithoutPosition()
 	}
 	return plan, at, nil
+}
+
+// CheckOptions makes sure that the options of a connector to another system suit each other, and its relation.
+func CheckOptions(relation *catalog.Relation, among *catalog.Snapshot) error {
+	options, err := kinds.OptionsOf(relation, among)
+	if err != nil {
+		return err
+	}
+	spec, err := ConnectorSpec(relation, among)
+	if validate := kinds.EndOf(relation).Validate; err == nil && validate != nil {
+		err = validate(spec)
+	}
+	return options.Conceal(err)
 }
 
 // ConnectorAsOwner is Connector for one that is about to run. It first checks its owner's privileges.

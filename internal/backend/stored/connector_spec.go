@@ -22,7 +22,7 @@ var diffColumns = []format.Column{{Name: "_diff", Type: types.Int4.Type()}, {Nam
 // suit its relation.
 func ConnectorSpec(relation *catalog.Relation, among *catalog.Snapshot) (_ *driver.Spec, err error) {
 	spec := &driver.Spec{Name: relation.Name, Identity: relation.Connector.Identity}
-	if spec.Options, err = ConnectorOptions(relation, among); err != nil {
+	if spec.Options, err = kinds.OptionsOf(relation, among); err != nil {
 		return nil, err
 	}
 	if spec.Zone, err = datetime.LoadZone(relation.Query.TimeZone); err != nil {

@@ -85,6 +85,21 @@ func fillConnectors(rows *systemRows, v Viewer) {
 	for _, c := range v.Connectors() {
 		kind := string(c.Relation.Connector.Driver) + " " + string(c.Relation.Kind)
 		rows.add(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
-			number(c.Lag), textOrNull(c.LastError), number(c.Skipped))
+			number(c.Lag), textOrNull(c.LastError), number(c.Skipped), number(c.Bytes), number(c.Failures))
+	}
+}
+
+func fillSecrets(rows *systemRows, v Viewer) {
+	users := map[uint64]int{}
+	for _, c := range v.Catalog.Connectors() {
+		for _, id := range c.Connector.Secrets() {
+			users[id]++
+		}
+	}
+	for _, secret := range v.Catalog.Secrets() {
+		if v.Catalog.MayInspect(v.Role, secret) {
+			owner := v.Catalog.Policy().Name(v.Catalog.Owner(secret))
+			rows.add(train.Text(secret.Name), train.Text(owner), number(users[secret.ID]), textOrNull(secret.Comment))
+		}
 	}
 }

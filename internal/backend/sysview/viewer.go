@@ -9,6 +9,7 @@ import (
 	"aurora-sql/exec/rejects"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
@@ -110,20 +111,28 @@ func (v Viewer) queriesWithGraphs() []monitor.QueryStatus {
 	return slices.DeleteFunc(v.Queries(), func(q monitor.QueryStatus) bool { return q.Graph == nil })
 }
 
-// Connectors lists all connectors. It hides the last error of one that the role may not inspect, or whose input it may
-// not read.
+// Connectors lists all connectors, and hides the last errors that the role may not see.
 func (v Viewer) Connectors() []connector.Status {
 	list := slices.DeleteFunc(v.db.Connectors(), func(c connector.Status) bool { return v.Catalog.ByID(c.Relation.ID) == nil })
 	for i, c := range list {
 		if v.Catalog.ByID(c.Relation.ID).Connector.Paused {
 			list[i].State = connector.Paused
 		}
-		reads := connector.Reads(c.Relation, v.Catalog.Lookup(c.Relation.Connector.Into))
-		if c.LastError != "" && (!v.Catalog.MayInspect(v.Role, c.Relation) || !v.MayRead(reads)) {
+		if c.LastError != "" && !v.maySeeErrors(c.Relation) {
 			list[i].LastError = pgcatalog.HiddenText
 		}
 	}
 	return list
+}
+
+// maySeeErrors reports whether the role may inspect a connector, and read the rows that its errors may quote. Those of
+// another system are for the source's owner, and for the readers of what it writes.
+func (v Viewer) maySeeErrors(c *catalog.Relation) bool {
+	quoted := connector.Reads(c, v.Catalog.Lookup(c.Connector.Into))
+	if c.Kind == catalog.Source && c.Connector.ReachesOut() && !v.Catalog.Policy().Owns(v.Role, c.Object()) {
+		quoted = append(lists.Map(v.Catalog.Mirrors(c), func(table *catalog.Relation) uint64 { return table.ID }), c.Query.Uses...)
+	}
+	return v.Catalog.MayInspect(v.Role, c) && v.MayRead(quoted)
 }
 
 // Rejects lists the rejected rows that came only from relations which the role may read.

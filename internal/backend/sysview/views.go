@@ -1,5 +1,5 @@
 // Package sysview is the system views of schema aurora, which show the engine at work: its streams, queries,
-// boxes, rejected rows and connectors. A Viewer decides how much of that one role may see.
+// boxes, rejected rows, connectors and secrets. A Viewer decides how much of that one role may see.
 package sysview
 
 import (
@@ -52,7 +52,11 @@ var systemViews = map[string]systemView{
 	"aurora.connectors": {[]graph.Column{
 		column("name", types.Text), column("kind", types.Text), column("state", types.Text), column("rows", types.Int8),
 		column("lag", types.Int8), column("last_error", types.Text), column("error_rows", types.Int8),
+		column("bytes", types.Int8), column("failures", types.Int8),
 	}, fillConnectors},
+	"aurora.secrets": {[]graph.Column{
+		column("name", types.Text), column("owner", types.Text), column("connectors", types.Int4), column("comment", types.Text),
+	}, fillSecrets},
 }
 
 // Columns returns the columns of a view of any system schema, or nil if there is no such view.

@@ -129,6 +129,7 @@ func (n OptionName) Error() string { return string(n) }
 type Options struct {
 	Declared []Option
 	Given    map[string]string
+	Secrets  []string // those of the values that came from secrets
 }
 
 // Has reports whether the user gave an option.

@@ -69,6 +69,20 @@ func (j *Job) Clock() clock.Clock { return j.Host.Clock }
 // Logger implements driver.Runtime.
 func (j *Job) Logger() *slog.Logger { return j.logger }
 
+// Conceal hides the connector's passwords and secrets in an error that its driver has given.
+func (j *Job) Conceal(err error) error {
+	if j.spec == nil {
+		return err
+	}
+	return j.spec.Options.Conceal(err)
+}
+
+// Outage implements driver.Runtime.
+func (j *Job) Outage(cause error) { j.Meter.Outage(j.Conceal(cause)) }
+
+// Warn implements driver.Runtime.
+func (j *Job) Warn(problem error) { j.Meter.Warn(j.Conceal(problem)) }
+
 // driverPrefix keeps a driver's records apart from the server's.
 const driverPrefix = "driver/"
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/editor/network"
 	"aurora-sql/internal/function/aggregate"
@@ -35,6 +36,7 @@ type relationEntry struct {
 
 type connectorEntry struct {
 	entry
+	Driver    catalog.Driver  `json:"driver"`
 	Into      string          `json:"into"`
 	From      string          `json:"from,omitempty"`
 	Paused    bool            `json:"paused"`
@@ -89,7 +91,7 @@ func (s *service) catalog(r *request) (any, error) {
 		l.add(o, users[o.ID], v)
 	}
 	for _, role := range v.Catalog.Policy().Roles() {
-		if !strings.HasPrefix(role.Name, "pg_") && v.CheckViews("pg_catalog.pg_roles") == nil {
+		if !role.ID.IsPredefined() && v.CheckViews("pg_catalog.pg_roles") == nil {
 			l.Roles = append(l.Roles, role.Name)
 		}
 	}
@@ -105,11 +107,14 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	}
 	switch {
 	case o.IsConnector():
-		c := connectorEntry{entry: e, Into: o.Connector.Into, From: o.Connector.From, Paused: o.Connector.Paused, SQL: o.Query.SQL}
+		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: o.Connector.Into, From: o.Connector.From, Paused: o.Connector.Paused, SQL: o.Query.SQL}
 		if options := o.Connector.Generator; o.Connector.Driver == catalog.GeneratorDriver {
 			c.Generator = &generatorEntry{options, strconv.FormatInt(options.Seed, 10)}
+		} else if o.Connector.ReachesOut() {
+			c.SQL = deparse.CreateStatement(o, v.Catalog)
 		}
 		l.Connectors = append(l.Connectors, c)
+	case o.Kind == catalog.Secret: // the editor has no use for it
 	case o.Routine != nil:
 		l.Functions = append(l.Functions, functionEntry{o.Routine.Name, o.Name, o.Routine.Result.String(), o.Kind == catalog.Aggregate})
 	case o.Kind == catalog.RowType:

@@ -35,7 +35,7 @@ func (s *service) runBatch(r *request, run batchRunner, statements []string, bas
 // define runs the statements that a route stands for.
 func (s *service) define(r *request, statements ...string) (any, error) {
 	notices, err := s.runBatch(r, (*session.Session).Apply, statements, nil)
-	return object{"sql": strings.Join(statements, ";\n"), "notices": notices}, err
+	return object{"sql": sqlfront.HidePassword(strings.Join(statements, ";\n")), "notices": notices}, err
 }
 
 func publicName(r *request) string { return "public." + sqlfront.QuoteIdentifier(r.PathValue("name")) }

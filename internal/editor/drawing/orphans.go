@@ -51,7 +51,10 @@ func (c *checker) orphans(earlier []uint64) (drops []Statement, warnings []*sqle
 	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(append(c.defaultGenerators(), earlier...)))) {
 		old := before.ByID(id)
-		if old == nil || wanted[id] || c.definers[old.Name] != nil || c.superboxes[old.Name] != nil || !before.MayInspect(role, old) {
+		if old == nil || wanted[id] || old.IsConnector() && old.Connector.ReachesOut() { // no drawing has defined the last
+			continue
+		}
+		if c.definers[old.Name] != nil || c.superboxes[old.Name] != nil || !before.MayInspect(role, old) {
 			continue
 		}
 		drop := Statement{SQL: "DROP " + old.Keyword() + " " + quote(old.Name), Action: "drop", Kind: strings.ToLower(old.Keyword()), Name: old.Name, Sheet: c.rootID}

@@ -137,7 +137,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 		}
 	}
 	for _, relation := range defs.list {
-		sql := deparse.CreateStatement(relation)
+		sql := deparse.CreateStatement(relation, defs.catalog)
 		parsed, err := sqlfront.Parse(sql)
 		if err != nil {
 			return nil, nil, err
@@ -152,7 +152,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 func newCollector(among *catalog.Snapshot, role access.RoleID, upstream bool) *collector {
 	defs := &collector{among, role, upstream, map[string][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
 	for _, relation := range among.Objects() {
-		if relation.Kind == catalog.Source {
+		if relation.Kind == catalog.Source && !relation.Connector.ReachesOut() {
 			defs.sources[relation.Connector.Into] = append(defs.sources[relation.Connector.Into], relation)
 		} else if name := sheetOf(relation); name != "" {
 			defs.outlets[name] = append(defs.outlets[name], relation)

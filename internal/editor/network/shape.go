@@ -33,17 +33,20 @@ func (v *View) Shape() Shape {
 	for _, r := range relations {
 		if r.IsConnector() {
 			writers[r.Connector.Into] = append(writers[r.Connector.Into], relationID(r.ID))
+		} else if r.Mirror != nil && v.shows(v.Catalog.ByID(r.Mirror.Source)) {
+			writers[r.Name] = append(writers[r.Name], relationID(r.Mirror.Source))
 		}
 	}
 	nodes := make([]Node, 0, len(relations)+len(v.cursors))
 	for _, r := range relations {
+		rows := v.rowsOf(r)
 		node := Node{
 			ID: relationID(r.ID), Name: r.Name, Kind: string(r.Kind), Inputs: append([]NodeID{}, writers[r.Name]...),
-			Owner: policy.Name(v.Catalog.Owner(r)), Readable: v.MayRead([]uint64{v.rowsOf(r).ID}),
+			Owner: policy.Name(v.Catalog.Owner(r)), Readable: rows != nil && v.MayRead([]uint64{rows.ID}),
 		}
 		switch {
 		case r.Kind == catalog.Sink:
-			v.connect(&node, []uint64{v.rowsOf(r).ID}, map[uint64]bool{})
+			v.connect(&node, []uint64{rows.ID}, map[uint64]bool{})
 		case r.Query != nil && !r.IsConnector():
 			v.connect(&node, r.Query.Uses, map[uint64]bool{})
 		}
@@ -80,7 +83,8 @@ func (v *View) connect(node *Node, uses []uint64, seen map[uint64]bool) {
 	slices.Sort(node.Superboxes)
 }
 
-// rowsOf is the relation that has the rows of a node: for a sink what it reads, and for a source what it writes.
+// rowsOf is the relation that has the rows of a node: for a sink what it reads, and for a source what it writes. It is
+// nil for a source that mirrors tables.
 func (v *View) rowsOf(r *catalog.Relation) *catalog.Relation {
 	switch r.Kind {
 	case catalog.Source:

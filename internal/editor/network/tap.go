@@ -70,7 +70,11 @@ func (v *View) Tap(at Place, recent int64) (Tap, error) {
 		return Tap{}, err
 	}
 	if isResult && relation != nil {
-		return v.tapRelation(v.rowsOf(relation), recent), nil
+		rows := v.rowsOf(relation)
+		if rows == nil {
+			return Tap{}, sqlerr.New(sqlerr.WrongObjectType, `source "%s" has no rows of its own`, relation.Name).WithHint("See those of the tables that it mirrors.")
+		}
+		return v.tapRelation(rows, recent), nil
 	}
 	tap := Tap{query.Tap{Port: port, Backlog: backlog(q, port.Box, recent)}, relation, v.Role}
 	tap.Label = fmt.Sprintf("-- the rows that leave box %d of query %d", port.Box.ID, q.ID)

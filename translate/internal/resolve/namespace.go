@@ -51,10 +51,10 @@ func (n Namespace) Relation(name *pg.RangeVar, schema string) (*catalog.Relation
 	switch {
 	case stored == nil || schema != catalog.PublicSchema && schema != catalog.HistorySchema:
 		return nil, missing()
-	case stored.IsConnector():
+	case stored.IsConnector() && stored.Connector.Into != "":
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
-			WithHint(`It writes to stream "%s".`, stored.Connector.Into)
-	case stored.IsBlock():
+			WithHint(`It writes to %s "%s".`, n.Catalog.Lookup(stored.Connector.Into).Kind, stored.Connector.Into)
+	case stored.IsBlock() || stored.IsConnector():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, not a relation`, stored.Name, stored.Kind).At(name.Location)
 	case schema == catalog.HistorySchema && !stored.IsStream():
 		return nil, missing().WithHint(`Only a stream has a history, and "%s" is a %s.`, stored.Name, stored.Kind)

@@ -8,8 +8,8 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// connectorStatement writes the SQL that would make a source or a sink again, but for its passwords.
-func connectorStatement(relation *catalog.Relation) string {
+// connectorStatement writes the SQL that would make a source or a sink again.
+func connectorStatement(relation *catalog.Relation, among *catalog.Snapshot) string {
 	quote, c := sqlfront.QuoteIdentifier, relation.Connector
 	object := relation.Keyword() + " " + quote(relation.Name)
 	sql := "CREATE " + object
@@ -23,7 +23,7 @@ func connectorStatement(relation *catalog.Relation) string {
 	default:
 		sql += " FROM " + string(c.Driver)
 	}
-	if options := connectorOptions(relation); len(options) > 0 {
+	if options := connectorOptions(relation, among); len(options) > 0 {
 		sql += " WITH (" + strings.Join(options, ", ") + ")"
 	}
 	if c.SinceNow {
@@ -41,12 +41,12 @@ func connectorStatement(relation *catalog.Relation) string {
 	return sql
 }
 
-func connectorOptions(relation *catalog.Relation) []string {
+func connectorOptions(relation *catalog.Relation, among *catalog.Snapshot) []string {
 	switch relation.Connector.Driver {
 	case catalog.StreamDriver:
 		return nil
 	case catalog.GeneratorDriver:
 		return option.ListGenerator(relation.Connector.Generator)
 	}
-	return option.ListExternal(relation)
+	return option.ListExternal(relation, among)
 }

@@ -7,13 +7,14 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/internal/connector/driver"
 	"aurora-sql/sqlfront"
 )
 
-// CreateStatement writes the SQL that would make a relation again.
-func CreateStatement(relation *catalog.Relation) string {
+// CreateStatement writes the SQL that would make a relation again, but for its passwords.
+func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string {
 	if relation.IsConnector() {
-		return connectorStatement(relation)
+		return connectorStatement(relation, among)
 	}
 	name, sql := Name(relation), DefinitionOf(relation)
 	if relation.Comment != "" {
@@ -33,6 +34,9 @@ func DefinitionOf(relation *catalog.Relation) string {
 		return relation.Query.SQL
 	}
 	name := Name(relation)
+	if relation.Kind == catalog.Secret {
+		return fmt.Sprintf("CREATE SECRET %s AS '%s'", name, driver.Hidden)
+	}
 	var columns []string
 	for _, column := range relation.Columns {
 		columns = append(columns, ColumnDefinition(column, relation.Query == nil))

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
@@ -17,8 +20,16 @@ import (
 	"aurora-sql/translate"
 )
 
-// SetExternal removes and sets options of a connector to another system, and checks them against their declarations.
-func (p Parser) SetExternal(connector *catalog.Relation, set, reset []sqlfront.Option) error {
+// Author is whoever gives a connector its options.
+type Author struct {
+	Role access.RoleID
+	// Secret finds a secret, and fails unless the role may use it.
+	Secret func(name *pg.RangeVar) (*catalog.Relation, error)
+}
+
+// SetExternal removes and sets options of a connector to another system, and checks them against their declarations. A value
+// that is just as SHOW CREATE gives the one in old, with its password hidden, stands for that one.
+func (p Parser) SetExternal(connector *catalog.Relation, old map[string]catalog.OptionValue, set, reset []sqlfront.Option, by Author) error {
 	values := map[string]catalog.OptionValue{}
 	maps.Copy(values, connector.Connector.Options)
 	seen := map[string]bool{}
@@ -28,12 +39,14 @@ func (p Parser) SetExternal(connector *catalog.Relation, set, reset []sqlfront.O
 		case err != nil:
 		case seen[option.Name]:
 			err = errOption(option, "specified more than once")
-		case i < len(set):
-			values[option.Name], err = p.externalValue(declared, option)
-		case declared.Required:
+		case i >= len(set) && declared.Required:
 			err = errOption(option, "is required, and so cannot be reset")
-		default:
+		case i >= len(set):
 			delete(values, option.Name)
+		case option.Secret != nil:
+			values[option.Name], err = secretValue(declared, option, by)
+		default:
+			values[option.Name], err = p.textValue(declared, option, old[option.Name], by)
 		}
 		if seen[option.Name] = true; err != nil {
 			return sqlerr.From(err).At(option.Location)
@@ -64,18 +77,36 @@ func declaration(connector *catalog.Relation, option sqlfront.Option) (driver.Op
 	return driver.Option{}, errOption(option, "is not recognized").WithHint("The options of %s are: %s.", describe(connector), strings.Join(names, ", "))
 }
 
-func (p Parser) externalValue(declared driver.Option, option sqlfront.Option) (catalog.OptionValue, error) {
-	if option.Secret != nil {
-		return catalog.OptionValue{}, sqlerr.New(sqlerr.UndefinedObject, `secret "%s" does not exist`, option.Secret.Relname).At(option.Secret.Location)
-	}
-	text, err := p.externalText(declared, option)
+func secretValue(declared driver.Option, option sqlfront.Option, by Author) (catalog.OptionValue, error) {
+	secret, err := by.Secret(option.Secret)
 	if err != nil {
 		return catalog.OptionValue{}, err
 	}
-	if err := declared.Check(text); err != nil {
-		return catalog.OptionValue{}, sqlerr.From(err).WithHint("%s", declared.Doc)
+	return catalog.OptionValue{Secret: secret.ID}, check(declared, secret.SecretValue)
+}
+
+func (p Parser) textValue(declared driver.Option, option sqlfront.Option, old catalog.OptionValue, by Author) (catalog.OptionValue, error) {
+	text, err := p.externalText(declared, option)
+	value := catalog.OptionValue{Text: text}
+	switch {
+	case err != nil:
+		return value, err
+	case old.GivenBy != access.Public && text == declared.Show(old.Text):
+		return old, nil
+	case declared.MayHide() && strings.Contains(text, driver.Hidden):
+		return value, errOption(option, "has %s in place of a password", driver.Hidden).
+			WithHint("SHOW CREATE hides passwords. Write the password itself, or put it in a secret and write SECRET name.")
+	case text != declared.Show(text):
+		value.GivenBy = by.Role
 	}
-	return catalog.OptionValue{Text: text}, nil
+	return value, check(declared, text)
+}
+
+func check(declared driver.Option, value string) error {
+	if err := declared.Check(value); err != nil {
+		return sqlerr.From(err).WithHint("%s", declared.Doc)
+	}
+	return nil
 }
 
 // externalText evaluates an option's value, once and for all, as text.
@@ -85,6 +116,8 @@ func (p Parser) externalText(declared driver.Option, option sqlfront.Option) (st
 		return "true", nil
 	case option.Value == nil:
 		return "", errNoValue(option)
+	case option.IsName && declared.Type == driver.Password: // it may be the name of a secret, and has lost its case if not
+		return "", errOption(option, "must be a string constant or SECRET name")
 	case option.Value.GetAConst().GetSval() != nil:
 		return option.Text, nil
 	}
@@ -109,14 +142,4 @@ func Locate(err error, options []sqlfront.Option) error {
 		}
 	}
 	return err
-}
-
-// ListExternal writes the options of a connector to another system, in the order of their declarations, without passwords.
-func ListExternal(connector *catalog.Relation) (list []string) {
-	for _, declared := range kinds.EndOf(connector).Options {
-		if value, given := connector.Connector.Options[declared.Name]; given {
-			list = append(list, declared.Name+" = "+sqlfront.QuoteLiteral(declared.Show(value.Text)))
-		}
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/bytesize"
+	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/explain"
@@ -111,6 +112,19 @@ func ListGenerator(g catalog.Generator) []string {
 		list = append(list, fmt.Sprint("rows = ", g.Rows))
 	}
 	return append(list, fmt.Sprint("sources = ", g.Sources), fmt.Sprint("seed = ", g.Seed))
+}
+
+// ListExternal writes the options of a connector to another system, in the order of their declarations, without passwords.
+func ListExternal(connector *catalog.Relation, among *catalog.Snapshot) (list []string) {
+	for _, declared := range kinds.EndOf(connector).Options {
+		switch value, given := connector.Connector.Options[declared.Name]; {
+		case value.Secret != 0:
+			list = append(list, declared.Name+" = SECRET "+sqlfront.QuoteIdentifier(among.ByID(value.Secret).Name))
+		case given:
+			list = append(list, declared.Name+" = "+sqlfront.QuoteLiteral(declared.Show(value.Text)))
+		}
+	}
+	return list
 }
 
 func showLookups(value catalog.Lookups) string {

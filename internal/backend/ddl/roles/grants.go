@@ -18,8 +18,11 @@ var grantClasses = map[pg.ObjectType]access.Class{
 // grant carries out a GRANT or a REVOKE of privileges. Its relations must be of the given kind, except that TABLE
 // accepts any.
 func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
-	if grantClasses[st.Objtype] == "" {
+	class := grantClasses[st.Objtype]
+	if class == "" {
 		return sqlerr.Unsupported("a privilege on anything but a relation, a schema or a database")
+	} else if kind == sqlfront.Secret {
+		class = access.SecretClass
 	}
 	var targets []access.Target
 	for _, object := range st.Objects {
@@ -29,7 +32,7 @@ func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
 		}
 		targets = append(targets, more...)
 	}
-	request, err := e.request(st)
+	request, err := e.request(st, class)
 	for i := 0; i < len(targets) && err == nil; i++ {
 		err = e.draft.Apply(request, targets[i])
 	}
@@ -74,7 +77,7 @@ func checkGrantSchema(name string) error {
 	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
 }
 
-func (e editor) request(st *pg.GrantStmt) (access.Request, error) {
+func (e editor) request(st *pg.GrantStmt, class access.Class) (access.Request, error) {
 	request := access.Request{Revoke: !st.IsGrant, Option: st.GrantOption, Cascade: st.Behavior == pg.DropBehavior_DROP_CASCADE}
 	for _, node := range st.Grantees {
 		grantee := access.Public
@@ -90,7 +93,7 @@ func (e editor) request(st *pg.GrantStmt) (access.Request, error) {
 		if node.GetAccessPriv().Cols != nil {
 			return request, sqlerr.Unsupported("a privilege on columns").WithHint("Grant SELECT on a view of those columns.")
 		}
-		privilege, err := grantClasses[st.Objtype].Privilege(node.GetAccessPriv().PrivName)
+		privilege, err := class.Privilege(node.GetAccessPriv().PrivName)
 		if err != nil {
 			return request, err
 		}
@@ -130,7 +133,7 @@ func (e editor) alterDefaultPrivileges(st *pg.AlterDefaultPrivilegesStmt) error 
 		}
 		class = access.SchemaDefaultsClass
 	}
-	request, err := e.request(st.Action)
+	request, err := e.request(st.Action, access.RelationClass)
 	if err != nil {
 		return err
 	}

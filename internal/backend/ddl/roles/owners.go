@@ -9,6 +9,7 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector"
 	"aurora-sql/sqlfront"
 )
 
@@ -22,7 +23,7 @@ func (e editor) alterRoutineOwner(st *pg.AlterOwnerStmt) error {
 
 func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 	relation, err := e.change.FindAny(st.Kind, st.Name)
-	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
+	if st.IfExists && sqlerr.Is(err, staging.MissingCode(st.Kind)) {
 		e.change.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		return nil
 	} else if err != nil {
@@ -32,7 +33,20 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 	if err != nil {
 		return err
 	}
-	return e.draft.Transfer(relation.Target(), heir)
+	if err := e.draft.Transfer(relation.Target(), heir); err != nil || !relation.IsConnector() || !relation.Connector.ReachesOut() {
+		return err
+	}
+	for _, table := range e.change.Catalog().Mirrors(relation) { // whoever controls the source controls their rows
+		if err := e.draft.Transfer(table.Target(), heir); err != nil {
+			return err
+		}
+	}
+	if err := connector.CheckPrivileges(relation, heir, e.change.Catalog().WithPolicy(e.draft.Policy)); err != nil {
+		cause := sqlerr.From(err)
+		return sqlerr.New(cause.Code, `role "%s" could not run %s "%s": %w`, e.draft.Name(heir), relation.Kind, relation.Name, cause).
+			WithDetail("%s", cause.Detail).WithHint("%s", cause.Hint)
+	}
+	return nil
 }
 
 func (e editor) reassignOwned(st *pg.ReassignOwnedStmt) error {

@@ -28,6 +28,9 @@ func Find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) 
 	}
 	noun := strings.ToLower(string(kind))
 	relation := among.Lookup(name.Relname)
+	if kind == sqlfront.Secret {
+		relation = among.LookupSecret(name.Relname)
+	}
 	if relation == nil {
 		return nil, sqlerr.New(MissingCode(kind), `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
 	}
@@ -47,7 +50,7 @@ func MissingCode(kind sqlfront.ObjectKind) sqlerr.Code {
 	switch kind {
 	case sqlfront.Function, sqlfront.Aggregate:
 		return sqlerr.UndefinedFunction
-	case sqlfront.RowType:
+	case sqlfront.RowType, sqlfront.Secret:
 		return sqlerr.UndefinedObject
 	}
 	return sqlerr.UndefinedTable
