@@ -12,6 +12,7 @@ import (
 var envelopes = map[string]envelope{
 	driver.NoEnvelope: {newPlainDecoder, newRowEncoder},
 	driver.Upsert:     {newUpsertDecoder, newUpsertEncoder},
+	driver.Debezium:   {newDebeziumDecoder, newDebeziumEncoder},
 }
 
 var envelopeOption = driver.Option{Name: "envelope", Type: driver.Choice, Default: driver.NoEnvelope, Fixed: true,

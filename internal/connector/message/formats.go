@@ -14,6 +14,8 @@ import (
 var formats = []*messageFormat{
 	jsonFormat,
 	csvFormat,
+	avroFormat,
+	protobufFormat,
 	textFormat,
 	bytesFormat,
 }
@@ -28,6 +30,8 @@ type messageFormat struct {
 	options, sourceOptions []driver.Option
 	// isOneColumn says that a value has room for only one column, so that the key's columns may have to be left out of it.
 	isOneColumn bool
+	// language is nil unless a message needs a schema.
+	language *language
 
 	decoder func(part) (format.Decoder, error)
 	encoder func(part) (format.Encoder, error)
@@ -94,7 +98,7 @@ func CheckOptions(options driver.Options) error {
 			return driver.InvalidOption(option.Name, "does not apply to the format %s", name)
 		}
 	}
-	return nil
+	return checkDecimalEncoding(options)
 }
 
 func formatName(options driver.Options) string {

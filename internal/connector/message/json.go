@@ -13,14 +13,15 @@ import (
 
 var jsonFormat = &messageFormat{
 	name: "json", contentType: "application/json",
-	sourceOptions: []driver.Option{timestampUnitOption},
-	decoder:       newJSONDecoder,
-	encoder:       func(p part) (format.Encoder, error) { return json.NewEncoder(p.columns, p.spec.Zone), nil },
+	options:       registryOptions,
+	sourceOptions: []driver.Option{timestampUnitOption, decimalEncodingOption},
+	decoder:       newFramedJSONDecoder,
+	encoder:       newFramedJSONEncoder,
 	reader:        newJSONReader,
 }
 
 var timestampUnitOption = driver.Option{Name: "timestamp_unit", Type: driver.Choice, Choices: format.TimeUnits,
-	Doc: "What a number counts, since 1970, when JSON or CSV has one for a timestamp. Without this, JSON that has one is rejected."}
+	Doc: "What a number counts, since 1970, when a message has one for a timestamp. Without this, such a message is rejected."}
 
 // settings gives those of a format that is text.
 func (p part) settings() (format.Settings, error) {
@@ -31,6 +32,8 @@ func (p part) settings() (format.Settings, error) {
 	}
 	return settings, nil
 }
+
+func newJSONEncoder(p part) format.Encoder { return json.NewEncoder(p.columns, p.spec.Zone) }
 
 func newJSONDecoder(p part) (format.Decoder, error) {
 	settings, err := p.settings()

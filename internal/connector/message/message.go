@@ -54,9 +54,6 @@ func NewEncoder(spec *driver.Spec, subject string) (Encoder, error) {
 	return e.encoder(f, valuePart(spec, subject))
 }
 
-// Probe checks that the schema registry answers, if the connector has one.
-func Probe(context.Context, *driver.Spec) error { return nil }
-
 func choose(options driver.Options) (*messageFormat, envelope, error) {
 	f, err := chooseFormat(options)
 	if err != nil {
