@@ -97,6 +97,7 @@ func TestValuesWithoutASchemaAreNotGuessed(t *testing.T) {
 		{"numeric", `"12.50"`, "", "1|12.50"},
 		{"numeric", "12.50", "", "1|12.50"},
 		{"float8", `"Infinity"`, "", "1|Infinity"},
+		{"numeric[]", "[" + strings.Repeat("1e100000,", 100000) + "1]", "", "54000 ...too large"},
 		{"bytea", `"no!"`, "", "22P02 ...not in base64"},
 	} {
 		spec := keyedSpec("id int4, v "+c.column, "envelope", "debezium")

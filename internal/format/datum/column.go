@@ -134,9 +134,13 @@ func (c *column) addTemporal(dst *train.Vector, n *Node) error {
 
 func (c *column) addArray(dst *train.Vector, v Value) error {
 	c.elements.Reset()
+	allowance := format.AllowanceFor(nil) // for what exponents and padding add to the elements
 	for element := range v.Members() {
 		if err := c.element.add(c.elements, element); err != nil {
 			return err
+		}
+		if allowance += format.Allowance(len(element[0].Bytes)); !allowance.SpendLast(c.elements) {
+			return format.ErrExpands
 		}
 	}
 	dst.Bytes = array.Pack(dst.Bytes, c.elements)

@@ -35,7 +35,13 @@ type match struct {
 	isExact bool
 }
 
-const maxRecent = 4096
+// These bound the memory of the recent names.
+const (
+	maxRecent     = 4096
+	maxNameLength = 1024
+)
+
+var unmatched = &match{index: format.NoColumn}
 
 // NewNames indexes a list of names. Each also answers to its Identifier.
 func NewNames(list []string) *Names {
@@ -73,6 +79,9 @@ func (n *Names) Pick(record Value, places []Value) (stray Value) {
 }
 
 func (n *Names) find(name []byte, position int) *match {
+	if len(name) > maxNameLength {
+		return unmatched
+	}
 	if position = min(position, maxRecent); position == len(n.recent) {
 		n.recent = append(n.recent, match{})
 	} else if bytes.Equal(n.recent[position].name, name) {

@@ -18,6 +18,8 @@ const (
 	baseAllowance = 1 << 20
 	maxExpansion  = 2048
 	maxAllowance  = 256 << 20
+	// textWeight makes names and strings count for more, since they outlast the tree, in a column.
+	textWeight = 8
 
 	// keptBytes is how much memory a tree keeps from one message to the next.
 	keptBytes = 4 << 20
@@ -28,8 +30,9 @@ var (
 	// ErrTooDeep is the error for passing MaxDepth.
 	ErrTooDeep = sqlerr.New(sqlerr.StatementTooComplex, "values are nested more than %d deep", MaxDepth)
 
-	errTooMany = sqlerr.New(sqlerr.ProgramLimitExceeded, "message has too many values").
-			WithDetail("Its values may take %d MB and %d times its size, and at most %d MB.", baseAllowance>>20, maxExpansion, maxAllowance>>20)
+	errTooMany = sqlerr.New(sqlerr.ProgramLimitExceeded, "message has too many values for its size").
+			WithDetail("A message may have about %d values and %d more for each of its bytes, and at most %d million.",
+			baseAllowance/nodeSize/1000*1000, maxExpansion/nodeSize, maxAllowance/nodeSize/1_000_000)
 )
 
 // Tree builds one value. After its first error it takes nothing more.
@@ -58,7 +61,7 @@ func (t *Tree) ResetForRow() { t.Reset(math.MaxInt32) }
 
 // Limit corrects the size of the message, where that is not known until it has been read.
 func (t *Tree) Limit(size int) {
-	t.allowed = min(baseAllowance+maxExpansion*size, maxAllowance) + size
+	t.allowed = min(baseAllowance+maxExpansion*size, maxAllowance) + textWeight*size
 	t.Spend(0)
 }
 
@@ -88,7 +91,7 @@ func (t *Tree) Name(name []byte) { t.name = name }
 // Add adds a value that has no members.
 func (t *Tree) Add(node Node) {
 	node.Name, node.size, t.name = t.name, 1, nil
-	if t.Spend(nodeSize + len(node.Name) + len(node.Bytes)); t.err == nil {
+	if t.Spend(nodeSize + textWeight*(len(node.Name)+len(node.Bytes))); t.err == nil {
 		t.nodes = append(t.nodes, node)
 	}
 }
@@ -133,6 +136,6 @@ func (t *Tree) Keep(grown []byte) []byte {
 // Set replaces a value that has been added with one that has no members.
 func (t *Tree) Set(v Value, node Node) {
 	node.Name, node.size = v[0].Name, v[0].size
-	t.Spend(len(node.Bytes) - len(v[0].Bytes))
+	t.Spend(textWeight * (len(node.Bytes) - len(v[0].Bytes)))
 	v[0] = node
 }

@@ -113,7 +113,7 @@ func (f *field) takesText() bool {
 func (w *writer) appendField(dst []byte, f *field, v datum.Value) (_ []byte, err error) {
 	v, err = w.expand(v, !f.isList && f.takesText())
 	switch kind := v.Kind(); {
-	case err != nil || kind == datum.Null && (f.message == nil || f.message.role != anyValue):
+	case err != nil || kind == datum.Null && (f.message == nil || f.isList || f.message.role != anyValue):
 		return dst, err
 	case f.isList && kind == datum.Array:
 		return w.appendList(dst, f, v)
