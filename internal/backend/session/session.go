@@ -64,6 +64,7 @@ type Session struct {
 	portals      *portal.Table
 	prepared     *prepared.Table
 	env          *environment.Env
+	writer       *write.Writer
 	compiler     *statement.Compiler
 }
 
@@ -82,13 +83,13 @@ func newSession(server Config, client frontend.Client, status *activity.Status, 
 	})
 	privileges := privilege.NewChecker(db, s.transactions, s.settings)
 	queries := query.NewRunner(db, s.env, s.transactions, privileges, notices)
-	writer := write.NewWriter(write.Config{
+	s.writer = write.NewWriter(write.Config{
 		Client: client, Notices: notices, Memory: s.memory, Settings: s.settings, Transactions: s.transactions,
 		Privileges: privileges, Env: s.env, Queries: queries, Statistics: statistics, Rejects: db.RejectLog(),
 	})
 	s.compiler = statement.NewCompiler(statement.Config{
 		Database: db, Client: client, Notices: notices, Settings: s.settings, Transactions: s.transactions,
-		Privileges: privileges, Env: s.env, Queries: queries, Writer: writer, Portals: s.portals, Prepared: s.prepared,
+		Privileges: privileges, Env: s.env, Queries: queries, Writer: s.writer, Portals: s.portals, Prepared: s.prepared,
 	})
 	return s
 }

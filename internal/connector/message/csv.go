@@ -2,9 +2,7 @@ package message
 
 import (
 	"io"
-	"strings"
 
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/format"
 	"aurora-sql/internal/format/csv"
@@ -39,11 +37,7 @@ var csvFormat = &messageFormat{
 
 // dialect gives that of the options, but a key never has a header.
 func (p part) dialect() (csv.Dialect, error) {
-	dialect, err := csv.NewDialect(p.spec.Options.Given, p.spec.Options.Bool("header") && !p.isKey)
-	if err != nil {
-		return dialect, sqlerr.New(sqlerr.InvalidParameterValue, "%s", strings.Replace(err.Error(), "COPY ", "CSV ", 1))
-	}
-	return dialect, nil
+	return csv.NewDialect(p.spec.Options.Given, p.spec.Options.Bool("header") && !p.isKey)
 }
 
 func newCSVDecoder(p part) (*csv.Decoder, csv.Dialect, error) {

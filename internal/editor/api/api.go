@@ -69,6 +69,7 @@ func (s *service) routes() http.Handler {
 	routes.add("GET /language", language)
 	routes.add("POST /sql", s.sql)
 	routes.add("POST /rows", s.rows)
+	routes.open("POST /streams/{name}/rows", s.load) // it authenticates by itself, so as to drain a body that it refuses
 	routes.add("PATCH /connectors/{name}", s.alterConnector)
 	routes.add("PUT /row-types/{name}", s.putRowType)
 	routes.add("DELETE /row-types/{name}", s.dropRowType)

@@ -64,6 +64,7 @@ func compress(data []byte) []byte {
 // message is an error or a notice.
 type message struct {
 	Severity string `json:"severity,omitempty"`
+	Line     int64  `json:"line,omitempty"` // of a body of rows
 	drawing.Problem
 }
 

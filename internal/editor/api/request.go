@@ -99,8 +99,7 @@ func (s *service) guard(ctx context.Context, work func() error) (err error) {
 // decode reads the body. Only JSON is taken, which no form of another site can send.
 func (r *request) decode(limit int64, into any) error {
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
-		return &failure{status: http.StatusUnsupportedMediaType, Fault: describe(
-			sqlerr.New(sqlerr.ProtocolViolation, "the body must be JSON").WithHint("Send the header Content-Type: application/json."), "")}
+		return unsupportedBody("the body must be JSON", "Send the header Content-Type: application/json.")
 	}
 	data, err := io.ReadAll(http.MaxBytesReader(r.w, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

@@ -42,14 +42,19 @@ func (s *service) stream(r *request, client *lines, settings map[string]string, 
 // limitWritesAfter sets a deadline on writes once a context ends, so that a client that reads nothing cannot hold up a
 // stopped stream.
 func limitWritesAfter(ctx context.Context, controller *http.ResponseController) (release func()) {
-	limited := make(chan struct{})
+	return afterEnd(ctx, func() { _ = controller.SetWriteDeadline(time.Now().Add(drainTimeout)) })
+}
+
+// afterEnd is context.AfterFunc for a function that uses a ResponseController, which must not outlive its handler.
+func afterEnd(ctx context.Context, do func()) (release func()) {
+	done := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		defer close(limited)
-		_ = controller.SetWriteDeadline(time.Now().Add(drainTimeout))
+		defer close(done)
+		do()
 	})
 	return func() {
 		if !stop() {
-			<-limited // the controller must not outlive its handler
+			<-done
 		}
 	}
 }

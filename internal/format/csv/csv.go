@@ -1,12 +1,14 @@
 // Package csv converts rows to and from CSV, by the rules of PostgreSQL's COPY.
 //
-// It is kinder than COPY to files as people save them: lines may end in any way, blank ones are passed over unless a row has
-// only one field, and \. is just data. A header sends fields to columns by name.
+// It is kinder than COPY to files as people save them: lines may end in any way, blank ones are passed over unless there
+// is only one column, and \. is just data. A header sends fields to columns by name.
 package csv
 
 import (
 	"strconv"
+	"strings"
 
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/rowformat"
 )
 
@@ -33,6 +35,9 @@ func NewDialect(given map[string]string, hasHeader bool) (Dialect, error) {
 		}
 	}
 	options, err := rowformat.ParseOptions(list, rowformat.From, nil)
+	if err != nil {
+		err = sqlerr.New(sqlerr.InvalidParameterValue, "%s", strings.Replace(err.Error(), "COPY ", "CSV ", 1))
+	}
 	return Dialect{options, hasHeader}, err
 }
 

@@ -76,9 +76,9 @@ func (d *Decoder) Decode(_ context.Context, message []byte, into *format.Rows) (
 	return err
 }
 
-// isBlank is true of a line that is no row. Where a row has one field, an empty line is how NULL is written.
+// isBlank is true of a line that is no row. Where there is one column, an empty line is how NULL is written.
 func (d *Decoder) isBlank(record []byte) bool {
-	return len(record) == 0 && (len(d.targets) != 1 || d.isWhole)
+	return len(record) == 0 && (len(d.columns) > 1 || len(d.targets) > 1 || d.isWhole)
 }
 
 // appendRow may leave part of a row behind if it fails.

@@ -1,7 +1,8 @@
 // Package write puts rows into streams and tables, within a session's transaction.
 //
 // Rows come in three ways. Modify runs the plan of any INSERT, UPDATE or DELETE. LiteralRows and Template
-// make the rows of a simple INSERT without a plan, for Insert to write. Copy decodes them from the client.
+// make the rows of a simple INSERT without a plan, for Insert to write. Copy decodes them from the client,
+// and Load is a Copy from JSON or CSV whose fields have names.
 package write
 
 import (
