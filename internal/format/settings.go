@@ -1,8 +1,6 @@
 package format
 
 import (
-	"bytes"
-
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
@@ -48,10 +46,14 @@ func (s Settings) Parser(t types.Type) codec.Parser {
 	}
 	microseconds := decimal.New(unit.Nanoseconds(), 3).Normalize()
 	return func(dst *train.Vector, text []byte) error {
-		if !isNumber(text) {
+		if !mayBeNumber(text) {
 			return parse(dst, text)
 		}
-		timestamp, ok := sinceEpoch(text, microseconds)
+		count, err := decimal.Parse(text)
+		if err != nil {
+			return parse(dst, text)
+		}
+		timestamp, ok := sinceEpoch(count, microseconds)
 		if !ok {
 			return sqlerr.New(sqlerr.DatetimeFieldOverflow, `timestamp out of range: %s %s`, text, unit)
 		}
@@ -63,24 +65,20 @@ func (s Settings) Parser(t types.Type) codec.Parser {
 	}
 }
 
-// isNumber tells a number from a date, which has a sign, a colon or a letter where no number does.
-func isNumber(text []byte) bool {
-	const digits = "0123456789"
-	unsigned := bytes.TrimPrefix(text, []byte("-"))
-	rest := bytes.TrimLeft(unsigned, digits)
-	if len(rest) == len(unsigned) {
-		return false
+// mayBeNumber quickly tells a number from a date, which has a sign, a colon or a letter where no number does.
+func mayBeNumber(text []byte) bool {
+	for i, c := range text {
+		isSign := (c == '-' || c == '+') && (i == 0 || text[i-1]|0x20 == 'e')
+		if c-'0' > 9 && c != '.' && c|0x20 != 'e' && !isSign {
+			return false
+		}
 	}
-	rest = bytes.TrimLeft(bytes.TrimPrefix(rest, []byte(".")), digits)
-	return len(rest) == 0 || rest[0]|0x20 == 'e' && len(bytes.TrimLeft(rest[1:], "+-"+digits)) == 0
+	return len(text) > 0
 }
 
 // sinceEpoch converts a count of units, each of so many microseconds, to the nearest timestamp.
-func sinceEpoch(text []byte, microseconds decimal.Decimal) (timestamp int64, ok bool) {
-	count, err := decimal.Parse(text)
-	if err == nil {
-		count, err = count.Mul(microseconds)
-	}
+func sinceEpoch(count, microseconds decimal.Decimal) (timestamp int64, ok bool) {
+	count, err := count.Mul(microseconds)
 	since, ok := count.Int64()
 	if err != nil || !ok {
 		return 0, false

@@ -23,7 +23,7 @@ type LineEncoder interface {
 }
 
 // Padding is how many zero bytes follow the data that a Cutter is given, within its capacity.
-const Padding = 64
+const Padding = 128
 
 // A Cutter finds the message that some data begins with, and says how many bytes it has used. It gives no message if it has
 // only passed over something, and uses no bytes if it needs more of them. The message begins where the data does. With
@@ -50,6 +50,14 @@ const windowSize = 64 << 10
 
 // ByteOrderMark is what some editors begin a file with. It is no part of the text.
 const ByteOrderMark = "\xef\xbb\xbf"
+
+// WithoutByteOrderMark drops one from the start of a message.
+func WithoutByteOrderMark(message []byte) []byte {
+	if len(message) >= len(ByteOrderMark) && string(message[:len(ByteOrderMark)]) == ByteOrderMark {
+		return message[len(ByteOrderMark):]
+	}
+	return message
+}
 
 var errUTF16 = sqlerr.New(sqlerr.CharacterNotInRepertoire, "the text is encoded in UTF-16").WithHint("Convert it to UTF-8.")
 

@@ -23,7 +23,10 @@ import (
 	"aurora-sql/internal/server"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// Package http lingers for half a second over a connection whose request it has not read to the end.
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("net/http.(*conn).closeWriteAndWait"))
+}
 
 // patience turns a hang into a failure.
 const patience = time.Minute

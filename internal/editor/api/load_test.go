@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	events   = "CREATE STREAM s (n int NOT NULL, k text DEFAULT 'none', at timestamptz);"
+	events   = "CREATE STREAM s (n int NOT NULL, k text DEFAULT 'none', at timestamptz) WITH (event_time = n);"
 	loadS    = "POST /streams/s/rows"
 	storedNK = "SELECT n, k FROM history.s"
 )
@@ -119,7 +119,7 @@ func TestLoadingATable(t *testing.T) {
 }
 
 func TestALoadIsOnDiskAndTellsOfLateRows(t *testing.T) {
-	s := start(t, "CREATE STREAM s (ts timestamptz) ORDER BY ts; ALTER ROLE aurora SET synchronous_commit = off")
+	s := start(t, "CREATE STREAM s (ts timestamptz); ALTER ROLE aurora SET synchronous_commit = off")
 	s.must(loadS, object{"ts": "2030-01-01T11:00:00Z"})
 	expect(t, s.must(loadS, object{"ts": "2030-01-01T10:00:00Z"}).at("notices.*.message"), `[1 row arrived behind the watermark of stream "s"]`)
 	s.crash()
@@ -175,7 +175,9 @@ func BenchmarkLoad(b *testing.B) {
 		{"one object", "application/json", "", `{"n":%d,"k":"sensor-%d","at":"2030-01-01T10:00:00.%03dZ"}`, 1},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			sender := start(b, "", func(c *server.Config) { c.Init.SQL = events }).with("Content-Type", c.kind)
+			sender := start(b, "", func(c *server.Config) {
+				c.Init.SQL = "CREATE STREAM s (n int, k text, at timestamptz) WITH (slack = '1 second')"
+			}).with("Content-Type", c.kind)
 			body := []byte(c.header)
 			for i := range c.rows {
 				body = fmt.Appendf(body, c.row, i*7919, i%500, i%1000)

@@ -53,7 +53,7 @@ func NewWholeDecoder(dialect Dialect) *Decoder {
 // Decode appends a row for each record of a message.
 func (d *Decoder) Decode(_ context.Context, message []byte, into *format.Rows) (err error) {
 	var record []byte
-	before, rest := into.Len, bytes.TrimPrefix(message, []byte(format.ByteOrderMark))
+	before, rest := into.Len, format.WithoutByteOrderMark(message)
 	if d.dialect.hasHeader {
 		if record, rest = d.dialect.cut(bytes.TrimLeft(rest, "\r\n")); len(record) == 0 {
 			return errNoRecord

@@ -1,7 +1,10 @@
-// Package formattest lets the tests of formats write columns and rows as short strings.
+// Package formattest lets the tests of formats write columns and rows as short strings, and make up values.
 package formattest
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -75,4 +78,39 @@ func Outcome(t testing.TB, columns []format.Column, decode func(into *format.Row
 func Decode(t testing.TB, decoder format.Decoder, columns []format.Column, message string) string {
 	t.Helper()
 	return Outcome(t, columns, func(into *format.Rows) error { return decoder.Decode(t.Context(), []byte(message), into) })
+}
+
+// Exactly is Show for comparing rows: it tells NULL from any text.
+func Exactly(rows *format.Rows) string {
+	var text strings.Builder
+	for row := range rows.Len {
+		for _, v := range rows.Columns {
+			fmt.Fprintf(&text, "%t %q, ", v.IsNull(row), codec.Format(v.Value(row), nil))
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+// ReadAll shows each message of a reader as its line and its Outcome, and then the error, if any, that ends them.
+func ReadAll(t testing.TB, reader *format.Reader, columns []format.Column) string {
+	t.Helper()
+	var outcomes []string
+	for {
+		message, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return strings.Join(outcomes, "; ")
+		}
+		if err != nil {
+			return strings.Join(append(outcomes, fmt.Sprintf("%d: stop %s", reader.Line(), sqlerr.From(err).Code)), "; ")
+		}
+		outcome := Outcome(t, columns, func(into *format.Rows) error {
+			err = reader.Decode(t.Context(), message, into)
+			return err
+		})
+		if err != nil {
+			outcome = string(sqlerr.From(err).Code)
+		}
+		outcomes = append(outcomes, fmt.Sprintf("%d: %s", reader.Line(), outcome))
+	}
 }

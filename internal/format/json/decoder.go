@@ -6,8 +6,8 @@
 package json
 
 import (
-	"bytes"
 	"context"
+	"slices"
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
@@ -21,7 +21,8 @@ type Decoder struct {
 	scanner
 	fields         []field // one for each column
 	names          *format.Names
-	leads          []lead
+	firstLead      lead
+	skipLeads      []lead
 	refusesUnknown bool
 	converter      *converter
 
@@ -37,11 +38,11 @@ const maxKept = 1 << 20
 // NewDecoder makes a decoder for rows of some columns.
 func NewDecoder(columns []format.Column, settings format.Settings) *Decoder {
 	d := &Decoder{
-		names: format.NewNames(columns), leads: newLeads(len(columns)),
+		names: format.NewNames(columns), firstLead: unexpected, skipLeads: slices.Repeat([]lead{unexpected}, predictedSkips),
 		refusesUnknown: settings.RefusesUnknown, converter: &converter{settings: settings},
 	}
-	for _, column := range columns {
-		d.fields = append(d.fields, newField(column, d.converter))
+	for i, column := range columns {
+		d.fields = append(d.fields, newField(i, column, d.converter))
 	}
 	return d
 }
@@ -57,7 +58,7 @@ func (d *Decoder) DecodeObject(message []byte, into *format.Rows) error {
 }
 
 func (d *Decoder) decode(message []byte, into *format.Rows, takesArray bool) (err error) {
-	message = bytes.TrimPrefix(message, []byte(format.ByteOrderMark))
+	message = format.WithoutByteOrderMark(message)
 	d.load(message)
 	before, at := into.Len, skipSpaces(d.text, 0)
 	if takesArray && d.text[at] == '[' {

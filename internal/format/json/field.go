@@ -1,7 +1,7 @@
 package json
 
 import (
-	"math/bits"
+	"slices"
 
 	"aurora-sql/internal/format"
 	"aurora-sql/internal/value/codec"
@@ -11,10 +11,13 @@ import (
 
 // field is what a decoder knows of one column.
 type field struct {
-	usual form
-	seen  uint64 // the stamp of the last object that had it, plus the exactness of its name there
-	limit uint64 // of an integer
-	parse codec.Parser
+	seen     uint64 // the stamp of the last object that had it, plus the exactness of its name there
+	column   int
+	strings  stringForm
+	numbers  numberForm
+	parse    codec.Parser
+	last     lastSecond
+	nextLead lead
 
 	name    string
 	convert conversion
@@ -22,80 +25,84 @@ type field struct {
 	faultAt int
 }
 
-// form is the kind of value that a column can take without its converter.
-type form uint8
+// stringForm says what a column does with a plain string, without its converter.
+type stringForm uint8
 
 const (
-	noForm form = iota
-	integerForm
-	textForm
-	quotedForm // a string for the type's input function, which does not make much of little
+	convertsStrings stringForm = iota
+	copiesStrings
+	parsesStrings // with an input function that cannot make much of little
+	parsesTimestamps
 )
 
-// unusual is given in place of the end of a value that is not of its column's usual form.
+// unusual is given in place of the end of a value that has to go to the converter.
 const unusual = 0
 
-func newField(column format.Column, c *converter) field {
+func newField(index int, column format.Column, c *converter) field {
 	t := column.Type
-	f := field{name: column.Name, parse: c.settings.Parser(t), convert: c.conversionTo(t)}
+	f := field{
+		column: index, name: column.Name, nextLead: unexpected,
+		numbers: numberFormOf(t, c.settings.TimestampUnit), parse: c.settings.Parser(t), convert: c.conversionTo(t),
+	}
 	switch {
-	case t.IsInteger():
-		f.usual, f.limit = integerForm, 1<<(8*t.Size()-1)-1
 	case t == types.Text.Type() || t == types.Varchar.Type():
-		f.usual = textForm
+		f.strings = copiesStrings
+	case t.IsTimestamp() && t.Mod() < 0:
+		f.strings = parsesTimestamps
 	case t.Layout() != types.Strings && t.Kind != types.Numeric, t.Kind == types.UUID, t.Kind == types.Varchar:
-		f.usual = quotedForm
+		f.strings = parsesStrings
 	}
 	return f
 }
 
-// appendUsual appends a value and gives its end, if it is valid and of the usual form.
+// appendUsual appends a value and gives its end, if it is valid and of a usual form.
 func (f *field) appendUsual(v *train.Vector, text []byte, at int) (end int) {
-	switch f.usual {
-	case integerForm:
-		if n, end := wholeNumber(text, at); end != unusual && n <= f.limit {
-			v.Ints = append(v.Ints, int64(n))
-			return end
-		}
-	case textForm, quotedForm:
-		if text[at] != '"' {
-			break
-		}
-		if end = plainEnd(text, at+1); text[end] != '"' {
-			break
-		}
-		if f.usual == textForm {
-			v.Bytes = train.AppendPart(v.Bytes, text, at+1, end)
-			v.EndText()
-		} else if f.parse(v, text[at+1:end]) != nil {
-			break
-		}
-		return end + 1
+	switch first := text[at]; {
+	case first == '"' && f.strings == copiesStrings:
+		return appendPlain(v, text, at+1)
+	case first == '"' && f.strings == parsesTimestamps:
+		return f.appendTimestamp(v, text, at+1)
+	case first == '"' && f.strings == parsesStrings:
+		return f.appendParsed(v, text, at+1)
+	case first <= '9':
+		return f.numbers.append(v, text, at)
+	case string(text[at:at+4]) == "null":
+		v.AppendNull()
+		return at + 4
+	case v.Type.Kind != types.Bool:
+	case string(text[at:at+4]) == "true":
+		v.Ints = append(v.Ints, 1)
+		return at + 4
+	case string(text[at:at+5]) == "false":
+		v.Ints = append(v.Ints, 0)
+		return at + 5
 	}
 	return unusual
 }
 
-// wholeNumber reads a number that is nothing but digits, up to 15 of them.
-func wholeNumber(text []byte, at int) (n uint64, end int) {
-	n, count := leadingDigits(word(text, at))
-	if count == 8 {
-		rest, more := leadingDigits(word(text, at+8))
-		n, count = n*powersOfTen[more]+rest, count+more
+// appendParsed appends the value that the rest of a string spells, if that is all plain, and valid.
+func (f *field) appendParsed(v *train.Vector, text []byte, at int) (end int) {
+	if end = plainEnd(text, at); text[end] != '"' || f.parse(v, text[at:end]) != nil {
+		return unusual
 	}
-	if end = at + count; count == 0 || count == 16 || text[at] == '0' && count > 1 || text[end] == '.' || text[end]|0x20 == 'e' {
-		return 0, unusual
-	}
-	return n, end
+	return end + 1
 }
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
-
-// leadingDigits counts the digits that a word begins with, and gives the number that they spell.
-func leadingDigits(w uint64) (n uint64, count int) {
-	w ^= '0' * ones
-	count = bits.TrailingZeros64((w|(w+6*ones))&(0xf0*ones)) / 8
-	w <<= 64 - 8*count
-	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-	w = (w*100 + w>>16) & 0x0000ffff0000ffff
-	return (w*10000 + w>>32) & 0xffffffff, count
+// appendPlain appends the rest of a string, if it is all plain.
+func appendPlain(v *train.Vector, text []byte, at int) (end int) {
+	start := len(v.Bytes)
+	for n := blockSize; n == blockSize; at += n {
+		size := len(v.Bytes)
+		if cap(v.Bytes)-size < blockSize {
+			v.Bytes = slices.Grow(v.Bytes, blockSize)
+		}
+		n = copyPlain((*block)(v.Bytes[size:size+blockSize]), (*block)(text[at:]))
+		v.Bytes = v.Bytes[:size+n]
+	}
+	if text[at] != '"' {
+		v.Bytes = v.Bytes[:start]
+		return unusual
+	}
+	v.EndText()
+	return at + 1
 }

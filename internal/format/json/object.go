@@ -12,32 +12,32 @@ func (d *Decoder) object(start, depth int, into *format.Rows) (end int, err erro
 		return 0, d.notAnObject(start, depth)
 	}
 	d.stamp += 2
-	at, slot, filled, skipped := start, firstSlot, 0, 0
-	for text[at] != '}' {
-		l := &d.leads[slot]
-		if !l.matches(text, at) || text[at+l.size] == ' ' {
-			if closer := d.closerAfter(at, slot); closer >= 0 {
-				at = closer
-				break
-			}
-			if err := d.learnAt(l, at, slot); err != nil {
+	at, l, filled, skipped := start, &d.firstLead, 0, 0
+	for next := (*block)(text[at:]); next[0] != '}'; next = (*block)(text[at:]) {
+		if !l.beginsLike(next) || l.size > 16 && !l.endsLike(next) {
+			brace, err := d.learn(l, at)
+			if err != nil {
 				return 0, err
 			}
+			if brace > 0 {
+				at = brace
+				break
+			}
 		}
-		value := at + l.size
-		if l.column == format.NoColumn {
-			end = d.valueEnd(skipSpaces(text, value), depth)
-			slot, skipped = 1+len(d.fields)+skipped, min(skipped+1, skipSlots-1)
-		} else {
-			f, v := &d.fields[l.column], into.Columns[l.column]
-			if slot = 1 + l.column; f.seen >= d.stamp {
-				end = d.repeated(f, v, l.exactness, value, depth)
-			} else if end = f.appendUsual(v, text, value); end == unusual {
-				end = d.appendAny(f, v, value, depth)
+		switch f := l.field; {
+		case f == nil:
+			end = d.valueEnd(skipSpaces(text, at+l.size), depth)
+			l, skipped = &d.skipLeads[skipped], min(skipped+1, predictedSkips-1)
+		case f.seen >= d.stamp:
+			end = d.repeated(l, into.Columns[f.column], at, depth)
+			l = &f.nextLead
+		default:
+			v := into.Columns[f.column]
+			f.seen, filled = d.stamp+l.exactness, filled+1
+			if end = f.appendUsual(v, text, at+l.size); end == unusual {
+				end = d.appendAny(l, v, at, depth)
 			}
-			if f.seen < d.stamp {
-				f.seen, filled = d.stamp+l.exactness, filled+1
-			}
+			l = &f.nextLead
 		}
 		if end < 0 {
 			return 0, format.InField(d.malformed(^end), d.nameIn(at))
@@ -53,38 +53,22 @@ func (d *Decoder) object(start, depth int, into *format.Rows) (end int, err erro
 	return at + 1, nil
 }
 
-// closerAfter finds the brace that ends the object, if no field comes first, and otherwise gives -1.
-func (d *Decoder) closerAfter(at, slot int) int {
-	if slot == firstSlot {
-		at++
-	}
-	if at = skipSpaces(d.text, at); d.text[at] != '}' {
-		return -1
-	}
-	return at
-}
-
-func (d *Decoder) learnAt(l *lead, at, slot int) error {
-	punctuation := skipSpaces(d.text, at)
-	if slot != firstSlot && d.text[punctuation] != ',' {
-		return d.malformed(punctuation)
-	}
-	return d.learn(l, at, punctuation)
-}
-
 // repeated reads a second value for a column. It replaces the first, unless only the first had the exact name.
-func (d *Decoder) repeated(f *field, v *train.Vector, exactness uint64, at, depth int) int {
-	if d.stamp+exactness < f.seen {
-		return d.valueEnd(skipSpaces(d.text, at), depth)
+func (d *Decoder) repeated(l *lead, v *train.Vector, leadStart, depth int) (end int) {
+	if d.stamp+l.exactness < l.field.seen {
+		return d.valueEnd(skipSpaces(d.text, leadStart+l.size), depth)
 	}
 	v.Truncate(v.Len() - 1)
-	f.seen, f.fault = d.stamp+exactness, nil
-	return d.appendAny(f, v, at, depth)
+	l.field.seen = d.stamp + l.exactness
+	return d.appendAny(l, v, leadStart, depth)
 }
 
 // appendAny appends a value of any form.
-func (d *Decoder) appendAny(f *field, v *train.Vector, at, depth int) (end int) {
-	at = skipSpaces(d.text, at)
+func (d *Decoder) appendAny(l *lead, v *train.Vector, leadStart, depth int) (end int) {
+	f, at := l.field, skipSpaces(d.text, leadStart+l.size)
+	if at > leadStart+l.size { // the lead has grown, and is better learned again
+		*l = unexpected
+	}
 	if end = d.valueEnd(at, depth); end < 0 {
 		return end
 	}

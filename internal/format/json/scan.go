@@ -1,8 +1,6 @@
 package json
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -13,19 +11,11 @@ import (
 // jsontext to say how. Its methods take a position and give the next, or else the complement of that of the fault, which
 // is negative.
 type scanner struct {
-	// text ends in format.Padding zeros. No token has one, so they stop every loop, and whole words can be read anywhere.
+	// text ends in format.Padding zeros. No token has one, so they stop every loop, and whole blocks can be read anywhere.
 	text []byte
 	// isLenient lets strings have what a text value cannot: invalid UTF-8, \u0000 and half of a surrogate pair.
 	isLenient bool
 }
-
-const (
-	ones     = 0x0101010101010101
-	highBits = 0x80 * ones
-)
-
-// word is the eight bytes at a position, the first lowest.
-func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
@@ -36,18 +26,6 @@ func skipSpaces(text []byte, at int) int {
 		at++
 	}
 	return at
-}
-
-// plainEnd finds the first byte of a string that needs a closer look: a quote, a backslash, a control character, or one
-// that is not ASCII.
-func plainEnd(text []byte, at int) int {
-	for ; ; at += 8 {
-		w := word(text, at)
-		// Flipping one bit makes a quote the byte just above the control characters. A borrow can only spoil later bytes.
-		if stops := (((w ^ 0x02*ones) - 0x21*ones) | ((w ^ '\\'*ones) - ones) | w) & highBits; stops != 0 {
-			return at + bits.TrailingZeros64(stops)/8
-		}
-	}
 }
 
 // stringEnd passes over the rest of a string, from anywhere between its characters.

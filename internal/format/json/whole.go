@@ -1,7 +1,6 @@
 package json
 
 import (
-	"bytes"
 	"context"
 
 	"aurora-sql/internal/format"
@@ -15,7 +14,7 @@ func NewWholeDecoder() format.Decoder { return wholeDecoder{codec.TextParser(typ
 type wholeDecoder struct{ parse codec.Parser }
 
 func (d wholeDecoder) Decode(_ context.Context, message []byte, into *format.Rows) error {
-	if err := d.parse(into.Columns[0], bytes.TrimPrefix(message, []byte(format.ByteOrderMark))); err != nil {
+	if err := d.parse(into.Columns[0], format.WithoutByteOrderMark(message)); err != nil {
 		return format.Abridged(err)
 	}
 	into.Len++
