@@ -16,9 +16,9 @@ import (
 	"aurora-sql/internal/format/formattest"
 )
 
-func mustParse(t testing.TB, text string, references ...string) *Schema {
+func mustParse(t testing.TB, text string) *Schema {
 	t.Helper()
-	schema, err := Parse(text, references...)
+	schema, err := Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ func Encode(t testing.TB, codec datum.Codec, columns, row string) ([]byte, error
 func Expect(t testing.TB, got, want string) {
 	t.Helper()
 	code, text, isError := strings.Cut(want, " ...")
-	if got != want && !(isError && strings.HasPrefix(got, code) && strings.Contains(got, text)) {
+	if got != want && (!isError || !strings.HasPrefix(got, code) || !strings.Contains(got, text)) {
 		t.Errorf("\n got %.1000s\nwant %s", got, want)
 	}
 }
