@@ -27,7 +27,7 @@ func (q *noticeCollector) Notify(severity frontend.Severity, notice *sqlerr.Erro
 }
 
 func (*noticeCollector) CopyIn(context.Context, int, bool) (frontend.CopySource, error) {
-	return nil, sqlerr.Unsupported("COPY FROM STDIN over HTTP").WithHint("Use INSERT, or aurora-sql load.")
+	return nil, sqlerr.Unsupported("COPY FROM STDIN over HTTP").WithHint("Use INSERT, POST /api/v1/streams/NAME/rows, or aurora-sql load.")
 }
 
 // lines is a session's client that answers in JSON lines. Each line is written at once and blocks

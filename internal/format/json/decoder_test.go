@@ -112,7 +112,7 @@ func TestASmallMessageCannotTakeMuchMemory(t *testing.T) {
 		many(`{"v0":1}`, 100000):             wide,
 		many(`{"v":"x"}`, 100):               {{Name: "v", Type: types.Bpchar.WithLength(1 << 20)}},
 		`{"v":` + many(`"x"`, 100) + `}`:     {{Name: "v", Type: types.Bpchar.WithLength(1 << 20).Array()}},
-		`{"v":` + many(`1e30000`, 5e3) + `}`: formattest.Columns("v numeric[]"),
+		`{"v":` + many(`1e4000`, 3e4) + `}`: formattest.Columns("v numeric[]"),
 	} {
 		err := json.NewDecoder(columns, format.Settings{}).Decode(t.Context(), []byte(message), format.NewRows(format.Types(columns)))
 		if !sqlerr.Is(err, sqlerr.ProgramLimitExceeded) {

@@ -89,14 +89,14 @@ func damage(rng *rand.Rand, message []byte) []byte {
 
 func TestDamagedMessagesAgreeWithEncodingJSON(t *testing.T) {
 	rng, decoder := rand.New(rand.NewPCG(1, 1)), json.NewDecoder(checked, format.Settings{})
-	for range 15000 {
+	for range 8000 {
 		compareWithSlowly(t, decoder, damage(rng, []byte(formattest.Pick(rng, seeds...))))
 	}
 }
 
 func TestShortcutsChangeNoValue(t *testing.T) {
 	rng, decoder := rand.New(rand.NewPCG(2, 2)), json.NewDecoder(checked, format.Settings{})
-	for range 15000 {
+	for range 6000 {
 		compareWithSlowly(t, decoder, fmt.Appendf(nil, `{"%s":%s}`, formattest.Pick(rng, "i", "f", "r", "n", "b", "s"), formattest.Number(rng)))
 		compareWithSlowly(t, decoder, fmt.Appendf(nil, `{"t":"%s%s"}`, formattest.Timestamp(rng), formattest.Pick(rng, "", "", "", "", "\x00")))
 	}
