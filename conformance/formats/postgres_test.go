@@ -1,4 +1,5 @@
-// Package formats_test compares the formats of messages with PostgreSQL's own functions.
+// Package formats_test compares the formats of messages with PostgreSQL's own functions, and sends rows over HTTP to a server
+// that is killed.
 package formats_test
 
 import (

@@ -118,6 +118,12 @@ func TestLoadingATable(t *testing.T) {
 	expect(t, s.run(`TABLE "a b/c"`), "[[1 2030-01-01 12:00:00+00] [2 <nil>]]")
 }
 
+func TestALoadCountsTheRowsThatRepeatAUniqueKey(t *testing.T) {
+	s := start(t, "CREATE STREAM s (id int) WITH (unique_key = 'id', unique_for = '1 hour')")
+	s.must(loadS, object{"id": 1})
+	expect(t, s.must(loadS, []object{{"id": 1}, {"id": 2}, {"id": 2}}), "map[duplicates:2 notices:[] rows:1]")
+}
+
 func TestALoadIsOnDiskAndTellsOfLateRows(t *testing.T) {
 	s := start(t, "CREATE STREAM s (ts timestamptz); ALTER ROLE aurora SET synchronous_commit = off")
 	s.must(loadS, object{"ts": "2030-01-01T11:00:00Z"})
