@@ -95,6 +95,31 @@ func BenchmarkDecode(b *testing.B) {
 	}
 }
 
+func BenchmarkDecodeWhole(b *testing.B) {
+	decoder, rows := json.NewWholeDecoder(), format.NewRows(format.Types(formattest.Columns("value jsonb")))
+	ctx, messages := b.Context(), workloads[0].messages(8192)
+	for i := 0; b.Loop(); i++ {
+		rows.Reset()
+		if err := decoder.Decode(ctx, messages[i%8192], rows); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkEncode(b *testing.B) {
+	decoder, rows := workloads[0].decoder()
+	for _, message := range workloads[0].messages(train.TargetRows) {
+		if err := decoder.DecodeObject(message, rows); err != nil {
+			b.Fatal(err)
+		}
+	}
+	var encoded []byte
+	encoder := json.NewEncoder(formattest.Columns(bidColumns), nil)
+	for i := 0; b.Loop(); i++ {
+		encoded = encoder.AppendObject(encoded[:0], rows, i%train.TargetRows)
+	}
+}
+
 func BenchmarkSplit(b *testing.B) {
 	file := bytes.Join(workloads[0].messages(8192), []byte("\n"))
 	b.SetBytes(int64(len(file)))
