@@ -73,7 +73,7 @@ func (s *Splitter) Next() ([]byte, error) {
 		s.begin()
 	}
 	for s.err == nil {
-		atEOF := s.sourceErr == io.EOF
+		atEOF := s.sourceErr == io.EOF //nolint:errorlint // a reader gives it unwrapped, and a failure that wraps it is no end
 		message, used, err := s.cut(s.buffer[s.start:s.end], atEOF)
 		switch {
 		case err != nil:

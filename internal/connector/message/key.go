@@ -55,7 +55,7 @@ func (k *keyDecoder) decode(ctx context.Context, key []byte) error {
 func (k *keyDecoder) appendDelete(ctx context.Context, key []byte, into *format.Rows) error {
 	var columns []int
 	if k != nil {
-		if err := k.decodeWhole(ctx, key); err != nil {
+		if err := k.decodeComplete(ctx, key); err != nil {
 			return err
 		}
 		columns = k.columns
@@ -72,8 +72,8 @@ func (k *keyDecoder) appendDelete(ctx context.Context, key []byte, into *format.
 	return nil
 }
 
-// decodeWhole is decode for a key that has to identify a row by itself.
-func (k *keyDecoder) decodeWhole(ctx context.Context, key []byte) error {
+// decodeComplete is decode for a key that has to identify a row by itself.
+func (k *keyDecoder) decodeComplete(ctx context.Context, key []byte) error {
 	if key == nil {
 		return errNoKey
 	}

@@ -26,7 +26,7 @@ type Decoder struct {
 	refusesUnknown bool
 	converter      *converter
 
-	stamp uint64 // grows by 2 with each object
+	stamp uint64 // grows by 2 with each object, so that no field need be reset for the next
 	// A value that does not convert fails the row only at its end, since a later field of the same name would replace it.
 	hasFaults bool
 	name      []byte // the last that had to be unquoted
@@ -88,7 +88,7 @@ func (d *Decoder) load(message []byte) {
 		d.text = make([]byte, size, size+size/4)
 	}
 	d.text = d.text[:size]
-	*(*[format.Padding]byte)(d.text[len(message):]) = [format.Padding]byte{}
+	*(*block)(d.text[len(message):]) = block{}
 	copy(d.text, message)
 	d.converter.allowance = format.AllowanceFor(message)
 }

@@ -109,9 +109,9 @@ func TestASmallMessageCannotTakeMuchMemory(t *testing.T) {
 	}
 	many := func(object string, n int) string { return "[" + strings.Repeat(object+",", n) + object + "]" }
 	for message, columns := range map[string][]format.Column{
-		many(`{"v0":1}`, 100000):             wide,
-		many(`{"v":"x"}`, 100):               {{Name: "v", Type: types.Bpchar.WithLength(1 << 20)}},
-		`{"v":` + many(`"x"`, 100) + `}`:     {{Name: "v", Type: types.Bpchar.WithLength(1 << 20).Array()}},
+		many(`{"v0":1}`, 100000):            wide,
+		many(`{"v":"x"}`, 100):              {{Name: "v", Type: types.Bpchar.WithLength(1 << 20)}},
+		`{"v":` + many(`"x"`, 100) + `}`:    {{Name: "v", Type: types.Bpchar.WithLength(1 << 20).Array()}},
 		`{"v":` + many(`1e4000`, 3e4) + `}`: formattest.Columns("v numeric[]"),
 	} {
 		err := json.NewDecoder(columns, format.Settings{}).Decode(t.Context(), []byte(message), format.NewRows(format.Types(columns)))

@@ -20,6 +20,7 @@ type lead struct {
 
 const (
 	leadWords = 6
+	shortLead = 16 // bytes, which are two of those words
 	// predictedSkips is how many of the skipped fields of an object have their successors predicted.
 	predictedSkips = 64
 )
@@ -27,7 +28,7 @@ const (
 // unexpected is a lead that no text matches.
 var unexpected = lead{words: [leadWords]uint64{1}}
 
-// beginsLike compares as much as most leads have.
+// beginsLike compares as much as a short lead has.
 func (l *lead) beginsLike(next *block) bool {
 	return (binary.LittleEndian.Uint64(next[:])&l.masks[0]^l.words[0])|(binary.LittleEndian.Uint64(next[8:])&l.masks[1]^l.words[1]) == 0
 }
@@ -35,7 +36,7 @@ func (l *lead) beginsLike(next *block) bool {
 // endsLike compares the rest.
 func (l *lead) endsLike(next *block) bool {
 	var differences uint64
-	for i := 2; i < leadWords; i++ {
+	for i := shortLead / 8; i < leadWords; i++ {
 		differences |= word(next[:], 8*i)&l.masks[i] ^ l.words[i]
 	}
 	return differences == 0

@@ -14,7 +14,7 @@ func (d *Decoder) object(start, depth int, into *format.Rows) (end int, err erro
 	d.stamp += 2
 	at, l, filled, skipped := start, &d.firstLead, 0, 0
 	for next := (*block)(text[at:]); next[0] != '}'; next = (*block)(text[at:]) {
-		if !l.beginsLike(next) || l.size > 16 && !l.endsLike(next) {
+		if !l.beginsLike(next) || l.size > shortLead && !l.endsLike(next) {
 			brace, err := d.learn(l, at)
 			if err != nil {
 				return 0, err

@@ -33,8 +33,8 @@ func (d objectDecoder) Decode(_ context.Context, message []byte, into *format.Ro
 type cutter struct {
 	scanner
 	place  place
-	indent int // of the line, or of as much of it as has been passed
-	inLine bool
+	indent int  // of the line, or of as much of it as has been passed
+	inLine bool // the indentation is over
 }
 
 // place says what a cutter has last passed.

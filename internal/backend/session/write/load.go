@@ -128,7 +128,7 @@ func (l *load) locate(cause error, t *train.Train) error {
 	}
 	columns, failures := l.complete.Run(t)
 	if len(failures) > 0 {
-		return inRow(int(failures[0].Row), failures[0].Err)
+		return inRow(failures[0].Row, failures[0].Err)
 	}
 	whole := &train.Train{Columns: columns, Len: t.Len}
 	for row := range t.Len {
