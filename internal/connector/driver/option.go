@@ -73,11 +73,20 @@ func (o Option) Check(value string) error {
 	case err != nil:
 		return InvalidOption(o.Name, "must be %s", examples[o.Type])
 	case (o.Min != 0 || o.Max != 0) && (n < o.Min || n > o.Max):
-		return InvalidOption(o.Name, "must be between %s and %s", o.Type.format(o.Min), o.Type.format(o.Max))
+		least, most := o.Range()
+		return InvalidOption(o.Name, "must be between %s and %s", least, most)
 	case value == "" && o.Required:
 		return InvalidOption(o.Name, "cannot be empty")
 	}
 	return nil
+}
+
+// Range gives Min and Max as a user would write them, or nothing if the option has no bounds.
+func (o Option) Range() (least, most string) {
+	if o.Min == 0 && o.Max == 0 {
+		return "", ""
+	}
+	return o.Type.format(o.Min), o.Type.format(o.Max)
 }
 
 var examples = map[OptionType]string{
