@@ -80,7 +80,7 @@ func planSource(c *staging.Change, source *catalog.Relation, query *sqlfront.Que
 
 // setTarget gives a connector the relation that it writes: an input stream or, for a source of another system, also a table.
 func setTarget(c *staging.Change, writer *catalog.Relation, name *pg.RangeVar) error {
-	kind, hint := sqlfront.Stream, "A generator or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
+	kind, hint := sqlfront.Stream, "A source or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
 	if writer.Connector.ReachesOut() {
 		hint = "A source writes to a table, or to a stream that was made by CREATE STREAM with a list of columns."
 		if found := c.Catalog().Lookup(name.Relname); found != nil && found.Kind == catalog.Table {

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/base/bytesize"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/types"
 )
 
@@ -119,6 +120,16 @@ func (t OptionType) format(n int64) string {
 	case Size:
 		return bytesize.Format(n)
 	case Duration:
+		for _, unit := range []struct {
+			name   string
+			length int64
+		}{{"day", datetime.Day}, {"hour", datetime.Hour}, {"minute", datetime.Minute}, {"second", datetime.Second}} {
+			if n == unit.length {
+				return "1 " + unit.name
+			} else if n > 0 && n%unit.length == 0 {
+				return fmt.Sprintf("%d %ss", n/unit.length, unit.name)
+			}
+		}
 		return (time.Duration(n) * time.Microsecond).String()
 	}
 	return strconv.FormatInt(n, 10)

@@ -44,7 +44,7 @@ func TestKindsAreWhole(t *testing.T) {
 
 var (
 	plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
-	sentences = regexp.MustCompile("^[A-Z`].*\\.$")
+	sentences = regexp.MustCompile("^[A-Z0-9`].*\\.$")
 	// passwordName matches the options whose values commonly have passwords in them.
 	passwordName = regexp.MustCompile(`(^|_)(password|secret|token|credentials|dsn|url|registry|headers|secret_key|access_key|tls_key)$`)
 )
