@@ -29,7 +29,7 @@ var (
 	harmless = pattern(
 		`\bsource (if not exists )?NAME into NAME from generator\b`,
 		`\bsink (if not exists )?NAME from NAME into stream\b`,
-		`\b(source|sink) (if exists )?NAME (pause|resume|owner)\b`,
+		`\b(source|sink) (if exists )?NAME (pause|resume|owner|rename|add)\b`,
 		`\bsource (if exists )?NAME set\s*\((\s*"?(rate|arrivals|variance|rows|sources|seed)"?\s*=[^,()]*,?)+\)`,
 		`\bshow create\b`,
 	)

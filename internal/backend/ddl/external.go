@@ -2,8 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -110,15 +108,6 @@ func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfron
 	if err != nil {
 		return driver.Findings{}, err
 	}
-	findings, err := c.Probe(relation, func(ctx context.Context) (driver.Findings, error) {
-		findings, err := kinds.EndOf(relation).Probe(ctx, spec)
-		if _, hasCode := errors.AsType[*sqlerr.Error](err); err != nil && !hasCode {
-			err = sqlerr.New(sqlerr.UnableToConnect, "could not connect to %s: %w", relation.Connector.Driver, err)
-		}
-		for i, notice := range findings.Notices {
-			findings.Notices[i] = sqlerr.From(spec.Options.Conceal(notice))
-		}
-		return findings, spec.Options.Conceal(err)
-	})
+	findings, err := c.Probe(relation, spec)
 	return findings, option.Locate(err, options)
 }

@@ -34,15 +34,14 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 
 // CheckOptions makes sure that the options of a connector to another system suit each other, and its relation.
 func CheckOptions(relation *catalog.Relation, among *catalog.Snapshot) error {
-	options, err := kinds.OptionsOf(relation, among)
-	if err != nil {
+	spec, err := ConnectorSpec(relation, among)
+	if spec == nil {
 		return err
 	}
-	spec, err := ConnectorSpec(relation, among)
 	if validate := kinds.EndOf(relation).Validate; err == nil && validate != nil {
 		err = validate(spec)
 	}
-	return options.Conceal(err)
+	return spec.Options.Conceal(err)
 }
 
 // ConnectorAsOwner is Connector for one that is about to run. It first checks its owner's privileges.

@@ -98,6 +98,7 @@ export interface Relation {
 export interface Connector {
   name: string;
   kind: 'source' | 'sink';
+  driver: string;
   owned: boolean;
   into: string;
   paused: boolean;

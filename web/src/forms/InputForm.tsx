@@ -80,7 +80,7 @@ function GeneratorSection({ form }: { form: Form }) {
   const { box, modifier, report } = form;
   const { generator } = modifier;
   const connectors = useCatalog((catalog) => catalog.connectors);
-  const sources = connectors.filter(({ kind, into }) => kind === 'source' && into === box.name);
+  const sources = connectors.filter(({ driver, into }) => driver === 'generator' && into === box.name);
   const columns = modifier.fields ?? report?.outputs?.[0]?.filter(({ hidden }) => !hidden) ?? [];
   const set = (change: Partial<Generator>) => generator && form.set({ generator: { ...generator, ...change } });
   const own = generator && sources.find(({ name }) => name === (generator.name ?? `${box.name}_generator`));

@@ -66,6 +66,9 @@ func checkConnectors(c *staging.Change, changed *catalog.Relation) error {
 		if err == nil {
 			err = checkSlots(user, c.Catalog().ByID(changed.ID), changed)
 		}
+		if err == nil && user.Connector.ReachesOut() {
+			err = stored.CheckOptions(user, after)
+		}
 		if err != nil {
 			if err := c.MarkBroken(user, nil, errBreaks("change", changed, user, err)); err != nil {
 				return err

@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"slices"
+	"errors"
+	"maps"
 	"time"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/kinds"
 )
 
 // probeTimeout is how long a statement waits for another system.
@@ -25,7 +28,7 @@ type Memo struct {
 }
 
 type probe struct {
-	of       *catalog.Connector
+	of       *driver.Spec
 	findings driver.Findings
 }
 
@@ -48,24 +51,28 @@ func (c *Change) NewIdentity(name string) string {
 
 // Probe asks the system at a connector's other end whether the connector could work, unless an earlier staging has asked.
 // The findings are shared with other stagings, and must not be changed.
-func (c *Change) Probe(connector *catalog.Relation, ask func(context.Context) (driver.Findings, error)) (driver.Findings, error) {
+func (c *Change) Probe(connector *catalog.Relation, spec *driver.Spec) (driver.Findings, error) {
 	m := c.memo
-	if i := slices.IndexFunc(m.probes, func(p probe) bool { return p.of.SameEnd(connector.Connector) }); i >= 0 {
-		return m.probes[i].findings, nil
+	for _, p := range m.probes {
+		if p.of.Identity == spec.Identity && maps.Equal(p.of.Options.Given, spec.Options.Given) {
+			return p.findings, nil
+		}
 	}
 	if m.sealed {
-		return driver.Findings{}, Conflict(`Another transaction has changed or dropped %s "%s".`, connector.Kind, connector.Name)
+		return driver.Findings{}, Conflict(`Another transaction has changed %s "%s", or one of its secrets.`, connector.Kind, connector.Name)
 	}
 	c.Unlock()
-	findings, err := c.await(connector, ask)
-	if err == nil {
-		m.probes = append(m.probes, probe{connector.Connector, findings})
+	findings, err := c.ask(connector, spec)
+	if err != nil {
+		return driver.Findings{}, spec.Options.Conceal(err)
 	}
-	return findings, err
+	findings.Notices = lists.Map(findings.Notices, func(notice *sqlerr.Error) *sqlerr.Error { return sqlerr.From(spec.Options.Conceal(notice)) })
+	m.probes = append(m.probes, probe{spec, findings})
+	return findings, nil
 }
 
-// await runs a probe on a goroutine of its own, so that the statement can end even if a library ignores its context.
-func (c *Change) await(connector *catalog.Relation, ask func(context.Context) (driver.Findings, error)) (driver.Findings, error) {
+// ask runs a probe on a goroutine of its own, so that the statement can end even if a library ignores its context.
+func (c *Change) ask(connector *catalog.Relation, spec *driver.Spec) (driver.Findings, error) {
 	ctx, cancel := context.WithCancelCause(c.ctx)
 	defer cancel(nil)
 	defer c.host.Clock.AfterFunc(probeTimeout, func() {
@@ -73,15 +80,19 @@ func (c *Change) await(connector *catalog.Relation, ask func(context.Context) (d
 			WithHint("Check the address, and that no firewall lies between it and this server."))
 	})()
 	var findings driver.Findings
+	end := kinds.EndOf(connector)
 	ended := make(chan error, 1)
 	go func() {
 		ended <- guard.Run(c.host.Logger, "the probe of a connector", func() (err error) {
-			findings, err = ask(ctx)
+			findings, err = end.Probe(ctx, spec)
 			return err
 		})
 	}()
 	select {
 	case err := <-ended:
+		if _, hasCode := errors.AsType[*sqlerr.Error](err); err != nil && !hasCode {
+			err = sqlerr.New(sqlerr.UnableToConnect, "could not connect to %s: %w", connector.Connector.Driver, err)
+		}
 		if ctx.Err() == nil {
 			return findings, err
 		}
