@@ -2,6 +2,7 @@ package sqlfront
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/base/sqlerr"
@@ -10,10 +11,11 @@ import (
 // Passwords are looked for in the text, not in its tokens. The text may have been cut short, a stray quote turns strings
 // and words inside out, and a statement with a misspelt word still has its password.
 
-// pattern compiles an expression in which a space stands for white space and comments, and NAME for any name.
+// pattern compiles an expression for text in lower case, in which a space stands for white space and comments,
+// and NAME for any name.
 func pattern(alternatives ...string) *regexp.Regexp {
 	expand := strings.NewReplacer(" ", `(?:\s|/\*.*?\*/|--[^\n]*\n)+`, "NAME", `(?:[\pL\pN_$.]|"[^"]*")+`)
-	return regexp.MustCompile("(?is)" + expand.Replace(strings.Join(alternatives, "|")))
+	return regexp.MustCompile("(?s)" + expand.Replace(strings.Join(alternatives, "|")))
 }
 
 var (
@@ -35,7 +37,14 @@ var (
 	)
 )
 
+// signWords has a piece of each of passwordSigns. They are far quicker to look for in a large INSERT.
+var signWords = []string{"create", "alter", "replace", "secret", "password", "dsn", "://"}
+
 func mayHoldPassword(text string) bool {
+	text = strings.ToLower(text)
+	if !slices.ContainsFunc(signWords, func(word string) bool { return strings.Contains(text, word) }) {
+		return false
+	}
 	return passwordSigns.MatchString(text) && passwordSigns.MatchString(harmless.ReplaceAllLiteralString(text, "?"))
 }
 

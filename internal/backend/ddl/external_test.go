@@ -193,8 +193,8 @@ func TestARelationCannotBeChangedUnderItsConnector(t *testing.T) {
 	f.Refuse("DROP MATERIALIZED VIEW m", "2BP01", "sink k")
 	f.Refuse("CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT sum(v) FROM t", "42703", `because of sink "k"`)
 	f.SQL("CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT k, sum(v), count(*) FROM t GROUP BY k")
-	f.SQL("CREATE STREAM d AS TABLE s; CREATE SINK keyed FROM d INTO fake WITH (url = 'x://a', key = 'k')")
-	f.Refuse("CREATE OR REPLACE STREAM d AS SELECT k::json, v FROM s", "22023", `because of sink "keyed"`)
+	f.SQL("CREATE SOURCE by_name INTO s FROM fake WITH (url = 'x://a')")
+	f.Refuse("ALTER STREAM s ADD COLUMN b bytea", "0A000", `because of source "by_name"`)
 	f.SQL("CREATE SOURCE src INTO s FROM fake WITH (url = 'x://a') AS SELECT topic, 1")
 	f.Refuse("ALTER STREAM s ADD COLUMN w int NOT NULL", "23502", `because of source "src"`)
 }

@@ -3,6 +3,7 @@ package ddl_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/kinds"
+	"aurora-sql/internal/format"
 	"aurora-sql/internal/value/types"
 )
 
@@ -42,6 +44,9 @@ func startFake(t *testing.T) *fake {
 		Validate: func(spec *driver.Spec) error {
 			if !strings.Contains(spec.Options.Text("url"), "://") {
 				return driver.InvalidOption("url", "must be a URL")
+			}
+			if slices.ContainsFunc(spec.Columns, func(c format.Column) bool { return c.Type.Kind == types.Bytea }) {
+				return sqlerr.Unsupported("a column of type bytea")
 			}
 			return nil
 		},

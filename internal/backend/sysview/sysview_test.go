@@ -9,7 +9,8 @@ import (
 )
 
 func TestEveryViewFillsAllItsColumns(t *testing.T) {
-	s := sessiontest.New(t, "CREATE STREAM s (n int)", "CREATE STREAM d AS SELECT n FROM s", "CREATE STREAM sunk (n int)", "CREATE SINK k FROM d INTO STREAM sunk")
+	s := sessiontest.New(t, "CREATE STREAM s (n int)", "CREATE STREAM d AS SELECT n FROM s", "CREATE STREAM sunk (n int)", "CREATE SINK k FROM d INTO STREAM sunk",
+		"CREATE SECRET pw AS 'a'")
 	s.Client.Input = "bad\n"
 	s.Run("COPY s FROM STDIN (on_error ignore)")
 	for name := range sysview.Definitions() {
