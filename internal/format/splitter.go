@@ -40,13 +40,18 @@ type Splitter struct {
 	start, end int
 	sourceErr  error
 	err        error
+	// After a message that was too long, tooLong is how much to pass over. It is toLineEnd if only its line is known to end it.
+	tooLong int
 
 	counted int   // the place in the buffer of the last message, or fault
 	line    int64 // of that place
 	dropped int64 // how many bytes came before the buffer
 }
 
-const windowSize = 64 << 10
+const (
+	windowSize = 64 << 10
+	toLineEnd  = -1
+)
 
 // ByteOrderMark is what some editors begin a file with. It is no part of the text.
 const ByteOrderMark = "\xef\xbb\xbf"
@@ -72,6 +77,9 @@ func (s *Splitter) Next() ([]byte, error) {
 	if s.buffer == nil {
 		s.begin()
 	}
+	if s.err == nil && s.tooLong != 0 {
+		s.passTooLong()
+	}
 	for s.err == nil {
 		atEOF := s.sourceErr == io.EOF //nolint:errorlint // a reader gives it unwrapped, and a failure that wraps it is no end
 		message, used, err := s.cut(s.buffer[s.start:s.end], atEOF)
@@ -81,6 +89,9 @@ func (s *Splitter) Next() ([]byte, error) {
 		case len(message) > s.limit, used == 0 && s.end-s.start > s.limit+windowSize:
 			s.fail(s.start, sqlerr.New(sqlerr.ProgramLimitExceeded, "a row is longer than %s", bytesize.Format(int64(s.limit))).
 				WithHint("Check for a quote that is not closed."))
+			if s.tooLong = used; used == 0 && !bytes.ContainsAny(s.buffer[s.start:][:s.limit], "\r\n") {
+				s.tooLong = toLineEnd
+			}
 		case message != nil:
 			s.countTo(s.start)
 			s.start += used
@@ -94,6 +105,28 @@ func (s *Splitter) Next() ([]byte, error) {
 		}
 	}
 	return nil, s.err
+}
+
+// SkipTooLong lets Next go on after it has failed for a message that is too long, and reports whether it can. It cannot if
+// the message has several lines and its end is not in sight, since one of those lines might be taken for a message.
+func (s *Splitter) SkipTooLong() bool {
+	if s.tooLong != 0 {
+		s.err = nil
+	}
+	return s.tooLong != 0
+}
+
+func (s *Splitter) passTooLong() {
+	for s.tooLong == toLineEnd {
+		if end := bytes.IndexByte(s.buffer[s.start:s.end], '\n'); end >= 0 {
+			s.tooLong = end + 1
+		} else if s.start = s.end; s.sourceErr != nil {
+			s.tooLong = 0
+		} else {
+			s.fill()
+		}
+	}
+	s.start, s.tooLong = s.start+s.tooLong, 0
 }
 
 // Line is the line on which the last message began, or on which Next failed. The first is 1.
