@@ -114,6 +114,8 @@ const (
 	AdminShutdown                 Code = "57P01"
 	IdleSessionTimeout            Code = "57P05"
 	IOError                       Code = "58030"
+	UndefinedFile                 Code = "58P01"
+	DuplicateFile                 Code = "58P02"
 	SnapshotTooOld                Code = "72000"
 	InternalError                 Code = "XX000"
 	DataCorrupted                 Code = "XX001"

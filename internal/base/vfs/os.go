@@ -14,18 +14,21 @@ import (
 type OS struct{}
 
 // MkdirAll implements FS.
-func (o OS) MkdirAll(dir string) error {
+func (OS) MkdirAll(dir string) error { return MkdirAll(dir, 0o700) }
+
+// MkdirAll durably makes a directory of the machine's, and any parents that it lacks.
+func MkdirAll(dir string, mode fs.FileMode) error {
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	parent := filepath.Dir(filepath.Clean(dir))
-	if err := o.MkdirAll(parent); err != nil {
+	if err := MkdirAll(parent, mode); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(dir, mode); err != nil {
 		return err
 	}
-	return o.SyncDir(parent)
+	return OS{}.SyncDir(parent)
 }
 
 // Space implements FS.
@@ -78,6 +81,9 @@ func (OS) Rename(from, to string) error { return os.Rename(from, to) }
 
 // Remove implements FS.
 func (OS) Remove(path string) error { return os.Remove(path) }
+
+// Identity is File.Identity for a file that has been opened in another way.
+func Identity(file *os.File) (string, error) { return osFile{file}.Identity() }
 
 type osFile struct{ *os.File }
 
