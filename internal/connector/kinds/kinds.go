@@ -4,6 +4,7 @@ package kinds
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/files"
 	"aurora-sql/internal/connector/mqtt"
 	"aurora-sql/internal/connector/nats"
 	"aurora-sql/internal/connector/webhook"
@@ -11,6 +12,7 @@ import (
 
 // All has a line for each kind.
 var All = []*driver.Kind{
+	files.Kind,
 	mqtt.Kind,
 	nats.Kind,
 	webhook.Kind,

@@ -1,0 +1,171 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/value/datetime"
+)
+
+const intentRecord = "intent"
+
+// sink writes one file after another.
+type sink struct {
+	driver.Outflow
+	store  store
+	format *fileFormat
+	roll   time.Duration
+	size   int64
+}
+
+func runSink(ctx context.Context, out driver.Outflow) error {
+	options := out.Spec().Options
+	f, err := chooseFormat(options)
+	if err != nil {
+		return err
+	}
+	return withStore(out.Spec(), func(st store) error {
+		s := &sink{Outflow: out, store: st, format: f, roll: options.Duration("roll"), size: options.Bytes("roll_size")}
+		err := s.recover(ctx)
+		for err == nil {
+			err = s.writeFile(ctx)
+		}
+		return err
+	})
+}
+
+// recover publishes the draft that an earlier run was bound to, and discards any other.
+func (s *sink) recover(ctx context.Context) error {
+	finished, err := driver.Load[intent](s, intentRecord)
+	if err == nil && finished != nil {
+		err = s.publish(ctx, finished)
+	}
+	if err == nil {
+		err = s.store.discardDrafts(ctx, s.Spec().Identity)
+	}
+	if err == nil {
+		s.Ready()
+	}
+	return err
+}
+
+// writeFile waits for rows, and publishes a file that begins with them.
+func (s *sink) writeFile(ctx context.Context) error {
+	first, err := s.Next(ctx)
+	if err != nil {
+		return err
+	}
+	// The name is that of the first row, so it sorts after those of earlier files.
+	name := fmt.Sprintf("%s-%016d-%012d%s", s.Spec().Identity, first.Position, first.Start.Rows, s.format.extensionFor(s.Spec().Options))
+	if taken, err := s.store.exists(ctx, name); err != nil {
+		return err
+	} else if taken {
+		return sqlerr.New(sqlerr.DuplicateFile, "file %q exists already", name).
+			WithDetail("It was written before this server was restored from a backup, or by another copy of it.").
+			WithHint("Move away that file and those after it.")
+	}
+	out, err := s.store.create(ctx, name)
+	if err != nil {
+		return err
+	}
+	end, finished, err := s.fill(ctx, out, first)
+	if err != nil {
+		out.abandon()
+		return err
+	}
+	record, err := json.Marshal(finished)
+	if err != nil {
+		return err
+	}
+	// From here on the draft must stay, since a commit that fails may yet be on disk.
+	if err := s.Commit(end, driver.Records{intentRecord: record}); err != nil {
+		return err
+	}
+	return s.publish(ctx, finished)
+}
+
+// fill writes chunks until it is time to roll, and finishes the draft.
+func (s *sink) fill(ctx context.Context, out draft, chunk *driver.Chunk) (end driver.Mark, _ *intent, err error) {
+	counted := &countingWriter{Writer: out, count: s.CountBytes}
+	w, err := s.format.openWriter(s.Spec(), counted)
+	if err != nil {
+		return end, nil, err
+	}
+	// Rows that have waited long are published as soon as no more are at hand. A backlog still makes large files.
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	opened := s.Clock().Now()
+	if due := datetime.ToTime(chunk.Time).Add(s.roll); due.After(opened) {
+		defer s.Clock().AfterFunc(min(due.Sub(opened), s.roll), stop)()
+	} else {
+		stop()
+	}
+	for chunk != nil {
+		if err := cmp.Or(ctx.Err(), w.write(ctx, chunk)); err != nil {
+			return end, nil, err
+		}
+		size := max(counted.bytes, w.size())
+		if err := s.Hold(size - counted.bytes + min(counted.bytes, partSize)); err != nil {
+			return end, nil, err
+		}
+		end = chunk.End
+		if end.EndsCommit() && (size >= s.size || s.Clock().Now().Sub(opened) >= s.roll) || size >= 2*s.size {
+			break
+		}
+		if chunk, err = s.nextUntil(waiting); err != nil {
+			return end, nil, err
+		}
+	}
+	if err := cmp.Or(ctx.Err(), w.close()); err != nil {
+		return end, nil, err
+	}
+	finished, err := out.finish()
+	return end, finished, cmp.Or(err, s.Hold(0))
+}
+
+// nextUntil gives nil if no rows are at hand when a context ends. That is never within a commit.
+func (s *sink) nextUntil(waiting context.Context) (*driver.Chunk, error) {
+	if chunk, err := s.Poll(); chunk != nil || err != nil {
+		return chunk, err
+	}
+	chunk, err := s.Next(waiting)
+	if waiting.Err() != nil && errors.Is(err, waiting.Err()) {
+		return nil, nil
+	}
+	return chunk, err
+}
+
+// publish carries out an intent that has been committed, and then forgets it.
+func (s *sink) publish(ctx context.Context, finished *intent) error {
+	err := s.store.publish(ctx, finished)
+	if s.Warn(nil); errors.Is(err, errNoDraft) {
+		var exists bool
+		if exists, err = s.store.exists(ctx, finished.Name); err == nil && !exists {
+			s.Warn(sqlerr.New(sqlerr.UndefinedFile, "file %q is taken to have been published and then removed", finished.Name).
+				WithDetail("The sink was interrupted as it published the file. If something has removed its draft instead, its rows are lost."))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.Commit(s.Delivered(), driver.Records{intentRecord: nil})
+}
+
+type countingWriter struct {
+	io.Writer
+	count func(bytes int)
+	bytes int64
+}
+
+func (w *countingWriter) Write(data []byte) (int, error) {
+	w.count(len(data))
+	w.bytes += int64(len(data))
+	return w.Writer.Write(data)
+}
