@@ -17,6 +17,8 @@ linters:
     - unparam
     - usetesting
   settings:
+    errcheck:
+      exclude-functions: ["(*aurora-sql/conformance/testbed.Conn).Refuse"] # it has checked the error that it gives
     gocognit:
       min-complexity: 30
     nolintlint:

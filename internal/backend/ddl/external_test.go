@@ -85,18 +85,18 @@ func TestAStatementProbesOnce(t *testing.T) {
 	if got := strings.Join(f.Notices, "\n"); got != "it is an old version" {
 		t.Errorf("the notices are %q", got)
 	}
-	identity := f.running("k").Identity
+	identity := f.lastRun().Identity
 	f.expectProbes(t, 0, func() {
 		f.SQL("ALTER SINK k PAUSE; ALTER SINK k RESUME; ALTER SINK k SET (url = 'x://notice'); ALTER SINK k RESET (batch)")
 		f.SQL("COMMENT ON SINK k IS 'c'; CREATE SINK IF NOT EXISTS k FROM s INTO fake WITH (url = 'x://down')")
 	})
 	f.expectProbes(t, 1, func() { f.SQL("ALTER SINK k SET (batch = 5, table = 'main')") })
 	f.expectProbes(t, 1, func() { f.SQL("CREATE OR REPLACE SINK k FROM s INTO fake WITH (url = 'x://b', verify = on)") })
-	if spec := f.running("k"); spec.Identity != identity || len(identity) != 16 || spec.Options.Int("batch") != 10 || !spec.Options.Bool("verify") {
+	if spec := f.lastRun(); spec.Identity != identity || len(identity) != 16 || spec.Options.Int("batch") != 10 || !spec.Options.Bool("verify") {
 		t.Errorf("%s was replaced by %+v", identity, spec)
 	}
 	f.SQL("DROP SINK k; CREATE SINK k FROM s INTO fake WITH (url = 'x://a')")
-	if f.running("k").Identity == identity {
+	if f.lastRun().Identity == identity {
 		t.Error("a new sink has the identity of the one that was dropped")
 	}
 

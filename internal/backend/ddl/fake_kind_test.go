@@ -24,12 +24,12 @@ type fake struct {
 
 	mu     sync.Mutex
 	probes int
-	runs   map[string]*driver.Spec // the latest of each connector
+	spec   *driver.Spec // of the latest run
 }
 
 // startFake runs a server that has the two kinds, a stream s, a table t and a materialized view m.
 func startFake(t *testing.T) *fake {
-	f := &fake{hung: make(chan struct{}, 1), runs: map[string]*driver.Spec{}}
+	f := &fake{hung: make(chan struct{}, 1)}
 	end := driver.End{
 		Options: []driver.Option{
 			{Name: "url", Type: driver.Text, Required: true, Redact: driver.RedactURL, Doc: "Where it is."},
@@ -102,7 +102,7 @@ func echo(spec *driver.Spec) error {
 
 func (f *fake) run(ctx context.Context, rt driver.Runtime) error {
 	f.mu.Lock()
-	f.runs[rt.Spec().Name] = rt.Spec()
+	f.spec = rt.Spec()
 	f.mu.Unlock()
 	switch rt.Spec().Options.Text("url") {
 	case "x://echo-later":
@@ -117,11 +117,11 @@ func (f *fake) run(ctx context.Context, rt driver.Runtime) error {
 	return ctx.Err()
 }
 
-// running gives what a connector's driver was last told.
-func (f *fake) running(name string) *driver.Spec {
+// lastRun gives what a driver was last told.
+func (f *fake) lastRun() *driver.Spec {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.runs[name]
+	return f.spec
 }
 
 // expectProbes runs statements, and checks how many probes they make.

@@ -38,7 +38,7 @@ func TestANewValueReachesTheConnectorsOfASecret(t *testing.T) {
 	f := startFake(t)
 	f.SQL("CREATE SECRET pw AS 'one'; CREATE SECRET place AS 'x://a'; CREATE SECRET name AS 'main'; CREATE SECRET size AS '5'")
 	f.SQL("CREATE SINK k FROM s INTO fake WITH (url = SECRET place, password = SECRET pw, table = SECRET name, batch = SECRET size)")
-	password := func() string { return f.running("k").Options.Text("password") }
+	password := func() string { return f.lastRun().Options.Text("password") }
 	f.Eventually("one", password)
 	f.expectProbes(t, 0, func() { f.SQL("ALTER SECRET pw AS 'two'") })
 	f.Eventually("two", password)
@@ -102,7 +102,7 @@ func TestAHiddenPasswordIsNeverStored(t *testing.T) {
 	f.Refuse("CREATE SINK copy "+shown+")", "22023", "SHOW CREATE hides passwords")
 	f.Refuse("ALTER SINK k SET (url = 'x://********@b')", "22023", "SHOW CREATE hides passwords")
 	f.SQL("CREATE OR REPLACE SINK k " + shown + ", batch = 3)")
-	if got := fmt.Sprint(f.running("k").Options.Given); got != "map[batch:3 password:open url:x://me:sesame@a]" {
+	if got := fmt.Sprint(f.lastRun().Options.Given); got != "map[batch:3 password:open url:x://me:sesame@a]" {
 		t.Errorf("the options are %s", got)
 	}
 }
