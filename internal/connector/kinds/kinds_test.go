@@ -46,7 +46,7 @@ var (
 	plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 	sentences = regexp.MustCompile("^[A-Z0-9`].*\\.$")
 	// passwordName matches the options whose values commonly have passwords in them.
-	passwordName = regexp.MustCompile(`(^|_)(password|secret|token|credentials|dsn|url|registry|headers|secret_key|access_key|tls_key)$`)
+	passwordName = regexp.MustCompile(`(^|_)(password|secret|token|credentials|dsn|url|registry|headers|secret_key|secret_access_key|tls_key)$`)
 )
 
 func TestOptionsAreWellDeclared(t *testing.T) {
