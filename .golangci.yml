@@ -169,6 +169,7 @@ linters:
             - aurora-sql/internal/storage/
             - aurora-sql/internal/function/
             - aurora-sql/catalog
+            - aurora-sql/sqlfront
             - aurora-sql/translate
             - aurora-sql/exec
             - aurora-sql/internal/format

@@ -22,6 +22,8 @@ type Connector struct {
 	// Identity is drawn at random when the connector is created. See driver.Spec.
 	Identity string                 `json:"identity,omitempty"`
 	Options  map[string]OptionValue `json:"options,omitempty"` // those that the user gave
+	// Refreshes counts the times that a source has been told to look up its tables again.
+	Refreshes int64 `json:"refreshes,omitempty"`
 	// SinceNow says that a sink starts at the commit that created it, without what its relation held.
 	SinceNow bool `json:"since_now,omitempty"`
 }
@@ -42,7 +44,7 @@ func (c *Connector) Equal(other *Connector) bool { return reflect.DeepEqual(c, o
 
 // SameEnd reports whether two definitions are of one connector, and tell it the same about the system at its other end.
 func (c *Connector) SameEnd(other *Connector) bool {
-	return c.Identity == other.Identity && maps.EqualFunc(c.Options, other.Options, func(a, b OptionValue) bool {
+	return c.Identity == other.Identity && c.Refreshes == other.Refreshes && maps.EqualFunc(c.Options, other.Options, func(a, b OptionValue) bool {
 		return a.Text == b.Text && a.Secret == b.Secret
 	})
 }

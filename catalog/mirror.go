@@ -5,10 +5,15 @@ type Mirror struct {
 	Source uint64 `json:"source"` // the ID of the source that writes it
 	Schema string `json:"schema"`
 	Table  string `json:"table"`
+	// Refreshes counts the times that the source has been told to copy it again.
+	Refreshes int64 `json:"refreshes,omitempty"`
 }
 
 // Mirrors lists the tables that a source mirrors, oldest first.
 func (s *Snapshot) Mirrors(source *Relation) (list []*Relation) {
+	if source.Kind != Source {
+		return nil
+	}
 	for _, item := range s.byID.Values() {
 		if r := item.relation; r.Mirror != nil && r.Mirror.Source == source.ID {
 			list = append(list, r)

@@ -154,8 +154,11 @@ func (p *parser) connectorOption(s span) (option Option, err error) {
 	return option, err
 }
 
-// alterConnector reads PAUSE, RESUME, or any number of SET (…) and RESET (…).
+// alterConnector reads PAUSE, RESUME, REFRESH, or any number of SET (…) and RESET (…).
 func (c *cursor) alterConnector(alter *Alter) error {
+	if alter.Refresh = alter.Kind == DataSource && c.accept("refresh"); alter.Refresh {
+		return c.refreshedTables(alter)
+	}
 	alter.Pause = c.accept("pause")
 	if alter.Resume = !alter.Pause && c.accept("resume"); alter.Pause || alter.Resume {
 		return c.finish()
@@ -176,6 +179,18 @@ func (c *cursor) alterConnector(alter *Alter) error {
 		if err != nil {
 			return err
 		}
+	}
+	return c.finish()
+}
+
+// refreshedTables reads what follows REFRESH: nothing, or TABLE and a list of names.
+func (c *cursor) refreshedTables(alter *Alter) error {
+	for more := c.accept("table"); more; more = c.accept(",") {
+		name, err := c.relation()
+		if err != nil {
+			return err
+		}
+		alter.Tables = append(alter.Tables, name)
 	}
 	return c.finish()
 }

@@ -109,9 +109,11 @@ type Alter struct {
 	IfExists bool
 	Set      []Option
 	Add      []AddColumn
-	Reset    []Option // of a source or a sink; they have no values
-	Resume   bool     // stands alone
-	Pause    bool     // of a source or a sink; stands alone
+	Reset    []Option       // of a source or a sink; they have no values
+	Resume   bool           // stands alone
+	Pause    bool           // of a source or a sink; stands alone
+	Refresh  bool           // of a source; stands alone
+	Tables   []*pg.RangeVar // to refresh, or nil for all
 }
 
 // AlterOwner is ALTER kind name OWNER TO role.

@@ -50,6 +50,9 @@ func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 		return nil, err
 	case target.Query != nil:
 		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
+	case target.Mirror != nil:
+		return nil, readOnly.WithDetail(`It is a mirror, which only source "%s" writes to.`, env.Catalog.ByID(target.Mirror.Source).Name).
+			WithHint("Write to the table in the database that it mirrors.")
 	case schema == catalog.HistorySchema:
 		return nil, readOnly.WithHint("Write to the stream itself, in schema public.")
 	}

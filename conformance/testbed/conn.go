@@ -52,6 +52,9 @@ func (c *Conn) Try(sql string) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
+// Run runs statements for as long as they take, or until a context ends.
+func (c *Conn) Run(ctx context.Context, sql string) error { return c.conn.Exec(ctx, sql).Close() }
+
 // SQL is Try for statements that have to succeed.
 func (c *Conn) SQL(sql string) string {
 	c.t.Helper()

@@ -89,7 +89,9 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	}
 	s.ticker.restartIdleness()
 	s.followUniqueness(relation)
-	s.definition.Store(relation)
+	if s.definition.Store(relation); relation.Kind == catalog.Table && len(relation.Columns) > len(s.Index().Shape().Columns) {
+		s.index.Swap(table.NewIndex(r.config.Indexes, s)).Stop()
+	}
 	r.config.Changed(s)
 	s.AlertFollowers(r.config.Log.Head().Position) // on_error may have changed
 	if s.Producer() != nil {

@@ -21,7 +21,7 @@ func MayProbe(statement sqlfront.Statement) bool {
 	case *sqlfront.CreateConnector:
 		return kinds.Find(catalog.Driver(st.Driver)) != nil
 	case *sqlfront.Alter:
-		return st.Kind.IsConnector() && len(st.Set)+len(st.Reset) > 0
+		return st.Kind.IsConnector() && (len(st.Set)+len(st.Reset) > 0 || st.Refresh)
 	}
 	return false
 }
@@ -49,8 +49,8 @@ func createConnector(c *staging.Change, st *sqlfront.CreateConnector) (err error
 }
 
 // stageConnector stages a new or changed connector, once the system at its other end has agreed to any new options.
-func stageConnector(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option) error {
-	findings, err := probe(c, relation, old, options)
+func stageConnector(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option, refreshed ...*catalog.Relation) error {
+	findings, err := probe(c, relation, old, options, refreshed)
 	switch {
 	case err != nil:
 		return err
@@ -62,7 +62,7 @@ func stageConnector(c *staging.Change, relation, old *catalog.Relation, options 
 	for _, notice := range findings.Notices {
 		c.Notice(notice)
 	}
-	return addMirrors(c, relation, findings.Tables)
+	return setMirrors(c, relation, findings.Tables)
 }
 
 // describeConnector gives a source or a sink its definition, and checks all of it that can be checked within the server.
@@ -105,6 +105,8 @@ func alterConnector(c *staging.Change, old *catalog.Relation, st *sqlfront.Alter
 	var err error
 	switch {
 	case st.Pause || st.Resume:
+	case st.Refresh:
+		return refreshMirrors(c, relation, old, st.Tables)
 	case old.Connector.ReachesOut():
 		err = alterExternal(c, relation, old, st)
 	case len(st.Reset) > 0:

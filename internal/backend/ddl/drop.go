@@ -31,6 +31,8 @@ func drop(c *staging.Change, kind sqlfront.ObjectKind, names []*pg.RangeVar, ifE
 			c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		case err != nil:
 			return err
+		case relation.Mirror != nil:
+			return errDropMirror(c, relation).At(name.Location)
 		case !slices.Contains(doomed, relation):
 			doomed = append(doomed, relation)
 		}

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/kinds"
@@ -44,7 +45,7 @@ func checkDriver(relation, old *catalog.Relation, st *sqlfront.CreateConnector) 
 // defineExternal gives a connector to another system its identity and its options.
 func defineExternal(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option) error {
 	if old != nil {
-		relation.Connector.Identity = old.Connector.Identity
+		relation.Connector.Identity, relation.Connector.Refreshes = old.Connector.Identity, old.Connector.Refreshes
 	} else {
 		relation.Connector.Identity = c.NewIdentity(relation.Name)
 	}
@@ -99,8 +100,9 @@ func checkFixed(old *catalog.Relation, before *catalog.Snapshot, relation *catal
 	return nil
 }
 
-// probe connects to the system at a connector's other end, unless the connector's options are as they were.
-func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option) (driver.Findings, error) {
+// probe connects to the system at a connector's other end, unless the connector's options are as they were. The
+// driver is not told of the mirrors that are being refreshed.
+func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfront.Option, refreshed []*catalog.Relation) (driver.Findings, error) {
 	if !relation.Connector.ReachesOut() || old != nil && old.Connector.SameEnd(relation.Connector) {
 		return driver.Findings{}, nil
 	}
@@ -108,6 +110,7 @@ func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfron
 	if err != nil {
 		return driver.Findings{}, err
 	}
+	spec.Mirrors = lists.Without(spec.Mirrors, refreshed)
 	findings, err := c.Probe(relation, spec)
 	return findings, option.Locate(err, options)
 }

@@ -7,13 +7,12 @@ import (
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector"
-	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
 func defineSource(c *staging.Change, source, old *catalog.Relation, st *sqlfront.CreateConnector) error {
-	if source.Connector.ReachesOut() && kinds.Find(source.Connector.Driver).Source.Mirrors {
+	if isMirroring(source) {
 		return defineMirroringSource(c, source, old, st)
 	}
 	if st.Into == nil {

@@ -48,7 +48,8 @@ type End struct {
 // Findings is what a probe has learned.
 type Findings struct {
 	Notices []*sqlerr.Error
-	// Tables has the tables that a source which mirrors is to create. They lack their IDs.
+	// Tables has the tables that a source which mirrors is to have. Each is one of Spec.Mirrors, or else lacks its ID, and is
+	// to be copied afresh.
 	Tables []*catalog.Relation
 }
 

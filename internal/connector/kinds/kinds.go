@@ -7,6 +7,7 @@ import (
 	"aurora-sql/internal/connector/files"
 	"aurora-sql/internal/connector/mqtt"
 	"aurora-sql/internal/connector/nats"
+	"aurora-sql/internal/connector/postgres"
 	"aurora-sql/internal/connector/webhook"
 )
 
@@ -15,6 +16,7 @@ var All = []*driver.Kind{
 	files.Kind,
 	mqtt.Kind,
 	nats.Kind,
+	postgres.Kind,
 	webhook.Kind,
 }
 

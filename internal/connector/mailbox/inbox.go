@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// inboxBytes is how much may wait before the reader has to. One more message always fits.
+	// inboxBytes is the usual Limit.
 	inboxBytes = 16 << 20
 	// overhead is roughly what a message takes besides its bytes.
 	overhead = 128
@@ -23,6 +23,9 @@ const (
 // Inbox passes messages from the goroutine that reads a connection to the one that commits them. What arrives during one
 // commit makes up the next, so batches grow with the load, and a lone message waits for nothing.
 type Inbox[T any] struct {
+	// Limit is how much may wait before the reader has to. One more message always fits. It may be set before the first Put.
+	Limit int
+
 	arrived, emptied chan struct{}
 
 	mu       sync.Mutex
@@ -32,14 +35,14 @@ type Inbox[T any] struct {
 
 // NewInbox makes an empty inbox.
 func NewInbox[T any]() *Inbox[T] {
-	return &Inbox[T]{arrived: make(chan struct{}, 1), emptied: make(chan struct{}, 1)}
+	return &Inbox[T]{Limit: inboxBytes, arrived: make(chan struct{}, 1), emptied: make(chan struct{}, 1)}
 }
 
 // Put adds a message, and then waits for as long as the inbox is full.
 func (b *Inbox[T]) Put(ctx context.Context, message T, bytes int) error {
 	b.mu.Lock()
 	b.messages, b.bytes = append(b.messages, message), b.bytes+bytes+overhead
-	full := b.bytes >= inboxBytes
+	full := b.bytes >= b.Limit
 	signal(b.arrived)
 	b.mu.Unlock()
 	if !full {
@@ -91,7 +94,7 @@ func (b *Inbox[T]) swap(spare []T) (messages []T, bytes int) {
 	default:
 	}
 	messages, bytes = b.messages, b.bytes
-	if b.messages, b.bytes = spare, 0; bytes >= inboxBytes {
+	if b.messages, b.bytes = spare, 0; bytes >= b.Limit {
 		signal(b.emptied)
 	}
 	return messages, bytes

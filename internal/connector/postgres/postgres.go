@@ -2,7 +2,10 @@
 // sink, and both open their sessions with package connect.
 package postgres
 
-import "aurora-sql/internal/connector/driver"
+import (
+	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/connector/postgres/mirror"
+)
 
 // Kind is postgres.
-var Kind = &driver.Kind{Name: "postgres"}
+var Kind = &driver.Kind{Name: "postgres", Source: mirror.Source}

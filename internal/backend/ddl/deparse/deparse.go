@@ -17,6 +17,9 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 		return connectorStatement(relation, among)
 	}
 	name, sql := Name(relation), DefinitionOf(relation)
+	if relation.Mirror != nil {
+		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
+	}
 	if relation.Comment != "" {
 		sql += fmt.Sprintf(";\nCOMMENT ON %s %s IS %s", relation.Keyword(), name, sqlfront.QuoteLiteral(relation.Comment))
 	}

@@ -67,6 +67,11 @@ func ReplaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 	return redefine(c, block, staging.None)
 }
 
+// ExtendTable stages a table that has more columns at its end.
+func ExtendTable(c *staging.Change, table *catalog.Relation) error {
+	return redefine(c, table, staging.Altered)
+}
+
 func sameName(a, b catalog.Column) bool { return a.Name == b.Name }
 
 // keepsState reports whether a new definition has the boxes of the old one, and so can keep their state.

@@ -33,6 +33,10 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 	if err != nil {
 		return err
 	}
+	if relation.Mirror != nil && heir != e.change.Catalog().Owner(relation) {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of table "%s"`, relation.Name).
+			WithDetail(`It belongs to source "%s".`, e.change.Catalog().ByID(relation.Mirror.Source).Name).WithHint("Change the source's owner.")
+	}
 	if err := e.draft.Transfer(relation.Target(), heir); err != nil || !relation.IsConnector() || !relation.Connector.ReachesOut() {
 		return err
 	}

@@ -22,7 +22,7 @@ func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.P
 	}
 	target = w.session.Transactions.Catalog().Lookup(name.Relname)
 	arguments, bound := params.Values()
-	if !bound || target == nil || target.Query != nil || !target.IsStored() {
+	if !bound || target == nil || target.Query != nil || target.Mirror != nil || !target.IsStored() {
 		return nil, nil
 	}
 	var env *eval.Env // shared by all the defaults, and made only if there is one

@@ -54,7 +54,7 @@ func parsePairs(dsn string) (map[string]string, error) {
 	settings := map[string]string{}
 	for dsn != "" {
 		match := pair.FindStringSubmatch(dsn)
-		if match == nil {
+		if match == nil || strings.HasPrefix(match[3], "password=") { // the value before it is missing
 			return nil, errMalformed
 		}
 		settings[match[1]], dsn = escaped.ReplaceAllString(match[2]+match[3], "$1"), dsn[len(match[0]):]
