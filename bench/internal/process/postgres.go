@@ -19,8 +19,8 @@ func PostgresProgram(name string) string {
 	return name
 }
 
-// Postgres starts a new cluster with the default settings, so it syncs each commit.
-func Postgres(ctx context.Context) (*Server, error) {
+// Postgres starts a new cluster with any flags of postgres. By default it syncs each commit.
+func Postgres(ctx context.Context, flags ...string) (*Server, error) {
 	return launch(ctx, "postgres", syscall.SIGQUIT, func(dir, port string) (func() *exec.Cmd, error) {
 		owner, err := unprivileged(dir)
 		if err != nil {
@@ -33,7 +33,7 @@ func Postgres(ctx context.Context) (*Server, error) {
 		}
 		_, err = Output(command("initdb", "--no-sync", "-U", "aurora", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", dir))
 		return func() *exec.Cmd {
-			return command("postgres", "-D", dir, "-h", "127.0.0.1", "-p", port, "-k", "", "--timezone=UTC")
+			return command("postgres", append([]string{"-D", dir, "-h", "127.0.0.1", "-p", port, "-k", "", "--timezone=UTC"}, flags...)...)
 		}, err
 	})
 }
