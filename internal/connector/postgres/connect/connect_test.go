@@ -1,10 +1,22 @@
 package connect
 
 import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"io"
+	"net"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
@@ -73,6 +85,65 @@ func TestASocketIsLocal(t *testing.T) {
 	} {
 		if IsLocal(specOf(dsn).Options) != want {
 			t.Errorf("%s is local: %t", dsn, !want)
+		}
+	}
+}
+
+// refuser starts a server that speaks TLS, and then refuses every password. Its certificate is for 127.0.0.1.
+func refuser(t *testing.T) (port, certificate string) {
+	donor := httptest.NewTLSServer(nil)
+	donor.Close()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_, _ = io.CopyN(io.Discard, conn, 8) // the request for TLS; the client finds any failure
+			_, _ = io.WriteString(conn, "S")
+			secure := tls.Server(conn, &tls.Config{Certificates: donor.TLS.Certificates})
+			backend := pgproto3.NewBackend(secure, secure)
+			if _, err := backend.ReceiveStartupMessage(); err == nil {
+				backend.Send(&pgproto3.ErrorResponse{Severity: "FATAL", Code: string(sqlerr.InvalidPassword), Message: "wrong password"})
+				_ = backend.Flush()
+			}
+			conn.Close()
+		}
+	}()
+	_, port, _ = net.SplitHostPort(listener.Addr().String())
+	return port, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}))
+}
+
+func TestCertificatesAreCheckedAsTheModeSays(t *testing.T) {
+	port, right := refuser(t)
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{IsCA: true, BasicConstraintsValid: true}
+	other, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wrong := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: other}))
+	const passed, failed = sqlerr.InvalidPassword, sqlerr.UnableToConnect
+	for i, c := range []struct {
+		dsn, authority string
+		want           sqlerr.Code
+	}{
+		{"", "", passed}, {"sslmode=require", "", passed}, {"sslmode=verify-full", "", failed},
+		{"", right, passed}, {"", wrong, failed}, {"host=localhost", right, failed},
+		{"host=localhost sslmode=verify-ca", right, passed}, {"sslmode=verify-ca", wrong, failed},
+		{"host=localhost sslmode=require", right, passed}, {"sslmode=require", wrong, failed},
+		{"sslmode=prefer", right, sqlerr.InvalidParameterValue}, {"sslmode=disable", right, sqlerr.InvalidParameterValue},
+	} {
+		spec := specOf("host=127.0.0.1 user=u port=" + port + " " + c.dsn)
+		if c.authority != "" {
+			spec.Options.Given["tls_ca"] = c.authority
+		}
+		onlyOurs := func(config *pgconn.Config) {
+			config.LookupFunc = func(context.Context, string) ([]string, error) { return []string{"127.0.0.1"}, nil }
+		}
+		if _, err := Open(t.Context(), spec, onlyOurs); !sqlerr.Is(err, c.want) {
+			t.Errorf("case %d gave %v, want %s", i, err, c.want)
 		}
 	}
 }

@@ -60,6 +60,16 @@ func TestChanges(t *testing.T) {
 			f.mirror("CREATE TABLE café (größe text PRIMARY KEY); INSERT INTO café VALUES ('é')")
 			f.after("INSERT INTO café VALUES ('ñ')", "SELECT größe FROM café ORDER BY 1")
 		},
+		"InvalidText": func(f *fixture) {
+			f.pg.SQL("CREATE DATABASE raw ENCODING 'SQL_ASCII' TEMPLATE template0")
+			f.useDatabase("raw")
+			f.mirror("CREATE TABLE t (v text); CREATE TABLE other (n int)")
+			f.pg.SQL(`INSERT INTO t VALUES (E'\xff'); INSERT INTO other VALUES (1)`)
+			f.awaitProblem("failed", "Then run ALTER SOURCE")
+			f.SQL("ALTER SOURCE s REFRESH")
+			f.Refuse("TABLE t", "22021", "invalid byte sequence")
+			f.equal("TABLE other")
+		},
 		"Names": func(f *fixture) {
 			f.mirror(`CREATE SCHEMA "a'b"; CREATE TABLE "a'b"."Mixed ""Case"", \x" ("se""lect" int); CREATE TABLE "a'b".t (n int); CREATE TABLE t (n int); CREATE TABLE other (n int)`,
 				`tables = 'T, "a''b" . "Mixed ""Case"", \x", "a''b".t as u'`)
@@ -79,7 +89,8 @@ func TestChanges(t *testing.T) {
 				CREATE TABLE b PARTITION OF t FOR VALUES FROM (10) TO (30) PARTITION BY RANGE (id); CREATE TABLE b1 (v text, id int NOT NULL);
 				ALTER TABLE b ATTACH PARTITION b1 DEFAULT; INSERT INTO t VALUES (1, 'x'), (2, 'y'), (11, 'z')`)
 			f.after("UPDATE t SET id = 12 WHERE id = 1; UPDATE t SET v = v || v", rows)
-			f.after("CREATE TABLE c PARTITION OF t FOR VALUES FROM (30) TO (40); ALTER TABLE t ALTER v SET DEFAULT ''; UPDATE t SET v = 'w'", rows) // calls for an audit
+			f.pg.SQL("CREATE TABLE c PARTITION OF t FOR VALUES FROM (30) TO (40)")
+			f.after("ALTER TABLE t ALTER v SET DEFAULT ''; UPDATE t SET v = 'w'", rows) // calls for an audit
 			f.after("INSERT INTO t VALUES (31, 'new')", rows)
 			f.after("TRUNCATE t; INSERT INTO t VALUES (1, 'a'), (11, 'b'), (31, 'c')", rows)
 			f.expectCopies(0)

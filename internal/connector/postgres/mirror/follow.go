@@ -47,6 +47,7 @@ type follower struct {
 	change   change
 
 	nextCommit, nextAudit time.Time
+	audited               string // PostgreSQL's snapshot before the last audit of all the tables
 }
 
 func (a *attempt) newFollower(batch driver.Batch, goal lsn) *follower {
@@ -114,7 +115,7 @@ func (f *follower) take(ctx context.Context, messages [][]byte) error {
 func (f *follower) keepUp(ctx context.Context) error {
 	now := f.Clock().Now()
 	if !now.Before(f.nextAudit) {
-		if err := f.audit(ctx, f.following); err != nil {
+		if err := f.auditAll(ctx); err != nil {
 			return err
 		}
 		f.nextAudit = now.Add(auditInterval + min(auditShare*f.Clock().Now().Sub(now), time.Minute))
@@ -126,12 +127,27 @@ func (f *follower) keepUp(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) audit(ctx context.Context, tables []*table) (err error) {
-	f.end, err = f.control.audit(ctx, tables)
-	if err == nil {
-		f.indexMembers()
+// auditAll audits every table, unless no transaction has ended in PostgreSQL since it last did.
+func (f *follower) auditAll(ctx context.Context) error {
+	snapshot, err := queryOne[string](ctx, f.control, "SELECT to_json(pg_current_snapshot()::text)")
+	if err != nil || snapshot == f.audited {
+		return err
 	}
-	return err
+	f.audited = snapshot
+	return f.audit(ctx, f.following)
+}
+
+func (f *follower) audit(ctx context.Context, tables []*table) (err error) {
+	if f.end, err = f.control.audit(ctx, tables); err != nil {
+		return err
+	}
+	f.indexMembers()
+	for oid, b := range f.bindings {
+		if t := f.byOID[oid]; t != nil && b == nil {
+			return recopying(t, "the changes of a new partition have been passed over")
+		}
+	}
+	return nil
 }
 
 func (f *follower) indexMembers() {

@@ -29,6 +29,11 @@ func (u *upstream) unpublished(mirror *catalog.Relation) []member {
 	return lists.Filter(u.entries(mirror), func(m member) bool { return m.Published == "" })
 }
 
+// toAlter lists the members that publish has yet to do something to.
+func (u *upstream) toAlter(mirror *catalog.Relation) []member {
+	return append(u.unpublished(mirror), u.lackingIdentity(mirror)...)
+}
+
 // publish adds pending tables to the source's own publication, which it creates if need be.
 func (s *session) publish(ctx context.Context, pending []*table) error {
 	exists, err := queryOne[bool](ctx, s, "SELECT to_json(count(*) > 0) FROM pg_publication WHERE pubname = "+connect.Literal(s.publication))

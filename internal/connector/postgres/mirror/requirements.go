@@ -101,7 +101,7 @@ func (o *options) checkCopyable(u *upstream, mirror *catalog.Relation) *sqlerr.E
 	if !o.publishes {
 		return o.checkPublished(u, mirror, u.leaves())
 	}
-	for _, m := range append(u.unpublished(mirror), u.lackingIdentity(mirror)...) {
+	for _, m := range u.toAlter(mirror) {
 		if !m.Owned {
 			return mend(sqlerr.New(sqlerr.InsufficientPrivilege, `PostgreSQL's user "%s" must own %s to publish it`, u.User, m.name),
 				"ALTER TABLE %s OWNER TO %s; or have its owner create a publication, and name that with the option publication", m.name, user)

@@ -123,11 +123,18 @@ func queryOne[T any](ctx context.Context, s *session, sql string) (value T, err 
 
 var errProtocol = sqlerr.New(sqlerr.ProtocolViolation, "PostgreSQL has sent something that cannot be read")
 
-// explain is connect.Error, but tells a row that is too large from a lost connection.
+// explain is connect.Error, but says what to do about a row that cannot be sent.
 func explain(err error) error {
 	if excess, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "PostgreSQL has sent a row of %d bytes, and the limit is %d", excess.ActualBodyLen, excess.MaxExpectedBodyLen).
 			WithHint("Raise the option max_message_size. Or make the row smaller, and run ALTER SOURCE … REFRESH.")
 	}
-	return connect.Error(err)
+	if err = connect.Error(err); isBadText(err) {
+		return sqlerr.From(err).WithHint("Mend the text that is not valid in the database's encoding.")
+	}
+	return err
+}
+
+func isBadText(err error) bool {
+	return sqlerr.Is(err, sqlerr.CharacterNotInRepertoire) || sqlerr.Is(err, sqlerr.UntranslatableCharacter)
 }

@@ -95,6 +95,12 @@ func TestSetbacks(t *testing.T) {
 			f.SQL("ALTER SOURCE s REFRESH")
 			f.after("INSERT INTO t VALUES (3)", "TABLE t ORDER BY 1")
 		},
+		"PublicationAltered": func(f *fixture) {
+			f.mirror(twoTables)
+			f.pg.SQL(f.expand("ALTER PUBLICATION $ours SET (publish = 'insert')"))
+			f.SQL("ALTER SOURCE s REFRESH")
+			f.awaitProblem("failed", "every kind of change")
+		},
 		"CursorEnds": func(f *fixture) {
 			f.mirror(twoTables)
 			reader := f.Connect("aurora")

@@ -121,8 +121,12 @@ func (a *attempt) lock(ctx context.Context, s *session, tables []*table) error {
 		return err
 	}
 	for _, t := range tables {
-		if !reflect.DeepEqual(then[t.upstream.name], t.upstream) || s.checkPublished(t.upstream, t.Relation, t.upstream.leaves()) != nil {
+		u := t.upstream
+		if !reflect.DeepEqual(then[u.name], u) || s.publishes && len(u.toAlter(t.Relation)) > 0 {
 			return setbacks{}
+		}
+		if cause := s.checkPublished(u, t.Relation, u.leaves()); cause != nil {
+			return stopping(t, cause)
 		}
 	}
 	return nil
@@ -170,8 +174,8 @@ func (a *attempt) copyTable(ctx context.Context, s *session, batch driver.Batch,
 		}
 	}
 	err := explain(results.Close())
-	if sqlerr.Is(err, sqlerr.CharacterNotInRepertoire) || sqlerr.Is(err, sqlerr.UntranslatableCharacter) {
-		return stopping(t, sqlerr.From(err).WithHint("Mend the text that is not valid in the database's encoding."))
+	if isBadText(err) {
+		return stopping(t, sqlerr.From(err))
 	} else if err != nil {
 		return err
 	}

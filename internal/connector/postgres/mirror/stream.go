@@ -104,7 +104,11 @@ func (s *stream) receive(ctx context.Context) error {
 				return err
 			}
 		case *pgproto3.ErrorResponse:
-			return explain(pgconn.ErrorResponseToPgError(message))
+			err := explain(pgconn.ErrorResponseToPgError(message))
+			if isBadText(err) { // the slot would send it again for ever
+				err = sqlerr.From(err).WithHint("%s Then run ALTER SOURCE … REFRESH.", sqlerr.From(err).Hint)
+			}
+			return err
 		case *pgproto3.CopyDone, *pgproto3.CommandComplete:
 			return sqlerr.New(sqlerr.ConnectionFailure, "PostgreSQL has ended the replication, as it does when it shuts down")
 		}
