@@ -82,11 +82,11 @@ func (r *Relation) Uses() []uint64 {
 	case r.Query != nil:
 		return r.Query.Uses
 	case r.RowType != nil:
-		return []uint64{r.RowType.ID}
+		return append(r.GenerationUses(), r.RowType.ID)
 	case r.Mirror != nil:
 		return []uint64{r.Mirror.Source}
 	}
-	return nil
+	return r.GenerationUses()
 }
 
 // Layout maps a relation's columns to slots, which are the columns of its rows in the log. A new query may drop or
@@ -102,7 +102,9 @@ type Column struct {
 	Type    types.Type `json:"type"`
 	NotNull bool       `json:"not_null,omitempty"`
 	Default string     `json:"default,omitempty"` // an expression in SQL
-	Comment string     `json:"comment,omitempty"`
+	// Generated is set on a column that is GENERATED ALWAYS. Its SQL is an expression.
+	Generated *Query `json:"generated,omitempty"`
+	Comment   string `json:"comment,omitempty"`
 	// IsTime marks the columns of a stream that have a watermark. A derived one may have several.
 	IsTime bool `json:"is_time,omitempty"`
 	// Bound is set on a derived stream's column that came from window_start or window_end.

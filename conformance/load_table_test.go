@@ -139,3 +139,14 @@ func TestLoadUpsertsAPipeAsItComes(t *testing.T) {
 	server.refuseLoad(t, pipeOf(rows), load.Options{Upsert: true}, "line 9: null value")
 	expect(t, c.query(t, "COPY (TABLE s ORDER BY id) TO STDOUT"), "1\tb\n2\tc\nCOPY 2\n")
 }
+
+func TestLoadPassesOverGeneratedColumns(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, "CREATE TABLE s (code text GENERATED ALWAYS AS (lower(name)) STORED PRIMARY KEY, name text)")
+	_, err := server.load(bounded(t), fileOf("code,name\nx,Ab\ny,Cd\n"), load.Options{})
+	check(t, err)
+	_, err = server.load(bounded(t), fileOf("name\nAB\n"), load.Options{Upsert: true})
+	check(t, err)
+	expect(t, c.query(t, "COPY (TABLE s ORDER BY code) TO STDOUT"), "ab\tAB\ncd\tCd\nCOPY 2\n")
+}

@@ -172,6 +172,12 @@ func (p *parser) column(node *pg.Node, s span) (Column, error) {
 					At(constraint.Location)
 			}
 			column.Default, column.DefaultText = constraint.RawExpr, p.defaultText(s, definition.Constraints[i+1:])
+		case pg.ConstrType_CONSTR_GENERATED:
+			if column.Generated != nil {
+				return column, sqlerr.New(sqlerr.SyntaxError, `multiple generation clauses specified for column "%s"`, column.Name).
+					At(constraint.Location)
+			}
+			column.Generated, column.GeneratedText = constraint.RawExpr, p.generatedText(s, constraint)
 		case pg.ConstrType_CONSTR_PRIMARY:
 			var err error
 			if column.Key, err = primaryKey(constraint, column.Key); err != nil {
@@ -180,6 +186,10 @@ func (p *parser) column(node *pg.Node, s span) (Column, error) {
 			column.Key.Columns = []string{column.Name}
 		default:
 			return column, errConstraint(constraint)
+		}
+		if column.Default != nil && column.Generated != nil {
+			return column, sqlerr.New(sqlerr.SyntaxError, `both default and generation expression specified for column "%s"`, column.Name).
+				At(node.GetConstraint().Location)
 		}
 	}
 	if nullable && column.NotNull {
@@ -196,6 +206,16 @@ func (p *parser) defaultText(column span, later []*pg.Node) string {
 		text.to--
 	}
 	return p.source(text).Text
+}
+
+// generatedText returns what stands in the parentheses of a column's GENERATED ALWAYS AS.
+func (p *parser) generatedText(column span, constraint *pg.Constraint) string {
+	c := cursor{p, column}
+	for !c.empty() && (p.location(c.from) < constraint.Location || !c.at("(")) {
+		c.from++
+	}
+	inside, _ := c.acceptGroup()
+	return p.source(inside).Text
 }
 
 // alter reads what follows ALTER in the statement s.

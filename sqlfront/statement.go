@@ -53,13 +53,15 @@ type Option struct {
 
 // Column is the definition of a column.
 type Column struct {
-	Name        string
-	Type        *pg.TypeName
-	NotNull     bool
-	Default     *pg.Node    // nil if absent
-	DefaultText string      // ParseExpression reads it back
-	Key         *PrimaryKey // nil unless the definition has one
-	Location    int32
+	Name          string
+	Type          *pg.TypeName
+	NotNull       bool
+	Default       *pg.Node // nil if absent
+	DefaultText   string   // ParseExpression reads it back
+	Generated     *pg.Node // the expression of GENERATED ALWAYS AS, or nil
+	GeneratedText string
+	Key           *PrimaryKey // nil unless the definition has one
+	Location      int32
 }
 
 // CreateStream is CREATE STREAM, with one of Columns, OfType and Query.

@@ -123,8 +123,12 @@ func (m rowMaker) row(values []scalar.Operand) []*expr.Expr {
 	m.report.Charge(len(m.cached))
 	row := make([]*expr.Expr, len(m.cached))
 	for i, value := range values {
-		if !m.report.Failed() && value.Expr != nil {
-			row[m.columns[i]] = m.assign(value, m.target.Columns[m.columns[i]])
+		if m.report.Failed() || value.Expr == nil {
+			continue
+		}
+		column := m.target.Columns[m.columns[i]]
+		if row[m.columns[i]] = m.assign(value, column); column.IsGenerated() {
+			m.report.Fail(errGenerated(`cannot insert a non-DEFAULT value into column "%s"`, column))
 		}
 	}
 	for i, column := range m.target.Columns {
@@ -144,6 +148,7 @@ func (a assigner) set(b bind.Binder, target *catalog.Relation, old []*expr.Expr,
 	}
 	for _, node := range list {
 		named := node.GetResTarget()
+		a.checkUpdatable(target, named)
 		if column := target.ColumnIndex(named.Name); len(named.Indirection) > 0 && column >= 0 && old[column].Type.Kind == types.JSONB {
 			if row[column] != old[column] && row[column].Name != expr.JSONBAssignName {
 				assignedTwice(named.Name)
@@ -164,6 +169,20 @@ func (a assigner) set(b bind.Binder, target *catalog.Relation, old []*expr.Expr,
 		row[column] = a.assign(valueOrDefault(b, value), target.Columns[column])
 	}
 	return row
+}
+
+// checkUpdatable refuses an item of SET that gives a generated column anything but DEFAULT.
+func (a assigner) checkUpdatable(target *catalog.Relation, named *pg.ResTarget) {
+	i, value := target.ColumnIndex(named.Name), named.Val
+	if i < 0 || !target.Columns[i].IsGenerated() {
+		return
+	}
+	if multiple := value.GetMultiAssignRef(); multiple != nil {
+		value = a.pick(multiple)
+	}
+	if value.GetSetToDefault() == nil {
+		a.report.Fail(errGenerated(`column "%s" can only be updated to DEFAULT`, target.Columns[i]))
+	}
 }
 
 // pick finds the value for one column of SET (a, b) = (x, y).

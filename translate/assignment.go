@@ -12,12 +12,23 @@ import (
 
 // The rules by which a write gives values to columns. Insert, InsertRows and LiteralRows all go by them.
 
-// TargetColumns gives the column that each value of a written row goes to. Without a list of names,
-// values go to all the columns in order.
-func TargetColumns(target *catalog.Relation, names []string) ([]int, error) {
-	return appendTargetColumns(nil, target, names)
+// CopyColumns gives the column for each value of a row of COPY. Without a list of names, those are the columns that are not
+// generated, in order.
+func CopyColumns(target *catalog.Relation, names []string) ([]int, error) {
+	if len(names) == 0 {
+		return target.Writable(), nil
+	}
+	columns, err := appendTargetColumns(nil, target, names)
+	for _, i := range columns {
+		if column := target.Columns[i]; column.IsGenerated() {
+			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" is a generated column`, column.Name).
+				WithDetail("Generated columns cannot be used in COPY.")
+		}
+	}
+	return columns, err
 }
 
+// appendTargetColumns lists the column that each value of an INSERT goes to: those named, or else all in order.
 func appendTargetColumns(columns []int, target *catalog.Relation, names []string) ([]int, error) {
 	if len(names) == 0 {
 		return lists.AppendUpTo(columns, len(target.Columns)), nil

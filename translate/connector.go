@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/generated"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scalar"
@@ -14,12 +15,13 @@ import (
 
 // ConnectorPlan says how a source or a sink makes the rows that it writes.
 type ConnectorPlan struct {
-	Row    []*expr.Expr // for each column of the target, over the inputs
-	Filter *expr.Expr   // a source's WHERE, or nil
-	Inputs []Input      // of a source of messages
-	Draws  []Draw       // the inputs of a generator
-	Slots  []int        // the inputs of a sink, as columns of the log
-	Uses   []uint64     // the routines that the expressions name
+	Row       []*expr.Expr       // for each column of the target, over the inputs
+	Generated []generated.Column // the columns of the target that are then computed from the others
+	Filter    *expr.Expr         // a source's WHERE, or nil
+	Inputs    []Input            // of a source of messages
+	Draws     []Draw             // the inputs of a generator
+	Slots     []int              // the inputs of a sink, as columns of the log
+	Uses      []uint64           // the routines that the expressions name
 }
 
 // Sink translates the copying of the columns that a sink's relation had when the sink was made.
@@ -69,15 +71,20 @@ func hasOnlyListAndWhere(query *sqlfront.Query) bool {
 		s.HavingClause == nil && s.LimitCount == nil && s.LimitOffset == nil && !query.HasClosingClause() && query.Window(s) == nil
 }
 
-// connectorRow gives values to the first columns of a relation, and defaults to the rest.
+// connectorRow gives values to the first columns of a relation that are not generated, and defaults to the rest.
 func (a assigner) connectorRow(target *catalog.Relation, values []scalar.Operand) []*expr.Expr {
-	if len(values) > len(target.Columns) {
-		a.report.Fail(sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of %s "%s"`, len(values), len(target.Columns), target.Kind, target.Name).
-			At(values[len(target.Columns)].Location))
+	into := a.into(target, nil)
+	if into.columns = target.Writable(); len(values) > len(into.columns) {
+		err := sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of %s "%s"`, len(values), len(into.columns), target.Kind, target.Name).
+			At(values[len(into.columns)].Location)
+		if target.HasGenerated() {
+			err = err.WithHint("Generated columns take no value.")
+		}
+		a.report.Fail(err)
 	}
-	row := a.into(target, nil).row(values)
-	for _, column := range target.Columns[min(len(values), len(row)):] {
-		if column.NotNull && column.Default == "" {
+	row := into.row(values)
+	for _, i := range into.columns[min(len(values), len(into.columns)):] {
+		if column := target.Columns[i]; column.NotNull && column.Default == "" {
 			a.report.Fail(sqlerr.New(sqlerr.NotNullViolation, `column "%s" of %s "%s" would be given no value`, column.Name, target.Kind, target.Name).
 				WithHint("Values go to a %s's columns in order. This one cannot be NULL, and has no default.", target.Kind))
 		}

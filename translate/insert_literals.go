@@ -30,6 +30,8 @@ func LiteralRows(insert *sqlfront.LiteralInsert, target *catalog.Relation, param
 	var text []byte
 	for i, column := range target.Columns {
 		switch place := slices.Index(columns[:insert.Width], i); {
+		case place >= 0 && column.IsGenerated():
+			return nil
 		case place >= 0:
 			parse := codec.ValidTextParser(column.Type, zone)
 			for ; place < len(insert.Values); place += insert.Width {

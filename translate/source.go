@@ -51,7 +51,7 @@ var metadata = []struct {
 // DecodedColumns gives the columns into which a source decodes its messages.
 func DecodedColumns(source *catalog.Relation, among *catalog.Snapshot) []catalog.Column {
 	if source.Query.SQL == "" {
-		return among.Lookup(source.Connector.Into).Columns
+		return slices.DeleteFunc(slices.Clone(among.Lookup(source.Connector.Into).Columns), catalog.Column.IsGenerated)
 	}
 	kind := types.JSONB
 	switch strings.ToLower(source.Connector.Options["format"].Text) {
@@ -99,12 +99,13 @@ func (s *sourcePlanner) input(kind InputKind, field int, t types.Type) *expr.Exp
 
 func (s *sourcePlanner) byName(fields []catalog.Column) {
 	a := s.assigner()
+	s.connector.Row = lists.Map(s.target.Types(), scalar.Null)
 	for i, column := range fields {
 		value := s.input(InputField, i, column.Type)
 		if column.Default != "" {
 			value = expr.NewCase(s.input(InputAbsent, i, types.Bool.Type()), a.defaultOf(column), value)
 		}
-		s.connector.Row = append(s.connector.Row, value)
+		s.connector.Row[s.target.ColumnIndex(column.Name)] = value
 	}
 }
 

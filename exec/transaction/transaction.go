@@ -87,7 +87,8 @@ func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) erro
 	return err
 }
 
-// AppendNew is Append for a caller that has to know which rows were kept.
+// AppendNew is Append for a caller that has to know which rows were kept. Unless those are the very train that it was given,
+// their Origins are their numbers in that.
 func (t *Transaction) AppendNew(relation *catalog.Relation, rows *train.Train) (kept *train.Train, err error) {
 	s, err := t.open(relation)
 	if err == nil {

@@ -45,6 +45,7 @@ func (t *Transaction) withoutDuplicates(s *stream.Stream, rows *train.Train) (*t
 	t.countDuplicates(s, int64(rows.Len-len(kept)))
 	fresh := train.New(rows.Types())
 	fresh.AppendRows(rows, kept)
+	fresh.Origins = slices.Clone(kept)
 	return fresh, nil
 }
 

@@ -69,6 +69,9 @@ func addStreamColumn(c *staging.Change, stream *catalog.Relation, added sqlfront
 	if err != nil {
 		return err
 	}
+	if column.IsGenerated() {
+		return addGeneratedColumn(c, stream, column, added.Column)
+	}
 	value, err := translate.Backfill(column, c.Environment())
 	switch {
 	case err != nil:

@@ -92,11 +92,16 @@ func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sql
 			return sqlerr.From(err).At(definition.Location)
 		}
 	}
+	for _, definition := range definitions {
+		if err := checkGeneration(c, relation, definition); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Column, err error) {
-	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Default: definition.DefaultText}
+	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Default: definition.DefaultText, Generated: newGeneration(c, definition)}
 	if column.Type, err = translate.Type(definition.Type); err != nil {
 		return column, err
 	}

@@ -19,7 +19,7 @@ func classSources() map[string]source {
 				return defaultOffset + (a.of.oid*maxColumns+uint32(a.number))%historyOffset
 			},
 			"adrelid": attributeClass, "adnum": attributeNumber,
-			"adbin": func(_ *Catalog, a attribute) any { return a.Default },
+			"adbin": func(_ *Catalog, a attribute) any { return a.expression() },
 		}),
 		"pg_rewrite": list(where(classesOfKind(viewKind, materializedKind), isUsers), fields[*class]{
 			"oid":       func(_ *Catalog, r *class) any { return r.oid + ruleOffset },
@@ -107,13 +107,22 @@ func attributeFields() fields[attribute] {
 		"attstorage":   func(_ *Catalog, a attribute) any { return typeOf(a).storage() },
 		"attcollation": func(_ *Catalog, a attribute) any { return collationOf(a.Type.Kind) },
 		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
-		"atthasdef":    func(_ *Catalog, a attribute) any { return a.Default != "" },
+		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != "" },
+		"attgenerated": func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
 	}.with(constants{"attstattarget": -1, "attcacheoff": -1, "attislocal": true})
+}
+
+// expression is the column's default or its generation expression, which pg_attrdef holds alike.
+func (a attribute) expression() string {
+	if a.IsGenerated() {
+		return a.Generated.SQL
+	}
+	return a.Default
 }
 
 func defaultsOf(c *Catalog, r *class) (list []attribute) {
 	for _, a := range attributesOf(c, r) {
-		if a.Default != "" {
+		if a.expression() != "" {
 			list = append(list, a)
 		}
 	}

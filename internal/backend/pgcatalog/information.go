@@ -123,6 +123,8 @@ func columnFields() fields[attribute] {
 	return naming("table", attribute.inClass).plus(fields[attribute]{
 		"column_name": attributeName, "ordinal_position": attributeNumber,
 		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default) },
+		"is_generated":             func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "ALWAYS", "NEVER") },
+		"generation_expression":    func(_ *Catalog, a attribute) any { return when(a.expression(), a.IsGenerated()) },
 		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },
 		"is_updatable":             func(_ *Catalog, a attribute) any { return yesOrNo(a.of.isWritable()) },
 		"data_type":                func(_ *Catalog, a attribute) any { return typesByOID()[a.Type.OID()].standardName() },
@@ -151,7 +153,7 @@ func columnFields() fields[attribute] {
 		},
 	}).with(constants{
 		"udt_catalog": access.Database.Name, "udt_schema": catalog.SystemSchema,
-		"is_self_referencing": "NO", "is_identity": "NO", "identity_cycle": "NO", "is_generated": "NEVER",
+		"is_self_referencing": "NO", "is_identity": "NO", "identity_cycle": "NO",
 	})
 }
 

@@ -26,6 +26,9 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 			err = connector.CheckWalks(relation, plan)
 		}
 	}
+	if target := among.Lookup(relation.Connector.Into); err == nil && target != nil {
+		plan.Generated, err = translate.Generated(target, among)
+	}
 	if err != nil {
 		return nil, at, sqlerr.From(err).WithoutPosition()
 	}

@@ -62,6 +62,10 @@ func describeSource(spec *driver.Spec, source *catalog.Relation, among *catalog.
 		return driver.InvalidOption("envelope", "needs a table with a primary key").
 			WithHint(`Its changes cannot be applied to %s "%s". Read them into a table, or leave the option out.`, target.Kind, target.Name)
 	}
+	if slices.ContainsFunc(target.Key, func(column int) bool { return target.Columns[column].IsGenerated() }) {
+		return driver.InvalidOption("envelope", "cannot be used with a generated column in the primary key").
+			WithHint("A deletion need not have the fields from which that is computed.")
+	}
 	if plan, _, err := Connector(source, among); err == nil && plan.Filter != nil { // its errors are reported elsewhere, with positions
 		return driver.InvalidOption("envelope", "cannot be used with WHERE").
 			WithHint("An update that was filtered out would leave the old row in place. Filter in a view of the table.")

@@ -26,7 +26,7 @@ func LogDefinition(relation *catalog.Relation) commitlog.Definition {
 		definition.EventTime = relation.Slot(relation.Time)
 	}
 	for i, column := range relation.Columns {
-		if relation.Kind == catalog.Stream && column.NotNull && column.Backfill == nil {
+		if relation.Kind == catalog.Stream && (column.NotNull && column.Backfill == nil || column.IsGenerated()) {
 			definition.Required = commitlog.Required{Columns: i + 1, Name: column.Name}
 		}
 	}

@@ -83,6 +83,7 @@ const (
 	WrongObjectType               Code = "42809"
 	CannotCoerce                  Code = "42846"
 	UndefinedFunction             Code = "42883"
+	GeneratedAlways               Code = "428C9"
 	ReservedName                  Code = "42939"
 	UndefinedTable                Code = "42P01"
 	UndefinedParameter            Code = "42P02"

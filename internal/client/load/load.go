@@ -119,13 +119,21 @@ func relationName(name string) string {
 
 func (j *job) note(format string, args ...any) { fmt.Fprintf(j.Err, format+"\n", args...) }
 
-// describe finds the relation's columns.
+// describe finds the relation's columns, but for those that are generated.
 func (j *job) describe(ctx context.Context) error {
 	statement, err := j.conn.Prepare(ctx, "", "SELECT * FROM "+j.relation+" LIMIT 0", nil)
-	if err == nil {
-		j.existing = statement.Fields
-	} else if hasCode(err, sqlerr.UndefinedTable) && !j.Create {
+	if hasCode(err, sqlerr.UndefinedTable) && !j.Create {
 		return fmt.Errorf("%w; pass --create to make it", err)
+	} else if err != nil {
+		return err
+	}
+	if j.existing = statement.Fields; len(j.existing) == 0 {
+		return nil
+	}
+	generated, err := j.columnNames(ctx, "SELECT attname FROM pg_attribute WHERE attrelid = $1 AND attgenerated = 's'")
+	j.existing = slices.DeleteFunc(j.existing, func(f pgconn.FieldDescription) bool { return slices.Contains(generated, f.Name) })
+	if err == nil && len(j.existing) == 0 {
+		return tabular.Faultf("all the columns of %s are generated", j.relation)
 	}
 	return err
 }

@@ -46,7 +46,8 @@ func (s *sender) findKey(ctx context.Context) error {
 		return tabular.Faultf("--upsert needs a table with a primary key, and %s has none", s.relation)
 	}
 	for _, name := range key {
-		if !slices.ContainsFunc(s.fields, func(f field) bool { return f.name == name }) && s.survey.records > 0 {
+		isGenerated := !slices.ContainsFunc(s.existing, func(f pgconn.FieldDescription) bool { return f.Name == name })
+		if !isGenerated && !slices.ContainsFunc(s.fields, func(f field) bool { return f.name == name }) && s.survey.records > 0 {
 			return tabular.Faultf("--upsert needs the key of %s, and the input has no column for %s: see --rename", s.relation, name)
 		}
 	}

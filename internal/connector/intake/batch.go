@@ -137,8 +137,5 @@ func (b *batch) flush() error {
 		b.step.taken -= rows.Len // they were counted as they were decoded
 		return b.Apply(b.Target, rows)
 	}
-	if err := b.partitions.observe(b.step, rows.Train, func(row int) *partition { return b.pending.origins[origins[row]].order }); err != nil {
-		return err
-	}
-	return b.step.append(rows.Train)
+	return b.partitions.append(b.step, rows.Train, func(row int) *partition { return b.pending.origins[origins[row]].order })
 }

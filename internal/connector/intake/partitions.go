@@ -78,19 +78,27 @@ func (all *partitions) close() {
 	}
 }
 
-// observe takes the times of rows that are about to be added to the stream.
-func (all *partitions) observe(step *Step, rows *train.Train, partitionOf func(row int) *partition) error {
+// append adds rows to the stream, and takes the times of those that it keeps.
+func (all *partitions) append(step *Step, rows *train.Train, partitionOf func(row int) *partition) error {
 	target := all.job.Target
 	if target.Time == catalog.ByCommitTime || len(all.byName) == 0 {
-		return nil
+		_, err := step.append(rows)
+		return err
 	}
 	horizon, err := step.txn.HoldWatermark(target)
 	if err != nil {
 		return err
 	}
+	kept, err := step.append(rows)
+	if err != nil {
+		return err
+	}
 	var last *partition
 	var limit int64 // a row past it is further ahead than max_ahead allows
-	for row, time := range rows.Columns[target.Time].Ints[:rows.Len] {
+	for row, time := range kept.Columns[target.Time].Ints[:kept.Len] {
+		if kept != rows {
+			row = int(kept.Origins[row])
+		}
 		p := partitionOf(row)
 		if p == nil {
 			p = all.find("")

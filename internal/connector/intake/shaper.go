@@ -21,8 +21,8 @@ type shaper struct {
 	filter *eval.Predicate // nil without WHERE
 	inputs *train.Train
 	reads  []bool // for each input, whether the plan uses it
-	// columnOf has the target's column for each decoded one. It is empty with AS SELECT.
-	columnOf []int
+	// fieldsOf has, for each of the target's columns, the decoded ones from which it comes. With AS SELECT it has none.
+	fieldsOf [][]int
 	keyOnly  *catalog.Relation // the target, as a row that is being deleted has to suit it
 	selected *train.Train      // the inputs that pass the filter
 	out      *format.Rows
@@ -33,9 +33,7 @@ func newShaper(j *job.Job) (_ *shaper, err error) {
 	s.inputs = train.New(lists.Map(j.Plan.Inputs, func(input translate.Input) types.Type { return input.Type }))
 	s.selected = train.New(s.inputs.Types())
 	s.keyOnly = allowingNulls(j.Target, func(column int) bool { return !slices.Contains(j.Target.Key, column) })
-	if !j.Spec().Whole {
-		s.columnOf = lists.Map(j.Spec().Columns, func(c format.Column) int { return j.Target.ColumnIndex(c.Name) })
-	}
+	s.fieldsOf = fieldsOf(j)
 	if j.Plan.Filter != nil {
 		s.filter, err = eval.CompilePredicate(j.Plan.Filter, &j.Env)
 	}
@@ -61,10 +59,11 @@ func (s *shaper) shape(step *Step, p *pending) (_ *format.Rows, origins []int32,
 		}
 		inputs, decodedRow = s.choose(inputs, passed), func(row int) int { return int(passed[row]) }
 	}
-	rows, failures, err := step.compute(inputs)
+	rows, failures, err := step.compute(inputs, func(row, column int) bool { return s.isSpared(p.rows, decodedRow(row), column) })
 	if err != nil {
 		return nil, nil, err
 	}
+	failures = append(failures, s.checkGeneration(p.rows, rows.Len, decodedRow)...)
 	for row, cause := range step.check(rows, failures, func(row int) *catalog.Relation { return s.rulesFor(p.rows, decodedRow(row)) }) {
 		if origin := p.originOf[decodedRow(row)]; cause != nil && failed[origin] == nil {
 			failed[origin] = cause
@@ -113,8 +112,8 @@ func (s *shaper) copyChange(decoded *format.Rows, from, to int) {
 	if op := decoded.Op(from); op != format.Insert {
 		s.out.SetOp(to, op)
 	}
-	for field, column := range s.columnOf {
-		if decoded.Unchanged[field].Has(from) {
+	for column := range s.out.Unchanged {
+		if s.isUnchanged(decoded, from, column) {
 			s.out.Unchanged[column].Add(to)
 		}
 	}
@@ -131,10 +130,7 @@ func (s *shaper) rulesFor(decoded *format.Rows, row int) *catalog.Relation {
 	case !slices.ContainsFunc(decoded.Unchanged, func(rows train.Bitmap) bool { return rows.Has(row) }):
 		return target
 	}
-	return allowingNulls(target, func(column int) bool {
-		field := slices.Index(s.columnOf, column)
-		return field >= 0 && decoded.Unchanged[field].Has(row)
-	})
+	return allowingNulls(target, func(column int) bool { return s.isUnchanged(decoded, row, column) })
 }
 
 // gather fills the inputs that the plan reads.

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/internal/value/train"
@@ -27,14 +28,18 @@ const (
 
 // Writer makes the steps of one job. It belongs to one goroutine.
 type Writer struct {
-	job     *job.Job
-	row     *eval.Program
-	rejects *rejectLog
+	job        *job.Job
+	row        *eval.Program
+	generation generated.Program
+	rejects    *rejectLog
 }
 
 // NewWriter compiles a job's plan.
 func NewWriter(j *job.Job) (_ *Writer, err error) {
 	w := &Writer{job: j, rejects: openRejectLog(j.Host, j.Relation.ID, j.Progress)}
+	if w.generation, err = generated.Compile(j.Plan.Generated, j.Env.Supervisor); err != nil {
+		return nil, err
+	}
 	w.row, err = eval.Compile(j.Plan.Row, &j.Env)
 	return w, err
 }
@@ -69,7 +74,7 @@ func (s *Step) Enough() bool {
 // that fail now, and those that the stream may not hold.
 func (s *Step) Write(inputs *train.Train, failed []eval.RowError) error {
 	j := s.job
-	rows, failures, err := s.compute(inputs)
+	rows, failures, err := s.compute(inputs, nil)
 	if err != nil {
 		return err
 	}
@@ -87,13 +92,20 @@ func (s *Step) Write(inputs *train.Train, failed []eval.RowError) error {
 		good.AppendRows(rows, kept)
 		rows = good
 	}
-	return s.append(rows)
+	_, err = s.append(rows)
+	return err
 }
 
-// compute gives the target's row for each row of the inputs.
-func (s *Step) compute(inputs *train.Train) (*train.Train, []eval.RowError, error) {
+// compute gives the target's row for each row of the inputs. If isSpared is not nil, it says which generated values are not needed.
+func (s *Step) compute(inputs *train.Train, isSpared func(row, column int) bool) (*train.Train, []eval.RowError, error) {
 	columns, failures := s.row.Run(inputs)
-	return &train.Train{Columns: columns, Len: inputs.Len}, failures, s.job.Poll()
+	rows, more := s.generation.Run(&train.Train{Columns: columns, Len: inputs.Len})
+	for _, failure := range more {
+		if isSpared == nil || !isSpared(failure.Row, failure.Column) {
+			failures = append(failures, failure.RowError)
+		}
+	}
+	return rows, failures, s.job.Poll()
 }
 
 // check says why each row cannot be written, or gives nil if all can. rulesFor gives the definition that a row is held to.
@@ -124,15 +136,16 @@ func (s *Step) admit(target *catalog.Relation, rows int) error {
 	return s.job.Host.Engine.Admit(s.job.Context, target, rows)
 }
 
-func (s *Step) append(rows *train.Train) error {
+// append gives the rows that the stream has kept, as transaction.Transaction.AppendNew does.
+func (s *Step) append(rows *train.Train) (*train.Train, error) {
 	if err := s.admit(s.job.Target, rows.Len); err != nil {
-		return err
+		return nil, err
 	}
 	kept, err := s.txn.AppendNew(s.job.Target, rows)
 	if err == nil {
 		s.Totals.Rows += int64(kept.Len)
 	}
-	return err
+	return kept, err
 }
 
 // Commit stores the rows with the progress, and then lists the rejects.

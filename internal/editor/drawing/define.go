@@ -97,6 +97,11 @@ func (t *sqlText) fields(fields []Field) {
 			t.write(" DEFAULT ")
 			t.operand(path+".default", field.Default, 0)
 		}
+		if !isBlank(field.Generated) {
+			t.write(" GENERATED ALWAYS AS (")
+			t.fragment(sqlfront.ExpressionForm, path+".generated", field.Generated)
+			t.write(") STORED")
+		}
 	}
 	t.write(")")
 }

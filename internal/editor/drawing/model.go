@@ -150,6 +150,8 @@ type Field struct {
 	Type    string `json:"type"`
 	NotNull bool   `json:"not_null,omitempty"`
 	Default string `json:"default,omitempty"`
+	// Generated is the expression of GENERATED ALWAYS AS.
+	Generated string `json:"generated,omitempty"`
 }
 
 // Generator is a source that makes up rows for an input.

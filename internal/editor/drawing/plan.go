@@ -139,6 +139,12 @@ func sameColumns(a, b []catalog.Column) bool {
 	return slices.EqualFunc(a, b, func(x, y catalog.Column) bool { return x.Name == y.Name && x.Type == y.Type })
 }
 
+func sameDefinition(a, b catalog.Column) bool {
+	alike := func(x, y string) bool { return sameText(unbracketed(x), unbracketed(y)) }
+	return a.Matches(b) && a.NotNull == b.NotNull && alike(a.Default, b.Default) &&
+		a.IsGenerated() == b.IsGenerated() && (!a.IsGenerated() || alike(a.Generated.SQL, b.Generated.SQL))
+}
+
 // addedColumns returns the ALTER statements for an input stream's new columns. Adding columns at the end is the only
 // change allowed.
 func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Problem) {
@@ -147,8 +153,7 @@ func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Pr
 			WithHint("Columns can be added at its end. For anything else, drop it or choose another name."))
 	}
 	for i, was := range old.Columns {
-		is := at(d.relation.Columns, i)
-		if is.Name != was.Name || is.Type != was.Type || is.NotNull != was.NotNull || !sameText(unbracketed(is.Default), unbracketed(was.Default)) {
+		if !sameDefinition(at(d.relation.Columns, i), was) {
 			return refuse("fields", "has column "+deparse.ColumnDefinition(was, true))
 		}
 	}

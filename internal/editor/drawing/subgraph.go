@@ -124,7 +124,7 @@ func sheetNameOf(block *sqlfront.CreateBlock) string {
 func fieldsOf(columns []sqlfront.Column) []Field {
 	return mapped(columns, func(c sqlfront.Column) Field {
 		typ, _ := translate.Type(c.Type) // its statement has been checked
-		return Field{Name: c.Name, Type: typ.String(), NotNull: c.NotNull, Default: unbracketed(c.DefaultText)}
+		return Field{Name: c.Name, Type: typ.String(), NotNull: c.NotNull, Default: unbracketed(c.DefaultText), Generated: unbracketed(c.GeneratedText)}
 	})
 }
 

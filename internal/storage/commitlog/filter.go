@@ -60,7 +60,9 @@ func (sp *spool) addFiltered(was block, rows *train.Train, def *Definition) {
 	if rows.Len > 0 && def.EventTime >= 0 {
 		var greatest, ahead int64
 		b.times, greatest, ahead = measure(rows.Columns[def.EventTime], b.horizon)
-		sp.greatest, sp.ahead = max(sp.greatest, greatest), sp.ahead+ahead
+		if sp.greatest = max(sp.greatest, greatest); b.horizon != heldHorizon {
+			sp.ahead += ahead
+		}
 	}
 	sp.add(&b, &train.Train{Columns: rows.Columns[:len(was.columns)], Len: rows.Len})
 }

@@ -34,7 +34,7 @@ type Definition struct {
 	TimeColumns []int `json:"time_columns"`
 }
 
-// Required names the last column that every committed row must have, because it is NOT NULL.
+// Required names the last column that every committed row must have, because it is NOT NULL or generated.
 type Required struct {
 	Columns int    `json:"columns"` // the number of columns up to and including it
 	Name    string `json:"name"`

@@ -76,10 +76,11 @@ type Binder struct {
 	scope      *scope.Scope
 	clause     string
 	allows     Allows
-	subqueries Subqueries   // set wherever subqueries are allowed
-	collector  Collector    // set wherever aggregates, window functions or set-returning functions are
-	arguments  []*expr.Expr // what $1, $2 and so on mean in the body of a function
-	conjunct   *pg.SubLink  // the subquery, if any, that is a whole term of the condition being read
+	subqueries Subqueries              // set wherever subqueries are allowed
+	collector  Collector               // set wherever aggregates, window functions or set-returning functions are
+	arguments  []*expr.Expr            // what $1, $2 and so on mean in the body of a function
+	conjunct   *pg.SubLink             // the subquery, if any, that is a whole term of the condition being read
+	checkRead  func(scope.Field) error // or nil
 	// aggregatesRows says that the call being read is an array_agg whose result is made into JSON.
 	aggregatesRows bool
 }
@@ -113,6 +114,12 @@ func (b Binder) In(clause string, allows Allows) Binder {
 // Within replaces the names that expressions see.
 func (b Binder) Within(s *scope.Scope) Binder {
 	b.scope = s
+	return b
+}
+
+// Checking has each column that the text reads pass a check.
+func (b Binder) Checking(check func(scope.Field) error) Binder {
+	b.checkRead = check
 	return b
 }
 

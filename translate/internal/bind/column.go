@@ -28,6 +28,9 @@ func (b Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 
 // Read gives the value of a field, as the text asks for it at a location.
 func (b Binder) Read(field scope.Field, location int32) scalar.Output {
+	if b.checkRead != nil {
+		b.report.Check(b.checkRead(field), location)
+	}
 	value := b.report.Reuse(field.Value).Replace(func(node *expr.Expr) *expr.Expr {
 		if node.Op != expr.Column {
 			return nil

@@ -93,6 +93,7 @@ export interface FieldDefinition {
   type: string;
   not_null?: boolean;
   default?: string;
+  generated?: string;
 }
 
 export interface Generator {

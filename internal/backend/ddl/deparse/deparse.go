@@ -78,6 +78,9 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 	if column.Default != "" {
 		sql += " DEFAULT " + column.Default
 	}
+	if column.IsGenerated() {
+		sql += " GENERATED ALWAYS AS (" + column.Generated.SQL + ") STORED"
+	}
 	return sql
 }
 

@@ -23,6 +23,13 @@ func checkDependents(c *staging.Change, relation *catalog.Relation) (queries []*
 		if dependent.IsConnector() {
 			continue
 		}
+		if dependent.HasGenerated() {
+			if _, err := translate.Generated(dependent, after); err != nil {
+				return nil, errBreaks("replace", relation, dependent, err)
+			}
+			c.Put(dependent.Copy()) // so that its sources and sinks start again, with the new function
+			continue
+		}
 		again, err := replan(c, dependent, relation, after)
 		if err != nil {
 			return nil, err

@@ -69,6 +69,13 @@ func (c *Change) Drop(doomed []*catalog.Relation, cascade bool) error {
 			WithDetail("It is used by %s.", deparse.List(dependents)).
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
+	// PostgreSQL would drop only the column, and to drop its relation instead would lose rows.
+	for _, r := range dependents {
+		if r.HasGenerated() {
+			return sqlerr.Unsupported("dropping a function that a generated column calls").
+				WithDetail("It is used by %s, which cannot lose a column.", deparse.List([]*catalog.Relation{r})).WithHint("Drop that first.")
+		}
+	}
 	if len(dependents) > 0 {
 		c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", deparse.List(dependents)))
 	}

@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/write"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/sqlfront"
@@ -80,16 +81,20 @@ func (c *copies) source(syntax *sqlfront.Copy, params *translate.Params) (*porta
 	if name == nil {
 		return nil, sqlerr.Unsupported("COPY of anything but a relation or a SELECT")
 	}
-	columns := columnNames(syntax.Stmt.Attlist)
-	for i := range columns {
-		columns[i] = sqlfront.QuoteIdentifier(columns[i])
-	}
-	env := c.env.Translation(nil)
+	columns, env := columnNames(syntax.Stmt.Attlist), c.env.Translation(nil)
 	schema := cmp.Or(translate.Qualify(name, env), catalog.PublicSchema)
-	if relation := env.Catalog.Lookup(name.Relname); schema == catalog.PublicSchema && relation != nil && relation.IsStream() {
+	relation := env.Catalog.Lookup(name.Relname)
+	if schema == catalog.PublicSchema && relation != nil && relation.HasGenerated() { // so that COPY FROM can read the data back
+		given, err := translate.CopyColumns(relation, columns)
+		if err != nil {
+			return nil, err
+		}
+		columns = lists.Map(given, func(i int) string { return relation.Columns[i].Name })
+	}
+	if schema == catalog.PublicSchema && relation != nil && relation.IsStream() {
 		schema = "history"
 	}
-	list := cmp.Or(strings.Join(columns, ", "), "*")
+	list := cmp.Or(strings.Join(lists.Map(columns, sqlfront.QuoteIdentifier), ", "), "*")
 	generated, err := sqlfront.ParseQuery("SELECT " + list + " FROM " + sqlfront.QuoteIdentifier(schema) + "." + sqlfront.QuoteIdentifier(name.Relname))
 	if err != nil {
 		return nil, err

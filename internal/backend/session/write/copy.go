@@ -17,6 +17,7 @@ import (
 	"aurora-sql/internal/backend/session/privilege"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
@@ -34,12 +35,13 @@ type CopyOptions struct {
 
 // Copy is one COPY FROM STDIN.
 type Copy struct {
-	writer   *Writer
-	session  *Config
-	target   *catalog.Relation
-	columns  []rowformat.Column // in the order in which the client sends them
-	env      *eval.Env
-	complete *eval.Program // puts the columns in the target's order, and adds the defaults
+	writer     *Writer
+	session    *Config
+	target     *catalog.Relation
+	columns    []rowformat.Column // in the order in which the client sends them
+	env        *eval.Env
+	complete   *eval.Program // puts the columns in the target's order, and adds the defaults
+	generation generated.Program
 
 	options                    CopyOptions
 	guard                      privilege.Guard
@@ -56,7 +58,7 @@ func (w *Writer) NewCopy(relation *pg.RangeVar, names []string) (*Copy, error) {
 	if err != nil {
 		return nil, err
 	}
-	given, err := translate.TargetColumns(target, names)
+	given, err := translate.CopyColumns(target, names)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +75,9 @@ func (w *Writer) NewCopy(relation *pg.RangeVar, names []string) (*Copy, error) {
 				return nil, err
 			}
 		}
+	}
+	if c.generation, err = w.generation(target); err != nil {
+		return nil, err
 	}
 	c.complete, err = eval.Compile(exprs, env.Eval)
 	return c, err
@@ -168,6 +173,9 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 		c.env.Now = c.session.Env.Now() // for DEFAULT now(), each commit is a transaction of its own
 	}
 	whole, err := compute(c.complete, t)
+	if err == nil {
+		whole, err = generate(c.generation, whole)
+	}
 	if err != nil {
 		return err
 	}

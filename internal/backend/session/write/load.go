@@ -130,8 +130,11 @@ func (l *load) locate(cause error, t *train.Train) error {
 	if len(failures) > 0 {
 		return inRow(failures[0].Row, failures[0].Err)
 	}
-	whole := &train.Train{Columns: columns, Len: t.Len}
+	whole, ungenerated := l.generation.Run(&train.Train{Columns: columns, Len: t.Len})
 	for row := range t.Len {
+		if len(ungenerated) > 0 && ungenerated[0].Row == row {
+			return inRow(row, ungenerated[0].Err)
+		}
 		if err := constraint.Check(l.target, whole, row, row+1, l.session.Env.Zone()); err != nil {
 			return inRow(row, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
@@ -43,6 +44,8 @@ type modification struct {
 	table   *table.Writer // nil for a stream
 
 	returning, where, replacement *eval.Program // nil if absent
+	// These compute the generated columns of inserted rows, and of updated ones. ON CONFLICT needs the results of both at once.
+	generation, regeneration generated.Program
 	// updated holds an UPDATE's new rows until all the old ones are deleted, so that keys may move past one another.
 	updated  []contents.Row
 	upserted map[string]bool // the keys that ON CONFLICT must not write again
@@ -85,7 +88,13 @@ func (m *modification) prepare() (err error) {
 		}
 		return program
 	}
-	if m.Target.HasContents() {
+	if m.Inserts && !m.Deletes {
+		m.generation, err = m.writer.generation(m.Target)
+	}
+	if err == nil && (m.Inserts && m.Deletes || m.OnConflict != nil) {
+		m.regeneration, err = m.writer.generation(m.Target)
+	}
+	if err == nil && m.Target.HasContents() {
 		m.table, err = m.session.Transactions.Writes().Table(m.Target)
 	}
 	if m.returning = compile(m.Returning...); m.OnConflict != nil {
@@ -100,6 +109,10 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 	if m.Deletes {
 		return m.change(ctx, t)
 	}
+	t, err := generate(m.generation, t)
+	if err != nil {
+		return err
+	}
 	if m.OnConflict == nil {
 		written, err := m.writer.append(ctx, m.Target, t)
 		if err != nil {
@@ -108,7 +121,7 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 		return m.report(written)
 	}
 	const bytesPerKey = 48 // in upserted
-	err := cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
+	err = cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
 	for row := 0; row < t.Len && err == nil; row++ {
 		err = m.upsert(ctx, t, row)
 	}
@@ -130,21 +143,31 @@ func (m *modification) change(ctx context.Context, t *train.Train) error {
 	results.AppendRows(&train.Train{Columns: t.Columns[len(t.Columns)-width:], Len: t.Len}, changed)
 	if !m.Inserts {
 		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Deleted: int64(results.Len)})
-	} else {
-		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: int64(results.Len)})
-		if err := m.writer.admit(ctx, m.Target, results); err != nil {
-			return err
-		}
-		size := 0
-		for row := range results.Len {
-			m.updated = append(m.updated, m.table.Encode(results.Columns, row))
-			size += m.updated[len(m.updated)-1].Size()
-		}
-		if err := m.session.Memory.Take(size, "the new rows of UPDATE"); err != nil {
-			return err
-		}
+		return m.report(results)
+	}
+	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: int64(results.Len)})
+	results, err := m.complete(ctx, results)
+	if err != nil {
+		return err
+	}
+	size := 0
+	for row := range results.Len {
+		m.updated = append(m.updated, m.table.Encode(results.Columns, row))
+		size += m.updated[len(m.updated)-1].Size()
+	}
+	if err := m.session.Memory.Take(size, "the new rows of UPDATE"); err != nil {
+		return err
 	}
 	return m.report(results)
+}
+
+// complete gives updated rows their generated columns, and admits them.
+func (m *modification) complete(ctx context.Context, rows *train.Train) (*train.Train, error) {
+	whole, err := generate(m.regeneration, rows)
+	if err != nil {
+		return nil, err
+	}
+	return whole, m.writer.admit(ctx, m.Target, whole)
 }
 
 func (m *modification) upsert(ctx context.Context, t *train.Train, row int) error {
@@ -177,10 +200,10 @@ func (m *modification) resolveConflict(ctx context.Context, existing contents.Ro
 		}
 	}
 	replacement, err := compute(m.replacement, m.conflict)
-	if err != nil {
-		return err
+	if err == nil {
+		replacement, err = m.complete(ctx, replacement)
 	}
-	if err := m.writer.admit(ctx, m.Target, replacement); err != nil {
+	if err != nil {
 		return err
 	}
 	if _, err := m.table.Delete(existing); err != nil {

@@ -46,10 +46,13 @@ type Config struct {
 }
 
 // Writer writes the rows of one session.
-type Writer struct{ session Config }
+type Writer struct {
+	session    Config
+	translated translatedGeneration
+}
 
 // NewWriter returns the writer of a session.
-func NewWriter(config Config) *Writer { return &Writer{config} }
+func NewWriter(config Config) *Writer { return &Writer{session: config} }
 
 // Insert carries out an INSERT whose rows are already made, and counts those that it has written.
 func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
@@ -57,7 +60,14 @@ func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *tra
 		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
 			return err
 		}
-		written, err := w.append(ctx, target, rows)
+		generation, err := w.generation(target)
+		if err != nil {
+			return err
+		}
+		written, err := generate(generation, rows)
+		if err == nil {
+			written, err = w.append(ctx, target, written)
+		}
 		if err == nil {
 			count = written.Len
 		}

@@ -1,0 +1,95 @@
+package translate
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/function/generated"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/diag"
+	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/resolve"
+	"aurora-sql/translate/internal/scalar"
+	"aurora-sql/translate/internal/scope"
+)
+
+// The rows of a plan have NULL, or a stale value, in their generated columns. Package generated computes those afterwards.
+
+// CheckGeneration checks the expression that a statement gives one of a relation's columns, and lists the functions that it calls.
+func CheckGeneration(relation *catalog.Relation, column int, node *pg.Node, env *Env) (uses []uint64, err error) {
+	t := newTranslation(env, fromHistory)
+	t.generation(t.library.Statement(nil), relation, column, node)
+	return t.library.Uses().IDs(), t.report.Err()
+}
+
+// Generated translates the stored expressions of a relation's generated columns.
+func Generated(relation *catalog.Relation, among *catalog.Snapshot) (columns []generated.Column, _ error) {
+	for i, column := range relation.Columns {
+		if !column.IsGenerated() {
+			continue
+		}
+		stored := column.Generated
+		zone, err := datetime.LoadZone(stored.TimeZone)
+		if err != nil {
+			return nil, err
+		}
+		node, err := sqlfront.ParseExpression(stored.SQL)
+		if err != nil {
+			return nil, sqlerr.From(err).WithoutPosition()
+		}
+		t := newTranslation(&Env{Catalog: among, Eval: &eval.Env{Zone: zone, Style: stored.Style, Now: stored.Time}}, fromHistory)
+		value := t.generation(t.library.Stored(stored, nil), relation, i, node)
+		if t.report.Failed() {
+			return nil, sqlerr.From(t.report.Err()).WithoutPosition()
+		}
+		columns = append(columns, generated.Column{Index: i, Value: value, Zone: zone, Style: stored.Style})
+	}
+	return columns, nil
+}
+
+// generation reads a column's expression, which is over the relation's columns.
+func (t *translation) generation(text resolve.Text, relation *catalog.Relation, index int, node *pg.Node) *expr.Expr {
+	columns := t.plan.Columns
+	ids := columns.NewStored(relation.Columns)
+	if relation.IsStream() {
+		ids = append(ids, columns.New(catalog.CommitTimeName, types.Timestamptz.Type()))
+	}
+	names := scope.Item{Name: relation.Name, Schema: catalog.PublicSchema, Fields: columns.Fields(ids)}.Names()
+	b := t.binder(text).Within(scope.Of(names)).In("column generation expressions", 0).
+		Checking(func(read scope.Field) error { return checkGenerationReads(relation, relation.ColumnIndex(read.Name)) })
+	operand := b.Bind(node)
+	if t.report.Failed() {
+		return nil
+	}
+	if operand.Type.Kind != types.Unknown { // PostgreSQL points at a bad literal, but not at a wrong type
+		operand.Location = diag.Nowhere
+	}
+	value := rel.Localize(t.assigner().assign(operand, relation.Columns[index]), ids)
+	if _, needsSession := builtin.NeedsSession(value); needsSession || scalar.IsVolatile(value) || builtin.ReadsClock(value) {
+		t.report.Fail(sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable").
+			WithHint("It may depend only on the row and on the time zone. For a value such as now(), give the column a DEFAULT."))
+	}
+	return value
+}
+
+func checkGenerationReads(relation *catalog.Relation, column int) error {
+	switch {
+	case column < 0:
+		return sqlerr.New(sqlerr.InvalidColumnReference, `cannot use system column "%s" in column generation expression`, catalog.CommitTimeName)
+	case relation.Columns[column].IsGenerated():
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, relation.Columns[column].Name).
+			WithDetail("A generated column cannot reference another generated column.")
+	}
+	return nil
+}
+
+// errGenerated is the error for a statement that gives a generated column a value.
+func errGenerated(message string, column catalog.Column) *sqlerr.Error {
+	return sqlerr.New(sqlerr.GeneratedAlways, message, column.Name).WithDetail(`Column "%s" is a generated column.`, column.Name)
+}
