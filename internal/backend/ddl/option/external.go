@@ -93,7 +93,7 @@ func (p Parser) textValue(declared driver.Option, option sqlfront.Option, old ca
 		return value, err
 	case old.GivenBy != access.Public && text == declared.Show(old.Text):
 		return old, nil
-	case declared.MayHide() && strings.Contains(text, driver.Hidden):
+	case declared.MayHide() && strings.Contains(text, driver.Hidden) && !strings.Contains(text, driver.Hidden+"*"): // a longer run is a banner, as in NATS's creds
 		return value, errOption(option, "has %s in place of a password", driver.Hidden).
 			WithHint("SHOW CREATE hides passwords. Write the password itself, or put it in a secret and write SECRET name.")
 	case text != declared.Show(text):
