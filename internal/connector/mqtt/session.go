@@ -31,9 +31,10 @@ type session struct {
 	Unreleased []uint16 `json:"unreleased,omitempty"`
 }
 
-func persistent(isNew bool) *packets.Connect {
-	return &packets.Connect{CleanStart: isNew,
-		Properties: &packets.Properties{SessionExpiryInterval: new(uint32(neverExpires)), ReceiveMaximum: new(uint16(receiveMaximum))}}
+// persistent asks for the session that there is, or else a new one. It never asks for a clean start, because Mosquitto
+// does not save to disk a session that began with one.
+func persistent() *packets.Connect {
+	return &packets.Connect{Properties: &packets.Properties{SessionExpiryInterval: new(uint32(neverExpires)), ReceiveMaximum: new(uint16(receiveMaximum))}}
 }
 
 func sessionWith(unreleased map[uint16]bool) session {
@@ -134,11 +135,16 @@ func endSession(ctx context.Context, spec *driver.Spec) error {
 	if err != nil {
 		return err
 	}
+	if err := s.clearSession(ctx); !sqlerr.Is(err, sqlerr.ObjectInUse) { // or else a successor has cleared it
+		return err
+	}
+	return nil
+}
+
+func (s *settings) clearSession(ctx context.Context) error {
 	c, err := connect(ctx, s, nil, temporary())
 	if err == nil {
 		c.Close()
-	} else if sqlerr.Is(err, sqlerr.ObjectInUse) { // a successor has begun its own session in place of this one
-		return nil
 	}
 	return err
 }

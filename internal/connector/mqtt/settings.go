@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/mailbox"
+	"aurora-sql/internal/connector/message"
 )
 
 var schemes = []driver.Scheme{
@@ -62,7 +63,8 @@ func validateSource(spec *driver.Spec) error {
 				WithHint("+ stands for one whole level, as in plant/+/temp, and # for all the last levels, as in plant/#.")
 		}
 	}
-	return nil
+	_, err = message.NewDecoder(spec)
+	return err
 }
 
 func validateSink(spec *driver.Spec) error {

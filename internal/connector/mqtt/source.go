@@ -34,10 +34,13 @@ func runSource(ctx context.Context, in driver.Intake) error {
 		return err
 	}
 	stored, err := driver.Load[session](in, sessionRecord)
+	if err == nil && stored == nil { // an earlier client with this ID may have left other subscriptions
+		err = settings.clearSession(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	c, err := connect(ctx, settings, in.Logger(), persistent(stored == nil))
+	c, err := connect(ctx, settings, in.Logger(), persistent())
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,8 @@ type delivery struct {
 	sequence uint64      // in the stream; for a heartbeat, that of the next message to look at
 	time     time.Time
 	pending  uint64 // the messages that were waiting behind it
-	// opensPull says that the server may have had to wait for us to ask for it.
-	opensPull bool
+	// followsPause says that it is the first since a request ran out, so the server may have had to wait for the next.
+	followsPause bool
 }
 
 // createConsumer replaces the source's consumer with one that begins as the configuration says. It lives in the server's
@@ -81,6 +81,7 @@ type puller struct {
 	inbox     *mailbox.Inbox[delivery]
 	replies   *natsgo.Subscription
 	delivered uint64 // the consumer's own count
+	hasPaused bool   // since the last delivery
 }
 
 type pullRequest struct {
@@ -103,6 +104,7 @@ func (c *client) pull(consumer *jetstream.ConsumerInfo, inbox *mailbox.Inbox[del
 		if err = c.conn.PublishRequest(subject, p.replies.Subject, body); err == nil {
 			err = p.receive(request)
 		}
+		p.hasPaused = true
 	}
 	if c.conn.IsClosed() {
 		return c.endpoint.Lost(cmp.Or(c.conn.LastError(), err))
@@ -112,7 +114,7 @@ func (c *client) pull(consumer *jetstream.ConsumerInfo, inbox *mailbox.Inbox[del
 
 // receive takes the answers to one request.
 func (p *puller) receive(request pullRequest) error {
-	for left, isFirst := request, true; left.Batch > 0 && left.MaxBytes > 0; {
+	for left := request; left.Batch > 0 && left.MaxBytes > 0; {
 		reply, err := p.replies.NextMsg(driver.ConnectTimeout)
 		if err != nil {
 			return fmt.Errorf("the consumer does not answer: %v", err) //nolint:errorlint // no responders does not mean here that JetStream is off
@@ -134,7 +136,7 @@ func (p *puller) receive(request pullRequest) error {
 		if err != nil {
 			return err
 		}
-		d.opensPull, isFirst = isFirst, false
+		d.followsPause, p.hasPaused = p.hasPaused, false
 		if err := p.inbox.Put(p.Context, d, reply.Size()); err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ type survey struct {
 func (s *source) followsGap(d *delivery) (bool, error) {
 	after := s.position.Sequence
 	// The server sends our messages as they come to a consumer that is up to date, and is asking for more.
-	wasWaiting := s.isCaughtUp && !d.opensPull
+	wasWaiting := s.isCaughtUp && !d.followsPause
 	switch {
 	case d.sequence <= after+1:
 		return false, nil

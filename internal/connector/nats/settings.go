@@ -10,6 +10,7 @@ import (
 
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/mailbox"
+	"aurora-sql/internal/connector/message"
 )
 
 var schemes = []driver.Scheme{{Name: "nats", Port: 4222}, {Name: "tls", Port: 4222, TLS: true}}
@@ -90,7 +91,10 @@ func validateSource(spec *driver.Spec) error {
 	if _, err := readSettings(spec); err != nil {
 		return err
 	}
-	_, err := spec.Start()
+	if _, err := spec.Start(); err != nil {
+		return err
+	}
+	_, err := message.NewDecoder(spec)
 	return err
 }
 

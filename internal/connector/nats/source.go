@@ -69,17 +69,17 @@ func (s *source) run() error {
 	if err != nil {
 		return err
 	}
+	inbox := mailbox.NewInbox[delivery]()
+	s.Go("a NATS source", func() error { return s.pull(consumer, inbox) })
 	s.in.SetLag(int64(consumer.NumPending))
 	if s.isNew {
 		s.noteReady()
 	}
-	inbox := mailbox.NewInbox[delivery]()
 	if consumer.NumPending == 0 { // which is as good as a heartbeat
 		if err := s.take([]delivery{{sequence: info.State.LastSeq + 1}}); err != nil {
 			return err
 		}
 	}
-	s.Go("a NATS source", func() error { return s.pull(consumer, inbox) })
 	return inbox.Drain(s.Context, s.in, s.take)
 }
 
