@@ -124,6 +124,14 @@ func TestALoadCountsTheRowsThatRepeatAUniqueKey(t *testing.T) {
 	expect(t, s.must(loadS, []object{{"id": 1}, {"id": 2}, {"id": 2}}), "map[duplicates:2 notices:[] rows:1]")
 }
 
+func TestALoadComputesGeneratedColumns(t *testing.T) {
+	s := start(t, "CREATE STREAM s (ts timestamptz GENERATED ALWAYS AS (to_timestamp(600 / n)) STORED, n int DEFAULT 5)")
+	s.with("Content-Type", "text/csv").must(loadS+"?header=false", []byte("10"))
+	expect(t, s.refused("400 22012", loadS, []byte("{\"n\":1}\n{\"n\":0}")).at("error.line"), "2")
+	expect(t, s.refused("400 428C9", loadS, object{"n": 1, "ts": nil}).at("error.field"), "ts")
+	expect(t, s.run("TABLE history.s"), "[[1970-01-01 00:01:00+00 10]]")
+}
+
 func TestALoadIsOnDiskAndTellsOfLateRows(t *testing.T) {
 	s := start(t, "CREATE STREAM s (ts timestamptz); ALTER ROLE aurora SET synchronous_commit = off")
 	s.must(loadS, object{"ts": "2030-01-01T11:00:00Z"})

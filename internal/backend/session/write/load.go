@@ -85,10 +85,10 @@ func (l *load) readAll(ctx context.Context, reader *format.Reader) error {
 			return cmp.Or(l.flush(ctx), context.Cause(ctx))
 		}
 		if err != nil {
-			return cmp.Or(context.Cause(ctx), l.flush(ctx), error(&LineError{reader.Line(), err}))
+			return cmp.Or(context.Cause(ctx), l.flush(ctx), error(&LineError{reader.Line(), l.explain(err)}))
 		}
 		if err := reader.Decode(ctx, message, l.rows); err != nil {
-			return cmp.Or(l.flush(ctx), error(&LineError{reader.LineOf(err), err})) // an earlier row may be at fault too
+			return cmp.Or(l.flush(ctx), error(&LineError{reader.LineOf(err), l.explain(err)})) // an earlier row may be at fault too
 		}
 		l.lines = append(l.lines, reader.Line())
 		if isOneByOne || l.rows.Full() || reader.Offset()-trainStart > train.TargetBytes {
@@ -98,6 +98,14 @@ func (l *load) readAll(ctx context.Context, reader *format.Reader) error {
 			trainStart = reader.Offset()
 		}
 	}
+}
+
+// explain says why a field that is named like a generated column has matched none.
+func (l *load) explain(fault error) error {
+	if !sqlerr.Is(fault, sqlerr.UndefinedColumn) || l.target.ColumnIndex(sqlerr.From(fault).Column) < 0 {
+		return fault
+	}
+	return format.InField(sqlerr.New(sqlerr.GeneratedAlways, "cannot write to a generated column"), sqlerr.From(fault).Column)
 }
 
 // flush writes the rows that have been decoded.
