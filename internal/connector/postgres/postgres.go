@@ -5,7 +5,8 @@ package postgres
 import (
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/postgres/mirror"
+	"aurora-sql/internal/connector/postgres/sink"
 )
 
 // Kind is postgres.
-var Kind = &driver.Kind{Name: "postgres", Source: mirror.Source}
+var Kind = &driver.Kind{Name: "postgres", Source: mirror.Source, Sink: sink.Sink}
