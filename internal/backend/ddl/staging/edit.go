@@ -1,6 +1,8 @@
 package staging
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
@@ -70,8 +72,9 @@ func (c *Change) Drop(doomed []*catalog.Relation, cascade bool) error {
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
 	// PostgreSQL would drop only the column, and to drop its relation instead would lose rows.
+	left := c.catalog.Without(append(doomed, dependents...))
 	for _, r := range dependents {
-		if r.HasGenerated() {
+		if slices.ContainsFunc(r.GenerationUses(), func(id uint64) bool { return left.ByID(id) == nil }) {
 			return sqlerr.Unsupported("dropping a function that a generated column calls").
 				WithDetail("It is used by %s, which cannot lose a column.", deparse.List([]*catalog.Relation{r})).WithHint("Drop that first.")
 		}
