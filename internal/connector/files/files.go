@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/message"
 	"aurora-sql/internal/value/datetime"
@@ -74,7 +75,7 @@ func formatOptions(ofMessages []driver.Option) (list []driver.Option) {
 		case "header":
 			option.Default, option.Fixed = "true", true
 		case driver.MaxMessageOption.Name:
-			option.Doc = "A larger line, or value of Parquet, is rejected."
+			option.Doc = "A larger line, message or value of Parquet is rejected."
 		}
 		// The records of a file have no keys, and do not name their schemas in a registry.
 		if !strings.HasPrefix(option.Name, "key_") && !strings.HasPrefix(option.Name, "registry") {
@@ -126,5 +127,9 @@ func probeSink(ctx context.Context, spec *driver.Spec) (driver.Findings, error) 
 }
 
 func clean(ctx context.Context, spec *driver.Spec) error {
-	return withStore(spec, func(s store) error { return s.discardDrafts(ctx, spec.Identity) })
+	err := withStore(spec, func(s store) error { return s.discardDrafts(ctx, spec.Identity) })
+	if sqlerr.Is(err, sqlerr.UndefinedFile) {
+		return nil // the bucket has gone, and its uploads with it
+	}
+	return err
 }

@@ -20,6 +20,8 @@ func checkAvro(spec *driver.Spec) error {
 	switch {
 	case spec.Options.Has("schema"):
 		return driver.InvalidOption("schema", "does not apply to Avro files, which have their own")
+	case spec.Options.Has(driver.MaxMessageOption.Name):
+		return driver.InvalidOption(driver.MaxMessageOption.Name, "does not apply to Avro files, whose blocks have a limit of their own")
 	case spec.Whole && spec.Options.Has("timestamp_unit"):
 		return driver.InvalidOption("timestamp_unit", "does not apply to a source with AS SELECT")
 	}

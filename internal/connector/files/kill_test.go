@@ -3,16 +3,19 @@ package files_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"aurora-sql/conformance/testbed"
+	"aurora-sql/internal/base/lists"
 )
 
 var (
@@ -63,12 +66,12 @@ func killAndCut(t *testing.T, p place) {
 		CREATE SINK to_parquet FROM s INTO files WITH (%s, format = 'parquet', roll = '50ms');
 		CREATE SOURCE from_parquet INTO back FROM files WITH (%[2]s, format = 'parquet', poll = '10ms');
 		CREATE SINK snk FROM back INTO files WITH (%s, format = 'text', roll = '10ms', roll_size = '50kB')`, p.options("in"), p.options("middle"), p.options("out")))
-	var taken strings.Builder
+	taken := map[string]string{}
 	consume := func() {
 		names, _ := p.list()
 		for _, name := range names {
 			if strings.HasPrefix(name, "out/") {
-				taken.WriteString(p.get(name))
+				taken[name] += p.get(name)
 				p.remove(name)
 			}
 		}
@@ -91,7 +94,10 @@ func killAndCut(t *testing.T, p place) {
 	}
 	s.Await("SELECT count(*), count(DISTINCT n) FROM history.back", fmt.Sprintf("%d|%[1]d", total))
 	want := s.SQL("TABLE history.back") + "\n"
-	s.Eventually(want, func() string { consume(); return taken.String() })
+	s.Eventually(want, func() string {
+		consume()
+		return strings.Join(lists.Map(slices.Sorted(maps.Keys(taken)), func(name string) string { return taken[name] }), "")
+	})
 	s.Expect("SELECT count(*), max(n) FROM history.s", fmt.Sprintf("%d|%d", total, total-1))
 	s.Expect("SELECT count(*), count(DISTINCT detail) FROM aurora.rejects WHERE data = 'bad'", fmt.Sprintf("%d|%[1]d", *kills))
 	s.Restart()

@@ -30,10 +30,6 @@ func redactURL(text string) string {
 	if strings.HasPrefix(text, localScheme+"///") {
 		return text
 	}
-	// No query that is accepted has a secret, but one that is refused may have been shown by then.
-	if bare, query, _ := strings.Cut(driver.RedactURL(text), "?"); strings.Contains(strings.ToLower(query), "secret") {
-		return bare + "?" + driver.Hidden
-	}
 	return driver.RedactURL(text)
 }
 
@@ -45,7 +41,7 @@ func parseLocation(options driver.Options) (*location, error) {
 	text := options.Text("url")
 	parsed, err := url.Parse(text) // its error would quote the URL
 	if err != nil || strings.Contains(text, "#") || strings.Contains(parsed.Path, "\x00") {
-		return nil, driver.InvalidOption("url", "must be a URL").WithHint("Characters such as %%, # and ? in a name must be percent-encoded.")
+		return nil, driver.InvalidOption("url", "must be a URL").WithHint("Characters such as %%, # and ? in a name, and / in a secret key, must be percent-encoded.")
 	}
 	l := &location{}
 	segments := strings.Split(cmp.Or(parsed.RawPath, parsed.EscapedPath()), "/")

@@ -14,9 +14,9 @@ import (
 
 func TestASinkRollsByTheClock(t *testing.T) {
 	s, d := testbed.Start(t), newDirectory(t)
-	s.SQL("CREATE STREAM s (n int, word text); CREATE SINK snk FROM s INTO files WITH (format = 'csv', " + d.options("new/a%20b") + ")")
+	s.SQL("CREATE STREAM s (n int, word text); CREATE SINK snk FROM s INTO files WITH (format = 'csv', roll = '7 seconds', " + d.options("new/a%20b") + ")")
 	s.SQL("INSERT INTO s VALUES (1, 'a,b'); INSERT INTO s VALUES (2, NULL)")
-	testbed.Check(t, s.Clock.AwaitTimer(t.Context(), 30*time.Second))
+	testbed.Check(t, s.Clock.AwaitTimer(t.Context(), 7*time.Second))
 	s.SQL("INSERT INTO s VALUES (3, '')")
 	if names, drafts := d.list(); len(names) != 0 || drafts != 1 {
 		t.Fatalf("before the roll there are %q and %d drafts", names, drafts)
@@ -31,7 +31,7 @@ func TestASinkRollsByTheClock(t *testing.T) {
 	}
 
 	s.SQL("INSERT INTO s VALUES (5, 'e')")
-	testbed.Check(t, s.Clock.AwaitTimer(t.Context(), 30*time.Second))
+	testbed.Check(t, s.Clock.AwaitTimer(t.Context(), 7*time.Second))
 	s.SQL("DROP SINK snk")
 	awaitDrafts(s, d, 0)
 }

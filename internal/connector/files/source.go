@@ -116,7 +116,7 @@ func (s *source) pass(ctx context.Context) (pause time.Duration, _ error) {
 	// Files that are copied in together may come in two listings, so the watermark waits for one that has no new file.
 	pause = s.spec.Options.Duration("poll")
 	if s.heldSince.IsZero() {
-		s.heldSince = began
+		s.heldSince = s.Clock().Now()
 	}
 	if (isBlocked || hadNew) && began.Sub(s.heldSince) < maxHold+s.settle {
 		pause = min(pause, time.Second)

@@ -76,7 +76,9 @@ func (r *reading) run(ctx context.Context) error {
 	case ctx.Err() != nil, format.IsUnavailable(err):
 		return cmp.Or(ctx.Err(), err)
 	case err == nil:
-		p.State = finished
+		if p.State = finished; p.ETag != "" {
+			p.Last = lastLine{} // an object cannot grow, so its record can be smaller
+		}
 	case !r.isSettled:
 		return errUnfinished
 	default:

@@ -169,7 +169,7 @@ func (r *Reader) decode() (err error) {
 	return nil
 }
 
-// readValue reads a field of one of the decoded rows, and gives the bytes that this has added to them.
+// readValue reads a field of one of the decoded rows, and gives about the bytes that this has gone through.
 func (r *Reader) readValue(f *field, row int) int {
 	dst := r.decoded.Columns[f.column]
 	before := len(dst.Bytes)
@@ -178,12 +178,13 @@ func (r *Reader) readValue(f *field, row int) int {
 		return len(dst.Bytes) - before
 	}
 	dst.AppendNull()
+	size := len(r.refused)
 	for _, l := range r.leaves[f.first:f.end] {
 		l.skipTo(r.at + int64(row) + 1)
+		size += l.inRow
 	}
-	value := r.refused
-	r.faults[row], r.refused = append(r.faults[row], fault{f.column, value, err}), nil
-	return len(value)
+	r.faults[row], r.refused = append(r.faults[row], fault{f.column, r.refused, err}), nil
+	return size
 }
 
 // checkLeaves makes sure that all have come to the end of the same row.
