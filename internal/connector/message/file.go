@@ -34,8 +34,5 @@ func chooseFileFormat(options driver.Options) (*messageFormat, error) {
 	if err == nil && f.reader == nil {
 		return nil, driver.InvalidOption("format", "cannot be %s for a file of many rows", f.name)
 	}
-	if err == nil {
-		err = refuseRegistry(options)
-	}
 	return f, err
 }

@@ -104,13 +104,3 @@ func (f *framer) appendHeader(ctx context.Context, dst []byte) ([]byte, error) {
 	}
 	return append(dst, f.header...), nil
 }
-
-// refuseRegistry is for files, whose rows have no headers.
-func refuseRegistry(options driver.Options) error {
-	for _, option := range registryOptions {
-		if options.Has(option.Name) {
-			return driver.InvalidOption(option.Name, "does not apply to files")
-		}
-	}
-	return nil
-}
