@@ -183,10 +183,10 @@ func compressed(t *testing.T, codec, text string) string {
 }
 
 // numbered gives a line for each number from one up to another.
-func numbered(pattern string, from, to int) string {
+func numbered(from, to int) string {
 	var text strings.Builder
 	for n := from; n < to; n++ {
-		fmt.Fprintf(&text, pattern+"\n", n)
+		fmt.Fprintln(&text, n)
 	}
 	return text.String()
 }

@@ -19,8 +19,8 @@ type fileFormat struct {
 
 	// checkSource says what is wrong with a source's options.
 	checkSource func(*driver.Spec) error
-	// read passes on the records of a file that follow its progress. An error for which the file is not to blame is one of
-	// format.Unavailable.
+	// read passes on the records of a file that follow its progress. The file is blamed for any error, unless that
+	// came from the reading itself or is marked by format.Unavailable.
 	read      func(context.Context, *reading) error
 	newWriter func(*driver.Spec, io.Writer) (writer, error)
 }

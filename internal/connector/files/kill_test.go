@@ -48,6 +48,7 @@ func TestEachRowOnceAcrossKillsAndCuts(t *testing.T) {
 	t.Run("SeaweedFS", func(t *testing.T) {
 		b := startSeaweed(t)
 		killAndCut(t, b)
+		uploadInParts(t, b)
 		s := testbed.Start(t)
 		s.SQL("CREATE STREAM s (n int)")
 		s.Refuse("CREATE SINK snk FROM s INTO files WITH ("+strings.Replace(b.options(""), secretKey, "wrong", 1)+")", "28P01", "SignatureDoesNotMatch")
@@ -78,7 +79,7 @@ func killAndCut(t *testing.T, p place) {
 	}
 	total := 0
 	for round := range *kills {
-		name, text := fmt.Sprintf("in/%05d.csv", round), "n\n"+numbered("%d", total, total+perFile)+"bad\n"
+		name, text := fmt.Sprintf("in/%05d.csv", round), "n\n"+numbered(total, total+perFile)+"bad\n"
 		if total += perFile; round%2 == 1 {
 			name, text = name+".gz", compressed(t, "gzip", text)
 		}

@@ -3,6 +3,9 @@ package files_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -68,4 +71,18 @@ func TestOnlyTheGivenKeyIsUsedAndItIsNeverShown(t *testing.T) {
 	if shown := s.SQL("SHOW CREATE SOURCE c") + s.SQL("TABLE aurora.connectors") + s.Log(); strings.Contains(shown, secretKey) {
 		t.Errorf("the secret is in:\n%s", shown)
 	}
+}
+
+func TestAnEndpointWithoutASchemeHasTLS(t *testing.T) {
+	s, b := testbed.Start(t), newFakeBucket(t)
+	b.put("a.json", `{"n": 1}`)
+	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: b.proxy.Address}))
+	var certificate string
+	front.TLS, certificate = testbed.SelfSigned(t)
+	front.StartTLS()
+	defer front.Close()
+	create := "CREATE STREAM s (n int); CREATE SOURCE c INTO s FROM files WITH (url = 's3://lake', endpoint = '" + front.Listener.Addr().String() + "'"
+	s.Refuse(create+")", "08001", "certificate")
+	s.SQL(create + ", tls_ca = '" + certificate + "')")
+	s.Await(numbers, "1")
 }

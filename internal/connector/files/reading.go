@@ -35,6 +35,8 @@ type reading struct {
 	stoppedAt int64 // the place of a fault that ends the reading, if that is not the next record's number
 	// failure is the first error in reading the bytes. It is kept here, since a library may report it as damage.
 	failure error
+	// refusal is an error of the batch. The progress then counts rows that were not stored, and must not be saved.
+	refusal error
 }
 
 // ReadAt implements io.ReaderAt.
@@ -94,10 +96,8 @@ func (r *reading) add(rows *format.Rows, first int64) error {
 	for _, column := range rows.Columns {
 		r.batchBytes += len(column.Bytes)
 	}
-	if err := r.batch.AddRows(rows, r.message(first)); err != nil {
-		return format.Unavailable(err)
-	}
-	return nil
+	r.refusal = r.batch.AddRows(rows, r.message(first))
+	return r.refusal
 }
 
 func (r *reading) reject(place int64, record []byte, cause error) {
@@ -114,10 +114,8 @@ func (r *reading) advance(records int64) error {
 	if err := r.save(); err != nil {
 		return err
 	}
-	if err := r.commit(); err != nil {
-		return format.Unavailable(err)
-	}
-	return nil
+	r.refusal = r.commit()
+	return r.refusal
 }
 
 // save puts the file's progress in the batch, with all the rows that it counts.

@@ -45,8 +45,8 @@ func TestASinkRollsBySizeBetweenCommitsWhereItCan(t *testing.T) {
 		}
 		s.Eventually("2", func() string { return fmt.Sprint(strings.Count(contentsOf(p, "-"), "-")) })
 		s.Clock.Advance(25 * time.Hour)
-		s.Eventually(numbered("%d", 1000, 10000), func() string { return contentsOf(p, "") })
-		if names, _ := p.list(); len(names) != 3 || p.get(names[0]) != numbered("%d", 1000, 4000) {
+		s.Eventually(numbered(1000, 10000), func() string { return contentsOf(p, "") })
+		if names, _ := p.list(); len(names) != 3 || p.get(names[0]) != numbered(1000, 4000) {
 			t.Errorf("the files are %q", names)
 		}
 	})
@@ -127,4 +127,27 @@ func TestAFileThatIsTakenAtOnceIsNotPublishedAgain(t *testing.T) {
 	if got := <-taken + <-taken; got != "1\n2\n" {
 		t.Errorf("the files had %q", got)
 	}
+}
+
+func TestLargeFilesAreUploadedInParts(t *testing.T) { uploadInParts(t, newFakeBucket(t)) }
+
+func uploadInParts(t *testing.T, b *bucket) {
+	s, where := testbed.Start(t), b.options("large")+", format = 'text'"
+	const insert = "INSERT INTO s SELECT n || repeat('x', 100000) FROM generate_series(1, 100) n"
+	s.SQL("CREATE STREAM s (line text); CREATE STREAM back (line text); CREATE SINK snk FROM s INTO files WITH (roll = '1 day', " + where + "); " + insert)
+	awaitDrafts(s, b, 1)
+	s.Restart()
+	s.Clock.Advance(25 * time.Hour)
+	s.SQL("CREATE SOURCE src INTO back FROM files WITH (" + where + ")")
+	const digest = "SELECT count(*), md5(string_agg(line, '')) FROM history."
+	s.Await(digest+"back", s.SQL(digest+"s"))
+
+	// An upload that the sink cannot abort as it stops is found afterwards.
+	s.SQL(insert)
+	awaitDrafts(s, b, 1)
+	b.proxy.SetDown(true)
+	s.SQL("DROP SINK snk")
+	s.Restart()
+	b.proxy.SetDown(false)
+	awaitDrafts(s, b, 0)
 }

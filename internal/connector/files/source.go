@@ -168,9 +168,9 @@ func (s *source) warn(passedOver string) {
 			problem = max(problem, fmt.Sprintf("%q is damaged", name))
 		}
 	}
-	switch {
-	case problem == s.warning:
-	case problem == "":
+	switch problem {
+	case s.warning:
+	case "":
 		s.Warn(nil)
 	default:
 		s.Warn(sqlerr.New(sqlerr.Warning, "not all is read: %s", problem))

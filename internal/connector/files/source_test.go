@@ -220,7 +220,7 @@ func TestOnlyRegularFilesOfItsOwnAreRead(t *testing.T) {
 func TestABacklogMakesNoRowLate(t *testing.T) {
 	eachPlace(t, func(t *testing.T, p place) {
 		for _, name := range []string{"a", "b", "c"} {
-			p.put(name, "t\n"+strings.TrimSpace(numbered("%d", 0, 40_000)))
+			p.put(name, "t\n"+strings.TrimSpace(numbered(0, 40_000)))
 		}
 		s := testbed.Start(t)
 		s.SQL(`CREATE STREAM s (t bigint) WITH (event_time = 't', slack = 0);

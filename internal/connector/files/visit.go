@@ -38,7 +38,7 @@ func (s *source) visit(ctx context.Context, name string, t *tracked) error {
 	}
 	r := &reading{source: s, name: name, contents: opened, size: t.listed.Size, codec: compression.OfFile(name), isSettled: s.isSettled(t), progress: &t.progress}
 	err = r.run(ctx)
-	if t.isWaiting = errors.Is(err, errUnfinished); err != nil && !t.isWaiting {
+	if t.isWaiting = errors.Is(err, errUnfinished); err != nil && !t.isWaiting && !errors.Is(err, r.failure) {
 		return err
 	}
 	if !t.isWaiting {
@@ -71,8 +71,14 @@ func (r *reading) run(ctx context.Context) error {
 		return nil
 	}
 	p.State = unfinished
-	switch err := r.format.read(ctx, r); {
-	case r.failure != nil:
+	return r.conclude(ctx, r.format.read(ctx, r), before)
+}
+
+// conclude notes how a format's reading has ended.
+func (r *reading) conclude(ctx context.Context, err error, before progress) error {
+	switch p := r.progress; {
+	case r.refusal != nil, r.failure != nil:
+		return cmp.Or(r.refusal, r.failure)
 	case ctx.Err() != nil, format.IsUnavailable(err):
 		return cmp.Or(ctx.Err(), err)
 	case err == nil:

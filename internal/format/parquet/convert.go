@@ -67,7 +67,7 @@ func (r *Reader) checkSize(bytes int) error {
 func (r *Reader) converter(n *node, to types.Type) codec.Parser {
 	from, parse := scalarOf(n.element)
 	switch {
-	case from == to && to.Kind != types.Numeric, from.Kind.Type() == to, isWidening(from.Kind, to.Kind):
+	case from == to && to.Kind != types.Numeric, from.Type() == to, isWidening(from.Kind, to.Kind):
 		return parse
 	case from.Kind == types.Bytea && to.Kind == types.UUID && widthOf(n.element) == 16:
 		return parseBytes

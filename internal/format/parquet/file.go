@@ -106,7 +106,7 @@ func (f *File) Columns() []format.Column {
 	return lists.Map(f.root.children, func(field *node) format.Column {
 		t := field.sqlType()
 		if was, ok := written[field.name]; ok && t.Kind.Element() == types.Text {
-			t = was.Kind.Type() // a modifier from a file might be out of range
+			t = was.Type() // a modifier from a file might be out of range
 		}
 		return format.Column{Name: field.name, Type: t}
 	})

@@ -182,7 +182,7 @@ func (l *leaf) loadValues(encoding meta.Encoding, body []byte, entries int) erro
 	case encoding == meta.RLE && l.values.physical == meta.Boolean:
 		l.indexed = &booleans
 		l.indexes, _ = cutRuns(body, 1)
-	case encoding == meta.PlainDictionary, encoding == meta.RLEDictionary:
+	case encoding == meta.PlainDictionary, encoding == meta.RLEDictionary: //nolint:staticcheck // files still have the deprecated name
 		if l.indexed = &l.dictionary; len(body) > 0 && body[0] <= 32 {
 			l.indexes = hybrid{data: body[1:], width: uint(body[0])}
 		}

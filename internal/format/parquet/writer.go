@@ -29,7 +29,7 @@ var Codecs = map[string]compress.Codec{"none": &library.Uncompressed, "snappy": 
 
 // Writer writes one file. After an error it is of no more use.
 type Writer struct {
-	out     *library.Writer
+	out     *library.GenericWriter[any]
 	columns []*columnWriter
 	flushed int64 // the size of the file after the last row group
 }
@@ -51,7 +51,7 @@ func NewWriter(out io.Writer, columns []format.Column, zone *datetime.Zone, code
 		w.columns = append(w.columns, c)
 	}
 	note, _ := json.Marshal(asText) // no type fails
-	w.out = library.NewWriter(out, library.NewSchema("schema", schema), library.Compression(Codecs[codec]), library.DataPageVersion(1),
+	w.out = library.NewGenericWriter[any](out, library.NewSchema("schema", schema), library.Compression(Codecs[codec]), library.DataPageVersion(1),
 		library.DictionaryMaxBytes(maxDictionary), library.KeyValueMetadata(typesNote, string(note)))
 	return w
 }
