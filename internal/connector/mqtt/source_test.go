@@ -2,6 +2,7 @@ package mqtt_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -131,25 +132,40 @@ func TestTwoConnectorsCannotShareAClientID(t *testing.T) {
 	s.Await(rows, "1\n2")
 }
 
-func TestASourceIsExactAcrossKillsAndCuts(t *testing.T) {
-	for name, c := range map[string]struct {
-		qos    byte
-		stream string
-	}{
-		"QoS 1 with a unique key": {1, "CREATE STREAM s (n int) WITH (unique_key = 'n', unique_for = '1 hour');"},
-		"QoS 2":                   {2, stream},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			broker, s := startMosquitto(t, "max_queued_messages 0"), testbed.StartProcess(t)
-			proxy, p, sent := testbed.NewProxy(t, broker.Address), connectPeer(t, broker.Address), 0
-			s.SQL(c.stream + source(proxy.Address, fmt.Sprint(", qos = ", c.qos)))
-			s.Turmoil(proxy, uint64(c.qos), *kills, 3000, func() {
-				p.publish(c.qos, sent+1, sent+200)
-				sent += 200
-			})
-			p.publish(c.qos, sent+1, sent+1)
-			s.Await(rows, testbed.Numbered("%d", sent+1))
-		})
+func TestASourceWithAUniqueKeyIsExactAcrossKillsAndCuts(t *testing.T) {
+	t.Parallel()
+	broker, s := startMosquitto(t, "max_queued_messages 0"), testbed.StartProcess(t)
+	proxy, p, sent := testbed.NewProxy(t, broker.Address), connectPeer(t, broker.Address), 0
+	s.SQL("CREATE STREAM s (n int) WITH (unique_key = 'n', unique_for = '1 hour');" + source(proxy.Address, ""))
+	s.Turmoil(proxy, 1, *kills, 3000, func() {
+		p.publish(1, sent+1, sent+200)
+		sent += 200
+	})
+	s.Await(rows, testbed.Numbered("%d", sent))
+}
+
+// Each failure here waits for the recovery from the one before. If a connection breaks while Mosquitto 2.0.11 is sending
+// PUBRELs again, it goes back to sending their messages, which the standard forbids.
+func TestASourceOfQoS2IsExactAcrossKillsAndCuts(t *testing.T) {
+	t.Parallel()
+	broker, s := startMosquitto(t, "max_queued_messages 0"), testbed.StartProcess(t)
+	proxy, p, sent := testbed.NewProxy(t, broker.Address), connectPeer(t, broker.Address), 0
+	s.SQL(stream + source(proxy.Address, ", qos = 2"))
+	random := rand.New(rand.NewPCG(2, 0))
+	publish := func(count int) {
+		p.publish(2, sent+1, sent+count)
+		sent += count
+	}
+	settle := func() {
+		publish(1)
+		s.Await(rows, testbed.Numbered("%d", sent))
+	}
+	for range *kills {
+		proxy.CutAfter(random.IntN(3000))
+		publish(200)
+		settle()
+		publish(1 + random.IntN(200))
+		s.Restart()
+		settle()
 	}
 }

@@ -59,9 +59,14 @@ func TestAStreamThatWillNotDoIsRefused(t *testing.T) {
 func TestTLSPasswordsAndPermissions(t *testing.T) {
 	secure, certificate := testbed.SelfSigned(t)
 	running := startServer(t, server.Options{JetStream: true, StoreDir: t.TempDir(), TLSConfig: secure, TLSTimeout: 60, AuthTimeout: 60, Users: []*server.User{
-		{Username: "plant", Password: "sesame", Permissions: &server.Permissions{Publish: &server.SubjectPermission{Deny: []string{"s.b"}}}},
+		{Username: "admin", Password: "admin"},
+		{Username: "plant", Password: "sesame", Permissions: &server.Permissions{ // as the manual lists them
+			Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>"}},
+			Publish: &server.SubjectPermission{Allow: []string{"s.a", "$JS.API.STREAM.NAMES", "$JS.API.STREAM.INFO.S", "$JS.API.STREAM.MSG.GET.S",
+				"$JS.API.CONSUMER.CREATE.S.>", "$JS.API.CONSUMER.DELETE.S.*", "$JS.API.CONSUMER.MSG.NEXT.S.*"}},
+		}},
 	}})
-	b, s := connectTo(t, running, natsgo.UserInfo("plant", "sesame"), natsgo.Secure(&tls.Config{InsecureSkipVerify: true})), testbed.Start(t)
+	b, s := connectTo(t, running, natsgo.UserInfo("admin", "admin"), natsgo.Secure(&tls.Config{InsecureSkipVerify: true})), testbed.Start(t)
 	b.create(jetstream.StreamConfig{})
 	s.SQL(stream + "CREATE STREAM back (n int)")
 	with := " nats WITH (url = 'tls://plant@" + b.address + "', tls_ca = '" + certificate + "', "

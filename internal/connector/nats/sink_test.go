@@ -111,4 +111,11 @@ func TestAReplicatedStreamInAndOut(t *testing.T) {
 	s.SQL(sink(urls, "subject = 's.a'") + ";" + strings.Replace(source(urls, "subject = 's.a'"), "INTO s", "INTO back", 1))
 	s.SQL(insert(1, 3000))
 	s.Await("TABLE history.back", testbed.Numbered("%d", 3000))
+
+	s.SQL("DROP STREAM s CASCADE")
+	b.create(jetstream.StreamConfig{Replicas: 3}) // with a second subject, on which another sink cuts in
+	s.SQL(stream + sink(urls, "subject = 's.a'") + ";" + strings.Replace(sink(urls, "subject = 's.b'"), "SINK o", "SINK p", 1))
+	s.SQL(insert(3001, 3100))
+	s.Await("SELECT count(*), max(n) FROM history.back", "3100|3100")
+	s.Eventually("100", b.count("s.b"))
 }
