@@ -1,6 +1,7 @@
 package contents
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -81,12 +82,10 @@ func appendDecimal(dst []byte, d decimal.Decimal) []byte {
 }
 
 func appendText(dst, text []byte) []byte {
-	for _, c := range text {
-		if dst = append(dst, c); c == 0 {
-			dst = append(dst, escapedZero)
-		}
+	for zero := bytes.IndexByte(text, 0); zero >= 0; zero = bytes.IndexByte(text, 0) {
+		dst, text = append(append(dst, text[:zero+1]...), escapedZero), text[zero+1:]
 	}
-	return append(dst, 0, endOfText)
+	return append(append(dst, text...), 0, endOfText)
 }
 
 // decodeValue appends the first value of some data to a vector, and returns the rest.

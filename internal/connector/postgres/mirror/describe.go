@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -97,14 +98,21 @@ func (s *session) describe(ctx context.Context, names []name) (map[name]*upstrea
 	if len(names) == 0 {
 		return found, nil
 	}
-	rows := lists.Map(names, func(n name) string {
-		return "(" + connect.Literal(n.Schema) + "::name, " + connect.Literal(n.Table) + "::name, " + connect.Literal(s.publication) + "::name)"
-	})
-	sql := describeSQL
-	if s.majorVersion() >= 15 {
-		sql = strings.Replace(sql, "/* by schema */ NULL", bySchema, 1)
+	if !s.canDescribe {
+		sql := describeSQL
+		if s.majorVersion() >= 15 {
+			sql = strings.Replace(sql, "/* by schema */ NULL", bySchema, 1)
+		}
+		if err := s.exec(ctx, "PREPARE describe (json, name) AS "+sql); err != nil {
+			return nil, err
+		}
+		s.canDescribe = true
 	}
-	tables, err := query[upstream](ctx, s, "WITH wanted (schema, name, publication) AS (VALUES "+strings.Join(rows, ", ")+")\n"+sql)
+	wanted, err := json.Marshal(names)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := query[upstream](ctx, s, "EXECUTE describe ("+connect.Literal(string(wanted))+", "+connect.Literal(s.publication)+")")
 	for i, u := range tables {
 		if len(u.Members) == 0 {
 			return nil, errProtocol

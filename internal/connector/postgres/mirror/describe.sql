@@ -1,5 +1,6 @@
--- Gives a row of JSON for each of the tables in "wanted" that exists. Type upstream has the fields' meanings. It reads only
--- the catalog, so it waits for no lock on a table. Columns that came with PostgreSQL 15 are read by way of to_jsonb.
+-- Gives a row of JSON for each of the tables in $1 that exists, and how it stands in the publication $2. Type upstream has the
+-- fields' meanings. It reads only the catalog, so it waits for no lock on a table. Columns that came with PostgreSQL 15 are
+-- read by way of to_jsonb.
 SELECT json_build_object(
   'schema', n.nspname, 'table', c.relname, 'oid', c.oid::int8, 'kind', c.relkind, 'is_partition', c.relispartition,
   'has_heirs', c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
@@ -51,5 +52,7 @@ SELECT json_build_object(
       FROM pg_publication_rel r WHERE r.prpubid = p.oid AND r.prrelid = ANY (tree.lineage)
     ) listed)
 )
-FROM wanted JOIN pg_namespace n ON n.nspname = wanted.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = wanted.name
-LEFT JOIN pg_publication p ON p.pubname = wanted.publication
+FROM json_array_elements($1) wanted, LATERAL (
+  SELECT * FROM pg_class
+  WHERE relname = (wanted ->> 'table')::name AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = (wanted ->> 'schema')::name)
+) c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN pg_publication p ON p.pubname = $2

@@ -25,14 +25,17 @@ const (
 )
 
 // sessionSettings keep the user's objects out of our queries, and have row-level security fail a copy that it would cut short.
-const sessionSettings = `SET search_path = ''; SET row_security = off; SET jit = off; SET wal_sender_timeout = '1min'`
+// The rest have the audit planned once, and with indexes. The catalog's statistics are often too old to choose those.
+const sessionSettings = `SET search_path = ''; SET row_security = off; SET wal_sender_timeout = '1min';
+	SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off`
 
 // session is a connection to PostgreSQL. It belongs to one goroutine.
 type session struct {
 	*pgconn.PgConn
 	*options
-	searchPath []string // the user's own
-	input      *input
+	searchPath  []string // the user's own
+	input       *input
+	canDescribe bool // that statement has been prepared
 }
 
 // input is a connection's bytes.

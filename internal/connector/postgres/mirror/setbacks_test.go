@@ -142,7 +142,7 @@ func TestMemory(t *testing.T) {
 		"TableFillsIt": func(f *fixture) {
 			f.mirror("CREATE TABLE t (id int PRIMARY KEY, n int, v text); INSERT INTO t SELECT i, 0, repeat('x', 100000) FROM generate_series(1, 200) i")
 			f.equal(sum)
-			f.after("UPDATE t SET n = 1; UPDATE t SET id = -id, n = 2", sum)
+			f.after("UPDATE t SET n = 1; UPDATE t SET id = -id, n = 2", "SELECT n FROM t WHERE id = -1", sum)
 			f.SQL("ALTER SOURCE s REFRESH")
 			f.equal(sum)
 			f.pg.SQL("INSERT INTO t SELECT i, 0, repeat('x', 100000) FROM generate_series(1, 100) i")

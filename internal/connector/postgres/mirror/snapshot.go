@@ -143,7 +143,7 @@ func (u *upstream) target() string {
 // copyTable replaces the rows of a mirror with those of the session's snapshot.
 func (a *attempt) copyTable(ctx context.Context, s *session, batch driver.Batch, t *table) error {
 	columns := lists.Map(t.Columns, func(c catalog.Column) string { return connect.Identifier(c.Name) })
-	sql := "SELECT " + strings.Join(columns, ", ") + " FROM " + t.upstream.target()
+	sql := "RESET enable_seqscan; SELECT " + strings.Join(columns, ", ") + " FROM " + t.upstream.target()
 	if t.upstream.Kind == partitionedTable { // the lock does not keep a partition from being attached
 		oids := lists.Map(t.upstream.Members, func(m member) string { return strconv.FormatUint(uint64(m.OID), 10) })
 		sql += " WHERE tableoid = ANY ('{" + strings.Join(oids, ",") + "}')"
