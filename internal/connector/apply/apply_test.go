@@ -143,8 +143,11 @@ func (f *fixture) changeAtRandom(random *rand.Rand, model []row) []row {
 		return nil
 	case withKey >= 0 && choice < 500:
 		f.add(format.UpdateAfter, row{key: fresh.key})
+	case withKey >= 0 && f.table.Mirror == nil && choice%2 == 0:
+		f.add(format.Insert, fresh)
+		model[withKey] = fresh
 	case withKey >= 0:
-		f.add([]format.Op{format.Insert, format.UpdateAfter}[choice%2], fresh)
+		f.add(format.UpdateAfter, fresh)
 		model[withKey] = fresh
 	case len(model) == 0 || choice < 1500:
 		f.add(format.Insert, fresh)
@@ -185,7 +188,7 @@ func TestRandomChangesGiveTheRowsOfAModel(t *testing.T) {
 	}
 }
 
-// fill adds so many rows of a kilobyte, and reports the most memory that was in use besides the table's.
+// fill writes so many rows of a kilobyte, and reports the most memory that was in use besides the table's.
 func (f *fixture) fill(op format.Op, rows int64, letter string) (peak int64, err error) {
 	for key := int64(0); key < rows && err == nil; key++ {
 		if f.add(op, row{key, strings.Repeat(letter, 1000)}); f.pending.Len == 100 {
@@ -199,9 +202,9 @@ func (f *fixture) fill(op format.Op, rows int64, letter string) (peak int64, err
 
 func TestACommitMayChangeAMirrorThatFillsTheMemoryManyTimesOver(t *testing.T) {
 	f := newFixture(t, true, true, 16<<20)
-	for _, letters := range []string{"a", "bcd"} {
+	for i, letters := range []string{"a", "bcd"} {
 		for _, letter := range letters {
-			peak, err := f.fill(format.Insert, 5000, string(letter))
+			peak, err := f.fill([]format.Op{format.Insert, format.UpdateAfter}[i], 5000, string(letter))
 			if check(t, err); peak > 1<<20 {
 				t.Fatalf("the changes took %d bytes", peak)
 			}

@@ -54,7 +54,7 @@ func (m *mirroredTable) recallRow(row contents.Row, diff int64) {
 	}
 }
 
-// play works out what each key is to have. It reports false if a change concerns a row that is not there.
+// play works out what each key is to have. It reports false if a change finds no row to replace, or its key taken.
 func (m *mirroredTable) play() bool {
 	for i := range m.states {
 		state := &m.states[i]
@@ -66,8 +66,8 @@ func (m *mirroredTable) play() bool {
 		if !hadBefore {
 			old = is.row
 		}
-		switch {
-		case is.count == 0 && c.op != format.Insert && !hadBefore:
+		switch isNew := c.op == format.Insert || hadBefore; {
+		case isNew && is.count > 0 && len(m.shape.Key) > 0, !isNew && is.count == 0:
 			return false
 		case c.op.Removes():
 			m.before, is.count = is.row, is.count-1

@@ -50,8 +50,8 @@ type Batch interface {
 	AddRows(rows *format.Rows, from *Message) error
 	// Reject lists a message in aurora.rejects, if the batch commits.
 	Reject(message *Message, cause error)
-	// Apply makes changes, in order, to one of Spec.Mirrors. The rows have all of its columns. If one updates or deletes a row
-	// that is not there, this or a later call gives Diverged.
+	// Apply makes changes, in order, to one of Spec.Mirrors. The rows have all of its columns. If one finds no row to update or
+	// delete, or inserts a key that is there, this or a later call gives Diverged.
 	Apply(table *catalog.Relation, changes *format.Rows) error
 	// SetStale makes reads of one of Spec.Mirrors, and of the views over it, fail with a cause, or with nil succeed again.
 	SetStale(table *catalog.Relation, cause *sqlerr.Error) error
@@ -63,11 +63,11 @@ type Batch interface {
 	Commit() error
 }
 
-// Diverged is the error for a change to a row that a mirror does not have.
+// Diverged is the error for a change that does not suit the rows of a mirror.
 type Diverged struct{ Table *catalog.Relation }
 
 func (d Diverged) Error() string {
-	return `a change concerns a row that table "` + d.Table.Name + `" does not have`
+	return `a change does not suit the rows of table "` + d.Table.Name + `"`
 }
 
 // Message is what a source has received. The fields other than Value are for AS SELECT, and for saying where a rejected

@@ -131,7 +131,8 @@ func (s *session) whyCopy(ctx context.Context, t *table, now *baseline) (reason 
 
 // isBlank reports whether a new partition has had no rows, and the stream will have all that it gets.
 func (s *session) isBlank(ctx context.Context, t *table, m member) (bool, error) {
-	if m.Kind != plainTable || !m.Logged || s.checkPublished(t.upstream, t.Relation, []member{m}) != nil {
+	isPublished := s.checkPublished(t.upstream, t.Relation, []member{m}) == nil
+	if m.Kind != plainTable || !m.Logged || !isPublished {
 		return false, nil
 	}
 	return queryOne[bool](ctx, s, fmt.Sprintf("SELECT to_json(coalesce(pg_relation_size(%d) = 0, false))", m.OID))

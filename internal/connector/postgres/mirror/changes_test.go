@@ -1,6 +1,9 @@
 package mirror_test
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+)
 
 func TestChanges(t *testing.T) {
 	scenarios{
@@ -115,6 +118,16 @@ func TestChanges(t *testing.T) {
 			f.expectCopies(0)
 			f.after("TRUNCATE a", "TABLE t")
 			f.Refuse("ALTER SOURCE s SET (tables = 'a')", "55000", "publish_via_partition_root = false")
+		},
+		"ChangesAreNetted": func(f *fixture) {
+			f.mirror("CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 0), (2, 0)")
+			reader := f.Connect("aurora")
+			reader.SQL("BEGIN; DECLARE c CURSOR FOR TABLE t EMIT CHANGES; FETCH 2 c")
+			f.SQL("ALTER SOURCE s REFRESH")
+			f.after("UPDATE t SET n = 1; UPDATE t SET n = 0 WHERE id = 1; INSERT INTO t VALUES (3); DELETE FROM t WHERE id = 3", "TABLE t ORDER BY 1")
+			if got := reader.SQL("FETCH ALL FROM c WITH (timeout = '0 seconds')"); !regexp.MustCompile(`^2\|0\|-1\|\d+\n2\|1\|1\|\d+$`).MatchString(got) {
+				f.t.Fatalf("the changes are:\n%s", got)
+			}
 		},
 		"SlotAdvancesAndIsDropped": func(f *fixture) {
 			f.mirror("CREATE TABLE t (id int PRIMARY KEY)")

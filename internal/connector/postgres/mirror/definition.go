@@ -89,7 +89,7 @@ func (u *upstream) lackingIdentity(mirror *catalog.Relation) []member {
 }
 
 func listOf(members []member) string {
-	return strings.Join(lists.Map(members, func(m member) string { return m.name.String() }), ", ")
+	return strings.Join(lists.Map(members, func(m member) string { return m.String() }), ", ")
 }
 
 // checkFit says why a mirror can no longer hold its table's rows, or gives nil.

@@ -122,11 +122,11 @@ func (o *options) checkPublished(u *upstream, mirror *catalog.Relation, members 
 			return mend(sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the changes of %s do not identify their rows, which needs REPLICA IDENTITY FULL", m.name),
 				"ALTER TABLE %s REPLICA IDENTITY FULL", m.name)
 		case m.Published == "" && o.publishes:
-			return lacks(m.name.String())
+			return lacks(m.String())
 		case m.Published == "":
-			return mend(lacks(m.name.String()), "ALTER PUBLICATION %s ADD TABLE %s", publication, m.name)
+			return mend(lacks(m.String()), "ALTER PUBLICATION %s ADD TABLE %s", publication, m.name)
 		case m.Restricted:
-			return lacks("all the rows and columns of " + m.name.String()).WithHint("Publish it with neither a WHERE nor a list of columns.")
+			return lacks("all the rows and columns of " + m.String()).WithHint("Publish it with neither a WHERE nor a list of columns.")
 		case !u.Complete:
 			return mend(lacks("every kind of change"), "ALTER PUBLICATION %s SET (publish = 'insert, update, delete, truncate')", publication)
 		case u.ViaRoot && u.IsPartition:

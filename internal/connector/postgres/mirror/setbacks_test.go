@@ -74,7 +74,9 @@ func TestSetbacks(t *testing.T) {
 		"EnumRenamed":    recovers("ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'"),
 		"Republished":    recovers("ALTER PUBLICATION $ours DROP TABLE t; UPDATE t SET v = 5; ALTER PUBLICATION $ours ADD TABLE t"),
 		"BrieflyRenamed": recovers("ALTER TABLE t RENAME v TO w; UPDATE t SET w = 5; ALTER TABLE t RENAME w TO v"),
-		"SlotDropped":    loses(func(f *fixture) { f.pg.SQL("SELECT pg_drop_replication_slot(slot_name) FROM " + ourSlot) }, "no longer exists"),
+		"BrieflyKeyless": recovers(`ALTER TABLE t REPLICA IDENTITY FULL, DROP CONSTRAINT t_pkey; INSERT INTO t VALUES (1, 2); DELETE FROM t WHERE v = 2;
+			ALTER TABLE t ADD PRIMARY KEY (id); INSERT INTO t VALUES (2)`),
+		"SlotDropped": loses(func(f *fixture) { f.pg.SQL("SELECT pg_drop_replication_slot(slot_name) FROM " + ourSlot) }, "no longer exists"),
 		"SlotAhead": loses(func(f *fixture) {
 			f.pg.SQL("SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM " + ourSlot)
 		}, "past the changes"),

@@ -22,8 +22,15 @@ import (
 // stream, that slot becomes the source's. Otherwise it is a temporary one, and the other tables are brought up to its start
 // in the same commit as the copies. Either way the commit has all the tables at one moment.
 
-// tidyTime bounds the dropping of a slot whose snapshot has been abandoned.
-const tidyTime = 2 * time.Second
+const (
+	// tidyTime bounds the dropping of a slot whose snapshot has been abandoned.
+	tidyTime = 2 * time.Second
+	// slotPatience is how long the creation of a slot may take before the user is told why.
+	slotPatience = 5 * time.Second
+)
+
+var errSlotWaits = sqlerr.New(sqlerr.ObjectInUse, "the copy is waiting for transactions in PostgreSQL to end").
+	WithHint("To find them, run there: SELECT * FROM pg_stat_activity WHERE backend_xid IS NOT NULL; TABLE pg_prepared_xacts.")
 
 func (a *attempt) copyTables(ctx context.Context, pending []*table) (err error) {
 	if a.control.publishes {
@@ -57,7 +64,9 @@ func (a *attempt) copyInto(ctx context.Context, batch driver.Batch, pending []*t
 		return 0, err
 	}
 	defer s.close()
-	if start, err = s.beginSnapshot(ctx, isFirst); err != nil {
+	stopTimer := a.Clock().AfterFunc(slotPatience, func() { a.Outage(errSlotWaits) })
+	start, err = s.beginSnapshot(ctx, isFirst)
+	if stopTimer(); err != nil {
 		return 0, err
 	}
 	if err := a.lock(ctx, s, pending); err != nil {

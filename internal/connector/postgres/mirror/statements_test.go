@@ -91,6 +91,8 @@ func TestStatements(t *testing.T) {
 				"CREATE SOURCE m INTO other FROM mqtt WITH (url = 'mqtt://" + testbed.FreeAddress(f.t) + "', topic = 't', format = 'json')"} {
 				f.Refuse(write, "42809", `only source "s" writes`)
 			}
+			f.Expect("SHOW CREATE TABLE other", "other|-- A source has created this table as a mirror, and alone writes to it.\n"+
+				"CREATE TABLE other (id integer NOT NULL, CONSTRAINT other_pkey PRIMARY KEY (id))")
 			f.Refuse("DROP TABLE other CASCADE", "2BP01", "ALTER SOURCE s SET (tables")
 			f.SQL("CREATE USER heir IN ROLE aurora_connect; CREATE TABLE ours (n int)")
 			f.Refuse("ALTER SOURCE s REFRESH TABLE ours", "42809", "does not mirror")
@@ -129,6 +131,17 @@ func TestStatements(t *testing.T) {
 			f.SQL("DROP MATERIALIZED VIEW m; ALTER SOURCE s REFRESH; CREATE MATERIALIZED VIEW m AS SELECT extra FROM t")
 			f.equal("TABLE t")
 			f.Expect("TABLE m", "y")
+		},
+		"OpenTransaction": func(f *fixture) {
+			f.pg.SQL(twoTables + "; COMMIT; BEGIN; INSERT INTO other VALUES (2)")
+			creator, created := f.Connect("aurora"), make(chan error, 1)
+			go func() { created <- creator.Run(f.t.Context(), f.source()) }()
+			observer := testbed.Connect(f.t, f.dsn)
+			// This wait does not move the clock, which would cut the probe short.
+			observer.SQL("DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM " + ourSlot + ") LOOP PERFORM pg_sleep(0.005); END LOOP; END $$")
+			f.awaitProblem("failed", "waiting for transactions")
+			testbed.Check(f.t, <-created)
+			f.after("INSERT INTO other VALUES (3); COMMIT", "TABLE other ORDER BY 1")
 		},
 		"TextColumns": func(f *fixture) {
 			f.mirror(twoTables + "; UPDATE t SET list = '[2:3]={1,2}'")
