@@ -37,10 +37,10 @@ type follower struct {
 	batch     driver.Batch
 	goal      lsn
 
-	reached   lsn // the batch has the transactions before it
-	committed lsn // where the transaction that is being read did so, or 0 between transactions
-	end       lsn // of the WAL, as far as is known
-	buffered  int
+	reached  lsn // the batch has the transactions before it
+	commitAt lsn // the place of the commit of the transaction that is being read, or 0 between transactions
+	end      lsn // of the WAL, as far as is known
+	buffered int
 
 	byOID    map[uint32]*table   // for each member
 	bindings map[uint32]*binding // nil for a table that is not mirrored
@@ -120,8 +120,8 @@ func (f *follower) keepUp(ctx context.Context) error {
 		}
 		f.nextAudit = now.Add(auditInterval + min(auditShare*f.Clock().Now().Sub(now), time.Minute))
 	}
-	f.SetLag(int64(max(f.end, f.committed, f.reached) - f.reached))
-	if f.goal == never && f.committed == 0 && f.reached > f.saved.LSN && !now.Before(f.nextCommit) {
+	f.SetLag(int64(max(f.end, f.commitAt, f.reached) - f.reached))
+	if f.goal == never && f.commitAt == 0 && f.reached > f.saved.LSN && !now.Before(f.nextCommit) {
 		return f.commit()
 	}
 	return nil

@@ -15,7 +15,7 @@ func (f *follower) read(ctx context.Context, message []byte) error {
 	r := reader{rest: message}
 	if r.byte() == pglogrepl.PrimaryKeepaliveMessageByteID {
 		// PostgreSQL has sent all that it has to before this place. Within a transaction, the place may be that of its commit.
-		if sent := r.lsn(); f.committed == 0 {
+		if sent := r.lsn(); f.commitAt == 0 {
 			f.reached = max(f.reached, sent)
 		}
 		return nil
@@ -24,12 +24,12 @@ func (f *follower) read(ctx context.Context, message []byte) error {
 	var err error
 	switch pglogrepl.MessageType(r.byte()) {
 	case pglogrepl.MessageTypeBegin:
-		if f.committed = r.lsn(); f.committed >= f.goal {
+		if f.commitAt = r.lsn(); f.commitAt >= f.goal {
 			return errReached
 		}
 	case pglogrepl.MessageTypeCommit:
 		r.bytes(1 + 8) // its flags and its start
-		f.reached, f.committed = max(f.reached, r.lsn()), 0
+		f.reached, f.commitAt = max(f.reached, r.lsn()), 0
 	case pglogrepl.MessageTypeInsert:
 		err = f.readChange(&r, format.Insert)
 	case pglogrepl.MessageTypeUpdate:
@@ -57,7 +57,7 @@ func (f *follower) read(ctx context.Context, message []byte) error {
 func (f *follower) readChange(r *reader, op format.Op) error {
 	r.change(&f.change)
 	switch b, described := f.bindings[f.change.oid]; {
-	case r.malformed || !described || f.committed == 0:
+	case r.malformed || !described || f.commitAt == 0:
 		return errProtocol
 	case b != nil:
 		return b.add(&f.change, op)
@@ -70,7 +70,7 @@ func (f *follower) readChange(r *reader, op format.Op) error {
 func (f *follower) rebind(ctx context.Context, l layout) (err error) {
 	suspects := lists.Filter(f.following, func(t *table) bool {
 		mayHave := f.byOID[l.oid] == t || f.byOID[l.oid] == nil && t.upstream.Kind == partitionedTable
-		return mayHave && t.auditedAt <= f.committed
+		return mayHave && t.auditedAt <= f.commitAt
 	})
 	if len(suspects) > 0 {
 		if err := f.audit(ctx, suspects); err != nil {
