@@ -130,7 +130,7 @@ func (o *options) checkPublished(u *upstream, mirror *catalog.Relation, members 
 		case !u.Complete:
 			return mend(lacks("every kind of change"), "ALTER PUBLICATION %s SET (publish = 'insert, update, delete, truncate')", publication)
 		case u.ViaRoot && u.IsPartition:
-			return mend(lacks("the changes of "+u.name.String()+" under its own name"), "ALTER PUBLICATION %s SET (publish_via_partition_root = false)", publication)
+			return mend(lacks("the changes of "+u.String()+" under its own name"), "ALTER PUBLICATION %s SET (publish_via_partition_root = false)", publication)
 		}
 	}
 	return nil
