@@ -21,6 +21,8 @@ linters:
       exclude-functions: ["(*aurora-sql/conformance/testbed.Conn).Refuse"] # it has checked the error that it gives
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -26,7 +26,8 @@ func TestAnInboxKeepsOrderWithinItsBound(t *testing.T) {
 	const count, size = 10_000, 1 << 20
 	inbox, rt, next := NewInbox[int](), &runtime{clock: clock.NewManual(time.Time{})}, 0
 	go func() {
-		for i := 0; i < count && inbox.Put(t.Context(), i, size) == nil; i++ {
+		for i := range count {
+			_ = inbox.Put(t.Context(), i, size) // it fails only once the test is over
 		}
 	}()
 	_ = inbox.Drain(t.Context(), rt, func(messages []int) error {

@@ -35,7 +35,7 @@ func startMochi(t testing.TB, password string, secure *tls.Config) (*mochi.Serve
 	testbed.Check(t, broker.AddHook(&gate{password: password}, nil))
 	testbed.Check(t, broker.AddListener(listener))
 	testbed.Check(t, broker.Serve())
-	t.Cleanup(func() { _ = broker.Close() })
+	t.Cleanup(func() { go broker.Close() }) // it can deadlock with a client that is leaving
 	return broker, listener.Address()
 }
 
@@ -49,7 +49,10 @@ func (*gate) Provides(event byte) bool {
 	return event == mochi.OnConnectAuthenticate || event == mochi.OnACLCheck
 }
 
-func (g *gate) OnConnectAuthenticate(_ *mochi.Client, p packets.Packet) bool {
+func (g *gate) OnConnectAuthenticate(client *mochi.Client, p packets.Packet) bool {
+	// Mochi 2.7 takes a read lock twice for a client that has a receive maximum, and so may deadlock.
+	client.Properties.Props.ReceiveMaximum = 0
+	client.State.Inflight.ResetSendQuota(0)
 	return string(p.Connect.Password) == g.password
 }
 
@@ -106,9 +109,9 @@ func (p *peer) receive(r paho.PublishReceived) (bool, error) {
 	return true, nil
 }
 
-func (p *peer) subscribe(topic string) *peer {
+func (p *peer) subscribe() *peer {
 	p.t.Helper()
-	_, err := p.client.Subscribe(context.Background(), &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{{Topic: topic, QoS: 1}}})
+	_, err := p.client.Subscribe(context.Background(), &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{{Topic: "t", QoS: 1}}})
 	testbed.Check(p.t, err)
 	return p
 }

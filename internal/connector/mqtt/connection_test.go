@@ -2,6 +2,7 @@ package mqtt_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -195,7 +196,7 @@ func TestASlowCommitHoldsBackAcknowledgementsButNotPings(t *testing.T) {
 	}
 	close(in.goAhead)
 	s.Eventually("200", func() string { return fmt.Sprint(hook.acks.Load()) })
-	if cancel(); <-ended != context.Canceled || in.commits.Load() > 20 {
+	if cancel(); !errors.Is(<-ended, context.Canceled) || in.commits.Load() > 20 {
 		t.Errorf("the source failed, or made too many commits: %d", in.commits.Load())
 	}
 }

@@ -2,6 +2,7 @@ package mqtt
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"math"
 	"slices"
@@ -35,6 +36,19 @@ type session struct {
 // does not save to disk a session that began with one.
 func persistent() *packets.Connect {
 	return &packets.Connect{Properties: &packets.Properties{SessionExpiryInterval: new(uint32(neverExpires)), ReceiveMaximum: new(uint16(receiveMaximum))}}
+}
+
+// openSession connects. A new source first ends any session that an earlier client has left, with its own subscriptions.
+func (s *settings) openSession(ctx context.Context, logger *slog.Logger, isNew bool) (*client, error) {
+	c, err := connect(ctx, s, logger, persistent())
+	if err != nil || !isNew || !c.accepted.SessionPresent {
+		return c, err
+	}
+	c.Close()
+	if err := s.clearSession(ctx); err != nil {
+		return nil, err
+	}
+	return connect(ctx, s, logger, persistent())
 }
 
 func sessionWith(unreleased map[uint16]bool) session {

@@ -13,7 +13,7 @@ func TestASinkPublishesInOrder(t *testing.T) {
 	withEachBroker(t, func(t *testing.T, s *testbed.Server, address string) {
 		s.SQL(stream + "INSERT INTO s SELECT generate_series(1, 300)")
 		for qos := range 3 {
-			p := connectPeer(t, address).subscribe("t")
+			p := connectPeer(t, address).subscribe()
 			s.SQL(sink(address, fmt.Sprint(", qos = ", qos)))
 			s.Eventually(testbed.Numbered(`{"n":%d}`, 300), p.messages)
 			s.Await("SELECT rows, lag FROM aurora.connectors", "300|0")
@@ -28,7 +28,7 @@ func TestASinkRetainsTheLastChangeOfAView(t *testing.T) {
 		s.SQL(strings.Replace(sink(address, ", retain = true, key = 'k'"), "FROM s", "FROM v", 1))
 		s.SQL("INSERT INTO s VALUES (2)")
 		s.Await("SELECT rows FROM aurora.connectors", "2")
-		p := connectPeer(t, address).subscribe("t")
+		p := connectPeer(t, address).subscribe()
 		s.Eventually(`{"k":1,"sum":3,"_diff":1`, func() string {
 			start, _, _ := strings.Cut(p.messages(), `,"_position"`)
 			return start
@@ -42,7 +42,7 @@ func TestAMessageThatTheBrokerCannotTakeStopsTheSink(t *testing.T) {
 		{"message_size_limit 200", "the broker refused a message", "a\nc"}, // c was in flight, but is not sent again at each attempt
 	} {
 		broker, s := startMosquitto(t, c.limit), testbed.Start(t)
-		p := connectPeer(t, broker.Address).subscribe("t")
+		p := connectPeer(t, broker.Address).subscribe()
 		s.SQL("CREATE STREAM s (n text); INSERT INTO s VALUES ('a'), (repeat('b', 300)), ('c');" + sink(broker.Address, ", format = 'text'"))
 		s.AwaitState("o", "failed", c.cause)
 		s.Await("SELECT rows, failures > 3 FROM aurora.connectors", "1|t")
@@ -53,7 +53,7 @@ func TestAMessageThatTheBrokerCannotTakeStopsTheSink(t *testing.T) {
 func TestASinkLosesNothingAcrossKillsAndCuts(t *testing.T) {
 	t.Parallel()
 	broker, s := startMosquitto(t, "max_queued_messages 0"), testbed.StartProcess(t)
-	proxy, p, sent := testbed.NewProxy(t, broker.Address), connectPeer(t, broker.Address).subscribe("t"), 0
+	proxy, p, sent := testbed.NewProxy(t, broker.Address), connectPeer(t, broker.Address).subscribe(), 0
 	s.SQL(stream + sink(proxy.Address, ", format = 'csv'"))
 	s.Turmoil(proxy, 3, *kills, 4000, func() {
 		s.SQL(fmt.Sprintf("INSERT INTO s SELECT generate_series(%d, %d)", sent+1, sent+200))

@@ -34,13 +34,10 @@ func runSource(ctx context.Context, in driver.Intake) error {
 		return err
 	}
 	stored, err := driver.Load[session](in, sessionRecord)
-	if err == nil && stored == nil { // an earlier client with this ID may have left other subscriptions
-		err = settings.clearSession(ctx)
-	}
 	if err != nil {
 		return err
 	}
-	c, err := connect(ctx, settings, in.Logger(), persistent())
+	c, err := settings.openSession(ctx, in.Logger(), stored == nil)
 	if err != nil {
 		return err
 	}
@@ -122,11 +119,11 @@ func (s *source) add(batch driver.Batch, p *packet) error {
 	for _, property := range p.user {
 		m.Headers = append(m.Headers, driver.Header{Name: property.Key, Value: []byte(property.Value)})
 	}
-	if p.fault != nil {
-		batch.Reject(m, p.fault)
-		return nil
+	if p.fault == nil {
+		return batch.Add(m)
 	}
-	return batch.Add(m)
+	batch.Reject(m, p.fault)
+	return nil
 }
 
 // commit acknowledges the batch's packets, in their order, once it is on disk.

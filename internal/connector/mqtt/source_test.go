@@ -108,21 +108,32 @@ func TestMosquittoQueuesAThousandMessagesForAnAbsentSource(t *testing.T) {
 	s.Await("SELECT n FROM history.s WHERE n >= 1000", "1000\n2000")
 }
 
-func TestDroppingASourceEndsItsSessionButNotASuccessors(t *testing.T) {
+func TestASuccessorWithTheSameClientIDHasASessionOfItsOwn(t *testing.T) {
+	t.Parallel()
+	broker, s := startMosquitto(t), testbed.Start(t)
+	s.SQL(stream + strings.Replace(source(broker.Address, ", client_id = 'plant'"), "'t'", "'old'", 1))
+	s.SQL("DROP SOURCE i;" + source(broker.Address, ", client_id = 'plant'"))
+	p := connectPeer(t, broker.Address)
+	p.send(&paho.Publish{Topic: "old", QoS: 1, Payload: []byte(`{"n": 0}`)})
+	p.publish(1, 1, 1)
+	s.Await(rows, "1")
+}
+
+func TestDroppingASourceEndsItsSession(t *testing.T) {
 	broker, address := startMochi(t, "", nil)
 	s := testbed.Start(t)
 	s.SQL(stream + source(address, ", client_id = 'plant'"))
-	s.SQL("DROP SOURCE i;" + source(address, ", client_id = 'plant'"))
-	connectPeer(t, address).publish(1, 1, 1)
-	s.Await(rows, "1")
-	s.SQL("DROP SOURCE i")
-	s.Eventually("false", func() string {
+	hasSession := func() string {
 		_, exists := broker.Clients.Get("plant")
 		return fmt.Sprint(exists)
-	})
+	}
+	s.Eventually("true", hasSession)
+	s.SQL("DROP SOURCE i")
+	s.Eventually("false", hasSession)
 }
 
 func TestTwoConnectorsCannotShareAClientID(t *testing.T) {
+	t.Parallel()
 	_, address := startMochi(t, "", nil)
 	s := testbed.Start(t)
 	s.SQL(stream + source(address, ", client_id = 'plant'"))

@@ -78,6 +78,8 @@ func (c *client) explain(err error) error {
 		return err
 	case errors.Is(err, natsgo.ErrPermissionViolation):
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "%w", err)
+	case c.conn.IsClosed(): // a request may hear of that before the handler does
+		return c.endpoint.Lost(cmp.Or(c.conn.LastError(), err))
 	case errors.Is(err, natsgo.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "JetStream does not answer at %s: %w", c.endpoint.Address, err).
 			WithHint("Start the server with --jetstream, and enable JetStream for the account.")

@@ -106,9 +106,6 @@ func (c *client) pull(consumer *jetstream.ConsumerInfo, inbox *mailbox.Inbox[del
 		}
 		p.hasPaused = true
 	}
-	if c.conn.IsClosed() {
-		return c.endpoint.Lost(cmp.Or(c.conn.LastError(), err))
-	}
 	return err
 }
 
