@@ -1,6 +1,10 @@
 package driver
 
-import "aurora-sql/internal/base/sqlerr"
+import (
+	"strings"
+
+	"aurora-sql/internal/base/sqlerr"
+)
 
 // OnGapOption is the way on for a source whose system has lost messages that it had yet to read.
 var OnGapOption = Option{Name: "on_gap", Type: Choice, Default: "stop", Choices: []string{"stop", "skip"},
@@ -13,5 +17,9 @@ func Gap(rt Runtime, format string, args ...any) error {
 		rt.Warn(gap)
 		return nil
 	}
-	return gap.WithHint("To carry on without those messages, run ALTER SOURCE %s SET (on_gap = 'skip').", rt.Spec().Name)
+	name := rt.Spec().Name
+	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+		name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	}
+	return gap.WithHint("To carry on without those messages, run ALTER SOURCE %s SET (on_gap = 'skip').", name)
 }
