@@ -104,7 +104,7 @@ func (c *cleanup) await(ctx context.Context) error {
 func clean(ctx context.Context, host *job.Host, key string, record []byte) error {
 	var l leftovers
 	if err := json.Unmarshal(record, &l); err != nil {
-		return job.Unreadable(key, err)
+		return driver.Unreadable(key, err)
 	}
 	end := kinds.EndOf(&catalog.Relation{Kind: l.Kind, Connector: &catalog.Connector{Driver: l.Driver}})
 	ctx, cancel := context.WithTimeout(ctx, cleanTime)

@@ -14,9 +14,9 @@ import (
 
 func TestASinkStartsWithWhatItsRelationHoldsAndNetsEachCommit(t *testing.T) {
 	for options, want := range map[string]string{
-		"key = 'id')":                        "+1|b +2|x >1|d -2|x +3|y",
-		"envelope = 'debezium')":             "+1|b +2|x <1|b >1|d -2|x +3|y",
-		"key = 'id') SINCE NOW":              ">1|d -2|x +3|y",
+		"key = 'id')":            "+1|b +2|x >1|d -2|x +3|y",
+		"envelope = 'debezium')": "+1|b +2|x <1|b >1|d -2|x +3|y",
+		"key = 'id') SINCE NOW":  ">1|d -2|x +3|y",
 	} {
 		t.Run("", func(t *testing.T) {
 			s, target := testbed.Start(t), newSystem(t, "")
@@ -79,7 +79,9 @@ func TestASinkResumesAtAnyRow(t *testing.T) {
 				}
 			}
 			s.SQL("INSERT INTO s VALUES (-1)")
-			s.Eventually("true", steady.observe(func(s *system) any { return len(s.written) > 0 && strings.HasPrefix(s.written[len(s.written)-1], "+-1") }))
+			s.Eventually("true", steady.observe(func(s *system) any {
+				return len(s.written) > 0 && strings.HasPrefix(s.written[len(s.written)-1], "+-1")
+			}))
 			want := steady.observe(func(s *system) any { return strings.Join(s.written, " ") })()
 			s.Eventually(want, shaky.observe(func(system *system) any {
 				s.Clock.Advance(5 * time.Second)

@@ -14,9 +14,15 @@ func Load[T any](rt Runtime, name string) (*T, error) {
 	}
 	value := new(T)
 	if err := json.Unmarshal(record, value); err != nil {
-		return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read the connector's record %q: %w", name, err)
+		return nil, Unreadable(name, err)
 	}
 	return value, nil
+}
+
+// Unreadable is the error for a record that is damaged.
+func Unreadable(name string, cause error) error {
+	return sqlerr.New(sqlerr.DataCorrupted, "cannot read the connector's record %q: %w", name, cause).
+		WithHint("Restore the data directory from a backup, or drop the connector and create it again.")
 }
 
 // CommitWith commits a batch together with a record, as JSON.

@@ -8,7 +8,6 @@ import (
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
-	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
@@ -36,7 +35,7 @@ func loadWalk(ordinal int, args *eval.Program, sources int64, saved driver.Recor
 	for page := range pages {
 		if record, started := saved[w.record(page)]; started {
 			if _, err := binary.Decode(record, binary.LittleEndian, w.page(page)); err != nil {
-				return nil, job.Unreadable(w.record(page), err)
+				return nil, driver.Unreadable(w.record(page), err)
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func loadPartitions(j *job.Job, hold *Hold) (_ *partitions, err error) {
 	all.idleAfter = j.Spec().Options.Duration(driver.IdleAfterOption.Name).Microseconds()
 	for name, record := range j.Progress.Records(partitionPrefix) {
 		if all.saved[strings.TrimPrefix(name, partitionPrefix)], err = strconv.ParseInt(string(record), 10, 64); err != nil {
-			return nil, job.Unreadable(name, err)
+			return nil, driver.Unreadable(name, err)
 		}
 	}
 	all.exist.Store(len(all.saved) > 0 || j.Spec().Options.Text(driver.IdleAfterOption.Name) != "")

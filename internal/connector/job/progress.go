@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"aurora-sql/exec/transaction"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 )
 
@@ -52,16 +51,10 @@ func LoadProgress(metadata map[string][]byte, id uint64) *Progress {
 	}
 	if record, found := p.records[totalsRecord]; found {
 		if err := json.Unmarshal(record, &p.totals); err != nil {
-			p.totals, p.unreadable = Totals{}, Unreadable(totalsRecord, err)
+			p.totals, p.unreadable = Totals{}, driver.Unreadable(totalsRecord, err)
 		}
 	}
 	return p
-}
-
-// Unreadable is the error for a record that is damaged.
-func Unreadable(name string, cause error) error {
-	return sqlerr.New(sqlerr.DataCorrupted, "cannot read the connector's record %q: %w", name, cause).
-		WithHint("Restore the data directory from a backup, or drop the connector and create it again.")
 }
 
 func (p *Progress) key(name string) string {

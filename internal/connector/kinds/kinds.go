@@ -5,6 +5,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/files"
+	"aurora-sql/internal/connector/kafka"
 	"aurora-sql/internal/connector/mqtt"
 	"aurora-sql/internal/connector/nats"
 	"aurora-sql/internal/connector/postgres"
@@ -14,6 +15,7 @@ import (
 // All has a line for each kind.
 var All = []*driver.Kind{
 	files.Kind,
+	kafka.Kind,
 	mqtt.Kind,
 	nats.Kind,
 	postgres.Kind,
