@@ -1,61 +1,27 @@
-package connector_test
+package kafka_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"aurora-sql/internal/connector/driver"
-	"aurora-sql/internal/connector/kinds"
-	"aurora-sql/internal/connector/message"
-
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"aurora-sql/conformance/testbed"
 )
 
-// The kind topic is a fake whose sink writes messages, which its source can read back.
-func init() {
-	end := func(options []driver.Option) driver.End {
-		return driver.End{Options: append([]driver.Option{nameOption}, options...), Probe: func(ctx context.Context, spec *driver.Spec) (driver.Findings, error) {
-			return driver.Findings{}, message.Probe(ctx, spec)
-		}}
-	}
-	read := func(ctx context.Context, in driver.Intake) error { return systemOf(in.Spec()).read(ctx, in) }
-	kinds.All = append(kinds.All, &driver.Kind{
-		Name:   "topic",
-		Source: &driver.Source{End: end(message.SourceOptions), Run: read},
-		Sink:   &driver.Sink{End: end(message.SinkOptions), DeletesByKey: true, Run: writeMessages},
-	})
-}
-
-func writeMessages(ctx context.Context, out driver.Outflow) error {
-	encoder, err := message.NewEncoder(out.Spec(), "t")
-	for out.Ready(); err == nil; {
-		var chunk *driver.Chunk
-		if chunk, err = out.Next(ctx); err != nil {
-			break
-		}
-		err = encoder.Encode(ctx, chunk, func(key, value []byte, _ int) error {
-			systemOf(out.Spec()).send("p", driver.Message{Key: slices.Clone(key), Value: slices.Clone(value)})
-			return nil
-		})
-	}
-	return err
-}
-
-// schemaBed is a server, a topic, and a schema registry that can be made to fail.
+// schemaBed is a server, a broker with the topic t, and a schema registry that can be made to fail.
 type schemaBed struct {
 	*testbed.Server
 	t        *testing.T
-	system   *system
+	producer *kgo.Client
 	registry *srfake.Registry
 	isDown   atomic.Bool
 	// The options that name the topic, and those that name the registry too.
@@ -75,8 +41,13 @@ func newSchemaBed(t *testing.T) *schemaBed {
 		}
 	}))
 	t.Cleanup(gate.Close)
-	b.system = newSystem(t, "")
-	b.topic = b.system.with
+	broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "t"))
+	testbed.Check(t, err)
+	t.Cleanup(broker.Close)
+	b.producer, err = kgo.NewClient(kgo.SeedBrokers(broker.ListenAddrs()...), kgo.DefaultProduceTopic("t"))
+	testbed.Check(t, err)
+	t.Cleanup(b.producer.Close)
+	b.topic = fmt.Sprintf("brokers = '%s', topic = 't'", broker.ListenAddrs()[0])
 	b.registered = fmt.Sprintf("%s, registry = 'http://me:open-sesame@%s'", b.topic, gate.Listener.Addr())
 	b.Server = testbed.Start(t)
 	return b
@@ -86,12 +57,13 @@ func newSchemaBed(t *testing.T) *schemaBed {
 func (b *schemaBed) send(lines ...string) {
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line, "\t")
-		b.system.send("p", driver.Message{Key: append([]byte(nil), key...), Value: append([]byte(nil), value...)})
+		record := &kgo.Record{Key: append([]byte(nil), key...), Value: append([]byte(nil), value...)}
+		testbed.Check(b.t, b.producer.ProduceSync(b.t.Context(), record).FirstErr())
 	}
 }
 
 func (b *schemaBed) samples(name string) []string {
-	text, err := os.ReadFile("message/testdata/debezium/" + name)
+	text, err := os.ReadFile("../message/testdata/debezium/" + name)
 	testbed.Check(b.t, err)
 	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 }
@@ -105,8 +77,8 @@ func TestATableFollowsAViewThroughEverySchemaAndEnvelope(t *testing.T) {
 				b.SQL(`CREATE TABLE sales (shop text, amount numeric); INSERT INTO sales VALUES ('a', 1.50), ('b', 2), ('c', NULL);
 					CREATE MATERIALIZED VIEW totals AS SELECT shop, sum(amount), count(*) FROM sales GROUP BY shop;
 					CREATE TABLE copied (shop text PRIMARY KEY, sum numeric, count bigint NOT NULL)`)
-				b.SQL("CREATE SINK k_out FROM totals INTO topic WITH (key = 'shop', " + options + ")")
-				b.SQL("CREATE SOURCE k_in INTO copied FROM topic WITH (" + options + ")")
+				b.SQL("CREATE SINK k_out FROM totals INTO kafka WITH (key = 'shop', " + options + ")")
+				b.SQL("CREATE SOURCE k_in INTO copied FROM kafka WITH (" + options + ")")
 				b.SQL("INSERT INTO sales VALUES ('a', 1), ('d', 1234); DELETE FROM sales WHERE shop = 'b'")
 				b.Await("TABLE copied ORDER BY 1", "a|2.50|2\nc|NULL|1\nd|1234|1")
 				b.Expect("SELECT count(*) FROM aurora.rejects", "0")
@@ -121,7 +93,7 @@ func TestASourceWaitsForItsRegistry(t *testing.T) {
 		b.registry.SeedSchema("t-value", i+1, i+1, sr.Schema{Schema: `{"type": "record", "name": "R", "fields": [` + fields + `]}`})
 	}
 	b.SQL("CREATE STREAM s (n bigint, note text DEFAULT 'none')")
-	create := "CREATE SOURCE k_in INTO s FROM topic WITH (format = 'avro', " + b.registered + ")"
+	create := "CREATE SOURCE k_in INTO s FROM kafka WITH (format = 'avro', " + b.registered + ")"
 	b.Refuse(strings.Replace(create, "open-", "close-", 1), "28000", "refuses access")
 	b.SQL(create)
 	b.send("\t\x00\x00\x00\x00\x01\x02")
@@ -142,8 +114,8 @@ func TestATableFollowsDebezium(t *testing.T) {
 	b := newSchemaBed(t)
 	b.SQL(`CREATE TABLE things (id int PRIMARY KEY, name text NOT NULL, small smallint, price numeric, level int DEFAULT 5);
 		CREATE TABLE shaped (id int PRIMARY KEY, name text NOT NULL, day date)`)
-	b.SQL("CREATE SOURCE plain INTO things FROM topic WITH (envelope = 'debezium', " + b.topic + ")")
-	b.SQL("CREATE SOURCE selects INTO shaped FROM topic WITH (envelope = 'debezium', " + b.topic + ")" +
+	b.SQL("CREATE SOURCE plain INTO things FROM kafka WITH (envelope = 'debezium', " + b.topic + ")")
+	b.SQL("CREATE SOURCE selects INTO shaped FROM kafka WITH (envelope = 'debezium', " + b.topic + ")" +
 		" AS SELECT (value ->> 'id')::int, upper(value ->> 'name'), (value ->> 'day')::date")
 	events := b.samples("things.wrapped.tsv")
 	b.send(events[:10]...)
@@ -158,7 +130,7 @@ func TestATableFollowsDebezium(t *testing.T) {
 func TestDebeziumsUnchangedValuesAreKept(t *testing.T) {
 	b := newSchemaBed(t)
 	b.SQL("CREATE TABLE toast (id int PRIMARY KEY, n int, essay text NOT NULL, counts int[] DEFAULT '{}')")
-	b.SQL("CREATE SOURCE k_in INTO toast FROM topic WITH (envelope = 'debezium', " + b.topic + ")")
+	b.SQL("CREATE SOURCE k_in INTO toast FROM kafka WITH (envelope = 'debezium', " + b.topic + ")")
 	const sizes = "SELECT n, length(essay), cardinality(counts) FROM toast"
 	b.send(b.samples("toast.json.tsv")[:2]...)
 	b.Await(sizes, "2|2100|530")
