@@ -49,7 +49,7 @@ func compareWithFlink(ctx context.Context, binary string, queries []query) error
 		if err != nil {
 			return fmt.Errorf("%s: %w", q.name, err)
 		}
-		b, err := theirs.Measure(ctx, q.name, warmUp, full)
+		b, err := theirs.Measure(ctx, flink.Trial{Query: q.name, WarmUp: flink.Files(warmUp), Data: flink.Files(full)})
 		if err != nil {
 			return fmt.Errorf("%s on Flink: %w", q.name, err)
 		}

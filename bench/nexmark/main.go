@@ -22,6 +22,7 @@ var (
 	flinkDir = flag.String("flink", "", "where Flink is installed (default the user's cache, where micromamba puts it if need be)")
 	noFlink  = flag.Bool("no-flink", false, "leave Flink out")
 
+	kafka       = flag.Bool("kafka", false, "compare with Flink on JSON from a Kafka broker")
 	cores       = flag.Bool("cores", false, "compare one core with two, over stored commits")
 	cpus        = flag.String("cpus", "0,1", "the two CPUs of -cores")
 	growth      = flag.Bool("growth", false, "compare -events with ten times as many, and SLIDE with TUMBLE")
@@ -50,6 +51,9 @@ func run(ctx context.Context, binary string) error {
 
 func chosenMode() (mode, error) {
 	var chosen []mode
+	if *kafka {
+		chosen = append(chosen, mode{compareOnKafka, "q1,q5,q8"})
+	}
 	if *cores {
 		chosen = append(chosen, mode{compareCores, "q4,q9,q19"})
 	}
@@ -65,7 +69,7 @@ func chosenMode() (mode, error) {
 	case *events < 1000:
 		return mode{}, errors.New("-events must be at least 1000")
 	case len(chosen) > 1:
-		return mode{}, errors.New("choose one of -cores, -growth and -profile")
+		return mode{}, errors.New("choose one of -kafka, -cores, -growth and -profile")
 	case len(chosen) == 1:
 		return chosen[0], nil
 	}

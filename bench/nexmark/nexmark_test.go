@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"slices"
@@ -59,7 +60,7 @@ func TestFlinkHasEveryQueryOnTheSameStreams(t *testing.T) {
 	queries, err := findQueries(allQueries)
 	check(t, err)
 	for _, q := range queries {
-		script, err := flink.Script(q.name, "data")
+		script, err := flink.Job{Query: q.name, Input: flink.Files("data")}.Script()
 		check(t, err)
 		theirs := query{sql: strings.ReplaceAll(script, "(TABLE ", "(FROM ")} // as window functions name their input
 		if !slices.Equal(q.inputs(), theirs.inputs()) {
@@ -97,5 +98,40 @@ func TestEveryQueryRuns(t *testing.T) {
 				t.Error("it gives no rows")
 			}
 		})
+	}
+}
+
+func TestJSONHasTheSameEventsAsCSV(t *testing.T) {
+	whole := joined(500, 1)
+	for s := range stream(len(streamNames)) {
+		var lines []byte
+		for object := range whole.objects(s) {
+			var members map[string]json.RawMessage
+			check(t, json.Unmarshal(object, &members))
+			var values [][]byte
+			for _, f := range s.fields() {
+				values = append(values, bytes.Trim(members[f.name], `"`))
+			}
+			lines = append(append(lines, bytes.Join(values, []byte(","))...), '\n')
+		}
+		if !bytes.Equal(lines, whole[s]) {
+			t.Errorf("the events of %s differ", streamNames[s])
+		}
+	}
+}
+
+func TestDigestsIgnoreOnlyOrderAndSpelling(t *testing.T) {
+	of := func(rows string) (d digest) {
+		check(t, d.add(strings.NewReader(rows)))
+		return d
+	}
+	want := of("10,9.080,00:00:10\n2,90.000,00:00:00.1\n")
+	if of("2,9E+1,\"00:00:00.100\"\n10,9.08,00:00:10.0\n") != want {
+		t.Error("the same rows have another digest")
+	}
+	for _, other := range []string{"1,9.08,00:00:10\n2,90,00:00:00.1\n", "10,9.08,00:00:10\n2,9,00:00:00.1\n", "10,90,00:00:10\n2,9.08,00:00:00.1\n"} {
+		if of(other) == want {
+			t.Errorf("%q has the same digest", other)
+		}
 	}
 }

@@ -61,6 +61,10 @@ func (s server) load(ctx context.Context, streams []stream, batches iter.Seq[bat
 			}
 		}
 	}
+	return s.closeWindows(ctx, streams)
+}
+
+func (s server) closeWindows(ctx context.Context, streams []stream) error {
 	for _, into := range streams {
 		if err := s.exec(ctx, "ADVANCE STREAM "+streamNames[into]+" TO '2026-01-01'"); err != nil {
 			return err

@@ -21,7 +21,7 @@ func PostgresProgram(name string) string {
 
 // Postgres starts a new cluster with any flags of postgres. By default it syncs each commit.
 func Postgres(ctx context.Context, flags ...string) (*Server, error) {
-	return launch(ctx, "postgres", syscall.SIGQUIT, func(dir, port string) (func() *exec.Cmd, error) {
+	return launch(ctx, connectTo("postgres"), syscall.SIGQUIT, func(dir, port string) (func() *exec.Cmd, error) {
 		owner, err := unprivileged(dir)
 		if err != nil {
 			return nil, err

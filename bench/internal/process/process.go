@@ -16,16 +16,29 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Server is a running aurora-sql or PostgreSQL.
+// Server is a running aurora-sql, PostgreSQL or Kafka.
 type Server struct {
-	URL  string
-	Conn *pgx.Conn
+	Address string
+	URL     string    // empty for Kafka
+	Conn    *pgx.Conn // nil for Kafka
 
 	dir     string
+	connect connector
 	command func() *exec.Cmd
 	running *exec.Cmd
 	exited  chan struct{}
 	halt    os.Signal // ends it at once, with its children
+}
+
+// connector fails until a server is ready.
+type connector func(context.Context, *Server) error
+
+func connectTo(database string) connector {
+	return func(ctx context.Context, s *Server) (err error) {
+		s.URL = "postgres://aurora@" + s.Address + "/" + database + "?sslmode=disable"
+		s.Conn, err = pgx.Connect(ctx, s.URL)
+		return err
+	}
 }
 
 // Output runs a command. If that fails, the error has what it printed.
@@ -39,7 +52,7 @@ func Output(command *exec.Cmd) (string, error) {
 
 // Aurora starts a binary on a new data directory, with any further flags of serve.
 func Aurora(ctx context.Context, binary string, flags ...string) (*Server, error) {
-	return launch(ctx, "aurora", syscall.SIGKILL, func(dir, port string) (func() *exec.Cmd, error) {
+	return launch(ctx, connectTo("aurora"), syscall.SIGKILL, func(dir, port string) (func() *exec.Cmd, error) {
 		return func() *exec.Cmd {
 			return exec.Command(binary, append([]string{"serve", "--data", dir, "--listen", "127.0.0.1:" + port, "--http="}, flags...)...)
 		}, nil
@@ -56,12 +69,12 @@ func FreePort() (string, error) {
 }
 
 // launch prepares a server in a new directory, and starts it.
-func launch(ctx context.Context, database string, halt os.Signal, prepare func(dir, port string) (func() *exec.Cmd, error)) (s *Server, err error) {
+func launch(ctx context.Context, connect connector, halt os.Signal, prepare func(dir, port string) (func() *exec.Cmd, error)) (s *Server, err error) {
 	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
-	s = &Server{URL: "postgres://aurora@127.0.0.1:" + port + "/" + database + "?sslmode=disable", halt: halt}
+	s = &Server{Address: "127.0.0.1:" + port, connect: connect, halt: halt}
 	if s.dir, err = os.MkdirTemp("", "bench-data"); err != nil {
 		return nil, err
 	}
@@ -75,7 +88,7 @@ func launch(ctx context.Context, database string, halt os.Signal, prepare func(d
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, command *exec.Cmd) (err error) {
+func (s *Server) start(ctx context.Context, command *exec.Cmd) error {
 	log, exited := &strings.Builder{}, make(chan struct{})
 	command.Stderr = log
 	if err := command.Start(); err != nil {
@@ -87,7 +100,7 @@ func (s *Server) start(ctx context.Context, command *exec.Cmd) (err error) {
 		close(exited)
 	}()
 	for {
-		if s.Conn, err = pgx.Connect(ctx, s.URL); err == nil || ctx.Err() != nil {
+		if err := s.connect(ctx, s); err == nil || ctx.Err() != nil {
 			return err
 		}
 		select {

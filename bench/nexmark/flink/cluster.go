@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"aurora-sql/bench/internal/process"
@@ -40,7 +41,7 @@ var (
 type cluster struct {
 	ctx    context.Context // its end kills them
 	cancel context.CancelFunc
-	lib    string
+	libs   []string
 	dir    string
 	log    *os.File
 	rest   string // the JobManager's URL
@@ -56,7 +57,7 @@ func (i Installation) start(ctx context.Context) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{lib: i.lib, dir: dir}
+	c := &cluster{libs: i.libs, dir: dir}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	for _, step := range []func() error{c.configure, c.launch, c.awaitWorker} {
 		if err := step(); err != nil {
@@ -77,7 +78,7 @@ func (c *cluster) configure() (err error) {
 		return err
 	}
 	c.rest = "http://127.0.0.1:" + rest
-	settings := fmt.Appendf(nil, "%s\njobmanager.rpc.port: %s\nrest.port: %s\n", config, rpc, rest)
+	settings := fmt.Appendf(nil, "%s\njobmanager.rpc.port: %s\nrest.port: %s\nexecution.checkpointing.dir: file://%s\n", config, rpc, rest, c.dir)
 	c.log, err = os.Create(filepath.Join(c.dir, "log"))
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(c.dir, "config.yaml"), settings, 0o644),
@@ -106,7 +107,7 @@ func (c *cluster) launch() (err error) {
 }
 
 func (c *cluster) java(args ...string) *exec.Cmd {
-	options := []string{"-XX:+UseParallelGC", "-Djava.io.tmpdir=" + c.dir, "-cp", filepath.Join(c.lib, "*")}
+	options := []string{"-XX:+UseParallelGC", "-Djava.io.tmpdir=" + c.dir, "-cp", strings.Join(c.libs, "/*:") + "/*"}
 	for _, name := range openPackages {
 		options = append(options, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
 	}

@@ -21,7 +21,7 @@ taskmanager.memory.jvm-metaspace.size: 256m
 taskmanager.memory.jvm-overhead.min: 256m
 taskmanager.memory.jvm-overhead.max: 256m
 
-# Tuned for throughput: state on the heap, no copies between operators, no checkpoints.
+# Tuned for throughput: state on the heap, no copies between operators, no checkpoints unless the job asks.
 execution.target: remote
 execution.runtime-mode: STREAMING
 state.backend.type: hashmap

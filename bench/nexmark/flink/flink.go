@@ -1,42 +1,44 @@
-// Package flink runs the Nexmark queries on a local Flink cluster, from CSV files into a sink that
+// Package flink runs the Nexmark queries on a local Flink cluster, from CSV files or from Kafka, into a sink that
 // discards its rows.
 package flink
 
 import (
 	"context"
-	"embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"aurora-sql/bench/internal/process"
 )
 
-var (
-	//go:embed tables.sql
-	tables string
-	//go:embed queries
-	queries embed.FS
-)
+// Trial is what to measure.
+type Trial struct {
+	Query        string
+	WarmUp, Data Input
+	Results      string // if set, one more run, which is not measured, writes them to this directory
+}
 
-// Measure runs a query on a new cluster twice, on the files in warmUp and then on those in data.
+// Measure runs a query on a new cluster twice, on the warm-up and then on the data.
 // The cost is the TaskManager's in the second run, and its time is that for which the job was RUNNING.
-func (i Installation) Measure(ctx context.Context, query, warmUp, data string) (process.Cost, error) {
+func (i Installation) Measure(ctx context.Context, t Trial) (process.Cost, error) {
 	c, err := i.start(ctx)
 	if err != nil {
 		return process.Cost{}, err
 	}
 	defer c.stop()
-	if _, err := c.run(query, warmUp); err != nil {
+	if _, err := c.run(Job{Query: t.Query, Input: t.WarmUp}); err != nil {
 		return process.Cost{}, c.explain(err)
 	}
 	var running time.Duration
 	cost, err := process.Measure(c.usage, func() (err error) {
-		running, err = c.run(query, data)
+		running, err = c.run(Job{Query: t.Query, Input: t.Data})
 		return err
 	})
+	if err == nil && t.Results != "" {
+		_, err = c.run(Job{Query: t.Query, Input: t.Data, Results: t.Results})
+	}
 	if err != nil {
 		return cost, c.explain(err)
 	}
@@ -44,22 +46,9 @@ func (i Installation) Measure(ctx context.Context, query, warmUp, data string) (
 	return cost, nil
 }
 
-// Script is the statements of a query's job. The query's file has any settings first.
-func Script(query, data string) (string, error) {
-	text, err := queries.ReadFile("queries/" + query + ".sql")
-	if err != nil {
-		return "", err
-	}
-	statements := strings.SplitAfter(string(text), ";\n")
-	last := len(statements) - 1
-	return strings.Join(statements[:last], "") +
-		strings.ReplaceAll(tables, "${data}", strings.ReplaceAll(data, "'", "''")) +
-		"CREATE TABLE sink WITH ('connector' = 'blackhole') AS\n" + statements[last], nil
-}
-
 // run waits for a job to finish, and tells for how long it was RUNNING.
-func (c *cluster) run(query, data string) (time.Duration, error) {
-	script, err := Script(query, data)
+func (c *cluster) run(j Job) (time.Duration, error) {
+	script, err := j.Script()
 	if err != nil {
 		return 0, err
 	}
@@ -74,7 +63,20 @@ func (c *cluster) run(query, data string) (time.Duration, error) {
 	if _, err := fmt.Fscanln(c.finished, &id); err != nil {
 		return 0, fmt.Errorf("the job has failed: %w", err)
 	}
+	if j.Input.checkpointed {
+		if err := c.requireCheckpoint(id); err != nil {
+			return 0, err
+		}
+	}
 	var job struct{ Timestamps map[string]int64 }
 	err = c.get("/jobs/"+id, &job)
 	return time.Duration(job.Timestamps["FINISHED"]-job.Timestamps["RUNNING"]) * time.Millisecond, err
+}
+
+func (c *cluster) requireCheckpoint(id string) error {
+	var checkpoints struct{ Counts struct{ Completed int } }
+	if err := c.get("/jobs/"+id+"/checkpoints", &checkpoints); err != nil || checkpoints.Counts.Completed > 0 {
+		return err
+	}
+	return errors.New("the job has completed no checkpoint")
 }
