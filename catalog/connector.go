@@ -24,6 +24,8 @@ type Connector struct {
 	Options  map[string]OptionValue `json:"options,omitempty"` // those that the user gave
 	// Refreshes counts the times that a source has been told to look up its tables again.
 	Refreshes int64 `json:"refreshes,omitempty"`
+	// Timeline is that of the server that created it, or last resumed it. A copy of that server must not act in its name.
+	Timeline int64 `json:"timeline,omitempty"`
 	// SinceNow says that a sink starts at the commit that created it, without what its relation held.
 	SinceNow bool `json:"since_now,omitempty"`
 }

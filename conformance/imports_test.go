@@ -16,7 +16,7 @@ var tableRow = regexp.MustCompile(`(?m)^//\t(\S+(?:, \S+)*)  `)
 // The linter enforces the order of the folders. This enforces the order inside those whose package comment states one.
 func TestPackagesImportInTheDocumentedOrder(t *testing.T) {
 	for file, folder := range map[string]string{
-		"exec/engine.go": "exec", "translate/translate.go": "translate/internal",
+		"exec/engine.go": "exec", "internal/connector/set.go": "internal/connector", "translate/translate.go": "translate/internal",
 		"internal/backend/doc.go": "internal/backend", "internal/backend/session/session.go": "internal/backend/session",
 	} {
 		rows := documentedRows(t, file)

@@ -17,8 +17,9 @@ func TestExpiredRowsStayUntilTheirSinkHasReadThem(t *testing.T) {
 	db := exectest.NewDatabase(t)
 	input := db.Create(catalog.Stream, "input", func(r *catalog.Relation) { r.Options.Retention = retention.Period{Micros: datetime.Hour} })
 	e, _ := db.Engine(input)
-	bookmark, err := e.Bookmark(input, "sink", 0)
+	read, err := e.Stream(input)
 	exectest.Check(t, err)
+	bookmark := read.Bookmark("sink", 0)
 	position := db.Append(input, exectest.Row{1, 0, 0})
 	db.Clock.Advance(2 * time.Hour)
 

@@ -143,15 +143,18 @@ func (t *Ticker) BeginWrite() error {
 	return t.advance(reached)
 }
 
-// Suspend keeps the stream from counting as idle until EndWrite.
+// Suspend keeps the stream from counting as idle until Resume.
 func (t *Ticker) Suspend() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.writers++
 }
 
-// EndWrite starts the next idle period.
-func (t *Ticker) EndWrite() {
+// EndWrite follows BeginWrite.
+func (t *Ticker) EndWrite() { t.Resume() }
+
+// Resume starts the next idle period.
+func (t *Ticker) Resume() {
 	t.restartIdleness()
 	t.mu.Lock()
 	defer t.mu.Unlock()

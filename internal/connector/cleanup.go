@@ -33,21 +33,22 @@ type leftovers struct {
 	Driver   catalog.Driver    `json:"driver"`
 	Identity string            `json:"identity"`
 	Options  map[string]string `json:"options"`
+	Secrets  []string          `json:"secrets,omitempty"` // the values that came from secrets
 	Dropped  int64             `json:"dropped"`
 }
 
 func leftoversKey(id uint64) string { return leftoversPrefix + strconv.FormatUint(id, 10) }
 
 func noteLeftovers(store catalog.Store, host *job.Host, relation *catalog.Relation, among *catalog.Snapshot) error {
-	if end := kinds.EndOf(relation); end == nil || end.Clean == nil {
+	if end := kinds.EndOf(relation); end == nil || end.Clean == nil || isInherited(host, relation) {
 		return nil
 	}
-	options, err := host.Options(relation, among)
+	options, err := kinds.OptionsOf(relation, among)
 	if err != nil {
 		return err
 	}
 	c := relation.Connector
-	record, err := json.Marshal(leftovers{relation.Name, relation.Kind, c.Driver, c.Identity, options.Given, host.Now()})
+	record, err := json.Marshal(leftovers{relation.Name, relation.Kind, c.Driver, c.Identity, options.Given, options.Secrets, host.Now()})
 	store.Put(leftoversKey(relation.ID), record)
 	return err
 }
@@ -109,7 +110,8 @@ func clean(ctx context.Context, host *job.Host, key string, record []byte) error
 	end := kinds.EndOf(&catalog.Relation{Kind: l.Kind, Connector: &catalog.Connector{Driver: l.Driver}})
 	ctx, cancel := context.WithTimeout(ctx, cleanTime)
 	defer cancel()
-	err := end.Clean(ctx, &driver.Spec{Name: l.Name, Identity: l.Identity, Options: driver.Options{Declared: end.Options, Given: l.Options}})
+	options := driver.Options{Declared: end.Options, Given: l.Options, Secrets: l.Secrets}
+	err := options.Conceal(end.Clean(ctx, &driver.Spec{Name: l.Name, Identity: l.Identity, Options: options}))
 	if err != nil && host.Now()-l.Dropped < giveUpAfter {
 		return err
 	} else if err != nil {

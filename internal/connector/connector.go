@@ -11,11 +11,13 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/generator"
 	"aurora-sql/internal/connector/intake"
 	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/internal/connector/outflow"
+	"aurora-sql/sqlfront"
 )
 
 // connector is the state of a source or a sink that survives from one run to the next.
@@ -107,7 +109,16 @@ func (c *connector) attach(among *catalog.Snapshot) error {
 		}
 		c.hold = c.holds.Add(s)
 	}
+	if isInherited(c.host, c.relation) {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the %s comes from a backup or a copy of another server, which may still be running it", c.relation.Kind).
+			WithHint("If this server has taken that one's place, run ALTER %s %s RESUME.", c.relation.Keyword(), sqlfront.QuoteIdentifier(c.relation.Name))
+	}
 	return nil
+}
+
+// isInherited reports whether a connector's slots, sessions and targets may belong to the server that this one was copied from.
+func isInherited(host *job.Host, relation *catalog.Relation) bool {
+	return relation.Connector.ReachesOut() && relation.Connector.Timeline != host.Engine.Timeline()
 }
 
 var errReturned = errors.New("the driver has stopped without a cause")

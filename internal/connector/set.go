@@ -1,15 +1,15 @@
 // Package connector runs sources and sinks, and keeps them in step with the catalog.
 //
 // DDL halts only the connectors that it concerns, and starts them again from their stored progress. The packages below
-// are these, and each imports only those after it:
+// are these, and each imports only those in the rows below its own:
 //
-//	kinds                the list of the outside systems
-//	kafka, postgres, …   a driver for each
-//	generator            the source that makes up its rows
-//	intake, outflow      what a source has read, as commits; the log, as what a sink has to write
-//	job                  one attempt to run a connector, with its progress and its status
-//	apply, message       changes to tables; the formats and envelopes of messages
-//	driver               the contract between the server and a driver
+//	kinds                                         the list of the outside systems
+//	files, kafka, mqtt, nats, postgres, webhook   a driver for each
+//	generator                                     the source that makes up its rows
+//	intake, outflow                               what a source has read, as commits; the log, as what a sink has to write
+//	job, mailbox                                  one attempt to run a connector; single messages on their way
+//	apply, message                                changes to tables; the formats and envelopes of messages
+//	driver                                        the contract between the server and a driver
 package connector
 
 import (

@@ -1,10 +1,14 @@
 package connector_test
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"aurora-sql/conformance/testbed"
+	"aurora-sql/internal/base/vfs"
+	"aurora-sql/internal/server"
 )
 
 func TestDDLRestartsOnlyTheConnectorsThatItConcerns(t *testing.T) {
@@ -48,4 +52,21 @@ func TestWhatADroppedConnectorLeftIsRemovedEvenAfterARestart(t *testing.T) {
 	s.Restart()
 	in.change(func(s *system) { s.down = false })
 	s.Eventually("1", in.observe(func(s *system) any { return s.cleaned }))
+}
+
+func TestACopyOfTheServerLeavesOtherSystemsAloneUntilItIsResumed(t *testing.T) {
+	var config *server.Config
+	s := testbed.Start(t, func(c *server.Config) { config, c.FS, c.DataDir = c, vfs.OS{}, t.TempDir() })
+	kept, dropped := newSystem(t, "kept"), newSystem(t, "dropped")
+	s.SQL("CREATE STREAM s (v int); CREATE SOURCE kept INTO s FROM fake WITH (" + kept.with + "); CREATE SOURCE dropped INTO s FROM fake WITH (" + dropped.with + ")")
+	s.Stop()
+	copied := t.TempDir()
+	testbed.Check(t, os.CopyFS(copied, os.DirFS(config.DataDir)))
+	config.DataDir = copied
+	s.Resume()
+	s.AwaitState("kept", "failed", "ALTER SOURCE kept RESUME")
+	s.SQL("DROP SOURCE dropped; ALTER SOURCE kept RESUME")
+	s.Restart()
+	s.Eventually("3", kept.observe(func(s *system) any { return s.runs }))
+	s.Eventually("1 0", dropped.observe(func(s *system) any { return fmt.Sprint(s.runs, s.cleaned) }))
 }

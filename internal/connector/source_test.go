@@ -134,3 +134,36 @@ func TestUpsertsAndTombstonesChangeATable(t *testing.T) {
 	s.Expect("TABLE t", "1|c")
 	s.Expect("SELECT data FROM aurora.rejects", `{"id": 3}`)
 }
+
+func TestAWatermarkThatIsTakenBackStaysBack(t *testing.T) {
+	for _, restarts := range []bool{false, true} {
+		s, broker := testbed.Start(t), newSystem(t, fmt.Sprint(restarts))
+		broker.publish("p", at(5000)...)
+		s.SQL(timedStream + "CREATE SOURCE i INTO s FROM fake WITH (" + broker.with + ")")
+		s.Expect(watermark, "5000")
+		if restarts {
+			s.SQL("ALTER SOURCE i PAUSE; ADVANCE STREAM s TO 10")
+			s.Restart()
+			s.SQL("ALTER SOURCE i RESUME")
+		} else {
+			s.SQL("ADVANCE STREAM s TO 10")
+		}
+		broker.publish("p", at(20)...)
+		s.Await(stored, "2")
+		s.Expect(watermark, "20")
+		s.Restart()
+		broker.publish("p", at(30)...)
+		s.Await(stored, "3")
+		s.Expect(watermark, "30")
+	}
+}
+
+func TestASourceAndASessionWriteTheSameRowsOfATable(t *testing.T) {
+	s, broker := testbed.Start(t), newSystem(t, "")
+	s.SQL("CREATE TABLE t (id int PRIMARY KEY, v int); CREATE SOURCE i INTO t FROM fake WITH (" + broker.with + ")")
+	for i := range 200 {
+		broker.publish("p", fmt.Sprintf(`{"id": 1, "v": %d}`, i))
+		s.SQL("INSERT INTO t VALUES (1, 0) ON CONFLICT (id) DO UPDATE SET v = t.v")
+	}
+	s.Await("TABLE t", "1|199")
+}

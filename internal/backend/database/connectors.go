@@ -34,6 +34,12 @@ func (c *commit) awaitConnectors() {
 			}
 		}
 	}
+	for _, r := range dropped {
+		if r.IsConnector() && r.Connector.ReachesOut() && r.Connector.Timeline != c.db.engine.Timeline() {
+			c.change.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `%s "%s" came from another server, so nothing of it has been removed from %s`, r.Kind, r.Name, r.Connector.Driver).
+				WithHint("If that server is gone, remove what has %s in its name, such as a replication slot.", r.Connector.Identity))
+		}
+	}
 	await(changed, `%s "%s" is not yet working: %w`)
 	await(dropped, `%s "%s" has been dropped, but what it left in the other system has not: %w`)
 }

@@ -24,7 +24,6 @@ import (
 	"aurora-sql/internal/base/vfs"
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/connector/job"
-	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/state"
 	"aurora-sql/internal/value/datetime"
@@ -66,7 +65,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 	}
 	host := &job.Host{
 		Engine: db.engine, Rejects: db.engine.RejectList(), Memory: budget, Clock: clk, Logger: logger,
-		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Options: kinds.OptionsOf, Metadata: log.Metadata,
+		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Metadata: log.Metadata,
 	}
 	db.connectors = connector.Open(host, db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
 	db.engine.Start()

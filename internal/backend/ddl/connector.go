@@ -70,6 +70,11 @@ func stageConnector(c *staging.Change, relation, old *catalog.Relation, options 
 func describeConnector(c *staging.Change, relation, old *catalog.Relation, st *sqlfront.CreateConnector) error {
 	relation.Connector = &catalog.Connector{Driver: catalog.Driver(st.Driver), SinceNow: st.SinceNow, Paused: old != nil && old.Connector.Paused}
 	relation.Query = &catalog.Query{TimeZone: c.Eval().Zone.Name(), Style: c.Eval().Style, Path: c.Caller().Path, Time: c.Eval().Now}
+	if old != nil {
+		relation.Connector.Timeline = old.Connector.Timeline
+	} else if relation.Connector.ReachesOut() {
+		relation.Connector.Timeline = c.Engine().Timeline()
+	}
 	if err := checkDriver(relation, old, st); err != nil {
 		return err
 	}
@@ -104,6 +109,8 @@ func alterConnector(c *staging.Change, old *catalog.Relation, st *sqlfront.Alter
 	relation.Connector, changed.Paused = &changed, st.Pause || changed.Paused && !st.Resume
 	var err error
 	switch {
+	case st.Resume && changed.ReachesOut():
+		changed.Timeline = c.Engine().Timeline()
 	case st.Pause || st.Resume:
 	case st.Refresh:
 		return refreshMirrors(c, relation, old, st.Tables)

@@ -71,5 +71,8 @@ func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err err
 	}
 	sink.Connector.From, q.Uses, q.Starts = from.Name, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
 	q.Columns = map[uint64][]string{from.ID: lists.Map(from.Columns, func(column catalog.Column) string { return column.Name })}
+	if old != nil && from.HasContents() { // the rows that it has sent would lack any other, and not match their retractions
+		q.Columns = old.Query.Columns
+	}
 	return err
 }

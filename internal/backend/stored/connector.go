@@ -4,6 +4,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/generator"
 	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
@@ -23,7 +24,7 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 		plan, err = translate.Source(relation, nil, env)
 	default:
 		if plan, err = translate.Generator(relation, nil, env); err == nil {
-			err = connector.CheckWalks(relation, plan)
+			err = generator.CheckWalks(relation, plan)
 		}
 	}
 	if target := among.Lookup(relation.Connector.Into); err == nil && target != nil {

@@ -1,12 +1,18 @@
 package apply
 
 import (
+	"context"
+	"time"
+
 	"aurora-sql/catalog"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
 	"aurora-sql/internal/storage/contents"
 )
+
+// conflictWait is short, since two sources may each hold a row that the other wants. One of them then starts its batch again.
+const conflictWait = time.Second
 
 // sharedTable is a table that sessions may write to as well.
 type sharedTable struct {
@@ -29,7 +35,7 @@ func (c *Changes) applyShared(relation *catalog.Relation, rows *format.Rows) err
 		c.shared[relation.ID] = t
 	}
 	for i := range rows.Len {
-		applied, err := t.apply(rows, i)
+		applied, err := t.applyInTurn(rows, i)
 		if err != nil {
 			return err
 		}
@@ -39,6 +45,25 @@ func (c *Changes) applyShared(relation *catalog.Relation, rows *format.Rows) err
 		}
 	}
 	return nil
+}
+
+// applyInTurn is apply that waits for another writer of the row, if that is about to commit.
+func (t *sharedTable) applyInTurn(rows *format.Rows, i int) (applied bool, err error) {
+	var deadline context.Context
+	for hadBefore := t.hasBefore; ; t.hasBefore = hadBefore {
+		if applied, err = t.apply(rows, i); err == nil {
+			return applied, nil
+		}
+		wait, transient := table.IsTransient(err)
+		if deadline == nil {
+			var cancel context.CancelFunc
+			deadline, cancel = context.WithTimeout(context.Background(), conflictWait)
+			defer cancel()
+		}
+		if !transient || wait(deadline) != nil {
+			return false, err
+		}
+	}
 }
 
 // apply makes one change, unless it is an update that needs an old row and finds none.

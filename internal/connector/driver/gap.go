@@ -1,9 +1,8 @@
 package driver
 
 import (
-	"strings"
-
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
 )
 
 // OnGapOption is the way on for a source whose system has lost messages that it had yet to read.
@@ -17,9 +16,5 @@ func Gap(rt Runtime, format string, args ...any) error {
 		rt.Warn(gap)
 		return nil
 	}
-	name := rt.Spec().Name
-	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
-		name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-	}
-	return gap.WithHint("To carry on without those messages, run ALTER SOURCE %s SET (on_gap = 'skip').", name)
+	return gap.WithHint("To carry on without those messages, run ALTER SOURCE %s SET (on_gap = 'skip').", sqlfront.QuoteIdentifier(rt.Spec().Name))
 }

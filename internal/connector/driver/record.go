@@ -34,3 +34,12 @@ func CommitWith(batch Batch, name string, value any) error {
 	batch.Save(name, record)
 	return batch.Commit()
 }
+
+// DeliverWith commits a sink's mark together with a record, as JSON.
+func DeliverWith(out Outflow, mark Mark, name string, value any) error {
+	record, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return out.Commit(mark, Records{name: record})
+}

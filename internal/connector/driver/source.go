@@ -24,8 +24,8 @@ type Intake interface {
 	Runtime
 	// Begin starts a batch. Only one is open at a time. One that is left open at the next Begin, or when Run returns, is discarded.
 	Begin() Batch
-	// Partition finds a part of the input that has its own order, or adds it as one with unread rows. A source that has
-	// partitions names them all before its first commit, and commits at least once a second, if only an empty batch.
+	// Partition finds a part of the input that has its own order, or adds it as one with unread rows. A source names
+	// them all before its first commit. Only a commit moves the watermark, so a quiet source commits an empty batch now and then.
 	Partition(name string) Partition
 	// SetLag says how far the source is behind, in its own unit. Any goroutine may call it.
 	SetLag(lag int64)
@@ -82,7 +82,7 @@ type Message struct {
 	Offset    int64
 	Timestamp time.Time // zero for none
 	Headers   []Header
-	// Order is the partition whose watermark the message moves. If it is nil, the rows move the stream's as any writer's do.
+	// Order is the partition whose watermark the message moves. The messages that have none share one, which is never unread.
 	Order Partition
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
 )
 
 const progressPrefix = "file/"
@@ -59,7 +59,7 @@ func (s *source) load() error {
 			err = json.Unmarshal(stored, &t.progress)
 		}
 		if err != nil {
-			return sqlerr.New(sqlerr.DataCorrupted, "cannot read the connector's record %q: %w", record, err)
+			return driver.Unreadable(record, err)
 		}
 		// A damaged file is tried again, since the options may have changed.
 		if t.State == finished && !t.isReplaced() {

@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -80,12 +79,8 @@ func (s *sink) writeFile(ctx context.Context) error {
 		out.abandon()
 		return err
 	}
-	record, err := json.Marshal(finished)
-	if err != nil {
-		return err
-	}
 	// From here on the draft must stay, since a commit that fails may yet be on disk.
-	if err := s.Commit(end, driver.Records{intentRecord: record}); err != nil {
+	if err := driver.DeliverWith(s.Outflow, end, intentRecord, finished); err != nil {
 		return err
 	}
 	return s.publish(ctx, finished)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"aurora-sql/internal/base/clock"
+
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/format"
@@ -75,23 +77,13 @@ func runSource(ctx context.Context, in driver.Intake) error {
 		for {
 			pause, err := s.pass(ctx)
 			if err == nil {
-				err = s.wait(ctx, pause)
+				err = clock.Sleep(ctx, s.Clock(), pause)
 			}
 			if err != nil {
 				return err
 			}
 		}
 	})
-}
-
-func (s *source) wait(ctx context.Context, pause time.Duration) error {
-	due := make(chan struct{})
-	defer s.Clock().AfterFunc(pause, func() { close(due) })()
-	select {
-	case <-due:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 // pass reads what one listing finds, and says how long to wait before the next.

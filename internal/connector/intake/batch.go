@@ -41,6 +41,7 @@ func (b *batch) Add(m *driver.Message) (err error) {
 			return err
 		}
 	}
+	b.step.setTime()
 	size := len(m.Key) + len(m.Value)
 	b.bytes += size
 	if b.maxMessage > 0 && size > b.maxMessage {
@@ -65,12 +66,14 @@ func (b *batch) Add(m *driver.Message) (err error) {
 }
 
 func (b *batch) AddRows(rows *format.Rows, from *driver.Message) error {
+	b.step.setTime()
 	b.step.taken += rows.Len
 	b.pending.addRows(rows, from)
 	return b.flushIfFull()
 }
 
 func (b *batch) Reject(m *driver.Message, cause error) {
+	b.step.setTime()
 	b.step.taken++
 	b.step.reject(rejects.Malformed, cause, whence(m.Topic, m.Partition, m.Offset, m.Key), m.Value)
 }
@@ -99,6 +102,7 @@ func (b *batch) Full() bool {
 
 func (b *batch) Commit() error {
 	defer b.discard()
+	b.step.setTime()
 	if err := b.flush(); err != nil {
 		return err
 	}

@@ -24,19 +24,14 @@ var (
 // Holds lets all the sources of a stream hold its watermark back. The zero value is ready, and any goroutine may use it.
 type Holds struct {
 	mu       sync.Mutex
-	byStream map[*stream.Stream]*streamHolds
-}
-
-type streamHolds struct {
-	frontiers map[*Hold]frontier // as committed
-	lead      int64              // the greatest that has been committed
+	byStream map[*stream.Stream]map[*Hold]frontier
 }
 
 // Hold is one source's hold on its stream. While the source may have unread rows, the stream is not idle either.
 type Hold struct {
-	all    *Holds
-	stream *stream.Stream
-	shared *streamHolds
+	all       *Holds
+	stream    *stream.Stream
+	frontiers map[*Hold]frontier // of all the stream's sources, as committed
 }
 
 // Add gives a source a hold, which keeps the watermark where it is until the source knows its partitions.
@@ -44,10 +39,10 @@ func (all *Holds) Add(s *stream.Stream) *Hold {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byStream == nil {
-		all.byStream = map[*stream.Stream]*streamHolds{}
+		all.byStream = map[*stream.Stream]map[*Hold]frontier{}
 	}
 	if all.byStream[s] == nil {
-		all.byStream[s] = &streamHolds{frontiers: map[*Hold]frontier{}, lead: train.NoWatermark}
+		all.byStream[s] = map[*Hold]frontier{}
 	}
 	h := &Hold{all, s, all.byStream[s]}
 	h.change(unknownFrontier)
@@ -59,7 +54,7 @@ func (h *Hold) Release() {
 	h.all.mu.Lock()
 	defer h.all.mu.Unlock()
 	h.change(noFrontier)
-	if delete(h.shared.frontiers, h); len(h.shared.frontiers) == 0 {
+	if delete(h.frontiers, h); len(h.frontiers) == 0 {
 		delete(h.all.byStream, h.stream)
 	}
 }
@@ -77,32 +72,33 @@ func (h *Hold) set(job context.Context, f frontier) {
 }
 
 func (h *Hold) change(f frontier) {
-	switch had := h.shared.frontiers[h].backlog; {
+	switch had := h.frontiers[h].backlog; {
 	case f.backlog && !had:
 		h.stream.Ticker().Suspend()
 	case had && !f.backlog:
-		h.stream.Ticker().EndWrite()
+		h.stream.Ticker().Resume()
 	}
-	h.shared.frontiers[h] = f
+	h.frontiers[h] = f
 }
 
-// leadWith gives the stream's lead once the source has a frontier, or train.NoWatermark if that moves nothing.
+// leadWith gives the stream's lead once the source has a frontier.
 func (h *Hold) leadWith(own frontier) int64 {
 	h.all.mu.Lock()
 	defer h.all.mu.Unlock()
-	for other, f := range h.shared.frontiers {
+	for other, f := range h.frontiers {
 		if other != h {
 			own.least, own.greatest = min(own.least, f.least), max(own.greatest, f.greatest)
 		}
 	}
-	if lead := min(own.least, own.greatest); lead > h.shared.lead {
-		return lead
-	}
-	return train.NoWatermark
+	return min(own.least, own.greatest)
 }
 
-func (h *Hold) noteLead(lead int64) {
+// rewind takes back the frontiers of all the stream's sources, which have yet to do so themselves.
+func (h *Hold) rewind(lead int64) {
 	h.all.mu.Lock()
 	defer h.all.mu.Unlock()
-	h.shared.lead = max(h.shared.lead, lead)
+	for other, f := range h.frontiers {
+		f.greatest = min(f.greatest, lead)
+		h.frontiers[other] = f
+	}
 }

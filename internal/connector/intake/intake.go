@@ -37,6 +37,9 @@ func New(j *job.Job, hold *Hold) (_ *Intake, err error) {
 
 // Begin implements driver.Intake.
 func (in *Intake) Begin() driver.Batch {
+	if in.open != nil {
+		in.partitions.rollBack()
+	}
 	in.discard()
 	in.open = newBatch(in)
 	return in.open
@@ -44,12 +47,6 @@ func (in *Intake) Begin() driver.Batch {
 
 // Partition implements driver.Intake.
 func (in *Intake) Partition(name string) driver.Partition { return in.partitions.find(name) }
-
-// Ready implements driver.Runtime.
-func (in *Intake) Ready() {
-	in.partitions.noteReady()
-	in.Job.Ready()
-}
 
 // Close discards any batch that is open. Nothing is known of the source's partitions from then on.
 func (in *Intake) Close() {

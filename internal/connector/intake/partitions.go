@@ -3,9 +3,9 @@ package intake
 import (
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
 	"aurora-sql/internal/value/train"
@@ -15,7 +15,13 @@ import (
 // not move the stream's watermark themselves. Each partition has a lead, the greatest time that it has had, and a commit
 // moves the watermark as if by one row at the least lead of the partitions that may have more to come.
 
-const partitionPrefix = "partition/"
+const (
+	partitionPrefix = "partition/"
+	watermarkRecord = "watermark"
+)
+
+// unordered names the partition of the messages that have no Order.
+const unordered = "*"
 
 // partitions are those of one job.
 type partitions struct {
@@ -24,7 +30,9 @@ type partitions struct {
 	idleAfter int64
 	byName    map[string]*partition
 	saved     map[string]int64 // the committed leads, by name
-	exist     atomic.Bool      // the source has some, now or in an earlier job
+	// watermark is the stream's as of the source's last commit, and savedWatermark as that was last stored. If the stream's is
+	// lower, its owner has taken it back.
+	watermark, savedWatermark int64
 }
 
 // partition implements driver.Partition.
@@ -44,7 +52,13 @@ func loadPartitions(j *job.Job, hold *Hold) (_ *partitions, err error) {
 			return nil, driver.Unreadable(name, err)
 		}
 	}
-	all.exist.Store(len(all.saved) > 0 || j.Spec().Options.Text(driver.IdleAfterOption.Name) != "")
+	all.watermark = train.NoWatermark
+	if record := j.Progress.Records(watermarkRecord)[watermarkRecord]; record != nil {
+		if all.watermark, err = strconv.ParseInt(string(record), 10, 64); err != nil {
+			return nil, driver.Unreadable(watermarkRecord, err)
+		}
+	}
+	all.savedWatermark = all.watermark
 	return all, nil
 }
 
@@ -56,7 +70,6 @@ func (all *partitions) find(name string) *partition {
 			p.lead = lead
 		}
 		all.byName[name] = p
-		all.exist.Store(true)
 	}
 	return p
 }
@@ -65,11 +78,28 @@ func (p *partition) SetUnread(unread bool) { p.unread = unread }
 
 func (p *partition) Remove() { delete(p.all.byName, p.name) }
 
-// noteReady lets go of the watermark of a source that has no partitions, since it may never commit.
-func (all *partitions) noteReady() {
-	if all.hold != nil && !all.exist.Load() {
-		all.hold.set(all.job.Context, noFrontier)
+// followRewind takes the leads back, if the stream's watermark has been. They would otherwise undo that.
+func (all *partitions) followRewind() {
+	watermark := all.hold.stream.Stored().Uncapped()
+	if watermark < all.watermark {
+		lead := saturating.Add(watermark, all.job.Target.Options.Slack)
+		for _, p := range all.byName {
+			p.lead = min(p.lead, lead)
+		}
+		all.hold.rewind(lead)
 	}
+	all.watermark = watermark
+}
+
+// rollBack forgets the times of a batch that has been discarded.
+func (all *partitions) rollBack() {
+	for name, p := range all.byName {
+		p.lead = train.NoWatermark
+		if lead, found := all.saved[name]; found {
+			p.lead = lead
+		}
+	}
+	all.watermark = max(all.watermark, all.savedWatermark)
 }
 
 func (all *partitions) close() {
@@ -81,10 +111,11 @@ func (all *partitions) close() {
 // append adds rows to the stream, and takes the times of those that it keeps.
 func (all *partitions) append(step *Step, rows *train.Train, partitionOf func(row int) *partition) error {
 	target := all.job.Target
-	if target.Time == catalog.ByCommitTime || len(all.byName) == 0 {
+	if target.Time == catalog.ByCommitTime {
 		_, err := step.append(rows)
 		return err
 	}
+	all.followRewind()
 	horizon, err := step.txn.HoldWatermark(target)
 	if err != nil {
 		return err
@@ -101,7 +132,7 @@ func (all *partitions) append(step *Step, rows *train.Train, partitionOf func(ro
 		}
 		p := partitionOf(row)
 		if p == nil {
-			p = all.find("")
+			p = all.find(unordered)
 			p.unread = false
 		}
 		if p != last || time > limit {
@@ -123,9 +154,12 @@ func (all *partitions) stage(step *Step) (committed func(), err error) {
 	if all.hold == nil {
 		return func() {}, nil
 	}
-	own, now := noFrontier, all.job.Host.Now()
+	if all.job.Target.Time != catalog.ByCommitTime {
+		all.followRewind()
+	}
+	own := noFrontier
 	for name, p := range all.byName {
-		if own.greatest = max(own.greatest, p.lead); p.unread || p.lead != train.NoWatermark && now-p.lastRow < all.idleAfter {
+		if own.greatest = max(own.greatest, p.lead); p.unread || p.lead != train.NoWatermark && step.Began-p.lastRow < all.idleAfter {
 			own.least, own.backlog = min(own.least, p.lead), own.backlog || p.unread
 		}
 		if saved, found := all.saved[name]; p.lead != train.NoWatermark && (!found || saved != p.lead) {
@@ -138,12 +172,13 @@ func (all *partitions) stage(step *Step) (committed func(), err error) {
 			delete(all.saved, name)
 		}
 	}
-	lead := all.hold.leadWith(own)
-	if step.ticks = lead != train.NoWatermark; step.ticks {
-		err = step.txn.Lead(all.job.Target, lead)
+	if lead := all.hold.leadWith(own); lead != train.NoWatermark {
+		if moved := saturating.Sub(lead, all.job.Target.Options.Slack); moved > all.watermark {
+			step.ticks, all.watermark, err = true, moved, step.txn.Lead(all.job.Target, lead)
+		}
 	}
-	return func() {
-		all.hold.set(all.job.Context, own)
-		all.hold.noteLead(lead)
-	}, err
+	if all.watermark != all.savedWatermark && (!step.isEmpty() || all.watermark < all.savedWatermark) {
+		step.Records[watermarkRecord], all.savedWatermark = strconv.AppendInt(nil, all.watermark, 10), all.watermark
+	}
+	return func() { all.hold.set(all.job.Context, own) }, err
 }

@@ -31,6 +31,8 @@ type storedReject struct {
 	Data     string         `json:"data"`
 }
 
+func (r *storedReject) size() int { return len(r.Detail) + len(r.Data) }
+
 // rejectBatch is the newest rejects of one step, up to what the list can hold.
 type rejectBatch struct {
 	list      []storedReject
@@ -51,7 +53,7 @@ func (s *Step) reject(reason rejects.Reason, cause error, where string, data []b
 		Detail: cause.Error(), Data: rejects.Excerpt(string(appendAsText(nil, data)), rejects.MaxMessageBytes),
 	}
 	if where != "" {
-		r.Detail = where + ": " + job.Explain(cause)
+		r.Detail = job.Explain(j.Conceal(fmt.Errorf("%s: %w", where, cause)))
 	}
 	for _, name := range []string{j.Relation.Connector.Into, j.Relation.Connector.From} {
 		if relation := j.Among.Lookup(name); relation != nil {
@@ -60,9 +62,9 @@ func (s *Step) reject(reason rejects.Reason, cause error, where string, data []b
 	}
 	r.Detail = rejects.Excerpt(r.Detail, rejects.MaxText)
 	for b.isFull() {
-		b.bytes, b.list = b.bytes-len(b.list[0].Data), b.list[1:]
+		b.bytes, b.list = b.bytes-b.list[0].size(), b.list[1:]
 	}
-	b.list, b.bytes, b.lastCause = append(b.list, r), b.bytes+len(r.Data), cause
+	b.list, b.bytes, b.lastCause = append(b.list, r), b.bytes+r.size(), cause
 }
 
 // appendAsText appends bytes that are text as they are, and any others as a bytea is written.

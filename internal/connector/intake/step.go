@@ -60,10 +60,20 @@ type Step struct {
 // Begin starts a step.
 func (w *Writer) Begin() *Step {
 	j := w.job
-	s := &Step{Writer: w, txn: j.Host.Engine.Begin(true), Began: j.Host.Now(), Totals: j.Progress.Totals(), Records: driver.Records{}}
-	j.Env.Now, j.Env.Position = s.Began, j.Host.Engine.Head()
+	s := &Step{Writer: w, txn: j.Host.Engine.Begin(true), Totals: j.Progress.Totals(), Records: driver.Records{}}
+	s.setTime()
 	return s
 }
+
+// setTime takes the present as the step's time, unless it has rows already. A driver may wait long for the first.
+func (s *Step) setTime() {
+	if j := s.job; s.taken == 0 {
+		s.Began = j.Host.Now()
+		j.Env.Now, j.Env.Position = s.Began, j.Host.Engine.Head()
+	}
+}
+
+func (s *Step) isEmpty() bool { return s.taken == 0 && len(s.Records) == 0 && !s.ticks }
 
 // Enough reports whether it is time to commit.
 func (s *Step) Enough() bool {
@@ -151,10 +161,7 @@ func (s *Step) append(rows *train.Train) (*train.Train, error) {
 // Commit stores the rows with the progress, and then lists the rejects.
 func (s *Step) Commit() error {
 	defer s.Abort()
-	if s.taken == 0 && len(s.Records) == 0 && !s.ticks {
-		return nil
-	}
-	if err := s.rejects.stage(&s.rejected, s.Records); err != nil {
+	if err := s.rejects.stage(&s.rejected, s.Records); err != nil || s.isEmpty() {
 		return err
 	}
 	if err := s.job.Progress.Commit(s.job.Context, s.txn, s.Totals, s.Records); err != nil {

@@ -38,8 +38,6 @@ type Host struct {
 	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.ConnectorPlan, eval.Env, error)
 	// Spec describes a stored connector to its driver.
 	Spec func(*catalog.Relation, *catalog.Snapshot) (*driver.Spec, error)
-	// Options gives the part of Spec that does not depend on any relation.
-	Options func(*catalog.Relation, *catalog.Snapshot) (driver.Options, error)
 	// Metadata returns the log's metadata, in which connectors store their progress.
 	Metadata func() map[string][]byte
 }

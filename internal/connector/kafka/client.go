@@ -70,7 +70,7 @@ func (c *client) explain(doing string, err error) error {
 	}
 	lost := sqlerr.New(sqlerr.UnableToConnect, "could not %s at %s: %w", doing, strings.Join(c.brokers, ", "), err)
 	if closedAtOnce || errors.Is(err, io.EOF) {
-		return lost.WithHint("The broker may need the option tls or sasl.")
+		return lost.WithHint("The broker may need the option tls or sasl, or may have refused the password.")
 	}
 	return lost
 }
@@ -95,13 +95,8 @@ func settle(ctx context.Context, request func() error) error {
 // every does some work at an interval, until that fails or the context ends.
 func every(ctx context.Context, clk clock.Clock, interval time.Duration, work func() error) error {
 	for {
-		due := make(chan struct{})
-		stop := clk.AfterFunc(interval, func() { close(due) })
-		select {
-		case <-due:
-		case <-ctx.Done():
-			stop()
-			return context.Cause(ctx)
+		if err := clock.Sleep(ctx, clk, interval); err != nil {
+			return err
 		}
 		if err := work(); err != nil {
 			return err

@@ -191,7 +191,7 @@ func TestTLSAndSASL(t *testing.T) {
 			with := login + "'sesame', tls_ca = '" + certificate + "'"
 			s.SQL(numbers + "CREATE STREAM first (n int); INSERT INTO first VALUES (7)")
 			s.Refuse("CREATE SOURCE i INTO s FROM kafka WITH ("+login+"'sesame', tls = true)", "08001", "certificate")
-			s.Refuse("CREATE SOURCE i INTO s FROM kafka WITH ("+strings.Replace(with, "sesame", "wrong", 1)+")", "28P01", "sasl")
+			s.Refuse("CREATE SOURCE i INTO s FROM kafka WITH ("+strings.Replace(with, "sesame", "wrong", 1)+")", "08001", "password") // this broker just hangs up
 			s.SQL("CREATE SINK o FROM first INTO kafka WITH (" + with + "); CREATE SOURCE i INTO s FROM kafka WITH (" + with + ")")
 			s.Await(stored, "7")
 		})

@@ -2,6 +2,7 @@ package mqtt
 
 import (
 	"context"
+	"time"
 
 	"github.com/eclipse/paho.golang/packets"
 
@@ -11,6 +12,7 @@ import (
 
 // source turns the packets of one connection into commits.
 type source struct {
+	backlogDue time.Time // by when the messages that the broker has queued will have begun to come
 	in         driver.Intake
 	client     *client
 	order      driver.Partition
@@ -22,6 +24,12 @@ type source struct {
 	changed bool  // whether it has changed unreleased
 	message driver.Message
 }
+
+const (
+	backlogWait = 3 * time.Second
+	// backlogSize is how many messages must come at once for more to be presumed behind them.
+	backlogSize = 1000
+)
 
 type ack struct {
 	kind byte
@@ -66,9 +74,10 @@ func runSource(ctx context.Context, in driver.Intake) error {
 }
 
 func (s *source) take(received []packet) error {
-	// A broker does not say how much it has queued. Only a quiet spell shows that there is no more.
-	s.order.SetUnread(len(received) > 0 || !s.subscribed)
-	s.message = driver.Message{Partition: driver.None, Offset: driver.None, Timestamp: s.in.Clock().Now(), Order: s.order}
+	// A broker does not say how much it has queued, but sends that at once. Its rows then hold the watermark back themselves.
+	now := s.in.Clock().Now()
+	s.order.SetUnread(!s.subscribed || len(received) > 0 && now.Before(s.backlogDue) || len(received) >= backlogSize)
+	s.message = driver.Message{Partition: driver.None, Offset: driver.None, Timestamp: now, Order: s.order}
 	batch := s.in.Begin()
 	for i := range received {
 		if batch.Full() {
@@ -96,7 +105,7 @@ func (s *source) handle(batch driver.Batch, p *packet) error {
 		if err := s.client.checkGrant(control); err != nil {
 			return err
 		}
-		s.subscribed = true
+		s.subscribed, s.backlogDue = true, s.in.Clock().Now().Add(backlogWait)
 		s.in.Ready()
 	default:
 		return s.client.broken(errMalformed)

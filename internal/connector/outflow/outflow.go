@@ -31,6 +31,7 @@ type Outflow struct {
 	next      func() (*driver.Chunk, bool)
 	stop      func()
 	from      driver.Mark
+	goneBack  bool // reading begins before what has been committed
 	unsettled unsettled
 }
 
@@ -52,20 +53,30 @@ func (o *Outflow) Delivered() driver.Mark { return Delivered(o.Relation, o.Among
 
 // Seek implements driver.Outflow.
 func (o *Outflow) Seek(mark driver.Mark) error {
-	stored := o.bookmark.Stream().Stored()
+	stored, back := o.bookmark.Stream().Stored(), mark.Before(o.Delivered())
+	if back { // before the check, so that nothing is deleted after it
+		o.bookmark.Move(max(mark.Position, stored.First()-1))
+	}
 	switch furthest := max(mark.Position, mark.Within); {
 	case !o.Host.Engine.HasHad(furthest):
 		return sqlerr.New(sqlerr.SnapshotTooOld, "the target has rows of position %d, which this server has never had", furthest).
 			WithDetail("They were written before this server was restored from a backup, or by another copy of it.").WithHint(startAgain)
-	case mark.Before(o.Delivered()) && (mark.Position+1 < stored.First() || mark.Before(Delivered(o.Relation, o.Among, job.Totals{}))):
+	case back && (mark.Position+1 < stored.First() || mark.Before(Delivered(o.Relation, o.Among, job.Totals{}))):
 		return sqlerr.New(sqlerr.SnapshotTooOld, "the target has gone back to position %d, and the rows after that have expired", mark.Position).
 			WithHint(startAgain)
 	}
-	o.from = mark
+	o.from, o.goneBack = mark, back
 	return nil
 }
 
 const startAgain = "Drop the sink, empty its target, and create the sink again."
+
+// Ready implements driver.Runtime. A sink is not ready while the query that it reads has failed, as its next read will say.
+func (o *Outflow) Ready() {
+	if _, err := o.bookmark.Stream().Frontier(o.Host.Engine.Head()); err == nil {
+		o.Job.Ready()
+	}
+}
 
 // Next implements driver.Outflow.
 func (o *Outflow) Next(ctx context.Context) (*driver.Chunk, error) {
@@ -123,6 +134,7 @@ func (o *Outflow) Commit(mark driver.Mark, records driver.Records) error {
 	if err := o.Progress.Commit(o.Context, txn, totals, changed); err != nil {
 		return err
 	}
+	o.goneBack = false
 	o.release()
 	return nil
 }
@@ -130,6 +142,9 @@ func (o *Outflow) Commit(mark driver.Mark, records driver.Records) error {
 // release lets the log delete what has been delivered. If that is all that has been read, it includes the commits since
 // which had nothing to send.
 func (o *Outflow) release() {
+	if o.goneBack {
+		return
+	}
 	position := o.Delivered().Position
 	if o.reader != nil && len(o.unsettled) == 0 && !o.Delivered().Before(o.from) {
 		position = max(position, o.reader.passed)

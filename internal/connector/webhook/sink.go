@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -88,11 +87,7 @@ func (s *sink) nextBatch(ctx context.Context, delivered driver.Mark) ([]mailbox.
 		}
 	}
 	batch := wholeCommits(s.fitting())
-	record, err := json.Marshal(batch[len(batch)-1].After)
-	if err != nil {
-		return nil, err
-	}
-	return batch, s.out.Commit(delivered, driver.Records{batchRecord: record})
+	return batch, driver.DeliverWith(s.out, delivered, batchRecord, batch[len(batch)-1].After)
 }
 
 // fitting gives as many of the waiting rows as the limits allow, and at least one.

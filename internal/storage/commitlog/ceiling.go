@@ -44,6 +44,9 @@ func (d *Definition) Ceiling(time, uncapped int64) int64 {
 // uncapped is the watermark that an input stream would have with no ceiling.
 func (p *point) uncapped() int64 { return beyond(p.Watermarks[0], p.Owed) }
 
+// Uncapped is the watermark that an input stream with an event time would have if the clock held nothing back.
+func (s *Stream) Uncapped() int64 { return s.newest().uncapped() }
+
 // watermarkUnder is an input stream's watermark after as much of the owed advance as the ceiling allows.
 func (p *point) watermarkUnder(ceiling int64) int64 {
 	return max(p.Watermarks[0], min(p.uncapped(), ceiling))

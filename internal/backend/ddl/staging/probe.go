@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"aurora-sql/catalog"
@@ -54,7 +55,7 @@ func (c *Change) NewIdentity(name string) string {
 func (c *Change) Probe(connector *catalog.Relation, spec *driver.Spec) (driver.Findings, error) {
 	m := c.memo
 	for _, p := range m.probes {
-		if p.of.Identity == spec.Identity && maps.Equal(p.of.Options.Given, spec.Options.Given) {
+		if p.of.Identity == spec.Identity && maps.Equal(p.of.Options.Given, spec.Options.Given) && slices.EqualFunc(p.of.Mirrors, spec.Mirrors, sameName) {
 			return p.findings, nil
 		}
 	}
@@ -70,6 +71,8 @@ func (c *Change) Probe(connector *catalog.Relation, spec *driver.Spec) (driver.F
 	m.probes = append(m.probes, probe{spec, findings})
 	return findings, nil
 }
+
+func sameName(a, b *catalog.Relation) bool { return a.Name == b.Name }
 
 // ask runs a probe on a goroutine of its own, so that the statement can end even if a library ignores its context.
 func (c *Change) ask(connector *catalog.Relation, spec *driver.Spec) (driver.Findings, error) {

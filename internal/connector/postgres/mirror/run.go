@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"aurora-sql/internal/base/clock"
+
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
@@ -62,10 +64,7 @@ func run(ctx context.Context, in driver.Intake) error {
 func rest(ctx context.Context, in driver.Intake, cause error, worked time.Duration) {
 	in.Begin() // frees the batch that failed
 	in.Outage(cause)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer in.Clock().AfterFunc(min(10*worked, time.Minute), cancel)()
-	<-ctx.Done()
+	_ = clock.Sleep(ctx, in.Clock(), min(10*worked, time.Minute)) // the caller returns in either case
 }
 
 func (a *attempt) having(test func(*table) bool) []*table { return lists.Filter(a.tables, test) }

@@ -2,7 +2,6 @@ package sink
 
 import (
 	"context"
-	"encoding/json"
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
@@ -46,16 +45,7 @@ func rememberStart(out driver.Outflow) (driver.Mark, error) {
 	} else if start != nil {
 		return *start, nil
 	}
-	return out.Delivered(), save(out, startRecord, out.Delivered())
-}
-
-// save stores a record, as JSON.
-func save(out driver.Outflow, name string, value any) error {
-	record, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return out.Commit(out.Delivered(), driver.Records{name: record})
+	return out.Delivered(), driver.DeliverWith(out, out.Delivered(), startRecord, out.Delivered())
 }
 
 // takeOver makes sure that there is a table of progress, and that no earlier session stands in the way.

@@ -161,7 +161,7 @@ func (d *delivery) explain(err error, reached driver.Mark) error {
 		return err
 	}
 	if d.refused.Before(reached) {
-		if err := save(d.out, refusedRecord, reached); err != nil {
+		if err := driver.DeliverWith(d.out, d.out.Delivered(), refusedRecord, reached); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package connector
+package generator
 
 import (
 	"aurora-sql/catalog"
