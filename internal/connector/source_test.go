@@ -133,6 +133,7 @@ func TestUpsertsAndTombstonesChangeATable(t *testing.T) {
 	s.SQL(`CREATE TABLE t (id int PRIMARY KEY, v text NOT NULL); CREATE SOURCE i INTO t FROM fake WITH (` + broker.with + ", envelope = 'upsert')")
 	s.Expect("TABLE t", "1|c")
 	s.Expect("SELECT data FROM aurora.rejects", `{"id": 3}`)
+	s.Refuse("CREATE SOURCE j INTO t FROM fake WITH ("+broker.with+", envelope = 'upsert') AS SELECT key::int, value ->> 'v' WHERE key > '1'", "22023", "WHERE")
 }
 
 func TestAWatermarkThatIsTakenBackStaysBack(t *testing.T) {

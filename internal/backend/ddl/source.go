@@ -6,7 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/connector"
+	"aurora-sql/internal/connector/generator"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -61,7 +61,7 @@ func defineGenerator(c *staging.Change, source, old *catalog.Relation, st *sqlfr
 	if err != nil {
 		return err
 	}
-	return connector.CheckWalks(source, plan)
+	return generator.CheckWalks(source, plan)
 }
 
 type sourcePlanner func(*catalog.Relation, *sqlfront.Query, *translate.Env) (*translate.ConnectorPlan, error)

@@ -14,6 +14,7 @@ import (
 
 	"aurora-sql/internal/base/bytesize"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
 )
 
 const (
@@ -21,9 +22,9 @@ const (
 	fetchWait = 500 * time.Millisecond
 	// A request asks for so many bytes in all, and of each partition. The broker exceeds them to send a larger first batch.
 	fetchBytes, partitionBytes = 8 << 20, 1 << 20
-	// expandedBytes is how much of one answer is decompressed. The rest is fetched again.
-	expandedBytes = 32 << 20
-	readCommitted = 1
+	// expandedBytes and expandedRecords are how much of one answer is decompressed. The rest is fetched again.
+	expandedBytes, expandedRecords = 32 << 20, 200_000
+	readCommitted                  = 1
 )
 
 // fetched is one broker's answer. Each fetcher has two, so it can fill one while the source reads the other.
@@ -60,7 +61,7 @@ func (*fetched) PutRecords([]kgo.Record) {}
 
 // Decompress implements kgo.Decompressor. The library keeps what it has read of a partition before an error here.
 func (f *fetched) Decompress(compressed []byte, codec kgo.CompressionCodecType) ([]byte, error) {
-	if f.expanded >= expandedBytes {
+	if f.expanded >= expandedBytes || len(f.records) >= expandedRecords {
 		return nil, errEnough
 	}
 	data, err := f.decompressor.Decompress(compressed, codec)
@@ -73,6 +74,7 @@ var errEnough = errors.New("enough has been decompressed for now")
 // fetcher reads the partitions that one broker leads.
 type fetcher struct {
 	*client
+	rt     driver.Runtime
 	leader int32
 	layout layout
 	ids    []partitionID
@@ -160,15 +162,35 @@ func (f *fetcher) parse(id partitionID, raw *kmsg.FetchResponseTopicPartition, a
 	options := kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted(), Topic: id.topic, Partition: id.number, Pools: []kgo.Pool{answer}}
 	parsed, next := kgo.ProcessFetchPartition(options, raw, answer, nil)
 	switch {
-	case errors.Is(parsed.Err, kgo.ErrMaxDecompress):
-		limit := int64(f.OptValue(kgo.MaxDecompressBatchBytes).(int))
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the batch at offset %d of %s has more than %s once it is decompressed", from, id, bytesize.Format(limit)).
-			WithHint("Raise max_message_size.")
-	case parsed.Err != nil && raw.ErrorCode != 0:
+	case parsed.Err == nil || errors.Is(parsed.Err, errEnough):
+	case raw.ErrorCode != 0:
 		return f.explain(fmt.Sprint("read ", id), parsed.Err)
-	case parsed.Err != nil && !errors.Is(parsed.Err, errEnough):
-		return sqlerr.New(sqlerr.DataCorrupted, "cannot read %s after offset %d: %w", id, from, parsed.Err)
+	case len(parsed.Records) > 0: // the batch that cannot be read will come first in the next answer
+	default:
+		cause := parsed.Err.Error()
+		if errors.Is(parsed.Err, kgo.ErrMaxDecompress) {
+			cause = "it expands to more than " + bytesize.Format(int64(f.OptValue(kgo.MaxDecompressBatchBytes).(int))) + ", which max_message_size can raise"
+		}
+		if err := driver.Gap(f.rt, "the batch at offset %d of %s cannot be read: %s", next, id, cause); err != nil {
+			return err
+		}
+		next = afterBatch(raw.RecordBatches, next)
 	}
 	f.next[id], answer.parts = next, append(answer.parts, fetchedPart{id, parsed.Records, next, raw.HighWatermark})
 	return nil
+}
+
+// afterBatch gives the offset that follows the first of some batches to reach an offset.
+func afterBatch(batches []byte, offset int64) int64 {
+	const lengthEnd = 12 // a batch's length counts from here
+	for {
+		var batch kmsg.RecordBatch
+		if batch.ReadFrom(batches) != nil || batch.Length <= 0 || lengthEnd+int(batch.Length) > len(batches) {
+			return offset + 1
+		}
+		if last := batch.FirstOffset + int64(batch.LastOffsetDelta); last >= offset {
+			return last + 1
+		}
+		batches = batches[lengthEnd+batch.Length:]
+	}
 }

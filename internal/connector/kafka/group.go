@@ -12,8 +12,8 @@ import (
 	"aurora-sql/internal/connector/driver"
 )
 
-// groupInterval is how often the offsets are copied.
-const groupInterval = time.Second
+// The offsets are copied at one interval if they have changed, and at the other in any case, or the group would expire.
+const groupInterval, renewInterval = time.Second, 10 * time.Minute
 
 // groupOffsets copies a source's committed offsets to a consumer group, where tools that watch lag can see them. Nothing
 // reads them back, so a failure is only a warning.
@@ -23,6 +23,7 @@ type groupOffsets struct {
 	name      string
 	committed atomic.Pointer[kadm.Offsets]
 	copied    *kadm.Offsets
+	copiedAt  time.Time
 	hasWarned bool
 }
 
@@ -43,7 +44,8 @@ func (g *groupOffsets) set(partitions map[partitionID]*partition) {
 func (g *groupOffsets) run(ctx context.Context) error {
 	return every(ctx, g.rt.Clock(), groupInterval, func() error {
 		offsets := g.committed.Load()
-		if offsets == g.copied {
+		now := g.rt.Clock().Now()
+		if offsets == g.copied && now.Sub(g.copiedAt) < renewInterval {
 			return nil
 		}
 		err := settle(ctx, func() error {
@@ -51,7 +53,7 @@ func (g *groupOffsets) run(ctx context.Context) error {
 			return cmp.Or(err, results.Error())
 		})
 		if err == nil {
-			g.copied = offsets
+			g.copied, g.copiedAt = offsets, now
 		}
 		if ctx.Err() == nil && (err != nil || g.hasWarned) {
 			g.rt.Warn(g.explain(fmt.Sprintf("copy the offsets to group %q", g.name), err))

@@ -20,7 +20,7 @@ var Kind = &driver.Kind{
 		Run: runSource,
 	},
 	Sink: &driver.Sink{
-		End:          driver.End{Options: sinkOptions, Validate: validateSink, Probe: probeSink},
+		End:          driver.End{Options: sinkOptions, Validate: validateSink, Probe: probeSink, Clean: removeGroup},
 		DeletesByKey: true,
 		Run:          runSink,
 	},

@@ -55,7 +55,7 @@ func (s *source) load() error {
 // bounds is what the brokers say of the partitions.
 type bounds struct {
 	first, end kadm.ListedOffsets
-	start      kadm.ListedOffsets          // where a partition that is new to the source begins
+	start      kadm.ListedOffsets          // where a new source begins
 	epochEnds  kadm.OffsetsForLeaderEpochs // where the epoch of each partition's last record ended
 }
 
@@ -73,7 +73,7 @@ func (s *source) askBounds(ctx context.Context, found layout) (b bounds, err err
 	}
 	b.first = check(s.admin.ListStartOffsets(ctx, s.topics...))
 	switch b.start = b.first; {
-	case len(s.partitions) > 0: // the source is not new, so all that a new partition has came after its start
+	case len(s.partitions) > 0:
 	case s.start.Latest:
 		b.start = check(s.admin.ListCommittedOffsets(ctx, s.topics...))
 	case !s.start.Time.IsZero():
@@ -98,16 +98,19 @@ func (s *source) place(ctx context.Context, found layout) error {
 	if err := settle(ctx, func() (err error) { b, err = s.askBounds(ctx, found); return err }); err != nil {
 		return s.explain("list the offsets", err)
 	}
+	isNew := len(s.partitions) == 0
 	for id, at := range found {
 		first, end := b.first[id.topic][id.number].Offset, b.end[id.topic][id.number].Offset
 		p, gap := s.partitions[id], ""
 		restart := func(next int64) {
 			p.offsets, p.unsaved = offsets{Topic: id.topic, TopicID: at.topicID[:], Partition: id.number, Next: next, Epoch: -1}, true
 		}
-		epoch, hasEpoch := b.epochEnds[id.topic][id.number]
-		switch {
-		case p == nil:
+		if p == nil {
 			p = &partition{}
+			restart(0) // all that a later partition has had came after the source's start
+		}
+		switch epoch, hasEpoch := b.epochEnds[id.topic][id.number]; {
+		case isNew:
 			restart(b.start[id.topic][id.number].Offset)
 		case isOtherTopic(p.TopicID, at.topicID):
 			gap = fmt.Sprintf("topic %q has been deleted and created again", id.topic)
@@ -127,6 +130,7 @@ func (s *source) place(ctx context.Context, found layout) error {
 				return err
 			}
 		}
+		p.TopicID = at.topicID[:]
 		s.partitions[id], p.order, p.end, p.answered = p, s.in.Partition(id.record()), end, time.Time{}
 	}
 	return s.dropLost(found)

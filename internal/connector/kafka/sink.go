@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -33,7 +34,10 @@ type sink struct {
 	*transactor
 	out     driver.Outflow
 	encoder message.Encoder
-	refused atomic.Pointer[error] // the first error of a record
+	// mostCommits doubles with each transaction, so that after a failure the commits before a refused record get through.
+	mostCommits int
+	refused     atomic.Pointer[error]      // the first error of a record
+	written     atomic.Pointer[kgo.Record] // the last that has been acknowledged
 }
 
 func runSink(ctx context.Context, out driver.Outflow) error {
@@ -44,14 +48,24 @@ func runSink(ctx context.Context, out driver.Outflow) error {
 		return err
 	}
 	defer surveyor.Close()
-	if _, err := surveyor.surveyOrCreate(ctx, func(string) error { return nil }); err != nil {
+	last, err := driver.Load[attempt](out, attemptRecord)
+	if err != nil {
+		return err
+	}
+	found, err := surveyor.surveyOrCreate(ctx, func(topic string) error {
+		if last != nil {
+			return errNoTopic(topic).WithHint("It has been deleted, with what the sink had sent. Create it again, and the sink goes on.")
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	batchBytes := surveyor.largestBatch(ctx)
 	if err := out.Hold(int64(max(bufferBytes, batchBytes))); err != nil {
 		return err
 	}
-	s := &sink{out: out}
+	s := &sink{out: out, mostCommits: 1}
 	if s.encoder, err = message.NewEncoder(spec, surveyor.topics[0]); err != nil {
 		return err
 	}
@@ -69,6 +83,9 @@ func runSink(ctx context.Context, out driver.Outflow) error {
 			return err
 		})
 	})
+	if err := s.resume(workers.Context, found, last); err != nil {
+		return workers.Blame(err)
+	}
 	return workers.Blame(s.run(workers.Context))
 }
 
@@ -81,16 +98,23 @@ func (c *client) largestBatch(ctx context.Context) int {
 	return min(max(limit, leastBatch), greatestBatch)
 }
 
-func (s *sink) run(ctx context.Context) error {
-	mark, found, err := s.recover(ctx)
-	if err == nil && found {
-		if err = s.out.Seek(mark); err == nil {
-			err = s.out.Commit(mark, nil)
-		}
+// resume finds out how far the sink has got.
+func (s *sink) resume(ctx context.Context, found layout, last *attempt) error {
+	mark, known, err := s.recover(ctx)
+	if err == nil && !known && last != nil && s.out.Delivered().Before(last.End) {
+		mark = last.End
+		known, err = s.hasCommitted(ctx, s.out, found, last)
 	}
-	if err != nil {
+	if err != nil || !known {
 		return err
 	}
+	if err := s.out.Seek(mark); err != nil {
+		return err
+	}
+	return s.out.Commit(mark, nil)
+}
+
+func (s *sink) run(ctx context.Context) error {
 	chunk, err := s.out.Poll()
 	if chunk == nil && err == nil { // with rows to send it is ready only once they have gone, since Kafka may refuse one each time
 		s.out.Ready()
@@ -114,11 +138,14 @@ func (s *sink) transact(ctx context.Context, chunk *driver.Chunk) (err error) {
 		return err
 	}
 	var end driver.Mark
-	for began := time.Now(); chunk != nil; {
+	for began, commits := time.Now(), 0; chunk != nil; {
 		if err := s.send(ctx, chunk); err != nil {
 			return err
 		}
-		if end = chunk.End; time.Since(began) > splitTime || time.Since(began) > gatherTime && end.EndsCommit() {
+		if end = chunk.End; end.EndsCommit() {
+			commits++
+		}
+		if taken := time.Since(began); taken > splitTime || end.EndsCommit() && (taken > gatherTime || commits == s.mostCommits) {
 			break
 		}
 		if chunk, err = s.out.Poll(); err != nil {
@@ -128,17 +155,24 @@ func (s *sink) transact(ctx context.Context, chunk *driver.Chunk) (err error) {
 	if err := s.check(s.Flush(ctx)); err != nil {
 		return err
 	}
+	written := s.written.Load()
+	if err := driver.DeliverWith(s.out, s.out.Delivered(), attemptRecord, attempt{end, written.Partition, written.Offset}); err != nil {
+		return err
+	}
 	if err := s.commit(ctx, end); err != nil {
 		return err
 	}
+	s.mostCommits = min(2*s.mostCommits, math.MaxInt32)
 	return s.out.Commit(end, nil)
 }
 
 func (s *sink) send(ctx context.Context, chunk *driver.Chunk) error {
 	sent := 0
-	answered := func(_ *kgo.Record, err error) {
+	answered := func(record *kgo.Record, err error) {
 		if err != nil {
 			s.refused.CompareAndSwap(nil, new(err))
+		} else if s.written.Store(record); record.Partition == 0 {
+			s.offset.Store(record.Offset + 2) // past the transaction's marker too
 		}
 	}
 	err := s.encoder.Encode(ctx, chunk, func(key, value []byte, _ int) error {

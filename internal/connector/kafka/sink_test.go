@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"aurora-sql/conformance/testbed"
@@ -62,5 +63,35 @@ func TestARecordThatIsTooLargeStopsTheSink(t *testing.T) {
 	s.Await("SELECT state, rows FROM aurora.connectors", "running|3")
 	if records := c.consumeThrough("out", "last"); len(records) != 3 || string(records[1].Value) != large {
 		t.Fatalf("got %d records", len(records))
+	}
+}
+
+// The server never learns that a transaction has committed, and Kafka then forgets the sink's group.
+func TestASinkThatHasLostItsGroupRepeatsNothing(t *testing.T) {
+	c, fake := startFake(t, kfake.SeedTopics(1, "out"))
+	s := testbed.Start(t)
+	s.SQL("CREATE STREAM s (v text); CREATE SINK o FROM s INTO kafka WITH (" + c.with("out") + ", format = 'text')")
+	fake.ControlKey(kmsg.EndTxn.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		fake.DropControl()
+		c.proxy.SetDown(true)
+		return nil, nil, false
+	})
+	s.SQL("INSERT INTO s VALUES ('first')")
+	s.AwaitState("o", "failed", c.address)
+	s.SQL("ALTER SINK o PAUSE")
+	s.Expect("SELECT rows FROM aurora.connectors", "0")
+	c.proxy.SetDown(false)
+	c.consumeThrough("out", "first")
+	groups, err := c.admin().ListGroups(t.Context())
+	testbed.Check(t, err)
+	_, err = c.admin().DeleteGroup(t.Context(), groups.Groups()[0])
+	testbed.Check(t, err)
+	s.SQL("ALTER SINK o RESUME; INSERT INTO s VALUES ('last')")
+	if records := c.consumeThrough("out", "last"); len(records) != 2 {
+		t.Fatalf("got %d records, want 2", len(records))
+	}
+	s.SQL("DROP SINK o")
+	if groups, err = c.admin().ListGroups(t.Context()); err != nil || len(groups) > 0 {
+		t.Fatalf("got the groups %v, and the error %v", groups, err)
 	}
 }

@@ -111,7 +111,7 @@ func (s *source) startFetchers(workers *driver.Group, found layout, answers chan
 			return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s has no leader", id)
 		}
 		if fetchers[at.leader] == nil {
-			fetchers[at.leader] = &fetcher{client: s.client, leader: at.leader, layout: found, next: map[partitionID]int64{}}
+			fetchers[at.leader] = &fetcher{client: s.client, rt: s.in, leader: at.leader, layout: found, next: map[partitionID]int64{}}
 		}
 		f := fetchers[at.leader]
 		f.ids, f.next[id] = append(f.ids, id), s.partitions[id].Next
@@ -156,6 +156,9 @@ func (s *source) add(p *partition, part *fetchedPart) error {
 	m := &s.message
 	m.Topic, m.Partition, m.Order = p.Topic, p.Partition, p.order
 	for _, r := range part.records {
+		if p.Epoch < 0 && r.Timestamp.Before(s.start.Time) { // the start was in the future
+			continue
+		}
 		m.Key, m.Value, m.Offset, m.Timestamp, m.Headers = r.Key, r.Value, r.Offset, r.Timestamp, m.Headers[:0]
 		for _, header := range r.Headers {
 			m.Headers = append(m.Headers, driver.Header{Name: header.Key, Value: header.Value})

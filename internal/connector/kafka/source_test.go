@@ -1,6 +1,7 @@
 package kafka_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,14 +29,14 @@ func TestEveryCodecIsRead(t *testing.T) {
 func TestABatchThatExpandsTooFarStopsTheSource(t *testing.T) {
 	c, _ := startFake(t, kfake.SeedTopics(1, "in"), kfake.BrokerConfigs(map[string]string{"message.max.bytes": "100000000"}))
 	client := c.client(kgo.ProducerBatchCompression(kgo.ZstdCompression()), kgo.ProducerBatchMaxBytes(50<<20))
-	for _, size := range []int{20 << 20, 20 << 20, 20 << 20, 40 << 20} {
+	for _, size := range []int{20 << 20, 20 << 20, 20 << 20, 40 << 20, 45 << 20, 1 << 20} {
 		testbed.Check(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: "in", Value: make([]byte, size)}).FirstErr())
 	}
 	s := testbed.Start(t)
 	s.SQL("CREATE STREAM s (n int); CREATE SOURCE i INTO s FROM kafka WITH (" + c.with("in") + ", format = 'bytes', max_message_size = '21MB') AS SELECT length(value)")
 	s.AwaitState("i", "failed", "the batch at offset 3")
-	s.SQL("ALTER SOURCE i SET (max_message_size = '40MB')")
-	s.Await("SELECT count(*), sum(n) >> 20 FROM history.s", "4|100")
+	s.SQL("ALTER SOURCE i SET (max_message_size = '40MB', on_gap = 'skip')")
+	s.Await("SELECT count(*), sum(n) >> 20 FROM history.s", "5|101")
 }
 
 func TestASelectSeesARecordsMetadata(t *testing.T) {
@@ -140,11 +141,18 @@ func TestOffsetsAreCopiedToAGroup(t *testing.T) {
 
 func TestAGapStopsTheSource(t *testing.T) {
 	for cause, lose := range map[string]func(*cluster, *kfake.Cluster) error{
-		"offsets 1 to 1 of partition 0 of topic \"in\" were deleted": func(_ *cluster, fake *kfake.Cluster) error { return fake.DeleteRecords("in", 0, 2) },
+		"offsets 1 to 1 of partition 0 of topic \"in\" were deleted": func(c *cluster, fake *kfake.Cluster) error {
+			c.produce(c.client(), "in", 0, 2)
+			return fake.DeleteRecords("in", 0, 2)
+		},
+		"offsets 0 to 0 of partition 1": func(c *cluster, fake *kfake.Cluster) error {
+			_, err := c.admin().CreatePartitions(c.t.Context(), 1, "in")
+			c.produce(c.client(), "in", 1, 2)
+			return cmp.Or(err, fake.DeleteRecords("in", 1, 1))
+		},
 		"has been deleted and created again": func(c *cluster, fake *kfake.Cluster) error {
 			err := fake.DeleteTopic("in")
 			c.createTopic("in", 1)
-			c.produce(c.client(), "in", 0, 3)
 			return err
 		},
 	} {
@@ -154,8 +162,8 @@ func TestAGapStopsTheSource(t *testing.T) {
 			c.produce(c.client(), "in", 0, 1)
 			s.SQL(numbers + "CREATE SOURCE i INTO s FROM kafka WITH (" + c.with("in") + ")")
 			s.SQL("ALTER SOURCE i PAUSE")
-			c.produce(c.client(), "in", 0, 2, 3)
 			testbed.Check(t, lose(c, fake))
+			c.produce(c.client(), "in", 0, 3)
 			s.SQL("ALTER SOURCE i RESUME")
 			s.AwaitState("i", "failed", cause)
 			s.Expect(stored, "1")

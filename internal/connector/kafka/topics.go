@@ -140,9 +140,15 @@ func probe(ctx context.Context, spec *driver.Spec, mayCreate func(c *client, top
 		return findings, err
 	}
 	defer c.Close()
-	_, missing, err := c.survey(ctx)
+	found, missing, err := c.survey(ctx)
 	if err != nil {
 		return findings, err
+	}
+	for id, at := range found { // one leader shows whether the addresses that the brokers give can be reached
+		if _, err := kmsg.NewPtrApiVersionsRequest().RequestWith(ctx, c.Broker(int(at.leader))); err != nil && at.leader >= 0 {
+			return findings, sqlerr.From(c.explain(fmt.Sprint("reach the leader of ", id), err)).WithHint("Check the brokers' advertised.listeners.")
+		}
+		break
 	}
 	for _, topic := range missing {
 		if err := mayCreate(c, topic); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -25,13 +26,16 @@ type transactor struct {
 	*client
 	name   string
 	isOpen bool
+	// offset is stored with the mark. It follows the sink's records in that partition, so that the group shows no lag.
+	offset atomic.Int64
 }
 
+func transactorName(spec *driver.Spec) string { return "aurora-sql-" + spec.Identity }
+
 func newTransactor(ctx context.Context, spec *driver.Spec, more ...kgo.Opt) (_ *transactor, err error) {
-	t := &transactor{name: "aurora-sql-" + spec.Identity}
-	// From version 5 a commit of offsets suits only clusters that have turned on the newer protocol for transactions.
-	versions := kversion.Stable()
-	versions.SetMaxKeyVersion(kmsg.TxnOffsetCommit.Int16(), 4)
+	t := &transactor{name: transactorName(spec)}
+	versions := kversion.Stable() // from version 6, a commit of offsets names topics by their ids
+	versions.SetMaxKeyVersion(kmsg.TxnOffsetCommit.Int16(), 5)
 	more = append(more, kgo.TransactionalID(t.name), kgo.TransactionTimeout(transactionTimeout), kgo.MaxVersions(versions))
 	t.client, err = connect(context.WithoutCancel(ctx), spec, more...) // it outlasts the context, in order to abort
 	return t, err
@@ -56,6 +60,7 @@ func (t *transactor) recover(ctx context.Context) (mark driver.Mark, found bool,
 			for _, p := range topic.Partitions {
 				if code = cmp.Or(code, p.ErrorCode); p.Metadata != nil {
 					stored = *p.Metadata
+					t.offset.Store(max(p.Offset, 0))
 				}
 			}
 		}
@@ -104,7 +109,7 @@ func (t *transactor) addGroup(ctx context.Context, id int64, epoch int16) error 
 func (t *transactor) storeMark(ctx context.Context, id int64, epoch int16, mark driver.Mark) error {
 	request, p := kmsg.NewPtrTxnOffsetCommitRequest(), kmsg.NewTxnOffsetCommitRequestTopicPartition()
 	request.TransactionalID, request.Group, request.ProducerID, request.ProducerEpoch = t.name, t.name, id, epoch
-	p.Metadata = new(mark.String())
+	p.Offset, p.Metadata = t.offset.Load(), new(mark.String())
 	request.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.topics[0], Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{p}}}
 	response, err := request.RequestWith(ctx, t)
 	if err != nil {
@@ -125,4 +130,18 @@ func (t *transactor) close() {
 		}
 	}
 	t.Close()
+}
+
+// removeGroup deletes the group of a sink that has been dropped. If the broker refuses, the group expires by itself.
+func removeGroup(ctx context.Context, spec *driver.Spec) error {
+	c, err := connect(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	_, err = c.admin.DeleteGroup(ctx, transactorName(spec))
+	if _, refused := errors.AsType[*kerr.Error](err); refused {
+		return nil
+	}
+	return c.explain("delete the sink's group", err)
 }
