@@ -84,6 +84,8 @@ type Message struct {
 	Headers   []Header
 	// Order is the partition whose watermark the message moves. The messages that have none share one, which is never unread.
 	Order Partition
+	// Lasts promises that the bytes of Key and Value stay as they are until the batch has ended, which spares it a copy.
+	Lasts bool
 }
 
 // None is the Partition or the Offset of a message that has none.

@@ -21,7 +21,8 @@ type pending struct {
 	rows     *format.Rows
 	originOf []int32 // for each row
 	origins  []origin
-	bytes    []byte // the keys, values and headers of the origins
+	size     int    // of the keys, values and headers of the origins
+	copies   []byte // of those that would not have lasted
 
 	zone          *datetime.Zone
 	keepsHeaders  bool
@@ -34,13 +35,10 @@ type origin struct {
 	topic               string
 	partition           int32
 	offset, timestamp   int64
-	key, value, headers span
-	row                 int // for a row that has no message, and otherwise -1
+	key, value, headers []byte // nil for what a message lacks
+	row                 int    // for a row that has no message, and otherwise -1
 	order               *partition
 }
-
-// span is a part of pending.bytes. Its start is negative for what a message lacks.
-type span struct{ start, end int }
 
 const noTimestamp = datetime.NegInfinity
 
@@ -54,11 +52,12 @@ func newPending(j *job.Job) *pending {
 
 func (p *pending) reset() {
 	p.rows.Reset()
-	p.originOf, p.origins, p.bytes = p.originOf[:0], p.origins[:0], p.bytes[:0]
+	clear(p.origins) // lets go of the driver's memory
+	p.originOf, p.origins, p.size, p.copies = p.originOf[:0], p.origins[:0], 0, p.copies[:0]
 }
 
 func (p *pending) isFull() bool {
-	return p.rows.Len >= train.TargetRows || len(p.bytes) >= train.TargetBytes || p.rows.Len%64 == 0 && p.rows.Full()
+	return p.rows.Len >= train.TargetRows || p.size >= train.TargetBytes || p.rows.Len%64 == 0 && p.rows.Full()
 }
 
 // noteMessage records where the rows that have just been decoded came from.
@@ -69,11 +68,13 @@ func (p *pending) noteMessage(m *driver.Message) {
 	for len(p.originOf) < p.rows.Len {
 		p.originOf = append(p.originOf, int32(len(p.origins)))
 	}
-	p.origins = append(p.origins, p.describe(m))
+	p.origins = append(p.origins, origin{})
+	p.describe(m, &p.origins[len(p.origins)-1])
 }
 
 func (p *pending) addRows(rows *format.Rows, from *driver.Message) {
-	o := p.describe(from)
+	var o origin
+	p.describe(from, &o)
 	for row := range rows.Len {
 		if o.row = p.rows.Len + row; from.Offset != driver.None {
 			o.offset = from.Offset + int64(row)
@@ -83,30 +84,28 @@ func (p *pending) addRows(rows *format.Rows, from *driver.Message) {
 	p.rows.Append(rows)
 }
 
-func (p *pending) describe(m *driver.Message) origin {
-	o := origin{topic: m.Topic, partition: m.Partition, offset: m.Offset, timestamp: noTimestamp, key: p.keep(m.Key), value: p.keep(m.Value), row: -1}
+// describe fills an origin in its place, which is much quicker than to make one and copy it.
+func (p *pending) describe(m *driver.Message, o *origin) {
+	o.topic, o.partition, o.offset, o.timestamp, o.row = m.Topic, m.Partition, m.Offset, noTimestamp, -1
+	if o.key, o.value = m.Key, m.Value; !m.Lasts {
+		o.key, o.value = p.keep(m.Key), p.keep(m.Value)
+	}
 	if o.order, _ = m.Order.(*partition); !m.Timestamp.IsZero() {
 		o.timestamp = datetime.FromTime(m.Timestamp)
 	}
 	if p.keepsHeaders {
 		o.headers = p.keep(p.headersAsJSONB(m.Headers))
 	}
-	return o
+	p.size += len(o.key) + len(o.value) + len(o.headers)
 }
 
-func (p *pending) keep(data []byte) span {
-	if data == nil {
-		return span{-1, -1}
+// keep gives a copy that lasts until the next reset, and is nil only if the data is.
+func (p *pending) keep(data []byte) []byte {
+	if len(data) == 0 {
+		return data
 	}
-	p.bytes = append(p.bytes, data...)
-	return span{len(p.bytes) - len(data), len(p.bytes)}
-}
-
-func (p *pending) at(s span) []byte {
-	if s.start < 0 {
-		return nil
-	}
-	return p.bytes[s.start:s.end]
+	p.copies = append(p.copies, data...)
+	return p.copies[len(p.copies)-len(data):]
 }
 
 // headersAsJSONB gives an object of strings, or nil if that would be too large. Of equal names, the last counts.
@@ -136,10 +135,10 @@ func (p *pending) headersAsJSONB(headers []driver.Header) []byte {
 
 // quote says where an origin came from, and gives its data.
 func (p *pending) quote(o *origin) (where string, data []byte) {
-	if data = p.at(o.value); o.row >= 0 {
+	if data = o.value; o.row >= 0 {
 		data = rowformat.AppendCSV(nil, p.rows.Train, o.row, p.zone)
 	}
-	return whence(o.topic, o.partition, o.offset, p.at(o.key)), data
+	return whence(o.topic, o.partition, o.offset, o.key), data
 }
 
 func whence(topic string, partition int32, offset int64, key []byte) string {

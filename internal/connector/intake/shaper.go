@@ -173,17 +173,17 @@ func appendInput(v *train.Vector, input translate.Input, p *pending, row int) {
 		v.Bytes = appendAsText(v.Bytes, []byte(o.topic))
 		v.EndText()
 	case translate.InputKey:
-		if o.key.start < 0 {
+		if o.key == nil {
 			v.AppendNull()
 			break
 		}
-		v.Bytes = appendAsText(v.Bytes, p.at(o.key))
+		v.Bytes = appendAsText(v.Bytes, o.key)
 		v.EndText()
 	case translate.InputHeaders:
-		if o.headers.start < 0 {
+		if o.headers == nil {
 			v.AppendNull()
 			break
 		}
-		v.AppendText(p.at(o.headers))
+		v.AppendText(o.headers)
 	}
 }

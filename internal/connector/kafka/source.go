@@ -155,6 +155,7 @@ func (s *source) take(answer *fetched, fetchers int) error {
 func (s *source) add(p *partition, part *fetchedPart) error {
 	m := &s.message
 	m.Topic, m.Partition, m.Order = p.Topic, p.Partition, p.order
+	m.Lasts = true // the library reads each answer into new memory
 	for _, r := range part.records {
 		if p.Epoch < 0 && r.Timestamp.Before(s.start.Time) { // the start was in the future
 			continue
