@@ -27,31 +27,13 @@ func decimalOf(declared *meta.DecimalType, isInteger bool) (types.Type, codec.Pa
 			dst.Decimals = append(dst.Decimals, decimal.New(signed(raw), scale))
 			return nil
 		}
-		return appendTwosComplement(dst, raw, scale)
-	}
-}
-
-// appendTwosComplement reads a big-endian coefficient of any length.
-func appendTwosComplement(dst *train.Vector, raw []byte, scale int) error {
-	for len(raw) > 8 && int8(raw[0]) == int8(raw[1])>>7 {
-		raw = raw[1:] // it only repeats the sign
-	}
-	switch {
-	case len(raw) == 0 || len(raw) > maxDecimalBytes:
-		return outOfRange(types.Numeric)
-	case len(raw) > 8:
-		n := new(big.Int).SetBytes(raw)
-		if int8(raw[0]) < 0 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+		d, err := decimal.FromUnscaled(raw, scale, maxDecimalBytes)
+		if err != nil || len(raw) == 0 {
+			return outOfRange(types.Numeric)
 		}
-		return appendBig(dst, n, scale)
+		dst.Decimals = append(dst.Decimals, d)
+		return nil
 	}
-	n := int64(int8(raw[0]))
-	for _, b := range raw[1:] {
-		n = n<<8 | int64(b)
-	}
-	dst.Decimals = append(dst.Decimals, decimal.New(n, scale))
-	return nil
 }
 
 func appendBig(dst *train.Vector, coefficient *big.Int, scale int) error {

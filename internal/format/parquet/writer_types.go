@@ -1,16 +1,11 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/binary"
-	"math/big"
-
 	library "github.com/parquet-go/parquet-go"
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
-	"aurora-sql/internal/value/decimal"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
@@ -122,18 +117,7 @@ func decimalMapping(precision, scale int) mapping {
 		case precision <= 18:
 			return library.Int64Value(coefficient), nil
 		}
-		*buffer = appendInt128(*buffer, d)
+		*buffer = d.AppendUnscaled(*buffer, 16)
 		return library.FixedLenByteArrayValue((*buffer)[len(*buffer)-16:]), nil
 	}}
-}
-
-var twoTo128 = new(big.Int).Lsh(big.NewInt(1), 128)
-
-// appendInt128 appends a number's coefficient in two's complement, big-endian.
-func appendInt128(dst []byte, d decimal.Decimal) []byte {
-	if n, _, ok := d.Small(); ok {
-		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(n>>63)), uint64(n))
-	}
-	n, _ := new(big.Int).SetString(string(bytes.Replace(d.AppendText(nil), []byte("."), nil, 1)), 10)
-	return append(dst, n.Mod(n, twoTo128).FillBytes(make([]byte, 16))...)
 }
