@@ -36,8 +36,8 @@ func TestASecretIsNoRelation(t *testing.T) {
 
 func TestANewValueReachesTheConnectorsOfASecret(t *testing.T) {
 	f := startFake(t)
-	f.SQL("CREATE SECRET pw AS 'one'; CREATE SECRET place AS 'x://a'; CREATE SECRET name AS 'main'; CREATE SECRET size AS '5'")
-	f.SQL("CREATE SINK k FROM s INTO fake WITH (url = SECRET place, password = SECRET pw, table = SECRET name, batch = SECRET size)")
+	f.SQL("CREATE SECRET pw AS 'one'; CREATE SECRET place AS 'x://a'; CREATE SECRET name AS 'main'")
+	f.SQL("CREATE SINK k FROM s INTO fake WITH (url = SECRET place, password = SECRET pw, table = SECRET name)")
 	password := func() string { return f.lastRun().Options.Text("password") }
 	f.Eventually("one", password)
 	f.expectProbes(t, 0, func() { f.SQL("ALTER SECRET pw AS 'two'") })
@@ -45,7 +45,7 @@ func TestANewValueReachesTheConnectorsOfASecret(t *testing.T) {
 	f.SQL("CREATE OR REPLACE SECRET pw AS 'three'")
 	f.Eventually("three", password)
 	f.Refuse("ALTER SECRET place AS 'nowhere'", "22023", `because of sink "k": option "url" must be a URL`)
-	f.Refuse("ALTER SECRET size AS '500'", "22023", "between 1 and 100")
+	f.Refuse("ALTER SECRET place AS ''", "22023", "cannot be empty")
 	f.Refuse("ALTER SECRET name AS 'other'", "42P17", `cannot change option "table"`)
 }
 

@@ -52,9 +52,6 @@ func describeSource(spec *driver.Spec, source *catalog.Relation, among *catalog.
 			spec.Key = append(spec.Key, i)
 		}
 	}
-	if source.Connector.Options["format"].Secret != 0 {
-		return driver.InvalidOption("format", "cannot be a secret") // the types in AS SELECT depend on it
-	}
 	if spec.Options.Envelope() == driver.NoEnvelope {
 		return nil
 	}

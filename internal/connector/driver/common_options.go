@@ -5,7 +5,7 @@ import "aurora-sql/internal/value/datetime"
 // The server itself acts on these options, for any kind that declares them.
 var (
 	// KeyOption sets Spec.Key for a sink.
-	KeyOption = Option{Name: "key", Type: Text, Fixed: true,
+	KeyOption = Option{Name: "key", Type: Text, HasNames: true, Fixed: true,
 		Doc: "The columns that identify a row, separated by commas."}
 
 	// MaxMessageOption bounds what Batch.Add decodes.

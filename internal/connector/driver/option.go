@@ -28,13 +28,15 @@ type Option struct {
 	Min, Max int64
 	// Fixed says that the connector's progress depends on the value, which therefore cannot be altered.
 	Fixed bool
+	// HasNames says that the value is taken apart into names, which the catalog and messages show.
+	HasNames bool
 	// Redact, if not nil, gives the value with the passwords in it hidden.
 	Redact func(string) string
 	// Doc is whole sentences, in Markdown.
 	Doc string
 }
 
-// OptionType says how an option's value is read. Any option may also be given as SECRET name.
+// OptionType says how an option's value is read.
 type OptionType string
 
 // The types.
@@ -53,6 +55,10 @@ const Hidden = "********"
 
 // MayHide reports whether the option's value may be a password, or have one in it.
 func (o Option) MayHide() bool { return o.Type == Password || o.Redact != nil }
+
+// MayBeSecret reports whether the option may be given as SECRET name. Conceal could not hide a name, a choice or a number,
+// which are shown in other forms than they were written in.
+func (o Option) MayBeSecret() bool { return (o.Type == Text || o.Type == Password) && !o.HasNames }
 
 // Show gives a value as it may be shown.
 func (o Option) Show(value string) string {

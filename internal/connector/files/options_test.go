@@ -86,3 +86,18 @@ func TestAnEndpointWithoutASchemeHasTLS(t *testing.T) {
 	s.SQL(create + ", tls_ca = '" + certificate + "')")
 	s.Await(numbers, "1")
 }
+
+func TestNamesChoicesAndNumbersCannotBeSecrets(t *testing.T) {
+	s, files := testbed.Start(t), "files WITH ("+newDirectory(t).options("")+", "
+	s.SQL("CREATE STREAM s (n int); CREATE SECRET x AS 'Sesame'")
+	for start, options := range map[string]string{
+		"CREATE SOURCE i INTO s FROM " + files:      "format",
+		"CREATE SINK o FROM s INTO " + files:        "key header roll roll_size",
+		"CREATE SOURCE i FROM postgres WITH (":      "tables into_schema text_columns",
+		"CREATE SINK o FROM s INTO postgres WITH (": "table",
+	} {
+		for option := range strings.FieldsSeq(options) {
+			s.Refuse(start+option+" = SECRET x)", "22023", `"`+option+`" cannot be a secret`)
+		}
+	}
+}

@@ -78,6 +78,9 @@ func declaration(connector *catalog.Relation, option sqlfront.Option) (driver.Op
 }
 
 func secretValue(declared driver.Option, option sqlfront.Option, by Author) (catalog.OptionValue, error) {
+	if !declared.MayBeSecret() {
+		return catalog.OptionValue{}, errOption(option, "cannot be a secret").WithHint("Its value could not be kept hidden. Write the value itself.")
+	}
 	secret, err := by.Secret(option.Secret)
 	if err != nil {
 		return catalog.OptionValue{}, err

@@ -21,13 +21,13 @@ import (
 var Source = &driver.Source{
 	End: driver.End{
 		Options: connect.Options(
-			driver.Option{Name: "tables", Type: driver.Text,
+			driver.Option{Name: "tables", Type: driver.Text, HasNames: true,
 				Doc: "The tables to mirror, as in `orders, sales.customers AS clients, \"Mixed Case\"`. By default they are all those of the database, or of `publication`."},
-			driver.Option{Name: "into_schema", Type: driver.Text, Default: catalog.PublicSchema, Fixed: true,
+			driver.Option{Name: "into_schema", Type: driver.Text, HasNames: true, Default: catalog.PublicSchema, Fixed: true,
 				Doc: "The schema of the mirrors. Only `public` holds users' tables."},
 			driver.Option{Name: "publication", Type: driver.Text, Fixed: true,
 				Doc: "An existing publication to read. By default the source makes its own, for which the user must own the tables."},
-			driver.Option{Name: "text_columns", Type: driver.Text,
+			driver.Option{Name: "text_columns", Type: driver.Text, HasNames: true,
 				Doc: "Columns to mirror as `text` whatever their types, as in `orders.matrix, clients.path`. Each is named with its mirror."},
 			driver.Option{Name: "max_message_size", Type: driver.Size, Default: "64MB", Min: 64 << 10, Max: 256 << 20,
 				Doc: "The largest row or change, as text. A larger one stops the source until this is raised."},

@@ -18,7 +18,7 @@ import (
 var Sink = &driver.Sink{
 	End: driver.End{
 		Options: connect.Options(
-			driver.Option{Name: "table", Type: driver.Text, Required: true, Fixed: true,
+			driver.Option{Name: "table", Type: driver.Text, HasNames: true, Required: true, Fixed: true,
 				Doc: "The table to fill, named as in SQL, with its schema or without. It is created if it does not exist."},
 			driver.KeyOption,
 		),
