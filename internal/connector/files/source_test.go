@@ -1,6 +1,7 @@
 package files_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -162,6 +163,44 @@ func TestAFileThatIsReplacedIsNotReadAgain(t *testing.T) {
 		p.put("a.txt", "1\n")
 		s.Await(numbers, "1 2 5 6 7 8 1")
 	})
+}
+
+func TestFilesAreRememberedWhileAllAreAway(t *testing.T) {
+	d, away := newDirectory(t), newDirectory(t)
+	d.put("a.txt", "1\n")
+	d.put("b.txt", "2\n")
+	s := startSource(t, d.options("")+", format = 'text'")
+	s.Await(numbers, "1 2")
+	s.Stop()
+	testbed.Check(t, errors.Join(os.Rename(d.at("a.txt"), away.at("a.txt")), os.Rename(d.at("b.txt"), away.at("b.txt"))))
+	s.Resume()
+	for _, link := range []string{"x", "y", "z"} { // the warning shows that there has been a listing
+		testbed.Check(t, os.Symlink("nowhere", d.at(link)))
+		awaitError(s, `"`+link+`" is a symbolic link`)
+		d.remove(link)
+		s.Clock.Advance(time.Hour)
+	}
+	// One comes back with another inode.
+	info, err := os.Stat(away.at("b.txt"))
+	testbed.Check(t, err)
+	away.put("b.txt", "2\n")
+	away.put("c.txt", "3\n")
+	testbed.Check(t, errors.Join(os.Chtimes(away.at("b.txt"), info.ModTime(), info.ModTime()), syscall.Rename(away.path, d.path)))
+	s.Await(numbers, "1 2 3")
+}
+
+func TestARotatedFileIsFollowedIfThePatternTakesItsNewName(t *testing.T) {
+	d := newDirectory(t)
+	d.add("a.csv", "n\n1\n")
+	s := startSource(t, d.options("*.csv*")+", format = 'csv'")
+	s.Await(numbers, "1")
+	s.Stop()
+	d.add("a.csv", "2\n")
+	d.rename("a.csv", "a.csv.1")
+	d.add("a.csv", "n\n3\n")
+	s.Resume()
+	s.Await(numbers, "1 3 2")
+	s.Expect(rejects, "")
 }
 
 func TestARenamedFileIsNotReadAgain(t *testing.T) {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"time"
 
 	"aurora-sql/internal/connector/driver"
 )
 
 // forgetAfter is how long the record of a file outlasts it. A file that is away only briefly is then not read twice.
+// No record is forgotten while there are no files at all, which is how a mount looks that is away. None is added then, either.
 const forgetAfter = time.Minute
 
 // track compares a listing with what the source knows.
@@ -24,14 +26,14 @@ func (s *source) track(ctx context.Context, files []file) error {
 	}
 	for name, t := range s.files {
 		if _, isListed := listed[name]; !isListed {
-			if err := s.noteMissing(name, t, now); err != nil {
+			if err := s.noteMissing(name, t, now, len(files) == 0); err != nil {
 				return err
 			}
 		}
 	}
 	for _, f := range files {
 		t := s.files[f.name]
-		if t == nil || !t.missingSince.IsZero() && t.listed != f.version { // another file has taken the name of one that had gone
+		if t == nil || !t.missingSince.IsZero() && !t.isBackAs(f.version) { // another file has taken the name of one that had gone
 			t = &tracked{}
 			s.files[f.name] = t
 		}
@@ -42,13 +44,21 @@ func (s *source) track(ctx context.Context, files []file) error {
 	return nil
 }
 
+// isBackAs reports whether a file that was missing is as it was. Some file systems number their inodes anew when they are mounted.
+func (t *tracked) isBackAs(v version) bool {
+	return slices.ContainsFunc([]version{t.listed, t.version, t.Replacement}, func(known version) bool {
+		known.Inode = v.Inode
+		return known == v
+	})
+}
+
 func (t *tracked) noteChange(to version, now time.Time) {
 	if t.listed, t.changedAt, t.isWaiting = to, now, false; t.pendingSince.IsZero() {
 		t.pendingSince = now
 	}
 }
 
-func (s *source) noteMissing(name string, t *tracked, now time.Time) error {
+func (s *source) noteMissing(name string, t *tracked, now time.Time, areAllMissing bool) error {
 	isPartlyRead := t.State == unfinished && t.Records > 0
 	switch {
 	case isPartlyRead:
@@ -59,7 +69,7 @@ func (s *source) noteMissing(name string, t *tracked, now time.Time) error {
 	case t.missingSince.IsZero():
 		t.missingSince = now
 		return nil
-	case now.Sub(t.missingSince) < forgetAfter:
+	case areAllMissing || now.Sub(t.missingSince) < forgetAfter:
 		return nil
 	}
 	delete(s.files, name)

@@ -14,7 +14,7 @@ import (
 )
 
 var errReplaced = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the file has been replaced since it was read, and is not read again").
-	WithHint("Give it a new name to have it read.")
+	WithHint("Give it a new name to have it read. If files are rotated, the URL must match their new names too.")
 
 // isSettled is also true of a version that an earlier run has found to be damaged or a replacement, since it had settled then.
 func (s *source) isSettled(t *tracked) bool {
