@@ -82,6 +82,9 @@ type Runtime interface {
 	Logger() *slog.Logger
 	// Saved gives the committed records whose names have a prefix, by their whole names.
 	Saved(prefix string) map[string][]byte
+	// Timeline changes when the server is restored from a backup, or copied. The original may have gone on from records that
+	// were saved under another.
+	Timeline() int64
 
 	// Ready says that the connector has taken its place upstream, so that it will miss nothing from now on. The statement
 	// that started it waits for this. Ready also ends an outage.

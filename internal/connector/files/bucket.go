@@ -100,16 +100,16 @@ var sqlStates = map[string]sqlerr.Code{
 	minio.InvalidAccessKeyID: sqlerr.InvalidAuthorization, minio.SignatureDoesNotMatch: sqlerr.InvalidPassword,
 }
 
-// first gives the object with the least key that has a prefix. Its key is empty if there is none.
-func (b *bucket) first(ctx context.Context, prefix string) (minio.ObjectInfo, error) {
-	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true, MaxKeys: 1}) {
+// first gives the object with the least key that has a prefix and sorts after another. Its key is empty if there is none.
+func (b *bucket) first(ctx context.Context, prefix, after string) (minio.ObjectInfo, error) {
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, StartAfter: after, Recursive: true, MaxKeys: 1}) {
 		return object, b.explain(object.Err, "list", prefix)
 	}
 	return minio.ObjectInfo{}, ctx.Err()
 }
 
 func (b *bucket) checkReadable(ctx context.Context) error {
-	_, err := b.first(ctx, b.key(""))
+	_, err := b.first(ctx, b.key(""), "")
 	return err
 }
 
@@ -119,7 +119,7 @@ func (b *bucket) list(ctx context.Context, selected selection) (*listing, error)
 	if b.isOneObject = false; err != nil || len(found.files) > 0 || len(selected) > 0 || path.Ext(b.prefix) == "" {
 		return found, err
 	}
-	object, err := b.first(ctx, b.prefix)
+	object, err := b.first(ctx, b.prefix, "")
 	if b.isOneObject = object.Key == b.prefix; b.isOneObject {
 		found.files = append(found.files, objectFile(path.Base(b.prefix), object))
 	}

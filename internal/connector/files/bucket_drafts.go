@@ -29,8 +29,13 @@ func (b *bucket) checkWritable(ctx context.Context) error {
 
 // exists asks by a listing, so that a sink needs no right to read objects.
 func (b *bucket) exists(ctx context.Context, name string) (bool, error) {
-	object, err := b.first(ctx, b.key(name))
+	object, err := b.first(ctx, b.key(name), "")
 	return object.Key == b.key(name), err
+}
+
+func (b *bucket) firstAfter(ctx context.Context, prefix, after string) (string, error) {
+	object, err := b.first(ctx, b.key(prefix), b.key(after))
+	return strings.TrimPrefix(object.Key, b.key("")), err
 }
 
 // create begins a multipart upload, even for a small file. Unlike a plain PUT, one can be completed only once.

@@ -45,6 +45,19 @@ func (d *directory) exists(_ context.Context, name string) (bool, error) {
 	return err == nil, explain(err)
 }
 
+func (d *directory) firstAfter(_ context.Context, prefix, after string) (string, error) {
+	entries, err := os.ReadDir(d.path) // in the order of their names
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && name > after {
+			return name, nil
+		}
+	}
+	return "", explain(err)
+}
+
 // create leaves it to the server's umask who may read the file, as files are written for other programs.
 func (d *directory) create(ctx context.Context, name string) (draft, error) {
 	if err := d.checkWritable(ctx); err != nil {

@@ -47,6 +47,9 @@ func (s *sink) recover(ctx context.Context) error {
 		err = s.publish(ctx, finished)
 	}
 	if err == nil {
+		err = s.checkNotOvertaken(ctx)
+	}
+	if err == nil {
 		err = s.store.discardDrafts(ctx, s.Spec().Identity)
 	}
 	if err == nil {
@@ -55,20 +58,42 @@ func (s *sink) recover(ctx context.Context) error {
 	return err
 }
 
+// stem begins the name of a file whose first row comes after so many of a commit. It sorts after the names of earlier files.
+func (s *sink) stem(position, rows int64) string {
+	return fmt.Sprintf("%s-%016d-%012d", s.Spec().Identity, position, rows)
+}
+
+// checkNotOvertaken fails if the sink has a file beyond what this server has delivered. Its rows might be written again.
+func (s *sink) checkNotOvertaken(ctx context.Context) error {
+	mark := s.Delivered()
+	next := s.stem(mark.Within, mark.Rows)
+	if mark.EndsCommit() {
+		next = s.stem(mark.Position+1, 0)
+	}
+	name, err := s.store.firstAfter(ctx, s.Spec().Identity+"-", next)
+	if err == nil && name != "" {
+		return writtenByAnother(name)
+	}
+	return err
+}
+
+func writtenByAnother(name string) error {
+	return sqlerr.New(sqlerr.DuplicateFile, "file %q exists already, with rows that this server has not written", name).
+		WithDetail("It was written before this server was restored from a backup, or by another copy of it.").
+		WithHint("Move away that file and those after it.")
+}
+
 // writeFile waits for rows, and publishes a file that begins with them.
 func (s *sink) writeFile(ctx context.Context) error {
 	first, err := s.Next(ctx)
 	if err != nil {
 		return err
 	}
-	// The name is that of the first row, so it sorts after those of earlier files.
-	name := fmt.Sprintf("%s-%016d-%012d%s", s.Spec().Identity, first.Position, first.Start.Rows, s.format.extensionFor(s.Spec().Options))
+	name := s.stem(first.Position, first.Start.Rows) + s.format.extensionFor(s.Spec().Options)
 	if taken, err := s.store.exists(ctx, name); err != nil {
 		return err
 	} else if taken {
-		return sqlerr.New(sqlerr.DuplicateFile, "file %q exists already", name).
-			WithDetail("It was written before this server was restored from a backup, or by another copy of it.").
-			WithHint("Move away that file and those after it.")
+		return writtenByAnother(name)
 	}
 	out, err := s.store.create(ctx, name)
 	if err != nil {

@@ -151,3 +151,22 @@ func uploadInParts(t *testing.T, b *bucket) {
 	b.proxy.SetDown(false)
 	awaitDrafts(s, b, 0)
 }
+
+func TestARestoredSinkStopsAtFilesFromAfterTheBackup(t *testing.T) {
+	eachPlace(t, func(t *testing.T, p place) {
+		s, written := testbed.StartRestorable(t), func() string { return contentsOf(p, "") }
+		s.SQL("CREATE STREAM s (n int); CREATE SINK o FROM s INTO files WITH (" + p.options("out") + ", format = 'text', roll = '10ms'); INSERT INTO s VALUES (1)")
+		s.Eventually("1\n", written)
+		restore := s.BackUp()
+		s.SQL("INSERT INTO s VALUES (2)")
+		s.Eventually("1\n2\n", written)
+		restore()
+		s.SQL("INSERT INTO s VALUES (3)")
+		s.SQL("ALTER SINK o RESUME")
+		names, _ := p.list()
+		s.AwaitState("o", "failed", strings.TrimPrefix(names[1], "out/"))
+		s.Eventually("1\n2\n", written)
+		p.remove(names[1])
+		s.Eventually("1\n3\n", written)
+	})
+}

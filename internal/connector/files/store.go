@@ -19,6 +19,8 @@ type store interface {
 
 	checkWritable(ctx context.Context) error
 	exists(ctx context.Context, name string) (bool, error)
+	// firstAfter gives the least name that has a prefix and sorts after another, or "".
+	firstAfter(ctx context.Context, prefix, after string) (string, error)
 	// create begins a file, which is not seen until it is published.
 	create(ctx context.Context, name string) (draft, error)
 	// publish has a file appear, whole. If that has been done before, it may fail with errNoDraft.

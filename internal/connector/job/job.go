@@ -98,6 +98,9 @@ func (j *Job) Saved(prefix string) map[string][]byte {
 	return saved
 }
 
+// Timeline implements driver.Runtime.
+func (j *Job) Timeline() int64 { return j.Host.Engine.Timeline() }
+
 // Hold implements driver.Runtime.
 func (j *Job) Hold(bytes int64) error {
 	j.mu.Lock()

@@ -160,6 +160,7 @@ func (noPartition) SetUnread(bool) {}
 func (in *slowIntake) Spec() *driver.Spec             { return in.spec }
 func (*slowIntake) Clock() clock.Clock                { return clock.System{} }
 func (*slowIntake) Logger() *slog.Logger              { return nil }
+func (*slowIntake) Timeline() int64                   { return 0 }
 func (*slowIntake) Saved(string) map[string][]byte    { return nil }
 func (*slowIntake) Hold(int64) error                  { return nil }
 func (*slowIntake) Partition(string) driver.Partition { return noPartition{} }

@@ -26,6 +26,8 @@ const (
 
 // session is our half of a persistent session. It is stored once the broker has made the other half.
 type session struct {
+	// Timeline is that of the server that has had the session's messages. It is not ours until the user has accepted that.
+	Timeline int64 `json:"timeline,omitempty"`
 	// Lost says that the broker has had to make its half again, and that the user has yet to accept that.
 	Lost bool `json:"lost,omitempty"`
 	// Unreleased has the IDs of the messages of QoS 2 whose rows are stored, and which the broker may still send again.
@@ -51,25 +53,31 @@ func (s *settings) openSession(ctx context.Context, logger *slog.Logger, isNew b
 	return connect(ctx, s, logger, persistent())
 }
 
-func sessionWith(unreleased map[uint16]bool) session {
-	return session{Unreleased: slices.Sorted(maps.Keys(unreleased))}
+func (s *source) session() session {
+	return session{Timeline: s.in.Timeline(), Unreleased: slices.Sorted(maps.Keys(s.unreleased))}
 }
 
 // resume compares the stored session, if any, with the broker's. It gives the IDs that are unreleased.
 func resume(in driver.Intake, c *client, stored *session) (map[uint16]bool, error) {
 	unreleased := map[uint16]bool{}
-	if stored != nil && c.accepted.SessionPresent && !stored.Lost {
+	var gap error
+	switch {
+	case stored == nil:
+	case stored.Timeline != in.Timeline():
+		gap = driver.Gap(in, "this server is a backup or a copy, and the broker no longer has any messages that the original has acknowledged since")
+	case stored.Lost || !c.accepted.SessionPresent:
+		gap = driver.Gap(in, "the broker has lost the source's session, and any messages that were waiting in it, as when it restarts without persistence")
+	default:
 		for _, id := range stored.Unreleased {
 			unreleased[id] = true
 		}
 		return unreleased, nil
 	}
-	var gap error
-	if stored != nil {
-		gap = driver.Gap(in, "the broker has lost the source's session, and any messages that were waiting in it, as when it restarts without persistence")
+	next := session{Timeline: in.Timeline()}
+	if gap != nil { // the next connection will find a session, so the loss has to be remembered
+		next = session{Timeline: stored.Timeline, Lost: true}
 	}
-	// The next connection will find a session, so the loss has to be remembered.
-	if err := driver.CommitWith(in.Begin(), sessionRecord, session{Lost: gap != nil}); err != nil || gap == nil {
+	if err := driver.CommitWith(in.Begin(), sessionRecord, next); err != nil || gap == nil {
 		return unreleased, err
 	}
 	// With a subscription, the broker keeps what is published until the user has decided.

@@ -138,7 +138,7 @@ func (s *source) add(batch driver.Batch, p *packet) error {
 // commit acknowledges the batch's packets, in their order, once it is on disk.
 func (s *source) commit(batch driver.Batch) (err error) {
 	if s.changed {
-		err = driver.CommitWith(batch, sessionRecord, sessionWith(s.unreleased))
+		err = driver.CommitWith(batch, sessionRecord, s.session())
 	} else {
 		err = batch.Commit()
 	}

@@ -84,6 +84,27 @@ func TestALostSessionStopsTheSourceUntilItIsAccepted(t *testing.T) {
 	s.Await(rows, "1\n2\n3")
 }
 
+func TestWhatTheOriginalReadAfterABackupIsAGap(t *testing.T) {
+	address := startMosquitto(t).Address
+	s, p := testbed.StartRestorable(t), connectPeer(t, address)
+	s.SQL(stream + source(address, ", qos = 2"))
+	restore := s.BackUp()
+	s.AwaitState("i", "running", "")
+	p.publish(2, 1, 1)
+	s.Await(rows, "1")
+	restore()
+	s.SQL("ALTER SOURCE i RESUME")
+	s.AwaitState("i", "failed", "a backup or a copy")
+	s.Restart()
+	s.AwaitState("i", "failed", "a backup or a copy")
+	s.SQL("ALTER SOURCE i SET (on_gap = 'skip')")
+	p.publish(2, 2, 2)
+	s.Await("SELECT max(n) FROM history.s", "2")
+	s.SQL("ALTER SOURCE i SET (on_gap = 'stop')")
+	p.publish(2, 3, 3)
+	s.Await("SELECT max(n) FROM history.s", "3")
+}
+
 func TestARestartOfABrokerWithPersistenceLosesNothing(t *testing.T) {
 	broker, s := startMosquitto(t, "persistence true", "persistence_location "+t.TempDir()+"/"), testbed.Start(t)
 	s.SQL(stream + source(broker.Address, ""))

@@ -119,3 +119,16 @@ func TestAReplicatedStreamInAndOut(t *testing.T) {
 	s.Await("SELECT count(*), max(n) FROM history.back", "3100|3100")
 	s.Eventually("100", b.count("s.b"))
 }
+
+func TestARestoredSinkStopsAtMessagesFromAfterTheBackup(t *testing.T) {
+	b, s := startBroker(t, jetstream.StreamConfig{}), testbed.StartRestorable(t)
+	s.SQL(stream + sink(b.address, "subject = 's.a'") + ";" + insert(1, 1))
+	restore := s.BackUp()
+	s.SQL(insert(2, 2))
+	expectContents(s.Server, b, "s.a", 2)
+	restore()
+	s.SQL(insert(2, 2))
+	s.SQL("ALTER SINK o RESUME")
+	s.AwaitState("o", "failed", "which this server has never had")
+	expectContents(s.Server, b, "s.a", 2)
+}
