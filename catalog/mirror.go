@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 // Mirror says which table of another database a table is a copy of.
 type Mirror struct {
 	Source uint64 `json:"source"` // the ID of the source that writes it
@@ -17,6 +19,23 @@ func (s *Snapshot) Mirrors(source *Relation) (list []*Relation) {
 	for _, item := range s.byID.Values() {
 		if r := item.relation; r.Mirror != nil && r.Mirror.Source == source.ID {
 			list = append(list, r)
+		}
+	}
+	return list
+}
+
+// MirrorsUnder lists the mirrors among some relations, and beneath those that are views of either kind.
+func (s *Snapshot) MirrorsUnder(ids []uint64) (list []*Relation) {
+	seen := map[uint64]bool{}
+	for open := slices.Clip(ids); len(open) > 0; open = open[1:] {
+		r := s.ByID(open[0])
+		if r == nil || seen[r.ID] {
+			continue
+		}
+		if seen[r.ID] = true; r.Mirror != nil {
+			list = append(list, r)
+		} else if r.Kind == View || r.Kind == MaterializedView {
+			open = append(open, r.Uses()...)
 		}
 	}
 	return list

@@ -23,7 +23,7 @@ func (c *Cursor) checkViews() error {
 func (c *Cursor) soundUpTo(limit int64) (int64, error) {
 	f := c.pipeline.Scans.FirstFailure(c.pipeline.Status.Live(), min(max(c.pipeline.Progress.Done(), c.pipeline.Progress.Began().Contents), limit), limit)
 	if f == nil {
-		return limit, c.pipeline.Status.Live().Stale(limit)
+		return limit, c.pipeline.Status.Live().Stopped(limit)
 	}
 	return f.From - 1, c.errFailingView(f)
 }

@@ -43,11 +43,12 @@ func (s *Stream) Followers() iter.Seq2[Input, Follower] {
 	}
 }
 
-// AlertFollowers alerts the cursors that read a view, directly or through other views.
+// AlertFollowers alerts the cursors that read a table or a view, directly or through other views, and wakes the subscribers of them all.
 func (s *Stream) AlertFollowers(position int64) { s.alertFollowers(position, map[*Stream]bool{}) }
 
 func (s *Stream) alertFollowers(position int64, seen map[*Stream]bool) {
 	seen[s] = true
+	s.progress.Notify()
 	for _, f := range s.Followers() {
 		if output := f.Output(); output == nil {
 			f.Alert(position)

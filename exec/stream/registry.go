@@ -57,13 +57,11 @@ func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	if s == nil {
 		s = newStream(r, r.config.Log.Stream(relation.ID))
 		s.ticker.since = r.now()
-		if relation.Mirror != nil {
-			s.loadStaleness(relation.ID)
-		}
 		if !relation.IsPersistent() {
 			s.stored.Subscribe(s.progress.Notify)
 		}
 	}
+	s.loadStaleness(relation)
 	s.followUniqueness(relation)
 	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.Index().Overflow() != nil) {
 		if old := s.index.Swap(table.NewIndex(r.config.Indexes, s)); old != nil {
@@ -87,6 +85,7 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	if err != nil {
 		return err
 	}
+	s.loadStaleness(relation)
 	s.ticker.restartIdleness()
 	s.followUniqueness(relation)
 	if s.definition.Store(relation); relation.Kind == catalog.Table && len(relation.Columns) > len(s.Index().Shape().Columns) {

@@ -219,6 +219,9 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 		t.tables.MarkBrief()
 		err = t.tables.AppendTo(t.txn)
 	}
+	if err == nil && t.stale != nil {
+		err = t.storeStaleness()
+	}
 	if err == nil && complete != nil {
 		err = complete()
 	}
@@ -232,8 +235,8 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 		return nil, err
 	}
 	t.commitKeys(receipt.Time)
-	for s, cause := range t.stale {
-		s.SetStale(cause, receipt.Position)
+	for s := range t.stale {
+		s.AlertFollowers(receipt.Position)
 	}
 	if slices.ContainsFunc(t.streams, func(s *stream.Stream) bool { return s.Retention().IsOverfull() }) {
 		t.config.Overfull()

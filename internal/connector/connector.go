@@ -39,12 +39,13 @@ type connector struct {
 	generator *generator.Generator
 }
 
-func newConnector(host *job.Host, holds *intake.Holds, relation *catalog.Relation, progress *job.Progress) *connector {
+func newConnector(host *job.Host, holds *intake.Holds, changed func(), relation *catalog.Relation, progress *job.Progress) *connector {
 	c := &connector{host: host, holds: holds, id: relation.ID, progress: progress}
 	c.meter = job.NewMeter(host.Logger.With("connector", relation.Name), func(failing bool) {
 		if bookmark := c.bookmark.Load(); bookmark != nil {
 			bookmark.SetStalled(failing || c.paused.Load())
 		}
+		changed()
 	})
 	host.Rejects.KeepSerial(c.id, true)
 	intake.RestoreRejects(host, c.id, progress)
@@ -175,5 +176,8 @@ func (c *connector) await(ctx context.Context) error {
 	if err := wait(ctx, outcome); err != nil || paused {
 		return err
 	}
-	return c.meter.Failure()
+	if err := c.meter.Failure(); !errors.Is(err, stream.ErrUnfilled) { // it is for the source to say why
+		return err
+	}
+	return nil
 }

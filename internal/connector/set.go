@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/notify"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/connector/intake"
 	"aurora-sql/internal/connector/job"
@@ -28,11 +29,12 @@ import (
 // closingTime is how long a server that is shutting down waits for its drivers to close their connections.
 const closingTime = 5 * time.Second
 
-// Set is the connectors of a database. Any goroutine may call Status and Await. Its other methods need the lock that
+// Set is the connectors of a database. Any goroutine may call Status, Await and Watch. Its other methods need the lock that
 // serializes DDL.
 type Set struct {
-	host  *job.Host
-	holds intake.Holds
+	host    *job.Host
+	holds   intake.Holds
+	changed notify.Broadcast // of the connectors, or of the health of any
 
 	mu         sync.Mutex
 	connectors map[uint64]*connector
@@ -84,7 +86,7 @@ func (s *Set) Start(among *catalog.Snapshot) {
 	for _, relation := range among.Connectors() {
 		c := s.connectors[relation.ID]
 		if c == nil {
-			c = newConnector(s.host, &s.holds, relation, job.LoadProgress(metadata(), relation.ID))
+			c = newConnector(s.host, &s.holds, s.changed.Notify, relation, job.LoadProgress(metadata(), relation.ID))
 			s.connectors[relation.ID] = c
 		} else if c.run.ctx.Err() == nil {
 			continue
@@ -99,7 +101,7 @@ func (s *Set) Start(among *catalog.Snapshot) {
 		}
 	}
 	s.mu.Unlock()
-	if len(gone) > 0 {
+	if s.changed.Notify(); len(gone) > 0 {
 		s.startCleanups(gone)
 	}
 }

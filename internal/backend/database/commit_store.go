@@ -39,6 +39,9 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 			}
 		}
 		c.positionSinks(changed, position)
+		if err := c.markUnfilled(txn, changed, position); err != nil {
+			return err
+		}
 		txn.BeforeVisible(func() { c.db.beginTransition(c.change.Catalog()) })
 		return c.write(txn, changed, dropped)
 	})

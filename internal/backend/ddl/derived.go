@@ -116,6 +116,9 @@ func derive(c *staging.Change, relation *catalog.Relation, d derivation) (*trans
 		return plan, err
 	}
 	plan.Graph = rewrite.Optimize(plan.Graph)
+	if err := checkMirrorsFilled(c, relation, plan.Graph); err != nil {
+		return nil, err
+	}
 	for _, notice := range plan.Notices(plan.Graph) {
 		c.Notice(notice)
 	}

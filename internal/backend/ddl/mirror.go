@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/graph"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
@@ -131,4 +132,19 @@ func errDropMirror(c *staging.Change, table *catalog.Relation) *sqlerr.Error {
 	source := c.Catalog().ByID(table.Mirror.Source)
 	return sqlerr.New(sqlerr.DependentObjectsStillExist, `cannot drop table "%s" because source "%s" mirrors it`, table.Name, source.Name).
 		WithHint("Leave it out of ALTER SOURCE %s SET (tables = '…'), or drop the source with CASCADE.", deparse.Name(source))
+}
+
+// checkMirrorsFilled refuses a query whose results from a stale mirror would not be corrected by the copy.
+func checkMirrorsFilled(c *staging.Change, relation *catalog.Relation, g *graph.Graph) error {
+	consulted := g.LookedUp()
+	if relation.IsStream() {
+		consulted = g.Scanned()
+	}
+	for _, mirror := range c.Catalog().MirrorsUnder(consulted) {
+		if err := c.Engine().Stale(mirror); err != nil {
+			cause := sqlerr.From(err)
+			return sqlerr.New(cause.Code, `%s "%s" cannot look up rows yet: %w`, relation.Kind, relation.Name, cause).WithHint("%s", cause.Hint)
+		}
+	}
+	return nil
 }

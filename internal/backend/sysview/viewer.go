@@ -118,16 +118,16 @@ func (v Viewer) Connectors() []connector.Status {
 		if v.Catalog.ByID(c.Relation.ID).Connector.Paused {
 			list[i].State = connector.Paused
 		}
-		if c.LastError != "" && !v.maySeeErrors(c.Relation) {
+		if c.LastError != "" && !v.MaySeeErrors(c.Relation) {
 			list[i].LastError = pgcatalog.HiddenText
 		}
 	}
 	return list
 }
 
-// maySeeErrors reports whether the role may inspect a connector, and read the rows that its errors may quote. Those of
+// MaySeeErrors reports whether the role may inspect a connector, and read the rows that its errors may quote. Those of
 // another system are for the source's owner, and for the readers of what it writes.
-func (v Viewer) maySeeErrors(c *catalog.Relation) bool {
+func (v Viewer) MaySeeErrors(c *catalog.Relation) bool {
 	quoted := connector.Reads(c, v.Catalog.Lookup(c.Connector.Into))
 	if c.Kind == catalog.Source && c.Connector.ReachesOut() && !v.Catalog.Policy().Owns(v.Role, c.Object()) {
 		quoted = append(lists.Map(v.Catalog.Mirrors(c), func(table *catalog.Relation) uint64 { return table.ID }), c.Query.Uses...)

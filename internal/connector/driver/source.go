@@ -53,7 +53,8 @@ type Batch interface {
 	// Apply makes changes, in order, to one of Spec.Mirrors. The rows have all of its columns. If one finds no row to update or
 	// delete, or inserts a key that is there, this or a later call gives Diverged.
 	Apply(table *catalog.Relation, changes *format.Rows) error
-	// SetStale makes reads of one of Spec.Mirrors, and of the views over it, fail with a cause, or with nil succeed again.
+	// SetStale makes reads of one of Spec.Mirrors, and of the views over it, fail with a cause, or with nil succeed.
+	// A mirror that is new, or has new columns, cannot be read until then.
 	SetStale(table *catalog.Relation, cause *sqlerr.Error) error
 	// Save stores a record in the same commit. A nil value deletes it.
 	Save(name string, value []byte)

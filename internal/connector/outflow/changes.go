@@ -16,7 +16,8 @@ import (
 // changes sends the changes to a table or a view.
 //
 // The target is only ever taken from one sound state of the relation to another. A state is not sound while a row of the
-// view fails, or while two rows have the same key. The commits in between are sent as one, at the first sound position.
+// view fails, while a mirror that it depends on is stale, or while two rows have the same key. The commits in between are
+// sent as one, at the first sound position.
 type changes struct {
 	*reader
 	shape      contents.Shape
@@ -65,8 +66,25 @@ func (c *changes) step(limit int64) (bool, error) {
 	return true, c.sendNet()
 }
 
-// firstSound finds the first position, from one on, at which no row of the view fails. If there is none up to a limit, it says why.
-func (c *changes) firstSound(position, limit int64) (int64, error) {
+// firstSound finds the first position, from one on, at which the relation can be read. If there is none up to a limit, it says why.
+func (c *changes) firstSound(position, limit int64) (_ int64, err error) {
+	for {
+		if position, err = c.firstWithoutFailure(position, limit); err != nil {
+			return 0, err
+		}
+		until, cause := c.stream.Stale(position)
+		switch {
+		case cause == nil:
+			return position, nil
+		case until > limit:
+			return 0, cause
+		}
+		position = until
+	}
+}
+
+// firstWithoutFailure is firstSound for failing rows alone.
+func (c *changes) firstWithoutFailure(position, limit int64) (int64, error) {
 	failure := c.stream.FailureAt(position)
 	if failure == nil {
 		return position, nil

@@ -31,6 +31,7 @@ type Engine interface {
 	Starts(g *graph.Graph) (map[uint64]int64, error)
 	RetainedFrom(relation *catalog.Relation) (int64, error)
 	Timeline() int64
+	Stale(mirror *catalog.Relation) error
 	KnowsFailingRows(relation *catalog.Relation) bool
 	PlanReplay(relation *catalog.Relation, query pipeline.Query, readFrom, lookedUpFrom map[uint64]int64) replay.Plan
 }

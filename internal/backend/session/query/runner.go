@@ -51,6 +51,9 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 			return nil, err
 		}
 	}
+	if err := r.db.AwaitMirrors(ctx, r.transactions.Catalog(), plan.Uses, r.env.Role()); err != nil {
+		return nil, err
+	}
 	if err := r.db.CheckResume(ctx, plan, g); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"aurora-sql/conformance/testbed"
@@ -54,11 +55,11 @@ func TestKillsAndCutsLeaveWholeTransactionsAndLoseNone(t *testing.T) {
 	work()
 
 	const total = "SELECT sum(balance) FROM (SELECT balance FROM accounts UNION ALL SELECT balance FROM tills UNION ALL SELECT balance FROM coins) b"
-	// await waits for something, and meanwhile checks each read of the view. It is NULL before the first snapshot.
+	// await waits for something, and meanwhile checks each read of the view. It has no answer before the first snapshot.
 	await := func(done func() bool) {
 		f.Eventually("true", func() string {
-			if got := f.SQL("TABLE total"); got != "0" && got != "NULL" {
-				t.Fatalf("the total is %s", got)
+			if got, err := f.Try("TABLE total"); got != "0" && !strings.Contains(fmt.Sprint(err), "has not yet been filled") {
+				t.Fatalf("the total is %s: %v", got, err)
 			}
 			return fmt.Sprint(done())
 		})

@@ -154,9 +154,10 @@ func TestMemory(t *testing.T) {
 		"SnapshotOutgrowsIt": func(f *fixture) {
 			f.mirror("CREATE TABLE t AS SELECT i, repeat('x', 100000) FROM generate_series(1, 300) i")
 			f.expectNotice(`out of memory in table "t"`)
-			f.Expect("SELECT count(*) FROM t", "0")
+			f.later(f.Connect("aurora"), "TABLE t")("is failing: out of memory")
 			f.pg.SQL("DELETE FROM t WHERE i > 10")
-			f.Await("SELECT count(*) FROM t", "10")
+			f.AwaitState("s", "running", "")
+			f.Expect("SELECT count(*) FROM t", "10")
 		},
 	}.run(t, func(config *server.Config) { config.Memory = 64 << 20 })
 }
