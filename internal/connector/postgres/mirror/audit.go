@@ -15,6 +15,7 @@ type baseline struct {
 	OID     uint32             `json:"oid"`
 	Columns []string           `json:"columns"`          // the number and the type of each that is mirrored
 	Labels  []string           `json:"labels,omitempty"` // of their enums
+	Fields  []string           `json:"fields,omitempty"` // of their composite types
 	Leaves  map[uint32]history `json:"leaves"`
 }
 
@@ -24,6 +25,7 @@ func baselineOf(t *table) *baseline {
 	for _, ours := range t.Columns {
 		theirs := t.upstream.column(ours.Name)
 		b.Columns, b.Labels = append(b.Columns, fmt.Sprint(theirs.Number, theirs.Declared)), append(b.Labels, theirs.Labels...)
+		b.Fields = append(b.Fields, theirs.Fields...)
 	}
 	slices.Sort(b.Labels)
 	b.Labels = slices.Compact(b.Labels)
@@ -101,6 +103,9 @@ func (s *session) whyCopy(ctx context.Context, t *table, now *baseline) (reason 
 	then, u := t.Baseline, t.upstream
 	if !slices.Equal(then.Columns, now.Columns) {
 		return "a column has been replaced, or given another type", nil
+	}
+	if !slices.Equal(then.Fields, now.Fields) {
+		return "a composite type has been altered", nil
 	}
 	if slices.ContainsFunc(then.Labels, func(label string) bool { _, kept := slices.BinarySearch(now.Labels, label); return !kept }) {
 		return "a value of an enum has been renamed", nil

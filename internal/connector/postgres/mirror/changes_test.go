@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"fmt"
 	"regexp"
 	"testing"
 )
@@ -15,6 +16,28 @@ func TestChanges(t *testing.T) {
 			f.after("INSERT INTO t VALUES (6, 0, "+large+"); UPDATE t SET id = 7 WHERE id = 6; UPDATE t SET n = 2; UPDATE t SET photo = NULL WHERE id = 3", rows)
 			f.after("UPDATE t SET n = 3; TRUNCATE t; INSERT INTO t VALUES (11, 4, '')", rows)
 			f.expectCopies(0)
+		},
+		"KeysThatIgnoreCase": func(f *fixture) {
+			f.mirror(`CREATE EXTENSION citext; CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false); CREATE TYPE mood AS ENUM ('ok');
+				CREATE TABLE a (id citext PRIMARY KEY, n int, m mood); CREATE TABLE b (id text COLLATE blind PRIMARY KEY, n int)`)
+			f.expectNotice("order and equality are by bytes, and case matters")
+			f.expectNotice("not in the enum's order")
+			f.expectNotice(`has collation "blind", but here its order and equality are by bytes`)
+			for _, table := range []string{"a", "b"} {
+				for _, change := range []string{"INSERT INTO %s VALUES ('Bob', 1), ('Al', 2)", "UPDATE %s SET id = 'BOB' WHERE id = 'bob'",
+					"UPDATE %s SET n = 3 WHERE id = 'bob'", "DELETE FROM %s WHERE id = 'bob'"} {
+					f.after(fmt.Sprintf(change, table), "TABLE "+table+" ORDER BY n")
+				}
+			}
+			f.expectCopies(0)
+		},
+		"CompositeTypes": func(f *fixture) {
+			f.mirror(`CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN moods AS mood[]; CREATE TYPE core AS (m moods); CREATE TYPE shell AS (n int, c core);
+				CREATE TABLE t (id int PRIMARY KEY, s shell); INSERT INTO t VALUES (1, '(1,"({ok})")')`)
+			for copies, ddl := range []string{"mood ADD VALUE 'sad'", "shell ADD ATTRIBUTE x int", "mood RENAME VALUE 'ok' TO 'fine'", "core ADD ATTRIBUTE y int", "shell DROP ATTRIBUTE n"} {
+				f.after("ALTER TYPE "+ddl, "TABLE t")
+				f.expectCopies(copies)
+			}
 		},
 		"ToastedKey": func(f *fixture) {
 			f.mirror("CREATE TABLE t (id text, n int); ALTER TABLE t ALTER id SET STORAGE EXTERNAL, ADD PRIMARY KEY (id); INSERT INTO t VALUES (repeat('k', 2500), 0)")

@@ -30,6 +30,17 @@ func (c *column) localType() (_ types.Type, isSame bool) {
 	return text, false
 }
 
+// asText ends the notice for a column whose type becomes text, with what that does to comparisons.
+func (c *column) asText() string {
+	switch {
+	case c.IsEnum:
+		return ", so it is compared by bytes, and not in the enum's order"
+	case c.IsCitext:
+		return ", so its order and equality are by bytes, and case matters"
+	}
+	return ""
+}
+
 // keys lists the sets of columns that tell the rows apart at every moment, best first.
 func (u *upstream) keys() [][]string {
 	return lists.Filter([][]string{u.Members[0].Identity, u.Members[0].PrimaryKey}, func(key []string) bool {
@@ -61,10 +72,11 @@ func (o *options) define(u *upstream, mirror string) (_ *catalog.Relation, notic
 			continue
 		case o.wantsText(mirror, c.Name):
 			typ = text
-		case !isSame && c.Labels != nil:
-			notice("Its values sort as text does, and not in the enum's order.", `column "%s" of %s has type %s, and is mirrored as %s`, c.Name, u.name, c.TypeName, typ)
 		case !isSame:
-			notice("", `column "%s" of %s has type %s, and is mirrored as %s`, c.Name, u.name, c.TypeName, typ)
+			notice("", `column "%s" of %s has type %s, and is mirrored as %s%s`, c.Name, u.name, c.TypeName, typ, c.asText())
+		}
+		if c.Collation != "" {
+			notice("", `column "%s" of %s has collation "%s", but here its order and equality are by bytes`, c.Name, u.name, c.Collation)
 		}
 		r.Columns = append(r.Columns, catalog.Column{Name: c.Name, Type: typ})
 	}

@@ -41,12 +41,16 @@ type column struct {
 	Declared  uint32 `json:"declared"` // its type
 	TypeName  string `json:"type_name"`
 	Generated bool   `json:"generated"`
+	Collation string `json:"collation"` // unless it is the default, or compares bytes
 	// The rest describes the type that is beneath any domains and arrays.
 	Base       uint32   `json:"base"`
 	Modifier   int32    `json:"modifier"`
 	Dimensions int      `json:"dimensions"`
 	Delimiter  string   `json:"delimiter"`
-	Labels     []string `json:"labels"` // of an enum, each with its OID
+	Labels     []string `json:"labels"` // of the enums in it at any depth, each with its OID
+	Fields     []string `json:"fields"` // likewise, the number and the type of each field of a composite type
+	IsEnum     bool     `json:"is_enum"`
+	IsCitext   bool     `json:"is_citext"`
 }
 
 type member struct {

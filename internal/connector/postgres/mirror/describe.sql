@@ -12,7 +12,8 @@ SELECT json_build_object(
       'name', a.attname, 'number', a.attnum, 'declared', a.atttypid::int8, 'type_name', format_type(a.atttypid, a.atttypmod),
       'generated', a.attgenerated <> '', 'base', t.oid::int8, 'modifier', base.modifier,
       'dimensions', greatest(base.arrays, CASE WHEN base.arrays > 0 THEN a.attndims END), 'delimiter', t.typdelim,
-      'labels', (SELECT json_agg(e.oid || ' ' || e.enumlabel ORDER BY e.oid) FROM pg_enum e WHERE e.enumtypid = t.oid)
+      'is_enum', t.typtype = 'e', 'is_citext', t.typname = 'citext', 'labels', nested.labels, 'fields', nested.fields,
+      'collation', (SELECT collname FROM pg_collation WHERE oid = a.attcollation AND collname NOT IN ('default', 'C', 'POSIX', 'ucs_basic'))
     ) ORDER BY a.attnum)
     FROM pg_attribute a, LATERAL (
       WITH RECURSIVE layers (type, modifier, arrays, depth) AS (
@@ -23,7 +24,22 @@ SELECT json_build_object(
         FROM layers l JOIN pg_type t ON t.oid = l.type WHERE t.typtype = 'd' OR t.typinput = 'array_in'::regproc
       )
       SELECT * FROM layers ORDER BY depth DESC LIMIT 1
-    ) base JOIN pg_type t ON t.oid = base.type
+    ) base JOIN pg_type t ON t.oid = base.type, LATERAL (
+      WITH RECURSIVE parts (type) AS (
+        SELECT t.oid WHERE t.typtype <> 'b'
+        UNION
+        SELECT part.type FROM parts JOIN pg_type whole ON whole.oid = parts.type, LATERAL (
+          VALUES (whole.typbasetype), (whole.typelem)
+          UNION ALL SELECT f.atttypid FROM pg_attribute f WHERE f.attrelid = whole.typrelid AND f.attnum > 0
+          UNION ALL SELECT r.rngsubtype FROM pg_range r
+            WHERE whole.typtype IN ('r', 'm') AND whole.oid IN (r.rngtypid, (to_jsonb(r) ->> 'rngmultitypid')::oid)
+        ) part (type) WHERE part.type <> 0
+      )
+      SELECT ARRAY(SELECT e.oid || ' ' || e.enumlabel FROM parts JOIN pg_enum e ON e.enumtypid = parts.type ORDER BY e.oid) AS labels,
+        ARRAY(SELECT concat_ws(' ', f.attrelid, f.attnum, f.atttypid) FROM pg_attribute f
+          WHERE f.attrelid = ANY (ARRAY(SELECT (SELECT typrelid FROM pg_type WHERE oid = parts.type) FROM parts))
+            AND f.attnum > 0 AND NOT f.attisdropped ORDER BY 1) AS fields
+    ) nested
     WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped),
   'members', (
     WITH RECURSIVE tree (oid, attached, lineage) AS (

@@ -15,7 +15,7 @@ import (
 func (t *target) check(ctx context.Context) error {
 	checks := []func(context.Context) error{t.checkSession, t.checkProgress}
 	if t.exists() {
-		checks = append(checks, t.checkTable, t.checkColumns, t.checkIndex)
+		checks = append(checks, t.checkTable, t.checkColumns, t.checkIndex, t.checkKeyCollations)
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {
@@ -107,6 +107,9 @@ func (t *target) checkColumns(ctx context.Context) error {
 				WithHint("Give it a default, or run there: ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL;", t.shown(), sqlfront.QuoteIdentifier(c.name))
 		}
 	}
+	if err := t.checkKeyTypes(filled); err != nil {
+		return err
+	}
 	return t.checkPrivileges(ctx, filled)
 }
 
@@ -119,7 +122,7 @@ func (t *target) checkPrivileges(ctx context.Context, filled []column) error {
 	}
 	if need("INSERT", t.allColumns()); len(t.spec.Key) > 0 {
 		need("SELECT", t.allColumns())
-		need("UPDATE", t.valueColumns())
+		need("UPDATE", t.updatedColumns(filled))
 	}
 	if len(t.spec.Key) > 0 && t.spec.Relation.HasContents() {
 		if granted, err := t.holds(ctx, "pg_catalog.has_table_privilege(%s, 'DELETE')", t.oid); err != nil {
@@ -134,6 +137,9 @@ func (t *target) checkPrivileges(ctx context.Context, filled []column) error {
 	return nil
 }
 
+// indexedColumns has the numbers of the columns by which a row of pg_index is ordered.
+const indexedColumns = "(indkey::int2[])[0:indnkeyatts - 1]"
+
 // isKey is the condition that an array has the numbers of just the key's columns, in any order.
 func (t *target) isKey(numbers string) string {
 	return fmt.Sprintf(`(SELECT pg_catalog.bool_and((attnum = ANY (%s)) = (attname IN (%s))) FROM pg_catalog.pg_attribute WHERE attrelid = %s)`,
@@ -147,7 +153,7 @@ func (t *target) checkIndex(ctx context.Context) error {
 	}
 	found, err := t.holds(ctx, `EXISTS (SELECT FROM pg_catalog.pg_index
 		WHERE indrelid = %s AND indisunique AND indisvalid AND indimmediate AND indpred IS NULL AND indexprs IS NULL AND %s)`,
-		t.oid, t.isKey("(indkey::int2[])[0:indnkeyatts - 1]"))
+		t.oid, t.isKey(indexedColumns))
 	if err != nil || found {
 		return err
 	}

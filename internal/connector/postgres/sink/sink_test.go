@@ -14,6 +14,8 @@ func TestSink(t *testing.T) {
 	for name, test := range map[string]func(*ends){
 		"view":                 aViewIsKeptEqual,
 		"null keys":            nullKeysOfAnExistingTable,
+		"respelled key":        aKeyThatIsWrittenAnewIsUpdated,
+		"coarse key":           aKeyThatMergesRowsIsRefused,
 		"diffs":                withoutAKeyChangesAreAppended,
 		"last row":             theLastRowOfAKeyWins,
 		"types":                everyTypeRoundTrips,
@@ -64,6 +66,34 @@ func nullKeysOfAnExistingTable(e *ends) {
 	e.arrives("TABLE t ORDER BY 1", "1|1|new\n9|9|other\nNULL|1|old")
 	e.SQL("DELETE FROM t")
 	e.arrives("TABLE t", "9|9|other")
+}
+
+func aKeyThatIsWrittenAnewIsUpdated(e *ends) {
+	e.SQL("CREATE TABLE t (id numeric, span interval, v int); INSERT INTO t VALUES (1.0, '1 day', 1), (2.0, NULL, 1);" + e.sink("t", "table = 't', key = 'id, span'"))
+	for _, change := range []string{"v = 1", "id = id * 1.00, v = 2", "span = span - '1 day' + '24 hours'"} {
+		e.SQL("UPDATE t SET " + change)
+		e.agree("TABLE t ORDER BY 1")
+	}
+}
+
+func aKeyThatMergesRowsIsRefused(e *ends) {
+	e.pg.SQL(`CREATE EXTENSION citext; CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+		CREATE DOMAIN cents AS numeric(9,2); CREATE TYPE mood AS ENUM ('ok')`)
+	create := func(ours, theirs string) string {
+		e.pg.SQL("DROP TABLE IF EXISTS t; CREATE TABLE t (k " + theirs + " PRIMARY KEY)")
+		return "CREATE TABLE t (k " + ours + ");" + e.sink("t", "table = 't', key = 'k'")
+	}
+	for _, pair := range [][2]string{{"text", "citext"}, {"text", "char(3)"}, {"text", "int"}, {"numeric", "cents"}, {"numeric", "text"}, {"float8", "real"},
+		{"bigint", "float8"}, {"timestamp", "date"}, {"timestamptz", "timestamptz(0)"}, {"timestamptz", "timestamp"}, {"text[]", "citext[]"}} {
+		e.Refuse(create(pair[0], pair[1]), "42804", "does not tell values apart")
+	}
+	e.Refuse(create("text", "text COLLATE blind"), "42804", "collation blind")
+	indexed := create("text", "text")
+	e.pg.SQL("CREATE UNIQUE INDEX ON t (k COLLATE blind)")
+	e.Refuse(indexed, "42804", "collation blind")
+	for _, pair := range [][2]string{{"text", "mood"}, {"text", `varchar(9) COLLATE "C"`}, {"bigint", "int"}, {"int", "cents"}, {"uuid", "text"}, {"timestamp(3)", "timestamp"}} {
+		e.SQL("BEGIN;" + create(pair[0], pair[1]) + "ROLLBACK")
+	}
 }
 
 func withoutAKeyChangesAreAppended(e *ends) {
@@ -125,7 +155,7 @@ func anExistingTableIsFilledByName(e *ends) {
 		CREATE TABLE t (serial int GENERATED ALWAYS AS IDENTITY, code short, m mood, k numeric(3,1) PRIMARY KEY) PARTITION BY HASH (k);
 		CREATE TABLE part PARTITION OF t FOR VALUES WITH (MODULUS 1, REMAINDER 0)`)
 	e.dsn += " options=-csearch_path=first,public"
-	e.SQL("CREATE TABLE t (k numeric, m text, code text); INSERT INTO t VALUES (1.26, 'glad', 'abc');" + e.sink("t", "table = 'T', key = 'k'"))
+	e.SQL("CREATE TABLE t (k numeric(5,1), m text, code text); INSERT INTO t VALUES (1.26, 'glad', 'abc');" + e.sink("t", "table = 'T', key = 'k'"))
 	e.arrives("TABLE t", "1|abc|glad|1.3")
 	e.SQL("DELETE FROM t")
 	e.arrives("TABLE t", "")

@@ -32,14 +32,13 @@ func (s statements) name(i int) string { return connect.Identifier(s.filled[i].n
 
 func (s statements) value(i int) string { return fmt.Sprintf("given.c%d::%s", i, s.filled[i].plain) }
 
-// sameKey compares the key as the table would store it, which may be rounded.
 func (s statements) sameKey(nulls nullPattern) string {
 	return join(lists.UpTo[int](len(nulls)), " AND ", func(place int) string {
 		i := s.spec.Key[place]
 		if nulls[place] == isNull {
 			return "stored." + s.name(i) + " IS NULL"
 		}
-		return fmt.Sprintf("stored.%s = given.c%d::%s", s.name(i), i, s.filled[i].declared)
+		return "stored." + s.name(i) + " = " + s.value(i)
 	})
 }
 
@@ -50,7 +49,7 @@ func (s statements) delete(nulls nullPattern) string {
 
 // upsert takes all the columns.
 func (s statements) upsert(nulls nullPattern) string {
-	all, values := s.allColumns(), s.valueColumns()
+	all, values := s.allColumns(), s.updatedColumns(s.filled)
 	insert := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s", s.table(), s.names(all), join(all, ", ", s.value), s.given(all))
 	if !nulls.any() {
 		action := "NOTHING"
