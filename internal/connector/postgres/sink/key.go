@@ -17,7 +17,7 @@ import (
 func (t *target) checkKeyTypes(filled []column) error {
 	for _, i := range t.spec.Key {
 		c, ours := filled[i], t.spec.Columns[i].Type
-		if !keepsEquality(ours, c.base) && !(c.isEnum && ours.IsString()) {
+		if !keepsEquality(ours, c.base) && (!c.isEnum || !ours.IsString()) {
 			return sqlerr.New(sqlerr.DatatypeMismatch, `key column "%s" of table %s has type %s, which does not tell values apart as %s does`, c.name, t.shown(), c.declared, ours).
 				WithDetail("Rows with different keys could overwrite each other.").
 				WithHint("Cast the key in a view, or run there: ALTER TABLE %s ALTER COLUMN %s TYPE %s USING %[2]s::text::%[3]s;", t.shown(), sqlfront.QuoteIdentifier(c.name), typeName(ours))
