@@ -73,8 +73,9 @@ func TestLoadKeepsTheTypesOfParquet(t *testing.T) {
 		c.query(t, "DROP STREAM IF EXISTS s")
 		printed, err := server.load(bounded(t), source, load.Options{Create: true})
 		check(t, err)
-		expect(t, printed[strings.Index(printed, "CREATE"):],
-			"CREATE STREAM s (\n  shop_code text,\n  at timestamptz,\n  price numeric(5,2),\n  until date,\n  tags real[]\n) WITH (event_time = 'at', slack = '30 seconds');\n")
+		_, created, _ := strings.Cut(printed, "CREATE ")
+		expect(t, created,
+			"STREAM s (\n  shop_code text,\n  at timestamptz,\n  price numeric(5,2),\n  until date,\n  tags real[]\n) WITH (event_time = 'at', slack = '30 seconds');\n")
 		expect(t, c.query(t, "COPY s TO STDOUT"), "Total\t2026-01-02 10:00:30+00\t1.10\tinfinity\t{1.5,NULL,NaN}\n007\t2026-01-02 10:00:00+00\t\\N\t\\N\t\\N\nCOPY 2\n")
 	}
 

@@ -16,8 +16,10 @@ import (
 const (
 	// MaxCount is how many rejects the list keeps.
 	MaxCount = 10_000
-	// MaxText is how much it keeps of each of their texts, and MaxMessageBytes of a message that a source has received.
-	MaxText, MaxMessageBytes = 8 << 10, 17 << 20
+	// MaxText is how much it keeps of each of their texts.
+	MaxText = 8 << 10
+	// MaxMessageBytes is how much it keeps of a message that a source has received.
+	MaxMessageBytes = 17 << 20
 	// maxBytes bounds all the text.
 	maxBytes = 32 << 20
 	// saveInterval is the least time between two saves that nobody has asked for.

@@ -150,7 +150,7 @@ func (f *fetcher) fetch(ctx context.Context, wait time.Duration, answer *fetched
 	answer.size += answer.expanded + cap(answer.records)*int(unsafe.Sizeof(kgo.Record{}))
 	// The broker fills its answer in the order of the request, so the partitions that have had a turn go last.
 	waiting := slices.DeleteFunc(slices.Clone(f.ids), func(id partitionID) bool { return moved[id] })
-	f.ids = append(waiting, slices.DeleteFunc(f.ids, func(id partitionID) bool { return !moved[id] })...)
+	f.ids = slices.Concat(waiting, slices.DeleteFunc(f.ids, func(id partitionID) bool { return !moved[id] }))
 	return nil
 }
 

@@ -52,18 +52,25 @@ func (c *changes) step(limit int64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	position, failure := c.firstSound(cmp.Or(stamp.Position, limit), limit)
-	if c.block(cmp.Or(failure, c.keys.violation(c.job.Spec()))); !ok || failure != nil {
+	position, isSound := c.awaitSound(cmp.Or(stamp.Position, limit), limit)
+	if !ok || !isSound {
 		return false, nil
 	}
 	c.time = stamp.Time
 	if err := c.readThrough(position, c.gather); err != nil {
 		return false, err
 	}
-	if c.keys.violation(c.job.Spec()) != nil {
+	if c.keys.haveRepeats() {
 		return true, nil
 	}
 	return true, c.sendNet()
+}
+
+// awaitSound is firstSound that shows in the sink's status why it cannot go on.
+func (c *changes) awaitSound(position, limit int64) (_ int64, found bool) {
+	position, cause := c.firstSound(position, limit)
+	c.block(cmp.Or(cause, c.keys.violation(c.job.Spec())))
+	return position, cause == nil
 }
 
 // firstSound finds the first position, from one on, at which the relation can be read. If there is none up to a limit, it says why.
@@ -111,9 +118,8 @@ func (c *changes) start(limit int64) (bool, error) {
 		return false, nil
 	}
 	if c.initial {
-		var failure error
-		position, failure = c.firstSound(position, limit)
-		if c.block(failure); failure != nil {
+		var isSound bool
+		if position, isSound = c.awaitSound(position, limit); !isSound {
 			return false, nil
 		}
 	}
@@ -124,7 +130,7 @@ func (c *changes) start(limit int64) (bool, error) {
 		}
 	}
 	switch {
-	case c.keys.violation(c.job.Spec()) != nil: // even after SINCE NOW, since no change could say which row of a key remains
+	case c.keys.haveRepeats(): // even after SINCE NOW, since no change could say which row of a key remains
 		return true, c.eachHeld(c.addToNet)
 	case !c.initial:
 		return true, nil

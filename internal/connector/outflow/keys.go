@@ -54,9 +54,11 @@ func (k *keyCounts) size() int {
 	return k.bytes
 }
 
+func (k *keyCounts) haveRepeats() bool { return k != nil && k.repeated > 0 }
+
 // violation is the error for a key that is not unique at present, or nil.
 func (k *keyCounts) violation(spec *driver.Spec) error {
-	if k == nil || k.repeated == 0 {
+	if !k.haveRepeats() {
 		return nil
 	}
 	key := strings.Join(lists.Map(spec.Key, func(i int) string { return spec.Columns[i].Name }), ", ")
