@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	clientID = "aurora-sql"
 	// retryTime is how long the library may retry a request. It is short, since the server shows an outage and tries again.
 	retryTime = 3 * time.Second
 	// A broker that is busy with the last step is asked again at this interval, for up to settleTime. Like all limits on the
@@ -38,8 +39,14 @@ func connect(ctx context.Context, spec *driver.Spec, more ...kgo.Opt) (*client, 
 	if err != nil {
 		return nil, err
 	}
-	c, err := kgo.NewClient(slices.Concat(s.security, more, []kgo.Opt{
-		kgo.WithContext(ctx), kgo.SeedBrokers(s.brokers...), kgo.ClientID("aurora-sql"), kgo.DisableClientMetrics(),
+	if s.tls != nil {
+		more = append(more, kgo.DialTLSConfig(s.tls))
+	}
+	if s.mechanism != nil {
+		more = append(more, kgo.SASL(s.mechanism))
+	}
+	c, err := kgo.NewClient(slices.Concat(more, []kgo.Opt{
+		kgo.WithContext(ctx), kgo.SeedBrokers(s.brokers...), kgo.ClientID(clientID), kgo.DisableClientMetrics(),
 		kgo.DialTimeout(driver.ConnectTimeout / 2), kgo.RetryTimeout(retryTime), kgo.MetadataMinAge(100 * time.Millisecond),
 	})...)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
@@ -26,9 +25,13 @@ type attempt struct {
 // hasCommitted looks for an attempt's record among the committed ones.
 func (c *client) hasCommitted(ctx context.Context, rt driver.Runtime, found layout, a *attempt) (bool, error) {
 	id := partitionID{c.topics[0], a.Partition}
-	f := &fetcher{client: c, rt: rt, leader: found[id].leader, layout: found, ids: []partitionID{id}, next: map[partitionID]int64{id: a.Offset}}
-	answer := &fetched{decompressor: c.OptValue(kgo.WithDecompressor).(kgo.Decompressor)}
-	switch err := f.fetch(ctx, 0, answer); {
+	f := &fetcher{client: c, rt: rt, layout: found, ids: []partitionID{id}, next: map[partitionID]int64{id: a.Offset}}
+	if err := f.dial(ctx); err != nil {
+		return false, err
+	}
+	defer f.conn.close()
+	var answer fetched
+	switch err := f.fetch(0, &answer); {
 	case errors.Is(err, kerr.OffsetOutOfRange):
 		rt.Warn(sqlerr.New(sqlerr.Warning, "Kafka has neither the sink's position nor its last records, so the rows of one transaction may be sent twice"))
 		return false, nil
@@ -37,6 +40,6 @@ func (c *client) hasCommitted(ctx context.Context, rt driver.Runtime, found layo
 	case f.next[id] == a.Offset:
 		return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "an open transaction in %s hides whether the sink's last one committed", id)
 	}
-	records := answer.parts[0].records
-	return len(records) > 0 && records[0].Offset == a.Offset, nil
+	batches := answer.parts[0].batches
+	return len(batches) > 0 && batches[0].FirstOffset <= a.Offset, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -21,10 +20,10 @@ const (
 	// fetchWait is how long a broker may hold a request for which it has no records.
 	fetchWait = 500 * time.Millisecond
 	// A request asks for so many bytes in all, and of each partition. The broker exceeds them to send a larger first batch.
-	fetchBytes, partitionBytes = 8 << 20, 1 << 20
-	// expandedBytes and expandedRecords are how much of one answer is decompressed. The rest is fetched again.
-	expandedBytes, expandedRecords = 32 << 20, 200_000
-	readCommitted                  = 1
+	fetchBytes, partitionBytes = 8 << 20, 2 << 20
+	// expandedBytes is how much of one answer is decompressed. The rest is fetched again.
+	expandedBytes = 32 << 20
+	readCommitted = 1
 )
 
 // fetched is one broker's answer. Each fetcher has two, so it can fill one while the source reads the other.
@@ -32,60 +31,45 @@ type fetched struct {
 	leader   int32
 	parts    []fetchedPart
 	answered time.Time
-	size     int           // the memory that it takes, roughly
+	buffer   []byte        // which the parts refer to
 	expanded int           // the bytes that have been decompressed
 	free     chan *fetched // where it goes back to
-
-	decompressor kgo.Decompressor
-	records      []kgo.Record // the memory of the parts' records, which is reused
 }
 
 type fetchedPart struct {
 	id        partitionID
-	records   []*kgo.Record // the committed ones
+	batches   []recordBatch // the committed ones, decompressed
 	next, end int64
 }
-
-// GetRecords implements kgo.PoolRecords.
-func (f *fetched) GetRecords(n int) []kgo.Record {
-	if cap(f.records)-len(f.records) < n {
-		f.records = make([]kgo.Record, 0, max(n, 2*cap(f.records)))
-	}
-	start := len(f.records)
-	f.records = f.records[:start+n]
-	return f.records[start : start+n : start+n]
-}
-
-// PutRecords implements kgo.PoolRecords. They are all reclaimed at once instead.
-func (*fetched) PutRecords([]kgo.Record) {}
-
-// Decompress implements kgo.Decompressor. The library keeps what it has read of a partition before an error here.
-func (f *fetched) Decompress(compressed []byte, codec kgo.CompressionCodecType) ([]byte, error) {
-	if f.expanded >= expandedBytes || len(f.records) >= expandedRecords {
-		return nil, errEnough
-	}
-	data, err := f.decompressor.Decompress(compressed, codec)
-	f.expanded += len(data)
-	return data, err
-}
-
-var errEnough = errors.New("enough has been decompressed for now")
 
 // fetcher reads the partitions that one broker leads.
 type fetcher struct {
 	*client
 	rt     driver.Runtime
-	leader int32
 	layout layout
 	ids    []partitionID
 	next   map[partitionID]int64
+	conn   *leader
+}
+
+// mostExpanded is the most that a batch may expand to.
+func (f *fetcher) mostExpanded() int { return f.OptValue(kgo.MaxDecompressBatchBytes).(int) }
+
+// dial connects to the leader. The caller closes f.conn.
+func (f *fetcher) dial(ctx context.Context) (err error) {
+	f.conn, err = f.dialLeader(ctx, f.layout[f.ids[0]].address, f.mostExpanded()+100<<20)
+	return f.explain(fmt.Sprint("reach the leader of ", f.ids[0]), err)
 }
 
 // run sends each answer on, until something fails.
 func (f *fetcher) run(ctx context.Context, answers chan<- *fetched) error {
+	if err := f.dial(ctx); err != nil {
+		return err
+	}
+	defer f.conn.close()
 	free := make(chan *fetched, 2)
 	for range cap(free) {
-		free <- &fetched{leader: f.leader, free: free, decompressor: f.OptValue(kgo.WithDecompressor).(kgo.Decompressor)}
+		free <- &fetched{leader: f.layout[f.ids[0]].leader, free: free}
 	}
 	for wait := time.Duration(0); ; wait = fetchWait { // the first answer, which comes at once, finds the empty partitions
 		var answer *fetched
@@ -94,7 +78,7 @@ func (f *fetcher) run(ctx context.Context, answers chan<- *fetched) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		if err := f.fetch(ctx, wait, answer); err != nil {
+		if err := f.fetch(wait, answer); err != nil {
 			return err
 		}
 		select {
@@ -107,8 +91,8 @@ func (f *fetcher) run(ctx context.Context, answers chan<- *fetched) error {
 
 func (f *fetcher) request(wait time.Duration) *kmsg.FetchRequest {
 	request := kmsg.NewPtrFetchRequest()
-	request.ReplicaID, request.SessionEpoch, request.IsolationLevel = -1, -1, readCommitted // a consumer, with no session
-	request.MaxWaitMillis, request.MinBytes, request.MaxBytes = int32(wait.Milliseconds()), 1, fetchBytes
+	request.Version, request.ReplicaID, request.SessionEpoch = f.conn.fetchVersion, -1, -1 // a consumer, with no session
+	request.MaxWaitMillis, request.MinBytes, request.MaxBytes, request.IsolationLevel = int32(wait.Milliseconds()), 1, fetchBytes, readCommitted
 	for _, id := range f.ids {
 		if last := len(request.Topics) - 1; last < 0 || request.Topics[last].Topic != id.topic {
 			request.Topics = append(request.Topics, kmsg.FetchRequestTopic{Topic: id.topic, TopicID: f.layout[id].topicID})
@@ -121,17 +105,16 @@ func (f *fetcher) request(wait time.Duration) *kmsg.FetchRequest {
 	return request
 }
 
-func (f *fetcher) fetch(ctx context.Context, wait time.Duration, answer *fetched) error {
-	request := f.request(wait)
-	response, err := request.RequestWith(ctx, f.Broker(int(f.leader)))
+func (f *fetcher) fetch(wait time.Duration, answer *fetched) error {
+	request, response := f.request(wait), kmsg.NewPtrFetchResponse()
+	err := f.conn.exchange(request, response, &answer.buffer)
 	if err == nil {
 		err = kerr.ErrorForCode(response.ErrorCode)
 	}
 	if err != nil {
 		return f.explain("fetch from Kafka", err)
 	}
-	clear(answer.records)
-	answer.parts, answer.records, answer.size, answer.expanded, answer.answered = answer.parts[:0], answer.records[:0], 0, 0, time.Now()
+	answer.parts, answer.expanded, answer.answered = nil, 0, time.Now()
 	moved := map[partitionID]bool{}
 	for _, topic := range response.Topics {
 		// A newer answer names its topics only by their ids.
@@ -139,58 +122,62 @@ func (f *fetcher) fetch(ctx context.Context, wait time.Duration, answer *fetched
 			topic.Topic = request.Topics[i].Topic
 		}
 		for i := range topic.Partitions {
-			id := partitionID{topic.Topic, topic.Partitions[i].Partition}
-			before := f.next[id]
-			if err := f.parse(id, &topic.Partitions[i], answer); err != nil {
+			part := fetchedPart{id: partitionID{topic.Topic, topic.Partitions[i].Partition}, end: topic.Partitions[i].HighWatermark}
+			if err := f.parse(&topic.Partitions[i], &part, answer); err != nil {
 				return err
 			}
-			moved[id], answer.size = f.next[id] > before, answer.size+len(topic.Partitions[i].RecordBatches)
+			moved[part.id], f.next[part.id], answer.parts = part.next > f.next[part.id], part.next, append(answer.parts, part)
 		}
 	}
-	answer.size += answer.expanded + cap(answer.records)*int(unsafe.Sizeof(kgo.Record{}))
 	// The broker fills its answer in the order of the request, so the partitions that have had a turn go last.
 	waiting := slices.DeleteFunc(slices.Clone(f.ids), func(id partitionID) bool { return moved[id] })
 	f.ids = slices.Concat(waiting, slices.DeleteFunc(f.ids, func(id partitionID) bool { return !moved[id] }))
 	return nil
 }
 
-func (f *fetcher) parse(id partitionID, raw *kmsg.FetchResponseTopicPartition, answer *fetched) error {
-	from, asked := f.next[id]
+// parse finds the committed batches of one partition.
+func (f *fetcher) parse(raw *kmsg.FetchResponseTopicPartition, part *fetchedPart, answer *fetched) error {
+	from, asked := f.next[part.id]
 	if !asked {
-		return sqlerr.New(sqlerr.ProtocolViolation, "the broker has sent %s, which was not asked for", id)
+		return sqlerr.New(sqlerr.ProtocolViolation, "the broker has sent %s, which was not asked for", part.id)
 	}
-	options := kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted(), Topic: id.topic, Partition: id.number, Pools: []kgo.Pool{answer}}
-	parsed, next := kgo.ProcessFetchPartition(options, raw, answer, nil)
-	switch {
-	case parsed.Err == nil || errors.Is(parsed.Err, errEnough):
-	case raw.ErrorCode != 0:
-		return f.explain(fmt.Sprint("read ", id), parsed.Err)
-	case len(parsed.Records) > 0: // the batch that cannot be read will come first in the next answer
-	default:
-		cause := parsed.Err.Error()
-		if errors.Is(parsed.Err, kgo.ErrMaxDecompress) {
-			cause = "it expands to more than " + bytesize.Format(int64(f.OptValue(kgo.MaxDecompressBatchBytes).(int))) + ", which max_message_size can raise"
-		}
-		if err := driver.Gap(f.rt, "the batch at offset %d of %s cannot be read: %s", next, id, cause); err != nil {
-			return err
-		}
-		next = afterBatch(raw.RecordBatches, next)
+	if err := kerr.ErrorForCode(raw.ErrorCode); err != nil {
+		return f.explain(fmt.Sprint("read ", part.id), err)
 	}
-	f.next[id], answer.parts = next, append(answer.parts, fetchedPart{id, parsed.Records, next, raw.HighWatermark})
+	aborted := newAborts(raw.AbortedTransactions)
+	part.next = from
+	for b, err := range batchesOf(raw.RecordBatches) {
+		if answer.expanded >= expandedBytes {
+			break
+		}
+		wanted := err == nil && aborted.hasData(&b) && b.end() > from
+		if wanted && b.Attributes&codecBits != 0 {
+			b.Records, err = f.decompress(&b)
+			answer.expanded += len(b.Records)
+		}
+		switch {
+		case err == nil && wanted:
+			part.batches = append(part.batches, b)
+		case err == nil:
+		case part.next > from: // what came before it is committed first
+			return nil
+		default:
+			part.next = max(from+1, min(b.end(), part.end))
+			return unreadableBatch(f.rt, part.id, from, err)
+		}
+		part.next = max(part.next, b.end())
+	}
 	return nil
 }
 
-// afterBatch gives the offset that follows the first of some batches to reach an offset.
-func afterBatch(batches []byte, offset int64) int64 {
-	const lengthEnd = 12 // a batch's length counts from here
-	for {
-		var batch kmsg.RecordBatch
-		if batch.ReadFrom(batches) != nil || batch.Length <= 0 || lengthEnd+int(batch.Length) > len(batches) {
-			return offset + 1
-		}
-		if last := batch.FirstOffset + int64(batch.LastOffsetDelta); last >= offset {
-			return last + 1
-		}
-		batches = batches[lengthEnd+batch.Length:]
+func (f *fetcher) decompress(b *recordBatch) ([]byte, error) {
+	data, err := f.OptValue(kgo.WithDecompressor).(kgo.Decompressor).Decompress(b.Records, kgo.CompressionCodecType(b.Attributes&codecBits))
+	if errors.Is(err, kgo.ErrMaxDecompress) {
+		return nil, fmt.Errorf("it expands to more than %s, which max_message_size can raise", bytesize.Format(int64(f.mostExpanded())))
 	}
+	return data, err
+}
+
+func unreadableBatch(rt driver.Runtime, id partitionID, offset int64, cause error) error {
+	return driver.Gap(rt, "the batch at offset %d of %s cannot be read: %s", offset, id, cause)
 }

@@ -2,6 +2,7 @@
 //
 // A source keeps its offsets with its rows, and joins no consumer group. It sends its own fetch requests, because their
 // answers tell what a consumer hides: that a partition has been read to its end, and that the broker is there to say so.
+// It also reads the records where they lie in those answers, with no allocation for each.
 // A sink writes in Kafka's transactions, each of which also stores how far it has got.
 package kafka
 

@@ -1,13 +1,14 @@
 package kafka
 
 import (
+	"crypto/tls"
 	"net"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
@@ -23,7 +24,8 @@ var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 // settings are the options that sources and sinks share.
 type settings struct {
 	brokers, topics []string
-	security        []kgo.Opt
+	tls             *tls.Config    // nil for none
+	mechanism       sasl.Mechanism // nil for none
 }
 
 func validateSource(spec *driver.Spec) error {
@@ -70,7 +72,13 @@ func readSettings(options driver.Options) (s settings, err error) {
 			s.topics = append(s.topics, topic)
 		}
 	}
-	s.security, err = readSecurity(options)
+	usesTLS := options.Bool("tls")
+	if !options.Has("tls") {
+		usesTLS = slices.ContainsFunc(driver.TLSOptions, func(o driver.Option) bool { return options.Has(o.Name) })
+	}
+	if s.tls, err = options.TLS(usesTLS); err == nil {
+		s.mechanism, err = readMechanism(options)
+	}
 	return s, err
 }
 
@@ -83,30 +91,20 @@ func brokerAddress(text string) (address string, ok bool) {
 	return net.JoinHostPort(host, port), err == nil && portErr == nil && number > 0 && host != "" && !strings.ContainsAny(host, "/@ ")
 }
 
-func readSecurity(options driver.Options) (opts []kgo.Opt, err error) {
-	usesTLS := options.Bool("tls")
-	if !options.Has("tls") {
-		usesTLS = slices.ContainsFunc(driver.TLSOptions, func(o driver.Option) bool { return options.Has(o.Name) })
-	}
-	config, err := options.TLS(usesTLS)
-	if err != nil {
-		return nil, err
-	} else if config != nil {
-		opts = append(opts, kgo.DialTLSConfig(config))
-	}
+func readMechanism(options driver.Options) (sasl.Mechanism, error) {
 	mechanism, user, password := options.Text("sasl"), options.Text("user"), options.Text("password")
 	switch {
 	case mechanism == "" && (options.Has("user") || options.Has("password")):
 		return nil, driver.InvalidOption("sasl", "is needed with a user or a password").WithHint("Add sasl = 'plain', 'scram-sha-256' or 'scram-sha-512'.")
 	case mechanism == "":
-		return opts, nil
+		return nil, nil
 	case user == "" || password == "":
 		return nil, driver.InvalidOption("sasl", "needs the options user and password")
 	case mechanism == "plain":
-		return append(opts, kgo.SASL(plain.Auth{User: user, Pass: password}.AsMechanism())), nil
+		return plain.Auth{User: user, Pass: password}.AsMechanism(), nil
 	case mechanism == "scram-sha-256":
-		return append(opts, kgo.SASL(scram.Auth{User: user, Pass: password}.AsSha256Mechanism())), nil
+		return scram.Auth{User: user, Pass: password}.AsSha256Mechanism(), nil
 	default:
-		return append(opts, kgo.SASL(scram.Auth{User: user, Pass: password}.AsSha512Mechanism())), nil
+		return scram.Auth{User: user, Pass: password}.AsSha512Mechanism(), nil
 	}
 }

@@ -38,7 +38,7 @@ func runSource(ctx context.Context, in driver.Intake) (err error) {
 		return err
 	}
 	largest := max(in.Spec().Options.Bytes(driver.MaxMessageOption.Name)+partitionBytes, expandedBytes)
-	s.client, err = connect(ctx, in.Spec(), kgo.MaxDecompressBatchBytes(int(largest)), kgo.BrokerMaxReadBytes(int32(largest+100<<20)))
+	s.client, err = connect(ctx, in.Spec(), kgo.MaxDecompressBatchBytes(int(largest)))
 	if err != nil {
 		return err
 	}
@@ -107,11 +107,11 @@ func (s *source) follow(ctx context.Context) (worked bool, err error) {
 func (s *source) startFetchers(workers *driver.Group, found layout, answers chan<- *fetched) (int, error) {
 	fetchers := map[int32]*fetcher{}
 	for id, at := range found {
-		if at.leader < 0 {
+		if at.address == "" {
 			return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s has no leader", id)
 		}
 		if fetchers[at.leader] == nil {
-			fetchers[at.leader] = &fetcher{client: s.client, rt: s.in, leader: at.leader, layout: found, next: map[partitionID]int64{}}
+			fetchers[at.leader] = &fetcher{client: s.client, rt: s.in, layout: found, next: map[partitionID]int64{}}
 		}
 		f := fetchers[at.leader]
 		f.ids, f.next[id] = append(f.ids, id), s.partitions[id].Next
@@ -135,7 +135,7 @@ func (s *source) watch(ctx context.Context, known layout) error {
 
 // take commits the records of an answer, and gives it back to its fetcher.
 func (s *source) take(answer *fetched, fetchers int) error {
-	if err := s.in.Hold(int64(2 * fetchers * answer.size)); err != nil {
+	if err := s.in.Hold(int64(2 * fetchers * (cap(answer.buffer) + answer.expanded))); err != nil {
 		return err
 	}
 	for _, part := range answer.parts {
@@ -148,34 +148,42 @@ func (s *source) take(answer *fetched, fetchers int) error {
 			return err
 		}
 	}
-	answer.free <- answer
+	defer func() { answer.free <- answer }() // the batch refers to its buffer until then
 	return s.commit()
 }
 
 func (s *source) add(p *partition, part *fetchedPart) error {
 	m := &s.message
 	m.Topic, m.Partition, m.Order = p.Topic, p.Partition, p.order
-	m.Lasts = true // the library reads each answer into new memory
-	for _, r := range part.records {
-		if p.Epoch < 0 && r.Timestamp.Before(s.start.Time) { // the start was in the future
-			continue
+	m.Lasts = true
+	for i := range part.batches {
+		if err := s.addBatch(p, part.id, &part.batches[i]); err != nil {
+			return err
 		}
-		m.Key, m.Value, m.Offset, m.Timestamp, m.Headers = r.Key, r.Value, r.Offset, r.Timestamp, m.Headers[:0]
-		for _, header := range r.Headers {
-			m.Headers = append(m.Headers, driver.Header{Name: header.Key, Value: header.Value})
+	}
+	if part.next > p.Next { // past the markers of transactions, and what they aborted
+		p.Next, p.unsaved = part.next, true
+	}
+	return nil
+}
+
+func (s *source) addBatch(p *partition, id partitionID, b *recordBatch) error {
+	for m := &s.message; len(b.Records) > 0; {
+		if !b.readRecord(m) {
+			return unreadableBatch(s.in, id, b.FirstOffset, errDamaged)
+		}
+		if m.Offset < p.Next || p.Epoch < 0 && m.Timestamp.Before(s.start.Time) { // the start may have been in the future
+			continue
 		}
 		if err := s.batch.Add(m); err != nil {
 			return err
 		}
-		if p.Next, p.Last, p.Epoch, p.unsaved = r.Offset+1, r.Offset, r.LeaderEpoch, true; s.batch.Full() {
+		if p.Next, p.Last, p.Epoch, p.unsaved = m.Offset+1, m.Offset, b.PartitionLeaderEpoch, true; s.batch.Full() {
 			if err := s.commit(); err != nil {
 				return err
 			}
 			s.batch = s.in.Begin()
 		}
-	}
-	if part.next > p.Next { // past the markers of transactions, and what they aborted
-		p.Next, p.unsaved = part.next, true
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"strconv"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -34,6 +36,7 @@ func (id partitionID) String() string {
 type placement struct {
 	topicID       kadm.TopicID // zero before Kafka 2.8
 	leader, epoch int32
+	address       string // of the leader; empty if there is none
 }
 
 // layout is the partitions of some topics.
@@ -49,7 +52,10 @@ func (c *client) survey(ctx context.Context) (_ layout, missing []string, err er
 	if err != nil {
 		return nil, nil, c.explain("connect to Kafka", err)
 	}
-	found := layout{}
+	found, addresses := layout{}, map[int32]string{}
+	for _, broker := range response.Brokers {
+		addresses[broker.NodeID] = net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))
+	}
 	for _, topic := range response.Topics {
 		switch err := kerr.ErrorForCode(topic.ErrorCode); {
 		case topic.Topic == nil:
@@ -59,7 +65,7 @@ func (c *client) survey(ctx context.Context) (_ layout, missing []string, err er
 			return nil, nil, c.explain(fmt.Sprintf("describe topic %q", *topic.Topic), err)
 		default:
 			for _, p := range topic.Partitions {
-				found[partitionID{*topic.Topic, p.Partition}] = placement{topic.TopicID, p.Leader, p.LeaderEpoch}
+				found[partitionID{*topic.Topic, p.Partition}] = placement{topic.TopicID, p.Leader, p.LeaderEpoch, addresses[p.Leader]}
 			}
 		}
 	}
