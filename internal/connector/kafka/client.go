@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -76,7 +77,7 @@ func (c *client) explain(doing string, err error) error {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "could not %s: %w", doing, err)
 	}
 	lost := sqlerr.New(sqlerr.UnableToConnect, "could not %s at %s: %w", doing, strings.Join(c.brokers, ", "), err)
-	if closedAtOnce || errors.Is(err, io.EOF) {
+	if closedAtOnce || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 		return lost.WithHint("The broker may need the option tls or sasl, or may have refused the password.")
 	}
 	return lost
