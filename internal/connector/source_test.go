@@ -78,11 +78,11 @@ func TestTheWatermarkIsThatOfTheSlowestPartition(t *testing.T) {
 
 	broker.change(func(s *system) { s.withheld["slow"] = false })
 	s.Await(watermark, "20")
-	s.Expect("TABLE history.d", "0|1\n10|1")
+	s.Await("TABLE history.d", "0|1\n10|1")
 
 	s.Clock.Advance(time.Hour) // both are now at their ends, and idle
 	s.Await(watermark, "90")
-	s.Expect("TABLE history.d", "0|1\n10|1\n20|1\n50|1")
+	s.Await("TABLE history.d", "0|1\n10|1\n20|1\n50|1")
 	s.Expect("SELECT count(*) FROM aurora.rejects", "0")
 }
 

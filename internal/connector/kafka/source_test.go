@@ -74,7 +74,7 @@ func checkTransactions(t *testing.T, c *cluster) {
 	transact(4, kgo.TryAbort)
 	s.Await(watermark, "50")
 	s.Await("SELECT lag FROM aurora.connectors", "0")
-	s.Expect(stored, "1 3 50")
+	s.Await(stored, "1 3 50")
 }
 
 func TestWhereANewSourceStarts(t *testing.T) {
@@ -125,7 +125,7 @@ func TestABacklogMakesNoRowLate(t *testing.T) {
 	s.SQL(numbers + `CREATE STREAM d AS SELECT count(*) FROM s WINDOW TUMBLE (SIZE 1000);
 		CREATE SOURCE i INTO s FROM kafka WITH (` + c.with("in") + ", idle_after = '0')")
 	s.Await(watermark, "149999")
-	s.Expect("SELECT sum(count), (SELECT count(*) FROM aurora.rejects) FROM history.d", "449000|0")
+	s.Await("SELECT sum(count), (SELECT count(*) FROM aurora.rejects) FROM history.d", "449000|0")
 }
 
 func TestOffsetsAreCopiedToAGroup(t *testing.T) {
