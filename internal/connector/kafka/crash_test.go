@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"aurora-sql/conformance/testbed"
 )
@@ -79,4 +80,19 @@ func checkTurmoil(t *testing.T, c *cluster, restartBroker func()) {
 		got = append(got, string(record.Value))
 	}
 	s.Expect(`SELECT '{"n":' || n || '}' FROM history.s`, strings.Join(got, "\n"))
+}
+
+func TestLoggingInToApacheKafka(t *testing.T) {
+	t.Parallel()
+	broker := testbed.StartKafka(t, "listener.security.protocol.map=PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT", "inter.broker.listener.name=PLAINTEXT",
+		"sasl.enabled.mechanisms=PLAIN", "sasl.mechanism.inter.broker.protocol=PLAIN", "offsets.topic.num.partitions=1", "transaction.state.log.num.partitions=1",
+		`listener.name.plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username="ann" password="sesame" user_ann="sesame";`)
+	c, s := &cluster{t: t, address: broker.Address}, testbed.Start(t)
+	c.opts = []kgo.Opt{kgo.SASL(plain.Auth{User: "ann", Pass: "sesame"}.AsMechanism())}
+	c.createTopic("t", 1)
+	login := c.with("t") + ", sasl = 'plain', user = 'ann', password = "
+	s.SQL(numbers + "CREATE STREAM first (n int); INSERT INTO first VALUES (7)")
+	s.Refuse("CREATE SOURCE i INTO s FROM kafka WITH ("+login+"'wrong')", "28P01", "password")
+	s.SQL("CREATE SINK o FROM first INTO kafka WITH (" + login + "'sesame'); CREATE SOURCE i INTO s FROM kafka WITH (" + login + "'sesame')")
+	s.Await(stored, "7")
 }
