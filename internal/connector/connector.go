@@ -52,20 +52,26 @@ func newConnector(host *job.Host, holds *intake.Holds, changed func(), relation 
 	return c
 }
 
-// start begins a run. Any earlier one has been halted.
-func (c *connector) start(relation *catalog.Relation, among *catalog.Snapshot) {
+// define takes a new definition, and gives the function that begins its run. Any earlier run has been halted.
+func (c *connector) define(relation *catalog.Relation, among *catalog.Snapshot) (start func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	definition, earlier, r := relation.Connector, c.run, newRun()
+	definition := relation.Connector
 	if definition.Driver == catalog.GeneratorDriver && (c.relation == nil || !c.relation.Connector.Equal(definition)) {
 		c.generator = generator.New(c.host, definition.Generator)
 	}
-	c.relation, c.run = relation, r
+	c.relation = relation
 	c.uses = lists.Map(among.Expanded([]uint64{c.id}), func(r *catalog.Relation) uint64 { return r.ID })
 	c.paused.Store(definition.Paused)
 	attached := c.attach(among)
-	c.outcome = c.meter.Restart()
+	return func() { c.start(among, attached) }
+}
 
+func (c *connector) start(among *catalog.Snapshot, attached error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	relation, definition, earlier, r := c.relation, c.relation.Connector, c.run, newRun()
+	c.run, c.outcome = r, c.meter.Restart()
 	open := func() (*job.Job, error) {
 		if attached != nil {
 			return nil, attached

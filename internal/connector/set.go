@@ -82,6 +82,7 @@ func halt(connectors []*connector) {
 // Start runs the connectors of a catalog that are new or have been halted, and forgets those that it lacks.
 func (s *Set) Start(among *catalog.Snapshot) {
 	metadata, gone := sync.OnceValue(s.host.Metadata), map[uint64]*connector{}
+	var starts []func()
 	s.mu.Lock()
 	for _, relation := range among.Connectors() {
 		c := s.connectors[relation.ID]
@@ -91,7 +92,10 @@ func (s *Set) Start(among *catalog.Snapshot) {
 		} else if c.run.ctx.Err() == nil {
 			continue
 		}
-		c.start(relation, among)
+		starts = append(starts, c.define(relation, among))
+	}
+	for _, start := range starts { // only now, since a source must not move a watermark before the others hold it
+		start()
 	}
 	for id, c := range s.connectors {
 		if among.ByID(id) == nil {
