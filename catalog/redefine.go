@@ -66,7 +66,7 @@ func (s *Snapshot) Invalidates(planned *Snapshot, named []uint64) bool {
 func (s *Snapshot) RedefinedSince(earlier *Snapshot, position int64, named []uint64) *Relation {
 	parts := s.Expanded(named)
 	for _, r := range parts {
-		if r.Defined > position && (earlier.ByID(r.ID) != nil || earlier.Lookup(r.Name) != nil) {
+		if r.Defined > position && (earlier.ByID(r.ID) != nil || earlier.Lookup(r.Schema, r.Name) != nil) {
 			return r
 		}
 	}

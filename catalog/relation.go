@@ -37,10 +37,15 @@ const ByCommitTime = -1
 // Relation is the definition of a named object. Once in a Snapshot it is never changed.
 type Relation struct {
 	ID      uint64   `json:"id"`
+	Schema  string   `json:"schema"`
 	Name    string   `json:"name"`
 	Kind    Kind     `json:"kind"`
 	Columns []Column `json:"columns"`
+	Dropped []int    `json:"dropped,omitempty"` // the numbers of the columns that have been dropped, in order
 	Comment string   `json:"comment,omitempty"`
+	// Of is the relation of which this is a part. See Snapshot.Parts.
+	Of    uint64           `json:"of,omitempty"`
+	Index *IndexDefinition `json:"index,omitempty"`
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
 	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
@@ -76,19 +81,6 @@ type Reference struct {
 	Name string `json:"name"`
 }
 
-// Uses lists the objects that it depends on directly.
-func (r *Relation) Uses() []uint64 {
-	switch {
-	case r.Query != nil:
-		return r.Query.Uses
-	case r.RowType != nil:
-		return append(r.GenerationUses(), r.RowType.ID)
-	case r.Mirror != nil:
-		return []uint64{r.Mirror.Source}
-	}
-	return r.GenerationUses()
-}
-
 // Layout maps a relation's columns to slots, which are the columns of its rows in the log. A new query may drop or
 // reorder the relation's columns, while slots are only ever added.
 type Layout struct {
@@ -101,7 +93,7 @@ type Column struct {
 	Name    string     `json:"name"`
 	Type    types.Type `json:"type"`
 	NotNull bool       `json:"not_null,omitempty"`
-	Default string     `json:"default,omitempty"` // an expression in SQL
+	Default *Query     `json:"default,omitempty"` // its SQL is an expression
 	// Generated is set on a column that is GENERATED ALWAYS. Its SQL is an expression.
 	Generated *Query `json:"generated,omitempty"`
 	Comment   string `json:"comment,omitempty"`
@@ -157,7 +149,7 @@ const (
 	ProportionalMaxAhead = -2
 )
 
-// Query is a stored SELECT, with all that it takes to translate it to the same graph again.
+// Query is a stored SELECT or expression, with all that it takes to translate it in the same way again.
 type Query struct {
 	SQL      string      `json:"sql"`
 	TimeZone string      `json:"time_zone"`
@@ -190,6 +182,14 @@ type Query struct {
 	Kept     *KeptWindows `json:"kept,omitempty"`
 	// Failures says when the earlier generations of a materialized view could not be looked up, in order.
 	Failures []Failure `json:"failures,omitempty"`
+}
+
+// Text gives the SQL, or "" for a nil Query.
+func (q *Query) Text() string {
+	if q == nil {
+		return ""
+	}
+	return q.SQL
 }
 
 // IsStream is true of input streams and derived ones.

@@ -8,7 +8,7 @@ import (
 
 // LookupSecret finds a secret, or gives nil.
 func (s *Snapshot) LookupSecret(name string) *Relation {
-	k, _ := s.secrets.Get(name)
+	k, _ := s.secrets.Get(nameKey(PublicSchema, name))
 	return k.relation
 }
 

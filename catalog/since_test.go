@@ -17,7 +17,7 @@ func TestSinceGivesWhatChangedHoweverLongTheTrail(t *testing.T) {
 		if changed, dropped := next.Since(s); !slices.Equal(changed, []*Relation{added}) || !slices.Equal(dropped, gone) {
 			t.Fatalf("step %d: changed %v and dropped %v", id, changed, dropped)
 		}
-		if s.Lookup(added.Name) != nil || len(gone) > 0 && s.Lookup(gone[0].Name) == nil {
+		if s.Lookup(added.Schema, added.Name) != nil || len(gone) > 0 && s.Lookup(gone[0].Schema, gone[0].Name) == nil {
 			t.Fatalf("step %d has changed the snapshot before it", id)
 		}
 		s = next

@@ -17,11 +17,13 @@ import (
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares
 // most of its trees with the snapshot before, so DDL costs little more in a large catalog.
 type Snapshot struct {
-	byName     btree.Map[string, treeItem]
+	byName     btree.Map[string, treeItem] // see nameKey
 	byID       btree.Map[uint64, treeItem]
 	secrets    btree.Map[string, treeItem] // their names are apart from those of relations
 	connectors btree.Map[uint64, treeItem]
 	routines   btree.Map[string, []*Relation]
+	users      links // from each object to those that use it
+	parts      links // from each relation to its parts
 	edits      *edit
 	lastID     uint64
 	policy     *access.Policy
@@ -30,9 +32,12 @@ type Snapshot struct {
 // treeItem wraps a relation to hide its Copy method, which a B-tree would call whenever it copied a node.
 type treeItem struct{ relation *Relation }
 
-// Lookup finds a relation of schema public, or gives nil.
-func (s *Snapshot) Lookup(name string) *Relation {
-	k, _ := s.byName.Get(name)
+// nameKey joins a schema and a name by a byte that neither can have.
+func nameKey(schema, name string) string { return schema + "\x00" + name }
+
+// Lookup finds a relation of a schema, or gives nil.
+func (s *Snapshot) Lookup(schema, name string) *Relation {
+	k, _ := s.byName.Get(nameKey(schema, name))
 	return k.relation
 }
 
@@ -43,9 +48,11 @@ func (s *Snapshot) ByID(id uint64) *Relation {
 }
 
 // All lists the relations oldest first, except that each comes after those that it uses.
-func (s *Snapshot) All() []*Relation { return slices.DeleteFunc(s.Objects(), (*Relation).IsBlock) }
+func (s *Snapshot) All() []*Relation {
+	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return !r.IsStored() && r.Kind != View && !r.IsConnector() })
+}
 
-// Objects is like All, but includes the building blocks.
+// Objects is like All, but includes the objects of every other kind.
 func (s *Snapshot) Objects() []*Relation { return s.inOrder(s.byID.Keys()) }
 
 // inOrder lists some relations, whose ids ascend, and all that they use.
@@ -69,11 +76,11 @@ func (s *Snapshot) inOrder(ids []uint64) []*Relation {
 	return all
 }
 
-// With returns a snapshot in which relations are added, or replace those of the same names.
+// With returns a snapshot in which relations are added, or replace those of the same ids.
 func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	next := *s // first, since Copy writes to its receiver
 	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
-	next.secrets = *next.secrets.Copy()
+	next.secrets, next.users, next.parts = *next.secrets.Copy(), *next.users.Copy(), *next.parts.Copy()
 	for _, r := range relations {
 		next.add(r)
 	}
@@ -86,7 +93,15 @@ func (s *Snapshot) add(r *Relation) {
 		s.remove(old)
 	}
 	s.noteEdit(r.ID)
-	s.namesOf(r).Set(r.Name, treeItem{r})
+	if !r.IsConstraint() {
+		s.namesOf(r).Set(nameKey(r.Schema, r.Name), treeItem{r})
+	}
+	for _, used := range r.Uses() {
+		s.users.Set(link(used, r.ID), r.ID)
+	}
+	if r.Of != 0 {
+		s.parts.Set(link(r.Of, r.ID), r.ID)
+	}
 	s.byID.Set(r.ID, treeItem{r})
 	if s.lastID = max(s.lastID, r.ID); r.IsConnector() {
 		s.connectors.Set(r.ID, treeItem{r})
@@ -100,7 +115,13 @@ func (s *Snapshot) add(r *Relation) {
 
 func (s *Snapshot) remove(r *Relation) {
 	s.noteEdit(r.ID)
-	s.namesOf(r).Delete(r.Name)
+	if named, _ := s.namesOf(r).Get(nameKey(r.Schema, r.Name)); named.relation != nil && named.relation.ID == r.ID {
+		s.namesOf(r).Delete(nameKey(r.Schema, r.Name))
+	}
+	for _, used := range r.Uses() {
+		s.users.Delete(link(used, r.ID))
+	}
+	s.parts.Delete(link(r.Of, r.ID))
 	s.byID.Delete(r.ID)
 	if s.connectors.Delete(r.ID); r.Routine == nil {
 		return
@@ -115,36 +136,9 @@ func (s *Snapshot) remove(r *Relation) {
 func (s *Snapshot) Without(relations []*Relation) *Snapshot {
 	next := s.With()
 	for _, r := range relations {
-		next.remove(r)
+		if present := next.ByID(r.ID); present != nil {
+			next.remove(present)
+		}
 	}
 	return next
-}
-
-// Upstream gives, by id, all that some relations use, directly or not.
-func (s *Snapshot) Upstream(relations []*Relation) map[uint64]*Relation {
-	used := map[uint64]*Relation{}
-	for queue := slices.Clone(relations); len(queue) > 0; queue = queue[1:] {
-		for _, id := range queue[0].Uses() {
-			if r := s.ByID(id); r != nil && used[id] == nil {
-				used[id], queue = r, append(queue, r)
-			}
-		}
-	}
-	return used
-}
-
-// Dependents lists the other relations that use any of the given ones, directly or not, in the order of All.
-func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
-	used := map[uint64]bool{}
-	for _, r := range relations {
-		used[r.ID] = true
-	}
-	var dependents []*Relation
-	for _, r := range s.Objects() {
-		if !used[r.ID] && slices.ContainsFunc(r.Uses(), func(id uint64) bool { return used[id] }) {
-			used[r.ID] = true
-			dependents = append(dependents, r)
-		}
-	}
-	return dependents
 }

@@ -17,7 +17,8 @@
 //	checkpoint, backpressure  files of state; slowing writers
 //	reach, rejects            how far back a graph's results depend on its input; skipped rows
 //	fence                     shielding boxes from watermarks that go back
-//	schedule, notify          the pool of workers; signals and locks
+//	lock                      the locks that transactions wait for
+//	schedule, notify          the pool of workers; signals and mutexes
 //
 // Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
 // those of shared scans, indexes and sets of keys.

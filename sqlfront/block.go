@@ -145,7 +145,7 @@ func (c *cursor) superboxParameter() (p Parameter, err error) {
 	if err != nil {
 		return p, err
 	}
-	if p.Column, err = c.column(node.GetCreateStmt().TableElts[0], whole); err == nil && (p.NotNull || p.Generated != nil || p.Key != nil || p.IsPort && p.Default != nil) {
+	if p.Column, err = c.column(node.GetCreateStmt().TableElts[0], whole); err == nil && (p.NotNull || p.Generated != nil || p.Collation != nil || len(p.Constraints) > 0 || p.IsPort && p.Default != nil) {
 		err = sqlerr.Unsupported("a constraint on a parameter, or a default for a port,").At(p.Location)
 	}
 	if p.IsPort && c.empty() {

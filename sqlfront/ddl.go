@@ -105,14 +105,15 @@ func (c *cursor) inputStream(stream *CreateStream) error {
 	stream.OfType = table.OfTypename
 	definitions := c.items(span{from + 1, c.from - 1})
 	for i, element := range table.TableElts {
+		if constraint := element.GetConstraint(); constraint != nil {
+			stream.Constraints = append(stream.Constraints, c.constraint(constraint, definitions[i]))
+			continue
+		}
 		column, err := c.column(element, definitions[i])
 		if err != nil {
 			return err
 		}
-		if column.Key != nil {
-			return errKeyOnStream(column.Key)
-		}
-		stream.Columns = append(stream.Columns, column)
+		stream.Columns, stream.Constraints = append(stream.Columns, column), append(stream.Constraints, column.Constraints...)
 	}
 	if stream.Options, err = c.withOptions(); err != nil {
 		return err
@@ -146,140 +147,6 @@ func (c *cursor) definingQuery(into *CreateStream) (err error) {
 		}
 	}
 	into.Query, err = c.query(c.span)
-	return err
-}
-
-// column converts the definition of a column, whose tokens are s.
-func (p *parser) column(node *pg.Node, s span) (Column, error) {
-	definition := node.GetColumnDef()
-	switch {
-	case definition == nil:
-		return Column{}, sqlerr.Unsupported("this constraint, or LIKE,").At(p.location(s.from))
-	case definition.CollClause != nil, definition.Compression != "", definition.StorageName != "", definition.Fdwoptions != nil:
-		return Column{}, sqlerr.Unsupported("COLLATE, COMPRESSION, STORAGE or OPTIONS on a column").At(definition.Location)
-	}
-	column := Column{Name: definition.Colname, Type: definition.TypeName, Location: definition.Location}
-	nullable := false
-	for i, node := range definition.Constraints {
-		switch constraint := node.GetConstraint(); constraint.Contype {
-		case pg.ConstrType_CONSTR_NULL:
-			nullable = true
-		case pg.ConstrType_CONSTR_NOTNULL:
-			column.NotNull = true
-		case pg.ConstrType_CONSTR_DEFAULT:
-			if column.Default != nil {
-				return column, sqlerr.New(sqlerr.SyntaxError, `multiple default values specified for column "%s"`, column.Name).
-					At(constraint.Location)
-			}
-			column.Default, column.DefaultText = constraint.RawExpr, p.defaultText(s, definition.Constraints[i+1:])
-		case pg.ConstrType_CONSTR_GENERATED:
-			if column.Generated != nil {
-				return column, sqlerr.New(sqlerr.SyntaxError, `multiple generation clauses specified for column "%s"`, column.Name).
-					At(constraint.Location)
-			}
-			column.Generated, column.GeneratedText = constraint.RawExpr, p.generatedText(s, constraint)
-		case pg.ConstrType_CONSTR_PRIMARY:
-			var err error
-			if column.Key, err = primaryKey(constraint, column.Key); err != nil {
-				return column, err
-			}
-			column.Key.Columns = []string{column.Name}
-		default:
-			return column, errConstraint(constraint)
-		}
-		if column.Default != nil && column.Generated != nil {
-			return column, sqlerr.New(sqlerr.SyntaxError, `both default and generation expression specified for column "%s"`, column.Name).
-				At(node.GetConstraint().Location)
-		}
-	}
-	if nullable && column.NotNull {
-		return column, sqlerr.New(sqlerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s"`, column.Name).
-			At(column.Location)
-	}
-	return column, nil
-}
-
-// defaultText returns what stands between a column's DEFAULT and its later constraints.
-func (p *parser) defaultText(column span, later []*pg.Node) string {
-	text := span{p.find(column, "default") + 1, column.to}
-	for len(later) > 0 && p.location(text.to-1) >= later[0].GetConstraint().Location {
-		text.to--
-	}
-	return p.source(text).Text
-}
-
-// generatedText returns what stands in the parentheses of a column's GENERATED ALWAYS AS.
-func (p *parser) generatedText(column span, constraint *pg.Constraint) string {
-	c := cursor{p, column}
-	for !c.empty() && (p.location(c.from) < constraint.Location || !c.at("(")) {
-		c.from++
-	}
-	inside, _ := c.acceptGroup()
-	return p.source(inside).Text
-}
-
-// alter reads what follows ALTER in the statement s.
-func (c *cursor) alter(s span) (_ Statement, err error) {
-	kind := c.objectKind()
-	if kind == "" {
-		return c.general(s)
-	}
-	alter := &Alter{Source: c.source(s), Kind: kind, IfExists: c.accept("if", "exists")}
-	if alter.Name, err = c.relation(); err != nil {
-		return nil, err
-	}
-	if c.accept("owner", "to") {
-		node, err := c.parseAs("ALTER SCHEMA stream OWNER TO", c.span, "")
-		return &AlterOwner{alter.Source, kind, alter.Name, alter.IfExists, node.GetAlterOwnerStmt().GetNewowner()}, err
-	}
-	if kind == Secret {
-		return c.setSecret(&SetSecret{Source: alter.Source, Name: alter.Name, IfExists: alter.IfExists})
-	}
-	if kind == Superbox {
-		return nil, sqlerr.Unsupported("this form of ALTER SUPERBOX").At(c.location(c.from)).WithHint("Use CREATE OR REPLACE SUPERBOX.")
-	}
-	if kind == View {
-		return c.general(s)
-	}
-	if kind.IsConnector() {
-		return alter, c.alterConnector(alter)
-	}
-	if alter.Resume = c.accept("resume"); alter.Resume {
-		return alter, c.finish()
-	}
-	for _, action := range c.items(c.span) {
-		if err := c.alterAction(action, alter); err != nil {
-			return nil, err
-		}
-	}
-	return alter, nil
-}
-
-func (p *parser) alterAction(s span, alter *Alter) error {
-	if c := (cursor{p, s}); c.at("set", "(") {
-		c.from++
-		options, err := c.options()
-		if err != nil {
-			return err
-		}
-		alter.Set = append(alter.Set, options...)
-		return c.finish()
-	}
-	node, err := p.parseAs("ALTER TABLE ONLY (stream)", s, "")
-	if err != nil {
-		return err
-	}
-	commands := node.GetAlterTableStmt().GetCmds()
-	if len(commands) != 1 || commands[0].GetAlterTableCmd().Subtype != pg.AlterTableType_AT_AddColumn || alter.Kind != Stream {
-		return sqlerr.Unsupported("this form of ALTER %s", alter.Kind).
-			WithHint("ALTER takes SET (option = value), OWNER TO or RESUME, and ALTER STREAM also ADD COLUMN.").At(p.location(s.from))
-	}
-	command := commands[0].GetAlterTableCmd()
-	column, err := p.column(command.Def, s)
-	if column.Key != nil {
-		return errKeyOnStream(column.Key)
-	}
-	alter.Add = append(alter.Add, AddColumn{Column: column, IfNotExists: command.MissingOk})
 	return err
 }
 

@@ -193,7 +193,7 @@ func show(statement Statement) string {
 	case *CreateView:
 		return fmt.Sprint("view ", s.Materialized, s.ColumnNames, showOptions(s.Options), " ", s.Query.Text)
 	case *Alter:
-		return fmt.Sprint("alter ", s.IfExists, showOptions(s.Set), " ", s.Add[0].Name, " ", s.Add[0].DefaultText)
+		return fmt.Sprint("alter ", s.IfExists, showOptions(s.Set), " ", s.Actions[0].Column.Name, " ", s.Actions[0].Column.DefaultText)
 	case *Drop:
 		return fmt.Sprint("drop ", len(s.Names), s.IfExists, s.Cascade)
 	case *Comment:
@@ -283,7 +283,6 @@ var errorCases = []struct{ sql, want string }{
 	{"SELECT * FROM (SELECT * FROM s EMIT ^CHANGES) x", `42601 syntax error at or near "CHANGES"`},
 	{"CREATE STREAM ^(a int)", `42601 syntax error at or near "("`},
 	{"CREATE STREAM s (a int,^)", `42601 syntax error at or near ")"`},
-	{"CREATE STREAM s (a int ^PRIMARY KEY)", "0A000 a PRIMARY KEY on a stream is not supported"},
 	{"CREATE STREAM s (a int) WITH (x = 1, ^x = 2)", `22023 parameter "x" specified more than once`},
 	{"CREATE VIEW v AS SELECT 1 ^WITH LOCAL CHECK OPTION", "0A000 WITH LOCAL CHECK OPTION is not supported"},
 	{"ALTER STREAM s ^RENAME TO r", "0A000 this form of ALTER STREAM is not supported"},

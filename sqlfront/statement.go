@@ -51,19 +51,6 @@ type Option struct {
 	Location int32
 }
 
-// Column is the definition of a column.
-type Column struct {
-	Name          string
-	Type          *pg.TypeName
-	NotNull       bool
-	Default       *pg.Node // nil if absent
-	DefaultText   string   // ParseExpression reads it back
-	Generated     *pg.Node // the expression of GENERATED ALWAYS AS, or nil
-	GeneratedText string
-	Key           *PrimaryKey // nil unless the definition has one
-	Location      int32
-}
-
 // CreateStream is CREATE STREAM, with one of Columns, OfType and Query.
 type CreateStream struct {
 	Source
@@ -71,6 +58,7 @@ type CreateStream struct {
 	OrReplace, IfNotExists bool
 	Options                []Option
 	Columns                []Column
+	Constraints            []Constraint // in the order written, with those of the columns
 	OfType                 *pg.TypeName
 	Query                  *Query
 	ColumnNames            []string // given to the columns of Query
@@ -93,24 +81,17 @@ type CreateTable struct {
 	IfNotExists bool
 	Options     []Option
 	Columns     []Column
-	Key         *PrimaryKey // nil if absent
+	Constraints []Constraint // in the order written, with those of the columns
 }
 
-// PrimaryKey is a PRIMARY KEY constraint.
-type PrimaryKey struct {
-	Name     string // empty if it has none
-	Columns  []string
-	Location int32
-}
-
-// Alter changes a stored relation with SET (…) or ADD COLUMN, or several of them, or resumes its query.
+// Alter changes a stored relation with SET (…) and other actions, or resumes its query.
 type Alter struct {
 	Source
 	Kind     ObjectKind
 	Name     *pg.RangeVar
 	IfExists bool
 	Set      []Option
-	Add      []AddColumn
+	Actions  []Action
 	Reset    []Option       // of a source or a sink; they have no values
 	Resume   bool           // stands alone
 	Pause    bool           // of a source or a sink; stands alone
@@ -132,12 +113,6 @@ type GrantOnStreams struct {
 	Source
 	Kind ObjectKind
 	Stmt *pg.GrantStmt
-}
-
-// AddColumn is ADD COLUMN.
-type AddColumn struct {
-	Column
-	IfNotExists bool
 }
 
 // Drop is the DROP of a kind of object that PostgreSQL lacks.

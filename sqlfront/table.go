@@ -42,49 +42,12 @@ func (c *cursor) createTable(s span) (_ Statement, err error) {
 	return table, nil
 }
 
-func (p *parser) tableElement(table *CreateTable, element *pg.Node, s span) (err error) {
+func (p *parser) tableElement(table *CreateTable, element *pg.Node, s span) error {
 	if constraint := element.GetConstraint(); constraint != nil {
-		table.Key, err = primaryKey(constraint, table.Key)
-		return err
+		table.Constraints = append(table.Constraints, p.constraint(constraint, s))
+		return nil
 	}
 	column, err := p.column(element, s)
-	switch {
-	case column.Key == nil:
-	case table.Key != nil:
-		return errSecondKey(column.Key.Location)
-	default:
-		table.Key = column.Key
-	}
-	table.Columns = append(table.Columns, column)
+	table.Columns, table.Constraints = append(table.Columns, column), append(table.Constraints, column.Constraints...)
 	return err
-}
-
-// primaryKey converts a constraint, given the key that has been declared before it, if any.
-func primaryKey(constraint *pg.Constraint, earlier *PrimaryKey) (*PrimaryKey, error) {
-	switch {
-	case constraint.Contype != pg.ConstrType_CONSTR_PRIMARY:
-		return nil, errConstraint(constraint)
-	case earlier != nil:
-		return nil, errSecondKey(constraint.Location)
-	case constraint.Deferrable || constraint.Indexname+constraint.Indexspace != "" || len(constraint.Including)+len(constraint.Options) > 0:
-		return nil, sqlerr.Unsupported("a PRIMARY KEY with anything but its columns").At(constraint.Location)
-	}
-	key := &PrimaryKey{Name: constraint.Conname, Location: constraint.Location}
-	for _, name := range constraint.Keys {
-		key.Columns = append(key.Columns, name.GetString_().Sval)
-	}
-	return key, nil
-}
-
-func errSecondKey(location int32) error {
-	return sqlerr.New(sqlerr.InvalidTableDefinition, "multiple primary keys for a table are not allowed").At(location)
-}
-
-func errConstraint(constraint *pg.Constraint) error {
-	return sqlerr.Unsupported("a constraint other than NOT NULL, DEFAULT and PRIMARY KEY").At(constraint.Location)
-}
-
-func errKeyOnStream(key *PrimaryKey) error {
-	return sqlerr.Unsupported("a PRIMARY KEY on a stream").At(key.Location).
-		WithHint("A stream is only ever appended to. Keep rows that have a key in a table.")
 }

@@ -13,9 +13,9 @@ import (
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
-	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/diag"
+	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/syntax"
 	"aurora-sql/translate/internal/typing"
@@ -26,6 +26,13 @@ func Default(column catalog.Column, env *Env) (*expr.Expr, error) {
 	t := newTranslation(env, fromHistory)
 	e := t.assigner().defaultOf(column)
 	return e, t.report.Err()
+}
+
+// BindDefault checks the default that a statement gives a column.
+func BindDefault(column catalog.Column, node *pg.Node, env *Env) (Bindings, error) {
+	t := newTranslation(env, fromHistory)
+	t.assigner().readDefault(t.library.Statement(nil), node, column)
+	return t.bindings(), t.report.Err()
 }
 
 // Backfill gives the value of a new column in the rows that are already stored.
@@ -42,13 +49,14 @@ func Backfill(column catalog.Column, env *Env) (train.Value, error) {
 
 // assigner gives values to the columns of a row that is to be written.
 type assigner struct {
-	report   *diag.Reporter
-	typer    *typing.Typer
-	defaults bind.Binder // which sees no names
+	report  *diag.Reporter
+	typer   *typing.Typer
+	library *resolve.Library
+	binder  func(resolve.Text) bind.Binder
 }
 
 func (t *translation) assigner() assigner {
-	return assigner{t.report, t.typer, t.queries.Binder(t.statement(nil)).In(bind.ColumnDefault, 0)}
+	return assigner{t.report, t.typer, t.library, t.binder}
 }
 
 // assign converts a value for storing in a column. An operand without an expression stands for DEFAULT.
@@ -74,14 +82,14 @@ func valueOrDefault(b bind.Binder, node *pg.Node) scalar.Operand {
 
 func (a assigner) defaultOf(column catalog.Column) *expr.Expr {
 	e := scalar.Null(column.Type)
-	if column.Default == "" || a.report.Failed() {
-		return e
+	if column.Default != nil {
+		a.library.InExpression(column.Default, func(text resolve.Text, node *pg.Node) { e = a.readDefault(text, node, column) })
 	}
-	if node, err := sqlfront.ParseExpression(column.Default); a.report.Check(err, diag.Nowhere) {
-		e = a.assign(a.defaults.Bind(node), column)
-	}
-	a.report.Amend((*sqlerr.Error).WithoutPosition)
 	return e
+}
+
+func (a assigner) readDefault(text resolve.Text, node *pg.Node, column catalog.Column) *expr.Expr {
+	return a.assign(a.binder(text).In(bind.ColumnDefault, 0).Bind(node), column)
 }
 
 // column finds the column that an item of a column list or of SET names. It must not be among some earlier ones.

@@ -6,7 +6,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/value/datetime"
@@ -15,17 +14,16 @@ import (
 	"aurora-sql/translate/internal/diag"
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/resolve"
-	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 )
 
 // The rows of a plan have NULL, or a stale value, in their generated columns. Package generated computes those afterwards.
 
-// CheckGeneration checks the expression that a statement gives one of a relation's columns, and lists the functions that it calls.
-func CheckGeneration(relation *catalog.Relation, column int, node *pg.Node, env *Env) (uses []uint64, err error) {
+// BindGeneration checks the expression that a statement gives one of a relation's columns.
+func BindGeneration(relation *catalog.Relation, column int, node *pg.Node, env *Env) (Bindings, error) {
 	t := newTranslation(env, fromHistory)
 	t.generation(t.library.Statement(nil), relation, column, node)
-	return t.library.Uses().IDs(), t.report.Err()
+	return t.bindings(), t.report.Err()
 }
 
 // Generated translates the stored expressions of a relation's generated columns.
@@ -55,13 +53,8 @@ func Generated(relation *catalog.Relation, among *catalog.Snapshot) (columns []g
 
 // generation reads a column's expression, which is over the relation's columns.
 func (t *translation) generation(text resolve.Text, relation *catalog.Relation, index int, node *pg.Node) *expr.Expr {
-	columns := t.plan.Columns
-	ids := columns.NewStored(relation.Columns)
-	if relation.IsStream() {
-		ids = append(ids, columns.New(catalog.CommitTimeName, types.Timestamptz.Type()))
-	}
-	names := scope.Item{Name: relation.Name, Schema: catalog.PublicSchema, Fields: columns.Fields(ids)}.Names()
-	b := t.binder(text).Within(scope.Of(names)).In("column generation expressions", 0).
+	b, ids := t.overRow(text, relation)
+	b = b.In("column generation expressions", 0).
 		Checking(func(read scope.Field) error { return checkGenerationReads(relation, relation.ColumnIndex(read.Name)) })
 	operand := b.Bind(node)
 	if t.report.Failed() {
@@ -71,7 +64,7 @@ func (t *translation) generation(text resolve.Text, relation *catalog.Relation, 
 		operand.Location = diag.Nowhere
 	}
 	value := rel.Localize(t.assigner().assign(operand, relation.Columns[index]), ids)
-	if _, needsSession := builtin.NeedsSession(value); needsSession || scalar.IsVolatile(value) || builtin.ReadsClock(value) {
+	if !IsImmutable(value) {
 		t.report.Fail(sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable").
 			WithHint("It may depend only on the row and on the time zone. For a value such as now(), give the column a DEFAULT."))
 	}

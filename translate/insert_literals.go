@@ -40,7 +40,7 @@ func LiteralRows(insert *sqlfront.LiteralInsert, target *catalog.Relation, param
 					return nil
 				}
 			}
-		case column.Default == "":
+		case column.Default == nil:
 			for range rows.Len {
 				rows.Columns[i].AppendNull()
 			}

@@ -72,17 +72,22 @@ type Plan struct {
 	Graph   *graph.Graph
 	Columns []Column
 	Since   graph.Since
-	For     int64               // microseconds, or 0
-	Catalog *catalog.Snapshot   // the definitions that it was made from
-	Uses    []uint64            // the relations and routines that the text names
-	Seen    map[uint64][]string // the names of their columns
-	Key     []int               // the columns that most likely tell its rows apart
+	For     int64             // microseconds, or 0
+	Catalog *catalog.Snapshot // the definitions that it was made from
+	Bindings
+	Key []int // the columns that most likely tell its rows apart
 	// SessionCall names a function that it calls whose value may differ between two sessions of one role, or is "".
 	SessionCall string
 
 	text          *sqlfront.Query // with env, what it was translated from
 	env           *Env
 	historyNotice *sqlerr.Error // why it is answered from history, if its client should be told
+}
+
+// Bindings says what the names in a text have meant.
+type Bindings struct {
+	Uses []uint64            // the relations and routines that the text names
+	Seen map[uint64][]string // the names of their columns
 }
 
 // Column is a column of a result.

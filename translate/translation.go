@@ -75,7 +75,11 @@ func (t *translation) setEmitsChanges(emits bool) {
 
 // dependencies is a plan that has no graph yet, and says what the text has named so far.
 func (t *translation) dependencies() *Plan {
-	return &Plan{Catalog: t.env.Catalog, Uses: t.library.Uses().IDs(), Seen: t.library.Uses()}
+	return &Plan{Catalog: t.env.Catalog, Bindings: t.bindings()}
+}
+
+func (t *translation) bindings() Bindings {
+	return Bindings{Uses: t.library.Uses().IDs(), Seen: t.library.Uses()}
 }
 
 // complete makes a relation the output of a graph, and checks that graph.

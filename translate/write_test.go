@@ -62,7 +62,7 @@ func TestLiteralRows(t *testing.T) {
 		"(k, name) VALUES (1)": "", "(k, k) VALUES (1, 1)": "", "(nosuch) VALUES (1)": "",
 	} {
 		insert := parseOne(t, "INSERT INTO t "+rest).(*sqlfront.LiteralInsert)
-		rows := LiteralRows(insert, fixture.Catalog().Lookup("t"), []train.Value{train.Int(types.Int2, 7)}, nil, func(to *train.Vector, _ catalog.Column, _ int) bool {
+		rows := LiteralRows(insert, fixture.Catalog().Lookup(catalog.PublicSchema, "t"), []train.Value{train.Int(types.Int2, 7)}, nil, func(to *train.Vector, _ catalog.Column, _ int) bool {
 			to.AppendValue(train.Text("default"))
 			return true
 		})

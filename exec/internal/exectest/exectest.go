@@ -91,7 +91,7 @@ func (db *Database) Append(relation *catalog.Relation, rows ...Row) int64 {
 func (db *Database) Create(kind catalog.Kind, name string, edit ...func(*catalog.Relation)) *catalog.Relation {
 	db.t.Helper()
 	db.lastID++
-	r := &catalog.Relation{ID: db.lastID, Name: name, Kind: kind, Time: Time}
+	r := &catalog.Relation{ID: db.lastID, Schema: catalog.PublicSchema, Name: name, Kind: kind, Time: Time}
 	for _, column := range []string{"time", "key", "value"} {
 		r.Columns = append(r.Columns, catalog.Column{Name: column, Type: bigint})
 	}

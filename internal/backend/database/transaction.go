@@ -39,7 +39,7 @@ func (db *Database) Begin() *Transaction {
 	return &Transaction{db: db, staged: db.newChange(context.Background(), staging.Caller{}, db.Catalog())}
 }
 
-// Define stages a statement for which ddl.Tag has given a tag.
+// Define stages a statement for which ddl.Tag has given a tag. The caller then has to see to its Needs.
 func (t *Transaction) Define(ctx context.Context, caller staging.Caller, parsed sqlfront.Statement) error {
 	if err := t.Refresh(); err != nil {
 		return err
@@ -60,6 +60,9 @@ func (t *Transaction) Define(ctx context.Context, caller staging.Caller, parsed 
 	}
 	return err
 }
+
+// Needs returns what the last statement has asked of its session.
+func (t *Transaction) Needs() staging.Needs { return t.staged.Needs() }
 
 // Len counts the statements. It serves as a savepoint.
 func (t *Transaction) Len() int { return len(t.statements) }

@@ -3,7 +3,10 @@ package ddl
 import (
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
@@ -35,12 +38,21 @@ func alter(c *staging.Change, st *sqlfront.Alter) error {
 	if err := c.Options().Set(relation, st.Set); err != nil {
 		return err
 	}
-	for _, added := range st.Add {
-		if err := addStreamColumn(c, relation, added); err != nil {
-			return sqlerr.From(err).At(added.Location)
+	var constraints []sqlfront.Constraint
+	for _, action := range st.Actions {
+		if action.Subtype != pg.AlterTableType_AT_AddColumn || st.Kind != sqlfront.Stream {
+			return sqlerr.Unsupported("this form of ALTER %s", st.Kind).
+				WithHint("ALTER takes SET (option = value), OWNER TO or RESUME, and ALTER STREAM also ADD COLUMN.").At(action.Location)
 		}
+		if err := addStreamColumn(c, relation, action); err != nil {
+			return sqlerr.From(err).At(action.Column.Location)
+		}
+		constraints = append(constraints, action.Column.Constraints...)
 	}
-	return rebuild.Alter(c, old, relation)
+	if err := rebuild.Alter(c, old, relation); err != nil {
+		return err
+	}
+	return constraint.Add(c, relation.ID, constraints)
 }
 
 // resume starts a failed query again, and has the statement wait until it has caught up.
@@ -53,24 +65,25 @@ func resume(c *staging.Change, relation *catalog.Relation) error {
 }
 
 // addStreamColumn adds a column to a stream. The rows that it already has take the default, as it is now.
-func addStreamColumn(c *staging.Change, stream *catalog.Relation, added sqlfront.AddColumn) error {
+func addStreamColumn(c *staging.Change, stream *catalog.Relation, action sqlfront.Action) error {
+	added := action.Column
 	if stream.IsPersistent() {
 		return sqlerr.New(sqlerr.WrongObjectType, `the columns of stream "%s" are those of its query`, stream.Name).
 			WithHint("Change them with CREATE OR REPLACE STREAM.")
 	}
 	if stream.ColumnIndex(added.Name) >= 0 {
-		if !added.IfNotExists {
+		if !action.MissingOk {
 			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, added.Name, stream.Name)
 		}
 		c.Notice(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, added.Name, stream.Name))
 		return nil
 	}
-	column, err := newColumn(c, added.Column)
+	column, err := newColumn(c, added)
 	if err != nil {
 		return err
 	}
 	if column.IsGenerated() {
-		return addGeneratedColumn(c, stream, column, added.Column)
+		return addGeneratedColumn(c, stream, column, added)
 	}
 	value, err := translate.Backfill(column, c.Environment())
 	switch {

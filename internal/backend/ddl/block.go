@@ -32,7 +32,7 @@ func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
 	if err != nil {
 		return err
 	}
-	old := c.Catalog().Lookup(block.Name)
+	old := c.Catalog().Lookup(catalog.PublicSchema, block.Name)
 	if old != nil && st.OrReplace {
 		return replaceBlock(c, old, block)
 	}
@@ -55,15 +55,13 @@ func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
 
 // describeBlock checks a superbox or a routine, and gives its definition.
 func describeBlock(c *staging.Change, st *sqlfront.CreateBlock) (*catalog.Relation, error) {
-	env := c.Environment()
-	env.Path = c.Caller().Path
-	plan, routine, err := translate.Block(st, env)
+	plan, routine, err := translate.Block(st, c.Environment())
 	if err != nil {
 		return nil, err
 	}
 	block := &catalog.Relation{
-		ID: c.Catalog().NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
-		Query: &catalog.Query{SQL: st.SQL(), TimeZone: c.Eval().Zone.Name(), Path: env.Path, Time: c.Eval().Now, Uses: plan.Uses, Columns: plan.Seen},
+		ID: c.Catalog().NextID(), Schema: catalog.PublicSchema, Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
+		Query: c.StoredText(st.SQL(), plan.Bindings),
 	}
 	if routine != nil {
 		block.Name = routine.Signature()
@@ -89,7 +87,7 @@ func nameTaken(c *staging.Change, code sqlerr.Code, by *catalog.Relation, ifNotE
 // are read, so all overloads of a name must share it.
 func checkCallable(c *staging.Change, block *catalog.Relation, name string) error {
 	var other catalog.Kind
-	switch routines, named := c.Catalog().Routines(name), c.Catalog().Lookup(name); {
+	switch routines, named := c.Catalog().Routines(name), c.Catalog().Lookup(catalog.PublicSchema, name); {
 	case len(routines) > 0:
 		other = routines[0].Kind
 	case named != nil && named.Kind == catalog.Superbox:

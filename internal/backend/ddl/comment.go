@@ -3,6 +3,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -38,7 +39,7 @@ func commentOnColumn(c *staging.Change, parts []*pg.Node, text string) error {
 	if err := staging.CheckSchema(name); err != nil {
 		return err
 	}
-	relation := c.Catalog().Lookup(name.Relname)
+	relation := c.Catalog().Lookup(catalog.PublicSchema, name.Relname)
 	if relation == nil {
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
 	}

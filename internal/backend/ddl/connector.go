@@ -27,7 +27,7 @@ func MayProbe(statement sqlfront.Statement) bool {
 }
 
 func createConnector(c *staging.Change, st *sqlfront.CreateConnector) (err error) {
-	relation, old := &catalog.Relation{}, c.Catalog().Lookup(st.Name.Relname)
+	relation, old := &catalog.Relation{}, c.Catalog().Lookup(catalog.PublicSchema, st.Name.Relname)
 	if !st.OrReplace || old == nil {
 		if relation, err = c.NewRelation(connectorKinds[st.Kind], st.Name, st.IfNotExists); relation == nil {
 			return err

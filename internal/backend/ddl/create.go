@@ -1,10 +1,8 @@
 package ddl
 
 import (
-	"cmp"
-	"slices"
-
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
@@ -28,7 +26,7 @@ func createStream(c *staging.Change, st *sqlfront.CreateStream) error {
 		return err
 	}
 	c.Add(relation)
-	return nil
+	return constraint.Add(c, relation.ID, st.Constraints)
 }
 
 // describeStream gives an input stream its columns and options.
@@ -53,33 +51,11 @@ func createTable(c *staging.Change, st *sqlfront.CreateTable) error {
 	if err := addColumns(c, relation, st.Columns); err != nil {
 		return err
 	}
-	if st.Key != nil {
-		if err := setKey(relation, st.Key); err != nil {
-			return err.At(st.Key.Location)
-		}
-	}
 	if err := c.Options().Init(relation, st.Options); err != nil {
 		return err
 	}
 	c.Add(relation)
-	return nil
-}
-
-func setKey(table *catalog.Relation, key *sqlfront.PrimaryKey) *sqlerr.Error {
-	table.KeyName = cmp.Or(key.Name, table.Name+"_pkey")
-	for _, name := range key.Columns {
-		switch i := table.ColumnIndex(name); {
-		case i < 0:
-			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
-		case slices.Contains(table.Key, i):
-			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in primary key constraint`, name)
-		case !table.Columns[i].Type.HasEquality():
-			return sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a primary key", table.Columns[i].Type).WithHint("Use jsonb.")
-		default:
-			table.Key, table.Columns[i].NotNull = append(table.Key, i), true
-		}
-	}
-	return nil
+	return constraint.Add(c, relation.ID, st.Constraints)
 }
 
 func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sqlfront.Column) error {
@@ -101,14 +77,21 @@ func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sql
 }
 
 func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Column, err error) {
-	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Default: definition.DefaultText, Generated: newGeneration(c, definition)}
+	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Generated: newGeneration(c, definition)}
+	if definition.Identity != nil || definition.Collation != nil {
+		return column, sqlerr.Unsupported("IDENTITY or COLLATE on a column")
+	}
 	if column.Type, err = translate.Type(definition.Type); err != nil {
 		return column, err
 	}
 	if column.Type.Kind == types.Unknown {
 		return column, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type unknown`, column.Name)
 	}
-	_, err = translate.Default(column, c.Environment())
+	if definition.Default == nil {
+		return column, nil
+	}
+	bindings, err := translate.BindDefault(column, definition.Default, c.Environment())
+	column.Default = c.StoredText(definition.DefaultText, bindings)
 	return column, err
 }
 

@@ -43,7 +43,7 @@ func createDerived(c *staging.Change, d derivation) error {
 	if err := d.checkClosingClauses(); err != nil {
 		return err
 	}
-	if old := c.Catalog().Lookup(d.name.Relname); old != nil && d.orReplace && staging.CheckSchema(d.name) == nil {
+	if old := c.Catalog().Lookup(catalog.PublicSchema, d.name.Relname); old != nil && d.orReplace && staging.CheckSchema(d.name) == nil {
 		return replaceDerived(c, old, d)
 	}
 	relation, err := c.NewRelation(d.kind, d.name, d.ifNotExists)
@@ -84,7 +84,7 @@ func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation
 		return nil, err
 	}
 	env := c.Environment()
-	env.Path, env.Stores = c.Caller().Path, true
+	env.Stores = true
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
 		env.Defines = relation
@@ -103,9 +103,7 @@ func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation
 	if err := takeColumns(relation, plan, d.columnNames); err != nil {
 		return nil, err
 	}
-	relation.Query = &catalog.Query{
-		SQL: d.query.SQL(), TimeZone: c.Eval().Zone.Name(), Style: c.Eval().Style, Path: env.Path, Time: c.Eval().Now, Uses: plan.Uses, Columns: plan.Seen,
-	}
+	relation.Query = c.StoredText(d.query.SQL(), plan.Bindings)
 	return plan, nil
 }
 
@@ -163,7 +161,7 @@ func replaceDerived(c *staging.Change, old *catalog.Relation, d derivation) erro
 	if err := c.CheckReplaceable(old); err != nil {
 		return err
 	}
-	relation := &catalog.Relation{ID: old.ID, Name: old.Name, Kind: old.Kind, Comment: old.Comment, Time: catalog.ByCommitTime}
+	relation := &catalog.Relation{ID: old.ID, Schema: old.Schema, Name: old.Name, Kind: old.Kind, Comment: old.Comment, Time: catalog.ByCommitTime}
 	plan, err := derive(c, relation, d)
 	if err != nil {
 		return err

@@ -32,14 +32,12 @@ func NewForecast(c *staging.Change) *Forecast {
 }
 
 // Environment returns what a statement is translated in. It also sees the definitions that are added later.
-func (f *Forecast) Environment() *translate.Env {
-	env := f.change.Environment()
-	env.Path = f.change.Caller().Path
-	return env
-}
+func (f *Forecast) Environment() *translate.Env { return f.change.Environment() }
 
 // Lookup finds a relation, or gives nil.
-func (f *Forecast) Lookup(name string) *catalog.Relation { return f.sketch.Lookup(name) }
+func (f *Forecast) Lookup(name string) *catalog.Relation {
+	return f.sketch.Lookup(catalog.PublicSchema, name)
+}
 
 // CheckRead makes sure that the caller may read some relations.
 func (f *Forecast) CheckRead(named []uint64) error {
@@ -118,7 +116,7 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	if err := staging.CheckSchema(name); err != nil {
 		return nil, err
 	}
-	relation, old := &catalog.Relation{ID: f.IDFor(name.Relname), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(name.Relname)
+	relation, old := &catalog.Relation{ID: f.IDFor(name.Relname), Schema: catalog.PublicSchema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(catalog.PublicSchema, name.Relname)
 	if old != nil && old.Kind != kind {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" exists, and is not a %s`, old.Name, kind).At(name.Location).
 			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)

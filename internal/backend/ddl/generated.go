@@ -13,18 +13,17 @@ func newGeneration(c *staging.Change, definition sqlfront.Column) *catalog.Query
 	if definition.Generated == nil {
 		return nil
 	}
-	at := c.Eval()
-	return &catalog.Query{SQL: definition.GeneratedText, TimeZone: at.Zone.Name(), Style: at.Style, Path: c.Caller().Path, Time: at.Now}
+	return c.StoredText(definition.GeneratedText, translate.Bindings{})
 }
 
 // checkGeneration checks a new column's expression, if it has one, once the relation has all the columns that it may read.
-func checkGeneration(c *staging.Change, relation *catalog.Relation, definition sqlfront.Column) (err error) {
+func checkGeneration(c *staging.Change, relation *catalog.Relation, definition sqlfront.Column) error {
 	if definition.Generated == nil {
 		return nil
 	}
-	env, column := c.Environment(), relation.ColumnIndex(definition.Name)
-	env.Path = c.Caller().Path
-	relation.Columns[column].Generated.Uses, err = translate.CheckGeneration(relation, column, definition.Generated, env)
+	column := relation.ColumnIndex(definition.Name)
+	bindings, err := translate.BindGeneration(relation, column, definition.Generated, c.Environment())
+	relation.Columns[column].Generated = c.StoredText(definition.GeneratedText, bindings)
 	return err
 }
 

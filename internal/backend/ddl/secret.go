@@ -62,7 +62,7 @@ func createSecret(c *staging.Change, st *sqlfront.SetSecret, exists bool) error 
 	case exists:
 		return sqlerr.New(sqlerr.DuplicateObject, `secret "%s" already exists`, st.Name.Relname).WithHint("ALTER SECRET gives it a new value.")
 	default:
-		c.Add(&catalog.Relation{ID: c.Catalog().NextID(), Name: st.Name.Relname, Kind: catalog.Secret, Time: catalog.ByCommitTime, SecretValue: st.Value})
+		c.Add(&catalog.Relation{ID: c.Catalog().NextID(), Schema: catalog.PublicSchema, Name: st.Name.Relname, Kind: catalog.Secret, Time: catalog.ByCommitTime, SecretValue: st.Value})
 	}
 	return nil
 }

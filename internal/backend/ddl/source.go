@@ -82,7 +82,7 @@ func setTarget(c *staging.Change, writer *catalog.Relation, name *pg.RangeVar) e
 	kind, hint := sqlfront.Stream, "A source or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
 	if writer.Connector.ReachesOut() {
 		hint = "A source writes to a table, or to a stream that was made by CREATE STREAM with a list of columns."
-		if found := c.Catalog().Lookup(name.Relname); found != nil && found.Kind == catalog.Table {
+		if found := c.Catalog().Lookup(catalog.PublicSchema, name.Relname); found != nil && found.Kind == catalog.Table {
 			kind = sqlfront.Table
 		}
 	}

@@ -117,7 +117,7 @@ func (a attribute) expression() string {
 	if a.IsGenerated() {
 		return a.Generated.SQL
 	}
-	return a.Default
+	return a.Default.Text()
 }
 
 func defaultsOf(c *Catalog, r *class) (list []attribute) {

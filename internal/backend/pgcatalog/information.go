@@ -122,7 +122,7 @@ func columnFields() fields[attribute] {
 	bits := map[types.Kind]int{types.Int2: 16, types.Int4: 32, types.Int8: 64, types.Float4: 24, types.Float8: 53}
 	return naming("table", attribute.inClass).plus(fields[attribute]{
 		"column_name": attributeName, "ordinal_position": attributeNumber,
-		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default) },
+		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default.Text()) },
 		"is_generated":             func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "ALWAYS", "NEVER") },
 		"generation_expression":    func(_ *Catalog, a attribute) any { return when(a.expression(), a.IsGenerated()) },
 		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },

@@ -127,7 +127,7 @@ func classesOf(relation *catalog.Relation) []*class {
 	case relation.IsStream():
 		columns := slices.Clone(relation.Columns)
 		for i := range columns {
-			columns[i].Default, columns[i].Generated = "", nil
+			columns[i].Default, columns[i].Generated = nil, nil
 		}
 		return []*class{own, {oid + historyOffset, catalog.HistorySchema, relation.Name, tableKind, columns, relation}}
 	case relation.KeyName != "":

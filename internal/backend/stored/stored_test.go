@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"aurora-sql/catalog"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/session/sessiontest"
 	"aurora-sql/internal/backend/stored"
@@ -16,7 +17,7 @@ func TestWorkIgnoresNamesButNotConditions(t *testing.T) {
 		"CREATE STREAM other AS SELECT n FROM s WHERE n > 2",
 	).Server.Database.Catalog()
 	work := func(name string) *graph.Graph {
-		plan, _, err := stored.Plan(definitions.Lookup(name), definitions)
+		plan, _, err := stored.Plan(definitions.Lookup(catalog.PublicSchema, name), definitions)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -30,7 +31,7 @@ func TestWorkIgnoresNamesButNotConditions(t *testing.T) {
 func TestAQueryKeepsTheTimeZoneItWasWrittenIn(t *testing.T) {
 	s := sessiontest.New(t, "CREATE STREAM s (n int)", "SET timezone = 'Asia/Tokyo'", "CREATE STREAM d AS SELECT n FROM s", "RESET timezone")
 	definitions := s.Server.Database.Catalog()
-	if query, err := stored.Query(definitions.Lookup("d"), definitions); err != nil || query.Env.Zone.Name() != "Asia/Tokyo" {
+	if query, err := stored.Query(definitions.Lookup(catalog.PublicSchema, "d"), definitions); err != nil || query.Env.Zone.Name() != "Asia/Tokyo" {
 		t.Errorf("got %s, %v", query.Env.Zone.Name(), err)
 	}
 }

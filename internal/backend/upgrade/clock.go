@@ -182,10 +182,10 @@ func (c *clockMigration) copyOf(old *catalog.Relation, readings []translate.Read
 		if err != nil {
 			return nil, err
 		}
-		if existing := c.snapshot.Lookup(copied.Name); existing != nil && c.originals[existing] == old && existing.Query.SQL == copied.Query.SQL {
+		if existing := c.snapshot.Lookup(catalog.PublicSchema, copied.Name); existing != nil && c.originals[existing] == old && existing.Query.SQL == copied.Query.SQL {
 			return existing, nil
 		}
-		if c.snapshot.Lookup(name) == nil && len(c.snapshot.Routines(name)) == 0 {
+		if c.snapshot.Lookup(catalog.PublicSchema, name) == nil && len(c.snapshot.Routines(name)) == 0 {
 			copied.ID = c.snapshot.NextID()
 			c.snapshot = c.snapshot.With(copied).WithPolicy(c.snapshot.Policy().WithCopy(old.Object(), copied.Object()))
 			c.originals[copied] = old

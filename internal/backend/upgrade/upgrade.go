@@ -53,7 +53,9 @@ func Run(log *commitlog.Log, storedAs func(*catalog.Relation) commitlog.Definiti
 }
 
 func migrate(log *commitlog.Log, storedAs func(*catalog.Relation) commitlog.Definition, logger *slog.Logger) error {
-	before, err := catalog.Load(log.Metadata())
+	txn := log.Begin()
+	defer txn.Abort()
+	before, err := loadCatalog(log, txn)
 	if err != nil {
 		return err
 	}
@@ -63,8 +65,6 @@ func migrate(log *commitlog.Log, storedAs func(*catalog.Relation) commitlog.Defi
 			return err
 		}
 	}
-	txn := log.Begin()
-	defer txn.Abort()
 	changed, dropped := after.Since(before)
 	for _, r := range changed {
 		if r.IsStored() {

@@ -48,7 +48,7 @@ func withSteps(t *testing.T, list ...step) {
 
 // mark shows how often it has run, in the comment of stream a.
 func mark(snapshot *catalog.Snapshot, _ *slog.Logger) (*catalog.Snapshot, error) {
-	stream := snapshot.Lookup("a").Copy()
+	stream := snapshot.Lookup(catalog.PublicSchema, "a").Copy()
 	stream.Comment += "upgraded"
 	return snapshot.With(stream), nil
 }
@@ -70,7 +70,7 @@ func start(disk vfs.FS) (comment string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return snapshot.Lookup("a").Comment, nil
+	return snapshot.Lookup(catalog.PublicSchema, "a").Comment, nil
 }
 
 func TestACrashAtAnyCallLeavesOneUpgrade(t *testing.T) {

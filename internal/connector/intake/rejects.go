@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
@@ -56,7 +57,7 @@ func (s *Step) reject(reason rejects.Reason, cause error, where string, data []b
 		r.Detail = job.Explain(j.Conceal(fmt.Errorf("%s: %w", where, cause)))
 	}
 	for _, name := range []string{j.Relation.Connector.Into, j.Relation.Connector.From} {
-		if relation := j.Among.Lookup(name); relation != nil {
+		if relation := j.Among.Lookup(catalog.PublicSchema, name); relation != nil {
 			r.Inputs = append(r.Inputs, relation.ID)
 		}
 	}

@@ -49,7 +49,7 @@ func (s *service) alterConnector(r *request) (any, error) {
 		return nil, err
 	}
 	alter := "ALTER SOURCE " + publicName(r)
-	if found := s.db.Catalog().Lookup(r.PathValue("name")); found != nil && found.Kind == catalog.Sink {
+	if found := s.db.Catalog().Lookup(catalog.PublicSchema, r.PathValue("name")); found != nil && found.Kind == catalog.Sink {
 		alter = "ALTER SINK " + publicName(r)
 	}
 	var statements, options []string
@@ -87,7 +87,7 @@ func (s *service) putRowType(r *request) (any, error) {
 		columns[i] = sqlfront.QuoteIdentifier(column.Name) + " " + typeName.SQL()
 	}
 	create := fmt.Sprintf("CREATE TYPE %s AS (%s)", publicName(r), strings.Join(columns, ", "))
-	if old := s.db.Catalog().Lookup(r.PathValue("name")); old != nil && old.Kind == catalog.RowType {
+	if old := s.db.Catalog().Lookup(catalog.PublicSchema, r.PathValue("name")); old != nil && old.Kind == catalog.RowType {
 		return s.define(r, "DROP TYPE "+publicName(r), create)
 	}
 	return s.define(r, create)

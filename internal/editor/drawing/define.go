@@ -165,7 +165,7 @@ func (q *QoS) options() []withItem {
 
 // storage decides what an output deploys as.
 func (c *checker) storage(n *node) Storage {
-	rows, old := n.sources[0], c.forecast.Before.Lookup(n.Name)
+	rows, old := n.sources[0], c.forecast.Before.Lookup(catalog.PublicSchema, n.Name)
 	switch {
 	case n.Modifier.As != "":
 		return n.Modifier.As

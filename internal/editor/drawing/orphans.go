@@ -12,7 +12,7 @@ import (
 func Defined(d *Drawing, among *catalog.Snapshot) (ids []uint64) {
 	add := func(names ...string) {
 		for _, name := range names {
-			if relation := among.Lookup(name); relation != nil {
+			if relation := among.Lookup(catalog.PublicSchema, name); relation != nil {
 				ids = append(ids, relation.ID)
 			}
 		}
@@ -76,7 +76,7 @@ func (c *checker) orphans(earlier []uint64) (drops []Statement, warnings []*sqle
 // defines.
 func (c *checker) defaultGenerators() (ids []uint64) {
 	for _, d := range c.definitions {
-		source := c.forecast.Before.Lookup(defaultGenerator(d.relation.Name))
+		source := c.forecast.Before.Lookup(catalog.PublicSchema, defaultGenerator(d.relation.Name))
 		if source != nil && source.Kind == catalog.Source && source.Connector.Into == d.relation.Name {
 			ids = append(ids, source.ID)
 		}

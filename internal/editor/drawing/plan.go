@@ -66,7 +66,7 @@ func (d definition) alter(how string) Statement {
 }
 
 func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
-	old := c.forecast.Before.Lookup(d.relation.Name)
+	old := c.forecast.Before.Lookup(catalog.PublicSchema, d.relation.Name)
 	switch {
 	case old == nil:
 		list = append(list, d.statement("create", d.sql))
@@ -141,7 +141,7 @@ func sameColumns(a, b []catalog.Column) bool {
 
 func sameDefinition(a, b catalog.Column) bool {
 	alike := func(x, y string) bool { return sameText(unbracketed(x), unbracketed(y)) }
-	return a.Matches(b) && a.NotNull == b.NotNull && alike(a.Default, b.Default) &&
+	return a.Matches(b) && a.NotNull == b.NotNull && alike(a.Default.Text(), b.Default.Text()) &&
 		a.IsGenerated() == b.IsGenerated() && (!a.IsGenerated() || alike(a.Generated.SQL, b.Generated.SQL))
 }
 

@@ -125,7 +125,7 @@ type collector struct {
 func (c *checker) definitionsOf(names []string, upstream bool) (statements []sqlfront.Statement, tables []string, err error) {
 	defs := newCollector(c.forecast.Before, c.env.Caller.Current, upstream)
 	for _, name := range names {
-		switch relation := defs.catalog.Lookup(name); {
+		switch relation := defs.catalog.Lookup(catalog.PublicSchema, name); {
 		case relation == nil || relation.IsBlock() && !isSuperbox(relation):
 			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name)
 		case !defs.catalog.MayInspect(defs.role, relation):

@@ -64,7 +64,7 @@ func (m *Monitor) Look(viewer sysview.Viewer) (*View, error) {
 	statuses := viewer.Queries()
 	v := &View{Viewer: viewer, monitor: m, queries: make(map[NodeID]*monitor.QueryStatus, len(statuses))}
 	for i := range statuses {
-		switch q, relation := &statuses[i], viewer.Catalog.Lookup(statuses[i].Name); {
+		switch q, relation := &statuses[i], viewer.Catalog.Lookup(catalog.PublicSchema, statuses[i].Name); {
 		case q.Graph == nil:
 		case relation != nil:
 			v.queries[relationID(relation.ID)] = q

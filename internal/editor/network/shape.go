@@ -88,9 +88,9 @@ func (v *View) connect(node *Node, uses []uint64, seen map[uint64]bool) {
 func (v *View) rowsOf(r *catalog.Relation) *catalog.Relation {
 	switch r.Kind {
 	case catalog.Source:
-		return v.Catalog.Lookup(r.Connector.Into)
+		return v.Catalog.Lookup(catalog.PublicSchema, r.Connector.Into)
 	case catalog.Sink:
-		return v.Catalog.Lookup(r.Connector.From)
+		return v.Catalog.Lookup(catalog.PublicSchema, r.Connector.From)
 	}
 	return r
 }

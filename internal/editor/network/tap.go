@@ -52,7 +52,7 @@ func (v *View) Tap(at Place, recent int64) (Tap, error) {
 		return Tap{}, sqlerr.New(sqlerr.InvalidParameterValue, `give either "node" or "relation"`)
 	}
 	if at.Relation != "" {
-		named := v.Catalog.Lookup(at.Relation)
+		named := v.Catalog.Lookup(catalog.PublicSchema, at.Relation)
 		if named == nil || named.IsBlock() {
 			return Tap{}, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, at.Relation)
 		}

@@ -108,7 +108,7 @@ func (s *survey) named(name *pg.RangeVar, at place) bool {
 			return with.readsStream
 		}
 	}
-	stored := at.text.Catalog.Lookup(name.Relname)
+	stored := at.text.Catalog.Lookup(catalog.PublicSchema, name.Relname)
 	if stored == nil || stored.Kind != catalog.View && !stored.IsStream() || at.text.Qualify(name) != catalog.PublicSchema {
 		return false
 	}

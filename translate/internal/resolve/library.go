@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/datetime"
@@ -76,6 +78,18 @@ func (l *Library) InView(view *catalog.Relation, location int32, translate func(
 	}
 	defer l.enter(view, present.Place{Location: location})()
 	translate(l.openQuery(view.Query))
+}
+
+// InExpression calls translate with a stored expression, such as a default, unless there has been an error.
+func (l *Library) InExpression(stored *catalog.Query, translate func(Text, *pg.Node)) {
+	if l.report.Failed() {
+		return
+	}
+	defer l.typer.SetWritten(l.typer.Written())
+	defer l.report.Amend((*sqlerr.Error).WithoutPosition)
+	if node, err := sqlfront.ParseExpression(stored.SQL); l.report.Check(err, diag.Nowhere) {
+		translate(l.open(stored, nil), node)
+	}
 }
 
 // InBlock is InView for a function, an aggregate or a superbox. An error inside says which that was.

@@ -28,7 +28,7 @@ func (n Namespace) Qualify(name *pg.RangeVar) (schema string) {
 	if name.Schemaname != "" {
 		return name.Schemaname
 	}
-	stored := n.Catalog.Lookup(name.Relname)
+	stored := n.Catalog.Lookup(catalog.PublicSchema, name.Relname)
 	for _, schema := range n.Path.Searched() {
 		if stored != nil && (schema == catalog.PublicSchema || schema == catalog.HistorySchema && stored.IsStream()) ||
 			n.SystemView(schema, name.Relname) != nil {
@@ -47,13 +47,13 @@ func (n Namespace) Relation(name *pg.RangeVar, schema string) (*catalog.Relation
 		}
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written).At(name.Location)
 	}
-	stored := n.Catalog.Lookup(name.Relname)
+	stored := n.Catalog.Lookup(catalog.PublicSchema, name.Relname)
 	switch {
 	case stored == nil || schema != catalog.PublicSchema && schema != catalog.HistorySchema:
 		return nil, missing()
 	case stored.IsConnector() && stored.Connector.Into != "":
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
-			WithHint(`It writes to %s "%s".`, n.Catalog.Lookup(stored.Connector.Into).Kind, stored.Connector.Into)
+			WithHint(`It writes to %s "%s".`, n.Catalog.Lookup(catalog.PublicSchema, stored.Connector.Into).Kind, stored.Connector.Into)
 	case stored.IsBlock() || stored.IsConnector():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, not a relation`, stored.Name, stored.Kind).At(name.Location)
 	case schema == catalog.HistorySchema && !stored.IsStream():
@@ -68,7 +68,7 @@ func relationAsType(name *pg.TypeName, among *catalog.Snapshot) *catalog.Relatio
 	if len(name.ArrayBounds)+len(name.Typmods) > 0 || len(words) > 2 || len(words) == 2 && words[0] != catalog.PublicSchema {
 		return nil
 	}
-	return among.Lookup(syntax.LastWord(name.Names))
+	return among.Lookup(catalog.PublicSchema, syntax.LastWord(name.Names))
 }
 
 // RowType finds a row type that CREATE TYPE has made.
@@ -77,7 +77,7 @@ func RowType(name *pg.TypeName, among *catalog.Snapshot) (*catalog.Relation, err
 		return found, nil
 	}
 	last := syntax.LastWord(name.Names)
-	if _, err := syntax.Type(name); err != nil && among.Lookup(last) == nil {
+	if _, err := syntax.Type(name); err != nil && among.Lookup(catalog.PublicSchema, last) == nil {
 		return nil, err
 	}
 	return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not a composite type", last).At(name.Location).

@@ -31,11 +31,11 @@ func TestRelation(t *testing.T) {
 
 func TestAStoredTextSeesOnlyWhatItSawWhenItWasWritten(t *testing.T) {
 	names, scale := fixture.Namespace(), []*pg.Node{pg.MakeStrNode("scale")}
-	stored := names.Stored(names.Catalog.Lookup("before").Query, nil)
+	stored := names.Stored(names.Catalog.Lookup(catalog.PublicSchema, "before").Query, nil)
 	if len(names.Statement(nil).Routines(scale, catalog.Function)) != 1 || len(stored.Routines(scale, catalog.Function)) != 0 {
 		t.Error("a function is to be seen by a statement, and not by a view that never used it")
 	}
-	fields := stored.UseColumns(names.Catalog.Lookup("t"), scope.Fields{{Name: "k"}, {Name: "name"}, {Name: "_time", Hidden: true}})
+	fields := stored.UseColumns(names.Catalog.Lookup(catalog.PublicSchema, "t"), scope.Fields{{Name: "k"}, {Name: "name"}, {Name: "_time", Hidden: true}})
 	if len(fields) != 2 || fields[0].Name != "k" || fields[1].Name != "_time" {
 		t.Errorf("got %v", fields)
 	}
@@ -49,7 +49,7 @@ func TestOnlyTheOutermostTextHasItsUsesRecorded(t *testing.T) {
 
 func TestAnErrorInAStoredTextNamesItAndHasNoPosition(t *testing.T) {
 	f := fixture.New(t, fixture.Once)
-	f.Library.InBlock(fixture.Catalog().Lookup("above"), present.Place{}, func(resolve.Text, *sqlfront.CreateBlock) { f.Report.Refuse(true, "this", 5) })
+	f.Library.InBlock(fixture.Catalog().Lookup(catalog.PublicSchema, "above"), present.Place{}, func(resolve.Text, *sqlfront.CreateBlock) { f.Report.Refuse(true, "this", 5) })
 	if err := sqlerr.From(f.Report.Err()); err.Offset != 0 || err.Where != "superbox above" || !f.Clock.InStatement() {
 		t.Errorf("got %+v", *err)
 	}

@@ -48,7 +48,7 @@ func (t Text) Superbox(function *pg.RangeFunction) *catalog.Relation {
 	if len(name) == 0 {
 		return nil
 	}
-	if found := t.Catalog.Lookup(syntax.LastWord(name)); found != nil && found.Kind == catalog.Superbox && t.canSee(name, found) {
+	if found := t.Catalog.Lookup(catalog.PublicSchema, syntax.LastWord(name)); found != nil && found.Kind == catalog.Superbox && t.canSee(name, found) {
 		return found
 	}
 	return nil

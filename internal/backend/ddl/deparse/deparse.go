@@ -75,8 +75,8 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 	if column.NotNull && !column.IsTime {
 		sql += " NOT NULL"
 	}
-	if column.Default != "" {
-		sql += " DEFAULT " + column.Default
+	if column.Default != nil {
+		sql += " DEFAULT " + column.Default.SQL
 	}
 	if column.IsGenerated() {
 		sql += " GENERATED ALWAYS AS (" + column.Generated.SQL + ") STORED"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/session/sessiontest"
 )
@@ -18,7 +19,7 @@ func TestCreateStatementMakesTheSameDefinitionAgain(t *testing.T) {
 	), sessiontest.New(t)
 	for _, relation := range original.Server.Database.Catalog().All() {
 		sql := deparse.CreateStatement(relation, nil)
-		again := copied.Run(sql).Server.Database.Catalog().Lookup(relation.Name)
+		again := copied.Run(sql).Server.Database.Catalog().Lookup(catalog.PublicSchema, relation.Name)
 		if !reflect.DeepEqual(again.Columns, relation.Columns) || !reflect.DeepEqual(again.Options, relation.Options) || !slices.Equal(again.Key, relation.Key) {
 			t.Errorf("%s\n made %+v\n from %+v", sql, again, relation)
 		}

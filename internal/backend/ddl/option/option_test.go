@@ -15,7 +15,9 @@ func TestChangesTurnOneSetOfOptionsIntoAnother(t *testing.T) {
 	s := sessiontest.New(t,
 		"CREATE STREAM a (ts timestamptz) WITH (slack = '5 s', max_bytes = '1GB')",
 		"CREATE STREAM b (ts timestamptz) WITH (retention = '1 day', max_ahead = off)")
-	stream := func(name string) *catalog.Relation { return s.Server.Database.Catalog().Lookup(name) }
+	stream := func(name string) *catalog.Relation {
+		return s.Server.Database.Catalog().Lookup(catalog.PublicSchema, name)
+	}
 	s.Run("ALTER STREAM a SET (" + strings.Join(option.Changes(stream("a"), stream("b")), ", ") + ")")
 	if got, want := option.List(stream("a")), option.List(stream("b")); len(want) != 3 || !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

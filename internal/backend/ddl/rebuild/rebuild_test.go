@@ -3,6 +3,7 @@ package rebuild_test
 import (
 	"testing"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/session/sessiontest"
 	"aurora-sql/internal/base/sqlerr"
 )
@@ -10,9 +11,9 @@ import (
 func TestOnlyQueriesWhoseBoxesChangeAreRebuilt(t *testing.T) {
 	for replacement, want := range map[string]bool{"SELECT x.n FROM s AS x WHERE x.n > 1": false, "SELECT n FROM s WHERE n > 2": true} {
 		s := sessiontest.New(t, "CREATE STREAM s (n int)", "CREATE VIEW v AS SELECT n FROM s WHERE n > 1", "CREATE MATERIALIZED VIEW m AS SELECT sum(n) FROM v")
-		before := s.Server.Database.Catalog().Lookup("m").Query.Generation
+		before := s.Server.Database.Catalog().Lookup(catalog.PublicSchema, "m").Query.Generation
 		s.Run("CREATE OR REPLACE VIEW v AS " + replacement)
-		if rebuilt := s.Server.Database.Catalog().Lookup("m").Query.Generation != before; rebuilt != want {
+		if rebuilt := s.Server.Database.Catalog().Lookup(catalog.PublicSchema, "m").Query.Generation != before; rebuilt != want {
 			t.Errorf("%s: rebuilt is %v", replacement, rebuilt)
 		}
 	}

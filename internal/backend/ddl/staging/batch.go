@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
 )
 
@@ -45,6 +46,9 @@ func (c *Change) StageBatch(steps []Step, memo *Memo) error {
 		b.statement, b.more = i, i < len(steps)-1
 		if err := cmp.Or(context.Cause(c.ctx), step(c)); err != nil {
 			return &StatementError{i, err}
+		}
+		if len(c.needs.Tasks) > 0 {
+			return &StatementError{i, sqlerr.Unsupported("DDL that reads or writes rows in a deployment")}
 		}
 	}
 	if len(b.broken) > 0 {

@@ -51,6 +51,7 @@ type Change struct {
 	draft  *access.Draft // the policy that it is editing, if any
 	ids    *reservedIDs  // nil unless the change may be committed
 	memo   *Memo
+	needs  Needs
 
 	before, catalog *catalog.Snapshot
 	documents       *document.Change // nil unless a statement concerns them
@@ -102,7 +103,18 @@ func (c *Change) SendNotices(send func(*sqlerr.Error)) {
 func (c *Change) Notice(notice *sqlerr.Error) { c.notices = append(c.notices, notice) }
 
 // Environment returns what a statement needs to be translated against the staged definitions.
-func (c *Change) Environment() *translate.Env { return stored.Environment(c.catalog, c.at) }
+func (c *Change) Environment() *translate.Env {
+	env := stored.Environment(c.catalog, c.at)
+	env.Path = c.caller.Path
+	return env
+}
+
+// StoredText gives the stored form of a query or an expression that the current statement has written.
+func (c *Change) StoredText(sql string, bindings translate.Bindings) *catalog.Query {
+	return &catalog.Query{
+		SQL: sql, TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: c.caller.Path, Time: c.at.Now, Uses: bindings.Uses, Columns: bindings.Seen,
+	}
+}
 
 // Policy returns the roles and privileges with all that has been staged.
 func (c *Change) Policy() *access.Policy { return c.catalog.Policy() }

@@ -37,14 +37,14 @@ func TestAStatementKeepsItsIDsAndSharesNone(t *testing.T) {
 		if err := c.Stage(t.Context(), statement); err != nil {
 			t.Fatal(err)
 		}
-		return c.Catalog().Lookup("t").ID
+		return c.Catalog().Lookup(catalog.PublicSchema, "t").ID
 	}
 	c := New(t.Context(), host, founder, empty, 0)
 	mine, theirs := c.NewStatement(createTable("t"), founder, 0), c.NewStatement(createTable("t"), founder, 0)
 	if first, other, again := stage(mine), stage(theirs), stage(mine); first != again || first == other {
 		t.Errorf("got %d and then %d, and another transaction %d", first, again, other)
 	}
-	if empty.Lookup("t") != nil {
+	if empty.Lookup(catalog.PublicSchema, "t") != nil {
 		t.Error("staging has changed the catalog that it began with")
 	}
 }

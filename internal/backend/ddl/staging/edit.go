@@ -21,8 +21,8 @@ func (c *Change) NewRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 	if err := c.CheckCreation(name); err != nil {
 		return nil, err
 	}
-	if c.catalog.Lookup(name.Relname) == nil {
-		return &catalog.Relation{ID: c.catalog.NextID(), Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
+	if c.catalog.Lookup(catalog.PublicSchema, name.Relname) == nil {
+		return &catalog.Relation{ID: c.catalog.NextID(), Schema: catalog.PublicSchema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
 	}
 	if !ifNotExists {
 		return nil, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Relname)
@@ -50,8 +50,9 @@ func (c *Change) Put(relations ...*catalog.Relation) {
 	}
 }
 
-// Remove stages the removal of some relations and their rows. It does not look for dependents.
+// Remove stages the removal of some relations, with their rows and their parts. It does not look for dependents.
 func (c *Change) Remove(relations []*catalog.Relation) {
+	relations = c.withParts(relations)
 	for _, relation := range relations {
 		c.EditPolicy().Forget(relation.Object())
 		c.MarkRepaired(relation)
@@ -60,12 +61,20 @@ func (c *Change) Remove(relations []*catalog.Relation) {
 	c.Put()
 }
 
+func (c *Change) withParts(relations []*catalog.Relation) []*catalog.Relation {
+	all := slices.Clone(relations)
+	for _, r := range relations {
+		all = append(all, c.catalog.Parts(r)...)
+	}
+	return all
+}
+
 // Drop drops relations and, with cascade, all that uses them, whoever owns it.
 func (c *Change) Drop(doomed []*catalog.Relation, cascade bool) error {
 	if len(doomed) == 0 {
 		return nil
 	}
-	dependents := c.catalog.Dependents(doomed...)
+	dependents := c.catalog.Dependents(c.withParts(doomed)...)
 	if len(dependents) > 0 && !cascade {
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", deparse.List(doomed)).
 			WithDetail("It is used by %s.", deparse.List(dependents)).

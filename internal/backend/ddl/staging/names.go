@@ -27,7 +27,7 @@ func Find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) 
 		return nil, err
 	}
 	noun := strings.ToLower(string(kind))
-	relation := among.Lookup(name.Relname)
+	relation := among.Lookup(catalog.PublicSchema, name.Relname)
 	if kind == sqlfront.Secret {
 		relation = among.LookupSecret(name.Relname)
 	}
@@ -74,7 +74,7 @@ func CheckSchema(name *pg.RangeVar) error {
 
 // FindAny is Find, except that TABLE stands for any relation, as in PostgreSQL's GRANT and OWNER TO.
 func (c *Change) FindAny(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	if relation := c.catalog.Lookup(name.Relname); kind == sqlfront.Table && relation != nil {
+	if relation := c.catalog.Lookup(catalog.PublicSchema, name.Relname); kind == sqlfront.Table && relation != nil {
 		kind = objectKind(relation)
 	} else if kind == sqlfront.Table {
 		kind = "RELATION" // for the message

@@ -23,7 +23,7 @@ func (c *Change) NewStatement(step Step, caller Caller, now int64) *Statement {
 
 // Stage stages a statement of a transaction, for the first time or again. After an error the change is unusable.
 func (c *Change) Stage(ctx context.Context, st *Statement) error {
-	st.ids.used = 0
+	st.ids.used, c.needs = 0, Needs{}
 	c.ctx, c.caller, c.ids, c.memo = ctx, st.caller, &st.ids, &st.memo
 	defer st.memo.Seal()
 	c.at = &eval.Env{Zone: st.caller.Zone, Style: st.caller.Style, Now: st.now}

@@ -30,7 +30,7 @@ func (r *Runner) PlanTap(tap Tap) (plan *translate.Plan, columns []result.Column
 		// An arc inside a view may carry rows that the view withholds, so the client needs privileges on all
 		// that is scanned. Those of the view's owner do not count.
 		g := graph.Upstream(tap.Port)
-		plan = &translate.Plan{Graph: g, Uses: g.Scanned(), Catalog: r.transactions.Catalog()}
+		plan = &translate.Plan{Graph: g, Bindings: translate.Bindings{Uses: g.Scanned()}, Catalog: r.transactions.Catalog()}
 	} else if plan, err = r.planChanges(tap.Relation); err != nil {
 		return nil, nil, err
 	}

@@ -83,7 +83,7 @@ func (c *copies) source(syntax *sqlfront.Copy, params *translate.Params) (*porta
 	}
 	columns, env := columnNames(syntax.Stmt.Attlist), c.env.Translation(nil)
 	schema := cmp.Or(translate.Qualify(name, env), catalog.PublicSchema)
-	relation := env.Catalog.Lookup(name.Relname)
+	relation := env.Catalog.Lookup(catalog.PublicSchema, name.Relname)
 	if schema == catalog.PublicSchema && relation != nil && relation.HasGenerated() { // so that COPY FROM can read the data back
 		given, err := translate.CopyColumns(relation, columns)
 		if err != nil {

@@ -5,8 +5,11 @@ import (
 
 	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/session/portal"
+	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // ddl compiles any statement that dispatch has no case for. It refuses those that are not DDL.
@@ -19,6 +22,34 @@ func (c *Compiler) ddl(statement sqlfront.Statement) (*portal.Command, error) {
 		if err := c.session.Transactions.Current().CheckWritable(tag); err != nil {
 			return err
 		}
-		return c.session.Transactions.Define(ctx, statement)
+		return c.session.Transactions.Define(ctx, statement, ddlSession{&c.session, tag})
 	}), nil
+}
+
+// ddlSession implements staging.Session.
+type ddlSession struct {
+	session *Config
+	tag     string
+}
+
+func (s ddlSession) Environment() *translate.Env {
+	env := s.session.Env.Translation(nil)
+	env.History = true
+	return env
+}
+
+func (s ddlSession) Query(ctx context.Context, plan *translate.Plan, each func(*train.Train) error) error {
+	source, err := s.session.Queries.Open(ctx, plan, s.tag)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	_, err = result.Drain(ctx, source, s.session.Client.Flush, func(rows result.Rows) error { return each(rows.Train) })
+	return err
+}
+
+func (s ddlSession) Write(ctx context.Context, plan *translate.Write) (int64, error) {
+	plan.Needs = 0
+	outcome, err := s.session.Writer.Modify(ctx, plan, s.tag)
+	return outcome.Count, err
 }

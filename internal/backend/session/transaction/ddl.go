@@ -12,17 +12,27 @@ import (
 )
 
 // Define stages a statement of DDL in the transaction. Until that commits, only this session sees its effect.
-func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement) error {
+func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement, session staging.Session) error {
 	t := m.Current()
 	if t.ddl == nil {
 		t.ddl = m.db.Begin()
 		t.linkWritesToDDL()
 	}
 	t.updateStrictness()
-	if err := t.ddl.Define(ctx, m.Caller(), statement); err != nil || t.writes == nil {
+	if err := t.ddl.Define(ctx, m.Caller(), statement); err != nil {
 		return err
 	}
-	return t.writes.FollowDefinitions()
+	if t.writes != nil {
+		if err := t.writes.FollowDefinitions(); err != nil {
+			return err
+		}
+	}
+	for _, task := range t.ddl.Needs().Tasks {
+		if err := task(ctx, session); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Caller describes the session to a statement of DDL. It captures the settings in force, because the

@@ -20,7 +20,7 @@ func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.P
 	if name.Schemaname != "" || values.Path != nil || strings.HasPrefix(name.Relname, "pg_") {
 		return nil, nil // the name may mean something other than a relation of public
 	}
-	target = w.session.Transactions.Catalog().Lookup(name.Relname)
+	target = w.session.Transactions.Catalog().Lookup(catalog.PublicSchema, name.Relname)
 	arguments, bound := params.Values()
 	if !bound || target == nil || target.Query != nil || target.Mirror != nil || !target.IsStored() {
 		return nil, nil

@@ -8,7 +8,6 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/backend/session/result"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/storage/contents"
@@ -168,54 +167,6 @@ func (m *modification) complete(ctx context.Context, rows *train.Train) (*train.
 		return nil, err
 	}
 	return whole, m.writer.admit(ctx, m.Target, whole)
-}
-
-func (m *modification) upsert(ctx context.Context, t *train.Train, row int) error {
-	proposed := m.table.Encode(t.Columns, row)
-	existing, inserted, err := m.table.Insert(proposed)
-	if err != nil || !inserted && m.replacement == nil {
-		return err
-	}
-	width := len(m.Target.Columns)
-	m.conflict.Reset()
-	m.conflict.Len = 1
-	m.table.Decode(m.conflict.Columns[width:], proposed)
-	if inserted {
-		m.upserted[proposed.Key()] = true
-		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Inserted: 1})
-		return m.report(&train.Train{Columns: m.conflict.Columns[width:], Len: 1})
-	}
-	if m.upserted[proposed.Key()] {
-		return sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
-			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
-	}
-	m.table.Decode(m.conflict.Columns[:width], existing)
-	return m.resolveConflict(ctx, existing)
-}
-
-func (m *modification) resolveConflict(ctx context.Context, existing contents.Row) error {
-	if m.where != nil {
-		if verdict, err := compute(m.where, m.conflict); err != nil || verdict.Columns[0].IsNull(0) || verdict.Columns[0].Ints[0] == 0 {
-			return err
-		}
-	}
-	replacement, err := compute(m.replacement, m.conflict)
-	if err == nil {
-		replacement, err = m.complete(ctx, replacement)
-	}
-	if err != nil {
-		return err
-	}
-	if _, err := m.table.Delete(existing); err != nil {
-		return err
-	}
-	row := m.table.Encode(replacement.Columns, 0)
-	if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
-		return err
-	}
-	m.upserted[row.Key()] = true
-	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: 1})
-	return m.report(replacement)
 }
 
 // report counts rows that have been written, and keeps the result of RETURNING for them.

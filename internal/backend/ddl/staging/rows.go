@@ -1,0 +1,52 @@
+package staging
+
+import (
+	"context"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
+	"aurora-sql/internal/value/train"
+	"aurora-sql/translate"
+)
+
+// Staging is repeated freely, so it can neither wait for a lock nor touch a row. A statement that has to, such as one that
+// validates a constraint, says what it needs. Its session does that once, after the first staging.
+
+// Session is a statement's way to stored rows. It works within the statement's transaction, sees its staged definitions
+// and its writes, and checks no privileges on the relation that is being defined.
+type Session interface {
+	// Environment is what a query or a write is to be translated in.
+	Environment() *translate.Env
+	// Query passes the rows of a query that ends to a function.
+	Query(ctx context.Context, plan *translate.Plan, each func(*train.Train) error) error
+	// Write carries out a write, and counts its rows.
+	Write(ctx context.Context, plan *translate.Write) (int64, error)
+}
+
+// Task reads or writes rows on behalf of a statement.
+type Task func(context.Context, Session) error
+
+// LockRequest is a lock that the transaction is to hold until it ends.
+type LockRequest struct {
+	Relation *catalog.Relation
+	Mode     lock.Mode
+}
+
+// Needs is what a statement asks of its session: first the locks, and then the tasks in order.
+type Needs struct {
+	Locks []LockRequest
+	Tasks []Task
+}
+
+// Lock asks for a lock on a relation, unless no other transaction can know of that.
+func (c *Change) Lock(r *catalog.Relation, mode lock.Mode) {
+	if !c.IsNew(r) {
+		c.needs.Locks = append(c.needs.Locks, LockRequest{r, mode})
+	}
+}
+
+// Afterwards asks for a task to be run once the whole statement has been staged.
+func (c *Change) Afterwards(task Task) { c.needs.Tasks = append(c.needs.Tasks, task) }
+
+// Needs returns what the statement that was staged last has asked for.
+func (c *Change) Needs() Needs { return c.needs }
