@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/aggregate"
@@ -67,7 +68,7 @@ func describeBlock(c *staging.Change, st *sqlfront.CreateBlock) (*catalog.Relati
 		block.Name = routine.Signature()
 	}
 	for _, output := range plan.Columns {
-		if err := addColumn(block, catalog.Column{Name: output.Name, Type: output.Type}); err != nil {
+		if err := table.AppendColumn(block, catalog.Column{Name: output.Name, Type: output.Type}); err != nil {
 			return nil, err
 		}
 	}

@@ -3,7 +3,7 @@
 // A statement only edits a staging.Change. It takes no lock and changes nothing in the engine; package
 // database commits the change. Each statement is a function here and a line in Classify.
 //
-// The packages below are staging (the change), option (WITH options), rebuild (what a new definition
+// The packages below are staging (the change), table (tables and input streams), option (WITH options), rebuild (what a new definition
 // means for running queries), roles (roles and privileges) and deparse (definitions as SQL).
 package ddl
 
@@ -12,6 +12,7 @@ import (
 
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/sqlfront"
 )
 
@@ -26,7 +27,7 @@ func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		}
 		return tag, func(c *staging.Change) error { return createView(c, st) }
 	case *sqlfront.CreateTable:
-		return "CREATE TABLE", func(c *staging.Change) error { return createTable(c, st) }
+		return "CREATE TABLE", func(c *staging.Change) error { return table.Create(c, st) }
 	case *sqlfront.CreateBlock:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
 	case *sqlfront.Alter:

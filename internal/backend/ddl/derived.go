@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -139,7 +140,7 @@ func takeColumns(relation *catalog.Relation, plan *translate.Plan, names []strin
 		if relation.IsStream() {
 			column.IsTime, column.Bound = output.IsTime, output.Bound
 		}
-		if err := addColumn(relation, column); err != nil {
+		if err := table.AppendColumn(relation, column); err != nil {
 			return err
 		}
 	}

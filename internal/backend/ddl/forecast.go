@@ -11,6 +11,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -67,7 +68,7 @@ func (f *Forecast) Define(statement sqlfront.Statement) (relation *catalog.Relat
 		if st.Query != nil {
 			return f.derived(streamDerivation(st))
 		}
-		return f.define(catalog.Stream, st.Name, func(stream, _ *catalog.Relation) error { return describeStream(f.change, stream, st) })
+		return f.define(catalog.Stream, st.Name, func(stream, _ *catalog.Relation) error { return table.DescribeStream(f.change, stream, st) })
 	case *sqlfront.CreateView:
 		return f.derived(viewDerivation(st))
 	case *sqlfront.CreateConnector:

@@ -23,21 +23,3 @@ func createRowType(c *staging.Change, st *sqlfront.CreateBlock) (err error) {
 	c.Add(rowType)
 	return nil
 }
-
-// takeRowType gives a stream the columns of the type that it is OF, if any.
-func takeRowType(c *staging.Change, stream *catalog.Relation, st *sqlfront.CreateStream) error {
-	if st.OfType == nil {
-		return nil
-	}
-	rowType, err := translate.RowType(st.OfType, c.Catalog())
-	if err != nil {
-		return err
-	}
-	stream.RowType = &catalog.Reference{ID: rowType.ID, Name: rowType.Name}
-	for _, column := range rowType.Columns {
-		if err := addColumn(stream, catalog.Column{Name: column.Name, Type: column.Type}); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -1,4 +1,4 @@
-package ddl
+package table
 
 import (
 	"aurora-sql/catalog"
@@ -29,7 +29,7 @@ func checkGeneration(c *staging.Change, relation *catalog.Relation, definition s
 
 // addGeneratedColumn adds a generated column to a stream, provided that no stored row would lack its value.
 func addGeneratedColumn(c *staging.Change, stream *catalog.Relation, column catalog.Column, definition sqlfront.Column) error {
-	if err := addColumn(stream, column); err != nil {
+	if err := AppendColumn(stream, column); err != nil {
 		return err
 	}
 	if err := checkGeneration(c, stream, definition); err != nil {

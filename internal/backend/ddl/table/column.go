@@ -1,0 +1,66 @@
+package table
+
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sqlfront.Column) error {
+	for _, definition := range definitions {
+		column, err := newColumn(c, definition)
+		if err == nil {
+			err = AppendColumn(relation, column)
+		}
+		if err != nil {
+			return sqlerr.From(err).At(definition.Location)
+		}
+	}
+	for _, definition := range definitions {
+		if err := checkGeneration(c, relation, definition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Column, err error) {
+	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Generated: newGeneration(c, definition)}
+	if definition.Identity != nil || definition.Collation != nil {
+		return column, sqlerr.Unsupported("IDENTITY or COLLATE on a column")
+	}
+	if column.Type, err = translate.Type(definition.Type); err != nil {
+		return column, err
+	}
+	if column.Type.Kind == types.Unknown {
+		return column, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type unknown`, column.Name)
+	}
+	if definition.Default == nil {
+		return column, nil
+	}
+	bindings, err := translate.BindDefault(column, definition.Default, c.Environment())
+	column.Default = c.StoredText(definition.DefaultText, bindings)
+	return column, err
+}
+
+// AppendColumn gives a relation that is being defined one more column.
+func AppendColumn(relation *catalog.Relation, column catalog.Column) error {
+	switch {
+	case relation.ColumnIndex(column.Name) >= 0:
+		return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+	case column.Name == catalog.CommitTimeName && relation.IsStream():
+		return sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name).
+			WithHint("Every stream has a hidden column of that name. Give this one another.")
+	case column.Type.Kind == types.Void:
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
+	case column.Type.Element().IsReference() && relation.IsStored():
+		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
+	case len(relation.Columns) == staging.MaxColumns:
+		return sqlerr.New(sqlerr.TooManyColumns, "a relation can have at most %d columns", staging.MaxColumns)
+	}
+	relation.Columns = append(relation.Columns, column)
+	return nil
+}
