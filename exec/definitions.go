@@ -44,7 +44,7 @@ func (e *Engine) Resume(relation *catalog.Relation) (bool, error) {
 	return e.persistent.Resume(relation)
 }
 
-// Await waits until a persistent query, and the index of its view, have caught up with every commit so far.
+// Await waits until a persistent query, and the heap of its view, have caught up with every commit so far.
 func (e *Engine) Await(ctx context.Context, relation *catalog.Relation) error {
 	s, err := e.streams.Get(relation.ID, relation.Name)
 	if err != nil {
@@ -52,7 +52,7 @@ func (e *Engine) Await(ctx context.Context, relation *catalog.Relation) error {
 	}
 	head := e.Head()
 	if err = s.Await(ctx, head); err == nil && relation.HasContents() {
-		_, err = s.Index().RowsAt(head)
+		_, err = s.Heap().RowsAt(head)
 	}
 	return err
 }

@@ -21,7 +21,7 @@
 //	schedule, notify          the pool of workers; signals and mutexes
 //
 // Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
-// those of shared scans, indexes and sets of keys.
+// those of shared scans, heaps and sets of keys.
 package exec
 
 import (
@@ -82,8 +82,8 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 	e.checkpoints = checkpoint.NewManager(log, store, clk, e.rejects.Save)
 	e.streams = stream.NewRegistry(stream.Config{
 		Log: log, Clock: clk, Changed: watch, Overfull: wake,
-		Indexes: &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake},
-		Keys:    &unique.Config{Log: log, Memory: budget, Store: store, Clock: clk},
+		Heaps: &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake},
+		Keys:  &unique.Config{Log: log, Memory: budget, Store: store, Clock: clk},
 	})
 	sharedScans := sharedscan.NewManager(sharedscan.Config{
 		Log: log, Scheduler: e.scheduler, Backpressure: &e.backpressure, Logger: logger,

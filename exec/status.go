@@ -53,8 +53,8 @@ func (e *Engine) Rows(relation *catalog.Relation) (count int64, ok bool) {
 	if err != nil {
 		return 0, false
 	}
-	if x := s.Index(); x != nil {
-		rows, err := x.RowsAt(table.Newest)
+	if h := s.Heap(); h != nil {
+		rows, err := h.RowsAt(table.Newest)
 		return rows.Len(), err == nil
 	}
 	return s.Stored().Rows(), true

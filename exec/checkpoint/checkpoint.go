@@ -25,7 +25,7 @@ const (
 	bytesPerMicrosecond = 10
 )
 
-// Saver is state that can be checkpointed: the boxes of a query, the index of a table or a view, or the keys of a stream.
+// Saver is state that can be checkpointed: the boxes of a query, the heap of a table or a view, or the keys of a stream.
 type Saver interface {
 	// Draft writes the state out as of some position. It gives a nil draft if there is nothing new.
 	Draft(ctx context.Context) (d *state.Draft, position int64, err error)
@@ -73,5 +73,5 @@ func QueryFile(id uint64) string { return strconv.FormatUint(id, 10) + "-query" 
 // KeysFile names the checkpoint of a stream's unique keys.
 func KeysFile(id uint64) string { return strconv.FormatUint(id, 10) + "-keys" }
 
-// RowsFile names the checkpoint of a relation's index.
+// RowsFile names the checkpoint of a relation's heap.
 func RowsFile(id uint64) string { return strconv.FormatUint(id, 10) + "-rows" }

@@ -35,15 +35,15 @@ func (l *Loop) Checkpoint(ctx context.Context) error {
 	return l.config.Log.Checkpoint()
 }
 
-// save checkpoints the wanted ones among the queries, the indexes and the sets of keys. The caller holds the lock of the checkpoints.
+// save checkpoints the wanted ones among the queries, the heaps and the sets of keys. The caller holds the lock of the checkpoints.
 func (l *Loop) save(ctx context.Context, wanted func(checkpoint.Saver) bool) error {
 	var list []checkpoint.Saver
 	for _, s := range l.config.Streams.All() {
 		if q := persistent.Of(s); q != nil && wanted(q) {
 			list = append(list, q)
 		}
-		if x := s.Index(); x != nil && wanted(x) {
-			list = append(list, x)
+		if h := s.Heap(); h != nil && wanted(h) {
+			list = append(list, h)
 		}
 		if keys := keysToSave(s); keys != nil && wanted(keys) {
 			list = append(list, keys)
@@ -101,7 +101,7 @@ func (l *Loop) savedFiles() (names []string) {
 		if q := persistent.Of(s); q != nil && q.Checkpoint().Position() > 0 {
 			names = append(names, checkpoint.QueryFile(s.Relation().ID))
 		}
-		if x := s.Index(); x != nil && x.Checkpoint().Position() > 0 {
+		if h := s.Heap(); h != nil && h.Checkpoint().Position() > 0 {
 			names = append(names, checkpoint.RowsFile(s.Relation().ID))
 		}
 		if keys := s.Keys(); keys != nil && keys.Checkpoint().Position() > 0 {

@@ -22,8 +22,8 @@ type hold struct {
 func (l *Loop) holds() map[*stream.Stream][]hold {
 	holds := map[*stream.Stream][]hold{}
 	for _, s := range l.config.Streams.All() {
-		if x := s.Index(); x != nil {
-			holds[s] = append(holds[s], hold{x, x.Checkpoint().Position() + 1})
+		if h := s.Heap(); h != nil {
+			holds[s] = append(holds[s], hold{h, h.Checkpoint().Position() + 1})
 		}
 		if keys := keysToSave(s); keys != nil {
 			holds[s] = append(holds[s], hold{keys, keys.NeedsFrom()})

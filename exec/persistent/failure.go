@@ -77,7 +77,7 @@ func (m *Manager) Resume(relation *catalog.Relation) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if x := q.output.Index(); q.failure.Load() == nil && (x == nil || x.Overflow() == nil) {
+	if x := q.output.Heap(); q.failure.Load() == nil && (x == nil || x.Overflow() == nil) {
 		return false, nil
 	}
 	return true, m.Derive(q.output.Relation(), q.planned)

@@ -6,7 +6,7 @@
 //
 // Whoever drives a query's pipeline holds its lock, Query.running: a worker for a slice, and a checkpoint, DDL or
 // a reader for a moment. That lock is taken after those of the checkpoints and of the definitions, and before
-// those of shared scans and indexes. A goroutine holds two only while a new query stops the one that it replaces.
+// those of shared scans and heaps. A goroutine holds two only while a new query stops the one that it replaces.
 package persistent
 
 import (

@@ -97,10 +97,10 @@ func (q *Query) step(limit int64) (more bool, err error) {
 	return true, nil
 }
 
-// checkMemory fails if the query, or the index of its view, has been refused memory.
+// checkMemory fails if the query, or the heap of its view, has been refused memory.
 func (q *Query) checkMemory() error {
-	if x := q.output.Index(); x != nil && x.Overflow() != nil {
-		return x.Overflow()
+	if h := q.output.Heap(); h != nil && h.Overflow() != nil {
+		return h.Overflow()
 	}
 	return q.pipeline.Memory.Measure()
 }

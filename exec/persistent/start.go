@@ -26,7 +26,7 @@ func (q *Query) start() (bool, error) {
 	}
 	// A view that has yet to store its first rows stores only their net effect, and only what the query before it lacked.
 	if !relation.IsStream() && stored <= began.Position && (q.definition.Generation > 0 || p.Graph().Output().Schema.Retracts) {
-		if err := located.SendDifference(q.output.Index()); err != nil {
+		if err := located.SendDifference(q.output.Heap()); err != nil {
 			return false, err
 		}
 	}

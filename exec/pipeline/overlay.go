@@ -128,7 +128,7 @@ func (s *scan) eachChange(stamp commitlog.Stamp, emit func(*train.Train) error) 
 		return nil
 	}
 	if s.writes.ReplacesStored() {
-		stored, err := s.stream.Index().RowsAt(stamp.Position - 1)
+		stored, err := s.stream.Heap().RowsAt(stamp.Position - 1)
 		if err == nil {
 			err = table.EmitChange(s.shape, stored, s.spec.Columns, -1, emit)
 		}

@@ -26,13 +26,13 @@ func (s *scan) takeContents() (err error) {
 	if s.stream.IsPrivate() {
 		s.shape = table.ShapeOf(s.stream.Relation())
 	} else {
-		index := s.stream.Index()
-		if s.rows.Base, err = index.RowsAt(s.contentsAt()); err != nil {
+		heap := s.stream.Heap()
+		if s.rows.Base, err = heap.RowsAt(s.contentsAt()); err != nil {
 			return err
 		}
-		s.shape = index.Shape()
+		s.shape = heap.Shape()
 		if evict := s.set.host.EvictSnapshot; evict != nil {
-			s.snapshot = index.Snapshot(s.rows.Base, evict)
+			s.snapshot = heap.Snapshot(s.rows.Base, evict)
 		}
 	}
 	if s.writes != nil && !s.followsWrites() {

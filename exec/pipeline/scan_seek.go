@@ -9,7 +9,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// maxSeeks is the most places at which a scan enters an index. For more it reads on through it.
+// maxSeeks is the most places at which a scan enters a heap. For more it reads on through it.
 const maxSeeks = 1 << 14
 
 // seekKeys gathers the values that come to a join in one column of its right input.

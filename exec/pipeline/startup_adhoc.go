@@ -92,7 +92,7 @@ func (u *Startup) applySince() (rightFrom int64, err error) {
 //
 // EMIT CHANGES starts with the present rows of its result. In general those are the net effect of all that
 // the boxes send while they fill, which takes a copy of the result. If no box can retract a row until an input
-// changes, the rows go straight from the indexes to the client. Netting is right for any box, so it is the default.
+// changes, the rows go straight from the heaps to the client. Netting is right for any box, so it is the default.
 func (u *Startup) needsNetting() bool {
 	return slices.ContainsFunc(u.query.Graph.Boxes, func(box *graph.Box) bool {
 		switch spec := box.Spec.(type) {

@@ -33,7 +33,7 @@ func (l *Located) SkipDeleted() {
 
 // SendDifference has the query of a view send, at the position where it
 // catches up, only how its rows differ from those that the view had when the query began.
-func (l *Located) SendDifference(view *table.Index) error {
+func (l *Located) SendDifference(view *table.Heap) error {
 	old, err := view.RowsAt(l.progress.began.Position)
 	if err == nil {
 		err = l.result.gather()
@@ -116,14 +116,14 @@ func (l *Located) takeKeptRows(relation *catalog.Relation) error {
 	if err != nil {
 		return err
 	}
-	box, index := l.query.Graph.Boxes[i], s.Index()
-	rows, err := index.RowsAt(l.progress.began.Position)
+	box, heap := l.query.Graph.Boxes[i], s.Heap()
+	rows, err := heap.RowsAt(l.progress.began.Position)
 	if err != nil {
 		return err
 	}
 	var trains []*train.Train
 	n, slots := l.boxes.Nodes()[i], relation.Slots(box.Spec.(*graph.System).Columns)
-	err = index.EachTrain(rows, func(t *train.Train) error {
+	err = heap.EachTrain(rows, func(t *train.Train) error {
 		closed := slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool {
 			bound := relation.Query.Kept.Open
 			return bound != nil && (l.query.Handover == nil || saturating.Add(t.Columns[bound.Slot].Ints[row], bound.Length) > l.query.Handover.Closed)

@@ -1,5 +1,5 @@
 // Package schedule shares the processors among the engine's background work: persistent queries,
-// shared scans and indexes.
+// shared scans and heaps.
 //
 // There is one worker goroutine for each processor. A task runs on one worker at a time, for a slice
 // of its own choosing, and costs nothing until it is woken. The scheduler's mutex is a leaf: it is

@@ -19,10 +19,10 @@ import (
 
 // Config is what the streams of a database share.
 type Config struct {
-	Log     *commitlog.Log
-	Clock   clock.Clock
-	Indexes *table.Config
-	Keys    *unique.Config
+	Log   *commitlog.Log
+	Clock clock.Clock
+	Heaps *table.Config
+	Keys  *unique.Config
 	// Changed is called when a stream is published or given new options, and Overfull when one is
 	// found to be over its max_bytes. Neither may block.
 	Changed  func(*Stream)
@@ -51,7 +51,7 @@ func (r *Registry) HoldDefinitions(ctx context.Context) (release func(), err err
 }
 
 // Define gives a relation's stream its definition. A stream that is new cannot be found until Publish.
-// A table or a view gets a new index, unless its definition is the same and its index has not overflowed.
+// A table or a view gets a new heap, unless its definition is the same and its heap has not overflowed.
 func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	s := r.Find(relation.ID)
 	if s == nil {
@@ -63,8 +63,8 @@ func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	}
 	s.loadStaleness(relation)
 	s.followUniqueness(relation)
-	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.Index().Overflow() != nil) {
-		if old := s.index.Swap(table.NewIndex(r.config.Indexes, s)); old != nil {
+	if old := s.definition.Swap(relation); relation.HasContents() && (old != relation || s.Heap().Overflow() != nil) {
+		if old := s.heap.Swap(table.NewHeap(r.config.Heaps, s)); old != nil {
 			old.Stop()
 		}
 	}
@@ -88,8 +88,8 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	s.loadStaleness(relation)
 	s.ticker.restartIdleness()
 	s.followUniqueness(relation)
-	if s.definition.Store(relation); relation.Kind == catalog.Table && len(relation.Columns) > len(s.Index().Shape().Columns) {
-		s.index.Swap(table.NewIndex(r.config.Indexes, s)).Stop()
+	if s.definition.Store(relation); relation.Kind == catalog.Table && len(relation.Columns) > len(s.Heap().Shape().Columns) {
+		s.heap.Swap(table.NewHeap(r.config.Heaps, s)).Stop()
 	}
 	r.config.Changed(s)
 	s.AlertFollowers(r.config.Log.Head().Position) // on_error may have changed
@@ -117,7 +117,7 @@ func (r *Registry) Private(relation *catalog.Relation, stored *commitlog.Stream)
 	s := newStream(r, stored)
 	s.private = true
 	if s.definition.Store(relation); relation.HasContents() {
-		s.index.Store(table.NewPrivateIndex(r.config.Indexes, s))
+		s.heap.Store(table.NewPrivateHeap(r.config.Heaps, s))
 	}
 	return s
 }

@@ -1,7 +1,7 @@
 // Package stream is the runtime state of stored relations, and the graph in which they feed each other.
 //
 // A Stream is a relation's part of the log, with its present definition, the query that produces it, the
-// index of its rows, and its readers. That of a table or a materialized view is the stream of its changes.
+// heap of its rows, and its readers. That of a table or a materialized view is the stream of its changes.
 // The package answers what follows from those alone: how far a stream is complete, what it retains, where
 // the clock has taken its watermark, and whether a view can be read.
 //
@@ -42,7 +42,7 @@ type Stream struct {
 	// DDL replaces these while queries run.
 	definition atomic.Pointer[catalog.Relation]
 	producer   atomic.Pointer[Producer]
-	index      atomic.Pointer[table.Index]
+	heap       atomic.Pointer[table.Heap]
 	keys       atomic.Pointer[unique.Set]
 	announced  atomic.Pointer[announcement] // the last change of its on_error
 }
@@ -86,8 +86,8 @@ func (s *Stream) Stored() *commitlog.Stream { return s.stored }
 // IsPrivate reports whether the stream is known only to the transaction that has made it.
 func (s *Stream) IsPrivate() bool { return s.private }
 
-// Index is nil unless the relation is a table or a materialized view.
-func (s *Stream) Index() *table.Index { return s.index.Load() }
+// Heap is nil unless the relation is a table or a materialized view.
+func (s *Stream) Heap() *table.Heap { return s.heap.Load() }
 
 // Producer is nil for a relation that clients write to.
 func (s *Stream) Producer() Producer {
@@ -115,14 +115,14 @@ func (s *Stream) Overflowed() {
 // Redefine replaces the definition of a private stream.
 func (s *Stream) Redefine(relation *catalog.Relation) { s.definition.Store(relation) }
 
-// Stop ends the stream's producer, its index and its set of keys.
+// Stop ends the stream's producer, its heap and its set of keys.
 func (s *Stream) Stop() {
 	if q := s.Producer(); q != nil {
 		q.Stop()
 		s.progress.Notify()
 	}
-	if x := s.Index(); x != nil {
-		x.Stop()
+	if h := s.Heap(); h != nil {
+		h.Stop()
 	}
 	s.Keys().Stop()
 }

@@ -11,29 +11,29 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// The checkpoint of an index is a position, a number of columns, and the rows as trains. It knows
+// The checkpoint of a heap is a position, a number of columns, and the rows as trains. It knows
 // nothing of the key, which a replaced query may change.
 
 // Checkpoint implements checkpoint.Saver.
-func (x *Index) Checkpoint() *checkpoint.Tracker { return &x.saved }
+func (h *Heap) Checkpoint() *checkpoint.Tracker { return &h.saved }
 
 // Draft implements checkpoint.Saver. It saves a copy of the rows, so readers and writers go on meanwhile.
-func (x *Index) Draft(context.Context) (d *state.Draft, position int64, err error) {
-	x.mu.Lock()
-	err = x.catchUp(Newest)
-	rows, position := x.rows.Copy(), x.applied
-	x.mu.Unlock()
-	if x.saved.ResetWork(); sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.OutOfMemory) {
+func (h *Heap) Draft(context.Context) (d *state.Draft, position int64, err error) {
+	h.mu.Lock()
+	err = h.catchUp(Newest)
+	rows, position := h.rows.Copy(), h.applied
+	h.mu.Unlock()
+	if h.saved.ResetWork(); sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.OutOfMemory) {
 		return nil, 0, nil // its readers are told, and it must not stop others being saved
 	}
-	if err != nil || position <= x.saved.Position() {
+	if err != nil || position <= h.saved.Position() {
 		return nil, 0, err
 	}
-	d, err = x.config.Store.Draft(checkpoint.RowsFile(x.id), func(a *state.Archive) {
-		width, more := len(x.shape.Columns), true
+	d, err = h.config.Store.Draft(checkpoint.RowsFile(h.id), func(a *state.Archive) {
+		width, more := len(h.shape.Columns), true
 		state.Int(a, &position)
 		state.Int(a, &width)
-		a.Fail(x.EachTrain(rows, func(t *train.Train) error {
+		a.Fail(h.EachTrain(rows, func(t *train.Train) error {
 			state.Bool(a, &more)
 			a.Train(t)
 			return a.Err()
@@ -44,34 +44,34 @@ func (x *Index) Draft(context.Context) (d *state.Draft, position int64, err erro
 }
 
 // load restores the checkpoint. Without one it starts from the beginning, if the log still can.
-func (x *Index) load() error {
-	size, err := x.config.Store.Load(checkpoint.RowsFile(x.id), x.restore)
+func (h *Heap) load() error {
+	size, err := h.config.Store.Load(checkpoint.RowsFile(h.id), h.restore)
 	if err != nil {
-		x.rows, x.applied = contents.New(), 0
+		h.rows, h.applied = contents.New(), 0
 	}
 	switch {
-	case x.overflow.Load() != nil:
-		return x.overflow.Load()
-	case x.stored.First() <= x.applied+1:
+	case h.overflow.Load() != nil:
+		return h.overflow.Load()
+	case h.stored.First() <= h.applied+1:
 		if err != nil {
-			x.config.Logger.Warn("a checkpoint cannot be read, so its rows are rebuilt from the log", "error", err)
+			h.config.Logger.Warn("a checkpoint cannot be read, so its rows are rebuilt from the log", "error", err)
 		}
-		x.reader = x.stored.NewReader(x.applied+1, x.columns())
-		x.saved.Note(x.applied, size, datetime.FromTime(x.config.Clock.Now()))
+		h.reader = h.stored.NewReader(h.applied+1, h.columns())
+		h.saved.Note(h.applied, size, datetime.FromTime(h.config.Clock.Now()))
 		return nil
 	case err != nil:
 		return err
 	}
-	return x.config.Store.ErrMissing(checkpoint.RowsFile(x.id))
+	return h.config.Store.ErrMissing(checkpoint.RowsFile(h.id))
 }
 
-func (x *Index) restore(a *state.Archive) {
+func (h *Heap) restore(a *state.Archive) {
 	var width int
-	state.Int(a, &x.applied)
-	if state.Int(a, &width); !a.Check(width >= 0 && width <= len(x.shape.Columns)) {
+	state.Int(a, &h.applied)
+	if state.Int(a, &width); !a.Check(width >= 0 && width <= len(h.shape.Columns)) {
 		return
 	}
-	t := train.New(x.shape.Columns)
+	t := train.New(h.shape.Columns)
 	for {
 		var more bool
 		if state.Bool(a, &more); !more {
@@ -85,7 +85,7 @@ func (x *Index) restore(a *state.Archive) {
 			}
 		}
 		t.Len = stored.Len
-		x.add(x.rows, t, +1)
-		a.Fail(x.measure())
+		h.add(h.rows, t, +1)
+		a.Fail(h.measure())
 	}
 }

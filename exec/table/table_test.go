@@ -17,22 +17,22 @@ type row = exectest.Row
 
 type fixture struct {
 	*exectest.Database
-	t     *testing.T
-	index *table.Index
+	t    *testing.T
+	heap *table.Heap
 }
 
 func newFixture(t *testing.T) fixture {
 	db := exectest.NewDatabase(t)
-	return fixture{db, t, exectest.Attach(db.Runtime(tuning.Never), db.Create(catalog.Table, "t")).Index()}
+	return fixture{db, t, exectest.Attach(db.Runtime(tuning.Never), db.Create(catalog.Table, "t")).Heap()}
 }
 
 func (f fixture) begin() (*table.WriteSet, *table.Writer) {
 	ws := table.NewWriteSet(f.Memory, memory.Nobody)
-	return ws, ws.Writer(f.index, "t")
+	return ws, ws.Writer(f.heap, "t")
 }
 
 func (f fixture) encode(r row) contents.Row {
-	return f.index.Shape().Encode(exectest.Train(r).Columns, 0)
+	return f.heap.Shape().Encode(exectest.Train(r).Columns, 0)
 }
 
 func (f fixture) insert(w *table.Writer, r row) (bool, error) {
@@ -54,9 +54,9 @@ func (f fixture) change(added row, deleted ...row) int64 {
 }
 
 func (f fixture) rowsAt(position int64) (all []row) {
-	rows, err := f.index.RowsAt(position)
+	rows, err := f.heap.RowsAt(position)
 	exectest.Check(f.t, err)
-	exectest.Check(f.t, f.index.EachTrain(rows, func(t *train.Train) error {
+	exectest.Check(f.t, f.heap.EachTrain(rows, func(t *train.Train) error {
 		all = append(all, exectest.Rows(t)...)
 		return nil
 	}))

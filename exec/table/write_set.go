@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// claimOverhead is what a claimed key takes, in the index's map and in the transaction's list.
+	// claimOverhead is what a claimed key takes, in the heap's map and in the transaction's list.
 	claimOverhead = 80
 	// measureStep is how many bytes a transaction writes to tables between two checks of the memory budget.
 	measureStep = 32 << 10
@@ -31,7 +31,7 @@ type WriteSet struct {
 
 // change is what a transaction has done to one table.
 type change struct {
-	index   *Index
+	heap    *Heap
 	rows    contents.Rows
 	claimed []string
 }
@@ -66,7 +66,7 @@ func (ws *WriteSet) IsEmpty() bool {
 // Forget discards the changes to the tables for which a function is true. Their claims stay until End.
 func (ws *WriteSet) Forget(dropped func(id uint64, private bool) bool) {
 	for _, c := range ws.changes {
-		if dropped(c.index.id, c.index.private) {
+		if dropped(c.heap.id, c.heap.private) {
 			c.rows = contents.New()
 		}
 	}
@@ -102,7 +102,7 @@ func (ws *WriteSet) AppendTo(txn *commitlog.Txn) error {
 		return err
 	}
 	for table, c := range ws.changes {
-		err := EmitChange(c.index.shape, c.rows, c.index.columns(), +1, func(rows *train.Train) error { return txn.Append(table, rows) })
+		err := EmitChange(c.heap.shape, c.rows, c.heap.columns(), +1, func(rows *train.Train) error { return txn.Append(table, rows) })
 		if err != nil {
 			return err
 		}
@@ -121,27 +121,27 @@ func (ws *WriteSet) End() {
 
 // releaseAfter gives up all the claims but the first so many.
 func (c *change) releaseAfter(kept int) {
-	c.index.mu.Lock()
-	defer c.index.mu.Unlock()
+	c.heap.mu.Lock()
+	defer c.heap.mu.Unlock()
 	for _, key := range c.claimed[kept:] {
-		delete(c.index.claims, key)
+		delete(c.heap.claims, key)
 	}
 	c.claimed = c.claimed[:kept]
 }
 
-// end gives up the claims. If the table may have grown much, it has the index count that before the writer can add more.
+// end gives up the claims. If the table may have grown much, it has the heap count that before the writer can add more.
 func (c *change) end() {
 	many := len(c.claimed) > train.TargetRows
-	if c.releaseAfter(0); !many && c.rows.Growth() < measureStep || c.index.private {
+	if c.releaseAfter(0); !many && c.rows.Growth() < measureStep || c.heap.private {
 		return
 	}
-	x := c.index
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if len(x.claims) == 0 {
-		x.claims = map[string]*WriteSet{} // a map never shrinks
+	h := c.heap
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.claims) == 0 {
+		h.claims = map[string]*WriteSet{} // a map never shrinks
 	}
-	_ = x.catchUp(Newest) // the next reader meets the same error
+	_ = h.catchUp(Newest) // the next reader meets the same error
 }
 
 // charge counts so many more bytes written, and now and then checks the budget.
@@ -158,7 +158,7 @@ func (ws *WriteSet) measure() error {
 	for _, c := range ws.changes {
 		size := c.rows.Bytes() + claimOverhead*int64(len(c.claimed))
 		if held, growth = held+size, growth+c.rows.Growth(); size >= most {
-			largest, most = c.index.source, size
+			largest, most = c.heap.source, size
 		}
 	}
 	ws.unmeasured = 0

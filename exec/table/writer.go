@@ -17,14 +17,14 @@ type Writer struct {
 	before contents.Rows // the change as it was before the statement
 }
 
-// Writer readies a statement to write to the table that has an index, and a name in errors.
-func (ws *WriteSet) Writer(x *Index, name string) *Writer {
-	c := ws.changes[x.stored]
+// Writer readies a statement to write to the table that has a heap, and a name in errors.
+func (ws *WriteSet) Writer(h *Heap, name string) *Writer {
+	c := ws.changes[h.stored]
 	if c == nil {
-		c = &change{index: x, rows: contents.New()}
-		ws.changes[x.stored] = c
+		c = &change{heap: h, rows: contents.New()}
+		ws.changes[h.stored] = c
 	}
-	return &Writer{Shape: c.index.shape, change: c, set: ws, name: name, before: c.rows.Copy()}
+	return &Writer{Shape: c.heap.shape, change: c, set: ws, name: name, before: c.rows.Copy()}
 }
 
 // Insert adds a row, unless one has its primary key. It then returns that one, and claims nothing.
@@ -76,7 +76,7 @@ func (w *Writer) Take(key string) (row contents.Row, found bool, err error) {
 
 // Clear removes all the rows.
 func (w *Writer) Clear() error {
-	base, err := w.index.RowsAt(Newest)
+	base, err := w.heap.RowsAt(Newest)
 	if err != nil {
 		return err
 	}
@@ -92,20 +92,20 @@ func (w *Writer) Clear() error {
 
 // withClaim claims a key, and then calls a function with the newest rows. Those with that key can no longer change.
 func (w *Writer) withClaim(key string, look func(contents.Overlay)) error {
-	x := w.index
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	switch holder := x.claims[key]; holder {
+	h := w.heap
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch holder := h.claims[key]; holder {
 	case w.set:
 	case nil:
-		x.claims[key], w.claimed = w.set, append(w.claimed, key)
+		h.claims[key], w.claimed = w.set, append(w.claimed, key)
 	default:
 		return w.conflict(holder)
 	}
-	if err := x.catchUp(Newest); err != nil {
+	if err := h.catchUp(Newest); err != nil {
 		return err
 	}
-	look(contents.Overlay{Base: x.rows, Change: w.rows})
+	look(contents.Overlay{Base: h.rows, Change: w.rows})
 	return nil
 }
 

@@ -166,7 +166,7 @@ func (t *Transaction) Table(relation *catalog.Relation) (*table.Writer, error) {
 			t.tables.MarkBrief()
 		}
 	}
-	return t.tables.Writer(s.Index(), relation.Name), nil
+	return t.tables.Writer(s.Heap(), relation.Name), nil
 }
 
 // Admit waits until some rows may be written to a relation. One that the transaction has created has no readers to wait for.

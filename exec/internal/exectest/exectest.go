@@ -123,10 +123,10 @@ func (db *Database) Runtime(sharing tuning.Mode) *pipeline.Runtime {
 	scheduler.Start()
 	db.t.Cleanup(scheduler.Close)
 	nothing := func() {}
-	indexes := &table.Config{Memory: db.Memory, Store: db.Store, Scheduler: scheduler, Clock: db.Clock, Logger: db.Logger, CheckpointDue: nothing}
+	heaps := &table.Config{Memory: db.Memory, Store: db.Store, Scheduler: scheduler, Clock: db.Clock, Logger: db.Logger, CheckpointDue: nothing}
 	return &pipeline.Runtime{
 		Log: db.Log, Memory: db.Memory, Clock: db.Clock, Logger: db.Logger,
-		Streams: stream.NewRegistry(stream.Config{Log: db.Log, Clock: db.Clock, Indexes: indexes, Changed: func(*stream.Stream) {}, Overfull: nothing}),
+		Streams: stream.NewRegistry(stream.Config{Log: db.Log, Clock: db.Clock, Heaps: heaps, Changed: func(*stream.Stream) {}, Overfull: nothing}),
 		Rejects: rejects.Load(db.Store, db.Clock, db.Logger, func(uint64) bool { return true }),
 		SharedScans: sharedscan.NewManager(sharedscan.Config{
 			Log: db.Log, Scheduler: scheduler, Backpressure: &backpressure.Controller{}, Logger: db.Logger, Mode: sharing, MemoryLimit: 1 << 20,

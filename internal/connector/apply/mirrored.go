@@ -62,7 +62,7 @@ func newMirroredTable(txn *transaction.Transaction, relation *catalog.Relation) 
 	if err != nil {
 		return nil, err
 	}
-	shape := s.Index().Shape()
+	shape := s.Heap().Shape()
 	if len(shape.Columns) != len(relation.Columns) { // DDL has overtaken the source, which is about to be restarted
 		return nil, stream.ErrDropped(relation.Name)
 	}
@@ -77,7 +77,7 @@ func (m *mirroredTable) enqueue(rows *format.Rows, next int, limit int64) (int, 
 	if rows.Op(next) == format.Truncate {
 		return next + 1, m.truncate()
 	}
-	err := m.stream.Index().Look(func(committed contents.Rows) {
+	err := m.stream.Heap().Look(func(committed contents.Rows) {
 		for more := true; more; more = next < rows.Len && m.queued < limit && rows.Op(next) != format.Truncate {
 			c := change{op: rows.Op(next), row: m.shape.Encode(rows.Columns, next), unchanged: unchangedColumns(rows, next)}
 			c.state = m.stateOf(c.row.Key(), committed)
@@ -111,7 +111,7 @@ func (m *mirroredTable) stateOf(key string, committed contents.Rows) int {
 
 func (m *mirroredTable) truncate() error {
 	m.resetRound()
-	if err := m.stream.Index().Look(func(committed contents.Rows) { m.truncated = new(committed.Copy()) }); err != nil {
+	if err := m.stream.Heap().Look(func(committed contents.Rows) { m.truncated = new(committed.Copy()) }); err != nil {
 		return err
 	}
 	return m.readBack(m.truncated.Add)

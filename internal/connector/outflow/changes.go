@@ -145,7 +145,7 @@ func (c *changes) start(limit int64) (bool, error) {
 
 // eachHeld passes to a function the rows that the relation held at the position that has been read.
 func (c *changes) eachHeld(take func(*train.Train) error) error {
-	index := c.stream.Index()
+	index := c.stream.Heap()
 	rows, err := index.RowsAt(c.read)
 	if err != nil {
 		return err

@@ -1,0 +1,262 @@
+// Package table keeps the present rows of tables and materialized views in memory, and the changes that
+// open transactions have made to tables.
+//
+// The log has only the stream of changes. A Heap follows that stream, as a task of the scheduler, and any
+// reader brings it up to date if it must. A transaction keeps its net change to each table in a WriteSet,
+// and adds that to the log when it commits. It claims each key that it writes. A key that another transaction
+// has claimed is a conflict, as is a row that another has changed since this one read it. Nobody waits while
+// holding a claim, so there is no deadlock.
+//
+// A heap's mutex is taken before that of its snapshots. No goroutine holds those of two heaps.
+package table
+
+import (
+	"fmt"
+	"log/slog"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/schedule"
+	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/guard"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/memory"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/storage/state"
+	"aurora-sql/internal/value/train"
+)
+
+// Newest stands for the last position that the log has.
+const Newest = math.MaxInt64
+
+// Config is what all the heaps of a database share.
+type Config struct {
+	Memory    *memory.Budget
+	Store     state.Store // has their checkpoints
+	Scheduler *schedule.Scheduler
+	Clock     clock.Clock
+	Logger    *slog.Logger
+	// CheckpointDue is called when a heap should be saved. It must not block.
+	CheckpointDue func()
+}
+
+// Source is the table or the view whose changes a heap follows.
+type Source interface {
+	Relation() *catalog.Relation
+	Stored() *commitlog.Stream
+	// Overflowed is called when a view's rows have outgrown the memory. It must not block.
+	Overflowed()
+}
+
+// Heap is the present rows of a table or a materialized view. Any goroutine may use it.
+type Heap struct {
+	config      *Config
+	source      Source
+	id          uint64
+	stored      *commitlog.Stream
+	shape       contents.Shape
+	private     bool // only the transaction that has created the table knows of it
+	task        schedule.Task
+	unsubscribe func()
+	saved       checkpoint.Tracker
+	versions    versions
+	changes     atomic.Int64                 // the rows that it has applied
+	overflow    atomic.Pointer[sqlerr.Error] // set for good once a view has outgrown the memory
+
+	mu      sync.Mutex
+	rows    contents.Rows
+	applied int64             // the position of the last change in rows
+	reader  *commitlog.Reader // nil until the checkpoint is loaded
+	damage  error
+	account *memory.Account // of a view
+	pinned  int64           // the memory that is counted for a table
+	stopped bool
+	claims  map[string]*WriteSet // the keys that open transactions have written
+}
+
+func newHeap(config *Config, source Source) *Heap {
+	relation := source.Relation()
+	return &Heap{
+		config: config, source: source, id: relation.ID, stored: source.Stored(), shape: ShapeOf(relation),
+		rows: contents.New(), claims: map[string]*WriteSet{}, versions: versions{byID: map[versionID]*version{}},
+	}
+}
+
+// NewHeap makes a heap, which loads its checkpoint and follows the log in the background until Stop.
+func NewHeap(config *Config, source Source) *Heap {
+	h := newHeap(config, source)
+	// Readers catch the heap up themselves if they must. The task sees to it that they seldom have far to go.
+	h.task.Run = func() bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if !h.stopped {
+			_ = h.catchUp(Newest) // the next reader meets the same error
+		}
+		return false
+	}
+	wake := func() { config.Scheduler.Wake(&h.task) }
+	if source.Relation().IsPersistent() {
+		h.account = config.Memory.OpenPersistent(wake)
+	}
+	h.unsubscribe = h.stored.Subscribe(wake)
+	wake()
+	return h
+}
+
+// NewPrivateHeap makes the heap of a relation that has yet to be committed. It stays empty, since
+// the rows are all in the transaction's write set, and need not be stopped.
+func NewPrivateHeap(config *Config, source Source) *Heap {
+	h := newHeap(config, source)
+	h.private, h.stopped, h.unsubscribe = true, true, func() {}
+	return h
+}
+
+// ShapeOf gives the stored columns and the key of a table or a view.
+func ShapeOf(relation *catalog.Relation) contents.Shape {
+	return contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)}
+}
+
+// Shape is how the heap's rows are encoded.
+func (h *Heap) Shape() contents.Shape { return h.shape }
+
+// Stop gives back the heap's share of the memory. A statement that is under way may still read it.
+func (h *Heap) Stop() {
+	h.unsubscribe()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stopped = true
+	h.uncount()
+}
+
+func (h *Heap) uncount() {
+	if h.config.Memory.Pin(-h.pinned); h.account != nil {
+		h.account.Release()
+	}
+	h.pinned = 0
+}
+
+func (h *Heap) columns() []int { return lists.UpTo[int](len(h.shape.Columns)) }
+
+// catchUp applies the changes up to a position. The caller holds mu.
+func (h *Heap) catchUp(position int64) (err error) {
+	if h.damage != nil {
+		return h.damage
+	}
+	err = guard.Run(h.config.Logger, h.source.Relation().Name, func() error { return h.advance(position) })
+	if err != nil { // the next call starts afresh, unless the data is damaged
+		h.rows, h.applied, h.reader = contents.New(), 0, nil
+		h.uncount()
+		if sqlerr.Is(err, sqlerr.DataCorrupted) {
+			h.damage = err
+		}
+	} else if h.saved.IsDue() {
+		h.config.CheckpointDue()
+	}
+	return err
+}
+
+func (h *Heap) advance(position int64) (err error) {
+	if err = h.measure(); err == nil && h.reader == nil {
+		err = h.load()
+	}
+	if position = min(position, h.stored.Last().Position); err == nil && position > h.applied {
+		err = h.apply(h.rows, h.reader, position, +1)
+		h.applied = position
+	}
+	return err
+}
+
+// apply adds to some rows the changes through a position, or undoes them if the sign is -1.
+func (h *Heap) apply(rows contents.Rows, changes *commitlog.Reader, through, sign int64) error {
+	for {
+		if _, ok, err := changes.Peek(through); err != nil || !ok {
+			return err
+		}
+		t, err := changes.Next()
+		if err != nil {
+			return err
+		}
+		if removed := h.add(rows, t, sign); sign > 0 {
+			h.age(int64(t.Len), removed)
+			h.saved.AddWork(int64(t.Len) + checkpoint.RowsPerTrain)
+			if err := h.measure(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// add applies a train, and gives the size of the rows that it retracts.
+func (h *Heap) add(rows contents.Rows, t *train.Train, sign int64) (removed int64) {
+	for i := range t.Len {
+		row := h.shape.Encode(t.Columns, i)
+		if rows.Add(row, sign*int64(t.Diff(i))); t.Diff(i) < 0 {
+			removed += int64(row.Size())
+		}
+	}
+	return removed
+}
+
+// RowsAt gives the rows as of a position that is complete. Where the heap has gone further it undoes
+// the later changes, so that no old version of a row need be kept.
+func (h *Heap) RowsAt(position int64) (contents.Rows, error) {
+	h.mu.Lock()
+	err := h.catchUp(position)
+	rows, applied := h.rows.Copy(), h.applied
+	h.mu.Unlock()
+	if err != nil || applied <= position {
+		return rows, err
+	}
+	later := h.stored.NewReader(position+1, h.columns())
+	defer later.Close()
+	return rows, h.apply(rows, later, applied, -1)
+}
+
+// Look calls a function with the newest rows, which it must not change. That saves the copying which RowsAt causes later.
+func (h *Heap) Look(look func(contents.Rows)) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.catchUp(Newest); err != nil {
+		return err
+	}
+	look(h.rows)
+	return nil
+}
+
+// EachTrain passes all the columns of some of the heap's rows to a function, a train at a time.
+func (h *Heap) EachTrain(rows contents.Rows, consume func(*train.Train) error) error {
+	return DecodeRows(h.shape, rows.From(""), h.columns(), func(t *train.Train) (bool, error) { return true, consume(t) })
+}
+
+// Overflow says why a view's rows no longer fit in memory, or gives nil. Only a new heap mends that.
+func (h *Heap) Overflow() error {
+	if err := h.overflow.Load(); err != nil {
+		return err
+	}
+	return nil
+}
+
+// measure charges the rows to the memory budget. Those of a table are never refused here, because its
+// writers are refused instead. The caller holds mu.
+func (h *Heap) measure() error {
+	size := h.rows.Bytes()
+	if h.stopped {
+		size = 0
+	}
+	if h.account == nil {
+		h.config.Memory.Pin(size - h.pinned)
+		h.pinned = size
+		return nil
+	}
+	if h.overflow.Load() == nil && !h.stopped && !h.account.Hold(size) {
+		h.overflow.Store(h.config.Memory.Refuse(fmt.Sprintf(`the rows of materialized view "%s"`, h.source.Relation().Name), size).
+			WithHint("All the rows of a view are kept in memory. Make it smaller, use a derived stream, or raise --memory."))
+		h.source.Overflowed()
+	}
+	return h.Overflow()
+}
