@@ -10,11 +10,11 @@ import (
 // Uses lists in order the objects that it depends on directly.
 func (r *Relation) Uses() []uint64 {
 	if r.Query != nil && r.Of == 0 {
-		return r.Query.Uses
+		return r.Query.Objects()
 	}
 	var ids []uint64
 	for _, text := range r.Texts() {
-		ids = append(ids, text.Uses...)
+		ids = append(ids, text.Objects()...)
 	}
 	switch {
 	case r.Of != 0 && r.Kind != Sequence: // it is the table that uses a sequence, in a default

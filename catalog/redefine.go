@@ -24,11 +24,10 @@ func (r *Relation) IsCompatibleWith(old *Relation) bool {
 // Matches reports whether two columns have one name and one type.
 func (c Column) Matches(other Column) bool { return c.Name == other.Name && c.Type == other.Type }
 
-// SameMeaning reports whether two stored queries mean the same: they have the same text, time zone and search path, and
-// their names refer to the same relations and columns.
+// SameMeaning reports whether two stored queries mean the same: they have the same text and time zone, and their names
+// refer to the same objects and columns.
 func (q *Query) SameMeaning(other *Query) bool {
-	return q.SQL == other.SQL && q.TimeZone == other.TimeZone && slices.Equal(q.Path, other.Path) &&
-		slices.Equal(q.Uses, other.Uses) && maps.EqualFunc(q.Columns, other.Columns, slices.Equal)
+	return q.SQL == other.SQL && q.TimeZone == other.TimeZone && q.SameBindings(&other.Bindings)
 }
 
 // Expanded lists the objects with the given ids and, recursively, those that the plain views and the blocks among them

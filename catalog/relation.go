@@ -90,6 +90,7 @@ type Layout struct {
 
 // Column is a column of a relation.
 type Column struct {
+	ID      int        `json:"id,omitempty"` // 0 if it is the same as its number: see Relation.ColumnID
 	Name    string     `json:"name"`
 	Type    types.Type `json:"type"`
 	NotNull bool       `json:"not_null,omitempty"`
@@ -155,12 +156,9 @@ type Query struct {
 	TimeZone string      `json:"time_zone"`
 	Style    codec.Style `json:"style,omitzero"` // in which a persistent query or a source casts values to text
 	// Format1 marks a query from storage format 1 that keeps that format's rules of evaluation. See builtin.Env.
-	Format1 bool     `json:"format_1,omitempty"`
-	Path    Path     `json:"path,omitzero"`
-	Uses    []uint64 `json:"uses,omitempty"` // the relations that it names
-	// Columns has the column names of each used relation when the query was created, so that * does not pick up columns
-	// that are added later.
-	Columns map[uint64][]string `json:"columns,omitempty"`
+	Format1 bool `json:"format_1,omitempty"`
+	Path    Path `json:"path,omitzero"`
+	Bindings
 	// Starts has, for each stream that a persistent query reads, its first retained position when the query was
 	// created.
 	Starts map[uint64]int64 `json:"starts,omitempty"`

@@ -21,7 +21,7 @@ type ConnectorPlan struct {
 	Inputs    []Input            // of a source of messages
 	Draws     []Draw             // the inputs of a generator
 	Slots     []int              // the inputs of a sink, as columns of the log
-	Uses      []uint64           // the routines that the expressions name
+	Bindings                     // of a source's SELECT
 }
 
 // Sink translates the copying of the columns that a sink's relation had when the sink was made.
@@ -33,10 +33,10 @@ func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 		return scalar.Synthetic(expr.NewColumn(len(plan.Slots)-1, from.StoredTypes()[slot]))
 	}
 	var values []scalar.Operand
-	for _, name := range sink.Query.Columns[from.ID] {
-		i := from.ColumnIndex(name)
+	for _, seen := range sink.Query.Seen[from.ID] {
+		i := from.ColumnWithID(seen.ID)
 		if i < 0 {
-			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, seen.Name)
 		}
 		column, value := from.Columns[i], read(from.Slot(i))
 		for _, slot := range column.Earlier { // where the stream's earlier queries stored it under other types

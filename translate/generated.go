@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
@@ -55,7 +57,9 @@ func Generated(relation *catalog.Relation, among *catalog.Snapshot) (columns []g
 func (t *translation) generation(text resolve.Text, relation *catalog.Relation, index int, node *pg.Node) *expr.Expr {
 	b, ids := t.overRow(text, relation)
 	b = b.In("column generation expressions", 0).
-		Checking(func(read scope.Field) error { return checkGenerationReads(relation, relation.ColumnIndex(read.Name)) })
+		Checking(func(read scope.Field) error {
+			return checkGenerationReads(relation, slices.Index(ids[:len(relation.Columns)], read.Value.Index))
+		})
 	operand := b.Bind(node)
 	if t.report.Failed() {
 		return nil

@@ -58,7 +58,7 @@ func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Conn
 	if t.report.Failed() {
 		return nil, t.report.Err()
 	}
-	return &ConnectorPlan{Row: lists.Map(row, scalar.ParamsToColumns), Draws: d.list, Uses: t.library.Uses().IDs()}, nil
+	return &ConnectorPlan{Row: lists.Map(row, scalar.ParamsToColumns), Draws: d.list, Bindings: t.bindings()}, nil
 }
 
 // draws collects the draws of a generator's select list. It implements typing.Intrinsics.

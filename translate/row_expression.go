@@ -62,6 +62,6 @@ func (t *translation) overRow(text resolve.Text, relation *catalog.Relation) (bi
 	if relation.IsStream() {
 		ids = append(ids, columns.New(catalog.CommitTimeName, types.Timestamptz.Type()))
 	}
-	names := scope.Item{Name: relation.Name, Schema: relation.Schema, Fields: columns.Fields(ids)}.Names()
+	names := text.Row(relation, columns.Fields(ids)).Names()
 	return t.binder(text).Within(scope.Of(names)), ids
 }

@@ -81,7 +81,7 @@ func Source(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Connect
 		return nil, s.report.Err()
 	}
 	s.spareRemovals()
-	s.connector.Row, s.connector.Uses = lists.Map(s.connector.Row, scalar.ParamsToColumns), s.library.Uses().IDs()
+	s.connector.Row, s.connector.Bindings = lists.Map(s.connector.Row, scalar.ParamsToColumns), s.bindings()
 	return &s.connector, nil
 }
 

@@ -56,7 +56,7 @@ type Step struct {
 func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 	t := s.t
 	t.report.Reset()
-	clear(t.library.Uses())
+	t.library.Forget()
 	t.setEmitsChanges(step.MayRetract)
 	args := fromclause.NewArguments()
 	for name, input := range step.Inputs {
@@ -67,7 +67,7 @@ func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 	}
 	r, width := t.queries.QueryKeepingTime(step.Query.Select, args.Context(step.Superbox, t.library.Statement(step.Query)))
 	out := t.plan.Build.MaterializeInner(r)
-	if uses = t.library.Uses().IDs(); t.report.Failed() {
+	if uses = t.bindings().Uses; t.report.Failed() {
 		return nil, uses, t.report.Err()
 	}
 	rows := s.describe(out, width)

@@ -85,10 +85,7 @@ type Plan struct {
 }
 
 // Bindings says what the names in a text have meant.
-type Bindings struct {
-	Uses []uint64            // the relations and routines that the text names
-	Seen map[uint64][]string // the names of their columns
-}
+type Bindings = catalog.Bindings
 
 // Column is a column of a result.
 type Column struct {

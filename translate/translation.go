@@ -78,9 +78,7 @@ func (t *translation) dependencies() *Plan {
 	return &Plan{Catalog: t.env.Catalog, Bindings: t.bindings()}
 }
 
-func (t *translation) bindings() Bindings {
-	return Bindings{Uses: t.library.Uses().IDs(), Seen: t.library.Uses()}
-}
+func (t *translation) bindings() Bindings { return t.library.Bindings() }
 
 // complete makes a relation the output of a graph, and checks that graph.
 func (t *translation) complete(out rel.Relation) *Plan {

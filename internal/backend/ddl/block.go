@@ -124,6 +124,7 @@ func replaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 		return nil
 	}
 	block.ID, block.Comment = old.ID, old.Comment
+	block.InheritColumnIDs(old)
 	if err := c.CheckReads(block, block.Query.Uses); err != nil {
 		return err
 	}

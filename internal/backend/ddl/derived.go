@@ -167,5 +167,6 @@ func replaceDerived(c *staging.Change, old *catalog.Relation, d derivation) erro
 	if err != nil {
 		return err
 	}
+	relation.InheritColumnIDs(old)
 	return rebuild.ReplaceQuery(c, old, relation, plan)
 }

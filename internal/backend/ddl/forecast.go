@@ -48,14 +48,14 @@ func (f *Forecast) CheckRead(named []uint64) error {
 // Outgrown reports whether a stored query would have other boxes if it were created again, as fresh has been. A stored
 // query sees only the columns that its inputs had when it was created, and those may have changed.
 func (f *Forecast) Outgrown(old, fresh *catalog.Relation) bool {
-	if maps.EqualFunc(old.Query.Columns, fresh.Query.Columns, slices.Equal) {
+	if maps.EqualFunc(old.Query.Seen, fresh.Query.Seen, slices.Equal) {
 		return false
 	}
 	if old.IsBlock() {
 		return true // it has no boxes of its own to compare
 	}
 	again := old.CopyWithQuery()
-	again.Query.Columns = fresh.Query.Columns
+	again.Query.Seen = fresh.Query.Seen
 	was, _, errWas := stored.Plan(old, f.sketch.Snapshot)
 	is, _, errIs := stored.Plan(again, f.sketch.Snapshot)
 	return errWas != nil || errIs != nil || !reflect.DeepEqual(stored.Work(was), stored.Work(is))
@@ -124,6 +124,9 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	}
 	if err := describe(relation, old); err != nil {
 		return nil, err
+	}
+	if old != nil {
+		relation.InheritColumnIDs(old)
 	}
 	if relation.Query != nil && !relation.IsConnector() {
 		if err := f.CheckRead(relation.Query.Uses); err != nil {

@@ -6,7 +6,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -70,9 +69,9 @@ func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err err
 		start, err = c.Engine().RetainedFrom(from)
 	}
 	sink.Connector.From, q.Uses, q.Starts = from.Name, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
-	q.Columns = map[uint64][]string{from.ID: lists.Map(from.Columns, func(column catalog.Column) string { return column.Name })}
+	q.Seen = map[uint64][]catalog.BoundColumn{from.ID: from.BoundColumns()}
 	if old != nil && from.HasContents() { // the rows that it has sent would lack any other, and not match their retractions
-		q.Columns = old.Query.Columns
+		q.Seen = old.Query.Seen
 	}
 	return err
 }

@@ -72,7 +72,7 @@ func planSource(c *staging.Change, source *catalog.Relation, query *sqlfront.Que
 	env.Path = c.Caller().Path
 	plan, err := planner(source, query, env)
 	if err == nil {
-		source.Query.Uses = append(source.Query.Uses, plan.Uses...)
+		source.Query.Uses, source.Query.Names = append(source.Query.Uses, plan.Uses...), plan.Names
 	}
 	return plan, err
 }

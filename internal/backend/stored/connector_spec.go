@@ -73,12 +73,12 @@ func describeSource(spec *driver.Spec, source *catalog.Relation, among *catalog.
 func describeSink(spec *driver.Spec, sink *catalog.Relation, among *catalog.Snapshot, kind *driver.Sink) error {
 	from := among.Lookup(catalog.PublicSchema, sink.Connector.From)
 	spec.Relation = from
-	for _, name := range sink.Query.Columns[from.ID] {
-		i := from.ColumnIndex(name)
+	for _, seen := range sink.Query.Seen[from.ID] {
+		i := from.ColumnWithID(seen.ID)
 		if i < 0 {
-			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, seen.Name)
 		}
-		spec.Columns = append(spec.Columns, formatColumn(from.Columns[i]))
+		spec.Columns = append(spec.Columns, format.Column{Name: seen.Name, Type: from.Columns[i].Type})
 	}
 	if err := chooseKey(spec); err != nil {
 		return err

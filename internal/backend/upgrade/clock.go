@@ -146,7 +146,7 @@ func readsClockInStep(g *graph.Graph) bool {
 func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings []translate.Reading, depth int, word string) (*catalog.Relation, error) {
 	changed := old.CopyWithQuery()
 	query := changed.Query
-	query.Uses, query.Columns = slices.Clone(query.Uses), maps.Clone(query.Columns)
+	query.Uses, query.Seen = slices.Clone(query.Uses), maps.Clone(query.Seen)
 	text, err := openDefinition(old)
 	if err != nil {
 		return nil, err
@@ -167,7 +167,8 @@ func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings [
 		}
 		text.at(mention.Place).rename(mention.Location, calledName(copied))
 		if !slices.Contains(query.Uses, copied.ID) {
-			query.Uses, query.Columns[copied.ID] = append(query.Uses, copied.ID), query.Columns[mention.Of.ID]
+			query.Uses, query.Seen[copied.ID] = append(query.Uses, copied.ID), query.Seen[mention.Of.ID]
+			presumeUse(query, copied, c.snapshot)
 		}
 	}
 	slices.Sort(query.Uses)

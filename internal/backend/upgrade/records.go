@@ -40,6 +40,9 @@ func loadCatalog(log *commitlog.Log, txn *commitlog.Txn) (*catalog.Snapshot, err
 // reform puts a relation in schema public, and makes stored texts of its defaults, which were bare SQL.
 func reform(relation record, now int64) {
 	relation["schema"] = catalog.PublicSchema
+	if query, ok := relation["query"].(record); ok {
+		reformSeen(query)
+	}
 	columns, _ := relation["columns"].([]any)
 	for _, item := range columns {
 		column, _ := item.(record)
@@ -47,4 +50,18 @@ func reform(relation record, now int64) {
 			column["default"] = catalog.Query{SQL: sql, TimeZone: "UTC", Time: now}
 		}
 	}
+}
+
+// reformSeen carries over the names of the columns that a query has seen. presumeBindings gives them their ids.
+func reformSeen(query record) {
+	seen := map[string][]record{}
+	relations, _ := query["columns"].(record)
+	for id, item := range relations {
+		names, _ := item.([]any)
+		for _, name := range names {
+			seen[id] = append(seen[id], record{"name": name})
+		}
+	}
+	delete(query, "columns")
+	query["seen"] = seen
 }

@@ -26,6 +26,7 @@ type step func(*catalog.Snapshot, *slog.Logger) (*catalog.Snapshot, error)
 
 // steps run in this order.
 var steps = []step{
+	presumeBindings,
 	declareSlack,
 	chooseCommitTime, // before any step that translates a query
 	quoteLookup,
@@ -36,6 +37,7 @@ var steps = []step{
 	keepAlignment,
 	skipFailingRows,
 	keepRules,
+	narrowBindings,
 }
 
 // Run upgrades a log that has just been opened, unless it has the present format. It stores all or nothing.

@@ -147,7 +147,7 @@ func (c *cache) define(name, sql string) (*catalog.Relation, error) {
 	columns := len(relation.Columns)
 	if relation.Query != nil {
 		uses = relation.Query.Uses
-		for _, seen := range relation.Query.Columns {
+		for _, seen := range relation.Query.Seen {
 			columns += len(seen)
 		}
 	}

@@ -28,6 +28,9 @@ func (b Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 
 // Read gives the value of a field, as the text asks for it at a location.
 func (b Binder) Read(field scope.Field, location int32) scalar.Output {
+	if b.text.NoteRead(field); field.Gone {
+		b.report.Fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, field.Name).At(location))
+	}
 	if b.checkRead != nil {
 		b.report.Check(b.checkRead(field), location)
 	}

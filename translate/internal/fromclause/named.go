@@ -29,6 +29,7 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	item := scope.Item{Name: name.Relname, Schema: at.Text.Qualify(name)}
 	if system := at.Text.SystemView(item.Schema, item.Name); system != nil {
 		r.report.Refuse(r.defines != nil, "a system view in a persistent query", name.Location)
+		at.Text.UseSystemView(name, item.Schema)
 		ids := lists.Map(system, func(c graph.Column) int { return columns.New(c.Name, c.Type) })
 		item.Fields = columns.Fields(ids)
 		last := &item.Fields[len(ids)-1]

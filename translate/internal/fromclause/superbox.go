@@ -57,8 +57,7 @@ func (r *Reader) parameters(text resolve.Text, block *sqlfront.CreateBlock) []pa
 			p.columns, err = syntax.RowColumns(p.Columns)
 		default:
 			var rowType *catalog.Relation
-			if rowType, err = resolve.RowType(p.Type, text.Catalog); err == nil {
-				text.Use(rowType)
+			if rowType, err = text.RowType(p.Type); err == nil {
 				p.columns = rowType.Columns
 			}
 		}
@@ -113,6 +112,7 @@ func (r *Reader) superbox(stored *catalog.Relation, function *pg.RangeFunction, 
 	r.report.Refuse(function.IsRowsfrom || function.Ordinality || len(function.Coldeflist) > 0 || call.FuncVariadic,
 		"ROWS FROM, WITH ORDINALITY, VARIADIC or a column definition list with a superbox", call.Location)
 	r.report.Check(syntax.CheckPlainCall(stored.Name, call), call.Location)
+	at.Text.UseCalled(call.Funcname, call.Location, stored)
 	var parameters []parameter
 	r.library.InBlock(stored, place, func(text resolve.Text, block *sqlfront.CreateBlock) { parameters = r.parameters(text, block) })
 	args, omitted := r.arguments(stored, parameters, call, at)
@@ -127,6 +127,6 @@ func (r *Reader) superbox(stored *catalog.Relation, function *pg.RangeFunction, 
 			return body
 		})
 	})
-	item := scope.Item{Name: stored.Name, Fields: at.Text.UseColumns(stored, r.plan.Columns.Fields(rows.Own()).HideFrom(width))}
+	item := scope.Item{Name: syntax.LastWord(call.Funcname), Fields: at.Text.UseColumns(stored, r.plan.Columns.Fields(rows.Own()).HideFrom(width))}
 	return SourceOf(rows, r.plan.Columns.Declare(item, syntax.Alias(function.Alias)))
 }

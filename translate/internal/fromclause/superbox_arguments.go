@@ -74,13 +74,14 @@ func (r *Reader) portArgument(port parameter, node *pg.Node, superbox string, at
 	}
 	for _, c := range port.columns {
 		switch matches := from.Names.Fields.Named(c.Name); {
-		case len(matches) == 0:
+		case len(matches) == 0 || matches[0].Gone:
 			return mismatch(sqlerr.UndefinedColumn, "has no column %q", c.Name)
 		case len(matches) > 1:
 			return mismatch(sqlerr.AmbiguousColumn, "has more than one column %q", c.Name)
 		case !builtin.CanCast(matches[0].Value.Type, c.Type, builtin.Implicit):
 			return mismatch(sqlerr.DatatypeMismatch, "has column %q of type %s, not %s", c.Name, matches[0].Value.Type, c.Type)
 		default:
+			at.Text.NoteRead(matches[0])
 			pass(c.Name, r.typer.Coerce(scalar.Synthetic(matches[0].Value), c.Type))
 		}
 	}

@@ -108,8 +108,12 @@ func (s *survey) named(name *pg.RangeVar, at place) bool {
 			return with.readsStream
 		}
 	}
-	stored := at.text.Catalog.Lookup(catalog.PublicSchema, name.Relname)
-	if stored == nil || stored.Kind != catalog.View && !stored.IsStream() || at.text.Qualify(name) != catalog.PublicSchema {
+	schema := at.text.Qualify(name)
+	if schema == catalog.HistorySchema || at.text.SystemView(schema, name.Relname) != nil {
+		return false
+	}
+	stored, err := at.text.Relation(name, schema)
+	if err != nil || stored.Kind != catalog.View && !stored.IsStream() {
 		return false
 	}
 	if stored.Kind == catalog.View {
@@ -121,9 +125,9 @@ func (s *survey) named(name *pg.RangeVar, at place) bool {
 	if s.timeNames == nil {
 		s.timeNames = map[string]bool{catalog.CommitTimeName: true}
 	}
-	for _, column := range stored.Columns {
+	for i, column := range stored.Columns {
 		if column.IsTime {
-			s.timeNames[column.Name] = true
+			s.timeNames[at.text.ColumnName(stored, i)] = true
 		}
 	}
 	return true

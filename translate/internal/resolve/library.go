@@ -23,16 +23,19 @@ type Library struct {
 	clock  *present.Tracker
 	names  Namespace
 	parsed Parsed
-	uses   Uses
+	record *record
 }
 
 // NewLibrary makes a Library.
 func NewLibrary(report *diag.Reporter, typer *typing.Typer, clock *present.Tracker, names Namespace, parsed Parsed) *Library {
-	return &Library{report: report, typer: typer, clock: clock, names: names, parsed: parsed, uses: Uses{}}
+	return &Library{report: report, typer: typer, clock: clock, names: names, parsed: parsed, record: newRecord()}
 }
 
-// Uses gives what the outermost text has named so far.
-func (l *Library) Uses() Uses { return l.uses }
+// Bindings says what the outermost text has named so far.
+func (l *Library) Bindings() catalog.Bindings { return l.record.bindings() }
+
+// Forget begins the bindings afresh, for another outermost text.
+func (l *Library) Forget() { l.record = newRecord() }
 
 // Statement opens a client's statement as the outermost text.
 func (l *Library) Statement(query *sqlfront.Query) Text { return l.outermost(l.names.Statement(query)) }
@@ -48,7 +51,10 @@ func (l *Library) Stored(definition *catalog.Query, query *sqlfront.Query) Text 
 }
 
 func (l *Library) outermost(text Text) Text {
-	text.uses = l.uses
+	text.record = l.record
+	written := l.typer.Written()
+	written.Names = text
+	l.typer.SetWritten(written)
 	return text
 }
 
@@ -67,8 +73,9 @@ func (l *Library) openBlock(definition *catalog.Query) (Text, *sqlfront.CreateBl
 func (l *Library) open(definition *catalog.Query, query *sqlfront.Query) Text {
 	zone, err := datetime.LoadZone(definition.TimeZone)
 	l.report.Check(err, diag.Nowhere)
-	l.typer.SetWritten(typing.WrittenAt{Zone: zone, Now: definition.Time})
-	return l.names.Stored(definition, query)
+	text := l.names.Stored(definition, query)
+	l.typer.SetWritten(typing.WrittenAt{Zone: zone, Now: definition.Time, Names: text})
+	return text
 }
 
 // InView calls translate with the text of a view that is named at a location, unless there has been an error.

@@ -44,7 +44,7 @@ func TestAStoredTextSeesOnlyWhatItSawWhenItWasWritten(t *testing.T) {
 func TestOnlyTheOutermostTextHasItsUsesRecorded(t *testing.T) {
 	f := fixture.New(t, fixture.Once)
 	f.Select("SELECT scale(v) FROM positive")
-	f.Want("uses", fmt.Sprint(f.Library.Uses()), "map[4:[k v] 8:[]]")
+	f.Want("uses", fmt.Sprint(f.Library.Bindings().Uses, f.Library.Bindings().Seen), "[4 8] map[4:[{1 k false} {2 v true}]]")
 }
 
 func TestAnErrorInAStoredTextNamesItAndHasNoPosition(t *testing.T) {

@@ -38,7 +38,7 @@ func (r *Inliner) ResolveAggregate(b bind.Binder, call *pg.FuncCall, args []type
 	if len(overloads) == 0 {
 		return Aggregate{Signature: signature}, r.report.Check(err, call.Location)
 	}
-	use := use{names: make([]string, len(args)), args: args, location: call.Location}
+	use := use{name: call.Funcname, at: call.Location, names: make([]string, len(args)), args: args, location: call.Location}
 	if err == nil && len(call.Funcname) == 1 {
 		use.builtin = append([]types.Type{}, signature.Args...)
 	}

@@ -25,7 +25,7 @@ func (r *Inliner) body(b bind.Binder, block *sqlfront.CreateBlock, routine *cata
 	}
 	var ids []int
 	var missing []*expr.Expr
-	parameters := scope.Item{Name: routine.Name}
+	parameters := scope.Item{Name: block.Name.Relname}
 	for _, p := range routine.Parameters {
 		ref := expr.NewColumn(r.columns.New(p.Name, p.Type), p.Type)
 		ids, missing = append(ids, ref.Index), append(missing, scalar.IsNull(ref))

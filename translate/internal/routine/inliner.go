@@ -51,12 +51,12 @@ func (r *Inliner) inDefinition(b bind.Binder, stored *catalog.Relation, location
 
 // Call implements bind.Routines. The call may turn out to mean a built-in function of the same name.
 func (r *Inliner) Call(b bind.Binder, overloads []*catalog.Relation, call *pg.FuncCall) *expr.Expr {
-	name := overloads[0].Routine.Name
+	name := syntax.LastWord(call.Funcname)
 	r.report.Refuse(call.FuncVariadic, "VARIADIC", call.Location)
 	r.report.Refuse(b.Clause() == bind.ColumnDefault, "a user-defined function in the default of a column", call.Location)
 	names, nodes := SplitArguments(call.Args, r.report)
 	args := lists.Map(nodes, b.Bind)
-	use := use{names: names, args: scalar.TypesOf(args), location: call.Location}
+	use := use{name: call.Funcname, at: call.Location, names: names, args: scalar.TypesOf(args), location: call.Location}
 	if len(names) == 0 || names[len(names)-1] == "" {
 		use.builtin = builtinParameters(call.Funcname, use.args)
 	}

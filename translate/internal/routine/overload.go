@@ -55,7 +55,9 @@ func MatchArguments(parameters []catalog.Parameter, names []string) (places []in
 
 // use is a call for which an overload is to be chosen.
 type use struct {
-	names    []string // of the arguments; "" for a positional one
+	name     []*pg.Node // of the routine, as it is written
+	at       int32      // where that is
+	names    []string   // of the arguments; "" for a positional one
 	args     []types.Type
 	builtin  []types.Type // the parameters of the built-in routine that it could mean, or nil
 	location int32
@@ -86,7 +88,7 @@ func (r *Inliner) choose(text resolve.Text, overloads []*catalog.Relation, call 
 			fitting, candidates = append(fitting, overload), append(candidates, kinds)
 		}
 	}
-	name := overloads[0].Routine.Name
+	name := syntax.LastWord(call.name)
 	chosen, err := builtin.Choose(name, candidates, call.args)
 	if !r.report.Check(err, call.location) || fitting[chosen] == nil {
 		return nil
@@ -97,6 +99,6 @@ func (r *Inliner) choose(text resolve.Text, overloads []*catalog.Relation, call 
 				WithDetail("The call fits both %s and %s.", fitting[chosen].Name, fitting[i].Name))
 		}
 	}
-	text.Use(fitting[chosen])
+	text.UseCalled(call.name, call.at, fitting[chosen])
 	return fitting[chosen]
 }

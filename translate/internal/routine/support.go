@@ -29,7 +29,7 @@ func (r *Inliner) supportFunction(b bind.Binder, written *pg.TypeName, columns [
 	var function *catalog.Relation
 	if overloads := b.Text().Routines(name, catalog.Function); len(overloads) > 0 {
 		function = r.choose(b.Text(), lists.Map(overloads, withoutDefaults),
-			use{names: make([]string, len(columns)), args: columns, builtin: builtinParameters(name, columns), location: diag.Nowhere})
+			use{name: name, at: written.Location, names: make([]string, len(columns)), args: columns, builtin: builtinParameters(name, columns), location: diag.Nowhere})
 	}
 	var taken []types.Type
 	if function != nil {

@@ -15,6 +15,15 @@ type Field struct {
 	Name   string
 	Value  *expr.Expr
 	Hidden bool // * leaves it out, and a visible field of the same name takes precedence
+	// Gone marks a column that has been dropped since a stored text saw it. It still takes its place in a list of aliases.
+	Gone   bool
+	Column StoredColumn // or the zero value
+}
+
+// StoredColumn identifies a column of a relation in the catalog.
+type StoredColumn struct {
+	Relation uint64
+	ID       int
 }
 
 // Fields is a list of fields, in the order in which * gives them.
@@ -67,7 +76,7 @@ func (it Item) As(alias *Alias) (Item, error) {
 	it = Item{Name: alias.Name, Fields: slices.Clone(it.Fields)}
 	renames := alias.Columns
 	for i := range it.Fields {
-		if !it.Fields[i].Hidden && len(renames) > 0 {
+		if (!it.Fields[i].Hidden || it.Fields[i].Gone) && len(renames) > 0 {
 			it.Fields[i].Name, renames = renames[0], renames[1:]
 		}
 	}

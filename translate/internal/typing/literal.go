@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/temporal"
 	"aurora-sql/internal/value/codec"
@@ -17,8 +18,15 @@ import (
 // WrittenAt is the time zone and the instant at which a text was written. The meaning of its literal dates
 // and times depends on them.
 type WrittenAt struct {
-	Zone *datetime.Zone
-	Now  int64
+	Zone  *datetime.Zone
+	Now   int64
+	Names Names // or nil
+}
+
+// Names finds the relations that a text names in strings.
+type Names interface {
+	// RelationInString gives the user's relation that a constant of type regclass means, or nil.
+	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool)
 }
 
 // Written gives the context in which literals are being read.
@@ -29,6 +37,11 @@ func (t *Typer) SetWritten(at WrittenAt) { t.written = at }
 
 // Parse reads a literal as a value of a type. Unlike data, a literal may be 'now' or 'today'.
 func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
+	if typ.Kind == types.RegClass && t.written.Names != nil {
+		if relation, isStored := t.written.Names.RelationInString(text, location); relation != nil && (isStored || t.config.Eval.Session == nil) {
+			return t.relationConstant(relation, location)
+		}
+	}
 	if typ.Element().IsReference() {
 		name := types.Text.Type()
 		if typ.IsArray() {
@@ -68,6 +81,16 @@ func (t *Typer) Reference(constant *expr.Expr, typ types.Type, location int32) *
 		return scalar.Null(typ)
 	}
 	return expr.NewConst(value)
+}
+
+// relationConstant is a relation as a value of type regclass. A session, if there is one, says what it is called.
+func (t *Typer) relationConstant(relation *catalog.Relation, location int32) *expr.Expr {
+	oid, typ := catalog.OID(relation.ID), types.RegClass.Type()
+	named := t.Reference(expr.NewConst(train.Int(types.OID, int64(oid))), typ, location)
+	if named.Op == expr.Const {
+		return named
+	}
+	return expr.NewConst(train.Value{Type: typ, Text: string(codec.AppendReference(nil, oid, relation.Name))})
 }
 
 // The words by which a literal names the present.

@@ -38,7 +38,7 @@ type Typer struct {
 
 // New makes a Typer.
 func New(report *diag.Reporter, clock *present.Tracker, config Config) *Typer {
-	return &Typer{report: report, config: config, clock: clock, written: WrittenAt{config.Eval.Zone, config.Eval.Now}}
+	return &Typer{report: report, config: config, clock: clock, written: WrittenAt{Zone: config.Eval.Zone, Now: config.Eval.Now}}
 }
 
 // Env is the environment in which constants are evaluated.

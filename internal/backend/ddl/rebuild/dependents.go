@@ -91,9 +91,9 @@ func checkSlots(sink, old, view *catalog.Relation) error {
 	if old == nil || !view.HasContents() || sink.Connector.From != view.Name {
 		return nil
 	}
-	for _, name := range sink.Query.Columns[view.ID] {
-		if was := old.ColumnIndex(name); was >= 0 && old.Slot(was) != view.Slot(view.ColumnIndex(name)) {
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `it writes column "%s" as type %s`, name, old.Columns[was].Type)
+	for _, seen := range sink.Query.Seen[view.ID] {
+		if was := old.ColumnWithID(seen.ID); was >= 0 && old.Slot(was) != view.Slot(view.ColumnWithID(seen.ID)) {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `it writes column "%s" as type %s`, old.Columns[was].Name, old.Columns[was].Type)
 		}
 	}
 	return nil

@@ -57,6 +57,7 @@ func layOut(relation, old *catalog.Relation, from []int) error {
 	}
 	for j, column := range old.Columns {
 		if relation.IsStream() && !slices.Contains(from, j) {
+			column.ID = old.ColumnID(j)
 			relation.Former = append(relation.Former, catalog.FormerColumn{Column: column, Slot: old.Slot(j)})
 		}
 	}

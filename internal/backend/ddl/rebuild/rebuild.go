@@ -46,7 +46,7 @@ func ReplaceQuery(c *staging.Change, old, relation *catalog.Relation, is *transl
 	reportFormerColumns(c, relation, old)
 	if invalid == nil && keepsState(c, old, relation, was) {
 		q := *old.Query
-		q.SQL, q.Path, q.Uses, q.Columns = relation.Query.SQL, relation.Query.Path, relation.Query.Uses, relation.Query.Columns
+		q.SQL, q.Bindings = relation.Query.SQL, relation.Query.Bindings
 		relation.Query = &q
 		return redefine(c, relation, staging.Altered)
 	}

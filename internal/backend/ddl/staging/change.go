@@ -112,7 +112,7 @@ func (c *Change) Environment() *translate.Env {
 // StoredText gives the stored form of a query or an expression that the current statement has written.
 func (c *Change) StoredText(sql string, bindings translate.Bindings) *catalog.Query {
 	return &catalog.Query{
-		SQL: sql, TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: c.caller.Path, Time: c.at.Now, Uses: bindings.Uses, Columns: bindings.Seen,
+		SQL: sql, TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: c.caller.Path, Time: c.at.Now, Bindings: bindings,
 	}
 }
 
