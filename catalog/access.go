@@ -18,8 +18,11 @@ func (s *Snapshot) WithPolicy(policy *access.Policy) *Snapshot {
 	return &next
 }
 
-// Object identifies the relation in a policy.
+// Object identifies the relation in a policy. An index or a constraint stands for its relation there.
 func (r *Relation) Object() access.Object {
+	if r.IsIndexOrConstraint() {
+		return access.Object{Class: access.RelationClass, ID: r.Of}
+	}
 	if r.Kind == Secret {
 		return access.Object{Class: access.SecretClass, ID: r.ID}
 	}

@@ -24,3 +24,12 @@ func (r *Relation) Numbered(number int) (column int) {
 	}
 	return number - 1 - before
 }
+
+// AllNumbered is Numbered for each of some numbers.
+func (r *Relation) AllNumbered(numbers []int) []int {
+	columns := make([]int, len(numbers))
+	for i, number := range numbers {
+		columns[i] = r.Numbered(number)
+	}
+	return columns
+}

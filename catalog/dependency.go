@@ -17,6 +17,8 @@ func (r *Relation) Uses() []uint64 {
 		ids = append(ids, text.Objects()...)
 	}
 	switch {
+	case r.ForeignKey != nil:
+		ids = append(ids, r.Of, r.ForeignKey.Parent, r.ForeignKey.Index)
 	case r.Of != 0 && r.Kind != Sequence: // it is the table that uses a sequence, in a default
 		ids = append(ids, r.Of)
 	case r.RowType != nil:
@@ -39,6 +41,9 @@ func (r *Relation) Texts() (list []*Query) {
 	if r.Index != nil {
 		list = append(list, r.Index.Expressions()...)
 	}
+	if r.Check != nil {
+		list = append(list, r.Check.Condition)
+	}
 	return slices.DeleteFunc(list, func(q *Query) bool { return q == nil })
 }
 
@@ -46,6 +51,7 @@ func (r *Relation) Texts() (list []*Query) {
 func (s *Snapshot) Users(r *Relation) []*Relation { return s.linked(&s.users, r.ID) }
 
 // Dependents lists the other objects that use any of the given ones, directly or not. Each comes after those that it uses.
+// It leaves out the indexes and the constraints of the relations that are given or listed.
 func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 	dependent := map[uint64]bool{} // false for those that were given
 	for _, r := range relations {
@@ -60,7 +66,10 @@ func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 		}
 	}
 	slices.Sort(ids)
-	return s.where(ids, func(r *Relation) bool { return dependent[r.ID] })
+	return s.where(ids, func(r *Relation) bool {
+		_, withItsRelation := dependent[r.Of]
+		return dependent[r.ID] && !(withItsRelation && r.IsIndexOrConstraint())
+	})
 }
 
 // Upstream gives, by id, all that some relations use, directly or not.

@@ -1,6 +1,7 @@
 package catalog
 
-// IndexDefinition is the definition of an index, which may also be a primary key or a unique constraint.
+// IndexDefinition is the definition of an index, which may also be a primary key or a unique constraint. The Columns of
+// the index are its keys and then what it includes.
 type IndexDefinition struct {
 	Keys    []IndexKey `json:"keys"`
 	Include []int      `json:"include,omitempty"` // the numbers of the columns of INCLUDE
@@ -10,6 +11,24 @@ type IndexDefinition struct {
 	NullsNotDistinct bool          `json:"nulls_not_distinct,omitempty"`
 	Constraint       KeyConstraint `json:"constraint,omitempty"`
 	Timing           Timing        `json:"timing,omitempty"`
+	Reads            []int         `json:"reads,omitempty"` // the numbers of the columns in its expressions and its predicate
+	// Hash and Options are only shown: every index is an ordered tree in memory.
+	Hash    bool     `json:"hash,omitempty"`
+	Options []string `json:"options,omitempty"` // as name=value
+}
+
+// The access methods.
+const (
+	BTree = "btree"
+	Hash  = "hash"
+)
+
+// Method is the access method that the index was declared with.
+func (x *IndexDefinition) Method() string {
+	if x.Hash {
+		return Hash
+	}
+	return BTree
 }
 
 // IndexKey is a column or an expression by which an index orders its rows.
@@ -18,6 +37,9 @@ type IndexKey struct {
 	Expression *Query `json:"expression,omitempty"`
 	Descending bool   `json:"descending,omitempty"`
 	NullsFirst bool   `json:"nulls_first,omitempty"`
+	// Collation and Class are empty for the defaults. They are only shown, since all that are accepted order alike.
+	Collation string `json:"collation,omitempty"`
+	Class     string `json:"class,omitempty"`
 }
 
 // KeyConstraint says which constraint an index was declared as, if any. The values are stored.
@@ -47,4 +69,26 @@ func (x *IndexDefinition) Expressions() (list []*Query) {
 		list = append(list, x.Where)
 	}
 	return list
+}
+
+// KeyColumns lists the numbers of the columns that are its keys, with 0 for an expression.
+func (x *IndexDefinition) KeyColumns() []int {
+	numbers := make([]int, len(x.Keys))
+	for i, key := range x.Keys {
+		numbers[i] = key.Column
+	}
+	return numbers
+}
+
+// IsKey is true of an index that is a primary key or a unique constraint.
+func (r *Relation) IsKey() bool { return r.Index != nil && r.Index.Constraint != NoConstraint }
+
+// PrimaryKey finds the index that is a table's primary key, or gives nil.
+func (s *Snapshot) PrimaryKey(table *Relation) *Relation {
+	for _, part := range s.Parts(table) {
+		if part.Kind == Index && part.Index.Constraint == PrimaryKey {
+			return part
+		}
+	}
+	return nil
 }

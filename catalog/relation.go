@@ -44,8 +44,10 @@ type Relation struct {
 	Dropped []int    `json:"dropped,omitempty"` // the numbers of the columns that have been dropped, in order
 	Comment string   `json:"comment,omitempty"`
 	// Of is the relation of which this is a part. See Snapshot.Parts.
-	Of    uint64           `json:"of,omitempty"`
-	Index *IndexDefinition `json:"index,omitempty"`
+	Of         uint64                `json:"of,omitempty"`
+	Index      *IndexDefinition      `json:"index,omitempty"`
+	Check      *CheckDefinition      `json:"check,omitempty"`
+	ForeignKey *ForeignKeyDefinition `json:"foreign_key,omitempty"`
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
 	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
@@ -58,9 +60,8 @@ type Relation struct {
 	Options Options `json:"options"`
 	// Query defines a view, a materialized view or a derived stream.
 	Query *Query `json:"query,omitempty"`
-	// Key is a table's primary key, or the columns by which a materialized view's rows are found.
-	Key     []int  `json:"key,omitempty"`
-	KeyName string `json:"key_name,omitempty"`
+	// Key is the columns of a table's primary key, if that IsClustered, or the columns by which a materialized view's rows are found.
+	Key []int `json:"key,omitempty"`
 	// Layout is set once the columns in the log are no longer just those above.
 	Layout *Layout        `json:"layout,omitempty"`
 	Former []FormerColumn `json:"former,omitempty"`

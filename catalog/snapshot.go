@@ -17,16 +17,17 @@ import (
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares
 // most of its trees with the snapshot before, so DDL costs little more in a large catalog.
 type Snapshot struct {
-	byName     btree.Map[string, treeItem] // see nameKey
-	byID       btree.Map[uint64, treeItem]
-	secrets    btree.Map[string, treeItem] // their names are apart from those of relations
-	connectors btree.Map[uint64, treeItem]
-	routines   btree.Map[string, []*Relation]
-	users      links // from each object to those that use it
-	parts      links // from each relation to its parts
-	edits      *edit
-	lastID     uint64
-	policy     *access.Policy
+	byName      btree.Map[string, treeItem] // see nameKey
+	byID        btree.Map[uint64, treeItem]
+	secrets     btree.Map[string, treeItem] // their names are apart from those of relations
+	connectors  btree.Map[uint64, treeItem]
+	routines    btree.Map[string, []*Relation]
+	constraints btree.Map[string, treeItem] // checks and foreign keys; see constraintKey
+	users       links                       // from each object to those that use it
+	parts       links                       // from each relation to its parts
+	edits       *edit
+	lastID      uint64
+	policy      *access.Policy
 }
 
 // treeItem wraps a relation to hide its Copy method, which a B-tree would call whenever it copied a node.
@@ -52,8 +53,10 @@ func (s *Snapshot) All() []*Relation {
 	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return !r.IsStored() && r.Kind != View && !r.IsConnector() })
 }
 
-// Objects is like All, but includes the objects of every other kind.
-func (s *Snapshot) Objects() []*Relation { return s.inOrder(s.byID.Keys()) }
+// Objects is like All, but includes the objects of every other kind, except for indexes and constraints: see Parts.
+func (s *Snapshot) Objects() []*Relation {
+	return slices.DeleteFunc(s.inOrder(s.byID.Keys()), (*Relation).IsIndexOrConstraint)
+}
 
 // inOrder lists some relations, whose ids ascend, and all that they use.
 func (s *Snapshot) inOrder(ids []uint64) []*Relation {
@@ -81,6 +84,7 @@ func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	next := *s // first, since Copy writes to its receiver
 	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
 	next.secrets, next.users, next.parts = *next.secrets.Copy(), *next.users.Copy(), *next.parts.Copy()
+	next.constraints = *next.constraints.Copy()
 	for _, r := range relations {
 		next.add(r)
 	}
@@ -93,7 +97,9 @@ func (s *Snapshot) add(r *Relation) {
 		s.remove(old)
 	}
 	s.noteEdit(r.ID)
-	if !r.IsConstraint() {
+	if r.IsConstraint() {
+		s.constraints.Set(r.constraintKey(), treeItem{r})
+	} else {
 		s.namesOf(r).Set(nameKey(r.Schema, r.Name), treeItem{r})
 	}
 	for _, used := range r.Uses() {
@@ -120,6 +126,9 @@ func (s *Snapshot) remove(r *Relation) {
 	}
 	for _, used := range r.Uses() {
 		s.users.Delete(link(used, r.ID))
+	}
+	if r.IsConstraint() {
+		s.constraints.Delete(r.constraintKey())
 	}
 	s.parts.Delete(link(r.Of, r.ID))
 	s.byID.Delete(r.ID)

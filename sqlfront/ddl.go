@@ -37,6 +37,9 @@ func (c *cursor) objectKind() ObjectKind {
 
 // create reads what follows CREATE in the statement s.
 func (c *cursor) create(s span) (Statement, error) {
+	if c.at("index") || c.at("unique", "index") {
+		return c.createIndex(s)
+	}
 	orReplace := c.accept("or", "replace")
 	if kind := c.blockKind(); kind != "" {
 		return c.createBlock(s, kind, orReplace)

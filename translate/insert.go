@@ -63,7 +63,7 @@ type OnConflict struct {
 func (w *writer) onConflict(clause *pg.OnConflictClause) {
 	t, target := w.t, w.write.Target
 	t.report.Refuse(target.Kind != catalog.Table, "ON CONFLICT on a stream", clause.Location)
-	checkArbiter(clause, target, t.report)
+	checkArbiter(clause, target, t.env.Catalog.PrimaryKey(target), t.report)
 	if clause.Infer != nil { // naming the key counts as reading it
 		w.write.Needs |= access.Select
 	}
@@ -80,14 +80,14 @@ func (w *writer) onConflict(clause *pg.OnConflictClause) {
 }
 
 // checkArbiter makes sure that the constraint which ON CONFLICT names is the primary key.
-func checkArbiter(clause *pg.OnConflictClause, target *catalog.Relation, report *diag.Reporter) {
+func checkArbiter(clause *pg.OnConflictClause, target, key *catalog.Relation, report *diag.Reporter) {
 	switch infer := clause.Infer; {
 	case infer == nil && clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
 		report.Fail(sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			At(clause.Location).WithHint("For example, ON CONFLICT (column_name)."))
 	case infer == nil:
 	case infer.Conname != "":
-		if infer.Conname != target.KeyName {
+		if key == nil || infer.Conname != key.Name {
 			report.Fail(sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, target.Name))
 		}
 	default:

@@ -12,6 +12,7 @@ import (
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
+	"aurora-sql/translate/internal/syntax"
 )
 
 // A row expression, such as a CHECK or the key of an index, reads the columns of one relation, by their places in its Columns.
@@ -21,6 +22,13 @@ type RowClause struct {
 	Name      string // for messages, as in "check constraints"
 	Construct string // if the value must be a boolean, what asks for one, as in "CHECK"
 }
+
+// The clauses.
+var (
+	CheckClause          = RowClause{Name: "check constraints", Construct: "CHECK"}
+	IndexKeyClause       = RowClause{Name: "index expressions"}
+	IndexPredicateClause = RowClause{Name: "index predicates", Construct: "WHERE"}
+)
 
 // BindRow checks a row expression that a statement has written.
 func BindRow(relation *catalog.Relation, node *pg.Node, clause RowClause, env *Env) (*expr.Expr, Bindings, error) {
@@ -64,4 +72,12 @@ func (t *translation) overRow(text resolve.Text, relation *catalog.Relation) (bi
 	}
 	names := text.Row(relation, columns.Fields(ids)).Names()
 	return t.binder(text).Within(scope.Of(names)), ids
+}
+
+// ExpressionName is what an index calls a key that is an expression.
+func ExpressionName(node *pg.Node) string {
+	if name := syntax.OutputName(node, nil); name != "?column?" {
+		return name
+	}
+	return "expr"
 }

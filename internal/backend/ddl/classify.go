@@ -10,6 +10,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/ddl/table"
@@ -28,6 +29,8 @@ func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		return tag, func(c *staging.Change) error { return createView(c, st) }
 	case *sqlfront.CreateTable:
 		return "CREATE TABLE", func(c *staging.Change) error { return table.Create(c, st) }
+	case *sqlfront.CreateIndex:
+		return "CREATE INDEX", func(c *staging.Change) error { return constraint.CreateIndex(c, st) }
 	case *sqlfront.CreateBlock:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
 	case *sqlfront.Alter:

@@ -87,7 +87,7 @@ func (f *fake) probe(ctx context.Context, spec *driver.Spec) (findings driver.Fi
 	if spec.Relation == nil {
 		name := spec.Options.Text("table")
 		findings.Tables = append(findings.Tables, &catalog.Relation{
-			Name: name, Kind: catalog.Table, Time: catalog.ByCommitTime, Key: []int{0}, KeyName: name + "_pkey",
+			Name: name, Kind: catalog.Table, Time: catalog.ByCommitTime, Key: []int{0},
 			Columns: []catalog.Column{{Name: "id", Type: types.Int4.Type(), NotNull: true}}, Mirror: &catalog.Mirror{Schema: "public", Table: name},
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
@@ -90,11 +91,15 @@ func addMirror(c *staging.Change, source, model *catalog.Relation) error {
 	}
 	mirror := *model.Mirror
 	mirror.Source = source.ID
-	table.Columns, table.Key, table.KeyName, table.Mirror = slices.Clone(model.Columns), model.Key, model.KeyName, &mirror
+	table.Columns, table.Mirror = slices.Clone(model.Columns), &mirror
 	if err := c.Options().Init(table, nil); err != nil {
 		return err
 	}
-	c.Add(table)
+	if c.Add(table); len(model.Key) > 0 {
+		if err := constraint.AddPrimaryKey(c, table, model.Key); err != nil {
+			return err
+		}
+	}
 	defer c.Put()
 	return c.EditPolicy().Transfer(table.Target(), c.Catalog().Owner(source))
 }

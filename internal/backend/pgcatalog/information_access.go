@@ -11,24 +11,25 @@ import (
 type constraint struct {
 	table  *class
 	column *attribute
+	key    string
 }
 
 func (k constraint) inClass() *class { return k.table }
 
 func (k constraint) name() string {
 	if k.column == nil {
-		return k.table.relation.KeyName
+		return k.key
 	}
 	return fmt.Sprintf("%d_%d_%d_not_null", namespaceOID(k.table.schema), k.table.oid, k.column.number)
 }
 
 func constraintsOf(c *Catalog, r *class) (list []constraint) {
 	if r.hasKey() {
-		list = append(list, constraint{table: r})
+		list = append(list, constraint{table: r, key: c.Snapshot.PrimaryKey(r.relation).Name})
 	}
 	for _, a := range attributesOf(c, r) {
 		if a.NotNull {
-			list = append(list, constraint{r, &a})
+			list = append(list, constraint{table: r, column: &a})
 		}
 	}
 	return list
@@ -40,9 +41,9 @@ type keyColumn struct {
 	index int
 }
 
-func keyColumnsOf(_ *Catalog, r *class) (list []keyColumn) {
+func keyColumnsOf(c *Catalog, r *class) (list []keyColumn) {
 	for i := range r.relation.Key {
-		list = append(list, keyColumn{constraint{table: r}, i})
+		list = append(list, keyColumn{constraint{table: r, key: c.Snapshot.PrimaryKey(r.relation).Name}, i})
 	}
 	return list
 }

@@ -43,4 +43,4 @@ func keySources() map[string]source {
 	}
 }
 
-func keyName(_ *Catalog, r *class) any { return r.relation.KeyName }
+func keyName(c *Catalog, r *class) any { return c.Snapshot.PrimaryKey(r.relation).Name }

@@ -76,7 +76,7 @@ type class struct {
 // isOwn is true of a user's relation itself.
 func (r *class) isOwn() bool { return r.schema == catalog.PublicSchema && r.kind != indexKind }
 
-func (r *class) hasKey() bool { return r.isOwn() && r.relation.KeyName != "" }
+func (r *class) hasKey() bool { return r.isOwn() && r.kind == tableKind && len(r.relation.Key) > 0 }
 
 func (r *class) isWritable() bool { return r.isOwn() && r.relation.Query == nil }
 
@@ -105,7 +105,7 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	}
 	for _, relation := range snapshot.All() {
 		if !relation.IsConnector() {
-			classes = append(classes, classesOf(relation)...)
+			classes = append(classes, classesOf(relation, snapshot.PrimaryKey(relation))...)
 		}
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
@@ -116,7 +116,7 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	return o
 }
 
-func classesOf(relation *catalog.Relation) []*class {
+func classesOf(relation, key *catalog.Relation) []*class {
 	oid := catalog.OID(relation.ID)
 	own := &class{oid, catalog.PublicSchema, relation.Name, tableKind, relation.Columns, relation}
 	switch {
@@ -130,11 +130,11 @@ func classesOf(relation *catalog.Relation) []*class {
 			columns[i].Default, columns[i].Generated = nil, nil
 		}
 		return []*class{own, {oid + historyOffset, catalog.HistorySchema, relation.Name, tableKind, columns, relation}}
-	case relation.KeyName != "":
+	case key != nil:
 		columns := lists.Map(relation.Key, func(i int) catalog.Column {
 			return catalog.Column{Name: relation.Columns[i].Name, Type: relation.Columns[i].Type}
 		})
-		return []*class{own, {oid + indexOffset, catalog.PublicSchema, relation.KeyName, indexKind, columns, relation}}
+		return []*class{own, {oid + indexOffset, catalog.PublicSchema, key.Name, indexKind, columns, relation}}
 	}
 	return []*class{own}
 }

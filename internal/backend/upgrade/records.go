@@ -43,6 +43,7 @@ func reform(relation record, now int64) {
 	if query, ok := relation["query"].(record); ok {
 		reformSeen(query)
 	}
+	delete(relation, "key_name") // see indexKeys
 	columns, _ := relation["columns"].([]any)
 	for _, item := range columns {
 		column, _ := item.(record)

@@ -14,6 +14,7 @@ package upgrade
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/storage/commitlog"
@@ -62,7 +63,7 @@ func migrate(log *commitlog.Log, storedAs func(*catalog.Relation) commitlog.Defi
 		return err
 	}
 	after := before
-	for _, step := range steps {
+	for _, step := range append(slices.Clip(steps), indexKeys(keyNames(log.Metadata()))) {
 		if after, err = step(after, logger); err != nil {
 			return err
 		}

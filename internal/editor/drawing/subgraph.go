@@ -157,7 +157,7 @@ func optionsOf(relation *catalog.Relation, written []sqlfront.Option) (options m
 }
 
 func storedOption(relation *catalog.Relation, name string) string {
-	statements, _ := sqlfront.Parse(deparse.CreateStatement(relation, nil)) // what can be drawn has no secrets
+	statements, _ := sqlfront.Parse(deparse.CreateStatement(relation, &catalog.Snapshot{})) // what can be drawn has no secrets
 	var options []sqlfront.Option
 	switch st := at(statements, 0).(type) {
 	case *sqlfront.CreateStream:

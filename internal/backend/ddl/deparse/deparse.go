@@ -16,7 +16,7 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 	if relation.IsConnector() {
 		return connectorStatement(relation, among)
 	}
-	name, sql := Name(relation), DefinitionOf(relation)
+	name, sql := Name(relation), DefinitionOf(relation, keyDefinitions(relation, among)...)
 	if relation.Mirror != nil {
 		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
 	}
@@ -31,8 +31,8 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 	return sql
 }
 
-// DefinitionOf is CreateStatement without comments, for anything but a source or a sink.
-func DefinitionOf(relation *catalog.Relation) string {
+// DefinitionOf is CreateStatement without comments or indexes, and with only the given constraints, for anything but a source or a sink.
+func DefinitionOf(relation *catalog.Relation, constraints ...string) string {
 	if relation.IsBlock() && relation.Query != nil {
 		return relation.Query.SQL
 	}
@@ -44,9 +44,7 @@ func DefinitionOf(relation *catalog.Relation) string {
 	for _, column := range relation.Columns {
 		columns = append(columns, ColumnDefinition(column, relation.Query == nil))
 	}
-	if relation.KeyName != "" {
-		columns = append(columns, keyDefinition(relation))
-	}
+	columns = append(columns, constraints...)
 	if relation.Kind == catalog.RowType {
 		return fmt.Sprintf("CREATE TYPE %s AS (%s)", name, strings.Join(columns, ", "))
 	}
@@ -84,12 +82,15 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 	return sql
 }
 
-func keyDefinition(table *catalog.Relation) string {
+func keyDefinitions(table *catalog.Relation, among *catalog.Snapshot) []string {
+	if among.PrimaryKey(table) == nil {
+		return nil
+	}
 	var names []string
 	for _, column := range table.Key {
 		names = append(names, sqlfront.QuoteIdentifier(table.Columns[column].Name))
 	}
-	return fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(table.KeyName), strings.Join(names, ", "))
+	return []string{fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(among.PrimaryKey(table).Name), strings.Join(names, ", "))}
 }
 
 // Name writes a relation's name, quoted if need be. A routine's name includes the types of its parameters.

@@ -18,7 +18,7 @@ func TestCreateStatementMakesTheSameDefinitionAgain(t *testing.T) {
 		"CREATE MATERIALIZED VIEW m (total) WITH (on_error = 'skip') AS SELECT sum(n) FROM s",
 	), sessiontest.New(t)
 	for _, relation := range original.Server.Database.Catalog().All() {
-		sql := deparse.CreateStatement(relation, nil)
+		sql := deparse.CreateStatement(relation, original.Server.Database.Catalog())
 		again := copied.Run(sql).Server.Database.Catalog().Lookup(catalog.PublicSchema, relation.Name)
 		if !reflect.DeepEqual(again.Columns, relation.Columns) || !reflect.DeepEqual(again.Options, relation.Options) || !slices.Equal(again.Key, relation.Key) {
 			t.Errorf("%s\n made %+v\n from %+v", sql, again, relation)

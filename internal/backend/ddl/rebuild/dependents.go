@@ -20,7 +20,7 @@ func checkDependents(c *staging.Change, relation *catalog.Relation) (queries []*
 			return nil, sqlerr.New(sqlerr.ObjectInUse, `cannot replace %s "%s", because source "%s" uses it`, relation.Kind, relation.Name, dependent.Name).
 				WithHint("Drop the source first.")
 		}
-		if dependent.IsConnector() {
+		if dependent.IsConnector() || dependent.IsIndexOrConstraint() {
 			continue
 		}
 		if dependent.HasGenerated() {

@@ -36,7 +36,9 @@ func (c *Change) Add(relation *catalog.Relation) {
 	if c.ids != nil {
 		relation.ID = c.ids.next(c.host.IDs, relation.ID)
 	}
-	c.EditPolicy().Adopt(relation.Object())
+	if !relation.IsIndexOrConstraint() {
+		c.EditPolicy().Adopt(relation.Object())
+	}
 	c.Put(relation)
 }
 
@@ -54,7 +56,9 @@ func (c *Change) Put(relations ...*catalog.Relation) {
 func (c *Change) Remove(relations []*catalog.Relation) {
 	relations = c.withParts(relations)
 	for _, relation := range relations {
-		c.EditPolicy().Forget(relation.Object())
+		if !relation.IsIndexOrConstraint() {
+			c.EditPolicy().Forget(relation.Object())
+		}
 		c.MarkRepaired(relation)
 	}
 	c.catalog = c.catalog.Without(relations)

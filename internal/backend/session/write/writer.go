@@ -119,9 +119,10 @@ func (w *Writer) insertRow(table *table.Writer, target *catalog.Relation, row co
 	for i, column := range target.Key {
 		key.Columns, names[i] = append(key.Columns, values.Columns[column]), sqlfront.QuoteIdentifier(target.Columns[column].Name)
 	}
-	violation := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, target.KeyName).
+	name := w.session.Transactions.Catalog().PrimaryKey(target).Name
+	violation := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, name).
 		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), rowformat.DescribeRow(key, 0, w.session.Env.Zone()))
-	violation.Table, violation.Constraint = target.Name, target.KeyName
+	violation.Table, violation.Constraint = target.Name, name
 	return violation
 }
 

@@ -81,7 +81,7 @@ func (o *options) define(u *upstream, mirror string) (_ *catalog.Relation, notic
 		r.Columns = append(r.Columns, catalog.Column{Name: c.Name, Type: typ})
 	}
 	if keys := u.keys(); len(keys) > 0 {
-		r.Key, r.KeyName = lists.Map(keys[0], r.ColumnIndex), mirror+"_pkey"
+		r.Key = lists.Map(keys[0], r.ColumnIndex)
 	}
 	for _, i := range r.Key {
 		r.Columns[i].NotNull = true

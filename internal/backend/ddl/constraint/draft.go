@@ -1,0 +1,156 @@
+package constraint
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
+	"aurora-sql/translate"
+)
+
+// maxKeys is the most columns that an index or a foreign key can have, as in PostgreSQL.
+const maxKeys = 32
+
+// draft is an index that is being defined, by CREATE INDEX or by a constraint.
+type draft struct {
+	catalog.IndexDefinition
+	change  *staging.Change
+	table   *catalog.Relation
+	columns []catalog.Column // those of the index itself
+}
+
+func newDraft(c *staging.Change, table *catalog.Relation) *draft {
+	return &draft{change: c, table: table}
+}
+
+// addKey adds a column or an expression, whose text is given.
+func (d *draft) addKey(element *pg.IndexElem, text string) (err error) {
+	key := catalog.IndexKey{Descending: element.Ordering == pg.SortByDir_SORTBY_DESC}
+	key.NullsFirst = element.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || key.Descending && element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
+	switch {
+	case d.Hash && element.Ordering > pg.SortByDir_SORTBY_DEFAULT:
+		return errHash("ASC/DESC options")
+	case d.Hash && element.NullsOrdering > pg.SortByNulls_SORTBY_NULLS_DEFAULT:
+		return errHash("NULLS FIRST/LAST options")
+	case element.Expr == nil:
+		key.Column, err = d.addTableColumn(element.Name)
+	default:
+		err = d.addExpression(&key, element.Expr, text)
+	}
+	if err != nil {
+		return err
+	}
+	if err := d.setComparison(&key, element, d.columns[len(d.columns)-1].Type); err != nil {
+		return err
+	}
+	d.Keys = append(d.Keys, key)
+	return nil
+}
+
+func (d *draft) addExpression(key *catalog.IndexKey, node *pg.Node, text string) error {
+	value, bindings, err := translate.BindRow(d.table, node, translate.IndexKeyClause, d.change.Environment())
+	switch {
+	case err != nil:
+		return err
+	case value.Op == expr.Column:
+		key.Column, err = d.addTableColumn(d.table.Columns[value.Index].Name)
+		return err
+	}
+	key.Expression = d.change.StoredText(text, bindings)
+	return cmp.Or(d.read(value, "expression"), d.addColumn(translate.ExpressionName(node), value.Type))
+}
+
+func (d *draft) setPredicate(node *pg.Node, text string) error {
+	if node == nil {
+		return nil
+	}
+	value, bindings, err := translate.BindRow(d.table, node, translate.IndexPredicateClause, d.change.Environment())
+	if err != nil {
+		return err
+	}
+	d.Where = d.change.StoredText(text, bindings)
+	return d.read(value, "predicate")
+}
+
+// read notes the columns of an expression, which has to give the same value whenever it is computed.
+func (d *draft) read(value *expr.Expr, clause string) error {
+	if !translate.IsImmutable(value) {
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index %s must be marked IMMUTABLE", clause)
+	}
+	d.Reads = lists.Union(d.Reads, lists.Map(value.Columns(), d.table.Number))
+	return nil
+}
+
+func (d *draft) include(names []string) error {
+	for _, name := range names {
+		number, err := d.addTableColumn(name)
+		if err != nil {
+			return err
+		}
+		d.Include = append(d.Include, number)
+	}
+	return nil
+}
+
+func (d *draft) addTableColumn(name string) (number int, _ error) {
+	i := d.table.ColumnIndex(name)
+	if i < 0 {
+		return 0, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+	}
+	return d.table.Number(i), d.addColumn(name, d.table.Columns[i].Type)
+}
+
+// addColumn gives the index a column, whose name gets a number if an earlier one has it.
+func (d *draft) addColumn(wanted string, typ types.Type) error {
+	if len(d.columns) == maxKeys {
+		return sqlerr.New(sqlerr.TooManyColumns, "cannot use more than %d columns in an index", maxKeys)
+	}
+	name := wanted
+	for n := 1; slices.ContainsFunc(d.columns, func(c catalog.Column) bool { return c.Name == name }); n++ {
+		name = wanted + strconv.Itoa(n)
+	}
+	d.columns = append(d.columns, catalog.Column{Name: name, Type: typ})
+	return nil
+}
+
+// stage stages the index, under a name that is made up if it has none. It gives nil if ifNotExists makes it skip.
+func (d *draft) stage(name string, ifNotExists bool) (*catalog.Relation, error) {
+	c, table := d.change, d.table
+	if name == "" {
+		name = d.chooseName()
+	}
+	index, err := c.NewRelation(catalog.Index, &pg.RangeVar{Schemaname: table.Schema, Relname: name, Location: -1}, ifNotExists)
+	if index == nil {
+		return nil, err
+	}
+	if d.Constraint != catalog.NoConstraint && c.Catalog().Constraint(table, name) != nil {
+		return nil, errDuplicate(table, name)
+	}
+	index.Of, index.Index, index.Columns = table.ID, &d.IndexDefinition, d.columns
+	c.Add(index)
+	return index, nil
+}
+
+func (d *draft) chooseName() string {
+	now, columns, label := d.change.Catalog(), lists.Map(d.columns, func(c catalog.Column) string { return c.Name }), "idx"
+	if d.Constraint == catalog.PrimaryKey {
+		columns, label = nil, "pkey"
+	} else if d.Constraint == catalog.UniqueConstraint {
+		label = "key"
+	}
+	return catalog.PartName(d.table.Name, columns, label, func(name string) bool {
+		return now.Lookup(d.table.Schema, name) != nil || d.Constraint != catalog.NoConstraint && now.Constraints(d.table.Schema, name) != nil
+	})
+}
+
+func errDuplicate(table *catalog.Relation, name string) error {
+	return sqlerr.New(sqlerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name)
+}
