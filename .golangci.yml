@@ -118,6 +118,7 @@ linters:
           allow:
             - aurora-sql/internal/base/
             - aurora-sql/internal/value/
+            - aurora-sql/graph/expr
             - aurora-sql/internal/storage/retention
             - aurora-sql/catalog
         sqlfront:

@@ -11,7 +11,7 @@ func (r *Relation) IsCompatibleWith(old *Relation) bool {
 	switch {
 	case old == nil:
 		return false
-	case r.IsStream():
+	case r.keepsShapes():
 		return true
 	case !slices.EqualFunc(r.Columns, old.Columns, Column.Matches):
 		return false
@@ -55,7 +55,8 @@ func (s *Snapshot) Invalidates(planned *Snapshot, named []uint64) bool {
 	parts := planned.Expanded(named)
 	return slices.ContainsFunc(slices.AppendSeq(parts, maps.Values(planned.Upstream(parts))), func(was *Relation) bool {
 		is := s.ByID(was.ID)
-		return !was.IsCompatibleWith(is) || was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.SameMeaning(is.Query))
+		return !was.IsCompatibleWith(is) || was.IsStored() && !was.IsPersistent() && !was.SameLayout(is) ||
+			was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.SameMeaning(is.Query))
 	})
 }
 

@@ -51,7 +51,7 @@ type Relation struct {
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
 	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
-	// Shapes has the earlier column lists of a stream, back to Defined, oldest first.
+	// Shapes has the earlier column lists of a stream or a table, back to Defined, oldest first.
 	Shapes []Shape `json:"shapes,omitempty"`
 	// OnErrorChanges has the positions of the commits that changed a materialized view's on_error.
 	OnErrorChanges []int64 `json:"on_error_changes,omitempty"`
@@ -82,13 +82,6 @@ type Reference struct {
 	Name string `json:"name"`
 }
 
-// Layout maps a relation's columns to slots, which are the columns of its rows in the log. A new query may drop or
-// reorder the relation's columns, while slots are only ever added.
-type Layout struct {
-	Stored []types.Type `json:"stored"`
-	Slots  []int        `json:"slots"` // the slot of each column
-}
-
 // Column is a column of a relation.
 type Column struct {
 	ID      int        `json:"id,omitempty"` // 0 if it is the same as its number: see Relation.ColumnID
@@ -107,6 +100,9 @@ type Column struct {
 	Backfill []byte `json:"backfill,omitzero"`
 	// Earlier has the slots in which a derived stream kept the column while it had other types.
 	Earlier []int `json:"earlier,omitempty"`
+	// Filled is the position of the commit that computed a table's column for every row, if one did. Before that it has no values.
+	Filled int64 `json:"filled,omitempty"`
+	Hints  Hints `json:"hints,omitzero"`
 }
 
 // WindowBound says which end of which windows a column holds.
@@ -134,6 +130,7 @@ type Options struct {
 	// SkipErrors makes a materialized view leave out the rows that fail. Otherwise reading it gives their error.
 	SkipErrors bool       `json:"skip_errors,omitempty"`
 	Unique     Uniqueness `json:"unique,omitzero"`
+	Hints      Hints      `json:"hints,omitzero"`
 }
 
 // OnError is SkipErrors as the option on_error spells it.
@@ -207,39 +204,6 @@ func (r *Relation) IsStored() bool { return r.IsStream() || r.HasContents() }
 
 // IsPersistent reports whether a running query fills the relation.
 func (r *Relation) IsPersistent() bool { return r.IsStored() && r.Query != nil }
-
-// Slot is the index of a column among those that the log stores. See Layout.
-func (r *Relation) Slot(column int) int {
-	if r.Layout == nil {
-		return column
-	}
-	return r.Layout.Slots[column]
-}
-
-// Slots is Slot for each of some columns.
-func (r *Relation) Slots(columns []int) []int {
-	slots := make([]int, len(columns))
-	for i, column := range columns {
-		slots[i] = r.Slot(column)
-	}
-	return slots
-}
-
-// InSlot is the inverse of Slot. It gives -1 if the slot's column has been dropped.
-func (r *Relation) InSlot(slot int) int {
-	if r.Layout == nil {
-		return slot
-	}
-	return slices.Index(r.Layout.Slots, slot)
-}
-
-// StoredTypes lists the types of the columns in the log.
-func (r *Relation) StoredTypes() []types.Type {
-	if r.Layout == nil {
-		return r.Types()
-	}
-	return r.Layout.Stored
-}
 
 // Copy returns a definition that may be changed, columns included.
 func (r *Relation) Copy() *Relation {

@@ -4,7 +4,7 @@ import "slices"
 
 // Uniqueness has an input stream ignore a row whose key it has stored a short time before. The zero value ignores none.
 type Uniqueness struct {
-	Key []int `json:"key"`
+	Key []int `json:"key"` // slots
 	For int64 `json:"for"` // in microseconds
 	// Since is the position of the commit that set the two, or 0 until there has been one.
 	Since int64 `json:"since,omitempty"`

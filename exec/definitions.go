@@ -25,7 +25,7 @@ func (e *Engine) Derive(relation *catalog.Relation, query pipeline.Query) error 
 	return e.persistent.Derive(relation, query)
 }
 
-// Alter gives a stream new options, or more columns.
+// Alter gives a stream new options or columns.
 func (e *Engine) Alter(relation *catalog.Relation) error {
 	e.maintenance.NoteGarbage() // it may have lost its unique_key
 	return e.streams.Alter(relation)

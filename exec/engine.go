@@ -14,6 +14,7 @@
 //	stream                    relations at run time, and the graph in which they feed each other
 //	table, failing            the rows of tables and views; rows that cannot be computed
 //	unique                    the keys by which a stream ignores repeated rows
+//	layout                    the slots in which the log stores columns
 //	checkpoint, backpressure  files of state; slowing writers
 //	reach, rejects            how far back a graph's results depend on its input; skipped rows
 //	fence                     shielding boxes from watermarks that go back

@@ -47,6 +47,12 @@ func (t *Tracker) Note(position, size, time int64) {
 	t.time.Store(time)
 }
 
+// TakeOver makes the checkpoint of another saver that of this one.
+func (t *Tracker) TakeOver(other *Tracker) {
+	t.Note(other.position.Load(), other.size.Load(), other.time.Load())
+	t.AddWork(other.Work())
+}
+
 // Position is the last one that the checkpoint covers, or 0 if there is none.
 func (t *Tracker) Position() int64 { return t.position.Load() }
 

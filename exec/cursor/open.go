@@ -1,8 +1,10 @@
 package cursor
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/persistent"
@@ -120,7 +122,7 @@ func (c *Cursor) awaitInputs(ctx context.Context) (position, now int64, err erro
 	}
 	for i := 0; i < len(inputs) && err == nil; i++ {
 		if err = inputs[i].Stream.Await(ctx, position); err == nil && inSnapshot {
-			err = checkSnapshot(inputs[i].Stream, position)
+			err = cmp.Or(checkSnapshot(inputs[i].Stream, position), checkFilled(inputs[i], position))
 		}
 	}
 	return position, now, err
@@ -134,4 +136,16 @@ func checkSnapshot(s *stream.Stream, position int64) error {
 	}
 	return sqlerr.New(sqlerr.SerializationFailure, `materialized view "%s" was created or replaced after this transaction took its snapshot`, view.Name).
 		WithHint("Run the transaction again.")
+}
+
+// checkFilled refuses to read a table's column at a position from before its values were computed.
+func checkFilled(input stream.Input, position int64) error {
+	table := input.Stream.Relation()
+	for i := range table.Columns {
+		if column := &table.Columns[i]; column.Filled > position && slices.Contains(input.Spec.Columns, table.Slot(i)) {
+			return sqlerr.New(sqlerr.SerializationFailure, `column "%s" of table "%s" was rewritten after this transaction took its snapshot`, column.Name, table.Name).
+				WithHint("Run the transaction again.")
+		}
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ type Writes interface {
 	// ReplacesStored reports whether those take the place of all the stored rows.
 	ReplacesStored() bool
 	// Change is a copy of the change to a table or a view. Its shape is nil if it is that of the stored rows.
-	Change() (contents.Rows, *contents.Shape)
+	Change() (contents.Rows, *contents.Shape, error)
 	// Appended reads the scan's columns of the rows added so far to an input stream. It is nil if there are none.
 	Appended() *commitlog.Reader
 	// EachDerived passes on the scan's columns of the rows that a commit at some time will add to a derived stream.
@@ -136,6 +136,9 @@ func (s *scan) eachChange(stamp commitlog.Stamp, emit func(*train.Train) error) 
 			return err
 		}
 	}
-	change, shape := s.writes.Change()
+	change, shape, err := s.writes.Change()
+	if err != nil {
+		return err
+	}
 	return table.EmitChange(*cmp.Or(shape, &s.shape), change, s.spec.Columns, +1, emit)
 }

@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/dataflow"
+	"aurora-sql/exec/layout"
 	"aurora-sql/exec/sharedscan"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
@@ -14,6 +15,7 @@ import (
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // scan is a running Scan box. It reads one stream, by itself or from a shared scan.
@@ -65,7 +67,7 @@ func (s *scan) newReader() *commitlog.Reader {
 }
 
 func (s *scan) nextFrom(reader *commitlog.Reader) (train.Train, error) {
-	return stream.ReadTrain(reader, s.spec.Columns, cmp.Or(s.redefined, s.stream.Relation()))
+	return layout.Read(reader, s.spec.Columns, cmp.Or(s.redefined, s.stream.Relation()))
 }
 
 // open starts a live scan, and tells the boxes the watermarks that stood before its first position.
@@ -134,21 +136,31 @@ func (s *scan) read() (err error) {
 	return cmp.Or(err, s.checkColumns())
 }
 
-// checkColumns fails if the stream's query has been replaced by one without a column that is read. It allows a
-// column that was already gone when this query began, which is read for the rows from before a change of its type.
+// checkColumns fails if DDL has dropped or retyped a column that is read. It allows a column that was already gone when
+// this query began, which is read for the rows from before a change of its type.
 func (s *scan) checkColumns() error {
 	relation := s.stream.Relation()
 	if relation == s.planned || s.redefined != nil {
 		return nil
 	}
 	for i, slot := range s.spec.Columns {
-		if slot != graph.CommitTime && relation.InSlot(slot) < 0 && s.planned.InSlot(slot) >= 0 {
+		if slot == graph.CommitTime {
+			continue
+		}
+		if was, is := s.planned.InSlot(slot), relation.InSlot(slot); was >= 0 && (is < 0 || !isStill(relation.Columns[is].Type, s.planned.Columns[was].Type)) {
+			detail := "It has been dropped, or given another type."
+			if relation.IsPersistent() {
+				detail = "Its query has been replaced."
+			}
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of %s "%s" is gone`, s.node.Box.Schema.Columns[i].Name, relation.Kind, relation.Name).
-				WithDetail("Its query has been replaced.")
+				WithDetail("%s", detail)
 		}
 	}
 	return nil
 }
+
+// isStill ignores what a type's definition may have changed, such as its name.
+func isStill(is, was types.Type) bool { return is.Kind == was.Kind && is.Mod() == was.Mod() }
 
 // rewinds notes the watermarks of the train that a live scan has read, and reports whether any is lower than before.
 func (s *scan) rewinds(t *train.Train) (lower bool) {
@@ -198,8 +210,7 @@ func (s *scan) whole(row int) (*train.Train, int) {
 	if s.reader == nil {
 		return s.subscriber.Load().Whole(row)
 	}
-	t, _ := s.reader.AllColumns()
-	return t, row
+	return layout.Whole(s.reader, s.stream.Relation()), row
 }
 
 // wholePosition is the position of the row that whole last found, if that may be earlier than its train's, and otherwise 0.

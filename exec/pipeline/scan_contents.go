@@ -36,9 +36,9 @@ func (s *scan) takeContents() (err error) {
 		}
 	}
 	if s.writes != nil && !s.followsWrites() {
-		s.rows.Change, _ = s.writes.Change()
+		s.rows.Change, _, err = s.writes.Change()
 	}
-	return nil
+	return err
 }
 
 // contentsAt is the position at which the scan reads a table or a view whole.

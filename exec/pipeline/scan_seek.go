@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
 )
@@ -41,6 +42,9 @@ func (k *seekKeys) gather(t *train.Train) {
 // prefixes lists, in order, the prefixes of the keys whose rows are worth reading.
 func (s *scan) prefixes() []string {
 	prefixes := []string{""}
+	if !slices.Equal(lists.Map(s.shape.Key, s.shape.Slot), s.spec.Contents.Key) { // DDL has changed it since the query was planned
+		return prefixes
+	}
 	for i := range s.spec.Contents.Wanted {
 		parts := s.wantedParts(i)
 		if parts == nil || len(prefixes)*len(parts) > maxSeeks {

@@ -150,7 +150,7 @@ func CheckContinuous(streams *stream.Registry, txn *transaction.Transaction, g *
 		if err != nil {
 			return err
 		}
-		if s := streams.Find(id); s == nil || starts || len(s.Relation().Columns) != len(relation.Columns) {
+		if s := streams.Find(id); s == nil || starts || !s.Relation().SameLayout(relation) {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `a continuous query cannot read %s "%s" before its definition is committed`, relation.Kind, relation.Name).
 				WithHint("Run COMMIT first.")
 		}

@@ -43,11 +43,12 @@ func (w *writes) Compute(ctx context.Context, position int64) (bytes int64, err 
 
 func (w *writes) ReplacesStored() bool { return w.pending != nil && w.pending.whole }
 
-func (w *writes) Change() (contents.Rows, *contents.Shape) {
+func (w *writes) Change() (contents.Rows, *contents.Shape, error) {
 	if p := w.pending; p != nil {
-		return p.rows.Copy(), &p.shape
+		return p.rows.Copy(), &p.shape, nil
 	}
-	return w.overlay.txn.Change(w.stream), nil
+	change, err := w.overlay.txn.Change(w.stream)
+	return change, nil, err
 }
 
 func (w *writes) Appended() *commitlog.Reader {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"aurora-sql/exec/checkpoint"
-	"aurora-sql/exec/stream"
+	"aurora-sql/exec/layout"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
@@ -73,7 +73,7 @@ func (b *batch) release() {
 
 // take adds the train that a reader has just found.
 func (b *batch) take(reader *commitlog.Reader, stamp commitlog.Stamp, place commitlog.Place) error {
-	t, err := stream.ReadTrain(reader, b.slots, b.scan.stream.Relation())
+	t, err := layout.Read(reader, b.slots, b.scan.stream.Relation())
 	if err != nil {
 		return err
 	}

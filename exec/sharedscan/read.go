@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"aurora-sql/exec/layout"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -184,8 +185,7 @@ func (sub *Subscriber) Whole(row int) (*train.Train, int) {
 		}
 		p.from, p.to, p.position = p.to, p.to+int32(t.Len), stamp.Position
 	}
-	t, _ := p.reader.AllColumns()
-	return t, int(wanted - p.from)
+	return layout.Whole(p.reader, sub.scan.stream.Relation()), int(wanted - p.from)
 }
 
 // WholePosition is the position of the row that Whole last found. It may be earlier than that of a merged train.

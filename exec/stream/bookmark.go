@@ -3,6 +3,7 @@ package stream
 import (
 	"sync/atomic"
 
+	"aurora-sql/exec/layout"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -73,7 +74,7 @@ func (t *Subscription) Read(take func(*train.Train) error, enough func() bool) (
 }
 
 func (t *Subscription) pass(take func(*train.Train) error) error {
-	rows, err := ReadTrain(t.reader, t.slots, t.bookmark.stream.Relation())
+	rows, err := layout.Read(t.reader, t.slots, t.bookmark.stream.Relation())
 	if err != nil || rows.Len == 0 {
 		return err
 	}

@@ -1,46 +1,6 @@
 package stream
 
-import (
-	"slices"
-
-	"aurora-sql/catalog"
-	"aurora-sql/internal/base/saturating"
-	"aurora-sql/internal/storage/commitlog"
-	"aurora-sql/internal/value/codec"
-	"aurora-sql/internal/value/train"
-)
-
-// ReadTrain reads the next train of some stored columns, and gives those that were added later their defaults.
-func ReadTrain(reader *commitlog.Reader, slots []int, relation *catalog.Relation) (train.Train, error) {
-	stored, err := reader.Next()
-	if err != nil {
-		return train.Train{}, err
-	}
-	t := *stored
-	for i, slot := range slots {
-		if column := relation.InSlot(slot); column >= 0 && reader.Lacks(slot) && err == nil {
-			err = backfill(&t, i, relation.Columns[column])
-		}
-	}
-	return t, err
-}
-
-// backfill gives a train that was stored before a column was added the default that the column had then.
-func backfill(t *train.Train, at int, column catalog.Column) error {
-	if column.Backfill == nil {
-		return nil
-	}
-	value, err := codec.ParseBinary(column.Type, column.Backfill)
-	if err != nil {
-		return err
-	}
-	t.Columns = slices.Clone(t.Columns)
-	t.Columns[at] = train.NewVector(t.Columns[at].Type)
-	for range t.Len {
-		t.Columns[at].AppendValue(value)
-	}
-	return nil
-}
+import "aurora-sql/internal/base/saturating"
 
 // HasRowsBetween reports whether a commit at or after one position and before another added rows, or may have.
 func (s *Stream) HasRowsBetween(from, before int64) bool {

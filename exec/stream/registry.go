@@ -79,7 +79,7 @@ func (r *Registry) Publish(s *Stream) {
 	r.streams[s.Relation().ID] = s
 }
 
-// Alter gives a stream new options, or more columns.
+// Alter gives a stream new options, or completes Stream.Reshape.
 func (r *Registry) Alter(relation *catalog.Relation) error {
 	s, err := r.Get(relation.ID, relation.Name)
 	if err != nil {
@@ -88,8 +88,8 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	s.loadStaleness(relation)
 	s.ticker.restartIdleness()
 	s.followUniqueness(relation)
-	if s.definition.Store(relation); relation.Kind == catalog.Table && len(relation.Columns) > len(s.Heap().Shape().Columns) {
-		s.heap.Swap(table.NewHeap(r.config.Heaps, s)).Stop()
+	if s.definition.Store(relation); relation.Kind == catalog.Table {
+		s.Heap().Start()
 	}
 	r.config.Changed(s)
 	s.AlertFollowers(r.config.Log.Head().Position) // on_error may have changed

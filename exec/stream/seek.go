@@ -9,6 +9,9 @@ func (s *Stream) RetainedFrom(now int64) int64 {
 	return position
 }
 
+// Retained is RetainedFrom for the present.
+func (s *Stream) Retained() int64 { return s.RetainedFrom(s.registry.now()) }
+
 // SeekRetained is RetainedFrom for a caller who will store the answer, and so must have the error.
 func (s *Stream) SeekRetained(now int64) (int64, error) {
 	position, err := s.PositionAt(s.retention.oldestKept(now))

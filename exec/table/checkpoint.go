@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/exec/checkpoint"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/storage/state"
@@ -11,8 +12,8 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// The checkpoint of a heap is a position, a number of columns, and the rows as trains. It knows
-// nothing of the key, which a replaced query may change.
+// The checkpoint of a heap is a position, a number of slots, and the rows as the log would store them. It knows
+// nothing of the columns or the key, so it serves any later shape.
 
 // Checkpoint implements checkpoint.Saver.
 func (h *Heap) Checkpoint() *checkpoint.Tracker { return &h.saved }
@@ -30,12 +31,12 @@ func (h *Heap) Draft(context.Context) (d *state.Draft, position int64, err error
 		return nil, 0, err
 	}
 	d, err = h.config.Store.Draft(checkpoint.RowsFile(h.id), func(a *state.Archive) {
-		width, more := len(h.shape.Columns), true
+		width, more := h.relation.Width(), true
 		state.Int(a, &position)
 		state.Int(a, &width)
 		a.Fail(h.EachTrain(rows, func(t *train.Train) error {
 			state.Bool(a, &more)
-			a.Train(t)
+			a.Train(h.asStored(t))
 			return a.Err()
 		}))
 		state.Bool(a, new(bool))
@@ -45,6 +46,9 @@ func (h *Heap) Draft(context.Context) (d *state.Draft, position int64, err error
 
 // load restores the checkpoint. Without one it starts from the beginning, if the log still can.
 func (h *Heap) load() error {
+	if h.origin != nil {
+		return h.inherit()
+	}
 	size, err := h.config.Store.Load(checkpoint.RowsFile(h.id), h.restore)
 	if err != nil {
 		h.rows, h.applied = contents.New(), 0
@@ -56,7 +60,7 @@ func (h *Heap) load() error {
 		if err != nil {
 			h.config.Logger.Warn("a checkpoint cannot be read, so its rows are rebuilt from the log", "error", err)
 		}
-		h.reader = h.stored.NewReader(h.applied+1, h.columns())
+		h.reader = h.newReader(h.applied + 1)
 		h.saved.Note(h.applied, size, datetime.FromTime(h.config.Clock.Now()))
 		return nil
 	case err != nil:
@@ -68,24 +72,18 @@ func (h *Heap) load() error {
 func (h *Heap) restore(a *state.Archive) {
 	var width int
 	state.Int(a, &h.applied)
-	if state.Int(a, &width); !a.Check(width >= 0 && width <= len(h.shape.Columns)) {
+	if state.Int(a, &width); !a.Check(width >= 0 && width <= h.relation.Width()) {
 		return
 	}
-	t := train.New(h.shape.Columns)
+	t, saved := train.New(h.relation.StoredTypes()[:width]), lists.UpTo[int](width)
 	for {
 		var more bool
 		if state.Bool(a, &more); !more {
 			return
 		}
-		stored := train.Train{Columns: t.Columns[:width]}
-		a.Train(&stored)
-		for _, added := range t.Columns[width:] {
-			for added.Len() < stored.Len {
-				added.AppendNull()
-			}
+		if a.Train(t); a.Err() == nil {
+			a.Fail(h.addPartial(h.rows, t, saved))
 		}
-		t.Len = stored.Len
-		h.add(h.rows, t, +1)
 		a.Fail(h.measure())
 	}
 }

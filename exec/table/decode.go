@@ -8,10 +8,14 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-// DecodeRows passes some columns of rows to a function, a train at a time, for as long as it wants more.
-func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], columns []int, consume func(*train.Train) (more bool, err error)) error {
+// DecodeRows passes some slots of rows to a function, a train at a time, for as long as it wants more.
+func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], slots []int, consume func(*train.Train) (more bool, err error)) error {
 	t, byColumn := &train.Train{}, make([]*train.Vector, len(shape.Columns))
-	for _, column := range columns {
+	for _, slot := range slots {
+		column := shape.Place(slot)
+		if column < 0 {
+			return errReshaped()
+		}
 		byColumn[column] = train.NewVector(shape.Columns[column])
 		t.Columns = append(t.Columns, byColumn[column])
 	}
@@ -34,13 +38,13 @@ func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], colum
 	return err
 }
 
-// EmitChange passes some columns of a change to a function, retractions first. A sign of -1 reverses the change.
-func EmitChange(shape contents.Shape, change contents.Rows, columns []int, sign int64, emit func(*train.Train) error) error {
-	return EmitCounts(shape, change.From(""), columns, sign, emit)
+// EmitChange passes some slots of a change to a function, retractions first. A sign of -1 reverses the change.
+func EmitChange(shape contents.Shape, change contents.Rows, slots []int, sign int64, emit func(*train.Train) error) error {
+	return EmitCounts(shape, change.From(""), slots, sign, emit)
 }
 
 // EmitCounts is EmitChange for rows with the changes to their counts, which it goes through twice.
-func EmitCounts(shape contents.Shape, counts iter.Seq2[contents.Row, int64], columns []int, sign int64, emit func(*train.Train) error) error {
+func EmitCounts(shape contents.Shape, counts iter.Seq2[contents.Row, int64], slots []int, sign int64, emit func(*train.Train) error) error {
 	for _, diff := range []int8{-1, +1} {
 		rows := func(yield func(contents.Row, int64) bool) {
 			for row, count := range counts {
@@ -49,7 +53,7 @@ func EmitCounts(shape contents.Shape, counts iter.Seq2[contents.Row, int64], col
 				}
 			}
 		}
-		err := DecodeRows(shape, rows, columns, func(rows *train.Train) (bool, error) {
+		err := DecodeRows(shape, rows, slots, func(rows *train.Train) (bool, error) {
 			if diff < 0 {
 				rows.Diffs = slices.Repeat([]int8{diff}, rows.Len)
 			}

@@ -19,6 +19,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/layout"
 	"aurora-sql/exec/schedule"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/guard"
@@ -59,8 +60,13 @@ type Heap struct {
 	source      Source
 	id          uint64
 	stored      *commitlog.Stream
+	relation    *catalog.Relation // the definition that it was made for
 	shape       contents.Shape
-	private     bool // only the transaction that has created the table knows of it
+	slots       []int        // the slot of each column
+	isFork      bool         // see Fork
+	sealed      atomic.Int64 // the position from which another heap has the rows, or 0
+	superseded  *Heap        // the heap that Start has to stop
+	private     bool         // only the transaction that has created the table knows of it
 	task        schedule.Task
 	unsubscribe func()
 	saved       checkpoint.Tracker
@@ -72,6 +78,7 @@ type Heap struct {
 	rows    contents.Rows
 	applied int64             // the position of the last change in rows
 	reader  *commitlog.Reader // nil until the checkpoint is loaded
+	origin  *Heap             // whose rows it has yet to inherit
 	damage  error
 	account *memory.Account // of a view
 	pinned  int64           // the memory that is counted for a table
@@ -79,17 +86,31 @@ type Heap struct {
 	claims  map[string]*WriteSet // the keys that open transactions have written
 }
 
-func newHeap(config *Config, source Source) *Heap {
-	relation := source.Relation()
-	return &Heap{
-		config: config, source: source, id: relation.ID, stored: source.Stored(), shape: ShapeOf(relation),
+func newHeap(config *Config, source Source, relation *catalog.Relation) *Heap {
+	h := &Heap{
+		config: config, source: source, id: relation.ID, stored: source.Stored(), relation: relation, shape: ShapeOf(relation),
 		rows: contents.New(), claims: map[string]*WriteSet{}, versions: versions{byID: map[versionID]*version{}},
 	}
+	h.slots = lists.Map(lists.UpTo[int](len(h.shape.Columns)), h.shape.Slot)
+	return h
 }
 
 // NewHeap makes a heap, which loads its checkpoint and follows the log in the background until Stop.
 func NewHeap(config *Config, source Source) *Heap {
-	h := newHeap(config, source)
+	h := newHeap(config, source, source.Relation())
+	h.Start()
+	return h
+}
+
+// Start has the heap follow the log in the background, unless it does already.
+func (h *Heap) Start() {
+	if h.unsubscribe != nil {
+		return
+	}
+	if h.superseded != nil {
+		h.superseded.Stop()
+		h.superseded = nil
+	}
 	// Readers catch the heap up themselves if they must. The task sees to it that they seldom have far to go.
 	h.task.Run = func() bool {
 		h.mu.Lock()
@@ -99,26 +120,20 @@ func NewHeap(config *Config, source Source) *Heap {
 		}
 		return false
 	}
-	wake := func() { config.Scheduler.Wake(&h.task) }
-	if source.Relation().IsPersistent() {
-		h.account = config.Memory.OpenPersistent(wake)
+	wake := func() { h.config.Scheduler.Wake(&h.task) }
+	if h.relation.IsPersistent() {
+		h.account = h.config.Memory.OpenPersistent(wake)
 	}
 	h.unsubscribe = h.stored.Subscribe(wake)
 	wake()
-	return h
 }
 
 // NewPrivateHeap makes the heap of a relation that has yet to be committed. It stays empty, since
 // the rows are all in the transaction's write set, and need not be stopped.
 func NewPrivateHeap(config *Config, source Source) *Heap {
-	h := newHeap(config, source)
-	h.private, h.stopped, h.unsubscribe = true, true, func() {}
+	h := newHeap(config, source, source.Relation())
+	h.private, h.stopped = true, true
 	return h
-}
-
-// ShapeOf gives the stored columns and the key of a table or a view.
-func ShapeOf(relation *catalog.Relation) contents.Shape {
-	return contents.Shape{Columns: relation.StoredTypes(), Key: relation.Slots(relation.Key)}
 }
 
 // Shape is how the heap's rows are encoded.
@@ -126,7 +141,9 @@ func (h *Heap) Shape() contents.Shape { return h.shape }
 
 // Stop gives back the heap's share of the memory. A statement that is under way may still read it.
 func (h *Heap) Stop() {
-	h.unsubscribe()
+	if h.unsubscribe != nil {
+		h.unsubscribe()
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stopped = true
@@ -140,7 +157,9 @@ func (h *Heap) uncount() {
 	h.pinned = 0
 }
 
-func (h *Heap) columns() []int { return lists.UpTo[int](len(h.shape.Columns)) }
+func (h *Heap) newReader(from int64) *commitlog.Reader {
+	return layout.NewReader(h.stored, h.relation, from, h.slots)
+}
 
 // catchUp applies the changes up to a position. The caller holds mu.
 func (h *Heap) catchUp(position int64) (err error) {
@@ -154,7 +173,7 @@ func (h *Heap) catchUp(position int64) (err error) {
 		if sqlerr.Is(err, sqlerr.DataCorrupted) {
 			h.damage = err
 		}
-	} else if h.saved.IsDue() {
+	} else if h.saved.IsDue() && !h.isFork {
 		h.config.CheckpointDue()
 	}
 	return err
@@ -164,7 +183,11 @@ func (h *Heap) advance(position int64) (err error) {
 	if err = h.measure(); err == nil && h.reader == nil {
 		err = h.load()
 	}
-	if position = min(position, h.stored.Last().Position); err == nil && position > h.applied {
+	position = min(position, h.stored.Last().Position)
+	if sealed := h.sealed.Load(); sealed != 0 { // it is set before the log shows that position
+		position = min(position, sealed-1)
+	}
+	if err == nil && position > h.applied {
 		err = h.apply(h.rows, h.reader, position, +1)
 		h.applied = position
 	}
@@ -177,11 +200,11 @@ func (h *Heap) apply(rows contents.Rows, changes *commitlog.Reader, through, sig
 		if _, ok, err := changes.Peek(through); err != nil || !ok {
 			return err
 		}
-		t, err := changes.Next()
+		t, err := layout.Read(changes, h.slots, h.relation)
 		if err != nil {
 			return err
 		}
-		if removed := h.add(rows, t, sign); sign > 0 {
+		if removed := h.add(rows, &t, sign); sign > 0 {
 			h.age(int64(t.Len), removed)
 			h.saved.AddWork(int64(t.Len) + checkpoint.RowsPerTrain)
 			if err := h.measure(); err != nil {
@@ -212,7 +235,7 @@ func (h *Heap) RowsAt(position int64) (contents.Rows, error) {
 	if err != nil || applied <= position {
 		return rows, err
 	}
-	later := h.stored.NewReader(position+1, h.columns())
+	later := h.newReader(position + 1)
 	defer later.Close()
 	return rows, h.apply(rows, later, applied, -1)
 }
@@ -230,7 +253,7 @@ func (h *Heap) Look(look func(contents.Rows)) error {
 
 // EachTrain passes all the columns of some of the heap's rows to a function, a train at a time.
 func (h *Heap) EachTrain(rows contents.Rows, consume func(*train.Train) error) error {
-	return DecodeRows(h.shape, rows.From(""), h.columns(), func(t *train.Train) (bool, error) { return true, consume(t) })
+	return DecodeRows(h.shape, rows.From(""), h.slots, func(t *train.Train) (bool, error) { return true, consume(t) })
 }
 
 // Overflow says why a view's rows no longer fit in memory, or gives nil. Only a new heap mends that.

@@ -79,7 +79,7 @@ type Savepoint struct{ changes map[*commitlog.Stream]change }
 func (ws *WriteSet) Savepoint() Savepoint {
 	savepoint := Savepoint{map[*commitlog.Stream]change{}}
 	for table, c := range ws.changes {
-		savepoint.changes[table] = change{rows: c.rows.Copy(), claimed: c.claimed}
+		savepoint.changes[table] = change{heap: c.heap, rows: c.rows.Copy(), claimed: c.claimed}
 	}
 	return savepoint
 }
@@ -89,7 +89,7 @@ func (ws *WriteSet) RollbackTo(savepoint Savepoint) {
 	for table, c := range ws.changes {
 		then, written := savepoint.changes[table]
 		if c.rows = contents.New(); written {
-			c.rows = then.rows.Copy()
+			c.heap, c.rows = then.heap, then.rows.Copy()
 		}
 		c.releaseAfter(len(then.claimed))
 	}
@@ -102,7 +102,7 @@ func (ws *WriteSet) AppendTo(txn *commitlog.Txn) error {
 		return err
 	}
 	for table, c := range ws.changes {
-		err := EmitChange(c.heap.shape, c.rows, c.heap.columns(), +1, func(rows *train.Train) error { return txn.Append(table, rows) })
+		err := EmitChange(c.heap.shape, c.rows, c.heap.slots, +1, func(rows *train.Train) error { return txn.Append(table, c.heap.asStored(rows)) })
 		if err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (c *change) releaseAfter(kept int) {
 // end gives up the claims. If the table may have grown much, it has the heap count that before the writer can add more.
 func (c *change) end() {
 	many := len(c.claimed) > train.TargetRows
-	if c.releaseAfter(0); !many && c.rows.Growth() < measureStep || c.heap.private {
+	if c.releaseAfter(0); !many && c.rows.Growth() < measureStep || c.heap.private || c.heap.isFork {
 		return
 	}
 	h := c.heap

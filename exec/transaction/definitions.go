@@ -26,6 +26,15 @@ type Definitions interface {
 
 // Stream finds an input stream or a table as the transaction sees it.
 func (t *Transaction) Stream(id uint64, name string) (*stream.Stream, error) {
+	s, err := t.drafted(id, name)
+	if relation := t.Redefined(id); relation != nil && err == nil {
+		return t.inShape(s, relation), nil
+	}
+	return s, err
+}
+
+// drafted is Stream, but for the shape of a table's heap.
+func (t *Transaction) drafted(id uint64, name string) (*stream.Stream, error) {
 	s, err := t.config.Streams.Get(id, name)
 	relation := t.Redefined(id)
 	switch {
@@ -63,7 +72,7 @@ func (t *Transaction) FollowDefinitions() error {
 		if relation == nil || !redefined && t.staged[relation.ID] == nil {
 			continue
 		}
-		if _, err := t.Stream(relation.ID, relation.Name); err != nil {
+		if _, err := t.drafted(relation.ID, relation.Name); err != nil {
 			return err
 		}
 		if s.IsPrivate() {

@@ -6,12 +6,14 @@
 package transaction
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/layout"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/memory"
@@ -49,6 +51,8 @@ type Transaction struct {
 	staged map[uint64]*stream.Stream // those that it has created or changed, and used
 	recent map[uint64]bool           // for each relation that it has written to, whether it has in the present message
 	copied map[uint64]int64          // the position at which it has read each source of its writes
+
+	reshaping
 
 	stale map[*stream.Stream]*stream.Staleness // see SetStale
 
@@ -92,12 +96,15 @@ func (t *Transaction) Append(relation *catalog.Relation, rows *train.Train) erro
 func (t *Transaction) AppendNew(relation *catalog.Relation, rows *train.Train) (kept *train.Train, err error) {
 	s, err := t.open(relation)
 	if err == nil {
-		rows, err = t.withoutDuplicates(s, rows)
+		rows, err = t.withoutDuplicates(s, relation, rows)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return rows, t.txn.Append(s.Stored(), rows)
+	if !slices.Contains(t.targets, relation) {
+		t.targets = append(t.targets, relation)
+	}
+	return rows, t.txn.Append(s.Stored(), layout.Spread(rows, relation))
 }
 
 // Put sets a key of the log's metadata.
@@ -165,6 +172,9 @@ func (t *Transaction) Table(relation *catalog.Relation) (*table.Writer, error) {
 		if t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role)); t.brief {
 			t.tables.MarkBrief()
 		}
+	}
+	if err := cmp.Or(s.Heap().CheckWritable(relation), t.tables.Follow(s.Heap())); err != nil {
+		return nil, err
 	}
 	return t.tables.Writer(s.Heap(), relation.Name), nil
 }
@@ -258,6 +268,7 @@ func (t *Transaction) Abort() {
 
 func (t *Transaction) end() {
 	t.endKeys()
+	t.endReshaping()
 	for _, s := range t.streams {
 		s.Ticker().EndWrite()
 	}

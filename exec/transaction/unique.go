@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"aurora-sql/catalog"
+	"aurora-sql/exec/layout"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
 	"aurora-sql/exec/unique"
@@ -30,12 +32,15 @@ func (w keyedWrites) end() {
 }
 
 // withoutDuplicates gives the rows that are to be written to a stream.
-func (t *Transaction) withoutDuplicates(s *stream.Stream, rows *train.Train) (*train.Train, error) {
+func (t *Transaction) withoutDuplicates(s *stream.Stream, relation *catalog.Relation, rows *train.Train) (*train.Train, error) {
 	batch, err := t.batch(s)
 	if batch == nil {
 		return rows, err
 	}
-	kept, err := batch.Filter(rows, t.txn.Rows(s.Stored()), t.Retriable)
+	if slices.Max(batch.Set().Rule().Key) >= relation.Width() {
+		return nil, errKeyChanged(relation)
+	}
+	kept, err := batch.Filter(layout.Spread(rows, relation), t.txn.Rows(s.Stored()), t.Retriable)
 	if busy, ok := errors.AsType[unique.Busy](err); ok {
 		return nil, sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to %w", table.TransientConflict(busy.Over))
 	}
@@ -47,6 +52,12 @@ func (t *Transaction) withoutDuplicates(s *stream.Stream, rows *train.Train) (*t
 	fresh.AppendRows(rows, kept)
 	fresh.Origins = slices.Clone(kept)
 	return fresh, nil
+}
+
+// errKeyChanged is the error for rows that were made before a stream had the columns of its unique_key.
+func errKeyChanged(relation *catalog.Relation) error {
+	return sqlerr.New(sqlerr.SerializationFailure, `could not serialize access due to a concurrent change of the unique_key of stream "%s"`, relation.Name).
+		WithHint("Run the transaction again.")
 }
 
 func (t *Transaction) countDuplicates(s *stream.Stream, rows int64) {
@@ -109,11 +120,14 @@ func (t *Transaction) dropBatch(s *stream.Stream) {
 func (t *Transaction) prepareKeys() (lost []Disorder, err error) {
 	slices.SortFunc(t.streams, func(a, b *stream.Stream) int { return cmp.Compare(a.Relation().ID, b.Relation().ID) })
 	for _, s := range t.streams {
-		if t.txn.Rows(s.Stored()) == 0 {
+		if t.txn.Rows(s.Stored()) == 0 && !t.tightens(s) {
 			t.dropBatch(s)
 			continue
 		}
 		t.holdKeys(s)
+		if err := t.checkShapes(s); err != nil {
+			return nil, err
+		}
 		batch, err := t.batch(s)
 		var rows int64
 		if batch != nil {
@@ -130,7 +144,7 @@ func (t *Transaction) prepareKeys() (lost []Disorder, err error) {
 	return lost, nil
 }
 
-// holdKeys keeps a stream's options from changing during the commit. If the commit itself changes them, it keeps other
+// holdKeys keeps a stream's options and columns from changing during the commit. If the commit itself changes them, it keeps other
 // writers out instead, and has its own set read what they have committed so far.
 func (t *Transaction) holdKeys(s *stream.Stream) {
 	switch {
@@ -138,6 +152,8 @@ func (t *Transaction) holdKeys(s *stream.Stream) {
 	case t.changesKey(s):
 		t.changing = append(t.changing, keyChange{stream: s, set: s.Keys(), finish: s.ChangeKeys()})
 		t.dropBatch(s)
+	case t.tightens(s):
+		t.release = append(t.release, s.ExcludeCommits())
 	default:
 		s.HoldKeys()
 		t.held = append(t.held, s)

@@ -38,11 +38,12 @@ func (t *Transaction) WritesInMessage(id uint64) bool { return t.recent[id] }
 func (t *Transaction) ChangesTables() bool { return t.tables != nil && !t.tables.IsEmpty() }
 
 // Change gives a copy of the net change to a table.
-func (t *Transaction) Change(s *stream.Stream) contents.Rows {
+func (t *Transaction) Change(s *stream.Stream) (contents.Rows, error) {
 	if t.tables == nil {
-		return contents.New()
+		return contents.New(), nil
 	}
-	return t.tables.Change(s.Stored())
+	err := t.tables.Follow(s.Heap())
+	return t.tables.Change(s.Stored()), err
 }
 
 // Appended reads some columns of the rows that have so far been added to a stream. It is nil if there has been no write.

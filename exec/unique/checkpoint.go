@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/layout"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/keys"
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/storage/state"
@@ -50,7 +50,7 @@ func (s *Set) read() error {
 		}
 		from = max(first, covered+1)
 	}
-	reader := s.stored.NewReaderAs(commitlog.Definition{Columns: s.relation.Types(), EventTime: -1}, from, s.rule.Key)
+	reader := layout.NewReader(s.stored, s.relation, from, s.rule.Key)
 	defer reader.Close()
 	var p probe
 	for columns := lists.UpTo[int](len(s.types)); ; {
@@ -58,11 +58,11 @@ func (s *Set) read() error {
 		if !ok {
 			return err
 		}
-		t, err := reader.Next()
+		t, err := layout.Read(reader, s.rule.Key, s.relation)
 		if err != nil {
 			return err
 		}
-		p.take(t, columns)
+		p.take(&t, columns)
 		s.add(&p, stamp.Time)
 		if err := s.checkRoom(0); err != nil {
 			return err

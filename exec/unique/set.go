@@ -67,7 +67,7 @@ type generation struct {
 // NewSet makes the set of a stream that has a unique_key. It reads nothing until it is first used, and must be stopped.
 func NewSet(config *Config, relation *catalog.Relation, stored *commitlog.Stream) *Set {
 	rule := relation.Options.Unique
-	keyTypes := lists.Map(rule.Key, func(column int) types.Type { return relation.Columns[column].Type })
+	keyTypes := lists.Map(rule.Key, func(slot int) types.Type { return relation.StoredTypes()[slot] })
 	return &Set{config: config, relation: relation, rule: rule, types: keyTypes, stored: stored}
 }
 

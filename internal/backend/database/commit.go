@@ -108,7 +108,7 @@ func (c *commit) apply() error {
 			err = errors.Join(err, c.db.engine.Derive(r, *queries[r.ID]))
 		case r.IsStored() && c.change.IsNew(r):
 			c.db.engine.Attach(r)
-		case r.IsStored() && c.change.Effect(r.ID) != staging.None:
+		case c.alters(r):
 			err = errors.Join(err, c.db.engine.Alter(r))
 		}
 	}
@@ -117,6 +117,11 @@ func (c *commit) apply() error {
 		c.db.engine.Detach(r.ID)
 	}
 	return errors.Join(err, c.resumeFailed())
+}
+
+// alters reports whether the engine has to be given the new definition of a relation that it already has.
+func (c *commit) alters(r *catalog.Relation) bool {
+	return r.IsStored() && !c.change.IsNew(r) && c.change.Redefines(r)
 }
 
 // resumeFailed starts failed queries again.

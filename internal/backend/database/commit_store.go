@@ -17,6 +17,14 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 	if writes == nil {
 		writes = c.db.engine.Begin(true)
 	}
+	for _, r := range changed {
+		if c.alters(r) && !r.IsPersistent() {
+			if err := writes.Alter(r); err != nil {
+				writes.Abort()
+				return err
+			}
+		}
+	}
 	var announcements []func(committed bool)
 	defer func() {
 		for _, announce := range announcements {
@@ -42,7 +50,10 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 		if err := c.markUnfilled(txn, changed, position); err != nil {
 			return err
 		}
-		txn.BeforeVisible(func() { c.db.beginTransition(c.change.Catalog()) })
+		txn.BeforeVisible(func() {
+			c.db.beginTransition(c.change.Catalog())
+			writes.PublishAltered(position)
+		})
 		return c.write(txn, changed, dropped)
 	})
 	if c.committed = err == nil; c.committed && c.change.Documents() != nil {

@@ -161,7 +161,7 @@ func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes 
 // Relation implements transaction.Definitions.
 func (t *Transaction) Relation(id uint64) (relation *catalog.Relation, redefined bool) {
 	relation = t.staged.Catalog().ByID(id)
-	return relation, relation != nil && (t.staged.IsNew(relation) || t.staged.Effect(id) != staging.None)
+	return relation, relation != nil && t.staged.Redefines(relation)
 }
 
 // Stored implements transaction.Definitions.

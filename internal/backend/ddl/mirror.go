@@ -119,7 +119,7 @@ func renewMirror(c *staging.Change, old, model *catalog.Relation) error {
 		return nil
 	}
 	table.Columns = append(table.Columns, model.Columns[len(old.Columns):]...)
-	return rebuild.ExtendTable(c, table)
+	return rebuild.Reshape(c, table)
 }
 
 func dropMirror(c *staging.Change, table *catalog.Relation, cause, outcome string) error {

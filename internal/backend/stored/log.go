@@ -26,8 +26,9 @@ func LogDefinition(relation *catalog.Relation) commitlog.Definition {
 		definition.EventTime = relation.Slot(relation.Time)
 	}
 	for i, column := range relation.Columns {
-		if relation.Kind == catalog.Stream && (column.NotNull && column.Backfill == nil || column.IsGenerated()) {
-			definition.Required = commitlog.Required{Columns: i + 1, Name: column.Name}
+		slot := relation.Slot(i)
+		if relation.Kind == catalog.Stream && (column.NotNull && column.Backfill == nil || column.IsGenerated()) && relation.Derivation(slot) == nil && slot >= definition.Required.Columns {
+			definition.Required = commitlog.Required{Columns: slot + 1, Name: column.Name}
 		}
 	}
 	switch {

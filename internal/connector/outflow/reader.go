@@ -1,6 +1,7 @@
 package outflow
 
 import (
+	"aurora-sql/exec/layout"
 	"aurora-sql/exec/stream"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
@@ -79,7 +80,7 @@ func (r *reader) readThrough(position int64, take func(*train.Train) error) erro
 			r.read = position
 			return err
 		}
-		stored, err := stream.ReadTrain(r.log, r.job.Plan.Slots, r.stream.Relation())
+		stored, err := layout.Read(r.log, r.job.Plan.Slots, r.stream.Relation())
 		if err == nil && stored.Len > 0 {
 			err = r.project(&stored, take)
 		}

@@ -34,7 +34,7 @@ type Definition struct {
 	TimeColumns []int `json:"time_columns"`
 }
 
-// Required names the last column that every committed row must have, because it is NOT NULL or generated.
+// Required names the last column that every committed row must have, because it is NOT NULL.
 type Required struct {
 	Columns int    `json:"columns"` // the number of columns up to and including it
 	Name    string `json:"name"`
@@ -58,8 +58,9 @@ func (d *Definition) check(old *Definition) error {
 	if d.Slack < 0 || slices.ContainsFunc(d.TimeColumns, notTime) {
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "a stream's slack or time column is invalid")
 	}
+	sameLayout := func(a, b types.Type) bool { return a.Layout() == b.Layout() }
 	if old != nil && (d.Derived != old.Derived || !slices.Equal(d.TimeColumns, old.TimeColumns) ||
-		!slices.Equal(d.Columns[:min(len(d.Columns), len(old.Columns))], old.Columns)) {
+		!slices.EqualFunc(d.Columns[:min(len(d.Columns), len(old.Columns))], old.Columns, sameLayout)) {
 		return sqlerr.Unsupported("changing the time column or the existing columns of a stream")
 	}
 	return nil

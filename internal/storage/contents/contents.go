@@ -16,9 +16,12 @@ import (
 type Shape struct {
 	Columns []types.Type
 	Key     []int
+	Slots   []int // where the log stores each column, or nil if that is at its own place
+
+	presumed []string // see Presume
 }
 
-// Row is an encoded row: its key, and then all its values.
+// Row is an encoded row: its key, and then its values.
 type Row struct {
 	data   string
 	keyLen int
@@ -46,19 +49,28 @@ func (s Shape) Encode(columns []*train.Vector, row int) Row {
 		data = appendKey(data, columns[column], row)
 	}
 	keyLen := len(data)
-	for _, column := range columns {
-		data = appendValue(data, column, row)
+	end := keyLen
+	for i, column := range columns {
+		start := len(data)
+		if data = appendValue(data, column, row); string(data[start:]) != s.presumption(i) {
+			end = len(data)
+		}
 	}
-	return Row{string(data), keyLen}
+	return Row{string(append(data[:end], endOfRow)), keyLen}
 }
 
 // Decode appends a row's values to vectors, one for each column. It skips those that are nil.
 func (s Shape) Decode(dst []*train.Vector, row Row) {
 	data := row.data[row.keyLen:]
 	for i, column := range dst {
-		if column == nil {
+		switch {
+		case data[0] == endOfRow:
+			if column != nil {
+				decodeValue(column, s.presumption(i))
+			}
+		case column == nil:
 			data = skipValue(s.Columns[i].Layout(), data)
-		} else {
+		default:
 			data = decodeValue(column, data)
 		}
 	}

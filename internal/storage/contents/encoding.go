@@ -19,6 +19,7 @@ import (
 const (
 	present byte = iota + 1
 	absent
+	endOfRow
 	// A string ends with 0, endOfText. A zero within it becomes 0, escapedZero.
 	endOfText   = 1
 	escapedZero = 2

@@ -32,7 +32,7 @@ func (p Parser) setUniqueOption(stream *catalog.Relation, option sqlfront.Option
 
 func isOff(option sqlfront.Option) bool { return strings.EqualFold(option.Text, "off") }
 
-// uniqueKey finds the columns that a text lists, as SQL would write them.
+// uniqueKey finds the slots of the columns that a text lists, as SQL would write them.
 func uniqueKey(stream *catalog.Relation, text string) (key []int, _ error) {
 	names, ok := sqlfront.SplitNames(text, ",")
 	if stream.ColumnIndex(text) >= 0 { // as event_time takes it, and as unique_key = "Name" gives it
@@ -54,7 +54,7 @@ func uniqueKey(stream *catalog.Relation, text string) (key []int, _ error) {
 			key = append(key, i)
 		}
 	}
-	return key, nil
+	return stream.Slots(key), nil
 }
 
 // settleUniqueness checks that a statement's options leave a stream with both unique_key and unique_for, or with neither. To
@@ -87,7 +87,7 @@ func changedUniqueness(stream *catalog.Relation, from catalog.Uniqueness) []stri
 	case !unique.IsOn():
 		return []string{"unique_key = off"}
 	default:
-		names := lists.Map(unique.Key, func(column int) string { return sqlfront.QuoteColumn(stream.Columns[column].Name) })
+		names := lists.Map(unique.Key, func(slot int) string { return sqlfront.QuoteColumn(stream.Columns[stream.InSlot(slot)].Name) })
 		key := strings.Join(names, ", ")
 		if key == "off" {
 			key = `"off"`

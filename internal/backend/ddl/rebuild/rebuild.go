@@ -67,9 +67,9 @@ func ReplaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 	return redefine(c, block, staging.None)
 }
 
-// ExtendTable stages a table that has more columns at its end.
-func ExtendTable(c *staging.Change, table *catalog.Relation) error {
-	return redefine(c, table, staging.Altered)
+// Reshape stages a table or an input stream whose columns or key have changed.
+func Reshape(c *staging.Change, relation *catalog.Relation) error {
+	return redefine(c, relation, staging.Altered)
 }
 
 func sameName(a, b catalog.Column) bool { return a.Name == b.Name }

@@ -122,6 +122,12 @@ func (c *Change) Policy() *access.Policy { return c.catalog.Policy() }
 // IsNew reports whether the change creates a relation.
 func (c *Change) IsNew(r *catalog.Relation) bool { return c.before.ByID(r.ID) == nil }
 
+// Redefines reports whether the change creates a relation, or alters it in a way that concerns the engine.
+func (c *Change) Redefines(r *catalog.Relation) bool {
+	old := c.before.ByID(r.ID)
+	return old == nil || c.effects[r.ID] != None || r.Kind == catalog.Table && !r.SameLayout(old)
+}
+
 // Starts reports whether the change gives a relation a persistent query, either its first or a replacement.
 func (c *Change) Starts(r *catalog.Relation) bool {
 	return r.IsPersistent() && (c.IsNew(r) || c.effects[r.ID] == Rebuilt)

@@ -58,9 +58,9 @@ func AppendColumn(relation *catalog.Relation, column catalog.Column) error {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
 	case column.Type.Element().IsReference() && relation.IsStored():
 		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
-	case len(relation.Columns) == staging.MaxColumns:
+	case len(relation.Columns)+len(relation.Dropped) >= staging.MaxColumns:
 		return sqlerr.New(sqlerr.TooManyColumns, "a relation can have at most %d columns", staging.MaxColumns)
 	}
-	relation.Columns = append(relation.Columns, column)
+	relation.AddColumn(column)
 	return nil
 }

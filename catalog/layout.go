@@ -1,0 +1,156 @@
+package catalog
+
+import (
+	"bytes"
+	"slices"
+
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/types"
+)
+
+// Layout maps a relation's columns to slots, which are the columns of its rows in the log. Columns may be dropped, retyped
+// or reordered, while slots are only ever added. A row that was stored before a slot was added lacks it.
+type Layout struct {
+	Stored      []types.Type `json:"stored"`
+	Slots       []int        `json:"slots"` // the slot of each column
+	Derivations []Derivation `json:"derivations,omitempty"`
+}
+
+// Derivation computes a slot of an input stream for the rows that lack it. It is kept as translated, so that no later DDL can
+// change what history says.
+type Derivation struct {
+	Slot     int         `json:"slot"`
+	Value    *expr.Expr  `json:"value"` // over earlier slots
+	TimeZone string      `json:"time_zone"`
+	Style    codec.Style `json:"style,omitzero"`
+}
+
+// Uncommitted is a Column's Filled until its transaction commits.
+const Uncommitted = -1
+
+// Slot is the index of a column among those that the log stores. See Layout.
+func (r *Relation) Slot(column int) int {
+	if r.Layout == nil {
+		return column
+	}
+	return r.Layout.Slots[column]
+}
+
+// Slots is Slot for each of some columns.
+func (r *Relation) Slots(columns []int) []int { return lists.Map(columns, r.Slot) }
+
+// AllSlots is Slot for each of the columns.
+func (r *Relation) AllSlots() []int { return r.Slots(lists.UpTo[int](len(r.Columns))) }
+
+// InSlot is the inverse of Slot. It gives -1 if the slot's column has been dropped.
+func (r *Relation) InSlot(slot int) int {
+	switch {
+	case r.Layout != nil:
+		return slices.Index(r.Layout.Slots, slot)
+	case slot >= len(r.Columns):
+		return -1
+	}
+	return slot
+}
+
+// StoredTypes lists the types of the columns in the log.
+func (r *Relation) StoredTypes() []types.Type {
+	if r.Layout == nil {
+		return r.Types()
+	}
+	return r.Layout.Stored
+}
+
+// Width counts the slots.
+func (r *Relation) Width() int {
+	if r.Layout == nil {
+		return len(r.Columns)
+	}
+	return len(r.Layout.Stored)
+}
+
+// Derivation gives that of a slot, or nil.
+func (r *Relation) Derivation(slot int) *Derivation {
+	for i := 0; r.Layout != nil && i < len(r.Layout.Derivations); i++ {
+		if d := &r.Layout.Derivations[i]; d.Slot == slot {
+			return d
+		}
+	}
+	return nil
+}
+
+// SameLayout reports whether two definitions hold their rows in the same way, whatever their columns are called.
+func (r *Relation) SameLayout(other *Relation) bool {
+	if r == other {
+		return true
+	}
+	if len(r.Columns) != len(other.Columns) || r.Width() != other.Width() || !slices.Equal(r.Key, other.Key) {
+		return false
+	}
+	for i := range r.Columns {
+		if a, b := &r.Columns[i], &other.Columns[i]; a.Type != b.Type || r.Slot(i) != other.Slot(i) || !bytes.Equal(a.Backfill, b.Backfill) {
+			return false
+		}
+	}
+	return true
+}
+
+// The methods below are for a Copy.
+
+// editLayout gives the relation a layout that it shares with no other definition.
+func (r *Relation) editLayout() *Layout {
+	layout := &Layout{Stored: slices.Clone(r.StoredTypes()), Slots: r.AllSlots()}
+	if r.Layout != nil {
+		layout.Derivations = slices.Clone(r.Layout.Derivations)
+	}
+	r.Layout = layout
+	return layout
+}
+
+// AddColumn appends a column, in a new slot.
+func (r *Relation) AddColumn(column Column) {
+	if r.Layout != nil {
+		layout := r.editLayout()
+		layout.Slots, layout.Stored = append(layout.Slots, len(layout.Stored)), append(layout.Stored, column.Type)
+	}
+	r.Columns = append(r.Columns, column)
+}
+
+// DropColumn removes a column that is neither the event time nor in the key. Its slot and its number are never used again.
+func (r *Relation) DropColumn(column int) {
+	r.Dropped = append(slices.Clone(r.Dropped), r.Number(column))
+	slices.Sort(r.Dropped)
+	layout := r.editLayout()
+	layout.Slots, r.Columns = slices.Delete(layout.Slots, column, column+1), slices.Delete(r.Columns, column, column+1)
+	closeGap := func(other int) int {
+		if other > column {
+			return other - 1
+		}
+		return other
+	}
+	if r.Time = closeGap(r.Time); r.Key != nil {
+		r.Key = lists.Map(r.Key, closeGap)
+	}
+}
+
+// Relabel gives a column a type under which its stored values mean what they did.
+func (r *Relation) Relabel(column int, to types.Type) {
+	if r.Columns[column].Type = to; r.Layout != nil {
+		r.editLayout().Stored[r.Slot(column)] = to
+	}
+}
+
+// MoveColumn gives a column a type, and a new slot for the values of that type.
+func (r *Relation) MoveColumn(column int, to types.Type) {
+	layout := r.editLayout()
+	layout.Slots[column], layout.Stored = len(layout.Stored), append(layout.Stored, to)
+	r.Columns[column].Type, r.Columns[column].Backfill = to, nil
+}
+
+// Derive records how a slot is computed for the rows that lack it.
+func (r *Relation) Derive(d Derivation) {
+	layout := r.editLayout()
+	layout.Derivations = append(layout.Derivations, d)
+}
