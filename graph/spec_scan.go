@@ -8,13 +8,16 @@ import (
 // CommitTime is the number by which a Scan asks for the hidden column _time.
 const CommitTime = -2
 
+// RowID is the one by which a Scan of history asks for the numbers that identify a stream's rows.
+const RowID = -3
+
 // Scan reads a stored relation. If its schema is endless it reads live, and otherwise it reads the rows that are there now.
 type Scan struct {
 	source
 	noExpressions
 	Stream  uint64 `json:"Stream"` // the relation's id in the catalog and the log
 	Name    string `json:"Name"`
-	Columns []int  `json:"Columns"` // the stored column for each output, or CommitTime
+	Columns []int  `json:"Columns"` // the stored column for each output, or CommitTime or RowID
 	// Contents is set for a table or a materialized view. A live scan of one sends the rows that it has
 	// when the query starts, and then its changes.
 	Contents *Contents `json:"Contents"`

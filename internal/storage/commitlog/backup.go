@@ -37,7 +37,7 @@ func (b *Backup) SendStreams(send SendFile) error {
 			if i+1 < len(stored.Segments) {
 				end = stored.Segments[i+1].Start
 			}
-			err := v.segment(stored.stream.segmentFile(seg), fileHeaderSize+end.Offset-seg.Start.Offset, func(id fileID, size int64) error {
+			err := v.segment(stored.stream.segmentFile(seg), fileHeaderSize+seg.size(end), func(id fileID, size int64) error {
 				return b.log.files.with(id, func(file vfs.File) error { return send(id.name(), size, io.NewSectionReader(file, 0, size)) })
 			})
 			if err != nil {

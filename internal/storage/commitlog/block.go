@@ -14,7 +14,24 @@ type block struct {
 	times   timeSummary
 	horizon int64 // rows dated past it do not move the watermark
 	diffs   chunk
-	columns []chunk
+	columns []chunk // one of no size is all NULL
+
+	// span is how many rows the block had at first. If a rewrite has removed some, chunk left comes last, and says which
+	// remain. To encode such a block, remaining must have those.
+	span      int64
+	left      chunk
+	remaining RowSet
+}
+
+// One of these may end a block's header.
+const (
+	blockResets = iota + 1
+	blockIsThinned
+)
+
+// hasAny reports whether the block stores any of some columns.
+func (b *block) hasAny(columns []int) bool {
+	return b.rows > 0 && slices.ContainsFunc(columns, func(i int) bool { return i < len(b.columns) && b.columns[i].size > 0 })
 }
 
 // chunk says where a column is. It holds the values, then the bitmap of NULLs, then the arrival
@@ -63,11 +80,17 @@ func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)
 	diffs := scratch.add(bytesOf(t.Diffs))
 	header = diffs.appendTo(header)
 	for i, column := range t.Columns {
-		c := scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
+		var c chunk
+		if column != nil {
+			c = scratch.addColumn(column, t.Len, slices.Contains(withArrivals, i))
+		}
 		header = c.appendTo(header)
 	}
-	if s.resets {
-		header = appendInts(header, 1)
+	if b.span > int64(t.Len) {
+		left := scratch.add(b.remaining.encode())
+		header = left.appendTo(appendInts(header, blockIsThinned, b.span))
+	} else if s.resets { // such a block has never had rows
+		header = appendInts(header, blockResets)
 	}
 	scratch.header = endHeader(header, start)
 	put(scratch.header)
@@ -92,7 +115,14 @@ func (b *block) read(w *fileWindow, offset, end int64) (int64, error) {
 	for i := range b.columns {
 		next = b.columns[i].parse(&f, next, end)
 	}
-	b.times.resets = len(f.data) > 0 && f.count(1) == 1
+	var kind int64
+	if len(f.data) > 0 {
+		kind = f.count(blockIsThinned)
+	}
+	if b.times.resets, b.span, b.left = kind == blockResets, int64(b.rows), (chunk{}); kind == blockIsThinned {
+		b.span = f.count(math.MaxInt64 / 2)
+		next = b.left.parse(&f, next, end)
+	}
 	if f.malformed || b.diffs.size != 0 && b.diffs.size != int64(b.rows) {
 		return 0, w.damaged(offset)
 	}

@@ -39,6 +39,7 @@ type storedStream struct {
 	Definition *Definition `json:"definition"`
 	Segments   []segment   `json:"segments"`
 	End        *point      `json:"end"`
+	Erasures   *Erasures   `json:"erasures,omitempty"`
 
 	stream *Stream
 }
@@ -114,7 +115,7 @@ func (l *Log) snapshot() (*manifest, error) {
 func (s *Stream) snapshot() storedStream {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stored := storedStream{ID: s.id, Definition: s.def.Load(), End: s.visible.Load(), stream: s}
+	stored := storedStream{ID: s.id, Definition: s.def.Load(), End: s.visible.Load(), Erasures: s.Erasures(), stream: s}
 	for _, seg := range s.segments {
 		if seg.Start.Offset < stored.End.Offset {
 			stored.Segments = append(stored.Segments, seg)

@@ -81,7 +81,7 @@ func (t *Txn) store(wait bool) (c *commit, err error) {
 		if err = l.reserve.refill(); err == nil {
 			err = submit()
 		}
-	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, or a new retention
+	case slices.ContainsFunc(t.changes, func(c change) bool { return l.Stream(c.Stream) != nil }): // a drop, an erasure or a new retention
 		err = l.WithDiskReserve(submit)
 	default:
 		err = submit()
@@ -317,6 +317,7 @@ func (l *Log) publish(group []*commit) (touched []*Stream) {
 			c.beforeVisible()
 		}
 		l.resumeRetention(c)
+		l.publishErasures(c)
 		for _, w := range c.writes {
 			if w.entry.bulk != 0 {
 				w.stream.listBulk(w.entry.bulk, w.end)

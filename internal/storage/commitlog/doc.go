@@ -17,6 +17,9 @@
 // A derived stream has the same segments, but is filled by a [Writer] and bypasses the journal.
 // A crash rolls it back to the last checkpoint, from where its query computes the rest again.
 //
+// A commit can erase rows, by their numbers, which readers then leave out. [Stream.Rewrite] removes them from the
+// files, and [Log.Purge] empties the journal.
+//
 // The files are made of these parts, which docs/storage.md gives field by field:
 //
 //	MANIFEST          file header, CRC, JSON

@@ -22,15 +22,18 @@ func MaxOpenFiles(fs vfs.FS) int { return min(2048, fs.MaxOpenFiles()/4) }
 
 // fileID names a segment, by its offset in its stream, or a bulk file, by its number.
 type fileID struct {
-	stream uint64
-	number int64
-	bulk   bool
+	stream   uint64
+	number   int64
+	bulk     bool
+	revision int64 // of a segment that has been rewritten
 }
 
 func (id fileID) name() string {
 	suffix := segmentSuffix
 	if id.bulk {
 		suffix = bulkSuffix
+	} else if id.revision != 0 {
+		suffix = fmt.Sprintf("-%d%s", id.revision, segmentSuffix)
 	}
 	return fmt.Sprintf("%d-%d%s", id.stream, id.number, suffix)
 }
@@ -46,6 +49,7 @@ type files struct {
 	format int
 	// recovering tells create to keep the contents of an existing file, which may hold the only copy of a commit.
 	recovering bool
+	undeleted  sync.Map // the keys are the names of the files that could not be deleted
 
 	mu             sync.Mutex
 	open           map[fileID]*handle
@@ -77,6 +81,7 @@ func (f *files) create(id fileID) error {
 		return errClosed
 	}
 	f.evictHandle(id)
+	f.undeleted.Delete(id.name())
 	var file vfs.File
 	err := fs.ErrNotExist
 	if f.recovering {
@@ -224,9 +229,10 @@ func (f *files) remove(ids ...fileID) {
 	}
 }
 
-// delete removes one file. A failure is only logged, since it merely wastes space until the next start.
+// delete removes one file. A failure is only logged, since it merely wastes space until the next start or Purge.
 func (f *files) delete(name string) {
 	if err := f.fs.Remove(f.join(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.undeleted.Store(name, nil)
 		f.logger.Warn("cannot delete a file that is no longer needed", "error", err)
 	}
 }

@@ -32,6 +32,8 @@ func (t *Txn) FilterRows(s *Stream, keep func(*train.Train) []int32) error {
 	sp, kept := newSpool(s, old.draft), r.NewTrain()
 	t.spools[slices.Index(t.spools, old)], t.latest = sp, nil
 	defer old.discard()
+	var stillErased RowSet
+	erased := t.Erased(s)
 	for {
 		rows, err := r.Next()
 		if err != nil {
@@ -40,14 +42,20 @@ func (t *Txn) FilterRows(s *Stream, keep func(*train.Train) []int32) error {
 			break
 		}
 		kept.Reset()
-		if kept.AppendRows(rows, keep(rows)); kept.Len > 0 || rows.Len == 0 {
+		staying := keep(rows)
+		for i, row := range staying {
+			if number := firstUncommitted + sp.rows + int64(i); erased.has(r.last.first + int64(row)) {
+				stillErased = stillErased.extended(run{number, number + 1})
+			}
+		}
+		if kept.AppendRows(rows, staying); kept.Len > 0 || rows.Len == 0 {
 			sp.addFiltered(r.last.block, kept, def)
 		}
 		if err := sp.spillIfFull(); err != nil {
 			return err
 		}
 	}
-	if sp.size == 0 {
+	if t.replaceOwnErased(s, stillErased); sp.size == 0 {
 		t.DiscardRows(s)
 	}
 	return nil

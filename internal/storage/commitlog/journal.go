@@ -25,6 +25,8 @@ type journal struct {
 	salt   []byte // marks the frames written since Open
 	files  [2]journalFile
 	active int
+	// switchDue has it change files before the active one is full.
+	switchDue bool
 
 	offset  int64   // of the next frame
 	pending *buffer // the next frame, as it is gathered, or nil
@@ -84,8 +86,8 @@ func (j *journal) checkpointNeeded() int64 { return j.files[1-j.active].last }
 // preallocate makes room for a commit of the given size, switching files if the active one is full and the other is
 // covered by the last checkpoint.
 func (j *journal) preallocate(size int, checkpointed int64) error {
-	if j.pending == nil && j.offset >= j.limits.journal && j.checkpointNeeded() <= checkpointed {
-		j.active, j.offset = 1-j.active, firstFrame
+	if j.pending == nil && (j.offset >= j.limits.journal || j.switchDue) && j.checkpointNeeded() <= checkpointed {
+		j.active, j.offset, j.switchDue = 1-j.active, firstFrame, false
 	}
 	file := &j.files[j.active]
 	end := j.offset + int64(max(j.backlog(), frameHeaderSize)+size+frameHeaderSize)

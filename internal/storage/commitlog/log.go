@@ -33,7 +33,7 @@ type limits struct {
 
 var defaultLimits = limits{inline: 1 << 20, write: 256 << 10, page: 1 << 20, backlog: 2 << 20, journal: 8 << 20, segment: 32 << 20}
 
-// Log is an open data directory. Its locks are taken in the order checkpointing, mu, Stream.mu.
+// Log is an open data directory. Its locks are taken in the order rewriting, checkpointing, mu, Stream.mu.
 type Log struct {
 	clock  clock.Clock
 	logger *slog.Logger
@@ -52,8 +52,9 @@ type Log struct {
 
 	checkpointFailures atomic.Int64
 
+	rewriting     sync.Mutex // held by Stream.Rewrite and Purge
 	checkpointing sync.Mutex
-	garbage       []fileID // files that are trimmed, but still in the manifest
+	garbage       []fileID // files that are trimmed or rewritten, but still in the manifest
 
 	mu                  sync.Mutex
 	flushed             sync.Cond

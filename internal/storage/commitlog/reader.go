@@ -6,7 +6,6 @@ import (
 
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/internal/value/types"
 )
 
 // idleFootprint is the most memory that a reader keeps once it has caught up.
@@ -29,6 +28,11 @@ type Reader struct {
 	body      *fileWindow
 	at, end   int64 // the entry's unread blocks, in body
 	watermark int64 // an input's watermark before those blocks
+	row       int64 // the number of their first row
+
+	sieve
+	passed milestone // what Next has taken
+	skip   milestone // what it had taken when the reader last looked for its place
 
 	peeked     bool
 	next, last *locatedBlock
@@ -40,13 +44,14 @@ type locatedBlock struct {
 	block
 	file         fileID
 	entry, start int64
+	first        int64 // the number of the first row that it had
 	stamp        Stamp
 	before       int64
 	rule         watermarkRule
 	watermarks   []int64
 }
 
-// NewReader returns a reader of the trains from a position on. The columns may include CommitTime.
+// NewReader returns a reader of the trains from a position on. The columns may include CommitTime and RowNumber.
 func (s *Stream) NewReader(from int64, columns []int) *Reader {
 	return s.newReader(s.def.Load(), from, columns)
 }
@@ -61,10 +66,10 @@ func (s *Stream) newReader(def *Definition, from int64, columns []int) *Reader {
 		stream: s, def: def, columns: slices.Clone(columns), from: max(from, 1),
 		cursor: cursor{stream: s, window: fileWindow{files: s.log.files}},
 		bulk:   fileWindow{files: s.log.files}, lastBulk: s.log.lastBulk.Load(),
-		next: new(locatedBlock), last: new(locatedBlock),
+		next: new(locatedBlock), last: new(locatedBlock), sieve: sieve{erasures: s.Erasures()},
 	}
 	for _, column := range columns {
-		if column != CommitTime && (column < 0 || column >= len(r.def.Columns)) {
+		if column != CommitTime && column != RowNumber && (column < 0 || column >= len(r.def.Columns)) {
 			r.err = sqlerr.New(sqlerr.InternalError, "the stream has no column %d", column)
 		}
 	}
@@ -77,8 +82,13 @@ func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 	if r.err == nil && r.stream.dropped.Load() {
 		r.err = r.stream.errDropped()
 	}
-	if r.err == nil && !r.peeked {
-		r.err = r.advance()
+	if r.err == nil && r.erasures != r.stream.Erasures() {
+		r.followErasures()
+	}
+	for r.err == nil && !r.peeked {
+		if r.err = r.advance(); r.err == nil || !r.followErasures() {
+			break
+		}
 	}
 	if r.err != nil || !r.peeked || r.next.stamp.Position > limit && !r.singleEntry {
 		return Stamp{}, false, r.err
@@ -89,38 +99,65 @@ func (r *Reader) Peek(limit int64) (Stamp, bool, error) {
 // advance reads the header of the next block, if there is one.
 func (r *Reader) advance() error {
 	if !r.positioned {
-		p, _, err := r.stream.seek(func(last Stamp, _ int64) bool { return last.Position < r.from })
-		if err != nil {
+		if err := r.position(); err != nil {
 			return err
 		}
-		if p.Last.Position >= r.from {
-			return errTrimmed
-		}
-		r.cursor.offset, r.positioned = p.Offset, true
 	}
-	e := &r.cursor.entry
-	for r.at == r.end {
+	for !r.peeked {
+		if r.at < r.end {
+			if err := r.nextBlock(); err != nil {
+				return err
+			}
+			r.peeked = r.skip.position == 0 || !r.skip.skips(r.next)
+			continue
+		}
 		if r.singleEntry || r.cursor.offset >= r.stream.visible.Load().Offset {
 			r.releaseBuffers()
 			return nil
 		}
-		r.current = r.cursor.offset
-		body, err := r.cursor.next()
-		if err != nil {
-			return r.stream.explain(err, r.cursor.window.file, r.current)
+		if err := r.nextEntry(); err != nil {
+			return err
 		}
-		if e.stamp.Position >= r.from {
-			r.enter(body)
+		if r.cursor.entry.stamp.Position < max(r.from, r.skip.position) {
+			r.at = r.end
 		}
 	}
-	b := r.next
+	return nil
+}
+
+// position moves the cursor to somewhere before the first train that the reader has yet to take.
+func (r *Reader) position() error {
+	from := max(r.from, r.passed.position)
+	p, _ := r.stream.nearest(func(last Stamp, _ int64) bool { return last.Position < from })
+	if p.Last.Position >= from && (r.passed.position == 0 || p.Rows > r.passed.rows) {
+		return errTrimmed
+	}
+	r.cursor.moveTo(p)
+	r.positioned, r.skip = true, r.passed
+	return nil
+}
+
+// nextEntry starts on the blocks of the cursor's next entry.
+func (r *Reader) nextEntry() error {
+	r.current = r.cursor.offset
+	body, err := r.cursor.next()
+	if err != nil {
+		return r.stream.explain(err, r.cursor.window.file, r.current)
+	}
+	r.enter(body)
+	return nil
+}
+
+// nextBlock reads the header of the entry's next block into r.next.
+func (r *Reader) nextBlock() error {
+	b, e := r.next, &r.cursor.entry
 	end, err := b.read(r.body, r.at, r.end)
 	if err != nil {
 		return r.stream.explain(err, r.body.file, r.current)
 	}
-	b.file, b.entry, b.start, b.stamp = r.body.file, r.current, r.at, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
+	b.file, b.entry, b.start, b.first, b.stamp = r.body.file, r.current, r.at, r.row, Stamp{e.stamp.Position, e.stamp.Time, b.seq}
 	b.before, b.rule, b.watermarks = r.watermark, e.watermarkRule, append(b.watermarks[:0], e.watermarks...)
-	r.at, r.watermark, r.peeked = end, b.times.after(r.watermark, e.watermarkRule), true
+	r.at, r.watermark, r.row = end, b.times.after(r.watermark, e.watermarkRule), r.row+b.span
 	return nil
 }
 
@@ -133,31 +170,47 @@ func (r *Reader) enter(offset int64) {
 		r.bulk.setFile(r.stream.bulkFile(e.bulk), offset+e.size)
 		r.bulk.tailing = e.bulk > r.lastBulk && !r.singleEntry
 	}
-	r.at, r.end, r.watermark = offset, offset+e.size, e.before
+	r.at, r.end, r.watermark, r.row = offset, offset+e.size, e.before, r.cursor.rows-e.rows
 }
 
 // releaseBuffers frees the memory that a reader does not need once it has caught up.
 func (r *Reader) releaseBuffers() {
 	r.cursor.window.release()
 	r.bulk.release()
-	if r.whole = nil; r.out != nil && r.out.Footprint() > idleFootprint {
+	if r.whole, r.all = nil, nil; r.out != nil && r.out.Footprint() > idleFootprint {
 		r.out = nil
 	}
 }
 
 // Next returns the next train, or nil if there is none yet. The train is valid until Next is called again.
 func (r *Reader) Next() (*train.Train, error) {
-	if _, ok, err := r.Peek(math.MaxInt64); !ok {
-		return nil, err
+	for {
+		if _, ok, err := r.Peek(math.MaxInt64); !ok {
+			return nil, err
+		}
+		if r.err = r.take(); r.err == nil {
+			return r.out, nil
+		}
+		if !r.followErasures() {
+			return nil, r.err
+		}
 	}
-	r.last, r.next, r.peeked, r.whole = r.next, r.last, false, nil
-	if r.out == nil {
+}
+
+// take decodes into r.out the block whose header is in r.next.
+func (r *Reader) take() error {
+	if r.last, r.next, r.whole = r.next, r.last, nil; r.out == nil {
 		r.out = r.newTrain(r.columns)
 	}
-	if r.err = r.decode(r.out, r.columns, r.body); r.err != nil {
-		return nil, r.err
+	err := r.sift()
+	if err == nil {
+		err = r.decodeKept(r.out, r.columns, &r.all)
 	}
-	return r.out, nil
+	if err == nil {
+		r.peeked = false
+		r.passed.pass(r.last)
+	}
+	return err
 }
 
 // Lacks reports whether the train that Next last returned was stored before a column was added.
@@ -172,16 +225,20 @@ func (r *Reader) AllColumns() (*train.Train, error) {
 	for i := range columns {
 		columns[i] = i
 	}
-	w := r.body
-	if w == nil || w.file != r.last.file {
-		w = &fileWindow{files: r.stream.log.files, file: r.last.file}
-	}
 	whole := r.newTrain(columns)
-	if err := r.decode(whole, columns, w); err != nil {
+	if err := r.decodeKept(whole, columns, new(*train.Train)); err != nil {
 		return nil, err
 	}
 	r.whole = whole
 	return whole, nil
+}
+
+// lastWindow reads the file of the block that Next last took.
+func (r *Reader) lastWindow() *fileWindow {
+	if r.body == nil || r.body.file != r.last.file {
+		return &fileWindow{files: r.stream.log.files, file: r.last.file}
+	}
+	return r.body
 }
 
 // Close frees the reader's memory.
@@ -190,75 +247,13 @@ func (r *Reader) Close() {
 	r.out, r.err = nil, errClosed
 }
 
-// NewTrain makes an empty train of the columns that the reader gives.
-func (r *Reader) NewTrain() *train.Train { return r.newTrain(r.columns) }
-
-func (r *Reader) newTrain(columns []int) *train.Train {
-	list := make([]types.Type, len(columns))
-	for i, column := range columns {
-		list[i] = types.Timestamptz.Type()
-		if column != CommitTime {
-			list[i] = r.def.Columns[column]
-		}
-	}
-	return train.New(list)
-}
-
-// decode fills a train from the block that Next last took.
-func (r *Reader) decode(t *train.Train, columns []int, w *fileWindow) (err error) {
-	b := r.last
-	t.Reset()
-	t.Len = b.rows
-	if b.diffs.size > 0 {
-		t.Diffs = resized(t.Diffs, b.rows)
-		err = w.fetch(bytesOf(t.Diffs), b.diffs.offset, b.diffs.sum)
-	}
-	for i := 0; i < len(columns) && err == nil; i++ {
-		err = r.decodeColumn(t.Columns[i], columns[i], w)
-	}
-	if err != nil {
-		return r.stream.explain(err, b.file, b.entry)
-	}
-	return nil
-}
-
-func (r *Reader) decodeColumn(v *train.Vector, column int, w *fileWindow) error {
-	b := r.last
-	switch {
-	case column == CommitTime:
-		v.Ints, v.Watermark = resized(v.Ints, b.rows), b.stamp.Time
-		for row := range v.Ints {
-			v.Ints[row] = b.stamp.Time
-		}
-		return nil
-	case column >= len(b.columns):
-		for range b.rows {
-			v.AppendNull()
-		}
-	default:
-		if err := readColumn(v, w, &b.columns[column], b.rows); err != nil {
-			return err
-		}
-	}
-	switch i := slices.Index(r.def.TimeColumns, column); {
-	case i < 0:
-	case r.def.Derived:
-		v.Watermark = b.watermarks[i]
-	default:
-		v.Watermark = b.times.after(b.before, b.rule)
-		if b.times.mayHaveLateRows(b.before, b.rule) {
-			markLateRows(v, b.before, b.rule, b.horizon)
-		}
-	}
-	return nil
-}
-
 // entryReader returns a reader of one entry, which need not be visible. blocks holds the entry's blocks, unless they
 // are in a bulk file.
 func (s *Stream) entryReader(def *Definition, e entry, blocks []byte, columns []int) *Reader {
 	r := s.newReader(def, 0, columns)
 	r.positioned, r.singleEntry, r.current = true, true, math.MaxInt64
 	r.cursor.entry, r.cursor.window = e, memoryWindow(s.log.files, blocks)
+	r.cursor.rows = firstUncommitted + e.rows
 	r.enter(0)
 	return r
 }

@@ -141,6 +141,7 @@ func (l *Log) restore(m *manifest) {
 			s.start = s.segments[0].Start
 		}
 		s.visible.Store(stored.End)
+		s.erasures.Store(stored.Erasures)
 		l.streams.Store(s.id, s)
 	}
 }

@@ -13,6 +13,9 @@ import (
 // acceptLossName is the file by which an operator lets a server start without commits that may have been acknowledged.
 const acceptLossName = "accept-loss.signal"
 
+// quarantinePrefix begins the names of the files that keep what recovery has dropped.
+const quarantinePrefix = "dropped-"
+
 // salvage redoes the commits that the journal lacks, for as long as the segment tails have them whole, and quarantines
 // the remaining entries. If the journal has been truncated, those may have been acknowledged, so salvage fails instead
 // unless the operator accepts the loss.
@@ -43,13 +46,13 @@ func (l *Log) salvage(t *tails, cut *truncation, names []string) error {
 	return l.quarantine(t, names)
 }
 
-// quarantine logs the entries that recovery drops, and saves them in files that the server never reads or deletes.
+// quarantine logs the entries that recovery drops, and saves them in files that only Purge deletes.
 func (l *Log) quarantine(t *tails, names []string) error {
 	if len(t.commits) == 0 {
 		return nil
 	}
 	type loss struct{ from, to, rows int64 }
-	name, data := fmt.Sprintf("dropped-%x", l.journal.salt), fileHeader(l.Format())
+	name, data := fmt.Sprintf("%s%x", quarantinePrefix, l.journal.salt), fileHeader(l.Format())
 	losses, bulk := map[uint64]loss{}, []fileID{}
 	for _, position := range slices.Sorted(maps.Keys(t.commits)) {
 		for _, e := range t.commits[position] {

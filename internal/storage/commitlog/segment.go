@@ -15,12 +15,25 @@ const seekPointSpacing = 64 << 10
 
 // segment is a file of a stream's entries. A commit never spans two segments.
 type segment struct {
-	Start *point  `json:"start"`
-	Bulk  []int64 `json:"bulk,omitempty"` // the bulk files that its entries refer to
+	Start    *point    `json:"start"`
+	Bulk     []int64   `json:"bulk,omitempty"`     // the bulk files that its entries refer to
+	Revision *revision `json:"revision,omitempty"` // nil unless it has been rewritten
+}
+
+// size is that of the entries of a segment that ends at a point.
+func (seg segment) size(end *point) int64 {
+	if seg.Revision != nil {
+		return seg.Revision.Size
+	}
+	return end.Offset - seg.Start.Offset
 }
 
 func (s *Stream) segmentFile(seg segment) fileID {
-	return fileID{stream: s.id, number: seg.Start.Offset}
+	id := fileID{stream: s.id, number: seg.Start.Offset}
+	if seg.Revision != nil {
+		id.revision = seg.Revision.Number
+	}
+	return id
 }
 
 func (s *Stream) bulkFile(number int64) fileID {
@@ -51,7 +64,7 @@ func (s *Stream) write(entries []byte, position int64) error {
 	if s.dropped.Load() {
 		return s.errDropped()
 	}
-	if n := len(s.segments); n > 0 {
+	if n := len(s.segments); n > 0 && s.segments[n-1].Revision == nil {
 		newest := s.segments[n-1]
 		used := s.tip.Bytes - newest.Start.Bytes
 		full := used > 0 && (s.sealed || used >= s.segmentLimit())
@@ -100,6 +113,16 @@ type skipFunc func(last Stamp, greatest int64) bool
 // skipped, it returns the end and the position after the last. On an error it returns the same for the entries that it
 // could read.
 func (s *Stream) seek(skip skipFunc) (*point, int64, error) {
+	for {
+		revision := s.Erasures().orNone().Revision
+		if p, position, err := s.seekOnce(skip); err == nil || revision == s.Erasures().orNone().Revision {
+			return p, position, err
+		}
+	}
+}
+
+// seekOnce is seek, except that it may fail because a segment is rewritten meanwhile.
+func (s *Stream) seekOnce(skip skipFunc) (*point, int64, error) {
 	p, end := s.nearest(skip)
 	c := cursor{stream: s, offset: p.Offset, window: fileWindow{files: s.log.files}}
 	defer c.window.release()
@@ -146,45 +169,4 @@ func (s *Stream) explain(err error, file fileID, offset int64) error {
 		return missing(s.log.files.path(file))
 	}
 	return vfs.Explain(err)
-}
-
-// cursor walks a stream's entries.
-type cursor struct {
-	stream *Stream
-	window fileWindow
-	offset int64 // of the next entry, in the stream
-	entry  entry // the last one read
-}
-
-// next reads the next entry, which must be visible, and returns where its header ends in the window.
-func (c *cursor) next() (int64, error) {
-	if c.offset-c.window.file.number+fileHeaderSize >= c.window.end {
-		if err := c.locate(); err != nil {
-			return 0, err
-		}
-	}
-	at := c.offset - c.window.file.number + fileHeaderSize
-	body, err := c.entry.read(&c.window, at)
-	if err != nil {
-		return 0, err
-	}
-	if len(c.entry.watermarks) != len(c.stream.def.Load().TimeColumns) {
-		return 0, c.window.damaged(at)
-	}
-	c.offset += body + c.entry.inline() - at
-	return body, nil
-}
-
-// locate points the window at the visible part of the segment that has the next entry.
-func (c *cursor) locate() error {
-	s := c.stream
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i := sort.Search(len(s.segments), func(i int) bool { return s.segments[i].Start.Offset > c.offset }) - 1
-	if i < 0 {
-		return errTrimmed
-	}
-	end := min(s.segmentEnd(i).Offset, s.visible.Load().Offset)
-	c.window.setFile(s.segmentFile(s.segments[i]), fileHeaderSize+end-s.segments[i].Start.Offset)
-	return nil
 }

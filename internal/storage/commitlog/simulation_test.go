@@ -96,9 +96,12 @@ func (sim *simulation) injectFault(within int) {
 }
 
 func (sim *simulation) run() {
-	sim.injectFault(250)
+	sim.injectFault(400)
 	sim.writer = sim.Stream(derivedID).Writer()
+	follower := sim.follow()
+	defer follower.reader.Close()
 	for range 25 {
+		follower.step()
 		sim.clock.now.Add(sim.random.Int64N(10))
 		switch sim.random.IntN(12) {
 		case 0:
@@ -111,6 +114,10 @@ func (sim *simulation) run() {
 			_ = sim.DeleteTrimmed()
 		case 2, 3:
 			sim.derive()
+		case 4:
+			if !sim.vacuum() {
+				return
+			}
 		default:
 			if !sim.transact() {
 				return
@@ -151,7 +158,7 @@ func (sim *simulation) transact() bool {
 			d = before
 		}
 	}
-	if own, err := drain(txn.NewReader(sim.Stream(0), []int{0, 1})); err == nil {
+	if own, err := drain(hiding(txn.NewReader(sim.Stream(0), []int{0, 1}), txn)); err == nil {
 		expectSlice(sim.t, timesOf(own), timesOf(since(d.inputs[0].rows, d.position)))
 	}
 	if redefines && sim.redefine(txn, &d) != nil {
@@ -186,6 +193,8 @@ func (sim *simulation) statement(txn *Txn, d *draft) error {
 		return txn.Advance(s, watermark)
 	case 1:
 		return txn.Append(sim.Stream(d.scratch), eventsAt(upTo(sim.random.IntN(60))...))
+	case 2:
+		return sim.erase(txn, d, input)
 	}
 	for range 1 + sim.random.IntN(3) {
 		times := make([]int64, 1+sim.random.IntN(1+sim.random.IntN(25)))

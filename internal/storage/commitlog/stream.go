@@ -86,6 +86,7 @@ type Stream struct {
 	def         atomic.Pointer[Definition]
 	visible     atomic.Pointer[point] // readers stop here
 	dropped     atomic.Bool
+	erasures    atomic.Pointer[Erasures] // changed under log.mu
 	firstTime   atomic.Pointer[firstTime]
 	dropPending bool        // its drop has a position, but may not be durable; under log.mu
 	pendingDef  *Definition // its newest definition that has a position, durable or not; under log.mu
@@ -117,13 +118,16 @@ func (s *Stream) Last() Stamp { return s.visible.Load().Last }
 // First is the oldest position from which the stream can be read. It is 1 until a Trim.
 func (s *Stream) First() int64 { return s.oldest().Last.Position + 1 }
 
-// Rows is the number of rows that are stored.
+// Rows is the number of rows that are stored, and not erased.
 func (s *Stream) Rows() int64 {
-	start := s.oldest()
-	return s.visible.Load().Rows - start.Rows
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	end := s.visible.Load().Rows
+	removed, _ := s.removedFrom(s.start)
+	return max(end-s.start.Rows-removed-s.Erasures().orNone().Rows.count(s.start.Rows, end), 0)
 }
 
-// RowsAfter counts the stored rows of the commits after a position.
+// RowsAfter counts the stored rows of the commits after a position, with any that have been erased.
 func (s *Stream) RowsAfter(position int64) int64 {
 	p, _, _ := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
 	return s.visible.Load().Rows - p.Rows
@@ -131,8 +135,10 @@ func (s *Stream) RowsAfter(position int64) int64 {
 
 // Bytes is the space that the stored rows take.
 func (s *Stream) Bytes() int64 {
-	start := s.oldest()
-	return s.visible.Load().Bytes - start.Bytes
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, removed := s.removedFrom(s.start)
+	return s.visible.Load().Bytes - s.start.Bytes - removed
 }
 
 // Written counts all the rows and bytes ever written to the stream, trimmed or not.

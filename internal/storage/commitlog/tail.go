@@ -66,7 +66,7 @@ func (l *Log) knownSize(id fileID) (size int64, mayGrow bool) {
 	defer s.mu.Unlock()
 	size, end := fileHeaderSize, id.number
 	byOffset := func(seg segment, offset int64) int { return cmp.Compare(seg.Start.Offset, offset) }
-	if i, listed := slices.BinarySearchFunc(s.segments, id.number, byOffset); listed {
+	if i, listed := slices.BinarySearchFunc(s.segments, id.number, byOffset); listed && s.segments[i].Revision == nil {
 		end = s.segmentEnd(i).Offset
 	}
 	return size + end - id.number, !s.def.Load().Derived && end >= s.synced
@@ -139,6 +139,9 @@ func (t *tails) erase(l *Log) error {
 // cannot, the log stops. The caller holds l.mu and s.mu.
 func (s *Stream) eraseFailed(after *point) {
 	for _, seg := range slices.Backward(s.segments) {
+		if seg.Revision != nil {
+			return
+		}
 		if err := s.log.files.truncate(s.segmentFile(seg), fileHeaderSize+max(after.Offset-seg.Start.Offset, 0)); err != nil && !isDamage(err) {
 			s.log.fail(err)
 		}

@@ -54,7 +54,10 @@ func (s *Stream) TrimTime() int64 {
 // bytes. It always leaves the newest commit.
 func (s *Stream) PositionWithin(bytes int64) int64 {
 	end := s.visible.Load()
-	return s.firstSegment(func(from, to *point) bool { return end.Bytes-from.Bytes <= bytes || to.Offset >= end.Offset })
+	return s.firstSegment(func(from, to *point) bool {
+		_, removed := s.removedFrom(from)
+		return end.Bytes-from.Bytes-removed <= bytes || to.Offset >= end.Offset
+	})
 }
 
 // SegmentAtCommitTime is the start of the first segment with a commit at or after a time. Unlike
@@ -100,13 +103,14 @@ func (s *Stream) Trim(before int64) {
 		}
 		s.start = end
 	}
+	s.forgetTrimmedErasures()
 	l.garbage = append(l.garbage, s.filesOf(s.segments[:n])...)
 	if s.segments = s.segments[n:]; len(s.segments) == 0 {
 		s.seekPoints = nil
 	}
 }
 
-// DeleteTrimmed deletes the files that have been trimmed, once the manifest no longer lists them.
+// DeleteTrimmed deletes the files that have been trimmed or rewritten, once the manifest no longer lists them.
 func (l *Log) DeleteTrimmed() error {
 	l.checkpointing.Lock()
 	defer l.checkpointing.Unlock()

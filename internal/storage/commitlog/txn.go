@@ -25,13 +25,14 @@ type Txn struct {
 	coalesced *train.Train
 }
 
-// change is a commit's change to the metadata or to the set of streams, as the journal has it.
+// change is a commit's change to the metadata, to the set of streams or to their erased rows, as the journal has it.
 type change struct {
 	Op         string      `json:"op"`
 	Key        string      `json:"key,omitempty"`
 	Value      []byte      `json:"value,omitempty"`
 	Stream     uint64      `json:"stream,omitempty"`
 	Definition *Definition `json:"definition,omitempty"`
+	Rows       RowSet      `json:"rows,omitempty"`
 
 	created *Stream // the stream that a define creates, if the commit has rows for it
 }
@@ -41,6 +42,7 @@ const (
 	opDelete = "delete"
 	opDefine = "define"
 	opDrop   = "drop"
+	opErase  = "erase"
 )
 
 func (c change) isToStream() bool { return c.Op == opDefine || c.Op == opDrop }

@@ -70,6 +70,9 @@ func (v *verifier) body(e *entry, offset int64) error {
 		if err == nil {
 			err = v.check(w, v.block.diffs)
 		}
+		if err == nil {
+			err = v.check(w, v.block.left)
+		}
 		for i := 0; i < len(v.block.columns) && err == nil; i++ {
 			err = v.check(w, v.block.columns[i])
 		}
