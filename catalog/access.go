@@ -23,8 +23,11 @@ func (r *Relation) Object() access.Object {
 	if r.IsIndexOrConstraint() {
 		return access.Object{Class: access.RelationClass, ID: r.Of}
 	}
-	if r.Kind == Secret {
+	switch r.Kind {
+	case Secret:
 		return access.Object{Class: access.SecretClass, ID: r.ID}
+	case Schema:
+		return access.Object{Class: access.SchemaClass, ID: r.ID}
 	}
 	return access.Object{Class: access.RelationClass, ID: r.ID}
 }
@@ -49,7 +52,7 @@ func (s *Snapshot) MayInspect(role access.RoleID, r *Relation) bool {
 
 // Check makes sure that a role may name a relation, and has some privileges on it.
 func (s *Snapshot) Check(role access.RoleID, r *Relation, wanted access.Privileges) error {
-	if err := s.Policy().Check(role, access.Schema, access.Usage); err != nil {
+	if err := s.CheckUsage(role, cmp.Or(s.ByID(r.ID), r).Schema); err != nil {
 		return err
 	}
 	return s.check(role, r, wanted)
@@ -65,13 +68,17 @@ func (s *Snapshot) check(role access.RoleID, r *Relation, wanted access.Privileg
 
 // CheckRead makes sure that a role still has the privileges to run a query that was planned in an earlier snapshot.
 // named lists the relations in the query's text. A view or a persistent query reads its own inputs with its owner's
-// privileges.
+// privileges, and needs no USAGE of their schemas.
 func (s *Snapshot) CheckRead(role access.RoleID, named []uint64, planned *Snapshot) error {
 	if len(named) == 0 {
 		return nil
 	}
-	if err := s.Policy().Check(role, access.Schema, access.Usage); err != nil {
-		return err
+	for _, id := range named {
+		if r := s.ByID(id); r != nil {
+			if err := s.CheckUsage(role, r.Schema); err != nil {
+				return err
+			}
+		}
 	}
 	return s.checkRead(role, named, planned, map[*Relation]bool{})
 }

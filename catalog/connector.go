@@ -11,8 +11,8 @@ import (
 // lists all that the connector uses, and holds a source's SELECT.
 type Connector struct {
 	Driver Driver `json:"driver"`
-	From   string `json:"from,omitempty"` // the relation that it reads
-	Into   string `json:"into,omitempty"` // the relation that it writes
+	From   uint64 `json:"from,omitempty"` // the relation that it reads
+	Into   uint64 `json:"into,omitempty"` // the relation that it writes
 	Paused bool   `json:"paused,omitempty"`
 
 	Generator Generator `json:"generator,omitzero"`

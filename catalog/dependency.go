@@ -21,8 +21,8 @@ func (r *Relation) Uses() []uint64 {
 		ids = append(ids, r.Of, r.ForeignKey.Parent, r.ForeignKey.Index)
 	case r.Of != 0 && r.Kind != Sequence: // it is the table that uses a sequence, in a default
 		ids = append(ids, r.Of)
-	case r.RowType != nil:
-		ids = append(ids, r.RowType.ID)
+	case r.RowType != 0:
+		ids = append(ids, r.RowType)
 	case r.Mirror != nil:
 		ids = append(ids, r.Mirror.Source)
 	}
@@ -47,8 +47,13 @@ func (r *Relation) Texts() (list []*Query) {
 	return slices.DeleteFunc(list, func(q *Query) bool { return q == nil })
 }
 
-// Users lists the objects that depend on one directly, oldest first.
-func (s *Snapshot) Users(r *Relation) []*Relation { return s.linked(&s.users, r.ID) }
+// Users lists the objects that depend on one directly, oldest first. Those of a schema are its members.
+func (s *Snapshot) Users(r *Relation) []*Relation {
+	if r.Kind == Schema {
+		return s.Members(r.Name)
+	}
+	return s.linked(&s.users, r.ID)
+}
 
 // Dependents lists the other objects that use any of the given ones, directly or not. Each comes after those that it uses.
 // It leaves out the indexes and the constraints of the relations that are given or listed.

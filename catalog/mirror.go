@@ -12,16 +12,11 @@ type Mirror struct {
 }
 
 // Mirrors lists the tables that a source mirrors, oldest first.
-func (s *Snapshot) Mirrors(source *Relation) (list []*Relation) {
+func (s *Snapshot) Mirrors(source *Relation) []*Relation {
 	if source.Kind != Source {
 		return nil
 	}
-	for _, item := range s.byID.Values() {
-		if r := item.relation; r.Mirror != nil && r.Mirror.Source == source.ID {
-			list = append(list, r)
-		}
-	}
-	return list
+	return slices.DeleteFunc(s.Users(source), func(r *Relation) bool { return r.Mirror == nil })
 }
 
 // MirrorsUnder lists the mirrors among some relations, and beneath those that are views of either kind.

@@ -43,6 +43,10 @@ type Relation struct {
 	Columns []Column `json:"columns"`
 	Dropped []int    `json:"dropped,omitempty"` // the numbers of the columns that have been dropped, in order
 	Comment string   `json:"comment,omitempty"`
+	// Unlogged is only recorded. Such a relation is as durable as any.
+	Unlogged bool `json:"unlogged,omitempty"`
+	// OnCommit is set on a temporary table that does not keep its rows.
+	OnCommit OnCommit `json:"on_commit,omitempty"`
 	// Of is the relation of which this is a part. See Snapshot.Parts.
 	Of         uint64                `json:"of,omitempty"`
 	Index      *IndexDefinition      `json:"index,omitempty"`
@@ -70,16 +74,10 @@ type Relation struct {
 	// Mirror is set on a table that a source has created, and alone writes.
 	Mirror *Mirror `json:"mirror,omitempty"`
 	// RowType is the type that a stream was created OF.
-	RowType *Reference `json:"row_type,omitempty"`
-	Routine *Routine   `json:"routine,omitempty"`
+	RowType uint64   `json:"row_type,omitempty"`
+	Routine *Routine `json:"routine,omitempty"`
 	// SecretValue is that of a secret. Only a connector's driver is ever given it.
 	SecretValue string `json:"secret_value,omitempty"`
-}
-
-// Reference names another object.
-type Reference struct {
-	ID   uint64 `json:"id"`
-	Name string `json:"name"`
 }
 
 // Column is a column of a relation.
@@ -154,8 +152,8 @@ type Query struct {
 	TimeZone string      `json:"time_zone"`
 	Style    codec.Style `json:"style,omitzero"` // in which a persistent query or a source casts values to text
 	// Format1 marks a query from storage format 1 that keeps that format's rules of evaluation. See builtin.Env.
-	Format1 bool `json:"format_1,omitempty"`
-	Path    Path `json:"path,omitzero"`
+	Format1 bool     `json:"format_1,omitempty"`
+	Path    []string `json:"path,omitzero"` // only in a query of storage format 1
 	Bindings
 	// Starts has, for each stream that a persistent query reads, its first retained position when the query was
 	// created.

@@ -6,9 +6,9 @@ import (
 	"github.com/tidwall/btree"
 )
 
-// LookupSecret finds a secret, or gives nil.
-func (s *Snapshot) LookupSecret(name string) *Relation {
-	k, _ := s.secrets.Get(nameKey(PublicSchema, name))
+// LookupSecret finds a secret of a schema, or gives nil.
+func (s *Snapshot) LookupSecret(schema, name string) *Relation {
+	k, _ := s.secrets.Get(nameKey(schema, name))
 	return k.relation
 }
 

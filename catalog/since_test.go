@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"aurora-sql/internal/base/editlog"
 )
 
 func TestSinceGivesWhatChangedHoweverLongTheTrail(t *testing.T) {
 	s := &Snapshot{}
-	for id := uint64(1); id < 2*maxEdits; id++ {
+	for id := uint64(1); id < 2*editlog.MinLength; id++ {
 		added, gone := &Relation{ID: id, Name: fmt.Sprint("r", id)}, []*Relation(nil)
 		if r := s.ByID(id - 3); r != nil && id%7 != 0 {
 			gone = append(gone, r)

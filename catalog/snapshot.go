@@ -1,4 +1,4 @@
-// Package catalog holds the definitions of streams, tables and views, what depends on what, and who
+// Package catalog holds the definitions of schemas, streams, tables and views, what depends on what, and who
 // may use them.
 //
 // Definitions are stored as metadata of the commit log, in the same commits that create and drop
@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/editlog"
 )
 
 // Snapshot is the catalog at one moment. It is never changed, and the zero value is empty. It shares
@@ -20,12 +21,13 @@ type Snapshot struct {
 	byName      btree.Map[string, treeItem] // see nameKey
 	byID        btree.Map[uint64, treeItem]
 	secrets     btree.Map[string, treeItem] // their names are apart from those of relations
+	streams     btree.Map[string, treeItem] // by name and then by schema
 	connectors  btree.Map[uint64, treeItem]
 	routines    btree.Map[string, []*Relation]
 	constraints btree.Map[string, treeItem] // checks and foreign keys; see constraintKey
 	users       links                       // from each object to those that use it
 	parts       links                       // from each relation to its parts
-	edits       *edit
+	edits       *editlog.Log
 	lastID      uint64
 	policy      *access.Policy
 }
@@ -53,9 +55,9 @@ func (s *Snapshot) All() []*Relation {
 	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return !r.IsStored() && r.Kind != View && !r.IsConnector() })
 }
 
-// Objects is like All, but includes the objects of every other kind, except for indexes and constraints: see Parts.
+// Objects is like All, but includes the objects of every other kind, except for schemas, indexes and constraints: see Parts.
 func (s *Snapshot) Objects() []*Relation {
-	return slices.DeleteFunc(s.inOrder(s.byID.Keys()), (*Relation).IsIndexOrConstraint)
+	return slices.DeleteFunc(s.inOrder(s.byID.Keys()), func(r *Relation) bool { return r.Kind == Schema || r.IsIndexOrConstraint() })
 }
 
 // inOrder lists some relations, whose ids ascend, and all that they use.
@@ -84,7 +86,7 @@ func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	next := *s // first, since Copy writes to its receiver
 	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
 	next.secrets, next.users, next.parts = *next.secrets.Copy(), *next.users.Copy(), *next.parts.Copy()
-	next.constraints = *next.constraints.Copy()
+	next.constraints, next.streams = *next.constraints.Copy(), *next.streams.Copy()
 	for _, r := range relations {
 		next.add(r)
 	}
@@ -96,7 +98,7 @@ func (s *Snapshot) add(r *Relation) {
 	if old := s.ByID(r.ID); old != nil {
 		s.remove(old)
 	}
-	s.noteEdit(r.ID)
+	s.edits = s.edits.With(r.ID, s.byID.Len())
 	if r.IsConstraint() {
 		s.constraints.Set(r.constraintKey(), treeItem{r})
 	} else {
@@ -109,7 +111,13 @@ func (s *Snapshot) add(r *Relation) {
 		s.parts.Set(link(r.Of, r.ID), r.ID)
 	}
 	s.byID.Set(r.ID, treeItem{r})
-	if s.lastID = max(s.lastID, r.ID); r.IsConnector() {
+	if r.ID != access.PublicSchemaID {
+		s.lastID = max(s.lastID, r.ID)
+	}
+	if r.IsStream() {
+		s.streams.Set(nameKey(r.Name, r.Schema), treeItem{r})
+	}
+	if r.IsConnector() {
 		s.connectors.Set(r.ID, treeItem{r})
 	}
 	if r.Routine != nil {
@@ -120,7 +128,7 @@ func (s *Snapshot) add(r *Relation) {
 }
 
 func (s *Snapshot) remove(r *Relation) {
-	s.noteEdit(r.ID)
+	s.edits = s.edits.With(r.ID, s.byID.Len())
 	if named, _ := s.namesOf(r).Get(nameKey(r.Schema, r.Name)); named.relation != nil && named.relation.ID == r.ID {
 		s.namesOf(r).Delete(nameKey(r.Schema, r.Name))
 	}
@@ -129,6 +137,9 @@ func (s *Snapshot) remove(r *Relation) {
 	}
 	if r.IsConstraint() {
 		s.constraints.Delete(r.constraintKey())
+	}
+	if named, _ := s.streams.Get(nameKey(r.Name, r.Schema)); named.relation == r {
+		s.streams.Delete(nameKey(r.Name, r.Schema))
 	}
 	s.parts.Delete(link(r.Of, r.ID))
 	s.byID.Delete(r.ID)

@@ -13,6 +13,7 @@ import (
 const (
 	relationPrefix = "relation/"
 	lastIDKey      = "last_id"
+	noPublicKey    = "public_dropped"
 )
 
 // firstUserOID is where PostgreSQL's own OIDs end.
@@ -31,6 +32,9 @@ func Load(metadata map[string][]byte) (*Snapshot, error) {
 		return nil, err
 	}
 	s := &Snapshot{policy: policy}
+	if metadata[noPublicKey] == nil {
+		s.add(initialPublic)
+	}
 	for key, value := range metadata {
 		var err error
 		if key == lastIDKey {
@@ -60,7 +64,9 @@ func (s *Snapshot) Save(store Store, before *Snapshot, changed, dropped []*Relat
 		store.Put(relationKey(r), value)
 	}
 	for _, r := range dropped {
-		store.Delete(relationKey(r))
+		if store.Delete(relationKey(r)); r.ID == initialPublic.ID {
+			store.Put(noPublicKey, []byte("true"))
+		}
 	}
 	if s.lastID != before.lastID {
 		store.Put(lastIDKey, strconv.AppendUint(nil, s.lastID, 10))

@@ -3,6 +3,8 @@ package sqlfront
 import (
 	"regexp"
 	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
 )
 
 // maxNameLength is where PostgreSQL cuts a name short, in bytes.
@@ -102,4 +104,20 @@ func SplitNames(text, separator string) (names []string, ok bool) {
 		names, text = append(names, TruncateName(name, 0)), text[len(match[0]):]
 	}
 	return names, strings.TrimSpace(text) == ""
+}
+
+// QuoteName writes the name of an object, after that of its schema unless that is empty.
+func QuoteName(schema, name string) string {
+	if schema == "" {
+		return QuoteIdentifier(name)
+	}
+	return QuoteIdentifier(schema) + "." + QuoteIdentifier(name)
+}
+
+// Written gives a name as the messages about it quote it: with its schema if it has one, and no quotes of its own.
+func Written(name *pg.RangeVar) string {
+	if name.Schemaname == "" {
+		return name.Relname
+	}
+	return name.Schemaname + "." + name.Relname
 }

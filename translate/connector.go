@@ -27,7 +27,7 @@ type ConnectorPlan struct {
 // Sink translates the copying of the columns that a sink's relation had when the sink was made.
 func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 	env.Defines = sink
-	t, plan, from := newTranslation(env, fromHistory), &ConnectorPlan{}, env.Catalog.Lookup(catalog.PublicSchema, sink.Connector.From)
+	t, plan, from := newTranslation(env, fromHistory), &ConnectorPlan{}, env.Catalog.ByID(sink.Connector.From)
 	read := func(slot int) scalar.Operand {
 		plan.Slots = append(plan.Slots, slot)
 		return scalar.Synthetic(expr.NewColumn(len(plan.Slots)-1, from.StoredTypes()[slot]))
@@ -44,7 +44,7 @@ func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 		}
 		values = append(values, value)
 	}
-	if into := env.Catalog.Lookup(catalog.PublicSchema, sink.Connector.Into); into != nil {
+	if into := env.Catalog.ByID(sink.Connector.Into); into != nil {
 		plan.Row = t.assigner().connectorRow(into, values)
 	} else {
 		plan.Row = lists.Map(values, func(value scalar.Operand) *expr.Expr { return value.Expr })

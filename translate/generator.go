@@ -54,7 +54,7 @@ func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Conn
 	}}.Names()
 	d.add(DrawTime, types.Timestamptz)
 	outputs := t.binder(text).Within(scope.Of(names)).In("a generator", 0).SelectList(text.Query.Select.TargetList, names)
-	row := t.assigner().connectorRow(env.Catalog.Lookup(catalog.PublicSchema, source.Connector.Into), scalar.Operands(outputs))
+	row := t.assigner().connectorRow(env.Catalog.ByID(source.Connector.Into), scalar.Operands(outputs))
 	if t.report.Failed() {
 		return nil, t.report.Err()
 	}

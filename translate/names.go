@@ -8,7 +8,6 @@ import (
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
-	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/syntax"
 )
 
@@ -25,8 +24,8 @@ func OutputName(node *pg.Node) string { return syntax.OutputName(node, nil) }
 func Type(name *pg.TypeName) (types.Type, error) { return syntax.Type(name) }
 
 // RowType finds a row type that CREATE TYPE has made.
-func RowType(name *pg.TypeName, among *catalog.Snapshot) (*catalog.Relation, error) {
-	return resolve.RowType(name, among)
+func RowType(name *pg.TypeName, env *Env) (*catalog.Relation, error) {
+	return env.namespace().RowType(name)
 }
 
 // RowColumns reads the columns of a row type.
@@ -54,7 +53,7 @@ func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 		return nil, readOnly.WithDetail(`It is a mirror, which only source "%s" writes to.`, env.Catalog.ByID(target.Mirror.Source).Name).
 			WithHint("Write to the table in the database that it mirrors.")
 	case schema == catalog.HistorySchema:
-		return nil, readOnly.WithHint("Write to the stream itself, in schema public.")
+		return nil, readOnly.WithHint("Write to the stream itself, %s.", sqlfront.QuoteName(target.Schema, target.Name))
 	}
 	return target, nil
 }

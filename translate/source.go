@@ -51,7 +51,7 @@ var metadata = []struct {
 // DecodedColumns gives the columns into which a source decodes its messages.
 func DecodedColumns(source *catalog.Relation, among *catalog.Snapshot) []catalog.Column {
 	if source.Query.SQL == "" {
-		return slices.DeleteFunc(slices.Clone(among.Lookup(catalog.PublicSchema, source.Connector.Into).Columns), catalog.Column.IsGenerated)
+		return slices.DeleteFunc(slices.Clone(among.ByID(source.Connector.Into).Columns), catalog.Column.IsGenerated)
 	}
 	kind := types.JSONB
 	switch strings.ToLower(source.Connector.Options["format"].Text) {
@@ -67,7 +67,7 @@ func DecodedColumns(source *catalog.Relation, among *catalog.Snapshot) []catalog
 // none gives fields to columns by name.
 func Source(source *catalog.Relation, query *sqlfront.Query, env *Env) (*ConnectorPlan, error) {
 	env.Defines = source
-	s := &sourcePlanner{translation: newTranslation(env, fromHistory), target: env.Catalog.Lookup(catalog.PublicSchema, source.Connector.Into)}
+	s := &sourcePlanner{translation: newTranslation(env, fromHistory), target: env.Catalog.ByID(source.Connector.Into)}
 	if s.target == nil { // it mirrors tables
 		return &s.connector, nil
 	}

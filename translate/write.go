@@ -46,7 +46,7 @@ func newWriter(write *Write, name *pg.RangeVar, query *sqlfront.Query, env *Env)
 // declare gives the names by which the text sees columns of the target.
 func (w *writer) declare(ids []int, alias *scope.Alias) scope.Names {
 	columns := w.t.plan.Columns
-	return columns.Declare(scope.Item{Name: w.write.Target.Name, Schema: catalog.PublicSchema, Fields: columns.Fields(ids)}, alias)
+	return columns.Declare(scope.Item{Name: w.write.Target.Name, Schema: w.write.Target.Schema, Fields: columns.Fields(ids)}, alias)
 }
 
 // targetRow allots ids for a row of the target that no box reads, and declares them.

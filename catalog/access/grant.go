@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/internal/base/sqlerr"
@@ -37,15 +38,35 @@ func (d *Draft) Apply(request Request, target Target) error {
 	return d.apply(request, target.Object, grantor, allowed)
 }
 
-// ApplyToDefaults changes the privileges with which a role's new relations start.
-func (d *Draft) ApplyToDefaults(request Request, class Class, creator RoleID) error {
+// ApplyToDefaults changes the privileges with which a role's new relations start: those in one schema, or all if that is 0.
+func (d *Draft) ApplyToDefaults(request Request, creator RoleID, schema uint64) error {
 	if err := d.checkMember(creator); err != nil {
 		return err
 	}
 	if request.Privileges == 0 {
-		request.Privileges = class.All()
+		request.Privileges = RelationClass.All()
 	}
-	return d.apply(request, Object{Class: class, ID: uint64(creator)}, creator, request.Privileges)
+	return d.apply(request, defaultsOf(creator, schema), creator, request.Privileges)
+}
+
+func defaultsOf(creator RoleID, schema uint64) Object {
+	if schema == 0 {
+		return Object{Class: DefaultsClass, ID: uint64(creator)}
+	}
+	return Object{Class: SchemaDefaultsClass, ID: uint64(creator), Schema: schema}
+}
+
+// Defaults lists the default privileges that have been changed, by role and then by schema.
+func (p *Policy) Defaults() (list []*Permissions) {
+	for object, permissions := range p.objects.others {
+		if object.Class != DatabaseClass && object.Class != SystemViewClass {
+			list = append(list, permissions)
+		}
+	}
+	slices.SortFunc(list, func(a, b *Permissions) int {
+		return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Object.Schema, b.Object.Schema), cmp.Compare(a.Object.Class, b.Object.Class))
+	})
+	return list
 }
 
 func (d *Draft) apply(request Request, object Object, grantor RoleID, privileges Privileges) error {
@@ -141,9 +162,9 @@ func (d *Draft) revokeAll(permissions *Permissions, role RoleID) {
 // put stores permissions, unless they are just what the object would have anyway.
 func (d *Draft) put(permissions *Permissions) {
 	if initial := initialPermissions(permissions.Object); permissions.Owner == initial.Owner && slices.Equal(permissions.Grants, initial.Grants) {
-		delete(d.objects, permissions.Object)
+		d.objects.set(permissions.Object, nil)
 	} else {
-		d.objects[permissions.Object] = permissions
+		d.objects.set(permissions.Object, permissions)
 	}
 }
 

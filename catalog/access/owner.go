@@ -1,48 +1,63 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Adopt makes the author the owner of a new object. A relation starts with the author's default privileges.
-func (d *Draft) Adopt(object Object) {
-	owner := d.author.Current
+// Adopt gives a new object its owner. A relation starts with the owner's default privileges, including those
+// for its schema.
+func (d *Draft) Adopt(object Object, owner RoleID, schema uint64) {
 	permissions := &Permissions{Object: object, Owner: owner}
-	if object.Class == SecretClass {
-		permissions.add(Grant{Grantee: owner, Grantor: owner, Privileges: Usage})
+	if object.Class != RelationClass {
+		permissions.add(Grant{Grantee: owner, Grantor: owner, Privileges: object.Class.All()})
 		d.put(permissions)
 		return
 	}
-	for _, class := range []Class{DefaultsClass, SchemaDefaultsClass} {
-		for _, grant := range d.Permissions(Object{Class: class, ID: uint64(owner)}).Grants {
+	for _, defaults := range []Object{defaultsOf(owner, 0), defaultsOf(owner, schema)} {
+		for _, grant := range d.Permissions(defaults).Grants {
 			permissions.add(grant)
 		}
 	}
 	d.put(permissions)
 }
 
-// Forget drops the permissions of an object that has been dropped.
-func (d *Draft) Forget(object Object) { delete(d.objects, object) }
+// Forget drops the permissions of an object that has been dropped, and for a schema the default privileges in it.
+func (d *Draft) Forget(object Object) {
+	if d.objects.set(object, nil); object.Class != SchemaClass {
+		return
+	}
+	for defaults := range d.objects.others {
+		if defaults.Schema == object.ID {
+			d.objects.set(defaults, nil)
+		}
+	}
+}
+
+// Container gives what holds the object of an id, and the privilege on it that creating the object takes.
+type Container func(id uint64) (Target, Privileges)
 
 // Transfer gives an object another owner.
-func (d *Draft) Transfer(target Target, heir RoleID) error {
+func (d *Draft) Transfer(target Target, heir RoleID, container Container) error {
 	if err := d.CheckOwner(d.author.Current, target); err != nil {
 		return err
 	}
-	return d.transfer(d.Permissions(target.Object), heir)
+	return d.transfer(d.Permissions(target.Object), heir, container)
 }
 
-func (d *Draft) transfer(old *Permissions, heir RoleID) error {
+func (d *Draft) transfer(old *Permissions, heir RoleID, container Container) error {
 	if old.Owner == heir {
 		return nil
 	}
 	if !d.IsSuperuser(d.author.Current) {
-		if err := d.checkMember(heir); err != nil {
-			return err
+		creator := heir
+		if old.Object.Class == SchemaClass { // as in CREATE SCHEMA … AUTHORIZATION
+			creator = d.author.Current
 		}
-		if err := d.Check(heir, Schema, Create); err != nil {
+		holder, needed := container(old.Object.ID)
+		if err := cmp.Or(d.checkMember(heir), d.Check(creator, holder, needed)); err != nil {
 			return err
 		}
 	}
@@ -67,18 +82,20 @@ func (d *Draft) checkMember(group RoleID) error {
 	return nil
 }
 
-// Reassign gives all the relations of a role to another.
-func (d *Draft) Reassign(role, heir RoleID) error {
+// Reassign gives all the objects of a role to another.
+func (d *Draft) Reassign(role, heir RoleID, container Container) error {
 	if !d.HasRightsOf(d.author.Current, role) || !d.HasRightsOf(d.author.Current, heir) {
 		return denied("permission denied to reassign objects")
 	}
 	if role < firstUserRole {
 		return d.errRequired("reassign ownership of", role)
 	}
-	for object, permissions := range d.objects {
-		if object.Class.isCreated() && permissions.Owner == role {
-			if err := d.transfer(permissions, heir); err != nil {
-				return err
+	for _, schemas := range []bool{true, false} { // the heir of a schema may own what is in it
+		for object, permissions := range d.objects.all() {
+			if object.Class.isCreated() && permissions.Owner == role && (object.Class == SchemaClass) == schemas {
+				if err := d.transfer(permissions, heir, container); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -94,7 +111,7 @@ func (d *Draft) Disown(role RoleID) (owned []uint64, err error) {
 	if role < firstUserRole {
 		return nil, d.errRequired("drop", role)
 	}
-	for object, permissions := range d.objects {
+	for object, permissions := range d.objects.all() {
 		switch {
 		case permissions.Owner == role && object.Class.isCreated():
 			owned = append(owned, object.ID)
@@ -117,15 +134,15 @@ func (d *Draft) errRequired(verb string, role RoleID) error {
 
 // dependencies says what keeps a role from being dropped. describe names a relation.
 func (p *Policy) dependencies(role RoleID, describe func(id uint64) string) (lines []string) {
-	for object, permissions := range p.objects {
+	for object, permissions := range p.objects.all() {
 		name := string(object.Class) + " " + object.Name
 		switch object.Class {
-		case RelationClass, SecretClass:
+		case RelationClass, SecretClass, SchemaClass:
 			name = describe(object.ID)
 		case DefaultsClass:
 			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner)
 		case SchemaDefaultsClass:
-			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner) + " in schema public"
+			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner) + " in " + describe(object.Schema)
 		}
 		if permissions.Owner == role {
 			lines = append(lines, "owner of "+name)

@@ -69,7 +69,7 @@ type Setting struct {
 // Policy is the roles and privileges at one moment. Nothing that it returns may be changed.
 type Policy struct {
 	roles   map[RoleID]*Role
-	objects map[Object]*Permissions // only those that differ from initialPermissions
+	objects objects
 	common  *common
 }
 
@@ -82,7 +82,7 @@ type common struct {
 
 // Initial is the policy of a new server.
 var Initial = func() *Policy {
-	p := &Policy{roles: map[RoleID]*Role{}, objects: map[Object]*Permissions{}, common: &common{NextRole: firstUserRole}}
+	p := &Policy{roles: map[RoleID]*Role{}, common: &common{NextRole: firstUserRole}}
 	for id, name := range map[RoleID]string{
 		BootstrapSuperuser: BootstrapSuperuserName, ReadAllStats: "pg_read_all_stats", SignalBackend: "pg_signal_backend",
 		Checkpoint: "pg_checkpoint", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data",
@@ -199,20 +199,29 @@ func denied(format string, args ...any) *sqlerr.Error {
 // Draft is a policy that one statement is changing. After an error it is good only for throwing away.
 type Draft struct {
 	*Policy
-	author Identity
-	notify func(*sqlerr.Error) // takes notices and warnings
+	author   Identity
+	notify   func(*sqlerr.Error) // takes notices and warnings
+	ownRoles bool                // the map of roles is no longer shared
 }
 
 // Edit starts a change.
 func (p *Policy) Edit(author Identity, notify func(*sqlerr.Error)) *Draft {
-	return &Draft{&Policy{maps.Clone(p.roles), maps.Clone(p.objects), p.common}, author, notify}
+	return &Draft{Policy: &Policy{p.roles, p.objects.fork(), p.common}, author: author, notify: notify}
+}
+
+// editRoles gives the map of roles, to be changed.
+func (d *Draft) editRoles() map[RoleID]*Role {
+	if !d.ownRoles {
+		d.roles, d.ownRoles = maps.Clone(d.roles), true
+	}
+	return d.roles
 }
 
 // editRole replaces a role by a copy that may be changed.
 func (d *Draft) editRole(id RoleID) *Role {
 	role := *d.roles[id]
 	role.MemberOf, role.Settings = slices.Clone(role.MemberOf), slices.Clone(role.Settings)
-	d.roles[id] = &role
+	d.editRoles()[id] = &role
 	return &role
 }
 
@@ -221,17 +230,4 @@ func (d *Draft) editCommon() *common {
 	changed.Settings = slices.Clone(changed.Settings)
 	d.common = &changed
 	return d.common
-}
-
-// ChangedObjects lists those whose owners or grants are not as in an earlier policy.
-func (p *Policy) ChangedObjects(before *Policy) map[Object]bool {
-	changed := map[Object]bool{}
-	for _, objects := range []map[Object]*Permissions{p.objects, before.objects} {
-		for object := range objects {
-			if p.objects[object] != before.objects[object] {
-				changed[object] = true
-			}
-		}
-	}
-	return changed
 }

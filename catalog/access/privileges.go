@@ -49,7 +49,7 @@ const (
 )
 
 // isCreated is true of the classes whose objects users create, own and drop.
-func (c Class) isCreated() bool { return c == RelationClass || c == SecretClass }
+func (c Class) isCreated() bool { return c == RelationClass || c == SecretClass || c == SchemaClass }
 
 // All is what ALL PRIVILEGES means for a class.
 func (c Class) All() Privileges {
@@ -95,6 +95,8 @@ type Object struct {
 	Class Class  `json:"class"`
 	ID    uint64 `json:"id,omitempty"`
 	Name  string `json:"name,omitempty"`
+	// Schema is the id of the schema that default privileges are for, if they are not for all.
+	Schema uint64 `json:"schema,omitempty"`
 }
 
 // Target is an object, with the words that messages use for it.
@@ -103,11 +105,15 @@ type Target struct {
 	Noun, Label string
 }
 
-// The one database, and the one schema of users' objects.
-var (
-	Database = Target{Object{Class: DatabaseClass, Name: "aurora"}, "database", "aurora"}
-	Schema   = Target{Object{Class: SchemaClass, Name: "public"}, "schema", "public"}
-)
+// Database is the only one.
+var Database = Target{Object{Class: DatabaseClass, Name: "aurora"}, "database", "aurora"}
+
+// PublicSchemaID is the id of the schema public that a server starts with. The OID that goes with it wraps around to
+// PostgreSQL's 2200.
+const PublicSchemaID = 1<<32 - 16384 + 2200
+
+// BuiltInSchemas stands for pg_catalog and the like, which every role may use.
+var BuiltInSchemas = Object{Class: SchemaClass}
 
 // SystemView is a view that describes the server, by its qualified name.
 func SystemView(name string) Target {
@@ -134,7 +140,7 @@ type Permissions struct {
 
 // Permissions gives those of an object.
 func (p *Policy) Permissions(object Object) *Permissions {
-	if changed := p.objects[object]; changed != nil {
+	if changed := p.objects.get(object); changed != nil {
 		return changed
 	}
 	return initialPermissions(object)
@@ -146,7 +152,9 @@ func initialPermissions(object Object) *Permissions {
 	case DatabaseClass:
 		public = Connect | Temporary
 	case SchemaClass:
-		public = Usage
+		if object.ID == PublicSchemaID || object == BuiltInSchemas {
+			public = Usage
+		}
 	case SystemViewClass:
 		public = Select
 	case DefaultsClass:

@@ -52,7 +52,7 @@ func (d *Draft) CreateRole(name string, attributes Attributes) (RoleID, error) {
 	}
 	role := &Role{ID: d.common.NextRole, Name: name, Inherit: true, ConnectionLimit: NoLimit}
 	d.editCommon().NextRole++
-	d.roles[role.ID] = role
+	d.editRoles()[role.ID] = role
 	return role.ID, d.setAttributes(role, attributes)
 }
 
@@ -148,7 +148,7 @@ func (d *Draft) DropRole(name string, ifExists bool, describe func(id uint64) st
 		return sqlerr.New(sqlerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, name).
 			WithDetail("%s", strings.Join(lines, "\n")).WithHint("Use REASSIGN OWNED and DROP OWNED first.")
 	}
-	delete(d.roles, role.ID)
+	delete(d.editRoles(), role.ID)
 	for id, member := range d.roles {
 		if i := member.membership(role.ID); i >= 0 {
 			changed := d.editRole(id)

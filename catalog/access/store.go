@@ -33,11 +33,11 @@ func Load(metadata map[string][]byte) (*Policy, error) {
 		case strings.HasPrefix(key, rolePrefix):
 			role := &Role{}
 			err = json.Unmarshal(value, role)
-			d.roles[role.ID] = role
+			d.editRoles()[role.ID] = role
 		case strings.HasPrefix(key, permissionsPrefix):
 			permissions := &Permissions{}
 			err = json.Unmarshal(value, permissions)
-			d.objects[permissions.Object] = permissions
+			d.objects.set(permissions.Object, permissions)
 		}
 		if err != nil {
 			return nil, sqlerr.New(sqlerr.DataCorrupted, "cannot read catalog entry %q: %w", key, err)
@@ -49,37 +49,39 @@ func Load(metadata map[string][]byte) (*Policy, error) {
 
 // Save writes what differs from an earlier policy.
 func (p *Policy) Save(store Store, before *Policy) error {
-	return errors.Join(
-		saveChanges(store, before.roles, p.roles, func(id RoleID) string { return fmt.Sprint(rolePrefix, id) }),
-		saveChanges(store, before.objects, p.objects, Object.key),
-		saveChange(store, commonKey, before.common, p.common),
-	)
+	err := saveChange(store, commonKey, before.common, p.common)
+	for object := range p.ChangedObjects(before) {
+		err = errors.Join(err, saveChange(store, object.key(), before.objects.get(object), p.objects.get(object)))
+	}
+	for id := range before.roles {
+		if p.roles[id] == nil {
+			store.Delete(fmt.Sprint(rolePrefix, id))
+		}
+	}
+	for id, role := range p.roles {
+		if role != before.roles[id] {
+			err = errors.Join(err, saveChange(store, fmt.Sprint(rolePrefix, id), before.roles[id], role))
+		}
+	}
+	return err
 }
 
 func (o Object) key() string {
 	if o.Name != "" {
 		return fmt.Sprintf("%s%s/%s", permissionsPrefix, o.Class, o.Name)
 	}
+	if o.Schema != 0 {
+		return fmt.Sprintf("%s%s/%d/%d", permissionsPrefix, o.Class, o.ID, o.Schema)
+	}
 	return fmt.Sprintf("%s%s/%d", permissionsPrefix, o.Class, o.ID)
-}
-
-func saveChanges[K comparable, V any](store Store, before, after map[K]*V, key func(K) string) (err error) {
-	for id := range before {
-		if after[id] == nil {
-			store.Delete(key(id))
-		}
-	}
-	for id, entry := range after {
-		if entry != before[id] {
-			err = errors.Join(err, saveChange(store, key(id), before[id], entry))
-		}
-	}
-	return err
 }
 
 // saveChange compares pointers, since an entry is always copied before it is changed.
 func saveChange[V any](store Store, key string, before, after *V) error {
 	if before == after {
+		return nil
+	} else if after == nil {
+		store.Delete(key)
 		return nil
 	}
 	value, err := json.Marshal(after)

@@ -102,14 +102,14 @@ func (c *connector) start(among *catalog.Snapshot, attached error) {
 // attach takes the connector's place in the stream that it reads or writes, which it keeps even while it is paused.
 func (c *connector) attach(among *catalog.Snapshot) error {
 	definition := c.relation.Connector
-	if from := among.Lookup(catalog.PublicSchema, definition.From); from != nil && c.bookmark.Load() == nil {
+	if from := among.ByID(definition.From); from != nil && c.bookmark.Load() == nil {
 		s, err := c.host.Engine.Stream(from)
 		if err != nil {
 			return err
 		}
 		c.bookmark.Store(s.Bookmark(c.relation.Name, outflow.Delivered(c.relation, among, c.progress.Totals()).Position))
 	}
-	if into := among.Lookup(catalog.PublicSchema, definition.Into); definition.ReachesOut() && into != nil && into.IsStream() && c.hold == nil {
+	if into := among.ByID(definition.Into); definition.ReachesOut() && into != nil && into.IsStream() && c.hold == nil {
 		s, err := c.host.Engine.Stream(into)
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ func CheckPrivileges(relation *catalog.Relation, owner access.RoleID, among *cat
 			return err
 		}
 	}
-	into := among.Lookup(catalog.PublicSchema, relation.Connector.Into)
+	into := among.ByID(relation.Connector.Into)
 	if into != nil {
 		if err := among.Check(owner, into, writes(into, options)); err != nil {
 			return err

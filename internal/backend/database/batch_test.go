@@ -51,7 +51,7 @@ func (u *user) state() string {
 			rows = u.run("SELECT * FROM " + r.Name).Client.Lines
 		}
 		slices.Sort(rows)
-		lines = append(lines, fmt.Sprint(deparse.DefinitionOf(r), rows))
+		lines = append(lines, fmt.Sprint(deparse.DefinitionOf(r, u.Server.Database.Catalog()), rows))
 	}
 	return strings.Join(lines, "\n")
 }

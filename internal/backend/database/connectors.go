@@ -11,7 +11,7 @@ func (c *commit) positionSinks(changed []*catalog.Relation, position int64) {
 		if sink.Kind != catalog.Sink || !c.change.IsNew(sink) {
 			continue
 		}
-		switch from := c.change.Catalog().Lookup(catalog.PublicSchema, sink.Connector.From); {
+		switch from := c.change.Catalog().ByID(sink.Connector.From); {
 		case sink.Connector.SinceNow:
 			sink.Query.Starts[from.ID] = position
 		case from.HasContents():

@@ -23,17 +23,19 @@ var blockKinds = map[sqlfront.ObjectKind]catalog.Kind{
 // createBlock creates a superbox, a function, an aggregate or a row type. The catalog calls these blocks: they are
 // building blocks for queries, and store no rows.
 func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
-	if err := c.CheckCreation(st.Name); err != nil {
+	schema, err := c.CreationSchema(st.Name)
+	if err != nil {
 		return err
 	}
 	if st.Kind == sqlfront.RowType {
-		return createRowType(c, st)
+		return createRowType(c, schema, st)
 	}
 	block, err := describeBlock(c, st)
 	if err != nil {
 		return err
 	}
-	old := c.Catalog().Lookup(catalog.PublicSchema, block.Name)
+	block.Schema = schema
+	old := c.Catalog().Lookup(schema, block.Name)
 	if old != nil && st.OrReplace {
 		return replaceBlock(c, old, block)
 	}
@@ -61,7 +63,7 @@ func describeBlock(c *staging.Change, st *sqlfront.CreateBlock) (*catalog.Relati
 		return nil, err
 	}
 	block := &catalog.Relation{
-		ID: c.Catalog().NextID(), Schema: catalog.PublicSchema, Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
+		ID: c.Catalog().NextID(), Name: st.Name.Relname, Kind: blockKinds[st.Kind], Time: catalog.ByCommitTime, Routine: routine,
 		Query: c.StoredText(st.SQL(), plan.Bindings),
 	}
 	if routine != nil {
@@ -88,7 +90,7 @@ func nameTaken(c *staging.Change, code sqlerr.Code, by *catalog.Relation, ifNotE
 // are read, so all overloads of a name must share it.
 func checkCallable(c *staging.Change, block *catalog.Relation, name string) error {
 	var other catalog.Kind
-	switch routines, named := c.Catalog().Routines(name), c.Catalog().Lookup(catalog.PublicSchema, name); {
+	switch routines, named := c.Catalog().FindRoutines(c.Path(), block.Schema, name), c.Catalog().Lookup(block.Schema, name); {
 	case len(routines) > 0:
 		other = routines[0].Kind
 	case named != nil && named.Kind == catalog.Superbox:

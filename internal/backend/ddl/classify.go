@@ -47,6 +47,9 @@ func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	case *sqlfront.Comment:
 		return "COMMENT", func(c *staging.Change) error { return comment(c, st.Kind, st.Name, st.Comment) }
 	case *sqlfront.Plain:
+		if tag, step = classifySchema(st.Node); step != nil {
+			return tag, step
+		}
 		if drop := st.Node.GetDropStmt(); staging.ObjectKinds[drop.GetRemoveType()] != "" {
 			return "DROP " + string(staging.ObjectKinds[drop.RemoveType]), func(c *staging.Change) error { return dropPlain(c, drop) }
 		}

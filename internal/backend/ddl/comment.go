@@ -3,7 +3,6 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -36,12 +35,9 @@ func commentOnColumn(c *staging.Change, parts []*pg.Node, text string) error {
 	if err != nil {
 		return err
 	}
-	if err := staging.CheckSchema(name); err != nil {
+	relation, err := c.FindAny(sqlfront.Table, name)
+	if err != nil {
 		return err
-	}
-	relation := c.Catalog().Lookup(catalog.PublicSchema, name.Relname)
-	if relation == nil {
-		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name.Relname)
 	}
 	if err := c.CheckOwner(relation); err != nil {
 		return err

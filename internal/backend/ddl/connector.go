@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
@@ -27,7 +29,7 @@ func MayProbe(statement sqlfront.Statement) bool {
 }
 
 func createConnector(c *staging.Change, st *sqlfront.CreateConnector) (err error) {
-	relation, old := &catalog.Relation{}, c.Catalog().Lookup(catalog.PublicSchema, st.Name.Relname)
+	relation, old := &catalog.Relation{}, c.Occupant(st.Name)
 	if !st.OrReplace || old == nil {
 		if relation, err = c.NewRelation(connectorKinds[st.Kind], st.Name, st.IfNotExists); relation == nil {
 			return err
@@ -35,7 +37,7 @@ func createConnector(c *staging.Change, st *sqlfront.CreateConnector) (err error
 		if len(c.Catalog().Connectors()) >= maxConnectors {
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "there can be at most %d sources and sinks", maxConnectors)
 		}
-	} else if relation, err = c.FindOwned(st.Kind, st.Name); err != nil {
+	} else if relation, err = c.FindOwned(st.Kind, &pg.RangeVar{Schemaname: old.Schema, Relname: old.Name, Location: st.Name.Location}); err != nil {
 		return err
 	}
 	relation = relation.Copy()
@@ -69,7 +71,7 @@ func stageConnector(c *staging.Change, relation, old *catalog.Relation, options 
 // old is the one that it replaces, or nil.
 func describeConnector(c *staging.Change, relation, old *catalog.Relation, st *sqlfront.CreateConnector) error {
 	relation.Connector = &catalog.Connector{Driver: catalog.Driver(st.Driver), SinceNow: st.SinceNow, Paused: old != nil && old.Connector.Paused}
-	relation.Query = &catalog.Query{TimeZone: c.Eval().Zone.Name(), Style: c.Eval().Style, Path: c.Caller().Path, Time: c.Eval().Now}
+	relation.Query = &catalog.Query{TimeZone: c.Eval().Zone.Name(), Style: c.Eval().Style, Time: c.Eval().Now}
 	if old != nil {
 		relation.Connector.Timeline = old.Connector.Timeline
 	} else if relation.Connector.ReachesOut() {

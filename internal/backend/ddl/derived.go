@@ -44,7 +44,7 @@ func createDerived(c *staging.Change, d derivation) error {
 	if err := d.checkClosingClauses(); err != nil {
 		return err
 	}
-	if old := c.Catalog().Lookup(catalog.PublicSchema, d.name.Relname); old != nil && d.orReplace && staging.CheckSchema(d.name) == nil {
+	if old := c.Occupant(d.name); old != nil && d.orReplace {
 		return replaceDerived(c, old, d)
 	}
 	relation, err := c.NewRelation(d.kind, d.name, d.ifNotExists)

@@ -114,8 +114,8 @@ func (f *Forecast) superbox(st *sqlfront.CreateBlock) (*catalog.Relation, error)
 }
 
 func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(relation, old *catalog.Relation) error) (*catalog.Relation, error) {
-	if err := staging.CheckSchema(name); err != nil {
-		return nil, err
+	if name.Schemaname != "" && name.Schemaname != catalog.PublicSchema {
+		return nil, sqlerr.Unsupported("a drawing that defines an object outside schema public").At(name.Location)
 	}
 	relation, old := &catalog.Relation{ID: f.IDFor(name.Relname), Schema: catalog.PublicSchema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(catalog.PublicSchema, name.Relname)
 	if old != nil && old.Kind != kind {
@@ -153,7 +153,7 @@ func (f *Forecast) IDFor(name string) uint64 {
 // Add adds a relation that Define has returned, either from this forecast or from one with the same definitions so far.
 func (f *Forecast) Add(relation *catalog.Relation) {
 	if f.Lookup(relation.Name) == nil {
-		f.change.EditPolicy().Adopt(relation.Object())
+		f.change.Adopt(relation)
 	}
 	f.sketch.Add(relation)
 }

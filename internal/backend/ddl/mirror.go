@@ -30,7 +30,7 @@ func refreshMirrors(c *staging.Change, source, old *catalog.Relation, names []*p
 	}
 	var refreshed []*catalog.Relation
 	for _, name := range names {
-		table, err := staging.Find(c.Catalog(), sqlfront.Table, name)
+		table, err := c.Find(sqlfront.Table, name)
 		if err != nil {
 			return err
 		} else if table.Mirror == nil || table.Mirror.Source != source.ID {
@@ -83,7 +83,7 @@ func setMirrors(c *staging.Change, source *catalog.Relation, found []*catalog.Re
 }
 
 func addMirror(c *staging.Change, source, model *catalog.Relation) error {
-	table, err := c.NewRelation(catalog.Table, &pg.RangeVar{Relname: model.Name, Location: -1}, false)
+	table, err := c.NewRelation(catalog.Table, &pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: model.Name, Location: -1}, false)
 	if sqlerr.Is(err, sqlerr.DuplicateTable) {
 		return sqlerr.From(err).WithHint("Give its mirror another name, as in tables = '%s AS other_name'.", deparse.Name(model))
 	} else if err != nil {
@@ -100,8 +100,7 @@ func addMirror(c *staging.Change, source, model *catalog.Relation) error {
 			return err
 		}
 	}
-	defer c.Put()
-	return c.EditPolicy().Transfer(table.Target(), c.Catalog().Owner(source))
+	return c.Transfer(table, c.Catalog().Owner(source))
 }
 
 // extends reports whether a table differs from an old one in no more than columns at its end.

@@ -29,11 +29,18 @@ func setSecret(c *staging.Change, st *sqlfront.SetSecret) error {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "a secret cannot be %s", driver.Hidden).At(st.ValueLocation).
 			WithHint("SHOW CREATE hides a secret's value. Write the value itself.")
 	}
-	exists := c.Catalog().LookupSecret(st.Name.Relname) != nil
-	if st.Create && (!exists || !st.OrReplace) {
-		return createSecret(c, st, exists)
+	name := st.Name
+	if st.Create {
+		schema, err := c.CreationSchema(name)
+		if err != nil {
+			return err
+		}
+		if exists := c.Catalog().LookupSecret(schema, name.Relname) != nil; !exists || !st.OrReplace {
+			return createSecret(c, st, schema, exists)
+		}
+		name = &pg.RangeVar{Schemaname: schema, Relname: name.Relname, Location: name.Location}
 	}
-	old, err := c.FindOwned(sqlfront.Secret, st.Name)
+	old, err := c.FindOwned(sqlfront.Secret, name)
 	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedObject) {
 		c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		return nil
@@ -43,7 +50,7 @@ func setSecret(c *staging.Change, st *sqlfront.SetSecret) error {
 	secret, before := old.Copy(), c.Catalog()
 	secret.SecretValue = st.Value
 	c.Put(secret)
-	for _, user := range before.Connectors() {
+	for _, user := range before.Users(old) {
 		if err := checkSecretsUser(c, user, secret, before); err != nil {
 			cause := sqlerr.From(err)
 			return sqlerr.New(cause.Code, `cannot change secret "%s", because of %s "%s": %w`, secret.Name, user.Kind, user.Name, cause).
@@ -53,16 +60,14 @@ func setSecret(c *staging.Change, st *sqlfront.SetSecret) error {
 	return nil
 }
 
-func createSecret(c *staging.Change, st *sqlfront.SetSecret, exists bool) error {
-	switch err := c.CheckCreation(st.Name); {
-	case err != nil:
-		return err
+func createSecret(c *staging.Change, st *sqlfront.SetSecret, schema string, exists bool) error {
+	switch {
 	case exists && st.IfNotExists:
 		c.Notice(sqlerr.New(sqlerr.DuplicateObject, `secret "%s" already exists, skipping`, st.Name.Relname))
 	case exists:
 		return sqlerr.New(sqlerr.DuplicateObject, `secret "%s" already exists`, st.Name.Relname).WithHint("ALTER SECRET gives it a new value.")
 	default:
-		c.Add(&catalog.Relation{ID: c.Catalog().NextID(), Schema: catalog.PublicSchema, Name: st.Name.Relname, Kind: catalog.Secret, Time: catalog.ByCommitTime, SecretValue: st.Value})
+		c.Add(&catalog.Relation{ID: c.Catalog().NextID(), Schema: schema, Name: st.Name.Relname, Kind: catalog.Secret, Time: catalog.ByCommitTime, SecretValue: st.Value})
 	}
 	return nil
 }
@@ -90,7 +95,7 @@ func checkSecretsUser(c *staging.Change, user, secret *catalog.Relation, before 
 
 // findSecret finds a secret that the caller is to use.
 func findSecret(c *staging.Change, name *pg.RangeVar) (*catalog.Relation, error) {
-	secret, err := staging.Find(c.Catalog(), sqlfront.Secret, name)
+	secret, err := c.Find(sqlfront.Secret, name)
 	if err != nil {
 		return nil, err
 	}

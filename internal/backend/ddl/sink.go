@@ -20,10 +20,10 @@ func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.Cre
 	switch {
 	case err != nil:
 		return err
-	case from.Name == sink.Connector.Into:
+	case from.ID == sink.Connector.Into:
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, `sink "%s" would copy each row of stream "%s" for ever`, sink.Name, from.Name).
 			At(st.Into.Location).WithHint("Have it read a derived stream that passes on only some rows.")
-	case old != nil && old.Connector.From != from.Name:
+	case old != nil && old.Connector.From != from.ID:
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot change the %s that sink "%s" reads`, from.Target().Noun, sink.Name).
 			At(st.From.Location).WithHint("Drop it and create it again.")
 	case old != nil && old.Connector.SinceNow != st.SinceNow:
@@ -45,7 +45,7 @@ func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.Cre
 // findSinkInput finds what a sink reads: a stream or, for a sink into another system, any stored relation.
 func findSinkInput(c *staging.Change, sink *catalog.Relation, name *pg.RangeVar) (*catalog.Relation, error) {
 	if !sink.Connector.ReachesOut() {
-		from, err := staging.Find(c.Catalog(), sqlfront.Stream, name)
+		from, err := c.Find(sqlfront.Stream, name)
 		if err != nil {
 			return nil, sqlerr.From(err).WithHint("A sink into a stream reads a stream. Make one with CREATE STREAM … AS.")
 		}
@@ -68,7 +68,7 @@ func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err err
 	} else if !c.IsNew(from) {
 		start, err = c.Engine().RetainedFrom(from)
 	}
-	sink.Connector.From, q.Uses, q.Starts = from.Name, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
+	sink.Connector.From, q.Uses, q.Starts = from.ID, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
 	q.Seen = map[uint64][]catalog.BoundColumn{from.ID: from.BoundColumns()}
 	if old != nil && from.HasContents() { // the rows that it has sent would lack any other, and not match their retractions
 		q.Seen = old.Query.Seen

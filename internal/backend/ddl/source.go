@@ -68,9 +68,7 @@ type sourcePlanner func(*catalog.Relation, *sqlfront.Query, *translate.Env) (*tr
 
 // planSource translates a source's SELECT, and records the routines that it calls.
 func planSource(c *staging.Change, source *catalog.Relation, query *sqlfront.Query, planner sourcePlanner) (*translate.ConnectorPlan, error) {
-	env := c.Environment()
-	env.Path = c.Caller().Path
-	plan, err := planner(source, query, env)
+	plan, err := planner(source, query, c.Environment())
 	if err == nil {
 		source.Query.Uses, source.Query.Names = append(source.Query.Uses, plan.Uses...), plan.Names
 	}
@@ -82,16 +80,17 @@ func setTarget(c *staging.Change, writer *catalog.Relation, name *pg.RangeVar) e
 	kind, hint := sqlfront.Stream, "A source or a sink writes to a stream that was made by CREATE STREAM with a list of columns."
 	if writer.Connector.ReachesOut() {
 		hint = "A source writes to a table, or to a stream that was made by CREATE STREAM with a list of columns."
-		if found := c.Catalog().Lookup(catalog.PublicSchema, name.Relname); found != nil && found.Kind == catalog.Table {
+		if found := c.Lookup(name); found != nil && found.Kind == catalog.Table {
 			kind = sqlfront.Table
 		}
 	}
-	if _, err := staging.Find(c.Catalog(), kind, name); err != nil {
+	found, err := c.Find(kind, name)
+	if err != nil {
 		return sqlerr.From(err).WithHint("%s", hint)
 	}
-	into, err := translate.Target(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: name.Relname, Location: name.Location}, c.Environment())
+	into, err := translate.Target(&pg.RangeVar{Schemaname: found.Schema, Relname: name.Relname, Location: name.Location}, c.Environment())
 	if err == nil {
-		writer.Connector.Into, writer.Query.Uses = into.Name, append(writer.Query.Uses, into.ID)
+		writer.Connector.Into, writer.Query.Uses = into.ID, append(writer.Query.Uses, into.ID)
 	}
 	return err
 }

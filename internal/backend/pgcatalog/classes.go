@@ -69,7 +69,7 @@ func classFields() fields[*class] {
 	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID, indexKind: btreeOID}
 	return fields[*class]{
 		"oid": classNumber, "relname": className, "relhasindex": classHasKey,
-		"relnamespace": func(_ *Catalog, r *class) any { return namespaceOID(r.schema) },
+		"relnamespace": func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
 		"relowner":     func(c *Catalog, r *class) any { return c.owner(r) },
 		"relam":        func(_ *Catalog, r *class) any { return methods[r.kind] },
 		"relkind":      func(_ *Catalog, r *class) any { return r.kind },
@@ -153,7 +153,7 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 	case !r.isOwn():
 		return []dependency{{"pg_class", r.oid, "pg_class", oid, 0, internal}}
 	}
-	list := []dependency{{"pg_class", oid, "pg_namespace", namespaceOID(r.schema), 0, normal}}
+	list := []dependency{{"pg_class", oid, "pg_namespace", c.namespaceOID(r.schema), 0, normal}}
 	if r.relation.Query == nil {
 		return list
 	}
@@ -179,7 +179,7 @@ type description struct {
 }
 
 func (c *Catalog) descriptions() (list []description) {
-	for _, n := range namespaces {
+	for _, n := range c.namespaces() {
 		if n.comment != "" {
 			list = append(list, description{"pg_namespace", n.oid, 0, n.comment})
 		}

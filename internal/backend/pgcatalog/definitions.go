@@ -67,7 +67,7 @@ func (c *Catalog) Comment(of string, oid uint32, column int) (text string, ok bo
 	if f := c.function(oid); f != nil && f.defined != nil && column == 0 && (of == "" || of == "pg_proc") {
 		text = f.defined.Comment
 	}
-	for _, n := range namespaces {
+	for _, n := range c.namespaces() {
 		if n.oid == oid && (of == "" || of == "pg_namespace") {
 			text = n.comment
 		}

@@ -35,7 +35,7 @@ func informationSources() map[string]source {
 	tableTypes := map[string]string{tableKind: "BASE TABLE", viewKind: "VIEW", materializedKind: "MATERIALIZED VIEW"}
 	views := where(accessible, func(_ *Catalog, r *class) bool { return r.kind == viewKind })
 	described := where(accessible, func(c *Catalog, r *class) bool { return r.kind != materializedKind || !c.standardColumns })
-	usable := where(allNamespaces, func(c *Catalog, n namespace) bool {
+	usable := where((*Catalog).namespaces, func(c *Catalog, n namespace) bool {
 		held, options := c.policy.Held(c.Role, n.object())
 		return held|options != 0
 	})

@@ -16,11 +16,11 @@ type constraint struct {
 
 func (k constraint) inClass() *class { return k.table }
 
-func (k constraint) name() string {
+func (k constraint) name(c *Catalog) string {
 	if k.column == nil {
 		return k.key
 	}
-	return fmt.Sprintf("%d_%d_%d_not_null", namespaceOID(k.table.schema), k.table.oid, k.column.number)
+	return fmt.Sprintf("%d_%d_%d_not_null", c.namespaceOID(k.table.schema), k.table.oid, k.column.number)
 }
 
 func constraintsOf(c *Catalog, r *class) (list []constraint) {
@@ -50,9 +50,9 @@ func keyColumnsOf(c *Catalog, r *class) (list []keyColumn) {
 
 func constraintNaming[T interface {
 	inClass() *class
-	name() string
+	name(c *Catalog) string
 }]() fields[T] {
-	return naming("constraint", T.inClass).plus(fields[T]{"constraint_name": func(_ *Catalog, k T) any { return k.name() }})
+	return naming("constraint", T.inClass).plus(fields[T]{"constraint_name": func(c *Catalog, k T) any { return k.name(c) }})
 }
 
 func constraintSources() map[string]source {

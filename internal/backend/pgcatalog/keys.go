@@ -3,7 +3,6 @@ package pgcatalog
 import (
 	"slices"
 
-	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
 )
 
@@ -26,10 +25,11 @@ func keySources() map[string]source {
 			},
 		}.with(constants{"indisunique": true, "indisprimary": true, "indimmediate": true, "indisvalid": true, "indisready": true, "indislive": true})),
 		"pg_constraint": list(keyed, fields[*class]{
-			"oid":     func(_ *Catalog, r *class) any { return r.oid + constraintOffset },
-			"conname": keyName, "conrelid": classNumber, "conindid": index, "conkey": numbers,
+			"oid":          func(_ *Catalog, r *class) any { return r.oid + constraintOffset },
+			"connamespace": func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
+			"conname":      keyName, "conrelid": classNumber, "conindid": index, "conkey": numbers,
 		}.with(constants{
-			"connamespace": namespaceOID(catalog.PublicSchema), "contype": "p", "convalidated": true, "conislocal": true, "connoinherit": true,
+			"contype": "p", "convalidated": true, "conislocal": true, "connoinherit": true,
 			"confupdtype": " ", "confdeltype": " ", "confmatchtype": " ",
 		})),
 		"pg_indexes": list(keyed, fields[*class]{

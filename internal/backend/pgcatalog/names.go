@@ -45,7 +45,7 @@ func (c *Catalog) IsVisible(sort types.Kind, oid uint32) (visible, ok bool) {
 	return r != nil && c.visibleClass(r.name) == r, r != nil
 }
 
-func (r *class) qualified() string { return r.schema + "." + sqlfront.QuoteIdentifier(r.name) }
+func (r *class) qualified() string { return sqlfront.QuoteName(r.schema, r.name) }
 
 // Name implements builtin.Catalog.
 func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
@@ -71,8 +71,8 @@ func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
 			return f.Name + "(" + choose(len(f.args) == 1, "NONE,", "") + f.argumentList() + ")", true
 		}
 	case types.RegNamespace:
-		if at := slices.IndexFunc(namespaces, func(n namespace) bool { return n.oid == oid }); at >= 0 {
-			return namespaces[at].name, true
+		if n, ok := c.namespace(oid); ok {
+			return sqlfront.QuoteIdentifier(n.name), true
 		}
 	case types.RegRole:
 		name, ok := c.RoleName(oid)
@@ -87,7 +87,7 @@ var errNameSyntax = sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
 func (c *Catalog) Find(sort types.Kind, text string) (uint32, error) {
 	switch sort {
 	case types.RegType:
-		return findType(text)
+		return c.findType(text)
 	case types.RegProcedure:
 		return c.findOverload(text)
 	case types.RegOperator:
@@ -104,7 +104,7 @@ func (c *Catalog) Find(sort types.Kind, text string) (uint32, error) {
 	case len(words) > 1:
 		return 0, errNameSyntax
 	case sort == types.RegNamespace:
-		return findNamespace(words[0])
+		return c.findNamespace(words[0])
 	}
 	return c.findRole(words[0])
 }
@@ -117,29 +117,21 @@ func (c *Catalog) findRole(name string) (uint32, error) {
 	return uint32(role.ID), nil
 }
 
-func findNamespace(name string) (uint32, error) {
-	if oid := namespaceOID(name); oid != 0 {
-		return oid, nil
-	}
-	return 0, sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
-}
-
 // splitSchema takes the database and the schema, if they are given, off a name.
-func splitSchema(words []string) (schema, name string, err error) {
+func (c *Catalog) splitSchema(words []string) (schema, name string, err error) {
 	switch written := strings.Join(words, "."); {
 	case len(words) > 3:
 		err = sqlerr.New(sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
 	case len(words) == 3 && words[0] != access.Database.Name:
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
 	case len(words) > 1:
-		schema = words[len(words)-2]
-		_, err = findNamespace(schema)
+		schema, err = c.Path.Actual(words[len(words)-2]), c.Snapshot.CheckSchema(c.Path, words[len(words)-2])
 	}
 	return schema, words[len(words)-1], err
 }
 
 func (c *Catalog) findClass(words []string) (uint32, error) {
-	schema, name, err := splitSchema(words)
+	schema, name, err := c.splitSchema(words)
 	if err != nil {
 		return 0, err
 	}
@@ -150,8 +142,8 @@ func (c *Catalog) findClass(words []string) (uint32, error) {
 }
 
 // builtinName returns the unqualified form of a name that may be in pg_catalog, or "" if it has another schema.
-func builtinName(words []string) (string, error) {
-	schema, name, err := splitSchema(words)
+func (c *Catalog) builtinName(words []string) (string, error) {
+	schema, name, err := c.splitSchema(words)
 	return choose(schema == "" || schema == catalog.SystemSchema, name, ""), err
 }
 
@@ -190,17 +182,17 @@ func wordsOf(nodes []*pg.Node) []string {
 	return lists.Map(nodes, func(node *pg.Node) string { return node.GetString_().GetSval() })
 }
 
-func findType(text string) (uint32, error) {
+func (c *Catalog) findType(text string) (uint32, error) {
 	node, err := parseOne("DROP DOMAIN " + text)
 	if err != nil {
 		return 0, err
 	}
-	return typeWritten(node.GetTypeName())
+	return c.typeWritten(node.GetTypeName())
 }
 
-func typeWritten(written *pg.TypeName) (uint32, error) {
+func (c *Catalog) typeWritten(written *pg.TypeName) (uint32, error) {
 	words := wordsOf(written.Names)
-	name, err := builtinName(words)
+	name, err := c.builtinName(words)
 	if err != nil {
 		return 0, err
 	}
@@ -217,7 +209,7 @@ func (c *Catalog) findOverload(text string) (uint32, error) {
 	}
 	var args []*pgType
 	for _, arg := range node.GetObjectWithArgs().Objargs {
-		oid, err := typeWritten(arg.GetTypeName())
+		oid, err := c.typeWritten(arg.GetTypeName())
 		if err != nil {
 			return 0, err
 		}

@@ -24,28 +24,6 @@ const (
 	firstAuroraViewOID = 15000
 )
 
-type namespace struct {
-	oid           uint32
-	name, comment string
-}
-
-var namespaces = []namespace{
-	{systemOID, catalog.SystemSchema, "system catalog schema"},
-	{2200, catalog.PublicSchema, "standard public schema"},
-	{13207, catalog.InformationSchema, ""},
-	{14000, catalog.HistorySchema, "the rows that each stream retains"},
-	{14001, catalog.AuroraSchema, "views of streams and running queries"},
-}
-
-func namespaceOID(name string) uint32 {
-	for _, n := range namespaces {
-		if n.name == name {
-			return n.oid
-		}
-	}
-	return 0
-}
-
 // An object that belongs to a user's relation has the relation's OID plus one of these, so that OIDs need no storage and
 // never change. All stay below 2³¹, which some clients take for the limit.
 const (
@@ -74,7 +52,9 @@ type class struct {
 }
 
 // isOwn is true of a user's relation itself.
-func (r *class) isOwn() bool { return r.schema == catalog.PublicSchema && r.kind != indexKind }
+func (r *class) isOwn() bool {
+	return r.relation != nil && r.schema != catalog.HistorySchema && r.kind != indexKind
+}
 
 func (r *class) hasKey() bool { return r.isOwn() && r.kind == tableKind && len(r.relation.Key) > 0 }
 
@@ -105,7 +85,7 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	}
 	for _, relation := range snapshot.All() {
 		if !relation.IsConnector() {
-			classes = append(classes, classesOf(relation, snapshot.PrimaryKey(relation))...)
+			classes = append(classes, classesOf(relation, snapshot)...)
 		}
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
@@ -116,9 +96,9 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	return o
 }
 
-func classesOf(relation, key *catalog.Relation) []*class {
-	oid := catalog.OID(relation.ID)
-	own := &class{oid, catalog.PublicSchema, relation.Name, tableKind, relation.Columns, relation}
+func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
+	oid, key := catalog.OID(relation.ID), among.PrimaryKey(relation)
+	own := &class{oid, relation.Schema, relation.Name, tableKind, relation.Columns, relation}
 	switch {
 	case relation.Kind == catalog.View:
 		own.kind = viewKind
@@ -129,12 +109,12 @@ func classesOf(relation, key *catalog.Relation) []*class {
 		for i := range columns {
 			columns[i].Default, columns[i].Generated = nil, nil
 		}
-		return []*class{own, {oid + historyOffset, catalog.HistorySchema, relation.Name, tableKind, columns, relation}}
+		return []*class{own, {oid + historyOffset, catalog.HistorySchema, among.HistoryName(relation), tableKind, columns, relation}}
 	case key != nil:
 		columns := lists.Map(relation.Key, func(i int) catalog.Column {
 			return catalog.Column{Name: relation.Columns[i].Name, Type: relation.Columns[i].Type}
 		})
-		return []*class{own, {oid + indexOffset, catalog.PublicSchema, key.Name, indexKind, columns, relation}}
+		return []*class{own, {oid + indexOffset, relation.Schema, key.Name, indexKind, columns, relation}}
 	}
 	return []*class{own}
 }

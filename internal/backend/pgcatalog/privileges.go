@@ -101,11 +101,11 @@ func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held,
 	switch {
 	case q.Object.IsNumber:
 	case sort == types.RegNamespace:
-		oid, err = findNamespace(q.Object.Name)
+		oid, err = c.findNamespace(q.Object.Name)
 	default:
 		oid, err = c.Find(sort, q.Object.Name)
 	}
-	name, exists := c.Name(sort, oid)
+	_, exists := c.Name(sort, oid)
 	switch {
 	case err != nil || !exists:
 		return 0, 0, false, err
@@ -116,8 +116,9 @@ func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held,
 		held, options = c.heldOnClass(role, c.class(oid))
 		return held, options, ok, err
 	case sort == types.RegNamespace:
-		held, options = c.policy.Held(role, namespace{name: name}.object())
-		return held & choose(name == catalog.PublicSchema, held, access.Usage), options, true, nil
+		n, _ := c.namespace(oid)
+		held, options = c.policy.Held(role, n.object())
+		return held & choose(n.defined != nil, held, access.Usage), options, true, nil
 	}
 	return askable[q.Sort], choose(c.policy.IsSuperuser(role), askable[q.Sort], 0), true, nil
 }

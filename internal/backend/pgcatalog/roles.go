@@ -70,13 +70,13 @@ func roleSources() map[string]source {
 			"setrole":   func(_ *Catalog, role access.RoleID) any { return role },
 			"setconfig": (*Catalog).settingsOf,
 		}),
-		"pg_default_acl": list(within((*Catalog).roles, defaultPrivilegesOf), fields[*access.Permissions]{
-			"oid": func(_ *Catalog, p *access.Permissions) any {
-				return uint32(p.Owner) + choose[uint32](p.Object.Class == access.DefaultsClass, historyOffset, indexOffset)
+		"pg_default_acl": list((*Catalog).defaultPrivileges, fields[*access.Permissions]{
+			"oid": func(c *Catalog, p *access.Permissions) any {
+				return historyOffset - 1 - uint32(slices.Index(c.defaultPrivileges(), p))
 			},
 			"defaclrole": func(_ *Catalog, p *access.Permissions) any { return p.Owner },
 			"defaclnamespace": func(_ *Catalog, p *access.Permissions) any {
-				return choose(p.Object.Class == access.DefaultsClass, 0, namespaceOID(catalog.PublicSchema))
+				return choose(p.Object.Schema == 0, 0, catalog.OID(p.Object.Schema))
 			},
 			"defaclacl":     func(c *Catalog, p *access.Permissions) any { return c.acl(p) },
 			"defaclobjtype": always[*access.Permissions](tableKind),
@@ -99,15 +99,7 @@ func (c *Catalog) rolesWithSettings() []access.RoleID {
 	return slices.DeleteFunc(all, func(role access.RoleID) bool { return len(c.policy.Settings(role)) == 0 })
 }
 
-func defaultPrivilegesOf(c *Catalog, role *access.Role) (list []*access.Permissions) {
-	if p := c.policy.Permissions(access.Object{Class: access.DefaultsClass, ID: uint64(role.ID)}); !isDefaultACL(p) {
-		list = append(list, p)
-	}
-	if p := c.policy.Permissions(access.Object{Class: access.SchemaDefaultsClass, ID: uint64(role.ID)}); len(p.Grants) > 0 {
-		list = append(list, p)
-	}
-	return list
-}
+func (c *Catalog) defaultPrivileges() []*access.Permissions { return c.policy.Defaults() }
 
 // privilegeLetters has a letter for each bit of access.Privileges.
 const privilegeLetters = "arwdDxtXUCTc"

@@ -41,16 +41,16 @@ func (c *Catalog) function(oid uint32) *function {
 
 // functionsNamed lists the overloads that a name, with or without its schema, may mean.
 func (c *Catalog) functionsNamed(words []string) ([]*function, error) {
-	users := lists.Map(c.Snapshot.Routines(words[len(words)-1]), userFunction)
-	if len(words) == 2 && words[0] == catalog.PublicSchema {
-		return users, nil
-	}
-	name, err := builtinName(words)
-	return slices.Concat(functionsByName()[name], choose(len(words) == 1, users, nil)), err
+	schema, name, err := c.splitSchema(words)
+	builtIn := choose(schema == "" || schema == catalog.SystemSchema, functionsByName()[name], nil)
+	return slices.Concat(builtIn, lists.Map(c.Snapshot.FindRoutines(c.Path, schema, name), userFunction)), err
 }
 
 func (f *function) schema() string {
-	return choose(f.defined == nil, catalog.SystemSchema, catalog.PublicSchema)
+	if f.defined == nil {
+		return catalog.SystemSchema
+	}
+	return f.defined.Schema
 }
 
 // routine is empty for a built-in function.
@@ -66,7 +66,7 @@ func (f *function) isSQL() bool { return f.routine().Body != "" }
 
 func userFunctionFields() fields[*function] {
 	return fields[*function]{
-		"pronamespace": func(_ *Catalog, f *function) any { return namespaceOID(f.schema()) },
+		"pronamespace": func(c *Catalog, f *function) any { return c.namespaceOID(f.schema()) },
 		"prolang":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), sqlOID, internalOID) },
 		"prosrc":       func(_ *Catalog, f *function) any { return cmp.Or(f.routine().Body, f.Name) },
 		"proowner": func(c *Catalog, f *function) any {

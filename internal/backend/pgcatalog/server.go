@@ -1,9 +1,6 @@
 package pgcatalog
 
-import (
-	"aurora-sql/catalog"
-	"aurora-sql/catalog/access"
-)
+import "aurora-sql/catalog/access"
 
 const (
 	utf8Encoding = 6
@@ -11,20 +8,13 @@ const (
 	Locale = "C.UTF-8"
 )
 
-func allNamespaces(*Catalog) []namespace { return namespaces }
-
-// object holds the privileges of a schema. Those of public cover history.
-func (n namespace) object() access.Object {
-	return access.Object{Class: access.SchemaClass, Name: choose(n.name == catalog.HistorySchema, catalog.PublicSchema, n.name)}
-}
-
 // serverSources describes the database, and the other things that a server has a fixed set of.
 func serverSources() map[string]source {
 	theDatabase := func(c *Catalog) []*access.Permissions {
 		return []*access.Permissions{c.policy.Permissions(access.Database.Object)}
 	}
 	return map[string]source{
-		"pg_namespace": list(allNamespaces, fields[namespace]{
+		"pg_namespace": list((*Catalog).namespaces, fields[namespace]{
 			"oid":      func(_ *Catalog, n namespace) any { return n.oid },
 			"nspname":  func(_ *Catalog, n namespace) any { return n.name },
 			"nspowner": func(c *Catalog, n namespace) any { return c.policy.Permissions(n.object()).Owner },

@@ -27,7 +27,7 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 			err = generator.CheckWalks(relation, plan)
 		}
 	}
-	if target := among.Lookup(catalog.PublicSchema, relation.Connector.Into); err == nil && target != nil {
+	if target := among.ByID(relation.Connector.Into); err == nil && target != nil {
 		plan.Generated, err = translate.Generated(target, among)
 	}
 	if err != nil {

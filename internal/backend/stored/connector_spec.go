@@ -44,7 +44,7 @@ func formatColumn(column catalog.Column) format.Column {
 }
 
 func describeSource(spec *driver.Spec, source *catalog.Relation, among *catalog.Snapshot) error {
-	target := among.Lookup(catalog.PublicSchema, source.Connector.Into)
+	target := among.ByID(source.Connector.Into)
 	spec.Relation, spec.Whole = target, source.Query.SQL != ""
 	spec.Columns = lists.Map(translate.DecodedColumns(source, among), formatColumn)
 	for _, column := range target.Key {
@@ -71,7 +71,7 @@ func describeSource(spec *driver.Spec, source *catalog.Relation, among *catalog.
 }
 
 func describeSink(spec *driver.Spec, sink *catalog.Relation, among *catalog.Snapshot, kind *driver.Sink) error {
-	from := among.Lookup(catalog.PublicSchema, sink.Connector.From)
+	from := among.ByID(sink.Connector.From)
 	spec.Relation = from
 	for _, seen := range sink.Query.Seen[from.ID] {
 		i := from.ColumnWithID(seen.ID)

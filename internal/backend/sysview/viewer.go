@@ -128,7 +128,7 @@ func (v Viewer) Connectors() []connector.Status {
 // MaySeeErrors reports whether the role may inspect a connector, and read the rows that its errors may quote. Those of
 // another system are for the source's owner, and for the readers of what it writes.
 func (v Viewer) MaySeeErrors(c *catalog.Relation) bool {
-	quoted := connector.Reads(c, v.Catalog.Lookup(catalog.PublicSchema, c.Connector.Into))
+	quoted := connector.Reads(c, v.Catalog.ByID(c.Connector.Into))
 	if c.Kind == catalog.Source && c.Connector.ReachesOut() && !v.Catalog.Policy().Owns(v.Role, c.Object()) {
 		quoted = append(lists.Map(v.Catalog.Mirrors(c), func(table *catalog.Relation) uint64 { return table.ID }), c.Query.Uses...)
 	}

@@ -52,7 +52,7 @@ func presumeUse(query *catalog.Query, used *catalog.Relation, among *catalog.Sna
 
 // presumeRelation binds a name in each schema that has it.
 func presumeRelation(query *catalog.Query, name string, among *catalog.Snapshot) {
-	searched := []string(query.Path)
+	searched := query.Path
 	if searched == nil {
 		searched = []string{catalog.PublicSchema}
 	}

@@ -94,6 +94,8 @@ const (
 	DuplicatePreparedStatement    Code = "42P05"
 	DuplicateTable                Code = "42P07"
 	AmbiguousParameter            Code = "42P08"
+	DuplicateSchema               Code = "42P06"
+	InvalidSchemaDefinition       Code = "42P15"
 	AmbiguousAlias                Code = "42P09"
 	InvalidColumnReference        Code = "42P10"
 	InvalidCursorDefinition       Code = "42P11"

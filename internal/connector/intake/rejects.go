@@ -9,7 +9,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"aurora-sql/catalog"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
@@ -50,15 +49,18 @@ func (s *Step) reject(reason rejects.Reason, cause error, where string, data []b
 	j, b := s.job, &s.rejected
 	s.Totals.Skipped++
 	r := storedReject{
-		Number: s.Totals.Skipped, Time: s.Began, Relation: j.Relation.Connector.Into, Query: j.Relation.Name, Reason: reason,
+		Number: s.Totals.Skipped, Time: s.Began, Query: j.Relation.Name, Reason: reason,
 		Detail: cause.Error(), Data: rejects.Excerpt(string(appendAsText(nil, data)), rejects.MaxMessageBytes),
+	}
+	if j.Target != nil {
+		r.Relation = j.Target.Name
 	}
 	if where != "" {
 		r.Detail = job.Explain(j.Conceal(fmt.Errorf("%s: %w", where, cause)))
 	}
-	for _, name := range []string{j.Relation.Connector.Into, j.Relation.Connector.From} {
-		if relation := j.Among.Lookup(catalog.PublicSchema, name); relation != nil {
-			r.Inputs = append(r.Inputs, relation.ID)
+	for _, id := range []uint64{j.Relation.Connector.Into, j.Relation.Connector.From} {
+		if id != 0 {
+			r.Inputs = append(r.Inputs, id)
 		}
 	}
 	r.Detail = rejects.Excerpt(r.Detail, rejects.MaxText)

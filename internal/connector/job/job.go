@@ -40,7 +40,7 @@ func Open(ctx context.Context, host *Host, relation *catalog.Relation, among *ca
 	if progress.unreadable != nil { // a step could repeat rows
 		return nil, progress.unreadable
 	}
-	j := &Job{Meter: meter, Host: host, Relation: relation, Among: among, Target: among.Lookup(catalog.PublicSchema, relation.Connector.Into), Progress: progress, Context: ctx}
+	j := &Job{Meter: meter, Host: host, Relation: relation, Among: among, Target: among.ByID(relation.Connector.Into), Progress: progress, Context: ctx}
 	if j.Plan, j.Env, err = host.Plan(relation, among); err != nil {
 		return nil, err
 	}

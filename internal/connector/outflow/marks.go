@@ -8,12 +8,12 @@ import (
 
 // firstChange is the first position whose changes a sink sends.
 func firstChange(sink *catalog.Relation, among *catalog.Snapshot) int64 {
-	return sink.Query.Starts[among.Lookup(catalog.PublicSchema, sink.Connector.From).ID]
+	return sink.Query.Starts[among.ByID(sink.Connector.From).ID]
 }
 
 // startsWithContents reports whether a sink first sends what its relation held, as a commit just before its first change.
 func startsWithContents(sink *catalog.Relation, among *catalog.Snapshot) bool {
-	return among.Lookup(catalog.PublicSchema, sink.Connector.From).HasContents() && !sink.Connector.SinceNow
+	return among.ByID(sink.Connector.From).HasContents() && !sink.Connector.SinceNow
 }
 
 // Delivered is how far a sink has got.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -105,9 +106,10 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	for i, column := range o.Columns {
 		columns[i] = network.Column{Name: column.Name, Type: column.Type.String(), IsTime: column.IsTime}
 	}
+	nameOf := func(id uint64) string { return cmp.Or(v.Catalog.ByID(id), &catalog.Relation{}).Name }
 	switch {
 	case o.IsConnector():
-		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: o.Connector.Into, From: o.Connector.From, Paused: o.Connector.Paused, SQL: o.Query.SQL}
+		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: nameOf(o.Connector.Into), From: nameOf(o.Connector.From), Paused: o.Connector.Paused, SQL: o.Query.SQL}
 		if options := o.Connector.Generator; o.Connector.Driver == catalog.GeneratorDriver {
 			c.Generator = &generatorEntry{options, strconv.FormatInt(options.Seed, 10)}
 		} else if o.Connector.ReachesOut() {
@@ -122,11 +124,7 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	case o.Kind == catalog.Superbox:
 		l.Superboxes = append(l.Superboxes, superboxEntry{e, o.Query.SQL})
 	default:
-		relation := relationEntry{entry: e, Columns: columns, Readable: v.MayRead([]uint64{o.ID})}
-		if o.RowType != nil {
-			relation.RowType = o.RowType.Name
-		}
-		l.Relations = append(l.Relations, relation)
+		l.Relations = append(l.Relations, relationEntry{entry: e, Columns: columns, Readable: v.MayRead([]uint64{o.ID}), RowType: nameOf(o.RowType)})
 	}
 }
 

@@ -77,7 +77,7 @@ func (c *checker) orphans(earlier []uint64) (drops []Statement, warnings []*sqle
 func (c *checker) defaultGenerators() (ids []uint64) {
 	for _, d := range c.definitions {
 		source := c.forecast.Before.Lookup(catalog.PublicSchema, defaultGenerator(d.relation.Name))
-		if source != nil && source.Kind == catalog.Source && source.Connector.Into == d.relation.Name {
+		if source != nil && source.Kind == catalog.Source && source.Connector.Into == d.relation.ID {
 			ids = append(ids, source.ID)
 		}
 	}

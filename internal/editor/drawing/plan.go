@@ -109,7 +109,7 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 func (c *checker) drawAlike(old, is *catalog.Relation) bool {
 	var subgraphs []*subgraph
 	for _, relation := range []*catalog.Relation{old, is} {
-		statements, err := sqlfront.Parse(deparse.DefinitionOf(relation))
+		statements, err := sqlfront.Parse(deparse.DefinitionOf(relation, c.forecast.Environment().Catalog))
 		if err != nil {
 			return false
 		}

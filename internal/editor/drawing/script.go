@@ -84,7 +84,7 @@ func (s *script) addConnector(st *sqlfront.CreateConnector, relation *catalog.Re
 		s.sinks = append(s.sinks, st)
 		return
 	}
-	stream := relation.Connector.Into
+	stream := st.Into.Relname
 	g := &Generator{
 		Options:     optionsOf(relation, st.Options),
 		Expressions: mapped(sqlfront.OutlineOf(st.Query.Text).Targets, func(t sqlfront.Target) string { return t.Expression }),
@@ -115,7 +115,7 @@ type collector struct {
 	catalog  *catalog.Snapshot
 	role     access.RoleID
 	upstream bool
-	sources  map[string][]*catalog.Relation // by the stream that they feed
+	sources  map[uint64][]*catalog.Relation // by the stream that they feed
 	outlets  map[string][]*catalog.Relation // superboxes, by the sheet that they may be outlets of
 	seen     map[uint64]bool
 	list     []*catalog.Relation
@@ -150,7 +150,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 }
 
 func newCollector(among *catalog.Snapshot, role access.RoleID, upstream bool) *collector {
-	defs := &collector{among, role, upstream, map[string][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
+	defs := &collector{among, role, upstream, map[uint64][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
 	for _, relation := range among.Objects() {
 		if relation.Kind == catalog.Source && !relation.Connector.ReachesOut() {
 			defs.sources[relation.Connector.Into] = append(defs.sources[relation.Connector.Into], relation)
@@ -195,7 +195,7 @@ func (c *collector) add(relation *catalog.Relation) {
 		}
 		c.list = append(c.list, r)
 	}
-	for _, source := range c.sources[relation.Name] {
+	for _, source := range c.sources[relation.ID] {
 		c.addUsed(source, true)
 	}
 }

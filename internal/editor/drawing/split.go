@@ -92,7 +92,7 @@ func (s *splitter) relation(in *scope, schema, name string) (found source, err e
 	if found, ok := in.find(name); ok && schema == "" {
 		return found, nil
 	}
-	if schema == "public" && s.env.Caller.Path == nil && !strings.HasPrefix(name, "pg_") {
+	if schema == "public" && s.env.Caller.SearchPath == nil && !strings.HasPrefix(name, "pg_") {
 		schema = ""
 	}
 	key := [2]string{schema, name}

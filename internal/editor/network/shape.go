@@ -29,19 +29,19 @@ type Node struct {
 // Shape lists the nodes, oldest first.
 func (v *View) Shape() Shape {
 	relations, policy := v.relations(), v.Catalog.Policy()
-	writers := map[string][]NodeID{}
+	writers := map[uint64][]NodeID{}
 	for _, r := range relations {
 		if r.IsConnector() {
 			writers[r.Connector.Into] = append(writers[r.Connector.Into], relationID(r.ID))
 		} else if r.Mirror != nil && v.shows(v.Catalog.ByID(r.Mirror.Source)) {
-			writers[r.Name] = append(writers[r.Name], relationID(r.Mirror.Source))
+			writers[r.ID] = append(writers[r.ID], relationID(r.Mirror.Source))
 		}
 	}
 	nodes := make([]Node, 0, len(relations)+len(v.cursors))
 	for _, r := range relations {
 		rows := v.rowsOf(r)
 		node := Node{
-			ID: relationID(r.ID), Name: r.Name, Kind: string(r.Kind), Inputs: append([]NodeID{}, writers[r.Name]...),
+			ID: relationID(r.ID), Name: r.Name, Kind: string(r.Kind), Inputs: append([]NodeID{}, writers[r.ID]...),
 			Owner: policy.Name(v.Catalog.Owner(r)), Readable: rows != nil && v.MayRead([]uint64{rows.ID}),
 		}
 		switch {
@@ -88,9 +88,9 @@ func (v *View) connect(node *Node, uses []uint64, seen map[uint64]bool) {
 func (v *View) rowsOf(r *catalog.Relation) *catalog.Relation {
 	switch r.Kind {
 	case catalog.Source:
-		return v.Catalog.Lookup(catalog.PublicSchema, r.Connector.Into)
+		return v.Catalog.ByID(r.Connector.Into)
 	case catalog.Sink:
-		return v.Catalog.Lookup(catalog.PublicSchema, r.Connector.From)
+		return v.Catalog.ByID(r.Connector.From)
 	}
 	return r
 }

@@ -17,7 +17,8 @@ import (
 
 // named translates the relation that a name stands for.
 func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item) {
-	r.report.Refuse(name.Catalogname != "" && name.Catalogname != scope.Database, "a reference to another database", name.Location)
+	isHere := name.Catalogname == "" || name.Catalogname == scope.Database || name.Catalogname == catalog.HistorySchema
+	r.report.Refuse(!isHere, "a reference to another database", name.Location)
 	columns, build := r.plan.Columns, r.plan.Build
 	if cte, ok := at.CTEs.find(name.Relname); ok && name.Schemaname == "" {
 		rows := build.Rename(cte.rows, cte.rows.Own())

@@ -103,6 +103,9 @@ func (t Text) RelationInString(text string, location int32) (relation *catalog.R
 	words = append([]string{"", ""}, words...)[len(words)-1:]
 	name := &pg.RangeVar{Catalogname: words[0], Schemaname: words[1], Relname: words[2], Location: location}
 	return t.Bind(catalog.ConstantName, name, func() *catalog.Relation {
+		if t.Catalog.CheckSchema(t.Path, name.Schemaname) != nil {
+			return nil
+		}
 		return t.Catalog.Lookup(t.Namespace.Qualify(name), name.Relname)
 	}), t.definition != nil
 }
@@ -115,7 +118,7 @@ func (t Text) RowType(name *pg.TypeName) (*catalog.Relation, error) {
 	}
 	qualified.Location, err = name.Location, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, qualified.Relname)
 	found := t.Bind(catalog.TypeName, qualified, func() (found *catalog.Relation) {
-		found, err = RowType(name, t.Catalog)
+		found, err = t.Namespace.RowType(name)
 		return found
 	})
 	if found == nil {

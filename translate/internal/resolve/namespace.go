@@ -3,6 +3,8 @@
 package resolve
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
@@ -10,6 +12,8 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/builtin"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
 )
 
@@ -23,15 +27,22 @@ type Namespace struct {
 	ForStoredQuery bool
 }
 
-// Qualify gives the schema of a name: the one written, else the first on the path that has such a relation, else "".
+// Qualify gives the schema of a name: the one written, else the first on the path that has such a relation, else "". That of
+// history.schema.name is history.
 func (n Namespace) Qualify(name *pg.RangeVar) (schema string) {
-	if name.Schemaname != "" {
-		return name.Schemaname
+	if name.Catalogname == catalog.HistorySchema {
+		return catalog.HistorySchema
+	} else if name.Schemaname != "" {
+		return n.Path.Actual(name.Schemaname)
 	}
-	stored := n.Catalog.Lookup(catalog.PublicSchema, name.Relname)
 	for _, schema := range n.Path.Searched() {
-		if stored != nil && (schema == catalog.PublicSchema || schema == catalog.HistorySchema && stored.IsStream()) ||
-			n.SystemView(schema, name.Relname) != nil {
+		if n.Catalog.Lookup(schema, name.Relname) != nil || n.SystemView(schema, name.Relname) != nil {
+			return schema
+		}
+		if schema != catalog.HistorySchema {
+			continue
+		}
+		if stream, _ := n.Catalog.FindHistory(n.Path, name.Relname); stream != nil {
 			return schema
 		}
 	}
@@ -41,44 +52,93 @@ func (n Namespace) Qualify(name *pg.RangeVar) (schema string) {
 // Relation finds a user's relation in the schema that Qualify has given.
 func (n Namespace) Relation(name *pg.RangeVar, schema string) (*catalog.Relation, error) {
 	missing := func() *sqlerr.Error {
-		written := name.Relname
-		if name.Schemaname != "" {
-			written = name.Schemaname + "." + written
-		}
-		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written).At(name.Location)
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, sqlfront.Written(name)).At(name.Location)
 	}
-	stored := n.Catalog.Lookup(catalog.PublicSchema, name.Relname)
-	switch {
-	case stored == nil || schema != catalog.PublicSchema && schema != catalog.HistorySchema:
+	switch stored, err := n.lookup(name, schema); {
+	case err != nil && !sqlerr.Is(err, sqlerr.InvalidSchemaName):
+		return nil, sqlerr.From(err).At(name.Location)
+	case stored == nil:
 		return nil, missing()
-	case stored.IsConnector() && stored.Connector.Into != "":
+	case stored.IsConnector() && stored.Connector.Into != 0:
+		into := n.Catalog.ByID(stored.Connector.Into)
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
-			WithHint(`It writes to %s "%s".`, n.Catalog.Lookup(catalog.PublicSchema, stored.Connector.Into).Kind, stored.Connector.Into)
+			WithHint(`It writes to %s "%s".`, into.Kind, into.Name)
 	case stored.IsBlock() || stored.IsConnector():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, not a relation`, stored.Name, stored.Kind).At(name.Location)
 	case schema == catalog.HistorySchema && !stored.IsStream():
 		return nil, missing().WithHint(`Only a stream has a history, and "%s" is a %s.`, stored.Name, stored.Kind)
+	default:
+		return stored, nil
 	}
-	return stored, nil
+}
+
+// lookup gives the object of any kind that Relation is to consider, or nil.
+func (n Namespace) lookup(name *pg.RangeVar, schema string) (*catalog.Relation, error) {
+	switch {
+	case name.Catalogname == catalog.HistorySchema:
+		schema = name.Schemaname
+	case name.Catalogname != "" && name.Catalogname != scope.Database:
+		return nil, sqlerr.Unsupported("a reference to another database")
+	case schema == "":
+		return nil, nil
+	case schema == catalog.HistorySchema:
+		if stream, err := n.Catalog.FindHistory(n.Path, name.Relname); stream != nil || err != nil {
+			return stream, err
+		}
+		schema = ""
+	case name.Schemaname == "": // the path has only schemas that may be used
+		return n.Catalog.Lookup(schema, name.Relname), nil
+	}
+	return n.Catalog.Find(n.Path, schema, name.Relname), n.Catalog.CheckSchema(n.Path, schema)
+}
+
+// splitName takes apart the name of a routine or a type. It reports false if nothing here can have the name.
+func (n Namespace) splitName(parts []*pg.Node) (schema, name string, ok bool) {
+	words := syntax.Words(parts)
+	if len(words) == 3 && words[0] == scope.Database {
+		words = words[1:]
+	}
+	switch len(words) {
+	case 1:
+		return "", words[0], true
+	case 2:
+		return words[0], words[1], n.Catalog.CheckSchema(n.Path, words[0]) == nil
+	}
+	return "", "", false
+}
+
+// CheckSchemaOf says why a routine or a type has not been found, if the cause is the schema in its name.
+func (n Namespace) CheckSchemaOf(name []*pg.Node) error {
+	if len(name) < 2 {
+		return nil
+	}
+	return n.Catalog.CheckSchema(n.Path, syntax.LastWord(name[:len(name)-1]))
+}
+
+// Object gives the type, the superbox or the relation that a name of one or more parts means, or nil.
+func (n Namespace) Object(name []*pg.Node) *catalog.Relation {
+	if schema, last, ok := n.splitName(name); ok {
+		return n.Catalog.Find(n.Path, schema, last)
+	}
+	return nil
 }
 
 // relationAsType gives the relation or row type that the name of a type means, or nil.
-func relationAsType(name *pg.TypeName, among *catalog.Snapshot) *catalog.Relation {
-	words := syntax.Words(name.Names)
-	if len(name.ArrayBounds)+len(name.Typmods) > 0 || len(words) > 2 || len(words) == 2 && words[0] != catalog.PublicSchema {
+func (n Namespace) relationAsType(name *pg.TypeName) *catalog.Relation {
+	if len(name.ArrayBounds)+len(name.Typmods) > 0 {
 		return nil
 	}
-	return among.Lookup(catalog.PublicSchema, syntax.LastWord(name.Names))
+	return n.Object(name.Names)
 }
 
 // RowType finds a row type that CREATE TYPE has made.
-func RowType(name *pg.TypeName, among *catalog.Snapshot) (*catalog.Relation, error) {
-	if found := relationAsType(name, among); found != nil && found.Kind == catalog.RowType && !name.Setof {
+func (n Namespace) RowType(name *pg.TypeName) (*catalog.Relation, error) {
+	if found := n.relationAsType(name); found != nil && found.Kind == catalog.RowType && !name.Setof {
 		return found, nil
 	}
 	last := syntax.LastWord(name.Names)
-	if _, err := syntax.Type(name); err != nil && among.Lookup(catalog.PublicSchema, last) == nil {
-		return nil, err
+	if _, err := syntax.Type(name); err != nil && n.Object(name.Names) == nil {
+		return nil, cmp.Or(n.CheckSchemaOf(name.Names), err)
 	}
 	return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not a composite type", last).At(name.Location).
 		WithHint("Make one with CREATE TYPE name AS (columns).")
@@ -86,7 +146,7 @@ func RowType(name *pg.TypeName, among *catalog.Snapshot) (*catalog.Relation, err
 
 // ColumnsOfType lists the columns of the relation or the row type that the name of a type means.
 func (n Namespace) ColumnsOfType(name *pg.TypeName) ([]builtin.Column, error) {
-	relation := relationAsType(name, n.Catalog)
+	relation := n.relationAsType(name)
 	if relation == nil {
 		if _, err := syntax.Type(name); err != nil {
 			return nil, err

@@ -2,14 +2,12 @@ package resolve
 
 import (
 	"cmp"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/sqlfront"
-	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
 )
 
@@ -35,7 +33,11 @@ func (t Text) Routines(name []*pg.Node, kind catalog.Kind) []*catalog.Relation {
 	if t.definition != nil {
 		return t.boundCalls(name, kind)
 	}
-	return lists.Filter(t.Catalog.Routines(syntax.LastWord(name)), func(r *catalog.Relation) bool { return r.Kind == kind && t.canSee(name, r) })
+	schema, last, ok := t.splitName(name)
+	if !ok {
+		return nil
+	}
+	return lists.Filter(t.Catalog.FindRoutines(t.Path, schema, last), func(r *catalog.Relation) bool { return r.Kind == kind })
 }
 
 // Superbox gives the superbox that a function in FROM means, or nil.
@@ -47,17 +49,8 @@ func (t Text) Superbox(function *pg.RangeFunction) *catalog.Relation {
 	if t.definition != nil {
 		return cmp.Or(t.boundCalls(name, catalog.Superbox)...)
 	}
-	if found := t.Catalog.Lookup(catalog.PublicSchema, syntax.LastWord(name)); found != nil && found.Kind == catalog.Superbox && t.canSee(name, found) {
+	if found := t.Object(name); found != nil && found.Kind == catalog.Superbox {
 		return found
 	}
 	return nil
-}
-
-// canSee reports whether a name may mean a routine or a superbox.
-func (t Text) canSee(name []*pg.Node, block *catalog.Relation) bool {
-	words := syntax.Words(name)
-	if len(words) == 1 {
-		return slices.Contains(t.Path.Searched(), catalog.PublicSchema)
-	}
-	return words[len(words)-2] == catalog.PublicSchema && (len(words) == 2 || len(words) == 3 && words[0] == scope.Database)
 }

@@ -49,7 +49,7 @@ func (r *Inliner) Define(b bind.Binder, block *sqlfront.CreateBlock) *catalog.Ro
 func (r *Inliner) valueType(text resolve.Text, name *pg.TypeName) types.Type {
 	last := syntax.LastWord(name.Names)
 	typ, err := syntax.Type(name)
-	if sqlerr.Is(err, sqlerr.UndefinedObject) && (strings.HasPrefix(last, "any") || last == "void" || last == "trigger" || text.Catalog.Lookup(catalog.PublicSchema, last) != nil) {
+	if sqlerr.Is(err, sqlerr.UndefinedObject) && (strings.HasPrefix(last, "any") || last == "void" || last == "trigger" || text.Object(name.Names) != nil) {
 		err = sqlerr.Unsupported("a parameter or result of type %s", last)
 	}
 	if !r.report.Check(err, name.Location) {

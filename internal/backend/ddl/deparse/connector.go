@@ -10,16 +10,16 @@ import (
 
 // connectorStatement writes the SQL that would make a source or a sink again.
 func connectorStatement(relation *catalog.Relation, among *catalog.Snapshot) string {
-	quote, c := sqlfront.QuoteIdentifier, relation.Connector
-	object := relation.Keyword() + " " + quote(relation.Name)
+	name, c := func(id uint64) string { return Name(among.ByID(id)) }, relation.Connector
+	object := relation.Keyword() + " " + Name(relation)
 	sql := "CREATE " + object
 	switch {
 	case c.Driver == catalog.StreamDriver:
-		sql += " FROM " + quote(c.From) + " INTO STREAM " + quote(c.Into)
+		sql += " FROM " + name(c.From) + " INTO STREAM " + name(c.Into)
 	case relation.Kind == catalog.Sink:
-		sql += " FROM " + quote(c.From) + " INTO " + string(c.Driver)
-	case c.Into != "":
-		sql += " INTO " + quote(c.Into) + " FROM " + string(c.Driver)
+		sql += " FROM " + name(c.From) + " INTO " + string(c.Driver)
+	case c.Into != 0:
+		sql += " INTO " + name(c.Into) + " FROM " + string(c.Driver)
 	default:
 		sql += " FROM " + string(c.Driver)
 	}

@@ -16,7 +16,7 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 	if relation.IsConnector() {
 		return connectorStatement(relation, among)
 	}
-	name, sql := Name(relation), DefinitionOf(relation, keyDefinitions(relation, among)...)
+	name, sql := Name(relation), DefinitionOf(relation, among, keyDefinitions(relation, among)...)
 	if relation.Mirror != nil {
 		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
 	}
@@ -32,7 +32,7 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 }
 
 // DefinitionOf is CreateStatement without comments or indexes, and with only the given constraints, for anything but a source or a sink.
-func DefinitionOf(relation *catalog.Relation, constraints ...string) string {
+func DefinitionOf(relation *catalog.Relation, among *catalog.Snapshot, constraints ...string) string {
 	if relation.IsBlock() && relation.Query != nil {
 		return relation.Query.SQL
 	}
@@ -52,8 +52,8 @@ func DefinitionOf(relation *catalog.Relation, constraints ...string) string {
 	if len(columns) == 0 && relation.Query != nil {
 		sql = strings.TrimSuffix(sql, " ()")
 	}
-	if relation.RowType != nil {
-		sql = fmt.Sprintf("CREATE STREAM %s OF %s", name, sqlfront.QuoteIdentifier(relation.RowType.Name))
+	if relation.RowType != 0 {
+		sql = fmt.Sprintf("CREATE STREAM %s OF %s", name, Name(among.ByID(relation.RowType)))
 	}
 	if options := option.List(relation); len(options) > 0 {
 		sql += " WITH (" + strings.Join(options, ", ") + ")"
@@ -93,16 +93,21 @@ func keyDefinitions(table *catalog.Relation, among *catalog.Snapshot) []string {
 	return []string{fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(among.PrimaryKey(table).Name), strings.Join(names, ", "))}
 }
 
-// Name writes a relation's name, quoted if need be. A routine's name includes the types of its parameters.
+// Name writes a relation's name, quoted if need be, and with its schema unless that is public. A routine's name includes the
+// types of its parameters.
 func Name(relation *catalog.Relation) string {
+	schema := relation.Schema
+	if schema == catalog.PublicSchema || relation.IsTemporary() || relation.IsConstraint() {
+		schema = ""
+	}
 	if relation.Routine == nil {
-		return sqlfront.QuoteIdentifier(relation.Name)
+		return sqlfront.QuoteName(schema, relation.Name)
 	}
 	parameters := strings.TrimPrefix(relation.Name, relation.Routine.Name)
 	if parameters == "()" && relation.Kind == catalog.Aggregate {
 		parameters = "(*)"
 	}
-	return sqlfront.QuoteIdentifier(relation.Routine.Name) + parameters
+	return sqlfront.QuoteName(schema, relation.Routine.Name) + parameters
 }
 
 // List writes the kinds and names of some relations, for a message.

@@ -88,7 +88,7 @@ func checkConnectors(c *staging.Change, changed *catalog.Relation) error {
 // checkSlots makes sure that a sink can still read the changes that a view has stored. The rows from before a column
 // changed its type have no value of the new one.
 func checkSlots(sink, old, view *catalog.Relation) error {
-	if old == nil || !view.HasContents() || sink.Connector.From != view.Name {
+	if old == nil || !view.HasContents() || sink.Connector.From != view.ID {
 		return nil
 	}
 	for _, seen := range sink.Query.Seen[view.ID] {

@@ -3,6 +3,7 @@ package roles
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/base/sqlerr"
@@ -45,14 +46,24 @@ func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.Ob
 	case st.Objtype == pg.ObjectType_OBJECT_DATABASE:
 		return []access.Target{access.Database}, CheckDatabaseName(word)
 	case st.Objtype == pg.ObjectType_OBJECT_SCHEMA:
-		return []access.Target{access.Schema}, checkGrantSchema(word)
-	case st.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
-		for _, relation := range e.change.Catalog().All() {
-			targets = append(targets, relation.Target())
+		schema, err := e.grantSchema(word)
+		if err != nil {
+			return nil, err
 		}
-		return targets, checkGrantSchema(word)
-	case name.Schemaname == "history":
-		return nil, checkGrantSchema(name.Schemaname)
+		return []access.Target{schema.Target()}, nil
+	case st.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
+		if _, err := e.grantSchema(word); err != nil {
+			return nil, err
+		}
+		for _, r := range e.change.Catalog().Members(word) {
+			if r.IsStored() || r.Kind == catalog.View || r.IsConnector() {
+				targets = append(targets, r.Target())
+			}
+		}
+		return targets, e.change.Catalog().CheckUsage(e.change.Caller().Current, word)
+	case name.Schemaname == catalog.HistorySchema || name.Catalogname == catalog.HistorySchema:
+		_, err := e.grantSchema(catalog.HistorySchema)
+		return nil, err
 	case kind == sqlfront.Table && sysview.Columns(name.Schemaname, name.Relname) != nil:
 		return []access.Target{access.SystemView(name.Schemaname + "." + name.Relname)}, nil
 	}
@@ -65,16 +76,15 @@ func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.Ob
 	return []access.Target{relation.Target()}, nil
 }
 
-func checkGrantSchema(name string) error {
-	switch name {
-	case "public":
-		return nil
-	case "history":
-		return sqlerr.Unsupported("a privilege in schema history").WithHint("SELECT on a stream covers its history.")
-	case "aurora", "pg_catalog", "information_schema":
-		return sqlerr.Unsupported("a privilege on all of schema %s", name).WithHint("Every role may use it. Name its views one by one.")
+// grantSchema finds a schema on which, or in which, privileges are to be granted.
+func (e editor) grantSchema(name string) (*catalog.Relation, error) {
+	switch {
+	case name == catalog.HistorySchema:
+		return nil, sqlerr.Unsupported("a privilege in schema history").WithHint("SELECT on a stream covers its history.")
+	case catalog.IsBuiltInSchema(name):
+		return nil, sqlerr.Unsupported("a privilege on all of schema %s", name).WithHint("Every role may use it. Name its views one by one.")
 	}
-	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+	return e.change.FindSchema(name)
 }
 
 func (e editor) request(st *pg.GrantStmt, class access.Class) (access.Request, error) {
@@ -126,19 +136,29 @@ func (e editor) alterDefaultPrivileges(st *pg.AlterDefaultPrivilegesStmt) error 
 		}
 		options[option.Defname] = option.Arg.GetList().GetItems()
 	}
-	class := access.DefaultsClass
-	for _, schema := range options["schemas"] {
-		if err := checkGrantSchema(schema.GetString_().GetSval()); err != nil {
+	var schemas []uint64
+	for _, name := range options["schemas"] {
+		schema, err := e.grantSchema(name.GetString_().GetSval())
+		if err != nil {
 			return err
 		}
-		class = access.SchemaDefaultsClass
+		schemas = append(schemas, schema.ID)
+	}
+	if schemas == nil {
+		schemas = []uint64{0}
 	}
 	request, err := e.request(st.Action, access.RelationClass)
 	if err != nil {
 		return err
 	}
-	if options["roles"] == nil {
-		return e.draft.ApplyToDefaults(request, class, e.change.Caller().Current)
+	apply := func(creator access.RoleID) (err error) {
+		for i := 0; i < len(schemas) && err == nil; i++ {
+			err = e.draft.ApplyToDefaults(request, creator, schemas[i])
+		}
+		return err
 	}
-	return e.eachRole(options["roles"], func(creator access.RoleID) error { return e.draft.ApplyToDefaults(request, class, creator) })
+	if options["roles"] == nil {
+		return apply(e.change.Caller().Current)
+	}
+	return e.eachRole(options["roles"], apply)
 }

@@ -37,15 +37,15 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of table "%s"`, relation.Name).
 			WithDetail(`It belongs to source "%s".`, e.change.Catalog().ByID(relation.Mirror.Source).Name).WithHint("Change the source's owner.")
 	}
-	if err := e.draft.Transfer(relation.Target(), heir); err != nil || !relation.IsConnector() || !relation.Connector.ReachesOut() {
+	if err := e.change.Transfer(relation, heir); err != nil || !relation.IsConnector() || !relation.Connector.ReachesOut() {
 		return err
 	}
 	for _, table := range e.change.Catalog().Mirrors(relation) { // whoever controls the source controls their rows
-		if err := e.draft.Transfer(table.Target(), heir); err != nil {
+		if err := e.change.Transfer(table, heir); err != nil {
 			return err
 		}
 	}
-	if err := connector.CheckPrivileges(relation, heir, e.change.Catalog().WithPolicy(e.draft.Policy)); err != nil {
+	if err := connector.CheckPrivileges(relation, heir, e.change.Catalog()); err != nil {
 		cause := sqlerr.From(err)
 		return sqlerr.New(cause.Code, `role "%s" could not run %s "%s": %w`, e.draft.Name(heir), relation.Kind, relation.Name, cause).
 			WithDetail("%s", cause.Detail).WithHint("%s", cause.Hint)
@@ -60,7 +60,7 @@ func (e editor) reassignOwned(st *pg.ReassignOwnedStmt) error {
 	}
 	return e.eachRole(st.Roles, func(role access.RoleID) error {
 		e.change.EditDocuments().Reassign(role, heir)
-		return e.draft.Reassign(role, heir)
+		return e.draft.Reassign(role, heir, e.change.Container)
 	})
 }
 

@@ -7,23 +7,26 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/types"
 )
 
-// role finds the role that a statement names. It cannot be PUBLIC.
-func (e editor) role(spec *pg.RoleSpec) (access.RoleID, error) {
+func (e editor) role(spec *pg.RoleSpec) (access.RoleID, error) { return Find(e.change, spec) }
+
+// Find finds the role that a statement names. It cannot be PUBLIC.
+func Find(c *staging.Change, spec *pg.RoleSpec) (access.RoleID, error) {
 	name := spec.Rolename
 	switch spec.Roletype {
 	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
-		return e.change.Caller().Current, nil
+		return c.Caller().Current, nil
 	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
-		return e.change.Caller().Session, nil
+		return c.Caller().Session, nil
 	case pg.RoleSpecType_ROLESPEC_PUBLIC:
 		name = "public"
 	}
-	role, err := e.change.Policy().Lookup(name)
+	role, err := c.Policy().Lookup(name)
 	if err != nil {
 		return 0, err
 	}
@@ -170,7 +173,11 @@ func (e editor) renameRole(st *pg.RenameStmt) error {
 
 func (e editor) dropRoles(st *pg.DropRoleStmt) error {
 	describe := func(id uint64) string {
-		target := e.change.Catalog().ByID(id).Target()
+		object := e.change.Catalog().ByID(id)
+		target := object.Target()
+		if schema := e.change.Catalog().Qualifier(e.change.Path(), object); schema != "" {
+			target.Label = schema + "." + target.Label
+		}
 		return target.Noun + " " + target.Label
 	}
 	for _, node := range st.Roles {

@@ -28,7 +28,8 @@ import (
 // Caller is the session for which DDL runs.
 type Caller struct {
 	access.Identity
-	Path        catalog.Path
+	SearchPath  catalog.SearchPath
+	TempSchema  string // the name of its own, which may not exist yet; empty if it cannot have one
 	Zone        *datetime.Zone
 	Style       codec.Style
 	LockTimeout time.Duration       // 0 for none
@@ -85,6 +86,11 @@ func (c *Change) MakeMutable() catalog.MutableSnapshot {
 // Caller returns the session that runs the current statement.
 func (c *Change) Caller() Caller { return c.caller }
 
+// Path returns what the caller's search path means with all that has been staged.
+func (c *Change) Path() catalog.Path {
+	return c.catalog.Path(c.caller.SearchPath, c.caller.Current, c.caller.TempSchema)
+}
+
 // Eval returns the time zone, the style and the timestamp of the current statement.
 func (c *Change) Eval() *eval.Env { return c.at }
 
@@ -105,14 +111,14 @@ func (c *Change) Notice(notice *sqlerr.Error) { c.notices = append(c.notices, no
 // Environment returns what a statement needs to be translated against the staged definitions.
 func (c *Change) Environment() *translate.Env {
 	env := stored.Environment(c.catalog, c.at)
-	env.Path = c.caller.Path
+	env.Path = c.Path()
 	return env
 }
 
 // StoredText gives the stored form of a query or an expression that the current statement has written.
 func (c *Change) StoredText(sql string, bindings translate.Bindings) *catalog.Query {
 	return &catalog.Query{
-		SQL: sql, TimeZone: c.at.Zone.Name(), Style: c.at.Style, Path: c.caller.Path, Time: c.at.Now, Bindings: bindings,
+		SQL: sql, TimeZone: c.at.Zone.Name(), Style: c.at.Style, Time: c.at.Now, Bindings: bindings,
 	}
 }
 

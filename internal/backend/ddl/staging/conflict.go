@@ -43,5 +43,5 @@ func sameMeaning(a, b *catalog.Relation) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return reflect.DeepEqual(a.Columns, b.Columns) && (a.Query == nil || stored.SameText(a.Query, b.Query))
+	return a.Schema == b.Schema && reflect.DeepEqual(a.Columns, b.Columns) && (a.Query == nil || stored.SameText(a.Query, b.Query))
 }

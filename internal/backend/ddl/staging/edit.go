@@ -18,11 +18,14 @@ const MaxColumns = 1600
 // NewRelation begins the definition of a relation, for Add. It returns nil and no error if the name is taken and
 // ifNotExists allows that.
 func (c *Change) NewRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists bool) (*catalog.Relation, error) {
-	if err := c.CheckCreation(name); err != nil {
+	schema, err := c.CreationSchema(name)
+	if err != nil {
 		return nil, err
 	}
-	if c.catalog.Lookup(catalog.PublicSchema, name.Relname) == nil {
-		return &catalog.Relation{ID: c.catalog.NextID(), Schema: catalog.PublicSchema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, nil
+	if c.catalog.Lookup(schema, name.Relname) == nil {
+		return &catalog.Relation{
+			ID: c.catalog.NextID(), Schema: schema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime, Unlogged: name.Relpersistence == "u",
+		}, nil
 	}
 	if !ifNotExists {
 		return nil, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Relname)
@@ -37,9 +40,19 @@ func (c *Change) Add(relation *catalog.Relation) {
 		relation.ID = c.ids.next(c.host.IDs, relation.ID)
 	}
 	if !relation.IsIndexOrConstraint() {
-		c.EditPolicy().Adopt(relation.Object())
+		c.Adopt(relation)
 	}
 	c.Put(relation)
+}
+
+// Adopt makes the caller the owner of a new object, in the draft of the policy. A part belongs to the owner of its relation.
+func (c *Change) Adopt(relation *catalog.Relation) {
+	container, _ := c.catalog.Container(relation)
+	creator := c.caller.Current
+	if whole := c.catalog.ByID(relation.Of); whole != nil {
+		creator = c.catalog.Owner(whole)
+	}
+	c.EditPolicy().Adopt(relation.Object(), creator, container.ID)
 }
 
 // Put stages new or changed definitions, and the edited policy.

@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -22,17 +23,27 @@ var ObjectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 }
 
 // Find looks up a relation that has to be of some kind.
-func Find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	if err := CheckSchema(name); err != nil {
+func (c *Change) Find(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+	return Find(c.catalog, c.Path(), kind, name)
+}
+
+// Lookup gives the object that a name means, whatever its kind, or nil. It checks nothing.
+func (c *Change) Lookup(name *pg.RangeVar) *catalog.Relation {
+	return c.catalog.Find(c.Path(), name.Schemaname, name.Relname)
+}
+
+// Find is Change.Find for a statement that changes nothing.
+func Find(among *catalog.Snapshot, path catalog.Path, kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
+	if err := checkSchema(among, path, name); err != nil {
 		return nil, err
 	}
 	noun := strings.ToLower(string(kind))
-	relation := among.Lookup(catalog.PublicSchema, name.Relname)
+	relation := among.Find(path, name.Schemaname, name.Relname)
 	if kind == sqlfront.Secret {
-		relation = among.LookupSecret(name.Relname)
+		relation = among.FindSecret(path, name.Schemaname, name.Relname)
 	}
 	if relation == nil {
-		return nil, sqlerr.New(MissingCode(kind), `%s "%s" does not exist`, noun, name.Relname).At(name.Location)
+		return nil, sqlerr.New(MissingCode(kind), `%s "%s" does not exist`, noun, missingName(kind, name)).At(name.Location)
 	}
 	if actual := objectKind(relation); actual != kind {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, name.Relname, noun).At(name.Location).
@@ -40,6 +51,17 @@ func Find(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) 
 	}
 	return relation, nil
 }
+
+// missingName quotes a name as PostgreSQL does, which leaves out the schema where a statement asks for one kind of relation.
+func missingName(kind sqlfront.ObjectKind, name *pg.RangeVar) string {
+	if kind != anyRelation && MissingCode(kind) == sqlerr.UndefinedTable {
+		return name.Relname
+	}
+	return sqlfront.Written(name)
+}
+
+// anyRelation is the word for a missing relation that might have been of any kind.
+const anyRelation sqlfront.ObjectKind = "RELATION"
 
 func objectKind(relation *catalog.Relation) sqlfront.ObjectKind {
 	return sqlfront.ObjectKind(relation.Keyword())
@@ -56,30 +78,26 @@ func MissingCode(kind sqlfront.ObjectKind) sqlerr.Code {
 	return sqlerr.UndefinedTable
 }
 
-// CheckSchema makes sure that a name is in public, the only schema that holds users' objects.
-func CheckSchema(name *pg.RangeVar) error {
-	switch {
-	case name.Catalogname != "" && name.Catalogname != "aurora":
-		return sqlerr.Unsupported("a reference to another database").At(name.Location)
-	case name.Relpersistence == "t" || name.Relpersistence == "u":
-		return sqlerr.Unsupported("a temporary or unlogged relation").At(name.Location)
-	case name.Schemaname == "" || name.Schemaname == "public":
-		return nil
-	case len(catalog.NewPath([]string{name.Schemaname})) > 0:
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name.Schemaname).At(name.Location).
-			WithHint("Users' objects live in schema public.")
+// checkSchema makes sure that the database and the schema in the name of an existing object may be used.
+func checkSchema(among *catalog.Snapshot, path catalog.Path, name *pg.RangeVar) error {
+	err := checkDatabase(name)
+	if err == nil && catalog.IsBuiltInSchema(name.Schemaname) {
+		err = errBuiltIn(name.Schemaname)
 	}
-	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schemaname).At(name.Location)
+	if err = cmp.Or(err, among.CheckSchema(path, name.Schemaname)); err != nil {
+		return sqlerr.From(err).At(name.Location)
+	}
+	return nil
 }
 
 // FindAny is Find, except that TABLE stands for any relation, as in PostgreSQL's GRANT and OWNER TO.
 func (c *Change) FindAny(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	if relation := c.catalog.Lookup(catalog.PublicSchema, name.Relname); kind == sqlfront.Table && relation != nil {
+	if relation := c.Lookup(name); kind == sqlfront.Table && relation != nil {
 		kind = objectKind(relation)
 	} else if kind == sqlfront.Table {
-		kind = "RELATION" // for the message
+		kind = anyRelation
 	}
-	return Find(c.catalog, kind, name)
+	return c.Find(kind, name)
 }
 
 // ObjectName reads the name in one of PostgreSQL's DROP, COMMENT or OWNER TO statements. A routine's name is its
@@ -104,7 +122,7 @@ func (c *Change) ObjectName(object *pg.Node) (*pg.RangeVar, error) {
 		}
 		routine.Parameters = append(routine.Parameters, catalog.Parameter{Type: typ.WithMod(-1)})
 	}
-	if overloads := c.catalog.Routines(name.Relname); call.ArgsUnspecified && len(overloads) > 1 {
+	if overloads := c.catalog.FindRoutines(c.Path(), name.Schemaname, name.Relname); call.ArgsUnspecified && len(overloads) > 1 {
 		return nil, sqlerr.New(sqlerr.AmbiguousFunction, `function name "%s" is not unique`, name.Relname).
 			WithHint("Specify the argument list to select the function unambiguously.")
 	} else if call.ArgsUnspecified && len(overloads) == 1 {
@@ -115,8 +133,8 @@ func (c *Change) ObjectName(object *pg.Node) (*pg.RangeVar, error) {
 }
 
 // Overloads gives the signatures of the routines that a name stands for, or else just that name.
-func Overloads(among *catalog.Snapshot, kind sqlfront.ObjectKind, name *pg.RangeVar) (names []*pg.RangeVar) {
-	routines := among.Routines(name.Relname)
+func Overloads(among *catalog.Snapshot, path catalog.Path, kind sqlfront.ObjectKind, name *pg.RangeVar) (names []*pg.RangeVar) {
+	routines := among.FindRoutines(path, name.Schemaname, name.Relname)
 	if len(routines) == 0 || kind != sqlfront.Function && kind != sqlfront.Aggregate {
 		return []*pg.RangeVar{name}
 	}

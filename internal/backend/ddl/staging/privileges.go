@@ -7,13 +7,12 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
 
 // FindOwned finds a relation that the caller is to change.
 func (c *Change) FindOwned(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog.Relation, error) {
-	relation, err := Find(c.catalog, kind, name)
+	relation, err := c.Find(kind, name)
 	if err != nil {
 		return nil, err
 	}
@@ -22,35 +21,30 @@ func (c *Change) FindOwned(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalo
 
 // CheckOwner checks that the caller may change a relation.
 func (c *Change) CheckOwner(relation *catalog.Relation) error {
-	if err := c.Policy().Check(c.caller.Current, access.Schema, access.Usage); err != nil {
+	if err := c.catalog.CheckUsage(c.caller.Current, relation.Schema); err != nil {
 		return err
 	}
 	return c.Policy().CheckOwner(c.caller.Current, relation.Target())
 }
 
-// CheckCreation makes sure that the caller may create something in the schema of a name.
-func (c *Change) CheckCreation(name *pg.RangeVar) error {
-	if err := CheckSchema(name); err != nil {
-		return err
-	}
-	if err := c.checkCreationSchema(name); err != nil {
-		return err
-	}
-	if err := c.Policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
-		return sqlerr.From(err).At(name.Location)
-	}
-	return nil
+// CheckCreatable makes sure that the caller may create objects where one is, or is to be.
+func (c *Change) CheckCreatable(object *catalog.Relation) error {
+	container, needed := c.catalog.Container(object)
+	return c.Policy().Check(c.caller.Current, container, needed)
 }
 
-// checkCreationSchema refuses a name without a schema unless the search path begins with public.
-func (c *Change) checkCreationSchema(name *pg.RangeVar) error {
-	const hint = "Write public.%s, or put public first in search_path."
-	switch path := c.caller.Path.Listed(); {
-	case name.Schemaname != "":
-	case len(path) == 0:
-		return sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").At(name.Location).WithHint(hint, name.Relname)
-	case path[0] != catalog.PublicSchema:
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", path[0]).At(name.Location).WithHint(hint, name.Relname)
+// Container implements access.Container.
+func (c *Change) Container(id uint64) (access.Target, access.Privileges) {
+	return c.catalog.Container(c.catalog.ByID(id))
+}
+
+// Transfer gives an object and its parts another owner.
+func (c *Change) Transfer(object *catalog.Relation, heir access.RoleID) error {
+	defer c.Put()
+	for _, r := range c.withParts([]*catalog.Relation{object}) {
+		if err := c.EditPolicy().Transfer(r.Target(), heir, c.Container); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -70,7 +64,7 @@ func (c *Change) CheckReplaceable(old *catalog.Relation) error {
 	if err := c.CheckOwner(old); err != nil {
 		return err
 	}
-	if err := c.Policy().Check(c.caller.Current, access.Schema, access.Create); err != nil {
+	if err := c.CheckCreatable(old); err != nil {
 		return err
 	}
 	now := c.catalog

@@ -57,11 +57,11 @@ func takeRowType(c *staging.Change, stream *catalog.Relation, st *sqlfront.Creat
 	if st.OfType == nil {
 		return nil
 	}
-	rowType, err := translate.RowType(st.OfType, c.Catalog())
+	rowType, err := translate.RowType(st.OfType, c.Environment())
 	if err != nil {
 		return err
 	}
-	stream.RowType = &catalog.Reference{ID: rowType.ID, Name: rowType.Name}
+	stream.RowType = rowType.ID
 	for _, column := range rowType.Columns {
 		if err := AppendColumn(stream, catalog.Column{Name: column.Name, Type: column.Type}); err != nil {
 			return err

@@ -68,7 +68,7 @@ func (e *Env) Zone() *datetime.Zone { return e.session.Settings.Current().Zone }
 func (e *Env) Translation(params *translate.Params) *translate.Env {
 	values, constants := e.session.Settings.Current(), e.unseeded()
 	env := stored.Environment(e.session.Transactions.Catalog(), &constants)
-	env.Params, env.History, env.Path = params, values.History, values.Path
+	env.Params, env.History, env.Path = params, values.History, e.session.Transactions.Path()
 	return env
 }
 
@@ -92,7 +92,7 @@ func (e *Env) SystemCatalog() *pgcatalog.Catalog {
 	if staged := e.session.Transactions.Staged(); staged != nil {
 		index = staged.Index
 	}
-	return &pgcatalog.Catalog{Index: index(), Role: values.Identity.Current, Path: values.Path, Session: introspection{e}}
+	return &pgcatalog.Catalog{Index: index(), Role: values.Identity.Current, Path: e.session.Transactions.Path(), Session: introspection{e}}
 }
 
 // Setting returns the value of a run-time parameter, whether the session, the transaction or the server keeps it.

@@ -52,7 +52,7 @@ func (c *Checker) Inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 	if err := definitions.Policy().CheckIdentity(who); err != nil {
 		return nil, err
 	}
-	relation, err := staging.Find(definitions, kind, name)
+	relation, err := staging.Find(definitions, c.transactions.Path(), kind, name)
 	if err == nil && !definitions.MayInspect(who.Current, relation) {
 		return nil, relation.Target().Denied()
 	}

@@ -113,7 +113,7 @@ func applySearchPath(v *Values, value string) (string, error) {
 	if !ok && value != `""` {
 		return "", errInvalidValue.WithDetail("List syntax is invalid.")
 	}
-	v.Path = catalog.NewPath(schemas)
+	v.SearchPath = append(catalog.SearchPath{}, schemas...)
 	return value, nil
 }
 

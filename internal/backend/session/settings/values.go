@@ -36,7 +36,7 @@ type Values struct {
 
 	// These are the parsed forms of the parameters that the server acts on.
 	Identity                    access.Identity
-	Path                        catalog.Path
+	SearchPath                  catalog.SearchPath
 	Zone                        *datetime.Zone
 	Style                       codec.Style
 	DefaultMode                 Mode

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/portal"
@@ -82,20 +83,26 @@ func (c *copies) source(syntax *sqlfront.Copy, params *translate.Params) (*porta
 		return nil, sqlerr.Unsupported("COPY of anything but a relation or a SELECT")
 	}
 	columns, env := columnNames(syntax.Stmt.Attlist), c.env.Translation(nil)
-	schema := cmp.Or(translate.Qualify(name, env), catalog.PublicSchema)
-	relation := env.Catalog.Lookup(catalog.PublicSchema, name.Relname)
-	if schema == catalog.PublicSchema && relation != nil && relation.HasGenerated() { // so that COPY FROM can read the data back
+	schema, relation := translate.Qualify(name, env), (*catalog.Relation)(nil)
+	if schema != "" {
+		relation = env.Catalog.Lookup(schema, name.Relname)
+	}
+	if relation != nil && relation.HasGenerated() { // so that COPY FROM can read the data back
 		given, err := translate.CopyColumns(relation, columns)
 		if err != nil {
 			return nil, err
 		}
 		columns = lists.Map(given, func(i int) string { return relation.Columns[i].Name })
 	}
-	if schema == catalog.PublicSchema && relation != nil && relation.IsStream() {
-		schema = "history"
+	from := sqlfront.QuoteName(name.Schemaname, name.Relname)
+	if name.Catalogname != "" {
+		from = sqlfront.QuoteIdentifier(name.Catalogname) + "." + from
+	}
+	if relation != nil && relation.IsStream() && (name.Catalogname == "" || name.Catalogname == access.Database.Name) {
+		from = catalog.HistorySchema + "." + sqlfront.QuoteName(schema, name.Relname)
 	}
 	list := cmp.Or(strings.Join(lists.Map(columns, sqlfront.QuoteIdentifier), ", "), "*")
-	generated, err := sqlfront.ParseQuery("SELECT " + list + " FROM " + sqlfront.QuoteIdentifier(schema) + "." + sqlfront.QuoteIdentifier(name.Relname))
+	generated, err := sqlfront.ParseQuery("SELECT " + list + " FROM " + from)
 	if err != nil {
 		return nil, err
 	}

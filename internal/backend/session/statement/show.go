@@ -42,7 +42,7 @@ func (c *Compiler) showSystemView(show *sqlfront.Show) (*portal.Command, error) 
 
 func (c *Compiler) showCreate(show *sqlfront.ShowCreate) *portal.Command {
 	return portal.Text("SHOW", []string{"name", "sql"}, func(context.Context) (lines [][]string, _ error) {
-		for _, name := range staging.Overloads(c.session.Transactions.Catalog(), show.Kind, show.Name) {
+		for _, name := range staging.Overloads(c.session.Transactions.Catalog(), c.session.Transactions.Path(), show.Kind, show.Name) {
 			relation, err := c.session.Privileges.Inspect(show.Kind, name)
 			if err != nil {
 				return nil, err

@@ -2,6 +2,7 @@ package transaction
 
 import (
 	"context"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
@@ -46,7 +47,7 @@ func (m *Manager) Caller() staging.Caller {
 
 // CallerWith describes a caller that has some settings and no session.
 func CallerWith(values *settings.Values) staging.Caller {
-	return staging.Caller{Identity: values.Identity, Path: values.Path, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
+	return staging.Caller{Identity: values.Identity, SearchPath: values.SearchPath, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
 }
 
 // Staged returns the transaction's uncommitted DDL, or nil if it has none.
@@ -65,6 +66,23 @@ func (m *Manager) Catalog() *catalog.Snapshot {
 		return staged.Catalog()
 	}
 	return m.db.Catalog()
+}
+
+// Path returns what the session's search path means in Catalog.
+func (m *Manager) Path() catalog.Path {
+	definitions, values, known := m.Catalog(), m.settings.Current(), &m.path
+	if known.in != definitions || known.role != values.Identity.Current || !slices.Equal(known.setting, values.SearchPath) {
+		*known = resolvedPath{definitions.Path(values.SearchPath, values.Identity.Current, ""), definitions, values.Identity.Current, values.SearchPath}
+	}
+	return known.Path
+}
+
+// resolvedPath is a Path with all that it was made from.
+type resolvedPath struct {
+	catalog.Path
+	in      *catalog.Snapshot
+	role    access.RoleID
+	setting catalog.SearchPath
 }
 
 // Policy returns the roles and privileges as the session sees them.

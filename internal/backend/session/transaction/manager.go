@@ -36,6 +36,7 @@ type Manager struct {
 	portals    Portals
 
 	current *Transaction // nil between transactions
+	path    resolvedPath // the last that Path has given
 }
 
 // NewManager returns a manager with no transaction in progress. SetPortals must be called before one ends.

@@ -1,7 +1,7 @@
 package write
 
 import (
-	"strings"
+	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
@@ -16,11 +16,7 @@ import (
 // The rows are nil if the statement is not that simple, or has an error. It must then be planned, which
 // also reports the error, so the two paths cannot disagree.
 func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.Params) (target *catalog.Relation, rows *train.Train) {
-	name, values := insert.Name, w.session.Settings.Current()
-	if name.Schemaname != "" || values.Path != nil || strings.HasPrefix(name.Relname, "pg_") {
-		return nil, nil // the name may mean something other than a relation of public
-	}
-	target = w.session.Transactions.Catalog().Lookup(catalog.PublicSchema, name.Relname)
+	target, values := w.plainTarget(insert.Name), w.session.Settings.Current()
 	arguments, bound := params.Values()
 	if !bound || target == nil || target.Query != nil || target.Mirror != nil || !target.IsStored() {
 		return nil, nil
@@ -32,6 +28,17 @@ func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.P
 		}
 		return w.appendDefaults(to, column, rows, env)
 	})
+}
+
+// plainTarget finds the user's relation that a name means, or gives nil if it could mean anything else.
+func (w *Writer) plainTarget(name *pg.RangeVar) *catalog.Relation {
+	definitions, path := w.session.Transactions.Catalog(), w.session.Transactions.Path()
+	target := definitions.Find(path, name.Schemaname, name.Relname)
+	if target == nil || name.Catalogname != "" || definitions.CheckSchema(path, name.Schemaname) != nil ||
+		name.Schemaname == "" && definitions.Qualifier(path, target) != "" {
+		return nil
+	}
+	return target
 }
 
 // appendDefaults fills a column that the statement leaves out, and reports whether it could.

@@ -1,8 +1,6 @@
 package write
 
 import (
-	"slices"
-
 	"aurora-sql/catalog"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
@@ -61,7 +59,7 @@ func (w *Writer) Template(previous *Template, statement sqlfront.Statement, para
 
 func (w *Writer) isValid(t *Template) bool {
 	values := w.session.Settings.Current()
-	return t.catalog == w.session.Transactions.Catalog() && slices.Equal(t.path, values.Path) &&
+	return t.catalog == w.session.Transactions.Catalog() && t.path.Equal(w.session.Transactions.Path()) &&
 		t.env.Zone == values.Zone && t.env.Style == values.Style
 }
 

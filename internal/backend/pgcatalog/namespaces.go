@@ -1,0 +1,71 @@
+package pgcatalog
+
+import (
+	"cmp"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/base/lists"
+)
+
+// namespace is a row of pg_namespace.
+type namespace struct {
+	oid           uint32
+	name, comment string
+	defined       *catalog.Relation // nil if it is built in
+}
+
+var builtInNamespaces = []namespace{
+	{oid: systemOID, name: catalog.SystemSchema, comment: "system catalog schema"},
+	{oid: 13207, name: catalog.InformationSchema},
+	{oid: 14000, name: catalog.HistorySchema, comment: "the rows that each stream retains"},
+	{oid: 14001, name: catalog.AuroraSchema, comment: "views of streams and running queries"},
+}
+
+func namespaceOf(schema *catalog.Relation) namespace {
+	return namespace{catalog.OID(schema.ID), schema.Name, schema.Comment, schema}
+}
+
+func (c *Catalog) namespaces() []namespace {
+	all := slices.Concat(builtInNamespaces, lists.Map(c.Snapshot.Schemas(), namespaceOf))
+	slices.SortFunc(all, func(a, b namespace) int { return cmp.Compare(a.oid, b.oid) })
+	return all
+}
+
+// namespace finds a schema by its OID.
+func (c *Catalog) namespace(oid uint32) (_ namespace, ok bool) {
+	if r := c.Snapshot.ByID(uint64(oid - catalog.OID(0))); r != nil && r.Kind == catalog.Schema {
+		return namespaceOf(r), true
+	}
+	if at := slices.IndexFunc(builtInNamespaces, func(n namespace) bool { return n.oid == oid }); at >= 0 {
+		return builtInNamespaces[at], true
+	}
+	return namespace{}, false
+}
+
+// namespaceOID gives 0 if there is no such schema.
+func (c *Catalog) namespaceOID(name string) uint32 {
+	if schema := c.Snapshot.Schema(name); schema != nil {
+		return catalog.OID(schema.ID)
+	}
+	if at := slices.IndexFunc(builtInNamespaces, func(n namespace) bool { return n.name == name }); at >= 0 {
+		return builtInNamespaces[at].oid
+	}
+	return 0
+}
+
+func (c *Catalog) findNamespace(name string) (uint32, error) {
+	if oid := c.namespaceOID(name); oid != 0 {
+		return oid, nil
+	}
+	return 0, catalog.ErrNoSchema(name)
+}
+
+// object holds the privileges of a schema.
+func (n namespace) object() access.Object {
+	if n.defined == nil {
+		return access.BuiltInSchemas
+	}
+	return n.defined.Object()
+}
