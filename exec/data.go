@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/exec/replay"
@@ -32,9 +33,12 @@ func (e *Engine) Recent(g *graph.Graph, rows int64) graph.Since {
 	return replay.Recent(e.streams, g, e.Head(), rows)
 }
 
-// Begin starts a transaction. It is brief if it is that of a single statement.
-func (e *Engine) Begin(brief bool) *transaction.Transaction {
-	return transaction.Begin(&e.transactions, brief)
+// Begin starts a transaction that has locks of its own, and releases them when it ends.
+func (e *Engine) Begin() *transaction.Transaction { return e.BeginWith(nil) }
+
+// BeginWith starts a transaction whose locks are a session's.
+func (e *Engine) BeginWith(locks *lock.Holder) *transaction.Transaction {
+	return transaction.Begin(&e.transactions, locks)
 }
 
 // Admit waits until some rows may be written to a stream or a table: until its lagging readers allow them, and

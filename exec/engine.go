@@ -21,7 +21,7 @@
 //	lock                      the locks that transactions wait for
 //	schedule, notify          the pool of workers; signals and mutexes
 //
-// Locks are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
+// Mutexes are taken in this order: a cursor's, the checkpoints', the definitions', a persistent query's, and then
 // those of shared scans, heaps and sets of keys.
 package exec
 
@@ -32,6 +32,7 @@ import (
 	"aurora-sql/exec/backpressure"
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/maintenance"
 	"aurora-sql/exec/monitor"
 	"aurora-sql/exec/persistent"
@@ -55,6 +56,7 @@ import (
 // Engine runs the queries of one database. Any goroutine may use it.
 type Engine struct {
 	Memory *memory.Budget
+	Locks  *lock.Manager
 
 	log          *commitlog.Log
 	runtime      *pipeline.Runtime
@@ -72,7 +74,7 @@ type Engine struct {
 
 // New makes an engine with no streams, which keeps its checkpoints in a store.
 func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock.Clock, logger *slog.Logger, tuned tuning.Options) *Engine {
-	e := &Engine{Memory: budget, log: log}
+	e := &Engine{Memory: budget, Locks: lock.NewManager(clk, budget), log: log}
 	// The maintenance loop depends on all the rest, which reaches it only through these.
 	wake := func() { e.maintenance.Wake() }
 	watch := func(s *stream.Stream) { e.maintenance.Watch(s) }
@@ -105,7 +107,7 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 		Decisions: decisions, Rejects: e.rejects, Clock: clk, Logger: logger,
 	})
 	e.cursors = cursor.Config{Runtime: e.runtime, Persistent: e.persistent, Monitor: e.monitor}
-	e.transactions = transaction.Config{Log: log, Streams: e.streams, Memory: budget, Admit: e.Admit, Overfull: wake}
+	e.transactions = transaction.Config{Log: log, Streams: e.streams, Memory: budget, Locks: e.Locks, Admit: e.Admit, Overfull: wake}
 	return e
 }
 

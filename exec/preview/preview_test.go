@@ -24,7 +24,7 @@ func TestAPreviewClosesTheWindowsThatTheCommitWill(t *testing.T) {
 		exectest.ExpectRows(t, rows, want...)
 	}
 	db.Append(input, row{1, 0, 0}, row{11, 0, 0})
-	txn := e.Begin(false)
+	txn := e.Begin()
 	exectest.Check(t, txn.Append(input, exectest.Train(row{12, 0, 0}, row{20, 0, 0})))
 	expect(txn, row{0, 10, 1}, row{10, 20, 2})
 	expect(nil, row{0, 10, 1})
@@ -42,7 +42,7 @@ func TestAPreviewFailsIfTheViewWill(t *testing.T) {
 	e, _ := db.Engine(input)
 	exectest.Check(t, e.Derive(view, exectest.Query(exectest.Divide(exectest.Live(input)))))
 	e.Start()
-	txn := e.Begin(false)
+	txn := e.Begin()
 	defer txn.Abort()
 	exectest.Check(t, txn.Append(input, exectest.Train(row{1, 1, 0})))
 	if _, err := exectest.Read(t.Context(), e, exectest.History(view), txn); !sqlerr.Is(err, sqlerr.DivisionByZero) {

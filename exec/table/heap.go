@@ -3,9 +3,8 @@
 //
 // The log has only the stream of changes. A Heap follows that stream, as a task of the scheduler, and any
 // reader brings it up to date if it must. A transaction keeps its net change to each table in a WriteSet,
-// and adds that to the log when it commits. It claims each key that it writes. A key that another transaction
-// has claimed is a conflict, as is a row that another has changed since this one read it. Nobody waits while
-// holding a claim, so there is no deadlock.
+// and adds that to the log when it commits. It locks each row that it writes, and notes what it has made of it. A
+// statement that has waited for such a lock finds the newest version of its row with a Follower.
 //
 // A heap's mutex is taken before that of its snapshots. No goroutine holds those of two heaps.
 package table
@@ -71,6 +70,7 @@ type Heap struct {
 	unsubscribe func()
 	saved       checkpoint.Tracker
 	versions    versions
+	lineage     lineage
 	changes     atomic.Int64                 // the rows that it has applied
 	overflow    atomic.Pointer[sqlerr.Error] // set for good once a view has outgrown the memory
 
@@ -83,13 +83,12 @@ type Heap struct {
 	account *memory.Account // of a view
 	pinned  int64           // the memory that is counted for a table
 	stopped bool
-	claims  map[string]*WriteSet // the keys that open transactions have written
 }
 
 func newHeap(config *Config, source Source, relation *catalog.Relation) *Heap {
 	h := &Heap{
 		config: config, source: source, id: relation.ID, stored: source.Stored(), relation: relation, shape: ShapeOf(relation),
-		rows: contents.New(), claims: map[string]*WriteSet{}, versions: versions{byID: map[versionID]*version{}},
+		rows: contents.New(), versions: versions{byID: map[versionID]*version{}},
 	}
 	h.slots = lists.Map(lists.UpTo[int](len(h.shape.Columns)), h.shape.Slot)
 	return h

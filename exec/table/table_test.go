@@ -1,13 +1,15 @@
 package table_test
 
 import (
+	"errors"
 	"testing"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/internal/exectest"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/table"
+	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/tuning"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
@@ -27,8 +29,8 @@ func newFixture(t *testing.T) fixture {
 }
 
 func (f fixture) begin() (*table.WriteSet, *table.Writer) {
-	ws := table.NewWriteSet(f.Memory, memory.Nobody)
-	return ws, ws.Writer(f.heap, "t")
+	ws := table.NewWriteSet(f.Memory, memory.Nobody, lock.NewManager(clock.System{}, f.Memory).NewHolder(memory.Nobody))
+	return ws, ws.Writer(f.t.Context(), f.heap, "t")
 }
 
 func (f fixture) encode(r row) contents.Row {
@@ -73,35 +75,12 @@ func TestAnIndexGivesTheRowsOfAnyPosition(t *testing.T) {
 	exectest.ExpectRows(t, f.rowsAt(first), row{0, 2, 20})
 }
 
-func TestAKeyIsClaimedUntilItsWriteIsUndone(t *testing.T) {
-	f := newFixture(t)
-	holder, holderWrites := f.begin()
-	_, otherWrites := f.begin()
-	savepoint := holder.Savepoint()
-	_, err := f.insert(holderWrites, row{0, 1, 10})
-	exectest.Check(t, err)
-
-	_, err = f.insert(otherWrites, row{0, 1, 11})
-	if _, transient := table.IsTransient(err); !sqlerr.Is(err, sqlerr.SerializationFailure) || transient {
-		t.Fatalf("got %v, want a conflict that is not worth waiting for", err)
-	}
-	holder.MarkBrief()
-	_, err = f.insert(otherWrites, row{0, 1, 11})
-	if _, transient := table.IsTransient(err); !transient {
-		t.Fatalf("got %v, want a conflict that will pass", err)
-	}
-	holder.RollbackTo(savepoint)
-	if inserted, err := f.insert(otherWrites, row{0, 1, 11}); !inserted || !holder.IsEmpty() {
-		t.Fatalf("the key is not free after a rollback: %v", err)
-	}
-}
-
 func TestARowThatAnotherHasChangedCannotBeDeleted(t *testing.T) {
 	f := newFixture(t)
 	f.change(row{0, 1, 10})
 	_, w := f.begin()
 	f.change(row{0, 1, 11}, row{0, 1, 10})
-	if _, err := w.Delete(f.encode(row{0, 1, 10})); !sqlerr.Is(err, sqlerr.SerializationFailure) {
-		t.Errorf("got %v, want a conflict", err)
+	if _, err := w.Delete(f.encode(row{0, 1, 10})); !errors.Is(err, table.ErrMoved) {
+		t.Errorf("got %v, want to be told that it has moved", err)
 	}
 }

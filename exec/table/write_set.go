@@ -2,48 +2,43 @@ package table
 
 import (
 	"fmt"
-	"sync/atomic"
 
+	"aurora-sql/exec/lock"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
 )
 
-const (
-	// claimOverhead is what a claimed key takes, in the heap's map and in the transaction's list.
-	claimOverhead = 80
-	// measureStep is how many bytes a transaction writes to tables between two checks of the memory budget.
-	measureStep = 32 << 10
-)
+// measureStep is how many bytes a transaction writes to tables between two checks of the memory budget.
+const measureStep = 32 << 10
 
 // WriteSet is one transaction's uncommitted changes to tables. It belongs to that transaction's goroutine.
 type WriteSet struct {
+	// Snapshot is the position at which the transaction reads throughout, or 0 if each statement reads the newest rows.
+	Snapshot int64
+
+	locks      *lock.Holder
 	budget     *memory.Budget
 	account    *memory.Account
 	changes    map[*commitlog.Stream]*change
 	unmeasured int // the bytes written since the budget was last checked
-
-	// Transactions that conflict with this one read these.
-	brief atomic.Bool
-	ended chan struct{}
 }
 
 // change is what a transaction has done to one table.
 type change struct {
-	heap    *Heap
-	rows    contents.Rows
-	claimed []string
+	heap  *Heap
+	rows  contents.Rows
+	moves []move // in the order in which they were made
+	steps int32
+	bytes int64 // of the moves
 }
 
 // NewWriteSet makes an empty write set, whose memory counts as an owner's until End.
-func NewWriteSet(budget *memory.Budget, owner memory.Owner) *WriteSet {
-	return &WriteSet{budget: budget, account: budget.Open(owner, nil), changes: map[*commitlog.Stream]*change{}, ended: make(chan struct{})}
+func NewWriteSet(budget *memory.Budget, owner memory.Owner, locks *lock.Holder) *WriteSet {
+	return &WriteSet{locks: locks, budget: budget, account: budget.Open(owner, nil), changes: map[*commitlog.Stream]*change{}}
 }
-
-// MarkBrief says that the transaction will end without waiting for its client, so that one which
-// conflicts with it may wait and try again.
-func (ws *WriteSet) MarkBrief() { ws.brief.Store(true) }
 
 // Change gives a copy of the net change to a table.
 func (ws *WriteSet) Change(table *commitlog.Stream) contents.Rows {
@@ -63,11 +58,11 @@ func (ws *WriteSet) IsEmpty() bool {
 	return true
 }
 
-// Forget discards the changes to the tables for which a function is true. Their claims stay until End.
+// Forget discards the changes to the tables for which a function is true.
 func (ws *WriteSet) Forget(dropped func(id uint64, private bool) bool) {
 	for _, c := range ws.changes {
 		if dropped(c.heap.id, c.heap.private) {
-			c.rows = contents.New()
+			c.rows, c.moves, c.bytes = contents.New(), nil, 0
 		}
 	}
 }
@@ -79,19 +74,19 @@ type Savepoint struct{ changes map[*commitlog.Stream]change }
 func (ws *WriteSet) Savepoint() Savepoint {
 	savepoint := Savepoint{map[*commitlog.Stream]change{}}
 	for table, c := range ws.changes {
-		savepoint.changes[table] = change{heap: c.heap, rows: c.rows.Copy(), claimed: c.claimed}
+		savepoint.changes[table] = change{heap: c.heap, rows: c.rows.Copy(), moves: c.moves, bytes: c.bytes}
 	}
 	return savepoint
 }
 
-// RollbackTo undoes the changes since a savepoint, and gives up their claims.
+// RollbackTo undoes the changes since a savepoint.
 func (ws *WriteSet) RollbackTo(savepoint Savepoint) {
 	for table, c := range ws.changes {
 		then, written := savepoint.changes[table]
 		if c.rows = contents.New(); written {
 			c.heap, c.rows = then.heap, then.rows.Copy()
 		}
-		c.releaseAfter(len(then.claimed))
+		c.moves, c.bytes = c.moves[:len(then.moves)], then.bytes
 	}
 	_ = ws.measure() // it can only have shrunk
 }
@@ -110,43 +105,37 @@ func (ws *WriteSet) AppendTo(txn *commitlog.Txn) error {
 	return nil
 }
 
-// End gives up the claims and the memory. It is called once, when the commit is visible or has been abandoned.
+// Committed tells the statements that are under way what has become of their rows. It is called once the commit is
+// visible, and before its locks are released.
+func (ws *WriteSet) Committed(position int64) {
+	for _, c := range ws.changes {
+		c.heap.lineage.publish(position, c.moves, c.bytes)
+	}
+}
+
+// End gives up the memory. It is called once, after Committed or instead of it.
 func (ws *WriteSet) End() {
 	ws.account.Release()
 	for _, c := range ws.changes {
-		c.end()
+		// If the table may have grown much, the heap has to count that before the writer can add more.
+		if !c.heap.private && !c.heap.isFork && (c.rows.Growth() >= measureStep || len(c.moves) > train.TargetRows) {
+			_ = c.heap.Look(func(contents.Rows) {}) // the next reader meets the same error
+		}
 	}
-	close(ws.ended)
 }
 
-// releaseAfter gives up all the claims but the first so many.
-func (c *change) releaseAfter(kept int) {
-	c.heap.mu.Lock()
-	defer c.heap.mu.Unlock()
-	for _, key := range c.claimed[kept:] {
-		delete(c.heap.claims, key)
-	}
-	c.claimed = c.claimed[:kept]
+func (c *change) nextStep() int32 {
+	c.steps++
+	return c.steps
 }
 
-// end gives up the claims. If the table may have grown much, it has the heap count that before the writer can add more.
-func (c *change) end() {
-	many := len(c.claimed) > train.TargetRows
-	if c.releaseAfter(0); !many && c.rows.Growth() < measureStep || c.heap.private || c.heap.isFork {
-		return
-	}
-	h := c.heap
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if len(h.claims) == 0 {
-		h.claims = map[string]*WriteSet{} // a map never shrinks
-	}
-	_ = h.catchUp(Newest) // the next reader meets the same error
+func (c *change) note(m move) {
+	c.moves, c.bytes = append(lists.Grow(c.moves, 1), m), c.bytes+int64(m.from.Size())
 }
 
 // charge counts so many more bytes written, and now and then checks the budget.
 func (ws *WriteSet) charge(written int) error {
-	if ws.unmeasured += written + claimOverhead; ws.unmeasured < measureStep {
+	if ws.unmeasured += written; ws.unmeasured < measureStep {
 		return nil
 	}
 	return ws.measure()
@@ -156,7 +145,7 @@ func (ws *WriteSet) measure() error {
 	var held, growth, most int64
 	var largest Source
 	for _, c := range ws.changes {
-		size := c.rows.Bytes() + claimOverhead*int64(len(c.claimed))
+		size := c.rows.Bytes() + c.bytes
 		if held, growth = held+size, growth+c.rows.Growth(); size >= most {
 			largest, most = c.heap.source, size
 		}

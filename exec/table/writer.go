@@ -4,74 +4,171 @@ import (
 	"context"
 	"errors"
 
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
 )
 
-// Writer is one statement's way to write to a table. Rows have all the table's columns.
+// ErrMoved says that another transaction has changed or deleted a row since the statement read it. The statement is to be
+// undone and run again, so no client sees this error.
+var ErrMoved = errors.New("the row has changed since it was read")
+
+// Writer is one statement's way to write to a table. Rows have all the table's columns. It locks each row that it writes,
+// and waits for whoever has that locked.
 type Writer struct {
 	contents.Shape
 	*change
+	ctx    context.Context // ends its waits
 	set    *WriteSet
 	name   string
 	before contents.Rows // the change as it was before the statement
+	step   int32         // of its moves
 }
 
 // Writer readies a statement to write to the table that has a heap, and a name in errors.
-func (ws *WriteSet) Writer(h *Heap, name string) *Writer {
+func (ws *WriteSet) Writer(ctx context.Context, h *Heap, name string) *Writer {
 	c := ws.changes[h.stored]
 	if c == nil {
 		c = &change{heap: h, rows: contents.New()}
 		ws.changes[h.stored] = c
 	}
-	return &Writer{Shape: c.heap.shape, change: c, set: ws, name: name, before: c.rows.Copy()}
+	return &Writer{Shape: c.heap.shape, change: c, ctx: ctx, set: ws, name: name, before: c.rows.Copy(), step: c.nextStep()}
 }
 
-// Insert adds a row, unless one has its primary key. It then returns that one, and claims nothing.
-func (w *Writer) Insert(row contents.Row) (existing contents.Row, inserted bool, err error) {
-	if len(w.Key) > 0 {
-		claims := len(w.claimed)
-		inserted = true
-		err = w.withClaim(row.Key(), func(present contents.Overlay) {
-			for existing = range present.From(row.Key()) {
-				inserted = false
-			}
-		})
-		if err != nil || !inserted {
-			w.releaseAfter(claims)
-			return existing, false, err
-		}
+// Locks has those of the transaction.
+func (w *Writer) Locks() *lock.Holder { return w.set.locks }
+
+// LockRow locks the row that has a key, whether or not there is one.
+func (w *Writer) LockRow(key string, mode lock.Mode) error {
+	return w.acquire(lock.Row(w.heap.id, key), mode)
+}
+
+// LockKey locks a key of one of the table's unique indexes.
+func (w *Writer) LockKey(index uint64, key string, mode lock.Mode) error {
+	return w.acquire(lock.Key(index, key), mode)
+}
+
+func (w *Writer) acquire(tag lock.Tag, mode lock.Mode) error {
+	if w.heap.private {
+		return nil
 	}
-	w.rows.Add(row, +1)
-	return existing, true, w.set.charge(row.Size())
+	return w.set.locks.Acquire(w.ctx, tag, mode)
 }
 
-// Delete removes a row that the statement has read, unless the statement has removed it already.
-func (w *Writer) Delete(row contents.Row) (deleted bool, err error) {
-	err = w.withClaim(row.Key(), func(present contents.Overlay) { deleted = present.Base.Count(row)+present.Change.Count(row) > 0 })
-	switch {
-	case err != nil:
-		return false, err
-	case deleted:
-		w.rows.Add(row, -1)
-	case w.rows.Count(row) >= w.before.Count(row):
-		return false, w.conflict(nil)
-	}
-	return deleted, w.set.charge(row.Size())
+// Look calls a function with the newest rows, and the transaction's change to them. It must not wait for a lock.
+func (w *Writer) Look(look func(contents.Overlay)) error {
+	return w.heap.Look(func(rows contents.Rows) { look(contents.Overlay{Base: rows, Change: w.rows}) })
 }
 
-// Take removes one row that has a key, if there is any, and returns it.
-func (w *Writer) Take(key string) (row contents.Row, found bool, err error) {
-	err = w.withClaim(key, func(present contents.Overlay) {
+// find gives one of the newest rows that have a key.
+func (w *Writer) find(key string) (row contents.Row, found bool, err error) {
+	err = w.Look(func(present contents.Overlay) {
 		for row = range present.From(key) {
 			found = true
 		}
 	})
+	return row, found, err
+}
+
+// Insert adds a row, unless one has its primary key. It then returns that one, and locks nothing.
+func (w *Writer) Insert(row contents.Row) (existing contents.Row, inserted bool, err error) {
+	return w.InsertOrLock(row, lock.Probe)
+}
+
+// InsertOrLock adds a row, unless one has its primary key. It then returns that one, locked in a mode.
+func (w *Writer) InsertOrLock(row contents.Row, mode lock.Mode) (existing contents.Row, inserted bool, err error) {
+	if len(w.Key) > 0 {
+		if existing, found, err := w.claim(row.Key(), mode); err != nil || found {
+			return existing, false, err
+		}
+	}
+	return existing, true, w.add(row, +1)
+}
+
+// claim locks a key for a new row, or else locks the row that has it in a mode. A Probe is given up at once.
+func (w *Writer) claim(key string, mode lock.Mode) (existing contents.Row, found bool, err error) {
+	mark, seen := w.set.locks.Mark(), w.heap.stored.Last().Position
+	existing, found, err = w.find(key)
+	for err == nil {
+		expected, wanted := found, lock.Write
+		if found {
+			wanted = mode
+		} else if w.holdsPlaceOf(key) {
+			break
+		}
+		if err = w.LockRow(key, wanted); err == nil && w.heap.stored.Last().Position != seen {
+			seen = w.heap.stored.Last().Position
+			existing, found, err = w.find(key)
+		}
+		if found != expected || wanted == lock.Probe {
+			w.set.locks.ReleaseTo(mark)
+		}
+		if found == expected {
+			break
+		}
+	}
+	return existing, found, err
+}
+
+// holdsPlaceOf reports whether the transaction has itself removed the row with a key. Its lock on that is then enough for
+// the next, which as the other half of an update must not wait for those who only rely on the key.
+func (w *Writer) holdsPlaceOf(key string) bool {
+	return len(w.moves) > 0 && w.set.locks.Holds(lock.Row(w.heap.id, key), lock.Modify)
+}
+
+// Delete removes a row that the statement has read, unless the statement has removed it already.
+func (w *Writer) Delete(row contents.Row) (deleted bool, err error) {
+	return w.remove(move{from: row, isDeletion: true}, lock.Write)
+}
+
+// Replace is Delete for a row that is being updated. The caller inserts the replacement, once keys can no longer be in one another's way.
+func (w *Writer) Replace(row, replacement contents.Row) (replaced bool, err error) {
+	mode := lock.Write
+	if row.Key() == replacement.Key() {
+		mode = lock.Modify
+	}
+	return w.remove(move{from: row, to: replacement}, mode)
+}
+
+func (w *Writer) remove(m move, mode lock.Mode) (removed bool, err error) {
+	row := m.from
+	if err = w.LockRow(row.Key(), mode); err == nil {
+		err = w.Look(func(present contents.Overlay) { removed = present.Base.Count(row)+present.Change.Count(row) > 0 })
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case removed:
+		m.step = w.step
+		w.note(m)
+		return true, w.add(row, -1)
+	case w.rows.Count(row) < w.before.Count(row):
+		return false, nil
+	case w.set.Snapshot == 0:
+		return false, ErrMoved
+	}
+	return false, errConcurrent("update", w.name)
+}
+
+// Take removes one row that has a key, if there is any, and returns it.
+func (w *Writer) Take(key string) (row contents.Row, found bool, err error) {
+	if err = w.LockRow(key, lock.Write); err == nil {
+		row, found, err = w.find(key)
+	}
 	if err != nil || !found {
 		return row, false, err
 	}
-	w.rows.Add(row, -1)
-	return row, true, w.set.charge(row.Size())
+	w.note(move{from: row, isDeletion: true, step: w.nextStep()})
+	return row, true, w.add(row, -1)
+}
+
+// NextStep says that the rows which have been written so far may be changed again, as if by another statement.
+func (w *Writer) NextStep() { w.step = w.nextStep() }
+
+// Succeed says that the row which Take has just returned was updated rather than deleted.
+func (w *Writer) Succeed(replacement contents.Row) {
+	last := &w.moves[len(w.moves)-1]
+	last.to, last.isDeletion = replacement, false
 }
 
 // Clear removes all the rows.
@@ -90,56 +187,26 @@ func (w *Writer) Clear() error {
 	return nil
 }
 
-// withClaim claims a key, and then calls a function with the newest rows. Those with that key can no longer change.
-func (w *Writer) withClaim(key string, look func(contents.Overlay)) error {
-	h := w.heap
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	switch holder := h.claims[key]; holder {
-	case w.set:
-	case nil:
-		h.claims[key], w.claimed = w.set, append(w.claimed, key)
-	default:
-		return w.conflict(holder)
+// CheckVisible fails if one of the newest rows is too new for the transaction's snapshot.
+func (w *Writer) CheckVisible(row contents.Row) error {
+	if w.set.Snapshot == 0 || w.rows.Count(row) > 0 {
+		return nil
 	}
-	if err := h.catchUp(Newest); err != nil {
-		return err
+	then, err := w.heap.RowsAt(w.set.Snapshot)
+	if err == nil && then.Count(row) == 0 {
+		return errConcurrent("update", w.name)
 	}
-	look(contents.Overlay{Base: h.rows, Change: w.rows})
-	return nil
+	return err
 }
 
-// transientConflict is the cause of a conflict with a transaction that has ended, or is about to.
-type transientConflict struct{ over <-chan struct{} }
-
-func (transientConflict) Error() string { return "concurrent update" }
-
-// TransientConflict is the cause of an error of which IsTransient is true. The conflict is over when a channel is closed.
-func TransientConflict(over <-chan struct{}) error { return transientConflict{over} }
-
-// conflict is the error for a row that another transaction holds, or has already changed if the holder is nil.
-func (w *Writer) conflict(holder *WriteSet) error {
-	cause := errors.New(transientConflict{}.Error())
-	switch {
-	case holder == nil:
-		cause = transientConflict{}
-	case holder.brief.Load():
-		cause = transientConflict{holder.ended}
-	}
-	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to %w", cause).
-		WithDetail(`Another transaction has written the same row of table "%s".`, w.name).WithHint("Run the transaction again.")
+// add makes every change to the rows.
+func (w *Writer) add(row contents.Row, diff int64) error {
+	w.rows.Add(row, diff)
+	return w.set.charge(row.Size())
 }
 
-// IsTransient reports whether an error is a conflict that will be over soon, and gives a way to wait for that.
-func IsTransient(err error) (wait func(context.Context) error, transient bool) {
-	var conflict transientConflict
-	return func(ctx context.Context) error {
-		if conflict.over != nil {
-			select {
-			case <-conflict.over:
-			case <-ctx.Done():
-			}
-		}
-		return context.Cause(ctx)
-	}, errors.As(err, &conflict)
+// errConcurrent is the failure of a transaction that has to see the rows as of its snapshot.
+func errConcurrent(event, table string) error {
+	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent %s", event).
+		WithDetail(`Another transaction has written the same row of table "%s".`, table).WithHint("Run the transaction again.")
 }

@@ -1,8 +1,7 @@
 // Package transaction gathers a session's writes to streams and tables into one commit.
 //
 // Rows for streams go straight to the log's transaction, and changes to tables to a table.WriteSet. A Transaction
-// belongs to one goroutine and has no lock. It gives up its claims on the keys of tables only after its commit
-// is visible, so the next writer of those keys sees its rows.
+// belongs to one goroutine. Its locks are released only after its commit is visible, so the next writer of a row sees its changes.
 package transaction
 
 import (
@@ -14,6 +13,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/exec/layout"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/memory"
@@ -26,6 +26,7 @@ type Config struct {
 	Log     *commitlog.Log
 	Streams *stream.Registry
 	Memory  *memory.Budget
+	Locks   *lock.Manager
 	// Admit waits until some rows may be written to a relation.
 	Admit func(ctx context.Context, relation *catalog.Relation, rows int) error
 	// Overfull is called when a commit has taken a stream over its max_bytes. It must not block.
@@ -37,16 +38,19 @@ type Transaction struct {
 	Role access.RoleID // whose memory its changes count as, if it is a session's
 	// Definitions is nil unless the transaction has DDL.
 	Definitions Definitions
-	// Retriable says that the statement now writing is the whole transaction, and will be run again after a conflict of
-	// which table.IsTransient is true.
+	// Retriable says that the statement now writing is the whole transaction, and will be run again after unique.Busy.
 	Retriable bool
+	// Snapshot is the position at which it reads throughout, or 0 if each statement reads the newest rows.
+	Snapshot int64
 
 	config  *Config
 	txn     *commitlog.Txn
-	brief   bool             // it will end without waiting for its client
 	streams []*stream.Stream // those that it has written to
 	tables  *table.WriteSet  // nil until it writes to one
 	account *memory.Account  // nil until Hold is called
+
+	locks     *lock.Holder
+	ownsLocks bool
 
 	staged map[uint64]*stream.Stream // those that it has created or changed, and used
 	recent map[uint64]bool           // for each relation that it has written to, whether it has in the present message
@@ -79,9 +83,17 @@ type Disorder struct {
 	Duplicates int64
 }
 
-// Begin starts a transaction. It is brief if it is that of a single statement.
-func Begin(config *Config, brief bool) *Transaction {
-	return &Transaction{config: config, txn: config.Log.Begin(), brief: brief}
+// Begin starts a transaction. If it is given a holder of locks, it is for the caller to release those.
+func Begin(config *Config, locks *lock.Holder) *Transaction {
+	return &Transaction{config: config, txn: config.Log.Begin(), locks: locks}
+}
+
+// Locks has those of the transaction.
+func (t *Transaction) Locks() *lock.Holder {
+	if t.locks == nil {
+		t.locks, t.ownsLocks = t.config.Locks.NewHolder(memory.Owner(t.Role)), true
+	}
+	return t.locks
 }
 
 // Append adds rows to an input stream, but for those that repeat its unique_key.
@@ -161,22 +173,24 @@ func (t *Transaction) open(relation *catalog.Relation) (*stream.Stream, error) {
 	return s, s.Ticker().BeginWrite()
 }
 
-// Table readies a statement to write to a table.
-func (t *Transaction) Table(relation *catalog.Relation) (*table.Writer, error) {
+// Table readies a statement to write to a table. Its waits for locks end with the context.
+func (t *Transaction) Table(ctx context.Context, relation *catalog.Relation) (*table.Writer, error) {
+	if err := t.Locks().Acquire(ctx, lock.Relation(relation.ID), lock.RowExclusive); err != nil {
+		return nil, err
+	}
 	t.noteWrite(relation)
 	s, err := t.Stream(relation.ID, relation.Name)
 	if err != nil {
 		return nil, err
 	}
 	if t.tables == nil {
-		if t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role)); t.brief {
-			t.tables.MarkBrief()
-		}
+		t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role), t.locks)
 	}
 	if err := cmp.Or(s.Heap().CheckWritable(relation), t.tables.Follow(s.Heap())); err != nil {
 		return nil, err
 	}
-	return t.tables.Writer(s.Heap(), relation.Name), nil
+	t.tables.Snapshot = t.Snapshot
+	return t.tables.Writer(ctx, s.Heap(), relation.Name), nil
 }
 
 // Admit waits until some rows may be written to a relation. One that the transaction has created has no readers to wait for.
@@ -207,7 +221,7 @@ func (t *Transaction) Savepoint() Savepoint {
 	return savepoint
 }
 
-// RollbackTo undoes the writes since a savepoint.
+// RollbackTo undoes the writes since a savepoint. It keeps their locks.
 func (t *Transaction) RollbackTo(savepoint Savepoint) {
 	if t.txn.RollbackTo(savepoint.log); t.tables != nil {
 		t.tables.RollbackTo(savepoint.tables)
@@ -226,7 +240,6 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 	defer t.end()
 	disorder, err := t.prepareKeys()
 	if err == nil && t.tables != nil {
-		t.tables.MarkBrief()
 		err = t.tables.AppendTo(t.txn)
 	}
 	if err == nil && t.stale != nil {
@@ -244,7 +257,9 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 	if err != nil {
 		return nil, err
 	}
-	t.commitKeys(receipt.Time)
+	if t.commitKeys(receipt.Time); t.tables != nil {
+		t.tables.Committed(receipt.Position)
+	}
 	for s := range t.stale {
 		s.AlertFollowers(receipt.Position)
 	}
@@ -278,5 +293,7 @@ func (t *Transaction) end() {
 	if t.account != nil {
 		t.account.Release()
 	}
-	t.streams, t.tables = nil, nil
+	if t.streams, t.tables = nil, nil; t.ownsLocks {
+		t.locks.ReleaseTo(0)
+	}
 }

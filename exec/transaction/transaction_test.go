@@ -5,7 +5,9 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/internal/exectest"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/transaction"
+	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/tuning"
 )
 
@@ -16,12 +18,12 @@ func begin(t *testing.T) (db *exectest.Database, txn *transaction.Transaction, e
 	shared, events, accounts := db.Runtime(tuning.Never), db.Create(catalog.Stream, "events"), db.Create(catalog.Table, "accounts")
 	exectest.Attach(shared, events)
 	exectest.Attach(shared, accounts)
-	txn = transaction.Begin(&transaction.Config{Log: db.Log, Streams: shared.Streams, Memory: db.Memory}, false)
+	txn = transaction.Begin(&transaction.Config{Log: db.Log, Streams: shared.Streams, Memory: db.Memory, Locks: lock.NewManager(clock.System{}, db.Memory)}, nil)
 	return db, txn, events, accounts
 }
 
 func insert(t *testing.T, txn *transaction.Transaction, relation *catalog.Relation, r row) {
-	w, err := txn.Table(relation)
+	w, err := txn.Table(t.Context(), relation)
 	exectest.Check(t, err)
 	_, _, err = w.Insert(w.Encode(exectest.Train(r).Columns, 0))
 	exectest.Check(t, err)

@@ -2,13 +2,11 @@ package transaction
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/layout"
 	"aurora-sql/exec/stream"
-	"aurora-sql/exec/table"
 	"aurora-sql/exec/unique"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
@@ -41,9 +39,6 @@ func (t *Transaction) withoutDuplicates(s *stream.Stream, relation *catalog.Rela
 		return nil, errKeyChanged(relation)
 	}
 	kept, err := batch.Filter(layout.Spread(rows, relation), t.txn.Rows(s.Stored()), t.Retriable)
-	if busy, ok := errors.AsType[unique.Busy](err); ok {
-		return nil, sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to %w", table.TransientConflict(busy.Over))
-	}
 	if err != nil || len(kept) == rows.Len {
 		return rows, err
 	}

@@ -117,7 +117,7 @@ func clean(ctx context.Context, host *job.Host, key string, record []byte) error
 	} else if err != nil {
 		host.Logger.Error("gave up removing what a dropped connector left in another system", "connector", l.Name, "identity", l.Identity, "error", err)
 	}
-	txn := host.Engine.Begin(true)
+	txn := host.Engine.Begin()
 	txn.Delete(key)
 	_, err = txn.Commit(true)
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/transaction"
 	"aurora-sql/graph"
@@ -55,13 +56,11 @@ func (c *commit) run(step staging.Step) error {
 	return c.apply()
 }
 
-var errLockTimeout = sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout")
-
 func (c *commit) lock() (release func(), err error) {
 	ctx, cancel := context.WithCancelCause(c.ctx)
 	defer cancel(nil)
 	if timeout := c.caller.LockTimeout; timeout > 0 {
-		defer c.db.clock.AfterFunc(timeout, func() { cancel(errLockTimeout) })()
+		defer c.db.clock.AfterFunc(timeout, func() { cancel(lock.ErrTimeout) })()
 	}
 	return c.db.engine.HoldDefinitions(ctx)
 }

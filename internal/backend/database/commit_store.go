@@ -15,7 +15,7 @@ import (
 func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 	writes := c.writes
 	if writes == nil {
-		writes = c.db.engine.Begin(true)
+		writes = c.db.engine.Begin()
 	}
 	for _, r := range changed {
 		if c.alters(r) && !r.IsPersistent() {

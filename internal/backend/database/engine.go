@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/cursor"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/monitor"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/rejects"
@@ -21,7 +22,7 @@ import (
 // Executor runs clients' queries and writes. It checks no privileges.
 type Executor interface {
 	Open(ctx context.Context, query pipeline.Query, limit int64, reader cursor.Reader) (*cursor.Cursor, error)
-	Begin(brief bool) *transaction.Transaction
+	BeginWith(*lock.Holder) *transaction.Transaction
 	Newest() (position int64, err error)
 	Recent(g *graph.Graph, rows int64) graph.Since
 }
@@ -61,3 +62,6 @@ func (db *Database) Monitor() Monitor { return db.engine }
 
 // Memory returns the server's memory budget.
 func (db *Database) Memory() *memory.Budget { return db.engine.Memory }
+
+// Locks has the locks of all sessions.
+func (db *Database) Locks() *lock.Manager { return db.engine.Locks }

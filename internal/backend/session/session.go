@@ -73,7 +73,9 @@ func newSession(server Config, client frontend.Client, status *activity.Status, 
 	s := &Session{server: server, client: client, status: status, memory: quota.Open(db.Memory(), memory.Owner(initial.Identity.Login))}
 	s.settings = settings.NewState(initial, s.reportParameter)
 	notices := frontend.NewNotices(client, s.settings)
-	s.transactions = transaction.NewManager(db, server.Clock, s.settings, notices, statistics)
+	locks := db.Locks().NewHolder(memory.Owner(initial.Identity.Login))
+	locks.PID = status.PID()
+	s.transactions = transaction.NewManager(db, server.Clock, s.settings, notices, statistics, locks)
 	s.portals = portal.NewTable(client, server.Clock, s.memory, s.settings, s.transactions)
 	s.transactions.SetPortals(s.portals)
 	s.prepared = prepared.NewTable(s.memory)
@@ -100,6 +102,7 @@ func (s *Session) Close() {
 	defer s.memory.Close()
 	s.transactions.Rollback()
 	s.portals.CloseAll()
+	s.transactions.Locks().ReleaseAllLasting()
 }
 
 // Status returns the transaction status.

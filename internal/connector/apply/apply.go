@@ -1,11 +1,12 @@
 // Package apply makes a source's insertions, updates and deletions in tables.
 //
 // The log stores a table as rows that are added and retracted, so each change has to find the row that it replaces. In a
-// table that sessions also write to, it claims that row's key as they do. A mirrored table has no other writer, so its
-// changes need no claims, and go on to the log's transaction in rounds, which keeps a commit of any size out of memory.
+// table that sessions also write to, it locks that row as they do. A mirrored table has no other writer, so its
+// changes need no locks on rows, and go on to the log's transaction in rounds, which keeps a commit of any size out of memory.
 package apply
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -38,9 +39,9 @@ func New(txn *transaction.Transaction, reject Reject) *Changes {
 }
 
 // Apply makes some changes to a table, in order. The rows have all of its columns.
-func (c *Changes) Apply(relation *catalog.Relation, rows *format.Rows) error {
+func (c *Changes) Apply(ctx context.Context, relation *catalog.Relation, rows *format.Rows) error {
 	if relation.Mirror == nil {
-		return c.applyShared(relation, rows)
+		return c.applyShared(ctx, relation, rows)
 	}
 	i := slices.IndexFunc(c.mirrors, func(m *mirroredTable) bool { return m.relation.ID == relation.ID })
 	if i < 0 {

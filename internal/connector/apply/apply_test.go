@@ -1,6 +1,7 @@
 package apply_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -75,7 +76,7 @@ func check(t *testing.T, err error) {
 }
 
 func (f *fixture) begin() {
-	f.txn, f.pending = f.engine.Begin(true), format.NewRows(f.table.Types())
+	f.txn, f.pending = f.engine.Begin(), format.NewRows(f.table.Types())
 	f.changes = apply.New(f.txn, func(*format.Rows, int, error) { f.rejected++ })
 }
 
@@ -91,7 +92,7 @@ func (f *fixture) add(op format.Op, r row) {
 
 func (f *fixture) flush() error {
 	defer f.pending.Reset()
-	return f.changes.Apply(f.table, f.pending)
+	return f.changes.Apply(context.Background(), f.table, f.pending)
 }
 
 func (f *fixture) commit() (err error) {

@@ -2,17 +2,14 @@ package apply
 
 import (
 	"context"
-	"time"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
 	"aurora-sql/internal/storage/contents"
 )
-
-// conflictWait is short, since two sources may each hold a row that the other wants. One of them then starts its batch again.
-const conflictWait = time.Second
 
 // sharedTable is a table that sessions may write to as well.
 type sharedTable struct {
@@ -22,10 +19,10 @@ type sharedTable struct {
 	hasBefore bool
 }
 
-func (c *Changes) applyShared(relation *catalog.Relation, rows *format.Rows) error {
+func (c *Changes) applyShared(ctx context.Context, relation *catalog.Relation, rows *format.Rows) error {
 	t := c.shared[relation.ID]
 	if t == nil {
-		w, err := c.txn.Table(relation)
+		w, err := c.txn.Table(ctx, relation)
 		if err != nil {
 			return err
 		}
@@ -35,7 +32,7 @@ func (c *Changes) applyShared(relation *catalog.Relation, rows *format.Rows) err
 		c.shared[relation.ID] = t
 	}
 	for i := range rows.Len {
-		applied, err := t.applyInTurn(rows, i)
+		applied, err := t.apply(rows, i)
 		if err != nil {
 			return err
 		}
@@ -45,25 +42,6 @@ func (c *Changes) applyShared(relation *catalog.Relation, rows *format.Rows) err
 		}
 	}
 	return nil
-}
-
-// applyInTurn is apply that waits for another writer of the row, if that is about to commit.
-func (t *sharedTable) applyInTurn(rows *format.Rows, i int) (applied bool, err error) {
-	var deadline context.Context
-	for hadBefore := t.hasBefore; ; t.hasBefore = hadBefore {
-		if applied, err = t.apply(rows, i); err == nil {
-			return applied, nil
-		}
-		wait, transient := table.IsTransient(err)
-		if deadline == nil {
-			var cancel context.CancelFunc
-			deadline, cancel = context.WithTimeout(context.Background(), conflictWait)
-			defer cancel()
-		}
-		if !transient || wait(deadline) != nil {
-			return false, err
-		}
-	}
 }
 
 // apply makes one change, unless it is an update that needs an old row and finds none.
@@ -87,11 +65,15 @@ func (t *sharedTable) apply(rows *format.Rows, i int) (applied bool, err error) 
 		}
 		row = t.completer.complete(row, old, unchanged)
 	}
-	existing, inserted, err := t.Insert(row)
+	if found {
+		t.Succeed(row)
+	}
+	existing, inserted, err := t.InsertOrLock(row, lock.Modify)
 	if err != nil || inserted || existing == row {
 		return true, err
 	}
-	if _, _, err = t.Take(row.Key()); err == nil {
+	t.NextStep()
+	if _, err = t.Replace(existing, row); err == nil {
 		_, _, err = t.Insert(row)
 	}
 	return true, err

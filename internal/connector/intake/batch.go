@@ -84,7 +84,7 @@ func (b *batch) Apply(table *catalog.Relation, changes *format.Rows) error {
 	}
 	b.step.taken += changes.Len
 	b.step.Totals.Rows += int64(changes.Len)
-	return b.tables.Apply(table, changes)
+	return b.tables.Apply(b.Context, table, changes)
 }
 
 func (b *batch) SetStale(table *catalog.Relation, cause *sqlerr.Error) error {

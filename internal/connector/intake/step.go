@@ -8,6 +8,7 @@ package intake
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/constraint"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/connector/driver"
@@ -60,7 +61,7 @@ type Step struct {
 // Begin starts a step.
 func (w *Writer) Begin() *Step {
 	j := w.job
-	s := &Step{Writer: w, txn: j.Host.Engine.Begin(true), Totals: j.Progress.Totals(), Records: driver.Records{}}
+	s := &Step{Writer: w, txn: j.Host.Engine.Begin(), Totals: j.Progress.Totals(), Records: driver.Records{}}
 	s.setTime()
 	return s
 }
@@ -138,8 +139,11 @@ func (s *Step) check(rows *train.Train, failed []eval.RowError, rulesFor func(ro
 	return causes
 }
 
-// admit waits until the queries that read a relation can take some more rows.
+// admit waits until nobody has a relation locked against writers, and the queries that read it can take some more rows.
 func (s *Step) admit(target *catalog.Relation, rows int) error {
+	if err := s.txn.Locks().Acquire(s.job.Context, lock.Relation(target.ID), lock.RowExclusive); err != nil {
+		return err
+	}
 	if s.job.Relation.Kind == catalog.Sink { // in a loop it would wait for itself
 		return nil
 	}

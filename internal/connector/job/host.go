@@ -19,7 +19,7 @@ import (
 
 // Engine is what connectors need of the engine.
 type Engine interface {
-	Begin(brief bool) *transaction.Transaction
+	Begin() *transaction.Transaction
 	Admit(ctx context.Context, relation *catalog.Relation, rows int) error
 	Stream(relation *catalog.Relation) (*stream.Stream, error)
 	Head() int64

@@ -129,7 +129,7 @@ func (o *Outflow) Commit(mark driver.Mark, records driver.Records) error {
 	}
 	totals.Done, totals.Within, totals.Part = mark.Position, mark.Within, mark.Rows
 	totals.Rows += o.unsettled.settle(mark)
-	txn := o.Host.Engine.Begin(true)
+	txn := o.Host.Engine.Begin()
 	defer txn.Abort()
 	if err := o.Progress.Commit(o.Context, txn, totals, changed); err != nil {
 		return err

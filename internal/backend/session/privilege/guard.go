@@ -2,18 +2,17 @@ package privilege
 
 import (
 	"context"
-	"errors"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/database"
+	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/translate"
 )
 
-// ErrStalePlan says that DDL has changed what a plan reads before the plan had any effect. The statement
-// is to be planned again, so no client sees this error.
-var ErrStalePlan = errors.New("the plan is older than the catalog")
+// ErrStalePlan is what VerifyStart returns.
+var ErrStalePlan = transaction.ErrStalePlan
 
 // Guard is the privileges that one statement needs for as long as it runs.
 type Guard struct {

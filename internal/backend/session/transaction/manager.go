@@ -3,9 +3,11 @@ package transaction
 import (
 	"context"
 	"slices"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/frontend"
@@ -34,14 +36,18 @@ type Manager struct {
 	notices    *frontend.Notices
 	statistics *activity.Statistics
 	portals    Portals
+	locks      *lock.Holder
 
 	current *Transaction // nil between transactions
 	path    resolvedPath // the last that Path has given
 }
 
 // NewManager returns a manager with no transaction in progress. SetPortals must be called before one ends.
-func NewManager(db *database.Database, clk clock.Clock, state *settings.State, notices *frontend.Notices, statistics *activity.Statistics) *Manager {
-	return &Manager{db: db, clock: clk, settings: state, notices: notices, statistics: statistics}
+func NewManager(db *database.Database, clk clock.Clock, state *settings.State, notices *frontend.Notices, statistics *activity.Statistics,
+	locks *lock.Holder,
+) *Manager {
+	locks.Timeout = func() time.Duration { return state.Current().LockTimeout }
+	return &Manager{db: db, clock: clk, settings: state, notices: notices, statistics: statistics, locks: locks}
 }
 
 // SetPortals connects the session's portals, which are made after the manager because they consult it.
@@ -91,7 +97,7 @@ func (m *Manager) Fail() {
 	if m.Status() == Idle {
 		m.Rollback()
 	} else {
-		m.current.fail()
+		m.locks.ReleaseTo(m.current.fail())
 	}
 }
 
@@ -153,6 +159,7 @@ func (m *Manager) Rollback() {
 		t.writes.Abort()
 	}
 	t.rollBackDDL(0)
+	m.locks.ReleaseTo(0)
 	m.portals.RolledBack()
 	m.settings.RollbackTo(t.settingsBefore)
 	m.statistics.CountRollback()

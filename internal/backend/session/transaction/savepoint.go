@@ -3,6 +3,7 @@ package transaction
 import (
 	"slices"
 
+	"aurora-sql/exec/lock"
 	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/settings"
@@ -15,6 +16,7 @@ type savepoint struct {
 	name     string
 	writes   exectxn.Savepoint
 	ddl      int // how many statements of DDL precede it
+	locks    lock.Mark
 	mode     settings.Mode
 	settings settings.Savepoint
 }
@@ -29,7 +31,7 @@ func (m *Manager) Savepoint(name string) error {
 		return quota.TooMany("savepoints", maxSavepoints, "RELEASE those that are no longer needed.")
 	}
 	t.savepoints = append(t.savepoints, savepoint{
-		name: name, writes: m.Writes().Savepoint(), ddl: t.ddlCount(), mode: t.mode, settings: m.settings.Savepoint(),
+		name: name, writes: m.Writes().Savepoint(), ddl: t.ddlCount(), locks: m.locks.Mark(), mode: t.mode, settings: m.settings.Savepoint(),
 	})
 	return nil
 }
@@ -56,6 +58,7 @@ func (m *Manager) RollbackTo(name string) error {
 	point := t.savepoints[depth]
 	t.writes.RollbackTo(point.writes)
 	t.rollBackDDL(point.ddl)
+	m.locks.ReleaseTo(point.locks)
 	t.savepoints, t.mode, t.failed = t.savepoints[:depth+1], point.mode, false
 	m.portals.RolledBackTo(depth)
 	m.settings.RollbackTo(point.settings)

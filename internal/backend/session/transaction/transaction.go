@@ -1,12 +1,13 @@
 // Package transaction runs a session's transactions: implicit ones, BEGIN blocks and their savepoints.
 //
-// A transaction has four kinds of effect, which commit and roll back together. Its rows are gathered in an
-// exectxn.Transaction, its DDL is staged in a database.Transaction, its SETs are in a settings.State, and its
-// portals are closed through Portals.
+// A transaction has five kinds of effect, which commit and roll back together. Its rows are gathered in an
+// exectxn.Transaction, its DDL is staged in a database.Transaction, its SETs are in a settings.State, its
+// locks are in a lock.Holder, and its portals are closed through Portals.
 package transaction
 
 import (
 	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
 	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/settings"
@@ -18,7 +19,7 @@ type Transaction struct {
 	explicit       bool // it began with BEGIN
 	multiStatement bool // it is the implicit transaction of a text with several statements
 	failed         bool
-	retriable      bool // RunWrite would run the present statement again
+	retriable      bool // RunInsert would run the present statement again
 	started        int64
 	mode           settings.Mode
 
@@ -82,15 +83,16 @@ func (t *Transaction) abortWrites() {
 	}
 }
 
-// fail marks the transaction as failed. It undoes at once the writes that can no longer commit, so that
-// they conflict with no other writer.
-func (t *Transaction) fail() {
-	t.failed = true
-	if n := len(t.savepoints); n > 0 {
-		t.writes.RollbackTo(t.savepoints[n-1].writes)
-	} else {
+// fail marks the transaction as failed, and at once undoes the writes that can no longer commit. It says which locks are
+// still needed, so that nobody waits for the others.
+func (t *Transaction) fail() lock.Mark {
+	if t.failed = true; len(t.savepoints) == 0 {
 		t.abortWrites()
+		return 0
 	}
+	last := t.savepoints[len(t.savepoints)-1]
+	t.writes.RollbackTo(last.writes)
+	return last.locks
 }
 
 // NeedsBlock returns the error for a statement that was run outside a transaction block.

@@ -2,9 +2,11 @@ package transaction
 
 import (
 	"context"
+	"errors"
 
 	"aurora-sql/exec/table"
 	exectxn "aurora-sql/exec/transaction"
+	"aurora-sql/exec/unique"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/base/sqlerr"
@@ -14,38 +16,60 @@ import (
 func (m *Manager) Writes() *exectxn.Transaction {
 	t := m.Current()
 	if t.writes == nil {
-		t.writes = m.db.Executor().Begin(!t.InBlock())
+		t.writes = m.db.Executor().BeginWith(m.locks)
 		t.writes.Role = m.settings.Current().Identity.Current
 		t.linkWritesToDDL()
 	}
-	t.writes.Retriable = t.retriable
+	t.writes.Retriable, t.writes.Snapshot = t.retriable, t.snapshot
 	return t.writes
 }
 
 // HasWrites reports whether the transaction may have uncommitted rows.
 func (m *Manager) HasWrites() bool { return m.current != nil && m.current.writes != nil }
 
-// RunWrite runs a statement that writes rows, unless the transaction is read-only. If the statement is a
-// whole transaction and conflicts with another that is about to end, it waits for that one and runs again.
+// RunWrite runs a statement that writes or locks rows, unless the transaction is read-only. If the statement meets
+// table.ErrMoved, it is undone and run again. It keeps its locks, so the same row cannot stop it twice.
 func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error) error {
+	t := m.Current()
+	var start exectxn.Savepoint
+	hadWrites := t.writes != nil
+	if hadWrites {
+		start = t.writes.Savepoint()
+	}
+	for {
+		err := m.RunInsert(ctx, verb, write)
+		switch {
+		case !errors.Is(err, table.ErrMoved):
+			return err
+		case hadWrites:
+			t.writes.RollbackTo(start)
+		default:
+			t.abortWrites()
+		}
+	}
+}
+
+// RunInsert is RunWrite for a statement that only adds rows. If that is a whole transaction, and another is about to
+// commit the same unique_key of a stream, it waits for that one and runs again.
+func (m *Manager) RunInsert(ctx context.Context, verb string, write func() error) error {
 	t := m.Current()
 	if err := t.CheckWritable(verb); err != nil {
 		return err
 	}
 	t.retriable = t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead
 	defer func() { t.retriable = false }()
-	for {
+	for mark := m.locks.Mark(); ; {
 		err := write()
-		if err == nil || !t.retriable {
-			return err
-		}
-		wait, transient := table.IsTransient(err)
-		if !transient {
+		busy, isBusy := errors.AsType[unique.Busy](err)
+		if !isBusy {
 			return err
 		}
 		t.abortWrites()
-		if err := wait(ctx); err != nil {
-			return err
+		m.locks.ReleaseTo(mark) // no deadlock can be seen through this wait
+		select {
+		case <-busy.Over:
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		}
 	}
 }
@@ -57,7 +81,7 @@ func (m *Manager) EndMessage() {
 	}
 }
 
-// CommitSoFar commits the rows and the DDL so far, and leaves the transaction open.
+// CommitSoFar commits the rows and the DDL so far, releases the locks, and leaves the transaction open.
 func (m *Manager) CommitSoFar(ctx context.Context) error {
 	disorder, err := m.CommitSoFarQuietly(ctx)
 	for _, d := range disorder {
@@ -71,6 +95,7 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, e
 	t := m.Current()
 	writes, ddl := t.writes, m.Staged()
 	t.writes, t.ddl = nil, nil
+	defer m.locks.ReleaseTo(0)
 	switch {
 	case ddl != nil:
 		return ddl.Commit(ctx, m.Caller(), writes)

@@ -59,7 +59,7 @@ func (m *modification) run(ctx context.Context, sql string) error {
 		return err
 	}
 	defer source.Close()
-	if err := m.prepare(); err != nil {
+	if err := m.prepare(ctx); err != nil {
 		return err
 	}
 	if _, err := result.Drain(ctx, source, m.session.Client.Flush, func(rows result.Rows) error { return m.apply(ctx, rows.Train) }); err != nil {
@@ -79,7 +79,7 @@ func (m *modification) run(ctx context.Context, sql string) error {
 	return nil
 }
 
-func (m *modification) prepare() (err error) {
+func (m *modification) prepare(ctx context.Context) (err error) {
 	env := m.session.Env.Evaluation()
 	compile := func(exprs ...*expr.Expr) (program *eval.Program) {
 		if err == nil && len(exprs) > 0 && exprs[0] != nil {
@@ -94,7 +94,7 @@ func (m *modification) prepare() (err error) {
 		m.regeneration, err = m.writer.generation(m.Target)
 	}
 	if err == nil && m.Target.HasContents() {
-		m.table, err = m.session.Transactions.Writes().Table(m.Target)
+		m.table, err = m.session.Transactions.Writes().Table(ctx, m.Target)
 	}
 	if m.returning = compile(m.Returning...); m.OnConflict != nil {
 		m.where, m.replacement = compile(m.OnConflict.Where), compile(m.OnConflict.Row...)

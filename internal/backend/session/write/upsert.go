@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
@@ -11,7 +12,14 @@ import (
 
 func (m *modification) upsert(ctx context.Context, t *train.Train, row int) error {
 	proposed := m.table.Encode(t.Columns, row)
-	existing, inserted, err := m.table.Insert(proposed)
+	mode := lock.Modify
+	if m.replacement == nil {
+		mode = lock.Probe
+	}
+	existing, inserted, err := m.table.InsertOrLock(proposed, mode)
+	if err == nil && !inserted {
+		err = m.table.CheckVisible(existing)
+	}
 	if err != nil || !inserted && m.replacement == nil {
 		return err
 	}
@@ -45,10 +53,10 @@ func (m *modification) resolveConflict(ctx context.Context, existing contents.Ro
 	if err != nil {
 		return err
 	}
-	if _, err := m.table.Delete(existing); err != nil {
+	row := m.table.Encode(replacement.Columns, 0)
+	if _, err := m.table.Replace(existing, row); err != nil {
 		return err
 	}
-	row := m.table.Encode(replacement.Columns, 0)
 	if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
 		return err
 	}

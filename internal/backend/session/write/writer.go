@@ -56,7 +56,7 @@ func NewWriter(config Config) *Writer { return &Writer{session: config} }
 
 // Insert carries out an INSERT whose rows are already made, and counts those that it has written.
 func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
-	err = w.session.Transactions.RunWrite(ctx, "INSERT", func() error {
+	err = w.session.Transactions.RunInsert(ctx, "INSERT", func() error {
 		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *tra
 	if w.session.Statistics.CountWrites(target, pgcatalog.Writes{Inserted: int64(rows.Len)}); target.IsStream() {
 		return rows, nil
 	}
-	table, err := writes.Table(target)
+	table, err := writes.Table(ctx, target)
 	for row := 0; row < rows.Len && err == nil; row++ {
 		err = w.insertRow(table, target, table.Encode(rows.Columns, row))
 	}
