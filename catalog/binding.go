@@ -29,6 +29,9 @@ const (
 	ConstantName NameClass = "constant"
 )
 
+// IsRead is false of the names that make a text depend on an object whose rows or results it does not get.
+func (c NameClass) IsRead() bool { return c != ConstantName && c != TypeName }
+
 // WrittenName is a name as a text has it.
 type WrittenName struct {
 	Class     NameClass `json:"class"`
@@ -77,11 +80,11 @@ func (b *Bindings) Meanings(name WrittenName) []BoundName {
 	return b.Names[from:to:to]
 }
 
-// Objects lists in order all that the text depends on: its Uses, and the relations that its constants name.
+// Objects lists in order all that the text depends on: its Uses, and the relations and the types that it names without reading them.
 func (b *Bindings) Objects() []uint64 {
 	ids := slices.Clip(b.Uses)
 	for _, name := range b.Names {
-		if name.Class != ConstantName {
+		if name.Class.IsRead() {
 			continue
 		}
 		if at, found := slices.BinarySearch(ids, name.ID); !found {

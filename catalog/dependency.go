@@ -9,10 +9,10 @@ import (
 
 // Uses lists in order the objects that it depends on directly.
 func (r *Relation) Uses() []uint64 {
-	if r.Query != nil && r.Of == 0 {
+	ids := r.typesUsed()
+	if r.Query != nil && r.Of == 0 && len(ids) == 0 {
 		return r.Query.Objects()
 	}
-	var ids []uint64
 	for _, text := range r.Texts() {
 		ids = append(ids, text.Objects()...)
 	}

@@ -22,7 +22,7 @@ func (r *Relation) IsCompatibleWith(old *Relation) bool {
 }
 
 // Matches reports whether two columns have one name and one type.
-func (c Column) Matches(other Column) bool { return c.Name == other.Name && c.Type == other.Type }
+func (c Column) Matches(other Column) bool { return c.Name == other.Name && c.Type.Matches(other.Type) }
 
 // SameMeaning reports whether two stored queries mean the same: they have the same text and time zone, and their names
 // refer to the same objects and columns.

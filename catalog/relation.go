@@ -76,17 +76,20 @@ type Relation struct {
 	// RowType is the type that a stream was created OF.
 	RowType uint64   `json:"row_type,omitempty"`
 	Routine *Routine `json:"routine,omitempty"`
+	// Enum is set on a type that has labels, where any other has columns.
+	Enum *Enum `json:"enum,omitempty"`
 	// SecretValue is that of a secret. Only a connector's driver is ever given it.
 	SecretValue string `json:"secret_value,omitempty"`
 }
 
 // Column is a column of a relation.
 type Column struct {
-	ID      int        `json:"id,omitempty"` // 0 if it is the same as its number: see Relation.ColumnID
-	Name    string     `json:"name"`
-	Type    types.Type `json:"type"`
-	NotNull bool       `json:"not_null,omitempty"`
-	Default *Query     `json:"default,omitempty"` // its SQL is an expression
+	ID        int        `json:"id,omitempty"` // 0 if it is the same as its number: see Relation.ColumnID
+	Name      string     `json:"name"`
+	Type      types.Type `json:"type"`
+	Collation string     `json:"collation,omitempty"` // "" for that of the type
+	NotNull   bool       `json:"not_null,omitempty"`
+	Default   *Query     `json:"default,omitempty"` // its SQL is an expression
 	// Generated is set on a column that is GENERATED ALWAYS. Its SQL is an expression.
 	Generated *Query `json:"generated,omitempty"`
 	Comment   string `json:"comment,omitempty"`

@@ -44,7 +44,7 @@ func (c *conn) authenticate(parameters map[string]string) error {
 			return err
 		}
 	}
-	c.startup = Startup{PID: c.pid, Address: c.socket.RemoteAddr(), Parameters: parameters, Role: challenge.Role, Trusted: challenge.Credentials == nil}
+	c.startup = Startup{PID: c.pid, Address: c.socket.RemoteAddr(), ServerAddress: c.socket.LocalAddr(), Parameters: parameters, Role: challenge.Role, Trusted: challenge.Credentials == nil}
 	c.out.put(&pgproto3.AuthenticationOk{})
 	return c.out.flush()
 }

@@ -18,11 +18,12 @@ type Opener func(client Client, startup Startup) (Session, error)
 
 // Startup is what is known of a connection when its session opens.
 type Startup struct {
-	PID        int32
-	Address    net.Addr
-	Parameters map[string]string // as the client sent them: user, database, options and settings
-	Role       uint32            // that of the Challenge which it has met
-	Trusted    bool              // it was asked for no password
+	PID           int32
+	Address       net.Addr
+	ServerAddress net.Addr
+	Parameters    map[string]string // as the client sent them: user, database, options and settings
+	Role          uint32            // that of the Challenge which it has met
+	Trusted       bool              // it was asked for no password
 }
 
 // Session is the SQL side of one connection. It owns prepared statements and portals, because SQL

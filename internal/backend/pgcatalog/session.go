@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/inet"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
@@ -117,7 +118,9 @@ func activityFields() fields[Backend] {
 		"query": func(c *Catalog, b Backend) any {
 			return choose(mayWatch(c, b), sqlfront.HidePassword(b.Query), HiddenText)
 		},
-		"client_addr":   private(func(b Backend) any { return when(b.Address.Addr().Unmap().String(), b.Address.IsValid()) }),
+		"client_addr": private(func(b Backend) any {
+			return when(string(inet.Append(nil, inet.Host(b.Address.Addr().Unmap()))), b.Address.IsValid())
+		}),
 		"client_port":   private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
 		"backend_start": private(func(b Backend) any { return b.Started }),
 		"xact_start":    private(func(b Backend) any { return orNull(b.TransactionStarted) }),

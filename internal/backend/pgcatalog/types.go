@@ -56,7 +56,7 @@ func typeNamed(name string) *pgType {
 }
 
 func (t *pgType) isPseudo() bool {
-	return t.kind == types.Unknown || t.kind == types.Record || t.kind == types.Void
+	return t.kind == types.Unknown || t.kind.Element() == types.Record || t.kind == types.Void || t.kind == types.Enum
 }
 
 func (t *pgType) isByValue() bool { return t.size > 0 && t.size <= 8 }
@@ -71,6 +71,8 @@ func (t *pgType) category() string {
 		return "A"
 	case kind == types.Char || kind == types.NodeTree:
 		return "Z"
+	case kind == types.Inet || kind == types.CIDR:
+		return "I"
 	case kind == types.Bool:
 		return "B"
 	case kind.IsString() || kind == types.Bpchar:
@@ -97,7 +99,7 @@ func (t *pgType) alignment() string {
 }
 
 func (t *pgType) storage() string {
-	if t.kind == types.Numeric {
+	if t.kind == types.Numeric || t.category() == "I" {
 		return "m"
 	}
 	return choose(t.size == -1 && !t.kind.IsVector(), "x", "p")
@@ -108,7 +110,7 @@ func (t *pgType) routinePrefix() string {
 	switch kind := t.kind; {
 	case kind.IsArray():
 		return "array_"
-	case t.category() == "P" || t.category() == "D" || t.category() == "T",
+	case t.category() == "P" || t.category() == "D" || t.category() == "T" || t.category() == "I",
 		slices.Contains([]types.Kind{types.Numeric, types.UUID, types.JSON, types.JSONB, types.NodeTree}, kind):
 		return t.name + "_"
 	}
@@ -119,7 +121,7 @@ func (t *pgType) element() uint32 {
 	switch {
 	case t.kind == types.Name:
 		return types.Char.OID()
-	case t.category() == "A":
+	case t.kind.AsArray().IsArray():
 		return t.kind.AsArray().Element().OID()
 	}
 	return 0
@@ -145,7 +147,7 @@ func typeSources() map[string]source {
 	routine := func(suffix string) func(*Catalog, *pgType) any {
 		return func(_ *Catalog, t *pgType) any { return functionsByName()[t.routinePrefix()+suffix][0].reference() }
 	}
-	preferred := []types.Kind{types.Bool, types.Text, types.OID, types.Float8, types.Timestamptz, types.Interval}
+	preferred := []types.Kind{types.Bool, types.Text, types.OID, types.Float8, types.Timestamptz, types.Interval, types.Inet}
 	collation := func(oid int, name, provider string, encoding int, locale any) constants {
 		return constants{
 			"oid": oid, "collname": name, "collnamespace": systemOID, "collowner": access.BootstrapSuperuser, "collprovider": provider,

@@ -17,11 +17,12 @@ import (
 
 // Login describes a client that has authenticated.
 type Login struct {
-	PID        int32          // from the registry
-	Address    netip.AddrPort // the zero value if it is unknown
-	Role       access.RoleID
-	Trusted    bool              // it was asked for no password, and may name any database
-	Parameters map[string]string // user, database, options, and run-time parameters
+	PID           int32          // from the registry
+	Address       netip.AddrPort // the zero value if it is unknown
+	ServerAddress netip.AddrPort // likewise
+	Role          access.RoleID
+	Trusted       bool              // it was asked for no password, and may name any database
+	Parameters    map[string]string // user, database, options, and run-time parameters
 }
 
 // Open starts a client's session. It reports the parameters that clients track before it returns.
@@ -35,13 +36,13 @@ func Open(config Config, client frontend.Client, login Login) (*Session, error) 
 	if err := config.Registry.LogIn(status, policy.Role(login.Role)); err != nil {
 		return nil, err
 	}
-	return newSession(config, client, status, initial), nil
+	return newSession(config, client, login, status, initial), nil
 }
 
 // OpenInternal starts a session for the server itself, as the first superuser. No attribute or setting of
 // that role applies, so the session can repair any of them. It is not listed in pg_stat_activity.
 func OpenInternal(config Config, client frontend.Client) *Session {
-	return newSession(config, client, &activity.Status{}, settings.Builtin(config.Database.Policy(), access.BootstrapSuperuser))
+	return newSession(config, client, Login{}, &activity.Status{}, settings.Builtin(config.Database.Policy(), access.BootstrapSuperuser))
 }
 
 // CallerFor returns the identity, search path and time zone with which a role's sessions start.

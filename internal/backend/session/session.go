@@ -68,7 +68,7 @@ type Session struct {
 	compiler     *statement.Compiler
 }
 
-func newSession(server Config, client frontend.Client, status *activity.Status, initial *settings.Values) *Session {
+func newSession(server Config, client frontend.Client, login Login, status *activity.Status, initial *settings.Values) *Session {
 	db, statistics := server.Database, server.Registry.Statistics()
 	s := &Session{server: server, client: client, status: status, memory: quota.Open(db.Memory(), memory.Owner(initial.Identity.Login))}
 	s.settings = settings.NewState(initial, s.reportParameter)
@@ -82,6 +82,7 @@ func newSession(server Config, client frontend.Client, status *activity.Status, 
 	s.env = environment.New(environment.Config{
 		Database: db, Registry: server.Registry, Clock: server.Clock, PID: status.PID(), Client: client, Memory: s.memory,
 		Settings: s.settings, Transactions: s.transactions, Statements: s.prepared.List, Cursors: s.portals.List,
+		ClientAddress: login.Address, ServerAddress: login.ServerAddress,
 	})
 	privileges := privilege.NewChecker(db, s.transactions, s.settings)
 	queries := query.NewRunner(db, s.env, s.transactions, privileges, notices)

@@ -41,7 +41,7 @@ func MeansTheSame(plan *translate.Plan, other *catalog.Relation) bool {
 		return false
 	}
 	is, err := plan.Again(plan.Catalog) // the plan's own graph may be running
-	alike := func(a, b translate.Column) bool { return a.Name == b.Name && a.Type == b.Type }
+	alike := func(a, b translate.Column) bool { return a.Name == b.Name && a.Type.Matches(b.Type) }
 	return err == nil && slices.EqualFunc(is.Columns, would.Columns, alike) && reflect.DeepEqual(Work(is), Work(would))
 }
 

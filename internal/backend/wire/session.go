@@ -21,6 +21,9 @@ func Opener(config session.Config) pgwire.Opener {
 		if address, ok := startup.Address.(*net.TCPAddr); ok {
 			login.Address = address.AddrPort()
 		}
+		if address, ok := startup.ServerAddress.(*net.TCPAddr); ok {
+			login.ServerAddress = address.AddrPort()
+		}
 		out := &client{conn: conn}
 		opened, err := session.Open(config, out, login)
 		if err != nil {

@@ -138,7 +138,7 @@ var vocabulary = sync.OnceValue(func() object {
 	reserved := slices.DeleteFunc(slices.Clone(keywords), func(word string) bool { return !sqlfront.IsReserved(word) })
 	var typeNames []string
 	for _, kind := range types.All() {
-		if !kind.IsArray() && !kind.IsReference() && !kind.IsVector() && kind != types.Unknown {
+		if !kind.IsArray() && !kind.IsReference() && !kind.IsVector() && kind != types.Unknown && kind != types.Enum {
 			typeNames = append(typeNames, kind.String(), kind.ShortName())
 		}
 	}

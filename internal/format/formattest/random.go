@@ -19,6 +19,9 @@ func Pick[T any](rng *rand.Rand, things ...T) T { return things[rng.IntN(len(thi
 // EveryType has a column of each type that a table is likely to have, and one of its arrays.
 func EveryType() (columns []format.Column) {
 	list := []types.Type{types.NumericOf(12, 2), types.VarcharOf(5), types.Bpchar.WithLength(3), types.Timestamptz.WithMod(2)}
+	mood := types.Enum.Define(types.Definition{OID: 20000, Name: "mood", Labels: types.NewLabels([]string{"sad", "so so"})})
+	pair := types.Record.Define(types.Definition{OID: 20001, Name: "pair", Fields: []types.Field{{Name: "n", Type: types.Int4.Type()}, {Name: "m", Type: mood}}})
+	list = append(list, types.Inet.Type(), mood, pair)
 	for kind := types.Bool; kind <= types.JSONB; kind++ {
 		list = append(list, kind.Type())
 	}
@@ -73,6 +76,12 @@ func Spelling(rng *rand.Rand, t types.Type) string {
 		return Pick(rng, `\x00ff`, `\x`, "abc", `\x5c78`)
 	case types.UUID:
 		return fmt.Sprintf("%016x%016x", rng.Uint64(), rng.Uint64())
+	case types.Inet:
+		return Pick(rng, "192.0.2.1", "10.1.2.3/8", "2001:db8::1/64", "1.2.3")
+	case types.Enum:
+		return Pick(rng, "sad", "so so", "glad")
+	case types.Record:
+		return Pick(rng, "(1,sad)", `(,"so so")`, "(,)", "(1)")
 	case types.JSON, types.JSONB:
 		return Pick(rng, `{"b": 1,  "a": [null, 1.50]}`, `"x"`, "[[1],[2]]", "{}", "true", Number(rng))
 	}

@@ -13,7 +13,7 @@ import (
 // cells holds a copy of one value of any type, or NULL, for each slot. Unlike the rows of a vector,
 // they can be overwritten.
 type cells struct {
-	kind   types.Kind
+	typ    types.Type
 	layout types.Layout
 	fixed  *train.Vector // all the NULLs, and the values but for strings
 	texts  texts
@@ -21,7 +21,7 @@ type cells struct {
 }
 
 func newCells(t types.Type) *cells {
-	c := &cells{kind: t.Kind, layout: t.Layout()}
+	c := &cells{typ: t, layout: t.Layout()}
 	if c.layout == types.Strings {
 		t = types.Bool.Type()
 	}
@@ -84,7 +84,7 @@ func (c *cells) copy(into, from int32) {
 // compareRow orders a row and a slot, neither of them NULL.
 func (c *cells) compareRow(v *train.Vector, row, slot int32) int {
 	if c.layout == types.Strings {
-		return keys.CompareStrings(c.kind, v.Text(int(row)), c.texts.of[slot])
+		return keys.CompareStrings(c.typ, v.Text(int(row)), c.texts.of[slot])
 	}
 	return keys.CompareValues(v, int(row), c.fixed, int(slot))
 }
@@ -92,7 +92,7 @@ func (c *cells) compareRow(v *train.Vector, row, slot int32) int {
 // compare orders two slots, neither of them NULL.
 func (c *cells) compare(a, b int32) int {
 	if c.layout == types.Strings {
-		return keys.CompareStrings(c.kind, c.texts.of[a], c.texts.of[b])
+		return keys.CompareStrings(c.typ, c.texts.of[a], c.texts.of[b])
 	}
 	return c.compareRow(c.fixed, a, b)
 }

@@ -176,7 +176,7 @@ func (r registry) addExtremes() {
 		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}
-	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, types.Bpchar, builtin.AnyArray} {
+	for _, kind := range []types.Kind{types.Float4, types.Float8, types.Numeric, types.Interval, types.Text, types.Bpchar, types.Inet, types.Enum, builtin.AnyArray} {
 		r["min"] = append(r["min"], overload{[]types.Kind{kind}, kind, newExtreme(-1), least, ignoresOrder})
 		r["max"] = append(r["max"], overload{[]types.Kind{kind}, kind, newExtreme(1), greatest, ignoresOrder})
 	}

@@ -53,7 +53,7 @@ func newJSONAgg(a arguments, kind types.Kind) *jsonAgg {
 	last := len(a.Args) - 1
 	return &jsonAgg{
 		stringAgg: stringAgg{value: a.Args[last]}, kind: kind, key: a.Args[0], isObject: last > 0,
-		byLine: last == 0 && (a.Name == JSONRowsName || a.typeOf(0).IsArray()),
+		byLine: last == 0 && (a.Name == JSONRowsName || a.typeOf(0).HasMembers()),
 		format: codec.Style{}.JSONFormatter(a.typeOf(last), nil), keyText: codec.Style{}.JSONKeyFormatter(a.typeOf(0), nil),
 	}
 }

@@ -21,16 +21,20 @@ func stringCast(from, to types.Kind, explicit bool) (f function, ok bool) {
 	default:
 		f = cast(from, to, Explicit, perSite(castFromText))
 	}
-	if from.Element() == types.Timestamptz || to.Element() == types.Timestamptz && from != types.Unknown {
+	varies := func(k types.Kind) bool { return k == types.Timestamptz || k == types.Record }
+	if varies(from.Element()) || varies(to.Element()) && from != types.Unknown {
 		f = f.stable()
 	}
 	return f, true
 }
 
-// castFormatter differs from the text format only for booleans, which it spells out.
+// castFormatter differs from the text format in that it spells out a boolean, and always shows the netmask of an inet.
 func castFormatter(t types.Type, env *Env) codec.Formatter {
 	if t.Kind == types.Bool {
 		return func(dst []byte, v *train.Vector, row int) []byte { return strconv.AppendBool(dst, v.Ints[row] != 0) }
+	}
+	if t.Kind == types.Inet {
+		return codec.TextFormatter(types.CIDR.Type(), nil)
 	}
 	return env.Style.TextFormatter(t, env.Zone)
 }

@@ -18,8 +18,13 @@ const (
 
 // CanCast reports whether a context converts one type to another.
 func CanCast(from, to types.Type, context Coercion) bool {
-	if from.Kind == to.Kind || from.Kind == types.Unknown {
+	switch {
+	case from.Is(to) || from.Kind == types.Unknown:
 		return true
+	case from.Kind == to.Kind && from.IsNamed() && to.IsNamed():
+		return false
+	case from.Kind == to.Kind: // the planner converts a record field by field, but not those in an array
+		return to.Kind == types.Record || from.IsLike(to)
 	}
 	f, err := lookupCast(from, to, false)
 	return err == nil && f.coercion <= context
@@ -44,7 +49,7 @@ func lookupCast(from, to types.Type, explicit bool) (*function, error) {
 }
 
 func cannotCast(from, to types.Type) error {
-	return sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.Kind, to.Kind)
+	return sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.Bare(), to.Bare())
 }
 
 // CastSteps splits a Cast or Assign node into nodes that Bind takes, each to be applied to the
@@ -56,7 +61,7 @@ func CastSteps(e *expr.Expr) []*expr.Expr {
 	if from.Type.Kind == types.Unknown && !to.IsString() && to.Kind != types.Bpchar {
 		return []*expr.Expr{e} // the modifier of an interval says how its literal is read
 	}
-	bare := to.WithMod(-1)
+	bare := to.Bare()
 	if !sameValues(from.Type.Kind, to.Kind) {
 		steps = append(steps, &expr.Expr{Op: e.Op, Type: bare, Args: e.Args})
 	}

@@ -31,14 +31,14 @@ var comparableFamilies = [][]types.Kind{
 	{types.Bool}, integerKinds, floatKinds, {types.Numeric}, {types.Text},
 	{types.Date}, {types.Timestamp}, {types.Timestamptz}, {types.Interval},
 	{types.OID}, {types.XID}, {types.Char}, {types.ACLItem},
-	{types.Time}, {types.Bpchar}, {types.Bytea}, {types.UUID}, {types.JSONB},
+	{types.Time}, {types.Bpchar}, {types.Bytea}, {types.UUID}, {types.JSONB}, {types.Inet}, {types.Enum},
 }
 
 func comparisonFunctions() []function {
 	var list []function
 	for _, family := range comparableFamilies {
 		for _, left := range family {
-			o := orderOf(left)
+			o := orderOf(left.Type())
 			for name, wanted := range comparisonOperators {
 				for _, right := range family {
 					list = append(list, def(name, types.Bool, o.comparison(wanted), left, right))
@@ -51,12 +51,14 @@ func comparisonFunctions() []function {
 		}
 	}
 	for name, wanted := range comparisonOperators {
-		compare := func(c *Call) kernel { return orderOf(c.args[0].Type.Kind).comparison(wanted) }
-		list = append(list, def(name, types.Bool, perSite(compare), AnyArray, AnyArray))
+		compare := func(c *Call) kernel { return orderOf(c.args[0].Type).comparison(wanted) }
+		list = append(list, def(name, types.Bool, perSite(compare), AnyArray, AnyArray), def(name, types.Bool, perSite(compare), types.Record, types.Record))
 	}
 	for name, sign := range map[string]int{"greatest": 1, "least": -1} {
-		extreme := func(c *Call) kernel { return orderOf(c.args[0].Type.Kind).extreme(sign) }
-		list = append(list, def(name, AnyArray, perSite(extreme), AnyArray).variadic().nonStrict())
+		extreme := func(c *Call) kernel { return orderOf(c.args[0].Type).extreme(sign) }
+		for _, kind := range []types.Kind{AnyArray, types.Record, types.CIDR} {
+			list = append(list, def(name, kind, perSite(extreme), kind).variadic().nonStrict())
+		}
 	}
 	return list
 }
@@ -68,8 +70,8 @@ type order interface {
 	membership() perSite
 }
 
-func orderOf(kind types.Kind) order {
-	switch kind.Layout() {
+func orderOf(t types.Type) order {
+	switch t.Layout() {
 	case types.Ints:
 		return intOrder{fixedOrder[int64]{cmp.Compare[int64]}}
 	case types.Floats:
@@ -79,8 +81,8 @@ func orderOf(kind types.Kind) order {
 	case types.Intervals:
 		return fixedOrder[datetime.Interval]{datetime.Interval.Compare}
 	}
-	if !keys.IsBytewise(kind) {
-		return stringOrder{func(a, b []byte) int { return keys.CompareStrings(kind, a, b) }}
+	if !keys.IsBytewise(t.Kind) {
+		return stringOrder{func(a, b []byte) int { return keys.CompareStrings(t, a, b) }}
 	}
 	return textOrder{stringOrder{bytes.Compare}}
 }

@@ -3,7 +3,7 @@ package builtin
 import (
 	"bytes"
 
-	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/identifier"
 	"aurora-sql/internal/value/codec"
 )
 
@@ -16,7 +16,7 @@ func concatFunctions() []function {
 		def("concat_ws", text, concat(1), text, AnyKind).variadic().nonStrict(),
 		def("format", text, perSite(format), text).nonStrict(),
 		def("format", text, perSite(format), text, AnyKind).variadic().nonStrict(),
-		def("quote_ident", text, unaryText(func(dst, s []byte) ([]byte, error) { return expr.AppendIdentifier(dst, s), nil }), text),
+		def("quote_ident", text, unaryText(func(dst, s []byte) ([]byte, error) { return identifier.Append(dst, s), nil }), text),
 		def("quote_literal", text, perSite(quote), AnyKind),
 		def("quote_nullable", text, perSite(quote), AnyKind).nonStrict(),
 	}

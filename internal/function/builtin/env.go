@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"net/netip"
 	"time"
 
 	"aurora-sql/internal/base/tuning"
@@ -56,6 +57,8 @@ type Session interface {
 	Database() string
 	Catalog() Catalog
 	BackendPID() int32
+	// Addresses gives the two ends of the connection. They are not valid unless it is over TCP.
+	Addresses() (client, server netip.AddrPort)
 	// Setting is the value of a run-time parameter, if there is one of that name.
 	Setting(name string) (value string, ok bool)
 	// SetConfig sets a run-time parameter, until the end of the transaction if local is true, and

@@ -17,8 +17,10 @@ type jsonWriter func(dst []byte, row int) ([]byte, error)
 func jsonConstructors() []function {
 	const json = types.JSON
 	list := []function{
-		def("array_to_json", json, writing(arrayWriter), AnyArray).stable(),
-		def("array_to_json", json, writing(arrayWriter), AnyArray, types.Bool).stable(),
+		def("array_to_json", json, writing(membersWriter), AnyArray).stable(),
+		def("array_to_json", json, writing(membersWriter), AnyArray, types.Bool).stable(),
+		def("row_to_json", json, writing(membersWriter), types.Record).stable(),
+		def("row_to_json", json, writing(membersWriter), types.Record, types.Bool).stable(),
 		def(expr.JSONRowName, json, writing(rowWriter), types.Bool).nonStrict(),
 		def(expr.JSONRowName, json, writing(rowWriter), types.Bool, AnyKind).variadic().nonStrict().stable(),
 	}
@@ -74,8 +76,13 @@ func valueWriter(c *Call) jsonWriter {
 
 const prettySeparator = ",\n "
 
-func arrayWriter(c *Call) jsonWriter {
-	plain, pretty := asJSON(c)[0], printable{c.args[0], c.env.Style.JSONArrayFormatter(c.args[0].Type, c.env.Zone, prettySeparator)}
+// membersWriter writes an array or a record, with a line for each member if a second argument asks for that.
+func membersWriter(c *Call) jsonWriter {
+	formatter := c.env.Style.JSONRecordFormatter
+	if c.args[0].Type.IsArray() {
+		formatter = c.env.Style.JSONArrayFormatter
+	}
+	plain, pretty := asJSON(c)[0], printable{c.args[0], formatter(c.args[0].Type, c.env.Zone, prettySeparator)}
 	return func(dst []byte, row int) ([]byte, error) {
 		if len(c.args) > 1 && c.args[1].IntAt(row) != 0 {
 			return pretty.appendRow(dst, row), nil

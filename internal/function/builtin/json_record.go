@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/graph/expr"
@@ -135,6 +136,9 @@ type fieldReader func(out *train.Vector, value jsontext.Value) error
 
 func newFieldReader(t types.Type, zone *datetime.Zone) fieldReader {
 	parse := codec.ValidTextParser(t, zone)
+	if t.Kind == types.Record {
+		return newObjectReader(t, parse, zone)
+	}
 	var readElement fieldReader
 	if t.IsArray() {
 		readElement = newFieldReader(t.Element(), zone)
@@ -166,5 +170,35 @@ func newFieldReader(t types.Type, zone *datetime.Zone) fieldReader {
 		out.Bytes = array.Pack(out.Bytes, elements)
 		out.EndText()
 		return nil
+	}
+}
+
+// newObjectReader is newFieldReader for a record, which is an object or else a string in the text format.
+func newObjectReader(t types.Type, parse codec.Parser, zone *datetime.Zone) fieldReader {
+	var readers []fieldReader
+	var fields []*train.Vector
+	for _, field := range t.Fields() {
+		readers, fields = append(readers, newFieldReader(field.Type, zone)), append(fields, train.NewVector(field.Type))
+	}
+	return func(out *train.Vector, value jsontext.Value) error {
+		switch {
+		case value == nil || value.Type() == jsontext.Null:
+			out.AppendNull()
+			return nil
+		case value.Type() == jsontext.String:
+			return parse(out, value.AppendText(nil))
+		}
+		packed, err := out.Bytes, checkContainer("populate_composite", value.Type(), jsontext.Object)
+		for i := 0; err == nil && i < len(fields); i++ {
+			fields[i].Reset()
+			if err = readers[i](fields[i], value.Field([]byte(t.Fields()[i].Name))); err == nil {
+				packed = array.Append(packed, fields[i], 0)
+			}
+		}
+		if err = cmp.Or(err, codec.CheckQuoting(t, packed[len(out.Bytes):])); err == nil {
+			out.Bytes = packed
+			out.EndText()
+		}
+		return err
 	}
 }

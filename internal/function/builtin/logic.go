@@ -34,9 +34,9 @@ func testOf(e *expr.Expr) (f function, ok bool) {
 	case expr.IsNull:
 		return function{implementation: countArguments(true)}.nonStrict(), true
 	case expr.IsDistinct:
-		return function{implementation: distinct(orderOf(e.Args[0].Type.Kind))}.nonStrict(), true
+		return function{implementation: distinct(orderOf(e.Args[0].Type))}.nonStrict(), true
 	case expr.In:
-		return function{implementation: orderOf(e.Args[0].Type.Kind).membership()}.nonStrict(), true
+		return function{implementation: orderOf(e.Args[0].Type).membership()}.nonStrict(), true
 	}
 	return function{}, false
 }

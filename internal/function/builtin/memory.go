@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -80,7 +81,7 @@ func (f *function) expansion(result types.Type, args []*Operand) int {
 	switch {
 	case f.name == "normalize", takes(func(t types.Type) bool { return t.IsArray() && t.Element().Layout() != types.Strings }):
 		return 3 * usualExpansion // one character may become 18, and a NULL of one byte a whole value
-	case result.IsArray(), takes(types.Type.IsArray),
+	case result.IsArray(), takes(types.Type.HasMembers) && f.name != expr.FieldName,
 		isJSON && (strings.Contains(f.name, "_build_") || !takes(func(t types.Type) bool { return t.Kind == result.Kind })),
 		slices.Contains([]string{"encode", "translate", "quote_ident", "quote_literal", "quote_nullable"}, f.name):
 		return usualExpansion

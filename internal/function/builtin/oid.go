@@ -28,7 +28,7 @@ func oidFunctions() []function {
 		cast(types.Int4, types.Char, Explicit, unaryText(charOfCode)),
 		cast(types.RegProc, types.RegProcedure, Implicit, kernel(renameReference)).inSession(),
 		cast(types.RegProcedure, types.RegProc, Implicit, kernel(renameReference)).inSession(),
-		def("pg_typeof", types.RegType, kernel(typeOf), AnyKind).nonStrict(),
+		def("pg_typeof", types.RegType, perSite(typeOf), AnyKind).nonStrict(),
 	}
 	for _, from := range []types.Kind{text, types.Varchar} {
 		list = append(list, cast(from, types.Name, Implicit, perSite(castFromText)), cast(from, types.Char, Assignment, perSite(castFromText)))
@@ -112,11 +112,15 @@ func vectorBound(bound func(packed []byte) int64) kernel {
 	})
 }
 
-func typeOf(c *Call) {
-	kind := c.args[0].Type.Kind
-	eachText(c, func(dst []byte, _ int) ([]byte, error) {
-		return codec.AppendReference(dst, kind.OID(), kind.String()), nil
-	})
+func typeOf(c *Call) kernel {
+	t := c.args[0].Type.Bare()
+	value := codec.AppendReference(nil, t.OID(), t.String())
+	if t.IsNamed() && c.env.Session != nil { // whose search path says whether to show the schema
+		value = appendReference(nil, c.env.Session.Catalog(), types.RegType, t.OID())
+	}
+	return func(c *Call) {
+		eachText(c, func(dst []byte, _ int) ([]byte, error) { return append(dst, value...), nil })
+	}
 }
 
 // appendReference appends a value of a type such as regclass. An unknown OID is shown as a number, and 0 as a dash.

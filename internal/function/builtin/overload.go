@@ -18,6 +18,9 @@ const (
 	timespans
 	arrays
 	internals
+	networks
+	enums
+	records
 	others // what PostgreSQL calls user-defined
 )
 
@@ -42,6 +45,12 @@ func categoryOf(kind types.Kind) category {
 		return datetimes
 	case types.Interval:
 		return timespans
+	case types.Inet, types.CIDR:
+		return networks
+	case types.Enum:
+		return enums
+	case types.Record:
+		return records
 	case types.Bytea, types.UUID, types.JSON, types.JSONB, types.JSONPath:
 		return others
 	}
@@ -50,7 +59,8 @@ func categoryOf(kind types.Kind) category {
 
 // preferred is true of the kind in each category that wins a tie.
 func preferred(kind types.Kind) bool {
-	return kind == types.Bool || kind == types.OID || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval
+	return kind == types.Bool || kind == types.OID || kind == types.Float8 || kind == types.Text || kind == types.Timestamptz || kind == types.Interval ||
+		kind == types.Inet
 }
 
 // overloadResolver narrows down the overloads that a call could mean.
@@ -62,8 +72,9 @@ type overloadResolver struct {
 
 // bestCandidates follows the chapter "Type Conversion" of PostgreSQL's manual. It gives no index if
 // nothing fits, and several if the call is ambiguous.
-func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
-	if exact := indexOf(candidates, args); exact >= 0 {
+func bestCandidates(candidates [][]types.Kind, given []types.Type) []int {
+	args := kindsOf(given)
+	if exact := indexOf(candidates, args); exact >= 0 && !slices.Contains(args, types.Enum) {
 		return []int{exact}
 	}
 	c := overloadResolver{candidates: candidates, args: args}
@@ -71,7 +82,7 @@ func bestCandidates(candidates [][]types.Kind, args []types.Kind) []int {
 		if !slices.EqualFunc(args, declared, coercible) {
 			continue
 		}
-		if _, agree := commonElement(declared, args); agree {
+		if _, agree := commonElement(declared, given); agree {
 			c.remaining = append(c.remaining, i)
 		}
 	}

@@ -51,6 +51,15 @@ var samples = map[string][]string{
 	"interval":    {"1 day", "24 hours", "1 month", "-5 seconds"},
 	"time":        {"00:00", "24:00", "10:30:15.25", "23:59:59.999999"},
 
+	"inet": {
+		"192.168.1.5", "192.168.1.5/24", "192.168.1.0/24", "10.1.2.3/8", "10/8", "0.0.0.0/0", "255.255.255.255", "128.1.0.1/15",
+		"::1", "::/0", "2001:db8::1/32", "2001:db8:0:0:1::ff/80", "::ffff:1.2.3.4/120", "::1.2.3.4", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff",
+	},
+	"cidr": {
+		"10", "10.1", "128", "192.168.1", "224", "0/0", "0x0A8", "1.2.3.4", "::/0", "::1", "2001:db8::/32", "2001:db8::/64", "1:0:0:1::/65", "8000::/1",
+		"::ffff:1.2.3.0/120",
+	},
+
 	"bpchar": {"", " ", "ab", "ab  ", "ab\t", "päy "},
 	"bytea":  {"", "a", "ab", `\x00`, `\x61625c00ff`, `\x6162616263`, `a%`, `%b_`, `\xc3a4`, `\x80`},
 	"uuid":   {"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", "00000000-0000-0000-0000-00000000000f"},
@@ -120,7 +129,7 @@ var roles = map[string][]string{
 	"~~ bytea bytea": {"", ""}, "!~~ bytea bytea": nil, "like_escape bytea bytea": nil,
 	"get_byte": {"", "count"}, "get_bit": {"", "count"}, "set_byte": {"", "count"}, "set_bit": {"", "count", "count"},
 
-	"to_char": {"", "picture"}, ":: text": {"spelling"}, "~ int2": nil, "~ int4": nil, "~ int8": nil,
+	"to_char": {"", "picture"}, ":: text": {"spelling"}, "~ int2": nil, "~ int4": nil, "~ int8": nil, "~ inet": nil,
 }
 
 // recordable leaves out what PostgreSQL lacks or shows otherwise, and what needs a clock or a session.

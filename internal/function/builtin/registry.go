@@ -85,7 +85,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		seriesFunctions(), recordFunctions(), regexpListFunctions(), splitFunctions(), unicodeFunctions(), degreeFunctions(),
 		arraySearchFunctions(), arrayShapeFunctions(), overlapFunctions(),
 		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
-		jsonFunctions(), byteaFunctions(), paddedFunctions(),
+		jsonFunctions(), byteaFunctions(), paddedFunctions(), inetFunctions(), enumFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)
 	}
@@ -138,11 +138,16 @@ func NodeVolatility(e *expr.Expr) Volatility {
 	if err != nil {
 		return Immutable
 	}
-	zoned := func(arg *expr.Expr) bool { return arg.Type.Kind.Element() == types.Timestamptz }
+	zoned := func(arg *expr.Expr) bool { return IsZoned(arg.Type) }
 	if f.result == types.Text && slices.ContainsFunc(f.args, isPolymorphic) && slices.ContainsFunc(e.Args, zoned) {
 		return max(f.volatility, Stable) // it may show that argument in the session's zone
 	}
 	return f.volatility
+}
+
+// IsZoned reports whether the text of a type's values depends on the time zone.
+func IsZoned(t types.Type) bool {
+	return t.Contains(func(part types.Type) bool { return part.Kind == types.Timestamptz })
 }
 
 // IsStrict reports whether a call gives NULL for any argument that is.

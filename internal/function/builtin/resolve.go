@@ -48,14 +48,14 @@ func ResolveOperator(op string, args []types.Type) (Signature, error) {
 			return overloads[i].signature(candidates[i], args)
 		}
 	}
-	best := bestCandidates(candidates, kinds)
+	best := bestCandidates(candidates, args)
 	if len(best) == 1 {
 		return overloads[best[0]].signature(candidates[best[0]], args)
 	}
-	call := op + " " + kinds[len(kinds)-1].String()
+	call := op + " " + args[len(args)-1].Bare().String()
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
 	if len(kinds) == 2 {
-		call = kinds[0].String() + " " + call
+		call = args[0].Bare().String() + " " + call
 		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
 	}
 	if len(best) == 0 {
@@ -68,13 +68,13 @@ func ResolveOperator(op string, args []types.Type) (Signature, error) {
 // Choose gives the index of the overload that a call of a function means. Each candidate is a list of declared kinds,
 // among which may be polymorphic ones such as AnyKind.
 func Choose(name string, candidates [][]types.Kind, args []types.Type) (int, error) {
-	best := bestCandidates(candidates, kindsOf(args))
+	best := bestCandidates(candidates, args)
 	if len(best) == 1 {
 		return best[0], nil
 	}
 	names := make([]string, len(args))
 	for i, arg := range args {
-		names[i] = arg.Kind.String()
+		names[i] = arg.Bare().String()
 	}
 	call := name + "(" + strings.Join(names, ", ") + ")"
 	if len(best) == 0 {
@@ -107,6 +107,10 @@ func (f *function) signature(declared []types.Kind, args []types.Type) (Signatur
 	if !f.converts && isIndeterminate(declared, f.result, args) {
 		return Signature{}, errIndeterminate
 	}
+	if comparisonOperators[f.name] != 0 && declared[0] == types.Record {
+		common, err := comparedRecords(args[0], args[1])
+		return Signature{f.name, []types.Type{common, common}, result}, err
+	}
 	return Signature{f.name, actual, result}, nil
 }
 
@@ -124,23 +128,32 @@ func indexOf(candidates [][]types.Kind, kinds []types.Kind) int {
 
 // CommonType is the type to which the branches of a construct, such as CASE or UNION, are brought.
 func CommonType(context string, list []types.Type) (types.Type, error) {
-	common := types.Unknown
+	var common types.Type
 	for _, t := range list {
 		switch {
-		case t.Kind == types.Unknown || t.Kind == common:
-		case common == types.Unknown:
-			common = t.Kind
-		case categoryOf(t.Kind) != categoryOf(common):
-			return types.Type{}, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", context, common, t.Kind)
-		case !preferred(common) && coercible(common, t.Kind) && !coercible(t.Kind, common):
-			common = t.Kind
+		case t.Kind == types.Unknown || t.Is(common):
+		case common.Kind == types.Unknown:
+			common = t
+		case categoryOf(t.Kind) != categoryOf(common.Kind):
+			return types.Type{}, errUnmatched(context, common, t)
+		case t.Kind == types.Record:
+			var err error
+			if common, err = commonRecord(context, common, t); err != nil {
+				return common, err
+			}
+		case !preferred(common.Kind) && coercible(common.Kind, t.Kind) && !coercible(t.Kind, common.Kind):
+			common = t
 		}
 	}
-	if common == types.Unknown {
+	if common.Kind == types.Unknown {
 		return types.Text.Type(), nil
 	}
 	if !slices.ContainsFunc(list, func(t types.Type) bool { return t != list[0] }) {
 		return list[0], nil // with its modifier
 	}
-	return common.Type(), nil
+	return common.Bare(), nil
+}
+
+func errUnmatched(context string, a, b types.Type) error {
+	return sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", context, a.Bare(), b.Bare())
 }

@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"math"
+	"net/netip"
 	"time"
 
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/inet"
 	"aurora-sql/internal/value/types"
 )
 
@@ -23,6 +25,12 @@ func sessionFunctions() []function {
 		def("clock_timestamp", types.Timestamptz, kernel(readClock)).volatile(),
 		def("pg_sleep", types.Void, kernel(sleep), types.Float8).volatile(),
 	}
+	for end, pick := range map[string]func(client, server netip.AddrPort) netip.AddrPort{
+		"client": func(client, _ netip.AddrPort) netip.AddrPort { return client },
+		"server": func(_, server netip.AddrPort) netip.AddrPort { return server },
+	} {
+		list = append(list, def("inet_"+end+"_addr", types.Inet, endpoint(pick)), def("inet_"+end+"_port", types.Int4, endpoint(pick)))
+	}
 	for i, f := range list {
 		list[i] = f.inSession()
 	}
@@ -33,6 +41,24 @@ func sessionText(get func(Session) string) kernel {
 	return func(c *Call) {
 		value := get(c.env.Session)
 		eachText(c, func(dst []byte, _ int) ([]byte, error) { return append(dst, value...), nil })
+	}
+}
+
+// endpoint gives the address or the port, as the call's type says, of one end of the connection.
+func endpoint(pick func(client, server netip.AddrPort) netip.AddrPort) kernel {
+	return func(c *Call) {
+		end := pick(c.env.Session.Addresses())
+		var missing error
+		if !end.IsValid() {
+			missing = errNull
+		}
+		if c.out.Type.Kind == types.Int4 {
+			eachRow(c, func(int) (int64, error) { return int64(end.Port()), missing })
+			return
+		}
+		eachText(c, func(dst []byte, _ int) ([]byte, error) {
+			return inet.Append(dst, inet.Host(end.Addr().Unmap())), missing
+		})
 	}
 }
 

@@ -67,7 +67,7 @@ func appendKey(dst []byte, v *train.Vector, row int) []byte {
 	case types.Strings:
 		if !keys.IsBytewise(v.Type.Kind) {
 			var scratch [128]byte
-			return appendText(append(dst, present), keys.AppendIdentity(scratch[:0], v.Type.Kind, v.Text(row)))
+			return appendText(append(dst, present), keys.AppendIdentity(scratch[:0], v.Type, v.Text(row)))
 		}
 	}
 	return appendValue(dst, v, row)

@@ -7,20 +7,20 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// compareArrays goes element by element. NULL is the greatest, and equals itself.
-func compareArrays(kind types.Kind, a, b []byte) int {
-	for len(a) > 0 && len(b) > 0 {
+// compareMembers compares two arrays or two records, member by member. NULL is the greatest, and equals itself.
+func compareMembers(t types.Type, a, b []byte) int {
+	for place := 0; len(a) > 0 && len(b) > 0; place++ {
 		var x, y array.Element
 		x, a = array.Next(a)
 		y, b = array.Next(b)
-		if order := compareElements(kind, x, y); order != 0 {
+		if order := compareElements(t.Member(place), x, y); order != 0 {
 			return order
 		}
 	}
 	return cmp.Compare(len(a), len(b))
 }
 
-func compareElements(kind types.Kind, a, b array.Element) int {
+func compareElements(t types.Type, a, b array.Element) int {
 	switch {
 	case a == nil && b == nil:
 		return 0
@@ -29,7 +29,7 @@ func compareElements(kind types.Kind, a, b array.Element) int {
 	case b == nil:
 		return -1
 	}
-	switch kind.Layout() {
+	switch t.Layout() {
 	case types.Ints:
 		return cmp.Compare(a.Int(), b.Int())
 	case types.Floats:
@@ -39,22 +39,24 @@ func compareElements(kind types.Kind, a, b array.Element) int {
 	case types.Intervals:
 		return a.Interval().Compare(b.Interval())
 	default:
-		return CompareStrings(kind, a, b)
+		return CompareStrings(t, a, b)
 	}
 }
 
-func arrayWord(kind types.Kind, packed []byte) (hash uint64) {
-	for element := range array.Elements(packed) {
-		hash = mix(hash, elementWord(kind, element))
+func membersWord(t types.Type, packed []byte) (hash uint64) {
+	for place := 0; len(packed) > 0; place++ {
+		var element array.Element
+		element, packed = array.Next(packed)
+		hash = mix(hash, elementWord(t.Member(place), element))
 	}
 	return hash
 }
 
-func elementWord(kind types.Kind, e array.Element) uint64 {
+func elementWord(t types.Type, e array.Element) uint64 {
 	if e == nil {
 		return nullWord
 	}
-	switch kind.Layout() {
+	switch t.Layout() {
 	case types.Floats:
 		return floatRank(e.Float())
 	case types.Decimals:
@@ -62,6 +64,6 @@ func elementWord(kind types.Kind, e array.Element) uint64 {
 	case types.Intervals:
 		return intervalWord(e.Interval())
 	default:
-		return stringWord(kind, e)
+		return stringWord(t, e)
 	}
 }

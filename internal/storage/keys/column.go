@@ -41,7 +41,7 @@ func (c *column) equal(id int32, v *train.Vector, row int) bool {
 		return c.intervals[id].Compare(v.Intervals[row]) == 0
 	default:
 		mine, theirs := c.textOf(id), v.Text(row)
-		return bytes.Equal(mine, theirs) || !IsBytewise(v.Type.Kind) && CompareStrings(v.Type.Kind, mine, theirs) == 0
+		return bytes.Equal(mine, theirs) || !IsBytewise(v.Type.Kind) && CompareStrings(v.Type, mine, theirs) == 0
 	}
 }
 

@@ -68,7 +68,7 @@ func word(v *train.Vector, layout types.Layout, row int) uint64 {
 	case types.Intervals:
 		return intervalWord(v.Intervals[row])
 	}
-	return stringWord(v.Type.Kind, v.Text(row))
+	return stringWord(v.Type, v.Text(row))
 }
 
 func intervalWord(span datetime.Interval) uint64 {

@@ -49,7 +49,7 @@ func CompareValues(u *train.Vector, i int, v *train.Vector, j int) int {
 	case types.Intervals:
 		return u.Intervals[i].Compare(v.Intervals[j])
 	default:
-		return CompareStrings(u.Type.Kind, u.Text(i), v.Text(j))
+		return CompareStrings(u.Type, u.Text(i), v.Text(j))
 	}
 }
 

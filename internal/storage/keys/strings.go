@@ -15,15 +15,15 @@ import (
 
 // IsBytewise reports whether values of a kind compare as their bytes do.
 func IsBytewise(kind types.Kind) bool {
-	return kind != types.JSONB && kind != types.Bpchar && !kind.IsArray()
+	return kind != types.JSONB && kind != types.Bpchar && !kind.HasMembers()
 }
 
 // Unpadded is a character(n) without the spaces at its end, which do not count.
 func Unpadded(text []byte) []byte { return bytes.TrimRight(text, " ") }
 
 // CompareStrings orders two values, ascending.
-func CompareStrings(kind types.Kind, a, b []byte) int {
-	switch {
+func CompareStrings(t types.Type, a, b []byte) int {
+	switch kind := t.Kind; {
 	case IsBytewise(kind):
 		return bytes.Compare(a, b)
 	case kind == types.JSONB:
@@ -31,11 +31,11 @@ func CompareStrings(kind types.Kind, a, b []byte) int {
 	case kind == types.Bpchar:
 		return bytes.Compare(Unpadded(a), Unpadded(b))
 	}
-	return compareArrays(kind.Element(), a, b)
+	return compareMembers(t, a, b)
 }
 
-func stringWord(kind types.Kind, value []byte) uint64 {
-	switch {
+func stringWord(t types.Type, value []byte) uint64 {
+	switch kind := t.Kind; {
 	case IsBytewise(kind):
 		return xxh3.Hash(value)
 	case kind == types.JSONB:
@@ -43,12 +43,12 @@ func stringWord(kind types.Kind, value []byte) uint64 {
 	case kind == types.Bpchar:
 		return xxh3.Hash(Unpadded(value))
 	}
-	return arrayWord(kind.Element(), value)
+	return membersWord(t, value)
 }
 
 // AppendIdentity appends a canonical form, which is the same for two values if and only if they are equal.
-func AppendIdentity(dst []byte, kind types.Kind, value []byte) []byte {
-	switch {
+func AppendIdentity(dst []byte, t types.Type, value []byte) []byte {
+	switch kind := t.Kind; {
 	case IsBytewise(kind):
 		return append(dst, value...)
 	case kind == types.JSONB:
@@ -56,18 +56,20 @@ func AppendIdentity(dst []byte, kind types.Kind, value []byte) []byte {
 	case kind == types.Bpchar:
 		return append(dst, Unpadded(value)...)
 	}
-	for element := range array.Elements(value) {
+	for place := 0; len(value) > 0; place++ {
+		var element array.Element
+		element, value = array.Next(value)
 		start := len(dst)
 		if element != nil {
-			dst = append(appendElementIdentity(dst, kind.Element(), element), 0)
+			dst = append(appendElementIdentity(dst, t.Member(place), element), 0)
 		}
 		dst = binary.BigEndian.AppendUint32(dst, uint32(len(dst)-start))
 	}
 	return dst
 }
 
-func appendElementIdentity(dst []byte, kind types.Kind, e array.Element) []byte {
-	switch kind.Layout() {
+func appendElementIdentity(dst []byte, t types.Type, e array.Element) []byte {
+	switch t.Layout() {
 	case types.Floats:
 		return binary.BigEndian.AppendUint64(dst, floatRank(e.Float()))
 	case types.Decimals:
@@ -76,5 +78,5 @@ func appendElementIdentity(dst []byte, kind types.Kind, e array.Element) []byte 
 		days, micros := e.Interval().Normal()
 		return binary.AppendVarint(binary.AppendVarint(dst, days), micros)
 	}
-	return AppendIdentity(dst, kind, e)
+	return AppendIdentity(dst, t, e)
 }

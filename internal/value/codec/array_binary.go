@@ -2,7 +2,6 @@ package codec
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"aurora-sql/internal/base/sqlerr"
@@ -20,26 +19,14 @@ const maxDimensions = 6
 func arrayBinaryParser(t types.Type) Parser {
 	parse, elements := BinaryParser(t.Element()), train.NewVector(t.Element())
 	return func(dst *train.Vector, data []byte) error {
-		length, data, err := readArrayHeader(t.Kind.Element(), data)
+		length, data, err := readArrayHeader(t.Element(), data)
 		if err != nil {
 			return err
 		}
 		elements.Reset()
 		for range length {
-			if len(data) < 4 {
-				return errTooShort
-			}
-			size := readInt(data[:4])
-			switch data = data[4:]; {
-			case size == -1:
-				elements.AppendNull()
-			case size < 0 || size > int64(len(data)):
-				return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "insufficient data left in message")
-			default:
-				if err := parse(elements, data[:size]); err != nil {
-					return err
-				}
-				data = data[size:]
+			if data, err = parseSized(elements, parse, data); err != nil {
+				return err
 			}
 		}
 		if len(data) > 0 {
@@ -50,7 +37,7 @@ func arrayBinaryParser(t types.Type) Parser {
 	}
 }
 
-func readArrayHeader(element types.Kind, data []byte) (length int64, rest []byte, err error) {
+func readArrayHeader(element types.Type, data []byte) (length int64, rest []byte, err error) {
 	if len(data) < 12 {
 		return 0, nil, errTooShort
 	}
@@ -60,7 +47,7 @@ func readArrayHeader(element types.Kind, data []byte) (length int64, rest []byte
 		return 0, nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid array header")
 	case oid != element.OID():
 		return 0, nil, sqlerr.New(sqlerr.DatatypeMismatch,
-			"binary data has array element type %d instead of expected %d (%s)", oid, element.OID(), element)
+			"binary data has array element type %d instead of expected %d (%s)", oid, element.OID(), element.Bare())
 	case dimensions == 0:
 		return 0, data, nil
 	case dimensions > 1:
@@ -90,11 +77,7 @@ func arrayBinaryFormatter(t types.Type) Formatter {
 			dst = order.AppendUint32(order.AppendUint32(dst, length), 1)
 		}
 		for i := range elements.Len() {
-			start := len(dst)
-			if dst = order.AppendUint32(dst, math.MaxUint32); !elements.IsNull(i) {
-				dst = format(dst, elements, i)
-				order.PutUint32(dst[start:], uint32(len(dst)-start-4))
-			}
+			dst = appendSized(dst, format, elements, i)
 		}
 		return dst
 	}

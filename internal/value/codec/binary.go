@@ -35,8 +35,12 @@ func BinaryParser(t types.Type) Parser {
 		return parse
 	}
 	switch {
-	case t.IsString() || t.Kind == types.Bpchar || t.Kind == types.JSON:
+	case t.IsString() || t.Kind == types.Bpchar || t.Kind == types.JSON || t.Kind == types.Enum:
 		return TextParser(t, nil)
+	case t.Kind == types.Inet || t.Kind == types.CIDR:
+		return inetBinaryParser(t.Kind)
+	case t.Kind == types.Record:
+		return recordBinaryParser(t)
 	case t.Kind == types.Bytea:
 		return takeBytes
 	case t.Kind == types.JSONB || t.Kind == types.JSONPath:
@@ -147,6 +151,12 @@ func BinaryFormatter(t types.Type) Formatter {
 	case types.JSONB, types.JSONPath:
 		format := TextFormatter(t, nil)
 		return func(dst []byte, v *train.Vector, row int) []byte { return format(append(dst, jsonbVersion), v, row) }
+	case types.Inet, types.CIDR:
+		return inetBinaryFormatter(t.Kind)
+	case types.Enum:
+		return enumFormatter(t)
+	case types.Record:
+		return recordBinaryFormatter(t)
 	default:
 		return appendString
 	}

@@ -15,32 +15,40 @@ type Conversion func(dst, text []byte) ([]byte, error)
 // is copied as it is, for its parser to refuse.
 func ConvertBinary(dst, data []byte, t types.Type, convert Conversion) ([]byte, error) {
 	switch {
-	case t.IsArray() && sendsText(t.Kind.Element()):
-		return convertElements(dst, data, t.Kind.Element(), convert)
-	case sendsText(t.Kind):
+	case sendsText(t):
 		return convert(dst, data)
+	case t.HasMembers() && t.Contains(sendsText):
+		return convertMembers(dst, data, t, convert)
 	}
 	return append(dst, data...), nil
 }
 
-// sendsText reports whether the binary format of a kind is text. A version before it is an ASCII byte.
-func sendsText(kind types.Kind) bool {
-	return kind.IsString() || kind == types.Bpchar || kind.IsJSON() || kind == types.JSONPath
+// sendsText reports whether the binary format of a type is text. A version before it is an ASCII byte.
+func sendsText(t types.Type) bool {
+	return t.IsString() || t.Kind == types.Bpchar || t.IsJSON() || t.Kind == types.JSONPath || t.Kind == types.Enum
 }
 
-func convertElements(dst, data []byte, element types.Kind, convert Conversion) ([]byte, error) {
-	_, rest, malformed := readArrayHeader(element, data)
+// convertMembers is ConvertBinary for an array or a record.
+func convertMembers(dst, data []byte, t types.Type, convert Conversion) (_ []byte, err error) {
+	rest, count, header := data[min(4, len(data)):], int64(len(t.Fields())), 8 // a field has an OID and a size
+	if t.IsArray() {
+		count, rest, _ = readArrayHeader(t.Element(), data) // which gives nothing if it fails
+		header = 4
+	}
 	dst = append(dst, data[:len(data)-len(rest)]...)
-	for malformed == nil && len(rest) >= 4 && readInt(rest[:4]) <= int64(len(rest)-4) {
-		size, start := readInt(rest[:4]), len(dst)
-		if dst, rest = append(dst, rest[:4]...), rest[4:]; size <= 0 {
+	for place := 0; int64(place) < count && len(rest) >= header; place++ {
+		size := readInt(rest[header-4 : header])
+		if size > int64(len(rest)-header) {
+			break
+		}
+		if dst, rest = append(dst, rest[:header]...), rest[header:]; size <= 0 {
 			continue
 		}
-		var err error
-		if dst, err = convert(dst, rest[:size]); err != nil {
+		start := len(dst)
+		if dst, err = ConvertBinary(dst, rest[:size], t.Member(place), convert); err != nil {
 			return dst, err
 		}
-		binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+		binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		rest = rest[size:]
 	}
 	return append(dst, rest...), nil

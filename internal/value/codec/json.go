@@ -72,13 +72,17 @@ func (s Style) JSONFormatter(t types.Type, zone *datetime.Zone) Formatter {
 }
 
 func (s Style) jsonFormatter(t types.Type, zone *datetime.Zone) Formatter {
+	switch {
+	case t.IsArray():
+		return s.JSONArrayFormatter(t, zone, ",")
+	case t.IsVector():
+		return s.JSONArrayFormatter(t.AsArray().Type(), zone, ",")
+	case t.Kind == types.Record:
+		return s.JSONRecordFormatter(t, zone, ",")
+	}
 	format := s.TextFormatter(t, zone)
 	var text []byte
 	switch kind := t.Kind; {
-	case kind.IsArray():
-		return s.JSONArrayFormatter(t, zone, ",")
-	case kind.IsVector():
-		return s.JSONArrayFormatter(kind.AsArray().Type(), zone, ",")
 	case kind.IsJSON() || kind.IsInteger():
 		return format
 	case kind == types.Bool:
@@ -134,9 +138,9 @@ func (s Style) JSONArrayFormatter(t types.Type, zone *datetime.Zone, separator s
 // ErrJSONKey is the error for a key whose type JSONKeyFormatter does not take.
 var ErrJSONKey = sqlerr.New(sqlerr.InvalidParameterValue, "key value must be scalar, not array, composite, or json")
 
-// JSONKeyFormatter writes a value as the key of an object. It is nil for arrays and JSON.
+// JSONKeyFormatter writes a value as the key of an object. It is nil for arrays, records and JSON.
 func (s Style) JSONKeyFormatter(t types.Type, zone *datetime.Zone) Formatter {
-	if t.IsArray() || t.IsJSON() {
+	if t.HasMembers() || t.IsJSON() {
 		return nil
 	}
 	format := s.jsonFormatter(t, zone)

@@ -20,18 +20,21 @@ type Style struct {
 }
 
 // Affects reports whether a type is written otherwise than by default.
-func (s Style) Affects(t types.Type) bool { return s.formatter(t.Kind.Element()) != nil }
+func (s Style) Affects(t types.Type) bool {
+	return t.Contains(func(part types.Type) bool { return s.formatter(part.Kind) != nil })
+}
 
 // TextFormatter is the function of that name, in this style.
 func (s Style) TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
-	switch format := s.formatter(t.Kind.Element()); {
-	case format == nil:
+	switch {
+	case !s.Affects(t):
 		return TextFormatter(t, zone)
 	case t.IsArray():
-		return arrayTextFormatter(t, format)
-	default:
-		return format
+		return arrayTextFormatter(t, s.TextFormatter(t.Element(), zone))
+	case t.Kind == types.Record:
+		return recordTextFormatter(t, func(field types.Type) Formatter { return s.TextFormatter(field, zone) })
 	}
+	return s.formatter(t.Kind)
 }
 
 // formatter returns the style's formatter for a kind, or nil if the default applies.

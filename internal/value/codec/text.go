@@ -64,6 +64,12 @@ func ValidTextParser(t types.Type, zone *datetime.Zone) Parser {
 		return jsonbParser()
 	case types.JSONPath:
 		return stringsParser(parseJSONPath)
+	case types.Inet, types.CIDR:
+		return inetParser(t.Kind)
+	case types.Enum:
+		return enumParser(t)
+	case types.Record:
+		return recordTextParser(t, zone)
 	default:
 		return stringParser(t)
 	}
@@ -129,6 +135,12 @@ func TextFormatter(t types.Type, zone *datetime.Zone) Formatter {
 		return appendJSONB
 	case types.JSONPath:
 		return appendJSONPath
+	case types.Inet, types.CIDR:
+		return inetFormatter(t.Kind)
+	case types.Enum:
+		return enumFormatter(t)
+	case types.Record:
+		return recordTextFormatter(t, func(field types.Type) Formatter { return TextFormatter(field, zone) })
 	default:
 		return appendString
 	}

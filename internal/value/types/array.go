@@ -7,7 +7,7 @@ const firstArray Kind = 64
 // withArrays adds the array of each kind that has one.
 func withArrays(table [256]kindInfo) [256]kindInfo {
 	for k, element := range table[:firstArray] {
-		if element.arrayOID != 0 {
+		if element.arrayOID != 0 || Kind(k) == Enum {
 			table[Kind(k).Array()] = kindInfo{element.name + "[]", "_" + element.shortName, element.arrayOID, 0, -1, Strings}
 		}
 	}
@@ -24,7 +24,7 @@ func (k Kind) Array() Kind { return k | firstArray }
 func (k Kind) Element() Kind { return k &^ firstArray }
 
 // Array is the type of the arrays of t. It keeps the modifier, which in an array applies to each element.
-func (t Type) Array() Type { return Type{t.Kind.Array(), t.mod} }
+func (t Type) Array() Type { return Type{t.Kind.Array(), t.mod, t.def} }
 
 // Element is the type of an array's elements, with the array's modifier.
-func (t Type) Element() Type { return Type{t.Kind.Element(), t.mod} }
+func (t Type) Element() Type { return Type{t.Kind.Element(), t.mod, t.def} }

@@ -32,6 +32,8 @@ const (
 	JSON     // the text as it was given
 	JSONB    // packed as package jsonb describes
 	JSONPath // the text as it was given, which its text format does not always mean
+	Inet     // packed as package inet describes
+	CIDR     // likewise
 
 	// The system catalogs are made of these.
 	OID
@@ -49,8 +51,11 @@ const (
 	RegOperator
 	RegNamespace
 	RegRole
-	Void   // what a function gives that gives nothing; held as an empty string
-	Record // the columns of a function, on their way to a field selection; never shown or stored in a relation
+	Void // what a function gives that gives nothing; held as an empty string
+
+	// These have a Definition. Without one, they stand for any type of their kind.
+	Record // packed as an array of its fields
+	Enum   // see Label
 )
 
 // Layout says which slice of a column holds a kind's values. Kinds share layouts so that sorting,
@@ -95,6 +100,8 @@ var kinds = withArrays([256]kindInfo{
 	JSON:        {"json", "json", 114, 199, -1, Strings},
 	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, Strings},
 	JSONPath:    {"jsonpath", "jsonpath", 4072, 4073, -1, Strings},
+	Inet:        {"inet", "inet", 869, 1041, -1, Strings},
+	CIDR:        {"cidr", "cidr", 650, 651, -1, Strings},
 
 	OID:          {"oid", "oid", 26, 1028, 4, Ints},
 	XID:          {"xid", "xid", 28, 1011, 4, Ints},
@@ -112,7 +119,8 @@ var kinds = withArrays([256]kindInfo{
 	RegNamespace: {"regnamespace", "regnamespace", 4089, 4090, 4, Strings},
 	RegRole:      {"regrole", "regrole", 4096, 4097, 4, Strings},
 	Void:         {"void", "void", 2278, 0, 4, Strings},
-	Record:       {"record", "record", 2249, 0, -1, Strings},
+	Record:       {"record", "record", 2249, 2287, -1, Strings},
+	Enum:         {"anyenum", "anyenum", 3500, 0, 4, Strings},
 })
 
 // ByOID finds a kind by PostgreSQL's number for it.
@@ -128,7 +136,7 @@ func ByOID(oid uint32) (Kind, bool) {
 // ByName finds a kind by its name in pg_type, to which the grammar reduces other spellings.
 func ByName(name string) (Kind, bool) {
 	for k, info := range kinds {
-		if info.shortName == name && name != "" {
+		if info.shortName == name && info.oid != 0 {
 			return Kind(k), true
 		}
 	}
@@ -159,23 +167,27 @@ func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Name ||
 // IsJSON is true of json and jsonb.
 func (k Kind) IsJSON() bool { return k == JSON || k == JSONB }
 
-// HasEquality is false of void, json, jsonpath and their arrays, which SQL can neither compare nor sort.
-func (k Kind) HasEquality() bool { return k != Void && k.Element() != JSON && k.Element() != JSONPath }
-
 // IsTimestamp is true of timestamps with or without time zone.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == Timestamptz }
 
 // Type is the kind without a modifier.
 func (k Kind) Type() Type { return Type{Kind: k} }
 
-// Type is a kind and its modifier, as in numeric(10,2). Types are comparable.
+// Type is a kind with its modifier, as in numeric(10,2), or with its definition. Types are comparable.
 type Type struct {
 	Kind
 	mod int32 // PostgreSQL's typmod plus one, so that the zero value means none
+	def *Definition
 }
 
 // WithMod applies a modifier in PostgreSQL's encoding; -1 removes it.
 func (k Kind) WithMod(typmod int32) Type { return Type{Kind: k, mod: typmod + 1} }
+
+// WithMod replaces the modifier, and keeps the definition.
+func (t Type) WithMod(typmod int32) Type { return Type{t.Kind, typmod + 1, t.def} }
+
+// Bare is the type without its modifier.
+func (t Type) Bare() Type { return t.WithMod(-1) }
 
 // Mod is the modifier in PostgreSQL's encoding, -1 for none.
 func (t Type) Mod() int32 { return t.mod - 1 }
@@ -208,14 +220,19 @@ func (t Type) MaxLength() (length int, ok bool) {
 // HasSpellings reports whether equal values can differ, as 1.0 and 1.00 do, or 0 and -0, or a day
 // and 24 hours.
 func (t Type) HasSpellings() bool {
-	kind := t.Kind.Element()
-	return kind.Layout() == Floats || kind == Interval || kind == JSONB || (kind == Numeric || kind == Bpchar) && t.mod == 0
+	return t.Contains(func(part Type) bool {
+		kind := part.Kind
+		return kind.Layout() == Floats || kind == Interval || kind == JSONB || (kind == Numeric || kind == Bpchar) && part.mod == 0
+	})
 }
 
 // String is the type as it would be declared.
 func (t Type) String() string {
 	if t.IsArray() {
 		return t.Element().String() + "[]"
+	}
+	if t.IsNamed() {
+		return t.def.quotedName()
 	}
 	if precision, scale, ok := t.Digits(); ok {
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)

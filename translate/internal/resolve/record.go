@@ -52,7 +52,7 @@ func boundColumns(fields scope.Fields) []catalog.BoundColumn {
 func (r *record) bindings() catalog.Bindings {
 	b := catalog.Bindings{Names: slices.SortedFunc(maps.Keys(r.names), catalog.BoundName.Compare), Seen: r.seen}
 	for _, name := range b.Names {
-		if name.ID != 0 && name.Class != catalog.ConstantName {
+		if name.ID != 0 && name.Class.IsRead() {
 			b.Uses = append(b.Uses, name.ID)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // unsupportedTypes exist in PostgreSQL. They are refused as unsupported, where a misspelling "does not exist".
-var unsupportedTypes = strings.Fields(`record void bit varbit box cidr circle inet line lseg macaddr
+var unsupportedTypes = strings.Fields(`record void bit varbit anyenum box circle line lseg macaddr macaddr8
 	money path point polygon serial bigserial smallserial timetz
 	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
 

@@ -114,5 +114,5 @@ func errBreaks(verb string, changed, user *catalog.Relation, err error) error {
 }
 
 func sameColumn(a, b translate.Column) bool {
-	return a.Type == b.Type && a.IsTime == b.IsTime
+	return a.Type.Matches(b.Type) && a.IsTime == b.IsTime
 }

@@ -46,7 +46,7 @@ func layOut(relation, old *catalog.Relation, from []int) error {
 	layout := &catalog.Layout{Stored: slices.Clone(old.StoredTypes())}
 	for i, j := range from {
 		column := &relation.Columns[i]
-		if j >= 0 && old.Columns[j].Type == column.Type {
+		if j >= 0 && old.Columns[j].Type.Matches(column.Type) {
 			layout.Slots, column.Earlier = append(layout.Slots, old.Slot(j)), old.Columns[j].Earlier
 			continue
 		}

@@ -5,6 +5,7 @@ package environment
 import (
 	"context"
 	"math/rand/v2"
+	"net/netip"
 	"strconv"
 	"strings"
 
@@ -25,14 +26,15 @@ import (
 
 // Config is the parts of a session that its SQL can see.
 type Config struct {
-	Database     *database.Database
-	Registry     *activity.Registry
-	Clock        clock.Clock
-	PID          int32
-	Client       frontend.Client
-	Memory       *quota.Account
-	Settings     *settings.State
-	Transactions *transaction.Manager
+	Database                     *database.Database
+	Registry                     *activity.Registry
+	Clock                        clock.Clock
+	PID                          int32
+	ClientAddress, ServerAddress netip.AddrPort // the zero value if it is unknown
+	Client                       frontend.Client
+	Memory                       *quota.Account
+	Settings                     *settings.State
+	Transactions                 *transaction.Manager
 	// Statements and Cursors return the rows of pg_prepared_statements and pg_cursors.
 	Statements func() []pgcatalog.Statement
 	Cursors    func() []pgcatalog.Cursor

@@ -2,6 +2,7 @@ package environment
 
 import (
 	"context"
+	"net/netip"
 	"time"
 
 	"aurora-sql/catalog/access"
@@ -18,6 +19,10 @@ func (functions) Database() string { return access.Database.Name }
 func (f functions) Catalog() builtin.Catalog { return f.env.SystemCatalog() }
 func (f functions) BackendPID() int32        { return f.env.PID() }
 func (f functions) Clock() int64             { return f.env.Now() }
+
+func (f functions) Addresses() (client, server netip.AddrPort) {
+	return f.env.session.ClientAddress, f.env.session.ServerAddress
+}
 
 func (f functions) identity() access.Identity { return f.env.session.Settings.Current().Identity }
 func (f functions) policy() *access.Policy    { return f.env.session.Transactions.Policy() }

@@ -52,7 +52,7 @@ func untilFresh[R any](ctx context.Context, db *database.Database, cmd *portal.C
 	compile func() (*portal.Command, error), start func(*portal.Command) (R, error),
 ) (R, error) {
 	described := cmd.Columns // the client may already have been told these
-	alike := func(a, b result.Column) bool { return a.Name == b.Name && a.Type == b.Type }
+	alike := func(a, b result.Column) bool { return a.Name == b.Name && a.Type.Matches(b.Type) }
 	for {
 		outcome, err := start(cmd)
 		if !errors.Is(err, privilege.ErrStalePlan) {

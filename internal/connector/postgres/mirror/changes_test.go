@@ -73,7 +73,7 @@ func TestChanges(t *testing.T) {
 				CREATE TABLE t (a bool, b int2, gone int, c float4, d float8, e numeric, f numeric, g varchar(5), h char(3), i bytea, j date, k timestamp(3), l timestamptz, m time,
 					n interval, o uuid, p json, q jsonb, r int8[], s text[], t mood, u mood[], v price, w price[], x inet, y inet[], z box[], aa int[][], ab int4range, ac pair,
 					ad money, ae regclass, af "char", ag float8); ALTER TABLE t DROP gone; INSERT INTO t VALUES ` + values)
-			f.expectNotice(`column "x" of public.t has type inet, and is mirrored as text`)
+			f.expectNotice(`column "ad" of public.t has type money, and is mirrored as text`)
 			f.equal("TABLE t")
 			f.Expect("SELECT string_agg(format_type(atttypid, atttypmod), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 't'::regclass AND attname IN ('g', 'k', 't', 'u', 'v', 'w', 'z', 'aa')",
 				"character varying(5), timestamp(3) without time zone, text, text[], numeric(8,2), numeric(8,2)[], text, text")

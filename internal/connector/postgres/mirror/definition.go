@@ -18,7 +18,7 @@ var text = types.Text.Type()
 func (c *column) localType() (_ types.Type, isSame bool) {
 	kind, isSame := types.ByOID(c.Base)
 	element := kind.WithMod(c.Modifier)
-	if isSame = isSame && (kind >= types.Bool && kind <= types.JSONB || kind == types.OID || kind == types.Name); !isSame {
+	if isSame = isSame && (kind >= types.Bool && kind <= types.JSONB || slices.Contains([]types.Kind{types.Inet, types.CIDR, types.OID, types.Name}, kind)); !isSame {
 		element = text
 	}
 	switch {

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"context"
+	"slices"
 
 	"aurora-sql/internal/connector/postgres/connect"
 	"aurora-sql/internal/format"
@@ -19,7 +20,7 @@ func typeName(t types.Type) string {
 	switch element := t.Element(); {
 	case element.Kind == types.Bpchar && element.Mod() < 0: // plain character would mean character(1)
 		return t.ShortName()
-	case element.Kind == types.NodeTree || element.Kind == types.ACLItem || element.Kind == types.Unknown:
+	case slices.Contains([]types.Kind{types.NodeTree, types.ACLItem, types.Unknown, types.Enum, types.Record}, element.Kind):
 		if t.IsArray() {
 			return "text[]"
 		}
