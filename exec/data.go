@@ -33,6 +33,14 @@ func (e *Engine) Recent(g *graph.Graph, rows int64) graph.Since {
 	return replay.Recent(e.streams, g, e.Head(), rows)
 }
 
+// Indexes lists the committed indexes of a table or a materialized view.
+func (e *Engine) Indexes(relation uint64) []*graph.Index { return e.streams.Indexes(relation) }
+
+// RegisterSnapshot says that queries will read as of a position until release is called, and so keeps that cheap.
+func (e *Engine) RegisterSnapshot(position int64) (release func()) {
+	return e.heaps.Snapshots.Register(position)
+}
+
 // Begin starts a transaction that has locks of its own, and releases them when it ends.
 func (e *Engine) Begin() *transaction.Transaction { return e.BeginWith(nil) }
 

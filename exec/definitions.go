@@ -31,6 +31,11 @@ func (e *Engine) Alter(relation *catalog.Relation) error {
 	return e.streams.Alter(relation)
 }
 
+// SetIndexes gives a table or a materialized view its indexes, if the engine has it. It does not block.
+func (e *Engine) SetIndexes(relation uint64, indexes []*graph.Index) {
+	e.streams.SetIndexes(relation, indexes)
+}
+
 // Detach forgets a stream, and stops the query that writes it if there is one.
 func (e *Engine) Detach(id uint64) {
 	if e.streams.Remove(id) {

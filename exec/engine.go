@@ -61,6 +61,7 @@ type Engine struct {
 	log          *commitlog.Log
 	runtime      *pipeline.Runtime
 	streams      *stream.Registry
+	heaps        *table.Config
 	rejects      *rejects.List
 	scheduler    *schedule.Scheduler
 	backpressure backpressure.Controller
@@ -83,9 +84,10 @@ func New(log *commitlog.Log, store state.Store, budget *memory.Budget, clk clock
 	e.scheduler = schedule.New(func() int64 { return datetime.FromTime(clk.Now()) }, logger)
 	e.rejects = rejects.Load(store, clk, logger, func(id uint64) bool { return log.Stream(id) != nil })
 	e.checkpoints = checkpoint.NewManager(log, store, clk, e.rejects.Save)
+	e.heaps = &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake}
 	e.streams = stream.NewRegistry(stream.Config{
 		Log: log, Clock: clk, Changed: watch, Overfull: wake,
-		Heaps: &table.Config{Memory: budget, Store: store, Scheduler: e.scheduler, Clock: clk, Logger: logger, CheckpointDue: wake},
+		Heaps: e.heaps,
 		Keys:  &unique.Config{Log: log, Memory: budget, Store: store, Clock: clk},
 	})
 	sharedScans := sharedscan.NewManager(sharedscan.Config{

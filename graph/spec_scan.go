@@ -1,8 +1,9 @@
 package graph
 
 import (
+	"encoding/json"
+
 	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/value/train"
 )
 
 // CommitTime is the number by which a Scan asks for the hidden column _time.
@@ -23,19 +24,24 @@ type Scan struct {
 	Contents *Contents `json:"Contents"`
 }
 
-// Contents is what a Scan knows of the rows of a table or a materialized view.
+// Contents is what a Scan knows of the rows of a table or a materialized view. Only its key is stored, since a query
+// that is restored from a checkpoint has read those rows already.
 type Contents struct {
-	Key []int `json:"Key"` // the stored columns by which the rows are indexed
-	// Wanted has the values to look for in the first columns of the key. Rows with other values need not be read.
-	Wanted []*Want `json:"Wanted"`
+	Key []int `json:"Key"` // the stored columns by which the rows are ordered
+	// Paths are ways to read only some of the rows. The Scan takes the one that has the fewest when it runs, or reads them all.
+	Paths []*Path `json:"-"`
+	// Order, unless it is nil, has the keys by which the Scan has to send its rows, whichever way it finds them.
+	Order *Index `json:"-"`
+	// Wanted is how many of the first rows in that order the query needs, or 0 for all.
+	Wanted int64 `json:"-"`
+	// Watched has the indexes that are UniqueWhenRead.
+	Watched []*Index `json:"-"`
 }
 
-// Want is the values to look for in one column of a key. They are either constants, or the values that
-// arrive in a column of the right input of a Join.
-type Want struct {
-	Values []train.Value `json:"Values"`
-	Join   int           `json:"Join"` // the id of that box
-	Column int           `json:"Column"`
+// UnmarshalJSON passes over the keys to seek, which a stored graph may have.
+func (c *Contents) UnmarshalJSON(data []byte) error {
+	type plain Contents
+	return json.Unmarshal(data, (*plain)(c))
 }
 
 // Kind implements Spec.
@@ -47,8 +53,8 @@ func (s *Scan) Describe(d *Describer) string {
 	switch {
 	case s.Contents == nil && !d.Box.Schema.Endless:
 		return "history." + text
-	case s.Contents != nil && len(s.Contents.Wanted) > 0:
-		return text + ", by key"
+	case s.Contents != nil && len(s.Contents.Paths) > 0:
+		return text + ", " + describePaths(d, s)
 	}
 	return text
 }

@@ -27,14 +27,14 @@ func Upstream(port Port) *Graph {
 	return New(&Box{Spec: &Output{Time: None, Changes: schema.Retracts}, Inputs: []Port{copyOf(port)}, Schema: schema})
 }
 
-// withoutJoins makes a Scan read all keys. It may have wanted only those of a Join, which it knows by an id that a copy changes.
+// withoutJoins makes a Scan read all keys. It may have wanted only those of a Join, and would not know the copy of that.
 func withoutJoins(spec Spec) Spec {
 	scan, ok := spec.(*Scan)
 	if !ok || scan.Contents == nil {
 		return spec
 	}
 	plain := *scan
-	plain.Contents = &Contents{Key: scan.Contents.Key}
+	plain.Contents = &Contents{Key: scan.Contents.Key, Order: scan.Contents.Order}
 	return &plain
 }
 

@@ -9,7 +9,6 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/diag"
@@ -56,18 +55,18 @@ func (w *writer) insertedRows(insert *pg.InsertStmt) rel.Relation {
 // OnConflict says what becomes of a row whose key is taken. Its expressions are over the existing row
 // followed by the proposed one.
 type OnConflict struct {
-	Row   []*expr.Expr // what replaces the existing row, or nil to do nothing
-	Where *expr.Expr
+	Arbiters []uint64     // the unique indexes that are looked at
+	Row      []*expr.Expr // what replaces the existing row, or nil to do nothing
+	Where    *expr.Expr
 }
 
 func (w *writer) onConflict(clause *pg.OnConflictClause) {
 	t, target := w.t, w.write.Target
 	t.report.Refuse(target.Kind != catalog.Table, "ON CONFLICT on a stream", clause.Location)
-	checkArbiter(clause, target, t.env.Catalog.PrimaryKey(target), t.report)
 	if clause.Infer != nil { // naming the key counts as reading it
 		w.write.Needs |= access.Select
 	}
-	if w.write.OnConflict = (&OnConflict{}); clause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
+	if w.write.OnConflict = (&OnConflict{Arbiters: w.arbiters(clause)}); clause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 		return
 	}
 	existing, existingNames := w.targetRow(w.alias)
@@ -77,32 +76,4 @@ func (w *writer) onConflict(clause *pg.OnConflictClause) {
 	w.write.Needs |= access.Update
 	w.write.OnConflict.Row = lists.Map(t.assigner().set(b, target, t.plan.Columns.Refs(existing), clause.TargetList), both.Localize)
 	w.write.OnConflict.Where = both.Localize(scalar.AllOf(b.Conditions(clause.WhereClause, "WHERE")...))
-}
-
-// checkArbiter makes sure that the constraint which ON CONFLICT names is the primary key.
-func checkArbiter(clause *pg.OnConflictClause, target, key *catalog.Relation, report *diag.Reporter) {
-	switch infer := clause.Infer; {
-	case infer == nil && clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
-		report.Fail(sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
-			At(clause.Location).WithHint("For example, ON CONFLICT (column_name)."))
-	case infer == nil:
-	case infer.Conname != "":
-		if key == nil || infer.Conname != key.Name {
-			report.Fail(sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, target.Name))
-		}
-	default:
-		report.Refuse(infer.WhereClause != nil, "a WHERE in the target of ON CONFLICT", infer.Location)
-		columns := lists.Map(infer.IndexElems, func(node *pg.Node) int {
-			element := node.GetIndexElem()
-			report.Refuse(element.Name == "" || element.Collation != nil || element.Opclass != nil, "anything but columns in the target of ON CONFLICT", infer.Location)
-			column := target.ColumnIndex(element.Name)
-			if column < 0 {
-				report.Fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, element.Name).At(infer.Location))
-			}
-			return column
-		})
-		if !lists.IsSubset(columns, target.Key) || !lists.IsSubset(target.Key, columns) {
-			report.Fail(sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification"))
-		}
-	}
 }

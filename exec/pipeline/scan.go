@@ -38,10 +38,11 @@ type scan struct {
 	stored    commitlog.Definition
 
 	// These are for a scan of a table or a view.
-	rows     contents.Overlay // what it starts with
-	snapshot *table.Snapshot  // charges a cursor with the memory of those rows
-	shape    contents.Shape
-	seekKeys []*seekKeys // by column of the key, where a join chooses its values
+	rows      contents.Overlay // what it starts with
+	snapshot  *table.Snapshot  // charges a cursor with the memory of those rows
+	shape     contents.Shape
+	probes    []*probe
+	treeBytes int64 // the memory of a tree that it has built for itself
 
 	timeColumns []int
 	watermarks  []int64 // the last of each time column, or nil if they have to be found in the log

@@ -36,9 +36,11 @@ func (s *scan) takeContents() (err error) {
 		}
 	}
 	if s.writes != nil && !s.followsWrites() {
-		s.rows.Change, _, err = s.writes.Change()
+		if s.rows.Change, _, err = s.writes.Change(); err != nil {
+			return err
+		}
 	}
-	return err
+	return s.checkUnique()
 }
 
 // contentsAt is the position at which the scan reads a table or a view whole.
@@ -51,15 +53,20 @@ func (s *scan) contentsAt() int64 {
 
 // pushContents pushes the rows that a table or a view had when the query began.
 func (s *scan) pushContents() error {
-	rows := s.rows.From(s.prefixes()...)
 	defer s.dropContents()
+	rows, err := s.wantedRows()
+	if err != nil {
+		return err
+	}
 	if s.node.Box.Schema.Endless {
 		return s.pushTraceable(rows)
 	}
-	return table.DecodeRows(s.shape, rows, s.spec.Columns, s.node.EmitUnlessFinished)
+	return table.DecodeFirstRows(s.shape, rows, s.spec.Columns, s.spec.Contents.Wanted, s.node.EmitUnlessFinished)
 }
 
 func (s *scan) dropContents() {
+	s.node.AddScratch(-s.treeBytes)
+	s.treeBytes = 0
 	if s.rows = (contents.Overlay{}); s.snapshot != nil {
 		s.snapshot.Release()
 		s.snapshot = nil

@@ -39,7 +39,7 @@ func (ss *Scans) add(n *dataflow.Node, spec *graph.Scan) (err error) {
 		return err
 	}
 	if s.planned = s.stream.Relation(); spec.Contents != nil {
-		s.gatherSeekKeys()
+		s.startProbes()
 	}
 	ss.all, ss.inputs = append(ss.all, s), append(ss.inputs, s.input())
 	if n.Box.Schema.Endless {

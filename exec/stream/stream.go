@@ -43,6 +43,7 @@ type Stream struct {
 	definition atomic.Pointer[catalog.Relation]
 	producer   atomic.Pointer[Producer]
 	heap       atomic.Pointer[table.Heap]
+	indexes    atomic.Pointer[[]*graph.Index]
 	keys       atomic.Pointer[unique.Set]
 	announced  atomic.Pointer[announcement] // the last change of its on_error
 }

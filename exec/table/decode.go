@@ -10,6 +10,12 @@ import (
 
 // DecodeRows passes some slots of rows to a function, a train at a time, for as long as it wants more.
 func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], slots []int, consume func(*train.Train) (more bool, err error)) error {
+	return DecodeFirstRows(shape, rows, slots, 0, consume)
+}
+
+// DecodeFirstRows is DecodeRows for a consumer that may be content with so many rows, unless that is 0. The trains begin
+// with that size, and double.
+func DecodeFirstRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], slots []int, first int64, consume func(*train.Train) (more bool, err error)) error {
 	t, byColumn := &train.Train{}, make([]*train.Vector, len(shape.Columns))
 	for _, slot := range slots {
 		column := shape.Place(slot)
@@ -22,13 +28,14 @@ func DecodeRows(shape contents.Shape, rows iter.Seq2[contents.Row, int64], slots
 	for row, count := range rows {
 		for range count {
 			shape.Decode(byColumn, row)
-			if t.Len++; !t.Full() {
+			if t.Len++; !t.Full() && int64(t.Len) != first {
 				continue
 			}
 			if more, err := consume(t); err != nil || !more {
 				return err
 			}
 			t.Reset()
+			first = 2 * min(first, train.TargetRows)
 		}
 	}
 	if t.Len == 0 {

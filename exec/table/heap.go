@@ -6,10 +6,13 @@
 // and adds that to the log when it commits. It locks each row that it writes, and notes what it has made of it. A
 // statement that has waited for such a lock finds the newest version of its row with a Follower.
 //
+// A heap keeps a tree for each secondary index beside its rows, and so does a transaction beside its change.
+//
 // A heap's mutex is taken before that of its snapshots. No goroutine holds those of two heaps.
 package table
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"math"
@@ -20,6 +23,7 @@ import (
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/layout"
 	"aurora-sql/exec/schedule"
+	"aurora-sql/graph"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/guard"
 	"aurora-sql/internal/base/lists"
@@ -43,12 +47,15 @@ type Config struct {
 	Logger    *slog.Logger
 	// CheckpointDue is called when a heap should be saved. It must not block.
 	CheckpointDue func()
+	Snapshots     SnapshotRegistry
 }
 
 // Source is the table or the view whose changes a heap follows.
 type Source interface {
 	Relation() *catalog.Relation
 	Stored() *commitlog.Stream
+	// Indexes lists those that are committed.
+	Indexes() []*graph.Index
 	// Overflowed is called when a view's rows have outgrown the memory. It must not block.
 	Overflowed()
 }
@@ -67,6 +74,7 @@ type Heap struct {
 	superseded  *Heap        // the heap that Start has to stop
 	private     bool         // only the transaction that has created the table knows of it
 	task        schedule.Task
+	started     atomic.Bool
 	unsubscribe func()
 	saved       checkpoint.Tracker
 	versions    versions
@@ -76,6 +84,7 @@ type Heap struct {
 
 	mu      sync.Mutex
 	rows    contents.Rows
+	indexes indexSet
 	applied int64             // the position of the last change in rows
 	reader  *commitlog.Reader // nil until the checkpoint is loaded
 	origin  *Heap             // whose rows it has yet to inherit
@@ -88,7 +97,7 @@ type Heap struct {
 func newHeap(config *Config, source Source, relation *catalog.Relation) *Heap {
 	h := &Heap{
 		config: config, source: source, id: relation.ID, stored: source.Stored(), relation: relation, shape: ShapeOf(relation),
-		rows: contents.New(), versions: versions{byID: map[versionID]*version{}},
+		rows: contents.New(), indexes: newIndexSet(), versions: versions{byID: map[versionID]*version{}},
 	}
 	h.slots = lists.Map(lists.UpTo[int](len(h.shape.Columns)), h.shape.Slot)
 	return h
@@ -111,20 +120,30 @@ func (h *Heap) Start() {
 		h.superseded = nil
 	}
 	// Readers catch the heap up themselves if they must. The task sees to it that they seldom have far to go.
-	h.task.Run = func() bool {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if !h.stopped {
-			_ = h.catchUp(Newest) // the next reader meets the same error
-		}
-		return false
+	h.task.Run = h.work
+	if h.started.Store(true); h.relation.IsPersistent() {
+		h.account = h.config.Memory.OpenPersistent(h.Wake)
 	}
-	wake := func() { h.config.Scheduler.Wake(&h.task) }
-	if h.relation.IsPersistent() {
-		h.account = h.config.Memory.OpenPersistent(wake)
+	h.unsubscribe = h.stored.Subscribe(h.Wake)
+	h.Wake()
+}
+
+// Wake has the heap look at its source soon. It does not block.
+func (h *Heap) Wake() {
+	if h.started.Load() {
+		h.config.Scheduler.Wake(&h.task)
 	}
-	h.unsubscribe = h.stored.Subscribe(wake)
-	wake()
+}
+
+// work is the heap's task. The next reader meets any error that it does.
+func (h *Heap) work() (more bool) {
+	var missing *Keyer
+	h.mu.Lock()
+	if !h.stopped && h.catchUp(Newest) == nil {
+		missing = h.missingIndex()
+	}
+	h.mu.Unlock()
+	return missing != nil && h.build(context.Background(), missing, false) == nil
 }
 
 // NewPrivateHeap makes the heap of a relation that has yet to be committed. It stays empty, since
@@ -179,64 +198,55 @@ func (h *Heap) catchUp(position int64) (err error) {
 }
 
 func (h *Heap) advance(position int64) (err error) {
+	h.followIndexes()
 	if err = h.measure(); err == nil && h.reader == nil {
 		err = h.load()
+		h.indexes.stale = true // it may have inherited others
 	}
 	position = min(position, h.stored.Last().Position)
 	if sealed := h.sealed.Load(); sealed != 0 { // it is set before the log shows that position
 		position = min(position, sealed-1)
 	}
 	if err == nil && position > h.applied {
-		err = h.apply(h.rows, h.reader, position, +1)
+		err = h.apply(position)
 		h.applied = position
 	}
 	return err
 }
 
-// apply adds to some rows the changes through a position, or undoes them if the sign is -1.
-func (h *Heap) apply(rows contents.Rows, changes *commitlog.Reader, through, sign int64) error {
-	for {
-		if _, ok, err := changes.Peek(through); err != nil || !ok {
+// apply makes the changes through a position.
+func (h *Heap) apply(through int64) error {
+	for reached := h.applied; ; {
+		next, ok, err := h.reader.Peek(through)
+		if err != nil || !ok {
 			return err
 		}
-		t, err := layout.Read(changes, h.slots, h.relation)
+		if next.Position > reached {
+			h.config.Snapshots.beforeChange(h, reached, next.Position)
+			reached = next.Position
+		}
+		t, err := layout.Read(h.reader, h.slots, h.relation)
 		if err != nil {
 			return err
 		}
-		if removed := h.add(rows, &t, sign); sign > 0 {
-			h.age(int64(t.Len), removed)
-			h.saved.AddWork(int64(t.Len) + checkpoint.RowsPerTrain)
-			if err := h.measure(); err != nil {
-				return err
-			}
+		h.age(h.add(h.rows, &t, +1))
+		h.saved.AddWork(int64(t.Len) + checkpoint.RowsPerTrain)
+		if err := h.measure(); err != nil {
+			return err
 		}
 	}
 }
 
-// add applies a train, and gives the size of the rows that it retracts.
-func (h *Heap) add(rows contents.Rows, t *train.Train, sign int64) (removed int64) {
+// add applies a train, or undoes it if the sign is -1.
+func (h *Heap) add(rows contents.Rows, t *train.Train, sign int64) aging {
+	a := aging{changes: int64(t.Len)}
 	for i := range t.Len {
 		row := h.shape.Encode(t.Columns, i)
 		if rows.Add(row, sign*int64(t.Diff(i))); t.Diff(i) < 0 {
-			removed += int64(row.Size())
+			a.removed += int64(row.Size())
 		}
 	}
-	return removed
-}
-
-// RowsAt gives the rows as of a position that is complete. Where the heap has gone further it undoes
-// the later changes, so that no old version of a row need be kept.
-func (h *Heap) RowsAt(position int64) (contents.Rows, error) {
-	h.mu.Lock()
-	err := h.catchUp(position)
-	rows, applied := h.rows.Copy(), h.applied
-	h.mu.Unlock()
-	if err != nil || applied <= position {
-		return rows, err
-	}
-	later := h.newReader(position + 1)
-	defer later.Close()
-	return rows, h.apply(rows, later, applied, -1)
+	return a
 }
 
 // Look calls a function with the newest rows, which it must not change. That saves the copying which RowsAt causes later.

@@ -34,9 +34,16 @@ type version struct {
 	evicted atomic.Pointer[sqlerr.Error] // why its readers have to end, once they have to
 
 	// These are guarded by the mutex of the heap's versions.
-	snapshots        map[*Snapshot]bool
-	rows             int64
-	changes, removed int64 // the rows that have changed since, and the bytes of those that are gone
+	snapshots   map[*Snapshot]bool
+	rows, trees int64
+	aging
+}
+
+// aging is how many rows have changed since a version, and the bytes of those that are gone.
+type aging struct{ changes, removed int64 }
+
+func (a *aging) add(more aging) {
+	a.changes, a.removed = a.changes+more.changes, a.removed+more.removed
 }
 
 // versions are those of one heap that have snapshots.
@@ -51,12 +58,20 @@ type versionID struct{ changes, bytes int64 }
 // Snapshot counts rows that RowsAt has returned, until it is released. If the budget cannot bear them,
 // evict is called on another goroutine, and must not block.
 func (h *Heap) Snapshot(rows contents.Rows, evict func(cause error)) *Snapshot {
-	all, id := &h.versions, versionID{h.changes.Load(), rows.Bytes()}
+	return h.snapshot(rows, h.presentVersion(rows), evict)
+}
+
+func (h *Heap) presentVersion(rows contents.Rows) versionID {
+	return versionID{h.changes.Load(), rows.Bytes()}
+}
+
+func (h *Heap) snapshot(rows contents.Rows, id versionID, evict func(cause error)) *Snapshot {
+	all := &h.versions
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	v := all.byID[id]
 	if v == nil {
-		v = &version{heap: h, id: id, snapshots: map[*Snapshot]bool{}, rows: rows.Len()}
+		v = &version{heap: h, id: id, snapshots: map[*Snapshot]bool{}, rows: rows.Len(), trees: 1 + int64(rows.Indexes())}
 		v.account, all.byID[id] = h.config.Memory.Open(memory.Nobody, v.evict), v
 	}
 	s := &Snapshot{v, evict}
@@ -85,16 +100,27 @@ func (s *Snapshot) Evicted() error {
 }
 
 // age charges the old versions for a train that the heap has applied.
-func (h *Heap) age(changes, removed int64) {
-	h.changes.Add(changes)
+func (h *Heap) age(by aging) {
+	h.changes.Add(by.changes)
 	h.versions.mu.Lock()
 	defer h.versions.mu.Unlock()
 	for _, v := range h.versions.byID {
-		v.changes, v.removed = v.changes+changes, v.removed+removed
-		size := min(min(v.changes*nodeBytes, v.rows*slotBytes)+v.removed, v.id.bytes)
-		if v.evicted.Load() == nil && !v.account.Hold(size) {
-			v.evict()
-		}
+		v.age(by)
+	}
+}
+
+// age charges a snapshot for changes that were made before it was taken.
+func (s *Snapshot) age(by aging) {
+	s.version.heap.versions.mu.Lock()
+	defer s.version.heap.versions.mu.Unlock()
+	s.version.age(by)
+}
+
+func (v *version) age(by aging) {
+	v.add(by)
+	size := min(v.trees*min(v.changes*nodeBytes, v.rows*slotBytes)+v.removed, v.id.bytes)
+	if v.evicted.Load() == nil && !v.account.Hold(size) {
+		v.evict()
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
 )
 
@@ -18,11 +19,14 @@ const measureStep = 32 << 10
 type WriteSet struct {
 	// Snapshot is the position at which the transaction reads throughout, or 0 if each statement reads the newest rows.
 	Snapshot int64
+	// Zone is that in which errors show keys. The default is UTC.
+	Zone *datetime.Zone
 
 	locks      *lock.Holder
 	budget     *memory.Budget
 	account    *memory.Account
 	changes    map[*commitlog.Stream]*change
+	retained   map[retentionKey]retention
 	unmeasured int // the bytes written since the budget was last checked
 }
 
@@ -33,6 +37,8 @@ type change struct {
 	moves []move // in the order in which they were made
 	steps int32
 	bytes int64 // of the moves
+
+	suspects []suspect // see Writer.CheckUnique
 }
 
 // NewWriteSet makes an empty write set, whose memory counts as an owner's until End.
@@ -62,7 +68,7 @@ func (ws *WriteSet) IsEmpty() bool {
 func (ws *WriteSet) Forget(dropped func(id uint64, private bool) bool) {
 	for _, c := range ws.changes {
 		if dropped(c.heap.id, c.heap.private) {
-			c.rows, c.moves, c.bytes = contents.New(), nil, 0
+			c.rows, c.moves, c.bytes, c.suspects = contents.New(), nil, 0, nil
 		}
 	}
 }
@@ -74,7 +80,7 @@ type Savepoint struct{ changes map[*commitlog.Stream]change }
 func (ws *WriteSet) Savepoint() Savepoint {
 	savepoint := Savepoint{map[*commitlog.Stream]change{}}
 	for table, c := range ws.changes {
-		savepoint.changes[table] = change{heap: c.heap, rows: c.rows.Copy(), moves: c.moves, bytes: c.bytes}
+		savepoint.changes[table] = change{heap: c.heap, rows: c.rows.Copy(), moves: c.moves, bytes: c.bytes, suspects: c.suspects}
 	}
 	return savepoint
 }
@@ -86,7 +92,7 @@ func (ws *WriteSet) RollbackTo(savepoint Savepoint) {
 		if c.rows = contents.New(); written {
 			c.heap, c.rows = then.heap, then.rows.Copy()
 		}
-		c.moves, c.bytes = c.moves[:len(then.moves)], then.bytes
+		c.moves, c.bytes, c.suspects = c.moves[:len(then.moves)], then.bytes, then.suspects
 	}
 	_ = ws.measure() // it can only have shrunk
 }
@@ -116,6 +122,7 @@ func (ws *WriteSet) Committed(position int64) {
 // End gives up the memory. It is called once, after Committed or instead of it.
 func (ws *WriteSet) End() {
 	ws.account.Release()
+	ws.releaseIndexes()
 	for _, c := range ws.changes {
 		// If the table may have grown much, the heap has to count that before the writer can add more.
 		if !c.heap.private && !c.heap.isFork && (c.rows.Growth() >= measureStep || len(c.moves) > train.TargetRows) {

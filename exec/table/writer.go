@@ -23,6 +23,9 @@ type Writer struct {
 	name   string
 	before contents.Rows // the change as it was before the statement
 	step   int32         // of its moves
+
+	primaryKey uint64 // the id of that index
+	indexes    []boundIndex
 }
 
 // Writer readies a statement to write to the table that has a heap, and a name in errors.
@@ -70,7 +73,8 @@ func (w *Writer) find(key string) (row contents.Row, found bool, err error) {
 	return row, found, err
 }
 
-// Insert adds a row, unless one has its primary key. It then returns that one, and locks nothing.
+// Insert adds a row, unless one has its primary key. It then returns that one, and locks nothing. The violation of any other
+// unique index is an error.
 func (w *Writer) Insert(row contents.Row) (existing contents.Row, inserted bool, err error) {
 	return w.InsertOrLock(row, lock.Probe)
 }
@@ -81,6 +85,9 @@ func (w *Writer) InsertOrLock(row contents.Row, mode lock.Mode) (existing conten
 		if existing, found, err := w.claim(row.Key(), mode); err != nil || found {
 			return existing, false, err
 		}
+	}
+	if err := w.admit(row); err != nil {
+		return existing, false, err
 	}
 	return existing, true, w.add(row, +1)
 }
@@ -124,7 +131,7 @@ func (w *Writer) Delete(row contents.Row) (deleted bool, err error) {
 // Replace is Delete for a row that is being updated. The caller inserts the replacement, once keys can no longer be in one another's way.
 func (w *Writer) Replace(row, replacement contents.Row) (replaced bool, err error) {
 	mode := lock.Write
-	if row.Key() == replacement.Key() {
+	if row.Key() == replacement.Key() && !w.changesUniqueKey(row, replacement) {
 		mode = lock.Modify
 	}
 	return w.remove(move{from: row, to: replacement}, mode)

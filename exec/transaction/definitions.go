@@ -7,6 +7,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/stream"
+	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/commitlog"
 )
@@ -22,6 +23,8 @@ type Definitions interface {
 	Stored(*catalog.Relation) commitlog.Definition
 	// NewQuery gives the persistent query that the commit will start for a relation, if there is one.
 	NewQuery(*catalog.Relation) (query pipeline.Query, isNew bool, err error)
+	// Indexes lists those of a table or a materialized view.
+	Indexes(id uint64) ([]*graph.Index, error)
 }
 
 // Stream finds an input stream or a table as the transaction sees it.

@@ -18,6 +18,7 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
 )
 
@@ -42,6 +43,8 @@ type Transaction struct {
 	Retriable bool
 	// Snapshot is the position at which it reads throughout, or 0 if each statement reads the newest rows.
 	Snapshot int64
+	// Zone is that in which errors show keys. The default is UTC.
+	Zone *datetime.Zone
 
 	config  *Config
 	txn     *commitlog.Txn
@@ -183,14 +186,20 @@ func (t *Transaction) Table(ctx context.Context, relation *catalog.Relation) (*t
 	if err != nil {
 		return nil, err
 	}
-	if t.tables == nil {
-		t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role), t.locks)
-	}
-	if err := cmp.Or(s.Heap().CheckWritable(relation), t.tables.Follow(s.Heap())); err != nil {
+	indexes, err := t.Indexes(relation.ID)
+	if err := cmp.Or(err, s.Heap().CheckWritable(relation), t.writeSet().Follow(s.Heap())); err != nil {
 		return nil, err
 	}
-	t.tables.Snapshot = t.Snapshot
-	return t.tables.Writer(ctx, s.Heap(), relation.Name), nil
+	w := t.tables.Writer(ctx, s.Heap(), relation.Name)
+	return w, w.Maintain(indexes)
+}
+
+func (t *Transaction) writeSet() *table.WriteSet {
+	if t.tables == nil {
+		t.tables = table.NewWriteSet(t.config.Memory, memory.Owner(t.Role), t.Locks())
+	}
+	t.tables.Snapshot, t.tables.Zone = t.Snapshot, t.Zone
+	return t.tables
 }
 
 // Admit waits until some rows may be written to a relation. One that the transaction has created has no readers to wait for.
@@ -238,6 +247,10 @@ func (t *Transaction) Commit(durable bool) ([]Disorder, error) { return t.commit
 // commit calls complete, unless that is nil, once all the rows have been added.
 func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, error) {
 	defer t.end()
+	if err := t.CheckUnique(func(uint64) bool { return true }); err != nil {
+		t.txn.Abort()
+		return nil, err
+	}
 	disorder, err := t.prepareKeys()
 	if err == nil && t.tables != nil {
 		err = t.tables.AppendTo(t.txn)

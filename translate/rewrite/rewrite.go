@@ -15,7 +15,14 @@ import (
 )
 
 // Optimize applies every pass. It changes the boxes of g in place, so only the graph that it returns may be used.
-func Optimize(g *graph.Graph) *graph.Graph {
+// The result depends on no index, so it may run for any length of time.
+func Optimize(g *graph.Graph) *graph.Graph { return OptimizeWith(g, nil) }
+
+// OptimizeWith is Optimize for a query that runs once. Unless it is continuous, it may use indexes.
+func OptimizeWith(g *graph.Graph, indexes *Indexes) *graph.Graph {
+	if g.IsContinuous() {
+		indexes = nil
+	}
 	for _, pass := range []func(*graph.Graph){
 		optimizeLoops,
 		shareScans,
@@ -32,7 +39,7 @@ func Optimize(g *graph.Graph) *graph.Graph {
 		dropNeedlessNets,
 		insertRestreams,
 		equalitiesFirst,
-		seekByKey,
+		func(g *graph.Graph) { seek(g, indexes) },
 		markShardable,
 	} {
 		pass(g)

@@ -1,162 +1,184 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
 
 	"aurora-sql/graph"
-	"aurora-sql/internal/base/lists"
+	"aurora-sql/graph/expr"
+	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/predicate"
+	"aurora-sql/translate/internal/scalar"
 )
 
-// seekRounds bounds the passes over the graph. A seek found at one box may allow another at a box already visited.
+// Indexes is what a query that ends may use besides the keys of tables and views.
+type Indexes struct {
+	// Of lists those of a relation, its primary key among them.
+	Of func(relation uint64) []*graph.Index
+	// Env is that in which the query will run.
+	Env *eval.Env
+}
+
+// seekRounds bounds the passes over the joins. A probe found at one box may allow another at a box already visited.
 const seekRounds = 4
 
-// seekByKey turns the scans of tables and views into index seeks. The keys to seek are the constants that a Filter
-// demands, or the values that a join finds on its right side. A seek names its join by id, so no later pass may add or
-// remove boxes.
-func seekByKey(g *graph.Graph) {
-	s := seeker{readers: map[*graph.Box]int{}, selective: map[*graph.Box]bool{}, suppliers: map[*graph.Want]*graph.Box{}}
+// seek gives the scans of tables and views their paths. What a scan has to find follows from the tests of Filters, and
+// from the values that a Join has on its right side.
+//
+// Without indexes a scan seeks only for equal values of its relation's key. A live scan goes on to send the changes of all rows, and
+// only an equality is sure to drop those before any test can fail on them.
+func seek(g *graph.Graph, indexes *Indexes) {
+	s := seeker{
+		indexes: indexes, readers: map[*graph.Box]int{}, targets: map[*graph.Box]*target{},
+		selective: map[*graph.Box]bool{}, supplies: map[*graph.Box]bool{},
+	}
+	if indexes != nil {
+		s.Env = indexes.Env
+	}
 	for port, count := range readers(g) {
 		s.readers[port.Box] += count + port.Index // a Filter whose false port is read needs all rows, so it counts as shared
 	}
-	for round := 0; round < seekRounds && (round == 0 || s.changed); round++ {
+	hasJoins := false
+	for _, box := range g.Boxes {
+		s.collect(box)
+		hasJoins = hasJoins || graph.Is[*graph.Join](box)
+	}
+	for _, t := range s.targets {
+		s.findPaths(t)
+	}
+	for round := 0; hasJoins && round < seekRounds && (round == 0 || s.changed); round++ {
 		s.changed = false
 		for _, box := range g.Boxes {
 			s.visit(box)
 		}
 	}
-	graph.New(g.Output())
-	for want, join := range s.suppliers {
-		want.Join = join.ID
+	if indexes != nil {
+		s.useOrder(g)
+	}
+	for _, t := range s.targets {
+		t.settle()
 	}
 }
 
 type seeker struct {
+	predicate.Analyzer
+	indexes   *Indexes // or nil
 	readers   map[*graph.Box]int
-	selective map[*graph.Box]bool        // the boxes that have few rows, since all come from constants or from seeks
-	suppliers map[*graph.Want]*graph.Box // the join that supplies the values of each seek
+	targets   map[*graph.Box]*target // by scan
+	selective map[*graph.Box]bool    // the boxes that have few rows, since all come from constants or from seeks
+	supplies  map[*graph.Box]bool    // the joins whose right sides a probe depends on
 	changed   bool
 }
 
-func (s *seeker) visit(box *graph.Box) {
-	s.selective[box] = !slices.ContainsFunc(box.Inputs, func(input graph.Port) bool { return !s.selective[input.Box] })
+// collect notes a scan, or gives the tests of a Filter to the scans that they are about.
+func (s *seeker) collect(box *graph.Box) {
+	if scan, ok := box.Spec.(*graph.Scan); ok && scan.Contents != nil {
+		s.targets[box] = s.newTarget(box, scan)
+	}
+	for _, test := range s.testsOf(box) {
+		if t, test := s.trace(box, box.Inputs[0].Box, test); t != nil {
+			t.tests = append(t.tests, test)
+		}
+	}
+}
+
+// testsOf lists the conditions that all the rows of a Filter meet.
+func (s *seeker) testsOf(box *graph.Box) (tests []*expr.Expr) {
+	filter, ok := box.Spec.(*graph.Filter)
+	switch {
+	case !ok || s.readers[box] != 1:
+		return nil
+	case s.indexes != nil:
+		return slices.DeleteFunc(filter.Predicate.Conjuncts(), scalar.IsVolatile)
+	}
+	for _, column := range filter.Predicate.Columns() {
+		if values := predicate.Values(column, filter.Predicate); values != nil {
+			test := expr.NewTest(expr.In, expr.NewColumn(column, box.Input(0).Columns[column].Type))
+			for _, value := range values {
+				test.Args = append(test.Args, expr.NewConst(value))
+			}
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// trace follows an expression over the output of box back to a scan, and gives it over that scan's stored columns. Skipping
+// the scan's rows for which it has some value must remove only the rows with that value from box. If there is no such
+// scan, the target is nil. chooser is the Filter or the Join that says which values are wanted.
+func (s *seeker) trace(chooser, box *graph.Box, e *expr.Expr) (*target, *expr.Expr) {
+	box, e = s.descend(chooser, box, e)
+	if t := s.targets[box]; t != nil {
+		return t, e.Renumber(func(column int) int { return t.scan.Columns[column] })
+	}
+	return nil, nil
+}
+
+// descend goes upstream for as long as trace could. It gives nil if it comes to a box whose rows must not be skipped.
+func (s *seeker) descend(chooser, box *graph.Box, e *expr.Expr) (*graph.Box, *expr.Expr) {
+	for s.readers[box] == 1 && !wouldReveal(chooser, box) {
+		port, before := overInput(box, e)
+		if before == nil {
+			return box, e
+		}
+		box, e = box.Inputs[port].Box, before
+	}
+	return nil, nil
+}
+
+// overInput rewrites an expression over the output of a box as one over an input, or gives nil.
+func overInput(box *graph.Box, e *expr.Expr) (port int, _ *expr.Expr) {
 	switch spec := box.Spec.(type) {
-	case *graph.Scan:
-		s.selective[box] = spec.Contents != nil && len(spec.Contents.Wanted) > 0
+	case *graph.Net:
+		return 0, e
 	case *graph.Filter:
-		if s.readers[box] == 1 {
-			s.seekDemanded(box, spec)
+		return 0, e.Renumber(func(column int) int { return spec.Keep[column] })
+	case *graph.Map:
+		if slices.ContainsFunc(e.Columns(), func(column int) bool { return !isTraceable(spec.Exprs[column], e) }) {
+			return 0, nil
+		}
+		return 0, e.Replace(func(node *expr.Expr) *expr.Expr {
+			if node.Op == expr.Column {
+				return spec.Exprs[node.Index]
+			}
+			return nil
+		})
+	case *graph.Aggregate:
+		// A live scan goes on to send the changes of all keys, for which the aggregate would lack the earlier rows. And a
+		// function may tell apart the spellings of a value, of which a group has only one.
+		isUnfit := func(column int) bool {
+			return column >= len(spec.Keys) || box.Schema.Columns[column].Type.HasSpellings() && predicate.MayFail(e)
+		}
+		if !box.Schema.Endless && len(spec.Keys) > 0 && !slices.ContainsFunc(e.Columns(), isUnfit) {
+			return 0, e.Renumber(func(column int) int { return spec.Keys[column] })
 		}
 	case *graph.Join:
-		if !box.Schema.Endless && spec.Bound == nil {
-			s.seekJoinKeys(box)
-		}
-	default: // no other kind supplies keys to seek
-	}
-}
-
-func (s *seeker) seekDemanded(box *graph.Box, filter *graph.Filter) {
-	for _, column := range slices.Backward(filter.Predicate.Columns()) {
-		if contents := s.seekableScan(box, box.Inputs[0].Box, column); contents != nil {
-			if values := predicate.Values(column, filter.Predicate); values != nil {
-				s.addSeek(contents, &graph.Want{Values: values})
-				s.visit(box)
-				return
-			}
+		side, own := sideOf(box, e.Renumber(func(column int) int { return spec.Keep[column] }))
+		if own != nil && !box.Schema.Endless && !spec.KeepsUnmatched(1-side) {
+			return side, own
 		}
 	}
+	return 0, nil // any other kind may need all of its input
 }
 
-// seekJoinKeys makes the left side of a join seek only the keys found on the right side, which is read first. If only
-// the left side is selective, the sides are exchanged, unless a seek already depends on the right.
-func (s *seeker) seekJoinKeys(box *graph.Box) {
-	left, right := box.Inputs[graph.Left].Box, box.Inputs[graph.Right].Box
-	if s.selective[left] && !s.selective[right] && !slices.Contains(slices.Collect(maps.Values(s.suppliers)), box) {
-		if contents, _ := s.seekableSide(box, graph.Right); contents != nil {
-			exchangeSides(box)
-		}
+// isTraceable reports whether the value of a column may take its place in an expression. A chain of Maps must not make
+// that grow without bound.
+func isTraceable(value, within *expr.Expr) bool {
+	const mostNodes = 256
+	nodes := 0
+	isLarge := func(*expr.Expr) bool { nodes++; return nodes > mostNodes }
+	return predicate.KeyColumn(value) != graph.None || !value.Any(isLarge) && !within.Any(isLarge) && !scalar.IsVolatile(value)
+}
+
+// sideOf rewrites an expression over both inputs of a join as one over the only input that it reads, or gives nil.
+func sideOf(join *graph.Box, e *expr.Expr) (side int, _ *expr.Expr) {
+	width, columns := len(join.Input(graph.Left).Columns), e.Columns()
+	switch {
+	case len(columns) == 0:
+		return 0, nil
+	case columns[len(columns)-1] < width:
+		return graph.Left, e
+	case columns[0] >= width:
+		return graph.Right, e.Renumber(func(column int) int { return column - width })
 	}
-	for {
-		contents, key := s.seekableSide(box, graph.Left)
-		if contents == nil {
-			return
-		}
-		want := &graph.Want{Column: key.Right}
-		s.addSeek(contents, want)
-		s.suppliers[want] = box
-		s.selective[box] = s.selective[box.Inputs[graph.Right].Box]
-	}
-}
-
-func (s *seeker) addSeek(contents *graph.Contents, want *graph.Want) {
-	contents.Wanted, s.changed = append(contents.Wanted, want), true
-}
-
-func (s *seeker) seekableSide(box *graph.Box, side int) (*graph.Contents, graph.JoinKey) {
-	join := box.Spec.(*graph.Join)
-	for _, key := range join.Keys {
-		if contents := s.seekableScan(box, box.Inputs[side].Box, keyOn(key, side)); contents != nil && !join.KeepsUnmatched(side) {
-			return contents, key
-		}
-	}
-	return nil, graph.JoinKey{}
-}
-
-// seekableScan traces an output column of box back to a scan that can seek on it, or returns nil. The column must be
-// the next one of the scan's key, and skipping the scan's rows with some value must remove only the rows with that
-// value from box. chooser is the Filter or the Join that supplies the values.
-func (s *seeker) seekableScan(chooser, box *graph.Box, column int) *graph.Contents {
-	for s.readers[box] == 1 && !wouldReveal(chooser, box) {
-		port := graph.Left
-		switch spec := box.Spec.(type) {
-		case *graph.Scan:
-			c := spec.Contents
-			if c == nil || slices.Index(c.Key, spec.Columns[column]) != len(c.Wanted) || box.Schema.Columns[column].Type.IsArray() {
-				return nil
-			}
-			return c
-		case *graph.Net:
-		case *graph.Filter:
-			column = spec.Keep[column]
-		case *graph.Map:
-			column = predicate.KeyColumn(spec.Exprs[column])
-		case *graph.Aggregate:
-			// A live scan goes on to send the changes of all keys, for which the aggregate would lack the earlier rows.
-			if column >= len(spec.Keys) || box.Schema.Endless {
-				return nil
-			}
-			column = spec.Keys[column]
-		case *graph.Join:
-			if column = spec.Keep[column]; column >= len(box.Input(graph.Left).Columns) {
-				port, column = graph.Right, column-len(box.Input(graph.Left).Columns)
-			}
-			if box.Schema.Endless || spec.KeepsUnmatched(1-port) {
-				return nil
-			}
-		default: // any other kind may need all of its input
-			return nil
-		}
-		if column == graph.None {
-			return nil
-		}
-		box = box.Inputs[port].Box
-	}
-	return nil
-}
-
-func exchangeSides(box *graph.Box) {
-	leftWidth, rightWidth := len(box.Input(graph.Left).Columns), len(box.Input(graph.Right).Columns)
-	across := func(place int) int { return (place + rightWidth) % (leftWidth + rightWidth) }
-	box.Spec = graph.Edit(box.Spec.(*graph.Join), func(join *graph.Join) {
-		join.Type, join.Keep = join.Type.Mirrored(), lists.Map(join.Keep, across)
-		join.Keys = lists.Map(join.Keys, func(key graph.JoinKey) graph.JoinKey {
-			key.Left, key.Right = key.Right, key.Left
-			return key
-		})
-		if join.Other != nil {
-			join.Other = join.Other.Renumber(across)
-		}
-	})
-	slices.Reverse(box.Inputs)
+	return 0, nil
 }

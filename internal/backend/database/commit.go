@@ -24,8 +24,9 @@ type commit struct {
 	caller staging.Caller
 	writes *transaction.Transaction // the rows that go into the same commit of the log, or nil
 
-	change     *staging.Change // nil until the lock is held
-	committed  bool            // the change is in the log
+	change     *staging.Change   // nil until the lock is held
+	committed  bool              // the change is in the log
+	indexes    indexesByRelation // of the relations that it concerns
 	disorder   []transaction.Disorder
 	recomputed []*catalog.Relation // the replaced views that are computed afresh, and so can switch at any position
 	awaited    []*catalog.Relation // the persistent queries that have to catch up before the statement ends
@@ -81,6 +82,9 @@ func (c *commit) apply() error {
 			return sqlerr.From(err).WithoutPosition()
 		}
 	}
+	if err := c.translateIndexes(changed, dropped); err != nil {
+		return err
+	}
 	head := c.db.log.Head().Position
 	resume, err := c.position(starting)
 	defer resume()
@@ -111,6 +115,7 @@ func (c *commit) apply() error {
 			err = errors.Join(err, c.db.engine.Alter(r))
 		}
 	}
+	c.publishIndexes()
 	c.db.catalog.Store(c.change.Catalog())
 	for _, r := range slices.Backward(dropped) {
 		c.db.engine.Detach(r.ID)

@@ -53,6 +53,7 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 		txn.BeforeVisible(func() {
 			c.db.beginTransition(c.change.Catalog())
 			writes.PublishAltered(position)
+			c.publishIndexes()
 		})
 		return c.write(txn, changed, dropped)
 	})

@@ -86,6 +86,7 @@ func (db *Database) restore() error {
 		if err := db.start(relation, snapshot); err != nil {
 			return fmt.Errorf("starting %s %q: %w", relation.Kind, relation.Name, err)
 		}
+		db.restoreIndexes(relation, snapshot)
 	}
 	return nil
 }

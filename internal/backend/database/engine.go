@@ -24,6 +24,8 @@ type Executor interface {
 	Open(ctx context.Context, query pipeline.Query, limit int64, reader cursor.Reader) (*cursor.Cursor, error)
 	BeginWith(*lock.Holder) *transaction.Transaction
 	Newest() (position int64, err error)
+	RegisterSnapshot(position int64) (release func())
+	Indexes(relation uint64) []*graph.Index
 	Recent(g *graph.Graph, rows int64) graph.Since
 }
 

@@ -31,6 +31,8 @@ type Transaction struct {
 	staged     *staging.Change
 	dirty      bool // staged includes part of a statement that has failed or been rolled back
 	conflict   error
+	indexes    indexesByRelation // of those in indexesIn that it has used
+	indexesIn  *catalog.Snapshot
 	index      *pgcatalog.Index // of the staged catalog, or of an earlier one
 }
 

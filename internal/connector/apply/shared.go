@@ -32,49 +32,56 @@ func (c *Changes) applyShared(ctx context.Context, relation *catalog.Relation, r
 		c.shared[relation.ID] = t
 	}
 	for i := range rows.Len {
-		applied, err := t.apply(rows, i)
+		refusal, err := t.apply(relation, rows, i)
 		if err != nil {
 			return err
 		}
-		if !applied {
-			column := relation.Columns[unchangedColumns(rows, i)[0]]
-			c.reject(rows, i, sqlerr.New(sqlerr.DataException, `an update leaves out the value of column "%s", and table "%s" has no row to take it from`, column.Name, relation.Name))
+		if refusal != nil {
+			c.reject(rows, i, refusal)
 		}
 	}
 	return nil
 }
 
-// apply makes one change, unless it is an update that needs an old row and finds none.
-func (t *sharedTable) apply(rows *format.Rows, i int) (applied bool, err error) {
+// apply makes one change, or says why not: it is an update that needs an old row and finds none, or an index does not take its row.
+func (t *sharedTable) apply(relation *catalog.Relation, rows *format.Rows, i int) (refusal, err error) {
 	op, old, found := rows.Op(i), t.before, t.hasBefore
 	if t.hasBefore = false; op == format.Truncate {
-		return true, t.Clear()
+		return nil, t.Clear()
 	}
 	row := t.Encode(rows.Columns, i)
 	if op.Removes() {
 		t.before, found, err = t.Take(row.Key())
 		t.hasBefore = found && op == format.UpdateBefore
-		return true, err
+		return nil, err
 	}
 	if unchanged := unchangedColumns(rows, i); len(unchanged) > 0 {
 		if !found {
 			old, found, err = t.Take(row.Key())
 		}
-		if err != nil || !found {
-			return false, err
+		if err != nil {
+			return nil, err
+		} else if !found {
+			return sqlerr.New(sqlerr.DataException, `an update leaves out the value of column "%s", and table "%s" has no row to take it from`,
+				relation.Columns[unchanged[0]].Name, relation.Name), nil
 		}
 		row = t.completer.complete(row, old, unchanged)
+	}
+	if refusal, err = t.Refusal(row); err != nil || refusal != nil && !found {
+		return refusal, err
+	} else if refusal != nil {
+		row = old // the update has taken it away, and is not to be made
 	}
 	if found {
 		t.Succeed(row)
 	}
 	existing, inserted, err := t.InsertOrLock(row, lock.Modify)
 	if err != nil || inserted || existing == row {
-		return true, err
+		return refusal, err
 	}
 	t.NextStep()
 	if _, err = t.Replace(existing, row); err == nil {
 		_, _, err = t.Insert(row)
 	}
-	return true, err
+	return refusal, err
 }

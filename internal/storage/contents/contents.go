@@ -1,5 +1,5 @@
 // Package contents holds the present rows of a table or a materialized view in memory, in the order
-// of a key. It is an index over the log, from which it is rebuilt, and is never stored.
+// of a key, and a tree for each of its secondary indexes. All of it is rebuilt from the log, and is never stored.
 package contents
 
 import (
@@ -82,8 +82,9 @@ func KeyPart(v *train.Vector, row int) string { return string(appendKey(nil, v, 
 // Rows is a multiset of rows. A count may be negative, so it can also hold a delta. Any number of goroutines may read
 // it, as long as none changes or copies it.
 type Rows struct {
-	tree *btree.BTreeG[entry]
-	size *size
+	tree    *btree.BTreeG[entry]
+	size    *size
+	indexes *[]*Tree
 }
 
 // size tracks the memory of the rows with positive counts, that of those with negative counts, and the sum of the
@@ -97,24 +98,40 @@ func (s *size) of(count int64) *int64 {
 	return &s.added
 }
 
+// recount notes a change to the count of an entry of so many bytes.
+func (s *size) recount(bytes int, old, diff int64) {
+	if s.rows += diff; old != 0 {
+		*s.of(old) -= int64(bytes)
+	}
+	if old+diff != 0 {
+		*s.of(old + diff) += int64(bytes)
+	}
+}
+
 type entry struct {
 	Row
 	count int64
 }
 
-// New returns an empty multiset.
+// New returns an empty multiset, with no indexes.
 func New() Rows {
-	return Rows{btree.NewBTreeGOptions(func(a, b entry) bool { return a.data < b.data }, btree.Options{NoLocks: true}), new(size)}
+	return Rows{btree.NewBTreeGOptions(func(a, b entry) bool { return a.data < b.data }, btree.Options{NoLocks: true}), new(size), new([]*Tree)}
 }
 
 // Copy takes constant time: the two share their memory until either is changed.
-func (r Rows) Copy() Rows { return Rows{r.tree.Copy(), new(*r.size)} }
+func (r Rows) Copy() Rows { return Rows{r.tree.Copy(), new(*r.size), new(r.copyIndexes())} }
 
-// Bytes is the memory that it takes, whether shared or not.
-func (r Rows) Bytes() int64 { return r.size.added + r.size.removed }
+// Bytes is the memory that it takes with its indexes, whether shared or not.
+func (r Rows) Bytes() int64 {
+	s := r.totalSize()
+	return s.added + s.removed
+}
 
 // Growth is the net memory that applying r as a delta would add.
-func (r Rows) Growth() int64 { return r.size.added - r.size.removed }
+func (r Rows) Growth() int64 {
+	s := r.totalSize()
+	return s.added - s.removed
+}
 
 // Len is the sum of the counts.
 func (r Rows) Len() int64 { return r.size.rows }
@@ -122,22 +139,19 @@ func (r Rows) Len() int64 { return r.size.rows }
 // Empty reports whether every count is zero.
 func (r Rows) Empty() bool { return r.tree.Len() == 0 }
 
-// Add changes the count of a row.
+// Add changes the count of a row, in its indexes too.
 func (r Rows) Add(row Row, diff int64) {
-	r.size.rows += diff
-	old, existed := r.tree.Set(entry{row, diff})
-	if existed {
-		*r.size.of(old.count) -= int64(row.Size())
-	}
-	if old.count+diff != 0 {
-		*r.size.of(old.count + diff) += int64(row.Size())
-	}
+	old, _ := r.tree.Set(entry{row, diff})
+	r.size.recount(row.Size(), old.count, diff)
 	switch {
-	case !existed:
+	case old.count == 0:
 	case old.count+diff == 0:
 		r.tree.Delete(old)
 	default:
 		r.tree.Set(entry{row, old.count + diff})
+	}
+	for _, t := range *r.indexes {
+		t.add(row, diff)
 	}
 }
 
@@ -162,59 +176,4 @@ func (r Rows) From(prefix string) iter.Seq2[Row, int64] {
 			return strings.HasPrefix(e.data, prefix) && yield(e.Row, e.count)
 		})
 	}
-}
-
-// Overlay presents Base as if the delta Change had been applied to it.
-type Overlay struct{ Base, Change Rows }
-
-// From lists, in order and with their counts, the rows that are present and whose keys have one of the prefixes. The
-// prefixes must be sorted, and none may be a prefix of another.
-func (o Overlay) From(prefixes ...string) iter.Seq2[Row, int64] {
-	return func(yield func(Row, int64) bool) {
-		for _, prefix := range prefixes {
-			base, change := o.Base.seek(prefix), o.Change.seek(prefix)
-			for base.valid || change.valid {
-				var next entry
-				switch {
-				case !change.valid || base.valid && base.data < change.data:
-					next = base.take()
-				case !base.valid || change.data < base.data:
-					next = change.take()
-				default:
-					next = base.take()
-					next.count += change.take().count
-				}
-				if next.count > 0 && !yield(next.Row, next.count) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// cursor iterates over the entries that have a prefix. valid is false once it is past them.
-type cursor struct {
-	entry
-	valid  bool
-	prefix string
-	at     btree.IterG[entry]
-}
-
-func (r Rows) seek(prefix string) *cursor {
-	c := &cursor{prefix: prefix, at: r.tree.Iter()}
-	c.arrive(c.at.Seek(entry{Row: Row{data: prefix}}))
-	return c
-}
-
-func (c *cursor) arrive(found bool) {
-	if c.valid = found; found {
-		c.entry = c.at.Item()
-		c.valid = strings.HasPrefix(c.data, c.prefix)
-	}
-}
-
-func (c *cursor) take() entry {
-	taken := c.entry
-	c.arrive(c.at.Next())
-	return taken
 }

@@ -1,7 +1,6 @@
 package contents
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -13,17 +12,15 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// Values are encoded so that none is a prefix of another. Integers and strings also sort as their
-// bytes do, which gives a table the order that people expect to see it in. Nothing here is stored.
+// Values are encoded so that none is a prefix of another. Integers and strings are as package keys has them, which
+// gives a table without a key the order that people expect to see it in. Nothing here is stored.
 
 const (
-	present byte = iota + 1
-	absent
-	endOfRow
-	// A string ends with 0, endOfText. A zero within it becomes 0, escapedZero.
-	endOfText   = 1
-	escapedZero = 2
-	signBit     = 1 << 63
+	present   = keys.Present
+	absent    = keys.Absent
+	endOfRow  = absent + 1
+	endOfText = keys.EndOfText
+	signBit   = 1 << 63
 )
 
 // appendValue encodes a value so that it can be decoded exactly.
@@ -34,59 +31,27 @@ func appendValue(dst []byte, v *train.Vector, row int) []byte {
 	dst = append(dst, present)
 	switch v.Type.Layout() {
 	case types.Ints:
-		return appendInt(dst, v.Ints[row])
+		return keys.AppendInt(dst, v.Ints[row])
 	case types.Floats:
-		return appendInt(dst, int64(train.FloatBits(v.Floats[row])))
+		return keys.AppendInt(dst, int64(train.FloatBits(v.Floats[row])))
 	case types.Decimals:
 		return appendDecimal(dst, v.Decimals[row])
 	case types.Intervals:
 		span := v.Intervals[row]
-		return appendInt(appendInt(dst, int64(span.Months)<<32|int64(uint32(span.Days))), span.Micros)
+		return keys.AppendInt(keys.AppendInt(dst, int64(span.Months)<<32|int64(uint32(span.Days))), span.Micros)
 	default:
-		return appendText(dst, v.Text(row))
+		return keys.AppendText(dst, v.Text(row))
 	}
 }
 
 // appendKey encodes a value so that those which SQL calls equal come out the same.
 func appendKey(dst []byte, v *train.Vector, row int) []byte {
-	if v.IsNull(row) {
-		return append(dst, absent)
-	}
-	switch v.Type.Layout() {
-	case types.Floats:
-		f := v.Floats[row]
-		if f == 0 {
-			f = 0
-		}
-		return appendInt(append(dst, present), int64(train.FloatBits(f)))
-	case types.Decimals:
-		return appendDecimal(append(dst, present), v.Decimals[row].Normalize())
-	case types.Intervals:
-		days, micros := v.Intervals[row].Normal()
-		return appendInt(appendInt(append(dst, present), days), micros)
-	case types.Strings:
-		if !keys.IsBytewise(v.Type.Kind) {
-			var scratch [128]byte
-			return appendText(append(dst, present), keys.AppendIdentity(scratch[:0], v.Type, v.Text(row)))
-		}
-	}
-	return appendValue(dst, v, row)
-}
-
-func appendInt(dst []byte, n int64) []byte {
-	return binary.BigEndian.AppendUint64(dst, uint64(n)^signBit)
+	return keys.Direction{}.Append(dst, v, row)
 }
 
 func appendDecimal(dst []byte, d decimal.Decimal) []byte {
 	var scratch [32]byte
-	return appendText(dst, d.AppendBinary(scratch[:0]))
-}
-
-func appendText(dst, text []byte) []byte {
-	for zero := bytes.IndexByte(text, 0); zero >= 0; zero = bytes.IndexByte(text, 0) {
-		dst, text = append(append(dst, text[:zero+1]...), escapedZero), text[zero+1:]
-	}
-	return append(append(dst, text...), 0, endOfText)
+	return keys.AppendText(dst, d.AppendBinary(scratch[:0]))
 }
 
 // decodeValue appends the first value of some data to a vector, and returns the rest.

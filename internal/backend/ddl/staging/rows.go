@@ -21,6 +21,8 @@ type Session interface {
 	Query(ctx context.Context, plan *translate.Plan, each func(*train.Train) error) error
 	// Write carries out a write, and counts its rows.
 	Write(ctx context.Context, plan *translate.Write) (int64, error)
+	// BuildIndex builds an index that has been staged, and fails unless the rows of its relation suit it.
+	BuildIndex(ctx context.Context, index *catalog.Relation) error
 }
 
 // Task reads or writes rows on behalf of a statement.

@@ -44,7 +44,7 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 		return nil, err
 	}
 	ends := Ends(plan)
-	g := rewrite.Optimize(plan.Graph)
+	g := r.Optimize(plan)
 	// A continuous query follows the log, so it can see the statements before it only once they have committed.
 	if !r.transactions.Current().Explicit() && g.IsContinuous() {
 		if err := r.transactions.CommitSoFar(ctx); err != nil {
@@ -71,6 +71,18 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 	}
 	source.ends, source.resumable = ends, plan.Graph.Output().Spec.(*graph.Output).Changes
 	return source, nil
+}
+
+// Optimize gives the graph that a plan would run now, with the indexes that the session sees. It uses the plan up.
+func (r *Runner) Optimize(plan *translate.Plan) *graph.Graph {
+	indexes := &rewrite.Indexes{Of: r.db.Executor().Indexes, Env: new(r.env.Evaluation())}
+	if staged := r.transactions.Staged(); staged != nil {
+		indexes.Of = func(relation uint64) []*graph.Index {
+			list, _ := staged.Indexes(relation) // a query can do without them, and the commit meets the error
+			return list
+		}
+	}
+	return rewrite.OptimizeWith(plan.Graph, indexes)
 }
 
 // openCursor runs a query at a position in the log, or at the newest if that is 0.

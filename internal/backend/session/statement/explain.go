@@ -20,7 +20,6 @@ import (
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 	"aurora-sql/translate/explain"
-	"aurora-sql/translate/rewrite"
 )
 
 // explainer compiles EXPLAIN.
@@ -81,7 +80,7 @@ func (e *explainer) optimize(plan *translate.Plan) (explain.Plan, error) {
 	if err := guard.Verify(); err != nil {
 		return explain.Plan{}, err
 	}
-	g := rewrite.Optimize(plan.Graph)
+	g := e.queries.Optimize(plan)
 	return explain.Plan{Graph: g, Ends: query.Ends(plan), Remembers: reach.Remembers(g)}, nil
 }
 

@@ -125,7 +125,9 @@ func (m *Manager) Snapshot(plan *translate.Plan) (position int64, err error) {
 	}
 	if t.snapshot == 0 {
 		t.snapshotCatalog = m.db.Catalog()
-		t.snapshot, err = m.db.Executor().Newest()
+		if t.snapshot, err = m.db.Executor().Newest(); err == nil && t.snapshot > 0 {
+			t.releaseSnapshot = m.db.Executor().RegisterSnapshot(t.snapshot)
+		}
 		return t.snapshot, err
 	}
 	// PostgreSQL would have made that DDL wait for this transaction. Reads take no locks here, so the reader fails instead.
@@ -145,7 +147,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 	m.portals.Committed()
 	m.settings.Commit()
 	m.statistics.CountCommit()
-	m.current = nil
+	m.end()
 	return nil
 }
 
@@ -163,6 +165,13 @@ func (m *Manager) Rollback() {
 	m.portals.RolledBack()
 	m.settings.RollbackTo(t.settingsBefore)
 	m.statistics.CountRollback()
+	m.end()
+}
+
+func (m *Manager) end() {
+	if t := m.current; t != nil && t.releaseSnapshot != nil {
+		t.releaseSnapshot()
+	}
 	m.current = nil
 }
 

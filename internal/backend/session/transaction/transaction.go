@@ -26,6 +26,7 @@ type Transaction struct {
 	// Under repeatable read, the first query fixes the position that all queries read at.
 	snapshot        int64
 	snapshotCatalog *catalog.Snapshot // as it was just before that
+	releaseSnapshot func()
 
 	writes         *exectxn.Transaction  // nil until the first write
 	ddl            *database.Transaction // nil until the first statement of DDL

@@ -20,7 +20,7 @@ func (m *Manager) Writes() *exectxn.Transaction {
 		t.writes.Role = m.settings.Current().Identity.Current
 		t.linkWritesToDDL()
 	}
-	t.writes.Retriable, t.writes.Snapshot = t.retriable, t.snapshot
+	t.writes.Retriable, t.writes.Snapshot, t.writes.Zone = t.retriable, t.snapshot, m.settings.Current().Zone
 	return t.writes
 }
 

@@ -16,23 +16,25 @@ func (m *modification) upsert(ctx context.Context, t *train.Train, row int) erro
 	if m.replacement == nil {
 		mode = lock.Probe
 	}
-	existing, inserted, err := m.table.InsertOrLock(proposed, mode)
-	if err == nil && !inserted {
+	existing, found, err := m.table.Arbitrate(proposed, m.OnConflict.Arbiters, mode)
+	if err == nil && found {
 		err = m.table.CheckVisible(existing)
+	} else if err == nil {
+		err = m.writer.insertRow(m.table, m.Target, proposed)
 	}
-	if err != nil || !inserted && m.replacement == nil {
+	if err != nil || found && m.replacement == nil {
 		return err
 	}
 	width := len(m.Target.Columns)
 	m.conflict.Reset()
 	m.conflict.Len = 1
 	m.table.Decode(m.conflict.Columns[width:], proposed)
-	if inserted {
+	if !found {
 		m.upserted[proposed.Key()] = true
 		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Inserted: 1})
 		return m.report(&train.Train{Columns: m.conflict.Columns[width:], Len: 1})
 	}
-	if m.upserted[proposed.Key()] {
+	if m.upserted[existing.Key()] {
 		return sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
 			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 	}
