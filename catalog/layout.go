@@ -81,6 +81,20 @@ func (r *Relation) Derivation(slot int) *Derivation {
 	return nil
 }
 
+// DeadSlots lists the slots of a table or an input stream that nothing reads any longer: no column has them, and none is derived from them.
+func (r *Relation) DeadSlots() []int {
+	if r.Layout == nil || r.IsPersistent() {
+		return nil
+	}
+	live := r.AllSlots()
+	for i := 0; i < len(live); i++ {
+		if d := r.Derivation(live[i]); d != nil {
+			live = append(live, lists.Filter(d.Value.Columns(), func(slot int) bool { return !slices.Contains(live, slot) })...)
+		}
+	}
+	return lists.Filter(lists.UpTo[int](r.Width()), func(slot int) bool { return !slices.Contains(live, slot) })
+}
+
 // SameLayout reports whether two definitions hold their rows in the same way, whatever their columns are called.
 func (r *Relation) SameLayout(other *Relation) bool {
 	if r == other {

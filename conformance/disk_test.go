@@ -1,9 +1,14 @@
 package conformance
 
 import (
+	"bytes"
+	"encoding/base64"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,6 +38,9 @@ func (s *testServer) diskCommand(t *testing.T, d *datadriven.TestData) (output s
 		})
 		return ""
 	}
+	if action == "holding" {
+		return s.filesHolding(t, glob)
+	}
 	names, err := s.disk.List("data")
 	check(t, err)
 	for _, name := range names {
@@ -52,6 +60,37 @@ func (s *testServer) diskCommand(t *testing.T, d *datadriven.TestData) (output s
 		}
 	}
 	return output
+}
+
+// filesHolding lists the files in which some text occurs.
+func (s *testServer) filesHolding(t *testing.T, text string) (output string) {
+	names, err := s.disk.List("data")
+	check(t, err)
+	for _, name := range names {
+		data, err := vfs.ReadFile(s.disk, filepath.Join("data", name))
+		if errors.Is(err, fs.ErrNotExist) { // a draft has been published
+			continue
+		}
+		check(t, err)
+		if name == "MANIFEST" {
+			data = decodeBase64Strings(data)
+		}
+		if bytes.Contains(data, []byte(text)) {
+			output += offsetInName.ReplaceAllString(name, "-N.") + "\n"
+		}
+	}
+	return output
+}
+
+var base64String = regexp.MustCompile(`"[A-Za-z0-9+/]{8,}=*"`)
+
+// decodeBase64Strings appends to some JSON what its strings stand for, if they are base64.
+func decodeBase64Strings(data []byte) []byte {
+	for _, quoted := range base64String.FindAll(data, -1) {
+		decoded, _ := base64.StdEncoding.DecodeString(string(quoted[1 : len(quoted)-1]))
+		data = append(slices.Clip(data), decodeBase64Strings(decoded)...)
+	}
+	return data
 }
 
 var offsetInName = regexp.MustCompile(`-\d+\.`)

@@ -15,6 +15,7 @@
 //	clock by=5s [awaited]    Advances the clock; if awaited, only once a timer is set for just then.
 //	disk full=GLOB           Has writes to those files fail for want of space; with no GLOB, ends that.
 //	disk list|remove|damage=GLOB  Lists files, removes them, or flips a bit in each.
+//	disk holding=TEXT        Lists the files in which the text occurs.
 //	restart [crash]          Restarts the server; after a crash it has only what it had synced.
 //	                         With memory=SIZE or connections=N, it has that limit from then on.
 //	http path=/metrics       Shows the status, and the lines of the body that begin with a line of the input.

@@ -135,6 +135,14 @@ func (e *Engine) Close() {
 // Checkpoint saves all state as of now, and deletes what has expired.
 func (e *Engine) Checkpoint(ctx context.Context) error { return e.maintenance.Checkpoint(ctx) }
 
+// Vacuum deletes the files that have expired.
+func (e *Engine) Vacuum(ctx context.Context) error { return e.maintenance.Vacuum(ctx) }
+
+// VacuumFull removes the deleted values of some relations from their files, and from those of state.
+func (e *Engine) VacuumFull(ctx context.Context, ids []uint64) error {
+	return e.maintenance.VacuumFull(ctx, ids)
+}
+
 // Backup sends the files of a data directory that has every commit acknowledged so far.
 func (e *Engine) Backup(ctx context.Context, send commitlog.SendFile) error {
 	return e.maintenance.Backup(ctx, send)

@@ -36,6 +36,15 @@ func RowColumns(definitions []sqlfront.Column) ([]catalog.Column, error) {
 // Qualify gives the schema of a relation's name: the one written, else the first on the search path that has such a relation.
 func Qualify(name *pg.RangeVar, env *Env) (schema string) { return env.namespace().Qualify(name) }
 
+// Named finds a relation of any kind. It gives nil for a system catalog.
+func Named(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
+	schema := Qualify(name, env)
+	if env.SystemView(schema, name.Relname) != nil {
+		return nil, nil
+	}
+	return env.namespace().Relation(name, schema)
+}
+
 // Target finds a relation that is to be written to.
 func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 	readOnly := sqlerr.New(sqlerr.WrongObjectType, `cannot write to "%s"`, name.Relname).At(name.Location)

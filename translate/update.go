@@ -10,6 +10,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
@@ -31,6 +32,9 @@ func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
 
 // Delete translates a DELETE.
 func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
+	if IsHistory(stmt.Relation, env) {
+		return erase(stmt, env)
+	}
 	target, err := targetTable(stmt.Relation, "DELETE", env)
 	if err != nil {
 		return nil, err
@@ -40,9 +44,9 @@ func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	return w.finish(stmt.ReturningList)
 }
 
-// Truncate translates the TRUNCATE of one table.
+// Truncate translates the TRUNCATE of one table, or of a stream's history.
 func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
-	if _, err := targetTable(name, "TRUNCATE", env); err != nil {
+	if _, err := targetTable(name, "TRUNCATE", env); err != nil && !IsHistory(name, env) {
 		return nil, err
 	}
 	w, err := Delete(&pg.DeleteStmt{Relation: name}, env)
@@ -56,8 +60,11 @@ func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
 func targetTable(name *pg.RangeVar, verb string, env *Env) (*catalog.Relation, error) {
 	target, err := Target(name, env)
 	if err == nil && target.Kind != catalog.Table {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `%s does not apply to stream "%s"`, verb, target.Name).At(name.Location).
-			WithHint("A stream is only ever appended to. Keep rows that change in a table.")
+		refusal := sqlerr.New(sqlerr.WrongObjectType, `%s does not apply to stream "%s"`, verb, target.Name).At(name.Location)
+		if verb == "UPDATE" {
+			return nil, refusal.WithHint("A stream is only ever appended to. Keep rows that change in a table.")
+		}
+		return nil, refusal.WithHint("To erase rows that it has stored, name its history: %s.%s.", catalog.HistorySchema, sqlfront.QuoteName(name.Schemaname, name.Relname))
 	}
 	return target, err
 }

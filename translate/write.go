@@ -23,7 +23,9 @@ type Write struct {
 	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts.
 	Plan             *Plan
 	Deletes, Inserts bool
-	OnConflict       *OnConflict // or nil
+	// Erases says that the target is a stream's history. Plan then gives the number of each row, and Returning is over its columns.
+	Erases     bool
+	OnConflict *OnConflict // or nil
 	// Returning is over the inserted row, or else the deleted one. Columns describes its results.
 	Returning []*expr.Expr
 	Columns   []Column

@@ -38,6 +38,7 @@ type Saver interface {
 type Tracker struct {
 	position, size, time atomic.Int64
 	work                 atomic.Int64
+	outdated             atomic.Bool
 }
 
 // Note records a checkpoint that has been published or loaded.
@@ -55,6 +56,12 @@ func (t *Tracker) TakeOver(other *Tracker) {
 
 // Position is the last one that the checkpoint covers, or 0 if there is none.
 func (t *Tracker) Position() int64 { return t.position.Load() }
+
+// Covers reports whether there is no need for a checkpoint at a position.
+func (t *Tracker) Covers(position int64) bool { return position <= t.Position() && !t.outdated.Load() }
+
+// Outdate has the state saved again even if its position is the same. The caller holds the Manager's lock.
+func (t *Tracker) Outdate() { t.outdated.Store(true) }
 
 // AddWork counts rows that have been processed.
 func (t *Tracker) AddWork(rows int64) { t.work.Add(rows) }

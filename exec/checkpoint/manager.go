@@ -74,6 +74,7 @@ func (m *Manager) saveBatch(ctx context.Context, savers *[]Saver) (failure error
 			size += d.Size
 			drafts, published = append(drafts, d), append(published, func() {
 				s.Checkpoint().Note(position, d.Size, datetime.FromTime(m.clock.Now()))
+				s.Checkpoint().outdated.Store(false)
 				m.count.Add(1)
 				m.bytes.Add(d.Size)
 			})

@@ -51,7 +51,7 @@ func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64
 // build makes the cursor's pipeline.
 func (c *Cursor) build() (err error) {
 	output := c.Graph.Output().Spec.(*graph.Output)
-	options := pipeline.Options{Label: c.query.SQL}
+	options := pipeline.Options{Label: c.query.SQL, EndsIfErased: c.Graph.IsContinuous()}
 	if output.Changes && !c.query.Echo {
 		options.Failures = pipeline.HoldOnFailure
 	}
@@ -128,8 +128,13 @@ func (c *Cursor) awaitInputs(ctx context.Context) (position, now int64, err erro
 	return position, now, err
 }
 
-// checkSnapshot refuses to read a view at a position from before its query began, where it has no rows or another query's.
+// checkSnapshot refuses to read a view at a position from before its query began, where it has no rows or another query's. It also
+// refuses to read a stream at a position from before rows were erased.
 func checkSnapshot(s *stream.Stream, position int64) error {
+	if s.Stored().Erasures().Last() > position {
+		return sqlerr.New(sqlerr.SnapshotTooOld, `rows of stream "%s" were erased after this transaction took its snapshot`, s.Relation().Name).
+			WithHint("Run the transaction again.")
+	}
 	view := s.Relation()
 	if !view.IsPersistent() || !view.HasContents() || s.IsPrivate() || position > view.Query.Position {
 		return nil

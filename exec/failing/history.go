@@ -66,6 +66,19 @@ func (h *History) forget() {
 	}
 }
 
+// ForgetMended keeps only the SQLSTATE of the rows that no longer fail, which may have been deleted. It reports whether there were
+// any. It must not be called during Archive.
+func (h *History) ForgetMended() (found bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, span := range h.spans {
+		if bare := (Row{Code: span.Row.Code}); !span.IsOpen() && *span.Row != bare {
+			h.spans[i].Row, h.spans[i].Inputs, found = &bare, nil, true
+		}
+	}
+	return found
+}
+
 // First finds the earliest span that overlaps the positions from one through another.
 func (h *History) First(from, through int64) (span Span, found bool) {
 	h.mu.Lock()

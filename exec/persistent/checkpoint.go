@@ -37,7 +37,7 @@ func (q *Query) Draft(ctx context.Context) (d *state.Draft, position int64, err 
 		return nil, 0, nil
 	}
 	q.saved.ResetWork()
-	if position = q.pipeline.Progress.Done(); position <= q.saved.Position() {
+	if position = q.pipeline.Progress.Done(); q.saved.Covers(position) {
 		return nil, 0, nil
 	}
 	err = q.guard(func() (err error) {

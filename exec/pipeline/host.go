@@ -31,7 +31,9 @@ func (r *Runtime) Now() int64 { return datetime.FromTime(r.Clock.Now()) }
 
 // Options says how a query is run.
 type Options struct {
-	Label string // names it in aurora.rejects and in errors
+	// EndsIfErased has it fail once rows are erased on which its results depend.
+	EndsIfErased bool
+	Label        string // names it in aurora.rejects and in errors
 	// Persistent says that it runs for the database and not for a session, and must be a function of the log alone.
 	Persistent bool
 	Failures   FailurePolicy

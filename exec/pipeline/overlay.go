@@ -38,6 +38,8 @@ type Writes interface {
 	Change() (contents.Rows, *contents.Shape, error)
 	// Appended reads the scan's columns of the rows added so far to an input stream. It is nil if there are none.
 	Appended() *commitlog.Reader
+	// Erased gives the stored rows that it has so far erased from a stream.
+	Erased() commitlog.RowSet
 	// EachDerived passes on the scan's columns of the rows that a commit at some time will add to a derived stream.
 	EachDerived(time int64, emit func(*train.Train) error) error
 }

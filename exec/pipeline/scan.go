@@ -30,6 +30,7 @@ type scan struct {
 	reader   *commitlog.Reader // nil while a shared scan serves it
 	next     commitlog.Stamp   // of the train that peek has found
 	scanSharing
+	scanErasures
 
 	// These are set if the pipeline has an overlay.
 	writes    Writes
@@ -60,11 +61,14 @@ func (s *scan) input() stream.Input {
 	return stream.Input{Stream: s.stream, Box: s.node.Box, Spec: s.spec}
 }
 
-func (s *scan) newReader() *commitlog.Reader {
+func (s *scan) newReader() (reader *commitlog.Reader) {
 	if s.redefined != nil {
-		return s.stream.Stored().NewReaderAs(s.stored, s.from, s.spec.Columns)
+		reader = s.stream.Stored().NewReaderAs(s.stored, s.from, s.spec.Columns)
+	} else {
+		reader = s.stream.Stored().NewReader(s.from, s.spec.Columns)
 	}
-	return s.stream.Stored().NewReader(s.from, s.spec.Columns)
+	reader.Hide(s.hidden)
+	return reader
 }
 
 func (s *scan) nextFrom(reader *commitlog.Reader) (train.Train, error) {
@@ -112,7 +116,7 @@ func (s *scan) pushNext() error {
 		return err
 	}
 	t := &s.train
-	s.skipped = s.skipped[:0]
+	s.skipped, s.hasRead = s.skipped[:0], true
 	t.Origins, s.set.current = origins(t.Len), s
 	s.noteWatermarks(t)
 	if s.watermarks == nil {

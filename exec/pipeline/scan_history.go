@@ -10,7 +10,9 @@ import (
 
 // pushHistory pushes all that the stream has up to a position, and then what a transaction adds to that.
 func (s *scan) pushHistory(position int64) error {
-	s.reader = s.newReader()
+	if s.reader, s.hasRead = s.newReader(), true; s.set.frozen {
+		s.reader.Freeze(s.erasures)
+	}
 	if err := s.pushUpTo(position); err != nil || s.writes == nil {
 		return err
 	}

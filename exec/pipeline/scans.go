@@ -26,6 +26,7 @@ type Scans struct {
 	unstoredRows map[*graph.Box][]*train.Train // those of System boxes, until they are pushed
 	current      *scan                         // the scan whose train is being pushed, or nil
 	wake         func()                        // has the host run, once it has subscribed
+	frozen       bool                          // see freezeErasures
 }
 
 func (ss *Scans) add(n *dataflow.Node, spec *graph.Scan) (err error) {
@@ -34,6 +35,7 @@ func (ss *Scans) add(n *dataflow.Node, spec *graph.Scan) (err error) {
 		s.stream, err = ss.runtime.Streams.Get(spec.Stream, spec.Name)
 	} else if s.stream, s.writes, err = overlay.Bind(spec, s.followsWrites()); err == nil {
 		s.redefined, s.stored = s.writes.Definition()
+		s.hidden = s.writes.Erased()
 	}
 	if err != nil {
 		return err
@@ -62,6 +64,9 @@ func (ss *Scans) at(box *graph.Box) *scan {
 
 // next finds the scan whose train comes next, or gives nil.
 func (ss *Scans) next() (next *scan, err error) {
+	if err := ss.followErasures(); err != nil {
+		return nil, err
+	}
 	for _, s := range ss.live {
 		if s.node.Finished() || ss.boxes.Finished() {
 			continue

@@ -29,6 +29,7 @@ func (ss *Scans) takeUnstored(system func(*graph.System) []*train.Train) {
 // open follows takeContents. It pushes the inputs that end, with history through a position, and then starts the live
 // ones. So a join has the whole of a finite side when the first endless row comes.
 func (ss *Scans) open(history int64) error {
+	ss.freezeErasures()
 	if err := ss.boxes.RunFiniteSources(func(n *dataflow.Node) error { return ss.pushFinite(n, history) }); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ package preview
 
 import (
 	"cmp"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/persistent"
@@ -109,7 +110,8 @@ func (o *Overlay) describe(id uint64) (p *pending, err error) {
 	default:
 		p.relation, p.query = cmp.Or(p.relation, s.Relation()), persistent.Of(s).Planned()
 	}
-	p.whole = s == nil || p.relation.HasContents() && (p.starts || p.query.Graph.Output().Schema.Retracts)
+	losesRows := slices.ContainsFunc(o.txn.Erasing(), func(id uint64) bool { return slices.Contains(p.query.Graph.Scanned(), id) })
+	p.whole = s == nil || p.relation.HasContents() && (p.starts || losesRows || p.query.Graph.Output().Schema.Retracts)
 	return p, nil
 }
 

@@ -58,6 +58,8 @@ func (w *writes) Appended() *commitlog.Reader {
 	return w.overlay.txn.Appended(w.stream, w.spec.Columns)
 }
 
+func (w *writes) Erased() commitlog.RowSet { return w.overlay.txn.Erased(w.stream) }
+
 // EachDerived passes on the scan's columns of the rows that the commit will add to a derived stream.
 func (w *writes) EachDerived(now int64, emit func(*train.Train) error) error {
 	if w.pending == nil {
@@ -66,9 +68,12 @@ func (w *writes) EachDerived(now int64, emit func(*train.Train) error) error {
 	for _, whole := range w.pending.trains {
 		t := &train.Train{Len: whole.Len}
 		for _, slot := range w.spec.Columns {
-			if slot == graph.CommitTime {
+			switch slot {
+			case graph.RowID: // they have no numbers yet
+				t.Columns = append(t.Columns, &train.Vector{Type: types.Int8.Type(), Ints: slices.Repeat([]int64{-1}, t.Len)})
+			case graph.CommitTime:
 				t.Columns = append(t.Columns, &train.Vector{Type: types.Timestamptz.Type(), Ints: slices.Repeat([]int64{now}, t.Len), Watermark: now})
-			} else {
+			default:
 				t.Columns = append(t.Columns, whole.Columns[slot])
 			}
 		}

@@ -130,6 +130,19 @@ func (l *List) All() []Reject {
 	return slices.Clone(l.rejects)
 }
 
+// Forget removes some rejects from the list. They leave the file when it is next saved.
+func (l *List) Forget(unwanted func(Reject) bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.rejects = slices.DeleteFunc(l.rejects, func(r Reject) bool {
+		if !unwanted(r) {
+			return false
+		}
+		l.bytes, l.unsaved = l.bytes-r.size(), true
+		return true
+	})
+}
+
 // Flush is Save for callers who can do nothing about a failure. It logs one, and the next checkpoint tries again.
 func (l *List) Flush() {
 	if err := guard.Run(l.logger, "saving aurora.rejects", l.Save); err != nil {

@@ -49,6 +49,9 @@ func CheckResume(ctx context.Context, streams *stream.Registry, r Resumption) er
 				WithHint("%s To be able to resume, %s.", StartAfresh, remedy)
 		}
 	}
+	if err := checkErasures(streams, r); err != nil {
+		return err
+	}
 	return checkLookups(ctx, streams, r, kept)
 }
 
@@ -107,7 +110,10 @@ func checkLookups(ctx context.Context, streams *stream.Registry, r Resumption, k
 	if len(lookups) == 0 {
 		return nil
 	}
-	live, err := awaitLive(ctx, streams, r.Graph, r.Contents)
+	live, err := findLive(streams, r.Graph)
+	if err == nil {
+		err = live.Await(ctx, r.Contents)
+	}
 	if err != nil {
 		return err
 	}
@@ -132,8 +138,8 @@ func checkLookups(ctx context.Context, streams *stream.Registry, r Resumption, k
 	return nil
 }
 
-// awaitLive gives a graph's live inputs, once they have reached a position.
-func awaitLive(ctx context.Context, streams *stream.Registry, g *graph.Graph, position int64) (live stream.Inputs, err error) {
+// findLive gives a graph's live inputs.
+func findLive(streams *stream.Registry, g *graph.Graph) (live stream.Inputs, err error) {
 	for box, spec := range scans(g) {
 		if !box.Schema.Endless {
 			continue
@@ -144,7 +150,7 @@ func awaitLive(ctx context.Context, streams *stream.Registry, g *graph.Graph, po
 		}
 		live = append(live, stream.Input{Stream: s, Box: box, Spec: spec})
 	}
-	return live, live.Await(ctx, position)
+	return live, nil
 }
 
 // scans lists the Scan boxes of a graph.

@@ -29,19 +29,26 @@ func (b *Bookmark) Stream() *Stream { return b.stream }
 
 // Move lets go of the rows up to a position.
 func (b *Bookmark) Move(done int64) {
-	if b.done.Store(done); b.stream.retention.IsOverfull() {
+	b.done.Store(done)
+	if b.stream.retention.sinksMoved.Notify(); b.stream.retention.IsOverfull() {
 		b.stream.registry.config.Overfull()
 	}
 }
 
 // SetStalled says whether the sink has stopped, so that writes which it keeps over max_bytes must fail.
-func (b *Bookmark) SetStalled(stalled bool) { b.stalled.Store(stalled) }
+func (b *Bookmark) SetStalled(stalled bool) {
+	b.stalled.Store(stalled)
+	b.stream.retention.sinksMoved.Notify()
+}
 
 // Lag is how many positions the stream's newest rows are ahead.
 func (b *Bookmark) Lag() int64 { return b.stream.stored.CommitsBehind(b.done.Load()) }
 
 // Release removes the bookmark.
-func (b *Bookmark) Release() { b.stream.retention.bookmarks.Delete(b) }
+func (b *Bookmark) Release() {
+	b.stream.retention.bookmarks.Delete(b)
+	b.stream.retention.sinksMoved.Notify()
+}
 
 // Subscription reads a stream's rows from a bookmark on, with no boxes and no regard for time.
 type Subscription struct {

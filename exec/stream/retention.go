@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/notify"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/retention"
@@ -12,9 +13,10 @@ import (
 
 // Retention decides what the log keeps of a stream, by its retention period, its max_bytes and the bookmarks of its sinks.
 type Retention struct {
-	stored    *commitlog.Stream
-	relation  *atomic.Pointer[catalog.Relation]
-	bookmarks sync.Map // the keys are of type *Bookmark
+	stored     *commitlog.Stream
+	relation   *atomic.Pointer[catalog.Relation]
+	bookmarks  sync.Map         // the keys are of type *Bookmark
+	sinksMoved notify.Broadcast // when a bookmark has moved, stalled or gone
 }
 
 // period is how long the log keeps the stream's commits.
@@ -60,7 +62,7 @@ func (r *Retention) Trim(now, neededFrom int64) {
 	if r.Expiry(now) > now {
 		return
 	}
-	r.stored.Trim(min(r.unreadBySinks(r.ExpiredBefore(now)), neededFrom))
+	r.stored.Trim(min(r.UnreadBySinks(r.ExpiredBefore(now)), neededFrom))
 	if r.Expiry(now) <= now {
 		r.stored.Seal()
 	}
@@ -76,8 +78,8 @@ func (r *Retention) bookmarkBefore(position int64, wanted func(*Bookmark) bool) 
 	return earliest
 }
 
-// unreadBySinks lowers a position to the first that some sink has yet to read.
-func (r *Retention) unreadBySinks(position int64) int64 {
+// UnreadBySinks lowers a position to the first that some sink has yet to read.
+func (r *Retention) UnreadBySinks(position int64) int64 {
 	if b := r.bookmarkBefore(position, func(*Bookmark) bool { return true }); b != nil {
 		return min(position, b.done.Load()+1)
 	}

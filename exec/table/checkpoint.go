@@ -27,7 +27,7 @@ func (h *Heap) Draft(context.Context) (d *state.Draft, position int64, err error
 	if h.saved.ResetWork(); sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.OutOfMemory) {
 		return nil, 0, nil // its readers are told, and it must not stop others being saved
 	}
-	if err != nil || position <= h.saved.Position() {
+	if err != nil || h.saved.Covers(position) {
 		return nil, 0, err
 	}
 	d, err = h.config.Store.Draft(checkpoint.RowsFile(h.id), func(a *state.Archive) {

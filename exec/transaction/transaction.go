@@ -61,6 +61,8 @@ type Transaction struct {
 
 	reshaping
 
+	erasing []*stream.Stream // those that it has erased rows of
+
 	stale map[*stream.Stream]*stream.Staleness // see SetStale
 
 	// These are for streams that have a unique_key.
@@ -235,6 +237,7 @@ func (t *Transaction) RollbackTo(savepoint Savepoint) {
 	if t.txn.RollbackTo(savepoint.log); t.tables != nil {
 		t.tables.RollbackTo(savepoint.tables)
 	}
+	t.rollBackErasures()
 	t.duplicates = maps.Clone(savepoint.duplicates)
 	for s, w := range t.keyed {
 		w.batch.Truncate(t.txn.Rows(s.Stored()))
@@ -255,6 +258,9 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 	if err == nil && t.tables != nil {
 		err = t.tables.AppendTo(t.txn)
 	}
+	if err == nil && t.erasing != nil {
+		err = t.secureErased()
+	}
 	if err == nil && t.stale != nil {
 		err = t.storeStaleness()
 	}
@@ -273,6 +279,7 @@ func (t *Transaction) commit(durable bool, complete func() error) ([]Disorder, e
 	if t.commitKeys(receipt.Time); t.tables != nil {
 		t.tables.Committed(receipt.Position)
 	}
+	t.announceErasures(receipt.Position)
 	for s := range t.stale {
 		s.AlertFollowers(receipt.Position)
 	}

@@ -19,7 +19,7 @@ import (
 // keyedWrites is what a transaction has written to a stream that has a unique_key.
 type keyedWrites struct {
 	batch *unique.Batch
-	// ownsSet says that the key is one that the transaction's own DDL has given the stream, so that no other uses its set.
+	// ownsSet says that the key is one that the transaction has changed, so that no other uses its set.
 	ownsSet bool
 }
 
@@ -62,10 +62,16 @@ func (t *Transaction) countDuplicates(s *stream.Stream, rows int64) {
 	t.duplicates[s] += rows
 }
 
-// changesKey reports whether the transaction's DDL gives a stream a unique_key or a unique_for that it does not have yet.
+// changesKey reports whether the transaction's DDL gives a stream a unique_key or a unique_for that it does not have yet, or
+// whether the transaction takes keys away by erasing rows.
 func (t *Transaction) changesKey(s *stream.Stream) bool {
 	relation := t.Redefined(s.Relation().ID)
-	return relation != nil && !relation.Options.Unique.Equal(s.Keys().Rule())
+	return relation != nil && !relation.Options.Unique.Equal(s.Keys().Rule()) || t.erases(s) && s.Keys() != nil
+}
+
+// definition is that of a stream as the transaction sees it.
+func (t *Transaction) definition(s *stream.Stream) *catalog.Relation {
+	return cmp.Or(t.Redefined(s.Relation().ID), s.Relation())
 }
 
 // batch gives the keys that have been written to a stream, under its options as the transaction now sees them. It is nil if
@@ -73,13 +79,14 @@ func (t *Transaction) changesKey(s *stream.Stream) bool {
 func (t *Transaction) batch(s *stream.Stream) (*unique.Batch, error) {
 	set, ownsSet := s.Keys(), t.changesKey(s)
 	if w, ok := t.keyed[s]; ok {
-		if had := w.batch.Set(); !ownsSet && had == set || ownsSet && w.ownsSet && had.Rule().Equal(t.Redefined(s.Relation().ID).Options.Unique) {
+		if had := w.batch.Set(); !ownsSet && had == set || ownsSet && w.ownsSet && had.Rule().Equal(t.definition(s).Options.Unique) {
 			return w.batch, nil
 		}
 		t.dropBatch(s)
 	}
 	if ownsSet {
-		set = s.NewKeys(t.Redefined(s.Relation().ID))
+		set = s.NewKeys(t.definition(s))
+		set.Hide(t.Erased(s))
 	}
 	if set == nil {
 		return nil, nil

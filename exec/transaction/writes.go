@@ -51,7 +51,9 @@ func (t *Transaction) Appended(s *stream.Stream, columns []int) *commitlog.Reade
 	if !slices.Contains(t.streams, s) {
 		return nil
 	}
-	return t.txn.NewReader(s.Stored(), columns)
+	reader := t.txn.NewReader(s.Stored(), columns)
+	reader.Hide(t.Erased(s))
+	return reader
 }
 
 // Source is a query whose rows are written somewhere.

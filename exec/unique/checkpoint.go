@@ -48,10 +48,14 @@ func (s *Set) read() error {
 		if err != nil {
 			return err
 		}
-		from = max(first, covered+1)
+		if from = max(first, covered+1); s.stored.Erasures().Last() > 0 || s.hidden != nil {
+			s.keepTrimmed()
+			from = first
+		}
 	}
 	reader := layout.NewReader(s.stored, s.relation, from, s.rule.Key)
 	defer reader.Close()
+	reader.Hide(s.hidden)
 	var p probe
 	for columns := lists.UpTo[int](len(s.types)); ; {
 		stamp, ok, err := reader.Peek(math.MaxInt64)
@@ -157,7 +161,7 @@ func (s *Set) Draft(context.Context) (d *state.Draft, position int64, err error)
 	if sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.OutOfMemory) {
 		return nil, 0, nil // its writers are told, and it must not stop others being saved
 	}
-	if err != nil || position <= s.saved.Position() {
+	if err != nil || s.saved.Covers(position) {
 		return nil, 0, err
 	}
 	d, err = s.config.Store.Draft(checkpoint.KeysFile(s.relation.ID), func(a *state.Archive) {

@@ -46,6 +46,7 @@ type Set struct {
 	types    []types.Type // of the key
 	stored   *commitlog.Stream
 	saved    checkpoint.Tracker
+	hidden   commitlog.RowSet // see Hide
 
 	mu          sync.Mutex
 	loaded      bool

@@ -29,7 +29,7 @@ import (
 // closingTime is how long a server that is shutting down waits for its drivers to close their connections.
 const closingTime = 5 * time.Second
 
-// Set is the connectors of a database. Any goroutine may call Status, Await and Watch. Its other methods need the lock that
+// Set is the connectors of a database. Any goroutine may call Status, Await, Watch and DropSavedRejects. Its other methods need the lock that
 // serializes DDL.
 type Set struct {
 	host    *job.Host
@@ -116,6 +116,16 @@ func (s *Set) Forget(store catalog.Store, relation *catalog.Relation, among *cat
 		store.Delete(key)
 	}
 	return noteLeftovers(store, s.host, relation, among)
+}
+
+// DropSavedRejects removes the connectors' own copies of the rejects that have been saved.
+func (s *Set) DropSavedRejects() error {
+	for _, c := range s.all() {
+		if err := intake.DropSavedRejects(s.host, c.id, c.progress); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Await waits until DDL has taken effect on a connector to another system: until it is ready, has been paused, or has been

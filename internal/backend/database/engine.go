@@ -35,9 +35,10 @@ type RejectLog interface {
 	SaveRejects()
 }
 
-// Maintenance carries out CHECKPOINT and BACKUP.
+// Maintenance carries out CHECKPOINT, VACUUM and BACKUP.
 type Maintenance interface {
 	Checkpoint(ctx context.Context) error
+	Vacuum(ctx context.Context) error
 	Backup(ctx context.Context, send commitlog.SendFile) error
 }
 

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/ddl"
+	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/backend/stored"
@@ -128,7 +129,7 @@ func (t *Transaction) Index() *pgcatalog.Index {
 	return t.index
 }
 
-// Commit stores the definitions and some writes in one commit of the log, and waits for the new queries to
+// Commit stores the definitions and some writes in one commit of the log, rebuilds the queries whose input they erase, and waits for the new queries to
 // catch up. If it fails, nothing has been committed. The writes may be nil, and are ended in any case.
 func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes *transaction.Transaction) ([]transaction.Disorder, error) {
 	c := &commit{db: t.db, ctx: ctx, caller: caller, writes: writes}
@@ -140,7 +141,10 @@ func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes 
 	if err == nil {
 		err = c.run(func(change *staging.Change) error {
 			defer func() { t.staged = change }()
-			return t.restage(ctx, change)
+			if err := t.restage(ctx, change); err != nil || writes == nil {
+				return err
+			}
+			return rebuild.AfterErasures(change, writes)
 		})
 	}
 	t.RollbackTo(0) // a held cursor keeps the transaction, and is to see the committed definitions through it

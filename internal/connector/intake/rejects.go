@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"aurora-sql/exec/rejects"
@@ -88,6 +90,23 @@ type rejectLog struct {
 // RestoreRejects lists the committed rejects of a connector that a crash kept from being saved.
 func RestoreRejects(host *job.Host, connector uint64, progress *job.Progress) {
 	openRejectLog(host, connector, progress)
+}
+
+// DropSavedRejects deletes the records of rejects that the saved list has made needless, without waiting for the connector's next step.
+func DropSavedRejects(host *job.Host, connector uint64, progress *job.Progress) error {
+	var needless []string
+	for name := range progress.Records(rejectsPrefix) {
+		last, err := strconv.ParseInt(strings.TrimPrefix(name, rejectsPrefix), 10, 64)
+		if err == nil && host.Rejects.HasSaved(rejects.Serial{Relation: connector, Number: last}) {
+			needless = append(needless, name)
+		}
+	}
+	if len(needless) == 0 {
+		return nil
+	}
+	txn := host.Engine.Begin()
+	defer txn.Abort()
+	return progress.Delete(txn, needless)
 }
 
 func openRejectLog(host *job.Host, connector uint64, progress *job.Progress) *rejectLog {

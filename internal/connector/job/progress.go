@@ -95,6 +95,22 @@ func (p *Progress) Commit(ctx context.Context, txn *transaction.Transaction, tot
 	if changed[totalsRecord], err = json.Marshal(totals); err != nil {
 		return err
 	}
+	return p.commit(txn, totals, changed)
+}
+
+// Delete removes some records in a commit of their own, whether or not a job is running.
+func (p *Progress) Delete(txn *transaction.Transaction, names []string) error {
+	p.committing.Lock()
+	defer p.committing.Unlock()
+	changed := driver.Records{}
+	for _, name := range names {
+		changed[name] = nil
+	}
+	return p.commit(txn, p.Totals(), changed)
+}
+
+// commit is called with committing held.
+func (p *Progress) commit(txn *transaction.Transaction, totals Totals, changed driver.Records) error {
 	for name, value := range changed {
 		if value == nil {
 			txn.Delete(p.key(name))

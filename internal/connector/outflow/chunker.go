@@ -30,14 +30,41 @@ func (c *chunker) begin(position, time int64, initial bool) {
 	c.chunk.Position, c.chunk.Time, c.chunk.Initial = position, time, initial
 }
 
-// addTrain adds rows of a stream.
-func (c *chunker) addTrain(columns []*train.Vector, rows int) error {
-	skipped, err := c.admit(rows, format.Insert)
+// addRange adds some rows of a stream.
+func (c *chunker) addRange(columns []*train.Vector, start, end int) error {
+	skipped, err := c.admit(end-start, format.Insert)
 	for i := 0; i < c.width && err == nil; i++ {
-		c.chunk.Columns[i].AppendRange(columns[i], skipped, rows)
+		c.chunk.Columns[i].AppendRange(columns[i], start+skipped, end)
 	}
-	c.chunk.Len += rows - skipped
+	c.chunk.Len += end - start - skipped
 	return err
+}
+
+// passErased goes on to the row that had some place in the commit before any was erased. A mark counts the erased rows too, so
+// that it means the same before and after, and a chunk has none among its own.
+func (c *chunker) passErased(place int64) error {
+	chunk := &c.chunk
+	if c.skip > 0 && chunk.End.Within != chunk.Position {
+		return errDiverged(chunk.End)
+	}
+	c.skip = max(chunk.End.Rows-place, 0)
+	next := driver.Mark{Position: chunk.End.Position, Within: chunk.Position, Rows: place}
+	switch {
+	case place <= chunk.End.Rows+int64(chunk.Len):
+	case chunk.Len > 0:
+		return c.send(next)
+	default:
+		chunk.End = next
+	}
+	return nil
+}
+
+// endErased is end for a stream that has had rows erased, which may be all that was left of a commit.
+func (c *chunker) endErased() error {
+	if chunk := &c.chunk; chunk.Len == 0 && !chunk.End.EndsCommit() && chunk.End.Within <= chunk.Position {
+		chunk.End, c.skip = driver.Mark{Position: chunk.Position}, 0
+	}
+	return c.end()
 }
 
 // addChange adds one change to a table or a view.

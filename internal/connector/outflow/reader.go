@@ -108,14 +108,38 @@ func (r *reader) sendCommit(limit int64) (bool, error) {
 		return false, err
 	}
 	r.chunker.begin(stamp.Position, stamp.Time, false)
-	if err := r.readThrough(stamp.Position, func(t *train.Train) error { return r.chunker.addTrain(t.Columns, t.Len) }); err != nil {
+	first := r.log.PeekedRowNumber()
+	if err := r.readThrough(stamp.Position, func(t *train.Train) error { return r.addTrain(t, first) }); err != nil {
 		return false, err
 	}
 	return true, r.endCommit()
 }
 
+func (r *reader) hasErased() bool { return r.stream.Stored().Erasures().Last() > 0 }
+
+// addTrain adds the train that has just been read to the commit whose first row has some number.
+func (r *reader) addTrain(t *train.Train, first int64) error {
+	if !r.hasErased() {
+		return r.chunker.addRange(t.Columns, 0, t.Len)
+	}
+	numbers, err := r.log.RowNumbers()
+	for start, end := 0, 1; start < t.Len && err == nil; start, end = end, end+1 {
+		for end < t.Len && numbers[end] == numbers[end-1]+1 {
+			end++
+		}
+		if err = r.chunker.passErased(numbers[start] - first); err == nil {
+			err = r.chunker.addRange(t.Columns, start, end)
+		}
+	}
+	return err
+}
+
 func (r *reader) endCommit() error {
-	err := r.chunker.end()
+	end := r.chunker.end
+	if r.hasErased() {
+		end = r.chunker.endErased
+	}
+	err := end()
 	if err == nil && r.chunker.chunk.End.EndsCommit() {
 		r.passed = r.read
 	}

@@ -3,6 +3,7 @@ package commitlog
 import (
 	"math"
 	"slices"
+	"sort"
 )
 
 // A stream numbers its rows from 0, in the order of their commits, and a row keeps its number for good. A commit erases
@@ -90,6 +91,15 @@ func (s *Stream) ErasedAfter(position, from int64) int64 {
 	return 0
 }
 
+// PositionAfterErased is the position after that of the newest erased row that is still in the files, or 0 if there is none.
+func (s *Stream) PositionAfterErased() int64 {
+	end := s.Erasures().End()
+	if end == 0 {
+		return 0
+	}
+	return int64(sort.Search(int(s.Last().Position+1), func(position int) bool { return s.RowNumberAt(int64(position)) >= end }))
+}
+
 // Erase has the commit erase some rows of a stream, which may include the transaction's own. The rows of a derived
 // stream must be covered by a checkpoint before the commit, or a crash could give their numbers to others.
 func (t *Txn) Erase(s *Stream, rows RowSet) {
@@ -101,8 +111,10 @@ func (t *Txn) Erase(s *Stream, rows RowSet) {
 // Erased gives the rows that the transaction has so far erased from a stream.
 func (t *Txn) Erased(s *Stream) RowSet { return erasedBy(t.changes, s.id) }
 
-// ErasedStreams lists the ids of the streams from which the transaction has erased rows.
-func (t *Txn) ErasedStreams() []uint64 { return streamsErasedBy(t.changes) }
+// HasCommittedFrom reports whether a transaction's erased rows include a committed one, from some number on.
+func (s RowSet) HasCommittedFrom(number int64) bool {
+	return len(s.overlapping(number, firstUncommitted)) > 0
+}
 
 func erasedBy(changes []change, stream uint64) (rows RowSet) {
 	for _, c := range changes {

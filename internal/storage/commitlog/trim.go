@@ -39,6 +39,9 @@ type firstTime struct {
 	time int64
 }
 
+// TrimmedTime is the time of the last commit that has been trimmed, or 0.
+func (s *Stream) TrimmedTime() int64 { return s.oldest().Last.Time }
+
 // TrimTime is the time of the commit that must expire before Trim or Seal has anything to do.
 func (s *Stream) TrimTime() int64 {
 	first := s.FirstTime()

@@ -19,7 +19,13 @@ func (b *Builder) ScanHistory(stream *catalog.Relation) Relation {
 	return b.scan(stream.WithFormer(), true)
 }
 
-func (b *Builder) scan(stream *catalog.Relation, isHistory bool) Relation {
+// ScanIdentified is ScanHistory with one more column, which identifies each row.
+func (b *Builder) ScanIdentified(stream *catalog.Relation) (rows Relation, rowID int) {
+	rowID = b.columns.New("row_id", types.Int8.Type())
+	return b.scan(stream.WithFormer(), true, rowID), rowID
+}
+
+func (b *Builder) scan(stream *catalog.Relation, isHistory bool, rowID ...int) Relation {
 	ids, windows := b.columns.NewStored(stream.Columns), windowIDs[int]{}
 	var times []int
 	for i, c := range stream.Columns {
@@ -33,6 +39,10 @@ func (b *Builder) scan(stream *catalog.Relation, isHistory bool) Relation {
 	commitTime := b.columns.New(catalog.CommitTimeName, types.Timestamptz.Type())
 	ids, times = append(ids, commitTime), append(times, commitTime)
 	slots := append(stream.Slots(lists.UpTo[int](len(stream.Columns))), graph.CommitTime)
+	for _, id := range rowID {
+		ids, slots = append(ids, id), append(slots, graph.RowID)
+	}
+	width := len(ids)
 	for _, c := range stream.Columns {
 		for _, slot := range c.Earlier {
 			ids, slots = append(ids, b.columns.New(c.Name, stream.StoredTypes()[slot])), append(slots, slot)
@@ -47,13 +57,12 @@ func (b *Builder) scan(stream *catalog.Relation, isHistory bool) Relation {
 	for _, id := range times {
 		b.columns.At(id).OrdersStream = !isHistory
 	}
-	return b.mergeEarlierTypes(stream, out)
+	return b.mergeEarlierTypes(stream, out, width)
 }
 
 // mergeEarlierTypes makes one column of the slots in which the successive queries of a derived stream have
-// stored it under different types. A row is NULL in all of them but one.
-func (b *Builder) mergeEarlierTypes(stream *catalog.Relation, in Relation) Relation {
-	width := len(stream.Columns) + 1
+// stored it under different types. A row is NULL in all of them but one. Those slots follow the first width columns.
+func (b *Builder) mergeEarlierTypes(stream *catalog.Relation, in Relation, width int) Relation {
 	ids, earlier := slices.Clone(in.IDs[:width]), in.IDs[width:]
 	if len(earlier) == 0 {
 		return in

@@ -99,6 +99,8 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, e
 	switch {
 	case ddl != nil:
 		return ddl.Commit(ctx, m.Caller(), writes)
+	case writes != nil && len(writes.Erasing()) > 0: // it replaces queries, as DDL does
+		return m.db.Begin().Commit(ctx, m.Caller(), writes)
 	case writes != nil:
 		return writes.Commit(m.settings.Current().SynchronousCommit)
 	}

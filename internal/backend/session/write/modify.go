@@ -28,6 +28,10 @@ func (w *Writer) Modify(ctx context.Context, plan *translate.Write, sql string) 
 		return Outcome{}, err
 	}
 	m := &modification{Write: plan, writer: w, session: &w.session}
+	if plan.Erases {
+		err := m.erase(ctx, sql)
+		return m.outcome, err
+	}
 	err := m.run(ctx, sql)
 	if plan.OnConflict != nil { // it has read the table's newest rows, which RETURNING or an error may show
 		err = cmp.Or(guard.AwaitCatalog(ctx), guard.Verify(), err)

@@ -1,0 +1,217 @@
+package maintenance
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"aurora-sql/exec/checkpoint"
+	"aurora-sql/exec/persistent"
+	"aurora-sql/exec/rejects"
+	"aurora-sql/exec/stream"
+	"aurora-sql/internal/base/saturating"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/storage/commitlog"
+)
+
+// Vacuum deletes the files that have expired, without waiting for the loop to do so.
+func (l *Loop) Vacuum(ctx context.Context) error {
+	if err := l.config.Checkpoints.Lock(ctx); err != nil {
+		return err
+	}
+	defer l.config.Checkpoints.Unlock()
+	return l.freeExpired(ctx)
+}
+
+// VacuumFull removes what has been deleted from some relations, and all that was in dropped ones, from their files, the files
+// of state and the list of rejects. The relations must include every persistent query that reads one of them. The journal is left
+// to the caller.
+//
+// Each step leaves files from which the server can start: it first saves the state that a restart would have rebuilt from the
+// old rows, and only then removes those. A relation that cannot be dealt with does not stop the others. Writers go on meanwhile.
+func (l *Loop) VacuumFull(ctx context.Context, ids []uint64) error {
+	if err := l.config.Checkpoints.Lock(ctx); err != nil {
+		return err
+	}
+	defer l.config.Checkpoints.Unlock()
+	release, err := l.config.Streams.HoldDefinitions(ctx) // so no row is erased, and no query started, meanwhile
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := l.config.Log.CheckNoBackup(); err != nil {
+		return err
+	}
+	v := &vacuum{Loop: l, ctx: ctx}
+	for _, id := range ids {
+		if s := l.config.Streams.Find(id); s != nil {
+			v.targets = append(v.targets, &target{Stream: s})
+		}
+	}
+	l.NoteGarbage()
+	for _, step := range []func() error{l.collectGarbage, v.cut, v.saveState, v.removeRows} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return v.incomplete
+}
+
+// vacuum is one call of VacuumFull.
+type vacuum struct {
+	*Loop
+	ctx        context.Context
+	targets    []*target
+	position   int64 // of a commit that follows all the segments which are to change
+	incomplete error // the first reason why some relation keeps a deleted value
+}
+
+// target is a relation that is being vacuumed.
+type target struct {
+	*stream.Stream
+	// obsolete is the last position of a table's or a view's log that has a deleted value, or 0.
+	obsolete int64
+	// hasDeleted says that rejects and unique keys may have its deleted values too.
+	hasDeleted bool
+}
+
+// each runs a step for each target. It notes a failure and goes on, unless the statement has been canceled.
+func (v *vacuum) each(step func(*target) error) error {
+	for _, t := range v.targets {
+		if err := step(t); v.ctx.Err() != nil {
+			return context.Cause(v.ctx)
+		} else if err != nil && v.incomplete == nil {
+			cause := sqlerr.From(err)
+			v.incomplete = sqlerr.New(cause.Code, `could not vacuum "%s": %w`, t.Relation().Name, cause).WithHint("%s", cause.Hint).
+				WithDetail("Its files may still hold deleted values.")
+		}
+	}
+	return nil
+}
+
+// awaitQueries waits for the targets' queries to reach a position.
+func (v *vacuum) awaitQueries(position int64) error {
+	return v.each(func(t *target) error {
+		if q := persistent.Of(t.Stream); q != nil {
+			return q.AwaitUnlessStuck(v.ctx, position)
+		}
+		return nil
+	})
+}
+
+// cut ends the newest segment of each target that has something to lose, and waits for the queries to get past it.
+func (v *vacuum) cut() error {
+	log := v.config.Log
+	head, err := log.Barrier()
+	if err == nil {
+		err = v.awaitQueries(head.Position)
+	}
+	if err == nil {
+		err = v.each(func(t *target) error { return t.cut(v.ctx, head.Position, v.now()) })
+	}
+	if err != nil {
+		return err
+	}
+	return log.WithDiskReserve(func() error {
+		receipt, err := log.Begin().Commit(true)
+		v.position = receipt.Position
+		return cmp.Or(err, v.awaitQueries(v.position))
+	})
+}
+
+func (t *target) cut(ctx context.Context, head, now int64) (err error) {
+	stored, dead := t.Stored(), t.Relation().DeadSlots()
+	var changes bool
+	if erasures := stored.Erasures(); t.Relation().HasContents() {
+		t.obsolete, err = stored.LastObsolete(ctx, head, dead)
+		changes, t.hasDeleted = t.obsolete > 0, t.obsolete > 0 || stored.First() > 1 // what it has trimmed is not known
+	} else {
+		t.hasDeleted = erasures.End() > 0 || erasures.Last() > erasures.LastRemoved() || len(dead) > 0
+		changes = t.hasDeleted || t.RetainedFrom(now) > stored.First()
+	}
+	if changes {
+		stored.Cut()
+	}
+	return err
+}
+
+// saveState replaces the files of state. Those have only what is in use, so no deleted value gets into the new ones.
+func (v *vacuum) saveState() error {
+	var savers []checkpoint.Saver
+	deleted := map[uint64]bool{}
+	for _, t := range v.targets {
+		deleted[t.Relation().ID] = t.hasDeleted
+		savers = append(savers, t.savers()...)
+	}
+	v.config.Rejects.Forget(func(r rejects.Reject) bool {
+		return slices.ContainsFunc(r.Inputs, func(id uint64) bool { return deleted[id] || v.config.Streams.Find(id) == nil })
+	})
+	return v.config.Log.WithDiskReserve(func() error {
+		return cmp.Or(v.config.Checkpoints.Save(v.ctx, savers), v.config.Rejects.Save())
+	})
+}
+
+// savers lists the target's state. It outdates the checkpoints that may have a deleted value though no row has come since.
+func (t *target) savers() (list []checkpoint.Saver) {
+	if q := persistent.Of(t.Stream); q != nil {
+		if list = append(list, q); q.Failures().ForgetMended() {
+			q.Checkpoint().Outdate()
+		}
+	}
+	if h := t.Heap(); h != nil {
+		if list = append(list, h); len(t.Relation().DeadSlots()) > 0 {
+			h.Checkpoint().Outdate()
+		}
+	}
+	if keys := t.Keys(); keys != nil && t.hasDeleted {
+		list = append(list, keys)
+		keys.Checkpoint().Outdate()
+	}
+	return list
+}
+
+// removeRows trims the logs of tables and views, and rewrites those of streams.
+func (v *vacuum) removeRows() error {
+	holds := v.holds()
+	err := v.each(func(t *target) error {
+		neededFrom := int64(saturating.Never)
+		for _, h := range holds[t.Stream] {
+			neededFrom = min(neededFrom, h.from)
+		}
+		if t.Relation().HasContents() {
+			return v.trimChanges(t, neededFrom)
+		}
+		return v.rewrite(t, neededFrom)
+	})
+	return cmp.Or(err, v.config.Log.DeleteTrimmed())
+}
+
+var errStillNeeded = sqlerr.New(sqlerr.ObjectInUse, "a query that writes or reads it has not saved its state").
+	WithHint("See aurora.queries for why. Resume or drop that query, and try again.")
+
+func (v *vacuum) trimChanges(t *target, neededFrom int64) error {
+	if t.obsolete == 0 {
+		return nil
+	}
+	end := t.Stored().SegmentAfter(t.obsolete)
+	if err := t.Retention().AwaitSinks(v.ctx, v.config.Clock, end); err != nil {
+		return err
+	}
+	if t.Stored().Trim(min(end, neededFrom)); t.Stored().First() <= t.obsolete {
+		return errStillNeeded
+	}
+	return nil
+}
+
+// rewrite also removes the rows that have expired, since no DELETE can find those.
+func (v *vacuum) rewrite(t *target, neededFrom int64) error {
+	stored := t.Stored()
+	if err := t.Retention().AwaitSinks(v.ctx, v.config.Clock, stored.PositionAfterErased()); err != nil {
+		return err
+	}
+	unwanted := commitlog.Unwanted{Before: t.Retention().UnreadBySinks(min(t.RetainedFrom(v.now()), neededFrom)), Columns: t.Relation().DeadSlots()}
+	if err := stored.Rewrite(v.ctx, v.position, unwanted); err != nil || stored.Erasures().End() == 0 {
+		return err
+	}
+	return errStillNeeded
+}
