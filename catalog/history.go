@@ -17,13 +17,8 @@ func (s *Snapshot) FindHistory(path Path, name string) (*Relation, error) {
 			return streams[i], nil
 		}
 	}
-	for i := 1; i < len(name) && len(streams) == 0; i++ {
-		if name[i] != '.' {
-			continue
-		}
-		if found := s.Lookup(name[:i], name[i+1:]); found != nil && found.IsStream() {
-			streams = append(streams, found)
-		}
+	if found := s.dotted(name); len(streams) == 0 && found != nil && found.IsStream() {
+		streams = append(streams, found)
 	}
 	switch usable := lists.Filter(streams, func(r *Relation) bool { return s.CheckSchema(path, r.Schema) == nil }); {
 	case len(streams) == 0:

@@ -39,8 +39,7 @@ func (e *Engine) SetIndexes(relation uint64, indexes []*graph.Index) {
 // Detach forgets a stream, and stops the query that writes it if there is one.
 func (e *Engine) Detach(id uint64) {
 	if e.streams.Remove(id) {
-		e.maintenance.NoteGarbage()
-		e.maintenance.Wake()
+		e.maintenance.NoteDrop()
 	}
 }
 

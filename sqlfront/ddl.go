@@ -40,10 +40,14 @@ func (c *cursor) create(s span) (Statement, error) {
 	if c.at("index") || c.at("unique", "index") {
 		return c.createIndex(s)
 	}
+	if c.accept("schema") {
+		return c.createSchema(s)
+	}
 	orReplace := c.accept("or", "replace")
 	if kind := c.blockKind(); kind != "" {
 		return c.createBlock(s, kind, orReplace)
 	}
+	isTemporary := c.temporaryView()
 	kind := c.objectKind()
 	if kind == Table && !orReplace {
 		return c.createTable(s)
@@ -58,6 +62,9 @@ func (c *cursor) create(s span) (Statement, error) {
 	name, err := c.relation()
 	if err != nil {
 		return nil, err
+	}
+	if isTemporary {
+		name.Relpersistence = "t"
 	}
 	if kind == Secret {
 		return c.setSecret(&SetSecret{Source: c.source(s), Name: name, Create: true, OrReplace: orReplace, IfNotExists: ifNotExists})
@@ -77,6 +84,17 @@ func (c *cursor) create(s span) (Statement, error) {
 		Source: stream.Source, Name: name, Materialized: kind == MaterializedView, OrReplace: orReplace,
 		IfNotExists: ifNotExists, Options: stream.Options, Query: stream.Query, ColumnNames: stream.ColumnNames,
 	}, nil
+}
+
+// temporaryView reads [GLOBAL | LOCAL] TEMPORARY, if that and VIEW come next.
+func (c *cursor) temporaryView() bool {
+	rest := *c
+	_ = rest.accept("global") || rest.accept("local")
+	if !rest.accept("temp") && !rest.accept("temporary") || !rest.at("view") {
+		return false
+	}
+	*c = rest
+	return true
 }
 
 func (c *cursor) ifNotExists(orReplace bool) (bool, error) {

@@ -138,6 +138,7 @@ func (c *cursor) fromItem() *FromItem {
 func (c *cursor) relationOrCall(item *FromItem) {
 	c.accept("only")
 	for more := true; more; more = c.accept(".") {
+		item.Opaque = item.Schema != "" // a name of three parts
 		item.Schema, item.Name = item.Name, c.name(c.from)
 		c.from++
 	}

@@ -86,3 +86,27 @@ func (p *Policy) ChangedObjects(before *Policy) map[Object]bool {
 	maps.DeleteFunc(changed, func(object Object, _ bool) bool { return p.objects.get(object) == before.objects.get(object) })
 	return changed
 }
+
+// DiffersOnlyIn reports whether a policy is like another, but for the permissions of created objects whose ids pass a test.
+func (p *Policy) DiffersOnlyIn(other *Policy, passes func(id uint64) bool) bool {
+	for object := range p.ChangedObjects(other) {
+		if !object.Class.isCreated() || !passes(object.ID) {
+			return false
+		}
+	}
+	return p.common == other.common && maps.Equal(p.roles, other.roles)
+}
+
+// SamePermissions reports whether an object's owner and grants have not been touched between two policies.
+func (p *Policy) SamePermissions(other *Policy, object Object) bool {
+	return p.objects.get(object) == other.objects.get(object)
+}
+
+// WithPermissionsFrom returns a policy in which some objects have the owners and grants that they have in another.
+func (p *Policy) WithPermissionsFrom(other *Policy, objects []Object) *Policy {
+	d := p.Edit(Identity{}, nil)
+	for _, object := range objects {
+		d.objects.set(object, other.objects.get(object))
+	}
+	return d.Policy
+}

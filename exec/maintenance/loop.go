@@ -29,6 +29,8 @@ import (
 const (
 	// minInterval is the least time between two rounds that the clock alone brings about.
 	minInterval = 1500 * datetime.Millisecond
+	// streamsPerDrop is how many streams a round may look at for each one whose drop has brought it about.
+	streamsPerDrop = 64
 )
 
 // Config is what a Loop looks after.
@@ -47,7 +49,9 @@ type Config struct {
 type Loop struct {
 	config  Config
 	wake    notify.Signal
-	next    atomic.Int64 // when it will wake by itself
+	next    atomic.Int64 // when it will wake by itself; 0 during a round
+	watched atomic.Int64 // the earliest expiry that Watch has seen since the last round began
+	drops   atomic.Int64 // since then
 	garbage atomic.Bool  // there may be files or decisions that belong to nothing
 	cancel  context.CancelFunc
 	done    sync.WaitGroup
@@ -67,9 +71,13 @@ func (l *Loop) Start() {
 	l.garbage.Store(true)
 	l.done.Go(func() {
 		for ctx.Err() == nil {
-			l.next.Store(saturating.Never)
+			l.next.Store(0)
+			l.watched.Store(saturating.Never)
+			l.drops.Store(0)
 			var next int64 // after a panic it stays 0, as after any failure
 			guard.Do(l.config.Logger, "maintenance", func() { next = l.round(ctx) })
+			l.next.Store(next) // first, so that any later Watch wakes the loop if it has to
+			next = min(next, l.watched.Load())
 			l.next.Store(next)
 			l.sleep(ctx, next)
 		}
@@ -90,8 +98,24 @@ func (l *Loop) NoteGarbage() { l.garbage.Store(true) }
 
 // Watch makes sure that the loop wakes in time for a stream that is new, or has new options.
 func (l *Loop) Watch(s *stream.Stream) {
-	if s.Retention().Expiry(l.now()) < l.next.Load() {
+	now := l.now()
+	expiry := s.Retention().Expiry(now)
+	for earliest := l.watched.Load(); expiry < earliest && !l.watched.CompareAndSwap(earliest, expiry); {
+		earliest = l.watched.Load()
+	}
+	if expiry <= now || expiry < l.next.Load() {
 		l.Wake()
+	}
+}
+
+// NoteDrop has the files of a dropped stream deleted soon. A round looks at every stream, so where there are many it waits
+// a moment for other drops.
+func (l *Loop) NoteDrop() {
+	l.NoteGarbage()
+	if drops := l.drops.Add(1); drops*streamsPerDrop >= int64(l.config.Streams.Len()) {
+		l.Wake()
+	} else if drops == 1 {
+		l.config.Clock.At(datetime.ToTime(l.now()+minInterval), l.Wake)
 	}
 }
 

@@ -29,9 +29,9 @@ func TestAStatusShowsLagAndWhatIsAwaited(t *testing.T) {
 	db.Clock.Advance(time.Minute)
 
 	registry := monitor.NewRegistry(shared)
-	unregister := registry.Register(p.Status, func(status *monitor.QueryStatus) { status.Name = "counts" })
+	unregister := registry.Register(p.Status, func(status *monitor.QueryStatus) { status.SQL = "counts" })
 	got := registry.Queries(nil)[0]
-	if got.Name != "counts" || got.Position != done || got.Lag != 1 || got.Meters[0].Queued != 2 || got.Delay < 59*datetime.Second || got.WaitingFor != "readings to reach 10" {
+	if got.SQL != "counts" || got.Position != done || got.Lag != 1 || got.Meters[0].Queued != 2 || got.Delay < 59*datetime.Second || got.WaitingFor != "readings to reach 10" {
 		t.Errorf("the status is %+v", got)
 	}
 	if unregister(); len(registry.Queries(nil)) > 0 {

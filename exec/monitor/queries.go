@@ -22,12 +22,12 @@ import (
 
 // QueryStatus describes a running query.
 type QueryStatus struct {
-	ID      int64
-	Name    string        // of a persistent query
-	PID     int32         // of a cursor's session
-	Role    access.RoleID // of a cursor
-	SQL     string
-	Failure string
+	ID       int64
+	Relation *catalog.Relation // that a persistent query writes
+	PID      int32             // of a cursor's session
+	Role     access.RoleID     // of a cursor
+	SQL      string
+	Failure  string
 	// SkipsErrors says that its readers get the sound rows while some fail. Otherwise they get RowFailure.
 	SkipsErrors bool
 	RowFailure  string
@@ -136,7 +136,7 @@ func (r *report) waitingFor(p *pipeline.Status) string {
 	}
 	oldest := slices.MinFunc(needs, func(a, b watermark.Need) int { return cmp.Compare(a.Watermark, b.Watermark) })
 	if r.texts[oldest] == "" {
-		r.texts[oldest] = fmt.Sprintf("%s to reach %s", oldest.Stream.Relation().Name, oldest.Text(r.zone))
+		r.texts[oldest] = fmt.Sprintf("%s to reach %s", oldest.Stream.Relation().Label(), oldest.Text(r.zone))
 	}
 	return r.texts[oldest]
 }

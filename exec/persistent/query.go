@@ -152,7 +152,7 @@ func (q *Query) Output() *stream.Stream { return q.output }
 func (*Query) Alert(int64) {}
 
 func (q *Query) describe(status *monitor.QueryStatus) {
-	status.Name, status.Role, status.SQL = q.name, q.planned.Role, q.planned.SQL
+	status.Relation, status.Role, status.SQL = q.output.Relation(), q.planned.Role, q.planned.SQL
 	if cause := q.failure.Load(); cause != nil {
 		status.Failure = cause.Message
 	}

@@ -142,6 +142,13 @@ func ErrDropped(name string) error {
 	return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" has been dropped`, name)
 }
 
+// Len counts the streams.
+func (r *Registry) Len() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.streams)
+}
+
 // All lists the streams, oldest first.
 func (r *Registry) All() []*Stream {
 	r.mu.Lock()

@@ -123,3 +123,10 @@ func (t *Transaction) forgetDropped() {
 		t.tables.Forget(dropped)
 	}
 }
+
+// Forget gives up the transaction's changes to a table.
+func (t *Transaction) Forget(table *catalog.Relation) {
+	if t.tables != nil {
+		t.tables.Forget(func(id uint64, _ bool) bool { return id == table.ID })
+	}
+}

@@ -65,10 +65,9 @@ type cleanup struct {
 func (s *Set) startCleanups(gone map[uint64]*connector) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for key, record := range s.host.Metadata() {
-		number, found := strings.CutPrefix(key, leftoversPrefix)
-		id, _ := strconv.ParseUint(number, 10, 64)
-		if !found || s.cleanups[id] != nil {
+	for key, record := range s.host.Metadata(leftoversPrefix) {
+		id, _ := strconv.ParseUint(strings.TrimPrefix(key, leftoversPrefix), 10, 64)
+		if s.cleanups[id] != nil {
 			continue
 		}
 		var earlier *run

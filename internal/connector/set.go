@@ -58,11 +58,13 @@ func (s *Set) Halt(before, after *catalog.Snapshot) {
 			touched[r.Mirror.Source] = true
 		}
 	}
+	// A change of privileges could matter to any connector, unless they are those of an object that comes or goes.
+	sameRights := after.Policy().DiffersOnlyIn(before.Policy(), func(id uint64) bool { return before.ByID(id) == nil || after.ByID(id) == nil })
 	halt(slices.DeleteFunc(s.all(), func(c *connector) bool {
 		if slices.ContainsFunc(c.uses, func(id uint64) bool { return touched[id] }) {
 			return false
 		}
-		return before.Policy() == after.Policy() || isPermitted(c.relation, before) == isPermitted(c.relation, after)
+		return sameRights || isPermitted(c.relation, before) == isPermitted(c.relation, after)
 	}))
 }
 
@@ -81,13 +83,13 @@ func halt(connectors []*connector) {
 
 // Start runs the connectors of a catalog that are new or have been halted, and forgets those that it lacks.
 func (s *Set) Start(among *catalog.Snapshot) {
-	metadata, gone := sync.OnceValue(s.host.Metadata), map[uint64]*connector{}
+	gone := map[uint64]*connector{}
 	var starts []func()
 	s.mu.Lock()
 	for _, relation := range among.Connectors() {
 		c := s.connectors[relation.ID]
 		if c == nil {
-			c = newConnector(s.host, &s.holds, s.changed.Notify, relation, job.LoadProgress(metadata(), relation.ID))
+			c = newConnector(s.host, &s.holds, s.changed.Notify, relation, job.LoadProgress(s.host, relation.ID))
 			s.connectors[relation.ID] = c
 		} else if c.run.ctx.Err() == nil {
 			continue
@@ -112,7 +114,7 @@ func (s *Set) Start(among *catalog.Snapshot) {
 
 // Forget deletes a halted connector's progress, in the commit that drops it, and notes what it has left outside.
 func (s *Set) Forget(store catalog.Store, relation *catalog.Relation, among *catalog.Snapshot) error {
-	for _, key := range job.LoadProgress(s.host.Metadata(), relation.ID).Keys() {
+	for _, key := range job.LoadProgress(s.host, relation.ID).Keys() {
 		store.Delete(key)
 	}
 	return noteLeftovers(store, s.host, relation, among)

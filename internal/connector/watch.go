@@ -27,7 +27,7 @@ func (s *Set) Watch(id uint64, showsErrors bool, wake func()) (obstacle func() e
 		switch name := status.Relation.Name; {
 		case status.State == Paused:
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `source "%s" is paused`, name).
-				WithHint("Run ALTER SOURCE %s RESUME.", sqlfront.QuoteIdentifier(name))
+				WithHint("Run ALTER SOURCE %s RESUME.", sqlfront.QuoteName(status.Relation.Schema, name))
 		case cause == nil || status.Failures <= excused || sqlerr.Is(cause, sqlerr.ObjectInUse):
 			return nil
 		case !showsErrors:

@@ -127,7 +127,7 @@ func (m metrics) collectServer(s scrape) {
 func (m metrics) collectStreams(s scrape) {
 	now := datetime.FromTime(m.clock.Now())
 	for i, status := range m.engine.Streams() {
-		stream := s.about("stream", status.Relation.Name, i)
+		stream := s.about("stream", status.Relation.Label(), i)
 		stream.add("stream_rows_total", status.RowsEver, "Rows written to the stream.")
 		if status.Relation.Options.Unique.IsOn() {
 			stream.add("stream_duplicate_rows_total", status.Duplicates, "Rows ignored because they repeated the stream's unique_key.")
@@ -143,7 +143,7 @@ func (m metrics) collectStreams(s scrape) {
 
 func (m metrics) collectConnectors(s scrape) {
 	for i, status := range m.connectors() {
-		c := s.about("connector", status.Relation.Name, i)
+		c := s.about("connector", status.Relation.Label(), i)
 		c.add("connector_rows_total", status.Rows, "Rows that the source or sink has written.")
 		c.add("connector_error_rows_total", status.Skipped, "Rows that it has skipped because of an error.")
 		c.add("connector_bytes_total", status.Bytes, "Bytes that it has received from another system, or sent to one.")
@@ -157,11 +157,11 @@ func (m metrics) collectConnectors(s scrape) {
 func (m metrics) collectQueries(s scrape) {
 	var persistent, cursors, failed int64
 	for _, status := range m.engine.Queries(nil) {
-		if status.Name == "" {
+		if status.Relation == nil {
 			cursors++
 			continue
 		}
-		query := s.about("query", status.Name, int(persistent))
+		query := s.about("query", status.Relation.Label(), int(persistent))
 		persistent, failed = persistent+1, failed+count(status.Failure != "")
 		query.add("query_failed", count(status.Failure != ""), "1 if the persistent query has failed.")
 		query.add("query_lag_commits", status.Lag, "How many positions the query is behind its newest input.")

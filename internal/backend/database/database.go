@@ -33,17 +33,18 @@ import (
 type Database struct {
 	Documents *document.Store
 
-	engine     *exec.Engine
-	log        *commitlog.Log
-	clock      clock.Clock
-	started    int64
-	logger     *slog.Logger
-	catalog    atomic.Pointer[catalog.Snapshot] // changed only under the lock that serializes DDL
-	transition atomic.Pointer[transition]       // nil unless the log is ahead of the catalog
-	index      atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
-	ids        staging.IDs
-	watchers   watchers
-	connectors *connector.Set
+	engine      *exec.Engine
+	log         *commitlog.Log
+	clock       clock.Clock
+	started     int64
+	logger      *slog.Logger
+	catalog     atomic.Pointer[catalog.Snapshot] // changed only under the lock that serializes DDL
+	transition  atomic.Pointer[transition]       // nil unless the log is ahead of the catalog
+	index       atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
+	ids         staging.IDs
+	tempSchemas atomic.Int64 // the last number that has been given to one
+	watchers    watchers
+	connectors  *connector.Set
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
@@ -65,10 +66,11 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 	}
 	host := &job.Host{
 		Engine: db.engine, Rejects: db.engine.RejectList(), Memory: budget, Clock: clk, Logger: logger,
-		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Metadata: log.Metadata,
+		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Metadata: log.MetadataUnder,
 	}
 	db.connectors = connector.Open(host, db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
 	db.engine.Start()
+	db.dropLeftTempSchemas()
 	return db, nil
 }
 

@@ -77,12 +77,15 @@ func (t *Transaction) RollbackTo(statements int) {
 	}
 }
 
+// fewStatements is the number below which staging a transaction again costs too little to avoid.
+const fewStatements = 16
+
 // Refresh puts the statements on top of the newest definitions, or says why they no longer fit there.
 func (t *Transaction) Refresh() error {
 	if t.conflict == nil && t.dirty {
 		t.rebase(t.staged.Before())
 	}
-	if newest := t.db.Catalog(); t.conflict == nil && t.staged.Before() != newest {
+	if newest := t.db.Catalog(); t.conflict == nil && t.staged.Before() != newest && (len(t.statements) < fewStatements || !t.staged.Absorb(newest)) {
 		t.rebase(newest)
 	}
 	return t.conflict
@@ -99,15 +102,16 @@ func (t *Transaction) rebase(before *catalog.Snapshot) {
 
 // restage stages all the statements in a fresh change.
 func (t *Transaction) restage(ctx context.Context, change *staging.Change) error {
+	isOvertaken := t.Strict && !t.dirty && !t.staged.IsStagedOn(change.Before())
 	for _, statement := range t.statements {
-		if err := change.Stage(ctx, statement); err != nil && t.Strict && change.Before() != t.staged.Before() {
+		if err := change.Stage(ctx, statement); err != nil && isOvertaken {
 			return staging.Conflict("A statement now fails: %s.", sqlerr.From(err).Message)
 		} else if err != nil {
 			return sqlerr.From(err).WithoutPosition()
 		}
 	}
 	change.SendNotices(func(*sqlerr.Error) {}) // the client had these when each statement first ran
-	if !t.Strict {
+	if !isOvertaken {
 		return nil
 	}
 	return t.staged.CheckSameEffect(change)

@@ -17,9 +17,19 @@ import (
 	"aurora-sql/sqlfront"
 )
 
+// Implied is DDL that a session carries out without being sent it, such as the drop of a table ON COMMIT.
+type Implied struct {
+	sqlfront.Source
+	Step staging.Step
+}
+
 // Classify returns the command tag of a statement of DDL and the step that stages it, or "" and nil for any other statement.
 func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	switch st := statement.(type) {
+	case *Implied:
+		return "DDL", st.Step
+	case *sqlfront.CreateSchema:
+		return "CREATE SCHEMA", func(c *staging.Change) error { return createSchema(c, st) }
 	case *sqlfront.CreateStream:
 		return "CREATE STREAM", func(c *staging.Change) error { return createStream(c, st) }
 	case *sqlfront.CreateView:

@@ -1,7 +1,10 @@
 package ddl
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
@@ -44,6 +47,9 @@ func createDerived(c *staging.Change, d derivation) error {
 	if err := d.checkClosingClauses(); err != nil {
 		return err
 	}
+	if d.kind == catalog.View && c.HasTempSchema() {
+		d.name = temporaryIfNeeded(c, d)
+	}
 	if old := c.Occupant(d.name); old != nil && d.orReplace {
 		return replaceDerived(c, old, d)
 	}
@@ -60,6 +66,21 @@ func createDerived(c *staging.Change, d derivation) error {
 	}
 	c.Add(relation)
 	return nil
+}
+
+// temporaryIfNeeded gives the name of a view, marked as temporary if its query uses anything that is.
+func temporaryIfNeeded(c *staging.Change, d derivation) *pg.RangeVar {
+	env := c.Environment()
+	env.Stores, env.History = true, true
+	plan, err := translate.Query(d.query, env) // derive reports any error
+	isTemporary := func(id uint64) bool { return c.Catalog().ByID(id).IsTemporary() }
+	if err != nil || d.name.Relpersistence == "t" || !slices.ContainsFunc(plan.Objects(), isTemporary) {
+		return d.name
+	}
+	c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `view "%s" will be a temporary view`, d.name.Relname))
+	name := proto.CloneOf(d.name)
+	name.Relpersistence = "t"
+	return name
 }
 
 func (d derivation) checkClosingClauses() error {

@@ -114,8 +114,8 @@ func (f *Forecast) superbox(st *sqlfront.CreateBlock) (*catalog.Relation, error)
 }
 
 func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(relation, old *catalog.Relation) error) (*catalog.Relation, error) {
-	if name.Schemaname != "" && name.Schemaname != catalog.PublicSchema {
-		return nil, sqlerr.Unsupported("a drawing that defines an object outside schema public").At(name.Location)
+	if name.Schemaname != "" && name.Schemaname != catalog.PublicSchema || name.Relpersistence == "t" {
+		return nil, errNotDrawable(kind, sqlfront.Written(name)).At(name.Location)
 	}
 	relation, old := &catalog.Relation{ID: f.IDFor(name.Relname), Schema: catalog.PublicSchema, Name: name.Relname, Kind: kind, Time: catalog.ByCommitTime}, f.sketch.Lookup(catalog.PublicSchema, name.Relname)
 	if old != nil && old.Kind != kind {
@@ -123,6 +123,9 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 			WithHint("It is a %s. Drop it first, or choose another name.", old.Kind)
 	}
 	if err := describe(relation, old); err != nil {
+		return nil, err
+	}
+	if err := CheckDrawable(relation, f.sketch.Snapshot); err != nil {
 		return nil, err
 	}
 	if old != nil {
@@ -140,6 +143,24 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	}
 	f.Add(relation)
 	return relation, nil
+}
+
+// CheckDrawable makes sure that an object is in schema public, as are its row type and the ends of a connector. A drawing has
+// only bare names for those.
+func CheckDrawable(r *catalog.Relation, among *catalog.Snapshot) error {
+	named := []*catalog.Relation{r, among.ByID(r.RowType)}
+	if r.IsConnector() {
+		named = append(named, among.ByID(r.Connector.From), among.ByID(r.Connector.Into))
+	}
+	if slices.ContainsFunc(named, func(n *catalog.Relation) bool { return n != nil && n.Schema != catalog.PublicSchema }) {
+		return errNotDrawable(r.Kind, r.Label())
+	}
+	return nil
+}
+
+func errNotDrawable(kind catalog.Kind, name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, `%s "%s" cannot be drawn, because it is not wholly in schema public`, kind, name).
+		WithHint("Use the console. The network shows it, and drawings leave it alone.")
 }
 
 // IDFor gives the ID that a definition of some name would have.

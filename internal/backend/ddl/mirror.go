@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -13,6 +14,7 @@ import (
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/kinds"
 	"aurora-sql/sqlfront"
 )
@@ -82,10 +84,21 @@ func setMirrors(c *staging.Change, source *catalog.Relation, found []*catalog.Re
 	return nil
 }
 
+// intoSchema is where a source creates its mirrors.
+func intoSchema(source *catalog.Relation) string {
+	return cmp.Or(source.Connector.Options[driver.IntoSchema].Text, catalog.PublicSchema)
+}
+
 func addMirror(c *staging.Change, source, model *catalog.Relation) error {
-	table, err := c.NewRelation(catalog.Table, &pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: model.Name, Location: -1}, false)
+	schema := intoSchema(source)
+	if c.Catalog().Schema(schema) == nil {
+		if err := addSchema(c, schema, c.Catalog().Owner(source)); err != nil {
+			return err
+		}
+	}
+	table, err := c.NewRelation(catalog.Table, &pg.RangeVar{Schemaname: schema, Relname: model.Name, Location: -1}, false)
 	if sqlerr.Is(err, sqlerr.DuplicateTable) {
-		return sqlerr.From(err).WithHint("Give its mirror another name, as in tables = '%s AS other_name'.", deparse.Name(model))
+		return sqlerr.From(err).WithHint("Give its mirror another name, as in tables = '%s AS other_name'.", sqlfront.QuoteIdentifier(model.Name))
 	} else if err != nil {
 		return err
 	}

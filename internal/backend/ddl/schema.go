@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,14 +12,13 @@ import (
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/connector/driver"
 )
 
-// classifySchema is Classify for the statements about schemas themselves.
+// classifySchema is Classify for PostgreSQL's statements that change or drop a schema.
 func classifySchema(node *pg.Node) (tag string, step staging.Step) {
 	const schema = pg.ObjectType_OBJECT_SCHEMA
-	switch create, drop, rename, owner, comment := node.GetCreateSchemaStmt(), node.GetDropStmt(), node.GetRenameStmt(), node.GetAlterOwnerStmt(), node.GetCommentStmt(); {
-	case create != nil:
-		return "CREATE SCHEMA", func(c *staging.Change) error { return createSchema(c, create) }
+	switch drop, rename, owner, comment := node.GetDropStmt(), node.GetRenameStmt(), node.GetAlterOwnerStmt(), node.GetCommentStmt(); {
 	case drop.GetRemoveType() == schema:
 		return "DROP SCHEMA", func(c *staging.Change) error { return dropSchemas(c, drop) }
 	case rename.GetRenameType() == schema:
@@ -29,30 +29,6 @@ func classifySchema(node *pg.Node) (tag string, step staging.Step) {
 		return "COMMENT", func(c *staging.Change) error { return commentOnSchema(c, comment) }
 	}
 	return "", nil
-}
-
-func createSchema(c *staging.Change, st *pg.CreateSchemaStmt) (err error) {
-	owner := c.Caller().Current
-	if st.Authrole != nil {
-		if owner, err = roles.Find(c, st.Authrole); err != nil {
-			return err
-		}
-	}
-	schema := &catalog.Relation{ID: c.Catalog().NextID(), Name: cmp.Or(st.Schemaname, c.Policy().Name(owner)), Kind: catalog.Schema}
-	if err := c.CheckCreatable(schema); err != nil {
-		return err
-	}
-	if err := checkSchemaName(c, schema.Name); st.IfNotExists && sqlerr.Is(err, sqlerr.DuplicateSchema) {
-		c.Notice(sqlerr.New(sqlerr.DuplicateSchema, "%s, skipping", err))
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if len(st.SchemaElts) > 0 {
-		return sqlerr.Unsupported("CREATE SCHEMA with other statements inside it").WithHint("Send them after it, in the same transaction.")
-	}
-	c.Add(schema)
-	return c.Transfer(schema, owner)
 }
 
 func checkSchemaName(c *staging.Change, name string) error {
@@ -101,7 +77,30 @@ func renameSchema(c *staging.Change, st *pg.RenameStmt) error {
 	if err := cmp.Or(c.CheckCreatable(old), checkSchemaName(c, st.Newname)); err != nil {
 		return err
 	}
-	return sqlerr.Unsupported("renaming a schema")
+	members, schema := c.Catalog().Members(old.Name), old.Copy()
+	schema.Name = st.Newname
+	for i, member := range members {
+		members[i] = member.Copy()
+		members[i].Schema = schema.Name
+	}
+	c.Put(append(members, schema)...)
+	for _, member := range members {
+		if member.Mirror != nil {
+			followIntoSchema(c, c.Catalog().ByID(member.Mirror.Source), old.Name, schema.Name)
+		}
+	}
+	return nil
+}
+
+// followIntoSchema has a source go on creating its mirrors in a schema that has been renamed.
+func followIntoSchema(c *staging.Change, old *catalog.Relation, from, to string) {
+	if intoSchema(old) != from {
+		return
+	}
+	source, connector := old.Copy(), *old.Connector
+	source.Connector, connector.Options = &connector, maps.Clone(connector.Options)
+	connector.Options[driver.IntoSchema] = catalog.OptionValue{Text: to}
+	c.Put(source)
 }
 
 func transferSchema(c *staging.Change, st *pg.AlterOwnerStmt) error {

@@ -69,13 +69,14 @@ func classFields() fields[*class] {
 	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID, indexKind: btreeOID}
 	return fields[*class]{
 		"oid": classNumber, "relname": className, "relhasindex": classHasKey,
-		"relnamespace": func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
-		"relowner":     func(c *Catalog, r *class) any { return c.owner(r) },
-		"relam":        func(_ *Catalog, r *class) any { return methods[r.kind] },
-		"relkind":      func(_ *Catalog, r *class) any { return r.kind },
-		"relnatts":     func(_ *Catalog, r *class) any { return len(r.columns) },
-		"relhasrules":  func(_ *Catalog, r *class) any { return r.kind == viewKind || r.kind == materializedKind },
-		"relreplident": func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, "d", "n") },
+		"relnamespace":   func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
+		"relowner":       func(c *Catalog, r *class) any { return c.owner(r) },
+		"relam":          func(_ *Catalog, r *class) any { return methods[r.kind] },
+		"relpersistence": (*Catalog).persistence,
+		"relkind":        func(_ *Catalog, r *class) any { return r.kind },
+		"relnatts":       func(_ *Catalog, r *class) any { return len(r.columns) },
+		"relhasrules":    func(_ *Catalog, r *class) any { return r.kind == viewKind || r.kind == materializedKind },
+		"relreplident":   func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, "d", "n") },
 		"relacl": func(c *Catalog, r *class) any {
 			permissions := c.policy.Permissions(r.object())
 			return when(c.acl(permissions), r.kind != indexKind && !isDefaultACL(permissions))
@@ -86,7 +87,7 @@ func classFields() fields[*class] {
 			}
 			return nonEmpty(c.server.Options(r.relation))
 		},
-	}.with(constants{"reltuples": -1.0, "relpersistence": "p", "relispopulated": true})
+	}.with(constants{"reltuples": -1.0, "relispopulated": true})
 }
 
 // isDefaultACL is true while a relation has only its owner's initial privileges, which PostgreSQL shows as NULL.

@@ -13,7 +13,7 @@ import (
 
 var accessible = where(classesOfKind(tableKind, viewKind, materializedKind), func(c *Catalog, r *class) bool {
 	held, options := c.policy.Held(c.Role, r.object())
-	return held|options != 0
+	return held|options != 0 && !c.isOthers(r.schema)
 })
 
 func yesOrNo(yes bool) string { return choose(yes, "YES", "NO") }
@@ -50,7 +50,9 @@ func informationSources() map[string]source {
 			"schema_owner": func(c *Catalog, n namespace) any { return c.policy.Name(c.policy.Permissions(n.object()).Owner) },
 		}),
 		"tables": list(accessible, naming("table", itself).plus(fields[*class]{
-			"table_type":         func(_ *Catalog, r *class) any { return tableTypes[r.kind] },
+			"table_type": func(_ *Catalog, r *class) any {
+				return choose(catalog.IsTemporarySchema(r.schema), "LOCAL TEMPORARY", tableTypes[r.kind])
+			},
 			"is_insertable_into": func(_ *Catalog, r *class) any { return yesOrNo(r.isWritable()) },
 			"is_typed":           always[*class](no),
 		})),

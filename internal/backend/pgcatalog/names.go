@@ -37,12 +37,31 @@ func (c *Catalog) visibleClass(name string) *class {
 
 // IsVisible implements builtin.Catalog.
 func (c *Catalog) IsVisible(sort types.Kind, oid uint32) (visible, ok bool) {
-	if sort != types.RegClass {
+	switch sort {
+	case types.RegClass:
+		r := c.class(oid)
+		return r != nil && c.isVisible(r), r != nil
+	case types.RegProc:
+		f := c.function(oid)
+		return f != nil && c.qualifierOf(f) == "", f != nil
+	default:
 		_, ok = c.Name(sort, oid)
-		return true, ok // all are in pg_catalog
+		defined := c.Snapshot.ByID(uint64(oid - catalog.OID(0)))
+		return defined == nil || c.Snapshot.Qualifier(c.Path, defined) == "", ok
 	}
-	r := c.class(oid)
-	return r != nil && c.visibleClass(r.name) == r, r != nil
+}
+
+func (c *Catalog) isVisible(r *class) bool {
+	found := c.visibleClass(r.name)
+	return found != nil && found.oid == r.oid
+}
+
+// qualifierOf gives the schema that a function's signature needs before it, if any.
+func (c *Catalog) qualifierOf(f *function) string {
+	if f.defined == nil {
+		return ""
+	}
+	return c.Snapshot.Qualifier(c.Path, f.defined)
 }
 
 func (r *class) qualified() string { return sqlfront.QuoteName(r.schema, r.name) }
@@ -52,7 +71,7 @@ func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
 	switch sort {
 	case types.RegClass:
 		if r := c.class(oid); r != nil {
-			return choose(c.visibleClass(r.name) == r, sqlfront.QuoteIdentifier(r.name), r.qualified()), true
+			return choose(c.isVisible(r), sqlfront.QuoteIdentifier(r.name), r.qualified()), true
 		}
 	case types.RegType:
 		if t := typesByOID()[oid]; t != nil {
@@ -60,11 +79,12 @@ func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
 		}
 	case types.RegProc:
 		if f := c.function(oid); f != nil {
-			return choose(len(functionsByName()[f.Name])+len(c.Snapshot.Routines(f.Name)) > 1, f.schema()+".", "") + sqlfront.QuoteIdentifier(f.Name), true
+			overloads, _ := c.functionsNamed([]string{f.Name})
+			return sqlfront.QuoteName(choose(len(overloads) > 1, f.schema(), c.qualifierOf(f)), f.Name), true
 		}
 	case types.RegProcedure:
 		if f := c.function(oid); f != nil {
-			return sqlfront.QuoteIdentifier(f.Name) + "(" + f.argumentList() + ")", true
+			return sqlfront.QuoteName(c.qualifierOf(f), f.Name) + "(" + f.argumentList() + ")", true
 		}
 	case types.RegOperator:
 		if f := routineByOID(oid); f != nil && f.kind == operator {

@@ -69,3 +69,28 @@ func (n namespace) object() access.Object {
 	}
 	return n.defined.Object()
 }
+
+// TempSchema implements builtin.Catalog.
+func (c *Catalog) TempSchema() uint32 { return c.namespaceOID(c.Path.Temp()) }
+
+// IsOtherTempSchema implements builtin.Catalog.
+func (c *Catalog) IsOtherTempSchema(oid uint32) bool {
+	n, _ := c.namespace(oid)
+	return c.isOthers(n.name)
+}
+
+// isOthers is true of the temporary schemas of other sessions.
+func (c *Catalog) isOthers(schema string) bool {
+	return catalog.IsTemporarySchema(schema) && schema != c.Path.Temp()
+}
+
+// persistence is the value of relpersistence. An index has that of its table.
+func (c *Catalog) persistence(r *class) any {
+	switch {
+	case r.relation == nil:
+		return "p"
+	case r.relation.IsTemporary():
+		return "t"
+	}
+	return choose(cmp.Or(c.Snapshot.ByID(r.relation.Of), r.relation).Unlogged, "u", "p")
+}

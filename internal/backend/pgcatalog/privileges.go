@@ -117,7 +117,9 @@ func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held,
 		return held, options, ok, err
 	case sort == types.RegNamespace:
 		n, _ := c.namespace(oid)
-		held, options = c.policy.Held(role, n.object())
+		if held, options = c.policy.Held(role, n.object()); n.name == c.Path.Temp() {
+			held |= access.Usage | choose(c.policy.Has(role, access.Database.Object, access.Temporary), access.Create, 0)
+		}
 		return held & choose(n.defined != nil, held, access.Usage), options, true, nil
 	}
 	return askable[q.Sort], choose(c.policy.IsSuperuser(role), askable[q.Sort], 0), true, nil

@@ -18,7 +18,10 @@ func serverSources() map[string]source {
 			"oid":      func(_ *Catalog, n namespace) any { return n.oid },
 			"nspname":  func(_ *Catalog, n namespace) any { return n.name },
 			"nspowner": func(c *Catalog, n namespace) any { return c.policy.Permissions(n.object()).Owner },
-			"nspacl":   func(c *Catalog, n namespace) any { return c.acl(c.policy.Permissions(n.object())) },
+			"nspacl": func(c *Catalog, n namespace) any {
+				permissions := c.policy.Permissions(n.object())
+				return when(c.acl(permissions), !isDefaultACL(permissions))
+			},
 		}),
 		"pg_database": list(theDatabase, fields[*access.Permissions]{
 			"datdba": func(_ *Catalog, p *access.Permissions) any { return p.Owner },

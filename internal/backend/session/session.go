@@ -103,6 +103,7 @@ func (s *Session) Close() {
 	defer s.memory.Close()
 	s.transactions.Rollback()
 	s.portals.CloseAll()
+	s.transactions.DropTemporary()
 	s.transactions.Locks().ReleaseAllLasting()
 }
 

@@ -3,6 +3,7 @@ package sysview
 import (
 	"cmp"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
@@ -34,7 +35,7 @@ func fillStreams(rows *systemRows, v Viewer) {
 		period := s.Relation.Options.Retention
 		rows.add(train.Text(s.Relation.Name), train.Text(string(s.Relation.Kind)), train.Text(s.Relation.TimeName()),
 			number(s.Rows), number(s.Bytes), watermark, train.Value{Interval: period.Interval(), Null: period == retention.Off},
-			number(s.Duplicates))
+			number(s.Duplicates), train.Text(s.Relation.Schema))
 	}
 }
 
@@ -44,12 +45,13 @@ func fillQueries(rows *systemRows, v Viewer) {
 		for _, meter := range q.Meters {
 			stateBytes += meter.StateBytes
 		}
+		written := cmp.Or(q.Relation, &catalog.Relation{})
 		utility := train.Value{Float: q.Utility, Null: !q.HasUtility}
 		delay := train.Value{Interval: datetime.Interval{Micros: max(q.Delay, q.OutputDelay)}}
-		rows.add(number(q.ID), textOrNull(q.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
+		rows.add(number(q.ID), textOrNull(written.Name), train.Value{Int: int64(q.PID), Null: q.PID == 0}, train.Text(q.SQL),
 			train.Text(q.State()), number(q.Position), number(q.Lag), textOrNull(q.WaitingFor), number(stateBytes),
 			number(q.LateRows), number(q.ErrorRows), number(q.ShedRows), utility, textOrNull(cmp.Or(q.Failure, q.RowFailure)), delay,
-			train.Text(q.OnError()), number(q.FailingRows))
+			train.Text(q.OnError()), number(q.FailingRows), textOrNull(written.Schema))
 	}
 }
 
@@ -76,8 +78,9 @@ func fillArcs(rows *systemRows, v Viewer) {
 
 func fillRejects(rows *systemRows, v Viewer) {
 	for _, r := range v.Rejects() {
-		rows.add(number(r.Time), textOrNull(r.Relation), textOrNull(r.Query), train.Text(string(r.Reason)),
-			train.Text(r.Detail), train.Text(r.Data))
+		relation := cmp.Or(v.Catalog.Labelled(r.Relation), &catalog.Relation{Name: r.Relation})
+		rows.add(number(r.Time), textOrNull(relation.Name), textOrNull(r.Query), train.Text(string(r.Reason)),
+			train.Text(r.Detail), train.Text(r.Data), textOrNull(relation.Schema))
 	}
 }
 
@@ -85,7 +88,7 @@ func fillConnectors(rows *systemRows, v Viewer) {
 	for _, c := range v.Connectors() {
 		kind := string(c.Relation.Connector.Driver) + " " + string(c.Relation.Kind)
 		rows.add(train.Text(c.Relation.Name), train.Text(kind), train.Text(string(c.State)), number(c.Rows),
-			number(c.Lag), textOrNull(c.LastError), number(c.Skipped), number(c.Bytes), number(c.Failures))
+			number(c.Lag), textOrNull(c.LastError), number(c.Skipped), number(c.Bytes), number(c.Failures), train.Text(c.Relation.Schema))
 	}
 }
 
@@ -99,7 +102,7 @@ func fillSecrets(rows *systemRows, v Viewer) {
 	for _, secret := range v.Catalog.Secrets() {
 		if v.Catalog.MayInspect(v.Role, secret) {
 			owner := v.Catalog.Policy().Name(v.Catalog.Owner(secret))
-			rows.add(train.Text(secret.Name), train.Text(owner), number(users[secret.ID]), textOrNull(secret.Comment))
+			rows.add(train.Text(secret.Name), train.Text(owner), number(users[secret.ID]), textOrNull(secret.Comment), train.Text(secret.Schema))
 		}
 	}
 }

@@ -78,20 +78,21 @@ func (v Viewer) Streams() (visible []monitor.StreamStatus) {
 
 // relationOf finds the relation that a persistent query writes, or returns nil if the viewer's catalog lacks it.
 func (v Viewer) relationOf(q monitor.QueryStatus) *catalog.Relation {
-	if running := v.committed.Lookup(catalog.PublicSchema, q.Name); running != nil { // the transaction may have given its name to another
-		return v.Catalog.ByID(running.ID)
+	if q.Relation == nil {
+		return nil
 	}
-	return nil
+	return v.Catalog.ByID(q.Relation.ID)
 }
 
 // Queries lists all queries. For those that the role may not inspect, it gives the meters but neither text nor graph.
 func (v Viewer) Queries() []monitor.QueryStatus {
-	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q monitor.QueryStatus) bool { return q.Name != "" && v.relationOf(q) == nil })
+	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q monitor.QueryStatus) bool { return q.Relation != nil && v.relationOf(q) == nil })
 	for i := range queries {
 		q := &queries[i]
 		q.Meters = v.Meters(q.Graph, q.Meters)
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
 		if relation := v.relationOf(*q); relation != nil {
+			q.Relation = relation
 			visible = v.Catalog.MayInspect(v.Role, relation)
 			if q.Failure != "" && relation.Query != nil && !v.MayRead(relation.Query.Uses) { // it may quote a row
 				q.Failure = pgcatalog.HiddenText
@@ -115,7 +116,7 @@ func (v Viewer) queriesWithGraphs() []monitor.QueryStatus {
 func (v Viewer) Connectors() []connector.Status {
 	list := slices.DeleteFunc(v.db.Connectors(), func(c connector.Status) bool { return v.Catalog.ByID(c.Relation.ID) == nil })
 	for i, c := range list {
-		if v.Catalog.ByID(c.Relation.ID).Connector.Paused {
+		if list[i].Relation = v.Catalog.ByID(c.Relation.ID); list[i].Relation.Connector.Paused {
 			list[i].State = connector.Paused
 		}
 		if c.LastError != "" && !v.MaySeeErrors(c.Relation) {

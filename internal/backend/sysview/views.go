@@ -26,7 +26,7 @@ var systemViews = map[string]systemView{
 	"aurora.streams": {[]graph.Column{
 		column("name", types.Text), column("kind", types.Text), column("time_column", types.Text),
 		column("rows", types.Int8), column("bytes", types.Int8), column("watermark", types.Text), column("retention", types.Interval),
-		column("duplicate_rows", types.Int8),
+		column("duplicate_rows", types.Int8), column("schema", types.Text),
 	}, fillStreams},
 	"aurora.queries": {[]graph.Column{
 		column("id", types.Int8), column("name", types.Text), column("pid", types.Int4), column("sql", types.Text),
@@ -34,7 +34,7 @@ var systemViews = map[string]systemView{
 		column("waiting_for", types.Text), column("state_bytes", types.Int8), column("late_rows", types.Int8),
 		column("error_rows", types.Int8), column("shed_rows", types.Int8), column("utility", types.Float8),
 		column("last_error", types.Text), column("delay", types.Interval), column("on_error", types.Text),
-		column("failing_rows", types.Int8),
+		column("failing_rows", types.Int8), column("schema", types.Text),
 	}, fillQueries},
 	"aurora.boxes": {[]graph.Column{
 		column("query_id", types.Int8), column("id", types.Int4), column("kind", types.Text), column("modifier", types.Text),
@@ -47,15 +47,16 @@ var systemViews = map[string]systemView{
 	}, fillArcs},
 	"aurora.rejects": {[]graph.Column{
 		column("time", types.Timestamptz), column("relation", types.Text), column("query", types.Text),
-		column("reason", types.Text), column("detail", types.Text), column("data", types.Text),
+		column("reason", types.Text), column("detail", types.Text), column("data", types.Text), column("schema", types.Text),
 	}, fillRejects},
 	"aurora.connectors": {[]graph.Column{
 		column("name", types.Text), column("kind", types.Text), column("state", types.Text), column("rows", types.Int8),
 		column("lag", types.Int8), column("last_error", types.Text), column("error_rows", types.Int8),
-		column("bytes", types.Int8), column("failures", types.Int8),
+		column("bytes", types.Int8), column("failures", types.Int8), column("schema", types.Text),
 	}, fillConnectors},
 	"aurora.secrets": {[]graph.Column{
 		column("name", types.Text), column("owner", types.Text), column("connectors", types.Int4), column("comment", types.Text),
+		column("schema", types.Text),
 	}, fillSecrets},
 }
 

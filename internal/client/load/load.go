@@ -11,12 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"aurora-sql/internal/base/clock"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/client/tabular"
 	"aurora-sql/internal/value/datetime"
@@ -107,13 +109,17 @@ func hasCode(err error, code sqlerr.Code) bool {
 	return ok && failure.Code == string(code)
 }
 
-// relationName reads a name as SQL would, but needs no quotes around one with a space or a hyphen.
+// namePart is a name between dots.
+var namePart = regexp.MustCompile(`"(?:[^"]|"")*"|[^."]+`)
+
+// relationName reads a name, with or without its schema, as SQL would, but needs no quotes around a space or a hyphen.
 func relationName(name string) string {
-	name = strings.TrimPrefix(name, "public.")
-	if inner, quoted := strings.CutPrefix(name, `"`); quoted {
-		return sqlfront.QuoteIdentifier(strings.ReplaceAll(strings.TrimSuffix(inner, `"`), `""`, `"`))
-	}
-	return sqlfront.QuoteIdentifier(strings.ToLower(name))
+	return strings.Join(lists.Map(namePart.FindAllString(name, -1), func(part string) string {
+		if inner, quoted := strings.CutPrefix(part, `"`); quoted {
+			return sqlfront.QuoteIdentifier(strings.ReplaceAll(strings.TrimSuffix(inner, `"`), `""`, `"`))
+		}
+		return sqlfront.QuoteIdentifier(strings.ToLower(part))
+	}), ".")
 }
 
 func (j *job) note(format string, args ...any) { fmt.Fprintf(j.Err, format+"\n", args...) }
@@ -213,11 +219,9 @@ func (j *job) records(text io.Reader) tabular.Reader {
 
 // eventTime returns the name of the relation's event time column, or "" if it has none.
 func (j *job) eventTime(ctx context.Context) (string, error) {
-	result := j.conn.ExecParams(ctx, "SELECT time_column FROM aurora.streams WHERE quote_ident(name) = $1", [][]byte{[]byte(j.relation)}, nil, nil, nil).Read()
-	if len(result.Rows) == 0 {
-		return "", result.Err
-	}
-	return string(result.Rows[0][0]), result.Err
+	names, err := j.columnNames(ctx, `SELECT time_column FROM aurora.streams s, pg_class c, pg_namespace n
+		WHERE c.oid = $1 AND n.oid = c.relnamespace AND (s.schema, s.name) = (n.nspname::text, c.relname::text)`)
+	return cmp.Or(names...), err
 }
 
 // noteLayout tells what has been left out since it was last called.

@@ -97,7 +97,7 @@ func (f *follower) sleep(ctx context.Context, d time.Duration) error {
 	return context.Cause(ctx)
 }
 
-var bareName = regexp.MustCompile(`^[\pL\pN_.]+$|^"[^"]+"$`)
+var bareName = regexp.MustCompile(`^([\pL\pN_.]|"[^"]*")+$`)
 
 // prepare asks the server whether the query ends, and whether it retracts rows.
 func (f *follower) prepare(ctx context.Context, conn *pgconn.PgConn) error {

@@ -31,3 +31,6 @@ func (o Options) Envelope() string {
 	}
 	return NoEnvelope
 }
+
+// IntoSchema names the option that says where a source which mirrors creates its tables.
+const IntoSchema = "into_schema"

@@ -51,11 +51,11 @@ func (s *Step) reject(reason rejects.Reason, cause error, where string, data []b
 	j, b := s.job, &s.rejected
 	s.Totals.Skipped++
 	r := storedReject{
-		Number: s.Totals.Skipped, Time: s.Began, Query: j.Relation.Name, Reason: reason,
+		Number: s.Totals.Skipped, Time: s.Began, Query: j.Relation.Label(), Reason: reason,
 		Detail: cause.Error(), Data: rejects.Excerpt(string(appendAsText(nil, data)), rejects.MaxMessageBytes),
 	}
 	if j.Target != nil {
-		r.Relation = j.Target.Name
+		r.Relation = j.Target.Label()
 	}
 	if where != "" {
 		r.Detail = job.Explain(j.Conceal(fmt.Errorf("%s: %w", where, cause)))

@@ -38,8 +38,8 @@ type Host struct {
 	Plan func(*catalog.Relation, *catalog.Snapshot) (*translate.ConnectorPlan, eval.Env, error)
 	// Spec describes a stored connector to its driver.
 	Spec func(*catalog.Relation, *catalog.Snapshot) (*driver.Spec, error)
-	// Metadata returns the log's metadata, in which connectors store their progress.
-	Metadata func() map[string][]byte
+	// Metadata returns those keys of the log's metadata that have a prefix. Connectors store their progress there.
+	Metadata func(prefix string) map[string][]byte
 }
 
 // Now is the time, as a timestamptz.

@@ -41,13 +41,11 @@ type Progress struct {
 }
 
 // LoadProgress reads a connector's progress, which is zero if it has yet to commit anything.
-func LoadProgress(metadata map[string][]byte, id uint64) *Progress {
+func LoadProgress(host *Host, id uint64) *Progress {
 	p := &Progress{id: id, records: driver.Records{}}
 	prefix := p.key("")
-	for key, value := range metadata {
-		if name, ok := strings.CutPrefix(key, prefix); ok {
-			p.records[name] = value
-		}
+	for key, value := range host.Metadata(prefix) {
+		p.records[strings.TrimPrefix(key, prefix)] = value
 	}
 	if record, found := p.records[totalsRecord]; found {
 		if err := json.Unmarshal(record, &p.totals); err != nil {

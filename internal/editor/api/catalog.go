@@ -80,16 +80,18 @@ type listing struct {
 func (s *service) catalog(r *request) (any, error) {
 	v := s.viewer(r)
 	l := &listing{[]relationEntry{}, []connectorEntry{}, []rowTypeEntry{}, []superboxEntry{}, []functionEntry{}, []string{}}
-	shown := slices.DeleteFunc(v.Catalog.Objects(), func(o *catalog.Relation) bool { return !v.Catalog.MayInspect(v.Role, o) })
+	shown := slices.DeleteFunc(v.Catalog.Objects(), func(o *catalog.Relation) bool { return o.IsTemporary() || !v.Catalog.MayInspect(v.Role, o) })
 	slices.SortFunc(shown, func(a, b *catalog.Relation) int { return strings.Compare(a.Name, b.Name) })
 	users := map[uint64][]string{}
 	for _, o := range shown {
 		for _, id := range o.Uses() {
-			users[id] = append(users[id], o.Name)
+			users[id] = append(users[id], o.Label())
 		}
 	}
 	for _, o := range shown {
-		l.add(o, users[o.ID], v)
+		if o.Schema == catalog.PublicSchema || o.IsConnector() { // drawings use only the former, and the network controls the latter
+			l.add(o, users[o.ID], v)
+		}
 	}
 	for _, role := range v.Catalog.Policy().Roles() {
 		if !role.ID.IsPredefined() && v.CheckViews("pg_catalog.pg_roles") == nil {
@@ -101,12 +103,12 @@ func (s *service) catalog(r *request) (any, error) {
 
 func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	policy := v.Catalog.Policy()
-	e := entry{o.Name, o.Kind, policy.Name(v.Catalog.Owner(o)), policy.Owns(v.Role, o.Object()), o.Comment}
+	e := entry{o.Label(), o.Kind, policy.Name(v.Catalog.Owner(o)), policy.Owns(v.Role, o.Object()), o.Comment}
 	columns := make([]network.Column, len(o.Columns))
 	for i, column := range o.Columns {
 		columns[i] = network.Column{Name: column.Name, Type: column.Type.String(), IsTime: column.IsTime}
 	}
-	nameOf := func(id uint64) string { return cmp.Or(v.Catalog.ByID(id), &catalog.Relation{}).Name }
+	nameOf := func(id uint64) string { return cmp.Or(v.Catalog.ByID(id), &catalog.Relation{}).Label() }
 	switch {
 	case o.IsConnector():
 		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: nameOf(o.Connector.Into), From: nameOf(o.Connector.From), Paused: o.Connector.Paused, SQL: o.Query.SQL}

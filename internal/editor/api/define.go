@@ -18,10 +18,11 @@ import (
 // batchRunner is Session.Apply or Session.DryRun.
 type batchRunner func(*session.Session, context.Context, []string, *catalog.Snapshot) error
 
-// runBatch runs statements of DDL as one, in a session of their own, and gives their notices.
+// runBatch runs statements of DDL as one, in a session of their own, and gives their notices. As in a drawing, a name without a
+// schema is in public.
 func (s *service) runBatch(r *request, run batchRunner, statements []string, basis *catalog.Snapshot) ([]message, error) {
 	client := &noticeCollector{notices: []message{}}
-	err := s.inSession(r.Context(), r, client, nil, func(ctx context.Context, opened *session.Session, _ int32) error {
+	err := s.inSession(r.Context(), r, client, map[string]string{"search_path": catalog.PublicSchema}, func(ctx context.Context, opened *session.Session, _ int32) error {
 		return s.guard(ctx, func() error { return run(opened, ctx, statements, basis) })
 	})
 	if fault, ok := errors.AsType[*staging.StatementError](err); ok {
@@ -49,8 +50,8 @@ func (s *service) alterConnector(r *request) (any, error) {
 		return nil, err
 	}
 	alter := "ALTER SOURCE " + publicName(r)
-	if found := s.db.Catalog().Lookup(catalog.PublicSchema, r.PathValue("name")); found != nil && found.Kind == catalog.Sink {
-		alter = "ALTER SINK " + publicName(r)
+	if found := s.db.Catalog().Labelled(r.PathValue("name")); found != nil && found.IsConnector() {
+		alter = "ALTER " + found.Keyword() + " " + sqlfront.QuoteName(found.Schema, found.Name)
 	}
 	var statements, options []string
 	for _, name := range slices.Sorted(maps.Keys(given.Options)) {

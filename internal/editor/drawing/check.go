@@ -54,6 +54,7 @@ type typing struct {
 }
 
 func newChecker(env Env, memo *Memo) *checker {
+	env.Caller.SearchPath = catalog.SearchPath{catalog.PublicSchema} // a drawing means the same to every role
 	forecast := env.Database.Forecast(env.Caller)
 	c := &checker{
 		env: env, forecast: forecast, cache: newCache(memo, env.Caller, forecast),

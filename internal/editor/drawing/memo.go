@@ -58,7 +58,7 @@ func (c *cache) key(text string, inputs ...any) (key digest) {
 	if c.memo == nil {
 		return key
 	}
-	return sha256.Sum256(fmt.Appendf(nil, "%d %q %q %#v %s", c.caller.Current, c.caller.SearchPath, c.caller.Zone.Name(), inputs, text))
+	return sha256.Sum256(fmt.Appendf(nil, "%d %q %#v %s", c.caller.Current, c.caller.Zone.Name(), inputs, text))
 }
 
 // get returns the entry for a key if it is still valid, or else nil.

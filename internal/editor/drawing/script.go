@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -125,13 +126,15 @@ type collector struct {
 func (c *checker) definitionsOf(names []string, upstream bool) (statements []sqlfront.Statement, tables []string, err error) {
 	defs := newCollector(c.forecast.Before, c.env.Caller.Current, upstream)
 	for _, name := range names {
-		switch relation := defs.catalog.Lookup(catalog.PublicSchema, name); {
+		switch relation := defs.catalog.Labelled(name); {
 		case relation == nil || relation.IsBlock() && !isSuperbox(relation):
 			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name)
 		case !defs.catalog.MayInspect(defs.role, relation):
 			return nil, nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", relation.Target().Noun, name)
+		case ddl.CheckDrawable(relation, defs.catalog) != nil:
+			return nil, nil, ddl.CheckDrawable(relation, defs.catalog)
 		case relation.Kind == catalog.Table:
-			tables = append(tables, name)
+			tables = append(tables, relation.Name)
 		default:
 			defs.add(relation)
 		}
@@ -151,7 +154,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 
 func newCollector(among *catalog.Snapshot, role access.RoleID, upstream bool) *collector {
 	defs := &collector{among, role, upstream, map[uint64][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
-	for _, relation := range among.Objects() {
+	for _, relation := range among.Members(catalog.PublicSchema) {
 		if relation.Kind == catalog.Source && !relation.Connector.ReachesOut() {
 			defs.sources[relation.Connector.Into] = append(defs.sources[relation.Connector.Into], relation)
 		} else if name := sheetOf(relation); name != "" {
@@ -207,7 +210,8 @@ func (c *collector) addUsed(used *catalog.Relation, always bool) {
 	}
 }
 
-// mayOpen is false of a definition that the role may not see, or could not have written.
+// mayOpen is false of a definition that the role may not see or could not have written, and of one that cannot be drawn.
 func (c *collector) mayOpen(r *catalog.Relation) bool {
-	return c.catalog.MayInspect(c.role, r) && (r.Query == nil || c.catalog.CheckRead(c.role, r.Query.Uses, c.catalog) == nil)
+	return ddl.CheckDrawable(r, c.catalog) == nil && c.catalog.MayInspect(c.role, r) &&
+		(r.Query == nil || c.catalog.CheckRead(c.role, r.Query.Uses, c.catalog) == nil)
 }

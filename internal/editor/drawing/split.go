@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -92,7 +93,7 @@ func (s *splitter) relation(in *scope, schema, name string) (found source, err e
 	if found, ok := in.find(name); ok && schema == "" {
 		return found, nil
 	}
-	if schema == "public" && s.env.Caller.SearchPath == nil && !strings.HasPrefix(name, "pg_") {
+	if schema == catalog.PublicSchema && !strings.HasPrefix(name, "pg_") {
 		schema = ""
 	}
 	key := [2]string{schema, name}

@@ -71,7 +71,7 @@ func (f *fromClause) splitItems(item *sqlfront.FromItem) error {
 // item splits something in FROM that is not a join.
 func (s *splitter) item(in *scope, item *sqlfront.FromItem) (rows source, err error) {
 	switch {
-	case item.Opaque, item.IsCall && !s.isSuperbox(item.Name):
+	case item.Opaque, item.IsCall && (!isPublic(item.Schema) || !s.isSuperbox(item.Name)):
 		return s.named(cmp.Or(item.Alias, item.Name), false, func() (source, error) { return s.whole(in, "SELECT * FROM "+item.Text) })
 	case item.IsCall:
 		rows, err = s.superboxUse(in, item)

@@ -79,6 +79,9 @@ func (s *splitter) labelsToWindow(in *scope, o *sqlfront.Outline) error {
 		return nil
 	}
 	item := sqlfront.OutlineOf("TABLE " + call.Arguments[0]).From
+	if item.Opaque {
+		return nil
+	}
 	rows, err := s.relation(in, item.Schema, item.Name)
 	if err != nil {
 		return err

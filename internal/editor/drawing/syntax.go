@@ -31,6 +31,9 @@ func words(nodes []*pg.Node) []string {
 
 func last[T any](list []T) T { return at(list, len(list)-1) }
 
+// isPublic reports whether the schema written before a name, if any, is the one in which drawings define things.
+func isPublic(schema string) bool { return schema == "" || schema == catalog.PublicSchema }
+
 // reference is a place where a query names a relation or a superbox.
 type reference struct {
 	name      string
@@ -100,7 +103,7 @@ func (r *references) call(call *pg.FuncCall, hasAlias bool, bound nameSet) {
 		if arguments = arguments[:1]; !hasAlias {
 			inCall = int(call.Location)
 		}
-	case r.takesRelations(name):
+	case r.takesRelations(name) && isPublic(at(words(call.GetFuncname()), len(call.GetFuncname())-2)):
 		r.add(reference{name: name, location: int(call.Location), isCall: true}, bound)
 	default:
 		return

@@ -64,11 +64,11 @@ func (m *Monitor) Look(viewer sysview.Viewer) (*View, error) {
 	statuses := viewer.Queries()
 	v := &View{Viewer: viewer, monitor: m, queries: make(map[NodeID]*monitor.QueryStatus, len(statuses))}
 	for i := range statuses {
-		switch q, relation := &statuses[i], viewer.Catalog.Lookup(catalog.PublicSchema, statuses[i].Name); {
+		switch q := &statuses[i]; {
 		case q.Graph == nil:
-		case relation != nil:
-			v.queries[relationID(relation.ID)] = q
-		case q.Name == "":
+		case q.Relation != nil:
+			v.queries[relationID(q.Relation.ID)] = q
+		default:
 			if _, hidden := m.hidden.Load(q.PID); !hidden {
 				v.queries[cursorID(q.ID)], v.cursors = q, append(v.cursors, q)
 			}
@@ -82,7 +82,9 @@ func (v *View) relations() []*catalog.Relation {
 	return slices.DeleteFunc(v.Catalog.All(), func(r *catalog.Relation) bool { return !v.shows(r) })
 }
 
-func (v *View) shows(r *catalog.Relation) bool { return r != nil && v.Catalog.MayInspect(v.Role, r) }
+func (v *View) shows(r *catalog.Relation) bool {
+	return r != nil && !r.IsTemporary() && v.Catalog.MayInspect(v.Role, r)
+}
 
 // relation finds the relation of a node, or gives nil.
 func (v *View) relation(node NodeID) *catalog.Relation {

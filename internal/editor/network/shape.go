@@ -41,7 +41,7 @@ func (v *View) Shape() Shape {
 	for _, r := range relations {
 		rows := v.rowsOf(r)
 		node := Node{
-			ID: relationID(r.ID), Name: r.Name, Kind: string(r.Kind), Inputs: append([]NodeID{}, writers[r.ID]...),
+			ID: relationID(r.ID), Name: r.Label(), Kind: string(r.Kind), Inputs: append([]NodeID{}, writers[r.ID]...),
 			Owner: policy.Name(v.Catalog.Owner(r)), Readable: rows != nil && v.MayRead([]uint64{rows.ID}),
 		}
 		switch {
@@ -74,7 +74,7 @@ func (v *View) connect(node *Node, uses []uint64, seen map[uint64]bool) {
 			continue
 		}
 		if seen[id] = true; used.Kind == catalog.Superbox {
-			node.Superboxes = append(node.Superboxes, used.Name)
+			node.Superboxes = append(node.Superboxes, used.Label())
 			v.connect(node, used.Query.Uses, seen)
 		} else if !used.IsBlock() {
 			node.Inputs = append(node.Inputs, relationID(id))

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/backend/session/query"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/datetime"
+	"aurora-sql/sqlfront"
 )
 
 // maxBacklog bounds the input that is read again only so that a result does not start empty.
@@ -52,7 +53,7 @@ func (v *View) Tap(at Place, recent int64) (Tap, error) {
 		return Tap{}, sqlerr.New(sqlerr.InvalidParameterValue, `give either "node" or "relation"`)
 	}
 	if at.Relation != "" {
-		named := v.Catalog.Lookup(catalog.PublicSchema, at.Relation)
+		named := v.Catalog.Labelled(at.Relation)
 		if named == nil || named.IsBlock() {
 			return Tap{}, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, at.Relation)
 		}
@@ -90,7 +91,7 @@ func (v *View) tapRelation(r *catalog.Relation, recent int64) Tap {
 	if !r.IsStream() {
 		recent = min(recent, 1) * maxBacklog // nothing has measured how selective a view is
 	}
-	return Tap{Tap: query.Tap{Relation: r.Name, Backlog: recent, Label: "-- the rows of " + r.Name}}
+	return Tap{Tap: query.Tap{Relation: sqlfront.QuoteName(r.Schema, r.Name), Backlog: recent, Label: "-- the rows of " + r.Label()}}
 }
 
 // findPort finds the port at a place in a query, and reports whether that carries the query's result.

@@ -18,8 +18,11 @@ type Catalog interface {
 	Name(sort types.Kind, oid uint32) (name string, ok bool)
 	Find(sort types.Kind, name string) (oid uint32, err error)
 	IsVisible(sort types.Kind, oid uint32) (visible, ok bool)
-	// Schemas lists those of the search path that exist and, if implicit, pg_catalog.
+	// Schemas lists those of the search path that exist and, if implicit, pg_catalog and the temporary one.
 	Schemas(implicit bool) []string
+	// TempSchema is the OID of the session's temporary schema, or 0 while it has none.
+	TempSchema() uint32
+	IsOtherTempSchema(oid uint32) bool
 	// FormatType takes a modifier of -1 for none, or NoModifier if it is not known.
 	FormatType(oid uint32, modifier int64) string
 	RoleName(oid uint32) (name string, ok bool)
@@ -53,6 +56,8 @@ func catalogFunctions() []function {
 	list := []function{
 		def("current_schema", name, kernel(currentSchema)),
 		def("current_schemas", name.Array(), kernel(currentSchemas), boolean),
+		def("pg_my_temp_schema", oid, nullary(func(env *Env) int64 { return int64(env.Session.Catalog().TempSchema()) })),
+		def("pg_is_other_temp_schema", boolean, kernel(isOtherTempSchema), oid),
 		def("pg_client_encoding", name, sessionText(clientEncoding)),
 		def("pg_postmaster_start_time", types.Timestamptz, nullary(func(env *Env) int64 { return env.Session.Catalog().Started() })),
 		def("format_type", text, kernel(formatType), oid, integer).nonStrict(),
@@ -103,8 +108,6 @@ func absentObjectFunctions() []function {
 		def("pg_relation_is_publishable", boolean, no, types.RegClass),
 		def("pg_advisory_unlock_all", text, fixed(train.Text(""))), // with which pools reset a session
 		def("pg_is_in_recovery", boolean, no),
-		def("pg_is_other_temp_schema", boolean, no, oid),
-		def("pg_my_temp_schema", oid, fixed(train.Int(oid, 0))),
 		def("pg_operator_is_visible", boolean, yes, oid),
 		def("pg_collation_is_visible", boolean, yes, oid),
 		def("getdatabaseencoding", name, fixed(train.Text(charset.UTF8.Name))),
@@ -190,6 +193,13 @@ func roleNameOrUnknown(catalog Catalog, oid uint32) (string, bool) {
 		return name, true
 	}
 	return fmt.Sprintf("unknown (OID=%d)", oid), true
+}
+
+func isOtherTempSchema(c *Call) {
+	catalog := c.env.Session.Catalog()
+	for row := range c.rows {
+		c.out.AppendValue(train.Bool(catalog.IsOtherTempSchema(c.args[0].oidAt(row))))
+	}
 }
 
 func currentSchema(c *Call) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"aurora-sql/internal/base/guard"
@@ -103,7 +102,7 @@ func (l *Log) checkpoint() error {
 func (l *Log) snapshot() (*manifest, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: maps.Clone(l.metadata), format: l.files.format}
+	m := &manifest{Head: l.Head(), Salt: l.journal.salt, LastBulk: l.lastBulk.Load(), Metadata: l.metadataUnder(""), format: l.files.format}
 	m.Gaps, m.Holds, m.Written = l.gaps, l.Holds(), l.now()
 	for _, s := range l.streams.Range {
 		m.Streams = append(m.Streams, s.(*Stream).snapshot())

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
+	"strings"
 
 	"aurora-sql/internal/base/guard"
 	"aurora-sql/internal/base/sqlerr"
@@ -184,28 +184,33 @@ func (l *Log) validate(t *Txn) error {
 	if err := t.checkRows(); err != nil {
 		return err
 	}
-	for i, c := range t.changes {
-		if c.Op != opDefine {
+	var earlier map[uint64]change // the transaction's last define or drop of each stream
+	for _, c := range t.changes {
+		if c.Op != opDefine && c.Op != opDrop {
 			continue
 		}
-		var old *Definition
-		if s := l.Stream(c.Stream); s != nil {
-			old = s.def.Load()
-		}
-		for _, earlier := range t.changes[:i] {
-			switch {
-			case earlier.Stream != c.Stream:
-			case earlier.Op == opDefine:
-				old = earlier.Definition
-			case earlier.Op == opDrop:
-				return sqlerr.New(sqlerr.InternalError, "stream %d is defined after it is dropped", c.Stream)
+		if c.Op == opDefine {
+			if err := l.checkDefine(c, earlier[c.Stream]); err != nil {
+				return err
 			}
 		}
-		if err := c.Definition.check(old); err != nil {
-			return err
+		if earlier == nil {
+			earlier = map[uint64]change{}
 		}
+		earlier[c.Stream] = c
 	}
 	return nil
+}
+
+func (l *Log) checkDefine(c, earlier change) error {
+	if earlier.Op == opDrop {
+		return sqlerr.New(sqlerr.InternalError, "stream %d is defined after it is dropped", c.Stream)
+	}
+	old := earlier.Definition
+	if s := l.Stream(c.Stream); old == nil && s != nil {
+		old = s.def.Load()
+	}
+	return c.Definition.check(old)
 }
 
 // stage appends a commit's entries to its streams, all or none. They stay invisible until publish. The caller holds
@@ -341,9 +346,9 @@ func (l *Log) publish(group []*commit) (touched []*Stream) {
 func (l *Log) apply(c change) (dropped *Stream) {
 	switch s := l.Stream(c.Stream); {
 	case c.Op == opPut:
-		l.metadata[c.Key] = c.Value
+		l.metadata.Set(c.Key, c.Value)
 	case c.Op == opDelete:
-		delete(l.metadata, c.Key)
+		l.metadata.Delete(c.Key)
 	case c.Op == opDefine && s == nil && c.created != nil:
 		l.streams.Store(c.Stream, c.created)
 	case c.Op == opDefine && s == nil:
@@ -360,8 +365,23 @@ func (l *Log) apply(c change) (dropped *Stream) {
 }
 
 // Metadata is a snapshot of the keys and values as of Head. The values must not be changed.
-func (l *Log) Metadata() map[string][]byte {
+func (l *Log) Metadata() map[string][]byte { return l.MetadataUnder("") }
+
+// MetadataUnder is Metadata for the keys that have a prefix. It costs what it finds.
+func (l *Log) MetadataUnder(prefix string) map[string][]byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return maps.Clone(l.metadata)
+	return l.metadataUnder(prefix)
+}
+
+func (l *Log) metadataUnder(prefix string) map[string][]byte {
+	found := map[string][]byte{}
+	l.metadata.Ascend(prefix, func(key string, value []byte) bool {
+		if !strings.HasPrefix(key, prefix) {
+			return false
+		}
+		found[key] = value
+		return true
+	})
+	return found
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tidwall/btree"
+
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/vfs"
@@ -58,7 +60,7 @@ type Log struct {
 
 	mu                  sync.Mutex
 	flushed             sync.Cond
-	metadata            map[string][]byte
+	metadata            btree.Map[string, []byte]
 	journal             journal
 	staged              []*commit // the commits in the journal's pending frame
 	last                Stamp     // the newest commit, durable or not

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func open(fs vfs.FS, dir string, clk clock.Clock, logger *slog.Logger, limits li
 		return nil, sqlerr.New(sqlerr.ObjectInUse, "%w", err)
 	}
 	l := &Log{
-		clock: clk, logger: logger, limits: limits, lock: lock, metadata: map[string][]byte{},
+		clock: clk, logger: logger, limits: limits, lock: lock,
 		files: &files{fs: fs, dir: dir, logger: logger, format: Format, open: map[fileID]*handle{}, cache: newPageCache(limits.page)},
 	}
 	l.flushed.L, l.journal.limits = &l.mu, &l.limits
@@ -133,7 +132,9 @@ func (l *Log) restore(m *manifest) {
 	l.head.Store(&m.Head)
 	l.holds.Store(&m.Holds)
 	l.lastBulk.Store(m.LastBulk)
-	maps.Copy(l.metadata, m.Metadata)
+	for key, value := range m.Metadata {
+		l.metadata.Set(key, value)
+	}
 	for _, stored := range m.Streams {
 		s := newStream(l, stored.ID, stored.Definition)
 		s.segments, s.start, s.tip, s.synced = stored.Segments, stored.End, stored.End, stored.End.Offset

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -57,7 +58,7 @@ func (b Binder) funcCall(call *pg.FuncCall) *expr.Expr {
 	functions := b.text.Routines(call.Funcname, catalog.Function)
 	isUserAggregate := len(b.text.Routines(call.Funcname, catalog.Aggregate)) > 0
 	if len(functions) == 0 && !isUserAggregate {
-		b.report.Check(notBuiltin, call.Location)
+		b.report.Check(cmp.Or(b.text.CheckSchemaOf(call.Funcname), notBuiltin), call.Location)
 	}
 	isWindowFunction, isAggregate := WindowFunctions[name] != nil, isUserAggregate || aggregate.IsAggregate(name)
 	invalid := func(err *sqlerr.Error) *expr.Expr { return b.report.Invalid(err.At(call.Location)) }

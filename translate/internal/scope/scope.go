@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 )
@@ -38,7 +39,7 @@ func (s *Scope) Item(qualifier []string) (Item, error) {
 	}
 	name := qualifier[len(qualifier)-1]
 	for ; s != nil && len(qualifier) <= 2; s = s.parent {
-		matches := lists.Filter(s.Items, func(it Item) bool { return it.Name == name && (len(qualifier) == 1 || it.Schema == qualifier[0]) })
+		matches := lists.Filter(s.Items, func(it Item) bool { return it.Name == name && (len(qualifier) == 1 || it.isIn(qualifier[0])) })
 		if len(matches) > 1 {
 			return matches[0], sqlerr.New(sqlerr.AmbiguousAlias, "table reference %q is ambiguous", name)
 		}
@@ -47,6 +48,10 @@ func (s *Scope) Item(qualifier []string) (Item, error) {
 		}
 	}
 	return Item{}, sqlerr.New(sqlerr.UndefinedTable, "missing FROM-clause entry for table %q", name)
+}
+
+func (it Item) isIn(schema string) bool {
+	return it.Schema == schema || schema == catalog.TempSchema && catalog.IsTemporarySchema(it.Schema)
 }
 
 // Column finds the field that a name means. The words before the last are its qualifier.

@@ -37,7 +37,7 @@ type breakage struct {
 // StageBatch stages the statements of a deployment. One of them may break what is downstream of it, if a
 // later one replaces or drops that: there is no other way to rename a column at both ends of an arc.
 func (c *Change) StageBatch(steps []Step, memo *Memo) error {
-	c.memo = memo
+	c.memo, c.caller.TempSchema = memo, "" // all that is deployed has to last
 	if err := c.Policy().CheckIdentity(c.caller.Identity); err != nil {
 		return err
 	}

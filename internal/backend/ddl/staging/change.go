@@ -55,6 +55,7 @@ type Change struct {
 	needs  Needs
 
 	before, catalog *catalog.Snapshot
+	absorbed        bool             // before is newer than what some statements were staged on
 	documents       *document.Change // nil unless a statement concerns them
 	effects         map[uint64]Effect
 	batch           batch

@@ -19,9 +19,6 @@ func Conflict(detail string, args ...any) error {
 // CheckSameEffect checks that the same statements, staged again on newer definitions, have had the same effect as in
 // this change.
 func (c *Change) CheckSameEffect(again *Change) error {
-	if c.before == again.before {
-		return nil
-	}
 	changed, dropped := c.catalog.Since(c.before)
 	changedNow, droppedNow := again.catalog.Since(again.before)
 	for _, r := range slices.Concat(changed, dropped, changedNow, droppedNow) {

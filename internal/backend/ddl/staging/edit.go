@@ -36,9 +36,8 @@ func (c *Change) NewRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 
 // Add stages a new relation.
 func (c *Change) Add(relation *catalog.Relation) {
-	if c.ids != nil {
-		relation.ID = c.ids.next(c.host.IDs, relation.ID)
-	}
+	relation.ID = c.newID(relation.ID)
+	c.provideTempSchema(relation)
 	if !relation.IsIndexOrConstraint() {
 		c.Adopt(relation)
 	}

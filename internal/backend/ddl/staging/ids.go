@@ -1,8 +1,6 @@
 package staging
 
-import (
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // IDs hands out the IDs of new relations, so that no two open transactions use the same one. The zero value is ready.
 type IDs struct{ last atomic.Uint64 }
@@ -34,3 +32,11 @@ func (r *reservedIDs) next(from *IDs, least uint64) uint64 {
 
 // ReserveIDs has new relations take their IDs from the host, as those of a change that will be committed must.
 func (c *Change) ReserveIDs() { c.ids = &reservedIDs{} }
+
+// newID gives the ID of a new relation, which is no less than the one that it would have if no others were being created.
+func (c *Change) newID(least uint64) uint64 {
+	if c.ids == nil {
+		return least
+	}
+	return c.ids.next(c.host.IDs, least)
+}

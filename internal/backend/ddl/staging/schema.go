@@ -42,6 +42,14 @@ func (c *Change) Occupant(name *pg.RangeVar) *catalog.Relation {
 	return nil
 }
 
+// Within stages the elements of a CREATE SCHEMA: as the new schema's owner, and with it at the front of the search path.
+func (c *Change) Within(schema string, owner access.RoleID, stage func() error) error {
+	outer := c.caller
+	defer func() { c.caller = outer }()
+	c.caller.Current, c.caller.SearchPath = owner, append(catalog.SearchPath{schema}, c.Path().Listed()...)
+	return stage()
+}
+
 func (c *Change) chooseSchema(name *pg.RangeVar) (string, error) {
 	path := c.Path()
 	schema := path.Actual(name.Schemaname)
@@ -51,8 +59,8 @@ func (c *Change) chooseSchema(name *pg.RangeVar) (string, error) {
 	switch err := checkDatabase(name); {
 	case err != nil:
 		return "", err
-	case name.Relpersistence == "t" || catalog.IsTemporarySchema(schema):
-		return "", sqlerr.Unsupported("a temporary relation")
+	case name.Relpersistence == "t" && name.Schemaname == "" || schema == catalog.TempSchema || catalog.IsTemporarySchema(schema):
+		return c.chooseTempSchema(name)
 	case schema == "":
 		return "", sqlerr.New(sqlerr.InvalidSchemaName, "no schema has been selected to create in").
 			WithHint("Write a schema before the name, or put one that exists in search_path.")
@@ -60,6 +68,8 @@ func (c *Change) chooseSchema(name *pg.RangeVar) (string, error) {
 		return "", errBuiltIn(schema)
 	case c.catalog.Schema(schema) == nil:
 		return "", catalog.ErrNoSchema(schema)
+	case name.Relpersistence == "t":
+		return "", ErrNotTemporarySchema
 	}
 	return schema, nil
 }

@@ -33,5 +33,9 @@ func (c *Change) Stage(ctx context.Context, st *Statement) error {
 	if c.Policy().Name(st.caller.Current) != st.role {
 		return Conflict(`Another transaction has created or renamed a role, so "%s" is no longer the current one.`, st.role)
 	}
-	return st.step(c)
+	before := c.catalog
+	if err := st.step(c); err != nil {
+		return err
+	}
+	return c.checkLifetimes(before)
 }

@@ -18,7 +18,7 @@ import (
 // The running query is not touched. The boxes upstream of the arc run again for the client.
 type Tap struct {
 	Label    string         // shown in place of SQL
-	Relation string         // "" for an arc
+	Relation string         // as SQL; "" for an arc
 	Port     graph.Port     // where the arc starts
 	Zone     *datetime.Zone // that the arc's query runs in; nil for the session's
 	Backlog  int64          // how many past rows of input to start with
@@ -47,7 +47,7 @@ func (r *Runner) PlanTap(tap Tap) (plan *translate.Plan, columns []result.Column
 
 // planChanges plans a query that follows a relation. It shows _diff and _position only if the relation can retract.
 func (r *Runner) planChanges(relation string) (*translate.Plan, error) {
-	query, err := sqlfront.ParseQuery("SELECT * FROM public." + sqlfront.QuoteIdentifier(relation) + " EMIT CHANGES")
+	query, err := sqlfront.ParseQuery("SELECT * FROM " + relation + " EMIT CHANGES")
 	if err != nil {
 		return nil, err
 	}

@@ -11,17 +11,20 @@ import (
 )
 
 func (c *Compiler) discard(discard *pg.DiscardStmt) *portal.Command {
+	if discard.Target == pg.DiscardMode_DISCARD_TEMP {
+		return portal.Action("DISCARD TEMP", c.session.Transactions.DiscardTemporary)
+	}
 	if discard.Target != pg.DiscardMode_DISCARD_ALL {
-		// No cached plan can be stale, and there are no sequences or temporary objects.
+		// No cached plan can be stale, and there are no sequences.
 		return portal.Action("DISCARD "+strings.TrimPrefix(discard.Target.String(), "DISCARD_"), doNothing)
 	}
-	return portal.Action("DISCARD ALL", func(context.Context) error {
+	return portal.Action("DISCARD ALL", func(ctx context.Context) error {
 		if c.session.Transactions.Current().InBlock() {
 			return sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction block")
 		}
 		c.session.Portals.CloseCursors()
 		c.session.Prepared.CloseNamed()
 		c.session.Settings.Discard()
-		return nil
+		return c.session.Transactions.DiscardTemporary(ctx)
 	})
 }

@@ -113,7 +113,7 @@ func (e *explainer) persistent(statement *sqlfront.Explain) (explain.Plan, error
 		}
 	}
 	queries := e.db.Monitor().Queries(e.env.Zone())
-	i := slices.IndexFunc(queries, func(q monitor.QueryStatus) bool { return q.Name == relation.Name })
+	i := slices.IndexFunc(queries, func(q monitor.QueryStatus) bool { return q.Relation != nil && q.Relation.ID == relation.ID })
 	if i < 0 {
 		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
 			WithHint("Only a derived stream or a materialized view has boxes of its own.")

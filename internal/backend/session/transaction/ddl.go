@@ -41,7 +41,7 @@ func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement, sess
 func (m *Manager) Caller() staging.Caller {
 	values := m.settings.Current()
 	caller := CallerWith(values)
-	caller.Notify, caller.Setting = m.notices.Send, values.RoleSetting
+	caller.Notify, caller.Setting, caller.TempSchema = m.notices.Send, values.RoleSetting, m.tempSchema
 	return caller
 }
 
@@ -72,7 +72,7 @@ func (m *Manager) Catalog() *catalog.Snapshot {
 func (m *Manager) Path() catalog.Path {
 	definitions, values, known := m.Catalog(), m.settings.Current(), &m.path
 	if known.in != definitions || known.role != values.Identity.Current || !slices.Equal(known.setting, values.SearchPath) {
-		*known = resolvedPath{definitions.Path(values.SearchPath, values.Identity.Current, ""), definitions, values.Identity.Current, values.SearchPath}
+		*known = resolvedPath{definitions.Path(values.SearchPath, values.Identity.Current, m.tempSchema), definitions, values.Identity.Current, values.SearchPath}
 	}
 	return known.Path
 }

@@ -38,8 +38,9 @@ type Manager struct {
 	portals    Portals
 	locks      *lock.Holder
 
-	current *Transaction // nil between transactions
-	path    resolvedPath // the last that Path has given
+	current    *Transaction // nil between transactions
+	tempSchema string       // the name of the session's own
+	path       resolvedPath // the last that Path has given
 }
 
 // NewManager returns a manager with no transaction in progress. SetPortals must be called before one ends.
@@ -47,7 +48,7 @@ func NewManager(db *database.Database, clk clock.Clock, state *settings.State, n
 	locks *lock.Holder,
 ) *Manager {
 	locks.Timeout = func() time.Duration { return state.Current().LockTimeout }
-	return &Manager{db: db, clock: clk, settings: state, notices: notices, statistics: statistics, locks: locks}
+	return &Manager{db: db, clock: clk, settings: state, notices: notices, statistics: statistics, tempSchema: db.NewTempSchema(), locks: locks}
 }
 
 // SetPortals connects the session's portals, which are made after the manager because they consult it.

@@ -93,6 +93,9 @@ func (m *Manager) CommitSoFar(ctx context.Context) error {
 // CommitSoFarQuietly is CommitSoFar for a caller that chooses when to call ReportDisorder.
 func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, error) {
 	t := m.Current()
+	if err := m.applyOnCommit(ctx); err != nil {
+		return nil, err
+	}
 	writes, ddl := t.writes, m.Staged()
 	t.writes, t.ddl = nil, nil
 	defer m.locks.ReleaseTo(0)

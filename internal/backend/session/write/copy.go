@@ -191,7 +191,7 @@ func (c *Copy) skip(_ int64, raw []byte, cause error) {
 	c.skipped++
 	fault := sqlerr.From(cause)
 	c.session.Rejects.Reject(rejects.Reject{
-		Relation: c.target.Name, Reason: rejects.Malformed, Detail: fault.Message + " (" + fault.Where + ")", Data: string(raw),
+		Relation: c.target.Label(), Reason: rejects.Malformed, Detail: fault.Message + " (" + fault.Where + ")", Data: string(raw),
 		Inputs: []uint64{c.target.ID},
 	})
 }

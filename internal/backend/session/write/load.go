@@ -8,7 +8,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/catalog/constraint"
 	"aurora-sql/internal/base/lists"
@@ -48,9 +47,14 @@ type load struct {
 	read     int64
 }
 
-// Load writes rows to a relation of schema public, and commits them, all or none.
+// Load writes rows to a relation, and commits them, all or none. The name is not SQL: it is one that the search path finds,
+// or else a catalog label.
 func (w *Writer) Load(ctx context.Context, relation string, open Opener) (Loaded, error) {
-	c, err := w.NewCopy(&pg.RangeVar{Schemaname: catalog.PublicSchema, Relname: relation, Location: -1}, nil)
+	name, definitions := &pg.RangeVar{Relname: relation, Location: -1}, w.session.Transactions.Catalog()
+	if found := cmp.Or(definitions.Find(w.session.Transactions.Path(), "", relation), definitions.Labelled(relation)); found != nil {
+		name.Schemaname, name.Relname = found.Schema, found.Name
+	}
+	c, err := w.NewCopy(name, nil)
 	if err != nil {
 		return Loaded{}, err
 	}

@@ -11,10 +11,12 @@
 package mirror
 
 import (
+	"strings"
+
 	"aurora-sql/catalog"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/postgres/connect"
+	"aurora-sql/sqlfront"
 )
 
 // Source is the source of kind postgres.
@@ -23,8 +25,8 @@ var Source = &driver.Source{
 		Options: connect.Options(
 			driver.Option{Name: "tables", Type: driver.Text, HasNames: true,
 				Doc: "The tables to mirror, as in `orders, sales.customers AS clients, \"Mixed Case\"`. By default they are all those of the database, or of `publication`."},
-			driver.Option{Name: "into_schema", Type: driver.Text, HasNames: true, Default: catalog.PublicSchema, Fixed: true,
-				Doc: "The schema of the mirrors. Only `public` holds users' tables."},
+			driver.Option{Name: driver.IntoSchema, Type: driver.Text, HasNames: true, Default: catalog.PublicSchema, Fixed: true,
+				Doc: "The schema of the mirrors. It is created if it does not exist."},
 			driver.Option{Name: "publication", Type: driver.Text, Fixed: true,
 				Doc: "An existing publication to read. By default the source makes its own, for which the user must own the tables."},
 			driver.Option{Name: "text_columns", Type: driver.Text, HasNames: true,
@@ -39,9 +41,9 @@ var Source = &driver.Source{
 }
 
 func validate(spec *driver.Spec) error {
-	if schema := spec.Options.Text("into_schema"); schema != catalog.PublicSchema {
-		return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" in %w does not exist`, schema, driver.OptionName("into_schema")).
-			WithHint("Users' tables live in schema public. To avoid a clash of names, write tables = 'orders AS shop_orders'.")
+	if schema := spec.Options.Text(driver.IntoSchema); schema == "" || schema != sqlfront.TruncateName(schema, 0) || strings.HasPrefix(schema, "pg_") ||
+		catalog.IsBuiltInSchema(schema) {
+		return driver.InvalidOption(driver.IntoSchema, "is not the name of a schema that can hold tables")
 	}
 	if _, err := readOptions(spec); err != nil {
 		return err

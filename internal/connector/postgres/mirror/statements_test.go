@@ -14,7 +14,7 @@ func TestOptionsAreCheckedWithoutConnecting(t *testing.T) {
 	}
 	f.Refuse(f.source("text_columns = 'c'"), "22023", "table.column")
 	f.Refuse(f.source("publication = 'a, b'"), "22023", "one publication")
-	f.Refuse(f.source("into_schema = 'shop'"), "3F000", `schema "shop"`)
+	f.Refuse(f.source("into_schema = 'pg_temp'"), "22023", "can hold tables")
 	f.Refuse(f.source(), "08001", "connection refused")
 }
 
