@@ -15,6 +15,8 @@ type Bindings struct {
 	Seen map[uint64][]BoundColumn `json:"seen,omitempty"`
 	// Row is set if the text is an expression that reads the row of the relation to which it belongs.
 	Row *BoundRow `json:"row,omitempty"`
+	// Renames has, for each enum whose labels it has as literals, how many times one had been renamed.
+	Renames map[uint64]int `json:"renames,omitempty"`
 }
 
 // NameClass says what sort of name a text has written. The values are stored.
@@ -97,7 +99,7 @@ func (b *Bindings) Objects() []uint64 {
 // SameBindings reports whether two texts have bound the same names to the same objects and columns.
 func (b *Bindings) SameBindings(other *Bindings) bool {
 	return slices.Equal(b.Uses, other.Uses) && slices.Equal(b.Names, other.Names) && maps.EqualFunc(b.Seen, other.Seen, slices.Equal) &&
-		slices.Equal(b.rowColumns(), other.rowColumns())
+		slices.Equal(b.rowColumns(), other.rowColumns()) && maps.Equal(b.Renames, other.Renames)
 }
 
 func (b *Bindings) rowColumns() []BoundColumn {

@@ -7,9 +7,25 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
+// MaxLabels is the most that an enum can have.
+const MaxLabels = 10_000
+
 // Enum is the definition of a type that CREATE TYPE … AS ENUM has made.
 type Enum struct {
 	Labels []types.Label `json:"labels"`
+	// Renames has each label that has been renamed as it was before, oldest first. Stored texts go on using those.
+	Renames []types.Label `json:"renames,omitempty"`
+}
+
+// LabelsAfter gives the labels as they were called after so many of the renames.
+func (e *Enum) LabelsAfter(renames int) []types.Label {
+	undone := e.Renames[min(renames, len(e.Renames)):]
+	// One that was added since may have taken a name of that time, so the renamed ones come last, where they win.
+	labels := slices.Clone(e.Labels)
+	for _, old := range slices.Backward(undone) {
+		labels = append(slices.DeleteFunc(labels, func(l types.Label) bool { return l.Value == old.Value }), old)
+	}
+	return labels
 }
 
 // IsComposite is true of a type that CREATE TYPE has made of columns.
@@ -72,6 +88,16 @@ func (r *Relation) typesUsed() (ids []uint64) {
 		}
 	}
 	return ids
+}
+
+// HasColumnOf reports whether a column or the signature has the type that an object defines, or an array of that.
+func (r *Relation) HasColumnOf(owner *Relation) bool { return slices.Contains(r.typesUsed(), owner.ID) }
+
+// UsesType is true if HasColumnOf is, or if a stored text names the type.
+func (r *Relation) UsesType(owner *Relation) bool {
+	return r.HasColumnOf(owner) || slices.ContainsFunc(r.Texts(), func(text *Query) bool {
+		return slices.ContainsFunc(text.Names, func(name BoundName) bool { return name.Class == TypeName && name.ID == owner.ID })
+	})
 }
 
 // WithPresentTypes gives a relation whose columns and signature have their types as a snapshot defines them. That is the

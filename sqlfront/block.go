@@ -23,7 +23,9 @@ type CreateBlock struct {
 	Name                   *pg.RangeVar
 	OrReplace, IfNotExists bool
 
-	Columns    []Column    // of a type
+	IsEnum     bool
+	Labels     []string    // of an enum
+	Columns    []Column    // of any other type
 	Parameters []Parameter // of the others
 	Query      *Query      // of a superbox
 
@@ -68,16 +70,26 @@ func (c *cursor) createBlock(s span, kind ObjectKind, orReplace bool) (_ Stateme
 		return block, c.superbox(block)
 	}
 	if !c.at("as", "(") {
-		if _, err := c.parseAs("CREATE TYPE t", c.span, ""); err != nil {
-			return nil, err
-		}
-		return nil, sqlerr.Unsupported("a type that is not a row type").At(c.location(c.from)).WithHint("Write CREATE TYPE name AS (columns).")
+		return block, c.enum(block)
 	}
 	c.from++
 	if block.Columns, err = c.rowType(); err != nil {
 		return nil, err
 	}
 	return block, c.finish()
+}
+
+// enum reads what follows the name of a type that has no columns.
+func (c *cursor) enum(block *CreateBlock) error {
+	node, err := c.parseAs("CREATE TYPE t", c.span, "")
+	if block.IsEnum = node.GetCreateEnumStmt() != nil; err == nil && !block.IsEnum {
+		return sqlerr.Unsupported("a range, a base type or a shell type").At(c.location(c.from)).
+			WithHint("Write CREATE TYPE name AS (columns), or AS ENUM (labels).")
+	}
+	for _, label := range node.GetCreateEnumStmt().GetVals() {
+		block.Labels = append(block.Labels, label.GetString_().GetSval())
+	}
+	return err
 }
 
 // rowType reads (name type, …).

@@ -65,7 +65,7 @@ func (a assigner) assign(value scalar.Operand, column catalog.Column) *expr.Expr
 		return a.defaultOf(column)
 	}
 	if !isAssignable(value.Type, column.Type) {
-		a.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column.Name, column.Type.Kind, value.Type.Kind).
+		a.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, column.Name, column.Type.Bare(), value.Type.Bare()).
 			At(value.Location).WithHint("You will need to rewrite or cast the expression."))
 		return scalar.Null(column.Type)
 	}
@@ -162,6 +162,12 @@ func (a assigner) set(b bind.Binder, target *catalog.Relation, old []*expr.Expr,
 				assignedTwice(named.Name)
 			}
 			row[column] = b.AssignJSONB(row[column], named, a.assign(b.Bind(named.Val), target.Columns[column]))
+			continue
+		}
+		if column := target.ColumnIndex(named.Name); len(named.Indirection) > 0 && column >= 0 && named.Indirection[0].GetString_() != nil {
+			row[column] = b.AssignField(row[column], named.Indirection, named.Location, func(field string, to types.Type) *expr.Expr {
+				return a.assign(b.Bind(named.Val), catalog.Column{Name: field, Type: to})
+			})
 			continue
 		}
 		column, value := a.column(target, named, nil), named.Val

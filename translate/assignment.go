@@ -74,7 +74,7 @@ func isAssignable(from, to types.Type) bool { return builtin.CanCast(from, to, b
 // It implies isAssignable.
 func assignsByCopy(from, to types.Type) bool {
 	widens := from.IsInteger() && to.IsInteger() && from.Size() < to.Size() || from.Kind == types.Varchar && to.Kind == types.Text
-	return (from.Kind == to.Kind || widens) && to.Mod() < 0
+	return (from.Is(to) || widens) && to.Mod() < 0
 }
 
 // assignsByParsing reports whether a literal of one type, if the parser of another accepts its text,

@@ -19,7 +19,7 @@ func Constant(node *pg.Node, typ types.Type, env *Env) (train.Value, error) {
 	t := newTranslation(env, fromHistory)
 	o := t.queries.Binder(t.statement(nil)).In("this statement", 0).Bind(node)
 	if !isAssignable(o.Type, typ) {
-		return train.Value{}, sqlerr.New(sqlerr.DatatypeMismatch, "a value of type %s is needed, not of type %s", typ.Kind, o.Type.Kind).
+		return train.Value{}, sqlerr.New(sqlerr.DatatypeMismatch, "a value of type %s is needed, not of type %s", typ.Bare(), o.Type.Bare()).
 			At(o.Location).WithHint("You will need to rewrite or cast the expression.")
 	}
 	value := t.typer.Constant(t.typer.Coerce(o, typ), "argument", syntax.Location(node))

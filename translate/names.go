@@ -9,6 +9,7 @@ import (
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/syntax"
+	"aurora-sql/translate/internal/typing"
 )
 
 // KeepTime is the pseudo-function that ends the select list of a WITH query or a superbox which is to pass on its input's hidden time columns.
@@ -20,8 +21,29 @@ func IsReserved(function string) bool { return bind.IsReserved(function) }
 // OutputName is what an expression that has no alias is called, unless a subquery decides that.
 func OutputName(node *pg.Node) string { return syntax.OutputName(node, nil) }
 
-// Type resolves the name of a type.
-func Type(name *pg.TypeName) (types.Type, error) { return syntax.Type(name) }
+// Type resolves the name of a type. With a nil Env it finds only those that are built in.
+func Type(name *pg.TypeName, env *Env) (types.Type, error) {
+	if env == nil {
+		return syntax.Type(name)
+	}
+	return env.namespace().Statement(nil).Type(name)
+}
+
+// Collation reads the COLLATE of a column of some type. It gives "" for the type's own, and if the clause is nil.
+func Collation(clause *pg.CollateClause, of types.Type) (string, error) {
+	if clause == nil {
+		return "", nil
+	}
+	return syntax.Collation(clause, of)
+}
+
+// CheckColumnType refuses a type that no column of a relation or of a row type can have.
+func CheckColumnType(column catalog.Column) error {
+	if element := column.Type.Element(); element.Kind == types.Record && !element.IsNamed() {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+	}
+	return typing.CheckSize(types.RecordOf([]types.Field{{Type: column.Type}}))
+}
 
 // RowType finds a row type that CREATE TYPE has made.
 func RowType(name *pg.TypeName, env *Env) (*catalog.Relation, error) {
@@ -29,8 +51,8 @@ func RowType(name *pg.TypeName, env *Env) (*catalog.Relation, error) {
 }
 
 // RowColumns reads the columns of a row type.
-func RowColumns(definitions []sqlfront.Column) ([]catalog.Column, error) {
-	return syntax.RowColumns(definitions)
+func RowColumns(definitions []sqlfront.Column, env *Env) ([]catalog.Column, error) {
+	return env.namespace().Statement(nil).RowColumns(definitions)
 }
 
 // Qualify gives the schema of a relation's name: the one written, else the first on the search path that has such a relation.

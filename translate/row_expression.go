@@ -13,6 +13,7 @@ import (
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
+	"aurora-sql/translate/internal/typing"
 )
 
 // A row expression, such as a CHECK or the key of an index, reads the columns of one relation, by their places in its Columns.
@@ -47,7 +48,9 @@ func StoredRow(relation *catalog.Relation, stored *catalog.Query, clause RowClau
 // IsImmutable reports whether an expression depends on nothing but its row and the time zone.
 func IsImmutable(e *expr.Expr) bool {
 	_, needsSession := builtin.NeedsSession(e)
-	return !needsSession && !scalar.IsVolatile(e) && !builtin.ReadsClock(e)
+	spells := typing.Spellings{}
+	e.Any(func(node *expr.Expr) bool { spells = append(spells, node); return false })
+	return !needsSession && !spells.Show(typing.IsEnum) && !spells.Read(typing.IsEnum) && !scalar.IsVolatile(e) && !builtin.ReadsClock(e)
 }
 
 func (t *translation) rowExpression(text resolve.Text, relation *catalog.Relation, node *pg.Node, clause RowClause) (value *expr.Expr) {

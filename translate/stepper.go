@@ -66,7 +66,7 @@ func (s *Stepper) Type(step Step) (_ *Rows, uses []uint64, _ error) {
 		args.AddPlaceholder(p.Name, p.Type)
 	}
 	r, width := t.queries.QueryKeepingTime(step.Query.Select, args.Context(step.Superbox, t.library.Statement(step.Query)))
-	out := t.plan.Build.MaterializeInner(r)
+	out := t.plan.Build.Materialize(r)
 	if uses = t.bindings().Uses; t.report.Failed() {
 		return nil, uses, t.report.Err()
 	}

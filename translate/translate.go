@@ -47,14 +47,13 @@ type Env struct {
 	Eval       *eval.Env
 	Params     *Params
 	History    bool // answer from history any query that has no closing clause
-	Stores     bool // the query is being given to a view of any kind, or to a derived stream
 	// Defines is the derived stream or materialized view that the query is to fill, or nil. Its Query
 	// and Layout are those of its last translation, if it has had one.
 	Defines *catalog.Relation
 }
 
 func (env *Env) namespace() resolve.Namespace {
-	return resolve.Namespace{Catalog: env.Catalog, SystemView: env.SystemView, Path: env.Path, ForStoredQuery: env.Stores}
+	return resolve.Namespace{Catalog: env.Catalog, SystemView: env.SystemView, Path: env.Path}
 }
 
 // Params are the parameters of a statement. A nil Params is bound, and has none.
@@ -78,6 +77,8 @@ type Plan struct {
 	Key []int // the columns that most likely tell its rows apart
 	// SessionCall names a function that it calls whose value may differ between two sessions of one role, or is "".
 	SessionCall string
+	// Spellings are its conversions between users' types and text.
+	Spellings typing.Spellings
 
 	text          *sqlfront.Query // with env, what it was translated from
 	env           *Env

@@ -83,7 +83,7 @@ func (t *translation) bindings() Bindings { return t.library.Bindings() }
 // complete makes a relation the output of a graph, and checks that graph.
 func (t *translation) complete(out rel.Relation) *Plan {
 	plan := t.dependencies()
-	if plan.SessionCall = t.typer.SessionCall(); t.report.Failed() {
+	if plan.SessionCall, plan.Spellings = t.typer.SessionCall(), t.typer.Spellings(); t.report.Failed() {
 		return plan
 	}
 	plan.Columns, plan.Key = t.resultColumns(out), likelyKey(out, t.plan.Columns)

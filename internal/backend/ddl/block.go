@@ -20,7 +20,7 @@ var blockKinds = map[sqlfront.ObjectKind]catalog.Kind{
 	sqlfront.Superbox: catalog.Superbox, sqlfront.Function: catalog.Function, sqlfront.Aggregate: catalog.Aggregate,
 }
 
-// createBlock creates a superbox, a function, an aggregate or a row type. The catalog calls these blocks: they are
+// createBlock creates a superbox, a function, an aggregate or a type. The catalog calls these blocks: they are
 // building blocks for queries, and store no rows.
 func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
 	schema, err := c.CreationSchema(st.Name)
@@ -28,7 +28,7 @@ func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
 		return err
 	}
 	if st.Kind == sqlfront.RowType {
-		return createRowType(c, schema, st)
+		return createType(c, schema, st)
 	}
 	block, err := describeBlock(c, st)
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package ddl checks the statements that create, alter and drop things, and stages their effects.
 //
 // A statement only edits a staging.Change. It takes no lock and changes nothing in the engine; package
-// database commits the change. Each statement is a function here and a line in Classify.
+// database commits the change. Each statement is a function here and a line in classify.
 //
 // The packages below are staging (the change), table (tables and input streams), option (WITH options), rebuild (what a new definition
 // means for running queries), roles (roles and privileges) and deparse (definitions as SQL).
@@ -11,6 +11,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/internal/backend/ddl/constraint"
+	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/ddl/table"
@@ -25,6 +26,20 @@ type Implied struct {
 
 // Classify returns the command tag of a statement of DDL and the step that stages it, or "" and nil for any other statement.
 func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
+	tag, stage := classify(statement)
+	if stage == nil {
+		return "", nil
+	}
+	return tag, func(c *staging.Change) error {
+		before := c.Catalog()
+		if err := stage(c); err != nil {
+			return err
+		}
+		return rebuild.FollowTypes(c, before)
+	}
+}
+
+func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	switch st := statement.(type) {
 	case *Implied:
 		return "DDL", st.Step
@@ -59,6 +74,9 @@ func Classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	case *sqlfront.Plain:
 		if tag, step = classifySchema(st.Node); step != nil {
 			return tag, step
+		}
+		if labels := st.Node.GetAlterEnumStmt(); labels != nil {
+			return "ALTER TYPE", func(c *staging.Change) error { return alterEnum(c, labels, sqlfront.EnumActionOf(st.SQL())) }
 		}
 		if drop := st.Node.GetDropStmt(); staging.ObjectKinds[drop.GetRemoveType()] != "" {
 			return "DROP " + string(staging.ObjectKinds[drop.RemoveType]), func(c *staging.Change) error { return dropPlain(c, drop) }

@@ -71,7 +71,7 @@ func createDerived(c *staging.Change, d derivation) error {
 // temporaryIfNeeded gives the name of a view, marked as temporary if its query uses anything that is.
 func temporaryIfNeeded(c *staging.Change, d derivation) *pg.RangeVar {
 	env := c.Environment()
-	env.Stores, env.History = true, true
+	env.History = true
 	plan, err := translate.Query(d.query, env) // derive reports any error
 	isTemporary := func(id uint64) bool { return c.Catalog().ByID(id).IsTemporary() }
 	if err != nil || d.name.Relpersistence == "t" || !slices.ContainsFunc(plan.Objects(), isTemporary) {
@@ -106,7 +106,6 @@ func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation
 		return nil, err
 	}
 	env := c.Environment()
-	env.Stores = true
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
 		env.Defines = relation

@@ -73,6 +73,7 @@ func classFields() fields[*class] {
 		"relowner":       func(c *Catalog, r *class) any { return c.owner(r) },
 		"relam":          func(_ *Catalog, r *class) any { return methods[r.kind] },
 		"relpersistence": (*Catalog).persistence,
+		"reltype":        func(_ *Catalog, r *class) any { return choose(r.isOwn() && r.relation.HasType(), r.oid, 0) },
 		"relkind":        func(_ *Catalog, r *class) any { return r.kind },
 		"relnatts":       func(_ *Catalog, r *class) any { return len(r.columns) },
 		"relhasrules":    func(_ *Catalog, r *class) any { return r.kind == viewKind || r.kind == materializedKind },
@@ -96,7 +97,7 @@ func isDefaultACL(p *access.Permissions) bool {
 }
 
 func attributeFields() fields[attribute] {
-	typeOf := func(a attribute) *pgType { return typesByOID()[a.Type.OID()] }
+	typeOf := func(a attribute) *pgType { return describeType(a.Type) }
 	return fields[attribute]{
 		"attrelid": attributeClass, "attname": attributeName, "attnum": attributeNumber,
 		"atttypid":     func(_ *Catalog, a attribute) any { return a.Type.OID() },
@@ -106,7 +107,7 @@ func attributeFields() fields[attribute] {
 		"attbyval":     func(_ *Catalog, a attribute) any { return typeOf(a).isByValue() },
 		"attalign":     func(_ *Catalog, a attribute) any { return typeOf(a).alignment() },
 		"attstorage":   func(_ *Catalog, a attribute) any { return typeOf(a).storage() },
-		"attcollation": func(_ *Catalog, a attribute) any { return collationOf(a.Type.Kind) },
+		"attcollation": func(_ *Catalog, a attribute) any { return columnCollation(a.Column) },
 		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
 		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != "" },
 		"attgenerated": func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
@@ -192,9 +193,9 @@ func (c *Catalog) descriptions() (list []description) {
 			}
 		}
 	}
-	for _, r := range c.Snapshot.AllRoutines() {
-		if r.Comment != "" {
-			list = append(list, description{"pg_proc", catalog.OID(r.ID), 0, r.Comment})
+	for _, r := range c.Snapshot.Objects() {
+		if r.Comment != "" && (r.Routine != nil || r.Kind == catalog.RowType) {
+			list = append(list, description{choose(r.Routine != nil, "pg_proc", "pg_type"), catalog.OID(r.ID), 0, r.Comment})
 		}
 	}
 	return list
@@ -205,7 +206,7 @@ func (r *class) comment(column int) string {
 	case r.relation == nil || r.kind == indexKind || column < 0 || column > len(r.columns):
 		return ""
 	case column == 0:
-		return r.relation.Comment
+		return choose(r.kind == compositeKind, "", r.relation.Comment)
 	}
 	return r.columns[column-1].Comment
 }

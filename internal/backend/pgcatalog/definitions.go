@@ -67,6 +67,9 @@ func (c *Catalog) Comment(of string, oid uint32, column int) (text string, ok bo
 	if f := c.function(oid); f != nil && f.defined != nil && column == 0 && (of == "" || of == "pg_proc") {
 		text = f.defined.Comment
 	}
+	if r := c.Snapshot.TypeOwner(oid); r != nil && r.Kind == catalog.RowType && oid == catalog.OID(r.ID) && column == 0 && (of == "" || of == "pg_type") {
+		text = r.Comment
+	}
 	for _, n := range c.namespaces() {
 		if n.oid == oid && (of == "" || of == "pg_namespace") {
 			text = n.comment

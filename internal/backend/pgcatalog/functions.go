@@ -178,7 +178,7 @@ func (c *Catalog) FunctionArguments(oid uint32) (string, bool) {
 	if f == nil {
 		return "", false
 	}
-	names := lists.Map(f.args, func(t *pgType) string { return t.longName })
+	names := lists.Map(f.args, c.typeName)
 	for i, p := range f.routine().Parameters {
 		names[i] = spell(p, names[i])
 	}
@@ -194,7 +194,7 @@ func (c *Catalog) FunctionResult(oid uint32) (string, bool) {
 	if f == nil {
 		return "", false
 	}
-	return choose(f.ReturnsSet, "SETOF ", "") + f.result.longName, true
+	return choose(f.ReturnsSet, "SETOF ", "") + c.typeName(f.result), true
 }
 
 // FunctionDefinition implements builtin.Catalog.

@@ -72,22 +72,26 @@ func informationSources() map[string]source {
 			"external_language": func(_ *Catalog, f *function) any { return choose(f.isSQL(), "SQL", "INTERNAL") },
 			"routine_type":      func(_ *Catalog, f *function) any { return when("FUNCTION", f.kind == plainFunction) },
 			"data_type":         func(_ *Catalog, f *function) any { return f.result.standardName() },
+			"type_udt_schema":   func(_ *Catalog, f *function) any { return f.result.schema() },
 			"type_udt_name":     func(_ *Catalog, f *function) any { return f.result.name },
 			"is_deterministic":  func(_ *Catalog, f *function) any { return yesOrNo(f.Volatility == 0) },
 		}).with(constants{
 			"routine_catalog": access.Database.Name, "type_udt_catalog": access.Database.Name,
-			"type_udt_schema": catalog.SystemSchema, "security_type": "INVOKER",
+			"security_type": "INVOKER",
 		})),
 		"parameters": list(within(functionsOfKind(plainFunction, aggregateFunction, windowFunction), parametersOf),
 			specificFields(func(p parameter) *function { return p.of }).plus(fields[parameter]{
 				"ordinal_position": func(_ *Catalog, p parameter) any { return p.index + 1 },
 				"data_type":        func(_ *Catalog, p parameter) any { return p.of.args[p.index].standardName() },
+				"udt_schema":       func(_ *Catalog, p parameter) any { return p.of.args[p.index].schema() },
 				"udt_name":         func(_ *Catalog, p parameter) any { return p.of.args[p.index].name },
-			}).with(constants{"parameter_mode": "IN", "is_result": no, "as_locator": no, "udt_catalog": access.Database.Name, "udt_schema": catalog.SystemSchema})),
+			}).with(constants{"parameter_mode": "IN", "is_result": no, "as_locator": no, "udt_catalog": access.Database.Name})),
 	}
 }
 
-func (t *pgType) standardName() string { return choose(t.category() == "A", "ARRAY", t.longName) }
+func (t *pgType) standardName() string {
+	return choose(t.category() == "A", "ARRAY", choose(t.defined.IsNamed(), "USER-DEFINED", t.longName))
+}
 
 func specificFields[T any](of func(T) *function) fields[T] {
 	return fields[T]{
@@ -129,7 +133,8 @@ func columnFields() fields[attribute] {
 		"generation_expression":    func(_ *Catalog, a attribute) any { return when(a.expression(), a.IsGenerated()) },
 		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },
 		"is_updatable":             func(_ *Catalog, a attribute) any { return yesOrNo(a.of.isWritable()) },
-		"data_type":                func(_ *Catalog, a attribute) any { return typesByOID()[a.Type.OID()].standardName() },
+		"data_type":                func(_ *Catalog, a attribute) any { return describeType(a.Type).standardName() },
+		"udt_schema":               func(_ *Catalog, a attribute) any { return describeType(a.Type).schema() },
 		"udt_name":                 func(_ *Catalog, a attribute) any { return a.Type.ShortName() },
 		"dtd_identifier":           func(_ *Catalog, a attribute) any { return strconv.Itoa(a.number) },
 		"character_maximum_length": func(_ *Catalog, a attribute) any { return when(a.Type.MaxLength()) },
@@ -153,8 +158,8 @@ func columnFields() fields[attribute] {
 			fields, isInterval := strings.CutPrefix(a.Type.String(), "interval ")
 			return when(strings.ToUpper(fields), isInterval && !a.Type.IsArray())
 		},
-	}).with(constants{
-		"udt_catalog": access.Database.Name, "udt_schema": catalog.SystemSchema,
+	}).plus(collationFields()).with(constants{
+		"udt_catalog":         access.Database.Name,
 		"is_self_referencing": "NO", "is_identity": "NO", "identity_cycle": "NO",
 	})
 }

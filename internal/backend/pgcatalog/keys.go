@@ -21,7 +21,7 @@ func keySources() map[string]source {
 			"indexrelid": index, "indrelid": classNumber, "indnatts": width, "indnkeyatts": width,
 			"indkey": numbers, "indclass": zeros, "indoption": zeros,
 			"indcollation": func(_ *Catalog, r *class) any {
-				return lists.Map(r.relation.Key, func(i int) int { return collationOf(r.columns[i].Type.Kind) })
+				return lists.Map(r.relation.Key, func(i int) int { return columnCollation(&r.columns[i]) })
 			},
 		}.with(constants{"indisunique": true, "indisprimary": true, "indimmediate": true, "indisvalid": true, "indisready": true, "indislive": true})),
 		"pg_constraint": list(keyed, fields[*class]{

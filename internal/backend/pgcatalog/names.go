@@ -44,10 +44,12 @@ func (c *Catalog) IsVisible(sort types.Kind, oid uint32) (visible, ok bool) {
 	case types.RegProc:
 		f := c.function(oid)
 		return f != nil && c.qualifierOf(f) == "", f != nil
+	case types.RegType:
+		t := c.typeByOID(oid)
+		return t != nil && c.isTypeVisible(t), t != nil
 	default:
 		_, ok = c.Name(sort, oid)
-		defined := c.Snapshot.ByID(uint64(oid - catalog.OID(0)))
-		return defined == nil || c.Snapshot.Qualifier(c.Path, defined) == "", ok
+		return true, ok // all are in pg_catalog
 	}
 }
 
@@ -74,8 +76,8 @@ func (c *Catalog) Name(sort types.Kind, oid uint32) (string, bool) {
 			return choose(c.isVisible(r), sqlfront.QuoteIdentifier(r.name), r.qualified()), true
 		}
 	case types.RegType:
-		if t := typesByOID()[oid]; t != nil {
-			return t.longName, true
+		if t := c.typeByOID(oid); t != nil {
+			return c.typeName(t), true
 		}
 	case types.RegProc:
 		if f := c.function(oid); f != nil {
@@ -212,12 +214,16 @@ func (c *Catalog) findType(text string) (uint32, error) {
 
 func (c *Catalog) typeWritten(written *pg.TypeName) (uint32, error) {
 	words := wordsOf(written.Names)
-	name, err := c.builtinName(words)
+	schema, name, err := c.splitSchema(words)
 	if err != nil {
 		return 0, err
 	}
-	if t := typeNamed(choose(len(written.ArrayBounds) > 0, "_", "") + name); t != nil {
+	isArray := len(written.ArrayBounds) > 0
+	if t := typeNamed(choose(isArray, "_", "") + name); t != nil && (schema == "" || schema == catalog.SystemSchema) {
 		return t.oid, nil
+	}
+	if oid := c.findUserType(schema, name, isArray); oid != 0 {
+		return oid, nil
 	}
 	return 0, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(words, "."))
 }
@@ -227,17 +233,17 @@ func (c *Catalog) findOverload(text string) (uint32, error) {
 	if err != nil || node.GetObjectWithArgs().ArgsUnspecified {
 		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a name and a list of types in parentheses")
 	}
-	var args []*pgType
+	var args []uint32
 	for _, arg := range node.GetObjectWithArgs().Objargs {
 		oid, err := c.typeWritten(arg.GetTypeName())
 		if err != nil {
 			return 0, err
 		}
-		args = append(args, typesByOID()[oid])
+		args = append(args, oid)
 	}
 	overloads, err := c.functionsNamed(wordsOf(node.GetObjectWithArgs().Objname))
 	for _, f := range overloads {
-		if slices.Equal(f.args, args) {
+		if slices.EqualFunc(f.args, args, func(t *pgType, oid uint32) bool { return t.oid == oid }) {
 			return f.oid, err
 		}
 	}

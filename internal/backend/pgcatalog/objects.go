@@ -88,6 +88,9 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 			classes = append(classes, classesOf(relation, snapshot)...)
 		}
 	}
+	for _, composite := range lists.Filter(snapshot.Objects(), (*catalog.Relation).IsComposite) {
+		classes = append(classes, &class{catalog.OID(composite.ID), composite.Schema, composite.Name, compositeKind, composite.Columns, composite})
+	}
 	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
 	o := &objects{classes, make(map[uint32]*class, len(classes)), make(map[qualifiedName]*class, len(classes))}
 	for _, r := range slices.Backward(classes) { // a relation keeps its name from an index that has the same

@@ -68,10 +68,10 @@ var sources = sync.OnceValue(func() map[string]source {
 	byName := map[string]source{}
 	for schema, groups := range map[string][]map[string]source{
 		catalog.SystemSchema: {
-			classSources(), keySources(), typeSources(), functionSources(), roleSources(), serverSources(), sessionSources(),
+			classSources(), keySources(), typeSources(), userTypeSources(), functionSources(), roleSources(), serverSources(), sessionSources(),
 			statisticsSources(), zoneSources(),
 		},
-		catalog.InformationSchema: {informationSources(), constraintSources(), grantSources()},
+		catalog.InformationSchema: {informationSources(), userTypeInformation(), constraintSources(), grantSources()},
 	} {
 		for _, group := range groups {
 			for name, source := range maps.All(group) {

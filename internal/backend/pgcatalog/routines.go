@@ -19,8 +19,8 @@ const sqlOID = 14 // the language
 func userFunction(r *catalog.Relation) *function {
 	f := &function{
 		oid: catalog.OID(r.ID), kind: choose(r.Kind == catalog.Function, plainFunction, aggregateFunction), defined: r,
-		args:   lists.Map(r.Routine.Parameters, func(p catalog.Parameter) *pgType { return typesByOID()[p.Type.OID()] }),
-		result: typesByOID()[r.Routine.Result.OID()],
+		args:   lists.Map(r.Routine.Parameters, func(p catalog.Parameter) *pgType { return describeType(p.Type) }),
+		result: describeType(r.Routine.Result),
 	}
 	f.Name, f.SeesNulls = r.Routine.Name, !r.Routine.Strict
 	f.Volatility = map[string]builtin.Volatility{"stable": builtin.Stable, "volatile": builtin.Volatile}[r.Routine.Volatility]

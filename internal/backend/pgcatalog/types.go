@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"aurora-sql/catalog/access"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/types"
 )
@@ -16,6 +15,7 @@ type pgType struct {
 	name, longName string
 	size           int16
 	kind           types.Kind // Unknown for a pseudo-type
+	defined        types.Type // if it is a user's
 }
 
 // The pseudo-types that functions are declared with.
@@ -26,14 +26,18 @@ const (
 )
 
 var allTypes = sync.OnceValue(func() []*pgType {
-	list := []*pgType{
-		{cstringOID, "cstring", "cstring", -2, types.Unknown}, {anyOID, "any", `"any"`, 4, types.Unknown},
-		{2277, "anyarray", "anyarray", -1, types.Unknown},
-		{2279, "trigger", "trigger", 4, types.Unknown}, {internalTypeOID, "internal", "internal", 8, types.Unknown},
-		{2283, "anyelement", "anyelement", 4, types.Unknown},
+	var list []*pgType
+	pseudo := func(oid uint32, name, longName string, size int16) {
+		list = append(list, &pgType{oid: oid, name: name, longName: longName, size: size})
 	}
+	pseudo(cstringOID, "cstring", "cstring", -2)
+	pseudo(anyOID, "any", `"any"`, 4)
+	pseudo(2277, "anyarray", "anyarray", -1)
+	pseudo(2279, "trigger", "trigger", 4)
+	pseudo(internalTypeOID, "internal", "internal", 8)
+	pseudo(2283, "anyelement", "anyelement", 4)
 	for _, kind := range types.All() {
-		list = append(list, &pgType{kind.OID(), kind.ShortName(), kind.String(), kind.Size(), kind})
+		list = append(list, &pgType{oid: kind.OID(), name: kind.ShortName(), longName: kind.String(), size: kind.Size(), kind: kind})
 	}
 	slices.SortFunc(list, func(a, b *pgType) int { return int(a.oid) - int(b.oid) })
 	return slices.CompactFunc(list, func(a, b *pgType) bool { return a.oid == b.oid })
@@ -56,7 +60,7 @@ func typeNamed(name string) *pgType {
 }
 
 func (t *pgType) isPseudo() bool {
-	return t.kind == types.Unknown || t.kind.Element() == types.Record || t.kind == types.Void || t.kind == types.Enum
+	return !t.defined.IsNamed() && slices.Contains([]types.Kind{types.Unknown, types.Void, types.Record, types.Enum}, t.kind.Element())
 }
 
 func (t *pgType) isByValue() bool { return t.size > 0 && t.size <= 8 }
@@ -69,6 +73,10 @@ func (t *pgType) category() string {
 		return "P"
 	case kind.AsArray().IsArray():
 		return "A"
+	case kind == types.Enum:
+		return "E"
+	case kind == types.Record:
+		return "C"
 	case kind == types.Char || kind == types.NodeTree:
 		return "Z"
 	case kind == types.Inet || kind == types.CIDR:
@@ -90,7 +98,7 @@ func (t *pgType) category() string {
 // alignment and storage mean nothing here, and are PostgreSQL's so that clients can read them.
 func (t *pgType) alignment() string {
 	switch element := t.kind.Element(); {
-	case element.Size() == 8 || element == types.Interval:
+	case element.Size() == 8 || element == types.Interval || element == types.Record:
 		return "d"
 	case t.size == 1 || t.size == -2 || t.kind == types.Name || t.kind == types.UUID:
 		return "c"
@@ -110,6 +118,10 @@ func (t *pgType) routinePrefix() string {
 	switch kind := t.kind; {
 	case kind.IsArray():
 		return "array_"
+	case kind == types.Enum:
+		return "enum_"
+	case kind == types.Record:
+		return "record_"
 	case t.category() == "P" || t.category() == "D" || t.category() == "T" || t.category() == "I",
 		slices.Contains([]types.Kind{types.Numeric, types.UUID, types.JSON, types.JSONB, types.NodeTree}, kind):
 		return t.name + "_"
@@ -121,24 +133,10 @@ func (t *pgType) element() uint32 {
 	switch {
 	case t.kind == types.Name:
 		return types.Char.OID()
+	case t.defined.IsArray():
+		return t.defined.Element().OID()
 	case t.kind.AsArray().IsArray():
 		return t.kind.AsArray().Element().OID()
-	}
-	return 0
-}
-
-// The collations, which all mean code-point order.
-const (
-	defaultCollation = 100
-	cCollation       = 950
-)
-
-func collationOf(kind types.Kind) int {
-	switch kind.Element() {
-	case types.Name:
-		return cCollation
-	case types.Text, types.Varchar, types.Bpchar, types.NodeTree:
-		return defaultCollation
 	}
 	return 0
 }
@@ -148,32 +146,26 @@ func typeSources() map[string]source {
 		return func(_ *Catalog, t *pgType) any { return functionsByName()[t.routinePrefix()+suffix][0].reference() }
 	}
 	preferred := []types.Kind{types.Bool, types.Text, types.OID, types.Float8, types.Timestamptz, types.Interval, types.Inet}
-	collation := func(oid int, name, provider string, encoding int, locale any) constants {
-		return constants{
-			"oid": oid, "collname": name, "collnamespace": systemOID, "collowner": access.BootstrapSuperuser, "collprovider": provider,
-			"collisdeterministic": true, "collencoding": encoding, "collcollate": locale, "collctype": locale,
-		}
-	}
 	return map[string]source{
-		"pg_type": list(func(*Catalog) []*pgType { return allTypes() }, fields[*pgType]{
+		"pg_type": list((*Catalog).types, fields[*pgType]{
 			"oid":            func(_ *Catalog, t *pgType) any { return t.oid },
 			"typname":        func(_ *Catalog, t *pgType) any { return t.name },
 			"typlen":         func(_ *Catalog, t *pgType) any { return t.size },
 			"typbyval":       func(_ *Catalog, t *pgType) any { return t.isByValue() },
-			"typtype":        func(_ *Catalog, t *pgType) any { return choose(t.isPseudo(), "p", "b") },
+			"typtype":        func(_ *Catalog, t *pgType) any { return t.sort() },
+			"typnamespace":   func(c *Catalog, t *pgType) any { return c.namespaceOID(t.schema()) },
+			"typowner":       func(c *Catalog, t *pgType) any { return c.typeOwnerRole(t) },
+			"typrelid":       func(_ *Catalog, t *pgType) any { return choose(t.category() == "C", t.oid, 0) },
 			"typcategory":    func(_ *Catalog, t *pgType) any { return t.category() },
 			"typispreferred": func(_ *Catalog, t *pgType) any { return slices.Contains(preferred, t.kind) },
 			"typelem":        func(_ *Catalog, t *pgType) any { return t.element() },
-			"typarray":       func(_ *Catalog, t *pgType) any { return choose(t.kind.IsArray(), 0, t.kind.Array().OID()) },
+			"typarray":       func(_ *Catalog, t *pgType) any { return choose(t.kind.IsArray(), 0, t.arrayOID()) },
 			"typalign":       func(_ *Catalog, t *pgType) any { return t.alignment() },
 			"typstorage":     func(_ *Catalog, t *pgType) any { return t.storage() },
 			"typcollation":   func(_ *Catalog, t *pgType) any { return collationOf(t.kind) },
 			"typinput":       routine("in"), "typoutput": routine("out"), "typreceive": routine("recv"), "typsend": routine("send"),
-		}.with(constants{"typnamespace": systemOID, "typowner": access.BootstrapSuperuser, "typisdefined": true, "typdelim": ",", "typtypmod": -1})),
-		"pg_collation": fixedRows(
-			collation(defaultCollation, "default", "d", -1, nil), collation(cCollation, "C", "c", -1, "C"), collation(951, "POSIX", "c", -1, "POSIX"),
-			collation(12340, "ucs_basic", "c", utf8Encoding, "C"), collation(12341, "C.utf8", "c", utf8Encoding, "C.utf8"),
-		),
+		}.with(constants{"typisdefined": true, "typdelim": ",", "typtypmod": -1})),
+		"pg_collation": collationSource(),
 		"pg_cast": list(func(*Catalog) []cast { return allCasts() }, fields[cast]{
 			"oid":         func(_ *Catalog, c cast) any { return c.oid },
 			"castsource":  func(_ *Catalog, c cast) any { return c.from.OID() },
@@ -193,7 +185,9 @@ type cast struct {
 // allCasts leaves out, as PostgreSQL does, those that go by the text format or by an array's elements.
 var allCasts = sync.OnceValue(func() (list []cast) {
 	const firstOID = 10000
-	scalars := slices.DeleteFunc(types.All(), func(k types.Kind) bool { return k.IsArray() || k == types.Unknown })
+	scalars := slices.DeleteFunc(types.All(), func(k types.Kind) bool {
+		return k.IsArray() || k == types.Unknown || k == types.Record || k == types.Enum
+	})
 	for _, from := range scalars {
 		for _, to := range scalars {
 			context := builtin.Implicit
@@ -210,15 +204,15 @@ var allCasts = sync.OnceValue(func() (list []cast) {
 })
 
 // FormatType implements builtin.Catalog.
-func (*Catalog) FormatType(oid uint32, modifier int64) string {
-	t := typesByOID()[oid]
+func (c *Catalog) FormatType(oid uint32, modifier int64) string {
+	t := c.typeByOID(oid)
 	switch {
 	case t == nil:
 		return choose(oid == 0, "-", "???")
 	case t.kind.Element() == types.Bpchar && modifier < 0 && modifier != builtin.NoModifier:
 		return strings.Replace(t.longName, "character", "bpchar", 1) // plain character means a length of 1
-	case modifier < 0 || t.isPseudo():
-		return t.longName
+	case modifier < 0 || t.isPseudo() || t.defined.IsNamed():
+		return c.typeName(t)
 	}
 	return t.kind.WithMod(int32(modifier)).String()
 }

@@ -34,7 +34,7 @@ func (s *Session) Parse(ctx context.Context, name, sql string, parameterOIDs []u
 	} else if len(statements) == 1 {
 		statement.Syntax = statements[0]
 	}
-	if statement.Parameters, err = parameterTypes(parameterOIDs); err != nil {
+	if statement.Parameters, err = s.parameterTypes(parameterOIDs); err != nil {
 		return err
 	}
 	return s.compiler.Prepare(name, statement)
@@ -68,7 +68,7 @@ func (s *Session) Bind(ctx context.Context, binding Binding) error {
 	if err := s.memory.Take(size, "the statement's plan and parameters"); err != nil {
 		return err
 	}
-	values, err := s.decodeParameters(statement.Parameters, binding)
+	values, err := s.decodeParameters(s.compiler.Parameters(statement), binding)
 	if err != nil {
 		return err
 	}
@@ -171,14 +171,16 @@ func (s *Session) Sync(ctx context.Context) error {
 	return s.commitImplicit(ctx)
 }
 
-func parameterTypes(oids []uint32) ([]types.Type, error) {
+func (s *Session) parameterTypes(oids []uint32) ([]types.Type, error) {
 	declared := make([]types.Type, len(oids))
 	for i, oid := range oids {
 		kind, ok := types.ByOID(oid)
+		if declared[i] = kind.Type(); !ok && oid != 0 {
+			declared[i], ok = s.env.Translation(nil).Catalog.TypeByOID(oid)
+		}
 		if !ok && oid != 0 {
 			return nil, sqlerr.Unsupported("the type with OID %d, which parameter $%d has,", oid, i+1)
 		}
-		declared[i] = kind.Type()
 	}
 	return declared, nil
 }

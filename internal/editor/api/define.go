@@ -88,7 +88,7 @@ func (s *service) putRowType(r *request) (any, error) {
 		columns[i] = sqlfront.QuoteIdentifier(column.Name) + " " + typeName.SQL()
 	}
 	create := fmt.Sprintf("CREATE TYPE %s AS (%s)", publicName(r), strings.Join(columns, ", "))
-	if old := s.db.Catalog().Lookup(catalog.PublicSchema, r.PathValue("name")); old != nil && old.Kind == catalog.RowType {
+	if old := s.db.Catalog().Lookup(catalog.PublicSchema, r.PathValue("name")); old != nil && old.IsComposite() {
 		return s.define(r, "DROP TYPE "+publicName(r), create)
 	}
 	return s.define(r, create)

@@ -43,7 +43,7 @@ func (c *checker) isEquivalent(target splitTarget, g *subgraph) bool {
 // defines, or nil. The result is nil if the query does not translate.
 func (c *checker) planSummary(query *sqlfront.Query, of *catalog.Relation) []string {
 	env := c.forecast.Environment()
-	if env.Stores = of != nil; of != nil {
+	if of != nil {
 		if env.History = !of.IsStored(); of.IsStored() {
 			env.Defines = &catalog.Relation{Kind: of.Kind, Options: of.Options}
 		}

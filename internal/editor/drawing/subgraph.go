@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/qos"
 	"aurora-sql/internal/backend/ddl/deparse"
@@ -121,10 +123,17 @@ func sheetNameOf(block *sqlfront.CreateBlock) string {
 	return ""
 }
 
+// typeText writes the name of a type in a statement that has been checked.
+func typeText(name *pg.TypeName) string {
+	if builtIn, err := translate.Type(name, nil); err == nil {
+		return builtIn.String()
+	}
+	return strings.Join(mapped(words(name.Names), sqlfront.QuoteIdentifier), ".") + strings.Repeat("[]", min(len(name.ArrayBounds), 1))
+}
+
 func fieldsOf(columns []sqlfront.Column) []Field {
 	return mapped(columns, func(c sqlfront.Column) Field {
-		typ, _ := translate.Type(c.Type) // its statement has been checked
-		return Field{Name: c.Name, Type: typ.String(), NotNull: c.NotNull, Default: unbracketed(c.DefaultText), Generated: unbracketed(c.GeneratedText)}
+		return Field{Name: c.Name, Type: typeText(c.Type), NotNull: c.NotNull, Default: unbracketed(c.DefaultText), Generated: unbracketed(c.GeneratedText)}
 	})
 }
 

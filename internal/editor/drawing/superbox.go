@@ -70,9 +70,7 @@ func signatureOf(block *sqlfront.CreateBlock) signature {
 		if p.IsPort {
 			continue
 		}
-		if typ, err := translate.Type(p.Type); err == nil {
-			s.formals[len(s.formals)-1].Type = typ.String()
-		}
+		s.formals[len(s.formals)-1].Type = typeText(p.Type)
 	}
 	return s
 }
@@ -216,7 +214,7 @@ func (c *checker) typeParameters(l *linkedSheet) {
 		l.blocker = c.fail(l.problem("name", err))
 	}
 	for i, p := range l.Parameters {
-		column, err := columnOf(Field{Name: p.Name, Type: p.Type})
+		column, err := c.columnOf(Field{Name: p.Name, Type: p.Type})
 		if err != nil {
 			l.blocker = c.fail(l.problem(item("parameters", i), sqlerr.From(err)))
 			continue
@@ -225,7 +223,7 @@ func (c *checker) typeParameters(l *linkedSheet) {
 	}
 }
 
-func columnOf(field Field) (column catalog.Column, err error) {
+func (c *checker) columnOf(field Field) (column catalog.Column, err error) {
 	if err := checkName(field.Name); err != nil {
 		return column, err
 	}
@@ -238,7 +236,7 @@ func columnOf(field Field) (column catalog.Column, err error) {
 		return column, err
 	}
 	column.Name = field.Name
-	column.Type, err = translate.Type(cast.GetTypeCast().TypeName)
+	column.Type, err = translate.Type(cast.GetTypeCast().TypeName, c.forecast.Environment())
 	return column, err
 }
 
@@ -255,7 +253,7 @@ func (c *checker) typeInlet(n *node) {
 		columns = slices.Clone(c.lookup(m.RowType).Columns)
 	case len(m.Fields) > 0:
 		for i, field := range m.Fields {
-			column, err := columnOf(field)
+			column, err := c.columnOf(field)
 			if err != nil {
 				c.stop(n, n.problem(item("fields", i)+".type", sqlerr.From(err)))
 				return

@@ -95,7 +95,7 @@ func (c *checker) rowTypePlaceholder(n *node, field, rowType string) *result {
 		return nil
 	}
 	found := c.lookup(rowType)
-	if found == nil || found.Kind != catalog.RowType {
+	if found == nil || !found.IsComposite() {
 		c.stop(n, n.problem(field, sqlerr.New(sqlerr.UndefinedObject, `row type "%s" does not exist`, rowType)))
 		return nil
 	}

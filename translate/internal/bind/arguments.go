@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/syntax"
 )
@@ -24,10 +25,22 @@ var namedParameters = map[string]string{
 	"jsonb_path_query": pathParameters, "jsonb_path_query_array": pathParameters, "jsonb_path_query_first": pathParameters,
 }
 
+// needTypes has the functions that make JSON of their first argument, which for that must have a type of its own.
+var needTypes = []string{"to_json", "to_jsonb", "json_agg", "jsonb_agg", "array_to_json"}
+
+func (b Binder) typedArguments(nodes []*pg.Node) []scalar.Operand {
+	args := lists.Map(nodes, b.Bind)
+	if args[0].Type.Kind == types.Unknown {
+		b.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown").
+			WithHint("Cast the argument, as in 'a'::text."))
+	}
+	return args
+}
+
 // Arguments reads the arguments of a built-in function or aggregate, in the order of its parameters.
 func (b Binder) Arguments(function string, nodes []*pg.Node) []scalar.Operand {
-	if TakesRows(function) || function == "array_agg" && b.aggregatesRows {
-		return b.jsonArguments(function, nodes)
+	if slices.Contains(needTypes, function) && len(nodes) > 0 {
+		return b.typedArguments(nodes)
 	}
 	declared := strings.Fields(namedParameters[strings.TrimSuffix(function, "_tz")])
 	firstNamed := slices.IndexFunc(nodes, func(node *pg.Node) bool { return node.GetNamedArgExpr() != nil })

@@ -81,8 +81,6 @@ type Binder struct {
 	arguments  []*expr.Expr            // what $1, $2 and so on mean in the body of a function
 	conjunct   *pg.SubLink             // the subquery, if any, that is a whole term of the condition being read
 	checkRead  func(scope.Field) error // or nil
-	// aggregatesRows says that the call being read is an array_agg whose result is made into JSON.
-	aggregatesRows bool
 }
 
 // shared is the same for all the Binders of a translation.

@@ -13,8 +13,8 @@ import (
 )
 
 func (b Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
-	if syntax.IsStar(ref) {
-		return b.report.Invalid(sqlerr.Unsupported("a whole row as a value").At(ref.Location))
+	if item, ok := b.itemNamed(ref); ok {
+		return b.wholeRow(item, ref.Location)
 	}
 	field, err := b.scope.Column(syntax.Words(ref.Fields))
 	if !b.report.Check(err, ref.Location) {
@@ -61,17 +61,27 @@ func (b Binder) SelectList(targets []*pg.Node, from scope.Names) (outputs []scal
 
 // target reads one item, which stands for several outputs if it ends in *.
 func (b Binder) target(target *pg.ResTarget, from scope.Names) []scalar.Output {
-	if ref := target.Val.GetColumnRef(); syntax.IsStar(ref) {
-		return b.star(ref, from)
+	if outputs, isStar := b.expandStar(target.Val, from); isStar {
+		return outputs
 	}
-	if of := target.Val.GetAIndirection(); len(of.GetIndirection()) == 1 && of.Indirection[0].GetAStar() != nil {
-		return b.readVisible(b.fieldsOf(of.Arg), syntax.Location(of.Arg))
-	}
-	output := scalar.Output{Name: target.Name, Operand: b.bindAny(target.Val)}
+	output := scalar.Output{Name: target.Name, Operand: b.Bind(target.Val)}
 	if output.Name == "" {
 		output.Name = syntax.OutputName(target.Val, b.subqueryNames)
 	}
 	return []scalar.Output{output}
+}
+
+// expandStar reads an item of a list if it ends in *.
+func (b Binder) expandStar(node *pg.Node, from scope.Names) (outputs []scalar.Output, isStar bool) {
+	if ref := node.GetColumnRef(); syntax.IsStar(ref) {
+		return b.star(ref, from), true
+	}
+	of := node.GetAIndirection()
+	if steps := of.GetIndirection(); len(steps) == 0 || steps[len(steps)-1].GetAStar() == nil {
+		return nil, false
+	}
+	fields, _ := b.selectable(of.Arg, of.Indirection)
+	return b.readVisible(fields, syntax.Location(of.Arg)), true
 }
 
 // star expands * or name.*.
@@ -85,36 +95,4 @@ func (b Binder) star(ref *pg.ColumnRef, from scope.Names) []scalar.Output {
 		b.report.Fail(sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(ref.Location))
 	}
 	return b.readVisible(fields, ref.Location)
-}
-
-// fieldsOf lists what (node).name can select: the columns of a FROM item, or the fields of a record.
-func (b Binder) fieldsOf(node *pg.Node) scope.Fields {
-	if item, ok := b.scope.WholeRow(syntax.BareName(node)); ok {
-		return item.Fields
-	}
-	record := b.bindAny(node)
-	fields := b.typer.RecordFields(record.Expr)
-	if fields == nil {
-		b.report.Fail(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", record.Type.Kind).At(record.Location))
-	}
-	return fields
-}
-
-// indirection reads a value that is followed by a field selection or by subscripts.
-func (b Binder) indirection(node *pg.A_Indirection) *expr.Expr {
-	steps, location := node.Indirection, syntax.Location(node.Arg)
-	if steps[0].GetAIndices() != nil {
-		return b.operators().subscript(b.Bind(node.Arg), steps)
-	}
-	b.report.Refuse(steps[0].GetAStar() != nil, "a whole row as a value", location)
-	name := steps[0].GetString_().GetSval()
-	matches := b.fieldsOf(node.Arg).Named(name)
-	if len(matches) != 1 {
-		return b.report.Invalid(sqlerr.New(sqlerr.UndefinedColumn, "could not identify column %q in record data type", name).At(location))
-	}
-	value := b.Read(matches[0], location)
-	if len(steps) > 1 {
-		return b.operators().subscript(value.Operand, steps[1:])
-	}
-	return value.Expr
 }

@@ -16,26 +16,12 @@ import (
 	"aurora-sql/translate/internal/syntax"
 )
 
-// Bind reads an expression, which must not be a record.
-func (b Binder) Bind(node *pg.Node) scalar.Operand { return b.typer.NotRecord(b.bindAny(node)) }
-
 // BindTyped reads an expression whose context asks for no type.
 func (b Binder) BindTyped(node *pg.Node) *expr.Expr { return b.typer.Typed(b.Bind(node)) }
 
 // BindAs reads the argument of a construct that takes one kind of value.
 func (b Binder) BindAs(node *pg.Node, kind types.Kind, construct string) *expr.Expr {
 	return b.typer.Require(b.Bind(node), kind, construct)
-}
-
-// BindRow gives the fields of a row constructor, or else the one value.
-func (b Binder) BindRow(node *pg.Node) []scalar.Operand {
-	if row := node.GetRowExpr(); row != nil {
-		if len(row.Args) > syntax.MaxColumns {
-			b.report.Fail(sqlerr.New(sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", syntax.MaxColumns).At(row.Location))
-		}
-		return lists.Map(row.Args, b.Bind)
-	}
-	return []scalar.Operand{b.Bind(node)}
 }
 
 // Conditions reads a clause that keeps the rows for which it is true, as the terms of an AND. The node may be nil.
@@ -50,7 +36,8 @@ func (b Binder) Conditions(node *pg.Node, construct string) []*expr.Expr {
 	return b.BindAs(node, types.Bool, construct).Conjuncts()
 }
 
-func (b Binder) bindAny(node *pg.Node) scalar.Operand {
+// Bind reads an expression.
+func (b Binder) Bind(node *pg.Node) scalar.Operand {
 	if b.report.Charge(1); b.report.Failed() {
 		return scalar.Synthetic(scalar.Null(types.Unknown.Type()))
 	}
@@ -101,7 +88,9 @@ func (b Binder) expression(node *pg.Node) *expr.Expr {
 	case *pg.Node_AArrayExpr:
 		return b.operators().array(n.AArrayExpr)
 	case *pg.Node_AIndirection:
-		return b.indirection(n.AIndirection)
+		return b.indirection(n.AIndirection.Arg, n.AIndirection.Indirection)
+	case *pg.Node_RowExpr:
+		return b.row(node)
 	case *pg.Node_CollateClause:
 		return b.operators().collate(n.CollateClause)
 	case *pg.Node_SetToDefault:
@@ -112,8 +101,6 @@ func (b Binder) expression(node *pg.Node) *expr.Expr {
 
 func describeUnsupported(node *pg.Node) string {
 	switch node.Node.(type) {
-	case *pg.Node_RowExpr:
-		return "a row value outside a comparison"
 	case *pg.Node_NamedArgExpr:
 		return "a named argument"
 	case *pg.Node_XmlExpr, *pg.Node_XmlSerialize:
@@ -151,7 +138,7 @@ func untyped(text string) *expr.Expr {
 }
 
 func (b Binder) typeCast(cast *pg.TypeCast) *expr.Expr {
-	to, err := syntax.Type(cast.TypeName)
+	to, err := b.text.Type(cast.TypeName)
 	if err != nil {
 		return b.report.Invalid(err)
 	}

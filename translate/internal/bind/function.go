@@ -48,7 +48,7 @@ var Hypotheticals = []string{"rank", "dense_rank", "percent_rank", "cume_dist"}
 
 // IsReserved reports whether calls of a name have rules of their own, so that users cannot overload it.
 func IsReserved(name string) bool {
-	return TakesRows(name) || WindowFunctions[name] != nil || namedParameters[name] != "" || builtin.ReturnsSet(name) ||
+	return slices.Contains(needTypes, name) || WindowFunctions[name] != nil || namedParameters[name] != "" || builtin.ReturnsSet(name) ||
 		aggregate.IsOrderedSet(name) || slices.Contains([]string{"tumble", "hop", "locf", "interpolate", KeepTime}, name)
 }
 
@@ -86,7 +86,7 @@ func (b Binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return b.populateValue(name, call)
 	case builtin.ReturnsSet(name):
 		set := b.BuiltinCall(name, call)
-		b.report.Refuse(set.Type.Kind == types.Record && len(builtin.SetColumns(set)) == 0, name+" outside FROM", call.Location)
+		b.report.Refuse(set.Type == types.Record.Type() && len(builtin.SetColumns(set)) == 0, name+" outside FROM", call.Location)
 		return b.setFunction(set, nil, call.Location)
 	}
 	return b.BuiltinCall(name, call)
@@ -122,14 +122,11 @@ func (b Binder) BuiltinCall(name string, call *pg.FuncCall) *expr.Expr {
 	case isNull:
 		checkPlain()
 		return scalar.Null(b.typer.Function(name, call.Location, args...).Type)
-	case name == "row_to_json":
-		checkPlain()
-		return b.typer.RowToJSON(args, call.Location)
 	case name == "pg_typeof" && len(args) == 1 && args[0].Type.Kind == types.Unknown && args[0].Op == expr.Const:
 		checkPlain()
 		unknown := codec.AppendReference(nil, types.Unknown.OID(), types.Unknown.String())
 		return expr.NewConst(train.Value{Type: types.RegType.Type(), Text: string(unknown)})
-	case isType && kind != types.Unknown && len(args) == 1 && !builtin.Exists(name): // as in int4(x)
+	case isType && kind != types.Unknown && kind.Element() != types.Enum && len(args) == 1 && !builtin.Exists(name): // as in int4(x)
 		checkPlain()
 		return b.typer.Cast(args[0], kind.Type(), call.Location)
 	}

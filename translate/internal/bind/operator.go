@@ -8,7 +8,6 @@ import (
 
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/diag"
 	"aurora-sql/translate/internal/scalar"
@@ -20,6 +19,7 @@ import (
 type operandReader interface {
 	Bind(node *pg.Node) scalar.Operand
 	BindRow(node *pg.Node) []scalar.Operand
+	BindFields(node *pg.Node) []scalar.Operand
 }
 
 // operators reads the constructs whose meaning depends on their operands alone, and not on where they
@@ -36,10 +36,23 @@ func (o operators) require(node *pg.Node, kind types.Kind, construct string) *ex
 	return o.typer.Require(o.operands.Bind(node), kind, construct)
 }
 
+// comparand gives the way to read each operand of a comparison. If all are row constructors they are compared field by
+// field, which the planner can match to keys and indexes. Otherwise a row is one value.
+func (o operators) comparand(e *pg.A_Expr) func(*pg.Node) []scalar.Operand {
+	others := []*pg.Node{e.Rexpr}
+	if list := e.Rexpr.GetList(); list != nil {
+		others = list.Items
+	}
+	if e.Lexpr.GetRowExpr() != nil && !slices.ContainsFunc(others, func(node *pg.Node) bool { return node.GetRowExpr() == nil }) {
+		return o.operands.BindRow
+	}
+	return func(node *pg.Node) []scalar.Operand { return []scalar.Operand{o.operands.Bind(node)} }
+}
+
 func (o operators) operator(e *pg.A_Expr) *expr.Expr {
 	op, err := syntax.BuiltinName(e.Name)
 	o.report.Check(err, e.Location)
-	value, row := o.operands.Bind, o.operands.BindRow
+	value, row := o.operands.Bind, o.comparand(e)
 	switch e.Kind {
 	case pg.A_Expr_Kind_AEXPR_IN:
 		return scalar.NotIf(o.typer.In(row(e.Lexpr), lists.Map(e.Rexpr.GetList().Items, row), e.Location), op == "<>")
@@ -62,8 +75,8 @@ func (o operators) operator(e *pg.A_Expr) *expr.Expr {
 }
 
 func (o operators) between(e *pg.A_Expr) *expr.Expr {
-	ends := e.Rexpr.GetList().Items
-	value, low, high := o.operands.BindRow(e.Lexpr), o.operands.BindRow(ends[0]), o.operands.BindRow(ends[1])
+	ends, row := e.Rexpr.GetList().Items, o.comparand(e)
+	value, low, high := row(e.Lexpr), row(ends[0]), row(ends[1])
 	test := o.typer.Between(value, low, high, e.Location)
 	if e.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN_SYM || e.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM {
 		test = scalar.AnyOf(test, o.typer.Between(value, high, low, e.Location))
@@ -85,7 +98,7 @@ func (o operators) logic(e *pg.BoolExpr) *expr.Expr {
 }
 
 func (o operators) nullTest(test *pg.NullTest) *expr.Expr {
-	return scalar.AllOf(lists.Map(o.operands.BindRow(test.Arg), func(value scalar.Operand) *expr.Expr {
+	return scalar.AllOf(lists.Map(o.operands.BindFields(test.Arg), func(value scalar.Operand) *expr.Expr {
 		// The test says nothing of a parameter's type, which another use may yet give.
 		if value.Op != expr.Param {
 			value.Expr = o.typer.Typed(value)
@@ -139,14 +152,10 @@ func (o operators) minMax(e *pg.MinMaxExpr) *expr.Expr {
 	return o.typer.Function(name, e.Location, lists.Map(args, scalar.Synthetic)...)
 }
 
-// collate accepts the names of code-point order, which is the only collation.
+// collate checks a COLLATE, which changes no order.
 func (o operators) collate(clause *pg.CollateClause) *expr.Expr {
-	e, name := o.typer.Typed(o.operands.Bind(clause.Arg)), syntax.LastWord(clause.Collname)
-	switch {
-	case !e.Type.Element().IsString() && e.Type.Kind.Element() != types.Bpchar:
-		o.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", e.Type.Kind).At(clause.Location))
-	case !slices.Contains([]string{"default", "C", "POSIX", "C.utf8", "ucs_basic"}, name):
-		o.report.Fail(sqlerr.Unsupported("collation %q", name).At(clause.Location))
-	}
+	e := o.typer.Typed(o.operands.Bind(clause.Arg))
+	_, err := syntax.Collation(clause, e.Type)
+	o.report.Check(err, clause.Location)
 	return e
 }

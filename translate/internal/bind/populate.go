@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +16,7 @@ import (
 	"aurora-sql/translate/internal/syntax"
 )
 
-// json_populate_record and its like fill a row from JSON. There is no type for rows, so their first
-// argument is taken apart here, and its fields are passed on one by one.
+// json_populate_record and its like fill a record from JSON. The fields of their first argument are passed on one by one.
 
 // IsPopulate reports whether a function is one of them.
 func IsPopulate(function string) bool {
@@ -27,79 +25,74 @@ func IsPopulate(function string) bool {
 
 // Populate is a call of one of them.
 type Populate struct {
-	function string
-	document *expr.Expr
-	names    []string
-	defaults []*expr.Expr // which have the types of the fields
-	isNull   bool         // the first argument is NULL
-	// HasRowType says that the first argument has a named type, and not just the type record.
-	HasRowType bool
+	Base       *expr.Expr // the record that has the defaults
+	returnsSet bool
+	args       []*expr.Expr // the document, and then the name and the default of each field
 }
 
 // Populate reads a call. defined is its column definition list, which a NULL of type record needs.
 // The result means nothing after an error.
 func (b Binder) Populate(function string, call *pg.FuncCall, defined []builtin.Column) Populate {
-	p, toRecord := Populate{function: function}, strings.Replace(function, "populate", "to", 1)
+	p := Populate{Base: scalar.Null(types.Record.Type()), returnsSet: strings.HasSuffix(function, "set")}
 	if b.report.Check(syntax.CheckPlainCall(function, call), call.Location); len(call.Args) != 2 {
 		b.report.Fail(sqlerr.Unsupported("%s with other than two arguments", function).At(call.Location))
 		return p
 	}
-	base, cast, columns := call.Args[0], call.Args[0].GetTypeCast(), defined
-	if cast != nil {
-		if base, p.HasRowType = cast.Arg, syntax.LastWord(cast.TypeName.Names) != "record"; p.HasRowType {
-			var err error
-			columns, err = b.text.ColumnsOfType(cast.TypeName)
-			b.report.Check(err, cast.TypeName.Location)
-		}
-	}
-	switch p.isNull = cast != nil && base.GetAConst().GetIsnull(); {
-	case p.isNull && len(columns) > 0:
-		p.defaults = lists.Map(columns, func(c builtin.Column) *expr.Expr { return scalar.Null(c.Type) })
-	case len(base.GetRowExpr().GetArgs()) == 0:
-		b.report.Fail(sqlerr.Unsupported("this first argument of %s", function).At(syntax.Location(call.Args[0])).
-			WithHint("Write NULL::some_table or ROW(…)::some_table, or use %s with a column list.", toRecord))
-	case p.HasRowType:
-		p.defaults = b.typer.CastRow(b.BindRow(base), columns, cast.Location)
+	switch base := b.Bind(call.Args[0]); {
+	case base.Type.Kind != types.Record:
+		b.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "first argument of %s must be a row type", function))
+	case base.Type != types.Record.Type():
+		p.Base = b.typer.Coerce(base, settled(base.Type))
+	case len(defined) > 0:
+		p.Base = scalar.Null(RecordOf(defined))
 	default:
-		p.defaults = lists.Map(b.BindRow(base), b.typer.Typed)
-		if len(defined) > 0 && !slices.EqualFunc(defined, p.defaults, func(c builtin.Column, e *expr.Expr) bool { return c.Type == e.Type }) {
-			b.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
-		}
+		b.report.Fail(sqlerr.New(sqlerr.FeatureNotSupported, "could not determine row type for result of %s", function).
+			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list."))
 	}
-	// The fields of a ROW(…) keep their own names, whatever the list calls them.
-	p.names = lists.Map(lists.UpTo[int](len(p.defaults)), func(i int) string { return fmt.Sprint("f", i+1) })
-	if p.HasRowType || p.isNull {
-		p.names = lists.Map(columns, func(c builtin.Column) string { return c.Name })
+	sameType := func(c builtin.Column, f types.Field) bool { return c.Type == f.Type }
+	if len(defined) > 0 && !p.Base.Type.IsNamed() && !slices.EqualFunc(defined, p.Base.Type.Fields(), sameType) {
+		b.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
 	}
-	if value := b.typer.Function(toRecord, call.Location, b.Bind(call.Args[1])); !b.report.Failed() {
-		p.document = value.Args[0]
+	if value := b.typer.Function(strings.Replace(function, "populate", "to", 1), call.Location, b.Bind(call.Args[1])); !b.report.Failed() {
+		p.args = []*expr.Expr{value.Args[0]}
 	}
+	for _, field := range b.typer.RecordFields(p.Base) {
+		p.args = append(p.args, expr.NewConst(train.Text(field.Name)), b.report.Reuse(field.Value))
+	}
+	b.typer.NoteParsed(p.Base.Type)
 	return p
 }
 
-// call passes the document, and then the name and the default of each field.
-func (p Populate) call(function string, result types.Type) *expr.Expr {
-	args := []*expr.Expr{p.document}
-	for i, value := range p.defaults {
-		args = append(args, expr.NewConst(train.Text(p.names[i])), value)
+// settled gives the type of a record with text for each field that is a literal.
+func settled(record types.Type) types.Type {
+	if record.IsNamed() {
+		return record
 	}
-	return expr.NewCall(function, result, args...)
+	return types.RecordOf(lists.Map(record.Fields(), func(f types.Field) types.Field {
+		if f.Type.Kind == types.Unknown {
+			f.Type = types.Text.Type()
+		}
+		return f
+	}))
+}
+
+// RecordOf is the type of record that a column definition list describes.
+func RecordOf(columns []builtin.Column) types.Type {
+	return types.RecordOf(lists.Map(columns, func(c builtin.Column) types.Field { return types.Field(c) }))
 }
 
 // Columns lists the fields of the row.
 func (p Populate) Columns() []builtin.Column {
-	return lists.Map(lists.UpTo[int](len(p.names)), func(i int) builtin.Column { return builtin.Column{Name: p.names[i], Type: p.defaults[i].Type} })
+	return lists.Map(p.Base.Type.Fields(), func(f types.Field) builtin.Column { return builtin.Column(f) })
 }
 
 // AsSetFunction gives the call as that of a set-returning function.
 func (p Populate) AsSetFunction() *expr.Expr {
-	if p.returnsSet() {
-		return p.call(expr.PopulateRowsName, types.Record.Type())
+	if p.returnsSet {
+		return expr.NewCall(expr.PopulateRowsName, types.Record.Type(), p.args...)
 	}
-	return p.call(expr.PopulateRowName, types.Record.Type())
+	return expr.NewCall(expr.PopulateRowName, types.Record.Type(), p.args...)
 }
-
-func (p Populate) returnsSet() bool { return strings.HasSuffix(p.function, "set") }
 
 // populateValue reads a call outside FROM, which gives a record.
 func (b Binder) populateValue(function string, call *pg.FuncCall) *expr.Expr {
@@ -107,12 +100,8 @@ func (b Binder) populateValue(function string, call *pg.FuncCall) *expr.Expr {
 	switch {
 	case b.report.Failed():
 		return scalar.Null(types.Unknown.Type())
-	case p.returnsSet():
-		return b.setFunction(p.AsSetFunction(), p.Columns(), call.Location)
+	case p.returnsSet:
+		return b.typer.Coerce(scalar.Synthetic(b.setFunction(p.AsSetFunction(), p.Columns(), call.Location)), p.Base.Type)
 	}
-	record := p.call(expr.PopulateName, b.typer.Record(p.names, p.defaults).Type)
-	if p.isNull {
-		return expr.NewCase(scalar.IsNull(b.report.Reuse(p.document)), scalar.Null(record.Type), record)
-	}
-	return record
+	return expr.NewCase(scalar.IsNull(b.report.Reuse(p.args[0])), b.report.Reuse(p.Base), expr.NewCall(expr.PopulateName, p.Base.Type, p.args...))
 }

@@ -24,13 +24,11 @@ func (o operators) subscript(list scalar.Operand, steps []*pg.Node) *expr.Expr {
 	case list.Type.Kind == types.JSONB:
 		path, _ := o.jsonbPath(steps, list.Location)
 		return o.typer.Apply("#>", list.Expr, path)
-	case indices == nil:
-		return o.report.Invalid(sqlerr.New(sqlerr.WrongObjectType, "type %s is not composite", list.Type.Kind).At(list.Location))
 	case (list.Type.IsVector() || typing.VectorUnder(list.Expr) != nil) && len(steps) == 1:
 		return o.subscriptVector(list, indices)
 	case !list.Type.IsArray():
 		return o.report.Invalid(sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting",
-			list.Type.Kind).At(list.Location))
+			list.Type.Bare()).At(list.Location))
 	case len(steps) > 1:
 		return o.report.Invalid(array.ErrDimensions.At(list.Location))
 	case indices.IsSlice:

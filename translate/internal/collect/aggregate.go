@@ -2,6 +2,7 @@ package collect
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -17,7 +18,6 @@ import (
 	"aurora-sql/translate/internal/rel/grouping"
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/syntax"
-	"aurora-sql/translate/internal/typing"
 )
 
 // Aggregate implements bind.Collector.
@@ -86,7 +86,6 @@ func (k *Collector) readAggregate(b bind.Binder, name string, node *pg.FuncCall)
 	args := b.Arguments(name, node.Args)
 	if c.Distinct {
 		for _, arg := range args {
-			k.report.Refuse(typing.IsJSONRow(arg.Expr), "DISTINCT on whole rows in an aggregate", arg.Location)
 			k.typer.NeedEquality(arg.Type, arg.Location)
 		}
 	}
@@ -115,7 +114,7 @@ func (k *Collector) readAggregate(b bind.Binder, name string, node *pg.FuncCall)
 	if c.Fold != nil && len(c.Args) == 0 {
 		c.Args = []*expr.Expr{scalar.Bool(true)} // a fold counts its rows by their arguments
 	}
-	if bind.TakesRows(name) {
+	if c.Fold == nil && strings.HasPrefix(name, "json") {
 		k.adaptToJSON(c)
 	}
 	return c, chosen.Result
@@ -145,13 +144,13 @@ func (k *Collector) splitDirectArguments(c *rel.Call) {
 	k.report.Refuse(slices.ContainsFunc(c.Direct, scalar.IsVolatile), "a volatile direct argument of an ordered-set aggregate", c.Location)
 }
 
-// adaptToJSON does for json_agg and its like what the aggregate cannot do itself. It cannot tell a row from
-// json, which are laid out differently, and it has no session whose settings say how to show a value.
+// adaptToJSON does for json_agg and its like what the aggregate cannot do itself. It has no session whose
+// settings say how to show a value, and the typer has to know where labels and the names of fields are shown.
 func (k *Collector) adaptToJSON(c *rel.Call) {
 	needsSession := func(arg *expr.Expr) bool {
-		return arg.Type.Kind.Element() == types.Timestamptz || k.typer.Env().Style.Affects(arg.Type)
+		return builtin.IsZoned(arg.Type) || arg.Type.Element().Kind == types.Record || arg.Type.IsNamed() || k.typer.Env().Style.Affects(arg.Type)
 	}
-	if c.Name == "json_agg" && (typing.IsJSONRow(c.Args[0]) || c.Args[0].Type.IsArray() && needsSession(c.Args[0])) {
+	if c.Name == "json_agg" && c.Args[0].Type.HasMembers() && needsSession(c.Args[0]) {
 		c.Name = aggregate.JSONRowsName // which gives each element a line
 	}
 	if slices.ContainsFunc(c.Args, needsSession) && c.Distinct { // DISTINCT sorts by the values, not by their JSON
@@ -161,7 +160,7 @@ func (k *Collector) adaptToJSON(c *rel.Call) {
 		if !needsSession(arg) {
 			continue
 		}
-		if c.Args[i] = k.typer.Call("to_json", arg); i < len(c.Args)-1 && !arg.Type.IsArray() { // the key of an object is text
+		if c.Args[i] = k.typer.Call("to_json", arg); i < len(c.Args)-1 && !arg.Type.HasMembers() { // the key of an object is text
 			c.Args[i] = k.typer.Apply("#>>", c.Args[i], expr.NewConst(train.Value{Type: types.Text.Array().Type()}))
 		}
 	}

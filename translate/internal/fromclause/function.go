@@ -11,8 +11,10 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/builtin"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
 )
@@ -45,17 +47,33 @@ func (r *Reader) tableFunction(function *pg.RangeFunction, at Context) (*rel.Exp
 	if syntax.CheckWidth(len(ids), r.report); function.Ordinality {
 		ids = append(ids, expansion.Ordinal)
 	}
-	names := columns.Declare(scope.Item{Name: callNames[0], Fields: columns.Fields(ids)}, syntax.Alias(function.Alias))
-	if item := names.Items[0]; len(calls) == 1 && !calls[0].IsRecord && !function.Ordinality && item.Fields[0].Name != item.Name {
+	values := columns.Fields(ids)
+	names := columns.Declare(scope.Item{Name: callNames[0], Fields: r.spreadRecords(calls, values)}, syntax.Alias(function.Alias))
+	if item := names.Items[0]; values[0].Value.Type.Kind == types.Record && len(values) == 1 && !calls[0].IsRecord {
+		names.Fields = append(slices.Clip(names.Fields), scope.Field{Name: item.Name, Value: values[0].Value, Hidden: true})
+	} else if len(calls) == 1 && !calls[0].IsRecord && !function.Ordinality && item.Fields[0].Name != item.Name {
 		// The name of a function that gives one value stands for that value.
 		names.Fields = append(slices.Clip(names.Fields), scope.Field{Name: item.Name, Value: item.Fields[0].Value, Hidden: true})
 	}
 	return expansion, names
 }
 
+// spreadRecords puts its fields in the place of each record that a function gives as one value.
+func (r *Reader) spreadRecords(calls rel.SetCalls, values scope.Fields) (fields scope.Fields) {
+	for _, c := range calls {
+		if value := values[0].Value; !c.IsRecord && value.Type.Kind == types.Record {
+			fields = append(fields, r.typer.RecordFields(value)...)
+		} else {
+			fields = append(fields, values[:len(c.IDs)]...)
+		}
+		values = values[len(c.IDs):]
+	}
+	return append(fields, values...)
+}
+
 // setCalls reads one function and its column definition list. It gives at least one call, even after an error.
 func (r *Reader) setCalls(b bind.Binder, node *pg.Node, definitions []*pg.Node) rel.SetCalls {
-	defined, location := r.definedColumns(definitions), syntax.Location(node)
+	defined, location := r.definedColumns(b, definitions), syntax.Location(node)
 	if len(definitions) > 0 {
 		location = syntax.Location(definitions[0])
 	}
@@ -63,17 +81,36 @@ func (r *Reader) setCalls(b bind.Binder, node *pg.Node, definitions []*pg.Node) 
 		name, err := syntax.BuiltinName(call.Funcname)
 		r.report.Check(err, call.Location)
 		p := b.Populate(name, call, defined)
-		if p.HasRowType && len(defined) > 0 {
-			r.report.Fail(sqlerr.New(sqlerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type").At(location))
+		if p.Base.Type.IsNamed() && len(defined) > 0 {
+			r.report.Fail(errNamedResult.At(location))
 		}
 		if !r.report.Failed() {
-			if p.HasRowType {
+			if len(defined) == 0 {
 				defined = p.Columns()
 			}
 			return rel.SetCalls{r.plan.Columns.NewSetCall(p.AsSetFunction(), defined, location)}
 		}
 	}
-	return lists.Map(r.resolveCalls(b, node), func(call *expr.Expr) *rel.SetCall { return r.plan.Columns.NewSetCall(call, defined, location) })
+	return lists.Map(r.resolveCalls(b, node), func(call *expr.Expr) *rel.SetCall {
+		if len(defined) > 0 && call.Type.Kind == types.Record && call.Type != types.Record.Type() {
+			return r.plan.Columns.NewSetCall(r.withFields(call, defined, location), nil, location)
+		}
+		return r.plan.Columns.NewSetCall(call, defined, location)
+	})
+}
+
+var errNamedResult = sqlerr.New(sqlerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type")
+
+// withFields applies a column definition list to a record, or to the unnest of an array of records.
+func (r *Reader) withFields(call *expr.Expr, defined []builtin.Column, location int32) *expr.Expr {
+	switch record := bind.RecordOf(defined); {
+	case call.Type.IsNamed():
+		return r.report.Invalid(errNamedResult.At(location))
+	case call.Op == expr.Call && call.Name == builtin.Unnest:
+		return expr.NewCall(call.Name, record, r.typer.Assign(scalar.At(call.Args[0], location), record.Array()))
+	default:
+		return r.typer.Assign(scalar.At(call, location), record)
+	}
 }
 
 // resolveCalls resolves one function. unnest(a, b) is short for unnest(a), unnest(b).
@@ -95,19 +132,19 @@ func (r *Reader) resolveCalls(b bind.Binder, node *pg.Node) []*expr.Expr {
 }
 
 // definedColumns reads a column definition list.
-func (r *Reader) definedColumns(nodes []*pg.Node) (columns []builtin.Column) {
+func (r *Reader) definedColumns(b bind.Binder, nodes []*pg.Node) (columns []builtin.Column) {
 	if syntax.CheckWidth(len(nodes), r.report); r.report.Failed() {
 		return nil
 	}
 	for _, node := range nodes {
 		definition := node.GetColumnDef()
-		typ, err := syntax.Type(definition.TypeName)
+		column, err := b.Text().Column(definition.Colname, definition.TypeName, definition.CollClause)
 		r.report.Check(err, definition.TypeName.Location)
-		r.report.Refuse(definition.CollClause != nil, "COLLATE in a column definition list", definition.Location)
+		r.typer.NoteParsed(column.Type)
 		if slices.ContainsFunc(columns, func(c builtin.Column) bool { return c.Name == definition.Colname }) {
 			r.report.Fail(sqlerr.New(sqlerr.DuplicateColumn, "column name %q specified more than once", definition.Colname))
 		}
-		columns = append(columns, builtin.Column{Name: definition.Colname, Type: typ})
+		columns = append(columns, builtin.Column{Name: definition.Colname, Type: column.Type})
 	}
 	return columns
 }

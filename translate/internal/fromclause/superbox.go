@@ -52,9 +52,9 @@ func (r *Reader) parameters(text resolve.Text, block *sqlfront.CreateBlock) []pa
 		var err error
 		switch {
 		case !p.IsPort:
-			p.typ, err = syntax.Type(p.Type)
+			p.typ, err = text.Type(p.Type)
 		case p.Type == nil:
-			p.columns, err = syntax.RowColumns(p.Columns)
+			p.columns, err = text.RowColumns(p.Columns)
 		default:
 			var rowType *catalog.Relation
 			if rowType, err = text.RowType(p.Type); err == nil {

@@ -5,7 +5,6 @@ import (
 
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/scalar"
 )
 
@@ -19,24 +18,7 @@ type Result struct {
 
 // Materialize computes the outputs of a result. They are the own columns of the relation, in order.
 func (b *Builder) Materialize(r Result) Relation {
-	b.refuseRecords(r)
-	return b.MaterializeInner(r)
-}
-
-func (b *Builder) refuseRecords(r Result) {
-	for _, o := range r.Outputs {
-		b.typer.NotRecord(o.Operand)
-	}
-}
-
-// MaterializeInner is Materialize for a result that the statement goes on to select from, which may have records.
-func (b *Builder) MaterializeInner(r Result) Relation {
-	exprs := lists.Map(r.Outputs, func(o scalar.Output) *expr.Expr {
-		if o.Type.Kind == types.Record {
-			return o.Expr
-		}
-		return b.typer.Typed(o.Operand)
-	})
+	exprs := lists.Map(r.Outputs, func(o scalar.Output) *expr.Expr { return b.typer.Typed(o.Operand) })
 	in := b.supplier.Supply(r.In, exprs...)
 	ids := make([]int, len(exprs))
 	for i, e := range exprs {
@@ -45,7 +27,7 @@ func (b *Builder) MaterializeInner(r Result) Relation {
 	return b.Map(in, slices.Concat(ids, in.Outer), slices.Concat(exprs, b.columns.Refs(in.Outer)))
 }
 
-// MaterializeFrom is MaterializeInner for a result that is read through Columns.Fields, as a subquery in FROM is.
+// MaterializeFrom is Materialize for a result that is read through Columns.Fields, as a subquery in FROM is.
 //
 // An output such as now() - ts cannot be kept current, but the enclosing query may only compare it with
 // something, or not read it at all. So such an output is deferred: the relation has the columns that the
@@ -66,7 +48,7 @@ func (b *Builder) MaterializeFrom(r Result) Relation {
 		formula := o.Renumber(func(id int) int { return first + slices.Index(operands, id) })
 		formulas[i] = expr.NewCase(expr.NewColumn(i, r.Outputs[i].Type), formula, scalar.Null(formula.Type))
 	}
-	rows := b.MaterializeInner(r)
+	rows := b.Materialize(r)
 	for i, id := range rows.Own() {
 		b.columns.At(id).formula, b.columns.At(id).isOperand = formulas[i], i >= width
 	}
@@ -79,6 +61,5 @@ func (b *Builder) MaterializeView(r Result) Relation {
 	if b.barrier != 0 {
 		return b.Materialize(r)
 	}
-	b.refuseRecords(r)
 	return b.MaterializeFrom(r)
 }

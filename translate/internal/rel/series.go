@@ -19,15 +19,15 @@ type SetCall struct {
 	Args     []*expr.Expr
 	Names    []string // of its columns, whatever aliases they get
 	IDs      []int
-	IsRecord bool
-	Depth    int // how deeply other such calls are nested in its arguments
+	IsRecord bool // it gives the fields of a record as columns
+	Depth    int  // how deeply other such calls are nested in its arguments
 }
 
 // NewSetCall allots the columns of a resolved call. defined is its column definition list, if it has one.
 func (cs *Columns) NewSetCall(call *expr.Expr, defined []builtin.Column, location int32) *SetCall {
 	c, columns := &SetCall{Args: []*expr.Expr{call}}, []builtin.Column(nil)
 	if call.Op == expr.Call && builtin.ReturnsSet(call.Name) {
-		c, columns = &SetCall{Function: call.Name, Args: call.Args, IsRecord: call.Type.Kind == types.Record}, builtin.SetColumns(call)
+		c, columns = &SetCall{Function: call.Name, Args: call.Args, IsRecord: call.Type == types.Record.Type()}, builtin.SetColumns(call)
 	}
 	problem := ""
 	switch {

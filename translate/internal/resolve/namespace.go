@@ -9,9 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/function/builtin"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
@@ -23,8 +21,6 @@ type Namespace struct {
 	// SystemView gives the columns of a view that describes the server, or nil if there is none of that name.
 	SystemView func(schema, name string) []graph.Column
 	Path       catalog.Path
-	// ForStoredQuery says that the statement's query is to be stored, as that of a view or a derived stream.
-	ForStoredQuery bool
 }
 
 // Qualify gives the schema of a name: the one written, else the first on the path that has such a relation, else "". That of
@@ -133,7 +129,7 @@ func (n Namespace) relationAsType(name *pg.TypeName) *catalog.Relation {
 
 // RowType finds a row type that CREATE TYPE has made.
 func (n Namespace) RowType(name *pg.TypeName) (*catalog.Relation, error) {
-	if found := n.relationAsType(name); found != nil && found.Kind == catalog.RowType && !name.Setof {
+	if found := n.relationAsType(name); found != nil && found.IsComposite() && !name.Setof {
 		return found, nil
 	}
 	last := syntax.LastWord(name.Names)
@@ -142,19 +138,4 @@ func (n Namespace) RowType(name *pg.TypeName) (*catalog.Relation, error) {
 	}
 	return nil, sqlerr.New(sqlerr.WrongObjectType, "type %s is not a composite type", last).At(name.Location).
 		WithHint("Make one with CREATE TYPE name AS (columns).")
-}
-
-// ColumnsOfType lists the columns of the relation or the row type that the name of a type means.
-func (n Namespace) ColumnsOfType(name *pg.TypeName) ([]builtin.Column, error) {
-	relation := n.relationAsType(name)
-	if relation == nil {
-		if _, err := syntax.Type(name); err != nil {
-			return nil, err
-		}
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "type %s is not a row type", syntax.LastWord(name.Names))
-	}
-	if n.ForStoredQuery { // it would come to depend on a relation that it does not read
-		return nil, sqlerr.Unsupported("a row type in a stored query").WithHint("Use json_to_record with a column list.")
-	}
-	return lists.Map(relation.Columns, func(c catalog.Column) builtin.Column { return builtin.Column{Name: c.Name, Type: c.Type} }), nil
 }

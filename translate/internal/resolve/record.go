@@ -17,10 +17,11 @@ const ownRow = math.MaxUint64
 
 // record collects the bindings of the outermost text. A nil record, which is that of any other, notes nothing.
 type record struct {
-	names map[catalog.BoundName]bool
-	seen  map[uint64][]catalog.BoundColumn
-	read  map[scope.StoredColumn]bool
-	own   catalog.BoundRow
+	names   map[catalog.BoundName]bool
+	seen    map[uint64][]catalog.BoundColumn
+	read    map[scope.StoredColumn]bool
+	own     catalog.BoundRow
+	renames map[uint64]int
 }
 
 func newRecord() *record {
@@ -39,6 +40,16 @@ func (r *record) columns(relation uint64, fields scope.Fields) {
 	}
 }
 
+func (r *record) enum(id uint64, renames int) {
+	if r == nil {
+		return
+	}
+	if r.renames == nil {
+		r.renames = map[uint64]int{}
+	}
+	r.renames[id] = renames
+}
+
 func (r *record) row(item scope.Item, width int) {
 	if r != nil {
 		r.own = catalog.BoundRow{Schema: item.Schema, Name: item.Name, Columns: boundColumns(item.Fields[:width])}
@@ -50,7 +61,7 @@ func boundColumns(fields scope.Fields) []catalog.BoundColumn {
 }
 
 func (r *record) bindings() catalog.Bindings {
-	b := catalog.Bindings{Names: slices.SortedFunc(maps.Keys(r.names), catalog.BoundName.Compare), Seen: r.seen}
+	b := catalog.Bindings{Names: slices.SortedFunc(maps.Keys(r.names), catalog.BoundName.Compare), Seen: r.seen, Renames: r.renames}
 	for _, name := range b.Names {
 		if name.ID != 0 && name.Class.IsRead() {
 			b.Uses = append(b.Uses, name.ID)

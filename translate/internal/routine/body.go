@@ -31,7 +31,10 @@ func (r *Inliner) body(b bind.Binder, block *sqlfront.CreateBlock, routine *cata
 		ids, missing = append(ids, ref.Index), append(missing, scalar.IsNull(ref))
 		parameters.Fields = append(parameters.Fields, scope.Field{Name: p.Name, Value: ref})
 	}
-	value := b.InFunction(parameters).BindTyped(node)
+	value := b.InFunction(parameters).Bind(node).Expr
+	if !routine.Result.IsNamed() { // a literal may be one of its labels
+		value = r.typer.Typed(scalar.Synthetic(value))
+	}
 	if !r.report.Failed() && !builtin.CanCast(value.Type, routine.Result, builtin.Assignment) {
 		r.report.Fail(errResultType(routine).WithDetail("Actual return type is %s.", value.Type))
 	}

@@ -48,8 +48,8 @@ func (r *Inliner) Define(b bind.Binder, block *sqlfront.CreateBlock) *catalog.Ro
 // valueType reads the type of a parameter or a result, which as in PostgreSQL has no modifier.
 func (r *Inliner) valueType(text resolve.Text, name *pg.TypeName) types.Type {
 	last := syntax.LastWord(name.Names)
-	typ, err := syntax.Type(name)
-	if sqlerr.Is(err, sqlerr.UndefinedObject) && (strings.HasPrefix(last, "any") || last == "void" || last == "trigger" || text.Object(name.Names) != nil) {
+	typ, err := text.Type(name)
+	if sqlerr.Is(err, sqlerr.UndefinedObject) && (strings.HasPrefix(last, "any") || last == "trigger") || typ.Element() == types.Record.Type() {
 		err = sqlerr.Unsupported("a parameter or result of type %s", last)
 	}
 	if !r.report.Check(err, name.Location) {

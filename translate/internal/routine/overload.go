@@ -84,6 +84,11 @@ func (r *Inliner) choose(text resolve.Text, overloads []*catalog.Relation, call 
 	for _, overload := range overloads {
 		places, ok := MatchArguments(overload.Routine.Parameters, call.names)
 		kinds := lists.Map(places, func(at int) types.Kind { return overload.Routine.Parameters[at].Type.Kind })
+		for i, at := range places { // the kinds do not tell one enum or record from another
+			if wanted := overload.Routine.Parameters[at].Type; wanted.IsNamed() {
+				ok = ok && builtin.CanCast(call.args[i], wanted, builtin.Implicit)
+			}
+		}
 		if ok && (call.builtin == nil || !slices.Equal(kinds, candidates[0])) {
 			fitting, candidates = append(fitting, overload), append(candidates, kinds)
 		}

@@ -103,9 +103,6 @@ func (s *Scope) errUndefined(name string) error {
 		return err.WithHint("A WINDOW clause offers it to the select list, HAVING and ORDER BY, outside aggregates. tumble() and hop() offer it everywhere.")
 	}
 	for ; s != nil; s = s.parent {
-		if slices.ContainsFunc(s.Items, func(it Item) bool { return it.Name == name }) {
-			return sqlerr.Unsupported("a whole row as a value")
-		}
 		if at := slices.IndexFunc(s.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) }); at >= 0 {
 			return err.WithHint(`Perhaps you meant to reference the column "%s".`, s.Fields[at].Name)
 		}

@@ -30,7 +30,7 @@ func (t *Translator) setOperation(stmt *pg.SelectStmt, at fromclause.Context) re
 	var ids []int
 	inputs, exprs := []rel.Relation{left.In, right.In}, make([][]*expr.Expr, 2)
 	for i, o := range left.Outputs {
-		pair, common := t.typer.Unify(word, t.typer.NotRecord(o.Operand), t.typer.NotRecord(right.Outputs[i].Operand))
+		pair, common := t.typer.Unify(word, o.Operand, right.Outputs[i].Operand)
 		if stmt.Op != pg.SetOperation_SETOP_UNION || !stmt.All {
 			t.typer.NeedEquality(common, o.Location)
 		}

@@ -1,6 +1,10 @@
 package syntax
 
-import pg "github.com/pganalyze/pg_query_go/v5"
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+)
 
 // OutputName is what PostgreSQL calls a column that has no alias. subqueries has the names of the
 // subqueries that have been translated, since those depend on what * stands for.
@@ -13,6 +17,9 @@ func OutputName(node *pg.Node, subqueries map[*pg.SubLink]string) string {
 func outputName(node *pg.Node, subqueries map[*pg.SubLink]string) (name string, firm bool) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
+		if IsStar(n.ColumnRef) {
+			return LastWord(n.ColumnRef.Fields[:max(len(n.ColumnRef.Fields)-1, 1)]), true
+		}
 		return LastWord(n.ColumnRef.Fields), true
 	case *pg.Node_FuncCall:
 		return LastWord(n.FuncCall.Funcname), true
@@ -29,10 +36,14 @@ func outputName(node *pg.Node, subqueries map[*pg.SubLink]string) (name string, 
 		}
 		return "case", false
 	case *pg.Node_AIndirection:
-		if field := n.AIndirection.Indirection[0].GetString_(); field != nil {
-			return field.Sval, true
+		for _, step := range slices.Backward(n.AIndirection.Indirection) {
+			if field := step.GetString_(); field != nil {
+				return field.Sval, true
+			}
 		}
 		return outputName(n.AIndirection.Arg, subqueries)
+	case *pg.Node_RowExpr:
+		return "row", true
 	case *pg.Node_AArrayExpr:
 		return "array", true
 	case *pg.Node_GroupingFunc:

@@ -9,13 +9,14 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
-	"aurora-sql/sqlfront"
 )
 
 // unsupportedTypes exist in PostgreSQL. They are refused as unsupported, where a misspelling "does not exist".
-var unsupportedTypes = strings.Fields(`record void bit varbit anyenum box circle line lseg macaddr macaddr8
+var unsupportedTypes = strings.Fields(`void bit varbit anyenum box circle line lseg macaddr macaddr8
 	money path point polygon serial bigserial smallserial timetz
-	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid`)
+	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid
+	int4multirange int8multirange nummultirange datemultirange tsmultirange tstzmultirange
+	pg_lsn pg_snapshot txid_snapshot xid8 cid regdictionary regcollation refcursor`)
 
 const (
 	maxVarcharLength = 10485760
@@ -49,7 +50,7 @@ func namedType(name *pg.TypeName) (types.Type, *sqlerr.Error) {
 	switch {
 	case name.Setof || name.PctType:
 		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE")
-	case slices.Contains(unsupportedTypes, last):
+	case slices.Contains(unsupportedTypes, last) && (len(words) == 1 || words[0] == catalog.SystemSchema):
 		return types.Type{}, sqlerr.Unsupported("type %s", last)
 	case !known || kind == types.Unknown || len(words) > 2 || len(words) == 2 && words[0] != "pg_catalog":
 		return types.Type{}, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(words, "."))
@@ -97,22 +98,4 @@ func modified(kind types.Kind, mods []int) (types.Type, *sqlerr.Error) {
 		return invalid("invalid type modifier")
 	}
 	return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, kind.ShortName())
-}
-
-// RowColumns reads the columns of a row type.
-func RowColumns(definitions []sqlfront.Column) (columns []catalog.Column, err error) {
-	if len(definitions) > MaxColumns {
-		return nil, sqlerr.New(sqlerr.TooManyColumns, "a row type can have at most %d columns", MaxColumns)
-	}
-	for _, d := range definitions {
-		column := catalog.Column{Name: d.Name}
-		if column.Type, err = Type(d.Type); err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(columns, func(c catalog.Column) bool { return c.Name == d.Name }) {
-			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, d.Name)
-		}
-		columns = append(columns, column)
-	}
-	return columns, nil
 }

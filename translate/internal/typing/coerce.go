@@ -11,11 +11,13 @@ import (
 
 // convert changes the type of an operand by a Cast or an Assign. The caller has checked that this is allowed.
 func (t *Typer) convert(o scalar.Operand, to types.Type, op expr.Op) *expr.Expr {
-	e := t.NotRecord(o).Expr
+	e := o.Expr
 	switch {
+	case e.Type.Kind == to.Kind && to.Kind.Element() == types.Record:
+		return t.convertRecords(o, to, op)
 	case e.Type.Kind != types.Unknown:
 	case e.Op == expr.Param:
-		e = t.infer(o, to.Kind)
+		e = t.infer(o, to.Bare())
 	case e.Value.Null:
 		return scalar.Null(to)
 	case to.Kind == types.Interval: // its modifier says what a bare number means
@@ -26,7 +28,7 @@ func (t *Typer) convert(o scalar.Operand, to types.Type, op expr.Op) *expr.Expr 
 	if e.Type == to {
 		return e
 	}
-	e = &expr.Expr{Op: op, Type: to, Args: []*expr.Expr{e}}
+	e = t.noteSpelling(&expr.Expr{Op: op, Type: to, Args: []*expr.Expr{e}})
 	if to.Element().IsReference() {
 		t.checkSessionUse(e, o.Location)
 	}
@@ -41,7 +43,7 @@ func (t *Typer) Assign(o scalar.Operand, to types.Type) *expr.Expr {
 
 // Coerce brings an operand to the type that resolution has chosen for it. If that has no modifier, the operand keeps its own.
 func (t *Typer) Coerce(o scalar.Operand, to types.Type) *expr.Expr {
-	if o.Type.Kind == to.Kind && to.Mod() < 0 {
+	if o.Type.Is(to) && to.Mod() < 0 {
 		return o.Expr
 	}
 	return t.Assign(o, to)
@@ -61,13 +63,16 @@ func (t *Typer) Typed(o scalar.Operand) *expr.Expr {
 	if o.Type.Kind == types.Unknown {
 		return t.Coerce(o, types.Text.Type())
 	}
-	return t.NotRecord(o).Expr
+	return o.Expr
 }
 
 // Cast is an explicit cast.
 func (t *Typer) Cast(o scalar.Operand, to types.Type, location int32) *expr.Expr {
 	if !builtin.CanCast(o.Type, to, builtin.Explicit) {
-		return t.report.Invalid(sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", o.Type.Kind, to.Kind).At(location))
+		return t.report.Invalid(errCannotCast(scalar.At(o.Expr, location), to))
+	}
+	if o.Type.Kind == types.Record {
+		o.Location = location
 	}
 	return t.convert(o, to, expr.Cast)
 }
@@ -75,7 +80,7 @@ func (t *Typer) Cast(o scalar.Operand, to types.Type, location int32) *expr.Expr
 // Require brings the argument of a construct, such as WHERE, to the one kind that the construct takes.
 func (t *Typer) Require(o scalar.Operand, kind types.Kind, construct string) *expr.Expr {
 	if !builtin.CanCast(o.Type, kind.Type(), builtin.Assignment) {
-		t.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, kind, o.Type.Kind).At(o.Location))
+		t.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, kind, o.Type.Bare()).At(o.Location))
 		return scalar.Null(kind.Type())
 	}
 	return t.Coerce(o, kind.Type())
@@ -92,7 +97,7 @@ func (t *Typer) Unify(construct string, branches ...scalar.Operand) ([]*expr.Exp
 	}
 	return lists.Map(branches, func(o scalar.Operand) *expr.Expr {
 		if !builtin.CanCast(o.Type, common, builtin.Implicit) {
-			t.report.Fail(sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, o.Type.Kind, common.Kind).At(o.Location))
+			t.report.Fail(sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, o.Type.Bare(), common.Bare()).At(o.Location))
 		}
 		return t.Coerce(o, common)
 	}), common
@@ -110,7 +115,7 @@ func (t *Typer) NeedOrdering(typ types.Type, location int32) {
 
 func (t *Typer) needComparison(typ types.Type, purpose string, location int32) {
 	if !typ.HasEquality() {
-		t.report.Fail(sqlerr.New(sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", purpose, typ.Kind).
+		t.report.Fail(sqlerr.New(sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", purpose, typ.Bare()).
 			At(location).WithHint("Cast it to jsonb."))
 	}
 }

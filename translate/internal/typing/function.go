@@ -37,6 +37,9 @@ func (t *Typer) Function(name string, location int32, args ...scalar.Operand) *e
 	}
 	call := expr.NewCall(signature.Name, signature.Result, t.CoerceEach(args, signature.Args)...)
 	t.checkSessionUse(call, location)
+	if t.noteSpelling(call); (name == "to_json" || name == "row_to_json") && len(args) == 1 && isRow(call.Args[0]) {
+		return rowToJSON(call.Args[0])
+	}
 	return t.adaptToVectors(call)
 }
 

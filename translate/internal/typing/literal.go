@@ -27,6 +27,8 @@ type WrittenAt struct {
 type Names interface {
 	// RelationInString gives the user's relation that a constant of type regclass means, or nil.
 	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool)
+	// AsWritten gives a type with the labels that its enums had when the text was written.
+	AsWritten(typ types.Type) types.Type
 }
 
 // Written gives the context in which literals are being read.
@@ -61,7 +63,12 @@ func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
 	case types.Timestamptz:
 		value.Int, err = datetime.ParseTimestamptzAt([]byte(text), at.Zone, at.Now)
 	default:
-		value, err = codec.Parse(typ, text, at.Zone)
+		written := typ
+		if at.Names != nil && typ.Contains(IsEnum) {
+			written = at.Names.AsWritten(typ)
+		}
+		value, err = codec.Parse(written, text, at.Zone)
+		value.Type = typ
 	}
 	if !t.report.Check(err, location) {
 		return scalar.Null(typ)

@@ -23,7 +23,7 @@ func (t *Typer) Operator(op string, location int32, args ...scalar.Operand) *exp
 	if scalar.IsComparison(call) {
 		t.NeedEquality(call.Args[0].Type, diag.Nowhere)
 	}
-	return t.adaptToVectors(call)
+	return t.adaptToVectors(t.noteSpelling(call))
 }
 
 // Apply is Operator for an operator that is not in the text.
@@ -111,7 +111,9 @@ func (t *Typer) In(value []scalar.Operand, items [][]scalar.Operand, location in
 	var tests []*expr.Expr
 	constants, others := lists.Partition(items, func(item []scalar.Operand) bool { return len(item) == 1 && scalar.ReadsNoColumn(item[0].Expr) })
 	if all := slices.Concat(value, slices.Concat(constants...)); len(value) == 1 && len(constants) > 1 {
-		if _, err := builtin.CommonType("IN", scalar.TypesOf(all)); err == nil && value[0].Type.HasEquality() {
+		common, err := builtin.CommonType("IN", scalar.TypesOf(all))
+		misfits := func(o scalar.Operand) bool { return !builtin.CanCast(o.Type, common, builtin.Implicit) }
+		if err == nil && common.HasEquality() && common.Kind != types.Record && !slices.ContainsFunc(all, misfits) {
 			args, _ := t.Unify("IN", all...)
 			tests, items = append(tests, expr.NewTest(expr.In, args...)), others
 		}
@@ -138,6 +140,9 @@ func (t *Typer) Quantified(op string, all bool, value, list scalar.Operand, loca
 		return t.report.Invalid(sqlerr.New(sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(location))
 	case signature.Args[1].IsArray():
 		return t.report.Invalid(sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", signature.Args[1].Kind).At(location))
+	}
+	if scalar.IsComparisonOperator(op) {
+		t.NeedEquality(signature.Args[0], diag.Nowhere)
 	}
 	left, right := t.Coerce(value, signature.Args[0]), OneBased(t.Coerce(list, signature.Args[1].Array()))
 	if elements := t.ConstantElements(right); len(elements) > 0 && (op == "=" && !all || op == "<>" && all) {

@@ -81,12 +81,12 @@ func (t *Typer) Param(number int, location int32) *expr.Expr {
 }
 
 // infer gives a parameter the type that its context asks for.
-func (t *Typer) infer(param scalar.Operand, kind types.Kind) *expr.Expr {
+func (t *Typer) infer(param scalar.Operand, typ types.Type) *expr.Expr {
 	known := &t.config.Params.types[param.Index]
-	if known.Kind != types.Unknown && known.Kind != kind {
+	if known.Kind != types.Unknown && !known.Is(typ) {
 		t.report.Fail(sqlerr.New(sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", param.Index+1).
-			WithDetail("%s versus %s", known.Kind, kind).At(param.Location))
+			WithDetail("%s versus %s", *known, typ).At(param.Location))
 	}
-	*known = kind.Type()
+	*known = typ
 	return &expr.Expr{Op: expr.Param, Type: *known, Index: param.Index}
 }

@@ -7,7 +7,6 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/array"
 	"aurora-sql/internal/value/datetime"
@@ -31,8 +30,8 @@ type Typer struct {
 	config      Config
 	clock       *present.Tracker
 	written     WrittenAt
-	intrinsics  Intrinsics         // or nil
-	records     [][]builtin.Column // the fields of each type of record, by its modifier
+	intrinsics  Intrinsics // or nil
+	spellings   Spellings
 	sessionCall string
 }
 

@@ -7,7 +7,9 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/connector/driver"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 
@@ -40,6 +42,10 @@ func DefinitionOf(relation *catalog.Relation, among *catalog.Snapshot, constrain
 	if relation.Kind == catalog.Secret {
 		return fmt.Sprintf("CREATE SECRET %s AS '%s'", name, driver.Hidden)
 	}
+	if relation.Enum != nil {
+		labels := lists.Map(relation.Enum.Labels, func(l types.Label) string { return sqlfront.QuoteLiteral(l.Text) })
+		return fmt.Sprintf("CREATE TYPE %s AS ENUM (%s)", name, strings.Join(labels, ", "))
+	}
 	var columns []string
 	for _, column := range relation.Columns {
 		columns = append(columns, ColumnDefinition(column, relation.Query == nil))
@@ -69,6 +75,9 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 	sql := sqlfront.QuoteIdentifier(column.Name)
 	if typed {
 		sql += " " + column.Type.String()
+	}
+	if typed && column.Collation != "" {
+		sql += " COLLATE " + sqlfront.QuoteIdentifier(column.Collation)
 	}
 	if column.NotNull && !column.IsTime {
 		sql += " NOT NULL"

@@ -116,7 +116,7 @@ func (c *Change) ObjectName(object *pg.Node) (*pg.RangeVar, error) {
 	}
 	routine := &catalog.Routine{Name: name.Relname}
 	for _, arg := range call.Objargs {
-		typ, err := translate.Type(arg.GetTypeName())
+		typ, err := translate.Type(arg.GetTypeName(), c.Environment())
 		if err != nil {
 			return nil, err
 		}

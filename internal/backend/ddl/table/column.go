@@ -29,10 +29,13 @@ func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sql
 
 func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Column, err error) {
 	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Generated: newGeneration(c, definition)}
-	if definition.Identity != nil || definition.Collation != nil {
-		return column, sqlerr.Unsupported("IDENTITY or COLLATE on a column")
+	if definition.Identity != nil {
+		return column, sqlerr.Unsupported("IDENTITY on a column")
 	}
-	if column.Type, err = translate.Type(definition.Type); err != nil {
+	if column.Type, err = translate.Type(definition.Type, c.Environment()); err != nil {
+		return column, err
+	}
+	if column.Collation, err = translate.Collation(definition.Collation, column.Type); err != nil {
 		return column, err
 	}
 	if column.Type.Kind == types.Unknown {
@@ -56,11 +59,11 @@ func AppendColumn(relation *catalog.Relation, column catalog.Column) error {
 			WithHint("Every stream has a hidden column of that name. Give this one another.")
 	case column.Type.Kind == types.Void:
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
-	case column.Type.Element().IsReference() && relation.IsStored():
+	case column.Type.Contains(types.Type.IsReference) && relation.IsStored():
 		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
 	case len(relation.Columns)+len(relation.Dropped) >= staging.MaxColumns:
 		return sqlerr.New(sqlerr.TooManyColumns, "a relation can have at most %d columns", staging.MaxColumns)
 	}
 	relation.AddColumn(column)
-	return nil
+	return translate.CheckColumnType(column)
 }

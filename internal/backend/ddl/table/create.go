@@ -63,7 +63,7 @@ func takeRowType(c *staging.Change, stream *catalog.Relation, st *sqlfront.Creat
 	}
 	stream.RowType = rowType.ID
 	for _, column := range rowType.Columns {
-		if err := AppendColumn(stream, catalog.Column{Name: column.Name, Type: column.Type}); err != nil {
+		if err := AppendColumn(stream, catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation}); err != nil {
 			return err
 		}
 	}

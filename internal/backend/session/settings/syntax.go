@@ -40,7 +40,7 @@ func Text(set *pg.VariableSetStmt) (string, error) {
 // intervalText is the value of SET TIME ZONE INTERVAL '…'. It keeps the keyword, because a zone that is
 // just '+02:00' is in POSIX's notation, and has the opposite sign.
 func intervalText(cast *pg.TypeCast) (string, error) {
-	typ, err := translate.Type(cast.TypeName)
+	typ, err := translate.Type(cast.TypeName, nil)
 	if err != nil {
 		return "", err
 	}

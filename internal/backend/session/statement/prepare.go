@@ -31,6 +31,16 @@ func (c *Compiler) Prepare(name string, statement *prepared.Statement) error {
 	})
 }
 
+// Parameters returns the types of a prepared statement's parameters, as ALTER TYPE has left them.
+func (c *Compiler) Parameters(statement *prepared.Statement) []types.Type {
+	for i, t := range statement.Parameters {
+		if t.IsNamed() {
+			statement.Parameters[i] = c.session.Env.Translation(nil).Catalog.Present(t)
+		}
+	}
+	return statement.Parameters
+}
+
 // Columns returns the columns of a prepared statement's result, or nil if it has none.
 func (c *Compiler) Columns(statement *prepared.Statement) []result.Column {
 	if fetch, ok := statement.Syntax.(*sqlfront.Fetch); ok {
@@ -49,7 +59,7 @@ func (c *Compiler) Bind(statement *prepared.Statement, values []train.Value) (*p
 	if err != nil {
 		return nil, err
 	}
-	sameType := func(a, b result.Column) bool { return a.Type.Kind == b.Type.Kind }
+	sameType := func(a, b result.Column) bool { return a.Type.IsLike(b.Type) }
 	if _, isQuery := statement.Syntax.(*sqlfront.Query); isQuery && !slices.EqualFunc(cmd.Columns, statement.Columns, sameType) {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
 	}
@@ -60,7 +70,7 @@ func (c *Compiler) prepare(prepare *sqlfront.Prepare) *portal.Command {
 	return portal.Action("PREPARE", func(context.Context) error {
 		declared := make([]types.Type, len(prepare.Types))
 		for i, name := range prepare.Types {
-			t, err := translate.Type(name)
+			t, err := translate.Type(name, c.session.Env.Translation(nil))
 			if err != nil {
 				return err
 			}
@@ -82,9 +92,9 @@ func (c *Compiler) execute(execute *pg.ExecuteStmt, params *translate.Params) (*
 		return nil, sqlerr.New(sqlerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, execute.Name).
 			WithDetail("Expected %d parameters but got %d.", len(statement.Parameters), len(execute.Params))
 	}
-	values := make([]train.Value, len(execute.Params))
+	values, parameters := make([]train.Value, len(execute.Params)), c.Parameters(statement)
 	for i, node := range execute.Params {
-		if values[i], err = translate.Constant(node, statement.Parameters[i], c.session.Env.Translation(params)); err != nil {
+		if values[i], err = translate.Constant(node, parameters[i], c.session.Env.Translation(params)); err != nil {
 			return nil, err
 		}
 	}
