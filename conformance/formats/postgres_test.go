@@ -68,6 +68,7 @@ func TestJSONAgreesWithPostgreSQL(t *testing.T) {
 			definitions[len(definitions)-1] = column.Name + " bpchar"
 		}
 	}
+	pg.SQL(formattest.CreateTypes)
 	pg.SQL("CREATE TYPE every AS (" + strings.Join(definitions, ", ") + ")")
 	pg.SQL(outcome)
 

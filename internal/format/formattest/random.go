@@ -16,11 +16,14 @@ import (
 // Pick chooses one of some things.
 func Pick[T any](rng *rand.Rand, things ...T) T { return things[rng.IntN(len(things))] }
 
+// CreateTypes has PostgreSQL make the users' types among EveryType.
+const CreateTypes = "CREATE TYPE mood AS ENUM ('sad', 'so so'); CREATE TYPE pair AS (n int, m mood)"
+
 // EveryType has a column of each type that a table is likely to have, and one of its arrays.
 func EveryType() (columns []format.Column) {
 	list := []types.Type{types.NumericOf(12, 2), types.VarcharOf(5), types.Bpchar.WithLength(3), types.Timestamptz.WithMod(2)}
-	mood := types.Enum.Define(types.Definition{OID: 20000, Name: "mood", Labels: types.NewLabels([]string{"sad", "so so"})})
-	pair := types.Record.Define(types.Definition{OID: 20001, Name: "pair", Fields: []types.Field{{Name: "n", Type: types.Int4.Type()}, {Name: "m", Type: mood}}})
+	mood := types.Enum.Define(types.Definition{OID: 20000, Schema: "public", Name: "mood", Labels: types.NewLabels([]string{"sad", "so so"})})
+	pair := types.Record.Define(types.Definition{OID: 20001, Schema: "public", Name: "pair", Fields: []types.Field{{Name: "n", Type: types.Int4.Type()}, {Name: "m", Type: mood}}})
 	list = append(list, types.Inet.Type(), mood, pair)
 	for kind := types.Bool; kind <= types.JSONB; kind++ {
 		list = append(list, kind.Type())

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
 	"aurora-sql/internal/value/array"
+	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/jsonb"
 	"aurora-sql/internal/value/jsontext"
 	"aurora-sql/internal/value/train"
@@ -26,7 +27,8 @@ type converter struct {
 var (
 	errNoUnit = sqlerr.New(sqlerr.InvalidDatetimeFormat, "a number is given for a timestamp, but its unit is not known").
 			WithHint("Set timestamp_unit to seconds, milliseconds, microseconds or nanoseconds.")
-	errNoArray = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
+	errNoArray  = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
+	errNoObject = sqlerr.New(sqlerr.InvalidParameterValue, "expected JSON object")
 )
 
 func (c *converter) conversionTo(t types.Type) conversion {
@@ -56,6 +58,8 @@ func (c *converter) presentTo(t types.Type) conversion {
 		return func(v *train.Vector, value jsontext.Value) error { return parse(v, value) }
 	case t.IsArray():
 		return c.arrayTo(t)
+	case t.Kind == types.Record:
+		return c.recordTo(t)
 	}
 	return func(v *train.Vector, value jsontext.Value) error {
 		text, err := c.textFor(t, value)
@@ -113,6 +117,40 @@ func (c *converter) arrayTo(t types.Type) conversion {
 				return err
 			}
 			packed = array.Append(packed, element, 0)
+		}
+		v.Bytes = packed
+		v.EndText()
+		return nil
+	}
+}
+
+// recordTo takes an object, or a string that has a record in PostgreSQL's text format. A field that the object lacks is NULL.
+func (c *converter) recordTo(t types.Type) conversion {
+	parse, fields := c.settings.Parser(t), t.Fields()
+	converts, values := make([]conversion, len(fields)), make([]*train.Vector, len(fields))
+	for i, field := range fields {
+		converts[i], values[i] = c.conversionTo(field.Type), train.NewVector(field.Type)
+	}
+	return func(v *train.Vector, value jsontext.Value) error {
+		if value.Type() == jsontext.String {
+			c.text = value.AppendText(c.text[:0])
+			return parse(v, c.text)
+		}
+		if value.Type() != jsontext.Object {
+			return errNoObject
+		}
+		packed := v.Bytes
+		for i, field := range fields {
+			values[i].Reset()
+			if member := value.Field([]byte(field.Name)); member == nil {
+				values[i].AppendNull()
+			} else if err := converts[i](values[i], member); err != nil {
+				return err
+			}
+			packed = array.Append(packed, values[i], 0)
+		}
+		if err := codec.CheckQuoting(t, packed[len(v.Bytes):]); err != nil {
+			return err
 		}
 		v.Bytes = packed
 		v.EndText()
