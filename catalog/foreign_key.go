@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 // ForeignKeyDefinition is the definition of a foreign key. It is a part of the child, whose rows refer to those of the parent.
 type ForeignKeyDefinition struct {
 	Columns       []int  `json:"columns"` // see Relation.Number
@@ -36,6 +38,9 @@ var actionKeywords = map[Action]string{
 // Keyword is the action as SQL spells it.
 func (a Action) Keyword() string { return actionKeywords[a] }
 
+// Writes is true of the actions that change or delete the children.
+func (a Action) Writes() bool { return a != NoAction && a != Restrict }
+
 // References lists the foreign keys that refer to a table, its own included, oldest first.
 func (s *Snapshot) References(parent *Relation) (list []*Relation) {
 	for _, user := range s.Users(parent) {
@@ -44,4 +49,9 @@ func (s *Snapshot) References(parent *Relation) (list []*Relation) {
 		}
 	}
 	return list
+}
+
+// Referrers is References without those of streams, which ask nothing of the parent.
+func (s *Snapshot) Referrers(parent *Relation) []*Relation {
+	return slices.DeleteFunc(s.References(parent), func(r *Relation) bool { return s.ByID(r.Of).IsStream() })
 }

@@ -11,7 +11,8 @@ type IndexDefinition struct {
 	NullsNotDistinct bool          `json:"nulls_not_distinct,omitempty"`
 	Constraint       KeyConstraint `json:"constraint,omitempty"`
 	Timing           Timing        `json:"timing,omitempty"`
-	Reads            []int         `json:"reads,omitempty"` // the numbers of the columns in its expressions and its predicate
+	// ConstraintComment is that of a key as a constraint. The Comment of the relation is that of its index.
+	ConstraintComment string `json:"constraint_comment,omitempty"`
 	// Hash and Options are only shown: every index is an ordered tree in memory.
 	Hash    bool     `json:"hash,omitempty"`
 	Options []string `json:"options,omitempty"` // as name=value

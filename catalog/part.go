@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"aurora-sql/internal/base/lists"
+)
 
 // The kinds of object that are parts of a table or a materialized view, and are dropped with it. A sequence may also
 // stand alone.
@@ -18,16 +22,16 @@ func (r *Relation) IsConstraint() bool { return r.Kind == Check || r.Kind == For
 // IsIndexOrConstraint is true of the parts that have the owner of their relation, and no privileges of their own.
 func (r *Relation) IsIndexOrConstraint() bool { return r.Kind == Index || r.IsConstraint() }
 
-// Involves reports whether an index or a constraint depends on a column, given by its number, of the relation that it is of.
-func (r *Relation) Involves(number int) bool {
+// ColumnsInvolved lists the numbers of the columns of its relation that an index or a constraint depends on, each once.
+func (r *Relation) ColumnsInvolved(of *Relation) (numbers []int) {
 	switch r.Kind {
 	case Index:
-		return slices.Contains(slices.Concat(r.Index.KeyColumns(), r.Index.Include, r.Index.Reads), number)
-	case Check:
-		return slices.Contains(r.Check.Reads, number)
+		numbers = lists.Without(append(r.Index.KeyColumns(), r.Index.Include...), []int{0})
+	case ForeignKey:
+		numbers = r.ForeignKey.Columns
 	default:
-		return r.Kind == ForeignKey && slices.Contains(r.ForeignKey.Columns, number)
 	}
+	return lists.Union(nil, slices.Concat(numbers, lists.Map(r.ColumnsRead(of), of.Number)))
 }
 
 // Timing says when a constraint is checked. The values are stored.
@@ -68,4 +72,12 @@ func (r *Relation) Timing() Timing {
 // IsValid is false of a constraint that has been added as NOT VALID, until it is validated.
 func (r *Relation) IsValid() bool {
 	return (r.Check == nil || !r.Check.NotValid) && (r.ForeignKey == nil || !r.ForeignKey.NotValid)
+}
+
+// ConstraintComment is the comment on a constraint, which for a key is not that on its index.
+func (r *Relation) ConstraintComment() string {
+	if r.Kind == Index {
+		return r.Index.ConstraintComment
+	}
+	return r.Comment
 }

@@ -16,7 +16,7 @@ func (c *conn) report(severity Severity, e *sqlerr.Error, text string) *pgproto3
 		Severity: string(severity), SeverityUnlocalized: string(severity),
 		Code:    string(cmp.Or(e.Code, sqlerr.SuccessfulCompletion)),
 		Message: c.printable(e.Message), Detail: c.printable(e.Detail), Hint: c.printable(e.Hint), Where: c.printable(e.Where),
-		TableName: c.printable(e.Table), ColumnName: c.printable(e.Column), ConstraintName: c.printable(e.Constraint),
+		SchemaName: c.printable(e.SchemaName), TableName: c.printable(e.Table), ColumnName: c.printable(e.Column), ConstraintName: c.printable(e.Constraint),
 		Position: int32(e.Position(text)),
 	}
 }

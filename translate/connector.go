@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/check"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/resolve"
@@ -17,6 +18,7 @@ import (
 type ConnectorPlan struct {
 	Row       []*expr.Expr       // for each column of the target, over the inputs
 	Generated []generated.Column // the columns of the target that are then computed from the others
+	Checks    []check.Constraint // those of the target
 	Filter    *expr.Expr         // a source's WHERE, or nil
 	Inputs    []Input            // of a source of messages
 	Draws     []Draw             // the inputs of a generator

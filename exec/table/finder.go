@@ -63,6 +63,9 @@ func (f *Finder) consider(signature string, index []graph.IndexKey) {
 	}
 }
 
+// IsIndexed reports whether Find reads less than the whole table.
+func (f *Finder) IsIndexed() bool { return len(f.keys) > 0 }
+
 // Find gives the rows that equal one row of some vectors, which have the layouts of the columns. NULL equals NULL. It stops at
 // a limit, unless that is 0.
 func (f *Finder) Find(values []*train.Vector, row, limit int) ([]contents.Row, error) {

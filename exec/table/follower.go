@@ -173,5 +173,5 @@ func (f *Follower) checkRepeatable(row contents.Row, mode lock.Mode, event strin
 	if err != nil || stands && event != "delete" {
 		return err
 	}
-	return errConcurrent(event, f.heap.source.Relation().Name)
+	return ErrConcurrent(event, f.heap.source.Relation().Name)
 }

@@ -179,7 +179,7 @@ func (w *Writer) errDuplicate(x boundIndex, row contents.Row) error {
 }
 
 func (x boundIndex) violation(err *sqlerr.Error, h *Heap) error {
-	err.Table, err.Constraint = h.source.Relation().Name, x.Name
+	err.SchemaName, err.Table, err.Constraint = h.source.Relation().Schema, h.source.Relation().Name, x.Name
 	return err
 }
 

@@ -26,6 +26,7 @@ type Writer struct {
 
 	primaryKey uint64 // the id of that index
 	indexes    []boundIndex
+	journal    *Journal // or nil
 }
 
 // Writer readies a statement to write to the table that has a heap, and a name in errors.
@@ -147,14 +148,16 @@ func (w *Writer) remove(m move, mode lock.Mode) (removed bool, err error) {
 		return false, err
 	case removed:
 		m.step = w.step
-		w.note(m)
+		if w.note(m); w.journal != nil {
+			w.journal.Removed = append(w.journal.Removed, Removal{m.from, m.to, m.isDeletion})
+		}
 		return true, w.add(row, -1)
 	case w.rows.Count(row) < w.before.Count(row):
 		return false, nil
 	case w.set.Snapshot == 0:
 		return false, ErrMoved
 	}
-	return false, errConcurrent("update", w.name)
+	return false, ErrConcurrent("update", w.name)
 }
 
 // Take removes one row that has a key, if there is any, and returns it.
@@ -201,19 +204,21 @@ func (w *Writer) CheckVisible(row contents.Row) error {
 	}
 	then, err := w.heap.RowsAt(w.set.Snapshot)
 	if err == nil && then.Count(row) == 0 {
-		return errConcurrent("update", w.name)
+		return ErrConcurrent("update", w.name)
 	}
 	return err
 }
 
 // add makes every change to the rows.
 func (w *Writer) add(row contents.Row, diff int64) error {
-	w.rows.Add(row, diff)
+	if w.rows.Add(row, diff); w.journal != nil && diff > 0 {
+		w.journal.Added = append(w.journal.Added, row)
+	}
 	return w.set.charge(row.Size())
 }
 
-// errConcurrent is the failure of a transaction that has to see the rows as of its snapshot.
-func errConcurrent(event, table string) error {
+// ErrConcurrent is the failure of a transaction that has to see the rows as of its snapshot.
+func ErrConcurrent(event, table string) error {
 	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent %s", event).
 		WithDetail(`Another transaction has written the same row of table "%s".`, table).WithHint("Run the transaction again.")
 }

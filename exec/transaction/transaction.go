@@ -45,6 +45,8 @@ type Transaction struct {
 	Snapshot int64
 	// Zone is that in which errors show keys. The default is UTC.
 	Zone *datetime.Zone
+	// Watch, unless it is nil, gives the journal in which the changes to a table are to be noted, if any.
+	Watch func(*catalog.Relation) *table.Journal
 
 	config  *Config
 	txn     *commitlog.Txn
@@ -184,6 +186,22 @@ func (t *Transaction) Table(ctx context.Context, relation *catalog.Relation) (*t
 		return nil, err
 	}
 	t.noteWrite(relation)
+	w, err := t.writer(ctx, relation)
+	if err == nil && t.Watch != nil {
+		w.Record(t.Watch(relation))
+	}
+	return w, err
+}
+
+// Consult is Table for a statement that only finds and locks rows.
+func (t *Transaction) Consult(ctx context.Context, relation *catalog.Relation) (*table.Writer, error) {
+	if err := t.Locks().Acquire(ctx, lock.Relation(relation.ID), lock.RowShare); err != nil {
+		return nil, err
+	}
+	return t.writer(ctx, relation)
+}
+
+func (t *Transaction) writer(ctx context.Context, relation *catalog.Relation) (*table.Writer, error) {
 	s, err := t.Stream(relation.ID, relation.Name)
 	if err != nil {
 		return nil, err

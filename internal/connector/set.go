@@ -54,7 +54,7 @@ func (s *Set) Halt(before, after *catalog.Snapshot) {
 	changed, dropped := after.Since(before)
 	touched := map[uint64]bool{}
 	for _, r := range slices.Concat(changed, dropped) {
-		if touched[r.ID] = true; r.Mirror != nil {
+		if touched[r.ID], touched[r.Of] = true, true; r.Mirror != nil {
 			touched[r.Mirror.Source] = true
 		}
 	}

@@ -54,8 +54,6 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		return tag, func(c *staging.Change) error { return createView(c, st) }
 	case *sqlfront.CreateTable:
 		return "CREATE TABLE", func(c *staging.Change) error { return table.Create(c, st) }
-	case *sqlfront.CreateIndex:
-		return "CREATE INDEX", func(c *staging.Change) error { return constraint.CreateIndex(c, st) }
 	case *sqlfront.CreateBlock:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
 	case *sqlfront.Alter:
@@ -84,6 +82,9 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		if comment := st.Node.GetCommentStmt(); staging.ObjectKinds[comment.GetObjtype()] != "" || comment.GetObjtype() == pg.ObjectType_OBJECT_COLUMN {
 			return "COMMENT", func(c *staging.Change) error { return commentPlain(c, comment) }
 		}
+	}
+	if tag, step = constraint.Classify(statement); step != nil {
+		return tag, step
 	}
 	return roles.Classify(statement)
 }

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/ddl/table"
@@ -188,5 +189,9 @@ func replaceDerived(c *staging.Change, old *catalog.Relation, d derivation) erro
 		return err
 	}
 	relation.InheritColumnIDs(old)
-	return rebuild.ReplaceQuery(c, old, relation, plan)
+	if err := rebuild.ReplaceQuery(c, old, relation, plan); err != nil {
+		return err
+	}
+	constraint.FollowColumns(c, old)
+	return nil
 }

@@ -10,6 +10,7 @@
 //	statement    compiles each kind of statement to a command
 //	prepared     prepared statements
 //	write        INSERT, UPDATE, DELETE and COPY FROM
+//	integrity    checks, foreign keys and deferred constraints
 //	query        starts plans in the engine
 //	environment  what SQL can see of the session
 //	privilege    privilege checks, repeated while a statement runs
@@ -90,6 +91,7 @@ func newSession(server Config, client frontend.Client, login Login, status *acti
 		Client: client, Notices: notices, Memory: s.memory, Settings: s.settings, Transactions: s.transactions,
 		Privileges: privileges, Env: s.env, Queries: queries, Statistics: statistics, Rejects: db.RejectLog(),
 	})
+	s.transactions.SetConstraints(s.writer.Constraints())
 	s.compiler = statement.NewCompiler(statement.Config{
 		Database: db, Client: client, Notices: notices, Settings: s.settings, Transactions: s.transactions,
 		Privileges: privileges, Env: s.env, Queries: queries, Writer: s.writer, Portals: s.portals, Prepared: s.prepared,

@@ -28,7 +28,9 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot) (plan *trans
 		}
 	}
 	if target := among.ByID(relation.Connector.Into); err == nil && target != nil {
-		plan.Generated, err = translate.Generated(target, among)
+		if plan.Generated, err = translate.Generated(target, among); err == nil {
+			plan.Checks, err = TargetChecks(relation, Environment(among, &at))
+		}
 	}
 	if err != nil {
 		return nil, at, sqlerr.From(err).WithoutPosition()

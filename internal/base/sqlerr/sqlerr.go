@@ -20,6 +20,7 @@ type Error struct {
 	Detail     string
 	Hint       string
 	Where      string // what was being done, such as the line of a COPY
+	SchemaName string
 	Table      string
 	Column     string
 	Constraint string

@@ -14,6 +14,7 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/format"
+	"aurora-sql/internal/function/check"
 )
 
 // A round ends when its changes take this share of the memory budget, within these bounds.
@@ -24,6 +25,9 @@ const (
 
 // Changes applies the changes of one transaction.
 type Changes struct {
+	// Checks is for the rows that are completed from old ones. The caller has checked those that came whole.
+	Checks check.Program
+
 	reject  Reject
 	txn     *transaction.Transaction
 	shared  map[uint64]*sharedTable

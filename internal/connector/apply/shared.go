@@ -8,13 +8,16 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
+	"aurora-sql/internal/function/check"
 	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/train"
 )
 
 // sharedTable is a table that sessions may write to as well.
 type sharedTable struct {
 	*table.Writer
 	completer completer
+	checks    check.Program
 	before    contents.Row // what the last change took away, if it was an UpdateBefore
 	hasBefore bool
 }
@@ -26,7 +29,7 @@ func (c *Changes) applyShared(ctx context.Context, relation *catalog.Relation, r
 		if err != nil {
 			return err
 		}
-		if t = (&sharedTable{Writer: w, completer: completer{shape: w.Shape}}); c.shared == nil {
+		if t = (&sharedTable{Writer: w, completer: completer{shape: w.Shape}, checks: c.Checks}); c.shared == nil {
 			c.shared = map[uint64]*sharedTable{}
 		}
 		c.shared[relation.ID] = t
@@ -43,7 +46,7 @@ func (c *Changes) applyShared(ctx context.Context, relation *catalog.Relation, r
 	return nil
 }
 
-// apply makes one change, or says why not: it is an update that needs an old row and finds none, or an index does not take its row.
+// apply makes one change, or says why not: it is an update that needs an old row and finds none, or a constraint does not take its row.
 func (t *sharedTable) apply(relation *catalog.Relation, rows *format.Rows, i int) (refusal, err error) {
 	op, old, found := rows.Op(i), t.before, t.hasBefore
 	if t.hasBefore = false; op == format.Truncate {
@@ -66,8 +69,12 @@ func (t *sharedTable) apply(relation *catalog.Relation, rows *format.Rows, i int
 				relation.Columns[unchanged[0]].Name, relation.Name), nil
 		}
 		row = t.completer.complete(row, old, unchanged)
+		refusal = t.violation(row)
 	}
-	if refusal, err = t.Refusal(row); err != nil || refusal != nil && !found {
+	if refusal == nil {
+		refusal, err = t.Refusal(row)
+	}
+	if err != nil || refusal != nil && !found {
 		return refusal, err
 	} else if refusal != nil {
 		row = old // the update has taken it away, and is not to be made
@@ -84,4 +91,18 @@ func (t *sharedTable) apply(relation *catalog.Relation, rows *format.Rows, i int
 		_, _, err = t.Insert(row)
 	}
 	return refusal, err
+}
+
+// violation says which check a row fails, if any.
+func (t *sharedTable) violation(row contents.Row) error {
+	if t.checks.IsEmpty() {
+		return nil
+	}
+	decoded := train.New(t.Columns)
+	t.Decode(decoded.Columns, row)
+	decoded.Len = 1
+	if failures := t.checks.Run(decoded); len(failures) > 0 {
+		return failures[0].Err
+	}
+	return nil
 }

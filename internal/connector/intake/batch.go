@@ -32,6 +32,7 @@ func newBatch(in *Intake) *batch {
 		step.Totals.Rows--
 		step.reject(rejects.Failed, cause, "", rowformat.AppendCSV(nil, rows.Train, row, in.Env.Zone))
 	})
+	tables.Checks = step.checks
 	return &batch{Intake: in, step: step, tables: tables}
 }
 

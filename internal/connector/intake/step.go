@@ -13,6 +13,7 @@ import (
 	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
+	"aurora-sql/internal/function/check"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/value/datetime"
@@ -32,6 +33,7 @@ type Writer struct {
 	job        *job.Job
 	row        *eval.Program
 	generation generated.Program
+	checks     check.Program
 	rejects    *rejectLog
 }
 
@@ -39,6 +41,9 @@ type Writer struct {
 func NewWriter(j *job.Job) (_ *Writer, err error) {
 	w := &Writer{job: j, rejects: openRejectLog(j.Host, j.Relation.ID, j.Progress)}
 	if w.generation, err = generated.Compile(j.Plan.Generated, j.Env.Supervisor); err != nil {
+		return nil, err
+	}
+	if w.checks, err = check.Compile(j.Plan.Checks, &j.Env); err != nil {
 		return nil, err
 	}
 	w.row, err = eval.Compile(j.Plan.Row, &j.Env)
@@ -121,8 +126,8 @@ func (s *Step) compute(inputs *train.Train, isSpared func(row, column int) bool)
 
 // check says why each row cannot be written, or gives nil if all can. rulesFor gives the definition that a row is held to.
 func (s *Step) check(rows *train.Train, failed []eval.RowError, rulesFor func(row int) *catalog.Relation) []error {
-	zone := s.job.Env.Zone
-	if len(failed) == 0 && constraint.Check(s.job.Target, rows, 0, rows.Len, zone) == nil {
+	zone, violations := s.job.Env.Zone, s.checks.Run(rows)
+	if len(failed)+len(violations) == 0 && constraint.Check(s.job.Target, rows, 0, rows.Len, zone) == nil {
 		return nil
 	}
 	causes := make([]error, rows.Len)
@@ -134,6 +139,11 @@ func (s *Step) check(rows *train.Train, failed []eval.RowError, rulesFor func(ro
 	for row, cause := range causes {
 		if cause == nil {
 			causes[row] = constraint.Check(rulesFor(row), rows, row, row+1, zone)
+		}
+	}
+	for _, violation := range violations {
+		if causes[violation.Row] == nil && rulesFor(violation.Row) == s.job.Target { // otherwise it is not a whole row
+			causes[violation.Row] = violation.Err
 		}
 	}
 	return causes

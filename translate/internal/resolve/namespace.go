@@ -59,6 +59,8 @@ func (n Namespace) Relation(name *pg.RangeVar, schema string) (*catalog.Relation
 		into := n.Catalog.ByID(stored.Connector.Into)
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, which holds no rows`, stored.Name, stored.Kind).At(name.Location).
 			WithHint(`It writes to %s "%s".`, into.Kind, into.Name)
+	case stored.Kind == catalog.Index:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an index`, stored.Name).At(name.Location)
 	case stored.IsBlock() || stored.IsConnector():
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a %s, not a relation`, stored.Name, stored.Kind).At(name.Location)
 	case schema == catalog.HistorySchema && !stored.IsStream():

@@ -2,6 +2,7 @@ package constraint
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/translate"
 )
@@ -22,17 +24,12 @@ const maxKeys = 32
 // draft is an index that is being defined, by CREATE INDEX or by a constraint.
 type draft struct {
 	catalog.IndexDefinition
-	change  *staging.Change
-	table   *catalog.Relation
+	adder
 	columns []catalog.Column // those of the index itself
 }
 
-func newDraft(c *staging.Change, table *catalog.Relation) *draft {
-	return &draft{change: c, table: table}
-}
-
-// addKey adds a column or an expression, whose text is given.
-func (d *draft) addKey(element *pg.IndexElem, text string) (err error) {
+// addElement adds a key, which is a column or an expression whose text is given.
+func (d *draft) addElement(element *pg.IndexElem, text string) (err error) {
 	key := catalog.IndexKey{Descending: element.Ordering == pg.SortByDir_SORTBY_DESC}
 	key.NullsFirst = element.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || key.Descending && element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
 	switch {
@@ -48,7 +45,7 @@ func (d *draft) addKey(element *pg.IndexElem, text string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := d.setComparison(&key, element, d.columns[len(d.columns)-1].Type); err != nil {
+	if err := cmp.Or(d.setCollation(&key, element), d.setClass(&key, element, d.columns[len(d.columns)-1].Type)); err != nil {
 		return err
 	}
 	d.Keys = append(d.Keys, key)
@@ -56,36 +53,35 @@ func (d *draft) addKey(element *pg.IndexElem, text string) (err error) {
 }
 
 func (d *draft) addExpression(key *catalog.IndexKey, node *pg.Node, text string) error {
-	value, bindings, err := translate.BindRow(d.table, node, translate.IndexKeyClause, d.change.Environment())
+	value, bindings, err := translate.BindRow(d.table(), node, translate.IndexKeyClause, d.Environment())
 	switch {
 	case err != nil:
 		return err
 	case value.Op == expr.Column:
-		key.Column, err = d.addTableColumn(d.table.Columns[value.Index].Name)
+		key.Column, err = d.addTableColumn(d.table().Columns[value.Index].Name)
 		return err
 	}
-	key.Expression = d.change.StoredText(text, bindings)
-	return cmp.Or(d.read(value, "expression"), d.addColumn(translate.ExpressionName(node), value.Type))
+	key.Expression = d.StoredText(text, bindings)
+	return cmp.Or(checkImmutable(value, "expression"), d.addColumn(translate.ExpressionName(node), value.Type))
 }
 
 func (d *draft) setPredicate(node *pg.Node, text string) error {
 	if node == nil {
 		return nil
 	}
-	value, bindings, err := translate.BindRow(d.table, node, translate.IndexPredicateClause, d.change.Environment())
+	value, bindings, err := translate.BindRow(d.table(), node, translate.IndexPredicateClause, d.Environment())
 	if err != nil {
 		return err
 	}
-	d.Where = d.change.StoredText(text, bindings)
-	return d.read(value, "predicate")
+	d.Where = d.StoredText(text, bindings)
+	return checkImmutable(value, "predicate")
 }
 
-// read notes the columns of an expression, which has to give the same value whenever it is computed.
-func (d *draft) read(value *expr.Expr, clause string) error {
-	if !translate.IsImmutable(value) {
+// checkImmutable makes sure that an expression gives the same value whenever it is computed, and in any time zone.
+func checkImmutable(value *expr.Expr, clause string) error {
+	if builtin.VolatilityOf(value) != builtin.Immutable {
 		return sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in index %s must be marked IMMUTABLE", clause)
 	}
-	d.Reads = lists.Union(d.Reads, lists.Map(value.Columns(), d.table.Number))
 	return nil
 }
 
@@ -101,11 +97,11 @@ func (d *draft) include(names []string) error {
 }
 
 func (d *draft) addTableColumn(name string) (number int, _ error) {
-	i := d.table.ColumnIndex(name)
+	i := d.table().ColumnIndex(name)
 	if i < 0 {
 		return 0, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
 	}
-	return d.table.Number(i), d.addColumn(name, d.table.Columns[i].Type)
+	return d.table().Number(i), d.addColumn(name, d.table().Columns[i].Type)
 }
 
 // addColumn gives the index a column, whose name gets a number if an earlier one has it.
@@ -123,7 +119,7 @@ func (d *draft) addColumn(wanted string, typ types.Type) error {
 
 // stage stages the index, under a name that is made up if it has none. It gives nil if ifNotExists makes it skip.
 func (d *draft) stage(name string, ifNotExists bool) (*catalog.Relation, error) {
-	c, table := d.change, d.table
+	c, table := d.Change, d.table()
 	if name == "" {
 		name = d.chooseName()
 	}
@@ -135,22 +131,25 @@ func (d *draft) stage(name string, ifNotExists bool) (*catalog.Relation, error) 
 		return nil, errDuplicate(table, name)
 	}
 	index.Of, index.Index, index.Columns = table.ID, &d.IndexDefinition, d.columns
-	c.Add(index)
+	if c.Add(index); d.mayHaveRows {
+		build(c, index)
+	}
 	return index, nil
 }
 
 func (d *draft) chooseName() string {
-	now, columns, label := d.change.Catalog(), lists.Map(d.columns, func(c catalog.Column) string { return c.Name }), "idx"
+	now, columns, label := d.Catalog(), lists.Map(d.columns, func(c catalog.Column) string { return c.Name }), "idx"
 	if d.Constraint == catalog.PrimaryKey {
 		columns, label = nil, "pkey"
 	} else if d.Constraint == catalog.UniqueConstraint {
 		label = "key"
 	}
-	return catalog.PartName(d.table.Name, columns, label, func(name string) bool {
-		return now.Lookup(d.table.Schema, name) != nil || d.Constraint != catalog.NoConstraint && now.Constraints(d.table.Schema, name) != nil
+	return catalog.PartName(d.table().Name, columns, label, func(name string) bool {
+		return now.Lookup(d.table().Schema, name) != nil || d.Constraint != catalog.NoConstraint && now.Constraints(d.table().Schema, name) != nil
 	})
 }
 
-func errDuplicate(table *catalog.Relation, name string) error {
-	return sqlerr.New(sqlerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name)
+// build has an index made of the stored rows, which fails if they do not suit it.
+func build(c *staging.Change, index *catalog.Relation) {
+	c.Afterwards(func(ctx context.Context, s staging.Session) error { return s.BuildIndex(ctx, index) })
 }

@@ -12,22 +12,21 @@ import (
 	"aurora-sql/sqlfront"
 )
 
-// CreateIndex stages CREATE INDEX.
-func CreateIndex(c *staging.Change, st *sqlfront.CreateIndex) error {
-	table, err := c.FindAny(sqlfront.Table, st.Relation)
+func createIndex(c *staging.Change, st *sqlfront.CreateIndex) error {
+	table, err := findOwned(c, st.Relation)
 	if err != nil {
-		return sqlerr.From(err).WithoutPosition()
-	}
-	if err := cmp.Or(c.CheckOwner(table), checkIndexable(table, st.Unique)); err != nil {
 		return err
 	}
-	d := newDraft(c, table)
+	if err := checkIndexable(table, st.Unique); err != nil {
+		return err
+	}
+	d := &draft{adder: adder{Change: c, tableID: table.ID, mayHaveRows: true}}
 	d.Unique, d.NullsNotDistinct = st.Unique, st.NullsNotDistinct
 	if err := cmp.Or(d.setMethod(st), d.setPredicate(st.WhereClause, st.WhereText), d.setStorage(st.Options, st.TableSpace)); err != nil {
 		return err
 	}
 	for i, key := range st.IndexParams {
-		if err := d.addKey(key.GetIndexElem(), st.KeyTexts[i]); err != nil {
+		if err := d.addElement(key.GetIndexElem(), st.KeyTexts[i]); err != nil {
 			return err
 		}
 	}
@@ -51,12 +50,6 @@ func checkIndexable(r *catalog.Relation, unique bool) error {
 		return errOnMirror("a unique index", r)
 	}
 	return nil
-}
-
-// errOnMirror refuses what could make a mirror reject a row.
-func errOnMirror(what string, mirror *catalog.Relation) error {
-	return sqlerr.Unsupported("%s on a mirror", what).WithDetail(`Table "%s" has to take every row that its source sends.`, mirror.Name).
-		WithHint("Declare it in the database that is mirrored.")
 }
 
 // setMethod takes the access method. A hash index is held as any other, but has the limits that it has in PostgreSQL.

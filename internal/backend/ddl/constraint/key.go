@@ -5,37 +5,39 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/lock"
+	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/sqlfront"
 )
 
 // AddPrimaryKey gives a new table a primary key on some of its columns, under a name that is made up.
 func AddPrimaryKey(c *staging.Change, table *catalog.Relation, columns []int) error {
 	names := lists.Map(columns, func(i int) *pg.Node { return pg.MakeStrNode(table.Columns[i].Name) })
-	return addKey(c, table, &pg.Constraint{Contype: pg.ConstrType_CONSTR_PRIMARY, Keys: names, Location: -1})
+	return adder{Change: c, tableID: table.ID}.addKey(&pg.Constraint{Contype: pg.ConstrType_CONSTR_PRIMARY, Keys: names, Location: -1})
 }
 
 // addKeys stages the primary key and the unique constraints of one statement. Those that say the same become one.
-func addKeys(c *staging.Change, tableID uint64, written []sqlfront.Constraint) error {
-	primary, unique := lists.Partition(written, func(k sqlfront.Constraint) bool { return k.Contype == pg.ConstrType_CONSTR_PRIMARY })
+func (a adder) addKeys(written []*pg.Constraint) error {
+	primary, unique := lists.Partition(written, func(k *pg.Constraint) bool { return k.Contype == pg.ConstrType_CONSTR_PRIMARY })
 	if len(primary) > 1 {
-		return errSecondPrimaryKey(c.Catalog().ByID(tableID)).At(primary[1].Location)
+		return errSecondPrimaryKey(a.table()).At(primary[1].Location)
 	}
 	var keys []*pg.Constraint
 	for _, key := range append(primary, unique...) {
-		if i := slices.IndexFunc(keys, func(earlier *pg.Constraint) bool { return isSameKey(earlier, key.Constraint) }); i < 0 {
-			keys = append(keys, key.Constraint)
+		if i := slices.IndexFunc(keys, func(earlier *pg.Constraint) bool { return isSameKey(earlier, key) }); i < 0 {
+			keys = append(keys, key)
 		} else if keys[i].Conname == "" {
-			keys[i] = named(keys[i], key.Conname)
+			keys[i] = proto.CloneOf(keys[i]) // the statement must stay as it is, to be staged again
+			keys[i].Conname = key.Conname
 		}
 	}
 	for _, key := range keys {
-		if err := addKey(c, c.Catalog().ByID(tableID), key); err != nil {
+		if err := a.addKey(key); err != nil {
 			return err
 		}
 	}
@@ -47,24 +49,6 @@ func isSameKey(a, b *pg.Constraint) bool {
 		a.NullsNotDistinct == b.NullsNotDistinct && timingOf(a) == timingOf(b) && a.Indexname == b.Indexname
 }
 
-// named gives a copy of a key with a name. The statement must stay as it is, to be staged again.
-func named(key *pg.Constraint, name string) *pg.Constraint {
-	return &pg.Constraint{
-		Conname: name, Contype: key.Contype, Keys: key.Keys, Including: key.Including, NullsNotDistinct: key.NullsNotDistinct,
-		Deferrable: key.Deferrable, Initdeferred: key.Initdeferred, Options: key.Options, Indexspace: key.Indexspace, Location: key.Location,
-	}
-}
-
-func timingOf(k *pg.Constraint) catalog.Timing {
-	switch {
-	case k.Initdeferred:
-		return catalog.InitiallyDeferred
-	case k.Deferrable:
-		return catalog.InitiallyImmediate
-	}
-	return catalog.NotDeferrable
-}
-
 func kindOf(key *pg.Constraint) catalog.KeyConstraint {
 	if key.Contype == pg.ConstrType_CONSTR_PRIMARY {
 		return catalog.PrimaryKey
@@ -72,33 +56,37 @@ func kindOf(key *pg.Constraint) catalog.KeyConstraint {
 	return catalog.UniqueConstraint
 }
 
-func addKey(c *staging.Change, table *catalog.Relation, key *pg.Constraint) error {
-	switch kind := kindOf(key); {
-	case table.IsStream():
-		return sqlerr.Unsupported("a %s on a stream", map[catalog.KeyConstraint]string{catalog.PrimaryKey: "PRIMARY KEY", catalog.UniqueConstraint: "UNIQUE constraint"}[kind]).
-			WithHint("A stream is only ever appended to. Keep rows that have a key in a table, or have the stream ignore repeats with unique_key.").At(key.Location)
-	case kind == catalog.PrimaryKey && c.Catalog().PrimaryKey(table) != nil:
-		return errSecondPrimaryKey(table)
+func (a adder) addKey(key *pg.Constraint) error {
+	if kindOf(key) == catalog.PrimaryKey && a.Catalog().PrimaryKey(a.table()) != nil {
+		return errSecondPrimaryKey(a.table())
 	}
-	d := newDraft(c, table)
+	a.Lock(a.table(), lock.AccessExclusive)
+	makeIndex := a.newKeyIndex
+	if key.Indexname != "" {
+		makeIndex = a.adoptIndex
+	}
+	index, err := makeIndex(key)
+	if err != nil {
+		return err
+	}
+	return a.makePrimary(index)
+}
+
+func (a adder) newKeyIndex(key *pg.Constraint) (*catalog.Relation, error) {
+	if err := checkKeyColumns(a.table(), key); err != nil {
+		return nil, err.At(key.Location)
+	}
+	d := &draft{adder: a}
 	d.Unique, d.NullsNotDistinct, d.Constraint, d.Timing = true, key.NullsNotDistinct, kindOf(key), timingOf(key)
-	if err := checkKeyColumns(table, key); err != nil {
-		return err.At(key.Location)
-	}
 	for _, name := range namesOf(key.Keys) {
-		if err := d.addKey(&pg.IndexElem{Name: name}, ""); err != nil {
-			return err
+		if err := d.addElement(&pg.IndexElem{Name: name}, ""); err != nil {
+			return nil, err
 		}
 	}
 	if err := cmp.Or(d.include(namesOf(key.Including)), d.setStorage(key.Options, key.Indexspace)); err != nil {
-		return err
+		return nil, err
 	}
-	c.Lock(table, lock.AccessExclusive)
-	index, err := d.stage(key.Conname, false)
-	if err == nil && d.Constraint == catalog.PrimaryKey {
-		makePrimary(c, table, index)
-	}
-	return err
+	return d.stage(key.Conname, false)
 }
 
 func checkKeyColumns(table *catalog.Relation, key *pg.Constraint) *sqlerr.Error {
@@ -113,17 +101,25 @@ func checkKeyColumns(table *catalog.Relation, key *pg.Constraint) *sqlerr.Error 
 	return nil
 }
 
-// makePrimary makes the columns of a primary key NOT NULL, and the order of the table.
-func makePrimary(c *staging.Change, old, index *catalog.Relation) {
-	table, columns := old.Copy(), old.AllNumbered(index.Index.KeyColumns())
+// makePrimary makes the columns of an index NOT NULL, and the order of the table, if it is the primary key.
+func (a adder) makePrimary(index *catalog.Relation) error {
+	if index.Index.Constraint != catalog.PrimaryKey {
+		return nil
+	}
+	table := a.table().Copy()
+	columns := table.AllNumbered(index.Index.KeyColumns())
 	for _, i := range columns {
 		table.Columns[i].NotNull = true
 	}
 	if index.Index.IsClustered() {
 		table.Key = columns
 	}
-	c.Put(table)
-	c.Affect(table, staging.Altered)
+	if !a.mayHaveRows {
+		a.Put(table)
+		return nil
+	}
+	validate(a.Change, index)
+	return rebuild.Reshape(a.Change, table)
 }
 
 func errSecondPrimaryKey(table *catalog.Relation) *sqlerr.Error {

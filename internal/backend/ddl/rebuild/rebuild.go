@@ -64,6 +64,9 @@ func ReplaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 	if err := CheckAcyclic(c, old, block); err != nil {
 		return err
 	}
+	if err := checkCallingParts(c, block); err != nil {
+		return err
+	}
 	return redefine(c, block, staging.None)
 }
 

@@ -72,6 +72,8 @@ func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.Ob
 		return nil, sqlerr.From(err).WithHint("Leave out the word %s.", kind)
 	} else if err != nil {
 		return nil, err
+	} else if relation.Kind == catalog.Index {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an index`, relation.Name)
 	}
 	return []access.Target{relation.Target()}, nil
 }

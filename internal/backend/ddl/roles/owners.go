@@ -28,6 +28,9 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 		return nil
 	} else if err != nil {
 		return err
+	} else if relation.Kind == catalog.Index {
+		e.change.Notice(sqlerr.New(sqlerr.Warning, `cannot change owner of index "%s"`, relation.Name).WithHint("Change the ownership of the index's table, instead."))
+		return e.change.CheckOwner(relation)
 	}
 	heir, err := e.role(st.Owner)
 	if err != nil {

@@ -23,6 +23,8 @@ type Session interface {
 	Write(ctx context.Context, plan *translate.Write) (int64, error)
 	// BuildIndex builds an index that has been staged, and fails unless the rows of its relation suit it.
 	BuildIndex(ctx context.Context, index *catalog.Relation) error
+	// Validate holds the newest rows of a relation to one of its checks or foreign keys, or to the NOT NULL of its primary key.
+	Validate(ctx context.Context, constraintID uint64) error
 }
 
 // Task reads or writes rows on behalf of a statement.

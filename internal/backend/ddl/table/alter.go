@@ -35,8 +35,11 @@ type handler struct {
 }
 
 var handlers = map[pg.AlterTableType]handler{
-	pg.AlterTableType_AT_AddColumn:     {addingColumns, addColumn},
-	pg.AlterTableType_AT_AddConstraint: {addingOthers, addConstraint},
+	pg.AlterTableType_AT_AddColumn:          {addingColumns, addColumn},
+	pg.AlterTableType_AT_AddConstraint:      {addingOthers, addConstraint},
+	pg.AlterTableType_AT_DropConstraint:     {dropping, constraint.Drop},
+	pg.AlterTableType_AT_AlterConstraint:    {finishing, constraint.Alter},
+	pg.AlterTableType_AT_ValidateConstraint: {finishing, constraint.Validate},
 }
 
 func passOf(action sqlfront.Action) pass {

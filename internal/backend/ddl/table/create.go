@@ -19,7 +19,7 @@ func CreateStream(c *staging.Change, st *sqlfront.CreateStream) error {
 		return err
 	}
 	c.Add(relation)
-	return constraint.Add(c, relation.ID, st.Constraints)
+	return constraint.Declare(c, relation.ID, st.Constraints)
 }
 
 // DescribeStream gives an input stream its columns and options.
@@ -49,7 +49,7 @@ func Create(c *staging.Change, st *sqlfront.CreateTable) error {
 		return err
 	}
 	c.Add(relation)
-	return constraint.Add(c, relation.ID, st.Constraints)
+	return constraint.Declare(c, relation.ID, st.Constraints)
 }
 
 // takeRowType gives a stream the columns of the type that it is OF, if any.

@@ -61,7 +61,7 @@ func (c *Checker) Inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 
 // Redact removes the row that a constraint violation quotes, if the role may not read the relation.
 func (c *Checker) Redact(err error, target *catalog.Relation) error {
-	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation)
+	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation) || sqlerr.Is(err, sqlerr.CheckViolation)
 	if violation && c.Check(target, access.Select) != nil {
 		return sqlerr.From(err).WithDetail("")
 	}

@@ -59,7 +59,7 @@ func NewCompiler(s Config) *Compiler {
 	return &Compiler{
 		session:   s,
 		selects:   selects,
-		writes:    writes{s.Env, s.Transactions, s.Privileges, s.Writer},
+		writes:    writes{s.Env, s.Transactions, s.Privileges, s.Writer, s.Notices},
 		copies:    copies{selects, s.Env, s.Settings, s.Client, s.Writer},
 		cursors:   cursors{selects, s.Env, s.Transactions, s.Client, s.Portals},
 		explainer: explainer{s.Database, s.Env, s.Transactions, s.Privileges, s.Client, s.Queries},
@@ -143,6 +143,8 @@ func (c *Compiler) dispatchPlain(statement *sqlfront.Plain, params *translate.Pa
 		return c.writes.update(node.UpdateStmt, statement.SQL(), params)
 	case *pg.Node_DeleteStmt:
 		return c.writes.delete(node.DeleteStmt, statement.SQL(), params)
+	case *pg.Node_ConstraintsSetStmt:
+		return c.setConstraints(node.ConstraintsSetStmt), nil
 	case *pg.Node_TruncateStmt:
 		return c.writes.truncate(node.TruncateStmt), nil
 	case *pg.Node_VacuumStmt:

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/internal/backend/ddl"
+	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/base/sqlerr"
@@ -22,7 +23,15 @@ func (c *Compiler) ddl(statement sqlfront.Statement) (*portal.Command, error) {
 		if err := c.session.Transactions.Current().CheckWritable(tag); err != nil {
 			return err
 		}
-		return c.session.Transactions.Define(ctx, statement, ddlSession{&c.session, tag})
+		if constraint.IsConcurrent(statement) && c.session.Transactions.Current().InBlock() {
+			return sqlerr.New(sqlerr.ActiveTransaction, "%s CONCURRENTLY cannot run inside a transaction block", tag)
+		}
+		defer c.session.Writer.Constraints().Suspend()()
+		session, before := ddlSession{&c.session, tag}, c.session.Transactions.Catalog()
+		if err := c.session.Transactions.Define(ctx, statement, session); err != nil {
+			return err
+		}
+		return session.checkNonePending(statement, before)
 	}), nil
 }
 

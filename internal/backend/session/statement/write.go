@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/session/environment"
+	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/prepared"
 	"aurora-sql/internal/backend/session/privilege"
@@ -29,6 +30,7 @@ type writes struct {
 	transactions *transaction.Manager
 	privileges   *privilege.Checker
 	writer       *write.Writer
+	notices      *frontend.Notices
 }
 
 func (w *writes) insert(insert *sqlfront.Insert, params *translate.Params) (*portal.Command, error) {
@@ -115,21 +117,4 @@ func (w *writes) insertRows(target *catalog.Relation, rows *train.Train) *portal
 		count, err := w.writer.Insert(ctx, target, rows)
 		return insertTag + " " + strconv.Itoa(count), err
 	}}
-}
-
-func (w *writes) truncate(truncate *pg.TruncateStmt) *portal.Command {
-	return portal.Action("TRUNCATE TABLE", func(ctx context.Context) error {
-		return w.transactions.RunWrite(ctx, "TRUNCATE TABLE", func() error {
-			for _, name := range truncate.Relations {
-				plan, err := translate.Truncate(name.GetRangeVar(), w.env.Translation(nil))
-				if err == nil {
-					_, err = w.writer.Modify(ctx, plan, "TRUNCATE")
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	})
 }

@@ -30,20 +30,21 @@ type Portals interface {
 
 // Manager runs the transactions of one session, one at a time.
 type Manager struct {
-	db         *database.Database
-	clock      clock.Clock
-	settings   *settings.State
-	notices    *frontend.Notices
-	statistics *activity.Statistics
-	portals    Portals
-	locks      *lock.Holder
+	db          *database.Database
+	clock       clock.Clock
+	settings    *settings.State
+	notices     *frontend.Notices
+	statistics  *activity.Statistics
+	portals     Portals
+	constraints Constraints
+	locks       *lock.Holder
 
 	current    *Transaction // nil between transactions
 	tempSchema string       // the name of the session's own
 	path       resolvedPath // the last that Path has given
 }
 
-// NewManager returns a manager with no transaction in progress. SetPortals must be called before one ends.
+// NewManager returns a manager with no transaction in progress. SetPortals and SetConstraints must be called before one begins.
 func NewManager(db *database.Database, clk clock.Clock, state *settings.State, notices *frontend.Notices, statistics *activity.Statistics,
 	locks *lock.Holder,
 ) *Manager {
@@ -121,8 +122,8 @@ func Ends(statement sqlfront.Statement) bool {
 // Snapshot returns the position in the log at which a plan is to read, or 0 for the newest.
 func (m *Manager) Snapshot(plan *translate.Plan) (position int64, err error) {
 	t := m.Current()
-	if t.mode.Isolation != settings.RepeatableRead {
-		return t.snapshot, nil
+	if t.mode.Isolation != settings.RepeatableRead || t.readsNewest {
+		return 0, nil
 	}
 	if t.snapshot == 0 {
 		t.snapshotCatalog = m.db.Catalog()
@@ -145,6 +146,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 		m.Rollback()
 		return err
 	}
+	m.constraints.EndTransaction()
 	m.portals.Committed()
 	m.settings.Commit()
 	m.statistics.CountCommit()
@@ -163,6 +165,7 @@ func (m *Manager) Rollback() {
 	}
 	t.rollBackDDL(0)
 	m.locks.ReleaseTo(0)
+	m.constraints.EndTransaction()
 	m.portals.RolledBack()
 	m.settings.RollbackTo(t.settingsBefore)
 	m.statistics.CountRollback()

@@ -13,12 +13,13 @@ import (
 const maxSavepoints = 100_000
 
 type savepoint struct {
-	name     string
-	writes   exectxn.Savepoint
-	ddl      int // how many statements of DDL precede it
-	locks    lock.Mark
-	mode     settings.Mode
-	settings settings.Savepoint
+	name                string
+	writes              exectxn.Savepoint
+	ddl                 int // how many statements of DDL precede it
+	locks               lock.Mark
+	mode                settings.Mode
+	settings            settings.Savepoint
+	rollBackConstraints func()
 }
 
 // Savepoint carries out SAVEPOINT.
@@ -32,6 +33,7 @@ func (m *Manager) Savepoint(name string) error {
 	}
 	t.savepoints = append(t.savepoints, savepoint{
 		name: name, writes: m.Writes().Savepoint(), ddl: t.ddlCount(), locks: m.locks.Mark(), mode: t.mode, settings: m.settings.Savepoint(),
+		rollBackConstraints: m.constraints.Savepoint(),
 	})
 	return nil
 }
@@ -58,6 +60,7 @@ func (m *Manager) RollbackTo(name string) error {
 	point := t.savepoints[depth]
 	t.writes.RollbackTo(point.writes)
 	t.rollBackDDL(point.ddl)
+	point.rollBackConstraints()
 	m.locks.ReleaseTo(point.locks)
 	t.savepoints, t.mode, t.failed = t.savepoints[:depth+1], point.mode, false
 	m.portals.RolledBackTo(depth)

@@ -20,6 +20,7 @@ type Transaction struct {
 	multiStatement bool // it is the implicit transaction of a text with several statements
 	failed         bool
 	retriable      bool // RunInsert would run the present statement again
+	readsNewest    bool // see Manager.ReadNewest
 	started        int64
 	mode           settings.Mode
 

@@ -17,7 +17,7 @@ func (m *Manager) Writes() *exectxn.Transaction {
 	t := m.Current()
 	if t.writes == nil {
 		t.writes = m.db.Executor().BeginWith(m.locks)
-		t.writes.Role = m.settings.Current().Identity.Current
+		t.writes.Role, t.writes.Watch = m.settings.Current().Identity.Current, m.constraints.Watch
 		t.linkWritesToDDL()
 	}
 	t.writes.Retriable, t.writes.Snapshot, t.writes.Zone = t.retriable, t.snapshot, m.settings.Current().Zone
@@ -59,7 +59,7 @@ func (m *Manager) RunInsert(ctx context.Context, verb string, write func() error
 	t.retriable = t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead
 	defer func() { t.retriable = false }()
 	for mark := m.locks.Mark(); ; {
-		err := write()
+		err := m.endStatement(ctx, write())
 		busy, isBusy := errors.AsType[unique.Busy](err)
 		if !isBusy {
 			return err
@@ -93,6 +93,12 @@ func (m *Manager) CommitSoFar(ctx context.Context) error {
 // CommitSoFarQuietly is CommitSoFar for a caller that chooses when to call ReportDisorder.
 func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, error) {
 	t := m.Current()
+	if t.writes != nil {
+		if err := m.constraints.BeforeCommit(ctx); err != nil {
+			t.abortWrites()
+			return nil, err
+		}
+	}
 	if err := m.applyOnCommit(ctx); err != nil {
 		return nil, err
 	}

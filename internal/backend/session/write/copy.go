@@ -111,6 +111,8 @@ func (c *Copy) Run(ctx context.Context, options CopyOptions) (int64, error) {
 	err = c.readAll(ctx, reading, decoder)
 	if options.Streaming {
 		err = c.endStreaming(ctx, err)
+	} else if err == nil {
+		err = c.writer.constraints.EndStatement(ctx)
 	}
 	if err == nil && c.skipped > 0 {
 		c.session.Rejects.SaveRejects() // they are the only record of those lines
@@ -171,6 +173,7 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 	}
 	if c.options.Streaming {
 		c.env.Now = c.session.Env.Now() // for DEFAULT now(), each commit is a transaction of its own
+		c.writer.constraints.SetNow(c.env.Now)
 	}
 	whole, err := compute(c.complete, t)
 	if err == nil {

@@ -9,7 +9,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog/access"
-	"aurora-sql/catalog/constraint"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/format"
@@ -143,13 +142,12 @@ func (l *load) locate(cause error, t *train.Train) error {
 		return inRow(failures[0].Row, failures[0].Err)
 	}
 	whole, ungenerated := l.generation.Run(&train.Train{Columns: columns, Len: t.Len})
-	for row := range t.Len {
-		if len(ungenerated) > 0 && ungenerated[0].Row == row {
-			return inRow(row, ungenerated[0].Err)
-		}
-		if err := constraint.Check(l.target, whole, row, row+1, l.session.Env.Zone()); err != nil {
-			return inRow(row, err)
-		}
+	row, err := l.writer.constraints.Check(l.target, whole)
+	switch {
+	case len(ungenerated) > 0 && (err == nil || ungenerated[0].Row <= row):
+		return inRow(ungenerated[0].Row, ungenerated[0].Err)
+	case err != nil && row >= 0:
+		return inRow(row, err)
 	}
 	return cause
 }

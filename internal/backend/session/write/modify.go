@@ -72,6 +72,10 @@ func (m *modification) run(ctx context.Context, sql string) error {
 	if writes := m.session.Transactions.Current().PendingWrites(); writes != nil {
 		writes.NoteSources(source.Cursor(), m.Target)
 	}
+	return m.insertUpdated(ctx)
+}
+
+func (m *modification) insertUpdated(ctx context.Context) error {
 	for _, row := range m.updated {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -11,13 +11,13 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/catalog/constraint"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
+	"aurora-sql/internal/backend/session/integrity"
 	"aurora-sql/internal/backend/session/privilege"
 	"aurora-sql/internal/backend/session/query"
 	"aurora-sql/internal/backend/session/quota"
@@ -47,12 +47,22 @@ type Config struct {
 
 // Writer writes the rows of one session.
 type Writer struct {
-	session    Config
-	translated translatedGeneration
+	session     Config
+	constraints *integrity.Enforcer
+	translated  translatedGeneration
 }
 
 // NewWriter returns the writer of a session.
-func NewWriter(config Config) *Writer { return &Writer{session: config} }
+func NewWriter(config Config) *Writer {
+	w := &Writer{session: config}
+	w.constraints = integrity.New(integrity.Config{
+		Memory: config.Memory, Transactions: config.Transactions, Privileges: config.Privileges, Env: config.Env, Change: w.cascade,
+	})
+	return w
+}
+
+// Constraints returns what holds the session's rows to their constraints.
+func (w *Writer) Constraints() *integrity.Enforcer { return w.constraints }
 
 // Insert carries out an INSERT whose rows are already made, and counts those that it has written.
 func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
@@ -84,6 +94,9 @@ func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *tra
 	}
 	writes := w.session.Transactions.Writes()
 	if target.IsStream() {
+		if err := w.constraints.Appending(ctx, target, rows); err != nil {
+			return nil, err
+		}
 		if rows, err = writes.AppendNew(target, rows); err != nil {
 			return nil, err
 		}
@@ -101,7 +114,7 @@ func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *tra
 // admit checks the constraints of rows that are about to be written. It then applies backpressure: it
 // waits until the queries that read the target can take more.
 func (w *Writer) admit(ctx context.Context, target *catalog.Relation, rows *train.Train) error {
-	if err := constraint.Check(target, rows, 0, rows.Len, w.session.Env.Zone()); err != nil {
+	if _, err := w.constraints.Check(target, rows); err != nil {
 		return err
 	}
 	return w.session.Transactions.Writes().Admit(ctx, target, rows.Len)

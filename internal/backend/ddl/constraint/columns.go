@@ -1,0 +1,143 @@
+package constraint
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
+	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+// Indexes and constraints follow what happens to the columns of their relation.
+
+// involving lists a relation's indexes and constraints that depend on the column with some number.
+func involving(now *catalog.Snapshot, table *catalog.Relation, number int) []*catalog.Relation {
+	return lists.Filter(now.Parts(table), func(part *catalog.Relation) bool { return slices.Contains(part.ColumnsInvolved(table), number) })
+}
+
+// DropColumn drops the indexes and the constraints of a column that is about to be dropped. It takes cascade to drop the
+// foreign keys that refer to one of those. It may stage the table anew.
+func DropColumn(c *staging.Change, table *catalog.Relation, number int, cascade bool) error {
+	err := dropParts(c, involving(c.Catalog(), table, number), cascade)
+	if sqlerr.Is(err, sqlerr.DependentObjectsStillExist) {
+		cause := *sqlerr.From(err)
+		cause.Message = fmt.Sprintf("cannot drop column %s of table %s because other objects depend on it",
+			sqlfront.QuoteIdentifier(table.Columns[table.Numbered(number)].Name), sqlfront.QuoteIdentifier(table.Name))
+		return &cause
+	}
+	return err
+}
+
+// CheckNullable makes sure that a column may lose its NOT NULL.
+func CheckNullable(c *staging.Change, table *catalog.Relation, number int) error {
+	if key := c.Catalog().PrimaryKey(table); key != nil && slices.Contains(key.Index.KeyColumns(), number) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, table.Columns[table.Numbered(number)].Name)
+	}
+	return nil
+}
+
+// Retyped makes sure that the indexes and the constraints of a column suit the type that has been staged for it, and has
+// its new values validated.
+func Retyped(c *staging.Change, table *catalog.Relation, number int) error {
+	referring := lists.Filter(c.Catalog().References(table), func(r *catalog.Relation) bool { return slices.Contains(r.ForeignKey.ParentColumns, number) })
+	for _, part := range lists.Union(involving(c.Catalog(), table, number), referring) {
+		var err error
+		switch part.Kind {
+		case catalog.Index:
+			part = copyPart(part)
+			if err = retypeIndex(c, table, part); err == nil {
+				c.Put(part)
+				build(c, part)
+			}
+		case catalog.Check:
+			_, err = translate.StoredRow(table, part.Check.Condition, translate.CheckClause, c.Environment())
+		default:
+			c.Lock(c.Catalog().ByID(part.Of), lock.ShareRowExclusive)
+			c.Lock(c.Catalog().ByID(part.ForeignKey.Parent), lock.ShareRowExclusive)
+			err = checkComparable(c.Catalog(), part)
+		}
+		if err != nil {
+			return err
+		}
+		// The history of a stream may have outlived the rows that it referred to.
+		if isHistory := part.Kind == catalog.ForeignKey && c.Catalog().ByID(part.Of).IsStream(); part.IsConstraint() && part.IsValid() && !isHistory {
+			validate(c, part)
+		}
+	}
+	return nil
+}
+
+// retypeIndex gives the columns of an index the types that follow from those of its table.
+func retypeIndex(c *staging.Change, table, index *catalog.Relation) error {
+	x := index.Index
+	for i, number := range append(x.KeyColumns(), x.Include...) {
+		if number != 0 {
+			index.Columns[i].Type = table.Columns[table.Numbered(number)].Type
+			continue
+		}
+		value, err := translate.StoredRow(table, x.Keys[i].Expression, translate.IndexKeyClause, c.Environment())
+		if err != nil {
+			return err
+		}
+		if err := checkImmutable(value, "expression"); err != nil {
+			return err
+		}
+		index.Columns[i].Type = value.Type
+	}
+	for i, key := range x.Keys {
+		if err := checkClass(x.Method(), key.Class, index.Columns[i].Type); err != nil {
+			return err
+		}
+	}
+	if x.Where == nil {
+		return nil
+	}
+	condition, err := translate.StoredRow(table, x.Where, translate.IndexPredicateClause, c.Environment())
+	if err != nil {
+		return err
+	}
+	return checkImmutable(condition, "predicate")
+}
+
+// FollowColumns keeps the indexes of a materialized view that has been replaced. It
+// drops those that the new columns do not suit.
+func FollowColumns(c *staging.Change, old *catalog.Relation) {
+	view := c.Catalog().ByID(old.ID)
+	for _, was := range c.Catalog().PartsOfKind(view, catalog.Index) {
+		index, lost := copyPart(was), error(nil)
+		renumber(index.Index, func(number int) int {
+			column := view.ColumnWithID(old.ColumnID(old.Numbered(number)))
+			if column < 0 {
+				lost = sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, old.Columns[old.Numbered(number)].Name)
+			}
+			return view.Number(max(column, 0))
+		})
+		if lost == nil {
+			lost = retypeIndex(c, view, index)
+		}
+		if lost != nil {
+			c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `dropping index "%s", which does not suit the new query: %s`, index.Name, lost))
+			c.Remove([]*catalog.Relation{was})
+		} else if !reflect.DeepEqual(index, was) {
+			c.Put(index)
+		}
+	}
+}
+
+// renumber changes the numbers by which an index knows columns, outside its expressions.
+func renumber(x *catalog.IndexDefinition, to func(number int) int) {
+	for i, key := range x.Keys {
+		if key.Expression == nil {
+			x.Keys[i].Column = to(key.Column)
+		}
+	}
+	for i, number := range x.Include {
+		x.Include[i] = to(number)
+	}
+}

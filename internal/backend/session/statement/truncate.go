@@ -1,0 +1,77 @@
+package statement
+
+import (
+	"context"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/exec/lock"
+	"aurora-sql/internal/backend/session/portal"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
+)
+
+// truncate compiles the TRUNCATE of some tables, and of the histories of some streams.
+func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
+	return portal.Action("TRUNCATE TABLE", func(ctx context.Context) error {
+		return w.transactions.RunWrite(ctx, "TRUNCATE TABLE", func() error {
+			var tables []*catalog.Relation
+			var erasures []*translate.Write
+			for _, name := range st.Relations {
+				plan, err := translate.Truncate(name.GetRangeVar(), w.env.Translation(nil))
+				if err != nil {
+					return err
+				} else if plan.Erases {
+					erasures = append(erasures, plan)
+				} else {
+					tables = append(tables, plan.Target)
+				}
+			}
+			tables, err := w.lockTruncated(ctx, tables, st.Behavior == pg.DropBehavior_DROP_CASCADE)
+			for i := 0; i < len(erasures) && err == nil; i++ {
+				_, err = w.writer.Modify(ctx, erasures[i], "TRUNCATE")
+			}
+			for i := 0; i < len(tables) && err == nil; i++ {
+				err = w.writer.Truncate(ctx, tables[i])
+			}
+			return err
+		})
+	})
+}
+
+// lockTruncated gives the tables that a TRUNCATE names, and with CASCADE all that refer to them.
+func (w *writes) lockTruncated(ctx context.Context, named []*catalog.Relation, cascade bool) (tables []*catalog.Relation, _ error) {
+	present, listed := w.transactions.Catalog(), map[uint64]*catalog.Relation{}
+	add := func(table *catalog.Relation) {
+		if listed[table.ID] == nil {
+			listed[table.ID], tables = table, append(tables, table)
+		}
+	}
+	for _, table := range named {
+		add(table)
+	}
+	distinct := len(tables)
+	for i := 0; i < len(tables); i++ {
+		if err := w.privileges.Check(tables[i], access.Truncate); err != nil {
+			return nil, err
+		}
+		if err := w.transactions.Lock(ctx, tables[i], lock.Define); err != nil {
+			return nil, err
+		}
+		for _, key := range present.Referrers(tables[i]) {
+			child := present.ByID(key.Of)
+			if listed[child.ID] == nil && !cascade {
+				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+					WithDetail(`Table "%s" references "%s".`, child.Name, tables[i].Name).
+					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name)
+			}
+			add(child)
+		}
+	}
+	for _, table := range tables[distinct:] {
+		w.notices.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `truncate cascades to table "%s"`, table.Name))
+	}
+	return tables, w.writer.Constraints().CheckNonePending("TRUNCATE", func(id uint64) *catalog.Relation { return listed[id] })
+}
