@@ -26,6 +26,8 @@ func (r *Relation) Object() access.Object {
 	switch r.Kind {
 	case Secret:
 		return access.Object{Class: access.SecretClass, ID: r.ID}
+	case Sequence:
+		return access.Object{Class: access.SequenceClass, ID: r.ID}
 	case Schema:
 		return access.Object{Class: access.SchemaClass, ID: r.ID}
 	}

@@ -14,6 +14,8 @@ func (s *Snapshot) Mutable(policy *access.Policy) MutableSnapshot {
 }
 
 // Add adds or replaces anything but a routine.
-func (s MutableSnapshot) Add(r *Relation) {
-	s.add(r)
+func (s MutableSnapshot) Add(relations ...*Relation) {
+	for _, r := range relations {
+		s.add(r)
+	}
 }

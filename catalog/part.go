@@ -22,11 +22,13 @@ func (r *Relation) IsConstraint() bool { return r.Kind == Check || r.Kind == For
 // IsIndexOrConstraint is true of the parts that have the owner of their relation, and no privileges of their own.
 func (r *Relation) IsIndexOrConstraint() bool { return r.Kind == Index || r.IsConstraint() }
 
-// ColumnsInvolved lists the numbers of the columns of its relation that an index or a constraint depends on, each once.
+// ColumnsInvolved lists the numbers of the columns of its relation that a part depends on, each once.
 func (r *Relation) ColumnsInvolved(of *Relation) (numbers []int) {
 	switch r.Kind {
 	case Index:
 		numbers = lists.Without(append(r.Index.KeyColumns(), r.Index.Include...), []int{0})
+	case Sequence:
+		numbers = []int{r.Sequence.Column}
 	case ForeignKey:
 		numbers = r.ForeignKey.Columns
 	default:

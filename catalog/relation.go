@@ -52,6 +52,7 @@ type Relation struct {
 	Index      *IndexDefinition      `json:"index,omitempty"`
 	Check      *CheckDefinition      `json:"check,omitempty"`
 	ForeignKey *ForeignKeyDefinition `json:"foreign_key,omitempty"`
+	Sequence   *SequenceDefinition   `json:"sequence,omitempty"`
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
 	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
@@ -90,6 +91,7 @@ type Column struct {
 	Collation string     `json:"collation,omitempty"` // "" for that of the type
 	NotNull   bool       `json:"not_null,omitempty"`
 	Default   *Query     `json:"default,omitempty"` // its SQL is an expression
+	Identity  *Identity  `json:"identity,omitempty"`
 	// Generated is set on a column that is GENERATED ALWAYS. Its SQL is an expression.
 	Generated *Query `json:"generated,omitempty"`
 	Comment   string `json:"comment,omitempty"`

@@ -22,6 +22,9 @@ const firstUserOID = 16384
 // OID is the number by which clients know a relation.
 func OID(id uint64) uint32 { return firstUserOID + uint32(id) }
 
+// ByOID finds a relation by the number by which clients know it, or gives nil.
+func (s *Snapshot) ByOID(oid uint32) *Relation { return s.ByID(uint64(oid - firstUserOID)) }
+
 // Store is where a change to the catalog is written: a transaction of the log.
 type Store = access.Store
 

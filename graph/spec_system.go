@@ -8,6 +8,8 @@ type System struct {
 	noExpressions
 	Name    string `json:"Name"`    // with its schema, as in aurora.queries
 	Columns []int  `json:"Columns"` // the view's column for each output
+	// Sequence is set if it reads the row of a sequence instead.
+	Sequence uint64 `json:"Sequence,omitempty"`
 }
 
 // KeptRows names the System box through which a replaced view reads the rows that it keeps from its old query.

@@ -27,7 +27,7 @@ func (c *cursor) lastRelation() (*pg.RangeVar, error) {
 
 // objectKind reads a kind of relation, or returns "".
 func (c *cursor) objectKind() ObjectKind {
-	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, DataSource, DataSink, Secret, Superbox} {
+	for _, kind := range []ObjectKind{Stream, View, MaterializedView, Table, Sequence, DataSource, DataSink, Secret, Superbox} {
 		if c.accept(strings.Fields(foldCase(string(kind)))...) {
 			return kind
 		}
@@ -52,7 +52,7 @@ func (c *cursor) create(s span) (Statement, error) {
 	if kind == Table && !orReplace {
 		return c.createTable(s)
 	}
-	if kind == "" || kind == Table {
+	if kind == "" || kind == Table || kind == Sequence {
 		return c.general(s)
 	}
 	ifNotExists, err := c.ifNotExists(orReplace)

@@ -181,6 +181,7 @@ const (
 	View             ObjectKind = "VIEW"
 	MaterializedView ObjectKind = "MATERIALIZED VIEW"
 	Table            ObjectKind = "TABLE"
+	Sequence         ObjectKind = "SEQUENCE"
 	DataSource       ObjectKind = "SOURCE"
 	DataSink         ObjectKind = "SINK"
 	Secret           ObjectKind = "SECRET"

@@ -10,7 +10,9 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
+	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/bind"
@@ -82,10 +84,18 @@ func valueOrDefault(b bind.Binder, node *pg.Node) scalar.Operand {
 
 func (a assigner) defaultOf(column catalog.Column) *expr.Expr {
 	e := scalar.Null(column.Type)
+	if column.Identity != nil {
+		return a.typer.Assign(scalar.Synthetic(nextIdentity(column.Identity)), column.Type)
+	}
 	if column.Default != nil {
 		a.library.InExpression(column.Default, func(text resolve.Text, node *pg.Node) { e = a.readDefault(text, node, column) })
 	}
 	return e
+}
+
+func nextIdentity(identity *catalog.Identity) *expr.Expr {
+	sequence := train.Value{Type: types.RegClass.Type(), Text: string(codec.AppendReference(nil, catalog.OID(identity.Sequence), ""))}
+	return expr.NewCall(builtin.NextIdentityName, types.Int8.Type(), expr.NewConst(sequence))
 }
 
 func (a assigner) readDefault(text resolve.Text, node *pg.Node, column catalog.Column) *expr.Expr {
@@ -103,10 +113,11 @@ func (a assigner) column(target *catalog.Relation, named *pg.ResTarget, earlier 
 // rowMaker makes whole rows of a relation from values for some of its columns.
 type rowMaker struct {
 	assigner
-	target  *catalog.Relation
-	columns []int        // for each value
-	written []*pg.Node   // the list that names those columns, if there is one
-	cached  []*expr.Expr // the defaults that have been needed so far, by column
+	target     *catalog.Relation
+	columns    []int             // for each value
+	written    []*pg.Node        // the list that names those columns, if there is one
+	overriding pg.OverridingKind // what becomes of a value for an identity column
+	cached     []*expr.Expr      // the defaults that have been needed so far, by column
 }
 
 // into reads the column list of an INSERT, which may be empty.
@@ -135,12 +146,16 @@ func (m rowMaker) row(values []scalar.Operand) []*expr.Expr {
 			continue
 		}
 		column := m.target.Columns[m.columns[i]]
-		if row[m.columns[i]] = m.assign(value, column); column.IsGenerated() {
+		if row[m.columns[i]] = m.assign(value, column); column.Identity != nil && m.overriding == pg.OverridingKind_OVERRIDING_USER_VALUE {
+			row[m.columns[i]] = nil
+		} else if column.IsGenerated() {
 			m.report.Fail(errGenerated(`cannot insert a non-DEFAULT value into column "%s"`, column))
+		} else if column.IsIdentityAlways() && m.overriding != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE {
+			m.report.Fail(errGenerated(`cannot insert a non-DEFAULT value into column "%s"`, column).WithHint("Use OVERRIDING SYSTEM VALUE to override."))
 		}
 	}
 	for i, column := range m.target.Columns {
-		if row[i] == nil && m.cached[i] == nil {
+		if row[i] == nil && (m.cached[i] == nil || scalar.IsVolatile(m.cached[i])) { // one volatile node has one value
 			m.cached[i] = m.defaultOf(column)
 		}
 		row[i] = cmp.Or(row[i], m.cached[i])
@@ -185,10 +200,10 @@ func (a assigner) set(b bind.Binder, target *catalog.Relation, old []*expr.Expr,
 	return row
 }
 
-// checkUpdatable refuses an item of SET that gives a generated column anything but DEFAULT.
+// checkUpdatable refuses an item of SET that gives a generated column, or an identity that is GENERATED ALWAYS, anything but DEFAULT.
 func (a assigner) checkUpdatable(target *catalog.Relation, named *pg.ResTarget) {
 	i, value := target.ColumnIndex(named.Name), named.Val
-	if i < 0 || !target.Columns[i].IsGenerated() {
+	if i < 0 || !target.Columns[i].IsGenerated() && !target.Columns[i].IsIdentityAlways() {
 		return
 	}
 	if multiple := value.GetMultiAssignRef(); multiple != nil {

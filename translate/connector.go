@@ -76,6 +76,7 @@ func hasOnlyListAndWhere(query *sqlfront.Query) bool {
 // connectorRow gives values to the first columns of a relation that are not generated, and defaults to the rest.
 func (a assigner) connectorRow(target *catalog.Relation, values []scalar.Operand) []*expr.Expr {
 	into := a.into(target, nil)
+	into.overriding = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE // as in COPY
 	if into.columns = target.Writable(); len(values) > len(into.columns) {
 		err := sqlerr.New(sqlerr.SyntaxError, `there are %d values for the %d columns of %s "%s"`, len(values), len(into.columns), target.Kind, target.Name).
 			At(values[len(into.columns)].Location)
@@ -86,7 +87,7 @@ func (a assigner) connectorRow(target *catalog.Relation, values []scalar.Operand
 	}
 	row := into.row(values)
 	for _, i := range into.columns[min(len(values), len(into.columns)):] {
-		if column := target.Columns[i]; column.NotNull && column.Default == nil {
+		if column := target.Columns[i]; column.NotNull && !column.HasDefault() {
 			a.report.Fail(sqlerr.New(sqlerr.NotNullViolation, `column "%s" of %s "%s" would be given no value`, column.Name, target.Kind, target.Name).
 				WithHint("Values go to a %s's columns in order. This one cannot be NULL, and has no default.", target.Kind))
 		}

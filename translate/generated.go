@@ -88,5 +88,9 @@ func checkGenerationReads(relation *catalog.Relation, column int) error {
 
 // errGenerated is the error for a statement that gives a generated column a value.
 func errGenerated(message string, column catalog.Column) *sqlerr.Error {
-	return sqlerr.New(sqlerr.GeneratedAlways, message, column.Name).WithDetail(`Column "%s" is a generated column.`, column.Name)
+	what := "a generated column"
+	if column.Identity != nil {
+		what = "an identity column defined as GENERATED ALWAYS"
+	}
+	return sqlerr.New(sqlerr.GeneratedAlways, message, column.Name).WithDetail(`Column "%s" is %s.`, column.Name, what)
 }

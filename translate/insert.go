@@ -37,6 +37,7 @@ func (w *writer) insertedRows(insert *pg.InsertStmt) rel.Relation {
 	t, build := w.t, w.t.plan.Build
 	at := t.queries.With(insert.WithClause, w.at)
 	into, ids := t.assigner().into(w.write.Target, insert.Cols), t.plan.Columns.NewStored(w.write.Target.Columns)
+	into.overriding = insert.Override
 	stmt := insert.SelectStmt.GetSelectStmt()
 	switch {
 	case stmt == nil: // DEFAULT VALUES

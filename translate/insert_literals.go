@@ -30,7 +30,7 @@ func LiteralRows(insert *sqlfront.LiteralInsert, target *catalog.Relation, param
 	var text []byte
 	for i, column := range target.Columns {
 		switch place := slices.Index(columns[:insert.Width], i); {
-		case place >= 0 && column.IsGenerated():
+		case place >= 0 && (column.IsGenerated() || column.IsIdentityAlways()):
 			return nil
 		case place >= 0:
 			parse := codec.ValidTextParser(column.Type, zone)
@@ -40,11 +40,14 @@ func LiteralRows(insert *sqlfront.LiteralInsert, target *catalog.Relation, param
 					return nil
 				}
 			}
-		case column.Default == nil:
+		case !column.HasDefault():
 			for range rows.Len {
 				rows.Columns[i].AppendNull()
 			}
-		case !appendDefaults(rows.Columns[i], column, rows.Len):
+		}
+	}
+	for i, column := range target.Columns { // last, since a default may draw from a sequence
+		if column.HasDefault() && !slices.Contains(columns[:insert.Width], i) && !appendDefaults(rows.Columns[i], column, rows.Len) {
 			return nil
 		}
 	}

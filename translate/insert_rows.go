@@ -28,7 +28,7 @@ func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*cat
 		return nil, nil
 	}
 	for i, e := range values {
-		if _, needs := builtin.NeedsSession(e); needs {
+		if _, needs := builtin.NeedsMoreThanSequences(e); needs {
 			return nil, nil
 		}
 		values[i] = scalar.ParamsToColumns(e)

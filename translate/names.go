@@ -78,6 +78,8 @@ func Target(name *pg.RangeVar, env *Env) (*catalog.Relation, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case target.Kind == catalog.Sequence:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change sequence "%s"`, target.Name)
 	case target.Query != nil:
 		return nil, readOnly.WithDetail("It is a %s, whose rows come from its query.", target.Kind)
 	case target.Mirror != nil:

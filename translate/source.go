@@ -102,7 +102,7 @@ func (s *sourcePlanner) byName(fields []catalog.Column) {
 	s.connector.Row = lists.Map(s.target.Types(), scalar.Null)
 	for i, column := range fields {
 		value := s.input(InputField, i, column.Type)
-		if column.Default != nil {
+		if column.HasDefault() {
 			value = expr.NewCase(s.input(InputAbsent, i, types.Bool.Type()), a.defaultOf(column), value)
 		}
 		s.connector.Row[s.target.ColumnIndex(column.Name)] = value

@@ -44,7 +44,7 @@ func newTranslation(env *Env, r reading) *translation { return assemble(env, r, 
 func assemble(env *Env, r reading, parsed resolve.Parsed, survey *Survey) *translation {
 	t := &translation{env: env, report: &diag.Reporter{}}
 	t.clock = present.NewTracker(t.report, survey)
-	t.typer = typing.New(t.report, t.clock, typing.Config{Eval: env.Eval, Params: env.Params, Persistent: env.Defines != nil, Live: r == live})
+	t.typer = typing.New(t.report, t.clock, typing.Config{Eval: env.Eval, Params: env.Params, Persistent: env.Defines != nil, Connector: env.Defines != nil && env.Defines.IsConnector(), Live: r == live})
 	t.library = resolve.NewLibrary(t.report, t.typer, t.clock, env.namespace(), parsed)
 	t.plan = planner.New(t.report, t.typer, t.clock, env.Catalog, r == live)
 	t.routines = routine.NewInliner(t.report, t.typer, t.clock, t.library, t.plan.Columns)

@@ -38,22 +38,27 @@ func (d *Draft) Apply(request Request, target Target) error {
 	return d.apply(request, target.Object, grantor, allowed)
 }
 
-// ApplyToDefaults changes the privileges with which a role's new relations start: those in one schema, or all if that is 0.
-func (d *Draft) ApplyToDefaults(request Request, creator RoleID, schema uint64) error {
+// ApplyToDefaults changes the privileges with which a role's new relations or sequences start: those in one schema, or all if
+// that is 0.
+func (d *Draft) ApplyToDefaults(request Request, class Class, creator RoleID, schema uint64) error {
 	if err := d.checkMember(creator); err != nil {
 		return err
 	}
 	if request.Privileges == 0 {
-		request.Privileges = RelationClass.All()
+		request.Privileges = class.All()
 	}
-	return d.apply(request, defaultsOf(creator, schema), creator, request.Privileges)
+	return d.apply(request, defaultsOf(class, creator, schema), creator, request.Privileges)
 }
 
-func defaultsOf(creator RoleID, schema uint64) Object {
-	if schema == 0 {
-		return Object{Class: DefaultsClass, ID: uint64(creator)}
+func defaultsOf(class Class, creator RoleID, schema uint64) Object {
+	everywhere, inSchema := DefaultsClass, SchemaDefaultsClass
+	if class == SequenceClass {
+		everywhere, inSchema = SequenceDefaultsClass, SchemaSequenceDefaultsClass
 	}
-	return Object{Class: SchemaDefaultsClass, ID: uint64(creator), Schema: schema}
+	if schema == 0 {
+		return Object{Class: everywhere, ID: uint64(creator)}
+	}
+	return Object{Class: inSchema, ID: uint64(creator), Schema: schema}
 }
 
 // Defaults lists the default privileges that have been changed, by role and then by schema.

@@ -11,12 +11,12 @@ import (
 // for its schema.
 func (d *Draft) Adopt(object Object, owner RoleID, schema uint64) {
 	permissions := &Permissions{Object: object, Owner: owner}
-	if object.Class != RelationClass {
+	if object.Class != RelationClass && object.Class != SequenceClass {
 		permissions.add(Grant{Grantee: owner, Grantor: owner, Privileges: object.Class.All()})
 		d.put(permissions)
 		return
 	}
-	for _, defaults := range []Object{defaultsOf(owner, 0), defaultsOf(owner, schema)} {
+	for _, defaults := range []Object{defaultsOf(object.Class, owner, 0), defaultsOf(object.Class, owner, schema)} {
 		for _, grant := range d.Permissions(defaults).Grants {
 			permissions.add(grant)
 		}
@@ -136,13 +136,16 @@ func (d *Draft) errRequired(verb string, role RoleID) error {
 func (p *Policy) dependencies(role RoleID, describe func(id uint64) string) (lines []string) {
 	for object, permissions := range p.objects.all() {
 		name := string(object.Class) + " " + object.Name
-		switch object.Class {
-		case RelationClass, SecretClass, SchemaClass:
+		switch kinds := "relations"; {
+		case object.Class.isCreated():
 			name = describe(object.ID)
-		case DefaultsClass:
-			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner)
-		case SchemaDefaultsClass:
-			name = "default privileges on new relations belonging to role " + p.Name(permissions.Owner) + " in " + describe(object.Schema)
+		case object.Name == "":
+			if object.Class.IsOfSequences() {
+				kinds = "sequences"
+			}
+			if name = "default privileges on new " + kinds + " belonging to role " + p.Name(permissions.Owner); object.Schema != 0 {
+				name += " in " + describe(object.Schema)
+			}
 		}
 		if permissions.Owner == role {
 			lines = append(lines, "owner of "+name)

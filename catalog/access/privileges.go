@@ -41,15 +41,26 @@ const (
 	DatabaseClass   Class = "database"
 	SchemaClass     Class = "schema"
 	RelationClass   Class = "relation"
+	SequenceClass   Class = "sequence"
 	SecretClass     Class = "secret"
 	SystemViewClass Class = "system view"
 	// These two hold the privileges that a role's new relations start with, which are the sum of both.
 	DefaultsClass       Class = "defaults"
 	SchemaDefaultsClass Class = "schema defaults"
+	// These two do the same for sequences.
+	SequenceDefaultsClass       Class = "sequence defaults"
+	SchemaSequenceDefaultsClass Class = "schema sequence defaults"
 )
 
 // isCreated is true of the classes whose objects users create, own and drop.
-func (c Class) isCreated() bool { return c == RelationClass || c == SecretClass || c == SchemaClass }
+func (c Class) isCreated() bool {
+	return c == RelationClass || c == SequenceClass || c == SecretClass || c == SchemaClass
+}
+
+// IsOfSequences is true of sequences, and of the default privileges for them.
+func (c Class) IsOfSequences() bool {
+	return c == SequenceClass || c == SequenceDefaultsClass || c == SchemaSequenceDefaultsClass
+}
 
 // All is what ALL PRIVILEGES means for a class.
 func (c Class) All() Privileges {
@@ -60,6 +71,8 @@ func (c Class) All() Privileges {
 		return Usage | Create
 	case SecretClass:
 		return Usage
+	case SequenceClass, SequenceDefaultsClass, SchemaSequenceDefaultsClass:
+		return Usage | Select | Update
 	}
 	return Insert | Select | Update | Delete | Truncate | References | Trigger
 }
@@ -157,9 +170,9 @@ func initialPermissions(object Object) *Permissions {
 		}
 	case SystemViewClass:
 		public = Select
-	case DefaultsClass:
+	case DefaultsClass, SequenceDefaultsClass:
 		owner = RoleID(object.ID)
-	case SchemaDefaultsClass:
+	case SchemaDefaultsClass, SchemaSequenceDefaultsClass:
 		return &Permissions{Object: object, Owner: RoleID(object.ID)}
 	}
 	initial := &Permissions{Object: object, Owner: owner}

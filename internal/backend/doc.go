@@ -6,6 +6,7 @@
 //	database         an open data directory: its log, its catalog and its engine
 //	ddl              checks DDL and stages its effects
 //	stored, upgrade  turn stored definitions into plans; migrate an older format
+//	sequence         hands out the values of sequences
 //	activity, login  the list of connected clients; who has to give a password
 //	sysview          the views of schema aurora
 //	pgcatalog        pg_catalog and information_schema

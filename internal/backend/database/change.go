@@ -14,6 +14,7 @@ import (
 func (db *Database) newChange(ctx context.Context, caller staging.Caller, before *catalog.Snapshot) *staging.Change {
 	host := staging.Host{
 		Engine: db.engine, Documents: db.Documents, IDs: &db.ids, Clock: db.clock, Logger: db.logger,
+		LastValue: db.lastValue,
 		HasRows: func(id uint64) bool {
 			stream := db.log.Stream(id)
 			return stream != nil && stream.Rows() != 0

@@ -13,16 +13,18 @@ import (
 	"aurora-sql/exec/transaction"
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 )
 
 // commit takes one change of the definitions from staging to the engine, under the lock that serializes DDL.
 type commit struct {
-	db     *Database
-	ctx    context.Context
-	caller staging.Caller
-	writes *transaction.Transaction // the rows that go into the same commit of the log, or nil
+	db        *Database
+	ctx       context.Context
+	caller    staging.Caller
+	writes    *transaction.Transaction // the rows that go into the same commit of the log, or nil
+	sequences *sequence.Staged         // what the transaction has drawn from its own sequences, or nil
 
 	change     *staging.Change   // nil until the lock is held
 	committed  bool              // the change is in the log

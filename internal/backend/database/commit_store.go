@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -50,7 +51,12 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 		if err := c.markUnfilled(txn, changed, position); err != nil {
 			return err
 		}
+		publishCounters, err := cmp.Or(c.sequences, c.db.sequences.Stage()).Write(txn, changed, dropped)
+		if err != nil {
+			return err
+		}
 		txn.BeforeVisible(func() {
+			publishCounters()
 			c.db.beginTransition(c.change.Catalog())
 			writes.PublishAltered(position)
 			c.publishIndexes()

@@ -16,6 +16,7 @@ import (
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/backend/upgrade"
 	"aurora-sql/internal/base/clock"
@@ -45,6 +46,7 @@ type Database struct {
 	tempSchemas atomic.Int64 // the last number that has been given to one
 	watchers    watchers
 	connectors  *connector.Set
+	sequences   *sequence.Set
 }
 
 // Open recovers a data directory, or makes one, and starts its persistent queries.
@@ -66,7 +68,7 @@ func Open(fs vfs.FS, dir string, budget *memory.Budget, clk clock.Clock, logger 
 	}
 	host := &job.Host{
 		Engine: db.engine, Rejects: db.engine.RejectList(), Memory: budget, Clock: clk, Logger: logger,
-		Plan: stored.ConnectorAsOwner, Spec: stored.ConnectorSpec, Metadata: log.MetadataUnder,
+		Plan: db.planConnector, Spec: stored.ConnectorSpec, Metadata: log.MetadataUnder,
 	}
 	db.connectors = connector.Open(host, db.Catalog()) // before the engine starts, since retention could delete what a sink has yet to read
 	db.engine.Start()
@@ -81,6 +83,9 @@ func (db *Database) restore() error {
 		return err
 	}
 	if db.Documents, err = document.Load(metadata); err != nil {
+		return err
+	}
+	if db.sequences, err = sequence.Load(db.log, metadata, snapshot); err != nil {
 		return err
 	}
 	db.catalog.Store(snapshot)
@@ -114,6 +119,9 @@ func (db *Database) start(relation *catalog.Relation, among *catalog.Snapshot) e
 // Close stops the connectors and the persistent queries, and closes the log. All sessions must have ended.
 func (db *Database) Close() error {
 	db.connectors.Close()
+	if err := db.sequences.Close(); err != nil {
+		db.logger.Warn("sequences will skip the values that they had reserved", "error", err)
+	}
 	db.engine.Close()
 	return db.log.Close()
 }

@@ -21,7 +21,7 @@ func (db *Database) Viewer(among *catalog.Snapshot, role access.RoleID, zone *da
 // SystemReader returns the function that gives a query the current rows of any system view, as a session sees them.
 func (db *Database) SystemReader(query *graph.Graph, as *pgcatalog.Catalog, zone *datetime.Zone) func(*graph.System) []*train.Train {
 	return func(scan *graph.System) []*train.Train {
-		if rows, ok := db.Viewer(as.Snapshot, as.Role, zone).Read(scan); ok {
+		if rows, ok := db.Viewer(as.Snapshot, as.Role, zone).Read(scan); ok && scan.Sequence == 0 {
 			return []*train.Train{rows}
 		}
 		return as.Read(scan, query)

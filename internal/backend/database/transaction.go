@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
@@ -34,12 +35,13 @@ type Transaction struct {
 	conflict   error
 	indexes    indexesByRelation // of those in indexesIn that it has used
 	indexesIn  *catalog.Snapshot
+	sequences  *sequence.Staged
 	index      *pgcatalog.Index // of the staged catalog, or of an earlier one
 }
 
 // Begin starts a transaction. It holds nothing, so abandoning it rolls it back.
 func (db *Database) Begin() *Transaction {
-	return &Transaction{db: db, staged: db.newChange(context.Background(), staging.Caller{}, db.Catalog())}
+	return &Transaction{db: db, sequences: db.sequences.Stage(), staged: db.newChange(context.Background(), staging.Caller{}, db.Catalog())}
 }
 
 // Define stages a statement for which ddl.Tag has given a tag. The caller then has to see to its Needs.
@@ -136,7 +138,7 @@ func (t *Transaction) Index() *pgcatalog.Index {
 // Commit stores the definitions and some writes in one commit of the log, rebuilds the queries whose input they erase, and waits for the new queries to
 // catch up. If it fails, nothing has been committed. The writes may be nil, and are ended in any case.
 func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes *transaction.Transaction) ([]transaction.Disorder, error) {
-	c := &commit{db: t.db, ctx: ctx, caller: caller, writes: writes}
+	c := &commit{db: t.db, ctx: ctx, caller: caller, writes: writes, sequences: t.sequences}
 	if writes != nil {
 		defer writes.Abort()
 	}

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/roles"
+	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/sqlfront"
@@ -70,6 +71,9 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	case *sqlfront.Comment:
 		return "COMMENT", func(c *staging.Change) error { return comment(c, st.Kind, st.Name, st.Comment) }
 	case *sqlfront.Plain:
+		if tag, step = sequence.Classify(st.Node); step != nil {
+			return tag, step
+		}
 		if tag, step = classifySchema(st.Node); step != nil {
 			return tag, step
 		}

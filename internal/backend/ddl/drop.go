@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -33,6 +34,8 @@ func drop(c *staging.Change, kind sqlfront.ObjectKind, names []*pg.RangeVar, ifE
 			return err
 		case relation.Mirror != nil:
 			return errDropMirror(c, relation).At(name.Location)
+		case relation.Kind == catalog.Sequence && c.Catalog().IsIdentitySequence(relation):
+			return sequence.ErrDropIdentity(c, relation)
 		case !slices.Contains(doomed, relation):
 			doomed = append(doomed, relation)
 		}

@@ -125,6 +125,9 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 	if err := describe(relation, old); err != nil {
 		return nil, err
 	}
+	if old == nil {
+		relation.ID = f.sketch.NextID() // the sequences of its columns have taken some
+	}
 	if err := CheckDrawable(relation, f.sketch.Snapshot); err != nil {
 		return nil, err
 	}

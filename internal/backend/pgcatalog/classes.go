@@ -110,6 +110,7 @@ func attributeFields() fields[attribute] {
 		"attcollation": func(_ *Catalog, a attribute) any { return columnCollation(a.Column) },
 		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
 		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != "" },
+		"attidentity":  attributeIdentity,
 		"attgenerated": func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
 	}.with(constants{"attstattarget": -1, "attcacheoff": -1, "attislocal": true})
 }
@@ -156,6 +157,10 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 		return []dependency{{"pg_class", r.oid, "pg_class", oid, 0, internal}}
 	}
 	list := []dependency{{"pg_class", oid, "pg_namespace", c.namespaceOID(r.schema), 0, normal}}
+	if owned := r.relation; owned.Kind == catalog.Sequence && owned.Of != 0 {
+		kind := choose(c.Snapshot.IsIdentitySequence(owned), internal, automatic)
+		list = append(list, dependency{"pg_class", oid, "pg_class", catalog.OID(owned.Of), owned.Sequence.Column, kind})
+	}
 	if r.relation.Query == nil {
 		return list
 	}

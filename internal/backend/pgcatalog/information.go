@@ -126,7 +126,7 @@ func ownedInputsOf(c *Catalog, view *class) (list []usage) {
 func columnFields() fields[attribute] {
 	const bytesInCharacter, longestText = 4, 1 << 30
 	bits := map[types.Kind]int{types.Int2: 16, types.Int4: 32, types.Int8: 64, types.Float4: 24, types.Float8: 53}
-	return naming("table", attribute.inClass).plus(fields[attribute]{
+	return naming("table", attribute.inClass).plus(identityFields()).plus(fields[attribute]{
 		"column_name": attributeName, "ordinal_position": attributeNumber,
 		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default.Text()) },
 		"is_generated":             func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "ALWAYS", "NEVER") },
@@ -160,7 +160,7 @@ func columnFields() fields[attribute] {
 		},
 	}).plus(collationFields()).with(constants{
 		"udt_catalog":         access.Database.Name,
-		"is_self_referencing": "NO", "is_identity": "NO", "identity_cycle": "NO",
+		"is_self_referencing": "NO",
 	})
 }
 

@@ -40,6 +40,7 @@ const (
 	viewKind         = "v"
 	materializedKind = "m"
 	indexKind        = "i"
+	sequenceKind     = "S"
 )
 
 // class is a row of pg_class.
@@ -83,8 +84,8 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 		columns := lists.Map(views[name], func(c graph.Column) catalog.Column { return catalog.Column{Name: c.Name, Type: c.Type} })
 		classes = append(classes, &class{firstAuroraViewOID + uint32(i), catalog.AuroraSchema, name, viewKind, columns, nil})
 	}
-	for _, relation := range snapshot.All() {
-		if !relation.IsConnector() {
+	for _, relation := range snapshot.Objects() {
+		if !relation.IsConnector() && !relation.IsBlock() {
 			classes = append(classes, classesOf(relation, snapshot)...)
 		}
 	}
@@ -103,6 +104,8 @@ func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
 	oid, key := catalog.OID(relation.ID), among.PrimaryKey(relation)
 	own := &class{oid, relation.Schema, relation.Name, tableKind, relation.Columns, relation}
 	switch {
+	case relation.Kind == catalog.Sequence:
+		own.kind = sequenceKind
 	case relation.Kind == catalog.View:
 		own.kind = viewKind
 	case relation.Kind == catalog.MaterializedView:
@@ -110,7 +113,7 @@ func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
 	case relation.IsStream():
 		columns := slices.Clone(relation.Columns)
 		for i := range columns {
-			columns[i].Default, columns[i].Generated = nil, nil
+			columns[i].Default, columns[i].Generated, columns[i].Identity = nil, nil, nil
 		}
 		return []*class{own, {oid + historyOffset, catalog.HistorySchema, among.HistoryName(relation), tableKind, columns, relation}}
 	case key != nil:

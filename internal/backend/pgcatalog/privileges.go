@@ -16,7 +16,7 @@ const columnPrivileges = access.Select | access.Insert | access.Update | access.
 
 // askable has the privileges that may be asked about, for each sort of object.
 var askable = map[string]access.Privileges{
-	"table": access.RelationClass.All(), "column": columnPrivileges, "sequence": access.Select | access.Update | access.Usage,
+	"table": access.RelationClass.All(), "column": columnPrivileges, "sequence": access.SequenceClass.All(),
 	"schema": access.SchemaClass.All(), "database": access.DatabaseClass.All(), "function": access.Execute, "type": access.Usage,
 }
 
@@ -109,7 +109,7 @@ func (c *Catalog) heldOn(role access.RoleID, q builtin.PrivilegeQuestion) (held,
 	switch {
 	case err != nil || !exists:
 		return 0, 0, false, err
-	case q.Sort == "sequence":
+	case q.Sort == "sequence" && c.class(oid).kind != sequenceKind:
 		return 0, 0, false, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, c.class(oid).name)
 	case sort == types.RegClass:
 		ok, err = c.class(oid).hasColumn(q.Column)

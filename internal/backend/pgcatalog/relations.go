@@ -69,9 +69,9 @@ var sources = sync.OnceValue(func() map[string]source {
 	for schema, groups := range map[string][]map[string]source{
 		catalog.SystemSchema: {
 			classSources(), keySources(), typeSources(), userTypeSources(), functionSources(), roleSources(), serverSources(), sessionSources(),
-			statisticsSources(), zoneSources(),
+			statisticsSources(), zoneSources(), sequenceSources(),
 		},
-		catalog.InformationSchema: {informationSources(), userTypeInformation(), constraintSources(), grantSources()},
+		catalog.InformationSchema: {informationSources(), userTypeInformation(), constraintSources(), grantSources(), standardSequenceSources()},
 	} {
 		for _, group := range groups {
 			for name, source := range maps.All(group) {
@@ -88,6 +88,9 @@ var sources = sync.OnceValue(func() map[string]source {
 // look nowhere else. A query that also reads pg_attribute can find them there, and would count them
 // twice, so it gets PostgreSQL's answer.
 func (c Catalog) Read(scan *graph.System, query *graph.Graph) []*train.Train {
+	if scan.Sequence != 0 {
+		return c.readSequence(scan)
+	}
 	source := sources()[scan.Name]
 	if source == nil {
 		return nil

@@ -78,8 +78,10 @@ func roleSources() map[string]source {
 			"defaclnamespace": func(_ *Catalog, p *access.Permissions) any {
 				return choose(p.Object.Schema == 0, 0, catalog.OID(p.Object.Schema))
 			},
-			"defaclacl":     func(c *Catalog, p *access.Permissions) any { return c.acl(p) },
-			"defaclobjtype": always[*access.Permissions](tableKind),
+			"defaclacl": func(c *Catalog, p *access.Permissions) any { return c.acl(p) },
+			"defaclobjtype": func(_ *Catalog, p *access.Permissions) any {
+				return choose(p.Object.Class.IsOfSequences(), sequenceKind, tableKind)
+			},
 		}),
 	}
 }

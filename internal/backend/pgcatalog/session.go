@@ -20,6 +20,7 @@ type Session interface {
 	Cursors() []Cursor
 	Totals() Totals
 	WritesTo(table *catalog.Relation) Writes // since the server started
+	Count(sequence *catalog.Relation) Count
 	Now() int64
 }
 

@@ -85,7 +85,7 @@ func Bind(e *expr.Expr, args []*Operand, env *Env) (*Call, error) {
 // lookupIn finds the function of a node, if it can run in an Env.
 func lookupIn(e *expr.Expr, env *Env) (*function, error) {
 	f, err := lookup(e)
-	if err == nil && f.session && env.Session == nil {
+	if err == nil && f.session && env.Session == nil && (env.Sequences == nil || !UsesSequence(e)) {
 		return nil, sqlerr.Unsupported("%s() in a persistent query", f.name)
 	}
 	return f, err

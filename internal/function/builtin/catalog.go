@@ -39,6 +39,8 @@ type Catalog interface {
 	// Comment takes the name of the catalog that lists the object, if that is known, and 0 or a column.
 	Comment(of string, oid uint32, column int) (comment string, ok bool)
 
+	// SerialSequence names the sequence that a column owns.
+	SerialSequence(table, column string) (name string, ok bool, err error)
 	RelationSize(oid uint32) (bytes int64, ok bool)
 	DatabaseSize(database Key) (bytes int64, ok bool, err error)
 	Holds(question PrivilegeQuestion) (holds, ok bool, err error)
@@ -240,11 +242,9 @@ func viewDefinitionByName(c *Call) {
 	})
 }
 
-// serialSequence is NULL for any relation that exists, since no column has a sequence.
 func serialSequence(c *Call) {
 	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
-		_, err := catalog.Find(types.RegClass, string(c.args[0].TextAt(row)))
-		return "", false, err
+		return catalog.SerialSequence(string(c.args[0].TextAt(row)), string(c.args[1].TextAt(row)))
 	})
 }
 

@@ -26,6 +26,8 @@ type Env struct {
 	Seed     uint64
 	// Session is nil in a persistent query. See NeedsSession.
 	Session Session
+	// Sequences is set wherever Session is, and for the defaults of a connector's rows.
+	Sequences Sequences
 	// Format1 selects the rules of evaluation of storage format 1, for a query whose stored results depend on them.
 	// Under those rules, zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL
 	// still evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp,

@@ -81,7 +81,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		comparisonFunctions(), logicFunctions(), numberCasts(),
 		integerFunctions(), floatOperators(), floatFunctions(), numericFunctions(), histogramFunctions(), randomFunctions(),
 		characterFunctions(), substringFunctions(), concatFunctions(), likeFunctions(), regexpFunctions(),
-		numberTemplateFunctions(), timeFunctions(), sessionFunctions(), arrayFunctions(),
+		numberTemplateFunctions(), timeFunctions(), sessionFunctions(), sequenceFunctions(), arrayFunctions(),
 		seriesFunctions(), recordFunctions(), regexpListFunctions(), splitFunctions(), unicodeFunctions(), degreeFunctions(),
 		arraySearchFunctions(), arrayShapeFunctions(), overlapFunctions(),
 		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
@@ -185,9 +185,14 @@ func ReadsCommitTime(e *expr.Expr) bool {
 func ReadsClock(e *expr.Expr) bool { return e.Any(IsNow) || ReadsCommitTime(e) }
 
 // NeedsSession names a function in an expression that cannot run without Env.Session.
-func NeedsSession(e *expr.Expr) (name string, needs bool) {
+func NeedsSession(e *expr.Expr) (name string, needs bool) { return needsSession(e, false) }
+
+// NeedsMoreThanSequences is NeedsSession for a caller that has Env.Sequences.
+func NeedsMoreThanSequences(e *expr.Expr) (name string, needs bool) { return needsSession(e, true) }
+
+func needsSession(e *expr.Expr, hasSequences bool) (name string, needs bool) {
 	needs = e.Any(func(node *expr.Expr) bool {
-		if node.Op != expr.Call && node.Op != expr.Cast && node.Op != expr.Assign {
+		if node.Op != expr.Call && node.Op != expr.Cast && node.Op != expr.Assign || hasSequences && UsesSequence(node) {
 			return false
 		}
 		f, err := lookup(node)

@@ -17,10 +17,11 @@ import (
 const maxNodes = 1 << 18
 
 type compiler struct {
-	env     *Env
-	program *Program
-	root    *scope
-	nodes   int
+	env           *Env
+	program       *Program
+	root          *scope
+	nodes         int
+	sequenceCalls int
 
 	// Expressions that always have the same value have the same number.
 	numbers map[*expr.Expr]int
@@ -181,6 +182,9 @@ func (c *compiler) call(e *expr.Expr, args []*operand, in *scope) (*operand, err
 		return nil, err
 	}
 	volatility := builtin.NodeVolatility(e)
+	if volatility == builtin.Volatile && builtin.UsesSequence(e) {
+		c.sequenceCalls++
+	}
 	result := &operand{Vector: call.Result(), Constant: volatility != builtin.Volatile, Known: volatility == builtin.Immutable}
 	for _, arg := range args {
 		result.Constant, result.Known = result.Constant && arg.Constant, result.Known && arg.Known

@@ -11,8 +11,10 @@ import (
 	"slices"
 
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 )
 
 // Env is all that an expression may know besides its input.
@@ -36,6 +38,7 @@ type Program struct {
 	failures []RowError
 	failed   train.Bitmap
 	blanked  []train.Vector // stand-ins for the columns, with the failed rows NULL
+	rowByRow *rowByRow      // nil unless the order of rows matters
 }
 
 // input is an operand that stands for a column of the train.
@@ -56,12 +59,22 @@ func Compile(exprs []*expr.Expr, env *Env) (*Program, error) {
 		p.results = append(p.results, c.asColumn(result, e.Type))
 	}
 	p.columns = make([]*train.Vector, len(exprs))
+	if c.sequenceCalls > 1 {
+		p.rowByRow = &rowByRow{results: train.New(lists.Map(exprs, func(e *expr.Expr) types.Type { return e.Type }))}
+	}
 	return p, nil
 }
 
 // Run gives a column for each expression, valid until the next call. That of a bare column reference is the input's own
 // vector. Failures are in order of row, and have the first error of each; in those rows every computed column is NULL.
 func (p *Program) Run(in *train.Train) (columns []*train.Vector, failures []RowError) {
+	if p.rowByRow != nil && in.Len > 1 {
+		return p.rowByRow.run(p, in)
+	}
+	return p.runColumns(in)
+}
+
+func (p *Program) runColumns(in *train.Train) ([]*train.Vector, []RowError) {
 	p.failures, p.failed = p.failures[:0], p.failed[:0]
 	for _, input := range p.inputs {
 		input.Vector = in.Columns[input.column]

@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -67,6 +68,8 @@ func (b Binder) funcCall(call *pg.FuncCall) *expr.Expr {
 		return invalid(sqlerr.New(sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", MaxArguments))
 	case len(functions) > 0:
 		return b.routines.Call(b, functions, call)
+	case name != strings.ToLower(name) && !isUserAggregate && builtin.Exists(name): // such names are for the translator's own calls
+		return invalid(sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", name))
 	case name == KeepTime && !isUserAggregate:
 		return invalid(errKeepTime)
 	case b.clause == FunctionBody && (isAggregate || isWindowFunction || builtin.ReturnsSet(name)):

@@ -56,6 +56,13 @@ func (f Folder) Fold(g *graph.Graph) (first error) {
 		case *graph.Clock:
 			spec.Comparisons = lists.Map(spec.Comparisons, func(e *expr.Expr) *expr.Expr { return fold(e, false) })
 			spec.Comparisons = slices.DeleteFunc(spec.Comparisons, func(e *expr.Expr) bool { return !e.Any(builtin.IsNow) })
+		case *graph.Values:
+			// As in PostgreSQL, a statement that has a bad constant fails before it has drawn from a sequence.
+			if len(spec.Rows) > 0 && slices.ContainsFunc(spec.Rows[0], func(e *expr.Expr) bool { return e.Any(builtin.UsesSequence) }) {
+				for _, row := range spec.Rows {
+					copy(row, lists.Map(row, func(e *expr.Expr) *expr.Expr { return fold(e, true) }))
+				}
+			}
 		case *graph.Map:
 			for i, e := range spec.Exprs {
 				spec.Exprs[i] = fold(e, box == g.Output().Inputs[0].Box)

@@ -45,6 +45,10 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	switch {
 	case stored.Kind == catalog.View:
 		rows = r.expandView(stored, name.Location)
+	case stored.Kind == catalog.Sequence:
+		r.report.Refuse(r.defines != nil, "a sequence in a persistent query", name.Location)
+		rows = build.ScanSystem(stored.Name, columns.NewStored(stored.Columns))
+		rows.Box().Spec.(*graph.System).Sequence = stored.ID
 	case stored.HasContents():
 		rows = build.ScanContents(stored)
 	case item.Schema == catalog.HistorySchema:

@@ -53,7 +53,6 @@ func (r *Inliner) inDefinition(b bind.Binder, stored *catalog.Relation, location
 func (r *Inliner) Call(b bind.Binder, overloads []*catalog.Relation, call *pg.FuncCall) *expr.Expr {
 	name := syntax.LastWord(call.Funcname)
 	r.report.Refuse(call.FuncVariadic, "VARIADIC", call.Location)
-	r.report.Refuse(b.Clause() == bind.ColumnDefault, "a user-defined function in the default of a column", call.Location)
 	names, nodes := SplitArguments(call.Args, r.report)
 	args := lists.Map(nodes, b.Bind)
 	use := use{name: call.Funcname, at: call.Location, names: names, args: scalar.TypesOf(args), location: call.Location}

@@ -57,7 +57,7 @@ func (t *Typer) checkSessionUse(call *expr.Expr, location int32) {
 		return
 	}
 	switch name, needs := builtin.NeedsSession(call); {
-	case !needs:
+	case !needs, t.config.Connector && builtin.UsesSequence(call):
 	case t.config.Persistent:
 		t.report.Fail(sqlerr.Unsupported("%s() in a persistent query", name).At(location).
 			WithHint("A persistent query belongs to no session, and must give the same rows when it is run again."))

@@ -93,9 +93,10 @@ func (t *Typer) Reference(constant *expr.Expr, typ types.Type, location int32) *
 // relationConstant is a relation as a value of type regclass. A session, if there is one, says what it is called.
 func (t *Typer) relationConstant(relation *catalog.Relation, location int32) *expr.Expr {
 	oid, typ := catalog.OID(relation.ID), types.RegClass.Type()
-	named := t.Reference(expr.NewConst(train.Int(types.OID, int64(oid))), typ, location)
-	if named.Op == expr.Const {
-		return named
+	if !t.config.Connector {
+		if named := t.Reference(expr.NewConst(train.Int(types.OID, int64(oid))), typ, location); named.Op == expr.Const {
+			return named
+		}
 	}
 	return expr.NewConst(train.Value{Type: typ, Text: string(codec.AppendReference(nil, oid, relation.Name))})
 }

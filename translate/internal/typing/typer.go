@@ -21,6 +21,7 @@ type Config struct {
 	Eval       *eval.Env
 	Params     *Params
 	Persistent bool // the query is to be run by the server, outside any session
+	Connector  bool // it is that of a source or a sink, whose rows are stored as they are made
 	Live       bool // the query is continuous
 }
 

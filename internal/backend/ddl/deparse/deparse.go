@@ -42,6 +42,9 @@ func DefinitionOf(relation *catalog.Relation, among *catalog.Snapshot, constrain
 	if relation.Kind == catalog.Secret {
 		return fmt.Sprintf("CREATE SECRET %s AS '%s'", name, driver.Hidden)
 	}
+	if d := relation.Sequence; d != nil {
+		return fmt.Sprintf("CREATE SEQUENCE %s AS %s %s", name, d.Type, SequenceOptions(d))
+	}
 	if relation.Enum != nil {
 		labels := lists.Map(relation.Enum.Labels, func(l types.Label) string { return sqlfront.QuoteLiteral(l.Text) })
 		return fmt.Sprintf("CREATE TYPE %s AS ENUM (%s)", name, strings.Join(labels, ", "))
@@ -84,6 +87,9 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 	}
 	if column.Default != nil {
 		sql += " DEFAULT " + column.Default.SQL
+	}
+	if column.Identity != nil {
+		sql += " " + identityClause(column.Identity)
 	}
 	if column.IsGenerated() {
 		sql += " GENERATED ALWAYS AS (" + column.Generated.SQL + ") STORED"

@@ -23,7 +23,7 @@ func checkDependents(c *staging.Change, relation *catalog.Relation) (queries []*
 		if dependent.IsConnector() || dependent.IsIndexOrConstraint() {
 			continue
 		}
-		if dependent.HasGenerated() {
+		if dependent.Query == nil { // it calls a function in a default or a generated column
 			if _, err := translate.Generated(dependent, after); err != nil {
 				return nil, errBreaks("replace", relation, dependent, err)
 			}

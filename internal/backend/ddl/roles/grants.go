@@ -1,6 +1,8 @@
 package roles
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
@@ -12,6 +14,7 @@ import (
 
 var grantClasses = map[pg.ObjectType]access.Class{
 	pg.ObjectType_OBJECT_TABLE:    access.RelationClass,
+	pg.ObjectType_OBJECT_SEQUENCE: access.SequenceClass,
 	pg.ObjectType_OBJECT_SCHEMA:   access.SchemaClass,
 	pg.ObjectType_OBJECT_DATABASE: access.DatabaseClass,
 }
@@ -21,9 +24,11 @@ var grantClasses = map[pg.ObjectType]access.Class{
 func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
 	class := grantClasses[st.Objtype]
 	if class == "" {
-		return sqlerr.Unsupported("a privilege on anything but a relation, a schema or a database")
+		return sqlerr.Unsupported("a privilege on anything but a relation, a sequence, a schema or a database")
 	} else if kind == sqlfront.Secret {
 		class = access.SecretClass
+	} else if class == access.SequenceClass {
+		kind = sqlfront.Sequence
 	}
 	var targets []access.Target
 	for _, object := range st.Objects {
@@ -32,6 +37,9 @@ func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
 			return sqlerr.From(err).WithoutPosition()
 		}
 		targets = append(targets, more...)
+	}
+	if len(targets) > 0 && !slices.ContainsFunc(targets, func(t access.Target) bool { return t.Class != access.SequenceClass }) {
+		class = access.SequenceClass // ON TABLE may name sequences
 	}
 	request, err := e.request(st, class)
 	for i := 0; i < len(targets) && err == nil; i++ {
@@ -56,7 +64,7 @@ func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.Ob
 			return nil, err
 		}
 		for _, r := range e.change.Catalog().Members(word) {
-			if r.IsStored() || r.Kind == catalog.View || r.IsConnector() {
+			if isTable := r.IsStored() || r.Kind == catalog.View || r.IsConnector(); kind == sqlfront.Table && isTable || kind == sqlfront.Sequence && r.Kind == catalog.Sequence {
 				targets = append(targets, r.Target())
 			}
 		}
@@ -127,8 +135,9 @@ func (e editor) checkGrantor(spec *pg.RoleSpec) error {
 }
 
 func (e editor) alterDefaultPrivileges(st *pg.AlterDefaultPrivilegesStmt) error {
-	if st.Action.Objtype != pg.ObjectType_OBJECT_TABLE {
-		return sqlerr.Unsupported("a default privilege on anything but TABLES")
+	class := grantClasses[st.Action.Objtype]
+	if class != access.RelationClass && class != access.SequenceClass {
+		return sqlerr.Unsupported("a default privilege on anything but TABLES and SEQUENCES")
 	}
 	options := map[string][]*pg.Node{}
 	for _, node := range st.Options {
@@ -149,13 +158,13 @@ func (e editor) alterDefaultPrivileges(st *pg.AlterDefaultPrivilegesStmt) error 
 	if schemas == nil {
 		schemas = []uint64{0}
 	}
-	request, err := e.request(st.Action, access.RelationClass)
+	request, err := e.request(st.Action, class)
 	if err != nil {
 		return err
 	}
 	apply := func(creator access.RoleID) (err error) {
 		for i := 0; i < len(schemas) && err == nil; i++ {
-			err = e.draft.ApplyToDefaults(request, creator, schemas[i])
+			err = e.draft.ApplyToDefaults(request, class, creator, schemas[i])
 		}
 		return err
 	}

@@ -36,6 +36,10 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 	if err != nil {
 		return err
 	}
+	if relation.Kind == catalog.Sequence && relation.Of != 0 && heir != e.change.Catalog().Owner(relation) {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of sequence "%s"`, relation.Name).
+			WithDetail(`Sequence "%s" is linked to table "%s".`, relation.Name, e.change.Catalog().ByID(relation.Of).Name)
+	}
 	if relation.Mirror != nil && heir != e.change.Catalog().Owner(relation) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of table "%s"`, relation.Name).
 			WithDetail(`It belongs to source "%s".`, e.change.Catalog().ByID(relation.Mirror.Source).Name).WithHint("Change the source's owner.")

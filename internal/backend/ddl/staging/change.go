@@ -55,8 +55,9 @@ type Change struct {
 	needs  Needs
 
 	before, catalog *catalog.Snapshot
-	absorbed        bool             // before is newer than what some statements were staged on
-	documents       *document.Change // nil unless a statement concerns them
+	absorbed        bool                    // before is newer than what some statements were staged on
+	sketch          catalog.MutableSnapshot // see MakeMutable
+	documents       *document.Change        // nil unless a statement concerns them
 	effects         map[uint64]Effect
 	batch           batch
 	commitChecks    []func() error
@@ -79,9 +80,9 @@ func (c *Change) Catalog() *catalog.Snapshot { return c.catalog }
 
 // MakeMutable makes the change's catalog one that can be edited in place, for a change that will never be committed.
 func (c *Change) MakeMutable() catalog.MutableSnapshot {
-	sketch := c.before.Mutable(c.EditPolicy().Policy)
-	c.catalog = sketch.Snapshot
-	return sketch
+	c.sketch = c.before.Mutable(c.EditPolicy().Policy)
+	c.catalog = c.sketch.Snapshot
+	return c.sketch
 }
 
 // Caller returns the session that runs the current statement.

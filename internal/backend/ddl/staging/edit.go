@@ -36,7 +36,7 @@ func (c *Change) NewRelation(kind catalog.Kind, name *pg.RangeVar, ifNotExists b
 
 // Add stages a new relation.
 func (c *Change) Add(relation *catalog.Relation) {
-	relation.ID = c.newID(relation.ID)
+	relation.ID = c.NewID(c.catalog.NextID())
 	c.provideTempSchema(relation)
 	if !relation.IsIndexOrConstraint() {
 		c.Adopt(relation)
@@ -56,6 +56,10 @@ func (c *Change) Adopt(relation *catalog.Relation) {
 
 // Put stages new or changed definitions, and the edited policy.
 func (c *Change) Put(relations ...*catalog.Relation) {
+	if c.sketch.Snapshot != nil {
+		c.sketch.Add(relations...)
+		return
+	}
 	if len(relations) > 0 {
 		c.catalog = c.catalog.With(relations...)
 	}

@@ -20,6 +20,8 @@ type Host struct {
 	IDs       *IDs
 	Clock     clock.Clock
 	Logger    *slog.Logger
+	// LastValue gives how far a sequence has counted.
+	LastValue func(sequence *catalog.Relation) int64
 	// HasRows reports whether the log has any rows of a relation.
 	HasRows func(id uint64) bool
 	// CheckResume checks the SINCE POSITION of a persistent query that is about to start, if it has one.
@@ -41,6 +43,9 @@ func (c *Change) Engine() Engine { return c.host.Engine }
 
 // HasStoredRows reports whether a relation has any committed rows.
 func (c *Change) HasStoredRows(r *catalog.Relation) bool { return c.host.HasRows(r.ID) }
+
+// LastValue gives how far a sequence has counted.
+func (c *Change) LastValue(sequence *catalog.Relation) int64 { return c.host.LastValue(sequence) }
 
 // CheckResume checks the SINCE POSITION of a persistent query that is about to start, if it has one.
 func (c *Change) CheckResume(plan *translate.Plan) error { return c.host.CheckResume(c.ctx, plan) }

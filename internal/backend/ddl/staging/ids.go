@@ -30,13 +30,13 @@ func (r *reservedIDs) next(from *IDs, least uint64) uint64 {
 	return r.list[r.used-1]
 }
 
-// ReserveIDs has new relations take their IDs from the host, as those of a change that will be committed must.
-func (c *Change) ReserveIDs() { c.ids = &reservedIDs{} }
-
-// newID gives the ID of a new relation, which is no less than the one that it would have if no others were being created.
-func (c *Change) newID(least uint64) uint64 {
+// NewID returns an ID that is no less than least, and that no other statement of an open transaction has.
+func (c *Change) NewID(least uint64) uint64 {
 	if c.ids == nil {
 		return least
 	}
 	return c.ids.next(c.host.IDs, least)
 }
+
+// ReserveIDs has new relations take their IDs from the host, as those of a change that will be committed must.
+func (c *Change) ReserveIDs() { c.ids = &reservedIDs{} }

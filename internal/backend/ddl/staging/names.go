@@ -17,6 +17,7 @@ var ObjectKinds = map[pg.ObjectType]sqlfront.ObjectKind{
 	pg.ObjectType_OBJECT_VIEW:      sqlfront.View,
 	pg.ObjectType_OBJECT_MATVIEW:   sqlfront.MaterializedView,
 	pg.ObjectType_OBJECT_TABLE:     sqlfront.Table,
+	pg.ObjectType_OBJECT_SEQUENCE:  sqlfront.Sequence,
 	pg.ObjectType_OBJECT_TYPE:      sqlfront.RowType,
 	pg.ObjectType_OBJECT_FUNCTION:  sqlfront.Function,
 	pg.ObjectType_OBJECT_AGGREGATE: sqlfront.Aggregate,

@@ -35,7 +35,7 @@ func (c *Change) HasTempSchema() bool { return c.catalog.Schema(c.caller.TempSch
 // superuser, since the session may change its role.
 func (c *Change) provideTempSchema(object *catalog.Relation) {
 	if object.IsTemporary() && !c.HasTempSchema() {
-		c.Put(&catalog.Relation{ID: c.newID(object.ID + 1), Name: object.Schema, Kind: catalog.Schema})
+		c.Put(&catalog.Relation{ID: c.NewID(object.ID + 1), Name: object.Schema, Kind: catalog.Schema})
 	}
 }
 

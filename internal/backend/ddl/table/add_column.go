@@ -4,6 +4,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
+	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
@@ -23,6 +24,7 @@ func addColumn(c *staging.Change, old *catalog.Relation, action sqlfront.Action)
 	if err := rebuild.Alter(c, old, relation); err != nil {
 		return err
 	}
+	sequence.Link(c, relation.ID, action.Column)
 	return constraint.Add(c, relation.ID, action.Column.Constraints)
 }
 
@@ -40,7 +42,7 @@ func addStreamColumn(c *staging.Change, stream *catalog.Relation, action sqlfron
 		c.Notice(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, added.Name, stream.Name))
 		return nil
 	}
-	column, err := newColumn(c, added)
+	column, err := newColumn(c, stream, added)
 	if err != nil {
 		return err
 	}

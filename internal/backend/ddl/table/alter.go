@@ -36,6 +36,9 @@ type handler struct {
 
 var handlers = map[pg.AlterTableType]handler{
 	pg.AlterTableType_AT_AddColumn:          {addingColumns, addColumn},
+	pg.AlterTableType_AT_AddIdentity:        {addingOthers, alterIdentity},
+	pg.AlterTableType_AT_SetIdentity:        {finishing, alterIdentity},
+	pg.AlterTableType_AT_DropIdentity:       {dropping, alterIdentity},
 	pg.AlterTableType_AT_AddConstraint:      {addingOthers, addConstraint},
 	pg.AlterTableType_AT_DropConstraint:     {dropping, constraint.Drop},
 	pg.AlterTableType_AT_AlterConstraint:    {finishing, constraint.Alter},

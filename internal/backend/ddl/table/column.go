@@ -2,6 +2,7 @@ package table
 
 import (
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
@@ -11,7 +12,7 @@ import (
 
 func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sqlfront.Column) error {
 	for _, definition := range definitions {
-		column, err := newColumn(c, definition)
+		column, err := newColumn(c, relation, definition)
 		if err == nil {
 			err = AppendColumn(relation, column)
 		}
@@ -27,12 +28,11 @@ func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sql
 	return nil
 }
 
-func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Column, err error) {
+func newColumn(c *staging.Change, relation *catalog.Relation, definition sqlfront.Column) (column catalog.Column, err error) {
 	column = catalog.Column{Name: definition.Name, NotNull: definition.NotNull, Generated: newGeneration(c, definition)}
-	if definition.Identity != nil {
-		return column, sqlerr.Unsupported("IDENTITY on a column")
-	}
-	if column.Type, err = translate.Type(definition.Type, c.Environment()); err != nil {
+	if typ, isSerial := sequence.SerialType(definition.Type); isSerial {
+		column.Type = typ
+	} else if column.Type, err = translate.Type(definition.Type, c.Environment()); err != nil {
 		return column, err
 	}
 	if column.Collation, err = translate.Collation(definition.Collation, column.Type); err != nil {
@@ -41,8 +41,8 @@ func newColumn(c *staging.Change, definition sqlfront.Column) (column catalog.Co
 	if column.Type.Kind == types.Unknown {
 		return column, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type unknown`, column.Name)
 	}
-	if definition.Default == nil {
-		return column, nil
+	if err := sequence.Declare(c, relation, &column, definition); err != nil || definition.Default == nil {
+		return column, err
 	}
 	bindings, err := translate.BindDefault(column, definition.Default, c.Environment())
 	column.Default = c.StoredText(definition.DefaultText, bindings)

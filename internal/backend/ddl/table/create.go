@@ -4,6 +4,7 @@ package table
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/constraint"
+	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -19,6 +20,7 @@ func CreateStream(c *staging.Change, st *sqlfront.CreateStream) error {
 		return err
 	}
 	c.Add(relation)
+	sequence.Link(c, relation.ID, st.Columns...)
 	return constraint.Declare(c, relation.ID, st.Constraints)
 }
 
@@ -49,6 +51,7 @@ func Create(c *staging.Change, st *sqlfront.CreateTable) error {
 		return err
 	}
 	c.Add(relation)
+	sequence.Link(c, relation.ID, st.Columns...)
 	return constraint.Declare(c, relation.ID, st.Constraints)
 }
 

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/settings"
@@ -45,11 +46,16 @@ type Env struct {
 	session Config
 	// ctx is that of the current statement. It cannot be passed to expressions, since those of a cursor
 	// are compiled by one statement and evaluated by later ones.
-	ctx context.Context
+	ctx       context.Context
+	sequences *sequence.Functions
 }
 
 // New returns the environment of a session.
-func New(config Config) *Env { return &Env{session: config, ctx: context.Background()} }
+func New(config Config) *Env {
+	e := &Env{session: config, ctx: context.Background()}
+	e.sequences = sequence.NewFunctions(sequenceCaller{e})
+	return e
+}
 
 // SetContext gives the context of the statement that is about to run. Its end interrupts long expressions and pg_sleep.
 func (e *Env) SetContext(ctx context.Context) { e.ctx = ctx }
@@ -84,7 +90,8 @@ func (e *Env) Evaluation() eval.Env {
 func (e *Env) unseeded() eval.Env {
 	values := e.session.Settings.Current()
 	return eval.Env{
-		Zone: values.Zone, Style: values.Style, Now: e.session.Transactions.Current().Started(), Session: functions{e}, Supervisor: supervisor{e},
+		Zone: values.Zone, Style: values.Style, Now: e.session.Transactions.Current().Started(),
+		Session: functions{e}, Sequences: e.sequences, Supervisor: supervisor{e},
 	}
 }
 

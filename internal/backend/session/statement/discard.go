@@ -2,7 +2,6 @@ package statement
 
 import (
 	"context"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -14,9 +13,14 @@ func (c *Compiler) discard(discard *pg.DiscardStmt) *portal.Command {
 	if discard.Target == pg.DiscardMode_DISCARD_TEMP {
 		return portal.Action("DISCARD TEMP", c.session.Transactions.DiscardTemporary)
 	}
-	if discard.Target != pg.DiscardMode_DISCARD_ALL {
-		// No cached plan can be stale, and there are no sequences.
-		return portal.Action("DISCARD "+strings.TrimPrefix(discard.Target.String(), "DISCARD_"), doNothing)
+	if discard.Target == pg.DiscardMode_DISCARD_SEQUENCES {
+		return portal.Action("DISCARD SEQUENCES", func(context.Context) error {
+			c.session.Env.DiscardSequences()
+			return nil
+		})
+	}
+	if discard.Target == pg.DiscardMode_DISCARD_PLANS {
+		return portal.Action("DISCARD PLANS", doNothing) // no cached plan can be stale
 	}
 	return portal.Action("DISCARD ALL", func(ctx context.Context) error {
 		if c.session.Transactions.Current().InBlock() {
@@ -25,6 +29,7 @@ func (c *Compiler) discard(discard *pg.DiscardStmt) *portal.Command {
 		c.session.Portals.CloseCursors()
 		c.session.Prepared.CloseNamed()
 		c.session.Settings.Discard()
+		c.session.Env.DiscardSequences()
 		return c.session.Transactions.DiscardTemporary(ctx)
 	})
 }

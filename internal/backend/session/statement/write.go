@@ -103,7 +103,7 @@ func (w *writes) templateInsert(statement *prepared.Statement, values []train.Va
 		return nil
 	}
 	statement.Template = w.writer.Template(statement.Template, statement.Syntax, statement.Parameters)
-	target, rows := statement.Template.Rows(values, w.transactions.Current().Started())
+	target, rows := w.writer.TemplateRows(statement.Template, values)
 	if rows == nil {
 		return nil
 	}

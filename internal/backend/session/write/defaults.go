@@ -24,7 +24,7 @@ func newDefaults(target *catalog.Relation, columns []format.Column, env *transla
 	for i, column := range columns {
 		exprs[i] = expr.NewColumn(i, column.Type)
 		declared := target.Columns[target.ColumnIndex(column.Name)]
-		if declared.Default == nil {
+		if !declared.HasDefault() {
 			continue
 		}
 		value, err := translate.Default(declared, env)

@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
@@ -26,7 +27,7 @@ func (w *Writer) LiteralRows(insert *sqlfront.LiteralInsert, params *translate.P
 		if env == nil {
 			env = new(w.session.Env.Evaluation())
 		}
-		return w.appendDefaults(to, column, rows, env)
+		return w.appendDefaults(to, target, column, rows, env)
 	})
 }
 
@@ -41,10 +42,15 @@ func (w *Writer) plainTarget(name *pg.RangeVar) *catalog.Relation {
 	return target
 }
 
+// mayInsert is asked before a sequence is drawn from, which a role that cannot insert must not cause.
+func (w *Writer) mayInsert(target *catalog.Relation) bool {
+	return w.session.Privileges.Check(target, access.Insert) == nil
+}
+
 // appendDefaults fills a column that the statement leaves out, and reports whether it could.
-func (w *Writer) appendDefaults(to *train.Vector, column catalog.Column, rows int, env *eval.Env) bool {
+func (w *Writer) appendDefaults(to *train.Vector, target *catalog.Relation, column catalog.Column, rows int, env *eval.Env) bool {
 	value, err := translate.Default(column, w.session.Env.Translation(nil))
-	if _, needs := builtin.NeedsSession(value); err != nil || needs {
+	if _, needs := builtin.NeedsMoreThanSequences(value); err != nil || needs || value.Any(builtin.UsesSequence) && !w.mayInsert(target) {
 		return false
 	}
 	program, err := eval.Compile([]*expr.Expr{value}, env)

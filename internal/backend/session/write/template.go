@@ -2,6 +2,7 @@ package write
 
 import (
 	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/builtin"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/train"
@@ -25,8 +26,11 @@ type Template struct {
 	path    catalog.Path
 	env     eval.Env
 
-	target     *catalog.Relation
-	program    *eval.Program // nil if the statement has to be planned for each set of values
+	target  *catalog.Relation
+	program *eval.Program // nil if the statement has to be planned for each set of values
+	// drawing computes the values that draw from sequences, which are at the places in drawn. It runs only if the others are sound.
+	drawing    *eval.Program
+	drawn      []int
 	parameters *train.Train
 	bytes      int64 // retained in the session's account
 }
@@ -53,8 +57,22 @@ func (w *Writer) Template(previous *Template, statement sqlfront.Statement, para
 	}
 	t.bytes += w.session.Memory.RetainSince(mark)
 	t.target, t.env.Supervisor = target, templateSupervisor{t.env.Supervisor, t}
-	t.program, _ = eval.Compile(values, &t.env) // planning the statement will report any error
+	t.compile(values)
 	return t
+}
+
+// compile leaves program nil after an error, which planning the statement will report.
+func (t *Template) compile(values []*expr.Expr) {
+	var draws []*expr.Expr
+	for i, value := range values {
+		if value.Any(builtin.UsesSequence) {
+			draws, t.drawn, values[i] = append(draws, value), append(t.drawn, i), expr.NewConst(train.Value{Type: value.Type, Null: true})
+		}
+	}
+	var err error
+	if t.drawing, err = eval.Compile(draws, &t.env); err == nil {
+		t.program, _ = eval.Compile(values, &t.env)
+	}
 }
 
 func (w *Writer) isValid(t *Template) bool {
@@ -71,17 +89,24 @@ func (t *Template) Bytes() int64 {
 	return t.bytes
 }
 
-// Rows makes the rows for some values of the parameters, with now as the transaction's timestamp. The rows
+// TemplateRows makes the rows of a template for some values of the parameters. The rows
 // are nil if the statement has to be planned instead, as it has to be wherever there would be an error.
-func (t *Template) Rows(values []train.Value, now int64) (target *catalog.Relation, rows *train.Train) {
+func (w *Writer) TemplateRows(t *Template, values []train.Value) (target *catalog.Relation, rows *train.Train) {
 	program := t.program
-	if program == nil {
+	if program == nil || len(t.drawn) > 0 && !w.mayInsert(t.target) {
 		return nil, nil
 	}
-	t.env.Now = now
+	t.env.Now = w.session.Transactions.Current().Started()
 	t.parameters.Reset()
 	t.parameters.AppendValues(values...)
 	results, failures := program.Run(t.parameters)
+	if len(failures) == 0 && len(t.drawn) > 0 {
+		var drawn []*train.Vector
+		drawn, failures = t.drawing.Run(t.parameters)
+		for i, at := range t.drawn {
+			results[at] = drawn[i]
+		}
+	}
 	if int64(t.parameters.Footprint()) > t.bytes {
 		t.program, t.parameters = nil, nil
 	}
