@@ -49,7 +49,7 @@ func TestPgxLoadsUsersTypes(t *testing.T) {
 	if check(t, err); !reflect.DeepEqual(got, []row{want, want}) {
 		t.Errorf("got %v, want %v twice", got, want)
 	}
-	var anonymous []any
+	var anonymous any
 	if check(t, conn.QueryRow(ctx, "SELECT ROW(1, 'a', NULL::date)").Scan(&anonymous)); !reflect.DeepEqual(anonymous, []any{int32(1), "a", nil}) {
 		t.Errorf("got %#v", anonymous)
 	}

@@ -50,7 +50,9 @@ func (r *Reader) tableFunction(function *pg.RangeFunction, at Context) (*rel.Exp
 	values := columns.Fields(ids)
 	names := columns.Declare(scope.Item{Name: callNames[0], Fields: r.spreadRecords(calls, values)}, syntax.Alias(function.Alias))
 	if item := names.Items[0]; values[0].Value.Type.Kind == types.Record && len(values) == 1 && !calls[0].IsRecord {
-		names.Fields = append(slices.Clip(names.Fields), scope.Field{Name: item.Name, Value: values[0].Value, Hidden: true})
+		// Its name stands for its whole row, which has the type that it gives.
+		row := expr.NewCall(expr.RowName, values[0].Value.Type, lists.Map(item.Fields, func(f scope.Field) *expr.Expr { return f.Value })...)
+		names.Fields = append(slices.Clip(names.Fields), scope.Field{Name: item.Name, Value: row, Hidden: true})
 	} else if len(calls) == 1 && !calls[0].IsRecord && !function.Ordinality && item.Fields[0].Name != item.Name {
 		// The name of a function that gives one value stands for that value.
 		names.Fields = append(slices.Clip(names.Fields), scope.Field{Name: item.Name, Value: item.Fields[0].Value, Hidden: true})

@@ -16,6 +16,9 @@ import (
 func (t *Typer) Operator(op string, location int32, args ...scalar.Operand) *expr.Expr {
 	args = t.literalsAsNames(op, args)
 	signature, err := builtin.ResolveOperator(op, scalar.TypesOf(args))
+	if sqlerr.Is(err, sqlerr.DatatypeMismatch) && args[0].Type.Kind == types.Record { // which PostgreSQL finds only as it runs
+		location = diag.Nowhere
+	}
 	if !t.report.Check(err, location) {
 		return expr.NewCall(op, types.Bool.Type(), lists.Map(args, t.Typed)...)
 	}
