@@ -13,7 +13,7 @@ func TestASecretIsNoRelation(t *testing.T) {
 	f.SQL("CREATE SINK k FROM t INTO fake WITH (url = 'x://a', password = SECRET t)")
 	f.SQL("BEGIN; ALTER SECRET t AS 'undone'; ROLLBACK")
 	f.Restart()
-	f.Expect("TABLE aurora.secrets", "t|aurora|1|for the shop")
+	f.Expect("TABLE aurora.secrets", "t|aurora|1|for the shop|public")
 	f.Expect("SELECT count(*) FROM pg_class WHERE relname IN ('t', 'u')", "2")
 	f.Expect("SHOW CREATE SECRET t", "t|CREATE SECRET t AS '********';\nCOMMENT ON SECRET t IS 'for the shop'")
 	for _, c := range [][3]string{

@@ -28,7 +28,7 @@ func (c *Catalog) RoleName(oid uint32) (string, bool) {
 // visibleClass is the one that a name without a schema means, or nil.
 func (c *Catalog) visibleClass(name string) *class {
 	for _, schema := range c.Path.Searched() {
-		if r := c.objects().byName[qualifiedName{schema, name}]; r != nil {
+		if r := c.classNamed(schema, name); r != nil {
 			return r
 		}
 	}
@@ -157,7 +157,7 @@ func (c *Catalog) findClass(words []string) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	if r := choose(schema == "", c.visibleClass(name), c.objects().byName[qualifiedName{schema, name}]); r != nil {
+	if r := choose(schema == "", c.visibleClass(name), c.classNamed(schema, name)); r != nil {
 		return r.oid, nil
 	}
 	return 0, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(words, "."))

@@ -127,9 +127,6 @@ func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
 
 func (c *Catalog) classes() []*class { return c.objects().classes }
 
-// class gives nil if there is none.
-func (c *Catalog) class(oid uint32) *class { return c.objects().byOID[oid] }
-
 func classesOfKind(kinds ...string) func(*Catalog) []*class {
 	return where((*Catalog).classes, func(_ *Catalog, r *class) bool { return slices.Contains(kinds, r.kind) })
 }
