@@ -12,7 +12,7 @@ import (
 
 // cycles are statements that leave the catalog as they found it.
 var cycles = map[string][]string{
-	"table":     {"CREATE TABLE x (id int PRIMARY KEY)", "ALTER TABLE x ADD COLUMN v int", "DROP TABLE x"},
+	"table":     {"CREATE TABLE x (id int PRIMARY KEY)", "ALTER TABLE x OWNER TO ann", "DROP TABLE x"},
 	"stream":    {"CREATE STREAM x (v int)", "ALTER STREAM x SET (retention = '1 day')", "DROP STREAM x"},
 	"view":      {"CREATE VIEW x AS TABLE t0", "ALTER VIEW x OWNER TO ann", "DROP VIEW x"},
 	"query":     {"CREATE MATERIALIZED VIEW x AS SELECT count(*) FROM s0", "DROP MATERIALIZED VIEW x"},

@@ -71,6 +71,15 @@ func TestStatements(t *testing.T) {
 			f.SQL("DROP SOURCE s CASCADE")
 			f.pg.Expect("SELECT (SELECT count(*) FROM "+ourSlot+"), (SELECT count(*) FROM pg_publication)", "0|1")
 		},
+		"IntoSchema": func(f *fixture) {
+			f.pg.SQL("CREATE TABLE t (n int PRIMARY KEY); CREATE TABLE u (n int PRIMARY KEY)")
+			f.SQL("CREATE TABLE t (mine text)")
+			f.SQL(f.source("tables = 't'", "into_schema = 'shop'"))
+			f.SQL("ALTER SCHEMA shop RENAME TO store")
+			f.SQL("ALTER SOURCE s SET (tables = 't, u')")
+			f.pg.SQL("INSERT INTO t VALUES (1); INSERT INTO u VALUES (2)")
+			f.Await("SELECT * FROM store.t, store.u", "1|2")
+		},
 		"WrongTables": func(f *fixture) {
 			f.Refuse(f.source(), "42P01", "no tables to mirror")
 			f.pg.SQL(`CREATE TABLE t (n int) PARTITION BY LIST (n); CREATE TABLE p PARTITION OF t DEFAULT; CREATE VIEW v AS TABLE t; CREATE TABLE nothing ();
