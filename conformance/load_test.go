@@ -31,7 +31,7 @@ func fileOf(text string) load.Source {
 	return load.Source{Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
 }
 
-// load loads into stream s, and gives all that it prints.
+// load loads into stream s unless the options name another, and gives all that it prints.
 func (s *testServer) load(ctx context.Context, source load.Source, options load.Options) (printed string, err error) {
 	conn, err := pgconn.Connect(ctx, s.url())
 	if err != nil {
@@ -39,7 +39,7 @@ func (s *testServer) load(ctx context.Context, source load.Source, options load.
 	}
 	defer conn.Close(ctx)
 	var out strings.Builder
-	options.Relation, options.Clock, options.Out, options.Err = "s", s.clock, &out, &out
+	options.Relation, options.Clock, options.Out, options.Err = cmp.Or(options.Relation, "s"), s.clock, &out, &out
 	_, err = load.Run(ctx, conn, source, &options)
 	return out.String(), err
 }
@@ -107,6 +107,19 @@ func TestLoadGivesTheSameRowsHoweverAFileIsSaved(t *testing.T) {
 			check(t, err)
 			expect(t, c.query(t, readBack), cleanRows)
 		})
+	}
+}
+
+func TestLoadTellsSchemasApart(t *testing.T) {
+	server := startServer(t)
+	c := server.connect(t)
+	c.query(t, `CREATE SCHEMA "Raw"; CREATE STREAM s (other int) WITH (event_time = other)`)
+	for _, options := range []load.Options{{Relation: `"Raw".S`, Create: true}, {Relation: `"Raw".s`}} {
+		_, err := server.load(t.Context(), fileOf(cleanFile), options)
+		check(t, err)
+	}
+	if got := c.query(t, `SELECT sum(n) FROM history."Raw".s`); !strings.Contains(got, "2004") {
+		t.Errorf("the stream has %s", got)
 	}
 }
 
