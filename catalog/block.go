@@ -58,3 +58,11 @@ func (s *Snapshot) Routines(name string) []*Relation {
 func (s *Snapshot) AllRoutines() []*Relation {
 	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return r.Routine == nil })
 }
+
+// CalledName is the name by which a text mentions an object. That of a routine lacks the types of its parameters.
+func (r *Relation) CalledName() string {
+	if r.Routine != nil {
+		return r.Routine.Name
+	}
+	return r.Name
+}

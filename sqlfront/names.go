@@ -49,6 +49,15 @@ func QuoteIdentifier(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// QuoteWords writes a name that has several parts.
+func QuoteWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = QuoteIdentifier(word)
+	}
+	return strings.Join(quoted, ".")
+}
+
 // IsReserved reports whether a word cannot name a column without quotes.
 func IsReserved(word string) bool { return reservedWords[word] }
 

@@ -16,7 +16,7 @@ import (
 // Block checks the definition of a function, an aggregate or a superbox. Its plan has no graph. The
 // routine is nil for a superbox.
 func Block(block *sqlfront.CreateBlock, env *Env) (*Plan, *catalog.Routine, error) {
-	return checkBlock(block, env, func(library *resolve.Library) resolve.Text { return library.Statement(block.Query) })
+	return checkBlock(block, env, func(t *translation, query *sqlfront.Query) resolve.Text { return t.library.Statement(query) })
 }
 
 // storedBlock checks that a stored function, aggregate or superbox still makes sense.
@@ -25,7 +25,7 @@ func storedBlock(stored *catalog.Relation, env *Env) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, routine, err := checkBlock(block, env, func(library *resolve.Library) resolve.Text { return library.Stored(stored.Query, block.Query) })
+	plan, routine, err := checkBlock(block, env, func(t *translation, query *sqlfront.Query) resolve.Text { return t.library.Stored(stored.Query, query) })
 	if err == nil && routine != nil && routine.Result != stored.Routine.Result {
 		err = sqlerr.New(sqlerr.InvalidFunctionDefinition, "its result type would change")
 	}
@@ -33,7 +33,7 @@ func storedBlock(stored *catalog.Relation, env *Env) (*Plan, error) {
 }
 
 // checkBlock checks a definition, whose text open gives.
-func checkBlock(block *sqlfront.CreateBlock, env *Env, open func(*resolve.Library) resolve.Text) (*Plan, *catalog.Routine, error) {
+func checkBlock(block *sqlfront.CreateBlock, env *Env, open opener) (*Plan, *catalog.Routine, error) {
 	if err := routine.CheckParameters(block.Parameters); err != nil {
 		return nil, nil, err
 	}
@@ -42,20 +42,20 @@ func checkBlock(block *sqlfront.CreateBlock, env *Env, open func(*resolve.Librar
 		return plan, nil, err
 	}
 	t := newTranslation(env, fromHistory)
-	defined := t.routines.Define(t.binder(open(t.library)), block)
+	defined := t.routines.Define(t.binder(open(t, block.Query)), block)
 	return t.dependencies(), defined, t.report.Err()
 }
 
 // checkSuperbox translates a superbox over placeholder streams. Which columns carry time is known only at each
 // use, so it passes if it does with streams that are ordered by a timestamp, by an integer, or by _time.
-func checkSuperbox(block *sqlfront.CreateBlock, env *Env, open func(*resolve.Library) resolve.Text) (_ *Plan, first error) {
+func checkSuperbox(block *sqlfront.CreateBlock, env *Env, open opener) (_ *Plan, first error) {
 	if block.Query.HasClosingClause() {
 		return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "a superbox cannot have EMIT CHANGES, SINCE or FOR").
 			WithHint("Those clauses cover a whole statement. Write them in the query that uses the superbox.")
 	}
 	for _, ordersStream := range []func(types.Kind) bool{types.Kind.IsTimestamp, types.Kind.IsInteger, func(types.Kind) bool { return false }} {
 		t := newTranslation(env, fromHistory)
-		ids := t.queries.From().TrySuperbox(open(t.library), block, ordersStream)
+		ids := t.queries.From().TrySuperbox(open(t, block.Query), block, ordersStream)
 		if first = cmp.Or(first, t.report.Err()); !t.report.Failed() {
 			plan := t.dependencies()
 			plan.Columns = lists.Map(lists.Map(ids, t.plan.Columns.At), func(c *rel.Column) Column { return Column{Name: c.Name, Type: c.Type} })

@@ -38,9 +38,13 @@ const (
 
 // Generator translates the SELECT of a source. If query is nil it takes the stored one.
 func Generator(source *catalog.Relation, query *sqlfront.Query, env *Env) (*ConnectorPlan, error) {
+	return planGenerator(source, env, func(t *translation) resolve.Text { return t.connectorQuery(source, query) })
+}
+
+func planGenerator(source *catalog.Relation, env *Env, open func(*translation) resolve.Text) (*ConnectorPlan, error) {
 	env.Defines = source
 	t := newTranslation(env, fromHistory)
-	text := t.connectorQuery(source, query)
+	text := open(t)
 	if t.report.Failed() {
 		return nil, t.report.Err()
 	} else if !hasOnlyListAndWhere(text.Query) || text.Query.Select.WhereClause != nil {

@@ -66,6 +66,10 @@ func DecodedColumns(source *catalog.Relation, among *catalog.Snapshot) []catalog
 // Source translates how a source makes rows of its messages. If query is nil it takes the stored one. A source that has
 // none gives fields to columns by name.
 func Source(source *catalog.Relation, query *sqlfront.Query, env *Env) (*ConnectorPlan, error) {
+	return planSource(source, env, func(t *translation) resolve.Text { return t.connectorQuery(source, query) })
+}
+
+func planSource(source *catalog.Relation, env *Env, open func(*translation) resolve.Text) (*ConnectorPlan, error) {
 	env.Defines = source
 	s := &sourcePlanner{translation: newTranslation(env, fromHistory), target: env.Catalog.ByID(source.Connector.Into)}
 	if s.target == nil { // it mirrors tables
@@ -74,7 +78,7 @@ func Source(source *catalog.Relation, query *sqlfront.Query, env *Env) (*Connect
 	fields := DecodedColumns(source, env.Catalog)
 	if source.Query.SQL == "" {
 		s.byName(fields)
-	} else if text := s.connectorQuery(source, query); !s.report.Failed() {
+	} else if text := open(s.translation); !s.report.Failed() {
 		s.bySelect(text, fields[0])
 	}
 	if s.report.Failed() {

@@ -5,6 +5,8 @@
 // This package has the entry point for each kind of statement. The work is done by those under internal/,
 // listed here from the top down. Each imports only those below it.
 //
+//	restate       stored texts as SQL again, under present names
+//	canonical     expressions as PostgreSQL writes them
 //	mode          whether a SELECT is continuous, from its text alone
 //	finish        passes over a complete graph
 //	selectstmt    SELECT and its clauses, VALUES, set operations, WITH

@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/sqlfront/edit"
 	"aurora-sql/translate"
 	"aurora-sql/translate/explain"
 )
@@ -45,63 +46,63 @@ func keepAlignment(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Sn
 
 // windowAligner adds an OFFSET to the windows in the text of one query.
 type windowAligner struct {
-	*sqlText
+	*edit.Text
 	parameters map[string]string // the type of each parameter, if the query is a superbox
 	catalog    *catalog.Snapshot
 }
 
 // withOffsets returns the text of a relation's query with all its windows realigned.
 func withOffsets(relation *catalog.Relation, snapshot *catalog.Snapshot) string {
-	a := windowAligner{newSQLText(relation.Query.SQL), map[string]string{}, snapshot}
-	if open := a.find("("); relation.Kind == catalog.Superbox && open >= 0 {
-		for _, parameter := range a.items(open) {
-			a.parameters[a.tokens[parameter.from].Name] = a.tokens[parameter.from+1].Name
+	a := windowAligner{edit.New(relation.Query.SQL), map[string]string{}, snapshot}
+	if open := a.Find("("); relation.Kind == catalog.Superbox && open >= 0 {
+		for _, parameter := range a.Items(open) {
+			a.parameters[a.Tokens[parameter.From].Name] = a.Tokens[parameter.From+1].Name
 		}
 	}
-	for i := 1; i < len(a.tokens); i++ {
-		if a.key(i+1) == "(" && a.key(i-1) != "." {
-			a.realign(a.tokens[i].Name, a.items(i+1))
+	for i := 1; i < len(a.Tokens); i++ {
+		if a.Key(i+1) == "(" && a.Key(i-1) != "." {
+			a.realign(a.Tokens[i].Name, a.Items(i+1))
 		}
 	}
 	return a.String()
 }
 
 // realign adds or adjusts the offset of name(items), if that is a window clause, tumble() or hop().
-func (a *windowAligner) realign(name string, items []tokenRange) {
-	options := map[string]tokenRange{}
+func (a *windowAligner) realign(name string, items []edit.Range) {
+	options := map[string]edit.Range{}
 	for _, item := range items {
-		options[a.tokens[item.from].Name] = tokenRange{item.from + 1, item.to}
+		options[a.Tokens[item.From].Name] = edit.Range{From: item.From + 1, To: item.To}
 	}
 	step, offset, keyword := options[map[string]string{"tumble": "size", "slide": "advance"}[name]], options["offset"], "OFFSET "
 	switch required := map[string]int{"tumble": 3, "hop": 4}[name]; {
-	case (name == "tumble" || name == "slide") && !step.empty():
+	case (name == "tumble" || name == "slide") && !step.Empty():
 	case required > 0 && len(items) >= required:
-		step, offset, keyword = items[2], append(items, tokenRange{})[required], ""
+		step, offset, keyword = items[2], append(items, edit.Range{})[required], ""
 	default:
 		return
 	}
 	switch shift := a.shift(step, !options["time"].empty()); {
 	case shift == "":
-	case offset.empty():
-		a.insertAfter(items[len(items)-1].to-1, ", "+keyword+shift)
+	case offset.Empty():
+		a.InsertAfter(items[len(items)-1].to-1, ", "+keyword+shift)
 	default:
-		a.insertBefore(offset.from, "(")
-		a.insertAfter(offset.to-1, ")::interval + "+shift)
+		a.InsertBefore(offset.From, "(")
+		a.InsertAfter(offset.To-1, ")::interval + "+shift)
 	}
 }
 
 // shift returns a SQL expression for the offset that keeps windows in place, given the step between their starts. It is
 // empty if they need none.
-func (a *windowAligner) shift(step tokenRange, zoned bool) string {
-	if _, err := strconv.ParseInt(strings.Trim(a.source(step), "'"), 10, 64); err == nil {
+func (a *windowAligner) shift(step edit.Range, zoned bool) string {
+	if _, err := strconv.ParseInt(strings.Trim(a.Source(step), "'"), 10, 64); err == nil {
 		return "" // time is an integer
 	}
 	var words []string
-	for i := step.from; i < step.to; i++ {
-		if typ := a.parameters[a.tokens[i].Name]; typ != "" {
+	for i := step.From; i < step.To; i++ {
+		if typ := a.parameters[a.Tokens[i].Name]; typ != "" {
 			words = append(words, "(NULL::"+typ+")")
 		} else {
-			words = append(words, a.source(tokenRange{i, i + 1}))
+			words = append(words, a.Source(edit.Range{From: i, To: i + 1}))
 		}
 	}
 	node, err := sqlfront.ParseExpression(strings.Join(words, " "))
@@ -113,7 +114,7 @@ func (a *windowAligner) shift(step tokenRange, zoned bool) string {
 	case err != nil:
 		return ""
 	case value.Null:
-		return anyShift("("+a.source(step)+")", zoned)
+		return anyShift("("+a.Source(step)+")", zoned)
 	}
 	return fixedShift(value.Interval, zoned)
 }

@@ -47,7 +47,7 @@ func presumeUse(query *catalog.Query, used *catalog.Relation, among *catalog.Sna
 		presumeRelation(query, used.Name, among)
 		return
 	}
-	bindName(query, class, calledName(used), used.ID, catalog.PublicSchema, true)
+	bindName(query, class, used.CalledName(), used.ID, catalog.PublicSchema, true)
 }
 
 // presumeRelation binds a name in each schema that has it.

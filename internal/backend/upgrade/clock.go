@@ -165,7 +165,7 @@ func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings [
 		if err != nil {
 			return nil, err
 		}
-		text.at(mention.Place).rename(mention.Location, calledName(copied))
+		text.at(mention.Place).rename(mention.Location, copied.CalledName())
 		if !slices.Contains(query.Uses, copied.ID) {
 			query.Uses, query.Seen[copied.ID] = append(query.Uses, copied.ID), query.Seen[mention.Of.ID]
 			presumeUse(query, copied, c.snapshot)
@@ -178,7 +178,7 @@ func (c *clockMigration) writeOut(old *catalog.Relation, name string, readings [
 // copyOf gives a copy of a definition in which some readings are written out. It makes one if there is none yet.
 func (c *clockMigration) copyOf(old *catalog.Relation, readings []translate.Reading, depth int) (*catalog.Relation, error) {
 	for n := 1; ; n++ {
-		name := copyName(calledName(old), n)
+		name := copyName(old.CalledName(), n)
 		copied, err := c.writeOut(old, name, readings, depth, commitTimeCall)
 		if err != nil {
 			return nil, err
@@ -206,12 +206,4 @@ func copyName(original string, n int) string {
 		runes = runes[:len(runes)-1]
 	}
 	return original + suffix
-}
-
-// calledName is the name by which a text mentions an object.
-func calledName(r *catalog.Relation) string {
-	if r.Routine != nil {
-		return r.Routine.Name
-	}
-	return r.Name
 }

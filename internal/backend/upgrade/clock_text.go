@@ -18,18 +18,19 @@ import (
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/sqlfront/edit"
 	"aurora-sql/translate"
 )
 
 // clockText is a piece of SQL in which readings of the clock are being replaced.
 type clockText struct {
-	*sqlText
+	*edit.Text
 	query *pg.SelectStmt // its syntax tree, or nil if it has no column names or aliases to preserve
 	zone  *datetime.Zone
 }
 
 func newClockText(sql string, query *pg.SelectStmt, zone *datetime.Zone) *clockText {
-	return &clockText{newSQLText(sql), query, zone}
+	return &clockText{edit.New(sql), query, zone}
 }
 
 // writeReading replaces a call such as now() by word, or a literal that depends on the clock by its value.
@@ -38,63 +39,63 @@ func (t *clockText) writeReading(r translate.Reading, word string) {
 		t.writeLiteral(r.Location, r.Expr.Value)
 		return
 	}
-	first, last := t.nameAt(r.Location)
+	first, last := t.NameAt(r.Location)
 	if r.Expr.Name == "age" {
-		t.insertAfter(last+1, word+"::date::"+r.Expr.Args[0].Type.ShortName()+", ")
+		t.InsertAfter(last+1, word+"::date::"+r.Expr.Args[0].Type.ShortName()+", ")
 		return
 	}
-	t.keepName(r.Location, t.tokens[last].Name)
-	hasPrecision := t.key(last+1) == "(" && t.key(last+2) != ")"
-	if t.key(last+1) == "(" && !hasPrecision {
+	t.keepName(r.Location, t.Tokens[last].Name)
+	hasPrecision := t.Key(last+1) == "(" && t.Key(last+2) != ")"
+	if t.Key(last+1) == "(" && !hasPrecision {
 		last += 2
 	}
 	if r.Expr.Type.Kind != types.Timestamptz || hasPrecision {
 		word += "::" + r.Expr.Type.ShortName()
 	}
-	t.replace(first, last, word)
+	t.Replace(first, last, word)
 }
 
 func (t *clockText) writeLiteral(location int32, value train.Value) {
-	first := t.tokenAt(location)
+	first := t.TokenAt(location)
 	last := first
 	if value.Type.Kind == types.Interval {
 		value.Interval = datetime.Interval{Micros: value.Interval.Micros + int64(value.Interval.Days)*datetime.Day}
-		if t.key(last+1) == "day" && t.key(last+2) != "to" { // INTERVAL '7' DAY would drop the hours
+		if t.Key(last+1) == "day" && t.Key(last+2) != "to" { // INTERVAL '7' DAY would drop the hours
 			last++
 		}
 	}
 	vector := train.NewVector(value.Type)
 	vector.AppendValue(value)
-	t.replace(first, last, quoted(string(codec.Style{}.TextFormatter(value.Type, t.zone)(nil, vector, 0))))
+	t.Replace(first, last, quoted(string(codec.Style{}.TextFormatter(value.Type, t.zone)(nil, vector, 0))))
 }
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // rename changes the name of the view or the block that is mentioned at a location.
 func (t *clockText) rename(location int32, name string) {
-	_, last := t.nameAt(location)
-	old := t.tokens[last].Name
+	_, last := t.NameAt(location)
+	old := t.Tokens[last].Name
 	if old == "" { // an aggregate may name its function with a string
-		t.replace(last, last, quoted(name))
+		t.Replace(last, last, quoted(name))
 		return
 	}
 	t.keepName(location, old)
-	t.replace(last, last, sqlfront.QuoteIdentifier(name))
+	t.Replace(last, last, sqlfront.QuoteIdentifier(name))
 }
 
 // keepName adds an alias to any select-list item or FROM item that takes its name from the token at a location, so that
 // replacing the token does not rename the item.
 func (t *clockText) keepName(location int32, name string) {
-	first, last := t.nameAt(location)
+	first, last := t.NameAt(location)
 	end := -1
 	eachNode(t.query, func(node proto.Message) {
 		switch n := node.(type) {
 		case *pg.ResTarget:
 			if n.Name == "" && namedAt(n.Val) == location {
-				end = t.endOfExpression(t.tokenAt(n.Location))
+				end = t.endOfExpression(t.TokenAt(n.Location))
 			}
 		case *pg.RangeVar:
-			if n.Alias == nil && n.Location == location && t.key(first-1) != "table" {
+			if n.Alias == nil && n.Location == location && t.Key(first-1) != "table" {
 				end = last
 			}
 		case *pg.RangeFunction:
@@ -104,7 +105,7 @@ func (t *clockText) keepName(location int32, name string) {
 		}
 	})
 	if end >= 0 {
-		t.insertAfter(end, " AS "+sqlfront.QuoteIdentifier(name))
+		t.InsertAfter(end, " AS "+sqlfront.QuoteIdentifier(name))
 	}
 }
 
@@ -143,15 +144,15 @@ var afterExpression = strings.Fields(`, ) from where group having window order l
 
 // endOfExpression finds the last token of the output or the call in FROM that begins with a token.
 func (t *clockText) endOfExpression(first int) int {
-	for next := t.tokens[first].Next; next < len(t.tokens); next = t.tokens[next].Next {
-		if !slices.Contains(afterExpression, t.key(next)) {
+	for next := t.Tokens[first].Next; next < len(t.Tokens); next = t.Tokens[next].Next {
+		if !slices.Contains(afterExpression, t.Key(next)) {
 			continue
 		}
-		if _, err := sqlfront.ParseExpression(t.sql[t.tokens[first].Start:t.tokens[next].Start]); err == nil {
+		if _, err := sqlfront.ParseExpression(t.SQL[t.Tokens[first].Start:t.Tokens[next].Start]); err == nil {
 			return next - 1
 		}
 	}
-	return len(t.tokens) - 1
+	return len(t.Tokens) - 1
 }
 
 // definitionText is the text of a view or a block.
@@ -212,8 +213,8 @@ func (d *definitionText) store(r *catalog.Relation, name string) error {
 	d.renameBlock(name)
 	if d.body != nil {
 		option := d.block.Options[slices.IndexFunc(d.block.Options, func(o *pg.DefElem) bool { return o.Defname == "as" })]
-		at := d.whole.tokenAt(option.Location) + 1
-		d.whole.replace(at, at, quoted(d.body.String()))
+		at := d.whole.TokenAt(option.Location) + 1
+		d.whole.Replace(at, at, quoted(d.body.String()))
 	}
 	r.Name, r.Query.SQL = name, d.whole.String()
 	block, err := parseBlock(r.Query.SQL)
@@ -234,13 +235,13 @@ func (d *definitionText) store(r *catalog.Relation, name string) error {
 
 // renameBlock changes a block's name where it is defined, and where it qualifies a parameter.
 func (d *definitionText) renameBlock(name string) {
-	defined := d.whole.find("(") - 1
-	d.whole.replace(defined, defined, sqlfront.QuoteIdentifier(name))
+	defined := d.whole.Find("(") - 1
+	d.whole.Replace(defined, defined, sqlfront.QuoteIdentifier(name))
 	for _, t := range []*clockText{d.whole, cmp.Or(d.body, d.whole)} {
-		for i, token := range t.tokens {
-			isParameter := func(p sqlfront.Parameter) bool { return i+2 < len(t.tokens) && p.Name == t.tokens[i+2].Name }
-			if token.Name == d.block.Name.Relname && t.key(i+1) == "." && slices.ContainsFunc(d.block.Parameters, isParameter) {
-				t.replace(i, i, sqlfront.QuoteIdentifier(name))
+		for i, token := range t.Tokens {
+			isParameter := func(p sqlfront.Parameter) bool { return i+2 < len(t.Tokens) && p.Name == t.Tokens[i+2].Name }
+			if token.Name == d.block.Name.Relname && t.Key(i+1) == "." && slices.ContainsFunc(d.block.Parameters, isParameter) {
+				t.Replace(i, i, sqlfront.QuoteIdentifier(name))
 			}
 		}
 	}

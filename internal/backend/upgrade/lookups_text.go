@@ -6,6 +6,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/sqlfront"
+	"aurora-sql/sqlfront/edit"
 )
 
 var (
@@ -18,8 +19,8 @@ var (
 // that accepts approves.
 func writeLookupJoins(sql string, accepts func(sql string) bool) string {
 	for i := 0; ; i++ {
-		text := newSQLText(sql)
-		if i >= len(text.tokens) {
+		text := edit.New(sql)
+		if i >= len(text.Tokens) {
 			return sql
 		}
 		if makeLookupJoin(text, i) && accepts(text.String()) {
@@ -29,28 +30,28 @@ func writeLookupJoins(sql string, accepts func(sql string) bool) string {
 }
 
 // makeLookupJoin edits the join that begins at token i into a LOOKUP JOIN. It reports false if none begins there.
-func makeLookupJoin(t *sqlText, i int) bool {
+func makeLookupJoin(t *edit.Text, i int) bool {
 	var right int // the first token of the right side of a join that has no condition
-	switch key := t.key(i); {
-	case i == 0 || i == len(t.tokens)-1 || t.key(i-1) == "lookup" || slices.Contains(joinWords, t.key(i-1)):
+	switch key := t.Key(i); {
+	case i == 0 || i == len(t.Tokens)-1 || t.Key(i-1) == "lookup" || slices.Contains(joinWords, t.Key(i-1)):
 		return false
 	case key == "join" || key == "inner" || key == "left":
-		t.insertBefore(i, "LOOKUP ")
+		t.InsertBefore(i, "LOOKUP ")
 		return true
-	case key == "cross" && i+2 < len(t.tokens):
+	case key == "cross" && i+2 < len(t.Tokens):
 		right = i + 2
-		t.replaceUpTo(i, right, "LOOKUP JOIN ")
-	case key == "," && isInFrom(t.tokens, i):
+		t.ReplaceUpTo(i, right, "LOOKUP JOIN ")
+	case key == "," && isInFrom(t.Tokens, i):
 		right = i + 1
-		t.replaceUpTo(i, right, " LOOKUP JOIN ")
+		t.ReplaceUpTo(i, right, " LOOKUP JOIN ")
 	default:
 		return false
 	}
-	end := t.tokens[right].Next
-	for end < len(t.tokens) && !slices.Contains(slices.Concat(joinWords, fromEnds, []string{",", "on", "using"}), t.key(end)) {
-		end = t.tokens[end].Next
+	end := t.Tokens[right].Next
+	for end < len(t.Tokens) && !slices.Contains(slices.Concat(joinWords, fromEnds, []string{",", "on", "using"}), t.Key(end)) {
+		end = t.Tokens[end].Next
 	}
-	t.insertAfter(end-1, " ON true")
+	t.InsertAfter(end-1, " ON true")
 	return true
 }
 
@@ -77,11 +78,11 @@ func quoteLookup(snapshot *catalog.Snapshot, logger *slog.Logger) (*catalog.Snap
 		if old.Query == nil {
 			continue
 		}
-		t := newSQLText(old.Query.SQL)
-		for i := 1; i < len(t.tokens); i++ {
-			isBeforeJoin := slices.Contains([]string{"join", "inner", "left"}, t.key(i+1))
-			if t.key(i) == "lookup" && isBeforeJoin && !slices.Contains([]string{"as", "from", "join", ",", "("}, t.key(i-1)) {
-				t.replace(i, i, `"lookup"`)
+		t := edit.New(old.Query.SQL)
+		for i := 1; i < len(t.Tokens); i++ {
+			isBeforeJoin := slices.Contains([]string{"join", "inner", "left"}, t.Key(i+1))
+			if t.Key(i) == "lookup" && isBeforeJoin && !slices.Contains([]string{"as", "from", "join", ",", "("}, t.Key(i-1)) {
+				t.Replace(i, i, `"lookup"`)
 			}
 		}
 		if sql := t.String(); sql != old.Query.SQL {

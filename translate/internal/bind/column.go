@@ -20,6 +20,7 @@ func (b Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	if !b.report.Check(err, ref.Location) {
 		return scalar.Null(types.Unknown.Type())
 	}
+	b.text.Mentions().NoteColumn(ref, field, b.scope)
 	if field.Value.Op == expr.Column {
 		b.columns.NoteNamed(field.Value.Index)
 	}
@@ -45,13 +46,16 @@ func (b Binder) Read(field scope.Field, location int32) scalar.Output {
 
 // readVisible reads the fields that * stands for.
 func (b Binder) readVisible(fields scope.Fields, location int32) []scalar.Output {
+	b.text.Mentions().NoteSpread(fields, location)
 	return lists.Map(fields.Visible(), func(f scope.Field) scalar.Output { return b.Read(f, location) })
 }
 
 // SelectList reads the items of a select list or of RETURNING. from is what a bare * expands to.
 func (b Binder) SelectList(targets []*pg.Node, from scope.Names) (outputs []scalar.Output) {
 	for _, target := range targets {
-		outputs = append(outputs, b.target(target.GetResTarget(), from)...)
+		made := b.target(target.GetResTarget(), from)
+		b.text.Mentions().NoteTarget(target.GetResTarget(), made, from, b.scope)
+		outputs = append(outputs, made...)
 		if syntax.CheckWidth(len(outputs), b.report); b.report.Failed() {
 			break
 		}
@@ -90,6 +94,7 @@ func (b Binder) star(ref *pg.ColumnRef, from scope.Names) []scalar.Output {
 	if qualifier := ref.Fields[:len(ref.Fields)-1]; len(qualifier) > 0 {
 		item, err := b.scope.Item(syntax.Words(qualifier))
 		b.report.Check(err, ref.Location)
+		b.text.Mentions().NoteColumn(ref, scope.Field{}, b.scope)
 		fields = item.Fields
 	} else if len(from.Items)+len(fields) == 0 {
 		b.report.Fail(sqlerr.New(sqlerr.SyntaxError, "SELECT * with no tables specified is not valid").At(ref.Location))

@@ -61,6 +61,7 @@ func (b Binder) funcCall(call *pg.FuncCall) *expr.Expr {
 	if len(functions) == 0 && !isUserAggregate {
 		b.report.Check(cmp.Or(b.text.CheckSchemaOf(call.Funcname), notBuiltin), call.Location)
 	}
+	b.text.Mentions().NoteCall(call)
 	isWindowFunction, isAggregate := WindowFunctions[name] != nil, isUserAggregate || aggregate.IsAggregate(name)
 	invalid := func(err *sqlerr.Error) *expr.Expr { return b.report.Invalid(err.At(call.Location)) }
 	switch {

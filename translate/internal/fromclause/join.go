@@ -39,6 +39,9 @@ func (r *Reader) join(node *pg.JoinExpr, at Context, lateral scope.Names) Source
 		}
 	}
 	if node.Alias != nil {
+		if len(node.Alias.Colnames) > 0 {
+			at.Text.Mentions().NoteSpread(out.Names.Fields, diag.Nowhere)
+		}
 		out.Names = r.plan.Columns.Declare(scope.Item{Fields: out.Names.Fields}, syntax.Alias(node.Alias))
 	}
 	return out

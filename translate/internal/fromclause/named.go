@@ -41,6 +41,9 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	if !r.report.Check(err, name.Location) {
 		return build.OneRow(), item
 	}
+	if m := at.Text.Mentions(); m != nil {
+		_, m.Captured[name.Location] = at.CTEs.find(stored.Name)
+	}
 	var rows rel.Relation
 	switch {
 	case stored.Kind == catalog.View:

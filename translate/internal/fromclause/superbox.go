@@ -31,7 +31,7 @@ func NewArguments() *Arguments { return &Arguments{Ports: (*CTEs)(nil).Nested()}
 
 // Context is that of the query of a superbox of the given name.
 func (a *Arguments) Context(superbox string, text resolve.Text) Context {
-	return Context{Text: text, Scope: scope.Of(scope.Item{Name: superbox, Fields: a.Scalars}.Names()), CTEs: a.Ports}
+	return Context{Text: text, Scope: scope.Of(scope.Item{Name: superbox, Fields: a.Scalars, IsParameters: true}.Names()), CTEs: a.Ports}
 }
 
 // AddPlaceholder adds a scalar argument whose value is not known.
@@ -113,6 +113,7 @@ func (r *Reader) superbox(stored *catalog.Relation, function *pg.RangeFunction, 
 		"ROWS FROM, WITH ORDINALITY, VARIADIC or a column definition list with a superbox", call.Location)
 	r.report.Check(syntax.CheckPlainCall(stored.Name, call), call.Location)
 	at.Text.UseCalled(call.Funcname, call.Location, stored)
+	at.Text.Mentions().NoteFunction(call.Location, function)
 	var parameters []parameter
 	r.library.InBlock(stored, place, func(text resolve.Text, block *sqlfront.CreateBlock) { parameters = r.parameters(text, block) })
 	args, omitted := r.arguments(stored, parameters, call, at)

@@ -65,6 +65,7 @@ func (r *Reader) portArgument(port parameter, node *pg.Node, superbox string, at
 	if item == nil {
 		return mismatch(sqlerr.DatatypeMismatch, "must be a relation, a subquery or a superbox")
 	}
+	at.Text.Mentions().NotePort(syntax.Location(node))
 	from := r.item(item, at, scope.Names{})
 	in := r.plan.Joins.Close(from.Set)
 	var ids []int

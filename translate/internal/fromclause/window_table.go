@@ -26,6 +26,7 @@ func (r *Reader) windowTable(function *pg.RangeFunction, at Context) Source {
 		return r.oneRow()
 	}
 	in, item := r.named(syntax.AsRelationName(call.Args[0]), at)
+	at.Text.Mentions().NoteFunction(syntax.Location(call.Args[0]), function)
 	b := r.queries.Binder(at)
 	time := b.Within(scope.Of(item.Names())).Bind(call.Args[1])
 	stream := exactjoin.Unjoined{Relation: in}

@@ -32,13 +32,13 @@ func (t Text) Row(relation *catalog.Relation, fields scope.Fields) scope.Item {
 	switch {
 	case t.definition == nil:
 		for i := range width {
-			fields[i].Column = scope.StoredColumn{Relation: ownRow, ID: relation.ColumnID(i)}
+			fields[i].Column = scope.StoredColumn{Relation: OwnRow, ID: relation.ColumnID(i)}
 		}
 	case t.definition.Row == nil:
 		item.Fields, width = fields[width:], 0
 	default:
 		row := t.definition.Row
-		item = scope.Item{Name: row.Name, Schema: row.Schema, Fields: append(knownAs(row.Columns, ownRow, relation, fields), fields[width:]...)}
+		item = scope.Item{Name: row.Name, Schema: row.Schema, Fields: append(knownAs(row.Columns, OwnRow, relation, fields), fields[width:]...)}
 		width = len(row.Columns)
 	}
 	t.record.row(item, width)
@@ -61,6 +61,9 @@ func knownAs(seen []catalog.BoundColumn, id uint64, relation *catalog.Relation, 
 
 // NoteRead records that the text reads a field.
 func (t Text) NoteRead(field scope.Field) {
+	if m := t.Mentions(); m != nil {
+		m.trace = append(m.trace, fmt.Sprint(field.Column, field.Value.Columns(), field.Value.Index))
+	}
 	if t.record != nil && field.Column.ID != 0 {
 		t.record.read[field.Column] = true
 	}

@@ -12,16 +12,17 @@ import (
 	"aurora-sql/translate/internal/scope"
 )
 
-// ownRow stands for the id of the relation to which a row expression belongs.
-const ownRow = math.MaxUint64
+// OwnRow stands for the id of the relation to which a row expression belongs.
+const OwnRow = math.MaxUint64
 
 // record collects the bindings of the outermost text. A nil record, which is that of any other, notes nothing.
 type record struct {
-	names   map[catalog.BoundName]bool
-	seen    map[uint64][]catalog.BoundColumn
-	read    map[scope.StoredColumn]bool
-	own     catalog.BoundRow
-	renames map[uint64]int
+	names    map[catalog.BoundName]bool
+	seen     map[uint64][]catalog.BoundColumn
+	read     map[scope.StoredColumn]bool
+	own      catalog.BoundRow
+	renames  map[uint64]int
+	mentions *Mentions // nil unless the text is being traced
 }
 
 func newRecord() *record {
@@ -31,6 +32,9 @@ func newRecord() *record {
 func (r *record) name(class catalog.NameClass, name *pg.RangeVar, id uint64, schema string) {
 	if r != nil {
 		r.names[catalog.BoundName{WrittenName: written(class, name), ID: id, Schema: schema}] = true
+		if m := r.mentions; m != nil {
+			m.Objects = append(m.Objects, Object{Class: class, Name: name, ID: id, Schema: schema})
+		}
 	}
 }
 
@@ -72,7 +76,7 @@ func (r *record) bindings() catalog.Bindings {
 	for relation, columns := range r.seen {
 		r.markRead(relation, columns)
 	}
-	r.markRead(ownRow, r.own.Columns)
+	r.markRead(OwnRow, r.own.Columns)
 	if read := lists.Filter(r.own.Columns, func(c catalog.BoundColumn) bool { return c.Read }); len(read) > 0 {
 		b.Row = &catalog.BoundRow{Schema: r.own.Schema, Name: r.own.Name, Columns: read}
 	}

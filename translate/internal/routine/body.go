@@ -23,9 +23,12 @@ func (r *Inliner) body(b bind.Binder, block *sqlfront.CreateBlock, routine *cata
 	if !r.report.Check(err, diag.Nowhere) {
 		return scalar.Null(routine.Result)
 	}
+	if block.Function.SqlBody == nil {
+		b.Text().EnterQuotedBody()
+	}
 	var ids []int
 	var missing []*expr.Expr
-	parameters := scope.Item{Name: block.Name.Relname}
+	parameters := scope.Item{Name: block.Name.Relname, IsParameters: true}
 	for _, p := range routine.Parameters {
 		ref := expr.NewColumn(r.columns.New(p.Name, p.Type), p.Type)
 		ids, missing = append(ids, ref.Index), append(missing, scalar.IsNull(ref))

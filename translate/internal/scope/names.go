@@ -60,6 +60,8 @@ type Item struct {
 	Nullable bool
 	// Witness, if one is known, is a column that is NULL exactly when the item has no row.
 	Witness *expr.Expr
+	// IsParameters says that the fields are the parameters of a function or a superbox, whose name the item has.
+	IsParameters bool
 }
 
 // Alias is a new name for a FROM item, and for its first columns.

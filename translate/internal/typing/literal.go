@@ -29,6 +29,8 @@ type Names interface {
 	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool)
 	// AsWritten gives a type with the labels that its enums had when the text was written.
 	AsWritten(typ types.Type) types.Type
+	// NoteTime is told of a literal date or time whose value has been fixed.
+	NoteTime(text string, value train.Value, location int32)
 }
 
 // Written gives the context in which literals are being read.
@@ -73,7 +75,11 @@ func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
 	if !t.report.Check(err, location) {
 		return scalar.Null(typ)
 	}
-	return t.relativeTime(text, expr.NewConst(value), location)
+	e := t.relativeTime(text, expr.NewConst(value), location)
+	if kind := typ.Kind.Element(); e.Op == expr.Const && at.Names != nil && (kind.IsTimestamp() || kind == types.Date || kind == types.Time) {
+		at.Names.NoteTime(text, value, location)
+	}
+	return e
 }
 
 // Reference casts a constant name or OID to a type such as regclass, or to an array of those. The cast is
@@ -100,6 +106,9 @@ func (t *Typer) relationConstant(relation *catalog.Relation, location int32) *ex
 	}
 	return expr.NewConst(train.Value{Type: typ, Text: string(codec.AppendReference(nil, oid, relation.Name))})
 }
+
+// MayBeRelative reports whether a text has a word by which a literal names the present.
+func MayBeRelative(text string) bool { return relativeWord.MatchString(text) }
 
 // The words by which a literal names the present.
 var (

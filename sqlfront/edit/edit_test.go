@@ -1,15 +1,15 @@
-package upgrade
+package edit
 
 import "testing"
 
 func TestEditsLeaveTheRestOfTheTextAsItWas(t *testing.T) {
-	text := newSQLText("SELECT  f(a,b) /* kept */ FROM t")
-	second := text.items(text.find("("))[1].from
-	text.insertAfter(second, ")")
-	text.replace(second, second, "c")
-	text.insertBefore(second, "(")
-	text.insertAfter(text.find(")"), " AS f")
-	text.insertAfter(text.find(")"), " AS f") // the same place, so it is written once
+	text := New("SELECT  f(a,b) /* kept */ FROM t")
+	second := text.Items(text.Find("("))[1].from
+	text.InsertAfter(second, ")")
+	text.Replace(second, second, "c")
+	text.InsertBefore(second, "(")
+	text.InsertAfter(text.Find(")"), " AS f")
+	text.InsertAfter(text.Find(")"), " AS f") // the same place, so it is written once
 	if got, want := text.String(), "SELECT  f(a,(c)) AS f /* kept */ FROM t"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
