@@ -22,6 +22,8 @@ type Connector struct {
 	// Identity is drawn at random when the connector is created. See driver.Spec.
 	Identity string                 `json:"identity,omitempty"`
 	Options  map[string]OptionValue `json:"options,omitempty"` // those that the user gave
+	// FirstName is set once it has been renamed. Other systems go on knowing it by that.
+	FirstName string `json:"first_name,omitempty"`
 	// Refreshes counts the times that a source has been told to look up its tables again.
 	Refreshes int64 `json:"refreshes,omitempty"`
 	// Timeline is that of the server that created it, or last resumed it. A copy of that server must not act in its name.
@@ -29,6 +31,9 @@ type Connector struct {
 	// SinceNow says that a sink starts at the commit that created it, without what its relation held.
 	SinceNow bool `json:"since_now,omitempty"`
 }
+
+// FieldNamesOption is the option that gives the field of each column whose name is not that of its field.
+const FieldNamesOption = "field_names"
 
 // OptionValue is the value of a connector's option.
 type OptionValue struct {

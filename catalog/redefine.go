@@ -13,7 +13,7 @@ func (r *Relation) IsCompatibleWith(old *Relation) bool {
 		return false
 	case r.keepsShapes():
 		return true
-	case !slices.EqualFunc(r.Columns, old.Columns, Column.Matches):
+	case !r.sameColumns(old):
 		return false
 	case r.IsStored() || r.Query == nil:
 		return true
@@ -47,7 +47,7 @@ func (s *Snapshot) Expanded(ids []uint64) (list []*Relation) {
 }
 
 // Invalidates reports whether DDL has made a plan stale: whether anything that the query uses, directly or through
-// persistent queries, has been dropped or redefined between the snapshot planned and s.
+// persistent queries, has been dropped, renamed or redefined between the snapshot planned and s.
 func (s *Snapshot) Invalidates(planned *Snapshot, named []uint64) bool {
 	if s == planned {
 		return false
@@ -55,7 +55,8 @@ func (s *Snapshot) Invalidates(planned *Snapshot, named []uint64) bool {
 	parts := planned.Expanded(named)
 	return slices.ContainsFunc(slices.AppendSeq(parts, maps.Values(planned.Upstream(parts))), func(was *Relation) bool {
 		is := s.ByID(was.ID)
-		return !was.IsCompatibleWith(is) || was.IsStored() && !was.IsPersistent() && !was.SameLayout(is) ||
+		return !was.IsCompatibleWith(is) || !was.SameNames(is) && slices.Contains(named, was.ID) ||
+			was.IsStored() && !was.IsPersistent() && !was.SameLayout(is) ||
 			was.IsPersistent() && (was.Query.Generation != is.Query.Generation || !was.Query.SameMeaning(is.Query))
 	})
 }

@@ -56,6 +56,8 @@ type Relation struct {
 	// Defined is the position of the commit that created the relation, or that last changed it incompatibly: see
 	// IsCompatibleWith.
 	Defined int64 `json:"defined,omitempty"`
+	// NameReused is the last position at which a name that a rename has given it, or one of its columns, meant something else.
+	NameReused int64 `json:"name_reused,omitempty"`
 	// Shapes has the earlier column lists of a stream or a table, back to Defined, oldest first.
 	Shapes []Shape `json:"shapes,omitempty"`
 	// OnErrorChanges has the positions of the commits that changed a materialized view's on_error.

@@ -20,14 +20,14 @@ type Shape struct {
 // keepsShapes is true of the relations whose readers can go on across a change of the columns that they do not read.
 func (r *Relation) keepsShapes() bool { return r.IsStream() || r.Kind == Table }
 
-// SameShape reports whether two definitions have the same columns, in the same slots, and a table the same key.
+// SameShape reports whether two definitions have the same columns, by whatever names, in the same slots, and a table the same key.
 func (r *Relation) SameShape(other *Relation) bool {
-	for i, a := range r.Columns[:min(len(r.Columns), len(other.Columns))] {
-		if !a.Matches(other.Columns[i]) || r.Slot(i) != other.Slot(i) {
+	for i := range min(len(r.Columns), len(other.Columns)) {
+		if r.Slot(i) != other.Slot(i) {
 			return false
 		}
 	}
-	return len(r.Columns) == len(other.Columns) && (r.Kind != Table || slices.Equal(r.Key, other.Key))
+	return r.sameColumns(other) && (r.Kind != Table || slices.Equal(r.Key, other.Key))
 }
 
 // InShape returns the definition with an earlier list of columns.
@@ -53,6 +53,7 @@ func (r *Relation) InheritHistory(old *Relation, position int64) {
 	if r.IsCompatibleWith(old) {
 		r.Defined = old.Defined
 	}
+	r.NameReused = max(r.NameReused, old.NameReused)
 	r.Shapes, r.OnErrorChanges = slices.Clip(old.Shapes), slices.Clip(old.OnErrorChanges)
 	if r.keepsShapes() && !r.SameShape(old) {
 		r.Shapes = append(r.Shapes, Shape{position, old.Columns, old.Time, old.Key, old.Dropped, old.Layout, old.Former})

@@ -36,6 +36,9 @@ func (e *Engine) SetIndexes(relation uint64, indexes []*graph.Index) {
 	e.streams.SetIndexes(relation, indexes)
 }
 
+// Rename gives a stream a definition that differs only in its names, or in what else the engine does not act on.
+func (e *Engine) Rename(relation *catalog.Relation) { e.streams.Rename(relation) }
+
 // Detach forgets a stream, and stops the query that writes it if there is one.
 func (e *Engine) Detach(id uint64) {
 	if e.streams.Remove(id) {

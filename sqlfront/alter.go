@@ -17,6 +17,9 @@ type Action struct {
 
 // alter reads what follows ALTER in the statement s.
 func (c *cursor) alter(s span) (_ Statement, err error) {
+	if rename, err := c.rename(s); rename != nil || err != nil {
+		return rename, err
+	}
 	kind := c.objectKind()
 	if kind == "" {
 		return c.general(s)

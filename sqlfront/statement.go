@@ -3,7 +3,7 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
-// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
+// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *Rename, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.

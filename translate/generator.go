@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/diag"
+	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/typing"

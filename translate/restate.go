@@ -3,18 +3,17 @@ package translate
 import (
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v5"
-
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
-	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/canonical"
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/restate"
+	"aurora-sql/translate/internal/routine"
 	"aurora-sql/translate/internal/typing"
 )
 
@@ -47,6 +46,39 @@ func (r Reader) Restate(text *catalog.Query, of *catalog.Relation) string {
 		return plain
 	}
 	return restate.Write(stored, meant, reader, restate.Strict)
+}
+
+// Restated gives a copy of a definition, to be shown and never translated, in which each text has been restated.
+func (r Reader) Restated(object *catalog.Relation) *catalog.Relation {
+	restated := func(text *catalog.Query) *catalog.Query {
+		if text == nil {
+			return nil
+		}
+		copied := *text
+		copied.SQL = r.Restate(text, object)
+		return &copied
+	}
+	shown := object.Copy()
+	for i, column := range object.Columns {
+		shown.Columns[i].Default, shown.Columns[i].Generated = restated(column.Default), restated(column.Generated)
+	}
+	if shown.Query = restated(object.Query); object.Routine != nil && shown.Query.SQL != object.Query.SQL {
+		if block, err := (resolve.Parsed{}).Block(shown.Query); err == nil {
+			shown.Routine = routine.WithTexts(object.Routine, block)
+		}
+	}
+	return shown
+}
+
+// ViewQuery is Restate for the query of a view or a derived stream, whose outputs it also gives the names of the relation's columns.
+func (r Reader) ViewQuery(view *catalog.Relation) string {
+	sql := r.Restate(view.Query, view)
+	plan, err := Stored(view, r.environment(view.Query))
+	if err != nil || len(plan.Columns) != len(view.Columns) {
+		return sql
+	}
+	return restate.RenameOutputs(sql, view.Name, lists.Map(plan.Columns, func(c Column) string { return c.Name }),
+		lists.Map(view.Columns, func(c catalog.Column) string { return c.Name }))
 }
 
 // Canonical is Restate for an expression, in the form that PostgreSQL's pg_get_expr gives if it can.

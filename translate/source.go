@@ -51,7 +51,7 @@ var metadata = []struct {
 // DecodedColumns gives the columns into which a source decodes its messages.
 func DecodedColumns(source *catalog.Relation, among *catalog.Snapshot) []catalog.Column {
 	if source.Query.SQL == "" {
-		return slices.DeleteFunc(slices.Clone(among.ByID(source.Connector.Into).Columns), catalog.Column.IsGenerated)
+		return FieldColumns(source, among.ByID(source.Connector.Into))
 	}
 	kind := types.JSONB
 	switch strings.ToLower(source.Connector.Options["format"].Text) {
@@ -103,7 +103,7 @@ func (s *sourcePlanner) input(kind InputKind, field int, t types.Type) *expr.Exp
 
 func (s *sourcePlanner) byName(fields []catalog.Column) {
 	a := s.assigner()
-	s.connector.Row = lists.Map(s.target.Types(), scalar.Null)
+	s.connector.Row = lists.Map(s.target.Columns, a.defaultOf)
 	for i, column := range fields {
 		value := s.input(InputField, i, column.Type)
 		if column.HasDefault() {

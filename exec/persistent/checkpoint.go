@@ -91,7 +91,7 @@ var errSuperseded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the checkpo
 func (q *Query) restore(relation *catalog.Relation) (lost error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			lost = sqlerr.New(sqlerr.DataCorrupted, "the checkpoint of %q cannot be understood: %v", q.name, cause)
+			lost = sqlerr.New(sqlerr.DataCorrupted, "the checkpoint of %q cannot be understood: %v", q.name(), cause)
 		}
 	}()
 	var p *pipeline.Pipeline

@@ -26,13 +26,13 @@ func (q *Query) attempt(work func() error) {
 }
 
 func (q *Query) guard(work func() error) error {
-	return guard.Run(q.manager.runtime.Logger, q.name, work)
+	return guard.Run(q.manager.runtime.Logger, q.name(), work)
 }
 
 func (q *Query) fail(cause error) {
 	q.failure.Store(sqlerr.From(cause))
 	if q.manager.runtime.Log.Stream(q.output.Relation().ID) != nil { // or else it has been dropped, with its input
-		q.manager.runtime.Logger.Error("persistent query failed", "query", q.name, "error", cause)
+		q.manager.runtime.Logger.Error("persistent query failed", "query", q.name(), "error", cause)
 	}
 	q.alarm.Cancel()
 	q.pipeline.Free()
@@ -44,14 +44,14 @@ func (q *Query) fail(cause error) {
 // health says why the query does not run, if it does not.
 func (q *Query) health() error {
 	if q.stopping.Load() {
-		return stream.ErrDropped(q.name)
+		return stream.ErrDropped(q.name())
 	}
 	cause := q.failure.Load()
 	if cause == nil {
 		return nil
 	}
 	relation := q.output.Relation()
-	err := sqlerr.New(cause.Code, `the query of %s "%s" has failed: %w`, relation.Kind, q.name, cause)
+	err := sqlerr.New(cause.Code, `the query of %s "%s" has failed: %w`, relation.Kind, q.name(), cause)
 	if err.Detail = cause.Detail; q.planned.Invalid != nil {
 		return err.WithHint("Its stored text is no longer accepted. Give it another with CREATE OR REPLACE %s, or drop it.", relation.Keyword())
 	} else if q.isStalled() {
@@ -104,6 +104,6 @@ func (m *Manager) resumeStalled(ctx context.Context, q *Query) {
 		return
 	}
 	if _, err := m.Resume(q.output.Relation()); err != nil {
-		m.runtime.Logger.Error("could not resume a persistent query", "query", q.name, "error", err)
+		m.runtime.Logger.Error("could not resume a persistent query", "query", q.name(), "error", err)
 	}
 }

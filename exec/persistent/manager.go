@@ -104,7 +104,7 @@ func (m *Manager) queryOf(relation *catalog.Relation) (*Query, error) {
 func (m *Manager) Derive(relation *catalog.Relation, query pipeline.Query) error {
 	query.ExpiresRows = relation.HasContents() && relation.Options.Retention != retention.Off
 	q := &Query{
-		manager: m, planned: query, name: relation.Name, definition: relation.Query,
+		manager: m, planned: query, firstName: relation.Name, definition: relation.Query,
 		running: notify.NewLock(), replaying: !m.recovered.Load(),
 	}
 	q.service = service{runtime: m.runtime, shedder: m.shedder, task: &q.task, wake: q.Wake}

@@ -22,7 +22,7 @@ import (
 // Query is the running query of a derived stream or a materialized view. Any goroutine may call its exported methods.
 type Query struct {
 	manager    *Manager
-	name       string
+	firstName  string // what it was called when it was made
 	definition *catalog.Query
 	planned    pipeline.Query // as it is translated now; a checkpoint brings a graph of its own
 	pipeline   *pipeline.Pipeline
@@ -64,7 +64,7 @@ func (q *Query) resetExtras(relation *catalog.Relation) {
 }
 
 func (q *Query) newPipeline(relation *catalog.Relation, query pipeline.Query) (*pipeline.Pipeline, error) {
-	options := pipeline.Options{Label: q.name, Persistent: true}
+	options := pipeline.Options{Label: q.name(), Name: q.name, Persistent: true}
 	if relation.HasContents() {
 		options.Failures = pipeline.CountFailures
 	}
@@ -99,7 +99,7 @@ func (q *Query) launch(relation *catalog.Relation, lost error) {
 	if err := cmp.Or(q.planned.Invalid, q.pipeline.Memory.Halted(), unreadable, q.holds.checkReplayable(config.Store, lost)); err != nil {
 		q.fail(err)
 	} else if lost != nil {
-		shared.Logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.name, "error", lost)
+		shared.Logger.Warn("a checkpoint cannot be read, so its query starts from the beginning", "query", q.name(), "error", lost)
 	}
 	shared.Streams.Publish(q.output)
 	q.launched.Store(true)
@@ -150,6 +150,14 @@ func (q *Query) Output() *stream.Stream { return q.output }
 
 // Alert implements stream.Follower. A persistent query reads on whether or not a view fails.
 func (*Query) Alert(int64) {}
+
+// name is the present one of the relation that the query writes.
+func (q *Query) name() string {
+	if q.launched.Load() {
+		return q.output.Relation().Name
+	}
+	return q.firstName
+}
 
 func (q *Query) describe(status *monitor.QueryStatus) {
 	status.Relation, status.Role, status.SQL = q.output.Relation(), q.planned.Role, q.planned.SQL

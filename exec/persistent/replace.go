@@ -106,7 +106,7 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 		query.Handover.Cuts = append(query.Handover.Cuts, catalog.WindowHandover{Watermark: cut(upstream), Sent: train.NoWatermark})
 	}
 	host := pipeline.Host{Deliver: func(*train.Train) error { return nil }, Poll: func() error { return context.Cause(ctx) }}
-	p, err := pipeline.New(q.manager.runtime, query, host, pipeline.Options{Label: q.name})
+	p, err := pipeline.New(q.manager.runtime, query, host, pipeline.Options{Label: q.name(), Name: q.name})
 	if err != nil {
 		return 0, err
 	}

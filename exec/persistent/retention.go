@@ -102,6 +102,6 @@ func (m *Manager) CheckRoom(s *stream.Stream) error {
 
 func errFull(s *stream.Stream, reader *Query) error {
 	return sqlerr.New(sqlerr.DiskFull, `stream "%s" has reached its max_bytes, and %s "%s" has yet to read its oldest rows`,
-		s.Relation().Name, reader.output.Relation().Kind, reader.name).
+		s.Relation().Name, reader.output.Relation().Kind, reader.name()).
 		WithHint("See aurora.queries for why. Resume or drop that query, or raise max_bytes.")
 }

@@ -33,7 +33,7 @@ func (q *Query) beginTrain() {
 
 func (q *Query) poll() error {
 	if q.stopping.Load() {
-		return stream.ErrDropped(q.name)
+		return stream.ErrDropped(q.name())
 	}
 	switch q.watch.polls++; {
 	case q.watch.polls == pollsPerCheck:
@@ -51,7 +51,7 @@ func (q *Query) checkBusy(busy time.Duration) {
 		q.manager.config.Scheduler.SetAside(&q.task)
 	}
 	if busy > stuckAfter && !q.stuck.Swap(true) {
-		q.manager.runtime.Logger.Warn("a persistent query is taking long over one batch of rows", "query", q.name)
+		q.manager.runtime.Logger.Warn("a persistent query is taking long over one batch of rows", "query", q.name())
 		q.throttle.Release()
 		q.output.NotifyProgress() // for the writers that it has slowed
 		q.manager.stuck.Notify()
@@ -64,7 +64,7 @@ func (m *Manager) unlessStuck(ctx context.Context, queries ...*Query) (_ context
 	check := func() {
 		for _, q := range queries {
 			if q.stuck.Load() {
-				cancel(sqlerr.New(sqlerr.ObjectInUse, `the query of %s "%s" is still busy with one batch of rows`, q.output.Relation().Kind, q.name).
+				cancel(sqlerr.New(sqlerr.ObjectInUse, `the query of %s "%s" is still busy with one batch of rows`, q.output.Relation().Kind, q.name()).
 					WithHint("Try again later, or drop it."))
 			}
 		}

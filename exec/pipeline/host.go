@@ -33,7 +33,8 @@ func (r *Runtime) Now() int64 { return datetime.FromTime(r.Clock.Now()) }
 type Options struct {
 	// EndsIfErased has it fail once rows are erased on which its results depend.
 	EndsIfErased bool
-	Label        string // names it in aurora.rejects and in errors
+	Label        string        // names it in aurora.rejects and in errors
+	Name         func() string // if not nil, gives the label of a query that may be renamed
 	// Persistent says that it runs for the database and not for a session, and must be a function of the log alone.
 	Persistent bool
 	Failures   FailurePolicy

@@ -99,8 +99,11 @@ func (e *rowErrors) list(reason rejects.Reason, t *train.Train, row int, detail 
 		return
 	}
 	reject := rejects.Reject{Time: time, Query: e.options.Label, Reason: reason, Detail: detail, Role: e.query.Role, Inputs: e.scans.inputs.IDs()}
+	if e.options.Name != nil {
+		reject.Query = e.options.Name()
+	}
 	if e.scans.current != nil {
-		reject.Relation = e.scans.current.spec.Name
+		reject.Relation = e.scans.current.stream.Relation().Name
 	}
 	if whole, at := e.scans.trace(t, row); whole != nil {
 		t, row = whole, at
@@ -116,7 +119,7 @@ func (e *rowErrors) describeFailure(t *train.Train, row int, cause error) failin
 	}
 	f, position := failing.NewRow(cause, text(t, row)), e.progress.stamp.Position
 	if whole, at := e.scans.trace(t, row); whole != nil {
-		f.TraceTo(e.scans.current.spec.Name, text(whole, at))
+		f.TraceTo(e.scans.current.stream.Relation().Name, text(whole, at))
 		position = cmp.Or(e.scans.current.wholePosition(), position)
 	}
 	e.failing.NoteChange(position)

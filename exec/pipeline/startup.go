@@ -130,7 +130,7 @@ func (s *scan) checkRetained(position int64) error {
 		if s.spec.Contents != nil {
 			hint = "Start again without SINCE, which gives the present rows first, and consider a longer change_retention."
 		}
-		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" no longer retains what the query needs to resume`, s.stream.Relation().Kind, s.spec.Name).
+		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" no longer retains what the query needs to resume`, s.stream.Relation().Kind, s.stream.Relation().Name).
 			WithDetail("It needs position %d, and the history starts at %d.", position, s.from).
 			WithHint("%s", hint)
 	}

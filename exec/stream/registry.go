@@ -100,6 +100,13 @@ func (r *Registry) Alter(relation *catalog.Relation) error {
 	return r.commit(func(txn *commitlog.Txn) error { return txn.Tick(s.stored) })
 }
 
+// Rename gives a stream the definition by whose names messages are to call it and its columns.
+func (r *Registry) Rename(relation *catalog.Relation) {
+	if s := r.Find(relation.ID); s != nil {
+		s.definition.Store(relation)
+	}
+}
+
 // Remove forgets a stream and stops it. It reports whether there was one.
 func (r *Registry) Remove(id uint64) bool {
 	r.mu.Lock()

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"aurora-sql/sqlfront"
 )
@@ -15,7 +17,7 @@ import (
 // Token indexes and locations always refer to the original text. Edits must not overlap, except that a second edit of
 // the very same place replaces the first.
 type Text struct {
-	SQL string
+	SQL    string
 	Tokens []sqlfront.Token
 	edits  map[byteRange]string
 }
@@ -50,7 +52,9 @@ func (t *Text) String() string {
 
 // join adds a piece, and a space if two words would run together, as they would once the * of SELECT*FROM had been written out.
 func join(b *strings.Builder, piece string) {
-	isInWord := func(c byte) bool { return c >= utf8.RuneSelf || c == '_' || c == '"' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) }
+	isInWord := func(c byte) bool {
+		return c >= utf8.RuneSelf || c == '_' || c == '"' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
+	}
 	if before := b.String(); before != "" && piece != "" && isInWord(before[len(before)-1]) && isInWord(piece[0]) {
 		b.WriteByte(' ')
 	}
@@ -73,7 +77,9 @@ func (t *Text) ReplaceUpTo(first, next int, text string) {
 func (t *Text) InsertBefore(i int, text string) { t.ReplaceUpTo(i, i, text) }
 
 // Append is InsertAfter, but keeps what has already been put there.
-func (t *Text) Append(i int, text string) { t.edits[byteRange{t.Tokens[i].End, t.Tokens[i].End}] += text }
+func (t *Text) Append(i int, text string) {
+	t.edits[byteRange{t.Tokens[i].End, t.Tokens[i].End}] += text
+}
 
 // Edited gives the text of some tokens with the edits among them applied.
 func (t *Text) Edited(r Range) string {

@@ -10,11 +10,13 @@ import (
 	"syscall"
 	"testing"
 
+	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/session/sessiontest"
+	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/base/vfs"
 )
@@ -51,7 +53,7 @@ func (u *user) state() string {
 			rows = u.run("SELECT * FROM " + r.Name).Client.Lines
 		}
 		slices.Sort(rows)
-		lines = append(lines, fmt.Sprint(deparse.DefinitionOf(r, u.Server.Database.Catalog()), rows))
+		lines = append(lines, fmt.Sprint(deparse.DefinitionOf(r, stored.Reader(u.Server.Database.Catalog(), catalog.Path{}, nil)), rows))
 	}
 	return strings.Join(lines, "\n")
 }

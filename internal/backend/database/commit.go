@@ -115,6 +115,8 @@ func (c *commit) apply() error {
 			c.db.engine.Attach(r)
 		case c.alters(r):
 			err = errors.Join(err, c.db.engine.Alter(r))
+		case r.IsStored():
+			c.db.engine.Rename(r)
 		}
 	}
 	c.publishIndexes()

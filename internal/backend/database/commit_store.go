@@ -26,6 +26,7 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 			}
 		}
 	}
+	renames := c.findRenames(changed, dropped)
 	var announcements []func(committed bool)
 	defer func() {
 		for _, announce := range announcements {
@@ -48,7 +49,7 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 			}
 		}
 		c.positionSinks(changed, position)
-		if err := c.markUnfilled(txn, changed, position); err != nil {
+		if err := cmp.Or(renames.record(txn, position), c.markUnfilled(txn, changed, position)); err != nil {
 			return err
 		}
 		publishCounters, err := cmp.Or(c.sequences, c.db.sequences.Stage()).Write(txn, changed, dropped)

@@ -40,7 +40,7 @@ func (db *Database) Index() *pgcatalog.Index {
 
 func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 	server := &pgcatalog.Server{
-		Started: db.started, Views: sysview.Definitions(), Options: storageOptions,
+		Started: db.started, Views: sysview.Definitions(), SystemView: sysview.Columns, Options: storageOptions,
 		Size: db.engine.Size, Rows: db.engine.Rows, RowsEver: db.engine.RowsEver,
 	}
 	return pgcatalog.NewIndex(snapshot, server)

@@ -39,6 +39,8 @@ func (db *Database) checkResume(ctx context.Context, plan *translate.Plan, g *gr
 		switch {
 		case !r.IsCompatibleWith(now), !r.SameShape(now) && !stored.MeansTheSame(plan, now):
 			return refusal.WithDetail(`The definition of %s "%s" is not the committed one.`, r.Kind, r.Name)
+		case now.NameReused > had && slices.Contains(plan.Uses, r.ID):
+			return refusal.WithDetail(`Until position %d, the name of %s "%s" or of one of its columns meant something else.`, now.NameReused, r.Kind, r.Name)
 		case now.Defined > had:
 			return refusal.WithDetail(`The %s "%s" was created or replaced at position %d.`, r.Kind, r.Name, now.Defined)
 		}

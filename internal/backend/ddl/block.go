@@ -10,8 +10,6 @@ import (
 	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/function/aggregate"
-	"aurora-sql/internal/function/builtin"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -46,7 +44,7 @@ func createBlock(c *staging.Change, st *sqlfront.CreateBlock) error {
 		}
 		return nameTaken(c, code, old, st.IfNotExists)
 	}
-	if err := checkCallable(c, block, st.Name.Relname); err != nil {
+	if err := c.CheckCallable(block); err != nil {
 		return err
 	}
 	if err := c.CheckReads(block, block.Query.Uses); err != nil {
@@ -86,29 +84,6 @@ func nameTaken(c *staging.Change, code sqlerr.Code, by *catalog.Relation, ifNotE
 	return nil
 }
 
-// checkCallable refuses a routine whose name belongs to another kind of routine. The kind decides how a call's arguments
-// are read, so all overloads of a name must share it.
-func checkCallable(c *staging.Change, block *catalog.Relation, name string) error {
-	var other catalog.Kind
-	switch routines, named := c.Catalog().FindRoutines(c.Path(), block.Schema, name), c.Catalog().Lookup(block.Schema, name); {
-	case len(routines) > 0:
-		other = routines[0].Kind
-	case named != nil && named.Kind == catalog.Superbox:
-		other = named.Kind
-	case translate.IsReserved(name):
-		other = "built-in function"
-	case aggregate.IsAggregate(name):
-		other = catalog.Aggregate
-	case builtin.Exists(name):
-		other = catalog.Function
-	}
-	if other != "" && other != block.Kind {
-		return sqlerr.Unsupported("giving %s %s the name of another kind of routine", block.Kind, name).
-			WithHint("The name belongs to: %s. Choose another.", other)
-	}
-	return nil
-}
-
 // replaceBlock rebuilds the persistent queries whose boxes the new definition changes.
 func replaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 	if old.Kind != block.Kind {
@@ -122,7 +97,7 @@ func replaceBlock(c *staging.Change, old, block *catalog.Relation) error {
 			return err.WithHint("Use DROP %s %s first.", old.Keyword(), old.Name)
 		}
 	}
-	if sameBlock(old, block) {
+	if sameBlock(old, block) || onlyFollowsRenames(c, old, block) {
 		return nil
 	}
 	block.ID, block.Comment = old.ID, old.Comment
@@ -140,6 +115,13 @@ func sameBlock(old, block *catalog.Relation) bool {
 	was, is := *old.Query, *block.Query
 	was.SQL, is.SQL = orReplace.ReplaceAllString(was.SQL, "CREATE"), orReplace.ReplaceAllString(is.SQL, "CREATE")
 	return stored.SameText(&was, &is) && slices.EqualFunc(old.Columns, block.Columns, catalog.Column.Matches)
+}
+
+// onlyFollowsRenames reports whether a new definition is the old one under today's names.
+func onlyFollowsRenames(c *staging.Change, old, block *catalog.Relation) bool {
+	restated := c.Reader().Restated(old)
+	restated.Query.Bindings = block.Query.Bindings
+	return restated.Query.SQL != old.Query.SQL && slices.Equal(old.Query.Objects(), block.Query.Objects()) && sameBlock(restated, block)
 }
 
 // checkSameCalls checks that every valid call of the old routine is a valid call of the new one.

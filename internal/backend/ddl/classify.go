@@ -4,7 +4,7 @@
 // database commits the change. Each statement is a function here and a line in classify.
 //
 // The packages below are staging (the change), table (tables and input streams), option (WITH options), rebuild (what a new definition
-// means for running queries), roles (roles and privileges) and deparse (definitions as SQL).
+// means for running queries), rename (RENAME and SET SCHEMA), roles (roles and privileges) and deparse (definitions as SQL).
 package ddl
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
+	"aurora-sql/internal/backend/ddl/rename"
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
@@ -59,6 +60,8 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
 	case *sqlfront.Alter:
 		return "ALTER " + string(st.Kind), func(c *staging.Change) error { return alter(c, st) }
+	case *sqlfront.Rename:
+		return "ALTER " + string(st.Kind), func(c *staging.Change) error { return rename.Stage(c, st) }
 	case *sqlfront.CreateConnector:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createConnector(c, st) }
 	case *sqlfront.SetSecret:

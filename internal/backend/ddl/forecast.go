@@ -35,6 +35,9 @@ func NewForecast(c *staging.Change) *Forecast {
 // Environment returns what a statement is translated in. It also sees the definitions that are added later.
 func (f *Forecast) Environment() *translate.Env { return f.change.Environment() }
 
+// Reader writes the texts of the definitions, with those that have been added.
+func (f *Forecast) Reader() translate.Reader { return f.change.Reader() }
+
 // Lookup finds a relation, or gives nil.
 func (f *Forecast) Lookup(name string) *catalog.Relation {
 	return f.sketch.Lookup(catalog.PublicSchema, name)
@@ -48,14 +51,20 @@ func (f *Forecast) CheckRead(named []uint64) error {
 // Outgrown reports whether a stored query would have other boxes if it were created again, as fresh has been. A stored
 // query sees only the columns that its inputs had when it was created, and those may have changed.
 func (f *Forecast) Outgrown(old, fresh *catalog.Relation) bool {
-	if maps.EqualFunc(old.Query.Seen, fresh.Query.Seen, slices.Equal) {
+	sameIDs := func(a, b []catalog.BoundColumn) bool {
+		return slices.EqualFunc(a, b, func(x, y catalog.BoundColumn) bool { return x.ID == y.ID })
+	}
+	if maps.EqualFunc(old.Query.Seen, fresh.Query.Seen, sameIDs) {
 		return false
 	}
 	if old.IsBlock() {
 		return true // it has no boxes of its own to compare
 	}
 	again := old.CopyWithQuery()
-	again.Query.Seen = fresh.Query.Seen
+	again.Query.SQL, again.Query.Bindings = fresh.Query.SQL, fresh.Query.Bindings
+	if !f.sketch.HasRenamed(old.Query) { // the old text, which may be another with the same drawing, can see the new columns
+		again.Query.SQL, again.Query.Names = old.Query.SQL, old.Query.Names
+	}
 	was, _, errWas := stored.Plan(old, f.sketch.Snapshot)
 	is, _, errIs := stored.Plan(again, f.sketch.Snapshot)
 	return errWas != nil || errIs != nil || !reflect.DeepEqual(stored.Work(was), stored.Work(is))
@@ -109,7 +118,7 @@ func (f *Forecast) superbox(st *sqlfront.CreateBlock) (*catalog.Relation, error)
 			return err
 		}
 		superbox.Columns, superbox.Query = block.Columns, block.Query
-		return checkCallable(f.change, superbox, superbox.Name)
+		return f.change.CheckCallable(superbox)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
+	"aurora-sql/internal/value/datetime"
 )
 
 // Server is what the catalogs show that is not in the definitions.
@@ -19,6 +20,8 @@ type Server struct {
 	Started int64 // a timestamp
 	// Views has the columns of the views of schema aurora, by name.
 	Views map[string][]graph.Column
+	// SystemView is as in a translate.Env.
+	SystemView func(schema, name string) []graph.Column
 	// Options lists the options that a relation was given, as name=value.
 	Options func(*catalog.Relation) []string
 	// Size is the bytes that a relation has on disk.
@@ -47,6 +50,7 @@ type Catalog struct {
 	*Index
 	Role    access.RoleID
 	Path    catalog.Path
+	Zone    *datetime.Zone
 	Session Session
 
 	// standardColumns keeps materialized views out of information_schema.columns. See Read.

@@ -1,6 +1,8 @@
 package pgcatalog
 
 import (
+	"cmp"
+
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/lists"
@@ -19,7 +21,7 @@ func classSources() map[string]source {
 				return defaultOffset + (a.of.oid*maxColumns+uint32(a.number))%historyOffset
 			},
 			"adrelid": attributeClass, "adnum": attributeNumber,
-			"adbin": func(_ *Catalog, a attribute) any { return a.expression() },
+			"adbin": func(c *Catalog, a attribute) any { return c.nodeTree(a.expression(), a.of.relation) },
 		}),
 		"pg_rewrite": list(where(classesOfKind(viewKind, materializedKind), isUsers), fields[*class]{
 			"oid":       func(_ *Catalog, r *class) any { return r.oid + ruleOffset },
@@ -109,23 +111,18 @@ func attributeFields() fields[attribute] {
 		"attstorage":   func(_ *Catalog, a attribute) any { return typeOf(a).storage() },
 		"attcollation": func(_ *Catalog, a attribute) any { return columnCollation(a.Column) },
 		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
-		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != "" },
 		"attidentity":  attributeIdentity,
+		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != nil },
 		"attgenerated": func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
 	}.with(constants{"attstattarget": -1, "attcacheoff": -1, "attislocal": true})
 }
 
 // expression is the column's default or its generation expression, which pg_attrdef holds alike.
-func (a attribute) expression() string {
-	if a.IsGenerated() {
-		return a.Generated.SQL
-	}
-	return a.Default.Text()
-}
+func (a attribute) expression() *catalog.Query { return cmp.Or(a.Generated, a.Default) }
 
 func defaultsOf(c *Catalog, r *class) (list []attribute) {
 	for _, a := range attributesOf(c, r) {
-		if a.expression() != "" {
+		if a.expression() != nil {
 			list = append(list, a)
 		}
 	}

@@ -21,7 +21,7 @@ func (c *Catalog) ViewDefinition(oid uint32) (string, bool) {
 	if r == nil || !r.isOwn() || r.relation.Query == nil || !c.mayInspect(r) {
 		return "", false
 	}
-	return " " + r.relation.Query.SQL + ";", true
+	return " " + c.reader().ViewQuery(r.relation) + ";", true
 }
 
 // RuleDefinition implements builtin.Catalog.

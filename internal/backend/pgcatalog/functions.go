@@ -179,7 +179,7 @@ func (c *Catalog) FunctionArguments(oid uint32) (string, bool) {
 		return "", false
 	}
 	names := lists.Map(f.args, c.typeName)
-	for i, p := range f.routine().Parameters {
+	for i, p := range c.shown(f).Parameters {
 		names[i] = spell(p, names[i])
 	}
 	if f.Variadic {
@@ -204,7 +204,7 @@ func (c *Catalog) FunctionDefinition(oid uint32) (string, bool) {
 		return "", false
 	}
 	if f.defined != nil {
-		return f.defined.Query.SQL, true
+		return c.reader().Restate(f.defined.Query, f.defined), true
 	}
 	arguments, _ := c.FunctionArguments(oid)
 	result, _ := c.FunctionResult(oid)

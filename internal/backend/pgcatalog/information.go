@@ -128,9 +128,9 @@ func columnFields() fields[attribute] {
 	bits := map[types.Kind]int{types.Int2: 16, types.Int4: 32, types.Int8: 64, types.Float4: 24, types.Float8: 53}
 	return naming("table", attribute.inClass).plus(identityFields()).plus(fields[attribute]{
 		"column_name": attributeName, "ordinal_position": attributeNumber,
-		"column_default":           func(_ *Catalog, a attribute) any { return orNull(a.Default.Text()) },
+		"column_default":           func(c *Catalog, a attribute) any { return orNull(c.expression(a.Default, a.of.relation, false)) },
 		"is_generated":             func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "ALWAYS", "NEVER") },
-		"generation_expression":    func(_ *Catalog, a attribute) any { return when(a.expression(), a.IsGenerated()) },
+		"generation_expression":    func(c *Catalog, a attribute) any { return orNull(c.expression(a.Generated, a.of.relation, false)) },
 		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },
 		"is_updatable":             func(_ *Catalog, a attribute) any { return yesOrNo(a.of.isWritable()) },
 		"data_type":                func(_ *Catalog, a attribute) any { return describeType(a.Type).standardName() },

@@ -68,7 +68,7 @@ func userFunctionFields() fields[*function] {
 	return fields[*function]{
 		"pronamespace": func(c *Catalog, f *function) any { return c.namespaceOID(f.schema()) },
 		"prolang":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), sqlOID, internalOID) },
-		"prosrc":       func(_ *Catalog, f *function) any { return cmp.Or(f.routine().Body, f.Name) },
+		"prosrc":       func(c *Catalog, f *function) any { return cmp.Or(c.shown(f).Body, f.Name) },
 		"proowner": func(c *Catalog, f *function) any {
 			if f.defined == nil {
 				return access.BootstrapSuperuser

@@ -35,8 +35,9 @@ func StripNames(g *graph.Graph) *graph.Graph {
 }
 
 // MeansTheSame reports whether a query would have the same columns and boxes if a relation had another definition.
+// The names in that make no difference.
 func MeansTheSame(plan *translate.Plan, other *catalog.Relation) bool {
-	would, err := plan.Again(plan.Catalog.With(other))
+	would, err := plan.Again(plan.Catalog.With(other.NamedAs(plan.Catalog.ByID(other.ID))))
 	if err != nil {
 		return false
 	}

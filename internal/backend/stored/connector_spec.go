@@ -1,6 +1,8 @@
 package stored
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -21,7 +23,7 @@ var diffColumns = []format.Column{{Name: "_diff", Type: types.Int4.Type()}, {Nam
 // ConnectorSpec describes a connector to another system for its driver. It fails if its key or its envelope does not
 // suit its relation.
 func ConnectorSpec(relation *catalog.Relation, among *catalog.Snapshot) (_ *driver.Spec, err error) {
-	spec := &driver.Spec{Name: relation.Name, Identity: relation.Connector.Identity}
+	spec := &driver.Spec{Name: cmp.Or(relation.Connector.FirstName, relation.Name), Identity: relation.Connector.Identity}
 	if spec.Options, err = kinds.OptionsOf(relation, among); err != nil {
 		return nil, err
 	}
@@ -36,7 +38,35 @@ func ConnectorSpec(relation *catalog.Relation, among *catalog.Snapshot) (_ *driv
 	default:
 		err = describeSource(spec, relation, among)
 	}
+	if err == nil && spec.Options.Has(catalog.FieldNamesOption) {
+		err = nameFields(spec, relation)
+	}
 	return spec, err
+}
+
+// nameFields gives the columns of a spec the names that the other system knows.
+func nameFields(spec *driver.Spec, connector *catalog.Relation) error {
+	fields, ok := translate.FieldNames(connector)
+	switch {
+	case !ok:
+		return driver.InvalidOption(catalog.FieldNamesOption, "must be items of the form column AS field, separated by commas")
+	case spec.Whole:
+		return driver.InvalidOption(catalog.FieldNamesOption, "cannot be used with AS SELECT")
+	}
+	for _, column := range slices.Sorted(maps.Keys(fields)) {
+		if columnIndex(spec, column) < 0 {
+			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in %w does not exist`, column, driver.OptionName(catalog.FieldNamesOption))
+		}
+	}
+	taken := map[string]bool{}
+	for i, column := range spec.Columns {
+		field := cmp.Or(fields[column.Name], column.Name)
+		if taken[field] {
+			return driver.InvalidOption(catalog.FieldNamesOption, `gives two columns the field "%s"`, field)
+		}
+		spec.Columns[i].Name, taken[field] = field, true
+	}
+	return nil
 }
 
 func formatColumn(column catalog.Column) format.Column {
@@ -78,7 +108,7 @@ func describeSink(spec *driver.Spec, sink *catalog.Relation, among *catalog.Snap
 		if i < 0 {
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, seen.Name)
 		}
-		spec.Columns = append(spec.Columns, format.Column{Name: seen.Name, Type: from.Columns[i].Type})
+		spec.Columns = append(spec.Columns, formatColumn(from.Columns[i]))
 	}
 	if err := chooseKey(spec); err != nil {
 		return err

@@ -1,7 +1,7 @@
 // Package stored turns the definitions in the catalog into what runs: plans, the engine's queries, and
 // the log's description of a relation. It also tells whether two definitions do the same work.
 //
-// The catalog stores a query as SQL text, with the settings under which it was written. DDL and recovery
+// The catalog stores a query as SQL text, with what its names meant and the settings under which it was written. DDL and recovery
 // both start it from that form, so it behaves the same before and after a restart.
 package stored
 
@@ -19,6 +19,11 @@ import (
 // Environment is what a statement needs to be translated against some definitions.
 func Environment(among *catalog.Snapshot, at *eval.Env) *translate.Env {
 	return &translate.Env{Catalog: among, SystemView: sysview.Columns, Eval: at}
+}
+
+// Reader writes stored texts for someone who has a search path and a time zone.
+func Reader(among *catalog.Snapshot, path catalog.Path, zone *datetime.Zone) translate.Reader {
+	return translate.Reader{Catalog: among, SystemView: sysview.Columns, Path: path, Zone: zone}
 }
 
 // Plan translates a stored query, and returns the environment in which its expressions are evaluated.

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/connector"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/translate"
 )
 
 // Engine is the engine's meters, before any privileges are applied.
@@ -35,14 +36,20 @@ type Viewer struct {
 	Role    access.RoleID
 	Zone    *datetime.Zone
 
-	committed *catalog.Snapshot
-	db        Database
-	engine    Engine
+	committed  *catalog.Snapshot
+	db         Database
+	engine     Engine
+	systemView func(schema, name string) []graph.Column // Columns, to which the views cannot refer while they are initialized
 }
 
 // NewViewer looks at an engine with the privileges that a role has in some catalog.
 func NewViewer(db Database, engine Engine, among *catalog.Snapshot, role access.RoleID, zone *datetime.Zone) Viewer {
-	return Viewer{among, role, zone, db.Catalog(), db, engine}
+	return Viewer{among, role, zone, db.Catalog(), db, engine, Columns}
+}
+
+// Reader writes stored texts for the default search path, under which the views of schema aurora give all names.
+func (v Viewer) Reader() translate.Reader {
+	return translate.Reader{Catalog: v.Catalog, SystemView: v.systemView, Zone: v.Zone}
 }
 
 // CheckViews makes sure that the role may read some system views, which are named with their schemas.
@@ -89,11 +96,12 @@ func (v Viewer) Queries() []monitor.QueryStatus {
 	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q monitor.QueryStatus) bool { return q.Relation != nil && v.relationOf(q) == nil })
 	for i := range queries {
 		q := &queries[i]
+		q.Graph = v.underPresentNames(q.Graph)
 		q.Meters = v.Meters(q.Graph, q.Meters)
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
 		if relation := v.relationOf(*q); relation != nil {
 			q.Relation = relation
-			visible = v.Catalog.MayInspect(v.Role, relation)
+			visible, q.SQL = v.Catalog.MayInspect(v.Role, relation), v.Reader().Restate(relation.Query, relation)
 			if q.Failure != "" && relation.Query != nil && !v.MayRead(relation.Query.Uses) { // it may quote a row
 				q.Failure = pgcatalog.HiddenText
 			}
@@ -106,6 +114,27 @@ func (v Viewer) Queries() []monitor.QueryStatus {
 		}
 	}
 	return queries
+}
+
+// underPresentNames gives a running graph, which may be nil, with the names that its scans would have today.
+func (v Viewer) underPresentNames(running *graph.Graph) *graph.Graph {
+	if running == nil {
+		return nil
+	}
+	renamed := running
+	for _, box := range running.Boxes {
+		scan, ok := box.Spec.(*graph.Scan)
+		if !ok || v.Catalog.ByID(scan.Stream) == nil || v.Catalog.ByID(scan.Stream).Name == scan.Name {
+			continue
+		}
+		if renamed == running {
+			renamed = running.Copy()
+		}
+		spec := *scan
+		spec.Name = v.Catalog.ByID(scan.Stream).Name
+		renamed.Boxes[box.ID].Spec = &spec
+	}
+	return renamed
 }
 
 func (v Viewer) queriesWithGraphs() []monitor.QueryStatus {

@@ -81,10 +81,10 @@ func (a *windowAligner) realign(name string, items []edit.Range) {
 	default:
 		return
 	}
-	switch shift := a.shift(step, !options["time"].empty()); {
+	switch shift := a.shift(step, !options["time"].Empty()); {
 	case shift == "":
 	case offset.Empty():
-		a.InsertAfter(items[len(items)-1].to-1, ", "+keyword+shift)
+		a.InsertAfter(items[len(items)-1].To-1, ", "+keyword+shift)
 	default:
 		a.InsertBefore(offset.From, "(")
 		a.InsertAfter(offset.To-1, ")::interval + "+shift)

@@ -1,12 +1,19 @@
 package driver
 
-import "aurora-sql/internal/value/datetime"
+import (
+	"aurora-sql/catalog"
+	"aurora-sql/internal/value/datetime"
+)
 
 // The server itself acts on these options, for any kind that declares them.
 var (
 	// KeyOption sets Spec.Key for a sink.
 	KeyOption = Option{Name: "key", Type: Text, HasNames: true, Fixed: true,
 		Doc: "The columns that identify a row, separated by commas."}
+
+	// FieldNamesOption sets the names in Spec.Columns.
+	FieldNamesOption = Option{Name: catalog.FieldNamesOption, Type: Text, HasNames: true,
+		Doc: "The fields that have other names than their columns, as in `'amount AS v, at AS ts'`. Renaming a column adds it here."}
 
 	// MaxMessageOption bounds what Batch.Add decodes.
 	MaxMessageOption = Option{Name: "max_message_size", Type: Size, Default: "8MB", Min: 1 << 10, Max: 256 << 20,

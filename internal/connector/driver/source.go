@@ -14,6 +14,8 @@ type Source struct {
 	End
 	// Mirrors says that the source has no INTO. It creates the tables that Probe finds, and is their only writer.
 	Mirrors bool
+	// RenameMirror, which is set with Mirrors, gives the text that an option is to have once a mirror has been renamed.
+	RenameMirror func(option, text, from, to string) string
 	// Run reads until the context ends or something fails, and returns promptly in either case. It is then called again,
 	// after a pause, and carries on from what has been saved. A gap in the input is an error, which it finds again each time.
 	Run func(context.Context, Intake) error

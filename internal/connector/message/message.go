@@ -13,11 +13,11 @@ import (
 )
 
 // SourceOptions are those of any source of messages.
-var SourceOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.MaxMessageOption},
+var SourceOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.FieldNamesOption, driver.MaxMessageOption},
 	optionsOf(func(f *messageFormat) []driver.Option { return slices.Concat(f.options, f.sourceOptions) }))
 
 // SinkOptions are those of any sink of messages.
-var SinkOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.KeyOption},
+var SinkOptions = slices.Concat([]driver.Option{formatOption, envelopeOption, driver.KeyOption, driver.FieldNamesOption},
 	optionsOf(func(f *messageFormat) []driver.Option { return f.options }))
 
 // Decoder reads a source's messages, with their envelope. It belongs to one goroutine.

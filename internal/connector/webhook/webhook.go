@@ -26,6 +26,7 @@ var options = slices.Concat([]driver.Option{
 	{Name: "timeout", Type: driver.Duration, Default: "30 seconds", Min: datetime.Second / 10, Max: datetime.Hour, Doc: "How long a request may take before it is tried again."},
 	{Name: "format", Type: driver.Choice, Default: "json", Choices: []string{"json"}, Doc: "The format of a row."},
 	driver.KeyOption,
+	driver.FieldNamesOption,
 }, driver.TLSOptions)
 
 func validate(spec *driver.Spec) error {

@@ -111,11 +111,11 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	nameOf := func(id uint64) string { return cmp.Or(v.Catalog.ByID(id), &catalog.Relation{}).Label() }
 	switch {
 	case o.IsConnector():
-		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: nameOf(o.Connector.Into), From: nameOf(o.Connector.From), Paused: o.Connector.Paused, SQL: o.Query.SQL}
+		c := connectorEntry{entry: e, Driver: o.Connector.Driver, Into: nameOf(o.Connector.Into), From: nameOf(o.Connector.From), Paused: o.Connector.Paused, SQL: v.Reader().Restate(o.Query, o)}
 		if options := o.Connector.Generator; o.Connector.Driver == catalog.GeneratorDriver {
 			c.Generator = &generatorEntry{options, strconv.FormatInt(options.Seed, 10)}
 		} else if o.Connector.ReachesOut() {
-			c.SQL = deparse.CreateStatement(o, v.Catalog)
+			c.SQL = deparse.CreateStatement(o, v.Reader())
 		}
 		l.Connectors = append(l.Connectors, c)
 	case o.Kind == catalog.Secret || o.Enum != nil: // the editor has no use for these
@@ -124,7 +124,7 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 	case o.Kind == catalog.RowType:
 		l.RowTypes = append(l.RowTypes, rowTypeEntry{e, columns, append([]string{}, users...)})
 	case o.Kind == catalog.Superbox:
-		l.Superboxes = append(l.Superboxes, superboxEntry{e, o.Query.SQL})
+		l.Superboxes = append(l.Superboxes, superboxEntry{e, v.Reader().Restate(o.Query, o)})
 	default:
 		l.Relations = append(l.Relations, relationEntry{entry: e, Columns: columns, Readable: v.MayRead([]uint64{o.ID}), RowType: nameOf(o.RowType)})
 	}

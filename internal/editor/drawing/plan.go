@@ -11,6 +11,7 @@ import (
 	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // firstBlocker is the first reason why the drawing cannot be deployed, or nil. A box that feeds nothing never blocks
@@ -75,7 +76,7 @@ func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
 	default:
 		if d.relation.Kind == catalog.Stream {
 			var problem *Problem
-			if list, problem = d.addedColumns(old); problem != nil {
+			if list, problem = d.addedColumns(c.before().Restated(old)); problem != nil {
 				return nil, problem
 			}
 		}
@@ -94,14 +95,21 @@ func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
 
 // isUnchanged reports whether a definition does what the stored one does, options apart.
 func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
-	is := d.relation
+	is, written := d.relation, c.before().Restate(old.Query, old)
 	switch {
 	case !c.forecast.Before.MayInspect(c.env.Caller.Current, old):
 		return false // saying that it is unchanged would reveal the stored definition
 	case old.IsConnector():
-		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(old.Query.SQL, is.Query.SQL)
+		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(written, is.Query.SQL)
 	}
-	return sameColumns(old.Columns, is.Columns) && (sameText(old.Query.SQL, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
+	return sameColumns(old.Columns, is.Columns) && (sameText(written, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
+}
+
+// before writes the texts of the definitions that are deployed.
+func (c *checker) before() translate.Reader {
+	reader := c.forecast.Reader()
+	reader.Catalog = c.forecast.Before
+	return reader
 }
 
 // drawAlike reports whether two definitions open as the same boxes, so that a query which was written
@@ -109,7 +117,7 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 func (c *checker) drawAlike(old, is *catalog.Relation) bool {
 	var subgraphs []*subgraph
 	for _, relation := range []*catalog.Relation{old, is} {
-		statements, err := sqlfront.Parse(deparse.DefinitionOf(relation, c.forecast.Environment().Catalog))
+		statements, err := sqlfront.Parse(deparse.DefinitionOf(relation, c.forecast.Reader()))
 		if err != nil {
 			return false
 		}

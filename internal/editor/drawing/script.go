@@ -140,7 +140,7 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 		}
 	}
 	for _, relation := range defs.list {
-		sql := deparse.CreateStatement(relation, defs.catalog)
+		sql := deparse.CreateStatement(relation, c.before())
 		parsed, err := sqlfront.Parse(sql)
 		if err != nil {
 			return nil, nil, err

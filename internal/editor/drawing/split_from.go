@@ -90,7 +90,7 @@ func (s *splitter) item(in *scope, item *sqlfront.FromItem) (rows source, err er
 }
 
 func (s *splitter) superboxUse(in *scope, call *sqlfront.FromItem) (source, error) {
-	block, err := storedBlock(s.lookup(call.Name))
+	block, err := storedBlock(s.forecast.Reader().Restated(s.lookup(call.Name)))
 	if err != nil {
 		return source{}, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/qos"
-	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -166,17 +166,16 @@ func optionsOf(relation *catalog.Relation, written []sqlfront.Option) (options m
 }
 
 func storedOption(relation *catalog.Relation, name string) string {
-	statements, _ := sqlfront.Parse(deparse.CreateStatement(relation, &catalog.Snapshot{})) // what can be drawn has no secrets
-	var options []sqlfront.Option
-	switch st := at(statements, 0).(type) {
-	case *sqlfront.CreateStream:
-		options = st.Options
-	case *sqlfront.CreateView:
-		options = st.Options
-	case *sqlfront.CreateConnector:
-		options = st.Options
+	listed := option.List
+	if relation.IsConnector() { // no other that can be drawn has options
+		listed = func(source *catalog.Relation) []string { return option.ListGenerator(source.Connector.Generator) }
 	}
-	for _, option := range options {
+	statements, _ := sqlfront.Parse("ALTER STREAM s SET (" + strings.Join(listed(relation), ", ") + ")")
+	alter, ok := at(statements, 0).(*sqlfront.Alter)
+	if !ok {
+		return ""
+	}
+	for _, option := range alter.Set {
 		if option.Name == name {
 			return option.Text
 		}

@@ -116,7 +116,7 @@ func (c *checker) findStored(n *node) error {
 	if err := c.forecast.CheckRead([]uint64{stored.ID}); err != nil {
 		return err
 	}
-	block, err := storedBlock(stored)
+	block, err := storedBlock(c.forecast.Reader().Restated(stored))
 	if err == nil {
 		n.signature = signatureOf(block)
 	}

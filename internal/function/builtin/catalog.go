@@ -79,7 +79,7 @@ func catalogFunctions() []function {
 		def("pg_type_is_visible", boolean, visibility(types.RegType), oid),
 		def("pg_function_is_visible", boolean, visibility(types.RegProc), oid),
 	}
-	// Definitions are kept as they were written, so there is only one way to print them.
+	// A query is printed as it was written, whether or not it is to be pretty.
 	for _, pretty := range [][]types.Kind{nil, {boolean}} {
 		with := func(args ...types.Kind) []types.Kind { return append(args, pretty...) }
 		list = append(list,
@@ -87,7 +87,7 @@ func catalogFunctions() []function {
 			def("pg_get_viewdef", text, kernel(viewDefinitionByName), with(text)...),
 			def("pg_get_ruledef", text, describing(Catalog.RuleDefinition), with(oid)...),
 			def("pg_get_constraintdef", text, describing(Catalog.ConstraintDefinition), with(oid)...),
-			def("pg_get_expr", text, perSite(castToText), with(types.NodeTree, oid)...),
+			def("pg_get_expr", text, kernel(expressionOfTree), with(types.NodeTree, oid)...),
 		)
 	}
 	list = append(append(list, sizeFunctions()...), privilegeFunctions()...)

@@ -385,3 +385,10 @@ func (l *Log) metadataUnder(prefix string) map[string][]byte {
 	})
 	return found
 }
+
+// Value gives one entry of the metadata, or nil.
+func (l *Log) Value(key string) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.metadata[key]
+}

@@ -41,7 +41,9 @@ var lineBreaks = regexp.MustCompile(" *" + lineBreak)
 
 // Write writes an expression. A literal takes the given type, and any other cast to that is left implicit.
 func (w *Writer) Write(node *pg.Node, as types.Type) string {
-	return lineBreaks.ReplaceAllString(w.literalAs(node, as).text, "\n")
+	has := w.Binder.Bind(node).Type
+	isCast := as.Kind != types.Unknown && has != as && (has.Kind != as.Kind || as.Mod() >= 0) // though hidden, it parenthesizes its operand
+	return lineBreaks.ReplaceAllString(w.operand(w.literalAs(node, as), !isCast), "\n")
 }
 
 // term is a written expression. Its form decides whether it needs parentheses, if it does not always have them.

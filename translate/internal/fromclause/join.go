@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/constant"
+	"aurora-sql/translate/internal/diag"
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/rel/grouping"
 	"aurora-sql/translate/internal/rel/joins"

@@ -9,7 +9,6 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
-	"aurora-sql/translate/internal/syntax"
 )
 
 // Means reports whether a name of one or more words, in a new statement, could mean what an Object does.
@@ -63,6 +62,9 @@ func (n Namespace) TypeName(t types.Type) string {
 	switch {
 	case t.IsArray():
 		return n.TypeName(t.Element()) + "[]"
+	case t.IsNamed():
+		d := t.Definition()
+		return sqlfront.QuoteWords(n.PresentName(Object{Class: catalog.TypeName, Name: &pg.RangeVar{Relname: d.Name}, ID: uint64(d.OID - catalog.OID(0)), Schema: d.Schema}, false))
 	case t.Kind == types.Bpchar && t.Mod() < 0: // plain character means a length of 1
 		return t.ShortName()
 	}

@@ -7,7 +7,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/sqlfront"
-	"aurora-sql/sqlfront/edit"
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
@@ -164,22 +163,12 @@ func (w *writer) prefix(item scope.Item, among scope.Names) string {
 	return sqlfront.QuoteIdentifier(item.Name) + "."
 }
 
-// targetEnds are the keywords that can follow a select list.
-var targetEnds = []string{
-	",", ")", ";", "from", "into", "where", "group", "having", "window", "order", "limit", "offset", "fetch", "for", "union", "intersect", "except",
-}
-
 // keepName gives an output an alias, if the edits have changed the name that it has without one.
 func (w *writer) keepName(target resolve.Target) {
 	if target.Name != "" || target.Output == "" {
 		return
 	}
-	r := edit.Range{From: w.TokenAt(target.Location)}
-	for r.To = w.Tokens[r.From].Next; r.To < len(w.Tokens); r.To = w.Tokens[r.To].Next {
-		if before := w.Key(r.To - 1); slices.Contains(targetEnds, w.Key(r.To)) && before != "distinct" && before != "within" {
-			break
-		}
-	}
+	r := targetRange(w.Text, target.ResTarget)
 	edited := w.Edited(r)
 	if edited == w.Source(r) {
 		return

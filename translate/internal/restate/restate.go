@@ -23,7 +23,7 @@ import (
 // Reader is whoever is to read a text.
 type Reader struct {
 	resolve.Namespace
-	Zone *datetime.Zone
+	Zone    *datetime.Zone
 	AnyZone bool // the text may be run in another time zone than that
 }
 
@@ -38,7 +38,13 @@ func (s Stored) isStatement() bool { return s.Of.IsBlock() && s.Of.Query == s.Qu
 
 // IsCurrent reports whether a text is sure to need no edit. It is much quicker than translating the text.
 func IsCurrent(text Stored, reader Reader) bool {
-	if text.isStatement() || strings.Contains(text.SQL, "'") && (typing.MayBeRelative(text.SQL) || !reader.isIn(text.TimeZone)) {
+	if text.isStatement() {
+		w := writer{Text: edit.New(text.SQL), stored: text, reader: reader}
+		if w.header(); text.Of.Routine != nil || w.String() != text.SQL {
+			return false
+		}
+	}
+	if strings.Contains(text.SQL, "'") && (typing.MayBeRelative(text.SQL) || !reader.isIn(text.TimeZone)) {
 		return false
 	}
 	for _, name := range text.Names {

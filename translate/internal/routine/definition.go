@@ -45,6 +45,21 @@ func (r *Inliner) Define(b bind.Binder, block *sqlfront.CreateBlock) *catalog.Ro
 	return routine
 }
 
+// WithTexts gives a copy of a routine that has the body and the defaults of another statement of its definition.
+func WithTexts(routine *catalog.Routine, block *sqlfront.CreateBlock) *catalog.Routine {
+	copied := *routine
+	copied.Body, copied.Parameters = block.BodyText, slices.Clone(routine.Parameters)
+	for _, option := range block.Options {
+		if option.Defname == "as" {
+			copied.Body = option.Arg.GetList().Items[0].GetString_().GetSval()
+		}
+	}
+	for i, p := range block.Parameters {
+		copied.Parameters[i].Default = p.DefaultText
+	}
+	return &copied
+}
+
 // valueType reads the type of a parameter or a result, which as in PostgreSQL has no modifier.
 func (r *Inliner) valueType(text resolve.Text, name *pg.TypeName) types.Type {
 	last := syntax.LastWord(name.Names)

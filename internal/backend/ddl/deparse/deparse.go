@@ -11,14 +11,16 @@ import (
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // CreateStatement writes the SQL that would make a relation again, but for its passwords.
-func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string {
+func CreateStatement(relation *catalog.Relation, reader translate.Reader) string {
+	among := reader.Catalog
 	if relation.IsConnector() {
-		return connectorStatement(relation, among)
+		return connectorStatement(reader.Restated(relation), among)
 	}
-	name, sql := Name(relation), DefinitionOf(relation, among, keyDefinitions(relation, among)...)
+	name, sql := Name(relation), DefinitionOf(relation, reader, keyDefinitions(relation, among)...)
 	if relation.Mirror != nil {
 		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
 	}
@@ -34,7 +36,8 @@ func CreateStatement(relation *catalog.Relation, among *catalog.Snapshot) string
 }
 
 // DefinitionOf is CreateStatement without comments or indexes, and with only the given constraints, for anything but a source or a sink.
-func DefinitionOf(relation *catalog.Relation, among *catalog.Snapshot, constraints ...string) string {
+func DefinitionOf(relation *catalog.Relation, reader translate.Reader, constraints ...string) string {
+	among, relation := reader.Catalog, reader.Restated(relation)
 	if relation.IsBlock() && relation.Query != nil {
 		return relation.Query.SQL
 	}
@@ -73,7 +76,7 @@ func DefinitionOf(relation *catalog.Relation, among *catalog.Snapshot, constrain
 	return sql
 }
 
-// ColumnDefinition writes a column as CREATE lists it, with its type or without.
+// ColumnDefinition writes a column as CREATE lists it, with its type or without. It has to be one of a restated definition.
 func ColumnDefinition(column catalog.Column, typed bool) string {
 	sql := sqlfront.QuoteIdentifier(column.Name)
 	if typed {

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/session/sessiontest"
+	"aurora-sql/internal/backend/stored"
 )
 
 func TestCreateStatementMakesTheSameDefinitionAgain(t *testing.T) {
@@ -18,7 +19,7 @@ func TestCreateStatementMakesTheSameDefinitionAgain(t *testing.T) {
 		"CREATE MATERIALIZED VIEW m (total) WITH (on_error = 'skip') AS SELECT sum(n) FROM s",
 	), sessiontest.New(t)
 	for _, relation := range original.Server.Database.Catalog().All() {
-		sql := deparse.CreateStatement(relation, original.Server.Database.Catalog())
+		sql := deparse.CreateStatement(relation, stored.Reader(original.Server.Database.Catalog(), catalog.Path{}, nil))
 		again := copied.Run(sql).Server.Database.Catalog().Lookup(catalog.PublicSchema, relation.Name)
 		if !reflect.DeepEqual(again.Columns, relation.Columns) || !reflect.DeepEqual(again.Options, relation.Options) || !slices.Equal(again.Key, relation.Key) {
 			t.Errorf("%s\n made %+v\n from %+v", sql, again, relation)

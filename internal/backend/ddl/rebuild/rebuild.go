@@ -24,7 +24,8 @@ func ReplaceQuery(c *staging.Change, old, relation *catalog.Relation, is *transl
 		return err
 	}
 	was, _, invalid := stored.Plan(old, c.Catalog())
-	if invalid == nil && stored.SameText(old.Query, relation.Query) && slices.EqualFunc(old.Columns, relation.Columns, sameName) {
+	if invalid == nil && slices.EqualFunc(old.Columns, relation.Columns, sameName) &&
+		(stored.SameText(old.Query, relation.Query) || onlyFollowsRenames(c, old, relation, was)) {
 		return changeOptions(c, old, relation.Options)
 	}
 	if invalid == nil {
@@ -76,6 +77,22 @@ func Reshape(c *staging.Change, relation *catalog.Relation) error {
 }
 
 func sameName(a, b catalog.Column) bool { return a.Name == b.Name }
+
+// onlyFollowsRenames reports whether a new query says under today's names just what the old one, whose plan is was, says.
+func onlyFollowsRenames(c *staging.Change, old, relation *catalog.Relation, was *translate.Plan) bool {
+	hasName := func(output translate.Column, column catalog.Column) bool { return output.Name == column.Name }
+	if !c.Catalog().HasRenamed(old.Query) && slices.EqualFunc(was.Columns, old.Columns, hasName) || !slices.Equal(old.Query.Objects(), relation.Query.Objects()) {
+		return false
+	}
+	was, _, err := stored.Plan(old, c.Catalog()) // afresh, since comparing strips a graph
+	if err != nil {
+		return false
+	}
+	was.Graph = rewrite.Optimize(was.Graph)
+	same := relation.Copy()
+	same.Layout = old.Layout
+	return keepsState(c, old, same, was)
+}
 
 // keepsState reports whether a new definition has the boxes of the old one, and so can keep their state.
 func keepsState(c *staging.Change, old, relation *catalog.Relation, was *translate.Plan) bool {

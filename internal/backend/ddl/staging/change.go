@@ -117,6 +117,9 @@ func (c *Change) Environment() *translate.Env {
 	return env
 }
 
+// Reader writes stored texts as the caller would have to write them now.
+func (c *Change) Reader() translate.Reader { return stored.Reader(c.catalog, c.Path(), c.at.Zone) }
+
 // StoredText gives the stored form of a query or an expression that the current statement has written.
 func (c *Change) StoredText(sql string, bindings translate.Bindings) *catalog.Query {
 	return &catalog.Query{

@@ -101,7 +101,12 @@ func (e *Env) SystemCatalog() *pgcatalog.Catalog {
 	if staged := e.session.Transactions.Staged(); staged != nil {
 		index = staged.Index
 	}
-	return &pgcatalog.Catalog{Index: index(), Role: values.Identity.Current, Path: e.session.Transactions.Path(), Session: introspection{e}}
+	return &pgcatalog.Catalog{Index: index(), Role: values.Identity.Current, Path: e.session.Transactions.Path(), Zone: values.Zone, Session: introspection{e}}
+}
+
+// Reader writes stored texts as the session would have to write them now.
+func (e *Env) Reader() translate.Reader {
+	return stored.Reader(e.session.Transactions.Catalog(), e.session.Transactions.Path(), e.Zone())
 }
 
 // Setting returns the value of a run-time parameter, whether the session, the transaction or the server keeps it.

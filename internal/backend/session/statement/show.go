@@ -47,7 +47,7 @@ func (c *Compiler) showCreate(show *sqlfront.ShowCreate) *portal.Command {
 			if err != nil {
 				return nil, err
 			}
-			lines = append(lines, []string{relation.Name, deparse.CreateStatement(relation, c.session.Transactions.Catalog())})
+			lines = append(lines, []string{relation.Name, deparse.CreateStatement(relation, c.session.Env.Reader())})
 		}
 		return lines, nil
 	})

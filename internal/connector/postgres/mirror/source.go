@@ -36,8 +36,9 @@ var Source = &driver.Source{
 		),
 		Validate: validate, Probe: probe, IsLocal: connect.IsLocal, Clean: clean,
 	},
-	Mirrors: true,
-	Run:     run,
+	Mirrors:      true,
+	RenameMirror: renameMirror,
+	Run:          run,
 }
 
 func validate(spec *driver.Spec) error {

@@ -21,6 +21,7 @@ var Sink = &driver.Sink{
 			driver.Option{Name: "table", Type: driver.Text, HasNames: true, Required: true, Fixed: true,
 				Doc: "The table to fill, named as in SQL, with its schema or without. It is created if it does not exist."},
 			driver.KeyOption,
+			driver.FieldNamesOption,
 		),
 		Validate: validate,
 		Probe:    probe,
