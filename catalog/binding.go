@@ -109,6 +109,9 @@ func (b *Bindings) rowColumns() []BoundColumn {
 	return b.Row.Columns
 }
 
+// Reads lists in order the places in a relation's Columns of those that the text reads.
+func (b *Bindings) Reads(of *Relation) []int { return of.placesOfRead(b.Seen[of.ID]) }
+
 // RowReads lists in order the places in a relation's Columns of those that one of its row expressions reads.
 func (b *Bindings) RowReads(of *Relation) []int { return of.placesOfRead(b.rowColumns()) }
 

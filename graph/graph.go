@@ -7,11 +7,7 @@
 // count of the time column's own units, which are microseconds for a timestamp.
 package graph
 
-import (
-	"slices"
-
-	"aurora-sql/internal/value/types"
-)
+import "aurora-sql/internal/value/types"
 
 // None stands for no column.
 const None = -1
@@ -130,18 +126,4 @@ func (g *Graph) Arcs() []Arc {
 		}
 	}
 	return arcs
-}
-
-// Copy gives a graph that has boxes of its own. They share their specs and their schemas with the original's.
-func (g *Graph) Copy() *Graph {
-	copied := &Graph{Boxes: make([]*Box, len(g.Boxes))}
-	for i, original := range g.Boxes {
-		box := *original
-		box.Inputs = slices.Clone(box.Inputs)
-		for j, port := range box.Inputs {
-			box.Inputs[j].Box = copied.Boxes[port.Box.ID]
-		}
-		copied.Boxes[i] = &box
-	}
-	return copied
 }

@@ -154,7 +154,7 @@ func (*Query) Alert(int64) {}
 // name is the present one of the relation that the query writes.
 func (q *Query) name() string {
 	if q.launched.Load() {
-		return q.output.Relation().Name
+		return q.output.Relation().Label()
 	}
 	return q.firstName
 }

@@ -103,7 +103,7 @@ func (e *rowErrors) list(reason rejects.Reason, t *train.Train, row int, detail 
 		reject.Query = e.options.Name()
 	}
 	if e.scans.current != nil {
-		reject.Relation = e.scans.current.stream.Relation().Name
+		reject.Relation = e.scans.current.stream.Relation().Label()
 	}
 	if whole, at := e.scans.trace(t, row); whole != nil {
 		t, row = whole, at
@@ -119,7 +119,7 @@ func (e *rowErrors) describeFailure(t *train.Train, row int, cause error) failin
 	}
 	f, position := failing.NewRow(cause, text(t, row)), e.progress.stamp.Position
 	if whole, at := e.scans.trace(t, row); whole != nil {
-		f.TraceTo(e.scans.current.stream.Relation().Name, text(whole, at))
+		f.TraceTo(e.scans.current.stream.Relation().Label(), text(whole, at))
 		position = cmp.Or(e.scans.current.wholePosition(), position)
 	}
 	e.failing.NoteChange(position)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"maps"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/storage/commitlog"
@@ -23,7 +25,7 @@ type vacancy struct {
 	Column   int    `json:"column,omitempty"`
 }
 
-// namesOf gives the entries of the names that a definition has, each with what has the name.
+// namesOf gives the name of an object and those of its columns, by what has each.
 func namesOf(r *catalog.Relation) map[vacancy]string {
 	if r == nil || r.Of != 0 || r.IsConnector() || r.IsTemporary() {
 		return nil
@@ -87,7 +89,8 @@ func (r renames) record(txn *commitlog.Txn, position int64) error {
 			taken.by.NameReused = max(taken.by.NameReused, last.Position)
 		}
 	}
-	for name, holder := range r.vacated {
+	for _, name := range slices.Sorted(maps.Keys(r.vacated)) {
+		holder := r.vacated[name]
 		value, err := json.Marshal(vacancy{position, holder.Object, holder.Column})
 		if err != nil {
 			return err

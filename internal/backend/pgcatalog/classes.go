@@ -17,9 +17,7 @@ func classSources() map[string]source {
 		"pg_class":     list((*Catalog).classes, classFields()),
 		"pg_attribute": list(within((*Catalog).classes, attributesOf), attributeFields()),
 		"pg_attrdef": list(within(where(tables, isUsers), defaultsOf), fields[attribute]{
-			"oid": func(_ *Catalog, a attribute) any {
-				return defaultOffset + (a.of.oid*maxColumns+uint32(a.number))%historyOffset
-			},
+			"oid":     func(_ *Catalog, a attribute) any { return a.defaultOID() },
 			"adrelid": attributeClass, "adnum": attributeNumber,
 			"adbin": func(c *Catalog, a attribute) any { return c.nodeTree(a.expression(), a.of.relation) },
 		}),
@@ -28,13 +26,14 @@ func classSources() map[string]source {
 			"ev_class":  classNumber,
 			"ev_action": func(c *Catalog, r *class) any { sql, _ := c.ViewDefinition(r.oid); return sql },
 		}.with(constants{"rulename": "_RETURN", "ev_type": "1", "ev_enabled": "O", "is_instead": true, "ev_qual": "<>"})),
-		"pg_depend": list(within((*Catalog).classes, dependenciesOf), fields[dependency]{
-			"classid":     func(_ *Catalog, d dependency) any { return classOID(d.catalog) },
-			"objid":       func(_ *Catalog, d dependency) any { return d.oid },
-			"refclassid":  func(_ *Catalog, d dependency) any { return classOID(d.onCatalog) },
-			"refobjid":    func(_ *Catalog, d dependency) any { return d.on },
-			"refobjsubid": func(_ *Catalog, d dependency) any { return d.onColumn },
-			"deptype":     func(_ *Catalog, d dependency) any { return d.kind },
+		"pg_depend": list((*Catalog).dependencies, fields[columnDependency]{
+			"classid":     func(_ *Catalog, d columnDependency) any { return classOID(d.catalog) },
+			"objid":       func(_ *Catalog, d columnDependency) any { return d.oid },
+			"objsubid":    func(_ *Catalog, d columnDependency) any { return d.column },
+			"refclassid":  func(_ *Catalog, d columnDependency) any { return classOID(d.onCatalog) },
+			"refobjid":    func(_ *Catalog, d columnDependency) any { return d.on },
+			"refobjsubid": func(_ *Catalog, d columnDependency) any { return d.onColumn },
+			"deptype":     func(_ *Catalog, d columnDependency) any { return d.kind },
 		}),
 		"pg_description": list((*Catalog).descriptions, fields[description]{
 			"objoid":      func(_ *Catalog, d description) any { return d.oid },
@@ -120,6 +119,10 @@ func attributeFields() fields[attribute] {
 // expression is the column's default or its generation expression, which pg_attrdef holds alike.
 func (a attribute) expression() *catalog.Query { return cmp.Or(a.Generated, a.Default) }
 
+func (a attribute) defaultOID() uint32 {
+	return defaultOffset + (a.of.oid*maxColumns+uint32(a.number))%historyOffset
+}
+
 func defaultsOf(c *Catalog, r *class) (list []attribute) {
 	for _, a := range attributesOf(c, r) {
 		if a.expression() != nil {
@@ -166,12 +169,7 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 		user.catalog, user.oid = "pg_rewrite", oid+ruleOffset
 		list = append(list, user)
 	}
-	for _, id := range r.relation.Query.Uses {
-		if user.on, user.kind = catalog.OID(id), normal; c.class(user.on) != nil {
-			list = append(list, user)
-		}
-	}
-	return list
+	return append(list, c.textDependencies(user.catalog, user.oid, r.relation.Query)...)
 }
 
 // description is a row of pg_description.

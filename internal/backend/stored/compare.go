@@ -30,6 +30,9 @@ func StripNames(g *graph.Graph) *graph.Graph {
 		if scan, ok := box.Spec.(*graph.Scan); ok && scan.Contents != nil {
 			scan.Contents = &graph.Contents{}
 		}
+		if loop, ok := box.Spec.(*graph.Loop); ok {
+			StripNames(loop.Step)
+		}
 	}
 	return g
 }

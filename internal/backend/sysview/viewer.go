@@ -96,7 +96,7 @@ func (v Viewer) Queries() []monitor.QueryStatus {
 	queries := slices.DeleteFunc(v.engine.Queries(v.Zone), func(q monitor.QueryStatus) bool { return q.Relation != nil && v.relationOf(q) == nil })
 	for i := range queries {
 		q := &queries[i]
-		q.Graph = v.underPresentNames(q.Graph)
+		q.Graph = v.UnderPresentNames(q.Graph)
 		q.Meters = v.Meters(q.Graph, q.Meters)
 		visible := v.hasRightsOf(access.ReadAllStats) || v.hasRightsOf(q.Role)
 		if relation := v.relationOf(*q); relation != nil {
@@ -114,27 +114,6 @@ func (v Viewer) Queries() []monitor.QueryStatus {
 		}
 	}
 	return queries
-}
-
-// underPresentNames gives a running graph, which may be nil, with the names that its scans would have today.
-func (v Viewer) underPresentNames(running *graph.Graph) *graph.Graph {
-	if running == nil {
-		return nil
-	}
-	renamed := running
-	for _, box := range running.Boxes {
-		scan, ok := box.Spec.(*graph.Scan)
-		if !ok || v.Catalog.ByID(scan.Stream) == nil || v.Catalog.ByID(scan.Stream).Name == scan.Name {
-			continue
-		}
-		if renamed == running {
-			renamed = running.Copy()
-		}
-		spec := *scan
-		spec.Name = v.Catalog.ByID(scan.Stream).Name
-		renamed.Boxes[box.ID].Spec = &spec
-	}
-	return renamed
 }
 
 func (v Viewer) queriesWithGraphs() []monitor.QueryStatus {

@@ -92,7 +92,7 @@ func TestNamesChoicesAndNumbersCannotBeSecrets(t *testing.T) {
 	s.SQL("CREATE STREAM s (n int); CREATE SECRET x AS 'Sesame'")
 	for start, options := range map[string]string{
 		"CREATE SOURCE i INTO s FROM " + files:      "format",
-		"CREATE SINK o FROM s INTO " + files:        "key header roll roll_size",
+		"CREATE SINK o FROM s INTO " + files:        "key field_names header roll roll_size",
 		"CREATE SOURCE i FROM postgres WITH (":      "tables into_schema text_columns",
 		"CREATE SINK o FROM s INTO postgres WITH (": "table",
 	} {

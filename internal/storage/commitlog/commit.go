@@ -390,5 +390,6 @@ func (l *Log) metadataUnder(prefix string) map[string][]byte {
 func (l *Log) Value(key string) []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.metadata[key]
+	value, _ := l.metadata.Get(key)
+	return value
 }

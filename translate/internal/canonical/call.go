@@ -32,13 +32,13 @@ func (w *Writer) funcCall(node *pg.Node) term {
 	if err != nil || len(signature.Args) != len(e.Args) {
 		return w.fail()
 	}
-	args := w.arguments(e.Args, signature.Args)
 	if e.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
+		args := lists.Map(lists.UpTo[int](len(e.Args)), func(i int) term { return w.hidingCast(e.Args[i], signature.Args[i]) })
 		if text := w.specialSyntax(name, e.Args, args); text != "" {
 			return term{text: text}
 		}
 	}
-	return call(sqlfront.QuoteIdentifier(name), args...)
+	return call(sqlfront.QuoteIdentifier(name), w.arguments(e.Args, signature.Args)...)
 }
 
 func (w *Writer) arguments(nodes []*pg.Node, taken []types.Type) []term {

@@ -41,9 +41,7 @@ var lineBreaks = regexp.MustCompile(" *" + lineBreak)
 
 // Write writes an expression. A literal takes the given type, and any other cast to that is left implicit.
 func (w *Writer) Write(node *pg.Node, as types.Type) string {
-	has := w.Binder.Bind(node).Type
-	isCast := as.Kind != types.Unknown && has != as && (has.Kind != as.Kind || as.Mod() >= 0) // though hidden, it parenthesizes its operand
-	return lineBreaks.ReplaceAllString(w.operand(w.literalAs(node, as), !isCast), "\n")
+	return lineBreaks.ReplaceAllString(w.hidingCast(node, as).text, "\n")
 }
 
 // term is a written expression. Its form decides whether it needs parentheses, if it does not always have them.

@@ -24,11 +24,19 @@ func (w *Writer) literalAs(node *pg.Node, to types.Type) term {
 	return w.write(node)
 }
 
+// hidingCast is as for the places where PostgreSQL leaves a cast implicit. That still puts its operand in parentheses.
+func (w *Writer) hidingCast(node *pg.Node, to types.Type) term {
+	if has := w.Binder.Bind(node).Type; to.Kind == types.Unknown || has == to || has.Kind == to.Kind && to.Mod() < 0 {
+		return w.literalAs(node, to)
+	}
+	return term{text: w.operand(w.literalAs(node, to), false)}
+}
+
 // as writes an expression where its context brings it to a type.
 func (w *Writer) as(node *pg.Node, to types.Type) term {
 	to = to.WithMod(-1)
 	if from := w.Binder.Bind(node).Type; from.Kind != types.Unknown && from.Kind != to.Kind {
-		return w.cast(w.write(node), to)
+		return w.cast(w.write(node), from, to)
 	}
 	return w.literalAs(node, to)
 }
@@ -37,12 +45,16 @@ func (w *Writer) allAs(nodes []*pg.Node, to types.Type) []term {
 	return lists.Map(nodes, func(node *pg.Node) term { return w.as(node, to) })
 }
 
-func (w *Writer) cast(arg term, to types.Type) term {
+func (w *Writer) cast(arg term, from, to types.Type) term {
 	text := w.operand(arg, false)
 	if !w.Pretty {
 		text = "(" + text + ")"
 	}
-	return term{text: text + "::" + w.Reader.TypeName(to)}
+	cast := term{text: text + "::" + w.Reader.TypeName(to)}
+	if arg.form != closed && (from.IsString() || to.IsString()) { // PostgreSQL calls no function for it, so it is no simpler than its operand
+		cast.form = other
+	}
+	return cast
 }
 
 func (w *Writer) typeCast(e *pg.TypeCast, to types.Type) term {
@@ -59,7 +71,7 @@ func (w *Writer) typeCast(e *pg.TypeCast, to types.Type) term {
 		text, _ := strings.CutSuffix(w.literalAs(e.Arg, to).text, "::"+w.Reader.TypeName(to.WithMod(-1)))
 		return term{text: strings.TrimSuffix(text, "::"+w.Reader.TypeName(to)) + "::" + w.Reader.TypeName(to)}
 	}
-	return w.cast(w.write(e.Arg), to)
+	return w.cast(w.write(e.Arg), value.Type, to)
 }
 
 func (w *Writer) array(elements []*pg.Node, typ types.Type) term {

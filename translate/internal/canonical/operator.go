@@ -90,7 +90,7 @@ func (w *Writer) in(op string, value *pg.Node, items []*pg.Node) term {
 	if common, err := builtin.CommonType("IN", all); err == nil && len(constants) > 1 && !common.IsArray() {
 		taken, list := w.resolve(op, all[0], common), w.array(constants, common.Array())
 		if taken[1].Kind != common.Kind {
-			list = w.cast(list, taken[1].Array())
+			list = w.cast(list, common.Array(), taken[1].Array())
 		}
 		tests, items = append(tests, w.quantified(op, op != "=", w.as(value, taken[0]), list)), others
 	}

@@ -100,7 +100,9 @@ func (k *Collector) readAggregate(b bind.Binder, name string, node *pg.FuncCall)
 		return c, types.Text.Type()
 	}
 	c.Routine, c.Fold = chosen.Routine, chosen.Fold
-	k.checkForm(c, node, args)
+	if k.checkForm(c, node, args); c.Routine != nil {
+		c.Name = c.Routine.Routine.Name // and not the one by which a stored text knows it
+	}
 	if c.Args = k.typer.CoerceEach(args, chosen.Args); node.AggWithinGroup {
 		k.splitDirectArguments(c)
 	}

@@ -117,6 +117,7 @@ func (r *Reader) item(node *pg.Node, at Context, lateral scope.Names) Source {
 		if stored := at.Text.Superbox(n.RangeFunction); stored != nil {
 			return r.superbox(stored, n.RangeFunction, at)
 		}
+		at.Text.Mentions().NoteFunction(syntax.FirstCall(n.RangeFunction).GetLocation(), n.RangeFunction)
 		expansion, names := r.tableFunction(n.RangeFunction, at.With(lateral))
 		return SourceOf(build.Expand(build.OneRow(), expansion), names)
 	case *pg.Node_JoinExpr:

@@ -63,8 +63,9 @@ func (n Namespace) TypeName(t types.Type) string {
 	case t.IsArray():
 		return n.TypeName(t.Element()) + "[]"
 	case t.IsNamed():
-		d := t.Definition()
-		return sqlfront.QuoteWords(n.PresentName(Object{Class: catalog.TypeName, Name: &pg.RangeVar{Relname: d.Name}, ID: uint64(d.OID - catalog.OID(0)), Schema: d.Schema}, false))
+		if owner := n.Catalog.TypeOwner(t.OID()); owner != nil {
+			return sqlfront.QuoteWords(n.PresentName(Object{Class: catalog.TypeName, Name: &pg.RangeVar{}, ID: owner.ID}, false))
+		}
 	case t.Kind == types.Bpchar && t.Mod() < 0: // plain character means a length of 1
 		return t.ShortName()
 	}

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/sqlfront"
 	"aurora-sql/sqlfront/edit"
 	"aurora-sql/translate/internal/resolve"
+	"aurora-sql/translate/internal/syntax"
 	"aurora-sql/translate/internal/typing"
 )
 
@@ -31,9 +32,25 @@ func (w *writer) object(o resolve.Object) {
 	case !slices.Equal(words, writtenWords(o.Name)):
 		w.Replace(first, first, sqlfront.QuoteLiteral(sqlfront.QuoteWords(words)))
 	}
+	if function := w.mentions.Functions[at]; isRoutine && function != nil && function.Alias == nil && object.Routine.Name != o.Name.Relname {
+		w.Append(w.functionEnd(function), " AS "+sqlfront.QuoteIdentifier(o.Name.Relname)) // which names its column too
+	}
 	if r := w.relations[o.ID]; r != nil && o.Class != catalog.ConstantName {
 		w.fromItem(r, o, sqlfront.QuoteWords(words))
 	}
+}
+
+// functionEnd finds the last token of a call in FROM, before any alias.
+func (w *writer) functionEnd(function *pg.RangeFunction) int {
+	first, last := w.NameAt(syntax.FirstCall(function).Location)
+	open := last + 1
+	if function.IsRowsfrom {
+		open = first - 1
+	}
+	if function.Ordinality {
+		return w.Tokens[open].Next + 1
+	}
+	return w.Tokens[open].Next - 1
 }
 
 func writtenWords(name *pg.RangeVar) []string {

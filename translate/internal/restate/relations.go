@@ -111,8 +111,7 @@ func (w *writer) fromItem(r *relation, o resolve.Object, name string) {
 	case r.alias == "":
 		return
 	case function != nil:
-		_, called := w.NameAt(syntax.FirstCall(function).Location)
-		alias, end = function.Alias, w.Tokens[called+1].Next-1
+		alias, end = function.Alias, w.functionEnd(function)
 	case w.Key(last+1) == "*" || w.Key(first-1) == "(" && w.Key(first-2) == "only":
 		end++
 	}

@@ -68,5 +68,6 @@ func setColumnName(c *staging.Change, old *catalog.Relation, from, to string) er
 		relation.Options.Quality.Column = to
 	}
 	followColumn(c, old, from, to)
-	return put(c, relation)
+	c.Put(relation)
+	return nil
 }

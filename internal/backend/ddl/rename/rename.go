@@ -5,7 +5,6 @@
 package rename
 
 import (
-	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -69,9 +68,11 @@ func find(c *staging.Change, st *sqlfront.Rename) (_ *catalog.Relation, err erro
 		_, err := c.FindAny(sqlfront.Table, name)
 		return nil, err
 	case found == nil:
+	case found.Enum != nil && (kind != sqlfront.RowType || st.What == sqlfront.ColumnName):
+		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, sqlfront.Written(name))
 	case found.Kind == catalog.RowType && kind == sqlfront.Table && st.What != sqlfront.ColumnName:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a composite type`, found.Name).WithHint("Use ALTER TYPE instead.")
-	case kind == sqlfront.RowType && hasRows(found) && st.What != sqlfront.ColumnName:
+	case kind == sqlfront.RowType && found.HasType() && found.Kind != catalog.RowType && st.What != sqlfront.ColumnName:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is a table's row type", sqlfront.QuoteIdentifier(found.Name)).WithHint("Use ALTER TABLE instead.")
 	case standsFor(st, found):
 		kind = sqlfront.ObjectKind(found.Keyword())
@@ -79,17 +80,15 @@ func find(c *staging.Change, st *sqlfront.Rename) (_ *catalog.Relation, err erro
 	return c.FindOwned(kind, name)
 }
 
-func hasRows(r *catalog.Relation) bool { return r.IsStored() || r.Kind == catalog.View }
-
 // standsFor reports whether the kind in a statement will do for an object of another. As in PostgreSQL, TABLE and INDEX do
 // for any relation, and any relation's kind does where a column is renamed.
 func standsFor(st *sqlfront.Rename, object *catalog.Relation) bool {
-	isRelation := hasRows(object) || object.Kind == catalog.Index || object.Kind == catalog.Sequence
+	isRelation := object.IsStored() || object.Kind == catalog.View || object.Kind == catalog.Index || object.Kind == catalog.Sequence
 	switch {
 	case object.Routine != nil:
 		return st.Kind == sqlfront.Function || st.Kind == sqlfront.AnyRoutine
 	case st.What == sqlfront.ColumnName:
-		return isRelation || object.Kind == catalog.RowType
+		return isRelation || object.IsComposite()
 	}
 	return isRelation && (st.Kind == sqlfront.Table || st.Kind == "INDEX")
 }
@@ -115,7 +114,8 @@ func renameObject(c *staging.Change, old *catalog.Relation, name string) error {
 	if err := followObject(c, object, old); err != nil {
 		return err
 	}
-	return put(c, object)
+	c.Put(object)
+	return nil
 }
 
 // move puts an object and its parts in another schema.
@@ -136,18 +136,12 @@ func move(c *staging.Change, old *catalog.Relation, written string) error {
 	for _, was := range append([]*catalog.Relation{old}, c.Catalog().Parts(old)...) {
 		object := was.Copy()
 		if object.Schema = schema; !object.IsConstraint() {
-			err = checkFree(c, object, was)
+			if err := checkFree(c, object, was); err != nil {
+				return err
+			}
 		}
-		if err = cmp.Or(err, put(c, object)); err != nil {
-			return err
-		}
+		c.Put(object)
 	}
-	return nil
-}
-
-// put stages an object under its new name.
-func put(c *staging.Change, object *catalog.Relation) error {
-	c.Put(object)
 	return nil
 }
 
@@ -169,14 +163,10 @@ func checkFree(c *staging.Change, object, old *catalog.Relation) error {
 		return sqlerr.New(sqlerr.DuplicateFunction, "function %s already exists%s", strings.ReplaceAll(object.Name, ",", ", "), where)
 	case object.Kind == catalog.Secret:
 		return sqlerr.New(sqlerr.DuplicateObject, `secret "%s" already exists%s`, object.Name, where)
-	case isEnum(object) || isEnum(occupant):
+	case object.Enum != nil || occupant.Enum != nil:
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists%s`, object.Name, where)
 	}
 	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists%s`, object.Name, where)
-}
-
-func isEnum(r *catalog.Relation) bool {
-	return r.Kind != catalog.RowType && r.Keyword() == string(sqlfront.RowType)
 }
 
 func renameConstraint(c *staging.Change, table *catalog.Relation, from, to string) error {

@@ -8,6 +8,8 @@ import (
 	"aurora-sql/graph"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
 )
 
@@ -66,10 +68,11 @@ func (g *Guard) VerifyStart(ctx context.Context) error {
 	if err := g.AwaitCatalog(ctx); err != nil {
 		return err
 	}
+	err := g.Verify() // first, since it fails for a relation that is dropped meanwhile
 	if g.Catalog().Invalidates(g.plan.Catalog, g.plan.Uses) {
 		return ErrStalePlan
 	}
-	return g.Verify()
+	return err
 }
 
 // Watch returns a context that ends as soon as the privileges are revoked, for a statement that waits for its client.
@@ -104,5 +107,11 @@ func (g *Guard) check(definitions *catalog.Snapshot) error {
 			}
 		}
 	}
-	return definitions.CheckRead(g.who.Current, g.plan.Uses, g.plan.Catalog)
+	err := definitions.CheckRead(g.who.Current, g.plan.Uses, g.plan.Catalog)
+	if g.verified != nil && sqlerr.Is(err, sqlerr.UndefinedTable) && !g.plan.Graph.IsContinuous() {
+		// A query that ends took its rows when it began, and was allowed them. PostgreSQL would have had the DROP wait for it.
+		remaining := lists.Filter(g.plan.Uses, func(id uint64) bool { return definitions.ByID(id) != nil })
+		return definitions.CheckRead(g.who.Current, remaining, g.plan.Catalog)
+	}
+	return err
 }

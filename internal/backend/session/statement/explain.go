@@ -118,7 +118,8 @@ func (e *explainer) persistent(statement *sqlfront.Explain) (explain.Plan, error
 		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
 			WithHint("Only a derived stream or a materialized view has boxes of its own.")
 	}
-	plan := explain.Plan{Graph: queries[i].Graph, Ends: queries[i].Graph.Ends()}
+	viewer := e.db.Viewer(e.transactions.Catalog(), e.env.Role(), e.env.Zone())
+	plan := explain.Plan{Graph: viewer.UnderPresentNames(queries[i].Graph), Ends: queries[i].Graph.Ends()}
 	if q := queries[i]; statement.Analyze {
 		plan.Meters, plan.Service = q.Meters, &explain.Service{DelayMicros: q.OutputDelay, ShedRows: q.ShedRows}
 		if q.HasUtility {

@@ -38,6 +38,16 @@ func (f *fixture) mend(source, code, text string) {
 
 func TestStatements(t *testing.T) {
 	scenarios{
+		"ARenamedMirrorIsStillMirrored": func(f *fixture) {
+			f.pg.SQL("CREATE TABLE t (n int PRIMARY KEY); INSERT INTO t VALUES (1)")
+			f.SQL(f.source("tables = 't'", "text_columns = 't.n'"))
+			source := f.SQL("SELECT name FROM aurora.connectors")
+			f.SQL("CREATE VIEW v AS TABLE t; ALTER TABLE t RENAME TO renamed; ALTER SOURCE " + source + " RENAME TO other")
+			f.Refuse("ALTER TABLE renamed RENAME n TO m", "0A000", "mirror")
+			f.SQL("ALTER SOURCE other REFRESH TABLE renamed")
+			f.pg.SQL("INSERT INTO t VALUES (2)")
+			f.Await("SELECT string_agg(n, ' ' ORDER BY n) FROM v", "1 2")
+		},
 		"EachHintMendsItsFault": func(f *fixture) {
 			f.pg.SQL("CREATE USER cdc; CREATE SCHEMA sales; CREATE UNLOGGED TABLE sales.t AS SELECT 1 AS n; ALTER TABLE sales.t ENABLE ROW LEVEL SECURITY")
 			f.dsn += " user=cdc"

@@ -1,0 +1,97 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"aurora-sql/catalog"
+	"aurora-sql/internal/value/types"
+)
+
+// The rows of pg_depend that come of what stored texts name, and of the types that columns and routines have.
+
+// columnDependency is a dependency of an object or, unless column is 0, of one of its columns.
+type columnDependency struct {
+	dependency
+	column int
+}
+
+func (c *Catalog) dependencies() (all []columnDependency) {
+	add := func(column int, list ...dependency) {
+		for _, d := range list {
+			all = append(all, columnDependency{d, column})
+		}
+	}
+	for _, r := range c.classes() {
+		if add(0, dependenciesOf(c, r)...); r.relation == nil || !r.isOwn() {
+			continue
+		}
+		for _, a := range attributesOf(c, r) {
+			add(a.number, onType("pg_class", r.oid, a.Type)...)
+			add(0, c.defaultDependencies(a)...)
+		}
+	}
+	for _, routine := range c.Snapshot.AllRoutines() {
+		add(0, c.routineDependencies(routine)...)
+	}
+	return all
+}
+
+func onType(of string, oid uint32, t types.Type) []dependency {
+	if !t.IsNamed() {
+		return nil
+	}
+	return []dependency{{of, oid, "pg_type", t.OID(), 0, "n"}}
+}
+
+// textDependencies lists what an object of some catalog depends on through a stored text. It depends on a relation as a whole
+// only if it reads no column of it.
+func (c *Catalog) textDependencies(of string, oid uint32, text *catalog.Query) (list []dependency) {
+	for _, id := range text.Objects() {
+		used, on := c.Snapshot.ByID(id), catalog.OID(id)
+		switch {
+		case used == nil:
+		case used.Routine != nil:
+			list = append(list, dependency{of, oid, "pg_proc", on, 0, "n"})
+		case used.Kind == catalog.RowType:
+			list = append(list, onType(of, oid, used.Type())...)
+		case used.Kind == catalog.Superbox: // the catalogs have no row for it, so the text stands in for it
+			list = append(list, c.textDependencies(of, oid, used.Query)...)
+		default:
+			read := text.Reads(used)
+			for _, column := range read {
+				list = append(list, dependency{of, oid, "pg_class", on, used.Number(column), "n"})
+			}
+			if len(read) == 0 {
+				list = append(list, dependency{of, oid, "pg_class", on, 0, "n"})
+			}
+		}
+	}
+	return list
+}
+
+func (c *Catalog) defaultDependencies(a attribute) []dependency {
+	text, table := a.expression(), a.of.relation
+	if text == nil {
+		return nil
+	}
+	list := []dependency{{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, a.number, choose(a.IsGenerated(), "i", "a")}}
+	for _, column := range text.RowReads(table) {
+		list = append(list, dependency{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, table.Number(column), "n"})
+	}
+	return append(list, c.textDependencies("pg_attrdef", a.defaultOID(), text)...)
+}
+
+func (c *Catalog) routineDependencies(r *catalog.Relation) []dependency {
+	oid := catalog.OID(r.ID)
+	list := append(c.textDependencies("pg_proc", oid, r.Query), dependency{"pg_proc", oid, "pg_namespace", c.namespaceOID(r.Schema), 0, "n"})
+	taken := []types.Type{r.Routine.Result}
+	for _, p := range r.Routine.Parameters {
+		taken = append(taken, p.Type)
+	}
+	for _, t := range taken {
+		if on := onType("pg_proc", oid, t); len(on) > 0 && !slices.Contains(list, on[0]) {
+			list = append(list, on...)
+		}
+	}
+	return list
+}
