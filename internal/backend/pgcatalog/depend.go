@@ -30,6 +30,9 @@ func (c *Catalog) dependencies() (all []columnDependency) {
 			add(0, c.defaultDependencies(a)...)
 		}
 	}
+	for _, owner := range c.typeOwners() {
+		add(0, c.typeDependencies(owner)...)
+	}
 	for _, routine := range c.Snapshot.AllRoutines() {
 		add(0, c.routineDependencies(routine)...)
 	}

@@ -110,6 +110,19 @@ func (c *Catalog) findUserType(schema, name string, isArray bool) uint32 {
 	return 0
 }
 
+// typeDependencies ties an array to its elements, and a type to its schema or its relation. pg_dump orders types by those.
+func (c *Catalog) typeDependencies(owner *catalog.Relation) []dependency {
+	oid := catalog.OID(owner.ID)
+	list := []dependency{{"pg_type", owner.Type().Array().OID(), "pg_type", oid, 0, "i"}}
+	if owner.Kind != catalog.RowType {
+		return append(list, dependency{"pg_type", oid, "pg_class", oid, 0, "i"})
+	}
+	if owner.IsComposite() {
+		list = append(list, dependency{"pg_class", oid, "pg_type", oid, 0, "i"})
+	}
+	return append(list, dependency{"pg_type", oid, "pg_namespace", c.namespaceOID(owner.Schema), 0, "n"})
+}
+
 // label is a row of pg_enum.
 type label struct {
 	types.Label

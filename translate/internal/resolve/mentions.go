@@ -20,7 +20,8 @@ type Mentions struct {
 	Columns []Column
 	Targets []Target
 	Spreads []Spread
-	Times   []Time
+	Times   []Literal
+	Labels  []Literal // the literals that have labels of enums in them
 	// These are by the location of the name of a relation or a superbox.
 	Captured  map[int32]bool              // a WITH query there has the relation's present name
 	Ports     map[int32]bool              // it is the argument of a superbox
@@ -59,8 +60,8 @@ type Spread struct {
 	Location int32
 }
 
-// Time is a literal date or time.
-type Time struct {
+// Literal is a quoted constant, and the value that it stands for.
+type Literal struct {
 	Text     string
 	Value    train.Value
 	Location int32
@@ -95,7 +96,14 @@ func (t Text) EnterQuotedBody() {
 // NoteTime implements typing.Names.
 func (t Text) NoteTime(text string, value train.Value, location int32) {
 	if m := t.Mentions(); m != nil {
-		m.Times = append(m.Times, Time{text, value, location})
+		m.Times = append(m.Times, Literal{text, value, location})
+	}
+}
+
+// NoteLabels implements typing.Names.
+func (t Text) NoteLabels(text string, value train.Value, location int32) {
+	if m := t.Mentions(); m != nil {
+		m.Labels = append(m.Labels, Literal{text, value, location})
 	}
 }
 

@@ -127,7 +127,7 @@ func (w *writer) castArguments(call *pg.FuncCall, routine *catalog.Routine, item
 }
 
 // time writes out a literal that would now, or in the reader's time zone, mean another date or time.
-func (w *writer) time(literal resolve.Time) {
+func (w *writer) time(literal resolve.Literal) {
 	typ := literal.Value.Type
 	depends := typing.MayBeRelative(literal.Text)
 	if !depends && typ.Kind.Element() == types.Timestamptz && !w.reader.isIn(w.stored.TimeZone) {
@@ -138,7 +138,12 @@ func (w *writer) time(literal resolve.Time) {
 		}
 	}
 	if depends && literal.Location >= 0 {
-		at := w.TokenAt(literal.Location)
-		w.Replace(at, at, sqlfront.QuoteLiteral(codec.Format(literal.Value, w.reader.Zone)))
+		w.respell(literal)
 	}
+}
+
+// respell writes a literal as the reader would be shown its value.
+func (w *writer) respell(literal resolve.Literal) {
+	at := w.TokenAt(literal.Location)
+	w.Replace(at, at, sqlfront.QuoteLiteral(codec.Format(literal.Value, w.reader.Zone)))
 }

@@ -55,6 +55,11 @@ func IsCurrent(text Stored, reader Reader) bool {
 			return false
 		}
 	}
+	for id, renames := range text.Renames {
+		if owner := reader.Catalog.ByID(id); owner != nil && len(owner.Enum.Renames) != renames {
+			return false
+		}
+	}
 	for id, seen := range text.Seen {
 		if relation := reader.Catalog.ByID(id); relation == nil || compare(seen, relation).differs() {
 			return false
@@ -120,6 +125,9 @@ func (w *writer) write() {
 	}
 	for _, literal := range w.mentions.Times {
 		w.time(literal)
+	}
+	for _, literal := range once(w.mentions.Labels, func(l resolve.Literal) int32 { return l.Location }) {
+		w.respell(literal)
 	}
 	if w.style == Strict {
 		w.pinCalls()

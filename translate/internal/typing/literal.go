@@ -29,6 +29,8 @@ type Names interface {
 	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool)
 	// AsWritten gives a type with the labels that its enums had when the text was written.
 	AsWritten(typ types.Type) types.Type
+	// NoteLabels is told of a literal that has been read by labels which have since been renamed.
+	NoteLabels(text string, value train.Value, location int32)
 	// NoteTime is told of a literal date or time whose value has been fixed.
 	NoteTime(text string, value train.Value, location int32)
 }
@@ -70,7 +72,9 @@ func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
 			written = at.Names.AsWritten(typ)
 		}
 		value, err = codec.Parse(written, text, at.Zone)
-		value.Type = typ
+		if value.Type = typ; written != typ && err == nil {
+			at.Names.NoteLabels(text, value, location)
+		}
 	}
 	if !t.report.Check(err, location) {
 		return scalar.Null(typ)
