@@ -1,6 +1,7 @@
 package transaction
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -70,7 +71,22 @@ func (t *Transaction) Redefined(id uint64) *catalog.Relation {
 // been written no longer suit them.
 func (t *Transaction) FollowDefinitions() error {
 	staged := lists.Map(slices.Sorted(maps.Keys(t.staged)), func(id uint64) *stream.Stream { return t.staged[id] })
-	for _, s := range slices.Concat(t.streams, staged) {
+	return t.follow(slices.Concat(t.streams, staged))
+}
+
+// FollowChanges is FollowDefinitions for a caller that knows which relations have changed.
+func (t *Transaction) FollowChanges(changed []*catalog.Relation) error {
+	var streams []*stream.Stream
+	for _, r := range changed {
+		if s := cmp.Or(t.staged[r.ID], t.config.Streams.Find(r.ID)); s != nil && (t.staged[r.ID] != nil || slices.Contains(t.streams, s)) {
+			streams = append(streams, s)
+		}
+	}
+	return t.follow(streams)
+}
+
+func (t *Transaction) follow(streams []*stream.Stream) error {
+	for _, s := range streams {
 		relation, redefined := t.Definitions.Relation(s.Relation().ID)
 		if relation == nil || !redefined && t.staged[relation.ID] == nil {
 			continue

@@ -16,7 +16,7 @@ import (
 // truncate compiles the TRUNCATE of some tables, and of the histories of some streams.
 func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 	return portal.Action("TRUNCATE TABLE", func(ctx context.Context) error {
-		return w.transactions.RunWrite(ctx, "TRUNCATE TABLE", func() error {
+		return w.transactions.RunWrite(ctx, "TRUNCATE TABLE", nil, func() error {
 			var tables []*catalog.Relation
 			var erasures []*translate.Write
 			for _, name := range st.Relations {

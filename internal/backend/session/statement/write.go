@@ -55,7 +55,7 @@ func (w *writes) planned(verb, tag, sql string, makePlan func() (*translate.Writ
 	}
 	run := func(ctx context.Context) (outcome write.Outcome, err error) {
 		plan, retry := first, false
-		err = w.transactions.RunWrite(ctx, verb, func() (err error) {
+		err = w.transactions.RunWrite(ctx, verb, plan.Target, func() (err error) {
 			if retry {
 				if plan, err = makePlan(); err != nil {
 					return err

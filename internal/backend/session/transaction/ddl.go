@@ -20,11 +20,13 @@ func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement, sess
 		t.linkWritesToDDL()
 	}
 	t.updateStrictness()
+	before := m.Catalog()
 	if err := t.ddl.Define(ctx, m.Caller(), statement); err != nil {
 		return err
 	}
 	if t.writes != nil {
-		if err := t.writes.FollowDefinitions(); err != nil {
+		changed, _ := m.Catalog().Since(before)
+		if err := t.writes.FollowChanges(changed); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,12 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
+func TestAReadOnlyTransactionWritesOnlyTemporaryTables(t *testing.T) {
+	s := sessiontest.New(t, "CREATE TABLE t (v int); CREATE TABLE pg_temp.t (v int)", "BEGIN READ ONLY")
+	s.Run("INSERT INTO t VALUES (1)", "UPDATE t SET v = 2").Expect("TABLE t", "2")
+	s.ExpectError("INSERT INTO public.t VALUES (1)", sqlerr.ReadOnlyTransaction)
+}
+
 func TestTemporaryObjectsBelongToOneSession(t *testing.T) {
 	s := sessiontest.New(t, "CREATE TABLE pg_temp.t (v int)", "SELECT pg_my_temp_schema()::regnamespace::text")
 	schema, other := s.Client.Lines[0], s.Connect(access.BootstrapSuperuserName)

@@ -75,6 +75,14 @@ func (t *Transaction) CheckWritable(verb string) error {
 	return nil
 }
 
+// CheckWritableTo is CheckWritable, except that a temporary table may always be written. The target may be nil.
+func (t *Transaction) CheckWritableTo(verb string, target *catalog.Relation) error {
+	if target != nil && target.IsTemporary() {
+		return nil
+	}
+	return t.CheckWritable(verb)
+}
+
 // PendingWrites returns the uncommitted writes, or nil if Manager.Writes has not been called for them.
 func (t *Transaction) PendingWrites() *exectxn.Transaction { return t.writes }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/table"
 	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/exec/unique"
@@ -27,9 +28,9 @@ func (m *Manager) Writes() *exectxn.Transaction {
 // HasWrites reports whether the transaction may have uncommitted rows.
 func (m *Manager) HasWrites() bool { return m.current != nil && m.current.writes != nil }
 
-// RunWrite runs a statement that writes or locks rows, unless the transaction is read-only. If the statement meets
+// RunWrite runs a statement that writes or locks rows, unless CheckWritableTo refuses. If the statement meets
 // table.ErrMoved, it is undone and run again. It keeps its locks, so the same row cannot stop it twice.
-func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error) error {
+func (m *Manager) RunWrite(ctx context.Context, verb string, target *catalog.Relation, write func() error) error {
 	t := m.Current()
 	var start exectxn.Savepoint
 	hadWrites := t.writes != nil
@@ -37,7 +38,7 @@ func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error)
 		start = t.writes.Savepoint()
 	}
 	for {
-		err := m.RunInsert(ctx, verb, write)
+		err := m.RunInsert(ctx, verb, target, write)
 		switch {
 		case !errors.Is(err, table.ErrMoved):
 			return err
@@ -51,9 +52,9 @@ func (m *Manager) RunWrite(ctx context.Context, verb string, write func() error)
 
 // RunInsert is RunWrite for a statement that only adds rows. If that is a whole transaction, and another is about to
 // commit the same unique_key of a stream, it waits for that one and runs again.
-func (m *Manager) RunInsert(ctx context.Context, verb string, write func() error) error {
+func (m *Manager) RunInsert(ctx context.Context, verb string, target *catalog.Relation, write func() error) error {
 	t := m.Current()
-	if err := t.CheckWritable(verb); err != nil {
+	if err := t.CheckWritableTo(verb, target); err != nil {
 		return err
 	}
 	t.retriable = t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead

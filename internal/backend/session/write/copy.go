@@ -125,7 +125,7 @@ func (c *Copy) Run(ctx context.Context, options CopyOptions) (int64, error) {
 func (c *Copy) begin() error {
 	transactions := c.session.Transactions
 	txn := transactions.Current()
-	switch err := cmp.Or(txn.CheckWritable("COPY FROM"), c.guard.Verify()); {
+	switch err := cmp.Or(txn.CheckWritableTo("COPY FROM", c.target), c.guard.Verify()); {
 	case err != nil:
 		return err
 	case !c.options.Streaming:

@@ -66,7 +66,7 @@ func (w *Writer) Constraints() *integrity.Enforcer { return w.constraints }
 
 // Insert carries out an INSERT whose rows are already made, and counts those that it has written.
 func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
-	err = w.session.Transactions.RunInsert(ctx, "INSERT", func() error {
+	err = w.session.Transactions.RunInsert(ctx, "INSERT", target, func() error {
 		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
 			return err
 		}
