@@ -126,3 +126,34 @@ func TestAViewKeepsTheTypesOfTheColumnsThatASinkWrites(t *testing.T) {
 	s.SQL("CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT 'new' AS w, v * 10 AS v, k FROM t")
 	target.awaitWritten(s, "+1|2 >1|20")
 }
+
+// A mark within a commit must mean the same row after some of the commit's rows have been erased.
+func TestASinkResumesWithinACommitThatHasLostRows(t *testing.T) {
+	for erased, want := range map[string]string{
+		"k IN (1, 2, 5, 7)": "+1 +2 +3 +4 +6 +8 +9",
+		"k > 3":             "+1 +2 +3 +9",
+		"true":              "+1 +2 +3 +9",
+	} {
+		s, target := testbed.Start(t), newSystem(t, "")
+		target.failAfter = []int{3}
+		s.SQL("CREATE STREAM s (k int); CREATE SINK o FROM s INTO fake WITH (" + target.with + ")")
+		s.SQL("INSERT INTO s SELECT generate_series(1, 8)")
+		target.awaitWritten(s, "+1 +2 +3")
+		s.SQL("ALTER SINK o PAUSE")
+		s.SQL("DELETE FROM history.s WHERE " + erased)
+		s.SQL("INSERT INTO s VALUES (9)")
+		s.SQL("ALTER SINK o RESUME")
+		target.awaitWritten(s, want)
+		s.SQL("VACUUM FULL")
+	}
+}
+
+func TestASinkOfAViewIsSentWhatAnErasureChanges(t *testing.T) {
+	s, target := testbed.Start(t), newSystem(t, "")
+	s.SQL("CREATE STREAM s (k int); INSERT INTO s VALUES (1), (2), (2); CREATE MATERIALIZED VIEW v AS SELECT k, count(*) FROM s GROUP BY k")
+	s.SQL("CREATE SINK o FROM v INTO fake WITH (key = 'k', " + target.with + ")")
+	target.awaitWritten(s, "+1|1 +2|2")
+	s.SQL("DELETE FROM history.s WHERE k = 1")
+	s.SQL("VACUUM FULL")
+	target.awaitWritten(s, "+1|1 +2|2 -1|1")
+}

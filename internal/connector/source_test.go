@@ -1,7 +1,9 @@
 package connector_test
 
 import (
+	"bytes"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -167,4 +169,20 @@ func TestASourceAndASessionWriteTheSameRowsOfATable(t *testing.T) {
 		s.SQL("INSERT INTO t VALUES (1, 0) ON CONFLICT (id) DO UPDATE SET v = t.v")
 	}
 	s.Await("TABLE t", "1|199")
+}
+
+func TestVacuumFullRemovesASourcesRejects(t *testing.T) {
+	var config *server.Config
+	s, broker := testbed.Start(t, func(c *server.Config) { config = c }), newSystem(t, "")
+	broker.publish("p", `{"v": "SECRET"}`, `{"v": 1}`)
+	s.SQL("CREATE STREAM s (v int); CREATE SOURCE i INTO s FROM fake WITH (" + broker.with + ")")
+	s.Await("SELECT count(*) FROM aurora.rejects", "1")
+	s.SQL("TRUNCATE history.s")
+	s.SQL("VACUUM FULL")
+	manifest, err := vfs.ReadFile(config.FS, filepath.Join(config.DataDir, "MANIFEST"))
+	if testbed.Check(t, err); bytes.Contains(manifest, []byte("/rejects/")) {
+		t.Error("the manifest still has the source's rejects")
+	}
+	s.Restart()
+	s.Expect("SELECT count(*) FROM aurora.rejects", "0")
 }
