@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"aurora-sql/internal/base/lists"
+)
 
 // maxShapes is how many changes of a relation's columns a reader can resume across.
 const maxShapes = 32
@@ -38,6 +42,12 @@ func (r *Relation) InShape(shape Shape) *Relation {
 	return &was
 }
 
+// withoutValues is for a Shape, which must not keep a value of a column that has been dropped.
+func (c Column) withoutValues() Column {
+	c.Backfill, c.Default = nil, nil
+	return c
+}
+
 // InheritHistory makes r the successor of old, which may be nil, as of the commit at a position. It carries over the history
 // in Defined, Shapes and OnErrorChanges, and adds this change to it.
 func (r *Relation) InheritHistory(old *Relation, position int64) {
@@ -56,7 +66,7 @@ func (r *Relation) InheritHistory(old *Relation, position int64) {
 	r.NameReused = max(r.NameReused, old.NameReused)
 	r.Shapes, r.OnErrorChanges = slices.Clip(old.Shapes), slices.Clip(old.OnErrorChanges)
 	if r.keepsShapes() && !r.SameShape(old) {
-		r.Shapes = append(r.Shapes, Shape{position, old.Columns, old.Time, old.Key, old.Dropped, old.Layout, old.Former})
+		r.Shapes = append(r.Shapes, Shape{position, lists.Map(old.Columns, Column.withoutValues), old.Time, old.Key, old.Dropped, old.Layout, old.Former})
 	}
 	if len(r.Shapes) > maxShapes {
 		r.Defined, r.Shapes = r.Shapes[0].Until, r.Shapes[1:]

@@ -155,3 +155,7 @@ func TestWritersReadersAndErasersGoOnDuringVacuumFull(t *testing.T) {
 		expect(t, c.query(t, sql), "count\n200\nSELECT 1\n")
 	}
 }
+
+func TestThePageOnErasingRunsAsWritten(t *testing.T) {
+	runExamples(t, readDocument(t, "docs/erasing.md"))
+}

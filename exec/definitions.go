@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/replay"
+	"aurora-sql/exec/table"
 	"aurora-sql/graph"
 )
 
@@ -57,9 +58,8 @@ func (e *Engine) Await(ctx context.Context, relation *catalog.Relation) error {
 	if err != nil {
 		return err
 	}
-	head := e.Head()
-	if err = s.Await(ctx, head); err == nil && relation.HasContents() {
-		_, err = s.Heap().RowsAt(head)
+	if err = s.Await(ctx, e.Head()); err == nil && relation.HasContents() {
+		_, err = s.Heap().RowsAt(table.Newest)
 	}
 	return err
 }

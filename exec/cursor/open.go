@@ -24,14 +24,10 @@ func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64
 	c := &Cursor{Graph: query.Graph, config: config, query: query, reader: reader, wake: notify.NewSignal()}
 	c.running.Lock()
 	defer c.running.Unlock()
-	if err := c.build(); err != nil {
+	if err := c.begin(ctx); err != nil {
 		return nil, err
 	}
 	p := c.pipeline
-	if err := c.start(ctx); err != nil {
-		p.Discard()
-		return nil, err
-	}
 	c.endAt.Store(saturating.Never)
 	c.alarm = p.NewAlarm(c.Wake)
 	c.resume, c.stop = iter.Pull(c.coroutine)
@@ -46,6 +42,31 @@ func Open(ctx context.Context, config *Config, query pipeline.Query, limit int64
 		}))
 	}
 	return c, nil
+}
+
+// begin builds and starts the pipeline, again if need be.
+func (c *Cursor) begin(ctx context.Context) error {
+	for {
+		if err := c.build(); err != nil {
+			return err
+		}
+		err := c.start(ctx)
+		if err == nil {
+			return nil
+		}
+		if c.pipeline.Discard(); !sqlerr.Is(err, sqlerr.SnapshotTooOld) || !c.wasOvertaken() {
+			return err
+		}
+	}
+}
+
+// wasOvertaken reports whether the cursor, which is free to choose its position, has lost the rows of a table or a view there
+// before it could fix them. VACUUM FULL can do that.
+func (c *Cursor) wasOvertaken() bool {
+	position := c.pipeline.Progress.Began().Position
+	return c.reader.Position == 0 && position > 0 && slices.ContainsFunc(c.pipeline.Status.Inputs(), func(input stream.Input) bool {
+		return input.Spec.Contents != nil && input.Stream.Stored().First() > position+1
+	})
 }
 
 // build makes the cursor's pipeline.

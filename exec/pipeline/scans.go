@@ -40,7 +40,7 @@ func (ss *Scans) add(n *dataflow.Node, spec *graph.Scan) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.planned = s.stream.Relation(); spec.Contents != nil {
+	if s.planned, s.erasures = s.stream.Relation(), s.stream.Stored().Erasures(); spec.Contents != nil {
 		s.startProbes()
 	}
 	ss.all, ss.inputs = append(ss.all, s), append(ss.inputs, s.input())

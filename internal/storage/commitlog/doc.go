@@ -25,6 +25,7 @@
 //	MANIFEST          file header, CRC, JSON
 //	journal-0, -1     file header, frames of commits
 //	ID-OFFSET.seg     file header, entries, each followed by its blocks unless they are in bulk
+//	ID-OFFSET-N.seg   the same, once it has been rewritten
 //	ID-NUMBER.bulk    file header, blocks
 //
 // A [Log] and its streams are safe for concurrent use. A Txn, a Writer and a [Reader] are not.
