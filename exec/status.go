@@ -85,3 +85,11 @@ func (e *Engine) RetainedFrom(relation *catalog.Relation) (int64, error) {
 	}
 	return s.RetainedFrom(e.runtime.Now()), nil
 }
+
+// IndexScans counts the scans that have read by an index since the server started.
+func (e *Engine) IndexScans(index *catalog.Relation) int64 {
+	if s := e.streams.Find(index.Of); s != nil {
+		return s.IndexScans(index.ID).Load()
+	}
+	return 0
+}

@@ -37,13 +37,13 @@ type Span struct {
 	IsValue bool
 }
 
-// Probe restricts a key of an index by the values that arrive in a column of the right input of a Join.
+// Probe restricts a key of an index by the values that an expression has for the rows on the right input of a Join.
 type Probe struct {
 	Key        int    // its place among those of the index
 	Op         string // the key has to be =, <, <=, > or >= one of the values
 	NullsMatch bool
 	Join       *Box
-	Column     int
+	Value      *expr.Expr
 }
 
 // describe names the index, and says which part of it is read.

@@ -52,8 +52,9 @@ func TestStoredFieldsHaveDeclaredNames(t *testing.T) {
 		for field := range stored.Fields() {
 			if tag := field.Tag.Get("json"); !field.Anonymous && (tag == "" || tag[0] == ',') {
 				t.Errorf("%s.%s has no name in a json tag", stored.Name(), field.Name)
+			} else if tag != "-" {
+				check(field.Type)
 			}
-			check(field.Type)
 		}
 	}
 	check(reflect.TypeFor[storedBox]())

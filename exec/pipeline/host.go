@@ -72,9 +72,6 @@ type Host struct {
 	// pipeline is taken to push them at once, and they are not counted.
 	EvictSnapshot func(cause error)
 
-	// IndexUsed is told of each index by which a scan reads.
-	IndexUsed func(id uint64)
-
 	// BeginCommit is called before the first train of each position.
 	BeginCommit func(position int64)
 	// ShowFailing is called when Status.Failing has the failing rows of a position.

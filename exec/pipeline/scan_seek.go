@@ -30,8 +30,8 @@ type route struct {
 // wantedRows lists the rows that are worth reading, in the order that the plan relies on.
 func (s *scan) wantedRows() (iter.Seq2[contents.Row, int64], error) {
 	best := s.chooseRoute()
-	if best.index != nil && s.set.host.IndexUsed != nil {
-		s.set.host.IndexUsed(best.index.ID)
+	if best.index != nil && best.index.ID != 0 {
+		s.stream.IndexScans(best.index.ID).Add(1)
 	}
 	switch rows, order := s.rows.Within(best.Range), s.spec.Contents.Order; {
 	case order != nil && !best.ordered:
@@ -126,7 +126,7 @@ func (s *scan) checkUnique() error {
 			err := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name).
 				WithDetail(`Two rows of %s "%s" have the same key.`, relation.Kind, relation.Name).
 				WithHint("It can be read again once one of them is gone, or the index has been dropped.")
-			err.Table, err.Constraint = relation.Name, index.Name
+			err.SchemaName, err.Table, err.Constraint = relation.Schema, relation.Name, index.Name
 			return err
 		}
 	}

@@ -41,7 +41,9 @@ func (ss *Scans) add(n *dataflow.Node, spec *graph.Scan) (err error) {
 		return err
 	}
 	if s.planned, s.erasures = s.stream.Relation(), s.stream.Stored().Erasures(); spec.Contents != nil {
-		s.startProbes()
+		if err := s.startProbes(); err != nil {
+			return err
+		}
 	}
 	ss.all, ss.inputs = append(ss.all, s), append(ss.inputs, s.input())
 	if n.Box.Schema.Endless {

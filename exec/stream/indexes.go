@@ -1,6 +1,10 @@
 package stream
 
-import "aurora-sql/graph"
+import (
+	"sync/atomic"
+
+	"aurora-sql/graph"
+)
 
 // Indexes implements table.Source.
 func (s *Stream) Indexes() []*graph.Index {
@@ -8,6 +12,15 @@ func (s *Stream) Indexes() []*graph.Index {
 		return *indexes
 	}
 	return nil
+}
+
+// IndexScans counts the scans that have read by one of the relation's indexes since the server started.
+func (s *Stream) IndexScans(index uint64) *atomic.Int64 {
+	count, known := s.indexScans.Load(index)
+	if !known {
+		count, _ = s.indexScans.LoadOrStore(index, new(atomic.Int64))
+	}
+	return count.(*atomic.Int64)
 }
 
 // Indexes lists the committed indexes of a table or a materialized view.

@@ -37,6 +37,7 @@ type Stream struct {
 	followers  sync.Map         // the keys are of type *following
 	committers sync.RWMutex     // see HoldKeys
 	duplicates atomic.Int64
+	indexScans sync.Map // see IndexScans
 	stale      atomic.Pointer[[]staleSpan]
 
 	// DDL replaces these while queries run.

@@ -92,7 +92,7 @@ type formula func() (*train.Vector, error)
 
 func (k *Keyer) newEvaluator() *evaluator {
 	e := &evaluator{shape: k.shape, bySlot: train.Train{Len: 1}, values: make([]*train.Vector, len(k.index.Keys))}
-	zone, _ := datetime.LoadZone(k.index.TimeZone) // UTC, should the name no longer be known
+	zone, _ := datetime.LoadZone(k.index.TimeZone) // UTC for an index that has no expression, and so no zone
 	env := &eval.Env{Zone: zone, Style: k.index.Style}
 	for _, key := range k.index.Keys {
 		e.keys = append(e.keys, e.compile(key.Value, env))

@@ -89,13 +89,12 @@ func (r *SnapshotRegistry) afterUndo(h *Heap, position int64, rows contents.Rows
 	}
 }
 
-// keep gives nil if there are such rows already. The caller holds mu.
+// keep gives nil if there are such rows already, or no room for them. The caller holds mu.
 func (r *SnapshotRegistry) keep(at *registration, h *Heap, rows contents.Rows, id versionID) *keptRows {
 	if at.kept[h] != nil {
 		return nil
 	}
 	kept := &keptRows{rows: rows.Copy()}
-	at.kept[h] = kept
 	kept.charge = h.snapshot(rows, id, func(error) {
 		go guard.Do(h.config.Logger, "evicting a snapshot", func() {
 			r.mu.Lock()
@@ -106,6 +105,11 @@ func (r *SnapshotRegistry) keep(at *registration, h *Heap, rows contents.Rows, i
 			}
 		})
 	})
+	if kept.charge.Evicted() != nil { // it shares its version with an earlier victim
+		kept.charge.Release()
+		return nil
+	}
+	at.kept[h] = kept
 	return kept
 }
 

@@ -84,3 +84,28 @@ func TestARowThatAnotherHasChangedCannotBeDeleted(t *testing.T) {
 		t.Errorf("got %v, want to be told that it has moved", err)
 	}
 }
+
+func TestARegisteredSnapshotIsNotUndone(t *testing.T) {
+	db := exectest.NewDatabase(t)
+	relation, config := db.Create(catalog.Table, "t"), &table.Config{Memory: db.Memory, Store: db.Store, Clock: db.Clock, Logger: db.Logger, CheckpointDue: func() {}}
+	source := exectest.Attach(db.Runtime(tuning.Never), relation)
+	f := fixture{db, t, table.NewPrivateHeap(config, source)}
+	early, late := f.change(row{1, 1}), f.change(row{2, 2})
+	defer config.Snapshots.Register(early)()
+	for key := range int64(200) {
+		f.rowsAt(f.change(row{3 + key, 0}))
+	}
+	isCheap := func(position int64) bool {
+		return testing.AllocsPerRun(3, func() { _, _ = f.heap.RowsAt(position) }) < 20
+	}
+	if !isCheap(early) || isCheap(late) {
+		t.Error("only the rows of a registered snapshot should be kept")
+	}
+	release := config.Snapshots.Register(late) // too late for a copy, so its first read undoes the changes
+	if rows := f.rowsAt(late); len(rows) != 2 || len(f.rowsAt(early)) != 1 || !isCheap(late) {
+		t.Errorf("read %v, and should then have kept them", rows)
+	}
+	if release(); isCheap(late) {
+		t.Error("the rows outlive their snapshot")
+	}
+}

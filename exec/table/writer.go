@@ -211,10 +211,11 @@ func (w *Writer) CheckVisible(row contents.Row) error {
 
 // add makes every change to the rows.
 func (w *Writer) add(row contents.Row, diff int64) error {
+	before := w.rows.Bytes()
 	if w.rows.Add(row, diff); w.journal != nil && diff > 0 {
 		w.journal.Added = append(w.journal.Added, row)
 	}
-	return w.set.charge(row.Size())
+	return w.set.charge(max(row.Size(), int(w.rows.Bytes()-before)))
 }
 
 // ErrConcurrent is the failure of a transaction that has to see the rows as of its snapshot.

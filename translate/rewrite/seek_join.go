@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/predicate"
 	"aurora-sql/internal/storage/keys"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // visit finds the probes that a box allows, once its inputs have been visited.
@@ -61,7 +62,7 @@ func (s *seeker) probeForJoin(box *graph.Box) {
 		if paths == nil {
 			break
 		}
-		s.addProbe(paths, graph.Probe{Op: "=", NullsMatch: key.NullsMatch, Join: box, Column: key.Right})
+		s.addProbe(paths, graph.Probe{Op: "=", NullsMatch: key.NullsMatch, Join: box, Value: keyColumn(box, key, graph.Right)})
 		s.selective[box] = s.selective[box.Inputs[graph.Right].Box]
 	}
 	if join := box.Spec.(*graph.Join); s.indexes != nil && !join.KeepsUnmatched(graph.Left) {
@@ -84,21 +85,21 @@ func (s *seeker) probeForFilter(box *graph.Box) {
 	}
 }
 
-// probeByComparison makes a probe of a test over both inputs of a join, if it compares the left with a column of the right.
+// probeByComparison makes a probe of a test over both inputs of a join, if it compares the left with the right.
 func (s *seeker) probeByComparison(box *graph.Box, test *expr.Expr) {
-	if test.Op != expr.Call || predicate.Mirrored(test.Name) == "" || test.Name == "<>" {
+	if test.Op != expr.Call || predicate.Mirrored(test.Name) == "" || test.Name == "<>" || scalar.IsVolatile(test) {
 		return
 	}
 	for i, op := range []string{test.Name, predicate.Mirrored(test.Name)} {
 		leftSide, left := sideOf(box, test.Args[i])
 		rightSide, right := sideOf(box, test.Args[1-i])
-		if left == nil || right == nil || leftSide != graph.Left || rightSide != graph.Right || predicate.KeyColumn(right) == graph.None {
+		if left == nil || right == nil || leftSide != graph.Left || rightSide != graph.Right {
 			continue
 		}
-		probe := graph.Probe{Op: op, Join: box, Column: predicate.KeyColumn(right)}
+		probe := graph.Probe{Op: op, Join: box, Value: right}
+		isKnown := func(other graph.Probe) bool { return other.Op == op && other.Join == box && other.Value.Equal(right) }
 		s.addProbe(lists.Filter(s.pathsFor(box, graph.Left, left, right), func(p *graph.Path) bool {
-			probe.Key = nextKey(p)
-			return !slices.Contains(p.Probes, probe) && (op == "=" || keys.Sorts(right.Type))
+			return !slices.ContainsFunc(p.Probes, isKnown) && (op == "=" || keys.Sorts(right.Type))
 		}), probe)
 	}
 }
@@ -113,15 +114,16 @@ func (s *seeker) addProbe(paths []*graph.Path, probe graph.Probe) {
 // seekableSide finds a key of a join by which some paths of one side can go on.
 func (s *seeker) seekableSide(box *graph.Box, side int) ([]*graph.Path, graph.JoinKey) {
 	join := box.Spec.(*graph.Join)
-	column := func(key graph.JoinKey, side int) *expr.Expr {
-		return expr.NewColumn(keyOn(key, side), box.Input(side).Columns[keyOn(key, side)].Type)
-	}
 	for _, key := range join.Keys {
-		if paths := s.pathsFor(box, side, column(key, side), column(key, 1-side)); paths != nil && !join.KeepsUnmatched(side) {
+		if paths := s.pathsFor(box, side, keyColumn(box, key, side), keyColumn(box, key, 1-side)); paths != nil && !join.KeepsUnmatched(side) {
 			return paths, key
 		}
 	}
 	return nil, graph.JoinKey{}
+}
+
+func keyColumn(join *graph.Box, key graph.JoinKey, side int) *expr.Expr {
+	return expr.NewColumn(keyOn(key, side), join.Input(side).Columns[keyOn(key, side)].Type)
 }
 
 // pathsFor lists the paths whose next key is an expression over one side of a join, and can be sought by the values of another.

@@ -41,7 +41,7 @@ func (db *Database) Index() *pgcatalog.Index {
 func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 	server := &pgcatalog.Server{
 		Started: db.started, Views: sysview.Definitions(), SystemView: sysview.Columns, Options: storageOptions,
-		Size: db.engine.Size, Rows: db.engine.Rows, RowsEver: db.engine.RowsEver,
+		Size: db.engine.Size, Rows: db.engine.Rows, RowsEver: db.engine.RowsEver, IndexScans: db.engine.IndexScans,
 	}
 	return pgcatalog.NewIndex(snapshot, server)
 }

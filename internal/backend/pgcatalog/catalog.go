@@ -29,6 +29,8 @@ type Server struct {
 	// Rows counts the rows that a relation has, and RowsEver all that a stream has ever had.
 	Rows     func(*catalog.Relation) (count int64, ok bool)
 	RowsEver func(*catalog.Relation) int64
+	// IndexScans counts the scans that have read by an index.
+	IndexScans func(*catalog.Relation) int64
 }
 
 // Index is the objects of one snapshot under their OIDs. It may be shared, and is built when first needed.

@@ -14,6 +14,8 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
 	"aurora-sql/exec/transaction"
+	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/clock"
 	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
@@ -247,5 +249,22 @@ func TestAChangeToARowThatIsNotThere(t *testing.T) {
 		if check(t, shared.commit()); len(shared.replay()) != 0 || (shared.rejected == 1) != (op == format.UpdateAfter) {
 			t.Errorf("a shared table has %v, and rejected %d", shared.replay(), shared.rejected)
 		}
+	}
+}
+
+func TestARowThatRepeatsAUniqueKeyIsRejected(t *testing.T) {
+	f := newFixture(t, false, true, 0)
+	text := graph.IndexKey{Value: expr.NewColumn(1, types.Text.Type())}
+	f.engine.SetIndexes(1, []*graph.Index{{ID: 2, Signature: "text", Keys: []graph.IndexKey{text}, Uniqueness: graph.UniqueAtOnce}})
+	f.add(format.Insert, row{1, "a"})
+	f.add(format.Insert, row{2, "b"})
+	f.add(format.Insert, row{3, "a"})
+	check(t, f.commit())
+	f.add(format.Insert, row{1, "a"}) // no row is in its own way
+	f.add(format.UpdateBefore, row{2, "b"})
+	f.add(format.UpdateAfter, row{2, "a"})
+	check(t, f.commit())
+	if rows := f.replay(); f.rejected != 2 || !slices.Equal(rows, []row{{1, "a"}, {2, "b"}}) {
+		t.Errorf("rejected %d rows, and kept %v", f.rejected, rows)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/keys"
+	"aurora-sql/internal/value/train"
 )
 
 // maxCases bounds the cases that come of multiplying out an AND of ORs.
@@ -69,6 +70,9 @@ func (a *analysis) cases(test *expr.Expr) (_ []graph.Case, known bool) {
 	case expr.And:
 		cases, used := a.all(test.Args)
 		return cases, len(used) > 0
+	case expr.Case:
+		a.inexact = true
+		return a.cases(alternatives(test))
 	case expr.Or:
 		var cases []graph.Case
 		for _, arm := range test.Args {
@@ -88,6 +92,21 @@ func (a *analysis) cases(test *expr.Expr) (_ []graph.Case, known bool) {
 		}
 	}
 	return nil, false
+}
+
+// alternatives gives an OR that is true whenever a CASE is. A comparison of rows is a CASE that goes on to the next
+// field if coalesce(a <> b, true) is false, which is to say if a = b.
+func alternatives(choice *expr.Expr) *expr.Expr {
+	const mostEqualities = 32 // no index has more keys
+	var arms, equal []*expr.Expr
+	args := choice.Args
+	for ; len(args) > 1; args = args[2:] {
+		arms = append(arms, expr.Conjoin(append(slices.Clone(equal), args[1])))
+		if when := args[0]; when.Op == expr.Coalesce && len(when.Args) == 2 && when.Args[0].Name == "<>" && when.Args[1].Value.Identical(train.Bool(true)) && len(equal) < mostEqualities {
+			equal = append(equal, expr.NewCall("=", when.Type, when.Args[0].Args...))
+		}
+	}
+	return expr.NewTest(expr.Or, append(arms, expr.Conjoin(append(equal, args[0])))...)
 }
 
 // merged makes one of all the cases that restrict the same single key.

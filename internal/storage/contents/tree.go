@@ -45,14 +45,16 @@ func newTree(x Index) *Tree {
 
 // BuildTree files some rows. Now and then it tells poll how much memory it has taken, and gives up if that fails.
 func BuildTree(x Index, rows iter.Seq2[Row, int64], poll func(bytes int64) error) (*Tree, error) {
-	const rowsPerPoll = 256
-	t, filed := newTree(x), 0
+	const rowsPerPoll, bytesPerPoll = 256, 64 << 10
+	t, filed, reported := newTree(x), 0, int64(0)
 	for row, count := range rows {
 		t.add(row, count)
-		if filed++; filed%rowsPerPoll == 0 {
-			if err := poll(t.size.added + t.size.removed); err != nil {
+		filed++
+		if bytes := t.size.added + t.size.removed; filed%rowsPerPoll == 0 || bytes-reported > bytesPerPoll {
+			if err := poll(bytes); err != nil {
 				return nil, err
 			}
+			reported = bytes
 		}
 	}
 	return t, nil

@@ -34,12 +34,9 @@ type explainer struct {
 
 func (e *explainer) statement(statement *sqlfront.Explain, params *translate.Params) (*portal.Command, error) {
 	produce := func(context.Context) (explain.Plan, error) { return e.persistent(statement) }
-	if statement.Statement != nil {
-		syntax, ok := statement.Statement.(*sqlfront.Query)
-		if !ok {
-			return nil, sqlerr.Unsupported("EXPLAIN of %s", commandName(statement.Statement.SQL())).
-				WithHint("EXPLAIN takes a query, or STREAM or MATERIALIZED VIEW and a name.")
-		}
+	switch syntax := statement.Statement.(type) {
+	case nil:
+	case *sqlfront.Query:
 		plan, err := translate.Query(syntax, e.env.Translation(params))
 		if err != nil {
 			return nil, err
@@ -49,6 +46,11 @@ func (e *explainer) statement(statement *sqlfront.Explain, params *translate.Par
 				return e.analyze(ctx, plan, syntax.SQL())
 			}
 			return e.optimize(plan)
+		}
+	default:
+		var err error
+		if produce, err = e.write(statement, params); err != nil {
+			return nil, err
 		}
 	}
 	return portal.Text("EXPLAIN", []string{"QUERY PLAN"}, func(ctx context.Context) ([][]string, error) {
