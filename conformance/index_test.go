@@ -234,6 +234,7 @@ func BenchmarkIndexedReads(b *testing.B) {
 	server := testbed.Start(b)
 	conn := server.Connect("postgres")
 	testbed.Check(b, conn.Run(b.Context(), fillIndexed(200_000)))
+	conn.SQL("SELECT max(id) FROM t") // waits for the rows to be filed
 	read := func(conn *testbed.Conn, query string) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {

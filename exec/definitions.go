@@ -32,7 +32,7 @@ func (e *Engine) Alter(relation *catalog.Relation) error {
 	return e.streams.Alter(relation)
 }
 
-// SetIndexes gives a table or a materialized view its indexes, if the engine has it. It does not block.
+// SetIndexes gives a table or a materialized view its indexes, before Attach or Derive if it is new. It does not block.
 func (e *Engine) SetIndexes(relation uint64, indexes []*graph.Index) {
 	e.streams.SetIndexes(relation, indexes)
 }

@@ -31,10 +31,20 @@ func (r *Registry) Indexes(id uint64) []*graph.Index {
 	return nil
 }
 
-// SetIndexes gives a table or a materialized view its indexes, if it has been published. It does not block.
+// SetIndexes gives a table or a materialized view its indexes. It does not block. For a new relation it comes before Define,
+// so that the heap has them from its first row.
 func (r *Registry) SetIndexes(id uint64, indexes []*graph.Index) {
 	if s := r.Find(id); s != nil {
 		s.indexes.Store(&indexes)
 		s.Heap().Wake()
+		return
+	}
+	r.firstIndexes.Store(id, &indexes)
+}
+
+// takeFirstIndexes gives a new stream those that have been set for it.
+func (r *Registry) takeFirstIndexes(s *Stream, id uint64) {
+	if indexes, isSet := r.firstIndexes.LoadAndDelete(id); isSet {
+		s.indexes.Store(indexes.(*[]*graph.Index))
 	}
 }

@@ -31,8 +31,9 @@ type Config struct {
 
 // Registry finds the streams of a database by the ids of their relations.
 type Registry struct {
-	config      Config
-	definitions notify.Lock
+	config       Config
+	definitions  notify.Lock
+	firstIndexes sync.Map // by relation, until its stream is made
 
 	mu      sync.Mutex
 	streams map[uint64]*Stream
@@ -57,6 +58,7 @@ func (r *Registry) Define(relation *catalog.Relation) *Stream {
 	if s == nil {
 		s = newStream(r, r.config.Log.Stream(relation.ID))
 		s.ticker.since = r.now()
+		r.takeFirstIndexes(s, relation.ID)
 		if !relation.IsPersistent() {
 			s.stored.Subscribe(s.progress.Notify)
 		}

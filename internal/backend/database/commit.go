@@ -119,7 +119,6 @@ func (c *commit) apply() error {
 			c.db.engine.Rename(r)
 		}
 	}
-	c.publishIndexes()
 	c.db.catalog.Store(c.change.Catalog())
 	for _, r := range slices.Backward(dropped) {
 		c.db.engine.Detach(r.ID)

@@ -90,10 +90,10 @@ func (db *Database) restore() error {
 	}
 	db.catalog.Store(snapshot)
 	for _, relation := range snapshot.All() {
+		db.restoreIndexes(relation, snapshot)
 		if err := db.start(relation, snapshot); err != nil {
 			return fmt.Errorf("starting %s %q: %w", relation.Kind, relation.Name, err)
 		}
-		db.restoreIndexes(relation, snapshot)
 	}
 	return nil
 }

@@ -48,8 +48,8 @@ func (c *commit) translateIndexes(changed, dropped []*catalog.Relation) error {
 	return nil
 }
 
-// publishIndexes gives them to the relations that the engine has. It is called before the commit is visible, so that no
-// writer misses a unique index and no tree that the transaction has built is dropped, and again for the relations that are new.
+// publishIndexes gives them to the engine. It is called before the commit is visible, so that no writer misses a unique
+// index, and no tree that the transaction has built is dropped.
 func (c *commit) publishIndexes() {
 	for id, indexes := range c.indexes {
 		c.db.engine.SetIndexes(id, indexes)
