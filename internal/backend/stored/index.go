@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
@@ -36,11 +37,8 @@ func translateIndex(part, relation *catalog.Relation, among *catalog.Snapshot) (
 		index.TimeZone, index.Style = text.TimeZone, text.Style
 	}
 	for _, key := range definition.Keys {
-		k := graph.IndexKey{Descending: key.Descending, NullsFirst: key.NullsFirst, Label: key.Expression.Text()}
-		if key.Expression == nil {
-			column := relation.Numbered(key.Column)
-			k.Value, k.Label = expr.NewColumn(relation.Slot(column), relation.Columns[column].Type), sqlfront.QuoteIdentifier(relation.Columns[column].Name)
-		} else if k.Value, err = overSlots(key.Expression, translate.IndexKeyClause, relation, among); err != nil {
+		k, err := translateKey(key, relation, among)
+		if err != nil {
 			return nil, err
 		}
 		index.Keys = append(index.Keys, k)
@@ -54,6 +52,25 @@ func translateIndex(part, relation *catalog.Relation, among *catalog.Snapshot) (
 		index.Signature, err = signature(index)
 	}
 	return index, err
+}
+
+func translateKey(key catalog.IndexKey, relation *catalog.Relation, among *catalog.Snapshot) (k graph.IndexKey, err error) {
+	k = graph.IndexKey{Descending: key.Descending, NullsFirst: key.NullsFirst}
+	if key.Expression == nil {
+		column := relation.Numbered(key.Column)
+		k.Value, k.Label = expr.NewColumn(relation.Slot(column), relation.Columns[column].Type), sqlfront.QuoteIdentifier(relation.Columns[column].Name)
+	} else if k.Value, err = overSlots(key.Expression, translate.IndexKeyClause, relation, among); err == nil {
+		k.Label = label(Reader(among, catalog.Path{}, nil).Canonical(key.Expression, relation, true), k.Value)
+	}
+	return k, err
+}
+
+// label puts the text of an expression in parentheses, unless it looks like a call of a function.
+func label(text string, value *expr.Expr) string {
+	if value.Op == expr.Coalesce || value.Op == expr.Call && unicode.IsLetter(rune(value.Name[0])) {
+		return text
+	}
+	return "(" + text + ")"
 }
 
 func uniqueness(index *catalog.IndexDefinition, of *catalog.Relation) graph.Uniqueness {
