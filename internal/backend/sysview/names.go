@@ -25,17 +25,17 @@ func (v Viewer) UnderPresentNames(running *graph.Graph) *graph.Graph {
 	return &graph.Graph{Boxes: copies}
 }
 
-// renamedScan gives a new spec for a scan of a relation that has been renamed, and nil for any other box.
+// renamedScan gives a new spec for a scan of a relation that has been renamed or is outside schema public, and nil for any other box.
 func (v Viewer) renamedScan(box *graph.Box) *graph.Scan {
 	scan, ok := box.Spec.(*graph.Scan)
 	if !ok {
 		return nil
 	}
 	relation := v.Catalog.ByID(scan.Stream)
-	if relation == nil || relation.Name == scan.Name {
+	if relation == nil || relation.Label() == scan.Name {
 		return nil
 	}
 	renamed := *scan
-	renamed.Name = relation.Name
+	renamed.Name = relation.Label()
 	return &renamed
 }

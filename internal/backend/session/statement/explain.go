@@ -66,6 +66,7 @@ func (e *explainer) print(plan explain.Plan, format string) ([][]string, error) 
 	if plan.Zone = e.env.Zone(); plan.Meters != nil {
 		plan.Meters = e.db.Viewer(e.db.Catalog(), e.env.Role(), plan.Zone).Meters(plan.Graph, plan.Meters)
 	}
+	plan.Graph = e.db.Viewer(e.transactions.Catalog(), e.env.Role(), plan.Zone).UnderPresentNames(plan.Graph)
 	switch format {
 	case "json":
 		document, err := plan.JSON()
@@ -120,8 +121,7 @@ func (e *explainer) persistent(statement *sqlfront.Explain) (explain.Plan, error
 		return explain.Plan{}, sqlerr.New(sqlerr.WrongObjectType, `%s "%s" has no running query`, relation.Kind, relation.Name).
 			WithHint("Only a derived stream or a materialized view has boxes of its own.")
 	}
-	viewer := e.db.Viewer(e.transactions.Catalog(), e.env.Role(), e.env.Zone())
-	plan := explain.Plan{Graph: viewer.UnderPresentNames(queries[i].Graph), Ends: queries[i].Graph.Ends()}
+	plan := explain.Plan{Graph: queries[i].Graph, Ends: queries[i].Graph.Ends()}
 	if q := queries[i]; statement.Analyze {
 		plan.Meters, plan.Service = q.Meters, &explain.Service{DelayMicros: q.OutputDelay, ShedRows: q.ShedRows}
 		if q.HasUtility {
