@@ -25,7 +25,7 @@ func TestColumn(t *testing.T) {
 	for name, want := range map[string]any{
 		"y": 11, "x": 1, "_time": 12, "b.k": 20, "o.k": 0, "aurora.public.a.k": 10,
 		"k": sqlerr.AmbiguousColumn, "z": sqlerr.UndefinedColumn, "a.x": sqlerr.UndefinedColumn,
-		"c.k": sqlerr.UndefinedTable, "history.a.k": sqlerr.UndefinedTable, "a": sqlerr.FeatureNotSupported,
+		"c.k": sqlerr.UndefinedTable, "history.a.k": sqlerr.UndefinedTable, "a": sqlerr.UndefinedColumn,
 	} {
 		var got any
 		if field, err := s.Column(strings.Split(name, ".")); err != nil {
