@@ -2,7 +2,7 @@
 //
 // Package operator has the contract that all operators keep. They are in a package for each family:
 //
-//	rowwise    Filter, Map, Union, Restream, Values, Series and Sample, which hold no rows
+//	rowwise    Filter, Map, Union, Restream, Values, Series, Sample and Lock, which hold no rows
 //	aggregate  GROUP BY without a window
 //	windowed   GROUP BY with a window, and the labelling of rows with their windows
 //	over       window functions
@@ -53,6 +53,7 @@ func newRegistry() registry {
 	register[*graph.Values](r, rowwise.NewValues)
 	register[*graph.Series](r, rowwise.NewSeries)
 	register[*graph.Sample](r, rowwise.NewSample)
+	register[*graph.Lock](r, rowwise.NewLock)
 	register[*graph.Aggregate](r, aggregate.New)
 	register[*graph.TimeWindow](r, windowed.NewTimeWindow)
 	register[*graph.RowWindow](r, windowed.NewRowWindow)

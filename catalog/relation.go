@@ -193,6 +193,9 @@ func (q *Query) Text() string {
 	return q.SQL
 }
 
+// IsLockable reports whether LOCK applies to it.
+func (r *Relation) IsLockable() bool { return r.Kind == Table || r.Kind == View || r.IsStream() }
+
 // IsStream is true of input streams and derived ones.
 func (r *Relation) IsStream() bool { return r.Kind == Stream || r.Kind == DerivedStream }
 

@@ -9,7 +9,10 @@
 //	sql [conn=NAME] [types]  Sends the input as one Query message. Connections open on first use.
 //	copy [conn=NAME]         The first line is a COPY FROM STDIN, and the rest is its data.
 //	send [conn=NAME]         Sends a protocol message for each line: its name, then its fields as JSON.
-//	start [conn=NAME]        Like sql, but does not wait for the answer.
+//	start [conn=NAME]        Like sql, but does not wait for the answer. With blocked, it waits until
+//	                         the statement waits for a lock.
+//	blocked [conn=NAME]      Waits until a statement that has been started waits for a lock.
+//	leave [conn=NAME]        Closes a connection.
 //	finish [conn=NAME]       Reads the answer to a start.
 //	login [conn=NAME]        Connects anew, and shows why if that fails.
 //	clock by=5s [awaited]    Advances the clock; if awaited, only once a timer is set for just then.

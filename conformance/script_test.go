@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -74,7 +75,16 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 	case "send":
 		return s.send(t, d)
 	case "start":
-		s.client(t, d).send(t, &pgproto3.Query{String: d.Input})
+		c := s.client(t, d)
+		if c.send(t, &pgproto3.Query{String: d.Input}); d.HasArg("blocked") {
+			s.awaitBlocked(t, c)
+		}
+	case "blocked":
+		s.awaitBlocked(t, s.client(t, d))
+	case "leave":
+		name, _ := s.connection(t, d)
+		s.client(t, d).close()
+		delete(s.clients, name)
 	case "finish":
 		return s.client(t, d).answer(t)
 	case "login":
@@ -103,6 +113,19 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) string {
 		d.Fatalf(t, "unknown command %q", d.Cmd)
 	}
 	return ""
+}
+
+// awaitBlocked asks, until it is so, whether a client's statement waits for a lock.
+func (s *script) awaitBlocked(t *testing.T, c *client) {
+	ctx := bounded(t)
+	observer, err := pgconn.Connect(ctx, s.url())
+	check(t, err)
+	defer func() { check(t, observer.Close(ctx)) }()
+	for blockers := "{}"; blockers == "{}"; {
+		results, err := observer.Exec(ctx, fmt.Sprintf("SELECT pg_blocking_pids(%d)", c.PID)).ReadAll()
+		check(t, err)
+		blockers = string(results[0].Rows[0][0])
+	}
 }
 
 // connection gives the name of a command's connection, and the URL by which to open it.

@@ -27,6 +27,7 @@ var storedKinds = map[string]Spec{
 	"Join":         &Join{},
 	"Label":        &Label{},
 	"Limit":        &Limit{},
+	"Lock":         &Lock{},
 	"Loop":         &Loop{},
 	"Map":          &Map{},
 	"Net":          &Net{},

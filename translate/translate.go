@@ -36,6 +36,7 @@ import (
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/finish"
 	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/rel/locking"
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/typing"
 )
@@ -76,7 +77,8 @@ type Plan struct {
 	For     int64             // microseconds, or 0
 	Catalog *catalog.Snapshot // the definitions that it was made from
 	Bindings
-	Key []int // the columns that most likely tell its rows apart
+	Locks locking.Locks // what it locks rows of
+	Key   []int         // the columns that most likely tell its rows apart
 	// SessionCall names a function that it calls whose value may differ between two sessions of one role, or is "".
 	SessionCall string
 	// Spellings are its conversions between users' types and text.

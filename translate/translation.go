@@ -101,7 +101,7 @@ func (t *translation) complete(out rel.Relation) *Plan {
 	if !out.Retracts() || t.clock.EmitsChanges() { // otherwise the retractions themselves are the error
 		t.report.Check(finish.CheckRetractions(g, t.plan.Exact.HasJoins()), diag.Nowhere)
 	}
-	plan.Graph = g
+	plan.Graph, plan.Locks = g, t.plan.Locking.Locks
 	return plan
 }
 

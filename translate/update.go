@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -14,6 +15,7 @@ import (
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/rel/locking"
 	"aurora-sql/translate/internal/scalar"
 )
 
@@ -79,10 +81,23 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 		from = t.queries.From().Cross(from, t.queries.From().From(others, at))
 	}
 	at = at.With(from.Names)
-	rows, old := t.queries.Where(where, from.Set, at), t.plan.Columns.Refs(table.IDs)
-	outputs := lists.Map(slices.Concat(old, replace(t.queries.Binder(at), old)), func(e *expr.Expr) scalar.Output {
+	locked := locking.NewTable(w.write.Target, table, locking.Mode{Strength: locking.Update})
+	locked.IsTarget = true
+	rows := t.plan.Locking.Lock(t.queries.Where(where, from.Set, at), []*locking.Table{locked}, graph.Unlimited)
+	t.plan.Subqueries.Expose(rows) // the subqueries of SET see the newest version of each row
+	old := t.plan.Columns.Refs(table.IDs)
+	replacement := replace(t.queries.Binder(at), old)
+	if keepsKey(w.write.Target, old, replacement) {
+		locked.Strength = locking.NoKeyUpdate
+	}
+	outputs := lists.Map(slices.Concat(old, replacement), func(e *expr.Expr) scalar.Output {
 		return scalar.Output{Operand: scalar.Synthetic(e)}
 	})
 	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: outputs}))
 	w.noteReads(table.IDs)
+}
+
+// keepsKey reports whether a row of a table is sure to have the same primary key as that which it replaces.
+func keepsKey(table *catalog.Relation, old, replacement []*expr.Expr) bool {
+	return len(table.Key) > 0 && len(replacement) == len(old) && !slices.ContainsFunc(table.Key, func(i int) bool { return !old[i].Equal(replacement[i]) })
 }

@@ -1,5 +1,5 @@
 // Package rowwise has the operators that hold no rows: each sends what a train gives before it takes the next.
-// They are Filter, Map, Union, Restream, Values, Series and Sample.
+// They are Filter, Map, Union, Restream, Values, Series, Sample and Lock.
 package rowwise
 
 import (

@@ -27,6 +27,8 @@ type Holder struct {
 	PID int32 // 0 if it is no session's
 	// Timeout, unless it is nil or gives 0, limits each wait.
 	Timeout func() time.Duration
+	// Waiting, unless it is nil, is called as each wait begins.
+	Waiting func()
 
 	manager   *Manager
 	claims    []claim // of its transaction, in the order in which they were granted
@@ -43,13 +45,18 @@ func (m *Manager) NewHolder(owner memory.Owner) *Holder {
 
 // Acquire takes a lock for the rest of the transaction, and waits for it if need be.
 func (h *Holder) Acquire(ctx context.Context, tag Tag, mode Mode) error {
-	_, err := h.obtain(ctx, claim{tag, mode}, forTransaction, true)
+	_, err := h.Request(ctx, tag, mode, true)
 	return err
 }
 
 // TryAcquire is Acquire that reports false instead of waiting.
 func (h *Holder) TryAcquire(tag Tag, mode Mode) (bool, error) {
-	return h.obtain(context.Background(), claim{tag, mode}, forTransaction, false)
+	return h.Request(context.Background(), tag, mode, false)
+}
+
+// Request is Acquire if wait is set, and otherwise TryAcquire.
+func (h *Holder) Request(ctx context.Context, tag Tag, mode Mode, wait bool) (bool, error) {
+	return h.obtain(ctx, claim{tag, mode}, forTransaction, wait)
 }
 
 // Holds reports whether the transaction has a lock in a mode.
@@ -115,7 +122,9 @@ func (h *Holder) await(ctx context.Context, r *request) (outcome, error) {
 		defer cancel(nil)
 		defer m.clock.AfterFunc(h.Timeout(), func() { cancel(ErrTimeout) })()
 	}
-	m.mu.Unlock()
+	if m.mu.Unlock(); h.Waiting != nil {
+		h.Waiting()
+	}
 	select {
 	case <-r.granted:
 	case <-ctx.Done():

@@ -62,7 +62,7 @@ func (m *Manager) ask(h *Holder, c claim, s scope) (outcome, *request) {
 
 // enqueue begins a wait, unless that would never end. The caller holds mu.
 func (m *Manager) enqueue(r *request) error {
-	r.granted = make(chan struct{})
+	r.granted, r.since = make(chan struct{}), m.clock.Now()
 	r.lock.push(r)
 	m.waiting[r.holder] = r
 	err := m.resolveDeadlock(r)

@@ -18,6 +18,8 @@ const (
 	// not conflict with each other: a query reads a snapshot, which DDL leaves alone.
 	Read
 	Define
+	// Redefine is for DDL that running writers and other DDL can cope with. It waits only for LOCK, and for Define.
+	Redefine
 
 	// These are the modes of a lock on a row or a key, as SELECT asks for them.
 	ForKeyShare
@@ -54,6 +56,7 @@ var conflicts = symmetric(map[Mode]modeSet{
 	AccessExclusive: setOf(Read, AccessShare, RowShare, RowExclusive, ShareUpdateExclusive, Share, ShareRowExclusive, Exclusive,
 		Define, AccessExclusive),
 	ShareUpdateExclusive: setOf(ShareUpdateExclusive),
+	Redefine:             setOf(AccessShare, RowShare, ShareUpdateExclusive, Share, ShareRowExclusive, Exclusive, AccessExclusive, Define),
 
 	ForNoKeyUpdate: setOf(ForShare, ForNoKeyUpdate),
 	ForUpdate:      setOf(ForKeyShare, ForShare, ForNoKeyUpdate, ForUpdate),
@@ -75,14 +78,14 @@ func symmetric(pairs map[Mode]modeSet) (table [modeLimit]modeSet) {
 
 // covers reports whether holding some modes keeps out everybody that another mode would.
 func (s modeSet) covers(mode Mode) bool {
-	return s.has(mode) || s.has(Write) && mode > Define
+	return s.has(mode) || s.has(Write) && mode >= ForKeyShare
 }
 
 // names has what pg_locks calls each mode. It calls those of a row by the modes of a relation that conflict in the same way.
 var names = [modeLimit]string{
 	AccessShare: "AccessShareLock", RowShare: "RowShareLock", RowExclusive: "RowExclusiveLock",
 	ShareUpdateExclusive: "ShareUpdateExclusiveLock", Share: "ShareLock", ShareRowExclusive: "ShareRowExclusiveLock",
-	Exclusive: "ExclusiveLock", AccessExclusive: "AccessExclusiveLock", Read: "AccessShareLock", Define: "AccessExclusiveLock",
+	Exclusive: "ExclusiveLock", AccessExclusive: "AccessExclusiveLock", Read: "AccessShareLock", Define: "AccessExclusiveLock", Redefine: "AccessExclusiveLock",
 	ForKeyShare: "AccessShareLock", ForShare: "RowShareLock", ForNoKeyUpdate: "ExclusiveLock", ForUpdate: "AccessExclusiveLock",
 	Modify: "ExclusiveLock", Write: "AccessExclusiveLock", Probe: "ShareLock",
 }

@@ -1,6 +1,9 @@
 package lock
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // scope is how long a lock is held.
 type scope uint8
@@ -45,6 +48,7 @@ type request struct {
 	overtakes      bool
 	previous, next *request
 	granted        chan struct{}
+	since          time.Time
 }
 
 // copy gives a lock that can be changed, in place of a template or of nil.

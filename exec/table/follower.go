@@ -79,7 +79,7 @@ func (f *Follower) Lock(ctx context.Context, row contents.Row, mode lock.Mode, w
 			return row, Deleted, f.checkRepeatable(row, mode, "delete")
 		}
 		locked = v.row.Key()
-		if granted, err := f.acquire(ctx, locked, mode, wait); !granted {
+		if granted, err := f.locks.Request(ctx, lock.Row(f.heap.id, locked), mode, wait); !granted {
 			return row, Busy, err
 		}
 	}
@@ -87,15 +87,6 @@ func (f *Follower) Lock(ctx context.Context, row contents.Row, mode lock.Mode, w
 		return row, Unchanged, err
 	}
 	return v.row, Updated, nil
-}
-
-func (f *Follower) acquire(ctx context.Context, key string, mode lock.Mode, wait bool) (bool, error) {
-	tag := lock.Row(f.heap.id, key)
-	if !wait {
-		return f.locks.TryAcquire(tag, mode)
-	}
-	err := f.locks.Acquire(ctx, tag, mode)
-	return err == nil, err
 }
 
 // isQuiet reports whether no commit has updated or deleted any row since the follower was made.

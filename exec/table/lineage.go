@@ -56,8 +56,8 @@ type lineage struct {
 	bytes      int64
 }
 
-// departureBytes is what a move takes in departures.
-const departureBytes = 160
+// A move takes moveBytes in its transaction, and departureBytes besides its rows once it has been published and indexed.
+const moveBytes, departureBytes = 56, 128
 
 func (l *lineage) join(f *Follower, budget *memory.Budget) {
 	l.mu.Lock()
@@ -75,13 +75,16 @@ func (l *lineage) leave(f *Follower) {
 	l.trim()
 }
 
-func (l *lineage) publish(position int64, moves []move, bytes int64) {
+func (l *lineage) publish(position int64, moves []move) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(moves) == 0 || len(l.followers) == 0 {
 		return
 	}
-	c := movesOfCommit{position, moves, bytes + departureBytes*int64(len(moves))}
+	c := movesOfCommit{position: position, moves: moves}
+	for _, m := range moves {
+		c.bytes += departureBytes + int64(m.from.Size())
+	}
 	l.commits, l.bytes = append(l.commits, c), l.bytes+c.bytes
 	if l.published.Add(1); !l.account.Hold(l.bytes) {
 		clear(l.followers) // each finds that out when it next asks

@@ -115,7 +115,7 @@ func (ws *WriteSet) AppendTo(txn *commitlog.Txn) error {
 // visible, and before its locks are released.
 func (ws *WriteSet) Committed(position int64) {
 	for _, c := range ws.changes {
-		c.heap.lineage.publish(position, c.moves, c.bytes)
+		c.heap.lineage.publish(position, c.moves)
 	}
 }
 
@@ -137,7 +137,10 @@ func (c *change) nextStep() int32 {
 }
 
 func (c *change) note(m move) {
-	c.moves, c.bytes = append(lists.Grow(c.moves, 1), m), c.bytes+int64(m.from.Size())
+	c.moves, c.bytes = append(lists.Grow(c.moves, 1), m), c.bytes+moveBytes
+	if c.rows.Count(m.from) > 0 { // the move alone now keeps this row in memory
+		c.bytes += int64(m.from.Size())
+	}
 }
 
 // charge counts so many more bytes written, and now and then checks the budget.

@@ -222,6 +222,21 @@ func (t *Transaction) writeSet() *table.WriteSet {
 	return t.tables
 }
 
+// Follow readies a statement to lock the rows that it is about to read from a table.
+func (t *Transaction) Follow(relation *catalog.Relation) (*table.Follower, error) {
+	s, err := t.Stream(relation.ID, relation.Name)
+	if err != nil {
+		return nil, err
+	}
+	own, err := t.Change(s)
+	if err != nil {
+		return nil, err
+	}
+	follower := s.Heap().Follow(t.Locks(), own)
+	follower.IsRepeatable = t.Snapshot != 0
+	return follower, nil
+}
+
 // Admit waits until some rows may be written to a relation. One that the transaction has created has no readers to wait for.
 func (t *Transaction) Admit(ctx context.Context, relation *catalog.Relation, rows int) error {
 	if t.Redefined(relation.ID) != nil && t.config.Log.Stream(relation.ID) == nil {

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/memory"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -17,6 +19,8 @@ type Batch struct {
 	Statements []sqlfront.Statement
 	// Basis, unless nil, is the catalog for which they were written. If that is no longer current, the error is ErrOvertaken.
 	Basis *catalog.Snapshot
+	// Locks, unless it is nil, is the holder of the session that applies them.
+	Locks *lock.Holder
 }
 
 // ErrOvertaken says that other DDL has committed since a batch's basis.
@@ -33,7 +37,7 @@ func (db *Database) Apply(ctx context.Context, caller staging.Caller, batch Batc
 	}
 	memo.Seal()
 	c := &commit{db: db, ctx: ctx, caller: caller}
-	err := c.run(func(change *staging.Change) error { return batch.stage(change, memo) })
+	err := c.runLocked(cmp.Or(batch.Locks, db.Locks().NewHolder(memory.Nobody)), func(change *staging.Change) error { return batch.stage(change, memo) })
 	if err != nil && !c.committed {
 		return err
 	}

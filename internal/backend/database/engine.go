@@ -65,6 +65,3 @@ func (db *Database) Monitor() Monitor { return db.engine }
 
 // Memory returns the server's memory budget.
 func (db *Database) Memory() *memory.Budget { return db.engine.Memory }
-
-// Locks has the locks of all sessions.
-func (db *Database) Locks() *lock.Manager { return db.engine.Locks }

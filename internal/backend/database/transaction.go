@@ -1,9 +1,11 @@
 package database
 
 import (
+	"cmp"
 	"context"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/ddl"
@@ -19,7 +21,7 @@ import (
 )
 
 // Transaction is the DDL of one SQL transaction. Its statements are staged against a private catalog,
-// which only its own session sees, and take no lock.
+// which only its own session sees. They lock the relations that they change, but do not keep other DDL from committing.
 //
 // When other DDL commits meanwhile, the statements are staged again on top of that. They are staged a
 // last time at commit, under the lock, so what is stored has been checked against the newest definitions.
@@ -29,6 +31,7 @@ type Transaction struct {
 	Strict bool
 
 	db         *Database
+	locks      *lock.Holder
 	statements []*staging.Statement
 	staged     *staging.Change
 	dirty      bool // staged includes part of a statement that has failed or been rolled back
@@ -39,35 +42,55 @@ type Transaction struct {
 	index      *pgcatalog.Index // of the staged catalog, or of an earlier one
 }
 
-// Begin starts a transaction. It holds nothing, so abandoning it rolls it back.
-func (db *Database) Begin() *Transaction {
-	return &Transaction{db: db, sequences: db.sequences.Stage(), staged: db.newChange(context.Background(), staging.Caller{}, db.Catalog())}
+// Begin starts a transaction whose locks are a session's. It holds nothing else, so abandoning it rolls it back.
+func (db *Database) Begin(locks *lock.Holder) *Transaction {
+	return &Transaction{db: db, locks: locks, sequences: db.sequences.Stage(), staged: db.newChange(context.Background(), staging.Caller{}, db.Catalog())}
 }
 
-// Define stages a statement for which ddl.Tag has given a tag. The caller then has to see to its Needs.
+// Define stages a statement for which ddl.Tag has given a tag. The caller then has to run its Tasks.
 func (t *Transaction) Define(ctx context.Context, caller staging.Caller, parsed sqlfront.Statement) error {
-	if err := t.Refresh(); err != nil {
+	_, step := ddl.Classify(parsed)
+	statement, err := t.stageLocked(ctx, step, caller)
+	if err != nil {
 		return err
 	}
 	change := t.staged
-	_, step := ddl.Classify(parsed)
-	statement := change.NewStatement(step, caller, datetime.FromTime(t.db.clock.Now()))
-	err := change.Stage(ctx, statement)
-	if change.Unlock(); err != nil {
-		t.dirty = true
-		return err
-	}
 	t.statements = append(t.statements, statement)
 	change.SendNotices(caller.Notify)
 	if len(t.statements) == 1 && change.Catalog() == change.Before() && len(change.Affected()) > 0 {
 		// RESUME commits at once: it defines nothing that could be rolled back, and later statements may read its query.
-		_, err = t.Commit(ctx, caller, nil)
+		_, err = t.commit(ctx, caller, nil, func() {})
 	}
 	return err
 }
 
-// Needs returns what the last statement has asked of its session.
-func (t *Transaction) Needs() staging.Needs { return t.staged.Needs() }
+// stageLocked stages a statement, and takes its locks. If other DDL has committed by then, it stages the statement afresh.
+func (t *Transaction) stageLocked(ctx context.Context, step staging.Step, caller staging.Caller) (*staging.Statement, error) {
+	var statement *staging.Statement
+	var fault error
+	for {
+		if err := t.Refresh(); err != nil {
+			return nil, err
+		}
+		change, mark := t.staged, t.locks.Mark()
+		if statement == nil || fault != nil { // otherwise it keeps what it has learnt of other systems
+			statement = change.NewStatement(step, caller, datetime.FromTime(t.db.clock.Now()))
+		}
+		fault = change.Stage(ctx, statement)
+		change.Unlock()
+		err := awaitLocks(ctx, t.locks, change)
+		isOvertaken := t.locks.Mark() != mark && t.db.Catalog() != change.Before()
+		if err == nil && fault == nil && !isOvertaken {
+			return statement, nil
+		}
+		if t.dirty = true; err != nil || !isOvertaken {
+			return nil, cmp.Or(err, fault)
+		}
+	}
+}
+
+// Tasks returns what the last statement has asked of its session.
+func (t *Transaction) Tasks() []staging.Task { return t.staged.Needs().Tasks }
 
 // Len counts the statements. It serves as a savepoint.
 func (t *Transaction) Len() int { return len(t.statements) }
@@ -138,6 +161,11 @@ func (t *Transaction) Index() *pgcatalog.Index {
 // Commit stores the definitions and some writes in one commit of the log, rebuilds the queries whose input they erase, and waits for the new queries to
 // catch up. If it fails, nothing has been committed. The writes may be nil, and are ended in any case.
 func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes *transaction.Transaction) ([]transaction.Disorder, error) {
+	return t.commit(ctx, caller, writes, func() { t.locks.ReleaseTo(0) })
+}
+
+// commit calls unlock before it waits for queries and connectors, which may take long or need the locks themselves.
+func (t *Transaction) commit(ctx context.Context, caller staging.Caller, writes *transaction.Transaction, unlock func()) ([]transaction.Disorder, error) {
 	c := &commit{db: t.db, ctx: ctx, caller: caller, writes: writes, sequences: t.sequences}
 	if writes != nil {
 		defer writes.Abort()
@@ -154,7 +182,7 @@ func (t *Transaction) Commit(ctx context.Context, caller staging.Caller, writes 
 		})
 	}
 	t.RollbackTo(0) // a held cursor keeps the transaction, and is to see the committed definitions through it
-	if err == nil {
+	if unlock(); err == nil {
 		err = c.await()
 	}
 	switch {

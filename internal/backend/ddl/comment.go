@@ -3,6 +3,8 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -15,7 +17,7 @@ func comment(c *staging.Change, kind sqlfront.ObjectKind, name *pg.RangeVar, tex
 	}
 	changed := relation.Copy()
 	changed.Comment = text
-	c.Put(changed)
+	putComment(c, changed)
 	return nil
 }
 
@@ -49,6 +51,14 @@ func commentOnColumn(c *staging.Change, parts []*pg.Node, text string) error {
 	}
 	changed := relation.Copy()
 	changed.Columns[i].Comment = text
-	c.Put(changed)
+	putComment(c, changed)
 	return nil
+}
+
+// putComment stages a relation in which only a comment has changed, which need not hold up its writers.
+func putComment(c *staging.Change, changed *catalog.Relation) {
+	if changed.Kind == catalog.Table {
+		c.Lock(changed, lock.ShareUpdateExclusive)
+	}
+	c.Put(changed)
 }

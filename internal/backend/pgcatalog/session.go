@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/lock"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/inet"
@@ -15,6 +16,7 @@ import (
 // Session is the connection that is asking.
 type Session interface {
 	Backends() []Backend // all sessions, its own included
+	Locks() []lock.Status
 	Settings() []Setting
 	Statements() []Statement
 	Cursors() []Cursor
@@ -30,6 +32,7 @@ type Backend struct {
 	Role                      access.RoleID // that logged in
 	Address                   netip.AddrPort
 	Application, State, Query string
+	WaitEvent                 string // "" unless it waits for a lock
 
 	Started, TransactionStarted, QueryStarted, StateChanged int64
 }
@@ -122,12 +125,14 @@ func activityFields() fields[Backend] {
 		"client_addr": private(func(b Backend) any {
 			return when(string(inet.Append(nil, inet.Host(b.Address.Addr().Unmap()))), b.Address.IsValid())
 		}),
-		"client_port":   private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
-		"backend_start": private(func(b Backend) any { return b.Started }),
-		"xact_start":    private(func(b Backend) any { return orNull(b.TransactionStarted) }),
-		"query_start":   private(func(b Backend) any { return orNull(b.QueryStarted) }),
-		"state_change":  private(func(b Backend) any { return b.StateChanged }),
-		"state":         private(func(b Backend) any { return b.State }),
-		"backend_type":  private(func(Backend) any { return "client backend" }),
+		"client_port":     private(func(b Backend) any { return when(b.Address.Port(), b.Address.IsValid()) }),
+		"backend_start":   private(func(b Backend) any { return b.Started }),
+		"xact_start":      private(func(b Backend) any { return orNull(b.TransactionStarted) }),
+		"query_start":     private(func(b Backend) any { return orNull(b.QueryStarted) }),
+		"state_change":    private(func(b Backend) any { return b.StateChanged }),
+		"state":           private(func(b Backend) any { return b.State }),
+		"wait_event_type": private(func(b Backend) any { return when("Lock", b.WaitEvent != "") }),
+		"wait_event":      private(func(b Backend) any { return orNull(b.WaitEvent) }),
+		"backend_type":    private(func(Backend) any { return "client backend" }),
 	}.with(constants{"datid": databaseOID, "datname": access.Database.Name})
 }

@@ -29,7 +29,7 @@ func (s *Session) runBatch(ctx context.Context, texts []string, basis *catalog.S
 	if err := s.transactions.Current().CheckWritable("DDL"); err != nil {
 		return err
 	}
-	batch := database.Batch{Basis: basis}
+	batch := database.Batch{Basis: basis, Locks: s.transactions.Locks()}
 	for i, text := range texts {
 		parsed, err := s.parse(ctx, text)
 		if err == nil && len(parsed) != 1 {

@@ -2,7 +2,9 @@ package session
 
 import (
 	"context"
+	"errors"
 
+	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/backend/session/write"
 	"aurora-sql/sqlfront"
 )
@@ -13,7 +15,9 @@ func (s *Session) Load(ctx context.Context, relation string, open write.Opener) 
 	defer s.showIdle()
 	s.transactions.Begin()
 	err = s.runStatement(ctx, func(ctx context.Context) error {
-		loaded, err = s.writer.Load(ctx, relation, open)
+		for err = transaction.ErrStalePlan; errors.Is(err, transaction.ErrStalePlan); {
+			loaded, err = s.writer.Load(ctx, relation, open)
+		}
 		return err
 	})
 	if err != nil {

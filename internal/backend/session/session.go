@@ -76,17 +76,18 @@ func newSession(server Config, client frontend.Client, login Login, status *acti
 	notices := frontend.NewNotices(client, s.settings)
 	locks := db.Locks().NewHolder(memory.Owner(initial.Identity.Login))
 	locks.PID = status.PID()
+	locks.Waiting = func() { _ = client.Flush() } // so that a client which leaves is noticed, which ends the wait
 	s.transactions = transaction.NewManager(db, server.Clock, s.settings, notices, statistics, locks)
 	s.portals = portal.NewTable(client, server.Clock, s.memory, s.settings, s.transactions)
 	s.transactions.SetPortals(s.portals)
 	s.prepared = prepared.NewTable(s.memory)
 	s.env = environment.New(environment.Config{
-		Database: db, Registry: server.Registry, Clock: server.Clock, PID: status.PID(), Client: client, Memory: s.memory,
+		Database: db, Registry: server.Registry, Clock: server.Clock, PID: status.PID(), Client: client, Notices: notices, Memory: s.memory,
 		Settings: s.settings, Transactions: s.transactions, Statements: s.prepared.List, Cursors: s.portals.List,
 		ClientAddress: login.Address, ServerAddress: login.ServerAddress,
 	})
 	privileges := privilege.NewChecker(db, s.transactions, s.settings)
-	queries := query.NewRunner(db, s.env, s.transactions, privileges, notices)
+	queries := query.NewRunner(db, s.env, s.transactions, privileges, notices, s.memory)
 	s.writer = write.NewWriter(write.Config{
 		Client: client, Notices: notices, Memory: s.memory, Settings: s.settings, Transactions: s.transactions,
 		Privileges: privileges, Env: s.env, Queries: queries, Statistics: statistics, Rejects: db.RejectLog(),

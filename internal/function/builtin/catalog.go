@@ -108,7 +108,6 @@ func absentObjectFunctions() []function {
 		def("pg_stat_get_numscans", types.Int8, null, oid),
 		def("pg_tablespace_location", text, fixed(train.Text("")), oid),
 		def("pg_relation_is_publishable", boolean, no, types.RegClass),
-		def("pg_advisory_unlock_all", text, fixed(train.Text(""))), // with which pools reset a session
 		def("pg_is_in_recovery", boolean, no),
 		def("pg_operator_is_visible", boolean, yes, oid),
 		def("pg_collation_is_visible", boolean, yes, oid),

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
+	"aurora-sql/internal/value/train"
 )
 
 // Env is all that a function may know besides its arguments. Each running query has one of its
@@ -28,6 +29,8 @@ type Env struct {
 	Session Session
 	// Sequences is set wherever Session is, and for the defaults of a connector's rows.
 	Sequences Sequences
+	// Rows is for the Lock boxes. It is nil unless the query has one.
+	Rows RowLocker
 	// Format1 selects the rules of evaluation of storage format 1, for a query whose stored results depend on them.
 	// Under those rules, zoned windows and buckets stretch over a repeated hour, a strict call with a constant NULL
 	// still evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp,
@@ -51,6 +54,13 @@ type Supervisor interface {
 	Grow(bytes int) error
 }
 
+// RowLocker locks the rows of the tables that a query reads.
+type RowLocker interface {
+	// Lock locks a row of the table that has a number in the query, or reports that the row is to be left out. If the row has
+	// been updated since it was read, Lock gives the columns of its newest version.
+	Lock(table int, columns []*train.Vector, row int) (newest []*train.Vector, locked bool, err error)
+}
+
 // Session is the client's connection, as functions see it.
 type Session interface {
 	Version() string
@@ -61,6 +71,7 @@ type Session interface {
 	BackendPID() int32
 	// Addresses gives the two ends of the connection. They are not valid unless it is over TCP.
 	Addresses() (client, server netip.AddrPort)
+	Locks() Locks
 	// Setting is the value of a run-time parameter, if there is one of that name.
 	Setting(name string) (value string, ok bool)
 	// SetConfig sets a run-time parameter, until the end of the transaction if local is true, and

@@ -31,6 +31,7 @@ func sessionFunctions() []function {
 	} {
 		list = append(list, def("inet_"+end+"_addr", types.Inet, endpoint(pick)), def("inet_"+end+"_port", types.Int4, endpoint(pick)))
 	}
+	list = append(list, lockFunctions()...)
 	for i, f := range list {
 		list[i] = f.inSession()
 	}

@@ -11,6 +11,8 @@ type Context struct {
 	Text  resolve.Text
 	Scope *scope.Scope // the columns of enclosing queries
 	CTEs  *CTEs
+	// Locking is what applies to the FROM clause that is being read, or what a query that is to be translated inherits.
+	Locking *Locking
 }
 
 // With adds some names to a context.

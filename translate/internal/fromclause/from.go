@@ -42,13 +42,14 @@ type Reader struct {
 	plan     planner.Planners
 	queries  Queries
 	defines  *catalog.Relation // the persistent query being translated, or nil
+	view     *catalog.Relation // the one whose text is being read, or nil
 }
 
 // NewReader makes a Reader. defines is the relation that the statement's query is to feed, or nil.
 func NewReader(report *diag.Reporter, typer *typing.Typer, library *resolve.Library, routines *routine.Inliner,
 	plan planner.Planners, queries Queries, defines *catalog.Relation,
 ) *Reader {
-	return &Reader{report, typer, library, routines, plan, queries, defines}
+	return &Reader{report, typer, library, routines, plan, queries, defines, nil}
 }
 
 // Source is a FROM clause or a part of one. Its inner joins are left open for WHERE to add conditions to.
@@ -107,11 +108,13 @@ func (r *Reader) item(node *pg.Node, at Context, lateral scope.Names) Source {
 		if n.RangeSubselect.Lateral {
 			at = at.With(lateral)
 		}
-		rows := build.MaterializeFrom(r.queries.Query(n.RangeSubselect.Subquery.GetSelectStmt(), at))
-		item := scope.Item{Name: "unnamed_subquery", Fields: columns.Fields(rows.Own())}
+		outer := at.Locking
+		at.Locking = outer.cover("", n.RangeSubselect.Alias)
+		rows, width := r.nested(n.RangeSubselect.Subquery.GetSelectStmt(), at, outer, build.MaterializeFrom)
+		item := scope.Item{Name: "unnamed_subquery", Fields: columns.Fields(rows.Own()).HideFrom(width)}
 		return SourceOf(rows, columns.Declare(item, syntax.Alias(n.RangeSubselect.Alias)))
 	case *pg.Node_RangeFunction:
-		if syntax.IsWindowTable(n.RangeFunction) {
+		if at.Locking = nil; syntax.IsWindowTable(n.RangeFunction) {
 			return r.windowTable(n.RangeFunction, at)
 		}
 		if stored := at.Text.Superbox(n.RangeFunction); stored != nil {

@@ -10,6 +10,7 @@ import (
 	"aurora-sql/internal/value/types"
 	"aurora-sql/translate/internal/constant"
 	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/rel/locking"
 	"aurora-sql/translate/internal/resolve"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
@@ -44,16 +45,22 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	if m := at.Text.Mentions(); m != nil {
 		_, m.Captured[name.Location] = at.CTEs.find(stored.Name)
 	}
+	locks := at.Locking.cover(name.Relname, name.Alias)
+	if locks != nil {
+		r.checkLockable(stored, locks.Mode(), name.Location)
+	}
 	var rows rel.Relation
 	switch {
 	case stored.Kind == catalog.View:
-		rows = r.expandView(stored, name.Location)
+		rows = r.expandView(stored, name.Location, locks, at.Locking)
 	case stored.Kind == catalog.Sequence:
 		r.report.Refuse(r.defines != nil, "a sequence in a persistent query", name.Location)
 		rows = build.ScanSystem(stored.Name, columns.NewStored(stored.Columns))
 		rows.Box().Spec.(*graph.System).Sequence = stored.ID
 	case stored.HasContents():
-		rows = build.ScanContents(stored)
+		if rows = build.ScanContents(stored); locks != nil {
+			at.Locking.Tables = append(at.Locking.Tables, locking.NewTable(stored, rows, locks.Mode()))
+		}
 	case item.Schema == catalog.HistorySchema:
 		r.report.Refuse(r.defines != nil, "the history of a stream in a persistent query", name.Location)
 		rows = build.ScanHistory(stored)
@@ -71,10 +78,13 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	return rows, item
 }
 
-func (r *Reader) expandView(view *catalog.Relation, location int32) (rows rel.Relation) {
+func (r *Reader) expandView(view *catalog.Relation, location int32, inherited, outer *Locking) (rows rel.Relation) {
+	defer func(enclosing *catalog.Relation) { r.view = enclosing }(r.view)
+	r.view = view
 	r.library.InView(view, location, func(text resolve.Text) {
 		rows = r.behindBarrier(view, text.Catalog, func() rel.Relation {
-			return r.plan.Build.MaterializeView(r.queries.Query(text.Query.Select, Context{Text: text}))
+			expanded, _ := r.nested(text.Query.Select, Context{Text: text, Locking: inherited}, outer, r.plan.Build.MaterializeView)
+			return expanded
 		})
 	})
 	if r.report.Failed() {

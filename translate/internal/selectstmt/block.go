@@ -27,6 +27,7 @@ type block struct {
 	stmt  *pg.SelectStmt
 	input collect.Input
 	calls *collect.Calls
+	locks *fromclause.Locking // or nil
 
 	window *rel.Window // or nil
 	slack  int64       // of WINDOW WSORT
@@ -58,7 +59,7 @@ func (t *Translator) selectBlock(stmt *pg.SelectStmt, at fromclause.Context) rel
 	from := t.from.From(stmt.FromClause, at)
 	at = at.With(from.Names)
 	rows := t.Where(stmt.WhereClause, from.Set, at)
-	k := &block{stmt: stmt, input: collect.Input{Rows: rows, Scope: at.Scope, Resamples: from.Resamples}}
+	k := &block{stmt: stmt, locks: at.Locking, input: collect.Input{Rows: rows, Scope: at.Scope, Resamples: from.Resamples}}
 	if clause := at.Text.Query.Window(stmt); clause != nil {
 		t.readWindow(k, clause, t.Binder(at))
 	}
@@ -66,7 +67,11 @@ func (t *Translator) selectBlock(stmt *pg.SelectStmt, at fromclause.Context) rel
 		at = at.With(scope.Names{Fields: t.plan.Columns.Fields([]int{k.window.Start, k.window.End})})
 	}
 	k.input.IsGrouped = k.window != nil || len(stmt.GroupClause) > 0
-	if t.readClauses(k, t.Binder(at), from.Names); t.report.Failed() {
+	if t.readClauses(k, t.Binder(at), from.Names); k.locks != nil {
+		t.checkBlockLocking(k)
+		k.locks.CheckNames(from.Names, t.report)
+	}
+	if t.report.Failed() {
 		return rel.Result{In: rows, Outputs: k.outputs}
 	}
 	return t.planBlock(k)
@@ -146,7 +151,7 @@ func (t *Translator) planBlock(k *block) rel.Result {
 	rows = t.plan.Ordering.Over(rows, k.calls.Overs)
 	rows = t.plan.Build.ExpandNested(rows, k.calls.Sets)
 	rows = t.distinct(k, rows)
-	rows = t.plan.Ordering.SortAndLimit(rows, k.order, k.limit, k.slack)
+	rows = t.sortLockAndLimit(k, rows)
 	return rel.Result{In: rows, Outputs: k.outputs, Order: k.order}
 }
 

@@ -65,13 +65,17 @@ func (t *Translator) Query(stmt *pg.SelectStmt, at fromclause.Context) rel.Resul
 		return rel.Result{In: t.plan.Build.OneRow()}
 	}
 	t.report.Refuse(stmt.IntoClause != nil, "SELECT INTO", stmt.IntoClause.GetRel().GetLocation())
-	t.report.Refuse(len(stmt.LockingClause) > 0, "FOR UPDATE or FOR SHARE", diag.Nowhere)
+	locks := at.Locking.With(stmt.LockingClause)
+	if at.Locking = nil; locks != nil {
+		t.checkLocking(stmt, locks)
+	}
 	switch at = t.With(stmt.WithClause, at); {
 	case len(stmt.ValuesLists) > 0:
 		return t.orderResult(stmt, t.values(stmt.ValuesLists, at), at)
 	case stmt.Op != pg.SetOperation_SETOP_NONE:
 		return t.orderResult(stmt, t.setOperation(stmt, at), at)
 	}
+	at.Locking = locks
 	return t.selectBlock(stmt, at)
 }
 

@@ -61,6 +61,7 @@ func (c *Change) Put(relations ...*catalog.Relation) {
 		return
 	}
 	if len(relations) > 0 {
+		c.touch(relations...)
 		c.catalog = c.catalog.With(relations...)
 	}
 	if c.draft != nil {
@@ -70,6 +71,7 @@ func (c *Change) Put(relations ...*catalog.Relation) {
 
 // Remove stages the removal of some relations, with their rows and their parts. It does not look for dependents.
 func (c *Change) Remove(relations []*catalog.Relation) {
+	c.touch(relations...)
 	relations = c.withParts(relations)
 	for _, relation := range relations {
 		if !relation.IsIndexOrConstraint() {

@@ -24,7 +24,11 @@ func (c *Change) CheckOwner(relation *catalog.Relation) error {
 	if err := c.catalog.CheckUsage(c.caller.Current, relation.Schema); err != nil {
 		return err
 	}
-	return c.Policy().CheckOwner(c.caller.Current, relation.Target())
+	if err := c.Policy().CheckOwner(c.caller.Current, relation.Target()); err != nil {
+		return err
+	}
+	c.touch(relation)
+	return nil
 }
 
 // CheckCreatable makes sure that the caller may create objects where one is, or is to be.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec/lock"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
 )
@@ -30,27 +29,13 @@ type Session interface {
 // Task reads or writes rows on behalf of a statement.
 type Task func(context.Context, Session) error
 
-// LockRequest is a lock that the transaction is to hold until it ends.
-type LockRequest struct {
-	Relation *catalog.Relation
-	Mode     lock.Mode
-}
-
 // Needs is what a statement asks of its session: first the locks, and then the tasks in order.
 type Needs struct {
 	Locks []LockRequest
 	Tasks []Task
-}
 
-// Lock asks for a lock on a relation, unless no other transaction can know of that.
-func (c *Change) Lock(r *catalog.Relation, mode lock.Mode) {
-	if !c.IsNew(r) {
-		c.needs.Locks = append(c.needs.Locks, LockRequest{r, mode})
-	}
+	touched []*catalog.Relation // see touch
 }
 
 // Afterwards asks for a task to be run once the whole statement has been staged.
 func (c *Change) Afterwards(task Task) { c.needs.Tasks = append(c.needs.Tasks, task) }
-
-// Needs returns what the statement that was staged last has asked for.
-func (c *Change) Needs() Needs { return c.needs }

@@ -33,6 +33,7 @@ type Config struct {
 	PID                          int32
 	ClientAddress, ServerAddress netip.AddrPort // the zero value if it is unknown
 	Client                       frontend.Client
+	Notices                      *frontend.Notices
 	Memory                       *quota.Account
 	Settings                     *settings.State
 	Transactions                 *transaction.Manager
@@ -59,6 +60,9 @@ func New(config Config) *Env {
 
 // SetContext gives the context of the statement that is about to run. Its end interrupts long expressions and pg_sleep.
 func (e *Env) SetContext(ctx context.Context) { e.ctx = ctx }
+
+// Context returns that of the statement which is running.
+func (e *Env) Context() context.Context { return e.ctx }
 
 // PID returns the session's process ID.
 func (e *Env) PID() int32 { return e.session.PID }

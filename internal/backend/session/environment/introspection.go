@@ -9,7 +9,6 @@ import (
 type introspection struct{ env *Env }
 
 func (i introspection) Now() int64                        { return i.env.Now() }
-func (i introspection) Backends() []pgcatalog.Backend     { return i.env.session.Registry.Backends() }
 func (i introspection) Statements() []pgcatalog.Statement { return i.env.session.Statements() }
 func (i introspection) Cursors() []pgcatalog.Cursor       { return i.env.session.Cursors() }
 

@@ -16,6 +16,7 @@ import (
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/privilege"
+	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/base/sqlerr"
@@ -30,11 +31,14 @@ type Runner struct {
 	transactions *transaction.Manager
 	privileges   *privilege.Checker
 	notices      *frontend.Notices
+	memory       *quota.Account
 }
 
 // NewRunner returns the runner of a session.
-func NewRunner(db *database.Database, env *environment.Env, transactions *transaction.Manager, privileges *privilege.Checker, notices *frontend.Notices) *Runner {
-	return &Runner{db, env, transactions, privileges, notices}
+func NewRunner(db *database.Database, env *environment.Env, transactions *transaction.Manager, privileges *privilege.Checker, notices *frontend.Notices,
+	memory *quota.Account,
+) *Runner {
+	return &Runner{db, env, transactions, privileges, notices, memory}
 }
 
 // Open starts a plan, which cannot be run again. It returns privilege.ErrStalePlan if the statement has to be planned again.
@@ -51,6 +55,11 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 			return nil, err
 		}
 	}
+	if !g.IsContinuous() {
+		if err := r.lockRelations(ctx, plan, g); err != nil {
+			return nil, err
+		}
+	}
 	if err := r.db.AwaitMirrors(ctx, r.transactions.Catalog(), plan.Uses, r.env.Role()); err != nil {
 		return nil, err
 	}
@@ -62,10 +71,20 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 		return nil, err
 	}
 	query := pipeline.Query{Graph: g, Since: plan.Since, SQL: sql, Role: guard.Role(), Env: r.env.Evaluation()}
-	source, err := r.openCursor(ctx, guard, plan, query, position)
+	locker, err := r.newRowLocker(plan)
 	if err != nil {
 		return nil, err
 	}
+	if locker != nil {
+		query.Env.Rows = locker
+	}
+	source, err := r.openCursor(ctx, guard, plan, query, position)
+	if err != nil {
+		locker.close()
+		return nil, err
+	}
+	locker.start(source.cursor)
+	source.locker = locker
 	for _, notice := range plan.Notices(g) {
 		r.notices.Notice(notice)
 	}

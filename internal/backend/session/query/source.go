@@ -22,6 +22,7 @@ type Source struct {
 	db     *database.Database
 	plan   *translate.Plan
 	cursor *cursor.Cursor
+	locker *rowLocker // or nil
 	// taken counts the rows returned from the cursor's current train. Keeping a pointer to the train
 	// instead would stop an eviction from freeing it.
 	taken int
@@ -82,7 +83,8 @@ func (s *Source) Wait(ctx context.Context, deadline <-chan struct{}) error {
 
 // Close implements result.Reader.
 func (s *Source) Close() {
-	if s.cursor.Close(); s.unwatch != nil {
+	s.cursor.Close()
+	if s.locker.close(); s.unwatch != nil {
 		s.unwatch()
 	}
 }

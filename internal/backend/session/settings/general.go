@@ -32,6 +32,7 @@ var generalParameters = []parameter{
 		func(v *Values, value string) {
 			v.ShowsWarnings, v.ShowsNotices = value != "error", value != "error" && value != "warning"
 		}),
+	deadlockTimeout(),
 	singleValued("default_table_access_method", "heap", "How new tables are stored."),
 	singleValued("default_tablespace", "", "Where new relations are stored.", "pg_default"),
 	ignoredSwitch("default_transaction_deferrable", "off", "Whether a serializable transaction waits for a safe snapshot."),
@@ -59,7 +60,7 @@ var generalParameters = []parameter{
 	locale("lc_monetary", "The locale in which money is formatted."),
 	locale("lc_numeric", "The locale in which numbers are formatted."),
 	locale("lc_time", "The locale in which dates are formatted."),
-	timeout("lock_timeout", "How long DDL may wait for other DDL.", func(v *Values) *time.Duration { return &v.LockTimeout }),
+	timeout("lock_timeout", "How long a statement may wait for each lock.", func(v *Values) *time.Duration { return &v.LockTimeout }),
 	preset(MaxConnections, "0", "The most sessions that the server takes."),
 	preset("max_function_args", "100", "The most arguments of a function."),
 	preset("max_identifier_length", "63", "The most bytes in a name."),

@@ -77,6 +77,16 @@ func timeout(name, description string, field func(*Values) *time.Duration) param
 	return p
 }
 
+// deadlockTimeout is kept whatever its value, since a deadlock is found as soon as it forms.
+func deadlockTimeout() parameter {
+	p := variable("deadlock_timeout", "1s", "The longest that a deadlock goes unnoticed.", func(_ *Values, value string) (string, error) {
+		limit, err := parseTimeout(value)
+		return formatTimeout(limit), err
+	})
+	p.unit = "ms"
+	return p
+}
+
 func locale(name, description string) parameter {
 	return singleValued(name, pgcatalog.Locale, description, "c", "posix", "c.utf8")
 }

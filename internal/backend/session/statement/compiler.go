@@ -149,6 +149,8 @@ func (c *Compiler) dispatchPlain(statement *sqlfront.Plain, params *translate.Pa
 		return c.writes.truncate(node.TruncateStmt), nil
 	case *pg.Node_VacuumStmt:
 		return c.vacuum(node.VacuumStmt), nil
+	case *pg.Node_LockStmt:
+		return c.lock(node.LockStmt), nil
 	case *pg.Node_CheckPointStmt:
 		return portal.Action("CHECKPOINT", c.checkpoint), nil
 	case *pg.Node_TransactionStmt:

@@ -32,10 +32,14 @@ func (c *cursors) declare(declare *sqlfront.Declare, params *translate.Params) (
 	if declare.Scroll {
 		return nil, sqlerr.Unsupported("a SCROLL cursor").WithHint("Cursors only move forward.")
 	}
-	cmd, err := c.selects.query(declare.Query, params)
+	plan, err := translate.Query(declare.Query, c.env.Translation(params))
 	if err != nil {
 		return nil, err
 	}
+	if locked := plan.Locks.Tables; declare.Hold && len(locked) > 0 {
+		return nil, sqlerr.Unsupported("DECLARE CURSOR WITH HOLD ... %s", locked[0].Strength).WithDetail("Holdable cursors must be READ ONLY.")
+	}
+	cmd := c.selects.command(declare.Query, plan)
 	columns, err := portal.WithFormats(cmd.Columns, []bool{declare.Binary})
 	if err != nil {
 		return nil, err

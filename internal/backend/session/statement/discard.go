@@ -30,6 +30,7 @@ func (c *Compiler) discard(discard *pg.DiscardStmt) *portal.Command {
 		c.session.Prepared.CloseNamed()
 		c.session.Settings.Discard()
 		c.session.Env.DiscardSequences()
+		c.session.Transactions.Locks().ReleaseAllLasting()
 		return c.session.Transactions.DiscardTemporary(ctx)
 	})
 }

@@ -53,7 +53,7 @@ func (c *Compiler) Columns(statement *prepared.Statement) []result.Column {
 func (c *Compiler) Bind(statement *prepared.Statement, values []train.Value) (*portal.Command, error) {
 	statement.Binds++
 	if cmd := c.writes.templateInsert(statement, values); cmd != nil {
-		return cmd, nil
+		return replanned(c.session.Database, cmd, func() (*portal.Command, error) { return c.compile(statement.Syntax, translate.Bound(values)) }), nil
 	}
 	cmd, err := c.compile(statement.Syntax, translate.Bound(values))
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// A statement takes no lock on what it reads, so DDL can commit between its planning and its start.
-// It is then planned again, as if it had waited for that DDL.
+// A statement is planned before it takes any lock, so DDL can commit between its planning and its start. It is then planned
+// again. So is one that has met a change to a row which it cannot follow.
 
 var (
 	// errColumnsChanged says that a statement was planned again and now has other columns. Compiler.Run
@@ -35,6 +35,11 @@ func replanning(db *database.Database, compile func() (*portal.Command, error)) 
 	if err != nil {
 		return nil, err
 	}
+	return replanned(db, cmd, compile), nil
+}
+
+// replanned is replanning for a command that has been compiled once.
+func replanned(db *database.Database, cmd *portal.Command, compile func() (*portal.Command, error)) *portal.Command {
 	first := *cmd
 	if cmd.Open != nil {
 		cmd.Open = func(ctx context.Context) (result.Source, error) {
@@ -45,7 +50,7 @@ func replanning(db *database.Database, compile func() (*portal.Command, error)) 
 			return untilFresh(ctx, db, &first, compile, func(c *portal.Command) (string, error) { return c.Run(ctx) })
 		}
 	}
-	return cmd, nil
+	return cmd
 }
 
 func untilFresh[R any](ctx context.Context, db *database.Database, cmd *portal.Command,

@@ -49,10 +49,14 @@ func (s *selects) query(syntax *sqlfront.Query, params *translate.Params) (*port
 	if err != nil {
 		return nil, err
 	}
+	return s.command(syntax, plan), nil
+}
+
+func (s *selects) command(syntax *sqlfront.Query, plan *translate.Plan) *portal.Command {
 	open := func(ctx context.Context) (result.Source, error) {
-		return asSource(s.queries.Open(ctx, plan, syntax.SQL()))
+		return s.queries.OpenForClient(ctx, plan, syntax.SQL())
 	}
-	return &portal.Command{Statement: syntax, Columns: query.Describe(plan.Columns), Open: open, Verb: "SELECT"}, nil
+	return &portal.Command{Statement: syntax, Columns: query.Describe(plan.Columns), Open: open, Verb: "SELECT"}
 }
 
 // Tap compiles a tap to a command like that of a continuous SELECT.

@@ -47,33 +47,26 @@ func (w *writes) delete(del *pg.DeleteStmt, sql string, params *translate.Params
 	return w.planned("DELETE", "DELETE", sql, func() (*translate.Write, error) { return translate.Delete(del, w.env.Translation(params)) })
 }
 
-// planned compiles a write that has a plan. A plan can be run only once, so a retry after a conflict makes another.
+// planned compiles a write that has a plan.
 func (w *writes) planned(verb, tag, sql string, makePlan func() (*translate.Write, error)) (*portal.Command, error) {
-	first, err := makePlan()
+	plan, err := makePlan()
 	if err != nil {
 		return nil, err
 	}
 	run := func(ctx context.Context) (outcome write.Outcome, err error) {
-		plan, retry := first, false
 		err = w.transactions.RunWrite(ctx, verb, plan.Target, func() (err error) {
-			if retry {
-				if plan, err = makePlan(); err != nil {
-					return err
-				}
-			}
-			retry = true
 			outcome, err = w.writer.Modify(ctx, plan, sql)
 			return w.privileges.Redact(err, plan.Target)
 		})
 		return outcome, err
 	}
-	if first.Returning == nil {
+	if plan.Returning == nil {
 		return &portal.Command{Run: func(ctx context.Context) (string, error) {
 			outcome, err := run(ctx)
 			return tag + " " + strconv.FormatInt(outcome.Count, 10), err
 		}}, nil
 	}
-	return &portal.Command{Columns: query.Describe(first.Columns), Verb: tag, Open: func(ctx context.Context) (result.Source, error) {
+	return &portal.Command{Columns: query.Describe(plan.Columns), Verb: tag, Open: func(ctx context.Context) (result.Source, error) {
 		outcome, err := run(ctx)
 		if err != nil {
 			return nil, err

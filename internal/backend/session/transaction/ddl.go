@@ -2,6 +2,7 @@ package transaction
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -16,11 +17,11 @@ import (
 func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement, session staging.Session) error {
 	t := m.Current()
 	if t.ddl == nil {
-		t.ddl = m.db.Begin()
+		t.ddl = m.db.Begin(m.locks)
 		t.linkWritesToDDL()
 	}
 	t.updateStrictness()
-	before := m.Catalog()
+	before, kept := m.Catalog(), t.ddl.Len()
 	if err := t.ddl.Define(ctx, m.Caller(), statement); err != nil {
 		return err
 	}
@@ -30,12 +31,25 @@ func (m *Manager) Define(ctx context.Context, statement sqlfront.Statement, sess
 			return err
 		}
 	}
-	for _, task := range t.ddl.Needs().Tasks {
-		if err := task(ctx, session); err != nil {
-			return err
-		}
+	err := m.runTasks(ctx, t.ddl.Tasks(), session)
+	if errors.Is(err, ErrStalePlan) {
+		t.rollBackDDL(kept)
 	}
-	return nil
+	return err
+}
+
+func (m *Manager) runTasks(ctx context.Context, tasks []staging.Task, session staging.Session) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	return m.undoIfStale(func() error {
+		for _, task := range tasks {
+			if err := task(ctx, session); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Caller describes the session to a statement of DDL. It captures the settings in force, because the

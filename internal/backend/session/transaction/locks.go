@@ -8,7 +8,7 @@ import (
 	"aurora-sql/exec/lock"
 )
 
-// ErrStalePlan says that DDL has changed what a plan uses before the plan had any effect. The statement
+// ErrStalePlan says that what a plan uses has changed, and that the plan has had no effect. The statement
 // is to be planned again, so no client sees this error.
 var ErrStalePlan = errors.New("the plan is older than the catalog")
 

@@ -28,50 +28,51 @@ func (m *Manager) Writes() *exectxn.Transaction {
 // HasWrites reports whether the transaction may have uncommitted rows.
 func (m *Manager) HasWrites() bool { return m.current != nil && m.current.writes != nil }
 
-// RunWrite runs a statement that writes or locks rows, unless CheckWritableTo refuses. If the statement meets
-// table.ErrMoved, it is undone and run again. It keeps its locks, so the same row cannot stop it twice.
+// RunWrite runs a statement that writes rows, unless CheckWritableTo refuses. If the statement has to start over, it is
+// undone, and the error is ErrStalePlan. It keeps its locks, so the same row cannot stop it twice.
 func (m *Manager) RunWrite(ctx context.Context, verb string, target *catalog.Relation, write func() error) error {
+	return m.undoIfStale(func() error { return m.RunInsert(ctx, verb, target, write) })
+}
+
+func (m *Manager) undoIfStale(write func() error) error {
 	t := m.Current()
 	var start exectxn.Savepoint
 	hadWrites := t.writes != nil
 	if hadWrites {
 		start = t.writes.Savepoint()
 	}
-	for {
-		err := m.RunInsert(ctx, verb, target, write)
-		switch {
-		case !errors.Is(err, table.ErrMoved):
-			return err
-		case hadWrites:
-			t.writes.RollbackTo(start)
-		default:
-			t.abortWrites()
-		}
+	switch err := write(); {
+	case !errors.Is(err, table.ErrMoved) && !errors.Is(err, ErrStalePlan):
+		return err
+	case hadWrites:
+		t.writes.RollbackTo(start)
+	default:
+		t.abortWrites()
 	}
+	return ErrStalePlan
 }
 
-// RunInsert is RunWrite for a statement that only adds rows. If that is a whole transaction, and another is about to
-// commit the same unique_key of a stream, it waits for that one and runs again.
+// RunInsert is RunWrite for a statement that can be found stale only before its first row, and so needs no savepoint. One that is a
+// whole transaction also starts over if another is about to commit the same unique_key of a stream, once that has.
 func (m *Manager) RunInsert(ctx context.Context, verb string, target *catalog.Relation, write func() error) error {
-	t := m.Current()
+	t, mark := m.Current(), m.locks.Mark()
 	if err := t.CheckWritableTo(verb, target); err != nil {
 		return err
 	}
 	t.retriable = t.writes == nil && !t.InBlock() && t.mode.Isolation != settings.RepeatableRead
-	defer func() { t.retriable = false }()
-	for mark := m.locks.Mark(); ; {
-		err := m.endStatement(ctx, write())
-		busy, isBusy := errors.AsType[unique.Busy](err)
-		if !isBusy {
-			return err
-		}
-		t.abortWrites()
-		m.locks.ReleaseTo(mark) // no deadlock can be seen through this wait
-		select {
-		case <-busy.Over:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	err := m.endStatement(ctx, write())
+	t.retriable = false
+	busy, isBusy := errors.AsType[unique.Busy](err)
+	if !isBusy {
+		return err
+	}
+	t.abortWrites()
+	m.locks.ReleaseTo(mark) // no deadlock can be seen through this wait
+	select {
+	case <-busy.Over:
+		return ErrStalePlan
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }
 
@@ -110,7 +111,7 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, e
 	case ddl != nil:
 		return ddl.Commit(ctx, m.Caller(), writes)
 	case writes != nil && len(writes.Erasing()) > 0: // it replaces queries, as DDL does
-		return m.db.Begin().Commit(ctx, m.Caller(), writes)
+		return m.db.Begin(m.locks).Commit(ctx, m.Caller(), writes)
 	case writes != nil:
 		return writes.Commit(m.settings.Current().SynchronousCommit)
 	}

@@ -17,7 +17,7 @@ func (w *Writer) cascade(ctx context.Context, table *catalog.Relation, isUpdate 
 	}
 	for t, err := range rows {
 		if err == nil {
-			err = m.change(ctx, t)
+			err = m.apply(ctx, t)
 		}
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/rejects"
 	exectxn "aurora-sql/exec/transaction"
 	"aurora-sql/graph/expr"
@@ -91,7 +92,7 @@ func (c *Copy) Run(ctx context.Context, options CopyOptions) (int64, error) {
 	c.options, c.guard = options, c.session.Privileges.RelationGuard(c.target, access.Insert)
 	reading, release := c.guard.Watch(ctx) // so that REVOKE stops a COPY whose client is silent
 	defer release()
-	if err := c.begin(); err != nil {
+	if err := c.begin(ctx); err != nil {
 		return 0, err
 	}
 	source, err := c.session.Client.CopyIn(reading, len(c.columns), options.Format.Format == rowformat.Binary)
@@ -122,10 +123,14 @@ func (c *Copy) Run(ctx context.Context, options CopyOptions) (int64, error) {
 	return c.loaded, err
 }
 
-func (c *Copy) begin() error {
+func (c *Copy) begin(ctx context.Context) error {
 	transactions := c.session.Transactions
-	txn := transactions.Current()
-	switch err := cmp.Or(txn.CheckWritableTo("COPY FROM", c.target), c.guard.Verify()); {
+	txn, mark := transactions.Current(), transactions.Locks().Mark()
+	err := cmp.Or(txn.CheckWritableTo("COPY FROM", c.target), c.guard.Verify())
+	if err == nil {
+		err = transactions.Lock(ctx, c.target, lock.RowExclusive)
+	}
+	switch {
 	case err != nil:
 		return err
 	case !c.options.Streaming:
@@ -137,6 +142,7 @@ func (c *Copy) begin() error {
 		return sqlerr.New(sqlerr.ActiveTransaction, "a streaming COPY cannot follow other changes in one message").
 			WithHint("It commits as rows arrive, and a message is all or nothing. Send it by itself.")
 	}
+	transactions.Locks().ReleaseTo(mark) // it has the lock only while it has rows to commit, or DDL might wait for ever
 	return nil
 }
 
@@ -174,6 +180,9 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 	if c.options.Streaming {
 		c.env.Now = c.session.Env.Now() // for DEFAULT now(), each commit is a transaction of its own
 		c.writer.constraints.SetNow(c.env.Now)
+		if err := c.session.Transactions.Locks().Acquire(ctx, lock.Relation(c.target.ID), lock.RowExclusive); err != nil {
+			return err
+		}
 	}
 	whole, err := compute(c.complete, t)
 	if err == nil {

@@ -60,7 +60,7 @@ func (w *Writer) Load(ctx context.Context, relation string, open Opener) (Loaded
 	c.guard = c.session.Privileges.RelationGuard(c.target, access.Insert)
 	reading, release := c.guard.Watch(ctx)
 	defer release()
-	if err := c.begin(); err != nil {
+	if err := c.begin(ctx); err != nil {
 		return Loaded{}, err
 	}
 	columns := lists.Map(c.columns, func(column rowformat.Column) format.Column {

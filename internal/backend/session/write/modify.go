@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/table"
 	"aurora-sql/graph/expr"
-	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/backend/session/result"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/generated"
@@ -27,7 +27,11 @@ func (w *Writer) Modify(ctx context.Context, plan *translate.Write, sql string) 
 	if err := guard.Verify(); err != nil {
 		return Outcome{}, err
 	}
+	if err := w.session.Transactions.Lock(ctx, plan.Target, lock.RowExclusive); err != nil {
+		return Outcome{}, err
+	}
 	m := &modification{Write: plan, writer: w, session: &w.session}
+	m.returned.Take = func(bytes int) error { return w.session.Memory.Take(bytes, "the rows of RETURNING") }
 	if plan.Erases {
 		err := m.erase(ctx, sql)
 		return m.outcome, err
@@ -49,12 +53,12 @@ type modification struct {
 	returning, where, replacement *eval.Program // nil if absent
 	// These compute the generated columns of inserted rows, and of updated ones. ON CONFLICT needs the results of both at once.
 	generation, regeneration generated.Program
-	// updated holds an UPDATE's new rows until all the old ones are deleted, so that keys may move past one another.
-	updated  []contents.Row
-	upserted map[string]bool // the keys that ON CONFLICT must not write again
-	conflict *train.Train    // the columns of an existing row, followed by those of the proposed one
+	updated                  []contents.Row  // see insertUpdated
+	upserted                 map[string]bool // the keys that ON CONFLICT must not write again
+	conflict                 *train.Train    // the columns of an existing row, followed by those of the proposed one
 
-	outcome Outcome
+	outcome  Outcome
+	returned result.Collector
 }
 
 func (m *modification) run(ctx context.Context, sql string) error {
@@ -73,18 +77,6 @@ func (m *modification) run(ctx context.Context, sql string) error {
 		writes.NoteSources(source.Cursor(), m.Target)
 	}
 	return m.insertUpdated(ctx)
-}
-
-func (m *modification) insertUpdated(ctx context.Context) error {
-	for _, row := range m.updated {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (m *modification) prepare(ctx context.Context) (err error) {
@@ -113,19 +105,18 @@ func (m *modification) prepare(ctx context.Context) (err error) {
 
 // apply writes a train of the plan's rows.
 func (m *modification) apply(ctx context.Context, t *train.Train) error {
-	if m.Deletes {
-		return m.change(ctx, t)
+	width := len(m.Target.Columns)
+	switch {
+	case m.Deletes && m.Inserts:
+		return m.updateRows(ctx, &train.Train{Columns: t.Columns[:width], Len: t.Len}, &train.Train{Columns: t.Columns[width:], Len: t.Len})
+	case m.Deletes:
+		return m.deleteRows(t)
+	case m.OnConflict == nil:
+		return m.insertRows(ctx, t)
 	}
 	t, err := generate(m.generation, t)
 	if err != nil {
 		return err
-	}
-	if m.OnConflict == nil {
-		written, err := m.writer.append(ctx, m.Target, t)
-		if err != nil {
-			return err
-		}
-		return m.report(written)
 	}
 	const bytesPerKey = 48 // in upserted
 	err = cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
@@ -133,39 +124,6 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 		err = m.upsert(ctx, t, row)
 	}
 	return err
-}
-
-// change deletes or updates rows. A join may produce a row several times, and only the first counts.
-func (m *modification) change(ctx context.Context, t *train.Train) error {
-	width := len(m.Target.Columns)
-	var changed []int32
-	for row := range t.Len {
-		if deleted, err := m.table.Delete(m.table.Encode(t.Columns[:width], row)); err != nil {
-			return err
-		} else if deleted {
-			changed = append(changed, int32(row))
-		}
-	}
-	results := train.New(m.Target.Types())
-	results.AppendRows(&train.Train{Columns: t.Columns[len(t.Columns)-width:], Len: t.Len}, changed)
-	if !m.Inserts {
-		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Deleted: int64(results.Len)})
-		return m.report(results)
-	}
-	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: int64(results.Len)})
-	results, err := m.complete(ctx, results)
-	if err != nil {
-		return err
-	}
-	size := 0
-	for row := range results.Len {
-		m.updated = append(m.updated, m.table.Encode(results.Columns, row))
-		size += m.updated[len(m.updated)-1].Size()
-	}
-	if err := m.session.Memory.Take(size, "the new rows of UPDATE"); err != nil {
-		return err
-	}
-	return m.report(results)
 }
 
 // complete gives updated rows their generated columns, and admits them.
@@ -186,11 +144,7 @@ func (m *modification) report(t *train.Train) error {
 	if err != nil {
 		return err
 	}
-	if len(m.outcome.Returned) == 0 || m.outcome.Returned[len(m.outcome.Returned)-1].Full() {
-		m.outcome.Returned = append(m.outcome.Returned, train.New(results.Types()))
-	}
-	last := m.outcome.Returned[len(m.outcome.Returned)-1]
-	before := last.Footprint()
-	last.AppendRange(results, 0, results.Len)
-	return m.session.Memory.Take(last.Footprint()-before, "the rows of RETURNING")
+	err = m.returned.Add(results)
+	m.outcome.Returned = m.returned.Trains
+	return err
 }

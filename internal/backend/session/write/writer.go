@@ -11,6 +11,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/lock"
 	"aurora-sql/exec/table"
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
@@ -68,6 +69,9 @@ func (w *Writer) Constraints() *integrity.Enforcer { return w.constraints }
 func (w *Writer) Insert(ctx context.Context, target *catalog.Relation, rows *train.Train) (count int, err error) {
 	err = w.session.Transactions.RunInsert(ctx, "INSERT", target, func() error {
 		if err := w.session.Privileges.Check(target, access.Insert); err != nil {
+			return err
+		}
+		if err := w.session.Transactions.Lock(ctx, target, lock.RowExclusive); err != nil {
 			return err
 		}
 		generation, err := w.generation(target)

@@ -45,8 +45,8 @@ type Limit struct {
 // NoLimit keeps every row.
 var NoLimit = Limit{Count: graph.Unlimited}
 
-// end is the number of the last row that is wanted.
-func (l Limit) end() int64 {
+// End is the number of the last row that is wanted.
+func (l Limit) End() int64 {
 	if l.Count == graph.Unlimited || l.Count > math.MaxInt64-l.Offset {
 		return graph.Unlimited
 	}
@@ -60,15 +60,15 @@ func (p *Planner) SortAndLimit(in rel.Relation, order scalar.Order, l Limit, sla
 	if l != NoLimit {
 		p.build.NoteHistorical(in, rel.ALimit)
 	}
-	if l.WithTies && l.end() != graph.Unlimited {
-		in = p.keepRanks(in, graph.Rank, nil, order, Limit{Count: l.end()}, aLimitOrOffset)
+	if l.WithTies && l.End() != graph.Unlimited {
+		in = p.keepRanks(in, graph.Rank, nil, order, Limit{Count: l.End()}, aLimitOrOffset)
 		l = Limit{Offset: l.Offset, Count: graph.Unlimited}
 	}
 	firstRowsAreFinal := !in.Retracts() && (len(order) == 0 || in.FollowsTime(order))
 	if len(in.Outer) > 0 || in.Endless() && (p.neverEnds || !firstRowsAreFinal) {
 		return p.sort(p.keepRanks(in, graph.RowNumber, nil, order, l, aLimitOrOffset), order, graph.Unlimited, slack)
 	}
-	in = p.sort(in, order, l.end(), slack)
+	in = p.sort(in, order, l.End(), slack)
 	if l == NoLimit {
 		return in
 	}
@@ -111,8 +111,8 @@ func (p *Planner) keepRanks(in rel.Relation, ranking graph.Ranking, partition []
 	if l.Offset > 0 {
 		conditions = append(conditions, p.typer.Apply(">", p.columns.Ref(rank.Call.ID), scalar.Bigint(l.Offset)))
 	}
-	if l.end() != graph.Unlimited {
-		conditions = append(conditions, p.typer.Apply("<=", p.columns.Ref(rank.Call.ID), scalar.Bigint(l.end())))
+	if l.End() != graph.Unlimited {
+		conditions = append(conditions, p.typer.Apply("<=", p.columns.Ref(rank.Call.ID), scalar.Bigint(l.End())))
 	}
 	return p.build.Filter(p.Over(in, []*OverCall{rank}), conditions...)
 }

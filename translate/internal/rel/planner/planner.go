@@ -10,6 +10,7 @@ import (
 	"aurora-sql/translate/internal/rel/exactjoin"
 	"aurora-sql/translate/internal/rel/grouping"
 	"aurora-sql/translate/internal/rel/joins"
+	"aurora-sql/translate/internal/rel/locking"
 	"aurora-sql/translate/internal/rel/ordering"
 	"aurora-sql/translate/internal/typing"
 )
@@ -23,6 +24,7 @@ type Planners struct {
 	Grouping   *grouping.Planner
 	Ordering   *ordering.Planner
 	Subqueries *decorrelate.Planner
+	Locking    *locking.Planner
 }
 
 // New makes planners whose scans follow their input if live is set, and otherwise read what is stored and end.
@@ -36,6 +38,7 @@ func New(report *diag.Reporter, typer *typing.Typer, clock *present.Tracker, amo
 	p.Grouping = grouping.NewPlanner(report, typer, p.Columns, p.Build, p.Exact, p.Joins, supplier)
 	p.Ordering = ordering.NewPlanner(report, typer, p.Columns, p.Build, p.Grouping)
 	p.Subqueries = decorrelate.NewPlanner(report, typer, p.Columns, p.Build, p.Joins, p.Grouping)
+	p.Locking = locking.NewPlanner(report, typer, p.Columns, p.Build)
 	supplier.Supplier = p.Subqueries
 	return p
 }

@@ -1,0 +1,92 @@
+package write
+
+import (
+	"cmp"
+	"context"
+
+	"aurora-sql/internal/backend/pgcatalog"
+	"aurora-sql/internal/value/train"
+)
+
+// This file has the operations on rows, of which every statement that writes is made. Their trains have the target's columns.
+// A join may give an old row several times, and only the first counts.
+
+// insertRows adds rows whose generated columns are yet to be computed.
+func (m *modification) insertRows(ctx context.Context, rows *train.Train) error {
+	rows, err := generate(m.generation, rows)
+	if err == nil {
+		rows, err = m.writer.append(ctx, m.Target, rows)
+	}
+	if err != nil {
+		return err
+	}
+	return m.report(rows)
+}
+
+// deleteRows removes rows that the statement has read.
+func (m *modification) deleteRows(old *train.Train) error {
+	deleted, err := selectRows(old, func(row int) (bool, error) { return m.table.Delete(m.table.Encode(old.Columns, row)) })
+	if err != nil {
+		return err
+	}
+	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Deleted: int64(deleted.Len)})
+	return m.report(deleted)
+}
+
+// updateRows replaces rows that the statement has read. The replacements, whose generated columns are yet to be computed,
+// reach the table only with insertUpdated.
+func (m *modification) updateRows(ctx context.Context, old, replacements *train.Train) error {
+	whole, err := generate(m.regeneration, replacements)
+	if err != nil {
+		return err
+	}
+	size := 0
+	updated, err := selectRows(whole, func(row int) (bool, error) {
+		replacement := m.table.Encode(whole.Columns, row)
+		replaced, err := m.table.Replace(m.table.Encode(old.Columns, row), replacement)
+		if replaced {
+			m.updated, size = append(m.updated, replacement), size+replacement.Size()
+		}
+		return replaced, err
+	})
+	if err == nil {
+		err = cmp.Or(m.writer.admit(ctx, m.Target, updated), m.session.Memory.Take(size, "the new rows of UPDATE"))
+	}
+	if err != nil {
+		return err
+	}
+	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: int64(updated.Len)})
+	return m.report(updated)
+}
+
+// insertUpdated ends the updates. All their old rows are gone by now, so keys may move past one another.
+func (m *modification) insertUpdated(ctx context.Context) error {
+	for _, row := range m.updated {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
+			return err
+		}
+	}
+	m.updated = nil
+	return nil
+}
+
+// selectRows calls a function for each row of a train, and gives those for which it is true.
+func selectRows(t *train.Train, apply func(row int) (bool, error)) (*train.Train, error) {
+	rows := make([]int32, 0, t.Len)
+	for row := range t.Len {
+		if applied, err := apply(row); err != nil {
+			return nil, err
+		} else if applied {
+			rows = append(rows, int32(row))
+		}
+	}
+	if len(rows) == t.Len {
+		return t, nil
+	}
+	selected := train.New(t.Types())
+	selected.AppendRows(t, rows)
+	return selected, nil
+}
