@@ -17,7 +17,7 @@ type serverLog struct {
 }
 
 // logger also shows warnings and errors in the test's output.
-func (l *serverLog) logger(t *testing.T) *slog.Logger {
+func (l *serverLog) logger(t testing.TB) *slog.Logger {
 	dropTime := func(_ []string, attr slog.Attr) slog.Attr {
 		if attr.Key == slog.TimeKey {
 			return slog.Attr{}

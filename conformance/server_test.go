@@ -25,7 +25,7 @@ type testServer struct {
 	adjustments []func(*server.Config)
 }
 
-func startServer(t *testing.T, adjustments ...func(*server.Config)) *testServer {
+func startServer(t testing.TB, adjustments ...func(*server.Config)) *testServer {
 	t.Helper()
 	s := &testServer{disk: &vfs.Memory{}, clock: clock.NewManual(startOfTests), adjustments: adjustments}
 	s.start(t)
@@ -33,7 +33,7 @@ func startServer(t *testing.T, adjustments ...func(*server.Config)) *testServer 
 	return s
 }
 
-func (s *testServer) start(t *testing.T) {
+func (s *testServer) start(t testing.TB) {
 	t.Helper()
 	logger := s.log.logger(t)
 	config := server.Config{DataDir: "data", Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", FS: s.disk, Clock: s.clock, Logger: logger}
@@ -45,7 +45,7 @@ func (s *testServer) start(t *testing.T) {
 	check(t, err)
 }
 
-func (s *testServer) stop(t *testing.T) {
+func (s *testServer) stop(t testing.TB) {
 	t.Helper()
 	if s.Server == nil {
 		return

@@ -27,7 +27,7 @@ func NewFilter(node *graph.Box, spec *graph.Filter, out operator.Outlet, env *ev
 	if err != nil {
 		return nil, err
 	}
-	return &filter{out: out, predicate: predicate, keep: spec.Keep, selected: train.New(node.Schema.Types())}, nil
+	return lazyIfLocking(node, spec, &filter{out: out, predicate: predicate, keep: spec.Keep, selected: train.New(node.Schema.Types())}), nil
 }
 
 func (f *filter) Push(_ int, t *train.Train) error {

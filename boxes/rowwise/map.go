@@ -21,12 +21,12 @@ type mapper struct {
 }
 
 // NewMap makes the operator that computes expressions for each row.
-func NewMap(_ *graph.Box, spec *graph.Map, out operator.Outlet, env *eval.Env) (operator.Box, error) {
+func NewMap(node *graph.Box, spec *graph.Map, out operator.Outlet, env *eval.Env) (operator.Box, error) {
 	program, err := eval.Compile(spec.Exprs, env)
 	if err != nil {
 		return nil, err
 	}
-	return &mapper{out: out, program: program}, nil
+	return lazyIfLocking(node, spec, &mapper{out: out, program: program}), nil
 }
 
 func (m *mapper) Push(_ int, t *train.Train) error {

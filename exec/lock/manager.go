@@ -20,10 +20,11 @@ type Manager struct {
 	clock  clock.Clock
 	budget *memory.Budget
 
-	mu      sync.Mutex
-	locks   map[Tag]*lock // those that are held
-	peak    int           // the most that the map has had
-	waiting map[*Holder]*request
+	mu        sync.Mutex
+	locks     map[Tag]*lock // those that are held
+	peak      int           // the most that the map has had
+	waiting   map[*Holder]*request
+	deadlocks int64
 }
 
 // NewManager makes a manager with no locks.
@@ -67,6 +68,7 @@ func (m *Manager) enqueue(r *request) error {
 	m.waiting[r.holder] = r
 	err := m.resolveDeadlock(r)
 	if err != nil {
+		m.deadlocks++
 		m.withdraw(r)
 	}
 	return err

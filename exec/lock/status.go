@@ -66,3 +66,10 @@ func (m *Manager) Blockers(pid int32) (pids []int32) {
 	slices.Sort(pids)
 	return slices.Compact(pids)
 }
+
+// Deadlocks counts those that have been found.
+func (m *Manager) Deadlocks() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.deadlocks
+}

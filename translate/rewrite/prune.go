@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/function/predicate"
 )
 
 // pruneColumns removes every column that nothing reads, so that it is never decoded, computed or held.
@@ -16,7 +17,7 @@ func pruneColumns(g *graph.Graph) {
 	reads := make([][][]int, len(g.Boxes))
 	wanted[g.Output().ID] = lists.Range(0, len(g.Output().Schema.Columns))
 	for _, box := range slices.Backward(g.Boxes) {
-		outputs[box.ID], reads[box.ID] = narrow(box, asSet(wanted[box.ID]))
+		outputs[box.ID], reads[box.ID] = narrow(box, asSet(append(wanted[box.ID], lockingColumns(box)...)))
 		for port, input := range box.Inputs {
 			wanted[input.Box.ID] = append(wanted[input.Box.ID], reads[box.ID][port]...)
 		}
@@ -44,6 +45,18 @@ func pruneColumns(g *graph.Graph) {
 			NewLeftWidth: len(offered[0]),
 		})
 	}
+}
+
+// lockingColumns lists the outputs of a Map that have to be computed even if nothing reads them.
+func lockingColumns(box *graph.Box) (columns []int) {
+	if spec, ok := box.Spec.(*graph.Map); ok {
+		for column, e := range spec.Exprs {
+			if predicate.TakesLocks(e) {
+				columns = append(columns, column)
+			}
+		}
+	}
+	return columns
 }
 
 // narrow cuts a box down to the wanted outputs, as far as its kind allows. It returns the outputs that remain, and the

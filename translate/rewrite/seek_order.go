@@ -14,10 +14,11 @@ import (
 // useOrder removes each Sort whose order an index has, and has min and max read one row from an end of an index.
 func (s *seeker) useOrder(g *graph.Graph) {
 	unsorted := map[*graph.Box]graph.Port{}
+	locked := countsOfLocks(g)
 	for _, box := range g.Boxes {
 		switch spec := box.Spec.(type) {
 		case *graph.Sort:
-			if t := s.ordered(box, spec.Keys, max(spec.Count, 0)); t != nil {
+			if t := s.ordered(box, spec.Keys, max(spec.Count, locked[box], 0)); t != nil {
 				s.targets[t.box], unsorted[box] = t, box.Inputs[0]
 			}
 		case *graph.Aggregate:
@@ -26,6 +27,23 @@ func (s *seeker) useOrder(g *graph.Graph) {
 		}
 	}
 	redirect(g, unsorted)
+}
+
+// countsOfLocks gives, for each box whose rows go on to a Lock, how many that is likely to want.
+func countsOfLocks(g *graph.Graph) (counts map[*graph.Box]int64) {
+	for _, box := range g.Boxes {
+		if lock, ok := box.Spec.(*graph.Lock); ok && lock.Count > 0 && len(lock.Per) == 0 {
+			before := box.Inputs[0].Box
+			for graph.Is[*graph.Map](before) {
+				before = before.Inputs[0].Box
+			}
+			if counts == nil {
+				counts = map[*graph.Box]int64{}
+			}
+			counts[before] = lock.Count
+		}
+	}
+	return counts
 }
 
 // ordered gives a copy of the target before a box, made to send its rows in an order, or nil if no index has that. Only

@@ -47,7 +47,7 @@ func isIdentity(box *graph.Box) bool {
 func fuseMaps(box *graph.Box, outer *graph.Map) {
 	below := box.Inputs[0].Box
 	inner, ok := below.Spec.(*graph.Map)
-	if !ok || computes(inner) && (computes(outer) || repeatsComputed(outer, inner) || crossesBarrier(below, box)) {
+	if !ok || computes(inner) && (computes(outer) || repeatsComputed(outer, inner) || crossesBarrier(below, box) || len(lockingColumns(below)) > 0) {
 		return
 	}
 	fused := make([]*expr.Expr, len(outer.Exprs))

@@ -15,7 +15,7 @@ func (w Writes) Plus(other Writes) Writes {
 
 // Totals is what clients have done since the server started.
 type Totals struct {
-	Sessions, Commits, Rollbacks int64
+	Sessions, Commits, Rollbacks, Deadlocks int64
 	Writes
 }
 
@@ -46,10 +46,11 @@ func statisticsSources() map[string]source {
 			"sessions":      func(_ *Catalog, t Totals) any { return t.Sessions },
 			"xact_commit":   func(_ *Catalog, t Totals) any { return t.Commits },
 			"xact_rollback": func(_ *Catalog, t Totals) any { return t.Rollbacks },
+			"deadlocks":     func(_ *Catalog, t Totals) any { return t.Deadlocks },
 			"tup_inserted":  func(_ *Catalog, t Totals) any { return t.Inserted },
 			"tup_updated":   func(_ *Catalog, t Totals) any { return t.Updated },
 			"tup_deleted":   func(_ *Catalog, t Totals) any { return t.Deleted },
-		}.with(database).with(never("conflicts", "temp_files", "temp_bytes", "deadlocks"))),
+		}.with(database).with(never("conflicts", "temp_files", "temp_bytes"))),
 		"pg_stat_database_conflicts": list(totals, fields[Totals]{}.with(database).
 			with(never("confl_tablespace", "confl_lock", "confl_snapshot", "confl_bufferpin", "confl_deadlock"))),
 	}

@@ -14,8 +14,8 @@ type LockRequest struct {
 	Mode     lock.Mode
 }
 
-// Lock asks for a lock on a relation, unless no other transaction can know of that. A statement that calls it for no relation
-// that it changes gets the locks that defaultLocks lists.
+// Lock asks for a lock on a relation, unless no other transaction can know of that. It stands in for the lock
+// that defaultLocks would otherwise take on that relation.
 func (c *Change) Lock(r *catalog.Relation, mode lock.Mode) {
 	if mode == lock.AccessExclusive {
 		mode = lock.Define

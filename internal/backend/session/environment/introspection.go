@@ -17,7 +17,9 @@ func (i introspection) Settings() []pgcatalog.Setting {
 }
 
 func (i introspection) Totals() pgcatalog.Totals {
-	return i.env.session.Registry.Statistics().Totals()
+	totals := i.env.session.Registry.Statistics().Totals()
+	totals.Deadlocks = i.env.session.Database.Locks().Deadlocks()
+	return totals
 }
 
 func (i introspection) WritesTo(table *catalog.Relation) pgcatalog.Writes {

@@ -13,9 +13,6 @@ import (
 	"aurora-sql/translate"
 )
 
-// ErrStalePlan is what VerifyStart returns.
-var ErrStalePlan = transaction.ErrStalePlan
-
 // Guard is the privileges that one statement needs for as long as it runs.
 type Guard struct {
 	db     *database.Database
@@ -63,14 +60,14 @@ func (g *Guard) Verify() error {
 	return err
 }
 
-// VerifyStart is Verify for a query that is starting. It returns ErrStalePlan if the plan is out of date.
+// VerifyStart is Verify for a query that is starting. It returns transaction.ErrStalePlan if the plan is out of date.
 func (g *Guard) VerifyStart(ctx context.Context) error {
 	if err := g.AwaitCatalog(ctx); err != nil {
 		return err
 	}
 	err := g.Verify() // first, since it fails for a relation that is dropped meanwhile
 	if g.Catalog().Invalidates(g.plan.Catalog, g.plan.Uses) {
-		return ErrStalePlan
+		return transaction.ErrStalePlan
 	}
 	return err
 }

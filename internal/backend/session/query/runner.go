@@ -41,7 +41,7 @@ func NewRunner(db *database.Database, env *environment.Env, transactions *transa
 	return &Runner{db, env, transactions, privileges, notices, memory}
 }
 
-// Open starts a plan, which cannot be run again. It returns privilege.ErrStalePlan if the statement has to be planned again.
+// Open starts a plan, which cannot be run again. It returns transaction.ErrStalePlan if the statement has to be planned again.
 func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*Source, error) {
 	guard := r.privileges.ReadGuard(plan)
 	if err := guard.VerifyStart(ctx); err != nil {

@@ -8,8 +8,8 @@ import (
 
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/portal"
-	"aurora-sql/internal/backend/session/privilege"
 	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/backend/session/transaction"
 	"aurora-sql/internal/base/sqlerr"
 )
 
@@ -60,7 +60,7 @@ func untilFresh[R any](ctx context.Context, db *database.Database, cmd *portal.C
 	alike := func(a, b result.Column) bool { return a.Name == b.Name && a.Type.Matches(b.Type) }
 	for {
 		outcome, err := start(cmd)
-		if !errors.Is(err, privilege.ErrStalePlan) {
+		if !errors.Is(err, transaction.ErrStalePlan) {
 			return outcome, err
 		}
 		if err := cmp.Or(context.Cause(ctx), db.AwaitDDL(ctx)); err != nil {
