@@ -17,14 +17,3 @@ func (r *Relation) Writable() (columns []int) {
 	}
 	return columns
 }
-
-// GenerationUses lists the functions that the generated columns call.
-func (r *Relation) GenerationUses() (ids []uint64) {
-	for _, column := range r.Columns {
-		if column.IsGenerated() {
-			ids = append(ids, column.Generated.Uses...)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}

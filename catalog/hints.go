@@ -5,7 +5,10 @@ package catalog
 type Hints struct {
 	Options    []string `json:"options,omitempty"`    // as name=value
 	Statistics *int     `json:"statistics,omitempty"` // of a column
-	// Storage is a column's attstorage, and ReplicaIdentity a table's relreplident. They are "" for the default.
+	// Storage is a column's, among StorageCodes, and ReplicaIdentity a table's relreplident. They are "" for the default.
 	Storage         string `json:"storage,omitempty"`
 	ReplicaIdentity string `json:"replica_identity,omitempty"`
 }
+
+// StorageCodes has the attstorage of each way in which PostgreSQL can store a column.
+var StorageCodes = map[string]string{"plain": "p", "external": "e", "extended": "x", "main": "m"}

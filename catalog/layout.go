@@ -7,6 +7,7 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
 )
 
@@ -95,6 +96,35 @@ func (r *Relation) DeadSlots() []int {
 	return lists.Filter(lists.UpTo[int](r.Width()), func(slot int) bool { return !slices.Contains(live, slot) })
 }
 
+// FilledSince finds a column in some slots whose values have been computed after a position, or gives nil.
+func (r *Relation) FilledSince(position int64, slots []int) *Column {
+	for i := range r.Columns {
+		if column := &r.Columns[i]; (column.Filled > position || column.Filled == Uncommitted) && slices.Contains(slots, r.Slot(i)) {
+			return column
+		}
+	}
+	return nil
+}
+
+// BackfillValue is what the column has in the rows that were stored before it was added.
+func (c Column) BackfillValue() train.Value {
+	if c.Backfill != nil {
+		if value, err := codec.ParseBinary(c.Type, c.Backfill); err == nil { // SetBackfill wrote it
+			return value
+		}
+	}
+	return train.Value{Type: c.Type, Null: true}
+}
+
+// SetBackfill takes a value whose type has the layout of the column's.
+func (c *Column) SetBackfill(value train.Value) {
+	if c.Backfill = nil; !value.Null {
+		values := train.NewVector(c.Type)
+		values.AppendValue(value)
+		c.Backfill = codec.BinaryFormatter(c.Type)([]byte{}, values, 0)
+	}
+}
+
 // SameLayout reports whether two definitions hold their rows in the same way, whatever their columns are called.
 func (r *Relation) SameLayout(other *Relation) bool {
 	if r == other {
@@ -134,6 +164,7 @@ func (r *Relation) AddColumn(column Column) {
 
 // DropColumn removes a column that is neither the event time nor in the key. Its slot and its number are never used again.
 func (r *Relation) DropColumn(column int) {
+	r.vacate(column)
 	r.Dropped = append(slices.Clone(r.Dropped), r.Number(column))
 	slices.Sort(r.Dropped)
 	layout := r.editLayout()
@@ -151,16 +182,27 @@ func (r *Relation) DropColumn(column int) {
 
 // Relabel gives a column a type under which its stored values mean what they did.
 func (r *Relation) Relabel(column int, to types.Type) {
-	if r.Columns[column].Type = to; r.Layout != nil {
+	c := &r.Columns[column]
+	backfill := c.BackfillValue()
+	c.Type = to
+	if c.SetBackfill(backfill); r.Layout != nil {
 		r.editLayout().Stored[r.Slot(column)] = to
 	}
 }
 
 // MoveColumn gives a column a type, and a new slot for the values of that type.
 func (r *Relation) MoveColumn(column int, to types.Type) {
+	r.vacate(column)
 	layout := r.editLayout()
 	layout.Slots[column], layout.Stored = len(layout.Stored), append(layout.Stored, to)
 	r.Columns[column].Type, r.Columns[column].Backfill = to, nil
+}
+
+// vacate keeps the backfill of a slot that a stream's column is leaving, for the derivations that read it.
+func (r *Relation) vacate(column int) {
+	if c := r.Columns[column]; r.IsStream() && c.Backfill != nil {
+		r.Derive(Derivation{Slot: r.Slot(column), Value: expr.NewConst(c.BackfillValue()), TimeZone: "UTC"})
+	}
 }
 
 // Derive records how a slot is computed for the rows that lack it.

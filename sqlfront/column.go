@@ -6,8 +6,9 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// Column is the definition of a column.
+// Column is the definition of a column, or a LIKE that stands for several.
 type Column struct {
+	Like          *pg.TableLikeClause // if it is set, nothing else is
 	Name          string
 	Type          *pg.TypeName
 	Collation     *pg.CollateClause // nil if absent
@@ -33,7 +34,7 @@ func (p *parser) column(node *pg.Node, s span) (Column, error) {
 	definition := node.GetColumnDef()
 	switch {
 	case definition == nil:
-		return Column{}, sqlerr.Unsupported("this constraint, or LIKE,").At(p.location(s.from))
+		return Column{Like: node.GetTableLikeClause()}, nil
 	case definition.Compression != "", definition.StorageName != "", definition.Fdwoptions != nil:
 		return Column{}, sqlerr.Unsupported("COMPRESSION, STORAGE or OPTIONS on a column").At(definition.Location)
 	}

@@ -43,15 +43,15 @@ func (c *cursor) create(s span) (Statement, error) {
 	if c.accept("schema") {
 		return c.createSchema(s)
 	}
+	if persistence, ok := c.tableKeywords(); ok {
+		return c.createTable(s, persistence)
+	}
 	orReplace := c.accept("or", "replace")
 	if kind := c.blockKind(); kind != "" {
 		return c.createBlock(s, kind, orReplace)
 	}
 	isTemporary := c.temporaryView()
 	kind := c.objectKind()
-	if kind == Table && !orReplace {
-		return c.createTable(s)
-	}
 	if kind == "" || kind == Table || kind == Sequence {
 		return c.general(s)
 	}
@@ -107,34 +107,20 @@ func (c *cursor) ifNotExists(orReplace bool) (bool, error) {
 }
 
 // inputStream reads (columns) or OF type, and then the options.
-func (c *cursor) inputStream(stream *CreateStream) error {
-	from := c.from
-	if c.accept("of") {
+func (c *cursor) inputStream(stream *CreateStream) (err error) {
+	switch from := c.from; {
+	case c.accept("of"):
 		c.skipName()
-	} else if _, ok := c.acceptGroup(); !ok {
-		if c.at("(") {
-			c.from = c.to // never closed: the parser will find the first fault
-		} else {
-			return c.unexpected(c.from)
-		}
+		var node *pg.Node
+		node, err = c.parseAs("CREATE TABLE stream", span{from, c.from}, "")
+		stream.OfType = node.GetCreateStmt().GetOfTypename()
+	case c.at("("):
+		stream.Columns, stream.Constraints, err = c.tableElements()
+	default:
+		err = c.unexpected(c.from)
 	}
-	node, err := c.parseAs("CREATE TABLE stream", span{from, c.from}, "")
 	if err != nil {
 		return err
-	}
-	table := node.GetCreateStmt()
-	stream.OfType = table.OfTypename
-	definitions := c.items(span{from + 1, c.from - 1})
-	for i, element := range table.TableElts {
-		if constraint := element.GetConstraint(); constraint != nil {
-			stream.Constraints = append(stream.Constraints, c.constraint(constraint, definitions[i]))
-			continue
-		}
-		column, err := c.column(element, definitions[i])
-		if err != nil {
-			return err
-		}
-		stream.Columns, stream.Constraints = append(stream.Columns, column), append(stream.Constraints, column.Constraints...)
 	}
 	if stream.Options, err = c.withOptions(); err != nil {
 		return err
@@ -142,16 +128,23 @@ func (c *cursor) inputStream(stream *CreateStream) error {
 	return c.finish()
 }
 
+// columnNames reads names in parentheses, if those come next.
+func (c *cursor) columnNames() (list []string, _ error) {
+	names, ok := c.acceptGroup()
+	if !ok {
+		return nil, nil
+	}
+	node, err := c.parseAs("CREATE VIEW v", span{names.from - 1, c.from}, "AS SELECT")
+	for _, name := range node.GetViewStmt().GetAliases() {
+		list = append(list, name.GetString_().Sval)
+	}
+	return list, err
+}
+
 // definingQuery reads [(names)] [WITH (…)] AS query, which streams and views share.
 func (c *cursor) definingQuery(into *CreateStream) (err error) {
-	if names, ok := c.acceptGroup(); ok {
-		node, err := c.parseAs("CREATE VIEW v", span{names.from - 1, c.from}, "AS SELECT")
-		if err != nil {
-			return err
-		}
-		for _, name := range node.GetViewStmt().Aliases {
-			into.ColumnNames = append(into.ColumnNames, name.GetString_().Sval)
-		}
+	if into.ColumnNames, err = c.columnNames(); err != nil {
+		return err
 	}
 	if into.Options, err = c.withOptions(); err != nil {
 		return err

@@ -46,6 +46,10 @@ func (c *cursor) optionList(read func(span) (Option, error)) ([]Option, error) {
 func (p *parser) option(s span) (option Option, err error) {
 	name, ok := p.identifier(s.from)
 	option = Option{Name: name, Location: p.location(s.from)}
+	if name == "toast" && p.key(s.from+1) == "." && s.from+2 < s.to { // the one namespace that PostgreSQL has
+		s.from += 2
+		option.Name += "." + foldCase(p.text(s.from))
+	}
 	value := span{s.from + 2, s.to}
 	switch equals := p.key(s.from + 1); {
 	case !ok:

@@ -134,7 +134,7 @@ func (p *parser) statement(s span) (Statement, error) {
 		node := &pg.Node_TransactionStmt{TransactionStmt: &pg.TransactionStmt{Kind: kind}}
 		return &Plain{Source: source, Node: &pg.Node{Node: node}}, nil
 	}
-	return p.general(s)
+	return selectInto(p.general(s))
 }
 
 var bareTransactions = map[string]pg.TransactionStmtKind{

@@ -74,16 +74,6 @@ type CreateView struct {
 	ColumnNames                          []string
 }
 
-// CreateTable is CREATE TABLE.
-type CreateTable struct {
-	Source
-	Name        *pg.RangeVar
-	IfNotExists bool
-	Options     []Option
-	Columns     []Column
-	Constraints []Constraint // in the order written, with those of the columns
-}
-
 // Alter changes a stored relation with SET (…) and other actions, or resumes its query.
 type Alter struct {
 	Source
@@ -92,7 +82,7 @@ type Alter struct {
 	IfExists bool
 	Set      []Option
 	Actions  []Action
-	Reset    []Option       // of a source or a sink; they have no values
+	Reset    []Option       // they have no values
 	Resume   bool           // stands alone
 	Pause    bool           // of a source or a sink; stands alone
 	Refresh  bool           // of a source; stands alone

@@ -11,7 +11,6 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/builtin"
-	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -35,18 +34,6 @@ func BindDefault(column catalog.Column, node *pg.Node, env *Env) (Bindings, erro
 	t := newTranslation(env, fromHistory)
 	t.assigner().readDefault(t.library.Statement(nil), node, column)
 	return t.bindings(), t.report.Err()
-}
-
-// Backfill gives the value of a new column in the rows that are already stored.
-func Backfill(column catalog.Column, env *Env) (train.Value, error) {
-	e, err := Default(column, env)
-	switch {
-	case err != nil:
-		return train.Value{}, err
-	case scalar.IsVolatile(e):
-		return train.Value{}, sqlerr.Unsupported("adding a column whose default differs from row to row")
-	}
-	return eval.Constant(e, env.Eval)
 }
 
 // assigner gives values to the columns of a row that is to be written.

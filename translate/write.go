@@ -55,7 +55,7 @@ func (w *writer) declare(ids []int, alias *scope.Alias) scope.Names {
 func (w *writer) targetRow(alias *scope.Alias) ([]int, scope.Names) {
 	ids := w.t.plan.Columns.NewStored(w.write.Target.Columns)
 	for i, id := range ids {
-		w.t.plan.Columns.At(id).Origin = Origin{Relation: w.write.Target.ID, Index: i}
+		w.t.plan.Columns.At(id).Origin = Origin{Relation: w.write.Target.ID, Number: w.write.Target.Number(i)}
 	}
 	return ids, w.declare(ids, alias)
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/persistent"
 	"aurora-sql/exec/pipeline"
@@ -167,11 +167,9 @@ func checkSnapshot(s *stream.Stream, position int64) error {
 // checkFilled refuses to read a table's column at a position from before its values were computed.
 func checkFilled(input stream.Input, position int64) error {
 	table := input.Stream.Relation()
-	for i := range table.Columns {
-		if column := &table.Columns[i]; column.Filled > position && slices.Contains(input.Spec.Columns, table.Slot(i)) {
-			return sqlerr.New(sqlerr.SerializationFailure, `column "%s" of table "%s" was rewritten after this transaction took its snapshot`, column.Name, table.Name).
-				WithHint("Run the transaction again.")
-		}
+	if column := table.FilledSince(position, input.Spec.Columns); column != nil && column.Filled != catalog.Uncommitted {
+		return sqlerr.New(sqlerr.SerializationFailure, `column "%s" of table "%s" was rewritten after this transaction took its snapshot`, column.Name, table.Name).
+			WithHint("Run the transaction again.")
 	}
 	return nil
 }

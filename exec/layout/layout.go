@@ -11,7 +11,6 @@ import (
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/storage/commitlog"
-	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/internal/value/types"
@@ -73,21 +72,18 @@ func Spread(rows *train.Train, relation *catalog.Relation) *train.Train {
 	}
 	for slot, values := range spread.Columns {
 		if values == nil {
-			spread.Columns[slot] = repeat(train.Value{Type: relation.Layout.Stored[slot], Null: true}, rows.Len)
+			spread.Columns[slot] = Backfill(relation, slot, rows.Len)
 		}
 	}
 	return spread
 }
 
 // Backfill gives the values of a slot that has no derivation, for so many rows that lack it.
-func Backfill(relation *catalog.Relation, slot, rows int) (_ *train.Vector, err error) {
-	value := train.Value{Type: relation.StoredTypes()[slot], Null: true}
-	if column := relation.InSlot(slot); column >= 0 && relation.Columns[column].Backfill != nil {
-		if value, err = codec.ParseBinary(value.Type, relation.Columns[column].Backfill); err != nil {
-			return nil, err
-		}
+func Backfill(relation *catalog.Relation, slot, rows int) *train.Vector {
+	if column := relation.InSlot(slot); column >= 0 {
+		return repeat(relation.Columns[column].BackfillValue(), rows)
 	}
-	return repeat(value, rows), nil
+	return repeat(train.Value{Type: relation.StoredTypes()[slot], Null: true}, rows)
 }
 
 // isFilled reports whether the rows that lack a slot have anything but NULL for it.
@@ -107,7 +103,7 @@ func readSlot(reader *commitlog.Reader, relation *catalog.Relation, slot, rows i
 	}
 	d := relation.Derivation(slot)
 	if d == nil {
-		return Backfill(relation, slot, rows)
+		return Backfill(relation, slot, rows), nil
 	}
 	slots, inputs := d.Value.Columns(), &train.Train{Len: rows}
 	for _, input := range slots {

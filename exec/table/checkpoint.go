@@ -82,7 +82,7 @@ func (h *Heap) restore(a *state.Archive) {
 			return
 		}
 		if a.Train(t); a.Err() == nil {
-			a.Fail(h.addPartial(h.rows, t, saved))
+			h.addPartial(h.rows, t, saved)
 		}
 		a.Fail(h.measure())
 	}

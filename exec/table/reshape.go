@@ -1,11 +1,13 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/layout"
+	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
@@ -33,11 +35,8 @@ func ShapeOf(relation *catalog.Relation) contents.Shape {
 		shape.Slots = relation.Layout.Slots
 	}
 	for i, column := range relation.Columns {
-		if column.Backfill == nil {
-			continue
-		}
-		if value, err := layout.Backfill(relation, relation.Slot(i), 1); err == nil { // reading the log reports any error
-			shape.Presume(i, value)
+		if column.Backfill != nil {
+			shape.Presume(i, layout.Backfill(relation, relation.Slot(i), 1))
 		}
 	}
 	return shape
@@ -100,21 +99,23 @@ func (h *Heap) adopt(rows contents.Rows, from contents.Shape) (contents.Rows, er
 		return rows, nil
 	}
 	adopted, kept := contents.New(), lists.Filter(h.slots, func(slot int) bool { return from.Place(slot) >= 0 })
-	return adopted, EmitChange(from, rows, kept, +1, func(t *train.Train) error { return h.addPartial(adopted, t, kept) })
+	return adopted, EmitChange(from, rows, kept, +1, func(t *train.Train) error {
+		h.addPartial(adopted, t, kept)
+		return nil
+	})
 }
 
 // addPartial applies a train that has some slots, and was made before any others that the heap needs were added.
-func (h *Heap) addPartial(rows contents.Rows, t *train.Train, has []int) (err error) {
+func (h *Heap) addPartial(rows contents.Rows, t *train.Train, has []int) {
 	whole := &train.Train{Columns: make([]*train.Vector, len(h.shape.Columns)), Len: t.Len, Diffs: t.Diffs}
 	for i, slot := range h.slots {
 		if at := slices.Index(has, slot); at >= 0 {
 			whole.Columns[i] = t.Columns[at]
-		} else if whole.Columns[i], err = layout.Backfill(h.relation, slot, t.Len); err != nil {
-			return err
+		} else {
+			whole.Columns[i] = layout.Backfill(h.relation, slot, t.Len)
 		}
 	}
 	h.add(rows, whole, +1)
-	return nil
 }
 
 // asStored gives a train of the heap's columns as the log stores it.
@@ -139,4 +140,49 @@ func (ws *WriteSet) Follow(h *Heap) error {
 		c.heap, c.rows = h, rows
 	}
 	return err
+}
+
+// Vacate removes all the rows, for a transaction that has locked the whole table and will Refill it.
+func (w *Writer) Vacate() (err error) {
+	base := contents.New()
+	if !w.heap.private {
+		if base, err = w.heap.RowsAt(Newest); err != nil {
+			return err
+		}
+	}
+	w.rows = contents.New()
+	for row, count := range base.From("") {
+		if w.rows.Add(row, -count); err == nil {
+			err = w.set.charge(row.Size())
+		}
+	}
+	return err
+}
+
+// Refill adds rows without a look at any key. Those are checked once all the rows are there.
+func (w *Writer) Refill(rows *train.Train) error {
+	w.heap.add(w.rows, rows, +1)
+	return w.set.measure()
+}
+
+// CheckKey fails if two rows have the same primary key, which is new or has new values. They lie side by side in the heap.
+func (ws *WriteSet) CheckKey(ctx context.Context, h *Heap, index *graph.Index) error {
+	keyer, err := NewKeyer(index, h.shape)
+	rows := contents.Overlay{Change: ws.Change(h.stored)}
+	if err == nil {
+		rows.Base, err = h.RowsAt(Newest)
+	}
+	if err != nil {
+		return err
+	}
+	var previous string
+	for row, count := range rows.From("") {
+		if count > 1 || row.Key() == previous {
+			return boundIndex{index, keyer}.errNotDistinct(row, h, ws.Zone)
+		}
+		if previous = row.Key(); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
 }

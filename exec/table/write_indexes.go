@@ -8,6 +8,7 @@ import (
 	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
+	"aurora-sql/internal/value/datetime"
 )
 
 // boundIndex is a secondary index that a transaction has retained in a heap.
@@ -108,12 +109,16 @@ func (ws *WriteSet) checkDistinct(ctx context.Context, h *Heap, x boundIndex, ro
 	for row, count := range rows.Within(contents.Whole(x.Signature)) {
 		key, exclusive, _ := x.keyer.key(row)
 		if exclusive && (count > 1 || key == previous) {
-			return x.violation(sqlerr.New(sqlerr.UniqueViolation, `could not create unique index "%s"`, x.Name).
-				WithDetail("Key %s is duplicated.", x.describeKey(row, ws.Zone)), h)
+			return x.errNotDistinct(row, h, ws.Zone)
 		}
 		if previous = key; ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
 	return nil
+}
+
+func (x boundIndex) errNotDistinct(row contents.Row, h *Heap, zone *datetime.Zone) error {
+	return x.violation(sqlerr.New(sqlerr.UniqueViolation, `could not create unique index "%s"`, x.Name).
+		WithDetail("Key %s is duplicated.", x.describeKey(row, zone)), h)
 }

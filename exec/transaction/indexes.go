@@ -21,7 +21,7 @@ func (t *Transaction) Indexes(id uint64) ([]*graph.Index, error) {
 func (t *Transaction) BuildIndex(ctx context.Context, relation *catalog.Relation, id uint64) error {
 	indexes, err := t.Indexes(relation.ID)
 	i := slices.IndexFunc(indexes, func(index *graph.Index) bool { return index.ID == id })
-	if i < 0 || indexes[i].Clustered {
+	if i < 0 {
 		return err
 	}
 	s, err := t.config.Streams.Get(relation.ID, relation.Name)
@@ -35,6 +35,9 @@ func (t *Transaction) BuildIndex(ctx context.Context, relation *catalog.Relation
 	}
 	if err != nil {
 		return err
+	}
+	if indexes[i].Clustered {
+		return t.tables.CheckKey(ctx, s.Heap(), indexes[i])
 	}
 	return t.tables.BuildIndex(ctx, s.Heap(), indexes[i])
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"slices"
 	"strings"
 
 	"aurora-sql/catalog"
@@ -48,7 +49,7 @@ func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 
 // storageOptions gives a relation's options as pg_class has them.
 func storageOptions(relation *catalog.Relation) []string {
-	options := option.List(relation)
+	options := slices.DeleteFunc(option.List(relation), func(set string) bool { return strings.HasPrefix(set, option.ToastPrefix) })
 	for i, option := range options {
 		name, value, _ := strings.Cut(option, " = ")
 		options[i] = name + "=" + strings.ReplaceAll(strings.Trim(value, "'"), "''", "'")

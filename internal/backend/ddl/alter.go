@@ -9,8 +9,8 @@ import (
 )
 
 func alter(c *staging.Change, st *sqlfront.Alter) error {
-	old, err := c.FindOwned(st.Kind, st.Name)
-	if st.IfExists && sqlerr.Is(err, sqlerr.UndefinedTable) {
+	old, err := findAltered(c, st)
+	if st.IfExists && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName)) {
 		c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "%s, skipping", err))
 		return nil
 	} else if err != nil {
@@ -23,6 +23,18 @@ func alter(c *staging.Change, st *sqlfront.Alter) error {
 		return resume(c, old)
 	}
 	return table.Alter(c, old, st)
+}
+
+// findAltered lets ALTER TABLE name any relation, as in PostgreSQL. Tools take a stream for a table.
+func findAltered(c *staging.Change, st *sqlfront.Alter) (*catalog.Relation, error) {
+	relation, err := c.FindAny(st.Kind, st.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case relation.IsConnector() || relation.IsBlock():
+		return c.FindOwned(st.Kind, st.Name)
+	}
+	return relation, c.CheckOwner(relation)
 }
 
 // resume starts a failed query again, and has the statement wait until it has caught up.

@@ -56,6 +56,8 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 		return tag, func(c *staging.Change) error { return createView(c, st) }
 	case *sqlfront.CreateTable:
 		return "CREATE TABLE", func(c *staging.Change) error { return table.Create(c, st) }
+	case *table.ForQuery:
+		return "CREATE TABLE AS", st.Stage
 	case *sqlfront.CreateBlock:
 		return "CREATE " + string(st.Kind), func(c *staging.Change) error { return createBlock(c, st) }
 	case *sqlfront.Alter:

@@ -25,7 +25,7 @@ func TestASecretIsNoRelation(t *testing.T) {
 		{"CREATE SECRET n AS ^'" + strings.Repeat("a", 1<<20+1) + "'", "54000", "can be at most"},
 		{"ALTER SECRET ^s AS 'a'", "42704", `secret "s" does not exist`},
 		{"GRANT SELECT ON SECRET t TO PUBLIC", "0LP01", "invalid privilege type SELECT for secret"},
-		{"DROP SECRET t", "2BP01", "It is used by sink k."},
+		{"DROP SECRET t", "2BP01", "sink k depends on secret t"},
 	} {
 		refuseAt(t, f.Conn, c[0], c[1], c[2])
 	}

@@ -15,7 +15,7 @@ func classSources() map[string]source {
 	tables := classesOfKind(tableKind)
 	return map[string]source{
 		"pg_class":     list((*Catalog).classes, classFields()),
-		"pg_attribute": list(within((*Catalog).classes, attributesOf), attributeFields()),
+		"pg_attribute": list(within((*Catalog).classes, allAttributesOf), attributeFields()),
 		"pg_attrdef": list(within(where(tables, isUsers), defaultsOf), fields[attribute]{
 			"oid":     func(_ *Catalog, a attribute) any { return a.defaultOID() },
 			"adrelid": attributeClass, "adnum": attributeNumber,
@@ -76,9 +76,9 @@ func classFields() fields[*class] {
 		"relpersistence": (*Catalog).persistence,
 		"reltype":        func(_ *Catalog, r *class) any { return choose(r.isOwn() && r.relation.HasType(), r.oid, 0) },
 		"relkind":        func(_ *Catalog, r *class) any { return r.kind },
-		"relnatts":       func(_ *Catalog, r *class) any { return len(r.columns) },
+		"relnatts":       func(_ *Catalog, r *class) any { return len(r.columns) + len(r.dropped()) },
 		"relhasrules":    func(_ *Catalog, r *class) any { return r.kind == viewKind || r.kind == materializedKind },
-		"relreplident":   func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, "d", "n") },
+		"relreplident":   func(_ *Catalog, r *class) any { return choose(methods[r.kind] == heapOID, r.replicaIdentity(), "n") },
 		"relacl": func(c *Catalog, r *class) any {
 			permissions := c.policy.Permissions(r.object())
 			return when(c.acl(permissions), r.kind != indexKind && !isDefaultACL(permissions))
@@ -101,19 +101,24 @@ func attributeFields() fields[attribute] {
 	typeOf := func(a attribute) *pgType { return describeType(a.Type) }
 	return fields[attribute]{
 		"attrelid": attributeClass, "attname": attributeName, "attnum": attributeNumber,
-		"atttypid":     func(_ *Catalog, a attribute) any { return a.Type.OID() },
-		"attlen":       func(_ *Catalog, a attribute) any { return a.Type.Size() },
-		"attndims":     func(_ *Catalog, a attribute) any { return choose(a.Type.IsArray(), 1, 0) },
-		"atttypmod":    func(_ *Catalog, a attribute) any { return a.Type.Mod() },
-		"attbyval":     func(_ *Catalog, a attribute) any { return typeOf(a).isByValue() },
-		"attalign":     func(_ *Catalog, a attribute) any { return typeOf(a).alignment() },
-		"attstorage":   func(_ *Catalog, a attribute) any { return typeOf(a).storage() },
-		"attcollation": func(_ *Catalog, a attribute) any { return columnCollation(a.Column) },
-		"attnotnull":   func(_ *Catalog, a attribute) any { return a.NotNull },
-		"attidentity":  attributeIdentity,
-		"atthasdef":    func(_ *Catalog, a attribute) any { return a.expression() != nil },
-		"attgenerated": func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
-	}.with(constants{"attstattarget": -1, "attcacheoff": -1, "attislocal": true})
+		"atttypid":  func(_ *Catalog, a attribute) any { return choose(a.isDropped(), 0, a.Type.OID()) },
+		"attlen":    func(_ *Catalog, a attribute) any { return a.Type.Size() },
+		"attndims":  func(_ *Catalog, a attribute) any { return choose(a.Type.IsArray(), 1, 0) },
+		"atttypmod": func(_ *Catalog, a attribute) any { return a.Type.Mod() },
+		"attbyval":  func(_ *Catalog, a attribute) any { return typeOf(a).isByValue() },
+		"attalign":  func(_ *Catalog, a attribute) any { return typeOf(a).alignment() },
+		"attstorage": func(_ *Catalog, a attribute) any {
+			return cmp.Or(catalog.StorageCodes[a.Hints.Storage], typeOf(a).storage())
+		},
+		"attcollation":  func(_ *Catalog, a attribute) any { return columnCollation(a.Column) },
+		"attidentity":   attributeIdentity,
+		"attnotnull":    func(_ *Catalog, a attribute) any { return a.NotNull },
+		"atthasdef":     func(_ *Catalog, a attribute) any { return a.expression() != nil },
+		"attgenerated":  func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "s", "") },
+		"attstattarget": statisticsTarget,
+		"attisdropped":  func(_ *Catalog, a attribute) any { return a.isDropped() },
+		"attoptions":    func(_ *Catalog, a attribute) any { return nonEmpty(a.Hints.Options) },
+	}.with(constants{"attcacheoff": -1, "attislocal": true})
 }
 
 // expression is the column's default or its generation expression, which pg_attrdef holds alike.
@@ -187,7 +192,7 @@ func (c *Catalog) descriptions() (list []description) {
 		}
 	}
 	for _, r := range c.classes() {
-		for column := range len(r.columns) + 1 {
+		for column := range len(r.columns) + len(r.dropped()) + 1 {
 			if text := r.comment(column); text != "" {
 				list = append(list, description{"pg_class", r.oid, column, text})
 			}
@@ -203,10 +208,10 @@ func (c *Catalog) descriptions() (list []description) {
 
 func (r *class) comment(column int) string {
 	switch {
-	case r.relation == nil || r.kind == indexKind || column < 0 || column > len(r.columns):
+	case r.relation == nil || r.kind == indexKind || column != 0 && r.numbered(column) == nil:
 		return ""
 	case column == 0:
 		return choose(r.kind == compositeKind, "", r.relation.Comment)
 	}
-	return r.columns[column-1].Comment
+	return r.numbered(column).Comment
 }

@@ -148,7 +148,7 @@ type attribute struct {
 func attributesOf(_ *Catalog, r *class) []attribute {
 	list := make([]attribute, len(r.columns))
 	for i := range list {
-		list[i] = attribute{r, i + 1, &r.columns[i]}
+		list[i] = attribute{r, r.number(i), &r.columns[i]}
 	}
 	return list
 }

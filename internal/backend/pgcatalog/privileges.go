@@ -139,7 +139,7 @@ func (r *class) hasColumn(column *builtin.Key) (bool, error) {
 	case column == nil:
 		return true, nil
 	case column.IsNumber:
-		return column.Number >= 1 && column.Number <= int64(len(r.columns)), nil
+		return column.Number >= 1 && r.numbered(int(column.Number)) != nil, nil
 	case !slices.ContainsFunc(r.columns, func(c catalog.Column) bool { return c.Name == column.Name }):
 		return false, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column.Name, r.name)
 	}

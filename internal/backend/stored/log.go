@@ -27,7 +27,7 @@ func LogDefinition(relation *catalog.Relation) commitlog.Definition {
 	}
 	for i, column := range relation.Columns {
 		slot := relation.Slot(i)
-		if relation.Kind == catalog.Stream && (column.NotNull && column.Backfill == nil || column.IsGenerated()) && relation.Derivation(slot) == nil && slot >= definition.Required.Columns {
+		if relation.Kind == catalog.Stream && column.NotNull && column.Backfill == nil && relation.Derivation(slot) == nil && slot >= definition.Required.Columns {
 			definition.Required = commitlog.Required{Columns: slot + 1, Name: column.Name}
 		}
 	}

@@ -70,7 +70,7 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 	fields := columns.Fields(rows.IDs)
 	for i, id := range rows.IDs {
 		if fields[i].Hidden = i >= len(stored.Columns); !fields[i].Hidden {
-			columns.At(id).Origin, fields[i].Name = rel.Origin{Relation: stored.ID, Index: i}, stored.Columns[i].Name
+			columns.At(id).Origin, fields[i].Name = rel.Origin{Relation: stored.ID, Number: stored.Number(i)}, stored.Columns[i].Name
 		}
 	}
 	item.Fields = at.Text.UseColumns(stored, fields)

@@ -43,7 +43,7 @@ type Column struct {
 // Origin is the stored column that a result repeats. Relation is 0 if there is none.
 type Origin struct {
 	Relation uint64
-	Index    int
+	Number   int // see catalog.Relation.Number
 }
 
 // Columns has the columns of one translation, by id.

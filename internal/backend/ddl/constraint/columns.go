@@ -1,7 +1,6 @@
 package constraint
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
@@ -18,20 +16,9 @@ import (
 
 // involving lists a relation's indexes and constraints that depend on the column with some number.
 func involving(now *catalog.Snapshot, table *catalog.Relation, number int) []*catalog.Relation {
-	return lists.Filter(now.Parts(table), func(part *catalog.Relation) bool { return slices.Contains(part.ColumnsInvolved(table), number) })
-}
-
-// DropColumn drops the indexes and the constraints of a column that is about to be dropped. It takes cascade to drop the
-// foreign keys that refer to one of those. It may stage the table anew.
-func DropColumn(c *staging.Change, table *catalog.Relation, number int, cascade bool) error {
-	err := dropParts(c, involving(c.Catalog(), table, number), cascade)
-	if sqlerr.Is(err, sqlerr.DependentObjectsStillExist) {
-		cause := *sqlerr.From(err)
-		cause.Message = fmt.Sprintf("cannot drop column %s of table %s because other objects depend on it",
-			sqlfront.QuoteIdentifier(table.Columns[table.Numbered(number)].Name), sqlfront.QuoteIdentifier(table.Name))
-		return &cause
-	}
-	return err
+	return lists.Filter(now.Parts(table), func(part *catalog.Relation) bool {
+		return part.IsIndexOrConstraint() && slices.Contains(part.ColumnsInvolved(table), number)
+	})
 }
 
 // CheckNullable makes sure that a column may lose its NOT NULL.

@@ -38,7 +38,7 @@ func CopyLike(c *staging.Change, from, to *catalog.Relation, checks, indexes, co
 func (a adder) copyCheck(original, from *catalog.Relation) (*catalog.Relation, error) {
 	check, err := a.newConstraint(catalog.Check, original.Name, nil, "")
 	if err == nil {
-		check.Check = &catalog.CheckDefinition{Condition: rebound(original.Check.Condition, from, a.table()), NoInherit: original.Check.NoInherit}
+		check.Check = &catalog.CheckDefinition{Condition: Rebound(original.Check.Condition, from, a.table()), NoInherit: original.Check.NoInherit}
 		a.stageConstraint(check)
 	}
 	return check, err
@@ -55,9 +55,9 @@ func (a adder) copyIndex(original, from *catalog.Relation) (*catalog.Relation, e
 	d := &draft{adder: a, IndexDefinition: *model.Index, columns: model.Columns}
 	renumber(&d.IndexDefinition, func(number int) int { return to.Number(to.ColumnIndex(from.Columns[from.Numbered(number)].Name)) })
 	for i, key := range d.Keys {
-		d.Keys[i].Expression = rebound(key.Expression, from, to)
+		d.Keys[i].Expression = Rebound(key.Expression, from, to)
 	}
-	d.Where, d.ConstraintComment = rebound(d.Where, from, to), ""
+	d.Where, d.ConstraintComment = Rebound(d.Where, from, to), ""
 	index, err := d.stage("", false)
 	if err != nil {
 		return nil, err
@@ -65,8 +65,8 @@ func (a adder) copyIndex(original, from *catalog.Relation) (*catalog.Relation, e
 	return index, a.makePrimary(index)
 }
 
-// rebound gives a row expression, which may be nil, to a relation that has columns of the same names.
-func rebound(text *catalog.Query, from, to *catalog.Relation) *catalog.Query {
+// Rebound gives a row expression, which may be nil, to a relation that has columns of the same names.
+func Rebound(text *catalog.Query, from, to *catalog.Relation) *catalog.Query {
 	if text == nil || text.Row == nil {
 		return text
 	}

@@ -3,6 +3,7 @@ package deparse
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aurora-sql/catalog"
@@ -21,7 +22,7 @@ func CreateStatement(relation *catalog.Relation, reader translate.Reader) string
 		return connectorStatement(reader.Restated(relation), among)
 	}
 	name, sql := Name(relation), DefinitionOf(relation, reader, keyDefinitions(relation, among)...)
-	if relation.Mirror != nil {
+	if sql += hintStatement(relation); relation.Mirror != nil {
 		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
 	}
 	if relation.Comment != "" {
@@ -64,7 +65,7 @@ func DefinitionOf(relation *catalog.Relation, reader translate.Reader, constrain
 	if len(columns) == 0 && relation.Query != nil {
 		sql = strings.TrimSuffix(sql, " ()")
 	}
-	if relation.RowType != 0 {
+	if relation.RowType != 0 && slices.EqualFunc(relation.Columns, among.ByID(relation.RowType).Columns, isJust) {
 		sql = fmt.Sprintf("CREATE STREAM %s OF %s", name, Name(among.ByID(relation.RowType)))
 	}
 	if options := option.List(relation); len(options) > 0 {
@@ -74,6 +75,11 @@ func DefinitionOf(relation *catalog.Relation, reader translate.Reader, constrain
 		sql += " AS " + relation.Query.SQL
 	}
 	return sql
+}
+
+// isJust reports whether no ALTER has made a column differ from the attribute of a row type that it began as.
+func isJust(column, attribute catalog.Column) bool {
+	return column.Matches(attribute) && column.Default == nil && column.NotNull == column.IsTime
 }
 
 // ColumnDefinition writes a column as CREATE lists it, with its type or without. It has to be one of a restated definition.
@@ -118,6 +124,11 @@ func Name(relation *catalog.Relation) string {
 	if schema == catalog.PublicSchema || relation.IsTemporary() || relation.IsConstraint() {
 		schema = ""
 	}
+	return NameIn(schema, relation)
+}
+
+// NameIn is Name with a given schema, which may be "".
+func NameIn(schema string, relation *catalog.Relation) string {
 	if relation.Routine == nil {
 		return sqlfront.QuoteName(schema, relation.Name)
 	}

@@ -20,7 +20,7 @@ func List(relation *catalog.Relation) []string {
 	if relation.Kind == catalog.Stream {
 		list = append(list, "event_time = "+sqlfront.QuoteLiteral(relation.TimeName()))
 	}
-	return append(list, changedOptions(relation, defaultOptions(relation))...)
+	return slices.Concat(list, changedOptions(relation, defaultOptions(relation)), ListHints(relation.Options.Hints))
 }
 
 // Changes lists what ALTER … SET needs to give a relation or a source the options of another.

@@ -67,6 +67,9 @@ func (p Parser) Set(relation *catalog.Relation, options []sqlfront.Option) error
 }
 
 func (p Parser) set(relation *catalog.Relation, option sqlfront.Option) (err error) {
+	if check := hintOf(relation, option.Name); check != nil {
+		return setHint(&relation.Options.Hints, option, check)
+	}
 	if err := checkOption(relation, option.Name); err != nil {
 		return err
 	}

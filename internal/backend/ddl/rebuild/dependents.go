@@ -49,11 +49,15 @@ func replan(c *staging.Change, dependent, changed *catalog.Relation, after *cata
 		}
 	}
 	is, _, err := stored.Plan(dependent, after)
+	verb, code := "replace", sqlerr.InvalidTableDefinition
+	if changed.Query == nil {
+		verb, code = "alter", sqlerr.FeatureNotSupported // as in PostgreSQL, for a column that a view reads
+	}
 	if err == nil && !slices.EqualFunc(was.Columns, is.Columns, sameColumn) {
-		err = sqlerr.New(sqlerr.InvalidTableDefinition, "its columns would change")
+		err = sqlerr.New(code, "its columns would change")
 	}
 	if err != nil {
-		return nil, c.MarkBroken(dependent, was, errBreaks("replace", changed, dependent, err))
+		return nil, c.MarkBroken(dependent, was, errBreaks(verb, changed, dependent, err))
 	}
 	if c.MarkRepaired(dependent); !dependent.IsPersistent() || reflect.DeepEqual(stored.Work(was), stored.Work(is)) {
 		return nil, nil

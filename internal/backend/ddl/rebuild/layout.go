@@ -16,8 +16,14 @@ import (
 // A replaced query may rename, retype, reorder and drop columns, but the log can only add them. A layout maps
 // the relation's columns to the log's slots, so that no stored value is lost.
 
-// maxStoredColumns bounds the columns that a relation has, together with those that it has had.
-const maxStoredColumns = 2 * staging.MaxColumns
+// MaxSlots bounds the columns that a relation has, together with those that it has had.
+const MaxSlots = 2 * staging.MaxColumns
+
+// ErrTooManySlots is the error for a relation that would exceed MaxSlots.
+func ErrTooManySlots(r *catalog.Relation) error {
+	return sqlerr.New(sqlerr.TooManyColumns, `%s "%s" has had more than %d different columns`, r.Kind, r.Name, MaxSlots).
+		WithHint("Drop it and create it again.")
+}
 
 // predecessors maps each column of a new definition to the old column whose stored values it takes over, or to -1. That
 // is the column of the same name, or else a dropped one that was computed in the same way. old includes its former
@@ -61,9 +67,8 @@ func layOut(relation, old *catalog.Relation, from []int) error {
 			relation.Former = append(relation.Former, catalog.FormerColumn{Column: column, Slot: old.Slot(j)})
 		}
 	}
-	if len(layout.Stored) > maxStoredColumns {
-		return sqlerr.New(sqlerr.TooManyColumns, `%s "%s" has had more than %d different columns`, old.Kind, old.Name, maxStoredColumns).
-			WithHint("Drop it and create it again.")
+	if len(layout.Stored) > MaxSlots {
+		return ErrTooManySlots(old)
 	}
 	if old.Layout != nil || len(layout.Slots) != len(layout.Stored) || !slices.IsSorted(layout.Slots) {
 		relation.Layout = layout

@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"maps"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
@@ -61,7 +62,7 @@ func planReplay(c *staging.Change, relation *catalog.Relation) error {
 		return nil //nolint:nilerr // a later statement of its batch may repair it, and the commit fails if none does
 	}
 	was, _, _ := stored.Plan(old, c.Before()) // a query that no longer translates is taken to have read all it could
-	replay := c.Engine().PlanReplay(relation, query, readFrom(old, was), lookedUpFrom(c, old, was))
+	replay := c.Engine().PlanReplay(relation, query, readFrom(old, was), lookedUpFrom(c, old, was, query.Graph))
 	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
 		hint := "End its query with SINCE NOW, to go on from empty state."
 		if relation.HasContents() {
@@ -74,17 +75,25 @@ func planReplay(c *staging.Change, relation *catalog.Relation) error {
 }
 
 // lookedUpFrom gives the position from which a query has looked rows up in each table and view. It leaves out a view
-// whose columns have changed since, as its older rows lack some.
-func lookedUpFrom(c *staging.Change, relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
+// whose columns have changed since, as its older rows lack some, and a table of which the next graph reads a column that was
+// computed since.
+func lookedUpFrom(c *staging.Change, relation *catalog.Relation, plan *translate.Plan, next *graph.Graph) map[uint64]int64 {
 	positions := map[uint64]int64{}
 	if plan == nil {
 		return positions
 	}
 	for _, id := range plan.Graph.LookedUp() {
 		from, table := relation.Query.LookedUpFrom(id), c.Catalog().ByID(id)
-		if table != nil && (table.Query == nil || table.Layout == nil || !c.Starts(table) && table.Query.Position < from) {
+		if table != nil && !readsFilledSince(next, table, from) && (table.Query == nil || table.Layout == nil || !c.Starts(table) && table.Query.Position < from) {
 			positions[id] = from
 		}
 	}
 	return positions
+}
+
+func readsFilledSince(g *graph.Graph, table *catalog.Relation, position int64) bool {
+	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
+		scan, ok := box.Spec.(*graph.Scan)
+		return ok && scan.Stream == table.ID && table.FilledSince(position, scan.Columns) != nil
+	})
 }

@@ -22,7 +22,7 @@ var serialTypes = map[string]types.Kind{
 
 // SerialType gives the integer type that a name such as serial stands for.
 func SerialType(name *pg.TypeName) (typ types.Type, isSerial bool) {
-	if len(name.Names) != 1 {
+	if len(name.GetNames()) != 1 {
 		return typ, false
 	}
 	kind, isSerial := serialTypes[name.Names[0].GetString_().GetSval()]

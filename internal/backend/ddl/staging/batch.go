@@ -23,6 +23,7 @@ func (e *StatementError) Unwrap() error { return e.Err }
 
 // batch is the progress of StageBatch.
 type batch struct {
+	begun     bool
 	statement int
 	more      bool // other statements follow
 	broken    map[uint64]breakage
@@ -42,6 +43,7 @@ func (c *Change) StageBatch(steps []Step, memo *Memo) error {
 		return err
 	}
 	b := &c.batch
+	b.begun = true
 	for i, step := range steps {
 		b.statement, b.more = i, i < len(steps)-1
 		if err := cmp.Or(context.Cause(c.ctx), step(c)); err != nil {
@@ -56,6 +58,9 @@ func (c *Change) StageBatch(steps []Step, memo *Memo) error {
 	}
 	return nil
 }
+
+// IsBatch reports whether the statement is one of a deployment, which has no session to carry out a Task.
+func (c *Change) IsBatch() bool { return c.batch.begun }
 
 // MarkBroken records that the current statement breaks a relation. It returns the cause, unless a later
 // statement of a batch may still repair the relation.

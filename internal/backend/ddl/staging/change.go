@@ -32,6 +32,7 @@ type Caller struct {
 	TempSchema  string // the name of its own, which may not exist yet; empty if it cannot have one
 	Zone        *datetime.Zone
 	Style       codec.Style
+	Started     int64               // the timestamp of its transaction, or 0 if it has none
 	LockTimeout time.Duration       // 0 for none
 	Notify      func(*sqlerr.Error) // takes notices and warnings
 	// Setting checks the SET or RESET clause of an ALTER ROLE, and returns what to store, if anything.

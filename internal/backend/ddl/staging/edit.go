@@ -8,7 +8,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/catalog/document"
-	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/base/sqlerr"
 )
 
@@ -89,32 +88,6 @@ func (c *Change) withParts(relations []*catalog.Relation) []*catalog.Relation {
 		all = append(all, c.catalog.Parts(r)...)
 	}
 	return all
-}
-
-// Drop drops relations and, with cascade, all that uses them, whoever owns it.
-func (c *Change) Drop(doomed []*catalog.Relation, cascade bool) error {
-	if len(doomed) == 0 {
-		return nil
-	}
-	dependents := c.catalog.Dependents(c.withParts(doomed)...)
-	if len(dependents) > 0 && !cascade {
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", deparse.List(doomed)).
-			WithDetail("It is used by %s.", deparse.List(dependents)).
-			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
-	}
-	// PostgreSQL would drop only the column, and to drop its relation instead would lose rows.
-	left := c.catalog.Without(append(doomed, dependents...))
-	for _, r := range dependents {
-		if slices.ContainsFunc(r.GenerationUses(), func(id uint64) bool { return left.ByID(id) == nil }) {
-			return sqlerr.Unsupported("dropping a function that a generated column calls").
-				WithDetail("It is used by %s, which cannot lose a column.", deparse.List([]*catalog.Relation{r})).WithHint("Drop that first.")
-		}
-	}
-	if len(dependents) > 0 {
-		c.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", deparse.List(dependents)))
-	}
-	c.Remove(append(doomed, dependents...))
-	return nil
 }
 
 // EditPolicy returns a draft of the policy, which the next Put stages.

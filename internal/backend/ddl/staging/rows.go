@@ -2,8 +2,10 @@ package staging
 
 import (
 	"context"
+	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
 )
@@ -18,6 +20,11 @@ type Session interface {
 	Environment() *translate.Env
 	// Query passes the rows of a query that ends to a function.
 	Query(ctx context.Context, plan *translate.Plan, each func(*train.Train) error) error
+	// CheckRows makes sure that the stored rows of a relation that has just been altered suit its columns.
+	CheckRows(ctx context.Context, old, relation *catalog.Relation) error
+	// Rewrite is CheckRows for a table that first has some columns computed, by their numbers, from those that it had. The
+	// expression of a generated column is nil.
+	Rewrite(ctx context.Context, old, table *catalog.Relation, values map[int]*expr.Expr) error
 	// Write carries out a write, and counts its rows.
 	Write(ctx context.Context, plan *translate.Write) (int64, error)
 	// BuildIndex builds an index that has been staged, and fails unless the rows of its relation suit it.
@@ -39,3 +46,6 @@ type Needs struct {
 
 // Afterwards asks for a task to be run once the whole statement has been staged.
 func (c *Change) Afterwards(task Task) { c.needs.Tasks = append(c.needs.Tasks, task) }
+
+// First is Afterwards for a task that has to precede those that have been asked for.
+func (c *Change) First(task Task) { c.needs.Tasks = slices.Insert(c.needs.Tasks, 0, task) }

@@ -1,76 +1,88 @@
 package table
 
 import (
+	"cmp"
+
 	"aurora-sql/catalog"
-	"aurora-sql/internal/backend/ddl/constraint"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/sequence"
-	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
-	"aurora-sql/internal/value/codec"
-	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/function/eval"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
-func addColumn(c *staging.Change, old *catalog.Relation, action sqlfront.Action) error {
-	if !old.IsStream() {
-		return sqlerr.Unsupported("ADD COLUMN on a %s", old.Kind)
-	}
-	relation := old.Copy()
-	if err := addStreamColumn(c, relation, action); err != nil {
-		return sqlerr.From(err).At(action.Column.Location)
-	}
-	if err := rebuild.Alter(c, old, relation); err != nil {
+func (a *alteration) addColumn(old *catalog.Relation, action sqlfront.Action) error {
+	added := action.Column
+	if err := claimColumns(a.Change, old, action); err != nil {
 		return err
 	}
-	sequence.Link(c, relation.ID, action.Column)
-	return constraint.Add(c, relation.ID, action.Column.Constraints)
-}
-
-// addStreamColumn adds a column to a stream. The rows that it already has take the default, as it is now.
-func addStreamColumn(c *staging.Change, stream *catalog.Relation, action sqlfront.Action) error {
-	added := action.Column
-	if stream.IsPersistent() {
-		return sqlerr.New(sqlerr.WrongObjectType, `the columns of stream "%s" are those of its query`, stream.Name).
-			WithHint("Change them with CREATE OR REPLACE STREAM.")
-	}
-	if stream.ColumnIndex(added.Name) >= 0 {
+	if old.ColumnIndex(added.Name) >= 0 {
+		err := sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, added.Name, old.Name)
 		if !action.MissingOk {
-			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, added.Name, stream.Name)
+			return err
 		}
-		c.Notice(sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, added.Name, stream.Name))
+		a.Notice(sqlerr.New(sqlerr.DuplicateColumn, "%s, skipping", err))
 		return nil
 	}
-	column, err := newColumn(c, stream, added)
-	if err != nil {
+	relation := old.Copy()
+	if err := addColumns(a.Change, relation, []sqlfront.Column{added}); err != nil {
 		return err
 	}
-	if column.IsGenerated() {
-		return addGeneratedColumn(c, stream, column, added)
+	if err := a.fill(relation, len(old.Columns)); err != nil {
+		return err
 	}
-	value, err := translate.Backfill(column, c.Environment())
+	a.constraints = append(a.constraints, added.Constraints...)
+	if err := rebuild.Alter(a.Change, old, relation); err != nil {
+		return err
+	}
+	sequence.Link(a.Change, relation.ID, added)
+	return nil
+}
+
+// fill says what a new column has in the rows that are already stored. If that is the same for all, no row is touched.
+func (a *alteration) fill(relation *catalog.Relation, i int) error {
+	column, env := &relation.Columns[i], a.Environment()
+	if column.IsGenerated() {
+		return a.fillGenerated(relation, i)
+	}
+	env.Eval = new(*env.Eval)
+	env.Eval.Now = cmp.Or(a.Caller().Started, env.Eval.Now)
+	value, err := translate.Default(*column, env)
 	switch {
 	case err != nil:
 		return err
-	case !value.Null:
-		values := train.NewVector(column.Type)
-		values.AppendValue(value)
-		column.Backfill = codec.BinaryFormatter(column.Type)([]byte{}, values, 0)
-	case column.NotNull:
-		if err := checkEmpty(c, stream, column); err != nil {
-			return err
-		}
-		c.CheckAtCommit(func() error { return checkEmpty(c, stream, column) })
+	case translate.IsConstant(value):
+		constant, err := eval.Constant(value, env.Eval)
+		column.SetBackfill(constant)
+		return err
+	case relation.IsStream():
+		return sqlerr.Unsupported("a default that differs from row to row, on a new column of a stream,").
+			WithHint("Stored rows are never rewritten. Add the column without a default, and then set that.")
 	}
-	return AppendColumn(stream, column)
+	a.compute(relation, i, value)
+	return nil
 }
 
-// checkEmpty makes sure that no stored row would be NULL in a new column.
-func checkEmpty(c *staging.Change, stream *catalog.Relation, column catalog.Column) error {
-	if !c.HasStoredRows(stream) {
+func (a *alteration) fillGenerated(relation *catalog.Relation, i int) error {
+	if relation.Kind == catalog.Table {
+		a.compute(relation, i, nil)
 		return nil
 	}
-	return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, stream.Name).
-		WithHint("Give it a DEFAULT, which the rows that the stream already has will take.")
+	columns, err := translate.Generated(relation, a.Catalog())
+	if err == nil {
+		a.derive(relation, i, columns[len(columns)-1].Value, relation)
+	}
+	return err
+}
+
+// compute has a column of a table computed for every row.
+func (a *alteration) compute(table *catalog.Relation, column int, value *expr.Expr) {
+	a.values[table.Number(column)], table.Columns[column].Filled = value, catalog.Uncommitted
+}
+
+// derive has a column of a stream computed whenever a row that lacks it is read. The value is over the columns of some definition.
+func (a *alteration) derive(stream *catalog.Relation, column int, value *expr.Expr, over *catalog.Relation) {
+	stream.Derive(catalog.Derivation{Slot: stream.Slot(column), Value: value.Renumber(over.Slot), TimeZone: a.Eval().Zone.Name(), Style: a.Eval().Style})
 }

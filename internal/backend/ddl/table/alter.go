@@ -7,8 +7,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/ddl/constraint"
-	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -28,21 +28,57 @@ const (
 	finishing
 )
 
-// handler stages one kind of action. It is given the relation as the actions before it have left it.
-type handler struct {
-	pass  pass
-	stage func(*staging.Change, *catalog.Relation, sqlfront.Action) error
+// alteration is an ALTER that is being staged.
+type alteration struct {
+	*staging.Change
+	before *catalog.Relation // as the statement found it
+	// values has, by their numbers, the columns of a table that have to be computed for every row. The expressions are over
+	// the columns before, and nil for a column that is generated.
+	values      map[int]*expr.Expr
+	constraints []sqlfront.Constraint // those written on new columns
 }
 
-var handlers = map[pg.AlterTableType]handler{
-	pg.AlterTableType_AT_AddColumn:          {addingColumns, addColumn},
-	pg.AlterTableType_AT_AddIdentity:        {addingOthers, alterIdentity},
-	pg.AlterTableType_AT_SetIdentity:        {finishing, alterIdentity},
-	pg.AlterTableType_AT_DropIdentity:       {dropping, alterIdentity},
-	pg.AlterTableType_AT_AddConstraint:      {addingOthers, addConstraint},
-	pg.AlterTableType_AT_DropConstraint:     {dropping, constraint.Drop},
-	pg.AlterTableType_AT_AlterConstraint:    {finishing, constraint.Alter},
-	pg.AlterTableType_AT_ValidateConstraint: {finishing, constraint.Validate},
+// stager stages one kind of action. It is given the relation as the actions before it have left it.
+type stager func(*alteration, *catalog.Relation, sqlfront.Action) error
+
+// plain makes a stager of a function that need not know of the statement's other actions.
+func plain(stage func(*staging.Change, *catalog.Relation, sqlfront.Action) error) stager {
+	return func(a *alteration, relation *catalog.Relation, action sqlfront.Action) error {
+		return stage(a.Change, relation, action)
+	}
+}
+
+var handlers = map[pg.AlterTableType]struct {
+	pass  pass
+	stage stager
+}{
+	pg.AlterTableType_AT_AddColumn:       {addingColumns, (*alteration).addColumn},
+	pg.AlterTableType_AT_DropColumn:      {dropping, plain(dropColumn)},
+	pg.AlterTableType_AT_AlterColumnType: {retyping, (*alteration).retype},
+	pg.AlterTableType_AT_ColumnDefault:   {addingOthers, onColumn(changeDefault)},
+	pg.AlterTableType_AT_SetNotNull:      {requiringValues, onColumn(setNotNull)},
+	pg.AlterTableType_AT_DropNotNull:     {dropping, onColumn(dropNotNull)},
+	pg.AlterTableType_AT_DropExpression:  {dropping, onColumn(dropExpression)},
+	pg.AlterTableType_AT_AddIdentity:     {addingOthers, plain(alterIdentity)},
+	pg.AlterTableType_AT_SetIdentity:     {finishing, plain(alterIdentity)},
+	pg.AlterTableType_AT_DropIdentity:    {dropping, plain(alterIdentity)},
+
+	pg.AlterTableType_AT_AddConstraint:      {addingOthers, plain(addConstraint)},
+	pg.AlterTableType_AT_DropConstraint:     {dropping, plain(constraint.Drop)},
+	pg.AlterTableType_AT_AlterConstraint:    {finishing, plain(constraint.Alter)},
+	pg.AlterTableType_AT_ValidateConstraint: {finishing, plain(constraint.Validate)},
+
+	pg.AlterTableType_AT_ChangeOwner:     {finishing, plain(changeOwner)},
+	pg.AlterTableType_AT_SetStatistics:   {finishing, onColumnHints(setStatistics)},
+	pg.AlterTableType_AT_SetStorage:      {finishing, onColumnHints(setStorage)},
+	pg.AlterTableType_AT_SetOptions:      {finishing, onColumnHints(setColumnOptions)},
+	pg.AlterTableType_AT_ResetOptions:    {finishing, onColumnHints(setColumnOptions)},
+	pg.AlterTableType_AT_ReplicaIdentity: {finishing, plain(setReplicaIdentity)},
+	pg.AlterTableType_AT_SetLogged:       {finishing, plain(setLogged)},
+	pg.AlterTableType_AT_SetUnLogged:     {finishing, plain(setLogged)},
+	pg.AlterTableType_AT_SetTableSpace:   {finishing, plain(setTablespace)},
+	pg.AlterTableType_AT_SetAccessMethod: {finishing, plain(setAccessMethod)},
+	pg.AlterTableType_AT_DisableTrigAll:  {finishing, plain(disableTriggers)},
 }
 
 func passOf(action sqlfront.Action) pass {
@@ -55,37 +91,48 @@ func passOf(action sqlfront.Action) pass {
 	return handlers[action.Subtype].pass
 }
 
-// Alter stages the options and the actions of an ALTER of a stored relation.
+// Alter stages the options and the actions of an ALTER of a relation.
 func Alter(c *staging.Change, relation *catalog.Relation, st *sqlfront.Alter) error {
-	actions := slices.Clone(st.Actions)
+	a := &alteration{Change: c, before: relation, values: map[int]*expr.Expr{}}
+	actions := slices.DeleteFunc(slices.Clone(st.Actions), isAlreadySo)
 	slices.SortStableFunc(actions, func(a, b sqlfront.Action) int { return cmp.Compare(passOf(a), passOf(b)) })
 	for _, action := range actions {
-		stage := handlers[action.Subtype].stage
-		if stage == nil {
-			return sqlerr.Unsupported("this form of ALTER %s", st.Kind).At(action.Location)
-		}
-		if err := stage(c, c.Catalog().ByID(relation.ID), action); err != nil {
+		if err := a.stage(action); err != nil {
 			return err
 		}
 	}
-	return setOptions(c, c.Catalog().ByID(relation.ID), st.Set)
+	if err := a.addColumnConstraints(); err != nil {
+		return err
+	}
+	a.visitRows()
+	return setOptions(c, a.relation(), st.Set, st.Reset)
+}
+
+// relation gives the relation as it has been staged so far.
+func (a *alteration) relation() *catalog.Relation { return a.Catalog().ByID(a.before.ID) }
+
+func (a *alteration) stage(action sqlfront.Action) error {
+	stage := handlers[action.Subtype].stage
+	if stage == nil {
+		return sqlerr.Unsupported("ALTER %s … %s", a.before.Keyword(), action.Phrase).At(action.Location)
+	}
+	if passOf(action) > addingColumns {
+		if err := a.addColumnConstraints(); err != nil {
+			return err
+		}
+	}
+	return stage(a, a.relation(), action)
+}
+
+// addColumnConstraints waits for all the new columns, since a constraint on one may name another.
+func (a *alteration) addColumnConstraints() error {
+	waiting := a.constraints
+	if a.constraints = nil; len(waiting) == 0 {
+		return nil
+	}
+	return constraint.Add(a.Change, a.before.ID, waiting)
 }
 
 func addConstraint(c *staging.Change, relation *catalog.Relation, action sqlfront.Action) error {
 	return constraint.Add(c, relation.ID, []sqlfront.Constraint{action.Constraint})
-}
-
-func setOptions(c *staging.Change, old *catalog.Relation, options []sqlfront.Option) error {
-	if len(options) == 0 {
-		return nil
-	}
-	if i := slices.IndexFunc(options, func(o sqlfront.Option) bool { return o.Name == "event_time" }); i >= 0 && old.IsStream() {
-		return sqlerr.New(sqlerr.InvalidParameterValue, `the event time of stream "%s" cannot be changed`, old.Name).
-			At(options[i].Location).WithHint("Its history is ordered by it. Create another stream.")
-	}
-	relation := old.Copy()
-	if err := c.Options().Set(relation, options); err != nil {
-		return err
-	}
-	return rebuild.Alter(c, old, relation)
 }

@@ -1,6 +1,8 @@
 package table
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
@@ -12,18 +14,28 @@ import (
 
 func addColumns(c *staging.Change, relation *catalog.Relation, definitions []sqlfront.Column) error {
 	for _, definition := range definitions {
-		column, err := newColumn(c, relation, definition)
-		if err == nil {
-			err = AppendColumn(relation, column)
-		}
-		if err != nil {
-			return sqlerr.From(err).At(definition.Location)
+		if err := addDefined(c, relation, definition); err != nil {
+			return err
 		}
 	}
 	for _, definition := range definitions {
 		if err := checkGeneration(c, relation, definition); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func addDefined(c *staging.Change, relation *catalog.Relation, definition sqlfront.Column) error {
+	if definition.Like != nil {
+		return copyColumns(c, relation, definition.Like)
+	}
+	column, err := newColumn(c, relation, definition)
+	if err == nil {
+		err = AppendColumn(relation, column)
+	}
+	if err != nil {
+		return sqlerr.From(err).At(definition.Location)
 	}
 	return nil
 }
@@ -44,9 +56,18 @@ func newColumn(c *staging.Change, relation *catalog.Relation, definition sqlfron
 	if err := sequence.Declare(c, relation, &column, definition); err != nil || definition.Default == nil {
 		return column, err
 	}
-	bindings, err := translate.BindDefault(column, definition.Default, c.Environment())
-	column.Default = c.StoredText(definition.DefaultText, bindings)
+	err = setDefault(c, &column, definition.Default, definition.DefaultText)
 	return column, err
+}
+
+// setDefault gives a column the default that a statement has written, which may be nil.
+func setDefault(c *staging.Change, column *catalog.Column, node *pg.Node, text string) error {
+	if column.Default = nil; node == nil || node.GetAConst().GetIsnull() && column.Type.Mod() < 0 { // PostgreSQL keeps a NULL that has a cast
+		return nil
+	}
+	bindings, err := translate.BindDefault(*column, node, c.Environment())
+	column.Default = c.StoredText(text, bindings)
+	return err
 }
 
 // AppendColumn gives a relation that is being defined one more column.
@@ -57,13 +78,19 @@ func AppendColumn(relation *catalog.Relation, column catalog.Column) error {
 	case column.Name == catalog.CommitTimeName && relation.IsStream():
 		return sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name).
 			WithHint("Every stream has a hidden column of that name. Give this one another.")
-	case column.Type.Kind == types.Void:
-		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
-	case column.Type.Contains(types.Type.IsReference) && relation.IsStored():
-		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
 	case len(relation.Columns)+len(relation.Dropped) >= staging.MaxColumns:
 		return sqlerr.New(sqlerr.TooManyColumns, "a relation can have at most %d columns", staging.MaxColumns)
 	}
 	relation.AddColumn(column)
+	return checkType(relation, column)
+}
+
+func checkType(relation *catalog.Relation, column catalog.Column) error {
+	switch {
+	case column.Type.Kind == types.Void:
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type void`, column.Name)
+	case column.Type.Contains(types.Type.IsReference) && relation.IsStored():
+		return sqlerr.Unsupported("a stored column of type %s", column.Type).WithHint("Cast it to oid or to text.")
+	}
 	return translate.CheckColumnType(column)
 }

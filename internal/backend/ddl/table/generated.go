@@ -3,7 +3,6 @@ package table
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
@@ -25,23 +24,4 @@ func checkGeneration(c *staging.Change, relation *catalog.Relation, definition s
 	bindings, err := translate.BindGeneration(relation, column, definition.Generated, c.Environment())
 	relation.Columns[column].Generated = c.StoredText(definition.GeneratedText, bindings)
 	return err
-}
-
-// addGeneratedColumn adds a generated column to a stream, provided that no stored row would lack its value.
-func addGeneratedColumn(c *staging.Change, stream *catalog.Relation, column catalog.Column, definition sqlfront.Column) error {
-	if err := AppendColumn(stream, column); err != nil {
-		return err
-	}
-	if err := checkGeneration(c, stream, definition); err != nil {
-		return err
-	}
-	checkNoRows := func() error {
-		if !c.HasStoredRows(stream) {
-			return nil
-		}
-		return sqlerr.Unsupported("adding a generated column to a stream that has rows").
-			WithHint("Stored rows are never rewritten. Compute the value in a view, or copy the rows to a new stream.")
-	}
-	c.CheckAtCommit(checkNoRows)
-	return checkNoRows()
 }

@@ -11,10 +11,14 @@ import (
 
 // alterIdentity makes a column an identity, changes how it is one, or ends that.
 func alterIdentity(c *staging.Change, old *catalog.Relation, action sqlfront.Action) error {
-	relation, i := old.Copy(), old.ColumnIndex(action.Name)
-	if i < 0 {
-		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, action.Name, old.Name)
+	if err := claimColumns(c, old, action); err != nil {
+		return err
 	}
+	i, err := findColumn(old, action.Name)
+	if err != nil {
+		return err
+	}
+	relation := old.Copy()
 	if err := sequence.AlterIdentity(c, relation, &relation.Columns[i], action); err != nil {
 		return err
 	}
@@ -23,4 +27,8 @@ func alterIdentity(c *staging.Change, old *catalog.Relation, action sqlfront.Act
 	}
 	sequence.Link(c, relation.ID)
 	return nil
+}
+
+func errIdentity(relation *catalog.Relation, column int) error {
+	return sqlerr.New(sqlerr.SyntaxError, `column "%s" of relation "%s" is an identity column`, relation.Columns[column].Name, relation.Name)
 }

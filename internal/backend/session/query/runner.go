@@ -148,7 +148,7 @@ func Describe(planned []translate.Column) []result.Column {
 	for i, column := range planned {
 		columns[i] = result.Column{Name: column.Name, Type: column.Type}
 		if column.Relation != 0 {
-			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Index+1)
+			columns[i].TableOID, columns[i].Attribute = catalog.OID(column.Relation), int16(column.Number)
 		}
 	}
 	return columns

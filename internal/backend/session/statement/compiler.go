@@ -111,6 +111,8 @@ func (c *Compiler) dispatch(statement sqlfront.Statement, params *translate.Para
 		return c.writes.literalInsert(st, params)
 	case *sqlfront.Insert:
 		return c.writes.insert(st, params)
+	case *sqlfront.CreateTable:
+		return c.createTable(st, params)
 	case *sqlfront.Copy:
 		return c.copies.statement(st, params)
 	case *sqlfront.Advance:

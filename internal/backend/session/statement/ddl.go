@@ -3,6 +3,8 @@ package statement
 import (
 	"context"
 
+	"aurora-sql/catalog"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/ddl"
 	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/session/portal"
@@ -61,4 +63,12 @@ func (s ddlSession) Write(ctx context.Context, plan *translate.Write) (int64, er
 	plan.Needs = 0
 	outcome, err := s.session.Writer.Modify(ctx, plan, s.tag)
 	return outcome.Count, err
+}
+
+func (s ddlSession) CheckRows(ctx context.Context, old, relation *catalog.Relation) error {
+	return s.session.Transactions.Writes().CheckRows(ctx, old, relation)
+}
+
+func (s ddlSession) Rewrite(ctx context.Context, old, table *catalog.Relation, values map[int]*expr.Expr) error {
+	return s.session.Writer.Rewrite(ctx, old, table, values)
 }

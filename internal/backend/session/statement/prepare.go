@@ -80,23 +80,32 @@ func (c *Compiler) prepare(prepare *sqlfront.Prepare) *portal.Command {
 	})
 }
 
-func (c *Compiler) execute(execute *pg.ExecuteStmt, params *translate.Params) (*portal.Command, error) {
+// arguments finds the statement that an EXECUTE names, and computes its parameters.
+func (c *Compiler) arguments(execute *pg.ExecuteStmt, params *translate.Params) (*prepared.Statement, []train.Value, error) {
 	statement, err := c.session.Prepared.Find(execute.Name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if isUtility(statement.Syntax) {
-		return nil, sqlerr.Unsupported("EXECUTE of a utility statement")
+		return nil, nil, sqlerr.Unsupported("EXECUTE of a utility statement")
 	}
 	if len(execute.Params) != len(statement.Parameters) {
-		return nil, sqlerr.New(sqlerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, execute.Name).
+		return nil, nil, sqlerr.New(sqlerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, execute.Name).
 			WithDetail("Expected %d parameters but got %d.", len(statement.Parameters), len(execute.Params))
 	}
 	values, parameters := make([]train.Value, len(execute.Params)), c.Parameters(statement)
 	for i, node := range execute.Params {
 		if values[i], err = translate.Constant(node, parameters[i], c.session.Env.Translation(params)); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+	}
+	return statement, values, nil
+}
+
+func (c *Compiler) execute(execute *pg.ExecuteStmt, params *translate.Params) (*portal.Command, error) {
+	statement, values, err := c.arguments(execute, params)
+	if err != nil {
+		return nil, err
 	}
 	cmd, err := c.Bind(statement, values)
 	if err != nil {

@@ -58,6 +58,9 @@ func (m *Manager) Caller() staging.Caller {
 	values := m.settings.Current()
 	caller := CallerWith(values)
 	caller.Notify, caller.Setting, caller.TempSchema = m.notices.Send, values.RoleSetting, m.tempSchema
+	if m.current != nil {
+		caller.Started = m.current.started
+	}
 	return caller
 }
 
