@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/notify"
