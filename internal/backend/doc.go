@@ -5,7 +5,8 @@
 //	session          one client's settings, transaction, statements and portals
 //	database         an open data directory: its log, its catalog and its engine
 //	ddl              checks DDL and stages its effects
-//	stored, upgrade  turn stored definitions into plans; migrate an older format
+//	upgrade          migrates an older format
+//	stored           turns stored definitions into plans
 //	sequence         hands out the values of sequences
 //	activity, login  the list of connected clients; who has to give a password
 //	sysview          the views of schema aurora

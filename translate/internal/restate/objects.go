@@ -35,7 +35,7 @@ func (w *writer) object(o resolve.Object) {
 	if function := w.mentions.Functions[at]; isRoutine && function != nil && function.Alias == nil && object.Routine.Name != o.Name.Relname {
 		w.Append(w.functionEnd(function), " AS "+sqlfront.QuoteIdentifier(o.Name.Relname)) // which names its column too
 	}
-	if r := w.relations[o.ID]; r != nil && o.Class != catalog.ConstantName {
+	if r := w.relations[o.ID]; r != nil && isFromItem(o) {
 		w.fromItem(r, o, sqlfront.QuoteWords(words))
 	}
 }

@@ -44,6 +44,11 @@ type relation struct {
 	spread bool
 }
 
+// isFromItem is false of the name of a relation in a string, or as a type.
+func isFromItem(o resolve.Object) bool {
+	return o.Class == catalog.RelationName || o.Class == catalog.CalledName
+}
+
 func (w *writer) findRelations() {
 	if row := w.stored.Row; row != nil {
 		w.relations[resolve.OwnRow] = &relation{Relation: w.stored.Of, drift: compare(row.Columns, w.stored.Of), seen: row.Columns, written: row.Name}
@@ -51,7 +56,7 @@ func (w *writer) findRelations() {
 	sharing := map[string]int{}
 	for _, o := range w.mentions.Objects {
 		seen, hasColumns := w.stored.Seen[o.ID]
-		if now := w.reader.Catalog.ByID(o.ID); hasColumns && o.Class != catalog.ConstantName && w.relations[o.ID] == nil {
+		if now := w.reader.Catalog.ByID(o.ID); hasColumns && isFromItem(o) && w.relations[o.ID] == nil {
 			w.relations[o.ID] = &relation{Relation: now, drift: compare(seen, now), seen: seen, written: o.Name.Relname}
 			sharing[o.Name.Relname]++
 		}
