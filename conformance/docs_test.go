@@ -23,7 +23,7 @@ var (
 
 func TestDocumentsRunAsWritten(t *testing.T) {
 	for _, path := range []string{
-		"README.md", "docs/tutorial.md", "docs/time.md", "docs/consistency.md", "docs/glossary.md", "docs/now.md",
+		"README.md", "docs/tutorial.md", "docs/constraints.md", "docs/time.md", "docs/consistency.md", "docs/glossary.md", "docs/now.md",
 		"docs/schemas.md", "docs/access.md", "docs/building-blocks.md", "docs/types.md", "docs/renaming.md", "docs/connectors/generator.md", "docs/connectors/streams.md", "docs/bi.md",
 	} {
 		t.Run(path, func(t *testing.T) { runExamples(t, readDocument(t, path)) })

@@ -11,4 +11,5 @@
 //	activity, login  the list of connected clients; who has to give a password
 //	sysview          the views of schema aurora
 //	pgcatalog        pg_catalog and information_schema
+//	partdef          indexes and constraints as SQL
 package backend

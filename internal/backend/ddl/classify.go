@@ -4,7 +4,7 @@
 // database commits the change. Each statement is a function here and a line in classify.
 //
 // The packages below are staging (the change), table (tables and input streams), option (WITH options), rebuild (what a new definition
-// means for running queries), rename (RENAME and SET SCHEMA), roles (roles and privileges) and deparse (definitions as SQL).
+// means for running queries), rename (RENAME and SET SCHEMA), constraint (indexes and constraints), roles (roles and privileges) and deparse (definitions as SQL).
 package ddl
 
 import (

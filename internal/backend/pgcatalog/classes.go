@@ -5,7 +5,6 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
-	"aurora-sql/internal/base/lists"
 )
 
 // maxColumns is more than any relation has.
@@ -42,14 +41,15 @@ func classSources() map[string]source {
 			"description": func(_ *Catalog, d description) any { return d.text },
 		}),
 		"pg_tables": list(tables, fields[*class]{
-			"schemaname": classSchema, "tablename": className, "tableowner": classOwnerName, "hasindexes": classHasKey,
-		}.with(constants{"hasrules": false, "hastriggers": false, "rowsecurity": false})),
+			"schemaname": classSchema, "tablename": className, "tableowner": classOwnerName,
+			"hasindexes": classHasIndex, "hastriggers": classHasTriggers,
+		}.with(constants{"hasrules": false, "rowsecurity": false})),
 		"pg_views": list(classesOfKind(viewKind), fields[*class]{
 			"schemaname": classSchema, "viewname": className, "viewowner": classOwnerName, "definition": classDefinition,
 		}),
 		"pg_matviews": list(classesOfKind(materializedKind), fields[*class]{
-			"schemaname": classSchema, "matviewname": className, "matviewowner": classOwnerName, "definition": classDefinition,
-		}.with(constants{"hasindexes": false, "ispopulated": true})),
+			"schemaname": classSchema, "matviewname": className, "matviewowner": classOwnerName, "definition": classDefinition, "hasindexes": classHasIndex,
+		}.with(constants{"ispopulated": true})),
 	}
 }
 
@@ -58,7 +58,6 @@ func isUsers(_ *Catalog, r *class) bool { return r.relation != nil }
 func classNumber(_ *Catalog, r *class) any     { return r.oid }
 func className(_ *Catalog, r *class) any       { return r.name }
 func classSchema(_ *Catalog, r *class) any     { return r.schema }
-func classHasKey(_ *Catalog, r *class) any     { return r.hasKey() }
 func classOwnerName(c *Catalog, r *class) any  { return c.policy.Name(c.owner(r)) }
 func classDefinition(c *Catalog, r *class) any { return when(c.ViewDefinition(r.oid)) }
 
@@ -67,12 +66,18 @@ func attributeNumber(_ *Catalog, a attribute) any { return a.number }
 func attributeName(_ *Catalog, a attribute) any   { return a.Name }
 
 func classFields() fields[*class] {
-	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID, indexKind: btreeOID}
+	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID}
 	return fields[*class]{
-		"oid": classNumber, "relname": className, "relhasindex": classHasKey,
-		"relnamespace":   func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
-		"relowner":       func(c *Catalog, r *class) any { return c.owner(r) },
-		"relam":          func(_ *Catalog, r *class) any { return methods[r.kind] },
+		"oid": classNumber, "relname": className, "relhasindex": classHasIndex, "relhastriggers": classHasTriggers,
+		"relchecks":    func(c *Catalog, r *class) any { return c.countParts(r, catalog.Check) },
+		"relnamespace": func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
+		"relowner":     func(c *Catalog, r *class) any { return c.owner(r) },
+		"relam": func(_ *Catalog, r *class) any {
+			if r.kind == indexKind {
+				return methodOIDs[r.relation.Index.Method()]
+			}
+			return methods[r.kind]
+		},
 		"relpersistence": (*Catalog).persistence,
 		"reltype":        func(_ *Catalog, r *class) any { return choose(r.isOwn() && r.relation.HasType(), r.oid, 0) },
 		"relkind":        func(_ *Catalog, r *class) any { return r.kind },
@@ -84,6 +89,9 @@ func classFields() fields[*class] {
 			return when(c.acl(permissions), r.kind != indexKind && !isDefaultACL(permissions))
 		},
 		"reloptions": func(c *Catalog, r *class) any {
+			if r.kind == indexKind {
+				return nonEmpty(r.relation.Index.Options)
+			}
 			if !r.isOwn() || !c.mayInspect(r) {
 				return nil
 			}
@@ -155,9 +163,7 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 	oid := catalog.OID(r.relation.ID)
 	switch {
 	case r.kind == indexKind:
-		return append(lists.Map(r.relation.Key, func(column int) dependency {
-			return dependency{"pg_constraint", oid + constraintOffset, "pg_class", oid, column + 1, automatic}
-		}), dependency{"pg_class", r.oid, "pg_constraint", oid + constraintOffset, 0, internal})
+		return c.partDependencies(r.relation)
 	case !r.isOwn():
 		return []dependency{{"pg_class", r.oid, "pg_class", oid, 0, internal}}
 	}
@@ -192,6 +198,7 @@ func (c *Catalog) descriptions() (list []description) {
 		}
 	}
 	for _, r := range c.classes() {
+		list = append(list, constraintDescriptions(c, r)...)
 		for column := range len(r.columns) + len(r.dropped()) + 1 {
 			if text := r.comment(column); text != "" {
 				list = append(list, description{"pg_class", r.oid, column, text})
@@ -208,7 +215,7 @@ func (c *Catalog) descriptions() (list []description) {
 
 func (r *class) comment(column int) string {
 	switch {
-	case r.relation == nil || r.kind == indexKind || column != 0 && r.numbered(column) == nil:
+	case r.relation == nil || column != 0 && r.numbered(column) == nil:
 		return ""
 	case column == 0:
 		return choose(r.kind == compositeKind, "", r.relation.Comment)

@@ -2,7 +2,6 @@ package pgcatalog
 
 import (
 	"fmt"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -31,38 +30,13 @@ func (c *Catalog) RuleDefinition(oid uint32) (string, bool) {
 	return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", name, sql), ok
 }
 
-func (r *class) columnList() string {
-	return strings.Join(lists.Map(r.columns, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) }), ", ")
-}
-
-// ConstraintDefinition implements builtin.Catalog.
-func (c *Catalog) ConstraintDefinition(oid uint32) (string, bool) {
-	index := c.class(oid - constraintOffset + indexOffset)
-	if index == nil || index.kind != indexKind {
-		return "", false
-	}
-	return "PRIMARY KEY (" + index.columnList() + ")", true
-}
-
-// IndexDefinition implements builtin.Catalog.
-func (c *Catalog) IndexDefinition(oid uint32, column int) (string, bool) {
-	switch index := c.class(oid); {
-	case index == nil || index.kind != indexKind:
-		return "", false
-	case column == 0:
-		return fmt.Sprintf("CREATE UNIQUE INDEX %s ON %s USING btree (%s)",
-			sqlfront.QuoteIdentifier(index.name), c.class(oid-indexOffset).qualified(), index.columnList()), true
-	case column < 0 || column > len(index.columns):
-		return "", true
-	default:
-		return sqlfront.QuoteIdentifier(index.columns[column-1].Name), true
-	}
-}
-
 // Comment implements builtin.Catalog.
 func (c *Catalog) Comment(of string, oid uint32, column int) (text string, ok bool) {
 	if r := c.class(oid); r != nil && (of == "" || of == "pg_class") {
 		text = r.comment(column)
+	}
+	if part := c.constraint(oid); part != nil && column == 0 && (of == "" || of == "pg_constraint") {
+		text = part.ConstraintComment()
 	}
 	if f := c.function(oid); f != nil && f.defined != nil && column == 0 && (of == "" || of == "pg_proc") {
 		text = f.defined.Comment

@@ -25,6 +25,11 @@ func (c *Catalog) dependencies() (all []columnDependency) {
 		if add(0, dependenciesOf(c, r)...); r.relation == nil || !r.isOwn() {
 			continue
 		}
+		for _, part := range c.Snapshot.Parts(r.relation) {
+			if part.IsConstraint() {
+				add(0, c.partDependencies(part)...)
+			}
+		}
 		for _, a := range attributesOf(c, r) {
 			add(a.number, onType("pg_class", r.oid, a.Type)...)
 			add(0, c.defaultDependencies(a)...)

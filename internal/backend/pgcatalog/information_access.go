@@ -1,88 +1,10 @@
 package pgcatalog
 
 import (
-	"fmt"
 	"strings"
 
 	"aurora-sql/catalog/access"
 )
-
-// constraint is a primary key or, if it has a column, that column's NOT NULL.
-type constraint struct {
-	table  *class
-	column *attribute
-	key    string
-}
-
-func (k constraint) inClass() *class { return k.table }
-
-func (k constraint) name(c *Catalog) string {
-	if k.column == nil {
-		return k.key
-	}
-	return fmt.Sprintf("%d_%d_%d_not_null", c.namespaceOID(k.table.schema), k.table.oid, k.column.number)
-}
-
-func constraintsOf(c *Catalog, r *class) (list []constraint) {
-	if r.hasKey() {
-		list = append(list, constraint{table: r, key: c.Snapshot.PrimaryKey(r.relation).Name})
-	}
-	for _, a := range attributesOf(c, r) {
-		if a.NotNull {
-			list = append(list, constraint{table: r, column: &a})
-		}
-	}
-	return list
-}
-
-// keyColumn is a column of a primary key.
-type keyColumn struct {
-	constraint
-	index int
-}
-
-func keyColumnsOf(c *Catalog, r *class) (list []keyColumn) {
-	for i := range r.relation.Key {
-		list = append(list, keyColumn{constraint{table: r, key: c.Snapshot.PrimaryKey(r.relation).Name}, i})
-	}
-	return list
-}
-
-func constraintNaming[T interface {
-	inClass() *class
-	name(c *Catalog) string
-}]() fields[T] {
-	return naming("constraint", T.inClass).plus(fields[T]{"constraint_name": func(c *Catalog, k T) any { return k.name(c) }})
-}
-
-func constraintSources() map[string]source {
-	tables := where(accessible, func(_ *Catalog, r *class) bool { return r.isOwn() && r.kind == tableKind })
-	isOwned := func(c *Catalog, r *class) bool { return c.policy.Owns(c.Role, r.object()) }
-	hasKey := func(_ *Catalog, r *class) bool { return r.hasKey() }
-	beyondReading := where(tables, func(c *Catalog, r *class) bool {
-		held, _ := c.policy.Held(c.Role, r.object())
-		return held&^access.Select != 0 || isOwned(c, r)
-	})
-	owned := within(where(tables, isOwned), constraintsOf)
-	ofTable := constraintNaming[constraint]().plus(naming("table", constraint.inClass))
-	ofColumn := constraintNaming[keyColumn]().plus(naming("table", keyColumn.inClass)).plus(fields[keyColumn]{
-		"column_name": func(_ *Catalog, k keyColumn) any { return k.table.columns[k.table.relation.Key[k.index]].Name },
-	})
-	return map[string]source{
-		"table_constraints": list(within(beyondReading, constraintsOf), ofTable.plus(fields[constraint]{
-			"constraint_type": func(_ *Catalog, k constraint) any { return choose(k.column == nil, "PRIMARY KEY", "CHECK") },
-		}).with(constants{"is_deferrable": "NO", "initially_deferred": "NO", "enforced": "YES"})),
-		"check_constraints": list(where(owned, func(_ *Catalog, k constraint) bool { return k.column != nil }),
-			constraintNaming[constraint]().plus(fields[constraint]{
-				"check_clause": func(_ *Catalog, k constraint) any { return k.column.Name + " IS NOT NULL" },
-			})),
-		"constraint_table_usage":  list(where(owned, func(_ *Catalog, k constraint) bool { return k.column == nil }), ofTable),
-		"constraint_column_usage": list(within(where(where(tables, hasKey), isOwned), keyColumnsOf), ofColumn),
-		"key_column_usage": list(within(where(tables, hasKey), keyColumnsOf), ofColumn.plus(fields[keyColumn]{
-			"ordinal_position": func(_ *Catalog, k keyColumn) any { return k.index + 1 },
-		})),
-	}
-}
 
 // grant is one privilege that one role has given another, on a relation or one of its columns.
 type grant struct {

@@ -18,6 +18,7 @@ const (
 	tablespaceOID = builtin.DefaultTablespace
 	heapOID       = 2
 	btreeOID      = 403
+	hashOID       = 405
 	systemOID     = 11
 	internalOID   = 12 // the language
 
@@ -28,7 +29,6 @@ const (
 // never change. All stay below 2³¹, which some clients take for the limit.
 const (
 	historyOffset = (1 + iota) << 28
-	indexOffset
 	constraintOffset
 	ruleOffset
 	defaultOffset
@@ -48,7 +48,7 @@ type class struct {
 	oid                uint32
 	schema, name, kind string
 	columns            []catalog.Column
-	// relation is the user's relation that it is, or is the history or the index of.
+	// relation is the user's relation or index that it is, or the stream that it is the history of.
 	relation *catalog.Relation
 }
 
@@ -56,8 +56,6 @@ type class struct {
 func (r *class) isOwn() bool {
 	return r.relation != nil && r.schema != catalog.HistorySchema && r.kind != indexKind
 }
-
-func (r *class) hasKey() bool { return r.isOwn() && r.kind == tableKind && len(r.relation.Key) > 0 }
 
 func (r *class) isWritable() bool { return r.isOwn() && r.relation.Query == nil }
 
@@ -86,7 +84,7 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	}
 	for _, relation := range snapshot.Objects() {
 		if !relation.IsConnector() && !relation.IsBlock() {
-			classes = append(classes, classesOf(relation, snapshot)...)
+			classes = append(append(classes, classesOf(relation, snapshot)...), indexClasses(relation, snapshot)...)
 		}
 	}
 	for _, composite := range lists.Filter(snapshot.Objects(), (*catalog.Relation).IsComposite) {
@@ -94,14 +92,14 @@ func newObjects(snapshot *catalog.Snapshot, views map[string][]graph.Column) *ob
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return cmp.Compare(a.oid, b.oid) })
 	o := &objects{classes, make(map[uint32]*class, len(classes)), make(map[qualifiedName]*class, len(classes))}
-	for _, r := range slices.Backward(classes) { // a relation keeps its name from an index that has the same
+	for _, r := range classes {
 		o.byOID[r.oid], o.byName[qualifiedName{r.schema, r.name}] = r, r
 	}
 	return o
 }
 
 func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
-	oid, key := catalog.OID(relation.ID), among.PrimaryKey(relation)
+	oid := catalog.OID(relation.ID)
 	own := &class{oid, relation.Schema, relation.Name, tableKind, relation.Columns, relation}
 	switch {
 	case relation.Kind == catalog.Sequence:
@@ -116,11 +114,6 @@ func classesOf(relation *catalog.Relation, among *catalog.Snapshot) []*class {
 			columns[i].Default, columns[i].Generated, columns[i].Identity = nil, nil, nil
 		}
 		return []*class{own, {oid + historyOffset, catalog.HistorySchema, among.HistoryName(relation), tableKind, columns, relation}}
-	case key != nil:
-		columns := lists.Map(relation.Key, func(i int) catalog.Column {
-			return catalog.Column{Name: relation.Columns[i].Name, Type: relation.Columns[i].Type}
-		})
-		return []*class{own, {oid + indexOffset, relation.Schema, key.Name, indexKind, columns, relation}}
 	}
 	return []*class{own}
 }

@@ -30,9 +30,9 @@ type Catalog interface {
 
 	ViewDefinition(oid uint32) (sql string, ok bool)
 	RuleDefinition(oid uint32) (sql string, ok bool)
-	ConstraintDefinition(oid uint32) (sql string, ok bool)
+	ConstraintDefinition(oid uint32, pretty bool) (sql string, ok bool)
 	// IndexDefinition gives only the name of a column, unless that is 0.
-	IndexDefinition(oid uint32, column int) (sql string, ok bool)
+	IndexDefinition(oid uint32, column int, pretty bool) (sql string, ok bool)
 	FunctionDefinition(oid uint32) (sql string, ok bool)
 	FunctionArguments(oid uint32) (sql string, ok bool)
 	FunctionResult(oid uint32) (sql string, ok bool)
@@ -65,8 +65,8 @@ func catalogFunctions() []function {
 		def("format_type", text, kernel(formatType), oid, integer).nonStrict(),
 		def("pg_get_userbyid", name, describing(roleNameOrUnknown), oid),
 		def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), oid, integer),
-		def("pg_get_indexdef", text, describingColumn(Catalog.IndexDefinition), oid),
-		def("pg_get_indexdef", text, describingColumn(Catalog.IndexDefinition), oid, integer, boolean),
+		def("pg_get_indexdef", text, kernel(indexDefinition), oid),
+		def("pg_get_indexdef", text, kernel(indexDefinition), oid, integer, boolean),
 		def("pg_get_functiondef", text, describing(Catalog.FunctionDefinition), oid),
 		def("pg_get_function_arguments", text, describing(Catalog.FunctionArguments), oid),
 		def("pg_get_function_identity_arguments", text, describing(Catalog.FunctionArguments), oid),
@@ -86,7 +86,7 @@ func catalogFunctions() []function {
 			def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), with(oid)...),
 			def("pg_get_viewdef", text, kernel(viewDefinitionByName), with(text)...),
 			def("pg_get_ruledef", text, describing(Catalog.RuleDefinition), with(oid)...),
-			def("pg_get_constraintdef", text, describing(Catalog.ConstraintDefinition), with(oid)...),
+			def("pg_get_constraintdef", text, kernel(constraintDefinition), with(oid)...),
 			def("pg_get_expr", text, kernel(expressionOfTree), with(types.NodeTree, oid)...),
 		)
 	}
@@ -187,6 +187,24 @@ func describingColumn(describe func(Catalog, uint32, int) (string, bool)) kernel
 			return text, ok, nil
 		})
 	}
+}
+
+func indexDefinition(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		column, pretty := 0, false
+		if len(c.args) > 1 {
+			column, pretty = int(c.args[1].IntAt(row)), c.args[2].IntAt(row) != 0
+		}
+		sql, ok := catalog.IndexDefinition(c.args[0].oidAt(row), column, pretty)
+		return sql, ok, nil
+	})
+}
+
+func constraintDefinition(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		sql, ok := catalog.ConstraintDefinition(c.args[0].oidAt(row), len(c.args) > 1 && c.args[1].IntAt(row) != 0)
+		return sql, ok, nil
+	})
 }
 
 func roleNameOrUnknown(catalog Catalog, oid uint32) (string, bool) {

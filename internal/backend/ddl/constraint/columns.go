@@ -65,7 +65,7 @@ func retypeIndex(c *staging.Change, table, index *catalog.Relation) error {
 	x := index.Index
 	for i, number := range append(x.KeyColumns(), x.Include...) {
 		if number != 0 {
-			index.Columns[i].Type = table.Columns[table.Numbered(number)].Type
+			index.Columns[i] = indexed(index.Columns[i].Name, table.Columns[table.Numbered(number)])
 			continue
 		}
 		value, err := translate.StoredRow(table, x.Keys[i].Expression, translate.IndexKeyClause, c.Environment())

@@ -14,7 +14,6 @@ import (
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/builtin"
-	"aurora-sql/internal/value/types"
 	"aurora-sql/translate"
 )
 
@@ -62,7 +61,7 @@ func (d *draft) addExpression(key *catalog.IndexKey, node *pg.Node, text string)
 		return err
 	}
 	key.Expression = d.StoredText(text, bindings)
-	return cmp.Or(checkImmutable(value, "expression"), d.addColumn(translate.ExpressionName(node), value.Type))
+	return cmp.Or(checkImmutable(value, "expression"), d.addColumn(catalog.Column{Name: translate.ExpressionName(node), Type: value.Type}))
 }
 
 func (d *draft) setPredicate(node *pg.Node, text string) error {
@@ -101,19 +100,24 @@ func (d *draft) addTableColumn(name string) (number int, _ error) {
 	if i < 0 {
 		return 0, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
 	}
-	return d.table().Number(i), d.addColumn(name, d.table().Columns[i].Type)
+	return d.table().Number(i), d.addColumn(indexed(name, d.table().Columns[i]))
+}
+
+// indexed gives the column of an index that holds one of its table.
+func indexed(name string, column catalog.Column) catalog.Column {
+	return catalog.Column{Name: name, Type: column.Type, Collation: column.Collation}
 }
 
 // addColumn gives the index a column, whose name gets a number if an earlier one has it.
-func (d *draft) addColumn(wanted string, typ types.Type) error {
+func (d *draft) addColumn(column catalog.Column) error {
 	if len(d.columns) == maxKeys {
 		return sqlerr.New(sqlerr.TooManyColumns, "cannot use more than %d columns in an index", maxKeys)
 	}
-	name := wanted
-	for n := 1; slices.ContainsFunc(d.columns, func(c catalog.Column) bool { return c.Name == name }); n++ {
-		name = wanted + strconv.Itoa(n)
+	wanted := column.Name
+	for n := 1; slices.ContainsFunc(d.columns, func(c catalog.Column) bool { return c.Name == column.Name }); n++ {
+		column.Name = wanted + strconv.Itoa(n)
 	}
-	d.columns = append(d.columns, catalog.Column{Name: name, Type: typ})
+	d.columns = append(d.columns, column)
 	return nil
 }
 

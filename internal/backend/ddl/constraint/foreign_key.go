@@ -56,10 +56,13 @@ func checkReferable(child, parent *catalog.Relation) error {
 	case parent.Mirror != nil:
 		return sqlerr.Unsupported("a foreign key that refers to a mirror").
 			WithDetail(`Table "%s" has to lose every row that its source deletes.`, parent.Name)
-	case parent.IsTemporary() && !child.IsTemporary():
+	case parent.IsTemporary() && !child.IsTemporary(), parent.Unlogged && !child.Unlogged && !child.IsTemporary():
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	case child.IsTemporary() && !parent.IsTemporary():
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
+	case parent.OnCommit == catalog.DeleteRows && child.OnCommit != catalog.DeleteRows && child.OnCommit != catalog.DropTable:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "unsupported ON COMMIT and foreign key combination").
+			WithDetail(`Table "%s" references "%s", but they do not have the same ON COMMIT setting.`, child.Name, parent.Name)
 	}
 	return nil
 }

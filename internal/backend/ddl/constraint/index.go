@@ -17,7 +17,7 @@ func createIndex(c *staging.Change, st *sqlfront.CreateIndex) error {
 	if err != nil {
 		return err
 	}
-	if err := checkIndexable(table, st.Unique); err != nil {
+	if err := checkIndexable(table); err != nil {
 		return err
 	}
 	d := &draft{adder: adder{Change: c, tableID: table.ID, mayHaveRows: true}}
@@ -39,15 +39,13 @@ func createIndex(c *staging.Change, st *sqlfront.CreateIndex) error {
 	return err
 }
 
-func checkIndexable(r *catalog.Relation, unique bool) error {
+func checkIndexable(r *catalog.Relation) error {
 	switch {
 	case r.IsStream():
 		return sqlerr.Unsupported("an index on a stream").
 			WithHint("Its history is found by event time. To find rows by something else, index a materialized view of the stream.")
 	case !r.HasContents():
 		return sqlerr.New(sqlerr.WrongObjectType, `cannot create index on relation "%s"`, r.Name).WithDetail("This operation is not supported for %ss.", r.Kind)
-	case unique && r.Mirror != nil:
-		return errOnMirror("a unique index", r)
 	}
 	return nil
 }

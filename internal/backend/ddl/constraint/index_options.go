@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func (d *draft) setCollation(key *catalog.IndexKey, element *pg.IndexElem) error
 	if names == nil {
 		return nil
 	}
-	if key.Collation = names[len(names)-1].GetString_().GetSval(); key.Collation == "default" {
+	if key.Collation = names[len(names)-1].GetString_().GetSval(); key.Collation == cmp.Or(d.columns[len(d.columns)-1].Collation, "default") {
 		key.Collation = ""
 	}
 	clause := &pg.Node{Node: &pg.Node_CollateClause{CollateClause: &pg.CollateClause{Arg: value, Collname: names, Location: -1}}}

@@ -46,7 +46,7 @@ func (a adder) copyCheck(original, from *catalog.Relation) (*catalog.Relation, e
 
 func (a adder) copyIndex(original, from *catalog.Relation) (*catalog.Relation, error) {
 	to, model := a.table(), copyPart(original)
-	if err := checkIndexable(to, model.Index.Unique); err != nil {
+	if err := checkIndexable(to); err != nil {
 		return nil, err
 	}
 	if model.Index.Constraint == catalog.PrimaryKey && a.Catalog().PrimaryKey(to) != nil {

@@ -21,7 +21,8 @@ func CreateStatement(relation *catalog.Relation, reader translate.Reader) string
 	if relation.IsConnector() {
 		return connectorStatement(reader.Restated(relation), among)
 	}
-	name, sql := Name(relation), DefinitionOf(relation, reader, keyDefinitions(relation, among)...)
+	constraints, statements := partsOf(relation, reader)
+	name, sql := Name(relation), strings.Join(append([]string{DefinitionOf(relation, reader, constraints...)}, statements...), ";\n")
 	if sql += hintStatement(relation); relation.Mirror != nil {
 		sql = "-- A source has created this table as a mirror, and alone writes to it.\n" + sql
 	}
@@ -104,17 +105,6 @@ func ColumnDefinition(column catalog.Column, typed bool) string {
 		sql += " GENERATED ALWAYS AS (" + column.Generated.SQL + ") STORED"
 	}
 	return sql
-}
-
-func keyDefinitions(table *catalog.Relation, among *catalog.Snapshot) []string {
-	if among.PrimaryKey(table) == nil {
-		return nil
-	}
-	var names []string
-	for _, column := range table.Key {
-		names = append(names, sqlfront.QuoteIdentifier(table.Columns[column].Name))
-	}
-	return []string{fmt.Sprintf("CONSTRAINT %s PRIMARY KEY (%s)", sqlfront.QuoteIdentifier(among.PrimaryKey(table).Name), strings.Join(names, ", "))}
 }
 
 // Name writes a relation's name, quoted if need be, and with its schema unless that is public. A routine's name includes the
