@@ -43,6 +43,8 @@ type Relation struct {
 	Columns []Column `json:"columns"`
 	Dropped []int    `json:"dropped,omitempty"` // the numbers of the columns that have been dropped, in order
 	Comment string   `json:"comment,omitempty"`
+	// Unpopulated keeps clients from reading a materialized view, from WITH NO DATA until REFRESH. Its query runs all the same.
+	Unpopulated bool `json:"unpopulated,omitempty"`
 	// Unlogged is only recorded. Such a relation is as durable as any.
 	Unlogged bool `json:"unlogged,omitempty"`
 	// OnCommit is set on a temporary table that does not keep its rows.
@@ -132,6 +134,7 @@ type Options struct {
 	Quality         qos.Spec         `json:"quality,omitzero"`
 	Lookups         Lookups          `json:"lookups,omitempty"`
 	ChangeRetention retention.Period `json:"change_retention,omitzero"`
+	CheckOption     CheckOption      `json:"check_option,omitempty"`
 	// SkipErrors makes a materialized view leave out the rows that fail. Otherwise reading it gives their error.
 	SkipErrors bool       `json:"skip_errors,omitempty"`
 	Unique     Uniqueness `json:"unique,omitzero"`

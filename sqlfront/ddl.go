@@ -82,7 +82,7 @@ func (c *cursor) create(s span) (Statement, error) {
 	}
 	return &CreateView{
 		Source: stream.Source, Name: name, Materialized: kind == MaterializedView, OrReplace: orReplace,
-		IfNotExists: ifNotExists, Options: stream.Options, Query: stream.Query, ColumnNames: stream.ColumnNames,
+		IfNotExists: ifNotExists, Options: stream.Options, Query: stream.Query, ColumnNames: stream.ColumnNames, NoData: stream.NoData,
 	}, nil
 }
 
@@ -152,13 +152,14 @@ func (c *cursor) definingQuery(into *CreateStream) (err error) {
 	if !c.accept("as") {
 		return c.unexpected(c.from)
 	}
-	for i := range c.outer(c.span) {
-		switch tail := (cursor{c.parser, span{i, c.to}}); {
-		case tail.accept("with", "data") && tail.empty():
-			c.to = i
-		case tail.at("with", "no", "data"), c.key(c.to-1) == "option" && c.key(c.to-2) == "check" && tail.at("with") && i >= c.to-4:
-			return sqlerr.Unsupported("%s", strings.ToUpper(c.source(tail.span).Text)).At(c.location(i))
-		}
+	switch {
+	case c.acceptLast("with", "data"):
+	case c.acceptLast("with", "no", "data"):
+		into.NoData = true
+	case c.acceptLast("with", "local", "check", "option"):
+		into.Options = append(into.Options, Option{Name: "check_option", Text: "local", Location: c.location(c.to)})
+	case c.acceptLast("with", "check", "option"), c.acceptLast("with", "cascaded", "check", "option"):
+		into.Options = append(into.Options, Option{Name: "check_option", Text: "cascaded", Location: c.location(c.to)})
 	}
 	into.Query, err = c.query(c.span)
 	return err

@@ -62,6 +62,7 @@ type CreateStream struct {
 	OfType                 *pg.TypeName
 	Query                  *Query
 	ColumnNames            []string // given to the columns of Query
+	NoData                 bool
 }
 
 // CreateView is CREATE VIEW or CREATE MATERIALIZED VIEW.
@@ -72,6 +73,7 @@ type CreateView struct {
 	Options                              []Option
 	Query                                *Query
 	ColumnNames                          []string
+	NoData                               bool
 }
 
 // Alter changes a stored relation with SET (…) and other actions, or resumes its query.

@@ -212,3 +212,13 @@ func (c *cursor) skipName() {
 		more = c.acceptKind(wordToken, quotedName, unicodeName) && c.accept(".")
 	}
 }
+
+// acceptLast is accept for the tokens at the end of the span.
+func (c *cursor) acceptLast(keys ...string) bool {
+	tail := cursor{c.parser, span{c.to - len(keys), c.to}}
+	found := tail.from >= c.from && tail.at(keys...)
+	if found {
+		c.to = tail.from
+	}
+	return found
+}

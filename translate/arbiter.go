@@ -52,23 +52,23 @@ func (w *writer) namedArbiter(name string) []*catalog.Relation {
 
 // inferArbiters picks the indexes that have just the given keys, in any order, and whose predicates follow from the given one.
 func (w *writer) inferArbiters(infer *pg.InferClause, indexes []*catalog.Relation) []*catalog.Relation {
-	t, target := w.t, w.write.Target
+	t := w.t
 	ids, names := w.targetRow(w.alias)
 	b := t.queries.Binder(w.at.With(names))
 	keys := lists.Map(infer.IndexElems, func(node *pg.Node) *expr.Expr {
 		element := node.GetIndexElem()
 		t.report.Refuse(element.Collation != nil || element.Opclass != nil, "a collation or an operator class in the target of ON CONFLICT", infer.Location)
-		switch column := target.ColumnIndex(element.Name); {
+		switch column := names.Fields.Named(element.Name); {
 		case element.Ordering > pg.SortByDir_SORTBY_DEFAULT:
 			t.report.Fail(sqlerr.New(sqlerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(infer.Location))
 		case element.NullsOrdering > pg.SortByNulls_SORTBY_NULLS_DEFAULT:
 			t.report.Fail(sqlerr.New(sqlerr.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause").At(infer.Location))
 		case element.Expr != nil:
 			return t.typer.Typed(b.In(IndexKeyClause.Name, 0).Bind(element.Expr))
-		case column < 0:
+		case len(column) == 0:
 			t.report.Fail(sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, element.Name).At(infer.Location))
 		default:
-			return t.plan.Columns.Refs(ids[column : column+1])[0]
+			return column[0].Value
 		}
 		return nil
 	})

@@ -20,11 +20,12 @@ import (
 // Insert translates an INSERT. Its plan ends, and has exactly the target's columns.
 func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
 	stmt := insert.Stmt
-	target, err := Target(stmt.Relation, env)
+	write, err := writeTo(stmt.Relation, "insert into", env)
 	if err != nil {
 		return nil, err
 	}
-	w := newWriter(&Write{Target: target, Needs: access.Insert, Inserts: true}, stmt.Relation, insert.Query, env)
+	write.Needs, write.Inserts = access.Insert, true
+	w := newWriter(write, stmt.Relation, insert.Query, env)
 	w.t.report.Refuse(w.at.Text.Query.HasClosingClause(), "EMIT CHANGES, SINCE or FOR in an INSERT", diag.Nowhere)
 	w.write.Plan = w.t.complete(w.insertedRows(stmt))
 	if stmt.OnConflictClause != nil {
@@ -36,9 +37,12 @@ func Insert(insert *sqlfront.Insert, env *Env) (*Write, error) {
 func (w *writer) insertedRows(insert *pg.InsertStmt) rel.Relation {
 	t, build := w.t, w.t.plan.Build
 	at := t.queries.With(insert.WithClause, w.at)
-	into, ids := t.assigner().into(w.write.Target, insert.Cols), t.plan.Columns.NewStored(w.write.Target.Columns)
+	into, ids := t.assigner().into(w.write.Target, w.onTarget(insert.Cols, "insert into")), t.plan.Columns.NewStored(w.write.Target.Columns)
 	into.overriding = insert.Override
-	stmt := insert.SelectStmt.GetSelectStmt()
+	stmt, makeRow := insert.SelectStmt.GetSelectStmt(), into.row
+	if len(w.write.Views) > 0 && len(insert.Cols) == 0 {
+		makeRow = w.rowsOfView(into)
+	}
 	switch {
 	case stmt == nil: // DEFAULT VALUES
 		return build.Values(ids, [][]*expr.Expr{into.row(nil)})
@@ -46,10 +50,10 @@ func (w *writer) insertedRows(insert *pg.InsertStmt) rel.Relation {
 		// Each value is converted for its column by itself, with no common type between rows.
 		b := t.queries.Binder(at).In("VALUES", bind.AllowSubqueries)
 		rows := t.queries.ValueRows(stmt.ValuesLists, func(node *pg.Node) scalar.Operand { return valueOrDefault(b, node) })
-		return build.Values(ids, lists.Map(rows, into.row))
+		return build.Values(ids, lists.Map(rows, makeRow))
 	}
 	r := t.queries.Query(stmt, at)
-	row := into.row(scalar.Operands(r.Outputs))
+	row := makeRow(scalar.Operands(r.Outputs))
 	return build.Map(t.plan.Subqueries.Supply(r.In, row...), ids, row)
 }
 
@@ -75,6 +79,6 @@ func (w *writer) onConflict(clause *pg.OnConflictClause) {
 	b := t.queries.Binder(w.at.With(scope.Merge(existingNames, proposedNames, t.report))).In("ON CONFLICT", 0)
 	both := rel.Relation{IDs: slices.Concat(existing, proposed)}
 	w.write.Needs |= access.Update
-	w.write.OnConflict.Row = lists.Map(t.assigner().set(b, target, t.plan.Columns.Refs(existing), clause.TargetList), both.Localize)
+	w.write.OnConflict.Row = lists.Map(t.assigner().set(b, target, t.plan.Columns.Refs(existing), w.onTarget(clause.TargetList, "update")), both.Localize)
 	w.write.OnConflict.Where = both.Localize(scalar.AllOf(b.Conditions(clause.WhereClause, "WHERE")...))
 }

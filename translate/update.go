@@ -9,25 +9,24 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/rel/locking"
-	"aurora-sql/translate/internal/scalar"
 )
 
 // Update translates an UPDATE.
 func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
-	target, err := targetTable(stmt.Relation, "UPDATE", env)
+	write, err := writeToTable(stmt.Relation, "UPDATE", "update", env)
 	if err != nil {
 		return nil, err
 	}
-	w := newWriter(&Write{Target: target, Needs: access.Update, Deletes: true, Inserts: true}, stmt.Relation, nil, env)
+	write.Needs, write.Deletes, write.Inserts = access.Update, true, true
+	w := newWriter(write, stmt.Relation, nil, env)
 	w.change(stmt.WithClause, stmt.FromClause, stmt.WhereClause, func(b bind.Binder, old []*expr.Expr) []*expr.Expr {
-		return w.t.assigner().set(b.In("UPDATE", bind.AllowSubqueries), target, old, stmt.TargetList)
+		return w.t.assigner().set(b.In("UPDATE", bind.AllowSubqueries), write.Target, old, w.onTarget(stmt.TargetList, "update"))
 	})
 	return w.finish(stmt.ReturningList)
 }
@@ -37,18 +36,23 @@ func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	if IsHistory(stmt.Relation, env) {
 		return erase(stmt, env)
 	}
-	target, err := targetTable(stmt.Relation, "DELETE", env)
+	write, err := writeToTable(stmt.Relation, "DELETE", "delete from", env)
 	if err != nil {
 		return nil, err
 	}
-	w := newWriter(&Write{Target: target, Needs: access.Delete, Deletes: true}, stmt.Relation, nil, env)
+	write.Needs, write.Deletes = access.Delete, true
+	w := newWriter(write, stmt.Relation, nil, env)
 	w.change(stmt.WithClause, stmt.UsingClause, stmt.WhereClause, func(bind.Binder, []*expr.Expr) []*expr.Expr { return nil })
 	return w.finish(stmt.ReturningList)
 }
 
 // Truncate translates the TRUNCATE of one table, or of a stream's history.
 func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
-	if _, err := targetTable(name, "TRUNCATE", env); err != nil && !IsHistory(name, env) {
+	target, err := Target(name, env)
+	if err == nil {
+		err = checkIsTable(target, name, "TRUNCATE")
+	}
+	if err != nil && !IsHistory(name, env) {
 		return nil, err
 	}
 	w, err := Delete(&pg.DeleteStmt{Relation: name}, env)
@@ -58,17 +62,28 @@ func Truncate(name *pg.RangeVar, env *Env) (*Write, error) {
 	return w, err
 }
 
-// targetTable finds a relation whose rows a statement is to change.
-func targetTable(name *pg.RangeVar, verb string, env *Env) (*catalog.Relation, error) {
-	target, err := Target(name, env)
-	if err == nil && target.Kind != catalog.Table {
-		refusal := sqlerr.New(sqlerr.WrongObjectType, `%s does not apply to stream "%s"`, verb, target.Name).At(name.Location)
-		if verb == "UPDATE" {
-			return nil, refusal.WithHint("A stream is only ever appended to. Keep rows that change in a table.")
-		}
-		return nil, refusal.WithHint("To erase rows that it has stored, name its history: %s.%s.", catalog.HistorySchema, sqlfront.QuoteName(name.Schemaname, name.Relname))
+// writeToTable is writeTo for a statement that changes rows.
+func writeToTable(name *pg.RangeVar, verb, action string, env *Env) (*Write, error) {
+	write, err := writeTo(name, action, env)
+	if err != nil {
+		return nil, err
 	}
-	return target, err
+	return write, checkIsTable(write.Target, name, verb)
+}
+
+func checkIsTable(target *catalog.Relation, name *pg.RangeVar, verb string) error {
+	if target.Kind == catalog.Table {
+		return nil
+	}
+	refusal := sqlerr.New(sqlerr.WrongObjectType, `%s does not apply to stream "%s"`, verb, target.Name).At(name.Location)
+	if verb == "UPDATE" {
+		return refusal.WithHint("A stream is only ever appended to. Keep rows that change in a table.")
+	}
+	schema := name.Schemaname
+	if target.Name != name.Relname { // the statement names a view of it
+		schema = target.Schema
+	}
+	return refusal.WithHint("To erase rows that it has stored, name its history: %s.%s.", catalog.HistorySchema, sqlfront.QuoteName(schema, target.Name))
 }
 
 // change plans an UPDATE or a DELETE. Each row of the plan is an old row of the target, followed by what replace makes of it.
@@ -76,7 +91,7 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 	t := w.t
 	at := t.queries.With(with, w.at)
 	table := t.plan.Build.ScanContents(w.write.Target)
-	from := fromclause.SourceOf(table, w.declare(table.IDs, w.alias))
+	from := fromclause.SourceOf(w.visibleRows(table))
 	if len(others) > 0 {
 		from = t.queries.From().Cross(from, t.queries.From().From(others, at))
 	}
@@ -90,10 +105,7 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 	if keepsKey(w.write.Target, old, replacement) {
 		locked.Strength = locking.NoKeyUpdate
 	}
-	outputs := lists.Map(slices.Concat(old, replacement), func(e *expr.Expr) scalar.Output {
-		return scalar.Output{Operand: scalar.Synthetic(e)}
-	})
-	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: outputs}))
+	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: unnamed(slices.Concat(old, replacement))}))
 	w.noteReads(table.IDs)
 }
 

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -15,14 +16,19 @@ import (
 	"aurora-sql/translate/internal/syntax"
 )
 
-// Write is a translated INSERT, UPDATE or DELETE.
+// Write is a translated INSERT, UPDATE, DELETE or MERGE.
 type Write struct {
 	Target *catalog.Relation
-	// Needs is the privileges that the statement needs on its target. They include SELECT if it reads a column.
+	// Views has the plain views, if any, through which it writes to Target. The statement names the first.
+	Views       []*catalog.Relation
+	ViewChecks  []ViewCheck
+	viewColumns []int // see Updatability.Columns
+	// Needs is the privileges that the statement needs on the relation that it names. They include SELECT if it reads a column.
 	Needs access.Privileges
 	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts.
 	Plan             *Plan
 	Deletes, Inserts bool
+	Merges           bool // see Merge
 	// Erases says that the target is a stream's history. Plan then gives the number of each row, and Returning is over its columns.
 	Erases     bool
 	OnConflict *OnConflict // or nil
@@ -31,24 +37,33 @@ type Write struct {
 	Columns   []Column
 }
 
-// writer translates one INSERT, UPDATE or DELETE.
+// writer translates one statement that writes.
 type writer struct {
-	t     *translation
-	write *Write
-	alias *scope.Alias // of the target, or nil
-	at    fromclause.Context
+	t      *translation
+	write  *Write
+	alias  *scope.Alias // of the target, or nil
+	at     fromclause.Context
+	viewed []int // the columns that those of the view are computed from
 }
 
 // newWriter begins a statement. query has the streaming constructs of an INSERT, and may be nil.
 func newWriter(write *Write, name *pg.RangeVar, query *sqlfront.Query, env *Env) *writer {
 	t := newTranslation(env, fromHistory)
-	return &writer{t, write, syntax.Alias(name.Alias), t.statement(cmp.Or(query, &sqlfront.Query{}))}
+	return &writer{t: t, write: write, alias: syntax.Alias(name.Alias), at: t.statement(cmp.Or(query, &sqlfront.Query{}))}
 }
 
 // declare gives the names by which the text sees columns of the target.
 func (w *writer) declare(ids []int, alias *scope.Alias) scope.Names {
-	columns := w.t.plan.Columns
-	return columns.Declare(scope.Item{Name: w.write.Target.Name, Schema: w.write.Target.Schema, Fields: columns.Fields(ids)}, alias)
+	return w.name(w.overViews(ids, 0, nil), alias)
+}
+
+// name puts some fields under the name of the relation that the statement names.
+func (w *writer) name(fields scope.Fields, alias *scope.Alias) scope.Names {
+	named := w.write.Target
+	if len(w.write.Views) > 0 {
+		named = w.write.Views[0]
+	}
+	return w.t.plan.Columns.Declare(scope.Item{Name: named.Name, Schema: named.Schema, Fields: fields}, alias)
 }
 
 // targetRow allots ids for a row of the target that no box reads, and declares them.
@@ -62,13 +77,16 @@ func (w *writer) targetRow(alias *scope.Alias) ([]int, scope.Names) {
 
 // noteReads makes the statement need SELECT if its text reads any of some columns of its target.
 func (w *writer) noteReads(ids []int) {
-	if w.t.plan.Columns.IsAnyRead(ids) {
+	if w.t.plan.Columns.IsAnyRead(slices.Concat(ids, w.viewed)) {
 		w.write.Needs |= access.Select
 	}
 }
 
 // finish reads RETURNING, which may be empty, and gives the result.
 func (w *writer) finish(returning []*pg.Node) (*Write, error) {
+	if w.write.Inserts {
+		w.write.ViewChecks = w.viewChecks()
+	}
 	if len(returning) == 0 {
 		return w.write, w.t.report.Err()
 	}

@@ -76,6 +76,9 @@ func classify(statement sqlfront.Statement) (tag string, step staging.Step) {
 	case *sqlfront.Comment:
 		return "COMMENT", func(c *staging.Change) error { return comment(c, st.Kind, st.Name, st.Comment) }
 	case *sqlfront.Plain:
+		if node := st.Node.GetRefreshMatViewStmt(); node != nil {
+			return "REFRESH MATERIALIZED VIEW", func(c *staging.Change) error { return refresh(c, node) }
+		}
 		if tag, step = sequence.Classify(st.Node); step != nil {
 			return tag, step
 		}

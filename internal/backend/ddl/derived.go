@@ -26,10 +26,11 @@ type derivation struct {
 	columnNames            []string
 	options                []sqlfront.Option
 	query                  *sqlfront.Query
+	noData                 bool
 }
 
 func streamDerivation(st *sqlfront.CreateStream) derivation {
-	return derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+	return derivation{catalog.DerivedStream, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query, st.NoData}
 }
 
 func viewDerivation(st *sqlfront.CreateView) derivation {
@@ -37,7 +38,7 @@ func viewDerivation(st *sqlfront.CreateView) derivation {
 	if st.Materialized {
 		kind = catalog.MaterializedView
 	}
-	return derivation{kind, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query}
+	return derivation{kind, st.Name, st.OrReplace, st.IfNotExists, st.ColumnNames, st.Options, st.Query, st.NoData}
 }
 
 func createView(c *staging.Change, st *sqlfront.CreateView) error {
@@ -92,6 +93,8 @@ func (d derivation) checkClosingClauses() error {
 	case d.kind == catalog.View && d.query.HasClosingClause():
 		return refusal("EMIT CHANGES, SINCE or FOR").
 			WithHint("Those clauses cover a whole statement. Write them in the query that reads the view.")
+	case d.noData && d.kind != catalog.MaterializedView:
+		return refusal("WITH NO DATA")
 	case d.query.For != nil:
 		return refusal("a FOR clause").At(d.query.For.Location).WithHint("It runs until it is dropped.")
 	case d.query.Emit != nil:
@@ -126,7 +129,20 @@ func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation
 		return nil, err
 	}
 	relation.Query = c.StoredText(d.query.SQL(), plan.Bindings)
-	return plan, nil
+	relation.Unpopulated = d.noData
+	return plan, checkCheckOption(c, relation)
+}
+
+// checkCheckOption refuses WITH CHECK OPTION on a view that cannot be written to.
+func checkCheckOption(c *staging.Change, view *catalog.Relation) error {
+	if view.Options.CheckOption == catalog.NoCheck {
+		return nil
+	}
+	u, err := translate.Updatable(view, c.Environment())
+	if err == nil && (u.Obstacle == view || u.Obstacle == nil && !u.IsInsertable()) {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", u.Reason)
+	}
+	return err
 }
 
 // derive is describeDerived for a relation that is about to be stored.

@@ -49,7 +49,8 @@ func classSources() map[string]source {
 		}),
 		"pg_matviews": list(classesOfKind(materializedKind), fields[*class]{
 			"schemaname": classSchema, "matviewname": className, "matviewowner": classOwnerName, "definition": classDefinition, "hasindexes": classHasIndex,
-		}.with(constants{"ispopulated": true})),
+			"ispopulated": classIsPopulated,
+		}),
 	}
 }
 
@@ -69,9 +70,10 @@ func classFields() fields[*class] {
 	methods := map[string]int{tableKind: heapOID, materializedKind: heapOID}
 	return fields[*class]{
 		"oid": classNumber, "relname": className, "relhasindex": classHasIndex, "relhastriggers": classHasTriggers,
-		"relchecks":    func(c *Catalog, r *class) any { return c.countParts(r, catalog.Check) },
-		"relnamespace": func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
-		"relowner":     func(c *Catalog, r *class) any { return c.owner(r) },
+		"relispopulated": classIsPopulated,
+		"relchecks":      func(c *Catalog, r *class) any { return c.countParts(r, catalog.Check) },
+		"relnamespace":   func(c *Catalog, r *class) any { return c.namespaceOID(r.schema) },
+		"relowner":       func(c *Catalog, r *class) any { return c.owner(r) },
 		"relam": func(_ *Catalog, r *class) any {
 			if r.kind == indexKind {
 				return methodOIDs[r.relation.Index.Method()]
@@ -97,7 +99,7 @@ func classFields() fields[*class] {
 			}
 			return nonEmpty(c.server.Options(r.relation))
 		},
-	}.with(constants{"reltuples": -1.0, "relispopulated": true})
+	}.with(constants{"reltuples": -1.0})
 }
 
 // isDefaultACL is true while a relation has only its owner's initial privileges, which PostgreSQL shows as NULL.

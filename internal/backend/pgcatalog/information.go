@@ -53,13 +53,12 @@ func informationSources() map[string]source {
 			"table_type": func(_ *Catalog, r *class) any {
 				return choose(catalog.IsTemporarySchema(r.schema), "LOCAL TEMPORARY", tableTypes[r.kind])
 			},
-			"is_insertable_into": func(_ *Catalog, r *class) any { return yesOrNo(r.isWritable()) },
+			"is_insertable_into": classIsInsertable,
 			"is_typed":           always[*class](no),
 		})),
-		"views": list(views, naming("table", itself).plus(fields[*class]{
+		"views": list(views, naming("table", itself).plus(updatableViewFields()).plus(fields[*class]{
 			"view_definition": func(c *Catalog, r *class) any { return when(classDefinition(c, r), c.policy.Owns(c.Role, r.object())) },
 		}).with(constants{
-			"check_option": "NONE", "is_updatable": no, "is_insertable_into": no,
 			"is_trigger_updatable": no, "is_trigger_deletable": no, "is_trigger_insertable_into": no,
 		})),
 		"view_table_usage": list(within(where(classesOfKind(viewKind), isUsers), ownedInputsOf),
@@ -132,7 +131,7 @@ func columnFields() fields[attribute] {
 		"is_generated":             func(_ *Catalog, a attribute) any { return choose(a.IsGenerated(), "ALWAYS", "NEVER") },
 		"generation_expression":    func(c *Catalog, a attribute) any { return orNull(c.expression(a.Generated, a.of.relation, false)) },
 		"is_nullable":              func(_ *Catalog, a attribute) any { return yesOrNo(!a.NotNull) },
-		"is_updatable":             func(_ *Catalog, a attribute) any { return yesOrNo(a.of.isWritable()) },
+		"is_updatable":             attributeIsUpdatable,
 		"data_type":                func(_ *Catalog, a attribute) any { return describeType(a.Type).standardName() },
 		"udt_schema":               func(_ *Catalog, a attribute) any { return describeType(a.Type).schema() },
 		"udt_name":                 func(_ *Catalog, a attribute) any { return a.Type.ShortName() },

@@ -57,8 +57,6 @@ func (r *class) isOwn() bool {
 	return r.relation != nil && r.schema != catalog.HistorySchema && r.kind != indexKind
 }
 
-func (r *class) isWritable() bool { return r.isOwn() && r.relation.Query == nil }
-
 // object is what holds its privileges.
 func (r *class) object() access.Object {
 	if r.relation != nil {

@@ -116,6 +116,7 @@ const (
 	StatementTooComplex            Code = "54001"
 	TooManyColumns                 Code = "54011"
 	TooManyArguments               Code = "54023"
+	WithCheckOptionViolation       Code = "44000"
 	ObjectNotInPrerequisiteState   Code = "55000"
 	ObjectInUse                    Code = "55006"
 	CannotChangeParameter          Code = "55P02"

@@ -46,6 +46,9 @@ func changedOptions(relation *catalog.Relation, from catalog.Options) (list []st
 	if options.ChangeRetention != from.ChangeRetention {
 		list = append(list, "change_retention = "+explain.Retention(options.ChangeRetention))
 	}
+	if options.CheckOption != from.CheckOption {
+		list = append(list, "check_option = "+sqlfront.QuoteLiteral(string(options.CheckOption)))
+	}
 	if options.Lookups != from.Lookups {
 		list = append(list, showLookups(options.Lookups))
 	}

@@ -31,6 +31,7 @@ func NewParser(environment func() *translate.Env, notice func(*sqlerr.Error)) Pa
 var optionNames = map[catalog.Kind][]string{
 	catalog.Stream:           {"event_time", "slack", "idle_timeout", "max_ahead", "retention", "max_bytes", "unique_key", "unique_for"},
 	catalog.DerivedStream:    {"event_time", "retention", "max_bytes", "qos_latency", "qos_loss", "qos_value"},
+	catalog.View:             {"check_option"},
 	catalog.Table:            {"change_retention"},
 	catalog.MaterializedView: {"lookups", "retention", "change_retention", "on_error", "qos_latency", "qos_loss", "qos_value"},
 }
@@ -78,6 +79,8 @@ func (p Parser) set(relation *catalog.Relation, option sqlfront.Option) (err err
 		options.Retention, err = p.retention(option)
 	case "qos_latency", "qos_loss", "qos_value":
 		err = options.Quality.Set(option.Name, option.Text)
+	case "check_option":
+		options.CheckOption, err = parseCheckOption(option)
 	case "lookups":
 		options.Lookups, err = parseLookups(option)
 	case "on_error":

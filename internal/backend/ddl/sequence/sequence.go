@@ -83,19 +83,6 @@ func alter(c *staging.Change, old *catalog.Relation, o options) error {
 	return err
 }
 
-// Restart has the sequences that a table owns begin again, for TRUNCATE … RESTART IDENTITY.
-func Restart(c *staging.Change, table *catalog.Relation) error {
-	for _, sequence := range c.Catalog().PartsOfKind(table, catalog.Sequence) {
-		if err := c.CheckOwner(sequence); err != nil {
-			return err
-		}
-		if err := alter(c, sequence, options{"restart": {}}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // ErrDropIdentity refuses to drop the sequence of an identity column.
 func ErrDropIdentity(c *staging.Change, sequence *catalog.Relation) error {
 	table := c.Catalog().ByID(sequence.Of)

@@ -40,6 +40,13 @@ func (c *Checker) RelationGuard(target *catalog.Relation, privileges access.Priv
 	return Guard{db: c.db, staged: c.transactions.Staged(), who: c.settings.Current().Identity, target: target, privileges: privileges}
 }
 
+// WriteGuard returns the guard of a statement that writes.
+func (c *Checker) WriteGuard(plan *translate.Write) Guard {
+	guard := c.RelationGuard(plan.Target, plan.Needs)
+	guard.views = plan.Views
+	return guard
+}
+
 // Check checks some privileges on a relation once, for a statement that does not wait.
 func (c *Checker) Check(target *catalog.Relation, privileges access.Privileges) error {
 	guard := c.RelationGuard(target, privileges)
@@ -61,7 +68,8 @@ func (c *Checker) Inspect(kind sqlfront.ObjectKind, name *pg.RangeVar) (*catalog
 
 // Redact removes the row that a constraint violation quotes, if the role may not read the relation.
 func (c *Checker) Redact(err error, target *catalog.Relation) error {
-	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation) || sqlerr.Is(err, sqlerr.CheckViolation)
+	violation := sqlerr.Is(err, sqlerr.NotNullViolation) || sqlerr.Is(err, sqlerr.UniqueViolation) || sqlerr.Is(err, sqlerr.CheckViolation) ||
+		sqlerr.Is(err, sqlerr.WithCheckOptionViolation)
 	if violation && c.Check(target, access.Select) != nil {
 		return sqlerr.From(err).WithDetail("")
 	}

@@ -23,6 +23,7 @@ type Guard struct {
 	plan       *translate.Plan
 	target     *catalog.Relation
 	privileges access.Privileges
+	views      []*catalog.Relation // through which it writes to target
 
 	verified *catalog.Snapshot // the last catalog in which the check passed
 }
@@ -94,11 +95,18 @@ func (g *Guard) check(definitions *catalog.Snapshot) error {
 	if err := definitions.Policy().CheckIdentity(g.who); err != nil {
 		return err
 	}
-	if g.target != nil {
+	for _, view := range g.views {
+		if now := definitions.ByID(view.ID); !view.IsCompatibleWith(now) || now.Options.CheckOption != view.Options.CheckOption {
+			return transaction.ErrStalePlan
+		}
+	}
+	if len(g.views) > 0 {
+		return definitions.CheckWriteThrough(g.who.Current, g.views, g.target, g.privileges)
+	} else if g.target != nil {
 		return definitions.Check(g.who.Current, g.target, g.privileges)
 	}
 	for _, box := range g.plan.Graph.Boxes {
-		if view, ok := box.Spec.(*graph.System); ok {
+		if view, ok := box.Spec.(*graph.System); ok && view.Sequence == 0 {
 			if err := definitions.Policy().Check(g.who.Current, access.SystemView(view.Name), access.Select); err != nil {
 				return err
 			}

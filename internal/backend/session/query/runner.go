@@ -47,6 +47,9 @@ func (r *Runner) Open(ctx context.Context, plan *translate.Plan, sql string) (*S
 	if err := guard.VerifyStart(ctx); err != nil {
 		return nil, err
 	}
+	if err := checkPopulated(plan); err != nil {
+		return nil, err
+	}
 	ends := Ends(plan)
 	g := r.Optimize(plan)
 	// A continuous query follows the log, so it can see the statements before it only once they have committed.
@@ -102,6 +105,19 @@ func (r *Runner) Optimize(plan *translate.Plan) *graph.Graph {
 		}
 	}
 	return rewrite.OptimizeWith(plan.Graph, indexes)
+}
+
+// checkPopulated refuses to read a materialized view that has been created or refreshed WITH NO DATA.
+func checkPopulated(plan *translate.Plan) error {
+	for _, box := range plan.Graph.Boxes {
+		if scan, ok := box.Spec.(*graph.Scan); ok && scan.Contents != nil {
+			if view := plan.Catalog.ByID(scan.Stream); view != nil && view.Unpopulated {
+				return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, view.Name).
+					WithHint("Use the REFRESH MATERIALIZED VIEW command.")
+			}
+		}
+	}
+	return nil
 }
 
 // openCursor runs a query at a position in the log, or at the newest if that is 0.

@@ -147,6 +147,8 @@ func (c *Compiler) dispatchPlain(statement *sqlfront.Plain, params *translate.Pa
 		return c.writes.delete(node.DeleteStmt, statement.SQL(), params)
 	case *pg.Node_ConstraintsSetStmt:
 		return c.setConstraints(node.ConstraintsSetStmt), nil
+	case *pg.Node_MergeStmt:
+		return c.writes.merge(node.MergeStmt, statement.SQL(), params)
 	case *pg.Node_TruncateStmt:
 		return c.writes.truncate(node.TruncateStmt), nil
 	case *pg.Node_VacuumStmt:

@@ -42,6 +42,9 @@ func translateWrite(statement sqlfront.Statement, env *translate.Env) (*translat
 		}
 		return translate.Insert(full, env)
 	case *sqlfront.Plain:
+		if merge := st.Node.GetMergeStmt(); merge != nil {
+			return translate.Merge(merge, env)
+		}
 		if update := st.Node.GetUpdateStmt(); update != nil {
 			return translate.Update(update, env)
 		} else if del := st.Node.GetDeleteStmt(); del != nil {

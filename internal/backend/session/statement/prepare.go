@@ -117,7 +117,7 @@ func (c *Compiler) execute(execute *pg.ExecuteStmt, params *translate.Params) (*
 // isUtility is true of the statements that only the protocol's Parse can prepare, such as SET and the empty one.
 func isUtility(statement sqlfront.Statement) bool {
 	plain, ok := statement.(*sqlfront.Plain)
-	return statement == nil || ok && plain.Node.GetUpdateStmt() == nil && plain.Node.GetDeleteStmt() == nil
+	return statement == nil || ok && plain.Node.GetUpdateStmt() == nil && plain.Node.GetDeleteStmt() == nil && plain.Node.GetMergeStmt() == nil
 }
 
 func (c *Compiler) deallocate(deallocate *pg.DeallocateStmt) *portal.Command {

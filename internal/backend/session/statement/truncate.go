@@ -10,14 +10,15 @@ import (
 	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
 )
 
 // truncate compiles the TRUNCATE of some tables, and of the histories of some streams.
 func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 	return portal.Action("TRUNCATE TABLE", func(ctx context.Context) error {
-		return w.transactions.RunWrite(ctx, "TRUNCATE TABLE", nil, func() error {
-			var tables []*catalog.Relation
+		var tables []*catalog.Relation
+		err := w.transactions.RunWrite(ctx, "TRUNCATE TABLE", nil, func() (err error) {
 			var erasures []*translate.Write
 			for _, name := range st.Relations {
 				plan, err := translate.Truncate(name.GetRangeVar(), w.env.Translation(nil))
@@ -29,7 +30,7 @@ func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 					tables = append(tables, plan.Target)
 				}
 			}
-			tables, err := w.lockTruncated(ctx, tables, st.Behavior == pg.DropBehavior_DROP_CASCADE)
+			tables, err = w.lockTruncated(ctx, tables, st.Behavior == pg.DropBehavior_DROP_CASCADE)
 			for i := 0; i < len(erasures) && err == nil; i++ {
 				_, err = w.writer.Modify(ctx, erasures[i], "TRUNCATE")
 			}
@@ -38,7 +39,25 @@ func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 			}
 			return err
 		})
+		for i := 0; i < len(tables) && st.RestartSeqs && err == nil; i++ {
+			err = w.restartSequences(ctx, tables[i])
+		}
+		return err
 	})
+}
+
+// restartSequences carries out RESTART IDENTITY, as an ALTER of each sequence that a table owns.
+func (w *writes) restartSequences(ctx context.Context, table *catalog.Relation) error {
+	for _, sequence := range w.transactions.Catalog().PartsOfKind(table, catalog.Sequence) {
+		restart, err := sqlfront.Parse("ALTER SEQUENCE " + sqlfront.QuoteName(sequence.Schema, sequence.Name) + " RESTART")
+		if err == nil {
+			err = w.transactions.Define(ctx, restart[0], nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // lockTruncated gives the tables that a TRUNCATE names, and with CASCADE all that refer to them.

@@ -24,7 +24,7 @@ import (
 // insertTag begins INSERT's command tag. The 0 is where PostgreSQL once put the OID of a single row.
 const insertTag = "INSERT 0"
 
-// writes compiles INSERT, UPDATE, DELETE and TRUNCATE.
+// writes compiles INSERT, UPDATE, DELETE, MERGE and TRUNCATE.
 type writes struct {
 	env          *environment.Env
 	transactions *transaction.Manager
@@ -45,6 +45,10 @@ func (w *writes) update(update *pg.UpdateStmt, sql string, params *translate.Par
 
 func (w *writes) delete(del *pg.DeleteStmt, sql string, params *translate.Params) (*portal.Command, error) {
 	return w.planned("DELETE", "DELETE", sql, func() (*translate.Write, error) { return translate.Delete(del, w.env.Translation(params)) })
+}
+
+func (w *writes) merge(merge *pg.MergeStmt, sql string, params *translate.Params) (*portal.Command, error) {
+	return w.planned("MERGE", "MERGE", sql, func() (*translate.Write, error) { return translate.Merge(merge, w.env.Translation(params)) })
 }
 
 // planned compiles a write that has a plan.

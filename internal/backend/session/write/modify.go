@@ -8,6 +8,7 @@ import (
 	"aurora-sql/exec/table"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/backend/session/result"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/storage/contents"
@@ -21,9 +22,9 @@ type Outcome struct {
 	Returned []*train.Train // the rows of RETURNING
 }
 
-// Modify runs the plan of an INSERT, an UPDATE, a DELETE or a TRUNCATE. A plan can be run only once.
+// Modify runs the plan of an INSERT, an UPDATE, a DELETE, a MERGE or a TRUNCATE. A plan can be run only once.
 func (w *Writer) Modify(ctx context.Context, plan *translate.Write, sql string) (Outcome, error) {
-	guard := w.session.Privileges.RelationGuard(plan.Target, plan.Needs)
+	guard := w.session.Privileges.WriteGuard(plan)
 	if err := guard.Verify(); err != nil {
 		return Outcome{}, err
 	}
@@ -51,6 +52,7 @@ type modification struct {
 	table   *table.Writer // nil for a stream
 
 	returning, where, replacement *eval.Program // nil if absent
+	viewChecks                    *eval.Program
 	// These compute the generated columns of inserted rows, and of updated ones. ON CONFLICT needs the results of both at once.
 	generation, regeneration generated.Program
 	updated                  []contents.Row  // see insertUpdated
@@ -87,7 +89,8 @@ func (m *modification) prepare(ctx context.Context) (err error) {
 		}
 		return program
 	}
-	if m.Inserts && !m.Deletes {
+	m.viewChecks = compile(lists.Map(m.ViewChecks, func(check translate.ViewCheck) *expr.Expr { return check.Condition })...)
+	if err == nil && (m.Inserts && !m.Deletes || m.Merges) {
 		m.generation, err = m.writer.generation(m.Target)
 	}
 	if err == nil && (m.Inserts && m.Deletes || m.OnConflict != nil) {
@@ -107,6 +110,8 @@ func (m *modification) prepare(ctx context.Context) (err error) {
 func (m *modification) apply(ctx context.Context, t *train.Train) error {
 	width := len(m.Target.Columns)
 	switch {
+	case m.Merges:
+		return m.merge(ctx, t)
 	case m.Deletes && m.Inserts:
 		return m.updateRows(ctx, &train.Train{Columns: t.Columns[:width], Len: t.Len}, &train.Train{Columns: t.Columns[width:], Len: t.Len})
 	case m.Deletes:
@@ -137,6 +142,9 @@ func (m *modification) complete(ctx context.Context, rows *train.Train) (*train.
 
 // report counts rows that have been written, and keeps the result of RETURNING for them.
 func (m *modification) report(t *train.Train) error {
+	if err := m.checkViews(t); err != nil {
+		return err
+	}
 	if m.outcome.Count += int64(t.Len); m.returning == nil || t.Len == 0 {
 		return nil
 	}
