@@ -36,7 +36,7 @@
 //
 //	go test ./conformance -run TestDialect -rewrite
 //
-// TestScriptsRedrawn runs them all again, with each query taken to the editor's boxes and back.
+// TestScriptsRedrawn runs them all again, with each query taken to the editor's boxes and back, unless its command says verbatim.
 // TestScriptsTuned runs them with shared scans, sharded boxes and deferred joins forced on, and forced off.
 //
 // Those in testdata/upgrade begin with the command upgrade, whose directory is kept in testdata/released

@@ -56,7 +56,7 @@ var (
 
 func (r *redrawing) command(t *testing.T, d *datadriven.TestData) string {
 	var statements []sqlfront.Statement
-	if d.Cmd == "sql" || d.Cmd == "start" {
+	if (d.Cmd == "sql" || d.Cmd == "start") && !d.HasArg("verbatim") {
 		statements, _ = sqlfront.Parse(d.Input)
 	}
 	// A query may need what the command has yet to create, or is about to drop.
