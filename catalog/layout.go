@@ -108,6 +108,9 @@ func (r *Relation) FilledSince(position int64, slots []int) *Column {
 
 // BackfillValue is what the column has in the rows that were stored before it was added.
 func (c Column) BackfillValue() train.Value {
+	if c.Backfill != nil && c.Type.IsNamed() {
+		return train.Value{Type: c.Type, Text: string(c.Backfill)}
+	}
 	if c.Backfill != nil {
 		if value, err := codec.ParseBinary(c.Type, c.Backfill); err == nil { // SetBackfill wrote it
 			return value
@@ -118,7 +121,12 @@ func (c Column) BackfillValue() train.Value {
 
 // SetBackfill takes a value whose type has the layout of the column's.
 func (c *Column) SetBackfill(value train.Value) {
-	if c.Backfill = nil; !value.Null {
+	switch {
+	case value.Null:
+		c.Backfill = nil
+	case c.Type.IsNamed(): // the binary format has an enum's label, which may be renamed
+		c.Backfill = append([]byte{}, value.Text...)
+	default:
 		values := train.NewVector(c.Type)
 		values.AppendValue(value)
 		c.Backfill = codec.BinaryFormatter(c.Type)([]byte{}, values, 0)

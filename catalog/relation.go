@@ -103,7 +103,7 @@ type Column struct {
 	IsTime bool `json:"is_time,omitempty"`
 	// Bound is set on a derived stream's column that came from window_start or window_end.
 	Bound *WindowBound `json:"bound,omitempty"`
-	// Backfill is the value, in the binary format, of the rows stored before the column was added.
+	// Backfill is the value of the rows stored before the column was added. See SetBackfill.
 	Backfill []byte `json:"backfill,omitzero"`
 	// Earlier has the slots in which a derived stream kept the column while it had other types.
 	Earlier []int `json:"earlier,omitempty"`
