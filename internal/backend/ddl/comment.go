@@ -44,6 +44,9 @@ func commentOnColumn(c *staging.Change, parts []*pg.Node, text string) error {
 	if err := c.CheckOwner(relation); err != nil {
 		return err
 	}
+	if relation.Kind == catalog.Index {
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot set comment on relation "%s"`, relation.Name).WithDetail("This operation is not supported for indexes.")
+	}
 	column := parts[len(parts)-1].GetString_().GetSval()
 	i := relation.ColumnIndex(column)
 	if i < 0 {

@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/lists"
@@ -77,7 +78,7 @@ func checkConstrainable(r *catalog.Relation, kind pg.ConstrType) *sqlerr.Error {
 		return sqlerr.Unsupported("an EXCLUDE constraint")
 	case r.Kind != catalog.Table && r.Kind != catalog.Stream:
 		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action ADD CONSTRAINT cannot be performed on relation "%s"`, r.Name).
-			WithDetail("This operation is not supported for %ss.", r.Kind)
+			WithDetail("This operation is not supported for %s.", deparse.Plural(r.Kind))
 	case r.Mirror != nil:
 		return errOnMirror(keywords[kind], r)
 	case r.IsStream() && (kind == pg.ConstrType_CONSTR_PRIMARY || kind == pg.ConstrType_CONSTR_UNIQUE):

@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/lock"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -45,7 +46,7 @@ func checkIndexable(r *catalog.Relation) error {
 		return sqlerr.Unsupported("an index on a stream").
 			WithHint("Its history is found by event time. To find rows by something else, index a materialized view of the stream.")
 	case !r.HasContents():
-		return sqlerr.New(sqlerr.WrongObjectType, `cannot create index on relation "%s"`, r.Name).WithDetail("This operation is not supported for %ss.", r.Kind)
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot create index on relation "%s"`, r.Name).WithDetail("This operation is not supported for %s.", deparse.Plural(r.Kind))
 	}
 	return nil
 }

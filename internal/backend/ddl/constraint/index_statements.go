@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
@@ -74,8 +75,8 @@ func findDroppable(c *staging.Change, object *pg.Node) (*catalog.Relation, error
 	} else if err != nil || !index.IsKey() {
 		return index, err
 	}
-	own, table := sqlfront.QuoteIdentifier(index.Name), sqlfront.QuoteIdentifier(c.Catalog().ByID(index.Of).Name)
-	return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %s because constraint %s on table %s requires it", own, own, table).
+	own, table := sqlfront.QuoteIdentifier(index.Name), deparse.Name(c.Catalog().ByID(index.Of))
+	return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %s because constraint %s on table %s requires it", deparse.Name(index), own, table).
 		WithHint("You can drop constraint %s on table %s instead.", own, table)
 }
 

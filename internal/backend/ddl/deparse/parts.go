@@ -41,3 +41,11 @@ func partsOf(relation *catalog.Relation, reader translate.Reader) (listed, state
 func refersToOwnIndex(part *catalog.Relation, among *catalog.Snapshot) bool {
 	return part.Kind == catalog.ForeignKey && part.ForeignKey.Parent == part.Of && !among.ByID(part.ForeignKey.Index).IsKey()
 }
+
+// Plural writes a kind of object in the plural, for a message.
+func Plural(kind catalog.Kind) string {
+	if kind == catalog.Index {
+		return "indexes"
+	}
+	return string(kind) + "s"
+}

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/ddl/constraint"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
@@ -34,7 +35,7 @@ func claimColumns(c *staging.Change, relation *catalog.Relation, action sqlfront
 
 func errWrongKind(relation *catalog.Relation, action sqlfront.Action) error {
 	return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, action.Phrase, relation.Name).
-		WithDetail("This operation is not supported for %ss.", relation.Kind)
+		WithDetail("This operation is not supported for %s.", deparse.Plural(relation.Kind))
 }
 
 func findColumn(relation *catalog.Relation, name string) (int, error) {

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/ddl/constraint"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/sqlerr"
@@ -32,7 +33,7 @@ func findModel(c *staging.Change, like *pg.TableLikeClause) (m model, err error)
 		return m, err
 	case m.Kind != catalog.View && !m.IsStored():
 		return m, sqlerr.New(sqlerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, m.Name).At(like.Relation.Location).
-			WithDetail("This operation is not supported for %ss.", m.Kind)
+			WithDetail("This operation is not supported for %s.", deparse.Plural(m.Kind))
 	}
 	return m, c.Catalog().Check(c.Caller().Current, m.Relation, access.Select)
 }
