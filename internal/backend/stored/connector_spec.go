@@ -58,13 +58,13 @@ func nameFields(spec *driver.Spec, connector *catalog.Relation) error {
 			return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in %w does not exist`, column, driver.OptionName(catalog.FieldNamesOption))
 		}
 	}
-	taken := map[string]bool{}
+	spec.ColumnNames = map[string]string{}
 	for i, column := range spec.Columns {
 		field := cmp.Or(fields[column.Name], column.Name)
-		if taken[field] {
+		if spec.ColumnNames[field] != "" {
 			return driver.InvalidOption(catalog.FieldNamesOption, `gives two columns the field "%s"`, field)
 		}
-		spec.Columns[i].Name, taken[field] = field, true
+		spec.Columns[i].Name, spec.ColumnNames[field] = field, column.Name
 	}
 	return nil
 }

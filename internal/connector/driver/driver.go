@@ -11,6 +11,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -73,6 +74,13 @@ type Spec struct {
 	Key []int
 	// Whole says that a source has AS SELECT. It then decodes each message into the one column value.
 	Whole bool
+	// ColumnNames has the name of the relation's column for each name in Columns, if the option field_names is set.
+	ColumnNames map[string]string
+}
+
+// ColumnOf gives the place in the relation's columns of the one that has a field.
+func (s *Spec) ColumnOf(field string) int {
+	return s.Relation.ColumnIndex(cmp.Or(s.ColumnNames[field], field))
 }
 
 // Runtime is what the server gives any driver while it runs. Any goroutine may use it.

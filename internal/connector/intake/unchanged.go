@@ -19,7 +19,7 @@ func fieldsOf(j *job.Job) [][]int {
 		return fields
 	}
 	for field, column := range j.Spec().Columns {
-		fields[j.Target.ColumnIndex(column.Name)] = []int{field}
+		fields[j.Spec().ColumnOf(column.Name)] = []int{field}
 	}
 	for _, column := range j.Plan.Generated {
 		for _, read := range column.Value.Columns() {

@@ -35,7 +35,7 @@ func newChanges(r *reader, initial bool) *changes {
 	spec := r.job.Spec()
 	c := &changes{reader: r, initial: initial, net: contents.New(), withBefore: spec.Options.Envelope() == driver.Debezium, time: r.job.Relation.Query.Time}
 	c.shape = contents.Shape{Columns: format.Types(spec.Columns[:len(r.job.Plan.Row)]), Key: spec.Key}
-	key := lists.Map(spec.Key, func(i int) int { return spec.Relation.ColumnIndex(spec.Columns[i].Name) })
+	key := lists.Map(spec.Key, func(i int) int { return spec.ColumnOf(spec.Columns[i].Name) })
 	isPrimary := spec.Relation.Kind == catalog.Table && len(spec.Relation.Key) > 0 && lists.IsSubset(spec.Relation.Key, key)
 	if len(key) > 0 && !isPrimary {
 		c.keys = newKeyCounts()
