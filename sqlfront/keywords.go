@@ -18,7 +18,7 @@ type Keyword struct {
 
 // OwnWords is the words of our own statements and clauses that are not keywords of PostgreSQL's.
 var OwnWords = strings.Fields(`
-	advance ago asof backup beginning changes early emit every fill gap generator lookup pause progress queries resample resume
+	advance ago asof backup beginning changes dump early emit every fill gap generator lookup pause progress queries resample resume
 	since sink size slack slide source stream streams superbox timeout tumble wsort xsection`)
 
 var wordsThatNeedAs = wordSet(`

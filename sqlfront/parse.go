@@ -115,6 +115,10 @@ func (p *parser) statement(s span) (Statement, error) {
 		return c.advance(source)
 	case c.accept("backup", "to", "stdout"):
 		return &Backup{source}, c.finish()
+	case c.accept("dump", "to", "stdout"):
+		return &Dump{Source: source}, c.finish()
+	case c.accept("dump", "schema", "to", "stdout"):
+		return &Dump{Source: source, SchemaOnly: true}, c.finish()
 	case c.accept("show"):
 		return c.show(s)
 	case c.accept("explain"):

@@ -3,7 +3,7 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
-// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *Rename, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Declare, *Fetch,
+// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *Rename, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Dump, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -132,6 +132,12 @@ type Advance struct {
 
 // Backup is BACKUP TO STDOUT.
 type Backup struct{ Source }
+
+// Dump is DUMP [SCHEMA] TO STDOUT.
+type Dump struct {
+	Source
+	SchemaOnly bool
+}
 
 // Declare is DECLARE … CURSOR FOR query.
 type Declare struct {

@@ -49,6 +49,7 @@ func main() {
 		Load    loadCommand      `cmd:"" help:"Load CSV, TSV or JSON into a stream."`
 		Tail    tailCommand      `cmd:"" help:"Print the rows of a query as they come."`
 		Backup  backupCommand    `cmd:"" help:"Copy the data of a running server to a directory."`
+		Dump    dumpCommand      `cmd:"" help:"Write all that a server has as a script for psql."`
 	}
 	// A second signal ends the process at once.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -3,6 +3,7 @@
 //
 //	wire             connects sessions to the protocol, and encodes their rows
 //	session          one client's settings, transaction, statements and portals
+//	dump             writes the whole server as a script
 //	database         an open data directory: its log, its catalog and its engine
 //	ddl              checks DDL and stages its effects
 //	upgrade          migrates an older format

@@ -12,6 +12,7 @@ import (
 	"aurora-sql/internal/backend/sysview"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/translate"
 )
 
 // Viewer shows the engine as a role may see it, with the privileges that the role has in some catalog.
@@ -48,11 +49,17 @@ func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 }
 
 // storageOptions gives a relation's options as pg_class has them.
-func storageOptions(relation *catalog.Relation) []string {
+func storageOptions(relation *catalog.Relation, reader translate.Reader) []string {
 	options := slices.DeleteFunc(option.List(relation), func(set string) bool { return strings.HasPrefix(set, option.ToastPrefix) })
 	for i, option := range options {
 		name, value, _ := strings.Cut(option, " = ")
 		options[i] = name + "=" + strings.ReplaceAll(strings.Trim(value, "'"), "''", "'")
+	}
+	if relation.Kind == catalog.DerivedStream { // so that pg_dump does not lose its query without a word
+		if !relation.Options.ChoseCommitTime {
+			options = append(options, "event_time="+relation.TimeName())
+		}
+		options = append(options, option.Query+"="+reader.ViewQuery(relation))
 	}
 	return options
 }

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -12,6 +13,7 @@ import (
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/ddl/table"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -59,9 +61,13 @@ func createDerived(c *staging.Change, d derivation) error {
 	if relation == nil {
 		return err
 	}
+	var sent []sqlfront.Option
+	if relation.IsStream() {
+		sent, d.options = lists.Partition(d.options, isOfSentRows)
+	}
 	plan, err := derive(c, relation, d)
 	if err == nil {
-		err = c.CheckResume(plan)
+		err = cmp.Or(c.CheckResume(plan), takeSentRows(c, relation, sent))
 	}
 	if err != nil {
 		return err

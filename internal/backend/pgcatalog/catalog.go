@@ -13,6 +13,7 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
 	"aurora-sql/internal/value/datetime"
+	"aurora-sql/translate"
 )
 
 // Server is what the catalogs show that is not in the definitions.
@@ -23,7 +24,7 @@ type Server struct {
 	// SystemView is as in a translate.Env.
 	SystemView func(schema, name string) []graph.Column
 	// Options lists the options that a relation was given, as name=value.
-	Options func(*catalog.Relation) []string
+	Options func(*catalog.Relation, translate.Reader) []string
 	// Size is the bytes that a relation has on disk.
 	Size func(*catalog.Relation) int64
 	// Rows counts the rows that a relation has, and RowsEver all that a stream has ever had.

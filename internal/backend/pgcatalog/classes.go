@@ -78,7 +78,7 @@ func classFields() fields[*class] {
 			if r.kind == indexKind {
 				return methodOIDs[r.relation.Index.Method()]
 			}
-			return methods[r.kind]
+			return choose(r.isOwn() && r.relation.IsStream(), streamMethodOID, methods[r.kind])
 		},
 		"relpersistence": (*Catalog).persistence,
 		"reltype":        func(_ *Catalog, r *class) any { return choose(r.isOwn() && r.relation.HasType(), r.oid, 0) },
@@ -97,7 +97,7 @@ func classFields() fields[*class] {
 			if !r.isOwn() || !c.mayInspect(r) {
 				return nil
 			}
-			return nonEmpty(c.server.Options(r.relation))
+			return nonEmpty(c.server.Options(r.relation, c.reader()))
 		},
 	}.with(constants{"reltuples": -1.0})
 }
@@ -181,6 +181,9 @@ func dependenciesOf(c *Catalog, r *class) []dependency {
 	if r.kind != tableKind { // a view depends on its inputs through its rule
 		user.catalog, user.oid = "pg_rewrite", oid+ruleOffset
 		list = append(list, user)
+	}
+	for _, key := range c.keysReliedOn(r.relation) {
+		list = append(list, dependency{user.catalog, user.oid, "pg_constraint", constraintOID(key), 0, normal})
 	}
 	return append(list, c.textDependencies(user.catalog, user.oid, r.relation.Query)...)
 }

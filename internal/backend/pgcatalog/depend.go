@@ -4,7 +4,12 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
 )
 
 // The rows of pg_depend that come of what stored texts name, and of the types that columns and routines have.
@@ -35,6 +40,7 @@ func (c *Catalog) dependencies() (all []columnDependency) {
 			add(0, c.defaultDependencies(a)...)
 		}
 	}
+	add(0, c.extensionMembers()...)
 	for _, owner := range c.typeOwners() {
 		add(0, c.typeDependencies(owner)...)
 	}
@@ -102,4 +108,38 @@ func (c *Catalog) routineDependencies(r *catalog.Relation) []dependency {
 		}
 	}
 	return list
+}
+
+// keysReliedOn lists the primary keys without which a view's GROUP BY would be invalid, and those of the tables in which it may
+// look rows up. pg_dump creates such a view after those keys, and so after their tables have their rows.
+func (c *Catalog) keysReliedOn(view *catalog.Relation) (keys []*catalog.Relation) {
+	if view.IsStream() { // which pg_dump takes for a table
+		return nil
+	}
+	tokens := sqlfront.Tokens(view.Query.SQL)
+	has := func(word string) bool {
+		return slices.ContainsFunc(tokens, func(t sqlfront.Token) bool { return t.Key == word })
+	}
+	looksUp := view.HasContents() && (view.Options.Lookups != "" || has("lookup"))
+	for _, id := range view.Query.Uses {
+		table := c.Snapshot.ByID(id)
+		if table == nil || table.Kind != catalog.Table || len(table.Key) == 0 {
+			continue
+		}
+		if key := c.Snapshot.PrimaryKey(table); key != nil && (looksUp || has("group") && c.needsKey(view, table)) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (c *Catalog) needsKey(view, table *catalog.Relation) bool {
+	if len(lists.Without(table.Key, view.Query.Reads(table))) > 0 {
+		return false
+	}
+	keyless := table.Copy()
+	keyless.Key = nil
+	env := &translate.Env{Catalog: c.Snapshot.With(keyless), SystemView: c.server.SystemView, Eval: &eval.Env{Zone: c.Zone, Now: view.Query.Time}}
+	_, err := translate.Stored(view, env)
+	return sqlerr.Is(err, sqlerr.GroupingError)
 }

@@ -157,12 +157,12 @@ func functionSources() map[string]source {
 				}
 				return 0
 			},
-		}.plus(userFunctionFields()).with(constants{"procost": 1.0, "proparallel": "s"})),
+		}.plus(userFunctionFields())),
 		"pg_aggregate": list(functionsOfKind(aggregateFunction), fields[*function]{
 			"aggfnoid":         func(_ *Catalog, f *function) any { return f.reference() },
 			"aggkind":          func(_ *Catalog, f *function) any { return choose(aggregate.IsOrderedSet(f.Name), "o", "n") },
 			"aggnumdirectargs": func(_ *Catalog, f *function) any { return choose(aggregate.IsOrderedSet(f.Name), len(f.args)-1, 0) },
-		}.with(constants{"aggtranstype": internalTypeOID, "aggfinalmodify": "r", "aggmfinalmodify": "r"})),
+		}.plus(aggregateFields()).with(constants{"aggfinalmodify": "r", "aggmfinalmodify": "r"})),
 		"pg_operator": list(functionsOfKind(operator), fields[*function]{
 			"oid": oid, "oprname": name, "oprresult": result,
 			"oprkind":  func(_ *Catalog, f *function) any { return choose(len(f.args) == 1, "l", "b") },
@@ -174,13 +174,18 @@ func functionSources() map[string]source {
 
 // FunctionArguments implements builtin.Catalog.
 func (c *Catalog) FunctionArguments(oid uint32) (string, bool) {
+	return c.arguments(oid, func(p catalog.Parameter) catalog.Parameter { return p })
+}
+
+// arguments lists a function's parameters. shown gives what is to be said of each besides its type.
+func (c *Catalog) arguments(oid uint32, shown func(catalog.Parameter) catalog.Parameter) (string, bool) {
 	f := c.function(oid)
 	if f == nil {
 		return "", false
 	}
 	names := lists.Map(f.args, c.typeName)
 	for i, p := range c.shown(f).Parameters {
-		names[i] = spell(p, names[i])
+		names[i] = spell(shown(p), names[i])
 	}
 	if f.Variadic {
 		names[len(names)-1] = "VARIADIC " + names[len(names)-1]

@@ -69,7 +69,7 @@ var sources = sync.OnceValue(func() map[string]source {
 	for schema, groups := range map[string][]map[string]source{
 		catalog.SystemSchema: {
 			classSources(), keySources(), typeSources(), userTypeSources(), functionSources(), roleSources(), serverSources(), sessionSources(),
-			lockSources(), statisticsSources(), zoneSources(), sequenceSources(),
+			lockSources(), statisticsSources(), zoneSources(), sequenceSources(), extensionSources(),
 		},
 		catalog.InformationSchema: {informationSources(), userTypeInformation(), constraintSources(), grantSources(), standardSequenceSources()},
 	} {

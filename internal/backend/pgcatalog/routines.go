@@ -67,6 +67,8 @@ func (f *function) isSQL() bool { return f.routine().Body != "" }
 func userFunctionFields() fields[*function] {
 	return fields[*function]{
 		"pronamespace": func(c *Catalog, f *function) any { return c.namespaceOID(f.schema()) },
+		"procost":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), 100.0, 1.0) },
+		"proparallel":  func(_ *Catalog, f *function) any { return choose(f.defined != nil, "u", "s") },
 		"prolang":      func(_ *Catalog, f *function) any { return choose(f.isSQL(), sqlOID, internalOID) },
 		"prosrc":       func(c *Catalog, f *function) any { return cmp.Or(c.shown(f).Body, f.Name) },
 		"proowner": func(c *Catalog, f *function) any {

@@ -37,6 +37,7 @@ func serverSources() map[string]source {
 		),
 		"pg_am": fixedRows(
 			constants{"oid": heapOID, "amname": "heap", "amtype": "t"},
+			constants{"oid": streamMethodOID, "amname": "stream", "amtype": "t"},
 			constants{"oid": btreeOID, "amname": "btree", "amtype": "i"},
 			constants{"oid": hashOID, "amname": "hash", "amtype": "i"},
 		),

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/ddl/roles"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/dump"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/transaction"
@@ -35,6 +36,11 @@ func Open(config Config, client frontend.Client, login Login) (*Session, error) 
 	status := activity.NewStatus(login.PID, login.Role, login.Address, datetime.FromTime(config.Clock.Now()))
 	if err := config.Registry.LogIn(status, policy.Role(login.Role)); err != nil {
 		return nil, err
+	}
+	if initial.Get(settings.ApplicationName) == dump.PgDumpApplication {
+		if warning := dump.PgDumpWarning(config.Database.Catalog()); warning != nil {
+			client.Notify(frontend.Warning, warning)
+		}
 	}
 	return newSession(config, client, login, status, initial), nil
 }

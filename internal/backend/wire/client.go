@@ -107,7 +107,7 @@ func (c *client) endResult() {
 	}
 }
 
-// Archive sends a backup as a binary COPY TO STDOUT of one column.
+// Archive sends a backup or a dump as a binary COPY TO STDOUT of one column.
 func (c *client) Archive() (io.WriteCloser, error) {
 	c.conn.BeginCopyOut(1, true)
 	return archiveWriter{c}, nil

@@ -35,6 +35,10 @@ type Catalog interface {
 	IndexDefinition(oid uint32, column int, pretty bool) (sql string, ok bool)
 	FunctionDefinition(oid uint32) (sql string, ok bool)
 	FunctionArguments(oid uint32) (sql string, ok bool)
+	// FunctionIdentity is FunctionArguments without the defaults.
+	FunctionIdentity(oid uint32) (sql string, ok bool)
+	// FunctionBody gives a body that is not a string, but begins with RETURN or BEGIN ATOMIC.
+	FunctionBody(oid uint32) (sql string, ok bool)
 	FunctionResult(oid uint32) (sql string, ok bool)
 	// Comment takes the name of the catalog that lists the object, if that is known, and 0 or a column.
 	Comment(of string, oid uint32, column int) (comment string, ok bool)
@@ -44,6 +48,8 @@ type Catalog interface {
 	RelationSize(oid uint32) (bytes int64, ok bool)
 	DatabaseSize(database Key) (bytes int64, ok bool, err error)
 	Holds(question PrivilegeQuestion) (holds, ok bool, err error)
+	// DefaultACL lists the privileges that a new object has. Its sort is given by a letter.
+	DefaultACL(sort string, owner uint32) ([]string, error)
 
 	// These give the rows of pg_get_keywords, and those of aclexplode for one aclitem.
 	Keywords() [][]train.Value
@@ -69,9 +75,11 @@ func catalogFunctions() []function {
 		def("pg_get_indexdef", text, kernel(indexDefinition), oid, integer, boolean),
 		def("pg_get_functiondef", text, describing(Catalog.FunctionDefinition), oid),
 		def("pg_get_function_arguments", text, describing(Catalog.FunctionArguments), oid),
-		def("pg_get_function_identity_arguments", text, describing(Catalog.FunctionArguments), oid),
+		def("pg_get_function_identity_arguments", text, describing(Catalog.FunctionIdentity), oid),
+		def("pg_get_function_sqlbody", text, describing(Catalog.FunctionBody), oid),
 		def("pg_get_function_result", text, describing(Catalog.FunctionResult), oid),
 		def("pg_get_serial_sequence", text, kernel(serialSequence), text, text),
+		def("acldefault", types.ACLItem.Array(), kernel(defaultACL), types.Char, oid),
 		def("obj_description", text, kernel(objectComment), oid),
 		def("obj_description", text, kernel(objectComment), oid, name),
 		def("col_description", text, describingColumn(columnComment), oid, integer),
@@ -115,7 +123,7 @@ func absentObjectFunctions() []function {
 		def("pg_char_to_encoding", types.Int4, total(encodingNumber), name),
 		def("pg_encoding_to_char", name, unaryText(appendEncodingName), types.Int4),
 	}
-	for object := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns triggerdef function_sqlbody") {
+	for object := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns triggerdef") {
 		list = append(list, def("pg_get_"+object, text, null, oid))
 	}
 	for object := range strings.FieldsSeq("conversion opclass opfamily statistics_obj ts_config ts_dict ts_parser ts_template") {
@@ -204,6 +212,17 @@ func constraintDefinition(c *Call) {
 	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
 		sql, ok := catalog.ConstraintDefinition(c.args[0].oidAt(row), len(c.args) > 1 && c.args[1].IntAt(row) != 0)
 		return sql, ok, nil
+	})
+}
+
+func defaultACL(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		items, err := catalog.DefaultACL(string(c.args[0].TextAt(row)), c.args[1].oidAt(row))
+		elements := train.NewVector(types.ACLItem.Type())
+		for _, item := range items {
+			elements.AppendValue(train.Text(item))
+		}
+		return string(array.Pack(nil, elements)), true, err
 	})
 }
 

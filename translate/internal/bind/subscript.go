@@ -26,6 +26,8 @@ func (o operators) subscript(list scalar.Operand, steps []*pg.Node) *expr.Expr {
 		return o.typer.Apply("#>", list.Expr, path)
 	case (list.Type.IsVector() || typing.VectorUnder(list.Expr) != nil) && len(steps) == 1:
 		return o.subscriptVector(list, indices)
+	case list.Type.Kind == types.Name && len(steps) == 1 && !indices.IsSlice:
+		return o.subscriptName(list, indices)
 	case !list.Type.IsArray():
 		return o.report.Invalid(sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting",
 			list.Type.Bare()).At(list.Location))
@@ -35,6 +37,13 @@ func (o operators) subscript(list scalar.Operand, steps []*pg.Node) *expr.Expr {
 		return expr.NewCall(expr.SliceName, list.Type, list.Expr, o.index(indices.Lidx, 1), o.index(indices.Uidx, math.MaxInt32))
 	}
 	return expr.NewCall(expr.SubscriptName, list.Type.Element(), list.Expr, o.index(indices.Uidx, 0))
+}
+
+// subscriptName reads a character of a name. They count from 0.
+func (o operators) subscriptName(name scalar.Operand, indices *pg.A_Indices) *expr.Expr {
+	one := scalar.Integer(1)
+	letter := expr.NewCall("substr", types.Text.Type(), o.typer.Coerce(name, types.Text.Type()), o.typer.Apply("+", o.index(indices.Uidx, 0), one), one)
+	return o.typer.Cast(scalar.Operand{Expr: letter, Location: name.Location}, types.Char.Type(), name.Location)
 }
 
 // subscriptVector reads the subscripts of an int2vector or an oidvector, which count from 0.

@@ -5,14 +5,21 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/option"
-	"aurora-sql/sqlfront"
 )
 
-// connectorStatement writes the SQL that would make a source or a sink again.
-func connectorStatement(relation *catalog.Relation, among *catalog.Snapshot) string {
+// connectorStatements writes the SQL that would make a source or a sink again.
+func connectorStatements(relation *catalog.Relation, among *catalog.Snapshot) []string {
+	list := []string{Connector(relation, among, ConnectorOptions(relation, among))}
+	if relation.Connector.Paused {
+		list = append(list, "ALTER "+relation.Keyword()+" "+Name(relation)+" PAUSE")
+	}
+	return list
+}
+
+// Connector writes the CREATE of a restated source or sink, with the given options.
+func Connector(relation *catalog.Relation, among *catalog.Snapshot, options []string) string {
 	name, c := func(id uint64) string { return Name(among.ByID(id)) }, relation.Connector
-	object := relation.Keyword() + " " + Name(relation)
-	sql := "CREATE " + object
+	sql := "CREATE " + relation.Keyword() + " " + Name(relation)
 	switch {
 	case c.Driver == catalog.StreamDriver:
 		sql += " FROM " + name(c.From) + " INTO STREAM " + name(c.Into)
@@ -23,7 +30,7 @@ func connectorStatement(relation *catalog.Relation, among *catalog.Snapshot) str
 	default:
 		sql += " FROM " + string(c.Driver)
 	}
-	if options := connectorOptions(relation, among); len(options) > 0 {
+	if len(options) > 0 {
 		sql += " WITH (" + strings.Join(options, ", ") + ")"
 	}
 	if c.SinceNow {
@@ -32,16 +39,11 @@ func connectorStatement(relation *catalog.Relation, among *catalog.Snapshot) str
 	if relation.Query.SQL != "" {
 		sql += " AS " + relation.Query.SQL
 	}
-	if c.Paused {
-		sql += ";\nALTER " + object + " PAUSE"
-	}
-	if relation.Comment != "" {
-		sql += ";\nCOMMENT ON " + object + " IS " + sqlfront.QuoteLiteral(relation.Comment)
-	}
 	return sql
 }
 
-func connectorOptions(relation *catalog.Relation, among *catalog.Snapshot) []string {
+// ConnectorOptions writes each option as name = value, without passwords.
+func ConnectorOptions(relation *catalog.Relation, among *catalog.Snapshot) []string {
 	switch relation.Connector.Driver {
 	case catalog.StreamDriver:
 		return nil

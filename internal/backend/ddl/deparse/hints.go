@@ -11,8 +11,8 @@ import (
 
 var replicaIdentities = map[string]string{"f": "FULL", "n": "NOTHING"}
 
-// hintStatement writes the ALTER that sets the hints which CREATE cannot, after a semicolon. It gives "" if there are none.
-func hintStatement(relation *catalog.Relation) string {
+// hintStatements writes the ALTER that sets the hints which CREATE cannot, if there are any.
+func hintStatements(relation *catalog.Relation, name string) []string {
 	var actions []string
 	for _, column := range relation.Columns {
 		hints, set := column.Hints, "ALTER "+sqlfront.QuoteIdentifier(column.Name)+" SET "
@@ -30,7 +30,7 @@ func hintStatement(relation *catalog.Relation) string {
 		actions = append(actions, "REPLICA IDENTITY "+replicaIdentities[identity])
 	}
 	if len(actions) == 0 {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf(";\nALTER %s %s %s", relation.Keyword(), Name(relation), strings.Join(actions, ", "))
+	return []string{fmt.Sprintf("ALTER %s %s %s", relation.Keyword(), name, strings.Join(actions, ", "))}
 }

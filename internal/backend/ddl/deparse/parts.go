@@ -13,11 +13,6 @@ import (
 // have to follow it.
 func partsOf(relation *catalog.Relation, reader translate.Reader) (listed, statements []string) {
 	w := partdef.Writer{Catalog: reader.Catalog, Name: Name, Expression: reader.Restate, WithOptions: true}
-	comment := func(on, text string) {
-		if text != "" {
-			statements = append(statements, fmt.Sprintf("COMMENT ON %s IS %s", on, sqlfront.QuoteLiteral(text)))
-		}
-	}
 	for _, part := range reader.Catalog.Parts(relation) {
 		constraint := "CONSTRAINT " + sqlfront.QuoteIdentifier(part.Name)
 		switch {
@@ -30,11 +25,18 @@ func partsOf(relation *catalog.Relation, reader translate.Reader) (listed, state
 		default:
 			listed = append(listed, constraint+" "+w.Constraint(part))
 		}
-		if comment(constraint+" ON "+Name(relation), part.ConstraintComment()); part.Kind == catalog.Index {
-			comment("INDEX "+Name(part), part.Comment)
-		}
+		statements = append(statements, PartComments(part, relation, Name)...)
 	}
 	return listed, statements
+}
+
+// PartComments writes the comments on an index or a constraint. A key is both.
+func PartComments(part, of *catalog.Relation, name func(*catalog.Relation) string) []string {
+	list := comment("CONSTRAINT "+sqlfront.QuoteIdentifier(part.Name)+" ON "+name(of), part.ConstraintComment())
+	if part.Kind == catalog.Index {
+		list = append(list, comment("INDEX "+name(part), part.Comment)...)
+	}
+	return list
 }
 
 // refersToOwnIndex is true of a foreign key that needs a CREATE INDEX on its own table to come first.

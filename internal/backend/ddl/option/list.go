@@ -122,7 +122,7 @@ func ListExternal(connector *catalog.Relation, among *catalog.Snapshot) (list []
 	for _, declared := range kinds.EndOf(connector).Options {
 		switch value, given := connector.Connector.Options[declared.Name]; {
 		case value.Secret != 0:
-			list = append(list, declared.Name+" = SECRET "+sqlfront.QuoteIdentifier(among.ByID(value.Secret).Name))
+			list = append(list, declared.Name+" = SECRET "+secretName(among.ByID(value.Secret)))
 		case given:
 			list = append(list, declared.Name+" = "+sqlfront.QuoteLiteral(declared.Show(value.Text)))
 		}
@@ -130,6 +130,30 @@ func ListExternal(connector *catalog.Relation, among *catalog.Snapshot) (list []
 	return list
 }
 
+func secretName(secret *catalog.Relation) string {
+	if secret.Schema == catalog.PublicSchema {
+		return sqlfront.QuoteIdentifier(secret.Name)
+	}
+	return sqlfront.QuoteName(secret.Schema, secret.Name)
+}
+
+// WithPasswords names the options of a connector to another system of which ListExternal hides something.
+func WithPasswords(connector *catalog.Relation) (names []string) {
+	for _, declared := range kinds.EndOf(connector).Options {
+		if value, given := connector.Connector.Options[declared.Name]; given && value.Secret == 0 && declared.Show(value.Text) != value.Text {
+			names = append(names, declared.Name)
+		}
+	}
+	return names
+}
+
 func showLookups(value catalog.Lookups) string {
 	return "lookups = " + sqlfront.QuoteLiteral(cmp.Or(string(value), noLookups))
 }
+
+// The options that only dumps write. None is kept.
+const (
+	SentRows  = "sent_rows"  // of a derived stream: the stream that has the history with which it begins
+	SentUntil = "sent_until" // the watermarks of that history
+	Query     = "query"      // by which pg_class tells that a stream is derived
+)

@@ -32,6 +32,7 @@ type Caller struct {
 	TempSchema  string // the name of its own, which may not exist yet; empty if it cannot have one
 	Zone        *datetime.Zone
 	Style       codec.Style
+	TableMethod string              // the access method of new tables, or "" for heap
 	Started     int64               // the timestamp of its transaction, or 0 if it has none
 	LockTimeout time.Duration       // 0 for none
 	Notify      func(*sqlerr.Error) // takes notices and warnings
@@ -60,6 +61,7 @@ type Change struct {
 	sketch          catalog.MutableSnapshot // see MakeMutable
 	documents       *document.Change        // nil unless a statement concerns them
 	effects         map[uint64]Effect
+	sentRows        map[uint64]*SentRows
 	batch           batch
 	commitChecks    []func() error
 	notices         []*sqlerr.Error // held back, since a slow client must not be written to under a lock
@@ -69,7 +71,8 @@ type Change struct {
 func New(ctx context.Context, host Host, caller Caller, before *catalog.Snapshot, now int64) *Change {
 	return &Change{
 		host: host, ctx: ctx, caller: caller, memo: &Memo{}, at: &eval.Env{Zone: caller.Zone, Style: caller.Style, Now: now},
-		before: before, catalog: before, effects: map[uint64]Effect{}, batch: batch{broken: map[uint64]breakage{}},
+		before: before, catalog: before, effects: map[uint64]Effect{}, sentRows: map[uint64]*SentRows{},
+		batch: batch{broken: map[uint64]breakage{}},
 	}
 }
 

@@ -48,6 +48,9 @@ func Create(c *staging.Change, st *sqlfront.CreateTable) error {
 	if st.HasQuery() {
 		return sqlerr.Unsupported("CREATE TABLE AS within another statement")
 	}
+	if cmp.Or(st.Method, c.Caller().TableMethod) == streamMethod {
+		return createUsingStream(c, st)
+	}
 	_, err := create(c, st, func(table *catalog.Relation) error { return addColumns(c, table, st.Columns) })
 	return err
 }
@@ -66,7 +69,7 @@ func create(c *staging.Change, st *sqlfront.CreateTable, describe func(*catalog.
 	if table.OnCommit = onCommit[st.OnCommit]; st.OnCommit != pg.OnCommitAction_ONCOMMIT_NOOP && !table.IsTemporary() {
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	}
-	if err := cmp.Or(checkStorage(st.Method, st.Tablespace), describe(table)); err != nil {
+	if err := cmp.Or(checkStorage(cmp.Or(st.Method, c.Caller().TableMethod), st.Tablespace), describe(table)); err != nil {
 		return nil, err
 	}
 	if err := c.Options().Init(table, slices.DeleteFunc(slices.Clone(st.Options), isWithoutOIDs)); err != nil {

@@ -87,6 +87,8 @@ func setAccessMethod(_ *staging.Change, _ *catalog.Relation, action sqlfront.Act
 // checkStorage accepts the one access method and the one tablespace that there are. Either name may be "".
 func checkStorage(method, tablespace string) error {
 	switch {
+	case method == streamMethod:
+		return sqlerr.Unsupported("the access method stream in this statement")
 	case method != "" && method != "heap":
 		return sqlerr.New(sqlerr.UndefinedObject, `access method "%s" does not exist`, method)
 	case tablespace != "" && tablespace != "pg_default":

@@ -37,7 +37,7 @@ type Client interface {
 	CopyIn(ctx context.Context, columns int, binary bool) (CopySource, error)
 	// CopyOut begins a COPY TO STDOUT.
 	CopyOut(columns []result.Column, format result.Format, options rowformat.Options) (CopyWriter, error)
-	// Archive begins the bytes of a backup. The writer is closed only if the backup is complete.
+	// Archive begins the bytes of a backup or a dump. The writer is closed only if they are complete.
 	Archive() (io.WriteCloser, error)
 }
 

@@ -33,7 +33,8 @@ var generalParameters = []parameter{
 			v.ShowsWarnings, v.ShowsNotices = value != "error", value != "error" && value != "warning"
 		}),
 	deadlockTimeout(),
-	singleValued("default_table_access_method", "heap", "How new tables are stored."),
+	enumeration("default_table_access_method", "heap", "Whether CREATE TABLE makes a table or a stream.", []string{"heap", "stream"},
+		func(v *Values, value string) { v.TableMethod = value }),
 	singleValued("default_tablespace", "", "Where new relations are stored.", "pg_default"),
 	ignoredSwitch("default_transaction_deferrable", "off", "Whether a serializable transaction waits for a safe snapshot."),
 	variable("default_transaction_isolation", ReadCommitted, "The isolation level of new transactions.",
@@ -86,6 +87,7 @@ var generalParameters = []parameter{
 	preset(transactionDeferrable, "off", "Whether this transaction has waited for a safe snapshot."),
 	variable(TransactionIsolation, ReadCommitted, "The isolation level of this transaction.", refuseOutsideTransaction),
 	variable(TransactionReadOnly, "off", "Whether this transaction is read-only.", refuseOutsideTransaction),
+	singleValued("transaction_timeout", "0", "How long a transaction may last."), // pg_dump 17 sets it, whatever the server
 	singleValued("session_replication_role", "origin", "Which triggers fire."),
 	singleValued("timezone_abbreviations", "Default", "The set of abbreviations that input may have."),
 	singleValued("default_with_oids", "off", "Whether new tables have a column of OIDs."),

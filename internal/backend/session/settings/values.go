@@ -39,6 +39,7 @@ type Values struct {
 	SearchPath                  catalog.SearchPath
 	Zone                        *datetime.Zone
 	Style                       codec.Style
+	TableMethod                 string // the access method of new tables, or "" for heap
 	DefaultMode                 Mode
 	History                     bool // a SELECT reads a stream's history and ends, instead of following it
 	SynchronousCommit           bool

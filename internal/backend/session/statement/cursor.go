@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/internal/backend/dump"
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/portal"
@@ -32,7 +33,9 @@ func (c *cursors) declare(declare *sqlfront.Declare, params *translate.Params) (
 	if declare.Scroll {
 		return nil, sqlerr.Unsupported("a SCROLL cursor").WithHint("Cursors only move forward.")
 	}
-	plan, err := translate.Query(declare.Query, c.env.Translation(params))
+	env := c.env.Translation(params)
+	env.History = env.History || declare.Name == dump.PgDumpCursor // which takes a stream for a table, and fetches until it ends
+	plan, err := translate.Query(declare.Query, env)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,10 @@ func (m *Manager) Caller() staging.Caller {
 
 // CallerWith describes a caller that has some settings and no session.
 func CallerWith(values *settings.Values) staging.Caller {
-	return staging.Caller{Identity: values.Identity, SearchPath: values.SearchPath, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout}
+	return staging.Caller{
+		Identity: values.Identity, SearchPath: values.SearchPath, Zone: values.Zone, Style: values.Style, LockTimeout: values.LockTimeout,
+		TableMethod: values.TableMethod,
+	}
 }
 
 // Staged returns the transaction's uncommitted DDL, or nil if it has none.
@@ -90,7 +93,8 @@ func (m *Manager) Catalog() *catalog.Snapshot {
 // Path returns what the session's search path means in Catalog.
 func (m *Manager) Path() catalog.Path {
 	definitions, values, known := m.Catalog(), m.settings.Current(), &m.path
-	if known.in != definitions || known.role != values.Identity.Current || !slices.Equal(known.setting, values.SearchPath) {
+	sameSetting := slices.Equal(known.setting, values.SearchPath) && (known.setting == nil) == (values.SearchPath == nil) // nil is the default, not empty
+	if known.in != definitions || known.role != values.Identity.Current || !sameSetting {
 		*known = resolvedPath{definitions.Path(values.SearchPath, values.Identity.Current, m.tempSchema), definitions, values.Identity.Current, values.SearchPath}
 	}
 	return known.Path

@@ -1,0 +1,89 @@
+package dump_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"aurora-sql/conformance/testbed"
+)
+
+var randomKey = regexp.MustCompile(`(?m)^\\(un)?restrict .*$`)
+
+func pgDump(t *testing.T, dsn string, args ...string) string {
+	t.Helper()
+	script, _ := run(t, "", "pg_dump", append(args, "-d", dsn)...)
+	return script
+}
+
+func expectSamePgDump(t *testing.T, copied, original string, args ...string) {
+	t.Helper()
+	expectSame(t, randomKey.ReplaceAllString(pgDump(t, copied, args...), ""), randomKey.ReplaceAllString(pgDump(t, original, args...), ""))
+}
+
+func TestPgDumpRestoresHere(t *testing.T) {
+	s, original := start(t, "ordinary")
+	s.SQL("CREATE TEMP TABLE passing (n serial)")
+	for name, restore := range map[string]func(t *testing.T, dsn string){
+		"plain":   func(t *testing.T, dsn string) { psql(t, dsn, pgDump(t, original)) },
+		"inserts": func(t *testing.T, dsn string) { psql(t, dsn, pgDump(t, original, "--inserts")) },
+		"custom": func(t *testing.T, dsn string) {
+			run(t, pgDump(t, original, "-Fc"), "pg_restore", "--exit-on-error", "-d", dsn)
+		},
+		"clean": func(t *testing.T, dsn string) {
+			psql(t, dsn, strings.Repeat(pgDump(t, original, "--clean", "--if-exists"), 2))
+		},
+		"sections": func(t *testing.T, dsn string) {
+			psql(t, dsn, pgDump(t, original, "--section=pre-data")+pgDump(t, original, "--data-only")+pgDump(t, original, "--section=post-data"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, copied := start(t)
+			restore(t, copied)
+			expectSamePgDump(t, copied, original)
+		})
+	}
+	for _, only := range []string{"--schema=shop", "--table=scratch", "--schema-only"} {
+		_, copied := start(t)
+		psql(t, copied, pgDump(t, original, only))
+		expectSamePgDump(t, copied, original, only)
+	}
+}
+
+func TestPgDumpRestoresStreamsAsStreams(t *testing.T) {
+	s, original := start(t)
+	s.SQL(`CREATE STREAM orders (t int, item text) WITH (event_time = t, slack = 2, unique_key = 't, item', unique_for = '1 hour');
+		CREATE TABLE prices (item text PRIMARY KEY, price int); INSERT INTO prices VALUES ('tea', 2); GRANT SELECT ON orders TO clerk;
+		CREATE STREAM tens AS SELECT window_start, count(*) FROM orders WINDOW TUMBLE (SIZE 10);
+		CREATE MATERIALIZED VIEW takings AS SELECT sum(price) FROM orders LOOKUP JOIN prices USING (item);
+		CREATE VIEW teas AS SELECT * FROM history.orders; CREATE SECRET token AS 'hidden'`)
+	s.SQL("INSERT INTO orders VALUES (1, 'tea'), (15, 'tea')")
+	for _, form := range []string{"--format=plain", "--inserts"} {
+		script, messages := run(t, "", "pg_dump", form, "-d", original)
+		if expectIn(t, messages, "aurora-sql dump writes everything"); strings.Contains(script, "hidden") {
+			t.Error("the dump has a secret")
+		}
+		copied, dsn := start(t)
+		expectIn(t, psql(t, dsn, script), `stream "tens" is restored as an input stream`)
+		for _, sql := range []string{"SHOW CREATE STREAM orders", "TABLE history.tens", "TABLE takings", "TABLE teas"} {
+			copied.Expect(sql, s.SQL(sql))
+		}
+	}
+}
+
+func TestDumpsGoToAndFromPostgres(t *testing.T) {
+	postgres := testbed.StartPostgres(t)
+	there := testbed.DSN(postgres.Address)
+	postgres.Connect().SQL("CREATE ROLE clerk; CREATE ROLE aurora SUPERUSER")
+	original, dsn := start(t, "ordinary")
+	psql(t, there, pgDump(t, dsn))
+	copied, dsn := start(t)
+	psql(t, dsn, pgDump(t, there))
+	for _, sql := range []string{
+		"TABLE shop.customers", "TABLE shop.orders", "TABLE everything", "TABLE shop.counts ORDER BY 1", "SELECT shop.total(id) FROM shop.customers",
+		"INSERT INTO shop.orders (customer) VALUES (1) RETURNING id", "SELECT indexdef FROM pg_indexes WHERE schemaname = 'shop' ORDER BY 1",
+		"SELECT conname, contype, convalidated, condeferred FROM pg_constraint ORDER BY 1",
+	} {
+		copied.Expect(sql, original.SQL(sql))
+	}
+}

@@ -1,0 +1,184 @@
+package dump
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl/deparse"
+	"aurora-sql/internal/backend/partdef"
+	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/datetime"
+	"aurora-sql/sqlfront"
+	"aurora-sql/translate"
+)
+
+const utc = "UTC"
+
+// qualified names an object so that none of pg_catalog can hide it.
+func qualified(r *catalog.Relation) string { return deparse.NameIn(r.Schema, r) }
+
+func (d *dump) schemas() []*catalog.Relation {
+	return lists.Filter(d.Catalog.Schemas(), func(s *catalog.Relation) bool { return !catalog.IsTemporarySchema(s.Name) })
+}
+
+func (d *dump) createSchemas() {
+	d.section("Schemas")
+	switch first := d.Catalog.ByID(access.PublicSchemaID); {
+	case first == nil:
+		d.statement("DROP SCHEMA public")
+	case first.Name != catalog.PublicSchema:
+		d.statement("ALTER SCHEMA public RENAME TO %s", qualified(first))
+	}
+	for _, schema := range d.schemas() {
+		isFirst := schema.ID == access.PublicSchemaID
+		if !isFirst {
+			d.statement("CREATE SCHEMA %s", qualified(schema))
+		}
+		if isFirst || schema.Comment != "" {
+			d.statement("COMMENT ON SCHEMA %s IS %s", qualified(schema), sqlfront.QuoteLiteral(schema.Comment))
+		}
+	}
+}
+
+// readerFor enters the time zone and the styles in which the first of some texts was written, and gives a reader that is in them.
+func (d *dump) readerFor(texts ...*catalog.Query) translate.Reader {
+	name, style := utc, codec.Style{}
+	if at := slices.IndexFunc(texts, func(q *catalog.Query) bool { return q != nil }); at >= 0 {
+		name, style = texts[at].TimeZone, texts[at].Style
+	}
+	d.enter(name, style)
+	zone, _ := datetime.LoadZone(name) // should the name no longer be known, the restore says so
+	return stored.Reader(d.Catalog, catalog.Path{}, zone)
+}
+
+// create writes an object's definition, and then its rows or its value.
+func (d *dump) create(ctx context.Context, r *catalog.Relation) (err error) {
+	d.line("")
+	switch {
+	case r.IsConnector():
+		d.createMirroring(r)
+	case r.Kind == catalog.Secret:
+		d.createSecret(r)
+	case r.Mirror != nil:
+		d.completeMirror(r)
+	case r.Kind == catalog.Sequence:
+		err = d.createSequence(r)
+	case r.Kind == catalog.Table:
+		d.createTable(r)
+		err = d.copyRows(ctx, r, qualified(r), r.Writable(), nil)
+	case r.Kind == catalog.Stream:
+		err = d.createStream(ctx, r)
+	case r.Kind == catalog.DerivedStream:
+		err = d.createDerivedStream(ctx, r)
+	default:
+		d.warnOfRecomputing(r)
+		d.statement("%s", deparse.DefinitionOf(r, d.readerFor(r.Query)))
+	}
+	d.created[r.ID] = true
+	d.unlessSkipped(r, func() { d.statements(deparse.Annotations(r, qualified(r))) })
+	return err
+}
+
+func (d *dump) createSequence(r *catalog.Relation) error {
+	if !d.Catalog.IsIdentitySequence(r) {
+		d.statement("%s", deparse.DefinitionOf(r, d.readerFor()))
+	}
+	if d.Contents == nil {
+		return nil
+	}
+	state, err := d.Contents.Sequence(r)
+	d.line(`SELECT pg_catalog.setval(%s, %d, %t) \gset`, sqlfront.QuoteLiteral(qualified(r)), state.Last, state.Called)
+	return err
+}
+
+// createTable creates a table or an input stream with its keys, on which a view may rely.
+//
+// A generated column keeps the time zone and the styles of its session. So from the first that differs in those from an
+// earlier one, the columns are added one by one.
+func (d *dump) createTable(r *catalog.Relation) {
+	table := r.Copy()
+	for i, column := range table.Columns {
+		if column.Default != nil && slices.ContainsFunc(column.Default.Objects(), func(id uint64) bool { return !d.created[id] }) {
+			table.Columns[i].Default = nil
+			d.lateDefaults = append(d.lateDefaults, lateDefault{r, column})
+		}
+	}
+	generated := lists.Filter(lists.Map(r.Columns, func(c catalog.Column) *catalog.Query { return c.Generated }),
+		func(q *catalog.Query) bool { return q != nil })
+	split := slices.IndexFunc(r.Columns, func(c catalog.Column) bool {
+		return c.IsGenerated() && (c.Generated.TimeZone != generated[0].TimeZone || c.Generated.Style != generated[0].Style)
+	})
+	first := table.Copy()
+	if split >= 0 {
+		first.Columns = first.Columns[:split]
+	}
+	d.statement("%s", deparse.DefinitionOf(first, d.readerFor(append(generated, table.Texts()...)...)))
+	for i := len(first.Columns); i < len(table.Columns); i++ {
+		column := d.readerFor(table.Columns[i].Generated).Restated(table).Columns[i]
+		d.statement("ALTER %s %s ADD COLUMN %s", r.Keyword(), qualified(r), deparse.ColumnIn(column, r, d.Catalog))
+	}
+	for _, part := range d.Catalog.Parts(r) {
+		if part.IsKey() {
+			d.addPart(part, r)
+		}
+	}
+}
+
+// lateDefault is a default that names its own table, or something that depends on that.
+type lateDefault struct {
+	of     *catalog.Relation
+	column catalog.Column
+}
+
+// completeRelations adds what their rows need not be loaded under, or may not satisfy.
+func (d *dump) completeRelations(relations []*catalog.Relation) {
+	for _, late := range d.lateDefaults {
+		sql := d.readerFor(late.column.Default).Restate(late.column.Default, late.of)
+		d.statement("ALTER %s %s ALTER %s SET DEFAULT %s", late.of.Keyword(), qualified(late.of), sqlfront.QuoteIdentifier(late.column.Name), sql)
+	}
+	for _, kind := range []catalog.Kind{catalog.Sequence, catalog.Index, catalog.Check, catalog.ForeignKey} {
+		for _, r := range relations {
+			for _, part := range d.Catalog.PartsOfKind(r, kind) {
+				if !part.IsKey() {
+					d.addPart(part, r)
+				}
+			}
+		}
+	}
+}
+
+func (d *dump) addPart(part, of *catalog.Relation) {
+	if part.Kind == catalog.Sequence {
+		d.statements(deparse.Ownership(part, d.Catalog, qualified))
+		return
+	}
+	w := partdef.Writer{Catalog: d.Catalog, Name: qualified, Expression: d.readerFor(part.Texts()...).Restate, WithOptions: true}
+	alter, name := "ALTER "+of.Keyword()+" "+qualified(of), sqlfront.QuoteIdentifier(part.Name)
+	switch {
+	case part.Kind == catalog.Index && !part.IsKey():
+		d.statement("%s", w.Index(part))
+	case part.Kind == catalog.ForeignKey && of.IsStream() && part.IsValid() && d.Contents != nil:
+		// The parent may have lost rows since. Then the key stays NOT VALID, which checks new rows all the same.
+		d.statement("%s ADD CONSTRAINT %s %s NOT VALID", alter, name, w.Constraint(part))
+		d.line(`\set ON_ERROR_STOP off`)
+		d.statement("%s VALIDATE CONSTRAINT %s", alter, name)
+		d.line(`\set ON_ERROR_STOP on`)
+	default:
+		d.statement("%s ADD CONSTRAINT %s %s", alter, name, w.Constraint(part))
+	}
+	d.statements(deparse.PartComments(part, of, qualified))
+}
+
+// withoutPosition takes SINCE POSITION out of a query, since a position means nothing to another server.
+func withoutPosition(sql string) string {
+	tokens := sqlfront.Tokens(sql)
+	if at := len(tokens) - 3; at >= 0 && tokens[at].Key == "since" && tokens[at+1].Key == "position" {
+		return strings.TrimSpace(sql[:tokens[at].Start])
+	}
+	return sql
+}
