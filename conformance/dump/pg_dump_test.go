@@ -31,7 +31,7 @@ func TestPgDumpRestoresHere(t *testing.T) {
 			run(t, pgDump(t, original, "-Fc"), "pg_restore", "--exit-on-error", "-d", dsn)
 		},
 		"clean": func(t *testing.T, dsn string) {
-			psql(t, dsn, strings.Repeat(pgDump(t, original, "--clean", "--if-exists"), 2))
+			psql(t, dsn, pgDump(t, original)+pgDump(t, original, "--clean", "--if-exists"))
 		},
 		"sections": func(t *testing.T, dsn string) {
 			psql(t, dsn, pgDump(t, original, "--section=pre-data")+pgDump(t, original, "--data-only")+pgDump(t, original, "--section=post-data"))
@@ -76,6 +76,7 @@ func TestDumpsGoToAndFromPostgres(t *testing.T) {
 	there := testbed.DSN(postgres.Address)
 	postgres.Connect().SQL("CREATE ROLE clerk; CREATE ROLE aurora SUPERUSER")
 	original, dsn := start(t, "ordinary")
+	original.SQL("ALTER TABLE shop.customers ADD CHECK (state IN ('new', 'old'))") // each dump spells this anew, in PostgreSQL too
 	psql(t, there, pgDump(t, dsn))
 	copied, dsn := start(t)
 	psql(t, dsn, pgDump(t, there))

@@ -9,8 +9,8 @@ CREATE FUNCTION shop.twice(n integer) RETURNS integer LANGUAGE sql IMMUTABLE AS 
 CREATE FUNCTION shop.half(n numeric) RETURNS numeric LANGUAGE sql IMMUTABLE STRICT RETURN n / 2;
 COMMENT ON FUNCTION shop.twice(integer) IS 'doubles';
 CREATE TABLE shop.customers (
-  id serial PRIMARY KEY, name varchar(40) COLLATE "C" NOT NULL UNIQUE, mood shop.mood DEFAULT 'happy', moods shop.mood[], pair shop.pair,
-  state varchar(10) DEFAULT 'new' CHECK (state IN ('new', 'old')), joined timestamptz DEFAULT now(), born date DEFAULT '2000-01-02',
+  id serial PRIMARY KEY, name varchar(40) NOT NULL UNIQUE, mood shop.mood DEFAULT 'happy', moods shop.mood[], pair shop.pair,
+  state varchar(10) COLLATE "C" DEFAULT 'new' CHECK (state <> ''), joined timestamptz DEFAULT now(), born date DEFAULT '2000-01-02',
   tags text[] DEFAULT '{}', doc jsonb, key uuid, address inet, photo bytea, ticket int DEFAULT nextval('shop.tickets'), span interval, ratio float8);
 CREATE TABLE shop.orders (
   id bigint GENERATED ALWAYS AS IDENTITY (START WITH 10 INCREMENT BY 2) PRIMARY KEY,

@@ -2,6 +2,7 @@ package deparse
 
 import (
 	"fmt"
+	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/partdef"
@@ -13,7 +14,9 @@ import (
 // have to follow it.
 func partsOf(relation *catalog.Relation, reader translate.Reader) (listed, statements []string) {
 	w := partdef.Writer{Catalog: reader.Catalog, Name: Name, Expression: reader.Restate, WithOptions: true}
-	for _, part := range reader.Catalog.Parts(relation) {
+	parts := reader.Catalog.Parts(relation)
+	slices.SortStableFunc(parts, func(a, b *catalog.Relation) int { return rank(a) - rank(b) })
+	for _, part := range parts {
 		constraint := "CONSTRAINT " + sqlfront.QuoteIdentifier(part.Name)
 		switch {
 		case !part.IsIndexOrConstraint():
@@ -28,6 +31,14 @@ func partsOf(relation *catalog.Relation, reader translate.Reader) (listed, state
 		statements = append(statements, PartComments(part, relation, Name)...)
 	}
 	return listed, statements
+}
+
+// rank orders the kinds of part as a restore creates them, so that a restored relation is shown as the original was.
+func rank(part *catalog.Relation) int {
+	if part.IsKey() {
+		return -1
+	}
+	return slices.Index([]catalog.Kind{catalog.Index, catalog.Check, catalog.ForeignKey, catalog.Sequence}, part.Kind)
 }
 
 // PartComments writes the comments on an index or a constraint. A key is both.
