@@ -16,6 +16,7 @@ import (
 // Block checks the definition of a function, an aggregate or a superbox. Its plan has no graph. The
 // routine is nil for a superbox.
 func Block(block *sqlfront.CreateBlock, env *Env) (*Plan, *catalog.Routine, error) {
+	env.ToStore = true
 	return checkBlock(block, env, func(t *translation, query *sqlfront.Query) resolve.Text { return t.library.Statement(query) })
 }
 

@@ -15,6 +15,7 @@ import (
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/rel/joins"
 	"aurora-sql/translate/internal/resolve"
+	"aurora-sql/translate/internal/typing"
 )
 
 // Query translates a SELECT. It reads streams live, unless the text asks about the past.
@@ -123,7 +124,11 @@ func (t *translation) query(text resolve.Text) outcome {
 	case view != nil:
 		t.plan.Joins.SetLookups(joins.Lookups{Level: view.Options.Lookups})
 	}
-	out := build.Materialize(t.queries.Query(text.Query.Select, fromclause.Context{Text: text}))
+	result := t.queries.Query(text.Query.Select, fromclause.Context{Text: text})
+	for i, column := range result.Outputs {
+		result.Outputs[i].Expr = typing.ForClient(column.Expr)
+	}
+	out := build.Materialize(result)
 	if view != nil && !t.report.Failed() {
 		out = t.applyRetention(addKeptRows(out, view, t.plan), view)
 	}

@@ -50,13 +50,14 @@ type Env struct {
 	Eval       *eval.Env
 	Params     *Params
 	History    bool // answer from history any query that has no closing clause
+	ToStore    bool // the text is to be the definition of a view, a routine or their like
 	// Defines is the derived stream or materialized view that the query is to fill, or nil. Its Query
 	// and Layout are those of its last translation, if it has had one.
 	Defines *catalog.Relation
 }
 
 func (env *Env) namespace() resolve.Namespace {
-	return resolve.Namespace{Catalog: env.Catalog, SystemView: env.SystemView, Path: env.Path}
+	return resolve.Namespace{Catalog: env.Catalog, SystemView: env.SystemView, Path: env.Path, ToStore: env.ToStore}
 }
 
 // Params are the parameters of a statement. A nil Params is bound, and has none.

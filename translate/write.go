@@ -63,7 +63,11 @@ func (w *writer) name(fields scope.Fields, alias *scope.Alias) scope.Names {
 	if len(w.write.Views) > 0 {
 		named = w.write.Views[0]
 	}
-	return w.t.plan.Columns.Declare(scope.Item{Name: named.Name, Schema: named.Schema, Fields: fields}, alias)
+	item := scope.Item{Name: named.Name, Schema: named.Schema, Fields: fields}
+	if named.Kind == catalog.Table {
+		item.Table = named
+	}
+	return w.t.plan.Columns.Declare(item, alias)
 }
 
 // targetRow allots ids for a row of the target that no box reads, and declares them.

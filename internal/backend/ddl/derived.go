@@ -116,6 +116,7 @@ func describeDerived(c *staging.Change, relation *catalog.Relation, d derivation
 		return nil, err
 	}
 	env := c.Environment()
+	env.ToStore = true
 	// Whether a plain view is read live is up to each query that uses it.
 	if env.History = !relation.IsStored(); relation.IsStored() {
 		env.Defines = relation

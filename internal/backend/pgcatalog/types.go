@@ -63,7 +63,7 @@ func (t *pgType) isPseudo() bool {
 	return !t.defined.IsNamed() && slices.Contains([]types.Kind{types.Unknown, types.Void, types.Record, types.Enum}, t.kind.Element())
 }
 
-func (t *pgType) isByValue() bool { return t.size > 0 && t.size <= 8 }
+func (t *pgType) isByValue() bool { return t.size > 0 && t.size <= 8 && t.kind != types.TID }
 
 func (t *pgType) category() string {
 	switch kind := t.kind; {
@@ -103,7 +103,7 @@ func (t *pgType) alignment() string {
 	case t.size == 1 || t.size == -2 || t.kind == types.Name || t.kind == types.UUID:
 		return "c"
 	}
-	return choose(t.size == 2, "s", "i")
+	return choose(t.size == 2 || t.kind == types.TID, "s", "i")
 }
 
 func (t *pgType) storage() string {

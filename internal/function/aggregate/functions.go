@@ -172,7 +172,7 @@ func newExtreme(sign int) func(arguments) accumulator {
 }
 
 func (r registry) addExtremes() {
-	for _, kind := range slices.Concat(integers, []types.Kind{types.OID, types.Date, types.Time, types.Timestamp, types.Timestamptz}) {
+	for _, kind := range slices.Concat(integers, []types.Kind{types.OID, types.TID, types.Date, types.Time, types.Timestamp, types.Timestamptz}) {
 		r.unary("min", kind, kind, folding(opMin)).with(ignoresOrder|ignoresRepeats, least)
 		r.unary("max", kind, kind, folding(opMax)).with(ignoresOrder|ignoresRepeats, greatest)
 	}

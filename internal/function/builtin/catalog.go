@@ -69,6 +69,7 @@ func catalogFunctions() []function {
 		def("pg_client_encoding", name, sessionText(clientEncoding)),
 		def("pg_postmaster_start_time", types.Timestamptz, nullary(func(env *Env) int64 { return env.Session.Catalog().Started() })),
 		def("format_type", text, kernel(formatType), oid, integer).nonStrict(),
+		def("oidvectortypes", text, kernel(formatTypes), types.OIDVector),
 		def("pg_get_userbyid", name, describing(roleNameOrUnknown), oid),
 		def("pg_get_viewdef", text, describing(Catalog.ViewDefinition), oid, integer),
 		def("pg_get_indexdef", text, kernel(indexDefinition), oid),
@@ -133,6 +134,17 @@ func absentObjectFunctions() []function {
 		list[i] = f.stable()
 	}
 	return list
+}
+
+func formatTypes(c *Call) {
+	catalog := c.env.Session.Catalog()
+	eachText(c, func(dst []byte, row int) ([]byte, error) {
+		separator := ""
+		for oid := range array.Elements(c.args[0].TextAt(row)) {
+			dst, separator = append(append(dst, separator...), catalog.FormatType(uint32(oid.Int()), NoModifier)...), ", "
+		}
+		return dst, nil
+	})
 }
 
 func clientEncoding(s Session) string {

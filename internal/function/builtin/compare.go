@@ -30,7 +30,7 @@ var comparisonOperators = map[string]outcomes{
 var comparableFamilies = [][]types.Kind{
 	{types.Bool}, integerKinds, floatKinds, {types.Numeric}, {types.Text},
 	{types.Date}, {types.Timestamp}, {types.Timestamptz}, {types.Interval},
-	{types.OID}, {types.XID}, {types.Char}, {types.ACLItem},
+	{types.OID}, {types.XID}, {types.TID}, {types.Char}, {types.ACLItem},
 	{types.Time}, {types.Bpchar}, {types.Bytea}, {types.UUID}, {types.JSONB}, {types.Inet}, {types.Enum},
 }
 

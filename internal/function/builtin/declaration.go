@@ -24,7 +24,7 @@ type Declaration struct {
 var internalNames = []string{
 	expr.ArrayName, expr.SubscriptName, expr.SliceName, expr.RowName, expr.FieldName, expr.JSONRowName, expr.JSONBAssignName,
 	expr.VectorElementsName, expr.PopulateName, expr.PopulateRowName, expr.PopulateRowsName, AtMostOneRow, ValidFraction,
-	LeastResult, GreatestResult,
+	LeastResult, GreatestResult, RowIDName, RowKeyName,
 }
 
 // Declare describes a function that is registered elsewhere.

@@ -72,6 +72,7 @@ type Session interface {
 	// Addresses gives the two ends of the connection. They are not valid unless it is over TCP.
 	Addresses() (client, server netip.AddrPort)
 	Locks() Locks
+	RowIDs() RowIDs
 	// Setting is the value of a run-time parameter, if there is one of that name.
 	Setting(name string) (value string, ok bool)
 	// SetConfig sets a run-time parameter, until the end of the transaction if local is true, and

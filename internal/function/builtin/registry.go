@@ -84,7 +84,7 @@ var registry = sync.OnceValue(func() map[string][]function {
 		numberTemplateFunctions(), timeFunctions(), sessionFunctions(), sequenceFunctions(), arrayFunctions(),
 		seriesFunctions(), recordFunctions(), regexpListFunctions(), splitFunctions(), unicodeFunctions(), degreeFunctions(),
 		arraySearchFunctions(), arrayShapeFunctions(), overlapFunctions(),
-		oidFunctions(), catalogFunctions(), catalogSetFunctions(),
+		oidFunctions(), rowIDFunctions(), catalogFunctions(), catalogSetFunctions(),
 		jsonFunctions(), byteaFunctions(), paddedFunctions(), inetFunctions(), enumFunctions(),
 	) {
 		byName[f.name] = append(byName[f.name], f)

@@ -62,6 +62,8 @@ func catalogTextParser(kind types.Kind) Parser {
 			n, err := ParseOID(kind, text)
 			return store(&dst.Ints, n, err)
 		}
+	case kind == types.TID:
+		return parseTID
 	case kind == types.Name:
 		return func(dst *train.Vector, text []byte) error { dst.AppendText(ClipName(text)); return nil }
 	case kind == types.Char:
@@ -107,6 +109,8 @@ func catalogTextFormatter(kind types.Kind) Formatter {
 	switch {
 	case kind == types.OID || kind == types.XID:
 		return TextFormatter(types.Int8.Type(), nil)
+	case kind == types.TID:
+		return appendTID
 	case kind == types.Char:
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			if c := v.Text(row); len(c) == 1 && c[0] >= utf8.RuneSelf {
@@ -138,6 +142,8 @@ func catalogBinaryParser(kind types.Kind) Parser {
 			}
 			return store(&dst.Ints, int64(binary.BigEndian.Uint32(data)), nil)
 		}
+	case kind == types.TID:
+		return parseBinaryTID
 	case kind == types.Char:
 		return func(dst *train.Vector, data []byte) error {
 			if err := checkSize(data, 1); err != nil {
@@ -160,6 +166,8 @@ func catalogBinaryFormatter(kind types.Kind) Formatter {
 	switch {
 	case kind == types.OID || kind == types.XID:
 		return BinaryFormatter(types.Int4.Type())
+	case kind == types.TID:
+		return appendBinaryTID
 	case kind == types.Char:
 		return func(dst []byte, v *train.Vector, row int) []byte {
 			return append(appendString(dst, v, row), 0)[:len(dst)+1]

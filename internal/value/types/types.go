@@ -38,6 +38,7 @@ const (
 	// The system catalogs are made of these.
 	OID
 	XID
+	TID // the number that a transaction has given to a row
 	Name
 	Char // "char": one byte, or none
 	Int2Vector
@@ -105,6 +106,7 @@ var kinds = withArrays([256]kindInfo{
 
 	OID:          {"oid", "oid", 26, 1028, 4, Ints},
 	XID:          {"xid", "xid", 28, 1011, 4, Ints},
+	TID:          {"tid", "tid", 27, 1010, 6, Ints},
 	Name:         {"name", "name", 19, 1003, 64, Strings},
 	Char:         {`"char"`, "char", 18, 1002, 1, Strings},
 	Int2Vector:   {"int2vector", "int2vector", 22, 1006, -1, Strings},

@@ -16,7 +16,11 @@ func (b Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	if item, ok := b.itemNamed(ref); ok {
 		return b.wholeRow(item, ref.Location)
 	}
-	field, err := b.scope.Column(syntax.Words(ref.Fields))
+	words := syntax.Words(ref.Fields)
+	if table, err := b.scope.RowIDOwner(words); b.report.Check(err, ref.Location) && table != nil {
+		return b.rowID(table, ref.Location)
+	}
+	field, err := b.scope.Column(words)
 	if !b.report.Check(err, ref.Location) {
 		return scalar.Null(types.Unknown.Type())
 	}

@@ -70,7 +70,7 @@ func (o operators) operator(e *pg.A_Expr) *expr.Expr {
 		if e.Lexpr == nil {
 			return o.typer.Operator(op, e.Location, value(e.Rexpr))
 		}
-		return o.typer.CompareRows(op, row(e.Lexpr), row(e.Rexpr), e.Location)
+		return o.byKey(o.typer.CompareRows(op, row(e.Lexpr), row(e.Rexpr), e.Location))
 	}
 }
 

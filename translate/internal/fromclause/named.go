@@ -73,7 +73,9 @@ func (r *Reader) named(name *pg.RangeVar, at Context) (rel.Relation, scope.Item)
 			columns.At(id).Origin, fields[i].Name = rel.Origin{Relation: stored.ID, Number: stored.Number(i)}, stored.Columns[i].Name
 		}
 	}
-	item.Fields = at.Text.UseColumns(stored, fields)
+	if item.Fields = at.Text.UseColumns(stored, fields); stored.Kind == catalog.Table {
+		item.Table = stored
+	}
 	columns.FlagStreamTime(stored, rows, item.Fields)
 	return rows, item
 }

@@ -21,6 +21,7 @@ type Namespace struct {
 	// SystemView gives the columns of a view that describes the server, or nil if there is none of that name.
 	SystemView func(schema, name string) []graph.Column
 	Path       catalog.Path
+	ToStore    bool // the statement's text is to become a stored one
 }
 
 // Qualify gives the schema of a name: the one written, else the first on the path that has such a relation, else "". That of

@@ -20,6 +20,9 @@ type Text struct {
 	record     *record         // nil if the text is reached through another, whose dependencies alone are recorded
 }
 
+// IsStored reports whether the text is that of a definition, old or new.
+func (t Text) IsStored() bool { return t.definition != nil || t.ToStore }
+
 // Statement is a text that a client has just sent.
 func (n Namespace) Statement(query *sqlfront.Query) Text { return Text{Namespace: n, Query: query} }
 

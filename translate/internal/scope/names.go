@@ -3,6 +3,7 @@ package scope
 import (
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -56,6 +57,7 @@ type Item struct {
 	Name   string
 	Schema string // if the name may be qualified by one
 	Fields Fields
+	Table  *catalog.Relation // if the item is a table, whose rows have a ctid
 	// Nullable says that the item is on a side of an outer join that may have no row.
 	Nullable bool
 	// Witness, if one is known, is a column that is NULL exactly when the item has no row.
@@ -75,7 +77,7 @@ func (it Item) As(alias *Alias) (Item, error) {
 	if alias == nil {
 		return it, nil
 	}
-	it = Item{Name: alias.Name, Fields: slices.Clone(it.Fields)}
+	it = Item{Name: alias.Name, Fields: slices.Clone(it.Fields), Table: it.Table}
 	renames := alias.Columns
 	for i := range it.Fields {
 		if (!it.Fields[i].Hidden || it.Fields[i].Gone) && len(renames) > 0 {

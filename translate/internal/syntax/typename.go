@@ -14,7 +14,7 @@ import (
 // unsupportedTypes exist in PostgreSQL. They are refused as unsupported, where a misspelling "does not exist".
 var unsupportedTypes = strings.Fields(`void bit varbit anyenum box circle line lseg macaddr macaddr8
 	money path point polygon timetz
-	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper tid
+	tsquery tsvector xml int4range int8range numrange daterange tsrange tstzrange regconfig regoper
 	int4multirange int8multirange nummultirange datemultirange tsmultirange tstzmultirange
 	pg_lsn pg_snapshot txid_snapshot xid8 cid regdictionary regcollation refcursor`)
 

@@ -68,6 +68,9 @@ func (t *Typer) Typed(o scalar.Operand) *expr.Expr {
 
 // Cast is an explicit cast.
 func (t *Typer) Cast(o scalar.Operand, to types.Type, location int32) *expr.Expr {
+	if o.Type.IsVector() && to.IsArray() {
+		o.Expr = t.Coerce(o, o.Type.AsArray().Type())
+	}
 	if !builtin.CanCast(o.Type, to, builtin.Explicit) {
 		return t.report.Invalid(errCannotCast(scalar.At(o.Expr, location), to))
 	}

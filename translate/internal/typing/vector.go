@@ -57,3 +57,15 @@ func (t *Typer) adaptToVectors(call *expr.Expr) *expr.Expr {
 	}
 	return call
 }
+
+// ForClient is OneBased for a column of a query's result, where no subscript can follow. It covers the arrays whose elements
+// have been converted, as in proargtypes::regtype[], since the vector itself could not be shown in their place.
+func ForClient(e *expr.Expr) *expr.Expr {
+	switch vector := VectorUnder(e); {
+	case vector != nil && e.Type.Kind != vector.Type.AsArray():
+		return OneBased(e)
+	case vector == nil && e.Type.IsArray() && (e.Op == expr.Cast || e.Op == expr.Coalesce || e.Op == expr.Case):
+		return &expr.Expr{Op: e.Op, Type: e.Type, Args: lists.Map(e.Args, ForClient)}
+	}
+	return e
+}

@@ -24,6 +24,10 @@ func (f functions) Addresses() (client, server netip.AddrPort) {
 	return f.env.session.ClientAddress, f.env.session.ServerAddress
 }
 
+func (f functions) RowIDs() builtin.RowIDs {
+	return f.env.session.Transactions.Current().RowIDs(f.env.session.Memory)
+}
+
 func (f functions) identity() access.Identity { return f.env.session.Settings.Current().Identity }
 func (f functions) policy() *access.Policy    { return f.env.session.Transactions.Policy() }
 

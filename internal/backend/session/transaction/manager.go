@@ -173,8 +173,10 @@ func (m *Manager) Rollback() {
 }
 
 func (m *Manager) end() {
-	if t := m.current; t != nil && t.releaseSnapshot != nil {
-		t.releaseSnapshot()
+	if t := m.current; t != nil {
+		if t.rowIDs.release(); t.releaseSnapshot != nil {
+			t.releaseSnapshot()
+		}
 	}
 	m.current = nil
 }

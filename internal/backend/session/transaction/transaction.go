@@ -31,6 +31,7 @@ type Transaction struct {
 
 	writes         *exectxn.Transaction  // nil until the first write
 	ddl            *database.Transaction // nil until the first statement of DDL
+	rowIDs         *RowIDs               // nil until the first use of ctid
 	settingsBefore settings.Savepoint
 	savepoints     []savepoint
 }
