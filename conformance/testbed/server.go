@@ -1,4 +1,4 @@
-// Package testbed is what the tests of connectors share: a server that can be killed, a proxy that cuts connections, and
+// Package testbed is what the tests of connectors and of tools share: a server that can be killed, a proxy that cuts connections, and
 // ways to wait for what happens in another system.
 package testbed
 

@@ -15,6 +15,6 @@ with psycopg.connect(host="127.0.0.1", port=os.environ.get("PGPORT", "5454"), us
     rows = db.cursor().stream("SELECT sensor, temp FROM temps WHERE temp > %s SINCE BEGINNING", [15])
     for sensor, temp in islice(rows, 2):
         print(sensor, temp)
-    rows.close()
+    rows.close()  # type: ignore[attr-defined]  # it is a generator, though declared as an iterator
 
     db.execute("DROP STREAM temps")

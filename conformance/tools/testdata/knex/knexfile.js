@@ -1,0 +1,2 @@
+// node-postgres finds the server through libpq's variables.
+module.exports = { client: 'pg', connection: {} };
