@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -190,4 +191,47 @@ func TestSentRowsMustFitTheStream(t *testing.T) {
 	s.Refuse(create("sent_until = '1'"), "22023", "must be followed")
 	s.Refuse(create("sent_rows = 'numbers', sent_until = '1'")+"; DROP STREAM numbers", "55006", "in the transaction")
 	s.Connect("clerk").Refuse(create("sent_rows = 'numbers', sent_until = '1'"), "42501", "numbers")
+}
+
+func TestADumpIsOfOneCommit(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM s (t int) WITH (event_time = t); CREATE TABLE last (t int); INSERT INTO last VALUES (0);
+		CREATE STREAM d AS SELECT window_start, count(*) FROM s WINDOW TUMBLE (SIZE 3)`)
+	const step = "UPDATE last SET t = t + 1; INSERT INTO s TABLE last"
+	original.SQL(step)
+	ctx, stop := context.WithCancel(t.Context())
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	defer stop()
+	writer := original.Connect("aurora")
+	writing.Go(func() {
+		for ctx.Err() == nil {
+			_, _ = writer.Try(step) // each is whole or nothing
+		}
+	})
+	for range 3 {
+		copied, _ := restored(t, dsn, "DUMP TO STDOUT")
+		last := copied.SQL("TABLE last")
+		copied.SQL("ADVANCE STREAM s TO 1000000000")
+		copied.Expect("SELECT (SELECT count(*) FROM history.s), sum(count) FROM history.d", last+"|"+last)
+	}
+}
+
+func TestARestoredMirrorHasASlotOfItsOwn(t *testing.T) {
+	postgres := testbed.StartPostgres(t, "wal_level=logical")
+	there := postgres.Connect()
+	there.SQL("CREATE TABLE shops (id int PRIMARY KEY, name text); INSERT INTO shops VALUES (1, 'north')")
+	original, dsn := start(t)
+	original.SQL("CREATE SOURCE shop FROM postgres WITH (dsn = '" + testbed.DSN(postgres.Address) + "')")
+	original.Await("TABLE shops", "1|north")
+	original.SQL("CREATE STREAM sales (id int); CREATE STREAM named AS SELECT name FROM sales JOIN shops USING (id); GRANT SELECT ON shops TO clerk")
+	copied, script := restored(t, dsn, "DUMP TO STDOUT", "-vstart_mirrors=on")
+	there.SQL("INSERT INTO shops VALUES (2, 'south')")
+	for _, s := range []*testbed.Server{original, copied} {
+		s.Await("SELECT count(*) FROM shops", "2")
+	}
+	_, messages, err := try(t, script, "psql", "-Xq", "-vstart_mirrors=off", "-d", url("aurora", testbed.Start(t).Address))
+	if expectIn(t, messages, "-v start_mirrors=on"); err == nil {
+		t.Error("the script started a mirror unasked")
+	}
 }

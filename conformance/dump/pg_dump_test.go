@@ -71,6 +71,11 @@ func TestPgDumpRestoresStreamsAsStreams(t *testing.T) {
 	}
 }
 
+func TestPgDumpallGivesNoRoleAKnownPassword(t *testing.T) {
+	s, _ := start(t)
+	s.Refuse("ALTER ROLE clerk PASSWORD '********'", "22023", "--no-role-passwords")
+}
+
 func TestDumpsGoToAndFromPostgres(t *testing.T) {
 	postgres := testbed.StartPostgres(t)
 	there := testbed.DSN(postgres.Address)

@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/storage/commitlog"
+	"aurora-sql/internal/storage/retention"
 	"aurora-sql/internal/value/train"
 )
 
@@ -29,11 +30,13 @@ func (db *Database) WatermarkAt(stream *catalog.Relation, column int, position i
 	return train.NoWatermark
 }
 
-// HasLostRows reports whether a stream retains fewer rows than it has had.
+// HasLostRows reports whether a stream's retention or max_bytes has deleted rows. If it has either option, erased rows count too.
 func (db *Database) HasLostRows(stream *catalog.Relation) bool {
 	ever := db.engine.RowsEver(stream)
 	rows, ok := db.engine.Rows(stream)
-	return ok && rows < ever
+	s := db.log.Stream(stream.ID)
+	expires := stream.Options.Retention != retention.Off || stream.Options.MaxBytes > 0 || s != nil && s.First() > 1
+	return expires && ok && rows < ever
 }
 
 // storeSentRows gives a new derived stream the history that it is to begin with, if any. Its query has yet to start.

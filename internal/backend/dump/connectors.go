@@ -106,6 +106,9 @@ func (d *dump) createConnector(r *catalog.Relation) {
 	if r.Connector.Driver == catalog.StreamDriver && r.Connector.Paused && d.Contents != nil {
 		d.warn(`sink "%s" is paused, and after a restore will not send the rows that now wait for it`, r.Label())
 	}
+	if from := d.Catalog.ByID(r.Connector.From); from != nil && len(r.Query.Seen[from.ID]) != len(from.Columns) {
+		d.warn(`after a restore, sink "%s" will also send the columns that "%s" has gained since it was created`, r.Label(), from.Label())
+	}
 	sql := d.connectorStatement(r)
 	d.unlessSkipped(r, func() {
 		d.statement("BEGIN")
@@ -129,8 +132,13 @@ func (d *dump) createMirroring(r *catalog.Relation) {
 	for _, mirror := range d.Catalog.Mirrors(r) {
 		d.line(`SELECT count(*) FROM %s \gset`, qualified(mirror)) // which waits for the copy
 	}
-	if r.Connector.Paused {
-		d.statement("ALTER SOURCE %s PAUSE", qualified(r))
+}
+
+func (d *dump) pauseMirroring() {
+	for _, r := range d.objects {
+		if d.isMirroring(r) && r.Connector.Paused {
+			d.statement("ALTER SOURCE %s PAUSE", qualified(r))
+		}
 	}
 }
 

@@ -23,7 +23,7 @@ type Contents interface {
 	Rows(ctx context.Context, relation *catalog.Relation, columns []int, each func(t *train.Train, row int) error) error
 	// Watermark gives that of one of a stream's time columns.
 	Watermark(stream *catalog.Relation, column int) int64
-	// HasLostRows reports whether any of a stream's rows have expired.
+	// HasLostRows reports whether a stream's retention or max_bytes has deleted rows.
 	HasLostRows(stream *catalog.Relation) bool
 	Sequence(*catalog.Relation) (sequence.State, error)
 }
@@ -69,18 +69,20 @@ func Write(ctx context.Context, out io.Writer, request Request) error {
 			return err
 		}
 	}
-	d.section("Defaults, indexes and constraints")
+	d.section("Defaults, indexes, constraints and options")
 	d.completeRelations(early)
+	d.finishStreams()
 	d.section("Owners and privileges")
 	d.grantOnServer()
 	for _, r := range early {
 		d.unlessSkipped(r, func() { d.assign(r) })
 	}
+	d.section("Connectors")
+	d.pauseMirroring()
 	for _, r := range late {
 		d.createConnector(r)
 	}
 	d.section("What would have affected the restore itself")
-	d.finishStreams()
 	d.grantDefaults()
 	d.finishRoles()
 	d.section("The dump is complete.")

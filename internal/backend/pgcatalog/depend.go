@@ -5,7 +5,6 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
@@ -110,7 +109,7 @@ func (c *Catalog) routineDependencies(r *catalog.Relation) []dependency {
 	return list
 }
 
-// keysReliedOn lists the primary keys without which a view's GROUP BY would be invalid, and those of the tables in which it may
+// keysReliedOn lists the primary keys without which a view's GROUP BY or window would be invalid, and those of the tables in which it may
 // look rows up. pg_dump creates such a view after those keys, and so after their tables have their rows.
 func (c *Catalog) keysReliedOn(view *catalog.Relation) (keys []*catalog.Relation) {
 	if view.IsStream() { // which pg_dump takes for a table
@@ -121,12 +120,13 @@ func (c *Catalog) keysReliedOn(view *catalog.Relation) (keys []*catalog.Relation
 		return slices.ContainsFunc(tokens, func(t sqlfront.Token) bool { return t.Key == word })
 	}
 	looksUp := view.HasContents() && (view.Options.Lookups != "" || has("lookup"))
+	groups := has("group") || has("window")
 	for _, id := range view.Query.Uses {
 		table := c.Snapshot.ByID(id)
 		if table == nil || table.Kind != catalog.Table || len(table.Key) == 0 {
 			continue
 		}
-		if key := c.Snapshot.PrimaryKey(table); key != nil && (looksUp || has("group") && c.needsKey(view, table)) {
+		if key := c.Snapshot.PrimaryKey(table); key != nil && (looksUp || groups && c.needsKey(view, table)) {
 			keys = append(keys, key)
 		}
 	}
@@ -139,7 +139,9 @@ func (c *Catalog) needsKey(view, table *catalog.Relation) bool {
 	}
 	keyless := table.Copy()
 	keyless.Key = nil
-	env := &translate.Env{Catalog: c.Snapshot.With(keyless), SystemView: c.server.SystemView, Eval: &eval.Env{Zone: c.Zone, Now: view.Query.Time}}
-	_, err := translate.Stored(view, env)
-	return sqlerr.Is(err, sqlerr.GroupingError)
+	translates := func(among *catalog.Snapshot) bool {
+		_, err := translate.Stored(view, &translate.Env{Catalog: among, SystemView: c.server.SystemView, Eval: &eval.Env{Zone: c.Zone, Now: view.Query.Time}})
+		return err == nil
+	}
+	return !translates(c.Snapshot.With(keyless)) && translates(c.Snapshot)
 }

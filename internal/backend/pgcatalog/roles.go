@@ -12,8 +12,8 @@ import (
 	"aurora-sql/internal/value/types"
 )
 
-// hiddenPassword stands for every role's password, whether it has one or not.
-const hiddenPassword = "********"
+// HiddenPassword stands for every role's password, whether it has one or not.
+const HiddenPassword = "********"
 
 func (c *Catalog) roles() []*access.Role { return c.policy.Roles() }
 
@@ -48,10 +48,10 @@ func roleSources() map[string]source {
 		"rolcreaterole": func(_ *Catalog, r *access.Role) any { return r.CreateRole },
 		"rolcanlogin":   func(_ *Catalog, r *access.Role) any { return r.Login },
 		"rolconnlimit":  func(_ *Catalog, r *access.Role) any { return r.ConnectionLimit },
-	}.with(constants{"rolpassword": hiddenPassword, "rolcreatedb": false, "rolreplication": false, "rolbypassrls": false})
+	}.with(constants{"rolpassword": HiddenPassword, "rolcreatedb": false, "rolreplication": false, "rolbypassrls": false})
 	users := list(where((*Catalog).roles, func(_ *Catalog, r *access.Role) bool { return r.Login }), fields[*access.Role]{
 		"usename": roleName, "usesysid": roleOID, "usesuper": super, "valuntil": validUntil, "useconfig": settings,
-	}.with(constants{"passwd": hiddenPassword, "usecreatedb": false, "userepl": false, "usebypassrls": false}))
+	}.with(constants{"passwd": HiddenPassword, "usecreatedb": false, "userepl": false, "usebypassrls": false}))
 	return map[string]source{
 		"pg_authid": list((*Catalog).roles, roles),
 		"pg_roles":  list((*Catalog).roles, roles.plus(fields[*access.Role]{"rolconfig": settings})),

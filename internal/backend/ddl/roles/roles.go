@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/types"
@@ -73,6 +74,9 @@ func (e editor) roleOptions(nodes []*pg.Node) (options roleOptions, err error) {
 			*lists[name] = value.GetList().GetItems()
 		case name == "connectionlimit":
 			options.ConnectionLimit = new(int(value.GetInteger().GetIval()))
+		case name == "password" && value.GetString_().GetSval() == pgcatalog.HiddenPassword: // which pg_dumpall would give to every role
+			return options, sqlerr.New(sqlerr.InvalidParameterValue, "the password is just what the catalogs show in place of one").At(option.Location).
+				WithHint("Run pg_dumpall with --no-role-passwords, or use aurora-sql dump.")
 		case name == "password":
 			options.Password = new(value.GetString_().GetSval())
 		case name == "validUntil":
