@@ -44,12 +44,14 @@ func newScript(t *testing.T) *script {
 type redrawing struct {
 	written, drawn     *script
 	continuous, finite *drawingtest.Tally
-	seesOtherNames     bool // a session has a search path or uncommitted definitions, and the API has neither
+	seesOtherNames     bool // see bringsOtherNames
 }
 
 var (
 	// aboutQueries matches what shows the text of queries or their boxes, which do differ.
 	aboutQueries = regexp.MustCompile(`(?i)\bEXPLAIN\b|SHOW (CREATE|QUERIES)|aurora\.(queries|boxes|arcs|rejects)|pg_(mat)?views|viewdef|pg_stat_activity|pg_cursors|information_schema\.views`)
+	// bringsOtherNames matches what gives a session names that a drawing cannot have: other schemas, and uncommitted definitions.
+	bringsOtherNames = regexp.MustCompile(`(?s)search_path|CREATE (SCHEMA|TEMP)|BEGIN;.*(CREATE|ALTER)`)
 	// incidental matches where an error arose, and what a line may have of a column's width.
 	incidental = regexp.MustCompile(` at \d+| in the value of an expression| in box \d+ \(\w+\)| +`)
 )
@@ -63,7 +65,7 @@ func (r *redrawing) command(t *testing.T, d *datadriven.TestData) string {
 	selects := make([]string, len(statements))
 	_ = r.redraw(t, d, statements, selects) // what is refused now is tried again below
 	want := r.written.command(t, d)
-	r.seesOtherNames = r.seesOtherNames || strings.Contains(d.Input, "search_path") || strings.Contains(d.Input, "BEGIN;") && strings.Contains(d.Input, "CREATE")
+	r.seesOtherNames = r.seesOtherNames || bringsOtherNames.MatchString(d.Input)
 	if err := r.redraw(t, d, statements, selects); err != nil && !strings.Contains(want, "ERROR") && !r.seesOtherNames {
 		t.Errorf("%s: a query that runs does not open: %v", d.Pos, err)
 	}

@@ -20,7 +20,7 @@ func panicOnce(s *testServer, function string) (happened *atomic.Bool) {
 }
 
 func TestAPanicInTheBackgroundLosesNothing(t *testing.T) {
-	for _, function := range []string{"(*Scan).dispatchNext", "(*Index).advance"} {
+	for _, function := range []string{"(*Scan).dispatchNext", "(*Heap).advance"} {
 		t.Run(function, func(t *testing.T) {
 			s := startServer(t)
 			client := s.connect(t)

@@ -5,6 +5,7 @@
 package opclass
 
 import (
+	"cmp"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -52,6 +53,23 @@ var borrowed = map[string]string{"varchar": "text", "cidr": "inet", "anyenum": "
 func (c Class) Accepts(typ types.Type) bool {
 	usual, ok := Default(c.Method, typ)
 	return ok && (c.Input == usual.Input || c.Input == types.Bpchar.OID() && usual.Input == types.Text.OID())
+}
+
+// sharedFamilies names the families that are not named after their first class.
+var sharedFamilies = map[uint32]string{
+	434: "datetime_ops", 1970: "float_ops", 1971: "float_ops", 1974: "network_ops", 1975: "network_ops", 1976: "integer_ops", 1977: "integer_ops",
+	1994: "text_ops", 1995: "text_ops",
+}
+
+// Families lists one class of each family, under the name of that family.
+func Families() (list []Class) {
+	for _, class := range All {
+		if !slices.ContainsFunc(list, func(c Class) bool { return c.Family == class.Family }) {
+			class.Name = cmp.Or(sharedFamilies[class.Family], class.Name)
+			list = append(list, class)
+		}
+	}
+	return list
 }
 
 // All has the classes.

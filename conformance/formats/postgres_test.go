@@ -23,7 +23,7 @@ import (
 const outcome = `CREATE FUNCTION outcome(name text, message jsonb) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE result text;
 BEGIN
-  EXECUTE format('SELECT CASE WHEN %1$I IS NULL THEN ''null'' ELSE concat(%1$I) END FROM jsonb_populate_record(NULL::every, $1)', name)
+  EXECUTE format('SELECT CASE WHEN num_nulls(%1$I) = 1 THEN ''null'' ELSE concat(%1$I) END FROM jsonb_populate_record(NULL::every, $1)', name)
     INTO result USING message;
   RETURN result;
 EXCEPTION WHEN OTHERS THEN RETURN SQLSTATE;

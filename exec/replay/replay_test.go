@@ -32,9 +32,10 @@ func TestAReplayGoesBackAsFarAsTheStateDoes(t *testing.T) {
 
 func TestOnlyAQueryWithStateNeedsItsSessionToResume(t *testing.T) {
 	db := exectest.NewDatabase(t)
-	relation, streams := db.Create(catalog.Stream, "s"), db.Runtime(tuning.Never).Streams
+	relation, shared := db.Create(catalog.Stream, "s"), db.Runtime(tuning.Never)
+	exectest.Attach(shared, relation)
 	check := func(result *graph.Box) error {
-		return replay.CheckResume(t.Context(), streams, replay.Resumption{Graph: exectest.Query(result).Graph, Had: 1, SessionCall: "current_user"})
+		return replay.CheckResume(t.Context(), shared.Streams, replay.Resumption{Graph: exectest.Query(result).Graph, Had: 1, SessionCall: "current_user"})
 	}
 	exectest.Check(t, check(exectest.Live(relation)))
 	if err := check(exectest.Count(exectest.Live(relation), 10, 0)); !sqlerr.Is(err, sqlerr.SnapshotTooOld) {

@@ -115,7 +115,8 @@ func (s *seeker) trace(chooser, box *graph.Box, e *expr.Expr) (*target, *expr.Ex
 
 // descend goes upstream for as long as trace could. It gives nil if it comes to a box whose rows must not be skipped.
 func (s *seeker) descend(chooser, box *graph.Box, e *expr.Expr) (*graph.Box, *expr.Expr) {
-	for s.readers[box] == 1 && !wouldReveal(chooser, box) {
+	const mostBoxes = 256 // so that a long chain of Filters does not cost its square
+	for steps := 0; steps < mostBoxes && s.readers[box] == 1 && !wouldReveal(chooser, box); steps++ {
 		port, before := overInput(box, e)
 		if before == nil {
 			return box, e

@@ -25,7 +25,7 @@ func TestTag(t *testing.T) {
 		"CREATE MATERIALIZED VIEW v AS SELECT 1": "CREATE MATERIALIZED VIEW",
 		"DROP FUNCTION f":                        "DROP FUNCTION",
 		"REVOKE a FROM b":                        "REVOKE ROLE",
-		"DROP SEQUENCE s":                        "",
+		"DROP EXTENSION s":                       "",
 		"SELECT 1":                               "",
 	} {
 		if got := ddl.Tag(parse(t, sql)); got != want {

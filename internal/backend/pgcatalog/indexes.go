@@ -39,9 +39,10 @@ func indexSources() map[string]source {
 	indexes := classesOfKind(indexKind)
 	tableNumber := func(_ *Catalog, r *class) any { return catalog.OID(r.relation.Of) }
 	tableName := func(c *Catalog, r *class) any { return c.tableOf(r.relation).Name }
-	statistics := list(indexes, fields[*class]{
+	names := fields[*class]{
 		"relid": tableNumber, "indexrelid": classNumber, "schemaname": classSchema, "relname": tableName, "indexrelname": className,
-	})
+	}
+	scans := list(indexes, names.plus(fields[*class]{"idx_scan": func(c *Catalog, r *class) any { return c.server.IndexScans(r.relation) }}))
 	return map[string]source{
 		"pg_index": list(indexes, indexFields().plus(fields[*class]{"indexrelid": classNumber, "indrelid": tableNumber})),
 		"pg_indexes": list(indexes, fields[*class]{
@@ -56,10 +57,15 @@ func indexSources() map[string]source {
 			"opcintype":  func(_ *Catalog, o opclass.Class) any { return o.Input },
 			"opcdefault": func(_ *Catalog, o opclass.Class) any { return o.IsDefault },
 		}.with(constants{"opcnamespace": systemOID, "opcowner": access.BootstrapSuperuser})),
-		"pg_stat_all_indexes":    statistics,
-		"pg_stat_user_indexes":   statistics,
-		"pg_statio_all_indexes":  statistics,
-		"pg_statio_user_indexes": statistics,
+		"pg_opfamily": list(func(*Catalog) []opclass.Class { return opclass.Families() }, fields[opclass.Class]{
+			"oid":       func(_ *Catalog, o opclass.Class) any { return o.Family },
+			"opfmethod": func(_ *Catalog, o opclass.Class) any { return methodOIDs[o.Method] },
+			"opfname":   func(_ *Catalog, o opclass.Class) any { return o.Name },
+		}.with(constants{"opfnamespace": systemOID, "opfowner": access.BootstrapSuperuser})),
+		"pg_stat_all_indexes":    scans,
+		"pg_stat_user_indexes":   scans,
+		"pg_statio_all_indexes":  list(indexes, names),
+		"pg_statio_user_indexes": list(indexes, names),
 	}
 }
 

@@ -32,8 +32,8 @@ func TestCommandTags(t *testing.T) {
 }
 
 func TestAnUnsupportedStatementIsNamed(t *testing.T) {
-	err := sessiontest.New(t).ExpectError("/* note */ create  sequence s", sqlerr.FeatureNotSupported)
-	if !strings.HasPrefix(err.Message, "CREATE SEQUENCE ") {
+	err := sessiontest.New(t).ExpectError("/* note */ create  extension s", sqlerr.FeatureNotSupported)
+	if !strings.HasPrefix(err.Message, "CREATE EXTENSION ") {
 		t.Error(err.Message)
 	}
 }
