@@ -28,6 +28,7 @@ func TestPsqlDescribes(t *testing.T) {
 		`\dt+`:                   "public|rooms|table|aurora|permanent|heap|0 bytes|of the house",
 		`\dt history.*`:          "history|readings|table|aurora",
 		`\dv aurora.*`:           "aurora|queries|view|aurora",
+		`\dx+`:                   "table history.readings",
 		`\dm`:                    "public|per_sensor|materialized view|aurora",
 		`\di`:                    "public|rooms_pkey|index|aurora|rooms",
 		`\dn`:                    "history|aurora",

@@ -5,6 +5,7 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/types"
 )
 
 // The schemas history and aurora, and all that is in them, belong to a built-in extension, as plpgsql's objects do in
@@ -44,6 +45,29 @@ func (c *Catalog) extensionMembers() (list []dependency) {
 		}
 	}
 	return list
+}
+
+var classNouns = map[string]string{
+	tableKind: "table", viewKind: "view", materializedKind: "materialized view", indexKind: "index", sequenceKind: "sequence", compositeKind: "composite type",
+}
+
+// Describe implements builtin.Catalog. It is how psql lists the members of an extension.
+func (c *Catalog) Describe(of, oid uint32, column int) (string, bool, error) {
+	if of == classOID("pg_namespace") {
+		n, ok := c.namespace(oid)
+		return "schema " + n.name, ok, nil
+	} else if of != classOID("pg_class") {
+		return "", false, sqlerr.Unsupported("pg_describe_object of anything but a schema, a relation or a column")
+	}
+	r := c.class(oid)
+	if r == nil || column != 0 && r.numbered(column) == nil {
+		return "", false, nil
+	}
+	name, _ := c.Name(types.RegClass, oid)
+	if name = classNouns[r.kind] + " " + name; column != 0 {
+		name = "column " + r.numbered(column).Name + " of " + name
+	}
+	return name, true, nil
 }
 
 // initialACL is a row of pg_init_privs: privileges that no GRANT has given, and so that a dump leaves out.

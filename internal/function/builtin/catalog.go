@@ -43,6 +43,9 @@ type Catalog interface {
 	// Comment takes the name of the catalog that lists the object, if that is known, and 0 or a column.
 	Comment(of string, oid uint32, column int) (comment string, ok bool)
 
+	// Describe names a schema, a relation or a column, with its kind. of is the OID of the catalog that lists it.
+	Describe(of, oid uint32, column int) (text string, ok bool, err error)
+
 	// SerialSequence names the sequence that a column owns.
 	SerialSequence(table, column string) (name string, ok bool, err error)
 	RelationSize(oid uint32) (bytes int64, ok bool)
@@ -81,6 +84,7 @@ func catalogFunctions() []function {
 		def("pg_get_function_result", text, describing(Catalog.FunctionResult), oid),
 		def("pg_get_serial_sequence", text, kernel(serialSequence), text, text),
 		def("acldefault", types.ACLItem.Array(), kernel(defaultACL), types.Char, oid),
+		def("pg_describe_object", text, kernel(describeObject), oid, oid, integer),
 		def("obj_description", text, kernel(objectComment), oid),
 		def("obj_description", text, kernel(objectComment), oid, name),
 		def("col_description", text, describingColumn(columnComment), oid, integer),
@@ -224,6 +228,12 @@ func constraintDefinition(c *Call) {
 	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
 		sql, ok := catalog.ConstraintDefinition(c.args[0].oidAt(row), len(c.args) > 1 && c.args[1].IntAt(row) != 0)
 		return sql, ok, nil
+	})
+}
+
+func describeObject(c *Call) {
+	catalogText(c, func(catalog Catalog, row int) (string, bool, error) {
+		return catalog.Describe(c.args[0].oidAt(row), c.args[1].oidAt(row), int(c.args[2].IntAt(row)))
 	})
 }
 
