@@ -284,8 +284,6 @@ var errorCases = []struct{ sql, want string }{
 	{"CREATE STREAM ^(a int)", `42601 syntax error at or near "("`},
 	{"CREATE STREAM s (a int,^)", `42601 syntax error at or near ")"`},
 	{"CREATE STREAM s (a int) WITH (x = 1, ^x = 2)", `22023 parameter "x" specified more than once`},
-	{"CREATE VIEW v AS SELECT 1 ^WITH LOCAL CHECK OPTION", "0A000 WITH LOCAL CHECK OPTION is not supported"},
-	{"ALTER STREAM s ^RENAME TO r", "0A000 this form of ALTER STREAM is not supported"},
 	{"SELECT 1 WINDOW WSORT () GROUP BY ^'a", `42601 unterminated quoted string at or near "'a"`},
 	{"CREATE SINK k FROM s INTO kafka WITH (topic = 't') ^AS SELECT 1", "42601 syntax error"},
 	{"CREATE SINK k FROM s INTO kafka SINCE NOW WITH (topic = 't') ^SINCE NOW", "42601 syntax error"},

@@ -79,7 +79,9 @@ func constraintSources() map[string]source {
 	ofRule := constraintNaming(func(r rule) constraint { return r.constraint })
 	ofTable := constraintNaming(func(u keyUsage) constraint { return u.constraint }).plus(naming("table", func(u keyUsage) *class { return u.used }))
 	ofColumn := ofTable.plus(fields[keyUsage]{
-		"column_name": func(_ *Catalog, u keyUsage) any { return u.used.relation.Columns[u.used.relation.Numbered(u.number)].Name },
+		"column_name": func(_ *Catalog, u keyUsage) any {
+			return u.used.relation.Columns[u.used.relation.Numbered(u.number)].Name
+		},
 	})
 	return map[string]source{
 		"table_constraints": list(within(beyondReading, rulesOf), ofRule.plus(naming("table", func(r rule) *class { return r.table })).plus(ruleFields())),

@@ -102,7 +102,9 @@ func (c *checker) isUnchanged(old *catalog.Relation, d definition) bool {
 	case old.IsConnector():
 		return old.Connector.From == is.Connector.From && old.Connector.Into == is.Connector.Into && sameText(written, is.Query.SQL)
 	}
-	return sameColumns(old.Columns, is.Columns) && (sameText(written, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
+	// A restated text has its * written out once an input has gained a column, and the drawing may still have the *.
+	asWritten := !c.forecast.Before.HasRenamed(old.Query) && sameText(old.Query.SQL, is.Query.SQL)
+	return sameColumns(old.Columns, is.Columns) && (asWritten || sameText(written, is.Query.SQL) || c.drawAlike(old, is)) && !c.forecast.Outgrown(old, is)
 }
 
 // before writes the texts of the definitions that are deployed.

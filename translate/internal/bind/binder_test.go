@@ -30,7 +30,7 @@ func TestExpressions(t *testing.T) {
 		"generate_series(1, 2)": "set-returning functions are not allowed in a test",
 		"lower(DISTINCT 'a')":   "DISTINCT specified, but lower is not an aggregate function",
 		"v[1]":                  "cannot subscript type integer because it does not support subscripting",
-		"other.lower('a')":      "function or operator other.lower does not exist",
+		"other.lower('a')":      `schema "other" does not exist`,
 	} {
 		f := fixture.New(t, fixture.Once)
 		f.Scan("s")

@@ -40,7 +40,7 @@ func (f *fixture) holdUpCopy() {
 	f.SQL("ALTER SOURCE s PAUSE; ALTER SOURCE s SET (tables = 'other, t'); CREATE MATERIALIZED VIEW n AS SELECT 'rows: ' || count(*) FROM t")
 	f.pg.SQL("BEGIN; INSERT INTO t VALUES (2)")
 	resumer, resumed := f.Connect("aurora"), make(chan error, 1)
-	go func() { resumed <- resumer.Run(f.t.Context(), "ALTER SOURCE s RESUME") }()
+	go func() { resumed <- resumer.Run(f.t.Context(), "ALTER SOURCE public.s RESUME") }()
 	f.awaitProblem("failed", "waiting for transactions")
 	testbed.Check(f.t, <-resumed)
 }
@@ -64,7 +64,7 @@ func TestAnUnfilledMirrorGivesNoAnswer(t *testing.T) {
 			f.Refuse("ALTER SOURCE s REFRESH; SELECT extra FROM t", "55000", "Commit the source first")
 			f.SQL("ALTER SOURCE s REFRESH; ALTER SOURCE s PAUSE")
 			f.Refuse("SELECT extra FROM t", "55000", `source "s" is paused`)
-			f.SQL("ALTER SOURCE s RESUME")
+			f.SQL("ALTER SOURCE public.s RESUME")
 			f.Expect("SELECT extra FROM t", "7")
 		},
 		"WhileItIsCopied": func(f *fixture) {
@@ -82,14 +82,14 @@ func TestAnUnfilledMirrorGivesNoAnswer(t *testing.T) {
 			f.SQL("ALTER SOURCE s PAUSE")
 			expect(`source "s" is paused`)
 			f.Restart()
-			f.Refuse("TABLE t", "55000", "ALTER SOURCE s RESUME")
+			f.Refuse("TABLE t", "55000", "ALTER SOURCE public.s RESUME")
 		},
 		"WhileItsSourceFails": func(f *fixture) {
 			f.pg.SQL(twoTables + "; CREATE USER failing SUPERUSER")
 			f.dsn += " user=failing"
 			f.SQL(f.source() + "; ALTER SOURCE s PAUSE; CREATE USER ann IN ROLE aurora_connect; GRANT SELECT ON other TO ann")
 			f.pg.SQL("ALTER USER failing NOLOGIN")
-			f.SQL("ALTER SOURCE s RESUME")
+			f.SQL("ALTER SOURCE public.s RESUME")
 			f.later(f.Connect("aurora"), "TABLE t")("not permitted to log in")
 			f.later(f.Connect("ann"), "TABLE other")(`source "s" is failing (SQLSTATE 55000)`)
 		},
@@ -99,7 +99,7 @@ func TestAnUnfilledMirrorGivesNoAnswer(t *testing.T) {
 				CREATE SINK k FROM n INTO postgres WITH (dsn = '` + f.dsn + "', table = 'counts')")
 			const counts = "SELECT count FROM counts WHERE _diff > 0 ORDER BY _position"
 			f.AwaitState("k", "failed", "has not yet been filled")
-			f.SQL("ALTER SINK k PAUSE; ALTER SOURCE s RESUME")
+			f.SQL("ALTER SINK k PAUSE; ALTER SOURCE public.s RESUME")
 			f.Restart()
 			f.SQL("ALTER SINK k RESUME")
 			f.awaitUpstream(counts, "2")
