@@ -127,6 +127,7 @@ linters:
           deny: *project
           allow:
             - aurora-sql/internal/base/
+            - aurora-sql/sqlfront
         pgwire:
           files: ["${config-path}/pgwire/**", "!$test"]
           list-mode: lax
@@ -142,6 +143,7 @@ linters:
             - aurora-sql/internal/base/
             - aurora-sql/internal/value/
             - aurora-sql/graph
+            - aurora-sql/internal/storage/keys
             - aurora-sql/internal/storage/retention
             - aurora-sql/internal/function/
             - aurora-sql/catalog

@@ -73,7 +73,7 @@ func (s *Snapshot) Dependents(relations ...*Relation) []*Relation {
 	slices.Sort(ids)
 	return s.where(ids, func(r *Relation) bool {
 		_, withItsRelation := dependent[r.Of]
-		return dependent[r.ID] && !(withItsRelation && r.IsIndexOrConstraint())
+		return dependent[r.ID] && (!withItsRelation || !r.IsIndexOrConstraint())
 	})
 }
 

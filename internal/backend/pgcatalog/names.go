@@ -163,12 +163,6 @@ func (c *Catalog) findClass(words []string) (uint32, error) {
 	return 0, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(words, "."))
 }
 
-// builtinName returns the unqualified form of a name that may be in pg_catalog, or "" if it has another schema.
-func (c *Catalog) builtinName(words []string) (string, error) {
-	schema, name, err := c.splitSchema(words)
-	return choose(schema == "" || schema == catalog.SystemSchema, name, ""), err
-}
-
 func errNoFunction(text string) error {
 	return sqlerr.New(sqlerr.UndefinedFunction, `function "%s" does not exist`, text)
 }

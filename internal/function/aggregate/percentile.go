@@ -36,7 +36,7 @@ func (p *percentiles) appendResult(values ranking, asked *cells, cell int32, out
 	case values.size() == 0 || asked.isNull(cell):
 		out.AppendNull()
 		return nil
-	case !asked.typ.Kind.IsArray():
+	case !asked.typ.IsArray():
 		return p.appendOne(values, asked.fixed.Floats[cell], out)
 	}
 	array.Unpack(p.fractions, asked.texts.of[cell])

@@ -29,13 +29,14 @@ func ShowsNames(node *expr.Expr, test func(types.Type) bool) bool {
 
 // ReadsNames reports whether a node may make values of a type that passes a test out of text, or from the list of its labels.
 func ReadsNames(node *expr.Expr, test func(types.Type) bool) bool {
-	switch {
-	case node.Op == expr.Cast || node.Op == expr.Assign:
+	switch node.Op {
+	case expr.Cast, expr.Assign:
 		return node.Type.Contains(test) && !node.Args[0].Type.Contains(test)
-	case node.Op == expr.Call:
+	case expr.Call:
 		return node.Type.Contains(test) && slices.Contains([]string{"enum_first", "enum_last", "enum_range", expr.PopulateName}, node.Name)
+	default:
+		return false
 	}
-	return false
 }
 
 func enumEnd(place func([]types.Label) int) perSite {

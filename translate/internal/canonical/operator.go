@@ -2,7 +2,6 @@ package canonical
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -133,7 +132,7 @@ func (w *Writer) resolve(op string, given ...types.Type) []types.Type {
 	}
 	taken := slices.Clone(signature.Args)
 	for _, family := range families {
-		mixes := scalar.IsComparisonOperator(op) || strings.Contains("+-*/", op) && !slices.Contains(family, types.Date)
+		mixes := scalar.IsComparisonOperator(op) || slices.Contains([]string{"+", "-", "*", "/"}, op) && !slices.Contains(family, types.Date)
 		if !mixes || slices.ContainsFunc(taken, func(t types.Type) bool { return !slices.Contains(family, t.Kind) }) {
 			continue
 		}

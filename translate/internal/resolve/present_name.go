@@ -34,7 +34,7 @@ func (n Namespace) Means(words []string, o Object) bool {
 		return slices.Contains(n.Statement(nil).Routines(parts, object.Kind), object)
 	}
 	_, isBuiltIn := types.ByName(name.Relname)
-	return n.Object(parts) == object && !(isBuiltIn && o.Class == catalog.TypeName && len(words) == 1)
+	return n.Object(parts) == object && (!isBuiltIn || o.Class != catalog.TypeName || len(words) != 1)
 }
 
 // PresentName gives the words by which a new statement can name what an Object means. They are the ones that were

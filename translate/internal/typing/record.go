@@ -61,7 +61,7 @@ func (t *Typer) WithField(record *expr.Expr, place int, value *expr.Expr) *expr.
 // convertRecords is convert for a record or an array of records. It goes field by field, unless no value would change.
 func (t *Typer) convertRecords(o scalar.Operand, to types.Type, op expr.Op) *expr.Expr {
 	switch {
-	case o.Type == to || to == to.Kind.Type(): // plain record stands for any
+	case o.Type == to || to == to.Type(): // plain record stands for any
 		return o.Expr
 	case o.Op == expr.Const && o.Value.Null:
 		return scalar.Null(to)

@@ -143,10 +143,12 @@ func (d *draft) stage(name string, ifNotExists bool) (*catalog.Relation, error) 
 
 func (d *draft) chooseName() string {
 	now, columns, label := d.Catalog(), lists.Map(d.columns, func(c catalog.Column) string { return c.Name }), "idx"
-	if d.Constraint == catalog.PrimaryKey {
+	switch d.Constraint {
+	case catalog.PrimaryKey:
 		columns, label = nil, "pkey"
-	} else if d.Constraint == catalog.UniqueConstraint {
+	case catalog.UniqueConstraint:
 		label = "key"
+	default:
 	}
 	return catalog.PartName(d.table().Name, columns, label, func(name string) bool {
 		return now.Lookup(d.table().Schema, name) != nil || d.Constraint != catalog.NoConstraint && now.Constraints(d.table().Schema, name) != nil

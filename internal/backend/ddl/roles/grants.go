@@ -23,11 +23,12 @@ var grantClasses = map[pg.ObjectType]access.Class{
 // accepts any.
 func (e editor) grant(st *pg.GrantStmt, kind sqlfront.ObjectKind) error {
 	class := grantClasses[st.Objtype]
-	if class == "" {
+	switch {
+	case class == "":
 		return sqlerr.Unsupported("a privilege on anything but a relation, a sequence, a schema or a database")
-	} else if kind == sqlfront.Secret {
+	case kind == sqlfront.Secret:
 		class = access.SecretClass
-	} else if class == access.SequenceClass {
+	case class == access.SequenceClass:
 		kind = sqlfront.Sequence
 	}
 	var targets []access.Target
@@ -80,7 +81,8 @@ func (e editor) grantTargets(st *pg.GrantStmt, object *pg.Node, kind sqlfront.Ob
 		return nil, sqlerr.From(err).WithHint("Leave out the word %s.", kind)
 	} else if err != nil {
 		return nil, err
-	} else if relation.Kind == catalog.Index {
+	}
+	if relation.Kind == catalog.Index {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an index`, relation.Name)
 	}
 	return []access.Target{relation.Target()}, nil

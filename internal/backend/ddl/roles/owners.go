@@ -28,7 +28,8 @@ func (e editor) alterOwner(st *sqlfront.AlterOwner) error {
 		return nil
 	} else if err != nil {
 		return err
-	} else if relation.Kind == catalog.Index {
+	}
+	if relation.Kind == catalog.Index {
 		e.change.Notice(sqlerr.New(sqlerr.Warning, `cannot change owner of index "%s"`, relation.Name).WithHint("Change the ownership of the index's table, instead."))
 		return e.change.CheckOwner(relation)
 	}

@@ -137,7 +137,8 @@ func (l *link) filed(ctx context.Context, shape contents.Shape, rows contents.Ov
 		l.scans[l.constraint.ID] = &scan{version: present}
 		return nil, nil
 	}
-	if known.byKey != nil || l.take(int(rows.Base.Len()+rows.Change.Len())*(keyBytes+matchBytes)) != nil { // without room, it only takes longer
+	hasRoom := func() bool { return l.take(int(rows.Base.Len()+rows.Change.Len())*(keyBytes+matchBytes)) == nil }
+	if known.byKey != nil || !hasRoom() { // without room, it only takes longer
 		return known.byKey, nil
 	}
 	known.byKey = map[string][]contents.Row{}

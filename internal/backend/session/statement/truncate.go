@@ -24,7 +24,8 @@ func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 				plan, err := translate.Truncate(name.GetRangeVar(), w.env.Translation(nil))
 				if err != nil {
 					return err
-				} else if plan.Erases {
+				}
+				if plan.Erases {
 					erasures = append(erasures, plan)
 				} else {
 					tables = append(tables, plan.Target)

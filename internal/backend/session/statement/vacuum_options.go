@@ -25,7 +25,7 @@ func readVacuumOptions(stmt *pg.VacuumStmt, verb string) (on map[string]bool, er
 	on = map[string]bool{"analyze": !stmt.IsVacuumcmd, "process_toast": true}
 	for _, node := range stmt.Options {
 		option := node.GetDefElem()
-		if name := option.Defname; !slices.Contains(analyzeOptions, name) && !(stmt.IsVacuumcmd && slices.Contains(vacuumOptions, name)) {
+		if name := option.Defname; !slices.Contains(analyzeOptions, name) && (!stmt.IsVacuumcmd || !slices.Contains(vacuumOptions, name)) {
 			return nil, sqlerr.New(sqlerr.SyntaxError, `unrecognized %s option "%s"`, verb, name).At(option.Location)
 		}
 		if on[option.Defname], err = isVacuumOptionOn(option); err != nil {

@@ -141,7 +141,7 @@ func (p *Planner) Lock(in rel.Relation, tables []*Table, count int64) rel.Relati
 		}
 		label := table.Relation.Name
 		if !table.IsTarget {
-			label += " " + table.Mode.String()
+			label += " " + table.String()
 		}
 		spec.Tables = append(spec.Tables, graph.LockedTable{Number: len(p.Tables), Label: label, Columns: in.Positions(table.ids)})
 		p.Tables = append(p.Tables, table)
