@@ -39,6 +39,7 @@ var samples = map[types.Kind]string{
 	types.Bpchar:      "|a|a |b",
 	types.Bytea:       `|a|\x00`,
 	types.Inet:        "192.0.2.1|192.0.2.1/24|10.0.0.0/8|2001:db8::1",
+	types.TID:         "(0,1)|(0,2)|(7,1)",
 	types.JSON:        `1|"a"|[1, 2]`,
 	types.JSONB:       `1|1.0|[]|null|{"a": 1}|{"a": 1.0}`,
 }
