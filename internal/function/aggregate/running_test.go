@@ -78,6 +78,8 @@ func drawCall(t *rapid.T, name string) (call graph.AggregateCall, input []types.
 			kind = element.Array()
 		case kind == builtin.AnyKind || kind == builtin.AnyElement:
 			kind = element
+		case kind == types.Enum: // it has no values without a definition, and shares the accumulators of text
+			kind = types.Text
 		}
 		call.Args, input = append(call.Args, i), append(input, kind.Type())
 	}

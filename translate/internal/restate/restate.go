@@ -36,6 +36,16 @@ type Stored struct {
 // isStatement reports whether the text is a whole CREATE, which has the name of its object.
 func (s Stored) isStatement() bool { return s.Of.IsBlock() && s.Of.Query == s.Query }
 
+// quotedPart returns a stretch of a text that has all its string literals, and so leaves out a final SINCE NOW.
+func quotedPart(sql string) string {
+	const quotes = "'$"
+	first := strings.IndexAny(sql, quotes)
+	if first < 0 {
+		return ""
+	}
+	return sql[first : strings.LastIndexAny(sql, quotes)+1]
+}
+
 // IsCurrent reports whether a text is sure to need no edit. It is much quicker than translating the text.
 func IsCurrent(text Stored, reader Reader) bool {
 	if text.isStatement() {
@@ -44,7 +54,7 @@ func IsCurrent(text Stored, reader Reader) bool {
 			return false
 		}
 	}
-	if strings.Contains(text.SQL, "'") && (typing.MayBeRelative(text.SQL) || !reader.isIn(text.TimeZone)) {
+	if quoted := quotedPart(text.SQL); quoted != "" && (typing.MayBeRelative(quoted) || !reader.isIn(text.TimeZone)) {
 		return false
 	}
 	for _, name := range text.Names {
