@@ -74,7 +74,7 @@ func followType(c *staging.Change, before *catalog.Snapshot, old, owner *catalog
 			return err
 		}
 	}
-	return nil
+	return checkExpressions(c, before, owner, dependents)
 }
 
 // requery checks that a stored query still makes sense now that a type has changed, and rebuilds it if it would give other rows.
