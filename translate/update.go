@@ -25,10 +25,10 @@ func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
 	}
 	write.Needs, write.Deletes, write.Inserts = access.Update, true, true
 	w := newWriter(write, stmt.Relation, nil, env)
-	w.change(stmt.WithClause, stmt.FromClause, stmt.WhereClause, func(b bind.Binder, old []*expr.Expr) []*expr.Expr {
+	w.change(stmt.WithClause, stmt.FromClause, stmt.WhereClause, stmt.ReturningList, func(b bind.Binder, old []*expr.Expr) []*expr.Expr {
 		return w.t.assigner().set(b.In("UPDATE", bind.AllowSubqueries), write.Target, old, w.onTarget(stmt.TargetList, "update"))
 	})
-	return w.finish(stmt.ReturningList)
+	return w.finish(nil)
 }
 
 // Delete translates a DELETE.
@@ -42,8 +42,8 @@ func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	}
 	write.Needs, write.Deletes = access.Delete, true
 	w := newWriter(write, stmt.Relation, nil, env)
-	w.change(stmt.WithClause, stmt.UsingClause, stmt.WhereClause, func(bind.Binder, []*expr.Expr) []*expr.Expr { return nil })
-	return w.finish(stmt.ReturningList)
+	w.change(stmt.WithClause, stmt.UsingClause, stmt.WhereClause, stmt.ReturningList, func(bind.Binder, []*expr.Expr) []*expr.Expr { return nil })
+	return w.finish(nil)
 }
 
 // Truncate translates the TRUNCATE of one table, or of a stream's history.
@@ -86,14 +86,17 @@ func checkIsTable(target *catalog.Relation, name *pg.RangeVar, verb string) erro
 	return refusal.WithHint("To erase rows that it has stored, name its history: %s.%s.", catalog.HistorySchema, sqlfront.QuoteName(schema, target.Name))
 }
 
-// change plans an UPDATE or a DELETE. Each row of the plan is an old row of the target, followed by what replace makes of it.
-func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, replace func(b bind.Binder, old []*expr.Expr) []*expr.Expr) {
+// change plans an UPDATE or a DELETE. Each row of the plan is an old row of the target, followed by what replace makes of it,
+// and by what RETURNING reads of the other tables.
+func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, returning []*pg.Node, replace func(b bind.Binder, old []*expr.Expr) []*expr.Expr) {
 	t := w.t
 	at := t.queries.With(with, w.at)
 	table := t.plan.Build.ScanContents(w.write.Target)
 	from := fromclause.SourceOf(w.visibleRows(table))
+	var other fromclause.Source
 	if len(others) > 0 {
-		from = t.queries.From().Cross(from, t.queries.From().From(others, at))
+		other = t.queries.From().From(others, at)
+		from = t.queries.From().Cross(from, other)
 	}
 	at = at.With(from.Names)
 	locked := locking.NewTable(w.write.Target, table, locking.Mode{Strength: locking.Update})
@@ -105,7 +108,8 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 	if keepsKey(w.write.Target, old, replacement) {
 		locked.Strength = locking.NoKeyUpdate
 	}
-	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: unnamed(slices.Concat(old, replacement))}))
+	joined := t.plan.Columns.Refs(w.returning(returning, other.Names))
+	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: unnamed(slices.Concat(old, replacement, joined))}))
 	w.noteReads(table.IDs)
 }
 

@@ -9,9 +9,11 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
+	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
 )
@@ -25,14 +27,15 @@ type Write struct {
 	viewColumns []int // see Updatability.Columns
 	// Needs is the privileges that the statement needs on the relation that it names. They include SELECT if it reads a column.
 	Needs access.Privileges
-	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts.
+	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts. Last come the columns of FROM or
+	// USING that Returning reads.
 	Plan             *Plan
 	Deletes, Inserts bool
 	Merges           bool // see Merge
 	// Erases says that the target is a stream's history. Plan then gives the number of each row, and Returning is over its columns.
 	Erases     bool
 	OnConflict *OnConflict // or nil
-	// Returning is over the inserted row, or else the deleted one. Columns describes its results.
+	// Returning is over the inserted row, or else the deleted one, followed by those last columns of Plan. Columns describes its results.
 	Returning []*expr.Expr
 	Columns   []Column
 }
@@ -91,16 +94,26 @@ func (w *writer) finish(returning []*pg.Node) (*Write, error) {
 	if w.write.Inserts {
 		w.write.ViewChecks = w.viewChecks()
 	}
-	if len(returning) == 0 {
-		return w.write, w.t.report.Err()
+	w.returning(returning, scope.Names{})
+	return w.write, w.t.report.Err()
+}
+
+// returning reads RETURNING, which sees the target and some other tables. It gives the columns of those that it reads.
+func (w *writer) returning(list []*pg.Node, others scope.Names) (joined []int) {
+	if len(list) == 0 {
+		return nil
 	}
 	columns := w.t.plan.Columns
 	ids, names := w.targetRow(w.alias)
-	for _, o := range w.t.queries.Binder(w.at.With(names)).In("RETURNING", 0).SelectList(returning, names) {
+	names = scope.Merge(names, others, w.t.report)
+	for _, o := range w.t.queries.Binder(w.at.With(names)).In("RETURNING", 0).SelectList(list, names) {
 		e := w.t.typer.Typed(o.Operand)
-		w.write.Returning = append(w.write.Returning, rel.Localize(e, ids))
+		w.write.Returning = append(w.write.Returning, e)
 		w.write.Columns = append(w.write.Columns, Column{Name: o.Name, Type: e.Type, Origin: columns.At(columns.NewFor(o.Name, e)).Origin})
 	}
+	joined = lists.Without(scalar.ColumnsIn(w.write.Returning...), ids)
+	row := slices.Concat(ids, joined)
+	w.write.Returning = lists.Map(w.write.Returning, func(e *expr.Expr) *expr.Expr { return rel.Localize(e, row) })
 	w.noteReads(ids)
-	return w.write, w.t.report.Err()
+	return joined
 }

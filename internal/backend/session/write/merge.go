@@ -24,7 +24,7 @@ func (m *modification) merge(ctx context.Context, t *train.Train) error {
 		case translate.MergeDelete:
 			err = m.deleteRows(old)
 		case translate.MergeUpdate:
-			err = m.updateRows(ctx, old, written)
+			err = m.updateRows(ctx, old, written, nil)
 		default:
 			err = m.insertRows(ctx, written)
 		}

@@ -113,7 +113,8 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 	case m.Merges:
 		return m.merge(ctx, t)
 	case m.Deletes && m.Inserts:
-		return m.updateRows(ctx, &train.Train{Columns: t.Columns[:width], Len: t.Len}, &train.Train{Columns: t.Columns[width:], Len: t.Len})
+		old, replacements := &train.Train{Columns: t.Columns[:width], Len: t.Len}, &train.Train{Columns: t.Columns[width : 2*width], Len: t.Len}
+		return m.updateRows(ctx, old, replacements, t.Columns[2*width:])
 	case m.Deletes:
 		return m.deleteRows(t)
 	case m.OnConflict == nil:

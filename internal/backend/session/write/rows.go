@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/value/train"
@@ -10,6 +11,14 @@ import (
 
 // This file has the operations on rows, of which every statement that writes is made. Their trains have the target's columns.
 // A join may give an old row several times, and only the first counts.
+
+// ofTarget leaves out the columns of other tables, which follow those of the target if RETURNING reads them.
+func (m *modification) ofTarget(rows *train.Train) *train.Train {
+	if width := len(m.Target.Columns); len(rows.Columns) > width {
+		return &train.Train{Columns: rows.Columns[:width], Len: rows.Len}
+	}
+	return rows
+}
 
 // insertRows adds rows whose generated columns are yet to be computed.
 func (m *modification) insertRows(ctx context.Context, rows *train.Train) error {
@@ -25,7 +34,8 @@ func (m *modification) insertRows(ctx context.Context, rows *train.Train) error 
 
 // deleteRows removes rows that the statement has read.
 func (m *modification) deleteRows(old *train.Train) error {
-	deleted, err := selectRows(old, func(row int) (bool, error) { return m.table.Delete(m.table.Encode(old.Columns, row)) })
+	columns := m.ofTarget(old).Columns
+	deleted, err := selectRows(old, func(row int) (bool, error) { return m.table.Delete(m.table.Encode(columns, row)) })
 	if err != nil {
 		return err
 	}
@@ -34,14 +44,17 @@ func (m *modification) deleteRows(old *train.Train) error {
 }
 
 // updateRows replaces rows that the statement has read. The replacements, whose generated columns are yet to be computed,
-// reach the table only with insertUpdated.
-func (m *modification) updateRows(ctx context.Context, old, replacements *train.Train) error {
+// reach the table only with insertUpdated. joined has the columns of other tables that RETURNING reads.
+func (m *modification) updateRows(ctx context.Context, old, replacements *train.Train, joined []*train.Vector) error {
 	whole, err := generate(m.regeneration, replacements)
 	if err != nil {
 		return err
 	}
-	size := 0
-	updated, err := selectRows(whole, func(row int) (bool, error) {
+	size, rows := 0, whole
+	if len(joined) > 0 {
+		rows = &train.Train{Columns: slices.Concat(whole.Columns, joined), Len: whole.Len}
+	}
+	updated, err := selectRows(rows, func(row int) (bool, error) {
 		replacement := m.table.Encode(whole.Columns, row)
 		replaced, err := m.table.Replace(m.table.Encode(old.Columns, row), replacement)
 		if replaced {
@@ -50,7 +63,7 @@ func (m *modification) updateRows(ctx context.Context, old, replacements *train.
 		return replaced, err
 	})
 	if err == nil {
-		err = cmp.Or(m.writer.admit(ctx, m.Target, updated), m.session.Memory.Take(size, "the new rows of UPDATE"))
+		err = cmp.Or(m.writer.admit(ctx, m.Target, m.ofTarget(updated)), m.session.Memory.Take(size, "the new rows of UPDATE"))
 	}
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ func (m *modification) checkViews(rows *train.Train) error {
 		for i, verdict := range verdicts.Columns {
 			if verdict.IsNull(row) || verdict.Ints[row] == 0 {
 				return sqlerr.New(sqlerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, m.ViewChecks[i].View.Name).
-					WithDetail("Failing row contains (%s).", rowformat.DescribeRow(rows, row, m.session.Env.Zone()))
+					WithDetail("Failing row contains (%s).", rowformat.DescribeRow(m.ofTarget(rows), row, m.session.Env.Zone()))
 			}
 		}
 	}
