@@ -44,6 +44,11 @@ func (c *Change) drop(targets []target, cascade bool) error {
 		d.follow(t)
 	}
 	cascades := slices.DeleteFunc(d.cascades, func(found dependency) bool { return d.isImplied(found.dependent) })
+	if cascade {
+		if err := d.checkAttributes(targets, cascades); err != nil {
+			return err
+		}
+	}
 	switch {
 	case len(cascades) == 0:
 	case !cascade:
@@ -55,6 +60,19 @@ func (c *Change) drop(targets []target, cascade bool) error {
 			WithDetail("%s", lines(cascades, func(found dependency) string { return "drop cascades to " + c.describe(found.dependent) })))
 	}
 	return d.carryOut()
+}
+
+// checkAttributes refuses to drop a composite type, and with it the values of all its attributes, for the sake of one. The end
+// of a session cannot be refused, so a temporary object takes such a type along.
+func (d *doom) checkAttributes(targets []target, cascades []dependency) error {
+	for _, found := range cascades {
+		isItsSchema := func(t target) bool { return t.Kind == catalog.Schema && t.Name == found.dependent.Schema }
+		if found.dependent.Kind == catalog.RowType && !found.on.IsTemporary() && !slices.ContainsFunc(targets, isItsSchema) {
+			return sqlerr.Unsupported("dropping an attribute of %s", d.describe(found.dependent)).
+				WithDetail("It has an attribute that depends on %s.", d.describe(found.on)).WithHint("Drop that type first, or in the same statement.")
+		}
+	}
+	return nil
 }
 
 // mark reports whether a target was not yet doomed.
