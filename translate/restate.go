@@ -98,6 +98,17 @@ func (r Reader) Canonical(text *catalog.Query, of *catalog.Relation, pretty bool
 	return r.Restate(text, of)
 }
 
+// ReadsWholeRow reports whether a row expression takes the row of its relation as a whole.
+func (r Reader) ReadsWholeRow(text *catalog.Query, of *catalog.Relation) bool {
+	if len(text.RowReads(of)) < len(of.Columns) {
+		return false
+	}
+	mentions := r.trace(restate.Stored{Query: text, Of: of}, "")
+	return mentions != nil && slices.ContainsFunc(mentions.Spreads, func(spread resolve.Spread) bool {
+		return len(spread.Fields) > 0 && spread.Fields[0].Column.Relation == resolve.OwnRow
+	})
+}
+
 // assignedType is that of the column whose value an expression gives. For any other expression it is unknown.
 func assignedType(text *catalog.Query, of *catalog.Relation) types.Type {
 	if at := slices.IndexFunc(of.Columns, func(c catalog.Column) bool { return c.Default == text || c.Generated == text }); at >= 0 {

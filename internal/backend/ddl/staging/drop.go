@@ -153,6 +153,11 @@ func (d *doom) carryOut() error {
 
 // edit takes a column or its default from a relation.
 func (d *doom) edit(t target) error {
+	if !t.isDefault {
+		if err := d.CheckWholeRowReaders(t.Relation); err != nil {
+			return err
+		}
+	}
 	r := d.catalog.ByID(t.ID).Copy()
 	switch column := r.Numbered(t.number); {
 	case t.isDefault:

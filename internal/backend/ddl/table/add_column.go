@@ -26,6 +26,9 @@ func (a *alteration) addColumn(old *catalog.Relation, action sqlfront.Action) er
 		a.Notice(sqlerr.New(sqlerr.DuplicateColumn, "%s, skipping", err))
 		return nil
 	}
+	if err := a.CheckWholeRowReaders(old); err != nil {
+		return err
+	}
 	relation := old.Copy()
 	if err := addColumns(a.Change, relation, []sqlfront.Column{added}); err != nil {
 		return err
