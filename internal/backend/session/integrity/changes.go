@@ -60,7 +60,7 @@ func (l *link) keysLost(c changes) (deleted, updated, successors keyList) {
 		}
 		if removal.IsDeletion {
 			deleted.add(old)
-		} else if successor := after.decode(removal.Replacement); successor.identity() != old.identity() {
+		} else if successor := after.decode(removal.Replacement); !successor.isIdentical(old) {
 			updated.add(old)
 			successors.add(successor)
 		}

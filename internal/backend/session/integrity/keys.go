@@ -21,6 +21,16 @@ func (k key) identity() (id string) {
 	return id
 }
 
+// isIdentical tells apart even keys that are equal, such as 1.0 and 1.00.
+func (k key) isIdentical(other key) bool {
+	for i, column := range k.of.Columns {
+		if !column.Value(k.row).Identical(other.of.Columns[i].Value(other.row)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (k key) nulls() (count int) {
 	for _, column := range k.of.Columns {
 		if column.IsNull(k.row) {
