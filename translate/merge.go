@@ -109,7 +109,8 @@ func (w *writer) mergeClause(when *pg.MergeWhenClause, b bind.Binder, isOfItsKin
 	case pg.CmdType_CMD_DELETE:
 		clause.action = MergeDelete
 		w.write.Needs |= access.Delete
-	default:
+	default: // DO NOTHING
+		w.write.Needs |= access.Select
 	}
 	return clause
 }
