@@ -111,6 +111,7 @@ func (m *Manager) CommitSoFarQuietly(ctx context.Context) ([]exectxn.Disorder, e
 	case ddl != nil:
 		return ddl.Commit(ctx, m.Caller(), writes)
 	case writes != nil && len(writes.Erasing()) > 0: // it replaces queries, as DDL does
+		writes.Definitions = nil // any are of DDL that was rolled back, and lack what others have created since
 		return m.db.Begin(m.locks).Commit(ctx, m.Caller(), writes)
 	case writes != nil:
 		return writes.Commit(m.settings.Current().SynchronousCommit)
