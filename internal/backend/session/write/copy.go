@@ -180,7 +180,7 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 	if c.options.Streaming {
 		c.env.Now = c.session.Env.Now() // for DEFAULT now(), each commit is a transaction of its own
 		c.writer.constraints.SetNow(c.env.Now)
-		if err := c.session.Transactions.Locks().Acquire(ctx, lock.Relation(c.target.ID), lock.RowExclusive); err != nil {
+		if err := c.lockAgain(ctx); err != nil {
 			return err
 		}
 	}
@@ -196,6 +196,19 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 		return err
 	}
 	c.loaded += int64(written.Len)
+	return nil
+}
+
+// lockAgain takes the lock that a streaming COPY gives up at each commit. A table may have got a NOT NULL meanwhile. The engine
+// refuses the rows if it has another layout, and holds those of a stream to its present definition when they commit.
+func (c *Copy) lockAgain(ctx context.Context) error {
+	transactions := c.session.Transactions
+	if err := transactions.Locks().Acquire(ctx, lock.Relation(c.target.ID), lock.RowExclusive); err != nil || c.target.IsStream() {
+		return err
+	}
+	if now := transactions.Catalog().ByID(c.target.ID); now != nil && now.SameLayout(c.target) {
+		c.target = now
+	}
 	return nil
 }
 
