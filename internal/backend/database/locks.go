@@ -22,12 +22,7 @@ func (c *commit) runLocked(locks *lock.Holder, step staging.Step) error {
 			if err := step(change); err != nil {
 				return err
 			}
-			for _, request := range change.Needs().Locks {
-				if granted, err := locks.TryAcquire(lock.Relation(request.Relation.ID), request.Mode); !granted {
-					return cmp.Or(err, errWouldWait)
-				}
-			}
-			return nil
+			return tryLocks(locks, change.Needs().Locks)
 		})
 		if !errors.Is(err, errWouldWait) {
 			return err
@@ -36,6 +31,26 @@ func (c *commit) runLocked(locks *lock.Holder, step staging.Step) error {
 			return err
 		}
 	}
+}
+
+// tryLocks takes locks if they are free, and otherwise gives errWouldWait.
+func tryLocks(locks *lock.Holder, requests []staging.LockRequest) error {
+	for _, request := range requests {
+		if granted, err := locks.TryAcquire(lock.Relation(request.Relation.ID), request.Mode); !granted {
+			return cmp.Or(err, errWouldWait)
+		}
+	}
+	return nil
+}
+
+// ensureLocks is for the last staging, which cannot wait. The transaction has the locks already, unless other DDL has given a
+// statement more to do.
+func (t *Transaction) ensureLocks(requests []staging.LockRequest) error {
+	err := tryLocks(t.locks, requests)
+	if errors.Is(err, errWouldWait) {
+		return staging.Conflict("A statement would now change a relation that another transaction has locked.")
+	}
+	return err
 }
 
 // awaitLocks takes the locks of a staged change. The caller must not hold the lock that serializes DDL.

@@ -72,7 +72,7 @@ func (t *Transaction) stageLocked(ctx context.Context, step staging.Step, caller
 		if err := t.Refresh(); err != nil {
 			return nil, err
 		}
-		change, mark := t.staged, t.locks.Mark()
+		change, before, mark := t.staged, t.staged.Catalog(), t.locks.Mark()
 		if statement == nil || fault != nil { // otherwise it keeps what it has learnt of other systems
 			statement = change.NewStatement(step, caller, datetime.FromTime(t.db.clock.Now()))
 		}
@@ -81,6 +81,7 @@ func (t *Transaction) stageLocked(ctx context.Context, step staging.Step, caller
 		err := awaitLocks(ctx, t.locks, change)
 		isOvertaken := t.locks.Mark() != mark && t.db.Catalog() != change.Before()
 		if err == nil && fault == nil && !isOvertaken {
+			change.NotePremises(statement, before)
 			return statement, nil
 		}
 		if t.dirty = true; err != nil || !isOvertaken {
@@ -120,26 +121,28 @@ func (t *Transaction) rebase(before *catalog.Snapshot) {
 	ctx := context.Background()
 	change := t.db.newChange(ctx, staging.Caller{}, before)
 	defer change.Unlock()
-	if t.conflict = t.restage(ctx, change); t.conflict == nil {
+	if _, t.conflict = t.restage(ctx, change); t.conflict == nil {
 		t.staged, t.dirty = change, false
 	}
 }
 
-// restage stages all the statements in a fresh change.
-func (t *Transaction) restage(ctx context.Context, change *staging.Change) error {
+// restage stages all the statements in a fresh change, and lists the locks that they now ask for.
+func (t *Transaction) restage(ctx context.Context, change *staging.Change) (locks []staging.LockRequest, _ error) {
+	var unmet error
 	isOvertaken := t.Strict && !t.dirty && !t.staged.IsStagedOn(change.Before())
 	for _, statement := range t.statements {
 		if err := change.Stage(ctx, statement); err != nil && isOvertaken {
-			return staging.Conflict("A statement now fails: %s.", sqlerr.From(err).Message)
+			return nil, staging.Conflict("A statement now fails: %s.", sqlerr.From(err).Message)
 		} else if err != nil {
-			return sqlerr.From(err).WithoutPosition()
+			return nil, sqlerr.From(err).WithoutPosition()
 		}
+		locks, unmet = append(locks, change.Needs().Locks...), cmp.Or(unmet, change.CheckPremises(statement))
 	}
 	change.SendNotices(func(*sqlerr.Error) {}) // the client had these when each statement first ran
 	if !isOvertaken {
-		return nil
+		return locks, unmet
 	}
-	return t.staged.CheckSameEffect(change)
+	return locks, cmp.Or(t.staged.CheckSameEffect(change), unmet)
 }
 
 // Catalog is the definitions as the transaction sees them. After a conflict it is the committed ones.
@@ -175,7 +178,11 @@ func (t *Transaction) commit(ctx context.Context, caller staging.Caller, writes 
 	if err == nil {
 		err = c.run(func(change *staging.Change) error {
 			defer func() { t.staged = change }()
-			if err := t.restage(ctx, change); err != nil || writes == nil {
+			locks, err := t.restage(ctx, change)
+			if err == nil {
+				err = t.ensureLocks(locks)
+			}
+			if err != nil || writes == nil {
 				return err
 			}
 			return rebuild.AfterErasures(change, writes)

@@ -14,6 +14,8 @@ type Statement struct {
 	now    int64
 	ids    reservedIDs
 	memo   Memo
+
+	premises premises
 }
 
 // NewStatement captures a statement that is about to be staged in this change for the first time.
