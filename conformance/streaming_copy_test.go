@@ -26,3 +26,9 @@ func TestStreamingCopyMeetsANewNotNull(t *testing.T) {
 	expect(t, streamAcross(t, create, alter, `\N`), "23502")
 	expect(t, streamAcross(t, create, alter, "6"), "00000")
 }
+
+func TestStreamingCopyDoesNotCheckValuesOfAnOldType(t *testing.T) {
+	const alter = "ALTER STREAM r ALTER v TYPE float8 USING v - 3.5"
+	expect(t, streamAcross(t, "CREATE STREAM r (v int CHECK (v >= 1))", alter, "2"), "40001")
+	expect(t, streamAcross(t, "CREATE STREAM r (v int)", alter, "2"), "00000")
+}

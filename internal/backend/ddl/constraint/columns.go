@@ -43,6 +43,9 @@ func Retyped(c *staging.Change, table *catalog.Relation, number int) error {
 				build(c, part)
 			}
 		case catalog.Check:
+			if table.IsStream() { // a commit converts rows of the old type, but does not check them again
+				c.Lock(table, lock.ShareRowExclusive)
+			}
 			_, err = translate.StoredRow(table, part.Check.Condition, translate.CheckClause, c.Environment())
 		default:
 			c.Lock(c.Catalog().ByID(part.Of), lock.ShareRowExclusive)

@@ -108,6 +108,9 @@ func (e *Enforcer) violations(target *catalog.Relation, rows *train.Train) (_ []
 
 func (e *Enforcer) compileChecks(r *rules) (_ *check.Program, err error) {
 	if r.checks == nil {
+		if checksRetyped(e.rulebook.catalog, r.relation) {
+			return nil, errRetyped(r.relation)
+		}
 		if r.checks, err = translate.Checks(r.relation, e.session.Env.Translation(nil)); sqlerr.Is(err, sqlerr.UndefinedColumn) {
 			return nil, errNewColumn(r.relation)
 		} else if err != nil {
@@ -128,5 +131,27 @@ func (e *Enforcer) compileChecks(r *rules) (_ *check.Program, err error) {
 // errNewColumn ends a COPY that has been streaming since before a column was added, once a constraint reads that column.
 func errNewColumn(stream *catalog.Relation) error {
 	return sqlerr.New(sqlerr.SerializationFailure, `%s "%s" has a new constraint on a new column`, stream.Kind, stream.Name).
+		WithHint("Run the statement again.")
+}
+
+// checksRetyped reports whether a check reads a column whose values are converted from those of an earlier definition.
+func checksRetyped(present *catalog.Snapshot, old *catalog.Relation) bool {
+	now := present.ByID(old.ID)
+	if now == nil || now == old {
+		return false
+	}
+	for _, part := range present.PartsOfKind(now, catalog.Check) {
+		for _, number := range part.ColumnsInvolved(now) {
+			if was := old.Numbered(number); was >= 0 && was < len(old.Columns) && old.Slot(was) != now.Slot(now.Numbered(number)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// errRetyped ends a COPY that has been streaming since before a column was given another type, once a check reads that column.
+func errRetyped(r *catalog.Relation) error {
+	return sqlerr.New(sqlerr.SerializationFailure, `%s "%s" has a constraint on a column whose type has changed`, r.Kind, r.Name).
 		WithHint("Run the statement again.")
 }
