@@ -194,6 +194,23 @@ func (w *Writer) Clear() error {
 			}
 		}
 	}
+	return w.checkCleared()
+}
+
+// checkCleared fails if the transaction's snapshot still shows rows. Others have removed those since, so it cannot.
+func (w *Writer) checkCleared() error {
+	if w.set.Snapshot == 0 || w.heap.private || w.heap.stored.RowsAfter(w.set.Snapshot) == 0 {
+		return nil
+	}
+	then, err := w.heap.RowsAt(w.set.Snapshot)
+	if err != nil {
+		return err
+	}
+	for _, count := range (contents.Overlay{Base: then, Change: w.rows}).From("") {
+		if count > 0 {
+			return ErrConcurrent("update", w.name)
+		}
+	}
 	return nil
 }
 
