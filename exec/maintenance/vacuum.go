@@ -30,6 +30,7 @@ func (l *Loop) Vacuum(ctx context.Context) error {
 // Each step leaves files from which the server can start: it first saves the state that a restart would have rebuilt from the
 // old rows, and only then removes those. A relation that cannot be dealt with does not stop the others. Writers go on meanwhile.
 func (l *Loop) VacuumFull(ctx context.Context, ids []uint64) error {
+	v := &vacuum{Loop: l, ctx: ctx, lateSinks: l.letSinksCatchUp(ctx, ids)}
 	if err := l.config.Checkpoints.Lock(ctx); err != nil {
 		return err
 	}
@@ -42,7 +43,6 @@ func (l *Loop) VacuumFull(ctx context.Context, ids []uint64) error {
 	if err := l.config.Log.CheckNoBackup(); err != nil {
 		return err
 	}
-	v := &vacuum{Loop: l, ctx: ctx}
 	for _, id := range ids {
 		if s := l.config.Streams.Find(id); s != nil {
 			v.targets = append(v.targets, &target{Stream: s})
@@ -64,6 +64,8 @@ type vacuum struct {
 	targets    []*target
 	position   int64 // of a commit that follows all the segments which are to change
 	incomplete error // the first reason why some relation keeps a deleted value
+
+	lateSinks map[uint64]error // by relation, from letSinksCatchUp
 }
 
 // target is a relation that is being vacuumed.
@@ -194,7 +196,7 @@ func (v *vacuum) trimChanges(t *target, neededFrom int64) error {
 		return nil
 	}
 	end := t.Stored().SegmentAfter(t.obsolete)
-	if err := t.Retention().AwaitSinks(v.ctx, v.config.Clock, end); err != nil {
+	if err := v.awaitSinks(t, end); err != nil {
 		return err
 	}
 	if t.Stored().Trim(min(end, neededFrom)); t.Stored().First() <= t.obsolete {
@@ -206,7 +208,7 @@ func (v *vacuum) trimChanges(t *target, neededFrom int64) error {
 // rewrite also removes the rows that have expired, since no DELETE can find those.
 func (v *vacuum) rewrite(t *target, neededFrom int64) error {
 	stored := t.Stored()
-	if err := t.Retention().AwaitSinks(v.ctx, v.config.Clock, stored.PositionAfterErased()); err != nil {
+	if err := v.awaitSinks(t, stored.PositionAfterErased()); err != nil {
 		return err
 	}
 	unwanted := commitlog.Unwanted{Before: t.Retention().UnreadBySinks(min(t.RetainedFrom(v.now()), neededFrom)), Columns: t.Relation().DeadSlots()}
