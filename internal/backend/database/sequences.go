@@ -14,9 +14,14 @@ func (db *Database) Counter(r *catalog.Relation) (*sequence.Counter, error) {
 	return db.sequences.Counter(r)
 }
 
-// Counter implements sequence.Counters, for the sequences as the transaction has them.
+// Counter implements sequence.Counters, for the sequences as the transaction has them. Only one that it has itself
+// created or restarted has a private counter: that of any other may be newer than its definition.
 func (t *Transaction) Counter(r *catalog.Relation) (*sequence.Counter, error) {
-	return t.sequences.Counter(r)
+	own, committed := t.staged.Catalog().ByID(r.ID), t.staged.Before().ByID(r.ID)
+	if len(t.statements) == 0 || own == nil || committed != nil && committed.Sequence.Epoch == own.Sequence.Epoch {
+		return t.db.Counter(r)
+	}
+	return t.sequences.Counter(own)
 }
 
 // lastValue is how far a sequence has counted, unless it has been created or restarted since the last commit.
