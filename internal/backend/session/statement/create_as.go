@@ -2,11 +2,13 @@ package statement
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	exectable "aurora-sql/exec/table"
 	"aurora-sql/internal/backend/ddl/table"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/query"
@@ -84,5 +86,8 @@ func (c *Compiler) fill(ctx context.Context, target *catalog.Relation, source *q
 		return c.session.Writer.Fill(ctx, target, rows.Train)
 	})
 	c.session.Transactions.Writes().NoteSources(source.Cursor(), target)
+	if errors.Is(err, exectable.ErrMoved) { // the table has been staged, so the statement cannot start over
+		return 0, sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").WithHint("Run the transaction again.")
+	}
 	return count, err
 }
