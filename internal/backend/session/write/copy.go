@@ -193,7 +193,7 @@ func (c *Copy) write(ctx context.Context, t *train.Train) error {
 	}
 	written, err := c.writer.append(ctx, c.target, whole)
 	if err != nil {
-		return err
+		return c.session.Privileges.Redact(err, c.target)
 	}
 	c.loaded += int64(written.Len)
 	return nil
