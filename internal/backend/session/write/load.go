@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -81,7 +83,8 @@ func (w *Writer) Load(ctx context.Context, relation string, open Opener) (Loaded
 
 func (l *load) readAll(ctx context.Context, reader *format.Reader) error {
 	// A table does not say which row of a train has repeated a key.
-	isOneByOne := !l.target.IsStream() && len(l.target.Key) > 0
+	indexes := l.session.Transactions.Catalog().PartsOfKind(l.target, catalog.Index)
+	isOneByOne := slices.ContainsFunc(indexes, func(index *catalog.Relation) bool { return index.Index.Unique })
 	for trainStart := int64(0); ; {
 		message, err := reader.Next()
 		if errors.Is(err, io.EOF) {
