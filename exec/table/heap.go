@@ -8,7 +8,8 @@
 //
 // A heap keeps a tree for each secondary index beside its rows, and so does a transaction beside its change.
 //
-// A heap's mutex is taken before that of its snapshots. No goroutine holds those of two heaps.
+// A heap's mutex is taken before that of its snapshots. Only a successor or a fork that inherits rows holds those of
+// two heaps: first its own, and then its origin's.
 package table
 
 import (

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"aurora-sql/catalog"
@@ -18,11 +17,10 @@ import (
 // log, and sees in them only the slots that the columns now have. It begins with the rows of the heap before it, which
 // it shares if columns have only been added or relabelled.
 
-// ErrReshaped is in the error for a statement that was planned for columns that a table no longer has.
-var ErrReshaped = errors.New("a concurrent change of a table's columns")
-
+// errReshaped is the error for a statement that was planned for columns that a table no longer has.
 func errReshaped() error {
-	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to %w", ErrReshaped).WithHint("Run the transaction again.")
+	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to a concurrent change of a table's columns").
+		WithHint("Run the transaction again.")
 }
 
 // ShapeOf says how the rows of a table or a view are held. Those of a table have its columns, and those of a view all its slots.

@@ -63,7 +63,7 @@ func (t *Transaction) CheckUnique(due func(index uint64) bool) error {
 	return nil
 }
 
-// present gives a relation's definition in the transaction, or nil if it has been dropped.
+// present gives a relation's definition in the transaction, or nil if a drop of it has committed.
 func (t *Transaction) present(id uint64) *catalog.Relation {
 	var committed *catalog.Relation
 	if s := t.config.Streams.Find(id); s != nil {
