@@ -46,7 +46,7 @@ func (d *dump) changeOptions(from, to *catalog.Relation) {
 func (d *dump) createStream(ctx context.Context, r *catalog.Relation) error {
 	stream := forLoading(r)
 	d.createTable(stream)
-	watermark := int64(train.NoWatermark)
+	watermark := train.NoWatermark
 	if d.Contents != nil && r.Time != catalog.ByCommitTime {
 		watermark = d.Contents.Watermark(r, r.Time)
 	}
