@@ -45,11 +45,20 @@ func CheckAll(ctx context.Context, reader *commitlog.Reader, slots []int, relati
 // CheckNulls fails if a train of some slots has a NULL in a column that is NOT NULL.
 func CheckNulls(t *train.Train, slots []int, relation *catalog.Relation) error {
 	for i, values := range t.Columns {
-		column := relation.Columns[relation.InSlot(slots[i])]
-		for row := 0; row < t.Len && column.NotNull && values.MayHaveNulls(); row++ {
-			if values.IsNull(row) {
-				return ErrNulls(relation, column.Name)
+		if column := relation.Columns[relation.InSlot(slots[i])]; column.NotNull {
+			if err := RefuseNulls(values, t.Len, relation, column.Name); err != nil {
+				return err
 			}
+		}
+	}
+	return nil
+}
+
+// RefuseNulls fails with ErrNulls if any of a column's values is NULL.
+func RefuseNulls(values *train.Vector, rows int, relation *catalog.Relation, column string) error {
+	for row := 0; row < rows && values.MayHaveNulls(); row++ {
+		if values.IsNull(row) {
+			return ErrNulls(relation, column)
 		}
 	}
 	return nil
@@ -58,6 +67,6 @@ func CheckNulls(t *train.Train, slots []int, relation *catalog.Relation) error {
 // ErrNulls is the error for a column that cannot be NOT NULL, because of rows that are already there.
 func ErrNulls(relation *catalog.Relation, column string) *sqlerr.Error {
 	err := sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column, relation.Name)
-	err.Table, err.Column = relation.Name, column
+	err.SchemaName, err.Table, err.Column = relation.Schema, relation.Name, column
 	return err
 }

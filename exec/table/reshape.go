@@ -1,12 +1,10 @@
 package table
 
 import (
-	"context"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/layout"
-	"aurora-sql/graph"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
@@ -138,49 +136,4 @@ func (ws *WriteSet) Follow(h *Heap) error {
 		c.heap, c.rows = h, rows
 	}
 	return err
-}
-
-// Vacate removes all the rows, for a transaction that has locked the whole table and will Refill it.
-func (w *Writer) Vacate() (err error) {
-	base := contents.New()
-	if !w.heap.private {
-		if base, err = w.heap.RowsAt(Newest); err != nil {
-			return err
-		}
-	}
-	w.rows = contents.New()
-	for row, count := range base.From("") {
-		if w.rows.Add(row, -count); err == nil {
-			err = w.set.charge(row.Size())
-		}
-	}
-	return err
-}
-
-// Refill adds rows without a look at any key. Those are checked once all the rows are there.
-func (w *Writer) Refill(rows *train.Train) error {
-	w.heap.add(w.rows, rows, +1)
-	return w.set.measure()
-}
-
-// CheckKey fails if two rows have the same primary key, which is new or has new values. They lie side by side in the heap.
-func (ws *WriteSet) CheckKey(ctx context.Context, h *Heap, index *graph.Index) error {
-	keyer, err := NewKeyer(index, h.shape)
-	rows := contents.Overlay{Change: ws.Change(h.stored)}
-	if err == nil {
-		rows.Base, err = h.RowsAt(Newest)
-	}
-	if err != nil {
-		return err
-	}
-	var previous string
-	for row, count := range rows.From("") {
-		if count > 1 || row.Key() == previous {
-			return boundIndex{index, keyer}.errNotDistinct(row, h, ws.Zone)
-		}
-		if previous = row.Key(); ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-	}
-	return nil
 }

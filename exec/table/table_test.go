@@ -38,7 +38,7 @@ func (f fixture) encode(r row) contents.Row {
 }
 
 func (f fixture) insert(w *table.Writer, r row) (bool, error) {
-	_, inserted, err := w.Insert(f.encode(r))
+	_, inserted, err := w.InsertOrLock(f.encode(r), lock.Probe)
 	return inserted, err
 }
 

@@ -75,45 +75,12 @@ func (w *Writer) Refusal(row contents.Row) (cause, err error) {
 	return nil, nil
 }
 
-// claimKey is claim for the key of a unique index.
-func (w *Writer) claimKey(x boundIndex, key string, mode lock.Mode) (existing contents.Row, found bool, err error) {
-	find := func() (row contents.Row, found bool, err error) {
-		rows, err := w.within(contents.Prefixed(x.Signature, key), 1, nil)
-		if len(rows) == 0 {
-			return row, false, err
-		}
-		return rows[0], true, nil
-	}
-	mark, seen := w.set.locks.Mark(), w.heap.stored.Last().Position
-	existing, found, err = find()
-	for err == nil {
-		expected := existing
-		switch {
-		case found:
-			err = w.LockRow(existing.Key(), mode)
-		case !w.rows.Removes(x.Signature, key): // or else it has the lock on the committed row
-			err = w.LockKey(x.ID, key, lock.Write)
-		}
-		if last := w.heap.stored.Last().Position; err == nil && last != seen {
-			seen = last
-			existing, found, err = find()
-		}
-		if existing != expected || found && mode == lock.Probe {
-			w.set.locks.ReleaseTo(mark)
-		}
-		if existing == expected {
-			break
-		}
-	}
-	return existing, found, err
-}
-
 // Arbitrate looks for a row that has the key of a proposed one in any of some unique indexes, which may include the primary key,
 // and locks it in a mode. If there is none, those keys stay free until the caller inserts the row.
 func (w *Writer) Arbitrate(row contents.Row, arbiters []uint64, mode lock.Mode) (existing contents.Row, found bool, err error) {
 	mark := w.set.locks.Mark()
-	if len(w.Key) > 0 && slices.Contains(arbiters, w.primaryKey) {
-		existing, found, err = w.claim(row.Key(), mode)
+	if w.primaryKey != nil && slices.Contains(arbiters, w.primaryKey.ID) {
+		existing, found, err = w.claimPrimaryKey(row.Key(), mode)
 	}
 	for _, x := range w.indexes {
 		if err != nil || found || !slices.Contains(arbiters, x.ID) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"aurora-sql/exec/lock"
+	"aurora-sql/graph"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/contents"
 )
@@ -24,7 +25,7 @@ type Writer struct {
 	before contents.Rows // the change as it was before the statement
 	step   int32         // of its moves
 
-	primaryKey uint64 // the id of that index
+	primaryKey *graph.Index // or nil
 	indexes    []boundIndex
 	journal    *Journal // or nil
 }
@@ -74,16 +75,23 @@ func (w *Writer) find(key string) (row contents.Row, found bool, err error) {
 	return row, found, err
 }
 
-// Insert adds a row, unless one has its primary key. It then returns that one, and locks nothing. The violation of any other
-// unique index is an error.
-func (w *Writer) Insert(row contents.Row) (existing contents.Row, inserted bool, err error) {
-	return w.InsertOrLock(row, lock.Probe)
+// Insert adds a row, and fails if another has its key in the primary key or in a unique index.
+func (w *Writer) Insert(row contents.Row) error {
+	_, inserted, err := w.InsertOrLock(row, lock.Probe)
+	if inserted || err != nil {
+		return err
+	}
+	keyer, err := NewKeyer(w.primaryKey, w.Shape)
+	if err != nil {
+		return err
+	}
+	return w.errDuplicate(boundIndex{w.primaryKey, keyer}, row)
 }
 
 // InsertOrLock adds a row, unless one has its primary key. It then returns that one, locked in a mode.
 func (w *Writer) InsertOrLock(row contents.Row, mode lock.Mode) (existing contents.Row, inserted bool, err error) {
 	if len(w.Key) > 0 {
-		if existing, found, err := w.claim(row.Key(), mode); err != nil || found {
+		if existing, found, err := w.claimPrimaryKey(row.Key(), mode); err != nil || found {
 			return existing, false, err
 		}
 	}
@@ -91,37 +99,6 @@ func (w *Writer) InsertOrLock(row contents.Row, mode lock.Mode) (existing conten
 		return existing, false, err
 	}
 	return existing, true, w.add(row, +1)
-}
-
-// claim locks a key for a new row, or else locks the row that has it in a mode. A Probe is given up at once.
-func (w *Writer) claim(key string, mode lock.Mode) (existing contents.Row, found bool, err error) {
-	mark, seen := w.set.locks.Mark(), w.heap.stored.Last().Position
-	existing, found, err = w.find(key)
-	for err == nil {
-		expected, wanted := found, lock.Write
-		if found {
-			wanted = mode
-		} else if w.holdsPlaceOf(key) {
-			break
-		}
-		if err = w.LockRow(key, wanted); err == nil && w.heap.stored.Last().Position != seen {
-			seen = w.heap.stored.Last().Position
-			existing, found, err = w.find(key)
-		}
-		if found != expected || wanted == lock.Probe {
-			w.set.locks.ReleaseTo(mark)
-		}
-		if found == expected {
-			break
-		}
-	}
-	return existing, found, err
-}
-
-// holdsPlaceOf reports whether the transaction has itself removed the row with a key. Its lock on that is then enough for
-// the next, which as the other half of an update must not wait for those who only rely on the key.
-func (w *Writer) holdsPlaceOf(key string) bool {
-	return len(w.moves) > 0 && w.set.locks.Holds(lock.Row(w.heap.id, key), lock.Modify)
 }
 
 // Delete removes a row that the statement has read, unless the statement has removed it already.
@@ -179,39 +156,6 @@ func (w *Writer) NextStep() { w.step = w.nextStep() }
 func (w *Writer) Succeed(replacement contents.Row) {
 	last := &w.moves[len(w.moves)-1]
 	last.to, last.isDeletion = replacement, false
-}
-
-// Clear removes all the rows.
-func (w *Writer) Clear() error {
-	base, err := w.heap.RowsAt(Newest)
-	if err != nil {
-		return err
-	}
-	for row, count := range (contents.Overlay{Base: base, Change: w.rows.Copy()}).From("") {
-		for range count {
-			if _, _, err := w.Take(row.Key()); err != nil {
-				return err
-			}
-		}
-	}
-	return w.checkCleared()
-}
-
-// checkCleared fails if the transaction's snapshot still shows rows. Others have removed those since, so it cannot.
-func (w *Writer) checkCleared() error {
-	if w.set.Snapshot == 0 || w.heap.private || w.heap.stored.RowsAfter(w.set.Snapshot) == 0 {
-		return nil
-	}
-	then, err := w.heap.RowsAt(w.set.Snapshot)
-	if err != nil {
-		return err
-	}
-	for _, count := range (contents.Overlay{Base: then, Change: w.rows}).From("") {
-		if count > 0 {
-			return ErrConcurrent("update", w.name)
-		}
-	}
-	return nil
 }
 
 // CheckVisible fails if one of the newest rows is too new for the transaction's snapshot.

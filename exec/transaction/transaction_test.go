@@ -25,7 +25,7 @@ func begin(t *testing.T) (db *exectest.Database, txn *transaction.Transaction, e
 func insert(t *testing.T, txn *transaction.Transaction, relation *catalog.Relation, r row) {
 	w, err := txn.Table(t.Context(), relation)
 	exectest.Check(t, err)
-	_, _, err = w.Insert(w.Encode(exectest.Train(r).Columns, 0))
+	err = w.Insert(w.Encode(exectest.Train(r).Columns, 0))
 	exectest.Check(t, err)
 }
 

@@ -88,7 +88,7 @@ func (t *sharedTable) apply(relation *catalog.Relation, rows *format.Rows, i int
 	}
 	t.NextStep()
 	if _, err = t.Replace(existing, row); err == nil {
-		_, _, err = t.Insert(row)
+		err = t.Insert(row)
 	}
 	return refusal, err
 }

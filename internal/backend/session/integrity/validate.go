@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/layout"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/check"
 	"aurora-sql/internal/value/train"
@@ -25,7 +26,12 @@ func (e *Enforcer) Validator(ctx context.Context, constraint *catalog.Relation) 
 		}, nil
 	default:
 		return func(rows *train.Train) error {
-			return refuseNulls(table, table.AllNumbered(constraint.Index.KeyColumns()), rows)
+			for _, i := range table.AllNumbered(constraint.Index.KeyColumns()) {
+				if err := layout.RefuseNulls(rows.Columns[i], rows.Len, table, table.Columns[i].Name); err != nil {
+					return err
+				}
+			}
+			return nil
 		}, nil
 	}
 }
@@ -45,17 +51,4 @@ func (e *Enforcer) checkValidator(table, constraint *catalog.Relation) (func(*tr
 		}
 		return translated.Blame(sqlerr.New(sqlerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, constraint.Name, table.Name))
 	}, err
-}
-
-func refuseNulls(table *catalog.Relation, columns []int, rows *train.Train) error {
-	for _, i := range columns {
-		for row := 0; row < rows.Len && rows.Columns[i].MayHaveNulls(); row++ {
-			if rows.Columns[i].IsNull(row) {
-				err := sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, table.Columns[i].Name, table.Name)
-				err.SchemaName, err.Table, err.Column = table.Schema, table.Name, table.Columns[i].Name
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -78,7 +78,7 @@ func (m *modification) insertUpdated(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
+		if err := m.table.Insert(row); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ func (m *modification) upsert(ctx context.Context, t *train.Train, row int) erro
 	if err == nil && found {
 		err = m.table.CheckVisible(existing)
 	} else if err == nil {
-		err = m.writer.insertRow(m.table, m.Target, proposed)
+		err = m.table.Insert(proposed)
 	}
 	if err != nil || found && m.replacement == nil {
 		return err
@@ -59,7 +59,7 @@ func (m *modification) resolveConflict(ctx context.Context, existing contents.Ro
 	if _, err := m.table.Replace(existing, row); err != nil {
 		return err
 	}
-	if err := m.writer.insertRow(m.table, m.Target, row); err != nil {
+	if err := m.table.Insert(row); err != nil {
 		return err
 	}
 	m.upserted[row.Key()] = true

@@ -7,12 +7,10 @@ package write
 
 import (
 	"context"
-	"strings"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/exec/lock"
-	"aurora-sql/exec/table"
 	"aurora-sql/internal/backend/activity"
 	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/pgcatalog"
@@ -24,12 +22,8 @@ import (
 	"aurora-sql/internal/backend/session/quota"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/transaction"
-	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/eval"
-	"aurora-sql/internal/storage/contents"
-	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/sqlfront"
 )
 
 // Config is the parts of a session that its writes use.
@@ -110,7 +104,7 @@ func (w *Writer) append(ctx context.Context, target *catalog.Relation, rows *tra
 	}
 	table, err := writes.Table(ctx, target)
 	for row := 0; row < rows.Len && err == nil; row++ {
-		err = w.insertRow(table, target, table.Encode(rows.Columns, row))
+		err = table.Insert(table.Encode(rows.Columns, row))
 	}
 	return rows, err
 }
@@ -122,25 +116,6 @@ func (w *Writer) admit(ctx context.Context, target *catalog.Relation, rows *trai
 		return err
 	}
 	return w.session.Transactions.Writes().Admit(ctx, target, rows.Len)
-}
-
-// insertRow adds a row to a table, and fails if its key is taken.
-func (w *Writer) insertRow(table *table.Writer, target *catalog.Relation, row contents.Row) error {
-	_, inserted, err := table.Insert(row)
-	if inserted || err != nil {
-		return err
-	}
-	values := train.New(target.Types())
-	table.Decode(values.Columns, row)
-	key, names := &train.Train{Len: 1}, make([]string, len(target.Key))
-	for i, column := range target.Key {
-		key.Columns, names[i] = append(key.Columns, values.Columns[column]), sqlfront.QuoteIdentifier(target.Columns[column].Name)
-	}
-	name := w.session.Transactions.Catalog().PrimaryKey(target).Name
-	violation := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, name).
-		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), rowformat.DescribeRow(key, 0, w.session.Env.Zone()))
-	violation.Table, violation.Constraint = target.Name, name
-	return violation
 }
 
 // compute runs a program, and fails if any row does. The result is valid until the program runs again.
