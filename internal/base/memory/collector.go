@@ -21,5 +21,5 @@ func PaceCollector() {
 
 func growthPercent(live, scanned uint64) int {
 	const leastLive = 4 << 20 // the runtime takes a smaller heap to be this large
-	return int(100 * max(leastHeadroom, min(2*scanned, live), live/4) / max(live, leastLive))
+	return int(100 * max(leastHeadroom, min(scanned+scanned/2, live), live/4) / max(live, leastLive))
 }
