@@ -8,6 +8,7 @@ import (
 	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
+	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/syntax"
 	"aurora-sql/translate/internal/typing"
 )
@@ -41,6 +42,10 @@ func Collation(clause *pg.CollateClause, of types.Type) (string, error) {
 func CheckColumnType(column catalog.Column) error {
 	if element := column.Type.Element(); element.Kind == types.Record && !element.IsNamed() {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+	}
+	if column.Collation == scalar.NoCollation {
+		return sqlerr.New(sqlerr.IndeterminateCollation, `could not determine which collation to use for column "%s"`, column.Name).
+			WithHint("Use the COLLATE clause to set the collation explicitly.")
 	}
 	return typing.CheckSize(types.RecordOf([]types.Field{{Type: column.Type}}))
 }

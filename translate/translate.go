@@ -95,8 +95,9 @@ type Bindings = catalog.Bindings
 
 // Column is a column of a result.
 type Column struct {
-	Name string
-	Type types.Type
+	Name      string
+	Type      types.Type
+	Collation string // as in catalog.Column
 	Origin
 	IsTime bool
 	Bound  *catalog.WindowBound

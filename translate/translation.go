@@ -108,7 +108,7 @@ func (t *translation) complete(out rel.Relation) *Plan {
 func (t *translation) resultColumns(out rel.Relation) []Column {
 	return lists.Map(out.IDs, func(id int) Column {
 		c := t.plan.Columns.At(id)
-		return Column{Name: c.Name, Type: c.Type, Origin: c.Origin, IsTime: out.IsTime(id), Bound: c.Bound}
+		return Column{Name: c.Name, Type: c.Type, Collation: c.Collation, Origin: c.Origin, IsTime: out.IsTime(id), Bound: c.Bound}
 	})
 }
 

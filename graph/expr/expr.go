@@ -42,6 +42,8 @@ type Expr struct {
 	Index int
 	Name  string
 	Value train.Value
+	// Collation is nil where it follows from Type and Args. It is not stored, and Equal ignores it.
+	Collation *Collation
 }
 
 // NewColumn refers to an input column.

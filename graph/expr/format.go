@@ -40,6 +40,9 @@ var (
 	likeOperators = map[string]string{"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 )
 
+// collateName is how the first argument of an ASCIIOnly call is shown.
+const collateName = `COLLATE "C"`
+
 type printer struct {
 	columns  []string
 	constant func(train.Value) string
@@ -129,6 +132,13 @@ func (p printer) choice(args []*Expr) string {
 }
 
 func (p printer) call(e *Expr) (string, precedence) {
+	if e.Name == collateName {
+		return p.operand(e.Args[0], atom) + " " + collateName, sign
+	}
+	if name := PlainName(e.Name); name != e.Name {
+		first := NewCall(collateName, e.Args[0].Type, e.Args[0])
+		return p.call(NewCall(name, e.Type, append([]*Expr{first}, e.Args[1:]...)...))
+	}
 	if text, binds, ok := p.arraySyntax(e); ok {
 		return text, binds
 	}

@@ -177,7 +177,7 @@ func takeColumns(relation *catalog.Relation, plan *translate.Plan, names []strin
 		return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 	}
 	for i, output := range plan.Columns {
-		column := catalog.Column{Name: output.Name, Type: output.Type}
+		column := catalog.Column{Name: output.Name, Type: output.Type, Collation: output.Collation}
 		if i < len(names) {
 			column.Name = names[i]
 		}

@@ -101,7 +101,7 @@ func (d *dump) createDerivedStream(ctx context.Context, r *catalog.Relation) err
 	}
 	var columns, watermarks []string
 	for i, column := range r.Columns {
-		columns = append(columns, deparse.ColumnDefinition(catalog.Column{Name: column.Name, Type: column.Type}, true))
+		columns = append(columns, deparse.ColumnDefinition(catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation}, true))
 		if column.IsTime {
 			watermarks = append(watermarks, strconv.FormatInt(d.Contents.Watermark(r, i), 10))
 		}

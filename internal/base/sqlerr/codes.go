@@ -108,6 +108,8 @@ const (
 	IndeterminateDatatype          Code = "42P18"
 	InvalidRecursion               Code = "42P19"
 	WindowingError                 Code = "42P20"
+	CollationMismatch              Code = "42P21"
+	IndeterminateCollation         Code = "42P22"
 	DiskFull                       Code = "53100"
 	OutOfMemory                    Code = "53200"
 	TooManyConnections             Code = "53300"

@@ -48,6 +48,8 @@ type Call struct {
 	out    *train.Vector
 	kernel kernel
 	strict bool
+	// asciiOnly says that no character outside ASCII is a letter.
+	asciiOnly bool
 	// expansion bounds the memory that the call takes, as a multiple of its arguments' size. It is 0 if the two are
 	// about the same.
 	expansion int
@@ -92,7 +94,7 @@ func lookupIn(e *expr.Expr, env *Env) (*function, error) {
 }
 
 func (f *function) bind(result types.Type, args []*Operand, env *Env) *Call {
-	c := &Call{env: env, args: args, out: train.NewVector(result), strict: !f.seesNulls, texts: make([][][]byte, len(args))}
+	c := &Call{env: env, args: args, out: train.NewVector(result), strict: !f.seesNulls, asciiOnly: f.isASCIIOnly(), texts: make([][][]byte, len(args))}
 	c.kernel, c.expansion = f.implementation.prepare(c), f.expansion(result, args)
 	return c
 }

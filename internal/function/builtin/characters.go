@@ -26,9 +26,9 @@ func characterFunctions() []function {
 		def("character_length", types.Int4, kernel(lengths), text),
 		def("octet_length", types.Int4, total(byteCount), text),
 		def("bit_length", types.Int4, total(func(s []byte) int64 { return 8 * int64(len(s)) }), text),
-		def("lower", text, changeCase('A', unicode.ToLower), text),
-		def("upper", text, changeCase('a', unicode.ToUpper), text),
-		def("initcap", text, unaryText(capitalize), text),
+		def("lower", text, changeCase('A', unicode.ToLower), text).lettered(),
+		def("upper", text, changeCase('a', unicode.ToUpper), text).lettered(),
+		def("initcap", text, perSite(capitalize), text).lettered(),
 		def("reverse", text, unaryText(reverse), text),
 		def("translate", text, perSite(translate), text, text, text),
 		def("ascii", types.Int4, total(firstCodePoint), text),
@@ -95,19 +95,35 @@ func lengths(c *Call) {
 }
 
 // changeCase maps a column of ASCII in one pass.
-func changeCase(first byte, mapping func(rune) rune) kernel {
-	byRow := unaryText(func(dst, s []byte) ([]byte, error) { return appendMapped(dst, s, mapping), nil })
-	return func(c *Call) {
-		arg := c.args[0]
-		all, ok := asciiColumn(arg)
-		if !ok {
-			byRow(c)
-			return
+func changeCase(first byte, toCase func(rune) rune) perSite {
+	return func(c *Call) kernel {
+		mapping := c.onLetters(toCase)
+		byRow := unaryText(func(dst, s []byte) ([]byte, error) { return appendMapped(dst, s, mapping), nil })
+		return func(c *Call) {
+			arg := c.args[0]
+			all, ok := asciiColumn(arg)
+			if !ok {
+				byRow(c)
+				return
+			}
+			c.out.Bytes = appendFlipped(c.out.Bytes, all, first)
+			for _, offset := range arg.Offsets[1:] {
+				c.out.Offsets = append(c.out.Offsets, offset-arg.Offsets[0])
+			}
 		}
-		c.out.Bytes = appendFlipped(c.out.Bytes, all, first)
-		for _, offset := range arg.Offsets[1:] {
-			c.out.Offsets = append(c.out.Offsets, offset-arg.Offsets[0])
+	}
+}
+
+// onLetters limits a change of case to the characters that the call may take for letters.
+func (c *Call) onLetters(toCase func(rune) rune) func(rune) rune {
+	if !c.asciiOnly {
+		return toCase
+	}
+	return func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			return r
 		}
+		return toCase(r)
 	}
 }
 
@@ -136,16 +152,19 @@ func appendMapped(dst, s []byte, mapping func(rune) rune) []byte {
 	return dst
 }
 
-func capitalize(dst, s []byte) ([]byte, error) {
-	inWord := false
-	return appendMapped(dst, s, func(r rune) rune {
-		mapping := unicode.ToUpper
-		if inWord {
-			mapping = unicode.ToLower
-		}
-		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
-		return mapping(r)
-	}), nil
+func capitalize(c *Call) kernel {
+	upper, lower := c.onLetters(unicode.ToUpper), c.onLetters(unicode.ToLower)
+	return unaryText(func(dst, s []byte) ([]byte, error) {
+		inWord := false
+		return appendMapped(dst, s, func(r rune) rune {
+			mapping := upper
+			if inWord {
+				mapping = lower
+			}
+			inWord = (r < utf8.RuneSelf || !c.asciiOnly) && (unicode.IsLetter(r) || unicode.IsDigit(r))
+			return mapping(r)
+		}), nil
+	})
 }
 
 func reverse(dst, s []byte) ([]byte, error) {

@@ -41,7 +41,7 @@ func Declarations() iter.Seq[Declaration] {
 	return func(yield func(Declaration) bool) {
 		for _, name := range slices.Sorted(maps.Keys(registry())) {
 			for _, f := range registry()[name] {
-				if name != castName && !yield(f.declaration()) {
+				if name != castName && !f.isASCIIOnly() && !yield(f.declaration()) {
 					return
 				}
 			}

@@ -21,8 +21,8 @@ func likeFunctions() []function {
 	return []function{
 		def("~~", types.Bool, like(false, true), text, text),
 		def("!~~", types.Bool, like(false, false), text, text),
-		def("~~*", types.Bool, like(true, true), text, text),
-		def("!~~*", types.Bool, like(true, false), text, text),
+		def("~~*", types.Bool, like(true, true), text, text).lettered(),
+		def("!~~*", types.Bool, like(true, false), text, text).lettered(),
 		def("like_escape", text, binaryText(likeEscape), text, text),
 		def("similar_to_escape", text, similar, text),
 		def("similar_to_escape", text, similar, text, text),
@@ -39,16 +39,17 @@ var (
 
 func like(ignoreCase, wanted bool) perSite {
 	return func(c *Call) kernel {
+		lower := c.onLetters(unicode.ToLower)
 		compile := memo(func(source string) (*likePattern, error) {
 			if ignoreCase {
-				source = strings.ToLower(source)
+				source = strings.Map(lower, source)
 			}
 			return compileLike(source), nil
 		})
 		var lowered []byte
 		return binary(func(s, source []byte) (int64, error) {
 			if ignoreCase {
-				lowered = appendMapped(lowered[:0], s, unicode.ToLower)
+				lowered = appendMapped(lowered[:0], s, lower)
 				s = lowered
 			}
 			pattern, _ := compile(source)

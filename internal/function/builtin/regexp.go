@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/regex"
 	"aurora-sql/internal/value/types"
@@ -12,7 +13,7 @@ import (
 
 func regexpFunctions() []function {
 	const integer = types.Int4
-	return slices.Concat(
+	return lists.Map(slices.Concat(
 		[]function{
 			def("~", types.Bool, matchOperator("", true), text, text),
 			def("!~", types.Bool, matchOperator("", false), text, text),
@@ -27,7 +28,7 @@ func regexpFunctions() []function {
 		withOptional(2, def("regexp_substr", text, perSite(regexpSubstr), text, text, integer, integer, text, integer)),
 		withOptional(2, def("regexp_instr", integer, perSite(regexpInstr), text, text, integer, integer, integer, text, integer)),
 		withOptional(3, def("regexp_replace", text, regexpReplace(5), text, text, text, integer, integer, text)),
-	)
+	), function.lettered)
 }
 
 // withOptional gives an overload for each number of arguments from the required on.

@@ -16,7 +16,7 @@ import (
 type pattern struct{ *regex.Pattern }
 
 func compilePattern(c *Call, source, flags string) (pattern, error) {
-	p, err := regex.Compile(source, flags, c.spend)
+	p, err := regex.Compile(source, flags, c.asciiOnly, c.spend)
 	return pattern{p}, err
 }
 
@@ -65,7 +65,7 @@ func regexpListFunctions() (list []function) {
 		def("regexp_split_to_array", texts, piecesToArray(regexpSplit("regexp_split_to_array")), text, text, text),
 		defSet("regexp_split_to_table", text, piecesToTable(regexpSplit("regexp_split_to_table")), text, text, text),
 	} {
-		list = append(list, withOptional(2, f)...)
+		list = append(list, withOptional(2, f.lettered())...)
 	}
 	return list
 }

@@ -41,6 +41,7 @@ type function struct {
 	seesNulls      bool     // a NULL argument does not make the result NULL
 	session        bool     // it uses Env.Session
 	converts       bool     // its AnyElement and AnyArray arguments need only have a common type
+	usesLetters    bool     // it asks which characters are letters, and so has a twin: see expr.ASCIIOnly
 	columns        []Column // of a set-returning function, if they have names
 }
 
@@ -68,6 +69,11 @@ func (f function) nonStrict() function { f.seesNulls = true; return f }
 // compatible marks a function whose polymorphic kinds are PostgreSQL's anycompatible, and not its anyelement.
 func (f function) compatible() function { f.converts = true; return f }
 
+// lettered marks a function that asks which characters are letters, or what their case is.
+func (f function) lettered() function { f.usesLetters = true; return f }
+
+func (f *function) isASCIIOnly() bool { return f.name != expr.PlainName(f.name) }
+
 // inSession marks a function that uses Env.Session.
 func (f function) inSession() function {
 	f.session, f.volatility = true, max(f.volatility, Stable)
@@ -87,7 +93,10 @@ var registry = sync.OnceValue(func() map[string][]function {
 		oidFunctions(), rowIDFunctions(), catalogFunctions(), catalogSetFunctions(),
 		jsonFunctions(), byteaFunctions(), paddedFunctions(), inetFunctions(), enumFunctions(),
 	) {
-		byName[f.name] = append(byName[f.name], f)
+		if byName[f.name] = append(byName[f.name], f); f.usesLetters {
+			f.name = expr.ASCIIOnly(f.name)
+			byName[f.name] = append(byName[f.name], f)
+		}
 	}
 	return byName
 })

@@ -15,6 +15,8 @@ type Signature struct {
 	Name   string
 	Args   []types.Type
 	Result types.Type
+	// UsesLetters says that the collation of the arguments may call for its twin: see expr.ASCIIOnly.
+	UsesLetters bool
 }
 
 // Resolve chooses the function that a call means. It knows GREATEST and LEAST as functions.
@@ -24,7 +26,7 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 		if err != nil {
 			return Signature{}, err
 		}
-		return Signature{name, slices.Repeat([]types.Type{common}, len(args)), common}, nil
+		return Signature{Name: name, Args: slices.Repeat([]types.Type{common}, len(args)), Result: common}, nil
 	}
 	overloads, candidates := candidatesFor(name, args)
 	chosen, err := Choose(name, candidates, args)
@@ -109,9 +111,9 @@ func (f *function) signature(declared []types.Kind, args []types.Type) (Signatur
 	}
 	if comparisonOperators[f.name] != 0 && declared[0] == types.Record {
 		common, err := comparedRecords(args[0], args[1])
-		return Signature{f.name, []types.Type{common, common}, result}, err
+		return Signature{Name: f.name, Args: []types.Type{common, common}, Result: result}, err
 	}
-	return Signature{f.name, actual, result}, nil
+	return Signature{f.name, actual, result, f.usesLetters}, nil
 }
 
 func kindsOf(list []types.Type) []types.Kind {

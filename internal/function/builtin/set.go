@@ -74,6 +74,7 @@ type SetCall struct {
 
 	generator generator
 	strict    bool
+	asciiOnly bool // as in Call
 }
 
 // BindSet prepares a call to append to the given vectors, which go by the given names. With no
@@ -98,7 +99,8 @@ func BindSet(name string, args []*Operand, names []string, out []*train.Vector, 
 	if !ok {
 		return nil, sqlerr.New(sqlerr.InternalError, "%s does not return a set", name)
 	}
-	s.generator, s.strict = site(s), !f.seesNulls
+	s.strict, s.asciiOnly = !f.seesNulls, f.isASCIIOnly()
+	s.generator = site(s)
 	return s, nil
 }
 
@@ -113,7 +115,7 @@ func (s *SetCall) Fill(row, given, room int) (int, error) {
 }
 
 // meter returns a Call that serves only to count work and memory, with spend and reserve.
-func (s *SetCall) meter() *Call { return &Call{env: s.env} }
+func (s *SetCall) meter() *Call { return &Call{env: s.env, asciiOnly: s.asciiOnly} }
 
 func oneRow(s *SetCall, row, _ int) (int, error) {
 	if s.given > 0 {

@@ -27,6 +27,28 @@ var (
 	classEscapes = map[rune]string{'d': "digit", 's': "space", 'w': "word"}
 )
 
+// class gives the members of a named class, as they are written inside Go's brackets.
+func (r *parser) class(name string) string {
+	if r.asciiOnly && name != "cntrl" { // which PostgreSQL makes the same in every locale
+		return "[:" + name + ":]"
+	}
+	return namedClasses[name]
+}
+
+// span gives a range likewise. Go's folding of case knows all of Unicode, so that of ASCII alone is written out.
+func (r *parser) span(low, high rune) string {
+	ranges := quoteRange(low, high)
+	for _, first := range [...]rune{'A', 'a'} {
+		if from, to := max(low, first), min(high, first+'z'-'a'); r.asciiOnly && r.ignoreCase && from <= to {
+			ranges += quoteRange(from^caseBit, to^caseBit)
+		}
+	}
+	return ranges
+}
+
+// caseBit tells the two cases of a letter of ASCII apart.
+const caseBit = 'a' - 'A'
+
 // readBrackets rewrites a bracket expression for package regexp/syntax.
 func (r *parser) readBrackets() string {
 	var out strings.Builder
@@ -59,13 +81,14 @@ func (r *parser) readClass() (class string, ok bool) {
 		if namedClasses[name] == "" {
 			r.fail(invalid("invalid character class"))
 		}
-		return namedClasses[name], true
+		return r.class(name), true
 	case r.accept("[="):
-		return quoteRune(r.readCollatingElement("=]")), true
+		c := r.readCollatingElement("=]")
+		return r.span(c, c), true
 	case len(r.rest) > 1 && r.rest[0] == '\\' && classEscapes[unicode.ToLower(rune(r.rest[1]))] != "":
 		r.next()
 		c := r.next()
-		if class = namedClasses[classEscapes[unicode.ToLower(c)]]; unicode.IsUpper(c) {
+		if class = r.class(classEscapes[unicode.ToLower(c)]); unicode.IsUpper(c) {
 			class = complementOf(class)
 		}
 		return class, true
@@ -96,7 +119,7 @@ func complementOf(class string) string {
 	parsed, _ := syntax.Parse("[^"+class+"]", syntax.Perl)
 	var ranges strings.Builder
 	for i := 0; i < len(parsed.Rune); i += 2 {
-		ranges.WriteString(quoteRune(parsed.Rune[i]) + "-" + quoteRune(parsed.Rune[i+1]))
+		ranges.WriteString(quoteRange(parsed.Rune[i], parsed.Rune[i+1]))
 	}
 	return ranges.String()
 }
@@ -106,12 +129,12 @@ func (r *parser) startsRange() bool { return len(r.rest) > 1 && r.rest[0] == '-'
 func (r *parser) readRange() string {
 	low := r.readMember()
 	if !r.startsRange() {
-		return quoteRune(low)
+		return r.span(low, low)
 	}
 	r.next()
 	if _, isClass := r.readClass(); !isClass {
 		if high := r.readMember(); low <= high {
-			return quoteRune(low) + "-" + quoteRune(high)
+			return r.span(low, high)
 		}
 	}
 	r.fail(invalid(badRange))
@@ -128,7 +151,7 @@ func (r *parser) readMember() rune {
 	return r.next()
 }
 
-func quoteRune(c rune) string { return fmt.Sprintf(`\x{%x}`, c) }
+func quoteRange(low, high rune) string { return fmt.Sprintf(`\x{%x}-\x{%x}`, low, high) }
 
 // charSet has the first and last character of each of its ranges, in order.
 type charSet []rune

@@ -162,12 +162,19 @@ func (m *matcher) repeatsGroup(group, least, most, start, end int) bool {
 		if m.pattern.ignoreCase {
 			length = prefixLength(text, utf8.RuneCount(wanted))
 		}
-		if !bytes.Equal(text[:length], wanted) && (!m.pattern.ignoreCase || !bytes.EqualFold(text[:length], wanted)) {
+		if !bytes.Equal(text[:length], wanted) && (!m.pattern.ignoreCase || !m.pattern.equalFold(text[:length], wanted)) {
 			return false
 		}
 		text = text[length:]
 	}
 	return len(text) == 0 && count >= least && (most == unbounded || count <= most)
+}
+
+func (o *options) equalFold(a, b []byte) bool {
+	if !o.asciiOnly {
+		return bytes.EqualFold(a, b)
+	}
+	return slices.EqualFunc(a, b, func(x, y byte) bool { return x == y || x^y == caseBit && 'a' <= x|caseBit && x|caseBit <= 'z' })
 }
 
 func prefixLength(text []byte, characters int) (length int) {

@@ -33,13 +33,13 @@ func (r *parser) readConstraint() *node {
 	case r.accept("$"), r.accept(`\Z`):
 		return &node{op: constraint, source: textEnd, traits: constrains}
 	case r.accept("[[:<:]]"):
-		return &node{op: constraint, source: wordStart, traits: constrains}
+		return &node{op: constraint, source: wordStart, asciiWords: r.asciiOnly, traits: constrains}
 	case r.accept("[[:>:]]"):
-		return &node{op: constraint, source: wordEnd, traits: constrains}
+		return &node{op: constraint, source: wordEnd, asciiWords: r.asciiOnly, traits: constrains}
 	}
 	for _, source := range [...]string{wordStart, wordEnd, wordEdge, noEdge} {
 		if r.accept(source) {
-			return &node{op: constraint, source: source, traits: constrains}
+			return &node{op: constraint, source: source, asciiWords: r.asciiOnly, traits: constrains}
 		}
 	}
 	for _, opening := range [...]string{"(?=", "(?!", "(?<=", "(?<!"} {
@@ -64,12 +64,12 @@ func (r *parser) readEscape() *node {
 	c := r.peek()
 	if class := classEscapes[unicode.ToLower(c)]; class != "" {
 		r.next()
-		return r.character("[" + textIf(unicode.IsUpper(c), "^") + namedClasses[class] + "]")
+		return r.character("[" + textIf(unicode.IsUpper(c), "^") + r.class(class) + "]")
 	}
 	digits := r.digits()
 	group, _ := strconv.Atoi(digits)
 	if digits == "" || c == '0' || len(digits) > 1 && group > len(r.groups) {
-		return r.character(quoteRune(r.readCharacterEscape()))
+		return r.single(r.readCharacterEscape())
 	}
 	if r.rest = r.rest[len(digits):]; r.inLookaround || group > len(r.groups) || r.groups[group-1] == nil {
 		r.fail(invalid("invalid backreference number"))

@@ -10,6 +10,7 @@ type options struct {
 	expanded    bool // white space and comments are ignored
 	literal     bool
 	global      bool
+	asciiOnly   bool // no other character is a letter, or is in a class such as [:space:]
 }
 
 func (o *options) set(flags string) error {

@@ -96,7 +96,7 @@ func (r *parser) skipIgnored() {
 			_, r.rest, _ = strings.Cut(r.rest, ")")
 		case r.expanded && r.accept("#"):
 			_, r.rest, _ = strings.Cut(r.rest, "\n")
-		case r.expanded && unicode.IsSpace(r.peek()):
+		case r.expanded && unicode.IsSpace(r.peek()) && (r.peek() < utf8.RuneSelf || !r.asciiOnly):
 			r.next()
 		default:
 			return
@@ -121,7 +121,7 @@ func (r *parser) readBranch() *node {
 	var atoms []*node
 	for r.skipIgnored(); r.rest != "" && (r.literal || r.rest[0] != '|' && r.rest[0] != ')'); r.skipIgnored() {
 		if r.literal {
-			atoms = append(atoms, r.character(quoteRune(r.next())))
+			atoms = append(atoms, r.single(r.next()))
 		} else if n := r.readConstraint(); n != nil {
 			atoms = append(atoms, n)
 		} else {
@@ -132,8 +132,10 @@ func (r *parser) readBranch() *node {
 }
 
 func (r *parser) character(source string) *node {
-	return &node{op: character, source: "(?" + textIf(r.ignoreCase, "i") + textIf(!r.lineBound, "s") + ":" + source + ")"}
+	return &node{op: character, source: "(?" + textIf(r.ignoreCase && !r.asciiOnly, "i") + textIf(!r.lineBound, "s") + ":" + source + ")"}
 }
+
+func (r *parser) single(c rune) *node { return r.character("[" + r.span(c, c) + "]") }
 
 func (r *parser) readAtom() *node {
 	if r.startsBound() {
@@ -152,7 +154,7 @@ func (r *parser) readAtom() *node {
 	case '.':
 		return r.character(".")
 	default:
-		return r.character(quoteRune(c))
+		return r.single(c)
 	}
 }
 

@@ -44,9 +44,9 @@ type Pattern struct {
 	automatonBytes       int
 }
 
-// Compile reads a pattern under flags such as "gi".
-func Compile(source, flags string, meter Meter) (*Pattern, error) {
-	r := parser{rest: source}
+// Compile reads a pattern under flags such as "gi". With asciiOnly, case and classes are those of the locale C.
+func Compile(source, flags string, asciiOnly bool, meter Meter) (*Pattern, error) {
+	r := parser{rest: source, options: options{asciiOnly: asciiOnly}}
 	if err := r.set(flags); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 func mustCompile(t testing.TB, source, flags string) *Pattern {
 	t.Helper()
-	p, err := Compile(source, flags, func(int) error { return nil })
+	p, err := Compile(source, flags, false, func(int) error { return nil })
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
@@ -90,7 +90,7 @@ func TestRegularPatternsTakeLinearTime(t *testing.T) {
 	subject := []byte(strings.Repeat("a", 100_000))
 	for _, source := range []string{`a*[bc]`, `(a|aa)+[bc]`, `(a*)(a*)(a{50})`, `(.*?)(a*)$`, `\w+\M.`} {
 		steps := 0
-		p, _ := Compile(source, "", func(more int) error { steps += more; return nil })
+		p, _ := Compile(source, "", false, func(more int) error { steps += more; return nil })
 		if _, err := p.First(subject); err != nil || steps > 10*len(subject) {
 			t.Errorf("%s took %d steps: %v", source, steps, err)
 		}
@@ -114,7 +114,7 @@ func TestAutomataStayWithinTheirMemory(t *testing.T) {
 
 func TestTheMeterStopsASearch(t *testing.T) {
 	stop, subject := errors.New("stop"), []byte(strings.Repeat("a", stepsPerReport)+"b")
-	p, _ := Compile(`(a+)b`, "", func(int) error { return stop })
+	p, _ := Compile(`(a+)b`, "", false, func(int) error { return stop })
 	if _, err := p.First(subject); !errors.Is(err, stop) {
 		t.Errorf("First: %v", err)
 	}

@@ -8,8 +8,9 @@ type side uint8
 const (
 	otherSide side = iota
 	wordSide
-	lineSide // a newline
-	textSide // nothing
+	wideWordSide // a letter or a digit outside ASCII
+	lineSide     // a newline
+	textSide     // nothing
 	sides
 )
 
@@ -28,7 +29,7 @@ func sideOf(c rune) side {
 	case c < utf8.RuneSelf:
 		return asciiSides[c]
 	case wordCharacters().has(c):
-		return wordSide
+		return wideWordSide
 	}
 	return otherSide
 }
@@ -64,9 +65,11 @@ func (n *node) holdsBetween(before, after side) bool {
 	case lineEnd:
 		return after >= lineSide
 	case wordStart:
-		return before != wordSide && after == wordSide
+		return !n.isWord(before) && n.isWord(after)
 	case wordEnd:
-		return before == wordSide && after != wordSide
+		return n.isWord(before) && !n.isWord(after)
 	}
-	return (before == wordSide) != (after == wordSide) == (n.source == wordEdge)
+	return n.isWord(before) != n.isWord(after) == (n.source == wordEdge)
 }
+
+func (n *node) isWord(s side) bool { return s == wordSide || s == wideWordSide && !n.asciiWords }

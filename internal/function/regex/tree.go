@@ -28,14 +28,15 @@ const (
 const unbounded = -1
 
 type node struct {
-	op       op
-	subs     []*node
-	source   string  // of a character or a constraint, as package regexp writes it if that has it
-	set      charSet // of a character, once it has been needed
-	group    int
-	min, max int
-	negated  bool // of ahead and behind
-	prefers  preference
+	op         op
+	subs       []*node
+	source     string  // of a character or a constraint, as package regexp writes it if that has it
+	set        charSet // of a character, once it has been needed
+	group      int
+	min, max   int
+	negated    bool // of ahead and behind
+	asciiWords bool // of a constraint
+	prefers    preference
 	// These are made when they are first needed.
 	measured *width
 	automata [directions]*automaton

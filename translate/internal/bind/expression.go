@@ -92,7 +92,7 @@ func (b Binder) expression(node *pg.Node) *expr.Expr {
 	case *pg.Node_RowExpr:
 		return b.row(node)
 	case *pg.Node_CollateClause:
-		return b.operators().collate(n.CollateClause)
+		return b.collate(n.CollateClause)
 	case *pg.Node_SetToDefault:
 		return b.report.Invalid(sqlerr.New(sqlerr.SyntaxError, "DEFAULT is not allowed in this context").At(n.SetToDefault.Location))
 	}
@@ -148,6 +148,18 @@ func (b Binder) typeCast(cast *pg.TypeCast) *expr.Expr {
 		}
 	}
 	return b.typer.Cast(b.Bind(cast.Arg), to, cast.Location)
+}
+
+func (b Binder) collate(clause *pg.CollateClause) *expr.Expr {
+	e := b.BindTyped(clause.Arg)
+	_, err := syntax.Collation(clause, e.Type)
+	b.report.Check(err, clause.Location)
+	collation := &expr.Collation{Name: syntax.LastWord(clause.Collname), Explicit: true}
+	if e.Op != expr.Column || clause.Arg.GetColumnRef() == nil {
+		return e.Collated(collation)
+	}
+	e.Collation = collation // the reference is new, and a copy would lose its location
+	return e
 }
 
 func (b Binder) subquery(link *pg.SubLink) *expr.Expr {

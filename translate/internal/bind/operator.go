@@ -151,11 +151,3 @@ func (o operators) minMax(e *pg.MinMaxExpr) *expr.Expr {
 	args, _ := o.typer.Unify(strings.ToUpper(name), lists.Map(e.Args, o.operands.Bind)...)
 	return o.typer.Function(name, e.Location, lists.Map(args, scalar.Synthetic)...)
 }
-
-// collate checks a COLLATE, which changes no order.
-func (o operators) collate(clause *pg.CollateClause) *expr.Expr {
-	e := o.typer.Typed(o.operands.Bind(clause.Arg))
-	_, err := syntax.Collation(clause, e.Type)
-	o.report.Check(err, clause.Location)
-	return e
-}

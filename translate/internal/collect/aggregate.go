@@ -54,10 +54,16 @@ func (k *Collector) add(c *rel.Call, result types.Type) *expr.Expr {
 	}
 	k.report.Charge(len(*calls))
 	if at := slices.IndexFunc(*calls, c.Equal); at >= 0 && !slices.ContainsFunc(c.Inputs(), scalar.IsVolatile) {
-		return k.columns.Ref((*calls)[at].ID)
+		return k.resultOf(c, (*calls)[at].ID)
 	}
 	c.ID, *calls = k.columns.New(c.Name, result), append(*calls, c)
-	return k.columns.Ref(c.ID)
+	return k.resultOf(c, c.ID)
+}
+
+// resultOf reads the column that has the result of a call. Calls that differ only in collation share one.
+func (k *Collector) resultOf(c *rel.Call, id int) *expr.Expr {
+	result := k.columns.Ref(id)
+	return scalar.KeepingCollation(expr.NewCall(c.Name, result.Type, c.Args...), result)
 }
 
 // resampleOf finds the RESAMPLE JOIN that an aggregate belongs to, given the columns that it reads, or gives nil.

@@ -37,10 +37,10 @@ func (k *Collector) WindowFunction(b bind.Binder, name string, node *pg.FuncCall
 	}
 	k.report.Charge(len(k.Calls.Overs))
 	if at := slices.IndexFunc(k.Calls.Overs, c.Equal); at >= 0 {
-		return k.columns.Ref(k.Calls.Overs[at].Call.ID)
+		return k.resultOf(c.Call, k.Calls.Overs[at].Call.ID)
 	}
 	c.Call.ID, k.Calls.Overs = k.columns.New(name, result), append(k.Calls.Overs, c)
-	return k.columns.Ref(c.Call.ID)
+	return k.resultOf(c.Call, c.Call.ID)
 }
 
 // readWindowFunction fills in the call and its offset, and gives the type of its result. It leaves the call

@@ -29,7 +29,7 @@ type Call struct {
 
 // NewCall makes a call that is not in the text.
 func (cs *Columns) NewCall(name string, result types.Type, args ...*expr.Expr) *Call {
-	return &Call{ID: cs.New(name, result), Name: name, Args: args, Location: diag.Nowhere}
+	return &Call{ID: cs.NewOf(name, result, args...), Name: name, Args: args, Location: diag.Nowhere}
 }
 
 // NewCount makes a call of count(*) that is not in the text. The filter may be nil.

@@ -15,11 +15,12 @@ import (
 
 // Column is what is known of the values that an id stands for, on whichever arc they are.
 type Column struct {
-	Name   string
-	Table  string // the name of its FROM item, for messages
-	Type   types.Type
-	Origin Origin
-	Bound  *catalog.WindowBound // set if it is the start or the end of a window
+	Name      string
+	Table     string // the name of its FROM item, for messages
+	Type      types.Type
+	Collation string // see scalar.ColumnCollation
+	Origin    Origin
+	Bound     *catalog.WindowBound // set if it is the start or the end of a window
 	// Subquery, if set, computes the column. It is joined to the first relation that needs the column.
 	Subquery *Subquery
 	// TableKey has the primary key of the table that the column was read from.
@@ -67,9 +68,16 @@ func (cs *Columns) New(name string, typ types.Type) int {
 	return len(cs.list) - 1
 }
 
+// NewOf allots an id for values that are made of those of some expressions, and so have their collation.
+func (cs *Columns) NewOf(name string, typ types.Type, sources ...*expr.Expr) int {
+	id := cs.New(name, typ)
+	cs.list[id].Collation = scalar.ColumnCollation(typ, sources...)
+	return id
+}
+
 // NewFor allots an id for the values of an expression. A copy of a column inherits what is known of its values.
 func (cs *Columns) NewFor(name string, e *expr.Expr) int {
-	id := cs.New(name, e.Type)
+	id := cs.NewOf(name, e.Type, e)
 	if e.Op == expr.Column {
 		c, from := cs.list[id], cs.list[e.Index]
 		c.Origin, c.Bound, c.IsKey, c.OrdersStream, c.ambiguity = from.Origin, from.Bound, from.IsKey, from.OrdersStream, from.ambiguity
@@ -82,11 +90,19 @@ func (cs *Columns) Copy(id int) int { return cs.NewFor(cs.list[id].Name, cs.Ref(
 
 // NewStored allots an id for each of some stored columns.
 func (cs *Columns) NewStored(columns []catalog.Column) []int {
-	return lists.Map(columns, func(c catalog.Column) int { return cs.New(c.Name, c.Type) })
+	return lists.Map(columns, func(c catalog.Column) int {
+		id := cs.New(c.Name, c.Type)
+		cs.list[id].Collation = c.Collation
+		return id
+	})
 }
 
 // Ref is the expression that reads a column.
-func (cs *Columns) Ref(id int) *expr.Expr { return expr.NewColumn(id, cs.list[id].Type) }
+func (cs *Columns) Ref(id int) *expr.Expr {
+	ref := expr.NewColumn(id, cs.list[id].Type)
+	ref.Collation = scalar.ImplicitCollation(cs.list[id].Collation)
+	return ref
+}
 
 // Refs is Ref for several columns.
 func (cs *Columns) Refs(ids []int) []*expr.Expr { return lists.Map(ids, cs.Ref) }

@@ -9,7 +9,9 @@ import (
 
 // LoopInput is what the step of a recursion reads: the rows of the previous iteration, at first those of a seed.
 func (b *Builder) LoopInput(seed Relation) Relation {
-	own := lists.Map(seed.Own(), func(id int) int { return b.columns.New(b.columns.At(id).Name, b.columns.At(id).Type) })
+	own := lists.Map(seed.Own(), func(id int) int {
+		return b.columns.NewOf(b.columns.At(id).Name, b.columns.At(id).Type, b.columns.Ref(id))
+	})
 	ids := slices.Concat(own, seed.Outer)
 	previous := b.Add(&graph.LoopInput{Columns: lists.UpTo[int](len(ids))}, ids, nil)
 	previous.Outer = seed.Outer

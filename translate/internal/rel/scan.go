@@ -71,7 +71,7 @@ func (b *Builder) mergeEarlierTypes(stream *catalog.Relation, in Relation, width
 	for i, c := range stream.Columns {
 		for range c.Earlier {
 			converted := b.typer.Assign(scalar.Synthetic(b.columns.Ref(earlier[0])), c.Type)
-			ids[i], exprs[i], earlier = b.columns.New(c.Name, c.Type), expr.NewCoalesce(exprs[i], converted), earlier[1:]
+			ids[i], exprs[i], earlier = b.columns.NewOf(c.Name, c.Type, exprs[i]), expr.NewCoalesce(exprs[i], converted), earlier[1:]
 		}
 	}
 	return b.Map(in, ids, exprs)

@@ -47,7 +47,7 @@ func (cs *Columns) NewSetCall(call *expr.Expr, defined []builtin.Column, locatio
 		columns = []builtin.Column{{Type: call.Type}}
 	}
 	for _, column := range columns {
-		c.Names, c.IDs = append(c.Names, column.Name), append(c.IDs, cs.New(cmp.Or(column.Name, c.Function), column.Type))
+		c.Names, c.IDs = append(c.Names, column.Name), append(c.IDs, cs.NewOf(cmp.Or(column.Name, expr.PlainName(c.Function)), column.Type, c.Args...))
 	}
 	return c
 }

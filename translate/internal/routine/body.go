@@ -17,20 +17,23 @@ import (
 	"aurora-sql/translate/internal/scope"
 )
 
-// body gives the expression of a function, in which column 0 is the first argument, and so on.
-func (r *Inliner) body(b bind.Binder, block *sqlfront.CreateBlock, routine *catalog.Routine) *expr.Expr {
+// body gives the expression of a function, in which column 0 is the first argument, and so on. As in PostgreSQL, the parameters
+// of a body in quotes have the collation of the call's arguments, and those of any other have the default.
+func (r *Inliner) body(b bind.Binder, block *sqlfront.CreateBlock, routine *catalog.Routine, args []*expr.Expr) *expr.Expr {
 	node, err := bodySyntax(block, routine)
 	if !r.report.Check(err, diag.Nowhere) {
 		return scalar.Null(routine.Result)
 	}
 	if block.Function.SqlBody == nil {
 		b.Text().EnterQuotedBody()
+	} else {
+		args = nil
 	}
 	var ids []int
 	var missing []*expr.Expr
 	parameters := scope.Item{Name: block.Name.Relname, IsParameters: true}
 	for _, p := range routine.Parameters {
-		ref := expr.NewColumn(r.columns.New(p.Name, p.Type), p.Type)
+		ref := r.columns.Ref(r.columns.NewOf(p.Name, p.Type, args...))
 		ids, missing = append(ids, ref.Index), append(missing, scalar.IsNull(ref))
 		parameters.Fields = append(parameters.Fields, scope.Field{Name: p.Name, Value: ref})
 	}

@@ -99,7 +99,7 @@ func (r *Inliner) defineFunction(b bind.Binder, block *sqlfront.CreateBlock, rou
 	if r.report.Failed() {
 		return
 	}
-	if r.body(b, block, routine); given["as"] { // positions in a quoted body are not those of the statement
+	if r.body(b, block, routine, nil); given["as"] { // positions in a quoted body are not those of the statement
 		r.report.Amend(func(err *sqlerr.Error) *sqlerr.Error {
 			return err.WithoutPosition().WithWhere("function %s", routine.Signature())
 		})

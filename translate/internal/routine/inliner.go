@@ -23,7 +23,8 @@ import (
 
 // Columns allots the ids that stand for parameters while a body is read.
 type Columns interface {
-	New(name string, typ types.Type) int
+	NewOf(name string, typ types.Type, sources ...*expr.Expr) int
+	Ref(id int) *expr.Expr
 }
 
 // Inliner translates the routines that one statement uses.
@@ -33,13 +34,19 @@ type Inliner struct {
 	clock    *present.Tracker
 	library  *resolve.Library
 	columns  Columns
-	bodies   map[uint64]*expr.Expr // of the functions that have been called, over their arguments as columns
-	bindings int                   // counts the arguments that have been bound by an expr.Let
+	bodies   map[instance]*expr.Expr // of the functions that have been called, over their arguments as columns
+	bindings int                     // counts the arguments that have been bound by an expr.Let
+}
+
+// instance is a function under the collation of its arguments, which its body may depend on.
+type instance struct {
+	function  uint64
+	collation string
 }
 
 // NewInliner makes an Inliner.
 func NewInliner(report *diag.Reporter, typer *typing.Typer, clock *present.Tracker, library *resolve.Library, columns Columns) *Inliner {
-	return &Inliner{report: report, typer: typer, clock: clock, library: library, columns: columns, bodies: map[uint64]*expr.Expr{}}
+	return &Inliner{report: report, typer: typer, clock: clock, library: library, columns: columns, bodies: map[instance]*expr.Expr{}}
 }
 
 // inDefinition calls translate in the text of a stored routine, which sees none of the names around its use.
@@ -86,10 +93,14 @@ func (r *Inliner) Default(b bind.Binder, p sqlfront.Parameter, typ types.Type) *
 
 // inline substitutes arguments into the body of a function. A volatile argument is evaluated only once.
 func (r *Inliner) inline(b bind.Binder, function *catalog.Relation, args []*expr.Expr, location int32) *expr.Expr {
-	body := r.bodies[function.ID]
+	if r.report.Failed() {
+		return scalar.Null(function.Routine.Result)
+	}
+	key := instance{function.ID, scalar.CollationOf(args...).Name}
+	body := r.bodies[key]
 	if body == nil {
 		r.inDefinition(b, function, location, func(inside bind.Binder, block *sqlfront.CreateBlock) {
-			body = r.body(inside, block, function.Routine)
+			body = r.body(inside, block, function.Routine, args)
 		})
 	}
 	if r.report.Failed() {
@@ -97,7 +108,7 @@ func (r *Inliner) inline(b bind.Binder, function *catalog.Relation, args []*expr
 	}
 	// A body is read again for each call if that call needs a random() of its own, or its own entries in a survey.
 	if body = r.report.Reuse(body); !scalar.IsVolatile(body) && !r.typer.HasIntrinsics() && !r.clock.IsSurveying() {
-		r.bodies[function.ID] = body
+		r.bodies[key] = body
 	}
 	substitutes := slices.Clone(args)
 	for i, arg := range args {
@@ -120,5 +131,5 @@ func (r *Inliner) inline(b bind.Binder, function *catalog.Relation, args []*expr
 	if !r.report.ChargeHeight(scalar.Height(result)) {
 		return scalar.Null(result.Type)
 	}
-	return result
+	return scalar.KeepingCollation(expr.NewCall(function.Name, result.Type, args...), result)
 }

@@ -42,8 +42,8 @@ type block struct {
 
 // rewrite replaces each expression that is evaluated after grouping.
 func (k *block) rewrite(with func(*expr.Expr) *expr.Expr) {
-	for i := range k.outputs {
-		k.outputs[i].Expr = with(k.outputs[i].Expr)
+	for i, o := range k.outputs {
+		k.outputs[i].Expr = scalar.KeepingCollation(o.Expr, with(o.Expr))
 	}
 	k.order, k.distinctOn, k.having = k.order.Rewritten(with), lists.Map(k.distinctOn, with), lists.Map(k.having, with)
 	for _, over := range k.calls.Overs {

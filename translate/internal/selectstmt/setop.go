@@ -34,7 +34,7 @@ func (t *Translator) setOperation(stmt *pg.SelectStmt, at fromclause.Context) re
 		if stmt.Op != pg.SetOperation_SETOP_UNION || !stmt.All {
 			t.typer.NeedEquality(common, o.Location)
 		}
-		ids, exprs[0], exprs[1] = append(ids, t.plan.Columns.New(o.Name, common)), append(exprs[0], pair[0]), append(exprs[1], pair[1])
+		ids, exprs[0], exprs[1] = append(ids, t.plan.Columns.NewOf(o.Name, common, pair...)), append(exprs[0], pair[0]), append(exprs[1], pair[1])
 	}
 	if stmt.Op == pg.SetOperation_SETOP_UNION {
 		both := build.Union(ids, inputs, exprs)

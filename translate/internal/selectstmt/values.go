@@ -24,7 +24,7 @@ func (t *Translator) values(nodes []*pg.Node, at fromclause.Context) rel.Relatio
 		for row, e := range column {
 			exprs[row][i] = e
 		}
-		ids = append(ids, t.plan.Columns.New("column"+strconv.Itoa(i+1), common))
+		ids = append(ids, t.plan.Columns.NewOf("column"+strconv.Itoa(i+1), common, column...))
 	}
 	return t.plan.Build.Values(ids, exprs)
 }

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/types"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // collations are the names of code-point order, which is the only one.
@@ -18,7 +19,7 @@ var collations = []string{"default", "C", "POSIX", "C.utf8", "ucs_basic"}
 func Collation(clause *pg.CollateClause, of types.Type) (string, error) {
 	words, name, element := Words(clause.Collname), LastWord(clause.Collname), of.Kind.Element()
 	switch {
-	case !element.IsString() && element != types.Bpchar && element != types.NodeTree:
+	case !scalar.IsCollatable(of):
 		return "", sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", of.Bare()).At(clause.Location)
 	case len(words) > 1 && words[len(words)-2] != catalog.SystemSchema:
 		return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, strings.Join(words, ".")).At(clause.Location)

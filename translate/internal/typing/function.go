@@ -35,7 +35,7 @@ func (t *Typer) Function(name string, location int32, args ...scalar.Operand) *e
 	if !t.report.Check(err, location) {
 		return scalar.Null(types.Unknown.Type())
 	}
-	call := expr.NewCall(signature.Name, signature.Result, t.CoerceEach(args, signature.Args)...)
+	call := t.newCall(signature, t.CoerceEach(args, signature.Args)...)
 	t.checkSessionUse(call, location)
 	if t.noteSpelling(call); (name == "to_json" || name == "row_to_json") && len(args) == 1 && isRow(call.Args[0]) {
 		return rowToJSON(call.Args[0])

@@ -22,7 +22,7 @@ func (t *Typer) Operator(op string, location int32, args ...scalar.Operand) *exp
 	if !t.report.Check(err, location) {
 		return expr.NewCall(op, types.Bool.Type(), lists.Map(args, t.Typed)...)
 	}
-	call := expr.NewCall(signature.Name, signature.Result, t.CoerceEach(args, signature.Args)...)
+	call := t.newCall(signature, t.CoerceEach(args, signature.Args)...)
 	if scalar.IsComparison(call) {
 		t.NeedEquality(call.Args[0].Type, diag.Nowhere)
 	}
@@ -155,5 +155,7 @@ func (t *Typer) Quantified(op string, all bool, value, list scalar.Operand, loca
 			return scalar.NotIf(expr.NewTest(expr.In, args...), all)
 		}
 	}
-	return expr.NewCall(expr.Quantified(signature.Name, all), signature.Result, left, right)
+	call := t.newCall(signature, left, right)
+	call.Name = expr.Quantified(call.Name, all)
+	return call
 }

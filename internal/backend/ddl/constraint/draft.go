@@ -56,12 +56,23 @@ func (d *draft) addExpression(key *catalog.IndexKey, node *pg.Node, text string)
 	switch {
 	case err != nil:
 		return err
-	case value.Op == expr.Column:
+	case value.Op == expr.Column && isColumnRef(node):
 		key.Column, err = d.addTableColumn(d.table().Columns[value.Index].Name)
 		return err
 	}
 	key.Expression = d.StoredText(text, bindings)
 	return cmp.Or(checkImmutable(value, "expression"), d.addColumn(catalog.Column{Name: translate.ExpressionName(node), Type: value.Type}))
+}
+
+// isColumnRef tells a column, or a cast of one, from the call of a function that just gives its argument.
+func isColumnRef(node *pg.Node) bool {
+	switch n := node.Node.(type) {
+	case *pg.Node_CollateClause:
+		return isColumnRef(n.CollateClause.Arg)
+	case *pg.Node_TypeCast:
+		return isColumnRef(n.TypeCast.Arg)
+	}
+	return node.GetFuncCall() == nil
 }
 
 func (d *draft) setPredicate(node *pg.Node, text string) error {

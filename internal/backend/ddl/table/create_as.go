@@ -24,7 +24,7 @@ func (st *ForQuery) Stage(c *staging.Change) (err error) {
 			return sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 		}
 		for i, result := range st.Results {
-			column := catalog.Column{Name: result.Name, Type: result.Type}
+			column := catalog.Column{Name: result.Name, Type: result.Type, Collation: result.Collation}
 			if i < len(st.ColumnNames) {
 				column.Name = st.ColumnNames[i]
 			}

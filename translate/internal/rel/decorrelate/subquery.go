@@ -20,7 +20,7 @@ func (p *Planner) Exists(rows rel.Relation, location int32) *expr.Expr {
 
 // AddOperand makes an expression an operand of the Test of an ANY subquery. It gives the id under which the Test reads it.
 func (p *Planner) AddOperand(sub *rel.Subquery, operand *expr.Expr) int {
-	slot := p.columns.New("", operand.Type)
+	slot := p.columns.NewOf("", operand.Type, operand)
 	sub.Operands, sub.Slots = append(sub.Operands, operand), append(sub.Slots, slot)
 	return slot
 }
