@@ -21,6 +21,15 @@ type Lock struct {
 	Per   []int `json:"Per"`
 	// IsLazy says that each row is sent before the next is locked, since its reader may not want that one.
 	IsLazy bool `json:"IsLazy"`
+	// Outer is set if the one table is on the nullable side of an outer join, as the target of a MERGE may be.
+	Outer *OuterLock `json:"Outer"`
+}
+
+// OuterLock describes the outer join before a Lock. A row whose match has been deleted, or no longer matches, is sent on as one that
+// has none.
+type OuterLock struct {
+	Mark int        `json:"Mark"` // the column that is NULL in a row without a match
+	On   *expr.Expr `json:"On"`   // what a newer version has to satisfy to match, or nil
 }
 
 // LockedTable is one of the tables of a Lock.
@@ -46,7 +55,11 @@ func (l *Lock) Describe(*Describer) string {
 
 // Expressions implements Spec.
 func (l *Lock) Expressions() []*expr.Expr {
-	return append(lists.Map(l.Derived, func(d DerivedColumn) *expr.Expr { return d.Value }), l.Recheck.Conjuncts()...)
+	all := append(lists.Map(l.Derived, func(d DerivedColumn) *expr.Expr { return d.Value }), l.Recheck.Conjuncts()...)
+	if l.Outer != nil {
+		all = append(all, l.Outer.On.Conjuncts()...)
+	}
+	return all
 }
 
 // Narrow implements Spec.
@@ -63,5 +76,8 @@ func (l *Lock) Renumber(r Renumbering) Spec {
 		l.Tables = lists.Map(l.Tables, func(t LockedTable) LockedTable { return LockedTable{t.Number, t.Label, n.columns(t.Columns)} })
 		l.Derived = lists.Map(l.Derived, func(d DerivedColumn) DerivedColumn { return DerivedColumn{n(d.Column), n.expr(d.Value)} })
 		l.Recheck, l.Per = n.expr(l.Recheck), n.columns(l.Per)
+		if l.Outer != nil {
+			l.Outer = &OuterLock{n(l.Outer.Mark), n.expr(l.Outer.On)}
+		}
 	})
 }

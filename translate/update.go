@@ -9,12 +9,14 @@ import (
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/rel/locking"
+	"aurora-sql/translate/internal/scalar"
 )
 
 // Update translates an UPDATE.
@@ -116,4 +118,8 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 // keepsKey reports whether a row of a table is sure to have the same primary key as that which it replaces.
 func keepsKey(table *catalog.Relation, old, replacement []*expr.Expr) bool {
 	return len(table.Key) > 0 && len(replacement) == len(old) && !slices.ContainsFunc(table.Key, func(i int) bool { return !old[i].Equal(replacement[i]) })
+}
+
+func unnamed(values []*expr.Expr) []scalar.Output {
+	return lists.Map(values, func(e *expr.Expr) scalar.Output { return scalar.Output{Operand: scalar.Synthetic(e)} })
 }

@@ -21,6 +21,7 @@ type lock struct {
 	env     *eval.Env
 	pending []int32 // the rows of the input that are locked as they are, and have yet to be sent
 	part    *train.Train
+	match   *eval.Predicate // nil unless there is an Outer.On
 	recheck *eval.Predicate
 	derive  *eval.Program
 
@@ -28,7 +29,7 @@ type lock struct {
 	counts     []int64     // of the rows that have been sent in each
 }
 
-// NewLock makes the operator of FOR UPDATE and its kin, which UPDATE and DELETE have too.
+// NewLock makes the operator of FOR UPDATE and its kin, which UPDATE, DELETE and MERGE have too.
 func NewLock(node *graph.Box, spec *graph.Lock, out operator.Outlet, env *eval.Env) (operator.Box, error) {
 	if env.Rows == nil {
 		return nil, sqlerr.Unsupported("FOR UPDATE or FOR SHARE in this statement")
@@ -72,33 +73,45 @@ func (l *lock) partition(t *train.Train) (of func(row int) int32) {
 }
 
 func (l *lock) lock(t *train.Train, tables [][]*train.Vector, row int) (isSent bool, err error) {
+	if l.spec.Outer != nil && t.Columns[l.spec.Outer.Mark].IsNull(row) {
+		return true, l.sendAsRead(t, row)
+	}
 	var revised *train.Train // nil while the row is as it was read
 	for i, table := range l.spec.Tables {
 		newest, locked, err := l.env.Rows.Lock(table.Number, tables[i], row)
-		if !locked {
+		switch {
+		case err != nil || !locked && l.spec.Outer == nil:
 			return false, err
-		}
-		if newest != nil && revised == nil {
-			revised = train.New(t.Types())
-			revised.AppendRange(t, row, row+1)
+		case !locked:
+			return true, l.sendRevised(t, l.unmatch(copyOf(t, row)))
+		case newest != nil && revised == nil:
+			revised = copyOf(t, row)
 		}
 		for place, column := range newest {
 			revised.Columns[table.Columns[place]] = column
 		}
 	}
 	if revised == nil {
-		if l.pending = append(l.pending, int32(row)); l.spec.IsLazy {
-			return true, l.flush(t)
-		}
-		return true, nil
+		return true, l.sendAsRead(t, row)
 	}
 	if qualifies, err := l.revise(revised); err != nil || !qualifies {
 		return false, err
 	}
-	if err := l.flush(t); err != nil {
-		return false, err
-	}
-	return true, l.out.Send(0, revised)
+	return true, l.sendRevised(t, revised)
+}
+
+func copyOf(t *train.Train, row int) *train.Train {
+	copied := train.New(t.Types())
+	copied.AppendRange(t, row, row+1)
+	return copied
+}
+
+// unmatch turns a row of an outer join into one that has no match. Nothing reads the table's columns of such a row.
+func (l *lock) unmatch(row *train.Train) *train.Train {
+	mark := train.NewVector(row.Columns[l.spec.Outer.Mark].Type)
+	mark.AppendNull()
+	row.Columns[l.spec.Outer.Mark] = mark
+	return row
 }
 
 // revise brings the derived columns of a row into line with the newest versions in it, and reports whether it still qualifies.
@@ -106,6 +119,14 @@ func (l *lock) revise(row *train.Train) (qualifies bool, err error) {
 	if l.recheck == nil {
 		if err := l.compile(); err != nil {
 			return false, err
+		}
+	}
+	if l.match != nil {
+		if matches, failures := l.match.Select(row); len(failures) > 0 {
+			return false, l.out.Reject(row, 0, failures[0].Err)
+		} else if len(matches) == 0 {
+			l.unmatch(row)
+			return true, nil
 		}
 	}
 	passed, failures := l.recheck.Select(row)
@@ -127,8 +148,28 @@ func (l *lock) compile() (err error) {
 	if l.derive, err = eval.Compile(lists.Map(l.spec.Derived, func(d graph.DerivedColumn) *expr.Expr { return d.Value }), l.env); err != nil {
 		return err
 	}
+	if outer := l.spec.Outer; outer != nil && outer.On != nil {
+		if l.match, err = eval.CompilePredicate(outer.On, l.env); err != nil {
+			return err
+		}
+	}
 	l.recheck, err = eval.CompilePredicate(cmp.Or(l.spec.Recheck, expr.NewConst(train.Bool(true))), l.env)
 	return err
+}
+
+func (l *lock) sendAsRead(t *train.Train, row int) error {
+	if l.pending = append(l.pending, int32(row)); l.spec.IsLazy {
+		return l.flush(t)
+	}
+	return nil
+}
+
+// sendRevised sends a row after those of the input that came before it.
+func (l *lock) sendRevised(input, row *train.Train) error {
+	if err := l.flush(input); err != nil {
+		return err
+	}
+	return l.out.Send(0, row)
 }
 
 func (l *lock) flush(t *train.Train) error {

@@ -1,4 +1,4 @@
-// Package locking plans the locks on rows that SELECT … FOR UPDATE, UPDATE and DELETE take.
+// Package locking plans the locks on rows that SELECT … FOR UPDATE, UPDATE, DELETE and MERGE take.
 //
 // A Lock box comes after the joins, the filters and the sort, so that it locks only the rows that count. If it meets a row
 // that has been updated, it has to redo their work for that row alone. So the planner reads that work back from the graph.
@@ -9,6 +9,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph"
+	"aurora-sql/graph/expr"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate/internal/diag"
 	"aurora-sql/translate/internal/rel"
@@ -64,6 +65,8 @@ type Table struct {
 	// Fixed lists the columns on which more depends than a Lock box can compute again, such as a correlated subquery.
 	// If a row turns out to have changed in one of them, the statement has to start over.
 	Fixed []int
+	// Mark is set for a table on the nullable side of an outer join. It is the column that is NULL in the rows without a match.
+	Mark *expr.Expr
 
 	scan *graph.Box
 	ids  []int // of its columns, at the level of the query that is being translated
@@ -144,7 +147,9 @@ func (p *Planner) Lock(in rel.Relation, tables []*Table, count int64) rel.Relati
 			label += " " + table.String()
 		}
 		spec.Tables = append(spec.Tables, graph.LockedTable{Number: len(p.Tables), Label: label, Columns: in.Positions(table.ids)})
-		p.Tables = append(p.Tables, table)
+		if p.Tables = append(p.Tables, table); table.Mark != nil {
+			spec.Outer = &graph.OuterLock{Mark: in.Position(table.Mark.Index)}
+		}
 	}
 	trace(p, tables, in.Box()).describe(spec, in.Box())
 	return p.build.Add(spec, in.IDs, in.Times(), in)

@@ -21,6 +21,7 @@ type tracer struct {
 	formulas   map[*graph.Box][]*expr.Expr
 	carries    map[*graph.Box]*Table // for each box whose rows each come from one row of a locked table, such a table
 	conditions []*expr.Expr
+	on         []*expr.Expr // the conditions up to an outer join, if a table has a Mark; they then leave conditions
 }
 
 // input is a column of a locked table, or is pinned if the table is nil.
@@ -97,8 +98,13 @@ func (t *tracer) throughJoin(box *graph.Box, join *graph.Join) []*expr.Expr {
 		}
 	}
 	for side, in := range box.Inputs {
-		if table := t.carries[in.Box]; table != nil && join.KeepsUnmatched(1-side) {
+		switch table := t.carries[in.Box]; {
+		case table == nil || !join.KeepsUnmatched(1-side):
+		case table.Mark == nil:
 			t.report.Fail(sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", table.Strength))
+		default:
+			t.on, t.conditions = append(t.conditions, conditions...), nil
+			return lists.Pick(both, join.Keep)
 		}
 	}
 	if join.Type == graph.InnerJoin {
@@ -144,14 +150,8 @@ func (t *tracer) describe(spec *graph.Lock, last *graph.Box) {
 			places[formulas[column].Index], replaced[column] = column, true
 		}
 	}
-	var recheck []*expr.Expr
-	for _, condition := range t.conditions {
-		if local := t.localize(condition, places); local != nil {
-			recheck = append(recheck, local)
-		}
-	}
-	if len(recheck) > 0 {
-		spec.Recheck = expr.Conjoin(recheck)
+	if spec.Recheck = t.localizeAll(t.conditions, places); spec.Outer != nil {
+		spec.Outer.On = t.localizeAll(t.on, places)
 	}
 	for column, formula := range formulas {
 		if local := t.localize(formula, places); local != nil && !replaced[column] {
@@ -172,4 +172,18 @@ func (t *tracer) localize(formula *expr.Expr, places map[int]int) *expr.Expr {
 		return nil
 	}
 	return formula.Renumber(func(number int) int { return places[number] })
+}
+
+// localizeAll joins by AND those of some conditions that localize gives. It gives nil if there are none.
+func (t *tracer) localizeAll(conditions []*expr.Expr, places map[int]int) *expr.Expr {
+	var locals []*expr.Expr
+	for _, condition := range conditions {
+		if local := t.localize(condition, places); local != nil {
+			locals = append(locals, local)
+		}
+	}
+	if len(locals) == 0 {
+		return nil
+	}
+	return expr.Conjoin(locals)
 }
