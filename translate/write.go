@@ -42,11 +42,10 @@ type Write struct {
 
 // writer translates one statement that writes.
 type writer struct {
-	t      *translation
-	write  *Write
-	alias  *scope.Alias // of the target, or nil
-	at     fromclause.Context
-	viewed []int // the columns that those of the view are computed from
+	t     *translation
+	write *Write
+	alias *scope.Alias // of the target, or nil
+	at    fromclause.Context
 }
 
 // newWriter begins a statement. query has the streaming constructs of an INSERT, and may be nil.
@@ -82,9 +81,13 @@ func (w *writer) targetRow(alias *scope.Alias) ([]int, scope.Names) {
 	return ids, w.declare(ids, alias)
 }
 
-// noteReads makes the statement need SELECT if its text reads any of some columns of its target.
+// noteReads makes the statement need SELECT if its text reads any of some columns of its target, or any of the view that it names.
 func (w *writer) noteReads(ids []int) {
-	if w.t.plan.Columns.IsAnyRead(slices.Concat(ids, w.viewed)) {
+	reads := w.t.plan.Columns.IsAnyRead(ids)
+	if len(w.write.Views) > 0 { // their own texts read the target, with their owners' rights
+		reads = w.t.library.ReadsColumnOf(w.write.Views[0])
+	}
+	if reads {
 		w.write.Needs |= access.Select
 	}
 }

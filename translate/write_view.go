@@ -62,7 +62,6 @@ func (w *writer) overViews(ids []int, allows bind.Allows, visit func(viewLevel))
 	if len(w.write.Views) == 0 {
 		return fields
 	}
-	defer t.plan.Columns.SuspendReads()() // the views read with their owners' rights
 	for _, view := range slices.Backward(w.write.Views) {
 		t.library.InView(view, diag.Nowhere, func(text resolve.Text) {
 			stmt := text.Query.Select
@@ -80,8 +79,7 @@ func (w *writer) overViews(ids []int, allows bind.Allows, visit func(viewLevel))
 		})
 		input = view
 	}
-	w.viewed = append(w.viewed, scalar.ColumnsIn(lists.Map(fields, func(f scope.Field) *expr.Expr { return f.Value })...)...)
-	return fields
+	return w.at.Text.UseColumns(input, fields)
 }
 
 // visibleRows keeps those rows of the target that its views show, and gives the names by which the text sees them.

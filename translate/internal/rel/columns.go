@@ -129,13 +129,6 @@ func (cs *Columns) LocationOf(ref *expr.Expr) int32 {
 	return diag.Nowhere
 }
 
-// SuspendReads keeps what is read from counting for IsAnyRead, until resume is called.
-func (cs *Columns) SuspendReads() (resume func()) {
-	counted := cs.reads
-	cs.reads = map[*expr.Expr]int32{}
-	return func() { cs.reads = counted }
-}
-
 // IsAnyRead reports whether the text reads any of some columns.
 func (cs *Columns) IsAnyRead(ids []int) bool {
 	for ref := range cs.reads {

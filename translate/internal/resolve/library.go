@@ -34,6 +34,16 @@ func NewLibrary(report *diag.Reporter, typer *typing.Typer, clock *present.Track
 // Bindings says what the outermost text has named so far.
 func (l *Library) Bindings() catalog.Bindings { return l.record.bindings() }
 
+// ReadsColumnOf reports whether the outermost text has read any column of a relation.
+func (l *Library) ReadsColumnOf(relation *catalog.Relation) bool {
+	for column := range l.record.read {
+		if column.Relation == relation.ID {
+			return true
+		}
+	}
+	return false
+}
+
 // Forget begins the bindings afresh, for another outermost text.
 func (l *Library) Forget() { l.record = newRecord() }
 
