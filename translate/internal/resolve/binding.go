@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -95,19 +96,31 @@ func (t Text) UseCalled(name []*pg.Node, location int32, object *catalog.Relatio
 }
 
 // RelationInString implements typing.Names.
-func (t Text) RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool) {
+func (t Text) RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool, err error) {
 	words, ok := sqlfront.SplitNames(text, ".")
-	if !ok || len(words) == 0 || len(words) > 3 {
-		return nil, false
+	if isOID := strings.Trim(text, "0123456789") == "" || text == "-"; isOID || !ok || len(words) == 0 || len(words) > 3 {
+		return nil, false, nil
 	}
 	words = append([]string{"", ""}, words...)[len(words)-1:]
 	name := &pg.RangeVar{Catalogname: words[0], Schemaname: words[1], Relname: words[2], Location: location}
-	return t.Bind(catalog.ConstantName, name, func() *catalog.Relation {
-		if t.Catalog.CheckSchema(t.Path, name.Schemaname) != nil {
-			return nil
-		}
-		return t.Catalog.Lookup(t.Namespace.Qualify(name), name.Relname)
-	}), t.definition != nil
+	relation = t.Bind(catalog.ConstantName, name, func() (found *catalog.Relation) {
+		found, err = t.relationConstant(name)
+		return found
+	})
+	return relation, t.definition != nil, err
+}
+
+// relationConstant finds the user's relation that a constant of type regclass names. It gives nil for one of the server's own.
+func (n Namespace) relationConstant(name *pg.RangeVar) (*catalog.Relation, error) {
+	if err := n.Catalog.CheckSchema(n.Path, name.Schemaname); err != nil {
+		return nil, err
+	}
+	schema := n.Qualify(name)
+	found := n.Catalog.Lookup(schema, name.Relname)
+	if found == nil && schema != catalog.HistorySchema && n.SystemView(schema, name.Relname) == nil {
+		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, sqlfront.Written(name))
+	}
+	return found, nil
 }
 
 // RowType finds a row type that CREATE TYPE has made, and makes the text depend on it.

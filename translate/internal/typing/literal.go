@@ -25,8 +25,8 @@ type WrittenAt struct {
 
 // Names finds the relations that a text names in strings.
 type Names interface {
-	// RelationInString gives the user's relation that a constant of type regclass means, or nil.
-	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool)
+	// RelationInString gives the user's relation that a constant of type regclass means, or nil. It fails if a new text names none at all.
+	RelationInString(text string, location int32) (relation *catalog.Relation, isStored bool, err error)
 	// AsWritten gives a type with the labels that its enums had when the text was written.
 	AsWritten(typ types.Type) types.Type
 	// NoteLabels is told of a literal that has been read by labels which have since been renamed.
@@ -44,7 +44,9 @@ func (t *Typer) SetWritten(at WrittenAt) { t.written = at }
 // Parse reads a literal as a value of a type. Unlike data, a literal may be 'now' or 'today'.
 func (t *Typer) Parse(text string, typ types.Type, location int32) *expr.Expr {
 	if typ.Kind == types.RegClass && t.written.Names != nil {
-		if relation, isStored := t.written.Names.RelationInString(text, location); relation != nil && (isStored || t.config.Eval.Session == nil) {
+		// A session looks up the names in its own statement, and reports what is missing.
+		relation, isStored, err := t.written.Names.RelationInString(text, location)
+		if (isStored || t.config.Eval.Session == nil) && t.report.Check(err, location) && relation != nil {
 			return t.relationConstant(relation, location)
 		}
 	}

@@ -33,6 +33,9 @@ func (a *alteration) addColumn(old *catalog.Relation, action sqlfront.Action) er
 	if err := addColumns(a.Change, relation, []sqlfront.Column{added}); err != nil {
 		return err
 	}
+	if err := setDefaults(a.Change, relation, added); err != nil {
+		return err
+	}
 	if err := a.fill(relation, len(old.Columns)); err != nil {
 		return err
 	}

@@ -53,11 +53,22 @@ func newColumn(c *staging.Change, relation *catalog.Relation, definition sqlfron
 	if column.Type.Kind == types.Unknown {
 		return column, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type unknown`, column.Name)
 	}
-	if err := sequence.Declare(c, relation, &column, definition); err != nil || definition.Default == nil {
-		return column, err
-	}
-	err = setDefault(c, &column, definition.Default, definition.DefaultText)
+	err = sequence.Declare(c, relation, &column, definition)
 	return column, err
+}
+
+// setDefaults gives new columns the defaults in their definitions. It comes last, since a default may name the relation itself,
+// or the sequence of a later column.
+func setDefaults(c *staging.Change, relation *catalog.Relation, definitions ...sqlfront.Column) error {
+	for _, d := range definitions {
+		if d.Default == nil {
+			continue
+		}
+		if err := setDefault(c, &relation.Columns[relation.ColumnIndex(d.Name)], d.Default, d.DefaultText); err != nil {
+			return sqlerr.From(err).At(d.Location)
+		}
+	}
+	return nil
 }
 
 // setDefault gives a column the default that a statement has written, which may be nil.

@@ -23,14 +23,21 @@ func CreateStream(c *staging.Change, st *sqlfront.CreateStream) error {
 	if relation == nil {
 		return err
 	}
-	if err := DescribeStream(c, relation, st); err != nil {
+	if err := describeStream(c, relation, st); err != nil {
 		return err
 	}
 	return add(c, relation, st.Columns, st.Constraints)
 }
 
-// DescribeStream gives an input stream its columns and options.
+// DescribeStream gives an input stream that is not to be staged its columns, their defaults and its options.
 func DescribeStream(c *staging.Change, relation *catalog.Relation, st *sqlfront.CreateStream) error {
+	if err := describeStream(c, relation, st); err != nil {
+		return err
+	}
+	return setDefaults(c, relation, st.Columns...)
+}
+
+func describeStream(c *staging.Change, relation *catalog.Relation, st *sqlfront.CreateStream) error {
 	if err := addColumns(c, relation, st.Columns); err != nil {
 		return err
 	}
@@ -89,6 +96,13 @@ func add(c *staging.Change, relation *catalog.Relation, columns []sqlfront.Colum
 		return err
 	}
 	c.Add(relation)
+	if slices.ContainsFunc(columns, func(column sqlfront.Column) bool { return column.Default != nil }) {
+		relation = relation.Copy()
+		if err := setDefaults(c, relation, columns...); err != nil {
+			return err
+		}
+		c.Put(relation)
+	}
 	sequence.Link(c, relation.ID, columns...)
 	if err := constraint.Declare(c, relation.ID, constraints); err != nil {
 		return err
