@@ -79,6 +79,9 @@ func (p Path) Searched() []string {
 // Temp names the session's temporary schema, whether or not that exists.
 func (p Path) Temp() string { return p.temp }
 
+// IsOthers reports whether a schema is the temporary one of another session.
+func (p Path) IsOthers(schema string) bool { return IsTemporarySchema(schema) && schema != p.temp }
+
 // Equal reports whether two paths give every name the same meaning.
 func (p Path) Equal(other Path) bool {
 	return p.role == other.role && slices.Equal(p.Searched(), other.Searched())
@@ -109,11 +112,16 @@ func (s *Snapshot) CheckSchema(path Path, written string) error {
 		return ErrNoSchema(written)
 	case path.role == access.Public:
 		return nil
-	case IsTemporarySchema(schema) && schema != path.temp:
-		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
+	case path.IsOthers(schema):
+		return ErrOthersTemporary()
 	default:
 		return s.CheckUsage(path.role, schema)
 	}
+}
+
+// ErrOthersTemporary is the error for using what is in another session's temporary schema.
+func ErrOthersTemporary() error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
 }
 
 // ErrNoSchema is the error for a schema that does not exist.

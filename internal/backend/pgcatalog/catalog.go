@@ -36,16 +36,17 @@ type Server struct {
 
 // Index is the objects of one snapshot under their OIDs. It may be shared, and is built when first needed.
 type Index struct {
-	Snapshot *catalog.Snapshot
-	server   *Server
-	policy   *access.Policy
-	objects  func() *objects
+	Snapshot  *catalog.Snapshot
+	server    *Server
+	policy    *access.Policy
+	objects   func() *objects
+	updatable sync.Map // the translate.Updatability of each class by OID, so that a view is not translated for each of its columns
 }
 
 // NewIndex describes a snapshot.
 func NewIndex(snapshot *catalog.Snapshot, server *Server) *Index {
 	build := func() *objects { return newObjects(snapshot, server.Views) }
-	return &Index{snapshot, server, snapshot.Policy(), sync.OnceValue(build)}
+	return &Index{Snapshot: snapshot, server: server, policy: snapshot.Policy(), objects: sync.OnceValue(build)}
 }
 
 // Catalog is an index as one session sees it. It implements builtin.Catalog.

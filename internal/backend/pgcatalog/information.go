@@ -13,7 +13,7 @@ import (
 
 var accessible = where(classesOfKind(tableKind, viewKind, materializedKind), func(c *Catalog, r *class) bool {
 	held, options := c.policy.Held(c.Role, r.object())
-	return held|options != 0 && !c.isOthers(r.schema)
+	return held|options != 0 && isNotOthers(c, r)
 })
 
 func yesOrNo(yes bool) string { return choose(yes, "YES", "NO") }
@@ -39,6 +39,8 @@ func informationSources() map[string]source {
 		held, options := c.policy.Held(c.Role, n.object())
 		return held|options != 0
 	})
+	viewInputs := within(where(classesOfKind(viewKind), isUsers), ownedInputsOf)
+	inView := naming("view", func(u usage) *class { return u.view }).plus(naming("table", func(u usage) *class { return u.input }))
 	return map[string]source{
 		"information_schema_catalog_name": fixedRows(constants{"catalog_name": access.Database.Name}),
 		"character_sets": fixedRows(constants{
@@ -61,9 +63,9 @@ func informationSources() map[string]source {
 		}).with(constants{
 			"is_trigger_updatable": no, "is_trigger_deletable": no, "is_trigger_insertable_into": no,
 		})),
-		"view_table_usage": list(within(where(classesOfKind(viewKind), isUsers), ownedInputsOf),
-			naming("view", func(u usage) *class { return u.view }).plus(naming("table", func(u usage) *class { return u.input }))),
-		"columns": list(within(described, attributesOf), columnFields()),
+		"view_table_usage":  list(viewInputs, inView),
+		"view_column_usage": list(within(viewInputs, columnsRead), inView.plus(fields[usage]{"column_name": func(_ *Catalog, u usage) any { return u.column }})),
+		"columns":           list(within(described, attributesOf), columnFields()),
 		"routines": list(functionsOfKind(plainFunction, aggregateFunction, windowFunction), specificFields(func(f *function) *function { return f }).plus(fields[*function]{
 			"routine_name":      func(_ *Catalog, f *function) any { return f.Name },
 			"routine_schema":    func(_ *Catalog, f *function) any { return f.schema() },
@@ -111,12 +113,23 @@ func parametersOf(_ *Catalog, f *function) (list []parameter) {
 	return list
 }
 
-type usage struct{ view, input *class }
+// usage is a relation that a view reads, and perhaps one of its columns.
+type usage struct {
+	view, input *class
+	column      string
+}
+
+func columnsRead(_ *Catalog, u usage) (list []usage) {
+	for _, column := range u.view.relation.Query.Reads(u.input.relation) {
+		list = append(list, usage{u.view, u.input, u.input.relation.Columns[column].Name})
+	}
+	return list
+}
 
 func ownedInputsOf(c *Catalog, view *class) (list []usage) {
 	for _, id := range view.relation.Query.Uses {
 		if input := c.class(catalog.OID(id)); input != nil && c.policy.Owns(c.Role, input.object()) {
-			list = append(list, usage{view, input})
+			list = append(list, usage{view: view, input: input})
 		}
 	}
 	return list

@@ -63,7 +63,7 @@ func constraintNaming[T any](of func(T) constraint) fields[T] {
 }
 
 func constraintSources() map[string]source {
-	tables := where(classesOfKind(tableKind), func(_ *Catalog, r *class) bool { return r.isOwn() })
+	tables := where(classesOfKind(tableKind), func(c *Catalog, r *class) bool { return r.isOwn() && isNotOthers(c, r) })
 	isOwned := func(c *Catalog, r *class) bool { return c.policy.Owns(c.Role, r.object()) }
 	holding := func(privileges access.Privileges) func(*Catalog) []*class {
 		return where(tables, func(c *Catalog, r *class) bool {

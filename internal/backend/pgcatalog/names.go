@@ -147,7 +147,7 @@ func (c *Catalog) splitSchema(words []string) (schema, name string, err error) {
 	case len(words) == 3 && words[0] != access.Database.Name:
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
 	case len(words) > 1:
-		schema, err = c.Path.Actual(words[len(words)-2]), c.Snapshot.CheckSchema(c.Path, words[len(words)-2])
+		schema, err = c.Path.Actual(words[len(words)-2]), c.checkSchema(words[len(words)-2])
 	}
 	return schema, words[len(words)-1], err
 }

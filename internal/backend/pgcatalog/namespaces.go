@@ -76,12 +76,22 @@ func (c *Catalog) TempSchema() uint32 { return c.namespaceOID(c.Path.Temp()) }
 // IsOtherTempSchema implements builtin.Catalog.
 func (c *Catalog) IsOtherTempSchema(oid uint32) bool {
 	n, _ := c.namespace(oid)
-	return c.isOthers(n.name)
+	return c.Path.IsOthers(n.name)
 }
 
-// isOthers is true of the temporary schemas of other sessions.
-func (c *Catalog) isOthers(schema string) bool {
-	return catalog.IsTemporarySchema(schema) && schema != c.Path.Temp()
+// isNotOthers leaves out the temporary relations of other sessions, as information_schema does.
+func isNotOthers(c *Catalog, r *class) bool { return !c.Path.IsOthers(r.schema) }
+
+// checkSchema makes sure that the role may look up names in a schema. A superuser may do so in other sessions' temporary schemas,
+// as to ask for the size of every table.
+func (c *Catalog) checkSchema(written string) error {
+	switch {
+	case !c.Path.IsOthers(written) || c.Snapshot.Schema(written) == nil:
+		return c.Snapshot.CheckSchema(c.Path, written)
+	case c.policy.IsSuperuser(c.Role):
+		return nil
+	}
+	return c.Snapshot.Schema(written).Target().Denied()
 }
 
 // persistence is the value of relpersistence. An index has that of its table.

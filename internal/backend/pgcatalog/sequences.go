@@ -51,7 +51,7 @@ func sequenceSources() map[string]source {
 			"seqrelid": classNumber, "seqcache": cache, "seqcycle": cycle,
 			"seqtypid": ofSequence(func(d *catalog.SequenceDefinition) any { return d.Type.OID() }),
 		})),
-		"pg_sequences": list(classesOfKind(sequenceKind), sequenceNumbers(sequenceOf, asNumber, "start_value", "increment_by", "min_value", "max_value").plus(fields[*class]{
+		"pg_sequences": list(where(classesOfKind(sequenceKind), isNotOthers), sequenceNumbers(sequenceOf, asNumber, "start_value", "increment_by", "min_value", "max_value").plus(fields[*class]{
 			"schemaname": classSchema, "sequencename": className, "sequenceowner": classOwnerName, "cache_size": cache, "cycle": cycle,
 			"data_type": ofSequence(func(d *catalog.SequenceDefinition) any {
 				return string(codec.AppendReference(nil, d.Type.OID(), d.Type.String()))
@@ -68,7 +68,7 @@ func sequenceSources() map[string]source {
 func standardSequenceSources() map[string]source {
 	standalone := where(classesOfKind(sequenceKind), func(c *Catalog, r *class) bool {
 		held, options := c.policy.Held(c.Role, r.object())
-		return held|options != 0 && !c.Snapshot.IsIdentitySequence(r.relation)
+		return held|options != 0 && isNotOthers(c, r) && !c.Snapshot.IsIdentitySequence(r.relation)
 	})
 	numbers := sequenceNumbers(sequenceOf, asDigits, "start_value", "increment", "minimum_value", "maximum_value")
 	return map[string]source{"sequences": list(standalone, naming("sequence", itself).plus(numbers).plus(fields[*class]{

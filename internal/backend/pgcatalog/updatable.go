@@ -14,8 +14,12 @@ func (c *Catalog) updatability(r *class) translate.Updatability {
 	if !r.isOwn() || r.relation.Mirror != nil || r.kind != viewKind && (r.kind != tableKind || r.relation.Query != nil) {
 		return translate.Updatability{}
 	}
-	u, _ := translate.Updatable(r.relation, &translate.Env{Catalog: c.Snapshot, SystemView: Columns, Eval: &eval.Env{}})
-	return u
+	known, ok := c.updatable.Load(r.oid)
+	if !ok {
+		known, _ = translate.Updatable(r.relation, &translate.Env{Catalog: c.Snapshot, SystemView: c.server.SystemView, Eval: &eval.Env{}})
+		c.updatable.Store(r.oid, known)
+	}
+	return known.(translate.Updatability)
 }
 
 func classIsInsertable(c *Catalog, r *class) any {

@@ -22,6 +22,9 @@ func (s sequenceCaller) Counter(r *catalog.Relation) (*sequence.Counter, error) 
 
 func (s sequenceCaller) CheckWritable(function string, r *catalog.Relation) error {
 	if r.IsTemporary() {
+		if s.env.session.Transactions.Path().IsOthers(r.Schema) {
+			return catalog.ErrOthersTemporary()
+		}
 		return nil
 	}
 	return s.env.session.Transactions.Current().CheckWritable(function)
