@@ -95,14 +95,22 @@ func (c *converter) textFor(t types.Type, value jsontext.Value) (text []byte, er
 	return c.text, nil
 }
 
-// arrayTo takes an array, or a string that has one in PostgreSQL's text format.
-func (c *converter) arrayTo(t types.Type) conversion {
-	parse, convert, element := c.settings.Parser(t), c.conversionTo(t.Element()), train.NewVector(t.Element())
+// orText makes a conversion also take a string that has a value in PostgreSQL's text format.
+func (c *converter) orText(t types.Type, convert conversion) conversion {
+	parse := c.settings.Parser(t)
 	return func(v *train.Vector, value jsontext.Value) error {
-		if value.Type() == jsontext.String {
-			c.text = value.AppendText(c.text[:0])
-			return parse(v, c.text)
+		if value.Type() != jsontext.String {
+			return convert(v, value)
 		}
+		c.text = value.AppendText(c.text[:0])
+		return parse(v, c.text)
+	}
+}
+
+// arrayTo takes an array, or its text.
+func (c *converter) arrayTo(t types.Type) conversion {
+	convert, element := c.conversionTo(t.Element()), train.NewVector(t.Element())
+	return c.orText(t, func(v *train.Vector, value jsontext.Value) error {
 		if value.Type() != jsontext.Array {
 			return errNoArray
 		}
@@ -121,21 +129,17 @@ func (c *converter) arrayTo(t types.Type) conversion {
 		v.Bytes = packed
 		v.EndText()
 		return nil
-	}
+	})
 }
 
-// recordTo takes an object, or a string that has a record in PostgreSQL's text format. A field that the object lacks is NULL.
+// recordTo takes an object, or a record's text. A field that the object lacks is NULL.
 func (c *converter) recordTo(t types.Type) conversion {
-	parse, fields := c.settings.Parser(t), t.Fields()
+	fields := t.Fields()
 	converts, values := make([]conversion, len(fields)), make([]*train.Vector, len(fields))
 	for i, field := range fields {
 		converts[i], values[i] = c.conversionTo(field.Type), train.NewVector(field.Type)
 	}
-	return func(v *train.Vector, value jsontext.Value) error {
-		if value.Type() == jsontext.String {
-			c.text = value.AppendText(c.text[:0])
-			return parse(v, c.text)
-		}
+	return c.orText(t, func(v *train.Vector, value jsontext.Value) error {
 		if value.Type() != jsontext.Object {
 			return errNoObject
 		}
@@ -155,5 +159,5 @@ func (c *converter) recordTo(t types.Type) conversion {
 		v.Bytes = packed
 		v.EndText()
 		return nil
-	}
+	})
 }
