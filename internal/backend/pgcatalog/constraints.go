@@ -24,7 +24,7 @@ func constraintsOf(c *Catalog, r *class) []constraint {
 
 // constraint gives the part that has an OID in pg_constraint, or nil.
 func (c *Catalog) constraint(oid uint32) *catalog.Relation {
-	if part := c.Snapshot.ByID(uint64(oid - constraintOffset - catalog.OID(0))); part != nil && isShownAsConstraint(part) {
+	if part := c.Snapshot.ByOID(oid - constraintOffset); part != nil && isShownAsConstraint(part) {
 		return part
 	}
 	return nil
@@ -42,8 +42,8 @@ func (k constraint) columns() []int {
 	}
 }
 
-// sort gives its type, as the letter of pg_constraint and the words of information_schema.
-func (k constraint) sort() (letter, words string) {
+// typeNames gives its type, as the letter of pg_constraint and the words of information_schema.
+func (k constraint) typeNames() (letter, words string) {
 	switch {
 	case k.Kind == catalog.Check:
 		return "c", "CHECK"
@@ -74,7 +74,7 @@ func constraintFields() fields[constraint] {
 		"oid":           func(_ *Catalog, k constraint) any { return constraintOID(k.Relation) },
 		"conname":       func(_ *Catalog, k constraint) any { return k.Name },
 		"connamespace":  func(c *Catalog, k constraint) any { return c.namespaceOID(k.Schema) },
-		"contype":       func(_ *Catalog, k constraint) any { letter, _ := k.sort(); return letter },
+		"contype":       func(_ *Catalog, k constraint) any { letter, _ := k.typeNames(); return letter },
 		"condeferrable": func(_ *Catalog, k constraint) any { return k.Timing() != catalog.NotDeferrable },
 		"condeferred":   func(_ *Catalog, k constraint) any { return k.Timing() == catalog.InitiallyDeferred },
 		"convalidated":  func(_ *Catalog, k constraint) any { return k.IsValid() },
@@ -132,7 +132,7 @@ func constraintDescriptions(c *Catalog, r *class) (list []description) {
 func (c *Catalog) partDependencies(part *catalog.Relation) (list []dependency) {
 	of, oid := "pg_class", catalog.OID(part.ID)
 	if part.IsKey() {
-		list = append(list, dependency{of, oid, "pg_constraint", constraintOID(part), 0, "i"})
+		list = append(list, dependency{of, oid, "pg_constraint", constraintOID(part), 0, internal})
 	}
 	if isShownAsConstraint(part) {
 		of, oid = "pg_constraint", constraintOID(part)
@@ -142,9 +142,9 @@ func (c *Catalog) partDependencies(part *catalog.Relation) (list []dependency) {
 			list = append(list, dependency{of, oid, "pg_class", catalog.OID(id), number, kind})
 		}
 	}
-	if on(part.Of, part.ColumnsInvolved(c.tableOf(part)), "a"); part.Kind == catalog.ForeignKey {
-		on(part.ForeignKey.Parent, part.ForeignKey.ParentColumns, "n")
-		on(part.ForeignKey.Index, nil, "n")
+	if on(part.Of, part.ColumnsInvolved(c.tableOf(part)), automatic); part.Kind == catalog.ForeignKey {
+		on(part.ForeignKey.Parent, part.ForeignKey.ParentColumns, normal)
+		on(part.ForeignKey.Index, nil, normal)
 	}
 	for _, text := range part.Texts() {
 		list = append(list, c.textDependencies(of, oid, text)...)

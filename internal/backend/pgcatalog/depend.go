@@ -53,7 +53,7 @@ func onType(of string, oid uint32, t types.Type) []dependency {
 	if !t.IsNamed() {
 		return nil
 	}
-	return []dependency{{of, oid, "pg_type", t.OID(), 0, "n"}}
+	return []dependency{{of, oid, "pg_type", t.OID(), 0, normal}}
 }
 
 // textDependencies lists what an object of some catalog depends on through a stored text. It depends on a relation as a whole
@@ -64,7 +64,7 @@ func (c *Catalog) textDependencies(of string, oid uint32, text *catalog.Query) (
 		switch {
 		case used == nil:
 		case used.Routine != nil:
-			list = append(list, dependency{of, oid, "pg_proc", on, 0, "n"})
+			list = append(list, dependency{of, oid, "pg_proc", on, 0, normal})
 		case used.Kind == catalog.RowType:
 			list = append(list, onType(of, oid, used.Type())...)
 		case used.Kind == catalog.Superbox: // the catalogs have no row for it, so the text stands in for it
@@ -72,10 +72,10 @@ func (c *Catalog) textDependencies(of string, oid uint32, text *catalog.Query) (
 		default:
 			read := text.Reads(used)
 			for _, column := range read {
-				list = append(list, dependency{of, oid, "pg_class", on, used.Number(column), "n"})
+				list = append(list, dependency{of, oid, "pg_class", on, used.Number(column), normal})
 			}
 			if len(read) == 0 {
-				list = append(list, dependency{of, oid, "pg_class", on, 0, "n"})
+				list = append(list, dependency{of, oid, "pg_class", on, 0, normal})
 			}
 		}
 	}
@@ -87,16 +87,16 @@ func (c *Catalog) defaultDependencies(a attribute) []dependency {
 	if text == nil {
 		return nil
 	}
-	list := []dependency{{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, a.number, choose(a.IsGenerated(), "i", "a")}}
+	list := []dependency{{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, a.number, choose(a.IsGenerated(), internal, automatic)}}
 	for _, column := range text.RowReads(table) {
-		list = append(list, dependency{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, table.Number(column), "n"})
+		list = append(list, dependency{"pg_attrdef", a.defaultOID(), "pg_class", a.of.oid, table.Number(column), normal})
 	}
 	return append(list, c.textDependencies("pg_attrdef", a.defaultOID(), text)...)
 }
 
 func (c *Catalog) routineDependencies(r *catalog.Relation) []dependency {
 	oid := catalog.OID(r.ID)
-	list := append(c.textDependencies("pg_proc", oid, r.Query), dependency{"pg_proc", oid, "pg_namespace", c.namespaceOID(r.Schema), 0, "n"})
+	list := append(c.textDependencies("pg_proc", oid, r.Query), dependency{"pg_proc", oid, "pg_namespace", c.namespaceOID(r.Schema), 0, normal})
 	taken := []types.Type{r.Routine.Result}
 	for _, p := range r.Routine.Parameters {
 		taken = append(taken, p.Type)

@@ -100,7 +100,7 @@ func constraintSources() map[string]source {
 
 func ruleFields() fields[rule] {
 	return fields[rule]{
-		"constraint_type":    func(_ *Catalog, r rule) any { _, words := r.sort(); return words },
+		"constraint_type":    func(_ *Catalog, r rule) any { _, words := r.typeNames(); return words },
 		"is_deferrable":      func(_ *Catalog, r rule) any { return yesOrNo(r.Timing() != catalog.NotDeferrable) },
 		"initially_deferred": func(_ *Catalog, r rule) any { return yesOrNo(r.Timing() == catalog.InitiallyDeferred) },
 		"enforced":           always[rule]("YES"),

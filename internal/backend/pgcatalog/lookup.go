@@ -7,7 +7,7 @@ import "aurora-sql/catalog"
 
 // class gives nil if there is none.
 func (c *Catalog) class(oid uint32) *class {
-	if r := c.ownClass(c.Snapshot.ByID(uint64(oid - catalog.OID(0)))); r != nil {
+	if r := c.ownClass(c.Snapshot.ByOID(oid)); r != nil {
 		return r
 	}
 	return c.objects().byOID[oid]

@@ -35,7 +35,7 @@ func (c *Catalog) namespaces() []namespace {
 
 // namespace finds a schema by its OID.
 func (c *Catalog) namespace(oid uint32) (_ namespace, ok bool) {
-	if r := c.Snapshot.ByID(uint64(oid - catalog.OID(0))); r != nil && r.Kind == catalog.Schema {
+	if r := c.Snapshot.ByOID(oid); r != nil && r.Kind == catalog.Schema {
 		return namespaceOf(r), true
 	}
 	if at := slices.IndexFunc(builtInNamespaces, func(n namespace) bool { return n.oid == oid }); at >= 0 {

@@ -33,7 +33,7 @@ func (c *Catalog) functions() []*function {
 
 // function gives nil if there is none.
 func (c *Catalog) function(oid uint32) *function {
-	if r := c.Snapshot.ByID(uint64(oid - catalog.OID(0))); r != nil && r.Routine != nil {
+	if r := c.Snapshot.ByOID(oid); r != nil && r.Routine != nil {
 		return userFunction(r)
 	}
 	return functionByOID(oid)

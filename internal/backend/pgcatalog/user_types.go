@@ -113,14 +113,14 @@ func (c *Catalog) findUserType(schema, name string, isArray bool) uint32 {
 // typeDependencies ties an array to its elements, and a type to its schema or its relation. pg_dump orders types by those.
 func (c *Catalog) typeDependencies(owner *catalog.Relation) []dependency {
 	oid := catalog.OID(owner.ID)
-	list := []dependency{{"pg_type", owner.Type().Array().OID(), "pg_type", oid, 0, "i"}}
+	list := []dependency{{"pg_type", owner.Type().Array().OID(), "pg_type", oid, 0, internal}}
 	if owner.Kind != catalog.RowType {
-		return append(list, dependency{"pg_type", oid, "pg_class", oid, 0, "i"})
+		return append(list, dependency{"pg_type", oid, "pg_class", oid, 0, internal})
 	}
 	if owner.IsComposite() {
-		list = append(list, dependency{"pg_class", oid, "pg_type", oid, 0, "i"})
+		list = append(list, dependency{"pg_class", oid, "pg_type", oid, 0, internal})
 	}
-	return append(list, dependency{"pg_type", oid, "pg_namespace", c.namespaceOID(owner.Schema), 0, "n"})
+	return append(list, dependency{"pg_type", oid, "pg_namespace", c.namespaceOID(owner.Schema), 0, normal})
 }
 
 // label is a row of pg_enum.
