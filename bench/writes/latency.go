@@ -47,7 +47,7 @@ func (c contender) delays(ctx context.Context) (milliseconds []float64, err erro
 		began := time.Now()
 		answer := c.Conn.PgConn().Exec(ctx, insert)
 		if err = arrival(); err == nil {
-			milliseconds = append(milliseconds, float64(time.Since(began))/float64(time.Millisecond))
+			milliseconds = append(milliseconds, millisecondsSince(began))
 			err = answer.Close()
 		}
 	}

@@ -1,6 +1,6 @@
 // Command writes measures small durable writes beside PostgreSQL's: how soon a row reaches another
-// client, and how many INSERTs pgbench gets through. It needs PostgreSQL's programs. Run it from the
-// project's root, on a machine that is doing nothing else:
+// client, and how many INSERTs pgbench gets through. With -tables it measures the indexes, locks and DDL of a
+// table instead. It needs PostgreSQL's programs. Run it from the project's root, on a machine that is doing nothing else:
 //
 //	go run ./bench/writes
 package main
@@ -18,6 +18,7 @@ import (
 var (
 	seconds = flag.Int("seconds", 5, "how long each run of pgbench lasts")
 	rounds  = flag.Int("rounds", 3, "how often the two servers take turns; the median counts")
+	tables  = flag.Bool("tables", false, "measure a table's indexes, locks and DDL")
 )
 
 // contender is a server with an empty relation s, which has no index.
@@ -46,8 +47,12 @@ func run(ctx context.Context, binary string) error {
 	}
 	defer theirs.Stop()
 
+	trials := slices.Concat(latencyTrials(), rateTrials())
+	if *tables {
+		trials = tableTrials()
+	}
 	fmt.Print("| Trial | aurora-sql | PostgreSQL | Ratio |\n|---|---|---|---|\n")
-	for _, t := range slices.Concat(latencyTrials(), rateTrials()) {
+	for _, t := range trials {
 		var figures [2][]float64
 		for range *rounds {
 			for i, c := range []contender{{ours, false}, {theirs, true}} {
@@ -72,17 +77,28 @@ func (c contender) attempt(ctx context.Context, t trial) (float64, error) {
 	if c.isPostgres {
 		kind = "TABLE"
 	}
-	if _, err := c.Conn.Exec(ctx, "CREATE "+kind+" s (k text, ts timestamptz, v int)"); err != nil {
+	if err := c.exec(ctx, "CREATE "+kind+" s (k text, ts timestamptz, v int)"); err != nil {
 		return 0, err
 	}
 	figure, err := t.run(ctx, c)
-	if err == nil {
-		_, err = c.Conn.Exec(ctx, "DROP "+kind+" s")
+	if err != nil {
+		return 0, err
 	}
-	if err == nil {
-		_, err = c.Conn.Exec(ctx, "CHECKPOINT")
+	return figure, c.exec(ctx, "DROP "+kind+" s", "CHECKPOINT")
+}
+
+// exec runs each statement in a transaction of its own.
+func (c contender) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if err := c.Conn.PgConn().Exec(ctx, statement).Close(); err != nil {
+			return err
+		}
 	}
-	return figure, err
+	return nil
+}
+
+func millisecondsSince(began time.Time) float64 {
+	return float64(time.Since(began)) / float64(time.Millisecond)
 }
 
 func quantile(values []float64, q float64) float64 {

@@ -36,7 +36,7 @@ func rateTrials() (trials []trial) {
 func pgbench(ctx context.Context, url, protocol, script string, clients int) (rate float64, err error) {
 	command := exec.CommandContext(ctx, process.PostgresProgram("pgbench"),
 		"--no-vacuum", "--file=-", "--protocol", protocol, "--client", strconv.Itoa(clients), "--time", strconv.Itoa(*seconds), url)
-	command.Stdin = strings.NewReader(script)
+	command.Stdin = strings.NewReader(script + "\n") // without it, pgbench garbles a script that ends in a variable
 	output, err := process.Output(command)
 	if err != nil {
 		return 0, err
