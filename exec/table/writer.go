@@ -67,11 +67,7 @@ func (w *Writer) Look(look func(contents.Overlay)) error {
 
 // find gives one of the newest rows that have a key.
 func (w *Writer) find(key string) (row contents.Row, found bool, err error) {
-	err = w.Look(func(present contents.Overlay) {
-		for row = range present.From(key) {
-			found = true
-		}
-	})
+	err = w.Look(func(present contents.Overlay) { row, found = present.Find(key) })
 	return row, found, err
 }
 
@@ -95,10 +91,15 @@ func (w *Writer) InsertOrLock(row contents.Row, mode lock.Mode) (existing conten
 			return existing, false, err
 		}
 	}
+	return existing, true, w.InsertInPlace(row)
+}
+
+// InsertInPlace adds a row whose primary key the caller knows to be locked and free.
+func (w *Writer) InsertInPlace(row contents.Row) error {
 	if err := w.admit(row); err != nil {
-		return existing, false, err
+		return err
 	}
-	return existing, true, w.add(row, +1)
+	return w.add(row, +1)
 }
 
 // Delete removes a row that the statement has read, unless the statement has removed it already.

@@ -36,6 +36,21 @@ func (o Overlay) HasIndex(signature string) bool {
 	return has(o.Base) && has(o.Change)
 }
 
+// Find gives a row that is present and has a key. Every write asks this, so it does without the cursors of From.
+func (o Overlay) Find(key string) (row Row, found bool) {
+	for row, count := range o.Change.From(key) {
+		if count > 0 {
+			return row, true
+		}
+	}
+	for row, count := range o.Base.From(key) {
+		if count+o.Change.Count(row) > 0 {
+			return row, true
+		}
+	}
+	return Row{}, false
+}
+
 // From lists, in order and with their counts, the rows that are present and whose keys have a prefix.
 func (o Overlay) From(prefix string) iter.Seq2[Row, int64] { return o.Within(Prefixed("", prefix)) }
 

@@ -56,6 +56,7 @@ type modification struct {
 	// These compute the generated columns of inserted rows, and of updated ones. ON CONFLICT needs the results of both at once.
 	generation, regeneration generated.Program
 	updated                  []contents.Row  // see insertUpdated
+	movesKeys                bool            // some of those have new primary keys
 	upserted                 map[string]bool // the keys that ON CONFLICT must not write again
 	conflict                 *train.Train    // the columns of an existing row, followed by those of the proposed one
 

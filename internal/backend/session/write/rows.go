@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"aurora-sql/exec/table"
 	"aurora-sql/internal/backend/pgcatalog"
 	"aurora-sql/internal/value/train"
 )
@@ -55,9 +56,10 @@ func (m *modification) updateRows(ctx context.Context, old, replacements *train.
 		rows = &train.Train{Columns: slices.Concat(whole.Columns, joined), Len: whole.Len}
 	}
 	updated, err := selectRows(rows, func(row int) (bool, error) {
-		replacement := m.table.Encode(whole.Columns, row)
-		replaced, err := m.table.Replace(m.table.Encode(old.Columns, row), replacement)
+		original, replacement := m.table.Encode(old.Columns, row), m.table.Encode(whole.Columns, row)
+		replaced, err := m.table.Replace(original, replacement)
 		if replaced {
+			m.movesKeys = m.movesKeys || original.Key() != replacement.Key()
 			m.updated, size = append(m.updated, replacement), size+replacement.Size()
 		}
 		return replaced, err
@@ -74,11 +76,15 @@ func (m *modification) updateRows(ctx context.Context, old, replacements *train.
 
 // insertUpdated ends the updates. All their old rows are gone by now, so keys may move past one another.
 func (m *modification) insertUpdated(ctx context.Context) error {
+	insert := (*table.Writer).InsertInPlace
+	if m.movesKeys || m.Merges { // another row of the statement may have taken a key
+		insert = (*table.Writer).Insert
+	}
 	for _, row := range m.updated {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := m.table.Insert(row); err != nil {
+		if err := insert(m.table, row); err != nil {
 			return err
 		}
 	}
