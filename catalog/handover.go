@@ -10,6 +10,8 @@ import "slices"
 // had not sent, and none twice.
 type Handover struct {
 	Time int64 `json:"time"` // the wall-clock time of the switch
+	// Made says that the switch was an earlier generation's, whose cuts still hold.
+	Made bool `json:"made,omitempty"`
 	// Cuts has an entry for each window box of the new query, upstream first.
 	Cuts []WindowHandover `json:"cuts"`
 	// Closed is how far the old query's last window box had got: every window that it had closed ends at or before this
@@ -37,21 +39,6 @@ type WindowHandover struct {
 	// Sent is the greatest window_end that the box must not send even if it closes that window after Watermark. That
 	// happens if the new query keeps its windows open for longer.
 	Sent int64 `json:"sent"`
-}
-
-// KeptWindows describes the rows that a materialized view kept when it was replaced with SINCE NOW: those of the windows that
-// the old query had closed.
-type KeptWindows struct {
-	// Starts has, for each stream, the first position that those rows were made from.
-	Starts map[uint64]int64 `json:"starts"`
-	// Open is set if the view also showed open windows, whose rows are not kept. It tells them from the closed ones.
-	Open *StoredBound `json:"open,omitempty"`
-}
-
-// StoredBound says how to compute the end of a stored row's window: it is the value in Slot plus Length.
-type StoredBound struct {
-	Slot   int   `json:"slot"`
-	Length int64 `json:"length,omitempty"`
 }
 
 // FormerColumn is a column that the query of a derived stream no longer has. Its values stay in the history.

@@ -27,6 +27,7 @@ type Snapshot struct {
 	constraints btree.Map[string, treeItem] // checks and foreign keys; see constraintKey
 	users       links                       // from each object to those that use it
 	parts       links                       // from each relation to its parts
+	keepers     links                       // from a stream to the views that keep rows made from it
 	edits       *editlog.Log
 	lastID      uint64
 	policy      *access.Policy
@@ -86,7 +87,7 @@ func (s *Snapshot) With(relations ...*Relation) *Snapshot {
 	next := *s // first, since Copy writes to its receiver
 	next.byName, next.byID, next.connectors, next.routines = *next.byName.Copy(), *next.byID.Copy(), *next.connectors.Copy(), *next.routines.Copy()
 	next.secrets, next.users, next.parts = *next.secrets.Copy(), *next.users.Copy(), *next.parts.Copy()
-	next.constraints, next.streams = *next.constraints.Copy(), *next.streams.Copy()
+	next.constraints, next.streams, next.keepers = *next.constraints.Copy(), *next.streams.Copy(), *next.keepers.Copy()
 	for _, r := range relations {
 		next.add(r)
 	}
@@ -106,6 +107,9 @@ func (s *Snapshot) add(r *Relation) {
 	}
 	for _, used := range r.Uses() {
 		s.users.Set(link(used, r.ID), r.ID)
+	}
+	for stream := range r.keptStarts() {
+		s.keepers.Set(link(stream, r.ID), r.ID)
 	}
 	if r.Of != 0 {
 		s.parts.Set(link(r.Of, r.ID), r.ID)
@@ -134,6 +138,9 @@ func (s *Snapshot) remove(r *Relation) {
 	}
 	for _, used := range r.Uses() {
 		s.users.Delete(link(used, r.ID))
+	}
+	for stream := range r.keptStarts() {
+		s.keepers.Delete(link(stream, r.ID))
 	}
 	if r.IsConstraint() {
 		s.constraints.Delete(r.constraintKey())

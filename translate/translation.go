@@ -86,9 +86,10 @@ func (t *translation) complete(out rel.Relation) *Plan {
 	if plan.SessionCall, plan.Spellings = t.typer.SessionCall(), t.typer.Spellings(); t.report.Failed() {
 		return plan
 	}
-	plan.Columns, plan.Key = t.resultColumns(out), likelyKey(out, t.plan.Columns)
+	shown := withoutTag(out, t.env.Defines)
+	plan.Columns, plan.Key = t.resultColumns(shown), likelyKey(shown, t.plan.Columns)
 	if view := t.env.Defines; view != nil {
-		out = arrange(out, view.Layout, t.plan)
+		out = arrange(out, view, t.plan)
 	}
 	g := graph.New(t.plan.Build.Add(&graph.Output{Time: out.Position(out.Time)}, out.IDs, out.Times(), out).Box())
 	if t.clock.Advances() && (t.env.Defines != nil || out.Endless()) {

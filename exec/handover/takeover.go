@@ -43,7 +43,7 @@ type Takeover struct {
 
 // Install makes the cutters of a handover, for the nodes of a graph. Output finds the stream that both queries write.
 func (o *Takeover) Install(h *catalog.Handover, g *graph.Graph, nodeOf func(*graph.Box) Node, output func(id uint64) (*commitlog.Stream, error)) {
-	o.at = map[int]Cutter{}
+	o.at, o.switched = map[int]Cutter{}, h.Made
 	add := func(box *graph.Box, c Cutter) { o.cutters, o.at[box.ID] = append(o.cutters, c), c }
 	for i, w := range Windows(g) {
 		if i < len(h.Cuts) && h.Cuts[i].Watermark != train.NoWatermark {

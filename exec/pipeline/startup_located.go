@@ -6,9 +6,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/dataflow"
 	"aurora-sql/exec/table"
-	"aurora-sql/graph"
-	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -104,44 +101,4 @@ func (l *Located) earliestInput() int64 {
 		reader.Close()
 	}
 	return earliest
-}
-
-// takeKeptRows finds the rows for the box by which a view that was replaced with SINCE NOW keeps its closed windows.
-func (l *Located) takeKeptRows(relation *catalog.Relation) error {
-	i := slices.IndexFunc(l.query.Graph.Boxes, (*graph.Box).GivesKeptRows)
-	if i < 0 {
-		return nil
-	}
-	s, err := l.runtime.Streams.Get(relation.ID, relation.Name)
-	if err != nil {
-		return err
-	}
-	box, heap := l.query.Graph.Boxes[i], s.Heap()
-	rows, err := heap.RowsAt(l.progress.began.Position)
-	if err != nil {
-		return err
-	}
-	var trains []*train.Train
-	n, slots := l.boxes.Nodes()[i], relation.Slots(box.Spec.(*graph.System).Columns)
-	err = heap.EachTrain(rows, func(t *train.Train) error {
-		closed := slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool {
-			bound := relation.Query.Kept.Open
-			return bound != nil && (l.query.Handover == nil || saturating.Add(t.Columns[bound.Slot].Ints[row], bound.Length) > l.query.Handover.Closed)
-		})
-		kept := train.New(box.Schema.Types())
-		for column, slot := range slots {
-			if slot < len(t.Columns) {
-				kept.Columns[column].AppendRows(t.Columns[slot], closed)
-			}
-			for kept.Columns[column].Len() < len(closed) {
-				kept.Columns[column].AppendNull()
-			}
-		}
-		n.AddScratch(int64(kept.Footprint()))
-		kept.Len, trains = len(closed), append(trains, kept)
-		return n.Measure()
-	})
-	n.SetScratch(0) // they are pushed at once, and counted wherever they stay
-	l.scans.unstoredRows = map[*graph.Box][]*train.Train{box: trains}
-	return err
 }

@@ -16,7 +16,7 @@ import (
 // preview fills in what the transaction will do to a relation, on top of a position.
 func (o *Overlay) preview(ctx context.Context, p *pending, position int64) (err error) {
 	query, relation := p.query, p.relation
-	if p.starts && (!p.whole || relation.Query.Kept != nil) {
+	if p.starts && (!p.whole || relation.Query.BeginsToKeep()) {
 		if query.Handover, err = o.config.Persistent.Handover(ctx, relation, query, position); err != nil {
 			return err
 		}

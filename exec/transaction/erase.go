@@ -39,10 +39,10 @@ func (t *Transaction) Erasing() []uint64 {
 	return lists.Map(t.erasing, func(s *stream.Stream) uint64 { return s.Relation().ID })
 }
 
-// ErasesFrom reports whether any row has been erased that another transaction committed to a stream at or after a position.
-func (t *Transaction) ErasesFrom(id uint64, position int64) bool {
+// ErasesBetween reports whether any row has been erased that another transaction committed to a stream, from one position through another.
+func (t *Transaction) ErasesBetween(id uint64, from, through int64) bool {
 	return slices.ContainsFunc(t.erasing, func(s *stream.Stream) bool {
-		return s.Relation().ID == id && t.Erased(s).HasCommittedFrom(s.Stored().RowNumberAt(position))
+		return s.Relation().ID == id && t.Erased(s).HasCommitted(s.Stored(), from, through)
 	})
 }
 

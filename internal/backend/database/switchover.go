@@ -79,7 +79,7 @@ func (c *commit) retire(replacing []*catalog.Relation) (resume func(), err error
 
 // handOver tells a query where to take over from the one that it replaces, which has stopped at a position.
 func (c *commit) handOver(relation *catalog.Relation, query *pipeline.Query, position int64) (err error) {
-	if relation.IsStream() || relation.Query.Kept != nil {
+	if relation.IsStream() || relation.Query.BeginsToKeep() {
 		relation.Query.Handover, err = c.db.engine.Handover(c.ctx, relation, *query, position)
 		query.Handover = relation.Query.Handover
 	}

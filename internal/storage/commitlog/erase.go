@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"aurora-sql/internal/base/saturating"
 )
 
 // A stream numbers its rows from 0, in the order of their commits, and a row keeps its number for good. A commit erases
@@ -111,9 +113,13 @@ func (t *Txn) Erase(s *Stream, rows RowSet) {
 // Erased gives the rows that the transaction has so far erased from a stream.
 func (t *Txn) Erased(s *Stream) RowSet { return erasedBy(t.changes, s.id) }
 
-// HasCommittedFrom reports whether a transaction's erased rows include a committed one, from some number on.
-func (s RowSet) HasCommittedFrom(number int64) bool {
-	return len(s.overlapping(number, firstUncommitted)) > 0
+// HasCommitted reports whether a transaction's erased rows include one that was committed to a stream from one position through another.
+func (s RowSet) HasCommitted(stream *Stream, from, through int64) bool {
+	first, end := stream.RowNumberAt(from), int64(firstUncommitted)
+	if through < saturating.Never {
+		end = stream.RowNumberAt(through + 1)
+	}
+	return first < end && len(s.overlapping(first, end)) > 0
 }
 
 func erasedBy(changes []change, stream uint64) (rows RowSet) {

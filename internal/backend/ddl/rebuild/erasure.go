@@ -6,6 +6,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/translate"
 )
@@ -18,8 +19,8 @@ import (
 type Erasures interface {
 	// Erasing lists the ids of their streams.
 	Erasing() []uint64
-	// ErasesFrom reports whether any of them was committed to a stream at or after a position.
-	ErasesFrom(stream uint64, position int64) bool
+	// ErasesBetween reports whether any of them was committed to a stream from one position through another.
+	ErasesBetween(stream uint64, from, through int64) bool
 }
 
 // AfterErasures stages the rebuilding of the persistent queries that have read erased rows.
@@ -29,6 +30,9 @@ func AfterErasures(c *staging.Change, erasures Erasures) error {
 		if stream == nil {
 			continue
 		}
+		if err := checkKeptRows(c, stream, erasures); err != nil {
+			return err
+		}
 		for _, r := range c.Catalog().Dependents(stream) {
 			if !r.IsPersistent() || c.Starts(r) {
 				continue
@@ -37,7 +41,7 @@ func AfterErasures(c *staging.Change, erasures Erasures) error {
 			if err != nil { // it cannot run until it is replaced, which discards its state
 				continue
 			}
-			if slices.Contains(plan.Graph.Scanned(), id) && erasures.ErasesFrom(id, readFrom(r, plan)[id]) {
+			if slices.Contains(plan.Graph.Scanned(), id) && erasures.ErasesBetween(id, readFrom(r, plan)[id], saturating.Never) {
 				if err := restartWithout(c, r, plan, stream); err != nil {
 					return err
 				}
@@ -47,6 +51,27 @@ func AfterErasures(c *staging.Change, erasures Erasures) error {
 	return nil
 }
 
+// checkKeptRows refuses to erase rows from which a view's earlier query has made the rows that it keeps.
+func checkKeptRows(c *staging.Change, stream *catalog.Relation, erasures Erasures) error {
+	for _, view := range c.Catalog().Keepers(stream) {
+		q := view.Query
+		through := q.KeptThrough(stream.ID)
+		if _, isFixed := q.Kept.Ends[stream.ID]; !isFixed && c.Starts(view) { // the old query has yet to stop
+			through = saturating.Never
+		}
+		if erasures.ErasesBetween(stream.ID, q.Kept.Starts[stream.ID], through) {
+			return errCannotErase(stream, view).
+				WithDetail("It was replaced with SINCE NOW, and keeps rows that its earlier query may have made from them.").
+				WithHint(giveUpKeptRows)
+		}
+	}
+	return nil
+}
+
+func errCannotErase(stream, reader *catalog.Relation) *sqlerr.Error {
+	return sqlerr.New(sqlerr.SnapshotTooOld, `cannot erase rows of stream "%s", because %s "%s" cannot be rebuilt without them`, stream.Name, reader.Kind, reader.Name)
+}
+
 func restartWithout(c *staging.Change, relation *catalog.Relation, plan *translate.Plan, stream *catalog.Relation) error {
 	again, err := prepareRestart(c, relation, plan)
 	if err != nil {
@@ -54,7 +79,7 @@ func restartWithout(c *staging.Change, relation *catalog.Relation, plan *transla
 	}
 	c.Put(again)
 	if err = planReplay(c, again); sqlerr.Is(err, sqlerr.SnapshotTooOld) {
-		return sqlerr.New(sqlerr.SnapshotTooOld, `cannot erase rows of stream "%s", because %s "%s" cannot be rebuilt without them`, stream.Name, relation.Kind, relation.Name).
+		return errCannotErase(stream, relation).
 			WithDetail("%s", sqlerr.From(err).Detail).
 			WithHint("Drop it, erase the rows, and create it again. It will then start from the history that is retained.")
 	}

@@ -15,12 +15,9 @@ import (
 // A persistent query that is given other boxes fills them from its inputs' history. If it needs rows that have
 // expired, the change is refused, unless it says SINCE NOW.
 
-// readFrom gives, for each stream, the first position that has gone into the state of a relation's query.
+// readFrom gives, for each stream, the first position that has gone into the state of a relation's query. See also madeFrom.
 func readFrom(relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
 	q := relation.Query
-	if q.Kept != nil {
-		return maps.Clone(q.Kept.Starts)
-	}
 	starts := maps.Clone(q.Starts)
 	if plan != nil && stored.Since(relation, plan).Kind == graph.SinceNow {
 		for id := range starts {
@@ -46,8 +43,8 @@ func prepareRestart(c *staging.Change, relation *catalog.Relation, plan *transla
 		}
 		q.Rebuilt = true
 	}
-	q.Kept, q.Handover, q.LookedUp, q.Contents = nil, nil, nil, 0
-	return again, nil
+	q.Handover, q.LookedUp, q.Contents = nil, nil, 0
+	return again, goOnKeeping(again, relation)
 }
 
 // planReplay checks that enough history is retained to rebuild the running query's state in the new one, and records
@@ -62,10 +59,16 @@ func planReplay(c *staging.Change, relation *catalog.Relation) error {
 		return nil //nolint:nilerr // a later statement of its batch may repair it, and the commit fails if none does
 	}
 	was, _, _ := stored.Plan(old, c.Before()) // a query that no longer translates is taken to have read all it could
-	replay := c.Engine().PlanReplay(relation, query, readFrom(old, was), lookedUpFrom(c, old, was, query.Graph))
+	starts := readFrom(old, was)
+	if relation.Query.Kept == nil { // it is to compute all the rows
+		starts = madeFrom(old, was)
+	}
+	replay := c.Engine().PlanReplay(relation, query, starts, lookedUpFrom(c, old, was, query.Graph))
 	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
 		hint := "End its query with SINCE NOW, to go on from empty state."
-		if relation.HasContents() {
+		if relation.Query.Rebuilt {
+			hint = "Its query says SINCE NOW already. Drop it, make the change, and create it again."
+		} else if relation.HasContents() {
 			hint = "Replace it with a query that ends with SINCE NOW, to keep the windows that it has closed and go on from empty state."
 		}
 		return sqlerr.New(sqlerr.SnapshotTooOld, `%s "%s" cannot be rebuilt`, old.Kind, old.Name).
