@@ -78,6 +78,11 @@ func (t *translation) viewInput(text resolve.Text) (input *catalog.Relation, sho
 	b := t.queries.Binder(at.With(from.Names)).CollectingIn(found).
 		In("SELECT", bind.AllowSubqueries|bind.AllowAggregates|bind.AllowWindowFunctions|bind.AllowSetFunctions)
 	outputs := b.SelectList(stmt.TargetList, from.Names)
+	for _, item := range stmt.SortClause { // a call there changes the rows just as much
+		if key := item.GetSortBy().Node; key.GetColumnRef() == nil {
+			b.Bind(key)
+		}
+	}
 	if *found != "" {
 		return nil, nil, "Views that return " + string(*found) + " functions are not automatically updatable."
 	}
