@@ -21,7 +21,7 @@ func (b Binder) BindTyped(node *pg.Node) *expr.Expr { return b.typer.Typed(b.Bin
 
 // BindAs reads the argument of a construct that takes one kind of value.
 func (b Binder) BindAs(node *pg.Node, kind types.Kind, construct string) *expr.Expr {
-	return b.typer.Require(b.Bind(node), kind, construct)
+	return b.typer.Require(b.Bind(node), kind.Type(), construct)
 }
 
 // Conditions reads a clause that keeps the rows for which it is true, as the terms of an AND. The node may be nil.

@@ -33,7 +33,7 @@ type operators struct {
 func (b Binder) operators() operators { return operators{b.report, b.typer, b} }
 
 func (o operators) require(node *pg.Node, kind types.Kind, construct string) *expr.Expr {
-	return o.typer.Require(o.operands.Bind(node), kind, construct)
+	return o.typer.Require(o.operands.Bind(node), kind.Type(), construct)
 }
 
 // comparand gives the way to read each operand of a comparison. If all are row constructors they are compared field by
@@ -131,7 +131,7 @@ func (o operators) caseExpr(e *pg.CaseExpr) *expr.Expr {
 		if subject != nil {
 			condition.Expr = o.typer.Operator("=", when.Location, scalar.Synthetic(o.report.Reuse(subject)), condition)
 		}
-		conditions = append(conditions, o.typer.Require(condition, types.Bool, "CASE/WHEN"))
+		conditions = append(conditions, o.typer.Require(condition, types.Bool.Type(), "CASE/WHEN"))
 		results = append(results, o.operands.Bind(when.Result))
 	}
 	if e.Defresult != nil {

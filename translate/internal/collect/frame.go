@@ -63,7 +63,7 @@ func (k *Collector) frameOffset(b bind.Binder, node *pg.Node, unit graph.FrameUn
 	if unit == graph.Range {
 		kind = k.distanceKind(order[0].Value.Type.Kind, offset)
 	}
-	value := k.typer.Constant(k.typer.Require(offset, kind, "a frame"), "argument of a frame", syntax.Location(node))
+	value := k.typer.Constant(k.typer.Require(offset, kind.Type(), "a frame"), "argument of a frame", syntax.Location(node))
 	switch {
 	case value.Null:
 		k.report.Fail(sqlerr.New(sqlerr.NullValueNotAllowed, "frame offset must not be null"))

@@ -47,8 +47,8 @@ func (r *Reader) arguments(superbox *catalog.Relation, parameters []parameter, c
 }
 
 func (r *Reader) scalarArgument(p parameter, node *pg.Node, at Context) *expr.Expr {
-	value := r.queries.Binder(at).In("the arguments of a superbox", 0).BindAs(node, p.typ.Kind, "parameter "+p.Name)
-	if value = r.typer.Coerce(scalar.Synthetic(value), p.typ); !scalar.ReadsNoColumn(value) || scalar.IsVolatile(value) {
+	value := r.typer.Require(r.queries.Binder(at).In("the arguments of a superbox", 0).Bind(node), p.typ, "parameter "+p.Name)
+	if !scalar.ReadsNoColumn(value) || scalar.IsVolatile(value) {
 		r.report.Fail(sqlerr.New(sqlerr.InvalidColumnReference, "argument of parameter %s must be the same for all rows", p.Name).At(syntax.Location(node)))
 	}
 	return value

@@ -88,7 +88,7 @@ func (r *Inliner) Call(b bind.Binder, overloads []*catalog.Relation, call *pg.Fu
 
 // Default reads the default of a parameter.
 func (r *Inliner) Default(b bind.Binder, p sqlfront.Parameter, typ types.Type) *expr.Expr {
-	return r.typer.Coerce(scalar.Synthetic(b.In("the default of a parameter", 0).BindAs(p.Default, typ.Kind, "DEFAULT")), typ)
+	return r.typer.Require(b.In("the default of a parameter", 0).Bind(p.Default), typ, "DEFAULT")
 }
 
 // inline substitutes arguments into the body of a function. A volatile argument is evaluated only once.

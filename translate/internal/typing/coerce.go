@@ -80,13 +80,13 @@ func (t *Typer) Cast(o scalar.Operand, to types.Type, location int32) *expr.Expr
 	return t.convert(o, to, expr.Cast)
 }
 
-// Require brings the argument of a construct, such as WHERE, to the one kind that the construct takes.
-func (t *Typer) Require(o scalar.Operand, kind types.Kind, construct string) *expr.Expr {
-	if !builtin.CanCast(o.Type, kind.Type(), builtin.Assignment) {
-		t.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, kind, o.Type.Bare()).At(o.Location))
-		return scalar.Null(kind.Type())
+// Require brings the argument of a construct, such as WHERE, to the one type that the construct takes.
+func (t *Typer) Require(o scalar.Operand, typ types.Type, construct string) *expr.Expr {
+	if !builtin.CanCast(o.Type, typ, builtin.Assignment) {
+		t.report.Fail(sqlerr.New(sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, typ.Bare(), o.Type.Bare()).At(o.Location))
+		return scalar.Null(typ)
 	}
-	return t.Coerce(o, kind.Type())
+	return t.Coerce(o, typ)
 }
 
 // Unify brings the branches of a construct, such as CASE or UNION, to their common type.
