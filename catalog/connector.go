@@ -100,3 +100,13 @@ func (s *Snapshot) Connectors() (list []*Relation) {
 	}
 	return list
 }
+
+// WithOption returns a connector in which an option has another text, or with "" is not set.
+func (r *Relation) WithOption(name, text string) *Relation {
+	edited, connector := r.Copy(), *r.Connector
+	edited.Connector, connector.Options = &connector, maps.Clone(connector.Options)
+	if delete(connector.Options, name); text != "" {
+		connector.Options[name] = OptionValue{Text: text}
+	}
+	return edited
+}

@@ -3,6 +3,7 @@ package translate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"aurora-sql/catalog"
 	"aurora-sql/sqlfront"
@@ -30,4 +31,15 @@ func FieldColumns(source, target *catalog.Relation) []catalog.Column {
 	return slices.DeleteFunc(slices.Clone(target.Columns), func(c catalog.Column) bool {
 		return c.IsGenerated() || fields[c.Name] == "" && slices.Contains(taken, c.Name)
 	})
+}
+
+// WriteFieldNames is the inverse of FieldNames. It leaves out the columns that have the names of their fields.
+func WriteFieldNames(fields map[string]string) string {
+	var items []string
+	for _, column := range slices.Sorted(maps.Keys(fields)) {
+		if fields[column] != column {
+			items = append(items, sqlfront.QuoteIdentifier(column)+" AS "+sqlfront.QuoteIdentifier(fields[column]))
+		}
+	}
+	return strings.Join(items, ", ")
 }

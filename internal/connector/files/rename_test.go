@@ -37,3 +37,14 @@ func TestRenamingAColumnKeepsItsField(t *testing.T) {
 	s.Refuse("ALTER SINK out2 SET (field_names = 'nope AS n')", "42703", "nope")
 	s.Refuse("ALTER SINK out2 SET (field_names = 'id, n')", "22023", "column AS field")
 }
+
+func TestADroppedColumnLeavesFieldNames(t *testing.T) {
+	s, p := testbed.Start(t), newDirectory(t)
+	p.put("in/.keep", "")
+	s.SQL("CREATE TYPE mood AS ENUM ('ok'); CREATE STREAM s (n int, m int, e mood); CREATE SOURCE src INTO s FROM files WITH (" + p.options("in") + ")")
+	s.SQL("ALTER STREAM s RENAME n TO id; ALTER STREAM s RENAME m TO amount; ALTER STREAM s RENAME e TO feeling")
+	s.SQL("ALTER STREAM s DROP amount; DROP TYPE mood CASCADE")
+	s.Restart()
+	p.put("in/a.json", `{"n": 1}`)
+	s.Await("SELECT id FROM history.s", "1")
+}

@@ -2,7 +2,6 @@ package rename
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func followColumn(c *staging.Change, relation *catalog.Relation, from, to string
 		editOptions(c, user, func(option, text string) string {
 			switch option {
 			case driver.FieldNamesOption.Name:
-				return writeFieldNames(fields)
+				return translate.WriteFieldNames(fields)
 			case driver.KeyOption.Name:
 				return renameInList(text, from, to)
 			}
@@ -68,16 +67,6 @@ func mapsByName(connector, relation *catalog.Relation, column string) bool {
 		slices.ContainsFunc(translate.FieldColumns(connector, relation), func(c catalog.Column) bool { return c.Name == column })
 }
 
-func writeFieldNames(fields map[string]string) string {
-	var items []string
-	for _, column := range slices.Sorted(maps.Keys(fields)) {
-		if fields[column] != column {
-			items = append(items, sqlfront.QuoteIdentifier(column)+" AS "+sqlfront.QuoteIdentifier(fields[column]))
-		}
-	}
-	return strings.Join(items, ", ")
-}
-
 func renameInList(list, from, to string) string {
 	names, _ := sqlfront.SplitNames(list, ",")
 	at := slices.Index(names, from)
@@ -91,17 +80,10 @@ func renameInList(list, from, to string) string {
 // editOptions stages a connector with the text that a function gives for each option that has names. "" is for one that is
 // not set.
 func editOptions(c *staging.Change, old *catalog.Relation, edit func(option, text string) string) {
-	relation, connector := old.Copy(), *old.Connector
-	relation.Connector, connector.Options = &connector, maps.Clone(connector.Options)
+	relation := old.Copy()
 	for _, option := range kinds.EndOf(old).Options {
-		was := connector.Options[option.Name].Text
-		if !option.HasNames {
-			continue
-		}
-		if text := edit(option.Name, was); text == "" && was != "" {
-			delete(connector.Options, option.Name)
-		} else if text != was {
-			connector.Options[option.Name] = catalog.OptionValue{Text: text}
+		if was := old.Connector.Options[option.Name].Text; option.HasNames && edit(option.Name, was) != was {
+			relation = relation.WithOption(option.Name, edit(option.Name, was))
 		}
 	}
 	c.Put(relation)

@@ -9,6 +9,7 @@ import (
 	"aurora-sql/exec/lock"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/translate"
 )
 
 // maxListed is how many dependents a message names, as in PostgreSQL.
@@ -173,9 +174,23 @@ func (d *doom) edit(t target) error {
 			r.Options.Unique = catalog.Uniqueness{}
 			d.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `stream "%s" no longer has a unique_key`, r.Name))
 		}
+		d.forgetField(r, r.Columns[column].Name)
 		r.DropColumn(column)
 	}
 	d.Put(r)
 	d.Affect(r, Altered)
 	return nil
+}
+
+// forgetField takes a column that is being dropped out of the field_names of its relation's sources, where a rename may have put it.
+func (d *doom) forgetField(r *catalog.Relation, column string) {
+	for _, user := range d.catalog.Users(r) {
+		if user.Kind != catalog.Source || user.Connector.Into != r.ID {
+			continue
+		}
+		if fields, _ := translate.FieldNames(user); fields[column] != "" {
+			delete(fields, column)
+			d.Put(user.WithOption(catalog.FieldNamesOption, translate.WriteFieldNames(fields)))
+		}
+	}
 }
