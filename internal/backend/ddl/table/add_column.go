@@ -64,7 +64,7 @@ func (a *alteration) fill(relation *catalog.Relation, i int) error {
 		column.SetBackfill(constant)
 		return err
 	case relation.IsStream():
-		return sqlerr.Unsupported("a default that differs from row to row, on a new column of a stream,").
+		return sqlerr.Unsupported("a default that is volatile or depends on the session, on a new column of a stream,").
 			WithHint("Stored rows are never rewritten. Add the column without a default, and then set that.")
 	}
 	a.compute(relation, i, value)
