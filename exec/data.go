@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"sort"
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec/checkpoint"
@@ -68,6 +69,23 @@ func (e *Engine) Admit(ctx context.Context, relation *catalog.Relation, rows int
 // Stream finds a stored relation, for the connectors that read or write it.
 func (e *Engine) Stream(relation *catalog.Relation) (*stream.Stream, error) {
 	return e.streams.Get(relation.ID, relation.Name)
+}
+
+// FirstRowsBetween is the method of that name of a relation's stream. One that has been dropped has no rows.
+func (e *Engine) FirstRowsBetween(relation uint64, from, before int64) int64 {
+	if s := e.streams.Find(relation); s != nil {
+		return s.FirstRowsBetween(from, before)
+	}
+	return before
+}
+
+// PositionOfRow gives that of the commit which has the row after a stream's first so many, or else the next one to come.
+func (e *Engine) PositionOfRow(relation *catalog.Relation, rows int64) int64 {
+	s := e.streams.Find(relation.ID)
+	if s == nil {
+		return 1
+	}
+	return 1 + int64(sort.Search(int(e.Head()), func(i int) bool { return s.Stored().RowNumberAt(int64(i)+2) > rows }))
 }
 
 // RejectList is the list behind aurora.rejects.

@@ -72,8 +72,13 @@ func (e *Engine) Starts(g *graph.Graph) (map[uint64]int64, error) {
 // PlanReplay says what a new query has to read again to replace that of a relation. It takes the positions from
 // which the old query has read each stream, and has looked up each table.
 func (e *Engine) PlanReplay(relation *catalog.Relation, query pipeline.Query, readFrom, lookedUpFrom map[uint64]int64) replay.Plan {
+	return e.PlanReplayAt(e.Head(), relation, query, readFrom, lookedUpFrom)
+}
+
+// PlanReplayAt is PlanReplay for a query that would take over after some position.
+func (e *Engine) PlanReplayAt(position int64, relation *catalog.Relation, query pipeline.Query, readFrom, lookedUpFrom map[uint64]int64) replay.Plan {
 	r := replay.Replacement{Relation: relation, Graph: query.Graph, Since: query.Since, ReadFrom: readFrom, LookedUpFrom: lookedUpFrom}
-	return replay.PlanReplacement(e.streams, r, e.Head(), e.runtime.Now())
+	return replay.PlanReplacement(e.streams, r, position, e.runtime.Now())
 }
 
 // Retire holds persistent queries that are to be replaced, and returns the positions at which they stand. Unless other

@@ -183,14 +183,12 @@ func TestADumpNeedsTheRightToReadEverything(t *testing.T) {
 
 func TestSentRowsMustFitTheStream(t *testing.T) {
 	s, _ := start(t)
-	s.SQL("CREATE STREAM s (t int) WITH (event_time = t); CREATE STREAM texts (t text); CREATE STREAM numbers (t int); GRANT CREATE ON SCHEMA public TO clerk")
+	s.SQL("CREATE STREAM s (t int) WITH (event_time = t); CREATE STREAM texts (t text); CREATE STREAM numbers (t int, is_mark bool, watermark bigint); GRANT CREATE ON SCHEMA public TO clerk")
 	s.SQL("GRANT SELECT ON s TO clerk")
 	create := func(options string) string { return "CREATE STREAM d WITH (" + options + ") AS SELECT t FROM s" }
-	s.Refuse(create("sent_rows = 'texts', sent_until = '1'"), "22023", "cannot give")
-	s.Refuse(create("sent_rows = 'numbers', sent_until = '1 2'"), "22023", "an integer for each")
-	s.Refuse(create("sent_until = '1'"), "22023", "must be followed")
-	s.Refuse(create("sent_rows = 'numbers', sent_until = '1'")+"; DROP STREAM numbers", "55006", "in the transaction")
-	s.Connect("clerk").Refuse(create("sent_rows = 'numbers', sent_until = '1'"), "42501", "numbers")
+	s.Refuse(create("sent_rows = 'texts'"), "22023", "cannot give")
+	s.Refuse(create("sent_rows = 'numbers'")+"; DROP STREAM numbers", "55006", "in the transaction")
+	s.Connect("clerk").Refuse(create("sent_rows = 'numbers'"), "42501", "numbers")
 }
 
 func TestADumpIsOfOneCommit(t *testing.T) {

@@ -4,9 +4,8 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
-	"aurora-sql/internal/base/lists"
-	"aurora-sql/internal/storage/commitlog"
-	"aurora-sql/internal/storage/retention"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/value/train"
 )
 
@@ -30,13 +29,25 @@ func (db *Database) WatermarkAt(stream *catalog.Relation, column int, position i
 	return train.NoWatermark
 }
 
-// HasLostRows reports whether a stream's retention or max_bytes has deleted rows. If it has either option, erased rows count too.
-func (db *Database) HasLostRows(stream *catalog.Relation) bool {
-	ever := db.engine.RowsEver(stream)
-	rows, ok := db.engine.Rows(stream)
-	s := db.log.Stream(stream.ID)
-	expires := stream.Options.Retention != retention.Off || stream.Options.MaxBytes > 0 || s != nil && s.First() > 1
-	return expires && ok && rows < ever
+// Unrepeatable says why a persistent query could not come by the state that it had at a position, by reading the rows that its
+// inputs had then. It names a relation whose history has expired, or else one that has changed since rows were looked up in it.
+func (db *Database) Unrepeatable(r *catalog.Relation, query pipeline.Query, position int64) (expired, changed string) {
+	readFrom, lookedUpFrom := stored.ReadFrom(r, query.Since), map[uint64]int64{}
+	for id, from := range readFrom {
+		readFrom[id] = db.engine.FirstRowsBetween(id, from, position+1)
+	}
+	for _, id := range query.Graph.LookedUp() {
+		lookedUpFrom[id] = r.Query.LookedUpFrom(id)
+	}
+	plan := db.engine.PlanReplayAt(position, r, query, readFrom, lookedUpFrom)
+	for _, id := range query.Graph.LookedUp() {
+		from, isNeeded := plan.Lookups[id]
+		hasChanged := isNeeded && db.engine.FirstRowsBetween(id, from+1, position+1) <= position
+		if table := db.Catalog().ByID(id); table != nil && (hasChanged || table.Name == plan.Expired) { // it is changes that expire
+			return "", table.Label()
+		}
+	}
+	return plan.Expired, ""
 }
 
 // storeSentRows gives a new derived stream the history that it is to begin with, if any. Its query has yet to start.
@@ -45,28 +56,7 @@ func (c *commit) storeSentRows(r *catalog.Relation) error {
 	if sent == nil {
 		return nil
 	}
-	reader := c.db.log.Stream(sent.Stream).NewReader(1, lists.UpTo[int](len(r.Columns)))
-	defer reader.Close()
-	writer, stamp := c.db.log.Stream(r.ID).Writer(), commitlog.Stamp{Position: r.Query.Position, Time: r.Query.Time}
-	for {
-		rows, err := reader.Next()
-		if err != nil {
-			return err
-		} else if rows == nil {
-			break
-		}
-		if err := writer.Write(stamp, rows); err != nil {
-			return err
-		}
-	}
-	marks := train.New(r.Types())
-	for column, watermark := range sent.Watermarks {
-		marks.Columns[column].Watermark = watermark
-	}
-	if err := writer.Write(stamp, marks); err != nil {
-		return err
-	}
-	if err := writer.Complete(stamp.Position); err != nil {
+	if err := c.copySentRows(c.db.log.Stream(r.ID).Writer(), r, sent); err != nil {
 		return err
 	}
 	return c.db.log.Checkpoint() // no replay could give these rows again

@@ -61,13 +61,16 @@ func createDerived(c *staging.Change, d derivation) error {
 	if relation == nil {
 		return err
 	}
-	var sent []sqlfront.Option
+	var sent, skipped []sqlfront.Option
 	if relation.IsStream() {
-		sent, d.options = lists.Partition(d.options, isOfSentRows)
+		sent, d.options = lists.Partition(d.options, isSentRows)
+	}
+	if relation.IsStored() {
+		skipped, d.options = lists.Partition(d.options, isSkippedRows)
 	}
 	plan, err := derive(c, relation, d)
 	if err == nil {
-		err = cmp.Or(c.CheckResume(plan), takeSentRows(c, relation, sent))
+		err = cmp.Or(c.CheckResume(plan), takeSentRows(c, relation, sent), takeSkippedRows(c, relation, plan, skipped))
 	}
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package dump
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
@@ -70,13 +69,12 @@ func (d *dump) create(ctx context.Context, r *catalog.Relation) (err error) {
 		err = d.createSequence(r)
 	case r.Kind == catalog.Table:
 		d.createTable(r)
-		err = d.copyRows(ctx, r, qualified(r), r.Writable(), nil)
+		err = d.copyTable(ctx, r)
 	case r.Kind == catalog.Stream:
 		err = d.createStream(ctx, r)
-	case r.Kind == catalog.DerivedStream:
-		err = d.createDerivedStream(ctx, r)
+	case r.IsPersistent():
+		err = d.createDerived(ctx, r)
 	default:
-		d.warnOfRecomputing(r)
 		d.statement("%s", deparse.DefinitionOf(r, d.readerFor(r.Query)))
 	}
 	d.created[r.ID] = true
@@ -172,13 +170,4 @@ func (d *dump) addPart(part, of *catalog.Relation) {
 		d.statement("%s ADD CONSTRAINT %s %s", alter, name, w.Constraint(part))
 	}
 	d.statements(deparse.PartComments(part, of, qualified))
-}
-
-// withoutPosition takes SINCE POSITION out of a query, since a position means nothing to another server.
-func withoutPosition(sql string) string {
-	tokens := sqlfront.Tokens(sql)
-	if at := len(tokens) - 3; at >= 0 && tokens[at].Key == "since" && tokens[at+1].Key == "position" {
-		return strings.TrimSpace(sql[:tokens[at].Start])
-	}
-	return sql
 }

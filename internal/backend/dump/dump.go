@@ -11,6 +11,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/pipeline"
 	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -19,12 +20,14 @@ import (
 
 // Contents is what a server has besides its definitions, as of one position in its log.
 type Contents interface {
-	// Rows reads some columns of a table, or of a stream's history in the order of its arrival.
-	Rows(ctx context.Context, relation *catalog.Relation, columns []int, each func(t *train.Train, row int) error) error
+	Rows(ctx context.Context, table *catalog.Relation, each func(t *train.Train, row int) error) error
+	// History reads a stream's trains with their positions. Each has some columns, and then the time columns with their watermarks.
+	History(ctx context.Context, stream *catalog.Relation, columns []int, each func(position int64, t *train.Train) error) error
 	// Watermark gives that of one of a stream's time columns.
 	Watermark(stream *catalog.Relation, column int) int64
-	// HasLostRows reports whether a stream's retention or max_bytes has deleted rows.
-	HasLostRows(stream *catalog.Relation) bool
+	// Unrepeatable names a relation of which a persistent query needs history that has expired, or else one that has changed
+	// since the query looked up rows that are still in its state.
+	Unrepeatable(r *catalog.Relation, query pipeline.Query) (expired, changed string)
 	Sequence(*catalog.Relation) (sequence.State, error)
 }
 
@@ -46,6 +49,7 @@ type dump struct {
 	policy       *access.Policy
 	objects      []*catalog.Relation // in the order in which they are created
 	created      map[uint64]bool
+	starts       map[uint64][]*start // by stream
 	lateDefaults []lateDefault
 	variables    map[variableKey]string
 }
@@ -59,6 +63,7 @@ func Write(ctx context.Context, out io.Writer, request Request) error {
 	if err := d.checkPrivileges(); err != nil {
 		return err
 	}
+	d.findStarts()
 	d.preamble()
 	d.demandVariables()
 	d.createRoles()

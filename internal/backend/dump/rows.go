@@ -2,59 +2,74 @@ package dump
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/rowformat"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/sqlfront"
 )
 
-// interruption gives a statement that has to run before a row is loaded, or "".
-type interruption func(t *train.Train, row int) string
+// copier writes rows as the data of COPY. It begins a statement whenever it has a row and none is open.
+type copier struct {
+	script  *script
+	sql     string
+	encoder *rowformat.Encoder
+	isOpen  bool
+	line    []byte
+}
 
-// copyRows writes a COPY of some columns of a relation into a target, unless it has no rows. before may be nil.
-func (d *dump) copyRows(ctx context.Context, r *catalog.Relation, target string, columns []int, before interruption) error {
+func allColumns(r *catalog.Relation) []int { return lists.UpTo[int](len(r.Columns)) }
+
+// newCopier makes one for the columns of its trains, and any others that follow them.
+func (d *dump) newCopier(target string, columns []catalog.Column, others ...catalog.Column) (*copier, error) {
+	formats := lists.Map(columns, func(c catalog.Column) rowformat.Column { return rowformat.Column{Name: c.Name, Type: c.Type} })
+	options, err := rowformat.ParseOptions(nil, rowformat.To, formats)
+	if err != nil {
+		return nil, err
+	}
+	names := lists.Map(slices.Concat(columns, others), func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) })
+	sql := "COPY " + target + onlyIf(len(names) > 0, " ("+strings.Join(names, ", ")+")") + " FROM stdin" +
+		onlyIf(slices.ContainsFunc(columns, catalog.Column.IsGenerated), " WITH ("+option.KeepGenerated+")")
+	return &copier{script: &d.script, sql: sql, encoder: rowformat.NewCopyEncoder(formats, options, nil)}, nil
+}
+
+// write writes a row, followed by the text of the other columns.
+func (c *copier) write(t *train.Train, row int, others string) error {
+	c.begin()
+	c.line = c.encoder.AppendLine(c.line[:0], t, row)
+	c.line = append(append(c.line[:len(c.line)-1], others...), '\n')
+	_, err := c.script.out.Write(c.line)
+	return err
+}
+
+func (c *copier) begin() {
+	if !c.isOpen {
+		c.script.statement("%s", c.sql)
+	}
+	c.isOpen = true
+}
+
+func (c *copier) end() {
+	if c.isOpen {
+		c.script.line(`\.`)
+	}
+	c.isOpen = false
+}
+
+func (d *dump) copyTable(ctx context.Context, table *catalog.Relation) error {
 	if d.Contents == nil {
 		return nil
 	}
-	copied := lists.Pick(r.Columns, columns)
-	formats := lists.Map(copied, func(c catalog.Column) rowformat.Column { return rowformat.Column{Name: c.Name, Type: c.Type} })
-	options, err := rowformat.ParseOptions(nil, rowformat.To, formats)
-	if err != nil {
-		return err
-	}
-	if len(copied) > 0 {
-		target += " (" + strings.Join(lists.Map(copied, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) }), ", ") + ")"
-	}
-	if r.IsStream() && r.Time != catalog.ByCommitTime { // it may be generated, and before needs it
-		columns = append(columns, r.Time)
-	}
-	encoder, isOpen, line := rowformat.NewCopyEncoder(formats, options, nil), false, []byte(nil)
-	end := func() {
-		if isOpen {
-			d.line(`\.`)
-		}
-		isOpen = false
-	}
-	err = d.Contents.Rows(ctx, r, columns, func(t *train.Train, row int) error {
-		if before != nil {
-			if sql := before(t, row); sql != "" {
-				end()
-				d.statement("%s", sql)
-			}
-		}
-		if !isOpen {
-			d.statement("COPY %s FROM stdin", target)
-			isOpen = true
-		}
-		line = encoder.AppendLine(line[:0], t, row)
-		_, err := d.out.Write(line)
-		return err
-	})
+	rows, err := d.newCopier(qualified(table), table.Columns)
 	if err == nil {
-		end()
+		err = d.Contents.Rows(ctx, table, func(t *train.Train, row int) error { return rows.write(t, row, "") })
+	}
+	if err == nil {
+		rows.end()
 	}
 	return err
 }

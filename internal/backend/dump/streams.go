@@ -1,25 +1,21 @@
 package dump
 
 import (
-	"cmp"
 	"context"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 
 	"aurora-sql/catalog"
-	"aurora-sql/graph"
-	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/option"
-	"aurora-sql/internal/backend/stored"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/train"
-	"aurora-sql/sqlfront"
-	"aurora-sql/translate"
 )
+
+// An input stream is loaded under a slack with which its rows never take the watermark further than it had gone, since
+// a window that closed early would lose rows. ADVANCE then takes it the rest of the way wherever that makes a row late.
+
+// greatestSlack is the longest duration that SQL takes. A row that needs more is so far ahead that max_ahead will ignore it again.
+const greatestSlack = 1 << 60
 
 // forLoading gives an input stream without the options that would act on its history as that is loaded: unique_key would drop
 // rows that had come far apart, and idle_timeout would move the watermark before the queries exist.
@@ -29,46 +25,13 @@ func forLoading(stream *catalog.Relation) *catalog.Relation {
 	return loading
 }
 
-func alterOptions(from, to *catalog.Relation) string {
-	changes := option.Changes(from, to)
-	return onlyIf(len(changes) > 0, "ALTER "+to.Keyword()+" "+qualified(to)+" SET ("+strings.Join(changes, ", ")+")")
-}
-
 func (d *dump) changeOptions(from, to *catalog.Relation) {
-	if sql := alterOptions(from, to); sql != "" {
+	if changes := option.Changes(from, to); len(changes) > 0 {
 		if to.Options.ClockZone != "" {
 			d.enter(to.Options.ClockZone, codec.Style{})
 		}
-		d.statement("%s", sql)
+		d.statement("ALTER %s %s SET (%s)", to.Keyword(), qualified(to), strings.Join(changes, ", "))
 	}
-}
-
-func (d *dump) createStream(ctx context.Context, r *catalog.Relation) error {
-	stream := forLoading(r)
-	d.createTable(stream)
-	watermark := train.NoWatermark
-	if d.Contents != nil && r.Time != catalog.ByCommitTime {
-		watermark = d.Contents.Watermark(r, r.Time)
-	}
-	if watermark == train.NoWatermark {
-		return d.copyRows(ctx, r, qualified(r), r.Writable(), nil)
-	}
-	// The clock or a source may have held the watermark behind the newest rows. Loading those must not take it further, since
-	// a derived stream would then never send the windows in between. So the slack grows as they need.
-	loading := stream
-	err := d.copyRows(ctx, r, qualified(r), r.Writable(), func(t *train.Train, row int) string {
-		lead := saturating.Sub(t.Columns[len(t.Columns)-1].Ints[row], watermark)
-		if lead <= loading.Options.Slack || lead > math.MaxInt64/4 {
-			return ""
-		}
-		was := loading
-		loading = was.Copy()
-		loading.Options.Slack, loading.Options.HasSlack = 2*lead, true
-		return alterOptions(was, loading)
-	})
-	d.statement("ADVANCE STREAM %s TO %s", qualified(r), literal(r.Columns[r.Time].Type, watermark))
-	d.changeOptions(loading, stream)
-	return err
 }
 
 // finishStreams sets the options that forLoading has left out.
@@ -80,60 +43,115 @@ func (d *dump) finishStreams() {
 	}
 }
 
-// scratchName gives a name that is free in a schema.
-func (d *dump) scratchName(schema string) string {
-	name := "sent_rows"
-	for n := 1; d.Catalog.Lookup(schema, name) != nil; n++ {
-		name = "sent_rows_" + strconv.Itoa(n)
-	}
-	return sqlfront.QuoteName(schema, name)
-}
-
-// createDerivedStream has a stream begin with the rows that it has sent, which its inputs might not give again.
-func (d *dump) createDerivedStream(ctx context.Context, r *catalog.Relation) error {
-	if d.Contents == nil {
-		d.statement("%s", withoutPosition(deparse.DefinitionOf(r, d.readerFor(r.Query))))
+func (d *dump) createStream(ctx context.Context, r *catalog.Relation) error {
+	stream := forLoading(r)
+	if d.createTable(stream); d.Contents == nil {
 		return nil
 	}
-	d.warnOfRecomputing(r)
-	for _, former := range r.Former {
-		d.warn(`stream "%s" is dumped without the values of its former column "%s"`, r.Label(), former.Name)
-	}
-	var columns, watermarks []string
-	for i, column := range r.Columns {
-		columns = append(columns, deparse.ColumnDefinition(catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation}, true))
-		if column.IsTime {
-			watermarks = append(watermarks, strconv.FormatInt(d.Contents.Watermark(r, i), 10))
+	found := &disorder{greatest: train.NoWatermark}
+	if r.Time != catalog.ByCommitTime {
+		if err := d.recount(ctx, r, nil, found); err != nil {
+			return err
 		}
 	}
-	sentRows := d.scratchName(r.Schema)
-	d.statement("CREATE STREAM %s (%s) WITH (event_time = '%s')", sentRows, strings.Join(columns, ", "), catalog.CommitTimeName)
-	err := d.copyRows(ctx, r, sentRows, lists.UpTo[int](len(r.Columns)), nil)
-	d.statement("%s", withoutPosition(deparse.DefinitionWith(r, d.readerFor(r.Query),
-		option.SentRows+" = "+sqlfront.QuoteLiteral(sentRows), option.SentUntil+" = "+sqlfront.QuoteLiteral(strings.Join(watermarks, " ")))))
-	d.statement("DROP STREAM %s", sentRows)
-	return err
+	rows, err := d.newCopier(qualified(r), r.Columns)
+	if err != nil {
+		return err
+	}
+	loading := found.suit(stream)
+	d.changeOptions(stream, loading)
+	load := &streamLoader{copier: rows, stream: loading, inTransaction: found.hasLateRows, watermark: train.NoWatermark}
+	if load.inTransaction {
+		d.statement("BEGIN")
+	}
+	if err := d.recount(ctx, r, allColumns(r), load); err != nil {
+		return err
+	}
+	if rows.end(); load.inTransaction {
+		d.statement("COMMIT")
+	}
+	d.changeOptions(loading, stream)
+	return nil
 }
 
-// warnOfRecomputing names a persistent query whose state the restored inputs may not give again.
-func (d *dump) warnOfRecomputing(r *catalog.Relation) {
-	if d.Contents == nil || !r.IsPersistent() {
-		return
+// disorder is a historian that measures how far the rows of an input stream have run ahead of its watermark.
+type disorder struct {
+	greatest    int64 // of the times since the last mark
+	lead        int64
+	hasLateRows bool
+}
+
+func (o *disorder) row(_ *train.Train, times []*train.Vector, row int) error {
+	time := times[0].Ints[row]
+	o.hasLateRows = o.hasLateRows || times[0].Arrival(row) > time
+	o.allow(times[0].Allowed(row))
+	o.greatest = max(o.greatest, time)
+	return nil
+}
+
+func (o *disorder) mark(watermarks []int64) {
+	if watermarks[0] != train.NoWatermark {
+		o.allow(watermarks[0])
+		o.greatest = train.NoWatermark
 	}
-	plan, _, err := stored.Plan(r, d.Catalog)
-	if err != nil {
-		d.warn(`%s "%s" cannot be restored: %v`, r.Kind, r.Label(), err)
-		return
+}
+
+func (*disorder) split() {}
+
+// allow notes that the rows so far must not take the watermark past a value.
+func (o *disorder) allow(watermark int64) {
+	if o.greatest > watermark {
+		o.lead = max(o.lead, saturating.Sub(o.greatest, watermark))
 	}
-	streams := lists.Filter(lists.Map(plan.Graph.Scanned(), d.Catalog.ByID), (*catalog.Relation).IsStream)
-	hasWindows := slices.ContainsFunc(plan.Columns, func(c translate.Column) bool { return c.Bound != nil })
-	cause := cmp.Or(
-		onlyIf(hasWindows && slices.ContainsFunc(streams, func(s *catalog.Relation) bool { return s.Time == catalog.ByCommitTime }),
-			"its windows go by _time, which will be that of the restore"),
-		onlyIf((r.HasContents() || hasWindows) && (plan.Since.Kind == graph.SinceNow || plan.Since.Kind == graph.SinceAgo), "its SINCE counts from the restore"),
-		onlyIf(r.HasContents() && slices.ContainsFunc(streams, d.Contents.HasLostRows), "rows that it has read have expired"),
-		onlyIf(r.HasContents() && len(plan.Graph.LookedUp()) > 0, "its lookups will find the tables as they are now"))
-	if cause != "" {
-		d.warn(`the results of %s "%s" may differ after a restore, because %s`, r.Kind, r.Label(), cause)
+}
+
+// suit gives a stream the options under which to load it.
+func (o *disorder) suit(stream *catalog.Relation) *catalog.Relation {
+	loading, isTooTight := stream.Copy(), o.lead > stream.Options.Slack
+	if isTooTight { // with one to spare no late row relies on an earlier one, which the clock may hold back
+		loading.Options.Slack, loading.Options.HasSlack = min(saturating.Add(o.lead, 1), greatestSlack), true
+	}
+	if (isTooTight || o.hasLateRows) && loading.Options.Slack < greatestSlack {
+		loading.Options.MaxAhead = catalog.NoMaxAhead
+	}
+	return loading
+}
+
+// streamLoader is the historian that writes the history of an input stream.
+type streamLoader struct {
+	*copier
+	stream        *catalog.Relation // with the options under which it is loaded
+	inTransaction bool              // so that not every late row costs a commit
+	watermark     int64             // the restored stream's is at least this
+}
+
+func (l *streamLoader) row(t *train.Train, times []*train.Vector, row int) error {
+	if len(times) > 0 {
+		time, options := times[0].Ints[row], l.stream.Options
+		if arrival := times[0].Arrival(row); arrival > max(time, l.watermark) {
+			l.advance(arrival)
+		}
+		if options.MaxAhead == catalog.NoMaxAhead {
+			l.watermark = max(l.watermark, saturating.Sub(time, options.Slack))
+		}
+	}
+	return l.write(t, row, "")
+}
+
+func (l *streamLoader) mark(watermarks []int64) {
+	if len(watermarks) > 0 && watermarks[0] != train.NoWatermark && watermarks[0] != l.watermark {
+		l.advance(watermarks[0])
+	}
+}
+
+func (l *streamLoader) advance(to int64) {
+	l.end()
+	l.script.statement("ADVANCE STREAM %s TO %s", qualified(l.stream), literal(l.stream.Columns[l.stream.Time].Type, to))
+	l.watermark = to
+}
+
+func (l *streamLoader) split() {
+	if l.end(); l.inTransaction {
+		l.script.statements([]string{"COMMIT", "BEGIN"})
 	}
 }

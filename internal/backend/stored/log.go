@@ -63,3 +63,13 @@ func limitWatermark(definition *commitlog.Definition, stream *catalog.Relation) 
 		definition.MaxStep = options.MaxAhead
 	}
 }
+
+// TimeColumns gives the places of a stream's columns that have watermarks.
+func TimeColumns(stream *catalog.Relation) (places []int) {
+	for i, column := range stream.Columns {
+		if column.IsTime {
+			places = append(places, i)
+		}
+	}
+	return places
+}

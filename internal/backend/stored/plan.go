@@ -6,6 +6,8 @@
 package stored
 
 import (
+	"maps"
+
 	"aurora-sql/catalog"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/graph"
@@ -55,6 +57,17 @@ func Since(relation *catalog.Relation, plan *translate.Plan) graph.Since {
 		return graph.Since{Kind: graph.SinceBeginning}
 	}
 	return plan.Since
+}
+
+// ReadFrom gives, for each stream, the first position that has gone into the state of a persistent query. It takes the result of Since.
+func ReadFrom(relation *catalog.Relation, since graph.Since) map[uint64]int64 {
+	starts := maps.Clone(relation.Query.Starts)
+	if since.Kind == graph.SinceNow {
+		for id := range starts {
+			starts[id] = max(starts[id], relation.Query.Position+1)
+		}
+	}
+	return starts
 }
 
 // valueColumn is the column of a query's graph that qos_value names, or graph.None.

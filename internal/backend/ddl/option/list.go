@@ -153,7 +153,8 @@ func showLookups(value catalog.Lookups) string {
 
 // The options that only dumps write. None is kept.
 const (
-	SentRows  = "sent_rows"  // of a derived stream: the stream that has the history with which it begins
-	SentUntil = "sent_until" // the watermarks of that history
-	Query     = "query"      // by which pg_class tells that a stream is derived
+	SentRows      = "sent_rows"      // of a derived stream: the stream that has the history with which it begins
+	SkippedRows   = "skipped_rows"   // of a persistent query that says SINCE NOW: how many rows of a stream came before it
+	KeepGenerated = "keep_generated" // of COPY FROM: the data has the values of the generated columns
+	Query         = "query"          // by which pg_class tells that a stream is derived
 )

@@ -32,6 +32,7 @@ type Host struct {
 type Engine interface {
 	Starts(g *graph.Graph) (map[uint64]int64, error)
 	RetainedFrom(relation *catalog.Relation) (int64, error)
+	PositionOfRow(stream *catalog.Relation, rows int64) int64
 	Timeline() int64
 	Stale(mirror *catalog.Relation) error
 	KnowsFailingRows(relation *catalog.Relation) bool

@@ -43,7 +43,11 @@ func (c *copies) statement(syntax *sqlfront.Copy, params *translate.Params) (*po
 }
 
 func (c *copies) from(syntax *sqlfront.Copy) (*portal.Command, error) {
-	load, err := c.writer.NewCopy(syntax.Stmt.Relation, columnNames(syntax.Stmt.Attlist))
+	keepGenerated, err := keepsGenerated(syntax.Options)
+	if err != nil {
+		return nil, err
+	}
+	load, err := c.writer.NewCopy(syntax.Stmt.Relation, columnNames(syntax.Stmt.Attlist), keepGenerated)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	ddloption "aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/backend/session/settings"
 	"aurora-sql/internal/backend/session/write"
 	"aurora-sql/internal/base/sqlerr"
@@ -24,6 +25,7 @@ func loadOptions(options []sqlfront.Option, columns []rowformat.Column) (parsed 
 			var choice string
 			choice, err = settings.EnumOption(option.Name, option.Text, "stop", "ignore")
 			parsed.SkipBadRows = choice == "ignore"
+		case ddloption.KeepGenerated: // see keepsGenerated
 		default:
 			continue
 		}
@@ -34,8 +36,17 @@ func loadOptions(options []sqlfront.Option, columns []rowformat.Column) (parsed 
 			return parsed, sqlerr.New(sqlerr.SyntaxError, "conflicting or redundant options").At(option.Location)
 		}
 	}
-	parsed.Format, err = rowformat.ParseOptions(formatOptions(options, "streaming", "on_error"), rowformat.From, columns)
+	parsed.Format, err = rowformat.ParseOptions(formatOptions(options, "streaming", "on_error", ddloption.KeepGenerated), rowformat.From, columns)
 	return parsed, err
+}
+
+// keepsGenerated reads the option that decides which columns a COPY FROM has, and so is needed before the others.
+func keepsGenerated(options []sqlfront.Option) (bool, error) {
+	at := slices.IndexFunc(options, func(o sqlfront.Option) bool { return o.Name == ddloption.KeepGenerated })
+	if at < 0 || options[at].Value == nil {
+		return at >= 0, nil
+	}
+	return settings.BoolOption(options[at].Name, options[at].Text)
 }
 
 // formatOptions converts the options of a COPY, except those named.

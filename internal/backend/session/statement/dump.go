@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"aurora-sql/catalog"
+	"aurora-sql/catalog/access"
 	"aurora-sql/exec/lock"
+	"aurora-sql/exec/pipeline"
+	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/dump"
 	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/backend/session/portal"
@@ -74,16 +77,15 @@ func takeSnapshot(ctx context.Context, s *Config) (*dumpedContents, error) {
 	})
 }
 
-func (d *dumpedContents) Rows(ctx context.Context, r *catalog.Relation, columns []int, each func(*train.Train, int) error) error {
-	errChanged := sqlerr.New(sqlerr.SerializationFailure, `%s "%s" was changed during the dump`, r.Kind, r.Label()).WithHint("Take the dump again.")
-	names := lists.Map(columns, func(i int) string { return sqlfront.QuoteIdentifier(r.Columns[i].Name) })
+func (d *dumpedContents) Rows(ctx context.Context, r *catalog.Relation, each func(*train.Train, int) error) error {
+	names := lists.Map(r.Columns, func(c catalog.Column) string { return sqlfront.QuoteIdentifier(c.Name) })
 	syntax, err := sqlfront.ParseQuery("SELECT " + strings.Join(names, ", ") + " FROM " + sqlfront.QuoteName(r.Schema, r.Name))
 	if err != nil {
 		return err
 	}
 	env := d.session.Env.Translation(nil)
-	if env.History = true; env.Catalog.ByID(r.ID) != r {
-		return errChanged
+	if env.Catalog.ByID(r.ID) != r {
+		return errChangedInDump(r)
 	}
 	plan, err := translate.Query(syntax, env)
 	if err != nil {
@@ -91,7 +93,7 @@ func (d *dumpedContents) Rows(ctx context.Context, r *catalog.Relation, columns 
 	}
 	source, err := d.session.Queries.Open(ctx, plan, "DUMP")
 	if errors.Is(err, transaction.ErrStalePlan) { // the statement cannot start over, having sent a part of the script
-		return errChanged
+		return errChangedInDump(r)
 	} else if err != nil {
 		return err
 	}
@@ -105,12 +107,27 @@ func (d *dumpedContents) Rows(ctx context.Context, r *catalog.Relation, columns 
 	return err
 }
 
+func (d *dumpedContents) History(ctx context.Context, r *catalog.Relation, columns []int, each func(int64, *train.Train) error) error {
+	db := d.session.Database
+	if db.Catalog().ByID(r.ID) != r {
+		return errChangedInDump(r)
+	}
+	if err := d.session.Privileges.Check(r, access.Select); err != nil {
+		return err
+	}
+	return db.ReadHistory(ctx, database.History{Catalog: d.definitions, Stream: r, Columns: columns, Through: d.position}, each)
+}
+
+func errChangedInDump(r *catalog.Relation) error {
+	return sqlerr.New(sqlerr.SerializationFailure, `%s "%s" was changed during the dump`, r.Kind, r.Label()).WithHint("Take the dump again.")
+}
+
 func (d *dumpedContents) Watermark(stream *catalog.Relation, column int) int64 {
 	return d.session.Database.WatermarkAt(stream, column, d.position)
 }
 
-func (d *dumpedContents) HasLostRows(stream *catalog.Relation) bool {
-	return d.session.Database.HasLostRows(stream)
+func (d *dumpedContents) Unrepeatable(r *catalog.Relation, query pipeline.Query) (expired, changed string) {
+	return d.session.Database.Unrepeatable(r, query, d.position)
 }
 
 func (d *dumpedContents) Sequence(r *catalog.Relation) (sequence.State, error) {

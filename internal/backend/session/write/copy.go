@@ -52,14 +52,18 @@ type Copy struct {
 	unreported                 exectxn.Disorder
 }
 
-// NewCopy prepares a COPY into the named columns of a relation, or into all of them if there are no names.
-func (w *Writer) NewCopy(relation *pg.RangeVar, names []string) (*Copy, error) {
+// NewCopy prepares a COPY into the named columns of a relation, or into all of them if there are no names. With keepGenerated
+// the data has the values of the generated columns too, as a dump has.
+func (w *Writer) NewCopy(relation *pg.RangeVar, names []string, keepGenerated bool) (*Copy, error) {
 	env := w.session.Env.Translation(nil)
 	target, err := translate.Target(relation, env)
 	if err != nil {
 		return nil, err
 	}
 	given, err := translate.CopyColumns(target, names)
+	if keepGenerated {
+		given, err = w.columnsWithGenerated(target, names)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +81,10 @@ func (w *Writer) NewCopy(relation *pg.RangeVar, names []string) (*Copy, error) {
 			}
 		}
 	}
-	if c.generation, err = w.generation(target); err != nil {
-		return nil, err
+	if !keepGenerated {
+		if c.generation, err = w.generation(target); err != nil {
+			return nil, err
+		}
 	}
 	c.complete, err = eval.Compile(exprs, env.Eval)
 	return c, err

@@ -1,7 +1,11 @@
 package write
 
 import (
+	"slices"
+
 	"aurora-sql/catalog"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/value/train"
 	"aurora-sql/translate"
@@ -37,4 +41,16 @@ func generate(program generated.Program, rows *train.Train) (*train.Train, error
 		return nil, failures[0].Err
 	}
 	return whole, nil
+}
+
+// columnsWithGenerated gives the columns of a COPY that keeps the values of generated columns. Only a superuser may vouch for
+// those, which a function that has since been replaced may have computed.
+func (w *Writer) columnsWithGenerated(target *catalog.Relation, names []string) ([]int, error) {
+	if !w.session.Transactions.Policy().IsSuperuser(w.session.Env.Role()) {
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to COPY the values of generated columns")
+	}
+	if names != nil && !slices.EqualFunc(names, target.Columns, func(name string, c catalog.Column) bool { return name == c.Name }) {
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, `a COPY of generated columns must have all the columns of "%s", in order`, target.Name)
+	}
+	return lists.UpTo[int](len(target.Columns)), nil
 }

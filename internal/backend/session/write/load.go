@@ -55,7 +55,7 @@ func (w *Writer) Load(ctx context.Context, relation string, open Opener) (Loaded
 	if found := cmp.Or(definitions.Find(w.session.Transactions.Path(), "", relation), definitions.Labelled(relation)); found != nil {
 		name.Schemaname, name.Relname = found.Schema, found.Name
 	}
-	c, err := w.NewCopy(name, nil)
+	c, err := w.NewCopy(name, nil, false)
 	if err != nil {
 		return Loaded{}, err
 	}

@@ -1,0 +1,149 @@
+package dump_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"aurora-sql/conformance/testbed"
+)
+
+var warning = regexp.MustCompile(`(?m)^\\warn 'WARNING: (.*)'$`)
+
+func warningsIn(script string) string {
+	var list []string
+	for _, match := range warning.FindAllStringSubmatch(script, -1) {
+		list = append(list, match[1])
+	}
+	return strings.Join(list, "\n")
+}
+
+// restoredEqual restores a server of which the dump has nothing to warn, and checks that the copy has the same dump.
+func restoredEqual(t *testing.T, dsn string, args ...string) *testbed.Server {
+	t.Helper()
+	copied, script := restored(t, dsn, "DUMP TO STDOUT", args...)
+	expectSame(t, warningsIn(script), "")
+	again, err := tryDump(t, url("aurora", copied.Address), "DUMP TO STDOUT")
+	testbed.Check(t, err)
+	expectSame(t, again, script)
+	return copied
+}
+
+func expectSameRows(copied, original *testbed.Server, queries ...string) {
+	for _, sql := range queries {
+		copied.Expect(sql, original.SQL(sql))
+	}
+}
+
+// streamEvent gives a statement that adds a row to stream s or moves its watermark, near a time.
+func streamEvent(random *rand.Rand, time int) string {
+	switch random.IntN(16) {
+	case 0:
+		return fmt.Sprint("ADVANCE STREAM s TO ", time+random.IntN(40)-25)
+	case 1:
+		return fmt.Sprintf("ALTER STREAM s SET (slack = %d)", random.IntN(12))
+	case 2:
+		return fmt.Sprintf("INSERT INTO s VALUES (%d, 1)", time+5000) // past max_ahead
+	default:
+		return fmt.Sprintf("INSERT INTO s VALUES (%d, %d), (%d, %d)", time-random.IntN(30), random.IntN(1000), time, random.IntN(1000))
+	}
+}
+
+func TestTheSameRowsAreLateAfterARestore(t *testing.T) {
+	for seed := range uint64(3) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		original, dsn := start(t)
+		original.SQL(`CREATE STREAM s (t int, v int) WITH (event_time = t, slack = 4, max_ahead = 1000); INSERT INTO s VALUES (1, 1);
+			CREATE STREAM odd AS SELECT t, v FROM s WHERE v % 2 = 1; CREATE STREAM mixed AS SELECT t, v FROM s UNION ALL TABLE odd`)
+		var queries []string
+		addViews := func(suffix, since string) {
+			for _, input := range []string{"s", "odd", "mixed"} {
+				name := input + suffix
+				original.SQL(strings.NewReplacer("$name", name, "$input", input, "$since", since).Replace(`
+					CREATE MATERIALIZED VIEW tens_$name AS SELECT window_start, sum(v) FROM $input WINDOW TUMBLE (SIZE 10) $since;
+					CREATE STREAM sent_$name AS SELECT window_start, sum(v) FROM $input WINDOW SLIDE (SIZE 20, ADVANCE 10) $since;
+					CREATE STREAM sums_$name AS SELECT t, sum(v) OVER (ORDER BY t) FROM $input $since`))
+				queries = append(queries, "TABLE tens_"+name+" ORDER BY 1", "TABLE history.sent_"+name, "TABLE history.sums_"+name)
+			}
+		}
+		addViews("_all", "")
+		for step := range 40 {
+			if original.SQL(streamEvent(random, 5*step)); step == 15 {
+				addViews("_new", "SINCE NOW")
+			}
+		}
+		copied := restoredEqual(t, dsn)
+		copied.Restart()
+		expectSameRows(copied, original, queries...)
+		for step := 40; step < 50; step++ {
+			sql := streamEvent(random, 5*step)
+			original.SQL(sql)
+			copied.SQL(sql)
+		}
+		expectSameRows(copied, original, queries...)
+	}
+}
+
+func TestARowStaysLateThoughWhatMadeItSoIsErased(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM s (t int, v int) WITH (event_time = t); CREATE MATERIALIZED VIEW m AS SELECT sum(v) FROM s WINDOW TUMBLE (SIZE 10)`)
+	original.SQL("INSERT INTO s VALUES (1, 1), (25, 2), (3, 100)")
+	original.SQL("DELETE FROM history.s WHERE t = 25")
+	restoredEqual(t, dsn).Expect("TABLE m", "1")
+}
+
+func TestRowsThatAreFarAheadMoveNoRestoredWatermark(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM s (ts timestamptz, v int); CREATE MATERIALIZED VIEW m AS SELECT sum(v) FROM s WINDOW TUMBLE (SIZE '1 day')`)
+	original.SQL("INSERT INTO s VALUES ('2020-01-01', 1), ('290000-01-01', 2), ('2020-01-01', 4), ('2099-01-01', 8), ('2020-01-03', 16), ('2020-01-01', 32)")
+	restoredEqual(t, dsn).Expect("TABLE m", "5")
+}
+
+func TestADumpNamesJustTheQueriesThatItCannotRestore(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM s (t int, k int) WITH (event_time = t); CREATE TABLE moving (k int, x int); CREATE TABLE still (k int, x int);
+		CREATE STREAM brief (t int) WITH (event_time = t, retention = '1 hour');
+		CREATE STREAM each_row AS SELECT t, x FROM s JOIN moving USING (k);
+		CREATE STREAM open_window AS SELECT sum(x) FROM s JOIN moving USING (k) WINDOW TUMBLE (SIZE 10);
+		CREATE STREAM still_window AS SELECT sum(x) FROM s JOIN still USING (k) WINDOW TUMBLE (SIZE 10);
+		CREATE MATERIALIZED VIEW still_view AS SELECT sum(x) FROM s LOOKUP JOIN still USING (k);
+		CREATE MATERIALIZED VIEW replaced AS SELECT t FROM s;
+		CREATE STREAM running AS SELECT t, count(*) OVER (ORDER BY t) FROM brief; CREATE STREAM passing AS SELECT t FROM brief`)
+	for _, sql := range []string{
+		"INSERT INTO moving VALUES (1, 10); INSERT INTO still VALUES (1, 10)", "INSERT INTO s VALUES (1, 1); INSERT INTO brief VALUES (1)",
+		"UPDATE moving SET x = 500", "INSERT INTO s VALUES (2, 1)", "CREATE OR REPLACE MATERIALIZED VIEW replaced AS SELECT -t AS t FROM s SINCE NOW",
+	} {
+		original.SQL(sql)
+	}
+	original.Clock.Advance(2 * time.Hour)
+	_, script := restored(t, dsn, "DUMP TO STDOUT")
+	expectSame(t, warningsIn(script), strings.Join([]string{
+		`the results of derived stream "open_window" may differ after a restore, because "moving" has changed since it looked rows up there`,
+		`the results of materialized view "replaced" may differ after a restore, because it has kept rows of the query that it replaced`,
+		`the results of derived stream "running" may differ after a restore, because history of "brief" that it has read has expired`,
+	}, "\n"))
+}
+
+func TestGeneratedColumnsKeepTheirValues(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE FUNCTION f(int) RETURNS int RETURN $1 + 1; CREATE TABLE g (a int, b int GENERATED ALWAYS AS (f(a)) STORED UNIQUE);
+		CREATE STREAM s (a int, b int GENERATED ALWAYS AS (f(a)) STORED) WITH (event_time = b); GRANT INSERT ON g TO clerk`)
+	original.SQL("INSERT INTO g VALUES (1), (2); INSERT INTO s VALUES (1), (2)")
+	original.SQL("CREATE OR REPLACE FUNCTION f(int) RETURNS int RETURN 0 * $1")
+	expectSameRows(restoredEqual(t, dsn), original, "TABLE g", "TABLE history.s")
+	original.Connect("clerk").Refuse("COPY g FROM stdin WITH (keep_generated)", "42501", "superuser")
+	original.Refuse("COPY g (a) FROM stdin WITH (keep_generated)", "42P10", "all the columns")
+}
+
+func TestSkippedRowsMustFitTheQuery(t *testing.T) {
+	s, _ := start(t)
+	s.SQL("CREATE STREAM a (n int); CREATE STREAM b (n int)")
+	for _, rest := range []string{
+		"'0 a') AS TABLE a", "'0 b') AS TABLE a SINCE NOW", "'-1 a') AS TABLE a SINCE NOW", "'0 a') AS TABLE a UNION ALL TABLE b SINCE NOW",
+	} {
+		s.Refuse("CREATE MATERIALIZED VIEW m WITH (skipped_rows = "+rest, "22023", "once for each stream")
+	}
+}
