@@ -147,3 +147,18 @@ func TestSkippedRowsMustFitTheQuery(t *testing.T) {
 		s.Refuse("CREATE MATERIALIZED VIEW m WITH (skipped_rows = "+rest, "22023", "once for each stream")
 	}
 }
+
+func TestMirrorsAreRestoredWhereTheyWereMoved(t *testing.T) {
+	postgres := testbed.StartPostgres(t, "wal_level=logical")
+	postgres.Connect().SQL("CREATE TABLE a (id int PRIMARY KEY, n int); CREATE TABLE b (id int PRIMARY KEY); INSERT INTO a VALUES (1, 1)")
+	original, dsn := start(t)
+	from := " FROM postgres WITH (dsn = '" + testbed.DSN(postgres.Address) + "'"
+	original.SQL("CREATE SCHEMA y; CREATE TABLE older (n int)")
+	original.SQL("CREATE SOURCE whole" + from + ", text_columns = 'a.n')")
+	original.SQL("CREATE SOURCE part" + from + ", tables = 'a AS c', into_schema = 'gone')")
+	original.Await("SELECT count(*) FROM a, gone.c", "1")
+	original.SQL(`ALTER TABLE a SET SCHEMA y; ALTER TABLE older RENAME TO a; ALTER TABLE b RENAME TO renamed;
+		ALTER TABLE gone.c SET SCHEMA y; DROP SCHEMA gone; CREATE UNIQUE INDEX ON y.c (n)`)
+	expectSameRows(restoredEqual(t, dsn, "-vstart_mirrors=on"), original, "TABLE y.a", "TABLE y.c", "SHOW CREATE SOURCE whole", "SHOW CREATE SOURCE part",
+		"SELECT conname, conrelid::regclass FROM pg_constraint ORDER BY 1", "SELECT nspname FROM pg_namespace ORDER BY 1")
+}

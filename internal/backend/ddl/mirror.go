@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -84,13 +83,8 @@ func setMirrors(c *staging.Change, source *catalog.Relation, found []*catalog.Re
 	return nil
 }
 
-// intoSchema is where a source creates its mirrors.
-func intoSchema(source *catalog.Relation) string {
-	return cmp.Or(source.Connector.Options[driver.IntoSchema].Text, catalog.PublicSchema)
-}
-
 func addMirror(c *staging.Change, source, model *catalog.Relation) error {
-	schema := intoSchema(source)
+	schema := driver.SchemaOfMirrors(source)
 	if c.Catalog().Schema(schema) == nil {
 		if err := addSchema(c, schema, c.Catalog().Owner(source)); err != nil {
 			return err

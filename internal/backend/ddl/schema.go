@@ -94,7 +94,7 @@ func renameSchema(c *staging.Change, st *pg.RenameStmt) error {
 
 // followIntoSchema has a source go on creating its mirrors in a schema that has been renamed.
 func followIntoSchema(c *staging.Change, old *catalog.Relation, from, to string) {
-	if intoSchema(old) != from {
+	if driver.SchemaOfMirrors(old) != from {
 		return
 	}
 	source, connector := old.Copy(), *old.Connector

@@ -22,8 +22,6 @@ type variableKey struct {
 
 var notInVariable = regexp.MustCompile(`[^a-zA-Z0-9_]`)
 
-func (d *dump) isMirroring(r *catalog.Relation) bool { return len(d.Catalog.Mirrors(r)) > 0 }
-
 // isOptional is true of what -v connectors=off leaves out.
 func (d *dump) isOptional(r *catalog.Relation) bool {
 	return r.Kind == catalog.Secret || r.IsConnector() && r.Connector.ReachesOut() && !d.isMirroring(r)
@@ -124,27 +122,4 @@ func (d *dump) createConnector(r *catalog.Relation) {
 				r.Kind, r.Label(), r.Keyword(), qualified(r)))
 		}
 	})
-}
-
-// createMirroring starts a source that mirrors tables, since the queries on those need their rows.
-func (d *dump) createMirroring(r *catalog.Relation) {
-	d.line("%s;", d.connectorStatement(r))
-	for _, mirror := range d.Catalog.Mirrors(r) {
-		d.line(`SELECT count(*) FROM %s \gset`, qualified(mirror)) // which waits for the copy
-	}
-}
-
-func (d *dump) pauseMirroring() {
-	for _, r := range d.objects {
-		if d.isMirroring(r) && r.Connector.Paused {
-			d.statement("ALTER SOURCE %s PAUSE", qualified(r))
-		}
-	}
-}
-
-// completeMirror gives a table that its source has created the options that it had.
-func (d *dump) completeMirror(r *catalog.Relation) {
-	if options := option.List(r); len(options) > 0 {
-		d.statement("ALTER TABLE %s SET (%s)", qualified(r), strings.Join(options, ", "))
-	}
 }

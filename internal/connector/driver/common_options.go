@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"cmp"
+
 	"aurora-sql/catalog"
 	"aurora-sql/internal/value/datetime"
 )
@@ -41,3 +43,8 @@ func (o Options) Envelope() string {
 
 // IntoSchema names the option that says where a source which mirrors creates its tables.
 const IntoSchema = "into_schema"
+
+// SchemaOfMirrors is where a source creates its mirrors.
+func SchemaOfMirrors(source *catalog.Relation) string {
+	return cmp.Or(source.Connector.Options[IntoSchema].Text, catalog.PublicSchema)
+}

@@ -16,6 +16,8 @@ type Source struct {
 	Mirrors bool
 	// RenameMirror, which is set with Mirrors, gives the text that an option is to have once a mirror has been renamed.
 	RenameMirror func(option, text, from, to string) string
+	// ListMirrors, which is too, gives the option that asks for just some mirrors, under their present names.
+	ListMirrors func(mirrors []*catalog.Relation) (option, text string)
 	// Run reads until the context ends or something fails, and returns promptly in either case. It is then called again,
 	// after a pause, and carries on from what has been saved. A gap in the input is an error, which it finds again each time.
 	Run func(context.Context, Intake) error

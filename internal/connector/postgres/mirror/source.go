@@ -38,6 +38,7 @@ var Source = &driver.Source{
 	},
 	Mirrors:      true,
 	RenameMirror: renameMirror,
+	ListMirrors:  listMirrors,
 	Run:          run,
 }
 
