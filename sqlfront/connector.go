@@ -15,6 +15,7 @@ type CreateConnector struct {
 	Name                   *pg.RangeVar
 	OrReplace, IfNotExists bool
 	From                   *pg.RangeVar // nil for a source
+	Columns                []string     // those of From that a sink sends, or nil for all
 	Into                   *pg.RangeVar // nil for a source without INTO, and for a sink into another system
 	// Driver is the word that says what is at the other end, such as kafka, generator or stream.
 	Driver         string
@@ -84,12 +85,15 @@ func (c *cursor) sourceQuery() (*Query, error) {
 	return query, nil
 }
 
-// dataSink reads FROM relation INTO {driver | STREAM name} [WITH (…)], and SINCE NOW on either side of the options.
+// dataSink reads FROM relation [(columns)] INTO {driver | STREAM name} [WITH (…)], and SINCE NOW on either side of the options.
 func (c *cursor) dataSink(st *CreateConnector) (err error) {
 	if !c.accept("from") {
 		return c.unexpected(c.from)
 	}
 	if st.From, err = c.relation(); err != nil {
+		return err
+	}
+	if st.Columns, err = c.columnNames(); err != nil {
 		return err
 	}
 	st.SinceNow = c.accept("since", "now") // as it would follow the FROM of a query

@@ -26,7 +26,7 @@ type ConnectorPlan struct {
 	Bindings                     // of a source's SELECT
 }
 
-// Sink translates the copying of the columns that a sink's relation had when the sink was made.
+// Sink translates the copying of the columns that a sink has named, or else that its relation had when the sink was made.
 func Sink(sink *catalog.Relation, env *Env) (*ConnectorPlan, error) {
 	env.Defines = sink
 	t, plan, from := newTranslation(env, fromHistory), &ConnectorPlan{}, env.Catalog.ByID(sink.Connector.From)

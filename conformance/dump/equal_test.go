@@ -162,3 +162,15 @@ func TestMirrorsAreRestoredWhereTheyWereMoved(t *testing.T) {
 	expectSameRows(restoredEqual(t, dsn, "-vstart_mirrors=on"), original, "TABLE y.a", "TABLE y.c", "SHOW CREATE SOURCE whole", "SHOW CREATE SOURCE part",
 		"SELECT conname, conrelid::regclass FROM pg_constraint ORDER BY 1", "SELECT nspname FROM pg_namespace ORDER BY 1")
 }
+
+func TestARestoredSinkSendsTheSameColumns(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM s (v int); CREATE STREAM narrow (x int); CREATE STREAM wide (x int, y int DEFAULT 0); CREATE STREAM turned (x int, y int);
+		CREATE SINK a FROM s INTO STREAM narrow; CREATE SINK b FROM s INTO STREAM wide`)
+	original.SQL("ALTER STREAM s ADD w int DEFAULT 4; CREATE SINK c FROM s (w, v) INTO STREAM turned; ALTER STREAM s RENAME v TO u")
+	original.Refuse("CREATE SINK d FROM s (u, u) INTO STREAM wide", "42701", "more than once")
+	original.Refuse("CREATE SINK d FROM s (v) INTO STREAM wide", "42703", "does not exist")
+	copied := restoredEqual(t, dsn)
+	copied.SQL("INSERT INTO s VALUES (1)")
+	copied.Await("SELECT * FROM history.narrow, history.wide, history.turned", "1|1|0|4|1")
+}

@@ -1,11 +1,15 @@
 package ddl
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/ddl/deparse"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -29,7 +33,7 @@ func defineSink(c *staging.Change, sink, old *catalog.Relation, st *sqlfront.Cre
 	case old != nil && old.Connector.SinceNow != st.SinceNow:
 		return errCannotChange(old, "the SINCE NOW")
 	}
-	if err := setSinkInput(c, sink, old, from); err != nil {
+	if err := setSinkInput(c, sink, old, from, st.Columns); err != nil {
 		return err
 	}
 	if sink.Connector.ReachesOut() {
@@ -61,7 +65,11 @@ func findSinkInput(c *staging.Change, sink *catalog.Relation, name *pg.RangeVar)
 
 // setSinkInput records which columns of a relation a sink reads, and from which position. One that replaces another starts
 // where that did, since it takes over its progress.
-func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err error) {
+func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation, names []string) error {
+	columns, err := sinkColumns(from, names)
+	if err != nil {
+		return err
+	}
 	q, start := sink.Query, int64(1)
 	if old != nil {
 		start, q.Position, q.Contents = old.Query.Starts[from.ID], old.Query.Position, old.Query.Contents
@@ -69,9 +77,30 @@ func setSinkInput(c *staging.Change, sink, old, from *catalog.Relation) (err err
 		start, err = c.Engine().RetainedFrom(from)
 	}
 	sink.Connector.From, q.Uses, q.Starts = from.ID, append(q.Uses, from.ID), map[uint64]int64{from.ID: start}
-	q.Seen = map[uint64][]catalog.BoundColumn{from.ID: from.BoundColumns()}
+	q.Seen = map[uint64][]catalog.BoundColumn{from.ID: columns}
 	if old != nil && from.HasContents() { // the rows that it has sent would lack any other, and not match their retractions
-		q.Seen = old.Query.Seen
+		if q.Seen = old.Query.Seen; names != nil && !slices.Equal(names, deparse.SinkColumns(old, from)) {
+			return errCannotChange(old, "the columns")
+		}
 	}
 	return err
+}
+
+// sinkColumns gives those that a sink names, or else all of them.
+func sinkColumns(from *catalog.Relation, names []string) ([]catalog.BoundColumn, error) {
+	if names == nil {
+		return from.BoundColumns(), nil
+	}
+	var places []int
+	for _, name := range names {
+		switch i := from.ColumnIndex(name); {
+		case i < 0:
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, from.Name)
+		case slices.Contains(places, i):
+			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
+		default:
+			places = append(places, i)
+		}
+	}
+	return lists.Pick(from.BoundColumns(), places), nil
 }

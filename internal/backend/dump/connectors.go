@@ -104,9 +104,6 @@ func (d *dump) createConnector(r *catalog.Relation) {
 	if r.Connector.Driver == catalog.StreamDriver && r.Connector.Paused && d.Contents != nil {
 		d.warn(`sink "%s" is paused, and after a restore will not send the rows that now wait for it`, r.Label())
 	}
-	if from := d.Catalog.ByID(r.Connector.From); from != nil && len(r.Query.Seen[from.ID]) != len(from.Columns) {
-		d.warn(`after a restore, sink "%s" will also send the columns that "%s" has gained since it was created`, r.Label(), from.Label())
-	}
 	sql := d.connectorStatement(r)
 	d.unlessSkipped(r, func() {
 		d.statement("BEGIN")

@@ -1,10 +1,13 @@
 package deparse
 
 import (
+	"slices"
 	"strings"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/sqlfront"
 )
 
 // connectorStatements writes the SQL that would make a source or a sink again.
@@ -22,9 +25,9 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot, options []st
 	sql := "CREATE " + relation.Keyword() + " " + Name(relation)
 	switch {
 	case c.Driver == catalog.StreamDriver:
-		sql += " FROM " + name(c.From) + " INTO STREAM " + name(c.Into)
+		sql += " FROM " + sinkInput(relation, among.ByID(c.From)) + " INTO STREAM " + name(c.Into)
 	case relation.Kind == catalog.Sink:
-		sql += " FROM " + name(c.From) + " INTO " + string(c.Driver)
+		sql += " FROM " + sinkInput(relation, among.ByID(c.From)) + " INTO " + string(c.Driver)
 	case c.Into != 0:
 		sql += " INTO " + name(c.Into) + " FROM " + string(c.Driver)
 	default:
@@ -40,6 +43,25 @@ func Connector(relation *catalog.Relation, among *catalog.Snapshot, options []st
 		sql += " AS " + relation.Query.SQL
 	}
 	return sql
+}
+
+// sinkInput names what a sink reads, with the columns that it sends unless those are all.
+func sinkInput(sink, from *catalog.Relation) string {
+	names := SinkColumns(sink, from)
+	if len(names) == 0 || slices.EqualFunc(names, from.Columns, func(name string, c catalog.Column) bool { return name == c.Name }) {
+		return Name(from)
+	}
+	return Name(from) + " (" + strings.Join(lists.Map(names, sqlfront.QuoteIdentifier), ", ") + ")"
+}
+
+// SinkColumns gives the present names of the columns that a sink sends.
+func SinkColumns(sink, from *catalog.Relation) []string {
+	return lists.Map(sink.Query.Seen[from.ID], func(seen catalog.BoundColumn) string {
+		if i := from.ColumnWithID(seen.ID); i >= 0 {
+			return from.Columns[i].Name
+		}
+		return seen.Name
+	})
 }
 
 // ConnectorOptions writes each option as name = value, without passwords.
