@@ -174,3 +174,26 @@ func TestARestoredSinkSendsTheSameColumns(t *testing.T) {
 	copied.SQL("INSERT INTO s VALUES (1)")
 	copied.Await("SELECT * FROM history.narrow, history.wide, history.turned", "1|1|0|4|1")
 }
+
+func TestRowsThatNoLongerSuitAConstraintDoNotStopARestore(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE TABLE t (a int); CREATE MATERIALIZED VIEW m AS TABLE t; CREATE UNIQUE INDEX ON m (a); CREATE INDEX ON m ((1 / a));
+		CREATE MATERIALIZED VIEW failing AS SELECT 1 / a AS b FROM t; CREATE INDEX ON failing (b)`)
+	original.SQL("INSERT INTO t VALUES (1), (1), (0)")
+	copied := restoredEqual(t, dsn)
+	copied.Refuse("TABLE m", "23505", "m_a_idx")
+	copied.Refuse("TABLE failing", "22012", "division by zero")
+	copied.SQL("DELETE FROM t; INSERT INTO t VALUES (1), (2)")
+	copied.Expect("SELECT a FROM m WHERE a = 2", "2")
+	copied.Refuse("CREATE UNIQUE INDEX ON t (a) WITH (unchecked)", "22023", "unrecognized")
+
+	original.SQL(`CREATE FUNCTION f(int) RETURNS bool RETURN true; CREATE TABLE c (at timestamptz CONSTRAINT fresh CHECK (at >= now()),
+		n int CONSTRAINT fit CHECK (f(n)) CONSTRAINT plain CHECK (n > 0)); INSERT INTO c VALUES (now(), 1)`)
+	original.SQL("CREATE OR REPLACE FUNCTION f(int) RETURNS bool RETURN false")
+	script, err := tryDump(t, dsn, "DUMP TO STDOUT")
+	testbed.Check(t, err)
+	later := testbed.Start(t)
+	later.Clock.Advance(time.Hour)
+	psql(t, url("aurora", later.Address), script)
+	later.Expect("SELECT conname, convalidated FROM pg_constraint ORDER BY 1", "fit|f\nfresh|f\nplain|t")
+}

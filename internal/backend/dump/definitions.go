@@ -7,7 +7,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/internal/backend/ddl/deparse"
-	"aurora-sql/internal/backend/partdef"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/value/codec"
@@ -125,49 +124,4 @@ func (d *dump) createTable(r *catalog.Relation) {
 			d.addPart(part, r)
 		}
 	}
-}
-
-// lateDefault is a default that names its own table, or something that depends on that.
-type lateDefault struct {
-	of     *catalog.Relation
-	column catalog.Column
-}
-
-// completeRelations adds what their rows need not be loaded under, or may not satisfy.
-func (d *dump) completeRelations(relations []*catalog.Relation) {
-	for _, late := range d.lateDefaults {
-		sql := d.readerFor(late.column.Default).Restate(late.column.Default, late.of)
-		d.statement("ALTER %s %s ALTER %s SET DEFAULT %s", late.of.Keyword(), qualified(late.of), sqlfront.QuoteIdentifier(late.column.Name), sql)
-	}
-	for _, kind := range []catalog.Kind{catalog.Sequence, catalog.Index, catalog.Check, catalog.ForeignKey} {
-		for _, r := range relations {
-			for _, part := range d.Catalog.PartsOfKind(r, kind) {
-				if !part.IsKey() {
-					d.addPart(part, r)
-				}
-			}
-		}
-	}
-}
-
-func (d *dump) addPart(part, of *catalog.Relation) {
-	if part.Kind == catalog.Sequence {
-		d.statements(deparse.Ownership(part, d.Catalog, qualified))
-		return
-	}
-	w := partdef.Writer{Catalog: d.Catalog, Name: qualified, Expression: d.readerFor(part.Texts()...).Restate, WithOptions: true}
-	alter, name := "ALTER "+of.Keyword()+" "+qualified(of), sqlfront.QuoteIdentifier(part.Name)
-	switch {
-	case part.Kind == catalog.Index && !part.IsKey():
-		d.statement("%s", w.Index(part))
-	case part.Kind == catalog.ForeignKey && of.IsStream() && part.IsValid() && d.Contents != nil:
-		// The parent may have lost rows since. Then the key stays NOT VALID, which checks new rows all the same.
-		d.statement("%s ADD CONSTRAINT %s %s NOT VALID", alter, name, w.Constraint(part))
-		d.line(`\set ON_ERROR_STOP off`)
-		d.statement("%s VALIDATE CONSTRAINT %s", alter, name)
-		d.line(`\set ON_ERROR_STOP on`)
-	default:
-		d.statement("%s ADD CONSTRAINT %s %s", alter, name, w.Constraint(part))
-	}
-	d.statements(deparse.PartComments(part, of, qualified))
 }

@@ -11,6 +11,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/opclass"
+	"aurora-sql/internal/backend/ddl/option"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/types"
@@ -76,6 +78,14 @@ func checkClass(method, name string, typ types.Type) error {
 func (d *draft) setStorage(options []*pg.Node, tablespace string) error {
 	if tablespace != "" && tablespace != "pg_default" {
 		return sqlerr.New(sqlerr.UndefinedObject, `tablespace "%s" does not exist`, tablespace)
+	}
+	// The writer of a view or a mirror is never refused a row, so a dump has to restore an index that the rows may not suit.
+	if table := d.table(); table.IsPersistent() || table.Mirror != nil {
+		var unchecked []*pg.Node
+		unchecked, options = lists.Partition(options, func(node *pg.Node) bool {
+			return node.GetDefElem().Defname == option.Unchecked && optionText(node.GetDefElem().Arg) == "true"
+		})
+		d.mayHaveRows = d.mayHaveRows && len(unchecked) == 0
 	}
 	return setOptions(&d.IndexDefinition, options)
 }

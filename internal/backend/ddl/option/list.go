@@ -156,5 +156,6 @@ const (
 	SentRows      = "sent_rows"      // of a derived stream: the stream that has the history with which it begins
 	SkippedRows   = "skipped_rows"   // of a persistent query that says SINCE NOW: how many rows of a stream came before it
 	KeepGenerated = "keep_generated" // of COPY FROM: the data has the values of the generated columns
+	Unchecked     = "unchecked"      // of an index on a materialized view or a mirror: the present rows need not suit it
 	Query         = "query"          // by which pg_class tells that a stream is derived
 )
