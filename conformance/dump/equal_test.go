@@ -3,6 +3,8 @@ package dump_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -196,4 +198,17 @@ func TestRowsThatNoLongerSuitAConstraintDoNotStopARestore(t *testing.T) {
 	later.Clock.Advance(time.Hour)
 	psql(t, url("aurora", later.Address), script)
 	later.Expect("SELECT conname, convalidated FROM pg_constraint ORDER BY 1", "fit|f\nfresh|f\nplain|t")
+}
+
+func TestWhatRolesCouldNoLongerDoIsRestored(t *testing.T) {
+	original, dsn := start(t)
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer receiver.Close()
+	original.SQL(`CREATE ROLE bob IN ROLE aurora_connect; CREATE ROLE eve; CREATE SCHEMA s; CREATE STREAM s.t (a int);
+		GRANT ALL ON SCHEMA s TO bob, eve; GRANT SELECT ON s.t TO bob, eve WITH GRANT OPTION`)
+	original.SQL(`SET ROLE eve; GRANT SELECT ON s.t TO clerk; SET ROLE bob; GRANT SELECT ON s.t TO clerk;
+		CREATE MATERIALIZED VIEW s.m AS SELECT count(*) FROM s.t; CREATE SINK s.out FROM s.t INTO webhook WITH (url = '` + receiver.URL + `'); RESET ROLE`)
+	original.SQL("ALTER SINK s.out PAUSE; REVOKE USAGE ON SCHEMA s FROM bob, eve; REVOKE aurora_connect FROM bob; ALTER ROLE eve SUPERUSER")
+	expectSameRows(restoredEqual(t, dsn), original, "SELECT relname, relowner::regrole, relacl FROM pg_class WHERE oid >= 16384 ORDER BY 1",
+		"SELECT nspacl FROM pg_namespace WHERE nspname = 's'", "SELECT rolname FROM pg_roles WHERE rolsuper ORDER BY 1")
 }
