@@ -1,6 +1,7 @@
 package dump_test
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -71,6 +72,24 @@ func TestPgDumpRestoresStreamsAsStreams(t *testing.T) {
 	}
 }
 
+func TestParallelPgRestoreLoadsStreams(t *testing.T) {
+	s, original := start(t)
+	s.SQL(`CREATE STREAM s (ts timestamptz, v int) WITH (slack = '1 minute'); CREATE STREAM d AS SELECT ts, v FROM s;
+		CREATE MATERIALIZED VIEW minutes AS SELECT sum(v) FROM d WINDOW TUMBLE (SIZE '1 minute'); CREATE MATERIALIZED VIEW total AS SELECT sum(v) FROM d`)
+	s.SQL("INSERT INTO s VALUES ('2025-01-01 00:00:50', 1), ('2025-01-01 00:01:20', 2), ('2025-01-01 00:00:55', 3), ('2025-01-01 00:05:00', 4)")
+	file := filepath.Join(t.TempDir(), "dump")
+	_, messages := run(t, "", "pg_dump", "-Fc", "-f", file, "-d", original)
+	if expectIn(t, messages, `materialized view "minutes" may differ`); strings.Contains(messages, "total") {
+		t.Errorf("a view without windows is named in:\n%s", messages)
+	}
+	copied, dsn := start(t)
+	run(t, "", "pg_restore", "--exit-on-error", "--jobs=3", "-d", dsn, file)
+	expectSameRows(copied, s, "TABLE history.s", "TABLE history.d", "TABLE minutes ORDER BY 1", "TABLE total")
+	copied.Refuse("TRUNCATE ONLY s", "42809", "does not apply")
+	copied.SQL("CREATE STREAM empty (n int)")
+	copied.Refuse("INSERT INTO empty VALUES (1); TRUNCATE ONLY empty", "42809", "does not apply")
+}
+
 func TestPgDumpallGivesNoRoleAKnownPassword(t *testing.T) {
 	s, _ := start(t)
 	s.Refuse("ALTER ROLE clerk PASSWORD '********'", "22023", "--no-role-passwords")
@@ -82,11 +101,13 @@ func TestDumpsGoToAndFromPostgres(t *testing.T) {
 	postgres.Connect().SQL("CREATE ROLE clerk; CREATE ROLE aurora SUPERUSER")
 	original, dsn := start(t, "ordinary")
 	original.SQL("ALTER TABLE shop.customers ADD CHECK (state IN ('new', 'old'))") // each dump spells this anew, in PostgreSQL too
+	// pg_dump first writes a placeholder for a view that relies on a key, which must have the collations of its columns.
+	original.SQL("CREATE VIEW states AS SELECT id, state, count(*) FROM shop.customers GROUP BY id")
 	psql(t, there, pgDump(t, dsn))
 	copied, dsn := start(t)
 	psql(t, dsn, pgDump(t, there))
 	for _, sql := range []string{
-		"TABLE shop.customers", "TABLE shop.orders", "TABLE everything", "TABLE shop.counts ORDER BY 1", "SELECT shop.total(id) FROM shop.customers",
+		"TABLE shop.customers", "TABLE shop.orders", "TABLE everything", "TABLE states ORDER BY 1", "TABLE shop.counts ORDER BY 1", "SELECT shop.total(id) FROM shop.customers",
 		"INSERT INTO shop.orders (customer) VALUES (1) RETURNING id", "SELECT indexdef FROM pg_indexes WHERE schemaname = 'shop' ORDER BY 1",
 		"SELECT conname, contype, convalidated, condeferred FROM pg_constraint ORDER BY 1",
 	} {

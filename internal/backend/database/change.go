@@ -15,10 +15,7 @@ func (db *Database) newChange(ctx context.Context, caller staging.Caller, before
 	host := staging.Host{
 		Engine: db.engine, Documents: db.Documents, IDs: &db.ids, Clock: db.clock, Logger: db.logger,
 		LastValue: db.lastValue,
-		HasRows: func(id uint64) bool {
-			stream := db.log.Stream(id)
-			return stream != nil && stream.Rows() != 0
-		},
+		HasRows:   db.HasStoredRows,
 		CheckResume: func(ctx context.Context, plan *translate.Plan) error {
 			return db.checkResume(ctx, plan, plan.Graph, true)
 		},
@@ -29,4 +26,10 @@ func (db *Database) newChange(ctx context.Context, caller staging.Caller, before
 // Forecast begins a forecast with the committed definitions.
 func (db *Database) Forecast(caller staging.Caller) *ddl.Forecast {
 	return ddl.NewForecast(db.newChange(context.Background(), caller, db.Catalog()))
+}
+
+// HasStoredRows reports whether the log has any rows of a relation.
+func (db *Database) HasStoredRows(id uint64) bool {
+	stream := db.log.Stream(id)
+	return stream != nil && stream.Rows() != 0
 }

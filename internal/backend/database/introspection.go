@@ -50,7 +50,11 @@ func (db *Database) newIndex(snapshot *catalog.Snapshot) *pgcatalog.Index {
 
 // storageOptions gives a relation's options as pg_class has them.
 func storageOptions(relation *catalog.Relation, reader translate.Reader) []string {
-	options := slices.DeleteFunc(option.List(relation), func(set string) bool { return strings.HasPrefix(set, option.ToastPrefix) })
+	shown := relation
+	if relation.Kind == catalog.DerivedStream {
+		shown = withSlackOfInputs(relation, reader.Catalog)
+	}
+	options := slices.DeleteFunc(option.List(shown), func(set string) bool { return strings.HasPrefix(set, option.ToastPrefix) })
 	for i, option := range options {
 		name, value, _ := strings.Cut(option, " = ")
 		options[i] = name + "=" + strings.ReplaceAll(strings.Trim(value, "'"), "''", "'")
@@ -62,4 +66,19 @@ func storageOptions(relation *catalog.Relation, reader translate.Reader) []strin
 		options = append(options, option.Query+"="+reader.ViewQuery(relation))
 	}
 	return options
+}
+
+// withSlackOfInputs gives a derived stream the slack that it needs once pg_dump has made an input stream of it. The bounds of windows
+// come in order, and any other event time is about as far out of order as that of the streams from which it comes.
+func withSlackOfInputs(stream *catalog.Relation, among *catalog.Snapshot) *catalog.Relation {
+	if stream.Time == catalog.ByCommitTime || stream.Columns[stream.Time].Bound != nil {
+		return stream
+	}
+	shown := stream.Copy()
+	for _, input := range among.Upstream([]*catalog.Relation{stream}) {
+		if input.Kind == catalog.Stream && input.Options.HasSlack && input.TimeKind().IsInteger() == stream.TimeKind().IsInteger() {
+			shown.Options.Slack, shown.Options.HasSlack = max(shown.Options.Slack, input.Options.Slack), true
+		}
+	}
+	return shown
 }

@@ -38,7 +38,7 @@ func Open(config Config, client frontend.Client, login Login) (*Session, error) 
 		return nil, err
 	}
 	if initial.Get(settings.ApplicationName) == dump.PgDumpApplication {
-		if warning := dump.PgDumpWarning(config.Database.Catalog()); warning != nil {
+		for _, warning := range dump.PgDumpWarnings(config.Database.Catalog(), login.Role) {
 			client.Notify(frontend.Warning, warning)
 		}
 	}

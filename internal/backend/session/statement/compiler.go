@@ -59,7 +59,7 @@ func NewCompiler(s Config) *Compiler {
 	return &Compiler{
 		session:   s,
 		selects:   selects,
-		writes:    writes{s.Env, s.Transactions, s.Privileges, s.Writer, s.Notices},
+		writes:    writes{s.Database, s.Env, s.Transactions, s.Privileges, s.Writer, s.Notices},
 		copies:    copies{selects, s.Env, s.Settings, s.Client, s.Writer},
 		cursors:   cursors{selects, s.Env, s.Transactions, s.Client, s.Portals},
 		explainer: explainer{s.Database, s.Env, s.Transactions, s.Privileges, s.Client, s.Queries},

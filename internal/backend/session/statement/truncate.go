@@ -22,7 +22,9 @@ func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 			var erasures []*translate.Write
 			for _, name := range st.Relations {
 				plan, err := translate.Truncate(name.GetRangeVar(), w.env.Translation(nil))
-				if err != nil {
+				if sqlerr.Is(err, sqlerr.WrongObjectType) && w.isOnlyEmptyStream(name.GetRangeVar()) {
+					continue
+				} else if err != nil {
 					return err
 				}
 				if plan.Erases {
@@ -45,6 +47,14 @@ func (w *writes) truncate(st *pg.TruncateStmt) *portal.Command {
 		}
 		return err
 	})
+}
+
+// isOnlyEmptyStream is true of ONLY and an input stream that has no rows, if the role may truncate it. A parallel pg_restore, which
+// takes a stream for a table, truncates it in that way before it loads it.
+func (w *writes) isOnlyEmptyStream(name *pg.RangeVar) bool {
+	target, err := translate.Target(name, w.env.Translation(nil))
+	return err == nil && !name.Inh && target.Kind == catalog.Stream && w.privileges.Check(target, access.Truncate) == nil &&
+		!w.database.HasStoredRows(target.ID) && !w.transactions.Writes().WritesTo(target.ID)
 }
 
 // restartSequences carries out RESTART IDENTITY, as an ALTER of each sequence that a table owns.

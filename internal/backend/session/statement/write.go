@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
+	"aurora-sql/internal/backend/database"
 	"aurora-sql/internal/backend/session/environment"
 	"aurora-sql/internal/backend/session/frontend"
 	"aurora-sql/internal/backend/session/portal"
@@ -26,6 +27,7 @@ const insertTag = "INSERT 0"
 
 // writes compiles INSERT, UPDATE, DELETE, MERGE and TRUNCATE.
 type writes struct {
+	database     *database.Database
 	env          *environment.Env
 	transactions *transaction.Manager
 	privileges   *privilege.Checker
