@@ -3,16 +3,13 @@ package simulation
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"go.uber.org/goleak"
 
 	"aurora-sql/internal/base/vfs"
@@ -32,78 +29,88 @@ type simulation struct {
 	t            *testing.T
 	random       *rand.Rand
 	faulty, twin *machine
-	writer       writer
-	rows         int              // acknowledged, in stream a
-	defined      map[string]query // by name
 	fault        *fault
 	suspect      bool // a fault has struck since the last comparison
+	restarts     int
 	tally        map[string]int
+}
+
+// workload is what a schedule does between the faults.
+type workload interface {
+	step()
+	// verify compares the two machines. No fault is armed meanwhile.
+	verify()
 }
 
 // fault is a run of calls to the disk that fail. If it is a crash, all the later ones do.
 type fault struct {
 	kind   string
+	wait   atomic.Int64 // how many calls are to succeed first
 	struck atomic.Bool
 }
 
-func TestRecoveryAgreesWithATwinThatNeverFails(t *testing.T) {
+// hasten has the fault strike within so many calls.
+func (f *fault) hasten(calls int) {
+	if wait := f.wait.Load(); wait > int64(calls) {
+		f.wait.CompareAndSwap(wait, int64(calls))
+	}
+}
+
+// simulate runs some schedules, each of which begins with no fault.
+func simulate(t *testing.T, count int, begin func(*simulation) workload) {
 	tally := map[string]int{}
-	for seed := *firstSeed; seed < *firstSeed+uint64(*schedules) && tally["failures"] < 5; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+uint64(count) && tally["failures"] < 5; seed++ {
 		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random := rand.New(rand.NewPCG(seed, 0))
 			s := &simulation{
-				t: t, random: random, writer: writer{random: random}, defined: map[string]query{}, tally: tally,
+				t: t, random: rand.New(rand.NewPCG(seed, 0)), tally: tally,
 				faulty: newMachine(t, &vfs.Memory{}, epoch), twin: newMachine(t, &vfs.Memory{}, epoch),
 			}
-			s.run()
+			s.run(begin(s))
 		})
-		if !passed {
+		if tally["schedules"]++; !passed {
 			tally["failures"]++
 		}
 	}
 	t.Log(tally)
 }
 
-func (s *simulation) run() {
-	s.faulty.must(schema)
-	s.twin.must(schema)
-	for range 3 {
-		s.define()
+func (s *simulation) run(w workload) {
+	verify := func() {
+		w.verify()
+		s.suspect = false
+		s.tally["comparisons"]++
 	}
 	for range stepsPerSchedule {
 		if s.fault == nil {
 			s.arm(150)
 		}
-		switch n := s.random.IntN(12); {
-		case n < 6:
-			s.write()
-		case n < 8:
-			s.define()
-		case n < 10:
-			s.attempt("CHECKPOINT", nil)
-		default:
-			s.passTime()
-		}
-		if s.fault != nil && s.fault.struck.Load() {
+		if w.step(); s.hasStruck() {
 			s.recover()
-			s.suspect = true
 		}
 		if s.suspect {
-			s.verify()
+			verify()
 		}
 	}
 	s.disarm()
 	s.restart()
-	s.verify()
+	verify()
+}
+
+func (s *simulation) hasStruck() bool { return s.fault != nil && s.fault.struck.Load() }
+
+// isFromFault reports whether the disk has made a statement fail.
+func (s *simulation) isFromFault(failure *pgconn.PgError) bool {
+	return failure != nil && s.hasStruck() && (failure.Code == "53100" || failure.Code == "58030")
 }
 
 // arm has the disk fail at one of its next so many calls.
 func (s *simulation) arm(calls int) {
 	f := &fault{kind: []string{"crash", "crash", "I/O error", "full disk"}[s.random.IntN(4)]}
-	wait, lasts := s.random.IntN(calls), 1+s.random.IntN(4)
+	f.wait.Store(int64(s.random.IntN(calls)))
+	lasts := int64(1 + s.random.IntN(4))
 	s.fault = f
 	s.faulty.disk.Inject(func(op, _ string) error {
-		if wait--; wait >= 0 || f.kind != "crash" && wait < -lasts || f.kind == "full disk" && op != "write" && op != "create" {
+		if wait := f.wait.Add(-1); wait >= 0 || f.kind != "crash" && wait < -lasts || f.kind == "full disk" && op != "write" && op != "create" {
 			return nil
 		}
 		if f.struck.Store(true); f.kind == "full disk" {
@@ -133,6 +140,7 @@ func (s *simulation) disarm() {
 // recover does what an operator would. Only a crash, or an I/O error that stays, takes a restart.
 func (s *simulation) recover() {
 	kind := s.fault.kind
+	s.suspect = true
 	if s.disarm(); kind == "crash" {
 		return
 	}
@@ -145,6 +153,7 @@ func (s *simulation) recover() {
 // restart cuts the power. The first try to start again may be cut short too.
 func (s *simulation) restart() {
 	m := s.faulty
+	s.restarts++
 	cut := func() {
 		survivor := m.disk.Crash(s.random)
 		m.stop()
@@ -169,79 +178,11 @@ func (s *simulation) attempt(sql string, tookEffect func() bool) bool {
 		return true
 	case failure.Code == "72000" && strings.Contains(failure.Message, "cannot be rebuilt"):
 		return false
-	case s.fault == nil || !s.fault.struck.Load() || failure.Code != "53100" && failure.Code != "58030":
+	case !s.isFromFault(failure):
 		s.t.Fatalf("%v", failure)
 	}
 	s.tally["statements that failed"]++
 	s.t.Log("-- it failed: ", failure)
 	s.recover()
-	s.suspect = true
 	return tookEffect != nil && tookEffect()
-}
-
-func (s *simulation) write() {
-	sql, rows := s.writer.next()
-	stored := func() bool {
-		return s.faulty.must(fmt.Sprint("SELECT id FROM commits WHERE id = ", s.writer.id))[0] != ""
-	}
-	if s.attempt(sql, stored) {
-		s.twin.must(sql)
-		s.rows += rows
-	}
-}
-
-// define creates, replaces or drops a persistent query.
-func (s *simulation) define() {
-	i := s.random.IntN(len(queries))
-	if names := slices.Sorted(maps.Keys(s.defined)); len(names) > 3 && s.random.IntN(2) == 0 {
-		i, _ = strconv.Atoi(names[s.random.IntN(len(names))][1:])
-	}
-	q, name := queries[i], fmt.Sprint("q", i)
-	sql := q.create(name, 2+s.random.IntN(5))
-	_, exists := s.defined[name]
-	drops := exists && s.random.IntN(3) == 0
-	if drops {
-		sql = fmt.Sprintf("DROP %s %s", q.kind(), name)
-	}
-	show := fmt.Sprintf("SHOW CREATE %s %s", q.kind(), name)
-	before, _ := s.twin.run(show)
-	if len(before) > 0 && strings.HasSuffix(before[0], sql[strings.Index(sql+" AS ", " AS "):]) && !drops {
-		return // a probe could not tell the new query from the old
-	}
-	if exists && !drops {
-		// A read makes the ticks that are due. They could otherwise reach either the old query or the new.
-		s.attempt(q.read(name), nil)
-		s.twin.must(q.read(name))
-	}
-	changed := func() bool {
-		after, _ := s.faulty.run(show)
-		return !slices.Equal(before, after)
-	}
-	if s.attempt(sql, changed) {
-		if s.twin.must(sql); drops {
-			delete(s.defined, name)
-		} else {
-			s.defined[name] = q
-		}
-	}
-}
-
-func (s *simulation) passTime() {
-	d := time.Duration(1+s.random.IntN(90)) * time.Second
-	s.t.Log("-- ", d, " pass")
-	s.faulty.clock.Advance(d)
-	s.twin.clock.Advance(d)
-}
-
-func (s *simulation) verify() {
-	reads := slices.Clone(schemaReads)
-	for _, name := range slices.Sorted(maps.Keys(s.defined)) {
-		reads = append(reads, s.defined[name].read(name))
-	}
-	s.faulty.agree(s.twin, reads)
-	if got := s.faulty.must("SELECT coalesce(sum(count), 0) FROM sums")[0]; got != strconv.Itoa(s.rows) {
-		s.t.Fatalf("%s rows were counted, and %d written", got, s.rows)
-	}
-	s.suspect = false
-	s.tally["comparisons"]++
 }
