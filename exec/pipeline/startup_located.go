@@ -47,18 +47,19 @@ func (l *Located) SendDifference(view *table.Heap) error {
 // LocateLookups is for a pipeline that replays a stored query through a position. If it follows the
 // writes, it starts each table early enough that every replayed row looks up what it did the first time, but no
 // earlier than lookedUpFrom says. It returns the name of a relation that no longer has all that is needed, or "".
-func (l *Located) LocateLookups(position int64, lookedUpFrom func(id uint64) int64) (expired string) {
+func (l *Located) LocateLookups(position int64, lookedUpFrom func(id uint64) int64) (expired string, _ error) {
 	earliest := position + 1
 	for _, s := range l.scans.live {
 		if s.spec.Contents != nil {
 			continue
 		}
-		if earliest = min(earliest, s.from); s.stream.HasRowsBetween(s.from, s.stream.RetainedFrom(l.runtime.Now())) {
-			return s.spec.Name
+		earliest = min(earliest, s.from)
+		if has, err := s.stream.HasRowsBetween(s.from, s.stream.RetainedFrom(l.runtime.Now())); has {
+			return s.spec.Name, err
 		}
 	}
 	if !l.scans.options.FollowsWrites || len(l.query.Graph.LookedUp()) == 0 {
-		return ""
+		return "", nil
 	}
 	l.query.Lookups = map[uint64]int64{}
 	for _, s := range l.scans.live {
@@ -67,10 +68,10 @@ func (l *Located) LocateLookups(position int64, lookedUpFrom func(id uint64) int
 		}
 		l.query.Lookups[s.spec.Stream] = min(position, max(earliest-1, lookedUpFrom(s.spec.Stream)))
 		if s.from = s.contentsAt() + 1; s.stream.Stored().First() > s.from {
-			return s.spec.Name
+			return s.spec.Name, nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // Prime does all that comes before the first Step: it pushes the present rows of tables, and

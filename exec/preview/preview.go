@@ -65,7 +65,9 @@ func (o *Overlay) locate(ctx context.Context, private *pipeline.Pipeline, p *pen
 	if err != nil {
 		return nil, err
 	}
-	if expired := located.LocateLookups(position, p.relation.Query.LookedUpFrom); expired != "" {
+	if expired, err := located.LocateLookups(position, p.relation.Query.LookedUpFrom); err != nil {
+		return nil, err
+	} else if expired != "" {
 		return nil, sqlerr.New(sqlerr.SnapshotTooOld, `"%s" cannot show this transaction's writes before they are committed`, p.relation.Name).
 			WithDetail(`Its query would have to run again over rows of "%s" that have expired.`, expired).
 			WithHint("Commit first, and read it in a message of its own.")

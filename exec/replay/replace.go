@@ -22,6 +22,8 @@ type Replacement struct {
 type Plan struct {
 	// Expired names a relation that no longer has all of that, if there is one.
 	Expired string
+	// Unreadable is set if that relation could not be read, and so may have it after all.
+	Unreadable error
 	// Lookups has the position from which each table that rows have looked up is to be followed.
 	Lookups map[uint64]int64
 }
@@ -51,8 +53,8 @@ func PlanReplacement(streams *stream.Registry, r Replacement, head, now int64) (
 		if needed = max(needed, r.ReadFrom[live[i].Spec.Stream]); r.Since.Kind == graph.SinceAgo {
 			needed = max(needed, s.Stored().PositionAtCommitTime(saturating.Sub(r.Relation.Query.Time, r.Since.Ago)))
 		}
-		if retained := s.RetainedFrom(now); needed < retained && s.HasRowsBetween(needed, retained) {
-			return Plan{Expired: s.Relation().Name}
+		if has, err := s.HasRowsBetween(needed, s.RetainedFrom(now)); has {
+			return Plan{Expired: s.Relation().Name, Unreadable: err}
 		}
 		if s.Stored().RowsAfter(needed-1) > 0 {
 			earliest = min(earliest, needed)

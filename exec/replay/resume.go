@@ -189,7 +189,10 @@ func changeIn(side *graph.Box, live stream.Inputs, after, through int64) string 
 		}
 	}
 	for _, input := range live {
-		if seen[input.Box] && input.Spec.Contents != nil && input.Stream.HasRowsBetween(after+1, through+1) {
+		if !seen[input.Box] || input.Spec.Contents == nil {
+			continue
+		}
+		if mayHave, _ := input.Stream.HasRowsBetween(after+1, through+1); mayHave {
 			return string(input.Stream.Relation().Kind) + ` "` + input.Spec.Name + `" has changed since then`
 		}
 	}

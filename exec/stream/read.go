@@ -1,19 +1,33 @@
 package stream
 
-import "aurora-sql/internal/base/saturating"
+import (
+	"aurora-sql/internal/base/saturating"
+	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/train"
+)
 
-// HasRowsBetween reports whether a commit at or after one position and before another added rows, or may have.
-func (s *Stream) HasRowsBetween(from, before int64) bool {
+// HasRowsBetween reports whether a commit at or after one position and before another added rows, or may have. If the
+// log cannot be read, it also says why.
+func (s *Stream) HasRowsBetween(from, before int64) (has bool, err error) {
+	if from >= before {
+		return false, nil
+	}
 	reader := s.stored.NewReader(from, nil)
 	defer reader.Close()
-	for {
-		if _, ok, err := reader.Peek(before - 1); err != nil || !ok {
-			return err != nil
-		}
-		if t, err := reader.Next(); err != nil || t.Len > 0 {
-			return true
+	for !has && err == nil {
+		var ok bool
+		if _, ok, err = reader.Peek(before - 1); err == nil && !ok {
+			return false, nil
+		} else if err == nil {
+			var t *train.Train
+			t, err = reader.Next()
+			has = err == nil && t.Len > 0
 		}
 	}
+	if sqlerr.Is(err, sqlerr.SnapshotTooOld) { // they have been trimmed
+		return true, nil
+	}
+	return true, err
 }
 
 // FirstRowsBetween finds the first commit with rows at or after one position and before another, or gives

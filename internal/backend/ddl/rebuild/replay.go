@@ -64,6 +64,9 @@ func planReplay(c *staging.Change, relation *catalog.Relation) error {
 		starts = madeFrom(old, was)
 	}
 	replay := c.Engine().PlanReplay(relation, query, starts, lookedUpFrom(c, old, was, query.Graph))
+	if replay.Unreadable != nil {
+		return replay.Unreadable
+	}
 	if relation.Query.LookedUp = replay.Lookups; replay.Expired != "" {
 		hint := "End its query with SINCE NOW, to go on from empty state."
 		if relation.Query.Rebuilt {
