@@ -5,6 +5,10 @@
 // effect, and never fails. After each fault, every relation must be the same on both, and the count of
 // rows must be what the schedule wrote. The twin's own answers are package differential's concern.
 //
+// A second kind of schedule has transactions that mix rows with DDL of most kinds, savepoints and erasures. Both
+// servers must answer each statement alike. After a fault they must have the same definitions and rows, an index
+// must find what a scan does, and no sequence may repeat a value. A tenth as many of these are run.
+//
 //	go test ./conformance/simulation -schedules 10000
 //	go test ./conformance/simulation -seed 1234 -schedules 1 -v
 //
