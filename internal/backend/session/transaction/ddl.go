@@ -138,11 +138,13 @@ func (t *Transaction) linkWritesToDDL() {
 
 // rollBackDDL keeps only the first statements of DDL. The writes that came after those must have been undone.
 func (t *Transaction) rollBackDDL(kept int) {
-	if t.ddlCount() <= kept {
+	if t.ddl == nil {
 		return
 	}
-	// Both errors can be ignored here, since the next statement or COMMIT meets them again.
-	if t.ddl.RollbackTo(kept); t.ddl.Refresh() == nil && t.writes != nil {
+	// Even if all are kept, Refresh has to undo what a statement staged before it failed. Both errors can be
+	// ignored here, since the next statement or COMMIT meets them again.
+	undoes := t.ddl.Len() > kept
+	if t.ddl.RollbackTo(kept); t.ddl.Refresh() == nil && undoes && t.writes != nil {
 		_ = t.writes.FollowDefinitions()
 	}
 }
