@@ -197,7 +197,7 @@ func (a assigner) checkUpdatable(target *catalog.Relation, named *pg.ResTarget) 
 		value = a.pick(multiple)
 	}
 	if value.GetSetToDefault() == nil {
-		a.report.Fail(errGenerated(`column "%s" can only be updated to DEFAULT`, target.Columns[i]))
+		a.report.Fail(ErrOnlyDefault(target.Columns[i]))
 	}
 }
 

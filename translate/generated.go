@@ -86,6 +86,11 @@ func checkGenerationReads(relation *catalog.Relation, column int) error {
 	return nil
 }
 
+// ErrOnlyDefault is the error for an update that gives a value to a column which makes its own.
+func ErrOnlyDefault(column catalog.Column) *sqlerr.Error {
+	return errGenerated(`column "%s" can only be updated to DEFAULT`, column)
+}
+
 // errGenerated is the error for a statement that gives a generated column a value.
 func errGenerated(message string, column catalog.Column) *sqlerr.Error {
 	what := "a generated column"

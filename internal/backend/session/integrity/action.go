@@ -20,6 +20,11 @@ func (l *link) changeChildren(ctx context.Context, action catalog.Action, keys *
 	if isUpdate {
 		mode = lock.Modify
 	}
+	for _, i := range l.assigned(successors == nil) {
+		if column := l.child.Columns[i]; isUpdate && action != catalog.SetDefault && column.IsIdentityAlways() {
+			return translate.ErrOnlyDefault(column)
+		}
+	}
 	children, found, err := l.lockChildren(ctx, search{keys: keys, areLost: true}, mode)
 	if err != nil || len(found) == 0 {
 		return err
@@ -51,17 +56,22 @@ func successorsOf(keys *keySet, lost, successors keyList) []key {
 	return ordered
 }
 
+// assigned lists the columns of a child that an action sets.
+func (l *link) assigned(isDeletion bool) []int {
+	if isDeletion && l.SetOnDelete != nil {
+		return l.child.AllNumbered(l.SetOnDelete)
+	}
+	return l.child.columns
+}
+
 // compileUpdate gives the program that makes a child's old and new columns of its old ones and its parent's new key.
 func (l *link) compileUpdate(action catalog.Action, isDeletion bool) (_ *eval.Program, err error) {
 	var old []*expr.Expr
 	for i, column := range l.child.Columns {
 		old = append(old, expr.NewColumn(i, column.Type))
 	}
-	row, columns := slices.Clone(old), l.child.columns
-	if isDeletion && l.SetOnDelete != nil {
-		columns = l.child.AllNumbered(l.SetOnDelete)
-	}
-	for place, i := range columns {
+	row := slices.Clone(old)
+	for place, i := range l.assigned(isDeletion) {
 		switch column := l.child.Columns[i]; action {
 		case catalog.Cascade:
 			row[i] = &expr.Expr{Op: expr.Assign, Type: column.Type, Args: []*expr.Expr{expr.NewColumn(len(old)+place, l.parent.keyTypes()[place])}}
