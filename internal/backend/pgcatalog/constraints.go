@@ -38,7 +38,12 @@ func (k constraint) columns() []int {
 	case catalog.ForeignKey:
 		return k.ForeignKey.Columns
 	default:
-		return k.ColumnsInvolved(k.table.relation)
+		row, table := k.Check.Condition.Row, k.table.relation
+		if row == nil {
+			return nil
+		}
+		// As in PostgreSQL, they are in the order in which the condition first reads them.
+		return lists.Map(row.Columns, func(c catalog.BoundColumn) int { return table.Number(table.ColumnWithID(c.ID)) })
 	}
 }
 

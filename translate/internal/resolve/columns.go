@@ -66,7 +66,7 @@ func (t Text) NoteRead(field scope.Field) {
 		m.trace = append(m.trace, fmt.Sprint(field.Column, field.Value.Columns(), field.Value.Index))
 	}
 	if t.record != nil && field.Column.ID != 0 {
-		t.record.read[field.Column] = true
+		t.record.noteRead(field.Column)
 	}
 }
 

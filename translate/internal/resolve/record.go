@@ -19,14 +19,14 @@ const OwnRow = math.MaxUint64
 type record struct {
 	names    map[catalog.BoundName]bool
 	seen     map[uint64][]catalog.BoundColumn
-	read     map[scope.StoredColumn]bool
+	read     map[scope.StoredColumn]int // the order in which they are first read, from 1
 	own      catalog.BoundRow
 	renames  map[uint64]int
 	mentions *Mentions // nil unless the text is being traced
 }
 
 func newRecord() *record {
-	return &record{names: map[catalog.BoundName]bool{}, seen: map[uint64][]catalog.BoundColumn{}, read: map[scope.StoredColumn]bool{}}
+	return &record{names: map[catalog.BoundName]bool{}, seen: map[uint64][]catalog.BoundColumn{}, read: map[scope.StoredColumn]int{}}
 }
 
 func (r *record) name(class catalog.NameClass, name *pg.RangeVar, id uint64, schema string) {
@@ -78,6 +78,7 @@ func (r *record) bindings() catalog.Bindings {
 	}
 	r.markRead(OwnRow, r.own.Columns)
 	if read := lists.Filter(r.own.Columns, func(c catalog.BoundColumn) bool { return c.Read }); len(read) > 0 {
+		slices.SortFunc(read, func(a, b catalog.BoundColumn) int { return r.rank(OwnRow, a) - r.rank(OwnRow, b) })
 		b.Row = &catalog.BoundRow{Schema: r.own.Schema, Name: r.own.Name, Columns: read}
 	}
 	return b
@@ -85,6 +86,16 @@ func (r *record) bindings() catalog.Bindings {
 
 func (r *record) markRead(relation uint64, columns []catalog.BoundColumn) {
 	for i, column := range columns {
-		columns[i].Read = r.read[scope.StoredColumn{Relation: relation, ID: column.ID}]
+		columns[i].Read = r.rank(relation, column) > 0
 	}
+}
+
+func (r *record) noteRead(column scope.StoredColumn) {
+	if r.read[column] == 0 {
+		r.read[column] = len(r.read) + 1
+	}
+}
+
+func (r *record) rank(relation uint64, column catalog.BoundColumn) int {
+	return r.read[scope.StoredColumn{Relation: relation, ID: column.ID}]
 }

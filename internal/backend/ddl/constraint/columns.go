@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec/lock"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
@@ -25,40 +24,6 @@ func involving(now *catalog.Snapshot, table *catalog.Relation, number int) []*ca
 func CheckNullable(c *staging.Change, table *catalog.Relation, number int) error {
 	if key := c.Catalog().PrimaryKey(table); key != nil && slices.Contains(key.Index.KeyColumns(), number) {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, table.Columns[table.Numbered(number)].Name)
-	}
-	return nil
-}
-
-// Retyped makes sure that the indexes and the constraints of a column suit the type that has been staged for it, and has
-// its new values validated.
-func Retyped(c *staging.Change, table *catalog.Relation, number int) error {
-	referring := lists.Filter(c.Catalog().References(table), func(r *catalog.Relation) bool { return slices.Contains(r.ForeignKey.ParentColumns, number) })
-	for _, part := range lists.Union(involving(c.Catalog(), table, number), referring) {
-		var err error
-		switch part.Kind {
-		case catalog.Index:
-			part = copyPart(part)
-			if err = retypeIndex(c, table, part); err == nil {
-				c.Put(part)
-				build(c, part)
-			}
-		case catalog.Check:
-			if table.IsStream() { // a commit converts rows of the old type, but does not check them again
-				c.Lock(table, lock.ShareRowExclusive)
-			}
-			_, err = translate.StoredRow(table, part.Check.Condition, translate.CheckClause, c.Environment())
-		default:
-			c.Lock(c.Catalog().ByID(part.Of), lock.ShareRowExclusive)
-			c.Lock(c.Catalog().ByID(part.ForeignKey.Parent), lock.ShareRowExclusive)
-			err = checkComparable(c.Catalog(), part)
-		}
-		if err != nil {
-			return err
-		}
-		// The history of a stream may have outlived the rows that it referred to.
-		if isHistory := part.Kind == catalog.ForeignKey && c.Catalog().ByID(part.Of).IsStream(); part.IsConstraint() && part.IsValid() && !isHistory {
-			validate(c, part)
-		}
 	}
 	return nil
 }

@@ -57,9 +57,7 @@ func kindOf(key *pg.Constraint) catalog.KeyConstraint {
 }
 
 func (a adder) addKey(key *pg.Constraint) error {
-	if kindOf(key) == catalog.PrimaryKey && a.Catalog().PrimaryKey(a.table()) != nil {
-		return errSecondPrimaryKey(a.table())
-	}
+	isSecond := kindOf(key) == catalog.PrimaryKey && a.Catalog().PrimaryKey(a.table()) != nil
 	a.Lock(a.table(), lock.AccessExclusive)
 	makeIndex := a.newKeyIndex
 	if key.Indexname != "" {
@@ -68,6 +66,8 @@ func (a adder) addKey(key *pg.Constraint) error {
 	index, err := makeIndex(key)
 	if err != nil {
 		return err
+	} else if isSecond {
+		return errSecondPrimaryKey(a.table())
 	}
 	return a.makePrimary(index)
 }

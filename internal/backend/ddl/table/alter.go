@@ -35,6 +35,7 @@ type alteration struct {
 	// values has, by their numbers, the columns of a table that have to be computed for every row. The expressions are over
 	// the columns before, and nil for a column that is generated.
 	values      map[int]*expr.Expr
+	retyped     []int                 // the numbers of the columns whose indexes and constraints have yet to follow
 	constraints []sqlfront.Constraint // those written on new columns
 }
 
@@ -101,7 +102,7 @@ func Alter(c *staging.Change, relation *catalog.Relation, st *sqlfront.Alter) er
 			return err
 		}
 	}
-	if err := a.addColumnConstraints(); err != nil {
+	if err := a.endPassesBefore(finishing); err != nil {
 		return err
 	}
 	a.visitRows()
@@ -116,21 +117,22 @@ func (a *alteration) stage(action sqlfront.Action) error {
 	if stage == nil {
 		return sqlerr.Unsupported("ALTER %s … %s", a.before.Keyword(), action.Phrase).At(action.Location)
 	}
-	if passOf(action) > addingColumns {
-		if err := a.addColumnConstraints(); err != nil {
-			return err
-		}
+	if err := a.endPassesBefore(passOf(action)); err != nil {
+		return err
 	}
 	return stage(a, a.relation(), action)
 }
 
-// addColumnConstraints waits for all the new columns, since a constraint on one may name another.
-func (a *alteration) addColumnConstraints() error {
-	waiting := a.constraints
-	if a.constraints = nil; len(waiting) == 0 {
-		return nil
+// endPassesBefore sees to the constraints of the columns that have been retyped or added. Those wait for the whole pass,
+// since a constraint on one column may name another.
+func (a *alteration) endPassesBefore(next pass) (err error) {
+	if next > retyping && len(a.retyped) > 0 {
+		err, a.retyped = constraint.Retyped(a.Change, a.before, a.retyped), nil
 	}
-	return constraint.Add(a.Change, a.before.ID, waiting)
+	if next > addingColumns && len(a.constraints) > 0 && err == nil {
+		err, a.constraints = constraint.Add(a.Change, a.before.ID, a.constraints), nil
+	}
+	return err
 }
 
 func addConstraint(c *staging.Change, relation *catalog.Relation, action sqlfront.Action) error {

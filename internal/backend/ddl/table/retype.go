@@ -6,7 +6,6 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/graph/expr"
-	"aurora-sql/internal/backend/ddl/constraint"
 	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/sequence"
 	"aurora-sql/internal/backend/ddl/staging"
@@ -42,7 +41,11 @@ func (a *alteration) retype(old *catalog.Relation, action sqlfront.Action) error
 	if old.Columns[i].Type != a.before.Columns[was].Type || old.Slot(i) != a.before.Slot(was) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot alter type of column "%s" twice`, action.Name)
 	}
-	if err := cmp.Or(a.CheckReads(old, bindings.Uses), checkRetypable(a.Change, old, i)); err != nil {
+	if i == old.Time {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot alter type of the event time of stream "%s"`, old.Name).
+			WithHint("Its history is ordered by it. Create another stream.")
+	}
+	if err := a.CheckReads(old, bindings.Uses); err != nil {
 		return err
 	}
 	relation := old.Copy()
@@ -51,13 +54,11 @@ func (a *alteration) retype(old *catalog.Relation, action sqlfront.Action) error
 	} else if err := a.convert(relation, i, typed, value); err != nil {
 		return err
 	}
-	if err := followType(a.Change, relation, i, old.Columns[i]); err != nil {
+	if err := cmp.Or(followType(a.Change, old, relation, i), checkUnread(a.Change, old, i)); err != nil {
 		return err
 	}
-	if err := rebuild.Reshape(a.Change, relation); err != nil {
-		return err
-	}
-	return constraint.Retyped(a.Change, relation, relation.Number(i))
+	a.retyped = append(a.retyped, relation.Number(i))
+	return rebuild.Reshape(a.Change, relation)
 }
 
 // newType gives a column that has just the name, the type and the collation of a definition.
@@ -72,11 +73,8 @@ func newType(c *staging.Change, relation *catalog.Relation, definition sqlfront.
 	return column, checkType(relation, column)
 }
 
-func checkRetypable(c *staging.Change, relation *catalog.Relation, column int) error {
+func checkUnread(c *staging.Change, relation *catalog.Relation, column int) error {
 	switch reader, detail := c.FirstReader(relation, column); {
-	case column == relation.Time:
-		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot alter type of the event time of stream "%s"`, relation.Name).
-			WithHint("Its history is ordered by it. Create another stream.")
 	case reader == relation:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").WithDetail("%s", detail)
 	case reader != nil && relation.Kind == catalog.Table:
@@ -121,7 +119,7 @@ func moveUniqueKey(stream *catalog.Relation, from int, column catalog.Column) er
 }
 
 // followType makes sure that the default, the identity or the generation expression of a column suits its new type.
-func followType(c *staging.Change, relation *catalog.Relation, i int, was catalog.Column) error {
+func followType(c *staging.Change, old, relation *catalog.Relation, i int) error {
 	column := &relation.Columns[i]
 	if column.IsGenerated() {
 		_, err := translate.Generated(relation, c.Catalog())
@@ -141,8 +139,8 @@ func followType(c *staging.Change, relation *catalog.Relation, i int, was catalo
 	if err != nil {
 		return err
 	}
-	if node.GetAConst().GetSval() != nil && column.Type.Kind != was.Type.Kind { // the string has been a value of the old type
-		text += "::" + was.Type.Bare().String()
+	if node.GetAConst().GetSval() != nil && column.Type.Bare() != old.Columns[i].Type.Bare() { // the string has been a value of the old type
+		text = c.Reader().Canonical(column.Default, old, false)
 		if node, err = sqlfront.ParseExpression(text); err == nil {
 			err = setDefault(c, column, node, text)
 		}
