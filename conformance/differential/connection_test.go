@@ -38,10 +38,24 @@ func connect(t *testing.T, url string) connection {
 func (c connection) close() { _ = c.Conn().Close() }
 
 // run sends statements as one message, and gives the last result that has columns.
-func (c connection) run(sql string) (last result, err error) {
+func (c connection) run(sql string) (result, error) {
+	o := c.exec(sql)
+	return o.result, o.err
+}
+
+// outcome is the answer to a message: its last result that has columns, its command tags, and its error.
+type outcome struct {
+	result
+	tags []string
+	err  error
+}
+
+func (c connection) exec(sql string) outcome {
 	if err := c.Conn().SetDeadline(time.Now().Add(patience)); err != nil {
-		return last, err
+		return outcome{err: err}
 	}
+	var last result
+	var tags []string
 	results := c.Exec(context.Background(), sql)
 	for results.NextResult() {
 		reader := results.ResultReader()
@@ -51,9 +65,10 @@ func (c connection) run(sql string) (last result, err error) {
 		for reader.NextRow() {
 			last.rows = append(last.rows, strings.Join(lists.Map(reader.Values(), showValue), separator))
 		}
-		_, _ = reader.Close() // results.Close reports the same error
+		tag, _ := reader.Close() // results.Close reports the same error
+		tags = append(tags, tag.String())
 	}
-	return last, results.Close()
+	return outcome{last, tags, results.Close()}
 }
 
 func showValue(value []byte) string {
@@ -89,7 +104,12 @@ func startSubject(t *testing.T, disk *vfs.Memory, now time.Time, tuned tuning.Op
 		Logger: slog.New(slog.NewTextHandler(complaints{t}, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 	check(t, err)
-	return &subject{connect(t, "postgres://aurora@"+s.Addr().String()+"/aurora?sslmode=disable"), s, disk, manual}
+	return &subject{connectTo(t, s), s, disk, manual}
+}
+
+func connectTo(t *testing.T, s *server.Server) connection {
+	t.Helper()
+	return connect(t, "postgres://aurora@"+s.Addr().String()+"/aurora?sslmode=disable")
 }
 
 func (s *subject) stop(t *testing.T) {

@@ -1,4 +1,6 @@
-// Package differential tests generated queries on generated data. It has only tests.
+// Package differential tests generated queries and generated DDL beside PostgreSQL. It has only tests.
+//
+// # Queries
 //
 // A seed gives a trial: streams and tables, a series of commits, and fifty queries nested three deep.
 // Each query is read from history and from a cursor opened before the rows, and in some of these ways:
@@ -27,4 +29,21 @@
 // It generates no expression that fails, no commit of more than a train, no concurrent writers, and
 // none of idle_timeout, retention and XSECTION's TIMEOUT. Numbers are compared to 11 digits, and 2.5
 // may stand for 2.50.
+//
+// # DDL, constraints and indexes
+//
+// In TestDDL a seed gives a script of 250 steps, which package script draws: DDL on schemas, tables, constraints,
+// indexes, enums and views, writes of every kind, transactions with savepoints, and reads that suit the indexes.
+// Some reads come from a second session under an old snapshot, and some scripts restart or crash the server.
+// Each statement must give PostgreSQL's SQLSTATE, command tag and rows. Now and then the catalogs and all rows
+// are compared too. A third of the reads must use an index. A failure is shrunk, and printed as a script for psql.
+//
+//	go test ./conformance/differential -run DDL -seed 48 -scripts 1  # one script again
+//	go test ./conformance/differential -run DDL -seed 1000 -scripts 100000 -for 5m -v
+//
+// It creates a database in PostgreSQL and drops it again, and is skipped if there is no PostgreSQL.
+//
+// A statement that is wrong in several ways may fail for any of them, and a sequence may have any gap after a failure.
+// Where only PostgreSQL has to refuse a statement, as isRefusedOnlyThere lists, our server is not sent it. There are
+// no streams, no roles and no concurrent writers.
 package differential

@@ -1,11 +1,13 @@
 package differential
 
 import (
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -24,6 +26,21 @@ func findPostgres(t *testing.T) string {
 		}
 	}
 	return ""
+}
+
+// scratchDatabase connects to a new database of a PostgreSQL, which is dropped when the test ends.
+func scratchDatabase(t *testing.T, url string) connection {
+	admin, name := connect(t, url), "differential_"+strings.ToLower(rand.Text())
+	t.Cleanup(admin.close)
+	check(t, admin.exec("CREATE DATABASE "+name+" TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'").err)
+	t.Cleanup(func() { check(t, admin.exec("DROP DATABASE "+name+" WITH (FORCE)").err) })
+	config, err := pgconn.ParseConfig(url)
+	check(t, err)
+	config.Database, config.RuntimeParams["jit"], config.RuntimeParams["synchronous_commit"] = name, "off", "off"
+	conn, err := pgconn.ConnectConfig(t.Context(), config)
+	check(t, err)
+	t.Cleanup(connection{conn}.close)
+	return connection{conn}
 }
 
 // startPostgres starts a cluster that lasts as long as the test, and listens only in its own directory.

@@ -63,6 +63,11 @@ func (r result) alike(a, b row) bool {
 	return true
 }
 
+// hasRowsOf reports whether two results have exactly the same rows, in any order.
+func (r result) hasRowsOf(other result) bool {
+	return slices.Equal(slices.Sorted(slices.Values(r.rows)), slices.Sorted(slices.Values(other.rows)))
+}
+
 var errDiffers = errors.New("the rows differ")
 
 func compare(got, want result, ordered bool) error {
@@ -70,7 +75,7 @@ func compare(got, want result, ordered bool) error {
 		return fmt.Errorf("the types differ\ngot %v, want %v", got.types, want.types)
 	}
 	switch {
-	case len(got.rows) != len(want.rows) || len(got.without(want.rows).rows) > 0:
+	case !got.hasRowsOf(want) && (len(got.rows) != len(want.rows) || len(got.without(want.rows).rows) > 0):
 		return fmt.Errorf("%w\ngot %v\nwant %v", errDiffers, got, want)
 	case ordered && !slices.EqualFunc(got.rows, want.rows, got.alike):
 		return fmt.Errorf("the order differs\ngot %v\nwant %v", got, want)

@@ -29,8 +29,12 @@ func shrink(t *testing.T, failed *watcher, allowed time.Duration) string {
 		continue
 	}
 	w := s.best.watchers[0]
-	script := strings.ReplaceAll(strings.Join(s.best.script, ";\n"), "; ", `\; `) // so that psql keeps a commit together
-	return fmt.Sprintf("%v\n\n%s;\n\n-- The reference: %s", w.fault, script, reference(w.sql))
+	return fmt.Sprintf("%v\n\n%s\n\n-- The reference: %s", w.fault, forPsql(s.best.script), reference(w.sql))
+}
+
+// forPsql joins messages into a script, in which psql keeps the statements of each together.
+func forPsql(messages []string) string {
+	return strings.ReplaceAll(strings.Join(messages, ";\n"), "; ", `\; `) + ";"
 }
 
 func (s *shrinker) try(candidate trial) bool {

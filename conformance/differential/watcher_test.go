@@ -261,11 +261,15 @@ func (w *watcher) seek(m mode) error {
 
 // symptom is the first line of a fault, which stays the same as its trial shrinks.
 func symptom(fault error) string {
-	line, _, _ := strings.Cut(fault.Error(), "\n")
 	return strings.Map(func(r rune) rune {
 		if r >= '0' && r <= '9' {
 			return -1
 		}
 		return r
-	}, line)
+	}, headline(fault))
+}
+
+func headline(fault error) string {
+	line, _, _ := strings.Cut(fault.Error(), "\n")
+	return line
 }
