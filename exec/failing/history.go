@@ -79,6 +79,15 @@ func (h *History) ForgetMended() (found bool) {
 	return found
 }
 
+// Requote describes the present failure by another row, unless either is missing. It must not be called during Archive.
+func (h *History) Requote(failure *Row) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if last := len(h.spans) - 1; last >= 0 && h.spans[last].IsOpen() && failure != nil {
+		h.spans[last].Row = failure
+	}
+}
+
 // First finds the earliest span that overlaps the positions from one through another.
 func (h *History) First(from, through int64) (span Span, found bool) {
 	h.mu.Lock()

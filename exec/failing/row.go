@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/rejects"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/state"
@@ -22,9 +23,30 @@ type Row struct {
 	Code            sqlerr.Code
 	Message, Detail string
 	Values          string // as the failing box saw them
-	// These are set if the row could be traced to a stored one.
+	Trace
+	LookedUp bool // what failed is something that the row looked up
+}
+
+// Trace quotes the stored row from which a failing one comes. It is zero if that is not known.
+type Trace struct {
 	Relation, Stored string
-	LookedUp         bool // what failed is something that the row looked up
+	Source           Source
+}
+
+// Source is a relation, with the columns that it has at some time.
+type Source struct {
+	ID             uint64
+	Slots, Columns int
+}
+
+// SourceOf gives that of a definition.
+func SourceOf(relation *catalog.Relation) Source {
+	return Source{ID: relation.ID, Slots: relation.Width(), Columns: len(relation.Columns)}
+}
+
+// HasColumnsOf reports whether it is the same relation as an earlier source, and has lost no column since.
+func (s Source) HasColumnsOf(earlier Source) bool {
+	return s.ID == earlier.ID && s.Slots-s.Columns == earlier.Slots-earlier.Columns
 }
 
 // NewRow describes a failure, given the row's values as text.
@@ -36,8 +58,20 @@ func NewRow(cause error, values string) Row {
 func excerpt(text string) string { return rejects.Excerpt(text, maxText) }
 
 // TraceTo names the stored row from which the failing one comes.
-func (f *Row) TraceTo(relation, values string) {
-	f.Relation, f.Stored = relation, excerpt(values)
+func (f *Row) TraceTo(relation *catalog.Relation, values string) {
+	f.Trace = Trace{Relation: relation.Label(), Stored: excerpt(values), Source: SourceOf(relation)}
+}
+
+// Untraced gives the row without the stored one.
+func (f *Row) Untraced() *Row {
+	untraced := *f
+	untraced.Trace = Trace{}
+	return &untraced
+}
+
+// mayBe reports whether two descriptions may be of one row. Traces tell rows apart only if they quote the same columns.
+func (f *Row) mayBe(other *Row) bool {
+	return f.Values == other.Values && f.Message == other.Message && (f.Source != other.Source || f.Stored == other.Stored)
 }
 
 // key is the same for a row's addition and its retraction, only one of which may have been traced.
@@ -54,6 +88,8 @@ func (f *Row) archive(a *state.Archive) {
 	for _, text := range []*string{(*string)(&f.Code), &f.Message, &f.Detail, &f.Values, &f.Relation, &f.Stored} {
 		state.String(a, text)
 	}
+	state.Int(a, &f.Source.ID)
+	state.Int(a, &f.Source.Slots, &f.Source.Columns)
 	state.Bool(a, &f.LookedUp)
 }
 

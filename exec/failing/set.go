@@ -43,9 +43,7 @@ func (r *Set) Add(f Row, diff int8) bool {
 	}
 	r.all.Add(f.key(), int64(diff))
 	if diff < 0 {
-		r.examples = slices.DeleteFunc(r.examples, func(e Row) bool {
-			return e.Values == f.Values && e.Message == f.Message && (e.Stored == f.Stored || f.Stored == "" || e.Stored == "")
-		})
+		r.examples = slices.DeleteFunc(r.examples, func(e Row) bool { return e.mayBe(&f) })
 	} else if len(r.examples) < maxExamples {
 		r.examples = append(r.examples, f)
 	}
@@ -94,6 +92,15 @@ func (r *Set) Example() *Row {
 		return new(r.stuck[0])
 	}
 	return nil
+}
+
+// ForgetExamples keeps of each row only what the failing box saw. Of a failed lookup it drops the message too, which may quote
+// what was looked up.
+func (r *Set) ForgetExamples() {
+	r.examples = nil
+	for i, f := range r.stuck {
+		r.stuck[i] = Row{Code: f.Code, Values: f.Values, LookedUp: true}
+	}
 }
 
 // Len is the number of rows at the end of the last commit. Any goroutine may call it. A nil set has none.

@@ -44,7 +44,7 @@ func Read(reader *commitlog.Reader, slots []int, relation *catalog.Relation) (tr
 // has been dropped are left out.
 func Whole(reader *commitlog.Reader, relation *catalog.Relation) *train.Train {
 	stored, err := reader.AllColumns()
-	if err != nil || relation.IsPersistent() {
+	if err != nil || relation.Kind == catalog.DerivedStream {
 		return stored
 	}
 	whole := &train.Train{Len: stored.Len}
@@ -59,6 +59,17 @@ func Whole(reader *commitlog.Reader, relation *catalog.Relation) *train.Train {
 		whole.Columns = append(whole.Columns, values)
 	}
 	return whole
+}
+
+// Shown is Whole for rows that are at hand. Place says which of their columns has a slot, or gives -1.
+func Shown(rows *train.Train, place func(slot int) int, relation *catalog.Relation) *train.Train {
+	shown := &train.Train{Len: rows.Len}
+	for _, slot := range relation.AllSlots() {
+		if at := place(slot); at >= 0 && at < len(rows.Columns) {
+			shown.Columns = append(shown.Columns, rows.Columns[at])
+		}
+	}
+	return shown
 }
 
 // Spread gives rows of a relation's columns as the log stores them, with NULL in the slots that no column has any longer.

@@ -142,8 +142,17 @@ func (v *vacuum) saveState() error {
 	var savers []checkpoint.Saver
 	deleted := map[uint64]bool{}
 	for _, t := range v.targets {
-		deleted[t.Relation().ID] = t.hasDeleted
+		deleted[t.Relation().ID] = t.hasDeleted || len(t.Relation().DeadSlots()) > 0
 		savers = append(savers, t.savers()...)
+	}
+	err := v.each(func(t *target) error {
+		if q := persistent.Of(t.Stream); q != nil {
+			return q.ForgetDeleted(v.ctx, func(id uint64) bool { return deleted[id] })
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	v.config.Rejects.Forget(func(r rejects.Reject) bool {
 		return slices.ContainsFunc(r.Inputs, func(id uint64) bool { return deleted[id] || v.config.Streams.Find(id) == nil })
@@ -156,9 +165,7 @@ func (v *vacuum) saveState() error {
 // savers lists the target's state. It outdates the checkpoints that may have a deleted value though no row has come since.
 func (t *target) savers() (list []checkpoint.Saver) {
 	if q := persistent.Of(t.Stream); q != nil {
-		if list = append(list, q); q.Failures().ForgetMended() {
-			q.Checkpoint().Outdate()
-		}
+		list = append(list, q)
 	}
 	if h := t.Heap(); h != nil {
 		if list = append(list, h); len(t.Relation().DeadSlots()) > 0 {

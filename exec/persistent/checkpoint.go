@@ -23,17 +23,11 @@ func (q *Query) requestCheckpoint() {
 
 // Draft implements checkpoint.Saver. The query stands still, at the end of a commit, while it is written out.
 func (q *Query) Draft(ctx context.Context) (d *state.Draft, position int64, err error) {
-	isReady := func() bool { return q.health() == nil && q.started && !q.pipeline.Progress.IsReplaying() }
-	err = q.pause(ctx, func() {
-		if isReady() {
-			q.attempt(q.finishCommit)
-		}
-	})
-	if err != nil {
+	if q.pauseBetweenCommits(ctx) != nil {
 		return nil, 0, context.Cause(ctx) // one that is stuck keeps the checkpoint that it has
 	}
 	defer q.running.Unlock()
-	if !isReady() {
+	if !q.isReady() {
 		return nil, 0, nil
 	}
 	q.saved.ResetWork()
@@ -49,6 +43,20 @@ func (q *Query) Draft(ctx context.Context) (d *state.Draft, position int64, err 
 		return err
 	})
 	return d, position, err
+}
+
+// isReady reports whether the query has a state that could be saved. The caller holds q.running.
+func (q *Query) isReady() bool {
+	return q.health() == nil && q.started && !q.pipeline.Progress.IsReplaying()
+}
+
+// pauseBetweenCommits is pause that first has a query which is ready finish its commit.
+func (q *Query) pauseBetweenCommits(ctx context.Context) error {
+	return q.pause(ctx, func() {
+		if q.isReady() {
+			q.attempt(q.finishCommit)
+		}
+	})
 }
 
 // finishCommit brings the query to the end of a commit, and past those that it has slept through.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/dataflow"
 	"aurora-sql/exec/failing"
 	"aurora-sql/exec/rejects"
@@ -118,8 +119,12 @@ func (e *rowErrors) describeFailure(t *train.Train, row int, cause error) failin
 		return string(rowformat.AppendCSV(nil, t, row, e.query.Env.Zone))
 	}
 	f, position := failing.NewRow(cause, text(t, row)), e.progress.stamp.Position
+	var source *catalog.Relation // taken before the row is read, so that a column which is dropped meanwhile counts as dropped later
+	if e.scans.current != nil {
+		source = e.scans.current.stream.Relation()
+	}
 	if whole, at := e.scans.trace(t, row); whole != nil {
-		f.TraceTo(e.scans.current.stream.Relation().Label(), text(whole, at))
+		f.TraceTo(source, text(whole, at))
 		position = cmp.Or(e.scans.current.wholePosition(), position)
 	}
 	e.failing.NoteChange(position)

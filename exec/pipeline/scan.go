@@ -209,8 +209,7 @@ func (s *scan) whole(row int) (*train.Train, int) {
 	if len(s.present) > 0 {
 		t := train.New(s.shape.Columns)
 		s.shape.Decode(t.Columns, s.present[row])
-		t.Len = 1
-		return t, 0
+		return layout.Shown(&train.Train{Columns: t.Columns, Len: 1}, s.shape.Place, s.stream.Relation()), 0
 	}
 	if s.reader == nil {
 		return s.subscriber.Load().Whole(row)

@@ -37,11 +37,20 @@ func (in Inputs) FirstFailure(from, through int64, redefined func(id uint64) *ca
 				view = cmp.Or(redefined(view.ID), view)
 			}
 			if span, found := q.Failures().First(from, through); found && !view.Options.SkipErrors && (first == nil || span.From < first.From) {
+				span.Row = q.Inputs().quotable(span.Row)
 				first = &ViewFailure{span, view}
 			}
 		}
 	}
 	return first
+}
+
+// quotable gives a failing row of the query that has these inputs, without its stored row if that has since lost a column.
+func (in Inputs) quotable(row *failing.Row) *failing.Row {
+	if slices.ContainsFunc(in, func(input Input) bool { return failing.SourceOf(input.Stream.Relation()).HasColumnsOf(row.Source) }) {
+		return row
+	}
+	return row.Untraced()
 }
 
 // announcement is a view's new on_error, in a commit that is being made.

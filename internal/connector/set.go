@@ -29,8 +29,8 @@ import (
 // closingTime is how long a server that is shutting down waits for its drivers to close their connections.
 const closingTime = 5 * time.Second
 
-// Set is the connectors of a database. Any goroutine may call Status, Await, Watch and DropSavedRejects. Its other methods need the lock that
-// serializes DDL.
+// Set is the connectors of a database. Any goroutine may call Status, Await, Watch, ForgetErrors and DropSavedRejects. Its other methods
+// need the lock that serializes DDL.
 type Set struct {
 	host    *job.Host
 	holds   intake.Holds
@@ -118,6 +118,15 @@ func (s *Set) Forget(store catalog.Store, relation *catalog.Relation, among *cat
 		store.Delete(key)
 	}
 	return noteLeftovers(store, s.host, relation, among)
+}
+
+// ForgetErrors has some connectors forget their past errors, which may quote rows.
+func (s *Set) ForgetErrors(concerns func(connector uint64) bool) {
+	for _, c := range s.all() {
+		if concerns(c.id) {
+			c.meter.ForgetPast()
+		}
+	}
 }
 
 // DropSavedRejects removes the connectors' own copies of the rejects that have been saved.

@@ -22,7 +22,9 @@ func (db *Database) CheckErasures(ctx context.Context, caller staging.Caller, am
 func (db *Database) VacuumFull(ctx context.Context, relations []*catalog.Relation) error {
 	var ids []uint64
 	for _, r := range slices.Concat(relations, db.Catalog().Dependents(relations...)) {
-		ids = append(ids, r.ID)
+		if ids = append(ids, r.ID); r.Mirror != nil {
+			ids = append(ids, r.Mirror.Source)
+		}
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
@@ -30,5 +32,7 @@ func (db *Database) VacuumFull(ctx context.Context, relations []*catalog.Relatio
 	if ctx.Err() != nil {
 		return err
 	}
-	return cmp.Or(err, db.connectors.DropSavedRejects(), db.log.Purge(func(id uint64) bool { return slices.Contains(ids, id) }))
+	isVacuumed := func(id uint64) bool { return slices.Contains(ids, id) }
+	db.connectors.ForgetErrors(isVacuumed)
+	return cmp.Or(err, db.connectors.DropSavedRejects(), db.log.Purge(isVacuumed))
 }

@@ -106,6 +106,13 @@ func (m *Meter) NoteSkipped(cause error) {
 	m.last = cause
 }
 
+// ForgetPast drops the latest error, unless it is of a present problem.
+func (m *Meter) ForgetPast() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.last = cmp.Or(m.failure, m.blocked)
+}
+
 // CountBytes implements driver.Runtime.
 func (m *Meter) CountBytes(bytes int) { m.bytes.Add(int64(bytes)) }
 
