@@ -21,6 +21,10 @@ func (h *Heap) Checkpoint() *checkpoint.Tracker { return &h.saved }
 // Draft implements checkpoint.Saver. It saves a copy of the rows, so readers and writers go on meanwhile.
 func (h *Heap) Draft(context.Context) (d *state.Draft, position int64, err error) {
 	h.mu.Lock()
+	if h.stopped { // the log may since have gained rows with slots that it would leave out
+		h.mu.Unlock()
+		return nil, 0, nil
+	}
 	err = h.catchUp(Newest)
 	rows, position := h.rows.Copy(), h.applied
 	h.mu.Unlock()

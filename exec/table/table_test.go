@@ -75,6 +75,16 @@ func TestAnIndexGivesTheRowsOfAnyPosition(t *testing.T) {
 	exectest.ExpectRows(t, f.rowsAt(first), row{0, 2, 20})
 }
 
+// A checkpoint lists its savers first, and a view may be given more columns before it comes to the old heap.
+func TestAHeapThatHasBeenReplacedIsNotSaved(t *testing.T) {
+	f := newFixture(t)
+	f.change(row{0, 1, 10})
+	f.heap.Stop()
+	if draft, _, err := f.heap.Draft(t.Context()); draft != nil || err != nil {
+		t.Errorf("got a draft, or the error %v", err)
+	}
+}
+
 func TestARowThatAnotherHasChangedCannotBeDeleted(t *testing.T) {
 	f := newFixture(t)
 	f.change(row{0, 1, 10})
