@@ -212,3 +212,15 @@ func TestWhatRolesCouldNoLongerDoIsRestored(t *testing.T) {
 	expectSameRows(restoredEqual(t, dsn), original, "SELECT relname, relowner::regrole, relacl FROM pg_class WHERE oid >= 16384 ORDER BY 1",
 		"SELECT nspacl FROM pg_namespace WHERE nspname = 's'", "SELECT rolname FROM pg_roles WHERE rolsuper ORDER BY 1")
 }
+
+func TestARestoredQuerySeesNoRowThatAViewHides(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM events (tenant text, secret text); CREATE TABLE members (tenant text); INSERT INTO members VALUES ('mine');
+		CREATE VIEW own AS SELECT secret FROM events JOIN members USING (tenant); GRANT SELECT ON own TO clerk; GRANT CREATE ON SCHEMA public TO clerk`)
+	original.Connect("clerk").SQL("CREATE MATERIALIZED VIEW m AS SELECT count(*) FROM own WHERE secret::int > 0")
+	original.SQL("INSERT INTO events VALUES ('other', 'hidden'), ('mine', '7')")
+	restoredEqual(t, dsn).Connect("clerk").Expect("TABLE m", "1")
+	copied, copiedDSN := start(t)
+	psql(t, copiedDSN, pgDump(t, dsn))
+	copied.Connect("clerk").Expect("TABLE m", "1")
+}

@@ -5,6 +5,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog/access"
+	"aurora-sql/internal/backend/ddl/rebuild"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/sqlfront"
 )
@@ -18,9 +19,12 @@ type editor struct {
 // edit returns the step that stages a statement.
 func edit[S any](apply func(editor, S) error, statement S) staging.Step {
 	return func(c *staging.Change) error {
+		before := c.Catalog()
 		err := apply(editor{c, c.EditPolicy()}, statement)
-		c.Put()
-		return err
+		if c.Put(); err != nil {
+			return err
+		}
+		return rebuild.FollowOwners(c, before)
 	}
 }
 
