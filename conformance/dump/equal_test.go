@@ -97,10 +97,11 @@ func TestARowStaysLateThoughWhatMadeItSoIsErased(t *testing.T) {
 	restoredEqual(t, dsn).Expect("TABLE m", "1")
 }
 
-func TestRowsThatAreFarAheadMoveNoRestoredWatermark(t *testing.T) {
+func TestRowsAtTheEndsOfTimeAreRestored(t *testing.T) {
 	original, dsn := start(t)
 	original.SQL(`CREATE STREAM s (ts timestamptz, v int); CREATE MATERIALIZED VIEW m AS SELECT sum(v) FROM s WINDOW TUMBLE (SIZE '1 day')`)
 	original.SQL("INSERT INTO s VALUES ('2020-01-01', 1), ('290000-01-01', 2), ('2020-01-01', 4), ('2099-01-01', 8), ('2020-01-03', 16), ('2020-01-01', 32)")
+	original.SQL("CREATE STREAM low (t smallint) WITH (event_time = t, slack = 100); INSERT INTO low VALUES (-32760)")
 	restoredEqual(t, dsn).Expect("TABLE m", "5")
 }
 
@@ -113,7 +114,9 @@ func TestADumpNamesJustTheQueriesThatItCannotRestore(t *testing.T) {
 		CREATE STREAM still_window AS SELECT sum(x) FROM s JOIN still USING (k) WINDOW TUMBLE (SIZE 10);
 		CREATE MATERIALIZED VIEW still_view AS SELECT sum(x) FROM s LOOKUP JOIN still USING (k);
 		CREATE MATERIALIZED VIEW replaced AS SELECT t FROM s;
-		CREATE STREAM running AS SELECT t, count(*) OVER (ORDER BY t) FROM brief; CREATE STREAM passing AS SELECT t FROM brief`)
+		CREATE STREAM running AS SELECT t, count(*) OVER (ORDER BY t) FROM brief; CREATE STREAM passing AS SELECT t FROM brief;
+		CREATE STREAM timeless (n int); CREATE MATERIALIZED VIEW counted AS SELECT count(*) FROM timeless;
+		CREATE MATERIALIZED VIEW latest AS SELECT max(_time) FROM timeless; CREATE MATERIALIZED VIEW sampled AS SELECT t FROM s TABLESAMPLE BERNOULLI (50)`)
 	for _, sql := range []string{
 		"INSERT INTO moving VALUES (1, 10); INSERT INTO still VALUES (1, 10)", "INSERT INTO s VALUES (1, 1); INSERT INTO brief VALUES (1)",
 		"UPDATE moving SET x = 500", "INSERT INTO s VALUES (2, 1)", "CREATE OR REPLACE MATERIALIZED VIEW replaced AS SELECT -t AS t FROM s SINCE NOW",
@@ -126,6 +129,8 @@ func TestADumpNamesJustTheQueriesThatItCannotRestore(t *testing.T) {
 		`the results of derived stream "open_window" may differ after a restore, because "moving" has changed since it looked rows up there`,
 		`the results of materialized view "replaced" may differ after a restore, because it has kept rows of the query that it replaced`,
 		`the results of derived stream "running" may differ after a restore, because history of "brief" that it has read has expired`,
+		`the results of materialized view "latest" may differ after a restore, because it reads _time, which will be that of the restore`,
+		`the results of materialized view "sampled" may differ after a restore, because it draws random numbers`,
 	}, "\n"))
 }
 

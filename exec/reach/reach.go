@@ -40,15 +40,15 @@ func Before(g *graph.Graph, gate *graph.Box) graph.Horizon {
 		}
 		// Once for how far the box holds its watermark back, and once for how far its results look.
 		total.Span = saturating.Add(total.Span, saturating.Add(h.Span, h.Span))
-		total.Stateful, random = total.Stateful || h.Stateful, random || isRandom(box.Spec)
+		total.Stateful, random = total.Stateful || h.Stateful, random || IsRandom(box.Spec)
 	}
 	// random() counts the rows that it sees, so it would notice the results of half-filled boxes.
 	total.Bounded = !total.Stateful || !random
 	return total
 }
 
-// isRandom reports whether a box draws random numbers for its rows.
-func isRandom(spec graph.Spec) bool {
+// IsRandom reports whether a box draws random numbers for its rows.
+func IsRandom(spec graph.Spec) bool {
 	if sample, ok := spec.(*graph.Sample); ok && len(sample.By) == 0 {
 		return true
 	}

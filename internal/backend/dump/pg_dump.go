@@ -5,6 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/exec/reach"
+	"aurora-sql/graph"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 )
@@ -52,4 +54,9 @@ func awaitedDerivedStream(view *catalog.Relation, among *catalog.Snapshot) *cata
 		}
 	}
 	return nil
+}
+
+func waitsForWatermarks(g *graph.Graph) bool {
+	flows := reach.Flowing(g)
+	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool { return flows[box.ID] && box.TimeColumn(0) != graph.None })
 }

@@ -75,8 +75,10 @@ func (d *dump) whyDifferent(r *catalog.Relation, query pipeline.Query) string {
 	switch {
 	case r.IsStream() && horizon.Bounded && !horizon.Stateful: // it has what it has sent, and holds nothing more
 		return ""
-	case waitsForWatermarks(query.Graph) && slices.ContainsFunc(query.Graph.Boxes, scansCommitTime):
-		return "it goes by _time, which will be that of the restore"
+	case slices.ContainsFunc(query.Graph.Boxes, scansCommitTime):
+		return "it reads _time, which will be that of the restore"
+	case slices.ContainsFunc(query.Graph.Boxes, drawsAnew):
+		return "it draws random numbers"
 	case query.Since.Kind == graph.SinceAgo:
 		return "its SINCE counts from the restore"
 	case r.Query.Kept != nil:
@@ -91,9 +93,9 @@ func (d *dump) whyDifferent(r *catalog.Relation, query pipeline.Query) string {
 	return ""
 }
 
-func waitsForWatermarks(g *graph.Graph) bool {
-	flows := reach.Flowing(g)
-	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool { return flows[box.ID] && box.TimeColumn(0) != graph.None })
+func drawsAnew(box *graph.Box) bool {
+	sample, isSample := box.Spec.(*graph.Sample)
+	return reach.IsRandom(box.Spec) || isSample && !sample.Repeatable
 }
 
 func scansCommitTime(box *graph.Box) bool {

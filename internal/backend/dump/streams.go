@@ -145,8 +145,12 @@ func (l *streamLoader) mark(watermarks []int64) {
 }
 
 func (l *streamLoader) advance(to int64) {
+	time := train.Value{Type: l.stream.Columns[l.stream.Time].Type, Int: to}
+	if _, err := codec.Parse(time.Type, codec.Format(time, nil), nil); err != nil { // the slack has taken it below any value that a row can have
+		return
+	}
 	l.end()
-	l.script.statement("ADVANCE STREAM %s TO %s", qualified(l.stream), literal(l.stream.Columns[l.stream.Time].Type, to))
+	l.script.statement("ADVANCE STREAM %s TO %s", qualified(l.stream), literal(time.Type, to))
 	l.watermark = to
 }
 

@@ -17,14 +17,10 @@ import (
 
 // readFrom gives, for each stream, the first position that has gone into the state of a relation's query. See also madeFrom.
 func readFrom(relation *catalog.Relation, plan *translate.Plan) map[uint64]int64 {
-	q := relation.Query
-	starts := maps.Clone(q.Starts)
-	if plan != nil && stored.Since(relation, plan).Kind == graph.SinceNow {
-		for id := range starts {
-			starts[id] = max(starts[id], q.Position+1)
-		}
+	if plan == nil {
+		return maps.Clone(relation.Query.Starts)
 	}
-	return starts
+	return stored.ReadFrom(relation, stored.Since(relation, plan))
 }
 
 // prepareRestart returns the definition with which a relation reads its input again from where it first began. It is for
