@@ -21,10 +21,10 @@ type Sink struct {
 
 // Outflow gives a sink what it has to write. Its own methods belong to the goroutine of Run.
 //
-// The rows after any Mark are always the same, in the same order, though they may be cut into chunks differently. The first
-// commit has what a table or a view held when the sink was created. The changes of each commit to a table or a view are
-// netted. With a key, a commit then has at most one change for each key: an Insert, a Delete or an UpdateAfter. That has an
-// UpdateBefore, in the same chunk, only if the envelope is Debezium's.
+// The rows after any Mark are always the same, in the same order, though they may be cut into chunks differently, and those of
+// a stream may have been erased or converted. The first commit has what a table or a view held when the sink was created. The
+// changes of each commit to a table or a view are netted. With a key, a commit then has at most one change for each key: an
+// Insert, a Delete or an UpdateAfter. That has an UpdateBefore, in the same chunk, only if the envelope is Debezium's.
 type Outflow interface {
 	Runtime
 	// Delivered is the last mark given to Commit, or the sink's start. Reading begins there.
@@ -35,6 +35,8 @@ type Outflow interface {
 	// Next waits for the next rows. They are valid until it, or Poll, is called again. If it fails because the context has
 	// ended, it may be called again with another.
 	Next(context.Context) (*Chunk, error)
+	// NextThrough is Next that gives nil instead of waiting for rows of commits after a position.
+	NextThrough(ctx context.Context, position int64) (*Chunk, error)
 	// Poll is Next that gives nil instead of waiting. It never does so within a commit.
 	Poll() (*Chunk, error)
 	// Commit stores, on disk, that all up to a mark has been delivered, together with changes to the sink's records. The log
@@ -75,7 +77,15 @@ func (m Mark) Before(other Mark) bool {
 	return m.Position < other.Position || m.Position == other.Position && m.Rows < other.Rows
 }
 
-// String gives the form in which a target stores a mark. That of Chunk.After also names a row for good.
+// LastCommit is the position of the last commit that has rows before the mark.
+func (m Mark) LastCommit() int64 { return max(m.Position, m.Within) }
+
+// Covers reports whether a row comes before the mark, given its commit and its index in that, which counts erased rows too.
+func (m Mark) Covers(position, index int64) bool {
+	return position <= m.LastCommit() && (m.EndsCommit() || position < m.Within || index < m.Rows)
+}
+
+// String gives the form in which a target stores a mark. That of Chunk.After also names a row, until one next to it is erased.
 func (m Mark) String() string { return fmt.Sprintf("%d-%d-%d", m.Position, m.Within, m.Rows) }
 
 // ParseMark is the inverse of Mark.String.

@@ -3,6 +3,7 @@ package mailbox
 import (
 	"context"
 
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/message"
 )
@@ -11,6 +12,8 @@ import (
 type Message struct {
 	Value []byte
 	After driver.Mark
+	// These say where the row is, whatever is erased around it. See driver.Mark.Covers.
+	Position, Index int64
 }
 
 // Outbox has the messages that a sink has read and has yet to deliver.
@@ -35,16 +38,34 @@ func (b *Outbox) ContentType() string { return b.encoder.ContentType() }
 
 // Await waits for more messages. A row that cannot be encoded is an error here, so that those before it can be delivered.
 func (b *Outbox) Await(ctx context.Context) error {
+	_, err := b.awaitChunk(ctx, saturating.Never)
+	return err
+}
+
+// AwaitThrough waits until the outbox has all the messages before a mark. The rows just before that may have been erased.
+func (b *Outbox) AwaitThrough(ctx context.Context, mark driver.Mark) error {
+	for {
+		if last := len(b.Messages) - 1; last >= 0 && (b.Messages[last].After == mark || !mark.Covers(b.Messages[last].Position, b.Messages[last].Index+1)) {
+			return nil
+		}
+		if found, err := b.awaitChunk(ctx, mark.LastCommit()); !found || err != nil {
+			return err
+		}
+	}
+}
+
+// awaitChunk adds the next chunk, unless it would have to wait for a commit after some position.
+func (b *Outbox) awaitChunk(ctx context.Context, through int64) (found bool, err error) {
 	if b.stuck != nil {
-		return b.stuck
+		return false, b.stuck
 	}
-	chunk, err := b.out.Next(ctx)
+	chunk, err := b.out.NextThrough(ctx, through)
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	} else if err != nil {
-		return err
+		return false, context.Cause(ctx)
+	} else if chunk == nil || err != nil {
+		return false, err
 	}
-	return b.add(ctx, chunk)
+	return true, b.add(ctx, chunk)
 }
 
 // Fill adds the messages that need no waiting for, until there are so many, or they have so many bytes.
@@ -66,7 +87,7 @@ func (b *Outbox) add(ctx context.Context, chunk *driver.Chunk) error {
 		if value != nil { // a tombstone says nothing without a key
 			start := len(b.buffer)
 			b.buffer, b.bytes = append(b.buffer, value...), b.bytes+len(value)
-			b.Messages = append(b.Messages, Message{Value: b.buffer[start:], After: chunk.After(row)})
+			b.Messages = append(b.Messages, Message{Value: b.buffer[start:], After: chunk.After(row), Position: chunk.Position, Index: chunk.Start.Rows + int64(row)})
 		}
 		return nil
 	})

@@ -12,6 +12,7 @@ import (
 
 	"aurora-sql/exec/notify"
 	"aurora-sql/exec/stream"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/job"
@@ -57,7 +58,7 @@ func (o *Outflow) Seek(mark driver.Mark) error {
 	if back { // before the check, so that nothing is deleted after it
 		o.bookmark.Move(max(mark.Position, stored.First()-1))
 	}
-	switch furthest := max(mark.Position, mark.Within); {
+	switch furthest := mark.LastCommit(); {
 	case !o.Host.Engine.HasHad(furthest):
 		return sqlerr.New(sqlerr.SnapshotTooOld, "the target has rows of position %d, which this server has never had", furthest).
 			WithDetail("They were written before this server was restored from a backup, or by another copy of it.").WithHint(startAgain)
@@ -80,8 +81,13 @@ func (o *Outflow) Ready() {
 
 // Next implements driver.Outflow.
 func (o *Outflow) Next(ctx context.Context) (*driver.Chunk, error) {
+	return o.NextThrough(ctx, saturating.Never)
+}
+
+// NextThrough implements driver.Outflow.
+func (o *Outflow) NextThrough(ctx context.Context, position int64) (*driver.Chunk, error) {
 	for {
-		if chunk, err := o.Poll(); chunk != nil || err != nil {
+		if chunk, err := o.Poll(); chunk != nil || err != nil || o.reader.drained >= position {
 			return chunk, err
 		}
 		stopTimer := func() {}

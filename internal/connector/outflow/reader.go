@@ -21,6 +21,7 @@ type reader struct {
 
 	read      int64 // the last position that it has read
 	passed    int64 // the last position all of whose rows have been given out
+	drained   int64 // the position up to which it has found nothing more to give out
 	isBlocked bool
 	err       error // why chunks has ended
 }
@@ -53,7 +54,13 @@ func (r *reader) chunks(yield func(*driver.Chunk) bool) {
 		if r.err == nil {
 			r.err = r.job.Poll()
 		}
-		if r.err == nil && !moved && !yield(nil) {
+		if r.err != nil || moved {
+			continue
+		}
+		if !r.isBlocked {
+			r.drained = limit
+		}
+		if !yield(nil) {
 			r.err = errClosed
 		}
 	}

@@ -15,7 +15,7 @@ const maxHeaderBytes = 64 << 10
 
 // reserved has the headers that frame a request, or that the sink writes itself.
 var reserved = []string{"Connection", "Content-Encoding", "Content-Length", "Expect", "Host", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
-	keyHeader, idHeader, timeHeader, signatureHeader, bodySignatureHeader}
+	keyHeader, replacesHeader, idHeader, timeHeader, signatureHeader, bodySignatureHeader}
 
 // readHeaders reads the option headers. Its errors quote nothing of it, since a token may stand anywhere in a mistake.
 func readHeaders(text string) (http.Header, error) {

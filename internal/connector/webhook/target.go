@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ import (
 
 const (
 	keyHeader = "Idempotency-Key"
+	// replacesHeader lists the keys under which a request's rows have been tried before.
+	replacesHeader = "Replaces-Idempotency-Key"
 	// maxResponseBytes is how much of a response is read, only so that its connection can be used again.
 	maxResponseBytes = 64 << 10
 	// maxRetryAfter bounds the wait that a receiver can ask for.
@@ -69,29 +72,43 @@ func newTarget(options driver.Options) (_ *target, err error) {
 	return t, err
 }
 
-// post makes one attempt. If that fails, it also says how long the receiver has asked to be left alone.
-func (t *target) post(ctx context.Context, key string, body []byte, now time.Time) (retryAfter time.Duration, err error) {
+// answer is what a receiver has said in refusing a request. It is zero if there was none.
+type answer struct {
+	status     int
+	retryAfter time.Duration // how long it has asked to be left alone
+}
+
+// mayRefuseReusedKey is true of the statuses with which receivers refuse a key that they have seen with another body.
+func (a answer) mayRefuseReusedKey() bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusConflict, http.StatusPreconditionFailed, http.StatusUnprocessableEntity}, a.status)
+}
+
+// post makes one attempt.
+func (t *target) post(ctx context.Context, key string, replaces []string, body []byte, now time.Time) (answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "", bytes.NewReader(body))
 	if err != nil {
-		return 0, err
+		return answer{}, err
 	}
 	request.URL, request.Header = t.URL, t.headers.Clone()
+	if len(replaces) > 0 {
+		request.Header.Set(replacesHeader, strings.Join(replaces, ", "))
+	}
 	if request.Header.Set(keyHeader, key); t.signer != nil {
 		t.signer.sign(request.Header, key, now, body)
 	}
 	response, err := t.transport.RoundTrip(request)
 	if err != nil {
-		return 0, t.failure(err)
+		return answer{}, t.failure(err)
 	}
 	defer response.Body.Close()
 	defer time.AfterFunc(time.Second, cancel).Stop() // the status has said all
 	_, _ = io.CopyN(io.Discard, response.Body, maxResponseBytes)
 	if response.StatusCode/100 == 2 {
-		return 0, nil
+		return answer{}, nil
 	}
-	return readRetryAfter(response.Header.Get("Retry-After"), now), t.refusal(response.StatusCode)
+	return answer{response.StatusCode, readRetryAfter(response.Header.Get("Retry-After"), now)}, t.refusal(response.StatusCode)
 }
 
 func (t *target) failure(cause error) error {
