@@ -24,6 +24,11 @@ var catalogQueries = []struct{ subject, sql string }{
 	{"indexes", relationName + `indisunique, indisprimary, indimmediate, indkey, indoption, pg_get_indexdef(c.oid) FROM` + ownRelations + `JOIN pg_index ON indexrelid = c.oid`},
 	{"sequences", relationName + `seqstart, seqincrement, refobjid::regclass, refobjsubid, deptype FROM` + ownRelations +
 		`JOIN pg_sequence ON seqrelid = c.oid LEFT JOIN pg_depend ON objid = c.oid AND classid = 'pg_class'::regclass AND refobjsubid > 0`},
+	{"standard columns", `SELECT table_name, column_name, ordinal_position, column_default, is_nullable, data_type, udt_name, character_maximum_length,
+		numeric_precision, numeric_scale, is_identity, identity_generation, generation_expression FROM information_schema.columns
+		WHERE table_schema = 'public' AND table_name NOT IN (SELECT matviewname FROM pg_matviews)`},
+	{"standard keys", `SELECT table_name, constraint_name, column_name, ordinal_position, position_in_unique_constraint
+		FROM information_schema.key_column_usage WHERE table_schema = 'public'`},
 	{"enums", `SELECT enumtypid::regtype, array_agg(enumlabel::text ORDER BY enumsortorder) FROM pg_enum GROUP BY 1`},
 }
 

@@ -25,12 +25,12 @@ func (o outcome) code() string {
 // blamesRow reports whether a statement has failed on the values of some row.
 func (o outcome) blamesRow() bool {
 	class := o.code()[:2]
-	return class == "21" || class == "22" || class == "23" || o.code() == "0A000" && strings.Contains(o.err.Error(), "cannot convert")
+	return class == "21" || class == "22" || class == "23" || class == "44" || o.code() == "0A000" && strings.Contains(o.err.Error(), "cannot convert")
 }
 
 // blamesClient reports whether a statement has failed for something that is wrong with it.
 func (o outcome) blamesClient() bool {
-	return slices.Contains([]string{"0A", "21", "22", "23", "2B", "42", "55"}, o.code()[:2])
+	return slices.Contains([]string{"0A", "21", "22", "23", "2B", "42", "44", "55"}, o.code()[:2])
 }
 
 // portable gives all types that a script has created the same OID.
@@ -48,6 +48,8 @@ func isRefusedOnlyThere(step script.Step, want outcome) bool {
 		return step.Orphans
 	case "55P04", "55006": // an enum's label is not yet committed, or a table has pending triggers
 		return true
+	case "42P16": // here a view that is replaced may have other columns
+		return strings.HasPrefix(step.SQL, "CREATE OR REPLACE VIEW")
 	case "XX000": // PostgreSQL 15 cannot retype a column of an enum that a foreign key refers to
 		return strings.Contains(want.err.Error(), "could not find cast")
 	}

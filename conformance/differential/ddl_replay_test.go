@@ -33,7 +33,7 @@ type oldRead struct {
 	want outcome
 }
 
-const emptyDatabase = `DISCARD TEMP; DROP SCHEMA IF EXISTS public, s1, s2, s3 CASCADE; CREATE SCHEMA public`
+const emptyDatabase = `DROP SCHEMA IF EXISTS public, s1, s2, s3 CASCADE; CREATE SCHEMA public`
 
 // refreshViews goes in the order of creation, in which each view comes after those that it reads.
 const refreshViews = `DO $$ DECLARE v regclass; BEGIN
@@ -42,11 +42,18 @@ END $$`
 
 func newReplay(t *testing.T, postgres connection, settings string, counts *tally) *replay {
 	r := &replay{t: t, postgres: postgres, settings: settings, tally: counts, transcript: []string{settings}}
-	r.must(postgres, "ROLLBACK")
-	r.must(postgres, emptyDatabase+"; "+settings)
+	r.resetPostgres()
+	r.must(postgres, emptyDatabase)
 	r.subject = startSubject(t, &vfs.Memory{}, startOfTrial, tuning.Options{})
 	r.must(r.subject.connection, settings)
 	return r
+}
+
+// resetPostgres makes PostgreSQL's session as good as new.
+func (r *replay) resetPostgres() {
+	for _, sql := range []string{"ROLLBACK", "DISCARD ALL", r.settings, "PREPARE catalog AS " + script.CatalogQuery} {
+		r.must(r.postgres, sql)
+	}
 }
 
 func (r *replay) must(c connection, sql string) result {
@@ -181,8 +188,7 @@ func (r *replay) restart(crash bool) {
 	r.subject = startSubject(r.t, disk, startOfTrial, tuning.Options{})
 	r.transcript = append(r.transcript, note)
 	check(r.t, r.send(r.settings).err)
-	r.must(r.postgres, "ROLLBACK")
-	r.must(r.postgres, "DISCARD TEMP")
+	r.resetPostgres()
 	r.known, r.drifted = nil, r.drifted || crash
 }
 

@@ -25,7 +25,6 @@ func TestDDL(t *testing.T) {
 		t.Skip("PostgreSQL is not installed")
 	}
 	postgres := scratchDatabase(t, url)
-	check(t, postgres.exec("PREPARE catalog AS "+script.CatalogQuery).err)
 	var total tally
 	failures, began, seed := map[string]int{}, time.Now(), *firstSeed
 	for ; seed < *firstSeed+uint64(*scriptCount) && (*scriptTime == 0 || time.Since(began) < *scriptTime); seed++ {

@@ -33,6 +33,9 @@ func (g *Generator) constraint(t *Relation) string {
 		columns := lists.Map(key, func(k Column) Column {
 			return prefer(g, t.Columns, func(c Column) bool { return g.areAlike(c, k) })
 		})
+		if len(lists.Union(nil, columns)) < len(columns) { // PostgreSQL takes such a key, but cannot carry out its actions
+			return g.constraint(t)
+		}
 		draws := slices.ContainsFunc(columns, func(c Column) bool { return c.Draws })
 		return label + "FOREIGN KEY (" + names(columns) + ")" + g.references(parent, key, !draws) + notValid
 	case g.percent(45):

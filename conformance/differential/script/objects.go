@@ -15,11 +15,23 @@ func (g *Generator) createView() Step {
 		return g.createTable()
 	}
 	name, query := g.newQualifiedName("v"), g.viewQuery(pick(g, inputs), pick(g, inputs))
+	if old := prefer(g, g.catalog.Relations, func(r *Relation) bool { return r.Kind == "v" }); !materialized && old.Kind == "v" && g.percent(30) {
+		return g.replaceView(old)
+	}
 	if !materialized {
-		return define("CREATE VIEW %s AS %s", name, query)
+		return define("CREATE VIEW %s AS %s%s", name, query, g.sometimes(15, " WITH CHECK OPTION"))
 	}
 	step := define("CREATE MATERIALIZED VIEW %s AS %s", name, query)
 	step.Refresh = true
+	return step
+}
+
+func (g *Generator) replaceView(view *Relation) Step {
+	t := prefer(g, g.catalog.tables(), func(t *Relation) bool {
+		return !slices.ContainsFunc(view.Columns, func(c Column) bool { return !t.has(c.Name) })
+	})
+	step := define("CREATE OR REPLACE VIEW %s AS SELECT %s FROM %s WHERE %s", view.Name, g.oneOf("*", names(view.Columns)), t.Name, g.condition(pick(g, t.Columns)))
+	step.AnyError = true
 	return step
 }
 

@@ -73,6 +73,7 @@ type Generator struct {
 	isFilling  bool // the last step has created a table, which is to get rows
 	planned    []Step
 	retyped    []string // the columns, in the statement that is being drawn
+	statements []Column // for each that has been prepared, what its parameter is compared with
 	savepoints int
 	catchUpIn  int // steps, while old reads wait
 }
@@ -106,7 +107,7 @@ func (g *Generator) Next(catalog *Catalog, session Session) Step {
 		return g.behindSnapshot()
 	}
 	return g.weighted([]option{
-		{28, g.read}, {27, g.write}, {10, g.control}, {2, g.audit}, {1, g.takeSnapshot}, {1, g.restart}, {1, g.upkeep}, {2, g.batch},
+		{28, g.read}, {27, g.write}, {10, g.control}, {2, g.audit}, {1, g.takeSnapshot}, {1, g.restart}, {1, g.upkeep}, {2, g.batch}, {4, g.prepared}, {2, g.cursor},
 		{3, g.createTable}, {1, g.copyTable}, {11, g.alterTable}, {6, g.createIndex}, {3, g.createView},
 		{3, g.rename}, {2, g.drop}, {1, g.defineEnum}, {1, g.defineOther},
 	})

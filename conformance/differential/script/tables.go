@@ -25,14 +25,17 @@ func (g *Generator) createTable() Step {
 	if t.has("id") && g.percent(15) {
 		elements = append(elements, "up int"+g.references(t, t.Columns[:1], true))
 	}
-	for g.percent(35) {
+	constraints := pick(g, []int{0, 0, 0, 0, 1, 1, 2})
+	for range constraints {
 		elements = append(elements, g.constraint(t))
 	}
 	g.isFilling = true
+	step := define("CREATE TABLE %s%s (%s)", g.sometimes(10, "IF NOT EXISTS "), t.Name, strings.Join(elements, ", "))
 	if t.Temporary {
-		return define("CREATE TEMP TABLE %s (%s)%s", t.Name, strings.Join(elements, ", "), g.sometimes(30, g.onCommit))
+		step = define("CREATE TEMP TABLE %s (%s)%s", t.Name, strings.Join(elements, ", "), g.sometimes(30, g.onCommit))
 	}
-	return define("CREATE TABLE %s%s (%s)", g.sometimes(10, "IF NOT EXISTS "), t.Name, strings.Join(elements, ", "))
+	step.AnyError = constraints > 0
+	return step
 }
 
 // addedColumn defines a column, and adds it to t.

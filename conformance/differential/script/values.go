@@ -107,7 +107,12 @@ func (g *Generator) literal(c Column) string {
 	if len(f.rare) > 0 && g.percent(6) {
 		return "'" + pick(g, f.rare) + "'"
 	}
-	return "'" + f.value(g.random.IntN(domain)) + "'"
+	return g.ordinary(c)
+}
+
+// ordinary is a literal that fits the column whatever its modifier is.
+func (g *Generator) ordinary(c Column) string {
+	return "'" + g.familyOf(c.Type).value(g.random.IntN(domain)) + "'"
 }
 
 func (g *Generator) literalOrNull(c Column) string {

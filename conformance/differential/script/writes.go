@@ -9,10 +9,13 @@ import (
 )
 
 func (g *Generator) write() Step {
-	t := g.table()
 	if g.percent(8) {
-		t = pick(g, g.catalog.Relations)
+		return g.writeTo(pick(g, g.catalog.Relations))
 	}
+	return g.writeTo(g.table())
+}
+
+func (g *Generator) writeTo(t *Relation) Step {
 	on := func(draw func(*Relation) Step) func() Step { return func() Step { return draw(t) } }
 	step := g.weighted([]option{
 		{10, on(g.insert)}, {7, on(g.fill)}, {6, on(g.upsert)}, {2, on(g.insertSelect)}, {1, on(g.flood)},
@@ -95,7 +98,7 @@ func (g *Generator) upsert(t *Relation) Step {
 		target = "ON CONSTRAINT " + g.constraintName(t, "p", "u")
 	}
 	c := g.assignable(t)
-	action := fmt.Sprintf("UPDATE SET %s = %s%s", c.Name, g.oneOf("excluded."+c.Name, g.literalOrNull(c)), g.sometimes(25, " WHERE t."+g.condition(c)))
+	action := fmt.Sprintf("UPDATE SET %s = %s%s", c.Name, g.oneOf("excluded."+c.Name, "excluded."+c.Name, g.ordinary(c), g.ordinary(c), "NULL"), g.sometimes(25, " WHERE t."+g.condition(c)))
 	step := g.insertOf(t, g.between(1, 4), " ON CONFLICT "+target+" DO "+g.oneOf(action, action, "NOTHING")+g.returning())
 	step.AnyError = !index.Unique || strings.HasPrefix(target, "ON")
 	return step
