@@ -12,6 +12,9 @@ import (
 	"aurora-sql/internal/base/lists"
 )
 
+const success = "success"
+
+// code is the SQLSTATE, or a word for an outcome that has none.
 func (o outcome) code() string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](o.err); ok {
 		return refusal.Code
@@ -19,7 +22,7 @@ func (o outcome) code() string {
 	if o.err != nil {
 		return "no answer"
 	}
-	return "success"
+	return success
 }
 
 // blamesRow reports whether a statement has failed on the values of some row.
@@ -39,7 +42,7 @@ func (r result) portable() result {
 	return result{lists.Map(r.types, func(oid uint32) uint32 { return min(oid, firstUserOID) }), r.rows}
 }
 
-// isRefusedOnlyThere picks out the failures of PostgreSQL that come of its own workings, and that we need not share.
+// isRefusedOnlyThere picks out the failures of PostgreSQL that we need not share. Our server is not sent those statements.
 func isRefusedOnlyThere(step script.Step, want outcome) bool {
 	switch want.code() {
 	case "23505":
@@ -66,7 +69,7 @@ func compareOutcomes(step script.Step, got, want outcome) error {
 		return nil
 	case got.code() != want.code():
 		return fmt.Errorf("%s gives %s, not %s\ngot %v\nwant %v", verb, got.code(), want.code(), got.err, want.err) //nolint:errorlint // either may be nil
-	case want.err != nil:
+	case want.code() != success:
 		return nil
 	}
 	if fault := compare(got.portable(), want.portable(), step.Ordered); fault != nil {

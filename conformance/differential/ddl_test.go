@@ -16,6 +16,8 @@ var (
 
 const stepsPerScript = 250
 
+var closingSteps = []script.Step{{Kind: script.CatchUp}, {Kind: script.Define, SQL: "COMMIT", AnyRow: true}, {Kind: script.Audit}}
+
 // tally counts what has been compared.
 type tally struct{ statements, failed, reads, withRows, byIndex int }
 
@@ -36,7 +38,7 @@ func TestDDL(t *testing.T) {
 					return
 				}
 			}
-			slices.Values([]script.Step{{Kind: script.CatchUp}, {SQL: "COMMIT"}, {Kind: script.Audit}})(yield)
+			slices.Values(closingSteps)(yield)
 		})
 		if fault == nil {
 			continue

@@ -1,6 +1,10 @@
 package script
 
-import "fmt"
+import (
+	"fmt"
+
+	"aurora-sql/internal/base/lists"
+)
 
 // These reads are planned before other steps, and give their rows after them.
 
@@ -29,4 +33,29 @@ func (g *Generator) cursor() Step {
 	fetch := Step{Kind: Write, SQL: "FETCH ALL c; CLOSE c", Ordered: read.Ordered}
 	g.planned = append(g.planned, g.writeTo(t), g.writeTo(t), fetch)
 	return write("DECLARE c CURSOR FOR %s", read.SQL)
+}
+
+func (g *Generator) takeSnapshot() Step {
+	shared := lists.Filter(g.catalog.Relations, func(r *Relation) bool { return !r.Temporary })
+	if g.session != Idle || len(shared) == 0 {
+		return g.read()
+	}
+	for range 6 {
+		step := g.readOf(pick(g, shared), shared)
+		step.Kind = OldRead
+		g.planned = append(g.planned, step)
+	}
+	g.catchUpIn = g.between(3, 12)
+	return g.Next(g.catalog, g.session)
+}
+
+// behindSnapshot draws a step after which the old reads still mean what they did.
+func (g *Generator) behindSnapshot() Step {
+	if g.catchUpIn--; g.catchUpIn == 0 {
+		return Step{Kind: CatchUp}
+	}
+	return g.weighted([]option{{12, g.write}, {2, g.control}, {2, g.createIndex}, {1, g.dropIndex}, {2, func() Step {
+		t := g.table()
+		return define("ALTER TABLE %s %s", t.Name, g.oneOf("ADD x int DEFAULT 7", "ADD y text", g.constraintAction(t))).overRows()
+	}}})
 }
