@@ -188,6 +188,7 @@ func TestSentRowsMustFitTheStream(t *testing.T) {
 	create := func(options string) string { return "CREATE STREAM d WITH (" + options + ") AS SELECT t FROM s" }
 	s.Refuse(create("sent_rows = 'texts'"), "22023", "cannot give")
 	s.Refuse(create("sent_rows = 'numbers'")+"; DROP STREAM numbers", "55006", "in the transaction")
+	s.Refuse(create("sent_rows = 'numbers'")+"; INSERT INTO numbers DEFAULT VALUES", "55006", "in the transaction")
 	s.Connect("clerk").Refuse(create("sent_rows = 'numbers'"), "42501", "numbers")
 }
 

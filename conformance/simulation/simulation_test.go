@@ -105,9 +105,14 @@ func (s *simulation) isFromFault(failure *pgconn.PgError) bool {
 
 // arm has the disk fail at one of its next so many calls.
 func (s *simulation) arm(calls int) {
-	f := &fault{kind: []string{"crash", "crash", "I/O error", "full disk"}[s.random.IntN(4)]}
-	f.wait.Store(int64(s.random.IntN(calls)))
-	lasts := int64(1 + s.random.IntN(4))
+	kind := []string{"crash", "crash", "I/O error", "full disk"}[s.random.IntN(4)]
+	s.inject(kind, int64(s.random.IntN(calls)), int64(1+s.random.IntN(4)))
+}
+
+// inject has a fault begin after so many calls. Unless it is a crash, it lasts for so many.
+func (s *simulation) inject(kind string, after, lasts int64) {
+	f := &fault{kind: kind}
+	f.wait.Store(after)
 	s.fault = f
 	s.faulty.disk.Inject(func(op, _ string) error {
 		if wait := f.wait.Add(-1); wait >= 0 || f.kind != "crash" && wait < -lasts || f.kind == "full disk" && op != "write" && op != "create" {

@@ -105,6 +105,11 @@ func (t *Transaction) follow(streams []*stream.Stream) error {
 	return nil
 }
 
+// Prefill has a function write the rows with which the commit is to create a derived stream.
+func (t *Transaction) Prefill(id uint64, def commitlog.Definition, write func(*commitlog.Writer) error) error {
+	return t.txn.Prefill(id, def, write)
+}
+
 // CommitWith is Commit for a transaction with DDL, which a function adds to it. No other commit can
 // come between that function and this one, whose position it is given.
 func (t *Transaction) CommitWith(define func(txn *commitlog.Txn, position int64) error) ([]Disorder, error) {

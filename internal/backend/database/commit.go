@@ -110,7 +110,7 @@ func (c *commit) apply() error {
 	for _, r := range changed {
 		switch {
 		case queries[r.ID] != nil:
-			err = errors.Join(err, c.storeSentRows(r), c.db.engine.Derive(r, *queries[r.ID]))
+			err = errors.Join(err, c.db.engine.Derive(r, *queries[r.ID]))
 		case r.IsStored() && c.change.IsNew(r):
 			c.db.engine.Attach(r)
 		case c.alters(r):

@@ -20,10 +20,13 @@ func (c *commit) store(changed, dropped []*catalog.Relation) (err error) {
 	}
 	for _, r := range changed {
 		if c.alters(r) && !r.IsPersistent() {
-			if err := writes.Alter(r); err != nil {
-				writes.Abort()
-				return err
-			}
+			err = writes.Alter(r)
+		} else {
+			err = c.storeSentRows(writes, r)
+		}
+		if err != nil {
+			writes.Abort()
+			return err
 		}
 	}
 	renames := c.findRenames(changed, dropped)

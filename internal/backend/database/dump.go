@@ -49,15 +49,3 @@ func (db *Database) Unrepeatable(r *catalog.Relation, query pipeline.Query, posi
 	}
 	return plan.Expired, ""
 }
-
-// storeSentRows gives a new derived stream the history that it is to begin with, if any. Its query has yet to start.
-func (c *commit) storeSentRows(r *catalog.Relation) error {
-	sent := c.change.SentRows(r)
-	if sent == nil {
-		return nil
-	}
-	if err := c.copySentRows(c.db.log.Stream(r.ID).Writer(), r, sent); err != nil {
-		return err
-	}
-	return c.db.log.Checkpoint() // no replay could give these rows again
-}

@@ -3,9 +3,11 @@ package database
 import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/fence"
+	"aurora-sql/exec/transaction"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
 )
@@ -16,6 +18,21 @@ type sentRowsCopier struct {
 	timeColumns []int
 	marks       *train.Train // no rows, and the watermarks so far
 	rows        *train.Train
+}
+
+// storeSentRows has the commit create a derived stream with the history that it is to begin with, if any.
+func (c *commit) storeSentRows(writes *transaction.Transaction, r *catalog.Relation) error {
+	sent := c.change.SentRows(r)
+	if sent == nil {
+		return nil
+	}
+	if source := c.change.Before().ByID(sent.Stream); writes.WritesTo(source.ID) {
+		return sqlerr.New(sqlerr.ObjectInUse, `cannot write to stream "%s" in the transaction that copies it to "%s"`, source.Name, r.Name)
+	}
+	if err := sent.Check(); err != nil {
+		return err
+	}
+	return writes.Prefill(r.ID, stored.LogDefinition(r), func(writer *commitlog.Writer) error { return c.copySentRows(writer, r, sent) })
 }
 
 // copySentRows keeps the positions that the rows have in their source, so that a query can begin between two of its commits.

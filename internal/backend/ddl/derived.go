@@ -69,13 +69,15 @@ func createDerived(c *staging.Change, d derivation) error {
 		skipped, d.options = lists.Partition(d.options, isSkippedRows)
 	}
 	plan, err := derive(c, relation, d)
-	if err == nil {
-		err = cmp.Or(c.CheckResume(plan), takeSentRows(c, relation, sent), takeSkippedRows(c, relation, plan, skipped))
-	}
 	if err != nil {
 		return err
 	}
+	history, err := takeSentRows(c, relation, sent)
+	if err := cmp.Or(c.CheckResume(plan), err, takeSkippedRows(c, relation, plan, skipped)); err != nil {
+		return err
+	}
 	c.Add(relation)
+	c.SetSentRows(relation, history) // only now has it its final id
 	return nil
 }
 

@@ -22,27 +22,26 @@ import (
 func isSentRows(o sqlfront.Option) bool { return o.Name == option.SentRows }
 
 // takeSentRows reads the option of a new stream, if it has that.
-func takeSentRows(c *staging.Change, relation *catalog.Relation, options []sqlfront.Option) error {
-	if c.SetSentRows(relation, nil); len(options) == 0 {
-		return nil
+func takeSentRows(c *staging.Change, relation *catalog.Relation, options []sqlfront.Option) (*staging.SentRows, error) {
+	if len(options) == 0 {
+		return nil, nil
 	}
 	if len(options) > 1 {
-		return sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.SentRows).At(options[1].Location)
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.SentRows).At(options[1].Location)
 	}
 	source, err := findSentRows(c, relation, options[0])
 	if err != nil {
-		return sqlerr.From(err).At(options[0].Location)
+		return nil, sqlerr.From(err).At(options[0].Location)
 	}
 	sent := &staging.SentRows{Stream: source.ID}
-	c.CheckAtCommit(func() error {
+	sent.Check = func() error {
 		if now := c.Catalog().ByID(relation.ID); now != nil && (c.Catalog().ByID(source.ID) != source || !fitsSentRows(source, now)) {
 			return sqlerr.New(sqlerr.ObjectInUse, `cannot change stream "%s" or "%s" in the transaction that copies one to the other`, source.Name, now.Name)
 		}
 		return nil
-	})
-	c.SetSentRows(relation, sent)
+	}
 	relation.Query.Generation = 1
-	return nil
+	return sent, nil
 }
 
 // findStreamInOption finds the stream that the text of an option names.

@@ -351,6 +351,8 @@ func (l *Log) apply(c change) (dropped *Stream) {
 		l.metadata.Delete(c.Key)
 	case c.Op == opDefine && s == nil && c.created != nil:
 		l.streams.Store(c.Stream, c.created)
+	case c.Op == opDefine && s == nil && c.Prefilled != nil:
+		l.restoreStream(storedStream{ID: c.Stream, Definition: c.Definition, Segments: slices.Clone(c.Prefilled.Segments), End: c.Prefilled.End})
 	case c.Op == opDefine && s == nil:
 		l.streams.Store(c.Stream, newStream(l, c.Stream, c.Definition))
 	case c.Op == opDefine:

@@ -47,6 +47,7 @@ func (t *Txn) Define(id uint64, def Definition) {
 	c := change{Op: opDefine, Stream: id, Definition: def.normalized()}
 	if len(t.spools)+len(t.drafts) > 0 {
 		c.created = t.Draft(id, def)
+		c.Prefilled = c.created.prefilled()
 	}
 	t.changes = append(t.changes, c)
 }
@@ -127,7 +128,8 @@ func (l *Log) streamFor(c *commit, id uint64) *Stream {
 // endDrafts discards the streams that an ended transaction drafted and did not create, since they may have files.
 func (t *Txn) endDrafts() {
 	for s := range t.drafts {
-		if t.log.Stream(s.id) != s && !s.dropped.Swap(true) {
+		isInDoubt := s.prefilled() != nil && t.log.hasFailed() // the next Open may find the commit, and else deletes the files
+		if t.log.Stream(s.id) != s && !s.dropped.Swap(true) && !isInDoubt {
 			s.discard()
 		}
 	}

@@ -136,15 +136,20 @@ func (l *Log) restore(m *manifest) {
 		l.metadata.Set(key, value)
 	}
 	for _, stored := range m.Streams {
-		s := newStream(l, stored.ID, stored.Definition)
-		s.segments, s.start, s.tip, s.synced = stored.Segments, stored.End, stored.End, stored.End.Offset
-		if len(s.segments) > 0 {
-			s.start = s.segments[0].Start
-		}
-		s.visible.Store(stored.End)
-		s.erasures.Store(stored.Erasures)
-		l.streams.Store(s.id, s)
+		l.restoreStream(stored)
 	}
+}
+
+// restoreStream adds a stream whose files are durable.
+func (l *Log) restoreStream(stored storedStream) {
+	s := newStream(l, stored.ID, stored.Definition)
+	s.segments, s.start, s.tip, s.synced = stored.Segments, stored.End, stored.End, stored.End.Offset
+	if len(s.segments) > 0 {
+		s.start = s.segments[0].Start
+	}
+	s.visible.Store(stored.End)
+	s.erasures.Store(stored.Erasures)
+	l.streams.Store(s.id, s)
 }
 
 // redo replays a frame's commits, through the same stage and publish as a live commit.

@@ -33,6 +33,7 @@ type change struct {
 	Stream     uint64      `json:"stream,omitempty"`
 	Definition *Definition `json:"definition,omitempty"`
 	Rows       RowSet      `json:"rows,omitempty"`
+	Prefilled  *prefilled  `json:"prefilled,omitempty"`
 
 	created *Stream // the stream that a define creates, if the commit has rows for it
 }

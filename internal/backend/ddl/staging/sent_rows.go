@@ -9,6 +9,8 @@ import (
 // SentRows is the history with which a new derived stream begins.
 type SentRows struct {
 	Stream uint64 // the input stream that has the rows, in columns of the SentRowsTypes
+	// Check fails if later statements have changed either stream.
+	Check func() error
 }
 
 // SentRowsTypes gives the columns in which an input stream can hold the history of a derived one. They are that stream's own
