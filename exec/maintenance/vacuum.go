@@ -3,8 +3,10 @@ package maintenance
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"aurora-sql/catalog"
 	"aurora-sql/exec/checkpoint"
 	"aurora-sql/exec/persistent"
 	"aurora-sql/exec/rejects"
@@ -30,47 +32,67 @@ func (l *Loop) Vacuum(ctx context.Context) error {
 // Each step leaves files from which the server can start: it first saves the state that a restart would have rebuilt from the
 // old rows, and only then removes those. A relation that cannot be dealt with does not stop the others. Writers go on meanwhile.
 func (l *Loop) VacuumFull(ctx context.Context, ids []uint64) error {
-	v := &vacuum{Loop: l, ctx: ctx, lateSinks: l.letSinksCatchUp(ctx, ids)}
-	if err := l.config.Checkpoints.Lock(ctx); err != nil {
+	for try := 1; ; try++ {
+		v := &vacuum{Loop: l, ctx: ctx, ids: ids}
+		if err := v.run(try == maxTries); !errors.Is(err, errOvertaken) {
+			return cmp.Or(err, v.incomplete)
+		} else if v.incomplete != nil {
+			return v.incomplete
+		}
+	}
+}
+
+// maxTries keeps a series of erasures from putting a vacuum off for ever. The last try keeps them out while it waits.
+const maxTries = 4
+
+var errOvertaken = errors.New("a relation has been redefined or erased from")
+
+// vacuum is one try of VacuumFull.
+type vacuum struct {
+	*Loop
+	ctx        context.Context
+	ids        []uint64
+	targets    []*target
+	position   int64 // of a commit that follows all the segments which are to change
+	incomplete error // the first reason why some relation keeps a deleted value
+}
+
+// run does its waiting before it takes the locks: a query may be far behind, and a sink may itself be waiting for a transaction that
+// needs the lock for DDL to commit.
+func (v *vacuum) run(waitsUnderLock bool) error {
+	if !waitsUnderLock {
+		if err := v.prepare(); err != nil {
+			return err
+		}
+	}
+	if err := v.config.Checkpoints.Lock(v.ctx); err != nil {
 		return err
 	}
-	defer l.config.Checkpoints.Unlock()
-	release, err := l.config.Streams.HoldDefinitions(ctx) // so no row is erased, and no query started, meanwhile
+	defer v.config.Checkpoints.Unlock()
+	release, err := v.config.Streams.HoldDefinitions(v.ctx) // so no row is erased, and no query started, meanwhile
 	if err != nil {
 		return err
 	}
 	defer release()
-	if err := l.config.Log.CheckNoBackup(); err != nil {
-		return err
+	ready := v.checkUnchanged
+	if waitsUnderLock {
+		ready = v.prepare
 	}
-	for _, id := range ids {
-		if s := l.config.Streams.Find(id); s != nil {
-			v.targets = append(v.targets, &target{Stream: s})
-		}
-	}
-	l.NoteGarbage()
-	for _, step := range []func() error{l.collectGarbage, v.cut, v.saveState, v.removeRows} {
+	v.NoteGarbage()
+	for _, step := range []func() error{v.config.Log.CheckNoBackup, ready, v.collectGarbage, v.saveState, v.removeRows} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return v.incomplete
-}
-
-// vacuum is one call of VacuumFull.
-type vacuum struct {
-	*Loop
-	ctx        context.Context
-	targets    []*target
-	position   int64 // of a commit that follows all the segments which are to change
-	incomplete error // the first reason why some relation keeps a deleted value
-
-	lateSinks map[uint64]error // by relation, from letSinksCatchUp
+	return nil
 }
 
 // target is a relation that is being vacuumed.
 type target struct {
 	*stream.Stream
+	defined  *catalog.Relation // when the vacuum found it
+	erasedAt int64             // the position of its last erasure then
+	isUnread bool              // a sink has yet to read what is to be removed
 	// obsolete is the last position of a table's or a view's log that has a deleted value, or 0.
 	obsolete int64
 	// hasDeleted says that rejects and unique keys may have its deleted values too.
@@ -89,52 +111,6 @@ func (v *vacuum) each(step func(*target) error) error {
 		}
 	}
 	return nil
-}
-
-// awaitQueries waits for the targets' queries to reach a position.
-func (v *vacuum) awaitQueries(position int64) error {
-	return v.each(func(t *target) error {
-		if q := persistent.Of(t.Stream); q != nil {
-			return q.AwaitUnlessStuck(v.ctx, position)
-		}
-		return nil
-	})
-}
-
-// cut ends the newest segment of each target that has something to lose, and waits for the queries to get past it.
-func (v *vacuum) cut() error {
-	log := v.config.Log
-	head, err := log.Barrier()
-	if err == nil {
-		err = v.awaitQueries(head.Position)
-	}
-	if err == nil {
-		err = v.each(func(t *target) error { return t.cut(v.ctx, head.Position, v.now()) })
-	}
-	if err != nil {
-		return err
-	}
-	return log.WithDiskReserve(func() error {
-		receipt, err := log.Begin().Commit(true)
-		v.position = receipt.Position
-		return cmp.Or(err, v.awaitQueries(v.position))
-	})
-}
-
-func (t *target) cut(ctx context.Context, head, now int64) (err error) {
-	stored, dead := t.Stored(), t.Relation().DeadSlots()
-	var changes bool
-	if erasures := stored.Erasures(); t.Relation().HasContents() {
-		t.obsolete, err = stored.LastObsolete(ctx, head, dead)
-		changes, t.hasDeleted = t.obsolete > 0, t.obsolete > 0 || stored.First() > 1 // what it has trimmed is not known
-	} else {
-		t.hasDeleted = erasures.End() > 0 || erasures.Last() > erasures.LastRemoved() || len(dead) > 0
-		changes = t.hasDeleted || t.RetainedFrom(now) > stored.First()
-	}
-	if changes {
-		stored.Cut()
-	}
-	return err
 }
 
 // saveState replaces the files of state. Those have only what is in use, so no deleted value gets into the new ones.
@@ -183,6 +159,9 @@ func (t *target) savers() (list []checkpoint.Saver) {
 func (v *vacuum) removeRows() error {
 	holds := v.holds()
 	err := v.each(func(t *target) error {
+		if t.isUnread {
+			return nil
+		}
 		neededFrom := int64(saturating.Never)
 		for _, h := range holds[t.Stream] {
 			neededFrom = min(neededFrom, h.from)
@@ -203,9 +182,6 @@ func (v *vacuum) trimChanges(t *target, neededFrom int64) error {
 		return nil
 	}
 	end := t.Stored().SegmentAfter(t.obsolete)
-	if err := v.awaitSinks(t, end); err != nil {
-		return err
-	}
 	if t.Stored().Trim(min(end, neededFrom)); t.Stored().First() <= t.obsolete {
 		return errStillNeeded
 	}
@@ -215,9 +191,6 @@ func (v *vacuum) trimChanges(t *target, neededFrom int64) error {
 // rewrite also removes the rows that have expired, since no DELETE can find those.
 func (v *vacuum) rewrite(t *target, neededFrom int64) error {
 	stored := t.Stored()
-	if err := v.awaitSinks(t, stored.PositionAfterErased()); err != nil {
-		return err
-	}
 	unwanted := commitlog.Unwanted{Before: t.Retention().UnreadBySinks(min(t.RetainedFrom(v.now()), neededFrom)), Columns: t.Relation().DeadSlots()}
 	if err := stored.Rewrite(v.ctx, v.position, unwanted); err != nil || stored.Erasures().End() == 0 {
 		return err
