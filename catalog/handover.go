@@ -19,6 +19,9 @@ type Handover struct {
 	Closed int64 `json:"closed"`
 	// Rows is set instead of Cuts and Closed if the queries have no windows, but delay rows in some other way.
 	Rows *RowHandover `json:"rows,omitempty"`
+	// Spent is set if the windows take their bounds from the rows, and some of those have been erased. It has, by stream, the rows
+	// that were in no open window, which the new query does not replay. Each set is a commitlog.RowSet, encoded.
+	Spent map[uint64][]byte `json:"spent,omitempty"`
 }
 
 // RowHandover is the handover between two queries that have no windows. The new query finds out which of its rows the old
@@ -30,6 +33,10 @@ type RowHandover struct {
 	// Slots has the stored columns by which rows are compared: the stream's time column, and then the others that both
 	// queries copy from their input.
 	Slots []int `json:"slots"`
+	// Greatest is the greatest time of any row that the old query had sent.
+	Greatest int64 `json:"greatest"`
+	// Vacuumed says that some of the rows to be compared have been erased, and have left the files. The two queries are then the same.
+	Vacuumed bool `json:"vacuumed,omitempty"`
 }
 
 // WindowHandover is the point at which one window box of the new query takes over from the old query.

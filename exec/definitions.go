@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/handover"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/replay"
 	"aurora-sql/exec/table"
@@ -88,8 +89,8 @@ func (e *Engine) Retire(ctx context.Context, relations []*catalog.Relation) (pos
 }
 
 // Handover finds where a new query takes over from a retired one. It gives nil if neither can have held anything back from the other.
-func (e *Engine) Handover(ctx context.Context, relation *catalog.Relation, next pipeline.Query, position int64) (*catalog.Handover, error) {
-	return e.persistent.Handover(ctx, relation, next, position)
+func (e *Engine) Handover(ctx context.Context, relation *catalog.Relation, next pipeline.Query, position int64, cause handover.Cause) (*catalog.Handover, error) {
+	return e.persistent.Handover(ctx, relation, next, position, cause)
 }
 
 // Failures lists when a view could not be looked up, through the position at which its query has been retired.

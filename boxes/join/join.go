@@ -27,6 +27,7 @@ type hashJoin struct {
 	sides   [2]*joinSide
 	table   *keys.Table  // the keys of the held rows of both sides
 	outputs []joinColumn // for each output column
+	traces  bool         // see Env.TracesRows
 
 	condition *eval.Predicate // the residual condition, or nil
 	tested    []joinColumn    // the columns that it reads
@@ -46,7 +47,7 @@ type joinColumn struct{ port, pushed, held int }
 
 // New makes the operator for a Join box.
 func New(node *graph.Box, spec *graph.Join, out operator.Outlet, env *eval.Env) (operator.Box, error) {
-	j := &hashJoin{out: emit.NewBuffer(node.Schema, out)}
+	j := &hashJoin{out: emit.NewBuffer(node.Schema, out), traces: env.TracesRows}
 	for port := range j.sides {
 		j.sides[port] = newJoinSide(port, node.Input(port), spec)
 		j.sides[port].deferred.tune(env.Tuning.DeferredJoins)

@@ -176,6 +176,9 @@ func (j *hashJoin) flushBatch() error {
 			j.out.Rows.Diffs = append(j.out.Rows.Diffs, p.in.Diffs[row])
 		}
 	}
+	if j.traces && len(p.in.Origins) > 0 {
+		j.out.Rows.Origins = append(j.out.Rows.Origins, lists.Map(pairs.rows, func(row int32) int32 { return p.in.Origins[row] })...)
+	}
 	p.candidates.truncate(0)
 	p.maybeUnmatched, p.text = p.maybeUnmatched[:0], 0
 	return nil

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aurora-sql/internal/base/lists"
@@ -13,7 +14,8 @@ var (
 		(*author).createTable, (*author).createStream, (*author).copyTable, (*author).createEnum, (*author).createSequence,
 		(*author).createQuery, (*author).createQuery, (*author).createQuery, (*author).createIndex, (*author).createIndex,
 		(*author).addColumn, (*author).addColumn, (*author).alterColumn, (*author).alterColumn, (*author).retype, (*author).retype,
-		(*author).constrain, (*author).constrain, (*author).alterEnum, (*author).rename, (*author).swap, (*author).truncate, (*author).drop,
+		(*author).constrain, (*author).constrain, (*author).alterEnum, (*author).loseNotes,
+		(*author).rename, (*author).swap, (*author).truncate, (*author).drop,
 	}
 )
 
@@ -32,6 +34,9 @@ func (a *author) insert() string {
 		switch column {
 		case "id":
 			return fmt.Sprint(a.dice.IntN(30))
+		case "note": // each is written once, so that its traces can be looked for
+			a.notes++
+			return fmt.Sprintf("'NOTE%d.'", a.notes)
 		case "ts":
 			a.time += a.dice.IntN(3)
 			return fmt.Sprint(a.time)
@@ -86,12 +91,12 @@ func (a *author) alterEnum() string {
 func (a *author) newColumn() string { return a.newName(columns) + " " + a.columnType() }
 
 func (a *author) createTable() string {
-	return fmt.Sprintf("CREATE %sTABLE %s (id int%s, k int, %s, %s)",
+	return fmt.Sprintf("CREATE %sTABLE %s (id int%s, k int, note text, %s, %s)",
 		a.oneOf("", "", "", "TEMP "), a.newName(tables), a.oneOf("", " PRIMARY KEY", " PRIMARY KEY"), a.newColumn(), a.newColumn())
 }
 
 func (a *author) createStream() string {
-	return fmt.Sprintf("CREATE STREAM %s (ts bigint, k int, %s, %s) WITH (event_time = ts)", a.newName(streams), a.newColumn(), a.newColumn())
+	return fmt.Sprintf("CREATE STREAM %s (ts bigint, k int, note text, %s, %s) WITH (event_time = ts)", a.newName(streams), a.newColumn(), a.newColumn())
 }
 
 func (a *author) copyTable() string {
@@ -99,7 +104,7 @@ func (a *author) copyTable() string {
 	return fmt.Sprintf("CREATE %sTABLE %s (id) AS %s", a.oneOf("", "", "TEMP "), a.newName(tables), o.read())
 }
 
-// createQuery makes a view or a derived stream. Each has the column k, and one that comes and goes.
+// createQuery makes a view or a derived stream. Each has the column k, and one other of its input.
 func (a *author) createQuery() string {
 	kind := a.oneOf(materialized, materialized, derived, derived, views)
 	from, texts := a.pick(tables+streams+materialized), []string{
@@ -119,7 +124,11 @@ func (a *author) createQuery() string {
 	} else if a.dice.IntN(3) == 0 {
 		texts = []string{"SELECT k, x.%[1]s, count(*) AS n FROM %[2]s x JOIN " + a.pick(tables).String() + " y USING (k) GROUP BY 1, 2"}
 	}
-	return fmt.Sprintf("CREATE %s %s AS ", keywords[kind], a.newName(kind)) + fmt.Sprintf(a.oneOf(texts...), a.column(from), from)
+	column := a.column(from)
+	if slices.Contains(from.columns(), "note") {
+		column = a.oneOf(column, column, "note")
+	}
+	return fmt.Sprintf("CREATE %s %s AS ", keywords[kind], a.newName(kind)) + fmt.Sprintf(a.oneOf(texts...), column, from)
 }
 
 func (a *author) createIndex() string {
@@ -144,6 +153,14 @@ func (a *author) alterColumn() string {
 	o := a.pick(tables + streams)
 	action := a.oneOf("DROP %s", "DROP %s CASCADE", "RENAME %s TO "+a.newName(columns), "ALTER %s SET NOT NULL", "ALTER %s SET DEFAULT "+a.value())
 	return o.alter() + " " + fmt.Sprintf(action, a.column(o))
+}
+
+func (a *author) loseNotes() string {
+	o := a.pick(tables + streams)
+	if o.kind() == streams {
+		return o.alter() + " DROP note CASCADE"
+	}
+	return a.oneOf(o.alter()+" DROP note CASCADE", o.alter()+" ALTER note TYPE varchar(20) USING lower(note)", fmt.Sprint("UPDATE ", o, " SET note = NULL"))
 }
 
 func (a *author) retype() string {

@@ -22,7 +22,7 @@ const (
 	enums        = "e"
 	indexes      = "i"
 	constraints  = "r"
-	columns      = "c" // those that come and go; a table also has id and k, and a stream ts and k
+	columns      = "c" // those that come and go; a table also has id, k and note, and a stream ts, k and note
 	identities   = "g" // columns whose values differ between the machines, since a crash leaves gaps
 )
 
@@ -41,6 +41,7 @@ type author struct {
 	objects []*object // nil if DDL may have changed them
 	names   int
 	time    int
+	notes   int
 	isStuck bool // the statement under way needs an object of which there is none
 }
 

@@ -137,11 +137,12 @@ func (m *migration) commit() {
 	}
 }
 
-// vacuum runs VACUUM FULL, and again if a fault interrupts it.
+// vacuum runs VACUUM FULL, which a fault may interrupt, and then again with no fault.
 func (m *migration) vacuum() {
-	if !m.attempt("VACUUM FULL", nil) {
-		m.verify()
-		m.faulty.must("VACUUM FULL")
+	if m.attempt("VACUUM FULL", nil); m.fault != nil {
+		m.recover()
 	}
+	m.faulty.must("VACUUM FULL")
 	m.twin.must("VACUUM FULL")
+	m.verifyNoTraces()
 }

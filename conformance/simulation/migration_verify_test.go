@@ -1,9 +1,16 @@
 package simulation
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/vfs"
 )
 
 // catalogReads cover what a dump leaves out, such as temporary tables, and the catalogs that are kept beside the definitions.
@@ -47,6 +54,28 @@ func (m *migration) verifyIndexes() {
 	for i := 0; i < len(reads); i += 2 {
 		if m.tally["lookups"]++; results[i] != results[i+1] {
 			m.t.Fatalf("%s gives\n%s\nbut a scan\n%s", reads[i], results[i], results[i+1])
+		}
+	}
+}
+
+var notePattern = regexp.MustCompile(`NOTE[0-9]+\.`)
+
+// verifyNoTraces follows VACUUM FULL. Each note that some file holds must still be in some relation.
+func (m *migration) verifyNoTraces() {
+	m.verify()
+	live := strings.Join(m.faulty.must(strings.Join(lists.Map(m.all(tables+streams+derived+materialized), (*object).read), ";")), "")
+	names, err := m.faulty.disk.List(dataDir)
+	check(m.t, err)
+	for _, name := range names {
+		data, err := vfs.ReadFile(m.faulty.disk, filepath.Join(dataDir, name))
+		if errors.Is(err, fs.ErrNotExist) { // the server has just deleted it
+			continue
+		}
+		check(m.t, err)
+		for _, note := range notePattern.FindAll(data, -1) {
+			if m.tally["notes in files"]++; !strings.Contains(live, string(note)) {
+				m.t.Fatalf("%s still holds %s", name, note)
+			}
 		}
 	}
 }

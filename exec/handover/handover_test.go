@@ -19,7 +19,7 @@ func windows(size, slack int64) *graph.Graph {
 }
 
 func plan(t *testing.T, old, next *graph.Graph, shown int64) *catalog.Handover {
-	h, err := handover.Plan(handover.Change{Relation: input, Old: old, New: next}, func([]handover.Window) ([]int64, error) { return []int64{shown}, nil })
+	h, err := handover.Plan(handover.Change{Relation: input, Old: old, New: next}, stoppedAt(shown))
 	exectest.Check(t, err)
 	return h
 }
@@ -63,3 +63,9 @@ func TestAWindowSeesNoLaterWatermarkBeforeTheSwitchAndNoEarlierOneAfter(t *testi
 		}
 	}
 }
+
+// stoppedAt is a query whose one window has been shown a watermark.
+type stoppedAt int64
+
+func (s stoppedAt) Shown([]handover.Window) ([]int64, error) { return []int64{int64(s)}, nil }
+func (stoppedAt) Trace(*handover.OpenRows) error             { return nil }

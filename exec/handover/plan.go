@@ -7,10 +7,9 @@
 package handover
 
 import (
-	"slices"
+	"cmp"
 
 	"aurora-sql/catalog"
-	"aurora-sql/exec/reach"
 	"aurora-sql/graph"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/value/train"
@@ -24,20 +23,60 @@ type Change struct {
 	Since    graph.Since // of the new query
 	Position int64       // of the switch, which the old query has reached
 	Time     int64
+	Cause
+	// Before is the handover by which the old query began, if any.
+	Before catalog.Handover
 }
 
-// Plan finds where the new query takes over. It gives nil if neither query can have held anything back from
-// the other. If it must, it calls shown for the watermarks that the old query's windows had seen at the switch.
-func Plan(c Change, shown func(old []Window) ([]int64, error)) (*catalog.Handover, error) {
-	was, is := Windows(c.Old), Windows(c.New)
-	h := &catalog.Handover{Time: c.Time, Rows: c.rowCut()}
-	if h.Rows != nil {
-		return h, nil
+// Cause is what an erasure has to do with a change.
+type Cause struct {
+	Erases      bool // the commit erases rows of the old query's input
+	IsSameQuery bool // and nothing else has made it replace the query
+}
+
+// Old is the query that is being replaced.
+type Old interface {
+	// Shown gives the watermarks that its windows had seen at the switch.
+	Shown([]Window) ([]int64, error)
+	// Trace runs the graph of an OpenRows up to the switch.
+	Trace(*OpenRows) error
+}
+
+// Plan finds where the new query takes over. It gives nil if neither query can have held anything back from the other.
+func Plan(c Change, old Old) (*catalog.Handover, error) {
+	if cut := c.rowCut(); cut != nil {
+		return c.handOverRows(cut)
 	}
+	h, err := c.windowCuts(old)
+	if err != nil || !c.replaysOpenRows() {
+		return h, err
+	}
+	open := newOpenRows(boundedByRows(c.Old))
+	if err := old.Trace(open); err != nil {
+		return nil, err
+	}
+	h = cmp.Or(h, &catalog.Handover{Time: c.Time})
+	if h.Spent = open.spent(c.Before.Spent); h.Spent != nil && len(h.Cuts) > 0 {
+		h.Cuts[0].Sent = train.NoWatermark // it is given no row that has been sent
+	}
+	return h, nil
+}
+
+// replaysOpenRows reports whether the windows that a stream has sent may have other bounds than a replay would draw.
+func (c Change) replaysOpenRows() bool {
+	if !c.Relation.IsStream() || c.Since.Kind == graph.SinceNow || !c.Erases && c.Before.Spent == nil {
+		return false
+	}
+	was, is := boundedByRows(c.Old), boundedByRows(c.New)
+	return was != nil && is != nil && overlap(was) == overlap(is)
+}
+
+func (c Change) windowCuts(query Old) (*catalog.Handover, error) {
+	was, is, h := Windows(c.Old), Windows(c.New), &catalog.Handover{Time: c.Time}
 	if len(was) == 0 || len(is) == 0 {
 		return nil, nil
 	}
-	closed, err := shown(was)
+	closed, err := query.Shown(was)
 	if err != nil {
 		return nil, err
 	}
@@ -55,37 +94,4 @@ func Plan(c Change, shown func(old []Window) ([]int64, error)) (*catalog.Handove
 		h.Cuts = append(h.Cuts, cut)
 	}
 	return h, nil
-}
-
-// holdsRowsBack reports whether some box waits for the watermark of a stream.
-func holdsRowsBack(g *graph.Graph) bool {
-	flows := reach.Flowing(g)
-	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
-		return flows[box.ID] && box.TimeColumn(0) != graph.None
-	})
-}
-
-func hasWindows(g *graph.Graph) bool {
-	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
-		_, ok := box.Spec.(graph.Windowed)
-		return ok
-	})
-}
-
-// rowCut gives nil unless both queries of a stream send a row for each of some input rows, and either holds rows back.
-func (c Change) rowCut() *catalog.RowHandover {
-	relation := c.Relation
-	if !relation.IsStream() || relation.Time == catalog.ByCommitTime || c.Since.Kind == graph.SinceNow ||
-		hasWindows(c.Old) || hasWindows(c.New) || !holdsRowsBack(c.Old) && !holdsRowsBack(c.New) {
-		return nil
-	}
-	time := relation.Slot(relation.Time)
-	cut := &catalog.RowHandover{Stream: relation.ID, Watermark: c.Output.WatermarkAt(c.Position, time), Slots: []int{time}}
-	before, after := c.Old.Lineages(), c.New.Lineages()
-	for slot, lineage := range before {
-		if slot != time && lineage == after[slot] && lineage != (graph.Lineage{}) && c.New.Copies(slot) {
-			cut.Slots = append(cut.Slots, slot)
-		}
-	}
-	return cut
 }

@@ -1,11 +1,13 @@
 package handover
 
 import (
+	"crypto/sha256"
 	"maps"
 	"slices"
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/lists"
+	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/storage/commitlog"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/storage/state"
@@ -14,10 +16,14 @@ import (
 
 // A query with OVER, ORDER BY or a join in time holds each row back for a while. If it replaces one that held rows
 // for longer or less long, the two disagree on which rows are still to be sent at the switch. The new query settles
-// that by comparing its rows with those that the stream has stored since the earlier of their two watermarks.
+// that by comparing its rows with those that the stream has stored since the earlier of their two watermarks,
+// erased ones included. It keeps only digests of those, since its checkpoints may outlast them.
 
 // entryOverhead is about what an entry of rowCutter.stored takes beside its key.
 const entryOverhead = 80
+
+// digestSize is the length of such a key.
+const digestSize = 16
 
 // rowCutter stands before the Output box.
 type rowCutter struct {
@@ -27,6 +33,7 @@ type rowCutter struct {
 	output        func(id uint64) (*commitlog.Stream, error)
 	holdsRowsBack bool  // the new query does
 	seen          int64 // the result's watermark
+	lags          bool  // that has been behind the old query's ever since the switch
 
 	replayed []*train.Train   // the rows from before the switch that the old query may not have sent
 	stored   map[string]int64 // those that it has sent, and that the new one has yet to come to
@@ -40,10 +47,16 @@ func (*rowCutter) Output(t *train.Train) *train.Train { return t }
 
 func (c *rowCutter) Input(t *train.Train) *train.Train {
 	times := t.Columns[c.Slots[0]]
+	if c.Vacuumed && c.takeover.switched && c.lags { // a row that has been sent is waiting again, since the one after it is erased
+		t, c.lags = rowsFrom(t, times, c.Watermark), times.Watermark < c.Watermark
+	}
 	switch c.seen = times.Watermark; {
 	case !c.takeover.switched:
-		if rows := slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool { return times.Ints[row] < c.Watermark }); len(rows) > 0 {
-			kept := selectRows(t, rows)
+		from := c.Watermark
+		if c.Vacuumed { // the same query has sent the earlier ones, though the stream may not show it
+			from = max(from, saturating.Add(c.Greatest, 1))
+		}
+		if kept := rowsFrom(t, times, from); kept.Len > 0 {
 			c.replayed, c.bytes = append(c.replayed, kept), c.bytes+int64(kept.Footprint())
 			c.node.SetCutterBytes(c.bytes)
 		}
@@ -53,6 +66,11 @@ func (c *rowCutter) Input(t *train.Train) *train.Train {
 		}
 	}
 	return t
+}
+
+// rowsFrom copies the rows that are at or after a time.
+func rowsFrom(t *train.Train, times *train.Vector, from int64) *train.Train {
+	return selectRows(t, slices.DeleteFunc(lists.UpTo[int32](t.Len), func(row int32) bool { return times.Ints[row] < from }))
 }
 
 // unsent leaves out the rows that the stream has.
@@ -72,7 +90,8 @@ func (c *rowCutter) unsent(t *train.Train) *train.Train {
 }
 
 func rowKey(columns []*train.Vector, row int) string {
-	return contents.Shape{}.Encode(columns, row).Key()
+	digest := sha256.Sum256([]byte(contents.Shape{}.Encode(columns, row).Key()))
+	return string(digest[:digestSize])
 }
 
 func (c *rowCutter) forget() {
@@ -89,6 +108,8 @@ func (c *rowCutter) endReplay(position int64) error {
 	from := min(c.seen, c.Watermark)
 	reader := s.NewReader(max(s.PositionAtEventTime(from), s.First()), c.Slots)
 	defer reader.Close()
+	reader.ShowErased()
+	c.lags = c.seen < c.Watermark
 	c.stored, c.latest = map[string]int64{}, train.NoWatermark
 	for {
 		if _, ok, err := reader.Peek(position); err != nil || !ok {
@@ -136,6 +157,7 @@ func (c *rowCutter) archive(a *state.Archive) {
 		entries = append(entries, entry{key, c.stored[key]})
 	}
 	state.Int(a, &c.latest)
+	state.Bool(a, &c.lags)
 	state.Each(a, &entries, func(e *entry) {
 		state.String(a, &e.key)
 		state.Int(a, &e.count)

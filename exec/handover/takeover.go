@@ -50,6 +50,9 @@ func (o *Takeover) Install(h *catalog.Handover, g *graph.Graph, nodeOf func(*gra
 			add(w.Box, &windowCutter{WindowHandover: h.Cuts[i], takeover: o, window: w, node: nodeOf(w.Box), seen: train.NoWatermark})
 		}
 	}
+	if h.Spent != nil {
+		add(g.Output(), &withholder{takeover: o, node: nodeOf(g.Output())})
+	}
 	if h.Rows != nil {
 		add(g.Output(), &rowCutter{
 			RowHandover: *h.Rows, takeover: o, node: nodeOf(g.Output()), output: output,

@@ -8,6 +8,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/exec"
+	"aurora-sql/exec/handover"
 	"aurora-sql/exec/internal/exectest"
 )
 
@@ -59,7 +60,7 @@ func TestAReplacementSendsTheWindowsThatTheOldQueryWasHolding(t *testing.T) {
 	exectest.Check(t, err)
 	replaced, next := *counts, exectest.Query(exectest.Count(exectest.Live(input), 10, 0))
 	replaced.Query = &catalog.Query{Generation: 1, Position: positions[0], Time: db.Now()}
-	next.Handover, err = e.Handover(t.Context(), &replaced, next, positions[0])
+	next.Handover, err = e.Handover(t.Context(), &replaced, next, positions[0], handover.Cause{})
 	exectest.Check(t, err)
 	exectest.Check(t, e.Derive(&replaced, next))
 	db.Append(input, row{30, 0, 0})

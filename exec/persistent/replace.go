@@ -1,6 +1,7 @@
 package persistent
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -60,16 +61,35 @@ func (m *Manager) Retire(ctx context.Context, relations []*catalog.Relation) (po
 
 // Handover finds where a new query takes over from the one that writes a relation, at a position that the old
 // one has reached. It gives nil if neither can have held anything back from the other.
-func (m *Manager) Handover(ctx context.Context, relation *catalog.Relation, next pipeline.Query, position int64) (*catalog.Handover, error) {
+func (m *Manager) Handover(ctx context.Context, relation *catalog.Relation, next pipeline.Query, position int64, cause handover.Cause) (*catalog.Handover, error) {
 	q, err := m.queryOf(relation)
 	if err != nil {
 		return nil, err
 	}
 	change := handover.Change{
 		Relation: relation, Output: q.output.Stored(), Old: q.Graph(), New: next.Graph, Since: next.Since,
-		Position: position, Time: m.runtime.Log.Head().Time,
+		Position: position, Time: m.runtime.Log.Head().Time, Cause: cause, Before: q.handover(),
 	}
-	return handover.Plan(change, func(windows []handover.Window) ([]int64, error) { return q.shownWatermarks(ctx, windows, position) })
+	return handover.Plan(change, retired{q, ctx, next.Lookups, position})
+}
+
+// handover gives the one by which the query began, or the zero value.
+func (q *Query) handover() catalog.Handover { return *cmp.Or(q.planned.Handover, &catalog.Handover{}) }
+
+// retired implements handover.Old.
+type retired struct {
+	query    *Query
+	ctx      context.Context
+	lookups  map[uint64]int64 // those of the new query
+	position int64
+}
+
+func (r retired) Shown(windows []handover.Window) ([]int64, error) {
+	return r.query.shownWatermarks(r.ctx, windows, r.position)
+}
+
+func (r retired) Trace(open *handover.OpenRows) error {
+	return r.query.traceOpenRows(r.ctx, open, r.lookups, r.position)
 }
 
 // shownWatermarks gives those that the query's window boxes had been shown by the end of a position. The running
@@ -118,9 +138,7 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 		return t
 	})
 	err = q.guard(func() error {
-		stored := q.output.Relation().Query
-		began := pipeline.Moment{Position: stored.Position, Time: stored.Time, Contents: position}
-		located, err := p.Startup.Locate(pipeline.Start{Moment: began, Retained: stored.Starts, OutputFrom: position + 1, SendFrom: position + 1})
+		located, err := p.Startup.Locate(q.startOfCopy(position))
 		if err != nil {
 			return err
 		}
@@ -128,4 +146,11 @@ func (q *Query) replayWatermark(ctx context.Context, w handover.Window, position
 		return p.Replay(located, position, nil)
 	})
 	return max(shown, cut(w)), err
+}
+
+// startOfCopy begins a copy of some of the query's boxes, which is to run through a position and send nothing.
+func (q *Query) startOfCopy(position int64) pipeline.Start {
+	stored := q.output.Relation().Query
+	began := pipeline.Moment{Position: stored.Position, Time: stored.Time, Contents: position}
+	return pipeline.Start{Moment: began, Retained: stored.Starts, OutputFrom: position + 1, SendFrom: position + 1}
 }

@@ -15,6 +15,7 @@ func (p *Pipeline) installCutters(label string) {
 	if p.query.Handover == nil {
 		return
 	}
+	p.Scans.Skip(p.query.Handover.Spent)
 	nodeOf := func(box *graph.Box) handover.Node { return cutNode{p.boxes.Nodes()[box.ID]} }
 	p.takeover.Install(p.query.Handover, p.query.Graph, nodeOf, func(id uint64) (*commitlog.Stream, error) {
 		s, err := p.runtime.Streams.Get(id, label)
@@ -26,6 +27,27 @@ func (p *Pipeline) installCutters(label string) {
 	for _, n := range p.boxes.Nodes() {
 		n.SetCutter(p.takeover.CutterAt(n.Box))
 	}
+}
+
+// Skip has the live scans leave out some rows, as catalog.Handover lists them. Those still move the watermark.
+func (ss *Scans) Skip(spent map[uint64][]byte) {
+	for _, s := range ss.live {
+		rows, _ := commitlog.DecodeRowSet(spent[s.spec.Stream]) // the catalog has a checksum
+		s.hidden = s.hidden.Union(rows)
+	}
+}
+
+// RowNumbers gives the stream that a train stems from, and the numbers of the stored rows that its Origins refer to. It gives 0 for the
+// stream if it cannot tell.
+func (ss *Scans) RowNumbers(t *train.Train) (stream uint64, numbers []int64, err error) {
+	s := ss.current
+	if t.Len == 0 || s == nil || !s.node.Flows || s.reader == nil {
+		return 0, nil, nil
+	}
+	if numbers, err = s.reader.RowNumbers(); err != nil {
+		return 0, nil, err
+	}
+	return s.spec.Stream, numbers, nil
 }
 
 // cutNode implements handover.Node.

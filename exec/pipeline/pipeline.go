@@ -85,7 +85,7 @@ func (p *Pipeline) assemble(options Options) {
 	p.result = newResult(boxes, &query.Env, progress, host.Deliver)
 	p.errors = &rowErrors{runtime: runtime, query: query, options: options, host: host, boxes: boxes, progress: progress, scans: scans, result: p.result}
 	p.result.showFailing = p.errors.showFailing
-	p.Sharing = &Sharing{manager: runtime.SharedScans, host: host, boxes: boxes, progress: progress, scans: scans}
+	p.Sharing = &Sharing{manager: runtime.SharedScans, host: host, boxes: boxes, progress: progress, scans: scans, takeover: &p.takeover}
 	p.Startup = &Startup{runtime: runtime, query: query, boxes: boxes, progress: progress, scans: scans, result: p.result, takeover: &p.takeover}
 	p.Status = &Status{log: runtime.Log, graph: query.Graph, boxes: boxes, progress: progress, scans: scans, sharing: p.Sharing, errors: p.errors}
 }

@@ -11,7 +11,7 @@ import (
 // scanErasures is what a scan of a stream knows of its erased rows, which the log's readers leave out by themselves.
 type scanErasures struct {
 	erasures *commitlog.Erasures // the stream's, when the scan last looked
-	hidden   commitlog.RowSet    // those that the overlay's transaction has erased
+	hidden   commitlog.RowSet    // those that the overlay's transaction has erased, or that a handover skips
 	hasRead  bool                // its boxes or its client may have some of the stream's rows
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aurora-sql/exec/dataflow"
+	"aurora-sql/exec/handover"
 	"aurora-sql/exec/sharedscan"
 	"aurora-sql/exec/stream"
 	"aurora-sql/exec/watermark"
@@ -22,6 +23,7 @@ type Sharing struct {
 	boxes    *dataflow.Network
 	progress *Progress
 	scans    *Scans
+	takeover *handover.Takeover
 
 	consumers []*consumer // one for each live scan, from Subscribe on
 	linear    bool        // one stream flows through the boxes, by one path
@@ -98,7 +100,8 @@ func (sh *Sharing) ShareReplay() {
 }
 
 func (sh *Sharing) mayShare(s *scan) bool {
-	return !s.node.Finished() && !sh.boxes.Finished() && sh.host.MayShare()
+	skipsRows := s.hidden != nil && sh.takeover.IsPending()
+	return !skipsRows && !s.node.Finished() && !sh.boxes.Finished() && sh.host.MayShare()
 }
 
 // IsShared reports whether any scan reads from a shared scan.

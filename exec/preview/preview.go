@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/handover"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/table"
 	"aurora-sql/graph"
@@ -17,7 +18,7 @@ import (
 func (o *Overlay) preview(ctx context.Context, p *pending, position int64) (err error) {
 	query, relation := p.query, p.relation
 	if p.starts && (!p.whole || relation.Query.BeginsToKeep()) {
-		if query.Handover, err = o.config.Persistent.Handover(ctx, relation, query, position); err != nil {
+		if query.Handover, err = o.config.Persistent.Handover(ctx, relation, query, position, handover.Cause{}); err != nil {
 			return err
 		}
 	}
@@ -95,6 +96,8 @@ func (p *pending) start(position int64) pipeline.Start {
 	start := pipeline.Start{Moment: pipeline.Moment{Position: stored.Position, Time: stored.Time, Contents: position}, Retained: stored.Starts}
 	if p.starts {
 		start.Position = position
+	} else if p.relation.IsStream() && p.query.Handover != nil {
+		start.PresentAt = stored.Position + 1 // what it sent at its switch is stored
 	}
 	if start.SendFrom = position + 1; p.whole {
 		start.SendFrom = 1

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"aurora-sql/catalog"
+	"aurora-sql/exec/handover"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/exec/transaction"
+	"aurora-sql/internal/backend/ddl/staging"
 )
 
 // A commit of DDL has to choose the position in the log at which each of its persistent queries begins, and
@@ -80,7 +82,12 @@ func (c *commit) retire(replacing []*catalog.Relation) (resume func(), err error
 // handOver tells a query where to take over from the one that it replaces, which has stopped at a position.
 func (c *commit) handOver(relation *catalog.Relation, query *pipeline.Query, position int64) (err error) {
 	if relation.IsStream() || relation.Query.BeginsToKeep() {
-		relation.Query.Handover, err = c.db.engine.Handover(c.ctx, relation, *query, position)
+		isRead := func(id uint64) bool { return slices.Contains(query.Graph.Scanned(), id) }
+		cause := handover.Cause{
+			Erases:      c.writes != nil && slices.ContainsFunc(c.writes.Erasing(), isRead),
+			IsSameQuery: c.change.Effect(relation.ID) == staging.Replayed,
+		}
+		relation.Query.Handover, err = c.db.engine.Handover(c.ctx, relation, *query, position, cause)
 		query.Handover = relation.Query.Handover
 	}
 	return err

@@ -36,6 +36,8 @@ type Env struct {
 	// still evaluates its other arguments, a window takes the _time of keep_time() even beside a computed timestamp,
 	// and a user's aggregate may read the clock, which stays at the query's creation.
 	Format1 bool
+	// TracesRows has a join give each of its rows the origin of the row that was pushed.
+	TracesRows bool
 	// Tuning is for the boxes.
 	Tuning tuning.Options
 	// Supervisor may be nil.

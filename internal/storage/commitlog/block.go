@@ -87,7 +87,7 @@ func (b *block) encode(t *train.Train, withArrivals []int, put func(part []byte)
 		header = c.appendTo(header)
 	}
 	if b.span > int64(t.Len) {
-		left := scratch.add(b.remaining.encode())
+		left := scratch.add(b.remaining.Encode())
 		header = left.appendTo(appendInts(header, blockIsThinned, b.span))
 	} else if s.resets { // such a block has never had rows
 		header = appendInts(header, blockResets)

@@ -125,7 +125,7 @@ func (s RowSet) HasCommitted(stream *Stream, from, through int64) bool {
 func erasedBy(changes []change, stream uint64) (rows RowSet) {
 	for _, c := range changes {
 		if c.Op == opErase && c.Stream == stream {
-			rows = rows.union(c.Rows)
+			rows = rows.Union(c.Rows)
 		}
 	}
 	return rows
@@ -158,14 +158,14 @@ func (l *Log) publishErasures(c *commit) {
 		rows := listed.within(0, firstUncommitted, 0)
 		for _, w := range c.writes {
 			if w.stream.id == id {
-				s, rows = w.stream, rows.union(listed.within(firstUncommitted, firstUncommitted+w.entry.rows, w.end.Rows-w.entry.rows-firstUncommitted))
+				s, rows = w.stream, rows.Union(listed.within(firstUncommitted, firstUncommitted+w.entry.rows, w.end.Rows-w.entry.rows-firstUncommitted))
 			}
 		}
 		if s == nil {
 			continue
 		}
 		s.editErasures(func(e *Erasures) {
-			e.Rows, e.Commits = e.Rows.union(rows), append(slices.Clone(e.Commits), erasure{c.stamp.Position, rows.End()})
+			e.Rows, e.Commits = e.Rows.Union(rows), append(slices.Clone(e.Commits), erasure{c.stamp.Position, rows.End()})
 			if len(e.Commits) > maxErasures {
 				e.Commits[1].End, e.Commits = max(e.Commits[0].End, e.Commits[1].End), e.Commits[1:]
 			}

@@ -1,18 +1,17 @@
 package commitlog
 
-import (
-	"aurora-sql/internal/value/train"
-)
+import "aurora-sql/internal/value/train"
 
 // This file is the part of a Reader that leaves out erased rows, and that finds its place again when a segment has been
 // rewritten under it.
 
 // sieve is what a reader knows of erased rows.
 type sieve struct {
-	erasures *Erasures // the stream's, when the reader last looked
-	frozen   bool
-	asOf     *Erasures // those that a frozen reader goes by
-	hidden   RowSet    // see Reader.Hide
+	erasures    *Erasures // the stream's, when the reader last looked
+	frozen      bool
+	asOf        *Erasures // those that a frozen reader goes by
+	hidden      RowSet    // see Reader.Hide
+	showsErased bool
 
 	// These concern the block that Next last took.
 	numbers []int64 // of its stored rows, if any is erased or they have been asked for
@@ -63,8 +62,11 @@ func (r *Reader) checkFrozen() {
 	}
 }
 
-// Hide has the reader also leave out the rows that a transaction has erased, and has yet to commit.
+// Hide has the reader also leave out some other rows, such as those that an open transaction has erased.
 func (r *Reader) Hide(rows RowSet) { r.hidden = rows }
+
+// ShowErased has the reader give the erased rows too, as far as the files still have them.
+func (r *Reader) ShowErased() { r.showsErased = true }
 
 // PeekedRowNumber is the number of the first row, erased or not, of the train that Peek has found.
 func (r *Reader) PeekedRowNumber() int64 { return r.next.first }
@@ -100,14 +102,14 @@ func (r *Reader) followErasures() (moved bool) {
 // sift finds which rows of the block that Next has taken are erased.
 func (r *Reader) sift() error {
 	r.numbers, r.sifts = r.numbers[:0], false
-	if r.erasures == nil && r.hidden == nil {
+	if r.erasures == nil && r.hidden == nil || r.showsErased {
 		return nil
 	}
 	b, erasures := r.last, r.erasures
 	if r.frozen {
 		erasures = r.asOf
 	}
-	erased := erasures.orNone().Rows.overlapping(b.first, b.first+b.span).union(r.hidden.overlapping(b.first, b.first+b.span))
+	erased := erasures.orNone().Rows.overlapping(b.first, b.first+b.span).Union(r.hidden.overlapping(b.first, b.first+b.span))
 	if len(erased) == 0 {
 		return nil
 	}
@@ -138,7 +140,7 @@ func (r *Reader) number() error {
 		if err := w.fetch(data, b.left.offset, b.left.sum); err != nil {
 			return r.stream.explain(err, b.file, b.entry)
 		}
-		if left, _ = decodeRowSet(data); left.End() > b.span || left.count(0, b.span) != int64(b.rows) {
+		if left, _ = DecodeRowSet(data); left.End() > b.span || left.count(0, b.span) != int64(b.rows) {
 			return w.damaged(b.left.offset)
 		}
 	}

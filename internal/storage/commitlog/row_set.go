@@ -50,10 +50,20 @@ func (s RowSet) within(from, to, offset int64) (part RowSet) {
 
 // without gives the part of the set that is outside a range.
 func (s RowSet) without(from, to int64) RowSet {
-	return s.within(0, from, 0).union(s.within(to, math.MaxInt64, 0))
+	return s.within(0, from, 0).Union(s.within(to, math.MaxInt64, 0))
 }
 
-func (s RowSet) union(other RowSet) (all RowSet) {
+// Complement gives the numbers below an end that the set lacks.
+func (s RowSet) Complement(end int64) (others RowSet) {
+	var from int64
+	for _, r := range s.overlapping(0, end) {
+		others, from = others.extended(run{from, r.from}), r.to
+	}
+	return others.extended(run{from, end})
+}
+
+// Union gives the numbers of both sets.
+func (s RowSet) Union(other RowSet) (all RowSet) {
 	for len(s)+len(other) > 0 {
 		if len(s) == 0 || len(other) > 0 && other[0].from < s[0].from {
 			s, other = other, s
@@ -75,8 +85,8 @@ func (s RowSet) extended(r run) RowSet {
 	return s
 }
 
-// encode gives, for each run, its distance from the one before and its length.
-func (s RowSet) encode() (data []byte) {
+// Encode gives, for each run, its distance from the one before and its length.
+func (s RowSet) Encode() (data []byte) {
 	var end int64
 	for _, r := range s {
 		data, end = appendInts(data, r.from-end, r.to-r.from), r.to
@@ -84,7 +94,8 @@ func (s RowSet) encode() (data []byte) {
 	return data
 }
 
-func decodeRowSet(data []byte) (s RowSet, ok bool) {
+// DecodeRowSet undoes Encode.
+func DecodeRowSet(data []byte) (s RowSet, ok bool) {
 	f := fieldDecoder{data: data}
 	for len(f.data) > 0 {
 		from := s.End() + f.count(math.MaxInt64-s.End())
@@ -94,7 +105,7 @@ func decodeRowSet(data []byte) (s RowSet, ok bool) {
 }
 
 // MarshalJSON implements json.Marshaler.
-func (s RowSet) MarshalJSON() ([]byte, error) { return json.Marshal(s.encode()) }
+func (s RowSet) MarshalJSON() ([]byte, error) { return json.Marshal(s.Encode()) }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *RowSet) UnmarshalJSON(text []byte) error {
@@ -102,7 +113,7 @@ func (s *RowSet) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &data); err != nil {
 		return err
 	}
-	decoded, ok := decodeRowSet(data)
+	decoded, ok := DecodeRowSet(data)
 	if *s = decoded; !ok {
 		return errors.New("a set of rows is malformed")
 	}
@@ -144,5 +155,5 @@ func (b *RowSetBuilder) Set() RowSet {
 			others = others.extended(run{number, number + 1})
 		}
 	}
-	return b.ordered.union(others)
+	return b.ordered.Union(others)
 }

@@ -177,6 +177,12 @@ func (s *Stream) WatermarkAt(position int64, column int) int64 {
 	return s.watermark(p, column)
 }
 
+// GreatestAt is the greatest value that any time column has had in the commits through a position.
+func (s *Stream) GreatestAt(position int64) (int64, error) {
+	p, _, err := s.seek(func(last Stamp, _ int64) bool { return last.Position <= position })
+	return p.Greatest, err
+}
+
 func (s *Stream) watermark(p *point, column int) int64 {
 	if column == CommitTime && p.Last.Position > 0 {
 		return p.Last.Time

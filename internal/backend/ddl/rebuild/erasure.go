@@ -83,6 +83,6 @@ func restartWithout(c *staging.Change, relation *catalog.Relation, plan *transla
 			WithDetail("%s", sqlerr.From(err).Detail).
 			WithHint("Drop it, erase the rows, and create it again. It will then start from the history that is retained.")
 	}
-	c.Affect(again, staging.Rebuilt)
+	c.Affect(again, staging.Replayed)
 	return err
 }

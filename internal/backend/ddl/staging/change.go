@@ -145,7 +145,7 @@ func (c *Change) Redefines(r *catalog.Relation) bool {
 
 // Starts reports whether the change gives a relation a persistent query, either its first or a replacement.
 func (c *Change) Starts(r *catalog.Relation) bool {
-	return r.IsPersistent() && (c.IsNew(r) || c.effects[r.ID] == Rebuilt)
+	return r.IsPersistent() && (c.IsNew(r) || c.effects[r.ID] >= Replayed)
 }
 
 // Effect is what the engine has to do about a relation that it already has.
@@ -153,10 +153,11 @@ type Effect int
 
 // The effects. Each includes those before it.
 const (
-	None    Effect = iota
-	Altered        // take its new options or columns
-	Resumed        // restart its query, if that has failed
-	Rebuilt        // replace its query
+	None     Effect = iota
+	Altered         // take its new options or columns
+	Resumed         // restart its query, if that has failed
+	Replayed        // run its query again, over what an erasure has left
+	Rebuilt         // replace its query
 )
 
 // Affect records an effect on a relation, unless it has a greater one.
