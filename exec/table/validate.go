@@ -34,10 +34,10 @@ func (ws *WriteSet) CheckKey(ctx context.Context, h *Heap, index *graph.Index) e
 	return nil
 }
 
-// BuildIndex makes the tree of an index that the transaction is creating, and fails unless all the rows suit it.
-func (ws *WriteSet) BuildIndex(ctx context.Context, h *Heap, index *graph.Index) error {
+// BuildIndex makes the tree of an index that the transaction is creating, and fails if it checks the rows and any does not suit it.
+func (ws *WriteSet) BuildIndex(ctx context.Context, h *Heap, index *graph.Index, checks bool) error {
 	x, err := ws.bind(ctx, h, index)
-	if err != nil {
+	if err != nil || !checks {
 		return err
 	}
 	rows := contents.Overlay{Change: ws.Change(h.stored)}

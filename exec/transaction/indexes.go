@@ -17,8 +17,8 @@ func (t *Transaction) Indexes(id uint64) ([]*graph.Index, error) {
 	return t.config.Streams.Indexes(id), nil
 }
 
-// BuildIndex builds one that the transaction has created, and fails unless the rows of its relation suit it. Readers go on meanwhile.
-func (t *Transaction) BuildIndex(ctx context.Context, relation *catalog.Relation, id uint64) error {
+// BuildIndex builds one that the transaction has created, and may check that the rows of its relation suit it. Readers go on meanwhile.
+func (t *Transaction) BuildIndex(ctx context.Context, relation *catalog.Relation, id uint64, checks bool) error {
 	indexes, err := t.Indexes(relation.ID)
 	i := slices.IndexFunc(indexes, func(index *graph.Index) bool { return index.ID == id })
 	if i < 0 {
@@ -39,7 +39,7 @@ func (t *Transaction) BuildIndex(ctx context.Context, relation *catalog.Relation
 	if indexes[i].Clustered {
 		return t.tables.CheckKey(ctx, s.Heap(), indexes[i])
 	}
-	return t.tables.BuildIndex(ctx, s.Heap(), indexes[i])
+	return t.tables.BuildIndex(ctx, s.Heap(), indexes[i], checks)
 }
 
 // CheckUnique runs the checks that have been put off, of those deferrable unique indexes that are due. Commit runs the rest.

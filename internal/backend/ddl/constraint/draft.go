@@ -24,7 +24,8 @@ const maxKeys = 32
 type draft struct {
 	catalog.IndexDefinition
 	adder
-	columns []catalog.Column // those of the index itself
+	columns   []catalog.Column // those of the index itself
+	unchecked bool             // the present rows need not suit it
 }
 
 // addElement adds a key, which is a column or an expression whose text is given.
@@ -147,7 +148,7 @@ func (d *draft) stage(name string, ifNotExists bool) (*catalog.Relation, error) 
 	}
 	index.Of, index.Index, index.Columns = table.ID, &d.IndexDefinition, d.columns
 	if c.Add(index); d.mayHaveRows {
-		build(c, index)
+		build(c, index, !d.unchecked)
 	}
 	return index, nil
 }
@@ -166,7 +167,7 @@ func (d *draft) chooseName() string {
 	})
 }
 
-// build has an index made of the stored rows, which fails if they do not suit it.
-func build(c *staging.Change, index *catalog.Relation) {
-	c.Afterwards(func(ctx context.Context, s staging.Session) error { return s.BuildIndex(ctx, index) })
+// build has an index made of the stored rows. If it checks them, that fails unless they suit it.
+func build(c *staging.Change, index *catalog.Relation, checks bool) {
+	c.Afterwards(func(ctx context.Context, s staging.Session) error { return s.BuildIndex(ctx, index, checks) })
 }

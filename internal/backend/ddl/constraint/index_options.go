@@ -85,7 +85,7 @@ func (d *draft) setStorage(options []*pg.Node, tablespace string) error {
 		unchecked, options = lists.Partition(options, func(node *pg.Node) bool {
 			return node.GetDefElem().Defname == option.Unchecked && optionText(node.GetDefElem().Arg) == "true"
 		})
-		d.mayHaveRows = d.mayHaveRows && len(unchecked) == 0
+		d.unchecked = len(unchecked) > 0
 	}
 	return setOptions(&d.IndexDefinition, options)
 }

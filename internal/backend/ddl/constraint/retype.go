@@ -61,7 +61,7 @@ func (r retyping) index(index *catalog.Relation) (err error) {
 		return err
 	}
 	r.Put(index)
-	build(r.Change, index)
+	build(r.Change, index, true)
 	return nil
 }
 

@@ -27,8 +27,8 @@ type Session interface {
 	Rewrite(ctx context.Context, old, table *catalog.Relation, values map[int]*expr.Expr) error
 	// Write carries out a write, and counts its rows.
 	Write(ctx context.Context, plan *translate.Write) (int64, error)
-	// BuildIndex builds an index that has been staged, and fails unless the rows of its relation suit it.
-	BuildIndex(ctx context.Context, index *catalog.Relation) error
+	// BuildIndex builds an index that has been staged, and may check that the rows of its relation suit it.
+	BuildIndex(ctx context.Context, index *catalog.Relation, checks bool) error
 	// Validate holds the newest rows of a relation to one of its checks or foreign keys, or to the NOT NULL of its primary key.
 	Validate(ctx context.Context, constraintID uint64) error
 }

@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"context"
 
 	"aurora-sql/catalog"
@@ -11,16 +10,18 @@ import (
 	"aurora-sql/translate"
 )
 
-func (s ddlSession) BuildIndex(ctx context.Context, index *catalog.Relation) error {
+func (s ddlSession) BuildIndex(ctx context.Context, index *catalog.Relation, checks bool) error {
 	transactions := s.session.Transactions
 	relation := transactions.Catalog().ByID(index.Of)
 	if relation.IsPersistent() {
 		_, isNew, err := transactions.Staged().NewQuery(relation)
-		if err != nil || isNew {
-			return cmp.Or(err, s.checkNewView(ctx, relation, index))
+		if err != nil || isNew && !checks {
+			return err
+		} else if isNew {
+			return s.checkNewView(ctx, relation, index)
 		}
 	}
-	return transactions.Writes().BuildIndex(ctx, relation, index.ID)
+	return transactions.Writes().BuildIndex(ctx, relation, index.ID, checks)
 }
 
 // checkNewView stands in for BuildIndex where a materialized view has no rows until the transaction commits. Reading it
