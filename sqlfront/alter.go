@@ -46,7 +46,7 @@ func (c *cursor) alter(s span) (_ Statement, err error) {
 	if kind == Superbox {
 		return nil, sqlerr.Unsupported("this form of ALTER SUPERBOX").At(c.location(c.from)).WithHint("Use CREATE OR REPLACE SUPERBOX.")
 	}
-	if kind == View || kind == Sequence {
+	if kind == Sequence {
 		return c.general(s)
 	}
 	if kind.IsConnector() {

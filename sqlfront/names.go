@@ -49,6 +49,23 @@ func QuoteIdentifier(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// QuoteAll puts quotes around each name in some of PostgreSQL's SQL that has none, and is no keyword.
+func QuoteAll(sql string) string {
+	scanned, err := pg.Scan(sql)
+	if err != nil {
+		return sql
+	}
+	var text strings.Builder
+	done := int32(0)
+	for _, t := range scanned.Tokens {
+		if word := sql[t.Start:t.End]; t.Token == pg.Token_IDENT && QuoteIdentifier(word) == word {
+			text.WriteString(sql[done:t.Start] + `"` + word + `"`)
+			done = t.End
+		}
+	}
+	return text.String() + sql[done:]
+}
+
 // QuoteWords writes a name that has several parts.
 func QuoteWords(words []string) string {
 	quoted := make([]string, len(words))

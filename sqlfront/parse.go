@@ -119,6 +119,9 @@ func (p *parser) statement(s span) (Statement, error) {
 		return &Dump{Source: source}, c.finish()
 	case c.accept("dump", "schema", "to", "stdout"):
 		return &Dump{Source: source, SchemaOnly: true}, c.finish()
+	case c.accept("restore", "document"):
+		text, err := c.finalString("Write the document as a string constant.")
+		return &RestoreDocument{source, text}, err
 	case c.accept("show"):
 		return c.show(s)
 	case c.accept("explain"):

@@ -3,7 +3,7 @@ package sqlfront
 import pg "github.com/pganalyze/pg_query_go/v5"
 
 // Statement is one of *Query, *Insert, *LiteralInsert, *CreateStream, *CreateView, *CreateTable, *CreateConnector,
-// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *Rename, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Dump, *Declare, *Fetch,
+// *CreateIndex, *CreateBlock, *SetSecret, *Alter, *Rename, *AlterOwner, *GrantOnStreams, *Drop, *Comment, *Advance, *Backup, *Dump, *RestoreDocument, *Declare, *Fetch,
 // *Copy, *Prepare, *Explain, *Show, *ShowCreate and *Plain.
 type Statement interface {
 	// SQL returns the statement as it was written, without its semicolon.
@@ -137,6 +137,12 @@ type Backup struct{ Source }
 type Dump struct {
 	Source
 	SchemaOnly bool
+}
+
+// RestoreDocument is RESTORE DOCUMENT 'json'.
+type RestoreDocument struct {
+	Source
+	JSON string
 }
 
 // Declare is DECLARE … CURSOR FOR query.

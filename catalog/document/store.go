@@ -75,13 +75,6 @@ func (s *Store) List(folder Folder) []*Document {
 	})
 }
 
-// IsEmpty reports whether it has no documents.
-func (s *Store) IsEmpty() bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return len(s.folders) == 0
-}
-
 // set stores a document at an address, or deletes the one there if d is nil.
 func (s *Store) set(at Address, d *Document) {
 	if old := s.folders[at.Folder][at.Key]; old != nil {

@@ -31,6 +31,12 @@ func TestPgDumpRestoresHere(t *testing.T) {
 		"custom": func(t *testing.T, dsn string) {
 			run(t, pgDump(t, original, "-Fc"), "pg_restore", "--exit-on-error", "-d", dsn)
 		},
+		"parallel": func(t *testing.T, dsn string) {
+			dir := filepath.Join(t.TempDir(), "dump")
+			pgDump(t, original, "-Fd", "--jobs=3", "--file="+dir)
+			run(t, "", "pg_restore", "--exit-on-error", "--jobs=3", "-d", dsn, dir)
+		},
+		"quoted": func(t *testing.T, dsn string) { psql(t, dsn, pgDump(t, original, "--quote-all-identifiers")) },
 		"clean": func(t *testing.T, dsn string) {
 			psql(t, dsn, pgDump(t, original)+pgDump(t, original, "--clean", "--if-exists"))
 		},
@@ -57,6 +63,8 @@ func TestPgDumpRestoresStreamsAsStreams(t *testing.T) {
 		CREATE TABLE prices (item text PRIMARY KEY, price int); INSERT INTO prices VALUES ('tea', 2); GRANT SELECT ON orders TO clerk;
 		CREATE STREAM tens AS SELECT window_start, count(*) FROM orders WINDOW TUMBLE (SIZE 10);
 		CREATE MATERIALIZED VIEW takings AS SELECT sum(price) FROM orders LOOKUP JOIN prices USING (item);
+		CREATE TABLE weights AS SELECT 'tea' AS item, 3 AS grams; CREATE VIEW weighed AS SELECT grams FROM orders LOOKUP JOIN weights USING (item);
+		CREATE MATERIALIZED VIEW load AS SELECT sum(grams) FROM weighed; CREATE MATERIALIZED VIEW heavy AS SELECT sum > 5 FROM load;
 		CREATE VIEW teas AS SELECT * FROM history.orders; CREATE SECRET token AS 'hidden'`)
 	s.SQL("INSERT INTO orders VALUES (1, 'tea'), (15, 'tea')")
 	for _, form := range []string{"--format=plain", "--inserts"} {
@@ -66,7 +74,7 @@ func TestPgDumpRestoresStreamsAsStreams(t *testing.T) {
 		}
 		copied, dsn := start(t)
 		expectIn(t, psql(t, dsn, script), `stream "tens" is restored as an input stream`)
-		for _, sql := range []string{"SHOW CREATE STREAM orders", "TABLE history.tens", "TABLE takings", "TABLE teas"} {
+		for _, sql := range []string{"SHOW CREATE STREAM orders", "TABLE history.tens", "TABLE takings", "TABLE load", "TABLE heavy", "TABLE teas"} {
 			copied.Expect(sql, s.SQL(sql))
 		}
 	}
@@ -113,4 +121,17 @@ func TestDumpsGoToAndFromPostgres(t *testing.T) {
 	} {
 		copied.Expect(sql, original.SQL(sql))
 	}
+}
+
+func TestWorkersReadTheSnapshotThatIsExported(t *testing.T) {
+	s, _ := start(t)
+	s.SQL("CREATE TABLE t (n int); CREATE STREAM s (n int); INSERT INTO t VALUES (1); INSERT INTO s VALUES (1)")
+	leader, worker := s.Connect("aurora"), s.Connect("aurora")
+	leader.SQL("BEGIN")
+	join := "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + leader.SQL("SELECT pg_export_snapshot()") + "'"
+	s.SQL("UPDATE t SET n = 2; INSERT INTO s VALUES (2)")
+	worker.SQL(join)
+	leader.SQL("COMMIT")
+	worker.Expect("SELECT * FROM t, history.s", "1|1")
+	leader.Refuse(join, "22023", "invalid snapshot identifier")
 }

@@ -35,7 +35,7 @@ ALTER TABLE shop.orders ADD CONSTRAINT few CHECK (amount < 100) NOT VALID;
 ALTER TABLE scratch ALTER n SET STATISTICS 50;
 CREATE VIEW shop.big AS SELECT c.name, sum(o.total) AS total, shop.twice(c.id) FROM shop.customers c LEFT JOIN shop.orders o ON o.customer = c.id
   WHERE c.state IN ('new', 'old') AND c.name LIKE 'a%' AND c.joined > '2019-01-01 00:00+00' GROUP BY c.id;
-CREATE VIEW everything AS SELECT * FROM shop.big;
+CREATE VIEW everything WITH (security_barrier) AS SELECT * FROM shop.big;
 CREATE MATERIALIZED VIEW shop.counts AS SELECT customer, count(*) AS n FROM shop.orders GROUP BY customer;
 CREATE UNIQUE INDEX ON shop.counts (customer);
 COMMENT ON TABLE shop.orders IS E'it''s\n\\q';

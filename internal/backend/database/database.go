@@ -7,6 +7,7 @@ package database
 import (
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"aurora-sql/catalog"
@@ -44,6 +45,8 @@ type Database struct {
 	index       atomic.Pointer[pgcatalog.Index]  // of the catalog, or of an earlier one
 	ids         staging.IDs
 	tempSchemas atomic.Int64 // the last number that has been given to one
+	exports     atomic.Int64 // counts the snapshots that have been exported
+	exported    sync.Map     // those still on offer, by name
 	watchers    watchers
 	connectors  *connector.Set
 	sequences   *sequence.Set

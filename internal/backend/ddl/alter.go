@@ -22,7 +22,10 @@ func alter(c *staging.Change, st *sqlfront.Alter) error {
 	if st.Resume {
 		return resume(c, old)
 	}
-	return table.Alter(c, old, st)
+	if err := table.Alter(c, old, st); err != nil {
+		return err
+	}
+	return checkCheckOption(c, c.Catalog().ByID(old.ID))
 }
 
 // findAltered lets ALTER TABLE name any relation, as in PostgreSQL. Tools take a stream for a table.

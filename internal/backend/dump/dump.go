@@ -11,6 +11,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
+	"aurora-sql/catalog/document"
 	"aurora-sql/exec/pipeline"
 	"aurora-sql/internal/backend/sequence"
 	"aurora-sql/internal/base/lists"
@@ -33,11 +34,10 @@ type Contents interface {
 
 // Request says what to dump, and for whom.
 type Request struct {
-	Catalog  *catalog.Snapshot
-	Contents Contents // nil for the definitions alone
-	Role     access.RoleID
-	// HasDocuments says that the editor has stored some, which no statement can restore.
-	HasDocuments bool
+	Catalog   *catalog.Snapshot
+	Contents  Contents // nil for the definitions alone
+	Role      access.RoleID
+	Documents []*document.Document // the editor's
 	// Warn is told of whatever will not be restored as it is.
 	Warn func(*sqlerr.Error)
 }
@@ -86,6 +86,9 @@ func Write(ctx context.Context, out io.Writer, request Request) error {
 	d.pauseMirroring()
 	for _, r := range late {
 		d.createConnector(r)
+	}
+	if err := d.restoreDocuments(); err != nil {
+		return err
 	}
 	d.section("What would have affected the restore itself")
 	d.grantDefaults()
@@ -145,9 +148,6 @@ func (d *dump) preamble() {
 		"default_transaction_read_only = off", "default_table_access_method = heap", "DateStyle = 'ISO, MDY'",
 	} {
 		d.statement("SET %s", setting)
-	}
-	if d.HasDocuments {
-		d.warn("the editor's drafts, palette and layouts are not dumped")
 	}
 }
 

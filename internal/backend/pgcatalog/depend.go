@@ -109,8 +109,7 @@ func (c *Catalog) routineDependencies(r *catalog.Relation) []dependency {
 	return list
 }
 
-// keysReliedOn lists the primary keys without which a view's GROUP BY or window would be invalid, and those of the tables in which it may
-// look rows up. pg_dump creates such a view after those keys, and so after their tables have their rows.
+// keysReliedOn lists the primary keys without which a view's GROUP BY or window would be invalid. pg_dump creates the view after them.
 func (c *Catalog) keysReliedOn(view *catalog.Relation) (keys []*catalog.Relation) {
 	if view.IsStream() { // which pg_dump takes for a table
 		return nil
@@ -119,14 +118,13 @@ func (c *Catalog) keysReliedOn(view *catalog.Relation) (keys []*catalog.Relation
 	has := func(word string) bool {
 		return slices.ContainsFunc(tokens, func(t sqlfront.Token) bool { return t.Key == word })
 	}
-	looksUp := view.HasContents() && (view.Options.Lookups != "" || has("lookup"))
 	groups := has("group") || has("window")
 	for _, id := range view.Query.Uses {
 		table := c.Snapshot.ByID(id)
 		if table == nil || table.Kind != catalog.Table || len(table.Key) == 0 {
 			continue
 		}
-		if key := c.Snapshot.PrimaryKey(table); key != nil && (looksUp || groups && c.needsKey(view, table)) {
+		if key := c.Snapshot.PrimaryKey(table); key != nil && groups && c.needsKey(view, table) {
 			keys = append(keys, key)
 		}
 	}

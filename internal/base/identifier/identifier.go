@@ -14,6 +14,11 @@ func Append(dst, name []byte) []byte {
 	if len(name) > 0 && name[0] > '9' && !reserved && !bytes.ContainsFunc(name, unusual) {
 		return append(dst, name...)
 	}
+	return AppendQuoted(dst, name)
+}
+
+// AppendQuoted appends a name in double quotes.
+func AppendQuoted(dst, name []byte) []byte {
 	dst = append(dst, '"')
 	for _, b := range name {
 		if b == '"' {

@@ -49,7 +49,8 @@ type Number = json.Number
 type draftBody struct {
 	Root    string     `json:"root"`
 	Deleted []deletion `json:"deleted,omitempty"` // the latest, oldest first
-	// Defined has the IDs of the relations that the draft defined when it was created or last deployed.
+	// Defined has the IDs of the relations that the draft defined when it was created or last deployed. Package document
+	// knows this field by its json name, since a dump has to translate it.
 	Defined []uint64 `json:"defined,omitempty"`
 }
 

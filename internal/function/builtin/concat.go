@@ -16,7 +16,7 @@ func concatFunctions() []function {
 		def("concat_ws", text, concat(1), text, AnyKind).variadic().nonStrict(),
 		def("format", text, perSite(format), text).nonStrict(),
 		def("format", text, perSite(format), text, AnyKind).variadic().nonStrict(),
-		def("quote_ident", text, unaryText(func(dst, s []byte) ([]byte, error) { return identifier.Append(dst, s), nil }), text),
+		def("quote_ident", text, kernel(quoteIdentifier), text),
 		def("quote_literal", text, perSite(quote), AnyKind),
 		def("quote_nullable", text, perSite(quote), AnyKind).nonStrict(),
 	}
@@ -111,4 +111,15 @@ func appendLiteral(dst, s []byte) []byte {
 		dst = append(dst, b)
 	}
 	return append(dst, '\'')
+}
+
+func quoteIdentifier(c *Call) {
+	eachText(c, func(dst []byte, row int) ([]byte, error) { return c.appendIdentifier(dst, c.args[0].TextAt(row)), nil })
+}
+
+func (c *Call) appendIdentifier(dst, name []byte) []byte {
+	if c.env.Session != nil && c.env.Session.QuotesAll() {
+		return identifier.AppendQuoted(dst, name)
+	}
+	return identifier.Append(dst, name)
 }

@@ -75,6 +75,10 @@ type Session interface {
 	Addresses() (client, server netip.AddrPort)
 	Locks() Locks
 	RowIDs() RowIDs
+	// QuotesAll is the setting quote_all_identifiers.
+	QuotesAll() bool
+	// ExportSnapshot names the snapshot that the transaction reads, for SET TRANSACTION SNAPSHOT.
+	ExportSnapshot() (name string, err error)
 	// Setting is the value of a run-time parameter, if there is one of that name.
 	Setting(name string) (value string, ok bool)
 	// SetConfig sets a run-time parameter, until the end of the transaction if local is true, and

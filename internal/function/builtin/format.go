@@ -5,7 +5,6 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"aurora-sql/internal/base/identifier"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/codec"
 	"aurora-sql/internal/value/types"
@@ -147,7 +146,7 @@ func (f *formatter) appendSpecifier(dst []byte) []byte {
 	case verb == 'I' && null:
 		f.fail(errNullIdentifier)
 	case verb == 'I':
-		f.quoted = identifier.Append(f.quoted[:0], f.plain)
+		f.quoted = f.call.appendIdentifier(f.quoted[:0], f.plain)
 	case verb == 'L' && null:
 		f.quoted = append(f.quoted[:0], "NULL"...)
 	case verb == 'L':

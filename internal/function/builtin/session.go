@@ -22,6 +22,7 @@ func sessionFunctions() []function {
 		def("set_config", text, kernel(setConfig), text, text, types.Bool).volatile(),
 		def("pg_cancel_backend", types.Bool, signalBackend(Session.CancelBackend), types.Int4).volatile(),
 		def("pg_terminate_backend", types.Bool, signalBackend(Session.TerminateBackend), types.Int4).volatile(),
+		def("pg_export_snapshot", text, kernel(exportSnapshot)).volatile(),
 		def("clock_timestamp", types.Timestamptz, kernel(readClock)).volatile(),
 		def("pg_sleep", types.Void, kernel(sleep), types.Float8).volatile(),
 	}
@@ -61,6 +62,13 @@ func endpoint(pick func(client, server netip.AddrPort) netip.AddrPort) kernel {
 			return inet.Append(dst, inet.Host(end.Addr().Unmap())), missing
 		})
 	}
+}
+
+func exportSnapshot(c *Call) {
+	eachText(c, func(dst []byte, _ int) ([]byte, error) {
+		name, err := c.env.Session.ExportSnapshot()
+		return append(dst, name...), err
+	})
 }
 
 func currentSetting(c *Call) {

@@ -46,7 +46,9 @@ var columnHints = map[string]hint{"n_distinct": number(-1, math.MaxFloat64), "n_
 const ToastPrefix = "toast."
 
 func hintOf(relation *catalog.Relation, name string) hint {
-	if !relation.IsStored() {
+	if relation.Kind == catalog.View {
+		return viewHints[name]
+	} else if !relation.IsStored() {
 		return nil
 	}
 	return tableHints[strings.TrimPrefix(name, ToastPrefix)]

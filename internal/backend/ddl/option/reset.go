@@ -22,6 +22,8 @@ func (p Parser) Reset(relation *catalog.Relation, options []sqlfront.Option) err
 			return sqlerr.New(sqlerr.SyntaxError, "RESET must not include values for parameters")
 		case hintOf(relation, option.Name) != nil:
 			resetHint(&relation.Options.Hints, option.Name)
+		case option.Name == "check_option" && relation.Kind == catalog.View:
+			relation.Options.CheckOption = catalog.NoCheck
 		default:
 			option.Text = cmp.Or(defaults[option.Name], "off")
 			option.Value = pg.MakeAConstStrNode(option.Text, option.Location)

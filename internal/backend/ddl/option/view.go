@@ -5,6 +5,8 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/base/sqlerr"
+	"aurora-sql/internal/value/codec"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/sqlfront"
 )
 
@@ -14,4 +16,15 @@ func parseCheckOption(option sqlfront.Option) (catalog.CheckOption, error) {
 	}
 	return "", sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for enum option "check_option": %s`, option.Text).
 		WithDetail(`Valid values are "local" and "cascaded".`)
+}
+
+// viewHints ask for what holds already. A view is a security barrier to every role that it hides rows from, and has its owner's rights.
+var viewHints = map[string]hint{
+	"security_barrier": boolean(),
+	"security_invoker": func(name, text string) error {
+		if value, err := codec.Parse(types.Bool.Type(), text, nil); err == nil && value.Int != 0 {
+			return sqlerr.Unsupported("a view with %s", name).WithHint("A view reads its inputs with the rights of its owner.")
+		}
+		return boolean()(name, text)
+	},
 }

@@ -59,7 +59,11 @@ func planReplay(c *staging.Change, relation *catalog.Relation) error {
 	if relation.Query.Kept == nil { // it is to compute all the rows
 		starts = madeFrom(old, was)
 	}
-	replay := c.Engine().PlanReplay(relation, query, starts, lookedUpFrom(c, old, was, query.Graph))
+	lookedUp := lookedUpFrom(c, old, was, query.Graph)
+	if old.Unpopulated && !relation.Unpopulated { // see Populate
+		clear(lookedUp)
+	}
+	replay := c.Engine().PlanReplay(relation, query, starts, lookedUp)
 	if replay.Unreadable != nil {
 		return replay.Unreadable
 	}

@@ -22,6 +22,8 @@ func claimColumns(c *staging.Change, relation *catalog.Relation, action sqlfront
 	case relation.IsPersistent() && relation.IsStream():
 		return sqlerr.New(sqlerr.WrongObjectType, `the columns of stream "%s" are those of its query`, relation.Name).
 			WithHint("Change them with CREATE OR REPLACE STREAM.").At(action.Location)
+	case relation.Kind == catalog.View && action.Subtype == pg.AlterTableType_AT_ColumnDefault:
+		return sqlerr.Unsupported("a default on a view").At(action.Location).WithHint("Set it on the table that the view writes to.")
 	case relation.Kind != catalog.Table && relation.Kind != catalog.Stream:
 		return errWrongKind(relation, action)
 	case relation.Mirror != nil:

@@ -16,9 +16,21 @@ type functions struct{ env *Env }
 func (functions) Version() string  { return "PostgreSQL " + settings.ServerVersion + " (aurora-sql)" }
 func (functions) Database() string { return access.Database.Name }
 
-func (f functions) Catalog() builtin.Catalog { return f.env.SystemCatalog() }
-func (f functions) BackendPID() int32        { return f.env.PID() }
-func (f functions) Clock() int64             { return f.env.Now() }
+func (f functions) BackendPID() int32 { return f.env.PID() }
+func (f functions) Clock() int64      { return f.env.Now() }
+
+func (f functions) Catalog() builtin.Catalog {
+	if f.QuotesAll() {
+		return quotingCatalog{f.env.SystemCatalog()}
+	}
+	return f.env.SystemCatalog()
+}
+
+func (f functions) QuotesAll() bool { return f.env.session.Settings.Current().QuotesAll }
+
+func (f functions) ExportSnapshot() (string, error) {
+	return f.env.session.Transactions.ExportSnapshot()
+}
 
 func (f functions) Addresses() (client, server netip.AddrPort) {
 	return f.env.session.ClientAddress, f.env.session.ServerAddress

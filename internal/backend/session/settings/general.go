@@ -67,6 +67,10 @@ var generalParameters = []parameter{
 	preset("max_identifier_length", "63", "The most bytes in a name."),
 	preset("max_index_keys", "32", "The most columns of a key that clients need allow for."),
 	singleValued("password_encryption", "scram-sha-256", "How passwords are stored."),
+	variable("quote_all_identifiers", "off", "Whether names are quoted even where they need not be.", func(v *Values, value string) (_ string, err error) {
+		v.QuotesAll, err = parseBool(value)
+		return onOff(v.QuotesAll), err
+	}),
 	preset(roleSetting, noRole, "The role that SET ROLE has chosen."),
 	ignoredSwitch("row_security", "on", "Whether policies on rows apply."),
 	variable("search_path", `"$user", public`, "The schemas in which a name without one is looked up.", applySearchPath),

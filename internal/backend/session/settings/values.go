@@ -42,6 +42,7 @@ type Values struct {
 	TableMethod                 string // the access method of new tables, or "" for heap
 	DefaultMode                 Mode
 	History                     bool // a SELECT reads a stream's history and ends, instead of following it
+	QuotesAll                   bool // quote_all_identifiers
 	SynchronousCommit           bool
 	ShowsNotices, ShowsWarnings bool
 

@@ -119,6 +119,8 @@ func (c *Compiler) dispatch(statement sqlfront.Statement, params *translate.Para
 		return c.advance(st, params)
 	case *sqlfront.Backup:
 		return portal.Action("BACKUP", c.backup), nil
+	case *sqlfront.RestoreDocument:
+		return c.restoreDocument(st), nil
 	case *sqlfront.Dump:
 		return c.dump(st), nil
 	case *sqlfront.Declare:

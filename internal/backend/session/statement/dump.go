@@ -27,10 +27,10 @@ import (
 func (c *Compiler) dump(statement *sqlfront.Dump) *portal.Command {
 	s := &c.session
 	return portal.Action("DUMP", func(ctx context.Context) error {
-		if s.Transactions.Current().InBlock() || s.Transactions.HasWrites() || s.Transactions.Staged() != nil {
-			return sqlerr.New(sqlerr.ActiveTransaction, "DUMP cannot run inside a transaction block")
+		if err := s.checkAlone("DUMP"); err != nil {
+			return err
 		}
-		request := dump.Request{Catalog: s.Database.Catalog(), Role: s.Env.Role(), HasDocuments: !s.Database.Documents.IsEmpty(), Warn: s.Notices.Warn}
+		request := dump.Request{Catalog: s.Database.Catalog(), Role: s.Env.Role(), Warn: s.Notices.Warn}
 		if !statement.SchemaOnly {
 			contents, err := takeSnapshot(ctx, s)
 			if err != nil {
@@ -38,6 +38,7 @@ func (c *Compiler) dump(statement *sqlfront.Dump) *portal.Command {
 			}
 			request.Catalog, request.Contents = contents.definitions, contents
 		}
+		request.Documents = s.Database.Documents.All()
 		out, err := s.Client.Archive()
 		if err != nil {
 			return err
@@ -47,6 +48,14 @@ func (c *Compiler) dump(statement *sqlfront.Dump) *portal.Command {
 		}
 		return out.Close()
 	})
+}
+
+// checkAlone refuses a statement that cannot share its transaction with others.
+func (s *Config) checkAlone(verb string) error {
+	if s.Transactions.Current().InBlock() || s.Transactions.HasWrites() || s.Transactions.Staged() != nil {
+		return sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", verb)
+	}
+	return nil
 }
 
 // dumpedContents implements dump.Contents.

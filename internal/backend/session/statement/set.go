@@ -39,6 +39,8 @@ func (c *Compiler) set(set *pg.VariableSetStmt) *portal.Command {
 		switch set.Name {
 		case "TRANSACTION":
 			return setTransactionMode(s.Env, set.Args, "")
+		case "TRANSACTION SNAPSHOT":
+			return s.Transactions.ImportSnapshot(set.Args[0].GetAConst().GetSval().GetSval())
 		case "SESSION CHARACTERISTICS":
 			return setTransactionMode(s.Env, set.Args, "default_")
 		}

@@ -16,7 +16,6 @@ import (
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/value/datetime"
 	"aurora-sql/sqlfront"
-	"aurora-sql/translate"
 )
 
 // Portals is told when a transaction or a savepoint ends, so that it can close the portals that end with it.
@@ -119,27 +118,6 @@ func Ends(statement sqlfront.Statement) bool {
 	}, plain.Node.GetTransactionStmt().GetKind())
 }
 
-// Snapshot returns the position in the log at which a plan is to read, or 0 for the newest.
-func (m *Manager) Snapshot(plan *translate.Plan) (position int64, err error) {
-	t := m.Current()
-	if t.mode.Isolation != settings.RepeatableRead || t.readsNewest {
-		return 0, nil
-	}
-	if t.snapshot == 0 {
-		t.snapshotCatalog = m.db.Catalog()
-		if t.snapshot, err = m.db.Executor().Newest(); err == nil && t.snapshot > 0 {
-			t.releaseSnapshot = m.db.Executor().RegisterSnapshot(t.snapshot)
-		}
-		return t.snapshot, err
-	}
-	// PostgreSQL would have made that DDL wait for this transaction. Reads take no locks here, so the reader fails instead.
-	if r := plan.Catalog.RedefinedSince(t.snapshotCatalog, t.snapshot, plan.Uses); r != nil && !plan.Graph.IsContinuous() {
-		return 0, sqlerr.New(sqlerr.SerializationFailure, `%s "%s" was replaced after this transaction took its snapshot`, r.Kind, r.Name).
-			WithHint("Run the transaction again.")
-	}
-	return t.snapshot, nil
-}
-
 // Commit commits the transaction in progress, or rolls it back if that fails.
 func (m *Manager) Commit(ctx context.Context) error {
 	if err := m.CommitSoFar(ctx); err != nil {
@@ -174,8 +152,9 @@ func (m *Manager) Rollback() {
 
 func (m *Manager) end() {
 	if t := m.current; t != nil {
-		if t.rowIDs.release(); t.releaseSnapshot != nil {
-			t.releaseSnapshot()
+		t.rowIDs.release()
+		for _, release := range t.releaseSnapshots {
+			release()
 		}
 	}
 	m.current = nil

@@ -25,9 +25,8 @@ type Transaction struct {
 	mode           settings.Mode
 
 	// Under repeatable read, the first query fixes the position that all queries read at.
-	snapshot        int64
-	snapshotCatalog *catalog.Snapshot // as it was just before that
-	releaseSnapshot func()
+	snapshot         database.Snapshot
+	releaseSnapshots []func() // that one, and those that it has exported
 
 	writes         *exectxn.Transaction  // nil until the first write
 	ddl            *database.Transaction // nil until the first statement of DDL
@@ -61,7 +60,7 @@ func (t *Transaction) SetMode(name, value string) error {
 	if err != nil {
 		return err
 	}
-	if mode.Isolation != t.mode.Isolation && t.snapshot != 0 {
+	if mode.Isolation != t.mode.Isolation && t.snapshot.Position != 0 {
 		return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
 	}
 	t.mode = mode

@@ -21,7 +21,7 @@ func (m *Manager) Writes() *exectxn.Transaction {
 		t.writes.Role, t.writes.Watch = m.settings.Current().Identity.Current, m.constraints.Watch
 		t.linkWritesToDDL()
 	}
-	t.writes.Retriable, t.writes.Snapshot, t.writes.Zone = t.retriable, t.snapshot, m.settings.Current().Zone
+	t.writes.Retriable, t.writes.Snapshot, t.writes.Zone = t.retriable, t.snapshot.Position, m.settings.Current().Zone
 	return t.writes
 }
 
