@@ -9,6 +9,20 @@ type Mirror struct {
 	Table  string `json:"table"`
 	// Refreshes counts the times that the source has been told to copy it again.
 	Refreshes int64 `json:"refreshes,omitempty"`
+	// Names has those by which the other database knows the first columns. It is empty until one is renamed.
+	Names []string `json:"names,omitempty"`
+}
+
+// AsUpstream gives a mirror with the names that its columns have in the other database.
+func (r *Relation) AsUpstream() *Relation {
+	if len(r.Mirror.Names) == 0 {
+		return r
+	}
+	upstream := r.Copy()
+	for i, name := range r.Mirror.Names {
+		upstream.Columns[i].Name = name
+	}
+	return upstream
 }
 
 // Mirrors lists the tables that a source mirrors, oldest first.

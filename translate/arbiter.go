@@ -53,7 +53,7 @@ func (w *writer) namedArbiter(name string) []*catalog.Relation {
 // inferArbiters picks the indexes that have just the given keys, in any order, and whose predicates follow from the given one.
 func (w *writer) inferArbiters(infer *pg.InferClause, indexes []*catalog.Relation) []*catalog.Relation {
 	t := w.t
-	ids, names := w.targetRow(w.alias)
+	ids, names := w.targetRow(w.alias, unknownValues)
 	b := t.queries.Binder(w.at.With(names))
 	keys := lists.Map(infer.IndexElems, func(node *pg.Node) *expr.Expr {
 		element := node.GetIndexElem()

@@ -8,6 +8,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
+	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
 	"aurora-sql/translate/internal/rel"
 	"aurora-sql/translate/internal/scalar"
@@ -37,7 +38,7 @@ func erase(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	rows := t.queries.Where(stmt.WhereClause, from.Set, at)
 	outputs := []scalar.Output{{Operand: scalar.Synthetic(columns.Ref(rowID))}}
 	if len(stmt.ReturningList) > 0 {
-		for _, o := range t.queries.Binder(at).In("RETURNING", 0).SelectList(stmt.ReturningList, from.Names) {
+		for _, o := range t.queries.Binder(at).In("RETURNING", bind.AllowSubqueries).SelectList(stmt.ReturningList, from.Names) {
 			e := t.typer.Typed(o.Operand)
 			w.write.Returning = append(w.write.Returning, expr.NewColumn(len(outputs), e.Type))
 			w.write.Columns = append(w.write.Columns, Column{Name: o.Name, Type: e.Type})

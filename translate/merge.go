@@ -47,7 +47,7 @@ func Merge(stmt *pg.MergeStmt, env *Env) (*Write, error) {
 	}
 	w.at = w.t.queries.With(stmt.WithClause, w.at)
 	(&merger{writer: w, clauses: lists.Map(stmt.MergeWhenClauses, (*pg.Node).GetMergeWhenClause)}).plan(stmt)
-	return w.finish(nil)
+	return w.finish()
 }
 
 // merger plans a MERGE. It joins the target to the source, and locks each matched row on which a clause acts. The lock may

@@ -30,7 +30,7 @@ func Update(stmt *pg.UpdateStmt, env *Env) (*Write, error) {
 	w.change(stmt.WithClause, stmt.FromClause, stmt.WhereClause, stmt.ReturningList, func(b bind.Binder, old []*expr.Expr) []*expr.Expr {
 		return w.t.assigner().set(b.In("UPDATE", bind.AllowSubqueries), write.Target, old, w.onTarget(stmt.TargetList, "update"))
 	})
-	return w.finish(nil)
+	return w.finish()
 }
 
 // Delete translates a DELETE.
@@ -45,7 +45,7 @@ func Delete(stmt *pg.DeleteStmt, env *Env) (*Write, error) {
 	write.Needs, write.Deletes = access.Delete, true
 	w := newWriter(write, stmt.Relation, nil, env)
 	w.change(stmt.WithClause, stmt.UsingClause, stmt.WhereClause, stmt.ReturningList, func(bind.Binder, []*expr.Expr) []*expr.Expr { return nil })
-	return w.finish(nil)
+	return w.finish()
 }
 
 // Truncate translates the TRUNCATE of one table, or of a stream's history.
@@ -89,10 +89,11 @@ func checkIsTable(target *catalog.Relation, name *pg.RangeVar, verb string) erro
 }
 
 // change plans an UPDATE or a DELETE. Each row of the plan is an old row of the target, followed by what replace makes of it,
-// and by what RETURNING reads of the other tables.
+// and by what it carries for RETURNING.
 func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, returning []*pg.Node, replace func(b bind.Binder, old []*expr.Expr) []*expr.Expr) {
 	t := w.t
-	at := t.queries.With(with, w.at)
+	w.at = t.queries.With(with, w.at)
+	at := w.at
 	table := t.plan.Build.ScanContents(w.write.Target)
 	from := fromclause.SourceOf(w.visibleRows(table))
 	var other fromclause.Source
@@ -110,8 +111,18 @@ func (w *writer) change(with *pg.WithClause, others []*pg.Node, where *pg.Node, 
 	if keepsKey(w.write.Target, old, replacement) {
 		locked.Strength = locking.NoKeyUpdate
 	}
-	joined := t.plan.Columns.Refs(w.returning(returning, other.Names))
-	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: unnamed(slices.Concat(old, replacement, joined))}))
+	returned := w.newValues(replacement)
+	if !w.write.Inserts {
+		returned = func(column int) *expr.Expr { return old[column] }
+	}
+	w.startWith(rows)
+	if ids := w.returning(returning, returned, other.Names); w.carriesSubqueries() {
+		if rows = w.subqueryRows(); w.write.Inserts { // what is written is what the subqueries have read, even if it is volatile
+			replacement = t.plan.Columns.Refs(ids)
+		}
+	}
+	outputs := slices.Concat(old, replacement, t.plan.Columns.Refs(w.carried))
+	w.write.Plan = t.complete(t.plan.Build.Materialize(rel.Result{In: rows, Outputs: unnamed(outputs)}))
 	w.noteReads(table.IDs)
 }
 

@@ -2,18 +2,15 @@ package translate
 
 import (
 	"cmp"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/graph/expr"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/sqlfront"
+	"aurora-sql/translate/internal/bind"
 	"aurora-sql/translate/internal/fromclause"
-	"aurora-sql/translate/internal/rel"
-	"aurora-sql/translate/internal/scalar"
 	"aurora-sql/translate/internal/scope"
 	"aurora-sql/translate/internal/syntax"
 )
@@ -28,7 +25,7 @@ type Write struct {
 	// Needs is the privileges that the statement needs on the relation that it names. They include SELECT if it reads a column.
 	Needs access.Privileges
 	// Plan gives the row to delete, if Deletes, and then the row to insert, if Inserts. Last come the columns of FROM or
-	// USING that Returning reads.
+	// USING that Returning reads, and the results of its subqueries and of those of OnConflict.
 	Plan             *Plan
 	Deletes, Inserts bool
 	Merges           bool // see Merge
@@ -42,6 +39,7 @@ type Write struct {
 
 // writer translates one statement that writes.
 type writer struct {
+	carrier
 	t     *translation
 	write *Write
 	alias *scope.Alias // of the target, or nil
@@ -56,7 +54,7 @@ func newWriter(write *Write, name *pg.RangeVar, query *sqlfront.Query, env *Env)
 
 // declare gives the names by which the text sees columns of the target.
 func (w *writer) declare(ids []int, alias *scope.Alias) scope.Names {
-	return w.name(w.overViews(ids, 0, nil), alias)
+	return w.name(w.overViews(ids, bind.AllowSubqueries, nil), alias)
 }
 
 // name puts some fields under the name of the relation that the statement names.
@@ -72,15 +70,6 @@ func (w *writer) name(fields scope.Fields, alias *scope.Alias) scope.Names {
 	return w.t.plan.Columns.Declare(item, alias)
 }
 
-// targetRow allots ids for a row of the target that no box reads, and declares them.
-func (w *writer) targetRow(alias *scope.Alias) ([]int, scope.Names) {
-	ids := w.t.plan.Columns.NewStored(w.write.Target.Columns)
-	for i, id := range ids {
-		w.t.plan.Columns.At(id).Origin = Origin{Relation: w.write.Target.ID, Number: w.write.Target.Number(i)}
-	}
-	return ids, w.declare(ids, alias)
-}
-
 // noteReads makes the statement need SELECT if its text reads any of some columns of its target, or any of the view that it names.
 func (w *writer) noteReads(ids []int) {
 	reads := w.t.plan.Columns.IsAnyRead(ids)
@@ -92,31 +81,30 @@ func (w *writer) noteReads(ids []int) {
 	}
 }
 
-// finish reads RETURNING, which may be empty, and gives the result.
-func (w *writer) finish(returning []*pg.Node) (*Write, error) {
+// finish gives the result, once the plan is complete.
+func (w *writer) finish() (*Write, error) {
 	if w.write.Inserts {
 		w.write.ViewChecks = w.viewChecks()
 	}
-	w.returning(returning, scope.Names{})
 	return w.write, w.t.report.Err()
 }
 
-// returning reads RETURNING, which sees the target and some other tables. It gives the columns of those that it reads.
-func (w *writer) returning(list []*pg.Node, others scope.Names) (joined []int) {
+// returning reads RETURNING, which may be empty. It sees some other tables, and a row of the target that targetRow makes of known, and
+// whose ids it gives.
+func (w *writer) returning(list []*pg.Node, known func(column int) *expr.Expr, others scope.Names) (ids []int) {
 	if len(list) == 0 {
 		return nil
 	}
 	columns := w.t.plan.Columns
-	ids, names := w.targetRow(w.alias)
+	ids, names := w.targetRow(w.alias, known)
 	names = scope.Merge(names, others, w.t.report)
-	for _, o := range w.t.queries.Binder(w.at.With(names)).In("RETURNING", 0).SelectList(list, names) {
+	var values []*expr.Expr
+	for _, o := range w.t.queries.Binder(w.at.With(names)).In("RETURNING", bind.AllowSubqueries).SelectList(list, names) {
 		e := w.t.typer.Typed(o.Operand)
-		w.write.Returning = append(w.write.Returning, e)
+		values = append(values, e)
 		w.write.Columns = append(w.write.Columns, Column{Name: o.Name, Type: e.Type, Origin: columns.At(columns.NewFor(o.Name, e)).Origin})
 	}
-	joined = lists.Without(scalar.ColumnsIn(w.write.Returning...), ids)
-	row := slices.Concat(ids, joined)
-	w.write.Returning = lists.Map(w.write.Returning, func(e *expr.Expr) *expr.Expr { return rel.Localize(e, row) })
+	w.write.Returning = w.localize(values, ids, "RETURNING")
 	w.noteReads(ids)
-	return joined
+	return ids
 }

@@ -165,8 +165,8 @@ func TestMirrorsAreRestoredWhereTheyWereMoved(t *testing.T) {
 	original.SQL("CREATE SOURCE part" + from + ", tables = 'a AS c', into_schema = 'gone')")
 	original.Await("SELECT count(*) FROM a, gone.c", "1")
 	original.SQL(`ALTER TABLE a SET SCHEMA y; ALTER TABLE older RENAME TO a; ALTER TABLE b RENAME TO renamed;
-		ALTER TABLE gone.c SET SCHEMA y; DROP SCHEMA gone; CREATE UNIQUE INDEX ON y.c (n)`)
-	expectSameRows(restoredEqual(t, dsn, "-vstart_mirrors=on"), original, "TABLE y.a", "TABLE y.c", "SHOW CREATE SOURCE whole", "SHOW CREATE SOURCE part",
+		ALTER TABLE gone.c SET SCHEMA y; DROP SCHEMA gone; CREATE UNIQUE INDEX ON y.c (n); ALTER TABLE y.c RENAME n TO m`)
+	expectSameRows(restoredEqual(t, dsn, "-vstart_mirrors=on"), original, "TABLE y.a", "SELECT m FROM y.c", "SHOW CREATE SOURCE whole", "SHOW CREATE SOURCE part",
 		"SELECT conname, conrelid::regclass FROM pg_constraint ORDER BY 1", "SELECT nspname FROM pg_namespace ORDER BY 1")
 }
 

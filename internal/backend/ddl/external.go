@@ -11,7 +11,6 @@ import (
 	"aurora-sql/internal/backend/ddl/option"
 	"aurora-sql/internal/backend/ddl/staging"
 	"aurora-sql/internal/backend/stored"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/internal/connector/driver"
 	"aurora-sql/internal/connector/kinds"
@@ -110,7 +109,9 @@ func probe(c *staging.Change, relation, old *catalog.Relation, options []sqlfron
 	if err != nil {
 		return driver.Findings{}, err
 	}
-	spec.Mirrors = lists.Without(spec.Mirrors, refreshed)
+	spec.Mirrors = slices.DeleteFunc(spec.Mirrors, func(mirror *catalog.Relation) bool {
+		return slices.Contains(refreshed, c.Catalog().ByID(mirror.ID))
+	})
 	findings, err := c.Probe(relation, spec)
 	return findings, option.Locate(err, options)
 }

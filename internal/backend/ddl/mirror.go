@@ -65,7 +65,7 @@ func setMirrors(c *staging.Change, source *catalog.Relation, found []*catalog.Re
 			err = dropMirror(c, old, "is no longer to be mirrored", "has been dropped")
 		case model.ID == old.ID:
 			delete(byName, old.Name)
-		case extends(model, old):
+		case extends(model, old.AsUpstream()):
 			delete(byName, old.Name)
 			err = renewMirror(c, old, model)
 		default:
@@ -119,10 +119,16 @@ func extends(table, old *catalog.Relation) bool {
 // renewMirror has a table copied again. It stays the same table, so what uses it sees only the rows that differ.
 func renewMirror(c *staging.Change, old, model *catalog.Relation) error {
 	table, mirror := old.Copy(), *model.Mirror
-	mirror.Source, mirror.Refreshes = old.Mirror.Source, old.Mirror.Refreshes+1
+	mirror.Source, mirror.Refreshes, mirror.Names = old.Mirror.Source, old.Mirror.Refreshes+1, old.Mirror.Names
 	if table.Mirror = &mirror; len(model.Columns) == len(old.Columns) {
 		c.Put(table)
 		return nil
+	}
+	for _, added := range model.Columns[len(old.Columns):] {
+		if old.ColumnIndex(added.Name) >= 0 {
+			return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, added.Name, old.Name).
+				WithDetail("The table that it mirrors has gained a column of that name.").WithHint("Rename the mirror's column first.")
+		}
 	}
 	table.Columns = append(table.Columns, model.Columns[len(old.Columns):]...)
 	return rebuild.Reshape(c, table)

@@ -3,6 +3,7 @@ package dump
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aurora-sql/catalog"
@@ -101,9 +102,30 @@ func (d *dump) pauseMirroring() {
 	}
 }
 
-// completeMirror gives a table that its source has created the options that it had.
+// completeMirror gives a table that its source has created the options and the names of columns that it had.
 func (d *dump) completeMirror(r *catalog.Relation) {
+	d.renameColumns(r)
 	if options := option.List(r); len(options) > 0 {
 		d.statement("ALTER TABLE %s SET (%s)", qualified(r), strings.Join(options, ", "))
 	}
+}
+
+// renameColumns goes by way of spare names, since one column may have taken the name of another.
+func (d *dump) renameColumns(mirror *catalog.Relation) {
+	upstream := mirror.AsUpstream()
+	rename := func(from, to string) string {
+		return "ALTER TABLE " + qualified(mirror) + " RENAME " + sqlfront.QuoteIdentifier(from) + " TO " + sqlfront.QuoteIdentifier(to)
+	}
+	var then []string
+	for i, column := range mirror.Columns {
+		if was := upstream.Columns[i].Name; was != column.Name {
+			spare := "renamed_" + strconv.Itoa(i)
+			for mirror.ColumnIndex(spare) >= 0 || upstream.ColumnIndex(spare) >= 0 {
+				spare += "_"
+			}
+			d.statement("%s", rename(was, spare))
+			then = append(then, rename(spare, column.Name))
+		}
+	}
+	d.statements(then)
 }

@@ -34,7 +34,7 @@ func ConnectorSpec(relation *catalog.Relation, among *catalog.Snapshot) (_ *driv
 	case relation.Kind == catalog.Sink:
 		err = describeSink(spec, relation, among, kind.Sink)
 	case kind.Source.Mirrors:
-		spec.Mirrors = among.Mirrors(relation)
+		spec.Mirrors = lists.Map(among.Mirrors(relation), (*catalog.Relation).AsUpstream)
 	default:
 		err = describeSource(spec, relation, among)
 	}

@@ -65,7 +65,7 @@ type Spec struct {
 
 	// Relation is what a source writes to, or a sink reads. It is nil for a source that mirrors.
 	Relation *catalog.Relation
-	// Mirrors has the tables of a source that mirrors.
+	// Mirrors has the tables of a source that mirrors. Their columns have the names that the other system knows.
 	Mirrors []*catalog.Relation
 
 	// Columns are those that a source decodes, or that a sink writes. A sink's end with _diff and _position if it needs them.

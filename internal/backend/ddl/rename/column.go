@@ -5,6 +5,7 @@ import (
 
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/ddl/staging"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 )
@@ -16,9 +17,6 @@ func renameColumn(c *staging.Change, relation *catalog.Relation, st *sqlfront.Re
 			WithDetail("This operation is not supported for sequences.")
 	case relation.RowType != 0:
 		return sqlerr.New(sqlerr.WrongObjectType, "cannot rename column of typed %s", relation.Kind).WithHint("Use ALTER TYPE … RENAME ATTRIBUTE … CASCADE.")
-	case relation.Mirror != nil:
-		return sqlerr.Unsupported("renaming a column of a mirror").WithDetail("Its columns are matched by name with those that it mirrors.").
-			WithHint("Give the column another name in a view.")
 	case relation.Kind == catalog.RowType:
 		return renameAttribute(c, relation, st)
 	}
@@ -66,6 +64,10 @@ func setColumnName(c *staging.Change, old *catalog.Relation, from, to string) er
 	relation := old.Copy()
 	if relation.Columns[at].Name = to; old.Options.Quality.Column == from {
 		relation.Options.Quality.Column = to
+	}
+	if old.Mirror != nil {
+		relation.Mirror = new(*old.Mirror)
+		relation.Mirror.Names = lists.Map(old.AsUpstream().Columns, func(column catalog.Column) string { return column.Name })
 	}
 	followColumn(c, old, from, to)
 	c.Put(relation)

@@ -13,6 +13,7 @@ import (
 	"aurora-sql/internal/function/generated"
 	"aurora-sql/internal/storage/contents"
 	"aurora-sql/internal/value/train"
+	"aurora-sql/internal/value/types"
 	"aurora-sql/translate"
 )
 
@@ -58,7 +59,7 @@ type modification struct {
 	updated                  []contents.Row  // see insertUpdated
 	movesKeys                bool            // some of those have new primary keys
 	upserted                 map[string]bool // the keys that ON CONFLICT must not write again
-	conflict                 *train.Train    // the columns of an existing row, followed by those of the proposed one
+	conflict                 *train.Train    // the columns of an existing row, followed by those of a row of the plan
 
 	outcome  Outcome
 	returned result.Collector
@@ -102,7 +103,7 @@ func (m *modification) prepare(ctx context.Context) (err error) {
 	}
 	if m.returning = compile(m.Returning...); m.OnConflict != nil {
 		m.where, m.replacement = compile(m.OnConflict.Where), compile(m.OnConflict.Row...)
-		m.upserted, m.conflict = map[string]bool{}, train.New(append(m.Target.Types(), m.Target.Types()...))
+		m.upserted, m.conflict = map[string]bool{}, train.New(append(m.Target.Types(), lists.Map(m.Plan.Columns, func(c translate.Column) types.Type { return c.Type })...))
 	}
 	return err
 }
@@ -121,14 +122,15 @@ func (m *modification) apply(ctx context.Context, t *train.Train) error {
 	case m.OnConflict == nil:
 		return m.insertRows(ctx, t)
 	}
-	t, err := generate(m.generation, t)
+	carried := t.Columns[width:]
+	t, err := generate(m.generation, m.ofTarget(t))
 	if err != nil {
 		return err
 	}
 	const bytesPerKey = 48 // in upserted
 	err = cmp.Or(m.writer.admit(ctx, m.Target, t), m.session.Memory.Take(bytesPerKey*t.Len, "the keys of ON CONFLICT"))
 	for row := 0; row < t.Len && err == nil; row++ {
-		err = m.upsert(ctx, t, row)
+		err = m.upsert(ctx, t, carried, row)
 	}
 	return err
 }

@@ -13,7 +13,15 @@ import (
 // This file has the operations on rows, of which every statement that writes is made. Their trains have the target's columns.
 // A join may give an old row several times, and only the first counts.
 
-// ofTarget leaves out the columns of other tables, which follow those of the target if RETURNING reads them.
+// carrying gives rows of the target the further columns, if any, that the plan carries for RETURNING and ON CONFLICT.
+func carrying(rows *train.Train, carried []*train.Vector) *train.Train {
+	if len(carried) == 0 {
+		return rows
+	}
+	return &train.Train{Columns: slices.Concat(rows.Columns, carried), Len: rows.Len}
+}
+
+// ofTarget undoes carrying.
 func (m *modification) ofTarget(rows *train.Train) *train.Train {
 	if width := len(m.Target.Columns); len(rows.Columns) > width {
 		return &train.Train{Columns: rows.Columns[:width], Len: rows.Len}
@@ -23,14 +31,14 @@ func (m *modification) ofTarget(rows *train.Train) *train.Train {
 
 // insertRows adds rows whose generated columns are yet to be computed.
 func (m *modification) insertRows(ctx context.Context, rows *train.Train) error {
-	rows, err := generate(m.generation, rows)
+	written, err := generate(m.generation, m.ofTarget(rows))
 	if err == nil {
-		rows, err = m.writer.append(ctx, m.Target, rows)
+		written, err = m.writer.append(ctx, m.Target, written)
 	}
 	if err != nil {
 		return err
 	}
-	return m.report(rows)
+	return m.report(carrying(written, rows.Columns[len(m.Target.Columns):]))
 }
 
 // deleteRows removes rows that the statement has read.
@@ -45,17 +53,14 @@ func (m *modification) deleteRows(old *train.Train) error {
 }
 
 // updateRows replaces rows that the statement has read. The replacements, whose generated columns are yet to be computed,
-// reach the table only with insertUpdated. joined has the columns of other tables that RETURNING reads.
-func (m *modification) updateRows(ctx context.Context, old, replacements *train.Train, joined []*train.Vector) error {
+// reach the table only with insertUpdated.
+func (m *modification) updateRows(ctx context.Context, old, replacements *train.Train, carried []*train.Vector) error {
 	whole, err := generate(m.regeneration, replacements)
 	if err != nil {
 		return err
 	}
-	size, rows := 0, whole
-	if len(joined) > 0 {
-		rows = &train.Train{Columns: slices.Concat(whole.Columns, joined), Len: whole.Len}
-	}
-	updated, err := selectRows(rows, func(row int) (bool, error) {
+	size := 0
+	updated, err := selectRows(carrying(whole, carried), func(row int) (bool, error) {
 		original, replacement := m.table.Encode(old.Columns, row), m.table.Encode(whole.Columns, row)
 		replaced, err := m.table.Replace(original, replacement)
 		if replaced {

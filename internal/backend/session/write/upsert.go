@@ -10,7 +10,7 @@ import (
 	"aurora-sql/internal/value/train"
 )
 
-func (m *modification) upsert(ctx context.Context, t *train.Train, row int) error {
+func (m *modification) upsert(ctx context.Context, t *train.Train, carried []*train.Vector, row int) error {
 	proposed := m.table.Encode(t.Columns, row)
 	mode := lock.Modify
 	if m.replacement == nil {
@@ -28,7 +28,10 @@ func (m *modification) upsert(ctx context.Context, t *train.Train, row int) erro
 	width := len(m.Target.Columns)
 	m.conflict.Reset()
 	m.conflict.Len = 1
-	m.table.Decode(m.conflict.Columns[width:], proposed)
+	m.table.Decode(m.conflict.Columns[width:2*width], proposed)
+	for i, column := range carried {
+		m.conflict.Columns[2*width+i].AppendRows(column, []int32{int32(row)})
+	}
 	if !found {
 		m.upserted[proposed.Key()] = true
 		m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Inserted: 1})
@@ -64,5 +67,5 @@ func (m *modification) resolveConflict(ctx context.Context, existing contents.Ro
 	}
 	m.upserted[row.Key()] = true
 	m.session.Statistics.CountWrites(m.Target, pgcatalog.Writes{Updated: 1})
-	return m.report(replacement)
+	return m.report(carrying(replacement, m.conflict.Columns[2*len(m.Target.Columns):]))
 }

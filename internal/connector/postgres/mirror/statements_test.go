@@ -43,10 +43,14 @@ func TestStatements(t *testing.T) {
 			f.SQL(f.source("tables = 't'", "text_columns = 't.n'"))
 			source := f.SQL("SELECT name FROM aurora.connectors")
 			f.SQL("CREATE VIEW v AS TABLE t; ALTER TABLE t RENAME TO renamed; ALTER SOURCE " + source + " RENAME TO other")
-			f.Refuse("ALTER TABLE renamed RENAME n TO m", "0A000", "mirror")
-			f.SQL("ALTER SOURCE other REFRESH TABLE renamed")
+			f.SQL("ALTER TABLE renamed RENAME n TO m")
 			f.pg.SQL("INSERT INTO t VALUES (2)")
 			f.Await("SELECT string_agg(n, ' ' ORDER BY n) FROM v", "1 2")
+			f.pg.SQL("ALTER TABLE t ADD m int DEFAULT 7")
+			f.Refuse("ALTER SOURCE other REFRESH TABLE renamed", "42701", "has gained a column")
+			f.SQL("ALTER TABLE renamed RENAME m TO id; ALTER SOURCE other REFRESH TABLE renamed")
+			f.pg.SQL("UPDATE t SET m = 8 WHERE n = 2")
+			f.Await("SELECT string_agg(id || m, ' ' ORDER BY id) FROM renamed", "17 28")
 		},
 		"EachHintMendsItsFault": func(f *fixture) {
 			f.pg.SQL("CREATE USER cdc; CREATE SCHEMA sales; CREATE UNLOGGED TABLE sales.t AS SELECT 1 AS n; ALTER TABLE sales.t ENABLE ROW LEVEL SECURITY")

@@ -52,6 +52,9 @@ func (p *Planner) setSource(ids []int, from *source) {
 // Expose makes a relation the source of its columns for the subqueries that are translated next.
 func (p *Planner) Expose(rows rel.Relation) { p.setSource(rows.Own(), sourceOf(rows)) }
 
+// ExposeLater is Expose for some columns of a relation that need be built only if a subquery reads them.
+func (p *Planner) ExposeLater(ids []int, rows func() rel.Relation) { p.setSource(ids, &source{rows}) }
+
 // ExposeAll exposes the inputs of a join. A value that a stream has looked up stays in the result after the
 // table has lost it, so the source of such a table's columns is the join itself.
 func (p *Planner) ExposeAll(set joins.Set) {

@@ -43,6 +43,12 @@ func byBox(calls []*OverCall) (boxes [][]*OverCall) {
 	return boxes
 }
 
+// Numbered numbers rows as they come, and gives the order that puts them back after boxes which shuffle them.
+func (p *Planner) Numbered(in rel.Relation) (rel.Relation, scalar.Order) {
+	number := &OverCall{Call: p.columns.NewCall("row_number", types.Int8.Type()), Window: Window{Frame: defaultFrame}}
+	return p.addOver(in, []*OverCall{number}), scalar.Order{{Value: p.columns.Ref(number.Call.ID)}}
+}
+
 // numberArrivals adds a column by which the boxes after the first can still break their ties by arrival.
 func (p *Planner) numberArrivals(in rel.Relation, boxes [][]*OverCall) (rel.Relation, [][]*OverCall) {
 	arrival := &OverCall{Call: p.columns.NewCall("row_number", types.Int8.Type()), Window: Window{Order: boxes[0][0].Order[:1]}}
