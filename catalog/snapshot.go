@@ -53,8 +53,11 @@ func (s *Snapshot) ByID(id uint64) *Relation {
 
 // All lists the relations oldest first, except that each comes after those that it uses.
 func (s *Snapshot) All() []*Relation {
-	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return !r.IsStored() && r.Kind != View && !r.IsConnector() })
+	return slices.DeleteFunc(s.Objects(), func(r *Relation) bool { return !r.IsInNetwork() })
 }
+
+// IsInNetwork is true of what rows flow through: tables, streams, views, sources and sinks.
+func (r *Relation) IsInNetwork() bool { return r.IsStored() || r.Kind == View || r.IsConnector() }
 
 // Objects is like All, but includes the objects of every other kind, except for schemas, indexes and constraints: see Parts.
 func (s *Snapshot) Objects() []*Relation {

@@ -158,8 +158,11 @@ func (f *Forecast) define(kind catalog.Kind, name *pg.RangeVar, describe func(re
 }
 
 // CheckDrawable makes sure that an object is in schema public, as are its row type and the ends of a connector. A drawing has
-// only bare names for those.
+// only bare names for those. Nor can it have a view with a CHECK OPTION, since the WITH queries that it writes cannot be written through.
 func CheckDrawable(r *catalog.Relation, among *catalog.Snapshot) error {
+	if r.Options.CheckOption != catalog.NoCheck {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `view "%s" cannot be drawn, because it has a CHECK OPTION`, r.Label()).WithHint(notDrawableHint)
+	}
 	named := []*catalog.Relation{r, among.ByID(r.RowType)}
 	if r.IsConnector() {
 		named = append(named, among.ByID(r.Connector.From), among.ByID(r.Connector.Into))
@@ -170,9 +173,11 @@ func CheckDrawable(r *catalog.Relation, among *catalog.Snapshot) error {
 	return nil
 }
 
+const notDrawableHint = "Use the console. The network shows it, and drawings leave it alone."
+
 func errNotDrawable(kind catalog.Kind, name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.FeatureNotSupported, `%s "%s" cannot be drawn, because it is not wholly in schema public`, kind, name).
-		WithHint("Use the console. The network shows it, and drawings leave it alone.")
+		WithHint(notDrawableHint)
 }
 
 // IDFor gives the ID that a definition of some name would have.

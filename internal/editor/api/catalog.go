@@ -118,7 +118,7 @@ func (l *listing) add(o *catalog.Relation, users []string, v sysview.Viewer) {
 			c.SQL = deparse.CreateStatement(o, v.Reader())
 		}
 		l.Connectors = append(l.Connectors, c)
-	case o.Kind == catalog.Secret || o.Enum != nil: // the editor has no use for these
+	case o.Kind == catalog.Secret || o.Kind == catalog.Sequence || o.Enum != nil: // the editor has no use for these
 	case o.Routine != nil:
 		l.Functions = append(l.Functions, functionEntry{o.Routine.Name, o.Name, o.Routine.Result.String(), o.Kind == catalog.Aggregate})
 	case o.Kind == catalog.RowType:

@@ -76,7 +76,7 @@ func (c *checker) changes(d definition) (list []Statement, _ *Problem) {
 	default:
 		if d.relation.Kind == catalog.Stream {
 			var problem *Problem
-			if list, problem = d.addedColumns(c.before().Restated(old)); problem != nil {
+			if list, problem = d.addedColumns(c.before().Restated(old), c.forecast.Before); problem != nil {
 				return nil, problem
 			}
 		}
@@ -155,15 +155,25 @@ func sameDefinition(a, b catalog.Column) bool {
 		a.IsGenerated() == b.IsGenerated() && (!a.IsGenerated() || alike(a.Generated.SQL, b.Generated.SQL))
 }
 
+// isSerial reports whether a drawn column's default is from a sequence that the forecast has made for it.
+func isSerial(drawn catalog.Column, deployed *catalog.Snapshot) bool {
+	return drawn.Default != nil && slices.ContainsFunc(drawn.Default.Objects(), func(id uint64) bool { return deployed.ByID(id) == nil })
+}
+
 // addedColumns returns the ALTER statements for an input stream's new columns. Adding columns at the end is the only
 // change allowed.
-func (d definition) addedColumns(old *catalog.Relation) (list []Statement, _ *Problem) {
+func (d definition) addedColumns(old *catalog.Relation, deployed *catalog.Snapshot) (list []Statement, _ *Problem) {
 	refuse := func(field, what string) ([]Statement, *Problem) {
 		return nil, d.node.problem(field, sqlerr.New(sqlerr.InvalidTableDefinition, `stream "%s" exists, and %s`, old.Name, what).
 			WithHint("Columns can be added at its end. For anything else, drop it or choose another name."))
 	}
 	for i, was := range old.Columns {
-		if !sameDefinition(at(d.relation.Columns, i), was) {
+		drawn := at(d.relation.Columns, i)
+		ownsIt := func(sequence *catalog.Relation) bool { return sequence.Sequence.Column == old.Number(i) }
+		if isSerial(drawn, deployed) && slices.ContainsFunc(deployed.PartsOfKind(old, catalog.Sequence), ownsIt) {
+			drawn.Default = was.Default
+		}
+		if !sameDefinition(drawn, was) {
 			return refuse("fields", "has column "+deparse.ColumnDefinition(was, true))
 		}
 	}

@@ -48,6 +48,10 @@ func (c *checker) read(s *script, statement sqlfront.Statement) error {
 		s.addConnector(st, relation)
 		return nil
 	case *sqlfront.CreateStream:
+		if len(st.Constraints) > 0 || slices.ContainsFunc(st.Columns, exceedsField) {
+			return sqlerr.New(sqlerr.FeatureNotSupported, `stream "%s" cannot be drawn, because it has a constraint, an identity or a collation`, relation.Name).
+				WithHint("Run its statement first, and open the rest.")
+		}
 		if st.Query == nil {
 			s.inputs = append(s.inputs, &Box{Kind: Input, Name: relation.Name, Modifier: Modifier{
 				Fields: fieldsOf(st.Columns), RowType: last(words(st.OfType.GetNames())), Options: optionsOf(relation, st.Options),
@@ -65,6 +69,11 @@ func (c *checker) read(s *script, statement sqlfront.Statement) error {
 		s.superboxes = append(s.superboxes, g)
 	}
 	return nil
+}
+
+// exceedsField reports whether a column has more than a Field can say.
+func exceedsField(c sqlfront.Column) bool {
+	return c.Collation != nil || c.Identity != nil || len(c.Constraints) > 0
 }
 
 // accept checks a statement as the server would, and gives what it defines, if anything.
@@ -122,12 +131,12 @@ type collector struct {
 	list     []*catalog.Relation
 }
 
-// definitionsOf gives the statements that would create some relations again, and the tables among them.
+// definitionsOf gives the statements that would create some relations again, and the names of those that a drawing can only read.
 func (c *checker) definitionsOf(names []string, upstream bool) (statements []sqlfront.Statement, tables []string, err error) {
 	defs := newCollector(c.forecast.Before, c.env.Caller.Current, upstream)
 	for _, name := range names {
 		switch relation := defs.catalog.Labelled(name); {
-		case relation == nil || relation.IsBlock() && !isSuperbox(relation):
+		case relation == nil || !relation.IsInNetwork() && !isSuperbox(relation):
 			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, name)
 		case !defs.catalog.MayInspect(defs.role, relation):
 			return nil, nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for %s %s", relation.Target().Noun, name)
@@ -140,6 +149,10 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 		}
 	}
 	for _, relation := range defs.list {
+		if relation.Kind == catalog.Stream && (len(defs.catalog.Parts(relation)) > 0 || slices.ContainsFunc(relation.Columns, hasCollation)) {
+			tables = append(tables, relation.Name) // as with a table, the drawing reads it and leaves its definition alone
+			continue
+		}
 		sql := deparse.CreateStatement(relation, c.before())
 		parsed, err := sqlfront.Parse(sql)
 		if err != nil {
@@ -151,6 +164,8 @@ func (c *checker) definitionsOf(names []string, upstream bool) (statements []sql
 	}
 	return statements, tables, nil
 }
+
+func hasCollation(column catalog.Column) bool { return column.Collation != "" }
 
 func newCollector(among *catalog.Snapshot, role access.RoleID, upstream bool) *collector {
 	defs := &collector{among, role, upstream, map[uint64][]*catalog.Relation{}, map[string][]*catalog.Relation{}, map[uint64]bool{}, nil}
@@ -204,7 +219,7 @@ func (c *collector) add(relation *catalog.Relation) {
 }
 
 func (c *collector) addUsed(used *catalog.Relation, always bool) {
-	drawable := used != nil && used.Kind != catalog.Table && (isSuperbox(used) || !used.IsBlock())
+	drawable := used != nil && used.Kind != catalog.Table && (isSuperbox(used) || used.IsInNetwork())
 	if drawable && (always || c.upstream || isSuperbox(used)) && c.mayOpen(used) {
 		c.add(used)
 	}

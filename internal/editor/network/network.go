@@ -89,7 +89,7 @@ func (v *View) shows(r *catalog.Relation) bool {
 // relation finds the relation of a node, or gives nil.
 func (v *View) relation(node NodeID) *catalog.Relation {
 	id, _ := strconv.ParseUint(string(node[min(1, len(node)):]), 10, 64)
-	if r := v.Catalog.ByID(id); relationID(id) == node && v.shows(r) && !r.IsBlock() {
+	if r := v.Catalog.ByID(id); relationID(id) == node && v.shows(r) && r.IsInNetwork() {
 		return r
 	}
 	return nil

@@ -76,7 +76,7 @@ func (v *View) connect(node *Node, uses []uint64, seen map[uint64]bool) {
 		if seen[id] = true; used.Kind == catalog.Superbox {
 			node.Superboxes = append(node.Superboxes, used.Label())
 			v.connect(node, used.Query.Uses, seen)
-		} else if !used.IsBlock() {
+		} else if used.IsInNetwork() {
 			node.Inputs = append(node.Inputs, relationID(id))
 		}
 	}
