@@ -9,6 +9,7 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/internal/backend/session/portal"
 	"aurora-sql/internal/backend/session/transaction"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/sqlerr"
 	"aurora-sql/sqlfront"
 	"aurora-sql/translate"
@@ -60,11 +61,21 @@ func (s ddlSession) checkNonePending(statement sqlfront.Statement, before *catal
 	alters = alters || s.tag == "CREATE INDEX" || s.tag == "DROP INDEX"
 	return s.session.Writer.Constraints().CheckNonePending(s.tag, func(id uint64) *catalog.Relation {
 		was, is := before.ByID(id), after.ByID(id)
-		if was != nil && (is == nil || alters && (is != was || !slices.Equal(before.Parts(was), after.Parts(is)))) {
+		if was != nil && (is == nil || alters && (is != was || hasOtherParts(was, before, after))) {
 			return was
 		}
 		return nil
 	})
+}
+
+// hasOtherParts reports whether DDL has changed the parts of a table. As in PostgreSQL, that leaves out a foreign key
+// which has only followed the key of another table that was dropped with CASCADE.
+func hasOtherParts(table *catalog.Relation, before, after *catalog.Snapshot) bool {
+	kept := lists.Filter(before.Parts(table), func(part *catalog.Relation) bool {
+		key := part.ForeignKey
+		return key == nil || key.Parent == table.ID || after.ByID(key.Index) != nil
+	})
+	return !slices.Equal(kept, after.Parts(table))
 }
 
 // Validate implements staging.Session.
