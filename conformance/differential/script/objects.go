@@ -19,7 +19,10 @@ func (g *Generator) createView() Step {
 		return g.replaceView(old)
 	}
 	if !materialized {
-		return define("CREATE VIEW %s AS %s%s", name, query, g.sometimes(15, " WITH CHECK OPTION"))
+		option := g.sometimes(15, " WITH CHECK OPTION")
+		step := define("CREATE VIEW %s AS %s%s", name, query, option)
+		step.AnyError = option != ""
+		return step
 	}
 	step := define("CREATE MATERIALIZED VIEW %s AS %s", name, query)
 	step.Refresh = true
