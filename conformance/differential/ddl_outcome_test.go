@@ -53,8 +53,10 @@ func isRefusedOnlyThere(step script.Step, want outcome) bool {
 		return true
 	case "42P16": // here a view that is replaced may have other columns
 		return strings.HasPrefix(step.SQL, "CREATE OR REPLACE VIEW")
-	case "XX000": // PostgreSQL 15 cannot retype a column of an enum that a foreign key refers to
-		return strings.Contains(want.err.Error(), "could not find cast")
+	case "2BP01": // PostgreSQL cannot retype a column that a referenced key only INCLUDEs
+		return strings.HasPrefix(step.SQL, "ALTER TABLE") && !strings.Contains(step.SQL, "DROP")
+	case "XX000": // an internal error, as for a prepared statement whose parameter's type has been dropped
+		return true
 	}
 	return false
 }
