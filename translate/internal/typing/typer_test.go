@@ -63,7 +63,7 @@ func TestParametersAreInferredOnce(t *testing.T) {
 	if got, err := params.Types(); err != nil || got[0].Kind != types.Date {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if typer.Require(again, types.Bool, "WHERE"); !sqlerr.Is(report.Err(), sqlerr.AmbiguousParameter) {
+	if typer.Require(again, types.Bool.Type(), "WHERE"); !sqlerr.Is(report.Err(), sqlerr.AmbiguousParameter) {
 		t.Errorf("a second type gave %v", report.Err())
 	}
 }
