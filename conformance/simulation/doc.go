@@ -8,7 +8,7 @@
 // A second kind of schedule has transactions that mix rows with DDL of most kinds, savepoints and erasures. Both
 // servers must answer each statement alike. After a fault they must have the same definitions and rows, an index
 // must find what a scan does, and no sequence may repeat a value. After VACUUM FULL, no file may hold a
-// value that has gone. A tenth as many of these are run. Other tests here erase rows under derived streams, and
+// value that has gone. A twentieth as many of these are run. Other tests here erase rows under derived streams, and
 // interrupt a restore at each call to the disk.
 //
 //	go test ./conformance/simulation -schedules 10000

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -18,14 +19,16 @@ import (
 
 // In each of these, a row of s is in just one result, whose column ids lists it. # stands for a number.
 var onceEach = map[string]string{
-	"sessions":  "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s GROUP BY k WINDOW SESSION (GAP 4, SLACK 2)",
-	"by_rows":   "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s WHERE id > -# GROUP BY k WINDOW TUMBLE (SIZE 3 ROWS)",
-	"sliding":   "SELECT first(id)::text AS ids, # AS n FROM s GROUP BY k WINDOW SLIDE (SIZE 3 ROWS, ADVANCE 1 ROWS)",
-	"sections":  "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s GROUP BY k WINDOW XSECTION (UNTIL count(*) > 3 OR min(id % 5) > 1)",
-	"looked_up": "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s JOIN t USING (k) GROUP BY name WINDOW TUMBLE (SIZE 2 ROWS)",
-	"ordered":   "SELECT ts, id AS ids, # AS n FROM s ORDER BY ts",
-	"framed":    "SELECT ts, id AS ids, sum(k) OVER (PARTITION BY k ORDER BY ts RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING) + # AS n FROM s",
-	"joined":    "SELECT s.ts, s.id AS ids, # AS n FROM s JOIN s r ON r.id = s.id WITHIN 6",
+	"sessions":    "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s GROUP BY k WINDOW SESSION (GAP 4, SLACK 2)",
+	"by_rows":     "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s WHERE id > -# GROUP BY k WINDOW TUMBLE (SIZE 3 ROWS)",
+	"sliding":     "SELECT first(id)::text AS ids, # AS n FROM s GROUP BY k WINDOW SLIDE (SIZE 3 ROWS, ADVANCE 1 ROWS)",
+	"sections":    "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s GROUP BY k WINDOW XSECTION (UNTIL count(*) > 3 OR min(id % 5) > 1)",
+	"looked_up":   "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s JOIN t USING (k) GROUP BY name WINDOW TUMBLE (SIZE 2 ROWS)",
+	"ordered":     "SELECT ts, id AS ids, # AS n FROM s ORDER BY ts",
+	"framed":      "SELECT ts, id AS ids, sum(k) OVER (PARTITION BY k ORDER BY ts RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING) + # AS n FROM s",
+	"sorted_join": "SELECT * FROM (SELECT s.ts, s.id AS ids, # AS n FROM s LEFT JOIN s r ON r.id = -s.id WITHIN 2) j ORDER BY ts",
+	"timed":       "SELECT string_agg(id::text, ' ') AS ids, # AS n FROM s GROUP BY k WINDOW XSECTION (UNTIL count(*) > 3, TIMEOUT '1 minute')",
+	"joined":      "SELECT s.ts, s.id AS ids, # AS n FROM s JOIN s r ON r.id = s.id WITHIN 6",
 }
 
 func TestErasuresNeitherLoseNorRepeatOtherRows(t *testing.T) {
@@ -69,7 +72,7 @@ func (e *erasures) define(name string) {
 }
 
 func (e *erasures) step(name string) {
-	switch n, recent := e.random.IntN(20), e.rows-e.random.IntN(8); {
+	switch n, recent := e.random.IntN(21), e.rows-e.random.IntN(8); {
 	case n == 0:
 		e.must("CHECKPOINT")
 	case n == 1:
@@ -79,11 +82,14 @@ func (e *erasures) step(name string) {
 		e.disk = e.disk.Crash(e.random)
 		e.stop()
 		check(e.t, e.start())
-	case n < 5:
+	case n == 3:
+		e.t.Log("-- time passes")
+		e.clock.Advance(40 * time.Second)
+	case n < 6:
 		e.define(name)
-	case n < 9:
+	case n < 10:
 		e.erase("s", "id", strconv.Itoa(recent))
-	case n < 12:
+	case n < 13:
 		e.erase(name, "ids", strconv.Itoa(recent))
 		e.erase("joined", "ids", strconv.Itoa(recent))
 	default:

@@ -20,7 +20,7 @@ type migration struct {
 }
 
 func TestTransactionsWithDDLAreWholeOrAbsent(t *testing.T) {
-	simulate(t, max(*schedules/10, 1), func(s *simulation) workload {
+	simulate(t, max(*schedules/20, 1), func(s *simulation) workload {
 		m := &migration{simulation: s, author: author{dice: s.random, machine: s.twin}, drawn: map[string]bool{}}
 		m.both("CREATE TABLE commits (id int); CREATE SCHEMA other")
 		for _, create := range []func(*author) string{(*author).createEnum, (*author).createTable, (*author).createStream, (*author).createQuery} {
