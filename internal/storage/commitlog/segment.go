@@ -126,7 +126,7 @@ func (s *Stream) seekOnce(skip skipFunc) (*point, int64, error) {
 	p, end := s.nearest(skip)
 	c := cursor{stream: s, offset: p.Offset, window: fileWindow{files: s.log.files}}
 	defer c.window.release()
-	found := point{Offset: p.Offset, Rows: p.Rows, Last: p.Last, Watermarks: slices.Clone(p.Watermarks)}
+	found := point{Offset: p.Offset, Rows: p.Rows, Last: p.Last, Greatest: p.Greatest, Watermarks: slices.Clone(p.Watermarks)}
 	for found.Offset < end.Offset {
 		if _, err := c.next(); err != nil {
 			return &found, found.Last.Position + 1, s.explain(err, c.window.file, found.Offset)
@@ -134,7 +134,7 @@ func (s *Stream) seekOnce(skip skipFunc) (*point, int64, error) {
 		if !skip(c.entry.stamp, c.entry.greatest) {
 			return &found, c.entry.stamp.Position, nil
 		}
-		found.Offset, found.Rows, found.Last = c.offset, found.Rows+c.entry.rows, c.entry.stamp
+		found.Offset, found.Rows, found.Last, found.Greatest = c.offset, found.Rows+c.entry.rows, c.entry.stamp, c.entry.greatest
 		copy(found.Watermarks, c.entry.watermarks)
 	}
 	return &found, found.Last.Position + 1, nil
