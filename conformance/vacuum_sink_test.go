@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -41,5 +42,23 @@ func TestDDLCommitsWhileVacuumFullWaitsForASinkThatFallsBehind(t *testing.T) {
 	check(t, server.clock.AwaitTimer(bounded(t), 30*time.Second))
 	expect(t, other.query(t, "CREATE TABLE other (v int)"), "CREATE TABLE\n")
 	second.query(t, "COMMIT")
+	expect(t, vacuum.answer(t), "VACUUM\n")
+}
+
+func TestVacuumFullDoesNotFailForAViewThatIsDroppedWhileItWaits(t *testing.T) {
+	server := startServer(t, withMemory(16<<20))
+	vacuum, other := server.connect(t), server.connect(t)
+	vacuum.query(t, "CREATE STREAM u (k int); CREATE MATERIALIZED VIEW wide AS SELECT count(DISTINCT lpad(k::text, 1000)) FROM u")
+	vacuum.query(t, "INSERT INTO u SELECT generate_series(1, 20000)")
+	if answer := vacuum.query(t, "VACUUM FULL"); !strings.HasPrefix(answer, `ERROR 53200: could not vacuum "wide"`) {
+		t.Fatalf("the view has not failed: %s", answer)
+	}
+	vacuum.query(t, "CREATE STREAM s (k int); CREATE STREAM copies (k int); CREATE SINK feed FROM s INTO STREAM copies")
+	other.query(t, "BEGIN; LOCK copies")
+	vacuum.query(t, "INSERT INTO s VALUES (1), (2)")
+	vacuum.query(t, "DELETE FROM history.s WHERE k = 2")
+	vacuum.send(t, &pgproto3.Query{String: "VACUUM FULL"})
+	check(t, server.clock.AwaitTimer(bounded(t), 30*time.Second))
+	expect(t, other.query(t, "DROP MATERIALIZED VIEW wide; COMMIT"), "DROP MATERIALIZED VIEW\nCOMMIT\n")
 	expect(t, vacuum.answer(t), "VACUUM\n")
 }

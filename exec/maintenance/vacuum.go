@@ -36,7 +36,7 @@ func (l *Loop) VacuumFull(ctx context.Context, ids []uint64) error {
 		v := &vacuum{Loop: l, ctx: ctx, ids: ids}
 		if err := v.run(try == maxTries); !errors.Is(err, errOvertaken) {
 			return cmp.Or(err, v.incomplete)
-		} else if v.incomplete != nil {
+		} else if slices.ContainsFunc(v.targets, func(t *target) bool { return t.isUnread }) { // each try would wait for that sink again
 			return v.incomplete
 		}
 	}

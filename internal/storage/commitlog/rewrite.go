@@ -2,6 +2,7 @@ package commitlog
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"aurora-sql/internal/base/vfs"
@@ -148,9 +149,18 @@ func (s *Stream) removedFrom(p *point) (rows, bytes int64) {
 }
 
 // LastObsolete is for the stream of a table or a view. It gives the position of the last commit through another that retracts
-// a row or has values in some columns, or 0 if none does. It reads no values.
-func (s *Stream) LastObsolete(ctx context.Context, through int64, columns []int) (last int64, err error) {
-	r := s.NewReader(s.First(), nil)
+// a row or has values in some columns, or 0 if none does. It reads no values. If the stream is trimmed meanwhile, it reads what is left.
+func (s *Stream) LastObsolete(ctx context.Context, through int64, columns []int) (int64, error) {
+	for {
+		first := s.First()
+		if last, err := s.lastObsolete(ctx, first, through, columns); !errors.Is(err, errTrimmed) || s.First() == first {
+			return last, err
+		}
+	}
+}
+
+func (s *Stream) lastObsolete(ctx context.Context, from, through int64, columns []int) (last int64, err error) {
+	r := s.NewReader(from, nil)
 	defer r.Close()
 	for ctx.Err() == nil {
 		stamp, ok, err := r.Peek(through)

@@ -2,6 +2,7 @@ package commitlog
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"testing"
 
@@ -36,4 +37,30 @@ func TestRewriteRemovesUnwantedColumnsOnce(t *testing.T) {
 		times = append(times, rows.Columns[0].Ints...)
 	}
 	expectSlice(t, times, append([]int64{1, 2}, upTo(100)...))
+}
+
+// interrupting is a context that runs a function whenever it is asked whether it has ended.
+type interrupting struct {
+	context.Context
+	interrupt func()
+}
+
+func (c interrupting) Err() error {
+	c.interrupt()
+	return c.Context.Err()
+}
+
+func TestLastObsoleteOutlastsATrim(t *testing.T) {
+	f := newFixture(t, tinyLimits)
+	s := f.define(1, events)
+	for range 10 {
+		f.insert(s, upTo(50)...)
+	}
+	trimming := interrupting{t.Context(), func() {
+		s.Trim(7)
+		f.must(f.DeleteTrimmed())
+	}}
+	last, err := s.LastObsolete(trimming, 11, []int{1})
+	f.must(err)
+	expect(t, last, 11)
 }
