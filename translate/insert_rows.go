@@ -38,7 +38,8 @@ func InsertRows(insert *sqlfront.Insert, parameters []types.Type, env Env) (*cat
 
 func insertedValues(insert *sqlfront.Insert, env *Env) (*catalog.Relation, []*expr.Expr) {
 	w, err := Insert(insert, env)
-	if err != nil || w.OnConflict != nil || w.Returning != nil || len(insert.Stmt.SelectStmt.GetSelectStmt().GetValuesLists()) == 0 {
+	// A view has privileges and checks of its own, which only a plan is held to.
+	if err != nil || w.OnConflict != nil || w.Returning != nil || len(w.Views) > 0 || len(insert.Stmt.SelectStmt.GetSelectStmt().GetValuesLists()) == 0 {
 		return nil, nil
 	}
 	boxes := w.Plan.Graph.Boxes
