@@ -101,10 +101,12 @@ func (m *merger) checkReachable() {
 // strength is the weakest lock that the clauses take on a matched row, or 0. An action that needs more takes that as it writes.
 func (m *merger) strength() (strength locking.Strength) {
 	for _, when := range m.clauses {
-		if when.CommandType == pg.CmdType_CMD_UPDATE {
+		switch when.CommandType {
+		case pg.CmdType_CMD_UPDATE:
 			return locking.NoKeyUpdate
-		} else if when.CommandType == pg.CmdType_CMD_DELETE {
+		case pg.CmdType_CMD_DELETE:
 			strength = locking.Update
+		default:
 		}
 	}
 	return strength

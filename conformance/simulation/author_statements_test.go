@@ -111,7 +111,8 @@ func (a *author) createQuery() string {
 		"SELECT k, max(%[1]s::text) AS %[1]s, count(*) AS n FROM %[2]s GROUP BY k",
 		"SELECT k, %[1]s FROM %[2]s WHERE k > 0",
 	}
-	if kind == derived {
+	switch {
+	case kind == derived:
 		from, texts = a.pick(streams), []string{
 			"SELECT k, %[1]s::text FROM %[2]s WHERE k > 0",
 			"SELECT k, %[1]s FROM %[2]s ORDER BY ts",
@@ -119,9 +120,9 @@ func (a *author) createQuery() string {
 			"SELECT k, max(%[1]s::text) AS %[1]s, count(*) AS n FROM %[2]s GROUP BY k WINDOW SESSION (GAP 3)",
 			"SELECT k, max(%[1]s::text) AS %[1]s, sum(ts) AS n FROM %[2]s GROUP BY k WINDOW TUMBLE (SIZE 2 ROWS)",
 		}
-	} else if kind == views {
+	case kind == views:
 		from = a.pick(tables + materialized)
-	} else if a.dice.IntN(3) == 0 {
+	case a.dice.IntN(3) == 0:
 		texts = []string{"SELECT k, x.%[1]s, count(*) AS n FROM %[2]s x JOIN " + a.pick(tables).String() + " y USING (k) GROUP BY 1, 2"}
 	}
 	column := a.column(from)

@@ -22,19 +22,19 @@ type migration struct {
 func TestTransactionsWithDDLAreWholeOrAbsent(t *testing.T) {
 	simulate(t, max(*schedules/20, 1), func(s *simulation) workload {
 		m := &migration{simulation: s, author: author{dice: s.random, machine: s.twin}, drawn: map[string]bool{}}
-		m.both("CREATE TABLE commits (id int); CREATE SCHEMA other")
+		_ = m.both("CREATE TABLE commits (id int); CREATE SCHEMA other")
 		for _, create := range []func(*author) string{(*author).createEnum, (*author).createTable, (*author).createStream, (*author).createQuery} {
-			m.both(m.compose(create))
+			_ = m.both(m.compose(create))
 		}
 		return m
 	})
 }
 
 func (m *migration) step() {
-	switch n := m.random.IntN(12); {
-	case n == 0:
+	switch m.random.IntN(12) {
+	case 0:
 		m.attempt("CHECKPOINT", nil)
-	case n == 1:
+	case 1:
 		m.vacuum()
 	default:
 		m.transact()

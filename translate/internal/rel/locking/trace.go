@@ -103,7 +103,7 @@ func (t *tracer) throughJoin(box *graph.Box, join *graph.Join) []*expr.Expr {
 		case table.Mark == nil:
 			t.report.Fail(sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", table.Strength))
 		default:
-			t.on, t.conditions = append(t.conditions, conditions...), nil
+			t.on, t.conditions = slices.Concat(t.conditions, conditions), nil
 			return lists.Pick(both, join.Keep)
 		}
 	}
