@@ -87,7 +87,8 @@ func (t *translation) viewInput(text resolve.Text) (input *catalog.Relation, sho
 		return nil, nil, "Views that return " + string(*found) + " functions are not automatically updatable."
 	}
 	return input, lists.Map(outputs, func(o scalar.Output) int {
-		if o.Op != expr.Column || t.plan.Columns.At(o.Index).Origin.Relation != input.ID || !from.Set.Has(o.Index) {
+		isBare := o.Op == expr.Column && (o.Collation == nil || !o.Collation.Explicit)
+		if !isBare || t.plan.Columns.At(o.Index).Origin.Relation != input.ID || !from.Set.Has(o.Index) {
 			return -1
 		}
 		return input.Numbered(t.plan.Columns.At(o.Index).Origin.Number)

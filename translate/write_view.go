@@ -74,7 +74,7 @@ func (w *writer) overViews(ids []int, allows bind.Allows, visit func(viewLevel))
 			}
 			fields = nil
 			for i, output := range b.SelectList(stmt.TargetList, names) {
-				fields = append(fields, scope.Field{Name: view.Columns[i].Name, Value: t.typer.Typed(output.Operand)})
+				fields = append(fields, scope.Field{Name: view.Columns[i].Name, Value: scalar.AsColumn(t.typer.Typed(output.Operand))})
 			}
 		})
 		input = view

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"aurora-sql/graph/expr"
@@ -43,7 +45,9 @@ func (b Binder) Read(field scope.Field, location int32) scalar.Output {
 		if node.Op != expr.Column {
 			return nil
 		}
-		return b.columns.Read(node.Index, location, b.allows&InAggregate != 0)
+		ref := b.columns.Read(node.Index, location, b.allows&InAggregate != 0)
+		ref.Collation = cmp.Or(node.Collation, ref.Collation) // a view may show the column under another
+		return ref
 	})
 	return scalar.Output{Name: field.Name, Operand: scalar.At(value, location)}
 }

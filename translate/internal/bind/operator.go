@@ -63,7 +63,7 @@ func (o operators) operator(e *pg.A_Expr) *expr.Expr {
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		equal := o.typer.Operator("=", e.Location, value(e.Lexpr), value(e.Rexpr))
 		left := o.report.Reuse(equal.Args[0])
-		return expr.NewCase(equal, scalar.Null(left.Type), left)
+		return expr.NewCase(equal, scalar.Null(left.Type), left).Collated(scalar.CollationOf(equal.Args...))
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
 		return o.between(e)
 	default:

@@ -1,6 +1,9 @@
 package scalar
 
 import (
+	"cmp"
+	"slices"
+
 	"aurora-sql/graph/expr"
 	"aurora-sql/internal/value/types"
 )
@@ -20,23 +23,24 @@ func IsCollatable(t types.Type) bool {
 }
 
 // CollationOf derives the collation of a value made of some expressions, by PostgreSQL's rules: a string has that of the
-// strings that it is computed from, and among those an explicit one prevails.
+// strings that it is computed from, and among those an explicit one prevails. If there are none, it has its type's.
 func CollationOf(exprs ...*expr.Expr) *expr.Collation {
 	common := DefaultCollation
 	for _, e := range exprs {
-		if !IsCollatable(e.Type) {
-			continue
+		switch {
+		case !hasCollation(e):
+		case e.Collation != nil:
+			common = prevailing(common, e.Collation)
+		case slices.ContainsFunc(e.Args, hasCollation):
+			common = prevailing(common, CollationOf(e.Args...))
+		default:
+			common = prevailing(common, typeCollation(e.Type))
 		}
-		own := e.Collation
-		if own == nil {
-			if own = CollationOf(e.Args...); own == DefaultCollation {
-				own = typeCollation(e.Type)
-			}
-		}
-		common = prevailing(common, own)
 	}
 	return common
 }
+
+func hasCollation(e *expr.Expr) bool { return IsCollatable(e.Type) }
 
 func typeCollation(t types.Type) *expr.Collation {
 	if t.Kind.Element() == types.Name {
@@ -85,6 +89,14 @@ func ImplicitCollation(name string) *expr.Collation {
 		return indeterminate
 	}
 	return &expr.Collation{Name: name}
+}
+
+// AsColumn gives an expression the collation of a column that holds its value, which is never explicit.
+func AsColumn(e *expr.Expr) *expr.Expr {
+	if !hasCollation(e) {
+		return e
+	}
+	return e.Collated(cmp.Or(ImplicitCollation(ColumnCollation(e.Type, e)), typeCollation(e.Type)))
 }
 
 // KeepingCollation gives an expression that stands in for another, such as a column that holds its value, the other's collation.
