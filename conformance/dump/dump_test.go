@@ -192,6 +192,16 @@ func TestSentRowsMustFitTheStream(t *testing.T) {
 	s.Connect("clerk").Refuse(create("sent_rows = 'numbers'"), "42501", "numbers")
 }
 
+func TestAnOuterJoinsRowsWithoutATimeAreRestored(t *testing.T) {
+	original, dsn := start(t)
+	original.SQL(`CREATE STREAM a (t int) WITH (event_time = t); CREATE STREAM b (t int) WITH (event_time = t);
+		CREATE STREAM d AS SELECT b.t FROM a LEFT JOIN b ON b.t BETWEEN a.t AND a.t + 1`)
+	original.SQL("INSERT INTO a VALUES (1), (100); INSERT INTO b VALUES (100)")
+	const timeless = "SELECT count(*) FROM history.d WHERE t IS NULL"
+	original.Expect(timeless, "1")
+	restoredEqual(t, dsn).Expect(timeless, "1")
+}
+
 func TestADumpIsOfOneCommit(t *testing.T) {
 	original, dsn := start(t)
 	original.SQL(`CREATE STREAM s (t int) WITH (event_time = t); CREATE TABLE last (t int); INSERT INTO last VALUES (0);
