@@ -135,3 +135,14 @@ func TestWorkersReadTheSnapshotThatIsExported(t *testing.T) {
 	worker.Expect("SELECT * FROM t, history.s", "1|1")
 	leader.Refuse(join, "22023", "invalid snapshot identifier")
 }
+
+func TestTheSnapshotOfAFailedTransactionCannotBeImported(t *testing.T) {
+	s, _ := start(t)
+	leader := s.Connect("aurora")
+	leader.SQL("BEGIN")
+	join := "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + leader.SQL("SELECT pg_export_snapshot()") + "'"
+	leader.Refuse("SAVEPOINT s; SELECT 1 / 0", "22012", "division by zero")
+	s.SQL(join + "; COMMIT")
+	leader.Refuse("ROLLBACK TO s; RELEASE s; SELECT 1 / 0", "22012", "division by zero")
+	s.Refuse(join, "55000", "could not import the requested snapshot")
+}

@@ -2,6 +2,7 @@ package database
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"aurora-sql/catalog"
 )
@@ -15,24 +16,37 @@ type Snapshot struct {
 // TakeSnapshot gives that of the newest commit.
 func (db *Database) TakeSnapshot() (s Snapshot, err error) {
 	s.Catalog = db.Catalog()
-	s.Position, err = db.engine.Newest()
+	if s.Position, err = db.engine.Newest(); err == nil && s.Position == 0 {
+		// There is no commit yet, and readers take 0 for the newest. An empty one gives the snapshot a position.
+		if _, err = db.log.Begin().Commit(true); err == nil {
+			s.Position, err = db.engine.Newest()
+		}
+	}
 	return s, err
 }
 
-// ExportSnapshot lets any session find a snapshot by name, until withdraw is called.
-func (db *Database) ExportSnapshot(s Snapshot) (name string, withdraw func()) {
-	name = fmt.Sprintf("%08X-%08X-1", db.exports.Add(1), s.Position)
-	db.exported.Store(name, s)
-	release := db.engine.RegisterSnapshot(s.Position)
-	return name, func() {
-		db.exported.Delete(name)
-		release()
-	}
+// Export is a snapshot that any session can find by name.
+type Export struct {
+	Snapshot
+	Name      string
+	Abandoned atomic.Bool // the transaction that exported it has failed
+	Withdraw  func()
 }
 
-// ExportedSnapshot finds one that ExportSnapshot has named.
-func (db *Database) ExportedSnapshot(name string) (Snapshot, bool) {
+// ExportSnapshot names a snapshot, until the export is withdrawn.
+func (db *Database) ExportSnapshot(s Snapshot) *Export {
+	name, release := fmt.Sprintf("%08X-%08X-1", db.exports.Add(1), s.Position), db.engine.RegisterSnapshot(s.Position)
+	export := &Export{Snapshot: s, Name: name, Withdraw: func() {
+		db.exported.Delete(name)
+		release()
+	}}
+	db.exported.Store(name, export)
+	return export
+}
+
+// ExportedSnapshot finds one that ExportSnapshot has named, or gives nil.
+func (db *Database) ExportedSnapshot(name string) *Export {
 	found, _ := db.exported.Load(name)
-	s, ok := found.(Snapshot)
-	return s, ok
+	export, _ := found.(*Export)
+	return export
 }

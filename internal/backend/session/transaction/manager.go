@@ -153,9 +153,7 @@ func (m *Manager) Rollback() {
 func (m *Manager) end() {
 	if t := m.current; t != nil {
 		t.rowIDs.release()
-		for _, release := range t.releaseSnapshots {
-			release()
-		}
+		t.releaseSnapshots()
 	}
 	m.current = nil
 }

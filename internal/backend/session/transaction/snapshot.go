@@ -18,7 +18,7 @@ func (m *Manager) Snapshot(plan *translate.Plan) (position int64, err error) {
 	}
 	if t.snapshot.Position == 0 {
 		newest, err := m.db.TakeSnapshot()
-		if err == nil && newest.Position > 0 {
+		if err == nil {
 			m.readAt(newest)
 		}
 		return t.snapshot.Position, err
@@ -33,17 +33,27 @@ func (m *Manager) Snapshot(plan *translate.Plan) (position int64, err error) {
 
 func (m *Manager) readAt(snapshot database.Snapshot) {
 	t := m.current
-	t.snapshot, t.releaseSnapshots = snapshot, append(t.releaseSnapshots, m.db.Executor().RegisterSnapshot(snapshot.Position))
+	t.snapshot, t.releaseSnapshot = snapshot, m.db.Executor().RegisterSnapshot(snapshot.Position)
 }
 
-// ExportSnapshot carries out pg_export_snapshot(). Others can import the snapshot until this transaction ends.
+// releaseSnapshots lets go of the one that the transaction reads, and of those that it has exported.
+func (t *Transaction) releaseSnapshots() {
+	if t.releaseSnapshot != nil {
+		t.releaseSnapshot()
+	}
+	for _, export := range t.exports {
+		export.Withdraw()
+	}
+}
+
+// ExportSnapshot carries out pg_export_snapshot(). Others can import the snapshot until this transaction ends or fails.
 func (m *Manager) ExportSnapshot() (name string, err error) {
 	t := m.Current()
 	snapshot := t.snapshot
 	switch {
 	case len(t.savepoints) > 0:
 		err = sqlerr.New(sqlerr.ActiveTransaction, "cannot export a snapshot from a subtransaction")
-	case len(t.releaseSnapshots) > maxExports:
+	case len(t.exports) >= maxExports:
 		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "a transaction can export at most %d snapshots", maxExports)
 	case snapshot.Position == 0:
 		snapshot, err = m.db.TakeSnapshot()
@@ -51,23 +61,26 @@ func (m *Manager) ExportSnapshot() (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	name, withdraw := m.db.ExportSnapshot(snapshot)
-	t.releaseSnapshots = append(t.releaseSnapshots, withdraw)
-	return name, nil
+	export := m.db.ExportSnapshot(snapshot)
+	t.exports = append(t.exports, export)
+	return export.Name, nil
 }
 
 // ImportSnapshot carries out SET TRANSACTION SNAPSHOT.
 func (m *Manager) ImportSnapshot(name string) error {
 	t := m.Current()
-	snapshot, exists := m.db.ExportedSnapshot(name)
+	export := m.db.ExportedSnapshot(name)
 	switch {
 	case t.snapshot.Position != 0 || t.writes != nil || t.ddl != nil || len(t.savepoints) > 0:
 		return sqlerr.New(sqlerr.ActiveTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
 	case t.mode.Isolation != settings.RepeatableRead:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ")
-	case !exists:
+	case export == nil:
 		return sqlerr.New(sqlerr.InvalidParameterValue, `invalid snapshot identifier: "%s"`, name)
+	case export.Abandoned.Load():
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "could not import the requested snapshot").
+			WithDetail("The transaction that exported it has failed.")
 	}
-	m.readAt(snapshot)
+	m.readAt(export.Snapshot)
 	return nil
 }

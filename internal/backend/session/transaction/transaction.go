@@ -25,8 +25,9 @@ type Transaction struct {
 	mode           settings.Mode
 
 	// Under repeatable read, the first query fixes the position that all queries read at.
-	snapshot         database.Snapshot
-	releaseSnapshots []func() // that one, and those that it has exported
+	snapshot        database.Snapshot
+	releaseSnapshot func() // nil until then
+	exports         []*database.Export
 
 	writes         *exectxn.Transaction  // nil until the first write
 	ddl            *database.Transaction // nil until the first statement of DDL
@@ -98,6 +99,9 @@ func (t *Transaction) abortWrites() {
 func (t *Transaction) fail() lock.Mark {
 	if t.failed = true; len(t.savepoints) == 0 {
 		t.abortWrites()
+		for _, export := range t.exports {
+			export.Abandoned.Store(true)
+		}
 		return 0
 	}
 	last := t.savepoints[len(t.savepoints)-1]

@@ -33,3 +33,11 @@ func TestRepeatableReadKeepsItsSnapshot(t *testing.T) {
 	s.Expect("TABLE t", "")
 	s.Run("COMMIT AND CHAIN").Expect("SELECT n, current_setting('transaction_isolation') FROM t", "1,repeatable read")
 }
+
+func TestASnapshotMayPrecedeTheFirstCommit(t *testing.T) {
+	s := sessiontest.New(t, "BEGIN ISOLATION LEVEL REPEATABLE READ")
+	s.Expect("SELECT pg_export_snapshot()", "00000001-00000001-1")
+	s.Connect(access.BootstrapSuperuserName).Run(createTable, "INSERT INTO t VALUES (1)").
+		Run("BEGIN ISOLATION LEVEL REPEATABLE READ", "SET TRANSACTION SNAPSHOT '00000001-00000001-1'").Expect("TABLE t", "")
+	s.Expect("TABLE t", "")
+}
