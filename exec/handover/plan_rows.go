@@ -7,18 +7,11 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/exec/reach"
 	"aurora-sql/graph"
-	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/base/sqlerr"
 )
 
-// waitingBoxes lists those that wait for the watermark of a stream.
-func waitingBoxes(g *graph.Graph) []*graph.Box {
-	flows := reach.Flowing(g)
-	return lists.Filter(g.Boxes, func(box *graph.Box) bool { return flows[box.ID] && box.TimeColumn(0) != graph.None })
-}
-
-func holdsRowsBack(g *graph.Graph) bool { return len(waitingBoxes(g)) > 0 }
+func holdsRowsBack(g *graph.Graph) bool { return len(reach.Waiting(g)) > 0 }
 
 func hasWindows(g *graph.Graph) bool {
 	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool {
@@ -58,7 +51,7 @@ func (c Change) handOverRows(cut *catalog.RowHandover) (_ *catalog.Handover, err
 // sendsByWatermarks reports whether an erasure cannot change when a graph sends the other rows. It can if a row waits for the next, as
 // under lead(), or if one box waits for another, whose watermark an erased row may have held back.
 func sendsByWatermarks(g *graph.Graph) bool {
-	waiting := waitingBoxes(g)
+	waiting := reach.Waiting(g)
 	return len(waiting) == 1 && !graph.Is[*graph.Over](waiting[0])
 }
 

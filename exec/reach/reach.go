@@ -7,6 +7,7 @@ import (
 
 	"aurora-sql/graph"
 	"aurora-sql/graph/expr"
+	"aurora-sql/internal/base/lists"
 	"aurora-sql/internal/base/saturating"
 	"aurora-sql/internal/function/builtin"
 )
@@ -24,6 +25,12 @@ func Flowing(g *graph.Graph) []bool {
 		}
 	}
 	return flows
+}
+
+// Waiting lists the boxes that wait for the watermark of a stream.
+func Waiting(g *graph.Graph) []*graph.Box {
+	flows := Flowing(g)
+	return lists.Filter(g.Boxes, func(box *graph.Box) bool { return flows[box.ID] && box.TimeColumn(0) != graph.None })
 }
 
 // Before adds up the horizons of all the boxes before one. That errs on the long side, which costs only a

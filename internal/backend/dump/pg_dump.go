@@ -6,7 +6,6 @@ import (
 	"aurora-sql/catalog"
 	"aurora-sql/catalog/access"
 	"aurora-sql/exec/reach"
-	"aurora-sql/graph"
 	"aurora-sql/internal/backend/stored"
 	"aurora-sql/internal/base/sqlerr"
 )
@@ -45,7 +44,7 @@ func PgDumpWarnings(among *catalog.Snapshot, role access.RoleID) []*sqlerr.Error
 // awaitedDerivedStream finds one that a view reads, if the view waits for watermarks.
 func awaitedDerivedStream(view *catalog.Relation, among *catalog.Snapshot) *catalog.Relation {
 	query, err := stored.Query(view, among)
-	if err != nil || !waitsForWatermarks(query.Graph) {
+	if err != nil || len(reach.Waiting(query.Graph)) == 0 {
 		return nil
 	}
 	for _, id := range query.Graph.Scanned() {
@@ -54,9 +53,4 @@ func awaitedDerivedStream(view *catalog.Relation, among *catalog.Snapshot) *cata
 		}
 	}
 	return nil
-}
-
-func waitsForWatermarks(g *graph.Graph) bool {
-	flows := reach.Flowing(g)
-	return slices.ContainsFunc(g.Boxes, func(box *graph.Box) bool { return flows[box.ID] && box.TimeColumn(0) != graph.None })
 }
