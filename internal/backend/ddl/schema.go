@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -94,13 +93,9 @@ func renameSchema(c *staging.Change, st *pg.RenameStmt) error {
 
 // followIntoSchema has a source go on creating its mirrors in a schema that has been renamed.
 func followIntoSchema(c *staging.Change, old *catalog.Relation, from, to string) {
-	if driver.SchemaOfMirrors(old) != from {
-		return
+	if driver.SchemaOfMirrors(old) == from {
+		c.Put(old.WithOption(driver.IntoSchema, to))
 	}
-	source, connector := old.Copy(), *old.Connector
-	source.Connector, connector.Options = &connector, maps.Clone(connector.Options)
-	connector.Options[driver.IntoSchema] = catalog.OptionValue{Text: to}
-	c.Put(source)
 }
 
 func transferSchema(c *staging.Change, st *pg.AlterOwnerStmt) error {

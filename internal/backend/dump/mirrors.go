@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,20 +68,20 @@ func (d *dump) asFirstCreated(mirrors []*catalog.Relation, into string) []*catal
 
 // creating gives a source the options with which it creates its mirrors under some names. It also names any option that it has to add.
 func creating(source *catalog.Relation, mirrors, created []*catalog.Relation) (_ *catalog.Relation, added string) {
-	first, connector, kind := source.Copy(), *source.Connector, kinds.Find(source.Connector.Driver).Source
-	first.Connector, connector.Options = &connector, maps.Clone(connector.Options)
+	first, kind := source, kinds.Find(source.Connector.Driver).Source
 	for i, mirror := range mirrors {
 		if created[i].Name == mirror.Name {
 			continue
 		}
-		for name, value := range connector.Options {
-			value.Text = kind.RenameMirror(name, value.Text, mirror.Name, created[i].Name)
-			connector.Options[name] = value
+		for name, value := range first.Connector.Options {
+			if text := kind.RenameMirror(name, value.Text, mirror.Name, created[i].Name); text != value.Text {
+				first = first.WithOption(name, text)
+			}
 		}
 	}
 	isRenamed := func(mirror *catalog.Relation) bool { return mirror.Name != mirror.Mirror.Table }
-	if name, text := kind.ListMirrors(created); connector.Options[name].Text == "" && slices.ContainsFunc(created, isRenamed) {
-		connector.Options[name], added = catalog.OptionValue{Text: text}, name
+	if name, text := kind.ListMirrors(created); first.Connector.Options[name].Text == "" && slices.ContainsFunc(created, isRenamed) {
+		first, added = first.WithOption(name, text), name
 	}
 	return first, added
 }

@@ -82,8 +82,12 @@ func renameInList(list, from, to string) string {
 func editOptions(c *staging.Change, old *catalog.Relation, edit func(option, text string) string) {
 	relation := old.Copy()
 	for _, option := range kinds.EndOf(old).Options {
-		if was := old.Connector.Options[option.Name].Text; option.HasNames && edit(option.Name, was) != was {
-			relation = relation.WithOption(option.Name, edit(option.Name, was))
+		if !option.HasNames {
+			continue
+		}
+		was := old.Connector.Options[option.Name].Text
+		if text := edit(option.Name, was); text != was {
+			relation = relation.WithOption(option.Name, text)
 		}
 	}
 	c.Put(relation)
